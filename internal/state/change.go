@@ -1,0 +1,137 @@
+package state
+
+// Change is one step of one run. It is stored whole or not at all.
+type Change struct {
+	Key Key
+	// Before is the header that the decision read; its Revision guards the Change. It is nil for a new run.
+	// After is the header to store. Without it the Change only checks the guard and consumes messages.
+	Before, After *Run
+	// Erase deletes every row of the run, except the messages that it sent. After is nil then.
+	Erase bool
+
+	// Withdraw deletes all the run's Work rows, its own deadline too, before anything else is written.
+	Withdraw bool
+	// Rearm sets the run's own deadline to After.Due, or deletes it if that is 0.
+	Rearm bool
+	Tasks []TaskWrite
+
+	Blobs        []Blob
+	DroppedBlobs []int64
+	// Plans are stored unless they are there already.
+	Plans []PlanSource
+	Logs  []Log
+	// DropLogs deletes the run's logs.
+	DropLogs bool
+
+	Sent []Envelope
+	// Consumed messages are deleted. A Change that creates a run is refused if one is already gone.
+	Consumed []MessageID
+
+	// MetaRevision, unless 0, is the metadata revision that the decision read, and guards it.
+	MetaRevision int64
+	// Unique guards a new run's IdempotencyKey among the present runs of its Name.
+	Unique Uniqueness
+	// Place takes a place for the run under a rate limit; FreePlace gives up the one that it holds or waits for.
+	// With both, the old one is freed first.
+	Place     *Place
+	FreePlace bool
+}
+
+// TaskWrite inserts (Before is nil), replaces or deletes (After is nil) a record. Before.Version guards it.
+type TaskWrite struct {
+	Before, After *Task
+	// Work replaces the record's Work row. If it is nil and Before.Working is set, the row is deleted.
+	Work *Work
+	// GuardBeat also guards Before.UpdateTime, so that a heartbeat defeats a timeout.
+	GuardBeat bool
+}
+
+// Work is what the queues and the timer know about an open record.
+type Work struct {
+	// Queue is empty for a record that only has a deadline.
+	Queue string
+	// Ready work can be claimed: highest Priority first, then lowest Since, then by run and record.
+	// Held work has been claimed. Work that is neither is delayed, and waits for its deadline.
+	Ready, Held bool
+	Priority    int
+	Since       int64
+	// Due is when the decider must look at the record again, or 0 for never. An early look is harmless.
+	Due int64
+	// HoldMillis, unless 0, brings Due forward to that long after a claim.
+	HoldMillis int64
+	Limit      Limit
+}
+
+// Limit restricts the hand-outs of all work with the same Name, across queues. Each row is judged by its own numbers.
+type Limit struct {
+	Name string
+	// Concurrent caps Held work; PerWindow caps claims in any WindowMillis. 0 is no cap.
+	Concurrent   int
+	PerWindow    int
+	WindowMillis int64
+}
+
+// Blob is a large payload.
+type Blob struct {
+	ID   int64
+	Data []byte
+}
+
+// PlanSource is a frozen definition under the hash of its content.
+type PlanSource struct {
+	Hash   string
+	Source []byte
+}
+
+// Log is one line of a task's log. Run is 0 if the task id names no record.
+type Log struct {
+	Run    Key
+	TaskID string
+	Text   string
+	Time   int64
+}
+
+// Uniqueness says which runs with the same idempotency key forbid a new one.
+type Uniqueness int
+
+// The kinds of Uniqueness.
+const (
+	NotUnique Uniqueness = iota
+	UniqueAmongAll
+	UniqueAmongOpen
+)
+
+// Place is a run's claim to one of the Capacity places that the runs with the same Group share.
+// Whenever a place is free, the store gives it to the oldest waiting run and sends that run AdmitMessage.
+type Place struct {
+	Group    string
+	Capacity int
+	Mode     PlaceMode
+}
+
+// PlaceMode says what happens when no place is free.
+type PlaceMode int
+
+// PlaceOrRefuse also refuses while others wait. PlaceQueue always joins the queue, which may admit it at once.
+const (
+	PlaceOrRefuse PlaceMode = iota
+	PlaceQueue
+	PlaceRegardless
+)
+
+// MessageID names an outbox row: the run that sent it, and a number within that run.
+type MessageID struct {
+	From Key
+	Seq  int64
+}
+
+// Envelope is an outbox row. Its Body is an encoded Message.
+type Envelope struct {
+	ID   MessageID
+	Body []byte
+}
+
+// AdmitMessage tells a waiting run that it has a place. A run waits at most once, so one id is enough.
+func AdmitMessage(run Key) Envelope {
+	return Envelope{ID: MessageID{From: run, Seq: -1}, Body: []byte(`{"admit":true}`)}
+}

@@ -1,0 +1,114 @@
+// Package state holds what is stored about a run, and the Change that moves it one step on.
+//
+// Values read from a store or put in a Change are shared and never modified; copy one to change it.
+// The JSON names of the Detail types are a storage format: add fields, never rename or reuse them.
+// All times are epoch milliseconds, and 0 means unset.
+package state
+
+import "github.com/attacca-engine/attacca/model"
+
+// Removal says how much is left of a removed run.
+type Removal int
+
+// An archived run shows only in workflow search. A deleted one shows nowhere while its rows drain.
+const (
+	Present Removal = iota
+	Archived
+	Deleted
+)
+
+// Run is the header of one workflow execution. Its size does not grow with the number of records.
+type Run struct {
+	Key Key
+	ID  string
+	// Revision rises by one with every Change, from 1, and never resets.
+	Revision int64
+
+	Name           string
+	Version        int
+	Status         model.WorkflowStatus
+	CorrelationID  string
+	ParentID       string
+	IdempotencyKey string
+	Classifier     string
+	StartTime      int64
+	UpdateTime     int64
+	EndTime        int64
+	Removal        Removal
+
+	Input, Output, Variables Payload
+
+	RunDetail
+}
+
+// RunDetail is the part of a Run that no query looks into.
+type RunDetail struct {
+	Plan         string            `json:"plan"`
+	Priority     int               `json:"priority,omitzero"`
+	Domains      map[string]string `json:"domains,omitempty"`
+	CreatedBy    string            `json:"createdBy,omitzero"`
+	Masked       []string          `json:"masked,omitempty"`
+	Reason       string            `json:"reason,omitzero"`
+	FailedRefs   []string          `json:"failedRefs,omitempty"`
+	FailedNames  []string          `json:"failedNames,omitempty"`
+	LastRetried  int64             `json:"lastRetried,omitzero"`
+	RateLimitKey string            `json:"rateLimitKey,omitzero"`
+	// Waiting is true while the run queues for a place under its workflow's rate limit.
+	Waiting bool `json:"waiting,omitzero"`
+	// Placed is true while the store has a Place for the run.
+	Placed bool `json:"placed,omitzero"`
+
+	// ParentTask is the SUB_WORKFLOW record that started this run.
+	ParentTask TaskAddress `json:"parentTask,omitzero"`
+	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
+	Depth int `json:"depth,omitzero"`
+	// Secrets are the names that the definitions of this run's ancestors grant it.
+	Secrets []string `json:"secrets,omitempty"`
+	// Stamp is that of the newest order from the parent that was obeyed.
+	Stamp int64 `json:"stamp,omitzero"`
+
+	// Clock is the latest time of any Change, so that time never runs backwards within the run.
+	Clock int64 `json:"clock"`
+	// Generation counts reopenings.
+	Generation int `json:"generation,omitzero"`
+	// Begun is true once the first task has been scheduled.
+	Begun bool `json:"begun,omitzero"`
+	// The last numbers given out. Only LastSeq is ever lowered.
+	LastTask    int   `json:"lastTask,omitzero"`
+	LastSeq     int   `json:"lastSeq,omitzero"`
+	LastBlob    int64 `json:"lastBlob,omitzero"`
+	LastMessage int64 `json:"lastMessage,omitzero"`
+	// Unsettled counts the records that the flow has not moved past. The run completes at 0.
+	Unsettled int `json:"unsettled,omitzero"`
+	// Troubled is true once any record has been unsuccessful.
+	Troubled bool `json:"troubled,omitzero"`
+	// Forked is true once the run holds a dynamic fork.
+	Forked bool `json:"forked,omitzero"`
+	// Terminator is the completed TERMINATE record.
+	Terminator int      `json:"terminator,omitzero"`
+	Skipped    []string `json:"skipped,omitempty"`
+	// Owing is true while stored records may be Owed.
+	Owing bool `json:"owing,omitzero"`
+	// Draining is true while an ended run has records to cancel, or a removed one records to delete.
+	Draining bool `json:"draining,omitzero"`
+	// Due is when the run's own deadline row falls due.
+	Due int64 `json:"due,omitzero"`
+}
+
+// Payloads lists the run's payload fields.
+func (r *Run) Payloads() [3]*Payload { return [3]*Payload{&r.Input, &r.Output, &r.Variables} }
+
+// Payload is a JSON object as compact bytes. The zero value is the empty object.
+type Payload struct {
+	// Data may be nil for a Blob that has not been loaded.
+	Data []byte
+	// Blob is 0 when Data is stored in its owner's row. Otherwise it names, within the run,
+	// bytes that are written once, belong to this field alone and never change.
+	Blob int64
+}
+
+// Loaded reports whether Data holds the value.
+func (p Payload) Loaded() bool { return p.Blob == 0 || p.Data != nil }
+
+// Empty reports whether the object has no members.
+func (p Payload) Empty() bool { return p.Blob == 0 && len(p.Data) <= len("{}") }

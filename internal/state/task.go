@@ -1,0 +1,190 @@
+package state
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Task is one record of a run: one attempt of one task in one loop pass.
+type Task struct {
+	Run Key
+	// N numbers the run's records from 1, and is never reused.
+	N int
+	// Version rises by one with every TaskWrite and every claim, from 1.
+	Version int64
+
+	// Ref is the reference name without pass suffixes, and Pass is Scope.Key().
+	Ref, Pass string
+	// Fork is the dynamic fork whose child this is, or 0.
+	Fork     int
+	Type     string
+	DefName  string
+	Workflow string
+	Status   model.TaskStatus
+	// Owed marks a record that the decider has yet to act on: it is on the run's agenda.
+	Owed bool
+
+	WorkerID      string
+	PollCount     int
+	CallbackAfter int64 // seconds
+	StartTime     int64
+	UpdateTime    int64
+	EndTime       int64
+
+	Input, Output Payload
+	// Params are a dynamic child's unexpanded input parameters, when they differ from Input.
+	Params Payload
+
+	TaskDetail
+}
+
+// TaskDetail is the part of a Task that no query looks into and no claim changes.
+type TaskDetail struct {
+	// These repeat the run's, so that a task is handed out without reading its run.
+	RunID         string   `json:"runId"`
+	CorrelationID string   `json:"correlationId,omitzero"`
+	Priority      int      `json:"priority,omitzero"`
+	Masked        []string `json:"masked,omitempty"`
+
+	// Plan holds the task's place in the flow, under Ref. A dynamic child has none.
+	Plan string `json:"plan,omitzero"`
+	// Shape, if set, is a plan of one task that says how this one behaves.
+	Shape string `json:"shape,omitzero"`
+	// OwnParams is true when Params, even if empty, are not the same as Input.
+	OwnParams bool  `json:"ownParams,omitzero"`
+	Scope     Scope `json:"scope,omitempty"`
+	Seq       int   `json:"seq,omitzero"`
+
+	Domain        string `json:"domain,omitzero"`
+	Reason        string `json:"reason,omitzero"`
+	ScheduledTime int64  `json:"scheduled"`
+	// ReadyAt is when a delayed task may be handed out or run, or a timed WAIT ends.
+	ReadyAt    int64 `json:"readyAt,omitzero"`
+	Delayed    bool  `json:"delayed,omitzero"`
+	StartDelay int64 `json:"startDelay,omitzero"` // seconds
+
+	RetryCount int `json:"retryCount,omitzero"`
+	// Previous is the attempt that this one retries.
+	Previous int `json:"previous,omitzero"`
+	// FirstScheduled and FirstStart are the first attempt's, on later attempts.
+	FirstScheduled int64 `json:"firstScheduled,omitzero"`
+	FirstStart     int64 `json:"firstStart,omitzero"`
+	Retried        bool  `json:"retried,omitzero"`
+	// Settled is true once the flow has moved past the record or retried it.
+	Settled bool `json:"settled,omitzero"`
+	// Branched is true for an operator that starts its own successors.
+	Branched bool `json:"branched,omitzero"`
+	// Called is true for an HTTP task that has its reply and waits for an update.
+	Called bool `json:"called,omitzero"`
+	// Resets counts the times that the record was reopened in place.
+	Resets int `json:"resets,omitzero"`
+	// Working is true while the record has a Work row.
+	Working bool `json:"working,omitzero"`
+
+	Loop  LoopState  `json:"loop,omitzero"`
+	Fan   FanState   `json:"fan,omitzero"`
+	Join  JoinState  `json:"join,omitzero"`
+	Child ChildState `json:"child,omitzero"`
+}
+
+// LoopState belongs to a DO_WHILE record.
+type LoopState struct {
+	Pass int `json:"pass,omitzero"`
+	// Unsettled counts the unsettled records whose nearest loop this is.
+	Unsettled int `json:"unsettled,omitzero"`
+	// Failed is a permissive record of this pass that failed.
+	Failed int `json:"failed,omitzero"`
+	// Pruned is the record up to which keepLastN has looked.
+	Pruned int `json:"pruned,omitzero"`
+}
+
+// FanState belongs to a dynamic fork's record.
+type FanState struct {
+	Width   int `json:"width,omitzero"`
+	Spawned int `json:"spawned,omitzero"`
+	// Ended counts the children whose last attempt has settled; Troubled those of them that did not plainly succeed.
+	Ended    int `json:"ended,omitzero"`
+	Troubled int `json:"troubled,omitzero"`
+	// Prefix starts the generated refs of the children.
+	Prefix string `json:"prefix,omitzero"`
+	// Expanding is true until every child and the JOIN exist.
+	Expanding bool `json:"expanding,omitzero"`
+}
+
+// JoinState belongs to a JOIN record.
+type JoinState struct {
+	// Fork is the dynamic fork whose children it waits for.
+	Fork int `json:"fork,omitzero"`
+	// Ended is how many of the leading joinOn refs are known to have ended.
+	Ended int `json:"ended,omitzero"`
+}
+
+// ChildState belongs to a record that starts another run.
+type ChildState struct {
+	// ID is known from the launch on; Key only once the child has reported.
+	ID  string `json:"id,omitzero"`
+	Key Key    `json:"key,omitzero"`
+	// Revision and Generation are the child's, as of the last report applied.
+	Revision   int64 `json:"revision,omitzero"`
+	Generation int   `json:"generation,omitzero"`
+	// Stamp is that of the newest order sent to the child. Reports from before it are stale.
+	Stamp int64 `json:"stamp,omitzero"`
+}
+
+// Payloads lists the record's payload fields.
+func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, &t.Params} }
+
+// Open reports whether the record has not ended.
+func (t *Task) Open() bool { return !t.Status.Terminal() }
+
+// Address returns what identifies the record.
+func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }
+
+// ID returns the task id.
+func (t *Task) ID() string { return t.Address().ID() }
+
+// Name returns the reference name as the API shows it, with a suffix for each enclosing pass.
+func (t *Task) Name() string { return t.Ref + t.Scope.Suffix() }
+
+// Scope lists the loop passes that enclose a record, outermost first.
+type Scope []Pass
+
+// Pass is one pass, from 1, of the loop with record number Loop.
+type Pass struct {
+	Loop   int `json:"loop"`
+	Number int `json:"number"`
+}
+
+// Key encodes the pass numbers so that later passes sort later, byte by byte.
+func (s Scope) Key() string {
+	var key []byte
+	for _, pass := range s {
+		key = binary.BigEndian.AppendUint32(key, uint32(pass.Number))
+	}
+	return hex.EncodeToString(key)
+}
+
+// Suffix returns __2__3 for the third pass within the second.
+func (s Scope) Suffix() string {
+	suffix := ""
+	for _, pass := range s {
+		suffix += "__" + strconv.Itoa(pass.Number)
+	}
+	return suffix
+}
+
+// Innermost returns the nearest pass, or the zero Pass outside loops.
+func (s Scope) Innermost() Pass {
+	if len(s) == 0 {
+		return Pass{}
+	}
+	return s[len(s)-1]
+}
+
+// Within returns the scope of a pass of a loop that stands in s.
+func (s Scope) Within(loop, number int) Scope {
+	return append(s[:len(s):len(s)], Pass{Loop: loop, Number: number})
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// Batch is all that waits to be written. It takes effect in the order of its fields,
+// so a claim can take work that a Change in the same batch made ready.
+type Batch struct {
+	Now int64
+	// Node is the writer, for TakeTurn. It is never 0.
+	Node int64
+	// Changes are of distinct runs. Each is judged as if the earlier ones had been committed.
+	Changes []*state.Change
+	// Beats set the UpdateTime of open records to Now, and nothing else. Others are passed over.
+	Beats []state.TaskAddress
+	Logs  []state.Log
+	// Polls replace older ones of the same type and domain.
+	Polls  []Poll
+	Claims []Claim
+}
+
+// Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back.
+// Each record becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
+// UpdateTime now, and StartTime now if it had none. Its Work becomes Held. The run's row is not touched.
+type Claim struct {
+	Queue    string
+	WorkerID string
+	Count    int
+}
+
+// Outcome answers a Batch, with one entry for each of its Changes and Claims.
+type Outcome struct {
+	// Refusals holds nil for a Change that was stored. A refused Change wrote nothing.
+	Refusals []error
+	Claims   []Claimed
+	// Admissions are the messages that the store itself sent, to runs that got a Place.
+	Admissions []state.Envelope
+}
+
+// Claimed answers a Claim.
+type Claimed struct {
+	// Tasks are the records as the claim left them, in the order of hand-out.
+	Tasks []*state.Task
+	// Limited is true if ready work was held back; RetryAt is when a rate limit next lets some through, if known.
+	Limited bool
+	RetryAt int64
+}
+
+// Why a Change is refused. When several apply, ErrStale and ErrGone come first, then TakenError.
+var (
+	// ErrStale means that the run or a record is not as the Change read it, or that a new run's key or id exists.
+	ErrStale = errors.New("the run has changed")
+	// ErrStaleMetadata means that the metadata revision has moved on.
+	ErrStaleMetadata = errors.New("the metadata has changed")
+	// ErrGone means that a message that would create a run was already consumed.
+	ErrGone = errors.New("the message was already consumed")
+	// ErrFull means that PlaceOrRefuse found no place.
+	ErrFull = errors.New("no place is free under the rate limit")
+)
+
+// TakenError refuses a new run whose idempotency key belongs to another: the newest such, by Key.
+type TakenError struct{ Holder state.Key }
+
+func (e *TakenError) Error() string {
+	return fmt.Sprintf("the idempotency key belongs to run %d", e.Holder)
+}
+
+// Due is what TakeDue leased.
+type Due struct {
+	Deadlines []state.TaskAddress
+	Messages  []state.Envelope
+	// Next is when the earliest deadline or message falls due after this call, or 0 if there is none.
+	Next int64
+}
+
+const (
+	// LeaseMillis is how long a node has to act on a deadline that it took, or on a message that it wrote or took.
+	// A new message therefore falls due this long after its Batch's Now.
+	LeaseMillis = 8000
+	// ParkedAfter is how many attempts make a row worth an operator's attention. It is still tried, rarely.
+	ParkedAfter = 8
+)
+
+// Backoff returns the milliseconds until a row that was taken for the given time, from 1, falls due again.
+// The first few leases are short, so that a node's death delays a run only briefly.
+func Backoff(attempts int) int64 {
+	return LeaseMillis << min(max(attempts-4, 0), 6)
+}

@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// CountLimit is where a search stops counting its hits, unless its page lies beyond.
+const CountLimit = 10000
+
+// Finder looks across runs. It reads the rows that Commit writes, so it is never behind.
+type Finder interface {
+	// SearchRuns finds present and archived runs, with payloads loaded.
+	SearchRuns(ctx context.Context, search Search[state.Run]) (Page[state.Run], error)
+	// SearchTasks finds the records of present runs, with payloads loaded.
+	SearchTasks(ctx context.Context, search Search[state.Task]) (Page[state.Task], error)
+	// SearchRunsByTasks finds the distinct runs that hold a record matching Where, which is about tasks.
+	// Order is about runs.
+	SearchRunsByTasks(ctx context.Context, search Search[state.Run]) (Page[state.Run], error)
+	// ListRuns returns present runs, newest first by Key, without loading blobs.
+	ListRuns(ctx context.Context, filter RunFilter) ([]RunRef, error)
+}
+
+// Search asks for one page. The default Order is newest first; ties fall to run key and record number.
+type Search[T any] struct {
+	Where       *query.Expr
+	Order       []query.Order
+	Start, Size int
+	// Keep, if set, is a further test, tried on each match of Where with payloads loaded. It does not use the store.
+	Keep func(*T) bool
+}
+
+// Page is one page of hits, and how many there are in all.
+type Page[T any] struct {
+	Total int
+	Hits  []*T
+}
+
+// RunFilter picks runs of one workflow name. Every other field that is set must match.
+type RunFilter struct {
+	Name           string
+	Version        *int
+	Statuses       []model.WorkflowStatus
+	CorrelationID  string
+	IdempotencyKey string
+	// StartedFrom and StartedTo are inclusive.
+	StartedFrom, StartedTo int64
+	// Limit is 0 for all.
+	Limit int
+}
+
+// RunRef names a run.
+type RunRef struct {
+	Key state.Key
+	ID  string
+}

@@ -1,0 +1,96 @@
+// Package store says what the engine needs from a database.
+//
+// A store has no clock of its own in what it writes: callers pass the time in. An error that a retry may mend,
+// such as a lost connection or a full disk, is a fault.ErrUnavailable; a missing object is a fault.ErrNotFound.
+// Text that a database cannot hold (a NUL, invalid UTF-8) matches nothing in a look-up.
+// What a method returns is the caller's to keep, and what it is given is never modified.
+package store
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// Store is a database that holds runs, queues and metadata. It is safe for concurrent use.
+type Store interface {
+	Writer
+	Runs
+	Finder
+	Queues
+	Metadata
+	Cluster
+	Close() error
+}
+
+// Writer changes runs and queues.
+type Writer interface {
+	// Commit writes a batch in one transaction, and returns once that is on disk.
+	// If the connection is lost while committing, it finds out what happened rather than write again.
+	// After an error the batch is stored whole or not at all, and will not be stored later.
+	// Only if the database stayed away for too long is it unknown which.
+	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
+
+	// TakeDue leases up to limit deadlines and limit messages that are due at now, earliest first.
+	// Each falls due again after Backoff(attempts) unless a Change has replaced or consumed it by then.
+	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
+}
+
+// Runs reads single runs. Payloads that are blobs come unloaded, except from Snapshot.
+type Runs interface {
+	// Run returns a header, whatever its Removal.
+	Run(ctx context.Context, key state.Key) (*state.Run, error)
+	// Alias returns the key of the run with an id for which state.KeyIn fails, whatever its Removal.
+	Alias(ctx context.Context, id string) (state.Key, error)
+	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
+	Blob(ctx context.Context, key state.Key, id int64) ([]byte, error)
+	Plan(ctx context.Context, hash string) ([]byte, error)
+	// Snapshot returns a header and, if asked, all its records by N, as of one instant and with payloads loaded.
+	Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error)
+	// Logs returns a task's log by Time, and in the order written within one millisecond.
+	Logs(ctx context.Context, taskID string) ([]state.Log, error)
+}
+
+// Queues reports on waiting work.
+type Queues interface {
+	// QueueSizes counts the Work of the named queues, or of all if none is named. Empty queues are left out.
+	QueueSizes(ctx context.Context, queues ...string) (map[string]QueueSize, error)
+	// Polls returns the last poll of each domain of a task type, or of all types if it is empty, by type and domain.
+	Polls(ctx context.Context, taskType string) ([]Poll, error)
+	// Parked lists up to limit deadlines and messages that were taken at least ParkedAfter times.
+	Parked(ctx context.Context, limit int) ([]Parked, error)
+}
+
+// QueueSize counts a queue's Held work, and the rest as Waiting.
+type QueueSize struct{ Waiting, Held int }
+
+// Poll is the last time that a worker asked for a task type in a domain.
+type Poll struct {
+	TaskType, Domain, WorkerID string
+	Time                       int64
+}
+
+// Parked is a deadline, or else a message, that keeps failing.
+type Parked struct {
+	Deadline *state.TaskAddress
+	Message  *state.MessageID
+	Attempts int
+	Due      int64
+}
+
+// Cluster lets the nodes that share a store help each other. Nothing but speed and fairness depends on it.
+type Cluster interface {
+	// Shared reports whether other processes may write to the store.
+	Shared() bool
+	// Now returns the database's time, from an offset that is measured now and then. It does no I/O.
+	Now() int64
+	// Announce tells other nodes that the topics have news. It never blocks; announcements are merged and may be lost.
+	Announce(topics []string)
+	// Listen calls heard with other nodes' topics until ctx ends, reconnecting as needed.
+	Listen(ctx context.Context, heard func(topic string))
+	// TakeTurn reserves a run for a node until the given time or that node's next Change of it, unless another node's
+	// turn lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
+	TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error)
+	// LowOnSpace reports whether the disk is so full that only running work should go on. It is cheap.
+	LowOnSpace() bool
+}
