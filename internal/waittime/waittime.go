@@ -1,0 +1,59 @@
+// Package waittime reads the duration and until inputs of a WAIT task.
+package waittime
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+var (
+	durationForm = regexp.MustCompile(`(?i)^(?:(\d+)\s*(?:days?|d)\s*)?(?:(\d+)\s*(?:hours?|hrs?|h)\s*)?` +
+		`(?:(\d+)\s*(?:minutes?|mins?|m)\s*)?(?:(\d+)\s*(?:seconds?|secs?|s))?$`)
+	durationUnits = []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+)
+
+// Duration reads text such as "1d 2h 3m 4s" or "2 minutes". Each unit is
+// optional, so blank text is zero. Too long a duration gives the longest there is.
+func Duration(text string) (time.Duration, error) {
+	match := durationForm.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
+		return 0, fault.Invalid(`%.60q is not a duration: give whole days, hours, minutes and seconds in that order, as in "1d 2h 3m 4s"`, text)
+	}
+	var total time.Duration
+	for i, unit := range durationUnits {
+		count, err := strconv.ParseInt("0"+match[i+1], 10, 64)
+		if fits := err == nil && count <= int64((math.MaxInt64-total)/unit); !fits {
+			return math.MaxInt64, nil
+		}
+		total += time.Duration(count) * unit
+	}
+	return total, nil
+}
+
+// Until reads "yyyy-MM-dd", "yyyy-MM-dd HH:mm" or "yyyy-MM-dd HH:mm zone".
+// Text that names no zone is read in the given one.
+func Until(text string, zone *time.Location) (time.Time, error) {
+	const dateLayout, timeLayout = "2006-1-2", "2006-1-2 15:4"
+	parts := strings.Fields(text)
+	layout := timeLayout
+	switch len(parts) {
+	case 1:
+		layout = dateLayout
+	case 3:
+		var err error
+		if zone, err = namedZone(parts[2]); err != nil {
+			return time.Time{}, err
+		}
+		parts = parts[:2]
+	}
+	until, err := time.ParseInLocation(layout, strings.Join(parts, " "), zone)
+	if err != nil {
+		return time.Time{}, fault.Invalid(`%.60q is not a valid time: give "yyyy-MM-dd", "yyyy-MM-dd HH:mm" or "yyyy-MM-dd HH:mm zone"`, text)
+	}
+	return until, nil
+}
