@@ -1,0 +1,135 @@
+// Package service lists what the engine offers to its callers, by resource.
+//
+// Errors are of the kinds in package fault. A method that changes something returns once that is on disk.
+// Runs and tasks come back as finished JSON, because most of their bytes are spliced from stored ones.
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Engine is everything about runs, tasks and queues.
+type Engine interface {
+	Runs
+	Controls
+	Tasks
+	Queues
+	Searches
+}
+
+// Runs starts and reads runs.
+type Runs interface {
+	Start(ctx context.Context, request *model.StartWorkflowRequest) (id string, err error)
+	// Await waits for a run to end or block, and returns a WorkflowRun or TaskRun.
+	Await(ctx context.Context, id string, wait Wait) (model.Raw, error)
+	// Test runs a workflow on mocks and returns the Workflow.
+	Test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error)
+	Workflow(ctx context.Context, id string, withTasks bool) (model.Raw, error)
+	// RunState always fills Output and Variables.
+	RunState(ctx context.Context, id string) (*model.RunState, error)
+	// TasksOf pages through a run's records; no statuses means all.
+	TasksOf(ctx context.Context, id string, statuses []model.TaskStatus, start, count int) (*model.SearchResult[model.Raw], error)
+	// Running lists the ids of a workflow's open runs or, if from and to are both set, of one version's runs started then.
+	Running(ctx context.Context, name string, version int, from, to int64) ([]string, error)
+	Correlated(ctx context.Context, name, correlationID string, includeClosed, withTasks bool) ([]model.Raw, error)
+}
+
+// Wait says what Await waits for, and what it answers.
+type Wait struct {
+	RequestID string
+	UntilRefs []string
+	Timeout   time.Duration
+	Strategy  model.ReturnStrategy
+}
+
+// Controls steers runs.
+type Controls interface {
+	Decide(ctx context.Context, id string) error
+	Pause(ctx context.Context, id string) error
+	Resume(ctx context.Context, id string) error
+	Terminate(ctx context.Context, id, reason string, triggerFailureWorkflow bool) error
+	Retry(ctx context.Context, id string, resumeSubworkflows bool) error
+	Restart(ctx context.Context, id string, useLatest bool) error
+	Rerun(ctx context.Context, id string, request *model.RerunRequest) error
+	Skip(ctx context.Context, id, ref string, request *model.SkipTaskRequest) error
+	ResetCallbacks(ctx context.Context, id string) error
+	Remove(ctx context.Context, id string, archive bool) error
+	// UpdateState sets variables and applies a task's result in one step. Either may be absent.
+	UpdateState(ctx context.Context, id string, update *model.StateUpdate) error
+}
+
+// Tasks is the workers' side.
+type Tasks interface {
+	// Poll claims up to Count tasks, waiting at most Timeout for the first. It stops waiting when ctx ends.
+	Poll(ctx context.Context, poll Poll) (*Delivery, error)
+	// Update applies a result, or extends a lease.
+	Update(ctx context.Context, result *model.TaskResult) error
+	// UpdateAndPoll is Update and then, if the task has ended, a poll for one more of its kind.
+	UpdateAndPoll(ctx context.Context, result *model.TaskResult) (*Delivery, error)
+	// UpdateByRef merges output into the run's first open record with that ref, and returns its id, or "" if there is none.
+	UpdateByRef(ctx context.Context, id, ref string, status model.TaskStatus, workerID string, output model.Object) (string, error)
+	// Signal updates the first open WAIT of the run or else of its running descendants, and reports whether there was one.
+	Signal(ctx context.Context, id string, status model.TaskStatus, output model.Object) (bool, error)
+	Task(ctx context.Context, taskID string) (model.Raw, error)
+	Log(ctx context.Context, taskID, text string) error
+	Logs(ctx context.Context, taskID string) ([]model.TaskExecLog, error)
+}
+
+// Poll asks for work.
+type Poll struct {
+	TaskType, Domain, WorkerID string
+	Count                      int
+	Timeout                    time.Duration
+}
+
+// Delivery is the answer to a poll. It may hold no tasks.
+type Delivery struct {
+	Tasks []model.Raw
+	// Release, if not nil, returns the tasks to their queue. Call it only if no byte of the reply was sent.
+	Release func()
+}
+
+// Queues reports on and repairs waiting work. A queue's name is [domain:]type[@namespace][-group].
+type Queues interface {
+	// QueueSizes counts the named queues, or all if none is named. Empty ones are left out.
+	QueueSizes(ctx context.Context, queues ...string) (map[string]QueueSize, error)
+	// PollData lists the last polls of one task type, or of all if it is empty.
+	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
+	// OpenTasks pages through the open tasks of one type.
+	OpenTasks(ctx context.Context, taskType string, start, count int) ([]model.Raw, error)
+	// Requeue offers every open worker task of a type again, and counts them.
+	Requeue(ctx context.Context, taskType string) (int, error)
+	// Parked lists the deadlines and messages that keep failing.
+	Parked(ctx context.Context) ([]Parked, error)
+}
+
+// QueueSize counts the tasks that wait in a queue, and those that workers hold.
+type QueueSize struct{ Waiting, Held int }
+
+// Parked is background work that keeps failing, and is now tried only rarely.
+type Parked struct {
+	Kind       string `json:"kind"` // deadline or message
+	WorkflowID string `json:"workflowId,omitzero"`
+	TaskID     string `json:"taskId,omitzero"`
+	Attempts   int    `json:"attempts"`
+	NextTime   int64  `json:"nextTime"`
+}
+
+// Searches finds runs and tasks. Hits are summaries or, if Full is set, Workflows without tasks and Tasks.
+type Searches interface {
+	SearchWorkflows(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
+	SearchWorkflowsByTasks(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
+	SearchTasks(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
+}
+
+// Search holds a search route's parameters, unparsed.
+type Search struct {
+	Query, FreeText, Sort string
+	Start, Size           int
+	Classifiers           []string
+	TopLevelOnly          bool
+	Full                  bool
+}
