@@ -1,0 +1,145 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// longAfter is when an evaluation stops counting as quick.
+const longAfter = 250 * time.Millisecond
+
+var (
+	errLongLaneFull = errors.New("no place for a long evaluation")
+	errStaleProcess = errors.New("a reused script process had ended")
+)
+
+// call is one request on its way through the lanes.
+//
+// It starts in the quick lane. If it is still running after longAfter it moves
+// to the long lane at a lower priority, so that slow scripts never hold the
+// places that quick ones need. If that lane is full it is stopped and starts
+// again there, which is safe because it has no effects. Python may have
+// effects, so it starts in the long lane and runs once.
+type call struct {
+	pool    *Pool
+	program program
+	request []byte
+	lane    *lane
+	leave   func()
+}
+
+func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([]byte, error) {
+	if prog.language == Python && p.options.Python == "" {
+		return nil, failure(Thrown, "Python scripts are off: start the server with --python and an interpreter's path")
+	}
+	if len(prog.source) > p.maxInputBytes() {
+		return nil, failure(MemoryLimit, "the script's source does not fit in a quarter of --script-memory")
+	}
+	if err := p.begin(); err != nil {
+		return nil, err
+	}
+	defer p.calls.Done()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.closed, func() { cancel(errClosed) })()
+
+	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), lane: p.quick}
+	if prog.language == Python {
+		c.lane = p.long
+	}
+	for reuse := prog.language != Python; ; reuse = false {
+		reply, err := c.attempt(ctx, reuse)
+		switch {
+		case errors.Is(err, errLongLaneFull):
+			c.lane = p.long
+		case !errors.Is(err, errStaleProcess):
+			return reply, err
+		}
+	}
+}
+
+func (c *call) attempt(ctx context.Context, reuse bool) (reply []byte, err error) {
+	if c.leave, err = c.lane.enter(ctx, c.program); err != nil {
+		return nil, err
+	}
+	defer func() { c.leave() }()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	var child *process
+	if reuse {
+		child = c.pool.takeIdle()
+	}
+	if child == nil {
+		if child, err = startProcess(ctx, c.program.language, c.pool.options); err != nil {
+			return nil, err
+		}
+	}
+	return c.supervise(ctx, child)
+}
+
+// supervise runs the request in child, which it then stops or hands back.
+func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
+	options := c.pool.options
+	replied := child.exchange(c.request, options.MaxResultBytes)
+	deadline := time.Now().Add(options.Timeout)
+	timer := time.NewTimer(min(longAfter, options.Timeout))
+	defer timer.Stop()
+	abandon := func(err error) ([]byte, error) {
+		child.stop()
+		<-replied
+		return nil, err
+	}
+	for {
+		select {
+		case r := <-replied:
+			return c.settle(child, r)
+		case <-ctx.Done():
+			return abandon(context.Cause(ctx))
+		case <-timer.C:
+			left := time.Until(deadline)
+			if left <= 0 {
+				return abandon(timeLimitError(options.Timeout))
+			}
+			if !c.moveToLongLane() {
+				return abandon(errLongLaneFull)
+			}
+			child.lowerPriority()
+			timer.Reset(left)
+		}
+	}
+}
+
+func (c *call) moveToLongLane() bool {
+	if c.lane == c.pool.long {
+		return true
+	}
+	leave, ok := c.pool.long.tryEnter(c.program)
+	if ok {
+		c.leave()
+		c.lane, c.leave = c.pool.long, leave
+	}
+	return ok
+}
+
+func (c *call) settle(child *process, r reply) ([]byte, error) {
+	if r.err != nil {
+		return nil, child.causeOfDeath(c.pool.options)
+	}
+	// A lowered priority cannot be raised again, and the quick lane keeps all the idle children it can use.
+	if c.lane == c.pool.long {
+		child.stop()
+	} else {
+		child.reused = true
+		c.pool.keepIdle(child)
+	}
+	if r.tag != replyOK {
+		return nil, failure(ErrorKind(r.tag), "%s", r.body)
+	}
+	return r.body, nil
+}
+
+func timeLimitError(timeout time.Duration) *Error {
+	return failure(TimeLimit, "the script ran for longer than its limit of %v (--script-timeout)", timeout)
+}

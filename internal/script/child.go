@@ -1,0 +1,125 @@
+package script
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"time"
+)
+
+// childVariable makes a process a child. It holds the limits as JSON.
+const childVariable = "ATTACCA_SCRIPT_CHILD"
+
+// compiledCacheBytes counts source text. Compiled code is some fifty times larger.
+const compiledCacheBytes = 384 << 10
+
+func init() {
+	settings, ok := os.LookupEnv(childVariable)
+	if !ok {
+		return
+	}
+	// During init this goroutine is locked to its thread, which slows every switch.
+	ended := make(chan error)
+	go func() { ended <- runChild(settings) }()
+	if err := <-ended; !errors.Is(err, io.EOF) {
+		fmt.Fprintln(os.Stderr, "script process:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// compiled is a source that is ready to run any number of times.
+type compiled interface {
+	// reads says which parts of its input the source can reach.
+	reads() *reads
+	// run returns a jsonv value.
+	run(input []byte) (any, *Error)
+}
+
+func compile(prog program) (compiled, *Error) {
+	switch prog.language {
+	case JavaScript:
+		return compileJavaScript(prog.source)
+	case Function:
+		return compileJavaScript("(function(){" + prog.source + "\n})()")
+	case JQ:
+		return compileJQ(prog.source)
+	case Schema:
+		return compileSchema(prog.source)
+	default:
+		return nil, failure(Syntax, "unknown script language %d", prog.language)
+	}
+}
+
+type child struct {
+	limits   limits
+	programs *cache[compiled]
+}
+
+// runChild answers requests until its input closes.
+func runChild(settings string) error {
+	c := child{programs: newCache[compiled](compiledCacheBytes)}
+	if err := json.Unmarshal([]byte(settings), &c.limits); err != nil {
+		return fmt.Errorf("read %s: %w", childVariable, err)
+	}
+	signal.Ignore(os.Interrupt, syscall.SIGTERM) // a draining server still needs its children
+	time.Local = time.UTC                        // every node gives the same answer
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(c.limits.MemoryBytes / 4 * 3)
+	confine(c.limits.MemoryBytes)
+	watch := startWatchdog(c.limits)
+
+	requests := bufio.NewReader(os.Stdin)
+	answer := appendFrame(nil, replyOK, "")
+	for {
+		if _, err := os.Stdout.Write(answer); err != nil {
+			return err
+		}
+		language, source, err := readFrame(requests, c.limits.MemoryBytes)
+		if err != nil {
+			return err
+		}
+		op, input, err := readFrame(requests, c.limits.MemoryBytes)
+		if err != nil {
+			return err
+		}
+		watch.begin()
+		if result, failed := c.serve(op, program{Language(language), string(source)}, input); failed != nil {
+			answer = appendFrame(nil, byte(failed.Kind), failed.Message)
+		} else {
+			answer = appendFrame(nil, replyOK, result)
+		}
+		watch.end()
+	}
+}
+
+func (c *child) serve(op byte, prog program, input []byte) (result []byte, failed *Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed = failure(Thrown, "the interpreter failed: %v", cause)
+		}
+	}()
+	code, ok := c.programs.get(prog)
+	if !ok {
+		if code, failed = compile(prog); failed != nil {
+			return nil, failed
+		}
+		c.programs.put(prog, code, 0)
+	}
+	if op == opCheck {
+		return code.reads().encode(), nil
+	}
+	value, failed := code.run(input)
+	if failed != nil {
+		return nil, failed
+	}
+	return encodeResult(value, c.limits.MaxResultBytes)
+}

@@ -1,0 +1,182 @@
+package script
+
+import (
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+// maxExactInteger is where two integers start to share a JavaScript number.
+const maxExactInteger = 1 << 53
+
+// bridge converts values between jsonv and one JavaScript runtime.
+//
+// An integer too wide for a JavaScript number enters rounded, and that number
+// leaves as the integer again. Integers of one input that round to the same
+// number, as neighbouring ids do, enter as Number objects to stay apart.
+type bridge struct {
+	vm                      *goja.Runtime
+	objectProto, arrayProto *goja.Object
+
+	wide    map[float64]jsonv.Number // "" if several integers round to it
+	boxes   map[jsonv.Number]*goja.Object
+	unboxed map[*goja.Object]jsonv.Number
+}
+
+func newBridge(vm *goja.Runtime, input any) *bridge {
+	b := &bridge{vm: vm}
+	b.findWideIntegers(input)
+	return b
+}
+
+func (b *bridge) findWideIntegers(value any) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			b.findWideIntegers(item)
+		}
+	case *jsonv.Object:
+		for _, member := range v.All() {
+			b.findWideIntegers(member)
+		}
+	case jsonv.Number:
+		rounded, wide := roundNumber(v)
+		if !wide {
+			return
+		}
+		if b.wide == nil {
+			b.wide = map[float64]jsonv.Number{}
+			b.boxes, b.unboxed = map[jsonv.Number]*goja.Object{}, map[*goja.Object]jsonv.Number{}
+		}
+		if other, seen := b.wide[rounded]; seen && other != v {
+			v = ""
+		}
+		b.wide[rounded] = v
+	}
+}
+
+func roundNumber(n jsonv.Number) (rounded float64, wideInteger bool) {
+	rounded, err := strconv.ParseFloat(string(n), 64) // out of range gives an infinity, as in JavaScript
+	return rounded, err == nil && math.Abs(rounded) >= maxExactInteger && !strings.ContainsAny(string(n), ".eE")
+}
+
+func (b *bridge) toScript(value any) goja.Value {
+	switch v := value.(type) {
+	case jsonv.Number:
+		return b.numberToScript(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = b.toScript(item)
+		}
+		array := b.vm.NewArray(items...)
+		if b.arrayProto == nil {
+			b.arrayProto = newJavaPrototype(b.vm, listMethods)
+			_ = b.arrayProto.SetPrototype(array.Prototype()) // new objects accept any prototype
+		}
+		_ = array.SetPrototype(b.arrayProto)
+		return array
+	case *jsonv.Object:
+		if b.objectProto == nil {
+			b.objectProto = newJavaPrototype(b.vm, mapMethods)
+		}
+		object := b.vm.CreateObject(b.objectProto)
+		for key, member := range v.All() {
+			// Defining, unlike assigning, keeps a "__proto__" key as data. It cannot fail on a new object.
+			_ = object.DefineDataProperty(key, b.toScript(member), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+		}
+		return object
+	default:
+		return b.vm.ToValue(v)
+	}
+}
+
+func (b *bridge) numberToScript(n jsonv.Number) goja.Value {
+	rounded, wide := roundNumber(n)
+	number := b.vm.ToValue(rounded)
+	if !wide || b.wide[rounded] == n {
+		return number
+	}
+	if b.boxes[n] == nil {
+		box := number.ToObject(b.vm)
+		b.boxes[n], b.unboxed[box] = box, n
+	}
+	return b.boxes[n]
+}
+
+// fromScript follows JSON.stringify, but gives null for what that leaves out.
+// It throws into the runtime.
+func (b *bridge) fromScript(value goja.Value, depth int) any {
+	if object, ok := value.(*goja.Object); ok {
+		return b.objectFromScript(object, depth)
+	}
+	if _, symbol := value.(*goja.Symbol); symbol || value == nil {
+		return nil
+	}
+	switch v := value.Export().(type) {
+	case bool, string:
+		return v
+	case int64, float64:
+		return b.numberFromScript(value.ToFloat())
+	case *big.Int:
+		return jsonv.Number(v.String())
+	default:
+		return nil
+	}
+}
+
+func (b *bridge) numberFromScript(f float64) any {
+	switch {
+	case b.wide[f] != "":
+		return b.wide[f]
+	case math.IsNaN(f), math.IsInf(f, 0):
+		return nil
+	case f == math.Trunc(f) && math.Abs(f) < math.MaxInt64:
+		return jsonv.Int(int64(f))
+	default:
+		return jsonv.Float(f)
+	}
+}
+
+func (b *bridge) objectFromScript(object *goja.Object, depth int) any {
+	if exact, ok := b.unboxed[object]; ok {
+		return exact
+	}
+	if depth >= maxResultDepth {
+		panic(b.vm.NewTypeError("%s", tooDeepError().Message))
+	}
+	if _, function := goja.AssertFunction(object); function {
+		return nil
+	}
+	if toJSON, ok := goja.AssertFunction(object.Get("toJSON")); ok {
+		replacement, err := toJSON(object)
+		if err != nil {
+			panic(err)
+		}
+		return b.fromScript(replacement, depth+1)
+	}
+	switch object.ClassName() {
+	case "Array":
+		items := []any{}
+		for i := range object.Get("length").ToInteger() {
+			items = append(items, b.fromScript(object.GetIdx(i), depth+1))
+		}
+		return items
+	case "Number":
+		return b.numberFromScript(object.ToFloat())
+	case "String":
+		return object.String()
+	case "Boolean":
+		return object.String() == "true"
+	}
+	members := jsonv.NewObject()
+	for _, key := range object.Keys() {
+		members.Set(key, b.fromScript(object.Get(key), depth+1))
+	}
+	return members
+}

@@ -1,0 +1,158 @@
+package script
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+const (
+	analysisCacheBytes = 8 << 20
+	// idleLifetime is how long an unused child keeps its memory.
+	idleLifetime = time.Minute
+)
+
+var errClosed = errors.New("the script pool is closed")
+
+// Pool evaluates scripts in child processes, which it starts when they are needed.
+// It is safe for concurrent use.
+type Pool struct {
+	options     Options
+	quick, long *lane
+	analyses    *cache[*reads]
+
+	closed    context.Context
+	markClose context.CancelFunc
+	calls     sync.WaitGroup
+
+	mu   sync.Mutex
+	idle []*process // the most recently used is last
+}
+
+// NewPool returns a pool with no process running yet.
+func NewPool(options Options) *Pool {
+	options = options.withDefaults()
+	p := &Pool{
+		options:  options,
+		quick:    newLane((options.Processes + 1) / 2),
+		long:     newLane(options.Processes / 2),
+		analyses: newCache[*reads](analysisCacheBytes),
+	}
+	p.closed, p.markClose = context.WithCancel(context.Background())
+	return p
+}
+
+// Close fails the calls in progress and returns once every child has ended.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.markClose()
+	p.mu.Unlock()
+	p.calls.Wait()
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, child := range p.idle {
+		child.expiry.Stop()
+		child.stop()
+	}
+	p.idle = nil
+}
+
+// Check compiles a source without running it. A fault of the source is an *Error.
+func (p *Pool) Check(ctx context.Context, language Language, source string) error {
+	_, err := p.analyse(ctx, program{language, source})
+	return err
+}
+
+// Eval returns the result as compact JSON. A fault of the script is an *Error.
+func (p *Pool) Eval(ctx context.Context, request Request) (jsonv.Raw, error) {
+	prog, input := program{request.Language, request.Source}, request.Input
+	if prog.language == JavaScript || prog.language == Function {
+		read, err := p.analyse(ctx, prog)
+		if err != nil {
+			return nil, err
+		}
+		input = read.project(input)
+	}
+	encoded, err := jsonv.EncodeLimit(input, p.maxInputBytes())
+	if err != nil {
+		return nil, failure(MemoryLimit, "the script's input does not fit in a quarter of --script-memory: %v", err)
+	}
+	result, err := p.call(ctx, opEval, prog, encoded)
+	if err == nil && prog.language == Python {
+		return normalisePythonResult(result, p.options.MaxResultBytes)
+	}
+	return result, err
+}
+
+// maxInputBytes leaves a child room to decode what it is sent.
+func (p *Pool) maxInputBytes() int { return int(min(p.options.MemoryBytes/4, 1<<30)) }
+
+// analyse compiles a program and reports which parts of its input it reads.
+func (p *Pool) analyse(ctx context.Context, prog program) (*reads, error) {
+	if read, ok := p.analyses.get(prog); ok {
+		return read, nil
+	}
+	reply, err := p.call(ctx, opCheck, prog, nil)
+	if err != nil {
+		return nil, err
+	}
+	read := new(reads)
+	if err := json.Unmarshal(reply, read); err != nil {
+		return nil, fmt.Errorf("read a script's analysis: %w", err)
+	}
+	const decodedBytesPerByte = 16
+	p.analyses.put(prog, read, len(reply)*decodedBytesPerByte)
+	return read, nil
+}
+
+// begin counts a call, so that Close waits for it.
+func (p *Pool) begin() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed.Err() != nil {
+		return errClosed
+	}
+	p.calls.Add(1)
+	return nil
+}
+
+// takeIdle returns nil if no child is idle.
+func (p *Pool) takeIdle() *process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	last := len(p.idle) - 1
+	if last < 0 {
+		return nil
+	}
+	child := p.idle[last]
+	p.idle = slices.Delete(p.idle, last, last+1)
+	child.expiry.Stop()
+	return child
+}
+
+func (p *Pool) keepIdle(child *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, child)
+	if child.expiry == nil {
+		child.expiry = time.AfterFunc(idleLifetime, func() { p.expire(child) })
+	} else {
+		child.expiry.Reset(idleLifetime)
+	}
+}
+
+func (p *Pool) expire(child *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.Index(p.idle, child); i >= 0 {
+		p.idle = slices.Delete(p.idle, i, i+1)
+		child.stop()
+	}
+}

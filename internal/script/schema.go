@@ -1,0 +1,94 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const (
+	schemaURL     = "attacca:///schema.json"
+	maxViolations = 20
+)
+
+type schema struct{ rules *jsonschema.Schema }
+
+func compileSchema(source string) (compiled, *Error) {
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(source))
+	if err != nil {
+		return nil, failure(Syntax, "the schema is not JSON: %v", err)
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(noLoader{})
+	compiler.UseRegexpEngine(compilePattern)
+	var rules *jsonschema.Schema
+	if err = compiler.AddResource(schemaURL, document); err == nil {
+		rules, err = compiler.Compile(schemaURL)
+	}
+	if err != nil {
+		return nil, failure(Syntax, "the schema does not compile: %v", err)
+	}
+	return schema{rules}, nil
+}
+
+func (schema) reads() *reads { return readsEverything() }
+
+func (s schema) run(input []byte) (any, *Error) {
+	value, failed := decodeToMaps(input)
+	if failed != nil {
+		return nil, failed
+	}
+	err := s.rules.Validate(value)
+	if err == nil {
+		return []any{}, nil
+	}
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return nil, failure(Thrown, "check against the schema: %v", err)
+	}
+	violations := appendViolations(nil, invalid)
+	slices.Sort(violations)
+	violations = slices.Compact(violations)
+	if more := len(violations) - maxViolations; more > 0 {
+		violations = append(violations[:maxViolations], fmt.Sprintf("and %d more", more))
+	}
+	return violations, nil
+}
+
+// appendViolations adds the innermost causes, which name the property.
+func appendViolations(violations []string, invalid *jsonschema.ValidationError) []string {
+	if len(invalid.Causes) == 0 {
+		return append(violations, shorten(strings.TrimPrefix(invalid.Error(), "at '': ")))
+	}
+	for _, cause := range invalid.Causes {
+		violations = appendViolations(violations, cause)
+	}
+	return violations
+}
+
+// noLoader replaces the library's loader, which reads files.
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) {
+	return nil, errors.New("a schema may refer only to itself and the standard drafts")
+}
+
+// pattern is an ECMAScript regular expression, as JSON Schema asks: Go's own lack look-around.
+type pattern struct{ expression *regexp2.Regexp }
+
+func compilePattern(source string) (jsonschema.Regexp, error) {
+	expression, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	return pattern{expression}, err
+}
+
+func (p pattern) String() string { return p.expression.String() }
+
+func (p pattern) MatchString(text string) bool {
+	matched, err := p.expression.MatchString(text)
+	return matched && err == nil
+}

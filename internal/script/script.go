@@ -1,0 +1,118 @@
+// Package script runs users' JavaScript, jq, JSON Schema checks and Python in
+// child processes that are bounded in time and memory.
+//
+// The interpreters cannot bound their own memory, and an interrupt does not stop
+// a built-in, so the calling process never parses or runs a source. Children are
+// the calling binary itself, entered from this package's init: importing the
+// package is all that a program has to do.
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"time"
+)
+
+// Language says how a source is read and what its result is.
+type Language uint8
+
+const (
+	// JavaScript gives the last statement's value. A top-level return is an error.
+	JavaScript Language = iota
+	// Function is the body of a JavaScript function.
+	Function
+	// JQ gives the list of all the query's outputs.
+	JQ
+	// Python is the body of a function that has each input key as a global.
+	Python
+	// Schema is a JSON Schema. It gives a list of violations, as strings.
+	Schema
+)
+
+// Request is one evaluation.
+type Request struct {
+	Language Language
+	Source   string
+	// Input is a jsonv value. It is read only on the calling goroutine.
+	Input any
+}
+
+// ErrorKind says what a script did wrong.
+type ErrorKind uint8
+
+const (
+	// Syntax is a source that does not compile.
+	Syntax ErrorKind = iota + 1
+	// Thrown is an error raised while the source ran.
+	Thrown
+	// TimeLimit is an evaluation stopped at Options.Timeout.
+	TimeLimit
+	// MemoryLimit is an evaluation, input or result that is too large.
+	MemoryLimit
+)
+
+// Error is a script's own fault. Any other error from a Pool is the node's.
+type Error struct {
+	Kind    ErrorKind
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// maxMessageRunes keeps a thrown payload out of reasons and logs.
+const maxMessageRunes = 2000
+
+func failure(kind ErrorKind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...))}
+}
+
+func shorten(message string) string { return fmt.Sprintf("%.*s", maxMessageRunes, message) }
+
+// The limits that a zero field of Options stands for.
+const (
+	DefaultTimeout        = 4 * time.Second
+	DefaultMemoryBytes    = 256 << 20
+	DefaultMaxResultBytes = 16 << 20
+)
+
+// minMemoryBytes is what a child needs to hold its caches and still run a script.
+const minMemoryBytes = 64 << 20
+
+// Options are a Pool's limits. The zero value is ready to use.
+type Options struct {
+	// Timeout bounds one evaluation. Waiting for a process does not count.
+	Timeout time.Duration
+	// MemoryBytes bounds each child. It is at least 64 MiB.
+	MemoryBytes int64
+	// MaxResultBytes bounds a result's JSON.
+	MaxResultBytes int
+	// Processes bounds the evaluations that run at once. It is at least 2, and
+	// by default two for each core, from 8 to 32.
+	Processes int
+	// Python is the interpreter's path. Without it, Python is refused.
+	Python string
+}
+
+func (o Options) withDefaults() Options {
+	o.Timeout = cmp.Or(max(o.Timeout, 0), DefaultTimeout)
+	o.MemoryBytes = max(cmp.Or(o.MemoryBytes, DefaultMemoryBytes), minMemoryBytes)
+	o.MaxResultBytes = cmp.Or(max(o.MaxResultBytes, 0), DefaultMaxResultBytes)
+	o.Processes = max(cmp.Or(o.Processes, min(max(2*runtime.GOMAXPROCS(0), 8), 32)), 2)
+	return o
+}
+
+// limits is the part of Options that a child is told.
+type limits struct {
+	Timeout        time.Duration
+	MemoryBytes    int64
+	MaxResultBytes int
+}
+
+func (o Options) limits() limits { return limits{o.Timeout, o.MemoryBytes, o.MaxResultBytes} }
+
+// program identifies a source in caches and queues.
+type program struct {
+	language Language
+	source   string
+}

@@ -1,0 +1,91 @@
+package systask
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http/httptrace"
+	"time"
+)
+
+const (
+	// transferAllowance ends a reply that trickles for ever. It adds to the task's two timeouts.
+	transferAllowance = 10 * time.Minute
+	// longUploadBytes is the size from which sending a body counts as progress.
+	// A smaller one is left alone so that it shares a packet with the headers.
+	longUploadBytes = 32 << 10
+)
+
+type progressKey struct{}
+
+// progress cancels an exchange that makes none. The read timeout bounds a
+// silence, not the whole reply.
+type progress struct {
+	connecting, reading limit
+	release             func()
+}
+
+// limit is a timeout that can be started again and again. A length of 0 is off.
+type limit struct {
+	length time.Duration
+	timer  *time.Timer
+}
+
+func newLimit(length time.Duration, expire func()) limit {
+	timer := time.AfterFunc(maxTimeout, expire)
+	timer.Stop()
+	return limit{length, timer}
+}
+
+func (l limit) restart() {
+	if l.length > 0 {
+		l.timer.Reset(l.length)
+	}
+}
+
+func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duration) (context.Context, *progress) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	expiring := func(length time.Duration, format string) limit {
+		return newLimit(length, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
+	}
+	total := expiring(connectTimeout+readTimeout+transferAllowance, "timed out: the exchange took more than %d ms")
+	total.restart()
+	p := &progress{
+		connecting: expiring(connectTimeout, "connect timed out after %d ms (connectionTimeOut)"),
+		reading:    expiring(readTimeout, "read timed out after %d ms (readTimeOut)"),
+		release: func() {
+			total.timer.Stop()
+			cancel(nil)
+		},
+	}
+	return httptrace.WithClientTrace(context.WithValue(ctx, progressKey{}, p), &httptrace.ClientTrace{
+		GetConn: func(string) {
+			p.reading.timer.Stop()
+			p.connecting.restart()
+		},
+		GotConn: func(httptrace.GotConnInfo) {
+			p.connecting.timer.Stop()
+			p.reading.restart()
+		},
+		GotFirstResponseByte: p.reading.restart,
+	}), p
+}
+
+func (p *progress) stop() {
+	p.connecting.timer.Stop()
+	p.reading.timer.Stop()
+	p.release()
+}
+
+// reader counts each read of body as progress.
+func (p *progress) reader(body io.ReadCloser) io.ReadCloser { return watchedBody{body, p.reading} }
+
+type watchedBody struct {
+	io.ReadCloser
+	silence limit
+}
+
+func (b watchedBody) Read(data []byte) (int, error) {
+	b.silence.restart()
+	return b.ReadCloser.Read(data)
+}
