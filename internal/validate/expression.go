@@ -1,0 +1,78 @@
+package validate
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/attacca-engine/attacca/internal/expr"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// uses yields the expressions of an object that stands at the given path, but for the server's variables.
+func (o *outline) uses(at *path, object model.Object) iter.Seq2[*path, expr.Use] {
+	return func(yield func(*path, expr.Use) bool) {
+		if !bytes.ContainsAny(object, `$\`) {
+			return
+		}
+		for _, use := range expr.Uses(jsonv.NewDoc(object)) {
+			if !o.isServerVariable(use.Expression) && !yield(at.field(use.At), use) {
+				return
+			}
+		}
+	}
+}
+
+func (o *outline) isServerVariable(name string) bool {
+	if name == "CPEWF_TASK_ID" || name == "NETFLIX_ENV" || name == "NETFLIX_STACK" {
+		return true
+	}
+	return o.options.ServerVariable != nil && o.options.ServerVariable(name)
+}
+
+func (o *outline) checkExpressions(r *report, at *path, object model.Object, anyRoot bool) {
+	for at, use := range o.uses(at, object) {
+		switch {
+		case use.Err != nil:
+			r.addValue(at, use.Expression, "${%.200s} is not a valid path: %v", use.Expression, use.Err)
+		case !anyRoot && use.Root != "workflow" && o.byRef[use.Root] == nil:
+			r.addValue(at, use.Expression, "${%.200s} starts with %.80q, which is neither workflow nor a taskReferenceName; write $${ for a literal ${",
+				use.Expression, use.Root)
+		}
+	}
+}
+
+// mayPrecede reports whether target can have a record by the time that reader reads it.
+func mayPrecede(target, reader *step) bool {
+	if target == reader { // a retry reads the attempt before it
+		return true
+	}
+	if loop := reader.repeatedBy(); loop != nil && loop == target.repeatedBy() {
+		return true
+	}
+	if reader.parent == target && reader.index == 0 && target.isSwitch() { // the two are created together
+		return false
+	}
+	a, b := meet(target, reader)
+	switch {
+	case a == b:
+		return a == target
+	case a.branch == b.branch:
+		return a.index < b.index
+	}
+	return !a.parent.isSwitch()
+}
+
+// meet climbs from two steps to the ones that have the same parent. They are equal if one step contains the other.
+func meet(a, b *step) (*step, *step) {
+	for a.depth > b.depth {
+		a = a.parent
+	}
+	for b.depth > a.depth {
+		b = b.parent
+	}
+	for a.parent != b.parent {
+		a, b = a.parent, b.parent
+	}
+	return a, b
+}

@@ -1,0 +1,144 @@
+// Package validate finds what is wrong with definitions and start requests.
+//
+// A violation refuses a document, and all are reported at once, each at its
+// JSON path. A warning is about a document that registers, yet is unlikely to
+// do what its author means. Nothing here runs a script or contacts an address.
+package validate
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// MaxPriority is the highest priority of a run.
+const MaxPriority = 99
+
+// Options is what the rules need to know of the server. Any function may be nil.
+type Options struct {
+	// TaskDef returns the registered task definition, or nil.
+	TaskDef func(name string) *model.TaskDef
+	// CheckScript reports a JavaScript syntax error.
+	CheckScript func(source string) error
+	// CheckSchema reports why a JSON Schema does not compile.
+	CheckSchema func(schema string) error
+	// Python is true if the operator has named an interpreter.
+	Python bool
+	// ServerVariable reports whether ${name} is a variable of the server's environment.
+	ServerVariable func(name string) bool
+}
+
+// Workflow lists the reasons to refuse def.
+func Workflow(def *model.WorkflowDef, options Options) fault.Violations {
+	var r report
+	outlineOf(def, nil, options).refuse(&r)
+	return r.found
+}
+
+// StartRequest lists the reasons to refuse request, and the definition in it.
+func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Violations {
+	var r report
+	if request.Name == "" {
+		r.add(field("name"), "the name of a workflow is required, even with a workflowDef")
+	}
+	if request.Priority < 0 || request.Priority > MaxPriority {
+		r.addValue(field("priority"), strconv.Itoa(request.Priority), "must be from 0 to %d", MaxPriority)
+	}
+	r.name(field("name"), request.Name)
+	r.name(field("correlationId"), model.Value(request.CorrelationID))
+	r.name(field("idempotencyKey"), request.IdempotencyKey)
+	r.name(field("createdBy"), request.CreatedBy)
+	r.domains(field("taskToDomain"), request.TaskToDomain)
+	if request.WorkflowDef != nil {
+		outlineOf(request.WorkflowDef, field("workflowDef"), options).refuse(&r)
+	}
+	return r.found
+}
+
+// Prefix returns violations as seen from an enclosing document, in which theirs stands at prefix, such as "[2]".
+func Prefix(prefix string, violations fault.Violations) fault.Violations {
+	moved := slices.Clone(violations)
+	for i, violation := range moved {
+		if prefix == "" || violation.Path == "" || strings.HasPrefix(violation.Path, "[") {
+			moved[i].Path = prefix + violation.Path
+		} else {
+			moved[i].Path = prefix + "." + violation.Path
+		}
+	}
+	return moved
+}
+
+// refuse is no stricter than existing definitions can bear: it leaves the tasks of
+// loop bodies, and inline sub-workflows, to Warnings unless they cannot run at all.
+func (o *outline) refuse(r *report) {
+	o.checkHeader(r)
+	for _, s := range o.steps {
+		if s.loop == nil {
+			o.checkTask(r, s)
+		}
+		if s.parent == nil {
+			o.checkExpressions(r, s.at.field("inputParameters"), s.task.InputParameters, false)
+		}
+	}
+	o.checkSupported(r)
+}
+
+func (o *outline) checkHeader(r *report) {
+	if o.def.Name == "" {
+		r.add(o.at.field("name"), "a workflow needs a name")
+	}
+	if o.def.SchemaVersion != 2 {
+		r.addValue(o.at.field("schemaVersion"), strconv.Itoa(o.def.SchemaVersion), "must be 2")
+	}
+	if len(o.def.Tasks) == 0 {
+		r.add(o.at.field("tasks"), "a workflow needs at least one task")
+	}
+	for _, s := range o.steps {
+		ref := s.task.TaskReferenceName
+		if first := o.byRef[ref]; first != s && ref != "" {
+			r.addValue(s.at.field("taskReferenceName"), ref, "%.80q must be unique, but is also used at %s", ref, first.at)
+		}
+	}
+}
+
+// checkSupported covers what this server cannot store or run, wherever it stands.
+func (o *outline) checkSupported(r *report) {
+	r.name(o.at.field("name"), o.def.Name)
+	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
+	if o.def.TimeoutPolicy == model.TimeoutRetry {
+		r.addValue(o.at.field("timeoutPolicy"), string(model.TimeoutRetry), "a workflow's policy must be TIME_OUT_WF or ALERT_ONLY")
+	}
+	for _, s := range o.steps {
+		r.name(s.at.field("name"), s.task.Name)
+		r.name(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
+		r.name(s.at.field("type"), s.task.Type)
+		if def := s.task.TaskDefinition; def != nil {
+			r.taskDefNames(s.at.field("taskDefinition"), def)
+		}
+		if param := s.task.SubWorkflowParam; param != nil {
+			at := s.at.field("subWorkflowParam")
+			r.name(at.field("name"), model.Value(param.Name))
+			r.name(at.field("idempotencyKey"), model.Value(param.IdempotencyKey))
+			r.domains(at.field("taskToDomain"), param.TaskToDomain)
+		}
+		if at, evaluator := o.evaluator(s); evaluator == "python" && !o.options.Python {
+			r.addValue(at, evaluator, "the python evaluator is off: start the server with --python and the path of an interpreter")
+		}
+		if inline := o.inline(s); inline != nil {
+			inline.checkSupported(r)
+		}
+	}
+}
+
+func (r *report) domains(at *path, taskToDomain map[string]string) {
+	for _, taskType := range slices.Sorted(maps.Keys(taskToDomain)) {
+		r.name(at, taskType)
+		for domain := range strings.SplitSeq(taskToDomain[taskType], ",") {
+			r.name(at.field(taskType), domain)
+		}
+	}
+}
