@@ -117,10 +117,11 @@ func (ev *evaluator) member(v any, key string) (any, bool) {
 	return jsonv.Member(v, key)
 }
 
-func (ev *evaluator) list(v any) ([]any, bool) {
+// list returns the items of v, and none if it is not a list.
+func (ev *evaluator) list(v any) []any {
 	if _, lazy := v.(jsonv.Lazy); lazy {
-		return nil, false
+		return nil
 	}
-	list, ok := ev.open(v).([]any)
-	return list, ok
+	list, _ := ev.open(v).([]any)
+	return list
 }

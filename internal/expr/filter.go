@@ -1,13 +1,5 @@
 package expr
 
-import (
-	"time"
-
-	"github.com/dlclark/regexp2/v2"
-
-	"github.com/attacca-engine/attacca/internal/jsonv"
-)
-
 // condition is the inside of [?()], tested with @ as item and $ as root.
 type condition interface {
 	holds(ev *evaluator, item, root any) bool
@@ -74,42 +66,4 @@ type comparison struct {
 func (c comparison) holds(ev *evaluator, item, root any) bool {
 	left, right := c.left.value(ev, item, root), c.right.value(ev, item, root)
 	return ev.spend(1) && c.operator(ev, left, right)
-}
-
-// matches holds for a scalar whose whole text fits the pattern, or a list with such an item.
-type matches struct {
-	subject operand
-	pattern *regexp2.Regexp
-}
-
-func (c matches) holds(ev *evaluator, item, root any) bool {
-	subject := c.subject.value(ev, item, root)
-	list, ok := subject.([]any)
-	if !ok {
-		return c.fits(ev, subject)
-	}
-	for _, v := range list {
-		if c.fits(ev, ev.open(v)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c matches) fits(ev *evaluator, v any) bool {
-	if !ev.spend(1) {
-		return false
-	}
-	switch v.(type) {
-	case string, jsonv.Number, bool:
-	default:
-		return false
-	}
-	// Java's patterns can look around and back, so they backtrack and only time can bound them.
-	start := time.Now()
-	fits, err := c.pattern.MatchString(Text(v))
-	if ev.patternTime += time.Since(start); err != nil || ev.patternTime > maxPatternTime {
-		ev.exceed("the patterns in filters backtrack too much or take more than %v", maxPatternTime)
-	}
-	return fits
 }

@@ -3,8 +3,6 @@ package expr
 import (
 	"strings"
 
-	"github.com/dlclark/regexp2/v2"
-
 	"github.com/attacca-engine/attacca/internal/jsonv"
 )
 
@@ -113,39 +111,4 @@ func (p *parser) commaSeparated(closing string, item func()) {
 		item()
 	}
 	p.expect(closing)
-}
-
-var patternFlags = map[rune]regexp2.RegexOptions{
-	'i': regexp2.IgnoreCase,
-	'm': regexp2.Multiline,
-	's': regexp2.Singleline,
-	'x': regexp2.IgnorePatternWhitespace,
-}
-
-// pattern parses /expression/flags into a pattern that must match a whole text.
-func (p *parser) pattern() *regexp2.Regexp {
-	p.skipBlanks()
-	start := p.at
-	if !p.nextIn("/") {
-		p.fail("expected a /pattern/")
-		return nil
-	}
-	source := p.delimited()
-	options := regexp2.RE2 // \d, \s and \w are ASCII, as in Java
-	for _, flag := range p.while("dimsuxU") {
-		options |= patternFlags[flag]
-	}
-	if len(source) > maxPatternBytes {
-		p.at = start
-		p.fail("the pattern is longer than %d bytes", maxPatternBytes)
-		return nil
-	}
-	pattern, err := regexp2.Compile(`\A(?:`+source+`)\z`, options)
-	if err != nil {
-		p.at = start
-		p.fail("invalid pattern (%v)", err)
-		return nil
-	}
-	pattern.MatchTimeout = maxPatternTime
-	return pattern
 }

@@ -96,7 +96,7 @@ func (s pickStep) apply(ev *evaluator, v, _ any, out []any) []any {
 type indexesStep []int
 
 func (s indexesStep) apply(ev *evaluator, v, _ any, out []any) []any {
-	list, _ := ev.list(v)
+	list := ev.list(v)
 	ev.spend(len(s))
 	for _, index := range s {
 		if item, ok := itemAt(list, index); ok {
@@ -119,7 +119,7 @@ func itemAt(list []any, index int) (any, bool) {
 type sliceStep struct{ from, to int }
 
 func (s sliceStep) apply(ev *evaluator, v, _ any, out []any) []any {
-	list, _ := ev.list(v)
+	list := ev.list(v)
 	clamp := func(index int) int {
 		if index < 0 {
 			return max(index+len(list), 0)
