@@ -2,7 +2,6 @@ package script
 
 import (
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -98,9 +97,6 @@ func literalKey(member ast.Expression) (string, bool) {
 	}
 }
 
-// notChildren are the fields that repeat nodes found elsewhere in the tree, or hold a literal's text.
-var notChildren = []string{"DeclarationList", "Source", "Literal"}
-
 // visitChildren uses reflection because goja has no visitor, and so that no new kind of node is missed.
 func (r *reads) visitChildren(value reflect.Value) {
 	switch value = reflect.Indirect(value); value.Kind() {
@@ -110,7 +106,8 @@ func (r *reads) visitChildren(value reflect.Value) {
 		}
 	case reflect.Struct:
 		for i := range value.NumField() {
-			if field := value.Type().Field(i); field.IsExported() && !slices.Contains(notChildren, field.Name) {
+			// A DeclarationList repeats nodes of the body, which would double the work at each level.
+			if field := value.Type().Field(i); field.IsExported() && field.Name != "DeclarationList" {
 				r.visitChild(value.Field(i))
 			}
 		}
