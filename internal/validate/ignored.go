@@ -10,8 +10,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// exportedFlags appear in definitions exported from other servers, and are no author's mistake.
-var exportedFlags = []string{"overwriteTags", "hasSchedule"}
+// generatedFields are added by exports and SDKs, so they are no author's mistake.
+var generatedFields = []string{"overwriteTags", "hasSchedule", "workflowTaskType"}
 
 // IgnoredFields lists the fields of a workflow definition's JSON that are dropped when it is read.
 // It passes over null and empty ones, and finds nothing in malformed JSON.
@@ -66,7 +66,7 @@ func (f *ignoredFinder) visit(at *path, value any, t reflect.Type) {
 		for key, member := range object.All() {
 			if known := f.fieldsOf(t)[key]; known != nil {
 				f.visit(at.field(key), member, known)
-			} else if !isEmpty(member) && !slices.Contains(exportedFlags, key) {
+			} else if !isEmpty(member) && !slices.Contains(generatedFields, key) {
 				f.add(at.field(key), "%s", f.whyIgnored(t, key))
 			}
 		}

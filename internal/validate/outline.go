@@ -7,12 +7,13 @@ import (
 
 // outline is a definition with its tasks at every depth laid out in the order written.
 type outline struct {
-	def     *model.WorkflowDef
-	at      *path
-	options Options
-	steps   []*step
-	byRef   map[string]*step // the first step with each reference name
-	dynamic bool             // a dynamic fork adds references that the definition does not show
+	def       *model.WorkflowDef
+	at        *path
+	options   Options
+	steps     []*step
+	byRef     map[string]*step      // the first step with each reference name
+	dynamic   bool                  // a dynamic fork adds references that the definition does not show
+	templates map[string]*jsonv.Doc // of registered task definitions, each read once however many tasks use it
 }
 
 // step is a task and where it stands.
@@ -28,7 +29,7 @@ type step struct {
 }
 
 func outlineOf(def *model.WorkflowDef, at *path, options Options) *outline {
-	o := &outline{def: def, at: at, options: options, byRef: map[string]*step{}}
+	o := &outline{def: def, at: at, options: options, byRef: map[string]*step{}, templates: map[string]*jsonv.Doc{}}
 	o.addList(step{siblings: def.Tasks}, at.field("tasks"))
 	return o
 }
@@ -88,7 +89,9 @@ func (o *outline) inline(s *step) *outline {
 	if def == nil {
 		return nil
 	}
-	return outlineOf(def, s.at.field("subWorkflowParam").field("workflowDefinition"), o.options)
+	child := outlineOf(def, s.at.field("subWorkflowParam").field("workflowDefinition"), o.options)
+	child.templates = o.templates
+	return child
 }
 
 // evaluator returns the evaluator that s names, and where it does so.
@@ -109,14 +112,16 @@ func (o *outline) templatedInput(task *model.WorkflowTask, key string) (any, boo
 	if value, ok := member(task.InputParameters, key); ok {
 		return value, true
 	}
-	def := task.TaskDefinition
-	if def == nil && o.options.TaskDef != nil {
-		def = o.options.TaskDef(task.Name)
+	if task.TaskDefinition != nil {
+		return member(task.TaskDefinition.InputTemplate, key)
 	}
-	if def == nil {
+	if o.options.TaskDef == nil {
 		return nil, false
 	}
-	return member(def.InputTemplate, key)
+	if o.templates[task.Name] == nil {
+		o.templates[task.Name] = jsonv.NewDoc(model.Value(o.options.TaskDef(task.Name)).InputTemplate)
+	}
+	return jsonv.Member(o.templates[task.Name], key)
 }
 
 func member(object model.Object, key string) (any, bool) {

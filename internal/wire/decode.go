@@ -6,7 +6,10 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,37 +17,43 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
+// MaxRecords bounds the tasks, definitions, log lines and other typed objects of one document. Objects
+// inside payloads do not count. Without it a body of "{}," repeated would take over a hundred times its size in memory.
+const MaxRecords = 300_000
+
 var decodeOptions = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true), // document has removed them, so there is no need to look again
 	allowLoneSurrogates,
-	json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(readString),
-		json.UnmarshalFromFunc(readBool),
-		json.UnmarshalFromFunc(readInteger[int]),
-		json.UnmarshalFromFunc(readInteger[int64]),
-		json.UnmarshalFromFunc(readOptionalInteger[int]),
-		json.UnmarshalFromFunc(readOptionalInteger[int64]),
-		json.UnmarshalFromFunc(readObject),
-		json.UnmarshalFromFunc(readRaw),
-		json.UnmarshalFromFunc(readCases),
-		json.UnmarshalFromFunc(readInlineDefinition),
-		json.UnmarshalFromFunc(readEnum[model.WorkflowStatus]),
-		json.UnmarshalFromFunc(readEnum[model.TaskStatus]),
-		json.UnmarshalFromFunc(readEnum[model.TimeoutPolicy]),
-		json.UnmarshalFromFunc(readEnum[model.RetryLogic]),
-		json.UnmarshalFromFunc(readEnum[model.IdempotencyStrategy]),
-		json.UnmarshalFromFunc(readEnum[model.RateLimitPolicy]),
-		json.UnmarshalFromFunc(readEnum[model.ReturnStrategy]),
-		json.UnmarshalFromFunc(readEnum[model.JoinMode]),
-		json.UnmarshalFromFunc(readEnum[model.SchemaType]),
-		withDefaults(model.NewWorkflowDef),
-		withDefaults(model.NewWorkflowTask),
-		withDefaults(model.NewTaskDef),
-		withDefaults(model.NewSchema),
-		withDefaults(model.NewRateLimitConfig),
-		withDefaults(model.NewTaskMock),
-		withDefaults(func() *model.Task { return &model.Task{CallbackFromWorker: true} }),
-	)),
+	json.WithUnmarshalers(readers),
+)
+
+var readers = json.JoinUnmarshalers(
+	json.UnmarshalFromFunc(readString),
+	json.UnmarshalFromFunc(readBool),
+	json.UnmarshalFromFunc(readInteger[int]),
+	json.UnmarshalFromFunc(readInteger[int64]),
+	json.UnmarshalFromFunc(readOptionalInteger[int]),
+	json.UnmarshalFromFunc(readOptionalInteger[int64]),
+	json.UnmarshalFromFunc(readObject),
+	json.UnmarshalFromFunc(readRaw),
+	json.UnmarshalFromFunc(readCases),
+	json.UnmarshalFromFunc(readInlineDefinition),
+	json.UnmarshalFromFunc(readEnum[model.WorkflowStatus]),
+	json.UnmarshalFromFunc(readEnum[model.TaskStatus]),
+	json.UnmarshalFromFunc(readEnum[model.TimeoutPolicy]),
+	json.UnmarshalFromFunc(readEnum[model.RetryLogic]),
+	json.UnmarshalFromFunc(readEnum[model.IdempotencyStrategy]),
+	json.UnmarshalFromFunc(readEnum[model.RateLimitPolicy]),
+	json.UnmarshalFromFunc(readEnum[model.ReturnStrategy]),
+	json.UnmarshalFromFunc(readEnum[model.JoinMode]),
+	json.UnmarshalFromFunc(readEnum[model.SchemaType]),
+	withDefaults(model.NewWorkflowDef),
+	withDefaults(model.NewWorkflowTask),
+	withDefaults(model.NewTaskDef),
+	withDefaults(model.NewSchema),
+	withDefaults(model.NewRateLimitConfig),
+	withDefaults(model.NewTaskMock),
+	withDefaults(func() *model.Task { return &model.Task{CallbackFromWorker: true} }),
 )
 
 // Decode reads the first JSON value of data into the value that into points at.
@@ -54,17 +63,34 @@ func Decode(data []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	return DecodeStored(value, into)
+	if bytes.Count(value, []byte("{")) <= MaxRecords {
+		return unmarshal(value, into, decodeOptions)
+	}
+	return unmarshal(value, into, json.JoinOptions(decodeOptions, json.WithUnmarshalers(json.JoinUnmarshalers(recordCounter(), readers))))
 }
 
 // DecodeStored is Decode for what Encode wrote. It sets no limit of its own on
-// nesting, since defaults and embedded definitions make a stored document
+// nesting or size, since defaults and embedded definitions make a stored document
 // deeper than the one that was accepted.
-func DecodeStored(data []byte, into any) error {
-	if err := json.Unmarshal(data, into, decodeOptions); err != nil {
+func DecodeStored(data []byte, into any) error { return unmarshal(data, into, decodeOptions) }
+
+func unmarshal(data []byte, into any, options json.Options) error {
+	if err := json.Unmarshal(data, into, options); err != nil {
 		return shapeError(err)
 	}
 	return nil
+}
+
+func recordCounter() *json.Unmarshalers {
+	records := 0
+	return json.UnmarshalFromFunc(func(_ *jsontext.Decoder, into any) error {
+		if reflect.TypeOf(into).Elem().Kind() == reflect.Struct {
+			if records++; records > MaxRecords {
+				return fmt.Errorf("the document passes the limit of %d tasks, definitions and other records", MaxRecords)
+			}
+		}
+		return errors.ErrUnsupported
+	})
 }
 
 // withDefaults makes each T start from fresh(), and refuses null as an entry of a list of them.

@@ -180,6 +180,17 @@ func TestDepthLimit(t *testing.T) {
 	}
 }
 
+func TestRecordLimitSparesPayloads(t *testing.T) {
+	list := "[" + strings.Repeat("{},", wire.MaxRecords) + "{}]"
+	if result := decode[model.TaskResult](t, `{"outputData":{"a":`+list+`}}`); len(result.OutputData) != len(`{"a":}`)+len(list) {
+		t.Errorf("kept %d bytes", len(result.OutputData))
+	}
+	err := wire.Decode([]byte(`{"logs":`+list+`}`), new(model.TaskResult))
+	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "logs[299999]: the document passes the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func nestedSwitches(levels int) string {
 	return `{"tasks":[` + strings.Repeat(`{"decisionCases":{"a":[`, levels) + strings.Repeat(`]}}`, levels) + `]}`
 }
