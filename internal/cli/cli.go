@@ -1,0 +1,77 @@
+// Package cli is the attacca command: it reads the arguments and runs one subcommand.
+// The subcommands that only talk to a server are in package remote.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/server"
+)
+
+// The exit codes other than 0.
+const (
+	ExitFailure = 1
+	ExitUsage   = 2
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Run     runCommand     `cmd:"" help:"Run one workflow from a file, with no server set up."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// Main runs the command that args name, until it is done or ctx ends, and returns the exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	forgetEmptyVariables()
+	out := console.New(stdout, stderr)
+	answered := false // by the help or by a completion
+	parser := kong.Must(&commands{},
+		kong.Name("attacca"),
+		kong.Description("A durable workflow orchestrator that runs Conductor's definitions, workers and SDKs."),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.BindTo(stdin, (*io.Reader)(nil)),
+		kong.Bind(out),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		out.Fail(errors.Unwrap(err))
+		return ExitUsage
+	}
+	if err := errors.Join(command.Run(), out.Err()); err != nil {
+		out.Fail(err)
+		return ExitFailure
+	}
+	return 0
+}
+
+// forgetEmptyVariables makes an empty variable an absent one, as Compose files and unit files mean it.
+func forgetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "ATTACCA_") {
+			os.Unsetenv(name)
+		}
+	}
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(out *console.Console) error {
+	out.Line("attacca %s", server.Version())
+	return nil
+}

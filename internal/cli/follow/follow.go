@@ -1,0 +1,124 @@
+// Package follow shows a run's steps as they end, and what it waits for, until the run ends.
+package follow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	firstPause   = 10 * time.Millisecond
+	longestPause = 500 * time.Millisecond
+)
+
+// Options say how to follow.
+type Options struct {
+	// Timeout ends the following, not the run. Zero is never.
+	Timeout settings.Duration
+	// JSON prints the ended run whole, and moves the steps to standard error.
+	JSON bool
+}
+
+type follower struct {
+	client *api.Client
+	out    *console.Console
+	step   func(format string, args ...any)
+	shown  map[ending]bool
+	waits  []string // at the latest look
+}
+
+// ending identifies one end of a task: a retried or rerun task may end again.
+type ending struct {
+	taskID  string
+	status  model.TaskStatus
+	endTime int64
+}
+
+// Run follows a run and prints its status and output. It returns an error unless the run completed.
+func Run(ctx context.Context, client *api.Client, out *console.Console, id string, options Options) error {
+	if options.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(options.Timeout))
+		defer cancel()
+	}
+	f := &follower{client: client, out: out, step: out.Line, shown: map[ending]bool{}}
+	if options.JSON {
+		f.step = out.Note
+	}
+	run, err := f.untilEnd(ctx, id)
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("the run has not ended after %s (--timeout)", options.Timeout)
+	case err != nil && ctx.Err() != nil:
+		return errors.New("interrupted before the run ended")
+	case err != nil:
+		return err
+	case options.JSON:
+		out.JSON(run)
+	default:
+		out.Line("%s %s in %s", run.WorkflowName, run.Status, console.Took(run.StartTime, run.EndTime))
+		out.JSON(run.Output)
+	}
+	if run.Status != model.WorkflowCompleted {
+		return errors.New(strings.TrimSuffix(fmt.Sprintf("the run ended %s: %s", run.Status, run.ReasonForIncompletion), ": "))
+	}
+	return nil
+}
+
+func (f *follower) untilEnd(ctx context.Context, id string) (*model.Workflow, error) {
+	answered, away := false, false
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		began := time.Now()
+		run, err := f.client.Run(ctx, id)
+		switch {
+		case err == nil:
+			answered, away = true, false
+			f.showEnded(run)
+			if run.Status.Terminal() {
+				return run, nil
+			}
+			f.showWaits(ctx, run)
+		case !answered || !api.IsPassing(err):
+			return nil, err
+		case !away: // runs outlive a server's restart
+			away = true
+			f.out.Note("%s; trying again", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(max(pause, 2*time.Since(began))): // a large run is read less often
+		}
+	}
+}
+
+func (f *follower) showEnded(run *model.Workflow) {
+	var ended []*model.Task
+	for _, task := range run.Tasks {
+		if end := (ending{task.TaskID, task.Status, task.EndTime}); task.Status.Terminal() && !f.shown[end] {
+			f.shown[end] = true
+			ended = append(ended, task)
+		}
+	}
+	slices.SortStableFunc(ended, func(a, b *model.Task) int { return cmp.Compare(a.EndTime, b.EndTime) })
+	for _, task := range ended {
+		line := fmt.Sprintf("%-9s %7s  %s (%s)", task.Status, console.Took(task.ScheduledTime, task.EndTime), task.ReferenceTaskName, task.TaskType)
+		if task.RetryCount > 0 {
+			line += fmt.Sprintf(", attempt %d", task.RetryCount+1)
+		}
+		if task.ReasonForIncompletion != "" {
+			line += ": " + task.ReasonForIncompletion
+		}
+		f.step("%s", line)
+	}
+}

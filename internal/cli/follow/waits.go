@@ -1,0 +1,96 @@
+package follow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/definition"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// A wide fork is not listed whole.
+const (
+	maxWaits    = 20
+	maxChildren = 20
+)
+
+// showWaits prints the waits that are new since the last look, also those inside sub-workflows.
+func (f *follower) showWaits(ctx context.Context, run *model.Workflow) {
+	var waits []string
+	runs := []*model.Workflow{run}
+	for i := 0; i < len(runs); i++ {
+		waits = append(waits, Waits(runs[i], f.client.Address())...)
+		for _, task := range runs[i].Tasks {
+			if task.SubWorkflowID == "" || task.Status.Terminal() || len(runs) > maxChildren {
+				continue
+			}
+			if child, err := f.client.Run(ctx, task.SubWorkflowID); err == nil { // else at the next look
+				runs = append(runs, child)
+			}
+		}
+	}
+	for _, wait := range waits {
+		if !slices.Contains(f.waits, wait) {
+			f.out.Note("%s", wait)
+		}
+	}
+	f.waits = waits
+}
+
+// Waits says what a run on the server at address needs from outside, and how to give it.
+func Waits(run *model.Workflow, address string) []string {
+	var waits []string
+	if run.Status == model.WorkflowPaused {
+		waits = append(waits, fmt.Sprintf("the run is paused: attacca resume %s --server %s", console.ShellWord(run.WorkflowID), console.ShellWord(address)))
+	}
+	if run.RateLimited && !run.Status.Terminal() {
+		waits = append(waits, "the run waits for a place under its workflow's rateLimitConfig")
+	}
+	for _, task := range run.Tasks {
+		if wait := waitOf(task, address); wait != "" && len(waits) < maxWaits && !slices.Contains(waits, wait) {
+			waits = append(waits, wait)
+		}
+	}
+	return waits
+}
+
+func waitOf(task *model.Task, address string) string {
+	if task.Status.Terminal() {
+		return ""
+	}
+	ref, input := task.ReferenceTaskName, jsonv.NewDoc(task.InputData)
+	if task.TaskType == model.TypeWait {
+		if duration := text(input, "duration"); duration != "" {
+			return fmt.Sprintf("%s waits for %s", ref, duration)
+		}
+		if until := text(input, "until"); until != "" {
+			return fmt.Sprintf("%s waits until %s", ref, until)
+		}
+	}
+	endsFromOutside := task.Status == model.TaskInProgress && task.WorkflowTask != nil && task.WorkflowTask.AsyncComplete
+	switch {
+	case task.TaskType == model.TypeWait, task.TaskType == model.TypeHuman, endsFromOutside:
+		return fmt.Sprintf("%s waits for a signal: attacca signal %s --task=%s --server %s",
+			ref, console.ShellWord(task.WorkflowInstanceID), console.ShellWord(ref), console.ShellWord(address))
+	case task.Status != model.TaskScheduled:
+		return ""
+	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:
+		return fmt.Sprintf("%s makes attempt %d after %s", ref, task.RetryCount+1, time.Duration(task.CallbackAfterSeconds)*time.Second)
+	case definition.RunsOnServer(task.TaskType):
+		return ""
+	case task.Domain != "":
+		return fmt.Sprintf("waiting for a worker to poll %s/api for the task type %q in the domain %q", address, task.TaskType, task.Domain)
+	default:
+		return fmt.Sprintf("waiting for a worker to poll %s/api for the task type %q", address, task.TaskType)
+	}
+}
+
+func text(object any, key string) string {
+	value, _ := jsonv.Member(object, key)
+	text, _ := jsonv.AsString(value)
+	return text
+}

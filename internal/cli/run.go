@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/definition"
+	"github.com/attacca-engine/attacca/internal/cli/document"
+	"github.com/attacca-engine/attacca/internal/cli/follow"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/model"
+	"github.com/attacca-engine/attacca/server"
+)
+
+type runCommand struct {
+	File    string            `arg:"" predictor:"file" help:"A JSON or YAML file, or - for standard input. Its first workflow is run."`
+	Input   string            `placeholder:"JSON|@FILE" help:"The workflow's input."`
+	Name    string            `help:"The workflow to run, if not the first."`
+	With    []string          `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions and sub-workflows."`
+	Timeout settings.Duration `default:"5m" help:"Give up after this long; 0 is never."`
+	JSON    bool              `help:"Print the whole run as JSON; the steps go to standard error."`
+	settings.Scripts
+}
+
+func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Console) error {
+	input, err := document.Payload("--input", c.Input, stdin)
+	if err != nil {
+		return err
+	}
+	definitions, err := definition.Load(append([]string{c.File}, c.With...), stdin)
+	if err != nil {
+		return err
+	}
+	workflow, err := c.choose(definitions)
+	if err != nil {
+		return err
+	}
+	return withPrivateServer(ctx, c.Scripts, out, func(client *api.Client) error {
+		for _, d := range definitions {
+			if err := d.Save(ctx, client); err != nil {
+				return err
+			}
+		}
+		id, err := client.Start(ctx, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})
+		if err != nil {
+			return err
+		}
+		return follow.Run(ctx, client, out, id, follow.Options{Timeout: c.Timeout, JSON: c.JSON})
+	})
+}
+
+func (c *runCommand) choose(definitions []*definition.Definition) (*model.WorkflowDef, error) {
+	for _, d := range definitions {
+		if workflow, ok := d.Value.(*model.WorkflowDef); ok && (c.Name == "" || c.Name == workflow.Name) {
+			return workflow, nil
+		}
+	}
+	if c.Name != "" {
+		return nil, fmt.Errorf("%s: no workflow is named %q", c.File, c.Name)
+	}
+	return nil, fmt.Errorf("%s: there is no workflow to run, only task definitions", c.File)
+}
+
+// withPrivateServer calls use with a server that leaves nothing behind.
+func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *console.Console, use func(*api.Client) error) error {
+	data, err := os.MkdirTemp("", "attacca-run-")
+	if err != nil {
+		return fmt.Errorf("make a temporary data folder: %w", err)
+	}
+	defer os.RemoveAll(data)
+
+	private := settings.Server{Listen: "127.0.0.1:0", Store: settings.Store{Data: data}, Scripts: scripts, LogLevel: "error"}
+	node, err := server.Open(ctx, serverConfig(private, out))
+	if err != nil {
+		return err
+	}
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	stopped := make(chan error, 1)
+	go func() { stopped <- node.Run(serving) }()
+
+	client, err := api.New(node.URL())
+	if err == nil {
+		err = use(client)
+		client.Close()
+	}
+	stop()
+	return errors.Join(err, <-stopped)
+}

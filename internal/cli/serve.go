@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/server"
+)
+
+type serveCommand struct {
+	settings.File
+	settings.Server
+}
+
+func (c *serveCommand) Run(ctx context.Context, out *console.Console) error {
+	node, err := server.Open(ctx, serverConfig(c.Server, out))
+	if err != nil {
+		return err
+	}
+	out.Line("Attacca is listening on %s", node.URL())
+	return node.Run(ctx)
+}
+
+func serverConfig(s settings.Server, out *console.Console) server.Config {
+	return server.Config{
+		Listen:         s.Listen,
+		Data:           s.Data,
+		DB:             s.DB,
+		NoAuth:         s.NoAuth,
+		SecretKey:      s.SecretKey,
+		AllowEnv:       s.AllowEnv,
+		Python:         s.Python,
+		ScriptTimeout:  time.Duration(s.ScriptTimeout),
+		ScriptMemory:   int64(s.ScriptMemory),
+		Retain:         time.Duration(s.Retain),
+		RetainWorkflow: s.RetainWorkflow,
+		Archive:        s.Archive,
+		Logger:         s.Logger(out.Stderr()),
+	}
+}
