@@ -127,7 +127,7 @@ func (c *call) settle(child *process, r reply) ([]byte, error) {
 	if r.err != nil {
 		return nil, child.causeOfDeath(c.pool.options)
 	}
-	// A lowered priority cannot be raised again, and the quick lane keeps all the idle children it can use.
+	// A child of the long lane may have a lowered priority, which cannot be raised again.
 	if c.lane == c.pool.long {
 		child.stop()
 	} else {

@@ -25,7 +25,8 @@ const (
 )
 
 // outOfMemory matches what the Go runtime says when the system's limit stops it first.
-var outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory|failed to allocate|stack overflow|stack exceeds`)
+var outOfMemory = regexp.MustCompile(
+	`out of memory|cannot allocate memory|failed to allocate|address space collisions|stack overflow|stack exceeds`)
 
 // process is the parent's end of a child.
 type process struct {
