@@ -1,0 +1,153 @@
+// Package catalog keeps workflow and task definitions, environment values and secrets.
+//
+// Everything lives under one revision in a [store.Metadata]. Readers take a [View] of a revision;
+// writers read, modify and write, and begin again if another writer came first.
+//
+// The package also runs inside a deterministic simulation, so it starts no goroutine,
+// reads no clock of its own and holds no lock across a call to the store.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/validate"
+)
+
+// Options configures a Catalog. Only Now is required.
+type Options struct {
+	// Now returns epoch milliseconds.
+	Now func() int64
+	// Shared says that other nodes write to the store too.
+	Shared bool
+	// Validation gives the rules' settings for one call. The catalog fills in TaskDef.
+	Validation func(context.Context) validate.Options
+	// SecretKey, of any length, encrypts stored secrets. Without one, none can be stored.
+	SecretKey []byte
+	// LookupEnv and Environ read the server's CONDUCTOR_ENV_* and CONDUCTOR_SECRET_* variables.
+	LookupEnv func(string) (string, bool)
+	Environ   func() []string
+}
+
+// Catalog is safe for concurrent use.
+type Catalog struct {
+	store   store.Metadata
+	options Options
+	vault   vault
+
+	mu   sync.Mutex
+	view *View
+	// attempted is the highest revision on which this node has begun a write. Such a write may land
+	// at any time, even after it has reported an error, so only a later revision is beyond doubt.
+	attempted int64
+	// superseded is the highest revision that a write of this node is known to have replaced.
+	superseded int64
+}
+
+// New returns a catalog over metadata. It does no I/O.
+func New(metadata store.Metadata, options Options) *Catalog {
+	return &Catalog{store: metadata, options: options, vault: vault{secretKey: options.SecretKey}}
+}
+
+// Cached returns the last known revision, which includes every write that this node has acknowledged.
+// It reads the store only if no such revision is known.
+func (c *Catalog) Cached(ctx context.Context) (*View, error) {
+	c.mu.Lock()
+	view, superseded := c.view, c.superseded
+	c.mu.Unlock()
+	if view != nil && view.Revision > superseded {
+		return view, nil
+	}
+	return c.reload(ctx)
+}
+
+// Fresh returns the store's present revision: the same View for as long as that is unchanged.
+// It reads the store only if someone may have written to it.
+func (c *Catalog) Fresh(ctx context.Context) (*View, error) {
+	c.mu.Lock()
+	view, attempted := c.view, c.attempted
+	c.mu.Unlock()
+	if !c.options.Shared && view != nil && view.Revision > attempted {
+		return view, nil
+	}
+	return c.reload(ctx)
+}
+
+func (c *Catalog) reload(ctx context.Context) (*View, error) {
+	revision, err := c.store.MetaRevision(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the metadata revision: %w", err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.view == nil || revision > c.view.Revision {
+		c.view = &View{Revision: revision, catalog: c}
+	}
+	return c.view, nil
+}
+
+// edit reads what it needs from the store and returns the documents to put and to drop. It may be called many times.
+type edit func() (put, drop []store.Document, err error)
+
+// write applies an edit atomically. It sets no limit on attempts: each one lost is another writer's success.
+func (c *Catalog) write(ctx context.Context, edit edit) error {
+	for {
+		view, err := c.reload(ctx)
+		if err != nil {
+			return err
+		}
+		put, drop, err := edit()
+		if err != nil || len(put)+len(drop) == 0 {
+			return err
+		}
+		c.raise(&c.attempted, view.Revision)
+		err = c.store.WriteDocuments(ctx, view.Revision, put, drop)
+		if err == nil {
+			c.raise(&c.superseded, view.Revision)
+			return nil
+		}
+		if !errors.Is(err, store.ErrStaleMetadata) {
+			return fmt.Errorf("write metadata: %w", err)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Catalog) raise(mark *int64, revision int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	*mark = max(*mark, revision)
+}
+
+// remove drops one document, and returns ifAbsent if there is none.
+func (c *Catalog) remove(ctx context.Context, kind store.Kind, name string, version int, ifAbsent error) error {
+	return c.write(ctx, func() (_, drop []store.Document, _ error) {
+		document, err := c.document(ctx, kind, name, &version)
+		if err != nil {
+			return nil, nil, err
+		}
+		if document == nil {
+			return nil, nil, ifAbsent
+		}
+		return nil, []store.Document{*document}, nil
+	})
+}
+
+// document returns one version of a name, or the highest if version is nil. It returns nil if there is none.
+func (c *Catalog) document(ctx context.Context, kind store.Kind, name string, version *int) (*store.Document, error) {
+	documents, err := c.store.Documents(ctx, kind, name)
+	if err != nil {
+		return nil, fmt.Errorf("read %s %.200q: %w", kind, name, err)
+	}
+	for i := len(documents) - 1; i >= 0; i-- {
+		if version == nil || documents[i].Version == *version {
+			return &documents[i], nil
+		}
+	}
+	return nil, nil
+}

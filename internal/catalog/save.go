@@ -1,0 +1,155 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// SaveWorkflow validates and stores a definition. Unless overwrite is set, an existing version is a fault.ErrConflict.
+func (c *Catalog) SaveWorkflow(ctx context.Context, def *model.WorkflowDef, overwrite bool) error {
+	if err := c.ValidateWorkflow(ctx, def); err != nil {
+		return err
+	}
+	draft := workflowDraft(*def)
+	if !overwrite {
+		draft.ifPresent = fault.Conflict("Workflow with %s.%d already exists", def.Name, def.Version)
+	}
+	return c.save(ctx, store.WorkflowDefs, draft)
+}
+
+// SaveWorkflows validates and stores or replaces definitions: all or none.
+func (c *Catalog) SaveWorkflows(ctx context.Context, defs []*model.WorkflowDef) error {
+	if err := c.validateWorkflows(ctx, defs); err != nil {
+		return err
+	}
+	drafts := make([]draft, len(defs))
+	for i, def := range defs {
+		drafts[i] = workflowDraft(*def)
+	}
+	return c.save(ctx, store.WorkflowDefs, drafts...)
+}
+
+// SaveTaskDefs validates and stores or replaces task definitions: all or none.
+func (c *Catalog) SaveTaskDefs(ctx context.Context, defs []*model.TaskDef) error {
+	if err := validateEach(defs, validate.TaskDef).Err(); err != nil {
+		return err
+	}
+	drafts := make([]draft, len(defs))
+	for i, def := range defs {
+		drafts[i] = taskDraft(*def)
+	}
+	return c.save(ctx, store.TaskDefs, drafts...)
+}
+
+// ReplaceTaskDef validates and stores a task definition that must already exist.
+func (c *Catalog) ReplaceTaskDef(ctx context.Context, def *model.TaskDef) error {
+	if err := validate.TaskDef(def).Err(); err != nil {
+		return err
+	}
+	draft := taskDraft(*def)
+	draft.ifAbsent = noTaskDef(def.Name)
+	return c.save(ctx, store.TaskDefs, draft)
+}
+
+// DeleteWorkflow removes one version. Runs already started keep their own copy.
+func (c *Catalog) DeleteWorkflow(ctx context.Context, name string, version int) error {
+	return c.remove(ctx, store.WorkflowDefs, name, version, noWorkflow(name, &version))
+}
+
+// DeleteTaskDef removes a task definition.
+func (c *Catalog) DeleteTaskDef(ctx context.Context, name string) error {
+	return c.remove(ctx, store.TaskDefs, name, 0, noTaskDef(name))
+}
+
+// identity tells the definitions of one kind apart.
+type identity struct {
+	name    string
+	version int
+}
+
+// draft is a private copy of a definition that is about to be saved.
+type draft struct {
+	identity
+	value               any
+	audit               *model.Audit // inside value
+	ifPresent, ifAbsent error
+}
+
+func workflowDraft(def model.WorkflowDef) draft {
+	return draft{identity: identity{def.Name, def.Version}, value: &def, audit: &def.Audit}
+}
+
+func taskDraft(def model.TaskDef) draft {
+	return draft{identity: identity{name: def.Name}, value: &def, audit: &def.Audit}
+}
+
+// save sets createTime on a first save and updateTime on each later one, whatever times were sent.
+func (c *Catalog) save(ctx context.Context, kind store.Kind, drafts ...draft) error {
+	return c.write(ctx, func() (put, _ []store.Document, _ error) {
+		existing, err := c.existing(ctx, kind, drafts)
+		if err != nil {
+			return nil, nil, err
+		}
+		now := c.options.Now()
+		for _, draft := range drafts {
+			old, present := existing[draft.identity]
+			if err := draft.stamp(old, present, now); err != nil {
+				return nil, nil, err
+			}
+			body, err := wire.Encode(draft.value)
+			if err != nil {
+				return nil, nil, fmt.Errorf("save %s %q: %w", kind, draft.name, err)
+			}
+			put = append(put, store.Document{Kind: kind, Name: draft.name, Version: draft.version, Body: body})
+		}
+		return put, nil, nil
+	})
+}
+
+func (d draft) stamp(old store.Document, present bool, now int64) error {
+	if !present {
+		d.audit.CreateTime, d.audit.UpdateTime = now, 0
+		return d.ifAbsent
+	}
+	if d.ifPresent != nil {
+		return d.ifPresent
+	}
+	audit, err := decode[model.Audit](old)
+	if err != nil {
+		return err
+	}
+	d.audit.CreateTime, d.audit.UpdateTime = audit.CreateTime, now
+	return nil
+}
+
+// manyDrafts is the size from which a batch reads its whole kind at once. A query
+// for each name would take so long that other writers always came first.
+const manyDrafts = 8
+
+// existing returns at least the stored documents that the drafts would replace.
+func (c *Catalog) existing(ctx context.Context, kind store.Kind, drafts []draft) (map[identity]store.Document, error) {
+	found := map[identity]store.Document{}
+	if len(drafts) >= manyDrafts {
+		documents, err := c.all(ctx, kind)
+		for _, document := range documents {
+			found[identity{document.Name, document.Version}] = document
+		}
+		return found, err
+	}
+	for _, draft := range drafts {
+		document, err := c.document(ctx, kind, draft.name, &draft.version)
+		if err != nil {
+			return nil, err
+		}
+		if document != nil {
+			found[draft.identity] = *document
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,71 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// ValidateStart returns the request's violations, if any. It does no I/O unless the request holds a definition.
+func (c *Catalog) ValidateStart(ctx context.Context, request *model.StartWorkflowRequest) error {
+	if request.WorkflowDef == nil {
+		return validate.StartRequest(request, validate.Options{}).Err()
+	}
+	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.StartRequest(request, options) })
+}
+
+// ValidateWorkflow returns the definition's violations, if any.
+func (c *Catalog) ValidateWorkflow(ctx context.Context, def *model.WorkflowDef) error {
+	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.Workflow(def, options) })
+}
+
+func (c *Catalog) validateWorkflows(ctx context.Context, defs []*model.WorkflowDef) error {
+	return c.check(ctx, func(options validate.Options) fault.Violations {
+		return validateEach(defs, func(def *model.WorkflowDef) fault.Violations { return validate.Workflow(def, options) })
+	})
+}
+
+func validateEach[T any](defs []T, rules func(T) fault.Violations) fault.Violations {
+	if len(defs) == 0 {
+		return fault.Violations{{Path: "[]", Message: "the list of definitions must not be empty"}}
+	}
+	var all fault.Violations
+	for i, def := range defs {
+		all = append(all, validate.Prefix(fmt.Sprintf("[%d]", i), rules(def))...)
+		if len(all) >= maxViolations {
+			break
+		}
+	}
+	return all
+}
+
+// maxViolations keeps the answer to a long list of broken definitions from outgrowing the list.
+const maxViolations = 1000
+
+// check applies rules that may look up task definitions. If a look-up
+// fails, that is the error: the violations might only be its consequence.
+func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.Violations) error {
+	var options validate.Options
+	if c.options.Validation != nil {
+		options = c.options.Validation(ctx)
+	}
+	var view *View
+	var failure error
+	options.TaskDef = func(name string) (def *model.TaskDef) {
+		if view == nil && failure == nil {
+			view, failure = c.Fresh(ctx)
+		}
+		if failure == nil {
+			def, failure = view.TaskDef(ctx, name)
+		}
+		return def
+	}
+	violations := rules(options)
+	if failure != nil {
+		return failure
+	}
+	return violations.Err()
+}
