@@ -1,0 +1,79 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var (
+	errMethod = errors.New("method not allowed")
+	errPanic  = errors.New("internal error; the server's log has the cause")
+)
+
+// statuses is searched in order. Any other error is a 500.
+var statuses = []struct {
+	kind   error
+	status int
+}{
+	{fault.ErrInvalid, http.StatusBadRequest},
+	{fault.ErrNotFound, http.StatusNotFound},
+	{errMethod, http.StatusMethodNotAllowed},
+	{fault.ErrConflict, http.StatusConflict},
+	{fault.ErrTooLarge, http.StatusRequestEntityTooLarge},
+	{fault.ErrTooMany, http.StatusTooManyRequests},
+	{fault.ErrUnavailable, http.StatusServiceUnavailable},
+	{context.Canceled, http.StatusServiceUnavailable},
+	{context.DeadlineExceeded, http.StatusServiceUnavailable},
+}
+
+func statusOf(err error) int {
+	for _, entry := range statuses {
+		if errors.Is(err, entry.kind) {
+			return entry.status
+		}
+	}
+	return http.StatusInternalServerError
+}
+
+// fail answers with an error.
+func (c *call) fail(err error) {
+	c.logUnexpected(err)
+	if c.replied {
+		return
+	}
+	reply := model.Error{Status: statusOf(err), Message: err.Error(), Instance: c.Instance}
+	if violations, ok := errors.AsType[fault.Violations](err); ok {
+		reply.Message, reply.Instance = "Validation failed, check below errors for detail.", ""
+		for _, violation := range violations {
+			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
+		}
+	}
+	switch reply.Status {
+	case http.StatusServiceUnavailable:
+		reply.Retryable = true
+		c.writer.Header().Set("Retry-After", "1")
+	case http.StatusRequestEntityTooLarge:
+		c.writer.Header().Set("Connection", "close") // rather than read the rest of the body
+	}
+	if c.sendStatus(reply.Status, reply) != nil {
+		c.write(reply.Status, nil, nil)
+	}
+}
+
+// logUnexpected logs the errors that are the operator's business. A panic has been logged already.
+func (c *call) logUnexpected(err error) {
+	if statusOf(err) == http.StatusInternalServerError && !errors.Is(err, errPanic) {
+		c.Logger.Error("request failed", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
+	}
+}
+
+func (c *call) panicked(cause any) error {
+	c.Logger.Error("request panicked", "method", c.request.Method, "path", c.request.URL.Path,
+		"panic", cause, "stack", string(debug.Stack()))
+	return errPanic
+}

@@ -1,0 +1,93 @@
+// Package httpapi serves the Conductor REST API over an engine and a catalog.
+//
+// One table, in routes.go, declares each route with its parameters, body and reply. It drives
+// the router, the parsing of parameters and the OpenAPI document, so the three cannot disagree.
+// A handler replies or returns an error; errors.go turns every error into a status.
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/service"
+)
+
+// Options configures the handler. Engine and Catalog are required.
+type Options struct {
+	Engine  service.Engine
+	Catalog *catalog.Catalog
+	Version string
+	// Instance names this server in error replies.
+	Instance string
+	// Settings is shown as it is at /api/admin/config, so it must hold no secret.
+	Settings map[string]string
+	// Healthy backs the health routes. If it is nil, a server that answers is healthy.
+	Healthy func(context.Context) error
+	Logger  *slog.Logger
+}
+
+type api struct {
+	Options
+	router  *node
+	openAPI func() ([]byte, error)
+	// editors holds a token for each request that is writing to the catalog.
+	editors chan struct{}
+}
+
+// New returns the handler of every route. Give it paths uncleaned: an http.ServeMux
+// in front of it would redirect those that hold "//" or "..".
+func New(options Options) http.Handler {
+	if options.Logger == nil {
+		options.Logger = slog.Default()
+	}
+	table := routes()
+	return &api{
+		Options: options,
+		router:  newRouter(table),
+		openAPI: sync.OnceValues(func() ([]byte, error) { return describe(table, options.Version) }),
+		editors: make(chan struct{}, maxEditors),
+	}
+}
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := newCall(a, w, r)
+	defer c.finish()
+	if err := c.dispatch(); err != nil {
+		c.fail(err)
+	}
+}
+
+func (c *call) dispatch() error {
+	c.route = c.router.find(c.request.Method, c.request.URL, &c.segments)
+	if c.route == nil {
+		return c.unrouted()
+	}
+	if c.request.ContentLength > maxBodyBytes {
+		return errBodyTooLarge
+	}
+	if err := c.parseParams(); err != nil {
+		return err
+	}
+	err := c.route.handle(c)
+	if errors.Is(err, fault.ErrNotFound) && c.respace() {
+		if again := c.route.handle(c); !errors.Is(again, fault.ErrNotFound) {
+			return again
+		}
+	}
+	return err
+}
+
+func (c *call) unrouted() error {
+	allowed := strings.Join(c.router.allowed(c.request.URL), ", ")
+	if allowed == "" {
+		return fault.NotFound("no such route: %.20s %.300s", c.request.Method, c.request.URL.Path)
+	}
+	c.writer.Header().Set("Allow", allowed)
+	return fault.New(errMethod, "%.300s takes %s, not %.20s", c.request.URL.Path, allowed, c.request.Method)
+}

@@ -1,0 +1,252 @@
+package httpapi
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type paramKind int
+
+const (
+	textKind paramKind = iota
+	flagKind
+	numberKind
+	enumKind
+	listKind
+)
+
+// param declares a variable of the path or a parameter of the query.
+type param struct {
+	name      string
+	kind      paramKind
+	inPath    bool
+	required  bool
+	initial   value    // when absent or empty
+	low, high int64    // of a number
+	choices   []string // of an enum or, in any case, of a list's entries
+}
+
+// value is a parsed parameter. A flag is the number 0 or 1.
+type value struct {
+	given  bool
+	text   string
+	number int64
+	list   []string
+}
+
+func text(name string) param { return param{name: name} }
+
+func list(name string, choices ...string) param {
+	return param{name: name, kind: listKind, choices: choices}
+}
+
+func flag(name string, initial bool) param {
+	p := param{name: name, kind: flagKind}
+	if initial {
+		p.initial.number = 1
+	}
+	return p
+}
+
+func number(name string, initial, low, high int64) param {
+	return param{name: name, kind: numberKind, initial: value{number: initial}, low: low, high: high}
+}
+
+func count(name string, initial int64) param { return number(name, initial, 0, math.MaxInt32) }
+
+func integer(name string, initial int64) param {
+	return number(name, initial, math.MinInt32, math.MaxInt32)
+}
+
+func enum(name, initial string, choices []string) param {
+	return param{name: name, kind: enumKind, initial: value{text: initial}, choices: choices}
+}
+
+func required(p param) param {
+	p.required = true
+	return p
+}
+
+func names[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = string(value)
+	}
+	return list
+}
+
+// pathParam gives a path's variable the type that its name has in every route.
+func pathParam(name string) param {
+	p := text(name)
+	switch name {
+	case "version":
+		p = integer(name, 0)
+	case "status":
+		p = enum(name, "", reportableStatuses())
+	}
+	p.inPath = true
+	return required(p)
+}
+
+func reportableStatuses() []string {
+	return names(slices.DeleteFunc(model.TaskCompleted.Values(), func(s model.TaskStatus) bool { return !s.Reportable() }))
+}
+
+// parse adds one occurrence to v. Lists gather them all; for the rest, the first that is not empty counts.
+func (p *param) parse(raw string, v *value) error {
+	// Python's SDK writes an absent value as None.
+	if raw == "" || v.given && p.kind != listKind || raw == "None" && p.kind != textKind {
+		return nil
+	}
+	if !utf8.ValidString(raw) {
+		return p.refuse(raw, "UTF-8 text")
+	}
+	switch p.kind {
+	case flagKind:
+		switch strings.ToLower(strings.TrimSpace(raw)) {
+		case "true", "on", "yes", "1":
+			v.number = 1
+		case "false", "off", "no", "0":
+			v.number = 0
+		default:
+			return p.refuse(raw, "true or false")
+		}
+	case numberKind:
+		n, err := strconv.ParseInt(strings.TrimSpace(raw), 10, 64)
+		if err != nil || n < p.low || n > p.high {
+			return p.refuse(raw, fmt.Sprintf("a whole number from %d to %d", p.low, p.high))
+		}
+		v.number = n
+	case enumKind:
+		if !slices.Contains(p.choices, raw) {
+			return p.refuseChoice(raw)
+		}
+	case listKind:
+		return p.parseEntries(raw, v)
+	}
+	v.given, v.text = true, raw
+	return nil
+}
+
+func (p *param) parseEntries(raw string, v *value) error {
+	for entry := range strings.SplitSeq(raw, ",") {
+		if entry = strings.TrimSpace(entry); entry == "" {
+			continue
+		}
+		if p.choices != nil {
+			if entry = strings.ToUpper(entry); !slices.Contains(p.choices, entry) {
+				return p.refuseChoice(entry)
+			}
+		}
+		if len(v.list) == maxPage {
+			return fault.Invalid("%s lists more than %d values", p.name, maxPage)
+		}
+		v.given, v.list = true, append(v.list, entry)
+	}
+	return nil
+}
+
+func (p *param) refuseChoice(raw string) error {
+	return p.refuse(raw, "one of "+strings.Join(p.choices, ", "))
+}
+
+func (p *param) refuse(raw, want string) error {
+	return fault.Invalid("%s must be %s, but is %.100q", p.name, want, raw)
+}
+
+// parseParams reads every declared parameter, so that a bad one is refused before anything is done.
+func (c *call) parseParams() error {
+	params := c.route.params
+	for i := range params {
+		c.values = append(c.values, params[i].initial)
+	}
+	if err := c.parsePath(); err != nil {
+		return err
+	}
+	for pair := range strings.SplitSeq(c.request.URL.RawQuery, "&") {
+		name, escaped, _ := strings.Cut(pair, "=")
+		i := c.route.index(name)
+		if i < 0 || params[i].inPath {
+			continue
+		}
+		raw, err := url.QueryUnescape(escaped)
+		if err != nil {
+			return params[i].refuse(escaped, "percent-encoded")
+		}
+		if err := params[i].parse(raw, &c.values[i]); err != nil {
+			return err
+		}
+	}
+	for i := range params {
+		if params[i].required && !c.values[i].given {
+			return fault.Invalid("the parameter %s is required", params[i].name)
+		}
+	}
+	return nil
+}
+
+func (c *call) parsePath() error {
+	params := c.route.params
+	for i := 0; i < len(params) && params[i].inPath; i++ {
+		raw := c.segments.values[i]
+		if c.segments.escaped {
+			var err error
+			if raw, err = url.PathUnescape(raw); err != nil {
+				return params[i].refuse(c.segments.values[i], "percent-encoded")
+			}
+		}
+		c.values[i] = value{}
+		if err := params[i].parse(raw, &c.values[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// respace reads each bare + in the path's variables as a space, which is what Java's SDK means by it.
+// Call it when the literal names found nothing. It reports whether anything changed, which it does at most once.
+func (c *call) respace() bool {
+	changed := false
+	for i := 0; i < len(c.route.params) && c.route.params[i].inPath; i++ {
+		if sent := &c.segments.values[i]; c.route.params[i].kind == textKind && strings.Contains(*sent, "+") {
+			*sent, changed = strings.ReplaceAll(*sent, "+", " "), true
+		}
+	}
+	return changed && c.parsePath() == nil
+}
+
+func (r *route) index(name string) int {
+	for i := range r.params {
+		if r.params[i].name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// param panics unless the route declares the name, so no handler can read an undocumented parameter.
+func (c *call) param(name string) *value { return &c.values[c.route.index(name)] }
+
+func (c *call) text(name string) string   { return c.param(name).text }
+func (c *call) flag(name string) bool     { return c.param(name).number != 0 }
+func (c *call) number(name string) int    { return int(c.param(name).number) }
+func (c *call) list(name string) []string { return c.param(name).list }
+
+func (c *call) optionalNumber(name string) *int {
+	if !c.param(name).given {
+		return nil
+	}
+	return new(c.number(name))
+}
+
+func (c *call) workflowID() string { return c.text("workflowId") }
+
+func (c *call) status() model.TaskStatus { return model.TaskStatus(c.text("status")) }

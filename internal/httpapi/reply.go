@@ -1,0 +1,125 @@
+package httpapi
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// The send methods take a call's results as they come: given an error, they send nothing and return it.
+
+// Header values are shared between replies, to spare an allocation each.
+var (
+	jsonType = []string{"application/json"}
+	textType = []string{"text/plain;charset=UTF-8"}
+)
+
+// write sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
+func (c *call) write(status int, contentType []string, body []byte) {
+	c.replied = true
+	header := c.writer.Header()
+	if contentType != nil {
+		header["Content-Type"] = contentType
+	}
+	if status != http.StatusNoContent {
+		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
+	c.writer.WriteHeader(status)
+	if len(body) > 0 {
+		_, _ = c.writer.Write(body)
+	}
+}
+
+func (c *call) sendVoid(err error) error {
+	if err == nil {
+		c.write(http.StatusOK, nil, nil)
+	}
+	return err
+}
+
+func (c *call) sendNoContent(err error) error {
+	if err == nil {
+		c.write(http.StatusNoContent, nil, nil)
+	}
+	return err
+}
+
+func (c *call) sendText(text string, err error) error {
+	if err == nil {
+		c.out = append(c.out[:0], text...)
+		c.write(http.StatusOK, textType, c.out)
+	}
+	return err
+}
+
+// sendRaw trusts that raw is JSON.
+func (c *call) sendRaw(raw model.Raw, err error) error {
+	if err == nil {
+		c.write(http.StatusOK, jsonType, raw)
+	}
+	return err
+}
+
+func (c *call) sendJSON(value any, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.sendStatus(http.StatusOK, value)
+}
+
+func (c *call) sendStatus(status int, value any) error {
+	body, err := wire.Encode(value)
+	if err == nil {
+		c.write(status, jsonType, body)
+	}
+	return err
+}
+
+func (c *call) sendList(items []model.Raw, err error) error {
+	if err != nil {
+		return err
+	}
+	c.out = appendList(c.out[:0], items)
+	return c.sendRaw(c.out, nil)
+}
+
+func (c *call) sendPage(page *model.SearchResult[model.Raw], err error) error {
+	if err != nil {
+		return err
+	}
+	out := strconv.AppendInt(append(c.out[:0], `{"totalHits":`...), page.TotalHits, 10)
+	c.out = append(appendList(append(out, `,"results":`...), page.Results), '}')
+	return c.sendRaw(c.out, nil)
+}
+
+// sendLists sends an object with a list under each key.
+func (c *call) sendLists(keys []string, lists [][]model.Raw) error {
+	out := append(c.out[:0], '{')
+	for i, key := range keys {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendList(append(jsonv.AppendString(out, key), ':'), lists[i])
+	}
+	c.out = append(out, '}')
+	return c.sendRaw(c.out, nil)
+}
+
+func appendList(out []byte, items []model.Raw) []byte {
+	size := len("[]}")
+	for _, item := range items {
+		size += len(item) + len(",")
+	}
+	out = append(slices.Grow(out, size), '[')
+	for i, item := range items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, item...)
+	}
+	return append(out, ']')
+}

@@ -1,0 +1,29 @@
+package httpapi
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type searcher func(service.Engine, context.Context, service.Search) (*model.SearchResult[model.Raw], error)
+
+func summaries(find searcher) func(*call) error {
+	return func(c *call) error { return c.sendPage(find(c.Engine, c.ctx, c.search(false))) }
+}
+
+func inFull(find searcher) func(*call) error {
+	return func(c *call) error { return c.sendPage(find(c.Engine, c.ctx, c.search(true))) }
+}
+
+func (c *call) search(full bool) service.Search {
+	search := service.Search{
+		Query: c.text("query"), FreeText: c.text("freeText"), Sort: c.text("sort"),
+		Start: c.number("start"), Size: c.number("size"), Full: full,
+	}
+	if c.route.index("classifier") >= 0 {
+		search.Classifiers, search.TopLevelOnly = c.list("classifier"), c.flag("topLevelOnly")
+	}
+	return search
+}
