@@ -22,16 +22,16 @@ type Client struct {
 // Workflow is what tests read of a run. It is apart from the server's own types, so that a change
 // to those cannot hide a change on the wire.
 type Workflow struct {
-	WorkflowID, CorrelationID, Status, ReasonForIncompletion string
-	Input, Output                                            map[string]any
-	Tasks                                                    []Task
+	WorkflowID, ParentWorkflowID, Status, ReasonForIncompletion string
+	Input, Output                                               map[string]any
+	Tasks                                                       []Task
 }
 
 // Task is what tests read of one attempt at a task.
 type Task struct {
 	TaskID, WorkflowInstanceID, TaskType, ReferenceTaskName string
 	Status, ReasonForIncompletion, WorkerID, SubWorkflowID  string
-	RetryCount, PollCount                                   int
+	RetryCount, PollCount, ResponseTimeoutSeconds           int
 	ScheduledTime, StartTime, EndTime                       int64
 	InputData, OutputData                                   map[string]any
 }

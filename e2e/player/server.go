@@ -1,6 +1,7 @@
 package player
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -68,7 +69,7 @@ func (s *server) send(r request) (status int, reply any, err error) {
 	if time.Since(began) > stallLimit && !waitsOnPurpose.MatchString(path) {
 		s.stalls.Add(1)
 	}
-	if strings.Contains(response.Header.Get("Content-Type"), "json") && len(data) > 0 && strings.Contains(`{["`, string(data[:1])) {
+	if strings.Contains(response.Header.Get("Content-Type"), "json") && bytes.IndexAny(data, `{["`) == 0 {
 		reply, err = jsonv.Decode(data)
 		return response.StatusCode, reply, err
 	}

@@ -41,7 +41,7 @@ func (p *play) fill(value any) (filled any, err error) {
 // at follows a dotted path of keys and list indexes.
 func at(value any, path string) (any, bool) {
 	for key := range strings.SplitSeq(path, ".") {
-		found := false
+		var found bool
 		if index, err := strconv.Atoi(key); err == nil && index < len(list(value)) {
 			value = list(value)[index]
 		} else if value, found = object(value).Get(key); !found {

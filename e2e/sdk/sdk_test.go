@@ -1,0 +1,91 @@
+package sdk
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/attacca-engine/attacca/e2e/harness"
+)
+
+// The SDKs extend a lease when a fifth of it is left, so a shorter one would not survive a busy machine.
+const leaseSeconds, workSeconds = 25, 27
+
+// Each check registers a workflow of two tasks, starts it, works it with the SDK's own runner and
+// searches for it. The first task fails once; the second takes longer than its lease.
+var checks = []struct {
+	language  string
+	installed string
+	command   []string
+}{
+	{"java", "java/target/jdk", []string{"java/target/jdk/bin/java", "-XX:TieredStopAtLevel=1", "-cp", "java/target/dependency/*", "java/Check.java"}},
+	{"python", "python/.venv", []string{"python/.venv/bin/python", "python/check.py"}},
+	{"javascript", "javascript/node_modules", []string{"node", "javascript/check.js"}},
+}
+
+var reportLine = regexp.MustCompile(`(?m)^(?:started|read|found): (.*)$`)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestOfficialSDKs(t *testing.T) {
+	// The checks mostly wait, and t.Parallel would hold them to GOMAXPROCS.
+	var group sync.WaitGroup
+	for _, check := range checks {
+		group.Go(func() {
+			t.Run(check.language, func(t *testing.T) {
+				if _, err := os.Stat(check.installed); err != nil {
+					harness.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
+				}
+				node := harness.Start(t, harness.Options{})
+				id := runCheck(t, check.command, node.API())
+				verify(t, node.AwaitEnd(id))
+			})
+		})
+	}
+	group.Wait()
+}
+
+// runCheck returns the id of the run that the SDK started, read to its end and found again.
+func runCheck(t *testing.T, command []string, api string) string {
+	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{api, strconv.Itoa(leaseSeconds), strconv.Itoa(workSeconds)})...)
+	// The SDKs take a server and keys from these, which are not the test's to use.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "CONDUCTOR") })
+	process := harness.Spawn(t, cmd)
+	if code := process.Wait(); code != 0 {
+		t.Fatalf("exit code %d", code)
+	}
+	var report []string
+	for _, line := range reportLine.FindAllStringSubmatch(process.Log(), -1) {
+		report = append(report, line[1])
+	}
+	if len(report) != 3 || report[1] != "COMPLETED 3" || report[2] != report[0] {
+		t.Fatalf("want a run's id, COMPLETED with 3 tasks, and that id found by search; got %q", report)
+	}
+	return report[0]
+}
+
+func verify(t *testing.T, run harness.Workflow) {
+	var attempts []string
+	for _, task := range run.Tasks {
+		attempts = append(attempts, fmt.Sprintf("%s %s, polls: %d", task.ReferenceTaskName, task.Status, task.PollCount))
+	}
+	want := []string{"charge FAILED, polls: 1", "charge COMPLETED, polls: 1", "ship COMPLETED, polls: 1"}
+	if !slices.Equal(attempts, want) {
+		t.Fatalf("got the attempts %q, want %q", attempts, want)
+	}
+	if reason := run.Tasks[0].ReasonForIncompletion; !strings.Contains(reason, "card declined") {
+		t.Errorf("the failed attempt's reason is %q", reason)
+	}
+	if ship := run.Tasks[2]; ship.ResponseTimeoutSeconds != leaseSeconds || ship.EndTime-ship.StartTime <= leaseSeconds*1000 {
+		t.Errorf("the slow task did not outlast a lease of %d s: %+v", leaseSeconds, ship)
+	}
+	if label := run.Output["label"]; label != "paid by Zoë, shipped" {
+		t.Errorf("the output is %v", run.Output)
+	}
+}
