@@ -10,8 +10,11 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/remote"
 	"github.com/attacca-engine/attacca/server"
 )
 
@@ -22,9 +25,11 @@ const (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the server."`
-	Run     runCommand     `cmd:"" help:"Run one workflow from a file, with no server set up."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve serveCommand `cmd:"" help:"Run the server."`
+	Run   runCommand   `cmd:"" help:"Run one workflow from a file, with no server set up."`
+	remote.Commands
+	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that turn on completion in your login shell."`
+	Version    versionCommand               `cmd:"" help:"Print the version."`
 }
 
 // Main runs the command that args name, until it is done or ctx ends, and returns the exit code.
@@ -40,8 +45,16 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.BindTo(stdin, (*io.Reader)(nil)),
+		kong.IgnoreFields(`\.Uninstall$`), // a flag of the completion command that does nothing
 		kong.Bind(out),
 	)
+	kongplete.Complete(parser,
+		kongplete.WithPredictor("file", complete.PredictFiles("*")),
+		kongplete.WithPredictor("folder", complete.PredictDirs("*")),
+	)
+	if answered {
+		return 0
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -41,10 +41,8 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Cons
 		return err
 	}
 	return withPrivateServer(ctx, c.Scripts, out, func(client *api.Client) error {
-		for _, d := range definitions {
-			if err := d.Save(ctx, client); err != nil {
-				return err
-			}
+		if err := register(ctx, client, definitions, out); err != nil {
+			return err
 		}
 		id, err := client.Start(ctx, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})
 		if err != nil {
@@ -52,6 +50,20 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Cons
 		}
 		return follow.Run(ctx, client, out, id, follow.Options{Timeout: c.Timeout, JSON: c.JSON})
 	})
+}
+
+func register(ctx context.Context, client *api.Client, definitions []*definition.Definition, out *console.Console) error {
+	plan, err := definition.NewPlan(ctx, client, definitions)
+	if err != nil {
+		return err
+	}
+	for _, finding := range plan.Findings {
+		out.Note("%s", finding)
+	}
+	if refused := plan.Count(definition.Refused); refused > 0 {
+		return fmt.Errorf("nothing was run: %s refused", console.Count(refused, "definition"))
+	}
+	return plan.Carry(ctx, client, func(definition.Change) {})
 }
 
 func (c *runCommand) choose(definitions []*definition.Definition) (*model.WorkflowDef, error) {

@@ -49,6 +49,15 @@ func New(address string) (*Client, error) {
 	}}, nil
 }
 
+// UnmarshalText lets a flag's value be a Client.
+func (c *Client) UnmarshalText(address []byte) error {
+	client, err := New(string(address))
+	if err == nil {
+		*c = *client
+	}
+	return err
+}
+
 // Address is the server's address without /api, and without a password.
 func (c *Client) Address() string { return c.root.Redacted() }
 

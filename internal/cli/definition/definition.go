@@ -3,13 +3,15 @@
 package definition
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/document"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Definition is one workflow or task definition.
@@ -21,6 +23,8 @@ type Definition struct {
 	Value any
 	// Source is nil for a definition that came from a server.
 	Source *document.Document
+
+	written []byte
 }
 
 // Decode reads one definition of the kind.
@@ -30,7 +34,7 @@ func (k *Kind) Decode(data []byte) (*Definition, error) {
 		return nil, err
 	}
 	name, version := k.identify(value)
-	return &Definition{Kind: k, Name: name, Version: version, Value: value}, nil
+	return &Definition{Kind: k, Name: name, Version: version, Value: value, written: data}, nil
 }
 
 // String is unique to what a server stores the definition as.
@@ -43,22 +47,37 @@ func (d *Definition) String() string {
 
 // Save creates or replaces the definition on a server.
 func (d *Definition) Save(ctx context.Context, client *api.Client) error {
-	_, err := client.Do(ctx, d.Kind.save(d.Value))
-	return d.locate(err)
+	if _, err := client.Do(ctx, d.Kind.save(d.Value)); err != nil {
+		return fmt.Errorf("save %s: %w", d, err)
+	}
+	return nil
 }
 
-// locate points a server's refusal at the lines that caused it.
-func (d *Definition) locate(err error) error {
-	if err == nil {
+// equal reports whether saving one over the other would change nothing. The order
+// of a payload's keys counts, because runs show it; the spelling of a string does not.
+func (d *Definition) equal(other *Definition) bool {
+	a, b := d.canonical(), other.canonical()
+	return a != nil && bytes.Equal(a, b)
+}
+
+func (d *Definition) canonical() []byte {
+	data, err := wire.Encode(d.Kind.unstamped(d.Value))
+	if err != nil {
 		return nil
 	}
-	refusal, ok := errors.AsType[*api.Refusal](err)
-	if !ok || d.Source == nil || len(refusal.Violations) == 0 {
-		return fmt.Errorf("%s: %w", d, err)
+	if value, err := jsonv.Decode(data); err == nil {
+		return jsonv.Encode(value)
 	}
-	faults := make([]error, len(refusal.Violations))
-	for i, violation := range refusal.Violations {
-		faults[i] = d.Source.Errorf(violation.Path, "%s: %s", violation.Path, violation.Message)
+	return data
+}
+
+// taskDefs returns the task definitions among some definitions, by name. A later one wins.
+func taskDefs(definitions []*Definition) map[string]*model.TaskDef {
+	tasks := map[string]*model.TaskDef{}
+	for _, d := range definitions {
+		if task, ok := d.Value.(*model.TaskDef); ok {
+			tasks[d.Name] = task
+		}
 	}
-	return errors.Join(faults...)
+	return tasks
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -24,6 +25,11 @@ type Kind struct {
 	identify func(value any) (name string, version *int)
 	// unstamped returns a copy without what the server sets on saving.
 	unstamped func(value any) any
+	// check finds what can be found without a server; written is the definition's own JSON.
+	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
+	// trial, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
+	// It may change the value.
+	trial func(value any, tasks map[string]*model.TaskDef) api.Request
 	// save creates or replaces.
 	save func(value any) api.Request
 }
@@ -42,6 +48,10 @@ var Task = &Kind{
 		task := *value.(*model.TaskDef)
 		task.CreateTime, task.UpdateTime = 0, 0
 		return &task
+	},
+	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
+		task := value.(*model.TaskDef)
+		return validate.TaskDef(task), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
 	},
 	save: func(value any) api.Request {
 		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "taskdefs"}, Body: []any{value}}
@@ -63,58 +73,26 @@ var Workflow = &Kind{
 		workflow.CreateTime, workflow.UpdateTime = 0, 0
 		return &workflow
 	},
+	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
+		workflow := value.(*model.WorkflowDef)
+		return validate.Workflow(workflow, options), append(validate.IgnoredFields(written), validate.Warnings(workflow, options)...)
+	},
+	trial: func(value any, tasks map[string]*model.TaskDef) api.Request {
+		workflow := value.(*model.WorkflowDef)
+		// A task may take its input from a task definition that the server does not have yet.
+		for task := range workflow.AllTasks() {
+			if pending := tasks[task.Name]; task.TaskDefinition == nil && task.Type != model.TypeSimple && pending != nil {
+				task.TaskDefinition = pending
+			}
+		}
+		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
+	},
 	save: func(value any) api.Request {
 		return api.Request{
 			Method: http.MethodPost, Path: []string{"metadata", "workflow"},
 			Query: map[string][]string{"overwrite": {"true"}}, Body: value,
 		}
 	},
-}
-
-func looksLikeWorkflow(object *jsonv.Object) bool {
-	return hasAny(object, "tasks", "schemaVersion", "outputParameters") && !hasAny(object, "workflowId")
-}
-
-// looksLikeTask asks for more than a name, so that a stray file such as package.json is not registered.
-func looksLikeTask(object *jsonv.Object) bool {
-	if looksLikeWorkflow(object) || hasAny(object, "taskReferenceName", "workflowId", "taskId") {
-		return false
-	}
-	shared := []string{
-		"name", "description", "ownerEmail", "timeoutSeconds", "timeoutPolicy", "inputTemplate", "inputSchema", "outputSchema",
-		"enforceSchema", "ownerApp", "createdBy", "updatedBy", "createTime", "updateTime",
-	}
-	hasForeignKey := slices.ContainsFunc(object.Keys(), func(key string) bool { return !slices.Contains(shared, key) })
-	return hasAny(object, "name") && !hasForeignKey || hasAny(object,
-		"retryCount", "retryLogic", "retryDelaySeconds", "backoffScaleFactor", "maxRetryDelaySeconds", "backoffJitterMs",
-		"responseTimeoutSeconds", "totalTimeoutSeconds", "pollTimeoutSeconds", "concurrentExecLimit", "rateLimitPerFrequency",
-		"rateLimitFrequencyInSeconds", "inputKeys", "outputKeys", "runtimeMetadata", "isolationGroupId", "executionNameSpace",
-		"baseType", "taskStatusListenerEnabled")
-}
-
-func hasAny(object *jsonv.Object, keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool {
-		value, _ := object.Get(key)
-		return value != nil
-	})
-}
-
-// describeStranger says what an object of no known kind seems to be.
-func describeStranger(object *jsonv.Object) string {
-	switch {
-	case hasAny(object, "event", "actions"):
-		return "this is an event handler, which cannot be applied yet"
-	case hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest"):
-		return "this is a schedule, which cannot be applied yet"
-	case hasAny(object, "workflowId"):
-		return `this is a run, not a definition; its definition is under "workflowDefinition"`
-	case hasAny(object, "workflowDef"):
-		return `this is a start request, not a definition; its definition is under "workflowDef"`
-	case hasAny(object, "taskReferenceName"):
-		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
-	default:
-		return `this is neither a workflow (it has no "tasks") nor a task definition (it has no key such as "retryCount")`
-	}
 }
 
 // Fetch returns every definition of the kind that a server holds, undecoded.

@@ -35,7 +35,23 @@ func Load(paths []string, stdin io.Reader) ([]*Definition, error) {
 			}
 		}
 	}
-	return definitions, errors.Join(faults...)
+	definitions, conflicts := dropRepeats(definitions)
+	return definitions, errors.Join(append(faults, conflicts...)...)
+}
+
+// dropRepeats keeps the first of equal definitions. Unequal ones of one name would replace each other at every apply.
+func dropRepeats(definitions []*Definition) (unique []*Definition, conflicts []error) {
+	seen := map[string]*Definition{}
+	for _, d := range definitions {
+		switch first := seen[d.String()]; {
+		case first == nil || d.Name == "":
+			seen[d.String()] = d
+			unique = append(unique, d)
+		case !d.equal(first):
+			conflicts = append(conflicts, d.Source.Errorf("", "%s is defined differently at %s:%d", d, first.Source.File, first.Source.Locate("").Line))
+		}
+	}
+	return unique, conflicts
 }
 
 func findFiles(paths []string) (files []string, faults []error) {

@@ -1,0 +1,77 @@
+package definition
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Assumed is what an offline check takes the server's settings to be.
+type Assumed struct {
+	Python   bool
+	AllowEnv []string
+}
+
+// Check finds errors and warnings without a server.
+func Check(ctx context.Context, definitions []*Definition, assumed Assumed) ([]Finding, error) {
+	c := newChecker(ctx, taskDefs(definitions))
+	defer c.scripts.Close()
+	c.options.Python = assumed.Python
+	c.options.ServerVariable = func(name string) bool { return slices.Contains(assumed.AllowEnv, name) }
+	var findings []Finding
+	for _, d := range definitions {
+		findings = append(findings, c.check(d)...)
+	}
+	return findings, c.failure
+}
+
+// variableName is how the variables of an environment are usually spelled, and task references seldom.
+var variableName = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+
+type checker struct {
+	options validate.Options
+	scripts *script.Pool
+	// failure is why a script could not be checked, which is no fault of the script.
+	failure error
+}
+
+// newChecker starts out trusting that the server has whatever settings the definitions need.
+func newChecker(ctx context.Context, tasks map[string]*model.TaskDef) *checker {
+	c := &checker{scripts: script.NewPool(script.Options{})}
+	compiles := func(language script.Language) func(string) error {
+		return func(source string) error {
+			err := c.scripts.Check(ctx, language, source)
+			if _, ownFault := errors.AsType[*script.Error](err); ownFault || err == nil {
+				return err
+			}
+			c.failure = fmt.Errorf("check a script: %w", err)
+			return nil
+		}
+	}
+	c.options = validate.Options{
+		TaskDef:        func(name string) *model.TaskDef { return tasks[name] },
+		CheckScript:    compiles(script.JavaScript),
+		CheckSchema:    compiles(script.Schema),
+		Python:         true,
+		ServerVariable: variableName.MatchString,
+	}
+	return c
+}
+
+func (c *checker) check(d *Definition) []Finding {
+	violations, warnings := d.Kind.check(d.Value, d.written, c.options)
+	var findings []Finding
+	for _, violation := range violations {
+		findings = append(findings, d.finding(Error, violation.Path, violation.Message))
+	}
+	for _, warning := range warnings {
+		findings = append(findings, d.finding(Warning, warning.Path, warning.Message))
+	}
+	return findings
+}

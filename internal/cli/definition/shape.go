@@ -1,0 +1,53 @@
+package definition
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+func looksLikeWorkflow(object *jsonv.Object) bool {
+	return hasAny(object, "tasks", "schemaVersion", "outputParameters") && !hasAny(object, "workflowId")
+}
+
+// looksLikeTask asks for more than a name, so that a stray file such as package.json is not registered.
+func looksLikeTask(object *jsonv.Object) bool {
+	if looksLikeWorkflow(object) || hasAny(object, "taskReferenceName", "workflowId", "taskId") {
+		return false
+	}
+	shared := []string{
+		"name", "description", "ownerEmail", "timeoutSeconds", "timeoutPolicy", "inputTemplate", "inputSchema", "outputSchema",
+		"enforceSchema", "ownerApp", "createdBy", "updatedBy", "createTime", "updateTime",
+	}
+	hasForeignKey := slices.ContainsFunc(object.Keys(), func(key string) bool { return !slices.Contains(shared, key) })
+	return hasAny(object, "name") && !hasForeignKey || hasAny(object,
+		"retryCount", "retryLogic", "retryDelaySeconds", "backoffScaleFactor", "maxRetryDelaySeconds", "backoffJitterMs",
+		"responseTimeoutSeconds", "totalTimeoutSeconds", "pollTimeoutSeconds", "concurrentExecLimit", "rateLimitPerFrequency",
+		"rateLimitFrequencyInSeconds", "inputKeys", "outputKeys", "runtimeMetadata", "isolationGroupId", "executionNameSpace",
+		"baseType", "taskStatusListenerEnabled")
+}
+
+func hasAny(object *jsonv.Object, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool {
+		value, _ := object.Get(key)
+		return value != nil
+	})
+}
+
+// describeStranger says what an object of no known kind seems to be.
+func describeStranger(object *jsonv.Object) string {
+	switch {
+	case hasAny(object, "event", "actions"):
+		return "this is an event handler, which cannot be applied yet"
+	case hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest"):
+		return "this is a schedule, which cannot be applied yet"
+	case hasAny(object, "workflowId"):
+		return `this is a run, not a definition; its definition is under "workflowDefinition"`
+	case hasAny(object, "workflowDef"):
+		return `this is a start request, not a definition; its definition is under "workflowDef"`
+	case hasAny(object, "taskReferenceName"):
+		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
+	default:
+		return `this is neither a workflow (it has no "tasks") nor a task definition (it has no key such as "retryCount")`
+	}
+}

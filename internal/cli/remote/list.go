@@ -1,0 +1,151 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/definition"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type listCommand struct {
+	What          string            `arg:"" optional:"" enum:"runs,workflows,tasks" default:"runs" help:"Runs, or the definitions of workflows or tasks: ${enum}."`
+	Name          string            `help:"Only this name."`
+	Status        []string          `help:"Only runs with one of these statuses."`
+	CorrelationID string            `placeholder:"ID" help:"Only runs with this correlation id."`
+	Since         settings.Duration `placeholder:"AGE" help:"Only runs started within this long, such as 2h or 7d."`
+	Query         string            `help:"Only runs that match a search query."`
+	Text          string            `help:"Only runs whose summary holds this text."`
+	Limit         uint              `default:"20" help:"The most runs to show."`
+	Offset        uint              `placeholder:"N" help:"Pass over this many runs."`
+	Target
+}
+
+func (c *listCommand) Validate() error {
+	if c.What != "runs" && (len(c.Status) > 0 || c.CorrelationID+c.Query+c.Text != "" || c.Since > 0 || c.Offset > 0) {
+		return errors.New("definitions are selected by --name only")
+	}
+	for i, status := range c.Status {
+		c.Status[i] = strings.ToUpper(status)
+		if !model.Known(model.WorkflowStatus(c.Status[i])) {
+			return fmt.Errorf("--status: expected one of %s, but found %q", model.WorkflowStatus("").Values(), status)
+		}
+	}
+	return nil
+}
+
+func (c *listCommand) Run(ctx context.Context, out *console.Console) error {
+	switch c.What {
+	case "workflows":
+		return c.listDefinitions(ctx, out, definition.Workflow, "NAME", "VERSION", "TASKS", "SAVED", "DESCRIPTION")
+	case "tasks":
+		return c.listDefinitions(ctx, out, definition.Task, "NAME", "RETRIES", "TIMEOUT", "SAVED", "DESCRIPTION")
+	default:
+		return c.listRuns(ctx, out)
+	}
+}
+
+func (c *listCommand) listRuns(ctx context.Context, out *console.Console) error {
+	var page model.SearchResult[model.WorkflowSummary]
+	parameters := url.Values{
+		"query": {c.query(time.Now())}, "freeText": {c.Text}, "start": {fmt.Sprint(c.Offset)}, "size": {fmt.Sprint(c.Limit)},
+	}
+	if err := c.Server.Get(ctx, &page, parameters, "workflow", "search"); err != nil {
+		return err
+	}
+	if c.JSON {
+		out.JSON(page)
+		return nil
+	}
+	rows := [][]string{{"ID", "WORKFLOW", "VERSION", "STATUS", "STARTED", "TOOK", "CORRELATION ID"}}
+	for _, run := range page.Results {
+		start, end := epochMillis(run.StartTime), epochMillis(run.EndTime)
+		rows = append(rows, []string{
+			run.WorkflowID, run.WorkflowType, strconv.Itoa(run.Version), string(run.Status),
+			console.Time(start), console.Took(start, end), model.Value(run.CorrelationID),
+		})
+	}
+	out.Table(rows)
+	if shown := int64(c.Offset) + int64(len(page.Results)); shown < page.TotalHits {
+		out.Note("there are more: add --offset %d", shown)
+	}
+	return nil
+}
+
+var quoteEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func (c *listCommand) query(now time.Time) string {
+	var clauses []string
+	exactly := func(field, value string) {
+		if value != "" { // with = in place of IN, a * would be a wildcard
+			clauses = append(clauses, fmt.Sprintf(`%s IN ("%s")`, field, quoteEscapes.Replace(value)))
+		}
+	}
+	if c.Query != "" {
+		clauses = append(clauses, "("+c.Query+")")
+	}
+	exactly("workflowType", c.Name)
+	exactly("correlationId", c.CorrelationID)
+	if len(c.Status) > 0 {
+		clauses = append(clauses, "status IN ("+strings.Join(c.Status, ",")+")")
+	}
+	if c.Since > 0 {
+		clauses = append(clauses, fmt.Sprintf("startTime > %d", max(now.Add(-time.Duration(c.Since)).UnixMilli(), 0)))
+	}
+	if len(clauses) == 1 && c.Query != "" { // as it is, so that an error's position is the user's
+		return c.Query
+	}
+	return strings.Join(clauses, " AND ")
+}
+
+func epochMillis(summaryTime string) int64 {
+	at, err := time.Parse(model.SummaryTimeLayout, summaryTime)
+	if err != nil {
+		return 0
+	}
+	return at.UnixMilli()
+}
+
+func (c *listCommand) listDefinitions(ctx context.Context, out *console.Console, kind *definition.Kind, header ...string) error {
+	stored, err := definition.Stored(ctx, &c.Server, kind)
+	if err != nil {
+		return err
+	}
+	var values []any
+	rows := [][]string{header}
+	for _, d := range stored {
+		if c.Name == "" || c.Name == d.Name {
+			values, rows = append(values, d.Value), append(rows, definitionRow(d.Value))
+		}
+	}
+	if c.JSON {
+		out.JSON(values)
+	} else {
+		out.Table(rows)
+	}
+	return nil
+}
+
+func definitionRow(value any) []string {
+	saved := func(audit model.Audit) string { return console.Time(max(audit.CreateTime, audit.UpdateTime)) }
+	about := func(description *string) string { return fmt.Sprintf("%.80s", model.Value(description)) }
+	switch def := value.(type) {
+	case *model.WorkflowDef:
+		return []string{def.Name, strconv.Itoa(def.Version), strconv.Itoa(len(def.Tasks)), saved(def.Audit), about(def.Description)}
+	case *model.TaskDef:
+		timeout := "none"
+		if def.TimeoutSeconds > 0 {
+			timeout = fmt.Sprintf("%ds", def.TimeoutSeconds)
+		}
+		return []string{def.Name, strconv.Itoa(def.RetryCount), timeout, saved(def.Audit), about(def.Description)}
+	default:
+		return nil
+	}
+}
