@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -25,6 +26,8 @@ const (
 	// maxPlays bounds how often a scenario is played when the machine keeps stalling.
 	maxPlays = 3
 )
+
+var setsTimer = regexp.MustCompile(`(?i)(seconds|duration|until|timeout|millis|delay|sleep)(": "?|=)[1-9$]`)
 
 // Run plays every .json file in scenarios, at any depth, as a subtest against the API at api.
 func Run(t *testing.T, api string, scenarios fs.FS) {
@@ -56,7 +59,7 @@ func Run(t *testing.T, api string, scenarios fs.FS) {
 }
 
 // check plays a scenario. Slack cannot help one that must act before a timer of its own fires, so
-// a failure is played again if, and only if, the server was seen to stall meanwhile.
+// such a scenario is played again if it failed while the server was seen to stall.
 func check(t *testing.T, server *server, receiver *receiver, scenario *jsonv.Object) {
 	for plays := 1; ; plays++ {
 		stalls := server.stalls.Load()
@@ -64,7 +67,7 @@ func check(t *testing.T, server *server, receiver *receiver, scenario *jsonv.Obj
 		if err == nil {
 			return
 		}
-		if server.stalls.Load() == stalls || plays == maxPlays {
+		if server.stalls.Load() == stalls || !setsTimer.MatchString(spaced(scenario)) || plays == maxPlays {
 			t.Fatalf("%v\nThe scenario: %s", err, text(member(scenario, "about")))
 		}
 		t.Logf("playing again, since a request took over %s: %v", stallLimit, err)
