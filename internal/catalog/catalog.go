@@ -77,12 +77,19 @@ func (c *Catalog) Fresh(ctx context.Context) (*View, error) {
 }
 
 func (c *Catalog) reload(ctx context.Context) (*View, error) {
+	c.mu.Lock()
+	before := c.view
+	c.mu.Unlock()
 	revision, err := c.store.MetaRevision(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the metadata revision: %w", err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.view == before && before != nil && revision < before.Revision {
+		// No other read overtook this one, so the database has been put back to an earlier state.
+		c.view, c.attempted, c.superseded = nil, 0, 0
+	}
 	if c.view == nil || revision > c.view.Revision {
 		c.view = &View{Revision: revision, catalog: c}
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -29,6 +30,7 @@ type param struct {
 	kind      paramKind
 	inPath    bool
 	required  bool
+	stored    bool     // the store keeps it as a name, so it must be fit for one
 	initial   value    // when absent or empty
 	low, high int64    // of a number
 	choices   []string // of an enum or, in any case, of a list's entries
@@ -43,6 +45,8 @@ type value struct {
 }
 
 func text(name string) param { return param{name: name} }
+
+func stored(name string) param { return param{name: name, stored: true} }
 
 func list(name string, choices ...string) param {
 	return param{name: name, kind: listKind, choices: choices}
@@ -89,6 +93,8 @@ func pathParam(name string) param {
 	switch name {
 	case "version":
 		p = integer(name, 0)
+	case "taskType":
+		p = stored(name)
 	case "status":
 		p = enum(name, "", reportableStatuses())
 	}
@@ -110,6 +116,12 @@ func (p *param) parse(raw string, v *value) error {
 		return p.refuse(raw, "UTF-8 text")
 	}
 	switch p.kind {
+	case textKind:
+		if p.stored {
+			if err := validate.Name(p.name, raw).Err(); err != nil {
+				return err
+			}
+		}
 	case flagKind:
 		switch strings.ToLower(strings.TrimSpace(raw)) {
 		case "true", "on", "yes", "1":

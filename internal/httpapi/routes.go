@@ -18,7 +18,7 @@ func routes() []*route {
 		strategy  = enum("returnStrategy", string(model.ReturnTargetWorkflow), names(model.ReturnTargetWorkflow.Values()))
 		waiting   = query(text("requestId"), list("waitUntilTaskRef"), count("waitForSeconds", defaultWaitSeconds), strategy)
 		including = query(flag("includeClosed", false), flag("includeTasks", false))
-		worker    = query(text("workerid"))
+		worker    = query(stored("workerid"))
 
 		restarting  = query(flag("useLatestDefinitions", false))
 		retrying    = query(flag("resumeSubworkflowTasks", false))
@@ -121,9 +121,9 @@ func routes() []*route {
 			searching, nil, model.SearchResult[model.TaskSummary]{}},
 		{"GET /api/tasks/search-v2", "Search tasks", inFull(service.Engine.SearchTasks), searching, nil, model.SearchResult[model.Task]{}},
 
-		{"GET /api/tasks/poll/{taskType}", "Claim a task", pollOne, query(text("workerid"), text("domain")), nil, optional{model.Task{}}},
+		{"GET /api/tasks/poll/{taskType}", "Claim a task", pollOne, query(stored("workerid"), stored("domain")), nil, optional{model.Task{}}},
 		{"GET /api/tasks/poll/batch/{taskType}", "Claim tasks, waiting at most timeout milliseconds for the first", pollBatch,
-			query(text("workerid"), text("domain"), count("count", 1), number("timeout", defaultPollMillis, 0, maxPollMillis)),
+			query(stored("workerid"), stored("domain"), count("count", 1), number("timeout", defaultPollMillis, 0, maxPollMillis)),
 			nil, []model.Task{}},
 		{"POST /api/tasks", "Report on a task or extend its lease, and return its id", updateTask, nil, model.TaskResult{}, plain{}},
 		{"POST /api/tasks/update-v2", "Report on a task and claim the next of its kind", updateAndPoll,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -27,7 +28,7 @@ func (c *call) taskResult() (*model.TaskResult, error) {
 	if err := c.decode(&result); err != nil {
 		return nil, err
 	}
-	var broken fault.Violations
+	broken := validate.Name("workerId", result.WorkerID)
 	if strings.TrimSpace(result.WorkflowInstanceID) == "" {
 		broken = append(broken, fault.Violation{Path: "workflowInstanceId", Message: "the workflow id must not be empty"})
 	}

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -47,7 +48,11 @@ func executeWorkflow(c *call) error {
 	if err != nil {
 		return err
 	}
-	return awaitRun(c, id)
+	if err := awaitRun(c, id); err != nil {
+		// The caller needs the id: sending the request again would start a second run.
+		return fmt.Errorf("run %s has started, but waiting for it failed: %w", id, err)
+	}
+	return nil
 }
 
 // awaitRun answers a route that has the parameters of execute.
