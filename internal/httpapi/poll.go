@@ -46,12 +46,14 @@ func (c *call) deliverable(delivery *service.Delivery, err error) ([]model.Raw, 
 	if err != nil || delivery == nil {
 		return nil, err
 	}
-	if delivery.Release != nil && c.ctx.Err() != nil {
+	if delivery.Release != nil && c.clientGone() {
 		delivery.Release()
 		return nil, nil
 	}
 	return delivery.Tasks, nil
 }
+
+func (c *call) clientGone() bool { return c.ctx.Err() != nil }
 
 func (c *call) sendFirst(tasks []model.Raw, err error) error {
 	if len(tasks) == 0 {

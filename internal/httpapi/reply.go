@@ -98,14 +98,14 @@ func (c *call) sendPage(page *model.SearchResult[model.Raw], err error) error {
 
 // sendLists sends an object with a list under each key.
 func (c *call) sendLists(keys []string, lists [][]model.Raw) error {
-	out := append(c.out[:0], '{')
+	c.out = append(c.out[:0], '{')
 	for i, key := range keys {
 		if i > 0 {
-			out = append(out, ',')
+			c.out = append(c.out, ',')
 		}
-		out = appendList(append(jsonv.AppendString(out, key), ':'), lists[i])
+		c.out = appendList(append(jsonv.AppendString(c.out, key), ':'), lists[i])
 	}
-	c.out = append(out, '}')
+	c.out = append(c.out, '}')
 	return c.sendRaw(c.out, nil)
 }
 
