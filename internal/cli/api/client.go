@@ -36,11 +36,12 @@ func New(address string) (*Client, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
-	root, err := url.Parse(strings.TrimSuffix(strings.TrimRight(address, "/"), "/api"))
+	root, err := url.Parse(address)
 	if err != nil || root.Host == "" || root.Scheme != "http" && root.Scheme != "https" || root.RawQuery+root.Fragment != "" {
 		// The address is not repeated, since it may hold a password.
 		return nil, errors.New("the server's address must look like http://HOST:PORT or https://HOST/PATH")
 	}
+	root.Path, root.RawPath = strings.TrimSuffix(strings.TrimRight(root.Path, "/"), "/api"), ""
 	return &Client{root: root, http: &http.Client{
 		Transport: http.DefaultTransport.(*http.Transport).Clone(),
 		Timeout:   callTimeout,

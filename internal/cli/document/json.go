@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -84,6 +85,8 @@ func tooDeep(file string, at Position) error {
 	return errorAt(file, at, "nested past the depth limit of %d", jsonv.MaxDepth)
 }
 
+var trailingComma = regexp.MustCompile(`^,\s*[\]}]`)
+
 func (r *jsonReader) explain(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
@@ -93,6 +96,8 @@ func (r *jsonReader) explain(err error) error {
 	switch rest := r.text[offset:]; {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		offset, cause = len(r.text), "the text ends too early"
+	case trailingComma.Match(rest):
+		cause = "JSON allows no comma after the last entry"
 	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")):
 		cause = "JSON allows no comments; YAML does"
 	}

@@ -2,16 +2,12 @@ package document
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
@@ -30,24 +26,14 @@ type located struct {
 }
 
 func parseYAML(file string, text []byte) ([]*Document, error) {
-	tokens := lexer.Tokenize(string(text))
-	if err := checkDepth(file, tokens); err != nil {
+	trees, err := parseTrees(file, string(text))
+	if err != nil {
 		return nil, err
 	}
-	tree, err := parser.Parse(tokens, 0)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, errorAt(file, positionOf(syntax.GetToken()), "malformed YAML: %s", syntax.GetMessage())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: malformed YAML: %w", file, err)
-	}
 	var documents []*Document
-	for _, doc := range tree.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
-		}
+	for _, tree := range trees {
 		r := &yamlReader{file: file, anchors: map[string]located{}}
-		root, err := r.read(doc.Body)
+		root, err := r.read(tree)
 		if err != nil {
 			return nil, err
 		}
@@ -56,32 +42,6 @@ func parseYAML(file string, text []byte) ([]*Document, error) {
 		}
 	}
 	return documents, nil
-}
-
-// checkDepth comes before parsing, whose cost is the square of the depth.
-func checkDepth(file string, tokens token.Tokens) error {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			if t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
-				dashes = 0
-			}
-			dashes++
-		}
-		if brackets+dashes > jsonv.MaxDepth {
-			return tooDeep(file, positionOf(t))
-		}
-	}
-	return nil
-}
-
-func positionOf(t *token.Token) Position {
-	return Position{Line: t.Position.Line, Column: t.Position.Column}
 }
 
 func (r *yamlReader) read(node ast.Node) (located, error) {
@@ -120,11 +80,11 @@ func (r *yamlReader) read(node ast.Node) (located, error) {
 
 var decimal = regexp.MustCompile(`^(?:\+|(-))?(?:(0|[1-9]\d*)(\.\d*)?|(\.\d+))([eE][-+]?\d+)?$`)
 
-// scalar keeps a number's digits. What YAML versions read differently (007, 1_000, 12:30) stays text.
-func scalar(t *token.Token) any {
-	match := decimal.FindStringSubmatch(t.Value)
-	if match == nil || t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType {
-		return t.Value
+// numberOrText keeps a number's digits. What YAML versions read differently (007, 1_000, 12:30) stays text.
+func numberOrText(text string) any {
+	match := decimal.FindStringSubmatch(text)
+	if match == nil {
+		return text
 	}
 	sign, whole, fraction, exponent := match[1], cmp.Or(match[2], "0"), match[3]+match[4], match[5]
 	if fraction == "." {
@@ -139,8 +99,18 @@ func (r *yamlReader) readTagged(here *place, node *ast.TagNode) (located, error)
 		return located{}, errorAt(r.file, here.Position, "the YAML tag %s has no meaning here; quote text that starts with !", tag)
 	}
 	tagged, err := r.read(node.Value)
-	if _, isText := tagged.value.(string); tag == "!!str" && !isText {
-		tagged.value = node.Value.GetToken().Value
+	written := node.Value.GetToken()
+	switch _, isText := tagged.value.(string); {
+	case tag == "!!str" && written.Type == token.ImplicitNullType:
+		tagged.value = ""
+	case tag == "!!str" && !isText:
+		tagged.value = written.Value
+	case tag == "!!int", tag == "!!float":
+		tagged.value = numberOrText(written.Value)
+	case tag == "!!bool":
+		tagged.value = slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(written.Value))
+	case tag == "!!null":
+		tagged.value = nil
 	}
 	return tagged, err
 }
@@ -217,4 +187,25 @@ func merge(object *jsonv.Object, here *place, from located) bool {
 		}
 	}
 	return true
+}
+
+var lineBreaks = regexp.MustCompile(`[ \t]*\n[ \t\n]*`)
+
+// scalar goes back to the text as written where the library changes it: it drops the tabs
+// in plain text, and the space after a doubled quote that starts a line of single-quoted text.
+func scalar(t *token.Token) any {
+	written := strings.TrimSpace(t.Origin)
+	switch {
+	case t.Type == token.SingleQuoteType && strings.Contains(written, "\n"):
+		text := strings.TrimSuffix(strings.TrimPrefix(written, "'"), "'")
+		return lineBreaks.ReplaceAllStringFunc(strings.ReplaceAll(text, "''", "'"), func(gap string) string {
+			return cmp.Or(strings.Repeat("\n", strings.Count(gap, "\n")-1), " ")
+		})
+	case t.Type == token.SingleQuoteType, t.Type == token.DoubleQuoteType:
+		return t.Value
+	case strings.ReplaceAll(written, "\t", "") == t.Value:
+		return numberOrText(written)
+	default:
+		return numberOrText(t.Value)
+	}
 }

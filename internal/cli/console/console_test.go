@@ -1,0 +1,79 @@
+package console_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func written(write func(*console.Console)) string {
+	var text strings.Builder
+	write(console.New(&text, &text))
+	return text.String()
+}
+
+func TestOutput(t *testing.T) {
+	const hostile = "é\x1b[2J\r\n\t\u009b\u202e\xff"
+	const spelled = `é\x1b[2J\r\n\t\u009b\u202e` + "\uFFFD"
+	for about, c := range map[string]struct {
+		write func(*console.Console)
+		want  string
+	}{
+		"line":  {func(c *console.Console) { c.Line("%s", hostile) }, spelled + "\n"},
+		"note":  {func(c *console.Console) { c.Note("%s", hostile) }, spelled + "\n"},
+		"table": {func(c *console.Console) { c.Table([][]string{{"A", "B", "C"}, {"é\tx", "b", ""}}) }, "A     B  C\né\\tx  b\n"},
+		"JSON": {
+			func(c *console.Console) { c.JSON(model.Object("{\"z\":1.0,\"a\":\"\\u001b\u009b\x7f<\"}")) },
+			"{\n  \"z\": 1.0,\n  \"a\": \"\\u001b\\u009b\\u007f<\"\n}\n",
+		},
+		"errors": {
+			func(c *console.Console) {
+				c.Fail(errors.Join(errors.Join(errors.New("a\nb"), fmt.Errorf("%w: %w", io.EOF, io.EOF)), errors.New("c")))
+			},
+			"attacca: a\\nb\nattacca: EOF: EOF\nattacca: c\n",
+		},
+	} {
+		if got := written(c.write); got != c.want {
+			t.Errorf("%s: got %q; want %q", about, got, c.want)
+		}
+	}
+}
+
+func TestAFailedWriteIsKept(t *testing.T) {
+	reader, writer := io.Pipe()
+	reader.Close()
+	c := console.New(writer, io.Discard)
+	if c.Line("result"); !errors.Is(c.Err(), io.ErrClosedPipe) {
+		t.Errorf("got %v", c.Err())
+	}
+}
+
+func TestProgressWithoutATerminal(t *testing.T) {
+	var err error
+	got := written(func(c *console.Console) {
+		err = c.Progress("copying", func(progress func(done, total int64)) error {
+			for _, done := range []int64{0, 1, 2, 550, 560, 1000, 1200} {
+				progress(done, 1000)
+			}
+			return io.EOF
+		})
+	})
+	if want := "copying: 0%\ncopying: 55%\ncopying: 100%\n"; got != want || !errors.Is(err, io.EOF) {
+		t.Errorf("got %q, %v; want %q and the job's error", got, err, want)
+	}
+}
+
+func TestFormats(t *testing.T) {
+	got := strings.Join([]string{
+		console.Took(1, 43), console.Took(1, 1550), console.Took(1, 61_400), console.Took(1, 0),
+		console.ShellWord("http://h:1"), console.ShellWord("it's $(x)"),
+	}, "|")
+	if want := `42ms|1.5s|1m1s||http://h:1|'it'\''s $(x)'`; got != want {
+		t.Errorf("got %s; want %s", got, want)
+	}
+}

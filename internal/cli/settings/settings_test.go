@@ -1,0 +1,160 @@
+package settings_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/attacca-engine/attacca/internal/cli/settings"
+)
+
+const day = 24 * time.Hour
+
+func parse(t *testing.T, file string, args ...string) (settings.Server, error) {
+	t.Helper()
+	if file != "" {
+		path := filepath.Join(t.TempDir(), "attacca.yaml")
+		if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("ATTACCA_CONFIG", path)
+	}
+	var command struct {
+		settings.File
+		settings.Server
+	}
+	_, err := kong.Must(&command).Parse(args)
+	return command.Server, err
+}
+
+func TestEverySettingHasThreeSources(t *testing.T) {
+	want := settings.Server{
+		Listen: ":9", NoAuth: true, Store: settings.Store{Data: "d", DB: "postgres://h/d"}, SecretKey: "0123",
+		Scripts: settings.Scripts{
+			AllowEnv: []string{"A", "B"}, Python: "py", ScriptTimeout: settings.Duration(time.Second), ScriptMemory: 1 << 30,
+		},
+		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
+		LogLevel: "warn", LogFormat: "json",
+	}
+	values := map[string]string{
+		"listen": ":9", "no-auth": "true", "data": "d", "db": "postgres://h/d", "secret-key": "0123", "allow-env": "A,B",
+		"python": "py", "script-timeout": "1s", "script-memory": "1GB", "retain": "30d", "retain-workflow": "a=1d,b=c=1h",
+		"archive": "old", "log-level": "warn", "log-format": "json",
+	}
+	if flags := kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags; len(flags) != len(values) {
+		t.Fatalf("there are %d settings, and the test has %d", len(flags), len(values))
+	}
+	for _, source := range []string{"flags", "variables", "file"} {
+		t.Run(source, func(t *testing.T) {
+			var args []string
+			var file string
+			for name, value := range values {
+				switch source {
+				case "flags":
+					args = append(args, "--"+name+"="+value)
+				case "variables":
+					t.Setenv("ATTACCA_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_")), value)
+				default:
+					file += name + ": " + value + "\n"
+				}
+			}
+			if got, err := parse(t, file, args...); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, %v\nwant %+v", got, err, want)
+			}
+		})
+	}
+}
+
+func TestPrecedence(t *testing.T) {
+	t.Setenv("ATTACCA_DATA", "variable")
+	t.Setenv("ATTACCA_ARCHIVE", "variable")
+	t.Setenv("ATTACCA_ALLOW_ENV", "variable")
+	got, err := parse(t, "data: file\narchive: file\npython: file\nallow-env: [file]\nno-auth: true\nlisten:\n",
+		"--data=flag", "--allow-env=one", "--allow-env=two", "--no-auth=false")
+	if err != nil || got.Data != "flag" || got.Archive != "variable" || got.Python != "file" || got.Listen != "127.0.0.1:8080" ||
+		got.NoAuth || strings.Join(got.AllowEnv, " ") != "one two" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestListsAndMappingsInTheFile(t *testing.T) {
+	got, err := parse(t, "\uFEFFallow-env:\r\n  - A\r\n  - B\r\nretain-workflow:\r\n  \"a, b\": 1d12h\r\n  c: 0\r\n")
+	if err != nil || strings.Join(got.AllowEnv, " ") != "A B" || !reflect.DeepEqual(got.RetainWorkflow, settings.Ages{"a, b": 36 * time.Hour, "c": 0}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestFaultsInTheFile(t *testing.T) {
+	for file, want := range map[string]string{
+		"data: d\nport: 80":             "attacca.yaml:2:1: port: unknown setting; the settings are listen, ",
+		"scriptTimeout: 1s":             "attacca.yaml:1:1: scriptTimeout: unknown setting; write script-timeout",
+		"\nretain: 30":                  `attacca.yaml:2:1: retain: expected a length of time such as 90s, 12h or 30d, but found "30"`,
+		"log-level: loud":               "attacca.yaml:1:1: log-level: expected one of debug, info, warn, error",
+		"no-auth: perhaps":              "attacca.yaml:1:1: no-auth: ",
+		"data: [a, b]":                  "attacca.yaml:1:1: data: expected one value, but found a list",
+		"listen:\n  port: 80":           "attacca.yaml:1:1: listen: expected a value, but found a mapping",
+		"retain-workflow:\n  a: always": "attacca.yaml:1:1: retain-workflow: a: expected a length of time",
+		"- listen":                      "attacca.yaml:1:1: expected settings",
+		"data: a\n---\ndata: b":         "attacca.yaml:3:1: settings are one YAML document",
+	} {
+		if _, err := parse(t, file, "--retain=1d"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v; want %s", file, err, want)
+		}
+	}
+}
+
+func TestDuration(t *testing.T) {
+	for text, want := range map[string]time.Duration{"0": 0, "250ms": 250 * time.Millisecond, "30d": 30 * day, "1.5d": 36 * time.Hour, "1d90m": day + 90*time.Minute} {
+		var got settings.Duration
+		if err := got.UnmarshalText([]byte(text)); err != nil || time.Duration(got) != want {
+			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "30", "d", "-1h", "-1d", "1d-1h", "1d5", "1w", "999999d"} {
+		if err := new(settings.Duration).UnmarshalText([]byte(text)); err == nil {
+			t.Errorf("%q is accepted", text)
+		}
+	}
+}
+
+func TestSize(t *testing.T) {
+	for text, want := range map[string]settings.Size{"1024": 1024, "256MB": 256 << 20, "256 mib": 256 << 20, "1.5G": 3 << 29, "64Ki": 64 << 10} {
+		var got settings.Size
+		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {
+			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "MB", "-1MB", "1,5GB", "99999999TB"} {
+		if err := new(settings.Size).UnmarshalText([]byte(text)); err == nil {
+			t.Errorf("%q is accepted", text)
+		}
+	}
+}
+
+func TestLogger(t *testing.T) {
+	var log bytes.Buffer
+	logger := settings.Server{LogLevel: "warn", LogFormat: "json"}.Logger(&log)
+	logger.Info("hidden")
+	logger.Warn("shown")
+	if got := log.String(); strings.Contains(got, "hidden") || !strings.Contains(got, `"msg":"shown"`) {
+		t.Errorf("the log is %s", got)
+	}
+}
+
+func TestTheManualHasEverySetting(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/cli.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags {
+		if row := "| `--" + flag.Name + "` | `" + flag.Envs[0] + "` |"; !bytes.Contains(manual, []byte(row)) {
+			t.Errorf("docs/cli.md has no row %s", row)
+		}
+	}
+}
