@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -17,12 +18,12 @@ func main() {
 
 // untilSignal returns a context that the first SIGINT or SIGTERM ends. The second ends the process.
 func untilSignal() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		<-signals
-		cancel()
+		cancel(errors.New("interrupted"))
 		<-signals
 		fmt.Fprintln(os.Stderr, "attacca: second signal, exiting at once")
 		os.Exit(cli.ExitFailure)
