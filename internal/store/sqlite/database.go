@@ -1,0 +1,181 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+const (
+	// Surveys have connections of their own, so that slow searches cannot hold up the engine's reads.
+	lookupConns = 4
+	surveyConns = 3
+
+	// walLimit is the size of the write-ahead log at which the writer waits for readers in order to empty it.
+	walLimit = 64 << 20
+)
+
+var errClosed = fault.Unavailable("the database is closed")
+
+// pool lends connections, which it opens when they are first needed.
+type pool struct {
+	source string
+	idle   chan *conn
+	closed chan struct{}
+}
+
+func newPool(size int, source string) *pool {
+	p := &pool{source: source, idle: make(chan *conn, size), closed: make(chan struct{})}
+	for range size {
+		p.idle <- nil
+	}
+	return p
+}
+
+func (p *pool) use(ctx context.Context, work func(*conn) error) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var c *conn
+	select {
+	case c = <-p.idle:
+	case <-p.closed:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { p.idle <- c }()
+	if c == nil {
+		if c, err = connect(p.source); err != nil {
+			return err
+		}
+	}
+	return work(c)
+}
+
+// close waits for the connections that are in use.
+func (p *pool) close() (err error) {
+	close(p.closed)
+	for range cap(p.idle) {
+		if c := <-p.idle; c != nil {
+			err = errors.Join(err, c.close())
+		}
+	}
+	return err
+}
+
+// database is the sqlstore.Driver. In memory, its three pools are one connection.
+type database struct {
+	writer, lookups, surveys *pool
+	close                    func() error
+
+	// wal is the path of the write-ahead log, or empty in memory. Only the writer uses the sizes.
+	wal               string
+	walLimit, forceAt int64
+	reading           atomic.Pointer[readers]
+}
+
+// readers is the long reads that began since the last were interrupted.
+type readers struct {
+	ctx       context.Context
+	interrupt context.CancelFunc
+}
+
+func newReaders() *readers {
+	ctx, interrupt := context.WithCancel(context.Background())
+	return &readers{ctx, interrupt}
+}
+
+func openFile(path string) *database {
+	reader := source(path, "query_only(1)", "cache_size(-8192)", "temp_store(memory)")
+	d := &database{
+		writer: newPool(1, source(path, "synchronous(full)", "cache_size(-32768)", "temp_store(memory)",
+			"wal_autocheckpoint(4096)", "journal_size_limit(33554432)")),
+		lookups: newPool(lookupConns, reader), surveys: newPool(surveyConns, reader),
+		wal: path + "-wal", walLimit: walLimit,
+	}
+	d.reading.Store(newReaders())
+	// The writer closes last, and so folds the log into the file.
+	d.close = sync.OnceValue(func() error {
+		d.reading.Load().interrupt()
+		return errors.Join(d.surveys.close(), d.lookups.close(), d.writer.close())
+	})
+	return d
+}
+
+func openMemory() *database {
+	only := newPool(1, ":memory:")
+	return &database{writer: only, lookups: only, surveys: only, close: sync.OnceValue(only.close)}
+}
+
+var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// Dialect implements sqlstore.Driver.
+func (d *database) Dialect() sqlstore.Dialect {
+	return sqlstore.Dialect{IndexHints: true, Match: "GLOB", Any: "*", Literal: globLiteral.Replace}
+}
+
+// Write implements sqlstore.Driver. A transaction that changes no page does not touch the disk.
+func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error) error {
+	return d.writer.use(ctx, func(c *conn) error {
+		d.boundLog(c)
+		err := c.within(context.Background(), "BEGIN IMMEDIATE", false, work)
+		if errors.Is(err, fault.ErrUnavailable) && d.wal != "" {
+			// If the disk is full, an emptied log is room for the next attempt.
+			checkpoint(c, "PASSIVE")
+		}
+		return err
+	})
+}
+
+// boundLog empties a log that overlapping readers have kept from starting over. If they outlast the wait it
+// interrupts the long ones. Another process, such as a backup, cannot be interrupted, and the log grows until it is done.
+func (d *database) boundLog(c *conn) {
+	if d.wal == "" {
+		return
+	}
+	info, err := os.Stat(d.wal)
+	if err != nil || info.Size() < d.walLimit {
+		d.forceAt = 0
+		return
+	}
+	if info.Size() < d.forceAt || checkpoint(c, "TRUNCATE") {
+		return
+	}
+	d.reading.Swap(newReaders()).interrupt()
+	if !checkpoint(c, "TRUNCATE") {
+		d.forceAt = 2 * info.Size()
+	}
+}
+
+func checkpoint(c *conn, mode string) (done bool) {
+	busy := int64(1)
+	err := c.within(context.Background(), "", false, func(session sqlstore.Session) error {
+		session.Query("PRAGMA wal_checkpoint("+mode+")", sqlstore.Into(&busy))
+		return nil
+	})
+	return err == nil && busy == 0
+}
+
+// Read implements sqlstore.Driver.
+func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
+	if mode != sqlstore.Survey || d.wal == "" {
+		return d.lookups.use(ctx, func(c *conn) error {
+			return c.within(context.Background(), "BEGIN", mode == sqlstore.Survey, work)
+		})
+	}
+	limited, cancel := context.WithTimeout(ctx, sqlstore.ReadTimeout)
+	defer cancel()
+	defer context.AfterFunc(d.reading.Load().ctx, cancel)()
+	err := d.surveys.use(limited, func(c *conn) error { return c.within(limited, "BEGIN", true, work) })
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return fault.Unavailable("the read took too long; narrow it or try again")
+	}
+	return err
+}

@@ -1,0 +1,56 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+//go:embed migrations/*.sql
+var embedded embed.FS
+
+var migrations, _ = fs.Sub(embedded, "migrations") // only a bad path fails
+
+// migrate creates a database file's schema or brings it up to date.
+func migrate(ctx context.Context, path string, pragmas ...string) error {
+	db, err := sql.Open("sqlite", source(path, pragmas...))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations,
+		goose.WithTableName(sqlstore.VersionTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	version, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if err := sqlstore.RefuseNewer(version, migrations); err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// createSchema runs every migration without recording any, for a database that will never be opened again.
+func createSchema(session sqlstore.Session) error {
+	files, err := fs.ReadDir(migrations, ".")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		script, err := fs.ReadFile(migrations, file.Name())
+		if err != nil {
+			return err
+		}
+		session.Query(string(script), nil)
+	}
+	return nil
+}

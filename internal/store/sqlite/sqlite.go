@@ -1,0 +1,122 @@
+// Package sqlite is the store of a single server: one file in a folder that the server holds.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+const (
+	databaseName = "attacca.db"
+	lockName     = "attacca.lock"
+
+	lowSpaceBytes = 64 << 20
+	spaceMaxAge   = 500 * time.Millisecond
+)
+
+// Options holds the settings of a store. The zero value is right for a server.
+type Options struct{}
+
+// Store is a store.Store on SQLite.
+type Store struct {
+	*sqlstore.Store
+	db *database
+	// dir and lock are unset in memory.
+	dir   string
+	lock  *flock.Flock
+	space atomic.Pointer[spaceReading]
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open opens the store in a folder, which it creates if need be and holds until Close.
+func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
+	dir, lock, err := holdFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, databaseName)
+	if err := migrate(ctx, path, "journal_mode(wal)", "synchronous(full)"); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), lock.Close())
+	}
+	db := openFile(path)
+	return &Store{Store: sqlstore.New(db), db: db, dir: dir, lock: lock}, nil
+}
+
+// OpenMemory opens an empty store that lasts until Close. It starts no goroutine, and no clock affects its answers.
+func OpenMemory(ctx context.Context) (*Store, error) {
+	db := openMemory()
+	if err := db.Write(ctx, createSchema); err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	return &Store{Store: sqlstore.New(db), db: db}, nil
+}
+
+// holdFolder creates and locks a data folder, and returns its absolute path.
+func holdFolder(dir string) (string, *flock.Flock, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, lockName))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return "", nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
+	case !locked:
+		return "", nil, fmt.Errorf("the data folder %s is in use by another Attacca process: stop it, or choose another folder", dir)
+	}
+	return dir, lock, nil
+}
+
+// Close waits for the calls under way and lets go of the folder.
+func (s *Store) Close() error {
+	err := s.db.close()
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Close())
+	}
+	return err
+}
+
+// Shared implements store.Cluster. A folder has one server, but several engines may use a store in memory.
+func (s *Store) Shared() bool { return s.lock == nil }
+
+// Now implements store.Cluster.
+func (s *Store) Now() int64 { return time.Now().UnixMilli() }
+
+// Announce implements store.Cluster. There is no other node to tell.
+func (s *Store) Announce([]string) {}
+
+// Listen implements store.Cluster. There is no other node to hear.
+func (s *Store) Listen(ctx context.Context, _ func(topic string)) { <-ctx.Done() }
+
+type spaceReading struct {
+	at  time.Time
+	low bool
+}
+
+// LowOnSpace implements store.Cluster.
+func (s *Store) LowOnSpace() bool {
+	if s.dir == "" {
+		return false
+	}
+	reading := s.space.Load()
+	if reading == nil || time.Since(reading.at) > spaceMaxAge {
+		free, err := freeBytes(s.dir)
+		reading = &spaceReading{at: time.Now(), low: err == nil && free < lowSpaceBytes}
+		s.space.Store(reading)
+	}
+	return reading.low
+}

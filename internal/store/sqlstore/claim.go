@@ -1,0 +1,210 @@
+package sqlstore
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+const (
+	selectNextLane = `SELECT queue, lane FROM work WHERE state = 1 AND queue = $1 AND lane > $2 ORDER BY lane LIMIT 1`
+	lockReady      = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane FROM work
+		WHERE state = 1 AND queue = $1 AND lane = $2
+		ORDER BY priority DESC, since, run, n LIMIT CAST($3 AS BIGINT) FOR UPDATE SKIP LOCKED`
+	holdWork  = `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`
+	claimTask = `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
+		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
+		WHERE run = $1 AND n = $2`
+	selectTask = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
+)
+
+type readyRow struct {
+	state.TaskAddress
+	priority, since, due, hold int64
+	limitName                  string
+}
+
+func compareReady(a, b readyRow) int {
+	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.since, b.since), compareAddresses(a.TaskAddress, b.TaskAddress))
+}
+
+// queue is what the batch's claims want from one queue. Its first lane has no limit.
+type queue struct {
+	name   string
+	wanted int64
+	lanes  []*lane
+}
+
+// claims hands out work, after the batch's other writes.
+type claims struct {
+	*commit
+	queues []*queue
+	byName map[string]*queue
+	used   map[string]usage
+	taken  map[*lane]int64
+}
+
+func (c *commit) claim() error {
+	all := claims{commit: c, byName: map[string]*queue{}, used: map[string]usage{}, taken: map[*lane]int64{}}
+	for _, claim := range c.batch.Claims {
+		if claim.Count <= 0 || !storable(claim.Queue) {
+			continue
+		}
+		if all.byName[claim.Queue] == nil {
+			all.byName[claim.Queue] = &queue{name: claim.Queue, lanes: []*lane{{}}}
+			all.queues = append(all.queues, all.byName[claim.Queue])
+		}
+		all.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
+	}
+	if all.queues == nil {
+		return nil
+	}
+	if err := all.readLanes(); err != nil {
+		return err
+	}
+	if err := all.readLimited(); err != nil {
+		return err
+	}
+	return all.handOut()
+}
+
+// readLanes reads the head of each queue's unlimited work, and steps through the index from one further lane to the next.
+func (c *claims) readLanes() error {
+	var heads, after [][]any
+	for _, q := range c.queues {
+		heads, after = append(heads, []any{q.name, "", q.wanted}), append(after, []any{q.name, ""})
+	}
+	c.Each(lockReady, c.scanReady, heads)
+	for after != nil {
+		var next [][]any
+		c.Each(selectNextLane, func(row Row) error {
+			q, name := c.byName[row.Text(0)], row.Text(1)
+			limit, err := limitOf(name)
+			q.lanes = append(q.lanes, &lane{name: name, limit: limit, more: true})
+			next = append(next, []any{q.name, name})
+			return err
+		}, after)
+		if err := c.Flush(); err != nil {
+			return err
+		}
+		after = next
+	}
+	return nil
+}
+
+func (c *claims) scanReady(row Row) error {
+	for _, l := range c.byName[row.Text(7)].lanes {
+		if l.name == row.Text(8) {
+			l.ready = append(l.ready, readyRow{addressIn(row), row.Int64(2), row.Int64(3), row.Int64(4), row.Int64(5), row.Text(6)})
+		}
+	}
+	return nil
+}
+
+// readLimited locks the limits, counts in later statements so as to see the previous holder's claims,
+// and reads what each lane may hand out, with one row more to tell whether any is held back.
+func (c *claims) readLimited() error {
+	var names []string
+	var limited []*lane
+	for _, q := range c.queues {
+		for _, l := range q.lanes[1:] {
+			names, limited = append(names, "limit "+l.limit.Name), append(limited, l)
+		}
+	}
+	if limited == nil {
+		return nil
+	}
+	c.Lock(names)
+	for _, l := range limited {
+		c.countUsage(l)
+	}
+	if err := c.Flush(); err != nil {
+		return err
+	}
+	var heads [][]any
+	for _, q := range c.queues {
+		for _, l := range q.lanes[1:] {
+			if room, _ := l.room(usage{}, c.batch.Now); room > 0 {
+				heads, l.more = append(heads, []any{q.name, l.name, min(room, q.wanted) + 1}), false
+			}
+		}
+	}
+	c.Each(lockReady, c.scanReady, heads)
+	return c.Flush()
+}
+
+// pick takes the first row of a queue that no limit holds back, and notes in claimed what it passes over.
+func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
+	var best *lane
+	for _, l := range q.lanes {
+		if len(l.ready) == 0 && !l.more {
+			continue
+		}
+		if room, retryAt := l.room(c.used[l.limit.Name], c.batch.Now); room <= 0 {
+			claimed.Limited = true
+			if retryAt != 0 && (claimed.RetryAt == 0 || retryAt < claimed.RetryAt) {
+				claimed.RetryAt = retryAt
+			}
+		} else if best == nil || compareReady(l.ready[0], best.ready[0]) < 0 {
+			best = l
+		}
+	}
+	if best == nil {
+		return readyRow{}, false
+	}
+	row := best.ready[0]
+	best.ready = best.ready[1:]
+	rated, used := flag(best.limit.PerWindow > 0), c.used[row.limitName]
+	c.used[row.limitName] = usage{held: used.held + 1, handedOut: used.handedOut + rated}
+	c.taken[best] += rated
+	return row, true
+}
+
+func (c *claims) handOut() error {
+	var holds, updates, reads [][]any
+	type slot struct{ claim, order int }
+	slots, now := map[state.TaskAddress]slot{}, c.batch.Now
+	for i, claim := range c.batch.Claims {
+		q := c.byName[claim.Queue]
+		for count := 0; q != nil && count < claim.Count; count++ {
+			row, ok := c.pick(q, &c.outcome.Claims[i])
+			if !ok {
+				break
+			}
+			if row.hold != 0 && (row.due == 0 || now+row.hold < row.due) {
+				row.due = now + row.hold
+			}
+			slots[row.TaskAddress] = slot{i, len(slots)}
+			address := addressValues(row.TaskAddress)
+			holds = append(holds, []any{address[0], address[1], row.due})
+			updates = append(updates, []any{address[0], address[1], []byte(claim.WorkerID), now})
+			reads = append(reads, address)
+		}
+	}
+	if len(slots) == 0 {
+		return nil
+	}
+	for _, q := range c.queues {
+		for _, l := range q.lanes {
+			if c.taken[l] > 0 {
+				c.recordHandouts(l.limit, c.taken[l])
+			}
+		}
+	}
+	var tasks []*state.Task
+	c.Each(holdWork, nil, holds)
+	c.Each(claimTask, nil, updates)
+	c.Each(selectTask, scanTasks(&tasks), reads)
+	// The outcome must be whole before COMMIT is sent, whose reply may be lost.
+	if err := c.Flush(); err != nil {
+		return err
+	}
+	slices.SortFunc(tasks, func(a, b *state.Task) int { return cmp.Compare(slots[a.Address()].order, slots[b.Address()].order) })
+	for _, task := range tasks {
+		claimed := &c.outcome.Claims[slots[task.Address()].claim]
+		claimed.Tasks = append(claimed.Tasks, task)
+	}
+	return nil
+}

@@ -1,0 +1,259 @@
+package sqlstore
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	lockRun     = `SELECT key, revision, turn_node, turn_until FROM runs WHERE key = $1 FOR UPDATE`
+	lockWork    = `SELECT run FROM work WHERE run = $1 AND n >= $2 AND n <= $3 ORDER BY n FOR UPDATE`
+	lockTask    = `SELECT run, n, version, update_time FROM tasks WHERE run = $1 AND n = $2 FOR UPDATE`
+	lockMessage = `SELECT sender, seq FROM outbox WHERE sender = $1 AND seq = $2 FOR UPDATE`
+	selectAlias = `SELECT key, id FROM runs WHERE aliased = 1 AND id = $1`
+
+	selectHolders = `SELECT key, name, idempotency_key, status FROM runs
+		WHERE idempotency_key <> '' AND substr(idempotency_key, 1, 200) = substr($1, 1, 200) AND idempotency_key = $1
+		AND name = $2 AND status = $3 AND removal = 0 ORDER BY key DESC LIMIT CAST($4 AS BIGINT)`
+)
+
+// guards is what the batch's Changes are judged by: the stored rows, as the Changes accepted so far have left them.
+type guards struct {
+	runs         map[state.Key]runGuard
+	tasks        map[state.TaskAddress]taskGuard
+	aliases      map[string]bool
+	messages     map[state.MessageID]bool
+	holders      map[uniqueKey]map[state.Key]model.WorkflowStatus
+	groups       map[state.Key]string
+	metaRevision int64
+}
+
+type (
+	runGuard  struct{ revision, turnNode, turnUntil int64 }
+	taskGuard struct{ version, updateTime int64 }
+	uniqueKey struct{ name, key string }
+)
+
+func uniqueKeyOf(run *state.Run) uniqueKey { return uniqueKey{run.Name, run.IdempotencyKey} }
+
+func creates(change *state.Change) bool { return change.Before == nil && change.After != nil }
+
+func wantsKey(change *state.Change) bool {
+	return creates(change) && change.Unique != state.NotUnique && change.After.IdempotencyKey != ""
+}
+
+func compareAddresses(a, b state.TaskAddress) int {
+	return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.N, b.N))
+}
+
+// byNumbers sorts argument lists by their first count arguments, which are numbers.
+func byNumbers(count int, lists [][]any) [][]any {
+	slices.SortFunc(lists, func(a, b []any) int {
+		for i := range count {
+			if order := cmp.Compare(a[i].(int64), b[i].(int64)); order != 0 {
+				return order
+			}
+		}
+		return 0
+	})
+	return lists
+}
+
+func (c *commit) readGuards() error {
+	c.readRuns()
+	if err := c.readGroups(); err != nil {
+		return err
+	}
+	c.Lock(c.sharedNames())
+	c.readCreations()
+	c.readHolders()
+	c.readTasks()
+	if slices.ContainsFunc(c.batch.Changes, func(change *state.Change) bool { return change.MetaRevision != 0 }) {
+		c.Query(selectRevision, Into(&c.found.metaRevision))
+	}
+	if len(c.batch.Changes) == 0 {
+		return nil
+	}
+	return c.Flush()
+}
+
+func (c *commit) readRuns() {
+	keys := make([][]any, len(c.batch.Changes))
+	for i, change := range c.batch.Changes {
+		keys[i] = []any{int64(change.Key)}
+	}
+	c.found.runs = make(map[state.Key]runGuard, len(keys))
+	c.Each(lockRun, func(row Row) error {
+		c.found.runs[state.Key(row.Int64(0))] = runGuard{row.Int64(1), row.Int64(2), row.Int64(3)}
+		return nil
+	}, byNumbers(1, keys))
+}
+
+// sharedNames lists what the batch competes for that need not have a row to lock.
+func (c *commit) sharedNames() (names []string) {
+	for _, change := range c.batch.Changes {
+		if wantsKey(change) {
+			names = append(names, "key "+change.After.Name+" "+change.After.IdempotencyKey)
+		}
+		if change.Place != nil {
+			names = append(names, "group "+handle(change.Place.Group))
+		}
+		if group, placed := c.found.groups[change.Key]; placed {
+			names = append(names, "group "+group)
+		}
+	}
+	return names
+}
+
+func (c *commit) readCreations() {
+	var aliases, messages [][]any
+	for _, change := range c.batch.Changes {
+		if !creates(change) {
+			continue
+		}
+		if isAlias(change.After.ID) {
+			aliases = append(aliases, []any{change.After.ID})
+		}
+		for _, id := range change.Consumed {
+			messages = append(messages, messageValues(id))
+		}
+	}
+	c.found.aliases, c.found.messages = map[string]bool{}, map[state.MessageID]bool{}
+	c.Each(lockMessage, func(row Row) error {
+		c.found.messages[messageIn(row)] = true
+		return nil
+	}, byNumbers(2, messages))
+	c.Each(selectAlias, func(row Row) error {
+		c.found.aliases[row.Text(1)] = true
+		return nil
+	}, aliases)
+}
+
+// readHolders reads enough of each key's newest runs that one is left if the batch ends or removes the others.
+func (c *commit) readHolders() {
+	c.found.holders = map[uniqueKey]map[state.Key]model.WorkflowStatus{}
+	var lookups [][]any
+	for _, change := range c.batch.Changes {
+		if !wantsKey(change) || c.found.holders[uniqueKeyOf(change.After)] != nil {
+			continue
+		}
+		key, enough := uniqueKeyOf(change.After), int64(1)
+		c.found.holders[key] = map[state.Key]model.WorkflowStatus{}
+		for _, other := range c.batch.Changes {
+			enough += flag(other.Before != nil && uniqueKeyOf(other.Before) == key)
+		}
+		for _, status := range runStatuses {
+			lookups = append(lookups, []any{key.key, key.name, string(status), enough})
+		}
+	}
+	c.Each(selectHolders, func(row Row) error {
+		c.found.holders[uniqueKey{row.Text(1), row.Text(2)}][state.Key(row.Int64(0))] = model.WorkflowStatus(row.Text(3))
+		return nil
+	}, lookups)
+}
+
+// readTasks locks work before its record, as a claim does.
+func (c *commit) readTasks() {
+	var work, tasks [][]any
+	touch := func(run state.Key, n int) {
+		tasks = append(tasks, []any{int64(run), int64(n)})
+		if c.dialect.RowLocks {
+			work = append(work, []any{int64(run), int64(n), int64(n)})
+		}
+	}
+	for _, change := range c.batch.Changes {
+		if c.dialect.RowLocks && change.Before != nil {
+			if change.Withdraw || change.Erase {
+				work = append(work, []any{int64(change.Key), int64(0), int64(math.MaxInt64)})
+			} else if change.Rearm {
+				work = append(work, []any{int64(change.Key), int64(0), int64(0)})
+			}
+		}
+		for _, write := range change.Tasks {
+			if write.Before != nil {
+				touch(change.Key, write.Before.N)
+			}
+		}
+	}
+	if c.dialect.RowLocks {
+		for _, beat := range c.batch.Beats {
+			touch(beat.Run, beat.N)
+		}
+	}
+	c.found.tasks = make(map[state.TaskAddress]taskGuard, len(tasks))
+	c.Each(lockWork, nil, byNumbers(2, work))
+	c.Each(lockTask, func(row Row) error {
+		c.found.tasks[addressIn(row)] = taskGuard{row.Int64(2), row.Int64(3)}
+		return nil
+	}, byNumbers(2, tasks))
+}
+
+// judge returns why a Change must be refused, places aside.
+func (c *commit) judge(change *state.Change) error {
+	switch {
+	case c.stale(change):
+		return store.ErrStale
+	case creates(change) && slices.ContainsFunc(change.Consumed, func(id state.MessageID) bool { return !c.found.messages[id] }):
+		return store.ErrGone
+	}
+	if wantsKey(change) {
+		holders := c.found.holders[uniqueKeyOf(change.After)]
+		for _, key := range slices.Backward(slices.Sorted(maps.Keys(holders))) {
+			if change.Unique == state.UniqueAmongAll || !holders[key].Terminal() {
+				return &store.TakenError{Holder: key}
+			}
+		}
+	}
+	if change.MetaRevision != 0 && change.MetaRevision != c.found.metaRevision {
+		return store.ErrStaleMetadata
+	}
+	return nil
+}
+
+func (c *commit) stale(change *state.Change) bool {
+	run, exists := c.found.runs[change.Key]
+	if change.Before == nil {
+		return exists || change.After != nil && c.found.aliases[change.After.ID]
+	}
+	if !exists || run.revision != change.Before.Revision || run.turnUntil > c.batch.Now && run.turnNode != c.batch.Node {
+		return true
+	}
+	return slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
+		if write.Before == nil {
+			return false
+		}
+		task, exists := c.found.tasks[state.TaskAddress{Run: change.Key, N: write.Before.N}]
+		return !exists || task.version != write.Before.Version || write.GuardBeat && task.updateTime != write.Before.UpdateTime
+	})
+}
+
+// note lets later Changes of the batch see an accepted one.
+func (g *guards) note(change *state.Change) {
+	for _, id := range change.Consumed {
+		delete(g.messages, id)
+	}
+	for _, sent := range change.Sent {
+		g.messages[sent.ID] = true
+	}
+	before, after := change.Before, change.After
+	if before != nil && (after != nil || change.Erase) {
+		delete(g.aliases, before.ID)
+		delete(g.holders[uniqueKeyOf(before)], change.Key)
+	}
+	if after == nil {
+		return
+	}
+	if before == nil {
+		g.runs[change.Key] = runGuard{revision: after.Revision}
+	}
+	g.aliases[after.ID] = true
+	if holders := g.holders[uniqueKeyOf(after)]; holders != nil && after.Removal == state.Present {
+		holders[change.Key] = after.Status
+	}
+}

@@ -1,0 +1,183 @@
+package sqlstore
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// A run's columns come in three tiers, by how often they change. An update sets as few tiers as it can.
+const (
+	runNotes    = "key, revision, detail"
+	runProgress = runNotes + ", status, start_time, update_time, end_time, removal, output, variables"
+	runColumns  = runProgress + ", id, aliased, name, version, correlation_id, parent_id, idempotency_key, classifier, input"
+)
+
+// A task's columns come in tiers too. Its ending is empty while it is open, and then repeats the status:
+// indexes look only at the ending, so a claim touches none.
+const (
+	taskNotes    = "run, n, version, update_time, detail"
+	taskProgress = taskNotes + ", status, ending, owed, worker_id, poll_count, callback_after, start_time, end_time, output"
+	taskColumns  = taskProgress + ", ref, pass, fork, type, def_name, workflow, input, params"
+)
+
+type tier int
+
+const (
+	notesTier tier = iota
+	progressTier
+	wholeRow
+)
+
+func runTier(a, b *state.Run) tier {
+	switch {
+	case a == nil || a.ID != b.ID || a.Name != b.Name || a.Version != b.Version || a.CorrelationID != b.CorrelationID ||
+		a.ParentID != b.ParentID || a.IdempotencyKey != b.IdempotencyKey || a.Classifier != b.Classifier ||
+		!samePayload(a.Input, b.Input):
+		return wholeRow
+	case a.Status != b.Status || a.StartTime != b.StartTime || a.UpdateTime != b.UpdateTime || a.EndTime != b.EndTime ||
+		a.Removal != b.Removal || !samePayload(a.Output, b.Output) || !samePayload(a.Variables, b.Variables):
+		return progressTier
+	}
+	return notesTier
+}
+
+func runValues(key state.Key, r *state.Run, upTo tier) ([]any, error) {
+	detail, err := json.Marshal(&r.RunDetail)
+	values := append(make([]any, 0, 19), int64(key), r.Revision, detail)
+	if upTo >= progressTier {
+		values = append(values, string(r.Status), r.StartTime, r.UpdateTime, r.EndTime, int64(r.Removal),
+			payloadValue(r.Output), payloadValue(r.Variables))
+	}
+	if upTo == wholeRow {
+		values = append(values, r.ID, flag(isAlias(r.ID)), r.Name, int64(r.Version), r.CorrelationID, r.ParentID,
+			r.IdempotencyKey, r.Classifier, payloadValue(r.Input))
+	}
+	return values, err
+}
+
+func scanRuns(runs *[]*state.Run) Scan {
+	return func(row Row) error {
+		r := &state.Run{
+			Key: state.Key(row.Int64(0)), Revision: row.Int64(1),
+			Status: model.WorkflowStatus(row.Text(3)), StartTime: row.Int64(4), UpdateTime: row.Int64(5), EndTime: row.Int64(6),
+			Removal: state.Removal(row.Int(7)), Output: payloadIn(row.Bytes(8)), Variables: payloadIn(row.Bytes(9)),
+			ID: row.Text(10), Name: row.Text(12), Version: row.Int(13), CorrelationID: row.Text(14), ParentID: row.Text(15),
+			IdempotencyKey: row.Text(16), Classifier: row.Text(17), Input: payloadIn(row.Bytes(18)),
+		}
+		if err := json.Unmarshal(row.Bytes(2), &r.RunDetail); err != nil {
+			return fmt.Errorf("read run %s: %w", r.ID, err)
+		}
+		*runs = append(*runs, r)
+		return nil
+	}
+}
+
+func taskTier(a, b *state.Task) tier {
+	switch {
+	case a == nil || a.Ref != b.Ref || a.Pass != b.Pass || a.Fork != b.Fork || a.Type != b.Type || a.DefName != b.DefName ||
+		a.Workflow != b.Workflow || !samePayload(a.Input, b.Input) || !samePayload(a.Params, b.Params):
+		return wholeRow
+	case a.Status != b.Status || a.Owed != b.Owed || a.WorkerID != b.WorkerID || a.PollCount != b.PollCount ||
+		a.CallbackAfter != b.CallbackAfter || a.StartTime != b.StartTime || a.EndTime != b.EndTime ||
+		!samePayload(a.Output, b.Output):
+		return progressTier
+	}
+	return notesTier
+}
+
+func taskValues(key state.Key, t *state.Task, updateTime int64, upTo tier) ([]any, error) {
+	detail, err := json.Marshal(&t.TaskDetail)
+	values := append(make([]any, 0, 22), int64(key), int64(t.N), t.Version, updateTime, detail)
+	if upTo >= progressTier {
+		ending := ""
+		if !t.Open() {
+			ending = string(t.Status)
+		}
+		values = append(values, string(t.Status), ending, flag(t.Owed), []byte(t.WorkerID), int64(t.PollCount),
+			t.CallbackAfter, t.StartTime, t.EndTime, payloadValue(t.Output))
+	}
+	if upTo == wholeRow {
+		values = append(values, t.Ref, t.Pass, int64(t.Fork), t.Type, t.DefName, t.Workflow,
+			payloadValue(t.Input), payloadValue(t.Params))
+	}
+	return values, err
+}
+
+func scanTasks(tasks *[]*state.Task) Scan {
+	return func(row Row) error {
+		t := &state.Task{
+			Run: state.Key(row.Int64(0)), N: row.Int(1), Version: row.Int64(2), UpdateTime: row.Int64(3),
+			Status: model.TaskStatus(row.Text(5)), Owed: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
+			CallbackAfter: row.Int64(10), StartTime: row.Int64(11), EndTime: row.Int64(12), Output: payloadIn(row.Bytes(13)),
+			Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
+			Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),
+		}
+		if err := json.Unmarshal(row.Bytes(4), &t.TaskDetail); err != nil {
+			return fmt.Errorf("read task %s: %w", t.ID(), err)
+		}
+		*tasks = append(*tasks, t)
+		return nil
+	}
+}
+
+// blobMark starts a payload column that holds a blob's number. No JSON starts with it.
+const blobMark = '#'
+
+func payloadValue(p state.Payload) []byte {
+	if p.Blob != 0 {
+		return strconv.AppendInt([]byte{blobMark}, p.Blob, 10)
+	}
+	return notNull(p.Data)
+}
+
+func payloadIn(column []byte) state.Payload {
+	if len(column) == 0 {
+		return state.Payload{}
+	}
+	if column[0] == blobMark {
+		if id, err := strconv.ParseInt(string(column[1:]), 10, 64); err == nil {
+			return state.Payload{Blob: id}
+		}
+	}
+	return state.Payload{Data: column}
+}
+
+func samePayload(a, b state.Payload) bool {
+	return a.Blob == b.Blob && (a.Blob != 0 || bytes.Equal(a.Data, b.Data))
+}
+
+func notNull(data []byte) []byte {
+	if data == nil {
+		return []byte{}
+	}
+	return data
+}
+
+func flag(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func isAlias(id string) bool {
+	_, spelled := state.KeyIn(id)
+	return !spelled
+}
+
+func addressIn(row Row) state.TaskAddress {
+	return state.TaskAddress{Run: state.Key(row.Int64(0)), N: row.Int(1)}
+}
+
+func addressValues(a state.TaskAddress) []any { return []any{int64(a.Run), int64(a.N)} }
+
+func messageIn(row Row) state.MessageID {
+	return state.MessageID{From: state.Key(row.Int64(0)), Seq: row.Int64(1)}
+}
+
+func messageValues(id state.MessageID) []any { return []any{int64(id.From), id.Seq} }

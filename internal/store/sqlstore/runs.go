@@ -1,0 +1,224 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	selectRun      = `SELECT ` + runColumns + ` FROM runs WHERE key = $1`
+	selectAllTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 ORDER BY n`
+	selectBlob     = `SELECT data, run, id FROM blobs WHERE run = $1 AND id = $2`
+	selectPlan     = `SELECT source FROM plans WHERE hash = $1`
+	selectLogs     = `SELECT run, at, line FROM logs WHERE task_id = $1 ORDER BY at, id`
+)
+
+var (
+	runStatuses  = model.WorkflowRunning.Values()
+	taskStatuses = model.TaskScheduled.Values()
+)
+
+// only returns the one thing that a look-up found.
+func only[T any](found []T, err error, what string, name any) (T, error) {
+	var none T
+	if err != nil {
+		return none, err
+	}
+	if len(found) == 0 {
+		return none, fault.NotFound("%s %v was not found", what, name)
+	}
+	return found[0], nil
+}
+
+func firstBytes(row Row) []byte  { return row.Bytes(0) }
+func firstKey(row Row) state.Key { return state.Key(row.Int64(0)) }
+
+// Run implements store.Runs.
+func (s *Store) Run(ctx context.Context, key state.Key) (*state.Run, error) {
+	var runs []*state.Run
+	err := s.query(ctx, Lookup, selectRun, scanRuns(&runs), int64(key))
+	return only(runs, err, "run", key)
+}
+
+// Alias implements store.Runs.
+func (s *Store) Alias(ctx context.Context, id string) (state.Key, error) {
+	var keys []state.Key
+	var err error
+	if storable(id) {
+		err = s.query(ctx, Lookup, selectAlias, collect(&keys, firstKey), id)
+	}
+	return only(keys, err, "run", id)
+}
+
+// Blob implements store.Runs.
+func (s *Store) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error) {
+	var blobs [][]byte
+	err := s.query(ctx, Lookup, selectBlob, collect(&blobs, firstBytes), int64(key), id)
+	return only(blobs, err, "payload", id)
+}
+
+// Plan implements store.Runs.
+func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
+	var sources [][]byte
+	var err error
+	if storable(hash) {
+		err = s.query(ctx, Lookup, selectPlan, collect(&sources, firstBytes), hash)
+	}
+	return only(sources, err, "plan", hash)
+}
+
+// Logs implements store.Runs.
+func (s *Store) Logs(ctx context.Context, taskID string) (logs []state.Log, err error) {
+	if storable(taskID) {
+		err = s.query(ctx, Lookup, selectLogs, collect(&logs, func(row Row) state.Log {
+			return state.Log{Run: firstKey(row), TaskID: taskID, Time: row.Int64(1), Text: string(row.Bytes(2))}
+		}), handle(taskID))
+	}
+	return logs, err
+}
+
+// Tasks implements store.Runs.
+func (s *Store) Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error) {
+	sql, lookups := selecting(key, &selection)
+	if lookups == nil {
+		return nil, nil
+	}
+	var tasks []*state.Task
+	err := s.db.Read(ctx, Lookup, func(session Session) error {
+		session.Each(sql, scanTasks(&tasks), lookups)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return selection.Arrange(slices.DeleteFunc(tasks, func(t *state.Task) bool { return !selection.Matches(t) })), nil
+}
+
+func distinct[T ~int | ~int64 | ~string](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// selecting returns the statement for a selection, and its arguments for each number or ref.
+func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
+	if s.Numbers != nil {
+		for _, n := range distinct(s.Numbers) {
+			lookups = append(lookups, []any{int64(key), int64(n)})
+		}
+		return selectTask, lookups
+	}
+	statuses := slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool {
+		return !slices.Contains(s.Statuses, status)
+	})
+	if s.Statuses != nil && len(statuses) == 0 || s.InPass && !storable(s.Pass) {
+		return "", nil
+	}
+	limit := int64(math.MaxInt64)
+	if s.Limit > 0 {
+		limit = int64(s.Limit)
+	}
+	args := []any{int64(key), int64(s.After), limit}
+	where, order := driveSelection(s)
+	if s.InPass {
+		args = append(args, s.Pass)
+		where += fmt.Sprintf(" AND pass = $%d", len(args))
+	}
+	if s.Fork != 0 {
+		args = append(args, int64(s.Fork))
+		where += fmt.Sprintf(" AND fork = $%d", len(args))
+	}
+	if s.Statuses != nil {
+		where += " AND status IN (" + quoted(statuses) + ")"
+	}
+	if s.Refs == nil {
+		lookups = [][]any{args}
+	} else {
+		where += fmt.Sprintf(" AND ref = $%d", len(args)+1)
+	}
+	for _, ref := range distinct(s.Refs) {
+		if storable(ref) {
+			lookups = append(lookups, append(slices.Clone(args), ref))
+		}
+	}
+	return "SELECT " + taskColumns + " FROM tasks WHERE n > $2 AND " + where + " ORDER BY " + order + limitTo("$3"), lookups
+}
+
+// driveSelection picks the one index that serves a selection, and spells its other conditions so that they match none.
+func driveSelection(s *state.Select) (where, order string) {
+	open, owed := " AND length(ending) = 0", " AND owed + 0 = 1"
+	where, order = "run + 0 = $1", "n"
+	if s.Newest {
+		order = "n DESC"
+	}
+	switch {
+	case s.Refs != nil && s.Newest:
+		order = "pass DESC, n DESC"
+	case s.Refs != nil:
+	case s.Owed:
+		owed = " AND owed = 1"
+	case s.Open:
+		open = " AND ending = ''"
+	default:
+		where = "run = $1"
+	}
+	if s.Open {
+		where += open
+	}
+	if s.Owed {
+		where += owed
+	}
+	return where, order
+}
+
+// Snapshot implements store.Runs.
+func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error) {
+	var runs []*state.Run
+	var tasks []*state.Task
+	err := s.db.Read(ctx, Snapshot, func(session Session) error {
+		session.Query(selectRun, scanRuns(&runs), int64(key))
+		if withTasks {
+			session.Query(selectAllTasks, scanTasks(&tasks), int64(key))
+		}
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		loadPayloads(session, runs, tasks)
+		return nil
+	})
+	run, err := only(runs, err, "run", key)
+	if err != nil {
+		return nil, nil, err
+	}
+	return run, tasks, nil
+}
+
+// loadPayloads queues the reads that fill in blobs.
+func loadPayloads(session Session, runs []*state.Run, tasks []*state.Task) {
+	var lookups [][]any
+	wanted := map[[2]int64][]*state.Payload{}
+	want := func(key state.Key, payloads [3]*state.Payload) {
+		for _, payload := range payloads {
+			if !payload.Loaded() {
+				id := [2]int64{int64(key), payload.Blob}
+				lookups, wanted[id] = append(lookups, []any{id[0], id[1]}), append(wanted[id], payload)
+			}
+		}
+	}
+	for _, run := range runs {
+		want(run.Key, run.Payloads())
+	}
+	for _, task := range tasks {
+		want(task.Run, task.Payloads())
+	}
+	session.Each(selectBlob, func(row Row) error {
+		for _, payload := range wanted[[2]int64{row.Int64(1), row.Int64(2)}] {
+			payload.Data = row.Bytes(0)
+		}
+		return nil
+	}, lookups)
+}

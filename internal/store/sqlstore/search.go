@@ -1,0 +1,195 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+const (
+	// siftChunk is how many matches one short read loads for a search's Keep.
+	siftChunk = 256
+	// siftTimeout bounds all the reads of such a search.
+	siftTimeout = 30 * time.Second
+)
+
+// listing is the matches of a search, as the union of arms that each follow one range of an index.
+type listing struct {
+	// arms are FROM and WHERE clauses that share no row. countArms hold the same rows, and are cheaper to count.
+	arms, countArms []string
+	args            []any
+	// identity selects a row's run and record number.
+	identity string
+	order    []sortKey
+}
+
+type sortKey struct {
+	column     string
+	descending bool
+}
+
+// sortKeys spells an order, in which ties fall to the given columns in the direction of the last field.
+func (c *compiler) sortKeys(order []query.Order, ties ...string) (keys []sortKey) {
+	descending := true
+	for _, by := range order {
+		descending = by.Descending
+		if column := c.column(by.Field); !slices.ContainsFunc(keys, func(key sortKey) bool { return key.column == column }) {
+			keys = append(keys, sortKey{column, descending})
+		}
+	}
+	for _, column := range ties {
+		keys = append(keys, sortKey{column, descending})
+	}
+	return keys
+}
+
+// count queues a count of the rows of the arms, which stops at limit.
+func count(session Session, arms []string, args []any, limit int, total *int64) {
+	rows := "SELECT 1 FROM " + strings.Join(arms, " UNION ALL SELECT 1 FROM ")
+	session.Query(fmt.Sprintf("SELECT count(*) FROM (%s LIMIT %d) hits", rows, limit), Into(total), args...)
+}
+
+// page queues a read of the identities of some matches. Each arm gives its first rows, and only those are sorted.
+func (l *listing) page(session Session, start, size int, found *[]state.TaskAddress) {
+	var columns, inner, outer []string
+	for i, key := range l.order {
+		direction := ""
+		if key.descending {
+			direction = " DESC"
+		}
+		columns = append(columns, fmt.Sprintf("%s AS sort%d", key.column, i))
+		inner, outer = append(inner, key.column+direction), append(outer, fmt.Sprintf("sort%d%s", i, direction))
+	}
+	arms := make([]string, len(l.arms))
+	for i, arm := range l.arms {
+		arms[i] = fmt.Sprintf("SELECT * FROM (SELECT %s, %s FROM %s ORDER BY %s LIMIT %d) arm%d",
+			l.identity, strings.Join(columns, ", "), arm, strings.Join(inner, ", "), start+size, i)
+	}
+	sql := fmt.Sprintf("%s ORDER BY %s LIMIT %d OFFSET %d", strings.Join(arms, " UNION ALL "), strings.Join(outer, ", "), size, start)
+	session.Query(sql, collect(found, addressIn), l.args...)
+}
+
+// finder runs one search.
+type finder[T any] struct {
+	store.Search[T]
+	db Driver
+	// list may read the database to choose an index.
+	list func(Session) (*listing, error)
+	// load reads rows with their payloads, in the order given. It leaves out any that are gone.
+	load func(Session, []state.TaskAddress) ([]*T, error)
+}
+
+func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
+	const most = math.MaxInt32 / 4
+	f.Start, f.Size = min(max(f.Start, 0), most), min(max(f.Size, 0), most)
+	enough := store.CountLimit
+	if f.Start+f.Size > enough {
+		// One more than the page tells a client that there is another.
+		enough = f.Start + f.Size + 1
+	}
+	if f.Keep != nil {
+		return f.sift(ctx, enough)
+	}
+	err = f.db.Read(ctx, Survey, func(session Session) error {
+		l, err := f.list(session)
+		if err != nil || len(l.arms) == 0 {
+			return err
+		}
+		var total int64
+		var found []state.TaskAddress
+		count(session, l.countArms, l.args, enough, &total)
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		if page.Total = int(total); page.Total <= f.Start || f.Size == 0 {
+			return nil
+		}
+		if page.Total < enough {
+			// Few rows match, so sorting them beats looking for them along the order's index.
+			l.arms = l.countArms
+		}
+		l.page(session, f.Start, f.Size, &found)
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		page.Hits, err = f.load(session, found)
+		return err
+	})
+	return page, err
+}
+
+// sift tries Keep on the matches in order. It reads in short steps, since it may go through every row.
+func (f finder[T]) sift(parent context.Context, enough int) (page store.Page[T], err error) {
+	ctx, cancel := context.WithTimeout(parent, siftTimeout)
+	defer cancel()
+	tried := map[state.TaskAddress]bool{}
+	for reach, more := 2*enough, true; more && err == nil && page.Total < enough; reach *= 8 {
+		var found []state.TaskAddress
+		err = f.db.Read(ctx, Survey, func(session Session) error {
+			l, err := f.list(session)
+			if err == nil && len(l.arms) > 0 {
+				l.page(session, 0, reach, &found)
+			}
+			return err
+		})
+		more = len(found) == reach
+		found = slices.DeleteFunc(found, func(a state.TaskAddress) bool { return tried[a] })
+		for chunk := range slices.Chunk(found, siftChunk) {
+			if err != nil || page.Total == enough {
+				break
+			}
+			err = f.siftChunk(ctx, chunk, enough, &page)
+			for _, a := range chunk {
+				tried[a] = true
+			}
+		}
+	}
+	if err != nil && parent.Err() == nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fault.Unavailable("the search took more than %s; narrow it with a query", siftTimeout)
+	}
+	return page, err
+}
+
+func (f finder[T]) siftChunk(ctx context.Context, chunk []state.TaskAddress, enough int, page *store.Page[T]) error {
+	var rows []*T
+	err := f.db.Read(ctx, Snapshot, func(session Session) (err error) {
+		rows, err = f.load(session, chunk)
+		return err
+	})
+	for _, row := range rows {
+		if page.Total < enough && f.Keep(row) {
+			if page.Total >= f.Start && len(page.Hits) < f.Size {
+				page.Hits = append(page.Hits, row)
+			}
+			page.Total++
+		}
+	}
+	return err
+}
+
+// arranged puts loaded rows in the order in which they were asked for.
+func arranged[T any](rows []*T, order []state.TaskAddress, address func(*T) state.TaskAddress) []*T {
+	position := make(map[state.TaskAddress]int, len(order))
+	for i, a := range order {
+		position[a] = i
+	}
+	slices.SortFunc(rows, func(a, b *T) int { return position[address(a)] - position[address(b)] })
+	return rows
+}
+
+// from names a table, and the index to use if the dialect wants that.
+func (d Dialect) from(table, index string) string {
+	if d.IndexHints && index != "" {
+		return table + " INDEXED BY " + index + " WHERE "
+	}
+	return table + " WHERE "
+}

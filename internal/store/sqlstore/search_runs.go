@@ -1,0 +1,226 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	// searchable repeats the condition of the search indexes.
+	searchable  = "r.removal < 2"
+	runIdentity = "r.key AS run, CAST(0 AS BIGINT) AS n"
+	nameIndex   = "runs_by_name"
+	// maxNameArms is how many workflow names get arms of their own.
+	maxNameArms = 8
+	// probeLimit is how many index entries are cheaper to sort than to look for along another index.
+	probeLimit = 50000
+)
+
+// The indexes that order the runs of one status by a time. Each also holds the name and the other times.
+var (
+	timeFields  = []query.Field{query.StartTime, query.UpdateTime, query.EndTime}
+	timeIndexes = map[query.Field]string{
+		query.StartTime: "runs_by_start", query.UpdateTime: "runs_by_update", query.EndTime: "runs_by_end",
+	}
+)
+
+// SearchRuns implements store.Finder.
+func (s *Store) SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
+	list := func(session Session) (*listing, error) { return s.listRuns(session, search.Where, search.Order) }
+	return finder[state.Run]{search, s.db, list, loadRuns}.find(ctx)
+}
+
+func loadRuns(session Session, found []state.TaskAddress) ([]*state.Run, error) {
+	keys := make([][]any, len(found))
+	for i, a := range found {
+		keys[i] = []any{int64(a.Run)}
+	}
+	var runs []*state.Run
+	session.Each(selectRun, scanRuns(&runs), keys)
+	if err := session.Flush(); err != nil {
+		return nil, err
+	}
+	loadPayloads(session, runs, nil)
+	return arranged(runs, found, func(r *state.Run) state.TaskAddress { return state.TaskAddress{Run: r.Key} }), session.Flush()
+}
+
+func newestFirst(order []query.Order) []query.Order {
+	if len(order) == 0 {
+		return []query.Order{{Field: query.StartTime, Descending: true}}
+	}
+	return order
+}
+
+// pinpoints reports whether a condition picks runs by an id, and names the index for that if there is just one.
+func pinpoints(e *query.Expr) (index string, ok bool) {
+	switch {
+	case e.Or != nil:
+		return "", !slices.ContainsFunc(e.Or, func(term *query.Expr) bool { _, ok := pinpoints(term); return !ok })
+	case len(e.Values) == 0 || slices.ContainsFunc(e.Values, func(value string) bool { return value == "" || !storable(value) }):
+		return "", false
+	case e.Field == query.CorrelationID:
+		return "runs_by_correlation", isMatch(e) || e.Op == query.OpStartsWith || e.Op == query.OpLike && e.Values[0][0] != '*'
+	case e.Field == query.ParentWorkflowID:
+		return "runs_by_parent", isMatch(e)
+	}
+	return "", e.Field == query.WorkflowID && isMatch(e)
+}
+
+func (s *Store) listRuns(session Session, where *query.Expr, order []query.Order) (*listing, error) {
+	order = newestFirst(order)
+	c := &compiler{dialect: s.dialect}
+	l := &listing{identity: runIdentity, order: c.sortKeys(order, "r.key")}
+	terms := conjuncts(where)
+	for _, term := range terms {
+		if index, ok := pinpoints(term); ok {
+			// "+ 0" rules out the search indexes.
+			l.arms = []string{s.dialect.from("runs r", index) + "r.removal + 0 < 2 AND " + c.all(terms)}
+			l.countArms, l.args = l.arms, c.args
+			return l, c.err
+		}
+	}
+	ranges := runRanges{dialect: s.dialect, statuses: runStatuses}
+	if statuses, confined, rest := confine(terms, query.Status); confined {
+		ranges.statuses, terms = known(runStatuses, statuses), rest
+	}
+	ranges.names, ranges.named, ranges.terms = confine(terms, query.WorkflowType)
+	if len(ranges.statuses) == 0 || ranges.named && len(ranges.names) == 0 {
+		c.all(ranges.terms)
+		return l, c.err
+	}
+	names, condition := c.bindAll(ranges.names), c.all(ranges.terms)
+	if c.err != nil {
+		return nil, c.err
+	}
+	filterIndex, orderIndex, err := ranges.choose(session, order[0].Field)
+	l.arms, l.countArms, l.args = ranges.arms(orderIndex, names, condition), ranges.arms(filterIndex, names, condition), c.args
+	return l, err
+}
+
+// runRanges is a search of runs, split into what the indexes lead with and the other terms.
+type runRanges struct {
+	dialect  Dialect
+	statuses []model.WorkflowStatus
+	names    []string
+	named    bool
+	terms    []*query.Expr
+}
+
+// arms splits a search by status, and by name where that keeps an index in order.
+func (r *runRanges) arms(index string, names []string, condition string) (arms []string) {
+	byName := []string{always}
+	if len(names) > maxNameArms || len(names) > 0 && index != nameIndex {
+		byName = []string{in("r.name", names)}
+	} else if len(names) > 0 {
+		byName = nil
+		for _, name := range names {
+			byName = append(byName, "r.name = "+name)
+		}
+	}
+	for _, status := range r.statuses {
+		for _, name := range byName {
+			arms = append(arms, fmt.Sprintf("%s%s AND r.status = '%s' AND %s AND %s",
+				r.dialect.from("runs r", index), searchable, status, name, condition))
+		}
+	}
+	return arms
+}
+
+// bounds returns the terms that narrow a time to a range.
+func (r *runRanges) bounds(field query.Field) []*query.Expr {
+	return slices.DeleteFunc(slices.Clone(r.terms), func(e *query.Expr) bool {
+		return e.Field != field || e.Op == query.OpNotEqual || e.Op == query.OpIsNotNull
+	})
+}
+
+// choose returns the index that narrows the search most, and the one to read a page from.
+// Where the database has no statistics, it counts the start of each index's range.
+func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, orderIndex string, err error) {
+	indexFor := func(field query.Field) string {
+		if r.named && field == query.StartTime {
+			return nameIndex
+		}
+		return timeIndexes[field]
+	}
+	var narrowing []query.Field
+	for _, field := range timeFields {
+		if len(r.bounds(field)) > 0 || indexFor(field) == nameIndex {
+			narrowing = append(narrowing, field)
+		}
+	}
+	if orderIndex = indexFor(sortedBy); len(narrowing) == 0 {
+		narrowing = []query.Field{query.StartTime}
+	}
+	filterIndex = indexFor(narrowing[0])
+	if orderIndex == "" {
+		orderIndex = filterIndex
+	}
+	if !r.dialect.IndexHints || len(narrowing) == 1 && (filterIndex == orderIndex || !r.named && len(r.terms) == 0) {
+		return filterIndex, orderIndex, nil
+	}
+	smallest := int64(probeLimit)
+	for _, field := range narrowing {
+		c, index := &compiler{dialect: r.dialect}, indexFor(field)
+		var names []string
+		if index == nameIndex {
+			names = c.bindAll(r.names)
+		}
+		var size int64
+		arms := r.arms(index, names, c.all(r.bounds(field)))
+		count(session, arms, c.args, int(smallest), &size)
+		if err := session.Flush(); err != nil {
+			return "", "", err
+		}
+		if size < smallest {
+			smallest, filterIndex, orderIndex = size, index, index
+		}
+	}
+	return filterIndex, orderIndex, nil
+}
+
+// ListRuns implements store.Finder.
+func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []store.RunRef, err error) {
+	if !storable(filter.Name) || !storable(filter.CorrelationID) || !storable(filter.IdempotencyKey) {
+		return nil, nil
+	}
+	statuses := slices.DeleteFunc(slices.Clone(runStatuses), func(status model.WorkflowStatus) bool {
+		return len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, status)
+	})
+	if len(statuses) == 0 {
+		return nil, nil
+	}
+	var p parameters
+	index := nameIndex
+	terms := []string{searchable, "r.removal = 0", "r.name = " + p.bind(filter.Name), "r.status IN (" + quoted(statuses) + ")"}
+	if filter.CorrelationID != "" {
+		index, terms = "runs_by_correlation", append(terms, p.longText("r.correlation_id", []string{filter.CorrelationID}))
+	}
+	if filter.IdempotencyKey != "" {
+		index, terms = "runs_by_idempotency", append(terms, p.longText("r.idempotency_key", []string{filter.IdempotencyKey}))
+	}
+	if filter.Version != nil {
+		terms = append(terms, "r.version = "+p.bind(int64(*filter.Version)))
+	}
+	if filter.StartedFrom != 0 {
+		terms = append(terms, "r.start_time >= "+p.bind(filter.StartedFrom))
+	}
+	if filter.StartedTo != 0 {
+		terms = append(terms, "r.start_time <= "+p.bind(filter.StartedTo))
+	}
+	// "+ 0" keeps the database from walking all runs in key order to find a few.
+	sql := "SELECT r.key, r.id FROM " + s.dialect.from("runs r", index) + strings.Join(terms, " AND ") + " ORDER BY r.key + 0 DESC"
+	if filter.Limit > 0 {
+		sql += limitTo(p.bind(int64(filter.Limit)))
+	}
+	err = s.query(ctx, Survey, sql, collect(&refs, func(row Row) store.RunRef {
+		return store.RunRef{Key: firstKey(row), ID: row.Text(1)}
+	}), p.args...)
+	return refs, err
+}

@@ -1,0 +1,246 @@
+package sqlstore
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// write names a statement. A batch runs its statements in this order, each for all its rows.
+type write int
+
+const (
+	withdrawWork write = iota
+	eraseTasks
+	eraseBlobs
+	dropLogs
+	eraseRun
+	endTurn
+	updateRunNotes
+	updateRunProgress
+	updateRun
+	insertRun
+	deleteWork
+	putWork
+	deleteTask
+	updateTaskNotes
+	updateTaskProgress
+	updateTask
+	insertTask
+	beatTask
+	insertBlob
+	deleteBlob
+	insertPlan
+	insertLog
+	sendMessage
+	consumeMessage
+	putPoll
+	writeCount
+)
+
+const (
+	noTurn      = "turn_node = 0, turn_until = 0, "
+	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold"
+)
+
+var writeSQL = [writeCount]string{
+	withdrawWork:      `DELETE FROM work WHERE run = $1`,
+	eraseTasks:        `DELETE FROM tasks WHERE run = $1`,
+	eraseBlobs:        `DELETE FROM blobs WHERE run = $1`,
+	dropLogs:          `DELETE FROM logs WHERE run = $1`,
+	eraseRun:          `DELETE FROM runs WHERE key = $1`,
+	endTurn:           `UPDATE runs SET turn_node = 0, turn_until = 0 WHERE key = $1`,
+	updateRunNotes:    `UPDATE runs SET ` + noTurn + assignments(runNotes, 1) + ` WHERE key = $1`,
+	updateRunProgress: `UPDATE runs SET ` + noTurn + assignments(runProgress, 1) + ` WHERE key = $1`,
+	updateRun:         `UPDATE runs SET ` + noTurn + assignments(runColumns, 1) + ` WHERE key = $1`,
+	insertRun:         insertInto("runs", runColumns),
+	deleteWork:        `DELETE FROM work WHERE run = $1 AND n = $2`,
+	putWork: insertInto("work", workColumns) + ` ON CONFLICT (run, n) DO UPDATE SET queue = excluded.queue,
+		state = excluded.state, lane = excluded.lane, limit_name = excluded.limit_name, priority = excluded.priority,
+		since = excluded.since, due = excluded.due, hold = excluded.hold, attempts = 0`,
+	deleteTask:         `DELETE FROM tasks WHERE run = $1 AND n = $2`,
+	updateTaskNotes:    `UPDATE tasks SET ` + assignments(taskNotes, 2) + ` WHERE run = $1 AND n = $2`,
+	updateTaskProgress: `UPDATE tasks SET ` + assignments(taskProgress, 2) + ` WHERE run = $1 AND n = $2`,
+	updateTask:         `UPDATE tasks SET ` + assignments(taskColumns, 2) + ` WHERE run = $1 AND n = $2`,
+	insertTask:         insertInto("tasks", taskColumns),
+	beatTask:           `UPDATE tasks SET update_time = $3 WHERE run = $1 AND n = $2 AND length(ending) = 0`,
+	insertBlob:         insertInto("blobs", "run, id, data"),
+	deleteBlob:         `DELETE FROM blobs WHERE run = $1 AND id = $2`,
+	insertPlan:         insertInto("plans", "hash, source") + ` ON CONFLICT DO NOTHING`,
+	insertLog:          insertInto("logs", "run, task_id, at, line"),
+	sendMessage:        insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
+	consumeMessage:     `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
+	putPoll: insertInto("polls", "task_type, domain, worker_id, at") + ` ON CONFLICT (task_type, domain)
+		DO UPDATE SET worker_id = excluded.worker_id, at = excluded.at WHERE excluded.at >= polls.at`,
+}
+
+func insertInto(table, columns string) string {
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table, columns, Placeholders(strings.Count(columns, ",")+1))
+}
+
+// assignments sets each column after the key's to the parameter of its position.
+func assignments(columns string, keyColumns int) string {
+	list := strings.Split(columns, ", ")
+	for i, column := range list {
+		list[i] = fmt.Sprintf("%s = $%d", column, i+1)
+	}
+	return strings.Join(list[keyColumns:], ", ")
+}
+
+// writes gathers the rows of each statement.
+type writes [writeCount][][]any
+
+func (w *writes) add(statement write, values ...any) { w[statement] = append(w[statement], values) }
+
+func (w *writes) send(session Session) {
+	// Other nodes write these rows without the lock of any one run, so all go through them in the same order.
+	slices.SortFunc(w[insertPlan], func(a, b []any) int { return cmp.Compare(a[0].(string), b[0].(string)) })
+	w[insertPlan] = slices.CompactFunc(w[insertPlan], func(a, b []any) bool { return a[0] == b[0] })
+	byNumbers(2, w[consumeMessage])
+	for statement, rows := range w {
+		session.Each(writeSQL[statement], nil, rows)
+	}
+}
+
+func (c *commit) addChange(change *state.Change) error {
+	w, key := &c.writes, int64(change.Key)
+	for _, sent := range change.Sent {
+		c.addMessage(sent)
+	}
+	for _, id := range change.Consumed {
+		w.add(consumeMessage, messageValues(id)...)
+	}
+	switch {
+	case change.Erase:
+		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, dropLogs, eraseRun} {
+			w.add(statement, key)
+		}
+		return nil
+	case change.After == nil:
+		if c.found.runs[change.Key].turnNode == c.batch.Node {
+			w.add(endTurn, key)
+		}
+		return nil
+	}
+	if err := c.addRun(change); err != nil {
+		return err
+	}
+	for _, write := range change.Tasks {
+		if err := c.addTask(change, write); err != nil {
+			return err
+		}
+	}
+	for _, blob := range change.Blobs {
+		w.add(insertBlob, key, blob.ID, notNull(blob.Data))
+	}
+	for _, id := range change.DroppedBlobs {
+		w.add(deleteBlob, key, id)
+	}
+	for _, plan := range change.Plans {
+		w.add(insertPlan, plan.Hash, notNull(plan.Source))
+	}
+	if change.DropLogs {
+		w.add(dropLogs, key)
+	}
+	c.addLogs(change.Logs)
+	return nil
+}
+
+func (c *commit) addRun(change *state.Change) error {
+	upTo := runTier(change.Before, change.After)
+	values, err := runValues(change.Key, change.After, upTo)
+	if change.Before == nil {
+		c.writes.add(insertRun, values...)
+	} else {
+		c.writes.add(updateRunNotes+write(upTo), values...)
+	}
+	if change.Withdraw && change.Before != nil {
+		c.writes.add(withdrawWork, int64(change.Key))
+	}
+	switch {
+	case change.Rearm && change.After.Due != 0:
+		c.addWork(change.Key, 0, &state.Work{Due: change.After.Due})
+	case change.Rearm && change.Before != nil && !change.Withdraw:
+		c.writes.add(deleteWork, int64(change.Key), int64(0))
+	}
+	return err
+}
+
+func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
+	before, after, key := w.Before, w.After, change.Key
+	if after != nil && w.Work != nil {
+		c.addWork(key, after.N, w.Work)
+	} else if before != nil && before.Working && !change.Withdraw {
+		c.writes.add(deleteWork, int64(key), int64(before.N))
+	}
+	if after == nil {
+		if before != nil {
+			c.writes.add(deleteTask, int64(key), int64(before.N))
+		}
+		return nil
+	}
+	upTo, statement, updateTime := taskTier(before, after), insertTask, after.UpdateTime
+	if before != nil {
+		statement = updateTaskNotes + write(upTo)
+		if updateTime == before.UpdateTime {
+			// A write that leaves the time alone must not undo a heartbeat that came since it read the record.
+			updateTime = c.found.tasks[state.TaskAddress{Run: key, N: before.N}].updateTime
+		}
+	}
+	values, err := taskValues(key, after, updateTime, upTo)
+	c.writes.add(statement, values...)
+	return err
+}
+
+// The values of work.state.
+const (
+	idleWork int64 = iota
+	readyWork
+	heldWork
+)
+
+func (c *commit) addWork(key state.Key, n int, work *state.Work) {
+	phase := idleWork
+	if work.Held {
+		phase = heldWork
+	} else if work.Ready && work.Queue != "" {
+		phase = readyWork
+	}
+	c.writes.add(putWork, int64(key), int64(n), work.Queue, phase, laneOf(work.Limit), work.Limit.Name,
+		int64(work.Priority), work.Since, work.Due, work.HoldMillis)
+}
+
+func (c *commit) addMessage(message state.Envelope) {
+	c.writes.add(sendMessage, int64(message.ID.From), message.ID.Seq, notNull(message.Body), c.batch.Now+store.LeaseMillis)
+}
+
+func (c *commit) addBeats() {
+	for _, beat := range c.batch.Beats {
+		c.writes.add(beatTask, int64(beat.Run), int64(beat.N), c.batch.Now)
+	}
+}
+
+func (c *commit) addLogs(logs []state.Log) {
+	for _, log := range logs {
+		c.writes.add(insertLog, int64(log.Run), handle(log.TaskID), log.Time, []byte(log.Text))
+	}
+}
+
+// addPolls keeps the last poll of each type and domain. One that cannot be stored names no queue, and is passed over.
+func (c *commit) addPolls() {
+	polls := slices.Clone(c.batch.Polls)
+	slices.Reverse(polls)
+	slices.SortStableFunc(polls, func(a, b store.Poll) int {
+		return cmp.Or(cmp.Compare(a.TaskType, b.TaskType), cmp.Compare(a.Domain, b.Domain), cmp.Compare(b.Time, a.Time))
+	})
+	polls = slices.CompactFunc(polls, func(a, b store.Poll) bool { return a.TaskType == b.TaskType && a.Domain == b.Domain })
+	for _, poll := range polls {
+		if indexable(poll.TaskType) && indexable(poll.Domain) {
+			c.writes.add(putPoll, poll.TaskType, poll.Domain, []byte(poll.WorkerID), poll.Time)
+		}
+	}
+}
