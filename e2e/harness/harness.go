@@ -92,10 +92,10 @@ func Eventually(t testing.TB, check func() error) {
 }
 
 // Missing ends a test that needs a real part which this machine lacks. The test is skipped, or
-// fails if ATTACCA_TEST_STRICT is set. The reason should say how to supply the part.
+// fails if ATTACCA_TEST_STRICT is 1. The reason should say how to supply the part.
 func Missing(t testing.TB, reason string) {
 	t.Helper()
-	if os.Getenv("ATTACCA_TEST_STRICT") != "" {
+	if os.Getenv("ATTACCA_TEST_STRICT") == "1" {
 		t.Fatalf("ATTACCA_TEST_STRICT is set, and %s", reason)
 	}
 	// Without -v, go test discards a passing package's output; the terminal still shows this.

@@ -1,0 +1,36 @@
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/e2e/player"
+	"github.com/attacca-engine/attacca/internal/pgtest"
+)
+
+var scenarios = os.DirFS("scenarios")
+
+func TestScenariosOnSQLite(t *testing.T) {
+	t.Parallel()
+	player.Run(t, harness.Start(t, harness.Options{}).API(), scenarios)
+}
+
+func TestScenariosOnPostgres(t *testing.T) {
+	t.Parallel()
+	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.URL(t)}).API(), scenarios)
+}
+
+func TestScenariosThroughPgBouncer(t *testing.T) {
+	t.Parallel()
+	harness.NeedEnv(t, "ATTACCA_TEST_PGBOUNCER")
+	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.PooledURL(t)}).API(), scenarios)
+}
+
+func TestScenariosOnThreeNodes(t *testing.T) {
+	t.Parallel()
+	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	nodes := harness.StartCluster(t, 3, harness.Options{DB: pgtest.URL(t)})
+	player.Run(t, harness.Proxy(t, nodes...).API(), scenarios)
+}
