@@ -64,8 +64,11 @@ type RunDetail struct {
 	Depth int `json:"depth,omitzero"`
 	// Secrets are the names that the definitions of this run's ancestors grant it.
 	Secrets []string `json:"secrets,omitempty"`
-	// Stamp is that of the newest order from the parent that was obeyed.
-	Stamp int64 `json:"stamp,omitzero"`
+	// Mocked are the refs whose results a test supplies, so that the server does not carry them out.
+	Mocked []string `json:"mocked,omitempty"`
+	// Stamp is that of the newest order from the parent that was obeyed, and StampGeneration the Generation that it left.
+	Stamp           int64 `json:"stamp,omitzero"`
+	StampGeneration int   `json:"stampGeneration,omitzero"`
 
 	// Clock is the latest time of any Change, so that time never runs backwards within the run.
 	Clock int64 `json:"clock"`
@@ -94,6 +97,9 @@ type RunDetail struct {
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
 }
+
+// Busy reports whether the decider has work left that needs no outside event.
+func (r *Run) Busy() bool { return r.Draining || r.Owing && r.Status == model.WorkflowRunning }
 
 // Payloads lists the run's payload fields.
 func (r *Run) Payloads() [3]*Payload { return [3]*Payload{&r.Input, &r.Output, &r.Variables} }

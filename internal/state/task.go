@@ -18,7 +18,7 @@ type Task struct {
 
 	// Ref is the reference name without pass suffixes, and Pass is Scope.Key().
 	Ref, Pass string
-	// Fork is the dynamic fork whose child this is, or 0.
+	// Fork is the dynamic fork whose child this is or is inside of, or 0.
 	Fork     int
 	Type     string
 	DefName  string
@@ -97,8 +97,10 @@ type LoopState struct {
 	Unsettled int `json:"unsettled,omitzero"`
 	// Failed is a permissive record of this pass that failed.
 	Failed int `json:"failed,omitzero"`
-	// Pruned is the record up to which keepLastN has looked.
-	Pruned int `json:"pruned,omitzero"`
+	// Dropped is the last pass that keepLastN has given up. While Pruning, records of such passes may remain after Pruned.
+	Dropped int  `json:"dropped,omitzero"`
+	Pruned  int  `json:"pruned,omitzero"`
+	Pruning bool `json:"pruning,omitzero"`
 }
 
 // FanState belongs to a dynamic fork's record.
@@ -139,6 +141,12 @@ func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, 
 
 // Open reports whether the record has not ended.
 func (t *Task) Open() bool { return !t.Status.Terminal() }
+
+// Forked reports whether the record is a dynamic fork's own child.
+func (t *Task) Forked() bool { return t.Plan == "" }
+
+// Final reports whether the flow has moved past the record as its task's last attempt.
+func (t *Task) Final() bool { return t.Settled && !t.Retried }
 
 // Address returns what identifies the record.
 func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }

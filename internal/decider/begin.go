@@ -1,0 +1,128 @@
+package decider
+
+import (
+	"errors"
+
+	"github.com/attacca-engine/attacca/internal/expr"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Begin creates a run.
+type Begin struct {
+	Key        state.Key
+	ID         string
+	Plan       *plan.Plan
+	Classifier string
+	Request    *model.StartWorkflowRequest
+	// Launch is nil when a client asks.
+	Launch *state.Launch
+	// Mocked lists the refs whose results a test supplies.
+	Mocked []string
+	// Queue makes the run wait for a place under its rate limit, where otherwise the store refuses it if none is free.
+	Queue bool
+}
+
+func (b *Begin) apply(d *Decision) error {
+	def, request := b.Plan.Def, b.Request
+	d.run = state.Run{
+		Key: b.Key, ID: b.ID, Status: model.WorkflowRunning, Classifier: b.Classifier,
+		CorrelationID: model.Value(request.CorrelationID), IdempotencyKey: request.IdempotencyKey,
+		StartTime: d.Now, UpdateTime: d.Now, Input: state.Payload{Data: request.Input}, Variables: state.Payload{Data: def.Variables},
+		RunDetail: state.RunDetail{Priority: request.Priority, Domains: request.TaskToDomain, CreatedBy: request.CreatedBy, Waiting: b.Queue},
+	}
+	d.run.Mocked = b.Mocked
+	if b.Queue {
+		d.placeMode = state.PlaceQueue
+	}
+	if launch := b.Launch; launch != nil {
+		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
+		if launch.Relation == state.Child {
+			d.run.ParentID, d.run.ParentTask, d.owesReport = launch.FromID, launch.From, true
+		}
+	}
+	if reason := try(func() { d.adopt(b.Plan) }); reason != "" {
+		return fault.Invalid("%s", reason)
+	}
+	if err := d.checkInput(); err != nil {
+		return err
+	}
+	if request.IdempotencyKey != "" {
+		d.change.Unique = state.UniqueAmongAll
+		if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
+			d.change.Unique = state.UniqueAmongOpen
+		}
+	}
+	if b.Launch != nil && b.Launch.Relation == state.Detached {
+		d.send(&state.Message{Report: &state.Report{To: b.Launch.From, LaunchID: b.ID, ID: b.ID, Detached: true}})
+	}
+	return nil
+}
+
+// adopt makes the run follow a plan.
+func (d *Decision) adopt(p *plan.Plan) {
+	def := p.Def
+	d.run.Plan, d.run.Name, d.run.Version, d.run.Masked = p.Hash, def.Name, def.Version, def.MaskedFields
+	if !def.InputTemplate.Empty() {
+		d.run.Input = d.payload(fillAbsent(d.object(d.run.Input), def.InputTemplate), "the workflow's input")
+	}
+	if limit := def.RateLimitConfig; limit != nil && limit.RateLimitKey != nil {
+		key := d.expand(expr.Compile(*limit.RateLimitKey), "", "the rateLimitKey")
+		d.run.RateLimitKey = clip(expr.Text(key), plan.MaxNameBytes)
+	}
+}
+
+func (d *Decision) checkInput() error {
+	if def := d.plan().Def; def.EnforceSchema {
+		if violations := d.violations(def.InputSchema, d.Open(d.run.Input)); violations != "" {
+			return fault.Invalid("the input of workflow %s breaks its schema: %s", def.Name, clip(violations, maxReason))
+		}
+	}
+	return nil
+}
+
+// Admit begins a run that has waited for a place under its rate limit.
+type Admit struct{}
+
+func (Admit) apply(d *Decision) error {
+	if d.run.Waiting {
+		d.run.Waiting, d.run.UpdateTime = false, d.Now
+	}
+	return nil
+}
+
+// Continue only works on the run's agenda.
+type Continue struct{}
+
+func (Continue) apply(*Decision) error { return nil }
+
+// SetVariables overwrites some variables, and applies a task's result in the same step if Update is set.
+type SetVariables struct {
+	Variables model.Object
+	Update    *UpdateByRef
+}
+
+func (s *SetVariables) apply(d *Decision) error {
+	if err := d.requireOpen("update"); err != nil {
+		return err
+	}
+	variables, err := d.variablesWith(jsonv.Raw(s.Variables))
+	if errors.Is(err, jsonv.ErrTooLarge) {
+		return fault.New(fault.ErrTooLarge, "%w", err)
+	} else if err != nil {
+		return fault.Invalid("%w", err)
+	}
+	if s.Update != nil && d.openByName(s.Update.Ref) == nil {
+		return fault.NotFound("workflow %s has no open task %q", d.run.ID, s.Update.Ref)
+	}
+	if !s.Variables.Empty() {
+		d.run.Variables, d.run.UpdateTime = variables, d.Now
+	}
+	if s.Update == nil {
+		return nil
+	}
+	return s.Update.apply(d)
+}

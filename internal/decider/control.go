@@ -1,0 +1,132 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func (d *Decision) requireOpen(verb string) error {
+	if d.ended() {
+		return fault.Conflict("cannot %s workflow %s: it is %s", verb, d.run.ID, d.run.Status)
+	}
+	return nil
+}
+
+// Pause keeps results from moving the flow on. They stay on the agenda.
+type Pause struct{}
+
+func (Pause) apply(d *Decision) error {
+	if err := d.requireOpen("pause"); err != nil || d.run.Status == model.WorkflowPaused {
+		return err
+	}
+	d.run.Status, d.run.UpdateTime = model.WorkflowPaused, d.Now
+	return nil
+}
+
+// Resume undoes Pause, and starts the workflow's timeout afresh.
+type Resume struct{}
+
+func (Resume) apply(d *Decision) error {
+	if d.run.Status != model.WorkflowPaused {
+		return fault.Conflict("cannot resume workflow %s: it is %s, not PAUSED", d.run.ID, d.run.Status)
+	}
+	d.run.Status, d.run.UpdateTime, d.run.LastRetried = model.WorkflowRunning, d.Now, d.Now
+	return nil
+}
+
+// Terminate ends a run, or overwrites its failure.
+type Terminate struct {
+	Reason          string
+	FailureWorkflow bool
+}
+
+func (t Terminate) apply(d *Decision) error {
+	switch d.run.Status {
+	case model.WorkflowCompleted:
+		return fault.Conflict("cannot terminate workflow %s: it is COMPLETED", d.run.ID)
+	case model.WorkflowTerminated:
+	default:
+		d.end(ending{status: model.WorkflowTerminated, reason: t.Reason, quiet: !t.FailureWorkflow})
+	}
+	return nil
+}
+
+// Skip makes the flow step over a task that it has not reached.
+type Skip struct {
+	Ref     string
+	Request *model.SkipTaskRequest
+}
+
+func (s Skip) apply(d *Decision) error {
+	node := d.plan().Node(s.Ref)
+	switch {
+	case d.run.Status != model.WorkflowRunning:
+		return fault.Conflict("cannot skip a task of workflow %s: it is %s", d.run.ID, d.run.Status)
+	case node == nil:
+		return fault.Invalid("workflow %s has no task with the reference name %q", d.run.ID, s.Ref)
+	case render.Newest(d, s.Ref) != nil:
+		return fault.Conflict("cannot skip task %s: it has already been scheduled", s.Ref)
+	}
+	t := d.newRecord(s.Ref, position{})
+	t.Plan, t.Type, t.DefName, t.Status, t.Settled = d.run.Plan, node.Task.Name, node.Task.Name, model.TaskSkipped, true
+	t.ScheduledTime, t.EndTime, t.UpdateTime = d.Now, d.Now, d.Now
+	t.Input, t.Output = state.Payload{Data: s.Request.TaskInput}, state.Payload{Data: s.Request.TaskOutput}
+	d.note(&state.TaskWrite{After: t})
+	d.run.Skipped = append(slices.Clip(d.run.Skipped), s.Ref)
+	for _, other := range d.plan().Nodes {
+		if other.IsJoin() {
+			d.wake(render.Newest(d, other.Ref))
+		}
+	}
+	return nil
+}
+
+// ResetCallbacks makes every delayed worker task due now.
+type ResetCallbacks struct{}
+
+func (ResetCallbacks) apply(d *Decision) error {
+	if err := d.requireOpen("reset the callbacks of"); err != nil {
+		return err
+	}
+	for _, t := range d.Select(state.Select{Open: true}) {
+		if t.Delayed && d.node(t).Kind == model.TypeSimple {
+			t = d.edit(t)
+			t.CallbackAfter = 0
+			d.requeue(t)
+		}
+	}
+	return nil
+}
+
+// Remove deletes a run, terminating it if it is open. With Archive it must have ended, and its header stays for search.
+type Remove struct{ Archive bool }
+
+func (r Remove) apply(d *Decision) error {
+	if !d.ended() {
+		if r.Archive {
+			return fault.Invalid("cannot archive workflow %s: it is %s", d.run.ID, d.run.Status)
+		}
+		d.end(ending{status: model.WorkflowTerminated, reason: "The workflow was removed", quiet: true})
+	}
+	d.run.Removal, d.run.Draining, d.change.DropLogs = state.Deleted, true, true
+	if r.Archive {
+		d.run.Removal = state.Archived
+	}
+	return nil
+}
+
+func (d *Decision) deleteChunk() {
+	chunk := d.Select(state.Select{Limit: d.Steps})
+	d.run.Draining = len(chunk) == d.Steps
+	if d.change.Erase = !d.run.Draining && d.run.Removal == state.Deleted; d.change.Erase {
+		return
+	}
+	for _, t := range chunk {
+		d.delete(t)
+	}
+	d.steps += len(chunk)
+}

@@ -1,0 +1,134 @@
+package decider
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// maxListedFailures bounds the failed records that a run's header names.
+const maxListedFailures = 1000
+
+type ending struct {
+	status model.WorkflowStatus
+	reason string
+	// cause is the record that brought the ending about, if one did.
+	cause *state.Task
+	// quiet keeps the failure workflow from starting.
+	quiet bool
+}
+
+// complete ends a run whose records have all settled.
+func (d *Decision) complete() {
+	if d.run.Terminator != 0 {
+		d.endByTerminator()
+		return
+	}
+	var sentences []string
+	var cause *state.Task
+	if d.run.Troubled {
+		for _, t := range d.Select(state.Select{Statuses: Unsuccessful}) {
+			if !t.Retried {
+				cause = cmp.Or(cause, t)
+				sentences = append(sentences, failureSentence(t, string(t.Status)))
+			}
+		}
+	}
+	if cause != nil {
+		d.end(ending{status: model.WorkflowFailed, reason: strings.Join(sentences, ". "), cause: cause})
+		return
+	}
+	d.end(ending{status: model.WorkflowCompleted})
+}
+
+// Unsuccessful lists the statuses of records that ended badly, the two of plain failure first.
+var Unsuccessful = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut, model.TaskCanceled}
+
+// end takes effect at once. Open records are cancelled afterwards, in chunks, and count as cancelled meanwhile.
+func (d *Decision) end(e ending) {
+	d.stepBytes = 0
+	if e.status == model.WorkflowCompleted {
+		if flaw := d.computeOutput(true); flaw != "" {
+			e = ending{status: model.WorkflowFailed, reason: flaw}
+		}
+	}
+	r := &d.run
+	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clip(e.reason, maxReason), d.Now, d.Now
+	r.Waiting, r.Owing, r.Draining = false, false, r.Unsettled > 0
+	d.change.Withdraw = d.change.Withdraw || d.before != nil && r.Draining
+	d.agenda, d.owesReport = nil, true
+	d.listFailures()
+	if e.status != model.WorkflowCompleted {
+		d.computeOutput(false)
+		if !e.quiet {
+			d.startFailureWorkflow(e.cause)
+		}
+	}
+}
+
+// computeOutput sets the run's output, and says what keeps it from being that of a completed run.
+func (d *Decision) computeOutput(checkSchema bool) (flaw string) {
+	if flaw := try(func() { d.run.Output = d.payload(d.output(), "the workflow's output") }); flaw != "" {
+		return flaw
+	}
+	if def := d.plan().Def; checkSchema && def.EnforceSchema {
+		if violations := d.violations(def.OutputSchema, d.Open(d.run.Output)); violations != "" {
+			return "The workflow's output breaks its schema: " + violations
+		}
+	}
+	return ""
+}
+
+func (d *Decision) output() any {
+	if d.run.Terminator != 0 {
+		return d.Open(d.record(d.run.Terminator).Output)
+	}
+	if template := d.plan().Output; template != nil {
+		return d.expand(template, "", "the outputParameters")
+	}
+	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
+	if len(last) == 0 {
+		return jsonv.NewObject()
+	}
+	return render.NewAssembler(d).Output(last[len(last)-1])
+}
+
+func (d *Decision) listFailures() {
+	if !d.run.Troubled {
+		return
+	}
+	d.run.FailedRefs, d.run.FailedNames = nil, nil
+	for _, t := range d.Select(state.Select{Statuses: Unsuccessful[:2], Limit: maxListedFailures}) {
+		d.run.FailedRefs, d.run.FailedNames = append(d.run.FailedRefs, t.Name()), append(d.run.FailedNames, t.DefName)
+	}
+	slices.Sort(d.run.FailedRefs)
+	slices.Sort(d.run.FailedNames)
+	d.run.FailedRefs, d.run.FailedNames = slices.Compact(d.run.FailedRefs), slices.Compact(d.run.FailedNames)
+}
+
+// drain takes one chunk off what an ended run has left: records to cancel and, if it is removed, to delete.
+func (d *Decision) drain() {
+	if d.steps >= 2*d.Steps {
+		return
+	}
+	open := d.Select(state.Select{Open: true, Limit: d.Steps})
+	d.cancel(open)
+	if d.run.Draining = len(open) == d.Steps; !d.run.Draining && d.run.Removal != state.Present {
+		d.deleteChunk()
+	}
+}
+
+func (d *Decision) cancel(open []*state.Task) {
+	for _, t := range open {
+		t = d.edit(t)
+		d.stopChild(t, d.parentEndedReason())
+		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Owed = model.TaskCanceled, d.run.EndTime, d.Now, false, false
+		d.run.Troubled = true
+	}
+	d.steps += len(open)
+}

@@ -1,0 +1,223 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// position is where in a run the flow stands: the loop passes, and the dynamic fork, around it.
+type position struct {
+	scope state.Scope
+	fork  int
+}
+
+func positionOf(t *state.Task) position { return position{scope: t.Scope, fork: t.Fork} }
+
+func (d *Decision) begin() {
+	d.start(d.plan().First, position{})
+	d.run.Begun = true
+}
+
+// start stages the record of a task, or of the first after it that is not skipped. It returns nil if there is none.
+func (d *Decision) start(node *plan.Node, at position) *state.Task {
+	for node != nil && at.fork == 0 && slices.Contains(d.run.Skipped, node.Ref) {
+		node = node.Next
+	}
+	// In a reopened run the flow may pass a second time where it has already been.
+	if node == nil || d.run.Generation > 0 && render.NewestIn(d, node.Ref, at.scope) != nil {
+		return nil
+	}
+	t := d.stage(node.Ref, at)
+	t.Plan = node.Plan.Hash
+	input := operatorOf(node).input(d, t, node)
+	if node.Kind == model.TypeDynamic {
+		node = d.resolveDynamic(t, node, input)
+		input = operatorOf(node).input(d, t, node)
+	}
+	t.Input = d.payload(input, "the input of task "+t.Name())
+	d.open(t, node, node.Task.StartDelay)
+	return t
+}
+
+// stage numbers a new record.
+func (d *Decision) stage(ref string, at position) *state.Task {
+	t := d.newRecord(ref, at)
+	d.run.LastSeq++
+	t.Seq = d.run.LastSeq
+	d.staged = append(d.staged, t)
+	return t
+}
+
+func (d *Decision) newRecord(ref string, at position) *state.Task {
+	d.run.LastTask++
+	return &state.Task{
+		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
+		TaskDetail: state.TaskDetail{
+			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
+		},
+	}
+}
+
+// open starts a record whose input is set, after a delay in seconds if its kind honours one.
+func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
+	t.Type, t.DefName = node.RecordType(), node.DefName()
+	t.Status, t.ScheduledTime, t.UpdateTime = model.TaskScheduled, d.Now, d.Now
+	if delay > 0 && honoursStartDelay(node) {
+		t.CallbackAfter = delay
+		d.delay(t, millis(delay))
+		if node.Kind == model.TypeSimple {
+			t.StartDelay = delay
+		}
+	}
+	if node.Def.EnforceSchema {
+		if violations := d.violations(node.Def.InputSchema, d.Open(t.Input)); violations != "" {
+			d.fail(t, model.TaskFailedWithTerminalError, "The task's input breaks its schema: "+violations)
+			return
+		}
+	}
+	operatorOf(node).open(d, t, node)
+}
+
+func honoursStartDelay(node *plan.Node) bool {
+	return isQueued(node) || node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeStartWorkflow
+}
+
+func (d *Decision) delay(t *state.Task, millis int64) {
+	t.ReadyAt, t.Delayed = d.Now+millis, millis > 0
+}
+
+// running makes a record IN_PROGRESS.
+func (d *Decision) running(t *state.Task) {
+	t.Status, t.UpdateTime = model.TaskInProgress, d.Now
+	if t.StartTime == 0 {
+		t.StartTime = d.Now
+	}
+}
+
+// finish ends a record. The flow acts on that when its turn comes.
+func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
+	t.Status, t.EndTime, t.UpdateTime, t.Delayed = status, d.Now, d.Now, false
+	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
+		if violations := d.violations(node.Def.OutputSchema, render.NewAssembler(d).Output(t)); violations != "" {
+			t.Status, t.Reason = model.TaskFailedWithTerminalError, clip("The task's output breaks its schema: "+violations, maxReason)
+		}
+	}
+	d.run.Troubled = d.run.Troubled || !t.Status.Successful()
+	d.owe(t)
+}
+
+// succeed and fail end a record that the server itself has worked on.
+func (d *Decision) succeed(t *state.Task, output any) {
+	d.running(t)
+	if output != nil {
+		t.Output = d.payload(output, "the output of task "+t.Name())
+	}
+	d.finish(t, model.TaskCompleted)
+}
+
+func (d *Decision) fail(t *state.Task, status model.TaskStatus, reason string) {
+	d.running(t)
+	t.Reason = clip(reason, maxReason)
+	d.finish(t, status)
+}
+
+// settle moves the flow past a record that has ended: to a retry, to what follows, or to the run's end.
+func (d *Decision) settle(t *state.Task, node *plan.Node) {
+	if !t.Status.Successful() {
+		switch {
+		case t.Status.Retriable() && t.RetryCount < node.Retries():
+			d.retryAutomatically(t, node)
+			return
+		case node.Task.Optional:
+			t.Status = model.TaskCompletedWithErrors
+		case !node.Task.Permissive:
+			status := endingFor(t.Status)
+			d.end(ending{status: status, reason: failureSentence(t, string(status)), cause: t})
+			return
+		}
+	}
+	if node.Kind == model.TypeWait && t.ReadyAt != 0 {
+		d.Now = max(d.Now, t.EndTime+1) // clients order a WAIT and its successors by time
+	}
+	if place := d.place(t); place != nil && !t.Branched {
+		d.start(place.Next, positionOf(t))
+	}
+	d.markSettled(t)
+	d.tellWaiters(t)
+}
+
+func (d *Decision) markSettled(t *state.Task) {
+	t.Settled, t.Owed = true, false
+	d.run.Unsettled--
+	if pass := t.Scope.Innermost(); pass.Loop != 0 {
+		d.edit(d.record(pass.Loop)).Loop.Unsettled--
+	}
+}
+
+// tellWaiters wakes the operators that wait for a task's last attempt.
+func (d *Decision) tellWaiters(t *state.Task) {
+	if t.Forked() {
+		d.childEnded(d.edit(d.record(t.Fork)), t)
+	}
+	for _, join := range d.plan().JoinsOn(t.Ref) {
+		d.wake(render.Newest(d, join.Ref))
+	}
+	if pass := t.Scope.Innermost(); pass.Loop != 0 {
+		loop := d.edit(d.record(pass.Loop))
+		if !t.Status.Successful() && loop.Loop.Failed == 0 {
+			loop.Loop.Failed = t.N
+		}
+		if loop.Loop.Unsettled == 0 {
+			d.wake(loop)
+		}
+	}
+}
+
+func endingFor(status model.TaskStatus) model.WorkflowStatus {
+	switch status {
+	case model.TaskTimedOut:
+		return model.WorkflowTimedOut
+	case model.TaskCanceled:
+		return model.WorkflowTerminated
+	}
+	return model.WorkflowFailed
+}
+
+func failureSentence(t *state.Task, status string) string {
+	return fmt.Sprintf("Task %s failed with status: %s and reason: '%s'", t.ID(), status, orNull(t.Reason))
+}
+
+func orNull(text string) string {
+	if text == "" {
+		return "null"
+	}
+	return text
+}
+
+// The longest reasons, in characters.
+const (
+	maxWorkerReason = 500
+	maxReason       = 8000
+)
+
+func clip(text string, characters int) string {
+	if len(text) > characters {
+		end := 0
+		for range characters {
+			_, size := utf8.DecodeRuneInString(text[end:])
+			end += size
+		}
+		text = text[:end]
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// millis converts seconds, saturating at over a century so that sums of times cannot overflow.
+func millis(seconds int64) int64 { return min(max(seconds, 0), 1<<32) * 1000 }

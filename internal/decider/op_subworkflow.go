@@ -1,0 +1,107 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// subWorkflow asks for a child run, and then follows that run's reports.
+type subWorkflow struct{ ordinary }
+
+func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+	if node.Extra == nil {
+		return d.parameters(t, node)
+	}
+	param := d.expand(node.Extra, "", "the subWorkflowParam of task "+t.Ref)
+	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
+	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
+		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
+	}
+	if _, isObject := jsonv.AsObject(definition); isObject {
+		name, version = member(definition, "name"), member(definition, "version")
+	}
+	return jsonv.NewObject(
+		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", member(param, "taskToDomain"),
+		"subWorkflowDefinition", definition, "priority", member(param, "priority"),
+		"idempotencyKey", member(param, "idempotencyKey"), "idempotencyStrategy", member(param, "idempotencyStrategy"),
+		"workflowInput", d.parameters(t, node))
+}
+
+func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
+	if t.Child.ID != "" {
+		return
+	}
+	if d.run.Depth >= MaxDepth {
+		d.fail(t, model.TaskFailed, fmt.Sprintf("Sub-workflows are nested past the greatest depth of %d", MaxDepth))
+		return
+	}
+	given := d.Open(t.Input)
+	input := asObject(member(given, "workflowInput"))
+	if input.Len() == 0 {
+		input = asObject(given)
+	}
+	request := jsonv.NewObject("name", text(given, "subWorkflowName"), "input", input, "priority", member(given, "priority"))
+	if version, _ := jsonv.AsInt(member(given, "subWorkflowVersion")); version != 0 {
+		request.Set("version", jsonv.Int(version))
+	}
+	if domains := asObject(member(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
+		request.Set("taskToDomain", domains)
+	}
+	if definition := member(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
+		request.Set("workflowDef", definition)
+		input.Set("_systemMetadata", jsonv.NewObject("dynamic", true))
+	}
+	d.launchFor(t, state.Child, "subworkflow", request)
+}
+
+// startWorkflow asks for a run that it does not wait for, and completes once that exists.
+type startWorkflow struct{ ordinary }
+
+func (startWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
+	if t.Child.ID != "" {
+		return
+	}
+	request, given := jsonv.AsObject(member(d.Open(t.Input), "startWorkflow"))
+	if !given {
+		d.fail(t, model.TaskFailed, "The input 'startWorkflow' must hold a start request")
+		return
+	}
+	d.launchFor(t, state.Detached, "startworkflow", request.Clone())
+}
+
+func (d *Decision) launchFor(t *state.Task, relation state.Relation, purpose string, request *jsonv.Object) {
+	name := fmt.Sprintf("%s:%s:%s:%d", purpose, d.run.ID, t.ID(), t.RetryCount)
+	if t.Resets > 0 {
+		name += fmt.Sprintf(":%d", t.Resets)
+	}
+	d.launch(state.DerivedID(name), relation, t.N, request)
+	t.Child = state.ChildState{ID: state.DerivedID(name)}
+}
+
+// launch sends for a run, which inherits the correlation id and domains unless the request has its own.
+func (d *Decision) launch(id string, relation state.Relation, from int, request *jsonv.Object) {
+	if text(request, "correlationId") == "" {
+		request.Set("correlationId", nullIfEmpty(d.run.CorrelationID))
+	}
+	if asObject(member(request, "taskToDomain")).Len() == 0 {
+		request.Set("taskToDomain", render.TextMap(d.run.Domains))
+	}
+	launch := &state.Launch{
+		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID,
+		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
+		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets)))),
+	}
+	if relation == state.Child {
+		launch.Mocked = d.run.Mocked
+	}
+	if relation != state.Detached {
+		launch.Depth = d.run.Depth + 1
+	}
+	d.send(&state.Message{Launch: launch})
+}

@@ -1,0 +1,72 @@
+package decider
+
+import (
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// liveDomainMillis is how long a poll counts as a sign that a domain has workers.
+const liveDomainMillis = 10_000
+
+// workerTask waits in a queue until a worker reports on it.
+type workerTask struct{ ordinary }
+
+func (workerTask) open(d *Decision, t *state.Task, _ *plan.Node) { t.Domain = d.chooseDomain(t.Type) }
+
+func (d *Decision) chooseDomain(taskType string) string {
+	list, mapped := d.run.Domains[taskType]
+	if !mapped {
+		list = d.run.Domains["*"]
+	}
+	var domain string
+	for rest, more := list, true; more; {
+		domain, rest, more = strings.Cut(rest, ",")
+		domain = strings.TrimSpace(domain)
+		if strings.EqualFold(domain, "NO_DOMAIN") {
+			domain = ""
+		}
+		if err := plan.CheckName("the domain of task "+taskType, domain); err != nil {
+			abort("%v", err)
+		}
+		if more && domain != "" && must(d.world.Polled(taskType, domain, d.Now-liveDomainMillis)) {
+			break
+		}
+	}
+	return domain
+}
+
+// QueueName names the queue of a task type in a domain.
+func QueueName(taskType, domain string) string {
+	if domain == "" {
+		return taskType
+	}
+	return domain + ":" + taskType
+}
+
+// isQueued reports whether a task is handed out, to a worker or to the server's own HTTP caller.
+func isQueued(node *plan.Node) bool {
+	return node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
+}
+
+// resolveDynamic makes a DYNAMIC record behave as the task that its input names.
+func (d *Decision) resolveDynamic(t *state.Task, node *plan.Node, input *jsonv.Object) *plan.Node {
+	param := model.Value(node.Task.DynamicTaskNameParam)
+	name := text(input, param)
+	if name == "" {
+		abort("Cannot map a dynamic task based on the parameter and input. Parameter= %s of task %s names no task", param, t.Ref)
+	}
+	task := *node.Task
+	task.Name, task.Type = name, model.TypeSimple
+	if plan.CheckName("", name) == nil {
+		if registered := must(d.world.TaskDef(name)); registered != nil {
+			task.TaskDefinition = registered
+		}
+	}
+	shape := d.shape(&task)
+	t.Shape = shape.Hash
+	return shape.First
+}

@@ -1,0 +1,176 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// records lays a decision's writes over the stored records.
+type records struct {
+	writes []*state.TaskWrite
+	byN    map[int]*state.TaskWrite
+	byRef  map[string][]*state.TaskWrite
+	// staged are the records of the step under way. Nothing sees them until it has succeeded.
+	staged []*state.Task
+}
+
+func (r *records) note(write *state.TaskWrite) {
+	if r.byN == nil {
+		r.byN, r.byRef = map[int]*state.TaskWrite{}, map[string][]*state.TaskWrite{}
+	}
+	r.writes = append(r.writes, write)
+	r.byN[write.After.N] = write
+	r.byRef[write.After.Ref] = append(r.byRef[write.After.Ref], write)
+}
+
+// edit returns the decision's own copy of a record, which may be changed.
+func (r *records) edit(t *state.Task) *state.Task {
+	if write := r.byN[t.N]; write != nil {
+		return write.After
+	}
+	changed := *t
+	r.note(&state.TaskWrite{Before: t, After: &changed})
+	return &changed
+}
+
+func (r *records) delete(t *state.Task) {
+	r.edit(t)
+	r.byN[t.N].After = nil
+}
+
+// Select implements render.Source. What it returns must go through edit before it is changed.
+func (d *Decision) Select(s state.Select) []*state.Task {
+	candidates := d.writes
+	if s.Refs != nil {
+		candidates = nil
+		for _, ref := range s.Refs {
+			candidates = append(candidates, d.byRef[ref]...)
+		}
+	}
+	var found []*state.Task
+	stored := s
+	for _, write := range candidates {
+		if write.After != nil && s.Matches(write.After) {
+			found = append(found, write.After)
+		}
+		if s.Limit > 0 && write.Before != nil && s.Matches(write.Before) {
+			stored.Limit++
+		}
+	}
+	if d.before != nil {
+		for _, t := range must(d.world.Tasks(stored)) {
+			if d.byN[t.N] == nil {
+				found = append(found, t)
+			}
+		}
+	}
+	return s.Arrange(found)
+}
+
+// find returns a record, or nil.
+func (d *Decision) find(n int) *state.Task {
+	if write := d.byN[n]; write != nil {
+		return write.After
+	}
+	if d.before == nil || n > d.before.LastTask {
+		return nil
+	}
+	if found := must(d.world.Tasks(state.Select{Numbers: []int{n}})); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// record returns a record that another one points at.
+func (d *Decision) record(n int) *state.Task {
+	t := d.find(n)
+	if t == nil {
+		panic(worldError{fmt.Errorf("run %s has no record %d", d.run.ID, n)})
+	}
+	return t
+}
+
+// node returns the task that a record behaves as.
+func (d *Decision) node(t *state.Task) *plan.Node { return render.NodeOf(d, t) }
+
+// place returns where a record stands in the flow, or nil for a dynamic fork's child.
+func (d *Decision) place(t *state.Task) *plan.Node {
+	if t.Forked() {
+		return nil
+	}
+	return d.Plan(t.Plan).Node(t.Ref)
+}
+
+// Open implements render.Source.
+func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
+	if !payload.Loaded() {
+		return must(d.world.Blob(payload.Blob))
+	}
+	if len(payload.Data) <= inlineBytes {
+		return jsonv.NewDoc(payload.Data)
+	}
+	doc := d.docs[&payload.Data[0]]
+	if doc == nil {
+		if d.docs == nil {
+			d.docs = map[*byte]*jsonv.Doc{}
+		}
+		doc = jsonv.NewDoc(payload.Data)
+		d.docs[&payload.Data[0]] = doc
+	}
+	return doc
+}
+
+// object returns a payload's members, which may be changed.
+func (d *Decision) object(payload state.Payload) *jsonv.Object { return asObject(d.Open(payload)) }
+
+// asObject returns a copy of an object, or an empty one for any other value.
+func asObject(value any) *jsonv.Object {
+	object, _ := jsonv.AsObject(value)
+	return object.Clone()
+}
+
+// overlay sets the members of top in base.
+func overlay(base *jsonv.Object, top any) *jsonv.Object {
+	object, _ := jsonv.AsObject(top)
+	for key, value := range object.All() {
+		base.Set(key, value)
+	}
+	return base
+}
+
+// member returns nil for a missing member.
+func member(object any, key string) any {
+	value, _ := jsonv.Member(object, key)
+	return value
+}
+
+// payload encodes a value that is about to be stored, as the input or output that what names.
+func (d *Decision) payload(value any, what string) state.Payload {
+	data, err := jsonv.EncodeLimit(value, MaxPayloadBytes)
+	if err != nil {
+		abort("%s cannot be stored (the limit is %d MB and a depth of %d): %v", what, MaxPayloadBytes>>20, jsonv.MaxDepth, err)
+	}
+	d.bytes += len(data)
+	if d.stepBytes += len(data); d.stepBytes > maxStepBytes {
+		abort("the tasks that start together with %s hold more than %d MB", what, maxStepBytes>>20)
+	}
+	if cap(data) > 2*len(data) {
+		data = slices.Clone(data)
+	}
+	return state.Payload{Data: data}
+}
+
+// duplicate returns a payload for another field, which cannot share a blob with the first.
+func (d *Decision) duplicate(payload state.Payload) state.Payload {
+	if payload.Empty() {
+		return state.Payload{}
+	}
+	data := d.Open(payload).Bytes()
+	d.bytes += len(data)
+	return state.Payload{Data: data}
+}

@@ -1,0 +1,196 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// reopen is the one way back for a run. It finishes any cancellation, lets alter change the records,
+// and then works out every counter and the agenda from the records alone.
+func (d *Decision) reopen(alter func(records []*state.Task)) {
+	r := &d.run
+	d.stepBytes = 0
+	if d.ended() {
+		d.cancel(d.Select(state.Select{Open: true}))
+		r.Status, r.EndTime, r.Reason, r.Output = model.WorkflowRunning, 0, "", state.Payload{}
+		r.FailedRefs, r.FailedNames, r.Draining = nil, nil, false
+		r.LastRetried, r.UpdateTime = d.Now, d.Now
+		d.owesReport = true
+	}
+	r.Generation++
+	alter(d.Select(state.Select{}))
+	d.unstage()
+	d.recount()
+}
+
+func (d *Decision) recount() {
+	records := d.Select(state.Select{})
+	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
+	r := &d.run
+	r.Unsettled, r.LastSeq, r.Troubled = 0, 0, false
+	for _, t := range records {
+		r.LastSeq, r.Troubled = max(r.LastSeq, t.Seq), r.Troubled || !t.Open() && !t.Status.Successful()
+		loop := loops[t.Scope.Innermost().Loop]
+		if !t.Settled {
+			r.Unsettled++
+			loop.Unsettled++
+		} else if t.Final() && !t.Status.Successful() && loop.Failed == 0 {
+			loop.Failed = t.N
+		}
+		loops[t.Scope.Innermost().Loop] = loop
+		if t.Forked() && t.Final() {
+			if fans[t.Fork] == nil {
+				fans[t.Fork] = new(state.Task)
+			}
+			countChild(fans[t.Fork], t)
+		}
+	}
+	d.agenda, d.agendaLoaded = nil, true
+	for _, t := range records {
+		counted := *t
+		counted.Loop.Unsettled, counted.Loop.Failed = loops[t.N].Unsettled, loops[t.N].Failed
+		counted.Fan.Ended, counted.Fan.Troubled = 0, 0
+		if tally := fans[t.N]; tally != nil {
+			counted.Fan.Ended, counted.Fan.Troubled = tally.Fan.Ended, tally.Fan.Troubled
+		}
+		if counted.Loop != t.Loop || counted.Fan != t.Fan {
+			t = d.edit(t)
+			t.Loop, t.Fan = counted.Loop, counted.Fan
+		}
+		if t.Owed || !t.Settled && (!t.Open() || waitsOnOthers(d.node(t))) {
+			t = d.edit(t)
+			t.Join.Ended = 0
+			d.owe(t)
+		}
+	}
+}
+
+func waitsOnOthers(node *plan.Node) bool { return node.IsJoin() || node.Kind == model.TypeDoWhile }
+
+// isSetback reports whether a record is the unsuccessful last attempt of its task.
+func isSetback(t *state.Task) bool { return !t.Open() && !t.Status.Successful() && !t.Retried }
+
+// revive makes an ended record IN_PROGRESS again, with what it had.
+func (d *Decision) revive(t *state.Task) *state.Task {
+	t = d.edit(t)
+	t.Reason, t.EndTime, t.Settled, t.StartTime, t.FirstScheduled = "", 0, false, d.Now, d.Now
+	d.running(t)
+	return t
+}
+
+// reset starts a record over in place, with the input that it has.
+func (d *Decision) reset(t *state.Task) {
+	t = d.edit(t)
+	old := t.TaskDetail
+	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Owed = state.Payload{}, "", 0, 0, 0, 0, false
+	t.TaskDetail = state.TaskDetail{
+		RunID: old.RunID, CorrelationID: d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked,
+		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
+		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
+	}
+	d.open(t, d.node(t), 0)
+}
+
+// retryChild has a SUB_WORKFLOW record's own child try again, or starts a new one if it never had one.
+func (d *Decision) retryChild(t *state.Task) {
+	if t.Child.Key == 0 {
+		d.reset(t)
+		return
+	}
+	d.order(d.revive(t), true, "")
+}
+
+// Retry gives every unsuccessful task of an ended run another attempt.
+type Retry struct{}
+
+func (Retry) apply(d *Decision) error {
+	if !d.ended() {
+		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
+	}
+	retriable := func(t *state.Task) bool { return t.Open() || isSetback(t) }
+	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.Select(state.Select{}), retriable) {
+		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
+	}
+	d.retry(false)
+	return nil
+}
+
+func (d *Decision) retry(keepChildren bool) {
+	refs, names := d.run.FailedRefs, d.run.FailedNames
+	d.reopen(func(records []*state.Task) {
+		for _, t := range records {
+			switch node := d.node(t); {
+			case !isSetback(t):
+			case waitsOnOthers(node):
+				d.revive(t)
+			case keepChildren && node.Kind == model.TypeSubWorkflow:
+				d.retryChild(t)
+			default:
+				d.open(d.nextAttempt(t, node), node, 0)
+				d.supersede(d.edit(t))
+			}
+		}
+	})
+	d.run.FailedRefs, d.run.FailedNames = refs, names
+}
+
+// reopenFor reopens the run because the child of one of its records was reopened.
+func (d *Decision) reopenFor(parentTask *state.Task) {
+	wasEnded := d.ended()
+	d.reopen(func(records []*state.Task) {
+		d.revive(parentTask)
+		for _, t := range records {
+			switch node := d.node(t); {
+			case !wasEnded || t.N == parentTask.N || !isSetback(t):
+			case waitsOnOthers(node):
+				d.revive(t)
+			case node.Kind == model.TypeSubWorkflow:
+				d.retryChild(t)
+			case t.Status == model.TaskCanceled:
+				d.edit(t).RetryCount++
+				d.reset(t)
+			}
+		}
+	})
+}
+
+// Restart drops an ended run's records and begins it again. Its variables stay.
+type Restart struct {
+	// Latest, if set, is the plan to follow from now on.
+	Latest *plan.Plan
+}
+
+func (r Restart) apply(d *Decision) error {
+	if !d.ended() {
+		return fault.Conflict("cannot restart workflow %s: it is still %s", d.run.ID, d.run.Status)
+	}
+	next := d.plan()
+	if r.Latest != nil {
+		next = r.Latest
+	}
+	if d.run.Status == model.WorkflowCompleted && !next.Def.Restartable {
+		return fault.NotFound("cannot restart workflow %s: it has completed, and its definition is not restartable", d.run.ID)
+	}
+	d.startOver()
+	d.run.StartTime, d.run.LastRetried = d.Now, 0
+	if r.Latest != nil {
+		d.adopt(next)
+		d.run.Variables = d.payload(overlay(asObject(jsonv.Raw(next.Def.Variables)), d.Open(d.run.Variables)), "the variables")
+	}
+	return nil
+}
+
+func (d *Decision) startOver() {
+	d.reopen(func(records []*state.Task) {
+		for _, t := range records {
+			d.delete(t)
+		}
+	})
+	d.run.Begun, d.run.Forked, d.run.Terminator, d.run.Skipped = false, false, 0, nil
+	d.change.DropLogs, d.change.Logs = true, nil
+}

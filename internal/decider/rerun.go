@@ -1,0 +1,147 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Rerun repeats an ended run from one record, or from the start if From is 0.
+type Rerun struct {
+	From    int
+	Request *model.RerunRequest
+}
+
+func (r Rerun) apply(d *Decision) error {
+	if !d.ended() {
+		return fault.Conflict("cannot rerun workflow %s: it is still %s", d.run.ID, d.run.Status)
+	}
+	var target *state.Task
+	if r.From != 0 {
+		if target = d.find(r.From); target == nil {
+			return fault.Invalid("workflow %s has no task %s", d.run.ID, r.Request.ReRunFromTaskID)
+		}
+		if target.Status == model.TaskSkipped {
+			return fault.Invalid("cannot rerun from task %s, which was skipped: rerun from an earlier one, or restart", target.Ref)
+		}
+	}
+	if r.Request.WorkflowInput != nil {
+		d.run.Input = state.Payload{Data: r.Request.WorkflowInput}
+		d.adopt(d.plan())
+		if err := d.checkInput(); err != nil {
+			abort("%v", err)
+		}
+	}
+	if r.Request.CorrelationID != nil {
+		d.run.CorrelationID = *r.Request.CorrelationID
+	}
+	if target == nil {
+		d.startOver()
+	} else {
+		d.reopen(func(records []*state.Task) { d.rewind(records, d.record(r.From), r.Request.TaskInput) })
+	}
+	return nil
+}
+
+// rewind deletes what follows the target in the flow, resets it, and reopens the rest of what was unsuccessful.
+func (d *Decision) rewind(records []*state.Task, target *state.Task, input model.Object) {
+	joins := enclosingJoins(d.anchor(target), target)
+	var following, rest []*state.Task
+	for _, t := range records {
+		switch {
+		case t.N == target.N || t.Status == model.TaskSkipped:
+		case d.follows(t, target) && !(slices.Contains(joins, d.place(t)) && sharesPasses(t, target)):
+			following = append(following, t)
+		default:
+			rest = append(rest, t)
+		}
+	}
+	for _, t := range following {
+		d.delete(t)
+	}
+	if t := d.find(d.run.Terminator); t == nil || t.N == target.N {
+		d.run.Terminator = 0
+	}
+	d.run.LastSeq, d.run.Forked = target.Seq, false
+	for _, t := range rest {
+		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != ""
+	}
+	for _, pass := range target.Scope {
+		d.rewindLoop(d.revive(d.record(pass.Loop)), pass.Number)
+	}
+	for _, t := range rest {
+		switch t = d.record(t.N); {
+		case slices.Contains(joins, d.place(t)) && sharesPasses(t, target), isSetback(t) && waitsOnOthers(d.node(t)):
+			d.revive(t)
+		case isSetback(t):
+			d.reset(t)
+		}
+	}
+	d.resetTarget(d.edit(target), input)
+}
+
+func (d *Decision) resetTarget(t *state.Task, input model.Object) {
+	node := d.node(t)
+	switch {
+	case input != nil && node.Kind == model.TypeSubWorkflow && member(jsonv.Raw(input), "subWorkflowName") == nil:
+		t.Input = d.payload(overlay(d.object(t.Input), jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
+	case input != nil:
+		t.Input = state.Payload{Data: input}
+	case node.Kind == model.TypeSwitch || node.Kind == model.TypeDecision || node.Kind == model.TypeForkJoinDynamic:
+		t.Input = d.payload(operatorOf(node).input(d, t, node), "the input of task "+t.Name())
+	}
+	d.reset(t)
+}
+
+func (d *Decision) rewindLoop(loop *state.Task, pass int) {
+	node := d.node(loop)
+	items, _ := d.loopItems(loop, node, d.parameters(loop, node))
+	d.enterPass(loop, pass, items)
+}
+
+// anchor is a record's place in the run's own plan. For whatever a dynamic fork made, that is the fork.
+func (d *Decision) anchor(t *state.Task) *plan.Node {
+	if t.Fork != 0 {
+		t = d.record(t.Fork)
+	}
+	return d.place(t)
+}
+
+// enclosingJoins lists the JOINs of the forks that a record is inside of.
+func enclosingJoins(anchor *plan.Node, t *state.Task) (joins []*plan.Node) {
+	if t.Fork == 0 {
+		anchor = anchor.Parent
+	}
+	for ; anchor != nil; anchor = anchor.Parent {
+		if anchor.IsFork() {
+			joins = append(joins, anchor.Sibling)
+		}
+	}
+	return joins
+}
+
+// sharesPasses reports whether every pass that t is in also holds the target.
+func sharesPasses(t, target *state.Task) bool {
+	return len(t.Scope) <= len(target.Scope) && slices.Equal(t.Scope, target.Scope[:len(t.Scope)])
+}
+
+// follows reports whether a record exists only because the flow went through the target.
+func (d *Decision) follows(t, target *state.Task) bool {
+	for i := range min(len(t.Scope), len(target.Scope)) {
+		if own, other := t.Scope[i], target.Scope[i]; own.Loop == other.Loop && own.Number != other.Number {
+			return own.Number > other.Number
+		}
+	}
+	if t.Ref == target.Ref && t.Pass == target.Pass {
+		return t.N > target.N
+	}
+	if target.Fork != 0 && t.Fork == target.Fork {
+		return !t.Forked() && d.node(target).Contains(d.place(t))
+	}
+	from, to := d.anchor(target), d.anchor(t)
+	return from.Precedes(to) || target.Fork == 0 && (from.Contains(to) || t.Fork == target.N)
+}

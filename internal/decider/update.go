@@ -1,0 +1,169 @@
+package decider
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const maxLogsPerUpdate = 10
+
+// ErrOtherRun refuses an Update whose RunID is not that of the task's run.
+var ErrOtherRun = errors.New("the task belongs to another workflow")
+
+// Update applies a worker's result. One that comes late, or twice, changes nothing.
+type Update struct {
+	N      int
+	Result *model.TaskResult
+	// RunID is checked if it is set.
+	RunID string
+
+	// Ended, Type and Domain describe the record afterwards.
+	Ended        bool
+	Type, Domain string
+}
+
+func (u *Update) apply(d *Decision) error {
+	if u.RunID != "" && u.RunID != d.run.ID {
+		return ErrOtherRun
+	}
+	t := d.find(u.N)
+	if t == nil {
+		return fault.NotFound("no such task: %s", u.Result.TaskID)
+	}
+	if t.Open() && !d.ended() {
+		t = d.update(t, u.Result, u.Result.OutputData)
+	}
+	u.Ended, u.Type, u.Domain = !t.Open() || d.ended(), t.Type, t.Domain
+	return nil
+}
+
+func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
+	t = d.edit(t)
+	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: output}, result.WorkerID, d.Now
+	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clip(result.ReasonForIncompletion, maxWorkerReason)
+	d.bytes += len(output)
+	for _, line := range result.Logs[:min(len(result.Logs), maxLogsPerUpdate)] {
+		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: line.Log, Time: cmp.Or(line.CreatedTime, d.Now)})
+	}
+	switch {
+	case result.Status != model.TaskInProgress:
+		d.stopChild(t, "Parent task was set to "+string(result.Status))
+		d.finish(t, result.Status)
+	case d.node(t).Kind == model.TypeSimple:
+		t.Status = model.TaskScheduled
+		d.delay(t, millis(t.CallbackAfter))
+	}
+	return t
+}
+
+// UpdateByRef merges a result into the first open record with a reference name.
+type UpdateByRef struct {
+	Ref    string
+	Result *model.TaskResult
+
+	// TaskID is empty if there was no such record.
+	TaskID string
+}
+
+func (u *UpdateByRef) apply(d *Decision) error {
+	u.TaskID = ""
+	if t := d.openByName(u.Ref); t != nil {
+		output, err := jsonv.EncodeLimit(overlay(d.object(t.Output), jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
+		if err != nil {
+			return fault.New(fault.ErrTooLarge, "the output of task %s would pass %d MB", t.Name(), MaxPayloadBytes>>20)
+		}
+		u.TaskID = d.update(t, u.Result, output).ID()
+	}
+	return nil
+}
+
+// openByName finds the first open record with a name, given with or without its pass suffixes.
+func (d *Decision) openByName(name string) *state.Task {
+	if d.ended() {
+		return nil
+	}
+	for _, t := range d.Select(state.Select{Refs: RefsOf(name), Open: true}) {
+		if IsNamed(t, name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
+func RefsOf(name string) []string {
+	const deepestSuffix = 32
+	refs := []string{name}
+	for len(refs) <= deepestSuffix {
+		at := strings.LastIndex(name, "__")
+		if at < 0 {
+			break
+		}
+		if _, err := strconv.Atoi(name[at+2:]); err != nil {
+			break
+		}
+		name = name[:at]
+		refs = append(refs, name)
+	}
+	return refs
+}
+
+// IsNamed reports whether a client may call a record by a name.
+func IsNamed(t *state.Task, name string) bool { return t.Ref == name || t.Name() == name }
+
+// Signal updates the run's first open WAIT.
+type Signal struct {
+	Result *model.TaskResult
+
+	// Found is false if there is none. Children are then the running sub-workflows, where there may be one.
+	Found    bool
+	Children []state.Key
+}
+
+func (s *Signal) apply(d *Decision) error {
+	s.Found, s.Children = false, nil
+	if d.ended() {
+		return nil
+	}
+	for _, t := range d.Select(state.Select{Open: true}) {
+		if t.Type == model.TypeWait {
+			s.Found = true
+			d.update(t, s.Result, s.Result.OutputData)
+			return nil
+		}
+		if t.Child.Key != 0 {
+			s.Children = append(s.Children, t.Child.Key)
+		}
+	}
+	return nil
+}
+
+// Release returns a claimed record to its queue. The World must read that record afresh.
+type Release struct {
+	// Claim is the record as it was claimed. A later claim of it stays.
+	Claim *state.Task
+
+	Released bool
+}
+
+func (r *Release) apply(d *Decision) error {
+	t := d.find(r.Claim.N)
+	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && isQueued(d.node(t)) &&
+		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
+	if r.Released {
+		d.requeue(d.edit(t))
+	}
+	return nil
+}
+
+func (d *Decision) requeue(t *state.Task) {
+	t.Status, t.UpdateTime = model.TaskScheduled, d.Now
+	d.delay(t, 0)
+}

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// QueueSizes implements service.Queues. The server's own queue of HTTP tasks goes by their type.
+func (e *Engine) QueueSizes(ctx context.Context, queues ...string) (map[string]service.QueueSize, error) {
+	if slices.Contains(queues, model.TypeHTTP) {
+		queues = append(slices.Clip(queues), decider.HTTPQueue)
+	}
+	stored, err := e.Store.QueueSizes(ctx, queues...)
+	sizes := make(map[string]service.QueueSize, len(stored))
+	for name, size := range stored {
+		if name == decider.HTTPQueue {
+			name = model.TypeHTTP
+		}
+		sizes[name] = service.QueueSize(size)
+	}
+	return sizes, err
+}
+
+func tasksOfType(taskType string, start, size int, statuses ...string) store.Search[state.Task] {
+	return store.Search[state.Task]{Start: start, Size: size, Where: and(
+		&query.Expr{Field: query.TaskType, Op: query.OpEqual, Values: []string{taskType}},
+		&query.Expr{Field: query.Status, Op: query.OpIn, Values: statuses},
+	)}
+}
+
+// OpenTasks implements service.Queues.
+func (e *Engine) OpenTasks(ctx context.Context, taskType string, start, count int) ([]model.Raw, error) {
+	result, err := e.searchTasks(ctx, tasksOfType(taskType, start, count, string(model.TaskScheduled), string(model.TaskInProgress)), true)
+	if err != nil {
+		return nil, err
+	}
+	return result.Results, nil
+}
+
+// Requeue implements service.Queues.
+func (e *Engine) Requeue(ctx context.Context, taskType string) (int, error) {
+	if plan.IsSystem(taskType) {
+		return 0, nil
+	}
+	// All are listed before any is released, or a task that is claimed again at once would be released twice.
+	var count int
+	var held []*state.Task
+	search := tasksOfType(taskType, 0, 1, string(model.TaskScheduled), string(model.TaskInProgress))
+	search.Keep = func(t *state.Task) bool { // keeping none, it sees every match
+		if count++; t.Status == model.TaskInProgress {
+			held = append(held, &state.Task{Run: t.Run, N: t.N, PollCount: t.PollCount, TaskDetail: state.TaskDetail{Resets: t.Resets}})
+		}
+		return false
+	}
+	if _, err := e.Store.SearchTasks(ctx, search); err != nil {
+		return 0, err
+	}
+	var failure atomic.Pointer[error]
+	released := newGroup(e.Runtime)
+	for _, t := range held {
+		released.add()
+		e.postInternal(t.Run, &job{command: &decider.Release{Claim: t}, record: t.N, afresh: true}, nil, func(err error) {
+			if err != nil && !errors.Is(err, fault.ErrNotFound) {
+				failure.Store(&err)
+			}
+			released.done()
+		})
+	}
+	released.Wait(0)
+	return count, model.Value(failure.Load())
+}
+
+// Parked implements service.Queues.
+func (e *Engine) Parked(ctx context.Context) ([]service.Parked, error) {
+	const most = 1000
+	rows, err := e.Store.Parked(ctx, most)
+	if err != nil {
+		return nil, err
+	}
+	parked := make([]service.Parked, len(rows))
+	for i, row := range rows {
+		parked[i] = service.Parked{Kind: "message", Attempts: row.Attempts, NextTime: row.Due}
+		var key state.Key
+		if row.Deadline == nil {
+			key = row.Message.From
+		} else if parked[i].Kind, key = "deadline", row.Deadline.Run; row.Deadline.N != 0 {
+			parked[i].TaskID = row.Deadline.ID()
+		}
+		if run, err := e.Store.Run(ctx, key); err == nil {
+			parked[i].WorkflowID = run.ID
+		}
+	}
+	return parked, nil
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// decide applies the jobs to one decision. It returns none if a job spoiled it: the next call leaves that job out.
+func (w *world) decide(jobs []*job) (*decider.Decision, error) {
+	if err := w.prefetch(jobs); err != nil {
+		return nil, err
+	}
+	decision := decider.New(w.cached.run(), w, w.e.conditions())
+	for _, j := range jobs {
+		if j.spoiled {
+			continue
+		}
+		if !j.reaches(decision.Run()) {
+			j.err = errNoRun
+			continue
+		}
+		if j.plan != nil {
+			w.introduce(j.plan)
+		}
+		j.err = decision.Apply(j.command)
+		spoiled, isSpoiled := errors.AsType[*decider.SpoiledError](j.err)
+		switch {
+		case !isSpoiled:
+			continue
+		case errors.Is(j.err, fault.ErrUnavailable):
+			return nil, j.err
+		case errors.Is(j.err, fault.ErrNotFound):
+			j.err = errors.New("part of the workflow is missing from the store: " + spoiled.Error())
+		}
+		j.spoiled = true
+		return nil, nil
+	}
+	return decision, nil
+}
+
+func (j *job) reaches(run *state.Run) bool {
+	visible := run.Removal == state.Present || run.Removal == state.Archived && j.archivedToo
+	return j.internal || visible && (j.id == "" || j.id == run.ID)
+}
+
+// prefetch reads the records that the jobs are about in one go: all of a small run, since its neighbours are read next.
+func (w *world) prefetch(jobs []*job) error {
+	var numbers []int
+	for _, j := range jobs {
+		if j.record == 0 {
+			continue
+		}
+		if _, cached := w.cached.lookUp(state.Select{Numbers: []int{j.record}}); j.afresh || !cached {
+			numbers = append(numbers, j.record)
+		}
+	}
+	if len(numbers) == 0 {
+		return nil
+	}
+	const smallRun = 16
+	if w.cached.run().LastTask > smallRun {
+		_, err := w.readTasks(state.Select{Numbers: slices.Compact(slices.Sorted(slices.Values(numbers)))})
+		return err
+	}
+	if _, err := w.readTasks(state.Select{Limit: maxWholeRun}); err != nil {
+		return err
+	}
+	w.cached.mu.Lock()
+	defer w.cached.mu.Unlock()
+	w.cached.whole = true
+	return nil
+}
+
+func noSuchRun(id string) error { return fault.NotFound("no such workflow: %.100s", id) }
+
+// followUp sets off what a committed Change leads to. Each part is also a row, in case this node dies first.
+func (e *Engine) followUp(change *state.Change, cascades []*group) {
+	for _, envelope := range change.Sent {
+		e.dispatch(envelope, cascades)
+	}
+	run := change.After
+	if change.Erase || run != nil && run.Status.Terminal() {
+		e.watchers.notify(change.Key)
+	}
+	if run == nil {
+		return
+	}
+	if change.Rearm {
+		e.timer.expect(run.Due)
+	}
+	for _, write := range change.Tasks {
+		if write.Work != nil {
+			e.timer.expect(write.Work.Due)
+		}
+	}
+	if run.Busy() && e.intake.Err() == nil {
+		if !run.Draining {
+			cascades = nil // a running agenda may never end
+		}
+		e.postInternal(change.Key, &job{command: decider.Continue{}}, cascades, func(err error) {
+			if !errors.Is(err, fault.ErrNotFound) {
+				e.logFailure("continuing a workflow", change.Key, err)
+			}
+		})
+	}
+}
+
+// postInternal queues the engine's own job, which counts in the cascades until done has returned.
+func (e *Engine) postInternal(key state.Key, j *job, cascades []*group, done func(error)) {
+	cascades = distinct(cascades)
+	for _, cascade := range cascades {
+		cascade.add()
+	}
+	j.internal, j.cascades = true, cascades
+	j.done = func(err error) {
+		done(err)
+		for _, cascade := range cascades {
+			cascade.done()
+		}
+	}
+	e.post(key, j)
+}
+
+func distinct(cascades []*group) (result []*group) {
+	for _, cascade := range cascades {
+		if !slices.Contains(result, cascade) {
+			result = append(result, cascade)
+		}
+	}
+	return result
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type plans struct {
+	byHash *cache[string, *knownPlan]
+	byName *cache[planName, *knownPlan]
+}
+
+func newPlans() plans {
+	return plans{newCache[string, *knownPlan](128 << 20), newCache[planName, *knownPlan](128 << 20)}
+}
+
+// planName is a registered workflow as of a metadata revision.
+type planName struct {
+	revision int64
+	name     string
+	version  int
+	latest   bool
+}
+
+type knownPlan struct {
+	*plan.Plan
+	classifier string
+	// stored is false until a commit that carried the plan has succeeded.
+	stored atomic.Bool
+}
+
+func (p *knownPlan) bytes() int {
+	const compiledFactor = 6
+	return compiledFactor * len(p.Source)
+}
+
+// plan returns a stored plan.
+func (e *Engine) plan(ctx context.Context, hash string) (*plan.Plan, error) {
+	if known, found := e.plans.byHash.get(hash); found {
+		return known.Plan, nil
+	}
+	source, err := e.Store.Plan(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	known, err := e.compile(source)
+	if err != nil {
+		return nil, err
+	}
+	known.stored.Store(true)
+	return known.Plan, nil
+}
+
+func (e *Engine) compile(source []byte) (*knownPlan, error) {
+	if known, found := e.plans.byHash.get(plan.Hash(source)); found {
+		return known, nil
+	}
+	compiled, err := plan.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	known := &knownPlan{Plan: compiled, classifier: catalog.Classifier(compiled.Def)}
+	e.plans.byHash.put(compiled.Hash, known, known.bytes())
+	return known, nil
+}
+
+func (e *Engine) freeze(ctx context.Context, view *catalog.View, def *model.WorkflowDef) (*knownPlan, error) {
+	source, err := plan.Freeze(def, registry{ctx, view})
+	if err != nil {
+		return nil, err
+	}
+	return e.compile(source)
+}
+
+// registeredPlan returns the plan of a workflow's version, or of its latest.
+func (e *Engine) registeredPlan(ctx context.Context, view *catalog.View, name string, version *int) (*knownPlan, error) {
+	key := planName{view.Revision, name, model.Value(version), version == nil}
+	if known, found := e.plans.byName.get(key); found {
+		return known, nil
+	}
+	def, err := view.Workflow(ctx, name, version)
+	if err != nil {
+		return nil, err
+	}
+	known, err := e.freeze(ctx, view, def)
+	if err != nil {
+		return nil, err
+	}
+	e.plans.byName.put(key, known, known.bytes())
+	return known, nil
+}
+
+// registry is a plan.Registry.
+type registry struct {
+	ctx  context.Context
+	view *catalog.View
+}
+
+func (r registry) TaskDef(name string) (*model.TaskDef, error) { return r.view.TaskDef(r.ctx, name) }
+
+func (r registry) LatestVersion(workflow string) (*int, error) {
+	def, err := r.view.Workflow(r.ctx, workflow, nil)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return new(def.Version), nil
+}

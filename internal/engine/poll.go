@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const maxTasksPerPoll = 1000
+
+// checkNames refuses text from a client that cannot be stored as a name. It takes what each is, then the text.
+func checkNames(pairs ...string) error {
+	for i := 0; i < len(pairs); i += 2 {
+		if err := plan.CheckName(pairs[i], pairs[i+1]); err != nil {
+			return err
+		}
+		if !utf8.ValidString(pairs[i+1]) {
+			return fault.Invalid("%s is not valid UTF-8", pairs[i])
+		}
+	}
+	return nil
+}
+
+// Poll implements service.Tasks.
+func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery, error) {
+	if err := checkNames("the task type", poll.TaskType, "the domain", poll.Domain, "the worker id", poll.WorkerID); err != nil {
+		return nil, err
+	}
+	e.committer.notePoll(store.Poll{TaskType: poll.TaskType, Domain: poll.Domain, WorkerID: poll.WorkerID, Time: e.now()})
+	if poll.Count < 1 {
+		return &service.Delivery{}, nil
+	}
+	tasks, err := e.claim(ctx, store.Claim{
+		Queue: decider.QueueName(poll.TaskType, poll.Domain), WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
+	}, poll.Timeout)
+	if err != nil || len(tasks) == 0 {
+		return &service.Delivery{}, err
+	}
+	delivery := &service.Delivery{Tasks: make([]model.Raw, 0, len(tasks))}
+	var handed []*state.Task
+	for _, t := range tasks {
+		rendered, failure := e.renderClaim(t)
+		if failure != nil {
+			e.release(t)
+			err = failure
+			continue
+		}
+		delivery.Tasks, handed = append(delivery.Tasks, rendered), append(handed, t)
+	}
+	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim
+		return nil, err
+	}
+	delivery.Release = func() { e.release(handed...) }
+	return delivery, nil
+}
+
+// claim waits for tasks. It looks at least once, however short the timeout.
+func (e *Engine) claim(ctx context.Context, claim store.Claim, timeout time.Duration) ([]*state.Task, error) {
+	if e.intake.Err() != nil {
+		return nil, nil //nolint:nilerr // a draining node has no work to give
+	}
+	p := &parkedPoll{pending: pending{done: newSignal()}, claim: claim}
+	e.committer.park(p, e.shared)
+	if timeout <= 0 || !e.Runtime.Wait(ctx, p.done, timeout) {
+		if !e.committer.leave(p, ctx.Err() != nil) {
+			return nil, nil
+		}
+		e.await(p.done)
+	}
+	return p.tasks, p.err
+}
+
+// release returns claimed tasks that no worker has seen to their queues.
+func (e *Engine) release(tasks ...*state.Task) {
+	for _, t := range tasks {
+		e.postInternal(t.Run, &job{command: &decider.Release{Claim: t}, record: t.N, afresh: true}, nil, func(error) {})
+	}
+}
+
+func (e *Engine) renderClaim(t *state.Task) (rendered []byte, err error) {
+	err = e.read(e.life, t.Run, func(source *storedRun) {
+		input := source.Open(t.Input).Bytes()
+		if render.MentionsSecrets(input) {
+			input = jsonv.Encode(source.reveal(t).Input)
+		}
+		writer := render.NewWriter(source, nil)
+		writer.Unmasked = true
+		const fixedBytes = 1200
+		node := render.NodeOf(source, t)
+		rendered = writer.TaskWithInput(make([]byte, 0, fixedBytes+len(input)+len(node.JSON())+len(node.DefJSON())), t, input)
+	})
+	return rendered, err
+}

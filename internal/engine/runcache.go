@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+const (
+	// maxWholeRun is the most records that are searched in memory; maxCachedTasks the most that one run keeps at all.
+	maxWholeRun    = 64
+	maxCachedTasks = 2048
+	recordBytes    = 600
+)
+
+// cachedRun is a run as of its header's revision, but for claims, which change records without it.
+// The guards of the next Change say whether it was still true.
+type cachedRun struct {
+	mu     sync.Mutex
+	header *state.Run
+	tasks  map[int]*state.Task
+	// whole is true if tasks holds every record.
+	whole bool
+	// newest remembers the newest record of some refs.
+	newest map[string]int
+	bytes  int
+}
+
+func newCachedRun(header *state.Run, whole bool) *cachedRun {
+	return &cachedRun{header: header, tasks: map[int]*state.Task{}, whole: whole}
+}
+
+func (c *cachedRun) run() *state.Run {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.header
+}
+
+func asksForNewest(s state.Select) bool {
+	return len(s.Refs) == 1 && s.Newest && s.Limit > 0 && !s.InPass && !s.Open && !s.Owed && s.Fork == 0 && s.After == 0 && s.Statuses == nil
+}
+
+// lookUp answers from memory if it can.
+func (c *cachedRun) lookUp(s state.Select) (found []*state.Task, answered bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case s.Numbers != nil:
+		for _, n := range s.Numbers {
+			if t := c.tasks[n]; t != nil {
+				found = append(found, t)
+			} else if !c.whole {
+				return nil, false
+			}
+		}
+		return found, true
+	case c.whole:
+		for _, t := range c.tasks {
+			if s.Matches(t) {
+				found = append(found, t)
+			}
+		}
+		return s.Arrange(found), true
+	case asksForNewest(s) && s.Limit == 1:
+		t := c.tasks[c.newest[s.Refs[0]]]
+		return []*state.Task{t}, t != nil
+	}
+	return nil, false
+}
+
+// learn remembers what the store answered.
+func (c *cachedRun) learn(s state.Select, tasks []*state.Task) {
+	if len(tasks) > maxCachedTasks/2 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range tasks {
+		c.keep(t)
+	}
+	if asksForNewest(s) && len(tasks) > 0 {
+		if c.newest == nil {
+			c.newest = map[string]int{}
+		}
+		c.newest[s.Refs[0]] = tasks[0].N
+	}
+}
+
+func (c *cachedRun) keep(t *state.Task) {
+	known := c.tasks[t.N]
+	if known != nil && known.Version > t.Version {
+		return
+	}
+	if known == nil && len(c.tasks) >= maxCachedTasks {
+		c.tasks, c.newest, c.bytes = map[int]*state.Task{}, nil, 0
+	}
+	c.bytes += sizeOf(t) - sizeOf(known)
+	c.tasks[t.N] = t
+	c.whole = c.whole && len(c.tasks) <= maxWholeRun
+}
+
+func sizeOf(t *state.Task) int {
+	if t == nil {
+		return 0
+	}
+	return recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Params.Data) + len(t.Reason)
+}
+
+// apply brings the cache up to a committed Change, and returns its size.
+func (c *cachedRun) apply(change *state.Change) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	header := *change.After
+	unload(header.Payloads())
+	c.header = &header
+	for _, write := range change.Tasks {
+		if write.After == nil {
+			c.bytes -= sizeOf(c.tasks[write.Before.N])
+			delete(c.tasks, write.Before.N)
+			continue
+		}
+		t := write.After
+		if payloads := t.Payloads(); slices.ContainsFunc(payloads[:], holdsBlob) {
+			light := *t
+			unload(light.Payloads())
+			t = &light
+		}
+		if write.Before == nil {
+			if known := c.tasks[c.newest[t.Ref]]; known != nil && known.Pass <= t.Pass {
+				c.newest[t.Ref] = t.N
+			} else {
+				delete(c.newest, t.Ref)
+			}
+		}
+		c.keep(t)
+	}
+	return c.bytes + 2*recordBytes + len(header.Input.Data) + len(header.Output.Data) + len(header.Variables.Data)
+}
+
+func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
+
+// unload leaves large payloads to the blob cache, which bounds them.
+func unload(payloads [3]*state.Payload) {
+	for _, payload := range payloads {
+		if payload.Blob != 0 {
+			payload.Data = nil
+		}
+	}
+}
+
+// remember caches a committed Change. cached is nil for a new run.
+func (e *Engine) remember(cached *cachedRun, change *state.Change) {
+	if change.After == nil && !change.Erase {
+		return
+	}
+	if change.Erase || change.After.Status.Terminal() && !change.After.Busy() {
+		e.runs.drop(change.Key)
+		return
+	}
+	for _, blob := range change.Blobs {
+		e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
+	}
+	if cached == nil {
+		cached = newCachedRun(nil, true)
+	}
+	e.runs.put(change.Key, cached, cached.apply(change))
+}
+
+type blobKey struct {
+	run state.Key
+	id  int64
+}
+
+// blob returns a large payload. It is decoded at most once while it stays cached.
+func (e *Engine) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc, error) {
+	if doc, found := e.blobs.get(blobKey{run, id}); found {
+		return doc, nil
+	}
+	data, err := e.Store.Blob(ctx, run, id)
+	if err != nil {
+		return nil, err
+	}
+	return e.keepBlob(blobKey{run, id}, data), nil
+}
+
+func (e *Engine) keepBlob(key blobKey, data []byte) *jsonv.Doc {
+	const decodedFactor = 4
+	doc := jsonv.NewDoc(data)
+	e.blobs.put(key, doc, decodedFactor*len(data))
+	return doc
+}

@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var openStatuses = []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused}
+
+// creation is a run that is asked for.
+type creation struct {
+	request *model.StartWorkflowRequest
+	mocked  []string
+	// launch and its message are unset when a client asks.
+	launch  *state.Launch
+	message state.MessageID
+	// queue is true once the rate limit has been found full.
+	queue bool
+}
+
+// Start implements service.Runs.
+func (e *Engine) Start(ctx context.Context, request *model.StartWorkflowRequest) (string, error) {
+	return e.startForClient(ctx, &creation{request: request})
+}
+
+func (e *Engine) startForClient(ctx context.Context, c *creation) (string, error) {
+	if err := e.Catalog.ValidateStart(ctx, c.request); err != nil {
+		return "", err
+	}
+	if e.Store.LowOnSpace() {
+		return "", fault.Unavailable("the disk is nearly full: running workflows go on, but no new one starts")
+	}
+	return e.create(ctx, c)
+}
+
+// create returns the id of the new run, or of the one that its idempotency key leads to.
+func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
+	view, err := e.Catalog.Cached(ctx)
+	for began := e.now(); err == nil; {
+		var id string
+		id, err = e.tryCreate(ctx, c, view)
+		_, taken := errors.AsType[*store.TakenError](err)
+		switch {
+		case err == nil:
+			return id, nil
+		case e.now()-began > patienceMillis:
+			return "", fault.Unavailable("the workflow could not be started in time: %v", err)
+		case taken, errors.Is(err, store.ErrFull):
+			err = nil // the next try sees the holder, or queues
+		case errors.Is(err, store.ErrStale):
+			err = e.clash(ctx, c)
+		case errors.Is(err, store.ErrStaleMetadata):
+			view, err = e.Catalog.Fresh(ctx)
+		case fault.IsRefusal(err):
+			// The refusal stands unless another node has changed the definitions that it rests on.
+			fresh, freshErr := e.Catalog.Fresh(ctx)
+			if freshErr != nil || fresh.Revision != view.Revision {
+				view, err = fresh, freshErr
+			}
+		}
+	}
+	return "", err
+}
+
+// clash is nil if a new run only needs another key, and store.ErrGone if it exists already.
+func (e *Engine) clash(ctx context.Context, c *creation) error {
+	if c.launch == nil {
+		return nil
+	}
+	_, err := e.Store.Alias(ctx, c.launch.ID)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil
+	}
+	if err == nil {
+		err = e.discard(c.message)
+	}
+	return errors.Join(store.ErrGone, err)
+}
+
+func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View) (id string, err error) {
+	var known *knownPlan
+	if def := c.request.WorkflowDef; def != nil {
+		known, err = e.freeze(ctx, view, def)
+	} else {
+		known, err = e.registeredPlan(ctx, view, c.request.Name, c.request.Version)
+	}
+	if err != nil {
+		return "", err
+	}
+	if holder, err := e.holderOfKey(ctx, known.Def.Name, c.request); holder != "" || err != nil {
+		if c.launch != nil && holder == c.launch.ID {
+			return "", store.ErrGone
+		}
+		return holder, err
+	}
+	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view}
+	begin := &decider.Begin{
+		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
+		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue,
+	}
+	if c.launch != nil {
+		begin.ID = c.launch.ID
+	}
+	decision := decider.New(nil, w, e.conditions())
+	if err := decision.Apply(begin); err != nil {
+		return "", err
+	}
+	change, err := decision.Finish()
+	if err != nil {
+		return "", err
+	}
+	if c.launch != nil {
+		change.Consumed = []state.MessageID{c.message}
+	}
+	if err = w.commit(change, nil); errors.Is(err, store.ErrFull) {
+		limit := known.Def.RateLimitConfig
+		if limit.Policy == model.RateLimitReject {
+			return "", fault.New(fault.ErrTooMany, "workflow %s already has %d open runs under its rate limit", known.Def.Name, limit.ConcurrentExecLimit)
+		}
+		c.queue = true
+	}
+	return begin.ID, err
+}
+
+// holderOfKey returns the run to answer with instead of starting one, or the refusal that its idempotency key means.
+func (e *Engine) holderOfKey(ctx context.Context, name string, request *model.StartWorkflowRequest) (string, error) {
+	if request.IdempotencyKey == "" {
+		return "", nil
+	}
+	filter := store.RunFilter{Name: name, IdempotencyKey: request.IdempotencyKey, Limit: 1}
+	if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
+		filter.Statuses = openStatuses
+	}
+	holders, err := e.Store.ListRuns(ctx, filter)
+	switch {
+	case err != nil || len(holders) == 0:
+		return "", err
+	case request.IdempotencyStrategy == model.IdempotencyReturnExisting:
+		return holders[0].ID, nil
+	}
+	return "", fault.Conflict("the idempotency key %q of workflow %s belongs to %s", request.IdempotencyKey, name, holders[0].ID)
+}

@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// hurryMillis is how long scripts may hold up a decision before what it has is committed.
+const hurryMillis = 500
+
+// world answers one decision, and notes what its Change must carry or guard.
+type world struct {
+	e   *Engine
+	ctx context.Context
+	key state.Key
+	// cached is nil for a run that does not exist yet.
+	cached *cachedRun
+	// view is nil until metadata has been read.
+	view *catalog.View
+
+	plans      map[string]*plan.Plan
+	introduced []*knownPlan
+	polled     map[pollKey]bool
+	evalMillis int64
+}
+
+func (w *world) Tasks(s state.Select) ([]*state.Task, error) {
+	if tasks, answered := w.cached.lookUp(s); answered {
+		return tasks, nil
+	}
+	return w.readTasks(s)
+}
+
+func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
+	tasks, err := w.e.Store.Tasks(w.ctx, w.key, s)
+	w.cached.learn(s, tasks)
+	return tasks, err
+}
+
+func (w *world) Blob(id int64) (*jsonv.Doc, error) { return w.e.blob(w.ctx, w.key, id) }
+
+func (w *world) Plan(hash string) (*plan.Plan, error) {
+	if known := w.plans[hash]; known != nil {
+		return known, nil
+	}
+	loaded, err := w.e.plan(w.ctx, hash)
+	if err == nil {
+		w.hold(loaded)
+	}
+	return loaded, err
+}
+
+// hold keeps a plan for the whole decision, whose nodes are compared by address.
+func (w *world) hold(p *plan.Plan) {
+	if w.plans == nil {
+		w.plans = map[string]*plan.Plan{}
+	}
+	w.plans[p.Hash] = p
+}
+
+// introduce makes a plan available that may not be stored yet.
+func (w *world) introduce(known *knownPlan) *plan.Plan {
+	if w.plans[known.Hash] == nil {
+		w.hold(known.Plan)
+	}
+	if !known.stored.Load() && !slices.Contains(w.introduced, known) {
+		w.introduced = append(w.introduced, known)
+	}
+	return w.plans[known.Hash]
+}
+
+func (w *world) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
+	if err := w.openView(); err != nil {
+		return nil, err
+	}
+	source, err := plan.FreezeShape(task, registry{w.ctx, w.view})
+	if err != nil {
+		return nil, err
+	}
+	known, err := w.e.compile(source)
+	if err != nil {
+		return nil, err
+	}
+	return w.introduce(known), nil
+}
+
+func (w *world) openView() (err error) {
+	if w.view == nil {
+		w.view, err = w.e.Catalog.Cached(w.ctx)
+	}
+	return err
+}
+
+func (w *world) TaskDef(name string) (*model.TaskDef, error) {
+	if err := w.openView(); err != nil {
+		return nil, err
+	}
+	return w.view.TaskDef(w.ctx, name)
+}
+
+func (w *world) Env(name string) (string, bool, error) {
+	if err := w.openView(); err != nil {
+		return "", false, err
+	}
+	return w.view.Env(w.ctx, name)
+}
+
+func (w *world) Secret(name string) (string, bool, error) {
+	if err := w.openView(); err != nil {
+		return "", false, err
+	}
+	return w.view.Secret(w.ctx, name)
+}
+
+func (w *world) ServerVariable(name string) (string, bool) {
+	if w.e.ServerVariable == nil {
+		return "", false
+	}
+	return w.e.ServerVariable(name)
+}
+
+func (w *world) Polled(taskType, domain string, since int64) (bool, error) {
+	key := pollKey{taskType, domain}
+	if polled, asked := w.polled[key]; asked {
+		return polled, nil
+	}
+	polled, err := w.e.polledSince(w.ctx, key, since)
+	if w.polled == nil {
+		w.polled = map[pollKey]bool{}
+	}
+	w.polled[key] = polled
+	return polled, err
+}
+
+func (w *world) Eval(request script.Request) (jsonv.Raw, error) {
+	began := w.e.now()
+	result, err := w.e.Scripts.Eval(w.ctx, request)
+	w.evalMillis += w.e.now() - began
+	return result, err
+}
+
+func (w *world) Hurried() bool { return w.evalMillis >= hurryMillis }
+
+// commit stores a decision's Change with what it relied on, and sets off all that follows from it.
+func (w *world) commit(change *state.Change, cascades []*group) error {
+	if change.After != nil {
+		if w.view != nil {
+			change.MetaRevision = w.view.Revision
+		}
+		for _, known := range w.introduced {
+			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source})
+		}
+	}
+	if err := w.e.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesPlace(change)}); err != nil {
+		return err
+	}
+	if change.After != nil {
+		for _, known := range w.introduced {
+			known.stored.Store(true)
+		}
+	}
+	w.e.followUp(change, cascades)
+	return nil
+}
+
+// freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
+func (w *world) freesPlace(change *state.Change) bool {
+	return change.Withdraw || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
+		t := write.Before
+		if t == nil || !t.Working || t.Status != model.TaskInProgress {
+			return false
+		}
+		var node *plan.Node
+		if shape := w.plans[t.Shape]; shape != nil {
+			node = shape.First
+		} else if own := w.plans[t.Plan]; own != nil && t.Shape == "" {
+			node = own.Node(t.Ref)
+		}
+		return node == nil || model.Value(node.Def.ConcurrentExecLimit) > 0
+	})
+}

@@ -1,0 +1,85 @@
+package state
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Message is what one run tells another; one field is set. Messages state facts rather than steps,
+// so they may arrive twice and in any order. Their JSON is a storage format.
+type Message struct {
+	Launch *Launch `json:"launch,omitzero"`
+	Report *Report `json:"report,omitzero"`
+	Order  *Order  `json:"order,omitzero"`
+	// Admit is for the run that the MessageID names.
+	Admit bool `json:"admit,omitzero"`
+}
+
+// Relation says how a launched run stands to the run that launched it.
+type Relation string
+
+// The kinds of Relation.
+const (
+	Child    Relation = "child"
+	Detached Relation = "detached"
+	Cleanup  Relation = "failure"
+)
+
+// Launch asks for a new run.
+type Launch struct {
+	ID       string   `json:"id"`
+	Relation Relation `json:"relation"`
+	// From is the record that asked; N is 0 for a failure workflow.
+	From   TaskAddress `json:"from"`
+	FromID string      `json:"fromId"`
+	// Request is a start request. It is kept as bytes so that its nesting does not count here.
+	Request []byte   `json:"request"`
+	Depth   int      `json:"depth,omitzero"`
+	Secrets []string `json:"secrets,omitempty"`
+	Mocked  []string `json:"mocked,omitempty"`
+}
+
+// Report tells the record that launched a run how that run stands.
+type Report struct {
+	To TaskAddress `json:"to"`
+	// LaunchID is the id that the Launch asked for.
+	LaunchID string `json:"launchId"`
+	// Refusal, if set, says why there is no such run, and nothing below counts.
+	Refusal string `json:"refusal,omitzero"`
+
+	Key     Key                  `json:"key,omitzero"`
+	ID      string               `json:"id,omitzero"`
+	Name    string               `json:"name,omitzero"`
+	Version int                  `json:"version,omitzero"`
+	Status  model.WorkflowStatus `json:"status,omitzero"`
+	Reason  string               `json:"reason,omitzero"`
+	Output  []byte               `json:"output,omitzero"`
+	// Detached is true for a run that only says that it exists.
+	Detached bool `json:"detached,omitzero"`
+
+	Revision        int64 `json:"revision,omitzero"`
+	Generation      int   `json:"generation,omitzero"`
+	Stamp           int64 `json:"stamp,omitzero"`
+	StampGeneration int   `json:"stampGeneration,omitzero"`
+}
+
+// Order tells a child to stop or, with Retry, to go on. A higher Stamp overrules a lower one.
+type Order struct {
+	To     Key         `json:"to"`
+	ToID   string      `json:"toId"`
+	From   TaskAddress `json:"from"`
+	Stamp  int64       `json:"stamp"`
+	Retry  bool        `json:"retry,omitzero"`
+	Reason string      `json:"reason,omitzero"`
+}
+
+// Encode returns the message as an Envelope's Body.
+func (m *Message) Encode() ([]byte, error) { return json.Marshal(m, jsontext.AllowInvalidUTF8(true)) }
+
+// Open decodes the envelope's message.
+func (e Envelope) Open() (*Message, error) {
+	message := new(Message)
+	return message, json.Unmarshal(e.Body, message)
+}

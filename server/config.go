@@ -1,0 +1,98 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/script"
+)
+
+// The defaults of Config.
+const (
+	DefaultListen = "127.0.0.1:8080"
+	DefaultData   = "attacca-data"
+)
+
+// Config holds a server's settings. The zero value serves SQLite in DefaultData on DefaultListen.
+type Config struct {
+	// Listen is host:port. Port 0 picks a free one.
+	Listen string
+	// Data is the folder for SQLite. It is not used if DB is set.
+	Data string
+	// DB is a PostgreSQL URL.
+	DB string
+	// NoAuth allows listening beyond loopback, where anyone who can connect may do anything.
+	NoAuth bool
+	// SecretKey encrypts stored secrets, and must be the same on every node. With SQLite one is made if it is empty.
+	SecretKey string
+	// AllowEnv lists the server's variables that ${NAME} may read.
+	AllowEnv []string
+	// Python is the interpreter for the python evaluator, which is off without one.
+	Python        string
+	ScriptTimeout time.Duration
+	// ScriptMemory is in bytes, for each process that runs scripts.
+	ScriptMemory int64
+	// Retain is how long ended runs are kept; 0 is for ever. RetainWorkflow overrides it by workflow name.
+	Retain         time.Duration
+	RetainWorkflow map[string]time.Duration
+	// Archive is a folder where runs are written as JSON Lines before retention deletes them.
+	Archive string
+	Logger  *slog.Logger
+}
+
+func (c Config) withDefaults() Config {
+	c.Listen, c.Data, c.Logger = cmp.Or(c.Listen, DefaultListen), cmp.Or(c.Data, DefaultData), cmp.Or(c.Logger, slog.Default())
+	c.ScriptTimeout, c.ScriptMemory = cmp.Or(c.ScriptTimeout, script.DefaultTimeout), cmp.Or(c.ScriptMemory, script.DefaultMemoryBytes)
+	return c
+}
+
+// address resolves Listen, and refuses to expose an open server by accident.
+func (c Config) address() (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", c.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen %s: %w", c.Listen, err)
+	}
+	if !address.IP.IsLoopback() && !c.NoAuth {
+		return nil, fmt.Errorf("--listen %s reaches beyond this machine, and the server has no authentication: pass --no-auth to allow that", c.Listen)
+	}
+	return address, nil
+}
+
+// settings are what /admin/config shows. They hold no secret.
+func (c Config) settings() map[string]string {
+	settings := map[string]string{
+		"listen": c.Listen, "store": "sqlite", "allow-env": strings.Join(c.AllowEnv, ","), "python": c.Python,
+		"script-timeout": c.ScriptTimeout.String(), "script-memory": strconv.FormatInt(c.ScriptMemory, 10), "retain": c.Retain.String(),
+	}
+	if c.DB != "" {
+		settings["store"] = "postgres"
+	}
+	return settings
+}
+
+func (c Config) checkDB() error {
+	if parsed, err := url.Parse(c.DB); err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
+		return fmt.Errorf("--db must be a URL such as postgres://user@host/database")
+	}
+	return nil
+}
+
+// Version returns the version of the module that was built.
+func Version() string {
+	const module = "github.com/attacca-engine/attacca"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, built := range append(info.Deps, &info.Main) {
+			if built.Path == module && built.Version != "" && built.Version != "(devel)" {
+				return built.Version
+			}
+		}
+	}
+	return "devel"
+}

@@ -1,0 +1,129 @@
+// Package server is the embeddable Attacca server: a store, an engine and the REST API, wired together.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/systask"
+	"github.com/attacca-engine/attacca/internal/validate"
+)
+
+// drainTimeout is how long requests, and then HTTP tasks, get to finish when the server stops.
+const drainTimeout = 10 * time.Second
+
+// Server is one node.
+type Server struct {
+	config   Config
+	listener net.Listener
+	store    store.Store
+	scripts  *script.Pool
+	calls    *systask.HTTP
+	engine   *engine.Engine
+	http     *http.Server
+}
+
+// Open opens the store and binds the port. Run must follow, since it closes them.
+func Open(ctx context.Context, config Config) (*Server, error) {
+	s := &Server{config: config.withDefaults()}
+	address, err := s.config.address()
+	if err != nil {
+		return nil, err
+	}
+	if s.config.Python != "" {
+		if s.config.Python, err = exec.LookPath(s.config.Python); err != nil {
+			return nil, fmt.Errorf("--python: %w", err)
+		}
+	}
+	if s.store, err = openStore(ctx, s.config); err != nil {
+		return nil, err
+	}
+	key, err := secretKey(s.config)
+	if err == nil {
+		s.listener, err = net.ListenTCP("tcp", address)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
+	s.wire(key)
+	return s, nil
+}
+
+func (s *Server) wire(secretKey string) {
+	c := s.config
+	host, _ := os.Hostname()
+	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
+	s.calls = systask.NewHTTP(systask.HTTPOptions{})
+	definitions := catalog.New(s.store, catalog.Options{
+		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
+		LookupEnv: os.LookupEnv, Environ: os.Environ,
+	})
+	s.engine = engine.New(engine.Options{
+		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Logger: c.Logger, Host: host,
+		ServerVariable: func(name string) (string, bool) {
+			if !slices.Contains(c.AllowEnv, name) {
+				return "", false
+			}
+			return os.LookupEnv(name)
+		},
+	})
+	s.http = &http.Server{
+		Handler: httpapi.New(httpapi.Options{
+			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
+			Healthy: s.engine.Healthy, Logger: c.Logger,
+		}),
+		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 10 * time.Minute,
+		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
+	}
+}
+
+func (s *Server) validation(ctx context.Context) validate.Options {
+	return validate.Options{
+		Python:         s.config.Python != "",
+		ServerVariable: func(name string) bool { return slices.Contains(s.config.AllowEnv, name) },
+		CheckScript: func(source string) error {
+			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, script.JavaScript, source)); ok && fault.Kind == script.Syntax {
+				return fault
+			}
+			return nil
+		},
+	}
+}
+
+// URL returns the server's address, without /api.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// Run serves until ctx ends. It then lets the work under way finish, and closes everything.
+func (s *Server) Run(ctx context.Context) error {
+	s.engine.Launch()
+	served := make(chan error, 1)
+	go func() { served <- s.http.Serve(s.listener) }()
+	var err error
+	select {
+	case err = <-served:
+	case <-ctx.Done():
+	}
+	s.engine.Drain()
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if s.http.Shutdown(draining) != nil {
+		err = errors.Join(err, s.http.Close())
+	}
+	s.engine.Stop(drainTimeout)
+	s.calls.Close()
+	s.scripts.Close()
+	return errors.Join(err, s.store.Close())
+}
