@@ -3,7 +3,7 @@
 // It speaks to a database through a Session, which may hold statements back until Flush. The code here therefore
 // queues all that it can before it needs an answer, and PostgreSQL gets a whole batch in a few round trips.
 //
-// The secondary indexes of tasks lead with "run + 0", and most indexes are partial. Each statement can thus use only
+// The secondary indexes of tasks hold "run + 0" and "n + 0", and most indexes are partial. Each statement can thus use only
 // the index meant for it, and no plan depends on statistics, which are stale when a table fills quickly.
 package sqlstore
 

@@ -20,7 +20,7 @@ const (
 
 	selectHolders = `SELECT key, name, idempotency_key, status FROM runs
 		WHERE idempotency_key <> '' AND substr(idempotency_key, 1, 200) = substr($1, 1, 200) AND idempotency_key = $1
-		AND name = $2 AND status = $3 AND removal = 0 ORDER BY key DESC LIMIT CAST($4 AS BIGINT)`
+		AND name = $2 AND status = $3 AND removal + 0 = 0 ORDER BY key + 0 DESC LIMIT CAST($4 AS BIGINT)`
 )
 
 // guards is what the batch's Changes are judged by: the stored rows, as the Changes accepted so far have left them.

@@ -145,26 +145,26 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 			lookups = append(lookups, append(slices.Clone(args), ref))
 		}
 	}
-	return "SELECT " + taskColumns + " FROM tasks WHERE n > $2 AND " + where + " ORDER BY " + order + limitTo("$3"), lookups
+	return "SELECT " + taskColumns + " FROM tasks WHERE " + where + " ORDER BY " + order + limitTo("$3"), lookups
 }
 
 // driveSelection picks the one index that serves a selection, and spells its other conditions so that they match none.
 func driveSelection(s *state.Select) (where, order string) {
 	open, owed := " AND length(ending) = 0", " AND owed + 0 = 1"
-	where, order = "run + 0 = $1", "n"
-	if s.Newest {
-		order = "n DESC"
-	}
+	where, order = "run + 0 = $1 AND n + 0 > $2", "n + 0"
 	switch {
 	case s.Refs != nil && s.Newest:
-		order = "pass DESC, n DESC"
+		order = "pass DESC, n + 0"
 	case s.Refs != nil:
 	case s.Owed:
 		owed = " AND owed = 1"
 	case s.Open:
 		open = " AND ending = ''"
 	default:
-		where = "run = $1"
+		where, order = "run = $1 AND n > $2", "n"
+	}
+	if s.Newest {
+		order += " DESC"
 	}
 	if s.Open {
 		where += open

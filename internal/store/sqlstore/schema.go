@@ -9,7 +9,7 @@ import (
 const VersionTable = "attacca_schema"
 
 // SelectVersion reads a database's schema version.
-const SelectVersion = `SELECT max(version_id) FROM ` + VersionTable
+const SelectVersion = `SELECT coalesce(max(version_id), 0) FROM ` + VersionTable
 
 // LatestVersion returns the schema version that a folder of migrations, numbered from 1, leads to.
 func LatestVersion(migrations fs.FS) int64 {

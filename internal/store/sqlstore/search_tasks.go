@@ -20,11 +20,11 @@ const (
 func (s *Store) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
 	list := func(Session) (*listing, error) {
 		c := &compiler{dialect: s.dialect, subject: query.Tasks}
-		arms, run := c.taskArms(search.Where)
+		arms, ties := c.taskArms(search.Where)
 		for i := range arms {
 			arms[i] += " AND " + ofPresentRun
 		}
-		order := c.sortKeys(search.Order, run, "t.n")
+		order := c.sortKeys(search.Order, ties...)
 		return &listing{arms: arms, countArms: arms, args: c.args, identity: "t.run AS run, t.n AS n", order: order}, c.err
 	}
 	return finder[state.Task]{search, s.db, list, loadTasks}.find(ctx)
@@ -58,15 +58,15 @@ func loadTasks(session Session, found []state.TaskAddress) ([]*state.Task, error
 }
 
 // taskArms splits a search of records by status where the statuses have an index.
-// It also returns the expression by which those indexes order the runs.
-func (c *compiler) taskArms(where *query.Expr) (arms []string, run string) {
+// It also returns the expressions by which those indexes order the records.
+func (c *compiler) taskArms(where *query.Expr) (arms, ties []string) {
 	terms := conjuncts(where)
 	names, confined, rest := confine(terms, query.Status)
 	byID := slices.ContainsFunc(terms, func(e *query.Expr) bool {
 		return isMatch(e) && (e.Field == query.TaskID || e.Field == query.WorkflowID)
 	})
 	if !confined || byID || slices.Contains(names, string(model.TaskCompleted)) {
-		return []string{"tasks t WHERE " + c.all(terms)}, "t.run"
+		return []string{"tasks t WHERE " + c.all(terms)}, []string{"t.run", "t.n"}
 	}
 	condition := c.all(rest)
 	for _, status := range known(taskStatuses, names) {
@@ -76,7 +76,7 @@ func (c *compiler) taskArms(where *query.Expr) (arms []string, run string) {
 		}
 		arms = append(arms, c.dialect.from("tasks t", index)+taskStatusIs(status)+" AND "+condition)
 	}
-	return arms, "t.run + 0"
+	return arms, []string{"t.run + 0", "t.n + 0"}
 }
 
 func taskStatusIs(status model.TaskStatus) string {

@@ -31,7 +31,7 @@ CREATE INDEX runs_by_update ON runs (status, update_time, key, start_time, end_t
 CREATE INDEX runs_by_end ON runs (status, end_time, key, start_time, update_time, name) WHERE removal < 2;
 CREATE INDEX runs_by_correlation ON runs (substr(correlation_id, 1, 200), start_time) WHERE correlation_id <> '';
 CREATE INDEX runs_by_parent ON runs (parent_id, start_time) WHERE parent_id <> '';
-CREATE INDEX runs_by_idempotency ON runs (substr(idempotency_key, 1, 200), name, status) WHERE idempotency_key <> '';
+CREATE INDEX runs_by_idempotency ON runs (substr(idempotency_key, 1, 200), name, status, key + 0) WHERE idempotency_key <> '';
 
 CREATE TABLE tasks (
     run            INTEGER NOT NULL,
@@ -58,10 +58,10 @@ CREATE TABLE tasks (
     params         BLOB NOT NULL,
     PRIMARY KEY (run, n)
 );
-CREATE INDEX tasks_by_ref ON tasks (run + 0, ref, pass, n) WHERE ref IS NOT NULL;
-CREATE INDEX tasks_open ON tasks (run + 0, n) WHERE ending = '';
-CREATE INDEX tasks_owed ON tasks (run + 0, n) WHERE owed = 1;
-CREATE INDEX tasks_troubled ON tasks (ending, run + 0, n) WHERE ending <> '' AND ending <> 'COMPLETED';
+CREATE INDEX tasks_by_ref ON tasks (run + 0, ref, pass, n + 0) WHERE ref IS NOT NULL;
+CREATE INDEX tasks_open ON tasks (run + 0, n + 0) WHERE ending = '';
+CREATE INDEX tasks_owed ON tasks (run + 0, n + 0) WHERE owed = 1;
+CREATE INDEX tasks_troubled ON tasks (ending, run + 0, n + 0) WHERE ending <> '' AND ending <> 'COMPLETED';
 CREATE INDEX tasks_by_type ON tasks (type, run, n) WHERE type IS NOT NULL;
 
 -- state is 0 for work that waits for its deadline, 1 for ready and 2 for held. n is 0 for a run's own deadline.

@@ -1,0 +1,167 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+// A frozen node's transaction is ended before those that wait for its locks give up.
+const (
+	connectTimeout   = 3 * time.Second
+	idleTimeout      = 4 * time.Second
+	lockTimeout      = 6 * time.Second
+	statementTimeout = 8 * time.Second
+	roundTripTimeout = 9 * time.Second
+
+	maxAttempts = 5
+)
+
+// Settings last for one transaction, so that they work through a pooler.
+var (
+	// A prepared statement keeps its plan while its table grows from nothing, so it must never plan to scan.
+	indexPlans = []string{"enable_seqscan=off", "enable_bitmapscan=off", "enable_sort=off", "jit=off", "plan_cache_mode=force_generic_plan"}
+
+	writeSettings = settings(append([]string{
+		timeout("idle_in_transaction_session", idleTimeout), timeout("lock", lockTimeout), timeout("statement", statementTimeout),
+	}, indexPlans...)...) + `, ` + durableCommit + `, pg_advisory_xact_lock($1)`
+
+	readTimeouts   = []string{timeout("idle_in_transaction_session", idleTimeout), timeout("statement", sqlstore.ReadTimeout)}
+	lookupSettings = settings(append(indexPlans, readTimeouts...)...)
+	surveySettings = settings(append(readTimeouts, "jit=off", "max_parallel_workers_per_gather=0", "random_page_cost=1.5")...)
+)
+
+const durableCommit = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+
+func timeout(name string, limit time.Duration) string {
+	return fmt.Sprintf("%s_timeout=%d", name, limit.Milliseconds())
+}
+
+func settings(assignments ...string) string {
+	calls := make([]string, len(assignments))
+	for i, assignment := range assignments {
+		name, value, _ := strings.Cut(assignment, "=")
+		calls[i] = fmt.Sprintf("set_config('%s', '%s', true)", name, value)
+	}
+	return "SELECT " + strings.Join(calls, ", ")
+}
+
+// database is the sqlstore.Driver. Each kind of use has a pool, so that none starves another.
+type database struct {
+	writes, lookups, surveys *pgxpool.Pool
+	// writers holds one for each connection of the write pool.
+	writers chan writer
+}
+
+func (d *database) close() {
+	d.surveys.Close()
+	d.lookups.Close()
+	d.writes.Close()
+}
+
+var likeLiteral = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+// Dialect implements sqlstore.Driver.
+func (d *database) Dialect() sqlstore.Dialect {
+	return sqlstore.Dialect{RowLocks: true, Match: "LIKE", Any: "%", Literal: likeLiteral.Replace}
+}
+
+// use runs work on a connection of a pool, and gives that back outside any transaction.
+func use(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration, work func(*session) error) error {
+	waiting, cancel := context.WithTimeout(ctx, timeout)
+	conn, err := pool.Acquire(waiting)
+	cancel()
+	if err != nil {
+		return &connectError{err}
+	}
+	defer conn.Release()
+	s := &session{ctx: ctx, conn: conn.Conn(), timeout: timeout}
+	if err = work(s); err != nil {
+		if s.conn.IsClosed() && ctx.Err() == nil {
+			// The other connections have most likely been cut too.
+			pool.Reset()
+			return &connectError{err}
+		}
+		s.abandon()
+	}
+	return err
+}
+
+// Read implements sqlstore.Driver.
+func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
+	pool, prelude := d.lookups, lookupSettings
+	if mode == sqlstore.Survey {
+		pool, prelude = d.surveys, surveySettings
+	}
+	return classify(ctx, use(ctx, pool, sqlstore.ReadTimeout, func(s *session) error {
+		// The statements of one round trip are a transaction by themselves.
+		if mode != sqlstore.Lookup {
+			s.batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+		}
+		s.batch.Queue(prelude)
+		if err := work(s); err != nil {
+			return err
+		}
+		if mode != sqlstore.Lookup {
+			s.batch.Queue("COMMIT")
+		}
+		return s.Flush()
+	}))
+}
+
+// Write implements sqlstore.Driver.
+func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error) error {
+	var w writer
+	select {
+	case w = <-d.writers:
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(roundTripTimeout):
+		return classify(ctx, context.DeadlineExceeded)
+	}
+	defer func() { d.writers <- w }()
+	for attempt := 1; ; attempt++ {
+		err := d.attempt(ctx, &w, work)
+		if attempt == maxAttempts || !lostRace(err) {
+			return classify(ctx, err)
+		}
+		time.Sleep(rand.N(time.Duration(attempt) * 2 * time.Millisecond))
+	}
+}
+
+func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Session) error) error {
+	committing := false
+	err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
+		s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+		s.batch.Queue(writeSettings, w.id)
+		if err := work(s); err != nil {
+			return err
+		}
+		if !s.wrote {
+			// Committing mere row locks would wait for the disk.
+			s.batch.Queue("ROLLBACK")
+			return s.Flush()
+		}
+		if !s.flushed || s.err != nil {
+			// The writer's lock must be known to be held before COMMIT is on its way.
+			if err := s.Flush(); err != nil {
+				return err
+			}
+		}
+		w.serial++
+		s.batch.Queue(putReceipt, w.id, w.serial)
+		s.batch.Queue("COMMIT")
+		s.ctx, committing = context.WithoutCancel(ctx), true
+		return s.Flush()
+	})
+	if err != nil && committing && outage(err) {
+		return d.resolve(*w, err)
+	}
+	return err
+}

@@ -1,0 +1,58 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+// connectError marks a connection that could not be had, or was lost.
+type connectError struct{ error }
+
+func (e *connectError) Unwrap() error { return e.error }
+
+// The SQLSTATE codes that the store acts on.
+const (
+	serializationFailure = "40001"
+	deadlock             = "40P01"
+	uniqueViolation      = "23505"
+)
+
+// passingCodes start the codes of faults that no data causes: the connection, a conflict, resources, a lock timeout,
+// an operator or a timeout, the server's system, a standby, and an idle transaction.
+var passingCodes = []string{"08", "40", "53", "55P03", "57", "58", "25006", "25P03"}
+
+func outage(err error) bool {
+	if _, lost := errors.AsType[*connectError](err); lost || errors.Is(err, context.DeadlineExceeded) {
+		return true
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return slices.ContainsFunc(passingCodes, func(code string) bool { return strings.HasPrefix(failure.Code, code) })
+	}
+	return false
+}
+
+// lostRace reports whether a transaction was rolled back because of another, and may succeed at once.
+// Two nodes that create the same run cannot lock it first; the loser's guards see it on the next attempt.
+func lostRace(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (failure.Code == serializationFailure || failure.Code == deadlock ||
+		failure.Code == uniqueViolation && failure.TableName == "runs")
+}
+
+func classify(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		return err
+	case outage(err):
+		return fault.Unavailable("the database is unavailable: %w", err)
+	}
+	return err
+}

@@ -1,0 +1,180 @@
+// Package postgres is the store that any number of nodes share. It needs PostgreSQL 15 or later,
+// directly or through a pooler in transaction mode.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+const (
+	oldestServer = 150000
+
+	// With the listener's, a node opens at most 14 connections.
+	writeConns  = 4
+	lookupConns = 6
+	surveyConns = 3
+)
+
+// Options holds the settings of a store. The zero value is right for a server.
+type Options struct{}
+
+// Store is a store.Store on PostgreSQL.
+type Store struct {
+	*sqlstore.Store
+	db     *database
+	server *server
+	clock  atomic.Pointer[clockReading]
+	news   *news
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+var _ store.Store = (*Store)(nil)
+
+// server is a database that was reached and is fit for use.
+type server struct {
+	config *pgxpool.Config
+	// pooled is true if a pooler stands between. Nothing may then outlast a transaction.
+	pooled bool
+}
+
+// Open connects to a database, and creates its tables or brings them up to date.
+func Open(ctx context.Context, url string, _ Options) (*Store, error) {
+	server, err := reach(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	if err := server.migrate(ctx); err != nil {
+		return nil, fmt.Errorf("open the PostgreSQL database: %w", err)
+	}
+	db, err := server.openPools()
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Store: sqlstore.New(db), db: db, server: server, news: newNews()}
+	if err := s.readClock(ctx); err != nil {
+		db.close()
+		return nil, err
+	}
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.background.Go(func() { s.keepClock(ctx) })
+	s.background.Go(func() { s.sendNews(ctx) })
+	return s, nil
+}
+
+// Close waits for the calls under way and disconnects.
+func (s *Store) Close() error {
+	s.stop()
+	s.background.Wait()
+	s.db.close()
+	return nil
+}
+
+// errBadURL quotes nothing, since any part of a malformed URL may be the password.
+var errBadURL = errors.New("the PostgreSQL URL must have the form postgres://user:password@host:port/database, " +
+	"with valid options, readable certificate files, and special characters percent-encoded")
+
+func parse(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, errBadURL
+	}
+	// An @ that is not encoded, or that follows a / ? or #, puts part of the password where errors would show it.
+	if _, rest, isURL := strings.Cut(url, "://"); isURL {
+		if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "/?#@") {
+			return nil, errBadURL
+		}
+	}
+	conn := config.ConnConfig
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = connectTimeout
+	}
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "attacca"
+	}
+	// This mode needs no prepared statement, and so suits every pooler.
+	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	config.PingTimeout = connectTimeout
+	return config, nil
+}
+
+func reach(ctx context.Context, url string) (*server, error) {
+	config, err := parse(url)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{config: config}
+	conn, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer hangUp(conn)
+	var version int
+	var encoding string
+	var backend uint32
+	limited, cancel := context.WithTimeout(ctx, roundTripTimeout)
+	defer cancel()
+	err = conn.QueryRow(limited, `SELECT current_setting('server_version_num')::int, current_setting('server_encoding'), pg_backend_pid()`).
+		Scan(&version, &encoding, &backend)
+	switch {
+	case err != nil:
+		return nil, classify(ctx, err)
+	case version < oldestServer:
+		return nil, fmt.Errorf("the server is PostgreSQL %d, and 15 or later is needed", version/10000)
+	case encoding != "UTF8":
+		return nil, fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", encoding)
+	}
+	// A pooler greets its clients with a process id of its own making.
+	s.pooled = backend != conn.PgConn().PID()
+	return s, nil
+}
+
+func (s *server) connect(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, s.config.ConnConfig)
+	if err != nil {
+		return nil, classify(ctx, &connectError{err})
+	}
+	return conn, nil
+}
+
+func hangUp(conn *pgx.Conn) {
+	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+	defer cancel()
+	_ = conn.Close(ctx) // the socket is closed either way
+}
+
+func (s *server) openPools() (*database, error) {
+	var failure error
+	open := func(size int32, mode pgx.QueryExecMode) *pgxpool.Pool {
+		config := s.config.Copy()
+		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = size, mode
+		pool, err := pgxpool.NewWithConfig(context.Background(), config)
+		failure = errors.Join(failure, err)
+		return pool
+	}
+	repeated := pgx.QueryExecModeCacheStatement
+	if s.pooled {
+		repeated = pgx.QueryExecModeCacheDescribe
+	}
+	d := &database{
+		writes: open(writeConns, repeated), lookups: open(lookupConns, repeated), surveys: open(surveyConns, pgx.QueryExecModeExec),
+		writers: make(chan writer, writeConns),
+	}
+	for range writeConns {
+		d.writers <- writer{id: rand.Int64()}
+	}
+	return d, failure
+}

@@ -1,0 +1,59 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+const (
+	putReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now())
+		ON CONFLICT (writer) DO UPDATE SET serial = excluded.serial, written = excluded.written`
+	selectReceipt = `SELECT serial FROM receipts WHERE writer = $1`
+	pruneReceipts = `DELETE FROM receipts WHERE writer IN
+		(SELECT writer FROM receipts WHERE written < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
+
+	resolveTimeout = 20 * time.Second
+	resolvePause   = 100 * time.Millisecond
+)
+
+// writer numbers its transactions, which run one at a time. Each holds the advisory lock of the writer's id
+// and stores its serial as a receipt. Unlike a transaction id, a serial is not given out again after a crash.
+type writer struct{ id, serial int64 }
+
+// resolve finds out whether a writer's last transaction landed, and returns nil if so.
+// Once it has the writer's lock that transaction is over, so the answer cannot change.
+func (d *database) resolve(w writer, cause error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), resolveTimeout)
+	defer cancel()
+	for {
+		var landed int64
+		err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
+			s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+			s.batch.Queue(writeSettings, w.id)
+			s.Query(selectReceipt, sqlstore.Into(&landed), w.id)
+			s.batch.Queue("ROLLBACK")
+			return s.Flush()
+		})
+		switch {
+		case err == nil && landed == w.serial:
+			return nil
+		case err == nil:
+			return cause
+		case !pause(ctx, resolvePause):
+			return fmt.Errorf("it is not known whether the last write was stored: %w", cause)
+		}
+	}
+}
+
+// pause waits, and reports whether ctx has lasted.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

@@ -1,0 +1,104 @@
+package postgres
+
+import (
+	"context"
+	"database/sql/driver"
+	"hash/fnv"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+// session is a sqlstore.Session that sends its statements together, one round trip for each Flush.
+type session struct {
+	ctx  context.Context
+	conn *pgx.Conn
+	// timeout bounds each round trip.
+	timeout time.Duration
+	batch   pgx.Batch
+	err     error
+
+	flushed, wrote bool
+}
+
+// Query implements sqlstore.Session.
+func (s *session) Query(sql string, scan sqlstore.Scan, args ...any) {
+	s.wrote = s.wrote || !strings.HasPrefix(sql, "SELECT")
+	queued := s.batch.Queue(sql, args...)
+	if scan != nil {
+		queued.Query(func(rows pgx.Rows) error { return scanRows(rows, scan) })
+	}
+}
+
+func scanRows(rows pgx.Rows, scan sqlstore.Scan) error {
+	var row []driver.Value
+	for rows.Next() {
+		values, err := rows.Values()
+		if err != nil {
+			return err
+		}
+		row = row[:0]
+		for _, value := range values {
+			row = append(row, value)
+		}
+		if err := scan(row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Each implements sqlstore.Session.
+func (s *session) Each(sql string, scan sqlstore.Scan, args [][]any) {
+	switch len(args) {
+	case 0:
+	case 1:
+		s.Query(sql, scan, args[0]...)
+	default:
+		s.Query(overArrays(sql, args[0]), scan, columnsOf(args)...)
+	}
+}
+
+// Lock implements sqlstore.Session.
+func (s *session) Lock(names []string) {
+	if len(names) == 0 {
+		return
+	}
+	ids := make([]int64, len(names))
+	for i, name := range names {
+		ids[i] = lockID(name)
+	}
+	slices.Sort(ids)
+	s.batch.Queue(`SELECT pg_advisory_xact_lock(id) FROM unnest($1::bigint[]) id`, slices.Compact(ids))
+}
+
+// lockID numbers an advisory lock. Names that share a number only wait for each other.
+func lockID(name string) int64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return int64(hash.Sum64())
+}
+
+// Flush implements sqlstore.Session.
+func (s *session) Flush() error {
+	if s.err == nil && s.batch.Len() > 0 {
+		ctx, cancel := context.WithTimeout(s.ctx, s.timeout)
+		defer cancel()
+		s.err, s.flushed = s.conn.SendBatch(ctx, &s.batch).Close(), true
+	}
+	s.batch = pgx.Batch{}
+	return s.err
+}
+
+// abandon rolls back what an error left open. If that fails, the pool closes the connection.
+func (s *session) abandon() {
+	if !s.conn.IsClosed() && s.conn.PgConn().TxStatus() != 'I' {
+		ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+		defer cancel()
+		_, _ = s.conn.Exec(ctx, "ROLLBACK")
+	}
+}
