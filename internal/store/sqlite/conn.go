@@ -50,7 +50,7 @@ func source(path string, pragmas ...string) string {
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
-	options := url.Values{"_pragma": append([]string{"busy_timeout(2000)"}, pragmas...)}
+	options := url.Values{"_pragma": append([]string{"busy_timeout(1000)"}, pragmas...)}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 

@@ -1,0 +1,105 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+// copyTimeout is for a round trip that carries a whole table.
+const copyTimeout = 24 * time.Hour
+
+var copySettings = settings("idle_in_transaction_session_timeout=0", "statement_timeout=0") + ", " + durableCommit
+
+// Backup writes one instant of a database to a new file, while nodes may go on using it.
+// The file is the same as sqlite.Backup's, and appears whole or not at all. Progress is in rows.
+func Backup(ctx context.Context, url, file string, progress func(done, total int64)) error {
+	server, err := reach(ctx, url)
+	if err != nil {
+		return err
+	}
+	return server.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", func(from *session) error {
+		switch version, err := schemaVersion(ctx, from.conn); {
+		case err != nil:
+			return fmt.Errorf("read the PostgreSQL database: %w", err)
+		case version == 0:
+			return errors.New("the PostgreSQL database holds no Attacca data")
+		case version != sqlstore.LatestVersion(migrations):
+			return errors.New("the PostgreSQL database is of an older release: back it up with that release")
+		}
+		return sqlite.WriteBackup(ctx, file, func(to sqlstore.Session) error { return sqlstore.Copy(ctx, from, to, progress) })
+	})
+}
+
+// Restore checks a backup file and copies it, all or nothing, into a database without data. Progress is in rows.
+func Restore(ctx context.Context, file, url string, progress func(done, total int64)) error {
+	return sqlite.ReadBackup(ctx, file, func(from sqlstore.Session) error { return load(ctx, from, url, progress) })
+}
+
+// Import copies the SQLite store of a folder that no server is using, all or nothing, into a database without data.
+// The folder keeps its data. Progress is in rows.
+func Import(ctx context.Context, dir, url string, progress func(done, total int64)) error {
+	return sqlite.ReadFolder(ctx, dir, func(from sqlstore.Session) error { return load(ctx, from, url, progress) })
+}
+
+func load(ctx context.Context, from sqlstore.Session, url string, progress sqlstore.Progress) error {
+	server, err := reach(ctx, url)
+	if err != nil {
+		return err
+	}
+	if err := server.migrate(ctx); err != nil {
+		return fmt.Errorf("open the PostgreSQL database: %w", err)
+	}
+	return server.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(to *session) error {
+		// Look before locking too, so that naming a database in use by mistake does not hold up its nodes.
+		if err := refuseData(to); err != nil {
+			return err
+		}
+		for _, table := range sqlstore.Tables {
+			to.Query("LOCK TABLE "+table.Name, nil)
+		}
+		if err := refuseData(to); err != nil {
+			return err
+		}
+		if err := sqlstore.Copy(ctx, from, to, progress); err != nil {
+			return err
+		}
+		to.Query(`SELECT setval(pg_get_serial_sequence('logs', 'id'), max(id)) FROM logs`, nil)
+		for _, table := range sqlstore.Tables {
+			to.Query("ANALYZE "+table.Name, nil)
+		}
+		return nil
+	})
+}
+
+func refuseData(session sqlstore.Session) error {
+	used, err := sqlstore.HoldsData(session)
+	if err == nil && used {
+		return errors.New("the PostgreSQL database already has Attacca data: use an empty database")
+	}
+	return err
+}
+
+// transact runs a long transaction on a connection of its own.
+func (s *server) transact(ctx context.Context, begin string, work func(*session) error) error {
+	conn, err := s.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer hangUp(conn)
+	tx := &session{ctx: ctx, conn: conn, timeout: copyTimeout}
+	tx.Query(begin, nil)
+	tx.Query(copySettings, nil)
+	if err := tx.Flush(); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	tx.Query("COMMIT", nil)
+	return tx.Flush()
+}

@@ -1,0 +1,28 @@
+package postgres
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
+)
+
+func BenchmarkSequence(b *testing.B) {
+	for _, width := range []int{5, 40} {
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			s := openAt(b, pgtest.URL(b))
+			b.ResetTimer()
+			storetest.BenchmarkSequence(b, s, width)
+			b.StopTimer()
+		})
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	url := pgtest.URL(b)
+	s := openAt(b, url)
+	pgtest.Exec(b, url, storetest.FillSQL(func(text string) string { return "'" + text + "'::bytea" }))
+	pgtest.Exec(b, url, "VACUUM ANALYZE runs")
+	storetest.BenchmarkSearch(b, s)
+}

@@ -1,0 +1,42 @@
+package sqlite
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
+)
+
+func BenchmarkSequence(b *testing.B) {
+	for _, width := range []int{5, 40} {
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			s := openIn(b, b.TempDir())
+			b.ResetTimer()
+			storetest.BenchmarkSequence(b, s, width)
+		})
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	s := openIn(b, b.TempDir())
+	execute(b, s, storetest.FillSQL(func(text string) string { return "CAST('" + text + "' AS BLOB)" }))
+	execute(b, s, "SELECT 1") // folds the log into the file
+	storetest.BenchmarkSearch(b, s)
+}
+
+func BenchmarkOpenMemory(b *testing.B) {
+	for b.Loop() {
+		s, err := OpenMemory(b.Context())
+		must(b, err)
+		must(b, s.Close())
+	}
+}
+
+func execute(t testing.TB, s *Store, sql string) {
+	t.Helper()
+	must(t, s.db.Write(t.Context(), func(session sqlstore.Session) error {
+		session.Query(sql, nil)
+		return nil
+	}))
+}

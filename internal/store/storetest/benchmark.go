@@ -1,0 +1,99 @@
+package storetest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// BenchmarkSequence stores three-step workflows, in batches of one step of each of width runs.
+func BenchmarkSequence(b *testing.B, s store.Store, width int) {
+	const steps = 3
+	runs, held := map[state.Key]*state.Run{}, []*state.Task{}
+	for started, now := 0, int64(1_800_000_000_000); started < b.N || len(held) > 0; now++ {
+		batch := &store.Batch{Now: now, Node: 1, Claims: []store.Claim{{Queue: "q", WorkerID: "worker", Count: width}}}
+		work := state.Work{Queue: "q", Ready: true, Since: now, HoldMillis: 3_600_000}
+		for _, task := range held {
+			change := Step(runs[task.Run], End(task, model.TaskCompleted))
+			if runs[task.Run] = change.After; task.N < steps {
+				change.Tasks = append(change.Tasks, Schedule(change.After, task.N+1, work))
+			} else {
+				change.After.Status, change.After.UpdateTime, change.After.EndTime = model.WorkflowCompleted, now, now
+				delete(runs, task.Run)
+			}
+			batch.Changes = append(batch.Changes, change)
+		}
+		for ; len(runs) < width && started < b.N; started++ {
+			change := Start(state.Key(now<<state.KeyCounterBits+int64(len(runs))), work)
+			runs[change.Key], batch.Changes = change.After, append(batch.Changes, change)
+		}
+		outcome, err := s.Commit(b.Context(), batch)
+		if err != nil {
+			b.Fatal(err)
+		}
+		if held = outcome.Claims[0].Tasks; len(held) != len(runs) {
+			b.Fatalf("claimed %d tasks of %d runs; refusals: %v", len(held), len(runs), outcome.Refusals)
+		}
+	}
+}
+
+// FillSQL stores a million runs, started a millisecond apart, on either database. Its argument spells a text as bytes.
+// Half are of one workflow and the rest of a hundred others; 90% completed, 5% failed, and the rest are running.
+func FillSQL(bytes func(text string) string) string {
+	return `WITH RECURSIVE numbers(i) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT i + 1 FROM numbers WHERE i < 1000000)
+		INSERT INTO runs (key, revision, removal, aliased, version, start_time, update_time, end_time, id, name, status,
+			correlation_id, parent_id, idempotency_key, classifier, detail, input, output, variables)
+		SELECT i, 4, 0, 0, 1, i, i + i % 50, CASE WHEN i % 101 < 5 THEN 0 ELSE i + i % 50 END, '01890a5d-ac96-774b-bcce-b3020' || i,
+			CASE WHEN i % 2 = 0 THEN 'common' ELSE 'rare' || i % 200 END,
+			CASE WHEN i % 101 < 5 THEN 'RUNNING' WHEN i % 101 < 10 THEN 'FAILED' ELSE 'COMPLETED' END,
+			'order-' || i / 3, '', '', 'workflow', ` + bytes(fmt.Sprintf(`{"plan":"%064d","clock":1800000000000}`, 0)) + `, ` +
+		bytes(fmt.Sprintf(`{"in":"%0120d"}`, 0)) + `, ` + bytes(fmt.Sprintf(`{"out":"%0120d"}`, 0)) + `, ` + bytes("{}") + ` FROM numbers`
+}
+
+// BenchmarkSearch reads pages of 100 from a store that FillSQL has filled.
+func BenchmarkSearch(b *testing.B, s store.Store) {
+	for _, text := range []string{
+		"*",
+		"status = FAILED",
+		"status IN (RUNNING, TERMINATED)",
+		"workflowType = common",
+		"workflowType = rare7",
+		"workflowType = missing",
+		"workflowType = rare7 AND status = FAILED",
+		"workflowType IN (rare7, rare9, common) AND status = COMPLETED",
+		"correlationId = order-1234",
+		"correlationId = order-1234* AND status = COMPLETED",
+		"startTime > 400000 AND startTime < 401000",
+		"startTime > 900000",
+		"startTime < 500000 AND status = FAILED",
+		"workflowType = common AND startTime > 500000",
+		"workflowType = common AND updateTime > 990000",
+		"workflowType = rare7 AND endTime BETWEEN 200000 AND 700000",
+		"parentWorkflowId = '' AND classifier = workflow",
+	} {
+		for _, sort := range []string{"", "startTime:ASC", "updateTime:DESC", "endTime:ASC"} {
+			b.Run(text+"/"+sort, func(b *testing.B) { benchmarkPage(b, s, text, sort) })
+		}
+	}
+}
+
+func benchmarkPage(b *testing.B, s store.Store, text, sort string) {
+	where, err := query.Parse(query.Workflows, text)
+	if err != nil {
+		b.Fatal(err)
+	}
+	order, err := query.ParseSort(query.Workflows, sort)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		page, err := s.SearchRuns(b.Context(), store.Search[state.Run]{Where: where, Order: order, Size: 100})
+		if err != nil || len(page.Hits) != min(page.Total, 100) {
+			b.Fatal(err, page.Total, len(page.Hits))
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package storetest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Exercise makes an empty store run each statement of a step, for one row and for several, and leaves rows in every table.
+func Exercise(t *testing.T, s store.Store) {
+	f := &fixture{T: t, s: s, now: 1000, node: 1}
+	f.ok(s.WriteDocuments(t.Context(), 1, []store.Document{{Kind: store.Secrets, Name: "a", Body: []byte{0, 1}}}, nil))
+	f.exercise(1)
+	f.exercise(2, 3)
+	f.apply(with(Start(10, Ready("left")), func(c *state.Change) {
+		c.Place, c.Sent = &state.Place{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
+		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: []byte("{}")}}, []state.Log{{Run: 10, TaskID: "left"}}
+	}))
+}
+
+func (f *fixture) exercise(keys ...state.Key) {
+	each := func(alter func(*state.Change)) {
+		f.Helper()
+		f.apply(mapped(keys, func(key state.Key) *state.Change { return with(f.step(key), alter) })...)
+	}
+	limit := state.Limit{Name: "n", Concurrent: 9, PerWindow: 9, WindowMillis: 9}
+	var rest store.Batch
+	for _, key := range keys {
+		name := fmt.Sprint(key)
+		rest.Changes = append(rest.Changes, with(Start(key, Ready(name), limited(name, 1, limit)[0]), func(c *state.Change) {
+			c.After.ID, c.After.IdempotencyKey, c.After.Due, c.Unique, c.Rearm, c.MetaRevision = name, name, 5, state.UniqueAmongOpen, true, 2
+			c.Place, c.Sent = &state.Place{Group: "g", Capacity: 1, Mode: state.PlaceQueue}, []state.Envelope{message(key, 1)}
+			c.Blobs, c.Plans = []state.Blob{{ID: 1}}, []state.PlanSource{{Hash: name}}
+		}))
+		rest.Beats, rest.Logs = append(rest.Beats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
+		rest.Polls, rest.Claims = append(rest.Polls, store.Poll{TaskType: name}), append(rest.Claims, store.Claim{Queue: name, Count: len(keys)})
+	}
+	f.commit(rest)
+	f.claim("1", 9)
+	f.takeDue(1<<40, len(keys))
+	f.apply(mapped(keys, func(key state.Key) *state.Change { return child(key+100, fmt.Sprint("c", key), message(key, 1).ID) })...)
+	f.exerciseReads(keys[0])
+	for _, alter := range []func(*state.Task){
+		func(t *state.Task) { t.Seq++ }, func(t *state.Task) { t.Owed = true }, func(t *state.Task) { t.Ref = "other" },
+	} {
+		each(func(c *state.Change) { c.Tasks = []state.TaskWrite{edit(f.task(c.Key, 1), alter)} })
+	}
+	each(func(c *state.Change) { c.After.Version, c.DroppedBlobs = 2, []int64{1} })
+	each(func(c *state.Change) {
+		c.After.Status, c.Withdraw, c.FreePlace, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
+	})
+	_, err := f.s.TakeTurn(f.Context(), keys[0], f.node, f.now, f.now+1)
+	f.ok(err)
+	each(func(c *state.Change) { c.After, c.Erase = nil, true })
+}
+
+func (f *fixture) exerciseReads(key state.Key) {
+	for _, selection := range []state.Select{
+		{Numbers: []int{1, 2}}, {After: 1, Limit: 1}, {Open: true}, {Owed: true, Open: true},
+		{Refs: []string{"a"}, Open: true}, {Refs: []string{"a", "b"}, InPass: true},
+	} {
+		f.tasks(key, selection)
+		selection.Newest = true
+		f.tasks(key, selection)
+	}
+	f.logs("a")
+	_, _, err := f.s.Snapshot(f.Context(), key, true)
+	f.ok(err)
+	_, err = f.s.Blob(f.Context(), key, 1)
+	f.ok(err)
+	_, err = f.s.Plan(f.Context(), fmt.Sprint(key))
+	f.ok(err)
+}
+
+// IndexFor names the secondary index that must serve a statement of Exercise, or returns "" if a primary key does.
+func IndexFor(sql string) string {
+	_, condition, _ := strings.Cut(sql, "WHERE ")
+	for _, pair := range [][2]string{
+		{"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
+		{"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
+		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"task_id = ", "logs_by_task"},
+	} {
+		if strings.Contains(condition, pair[0]) {
+			return pair[1]
+		}
+	}
+	if strings.HasPrefix(sql, "DELETE FROM logs") {
+		return "logs_by_run"
+	}
+	return ""
+}
+
+// MaySort reports whether a statement asks for an order that its index lacks: that of one ref's records across passes.
+func MaySort(sql string) bool {
+	return strings.Contains(sql, "ref = ") && !strings.Contains(sql, "pass = ") && !strings.Contains(sql, "pass DESC")
+}
