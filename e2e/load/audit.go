@@ -12,6 +12,10 @@ import (
 // clockTolerance covers the difference between the server's reading of the time and the test's.
 const clockTolerance = 100 * time.Millisecond
 
+type searchPage struct {
+	Results []struct{ WorkflowID string }
+}
+
 // Finish lets the open runs end, stops the workers, and checks that every acknowledged start and
 // result is stored, and that every stored run took each step once and has the right output.
 func (l *Load) Finish() {
@@ -38,7 +42,7 @@ func (l *Load) Finish() {
 func (l *Load) awaitAllEnded() {
 	l.t.Helper()
 	harness.Eventually(l.t, func() error {
-		var open struct{ Results []harness.Workflow }
+		var open searchPage
 		if err := l.client.Call(http.MethodGet, "/workflow/search?size=1&query=status%3DRUNNING", nil, &open); err != nil || len(open.Results) == 0 {
 			return err
 		}
@@ -50,7 +54,7 @@ func (l *Load) awaitAllEnded() {
 func (l *Load) search(query string) (ids []string) {
 	l.t.Helper()
 	for {
-		var page struct{ Results []harness.Workflow }
+		var page searchPage
 		l.client.Must(http.MethodGet, fmt.Sprintf("/workflow/search?start=%d&size=1000&query=%s", len(ids), url.QueryEscape(query)), nil, &page)
 		if len(page.Results) == 0 {
 			return ids
