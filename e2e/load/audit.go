@@ -41,7 +41,7 @@ func (l *Load) Finish() {
 
 func (l *Load) awaitAllEnded() {
 	l.t.Helper()
-	harness.Eventually(l.t, func() error {
+	l.await(func() error {
 		var open searchPage
 		if err := l.client.Call(http.MethodGet, "/workflow/search?size=1&query=status%3DRUNNING", nil, &open); err != nil || len(open.Results) == 0 {
 			return err

@@ -80,11 +80,22 @@ func Start(t testing.TB, client *harness.Client) *Load {
 func (l *Load) AwaitResults(count int) {
 	l.t.Helper()
 	goal := l.resultCount() + count
-	harness.Eventually(l.t, func() error {
+	l.await(func() error {
 		if lacking := goal - l.resultCount(); lacking > 0 {
 			return fmt.Errorf("%d of %d results are still not acknowledged", lacking, count)
 		}
 		return nil
+	})
+}
+
+// await does not wait out its patience for workers that have given up.
+func (l *Load) await(check func() error) {
+	l.t.Helper()
+	harness.Eventually(l.t, func() error {
+		if l.stopped.Load() {
+			l.t.Fatal("the workers have stopped")
+		}
+		return check()
 	})
 }
 
