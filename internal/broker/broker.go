@@ -1,0 +1,49 @@
+// Package broker says what the server needs from a message broker. Each subpackage wraps one.
+package broker
+
+import (
+	"context"
+	"errors"
+	"strings"
+)
+
+// Internal is the provider that needs no broker: the store carries its events.
+const Internal = "conductor"
+
+// External lists the other providers that an event's name may start with.
+var External = []string{"kafka", "nats", "jsm", "nats_stream", "amqp_queue", "amqp_exchange", "sqs"}
+
+// Split cuts an event's name at its first colon.
+func Split(event string) (provider, destination string) {
+	provider, destination, _ = strings.Cut(event, ":")
+	return provider, destination
+}
+
+// Message is one event on its way out or in.
+type Message struct {
+	// ID is the same each time that a message is delivered, wherever the broker allows that.
+	ID string
+	// Body is JSON on the way out. On the way in it is what handlers see, and may be any bytes.
+	Body []byte
+	// Depth counts the events that led to this one. It travels in a header where there is one, and is otherwise 0.
+	Depth int
+}
+
+// Handler applies a message, and returns nil once its effects are on disk. Only then may the message be acknowledged.
+// After any error but ErrRejected, the message must come again, before those that followed it where order is promised.
+type Handler func(ctx context.Context, message Message) error
+
+// ErrRejected says that a message is dealt with, but that a handler's condition failed on it.
+// A provider with a dead-letter destination copies it there before it acknowledges.
+var ErrRejected = errors.New("a handler's condition failed on the message")
+
+// Provider is a connection to one kind of broker. It connects when first used, and again whenever it must.
+type Provider interface {
+	// Publish returns nil once the broker has taken responsibility for the message. It makes one attempt.
+	// A fault.ErrInvalid is permanent, such as a bad destination or too large a body; the caller tries others again.
+	Publish(ctx context.Context, destination string, message Message) error
+	// Consume hands a destination's messages to handle, one at a time for each partition or queue, until ctx ends.
+	// It outlasts outages. It returns early only with a fault.ErrInvalid, for a destination that can never work.
+	Consume(ctx context.Context, destination string, handle Handler) error
+	Close() error
+}
