@@ -92,9 +92,11 @@ func parse(url string) (*pgxpool.Config, error) {
 	if err != nil {
 		return nil, errBadURL
 	}
-	// An @ that is not encoded, or that follows a / ? or #, puts part of the password where errors would show it.
+	// An @ that is not encoded, or that follows a / or #, puts part of the password where errors would show it.
 	if _, rest, isURL := strings.Cut(url, "://"); isURL {
-		if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "/?#@") {
+		credentials, after, found := strings.Cut(rest, "@")
+		location, _, _ := strings.Cut(after, "?")
+		if found && strings.ContainsAny(credentials, "/#") && !strings.Contains(credentials, "?") || strings.Contains(location, "@") {
 			return nil, errBadURL
 		}
 	}

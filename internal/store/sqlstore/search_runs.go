@@ -20,7 +20,7 @@ const (
 	// maxNameArms is how many workflow names get arms of their own.
 	maxNameArms = 8
 	// probeLimit is how many index entries are cheaper to sort than to look for along another index.
-	probeLimit = 50000
+	probeLimit = 120000
 )
 
 // The indexes that order the runs of one status by a time. Each also holds the name and the other times.
@@ -34,10 +34,22 @@ var (
 // SearchRuns implements store.Finder.
 func (s *Store) SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
 	list := func(session Session) (*listing, error) { return s.listRuns(session, search.Where, search.Order) }
+	if search.SkipBlobs {
+		return finder[state.Run]{search, s.db, list, loadHeaders}.find(ctx)
+	}
 	return finder[state.Run]{search, s.db, list, loadRuns}.find(ctx)
 }
 
 func loadRuns(session Session, found []state.TaskAddress) ([]*state.Run, error) {
+	runs, err := loadHeaders(session, found)
+	if err != nil {
+		return nil, err
+	}
+	loadPayloads(session, runs, nil)
+	return runs, session.Flush()
+}
+
+func loadHeaders(session Session, found []state.TaskAddress) ([]*state.Run, error) {
 	keys := make([][]any, len(found))
 	for i, a := range found {
 		keys[i] = []any{int64(a.Run)}
@@ -47,8 +59,7 @@ func loadRuns(session Session, found []state.TaskAddress) ([]*state.Run, error) 
 	if err := session.Flush(); err != nil {
 		return nil, err
 	}
-	loadPayloads(session, runs, nil)
-	return arranged(runs, found, func(r *state.Run) state.TaskAddress { return state.TaskAddress{Run: r.Key} }), session.Flush()
+	return arranged(runs, found, func(r *state.Run) state.TaskAddress { return state.TaskAddress{Run: r.Key} }), nil
 }
 
 func newestFirst(order []query.Order) []query.Order {

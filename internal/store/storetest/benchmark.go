@@ -48,9 +48,9 @@ func FillSQL(bytes func(text string) string) string {
 		INSERT INTO runs (key, revision, removal, aliased, version, start_time, update_time, end_time, id, name, status,
 			correlation_id, parent_id, idempotency_key, classifier, detail, input, output, variables)
 		SELECT i, 4, 0, 0, 1, i, i + i % 50, CASE WHEN i % 101 < 5 THEN 0 ELSE i + i % 50 END, '01890a5d-ac96-774b-bcce-b3020' || i,
-			CASE WHEN i % 2 = 0 THEN 'common' ELSE 'rare' || i % 200 END,
+			CASE WHEN i % 2 = 0 THEN 'common' ELSE 'rare' || (i % 200) END,
 			CASE WHEN i % 101 < 5 THEN 'RUNNING' WHEN i % 101 < 10 THEN 'FAILED' ELSE 'COMPLETED' END,
-			'order-' || i / 3, '', '', 'workflow', ` + bytes(fmt.Sprintf(`{"plan":"%064d","clock":1800000000000}`, 0)) + `, ` +
+			'order-' || (i / 3), '', '', 'workflow', ` + bytes(fmt.Sprintf(`{"plan":"%064d","clock":1800000000000}`, 0)) + `, ` +
 		bytes(fmt.Sprintf(`{"in":"%0120d"}`, 0)) + `, ` + bytes(fmt.Sprintf(`{"out":"%0120d"}`, 0)) + `, ` + bytes("{}") + ` FROM numbers`
 }
 

@@ -1,0 +1,75 @@
+package postgres
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
+)
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("got the error %v, want one that says %q", err, text)
+	}
+}
+
+func TestTablesListsTheSchema(t *testing.T) {
+	storetest.CheckTables(t, openAt(t, pgtest.URL(t)).db, `SELECT table_name::text, column_name::text FROM information_schema.columns
+		WHERE table_schema = current_schema() AND table_name <> 'receipts'`)
+}
+
+// The data goes to a file, to a folder, to another database, and from the file to a third.
+func TestDataSurvivesEveryMove(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		ctx, original, dir, file := t.Context(), create(t), t.TempDir(), filepath.Join(t.TempDir(), "backup")
+		wantError(t, Backup(ctx, original, file, nil), "holds no Attacca data")
+		s := openAt(t, original)
+		storetest.Exercise(t, s)
+		want, key, left := storetest.Dump(t, s.db), state.Key(1000), int64(-1)
+		must(t, Backup(ctx, original, file, func(done, total int64) {
+			key, left = key+1, total-done
+			must(t, start(ctx, s, key))
+		}))
+		if left != 0 {
+			t.Fatalf("progress left %d rows", left)
+		}
+		must(t, sqlite.Restore(ctx, file, dir, nil))
+
+		imported, restored := create(t), create(t)
+		server, err := sqlite.Open(ctx, dir, sqlite.Options{})
+		must(t, err)
+		wantError(t, Import(ctx, dir, imported, nil), "in use by another")
+		must(t, server.Close())
+		must(t, Import(ctx, dir, imported, nil))
+		wantError(t, Restore(ctx, file, imported, nil), "already has Attacca data")
+
+		interrupted, cancel := context.WithCancel(ctx)
+		defer cancel()
+		wantError(t, Restore(interrupted, file, restored, func(done, total int64) {
+			if done > total/2 {
+				cancel()
+			}
+		}), "canceled")
+		must(t, Restore(ctx, file, restored, nil))
+
+		for _, url := range []string{imported, restored} {
+			moved := openAt(t, url)
+			if got := storetest.Dump(t, moved.db); got != want {
+				t.Fatalf("moved:\n%s\nwant\n%s", got, want)
+			}
+			outcome, err := moved.Commit(ctx, &store.Batch{
+				Now: 1, Node: 1, Logs: make([]state.Log, 10), Claims: []store.Claim{{Queue: "left", Count: 1}},
+			})
+			if err != nil || len(outcome.Claims[0].Tasks) != 1 {
+				t.Fatalf("claiming the work in flight gave %v, %v", outcome, err)
+			}
+		}
+	})
+}

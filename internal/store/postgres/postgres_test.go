@@ -1,0 +1,195 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
+)
+
+func start(ctx context.Context, s *Store, key state.Key) error {
+	outcome, err := s.Commit(ctx, &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{storetest.Start(key, storetest.Ready("q"))}})
+	if err != nil {
+		return err
+	}
+	return outcome.Refusals[0]
+}
+
+func wantKind(t *testing.T, err, kind error) {
+	t.Helper()
+	if !errors.Is(err, kind) {
+		t.Fatalf("got the error %v, want %v", err, kind)
+	}
+}
+
+func TestNodesStartTogetherAndRefuseANewerSchema(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		url := create(t)
+		var nodes sync.WaitGroup
+		for key := range state.Key(5) {
+			nodes.Go(func() {
+				s, err := Open(t.Context(), url, Options{})
+				if err == nil {
+					err = errors.Join(start(t.Context(), s, key+1), s.Close())
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		nodes.Wait()
+		pgtest.Exec(t, url, "INSERT INTO "+sqlstore.VersionTable+" (version_id, is_applied) VALUES (9999, true)")
+		_, err := Open(t.Context(), url, Options{})
+		wantError(t, err, "schema is version 9999")
+	})
+}
+
+func TestMalformedURLDoesNotShowThePassword(t *testing.T) {
+	for _, url := range []string{
+		"postgres://u:sesame@127.0.0.1:port/d", "postgres://u:sesame%zz@127.0.0.1/d", "postgres://u:12/sesame@127.0.0.1/d",
+		"postgres://u:x@sesame@127.0.0.1/d", "postgres://127.0.0.1/d?password=sesame&sslmode=odd", "password = 'sesame",
+	} {
+		if _, err := parse(url); err == nil || strings.Contains(err.Error(), "sesame") {
+			t.Errorf("%s gave the error %v", url, err)
+		}
+	}
+	_, err := parse("postgres://u:se%40same@127.0.0.1/d?user=ada@example")
+	must(t, err)
+}
+
+// openThrough opens a store whose statements the proxy can recognise, since they are not prepared.
+func openThrough(t *testing.T, p *proxy) *Store {
+	s := openAt(t, p.url)
+	s.server.pooled = true
+	db, err := s.server.openPools()
+	must(t, err)
+	t.Cleanup(db.close)
+	s.Store = sqlstore.New(db)
+	return s
+}
+
+func TestLostCommitIsResolved(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		ctx, p := t.Context(), newProxy(t, create(t))
+		s := openThrough(t, p)
+		for i, trouble := range []mishap{delayRequest, loseReply, loseRequest} {
+			key := state.Key(i + 1)
+			p.next.Store(int32(trouble))
+			outcome, err := s.Commit(ctx, &store.Batch{
+				Now: 1, Node: 1, Changes: []*state.Change{storetest.Start(key, storetest.Ready("q"))},
+				Claims: []store.Claim{{Queue: "q", Count: 1}},
+			})
+			_, readErr := s.Run(ctx, key)
+			if trouble == loseRequest {
+				wantKind(t, err, fault.ErrUnavailable)
+				wantKind(t, readErr, fault.ErrNotFound)
+			} else if err != nil || readErr != nil || len(outcome.Claims[0].Tasks) != 1 {
+				t.Fatalf("mishap %d gave %v, %v, and the run reads as %v", trouble, outcome, err, readErr)
+			}
+			if p.next.Load() != 0 {
+				t.Fatalf("mishap %d did not happen", trouble)
+			}
+		}
+		p.next.Store(int32(loseReply))
+		must(t, s.WriteDocuments(ctx, 1, []store.Document{{Kind: store.TaskDefs, Name: "a"}}, nil))
+		if revision, err := s.MetaRevision(ctx); err != nil || revision != 2 || p.next.Load() != 0 {
+			t.Fatalf("the revision is %d, %v", revision, err)
+		}
+	})
+}
+
+func TestOutageIsUnavailableAndPasses(t *testing.T) {
+	ctx, p := t.Context(), newProxy(t, pgtest.URL(t))
+	s := openAt(t, p.url)
+	must(t, start(ctx, s, 1))
+	p.down.Store(true)
+	for range 2 {
+		wantKind(t, start(ctx, s, 2), fault.ErrUnavailable)
+		_, err := s.Run(ctx, 1)
+		wantKind(t, err, fault.ErrUnavailable)
+		_, err = s.QueueSizes(ctx)
+		wantKind(t, err, fault.ErrUnavailable)
+	}
+	_, err := Open(ctx, p.url, Options{})
+	wantKind(t, err, fault.ErrUnavailable)
+	p.down.Store(false)
+	must(t, start(ctx, s, 2))
+	_, err = s.Run(ctx, 2)
+	must(t, err)
+}
+
+func TestFrozenNodeLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	ctx, url := t.Context(), pgtest.URL(t)
+	frozen, other := openAt(t, url), openAt(t, url)
+	must(t, start(ctx, frozen, 1))
+	err := frozen.db.Write(ctx, func(session sqlstore.Session) error {
+		session.Query("UPDATE runs SET revision = 99", nil)
+		must(t, session.Flush())
+		taken, err := other.TakeTurn(ctx, 1, 2, 1, 2)
+		if err != nil || !taken {
+			t.Errorf("the other node got %v, %v", taken, err)
+		}
+		return nil
+	})
+	wantKind(t, err, fault.ErrUnavailable)
+	if run, err := other.Run(ctx, 1); err != nil || run.Revision != 1 {
+		t.Fatalf("the run reads as %v, %v", run, err)
+	}
+}
+
+func TestCommitsAreSyncedWhateverTheDefault(t *testing.T) {
+	url := pgtest.URL(t)
+	pgtest.Exec(t, url, `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$`)
+	must(t, openAt(t, url).db.Write(t.Context(), func(session sqlstore.Session) error {
+		session.Query("SELECT current_setting('synchronous_commit')", func(row sqlstore.Row) error {
+			if row.Text(0) != "on" {
+				t.Errorf("synchronous_commit is %s", row.Text(0))
+			}
+			return nil
+		})
+		return nil
+	}))
+}
+
+func TestOtherNodesHearAnnouncementsAcrossReconnections(t *testing.T) {
+	url := pgtest.URL(t)
+	sender, listener := openAt(t, url), openAt(t, url)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	defer cancel()
+	var heard sync.Map
+	listening.Go(func() { listener.Listen(ctx, func(topic string) { heard.Store(topic, true) }) })
+	listening.Go(func() { sender.Listen(ctx, func(topic string) { t.Errorf("a node heard its own %q", topic) }) })
+	for _, topic := range []string{"line\nbreak \x00", "after the cut"} {
+		for _, ok := heard.Load(topic); !ok; _, ok = heard.Load(topic) {
+			sender.Announce([]string{strings.Repeat("a", 5000), strings.Repeat("b", 5000), strings.Repeat("c", 9000), topic})
+			if !pause(ctx, 20*time.Millisecond) {
+				t.Fatalf("%q was never heard", topic)
+			}
+		}
+		pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'")
+	}
+}
+
+func TestNowIsTheDatabasesTime(t *testing.T) {
+	s := openAt(t, pgtest.URL(t))
+	var database int64
+	must(t, s.db.Read(t.Context(), sqlstore.Lookup, func(session sqlstore.Session) error {
+		session.Query("SELECT (extract(epoch FROM now()) * 1000)::bigint", sqlstore.Into(&database))
+		return nil
+	}))
+	if gap := s.Now() - database; max(gap, -gap) > time.Minute.Milliseconds() {
+		t.Fatalf("Now is %d ms from the database's time", gap)
+	}
+}

@@ -1,0 +1,108 @@
+package postgres
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// mishap is what a proxy does to the next round trip that commits.
+type mishap int32
+
+const (
+	noMishap mishap = iota
+	loseRequest
+	loseReply
+	// delayRequest cuts the client off, and delivers its COMMIT once that client has come back to ask.
+	delayRequest
+)
+
+// proxy stands between a store and the test's database.
+type proxy struct {
+	url  string
+	next atomic.Int32
+	down atomic.Bool
+	// asked receives when a client reads a receipt.
+	asked chan struct{}
+}
+
+func newProxy(t *testing.T, database string) *proxy {
+	address, err := url.Parse(database)
+	must(t, err)
+	config, err := parse(database)
+	must(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	address.Host, address.RawQuery = listener.Addr().String(), "sslmode=disable"
+	p := &proxy{url: address.String(), asked: make(chan struct{}, 1)}
+	var group sync.WaitGroup
+	t.Cleanup(func() {
+		listener.Close()
+		group.Wait()
+	})
+	group.Go(func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			group.Go(func() {
+				defer client.Close()
+				if server, err := net.Dial(pgconn.NetworkAddress(config.ConnConfig.Host, config.ConnConfig.Port)); err == nil {
+					defer server.Close()
+					p.relay(t, client, server)
+				}
+			})
+		}
+	})
+	return p
+}
+
+func (p *proxy) relay(t *testing.T, client, server net.Conn) {
+	answered := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(client, server)
+		client.Close()
+		close(answered)
+	}()
+	buffer := make([]byte, 1<<20)
+	for {
+		n, err := client.Read(buffer)
+		if err != nil || p.down.Load() {
+			return
+		}
+		request, trouble := buffer[:n], noMishap
+		if bytes.Contains(request, []byte("SELECT serial")) && len(p.asked) == 0 {
+			p.asked <- struct{}{}
+		}
+		if commits(request) {
+			trouble = mishap(p.next.Swap(0))
+		}
+		if trouble != noMishap {
+			client.Close()
+		}
+		switch trouble {
+		case loseRequest:
+			return
+		case delayRequest:
+			select {
+			case <-p.asked:
+			case <-t.Context().Done():
+			}
+		}
+		if _, err = server.Write(request); err != nil {
+			return
+		}
+		if trouble != noMishap {
+			<-answered
+		}
+	}
+}
+
+// commits reports whether a request binds the statement COMMIT, which the store must have sent unprepared.
+func commits(request []byte) bool {
+	_, after, found := bytes.Cut(request, []byte("\x00COMMIT\x00\x00\x00"))
+	return found && bytes.HasPrefix(after, []byte("B"))
+}
