@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/script"
 )
 
@@ -63,6 +64,10 @@ func (c Config) address() (*net.TCPAddr, error) {
 		return nil, fmt.Errorf("--listen %s reaches beyond this machine, and the server has no authentication: pass --no-auth to allow that", c.Listen)
 	}
 	return address, nil
+}
+
+func (c Config) retention() retention.Policy {
+	return retention.Policy{Age: c.Retain, ByWorkflow: c.RetainWorkflow, Archive: c.Archive}
 }
 
 // settings are what /admin/config shows. They hold no secret.

@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/systask"
@@ -47,6 +48,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		if s.config.Python, err = exec.LookPath(s.config.Python); err != nil {
 			return nil, fmt.Errorf("--python: %w", err)
 		}
+	}
+	if err := s.config.retention().Prepare(); err != nil {
+		return nil, err
 	}
 	if s.store, err = openStore(ctx, s.config); err != nil {
 		return nil, err
@@ -109,6 +113,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
 	s.engine.Launch()
+	stopSweeping := retention.New(s.config.retention(), s.store, s.engine, s.config.Logger).Start()
 	served := make(chan error, 1)
 	go func() { served <- s.http.Serve(s.listener) }()
 	var err error
@@ -117,6 +122,7 @@ func (s *Server) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	s.engine.Drain()
+	stopSweeping()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if s.http.Shutdown(draining) != nil {

@@ -119,6 +119,17 @@ func (r Remove) apply(d *Decision) error {
 	return nil
 }
 
+// Expire deletes an ended run, unless anything has happened to it since its header was Seen.
+type Expire struct{ Seen *state.Run }
+
+func (e Expire) apply(d *Decision) error {
+	// Earlier commands of this decision have not raised the revision yet.
+	if !d.ended() || d.run.Revision != e.Seen.Revision || d.run.Generation != e.Seen.Generation || d.run.Status != e.Seen.Status {
+		return fault.Conflict("workflow %s has changed", d.run.ID)
+	}
+	return Remove{}.apply(d)
+}
+
 func (d *Decision) deleteChunk() {
 	chunk := d.Select(state.Select{Limit: d.Steps})
 	d.run.Draining = len(chunk) == d.Steps

@@ -31,6 +31,8 @@ type Search[T any] struct {
 	Start, Size int
 	// Keep, if set, is a further test, tried on each match of Where with payloads loaded. It does not use the store.
 	Keep func(*T) bool
+	// SkipBlobs leaves the large payloads of SearchRuns unloaded.
+	SkipBlobs bool
 }
 
 // Page is one page of hits, and how many there are in all.
