@@ -1,0 +1,139 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// actor is someone outside the engine. Its act is repeated, and must let time pass.
+type actor struct {
+	act   func(*world)
+	count func(profile) int
+	// staysOn is true for one that goes on through the calm.
+	staysOn bool
+}
+
+var actors = []actor{
+	{act: (*world).start, count: always(1)},
+	{act: (*world).work, count: always(4), staysOn: true},
+	{act: (*world).attend, count: always(1), staysOn: true},
+	{act: (*world).read, count: always(1)},
+	{act: (*world).revise, count: always(1)},
+	{act: (*world).operate, count: func(p profile) int { return p.operators }},
+	{act: (*world).harmNode, count: func(p profile) int {
+		if p.nodeFaults {
+			return 1
+		}
+		return 0
+	}},
+}
+
+func always(count int) func(profile) int { return func(profile) int { return count } }
+
+func (w *world) play(a actor) {
+	w.storming++
+	for !w.over && !w.calm {
+		a.act(w)
+	}
+	w.storming--
+	for !w.over && a.staysOn {
+		a.act(w)
+	}
+}
+
+// start is the client that starts runs, sometimes several at once.
+func (w *world) start() {
+	request := object{
+		"name": w.books.workflows[max(w.IntN(workflowCount), w.IntN(workflowCount))].name, "priority": oneOf(w.dice, 0, 0, 5),
+		"input": object{"pick": oneOf(w.dice, picks...), "task": oneOf(w.dice, taskTypes...), "pad": padding(w.dice)},
+	}
+	if w.chance(0.2) {
+		request["taskToDomain"] = oneOf(w.dice, object{"*": "blue"}, object{"alpha": "green,blue,NO_DOMAIN"})
+	}
+	addIdempotency(w.dice, request)
+	send := func() {
+		var id string
+		err := w.call("start "+request["name"].(string), func(ctx context.Context, e *engine.Engine) (err error) {
+			id, err = e.Start(ctx, decode(request, new(model.StartWorkflowRequest)))
+			return err
+		})
+		if err == nil && w.ledger.byID[id] == nil {
+			w.fail(acknowledged, "the started run %s was never stored", id)
+		}
+	}
+	if w.chance(0.25) {
+		w.storming++
+		w.spawn(nil, func() { send(); w.storming-- })
+	}
+	send()
+	w.sleep(w.between(100, 1500*len(w.ledger.runs)/2+500))
+}
+
+// attend is the person who answers the tasks that wait for one, and in the calm resumes what is paused.
+func (w *world) attend() {
+	w.sleep(w.between(100, 700))
+	awaited := w.ledger.openTasks(func(t *state.Task) bool {
+		return decider.AwaitsSignal(t) || t.Called || t.Type == model.TypeHuman && t.Status == model.TaskInProgress
+	})
+	for _, t := range awaited {
+		if w.calm || w.chance(0.4) {
+			w.answer(t)
+		}
+	}
+	for _, r := range w.ledger.runs {
+		switch {
+		case !w.calm || !r.open():
+		case r.Status == model.WorkflowPaused:
+			w.steer(r, resume)
+		case w.ledger.waitsForNobody(r):
+			w.steer(r, terminate)
+		}
+	}
+}
+
+func (w *world) answer(t *state.Task) {
+	status := model.TaskCompleted
+	if !w.calm && w.chance(w.misconduct) {
+		status = model.TaskFailed
+	}
+	if w.chance(0.5) {
+		w.report(t, w.result(t, status))
+		return
+	}
+	_ = w.call("update "+w.ledger.label(t.Run)+" "+t.Name()+" by name", func(ctx context.Context, e *engine.Engine) error {
+		_, err := e.UpdateByRef(ctx, t.RunID, t.Name(), status, "person", w.output())
+		return err
+	})
+}
+
+// read is the client that looks at runs while they change.
+func (w *world) read() {
+	if w.sleep(w.between(100, 1500)); len(w.ledger.runs) == 0 {
+		return
+	}
+	r := oneOf(w.dice, w.ledger.runs...)
+	_ = w.call("show "+r.label, func(ctx context.Context, e *engine.Engine) (err error) {
+		var shown model.Raw
+		switch way := w.IntN(4); {
+		case way == 0 && len(r.tasks) > 0:
+			shown, err = e.Task(ctx, oneOf(w.dice, r.tasks...).ID())
+		case way == 1:
+			_, err = e.TasksOf(ctx, r.ID, nil, 0, 10)
+		case way == 2:
+			shown, err = e.Await(ctx, r.ID, service.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
+		default:
+			shown, err = e.Workflow(ctx, r.ID, true)
+		}
+		if err == nil && shown != nil && !json.Valid(shown) {
+			w.fail("no internal error", "%s is shown as broken JSON: %s", r.label, shown)
+		}
+		return err
+	})
+}

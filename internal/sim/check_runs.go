@@ -1,0 +1,142 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func countersAgree(_ *world, r *run) error {
+	if r.Removal != state.Present {
+		return nil
+	}
+	unsettled, inLoop, ended := 0, map[int]int{}, map[int]int{}
+	for _, t := range r.tasks {
+		if !t.Settled {
+			unsettled++
+			inLoop[t.Scope.Innermost().Loop]++
+		} else if t.Forked() && t.Final() {
+			ended[t.Fork]++
+		}
+		switch {
+		case t.N > r.LastTask || t.Seq > r.LastSeq:
+			return fmt.Errorf("%s is past the run's last numbers", describeTask(t))
+		case t.Open() && t.Settled:
+			return fmt.Errorf("%s is open, yet settled", describeTask(t))
+		case !t.Open() && !t.Status.Successful() && !r.Troubled:
+			return fmt.Errorf("%s failed in a run that is not marked as troubled", describeTask(t))
+		}
+	}
+	if unsettled != r.Unsettled {
+		return fmt.Errorf("%d records are unsettled", unsettled)
+	}
+	for _, t := range r.tasks {
+		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N]) {
+			return fmt.Errorf("%s has %d unsettled records in its body and %d ended children", describeTask(t), inLoop[t.N], ended[t.N])
+		}
+	}
+	return nil
+}
+
+// blobsResolve holds that each blob belongs to exactly one field.
+func blobsResolve(_ *world, r *run) error {
+	var named []int64
+	note := func(payloads [3]*state.Payload) {
+		for _, payload := range payloads {
+			if payload.Blob != 0 {
+				named = append(named, payload.Blob)
+			}
+		}
+	}
+	note(r.Payloads())
+	for _, t := range r.tasks {
+		note(t.Payloads())
+	}
+	slices.Sort(named)
+	if len(named) != len(r.blobs) || len(slices.Compact(slices.Clone(named))) != len(named) ||
+		slices.ContainsFunc(named, func(id int64) bool { return r.blobs[id] == nil }) {
+		return fmt.Errorf("the fields name the blobs %v, and %d are stored", named, len(r.blobs))
+	}
+	return nil
+}
+
+// hasWayForward holds that whatever a run waits for is a row, a message or someone outside, even if every node dies now.
+func hasWayForward(w *world, r *run) error {
+	if r.Busy() && r.work[0] == nil {
+		return errors.New("the run has work left and no deadline")
+	}
+	if !r.open() {
+		return nil
+	}
+	moving := r.Owing || r.Waiting
+	for _, t := range r.tasks {
+		node, work := w.ledger.node(t), r.work[t.N]
+		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
+		switch {
+		case t.Owed && !r.Owing, !t.Owed && (!t.Open() && !t.Settled || t.Fan.Expanding):
+			return fmt.Errorf("%s is not on the agenda", describeTask(t))
+		case t.Working != (work != nil), !t.Open() && work != nil:
+			return fmt.Errorf("%s disagrees with its work %+v", describeTask(t), work)
+		case !t.Open():
+		case t.Delayed && (work == nil || work.Due == 0 || work.Due > t.ReadyAt):
+			return fmt.Errorf("%s has no deadline to end its delay", describeTask(t))
+		case queued && (work == nil || work.Held != (t.Status == model.TaskInProgress) || work.Ready != (!work.Held && !t.Delayed)):
+			return fmt.Errorf("%s is not in its queue as it should be: %+v", describeTask(t), work)
+		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Owed && t.Child.ID == "":
+			return fmt.Errorf("nothing will start %s", describeTask(t))
+		case !node.IsJoin() && node.Kind != model.TypeDoWhile:
+			moving = true
+		}
+	}
+	if !moving && !w.ledger.waitsForNobody(r) {
+		return errors.New("the run is open, and waits for nothing")
+	}
+	return nil
+}
+
+// waitsForNobody reports whether an EXCLUSIVE_JOIN lost all its candidates to a skip. It then waits for good, by contract.
+func (l *ledger) waitsForNobody(r *run) bool {
+	return slices.ContainsFunc(r.tasks, func(t *state.Task) bool {
+		return t.Open() && t.Type == model.TypeExclusiveJoin && slices.Contains(r.Skipped, l.node(t).Before.Ref)
+	})
+}
+
+func leavesNothingBehind(w *world, r *run) error {
+	if !r.open() && !r.Draining {
+		if at := slices.IndexFunc(r.tasks, (*state.Task).Open); at >= 0 {
+			return fmt.Errorf("%s is still open", describeTask(r.tasks[at]))
+		}
+		if len(r.work) > 0 || r.Placed {
+			return fmt.Errorf("the run keeps %d rows of work, or its place", len(r.work))
+		}
+	}
+	for _, child := range w.ledger.runs {
+		if child.ParentID != "" && (child == r || child.ParentID == r.ID) {
+			if err := w.ledger.followsParent(child); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// followsParent holds that, once their messages have arrived, a child is open just as long as its parent's record.
+// One that was reopened other than by its parent may run on alone.
+func (l *ledger) followsParent(child *run) error {
+	parent := l.byKey[child.ParentTask.Run]
+	t := parent.task(child.ParentTask.N)
+	awaited := t != nil && t.Open() && t.Child.ID == child.ID
+	if awaited == child.open() || !l.quiet(parent.Key) || !l.quiet(child.Key) {
+		return nil
+	}
+	if awaited && parent.open() {
+		return fmt.Errorf("%s waits for %s, which has ended", parent.label, l.describeHeader(child.Run))
+	}
+	if !awaited && child.Generation == child.StampGeneration {
+		return fmt.Errorf("%s lives on, though its parent no longer waits", l.describeHeader(child.Run))
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// buildsOnWhatIsStored catches a Change that overwrites one that it never read.
+func buildsOnWhatIsStored(_ *world, r *run, change *state.Change) error {
+	switch {
+	case change.Before == nil && r == nil:
+		return nil
+	case change.Before == nil || r == nil || r.erased:
+		return errors.New("a change took an existing run for a new one, or an erased run for an existing one")
+	case change.Before.Revision != r.Revision:
+		return fmt.Errorf("a change of revision %d was stored over revision %d", change.Before.Revision, r.Revision)
+	}
+	for _, write := range change.Tasks {
+		if before := write.Before; before != nil && (r.task(before.N) == nil || r.task(before.N).Version != before.Version) {
+			return fmt.Errorf("a change of an old version of %s was stored", describeTask(before))
+		}
+	}
+	return nil
+}
+
+func claimsOnlyFreeWork(_ *world, r *run, claimed *state.Task) error {
+	if t := r.task(claimed.N); t == nil || !r.open() || t.Status != model.TaskScheduled || t.Delayed || r.work[t.N] == nil {
+		return fmt.Errorf("#%d was handed out though it was not waiting for a worker", claimed.N)
+	}
+	return nil
+}
+
+// endsOnce holds that a run is created once, and that only a reopening changes a result.
+func endsOnce(w *world, r *run, change *state.Change) error {
+	after := change.After
+	if r == nil {
+		if w.ledger.byID[after.ID] != nil {
+			return fmt.Errorf("%s was created a second time", w.ledger.byID[after.ID].label)
+		}
+		return nil
+	}
+	if after == nil || after.Generation != r.Generation {
+		return nil
+	}
+	if r.Status.Terminal() && after.Status != r.Status && (after.Status != model.WorkflowTerminated || r.Status == model.WorkflowCompleted) {
+		return fmt.Errorf("the run went from %s to %s", r.Status, after.Status)
+	}
+	for _, write := range change.Tasks {
+		old, t := write.Before, write.After
+		switch {
+		case t == nil:
+		case old == nil && r.Status.Terminal():
+			return fmt.Errorf("%s began after the run had ended", describeTask(t))
+		case old == nil || old.Open():
+		case t.Status != old.Status && (t.Status != model.TaskCompletedWithErrors || old.Settled) || old.Settled && !t.Settled,
+			t.Output.Blob != old.Output.Blob, t.Output.Blob == 0 && !bytes.Equal(t.Output.Data, old.Output.Data):
+			return fmt.Errorf("an ended task became %s", describeTask(t))
+		}
+	}
+	return nil
+}
+
+func namesAreUnique(_ *world, r *run) error {
+	type name struct {
+		ref, pass  string
+		retryCount int
+	}
+	seen := make(map[name]bool, len(r.tasks))
+	for _, t := range r.tasks {
+		// A task has one last attempt, whatever its number.
+		last := name{t.Ref, t.Pass, -1}
+		if seen[name{t.Ref, t.Pass, t.RetryCount}] || seen[last] {
+			return fmt.Errorf("%s repeats an earlier record", describeTask(t))
+		}
+		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = true, !t.Retried
+	}
+	return nil
+}
+
+// timesOutWhenDue holds a response timeout to the last sign of life that was stored.
+func timesOutWhenDue(w *world, r *run, change *state.Change) error {
+	for _, write := range change.Tasks {
+		t := write.After
+		if write.Before == nil || t == nil || !write.Before.Open() || t.Status != model.TaskTimedOut || !strings.HasPrefix(t.Reason, "responseTimeout") {
+			continue
+		}
+		if silence := t.EndTime - r.task(t.N).UpdateTime; silence < 1000*w.ledger.node(t).Def.ResponseTimeoutSeconds {
+			return fmt.Errorf("%s timed out after only %d ms of silence", describeTask(t), silence)
+		}
+	}
+	return nil
+}
+
+func claimsWithinLimits(w *world, _ *run, claimed *state.Task) error {
+	def, l := w.books.taskDefs[claimed.DefName], w.ledger
+	if def == nil {
+		return nil
+	}
+	if limit := model.Value(def.ConcurrentExecLimit); limit > 0 {
+		held := l.openTasks(func(t *state.Task) bool { return t.DefName == def.Name && t.Status == model.TaskInProgress })
+		if len(held) >= limit {
+			return fmt.Errorf("%s was handed out while %d were held, and its limit is %d", def.Name, len(held), limit)
+		}
+	}
+	recent := 0
+	for _, at := range l.handouts[def.Name] {
+		if at > l.clock-1000*def.RateLimitFrequencyInSeconds {
+			recent++
+		}
+	}
+	if limit := def.RateLimitPerFrequency; limit > 0 && recent >= limit {
+		return fmt.Errorf("%s was handed out after %d others in its window, and its limit is %d", def.Name, recent, limit)
+	}
+	return nil
+}
+
+// admitsWithinLimits checks idempotency keys and rate limits. A reopened run takes a place regardless, and is not counted.
+func admitsWithinLimits(w *world, r *run, change *state.Change) error {
+	after := change.After
+	if after == nil {
+		return nil
+	}
+	limit := w.ledger.plans[after.Plan].Def.RateLimitConfig
+	admitted := limit != nil && (r == nil || r.Waiting) && !after.Waiting && !after.Status.Terminal() && after.Generation == 0
+	placed := 0
+	for _, other := range w.ledger.runs {
+		if other == r || other.erased || other.Name != after.Name {
+			continue
+		}
+		if key := after.IdempotencyKey; r == nil && key != "" && key == other.IdempotencyKey && other.Removal == state.Present &&
+			(other.open() || key != string(model.IdempotencyFailOnRunning)) {
+			return fmt.Errorf("a new run took the idempotency key %s of %s", key, other.label)
+		}
+		if other.open() && !other.Waiting && other.Generation == 0 && other.RateLimitKey == after.RateLimitKey {
+			placed++
+		}
+	}
+	if admitted && placed >= limit.ConcurrentExecLimit {
+		return fmt.Errorf("a run of %s began beside %d others, and its limit is %d", after.Name, placed, limit.ConcurrentExecLimit)
+	}
+	return nil
+}

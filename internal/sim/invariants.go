@@ -1,0 +1,68 @@
+package sim
+
+import "github.com/attacca-engine/attacca/internal/state"
+
+// The invariants that actors check too, from the answers that they get.
+const (
+	acknowledged = "nothing acknowledged is lost"
+	oneHolder    = "an attempt has one holder"
+)
+
+// invariant is a promise, with the moments at which it is tried. Any of them may be nil.
+type invariant struct {
+	name string
+	// change sees a stored Change, and its run as it was before; that is nil for a new run.
+	change func(*world, *run, *state.Change) error
+	// claim sees a record as a claim left it, and its run as it was before.
+	claim func(*world, *run, *state.Task) error
+	// run sees a run after each Change.
+	run func(*world, *run) error
+	// stored may read the real store, after the storm and again at rest.
+	stored func(w *world, atRest bool) error
+}
+
+var invariants = []invariant{
+	{name: acknowledged, change: buildsOnWhatIsStored, stored: storeMatchesLedger},
+	{name: oneHolder, claim: claimsOnlyFreeWork},
+	{name: "no step is repeated", change: endsOnce, run: namesAreUnique},
+	{name: "no step comes early", change: timesOutWhenDue, run: keepsOrder},
+	{name: "limits hold", change: admitsWithinLimits, claim: claimsWithinLimits},
+	{name: "counters agree with the records", run: countersAgree},
+	{name: "every blob resolves", run: blobsResolve},
+	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchLedger},
+	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
+	{name: "a completed run has run its definition", run: ranItsDefinition},
+	{name: "every message arrives", stored: messagesArrived},
+}
+
+// check tries one moment of every invariant. r, if not nil, is shown with a violation.
+func (w *world) check(r *run, try func(invariant) error) {
+	for _, i := range invariants {
+		if w.over {
+			return
+		}
+		if err := try(i); err != nil && r != nil {
+			w.fail(i.name, "%v\n%s", err, w.ledger.describeRun(r))
+		} else if err != nil {
+			w.fail(i.name, "%v", err)
+		}
+	}
+}
+
+func (w *world) inspect(atRest bool) {
+	w.check(nil, func(i invariant) error { return ask(i.stored, w, atRest) })
+}
+
+func ask[A any](moment func(*world, A) error, w *world, a A) error {
+	if moment == nil {
+		return nil
+	}
+	return moment(w, a)
+}
+
+func ask2[A, B any](moment func(*world, A, B) error, w *world, a A, b B) error {
+	if moment == nil {
+		return nil
+	}
+	return moment(w, a, b)
+}

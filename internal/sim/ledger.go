@@ -1,0 +1,282 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// ledger is what the store should hold, worked out from the commits that it accepted.
+// Invariants read it after every commit, which the store itself is too slow for; inspect compares the two.
+type ledger struct {
+	// runs are in the order of creation, and include the erased.
+	runs   []*run
+	byKey  map[state.Key]*run
+	byID   map[string]*run
+	plans  map[string]*plan.Plan
+	outbox map[state.MessageID]bool
+	// handouts holds the times of each task definition's claims, and clock the latest time of any batch.
+	handouts map[string][]int64
+	clock    int64
+	lastStep int64
+}
+
+func newLedger() *ledger {
+	return &ledger{
+		byKey: map[state.Key]*run{}, byID: map[string]*run{}, plans: map[string]*plan.Plan{},
+		outbox: map[state.MessageID]bool{}, handouts: map[string][]int64{},
+	}
+}
+
+// run is one run as it is stored.
+type run struct {
+	*state.Run
+	label  string
+	erased bool
+	// tasks are in the order of N.
+	tasks []*state.Task
+	work  map[int]*state.Work
+	blobs map[int64][]byte
+	// history holds every header that the run has had.
+	history []*state.Run
+}
+
+func (r *run) open() bool { return !r.erased && !r.Status.Terminal() }
+
+func (r *run) find(n int) (at int, found bool) {
+	return slices.BinarySearchFunc(r.tasks, n, func(t *state.Task, n int) int { return cmp.Compare(t.N, n) })
+}
+
+// task returns nil if there is no such record.
+func (r *run) task(n int) *state.Task {
+	if at, found := r.find(n); found {
+		return r.tasks[at]
+	}
+	return nil
+}
+
+// newest returns the last attempt with a name, or nil.
+func (r *run) newest(ref string, scope state.Scope) *state.Task {
+	for _, t := range slices.Backward(r.tasks) {
+		if t.Ref == ref && slices.Equal(t.Scope, scope) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *run) put(t *state.Task) {
+	if at, found := r.find(t.N); found {
+		r.tasks[at] = t
+	} else {
+		r.tasks = slices.Insert(r.tasks, at, t)
+	}
+}
+
+func (r *run) data(payload state.Payload) []byte {
+	if payload.Blob != 0 {
+		return r.blobs[payload.Blob]
+	}
+	return payload.Data
+}
+
+// dropped reports whether a record is in a pass that keepLastN has given up, and so may be half deleted.
+func (r *run) dropped(t *state.Task) bool {
+	return slices.ContainsFunc(t.Scope, func(pass state.Pass) bool {
+		loop := r.task(pass.Loop)
+		return loop == nil || pass.Number <= loop.Loop.Dropped
+	})
+}
+
+func (l *ledger) node(t *state.Task) *plan.Node {
+	if t.Shape != "" {
+		return l.plans[t.Shape].First
+	}
+	return l.plans[t.Plan].Node(t.Ref)
+}
+
+// openTasks lists the open records of open runs that pass a test.
+func (l *ledger) openTasks(keep func(*state.Task) bool) (tasks []*state.Task) {
+	for _, r := range l.runs {
+		for _, t := range r.tasks {
+			if r.open() && t.Open() && keep(t) {
+				tasks = append(tasks, t)
+			}
+		}
+	}
+	return tasks
+}
+
+// quiet reports whether nothing that a run has sent is still on its way.
+func (l *ledger) quiet(key state.Key) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(l.outbox)), func(id state.MessageID) bool { return id.From == key })
+}
+
+func (l *ledger) atRest() bool {
+	return len(l.outbox) == 0 && !slices.ContainsFunc(l.runs, func(r *run) bool { return r.open() || !r.erased && r.Draining })
+}
+
+// committed enters a stored batch in the ledger, and tries the invariants on each part of it.
+func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
+	if w.over {
+		return
+	}
+	l := w.ledger
+	l.clock = max(l.clock, batch.Now)
+	for _, admission := range outcome.Admissions {
+		l.outbox[admission.ID] = true
+		w.tally["admission"]++
+	}
+	for i, change := range batch.Changes {
+		if refusal := outcome.Refusals[i]; refusal != nil {
+			w.logf("%s is refused a change of %s: %v", n.name, l.label(change.Key), refusal)
+			w.tally["refused change"]++
+		} else {
+			w.changed(n, change)
+		}
+	}
+	for _, beat := range batch.Beats {
+		if r := l.byKey[beat.Run]; r != nil && r.task(beat.N) != nil && r.task(beat.N).Open() {
+			t := *r.task(beat.N)
+			t.UpdateTime = batch.Now
+			r.put(&t)
+		}
+	}
+	for _, claimed := range outcome.Claims {
+		for _, t := range claimed.Tasks {
+			w.claimed(n, t, batch.Now)
+		}
+	}
+}
+
+func (w *world) changed(n *node, change *state.Change) {
+	l := w.ledger
+	for _, source := range change.Plans {
+		if l.plans[source.Hash] == nil {
+			compiled, err := plan.Compile(source.Source)
+			if err != nil {
+				panic(err)
+			}
+			l.plans[source.Hash] = compiled
+		}
+	}
+	r := l.byKey[change.Key]
+	if change.After != nil || change.Erase {
+		l.lastStep = w.now
+		w.check(r, func(i invariant) error { return ask2(i.change, w, r, change) })
+		r = l.enter(change)
+		w.count(change)
+	}
+	for _, sent := range change.Sent {
+		l.outbox[sent.ID] = true
+	}
+	for _, id := range change.Consumed {
+		delete(l.outbox, id)
+	}
+	if w.tracing() {
+		w.logf("%s stores %s", n.name, l.describeChange(change))
+	}
+	if r != nil && !r.erased {
+		w.check(r, func(i invariant) error { return ask(i.run, w, r) })
+	}
+}
+
+func (l *ledger) enter(change *state.Change) *run {
+	r := l.byKey[change.Key]
+	if r == nil {
+		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}}
+		l.runs, l.byKey[change.Key], l.byID[change.After.ID] = append(l.runs, r), r, r
+	}
+	if change.Erase {
+		r.erased, r.tasks, r.work, r.blobs = true, nil, map[int]*state.Work{}, map[int64][]byte{}
+		return r
+	}
+	r.Run, r.history = change.After, append(r.history, change.After)
+	if change.Withdraw {
+		clear(r.work)
+	}
+	if change.Rearm {
+		if delete(r.work, 0); r.Due != 0 {
+			r.work[0] = &state.Work{Due: r.Due}
+		}
+	}
+	for _, write := range change.Tasks {
+		r.write(write)
+	}
+	for _, blob := range change.Blobs {
+		r.blobs[blob.ID] = blob.Data
+	}
+	for _, id := range change.DroppedBlobs {
+		delete(r.blobs, id)
+	}
+	return r
+}
+
+func (r *run) write(write state.TaskWrite) {
+	before, after := write.Before, write.After
+	if before != nil && before.Working {
+		delete(r.work, before.N)
+	}
+	if after == nil {
+		r.tasks = slices.DeleteFunc(r.tasks, func(t *state.Task) bool { return t.N == before.N })
+		return
+	}
+	t := *after
+	if stored := r.task(t.N); stored != nil && before != nil && t.UpdateTime == before.UpdateTime {
+		t.UpdateTime = stored.UpdateTime // a heartbeat stays
+	}
+	r.put(&t)
+	if write.Work != nil {
+		r.work[t.N] = write.Work
+	}
+}
+
+func (w *world) claimed(n *node, t *state.Task, now int64) {
+	l := w.ledger
+	r := l.byKey[t.Run]
+	w.logf("%s hands %s #%d %s to %s", n.name, r.label, t.N, t.Name(), t.WorkerID)
+	if w.check(r, func(i invariant) error { return ask2(i.claim, w, r, t) }); w.over {
+		return
+	}
+	held := *r.work[t.N]
+	held.Ready, held.Held = false, true
+	if held.HoldMillis != 0 {
+		held.Due = now + held.HoldMillis
+	}
+	r.work[t.N] = &held
+	r.put(t)
+	l.handouts[t.DefName], l.lastStep = append(l.handouts[t.DefName], now), w.now
+	w.crew.claims[handout{t.ID(), t.WorkerID}] = t
+}
+
+// count tallies the features that a Change shows.
+func (w *world) count(change *state.Change) {
+	note := func(what string, happened bool) {
+		if happened {
+			w.tally[what]++
+		}
+	}
+	note("erasure", change.Erase)
+	note("blob", len(change.Blobs) > 0)
+	if after := change.After; after != nil {
+		note("stored agenda", after.Owing && after.Status == model.WorkflowRunning)
+		note("stored cancellation", after.Draining)
+		note("run "+string(after.Status), change.Before == nil || change.Before.Status != after.Status)
+	}
+	for _, write := range change.Tasks {
+		if t := write.After; t != nil {
+			note("task "+w.ledger.node(t).Kind, write.Before == nil)
+			note("task "+string(t.Status), write.Before == nil || write.Before.Status != t.Status)
+			note("nested pass", len(t.Scope) > 1)
+			note("pruning", t.Loop.Pruning)
+			note("chunked fork", t.Fan.Expanding)
+			note("domain", t.Domain != "")
+		}
+	}
+}

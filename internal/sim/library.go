@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	workflowCount = 4
+	// missingWorkflow is never registered.
+	missingWorkflow = "missing"
+)
+
+var (
+	taskTypes = []string{"alpha", "beta", "gamma"}
+	picks     = []string{"a", "b", "c"}
+	domains   = []string{"", "blue", "green"}
+)
+
+type object = map[string]any
+
+func encode(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// decode reads a value into its wire type, as the API would.
+func decode[T any](value any, into *T) *T {
+	if err := wire.Decode(encode(value), into); err != nil {
+		panic(err)
+	}
+	return into
+}
+
+// padding now and then makes a payload too large for its owner's row.
+func padding(d dice) string {
+	if d.chance(0.12) {
+		return strings.Repeat("x", d.between(1900, 2600))
+	}
+	return ""
+}
+
+// library makes up a seed's definitions. A workflow starts only those before it, so every family of runs is finite.
+type library struct {
+	dice
+	taskDefs  map[string]*model.TaskDef
+	workflows []*shelf
+}
+
+// shelf is what all versions of a workflow share.
+type shelf struct {
+	name     string
+	versions int
+	// cost is about how many records a run makes, with its descendants.
+	cost      int
+	rateLimit object
+}
+
+// policies are the retries and timeouts of a task definition.
+func (l *library) policies(name string) object {
+	response := l.between(1, 4)
+	def := object{
+		"name": name, "retryCount": l.between(0, 3), "retryDelaySeconds": l.between(0, 1), "responseTimeoutSeconds": response,
+		"retryLogic": oneOf(l.dice, "FIXED", "LINEAR_BACKOFF", "EXPONENTIAL_BACKOFF"), "backoffJitterMs": oneOf(l.dice, 0, 0, 300),
+		"timeoutPolicy": oneOf(l.dice, "RETRY", "RETRY", "TIME_OUT_WF", "ALERT_ONLY"),
+	}
+	if l.chance(0.3) {
+		def["timeoutSeconds"] = response + l.between(0, 3)
+	}
+	if l.chance(0.2) {
+		def["pollTimeoutSeconds"] = l.between(1, 6)
+	}
+	if l.chance(0.2) {
+		def["totalTimeoutSeconds"] = response + l.between(3, 8)
+	}
+	return def
+}
+
+func (l *library) taskDef(name string) *model.TaskDef {
+	def := l.policies(name)
+	if l.chance(0.35) {
+		def["concurrentExecLimit"] = l.between(1, 3)
+	}
+	if l.chance(0.25) {
+		def["rateLimitPerFrequency"], def["rateLimitFrequencyInSeconds"] = l.between(2, 6), 1
+	}
+	return decode(def, model.NewTaskDef())
+}
+
+// nextVersion writes the workflow at a place in the library anew.
+func (l *library) nextVersion(place int) object {
+	s := l.workflows[place]
+	s.versions++
+	a := &author{library: l, below: l.workflows[:place], budget: 5 + 7*place}
+	def := object{"name": s.name, "version": s.versions, "tasks": a.list(0, 1, 5), "variables": object{"pick": "a"}}
+	s.cost = max(s.cost, a.spent)
+	if s.rateLimit != nil {
+		def["rateLimitConfig"] = s.rateLimit
+	}
+	if l.chance(0.2) {
+		def["timeoutSeconds"], def["timeoutPolicy"] = l.between(2, 15), "TIME_OUT_WF"
+	}
+	if l.chance(0.3) {
+		def["failureWorkflow"] = a.otherWorkflow(1)
+	}
+	if l.chance(0.4) {
+		def["outputParameters"] = object{"pick": a.pick(), "last": "${" + oneOf(l.dice, a.refs...) + ".output}"}
+	}
+	return def
+}
+
+func (w *world) register() {
+	l := w.books
+	l.taskDefs = map[string]*model.TaskDef{}
+	var defs []*model.TaskDef
+	for _, name := range taskTypes {
+		l.taskDefs[name] = l.taskDef(name)
+		defs = append(defs, l.taskDefs[name])
+	}
+	w.save(defs, func(ctx context.Context, e *engine.Engine) error { return e.Catalog.SaveTaskDefs(ctx, defs) })
+	for place := range workflowCount {
+		s := &shelf{name: fmt.Sprintf("flow%d", place)}
+		if l.chance(0.25) {
+			s.rateLimit = object{
+				"rateLimitKey": oneOf(l.dice, "all", "${workflow.input.pick}"), "concurrentExecLimit": l.between(1, 2),
+				"policy": oneOf(l.dice, "QUEUE", "QUEUE", "REJECT"),
+			}
+		}
+		l.workflows = append(l.workflows, s)
+		w.publish(place)
+	}
+}
+
+func (w *world) publish(place int) {
+	def := w.books.nextVersion(place)
+	w.save(def, func(ctx context.Context, e *engine.Engine) error {
+		return e.Catalog.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
+	})
+}
+
+func (w *world) save(what any, request func(context.Context, *engine.Engine) error) {
+	if w.tracing() {
+		w.logf("definition %s", encode(what))
+	}
+	if err := w.call("save a definition", request); err != nil && !errors.Is(err, fault.ErrUnavailable) {
+		w.fail("generated definitions are valid", "%v", err)
+	}
+}
+
+// revise is the actor that publishes new versions under running workflows.
+func (w *world) revise() {
+	if w.sleep(w.between(2000, 12_000)); !w.calm {
+		w.publish(w.IntN(workflowCount))
+	}
+}

@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+var errInjected = fault.Unavailable("injected fault")
+
+// link is one node's connection to the store. Others may run, and anything may fail, before and after each call.
+type link struct {
+	store.Store
+	node *node
+}
+
+// travel is one way of a call. crashes is the chance that the node dies on it.
+func (l *link) travel(crashes float64) error {
+	n, w := l.node, l.node.w
+	delay := 0
+	if w.chance(0.3) {
+		delay = w.between(1, 4)
+	} else if !w.calm && w.chance(0.01) {
+		delay = w.between(20, 600)
+	}
+	w.sleep(delay)
+	if !w.calm && w.nodeFaults && w.chance(crashes) {
+		w.replace(n)
+	}
+	if n.dead || w.now < n.cutUntil || !w.calm && w.chance(w.storeFaults) {
+		return errInjected
+	}
+	return nil
+}
+
+func over[T any](l *link, crashes float64, call func() (T, error)) (result T, err error) {
+	if err := l.travel(crashes); err != nil {
+		return result, err
+	}
+	answer, err := call()
+	if lost := l.travel(crashes); lost != nil {
+		return result, lost
+	}
+	return answer, err
+}
+
+func (l *link) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
+	stored := false
+	outcome, err := over(l, 0.004*float64(min(len(batch.Changes), 2)), func() (*store.Outcome, error) {
+		outcome, err := l.Store.Commit(ctx, batch)
+		if stored = err == nil; stored {
+			l.node.w.committed(l.node, batch, outcome)
+		}
+		return outcome, err
+	})
+	if stored && err != nil {
+		l.node.w.logf("%s does not learn that its commit was stored", l.node.name)
+		l.node.w.tally["commit of unknown outcome"]++
+	}
+	return outcome, err
+}
+
+func (l *link) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
+	return over(l, 0, func() (*store.Due, error) { return l.Store.TakeDue(ctx, now, limit) })
+}
+
+func (l *link) TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
+	return over(l, 0.01, func() (bool, error) { return l.Store.TakeTurn(ctx, key, node, now, until) })
+}
+
+func (l *link) Run(ctx context.Context, key state.Key) (*state.Run, error) {
+	return over(l, 0, func() (*state.Run, error) { return l.Store.Run(ctx, key) })
+}
+
+func (l *link) Alias(ctx context.Context, id string) (state.Key, error) {
+	return over(l, 0, func() (state.Key, error) { return l.Store.Alias(ctx, id) })
+}
+
+func (l *link) Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error) {
+	return over(l, 0, func() ([]*state.Task, error) { return l.Store.Tasks(ctx, key, selection) })
+}
+
+func (l *link) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error) {
+	return over(l, 0, func() ([]byte, error) { return l.Store.Blob(ctx, key, id) })
+}
+
+func (l *link) Plan(ctx context.Context, hash string) ([]byte, error) {
+	return over(l, 0, func() ([]byte, error) { return l.Store.Plan(ctx, hash) })
+}
+
+func (l *link) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error) {
+	var tasks []*state.Task
+	run, err := over(l, 0, func() (run *state.Run, err error) {
+		run, tasks, err = l.Store.Snapshot(ctx, key, withTasks)
+		return run, err
+	})
+	return run, tasks, err
+}
+
+func (l *link) ListRuns(ctx context.Context, filter store.RunFilter) ([]store.RunRef, error) {
+	return over(l, 0, func() ([]store.RunRef, error) { return l.Store.ListRuns(ctx, filter) })
+}
+
+func (l *link) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
+	return over(l, 0, func() (store.Page[state.Task], error) { return l.Store.SearchTasks(ctx, search) })
+}
+
+func (l *link) Polls(ctx context.Context, taskType string) ([]store.Poll, error) {
+	return over(l, 0, func() ([]store.Poll, error) { return l.Store.Polls(ctx, taskType) })
+}
+
+func (l *link) MetaRevision(ctx context.Context) (int64, error) {
+	return over(l, 0, func() (int64, error) { return l.Store.MetaRevision(ctx) })
+}
+
+func (l *link) Documents(ctx context.Context, kind store.Kind, name string) ([]store.Document, error) {
+	return over(l, 0, func() ([]store.Document, error) { return l.Store.Documents(ctx, kind, name) })
+}
+
+func (l *link) WriteDocuments(ctx context.Context, revision int64, put, drop []store.Document) error {
+	_, err := over(l, 0.01, func() (any, error) { return nil, l.Store.WriteDocuments(ctx, revision, put, drop) })
+	return err
+}
+
+func (l *link) Shared() bool { return l.node.w.shared }
+func (l *link) Now() int64   { return l.node.Now() }
+
+func (l *link) Announce(topics []string) {
+	w := l.node.w
+	for _, other := range w.live {
+		if other != l.node && !l.node.dead && !w.chance(w.lostNews) {
+			other.news = append(other.news, topics...)
+			if len(other.hasNews) == 0 {
+				other.hasNews <- struct{}{}
+			}
+		}
+	}
+}
+
+func (l *link) Listen(ctx context.Context, heard func(topic string)) {
+	for n := l.node; n.Wait(ctx, n.hasNews, 0); n.news = nil {
+		for _, topic := range n.news {
+			heard(topic)
+		}
+	}
+}

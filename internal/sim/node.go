@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+// node is one life of a server. It is its engine's Runtime and log handler.
+type node struct {
+	w      *world
+	name   string
+	engine *engine.Engine
+	skew   int64
+	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
+	dead                  bool
+	frozenUntil, cutUntil int64
+	// news holds the announcements that it has yet to hear.
+	news    []string
+	hasNews chan struct{}
+}
+
+func (w *world) boot() *node {
+	w.born++
+	n := &node{w: w, name: fmt.Sprintf("node%d", w.born), hasNews: make(chan struct{}, 1)}
+	if w.shared {
+		n.skew = int64(w.between(-20, 20))
+	}
+	link := &link{Store: w.store, node: n}
+	n.engine = engine.New(engine.Options{
+		Store: link, Catalog: catalog.New(link, catalog.Options{Now: n.Now, Shared: w.shared}),
+		Scripts: scripts{n}, HTTP: remote{n}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
+	})
+	n.engine.Launch()
+	w.logf("%s starts", n.name)
+	return n
+}
+
+func (w *world) crash(n *node) {
+	if !n.dead {
+		n.dead, n.frozenUntil = true, 0
+		w.logf("%s dies", n.name)
+		w.spawn(n, func() { n.engine.Stop(0) })
+	}
+}
+
+// replace crashes a node, and starts another in its place.
+func (w *world) replace(n *node) {
+	w.crash(n)
+	if at := slices.Index(w.live, n); at >= 0 && !w.over {
+		w.tally["crash"]++
+		w.live[at] = w.boot()
+	}
+}
+
+// harmNode is the actor that kills, stops, freezes and cuts off nodes.
+func (w *world) harmNode() {
+	if w.sleep(w.between(100, 5000)); w.calm || w.over {
+		return
+	}
+	n, until := oneOf(w.dice, w.live...), w.now+int64(oneOf(w.dice, 50, 700, 4000, 10_000))
+	switch w.IntN(5) {
+	case 0:
+		w.logf("%s freezes for %d ms", n.name, until-w.now)
+		w.tally["freeze"]++
+		n.frozenUntil = until
+	case 1:
+		w.logf("%s loses the store for %d ms", n.name, until-w.now)
+		w.tally["outage"]++
+		n.cutUntil = until
+	case 2:
+		w.logf("%s shuts down", n.name)
+		n.engine.Drain()
+		w.sleep(w.between(0, 300))
+		w.replace(n)
+	default:
+		w.replace(n)
+	}
+}
+
+// call makes a request of any node, on that node's time. An error that is neither a refusal nor an outage is a violation.
+func (w *world) call(what string, request func(ctx context.Context, e *engine.Engine) error) error {
+	n, caller := oneOf(w.dice, w.live...), w.current
+	caller.node = n
+	w.sleep(0)
+	w.logf("%s is asked to %s", n.name, what)
+	err := request(context.Background(), n.engine)
+	caller.node = nil
+	if err != nil {
+		w.logf("%s does not %s: %v", n.name, what, err)
+	}
+	if err != nil && !fault.IsRefusal(err) && !errors.Is(err, fault.ErrUnavailable) {
+		w.fail("no internal error", "%s failed to %s: %v", n.name, what, err)
+	}
+	return err
+}
+
+func (n *node) Now() int64     { return n.w.now + n.skew }
+func (n *node) Go(task func()) { n.w.spawn(n, task) }
+func (n *node) Uint64() uint64 { return n.w.Uint64() }
+
+func (n *node) Wait(ctx context.Context, signal <-chan struct{}, timeout time.Duration) bool {
+	if timeout == 0 {
+		return n.w.wait(ctx, signal, never)
+	}
+	return n.w.wait(ctx, signal, n.w.now+max(timeout.Milliseconds(), 1))
+}
+
+func (*node) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+func (n *node) WithAttrs([]slog.Attr) slog.Handler             { return n }
+func (n *node) WithGroup(string) slog.Handler                  { return n }
+
+// Handle takes any complaint but that of an injected outage for a violation.
+func (n *node) Handle(_ context.Context, record slog.Record) error {
+	text, injected := record.Message, false
+	record.Attrs(func(attr slog.Attr) bool {
+		err, _ := attr.Value.Any().(error)
+		text, injected = text+" "+attr.String(), injected || errors.Is(err, errInjected)
+		return true
+	})
+	if !injected {
+		n.w.fail("no internal error", "%s logged: %s", n.name, text)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package sim
+
+import (
+	"context"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// control is one kind of control call.
+type control struct {
+	name string
+	// forEnded says which runs it is meant for. Now and then it is sent to the others.
+	forEnded bool
+	send     func(ctx context.Context, w *world, e *engine.Engine, r *run) error
+	// shows, unless nil, must hold for one of the run's headers between the call and its success.
+	shows func(before, after *state.Run) bool
+}
+
+// steering counts a run's control calls. Two that overlap may hide each other's effect.
+type steering struct{ underWay, made int }
+
+func reopened(before, after *state.Run) bool { return after.Generation > before.Generation }
+
+var (
+	pause = control{"pause", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
+		return e.Pause(ctx, r.ID)
+	}, func(_, after *state.Run) bool { return after.Status != model.WorkflowRunning }}
+
+	resume = control{"resume", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
+		return e.Resume(ctx, r.ID)
+	}, func(_, after *state.Run) bool { return after.Status != model.WorkflowPaused }}
+
+	terminate = control{"terminate", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		return e.Terminate(ctx, r.ID, "by hand", w.chance(0.3))
+	}, func(_, after *state.Run) bool { return after.Status == model.WorkflowTerminated }}
+
+	retry = control{"retry", true, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
+		return e.Retry(ctx, r.ID, false)
+	}, reopened}
+
+	retryDeepest = control{"retry the deepest failure of", true, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
+		return e.Retry(ctx, r.ID, true)
+	}, nil}
+
+	restart = control{"restart", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		return e.Restart(ctx, r.ID, w.chance(0.5))
+	}, reopened}
+
+	rerun = control{"rerun", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		request := new(model.RerunRequest)
+		if len(r.tasks) > 0 && w.chance(0.9) {
+			from := oneOf(w.dice, r.tasks...)
+			request.ReRunFromTaskID = from.ID()
+			w.logf("the rerun is from %s", describeTask(from))
+		}
+		if w.chance(0.2) {
+			request.WorkflowInput = encode(object{"pick": oneOf(w.dice, picks...), "task": "alpha", "pad": padding(w.dice)})
+		}
+		return e.Rerun(ctx, r.ID, request)
+	}, reopened}
+
+	skip = control{"skip a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		return e.Skip(ctx, r.ID, oneOf(w.dice, w.ledger.plans[r.Plan].Nodes...).Ref, &model.SkipTaskRequest{TaskOutput: w.output()})
+	}, func(before, after *state.Run) bool { return len(after.Skipped) > len(before.Skipped) }}
+
+	resetCallbacks = control{"reset the callbacks of", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
+		return e.ResetCallbacks(ctx, r.ID)
+	}, nil}
+
+	remove = control{"remove", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		return e.Remove(ctx, r.ID, !r.open() && w.chance(0.5))
+	}, func(_, after *state.Run) bool { return after.Removal != state.Present }}
+
+	removeEnded = control{remove.name, true, remove.send, remove.shows}
+
+	signal = control{"signal", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		_, err := e.Signal(ctx, r.ID, oneOf(w.dice, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
+		return err
+	}, nil}
+
+	setVariables = control{"set the variables of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		return e.UpdateState(ctx, r.ID, &model.StateUpdate{Variables: w.output()})
+	}, func(before, after *state.Run) bool { return after.Revision > before.Revision }}
+
+	// overrule ends a task that the engine is working on itself.
+	overrule = control{"overrule a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		tasks := w.ledger.openTasks(func(t *state.Task) bool { return t.Run == r.Key && !w.ledger.node(t).IsOperator() })
+		if len(tasks) == 0 {
+			return e.Decide(ctx, r.ID)
+		}
+		return e.Update(ctx, w.result(oneOf(w.dice, tasks...), oneOf(w.dice, model.TaskCompleted, model.TaskFailed)))
+	}, nil}
+
+	requeue = control{"requeue a task type, for the sake of", false, func(ctx context.Context, w *world, e *engine.Engine, _ *run) error {
+		w.crew.requeued[taskTypes[0]] = true
+		_, err := e.Requeue(ctx, taskTypes[0])
+		return err
+	}, nil}
+)
+
+// controls repeats the calls that lead to the most states.
+var controls = []control{
+	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, restart, rerun, rerun, rerun,
+	skip, skip, resetCallbacks, remove, removeEnded, signal, setVariables, overrule, requeue,
+}
+
+// operate is the operator who steers runs, children too. A call often follows close on another in the same family.
+func (w *world) operate() {
+	w.sleep(w.between(50, 1200))
+	candidates := w.ledger.runs
+	for len(candidates) > 0 && !w.calm && !w.over {
+		r, c := oneOf(w.dice, candidates...), oneOf(w.dice, controls...)
+		if (r.erased || c.forEnded == r.open()) && w.chance(0.9) {
+			continue
+		}
+		if r.Status == model.WorkflowPaused && w.chance(0.5) {
+			c = resume
+		}
+		if w.steer(r, c); w.chance(0.5) {
+			return
+		}
+		w.sleep(w.between(0, 20))
+		candidates = slices.DeleteFunc(slices.Clone(w.ledger.runs), func(other *run) bool {
+			return other != r && other.ParentID != r.ID && other.ID != r.ParentID
+		})
+	}
+}
+
+func (w *world) steer(r *run, c control) {
+	if w.steering[r.ID] == nil {
+		w.steering[r.ID] = new(steering)
+	}
+	s := w.steering[r.ID]
+	s.underWay++
+	s.made++
+	alone, made, since := s.underWay == 1, s.made, len(r.history)-1
+	err := w.call(c.name+" "+r.label, func(ctx context.Context, e *engine.Engine) error { return c.send(ctx, w, e, r) })
+	if s.underWay--; err != nil {
+		return
+	}
+	w.tally["control "+c.name]++
+	// A relative's message may reopen the run in the very step that carries the call out.
+	shown := func(after *state.Run) bool {
+		return c.shows(r.history[since], after) || reopened(r.history[since], after)
+	}
+	if c.shows != nil && alone && made == s.made && !r.erased && !slices.ContainsFunc(r.history[since:], shown) {
+		w.fail(acknowledged, "the engine agreed to %s %s, which shows no sign of it\n%s", c.name, r.label, w.ledger.describeRun(r))
+	}
+}

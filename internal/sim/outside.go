@@ -1,0 +1,61 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/systask"
+)
+
+// brokenScript always throws.
+const brokenScript = "broken()"
+
+// scripts evaluates the forms that the generator writes: a path, a path below a number, and brokenScript.
+type scripts struct{ node *node }
+
+func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, error) {
+	w := s.node.w
+	if !w.calm && w.chance(0.03) { // long enough for a decision to be committed as it stands
+		w.wait(ctx, nil, w.now+600)
+	}
+	if !w.calm && w.chance(w.storeFaults) {
+		return nil, errInjected
+	}
+	if request.Source == brokenScript {
+		return nil, &script.Error{Kind: script.Syntax, Message: "broken is not defined"}
+	}
+	path, bound, compares := strings.Cut(strings.TrimPrefix(request.Source, "return "), " < ")
+	value := request.Input
+	for _, key := range strings.Split(path, ".")[1:] {
+		value, _ = jsonv.Member(value, key)
+	}
+	if compares {
+		number, _ := jsonv.AsInt(value)
+		limit, err := strconv.ParseInt(bound, 10, 64)
+		return jsonv.Encode(number < limit), err
+	}
+	if request.Language == script.JQ {
+		value = []any{value}
+	}
+	return jsonv.Encode(value), nil
+}
+
+// remote answers HTTP tasks, sometimes after longer than a call's lease.
+type remote struct{ node *node }
+
+func (r remote) Run(ctx context.Context, _ any) systask.Result {
+	w := r.node.w
+	took := w.between(1, 300)
+	if !w.calm && w.chance(w.misconduct) {
+		took = w.between(1000, 11_000)
+	}
+	w.wait(ctx, nil, w.now+int64(took))
+	if !w.calm && w.chance(w.misconduct) {
+		return systask.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
+	}
+	return systask.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
+}

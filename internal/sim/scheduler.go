@@ -1,0 +1,119 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+)
+
+// dice is the only source of chance.
+type dice struct{ *rand.Rand }
+
+func (d dice) chance(rate float64) bool { return rate > 0 && d.Float64() < rate }
+
+// between includes both bounds.
+func (d dice) between(low, high int) int { return low + d.IntN(high-low+1) }
+
+func oneOf[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
+
+const never = math.MaxInt64
+
+// thread is a goroutine that runs only when the scheduler resumes it.
+type thread struct {
+	// node is nil for an actor.
+	node    *node
+	resume  func() (struct{}, bool)
+	suspend func(struct{}) bool
+
+	// It can run once any of these has fired.
+	ctx    context.Context
+	signal <-chan struct{}
+	wakeAt int64
+}
+
+// readyAt is the earliest time at which the thread can run, as things stand.
+func (t *thread) readyAt() int64 {
+	at := t.wakeAt
+	if len(t.signal) > 0 || t.ctx != nil && t.ctx.Err() != nil {
+		at = 0
+	}
+	if t.node != nil {
+		at = max(at, t.node.frozenUntil)
+	}
+	return at
+}
+
+// scheduler runs one thread at a time, in virtual time.
+type scheduler struct {
+	dice
+	now      int64
+	threads  []*thread
+	current  *thread
+	runnable []*thread
+	// storming counts the actors that have yet to notice the calm.
+	storming int
+	panicked func(report string)
+}
+
+func (s *scheduler) spawn(owner *node, body func()) {
+	t := &thread{node: owner}
+	t.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.panicked(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+			}
+		}()
+		t.suspend = yield
+		body()
+	})
+	s.threads = append(s.threads, t)
+}
+
+// turn runs one thread up to its next wait. It reports false if none can ever run again.
+func (s *scheduler) turn() bool {
+	if s.chance(0.02) { // work takes time, so deadlines also fall while others are runnable
+		s.now += int64(s.between(1, 3))
+	}
+	next := int64(never)
+	s.runnable = s.runnable[:0]
+	for _, t := range s.threads {
+		at := max(t.readyAt(), s.now)
+		if at < next {
+			next, s.runnable = at, s.runnable[:0]
+		}
+		if at == next {
+			s.runnable = append(s.runnable, t)
+		}
+	}
+	if next == never {
+		return false
+	}
+	s.now, s.current = next, oneOf(s.dice, s.runnable...)
+	if _, alive := s.current.resume(); !alive {
+		s.threads = slices.DeleteFunc(s.threads, func(t *thread) bool { return t == s.current })
+	}
+	return true
+}
+
+// wait suspends the running thread, and reports whether it then received from the signal.
+func (s *scheduler) wait(ctx context.Context, signal <-chan struct{}, wakeAt int64) bool {
+	t := s.current
+	t.ctx, t.signal, t.wakeAt = ctx, signal, wakeAt
+	t.suspend(struct{}{})
+	if s.now >= wakeAt && s.chance(0.5) { // like select, it may take either of two that are ready
+		return false
+	}
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// sleep with 0 only lets others run.
+func (s *scheduler) sleep(millis int) { s.wait(context.Background(), nil, s.now+int64(millis)) }

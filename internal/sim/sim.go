@@ -1,0 +1,170 @@
+// Package sim runs the real engine on the real store under a seeded scheduler, with faults, and checks invariants.
+//
+// A seed decides everything: the definitions, which goroutine runs next, what workers and operators do, and when
+// nodes and the store fail. Time is virtual. A simulation has a storm, in which all of that happens, and then a calm,
+// in which workers behave and every run must come to its end.
+//
+//	go test ./internal/sim                                  # the usual seeds
+//	go test ./internal/sim -run Seeds -seeds 20000          # a long run; -from picks the first
+//	go test ./internal/sim -run Seeds -seed 42 -v           # one seed, with its trace
+//
+// A new feature adds its tasks to taskKinds, its users to actors, and its promises to invariants.
+// Nothing here may range over a map, or read a real clock, where that could reach the trace.
+package sim
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+)
+
+const (
+	epoch = 1_800_000_000_000
+	// stuckMillis is how long the calm may go without a step: well past every lease, timeout and retry delay.
+	stuckMillis = 60_000
+	maxTurns    = 1_000_000
+)
+
+// Violation is the first broken invariant of a simulation.
+type Violation struct {
+	Seed      uint64
+	Invariant string
+	Detail    string
+}
+
+func (v *Violation) Error() string {
+	return fmt.Sprintf("seed %d breaks %q: %s", v.Seed, v.Invariant, v.Detail)
+}
+
+// Tally counts what happened, by kind, so that a test can tell that the seeds reach every feature.
+type Tally map[string]int
+
+// profile is the part of a seed that holds for the whole simulation. Rates are chances from 0 to 1.
+type profile struct {
+	nodes, steps int
+	shared       bool
+	stormMillis  int64
+	// storeFaults is per call, misconduct per task that a worker takes, and lostNews per announcement.
+	storeFaults, misconduct, lostNews float64
+	nodeFaults                        bool
+	operators                         int
+}
+
+// world is one simulation. Only one goroutine runs at a time, so nothing in it is locked.
+type world struct {
+	*scheduler
+	profile
+	seed   uint64
+	store  *sqlite.Store
+	live   []*node
+	born   int
+	books  *library
+	ledger *ledger
+	crew   crew
+	// steering counts the control calls under way, and those ever made, for each run.
+	steering map[string]*steering
+
+	calm, over bool
+	trace      io.Writer
+	tally      Tally
+	violation  *Violation
+}
+
+// Run simulates one seed. If trace is not nil, every event is written to it.
+// The error is a *Violation, unless the simulation itself could not be set up.
+func Run(seed uint64, trace io.Writer) (Tally, error) {
+	memory, err := sqlite.OpenMemory(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	defer memory.Close()
+	w := &world{
+		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
+		seed:      seed, store: memory, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{},
+		trace: trace, tally: Tally{},
+	}
+	w.profile, w.books = w.rollProfile(), &library{dice: dice{rand.New(rand.NewPCG(seed, 1))}}
+	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }
+	w.logf("seed %d: %+v", seed, w.profile)
+	w.spawn(nil, w.direct)
+	for turns := 0; w.turn(); turns++ {
+		if turns == maxTurns {
+			w.fail("every run ends", "the nodes spin without end\n%s", w.ledger.describeOpen())
+		} else if turns == 2*maxTurns {
+			break
+		}
+	}
+	if len(w.threads) > 0 {
+		w.fail("a stopped node leaves no goroutine", "%d still wait", len(w.threads))
+	}
+	if w.violation != nil {
+		return w.tally, w.violation
+	}
+	return w.tally, nil
+}
+
+func (w *world) rollProfile() profile {
+	p := profile{
+		nodes: oneOf(w.dice, 1, 1, 2, 3), steps: oneOf(w.dice, 0, 0, 1, 2, 3, 4, 5, 8, 20), stormMillis: int64(w.between(6000, 16_000)),
+		storeFaults: oneOf(w.dice, 0, 0.002, 0.02), misconduct: oneOf(w.dice, 0.03, 0.15, 0.4), lostNews: oneOf(w.dice, 0, 0.2, 1),
+		nodeFaults: w.chance(0.6), operators: oneOf(w.dice, 0, 1, 1, 2, 3),
+	}
+	p.shared = p.nodes > 1 || w.chance(0.2)
+	return p
+}
+
+// direct takes the simulation through its phases.
+func (w *world) direct() {
+	defer w.windDown()
+	w.calm = true
+	for range w.nodes {
+		w.live = append(w.live, w.boot())
+	}
+	w.register()
+	w.calm = false
+	for _, a := range actors {
+		for range a.count(w.profile) {
+			w.spawn(nil, func() { w.play(a) })
+		}
+	}
+	for end := w.now + w.stormMillis; w.now < end && !w.over; {
+		w.sleep(500)
+	}
+	w.inspect(false)
+	w.calm = true
+	w.logf("the calm begins")
+	for since := w.now; !w.over && (w.storming > 0 || !w.ledger.atRest()); w.sleep(250) {
+		if w.now-max(since, w.ledger.lastStep) > stuckMillis {
+			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, w.ledger.describeOpen())
+		}
+	}
+	w.inspect(true)
+}
+
+func (w *world) windDown() {
+	w.over = true
+	for _, n := range w.live {
+		w.crash(n)
+	}
+}
+
+// fail ends the simulation. Only the first violation counts, since the rest may follow from it.
+func (w *world) fail(invariant, format string, args ...any) {
+	if w.violation == nil {
+		w.violation = &Violation{Seed: w.seed, Invariant: invariant, Detail: fmt.Sprintf(format, args...)}
+		w.logf("VIOLATION: %s", invariant)
+	}
+	w.over = true
+}
+
+func (w *world) tracing() bool { return w.trace != nil && !w.over }
+
+func (w *world) logf(format string, args ...any) {
+	if w.tracing() {
+		fmt.Fprintf(w.trace, "%8.3f %s\n", float64(w.now-epoch)/1000, fmt.Sprintf(format, args...))
+	}
+}

@@ -1,0 +1,75 @@
+package sim_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/sim"
+)
+
+var (
+	seeds = flag.Uint64("seeds", 300, "how many seeds to simulate")
+	from  = flag.Uint64("from", 1, "the first seed")
+	seed  = flag.Uint64("seed", 0, "simulate only this seed, and print its trace")
+)
+
+// features must each happen in any few hundred seeds, or the simulation has stopped testing them.
+var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refused change,admission,erasure,blob,domain,"+
+	"stored agenda,stored cancellation,nested pass,pruning,chunked fork,"+
+	"run COMPLETED,run FAILED,run TIMED_OUT,run TERMINATED,run PAUSED,"+
+	"task TIMED_OUT,task CANCELED,task SKIPPED,task COMPLETED_WITH_ERRORS,task FAILED_WITH_TERMINAL_ERROR,"+
+	"task SIMPLE,task HTTP,task SWITCH,task DECISION,task FORK_JOIN,task FORK_JOIN_DYNAMIC,task JOIN,task EXCLUSIVE_JOIN,"+
+	"task DO_WHILE,task SUB_WORKFLOW,task START_WORKFLOW,task WAIT,task HUMAN,task SET_VARIABLE,task TERMINATE,task NOOP,"+
+	"task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,"+
+	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal", ",")
+
+func TestSeeds(t *testing.T) {
+	if *seed != 0 {
+		if _, err := sim.Run(*seed, os.Stdout); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	count, failures, total := *seeds, 0, sim.Tally{}
+	if testing.Short() {
+		count = min(count, 30)
+	}
+	for i := range count {
+		tally, err := sim.Run(*from+i, nil)
+		if err != nil {
+			t.Errorf("%v\nTo see how: go test ./internal/sim -run Seeds -v -seed %d", err, *from+i)
+			if failures++; failures == 20 {
+				t.FailNow()
+			}
+		}
+		for what, times := range tally {
+			total[what] += times
+		}
+	}
+	t.Log(total)
+	for _, feature := range features {
+		if count >= 200 && total[feature] == 0 {
+			t.Errorf("no seed reached %q", feature)
+		}
+	}
+}
+
+func TestASeedReplaysExactly(t *testing.T) {
+	for seed := range uint64(12) {
+		var first, second bytes.Buffer
+		_, _ = sim.Run(seed+1, &first) // a violation is TestSeeds' to report, and must replay too
+		_, _ = sim.Run(seed+1, &second)
+		a, b := strings.Split(first.String(), "\n"), strings.Split(second.String(), "\n")
+		for i := range min(len(a), len(b)) {
+			if a[i] != b[i] {
+				t.Fatalf("seed %d differs at line %d:\n%s\n%s", seed+1, i+1, a[i], b[i])
+			}
+		}
+		if len(a) != len(b) || len(a) < 20 {
+			t.Fatalf("seed %d left traces of %d and %d lines", seed+1, len(a), len(b))
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// crew is what the workers know between them.
+type crew struct {
+	polls int
+	// claims holds each record as it was claimed. Every poll has a worker id of its own.
+	claims map[handout]*state.Task
+	// delivered marks the attempts that have reached a worker, and yielded the tasks that a worker has ever given back.
+	delivered map[attempt]bool
+	yielded   map[state.TaskAddress]bool
+	// requeued marks the task types whose held tasks an operator has offered again.
+	requeued map[string]bool
+}
+
+type handout struct{ taskID, workerID string }
+
+type attempt struct {
+	state.TaskAddress
+	resets int
+}
+
+func newCrew() crew {
+	return crew{
+		claims: map[handout]*state.Task{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{}, requeued: map[string]bool{},
+	}
+}
+
+// work is one poll of a worker. It mostly asks where the ledger has work, since empty polls only cost time.
+func (w *world) work() {
+	w.crew.polls++
+	poll := service.Poll{
+		TaskType: oneOf(w.dice, taskTypes...), Domain: oneOf(w.dice, domains...), WorkerID: fmt.Sprintf("worker%d", w.crew.polls),
+		Count: oneOf(w.dice, 1, 1, 2, 5), Timeout: oneOf(w.dice, 0, 100*time.Millisecond, 600*time.Millisecond),
+	}
+	ready := w.ledger.openTasks(func(t *state.Task) bool {
+		return t.Status == model.TaskScheduled && !t.Delayed && w.books.taskDefs[t.Type] != nil
+	})
+	if len(ready) > 0 {
+		t := oneOf(w.dice, ready...)
+		poll.TaskType, poll.Domain = t.Type, t.Domain
+	} else if w.calm || w.chance(0.85) {
+		w.sleep(w.between(20, 300))
+		return
+	}
+	var delivery *service.Delivery
+	err := w.call("find "+poll.TaskType+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
+		delivery, err = e.Poll(ctx, poll)
+		return err
+	})
+	if err != nil || len(delivery.Tasks) == 0 {
+		w.sleep(w.between(100, 600))
+		return
+	}
+	w.receive(delivery, poll.WorkerID)
+	w.sleep(w.between(0, 50))
+}
+
+func (w *world) receive(delivery *service.Delivery, workerID string) {
+	unsent := !w.calm && w.chance(w.misconduct/5)
+	for _, rendered := range delivery.Tasks {
+		var shown struct{ TaskID string }
+		err := json.Unmarshal(rendered, &shown)
+		t := w.crew.claims[handout{shown.TaskID, workerID}]
+		if t == nil {
+			w.fail(oneHolder, "%s received a task that no commit gave it (%v): %s", workerID, err, rendered)
+			return
+		}
+		if unsent {
+			continue
+		}
+		this := attempt{t.Address(), t.Resets}
+		if w.crew.delivered[this] && !w.crew.yielded[t.Address()] && !w.crew.requeued[t.Type] {
+			w.fail(oneHolder, "%s %s reached a second worker, though the first never gave it back", w.ledger.label(t.Run), describeTask(t))
+		}
+		w.crew.delivered[this] = true
+		w.spawn(nil, func() { w.perform(t) })
+	}
+	if unsent {
+		w.logf("the reply to %s is not sent", workerID)
+		delivery.Release()
+	}
+}
+
+// perform is a worker's whole dealing with one task.
+func (w *world) perform(t *state.Task) {
+	w.sleep(w.between(0, 200))
+	result := w.result(t, model.TaskCompleted)
+	if !w.calm && w.chance(w.misconduct) {
+		switch w.IntN(9) {
+		case 0: // it dies
+			return
+		case 1: // it answers late
+			w.sleep(w.between(900, 5000))
+		case 2: // it is slow, but says so
+			for range w.between(1, 4) {
+				w.sleep(oneOf(w.dice, 500, 990, 1990))
+				w.report(t, &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), ExtendLease: true})
+			}
+		case 3: // it answers twice, and differently
+			w.spawn(nil, func() { w.report(t, w.result(t, oneOf(w.dice, model.TaskCompleted, model.TaskFailed))) })
+		case 4:
+			result.Status, result.CallbackAfterSeconds = model.TaskInProgress, int64(w.between(0, 2))
+			w.crew.yielded[t.Address()] = true
+		case 5:
+			result.Status = oneOf(w.dice, model.TaskFailedWithTerminalError, model.TaskCanceled)
+		default:
+			result.Status = model.TaskFailed
+		}
+	}
+	w.report(t, result)
+}
+
+func (w *world) output() model.Object {
+	return encode(object{"pick": oneOf(w.dice, picks...), "pad": padding(w.dice), "mark": w.Uint32()})
+}
+
+func (w *world) result(t *state.Task, status model.TaskStatus) *model.TaskResult {
+	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: w.output()}
+}
+
+// report sends a result, again after an outage, and holds the engine to its answer.
+func (w *world) report(t *state.Task, result *model.TaskResult) {
+	r := w.ledger.byKey[t.Run]
+	what := fmt.Sprintf("update %s #%d to %s", r.label, t.N, result.Status) + when(result.ExtendLease, "a longer lease")
+	for tries := 0; tries < 3 && !w.over; tries++ {
+		generation := r.Generation
+		err := w.call(what, func(ctx context.Context, e *engine.Engine) error { return e.Update(ctx, result) })
+		if errors.Is(err, fault.ErrUnavailable) {
+			w.sleep(w.between(10, 500))
+			continue
+		}
+		now := r.task(t.N)
+		if now == nil || r.Generation != generation || r.Removal != state.Present {
+			return
+		}
+		if err != nil {
+			w.fail(acknowledged, "the engine would not %s, which exists: %v", what, err)
+		} else if result.Status.Terminal() && now.Open() && r.open() && !result.ExtendLease {
+			w.fail(acknowledged, "the engine agreed to %s, which is still %s", what, now.Status)
+		}
+		return
+	}
+}
