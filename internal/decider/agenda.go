@@ -42,7 +42,7 @@ func (d *Decision) advance() {
 			n := d.agenda[0]
 			d.agenda = d.agenda[1:]
 			d.visit(n)
-		case d.run.Unsettled == 0:
+		case d.run.Unsettled == 0 || d.heldByTerminator():
 			d.step(nil, d.complete)
 		default:
 			d.run.Owing = d.run.Owing && !d.agendaLoaded
@@ -105,6 +105,9 @@ func try(piece func()) (reason string) {
 func (d *Decision) unstage() {
 	for _, t := range d.staged {
 		d.note(&state.TaskWrite{After: t})
+		if d.WatchTasks && t.Status == model.TaskScheduled && queueOf(t, d.node(t)) != "" {
+			d.happen(TaskChanged, t)
+		}
 		d.run.Unsettled++
 		if pass := t.Scope.Innermost(); pass.Loop != 0 {
 			d.edit(d.record(pass.Loop)).Loop.Unsettled++
@@ -126,7 +129,12 @@ func (d *Decision) visit(n int) {
 		return
 	}
 	if t.Open() || t.Fan.Expanding {
-		d.step(t, func() { operatorOf(node).act(d, t, node) })
+		d.step(t, func() {
+			if !t.Delayed {
+				operatorOf(node).act(d, t, node)
+			}
+			d.useHeld(t, node)
+		})
 	} else if !t.Settled {
 		d.step(t, func() { d.settle(t, node) })
 	}

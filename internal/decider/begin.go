@@ -2,6 +2,7 @@ package decider
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -20,6 +21,7 @@ type Begin struct {
 	Request    *model.StartWorkflowRequest
 	// Launch is nil when a client asks.
 	Launch *state.Launch
+	Origin state.Origin
 	// Mocked lists the refs whose results a test supplies.
 	Mocked []string
 	// Queue makes the run wait for a place under its rate limit, where otherwise the store refuses it if none is free.
@@ -34,12 +36,13 @@ func (b *Begin) apply(d *Decision) error {
 		StartTime: d.Now, UpdateTime: d.Now, Input: state.Payload{Data: request.Input}, Variables: state.Payload{Data: def.Variables},
 		RunDetail: state.RunDetail{Priority: request.Priority, Domains: request.TaskToDomain, CreatedBy: request.CreatedBy, Waiting: b.Queue},
 	}
-	d.run.Mocked = b.Mocked
+	d.run.Mocked, d.run.Origin = b.Mocked, b.Origin
 	if b.Queue {
 		d.placeMode = state.PlaceQueue
 	}
 	if launch := b.Launch; launch != nil {
 		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
+		d.run.Origin.EventDepth = launch.EventDepth
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.owesReport = launch.FromID, launch.From, true
 		}
@@ -59,6 +62,7 @@ func (b *Begin) apply(d *Decision) error {
 	if b.Launch != nil && b.Launch.Relation == state.Detached {
 		d.send(&state.Message{Report: &state.Report{To: b.Launch.From, LaunchID: b.ID, ID: b.ID, Detached: true}})
 	}
+	d.happen(Started, nil)
 	return nil
 }
 
@@ -102,14 +106,26 @@ func (Continue) apply(*Decision) error { return nil }
 // SetVariables overwrites some variables, and applies a task's result in the same step if Update is set.
 type SetVariables struct {
 	Variables model.Object
-	Update    *UpdateByRef
+	// Append makes a variable that is a list gain the new items instead.
+	Append bool
+	Update *UpdateByRef
 }
 
 func (s *SetVariables) apply(d *Decision) error {
 	if err := d.requireOpen("update"); err != nil {
 		return err
 	}
-	variables, err := d.variablesWith(jsonv.Raw(s.Variables))
+	values := asObject(jsonv.Raw(s.Variables))
+	for key, value := range values.All() {
+		if list, isList := jsonv.AsList(member(d.Open(d.run.Variables), key)); s.Append && isList {
+			items, many := jsonv.AsList(value)
+			if !many {
+				items = []any{value}
+			}
+			values.Set(key, slices.Concat(list, items))
+		}
+	}
+	variables, err := d.variablesWith(values)
 	if errors.Is(err, jsonv.ErrTooLarge) {
 		return fault.New(fault.ErrTooLarge, "%w", err)
 	} else if err != nil {

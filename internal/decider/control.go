@@ -24,6 +24,7 @@ func (Pause) apply(d *Decision) error {
 		return err
 	}
 	d.run.Status, d.run.UpdateTime = model.WorkflowPaused, d.Now
+	d.happen(Paused, nil)
 	return nil
 }
 
@@ -35,6 +36,7 @@ func (Resume) apply(d *Decision) error {
 		return fault.Conflict("cannot resume workflow %s: it is %s, not PAUSED", d.run.ID, d.run.Status)
 	}
 	d.run.Status, d.run.UpdateTime, d.run.LastRetried = model.WorkflowRunning, d.Now, d.Now
+	d.happen(Resumed, nil)
 	return nil
 }
 
@@ -112,6 +114,7 @@ func (r Remove) apply(d *Decision) error {
 		}
 		d.end(ending{status: model.WorkflowTerminated, reason: "The workflow was removed", quiet: true})
 	}
+	d.dropHeld()
 	d.run.Removal, d.run.Draining, d.change.DropLogs = state.Deleted, true, true
 	if r.Archive {
 		d.run.Removal = state.Archived

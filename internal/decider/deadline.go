@@ -34,7 +34,7 @@ func (d *Decision) deadlines(t *state.Task, node *plan.Node) (due deadlines) {
 			grace := min(millis(def.ResponseTimeoutSeconds), workerGraceMillis)
 			due.response = d.graced(t, after(t.UpdateTime+millis(t.CallbackAfter), def.ResponseTimeoutSeconds), grace)
 		}
-		if node.Kind == model.TypeHTTP && !t.Called {
+		if isCalled(t, node) && !t.Called {
 			due.lease = d.graced(t, t.UpdateTime+CallLeaseMillis, callerGraceMillis)
 		}
 	}
@@ -85,15 +85,11 @@ func (d *Decision) work(t *state.Task) *state.Work {
 	if t.Delayed {
 		work.Due = earliest(work.Due, t.ReadyAt)
 	}
-	if !isQueued(node) {
+	if work.Queue = queueOf(t, node); work.Queue == "" {
 		if work.Due == 0 {
 			return nil
 		}
 		return work
-	}
-	work.Queue = QueueName(t.Type, t.Domain)
-	if node.Kind == model.TypeHTTP {
-		work.Queue = HTTPQueue
 	}
 	work.Held = t.Status == model.TaskInProgress
 	work.Ready = !work.Held && !t.Delayed && !d.mocked(t, node)
@@ -147,7 +143,7 @@ func (c Check) apply(d *Decision) error {
 			d.succeed(t, nil) // even while the run is paused
 			return nil
 		}
-		if !isQueued(node) {
+		if queueOf(t, node) == "" {
 			d.owe(t)
 		}
 	}

@@ -48,6 +48,8 @@ type Conditions struct {
 	Zone *time.Location
 	// Steps is how much work one decision takes on; the rest stays on the run's agenda. 0 is the default.
 	Steps int
+	// WatchTasks makes tasks' changes happenings too.
+	WatchTasks bool
 }
 
 // Limits that protect a node from one run.
@@ -86,9 +88,10 @@ type Decision struct {
 	// owesReport is true when the parent must hear how the run stands.
 	owesReport bool
 	// placeMode is how a new run asks for a place under its rate limit.
-	placeMode state.PlaceMode
-	docs      map[*byte]*jsonv.Doc
-	shapes    map[string]*plan.Plan
+	placeMode  state.PlaceMode
+	happenings []Happening
+	docs       map[*byte]*jsonv.Doc
+	shapes     map[string]*plan.Plan
 }
 
 // New begins a decision about a stored run, or about one that Begin will create if run is nil.

@@ -69,6 +69,10 @@ func (d *Decision) end(e ending) {
 			d.startFailureWorkflow(e.cause)
 		}
 	}
+	if d.closed() {
+		d.dropHeld()
+	}
+	d.happen(Ended, e.cause)
 }
 
 // computeOutput sets the run's output, and says what keeps it from being that of a completed run.
@@ -129,6 +133,7 @@ func (d *Decision) cancel(open []*state.Task) {
 		d.stopChild(t, d.parentEndedReason())
 		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Owed = model.TaskCanceled, d.run.EndTime, d.Now, false, false
 		d.run.Troubled = true
+		d.happen(TaskChanged, t)
 	}
 	d.steps += len(open)
 }

@@ -83,6 +83,9 @@ func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 		}
 	}
 	operatorOf(node).open(d, t, node)
+	if d.heldFor(t) >= 0 && !t.Owed {
+		d.owe(t)
+	}
 }
 
 func honoursStartDelay(node *plan.Node) bool {

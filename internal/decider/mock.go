@@ -10,7 +10,7 @@ import (
 
 // mocked reports whether a test stands in for a task that would otherwise reach outside the run.
 func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
-	return len(d.run.Mocked) > 0 && node.Kind != model.TypeSimple && honoursStartDelay(node) &&
+	return len(d.run.Mocked) > 0 && node.Kind != model.TypeSimple && (honoursStartDelay(node) || node.Kind == model.TypeEvent) &&
 		slices.ContainsFunc(d.run.Mocked, func(name string) bool { return IsNamed(t, name) })
 }
 

@@ -3,6 +3,7 @@ package decider
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -58,8 +59,30 @@ func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	}
 	if d.succeed(t, output); t.Status.Successful() {
 		d.markSettled(t)
-		d.run.Terminator = t.N
+		d.run.Terminator, t.Branched = t.N, true
 		d.endByTerminator()
+	}
+}
+
+// isTerminator reports whether a record is a TERMINATE that has done its work. The flow never passes one.
+func isTerminator(t *state.Task) bool {
+	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched
+}
+
+// heldByTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
+func (d *Decision) heldByTerminator() bool {
+	if d.run.Terminator == 0 || d.run.Owing && !d.agendaLoaded {
+		return false
+	}
+	for page := (state.Select{Open: true, Limit: 16}); ; {
+		open := d.Select(page)
+		if len(open) == 0 {
+			return true
+		}
+		if slices.ContainsFunc(open, func(t *state.Task) bool { return !waitsOnOthers(d.node(t)) }) {
+			return false
+		}
+		page.After = open[len(open)-1].N
 	}
 }
 

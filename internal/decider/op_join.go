@@ -54,7 +54,7 @@ func (d *Decision) hasEnded(join *state.Task, node *plan.Node, ref string) bool 
 	}
 	awaited, _ := node.Awaits(ref)
 	t := render.Named(d, join, node, awaited)
-	return t != nil && t.Final()
+	return t != nil && t.Final() && !isTerminator(t)
 }
 
 // conclude ends a JOIN. Only permissive tasks can have failed without ending the run.
@@ -96,7 +96,7 @@ func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {
 				continue
 			}
 			switch {
-			case !candidate.Final():
+			case !candidate.Final() || isTerminator(candidate):
 			case candidate.Status.Successful():
 				d.succeed(t, render.NewAssembler(d).Output(candidate))
 				return

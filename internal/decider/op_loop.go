@@ -23,7 +23,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		d.prune(t)
 		d.owe(t)
 		return
-	case t.Loop.Unsettled > 0:
+	case t.Loop.Unsettled > 0 || t.Loop.Terminated:
 		return
 	case t.Loop.Failed != 0:
 		d.fail(t, model.TaskFailed, d.record(t.Loop.Failed).Reason)

@@ -93,7 +93,7 @@ func (d *Decision) launch(id string, relation state.Relation, from int, request 
 		request.Set("taskToDomain", render.TextMap(d.run.Domains))
 	}
 	launch := &state.Launch{
-		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID,
+		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets)))),
 	}

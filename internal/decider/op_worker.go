@@ -47,9 +47,29 @@ func QueueName(taskType, domain string) string {
 	return domain + ":" + taskType
 }
 
-// isQueued reports whether a task is handed out, to a worker or to the server's own HTTP caller.
+// isQueued reports whether a task is always handed out, to a worker or to one of the server's own callers.
 func isQueued(node *plan.Node) bool {
-	return node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
+	return node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP || node.Kind == model.TypeKafkaPublish
+}
+
+// queueOf is empty for a record that is not handed out.
+func queueOf(t *state.Task, node *plan.Node) string {
+	switch {
+	case node.Kind == model.TypeSimple:
+		return QueueName(t.Type, t.Domain)
+	case node.Kind == model.TypeHTTP:
+		return HTTPQueue
+	case node.Kind == model.TypeKafkaPublish:
+		return KafkaQueue
+	case t.Provider != "":
+		return EventQueue(t.Provider)
+	}
+	return ""
+}
+
+// isCalled reports whether the server itself makes a request for a record.
+func isCalled(t *state.Task, node *plan.Node) bool {
+	return node.Kind != model.TypeSimple && queueOf(t, node) != ""
 }
 
 // resolveDynamic makes a DYNAMIC record behave as the task that its input names.

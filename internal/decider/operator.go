@@ -20,7 +20,9 @@ type operator interface {
 var operators = map[string]operator{
 	model.TypeSimple:          workerTask{},
 	model.TypeDynamic:         workerTask{},
-	model.TypeHTTP:            httpTask{},
+	model.TypeHTTP:            calledTask{},
+	model.TypeKafkaPublish:    calledTask{},
+	model.TypeEvent:           eventTask{},
 	model.TypeSwitch:          switchOperator{},
 	model.TypeDecision:        decisionOperator{},
 	model.TypeForkJoin:        forkOperator{},

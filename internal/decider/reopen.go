@@ -32,7 +32,7 @@ func (d *Decision) recount() {
 	records := d.Select(state.Select{})
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
 	r := &d.run
-	r.Unsettled, r.LastSeq, r.Troubled = 0, 0, false
+	r.Unsettled, r.LastSeq, r.Troubled, r.Terminator = 0, 0, false, 0
 	for _, t := range records {
 		r.LastSeq, r.Troubled = max(r.LastSeq, t.Seq), r.Troubled || !t.Open() && !t.Status.Successful()
 		loop := loops[t.Scope.Innermost().Loop]
@@ -42,8 +42,11 @@ func (d *Decision) recount() {
 		} else if t.Final() && !t.Status.Successful() && loop.Failed == 0 {
 			loop.Failed = t.N
 		}
+		if isTerminator(t) {
+			r.Terminator, loop.Terminated = t.N, true
+		}
 		loops[t.Scope.Innermost().Loop] = loop
-		if t.Forked() && t.Final() {
+		if t.Forked() && t.Final() && !isTerminator(t) {
 			if fans[t.Fork] == nil {
 				fans[t.Fork] = new(state.Task)
 			}
@@ -53,7 +56,7 @@ func (d *Decision) recount() {
 	d.agenda, d.agendaLoaded = nil, true
 	for _, t := range records {
 		counted := *t
-		counted.Loop.Unsettled, counted.Loop.Failed = loops[t.N].Unsettled, loops[t.N].Failed
+		counted.Loop.Unsettled, counted.Loop.Failed, counted.Loop.Terminated = loops[t.N].Unsettled, loops[t.N].Failed, loops[t.N].Terminated
 		counted.Fan.Ended, counted.Fan.Troubled = 0, 0
 		if tally := fans[t.N]; tally != nil {
 			counted.Fan.Ended, counted.Fan.Troubled = tally.Fan.Ended, tally.Fan.Troubled
@@ -137,6 +140,7 @@ func (d *Decision) retry(keepChildren bool) {
 		}
 	})
 	d.run.FailedRefs, d.run.FailedNames = refs, names
+	d.happen(Retried, nil)
 }
 
 // reopenFor reopens the run because the child of one of its records was reopened.
@@ -157,6 +161,9 @@ func (d *Decision) reopenFor(parentTask *state.Task) {
 			}
 		}
 	})
+	if wasEnded {
+		d.happen(Retried, nil)
+	}
 }
 
 // Restart drops an ended run's records and begins it again. Its variables stay.
@@ -182,6 +189,7 @@ func (r Restart) apply(d *Decision) error {
 		d.adopt(next)
 		d.run.Variables = d.payload(overlay(asObject(jsonv.Raw(next.Def.Variables)), d.Open(d.run.Variables)), "the variables")
 	}
+	d.happen(Restarted, nil)
 	return nil
 }
 

@@ -41,8 +41,10 @@ func (r Rerun) apply(d *Decision) error {
 	}
 	if target == nil {
 		d.startOver()
+		d.happen(Reran, nil)
 	} else {
 		d.reopen(func(records []*state.Task) { d.rewind(records, d.record(r.From), r.Request.TaskInput) })
+		d.happen(Retried, nil)
 	}
 	return nil
 }
@@ -62,9 +64,6 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	}
 	for _, t := range following {
 		d.delete(t)
-	}
-	if t := d.find(d.run.Terminator); t == nil || t.N == target.N {
-		d.run.Terminator = 0
 	}
 	d.run.LastSeq, d.run.Forked = target.Seq, false
 	for _, t := range rest {

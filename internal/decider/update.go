@@ -60,6 +60,7 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 		t.Status = model.TaskScheduled
 		d.delay(t, millis(t.CallbackAfter))
 	}
+	d.happen(TaskChanged, t)
 	return t
 }
 
@@ -155,7 +156,7 @@ type Release struct {
 
 func (r *Release) apply(d *Decision) error {
 	t := d.find(r.Claim.N)
-	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && isQueued(d.node(t)) &&
+	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != "" &&
 		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
 	if r.Released {
 		d.requeue(d.edit(t))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/attacca-engine/attacca/internal/decider"
@@ -16,21 +17,22 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// QueueSizes implements service.Queues. The server's own queue of HTTP tasks goes by their type.
+// QueueSizes implements service.Queues. The server's own queues go by their task type.
 func (e *Engine) QueueSizes(ctx context.Context, queues ...string) (map[string]service.QueueSize, error) {
-	if slices.Contains(queues, model.TypeHTTP) {
-		queues = append(slices.Clip(queues), decider.HTTPQueue)
+	for _, c := range e.callers {
+		if slices.Contains(queues, publicName(c.queue)) {
+			queues = append(slices.Clip(queues), c.queue)
+		}
 	}
 	stored, err := e.Store.QueueSizes(ctx, queues...)
 	sizes := make(map[string]service.QueueSize, len(stored))
 	for name, size := range stored {
-		if name == decider.HTTPQueue {
-			name = model.TypeHTTP
-		}
-		sizes[name] = service.QueueSize(size)
+		sizes[publicName(name)] = service.QueueSize(size)
 	}
 	return sizes, err
 }
+
+func publicName(queue string) string { return strings.TrimPrefix(queue, decider.OwnQueue) }
 
 func tasksOfType(taskType string, start, size int, statuses ...string) store.Search[state.Task] {
 	return store.Search[state.Task]{Start: start, Size: size, Where: and(

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
@@ -21,11 +22,26 @@ const (
 	retryInterval = 250 * time.Millisecond
 )
 
-// caller is the in-process worker for HTTP tasks. Heartbeats keep its claims; if the node dies, they lapse.
+// caller is the in-process worker for one queue of system tasks. Heartbeats keep its claims; if the node dies, they lapse.
 type caller struct {
+	queue string
+	// call returns nil if the task no longer wants an outcome.
+	call func(t *state.Task) (*decider.Called, error)
+
 	mu     sync.Mutex
 	active []*state.Task
 	freed  signal
+}
+
+func (e *Engine) newCallers() []*caller {
+	callers := []*caller{{queue: decider.HTTPQueue, call: e.callHTTP}, {queue: decider.KafkaQueue, call: e.callKafka}}
+	for _, provider := range broker.External {
+		callers = append(callers, &caller{queue: decider.EventQueue(provider), call: e.callBroker})
+	}
+	for _, c := range callers {
+		c.freed = newSignal()
+	}
+	return callers
 }
 
 func (c *caller) room() int {
@@ -34,15 +50,14 @@ func (c *caller) room() int {
 	return maxCalls - len(c.active)
 }
 
-func (e *Engine) callForever() {
-	c := &e.caller
+func (e *Engine) callForever(c *caller) {
 	for e.intake.Err() == nil {
 		room := c.room()
 		if room == 0 {
 			e.Runtime.Wait(e.intake, c.freed, 0)
 			continue
 		}
-		tasks, err := e.claim(e.intake, store.Claim{Queue: decider.HTTPQueue, WorkerID: e.Host, Count: min(room, callsPerClaim)}, time.Minute)
+		tasks, err := e.claim(e.intake, store.Claim{Queue: c.queue, WorkerID: e.Host, Count: min(room, callsPerClaim)}, time.Minute)
 		if err != nil {
 			e.Runtime.Wait(e.intake, nil, retryInterval)
 		}
@@ -51,7 +66,7 @@ func (e *Engine) callForever() {
 		c.mu.Unlock()
 		for _, t := range tasks {
 			e.errands.Go(func() {
-				e.logFailure("an HTTP task", t.Run, e.call(t))
+				e.logFailure("a system task", t.Run, e.callAndReport(c, t))
 				c.mu.Lock()
 				c.active = slices.DeleteFunc(c.active, func(other *state.Task) bool { return other == t })
 				c.mu.Unlock()
@@ -61,20 +76,35 @@ func (e *Engine) callForever() {
 	}
 }
 
-func (e *Engine) call(t *state.Task) error {
-	var revealed *render.Revealed
-	if err := e.read(e.life, t.Run, func(source *storedRun) { revealed = source.reveal(t) }); err != nil {
-		return err
+func (e *Engine) revealed(t *state.Task, payload state.Payload) (revealed *render.Revealed, err error) {
+	err = e.read(e.life, t.Run, func(source *storedRun) { revealed = source.reveal(t, payload) })
+	return revealed, err
+}
+
+func (e *Engine) callHTTP(t *state.Task) (*decider.Called, error) {
+	revealed, err := e.revealed(t, t.Input)
+	if err != nil {
+		return nil, err
 	}
 	result := e.HTTP.Run(e.life, revealed.Input)
-	if e.life.Err() != nil {
-		return errStopped
-	}
 	called := &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output}
 	if response, isError := jsonv.Member(jsonv.Raw(result.Output), "response"); result.Failed && isError {
 		if text, ok := jsonv.AsString(response); ok {
 			called.Output = jsonv.Encode(jsonv.NewObject("response", revealed.Redact(text)))
 		}
+	}
+	return called, nil
+}
+
+func (e *Engine) callAndReport(c *caller, t *state.Task) error {
+	called, err := c.call(t)
+	switch {
+	case e.life.Err() != nil:
+		return errStopped
+	case errors.Is(err, fault.ErrNotFound): // the task has moved on since the claim
+		return nil
+	case called == nil:
+		return err
 	}
 	// The request has been made, so its outcome is worth waiting out an outage for.
 	for {
@@ -90,15 +120,16 @@ func (e *Engine) call(t *state.Task) error {
 }
 
 func (e *Engine) beatForever() {
-	c := &e.caller
 	for wait := beatInterval; e.life.Err() == nil; {
 		e.Runtime.Wait(e.life, nil, wait)
-		c.mu.Lock()
-		beats := make([]state.TaskAddress, len(c.active))
-		for i, t := range c.active {
-			beats[i] = t.Address()
+		var beats []state.TaskAddress
+		for _, c := range e.callers {
+			c.mu.Lock()
+			for _, t := range c.active {
+				beats = append(beats, t.Address())
+			}
+			c.mu.Unlock()
 		}
-		c.mu.Unlock()
 		if wait = beatInterval; len(beats) > 0 && e.note(&pendingNote{beats: beats}) != nil {
 			wait = retryInterval
 		}

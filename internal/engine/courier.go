@@ -22,10 +22,16 @@ type courier struct {
 	// carrying holds the size of each message under way, so that none is delivered twice at once.
 	carrying map[state.MessageID]int
 	bytes    int
-	launches map[state.Key]*launchLane
+	lanes    map[laneKey]*lane
 }
 
-type launchLane struct {
+// laneKey names a line of one run's messages: those that must be carried one at a time, or the others.
+type laneKey struct {
+	run     state.Key
+	ordered bool
+}
+
+type lane struct {
 	waiting []func()
 	active  int
 }
@@ -37,7 +43,7 @@ func (c *courier) pickUp(envelope state.Envelope) bool {
 		return false
 	}
 	if c.carrying == nil {
-		c.carrying, c.launches = map[state.MessageID]int{}, map[state.Key]*launchLane{}
+		c.carrying, c.lanes = map[state.MessageID]int{}, map[laneKey]*lane{}
 	}
 	c.carrying[envelope.ID] = len(envelope.Body)
 	c.bytes += len(envelope.Body)
@@ -76,7 +82,10 @@ func (e *Engine) carry(id state.MessageID, message *state.Message, cascades []*g
 		e.errands.Go(func() { e.putDown(id, e.discard(id)) })
 		return
 	case message.Launch != nil:
-		e.inLane(id.From, func() { e.carryLaunch(id, message.Launch) })
+		e.inLane(laneKey{run: id.From}, func() { e.carryLaunch(id, message.Launch) })
+		return
+	case message.Event != nil || message.Settlement != nil:
+		e.carryToHook(id, message, cascades)
 		return
 	case message.Report != nil:
 		to, j.command, j.record = message.Report.To.Run, &decider.Hear{Report: message.Report}, message.Report.To.N
@@ -106,39 +115,39 @@ func (e *Engine) discard(id state.MessageID) error {
 	return e.commit(&pendingChange{change: &state.Change{Key: e.newKey(), Consumed: []state.MessageID{id}}})
 }
 
-// inLane runs a task once fewer than maxLaunchesPerRun of the run's are under way.
-func (e *Engine) inLane(run state.Key, task func()) {
+// inLane runs a task once its lane has room.
+func (e *Engine) inLane(key laneKey, task func()) {
 	c := &e.courier
 	c.mu.Lock()
-	lane := c.launches[run]
-	if lane == nil {
-		lane = new(launchLane)
-		c.launches[run] = lane
+	l := c.lanes[key]
+	if l == nil {
+		l = new(lane)
+		c.lanes[key] = l
 	}
-	lane.waiting = append(lane.waiting, task)
-	room := lane.active < maxLaunchesPerRun
+	l.waiting = append(l.waiting, task)
+	room := l.active == 0 || !key.ordered && l.active < maxLaunchesPerRun
 	if room {
-		lane.active++
+		l.active++
 	}
 	c.mu.Unlock()
 	if room {
 		e.errands.Go(func() {
-			for task := c.nextIn(run, lane); task != nil; task = c.nextIn(run, lane) {
+			for task := c.nextIn(key, l); task != nil; task = c.nextIn(key, l) {
 				task()
 			}
 		})
 	}
 }
 
-func (c *courier) nextIn(run state.Key, lane *launchLane) (task func()) {
+func (c *courier) nextIn(key laneKey, l *lane) (task func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(lane.waiting) > 0 {
-		task, lane.waiting[0], lane.waiting = lane.waiting[0], nil, lane.waiting[1:]
+	if len(l.waiting) > 0 {
+		task, l.waiting[0], l.waiting = l.waiting[0], nil, l.waiting[1:]
 		return task
 	}
-	if lane.active--; lane.active == 0 {
-		delete(c.launches, run)
+	if l.active--; l.active == 0 {
+		delete(c.lanes, key)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 // decide applies the jobs to one decision. It returns none if a job spoiled it: the next call leaves that job out.
@@ -19,6 +20,10 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 		if j.spoiled {
 			continue
 		}
+		if j.entries = nil; j.outmarked {
+			j.err = store.ErrEntry
+			continue
+		}
 		if !j.reaches(decision.Run()) {
 			j.err = errNoRun
 			continue
@@ -29,6 +34,8 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 		j.err = decision.Apply(j.command)
 		spoiled, isSpoiled := errors.AsType[*decider.SpoiledError](j.err)
 		switch {
+		case j.err == nil && !w.mark(j):
+			j.err, j.entries = store.ErrEntry, nil
 		case !isSpoiled:
 			continue
 		case errors.Is(j.err, fault.ErrUnavailable):
@@ -81,6 +88,9 @@ func noSuchRun(id string) error { return fault.NotFound("no such workflow: %.100
 func (e *Engine) followUp(change *state.Change, cascades []*group) {
 	for _, envelope := range change.Sent {
 		e.dispatch(envelope, cascades)
+	}
+	for _, write := range change.Entries {
+		e.timer.expect(write.Due)
 	}
 	run := change.After
 	if change.Erase || run != nil && run.Status.Terminal() {

@@ -44,6 +44,8 @@ type Options struct {
 	Scripts Evaluator
 	HTTP    Caller
 
+	// Brokers may be nil.
+	Brokers Brokers
 	// Runtime defaults to goroutines, timers and the store's clock.
 	Runtime Runtime
 	Logger  *slog.Logger
@@ -60,6 +62,7 @@ type Options struct {
 // Engine is one node. It is safe for concurrent use between Launch and Stop.
 type Engine struct {
 	Options
+	Hooks  Hooks
 	node   int64
 	shared bool
 
@@ -77,7 +80,7 @@ type Engine struct {
 	committer committer
 	courier   courier
 	timer     timer
-	caller    caller
+	callers   []*caller
 	watchers  watchers
 
 	// recovered is when the store was last found to be back; away is true while it fails.
@@ -100,8 +103,10 @@ func New(options Options) *Engine {
 		Options: options, node: int64(options.Runtime.Uint64()>>1 | 1), shared: options.Store.Shared(),
 		loops: newGroup(options.Runtime), errands: newGroup(options.Runtime),
 		plans: newPlans(), runs: newCache[state.Key, *cachedRun](64 << 20), blobs: newCache[blobKey, *jsonv.Doc](256 << 20),
-		committer: newCommitter(), timer: timer{wake: newSignal()}, caller: caller{freed: newSignal()},
+		committer: newCommitter(), timer: timer{wake: newSignal()},
 	}
+	e.callers = e.newCallers()
+	e.Hooks.Due = map[state.EntryKind]func(state.EntryRef){}
 	e.life, e.endLife = context.WithCancel(context.Background())
 	e.intake, e.endIntake = context.WithCancel(e.life)
 	return e
@@ -114,7 +119,9 @@ func (e *Engine) Launch() {
 		e.loops.Go(e.commitForever)
 		e.loops.Go(e.beatForever)
 		e.errands.Go(e.takeDueForever)
-		e.errands.Go(e.callForever)
+		for _, c := range e.callers {
+			e.errands.Go(func() { e.callForever(c) })
+		}
 		if e.shared {
 			e.loops.Go(func() { e.Store.Listen(e.life, e.heard) })
 		}
@@ -152,7 +159,7 @@ func (e *Engine) Healthy(context.Context) error {
 func (e *Engine) now() int64 { return e.Runtime.Now() }
 
 func (e *Engine) conditions() decider.Conditions {
-	return decider.Conditions{Now: e.now(), Recovered: e.recovered.Load(), Zone: e.Zone, Steps: e.Steps}
+	return decider.Conditions{Now: e.now(), Recovered: e.recovered.Load(), Zone: e.Zone, Steps: e.Steps, WatchTasks: e.Hooks.WatchTasks}
 }
 
 // noteStore keeps track of outages, from the result of a write.

@@ -34,12 +34,17 @@ type job struct {
 	plan *knownPlan
 	// message is consumed if the command succeeds.
 	message *state.MessageID
+	// marks returns the entries that commit with the command, once it has succeeded.
+	marks func() []state.EntryWrite
 	// cascades count the messages that the job sets off, for callers who wait until those have applied.
 	cascades []*group
 	done     func(err error)
 
 	err     error
 	spoiled bool
+	entries []state.EntryWrite
+	// outmarked is true once one of its entries has been found changed.
+	outmarked bool
 }
 
 // mailboxes holds the jobs of each run that has any. A run is in the map for as long as someone serves it.
@@ -118,7 +123,12 @@ func (e *Engine) serve(key state.Key) {
 	for losses, began := 0, e.now(); ; losses++ {
 		jobs = e.mailboxes.take(key, jobs)
 		attempted := e.now()
-		if err = e.attempt(key, jobs); err != nil {
+		if err = e.attempt(key, jobs); isEntryLoss(err) && e.now()-began < patienceMillis {
+			if err = e.findOutmarked(jobs); err == nil {
+				continue
+			}
+		}
+		if err != nil {
 			e.runs.drop(key)
 		}
 		if !isLoss(err) {
@@ -198,7 +208,7 @@ func (e *Engine) attempt(key state.Key, jobs []*job) (err error) {
 		}
 		current = current && decision != nil
 	}
-	change, err := decision.Finish()
+	change, err := w.finish(decision)
 	if err != nil {
 		return e.unlessChanged(cached, err)
 	}
@@ -210,7 +220,7 @@ func (e *Engine) attempt(key state.Key, jobs []*job) (err error) {
 		cascades = append(cascades, j.cascades...)
 	}
 	switch {
-	case change.After != nil || change.Erase || len(change.Consumed) > 0:
+	case change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0:
 		return w.commit(change, cascades)
 	case current:
 		return nil

@@ -61,6 +61,9 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim
 		return nil, err
 	}
+	if e.Hooks.Claimed != nil {
+		e.Hooks.Claimed(handed)
+	}
 	delivery.Release = func() { e.release(handed...) }
 	return delivery, nil
 }
@@ -92,7 +95,7 @@ func (e *Engine) renderClaim(t *state.Task) (rendered []byte, err error) {
 	err = e.read(e.life, t.Run, func(source *storedRun) {
 		input := source.Open(t.Input).Bytes()
 		if render.MentionsSecrets(input) {
-			input = jsonv.Encode(source.reveal(t).Input)
+			input = jsonv.Encode(source.reveal(t, t.Input).Input)
 		}
 		writer := render.NewWriter(source, nil)
 		writer.Unmasked = true

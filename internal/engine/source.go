@@ -54,9 +54,9 @@ func (s *storedRun) Open(payload state.Payload) *jsonv.Doc {
 
 func (s *storedRun) Plan(hash string) *plan.Plan { return loaded(s.e.plan(s.ctx, hash)) }
 
-// reveal returns a record's input with the present values of its secrets.
-func (s *storedRun) reveal(t *state.Task) *render.Revealed {
-	input := s.Open(t.Input)
+// reveal returns a record's payload with the present values of its secrets.
+func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Revealed {
+	input := s.Open(payload)
 	if !render.MentionsSecrets(input.Bytes()) {
 		return &render.Revealed{Input: input}
 	}

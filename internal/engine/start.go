@@ -18,6 +18,10 @@ var openStatuses = []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowP
 type creation struct {
 	request *model.StartWorkflowRequest
 	mocked  []string
+	origin  state.Origin
+	marks   func(id string) []state.EntryWrite
+	// id is that of the run that the last try would have made.
+	id string
 	// launch and its message are unset when a client asks.
 	launch  *state.Launch
 	message state.MessageID
@@ -103,7 +107,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view}
 	begin := &decider.Begin{
 		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
-		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue,
+		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
 	}
 	if c.launch != nil {
 		begin.ID = c.launch.ID
@@ -112,7 +116,10 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	if err := decision.Apply(begin); err != nil {
 		return "", err
 	}
-	change, err := decision.Finish()
+	if c.id = begin.ID; c.marks != nil {
+		w.entries = c.marks(c.id)
+	}
+	change, err := w.finish(decision)
 	if err != nil {
 		return "", err
 	}

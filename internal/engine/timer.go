@@ -94,7 +94,12 @@ func (e *Engine) takeDue(last int64) (next int64) {
 	for _, envelope := range due.Messages {
 		e.dispatch(envelope, nil)
 	}
-	if len(due.Deadlines)+len(due.Messages) == 0 && due.Next != 0 {
+	for _, ref := range due.Entries {
+		if hook := e.Hooks.Due[ref.Kind]; hook != nil {
+			hook(ref)
+		}
+	}
+	if len(due.Deadlines)+len(due.Messages)+len(due.Entries) == 0 && due.Next != 0 {
 		due.Next = max(due.Next, now+1) // it may be another node's at this instant
 	}
 	return sooner(due.Next, now+lookMillis)

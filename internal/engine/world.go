@@ -25,6 +25,7 @@ type world struct {
 	// view is nil until metadata has been read.
 	view *catalog.View
 
+	entries    []state.EntryWrite
 	plans      map[string]*plan.Plan
 	introduced []*knownPlan
 	polled     map[pollKey]bool

@@ -23,6 +23,9 @@ type Change struct {
 	// DropLogs deletes the run's logs.
 	DropLogs bool
 
+	// Entries are distinct. They are written even without After.
+	Entries []EntryWrite
+
 	Sent []Envelope
 	// Consumed messages are deleted. A Change that creates a run is refused if one is already gone.
 	Consumed []MessageID

@@ -10,9 +10,11 @@ import (
 // Message is what one run tells another; one field is set. Messages state facts rather than steps,
 // so they may arrive twice and in any order. Their JSON is a storage format.
 type Message struct {
-	Launch *Launch `json:"launch,omitzero"`
-	Report *Report `json:"report,omitzero"`
-	Order  *Order  `json:"order,omitzero"`
+	Launch     *Launch     `json:"launch,omitzero"`
+	Report     *Report     `json:"report,omitzero"`
+	Order      *Order      `json:"order,omitzero"`
+	Event      *Event      `json:"event,omitzero"`
+	Settlement *Settlement `json:"settlement,omitzero"`
 	// Admit is for the run that the MessageID names.
 	Admit bool `json:"admit,omitzero"`
 }
@@ -35,10 +37,11 @@ type Launch struct {
 	From   TaskAddress `json:"from"`
 	FromID string      `json:"fromId"`
 	// Request is a start request. It is kept as bytes so that its nesting does not count here.
-	Request []byte   `json:"request"`
-	Depth   int      `json:"depth,omitzero"`
-	Secrets []string `json:"secrets,omitempty"`
-	Mocked  []string `json:"mocked,omitempty"`
+	Request    []byte   `json:"request"`
+	Depth      int      `json:"depth,omitzero"`
+	Secrets    []string `json:"secrets,omitempty"`
+	Mocked     []string `json:"mocked,omitempty"`
+	EventDepth int      `json:"eventDepth,omitzero"`
 }
 
 // Report tells the record that launched a run how that run stands.

@@ -58,6 +58,7 @@ type RunDetail struct {
 	// Placed is true while the store has a Place for the run.
 	Placed bool `json:"placed,omitzero"`
 
+	Origin Origin `json:"origin,omitzero"`
 	// ParentTask is the SUB_WORKFLOW record that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
@@ -90,6 +91,10 @@ type RunDetail struct {
 	// Terminator is the completed TERMINATE record.
 	Terminator int      `json:"terminator,omitzero"`
 	Skipped    []string `json:"skipped,omitempty"`
+	// LastEvent is the message that carried the run's latest event.
+	LastEvent int64 `json:"lastEvent,omitzero"`
+	// Held lists early results, oldest first.
+	Held []Held `json:"held,omitempty"`
 	// Owing is true while stored records may be Owed.
 	Owing bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has records to cancel, or a removed one records to delete.

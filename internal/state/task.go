@@ -77,7 +77,9 @@ type TaskDetail struct {
 	Settled bool `json:"settled,omitzero"`
 	// Branched is true for an operator that starts its own successors.
 	Branched bool `json:"branched,omitzero"`
-	// Called is true for an HTTP task that has its reply and waits for an update.
+	// Provider is the broker that an EVENT task publishes to.
+	Provider string `json:"provider,omitzero"`
+	// Called is true for an asyncComplete task that has made its request and waits for an update.
 	Called bool `json:"called,omitzero"`
 	// Resets counts the times that the record was reopened in place.
 	Resets int `json:"resets,omitzero"`
@@ -97,6 +99,8 @@ type LoopState struct {
 	Unsettled int `json:"unsettled,omitzero"`
 	// Failed is a permissive record of this pass that failed.
 	Failed int `json:"failed,omitzero"`
+	// Terminated is true in a reopened run if the body holds a completed TERMINATE.
+	Terminated bool `json:"terminated,omitzero"`
 	// Dropped is the last pass that keepLastN has given up. While Pruning, records of such passes may remain after Pruned.
 	Dropped int  `json:"dropped,omitzero"`
 	Pruned  int  `json:"pruned,omitzero"`

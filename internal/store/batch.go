@@ -73,7 +73,8 @@ func (e *TakenError) Error() string {
 type Due struct {
 	Deadlines []state.TaskAddress
 	Messages  []state.Envelope
-	// Next is when the earliest deadline or message falls due after this call, or 0 if there is none.
+	Entries   []state.EntryRef
+	// Next is when the earliest of any of them falls due after this call, or 0 if there is none.
 	Next int64
 }
 

@@ -19,6 +19,7 @@ type Store interface {
 	Finder
 	Queues
 	Metadata
+	Entries
 	Cluster
 	Close() error
 }
@@ -31,7 +32,7 @@ type Writer interface {
 	// Only if the database stayed away for too long is it unknown which.
 	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
 
-	// TakeDue leases up to limit deadlines and limit messages that are due at now, earliest first.
+	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.
 	// Each falls due again after Backoff(attempts) unless a Change has replaced or consumed it by then.
 	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
 }

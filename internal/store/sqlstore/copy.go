@@ -21,6 +21,7 @@ var Tables = []Table{
 	{"outbox", "sender, seq, body, due, attempts"},
 	{"blobs", "run, id, data"},
 	{"logs", "id, run, task_id, at, line"},
+	{"entries", entryColumns + ", attempts"},
 	{"polls", "task_type, domain, worker_id, at"},
 }
 

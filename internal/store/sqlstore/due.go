@@ -25,12 +25,12 @@ const (
 func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
 	lease := func(row Row) []any {
 		attempts := row.Int(2) + 1
-		return []any{row.Int64(0), row.Int64(1), int64(attempts), now + store.Backoff(attempts)}
+		return []any{row[0], row[1], int64(attempts), now + store.Backoff(attempts)}
 	}
 	var due *store.Due
 	err := s.db.Write(ctx, func(session Session) error {
 		due = &store.Due{}
-		var work, messages [][]any
+		var work, messages, entries [][]any
 		session.Query(lockDueWork, func(row Row) error {
 			due.Deadlines, work = append(due.Deadlines, addressIn(row)), append(work, lease(row))
 			return nil
@@ -40,9 +40,14 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 			messages = append(messages, lease(row))
 			return nil
 		}, now, int64(max(limit, 0)))
+		session.Query(lockDueEntries, func(row Row) error {
+			due.Entries, entries = append(due.Entries, entryRefIn(row)), append(entries, lease(row))
+			return nil
+		}, now, int64(max(limit, 0)))
 		if err := session.Flush(); err != nil {
 			return err
 		}
+		session.Each(leaseEntry, nil, entries)
 		session.Each(leaseWork, nil, work)
 		session.Each(leaseMessage, nil, messages)
 		earliest := func(row Row) error {
@@ -53,6 +58,7 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		}
 		session.Query(selectNextWork, earliest)
 		session.Query(selectNextMessage, earliest)
+		session.Query(selectNextEntry, earliest)
 		return session.Flush()
 	})
 	if err != nil {

@@ -31,6 +31,7 @@ type guards struct {
 	messages     map[state.MessageID]bool
 	holders      map[uniqueKey]map[state.Key]model.WorkflowStatus
 	groups       map[state.Key]string
+	entries      map[state.EntryRef]int64
 	metaRevision int64
 }
 
@@ -71,6 +72,7 @@ func (c *commit) readGuards() error {
 		return err
 	}
 	c.Lock(c.sharedNames())
+	c.readEntries()
 	c.readCreations()
 	c.readHolders()
 	c.readTasks()
@@ -100,6 +102,11 @@ func (c *commit) sharedNames() (names []string) {
 	for _, change := range c.batch.Changes {
 		if wantsKey(change) {
 			names = append(names, "key "+change.After.Name+" "+change.After.IdempotencyKey)
+		}
+		for _, write := range change.Entries {
+			if write.Version == 0 {
+				names = append(names, "entry "+write.ID)
+			}
 		}
 		if change.Place != nil {
 			names = append(names, "group "+handle(change.Place.Group))
@@ -201,6 +208,8 @@ func (c *commit) judge(change *state.Change) error {
 		return store.ErrStale
 	case creates(change) && slices.ContainsFunc(change.Consumed, func(id state.MessageID) bool { return !c.found.messages[id] }):
 		return store.ErrGone
+	case slices.ContainsFunc(change.Entries, c.found.entryChanged):
+		return store.ErrEntry
 	}
 	if wantsKey(change) {
 		holders := c.found.holders[uniqueKeyOf(change.After)]

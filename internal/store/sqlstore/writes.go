@@ -38,6 +38,8 @@ const (
 	insertLog
 	sendMessage
 	consumeMessage
+	deleteEntry
+	putEntry
 	putPoll
 	writeCount
 )
@@ -74,6 +76,10 @@ var writeSQL = [writeCount]string{
 	insertLog:          insertInto("logs", "run, task_id, at, line"),
 	sendMessage:        insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
 	consumeMessage:     `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
+	deleteEntry:        `DELETE FROM entries WHERE id = $1 AND kind = $2`,
+	putEntry: insertInto("entries", entryColumns) + ` ON CONFLICT (id, kind) DO UPDATE SET version = excluded.version,
+		at = excluded.at, due = excluded.due, attempts = 0, body = excluded.body, run = excluded.run, topic = excluded.topic,
+		subject = excluded.subject, source = excluded.source, status = excluded.status`,
 	putPoll: insertInto("polls", "task_type, domain, worker_id, at") + ` ON CONFLICT (task_type, domain)
 		DO UPDATE SET worker_id = excluded.worker_id, at = excluded.at WHERE excluded.at >= polls.at`,
 }
@@ -114,6 +120,7 @@ func (c *commit) addChange(change *state.Change) error {
 	for _, id := range change.Consumed {
 		w.add(consumeMessage, messageValues(id)...)
 	}
+	c.addEntries(change.Entries)
 	switch {
 	case change.Erase:
 		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, dropLogs, eraseRun} {

@@ -35,6 +35,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 			c.After.ID, c.After.IdempotencyKey, c.After.Due, c.Unique, c.Rearm, c.MetaRevision = name, name, 5, state.UniqueAmongOpen, true, 2
 			c.Place, c.Sent = &state.Place{Group: "g", Capacity: 1, Mode: state.PlaceQueue}, []state.Envelope{message(key, 1)}
 			c.Blobs, c.Plans = []state.Blob{{ID: 1}}, []state.PlanSource{{Hash: name}}
+			c.Entries = []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "test", ID: name}, Due: 5}}}
 		}))
 		rest.Beats, rest.Logs = append(rest.Beats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
 		rest.Polls, rest.Claims = append(rest.Polls, store.Poll{TaskType: name}), append(rest.Claims, store.Claim{Queue: name, Count: len(keys)})

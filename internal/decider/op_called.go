@@ -8,30 +8,33 @@ import (
 )
 
 const (
-	// HTTPQueue holds HTTP tasks for the server's own callers. No task type can spell it.
-	HTTPQueue = "\x01HTTP"
+	// OwnQueue starts the names of the queues that the server's own callers serve. No task type can spell it.
+	OwnQueue = "\x01"
+	// HTTPQueue holds HTTP tasks.
+	HTTPQueue = OwnQueue + model.TypeHTTP
 	// CallLeaseMillis is how long a call may go without a heartbeat before the same attempt is made again.
 	CallLeaseMillis = 9000
 )
 
-// httpTask waits in HTTPQueue: the call itself never happens inside a decision.
-type httpTask struct{ ordinary }
+// calledTask, HTTP or KAFKA_PUBLISH, waits in a queue: the call itself never happens inside a decision.
+type calledTask struct{ ordinary }
 
-func (httpTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+func (calledTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
 	input := d.parameters(t, node)
 	input.Set("asyncComplete", node.Task.AsyncComplete)
 	return input
 }
 
-func (httpTask) open(*Decision, *state.Task, *plan.Node) {}
+func (calledTask) open(*Decision, *state.Task, *plan.Node) {}
 
-// Called brings the outcome of an HTTP task's call.
+// Called brings the outcome of a request that the server made for a task.
 type Called struct {
 	// Claim is the record as it was claimed.
-	Claim  *state.Task
-	Failed bool
-	Reason string
-	Output []byte
+	Claim      *state.Task
+	Failed     bool
+	Reason     string
+	Output     []byte
+	KeepOutput bool
 }
 
 func (c *Called) apply(d *Decision) error {
@@ -41,12 +44,15 @@ func (c *Called) apply(d *Decision) error {
 	}
 	t = d.edit(t)
 	d.running(t)
-	t.Output, t.Reason = state.Payload{Data: c.Output}, ""
+	if t.Reason = ""; !c.KeepOutput {
+		t.Output = state.Payload{Data: c.Output}
+	}
 	switch {
 	case c.Failed:
 		d.fail(t, model.TaskFailed, c.Reason)
 	case d.node(t).Task.AsyncComplete:
 		t.Called = true
+		d.useHeld(t, d.node(t))
 	default:
 		d.finish(t, model.TaskCompleted)
 	}

@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Hooks are how events, callbacks and schedules join the engine. Set them before Launch.
+// A hook for a message or an entry is called at least once, and again until it has succeeded.
+type Hooks struct {
+	// Event is called for one run's events in order.
+	Event      func(ctx context.Context, event *state.Event) error
+	Settlement func(ctx context.Context, settlement *state.Settlement) error
+	// Due is called for an entry of its kind that has fallen due. It must not block, and must see the entry rewritten.
+	Due map[state.EntryKind]func(ref state.EntryRef)
+	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.
+	Observers []func(source render.Source, happening decider.Happening) []state.EntryWrite
+	// WatchTasks makes tasks' changes happenings too.
+	WatchTasks bool
+	// Claimed is called with tasks that are about to be handed to a worker.
+	Claimed func(tasks []*state.Task)
+}
+
+// Errand runs a task in the background. Stop waits for it; its first context ends with Drain, its second with Stop.
+func (e *Engine) Errand(task func(intake, life context.Context)) {
+	e.errands.Go(func() { task(e.intake, e.life) })
+}
+
+// Record commits entries and messages that belong to no run, and waits a while for the messages to take effect.
+// It fails with store.ErrEntry if an entry is not as it was read.
+func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) error {
+	change := &state.Change{Key: e.newKey(), Entries: entries}
+	for _, message := range messages {
+		body, err := message.Encode()
+		if err != nil {
+			return err
+		}
+		// Keys of two nodes may clash, and no run guards this one, so the number is random.
+		change.Sent = append(change.Sent, state.Envelope{ID: state.MessageID{From: change.Key, Seq: -2 - int64(e.Runtime.Uint64()>>2)}, Body: body})
+	}
+	if err := e.commit(&pendingChange{change: change}); errors.Is(err, store.ErrStale) {
+		return e.Record(entries, messages...) // a run has that key
+	} else if err != nil {
+		return err
+	}
+	cascade := newGroup(e.Runtime)
+	e.followUp(change, []*group{cascade})
+	cascade.Wait(cascadeWait)
+	return nil
+}
+
+// StartMarked starts a run and commits the entries that marks returns for its id, or else does neither.
+// If an idempotency key leads to an existing run, created is false and nothing is written.
+func (e *Engine) StartMarked(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
+	marks func(id string) []state.EntryWrite,
+) (id string, created bool, err error) {
+	c := &creation{request: request, origin: origin, marks: marks}
+	id, err = e.startForClient(ctx, c)
+	return id, err == nil && id == c.id, err
+}
+
+// ApplyMarked applies a command to a run and commits the entries that marks returns once it has succeeded, or else does neither.
+// The run is named by its id or, if that is empty, by its key. It fails with store.ErrEntry if an entry is not as it was read.
+func (e *Engine) ApplyMarked(ctx context.Context, id string, key state.Key, command decider.Command, marks func() []state.EntryWrite) (err error) {
+	if id != "" {
+		if key, err = e.keyOf(ctx, id); err != nil {
+			return err
+		}
+	}
+	if err = e.submit(key, &job{command: command, id: id, marks: marks}); errors.Is(err, errNoRun) && id != "" {
+		return noSuchRun(id)
+	}
+	return err
+}
+
+// mark takes a job's entries, and reports false if an earlier job of the same Change writes one of them.
+func (w *world) mark(j *job) bool {
+	if j.marks == nil {
+		return true
+	}
+	j.entries = j.marks()
+	for _, write := range j.entries {
+		if slices.ContainsFunc(w.entries, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef }) {
+			return false
+		}
+	}
+	w.entries = append(w.entries, j.entries...)
+	return true
+}
+
+// findOutmarked refuses the jobs whose entries have changed, so that the rest of their Change can go through.
+func (e *Engine) findOutmarked(jobs []*job) error {
+	for _, j := range jobs {
+		for _, write := range j.entries {
+			stored, err := e.Store.Entry(e.life, write.EntryRef)
+			if err != nil {
+				return err
+			}
+			j.outmarked = j.outmarked || stored.Version != write.Version
+		}
+	}
+	return nil
+}
+
+// finish returns a decision's Change, with its jobs' entries and its observers'.
+func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
+	err := decision.Observe(func(source render.Source, happening decider.Happening) {
+		for _, observe := range w.e.Hooks.Observers {
+			w.entries = append(w.entries, observe(source, happening)...)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	change, err := decision.Finish()
+	if err == nil {
+		change.Entries = w.entries
+	}
+	return change, err
+}
+
+var errNoHook = errors.New("nothing on this node handles it")
+
+// carryToHook hands an event or a settlement to its hook, and then consumes it.
+func (e *Engine) carryToHook(id state.MessageID, message *state.Message, cascades []*group) {
+	if id.Seq > 0 {
+		cascades = nil // whoever moved a run on does not wait for its handlers
+	}
+	for _, cascade := range cascades {
+		cascade.add()
+	}
+	e.inLane(laneKey{run: id.From, ordered: message.Event != nil}, func() {
+		err := e.callHook(id, message)
+		for _, cascade := range cascades {
+			cascade.done()
+		}
+		if err == nil {
+			err = e.discard(id)
+		}
+		e.putDown(id, err)
+	})
+}
+
+func (e *Engine) callHook(id state.MessageID, message *state.Message) error {
+	switch {
+	case message.Settlement != nil && e.Hooks.Settlement != nil:
+		return e.Hooks.Settlement(e.life, message.Settlement)
+	case message.Event == nil || e.Hooks.Event == nil:
+		return errNoHook
+	case message.Event.After != 0:
+		if err := e.handleEarlierEvents(id); err != nil {
+			return err
+		}
+	}
+	return e.Hooks.Event(e.life, message.Event)
+}
+
+// handleEarlierEvents keeps a run's events in order without waiting for another node, which may be dead.
+// If it is not, both handle them, and the marks of the actions let each take effect once.
+func (e *Engine) handleEarlierEvents(id state.MessageID) error {
+	earlier, err := e.Store.Messages(e.life, id.From, id.Seq)
+	for _, envelope := range earlier {
+		message, err := envelope.Open()
+		if err == nil && message.Event != nil {
+			if err = e.Hooks.Event(e.life, message.Event); err == nil {
+				err = e.discard(envelope.ID)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func isEntryLoss(err error) bool { return errors.Is(err, store.ErrEntry) }

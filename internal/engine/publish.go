@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// Brokers reaches the message brokers that the operator has configured.
+type Brokers interface {
+	// Provider fails with fault.ErrInvalid for one that is not configured.
+	Provider(name string) (broker.Provider, error)
+	KafkaPublish(ctx context.Context, input any) error
+}
+
+const (
+	publishTimeout  = 30 * time.Second
+	maxPublishPause = 5 * time.Second
+)
+
+var errNoBrokers = fault.Invalid("this server has no brokers")
+
+func (e *Engine) callKafka(t *state.Task) (*decider.Called, error) {
+	revealed, err := e.revealed(t, t.Input)
+	if err != nil {
+		return nil, err
+	}
+	failure := errNoBrokers
+	if e.Brokers != nil {
+		failure = e.Brokers.KafkaPublish(e.life, revealed.Input)
+	}
+	if failure != nil {
+		return &decider.Called{Claim: t, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
+	}
+	return &decider.Called{Claim: t}, nil
+}
+
+// callBroker publishes an EVENT task's message. It waits out an outage for as long as the task is open.
+func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
+	revealed, err := e.revealed(t, t.Output)
+	if err != nil {
+		return nil, err
+	}
+	for pause := retryInterval; ; pause = min(2*pause, maxPublishPause) {
+		run, err := e.Store.Run(e.life, t.Run)
+		if err != nil {
+			return nil, err
+		}
+		failure := e.publish(decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
+		switch {
+		case failure == nil:
+			return &decider.Called{Claim: t, KeepOutput: true}, nil
+		case errors.Is(failure, fault.ErrInvalid):
+			return &decider.Called{Claim: t, KeepOutput: true, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
+		case pause == retryInterval:
+			e.Logger.Warn("an event cannot be published yet", "task", t.ID(), "error", revealed.Redact(failure.Error()))
+		}
+		e.Runtime.Wait(e.intake, nil, pause)
+		if e.intake.Err() != nil {
+			e.release(t)
+			return nil, errStopped
+		}
+		if now, err := e.record(e.life, t.Address()); err != nil || !now.Open() || now.PollCount != t.PollCount || now.Resets != t.Resets {
+			return nil, err
+		}
+	}
+}
+
+func (e *Engine) publish(event *state.Event) error {
+	if e.Brokers == nil {
+		return errNoBrokers
+	}
+	name, destination := broker.Split(event.Name)
+	provider, err := e.Brokers.Provider(name)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(e.life, publishTimeout)
+	defer cancel()
+	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth})
+}

@@ -1,0 +1,43 @@
+package state
+
+import "github.com/attacca-engine/attacca/model"
+
+// Event is a message for the handlers of its name.
+type Event struct {
+	Name string `json:"name"`
+	ID   string `json:"id"`
+	// Payload is usually JSON.
+	Payload []byte `json:"payload"`
+	// Depth is 1, or one more than that of the event that started the sender or its ancestor.
+	Depth int `json:"depth"`
+	// After is the Seq of the sender's previous event, which must take effect first.
+	After int64 `json:"after,omitzero"`
+}
+
+// Origin says what started a run, if that was neither a client nor another run.
+type Origin struct {
+	Event string `json:"event,omitzero"`
+	// EventDepth is the Depth of the event that started the run or its ancestor.
+	EventDepth int    `json:"eventDepth,omitzero"`
+	Schedule   string `json:"schedule,omitzero"`
+}
+
+// Held is a result that came before its task did.
+type Held struct {
+	// Name is a ref, with pass suffixes if it is meant for one pass.
+	Name   string           `json:"name"`
+	Status model.TaskStatus `json:"status"`
+	Reason string           `json:"reason,omitzero"`
+	// Blob holds the output.
+	Blob int64 `json:"blob"`
+	// Token comes back in the Settlement.
+	Token string `json:"token"`
+}
+
+// Settlement says what became of a Held result: it ended the task TaskID, or else it never will, for Reason.
+type Settlement struct {
+	Token  string `json:"token"`
+	RunID  string `json:"runId"`
+	TaskID string `json:"taskId,omitzero"`
+	Reason string `json:"reason,omitzero"`
+}

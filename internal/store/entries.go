@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// ErrEntry refuses a Change because one of its entries is not at the version that was read.
+var ErrEntry = errors.New("an entry has changed")
+
+// Entries reads what Changes write besides runs.
+type Entries interface {
+	// Entry returns one with Version 0 if there is none.
+	Entry(ctx context.Context, ref state.EntryRef) (*state.Entry, error)
+	FindEntries(ctx context.Context, filter EntryFilter) (Page[state.Entry], error)
+	// PruneEntries deletes up to limit entries of a kind that are older than before, not due and without the status keep.
+	// It returns how many.
+	PruneEntries(ctx context.Context, kind state.EntryKind, before int64, keep string, limit int) (int, error)
+	// Messages returns the unconsumed messages of a run with a Seq below before, by Seq.
+	Messages(ctx context.Context, from state.Key, before int64) ([]state.Envelope, error)
+}
+
+// EntryFilter picks a page of one kind's entries, by Time and then ID. Every label that is set must match.
+type EntryFilter struct {
+	Kind state.EntryKind
+	state.Labels
+	// From and To, unless 0, bound Time and are inclusive.
+	From, To    int64
+	NewestFirst bool
+	Start, Size int
+	// Count asks for the Total, which stops at CountLimit unless the page lies beyond.
+	Count bool
+}
