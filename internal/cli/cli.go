@@ -28,6 +28,11 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	Run   runCommand   `cmd:"" help:"Run one workflow from a file, with no server set up."`
 	remote.Commands
+
+	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
+	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`
+	MigrateStore migrateStoreCommand `cmd:"" group:"Data:" help:"Copy a stopped server's SQLite store into PostgreSQL."`
+
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that turn on completion in your login shell."`
 	Version    versionCommand               `cmd:"" help:"Print the version."`
 }

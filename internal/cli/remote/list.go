@@ -84,8 +84,8 @@ var quoteEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 func (c *listCommand) query(now time.Time) string {
 	var clauses []string
 	exactly := func(field, value string) {
-		if value != "" { // with = in place of IN, a * would be a wildcard
-			clauses = append(clauses, fmt.Sprintf(`%s IN ("%s")`, field, quoteEscapes.Replace(value)))
+		if value != "" { // in a single value, a * would be a wildcard
+			clauses = append(clauses, fmt.Sprintf(`%s IN ("%s", "%[2]s")`, field, quoteEscapes.Replace(value)))
 		}
 	}
 	if c.Query != "" {
