@@ -19,6 +19,8 @@ func BenchmarkSequence(b *testing.B) {
 	}
 }
 
+func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openAt(b, pgtest.URL(b))) }
+
 func BenchmarkSearch(b *testing.B) {
 	url := pgtest.URL(b)
 	s := openAt(b, url)

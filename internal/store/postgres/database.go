@@ -128,6 +128,9 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 	defer func() { d.writers <- w }()
 	for attempt := 1; ; attempt++ {
 		err := d.attempt(ctx, &w, work)
+		if attempt == 1 && waitedTooLong(err) && d.evictFrozen(ctx) {
+			continue
+		}
 		if attempt == maxAttempts || !lostRace(err) {
 			return classify(ctx, err)
 		}

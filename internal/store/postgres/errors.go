@@ -21,11 +21,12 @@ const (
 	serializationFailure = "40001"
 	deadlock             = "40P01"
 	uniqueViolation      = "23505"
+	lockNotAvailable     = "55P03"
 )
 
 // passingCodes start the codes of faults that no data causes: the connection, a conflict, resources, a lock timeout,
 // an operator or a timeout, the server's system, a standby, and an idle transaction.
-var passingCodes = []string{"08", "40", "53", "55P03", "57", "58", "25006", "25P03"}
+var passingCodes = []string{"08", "40", "53", lockNotAvailable, "57", "58", "25006", "25P03"}
 
 func outage(err error) bool {
 	if _, lost := errors.AsType[*connectError](err); lost || errors.Is(err, context.DeadlineExceeded) {
@@ -43,6 +44,11 @@ func lostRace(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && (failure.Code == serializationFailure || failure.Code == deadlock ||
 		failure.Code == uniqueViolation && failure.TableName == "runs")
+}
+
+func waitedTooLong(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == lockNotAvailable
 }
 
 func classify(ctx context.Context, err error) error {

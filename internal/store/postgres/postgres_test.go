@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/pgtest"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -128,22 +130,41 @@ func TestOutageIsUnavailableAndPasses(t *testing.T) {
 }
 
 func TestFrozenNodeLosesItsLocks(t *testing.T) {
-	t.Parallel()
-	ctx, url := t.Context(), pgtest.URL(t)
-	frozen, other := openAt(t, url), openAt(t, url)
-	must(t, start(ctx, frozen, 1))
-	err := frozen.db.Write(ctx, func(session sqlstore.Session) error {
-		session.Query("UPDATE runs SET revision = 99", nil)
-		must(t, session.Flush())
-		taken, err := other.TakeTurn(ctx, 1, 2, 1, 2)
-		if err != nil || !taken {
-			t.Errorf("the other node got %v, %v", taken, err)
-		}
-		return nil
-	})
-	wantKind(t, err, fault.ErrUnavailable)
-	if run, err := other.Run(ctx, 1); err != nil || run.Revision != 1 {
-		t.Fatalf("the run reads as %v, %v", run, err)
+	const update = "UPDATE runs SET revision = 99"
+	for name, freeze := range map[string]func(*session) error{
+		"BetweenRequests": func(s *session) error {
+			s.Query(update, nil)
+			return s.Flush()
+		},
+		"HalfwayThroughARequest": func(s *session) error {
+			s.Query(update, nil)
+			if err := s.Flush(); err != nil {
+				return err
+			}
+			wire := s.conn.PgConn().Frontend()
+			wire.SendParse(&pgproto3.Parse{Query: update})
+			wire.SendBind(&pgproto3.Bind{})
+			wire.SendExecute(&pgproto3.Execute{})
+			return wire.Flush()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ctx, url := t.Context(), pgtest.URL(t)
+			frozen, other := openAt(t, url), openAt(t, url)
+			must(t, start(ctx, frozen, 1))
+			err := frozen.db.Write(ctx, func(s sqlstore.Session) error {
+				must(t, freeze(s.(*session)))
+				if taken, err := other.TakeTurn(ctx, 1, 2, 1, 2); err != nil || !taken {
+					t.Errorf("the other node got %v, %v", taken, err)
+				}
+				return nil
+			})
+			wantKind(t, err, fault.ErrUnavailable)
+			if run, err := other.Run(ctx, 1); err != nil || run.Revision != 1 {
+				t.Fatalf("the run reads as %v, %v", run, err)
+			}
+		})
 	}
 }
 

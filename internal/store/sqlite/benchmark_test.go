@@ -18,6 +18,8 @@ func BenchmarkSequence(b *testing.B) {
 	}
 }
 
+func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openIn(b, b.TempDir())) }
+
 func BenchmarkSearch(b *testing.B) {
 	s := openIn(b, b.TempDir())
 	execute(b, s, storetest.FillSQL(func(text string) string { return "CAST('" + text + "' AS BLOB)" }))

@@ -48,9 +48,14 @@ func (c *commit) run() error {
 		return err
 	}
 	for i, change := range c.batch.Changes {
-		if err := c.apply(change, &c.outcome.Refusals[i]); err != nil {
-			return err
+		refusal := c.judge(change)
+		if refusal == nil {
+			var err error
+			if refusal, err = c.accept(change); err != nil {
+				return err
+			}
 		}
+		c.outcome.Refusals[i] = refusal
 	}
 	c.addBeats()
 	c.addLogs(c.batch.Logs)
@@ -59,18 +64,15 @@ func (c *commit) run() error {
 	return c.claim()
 }
 
-// apply adds a Change's writes, or sets its refusal.
-func (c *commit) apply(change *state.Change, refusal *error) error {
-	if *refusal = c.judge(change); *refusal != nil {
-		return nil
-	}
+// accept adds the writes of a Change whose guards hold, unless it finds no place.
+func (c *commit) accept(change *state.Change) (refusal, err error) {
 	full, err := c.movePlace(change)
-	if full {
-		*refusal = store.ErrFull
-	}
-	if full || err != nil {
-		return err
+	switch {
+	case err != nil:
+		return nil, err
+	case full:
+		return store.ErrFull, nil
 	}
 	c.found.note(change)
-	return c.addChange(change)
+	return nil, c.addChange(change)
 }

@@ -20,7 +20,7 @@ const (
 	// maxNameArms is how many workflow names get arms of their own.
 	maxNameArms = 8
 	// probeLimit is how many index entries are cheaper to sort than to look for along another index.
-	probeLimit = 120000
+	probeLimit = 50000
 )
 
 // The indexes that order the runs of one status by a time. Each also holds the name and the other times.

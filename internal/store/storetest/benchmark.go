@@ -41,6 +41,35 @@ func BenchmarkSequence(b *testing.B, s store.Store, width int) {
 	}
 }
 
+// BenchmarkHeldBack claims from a queue in which a limit holds back 100,000 tasks of one run.
+func BenchmarkHeldBack(b *testing.B, s store.Store) {
+	const waiting, perBatch = 100_000, 2000
+	work := state.Work{Queue: "q", Ready: true, Limit: state.Limit{Name: "n", Concurrent: 1}}
+	commit := func(change *state.Change) store.Claimed {
+		outcome, err := s.Commit(b.Context(), &store.Batch{
+			Now: 1, Node: 1, Changes: []*state.Change{change}, Claims: []store.Claim{{Queue: "q", Count: 10}},
+		})
+		if err != nil || outcome.Refusals[0] != nil {
+			b.Fatal(err, outcome)
+		}
+		return outcome.Claims[0]
+	}
+	change := Start(1, work)
+	held := commit(change).Tasks
+	for n := 2; n < waiting; {
+		for change = Step(change.After); len(change.Tasks) < perBatch; n++ {
+			change.Tasks = append(change.Tasks, Schedule(change.After, n, work))
+		}
+		commit(change)
+	}
+	for b.Loop() {
+		change = Step(change.After, End(held[0], model.TaskCompleted))
+		if held = commit(change).Tasks; len(held) != 1 {
+			b.Fatalf("claimed %d tasks, want 1", len(held))
+		}
+	}
+}
+
 // FillSQL stores a million runs, started a millisecond apart, on either database. Its argument spells a text as bytes.
 // Half are of one workflow and the rest of a hundred others; 90% completed, 5% failed, and the rest are running.
 func FillSQL(bytes func(text string) string) string {

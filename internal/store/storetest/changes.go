@@ -43,11 +43,12 @@ func vary(f *fixture, value any, skip string, changed func(field string)) {
 		case *bool:
 			*value = !*value
 		default:
-			if field.CanInt() {
+			switch {
+			case field.CanInt():
 				field.SetInt(field.Int() + 1<<40 + int64(i))
-			} else if field.Kind() == reflect.String {
+			case field.Kind() == reflect.String:
 				field.SetString(name + " é")
-			} else {
+			default:
 				f.Fatalf("no way to vary %s", name)
 			}
 		}
