@@ -120,10 +120,13 @@ func (e *Engine) submit(key state.Key, j *job) error {
 func (e *Engine) serve(key state.Key) {
 	var jobs []*job
 	var err error
+	refreshed := false
 	for losses, began := 0, e.now(); ; losses++ {
-		jobs = e.mailboxes.take(key, jobs)
+		if !refreshed { // a later job may need later metadata
+			jobs = e.mailboxes.take(key, jobs)
+		}
 		attempted := e.now()
-		if err = e.attempt(key, jobs); isEntryLoss(err) && e.now()-began < patienceMillis {
+		if err = e.attempt(key, jobs, refreshed); isEntryLoss(err) && e.now()-began < patienceMillis {
 			if err = e.findOutmarked(jobs); err == nil {
 				continue
 			}
@@ -138,6 +141,7 @@ func (e *Engine) serve(key state.Key) {
 			err = fault.Unavailable("the workflow is too busy: %v", err)
 			break
 		}
+		refreshed = refreshed || errors.Is(err, store.ErrStaleMetadata)
 		if err = e.recoverFromLoss(key, err, losses, e.now()-attempted); err != nil {
 			break
 		}
@@ -186,7 +190,7 @@ func (e *Engine) noteContention() {
 }
 
 // attempt leaves each job's own outcome in it. Its error is that of them all.
-func (e *Engine) attempt(key state.Key, jobs []*job) (err error) {
+func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("engine: %v\n%s", cause, debug.Stack())
@@ -202,7 +206,7 @@ func (e *Engine) attempt(key state.Key, jobs []*job) (err error) {
 	var w *world
 	var decision *decider.Decision
 	for decision == nil {
-		w = &world{e: e, ctx: e.life, key: key, cached: cached}
+		w = &world{e: e, ctx: e.life, key: key, cached: cached, refreshed: refreshed}
 		if decision, err = w.decide(jobs); err != nil {
 			return err
 		}

@@ -27,6 +27,8 @@ type creation struct {
 	message state.MessageID
 	// queue is true once the rate limit has been found full.
 	queue bool
+	// refreshed is true once a try has lost to an edit of the metadata.
+	refreshed bool
 }
 
 // Start implements service.Runs.
@@ -61,6 +63,7 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 		case errors.Is(err, store.ErrStale):
 			err = e.clash(ctx, c)
 		case errors.Is(err, store.ErrStaleMetadata):
+			c.refreshed = true
 			view, err = e.Catalog.Fresh(ctx)
 		case fault.IsRefusal(err):
 			// The refusal stands unless another node has changed the definitions that it rests on.
@@ -104,7 +107,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		}
 		return holder, err
 	}
-	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view}
+	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view, refreshed: c.refreshed}
 	begin := &decider.Begin{
 		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
 		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,

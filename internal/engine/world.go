@@ -24,6 +24,9 @@ type world struct {
 	cached *cachedRun
 	// view is nil until metadata has been read.
 	view *catalog.View
+	// refreshed is true if the metadata revision was read from the store after every command had arrived. Later
+	// edits then need not be seen, so the Change goes unguarded: a stream of them cannot starve a slow decision.
+	refreshed bool
 
 	entries    []state.EntryWrite
 	plans      map[string]*plan.Plan
@@ -152,7 +155,7 @@ func (w *world) Hurried() bool { return w.evalMillis >= hurryMillis }
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
 func (w *world) commit(change *state.Change, cascades []*group) error {
 	if change.After != nil {
-		if w.view != nil {
+		if w.view != nil && !w.refreshed {
 			change.MetaRevision = w.view.Revision
 		}
 		for _, known := range w.introduced {
