@@ -156,19 +156,37 @@ func (qs *queues) offers(now int64) (offers []offer, next int64) {
 			next = sooner(next, q.retryAt)
 			continue
 		}
-		// Asking for more than is expected shows whether the queue is drained.
-		count := 0
-		for wanted := 0; count < min(len(q.polls), maxOfferWidth) && wanted <= q.width; count++ {
-			wanted += q.polls[count].claim.Count
-			q.polls[count].claiming = true
-		}
 		for _, p := range q.polls {
 			p.looked = true
 		}
-		offers = append(offers, offer{q, slices.Clone(q.polls[:count])})
+		offers = append(offers, offer{q, q.choosePolls()})
 		q.promising, q.claiming, q.width, q.retryAt = false, true, 0, 0
 	}
 	return offers, next
+}
+
+// choosePolls picks those that claim in the next round: first the ones whose time is up, then the newest.
+// An older poll is likelier to come from a worker that has shut down since, and would drop its task.
+func (q *queue) choosePolls() (chosen []*parkedPoll) {
+	wanted := 0
+	choose := func(p *parkedPoll) {
+		// Asking for more than is expected shows whether the queue is drained.
+		if len(chosen) < maxOfferWidth && wanted <= q.width {
+			p.claiming = true
+			chosen, wanted = append(chosen, p), wanted+p.claim.Count
+		}
+	}
+	for _, p := range q.polls {
+		if p.leaving {
+			choose(p)
+		}
+	}
+	for _, p := range slices.Backward(q.polls) {
+		if !p.leaving {
+			choose(p)
+		}
+	}
+	return chosen
 }
 
 // settle answers the polls of a committed round, and returns what other nodes should hear of it.
