@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -32,6 +33,7 @@ type Node struct {
 	address string
 	options Options
 	output  *syncBuffer
+	frozen  atomic.Bool
 }
 
 // Start starts a node on a free loopback port and waits until it listens.
@@ -68,6 +70,25 @@ func (n *Node) Restart() {
 	n.awaitListening(logged)
 }
 
+// RestartOn is [Node.Restart] on a PostgreSQL database in place of the node's store.
+func (n *Node) RestartOn(db string) {
+	n.t.Helper()
+	n.options.DB = db
+	n.Restart()
+}
+
+// Stop freezes the node with SIGSTOP. Like a balancer that checks health, a [Proxy] sends it no new requests.
+func (n *Node) Stop() {
+	n.Process.Stop()
+	n.frozen.Store(true)
+}
+
+// Continue thaws a stopped node.
+func (n *Node) Continue() {
+	n.Process.Continue()
+	n.frozen.Store(false)
+}
+
 // Terminate sends SIGTERM. [Process.Wait] then returns the exit code.
 func (n *Node) Terminate() { n.Signal(terminateSignal) }
 
@@ -80,6 +101,7 @@ func (n *Node) launch() {
 	cmd := Command(n.t, append(args, n.options.Args...)...)
 	cmd.Env = append(cmd.Env, n.options.Env...)
 	n.Process = spawn(n.t, cmd, n.output)
+	n.frozen.Store(false)
 }
 
 func (n *Node) awaitListening(logOffset int) {

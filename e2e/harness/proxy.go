@@ -13,13 +13,10 @@ import (
 )
 
 // Proxy starts a plain load balancer that sends each request to the next node in turn, and
-// returns a client of it. It passes over a node that refuses the connection, and answers 502 if
-// all do or if a node drops the request.
+// returns a client of it. It passes over a node that is frozen or refuses the connection, and
+// answers 502 if all do or if a node drops the request.
 func Proxy(t testing.TB, nodes ...*Node) *Client {
-	balancer := &roundRobin{transport: newTransport(t)}
-	for _, node := range nodes {
-		balancer.addresses = append(balancer.addresses, node.address)
-	}
+	balancer := &roundRobin{nodes: nodes, transport: newTransport(t)}
 	server := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		Transport: balancer,
@@ -35,7 +32,7 @@ func Proxy(t testing.TB, nodes ...*Node) *Client {
 }
 
 type roundRobin struct {
-	addresses []string
+	nodes     []*Node
 	transport http.RoundTripper
 	turn      atomic.Uint64
 }
@@ -47,10 +44,15 @@ func (b *roundRobin) RoundTrip(request *http.Request) (response *http.Response, 
 			return nil, err
 		}
 	}
-	first := int(b.turn.Add(1) % uint64(len(b.addresses)))
-	for i := range b.addresses {
+	first := int(b.turn.Add(1) % uint64(len(b.nodes)))
+	err = errors.New("every node is frozen")
+	for i := range b.nodes {
+		node := b.nodes[(first+i)%len(b.nodes)]
+		if node.frozen.Load() {
+			continue
+		}
 		attempt := request.Clone(request.Context())
-		attempt.URL.Scheme, attempt.URL.Host = "http", b.addresses[(first+i)%len(b.addresses)]
+		attempt.URL.Scheme, attempt.URL.Host = "http", node.address
 		if request.Body != nil {
 			attempt.Body = io.NopCloser(bytes.NewReader(body))
 		}
