@@ -1,0 +1,60 @@
+package decider
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// cost completes a task, and returns how many records that read and wrote, and how many blobs it wrote.
+func (p *player) cost(name string) [3]int {
+	command := &Update{N: p.named(name).N, Result: &model.TaskResult{Status: model.TaskCompleted, OutputData: model.Object(`{"n":1}`)}}
+	p.read = 0
+	change := must(p.apply(command))
+	return [3]int{p.read, len(change.Tasks), len(change.Blobs)}
+}
+
+func TestTheLastBranchCostsTheSameHoweverWideTheFork(t *testing.T) {
+	lastBranch := func(width int) [3]int {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: fan, type: FORK_JOIN_DYNAMIC, inputParameters: {forkTaskName: s, forkTaskInputs: "${workflow.input.all}"}},
+  {ref: join, type: JOIN}, {ref: next}]}`)
+		p.play("start {all: [" + strings.Repeat("1, ", width) + "1]}")
+		for p.run.Busy() {
+			p.play("continue")
+		}
+		for i := range width {
+			p.cost(fmt.Sprint("_s_", i))
+		}
+		defer p.named("next")
+		return p.cost(fmt.Sprint("_s_", width))
+	}
+	if narrow, wide := lastBranch(3), lastBranch(600); narrow != wide {
+		t.Errorf("records read, records and blobs written: %v in a narrow fork, but %v in a wide one", narrow, wide)
+	}
+}
+
+func TestALatePassCostsTheSameAsAnEarlyOne(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: loop, type: DO_WHILE, loopCondition: "$.loop.iteration < 1000 && $.lap.n > 0",
+  loopOver: [{ref: lap, inputParameters: {pass: "${loop.output.iteration}", last: "${lap.output.n}"}}]}]}`)
+	p.play("start")
+	p.cost("lap__1")
+	early := p.cost("lap__2")
+	for pass := 3; pass < 200; pass++ {
+		if late := p.cost(fmt.Sprint("lap__", pass)); late != early {
+			t.Fatalf("records read, records and blobs written: %v in pass 2, but %v in pass %d", early, late, pass)
+		}
+	}
+}
+
+func TestBackoffSaturates(t *testing.T) {
+	for _, logic := range []model.RetryLogic{model.RetryLinearBackoff, model.RetryExponentialBackoff} {
+		def := &model.TaskDef{RetryLogic: logic, RetryDelaySeconds: 1 << 40, BackoffScaleFactor: 1 << 30}
+		if got := retryDelay(def, 5000); got != 1<<31-1 {
+			t.Errorf("%s waits %d seconds", logic, got)
+		}
+	}
+}
