@@ -46,6 +46,18 @@ func TestRunShowsStepsAndLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestRunShowsALoopAndAJoinAfterTheirTasks(t *testing.T) {
+	t.Parallel()
+	file := write(t, "nested.yaml", `
+name: nested
+tasks:
+  - {name: f, taskReferenceName: fork, type: FORK_JOIN, forkTasks: [[
+      {name: l, taskReferenceName: loop, type: DO_WHILE, loopCondition: $.loop.iteration < 2, loopOver: [{name: b, taskReferenceName: body, type: NOOP}]}]]}
+  - {name: j, taskReferenceName: join, type: JOIN, joinOn: [loop]}
+  - {name: a, taskReferenceName: after, type: NOOP}`)
+	launch(t, "run", file).exits(0, `\A.* fork .*\n.* body__1 .*\n.* body__2 .*\n.* loop .*\n.* join .*\n.* after `)
+}
+
 func TestRunFails(t *testing.T) {
 	t.Parallel()
 	throws := write(t, "throws.yaml", `

@@ -87,7 +87,7 @@ func TestDifferences(t *testing.T) {
 		workflow(`"rateLimitConfig": {"concurrentExecLimit": 1}, "inputTemplate": {"a": 1},`, ""):                 "rateLimitConfig inputTemplate",
 		workflow(`"failureWorkflow": "${workflow.input.x}",`, `, "optional": true`):                               "failureWorkflow tasks[0].optional",
 		workflow("", `, "taskDefinition": {"concurrentExecLimit": 2}`):                                            "tasks[0].taskDefinition.concurrentExecLimit",
-		workflow("", `, "type": "DO_WHILE", "loopOver": [{"type": "DO_WHILE", "loopOver": [{"type": "EVENT"}]}]`): "tasks[0].loopOver[0] tasks[0].loopOver[0].loopOver[0].type",
+		workflow("", `, "type": "DO_WHILE", "loopOver": [{"type": "DO_WHILE", "loopOver": [{"type": "AGENT"}]}]`): "tasks[0].loopOver[0] tasks[0].loopOver[0].loopOver[0].type",
 
 		input(`"a": "${CPEWF_TASK_ID} ${REF} ${workflow.input.HOME} $${HOME}"`): "",
 		input(`"a": ["${HOME}"], "b": "${workflow.secrets.key}"`):               "tasks[0].inputParameters.a[0] tasks[0].inputParameters.b",

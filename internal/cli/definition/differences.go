@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -112,8 +113,10 @@ var (
 
 func (c *comparison) task(at string, task *model.WorkflowTask, inLoop bool) {
 	input := jsonv.NewDoc(task.InputParameters)
-	c.note(task.Type != model.TypeSimple && !RunsOnServer(task.Type), at+".type",
+	c.note(task.Type != model.TypeSimple && !plan.IsSystem(task.Type), at+".type",
 		"the server does not run %s tasks, so this one waits for a worker that polls for that type", task.Type)
+	c.note(task.Type == model.TypeEvent && task.AsyncComplete, at, "publishes once; Conductor publishes again for as long as the task is open")
+	c.note(task.Type == model.TypeKafkaPublish, at, "fails if the message cannot be published; Conductor lets that pass")
 	c.note(task.Type == model.TypeDynamic, at, "takes its retries and timeouts from the task that it resolves to, if that has a definition")
 	c.note(task.Type == model.TypeDoWhile && inLoop, at, "a loop in a loop works, and its tasks carry both passes, as in step__2__3")
 	c.note(inLoop && strings.Contains(task.TaskReferenceName, "__"), at+".taskReferenceName", "is no longer cut at its __")

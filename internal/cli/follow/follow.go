@@ -2,11 +2,9 @@
 package follow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -110,7 +108,7 @@ func (f *follower) showEnded(run *model.Workflow) {
 			ended = append(ended, task)
 		}
 	}
-	slices.SortStableFunc(ended, func(a, b *model.Task) int { return cmp.Compare(a.EndTime, b.EndTime) })
+	sortByEnd(ended)
 	for _, task := range ended {
 		line := fmt.Sprintf("%-9s %7s  %s (%s)", task.Status, console.Took(task.ScheduledTime, task.EndTime), task.ReferenceTaskName, task.TaskType)
 		if task.RetryCount > 0 {

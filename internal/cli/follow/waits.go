@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -80,7 +80,7 @@ func waitOf(task *model.Task, address string) string {
 		return ""
 	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:
 		return fmt.Sprintf("%s makes attempt %d after %s", ref, task.RetryCount+1, time.Duration(task.CallbackAfterSeconds)*time.Second)
-	case definition.RunsOnServer(task.TaskType):
+	case plan.IsSystem(task.TaskType):
 		return ""
 	case task.Domain != "":
 		return fmt.Sprintf("waiting for a worker to poll %s/api for the task type %q in the domain %q", address, task.TaskType, task.Domain)
