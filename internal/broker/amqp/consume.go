@@ -1,0 +1,125 @@
+package amqp
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+)
+
+const (
+	prefetch   = 16
+	turnSuffix = ".attacca-turn"
+)
+
+type consumer struct {
+	*Provider
+	destination
+	handle broker.Handler
+	log    *slog.Logger
+}
+
+// Consume reads the queue, or the one that it binds to the exchange, on a connection of its own.
+func (p *Provider) Consume(ctx context.Context, text string, handle broker.Handler) error {
+	d, err := parse(text, p.exchanges)
+	if err != nil {
+		return err
+	}
+	c := &consumer{p, d, handle, p.log.With("queue", d.queue)}
+	p.unbound.Store(c, d.exchange)
+	defer p.unbound.Delete(c)
+	return link.Keep(ctx, c.log, func() error {
+		defer p.unbound.Store(c, d.exchange) // the binding may not outlive the connection
+		return c.session(ctx)
+	})
+}
+
+func (c *consumer) session(ctx context.Context) error {
+	conn, err := c.config.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(link.Timeout/4, conn.cut) })()
+	// Every node binds, since two destinations may feed one queue. The turn comes after.
+	if err := c.bind(conn); err != nil && code(err) != amqp.ResourceLocked {
+		return err
+	}
+	c.unbound.Delete(c)
+	if err := c.awaitTurn(ctx, conn); err != nil {
+		return err
+	}
+	if err := c.bind(conn); err != nil { // an exclusive or auto-delete queue went with the last consumer
+		return err
+	}
+	channel, err := conn.Channel()
+	if err != nil {
+		return err
+	}
+	if err := channel.Qos(prefetch, 0, false); err != nil {
+		return err
+	}
+	deliveries, err := channel.Consume(c.queue, "", false, false, false, false, nil)
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case delivery, open := <-deliveries:
+			if !open || channel.IsClosed() {
+				return errors.New("the AMQP broker ended the subscription")
+			}
+			depth, _ := delivery.Headers[link.DepthHeader].(string)
+			message := broker.Message{ID: cmp.Or(delivery.MessageId, uuid.NewString()), Body: delivery.Body, Depth: link.Depth(depth)}
+			if link.Deliver(ctx, c.log, c.handle, message) {
+				err = delivery.Ack(false)
+			}
+		}
+	}
+	return err
+}
+
+func (c *consumer) bind(conn *conn) error {
+	if err := c.declareQueue(conn); err != nil || c.exchange == "" {
+		return err
+	}
+	if err := c.declareExchange(conn); err != nil {
+		return err
+	}
+	return conn.onChannel(func(channel *amqp.Channel) error {
+		return channel.QueueBind(c.queue, c.routingKey, c.exchange, false, nil)
+	})
+}
+
+// awaitTurn lets one node at a time read a queue, which keeps its order. The lock is an empty exclusive
+// queue: it ends with its connection, and asks nothing of the real queue's type, arguments or other consumers.
+func (c *consumer) awaitTurn(ctx context.Context, conn *conn) error {
+	name := c.queue + turnSuffix
+	if len(name) > maxNameBytes {
+		name = fmt.Sprintf("%x%s", sha256.Sum256([]byte(c.queue)), turnSuffix)
+	}
+	for attempts := 0; ; attempts++ {
+		err := conn.onChannel(func(channel *amqp.Channel) error {
+			_, err := channel.QueueDeclare(name, false, false, true, false, nil)
+			return err
+		})
+		if code(err) == amqp.AccessRefused {
+			c.log.Warn("nodes will read the queue side by side, and so out of order", "error", err)
+			return nil
+		}
+		if code(err) != amqp.ResourceLocked {
+			return err
+		}
+		if !link.Sleep(ctx, link.Pause(attempts)) {
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package amqp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+const maxChannels = 32
+
+var errUnroutable = errors.New("no queue takes the message")
+
+// publisher sends one message at a time on each channel, so a return or a refusal is surely that message's.
+type publisher struct {
+	*conn
+	lanes chan *lane
+}
+
+type lane struct {
+	channel  *amqp.Channel
+	returned chan amqp.Return
+	closed   chan *amqp.Error
+}
+
+func (c Config) newPublisher(ctx context.Context) (*publisher, error) {
+	conn, err := c.dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &publisher{conn, make(chan *lane, maxChannels)}
+	for range maxChannels {
+		p.lanes <- new(lane)
+	}
+	return p, nil
+}
+
+// Publish returns once the broker has confirmed the message.
+func (p *Provider) Publish(ctx context.Context, text string, message broker.Message) error {
+	d, err := parse(text, p.exchanges)
+	if err != nil {
+		return err
+	}
+	if len(message.ID) > maxNameBytes {
+		return fault.Invalid("an AMQP message id has at most %d bytes", maxNameBytes)
+	}
+	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
+	defer cancel()
+	publisher, err := p.publisher.Get(ctx)
+	if err != nil {
+		return err
+	}
+	awaited := p.awaitsBinding(d.exchange)
+	switch err = publisher.publish(ctx, d, message); {
+	case err == nil:
+		return nil
+	case errors.Is(err, errUnroutable) && p.exchanges && !awaited:
+		p.log.Warn("no queue is bound to take a message", "exchange", d.exchange, "routingKey", d.routingKey, "messageId", message.ID)
+		return nil
+	case code(err) == amqp.PreconditionFailed && strings.Contains(err.Error(), "message size"):
+		return fault.Invalid("the AMQP broker refuses the message for %s: %w", text, err)
+	case ctx.Err() != nil:
+		err = fmt.Errorf("no confirmation came: %w", ctx.Err())
+	}
+	return fmt.Errorf("publish to AMQP destination %s: %w", text, err)
+}
+
+func (p *Provider) awaitsBinding(exchange string) (found bool) {
+	for _, name := range p.unbound.Range {
+		found = found || name == exchange
+	}
+	return found
+}
+
+// publish declares the destination only when the broker shows that it is missing.
+func (p *publisher) publish(ctx context.Context, d destination, message broker.Message) error {
+	var lane *lane
+	select {
+	case lane = <-p.lanes:
+		defer func() { p.lanes <- lane }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer context.AfterFunc(ctx, p.cut)()
+	err := lane.send(p.conn, d, message)
+	switch {
+	case d.exchange != "" && code(err) == amqp.NotFound:
+		err = d.declareExchange(p.conn)
+	case d.exchange == "" && errors.Is(err, errUnroutable) && !d.exclusive: // an exclusive queue is its consumer's to declare
+		err = d.declareQueue(p.conn)
+	default:
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return lane.send(p.conn, d, message)
+}
+
+func (l *lane) open(c *conn) error {
+	channel, err := c.Channel()
+	if err != nil {
+		return err
+	}
+	if err := channel.Confirm(false); err != nil {
+		return err
+	}
+	*l = lane{channel, channel.NotifyReturn(make(chan amqp.Return, 1)), channel.NotifyClose(make(chan *amqp.Error, 1))}
+	return nil
+}
+
+func (l *lane) send(c *conn, d destination, message broker.Message) error {
+	if l.channel == nil || l.channel.IsClosed() {
+		if err := l.open(c); err != nil {
+			return err
+		}
+	}
+	confirmation, err := l.channel.PublishWithDeferredConfirm(d.exchange, d.routingKey, true, false, amqp.Publishing{
+		MessageId: message.ID, Body: message.Body, DeliveryMode: d.deliveryMode, ContentType: "application/json", ContentEncoding: "UTF-8",
+		Headers: amqp.Table{link.DepthHeader: strconv.Itoa(message.Depth)},
+	})
+	if err != nil {
+		return err
+	}
+	confirmed := confirmation.Wait()
+	select { // a return comes before its confirmation
+	case _, returned := <-l.returned:
+		if returned {
+			return errUnroutable
+		}
+	default:
+	}
+	switch {
+	case confirmed:
+		return nil
+	case !l.channel.IsClosed():
+		return errors.New("the broker did not take the message; the queue may be full")
+	}
+	if refusal := <-l.closed; refusal != nil {
+		return refusal
+	}
+	return amqp.ErrClosed
+}

@@ -1,0 +1,160 @@
+// Package brokers turns a server's settings into its providers.
+package brokers
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/amqp"
+	"github.com/attacca-engine/attacca/internal/broker/kafka"
+	"github.com/attacca-engine/attacca/internal/broker/nats"
+	"github.com/attacca-engine/attacca/internal/broker/sqs"
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+// flags names the setting that turns each provider on.
+var flags = map[string]string{
+	"kafka": "--kafka-brokers", "nats": "--nats-url", "jsm": "--nats-url", "nats_stream": "--nats-stream-url",
+	"amqp_queue": "--amqp-url", "amqp_exchange": "--amqp-url", "sqs": "--sqs-region",
+}
+
+// Set holds the configured providers. It is safe for concurrent use.
+type Set struct {
+	providers map[string]broker.Provider
+	tasks     *kafka.Tasks
+}
+
+// New checks the settings and reads the files that they name. It connects to nothing.
+func New(c Config, log *slog.Logger) (*Set, error) {
+	s, log := &Set{providers: map[string]broker.Provider{}, tasks: kafka.NewTasks(kafka.Config{})}, cmp.Or(log, slog.Default())
+	if err := errors.Join(s.addKafka(c, log), s.addNATS(c, log), s.addAMQP(c, log), s.addSQS(c, log)); err != nil {
+		return nil, fault.Invalid("%w", err)
+	}
+	return s, nil
+}
+
+// Provider returns the provider of that name, or a fault.ErrInvalid that says how to get one.
+func (s *Set) Provider(name string) (broker.Provider, error) {
+	if provider, ok := s.providers[name]; ok {
+		return provider, nil
+	}
+	if flag, known := flags[name]; known {
+		return nil, fault.Invalid("the provider %s is not configured: start the server with %s", name, flag)
+	}
+	return nil, fault.Invalid("unknown event provider %.80q: the providers are %s, %s", name, broker.Internal, strings.Join(broker.External, ", "))
+}
+
+// KafkaPublish does the work of a KAFKA_PUBLISH task, given its input as a jsonv value.
+func (s *Set) KafkaPublish(ctx context.Context, input any) error { return s.tasks.Publish(ctx, input) }
+
+// Close ends every connection. Call it once each Consume has returned.
+func (s *Set) Close() {
+	var closing sync.WaitGroup
+	for _, provider := range s.providers {
+		closing.Go(func() { _ = provider.Close() })
+	}
+	s.tasks.Close()
+	closing.Wait()
+}
+
+func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {
+	if len(c.KafkaBrokers) == 0 {
+		if c.KafkaTLS || c.KafkaUser+c.KafkaPassword+c.KafkaCA+c.KafkaCert != "" {
+			return errors.New("set --kafka-brokers too: Kafka's TLS settings and credentials are used only for those addresses")
+		}
+		return nil
+	}
+	config := kafka.Config{Group: c.KafkaGroup, DeadLetters: c.KafkaDLQ}
+	if config.Brokers, err = kafka.Addresses(c.KafkaBrokers); err != nil {
+		return fmt.Errorf("--kafka-brokers: %w", err)
+	}
+	if err := kafka.CheckTopic(c.KafkaDLQ); err != nil && c.KafkaDLQ != "" {
+		return fmt.Errorf("--kafka-dlq: %w", err)
+	}
+	if config.TLS, err = loadTLS("kafka", c.KafkaCA, c.KafkaCert, c.KafkaKey); err != nil {
+		return err
+	}
+	if config.TLS == nil && c.KafkaTLS {
+		config.TLS = new(tls.Config)
+	}
+	if c.KafkaSASL+c.KafkaUser+c.KafkaPassword != "" {
+		if c.KafkaUser == "" || c.KafkaPassword == "" {
+			return errors.New("SASL needs both --kafka-user and --kafka-password")
+		}
+		if config.SASL, err = kafka.Mechanism(c.KafkaSASL, c.KafkaUser, c.KafkaPassword); err != nil {
+			return fmt.Errorf("--kafka-sasl: %w", err)
+		}
+	}
+	s.providers["kafka"], s.tasks = kafka.New(config, log), kafka.NewTasks(config)
+	return nil
+}
+
+func (s *Set) addNATS(c Config, log *slog.Logger) (err error) {
+	config := nats.Config{Credentials: c.NATSCreds}
+	if config.TLS, err = loadTLS("nats", c.NATSCA, c.NATSCert, c.NATSKey); err != nil {
+		return err
+	}
+	if _, err := os.Stat(c.NATSCreds); err != nil && c.NATSCreds != "" {
+		return fmt.Errorf("--nats-creds: %w", err)
+	}
+	if c.JSMReplicas < 0 || c.JSMReplicas > 5 {
+		return errors.New("--jsm-replicas must be from 1 to 5")
+	}
+	if config.URL = c.NATSURL; config.URL != "" {
+		err = checkNATS("--nats-url", config.URL)
+		s.providers["nats"], s.providers["jsm"] = nats.NewCore(config, log), nats.NewJetStream(config, c.JSMPrefix, c.JSMReplicas, log)
+	}
+	if config.URL = c.NATSStreamURL; config.URL != "" {
+		err = errors.Join(err, checkNATS("--nats-stream-url", config.URL))
+		s.providers["nats_stream"] = nats.NewStreaming(config, c.NATSStreamCluster, log)
+	}
+	return err
+}
+
+func checkNATS(flag, urls string) error {
+	for url := range strings.SplitSeq(urls, ",") {
+		if err := checkURL(flag, strings.TrimSpace(url), "nats", "tls", "ws", "wss"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) addAMQP(c Config, log *slog.Logger) (err error) {
+	config := amqp.Config{URL: c.AMQPURL}
+	if config.TLS, err = loadTLS("amqp", c.AMQPCA, c.AMQPCert, c.AMQPKey); err != nil || c.AMQPURL == "" {
+		return err
+	}
+	if err := checkURL("--amqp-url", c.AMQPURL, "amqp", "amqps"); err != nil {
+		return err
+	}
+	if err := config.Check(); err != nil {
+		return fmt.Errorf("--amqp-url: %w", err)
+	}
+	s.providers["amqp_queue"], s.providers["amqp_exchange"] = amqp.NewQueues(config, log), amqp.NewExchanges(config, log)
+	return nil
+}
+
+func (s *Set) addSQS(c Config, log *slog.Logger) (err error) {
+	config := sqs.Config{Region: c.SQSRegion, Endpoint: c.SQSEndpoint}
+	if c.SQSEndpoint != "" {
+		if c.SQSRegion == "" {
+			return errors.New("--sqs-endpoint needs --sqs-region")
+		}
+		if err := checkURL("--sqs-endpoint", c.SQSEndpoint, "https", "http"); err != nil {
+			return err
+		}
+	}
+	if config.TLS, err = loadTLS("sqs", c.SQSCA, c.SQSCert, c.SQSKey); err == nil && c.SQSRegion != "" {
+		s.providers["sqs"] = sqs.New(config, log)
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+package brokers
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Config holds the brokers' settings, each named for its flag. The zero value configures none.
+type Config struct {
+	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256 or SCRAM-SHA-512.
+	KafkaBrokers                        []string
+	KafkaGroup, KafkaDLQ                string
+	KafkaSASL, KafkaUser, KafkaPassword string
+	// KafkaTLS turns TLS on, as does any of the files. For every broker, the files are PEM.
+	KafkaTLS                     bool
+	KafkaCA, KafkaCert, KafkaKey string
+
+	// NATSURL serves nats and jsm. NATSCreds and the TLS files serve nats_stream too.
+	NATSURL, NATSCreds               string
+	NATSCA, NATSCert, NATSKey        string
+	JSMPrefix                        string
+	JSMReplicas                      int
+	NATSStreamURL, NATSStreamCluster string
+
+	AMQPURL                   string
+	AMQPCA, AMQPCert, AMQPKey string
+
+	// SQSRegion turns sqs on. Credentials come from where the AWS SDK looks for them.
+	SQSRegion, SQSEndpoint string
+	SQSCA, SQSCert, SQSKey string
+}
+
+// loadTLS reads the files of --NAME-ca, --NAME-cert and --NAME-key. It returns nil if none is set.
+func loadTLS(name, ca, cert, key string) (*tls.Config, error) {
+	if ca+cert+key == "" {
+		return nil, nil
+	}
+	config := new(tls.Config)
+	if ca != "" {
+		pem, err := os.ReadFile(ca)
+		if err != nil {
+			return nil, fmt.Errorf("--%s-ca: %w", name, err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("--%s-ca: %s holds no PEM certificate", name, ca)
+		}
+	}
+	if (cert == "") != (key == "") {
+		return nil, fmt.Errorf("--%s-cert and --%[1]s-key go together", name)
+	}
+	if cert != "" {
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return nil, fmt.Errorf("--%s-cert and --%[1]s-key: %w", name, err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// checkURL never repeats the URL, which may hold a password. It insists on a host, for which clients have defaults.
+func checkURL(flag, text string, schemes ...string) error {
+	parsed, err := url.Parse(text)
+	if err != nil || !slices.Contains(schemes, parsed.Scheme) || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
+		return errors.New(flag + " must be a URL with a host that starts with " + strings.Join(schemes, ":// or ") +
+			"://, and has any special characters in its password percent-encoded")
+	}
+	return nil
+}

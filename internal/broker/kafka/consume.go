@@ -1,0 +1,174 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+// A rebalance waits for the batch in hand, so a batch is bounded in records and in time.
+const (
+	batchRecords = 500
+	batchTime    = 2 * time.Second
+)
+
+type consumer struct {
+	*Provider
+	topic  string
+	since  time.Time
+	handle broker.Handler
+	log    *slog.Logger
+}
+
+// Consume joins the group. It handles partitions side by side, and each one's records in order.
+func (p *Provider) Consume(ctx context.Context, topic string, handle broker.Handler) error {
+	if err := CheckTopic(topic); err != nil {
+		return err
+	}
+	c := consumer{p, topic, time.Now().Add(-link.Lookback), handle, p.log.With("event", "kafka:"+topic)}
+	return link.Keep(ctx, c.log, func() error { return c.session(ctx) })
+}
+
+func (c consumer) session(ctx context.Context) error {
+	clientCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	made := make(chan struct{})
+	var client *kgo.Client
+	pinStarts := func(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+		<-made
+		return offsets, c.pinStarts(ctx, client, offsets[c.topic])
+	}
+	client, err := c.config.client(kgo.WithContext(clientCtx), kgo.WithLogger(&trouble{log: c.log}),
+		kgo.ConsumerGroup(c.config.Group), kgo.ConsumeTopics(c.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.SessionTimeout(link.Lease), kgo.HeartbeatInterval(time.Second),
+		kgo.FetchMaxWait(time.Second), kgo.AdjustFetchOffsetsFn(pinStarts))
+	close(made)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		defer time.AfterFunc(link.Timeout/4, abandon).Stop() // a broker that is down cannot be taken leave of
+		client.CloseAllowingRebalance()
+	}()
+	for failures := 0; ctx.Err() == nil; {
+		fetches := client.PollRecords(ctx, batchRecords)
+		err := errors.Join(fetches.Err(), c.batch(ctx, client, fetches))
+		client.AllowRebalance()
+		if err == nil || ctx.Err() != nil {
+			failures = 0
+			continue
+		}
+		if failures%20 == 0 {
+			c.log.Warn("cannot consume; will keep trying", "error", err)
+		}
+		link.Sleep(ctx, link.Pause(failures))
+		failures++
+	}
+	return nil
+}
+
+// batch handles what it can, commits that, and winds each partition back to the first record left over.
+func (c consumer) batch(ctx context.Context, client *kgo.Client, fetches kgo.Fetches) error {
+	partitions := map[int32][]*kgo.Record{}
+	fetches.EachRecord(func(r *kgo.Record) { partitions[r.Partition] = append(partitions[r.Partition], r) })
+	var (
+		mu       sync.Mutex
+		working  sync.WaitGroup
+		handled  []*kgo.Record
+		failure  error
+		left     = map[int32]kgo.EpochOffset{}
+		deadline = time.Now().Add(batchTime)
+	)
+	for partition, records := range partitions {
+		working.Go(func() {
+			count, err := c.inOrder(ctx, records, deadline)
+			mu.Lock()
+			defer mu.Unlock()
+			handled, failure = append(handled, records[:count]...), errors.Join(failure, err)
+			if count < len(records) {
+				left[partition] = kgo.EpochOffset{Epoch: records[count].LeaderEpoch, Offset: records[count].Offset}
+			}
+		})
+	}
+	working.Wait()
+	if len(handled) > 0 {
+		ctx, cancel := link.Parting(ctx)
+		defer cancel()
+		failure = errors.Join(failure, client.CommitRecords(ctx, handled...))
+	}
+	if len(left) > 0 {
+		client.SetOffsets(map[string]map[int32]kgo.EpochOffset{c.topic: left})
+	}
+	return failure
+}
+
+// inOrder returns how many of one partition's records it dealt with.
+func (c consumer) inOrder(ctx context.Context, records []*kgo.Record, deadline time.Time) (int, error) {
+	for i, record := range records {
+		if i > 0 && time.Now().After(deadline) || ctx.Err() != nil {
+			return i, ctx.Err()
+		}
+		message := envelope(record)
+		err := c.handle(ctx, message)
+		if errors.Is(err, broker.ErrRejected) {
+			err = c.bury(ctx, message)
+		}
+		if err != nil {
+			return i, fmt.Errorf("message %s: %w", message.ID, err)
+		}
+	}
+	return len(records), nil
+}
+
+// bury copies a message to the dead-letter topic. One that cannot go there must not stop its partition.
+func (c consumer) bury(ctx context.Context, message broker.Message) error {
+	if c.topic == c.config.DeadLetters {
+		return nil
+	}
+	err := c.produce(ctx, kgo.Record{Topic: c.config.DeadLetters, Key: []byte(message.ID), Value: message.Body})
+	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.TopicAuthorizationFailed) {
+		c.log.Warn("a rejected message is only in the event log", "messageId", message.ID, "error", err)
+		return nil
+	}
+	return err
+}
+
+// envelope wraps a record as {key, headers, payload}.
+func envelope(record *kgo.Record) broker.Message {
+	message := broker.Message{ID: fmt.Sprintf("%d-%d", record.Partition, record.Offset)}
+	headers := jsonv.NewObject()
+	for _, header := range record.Headers {
+		switch value := string(header.Value); header.Key {
+		case link.DepthHeader:
+			message.Depth = link.Depth(value)
+		case link.IDHeader:
+			// Stream processors copy headers to the records that they derive, which are other messages.
+			if id, ours := strings.CutPrefix(value, record.Topic+":"); ours && id != "" && id == string(record.Key) {
+				message.ID = id
+			}
+		default:
+			headers.Set(header.Key, value)
+		}
+	}
+	var payload any
+	if record.Value != nil {
+		payload = string(record.Value)
+		if value, err := jsonv.Decode(record.Value); err == nil {
+			payload = value
+		}
+	}
+	message.Body = jsonv.Encode(jsonv.NewObject("key", string(record.Key), "headers", headers, "payload", payload))
+	return message
+}

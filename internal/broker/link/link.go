@@ -1,0 +1,119 @@
+// Package link holds what every provider does alike: sharing a connection, outlasting outages,
+// and holding on to a message until its handler has dealt with it.
+package link
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+const (
+	// IDHeader carries the id of a message that Attacca sent, so that one sent twice takes effect once.
+	IDHeader = "attacca-message-id"
+	// DepthHeader carries broker.Message.Depth.
+	DepthHeader = "attacca-depth"
+
+	// Timeout bounds one exchange with a broker.
+	Timeout = 10 * time.Second
+	// Lease is how long a broker waits for a silent consumer before it hands the messages to another.
+	Lease = 10 * time.Second
+	// Lookback is how far before its start a new subscription reaches. It covers the moment between
+	// storing a handler and subscribing, and small differences between clocks.
+	Lookback = 5 * time.Second
+
+	firstPause   = 50 * time.Millisecond
+	longestPause = 5 * time.Second
+)
+
+// Depth reads a DepthHeader. Anything but a count is 0.
+func Depth(header string) int {
+	depth, err := strconv.ParseUint(header, 10, 30)
+	if err != nil {
+		return 0
+	}
+	return int(depth)
+}
+
+// Sleep reports whether d passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// Pause is how long to wait after a number of failures in a row.
+func Pause(failures int) time.Duration {
+	pause := min(firstPause<<min(failures, 10), longestPause)
+	return pause/2 + rand.N(pause/2)
+}
+
+// Keep runs one session after another until ctx ends, and then returns nil. It gives up only on a fault.ErrInvalid.
+func Keep(ctx context.Context, log *slog.Logger, session func() error) error {
+	var warned time.Time
+	for failures := 0; ctx.Err() == nil; failures++ {
+		began := time.Now()
+		err := session()
+		if ctx.Err() != nil {
+			break
+		}
+		if errors.Is(err, fault.ErrInvalid) {
+			return err
+		}
+		if time.Since(began) > 2*Timeout {
+			failures = 0
+		}
+		if failures == 0 || time.Since(warned) > time.Minute {
+			log.Warn("cannot consume; will keep trying", "error", err)
+			warned = time.Now()
+		}
+		Sleep(ctx, Pause(failures))
+	}
+	return nil
+}
+
+// Deliver offers a message to handle until it is dealt with, so that none overtakes it.
+// It reports whether the message may be acknowledged, which is false only once ctx has ended.
+func Deliver(ctx context.Context, log *slog.Logger, handle broker.Handler, message broker.Message) bool {
+	for failures := 0; ctx.Err() == nil; failures++ {
+		err := handle(ctx, message)
+		if err == nil || errors.Is(err, broker.ErrRejected) {
+			return true
+		}
+		if failures == 0 && ctx.Err() == nil {
+			log.Warn("cannot handle a message; will keep trying", "messageId", message.ID, "error", err)
+		}
+		Sleep(ctx, Pause(failures))
+	}
+	return false
+}
+
+// Renew calls extend often enough to keep a Lease, until stop is called.
+func Renew(ctx context.Context, extend func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for Sleep(ctx, Lease/4) {
+			extend(ctx)
+		}
+	})
+	return func() {
+		cancel()
+		renewing.Wait()
+	}
+}
+
+// Parting returns a short-lived context that outlasts ctx, for acknowledging while the node stops.
+func Parting(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), Timeout/4)
+}

@@ -1,0 +1,63 @@
+package link
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+// ErrClosed is what a provider answers once it is closed.
+var ErrClosed = fault.Unavailable("the server is stopping")
+
+// Conn is a connection that can be lost for good.
+type Conn interface {
+	IsClosed() bool
+	Close()
+}
+
+// Shared is a connection that is made when first wanted, and again whenever it has been lost.
+type Shared[C Conn] struct {
+	dial         func(context.Context) (C, error)
+	turn         chan struct{} // a lock whose waiters can give up
+	conn         C
+	made, closed bool
+}
+
+// Share returns a Shared that has not dialled yet.
+func Share[C Conn](dial func(context.Context) (C, error)) *Shared[C] {
+	return &Shared[C]{dial: dial, turn: make(chan struct{}, 1)}
+}
+
+// Get returns the connection, after at most one attempt to make it.
+func (s *Shared[C]) Get(ctx context.Context) (none C, err error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+	if s.closed {
+		return none, ErrClosed
+	}
+	if s.made && s.conn.IsClosed() {
+		s.conn.Close()
+		s.made = false
+	}
+	if !s.made {
+		if s.conn, err = s.dial(ctx); err != nil {
+			return none, err
+		}
+		s.made = true
+	}
+	return s.conn, nil
+}
+
+// Close ends the connection for good.
+func (s *Shared[C]) Close() {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if s.made {
+		s.conn.Close()
+	}
+	s.made, s.closed = false, true
+}

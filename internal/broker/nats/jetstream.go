@@ -1,0 +1,178 @@
+package nats
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+	"github.com/attacca-engine/attacca/internal/fault"
+)
+
+const (
+	// conductorDurable is the push consumer that Conductor makes.
+	conductorDurable = "defaultQueue"
+	// errMessageTooLarge is JetStream's code for a message past the stream's own limit.
+	errMessageTooLarge jetstream.ErrorCode = 10054
+)
+
+var nameOf = strings.NewReplacer(".", "_", "*", "ANY", ">", "ALL", "/", "_", `\`, "_").Replace
+
+func streamName(subject string) string { return strings.ToUpper(nameOf(subject)) }
+
+// JetStream is the jsm provider.
+type JetStream struct {
+	conn     *link.Shared[*conn]
+	prefix   string
+	replicas int
+	log      *slog.Logger
+}
+
+// NewJetStream returns a provider that has not connected yet. The prefix goes before every subject.
+func NewJetStream(config Config, prefix string, replicas int, log *slog.Logger) *JetStream {
+	return &JetStream{config.share(log), cmp.Or(prefix, "conductor_jsm_notify_test_"), replicas, log}
+}
+
+func (p *JetStream) client(ctx context.Context) (jetstream.JetStream, error) {
+	nc, err := connected(ctx, p.conn)
+	if err != nil {
+		return nil, err
+	}
+	return jetstream.New(nc.Conn)
+}
+
+// Publish returns once a stream has stored the message.
+func (p *JetStream) Publish(ctx context.Context, destination string, message broker.Message) error {
+	subject, _, err := parse(p.prefix, destination, false)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
+	defer cancel()
+	js, err := p.client(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = js.PublishMsg(ctx, outbound(subject, message), jetstream.WithRetryAttempts(0))
+	if errors.Is(err, jetstream.ErrNoStreamResponse) {
+		if _, err = p.stream(ctx, js, subject); err == nil {
+			_, err = js.PublishMsg(ctx, outbound(subject, message))
+		}
+	}
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == errMessageTooLarge {
+		err = nats.ErrMaxPayload
+	}
+	return publishError(subject, message, err)
+}
+
+// stream returns the name of the stream that holds a subject, which it makes if there is none.
+func (p *JetStream) stream(ctx context.Context, js jetstream.JetStream, subject string) (string, error) {
+	name, err := js.StreamNameBySubject(ctx, subject)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		name = streamName(subject)
+		_, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: name, Subjects: []string{subject}, Replicas: p.replicas})
+	}
+	if err != nil {
+		return "", fmt.Errorf("find or make the JetStream stream %s: %w", streamName(subject), err)
+	}
+	return name, nil
+}
+
+// Consume pulls from a durable consumer that all nodes share.
+func (p *JetStream) Consume(ctx context.Context, destination string, handle broker.Handler) error {
+	subject, group, err := parse(p.prefix, destination, true)
+	if err != nil {
+		return err
+	}
+	log, since := p.log.With("event", "jsm:"+destination), time.Now().Add(-link.Lookback)
+	return link.Keep(ctx, log, func() error {
+		consumer, err := p.consumer(ctx, subject, group, since)
+		for err == nil {
+			err = pull(ctx, log, consumer, handle)
+		}
+		return err
+	})
+}
+
+func (p *JetStream) consumer(ctx context.Context, subject, group string, since time.Time) (jetstream.Consumer, error) {
+	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
+	defer cancel()
+	js, err := p.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := p.stream(ctx, js, subject)
+	if err != nil {
+		return nil, err
+	}
+	config := jetstream.ConsumerConfig{
+		Durable: conductorDurable + "_" + nameOf(group), FilterSubject: subject,
+		DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since,
+		AckPolicy: jetstream.AckExplicitPolicy, AckWait: link.Lease,
+		MaxAckPending: 1, // keeps the order, however many nodes pull
+	}
+	if stream != streamName(subject) {
+		config.Durable += "_" + nameOf(subject)
+	}
+	if consumer, err := js.Consumer(ctx, stream, config.Durable); !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return consumer, err
+	}
+	switch old, err := js.PushConsumer(ctx, stream, conductorDurable); {
+	case err == nil:
+		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartSequencePolicy, nil
+		config.OptStartSeq = resumeAt(old.CachedInfo())
+	case !errors.Is(err, jetstream.ErrConsumerNotFound) && !errors.Is(err, jetstream.ErrNotPushConsumer):
+		return nil, err
+	}
+	consumer, err := js.CreateConsumer(ctx, stream, config)
+	if errors.Is(err, jetstream.ErrInvalidConsumerName) {
+		return nil, fault.Invalid("%w", err)
+	}
+	return consumer, err
+}
+
+// resumeAt is the first message that a consumer has not finished with.
+func resumeAt(info *jetstream.ConsumerInfo) uint64 {
+	if info.NumAckPending == 0 {
+		return info.Delivered.Stream + 1
+	}
+	return info.AckFloor.Stream + 1
+}
+
+func pull(ctx context.Context, log *slog.Logger, consumer jetstream.Consumer, handle broker.Handler) error {
+	waiting, cancel := context.WithTimeout(ctx, link.Lease/2)
+	defer cancel()
+	received, err := consumer.Next(jetstream.FetchContext(waiting))
+	if errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded) {
+		_, err = consumer.Info(ctx) // a consumer that is gone is as silent as an idle one
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	stored, err := received.Metadata()
+	if err != nil {
+		return err
+	}
+	stop := link.Renew(ctx, func(context.Context) { _ = received.InProgress() })
+	done := link.Deliver(ctx, log, handle, inbound(storedID(stored.Sequence.Stream, stored.Timestamp), received.Headers(), received.Data()))
+	stop()
+	if !done {
+		return cmp.Or(received.Nak(), ctx.Err())
+	}
+	return received.Ack()
+}
+
+// Close ends the connection.
+func (p *JetStream) Close() error {
+	p.conn.Close()
+	return nil
+}

@@ -1,0 +1,106 @@
+package sqs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+)
+
+// The most that one receive may ask for.
+const (
+	batchSize = 10
+	longPoll  = 20 * time.Second
+)
+
+// Consume receives batches, which it keeps hidden from other nodes for as long as it works on them.
+func (p *Provider) Consume(ctx context.Context, destination string, handle broker.Handler) error {
+	log := p.log.With("event", "sqs:"+destination)
+	return link.Keep(ctx, log, func() error {
+		defer p.forget(destination)
+		q, err := p.open(ctx, destination)
+		for err == nil {
+			var batch []types.Message
+			if batch, err = q.receive(ctx); len(batch) > 0 {
+				err = q.work(ctx, log, batch, handle)
+			}
+		}
+		return err
+	})
+}
+
+func (q queue) receive(ctx context.Context) ([]types.Message, error) {
+	ctx, cancel := context.WithTimeout(ctx, longPoll+link.Timeout)
+	defer cancel()
+	received, err := q.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
+		QueueUrl: &q.url, MaxNumberOfMessages: batchSize, WaitTimeSeconds: int32(longPoll.Seconds()),
+		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: []string{link.IDHeader, link.DepthHeader},
+	}, q.inRegion)
+	if err != nil {
+		return nil, err
+	}
+	return received.Messages, nil
+}
+
+func (q queue) work(ctx context.Context, log *slog.Logger, batch []types.Message, handle broker.Handler) error {
+	stop := link.Renew(ctx, func(ctx context.Context) { q.hide(ctx, batch, link.Lease) })
+	done := 0
+	for done < len(batch) && link.Deliver(ctx, log, handle, inbound(batch[done])) {
+		done++
+	}
+	stop()
+	ctx, cancel := link.Parting(ctx)
+	defer cancel()
+	defer q.hide(ctx, batch[done:], 0)
+	return q.delete(ctx, batch[:done])
+}
+
+func inbound(received types.Message) broker.Message {
+	attribute := func(name string) string { return aws.ToString(received.MessageAttributes[name].StringValue) }
+	return broker.Message{
+		ID:    cmp.Or(attribute(link.IDHeader), aws.ToString(received.MessageId)),
+		Body:  []byte(aws.ToString(received.Body)),
+		Depth: link.Depth(attribute(link.DepthHeader)),
+	}
+}
+
+// hide sets the visibility timeout. If that fails, a message comes again at another moment, with the same id.
+func (q queue) hide(ctx context.Context, messages []types.Message, d time.Duration) {
+	if len(messages) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, link.Lease/4)
+	defer cancel()
+	input := &sqs.ChangeMessageVisibilityBatchInput{QueueUrl: &q.url}
+	for i, message := range messages {
+		input.Entries = append(input.Entries, types.ChangeMessageVisibilityBatchRequestEntry{
+			// The SDK leaves out a timeout of 0.
+			Id: new(strconv.Itoa(i)), ReceiptHandle: message.ReceiptHandle, VisibilityTimeout: max(int32(d.Seconds()), 1),
+		})
+	}
+	_, _ = q.ChangeMessageVisibilityBatch(ctx, input, q.inRegion)
+}
+
+func (q queue) delete(ctx context.Context, messages []types.Message) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	input := &sqs.DeleteMessageBatchInput{QueueUrl: &q.url}
+	for i, message := range messages {
+		input.Entries = append(input.Entries, types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: message.ReceiptHandle})
+	}
+	deleted, err := q.DeleteMessageBatch(ctx, input, q.inRegion)
+	if err == nil && len(deleted.Failed) > 0 {
+		return fmt.Errorf("delete a handled message: %s: %s", aws.ToString(deleted.Failed[0].Code), aws.ToString(deleted.Failed[0].Message))
+	}
+	return err
+}
