@@ -63,7 +63,9 @@ func (h *Hear) apply(d *Decision) error {
 	waiting := t.Open() && !d.ended()
 	switch {
 	case report.Refusal != "":
-		if waiting && report.Stamp == t.Child.Stamp {
+		// Two nodes may carry one launch, and only one of them be refused.
+		launched := report.Stamp == 0 && t.Child.Key != 0
+		if waiting && report.Stamp == t.Child.Stamp && !launched {
 			d.fail(d.edit(t), model.TaskFailed, report.Refusal)
 		}
 	case report.Detached:
