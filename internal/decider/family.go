@@ -97,6 +97,8 @@ func (d *Decision) follow(t *state.Task, report *state.Report, waiting bool) {
 	t.Child.Key, t.Child.Revision, t.Child.Generation = report.Key, report.Revision, report.Generation
 	switch {
 	case waiting:
+	case t.Open():
+		return // the run has ended, and cancelling this record will stop the child
 	case reopened && !t.Retried && !d.node(t).Task.Optional:
 		d.reopenFor(t)
 	case unheard && !reopened && !report.Status.Terminal():
