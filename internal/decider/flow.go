@@ -171,6 +171,9 @@ func (d *Decision) tellWaiters(t *state.Task) {
 	}
 	for _, join := range d.plan().JoinsOn(t.Ref) {
 		d.wake(render.Newest(d, join.Ref))
+		if depth := len(join.Loops); d.run.Generation > 0 && 0 < depth && depth <= len(t.Scope) {
+			d.wake(render.NewestIn(d, join.Ref, t.Scope[:depth])) // one of an earlier pass may have reopened
+		}
 	}
 	if pass := t.Scope.Innermost(); pass.Loop != 0 {
 		loop := d.edit(d.record(pass.Loop))
