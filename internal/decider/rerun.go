@@ -81,6 +81,11 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 		}
 	}
 	d.resetTarget(d.edit(target), input)
+	for _, join := range joins {
+		if slices.Contains(d.run.Skipped, join.Ref) { // no JOIN will start again what followed it
+			d.start(join.Next, position{scope: target.Scope[:len(join.Loops)]})
+		}
+	}
 }
 
 func (d *Decision) resetTarget(t *state.Task, input model.Object) {
