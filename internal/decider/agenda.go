@@ -109,7 +109,7 @@ func (d *Decision) unstage() {
 			d.happen(TaskChanged, t)
 		}
 		d.run.Unsettled++
-		if pass := t.Scope.Innermost(); pass.Loop != 0 {
+		for _, pass := range t.Scope {
 			d.edit(d.record(pass.Loop)).Loop.Unsettled++
 		}
 	}

@@ -54,7 +54,7 @@ func (h *Hear) apply(d *Decision) error {
 		return nil
 	}
 	t := d.find(report.To.N)
-	if t == nil || t.Child.ID != report.LaunchID || d.run.Removal != state.Present {
+	if t == nil || t.Child.ID != report.LaunchID || d.run.Removal != state.Present || !t.Open() && d.dropped(t) {
 		if stop := Orphan(report); stop != nil {
 			d.send(stop)
 		}

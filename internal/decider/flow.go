@@ -159,7 +159,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 func (d *Decision) markSettled(t *state.Task) {
 	t.Settled, t.Owed = true, false
 	d.run.Unsettled--
-	if pass := t.Scope.Innermost(); pass.Loop != 0 {
+	for _, pass := range t.Scope {
 		d.edit(d.record(pass.Loop)).Loop.Unsettled--
 	}
 }
@@ -175,9 +175,9 @@ func (d *Decision) tellWaiters(t *state.Task) {
 			d.wake(render.NewestIn(d, join.Ref, t.Scope[:depth])) // one of an earlier pass may have reopened
 		}
 	}
-	if pass := t.Scope.Innermost(); pass.Loop != 0 {
+	for _, pass := range t.Scope {
 		loop := d.edit(d.record(pass.Loop))
-		if !t.Status.Successful() && loop.Loop.Failed == 0 {
+		if pass == t.Scope.Innermost() && !t.Status.Successful() && loop.Loop.Failed == 0 {
 			loop.Loop.Failed = t.N
 		}
 		if loop.Loop.Unsettled == 0 {

@@ -84,15 +84,19 @@ func (d *Decision) prune(loop *state.Task) {
 				loop.Loop.Pruning = false
 				return
 			}
-			if !t.Settled {
-				loop.Loop.Pruning = false // reopened by its child; a later pass takes it from here
-				return
-			}
 			d.delete(t)
 		}
 		loop.Loop.Pruned = t.N
 		d.steps++
 	}
+}
+
+// dropped reports whether a record is in a pass that keepLastN has given up. It counts as deleted, as its operators may be.
+func (d *Decision) dropped(t *state.Task) bool {
+	return slices.ContainsFunc(t.Scope, func(pass state.Pass) bool {
+		loop := d.find(pass.Loop)
+		return loop == nil || pass.Number <= loop.Loop.Dropped
+	})
 }
 
 // pruneAhead is how many records prune reads beyond what two passes are likely to hold.

@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// reopen is the one way back for a run. It finishes any cancellation, lets alter change the records,
+// reopen is the one way back for a run. It finishes any cancellation and pruning, lets alter change the records,
 // and then works out every counter and the agenda from the records alone.
 func (d *Decision) reopen(alter func(records []*state.Task)) {
 	r := &d.run
@@ -23,6 +23,11 @@ func (d *Decision) reopen(alter func(records []*state.Task)) {
 		d.owesReport = true
 	}
 	r.Generation++
+	for _, t := range slices.Backward(d.Select(state.Select{})) {
+		if d.dropped(t) {
+			d.delete(t)
+		}
+	}
 	alter(d.Select(state.Select{}))
 	d.unstage()
 	d.recount()
@@ -35,17 +40,21 @@ func (d *Decision) recount() {
 	r.Unsettled, r.LastSeq, r.Troubled, r.Terminator = 0, 0, false, 0
 	for _, t := range records {
 		r.LastSeq, r.Troubled = max(r.LastSeq, t.Seq), r.Troubled || !t.Open() && !t.Status.Successful()
-		loop := loops[t.Scope.Innermost().Loop]
 		if !t.Settled {
 			r.Unsettled++
-			loop.Unsettled++
-		} else if t.Final() && !t.Status.Successful() && loop.Failed == 0 {
-			loop.Failed = t.N
+		} else if isTerminator(t) {
+			r.Terminator = t.N
 		}
-		if isTerminator(t) {
-			r.Terminator, loop.Terminated = t.N, true
+		for _, pass := range t.Scope {
+			loop := loops[pass.Loop]
+			if !t.Settled {
+				loop.Unsettled++
+			} else if pass == t.Scope.Innermost() && isSetback(t) && loop.Failed == 0 {
+				loop.Failed = t.N
+			}
+			loop.Terminated = loop.Terminated || isTerminator(t)
+			loops[pass.Loop] = loop
 		}
-		loops[t.Scope.Innermost().Loop] = loop
 		if t.Forked() && t.Final() && !isTerminator(t) {
 			if fans[t.Fork] == nil {
 				fans[t.Fork] = new(state.Task)

@@ -22,7 +22,7 @@ func (r Rerun) apply(d *Decision) error {
 	}
 	var target *state.Task
 	if r.From != 0 {
-		if target = d.find(r.From); target == nil {
+		if target = d.find(r.From); target == nil || d.dropped(target) {
 			return fault.Invalid("workflow %s has no task %s", d.run.ID, r.Request.ReRunFromTaskID)
 		}
 		if target.Status == model.TaskSkipped {

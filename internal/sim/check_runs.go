@@ -17,7 +17,9 @@ func countersAgree(_ *world, r *run) error {
 	for _, t := range r.tasks {
 		if !t.Settled {
 			unsettled++
-			inLoop[t.Scope.Innermost().Loop]++
+			for _, pass := range t.Scope {
+				inLoop[pass.Loop]++
+			}
 		} else if t.Forked() && t.Final() {
 			ended[t.Fork]++
 		}
@@ -26,6 +28,8 @@ func countersAgree(_ *world, r *run) error {
 			return fmt.Errorf("%s is past the run's last numbers", describeTask(t))
 		case t.Open() && t.Settled:
 			return fmt.Errorf("%s is open, yet settled", describeTask(t))
+		case !t.Settled && r.dropped(t):
+			return fmt.Errorf("%s is unsettled in a pass that was given up", describeTask(t))
 		case !t.Open() && !t.Status.Successful() && !r.Troubled:
 			return fmt.Errorf("%s failed in a run that is not marked as troubled", describeTask(t))
 		}

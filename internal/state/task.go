@@ -95,7 +95,7 @@ type TaskDetail struct {
 // LoopState belongs to a DO_WHILE record.
 type LoopState struct {
 	Pass int `json:"pass,omitzero"`
-	// Unsettled counts the unsettled records whose nearest loop this is.
+	// Unsettled counts the unsettled records in its body, at any depth.
 	Unsettled int `json:"unsettled,omitzero"`
 	// Failed is a permissive record of this pass that failed.
 	Failed int `json:"failed,omitzero"`
