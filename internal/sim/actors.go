@@ -37,6 +37,14 @@ var actors = []actor{
 
 func always(count int) func(profile) int { return func(profile) int { return count } }
 
+func (w *world) enterActors() {
+	for _, a := range actors {
+		for range a.count(w.profile) {
+			w.spawn(nil, func() { w.play(a) })
+		}
+	}
+}
+
 func (w *world) play(a actor) {
 	w.storming++
 	for !w.over && !w.calm {

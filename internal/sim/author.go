@@ -37,8 +37,8 @@ func taskKinds() []taskKind {
 
 func (a *author) list(depth, repeats, most int) (tasks []object) {
 	var options []taskKind
-	for _, kind := range taskKinds() {
-		for range kind.weight {
+	for i, kind := range taskKinds() {
+		for range kind.weight * a.leaning[i] {
 			options = append(options, kind)
 		}
 	}
@@ -56,7 +56,7 @@ func (a *author) task(at spot, taskType string, input object) object {
 	ref := fmt.Sprintf("t%d", len(a.refs)+1)
 	a.refs, a.spent = append(a.refs, ref), a.spent+at.repeats
 	task := object{"name": "own_" + ref, "taskReferenceName": ref, "type": taskType, "inputParameters": input}
-	if a.chance(0.15) {
+	if a.chance(a.tolerance) {
 		task[oneOf(a.dice, "optional", "permissive")] = true
 	}
 	return task
@@ -66,7 +66,7 @@ func refOf(task object) string { return task["taskReferenceName"].(string) }
 
 // governed now and then gives a system task retries and timeouts.
 func (a *author) governed(task object) []object {
-	if a.chance(0.3) {
+	if a.chance(a.governance) {
 		task["taskDefinition"] = a.policies(task["name"].(string))
 	}
 	return []object{task}

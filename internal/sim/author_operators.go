@@ -63,14 +63,11 @@ func (a *author) loop(at spot) []object {
 	}
 	// The engine ignores this key. It tells the invariants how many passes to expect.
 	input["passes"] = passes
-	if a.chance(0.35) {
+	if a.chance(a.pruning) {
 		input["keepLastN"] = a.between(1, 2)
 	}
 	task["loopOver"] = a.list(at.depth+1, at.repeats*max(passes, 1), 2)
-	if a.chance(0.3) {
-		return a.governed(task)
-	}
-	return []object{task}
+	return a.governed(task)
 }
 
 func (a *author) dynamicFork(at spot) []object {

@@ -56,6 +56,21 @@ type library struct {
 	dice
 	taskDefs  map[string]*model.TaskDef
 	workflows []*shelf
+	// Each seed leans to a few features, which then meet far more often than in an even mix.
+	// leaning multiplies the weights of taskKinds; the rest are chances.
+	leaning                        []int
+	tolerance, governance, pruning float64
+}
+
+func newLibrary(d dice) *library {
+	l := &library{
+		dice: d, taskDefs: map[string]*model.TaskDef{}, leaning: []int{1},
+		tolerance: oneOf(d, 0.05, 0.2, 0.6), governance: oneOf(d, 0.05, 0.3, 0.7), pruning: oneOf(d, 0.1, 0.4, 0.9),
+	}
+	for range taskKinds()[1:] { // workers stay, so that every list can end
+		l.leaning = append(l.leaning, oneOf(d, 0, 1, 1, 6))
+	}
+	return l
 }
 
 // shelf is what all versions of a workflow share.
@@ -122,7 +137,6 @@ func (l *library) nextVersion(place int) object {
 
 func (w *world) register() {
 	l := w.books
-	l.taskDefs = map[string]*model.TaskDef{}
 	var defs []*model.TaskDef
 	for _, name := range taskTypes {
 		l.taskDefs[name] = l.taskDef(name)

@@ -63,7 +63,8 @@ var (
 	}, reopened}
 
 	skip = control{"skip a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		return e.Skip(ctx, r.ID, oneOf(w.dice, w.ledger.plans[r.Plan].Nodes...).Ref, &model.SkipTaskRequest{TaskOutput: w.output()})
+		nodes := w.ledger.plans[r.Plan].Nodes
+		return e.Skip(ctx, r.ID, nodes[max(w.IntN(len(nodes)), w.IntN(len(nodes)))].Ref, &model.SkipTaskRequest{TaskOutput: w.output()})
 	}, func(before, after *state.Run) bool { return len(after.Skipped) > len(before.Skipped) }}
 
 	resetCallbacks = control{"reset the callbacks of", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
@@ -107,12 +108,21 @@ var controls = []control{
 	skip, skip, resetCallbacks, remove, removeEnded, signal, setVariables, overrule, requeue,
 }
 
+func (w *world) rollHabits() []control {
+	habits := []control{terminate, retry}
+	for _, c := range controls {
+		habits = append(habits, slices.Repeat([]control{c}, oneOf(w.dice, 0, 0, 1, 1, 5))...)
+	}
+	return habits
+}
+
 // operate is the operator who steers runs, children too. A call often follows close on another in the same family.
 func (w *world) operate() {
 	w.sleep(w.between(50, 1200))
-	candidates := w.ledger.runs
+	// Open runs are the fewer, and short-lived, so they get a share of their own.
+	candidates := slices.DeleteFunc(slices.Clone(w.ledger.runs), func(r *run) bool { return !r.open() && w.chance(0.7) })
 	for len(candidates) > 0 && !w.calm && !w.over {
-		r, c := oneOf(w.dice, candidates...), oneOf(w.dice, controls...)
+		r, c := oneOf(w.dice, candidates...), oneOf(w.dice, w.habits...)
 		if (r.erased || c.forEnded == r.open()) && w.chance(0.9) {
 			continue
 		}

@@ -67,6 +67,8 @@ type world struct {
 	crew   crew
 	// steering counts the control calls under way, and those ever made, for each run.
 	steering map[string]*steering
+	// habits are the control calls that this seed's operators make.
+	habits []control
 
 	calm, over bool
 	trace      io.Writer
@@ -77,34 +79,48 @@ type world struct {
 // Run simulates one seed. If trace is not nil, every event is written to it.
 // The error is a *Violation, unless the simulation itself could not be set up.
 func Run(seed uint64, trace io.Writer) (Tally, error) {
-	memory, err := sqlite.OpenMemory(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	defer memory.Close()
+	w := newWorld(seed, trace)
+	return w.tally, w.simulate(w.storm)
+}
+
+func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
 		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
-		seed:      seed, store: memory, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{},
-		trace: trace, tally: Tally{},
+		books:     newLibrary(dice{rand.New(rand.NewPCG(seed, 1))}),
+		seed:      seed, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{}, calm: true, trace: trace, tally: Tally{},
 	}
-	w.profile, w.books = w.rollProfile(), &library{dice: dice{rand.New(rand.NewPCG(seed, 1))}}
+	w.profile, w.habits = w.rollProfile(), w.rollHabits()
 	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }
-	w.logf("seed %d: %+v", seed, w.profile)
-	w.spawn(nil, w.direct)
-	for turns := 0; w.turn(); turns++ {
+	return w
+}
+
+// simulate starts the nodes, plays a plot, and then sees every run to its end.
+func (w *world) simulate(plot func()) (err error) {
+	if w.store, err = sqlite.OpenMemory(context.Background()); err != nil {
+		return err
+	}
+	defer w.store.Close()
+	w.logf("seed %d: %+v", w.seed, w.profile)
+	w.spawn(nil, func() {
+		defer w.windDown()
+		for range w.nodes {
+			w.live = append(w.live, w.boot())
+		}
+		plot()
+		w.comeToRest()
+	})
+	for turns := 0; turns < 2*maxTurns && w.turn(); turns++ {
 		if turns == maxTurns {
 			w.fail("every run ends", "the nodes spin without end\n%s", w.ledger.describeOpen())
-		} else if turns == 2*maxTurns {
-			break
 		}
 	}
 	if len(w.threads) > 0 {
 		w.fail("a stopped node leaves no goroutine", "%d still wait", len(w.threads))
 	}
 	if w.violation != nil {
-		return w.tally, w.violation
+		return w.violation
 	}
-	return w.tally, nil
+	return nil
 }
 
 func (w *world) rollProfile() profile {
@@ -117,24 +133,17 @@ func (w *world) rollProfile() profile {
 	return p
 }
 
-// direct takes the simulation through its phases.
-func (w *world) direct() {
-	defer w.windDown()
-	w.calm = true
-	for range w.nodes {
-		w.live = append(w.live, w.boot())
-	}
+func (w *world) storm() {
 	w.register()
 	w.calm = false
-	for _, a := range actors {
-		for range a.count(w.profile) {
-			w.spawn(nil, func() { w.play(a) })
-		}
-	}
+	w.enterActors()
 	for end := w.now + w.stormMillis; w.now < end && !w.over; {
 		w.sleep(500)
 	}
 	w.inspect(false)
+}
+
+func (w *world) comeToRest() {
 	w.calm = true
 	w.logf("the calm begins")
 	for since := w.now; !w.over && (w.storming > 0 || !w.ledger.atRest()); w.sleep(250) {

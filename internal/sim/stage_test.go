@@ -1,0 +1,111 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// stage plays a written plot without faults, under all the invariants. Unlike a seed, it outlasts changes to the engine.
+type stage struct{ *world }
+
+// enact plays a plot under a few schedules. Whatever it leaves open is then answered, and must end.
+func enact(t *testing.T, steps int, plot func(stage)) {
+	t.Helper()
+	for seed := range uint64(3) {
+		var trace strings.Builder
+		w := newWorld(seed, &trace)
+		w.profile = profile{nodes: 1, steps: steps}
+		if err := w.simulate(func() { plot(stage{w}); w.enterActors() }); err != nil {
+			t.Fatalf("%s\n%v", &trace, err)
+		}
+	}
+}
+
+func (s stage) expect(holds bool, format string, args ...any) {
+	if !holds {
+		s.fail("the plot", "expected "+format, args...)
+	}
+}
+
+// do makes a call that must succeed, and gives its consequences time.
+func (s stage) do(what string, request func(context.Context, *engine.Engine) error) {
+	err := s.call(what, request)
+	s.expect(err == nil, "to %s: %v", what, err)
+	s.sleep(300)
+}
+
+func (s stage) begin(tasks ...object) (r *run) {
+	request := decode(object{"name": "plot", "workflowDef": object{"name": "plot", "tasks": tasks}}, new(model.StartWorkflowRequest))
+	s.do("start", func(ctx context.Context, e *engine.Engine) error {
+		id, err := e.Start(ctx, request)
+		r = s.ledger.byID[id]
+		return err
+	})
+	return r
+}
+
+func (s stage) control(r *run, c control) {
+	s.do(c.name+" "+r.label, func(ctx context.Context, e *engine.Engine) error { return c.send(ctx, s.world, e, r) })
+}
+
+func (s stage) end(r *run, name string, status model.TaskStatus) {
+	s.report(s.record(r, name), s.result(s.record(r, name), status))
+	s.sleep(300)
+}
+
+func (s stage) rerun(r *run, name string) {
+	s.do("rerun from "+name, func(ctx context.Context, e *engine.Engine) error {
+		return e.Rerun(ctx, r.ID, &model.RerunRequest{ReRunFromTaskID: s.record(r, name).ID()})
+	})
+}
+
+// record returns the last attempt with a name.
+func (s stage) record(r *run, name string) (found *state.Task) {
+	for _, t := range r.tasks {
+		if t.Name() == name {
+			found = t
+		}
+	}
+	if found == nil {
+		panic(name + " has no record in\n" + s.ledger.describeRun(r))
+	}
+	return found
+}
+
+func (s stage) child(r *run, name string) *run { return s.ledger.byID[s.record(r, name).Child.ID] }
+
+// task takes further fields as pairs.
+func task(ref, taskType string, fields ...any) object {
+	task := object{"name": ref, "taskReferenceName": ref, "type": taskType}
+	for i := 0; i < len(fields); i += 2 {
+		task[fields[i].(string)] = fields[i+1]
+	}
+	return task
+}
+
+func human(ref string, fields ...any) object { return task(ref, model.TypeHuman, fields...) }
+
+func fork(branches ...[]object) object {
+	return task("fork", model.TypeForkJoin, "forkTasks", branches)
+}
+
+func join(refs []string, fields ...any) object {
+	return task("join", model.TypeJoin, append(fields, "joinOn", refs)...)
+}
+
+func loop(ref string, passes, keep int, body ...object) object {
+	return task(ref, model.TypeDoWhile, "loopOver", body, "loopCondition", fmt.Sprintf("$.%s.iteration < %d", ref, passes),
+		"inputParameters", object{"passes": passes, "keepLastN": keep})
+}
+
+// sub's child has one HUMAN task, "inner".
+func sub(ref string) object {
+	return task(ref, model.TypeSubWorkflow, "subWorkflowParam",
+		object{"name": "child", "workflowDefinition": object{"name": "child", "tasks": []object{human("inner")}}})
+}
