@@ -1,0 +1,187 @@
+package formats
+
+import (
+	"fmt"
+	"strings"
+)
+
+// flight is a run that a fixture catches halfway. Its exported fields are stored with the fixture,
+// so changing a case here affects only the fixtures that are written later.
+type flight struct {
+	Name string
+	// tasks, result and extra make the definition: its task list, its one output "is", and further fields.
+	tasks, result, extra string
+	input                map[string]any
+	// before leads up to the state that is stored; see player.play. steps bounds the work of one decision.
+	before []string
+	steps  int
+
+	IDs []string
+	// After is played on the opened fixture. Workers do the rest.
+	After []string `json:",omitempty"`
+	// Status and Output are how each run ends. Others are the runs that it leads to, as "name STATUS", sorted.
+	Status string
+	Output any
+	Others []string `json:",omitempty"`
+}
+
+const (
+	secretName, secretValue = "bank", "made-up-secret"
+	// site never resolves. The test is the server's HTTP proxy, so a fixture holds no port.
+	site = "http://fixture.invalid"
+
+	taskDefs = `[
+		{"name": "add", "retryCount": 0, "timeoutSeconds": 0},
+		{"name": "held", "retryCount": 3, "retryDelaySeconds": 0, "timeoutSeconds": 0},
+		{"name": "brief", "retryCount": 100, "retryDelaySeconds": 0, "responseTimeoutSeconds": 2, "timeoutSeconds": 0},
+		{"name": "patient", "retryCount": 3, "retryDelaySeconds": 600, "timeoutSeconds": 0},
+		{"name": "single", "retryCount": 3, "retryDelaySeconds": 0, "timeoutSeconds": 0, "concurrentExecLimit": 1},
+		{"name": "hourly", "retryCount": 3, "retryDelaySeconds": 0, "timeoutSeconds": 0, "rateLimitPerFrequency": 1, "rateLimitFrequencyInSeconds": 3600}]`
+)
+
+// workerTypes are the tasks whose workers answer {"sum": a + b, "echo": echo}.
+var workerTypes = []string{"add", "held", "brief", "patient", "single", "hourly"}
+
+func worker(name, ref, a, b string) string {
+	return fmt.Sprintf(`{"name": %q, "taskReferenceName": %q, "inputParameters": {"a": %s, "b": %s}}`, name, ref, a, b)
+}
+
+func add(ref, a, b string) string { return worker("add", ref, a, b) }
+
+func op(kind, ref, fields string) string {
+	return fmt.Sprintf(`{"name": %[2]q, "taskReferenceName": %[2]q, "type": %[1]q, %[3]s}`, kind, ref, fields)
+}
+
+func params(kind, ref, members string) string {
+	return op(kind, ref, `"inputParameters": {`+members+`}`)
+}
+
+func list(tasks ...string) string { return strings.Join(tasks, ",") }
+
+func definition(name, tasks, result, extra string) string {
+	return fmt.Sprintf(`{"name": %q, %s "outputParameters": {"is": %q}, "tasks": [%s]}`, name, extra, result, tasks)
+}
+
+// leaf adds 100 to n.
+var leaf = definition("leaf", add("inner", `"${workflow.input.n}"`, "100"), "${inner.output.sum}", "")
+
+var (
+	subWorkflow   = op("SUB_WORKFLOW", "it", `"subWorkflowParam": {"name": "leaf"}, "inputParameters": {"n": 1}`)
+	startWorkflow = params("START_WORKFLOW", "it", `"startWorkflow": {"name": "leaf", "input": {"n": 1}}`)
+	request       = `"http_request": {"method": "POST", "uri": "` + site + `/echo", "body": {"token": "${workflow.secrets.bank}"}}`
+	event         = op("EVENT", "it", `"sink": "conductor", "inputParameters": {"n": 7}`)
+	branches      = `"decisionCases": {"left": [` + add("left", "1", "2") + `], "right": [` + add("right", "10", "20") + `]}`
+	fanOut        = list(params("FORK_JOIN_DYNAMIC", "it", `"forkTaskName": "add", "forkTaskInputs": [{"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 3}, {"a": 4, "b": 4}]`),
+		op("JOIN", "join", `"joinOn": []`), params("JSON_JQ_TRANSFORM", "total", `"all": "${join.output}", "queryExpression": "[.all[].sum] | add"`))
+	leafCompleted = []string{"leaf COMPLETED"}
+)
+
+// owed catches a task that the server has scheduled and has yet to carry out.
+func owed(name, tasks, result string, output any, others ...string) flight {
+	return flight{Name: "owed " + name, tasks: tasks, result: result, steps: 1, before: []string{"cut", "start", "await cut"}, Output: output, Others: others}
+}
+
+func flights() []flight {
+	return append(append(workerFlights(), operatorFlights()...), familyFlights()...)
+}
+
+func workerFlights() []flight {
+	second := add("second", `"${it.output.sum}"`, "10")
+	pair := func(name string) string {
+		return list(op("FORK_JOIN", "fork", `"forkTasks": [[`+worker(name, "it", "1", "2")+`], [`+worker(name, "other", "1", "2")+`]]`),
+			op("JOIN", "join", `"joinOn": ["it", "other"]`), add("both", `"${it.output.sum}"`, `"${other.output.sum}"`))
+	}
+	const completeIt = `POST /tasks/{id}/it/COMPLETED {"sum": 3}`
+	return []flight{
+		{Name: "queued", tasks: list(add("it", "1", "2"), second), result: "${second.output.sum}",
+			before: []string{"start", completeIt, "await second SCHEDULED", "POST /tasks/{task}/log packed"},
+			After:  []string{"GET /tasks/{task}/log => packed", `POST /workflow {"name": "queued", "idempotencyKey": "queued-0", "idempotencyStrategy": "RETURN_EXISTING"} => {id}`},
+			Output: 13},
+		{Name: "held", tasks: list(worker("held", "it", "1", "2"), second), result: "${second.output.sum}",
+			before: []string{"start", "GET /tasks/poll/held => {id}"}, After: []string{completeIt}, Output: 13},
+		{Name: "abandoned", tasks: worker("brief", "it", "1", "2"), result: "${it.output.sum}",
+			before: []string{"start", "GET /tasks/poll/brief => {id}"}, Output: 3},
+		{Name: "retry delayed", tasks: worker("patient", "it", "1", "2"), result: "${it.output.sum}",
+			before: []string{"start", "POST /tasks/{id}/it/FAILED {}", "await it SCHEDULED"}, Output: 3},
+		{Name: "dynamic", tasks: op("DYNAMIC", "it", `"dynamicTaskNameParam": "kind", "inputParameters": {"kind": "add", "a": 1, "b": 2}`),
+			result: "${it.output.sum}", before: []string{"start", "await it SCHEDULED"}, Output: 3},
+		{Name: "concurrency limit", tasks: pair("single"), result: "${both.output.sum}",
+			before: []string{"start", "GET /tasks/poll/single => {id}", "await it IN_PROGRESS"}, After: []string{completeIt}, Output: 6},
+		{Name: "rate limit", tasks: pair("hourly"), result: "${both.output.sum}",
+			before: []string{"start", "GET /tasks/poll/hourly => {id}", "await it IN_PROGRESS", completeIt}, Output: 6},
+		{Name: "workflow rate limit", tasks: add("it", "1", "2"), result: "${it.output.sum}",
+			extra: `"rateLimitConfig": {"rateLimitKey": "all", "concurrentExecLimit": 1},`, before: []string{"start", "start", "start"}, Output: 3},
+		{Name: "paused", tasks: list(add("it", "1", "2"), second), result: "${second.output.sum}",
+			before: []string{"start", "PUT /workflow/{id}/pause", completeIt}, After: []string{"PUT /workflow/{id}/resume"}, Output: 13},
+		{Name: "failed", tasks: list(add("it", "1", "2"), second), result: "${second.output.sum}",
+			before: []string{"start", completeIt, "POST /tasks/{id}/second/FAILED {}", "GET /workflow/{id}/status => FAILED"},
+			After:  []string{"POST /workflow/{id}/retry"}, Output: 13},
+		{Name: "completed", tasks: add("it", "1", "2"), result: "${it.output.sum}", before: []string{"start", completeIt}, Output: 3},
+		{Name: "overdue", tasks: params("HUMAN", "it", ""), extra: `"timeoutSeconds": 600, "timeoutPolicy": "TIME_OUT_WF",`,
+			result: "late", before: []string{"start"}, Status: "TIMED_OUT", Output: "late"},
+		{Name: "large payload", input: map[string]any{"text": strings.Repeat("é0123456789", 30_000)}, result: "${size.output.result}",
+			tasks: list(params("SIMPLE", "add", `"echo": "${workflow.input.text}"`),
+				params("JSON_JQ_TRANSFORM", "size", `"text": "${add.output.echo}", "queryExpression": ".text | length"`)),
+			before: []string{"start", "await add SCHEDULED"}, Output: 330_000},
+		{Name: "secret and environment", tasks: params("SIMPLE", "add", `"echo": "${workflow.secrets.bank} in ${workflow.env.REGION}"`),
+			result: "${add.output.echo}", before: []string{"start", "await add SCHEDULED"},
+			After: []string{"GET /environment/REGION => north"}, Output: secretValue + " in north"},
+	}
+}
+
+func operatorFlights() []flight {
+	inLeft := []string{"start", "await left SCHEDULED"}
+	return []flight{
+		{Name: "switch and exclusive join", result: "${join.output.sum}", before: inLeft, Output: 3, tasks: list(
+			op("SWITCH", "it", `"evaluatorType": "value-param", "expression": "side", "inputParameters": {"side": "left"}, `+branches),
+			op("EXCLUSIVE_JOIN", "join", `"joinOn": ["left", "right"]`))},
+		{Name: "decision", result: "${left.output.sum}", before: inLeft, Output: 3,
+			tasks: op("DECISION", "it", `"caseValueParam": "side", "inputParameters": {"side": "left"}, `+branches)},
+		{Name: "fork and join", result: "${join.output.left.sum} ${join.output.right.sum}", Output: "3 30",
+			tasks: list(op("FORK_JOIN", "it", `"forkTasks": [[`+add("left", "1", "2")+`], [`+add("right", "10", "20")+`]]`),
+				op("JOIN", "join", `"joinOn": ["left", "right"]`)),
+			before: []string{"start", `POST /tasks/{id}/right/COMPLETED {"sum": 30}`, "await join IN_PROGRESS"}},
+		{Name: "dynamic fork", tasks: fanOut, result: "${total.output.result}", before: []string{"start", "await join IN_PROGRESS"}, Output: 20},
+		{Name: "loop", result: "${workflow.variables.total}", extra: `"variables": {"total": 0},`, Output: 21,
+			tasks: op("DO_WHILE", "it", `"loopCondition": "$.it.iteration < 3", "loopOver": [`+
+				list(add("pass", `"${workflow.variables.total}"`, "7"), params("SET_VARIABLE", "keep", `"total": "${pass.output.sum}"`))+`]`),
+			before: []string{"start", `POST /tasks/{id}/pass__1/COMPLETED {"sum": 7}`, "await pass__2 SCHEDULED"}},
+		{Name: "wait for a time", tasks: list(params("WAIT", "it", `"duration": "1h"`), add("then", "1", "2")), result: "${then.output.sum}",
+			before: []string{"start", "await it IN_PROGRESS"}, Output: 3},
+		{Name: "wait for a signal", tasks: params("WAIT", "it", ""), result: "${it.output.word}",
+			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`POST /tasks/{id}/COMPLETED/signal {"word": "go"}`}, Output: "go"},
+		{Name: "human", tasks: params("HUMAN", "it", ""), result: "${it.output.word}",
+			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`POST /tasks/{id}/it/COMPLETED {"word": "yes"}`}, Output: "yes"},
+		{Name: "http under way", tasks: params("HTTP", "it", request), result: "${it.output.response.body.token}",
+			before: []string{"start", "await it IN_PROGRESS"}, Output: secretValue},
+		{Name: "http delayed", tasks: op("HTTP", "it", `"startDelay": 600, "inputParameters": {`+request+`}`), result: "${it.output.response.body.token}",
+			before: []string{"start", "await it SCHEDULED"}, Output: secretValue},
+		{Name: "event in the outbox", tasks: event, result: "${it.output.n}", before: []string{"cut", "start", "await it COMPLETED"}, Output: 7},
+		owed("dynamic fork", fanOut, "${total.output.result}", 20),
+		owed("event", event, "${it.output.n}", 7),
+		owed("noop", list(params("NOOP", "it", ""), add("then", "1", "2")), "${then.output.sum}", 3),
+		owed("set variable", params("SET_VARIABLE", "it", `"word": "set"`), "${workflow.variables.word}", "set"),
+		owed("inline", params("INLINE", "it", `"evaluatorType": "graaljs", "expression": "$.n * 2", "n": 4`), "${it.output.result}", 8),
+		owed("lambda", params("LAMBDA", "it", `"scriptExpression": "return $.n * 3", "n": 4`), "${it.output.result}", 12),
+		owed("jq", params("JSON_JQ_TRANSFORM", "it", `"queryExpression": ".n * 4", "n": 4`), "${it.output.result}", 16),
+		owed("terminate", list(params("TERMINATE", "it", `"terminationStatus": "COMPLETED", "workflowOutput": {"is": "early"}`), add("never", "1", "2")), "early", "early"),
+	}
+}
+
+func familyFlights() []flight {
+	const childsResult = "${it.output.is}"
+	return []flight{
+		{Name: "child running", tasks: subWorkflow, result: childsResult, before: []string{"start", "await it IN_PROGRESS"}, Output: 101, Others: leafCompleted},
+		{Name: "launch in the outbox", tasks: subWorkflow, result: childsResult, before: []string{"cut", "start", "await cut"}, Output: 101, Others: leafCompleted},
+		{Name: "report in the outbox", tasks: subWorkflow, result: childsResult, Output: 101, Others: leafCompleted,
+			before: []string{"start", "await it IN_PROGRESS", "cut", `POST /tasks/{child}/inner/COMPLETED {"sum": 101}`, "await cut"}},
+		{Name: "order in the outbox", result: "stopped", Status: "TERMINATED", Output: "stopped", Others: []string{"idle TERMINATED"},
+			tasks:  op("SUB_WORKFLOW", "it", `"subWorkflowParam": {"name": "idle", "workflowDefinition": {"name": "idle", "tasks": [`+params("HUMAN", "inner", "")+`]}}`),
+			before: []string{"start", "await it IN_PROGRESS", "cut", "DELETE /workflow/{id}", "await cut"}},
+		{Name: "start in the outbox", tasks: startWorkflow, result: "sent", before: []string{"cut", "start", "await cut"}, Output: "sent", Others: leafCompleted},
+		{Name: "failure workflow in the outbox", tasks: add("it", "1", "2"), extra: `"failureWorkflow": "leaf",`, result: "lost",
+			before: []string{"cut", "start", "POST /tasks/{id}/it/FAILED {}", "await cut"}, Status: "FAILED", Output: "lost", Others: leafCompleted},
+		owed("sub-workflow", subWorkflow, childsResult, 101, leafCompleted...),
+		owed("start workflow", startWorkflow, "sent", "sent", leafCompleted...),
+	}
+}

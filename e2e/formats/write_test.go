@@ -1,0 +1,153 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/postgres"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/systask"
+	"github.com/attacca-engine/attacca/internal/validate"
+)
+
+var write = flag.String("write", "", "writes a fixture of today's format to testdata/`NAME`, which must not exist")
+
+// writtenAt lies in the past of every machine that runs the tests, so each stored timer is due whatever the date.
+var writtenAt = time.Date(2001, time.February, 3, 4, 5, 6, 0, time.UTC)
+
+// TestWrite plays the cases even without -write, so that they still work when a fixture is needed.
+func TestWrite(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	file, err := sqlite.Open(t.Context(), data, sqlite.Options{})
+	check(t, err)
+	files := map[string][]byte{sqliteFlights: fill(t, file)}
+	if *write == "" {
+		return
+	}
+	files[sqliteFile], err = os.ReadFile(filepath.Join(data, databaseName))
+	check(t, err)
+
+	url := pgtest.URL(t)
+	database, err := postgres.Open(t.Context(), url, postgres.Options{})
+	check(t, err)
+	files[postgresFlights] = fill(t, database)
+	dump, err := exec.Command(filepath.Join(harness.NeedEnv(t, "ATTACCA_TEST_PG_BIN"), "pg_dump"), "--inserts", "--no-owner", "--no-privileges", url).Output()
+	check(t, err)
+	// Comments name this machine's versions, only psql knows backslash commands, and PostgreSQL 15 lacks that setting.
+	files[postgresDump] = regexp.MustCompile(`(?m)^(--|\\(un)?restrict |SET transaction_timeout).*\n`).ReplaceAll(dump, nil)
+
+	folder := filepath.Join("testdata", *write)
+	check(t, os.Mkdir(folder, 0o755))
+	for name, content := range files {
+		var packed bytes.Buffer
+		packer, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
+		_, err := packer.Write(content)
+		check(t, errors.Join(err, packer.Close(), os.WriteFile(filepath.Join(folder, name), packed.Bytes(), 0o644)))
+	}
+}
+
+// fill leaves every flight in a store, closes that, and returns the flights as JSON.
+func fill(t *testing.T, target store.Store) []byte {
+	scripts := script.NewPool(script.Options{Timeout: harness.Patience})
+	defer scripts.Close()
+	all := flights()
+	for i := range all {
+		f := &all[i]
+		f.Status = cmp.Or(f.Status, "COMPLETED")
+		past := &pastStore{Store: target, now: writtenAt.Add(time.Duration(i) * time.Millisecond).UnixMilli()}
+		client, stop := serve(t, past, scripts, f.steps)
+		if i == 0 {
+			client.Must(http.MethodPut, "/secrets/"+secretName, secretValue, nil)
+			client.Must(http.MethodPut, "/environment/REGION", "north", nil)
+			client.Must(http.MethodPost, "/metadata/taskdefs", taskDefs, nil)
+			client.Register(leaf)
+		}
+		client.Register(definition(f.workflow(), f.tasks, f.result, f.extra))
+		player{f, t, client, past}.play(f.before)
+		stop()
+	}
+	check(t, target.Close())
+	encoded, err := json.MarshalIndent(all, "", " ")
+	check(t, err)
+	return encoded
+}
+
+// serve runs today's engine and API in this process, since the binary has no way to be held at a given commit.
+func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (client *harness.Client, stop func()) {
+	definitions := catalog.New(past, catalog.Options{
+		Now: past.Now, Shared: past.Shared(), SecretKey: []byte(harness.SecretKey),
+		Validation: func(context.Context) validate.Options { return validate.Options{} },
+		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
+	})
+	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
+	node.Launch()
+	server := httptest.NewServer(httpapi.New(httpapi.Options{Engine: node, Catalog: definitions, Logger: node.Logger}))
+	return harness.NewClient(t, server.URL), func() {
+		server.Close()
+		node.Stop(0)
+	}
+}
+
+// pastStore is a store in which time stands still.
+type pastStore struct {
+	store.Store
+	now int64
+	// Once cut, it refuses what a server does by itself: delivering a message, and going on with an agenda.
+	cut, refused atomic.Bool
+}
+
+func (p *pastStore) Now() int64 { return p.now }
+
+func (p *pastStore) TakeDue(context.Context, int64, int) (*store.Due, error) {
+	return &store.Due{}, nil
+}
+
+func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
+	isOwn := func(c *state.Change) bool { return len(c.Consumed) > 0 || c.Before != nil && c.Before.Owing }
+	if !p.cut.Load() || !slices.ContainsFunc(batch.Changes, isOwn) {
+		return p.Store.Commit(ctx, batch)
+	}
+	rest := *batch
+	rest.Changes = slices.DeleteFunc(slices.Clone(batch.Changes), isOwn)
+	outcome, err := p.Store.Commit(ctx, &rest)
+	for i, change := range batch.Changes {
+		if err == nil && isOwn(change) {
+			outcome.Refusals = slices.Insert(outcome.Refusals, i, fault.Unavailable("the server stops here"))
+		}
+	}
+	p.refused.Store(true)
+	return outcome, err
+}
+
+// unanswered keeps an HTTP task under way until its server stops.
+type unanswered struct{}
+
+func (unanswered) Run(ctx context.Context, _ any) systask.Result {
+	<-ctx.Done()
+	return systask.Result{}
+}
