@@ -13,6 +13,7 @@ type StartWorkflowRequest struct {
 	CreatedBy                       string              `json:"createdBy,omitzero"`
 	IdempotencyKey                  string              `json:"idempotencyKey,omitzero"`
 	IdempotencyStrategy             IdempotencyStrategy `json:"idempotencyStrategy,omitzero"`
+	Callbacks                       []Callback          `json:"callbacks,omitempty"`
 }
 
 // WorkflowTestRequest starts a run whose tasks are answered by mocks. Both maps are keyed by task reference name.

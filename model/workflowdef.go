@@ -38,6 +38,7 @@ type WorkflowDef struct {
 	OutputSchema                  *Schema          `json:"outputSchema,omitzero"`
 	CacheConfig                   *CacheConfig     `json:"cacheConfig,omitzero"`
 	RateLimitConfig               *RateLimitConfig `json:"rateLimitConfig,omitzero"`
+	Callbacks                     []Callback       `json:"callbacks,omitempty"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.

@@ -45,7 +45,41 @@ type Config struct {
 	RetainWorkflow map[string]time.Duration
 	// Archive is a folder where runs are written as JSON Lines before retention deletes them.
 	Archive string
-	Logger  *slog.Logger
+	// EventRetention is how long the event log and finished callbacks are kept. It defaults to 7 days.
+	EventRetention time.Duration
+	// WebhookSecret signs callbacks: whsec_ and base64. If it is empty, one is made and kept in the store.
+	WebhookSecret string
+	Listeners     Listeners
+	Brokers       Brokers
+	// NoConsume keeps this node from reading brokers. It still publishes to them.
+	NoConsume bool
+	Logger    *slog.Logger
+}
+
+// Brokers holds the settings of the message brokers, each named for its flag in docs/brokers.md.
+// A broker whose address is not set is never contacted.
+type Brokers struct {
+	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256 or SCRAM-SHA-512.
+	KafkaBrokers                        []string
+	KafkaGroup, KafkaDLQ                string
+	KafkaSASL, KafkaUser, KafkaPassword string
+	// KafkaTLS turns TLS on, as does any of the files. For every broker, the files are PEM.
+	KafkaTLS                     bool
+	KafkaCA, KafkaCert, KafkaKey string
+
+	// NATSURL serves nats and jsm. NATSCreds and the TLS files serve nats_stream too.
+	NATSURL, NATSCreds               string
+	NATSCA, NATSCert, NATSKey        string
+	JSMPrefix                        string
+	JSMReplicas                      int
+	NATSStreamURL, NATSStreamCluster string
+
+	AMQPURL                   string
+	AMQPCA, AMQPCert, AMQPKey string
+
+	// SQSRegion turns sqs on. Credentials come from where the AWS SDK looks for them.
+	SQSRegion, SQSEndpoint string
+	SQSCA, SQSCert, SQSKey string
 }
 
 func (c Config) withDefaults() Config {

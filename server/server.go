@@ -13,9 +13,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/event"
 	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -33,7 +36,10 @@ type Server struct {
 	store    store.Store
 	scripts  *script.Pool
 	calls    *systask.HTTP
+	brokers  *brokers.Set
 	engine   *engine.Engine
+	events   *event.Service
+	notifier *notify.Notifier
 	http     *http.Server
 }
 
@@ -50,6 +56,12 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		}
 	}
 	if err := s.config.retention().Prepare(); err != nil {
+		return nil, err
+	}
+	if err := s.config.notices().Check(); err != nil {
+		return nil, err
+	}
+	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {
 		return nil, err
 	}
 	if s.store, err = openStore(ctx, s.config); err != nil {
@@ -76,7 +88,7 @@ func (s *Server) wire(secretKey string) {
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
 	})
 	s.engine = engine.New(engine.Options{
-		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Logger: c.Logger, Host: host,
+		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
 		ServerVariable: func(name string) (string, bool) {
 			if !slices.Contains(c.AllowEnv, name) {
 				return "", false
@@ -84,10 +96,12 @@ func (s *Server) wire(secretKey string) {
 			return os.LookupEnv(name)
 		},
 	})
+	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume})
+	s.notifier = notify.Attach(s.engine, c.notices())
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
-			Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: s.events, Callbacks: s.notifier, Healthy: s.engine.Healthy, Logger: c.Logger,
 		}),
 		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
@@ -113,6 +127,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
 	s.engine.Launch()
+	s.events.Launch()
 	stopSweeping := retention.New(s.config.retention(), s.store, s.engine, s.config.Logger).Start()
 	served := make(chan error, 1)
 	go func() { served <- s.http.Serve(s.listener) }()
@@ -129,7 +144,9 @@ func (s *Server) Run(ctx context.Context) error {
 		err = errors.Join(err, s.http.Close())
 	}
 	s.engine.Stop(drainTimeout)
+	s.brokers.Close()
 	s.calls.Close()
+	s.notifier.Close()
 	s.scripts.Close()
 	return errors.Join(err, s.store.Close())
 }

@@ -37,6 +37,11 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 		Retain:         time.Duration(s.Retain),
 		RetainWorkflow: s.RetainWorkflow,
 		Archive:        s.Archive,
+		EventRetention: time.Duration(s.EventRetention),
+		Brokers:        server.Brokers(s.Brokers),
+		NoConsume:      s.NoConsume,
+		WebhookSecret:  s.WebhookSecret,
+		Listeners:      server.Listeners(s.Listeners),
 		Logger:         s.Logger(out.Stderr()),
 	}
 }

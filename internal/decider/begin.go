@@ -36,7 +36,7 @@ func (b *Begin) apply(d *Decision) error {
 		StartTime: d.Now, UpdateTime: d.Now, Input: state.Payload{Data: request.Input}, Variables: state.Payload{Data: def.Variables},
 		RunDetail: state.RunDetail{Priority: request.Priority, Domains: request.TaskToDomain, CreatedBy: request.CreatedBy, Waiting: b.Queue},
 	}
-	d.run.Mocked, d.run.Origin = b.Mocked, b.Origin
+	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	if b.Queue {
 		d.placeMode = state.PlaceQueue
 	}

@@ -23,6 +23,8 @@ const (
 
 // Happening is a moment with the run as it stood then. Task is the one that changed, or that caused an ending.
 type Happening struct {
+	// Index and the Run's Revision tell it from every other of the run.
+	Index  int
 	Moment Moment
 	Run    *state.Run
 	Task   *state.Task
@@ -32,7 +34,7 @@ func (d *Decision) happen(moment Moment, t *state.Task) {
 	if moment == TaskChanged && !d.WatchTasks {
 		return
 	}
-	happening := Happening{Moment: moment, Run: new(d.run)}
+	happening := Happening{Index: len(d.happenings), Moment: moment, Run: new(d.run)}
 	if t != nil {
 		happening.Task = new(*t)
 	}

@@ -33,6 +33,14 @@ func (e *Engine) Errand(task func(intake, life context.Context)) {
 	e.errands.Go(func() { task(e.intake, e.life) })
 }
 
+// Header returns a present run, without its large payloads.
+func (e *Engine) Header(ctx context.Context, id string) (*state.Run, error) { return e.header(ctx, id) }
+
+// Read calls use with a source that reads a run from the store, and returns the store's first error.
+func (e *Engine) Read(ctx context.Context, key state.Key, use func(render.Source)) error {
+	return e.read(ctx, key, func(source *storedRun) { use(source) })
+}
+
 // Record commits entries and messages that belong to no run, and waits a while for the messages to take effect.
 // It fails with store.ErrEntry if an entry is not as it was read.
 func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) error {

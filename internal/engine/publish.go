@@ -52,7 +52,7 @@ func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
 		if err != nil {
 			return nil, err
 		}
-		failure := e.publish(decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
+		failure := e.Publish(decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
 		switch {
 		case failure == nil:
 			return &decider.Called{Claim: t, KeepOutput: true}, nil
@@ -72,7 +72,8 @@ func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
 	}
 }
 
-func (e *Engine) publish(event *state.Event) error {
+// Publish makes one attempt to hand an event to its broker.
+func (e *Engine) Publish(event *state.Event) error {
 	if e.Brokers == nil {
 		return errNoBrokers
 	}

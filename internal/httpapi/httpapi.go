@@ -20,9 +20,11 @@ import (
 
 // Options configures the handler. Engine and Catalog are required.
 type Options struct {
-	Engine  service.Engine
-	Catalog *catalog.Catalog
-	Version string
+	Engine    service.Engine
+	Catalog   *catalog.Catalog
+	Events    service.Events
+	Callbacks service.Callbacks
+	Version   string
 	// Instance names this server in error replies.
 	Instance string
 	// Settings is shown as it is at /api/admin/config, so it must hold no secret.

@@ -100,6 +100,10 @@ func routes() []*route {
 		{"DELETE /api/workflow/{workflowId}/terminate-remove", "Terminate and remove a run", thenVoid(terminateAndRemove),
 			discarding, nil, void{}},
 
+		{"GET /api/workflow/{workflowId}/callbacks", "List the deliveries of a run's callbacks", listCallbacks, nil, nil, []model.CallbackDelivery{}},
+		{"POST /api/workflow/{workflowId}/callbacks/{callbackId}/resend", "Send a callback again", resendCallback, nil, nil, void{}},
+		{"GET /api/admin/webhook-secret", "Get the key that signs callbacks", getWebhookSecret, nil, nil, plain{}},
+
 		{"PUT /api/workflow/bulk/pause", "Pause runs", inBulk(pause), nil, ids, bulk},
 		{"PUT /api/workflow/bulk/resume", "Resume runs", inBulk(resume), nil, ids, bulk},
 		{"POST /api/workflow/bulk/restart", "Restart runs", inBulk(restart), restarting, ids, bulk},
@@ -156,6 +160,18 @@ func routes() []*route {
 		{"POST /api/queue/update/{workflowId}/{taskRefName}/{status}", "Update a task by reference name", queueUpdateByRef, nil, payload, void{}},
 		{"POST /api/queue/update/{workflowId}/task/{taskId}/{status}", "Update a task by id", queueUpdateByID, nil, payload, void{}},
 
+		{"POST /api/event", "Register an event handler", createHandler, nil, model.EventHandler{}, void{}},
+		{"PUT /api/event", "Replace an event handler that exists", replaceHandler, nil, model.EventHandler{}, void{}},
+		{"GET /api/event", "List the event handlers", listHandlers, nil, nil, []model.EventHandler{}},
+		{"GET /api/event/{event}", "List the handlers of an event", listHandlersOfEvent, query(flag("activeOnly", true)), nil, []model.EventHandler{}},
+		{"GET /api/event/handler/{name}", "Get an event handler", getHandler, nil, nil, model.EventHandler{}},
+		{"DELETE /api/event/{name}", "Delete an event handler", deleteHandler, nil, nil, void{}},
+		{"POST /api/event/publish", "Hand a message to an event's handlers", publishEvent, nil, model.PublishRequest{}, model.PublishReply{}},
+		{"POST /api/event/test", "Show what a handler would do with a message", testHandler, nil, model.HandlerTestRequest{}, model.HandlerTestReply{}},
+		{"GET /api/event/log", "Page through the event log, newest first", getEventLog,
+			eventFilters(start, number("size", 100, 0, maxPage)), nil, model.SearchResult[model.EventLogEntry]{}},
+		{"POST /api/event/log/replay", "Run failed, skipped and unmatched messages again", replayEvents, eventFilters(), nil, model.ReplayReply{}},
+
 		{"GET /api/environment", "List the environment values", listEnvironment, nil, nil, []catalog.Variable{}},
 		{"GET /api/environment/{key}", "Get an environment value; an absent one is empty", getEnv, nil, nil, plain{}},
 		{"PUT /api/environment/{key}", "Store an environment value", putEnv, nil, plain{}, void{}},
@@ -169,8 +185,8 @@ func routes() []*route {
 		{"DELETE /api/secrets/{key}", "Delete a secret", deleteSecret, nil, nil, void{}},
 
 		{"GET /api/admin/config", "Get the server's settings", getConfig, nil, nil, map[string]string{}},
-		{"GET /api/admin/queues", "List the event queues: there are none", listBrokerQueues,
-			query(flag("verbose", false)), nil, map[string]string{}},
+		{"GET /api/admin/queues", "List the events that have an active handler; verbose says whether this node consumes each", listEventQueues,
+			query(flag("verbose", false)), nil, either{map[string]string{}, map[string]model.EventQueue{}}},
 		{"GET /api/admin/task/{taskType}", "Page through a type's open tasks", listOpenTasks,
 			query(start, number("count", 100, 0, maxPage)), nil, []model.Task{}},
 		{"GET /api/admin/parked", "List the deadlines and messages that keep failing", listParked, nil, nil, []service.Parked{}},

@@ -59,6 +59,8 @@ type RunDetail struct {
 	Placed bool `json:"placed,omitzero"`
 
 	Origin Origin `json:"origin,omitzero"`
+	// Callbacks are those of the start request.
+	Callbacks []model.Callback `json:"callbacks,omitempty"`
 	// ParentTask is the SUB_WORKFLOW record that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.

@@ -18,6 +18,8 @@ import (
 // MaxPriority is the highest priority of a run.
 const MaxPriority = 99
 
+const pythonOff = "the python evaluator is off: start the server with --python and the path of an interpreter"
+
 // Options is what the rules need to know of the server. Any function may be nil.
 type Options struct {
 	// TaskDef returns the registered task definition, or nil.
@@ -53,6 +55,7 @@ func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Vi
 	r.name(field("idempotencyKey"), request.IdempotencyKey)
 	r.name(field("createdBy"), request.CreatedBy)
 	r.domains(field("taskToDomain"), request.TaskToDomain)
+	r.callbacks(field("callbacks"), request.Callbacks)
 	if request.WorkflowDef != nil {
 		outlineOf(request.WorkflowDef, field("workflowDef"), options).refuse(&r)
 	}
@@ -109,6 +112,7 @@ func (o *outline) checkHeader(r *report) {
 func (o *outline) checkSupported(r *report) {
 	r.name(o.at.field("name"), o.def.Name)
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
+	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
 	if o.def.TimeoutPolicy == model.TimeoutRetry {
 		r.addValue(o.at.field("timeoutPolicy"), string(model.TimeoutRetry), "a workflow's policy must be TIME_OUT_WF or ALERT_ONLY")
 	}
@@ -126,7 +130,7 @@ func (o *outline) checkSupported(r *report) {
 			r.domains(at.field("taskToDomain"), param.TaskToDomain)
 		}
 		if at, evaluator := o.evaluator(s); evaluator == "python" && !o.options.Python {
-			r.addValue(at, evaluator, "the python evaluator is off: start the server with --python and the path of an interpreter")
+			r.addValue(at, evaluator, pythonOff)
 		}
 		if inline := o.inline(s); inline != nil {
 			inline.checkSupported(r)

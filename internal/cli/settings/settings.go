@@ -17,8 +17,13 @@ type Server struct {
 	Retain         Duration `env:"ATTACCA_RETAIN" placeholder:"AGE" help:"Remove runs this long after they end, such as 30d. By default they are kept."`
 	RetainWorkflow Ages     `env:"ATTACCA_RETAIN_WORKFLOW" placeholder:"NAME=AGE,..." help:"The same for single workflows, overriding --retain."`
 	Archive        string   `env:"ATTACCA_ARCHIVE" placeholder:"DIR" predictor:"folder" help:"Write runs to this folder as JSON Lines before retention removes them."`
+	EventRetention Duration `env:"ATTACCA_EVENT_RETENTION" default:"7d" help:"How long the event log, the ids of handled messages and finished callbacks are kept."`
 	LogLevel       string   `env:"ATTACCA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"The least level logged: ${enum}."`
 	LogFormat      string   `env:"ATTACCA_LOG_FORMAT" enum:"text,json" default:"text" help:"The form of the log: ${enum}."`
+	WebhookSecret  string   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks. By default one is generated and kept in the store."`
+	Listeners      `group:"Listeners"`
+	NoConsume      bool `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
+	Brokers        `group:"Brokers"`
 }
 
 // Store says where the data is.

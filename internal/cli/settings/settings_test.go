@@ -40,12 +40,34 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 			AllowEnv: []string{"A", "B"}, Python: "py", ScriptTimeout: settings.Duration(time.Second), ScriptMemory: 1 << 30,
 		},
 		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
-		LogLevel: "warn", LogFormat: "json",
+		EventRetention: settings.Duration(2 * day), LogLevel: "warn", LogFormat: "json", NoConsume: true,
+		WebhookSecret: "whsec_AA==",
+		Listeners: settings.Listeners{
+			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
+			Kafka: true, KafkaTopic: "all", KafkaTopics: map[string]string{"paused": "p"}, JSON: true,
+		},
+		Brokers: settings.Brokers{
+			KafkaBrokers: []string{"a:1", "b:2"}, KafkaGroup: "v1", KafkaDLQ: "v2", KafkaSASL: "v3", KafkaUser: "v4",
+			KafkaPassword: "v5", KafkaTLS: true, KafkaCA: "v7", KafkaCert: "v8", KafkaKey: "v9",
+			NATSURL: "v10", NATSCreds: "v11", NATSCA: "v12", NATSCert: "v13", NATSKey: "v14",
+			JSMPrefix: "v15", JSMReplicas: 3, NATSStreamURL: "v17", NATSStreamCluster: "v18", AMQPURL: "v19",
+			AMQPCA: "v20", AMQPCert: "v21", AMQPKey: "v22", SQSRegion: "v23", SQSEndpoint: "v24",
+			SQSCA: "v25", SQSCert: "v26", SQSKey: "v27",
+		},
 	}
 	values := map[string]string{
 		"listen": ":9", "no-auth": "true", "data": "d", "db": "postgres://h/d", "secret-key": "0123", "allow-env": "A,B",
 		"python": "py", "script-timeout": "1s", "script-memory": "1GB", "retain": "30d", "retain-workflow": "a=1d,b=c=1h",
-		"archive": "old", "log-level": "warn", "log-format": "json",
+		"archive": "old", "event-retention": "2d", "log-level": "warn", "log-format": "json", "no-consume": "true",
+		"webhook-secret": "whsec_AA==", "listener-workflow-url": "w", "listener-workflow-events": "paused", "listener-task-url": "t",
+		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
+		"listener-kafka-topics": "paused=p", "listener-json": "true",
+		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",
+		"kafka-password": "v5", "kafka-tls": "true", "kafka-ca": "v7", "kafka-cert": "v8", "kafka-key": "v9",
+		"nats-url": "v10", "nats-creds": "v11", "nats-ca": "v12", "nats-cert": "v13", "nats-key": "v14",
+		"jsm-prefix": "v15", "jsm-replicas": "3", "nats-stream-url": "v17", "nats-stream-cluster": "v18", "amqp-url": "v19",
+		"amqp-ca": "v20", "amqp-cert": "v21", "amqp-key": "v22", "sqs-region": "v23", "sqs-endpoint": "v24",
+		"sqs-ca": "v25", "sqs-cert": "v26", "sqs-key": "v27",
 	}
 	if flags := kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags; len(flags) != len(values) {
 		t.Fatalf("there are %d settings, and the test has %d", len(flags), len(values))

@@ -1,0 +1,36 @@
+package settings
+
+// Brokers says how to reach message brokers. Its fields are those of server.Brokers, in the same order.
+type Brokers struct {
+	KafkaBrokers  []string `name:"kafka-brokers" env:"ATTACCA_KAFKA_BROKERS" placeholder:"HOST:PORT" help:"Turns on kafka."`
+	KafkaGroup    string   `name:"kafka-group" env:"ATTACCA_KAFKA_GROUP" placeholder:"NAME" help:"The consumer group; by default conductor-group."`
+	KafkaDLQ      string   `name:"kafka-dlq" env:"ATTACCA_KAFKA_DLQ" placeholder:"TOPIC" help:"Takes messages that a condition fails on; by default conductor-dlq."`
+	KafkaSASL     string   `name:"kafka-sasl" env:"ATTACCA_KAFKA_SASL" placeholder:"NAME" help:"PLAIN (the default), SCRAM-SHA-256 or SCRAM-SHA-512."`
+	KafkaUser     string   `name:"kafka-user" env:"ATTACCA_KAFKA_USER" placeholder:"NAME" help:"The SASL user."`
+	KafkaPassword string   `name:"kafka-password" env:"ATTACCA_KAFKA_PASSWORD" placeholder:"TEXT" help:"The SASL password."`
+	KafkaTLS      bool     `name:"kafka-tls" env:"ATTACCA_KAFKA_TLS" help:"Use TLS, as any of the three files implies."`
+	KafkaCA       string   `name:"kafka-ca" env:"ATTACCA_KAFKA_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that Kafka is checked against."`
+	KafkaCert     string   `name:"kafka-cert" env:"ATTACCA_KAFKA_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for Kafka."`
+	KafkaKey      string   `name:"kafka-key" env:"ATTACCA_KAFKA_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+
+	NATSURL           string `name:"nats-url" env:"ATTACCA_NATS_URL" placeholder:"URL" help:"Turns on nats and jsm: nats://user:password@host:port, or several with commas."`
+	NATSCreds         string `name:"nats-creds" env:"ATTACCA_NATS_CREDS" placeholder:"FILE" predictor:"file" help:"A NATS .creds file."`
+	NATSCA            string `name:"nats-ca" env:"ATTACCA_NATS_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that NATS is checked against."`
+	NATSCert          string `name:"nats-cert" env:"ATTACCA_NATS_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for NATS."`
+	NATSKey           string `name:"nats-key" env:"ATTACCA_NATS_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+	JSMPrefix         string `name:"jsm-prefix" env:"ATTACCA_JSM_PREFIX" placeholder:"TEXT" help:"Goes before every jsm subject; by default conductor_jsm_notify_test_."`
+	JSMReplicas       int    `name:"jsm-replicas" env:"ATTACCA_JSM_REPLICAS" placeholder:"N" help:"The replicas of a new stream; by default 1."`
+	NATSStreamURL     string `name:"nats-stream-url" env:"ATTACCA_NATS_STREAM_URL" placeholder:"URL" help:"Turns on nats_stream."`
+	NATSStreamCluster string `name:"nats-stream-cluster" env:"ATTACCA_NATS_STREAM_CLUSTER" placeholder:"ID" help:"The NATS Streaming cluster; by default test-cluster."`
+
+	AMQPURL  string `name:"amqp-url" env:"ATTACCA_AMQP_URL" placeholder:"URL" help:"Turns on amqp_queue and amqp_exchange: amqp[s]://user:password@host:port/vhost."`
+	AMQPCA   string `name:"amqp-ca" env:"ATTACCA_AMQP_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that the AMQP broker is checked against."`
+	AMQPCert string `name:"amqp-cert" env:"ATTACCA_AMQP_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for the AMQP broker."`
+	AMQPKey  string `name:"amqp-key" env:"ATTACCA_AMQP_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+
+	SQSRegion   string `name:"sqs-region" env:"ATTACCA_SQS_REGION" placeholder:"REGION" help:"Turns on sqs, with the usual AWS credentials."`
+	SQSEndpoint string `name:"sqs-endpoint" env:"ATTACCA_SQS_ENDPOINT" placeholder:"URL" help:"Takes the place of the AWS endpoint."`
+	SQSCA       string `name:"sqs-ca" env:"ATTACCA_SQS_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that SQS is checked against."`
+	SQSCert     string `name:"sqs-cert" env:"ATTACCA_SQS_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for SQS."`
+	SQSKey      string `name:"sqs-key" env:"ATTACCA_SQS_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+}

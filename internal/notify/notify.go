@@ -1,0 +1,149 @@
+// Package notify tells the outside of what happens to runs: status callbacks, and the server-wide listeners.
+//
+// Each notice is a delivery, an entry that commits with the happening that it tells of. It falls due at once,
+// and is sent at least once under one id, with backoff, for up to a day.
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const deliveries state.EntryKind = "delivery"
+
+// Options are a node's settings. All nodes should have the same.
+type Options struct {
+	// Secret signs deliveries. If it is empty, one is made and kept in the store.
+	Secret    string
+	Listeners Listeners
+	// Retention is how long a callback that is no longer pending stays listed.
+	Retention time.Duration
+}
+
+// Notifier writes and sends deliveries.
+type Notifier struct {
+	Options
+	engine *engine.Engine
+	client *http.Client
+	// made is the secret that the store holds, once it has been read.
+	made atomic.Pointer[string]
+
+	mu sync.Mutex
+	// sending holds the deliveries in hand, and lanes those of each destination.
+	sending map[string]bool
+	lanes   map[string]*lane
+}
+
+// Check refuses settings that cannot work.
+func (o Options) Check() error {
+	if o.Secret != "" {
+		if _, err := signer(o.Secret); err != nil {
+			return errors.New("--webhook-secret must be whsec_ followed by base64")
+		}
+	}
+	return o.Listeners.check()
+}
+
+// Attach hooks a Notifier into an engine that has not been launched.
+func Attach(e *engine.Engine, options Options) *Notifier {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = sendsPerLane
+	n := &Notifier{Options: options, engine: e, sending: map[string]bool{}, lanes: map[string]*lane{}, client: &http.Client{
+		Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	e.Hooks.Due[deliveries] = n.due
+	e.Hooks.Observers = append(e.Hooks.Observers, n.callbacksFor)
+	n.attachListeners()
+	e.Errand(n.pruneForever)
+	return n
+}
+
+// Close drops idle connections.
+func (n *Notifier) Close() { n.client.CloseIdleConnections() }
+
+// delivery is an entry's body. Its JSON is a storage format.
+type delivery struct {
+	URL     string            `json:"url,omitzero"`
+	Sink    string            `json:"sink,omitzero"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    []byte            `json:"body"`
+	// MessageID, if set, stands for the delivery's own id at a Sink. Depth is the event's.
+	MessageID string `json:"messageId,omitzero"`
+	Depth     int    `json:"depth,omitzero"`
+
+	// Run and Status are set for a callback. A listener's delivery is not listed, and is deleted once it has arrived.
+	Run    state.Key            `json:"run,omitzero"`
+	Status model.WorkflowStatus `json:"status,omitzero"`
+
+	State     model.DeliveryState `json:"state"`
+	Attempts  int                 `json:"attempts,omitzero"`
+	LastError string              `json:"lastError,omitzero"`
+	// Since is when it was written or last resent, Failures counts the attempts since, and Next is when the next is due.
+	Since    int64 `json:"since"`
+	Failures int   `json:"failures,omitzero"`
+	Next     int64 `json:"next,omitzero"`
+}
+
+// write returns the write that stores a delivery over an entry as it was read.
+func (d *delivery) write(entry state.Entry) state.EntryWrite {
+	body, err := json.Marshal(d, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err) // it holds only texts, numbers and bytes
+	}
+	entry.Body, entry.Due = body, d.Next
+	return state.EntryWrite{Entry: entry, Labels: state.Labels{Run: d.Run}, Delete: d.Run == 0 && d.State == model.DeliveryDelivered}
+}
+
+// begin returns the write of a new delivery, whose id is made of the parts.
+func (n *Notifier) begin(d delivery, parts ...string) state.EntryWrite {
+	now := n.engine.Runtime.Now()
+	d.State, d.Since, d.Next = model.DeliveryPending, now, now
+	return d.write(state.Entry{EntryRef: state.EntryRef{Kind: deliveries, ID: "msg_" + state.EntryID(parts...)}, Time: now})
+}
+
+// about tells a happening, and one purpose for it, from every other.
+func about(h decider.Happening, purpose string) []string {
+	return []string{h.Run.ID, strconv.FormatInt(h.Run.Revision, 10), strconv.Itoa(h.Index), purpose}
+}
+
+func (n *Notifier) load(ctx context.Context, id string) (*state.Entry, *delivery, error) {
+	entry, err := n.engine.Store.Entry(ctx, state.EntryRef{Kind: deliveries, ID: id})
+	if err != nil {
+		return nil, nil, err
+	}
+	if entry.Version == 0 {
+		return nil, nil, fault.NotFound("no such callback: %.100s", id)
+	}
+	d := new(delivery)
+	return entry, d, json.Unmarshal(entry.Body, d)
+}
+
+func (n *Notifier) pruneForever(intake, life context.Context) {
+	const chunk = 500
+	retention := cmp.Or(n.Retention, 7*24*time.Hour)
+	for pause := time.Minute; ; {
+		if n.engine.Runtime.Wait(intake, nil, pause); intake.Err() != nil {
+			return
+		}
+		// One that is resent late is due again, and so is spared.
+		count, _ := n.engine.Store.PruneEntries(life, deliveries, n.engine.Runtime.Now()-retention.Milliseconds(), "", chunk)
+		if pause = time.Minute; count == chunk {
+			pause = 50 * time.Millisecond
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package notify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	sendsPerLane = 16
+	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
+	maxInHand = 100_000
+	// sendTimeout is within a lease, so that a slow receiver is not sent the same delivery by a second node.
+	sendTimeout = store.LeaseMillis*time.Millisecond - time.Second
+	maxBackoff  = time.Hour
+	giveUpAfter = 24 * time.Hour
+)
+
+// lane is the line for one destination, so that a receiver that is down delays no other.
+type lane struct {
+	waiting []string
+	active  int
+}
+
+func (n *Notifier) due(ref state.EntryRef) {
+	n.mu.Lock()
+	fresh := !n.sending[ref.ID] && len(n.sending) < maxInHand
+	if fresh {
+		n.sending[ref.ID] = true
+	}
+	n.mu.Unlock()
+	if !fresh {
+		return
+	}
+	n.engine.Errand(func(intake, life context.Context) {
+		_, d, err := n.load(life, ref.ID)
+		if err != nil {
+			n.putDown(ref.ID)
+			return
+		}
+		destination := d.Sink
+		if target, err := url.Parse(d.URL); err == nil && d.URL != "" {
+			destination = target.Host
+		}
+		for id := n.join(destination, ref.ID); id != ""; id = n.next(destination) {
+			for intake.Err() == nil && n.attempt(life, id) {
+				continue
+			}
+			n.putDown(id)
+		}
+	})
+}
+
+func (n *Notifier) putDown(id string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.sending, id)
+}
+
+// join returns the id if the caller may send it now, and otherwise leaves it to those who are sending.
+func (n *Notifier) join(destination, id string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	l := n.lanes[destination]
+	if l == nil {
+		l = new(lane)
+		n.lanes[destination] = l
+	}
+	if l.active == sendsPerLane {
+		l.waiting = append(l.waiting, id)
+		return ""
+	}
+	l.active++
+	return id
+}
+
+func (n *Notifier) next(destination string) (id string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	l := n.lanes[destination]
+	if len(l.waiting) > 0 {
+		id, l.waiting = l.waiting[0], l.waiting[1:]
+	} else if l.active--; l.active == 0 {
+		delete(n.lanes, destination)
+	}
+	return id
+}
+
+// attempt sends a delivery if it is due, and stores the outcome. It reports whether it was changed meanwhile, as by a resend.
+// After any other failure of the store, its lease brings it back.
+func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
+	entry, d, err := n.load(ctx, id)
+	if err != nil || d.State != model.DeliveryPending {
+		return false
+	}
+	if d.Next <= n.engine.Runtime.Now() {
+		failure := n.send(ctx, id, d)
+		if ctx.Err() != nil {
+			return false
+		}
+		d.conclude(failure, n.engine.Runtime.Now())
+		if d.State == model.DeliveryFailed {
+			n.engine.Logger.Error("a notice was given up", "id", id, "error", d.LastError)
+		}
+	}
+	return errors.Is(n.engine.Record([]state.EntryWrite{d.write(*entry)}), store.ErrEntry)
+}
+
+func (d *delivery) conclude(failure error, now int64) {
+	d.Attempts++
+	if failure == nil {
+		d.State, d.LastError, d.Next = model.DeliveryDelivered, "", 0
+		return
+	}
+	d.LastError = fmt.Sprintf("%.500s", failure)
+	d.Next = now + min(time.Second<<min(d.Failures, 20), maxBackoff).Milliseconds()
+	d.Failures++
+	if now-d.Since >= giveUpAfter.Milliseconds() || errors.Is(failure, fault.ErrInvalid) {
+		d.State, d.Next = model.DeliveryFailed, 0
+	}
+}
+
+func (n *Notifier) send(ctx context.Context, id string, d *delivery) error {
+	if d.URL != "" {
+		return n.post(ctx, id, d)
+	}
+	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth}
+	if provider, _ := broker.Split(d.Sink); provider == broker.Internal {
+		return n.engine.Record(nil, &state.Message{Event: event})
+	}
+	return n.engine.Publish(event)
+}
+
+func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
+	now := time.UnixMilli(n.engine.Runtime.Now())
+	signature, err := n.sign(ctx, id, now, d.Body)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(d.Body))
+	if err != nil {
+		return fault.Invalid("the URL is not valid")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	for name, value := range d.Headers {
+		request.Header.Set(name, value)
+	}
+	request.Header.Set("Webhook-Id", id)
+	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set("Webhook-Signature", signature)
+	response, err := n.client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err // the URL may hold a token
+	}
+	defer response.Body.Close()
+	reply, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("the receiver answered %d: %.200s", response.StatusCode, reply)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package validate
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// A start request's callbacks stay in its run's header, which must be small.
+const (
+	maxCallbacks     = 20
+	maxCallbackBytes = 8 << 10
+)
+
+func (r *report) callbacks(at *path, callbacks []model.Callback) {
+	if len(callbacks) > maxCallbacks {
+		r.add(at, "lists %d callbacks, and the limit is %d", len(callbacks), maxCallbacks)
+		return
+	}
+	for i, callback := range callbacks {
+		r.callback(at.index(i), callback)
+	}
+}
+
+func (r *report) callback(at *path, callback model.Callback) {
+	provider, destination := broker.Split(callback.Sink)
+	switch {
+	case (callback.URL == "") == (callback.Sink == ""):
+		r.add(at, "a callback needs either a url or a sink")
+	case callback.URL != "" && !IsWebURL(callback.URL):
+		r.add(at.field("url"), "must be an http or https URL")
+	case callback.Sink != "" && (destination == "" || provider != broker.Internal && !slices.Contains(broker.External, provider)):
+		r.addValue(at.field("sink"), callback.Sink, "must be a whole event name, such as conductor:orders:ended or kafka:orders")
+	}
+	r.name(at.field("sink"), callback.Sink)
+	for i, status := range callback.On {
+		if !status.Terminal() {
+			r.addValue(at.field("on").index(i), string(status), "must be an ending: COMPLETED, FAILED, TIMED_OUT or TERMINATED")
+		}
+	}
+	size := len(callback.URL) + len(callback.On)*len(model.WorkflowTerminated)
+	for _, name := range slices.Sorted(maps.Keys(callback.Headers)) {
+		size += len(name) + len(callback.Headers[name])
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(callback.Headers[name]) {
+			r.add(at.field("headers").field(name), "is not a valid HTTP header")
+		}
+	}
+	if size > maxCallbackBytes {
+		r.add(at, "holds %d bytes, and the limit is %d", size, maxCallbackBytes)
+	}
+}
+
+// IsWebURL reports whether text is an absolute http or https URL.
+func IsWebURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+}
