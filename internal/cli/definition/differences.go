@@ -73,7 +73,7 @@ func (c *comparison) workflow(at string, def *model.WorkflowDef) {
 		`is enforced: %s read "***" in every reply but a worker's poll`, strings.Join(def.MaskedFields, ", "))
 	c.note(!def.InputTemplate.Empty(), at+".inputTemplate", "also applies to a run that starts with an empty input")
 	c.note(strings.HasPrefix(model.Value(def.FailureWorkflow), "${"), at+".failureWorkflow", "is evaluated; Conductor takes it for a name")
-	c.note(def.WorkflowStatusListenerEnabled, at+".workflowStatusListenerEnabled", "has no effect: no status listener is called")
+	c.note(def.WorkflowStatusListenerEnabled, at+".workflowStatusListenerEnabled", "listeners are not copied: name them with the --listener-* settings")
 	c.expressions(at+".outputParameters", def.OutputParameters)
 	c.list(at+".tasks", def.Tasks, false)
 	if last := len(def.Tasks) - 1; last >= 0 {
