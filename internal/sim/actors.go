@@ -56,6 +56,15 @@ func (w *world) play(a actor) {
 	}
 }
 
+// meanwhile lets an actor do something beside what it does next. The simulation does not rest until that is done.
+func (w *world) meanwhile(act func()) {
+	w.storming++
+	w.spawn(nil, func() {
+		act()
+		w.storming--
+	})
+}
+
 // start is the client that starts runs, sometimes several at once.
 func (w *world) start() {
 	request := object{
@@ -77,8 +86,7 @@ func (w *world) start() {
 		}
 	}
 	if w.chance(0.25) {
-		w.storming++
-		w.spawn(nil, func() { send(); w.storming-- })
+		w.meanwhile(send)
 	}
 	send()
 	w.sleep(w.between(100, 1500*len(w.ledger.runs)/2+500))

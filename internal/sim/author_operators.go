@@ -111,6 +111,10 @@ func (a *author) forkedTask(ref string) object {
 	case 1:
 		task["name"], task["type"] = "nothing", model.TypeNoop
 	case 2:
+		if a.chance(0.3) {
+			task["name"], task["type"], task["inputParameters"] = "stop", model.TypeTerminate, object{"terminationStatus": "FAILED"}
+		}
+	case 3:
 		task["name"], task["type"], task["evaluatorType"], task["expression"] = "choice", model.TypeSwitch, "value-param", "pick"
 		task["defaultCase"] = []object{a.forkedTask(ref + "_in")}
 	}

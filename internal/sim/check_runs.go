@@ -20,7 +20,7 @@ func countersAgree(_ *world, r *run) error {
 			for _, pass := range t.Scope {
 				inLoop[pass.Loop]++
 			}
-		} else if t.Forked() && t.Final() {
+		} else if t.Forked() && t.Final() && (t.Type != model.TypeTerminate || !t.Branched) {
 			ended[t.Fork]++
 		}
 		switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -23,6 +24,29 @@ func buildsOnWhatIsStored(_ *world, r *run, change *state.Change) error {
 	for _, write := range change.Tasks {
 		if before := write.Before; before != nil && (r.task(before.N) == nil || r.task(before.N).Version != before.Version) {
 			return fmt.Errorf("a change of an old version of %s was stored", describeTask(before))
+		}
+	}
+	return nil
+}
+
+// storesWhatWasReported holds a worker task's result to one that a worker sent.
+func storesWhatWasReported(w *world, r *run, change *state.Change) error {
+	for _, write := range change.Tasks {
+		old, t := write.Before, write.After
+		if old == nil || t == nil || !old.Open() || w.books.taskDefs[t.Type] == nil || t.Status != model.TaskCompleted && t.Status != model.TaskFailed {
+			continue
+		}
+		if w.crew.reported[report{t.Address(), string(t.Output.Data)}] != t.Status {
+			return fmt.Errorf("%s of %s has a result that no worker sent: %.100s", describeTask(t), r.label, t.Output.Data)
+		}
+	}
+	return nil
+}
+
+func messagesArePrompt(w *world, _ *run, change *state.Change) error {
+	for _, id := range change.Consumed {
+		if sent, known := w.ledger.outbox[id]; known && !w.nodeFaults && w.storeFaults == 0 && w.now-sent >= store.LeaseMillis-100 {
+			return fmt.Errorf("message %d of %s took %d ms", id.Seq, w.ledger.label(id.From), w.now-sent)
 		}
 	}
 	return nil

@@ -23,6 +23,7 @@ type invariant struct {
 
 var invariants = []invariant{
 	{name: acknowledged, change: buildsOnWhatIsStored, stored: storeMatchesLedger},
+	{name: acknowledged, change: storesWhatWasReported},
 	{name: oneHolder, claim: claimsOnlyFreeWork},
 	{name: "no step is repeated", change: endsOnce, run: namesAreUnique},
 	{name: "no step comes early", change: timesOutWhenDue, run: keepsOrder},
@@ -33,6 +34,7 @@ var invariants = []invariant{
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
 	{name: "a completed run has run its definition", run: ranItsDefinition},
 	{name: "every message arrives", stored: messagesArrived},
+	{name: "without faults nothing waits for a lease", change: messagesArePrompt},
 }
 
 // check tries one moment of every invariant. r, if not nil, is shown with a violation.

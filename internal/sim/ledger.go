@@ -16,21 +16,24 @@ import (
 // Invariants read it after every commit, which the store itself is too slow for; inspect compares the two.
 type ledger struct {
 	// runs are in the order of creation, and include the erased.
-	runs   []*run
-	byKey  map[state.Key]*run
-	byID   map[string]*run
-	plans  map[string]*plan.Plan
-	outbox map[state.MessageID]bool
+	runs  []*run
+	byKey map[state.Key]*run
+	byID  map[string]*run
+	plans map[string]*plan.Plan
+	// outbox holds when each message was sent.
+	outbox map[state.MessageID]int64
 	// handouts holds the times of each task definition's claims, and clock the latest time of any batch.
 	handouts map[string][]int64
 	clock    int64
 	lastStep int64
+	// lastChanged holds the run of the last Change, if there has been one.
+	lastChanged []*run
 }
 
 func newLedger() *ledger {
 	return &ledger{
 		byKey: map[state.Key]*run{}, byID: map[string]*run{}, plans: map[string]*plan.Plan{},
-		outbox: map[state.MessageID]bool{}, handouts: map[string][]int64{},
+		outbox: map[state.MessageID]int64{}, handouts: map[string][]int64{},
 	}
 }
 
@@ -130,7 +133,7 @@ func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 	l := w.ledger
 	l.clock = max(l.clock, batch.Now)
 	for _, admission := range outcome.Admissions {
-		l.outbox[admission.ID] = true
+		l.outbox[admission.ID] = w.now
 		w.tally["admission"]++
 	}
 	for i, change := range batch.Changes {
@@ -171,10 +174,12 @@ func (w *world) changed(n *node, change *state.Change) {
 		l.lastStep = w.now
 		w.check(r, func(i invariant) error { return ask2(i.change, w, r, change) })
 		r = l.enter(change)
+		l.lastChanged = []*run{r}
+		fire(w.stirred)
 		w.count(change)
 	}
 	for _, sent := range change.Sent {
-		l.outbox[sent.ID] = true
+		l.outbox[sent.ID] = w.now
 	}
 	for _, id := range change.Consumed {
 		delete(l.outbox, id)

@@ -23,7 +23,9 @@ func (l *link) travel(crashes float64) error {
 	if w.chance(0.3) {
 		delay = w.between(1, 4)
 	} else if !w.calm && w.chance(0.01) {
-		delay = w.between(20, 600)
+		if delay = w.between(20, 600); w.nodeFaults && w.chance(0.03) {
+			delay += store.LeaseMillis // so that another node takes up the same work
+		}
 	}
 	w.sleep(delay)
 	if !w.calm && w.nodeFaults && w.chance(crashes) {
@@ -132,9 +134,7 @@ func (l *link) Announce(topics []string) {
 	for _, other := range w.live {
 		if other != l.node && !l.node.dead && !w.chance(w.lostNews) {
 			other.news = append(other.news, topics...)
-			if len(other.hasNews) == 0 {
-				other.hasNews <- struct{}{}
-			}
+			fire(other.hasNews)
 		}
 	}
 }

@@ -118,9 +118,14 @@ func (w *world) rollHabits() []control {
 
 // operate is the operator who steers runs, children too. A call often follows close on another in the same family.
 func (w *world) operate() {
-	w.sleep(w.between(50, 1200))
-	// Open runs are the fewer, and short-lived, so they get a share of their own.
-	candidates := slices.DeleteFunc(slices.Clone(w.ledger.runs), func(r *run) bool { return !r.open() && w.chance(0.7) })
+	w.sleep(w.between(50, 900))
+	candidates := w.ledger.runs
+	if w.chance(0.6) { // it pounces on a run as that changes, to meet states that last for only one step
+		for range w.between(1, 8) {
+			w.wait(context.Background(), w.stirred, w.now+300)
+		}
+		candidates = w.ledger.lastChanged
+	}
 	for len(candidates) > 0 && !w.calm && !w.over {
 		r, c := oneOf(w.dice, candidates...), oneOf(w.dice, w.habits...)
 		if (r.erased || c.forEnded == r.open()) && w.chance(0.9) {
@@ -129,7 +134,12 @@ func (w *world) operate() {
 		if r.Status == model.WorkflowPaused && w.chance(0.5) {
 			c = resume
 		}
-		if w.steer(r, c); w.chance(0.5) {
+		if w.chance(0.3) { // the next call need not wait for this one
+			w.meanwhile(func() { w.steer(r, c) })
+		} else {
+			w.steer(r, c)
+		}
+		if w.chance(0.4) {
 			return
 		}
 		w.sleep(w.between(0, 20))

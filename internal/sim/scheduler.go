@@ -115,5 +115,12 @@ func (s *scheduler) wait(ctx context.Context, signal <-chan struct{}, wakeAt int
 	}
 }
 
+// fire leaves one wake-up in a signal.
+func fire(signal chan struct{}) {
+	if len(signal) == 0 {
+		signal <- struct{}{}
+	}
+}
+
 // sleep with 0 only lets others run.
 func (s *scheduler) sleep(millis int) { s.wait(context.Background(), nil, s.now+int64(millis)) }

@@ -69,6 +69,8 @@ type world struct {
 	steering map[string]*steering
 	// habits are the control calls that this seed's operators make.
 	habits []control
+	// stirred fires whenever a run changes.
+	stirred chan struct{}
 
 	calm, over bool
 	trace      io.Writer
@@ -87,7 +89,8 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
 		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
 		books:     newLibrary(dice{rand.New(rand.NewPCG(seed, 1))}),
-		seed:      seed, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{}, calm: true, trace: trace, tally: Tally{},
+		seed:      seed, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{}, stirred: make(chan struct{}, 1),
+		calm: true, trace: trace, tally: Tally{},
 	}
 	w.profile, w.habits = w.rollProfile(), w.rollHabits()
 	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }
@@ -125,9 +128,9 @@ func (w *world) simulate(plot func()) (err error) {
 
 func (w *world) rollProfile() profile {
 	p := profile{
-		nodes: oneOf(w.dice, 1, 1, 2, 3), steps: oneOf(w.dice, 0, 0, 1, 2, 3, 4, 5, 8, 20), stormMillis: int64(w.between(6000, 16_000)),
+		nodes: oneOf(w.dice, 1, 1, 2, 3), steps: oneOf(w.dice, 0, 0, 1, 2, 3, 4, 5, 8, 20), stormMillis: int64(w.between(4000, 12_000)),
 		storeFaults: oneOf(w.dice, 0, 0.002, 0.02), misconduct: oneOf(w.dice, 0.03, 0.15, 0.4), lostNews: oneOf(w.dice, 0, 0.2, 1),
-		nodeFaults: w.chance(0.6), operators: oneOf(w.dice, 0, 1, 1, 2, 3),
+		nodeFaults: w.chance(0.6), operators: oneOf(w.dice, 0, 1, 2, 2, 3, 3),
 	}
 	p.shared = p.nodes > 1 || w.chance(0.2)
 	return p

@@ -24,6 +24,12 @@ type crew struct {
 	yielded   map[state.TaskAddress]bool
 	// requeued marks the task types whose held tasks an operator has offered again.
 	requeued map[string]bool
+	reported map[report]model.TaskStatus
+}
+
+type report struct {
+	state.TaskAddress
+	output string
 }
 
 type handout struct{ taskID, workerID string }
@@ -35,7 +41,8 @@ type attempt struct {
 
 func newCrew() crew {
 	return crew{
-		claims: map[handout]*state.Task{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{}, requeued: map[string]bool{},
+		claims: map[handout]*state.Task{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
+		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{},
 	}
 }
 
@@ -98,7 +105,7 @@ func (w *world) receive(delivery *service.Delivery, workerID string) {
 // perform is a worker's whole dealing with one task.
 func (w *world) perform(t *state.Task) {
 	w.sleep(w.between(0, 200))
-	result := w.result(t, model.TaskCompleted)
+	status, callback := model.TaskCompleted, 0
 	if !w.calm && w.chance(w.misconduct) {
 		switch w.IntN(9) {
 		case 0: // it dies
@@ -113,14 +120,16 @@ func (w *world) perform(t *state.Task) {
 		case 3: // it answers twice, and differently
 			w.spawn(nil, func() { w.report(t, w.result(t, oneOf(w.dice, model.TaskCompleted, model.TaskFailed))) })
 		case 4:
-			result.Status, result.CallbackAfterSeconds = model.TaskInProgress, int64(w.between(0, 2))
+			status, callback = model.TaskInProgress, w.between(0, 2)
 			w.crew.yielded[t.Address()] = true
 		case 5:
-			result.Status = oneOf(w.dice, model.TaskFailedWithTerminalError, model.TaskCanceled)
+			status = oneOf(w.dice, model.TaskFailedWithTerminalError, model.TaskCanceled)
 		default:
-			result.Status = model.TaskFailed
+			status = model.TaskFailed
 		}
 	}
+	result := w.result(t, status)
+	result.CallbackAfterSeconds = int64(callback)
 	w.report(t, result)
 }
 
@@ -129,7 +138,9 @@ func (w *world) output() model.Object {
 }
 
 func (w *world) result(t *state.Task, status model.TaskStatus) *model.TaskResult {
-	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: w.output()}
+	output := w.output()
+	w.crew.reported[report{t.Address(), string(output)}] = status
+	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: output}
 }
 
 // report sends a result, again after an outage, and holds the engine to its answer.
@@ -137,7 +148,7 @@ func (w *world) report(t *state.Task, result *model.TaskResult) {
 	r := w.ledger.byKey[t.Run]
 	what := fmt.Sprintf("update %s #%d to %s", r.label, t.N, result.Status) + when(result.ExtendLease, "a longer lease")
 	for tries := 0; tries < 3 && !w.over; tries++ {
-		generation := r.Generation
+		generation, began := r.Generation, w.now
 		err := w.call(what, func(ctx context.Context, e *engine.Engine) error { return e.Update(ctx, result) })
 		if errors.Is(err, fault.ErrUnavailable) {
 			w.sleep(w.between(10, 500))
@@ -147,10 +158,14 @@ func (w *world) report(t *state.Task, result *model.TaskResult) {
 		if now == nil || r.Generation != generation || r.Removal != state.Present {
 			return
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			w.fail(acknowledged, "the engine would not %s, which exists: %v", what, err)
-		} else if result.Status.Terminal() && now.Open() && r.open() && !result.ExtendLease {
+		case !now.Open() || !r.open():
+		case result.Status.Terminal():
 			w.fail(acknowledged, "the engine agreed to %s, which is still %s", what, now.Status)
+		case now.UpdateTime < began && !w.shared:
+			w.fail(acknowledged, "the engine agreed to %s, which has not changed since %d ms before", what, began-now.UpdateTime)
 		}
 		return
 	}
