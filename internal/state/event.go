@@ -10,6 +10,8 @@ type Event struct {
 	Payload []byte `json:"payload"`
 	// Depth is 1, or one more than that of the event that started the sender or its ancestor.
 	Depth int `json:"depth"`
+	// Masked lists the keys whose values the sender's definition hides.
+	Masked []string `json:"masked,omitempty"`
 	// After is the Seq of the sender's previous event, which must take effect first.
 	After int64 `json:"after,omitzero"`
 }

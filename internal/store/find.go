@@ -41,7 +41,7 @@ type Page[T any] struct {
 	Hits  []*T
 }
 
-// RunFilter picks runs of one workflow name. Every other field that is set must match.
+// RunFilter picks runs of one workflow name or, if that is empty, of one CorrelationID. Every other field that is set must match.
 type RunFilter struct {
 	Name           string
 	Version        *int

@@ -7,10 +7,11 @@ type Kind string
 
 // The kinds of Document. Their values are stored.
 const (
-	WorkflowDefs Kind = "workflow"
-	TaskDefs     Kind = "taskdef"
-	Environment  Kind = "environment"
-	Secrets      Kind = "secret"
+	WorkflowDefs  Kind = "workflow"
+	TaskDefs      Kind = "taskdef"
+	Environment   Kind = "environment"
+	EventHandlers Kind = "event-handler"
+	Secrets       Kind = "secret"
 )
 
 // Document is a definition or setting, which the store does not look into. Only workflows use Version.

@@ -19,7 +19,7 @@ var (
 		model.TypeSimple, model.TypeSwitch, model.TypeDecision, model.TypeForkJoin, model.TypeForkJoinDynamic,
 		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeSubWorkflow, model.TypeStartWorkflow,
 		model.TypeDynamic, model.TypeWait, model.TypeHuman, model.TypeSetVariable, model.TypeTerminate,
-		model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP,
+		model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP, model.TypeEvent, model.TypeKafkaPublish,
 	}
 	evaluators = []string{"value-param", "javascript", "graaljs", "python"}
 )

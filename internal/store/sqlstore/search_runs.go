@@ -209,7 +209,10 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 	}
 	var p parameters
 	index := nameIndex
-	terms := []string{searchable, "r.removal = 0", "r.name = " + p.bind(filter.Name), "r.status IN (" + quoted(statuses) + ")"}
+	terms := []string{searchable, "r.removal = 0", "r.status IN (" + quoted(statuses) + ")"}
+	if filter.Name != "" || filter.CorrelationID == "" {
+		terms = append(terms, "r.name = "+p.bind(filter.Name))
+	}
 	if filter.CorrelationID != "" {
 		index, terms = "runs_by_correlation", append(terms, p.longText("r.correlation_id", []string{filter.CorrelationID}))
 	}

@@ -1,0 +1,147 @@
+package event
+
+import (
+	"context"
+	"encoding/hex"
+	"slices"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// lookInterval is how soon a node consumes for a handler that another node has saved.
+const lookInterval = 500 * time.Millisecond
+
+// consumers holds one consumer for each broker's event that has an active handler.
+type consumers struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	byEvent map[string]*consumer
+}
+
+type consumer struct {
+	stop context.CancelFunc
+	// failure says why it can never work. It stays until no handler wants the event.
+	failure error
+}
+
+// HandlersChanged implements service.Events.
+func (s *Service) HandlersChanged() {
+	select {
+	case s.consumers.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Service) consumeForever(intake, _ context.Context) {
+	for intake.Err() == nil {
+		handlers, err := s.engine.Catalog.Handlers(intake)
+		if s.warn(intake, "the event handlers could not be read", err); err == nil {
+			s.consumeOnly(intake, handlers.Events)
+		}
+		s.engine.Runtime.Wait(intake, s.consumers.wake, lookInterval)
+	}
+}
+
+// consumeOnly starts and stops consumers. One that is stopping keeps its place, so an event never has two.
+func (s *Service) consumeOnly(intake context.Context, events []string) {
+	c := &s.consumers
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept := map[string]*consumer{}
+	for _, event := range events {
+		if provider, _ := broker.Split(event); !slices.Contains(broker.External, provider) {
+			continue
+		}
+		if kept[event] = c.byEvent[event]; kept[event] == nil {
+			kept[event] = s.startConsumer(intake, event)
+		}
+	}
+	for event, unwanted := range c.byEvent {
+		if kept[event] != nil {
+			continue
+		}
+		if unwanted.stop(); unwanted.failure == nil {
+			kept[event] = unwanted
+		}
+	}
+	c.byEvent = kept
+}
+
+func (s *Service) startConsumer(intake context.Context, event string) *consumer {
+	ctx, stop := context.WithCancel(intake)
+	started := &consumer{stop: stop}
+	s.engine.Errand(func(_, life context.Context) {
+		defer stop()
+		err := s.consume(ctx, life, event)
+		c := &s.consumers
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if err != nil && ctx.Err() == nil {
+			started.failure = err
+			s.engine.Logger.Error("an event has active handlers, but cannot be consumed", "event", event, "error", err)
+			return
+		}
+		delete(c.byEvent, event)
+		s.HandlersChanged()
+	})
+	return started
+}
+
+// consume lasts until ctx ends. A message under way is handled within life, so that it can still be acknowledged.
+func (s *Service) consume(ctx, life context.Context, event string) error {
+	name, destination := broker.Split(event)
+	provider, err := s.engine.Brokers.Provider(name)
+	if err != nil {
+		return err
+	}
+	return provider.Consume(ctx, destination, func(_ context.Context, message broker.Message) error {
+		rejected, err := s.handle(life, &state.Event{
+			Name: event, ID: textID(message.ID), Payload: asJSON(message.Body), Depth: max(message.Depth, 1),
+		})
+		if err == nil && rejected {
+			return broker.ErrRejected
+		}
+		return err
+	})
+}
+
+// textID keeps ids that are not UTF-8 apart, where JSON would turn their bytes into the same character.
+func textID(id string) string {
+	if utf8.ValidString(id) {
+		return id
+	}
+	return hex.EncodeToString([]byte(id))
+}
+
+// Queues implements service.Events.
+func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, error) {
+	handlers, err := s.engine.Catalog.Handlers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.consumers.mu.Lock()
+	defer s.consumers.mu.Unlock()
+	queues := map[string]model.EventQueue{}
+	for _, event := range handlers.Events {
+		var queue model.EventQueue
+		queue.Provider, queue.Destination = broker.Split(event)
+		switch consumer := s.consumers.byEvent[event]; {
+		case queue.Provider == broker.Internal, consumer != nil && consumer.failure == nil:
+			queue.Consuming = true
+		case consumer != nil:
+			queue.Reason = consumer.failure.Error()
+		case !slices.Contains(broker.External, queue.Provider):
+			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
+		case s.options.NoConsume:
+			queue.Reason = "this node was started with --no-consume"
+		}
+		queues[event] = queue
+	}
+	return queues, nil
+}

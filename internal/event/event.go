@@ -1,0 +1,87 @@
+// Package event runs event handlers: on the messages of EVENT tasks, of the API and of brokers.
+//
+// A message may come any number of times, on several nodes at once. Each action still takes effect once, because its
+// entry in the event log commits with its effect, and the store refuses an entry that is already there.
+// So nothing is read beforehand: the first try of a message is the common one.
+//
+// Like the engine, it does all its waiting through the engine's Runtime, and lets no map order reach a result.
+package event
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+const (
+	// DefaultRetention is how long the log, and so the memory of what was done, is kept.
+	DefaultRetention = 7 * 24 * time.Hour
+	// MaxDepth is the length of the longest chain of events.
+	MaxDepth = 100
+	// maxAtOnce bounds the handlers of one message, and the runs of one action, that are worked on together.
+	maxAtOnce = 64
+)
+
+// Options configures a Service. The zero value is ready to use.
+type Options struct {
+	Retention time.Duration
+	// NoConsume keeps this node from consuming brokers' destinations.
+	NoConsume bool
+}
+
+// Service is one node's part in handling events. It is safe for concurrent use.
+type Service struct {
+	engine    *engine.Engine
+	options   Options
+	consumers consumers
+}
+
+var _ service.Events = (*Service)(nil)
+
+// New joins an engine that has not been launched.
+func New(e *engine.Engine, options Options) *Service {
+	options.Retention = cmp.Or(options.Retention, DefaultRetention)
+	s := &Service{engine: e, options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
+	e.Hooks.Event = func(ctx context.Context, event *state.Event) error {
+		_, err := s.handle(ctx, event)
+		return err
+	}
+	e.Hooks.Settlement = s.settle
+	return s
+}
+
+// Launch starts the background work, which ends when the engine drains.
+func (s *Service) Launch() {
+	s.engine.Errand(s.pruneForever)
+	if s.engine.Brokers != nil && !s.options.NoConsume {
+		s.engine.Errand(s.consumeForever)
+	}
+}
+
+// each calls task with every number below count, several at a time, and returns the first one's error.
+func (s *Service) each(count int, task func(i int) error) error {
+	if count == 1 {
+		return task(0)
+	}
+	failures := make([]error, count)
+	workers := min(count, maxAtOnce)
+	done := make(chan struct{}, workers)
+	var taken atomic.Int64
+	for range workers {
+		s.engine.Runtime.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
+				failures[i] = task(i)
+			}
+			done <- struct{}{}
+		})
+	}
+	for range workers {
+		s.engine.Runtime.Wait(context.Background(), done, 0)
+	}
+	return cmp.Or(failures...)
+}
