@@ -121,12 +121,13 @@ func (r *relay) serve(node, server net.Conn) error {
 }
 
 func sever(moment cut, node, server net.Conn, commit []byte, answered <-chan struct{}) (err error) {
-	if moment == commitDelayed {
+	switch moment {
+	case beforeCommit:
+		return nil
+	case commitDelayed:
 		err = node.Close()
 		time.Sleep(200 * time.Millisecond)
-	}
-	if moment == beforeCommit {
-		return nil
+	case afterCommit:
 	}
 	_, failure := server.Write(commit)
 	<-answered
