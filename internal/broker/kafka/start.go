@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -59,12 +60,20 @@ func (c consumer) offsetAt(ctx context.Context, client *kgo.Client, partition in
 
 // pin commits by a request of its own, because the client's commits wait for the callback that calls it.
 func (c consumer) pin(ctx context.Context, client *kgo.Client, partition int32, offset int64) error {
+	lookup := kmsg.NewPtrMetadataRequest()
+	lookup.Topics = []kmsg.MetadataRequestTopic{{Topic: &c.topic}}
+	metadata, err := client.RequestCachedMetadata(ctx, lookup, 0) // newer brokers know a topic only by its id
+	if err != nil || len(metadata.Topics) == 0 {
+		return cmp.Or(err, error(kerr.UnknownTopicOrPartition))
+	}
 	place := kmsg.NewOffsetCommitRequestTopicPartition()
 	place.Partition, place.Offset = partition, offset
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group = c.config.Group
 	request.MemberID, request.Generation = client.GroupMetadata()
-	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: c.topic, Partitions: []kmsg.OffsetCommitRequestTopicPartition{place}}}
+	request.Topics = []kmsg.OffsetCommitRequestTopic{
+		{Topic: c.topic, TopicID: metadata.Topics[0].TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{place}},
+	}
 	response, err := request.RequestWith(ctx, client)
 	if err != nil {
 		return err

@@ -1,0 +1,215 @@
+package brokers
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
+)
+
+type node struct {
+	*harness.Node
+	t *testing.T
+}
+
+// startNode starts the binary with two workflows: emit publishes its input's n to its input's sink, and started only ends.
+func (s *server) startNode(t *testing.T, flags ...string) node {
+	n := node{harness.Start(t, harness.Options{Args: slices.Concat(s.flags, flags, []string{"--kafka-group=" + t.Name()})}), t}
+	n.Register(`{"name": "emit", "tasks": [{"name": "emit", "taskReferenceName": "emit", "type": "EVENT",
+			"sink": "${workflow.input.sink}", "inputParameters": {"n": "${workflow.input.n}"}}]}`,
+		`{"name": "started", "tasks": [{"name": "end", "taskReferenceName": "end", "type": "NOOP"}]}`)
+	t.Cleanup(func() {
+		if strings.Contains(n.Log(), password) {
+			t.Error("the log holds the password")
+		}
+	})
+	return n
+}
+
+// path is how a handler reads a member of the message.
+func (k kind) path(member string) string {
+	if k.name == "kafka" {
+		return "payload." + member
+	}
+	return member
+}
+
+// handle adds a handler that starts a run, correlated by the message's n, for all but probes. It returns the event once messages arrive.
+func (n node) handle(k kind, destination string) string {
+	event := k.name + ":" + destination
+	n.Must(http.MethodPost, "/event", map[string]any{
+		"name": uniqueName(), "event": event, "active": true, "condition": "JSON.stringify($).indexOf('probe') < 0",
+		"actions": []any{map[string]any{"action": "start_workflow", "start_workflow": map[string]any{
+			"name": "started", "correlationId": "${" + k.path("n") + "}",
+		}}},
+	}, nil)
+	probe(n.t, k.provider(n.t), destination, func() bool { return len(n.log(event, "")) > 0 })
+	return event
+}
+
+type logEntry struct {
+	MessageID, Status string
+	Payload           json.RawMessage
+}
+
+func (n node) log(event, status string) []logEntry {
+	var page struct{ Results []logEntry }
+	n.Must(http.MethodGet, "/event/log?"+url.Values{"event": {event}, "status": {status}}.Encode(), nil, &page)
+	return page.Results
+}
+
+// started counts the runs that handlers have started, by correlation id.
+func (n node) started() map[string]int {
+	var page struct {
+		Results []struct{ CorrelationID string }
+	}
+	n.Must(http.MethodGet, "/workflow/search?size=5000&query="+url.QueryEscape("workflowType='started'"), nil, &page)
+	runs := map[string]int{}
+	for _, run := range page.Results {
+		runs[run.CorrelationID]++
+	}
+	return runs
+}
+
+func (n node) awaitStarted(count int) map[string]int {
+	n.t.Helper()
+	harness.Eventually(n.t, func() error {
+		if got := len(n.started()); got < count {
+			time.Sleep(time.Second / 5)
+			return fmt.Errorf("%d of %d messages have started a run", got, count)
+		}
+		return nil
+	})
+	return n.started()
+}
+
+func (n node) emit(sink string, number any) string {
+	return n.MustStart("emit", map[string]any{"sink": sink, "n": number})
+}
+
+func (n node) expectEnd(id, status string) harness.Workflow {
+	n.t.Helper()
+	run := n.AwaitEnd(id)
+	if run.Status != status {
+		n.t.Fatalf("want %s, got %+v", status, run)
+	}
+	return run
+}
+
+func checkRoundTrip(t *testing.T, k kind) {
+	n, destination := k.startNode(t), k.destination()
+	event := n.handle(k, destination)
+	run := n.expectEnd(n.emit(event, "first"), "COMPLETED")
+	if runs := n.awaitStarted(1); runs["first"] == 0 {
+		t.Errorf("started %v", runs)
+	}
+	if entries := n.log(event, "COMPLETED"); len(entries) == 0 || !k.noHeaders && entries[0].MessageID != run.Tasks[0].TaskID {
+		t.Errorf("the log of task %s's event is %+v", run.Tasks[0].TaskID, entries)
+	}
+
+	send(t, k.provider(t), destination, broker.Message{Body: []byte(`not "JSON" {`)})
+	harness.Eventually(t, func() error {
+		if !slices.ContainsFunc(n.log(event, ""), func(e logEntry) bool { return strings.Contains(string(e.Payload), `not \"JSON\" {`) }) {
+			return errors.New("the message that is not JSON is not in the log")
+		}
+		return nil
+	})
+	n.expectEnd(n.emit(event, "next"), "COMPLETED")
+	harness.Eventually(t, func() error {
+		if n.started()["next"] == 0 {
+			return errors.New("the message after it has started nothing")
+		}
+		return nil
+	})
+
+	if run := n.expectEnd(n.emit(k.name+":"+strings.Repeat("x", 300), 1), "FAILED"); run.ReasonForIncompletion == "" {
+		t.Error("a bad destination failed the run for no reason")
+	}
+	n.Terminate()
+	if code := n.Wait(); code != 0 {
+		t.Errorf("exit code %d after SIGTERM", code)
+	}
+}
+
+func checkKill(t *testing.T, k kind) {
+	if k.forgets {
+		t.Skip("the broker stores nothing")
+	}
+	const count = 1000
+	n, provider, destination := k.startNode(t), k.provider(t), k.destination()
+	n.handle(k, destination)
+	sendAll := func(from, to int) {
+		for i := from; i < to; i++ {
+			message := k.numbered(i)
+			if i%2 == 0 {
+				message.ID = fmt.Sprint("m", i)
+			}
+			send(t, provider, destination, message)
+		}
+	}
+	// A backlog builds while the node is frozen, so that it is in full flow when it dies.
+	sendAll(0, 100)
+	n.awaitStarted(50)
+	n.Stop()
+	sendAll(100, 600)
+	n.Continue()
+	for deadline := time.Now().Add(harness.Patience); len(n.started()) < 130 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	n.Restart()
+	killed := time.Now()
+	sendAll(600, count)
+	n.awaitStarted(count)
+	time.Sleep(time.Until(killed.Add(link.Lease + 2*time.Second))) // what was handled but not acknowledged comes again
+	runs := n.started()
+	for i := range count {
+		if got := runs[fmt.Sprint(i)]; got != 1 {
+			t.Errorf("message %d started %d runs", i, got)
+		}
+	}
+	if len(runs) != count {
+		t.Errorf("%d messages started %d runs", count, len(runs))
+	}
+}
+
+func checkRestart(t *testing.T, s *server, kinds []kind) {
+	n := s.startNode(t)
+	var events, waiting []string
+	for _, k := range kinds {
+		events = append(events, n.handle(k, k.destination()))
+		n.expectEnd(n.emit(events[len(events)-1], "before "+k.name), "COMPLETED")
+	}
+	n.awaitStarted(len(kinds))
+
+	s.process.Kill()
+	for i, k := range kinds {
+		waiting = append(waiting, n.emit(events[i], "during "+k.name))
+	}
+	n.expectEnd(n.emit("conductor", 0), "COMPLETED")
+	time.Sleep(time.Second)
+	for _, id := range waiting {
+		if run, err := n.Workflow(id); err != nil || run.Status != "RUNNING" {
+			t.Fatalf("with the broker down: %+v, %v", run, err)
+		}
+	}
+
+	s.start()
+	for _, id := range waiting {
+		n.expectEnd(id, "COMPLETED")
+	}
+	runs := n.awaitStarted(2 * len(kinds))
+	for _, k := range kinds {
+		if got := runs["during "+k.name]; got == 0 || got > 1 && !k.noHeaders {
+			t.Errorf("started %v", runs)
+		}
+	}
+}
