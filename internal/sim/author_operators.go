@@ -44,7 +44,11 @@ func (a *author) fork(at spot) []object {
 		tasks := a.list(at.depth+1, at.repeats, 2)
 		branches = append(branches, tasks)
 		if a.chance(0.9) { // a branch may also outlast its join
-			ends = append(ends, refOf(tasks[len(tasks)-1]))
+			last := tasks[len(tasks)-1]
+			if body, isLoop := last["loopOver"].([]object); isLoop && a.chance(0.3) {
+				last = body[0] // which means the loop
+			}
+			ends = append(ends, refOf(last))
 		}
 	}
 	join := a.task(at, model.TypeJoin, object{})

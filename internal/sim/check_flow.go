@@ -24,8 +24,14 @@ func keepsOrder(w *world, r *run) error {
 		if node.Before != nil && !node.Before.IsFork() && node.Before.Task.DecisionCases == nil {
 			awaited = append(awaited, node.Before.Ref)
 		}
-		if node.Kind == model.TypeJoin && t.Status == model.TaskCompleted && !slices.Contains(r.Skipped, node.Before.Ref) {
-			awaited = append(awaited, node.Task.JoinOn...)
+		if node.Kind == model.TypeJoin && t.Status == model.TaskCompleted && t.WorkerID != overruler && !slices.Contains(r.Skipped, node.Before.Ref) {
+			for _, ref := range node.Task.JoinOn {
+				for joined := node.Plan.Node(ref); joined != nil; joined = joined.Parent {
+					if joined.Parent == node.Before {
+						awaited = append(awaited, joined.Ref)
+					}
+				}
+			}
 			if fork := r.newest(node.Before.Ref, t.Scope); fork == nil || fork.Fan.Ended < fork.Fan.Width {
 				return fmt.Errorf("%s ended before its fork's children", describeTask(t))
 			}
@@ -122,7 +128,7 @@ func (k *walk) chosen(task *model.WorkflowTask, t *state.Task) []*model.Workflow
 }
 
 func (k *walk) passes(task *model.WorkflowTask, t *state.Task) error {
-	if t.Status == model.TaskCompleted && t.Loop.Pass != hint(task, "passes") {
+	if t.Status == model.TaskCompleted && t.WorkerID != overruler && t.Loop.Pass != hint(task, "passes") {
 		return fmt.Errorf("%s should have made %d passes", describeTask(t), hint(task, "passes"))
 	}
 	if t.Loop.Dropped > 0 && t.Loop.Dropped > hint(task, "passes")-hint(task, "keepLastN") {

@@ -22,6 +22,9 @@ type control struct {
 // steering counts a run's control calls. Two that overlap may hide each other's effect.
 type steering struct{ underWay, made int }
 
+// overruler is the worker id on a record that was ended by hand.
+const overruler = "overruler"
+
 func reopened(before, after *state.Run) bool { return after.Generation > before.Generation }
 
 var (
@@ -55,6 +58,12 @@ var (
 			from := oneOf(w.dice, r.tasks...)
 			request.ReRunFromTaskID = from.ID()
 			w.logf("the rerun is from %s", describeTask(from))
+			if !w.ledger.node(from).IsOperator() && w.chance(0.2) {
+				request.TaskInput = r.data(from.Input)
+			}
+			if r.ParentID != "" && w.chance(0.3) {
+				return e.Rerun(ctx, r.ParentID, request)
+			}
 		}
 		if w.chance(0.2) {
 			request.WorkflowInput = encode(object{"pick": oneOf(w.dice, picks...), "task": "alpha", "pad": padding(w.dice)})
@@ -86,13 +95,15 @@ var (
 		return e.UpdateState(ctx, r.ID, &model.StateUpdate{Variables: w.output()})
 	}, func(before, after *state.Run) bool { return after.Revision > before.Revision }}
 
-	// overrule ends a task that the engine is working on itself.
+	// overrule ends any open task by hand, an operator too.
 	overrule = control{"overrule a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		tasks := w.ledger.openTasks(func(t *state.Task) bool { return t.Run == r.Key && !w.ledger.node(t).IsOperator() })
+		tasks := w.ledger.openTasks(func(t *state.Task) bool { return t.Run == r.Key })
 		if len(tasks) == 0 {
 			return e.Decide(ctx, r.ID)
 		}
-		return e.Update(ctx, w.result(oneOf(w.dice, tasks...), oneOf(w.dice, model.TaskCompleted, model.TaskFailed)))
+		result := w.result(oneOf(w.dice, tasks...), oneOf(w.dice, model.TaskCompleted, model.TaskFailed, model.TaskCanceled))
+		result.WorkerID = overruler
+		return e.Update(ctx, result)
 	}, nil}
 
 	requeue = control{"requeue a task type, for the sake of", false, func(ctx context.Context, w *world, e *engine.Engine, _ *run) error {

@@ -46,11 +46,15 @@ func newCrew() crew {
 	}
 }
 
+func (c *crew) nextID() string {
+	c.polls++
+	return fmt.Sprintf("worker%d", c.polls)
+}
+
 // work is one poll of a worker. It mostly asks where the ledger has work, since empty polls only cost time.
 func (w *world) work() {
-	w.crew.polls++
 	poll := service.Poll{
-		TaskType: oneOf(w.dice, taskTypes...), Domain: oneOf(w.dice, domains...), WorkerID: fmt.Sprintf("worker%d", w.crew.polls),
+		TaskType: oneOf(w.dice, taskTypes...), Domain: oneOf(w.dice, domains...), WorkerID: w.crew.nextID(),
 		Count: oneOf(w.dice, 1, 1, 2, 5), Timeout: oneOf(w.dice, 0, 100*time.Millisecond, 600*time.Millisecond),
 	}
 	ready := w.ledger.openTasks(func(t *state.Task) bool {
@@ -143,13 +147,26 @@ func (w *world) result(t *state.Task, status model.TaskStatus) *model.TaskResult
 	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: output}
 }
 
+// update now and then asks for the next task in the same call.
+func (w *world) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) error {
+	if w.books.taskDefs[t.Type] == nil || w.chance(0.7) {
+		return e.Update(ctx, &result)
+	}
+	result.WorkerID = w.crew.nextID()
+	delivery, err := e.UpdateAndPoll(ctx, &result)
+	if err == nil && len(delivery.Tasks) > 0 {
+		w.receive(delivery, result.WorkerID)
+	}
+	return err
+}
+
 // report sends a result, again after an outage, and holds the engine to its answer.
 func (w *world) report(t *state.Task, result *model.TaskResult) {
 	r := w.ledger.byKey[t.Run]
 	what := fmt.Sprintf("update %s #%d to %s", r.label, t.N, result.Status) + when(result.ExtendLease, "a longer lease")
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		generation, began := r.Generation, w.now
-		err := w.call(what, func(ctx context.Context, e *engine.Engine) error { return e.Update(ctx, result) })
+		err := w.call(what, func(ctx context.Context, e *engine.Engine) error { return w.update(ctx, e, t, *result) })
 		if errors.Is(err, fault.ErrUnavailable) {
 			w.sleep(w.between(10, 500))
 			continue
