@@ -102,7 +102,8 @@ func TestImport(t *testing.T) {
 		"GET /api/metadata/workflow": `[{"name": "w", "version": 1, ` + step + `}, {"name": "w", "version": 2, "maskedFields": ["pin"], ` + step + `},
 			{"name": "odd", "timeoutPolicy": "SOMETIMES"},
 			{"name": "py", "tasks": [{"name": "t", "taskReferenceName": "t", "type": "INLINE", "inputParameters": {"evaluatorType": "python"}}]}]`,
-		"GET /api/event": `[{"name": "on_order", "event": "kafka:orders"}]`,
+		"GET /api/event": `[{"name": "on_order", "event": "kafka:orders", "active": true, "condition": null,
+			"actions": [{"action": "start_workflow", "start_workflow": {"name": "w", "version": null, "taskToDomain": null}, "complete_task": null}]}]`,
 	}
 	conductor := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		equal(t, "method", r.Method, http.MethodGet)
@@ -116,13 +117,13 @@ func TestImport(t *testing.T) {
 
 	n := serve(t)
 	report := []string{
-		`^3 created, 0 updated, 0 unchanged`,
+		`^4 created, 0 updated, 0 unchanged`,
 		`^refused +workflow "py" version 1`,
 		`^workflow "odd": error: timeoutPolicy: `,
 		`^workflow "py" version 1: error: .*--python`,
 		`^task "mail": difference: rateLimitPerFrequency: the limit of 5 in 1s is enforced`,
 		`^workflow "w" version 2: difference: maskedFields: `,
-		`^event handler "on_order": difference: is not copied`,
+		`^event handler "on_order": difference: event: is consumed as soon as`,
 		`2 definitions cannot be copied`,
 	}
 	n.call("import", "--from", conductor.URL+"/api", "--dry-run").exits(cli.ExitFailure, report...)
@@ -132,6 +133,6 @@ func TestImport(t *testing.T) {
 	n.call("list", "workflows", "--json").exits(0).decode(&copied)
 	equal(t, "versions copied", len(copied), 2)
 
-	serve(t).call("import", "--from", n.url).exits(0, `^3 created`)
+	serve(t).call("import", "--from", n.url).exits(0, `^4 created`, `^created +event handler "on_order"`)
 	n.call("import", "--from", n.url+"/api").exits(cli.ExitFailure, `--from and --server are both`)
 }

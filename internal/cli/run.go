@@ -21,7 +21,7 @@ type runCommand struct {
 	File    string            `arg:"" predictor:"file" help:"A JSON or YAML file, or - for standard input. Its first workflow is run."`
 	Input   string            `placeholder:"JSON|@FILE" help:"The workflow's input."`
 	Name    string            `help:"The workflow to run, if not the first."`
-	With    []string          `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions and sub-workflows."`
+	With    []string          `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions, sub-workflows and event handlers."`
 	Timeout settings.Duration `default:"5m" help:"Give up after this long; 0 is never."`
 	JSON    bool              `help:"Print the whole run as JSON; the steps go to standard error."`
 	settings.Scripts
@@ -75,7 +75,7 @@ func (c *runCommand) choose(definitions []*definition.Definition) (*model.Workfl
 	if c.Name != "" {
 		return nil, fmt.Errorf("%s: no workflow is named %q", c.File, c.Name)
 	}
-	return nil, fmt.Errorf("%s: there is no workflow to run, only task definitions", c.File)
+	return nil, fmt.Errorf("%s: there is no workflow to run in it", c.File)
 }
 
 // withPrivateServer calls use with a server that leaves nothing behind.

@@ -19,6 +19,7 @@ func TestEveryExampleRuns(t *testing.T) {
 		"fork.json":     `{"sum":14,"largest":5}`,
 		"loop.json":     `{"factorial":120}`,
 		"approval.yaml": `{"amount":40,"approved":"automatically"}`,
+		"events":        `{"item":null,"price":12}`,
 	}
 	files, err := os.ReadDir(examples)
 	if err != nil {

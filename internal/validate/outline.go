@@ -39,6 +39,9 @@ func (o *outline) addList(shared step, at *path) {
 	for i, task := range shared.siblings {
 		s := new(shared)
 		s.task, s.at, s.index = task, at.index(i), i
+		if s.parent != nil && s.parent.task.Type == model.TypeDAG { // each member is a list of its own
+			s.at = at.index(s.branch)
+		}
 		o.steps = append(o.steps, s)
 		if o.byRef[task.TaskReferenceName] == nil {
 			o.byRef[task.TaskReferenceName] = s
@@ -55,8 +58,10 @@ func (s *step) branchPath(branch int) *path {
 	switch {
 	case s.task.Type == model.TypeForkJoin:
 		return s.at.field("forkTasks").index(branch)
-	case s.task.Type == model.TypeDoWhile:
+	case s.task.Type == model.TypeDoWhile || s.task.Type == model.TypeForEach:
 		return s.at.field("loopOver")
+	case s.task.Type == model.TypeDAG:
+		return s.at.field("tasks")
 	case branch < len(s.task.DecisionCases):
 		return s.at.field("decisionCases").field(s.task.DecisionCases[branch].Value)
 	}

@@ -28,6 +28,8 @@ type Options struct {
 	CheckScript func(source string) error
 	// CheckSchema reports why a JSON Schema does not compile.
 	CheckSchema func(schema string) error
+	// Workflows are the definitions against which HandlerWarnings checks names.
+	Workflows []*model.WorkflowDef
 	// Python is true if the operator has named an interpreter.
 	Python bool
 	// ServerVariable reports whether ${name} is a variable of the server's environment.
@@ -120,6 +122,7 @@ func (o *outline) checkSupported(r *report) {
 		r.name(s.at.field("name"), s.task.Name)
 		r.name(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
 		r.name(s.at.field("type"), s.task.Type)
+		checkKeeper(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)
 		}

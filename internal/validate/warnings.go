@@ -20,6 +20,7 @@ var (
 		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeSubWorkflow, model.TypeStartWorkflow,
 		model.TypeDynamic, model.TypeWait, model.TypeHuman, model.TypeSetVariable, model.TypeTerminate,
 		model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP, model.TypeEvent, model.TypeKafkaPublish,
+		model.TypeForEach, model.TypeDAG,
 	}
 	evaluators = []string{"value-param", "javascript", "graaljs", "python"}
 )

@@ -41,7 +41,7 @@ func TestWarnings(t *testing.T) {
 		workflow(fork(list(choice(a, b))), join(`"a"`)):              {"tasks[1].joinOn[0]:…inside a case"},
 		workflow(task("x", "EXCLUSIVE_JOIN")):                        {"tasks[0].joinOn:…forever"},
 		workflow(task("t", "LLM_CHAT_COMPLETE")):                     {"tasks[0].type:…needs a worker"},
-		workflow(loop(task("e", "EVENT"))):                           {"tasks[0].loopOver[0]:…sink", "tasks[0].loopOver[0].type:…needs a worker"},
+		workflow(loop(task("e", "EVENT"))):                           {"tasks[0].loopOver[0]:…sink"},
 		workflow(sub(`{"name":"c"}`)):                                {"tasks[0].subWorkflowParam.workflowDefinition.tasks:"},
 		workflow(task("i", "INLINE", input(`"evaluatorType":"js"`))): {"tasks[0].inputParameters.evaluatorType:…not an evaluator"},
 		workflow(simple("a", `"cacheConfig":{}`)):                    {"tasks[0].cacheConfig:…no effect"},

@@ -46,6 +46,7 @@ var readers = json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(readEnum[model.RateLimitPolicy]),
 	json.UnmarshalFromFunc(readEnum[model.ReturnStrategy]),
 	json.UnmarshalFromFunc(readEnum[model.JoinMode]),
+	json.UnmarshalFromFunc(readEnum[model.ActionType]),
 	json.UnmarshalFromFunc(readEnum[model.SchemaType]),
 	withDefaults(model.NewWorkflowDef),
 	withDefaults(model.NewWorkflowTask),

@@ -20,7 +20,7 @@ type Assumed struct {
 
 // Check finds errors and warnings without a server.
 func Check(ctx context.Context, definitions []*Definition, assumed Assumed) ([]Finding, error) {
-	c := newChecker(ctx, taskDefs(definitions))
+	c := newChecker(ctx, definitions)
 	defer c.scripts.Close()
 	c.options.Python = assumed.Python
 	c.options.ServerVariable = func(name string) bool { return slices.Contains(assumed.AllowEnv, name) }
@@ -42,7 +42,8 @@ type checker struct {
 }
 
 // newChecker starts out trusting that the server has whatever settings the definitions need.
-func newChecker(ctx context.Context, tasks map[string]*model.TaskDef) *checker {
+func newChecker(ctx context.Context, known []*Definition) *checker {
+	tasks := taskDefs(known)
 	c := &checker{scripts: script.NewPool(script.Options{})}
 	compiles := func(language script.Language) func(string) error {
 		return func(source string) error {
@@ -56,6 +57,7 @@ func newChecker(ctx context.Context, tasks map[string]*model.TaskDef) *checker {
 	}
 	c.options = validate.Options{
 		TaskDef:        func(name string) *model.TaskDef { return tasks[name] },
+		Workflows:      workflowDefs(known),
 		CheckScript:    compiles(script.JavaScript),
 		CheckSchema:    compiles(script.Schema),
 		Python:         true,

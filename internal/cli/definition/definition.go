@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/document"
@@ -14,7 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Definition is one workflow or task definition.
+// Definition is one workflow, task definition or event handler.
 type Definition struct {
 	Kind    *Kind
 	Name    string
@@ -45,10 +46,14 @@ func (d *Definition) String() string {
 	return fmt.Sprintf("%s %q version %d", d.Kind.Noun, d.Name, *d.Version)
 }
 
-// Save creates or replaces the definition on a server.
-func (d *Definition) Save(ctx context.Context, client *api.Client) error {
-	if _, err := client.Do(ctx, d.Kind.save(d.Value)); err != nil {
-		return fmt.Errorf("save %s: %w", d, err)
+// save creates or replaces the definition on a server.
+func (c Change) save(ctx context.Context, client *api.Client) error {
+	request := c.Kind.save
+	if c.Action == Updated && c.Kind.replace != nil {
+		request = c.Kind.replace
+	}
+	if _, err := client.Do(ctx, request(c.Value)); err != nil {
+		return fmt.Errorf("save %s: %w", c.Definition, err)
 	}
 	return nil
 }
@@ -80,4 +85,15 @@ func taskDefs(definitions []*Definition) map[string]*model.TaskDef {
 		}
 	}
 	return tasks
+}
+
+// workflowDefs returns the workflows among some definitions. A later one replaces an earlier of its name and version.
+func workflowDefs(definitions []*Definition) (workflows []*model.WorkflowDef) {
+	seen := map[string]bool{}
+	for _, d := range slices.Backward(definitions) {
+		if workflow, ok := d.Value.(*model.WorkflowDef); ok && !seen[d.String()] {
+			seen[d.String()], workflows = true, append(workflows, workflow)
+		}
+	}
+	return workflows
 }

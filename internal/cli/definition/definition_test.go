@@ -24,7 +24,7 @@ func TestKindsAreToldByShape(t *testing.T) {
 		"name: a\n---\n- name: b\n- name: a\n  retryCount: 3":               `[task "a" task "b"]`,
 		"name: a\n---\nname: a\nretryCount: 4":                              `standard input:3:1: task "a" is defined differently at standard input:1`,
 		`{"name": "app", "version": "1.0.0"}`:                               "standard input:1:1: this is neither a workflow",
-		`{"name": "h", "event": "e", "actions": []}`:                        "this is an event handler",
+		`{"name": "h", "event": "e", "actions": []}`:                        `[event handler "h"]`,
 		`{"name": "s", "cronExpression": "* * * * *"}`:                      "this is a schedule",
 		`{"workflowId": "1", "tasks": []}`:                                  "this is a run",
 		`{"name": "t", "taskReferenceName": "t", "retryCount": 1}`:          "this is one step of a workflow",

@@ -23,6 +23,8 @@ func Differences(definitions []*Definition) []Finding {
 			c.taskDef("", value)
 		case *model.WorkflowDef:
 			c.workflow("", value)
+		case *model.EventHandler:
+			c.handler(value)
 		}
 		findings = append(findings, c.findings...)
 	}

@@ -2,6 +2,7 @@ package definition
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -17,6 +18,8 @@ type Kind struct {
 	Noun string
 	// path lists every stored definition of the kind.
 	path []string
+	// optional is true if a server may lack that route.
+	optional bool
 	// matches tells the kind from a document's keys.
 	matches func(*jsonv.Object) bool
 	// empty returns a pointer to decode into.
@@ -30,12 +33,12 @@ type Kind struct {
 	// trial, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
 	// It may change the value.
 	trial func(value any, tasks map[string]*model.TaskDef) api.Request
-	// save creates or replaces.
-	save func(value any) api.Request
+	// save creates, and also replaces if replace is nil.
+	save, replace func(value any) api.Request
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
-var Kinds = []*Kind{Task, Workflow}
+var Kinds = []*Kind{Task, Workflow, Handler}
 
 // Task is the kind whose values are *model.TaskDef.
 var Task = &Kind{
@@ -98,7 +101,11 @@ var Workflow = &Kind{
 // Fetch returns every definition of the kind that a server holds, undecoded.
 func (k *Kind) Fetch(ctx context.Context, client *api.Client) ([]model.Raw, error) {
 	var stored []model.Raw
-	if err := client.Get(ctx, &stored, nil, k.path...); err != nil {
+	err := client.Get(ctx, &stored, nil, k.path...)
+	if refusal, ok := errors.AsType[*api.Refusal](err); ok && refusal.Status == http.StatusNotFound && k.optional {
+		return nil, nil
+	}
+	if err != nil {
 		return nil, fmt.Errorf("list %s definitions: %w", k.Noun, err)
 	}
 	return stored, nil

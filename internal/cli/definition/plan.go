@@ -47,7 +47,7 @@ func NewPlan(ctx context.Context, client *api.Client, definitions []*Definition)
 	for _, d := range stored {
 		existing[d.String()] = d
 	}
-	local := newChecker(ctx, taskDefs(slices.Concat(stored, definitions)))
+	local := newChecker(ctx, slices.Concat(stored, definitions))
 	defer local.scripts.Close()
 
 	plan := &Plan{}
@@ -144,7 +144,7 @@ func (p *Plan) Count(action Action) int {
 func (p *Plan) Carry(ctx context.Context, client *api.Client, done func(Change)) error {
 	for _, change := range p.Changes {
 		if change.Action == Created || change.Action == Updated {
-			if err := change.Save(ctx, client); err != nil {
+			if err := change.save(ctx, client); err != nil {
 				return err
 			}
 		}

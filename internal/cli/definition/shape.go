@@ -10,6 +10,10 @@ func looksLikeWorkflow(object *jsonv.Object) bool {
 	return hasAny(object, "tasks", "schemaVersion", "outputParameters") && !hasAny(object, "workflowId")
 }
 
+func looksLikeHandler(object *jsonv.Object) bool {
+	return hasAny(object, "event", "actions") && !hasAny(object, "workflowId")
+}
+
 // looksLikeTask asks for more than a name, so that a stray file such as package.json is not registered.
 func looksLikeTask(object *jsonv.Object) bool {
 	if looksLikeWorkflow(object) || hasAny(object, "taskReferenceName", "workflowId", "taskId") {
@@ -37,8 +41,6 @@ func hasAny(object *jsonv.Object, keys ...string) bool {
 // describeStranger says what an object of no known kind seems to be.
 func describeStranger(object *jsonv.Object) string {
 	switch {
-	case hasAny(object, "event", "actions"):
-		return "this is an event handler, which cannot be applied yet"
 	case hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest"):
 		return "this is a schedule, which cannot be applied yet"
 	case hasAny(object, "workflowId"):
@@ -48,6 +50,6 @@ func describeStranger(object *jsonv.Object) string {
 	case hasAny(object, "taskReferenceName"):
 		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
 	default:
-		return `this is neither a workflow (it has no "tasks") nor a task definition (it has no key such as "retryCount")`
+		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount") nor an event handler (no "event")`
 	}
 }

@@ -42,8 +42,7 @@ func (c *importCommand) Run(ctx context.Context, out *console.Console) error {
 	}
 	// Warnings are left to validate: these definitions already run as their authors know them.
 	refusals := slices.DeleteFunc(plan.Findings, func(f definition.Finding) bool { return f.Severity != definition.Error })
-	plan.Findings = slices.Concat(unreadable, refusals, definition.Differences(definitions),
-		c.leftBehind(ctx, "event handler", "event"), c.leftBehind(ctx, "schedule", "scheduler", "schedules"))
+	plan.Findings = slices.Concat(unreadable, refusals, definition.Differences(definitions), c.leftBehind(ctx, "schedule", "scheduler", "schedules"))
 	for _, message := range everywhere {
 		plan.Findings = append(plan.Findings, definition.Finding{Severity: definition.Difference, Message: message})
 	}

@@ -1,0 +1,49 @@
+package definition
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Handler is the kind whose values are *model.EventHandler.
+var Handler = &Kind{
+	Noun:      "event handler",
+	path:      []string{"event"},
+	optional:  true,
+	matches:   looksLikeHandler,
+	empty:     func() any { return new(model.EventHandler) },
+	identify:  func(value any) (string, *int) { return value.(*model.EventHandler).Name, nil },
+	unstamped: func(value any) any { return value },
+	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
+		handler := value.(*model.EventHandler)
+		return validate.Handler(handler, options), append(validate.IgnoredHandlerFields(written), validate.HandlerWarnings(handler, options)...)
+	},
+	trial: func(value any, _ map[string]*model.TaskDef) api.Request {
+		return api.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}
+	},
+	save: func(value any) api.Request {
+		return api.Request{Method: http.MethodPost, Path: []string{"event"}, Body: value}
+	},
+	replace: func(value any) api.Request {
+		return api.Request{Method: http.MethodPut, Path: []string{"event"}, Body: value}
+	},
+}
+
+func (c *comparison) handler(handler *model.EventHandler) {
+	provider, _ := broker.Split(handler.Event)
+	c.note(handler.Active && slices.Contains(broker.External, provider), "event",
+		"is consumed as soon as the server has the settings for %s, so it shares the messages with Conductor while that runs", provider)
+	for i := range handler.Actions {
+		action, at := &handler.Actions[i], fmt.Sprintf("actions[%d]", i)
+		c.note(action.Action == model.ActionStartAgent, at, "start_agent is not supported, and always fails")
+		c.note(action.Action == model.ActionTerminate || action.Action == model.ActionUpdateVariables, at, "takes effect; Conductor fails it as unsupported")
+		c.note(model.Value(action.Task()).TaskRefName != "", at, "a result that comes before its task is held for it; Conductor drops it")
+	}
+}

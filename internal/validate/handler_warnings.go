@@ -1,0 +1,156 @@
+package validate
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// passSuffixes are what loops add to a reference name.
+var passSuffixes = regexp.MustCompile(`(__\d+)+$`)
+
+// IgnoredHandlerFields is IgnoredFields for an event handler.
+func IgnoredHandlerFields(rawDefinition []byte) []Warning {
+	return ignoredFields(rawDefinition, reflect.TypeFor[model.EventHandler]())
+}
+
+// HandlerWarnings lists the likely mistakes in a handler that Handler lets through.
+func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
+	var r report
+	known := workflows(options.Workflows).withInline()
+	if !handler.Active {
+		r.add(field("active"), "is false, as it is by default, so this handler gets no messages")
+	}
+	r.eventName(handler.Event, known)
+	r.condition(handler, options)
+	for i := range handler.Actions {
+		r.action(field("actions").index(i), &handler.Actions[i], known)
+	}
+	return r.warnings()
+}
+
+func (r *report) eventName(event string, known workflows) {
+	switch provider, _ := broker.Split(event); {
+	case event == "" || slices.Contains(broker.External, provider):
+	case provider != broker.Internal:
+		r.add(field("event"), "names no provider, so only POST /api/event/publish feeds it; the providers are %s, %s",
+			broker.Internal, strings.Join(broker.External, ", "))
+	case !slices.ContainsFunc(known, func(def *model.WorkflowDef) bool { return mayEmit(def, event) }):
+		r.add(field("event"), "no known workflow emits %.200q: the sink conductor emits conductor:WORKFLOW:REFERENCE, "+
+			"and conductor:NAME emits conductor:WORKFLOW:NAME", event)
+	}
+}
+
+func (r *report) condition(handler *model.EventHandler, options Options) {
+	name := handler.EvaluatorType
+	if name != "" && !slices.Contains(evaluators, name) {
+		r.add(field("evaluatorType"), "%.80q is not an evaluator, so the condition is read as JavaScript; use one of %s", name, strings.Join(evaluators, ", "))
+	}
+	if handler.Condition == "" || name == "python" || name == "value-param" || options.CheckScript == nil {
+		return
+	}
+	if err := options.CheckScript(handler.Condition); err != nil {
+		r.add(field("condition"), "fails on every message: %v", err)
+	}
+}
+
+func (r *report) action(at *path, action *model.EventAction, known workflows) {
+	details, target, task := at.field(string(action.Action)), action.Target(), action.Task()
+	switch start := action.StartWorkflow; {
+	case action.Action == "":
+		r.add(at, "has no \"action\" to say its type, so it always fails")
+	case action.Action == model.ActionStartAgent:
+		r.add(at.field("action"), "start_agent is not supported, so it always fails")
+	case action.Action == model.ActionStartWorkflow && start != nil:
+		if start.WorkflowDef == nil {
+			r.workflowName(details.field("name"), start.Name, start.Version, known)
+		}
+	case target == nil:
+		r.add(at, "has no %q with its details, so it always fails", action.Action)
+	case task != nil && task.TaskID != "":
+	case task != nil && task.TaskRefName == "":
+		r.add(details, "has neither a taskId nor a taskRefName, so it always fails")
+	case target.WorkflowID == "" && target.CorrelationID == "":
+		r.add(details, "has neither a workflowId nor a correlationId, so it always fails")
+	default:
+		if name := target.WorkflowName; name != "" && !isExpression(name) {
+			if known = r.workflowName(details.field("workflowName"), name, nil, known); len(known) == 0 {
+				return
+			}
+		}
+		if task != nil && !isExpression(task.TaskRefName) && !known.mayHave(task.TaskRefName) {
+			r.add(details.field("taskRefName"), "no known workflow that this action can reach has the taskReferenceName %.80q", task.TaskRefName)
+		}
+	}
+}
+
+// workflowName returns the definitions that a name stands for, and warns if there is none.
+func (r *report) workflowName(at *path, name string, version *int, known workflows) workflows {
+	named := slices.DeleteFunc(slices.Clone(known), func(def *model.WorkflowDef) bool { return def.Name != name })
+	switch {
+	case len(named) == 0 && isExpression(name):
+		r.add(at, "is not expanded, so no workflow is found")
+	case len(named) == 0:
+		r.add(at, "no known workflow is named %.80q", name)
+	case version != nil && !slices.ContainsFunc(named, func(def *model.WorkflowDef) bool { return def.Version == *version }):
+		r.add(at, "workflow %.80q has no known version %d", name, *version)
+	}
+	return named
+}
+
+func isExpression(text string) bool { return strings.Contains(text, "${") }
+
+type workflows []*model.WorkflowDef
+
+// withInline adds the sub-workflows that are defined in place.
+func (w workflows) withInline() workflows {
+	all := slices.Clone(w)
+	for i := 0; i < len(all); i++ {
+		for task := range all[i].AllTasks() {
+			if def := model.Value(model.Value(task.SubWorkflowParam).WorkflowDefinition).Definition; def != nil {
+				all = append(all, def)
+			}
+		}
+	}
+	return all
+}
+
+func (w workflows) mayHave(name string) bool {
+	for _, def := range w {
+		for task := range def.AllTasks() {
+			if isCalled(task, name) || task.Type == model.TypeForkJoinDynamic && len(w) == 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isCalled(task *model.WorkflowTask, name string) bool {
+	suffix, ok := strings.CutPrefix(name, task.TaskReferenceName)
+	return ok && passSuffixes.FindString(suffix) == suffix
+}
+
+func mayEmit(def *model.WorkflowDef, event string) bool {
+	if slices.ContainsFunc(def.Callbacks, func(callback model.Callback) bool { return callback.Sink == event }) {
+		return true
+	}
+	name, ok := strings.CutPrefix(event, broker.Internal+":"+def.Name+":")
+	if !ok {
+		return false
+	}
+	for task := range def.AllTasks() {
+		sink := model.Value(task.Sink)
+		fixed, _, varies := strings.Cut(sink, "${")
+		emits := sink == broker.Internal && isCalled(task, name) || sink == broker.Internal+":"+name ||
+			varies && strings.HasPrefix(broker.Internal+":"+name, fixed)
+		if emits && task.Type == model.TypeEvent || task.Type == model.TypeForkJoinDynamic {
+			return true
+		}
+	}
+	return false
+}
