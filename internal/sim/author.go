@@ -29,7 +29,7 @@ type taskKind struct {
 func taskKinds() []taskKind {
 	return []taskKind{
 		{10, false, (*author).worker}, {1, false, (*author).dynamic}, {2, false, (*author).http}, {3, false, (*author).wait},
-		{3, false, (*author).script}, {2, false, (*author).builtin}, {5, false, (*author).subWorkflow},
+		{3, false, (*author).script}, {2, false, (*author).builtin}, {8, false, (*author).subWorkflow},
 		{1, false, (*author).startWorkflow}, {4, false, (*author).dynamicFork},
 		{4, true, (*author).choice}, {5, true, (*author).fork}, {5, true, (*author).loop},
 	}
@@ -145,7 +145,7 @@ func (a *author) otherWorkflow(times int) string {
 	if len(a.below) == 0 || a.chance(0.04) {
 		return missingWorkflow
 	}
-	s := oneOf(a.dice, a.below...)
+	s := a.below[max(a.IntN(len(a.below)), a.IntN(len(a.below)))]
 	if s.cost*times > a.budget {
 		s = a.below[0]
 	}

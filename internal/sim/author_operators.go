@@ -61,7 +61,11 @@ func (a *author) loop(at spot) []object {
 	task := a.task(at, model.TypeDoWhile, input)
 	if a.chance(0.3) {
 		passes = a.between(0, passes)
-		input["_items"] = make([]int, passes)
+		if items := make([]int, passes); a.chance(0.5) {
+			input["_items"] = items
+		} else {
+			task["items"], input["list"] = "${"+refOf(task)+".input.list}", items
+		}
 	} else {
 		task["loopCondition"] = a.source(fmt.Sprintf("$.%s.iteration < %d", refOf(task), passes))
 	}

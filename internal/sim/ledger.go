@@ -9,7 +9,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/model"
 )
 
 // ledger is what the store should hold, worked out from the commits that it accepted.
@@ -258,30 +257,4 @@ func (w *world) claimed(n *node, t *state.Task, now int64) {
 	r.put(t)
 	l.handouts[t.DefName], l.lastStep = append(l.handouts[t.DefName], now), w.now
 	w.crew.claims[handout{t.ID(), t.WorkerID}] = t
-}
-
-// count tallies the features that a Change shows.
-func (w *world) count(change *state.Change) {
-	note := func(what string, happened bool) {
-		if happened {
-			w.tally[what]++
-		}
-	}
-	note("erasure", change.Erase)
-	note("blob", len(change.Blobs) > 0)
-	if after := change.After; after != nil {
-		note("stored agenda", after.Owing && after.Status == model.WorkflowRunning)
-		note("stored cancellation", after.Draining)
-		note("run "+string(after.Status), change.Before == nil || change.Before.Status != after.Status)
-	}
-	for _, write := range change.Tasks {
-		if t := write.After; t != nil {
-			note("task "+w.ledger.node(t).Kind, write.Before == nil)
-			note("task "+string(t.Status), write.Before == nil || write.Before.Status != t.Status)
-			note("nested pass", len(t.Scope) > 1)
-			note("pruning", t.Loop.Pruning)
-			note("chunked fork", t.Fan.Expanding)
-			note("domain", t.Domain != "")
-		}
-	}
 }

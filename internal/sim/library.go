@@ -68,7 +68,7 @@ func newLibrary(d dice) *library {
 		tolerance: oneOf(d, 0.05, 0.2, 0.6), governance: oneOf(d, 0.05, 0.3, 0.7), pruning: oneOf(d, 0.1, 0.4, 0.9),
 	}
 	for range taskKinds()[1:] { // workers stay, so that every list can end
-		l.leaning = append(l.leaning, oneOf(d, 0, 1, 1, 6))
+		l.leaning = append(l.leaning, oneOf(d, 0, 1, 1, 10))
 	}
 	return l
 }
@@ -86,7 +86,7 @@ type shelf struct {
 func (l *library) policies(name string) object {
 	response := l.between(1, 4)
 	def := object{
-		"name": name, "retryCount": l.between(0, 3), "retryDelaySeconds": l.between(0, 1), "responseTimeoutSeconds": response,
+		"name": name, "retryCount": oneOf(l.dice, 0, 0, 1, 3), "retryDelaySeconds": l.between(0, 1), "responseTimeoutSeconds": response,
 		"retryLogic": oneOf(l.dice, "FIXED", "LINEAR_BACKOFF", "EXPONENTIAL_BACKOFF"), "backoffJitterMs": oneOf(l.dice, 0, 0, 300),
 		"timeoutPolicy": oneOf(l.dice, "RETRY", "RETRY", "TIME_OUT_WF", "ALERT_ONLY"),
 	}
@@ -117,8 +117,8 @@ func (l *library) taskDef(name string) *model.TaskDef {
 func (l *library) nextVersion(place int) object {
 	s := l.workflows[place]
 	s.versions++
-	a := &author{library: l, below: l.workflows[:place], budget: 5 + 7*place}
-	def := object{"name": s.name, "version": s.versions, "tasks": a.list(0, 1, 5), "variables": object{"pick": "a"}}
+	a := &author{library: l, below: l.workflows[:place], budget: 2 + 9*place}
+	def := object{"name": s.name, "version": s.versions, "tasks": a.list(0, 1, 4), "variables": object{"pick": "a"}}
 	s.cost = max(s.cost, a.spent)
 	if s.rateLimit != nil {
 		def["rateLimitConfig"] = s.rateLimit

@@ -23,9 +23,9 @@ func (l *link) travel(crashes float64) error {
 	if w.chance(0.3) {
 		delay = w.between(1, 4)
 	} else if !w.calm && w.chance(0.01) {
-		if delay = w.between(20, 600); w.nodeFaults && w.chance(0.03) {
-			delay += store.LeaseMillis // so that another node takes up the same work
-		}
+		delay = w.between(20, 600)
+	} else if !w.calm && w.chance(w.stalls) {
+		delay = store.LeaseMillis + w.between(0, 900)
 	}
 	w.sleep(delay)
 	if !w.calm && w.nodeFaults && w.chance(crashes) {

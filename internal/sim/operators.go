@@ -131,7 +131,12 @@ func (w *world) rollHabits() []control {
 func (w *world) operate() {
 	w.sleep(w.between(50, 900))
 	candidates := w.ledger.runs
-	if w.chance(0.6) { // it pounces on a run as that changes, to meet states that last for only one step
+	switch w.IntN(4) {
+	case 0: // reopening a child reaches furthest
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(r *run) bool {
+			return r.ParentID == "" || r.open() || r.Status == model.WorkflowCompleted
+		})
+	case 1, 2: // it pounces on a run as that changes, to meet states that last for only one step
 		for range w.between(1, 8) {
 			w.wait(context.Background(), w.stirred, w.now+300)
 		}
@@ -150,7 +155,7 @@ func (w *world) operate() {
 		} else {
 			w.steer(r, c)
 		}
-		if w.chance(0.4) {
+		if w.chance(0.3) {
 			return
 		}
 		w.sleep(w.between(0, 20))

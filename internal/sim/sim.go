@@ -50,8 +50,10 @@ type profile struct {
 	stormMillis  int64
 	// storeFaults is per call, misconduct per task that a worker takes, and lostNews per announcement.
 	storeFaults, misconduct, lostNews float64
-	nodeFaults                        bool
-	operators                         int
+	// stalls is per call too: it takes longer than a lease, so that another node takes up the same work.
+	stalls     float64
+	nodeFaults bool
+	operators  int
 }
 
 // world is one simulation. Only one goroutine runs at a time, so nothing in it is locked.
@@ -129,8 +131,11 @@ func (w *world) simulate(plot func()) (err error) {
 func (w *world) rollProfile() profile {
 	p := profile{
 		nodes: oneOf(w.dice, 1, 1, 2, 3), steps: oneOf(w.dice, 0, 0, 1, 2, 3, 4, 5, 8, 20), stormMillis: int64(w.between(4000, 12_000)),
-		storeFaults: oneOf(w.dice, 0, 0.002, 0.02), misconduct: oneOf(w.dice, 0.03, 0.15, 0.4), lostNews: oneOf(w.dice, 0, 0.2, 1),
+		storeFaults: oneOf(w.dice, 0, 0.002, 0.02), misconduct: oneOf(w.dice, 0.05, 0.25, 0.5), lostNews: oneOf(w.dice, 0, 0.2, 1),
 		nodeFaults: w.chance(0.6), operators: oneOf(w.dice, 0, 1, 2, 2, 3, 3),
+	}
+	if p.nodeFaults {
+		p.stalls = oneOf(w.dice, 0, 0.0003, 0.003)
 	}
 	p.shared = p.nodes > 1 || w.chance(0.2)
 	return p

@@ -1,0 +1,37 @@
+package sim
+
+import (
+	"bytes"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// count tallies the features that a Change shows.
+func (w *world) count(change *state.Change) {
+	note := func(what string, happened bool) {
+		if happened {
+			w.tally[what]++
+		}
+	}
+	note("erasure", change.Erase)
+	note("blob", len(change.Blobs) > 0)
+	if after := change.After; after != nil {
+		note("stored agenda", after.Owing && after.Status == model.WorkflowRunning)
+		note("stored cancellation", after.Draining)
+		note("run "+string(after.Status), change.Before == nil || change.Before.Status != after.Status)
+	}
+	for _, sent := range change.Sent {
+		note("order to retry", bytes.Contains(sent.Body, []byte(`"retry":true`)))
+	}
+	for _, write := range change.Tasks {
+		if t := write.After; t != nil {
+			note("task "+w.ledger.node(t).Kind, write.Before == nil)
+			note("task "+string(t.Status), write.Before == nil || write.Before.Status != t.Status)
+			note("nested pass", len(t.Scope) > 1)
+			note("pruning", t.Loop.Pruning)
+			note("chunked fork", t.Fan.Expanding)
+			note("domain", t.Domain != "")
+		}
+	}
+}
