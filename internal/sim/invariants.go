@@ -6,6 +6,7 @@ import "github.com/attacca-engine/attacca/internal/state"
 const (
 	acknowledged = "nothing acknowledged is lost"
 	oneHolder    = "an attempt has one holder"
+	prompt       = "without faults nothing waits for a tick"
 )
 
 // invariant is a promise, with the moments at which it is tried. Any of them may be nil.
@@ -34,7 +35,7 @@ var invariants = []invariant{
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
 	{name: "a completed run has run its definition", run: ranItsDefinition},
 	{name: "every message arrives", stored: messagesArrived},
-	{name: "without faults nothing waits for a lease", change: messagesArePrompt},
+	{name: prompt, change: messagesArePrompt},
 }
 
 // check tries one moment of every invariant. r, if not nil, is shown with a violation.

@@ -21,6 +21,8 @@ type ledger struct {
 	plans map[string]*plan.Plan
 	// outbox holds when each message was sent.
 	outbox map[state.MessageID]int64
+	// written holds when each record was last written.
+	written map[state.TaskAddress]int64
 	// handouts holds the times of each task definition's claims, and clock the latest time of any batch.
 	handouts map[string][]int64
 	clock    int64
@@ -32,7 +34,7 @@ type ledger struct {
 func newLedger() *ledger {
 	return &ledger{
 		byKey: map[state.Key]*run{}, byID: map[string]*run{}, plans: map[string]*plan.Plan{},
-		outbox: map[state.MessageID]int64{}, handouts: map[string][]int64{},
+		outbox: map[state.MessageID]int64{}, written: map[state.TaskAddress]int64{}, handouts: map[string][]int64{},
 	}
 }
 
@@ -177,6 +179,11 @@ func (w *world) changed(n *node, change *state.Change) {
 		fire(w.stirred)
 		w.count(change)
 	}
+	for _, write := range change.Tasks {
+		if write.After != nil {
+			l.written[write.After.Address()] = w.now
+		}
+	}
 	for _, sent := range change.Sent {
 		l.outbox[sent.ID] = w.now
 	}
@@ -256,5 +263,5 @@ func (w *world) claimed(n *node, t *state.Task, now int64) {
 	r.work[t.N] = &held
 	r.put(t)
 	l.handouts[t.DefName], l.lastStep = append(l.handouts[t.DefName], now), w.now
-	w.crew.claims[handout{t.ID(), t.WorkerID}] = t
+	w.crew.claims[handout{t.ID(), t.WorkerID}], w.crew.served[t.WorkerID] = t, true
 }

@@ -20,7 +20,7 @@ type node struct {
 	engine *engine.Engine
 	skew   int64
 	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
-	dead                  bool
+	dead, stopping        bool
 	frozenUntil, cutUntil int64
 	// news holds the announcements that it has yet to hear.
 	news    []string
@@ -47,6 +47,9 @@ func (w *world) crash(n *node) {
 	if !n.dead {
 		n.dead, n.frozenUntil = true, 0
 		w.logf("%s dies", n.name)
+	}
+	if !n.stopping {
+		n.stopping = true
 		w.spawn(n, func() { n.engine.Stop(0) })
 	}
 }
@@ -77,8 +80,8 @@ func (w *world) harmNode() {
 		n.cutUntil = until
 	case 2:
 		w.logf("%s shuts down", n.name)
-		n.engine.Drain()
-		w.sleep(w.between(0, 300))
+		n.stopping = true
+		n.engine.Stop(time.Duration(w.between(1, 1000)) * time.Millisecond)
 		w.replace(n)
 	default:
 		w.replace(n)

@@ -19,6 +19,7 @@ type crew struct {
 	polls int
 	// claims holds each record as it was claimed. Every poll has a worker id of its own.
 	claims map[handout]*state.Task
+	served map[string]bool
 	// delivered marks the attempts that have reached a worker, and yielded the tasks that a worker has ever given back.
 	delivered map[attempt]bool
 	yielded   map[state.TaskAddress]bool
@@ -41,7 +42,7 @@ type attempt struct {
 
 func newCrew() crew {
 	return crew{
-		claims: map[handout]*state.Task{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
+		claims: map[handout]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
 		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{},
 	}
 }
@@ -63,21 +64,41 @@ func (w *world) work() {
 	if len(ready) > 0 {
 		t := oneOf(w.dice, ready...)
 		poll.TaskType, poll.Domain = t.Type, t.Domain
-	} else if w.calm || w.chance(0.85) {
+	} else if w.calm || w.chance(0.8) {
 		w.sleep(w.between(20, 300))
 		return
 	}
 	var delivery *service.Delivery
+	began := w.now
 	err := w.call("find "+poll.TaskType+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
 		delivery, err = e.Poll(ctx, poll)
 		return err
 	})
 	if err != nil || len(delivery.Tasks) == 0 {
+		if err == nil {
+			w.missedNothing(poll, began)
+		}
 		w.sleep(w.between(100, 600))
 		return
 	}
 	w.receive(delivery, poll.WorkerID)
 	w.sleep(w.between(0, 50))
+}
+
+// missedNothing holds an empty answer to the work that was ready: before the poll or, on a lone node, before its timeout.
+func (w *world) missedNothing(poll service.Poll, began int64) {
+	if w.nodeFaults || w.crew.served[poll.WorkerID] { // a node that drains answers early
+		return
+	}
+	if !w.shared {
+		began += poll.Timeout.Milliseconds()
+	}
+	for _, t := range w.ledger.openTasks(func(t *state.Task) bool { return t.Type == poll.TaskType && t.Domain == poll.Domain }) {
+		work := w.ledger.byKey[t.Run].work[t.N]
+		if work != nil && work.Ready && work.Limit.Name == "" && w.ledger.written[t.Address()] < began {
+			w.fail(prompt, "%s got nothing, though %s %s was ready", poll.WorkerID, w.ledger.label(t.Run), describeTask(t))
+		}
+	}
 }
 
 func (w *world) receive(delivery *service.Delivery, workerID string) {
