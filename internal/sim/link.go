@@ -11,6 +11,7 @@ import (
 var errInjected = fault.Unavailable("injected fault")
 
 // link is one node's connection to the store. Others may run, and anything may fail, before and after each call.
+// A method that is not wrapped here passes straight through, so wrap each that an actor comes to reach.
 type link struct {
 	store.Store
 	node *node
@@ -107,6 +108,14 @@ func (l *link) ListRuns(ctx context.Context, filter store.RunFilter) ([]store.Ru
 
 func (l *link) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
 	return over(l, 0, func() (store.Page[state.Task], error) { return l.Store.SearchTasks(ctx, search) })
+}
+
+func (l *link) Entry(ctx context.Context, ref state.EntryRef) (*state.Entry, error) {
+	return over(l, 0, func() (*state.Entry, error) { return l.Store.Entry(ctx, ref) })
+}
+
+func (l *link) Messages(ctx context.Context, from state.Key, before int64) ([]state.Envelope, error) {
+	return over(l, 0, func() ([]state.Envelope, error) { return l.Store.Messages(ctx, from, before) })
 }
 
 func (l *link) Polls(ctx context.Context, taskType string) ([]store.Poll, error) {
