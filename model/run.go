@@ -78,8 +78,11 @@ type Task struct {
 	ExternalOutputPayloadStoragePath string            `json:"externalOutputPayloadStoragePath,omitzero"`
 	RuntimeMetadata                  map[string]string `json:"runtimeMetadata,omitempty"`
 	ExecutionMetadata                Object            `json:"executionMetadata"`
-	WorkflowTask                     *WorkflowTask     `json:"workflowTask,omitzero"`
-	TaskDefinition                   *TaskDef          `json:"taskDefinition"`
+	// IdempotencyKey is the same for all attempts of a worker's task, and Checkpoint is the last that one of them stored.
+	IdempotencyKey string        `json:"idempotencyKey,omitzero"`
+	Checkpoint     Raw           `json:"checkpoint,omitzero"`
+	WorkflowTask   *WorkflowTask `json:"workflowTask,omitzero"`
+	TaskDefinition *TaskDef      `json:"taskDefinition"`
 }
 
 // RunState is the short form of a run. Output and Variables are there only when asked for.

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // The task types that the server knows. Any other type is a worker task queued under that type.
 const (
 	TypeSimple          = "SIMPLE"
@@ -65,6 +67,9 @@ type WorkflowTask struct {
 	CacheConfig                    *CacheConfig                  `json:"cacheConfig,omitzero"`
 	Metadata                       Object                        `json:"metadata"`
 	SubWorkflowParam               *SubWorkflowParam             `json:"subWorkflowParam,omitzero"`
+	// Tasks are the members of a DAG, and DependsOn names those that a member needs.
+	Tasks     []*WorkflowTask `json:"tasks,omitempty"`
+	DependsOn []string        `json:"dependsOn,omitempty"`
 }
 
 // NewWorkflowTask returns a task in which every field has its default.
@@ -82,8 +87,10 @@ func (t *WorkflowTask) Children() [][]*WorkflowTask {
 		return append(lists, t.DefaultCase)
 	case TypeForkJoin:
 		return t.ForkTasks
-	case TypeDoWhile:
+	case TypeDoWhile, TypeForEach:
 		return [][]*WorkflowTask{t.LoopOver}
+	case TypeDAG:
+		return slices.Collect(slices.Chunk(t.Tasks, 1))
 	}
 	return nil
 }

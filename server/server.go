@@ -20,6 +20,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/httpapi"
 	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/retention"
+	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/systask"
@@ -101,7 +102,7 @@ func (s *Server) wire(secretKey string) {
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
-			Events: s.events, Callbacks: s.notifier, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 		}),
 		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),

@@ -125,7 +125,7 @@ func (d *Decision) visit(n int) {
 	t = d.edit(t)
 	t.Owed = false
 	node := d.node(t)
-	if t.Open() && d.mocked(t, node) {
+	if t.Open() && (t.Deferred || d.mocked(t, node)) {
 		return
 	}
 	if t.Open() || t.Fan.Expanding {

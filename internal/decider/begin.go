@@ -74,7 +74,7 @@ func (d *Decision) adopt(p *plan.Plan) {
 		d.run.Input = d.payload(fillAbsent(d.object(d.run.Input), def.InputTemplate), "the workflow's input")
 	}
 	if limit := def.RateLimitConfig; limit != nil && limit.RateLimitKey != nil {
-		key := d.expand(expr.Compile(*limit.RateLimitKey), "", "the rateLimitKey")
+		key := d.expand(expr.Compile(*limit.RateLimitKey), nil, "", "the rateLimitKey")
 		d.run.RateLimitKey = clip(expr.Text(key), plan.MaxNameBytes)
 	}
 }

@@ -81,7 +81,7 @@ func (s Skip) apply(d *Decision) error {
 	d.run.Skipped = append(slices.Clip(d.run.Skipped), s.Ref)
 	for _, other := range d.plan().Nodes {
 		if other.IsJoin() {
-			d.wake(render.Newest(d, other.Ref))
+			d.wakeAll(other)
 		}
 	}
 	return nil

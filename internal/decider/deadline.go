@@ -22,7 +22,7 @@ func (d *Decision) deadlines(t *state.Task, node *plan.Node) (due deadlines) {
 	def := node.Def
 	if def.TimeoutPolicy != model.TimeoutAlertOnly {
 		if t.Status == model.TaskScheduled && isQueued(node) {
-			due.poll = after(dueSince(t), model.Value(def.PollTimeoutSeconds))
+			due.poll = after(offeredSince(t), model.Value(def.PollTimeoutSeconds))
 		}
 		if t.StartTime != 0 {
 			due.task = after(t.StartTime+millis(t.StartDelay), def.TimeoutSeconds)
@@ -59,12 +59,14 @@ func (d *Decision) graced(t *state.Task, deadline, grace int64) int64 {
 
 func dueSince(t *state.Task) int64 { return max(t.ScheduledTime, t.ReadyAt) }
 
+func offeredSince(t *state.Task) int64 { return max(dueSince(t), t.PausedUntil) }
+
 func totalDeadline(t *state.Task, node *plan.Node) int64 {
 	return after(cmp.Or(t.FirstScheduled, t.ScheduledTime), node.Def.TotalTimeoutSeconds)
 }
 
 func hasResponseTimeout(node *plan.Node) bool {
-	return node.Kind != model.TypeSubWorkflow && !node.IsJoin() && !node.Task.AsyncComplete
+	return node.Kind != model.TypeSubWorkflow && !node.IsJoin() && !node.IsKeeper() && !node.Task.AsyncComplete
 }
 
 func (d *Decision) workflowDeadline() int64 {
@@ -76,7 +78,7 @@ func (d *Decision) workflowDeadline() int64 {
 
 // work returns what the queues and the timer must know of a record, or nil.
 func (d *Decision) work(t *state.Task) *state.Work {
-	if !t.Open() || d.ended() {
+	if !t.Open() || t.Deferred || d.ended() {
 		return nil
 	}
 	node := d.node(t)
@@ -161,6 +163,11 @@ func (d *Decision) checkWorkflow() {
 
 func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 	def, due := node.Def, d.deadlines(t, node)
+	if due.poll != 0 && d.Now >= due.poll {
+		// A pause touches no task. Each finds out here, once per poll timeout.
+		t.PausedUntil = min(must(d.world.PausedUntil(t.Type)), d.Now)
+		due = d.deadlines(t, node)
+	}
 	first := earliest(due.total, due.task, due.poll, due.response, due.lease)
 	if first == 0 || d.Now < first {
 		return
@@ -172,7 +179,7 @@ func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 	case due.task:
 		t.Reason = d.timeoutReason("Task", "Timeout", t.StartTime+millis(t.StartDelay), def.TimeoutSeconds, def.TimeoutPolicy)
 	case due.poll:
-		t.Reason = d.timeoutReason("Task poll", "Poll timeout", dueSince(t), *def.PollTimeoutSeconds, def.TimeoutPolicy)
+		t.Reason = d.timeoutReason("Task poll", "Poll timeout", offeredSince(t), *def.PollTimeoutSeconds, def.TimeoutPolicy)
 	case due.response:
 		t.Reason = fmt.Sprintf("responseTimeout: %d exceeded for the taskId: %s with Task Definition: %s", def.ResponseTimeoutSeconds, t.ID(), t.DefName)
 		endsRun = false
@@ -183,7 +190,10 @@ func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 	d.stopChild(t, "Parent task timed out with reason: "+t.Reason)
 	d.finish(t, model.TaskTimedOut)
 	if endsRun {
-		d.end(ending{status: model.WorkflowTimedOut, reason: t.Reason, cause: t})
+		if t.Keeper != 0 && node.IsKeeper() {
+			d.haltWithin(t, 0, "")
+		}
+		d.giveUp(t, model.WorkflowTimedOut, t.Reason)
 	}
 }
 

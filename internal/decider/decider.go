@@ -33,6 +33,8 @@ type World interface {
 	ServerVariable(name string) (string, bool)
 	// Polled reports whether a worker has asked for a task type in a domain since the given time.
 	Polled(taskType, domain string, since int64) (bool, error)
+	// PausedUntil returns when a task type's queues were last resumed: 0 if never, and the end of time while they are paused.
+	PausedUntil(taskType string) (int64, error)
 	// Eval fails with a *script.Error when the script is at fault.
 	Eval(request script.Request) (jsonv.Raw, error)
 	// Hurried reports whether evaluations have taken so long that the decision should be committed as it stands.

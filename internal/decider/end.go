@@ -32,8 +32,8 @@ func (d *Decision) complete() {
 	var sentences []string
 	var cause *state.Task
 	if d.run.Troubled {
-		for _, t := range d.Select(state.Select{Statuses: Unsuccessful}) {
-			if !t.Retried {
+		for _, t := range d.Select(state.Select{Statuses: state.Unsuccessful}) {
+			if !t.Retried && t.Keeper == 0 { // a keeper answers for what is inside it
 				cause = cmp.Or(cause, t)
 				sentences = append(sentences, failureSentence(t, string(t.Status)))
 			}
@@ -45,9 +45,6 @@ func (d *Decision) complete() {
 	}
 	d.end(ending{status: model.WorkflowCompleted})
 }
-
-// Unsuccessful lists the statuses of records that ended badly, the two of plain failure first.
-var Unsuccessful = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut, model.TaskCanceled}
 
 // end takes effect at once. Open records are cancelled afterwards, in chunks, and count as cancelled meanwhile.
 func (d *Decision) end(e ending) {
@@ -93,7 +90,7 @@ func (d *Decision) output() any {
 		return d.Open(d.record(d.run.Terminator).Output)
 	}
 	if template := d.plan().Output; template != nil {
-		return d.expand(template, "", "the outputParameters")
+		return d.expand(template, nil, "", "the outputParameters")
 	}
 	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
 	if len(last) == 0 {
@@ -107,7 +104,7 @@ func (d *Decision) listFailures() {
 		return
 	}
 	d.run.FailedRefs, d.run.FailedNames = nil, nil
-	for _, t := range d.Select(state.Select{Statuses: Unsuccessful[:2], Limit: maxListedFailures}) {
+	for _, t := range d.Select(state.Select{Statuses: state.Unsuccessful[:2], Limit: maxListedFailures}) {
 		d.run.FailedRefs, d.run.FailedNames = append(d.run.FailedRefs, t.Name()), append(d.run.FailedNames, t.DefName)
 	}
 	slices.Sort(d.run.FailedRefs)

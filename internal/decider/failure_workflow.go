@@ -53,7 +53,7 @@ func (d *Decision) failureWorkflowName(name string) string {
 	if strings.HasPrefix(name, "$workflow.") {
 		name = "${" + name[1:] + "}"
 	}
-	return text(jsonv.NewObject("name", d.expand(expr.Compile(name), "", "the failureWorkflow")), "name")
+	return text(jsonv.NewObject("name", d.expand(expr.Compile(name), nil, "", "the failureWorkflow")), "name")
 }
 
 func (d *Decision) wholeExecution() jsonv.Raw {

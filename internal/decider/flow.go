@@ -12,13 +12,21 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// position is where in a run the flow stands: the loop passes, and the dynamic fork, around it.
+// position is where in a run the flow stands: the loop passes, the dynamic fork and the keeper's unit around it.
 type position struct {
-	scope state.Scope
-	fork  int
+	scope                state.Scope
+	fork, keeper, member int
 }
 
-func positionOf(t *state.Task) position { return position{scope: t.Scope, fork: t.Fork} }
+func positionOf(t *state.Task) position {
+	return position{scope: t.Scope, fork: t.Fork, keeper: t.Keeper, member: t.Member}
+}
+
+// inside is the position of the records that an operator starts in another scope or as a dynamic fork.
+func (p position) inside(scope state.Scope, fork int) position {
+	p.scope, p.fork = scope, fork
+	return p
+}
 
 func (d *Decision) begin() {
 	d.start(d.plan().First, position{})
@@ -61,6 +69,7 @@ func (d *Decision) newRecord(ref string, at position) *state.Task {
 		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
 		TaskDetail: state.TaskDetail{
 			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
+			Keeper: at.keeper, Member: at.member,
 		},
 	}
 }
@@ -133,6 +142,9 @@ func (d *Decision) fail(t *state.Task, status model.TaskStatus, reason string) {
 
 // settle moves the flow past a record that has ended: to a retry, to what follows, or to the run's end.
 func (d *Decision) settle(t *state.Task, node *plan.Node) {
+	if t.Each.Succeeded+t.Each.Failed < t.Each.Started || strings.Contains(t.Members, string(state.MemberRunning)) {
+		d.haltWithin(t, 0, "")
+	}
 	if !t.Status.Successful() {
 		switch {
 		case t.Status.Retriable() && t.RetryCount < node.Retries():
@@ -142,7 +154,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 			t.Status = model.TaskCompletedWithErrors
 		case !node.Task.Permissive:
 			status := endingFor(t.Status)
-			d.end(ending{status: status, reason: failureSentence(t, string(status)), cause: t})
+			d.giveUp(t, status, failureSentence(t, string(status)))
 			return
 		}
 	}
@@ -154,12 +166,13 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	}
 	d.markSettled(t)
 	d.tellWaiters(t)
+	d.checkUnit(t)
 }
 
 func (d *Decision) markSettled(t *state.Task) {
 	t.Settled, t.Owed = true, false
 	d.run.Unsettled--
-	for _, pass := range t.Scope {
+	for _, pass := range slices.Backward(t.Scope) {
 		d.edit(d.record(pass.Loop)).Loop.Unsettled--
 	}
 }
@@ -169,20 +182,38 @@ func (d *Decision) tellWaiters(t *state.Task) {
 	if t.Forked() {
 		d.childEnded(d.edit(d.record(t.Fork)), t)
 	}
-	for _, join := range d.plan().JoinsOn(t.Ref) {
-		d.wake(render.Newest(d, join.Ref))
-		if depth := len(join.Loops); d.run.Generation > 0 && 0 < depth && depth <= len(t.Scope) {
-			d.wake(render.NewestIn(d, join.Ref, t.Scope[:depth])) // one of an earlier pass may have reopened
-		}
-	}
+	d.wakeJoins(t)
 	for _, pass := range t.Scope {
 		loop := d.edit(d.record(pass.Loop))
-		if pass == t.Scope.Innermost() && !t.Status.Successful() && loop.Loop.Failed == 0 {
+		if answersFor(pass, t) && !t.Status.Successful() && loop.Loop.Failed == 0 {
 			loop.Loop.Failed = t.N
 		}
 		if loop.Loop.Unsettled == 0 {
 			d.wake(loop)
 		}
+	}
+}
+
+// answersFor reports whether a permissive failure of t is the loop's to report, with no other loop or keeper between them.
+func answersFor(pass state.Pass, t *state.Task) bool {
+	return pass == t.Scope.Innermost() && t.Keeper < pass.Loop
+}
+
+func (d *Decision) wakeJoins(t *state.Task) {
+	for _, join := range d.plan().JoinsOn(t.Ref) {
+		depth := len(join.Loops)
+		if depth == 0 || depth <= len(t.Scope) && d.record(t.Scope[depth-1].Loop).Ref == join.Loops[depth-1].Ref {
+			d.wake(render.NewestIn(d, join.Ref, t.Scope[:depth]))
+		} else {
+			d.wakeAll(join)
+		}
+	}
+}
+
+// wakeAll wakes a join in every pass where it is open.
+func (d *Decision) wakeAll(join *plan.Node) {
+	for _, t := range d.Select(state.Select{Refs: []string{join.Ref}, Open: true}) {
+		d.wake(t)
 	}
 }
 

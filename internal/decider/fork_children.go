@@ -142,6 +142,9 @@ func childTask(fields []byte) (*model.WorkflowTask, error) {
 }
 
 func keepFirstTasks(task *model.WorkflowTask) error {
+	if task.Type == model.TypeForEach || task.Type == model.TypeDAG {
+		return errors.New("a forked task cannot be a FOR_EACH or a DAG: put it in a sub-workflow")
+	}
 	if len(task.JoinOn) > 0 && (task.Type == model.TypeJoin || task.Type == model.TypeExclusiveJoin) {
 		return errors.New("a forked task cannot join others")
 	}

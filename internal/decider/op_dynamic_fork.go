@@ -61,7 +61,7 @@ func (d *Decision) startChild(fork *state.Task, child child) {
 	if err := plan.CheckName("a reference name forked by task "+fork.Ref, child.ref); err != nil {
 		abort("%v", err)
 	}
-	t := d.stage(child.ref, position{scope: fork.Scope, fork: fork.N})
+	t := d.stage(child.ref, positionOf(fork).inside(fork.Scope, fork.N))
 	node := child.node
 	t.Shape = node.Plan.Hash
 	params := d.payload(child.params, "the input of task "+t.Name())

@@ -48,7 +48,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	if keep, ok := jsonv.AsInt(member(params, "keepLastN")); ok && keep > 0 && int64(t.Loop.Pass-t.Loop.Dropped) > keep {
 		t.Loop.Dropped, t.Loop.Pruning = t.Loop.Pass-int(keep), true
 	}
-	first := d.start(node.Branches[0], position{scope: t.Scope.Within(t.N, t.Loop.Pass), fork: t.Fork})
+	first := d.start(node.Branches[0], positionOf(t).inside(t.Scope.Within(t.N, t.Loop.Pass), t.Fork))
 	if first == nil || t.Loop.Pruning {
 		d.owe(t)
 	}
@@ -58,7 +58,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 func (d *Decision) loopItems(t *state.Task, node *plan.Node, params *jsonv.Object) (items []any, overItems bool) {
 	value, overItems := params.Get("_items")
 	if node.Extra != nil {
-		value, overItems = d.expand(node.Extra, t.ID(), "the items of task "+t.Ref), true
+		value, overItems = d.expand(node.Extra, t.Scope, t.ID(), "the items of task "+t.Ref), true
 	}
 	if list, isList := jsonv.AsList(value); isList || jsonv.IsNull(value) {
 		return list, overItems
@@ -118,7 +118,7 @@ func (c *conditionInput) Member(key string) (any, bool) {
 		return c.assembler.Output(c.loop), true
 	}
 	if inner := c.node.Plan.Node(key); inner != nil && c.node.Contains(inner) {
-		if t := render.Newest(c.d, key); t != nil {
+		if t := c.d.visible(key, c.loop.Scope); t != nil {
 			return c.assembler.Output(t), true
 		}
 	}

@@ -18,7 +18,7 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 	if node.Extra == nil {
 		return d.parameters(t, node)
 	}
-	param := d.expand(node.Extra, "", "the subWorkflowParam of task "+t.Ref)
+	param := d.expand(node.Extra, t.Scope, "", "the subWorkflowParam of task "+t.Ref)
 	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
 	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
 		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")

@@ -30,6 +30,8 @@ var operators = map[string]operator{
 	model.TypeJoin:            joinOperator{},
 	model.TypeExclusiveJoin:   exclusiveJoin{},
 	model.TypeDoWhile:         loopOperator{},
+	model.TypeForEach:         forEach{},
+	model.TypeDAG:             dagOperator{},
 	model.TypeSubWorkflow:     subWorkflow{},
 	model.TypeStartWorkflow:   startWorkflow{},
 	model.TypeWait:            waitTask{},

@@ -34,7 +34,9 @@ func (d *Decision) reopen(alter func(records []*state.Task)) {
 }
 
 func (d *Decision) recount() {
+	d.unhalt(d.Select(state.Select{}))
 	records := d.Select(state.Select{})
+	d.recountKeepers(records)
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
 	r := &d.run
 	r.Unsettled, r.LastSeq, r.Troubled, r.Terminator = 0, 0, false, 0
@@ -49,7 +51,7 @@ func (d *Decision) recount() {
 			loop := loops[pass.Loop]
 			if !t.Settled {
 				loop.Unsettled++
-			} else if pass == t.Scope.Innermost() && isSetback(t) && loop.Failed == 0 {
+			} else if answersFor(pass, t) && isSetback(t) && loop.Failed == 0 {
 				loop.Failed = t.N
 			}
 			loop.Terminated = loop.Terminated || isTerminator(t)
@@ -82,7 +84,7 @@ func (d *Decision) recount() {
 	}
 }
 
-func waitsOnOthers(node *plan.Node) bool { return node.IsJoin() || node.Kind == model.TypeDoWhile }
+func waitsOnOthers(node *plan.Node) bool { return node.IsJoin() || node.IsLoop() || node.IsKeeper() }
 
 // isSetback reports whether a record is the unsuccessful last attempt of its task.
 func isSetback(t *state.Task) bool { return !t.Open() && !t.Status.Successful() && !t.Retried }
@@ -91,6 +93,7 @@ func isSetback(t *state.Task) bool { return !t.Open() && !t.Status.Successful() 
 func (d *Decision) revive(t *state.Task) *state.Task {
 	t = d.edit(t)
 	t.Reason, t.EndTime, t.Settled, t.StartTime, t.FirstScheduled = "", 0, false, d.Now, d.Now
+	t.Halt, t.Deferred = state.NotHalted, false
 	d.running(t)
 	return t
 }
@@ -104,6 +107,7 @@ func (d *Decision) reset(t *state.Task) {
 		RunID: old.RunID, CorrelationID: d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked,
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
+		Keeper: old.Keeper, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
 	}
 	d.open(t, d.node(t), 0)
 }
@@ -124,7 +128,7 @@ func (Retry) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	retriable := func(t *state.Task) bool { return t.Open() || isSetback(t) }
+	retriable := func(t *state.Task) bool { return t.Open() || isSetback(t) && !d.absorbed(t) }
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.Select(state.Select{}), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}
@@ -135,15 +139,20 @@ func (Retry) apply(d *Decision) error {
 func (d *Decision) retry(keepChildren bool) {
 	refs, names := d.run.FailedRefs, d.run.FailedNames
 	d.reopen(func(records []*state.Task) {
-		for _, t := range records {
+		for _, t := range byBatch(records) {
 			switch node := d.node(t); {
-			case !isSetback(t):
+			case !isSetback(t) || d.absorbed(t):
 			case waitsOnOthers(node):
 				d.revive(t)
 			case keepChildren && node.Kind == model.TypeSubWorkflow:
 				d.retryChild(t)
 			default:
-				d.open(d.nextAttempt(t, node), node, 0)
+				if next := d.nextAttempt(t, node); t.Keeper == 0 || t.Member != 0 {
+					d.open(next, node, 0)
+				} else { // its FOR_EACH opens it when there is room
+					next.Type, next.DefName, next.Status, next.Deferred = t.Type, t.DefName, model.TaskScheduled, true
+					next.ScheduledTime, next.UpdateTime = d.Now, d.Now
+				}
 				d.supersede(d.edit(t))
 			}
 		}
@@ -158,8 +167,13 @@ func (d *Decision) reopenFor(parentTask *state.Task) {
 	d.reopen(func(records []*state.Task) {
 		d.revive(parentTask)
 		for _, t := range records {
+			// Other batches that have failed stay so. What the failure of this one brought down comes back, even in an open run.
+			broughtDown := parentTask.Keeper != 0 && t.Halt != state.NotHalted && inBatchesOf(t, parentTask) && d.sharesKeeper(t, parentTask)
 			switch node := d.node(t); {
-			case !wasEnded || t.N == parentTask.N || !isSetback(t):
+			case t.N == parentTask.N || !isSetback(t) || d.absorbed(t):
+			case d.keeps(t, parentTask):
+				d.revive(t)
+			case !broughtDown && (!wasEnded || t.Halt == state.HaltedByFailure && !inBatchesOf(t, parentTask)):
 			case waitsOnOthers(node):
 				d.revive(t)
 			case node.Kind == model.TypeSubWorkflow:

@@ -6,6 +6,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -69,8 +70,16 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	for _, t := range rest {
 		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != ""
 	}
+	rest = slices.DeleteFunc(rest, func(t *state.Task) bool {
+		return d.absorbed(t) && !(inBatchesOf(t, target) && d.sharesKeeper(t, target))
+	})
+	for inner := target; inner.Keeper != 0; {
+		inner = d.revive(d.record(inner.Keeper))
+	}
 	for _, pass := range target.Scope {
-		d.rewindLoop(d.revive(d.record(pass.Loop)), pass.Number)
+		if !pass.Batch {
+			d.rewindLoop(d.revive(d.record(pass.Loop)), pass.Number)
+		}
 	}
 	for _, t := range rest {
 		switch t = d.record(t.N); {
@@ -83,7 +92,9 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	d.resetTarget(d.edit(target), input)
 	for _, join := range joins {
 		if slices.Contains(d.run.Skipped, join.Ref) { // no JOIN will start again what followed it
-			d.start(join.Next, position{scope: target.Scope[:len(join.Loops)]})
+			if fork := render.NewestIn(d, join.Before.Ref, target.Scope[:len(join.Loops)]); fork != nil {
+				d.start(join.Next, positionOf(fork))
+			}
 		}
 	}
 }
@@ -95,9 +106,10 @@ func (d *Decision) resetTarget(t *state.Task, input model.Object) {
 		t.Input = d.payload(overlay(d.object(t.Input), jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
 	case input != nil:
 		t.Input = state.Payload{Data: input}
-	case node.Kind == model.TypeSwitch || node.Kind == model.TypeDecision || node.Kind == model.TypeForkJoinDynamic:
+	case node.Kind == model.TypeSwitch || node.Kind == model.TypeDecision || node.Kind == model.TypeForkJoinDynamic || node.Kind == model.TypeForEach:
 		t.Input = d.payload(operatorOf(node).input(d, t, node), "the input of task "+t.Name())
 	}
+	t.Reruns, t.Checkpoint = d.run.Generation, nil // to a worker this is new work
 	d.reset(t)
 }
 
@@ -137,7 +149,7 @@ func sharesPasses(t, target *state.Task) bool {
 func (d *Decision) follows(t, target *state.Task) bool {
 	for i := range min(len(t.Scope), len(target.Scope)) {
 		if own, other := t.Scope[i], target.Scope[i]; own.Loop == other.Loop && own.Number != other.Number {
-			return own.Number > other.Number
+			return own.Number > other.Number && !own.Batch
 		}
 	}
 	if t.Ref == target.Ref && t.Pass == target.Pass {

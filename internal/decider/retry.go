@@ -18,7 +18,7 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 		if failed.Status == model.TaskTimedOut {
 			status = model.WorkflowTimedOut
 		}
-		d.end(ending{status: status, reason: d.totalTimeoutReason(failed, node), cause: failed})
+		d.giveUp(failed, status, d.totalTimeoutReason(failed, node))
 		return
 	}
 	t := d.nextAttempt(failed, node)
@@ -35,6 +35,7 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 	t := d.stage(failed.Ref, positionOf(failed))
 	t.Plan, t.Shape, t.Reason = failed.Plan, failed.Shape, failed.Reason
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, render.FirstStart(failed)
+	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
 	t.Input, t.Params, t.OwnParams = d.duplicate(failed.Input), d.duplicate(failed.Params), failed.OwnParams
 	if node.Kind != model.TypeSubWorkflow {
 		t.Input = d.payload(overlay(d.object(t.Input), operatorOf(node).input(d, t, node)), "the input of task "+t.Name())

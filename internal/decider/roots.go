@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"slices"
+
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -9,6 +11,7 @@ import (
 // root is what expressions start from: the workflow, and the newest record of each ref.
 type root struct {
 	d         *Decision
+	from      state.Scope
 	assembler *render.Assembler
 }
 
@@ -16,10 +19,44 @@ func (r *root) Member(key string) (any, bool) {
 	if key == "workflow" {
 		return fields[*root]{of: r, table: workflowFields}, true
 	}
-	if t := render.Newest(r.d, key); t != nil {
-		return fields[recordView]{of: recordView{t, r.assembler}, table: recordFields}, true
+	view := recordView{assembler: r.assembler}
+	for _, pass := range r.from {
+		if loop := r.d.record(pass.Loop); loop.Ref == key {
+			if view.Task = loop; pass.Batch {
+				view.output = r.d.batchOutput(loop, pass.Number)
+			}
+		}
 	}
-	return nil, false
+	if view.Task == nil {
+		view.Task = r.d.visible(key, r.from)
+	}
+	if view.Task == nil {
+		return nil, false
+	}
+	return fields[recordView]{of: view, table: recordFields}, true
+}
+
+// visible returns the record that a ref means in a scope, or nil. What is inside a batch is seen only from that batch.
+func (d *Decision) visible(ref string, from state.Scope) *state.Task {
+	namespace, node := from.Batches(), d.plan().Node(ref)
+	if node != nil {
+		if slices.Contains(d.run.Skipped, ref) {
+			return render.Newest(d, ref)
+		} else if node.Namespace() > len(from) {
+			return nil
+		}
+		namespace = from[:node.Namespace()]
+	}
+	for {
+		t := render.NewestUnder(d, ref, namespace)
+		if t != nil && slices.Equal(t.Scope.Batches(), namespace) {
+			return t
+		}
+		if node != nil || len(namespace) == 0 { // only a dynamic child may be in any of the enclosing namespaces
+			return nil
+		}
+		namespace = namespace[:len(namespace)-1].Batches()
+	}
 }
 
 func (r *root) Object() *jsonv.Object {
@@ -91,11 +128,18 @@ var workflowFields = []field[*root]{
 type recordView struct {
 	*state.Task
 	assembler *render.Assembler
+	// output, if set, stands in for the record's.
+	output *jsonv.Object
 }
 
 var recordFields = []field[recordView]{
 	{"input", func(t recordView) any { return t.assembler.Input(t.Task) }},
-	{"output", func(t recordView) any { return t.assembler.Output(t.Task) }},
+	{"output", func(t recordView) any {
+		if t.output != nil {
+			return t.output
+		}
+		return t.assembler.Output(t.Task)
+	}},
 	{"status", func(t recordView) any { return string(t.Status) }},
 	{"taskType", func(t recordView) any { return t.Type }},
 	{"taskDefName", func(t recordView) any { return t.DefName }},

@@ -61,6 +61,7 @@ func (*memory) LatestVersion(string) (*int, error)            { return new(1), n
 func (*memory) Env(string) (string, bool, error)              { return "", false, nil }
 func (*memory) Secret(string) (string, bool, error)           { return "hunter2", true, nil }
 func (*memory) ServerVariable(string) (string, bool)          { return "", false }
+func (*memory) PausedUntil(string) (int64, error)             { return 0, nil }
 func (*memory) Polled(string, string, int64) (bool, error)    { return false, nil }
 func (*memory) Hurried() bool                                 { return false }
 

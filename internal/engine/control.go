@@ -152,12 +152,12 @@ func (e *Engine) failedChild(ctx context.Context, id string) (string, error) {
 	if err != nil || !run.Status.Terminal() {
 		return "", err
 	}
-	failures, err := e.Store.Tasks(ctx, run.Key, state.Select{Statuses: decider.Unsuccessful})
+	failures, err := e.Store.Tasks(ctx, run.Key, state.Select{Statuses: state.Unsuccessful})
 	if err != nil {
 		return "", err
 	}
 	failures = slices.DeleteFunc(failures, func(t *state.Task) bool {
-		return t.Retried || t.Type == model.TypeJoin || t.Type == model.TypeDoWhile
+		return t.Retried || t.Keeper != 0 || t.Type == model.TypeJoin || t.Type == model.TypeDoWhile
 	})
 	if len(failures) == 0 {
 		return "", nil

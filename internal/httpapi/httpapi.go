@@ -24,6 +24,8 @@ type Options struct {
 	Catalog   *catalog.Catalog
 	Events    service.Events
 	Callbacks service.Callbacks
+	Schedules service.Schedules
+	Batches   service.Batches
 	Version   string
 	// Instance names this server in error replies.
 	Instance string

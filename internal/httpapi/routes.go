@@ -36,7 +36,7 @@ func routes() []*route {
 		awaited    = either{model.WorkflowRun{}, model.TaskRun{}}
 		correlated = map[string][]model.Workflow{}
 	)
-	return []*route{
+	return append(scheduleRoutes(), []*route{
 		{"POST /api/metadata/workflow", "Register a workflow definition", createWorkflowDef,
 			query(flag("overwrite", false)), model.WorkflowDef{}, void{}},
 		{"PUT /api/metadata/workflow", "Register or replace workflow definitions, all or none", saveWorkflowDefs,
@@ -100,6 +100,12 @@ func routes() []*route {
 		{"DELETE /api/workflow/{workflowId}/terminate-remove", "Terminate and remove a run", thenVoid(terminateAndRemove),
 			discarding, nil, void{}},
 
+		{"GET /api/workflow/{workflowId}/foreach/{taskRefName}", "Get a FOR_EACH's counts, its errors and a page of its batches", getForEach,
+			query(start, number("size", 100, 0, maxPage), list("status", names(batchStatuses)...)), nil, model.ForEachProgress{}},
+		{"PUT /api/workflow/{workflowId}/foreach/{taskRefName}", "Change how many batches run at once", setConcurrency,
+			nil, model.Concurrency{}, void{}},
+		{"POST /api/tasks/{taskId}/heartbeat", "Renew a task's lease, and store a checkpoint", heartbeat, nil, model.Heartbeat{}, model.HeartbeatReply{}},
+
 		{"GET /api/workflow/{workflowId}/callbacks", "List the deliveries of a run's callbacks", listCallbacks, nil, nil, []model.CallbackDelivery{}},
 		{"POST /api/workflow/{workflowId}/callbacks/{callbackId}/resend", "Send a callback again", resendCallback, nil, nil, void{}},
 		{"GET /api/admin/webhook-secret", "Get the key that signs callbacks", getWebhookSecret, nil, nil, plain{}},
@@ -153,6 +159,9 @@ func routes() []*route {
 		{"GET /api/tasks/queue/polldata", "List the last polls of a task type", getPollData,
 			query(required(text("taskType"))), nil, []model.PollData{}},
 		{"GET /api/tasks/queue/polldata/all", "List the last polls of every task type", getAllPollData, nil, nil, []model.PollData{}},
+		{"PUT /api/tasks/queue/{taskType}/pause", "Stop handing out a type's tasks, in every domain", setQueuePaused(true), nil, nil, void{}},
+		{"PUT /api/tasks/queue/{taskType}/resume", "Hand out a type's tasks again", setQueuePaused(false), nil, nil, void{}},
+		{"GET /api/tasks/queue/paused", "List the paused task types", listPausedQueues, nil, nil, []string{}},
 		{"POST /api/tasks/queue/requeue/{taskType}", "Offer a type's open tasks again, and return how many", requeueTasks, nil, nil, plain{}},
 
 		{"GET /api/queue/", "List the broker queues for task updates: none is needed", listBrokerQueues, nil, nil, map[string]string{}},
@@ -198,5 +207,5 @@ func routes() []*route {
 		{"GET /health", "Check health; an unhealthy server answers 503", getHealth, nil, nil, health{}},
 		{"GET /actuator/health", "Check health; an unhealthy server answers 503", getActuatorHealth, nil, nil, actuatorHealth{}},
 		{"GET /api-docs", "Get this document", getOpenAPI, nil, nil, payload},
-	}
+	}...)
 }

@@ -30,6 +30,8 @@ type Node struct {
 	Loops []*Node
 	// Body lists the refs whose nearest loop this is.
 	Body []string
+	// Units are a keeper's, one for each of its Branches.
+	Units []*Unit
 
 	Params *expr.Template
 	// Defaults is the task definition's inputTemplate, or nil.
@@ -47,7 +49,7 @@ type Node struct {
 var (
 	operators = []string{
 		model.TypeSwitch, model.TypeDecision, model.TypeForkJoin, model.TypeForkJoinDynamic,
-		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeDynamic,
+		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeDynamic, model.TypeForEach, model.TypeDAG,
 	}
 	systemTasks = []string{
 		model.TypeSubWorkflow, model.TypeStartWorkflow, model.TypeWait, model.TypeHuman, model.TypeSetVariable,
@@ -96,7 +98,7 @@ func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
 	}
 	if parent != nil {
 		n.Loops = parent.Loops
-		if parent.Kind == model.TypeDoWhile {
+		if parent.IsLoop() {
 			n.Loops = append(slices.Clip(parent.Loops), parent)
 		}
 	}
@@ -122,6 +124,9 @@ func (n *Node) link() {
 	if len(n.Loops) > 0 {
 		loop := n.Loops[len(n.Loops)-1]
 		loop.Body = append(loop.Body, n.Ref)
+	}
+	if n.IsKeeper() {
+		n.linkUnits()
 	}
 	if !n.IsJoin() {
 		return
@@ -169,7 +174,7 @@ func (n *Node) Contains(other *Node) bool {
 // Precedes reports whether the flow reaches other only after the task, within one pass of their common loops.
 func (n *Node) Precedes(other *Node) bool {
 	for outer := n; outer != nil && other.Plan == n.Plan; outer = outer.Parent {
-		if outer.end <= other.order && other.order < outer.listEnd {
+		if outer.end <= other.order && other.order < outer.listEnd || outer.leadsTo(other) {
 			return true
 		}
 	}
@@ -192,7 +197,7 @@ func (n *Node) RecordType() string {
 
 // DefName is the taskDefName of the task's records.
 func (n *Node) DefName() string {
-	if n.IsOperator() && n.Kind != model.TypeDoWhile {
+	if n.IsOperator() && !n.IsLoop() && !n.IsKeeper() {
 		return n.RecordType()
 	}
 	return n.Task.Name

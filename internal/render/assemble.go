@@ -3,7 +3,6 @@ package render
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -22,7 +21,7 @@ func NewAssembler(source Source) *Assembler { return &Assembler{source: source} 
 
 // Assembles reports whether a record's input or output may be built from other records.
 func Assembles(t *state.Task) bool {
-	return t.Type == model.TypeJoin || t.Type == model.TypeDoWhile || t.Type == model.TypeFork
+	return t.Type == model.TypeJoin || t.Type == model.TypeDoWhile || t.Type == model.TypeFork || t.Type == model.TypeForEach || t.Type == model.TypeDAG
 }
 
 // assembled is a jsonv.Lazy that is built at most once.
@@ -63,6 +62,10 @@ func (a *Assembler) Output(t *state.Task) any {
 	switch node := NodeOf(a.source, t); node.Kind {
 	case model.TypeDoWhile:
 		output = a.loopOutput(t, node)
+	case model.TypeForEach:
+		output = a.eachOutput(t, node)
+	case model.TypeDAG:
+		output = a.dagOutput(t, node)
 	case model.TypeJoin:
 		output = &assembled{build: func() *jsonv.Object { return a.joinOutput(t, node) }}
 	default:
@@ -155,12 +158,8 @@ func Named(source Source, join *state.Task, node *plan.Node, ref string) *state.
 		if t := NewestIn(source, ref, shared); t != nil {
 			return t
 		}
-	} else {
-		for _, t := range source.Select(state.Select{Refs: []string{ref}, Newest: true}) {
-			if strings.HasPrefix(t.Pass, shared.Key()) {
-				return t
-			}
-		}
+	} else if t := NewestUnder(source, ref, shared); t != nil && len(t.Scope.Batches()) <= len(shared) {
+		return t
 	}
 	// A skipped task has one record, outside every pass.
 	if t := NewestIn(source, ref, nil); t != nil && t.Status == model.TaskSkipped {

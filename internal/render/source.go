@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Source gives the records of one run.
@@ -37,6 +38,11 @@ func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
 	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
 }
 
+// NewestUnder returns the newest record of a ref in a scope or in any pass within it, or nil.
+func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
+}
+
 func first(tasks []*state.Task) *state.Task {
 	if len(tasks) == 0 {
 		return nil
@@ -52,6 +58,8 @@ type Loaded struct {
 	byName map[[2]string][]*state.Task
 	byRef  map[string][]*state.Task
 	byFork map[int][]*state.Task
+	// unfinished are those that are owed or have not succeeded.
+	unfinished []*state.Task
 }
 
 // NewLoaded takes records in the order of N.
@@ -62,9 +70,11 @@ func NewLoaded(tasks []*state.Task, plans map[string]*plan.Plan) *Loaded {
 // Select implements Source.
 func (l *Loaded) Select(s state.Select) []*state.Task {
 	candidates := l.tasks
-	if s.Refs != nil || s.Fork != 0 {
-		l.index()
+	switch l.index(); {
+	case s.Fork != 0:
 		candidates = l.byFork[s.Fork]
+	case s.Open || s.Owed || s.Statuses != nil && !slices.ContainsFunc(s.Statuses, model.TaskStatus.Successful):
+		candidates = l.unfinished
 	}
 	if s.Refs != nil {
 		candidates = nil
@@ -88,6 +98,9 @@ func (l *Loaded) index() {
 		name := [2]string{t.Ref, t.Pass}
 		l.byName[name] = append(l.byName[name], t)
 		l.byRef[t.Ref] = append(l.byRef[t.Ref], t)
+		if t.Owed || !t.Status.Successful() {
+			l.unfinished = append(l.unfinished, t)
+		}
 		if t.Fork != 0 {
 			l.byFork[t.Fork] = append(l.byFork[t.Fork], t)
 		}

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"cmp"
+	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -48,6 +49,12 @@ func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
 	if w.Unmasked {
 		masked = nil
 	}
+	if node.Kind == model.TypeSimple {
+		o = o.text("idempotencyKey", idempotencyKey(t))
+	}
+	if t.Checkpoint != nil {
+		o = o.raw("checkpoint", mask(t.Checkpoint, masked))
+	}
 	o = appendDefinition(o.raw("executionMetadata", []byte("{}")).key("workflowTask"), w.source, t, masked)
 	return append(o.raw("taskDefinition", node.DefJSON()), '}')
 }
@@ -86,6 +93,14 @@ func RetriedID(t *state.Task) string {
 		return ""
 	}
 	return state.TaskAddress{Run: t.Run, N: t.Previous}.ID()
+}
+
+func idempotencyKey(t *state.Task) string {
+	key := state.TaskAddress{Run: t.Run, N: cmp.Or(t.FirstAttempt, t.N)}.ID()
+	if t.Reruns > 0 {
+		key += "-" + strconv.Itoa(t.Reruns)
+	}
+	return key
 }
 
 func queueWait(t *state.Task) int64 {

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/attacca-engine/attacca/model"
 )
@@ -12,13 +13,13 @@ import (
 type Select struct {
 	Numbers []int
 	Refs    []string
-	// Pass, a Scope's Key, counts only if InPass is set.
-	Pass     string
-	InPass   bool
-	Fork     int
-	Open     bool
-	Owed     bool
-	Statuses []model.TaskStatus
+	// Pass, a Scope's Key, counts only if InPass is set or, to take in the passes within it too, Under.
+	Pass          string
+	InPass, Under bool
+	Fork          int
+	Open          bool
+	Owed          bool
+	Statuses      []model.TaskStatus
 	// After keeps the records with a higher N.
 	After int
 	// Newest reverses the order, which is by N. With Refs it orders by Pass and then N, both descending.
@@ -27,12 +28,16 @@ type Select struct {
 	Limit int
 }
 
+// Unsuccessful lists the statuses of records that ended badly, the two of plain failure first.
+var Unsuccessful = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut, model.TaskCanceled}
+
 // Matches reports whether t is one of the records selected, whatever the Limit.
 func (s *Select) Matches(t *Task) bool {
 	return t.N > s.After &&
 		(s.Numbers == nil || slices.Contains(s.Numbers, t.N)) &&
 		(s.Refs == nil || slices.Contains(s.Refs, t.Ref)) &&
 		(!s.InPass || t.Pass == s.Pass) &&
+		(!s.Under || strings.HasPrefix(t.Pass, s.Pass)) &&
 		(s.Fork == 0 || t.Fork == s.Fork) &&
 		(!s.Open || t.Open()) &&
 		(!s.Owed || t.Owed) &&

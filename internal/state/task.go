@@ -65,6 +65,8 @@ type TaskDetail struct {
 	ReadyAt    int64 `json:"readyAt,omitzero"`
 	Delayed    bool  `json:"delayed,omitzero"`
 	StartDelay int64 `json:"startDelay,omitzero"` // seconds
+	// PausedUntil is the latest time at which the task's queue is known to have been paused. Its poll timeout counts from then.
+	PausedUntil int64 `json:"pausedUntil,omitzero"`
 
 	RetryCount int `json:"retryCount,omitzero"`
 	// Previous is the attempt that this one retries.
@@ -86,10 +88,24 @@ type TaskDetail struct {
 	// Working is true while the record has a Work row.
 	Working bool `json:"working,omitzero"`
 
-	Loop  LoopState  `json:"loop,omitzero"`
-	Fan   FanState   `json:"fan,omitzero"`
-	Join  JoinState  `json:"join,omitzero"`
-	Child ChildState `json:"child,omitzero"`
+	// Keeper is the nearest FOR_EACH or DAG record around this one. Member is its unit, from 1, if that is a DAG.
+	Keeper int  `json:"keeper,omitzero"`
+	Member int  `json:"member,omitzero"`
+	Halt   Halt `json:"halt,omitzero"`
+	// Deferred is true for an attempt that waits for room in its FOR_EACH.
+	Deferred bool `json:"deferred,omitzero"`
+	// FirstAttempt, on later attempts, and Reruns make the idempotency key.
+	FirstAttempt int    `json:"firstAttempt,omitzero"`
+	Reruns       int    `json:"reruns,omitzero"`
+	Checkpoint   []byte `json:"checkpoint,omitzero"`
+
+	// Members holds a letter for each member of a DAG.
+	Members string     `json:"members,omitzero"`
+	Each    EachState  `json:"each,omitzero"`
+	Loop    LoopState  `json:"loop,omitzero"`
+	Fan     FanState   `json:"fan,omitzero"`
+	Join    JoinState  `json:"join,omitzero"`
+	Child   ChildState `json:"child,omitzero"`
 }
 
 // LoopState belongs to a DO_WHILE record.
@@ -168,6 +184,8 @@ type Scope []Pass
 type Pass struct {
 	Loop   int `json:"loop"`
 	Number int `json:"number"`
+	// Batch is true if the loop is a FOR_EACH.
+	Batch bool `json:"batch,omitzero"`
 }
 
 // Key encodes the pass numbers so that later passes sort later, byte by byte.

@@ -115,7 +115,7 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 	statuses := slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool {
 		return !slices.Contains(s.Statuses, status)
 	})
-	if s.Statuses != nil && len(statuses) == 0 || s.InPass && !storable(s.Pass) {
+	if s.Statuses != nil && len(statuses) == 0 || (s.InPass || s.Under) && !storable(s.Pass) {
 		return "", nil
 	}
 	limit := int64(math.MaxInt64)
@@ -127,6 +127,10 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 	if s.InPass {
 		args = append(args, s.Pass)
 		where += fmt.Sprintf(" AND pass = $%d", len(args))
+	}
+	if s.Under {
+		args = append(args, s.Pass, s.Pass+"g") // keys are hexadecimal
+		where += fmt.Sprintf(" AND pass >= $%d AND pass < $%d", len(args)-1, len(args))
 	}
 	if s.Fork != 0 {
 		args = append(args, int64(s.Fork))

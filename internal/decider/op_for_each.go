@@ -1,0 +1,173 @@
+package decider
+
+import (
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/expr"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	maxItems           = 1_000_000
+	defaultConcurrency = 1000
+)
+
+// forEach runs its body once for each batch of its items, and makes batches only as there is room for them.
+type forEach struct{ ordinary }
+
+func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
+	each, err := eachSettings(d.Open(t.Input))
+	if err != nil {
+		d.fail(t, model.TaskFailed, err.Error())
+		return
+	}
+	t.Each = each
+	d.running(t)
+	d.owe(t)
+}
+
+func eachSettings(input any) (each state.EachState, err error) {
+	setting := func(key string, least, initial int) int {
+		value := member(input, key)
+		number, isNumber := jsonv.AsInt(value)
+		if jsonv.IsNull(value) {
+			return initial
+		} else if !isNumber || number < int64(least) {
+			err = fmt.Errorf("the input '%s' must be a number from %d, not %.50s", key, least, expr.Text(value))
+		}
+		return int(min(number, maxItems))
+	}
+	each = state.EachState{
+		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, defaultConcurrency),
+		Tolerated: setting("toleratedFailures", 0, 0), FailFast: text(input, "failFast") == "true",
+	}
+	items, isList := jsonv.AsList(member(input, "items"))
+	switch {
+	case err != nil:
+	case !isList && !jsonv.IsNull(member(input, "items")):
+		err = fmt.Errorf("the input 'items' must be a list, not %.50s", expr.Text(member(input, "items")))
+	case len(items) > maxItems:
+		err = fmt.Errorf("the input 'items' lists %d items, and the limit is %d", len(items), maxItems)
+	default:
+		size := max(each.Size, 1)
+		each.Total = (len(items) + size - 1) / size
+	}
+	return each, err
+}
+
+func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
+	each := &t.Each
+	if each.Limit == 0 { // its input was refused, and a retry may bring a better one
+		t.Input = d.payload(f.input(d, t, node), "the input of task "+t.Name())
+		f.open(d, t, node)
+		return
+	}
+	doomed := each.FailFast && each.Failed > each.Tolerated
+	if !doomed && each.Deferred > 0 {
+		d.releaseBatches(t)
+	}
+	for begun := 0; !doomed && !t.Loop.Terminated && each.Deferred == 0 && each.Started < each.Total && each.Running() < each.Limit; begun++ {
+		if begun >= d.chunk() || begun > 0 && (d.bytes >= budgetBytes || d.world.Hurried()) {
+			d.owe(t)
+			return
+		}
+		each.Started++
+		if d.start(node.Branches[0], position{scope: render.ScopeOf(t, each.Started), keeper: t.N}) == nil {
+			each.Succeeded++ // every task of the body is skipped
+		}
+	}
+	switch {
+	case !doomed && (each.Succeeded+each.Failed < each.Total || t.Loop.Terminated):
+	case each.Failed <= each.Tolerated:
+		d.succeed(t, nil)
+	default:
+		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d batches failed%s", each.Failed, each.Total, d.firstFailure(t)))
+	}
+}
+
+// firstFailure names a reason for which one of a keeper's units failed, as the end of a sentence.
+func (d *Decision) firstFailure(keeper *state.Task) string {
+	for page := (state.Select{After: keeper.N, Statuses: state.Unsuccessful, Limit: 64}); ; {
+		records := d.Select(page)
+		for _, t := range records {
+			var tally render.Tally
+			if tally.Add(keeper, t); t.Keeper == keeper.N && tally.Failure != nil {
+				return fmt.Sprintf(". %s is %s with the reason '%s'", t.Name(), t.Status, orNull(t.Reason))
+			}
+			page.After = t.N
+		}
+		if len(records) < page.Limit {
+			return ""
+		}
+	}
+}
+
+// releaseBatches opens the attempts that a retry has deferred, a whole batch at a time, for as long as there is room.
+func (d *Decision) releaseBatches(keeper *state.Task) {
+	each := &keeper.Each
+	for batch := 0; batch != 0 || each.Running() < each.Limit; {
+		page := d.Select(state.Select{After: max(each.Released, keeper.N), Open: true, Limit: 16})
+		if len(page) == 0 {
+			each.Deferred = 0
+			return
+		}
+		for _, t := range page {
+			if t.Deferred && t.Keeper == keeper.N {
+				if render.UnitOf(t) != batch {
+					if each.Running() >= each.Limit {
+						return
+					}
+					batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
+				}
+				t = d.edit(t)
+				t.Deferred = false
+				d.open(t, d.node(t), 0)
+			}
+			each.Released = t.N
+		}
+	}
+}
+
+// FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.
+func FindForEach(source render.Source, name string) (*state.Task, error) {
+	for _, t := range source.Select(state.Select{Refs: RefsOf(name), Newest: true}) {
+		if IsNamed(t, name) && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && render.NodeOf(source, t).IsKeeper() {
+			return t, nil
+		}
+	}
+	return nil, fault.NotFound("the workflow has not reached a FOR_EACH with the reference name %.100q", name)
+}
+
+// SetConcurrency changes how many batches of a FOR_EACH run at once. It cancels none.
+type SetConcurrency struct {
+	Name  string
+	Limit int
+}
+
+func (s SetConcurrency) apply(d *Decision) error {
+	if s.Limit < 1 {
+		return fault.Invalid("maxConcurrency must be at least 1, not %d", s.Limit)
+	}
+	t, err := FindForEach(d, s.Name)
+	if err == nil && t.Each.Limit != 0 {
+		t = d.edit(t)
+		t.Each.Limit = min(s.Limit, maxItems)
+		if !d.ended() {
+			d.wake(t)
+		}
+	}
+	return err
+}
+
+// batchOutput is a FOR_EACH's output as one of its own batches sees it.
+func (d *Decision) batchOutput(each *state.Task, batch int) *jsonv.Object {
+	output := render.EachCounts(each)
+	output.Set("loopItem", render.Item(d, each, batch))
+	output.Set("loopIndex", number(batch-1))
+	return output
+}

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var _ service.Batches = (*Engine)(nil)
+
+// ForEach implements service.Batches.
+func (e *Engine) ForEach(ctx context.Context, id, ref string, statuses []model.TaskStatus, start, size int) (progress *model.ForEachProgress, err error) {
+	err = rereading(func() error {
+		run, err := e.header(ctx, id)
+		if err != nil {
+			return err
+		}
+		return e.read(ctx, run.Key, func(source *storedRun) {
+			progress = render.NewWriter(source, run).Progress(loaded(decider.FindForEach(source, ref)), statuses, start, size)
+		})
+	})
+	return progress, err
+}
+
+// SetConcurrency implements service.Batches.
+func (e *Engine) SetConcurrency(ctx context.Context, id, ref string, limit int) error {
+	return e.command(ctx, id, decider.SetConcurrency{Name: ref, Limit: limit})
+}
+
+// Heartbeat implements service.Batches.
+func (e *Engine) Heartbeat(ctx context.Context, taskID string, heartbeat *model.Heartbeat) (reply model.HeartbeatReply, err error) {
+	address, ok := state.AddressIn(taskID)
+	switch {
+	case !ok:
+		err = fault.ErrNotFound
+	case heartbeat.Checkpoint == nil:
+		reply, err = e.beat(ctx, address, heartbeat.WorkerID)
+	default:
+		command := &decider.Checkpoint{N: address.N, Heartbeat: heartbeat}
+		err = e.submit(address.Run, &job{command: command, record: address.N, afresh: true})
+		reply = command.Reply
+	}
+	if errors.Is(err, fault.ErrNotFound) {
+		err = noSuchTask(taskID)
+	}
+	return reply, err
+}
+
+// beat renews a lease without a decision, so that it does not touch the run's row.
+func (e *Engine) beat(ctx context.Context, address state.TaskAddress, workerID string) (reply model.HeartbeatReply, err error) {
+	run, err := e.Store.Run(ctx, address.Run)
+	if err != nil {
+		return reply, err
+	}
+	t, err := e.record(ctx, address)
+	if err != nil {
+		return reply, err
+	}
+	if reply = decider.HeartbeatReply(t, run.Status, workerID); reply.Continue {
+		err = e.note(&pendingNote{beats: []state.TaskAddress{address}})
+	}
+	return reply, err
+}

@@ -1,0 +1,29 @@
+package httpapi
+
+import "github.com/attacca-engine/attacca/model"
+
+var batchStatuses = []model.TaskStatus{model.TaskInProgress, model.TaskCompleted, model.TaskFailed, model.TaskCanceled}
+
+func getForEach(c *call) error {
+	var statuses []model.TaskStatus
+	for _, status := range c.list("status") {
+		statuses = append(statuses, model.TaskStatus(status))
+	}
+	return c.sendJSON(c.Batches.ForEach(c.ctx, c.workflowID(), c.text("taskRefName"), statuses, c.number("start"), c.number("size")))
+}
+
+func setConcurrency(c *call) error {
+	var request model.Concurrency
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	return c.sendVoid(c.Batches.SetConcurrency(c.ctx, c.workflowID(), c.text("taskRefName"), request.MaxConcurrency))
+}
+
+func heartbeat(c *call) error {
+	var request model.Heartbeat
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	return c.sendJSON(c.Batches.Heartbeat(c.ctx, c.text("taskId"), &request))
+}

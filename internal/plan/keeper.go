@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Unit is what a keeper, a FOR_EACH or a DAG, runs as one: its body, or one of its members.
+type Unit struct {
+	First *Node
+	// Level lists its refs, but for those in loops of its own.
+	Level []string
+	// Tails are the refs whose output may be its own: its last task's, and the last of that one's cases.
+	Tails []string
+	// Flat is true if it is only ever at one task, and the last one's success is its own.
+	Flat bool
+	// Needs are the positions of the members that it depends on; -1 stands for one that does not exist.
+	Needs []int
+}
+
+// IsKeeper reports whether a failure inside the task ends only a part of it.
+func (n *Node) IsKeeper() bool { return n.Kind == model.TypeForEach || n.Kind == model.TypeDAG }
+
+// IsLoop reports whether the records inside the task carry a pass.
+func (n *Node) IsLoop() bool { return n.Kind == model.TypeDoWhile || n.Kind == model.TypeForEach }
+
+// Namespace is how many of the task's Loops lead to its innermost FOR_EACH, whose batch its ref belongs to.
+func (n *Node) Namespace() int {
+	depth := len(n.Loops)
+	for depth > 0 && n.Loops[depth-1].Kind != model.TypeForEach {
+		depth--
+	}
+	return depth
+}
+
+func (n *Node) linkUnits() {
+	position := make(map[string]int, len(n.Branches))
+	for i, first := range n.Branches {
+		if first != nil {
+			position[first.Ref] = i + 1
+		}
+	}
+	for _, first := range n.Branches {
+		unit := &Unit{First: first, Tails: tails(first), Flat: true}
+		n.Units = append(n.Units, unit)
+		if first == nil {
+			continue
+		}
+		for _, inner := range n.Plan.Nodes[first.order:first.listEnd] {
+			unit.Flat = unit.Flat && !inner.IsOperator() && !inner.Task.Permissive
+			if len(inner.Loops) == len(first.Loops) {
+				unit.Level = append(unit.Level, inner.Ref)
+			}
+		}
+		for _, ref := range first.Task.DependsOn {
+			unit.Needs = append(unit.Needs, position[ref]-1)
+		}
+	}
+}
+
+func tails(last *Node) (refs []string) {
+	if last == nil {
+		return nil
+	}
+	for last.Sibling != nil {
+		last = last.Sibling
+	}
+	if last.Kind == model.TypeSwitch || last.Kind == model.TypeDecision {
+		for _, first := range last.Branches {
+			refs = append(refs, tails(first)...)
+		}
+	}
+	return append(refs, last.Ref)
+}
+
+// leadsTo reports whether other is, or is inside, a member of the same DAG that depends on this one, however indirectly.
+func (n *Node) leadsTo(other *Node) bool {
+	dag := n.Parent
+	if dag == nil || dag.Kind != model.TypeDAG || !dag.Contains(other) {
+		return false
+	}
+	for other.Parent != dag {
+		other = other.Parent
+	}
+	own := slices.Index(dag.Branches, n)
+	seen := make([]bool, len(dag.Units))
+	for next := slices.Clone(dag.Units[slices.Index(dag.Branches, other)].Needs); len(next) > 0; next = next[1:] {
+		if at := next[0]; at == own {
+			return true
+		} else if at >= 0 && !seen[at] {
+			seen[at], next = true, append(next, dag.Units[at].Needs...)
+		}
+	}
+	return false
+}

@@ -1,0 +1,15 @@
+package service
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Batches serves fan-outs and long tasks.
+type Batches interface {
+	// ForEach reports on a FOR_EACH, with a page of its batches; no statuses means all.
+	ForEach(ctx context.Context, id, ref string, statuses []model.TaskStatus, start, size int) (*model.ForEachProgress, error)
+	SetConcurrency(ctx context.Context, id, ref string, limit int) error
+	Heartbeat(ctx context.Context, taskID string, heartbeat *model.Heartbeat) (model.HeartbeatReply, error)
+}
