@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -25,6 +26,8 @@ const (
 // caller is the in-process worker for one queue of system tasks. Heartbeats keep its claims; if the node dies, they lapse.
 type caller struct {
 	queue string
+	// taskType, if set, is the name under which the queue can be paused.
+	taskType string
 	// call returns nil if the task no longer wants an outcome.
 	call func(t *state.Task) (*decider.Called, error)
 
@@ -34,7 +37,10 @@ type caller struct {
 }
 
 func (e *Engine) newCallers() []*caller {
-	callers := []*caller{{queue: decider.HTTPQueue, call: e.callHTTP}, {queue: decider.KafkaQueue, call: e.callKafka}}
+	callers := []*caller{
+		{queue: decider.HTTPQueue, taskType: model.TypeHTTP, call: e.callHTTP},
+		{queue: decider.KafkaQueue, taskType: model.TypeKafkaPublish, call: e.callKafka},
+	}
 	for _, provider := range broker.External {
 		callers = append(callers, &caller{queue: decider.EventQueue(provider), call: e.callBroker})
 	}
@@ -57,7 +63,7 @@ func (e *Engine) callForever(c *caller) {
 			e.Runtime.Wait(e.intake, c.freed, 0)
 			continue
 		}
-		tasks, err := e.claim(e.intake, store.Claim{Queue: c.queue, WorkerID: e.Host, Count: min(room, callsPerClaim)}, time.Minute)
+		tasks, err := e.claim(e.intake, store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room, callsPerClaim)}, time.Minute)
 		if err != nil {
 			e.Runtime.Wait(e.intake, nil, retryInterval)
 		}

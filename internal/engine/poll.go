@@ -42,7 +42,8 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 		return &service.Delivery{}, nil
 	}
 	tasks, err := e.claim(ctx, store.Claim{
-		Queue: decider.QueueName(poll.TaskType, poll.Domain), WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
+		Queue: decider.QueueName(poll.TaskType, poll.Domain), TaskType: poll.TaskType,
+		WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
 	}, poll.Timeout)
 	if err != nil || len(tasks) == 0 {
 		return &service.Delivery{}, err

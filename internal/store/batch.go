@@ -27,7 +27,9 @@ type Batch struct {
 // Each record becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
 // UpdateTime now, and StartTime now if it had none. Its Work becomes Held. The run's row is not touched.
 type Claim struct {
-	Queue    string
+	Queue string
+	// TaskType, if its state.PauseOf entry is labelled Paused, makes the claim take nothing and report Limited.
+	TaskType string
 	WorkerID string
 	Count    int
 }

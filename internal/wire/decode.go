@@ -48,12 +48,15 @@ var readers = json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(readEnum[model.JoinMode]),
 	json.UnmarshalFromFunc(readEnum[model.ActionType]),
 	json.UnmarshalFromFunc(readEnum[model.SchemaType]),
+	json.UnmarshalFromFunc(readEnum[model.OverlapPolicy]),
 	withDefaults(model.NewWorkflowDef),
 	withDefaults(model.NewWorkflowTask),
 	withDefaults(model.NewTaskDef),
 	withDefaults(model.NewSchema),
 	withDefaults(model.NewRateLimitConfig),
 	withDefaults(model.NewTaskMock),
+	withDefaults(model.NewSchedule),
+	withDefaults(model.NewCronSchedule),
 	withDefaults(func() *model.Task { return &model.Task{CallbackFromWorker: true} }),
 )
 

@@ -17,7 +17,8 @@ const (
 	claimTask = `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
 		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
 		WHERE run = $1 AND n = $2`
-	selectTask = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
+	selectTask  = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
+	selectPause = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
 )
 
 type readyRow struct {
@@ -44,10 +45,12 @@ type claims struct {
 	byName map[string]*queue
 	used   map[string]usage
 	taken  map[*lane]int64
+	// paused is true for the task types that hand out nothing.
+	paused map[string]bool
 }
 
 func (c *commit) claim() error {
-	all := claims{commit: c, byName: map[string]*queue{}, used: map[string]usage{}, taken: map[*lane]int64{}}
+	all := claims{commit: c, byName: map[string]*queue{}, used: map[string]usage{}, taken: map[*lane]int64{}, paused: map[string]bool{}}
 	for _, claim := range c.batch.Claims {
 		if claim.Count <= 0 || !storable(claim.Queue) {
 			continue
@@ -77,6 +80,7 @@ func (c *claims) readLanes() error {
 		heads, after = append(heads, []any{q.name, "", q.wanted}), append(after, []any{q.name, ""})
 	}
 	c.Each(lockReady, c.scanReady, heads)
+	c.readPauses()
 	for after != nil {
 		var next [][]any
 		c.Each(selectNextLane, func(row Row) error {
@@ -92,6 +96,23 @@ func (c *claims) readLanes() error {
 		after = next
 	}
 	return nil
+}
+
+// readPauses follows the reading of work, so that it sees any pause that came before that work did.
+func (c *claims) readPauses() {
+	var refs [][]any
+	for _, claim := range c.batch.Claims {
+		if _, asked := c.paused[claim.TaskType]; !asked && claim.TaskType != "" {
+			ref := state.PauseOf(claim.TaskType)
+			c.paused[claim.TaskType], refs = false, append(refs, []any{ref.ID, string(ref.Kind)})
+		}
+	}
+	c.Each(selectPause, func(row Row) error {
+		if row.Text(0) == state.Paused {
+			c.paused[string(row.Bytes(1))] = true
+		}
+		return nil
+	}, refs)
 }
 
 func (c *claims) scanReady(row Row) error {
@@ -167,6 +188,10 @@ func (c *claims) handOut() error {
 	type slot struct{ claim, order int }
 	slots, now := map[state.TaskAddress]slot{}, c.batch.Now
 	for i, claim := range c.batch.Claims {
+		if c.paused[claim.TaskType] {
+			c.outcome.Claims[i].Limited = true
+			continue
+		}
 		q := c.byName[claim.Queue]
 		for count := 0; q != nil && count < claim.Count; count++ {
 			row, ok := c.pick(q, &c.outcome.Claims[i])

@@ -1,0 +1,101 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Save implements service.Schedules.
+func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *model.Schedule, err error) {
+	if err := s.engine.Catalog.ValidateSchedule(ctx, given); err != nil {
+		return nil, err
+	}
+	err = s.withSchedule(ctx, refOf(given.Name), func(k *kept) error {
+		if k.Deleted != 0 && k.Queued > 0 {
+			return cmp.Or(s.serveQueue(ctx, k), errAgain) // a deleted schedule's slots are not the new one's
+		}
+		now, schedule := s.now(), withZones(given)
+		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, now, 0
+		// A deploy that saves a schedule again just as a slot comes must not cost that slot.
+		_, slot := k.nextSlot()
+		keepsSlots := k.exists() && sameSlots(k.Schedule, schedule) && now-slot <= store.LeaseMillis
+		if k.exists() {
+			schedule.CreateTime = k.Schedule.CreateTime
+		}
+		if k.Schedule, k.Deleted = schedule, 0; !keepsSlots {
+			if err := k.countFrom(now); err != nil {
+				return err
+			}
+		}
+		saved = k.shown()
+		return s.record(k.write())
+	})
+	return saved, err
+}
+
+// withZones returns a copy in which no zone is blank.
+func withZones(given *model.Schedule) *model.Schedule {
+	schedule := *given
+	schedule.ZoneID, schedule.CronSchedules = cmp.Or(given.ZoneID, "UTC"), slices.Clone(given.CronSchedules)
+	for i, cron := range schedule.CronSchedules {
+		schedule.CronSchedules[i].ZoneID = cmp.Or(cron.ZoneID, "UTC")
+	}
+	return &schedule
+}
+
+func sameSlots(a, b *model.Schedule) bool {
+	return slices.Equal(a.Crons(), b.Crons()) && a.Paused == b.Paused &&
+		a.ScheduleStartTime == b.ScheduleStartTime && a.ScheduleEndTime == b.ScheduleEndTime
+}
+
+// Get implements service.Schedules.
+func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, error) {
+	k, err := s.load(ctx, refOf(name))
+	if err != nil {
+		return nil, err
+	}
+	if !k.exists() {
+		return nil, noSuchSchedule(name)
+	}
+	return k.shown(), nil
+}
+
+// Delete implements service.Schedules. The schedule's runs go on, and its queued slots are skipped in the background.
+func (s *Scheduler) Delete(ctx context.Context, name string) error {
+	return s.withSchedule(ctx, refOf(name), func(k *kept) error {
+		if !k.exists() {
+			return nil
+		}
+		k.Deleted, k.Look, k.Next = s.now(), s.now(), nil
+		return s.record(k.write())
+	})
+}
+
+// Pause implements service.Schedules.
+func (s *Scheduler) Pause(ctx context.Context, name, reason string) error {
+	return s.withExisting(ctx, name, func(k *kept) error { return s.setPaused(k, true, reason) })
+}
+
+// Resume implements service.Schedules.
+func (s *Scheduler) Resume(ctx context.Context, name string) error {
+	return s.withExisting(ctx, name, func(k *kept) error {
+		if !k.Schedule.Paused {
+			return fault.NotFound("the schedule %.200s is not paused", name)
+		}
+		return s.setPaused(k, false, "")
+	})
+}
+
+func (s *Scheduler) setPaused(k *kept, paused bool, reason string) error {
+	now := s.now()
+	k.Schedule.Paused, k.Schedule.PausedReason, k.Schedule.UpdatedTime = paused, reason, now
+	if err := k.countFrom(now); err != nil {
+		return err
+	}
+	return s.record(k.write())
+}

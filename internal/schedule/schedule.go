@@ -1,0 +1,155 @@
+// Package schedule starts workflows at the slots of cron expressions.
+//
+// A schedule is an entry that falls due at its next slot. Whatever is done for it (a start, a skip, a place in
+// its queue, a termination) commits together with that entry, at the version that was read. So of two nodes
+// that act on one slot only one succeeds, and a crash leaves a slot either done and recorded, or still due.
+package schedule
+
+import (
+	"context"
+	"errors"
+	"hash/crc32"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/wire"
+)
+
+// The kinds of entry. Their names, and the JSON of their bodies, are a storage format.
+const (
+	schedules  state.EntryKind = "schedule"
+	executions state.EntryKind = "schedule-execution"
+	openings   state.EntryKind = "schedule-opening"
+	endings    state.EntryKind = "schedule-ending"
+	switches   state.EntryKind = "scheduler"
+)
+
+const (
+	// keepDays is how long an execution is kept from when it happened, and a deleted schedule's trace.
+	keepDays   = 90
+	keepMillis = keepDays * 24 * 3600 * 1000
+	pageSize   = 500
+)
+
+// Scheduler implements service.Schedules.
+type Scheduler struct {
+	engine *engine.Engine
+	// turns only spare this node's callers from racing each other: the entries' versions keep them correct.
+	turns [256]sync.Mutex
+
+	mu sync.Mutex
+	// inHand holds the due entries that this node is working on: true for one that has fallen due again meanwhile.
+	inHand map[state.EntryRef]bool
+}
+
+// Attach hooks a Scheduler into an engine that has not been launched.
+func Attach(e *engine.Engine) *Scheduler {
+	s := &Scheduler{engine: e, inHand: map[state.EntryRef]bool{}}
+	s.onDue(schedules, s.advance)
+	s.onDue(executions, s.expire)
+	s.onDue(endings, s.noteEnding)
+	s.onDue(switches, s.finishResuming)
+	e.Hooks.Observers = append(e.Hooks.Observers, s.observe)
+	return s
+}
+
+// onDue has a kind's due entries handled in the background. If handle fails, the entry falls due again.
+func (s *Scheduler) onDue(kind state.EntryKind, handle func(ctx context.Context, ref state.EntryRef) error) {
+	s.engine.Hooks.Due[kind] = func(ref state.EntryRef) {
+		if !s.take(ref) {
+			return
+		}
+		s.engine.Errand(func(intake, _ context.Context) {
+			for again := true; again; again = s.putDown(ref) {
+				if err := handle(intake, ref); err != nil && intake.Err() == nil && !errors.Is(err, store.ErrEntry) {
+					s.engine.Logger.Warn("the scheduler will try again", "entry", kind, "id", ref.ID, "error", err)
+				}
+			}
+		})
+	}
+}
+
+// take reports false for an entry that is in hand already, and has it handled once more: it may have been rewritten since.
+func (s *Scheduler) take(ref state.EntryRef) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, taken := s.inHand[ref]
+	s.inHand[ref] = taken
+	return !taken
+}
+
+func (s *Scheduler) putDown(ref state.EntryRef) (again bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if again = s.inHand[ref]; again {
+		s.inHand[ref] = false
+	} else {
+		delete(s.inHand, ref)
+	}
+	return again
+}
+
+func (s *Scheduler) now() int64 { return s.engine.Runtime.Now() }
+
+// errAgain asks for another turn, on the schedule as it is by then.
+var errAgain = errors.New("there is more to do")
+
+// withSchedule calls act with a schedule's entry, and again whenever it has lost a race or returned errAgain.
+func (s *Scheduler) withSchedule(ctx context.Context, ref state.EntryRef, act func(*kept) error) error {
+	for ctx.Err() == nil {
+		if err := s.takeTurn(ctx, ref, act); !errors.Is(err, store.ErrEntry) && !errors.Is(err, errAgain) {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *Scheduler) takeTurn(ctx context.Context, ref state.EntryRef, act func(*kept) error) error {
+	turn := &s.turns[crc32.ChecksumIEEE([]byte(ref.ID))%uint32(len(s.turns))]
+	turn.Lock()
+	defer turn.Unlock()
+	k, err := s.load(ctx, ref)
+	if err != nil {
+		return err
+	}
+	return act(k)
+}
+
+func (s *Scheduler) record(writes ...state.EntryWrite) error { return s.engine.Record(writes) }
+
+// scan shows visit the entries that match, in the filter's order, until it returns false or fails.
+func (s *Scheduler) scan(ctx context.Context, filter store.EntryFilter, visit func(*state.Entry) (bool, error)) error {
+	// Each page begins at the last one's final Time, so that no page costs more than the first.
+	edge := &filter.From
+	if filter.NewestFirst {
+		edge = &filter.To
+	}
+	for filter.Size = pageSize; ; {
+		page, err := s.engine.Store.FindEntries(ctx, filter)
+		if err != nil {
+			return err
+		}
+		for _, entry := range page.Hits {
+			if more, err := visit(entry); !more || err != nil {
+				return err
+			}
+			if entry.Time != *edge {
+				*edge, filter.Start = entry.Time, 0
+			}
+			filter.Start++
+		}
+		if len(page.Hits) < pageSize {
+			return nil
+		}
+	}
+}
+
+func encode(body any) []byte {
+	data, err := wire.Encode(body)
+	if err != nil {
+		panic(err) // its payloads were decoded from JSON
+	}
+	return data
+}
