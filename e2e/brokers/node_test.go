@@ -43,8 +43,8 @@ func (k kind) path(member string) string {
 	return member
 }
 
-// handle adds a handler that starts a run, correlated by the message's n, for all but probes. It returns the event once messages arrive.
-func (n node) handle(k kind, destination string) string {
+// addHandler makes all but probes start a run, correlated by the message's n. It returns the event.
+func (n node) addHandler(k kind, destination string) string {
 	event := k.name + ":" + destination
 	n.Must(http.MethodPost, "/event", map[string]any{
 		"name": uniqueName(), "event": event, "active": true, "condition": "JSON.stringify($).indexOf('probe') < 0",
@@ -52,6 +52,12 @@ func (n node) handle(k kind, destination string) string {
 			"name": "started", "correlationId": "${" + k.path("n") + "}",
 		}}},
 	}, nil)
+	return event
+}
+
+// handle is addHandler, and waits until messages arrive.
+func (n node) handle(k kind, destination string) string {
+	event := n.addHandler(k, destination)
 	probe(n.t, k.provider(n.t), destination, func() bool { return len(n.log(event, "")) > 0 })
 	return event
 }
@@ -90,6 +96,18 @@ func (n node) awaitStarted(count int) map[string]int {
 		return nil
 	})
 	return n.started()
+}
+
+func (n node) awaitRuns(count int, pause time.Duration) {
+	n.t.Helper()
+	var page struct{ TotalHits int }
+	for deadline := time.Now().Add(harness.Patience); time.Now().Before(deadline); time.Sleep(pause) {
+		n.Must(http.MethodGet, "/workflow/search?size=1&query="+url.QueryEscape("workflowType='started'"), nil, &page)
+		if page.TotalHits >= count {
+			return
+		}
+	}
+	n.t.Fatalf("%d of %d runs have started", page.TotalHits, count)
 }
 
 func (n node) emit(sink string, number any) string {
@@ -140,6 +158,20 @@ func checkRoundTrip(t *testing.T, k kind) {
 	}
 }
 
+func checkNoConsume(t *testing.T, k kind) {
+	quiet, destination := k.startNode(t, "--no-consume"), k.destination()
+	event := quiet.addHandler(k, destination)
+	n := k.startNode(t)
+	n.handle(k, destination)
+	for i := range 20 {
+		quiet.expectEnd(quiet.emit(event, i), "COMPLETED")
+	}
+	n.awaitStarted(20)
+	if entries := quiet.log(event, ""); len(entries) > 0 {
+		t.Errorf("the node consumed %d messages", len(entries))
+	}
+}
+
 func checkKill(t *testing.T, k kind) {
 	if k.forgets {
 		t.Skip("the broker stores nothing")
@@ -147,32 +179,41 @@ func checkKill(t *testing.T, k kind) {
 	const count = 1000
 	n, provider, destination := k.startNode(t), k.provider(t), k.destination()
 	n.handle(k, destination)
+	var attempts [count]int
 	sendAll := func(from, to int) {
 		for i := from; i < to; i++ {
 			message := k.numbered(i)
 			if i%2 == 0 {
 				message.ID = fmt.Sprint("m", i)
 			}
-			send(t, provider, destination, message)
+			// A message that had to be sent again is a second message, unless an id travels with it.
+			if attempts[i] = send(t, provider, destination, message); message.ID != "" && !k.noHeaders {
+				attempts[i] = 1
+			}
 		}
 	}
-	// A backlog builds while the node is frozen, so that it is in full flow when it dies.
-	sendAll(0, 100)
-	n.awaitStarted(50)
-	n.Stop()
-	sendAll(100, 600)
-	n.Continue()
-	for deadline := time.Now().Add(harness.Patience); len(n.started()) < 130 && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	// The backlog stays short, because moto's work for each message grows with it.
+	const round, fatal = 25, 200
+	var killed time.Time
+	for sent := 0; sent < count; sent += round {
+		if sent != fatal {
+			sendAll(sent, sent+round)
+			n.awaitRuns(sent, 20*time.Millisecond)
+			continue
+		}
+		// Messages pile up while the node is frozen, so that it is in full flow when it dies.
+		n.Stop()
+		sendAll(sent, sent+round)
+		n.Continue()
+		n.awaitRuns(sent+1, 0)
+		n.Restart()
+		killed = time.Now()
 	}
-	n.Restart()
-	killed := time.Now()
-	sendAll(600, count)
 	n.awaitStarted(count)
 	time.Sleep(time.Until(killed.Add(link.Lease + 2*time.Second))) // what was handled but not acknowledged comes again
 	runs := n.started()
 	for i := range count {
-		if got := runs[fmt.Sprint(i)]; got != 1 {
+		if got := runs[fmt.Sprint(i)]; got < 1 || got > attempts[i] {
 			t.Errorf("message %d started %d runs", i, got)
 		}
 	}

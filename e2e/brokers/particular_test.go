@@ -57,6 +57,18 @@ func checkTakeover(t *testing.T, k kind) {
 	}
 }
 
+func checkStreamNames(t *testing.T, k kind) {
+	provider := k.provider(t)
+	subjects := []string{"same.name", "same_name", "SAME.name"}
+	for i, subject := range subjects {
+		in := subscribe(t, provider, subject, nil)
+		send(t, provider, subject, k.numbered(i+1))
+		if got := number(in.await(t, 1)[0]); got != i+1 {
+			t.Errorf("%s got message %d", subject, got)
+		}
+	}
+}
+
 func checkExistingQueue(t *testing.T, k kind) {
 	conn, err := amqp.DialTLS(k.flag("amqp-url"), k.clientTLS(t, "amqp"))
 	must(t, err)
@@ -109,7 +121,12 @@ func checkKafkaPublish(t *testing.T, k kind) {
 		},
 	} {
 		request["topic"] = topic
-		n.expectEnd(publish(request), "COMPLETED")
+		harness.Eventually(t, func() error { // the task fails if a starved broker does not answer in time
+			if run := n.AwaitEnd(publish(request)); run.Status != "COMPLETED" {
+				return errors.New(run.ReasonForIncompletion)
+			}
+			return nil
+		})
 		harness.Eventually(t, func() error {
 			if !slices.ContainsFunc(in.all(), func(m broker.Message) bool { return string(m.Body) == want && strings.HasPrefix(m.ID[1:], "-") }) {
 				return fmt.Errorf("%s is not among %s", want, bodies(in.all()))
@@ -154,6 +171,12 @@ func checkQueueNames(t *testing.T, k kind) {
 	const motoAccount = "123456789012"
 	send(t, provider, k.flag("sqs-endpoint")+"/"+motoAccount+"/orders", k.numbered(2))
 	in.await(t, 1)
+	harness.Eventually(t, func() error {
+		if err := provider.Publish(t.Context(), k.flag("sqs-endpoint")+"/"+motoAccount+"/none", k.numbered(3)); !errors.Is(err, fault.ErrInvalid) {
+			return errors.Join(errors.New("the URL of no queue was not refused"), err)
+		}
+		return nil
+	})
 	time.Sleep(time.Second)
 	if got := numbers(in.all()); !slices.Equal(got, []int{2}) {
 		t.Errorf("orders got the messages %v", got)

@@ -65,7 +65,7 @@ var everyProvider = checks{
 }
 
 func TestNATS(t *testing.T) {
-	suite(t, natsServer, checks{"jsm/takes over from Conductor": checkTakeover},
+	suite(t, natsServer, checks{"jsm/takes over from Conductor": checkTakeover, "jsm/subjects with one stream name": checkStreamNames, "nats/--no-consume": checkNoConsume},
 		kind{name: "nats", forgets: true, sideBySide: true}, kind{name: "jsm", suffix: ".placed:workers"})
 }
 
@@ -146,15 +146,17 @@ func (k kind) provider(t *testing.T, flags ...string) broker.Provider {
 }
 
 // send publishes as the server does, trying again after a passing fault.
-func send(t *testing.T, provider broker.Provider, destination string, message broker.Message) {
+func send(t *testing.T, provider broker.Provider, destination string, message broker.Message) (attempts int) {
 	t.Helper()
 	harness.Eventually(t, func() error {
+		attempts++
 		err := provider.Publish(t.Context(), destination, message)
 		if fault.IsRefusal(err) {
 			t.Fatal(err)
 		}
 		return err
 	})
+	return attempts
 }
 
 // numbered is the nth message of a series. Unless the provider needs one it has no id, like a stranger's,

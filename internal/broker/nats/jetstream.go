@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"log/slog"
 	"strings"
 	"time"
@@ -77,8 +78,12 @@ func (p *JetStream) Publish(ctx context.Context, destination string, message bro
 func (p *JetStream) stream(ctx context.Context, js jetstream.JetStream, subject string) (string, error) {
 	name, err := js.StreamNameBySubject(ctx, subject)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		name = streamName(subject)
-		_, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: name, Subjects: []string{subject}, Replicas: p.replicas})
+		config := jetstream.StreamConfig{Name: streamName(subject), Subjects: []string{subject}, Replicas: p.replicas}
+		if _, err = js.CreateStream(ctx, config); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // a.b and A_B have one name
+			config.Name += fmt.Sprintf("_%08X", crc32.ChecksumIEEE([]byte(subject)))
+			_, err = js.CreateStream(ctx, config)
+		}
+		name = config.Name
 	}
 	if err != nil {
 		return "", fmt.Errorf("find or make the JetStream stream %s: %w", streamName(subject), err)
@@ -120,7 +125,7 @@ func (p *JetStream) consumer(ctx context.Context, subject, group string, since t
 		MaxAckPending: 1, // keeps the order, however many nodes pull
 	}
 	if stream != streamName(subject) {
-		config.Durable += "_" + nameOf(subject)
+		config.Durable += fmt.Sprintf("_%08X", crc32.ChecksumIEEE([]byte(subject)))
 	}
 	if consumer, err := js.Consumer(ctx, stream, config.Durable); !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return consumer, err

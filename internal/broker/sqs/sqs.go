@@ -190,6 +190,9 @@ func (p *Provider) Publish(ctx context.Context, destination string, message brok
 	if _, err = q.SendMessage(ctx, input, q.inRegion); err == nil {
 		return nil
 	}
+	if _, missing := errors.AsType[*types.QueueDoesNotExist](err); missing && q.url == destination {
+		return fault.Invalid("there is no SQS queue at %s", destination)
+	}
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		switch refusal.ErrorCode() {
 		case "InvalidParameterValue", "InvalidMessageContents", "InvalidAddress":

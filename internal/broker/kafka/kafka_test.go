@@ -1,0 +1,108 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/attacca-engine/attacca/internal/broker/link"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+func TestEnvelope(t *testing.T) {
+	id := func(value string) []kgo.RecordHeader {
+		return []kgo.RecordHeader{{Key: link.IDHeader, Value: []byte(value)}}
+	}
+	for _, c := range []struct {
+		record   kgo.Record
+		id, body string
+	}{
+		{kgo.Record{}, "2-7", `{"key":"","headers":{},"payload":null}`},
+		{kgo.Record{Value: []byte{}}, "2-7", `{"key":"","headers":{},"payload":""}`},
+		{kgo.Record{Key: []byte(`a"b`), Value: []byte(`{"x`), Headers: []kgo.RecordHeader{{Key: "h"}}}, "2-7", `{"key":"a\"b","headers":{"h":""},"payload":"{\"x"}`},
+		{kgo.Record{Value: []byte(`1 2`)}, "2-7", `{"key":"","headers":{},"payload":"1 2"}`},
+		{kgo.Record{Key: []byte("k"), Value: []byte(`[1.0]`), Headers: id("t:k")}, "k", `{"key":"k","headers":{},"payload":[1.0]}`},
+		{kgo.Record{Key: []byte("k"), Headers: id("source:k")}, "2-7", `{"key":"k","headers":{},"payload":null}`},
+	} {
+		c.record.Topic, c.record.Partition, c.record.Offset = "t", 2, 7
+		if got := envelope(&c.record); got.ID != c.id || string(got.Body) != c.body {
+			t.Errorf("got %s %s, want %s %s", got.ID, got.Body, c.id, c.body)
+		}
+	}
+}
+
+func requestWith(fields string) (request, error) {
+	return parseRequest(jsonv.Raw(`{"kafka_request":` + string(jsonv.Encode(must(jsonv.Decode(
+		[]byte(`{"bootStrapServers":"a.invalid:1, b.invalid:2","topic":"t","value":"v"`+fields+`}`))))) + `}`))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestRequestKeys(t *testing.T) {
+	for fields, want := range map[string]string{
+		``: "null", `,"key":"k"`: "k", `,"key":1.5`: "1.5",
+		`,"key":-2,"keySerializer":"` + serializers + `IntegerSerializer"`: "\xff\xff\xff\xfe",
+		`,"key":"258","keySerializer":"` + serializers + `LongSerializer"`: "\x00\x00\x00\x00\x00\x00\x01\x02",
+	} {
+		if r, err := requestWith(fields); err != nil || string(r.record.Key) != want || string(r.record.Value) != `"v"` || len(r.brokers) != 2 {
+			t.Errorf("%s: %+v, %v", fields, r, err)
+		}
+	}
+}
+
+func TestRequestWaits(t *testing.T) {
+	for fields, want := range map[string]time.Duration{
+		`,"requestTimeoutMs":100`: link.Timeout, `,"requestTimeoutMs":9000,"maxBlockMs":"21000"`: 30 * time.Second,
+		`,"maxBlockMs":9223372036854775807`: longestWait,
+	} {
+		if r, err := requestWith(fields); err != nil || r.wait != want {
+			t.Errorf("%s: %v, %v", fields, r.wait, err)
+		}
+	}
+}
+
+func TestBadRequestsNameTheField(t *testing.T) {
+	for fields, want := range map[string]string{
+		`,"value":null`: "value", `,"topic":"a b"`: "topic", `,"bootStrapServers":""`: "bootStrapServers", `,"bootStrapServers":":1"`: "bootStrapServers",
+		`,"headers":[]`: "headers", `,"maxBlockMs":"soon"`: "maxBlockMs", `,"keySerializer":"Avro"`: "keySerializer",
+		`,"key":4294967296,"keySerializer":"` + serializers + `IntegerSerializer"`: "key:",
+		`,"value":"` + strings.Repeat("x", maxValueBytes) + `"`:                    "value:",
+	} {
+		if _, err := requestWith(fields); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "kafka_request."+want) {
+			t.Errorf("%.80s: %v", fields, err)
+		}
+	}
+}
+
+func TestCredentialsGoOnlyToTheServersOwnBrokers(t *testing.T) {
+	tasks := NewTasks(Config{Brokers: []string{"a.invalid:1", "b.invalid:1"}, SASL: must(Mechanism("", "u", "p"))})
+	if tasks.configFor([]string{"b.invalid:1"}).SASL == nil {
+		t.Error("no credentials for an own broker")
+	}
+	if tasks.configFor([]string{"a.invalid:1", "c.invalid:1"}).SASL != nil {
+		t.Error("credentials for another broker")
+	}
+}
+
+// A client connects only when it has a record to send, and these have none.
+func TestClientsAreReusedAndBounded(t *testing.T) {
+	tasks := NewTasks(Config{})
+	defer tasks.Close()
+	busy := must(tasks.acquire([]string{"busy.invalid:1"}))
+	for i := range 3 * maxClusters {
+		tasks.release(must(tasks.acquire([]string{fmt.Sprint("idle.invalid:", i+1)})))
+	}
+	if again := must(tasks.acquire([]string{"busy.invalid:1"})); again != busy || len(tasks.clusters) != maxClusters {
+		t.Errorf("%d clients; the busy one is kept: %v", len(tasks.clusters), again == busy)
+	}
+}
