@@ -32,7 +32,7 @@ func sendBulk(c *call, do func(id string) (model.Raw, error)) error {
 		return err
 	}
 	if len(ids) == 0 || len(ids) > maxBulkIDs {
-		return fault.Invalid("a bulk call takes 1 to %d workflow ids, but got %d", maxBulkIDs, len(ids))
+		return fault.Invalid("a bulk call takes 1 to %d ids or names, but got %d", maxBulkIDs, len(ids))
 	}
 	ids = distinct(ids)
 	results := make([]model.Raw, len(ids))

@@ -25,10 +25,11 @@ type fixture struct {
 func newFixture() *fixture {
 	f := &fixture{}
 	f.api = New(Options{
-		Engine:  &f.engine,
-		Events:  fakeEvents{&f.engine},
-		Catalog: catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
-		Version: "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},
+		Schedules: fakeSchedules{&f.engine},
+		Engine:    &f.engine,
+		Events:    fakeEvents{&f.engine},
+		Catalog:   catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
+		Version:   "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},
 		Logger: slog.New(slog.NewTextHandler(&f.log, nil)),
 	}).(*api)
 	return f

@@ -13,6 +13,7 @@ type schemas map[string]object
 // defaults holds, for the types that have any, the values that absent fields take.
 var defaults = []any{
 	model.NewWorkflowDef(), model.NewWorkflowTask(), model.NewTaskDef(), model.NewSchema(), model.NewRateLimitConfig(), model.NewTaskMock(),
+	model.NewSchedule(), model.NewCronSchedule(),
 }
 
 // of returns the schema of a type's JSON.

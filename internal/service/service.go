@@ -102,6 +102,9 @@ type Queues interface {
 	OpenTasks(ctx context.Context, taskType string, start, count int) ([]model.Raw, error)
 	// Requeue offers every open worker task of a type again, and counts them.
 	Requeue(ctx context.Context, taskType string) (int, error)
+	// SetQueuePaused stops or resumes the handing out of a type's tasks, in every domain and on every node.
+	SetQueuePaused(ctx context.Context, taskType string, paused bool) error
+	PausedQueues(ctx context.Context) ([]string, error)
 	// Parked lists the deadlines and messages that keep failing.
 	Parked(ctx context.Context) ([]Parked, error)
 }

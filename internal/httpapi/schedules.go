@@ -1,0 +1,138 @@
+package httpapi
+
+import (
+	"errors"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/schedule/calendar"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type schedulerStatus struct {
+	Status string `json:"status"`
+}
+
+type requeuedSchedules struct {
+	Count   int      `json:"recordIds.size"`
+	Samples []string `json:"sampleIds"`
+}
+
+// scheduleRoutes is the scheduler's part of the table. The SDKs differ in the methods that they pause and resume with.
+func scheduleRoutes() []*route {
+	var (
+		paging   = query(count("start", 0), number("size", 100, 0, maxPage), text("sort"), param{name: "freeText", initial: value{text: "*"}})
+		pausing  = query(text("reason"))
+		schedule = model.Schedule{}
+		done     = schedulerStatus{}
+	)
+	return []*route{
+		{"POST /api/scheduler/schedules", "Create or replace a schedule", saveSchedule, nil, schedule, schedule},
+		{"GET /api/scheduler/schedules", "List the schedules", listSchedules, query(text("workflowName")), nil, []model.Schedule{}},
+		{"GET /api/scheduler/schedules/search", "Search schedules", searchSchedules,
+			append(query(text("workflowName"), text("scheduleName"), flag("paused", false)), paging...), nil, model.SearchResult[model.Schedule]{}},
+		{"GET /api/scheduler/schedules/{name}", "Get a schedule", getSchedule, nil, nil, schedule},
+		{"DELETE /api/scheduler/schedules/{name}", "Delete a schedule", deleteSchedule, nil, nil, void{}},
+		{"PUT /api/scheduler/schedules/{name}/pause", "Pause a schedule", pauseSchedule, pausing, nil, void{}},
+		{"GET /api/scheduler/schedules/{name}/pause", "Pause a schedule", pauseSchedule, pausing, nil, void{}},
+		{"PUT /api/scheduler/schedules/{name}/resume", "Resume a paused schedule", resumeSchedule, nil, nil, void{}},
+		{"GET /api/scheduler/schedules/{name}/resume", "Resume a paused schedule", resumeSchedule, nil, nil, void{}},
+		{"POST /api/scheduler/schedules/{name}/trigger", "Fire a schedule now", triggerSchedule, nil, nil, model.ScheduleExecution{}},
+		{"POST /api/scheduler/schedules/{name}/backfill", "Fire the past slots that have not run", backfillSchedule,
+			nil, model.BackfillRequest{}, []model.ScheduleExecution{}},
+		{"PUT /api/scheduler/bulk/pause", "Pause schedules", pauseSchedules, nil, []string{}, model.BulkResponse{}},
+		{"PUT /api/scheduler/bulk/resume", "Resume schedules", resumeSchedules, nil, []string{}, model.BulkResponse{}},
+		{"GET /api/scheduler/nextFewSchedules", "List up to five coming slots of a cron expression, in UTC", previewSlots,
+			query(required(text("cronExpression")), number("scheduleStartTime", 0, 0, calendar.MaxTime),
+				number("scheduleEndTime", 0, 0, calendar.MaxTime), count("limit", 5)), nil, []int64{}},
+		{"GET /api/scheduler/search/executions", "Search what became of slots", searchExecutions,
+			append(query(text("query")), paging...), nil, model.SearchResult[model.ScheduleExecution]{}},
+		{"GET /api/scheduler/admin/pause", "Stop every schedule's cron", haltScheduler(true), nil, nil, done},
+		{"POST /api/scheduler/admin/pause", "Stop every schedule's cron", haltScheduler(true), nil, nil, done},
+		{"GET /api/scheduler/admin/resume", "Let the crons go on", haltScheduler(false), nil, nil, done},
+		{"POST /api/scheduler/admin/resume", "Let the crons go on", haltScheduler(false), nil, nil, done},
+		{"GET /api/scheduler/admin/requeue", "Set every schedule's timer again", rearmSchedules, nil, nil, requeuedSchedules{}},
+	}
+}
+
+func saveSchedule(c *call) error {
+	var schedule model.Schedule
+	if err := c.decode(&schedule); err != nil {
+		return err
+	}
+	return c.sendJSON(c.Schedules.Save(c.ctx, &schedule))
+}
+
+func getSchedule(c *call) error { return c.sendJSON(c.Schedules.Get(c.ctx, c.text("name"))) }
+
+func listSchedules(c *call) error {
+	return c.sendJSON(c.Schedules.Find(c.ctx, service.ScheduleFilter{Workflow: c.text("workflowName")}))
+}
+
+func searchSchedules(c *call) error {
+	filter := service.ScheduleFilter{
+		Workflow: c.text("workflowName"), NamePart: c.text("scheduleName"), FreeText: c.text("freeText"), Sort: c.text("sort"),
+	}
+	if c.param("paused").given {
+		filter.Paused = new(c.flag("paused"))
+	}
+	found, err := c.Schedules.Find(c.ctx, filter)
+	page := found[min(c.number("start"), len(found)):]
+	return c.sendJSON(model.SearchResult[*model.Schedule]{TotalHits: int64(len(found)), Results: page[:min(c.number("size"), len(page))]}, err)
+}
+
+func deleteSchedule(c *call) error {
+	// Deleting an unknown name succeeds, so nothing else would try a + as a space.
+	if _, err := c.Schedules.Get(c.ctx, c.text("name")); errors.Is(err, fault.ErrNotFound) {
+		c.respace()
+	}
+	return c.sendVoid(c.Schedules.Delete(c.ctx, c.text("name")))
+}
+
+func pauseSchedule(c *call) error {
+	return c.sendVoid(c.Schedules.Pause(c.ctx, c.text("name"), c.text("reason")))
+}
+
+func resumeSchedule(c *call) error { return c.sendVoid(c.Schedules.Resume(c.ctx, c.text("name"))) }
+
+func pauseSchedules(c *call) error {
+	return sendBulk(c, func(name string) (model.Raw, error) {
+		return jsonv.AppendString(nil, name), c.Schedules.Pause(c.ctx, name, "")
+	})
+}
+
+func resumeSchedules(c *call) error {
+	return sendBulk(c, func(name string) (model.Raw, error) {
+		return jsonv.AppendString(nil, name), c.Schedules.Resume(c.ctx, name)
+	})
+}
+
+func triggerSchedule(c *call) error { return c.sendJSON(c.Schedules.Trigger(c.ctx, c.text("name"))) }
+
+func backfillSchedule(c *call) error {
+	var request model.BackfillRequest
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	return c.sendJSON(c.Schedules.Backfill(c.ctx, c.text("name"), request))
+}
+
+func previewSlots(c *call) error {
+	start, end := c.param("scheduleStartTime").number, c.param("scheduleEndTime").number
+	return c.sendJSON(c.Schedules.Preview(c.text("cronExpression"), start, end, c.number("limit")))
+}
+
+func searchExecutions(c *call) error {
+	return c.sendJSON(c.Schedules.Executions(c.ctx, c.search(false)))
+}
+
+func haltScheduler(halted bool) func(*call) error {
+	return func(c *call) error { return c.sendJSON(schedulerStatus{"done"}, c.Schedules.Halt(c.ctx, halted)) }
+}
+
+func rearmSchedules(c *call) error {
+	const samples = 10
+	names, err := c.Schedules.Rearm(c.ctx)
+	return c.sendJSON(requeuedSchedules{Count: len(names), Samples: names[:min(samples, len(names))]}, err)
+}
