@@ -32,6 +32,7 @@ func taskKinds() []taskKind {
 		{3, false, (*author).script}, {2, false, (*author).builtin}, {8, false, (*author).subWorkflow},
 		{1, false, (*author).startWorkflow}, {4, false, (*author).dynamicFork},
 		{4, true, (*author).choice}, {5, true, (*author).fork}, {5, true, (*author).loop},
+		{3, true, (*author).forEach}, {3, true, (*author).dag},
 	}
 }
 

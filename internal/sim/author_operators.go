@@ -45,7 +45,7 @@ func (a *author) fork(at spot) []object {
 		branches = append(branches, tasks)
 		if a.chance(0.9) { // a branch may also outlast its join
 			last := tasks[len(tasks)-1]
-			if body, isLoop := last["loopOver"].([]object); isLoop && a.chance(0.3) {
+			if body, isLoop := last["loopOver"].([]object); isLoop && last["type"] == model.TypeDoWhile && a.chance(0.3) {
 				last = body[0] // which means the loop
 			}
 			ends = append(ends, refOf(last))
@@ -57,7 +57,7 @@ func (a *author) fork(at spot) []object {
 }
 
 func (a *author) loop(at spot) []object {
-	passes, input := a.between(1, 4-at.depth), object{}
+	passes, input := a.between(1, max(4-at.depth, 1)), object{}
 	task := a.task(at, model.TypeDoWhile, input)
 	if a.chance(0.3) {
 		passes = a.between(0, passes)

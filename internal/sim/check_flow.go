@@ -56,7 +56,7 @@ func ranItsDefinition(w *world, r *run) error {
 	}
 	for _, t := range r.tasks {
 		switch {
-		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t):
+		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Keeper != 0:
 		case !t.Status.Successful():
 			return fmt.Errorf("%s did not succeed", describeTask(t))
 		case !walk.called[t.N] && !walk.called[t.Fork]:
@@ -112,6 +112,8 @@ func (k *walk) inside(task *model.WorkflowTask, t *state.Task) error {
 		}
 	case model.TypeDoWhile:
 		return k.passes(task, t)
+	case model.TypeForEach, model.TypeDAG:
+		return k.units(task, t)
 	}
 	return nil
 }

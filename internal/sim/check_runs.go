@@ -38,7 +38,7 @@ func countersAgree(_ *world, r *run) error {
 		return fmt.Errorf("%d records are unsettled", unsettled)
 	}
 	for _, t := range r.tasks {
-		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N]) {
+		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N] && t.Keeper == 0) {
 			return fmt.Errorf("%s has %d unsettled records in its body and %d ended children", describeTask(t), inLoop[t.N], ended[t.N])
 		}
 	}
@@ -80,18 +80,18 @@ func hasWayForward(w *world, r *run) error {
 		node, work := w.ledger.node(t), r.work[t.N]
 		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
 		switch {
-		case t.Owed && !r.Owing, !t.Owed && (!t.Open() && !t.Settled || t.Fan.Expanding):
+		case t.Owed && !r.Owing, !t.Owed && !t.Open() && !t.Settled:
 			return fmt.Errorf("%s is not on the agenda", describeTask(t))
 		case t.Working != (work != nil), !t.Open() && work != nil:
 			return fmt.Errorf("%s disagrees with its work %+v", describeTask(t), work)
-		case !t.Open():
+		case !t.Open(), t.Deferred:
 		case t.Delayed && (work == nil || work.Due == 0 || work.Due > t.ReadyAt):
 			return fmt.Errorf("%s has no deadline to end its delay", describeTask(t))
 		case queued && (work == nil || work.Held != (t.Status == model.TaskInProgress) || work.Ready != (!work.Held && !t.Delayed)):
 			return fmt.Errorf("%s is not in its queue as it should be: %+v", describeTask(t), work)
 		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Owed && t.Child.ID == "":
 			return fmt.Errorf("nothing will start %s", describeTask(t))
-		case !node.IsJoin() && node.Kind != model.TypeDoWhile:
+		case !node.IsJoin() && !node.IsLoop() && !node.IsKeeper():
 			moving = true
 		}
 	}

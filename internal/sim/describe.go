@@ -38,6 +38,8 @@ func describeTask(t *state.Task) string {
 		when(t.RetryCount > 0, "retry %d", t.RetryCount) + when(t.Resets > 0, "reset %d", t.Resets) + when(t.Retried, "retried") +
 		when(t.Settled, "settled") + when(t.Owed, "owed") + when(t.Delayed, "delayed") + when(t.Fork != 0, "of #%d", t.Fork) +
 		when(t.Loop != state.LoopState{}, "%+v", t.Loop) + when(t.Fan != state.FanState{}, "%+v", t.Fan) +
+		when(t.Keeper != 0, "in #%d", t.Keeper) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
+		when(t.Members != "", "members %s", t.Members) + when(t.Each != state.EachState{}, "%+v", t.Each) +
 		when(t.Join != state.JoinState{}, "%+v", t.Join) +
 		when(t.Child.ID != "", "child %.8s rev %d generation %d stamp %d", t.Child.ID, t.Child.Revision, t.Child.Generation, t.Child.Stamp)
 }

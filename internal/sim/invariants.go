@@ -29,6 +29,7 @@ var invariants = []invariant{
 	{name: "no step is repeated", change: endsOnce, run: namesAreUnique},
 	{name: "no step comes early", change: timesOutWhenDue, run: keepsOrder},
 	{name: "limits hold", change: admitsWithinLimits, claim: claimsWithinLimits},
+	{name: "batches and members keep their bounds", run: keepersKeepBounds},
 	{name: "counters agree with the records", run: countersAgree},
 	{name: "every blob resolves", run: blobsResolve},
 	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchLedger},

@@ -99,8 +99,10 @@ func (w *world) call(what string, request func(ctx context.Context, e *engine.En
 	if err != nil {
 		w.logf("%s does not %s: %v", n.name, what, err)
 	}
-	passing := errors.Is(err, fault.ErrUnavailable) || n.stopping && errors.Is(err, context.Canceled)
-	if err != nil && !fault.IsRefusal(err) && !passing {
+	if n.stopping && errors.Is(err, context.Canceled) { // the API answers 503
+		err = fault.Unavailable("%w", err)
+	}
+	if err != nil && !fault.IsRefusal(err) && !errors.Is(err, fault.ErrUnavailable) {
 		w.fail("no internal error", "%s failed to %s: %v", n.name, what, err)
 	}
 	return err
