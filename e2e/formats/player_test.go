@@ -27,7 +27,7 @@ func (f *flight) workflow() string { return strings.ReplaceAll(f.Name, " ", "_")
 //	start                          starts a run
 //	await REF STATUS               waits for a task of the first run
 //	cut, await cut                 refuses the server's own next commits, and waits for the first
-//	METHOD /path [BODY] [=> TEXT]  makes a request, whose reply must hold the text
+//	METHOD /path [BODY] [=> TEXT]  makes a request, whose reply must hold the text; a GET is repeated until it does
 //
 // {id} is the first run, {task} its first task, and {child} that task's sub-workflow.
 func (p player) play(steps []string) {
@@ -78,8 +78,15 @@ func (p player) expand(text string) string {
 func (p player) call(method, rest string) {
 	request, want, _ := strings.Cut(rest, " => ")
 	path, body, _ := strings.Cut(request, " ")
-	var reply string
-	if p.client.Must(method, path, body, &reply); !strings.Contains(reply, want) {
-		p.t.Fatalf("%s: %s %s gave %q, which lacks %q", p.Name, method, path, reply, want)
-	}
+	harness.Eventually(p.t, func() error {
+		var reply string
+		if p.client.Must(method, path, body, &reply); strings.Contains(reply, want) {
+			return nil
+		}
+		err := fmt.Errorf("%s: %s %s gave %q, which lacks %q", p.Name, method, path, reply, want)
+		if method != http.MethodGet {
+			p.t.Fatal(err)
+		}
+		return err
+	})
 }
