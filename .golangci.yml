@@ -25,6 +25,12 @@ linters:
           files: ["**/model/*.go", "!$test"]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal, desc: model is public and imports nothing of the server }
+        sdk:
+          files: ["**/client/*.go", "**/worker/*.go", "**/shard/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal, desc: the SDK imports nothing of the server }
+            - { pkg: github.com/attacca-engine/attacca/server, desc: the SDK imports nothing of the server }
+            - { pkg: github.com/attacca-engine/attacca/attaccatest, desc: the SDK imports nothing of the server }
         expr:
           files: ["**/internal/expr/**", "**/internal/jsonv/**", "!$test"]
           deny:

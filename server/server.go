@@ -35,6 +35,7 @@ type Server struct {
 	config   Config
 	listener net.Listener
 	store    store.Store
+	runtime  engine.Runtime // nil but in tests
 	scripts  *script.Pool
 	calls    *systask.HTTP
 	brokers  *brokers.Set
@@ -68,6 +69,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if s.store, err = openStore(ctx, s.config); err != nil {
 		return nil, err
 	}
+	if s.runtime = engine.RuntimeIn(ctx); s.runtime != nil {
+		s.store = clockedStore{s.store, s.runtime}
+	}
 	key, err := secretKey(s.config)
 	if err == nil {
 		s.listener, err = net.ListenTCP("tcp", address)
@@ -90,6 +94,7 @@ func (s *Server) wire(secretKey string) {
 	})
 	s.engine = engine.New(engine.Options{
 		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
+		Runtime: s.runtime, ClockJumps: s.runtime != nil,
 		ServerVariable: func(name string) (string, bool) {
 			if !slices.Contains(c.AllowEnv, name) {
 				return "", false

@@ -48,7 +48,9 @@ type Options struct {
 	Brokers Brokers
 	// Runtime defaults to goroutines, timers and the store's clock.
 	Runtime Runtime
-	Logger  *slog.Logger
+	// ClockJumps has a gap in time count as time that passed, and not as an outage that workers get a grace after.
+	ClockJumps bool
+	Logger     *slog.Logger
 	// Host is the worker id of HTTP tasks.
 	Host string
 	// Zone is for a WAIT whose time names none. It defaults to the machine's.

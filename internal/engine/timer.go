@@ -85,7 +85,7 @@ func (e *Engine) takeDue(last int64) (next int64) {
 		e.logFailure("looking for deadlines", 0, err)
 		return now + lookMillis
 	}
-	if now-last > stallMillis {
+	if now-last > stallMillis && !e.ClockJumps {
 		e.recovered.Store(now)
 	}
 	for _, address := range due.Deadlines {

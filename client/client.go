@@ -1,0 +1,213 @@
+// Package client calls an Attacca server, and builds workflow definitions.
+//
+// A call that finds the server unavailable is tried again, for 30 seconds by default, whenever that cannot
+// repeat its effect. A call that could take effect twice, such as [Client.Retry], is tried again only if
+// it was never sent. When a call fails with [ErrUnavailable], it may still have taken effect.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	attemptTimeout  = 2 * time.Minute
+	maxRequestBytes = 32 << 20
+	maxPause        = time.Second
+)
+
+// Client calls one server, or one balancer in front of several. It is safe for concurrent use.
+type Client struct {
+	api      string
+	http     *http.Client
+	retryFor time.Duration
+}
+
+// Option is a setting of [New].
+type Option func(*Client)
+
+// WithTransport sends requests through a transport of your own, such as one that adds a header.
+func WithTransport(transport http.RoundTripper) Option {
+	return func(c *Client) { c.http.Transport = transport }
+}
+
+// WithRetryFor sets how long a call is tried again while the server is unavailable. With 0 it is tried once.
+func WithRetryFor(limit time.Duration) Option { return func(c *Client) { c.retryFor = limit } }
+
+// New returns a client for an address such as http://127.0.0.1:8080, which may end in /api.
+func New(address string, options ...Option) (*Client, error) {
+	root, err := url.Parse(address)
+	if err != nil || root.Host == "" || root.Scheme != "http" && root.Scheme != "https" || root.RawQuery+root.Fragment != "" {
+		// The address is not repeated, since it may hold a password.
+		return nil, invalid("the server's address must look like http://HOST:PORT or https://HOST/PATH")
+	}
+	c := &Client{
+		api: strings.TrimSuffix(strings.TrimRight(root.String(), "/"), "/api") + "/api", retryFor: 30 * time.Second,
+		http: &http.Client{
+			Transport: &http.Transport{
+				Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+				ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 90 * time.Second,
+			},
+			Timeout: attemptTimeout,
+			// Following a redirect would turn a write into a GET that seems to succeed.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+	for _, option := range options {
+		option(c)
+	}
+	return c, nil
+}
+
+// Close drops idle connections. The client can still be used.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// repeat says when a call may be sent again.
+type repeat int
+
+const (
+	always repeat = iota
+	ifUnsent
+	never
+)
+
+// call is one request. A string body goes as text, and any other as JSON.
+type call struct {
+	method string
+	path   []string
+	query  url.Values
+	body   any
+	repeat repeat
+}
+
+func path(segments ...string) []string { return segments }
+
+func get[T any](ctx context.Context, c *Client, query url.Values, segments ...string) (T, error) {
+	return fetch[T](ctx, c, call{method: http.MethodGet, path: segments, query: query})
+}
+
+// fetch decodes a call's reply. An empty one is T's zero value.
+func fetch[T any](ctx context.Context, c *Client, call call) (reply T, err error) {
+	body, err := c.send(ctx, call)
+	if err != nil || len(body) == 0 {
+		return reply, err
+	}
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return reply, fmt.Errorf("read the reply to %s: %w", call, err)
+	}
+	return reply, nil
+}
+
+func (c *Client) do(ctx context.Context, call call) error {
+	_, err := c.send(ctx, call)
+	return err
+}
+
+func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
+	address, body, err := call.encode(c.api)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", call, err)
+	}
+	deadline := time.Now().Add(c.retryFor)
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+		reply, err := c.attempt(ctx, call, address, body)
+		if err == nil {
+			return reply, nil
+		}
+		if !call.mayRepeat(err) || !time.Now().Before(deadline) {
+			return nil, fmt.Errorf("%s: %w", call, err)
+		}
+		if ended := sleep(ctx, pause/2+rand.N(pause/2)); ended != nil {
+			return nil, fmt.Errorf("%s: %w, after: %w", call, ended, err)
+		}
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, call call, address string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, call.method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if _, isText := call.body.(string); isText {
+		request.Header.Set("Content-Type", "text/plain; charset=utf-8")
+	} else if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, unanswered(ctx, err)
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, unanswered(ctx, err)
+	}
+	if response.StatusCode/100 != 2 {
+		return nil, refusal(response.StatusCode, reply)
+	}
+	return reply, nil
+}
+
+func (c call) String() string { return c.method + " /" + strings.Join(c.path, "/") }
+
+func (c call) encode(api string) (address string, body []byte, err error) {
+	address = api
+	for _, segment := range c.path {
+		if segment == "" {
+			return "", nil, invalid("a name or an id is empty")
+		}
+		address += "/" + escape(segment)
+	}
+	if len(c.query) > 0 {
+		address += "?" + c.query.Encode()
+	}
+	switch value := c.body.(type) {
+	case nil:
+	case string:
+		body = []byte(value)
+	default:
+		if body, err = json.Marshal(value); err != nil {
+			return "", nil, invalid("%w", err)
+		}
+	}
+	if len(body) > maxRequestBytes {
+		// The server would close the connection, which looks like an outage.
+		return "", nil, fmt.Errorf("%w: the request holds %d bytes, and the limit is %d MB", ErrTooLarge, len(body), maxRequestBytes>>20)
+	}
+	return address, body, nil
+}
+
+// escape also escapes what servers give a meaning to: + for a space, and dots for a step up.
+func escape(segment string) string {
+	if strings.Trim(segment, ".") == "" {
+		return strings.ReplaceAll(segment, ".", "%2E")
+	}
+	return strings.ReplaceAll(url.PathEscape(segment), "+", "%2B")
+}
+
+func (c call) mayRepeat(err error) bool {
+	if c.repeat == ifUnsent {
+		failed, ok := errors.AsType[*net.OpError](err)
+		return ok && failed.Op == "dial"
+	}
+	return c.repeat == always && errors.Is(err, ErrUnavailable)
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,85 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// The kinds of failure, for [errors.Is].
+var (
+	ErrInvalid  = errors.New("invalid")
+	ErrNotFound = errors.New("not found")
+	ErrConflict = errors.New("conflict")
+	ErrTooLarge = errors.New("too large")
+	ErrTooMany  = errors.New("too many")
+	// ErrUnavailable is a server that did not answer, or that said to try later.
+	ErrUnavailable = errors.New("the server is unavailable")
+)
+
+var kinds = map[int]error{
+	http.StatusBadRequest: ErrInvalid, http.StatusNotFound: ErrNotFound, http.StatusConflict: ErrConflict,
+	http.StatusRequestEntityTooLarge: ErrTooLarge, http.StatusTooManyRequests: ErrTooMany,
+	http.StatusBadGateway: ErrUnavailable, http.StatusServiceUnavailable: ErrUnavailable, http.StatusGatewayTimeout: ErrUnavailable,
+}
+
+// Error is the server's answer that a call failed.
+type Error struct {
+	Status  int
+	Message string
+	// Violations are the rules that a definition or a request breaks.
+	Violations []model.ValidationError
+}
+
+func (e *Error) Error() string {
+	if len(e.Violations) == 0 {
+		return e.Message
+	}
+	texts := make([]string, len(e.Violations))
+	for i, violation := range e.Violations {
+		texts[i] = violation.Path + ": " + violation.Message
+	}
+	return strings.Join(texts, "; ")
+}
+
+// Unwrap returns the kind of failure that Status stands for, if any.
+func (e *Error) Unwrap() error { return kinds[e.Status] }
+
+// RunError is a run that ended in another way than COMPLETED.
+type RunError struct {
+	WorkflowID string
+	Status     model.WorkflowStatus
+	Reason     string
+}
+
+func (e *RunError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("run %s is %s: %s", e.WorkflowID, e.Status, e.Reason), ": ")
+}
+
+func refusal(status int, body []byte) *Error {
+	var reply model.Error
+	_ = json.Unmarshal(body, &reply) // a proxy answers with a page, of which the status says enough
+	summary := fmt.Sprintf("status %d %s", status, http.StatusText(status))
+	return &Error{Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors}
+}
+
+func unanswered(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrInvalid, fmt.Errorf(format, args...))
+}

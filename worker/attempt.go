@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	// maxBeatInterval bounds how late a function with a long lease learns that its task was cancelled.
+	maxBeatInterval = 5 * time.Second
+	// sendInterval is how often new checkpoints and lines of log are sent.
+	sendInterval = time.Second
+	beatTimeout  = 10 * time.Second
+)
+
+// attempt is one claimed task.
+type attempt struct {
+	*shift
+	task    *model.Task
+	cancel  context.CancelCauseFunc
+	revoked atomic.Bool
+	log     taskLog
+
+	// beating keeps heartbeats in order, so that an older checkpoint never replaces a newer one.
+	beating sync.Mutex
+
+	mu         sync.Mutex
+	checkpoint model.Raw
+	// saved counts the function's checkpoints, and stored is the last of them that the server has.
+	saved, stored int
+}
+
+// run holds a slot until the function returns, and the lease until the server has the result.
+func (a *attempt) run(do handler) {
+	var ctx context.Context
+	ctx, a.cancel = context.WithCancelCause(context.WithValue(a.working, attemptKey{}, a))
+	defer a.cancel(nil)
+	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
+	var helpers sync.WaitGroup
+	helpers.Go(func() { a.keepLease(background) })
+	helpers.Go(func() {
+		for sleep(background, sendInterval) {
+			_ = a.log.send(background, a.client, a.task.TaskID) // what is not sent stays for the next time
+		}
+	})
+
+	var output model.Object
+	err := errors.New("the function ended its goroutine")
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+			a.log.add(fmt.Sprintf("%v\n%s", err, debug.Stack()))
+		}
+		<-a.slots
+		a.report(a.resultOf(output, err))
+		stopBackground()
+		helpers.Wait()
+	}()
+	output, err = do(ctx, a.task.InputData)
+}
+
+func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
+	_, isTerminal := errors.AsType[terminalError](err)
+	switch {
+	case err == nil:
+		return model.TaskResult{Status: model.TaskCompleted, OutputData: output}
+	case a.working.Err() != nil:
+		return model.TaskResult{Status: model.TaskInProgress}
+	case isTerminal:
+		return model.TaskResult{Status: model.TaskFailedWithTerminalError, ReasonForIncompletion: fmt.Sprint(err)}
+	}
+	// Unlike a call of Error, Sprint survives a nil pointer in the interface.
+	return model.TaskResult{Status: model.TaskFailed, ReasonForIncompletion: fmt.Sprint(err)}
+}
+
+func (a *attempt) keepLease(ctx context.Context) {
+	interval := maxBeatInterval
+	if lease := a.task.ResponseTimeoutSeconds; lease > 0 {
+		interval = min(interval, time.Duration(min(lease, 3600))*time.Second/4)
+	}
+	for renewed := time.Now(); !a.revoked.Load() && sleep(ctx, min(interval, sendInterval)); {
+		if unsent, _ := a.unsent(); unsent == nil && time.Since(renewed) < interval {
+			continue
+		}
+		began := time.Now()
+		if err := a.beat(ctx); err == nil {
+			renewed = began
+		} else if ctx.Err() == nil {
+			a.options.Logger.Warn("a heartbeat failed", "task", a.task.TaskID, "error", err)
+		}
+	}
+}
+
+func (a *attempt) unsent() (checkpoint model.Raw, number int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.saved == a.stored {
+		return nil, a.saved
+	}
+	return a.checkpoint, a.saved
+}
+
+// beat renews the lease and stores a new checkpoint. It cancels the function if the task is no longer this worker's.
+func (a *attempt) beat(ctx context.Context) error {
+	a.beating.Lock()
+	defer a.beating.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
+	defer cancel()
+	checkpoint, number := a.unsent()
+	reply, err := a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID, Checkpoint: checkpoint})
+	if err != nil && !errors.Is(err, client.ErrNotFound) {
+		return err
+	}
+	if !reply.Continue {
+		a.revoked.Store(true)
+		a.cancel(ErrRevoked)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.stored = number
+	return nil
+}
+
+// report sends what is left of the log and the checkpoint, and then the result, for as long as that takes.
+func (a *attempt) report(result model.TaskResult) {
+	ctx, cancel := outlasting(a.working)
+	defer cancel()
+	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
+	if err := a.persist(ctx, "send a task's log", func() error { return a.log.send(ctx, a.client, a.task.TaskID) }); err != nil {
+		a.options.Logger.Warn("could not send a task's log", "task", a.task.TaskID, "error", err)
+	}
+	if unsent, _ := a.unsent(); unsent != nil && result.Status != model.TaskCompleted && !a.revoked.Load() {
+		if err := a.persist(ctx, "store a checkpoint", func() error { return a.beat(ctx) }); err != nil {
+			a.options.Logger.Warn("could not store a checkpoint", "task", a.task.TaskID, "error", err)
+		}
+	}
+	if a.revoked.Load() {
+		return
+	}
+	update := func() error { return a.client.Update(ctx, result) }
+	var err error
+	if result.Status == model.TaskInProgress {
+		err = update() // a repeat could take the task from its next worker, and the lease will return it anyway
+	} else if err = a.persist(ctx, "report a result", update); errors.Is(err, client.ErrTooLarge) || errors.Is(err, client.ErrInvalid) {
+		result.Status, result.OutputData = model.TaskFailedWithTerminalError, nil
+		result.ReasonForIncompletion = "the result was refused: " + err.Error()
+		err = a.persist(ctx, "report a result", update)
+	}
+	if err != nil {
+		a.options.Logger.Error("could not report on a task, which is offered again when its lease ends", "task", a.task.TaskID, "error", err)
+	}
+}

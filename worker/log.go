@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/attacca-engine/attacca/client"
+)
+
+// A function that logs faster than lines can be sent must not use up memory.
+const (
+	maxUnsentLines = 1000
+	maxLineBytes   = 16 << 10
+)
+
+// taskLog holds the lines that the server does not have yet.
+type taskLog struct {
+	sending sync.Mutex
+
+	mu      sync.Mutex
+	lines   []string
+	dropped int
+}
+
+// Write takes one line, as a slog handler writes it.
+func (l *taskLog) Write(line []byte) (int, error) {
+	l.add(strings.TrimSuffix(string(line), "\n"))
+	return len(line), nil
+}
+
+func (l *taskLog) add(line string) {
+	if len(line) > maxLineBytes {
+		line = line[:maxLineBytes] + "…"
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.lines) >= maxUnsentLines {
+		l.dropped++
+		return
+	}
+	l.lines = append(l.lines, strings.ToValidUTF8(line, "\uFFFD"))
+}
+
+// send sends the lines that there are now, in order, and stops at the first failure.
+func (l *taskLog) send(ctx context.Context, c *client.Client, taskID string) error {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	l.mu.Lock()
+	if l.dropped > 0 && len(l.lines) <= maxUnsentLines {
+		l.lines, l.dropped = append(l.lines, fmt.Sprintf("%d lines were dropped, because they came too fast", l.dropped)), 0
+	}
+	lines := l.lines
+	l.mu.Unlock()
+	for _, line := range lines {
+		if err := c.Log(ctx, taskID, line); err != nil {
+			return err
+		}
+		l.mu.Lock()
+		l.lines = l.lines[1:]
+		l.mu.Unlock()
+	}
+	return nil
+}
