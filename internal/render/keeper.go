@@ -145,7 +145,7 @@ func (a *Assembler) eachOutput(each *state.Task, node *plan.Node) *assembled {
 		tails := make([][]*state.Task, each.Each.Started)
 		if refs := node.Units[0].Tails; refs != nil {
 			for _, t := range a.source.Select(state.Select{Refs: refs, Pass: each.Pass, Under: true}) {
-				if t.Keeper == each.N {
+				if t.Keeper == each.N && UnitOf(t) <= len(tails) { // a batch may have started since each was read
 					tails[UnitOf(t)-1] = append(tails[UnitOf(t)-1], t)
 				}
 			}

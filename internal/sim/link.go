@@ -21,11 +21,13 @@ type link struct {
 func (l *link) travel(crashes float64) error {
 	n, w := l.node, l.node.w
 	delay := 0
-	if w.chance(0.3) {
+	switch {
+	case w.chance(0.3):
 		delay = w.between(1, 4)
-	} else if !w.calm && w.chance(0.01) {
+	case w.calm:
+	case w.chance(0.01):
 		delay = w.between(20, 600)
-	} else if !w.calm && w.chance(w.stalls) {
+	case w.chance(w.stalls):
 		delay = store.LeaseMillis + w.between(0, 900)
 	}
 	w.sleep(delay)

@@ -2,10 +2,12 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -127,5 +129,18 @@ func TestALateRefusalOfALaunchThatSucceededIsIgnored(t *testing.T) {
 		s.expect(err == nil, "a commit: %v", err)
 		s.sleep(1000)
 		s.expect(r.open(), "the parent to wait for its child")
+	})
+}
+
+// A task is read piece by piece, so batches may start between the reading of a FOR_EACH and that of its records.
+func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
+	each := task("each", model.TypeForEach, "loopOver", []object{human("work")},
+		"inputParameters", object{"items": []int{1, 2}, "batches": 2, "maxConcurrency": 1})
+	enact(t, 0, func(s stage) {
+		r := s.begin(each)
+		earlier := s.record(r, "each")
+		s.end(r, "work__1", model.TaskCompleted)
+		shown := render.NewWriter(render.NewLoaded(r.tasks, s.ledger.plans), r.Run).Task(nil, earlier)
+		s.expect(json.Valid(shown), "JSON, not %s", shown)
 	})
 }
