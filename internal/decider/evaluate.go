@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -22,6 +23,11 @@ func (d *Decision) eval(language script.Language, source string, input any) (any
 		return nil, fault
 	}
 	return must(result, err), nil
+}
+
+// explain returns a script's error without the values of its input's masked fields.
+func (d *Decision) explain(fault *script.Error, input any) string {
+	return (&render.Revealed{Input: input, Masked: d.run.Masked}).Redact(fault.Message)
 }
 
 func knownEvaluator(evaluator string) bool {
@@ -55,7 +61,7 @@ func (d *Decision) violations(schema *model.Schema, value any) string {
 	list, _ := jsonv.AsList(result)
 	lines := make([]string, len(list))
 	for i, violation := range list {
-		lines[i] = expr.Text(violation)
+		lines[i] = render.MaskViolation(expr.Text(violation), d.run.Masked)
 	}
 	return strings.Join(lines, "; ")
 }

@@ -35,7 +35,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	if condition := model.Value(node.Task.LoopCondition); again && t.Loop.Pass > 0 && (!overItems || strings.TrimSpace(condition) != "") {
 		result, fault := d.eval(script.JavaScript, condition, &conditionInput{d, render.NewAssembler(d), t, node, params})
 		if fault != nil {
-			d.fail(t, model.TaskFailedWithTerminalError, fmt.Sprintf("Unable to evaluate condition %s, exception %s", condition, fault.Message))
+			d.fail(t, model.TaskFailedWithTerminalError, fmt.Sprintf("Unable to evaluate condition %s, exception %s", condition, d.explain(fault, params)))
 			return
 		}
 		again = expr.Truthy(result)

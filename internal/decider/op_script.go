@@ -66,6 +66,7 @@ func (d *Decision) runScript(t *state.Task, node *plan.Node, key string, onError
 	if fault.Kind == script.TimeLimit {
 		onError = model.TaskFailed
 	}
+	revealed.Masked = t.Masked
 	d.fail(t, onError, revealed.Redact(fault.Message))
 	t.Output = d.payload(jsonv.NewObject("error", t.Reason), "an error")
 }

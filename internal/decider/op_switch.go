@@ -20,7 +20,7 @@ func (switchOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	input := d.object(t.Input)
 	result, fault := d.evaluate(evaluator, model.Value(node.Task.Expression), input)
 	if fault != nil {
-		d.fail(t, model.TaskFailed, fault.Message)
+		d.fail(t, model.TaskFailed, d.explain(fault, input))
 		return
 	}
 	selected := expr.Text(result)
@@ -39,7 +39,7 @@ func (decisionOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	if source := model.Value(node.Task.CaseExpression); source != "" {
 		var fault *script.Error
 		if result, fault = d.eval(script.JavaScript, source, d.Open(t.Input)); fault != nil {
-			abort("Error while evaluating the caseExpression of task %s: %s", t.Ref, fault.Message)
+			abort("Error while evaluating the caseExpression of task %s: %s", t.Ref, d.explain(fault, d.Open(t.Input)))
 		}
 	}
 	selected := expr.Text(result)

@@ -83,7 +83,10 @@ func (e *Engine) callForever(c *caller) {
 }
 
 func (e *Engine) revealed(t *state.Task, payload state.Payload) (revealed *render.Revealed, err error) {
-	err = e.read(e.life, t.Run, func(source *storedRun) { revealed = source.reveal(t, payload) })
+	err = e.read(e.life, t.Run, func(source *storedRun) {
+		revealed = source.reveal(t, payload)
+		revealed.Masked = t.Masked
+	})
 	return revealed, err
 }
 
