@@ -66,6 +66,9 @@ linters:
             - { pkg: github.com/attacca-engine/attacca/server, desc: imports point inward }
   exclusions:
     presets: [std-error-handling, common-false-positives]
+    rules:
+      # Command's one method is unexported, which hides from unparam that it is an interface's.
+      - { linters: [unparam], path: internal/decider/, text: "apply - result 0" }
 formatters:
   enable: [gofmt]
 issues:

@@ -58,3 +58,16 @@ func TestBackoffSaturates(t *testing.T) {
 		}
 	}
 }
+
+func TestABatchCostsTheSameHoweverManyThereAre(t *testing.T) {
+	firstBatch := func(items int) [3]int {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: "${workflow.input.all}", maxConcurrency: 2},
+  loopOver: [{ref: s, inputParameters: {item: "${each.output.loopItem}"}}]}]}`)
+		p.play("start {all: [" + strings.Repeat("1, ", items) + "1]}")
+		return p.cost("s__1")
+	}
+	if few, many := firstBatch(5), firstBatch(3000); few != many {
+		t.Errorf("records read, records and blobs written: %v with few items, but %v with many", few, many)
+	}
+}

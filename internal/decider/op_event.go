@@ -20,7 +20,7 @@ const KafkaQueue = OwnQueue + model.TypeKafkaPublish
 func EventQueue(provider string) string { return OwnQueue + model.TypeEvent + ":" + provider }
 
 // eventTask publishes its output: through the outbox, or from a queue if a broker must take it.
-type eventTask struct{ ordinary }
+type eventTask struct{}
 
 func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
 	input := d.parameters(t, node)

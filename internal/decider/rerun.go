@@ -53,11 +53,13 @@ func (r Rerun) apply(d *Decision) error {
 // rewind deletes what follows the target in the flow, resets it, and reopens the rest of what was unsuccessful.
 func (d *Decision) rewind(records []*state.Task, target *state.Task, input model.Object) {
 	joins := enclosingJoins(d.anchor(target), target)
+	waitsForTarget := func(t *state.Task) bool { return slices.Contains(joins, d.place(t)) && sharesPasses(t, target) }
+	besideTarget := func(t *state.Task) bool { return inBatchesOf(t, target) && d.sharesKeeper(t, target) }
 	var following, rest []*state.Task
 	for _, t := range records {
 		switch {
 		case t.N == target.N || t.Status == model.TaskSkipped:
-		case d.follows(t, target) && !(slices.Contains(joins, d.place(t)) && sharesPasses(t, target)):
+		case d.follows(t, target) && !waitsForTarget(t):
 			following = append(following, t)
 		default:
 			rest = append(rest, t)
@@ -70,9 +72,7 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	for _, t := range rest {
 		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != ""
 	}
-	rest = slices.DeleteFunc(rest, func(t *state.Task) bool {
-		return d.absorbed(t) && !(inBatchesOf(t, target) && d.sharesKeeper(t, target))
-	})
+	rest = slices.DeleteFunc(rest, func(t *state.Task) bool { return d.absorbed(t) && !besideTarget(t) })
 	for inner := target; inner.Keeper != 0; {
 		inner = d.revive(d.record(inner.Keeper))
 	}
@@ -83,7 +83,7 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	}
 	for _, t := range rest {
 		switch t = d.record(t.N); {
-		case slices.Contains(joins, d.place(t)) && sharesPasses(t, target), isSetback(t) && waitsOnOthers(d.node(t)):
+		case waitsForTarget(t), isSetback(t) && waitsOnOthers(d.node(t)):
 			d.revive(t)
 		case isSetback(t):
 			d.reset(t)

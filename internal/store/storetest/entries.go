@@ -13,8 +13,8 @@ func entry(id string, version, time int64, labels state.Labels) state.EntryWrite
 	}}
 }
 
-func entries(key state.Key, writes ...state.EntryWrite) *state.Change {
-	return &state.Change{Key: key, Entries: writes}
+func entries(writes ...state.EntryWrite) *state.Change {
+	return &state.Change{Key: 1, Entries: writes}
 }
 
 func (f *fixture) entry(id string) *state.Entry {
@@ -43,19 +43,19 @@ var entryTests = map[string]func(*fixture){
 		same(f, "the entry", *f.entry("a"), entry("a", 1, 1, state.Labels{}).Entry)
 	},
 	"an entry is guarded by its version": func(f *fixture) {
-		f.refuse(entries(1, entry("a", 1, 1, state.Labels{})), store.ErrEntry)
-		f.apply(entries(1, entry("a", 0, 1, state.Labels{})))
-		f.apply(entries(1, entry("a", 1, 2, state.Labels{})))
+		f.refuse(entries(entry("a", 1, 1, state.Labels{})), store.ErrEntry)
+		f.apply(entries(entry("a", 0, 1, state.Labels{})))
+		f.apply(entries(entry("a", 1, 2, state.Labels{})))
 		gone := entry("a", 1, 0, state.Labels{})
 		gone.Delete = true
-		f.refuse(entries(1, gone), store.ErrEntry)
+		f.refuse(entries(gone), store.ErrEntry)
 		gone.Version = 2
-		f.apply(entries(1, gone))
+		f.apply(entries(gone))
 		same(f, "the version of a deleted entry", f.entry("a").Version, 0)
 	},
 	"entries are found by label and time": func(f *fixture) {
 		long := strings.Repeat("\x00é", 3000)
-		f.apply(entries(1, entry("a", 0, 10, state.Labels{Topic: long, Status: "x"}), entry("b", 0, 30, state.Labels{Topic: long, Run: 7}),
+		f.apply(entries(entry("a", 0, 10, state.Labels{Topic: long, Status: "x"}), entry("b", 0, 30, state.Labels{Topic: long, Run: 7}),
 			entry("c", 0, 20, state.Labels{Subject: "s", Source: "m", Status: "x"})))
 		for want, filter := range map[string]store.EntryFilter{
 			"acb": {Size: 9}, "bca": {Size: 9, NewestFirst: true}, "ab": {Size: 9, Labels: state.Labels{Topic: long}},
@@ -72,18 +72,18 @@ var entryTests = map[string]func(*fixture){
 	"a due entry is leased until it is rewritten": func(f *fixture) {
 		due := entry("a", 0, 1, state.Labels{})
 		due.Due = 2000
-		f.apply(entries(1, due))
+		f.apply(entries(due))
 		same(f, "the next due time", f.takeDue(1999, 9).Next, 2000)
 		same(f, "due entries", f.takeDue(2000, 9).Entries, []state.EntryRef{due.EntryRef})
 		same(f, "leased entries", f.takeDue(2001, 9).Entries, nil)
 		same(f, "entries after the lease", f.takeDue(2000+store.LeaseMillis, 9).Entries, []state.EntryRef{due.EntryRef})
-		f.apply(entries(1, entry("a", 1, 1, state.Labels{})))
+		f.apply(entries(entry("a", 1, 1, state.Labels{})))
 		same(f, "entries after a rewrite", f.takeDue(1<<40, 9).Entries, nil)
 	},
 	"pruning spares new, due and kept entries": func(f *fixture) {
 		due := entry("d", 0, 1, state.Labels{})
 		due.Due = 5
-		f.apply(entries(1, due, entry("a", 0, 2, state.Labels{}), entry("k", 0, 3, state.Labels{Status: "held"}), entry("n", 0, 10, state.Labels{})))
+		f.apply(entries(due, entry("a", 0, 2, state.Labels{}), entry("k", 0, 3, state.Labels{Status: "held"}), entry("n", 0, 10, state.Labels{})))
 		count, err := f.s.PruneEntries(f.Context(), "test", 10, "held", 9)
 		f.ok(err)
 		left, _ := f.findEntries(store.EntryFilter{Size: 9})
