@@ -62,7 +62,7 @@ func listRuns(f *fixture) {
 		func(r *state.Run) { r.CorrelationID, r.StartTime = "c", 9 },
 		func(r *state.Run) { r.Version, r.IdempotencyKey = 0, "k" },
 		func(r *state.Run) { r.Status, r.CorrelationID = model.WorkflowFailed, "c" },
-		func(r *state.Run) { r.Name = "other" },
+		func(r *state.Run) { r.Name, r.CorrelationID = "other", "c" },
 		func(r *state.Run) { r.Removal = state.Archived },
 	} {
 		f.apply(with(Start(state.Key(i+1)), func(c *state.Change) { alter(c.After) }))
@@ -80,6 +80,8 @@ func listRuns(f *fixture) {
 	check(store.RunFilter{IdempotencyKey: "k"}, 2)
 	check(store.RunFilter{CorrelationID: "c", IdempotencyKey: "k"})
 	check(store.RunFilter{StartedFrom: 2, StartedTo: 3}, 3, 2)
+	same(f, "runs of any name", f.list(store.RunFilter{CorrelationID: "c"}), []state.Key{4, 3, 1})
+	same(f, "runs of no name", f.list(store.RunFilter{}), nil)
 }
 
 func (f *fixture) documents(kind store.Kind, name string) []store.Document {
