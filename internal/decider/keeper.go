@@ -146,8 +146,11 @@ func inBatchesOf(t, other *state.Task) bool {
 // unhalt lets the flow go on from the halted records of units that are to run again. What was stopped and is not has failed.
 func (d *Decision) unhalt(records []*state.Task) {
 	type unit struct{ keeper, number int }
-	failed := map[unit]bool{}
+	failed, reopened := map[unit]bool{}, map[unit]bool{}
 	for _, t := range records {
+		if !t.Settled {
+			reopened[unit{t.Keeper, render.UnitOf(t)}] = true
+		}
 		if t.Halt == state.HaltedFromOutside && isSetback(t) && d.record(t.Keeper).Open() {
 			t = d.edit(t)
 			t.Halt = state.HaltedByFailure
@@ -157,7 +160,9 @@ func (d *Decision) unhalt(records []*state.Task) {
 		}
 	}
 	for _, t := range records {
-		if t.Halt != state.NotHalted && t.Status.Successful() && d.record(t.Keeper).Open() && !failed[unit{t.Keeper, render.UnitOf(t)}] {
+		// A failure that stands in a reopened unit is met again, or the rest of the unit would wait for what follows it.
+		own := unit{t.Keeper, render.UnitOf(t)}
+		if t.Halt != state.NotHalted && !t.Retried && d.record(t.Keeper).Open() && (reopened[own] || t.Status.Successful() && !failed[own]) {
 			t = d.edit(t)
 			t.Halt, t.Settled = state.NotHalted, false
 		}

@@ -144,3 +144,13 @@ func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
 		s.expect(json.Valid(shown), "JSON, not %s", shown)
 	})
 }
+
+func TestABatchThatAChildReopensFailsAgainIfItsFailureStands(t *testing.T) {
+	body := []object{fork([]object{sub("sub")}, []object{human("bad"), human("past")}), join([]string{"sub", "past"})}
+	enact(t, 0, func(s stage) {
+		r := s.begin(task("each", model.TypeForEach, "loopOver", body, "inputParameters", object{"items": []int{1}, "batches": 1}))
+		s.end(r, "bad__1", model.TaskFailed)
+		s.control(s.child(r, "sub__1"), retry)
+		s.expect(r.Status == model.WorkflowFailed, "the run to fail again, not to be %s", r.Status)
+	})
+}
