@@ -52,7 +52,7 @@ func checkTakeover(t *testing.T, k kind) {
 	must(t, err)
 	_, err = js.Publish(t.Context(), "conductor_jsm_notify_test_old.orders", k.numbered(2).Body)
 	must(t, err)
-	if got := number(consume(t, provider, "old.orders", nil).await(t, 1)[0]); got != 2 {
+	if got := number(consume(t, provider, "old.orders", nil).first(t)); got != 2 {
 		t.Errorf("carried on at message %d", got)
 	}
 }
@@ -63,7 +63,7 @@ func checkStreamNames(t *testing.T, k kind) {
 	for i, subject := range subjects {
 		in := subscribe(t, provider, subject, nil)
 		send(t, provider, subject, k.numbered(i+1))
-		if got := number(in.await(t, 1)[0]); got != i+1 {
+		if got := number(in.first(t)); got != i+1 {
 			t.Errorf("%s got message %d", subject, got)
 		}
 	}
@@ -82,7 +82,7 @@ func checkExistingQueue(t *testing.T, k kind) {
 	if err := provider.Publish(t.Context(), "full", k.numbered(2)); err == nil || fault.IsRefusal(err) {
 		t.Errorf("publish to a full queue: %v", err)
 	}
-	consume(t, provider, "full", nil).await(t, 1)
+	consume(t, provider, "full", nil).first(t)
 	subscribe(t, provider, "mine?exclusive=true&durable=false", nil)
 }
 
@@ -96,7 +96,7 @@ func checkRouting(t *testing.T, k kind) {
 	})
 	send(t, provider, "shop?routingKey=refund.made", k.numbered(1))
 	send(t, provider, "shop?routingKey=order.paid", k.numbered(2))
-	if got := number(in.await(t, 1)[0]); got != 2 {
+	if got := number(in.first(t)); got != 2 {
 		t.Errorf("message %d came", got)
 	}
 	harness.Eventually(t, func() error {
@@ -153,7 +153,7 @@ func checkDeadLetters(t *testing.T, k kind) {
 	subscribe(t, provider, topic, func(context.Context, broker.Message) error { return broker.ErrRejected })
 	send(t, provider, topic, broker.Message{ID: "bad", Body: []byte(`1`)})
 	const want = `{"key":"bad","headers":{},"payload":{"key":"bad","headers":{},"payload":1}}`
-	if got := dead.await(t, 1)[0].Body; string(got) != want {
+	if got := dead.first(t).Body; string(got) != want {
 		t.Errorf("the dead letter is %s", got)
 	}
 }
@@ -170,7 +170,7 @@ func checkQueueNames(t *testing.T, k kind) {
 	in := subscribe(t, provider, "orders", nil)
 	const motoAccount = "123456789012"
 	send(t, provider, k.flag("sqs-endpoint")+"/"+motoAccount+"/orders", k.numbered(2))
-	in.await(t, 1)
+	in.first(t)
 	harness.Eventually(t, func() error {
 		if err := provider.Publish(t.Context(), k.flag("sqs-endpoint")+"/"+motoAccount+"/none", k.numbered(3)); !errors.Is(err, fault.ErrInvalid) {
 			return errors.Join(errors.New("the URL of no queue was not refused"), err)

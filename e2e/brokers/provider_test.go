@@ -94,14 +94,14 @@ func checkRedelivery(t *testing.T, k kind) {
 		t.Skip("the broker stores nothing")
 	}
 	provider, destination := k.provider(t), k.destination()
-	first := subscribe(t, provider, destination, func(ctx context.Context, _ broker.Message) error {
+	one := subscribe(t, provider, destination, func(ctx context.Context, _ broker.Message) error {
 		<-ctx.Done()
 		return ctx.Err()
 	})
 	send(t, provider, destination, k.numbered(1))
-	abandoned := first.await(t, 1)[0]
-	first.stop()
-	again := consume(t, k.provider(t), destination, nil).await(t, 1)[0]
+	abandoned := one.first(t)
+	one.stop()
+	again := consume(t, k.provider(t), destination, nil).first(t)
 	if again.ID == "" || again.ID != abandoned.ID || number(again) != 1 {
 		t.Errorf("%q %s came again as %q %s", abandoned.ID, abandoned.Body, again.ID, again.Body)
 	}
@@ -115,12 +115,12 @@ func checkSlowHandler(t *testing.T, k kind) {
 	var done ledger
 	var once sync.Once
 	provider, destination := k.provider(t), k.orderedDestination()
-	first := subscribe(t, provider, destination, func(ctx context.Context, message broker.Message) error {
+	one := subscribe(t, provider, destination, func(ctx context.Context, message broker.Message) error {
 		once.Do(func() { link.Sleep(ctx, link.Lease+3*time.Second) })
 		return done.handle(ctx, message)
 	})
 	send(t, provider, destination, k.numbered(1))
-	first.await(t, 1)
+	one.first(t)
 	second := consume(t, k.provider(t), destination, done.handle)
 	send(t, provider, destination, k.numbered(2))
 	if got := done.awaitNumbers(t, 2); !slices.Equal(got, series(2)) || slices.Contains(numbers(second.all()), 1) {
@@ -132,7 +132,7 @@ func checkSharing(t *testing.T, k kind) {
 	const count = 40
 	var done ledger
 	provider, destination := k.provider(t), k.orderedDestination()
-	first := subscribe(t, provider, destination, done.handle)
+	one := subscribe(t, provider, destination, done.handle)
 	consume(t, k.provider(t), destination, done.handle)
 	time.Sleep(3 * time.Second) // for the second to join; the check holds whenever it does
 	for _, n := range series(count) {
@@ -145,7 +145,7 @@ func checkSharing(t *testing.T, k kind) {
 	if offers := len(done.all()); offers > count*3/2 {
 		t.Errorf("%d messages were handled %d times", count, offers)
 	}
-	first.stop()
+	one.stop()
 	harness.Eventually(t, func() error {
 		if slices.Contains(numbers(done.all()), count+1) {
 			return nil
@@ -179,7 +179,7 @@ func checkIDAndDepth(t *testing.T, k kind) {
 	if k.name == "kafka" {
 		want.Body = []byte(`{"key":"task-1","headers":{},"payload":{"é":1.0}}`)
 	}
-	got := in.await(t, 1)[0]
+	got := in.first(t)
 	if string(got.Body) != string(want.Body) || !k.noHeaders && (got.ID != want.ID || got.Depth != want.Depth) {
 		t.Errorf("got %q %s at depth %d", got.ID, got.Body, got.Depth)
 	}
@@ -219,7 +219,7 @@ func checkRefusals(t *testing.T, k kind) {
 		return nil
 	})
 	send(t, provider, destination, padded(900_000))
-	if got := number(in.await(t, 1)[0]); got != 900_000 {
+	if got := number(in.first(t)); got != 900_000 {
 		t.Errorf("a message of %d bytes came", got)
 	}
 }

@@ -3,6 +3,7 @@ package brokers
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -238,13 +239,14 @@ func (in *inbox) all() []broker.Message {
 	return in.messages
 }
 
-func (in *inbox) await(t *testing.T, count int) []broker.Message {
+// first waits for a message.
+func (in *inbox) first(t *testing.T) broker.Message {
 	t.Helper()
 	harness.Eventually(t, func() error {
-		if got := len(in.all()); got < count {
-			return fmt.Errorf("%d of %d messages came", got, count)
+		if len(in.all()) == 0 {
+			return errors.New("no message came")
 		}
 		return nil
 	})
-	return in.all()
+	return in.all()[0]
 }

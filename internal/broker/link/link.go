@@ -79,7 +79,7 @@ func Keep(ctx context.Context, log *slog.Logger, session func() error) error {
 		}
 		Sleep(ctx, Pause(failures))
 	}
-	return nil
+	return nil //nolint:nilerr // being told to stop is no failure
 }
 
 // Deliver offers a message to handle until it is dealt with, so that none overtakes it.
