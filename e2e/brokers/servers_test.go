@@ -1,8 +1,14 @@
 package brokers
 
 import (
+	"crypto/tls"
 	"fmt"
+	"io"
+	"log"
 	"net"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -151,10 +157,17 @@ listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.se
 	}
 }
 
+// motoServer puts TLS in front of moto, whose own stops serving while one client is frozen in a handshake.
 func motoServer(t *testing.T, c certificates) *server {
 	binary, port := installed(t, "moto/bin/moto_server"), freePort(t)
-	return &server{
-		t: t, flags: []string{"--sqs-region=us-east-1", "--sqs-endpoint=https://127.0.0.1:" + port, "--sqs-ca=" + c.ca},
-		args: []string{binary, "--host", "127.0.0.1", "--port", port, "--ssl-cert", c.cert, "--ssl-key", c.key},
-	}
+	s := &server{t: t, flags: c.flags("sqs"), args: []string{binary, "--host", "127.0.0.1", "--port", port}}
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
+	front := httptest.NewUnstartedServer(proxy)
+	proxy.ErrorLog, front.Config.ErrorLog = log.New(io.Discard, "", 0), log.New(io.Discard, "", 0)
+	front.TLS = s.clientTLS(t, "sqs")
+	front.TLS.ClientCAs, front.TLS.ClientAuth = front.TLS.RootCAs, tls.RequireAndVerifyClientCert
+	front.StartTLS()
+	t.Cleanup(front.Close)
+	s.flags = append(s.flags, "--sqs-region=us-east-1", "--sqs-endpoint="+front.URL)
+	return s
 }
