@@ -25,6 +25,7 @@ var actors = []actor{
 	{act: (*world).work, count: always(4), staysOn: true},
 	{act: (*world).attend, count: always(1), staysOn: true},
 	{act: (*world).read, count: always(1)},
+	{act: (*world).tell, count: always(1)},
 	{act: (*world).revise, count: always(1)},
 	{act: (*world).operate, count: func(p profile) int { return p.operators }},
 	{act: (*world).harmNode, count: func(p profile) int {
@@ -74,6 +75,7 @@ func (w *world) start() {
 	if w.chance(0.2) {
 		request["taskToDomain"] = oneOf(w.dice, object{"*": "blue"}, object{"alpha": "green,blue,NO_DOMAIN"})
 	}
+	request["correlationId"] = oneOf(w.dice, picks...)
 	addIdempotency(w.dice, request)
 	send := func() {
 		var id string

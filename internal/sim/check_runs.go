@@ -59,6 +59,9 @@ func blobsResolve(_ *world, r *run) error {
 	for _, t := range r.tasks {
 		note(t.Payloads())
 	}
+	for _, held := range r.Held {
+		named = append(named, held.Blob)
+	}
 	slices.Sort(named)
 	if len(named) != len(r.blobs) || len(slices.Compact(slices.Clone(named))) != len(named) ||
 		slices.ContainsFunc(named, func(id int64) bool { return r.blobs[id] == nil }) {

@@ -36,6 +36,8 @@ var invariants = []invariant{
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
 	{name: "a completed run has run its definition", run: ranItsDefinition},
 	{name: "every message arrives", stored: messagesArrived},
+	{name: onceEach, change: sendsNewEvents, run: notesInOrder},
+	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
 	{name: prompt, change: messagesArePrompt},
 }
 

@@ -137,6 +137,14 @@ func (l *link) WriteDocuments(ctx context.Context, revision int64, put, drop []s
 	return err
 }
 
+func (l *link) AllDocuments(ctx context.Context, kind store.Kind) ([]store.Document, error) {
+	return over(l, 0, func() ([]store.Document, error) { return l.Store.AllDocuments(ctx, kind) })
+}
+
+func (l *link) FindEntries(ctx context.Context, filter store.EntryFilter) (store.Page[state.Entry], error) {
+	return over(l, 0, func() (store.Page[state.Entry], error) { return l.Store.FindEntries(ctx, filter) })
+}
+
 func (l *link) Shared() bool { return l.node.w.shared }
 func (l *link) Now() int64   { return l.node.Now() }
 

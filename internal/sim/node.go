@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/event"
 	"github.com/attacca-engine/attacca/internal/fault"
 )
 
@@ -18,6 +19,7 @@ type node struct {
 	w      *world
 	name   string
 	engine *engine.Engine
+	events *event.Service
 	skew   int64
 	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
 	dead, stopping        bool
@@ -38,7 +40,9 @@ func (w *world) boot() *node {
 		Store: link, Catalog: catalog.New(link, catalog.Options{Now: n.Now, Shared: w.shared}),
 		Scripts: scripts{n}, HTTP: remote{n}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	})
+	n.events = event.New(n.engine, event.Options{})
 	n.engine.Launch()
+	n.events.Launch()
 	w.logf("%s starts", n.name)
 	return n
 }

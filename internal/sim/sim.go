@@ -67,6 +67,7 @@ type world struct {
 	books  *library
 	ledger *ledger
 	crew   crew
+	mail   mail
 	// steering counts the control calls under way, and those ever made, for each run.
 	steering map[string]*steering
 	// habits are the control calls that this seed's operators make.
@@ -91,7 +92,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
 		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
 		books:     newLibrary(dice{rand.New(rand.NewPCG(seed, 1))}),
-		seed:      seed, ledger: newLedger(), crew: newCrew(), steering: map[string]*steering{}, stirred: make(chan struct{}, 1),
+		seed:      seed, ledger: newLedger(), crew: newCrew(), mail: newMail(), steering: map[string]*steering{}, stirred: make(chan struct{}, 1),
 		calm: true, trace: trace, tally: Tally{},
 	}
 	w.profile, w.habits = w.rollProfile(), w.rollHabits()
@@ -143,6 +144,7 @@ func (w *world) rollProfile() profile {
 
 func (w *world) storm() {
 	w.register()
+	w.registerHandlers()
 	w.calm = false
 	w.enterActors()
 	for end := w.now + w.stormMillis; w.now < end && !w.over; {

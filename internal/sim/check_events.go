@@ -1,0 +1,172 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/event"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const onceEach = "an event's action takes effect once"
+
+// mail is what was published, and what came of it.
+type mail struct {
+	// sent holds the runs' events by id, and asked each run's questions in order, by the id of their task.
+	sent  map[string]*state.Event
+	asked map[state.Key][]string
+	// told is true for each message that the API acknowledged.
+	told    map[string]bool
+	effects map[effect]bool
+}
+
+// effect is a run that a message started, or a status that it gave to a task of one run.
+type effect struct {
+	messageID string
+	run       state.Key
+	status    model.TaskStatus
+}
+
+func newMail() mail {
+	return mail{sent: map[string]*state.Event{}, asked: map[state.Key][]string{}, told: map[string]bool{}, effects: map[effect]bool{}}
+}
+
+func textIn(data []byte, key string) string {
+	member, _ := jsonv.Member(jsonv.NewDoc(data), key)
+	text, _ := jsonv.AsString(member)
+	return text
+}
+
+func textsIn(data []byte, key string) (texts []string) {
+	member, _ := jsonv.Member(jsonv.NewDoc(data), key)
+	items, _ := jsonv.AsList(member)
+	for _, item := range items {
+		text, _ := jsonv.AsString(item)
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// sendsNewEvents holds that no two events share an id, since the second would be taken for a repeat.
+func sendsNewEvents(w *world, _ *run, change *state.Change) error {
+	for _, envelope := range change.Sent {
+		message, err := envelope.Open()
+		if err != nil {
+			return err
+		}
+		if sent := message.Event; sent != nil {
+			if w.mail.sent[sent.ID] != nil {
+				return fmt.Errorf("the event %s was published a second time", sent.ID)
+			}
+			w.mail.sent[sent.ID] = sent
+			w.mail.asked[change.Key] = append(w.mail.asked[change.Key], textIn(sent.Payload, "id"))
+		}
+	}
+	return nil
+}
+
+// actsOnce holds that a message starts one run, and ends one task of a run for each action.
+func actsOnce(w *world, r *run, change *state.Change) error {
+	const stamp = "conductor.event.messageId"
+	var effects []effect
+	if r == nil && change.After.Origin.Event != "" {
+		effects = append(effects, effect{messageID: textIn(change.After.Input.Data, stamp)})
+	}
+	for _, write := range change.Tasks {
+		t := write.After
+		if t == nil || t.Open() || write.Before != nil && !write.Before.Open() || t.Type != model.TypeWait && t.Type != model.TypeEvent {
+			continue
+		}
+		if id := textIn(t.Output.Data, stamp); id != "" && t.Status != model.TaskCanceled {
+			status := model.TaskFailed
+			if t.Status == model.TaskCompleted {
+				status = t.Status
+			}
+			effects = append(effects, effect{id, t.Run, status})
+		}
+	}
+	for _, e := range effects {
+		if w.mail.effects[e] {
+			return fmt.Errorf("the message %s took effect a second time", e.messageID)
+		}
+		w.mail.effects[e] = true
+	}
+	return nil
+}
+
+// notesInOrder checks the lists to which handlers append: nothing is there twice, and a run's own events keep their order.
+func notesInOrder(w *world, r *run) error {
+	variables, rest := r.data(r.Variables), w.mail.asked[r.Key]
+	for _, id := range textsIn(variables, "asked") {
+		at := slices.Index(rest, id)
+		if at < 0 {
+			return fmt.Errorf("it asked %v, and handlers noted %s", w.mail.asked[r.Key], variables)
+		}
+		rest = rest[at+1:]
+	}
+	if told := textsIn(variables, "told"); len(slices.Compact(slices.Sorted(slices.Values(told)))) != len(told) {
+		return fmt.Errorf("it was told %v", told)
+	}
+	if len(r.Held) > 0 {
+		w.tally["held result"]++
+	}
+	return nil
+}
+
+// eventsWereHandled holds that at rest every message is in the log, which is HELD just where a run holds a result.
+func eventsWereHandled(w *world, atRest bool) error {
+	if !atRest {
+		return nil
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.mail.told)) {
+		if count := w.countEntries(event.LogKind, state.Labels{Source: id}); w.mail.told[id] && count != 2 {
+			return fmt.Errorf("%s has %d entries in the log, for two actions", id, count)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.mail.sent)) {
+		sent := w.mail.sent[id]
+		level, _ := jsonv.Member(jsonv.NewDoc(sent.Payload), "level")
+		number, _ := jsonv.AsInt(level)
+		handled := slices.ContainsFunc(w.books.workflows, func(s *shelf) bool { return sent.Name == "conductor:"+s.name+":ask" })
+		if started := w.mail.effects[effect{messageID: id}]; started != (handled && number < answeredLevels) {
+			return fmt.Errorf("the event %s, %s, started a run: %t", id, sent.Payload, started)
+		}
+		if w.countEntries(event.LogKind, state.Labels{Source: id}) == 0 {
+			return fmt.Errorf("the event %s is not in the log", id)
+		}
+	}
+	return w.heldMatchesLog()
+}
+
+func (w *world) heldMatchesLog() error {
+	const status = string(model.EventHeld)
+	held := 0
+	for _, r := range w.ledger.runs {
+		if r.erased {
+			continue
+		}
+		if held += len(r.Held); len(r.Held) > 0 && (r.Status == model.WorkflowCompleted || r.Status == model.WorkflowTerminated) {
+			return fmt.Errorf("%s is closed, and still holds a result", r.label)
+		}
+	}
+	marks := w.countEntries(event.MarkKind, state.Labels{Status: status})
+	byKey := w.countEntries(event.LogKind, state.Labels{Status: status, Topic: outsideEvent})
+	if logged := w.countEntries(event.LogKind, state.Labels{Status: status}) - byKey + marks; logged != held || byKey > marks || byKey == 0 && marks > 0 {
+		return fmt.Errorf("runs hold %d results; the log has %d, of which %d are marks for %d entries", held, logged, marks, byKey)
+	}
+	return nil
+}
+
+func (w *world) countEntries(kind state.EntryKind, labels state.Labels) int {
+	page, err := w.store.FindEntries(context.Background(), store.EntryFilter{Kind: kind, Labels: labels, Size: math.MaxInt32})
+	if err != nil {
+		panic(err)
+	}
+	return len(page.Hits)
+}
