@@ -1,5 +1,16 @@
 package model
 
+import (
+	"cmp"
+	"slices"
+)
+
+// The variables that a Schedule with ExpandRequest replaces: the slot's date in its zone, and its epoch milliseconds.
+const (
+	ScheduledDate = "${scheduledDate}"
+	ScheduledTime = "${scheduledTime}"
+)
+
 // Schedule starts a workflow at the slots of its cron expressions. Its times are epoch milliseconds, and 0 is unset.
 type Schedule struct {
 	Name           string `json:"name"`
@@ -36,6 +47,16 @@ func (s *Schedule) Crons() []CronSchedule {
 		return s.CronSchedules
 	}
 	return []CronSchedule{{CronExpression: s.CronExpression, ZoneID: s.ZoneID}}
+}
+
+// WithZones returns a copy in which no zone is blank.
+func (s *Schedule) WithZones() *Schedule {
+	schedule := *s
+	schedule.ZoneID, schedule.CronSchedules = cmp.Or(s.ZoneID, "UTC"), slices.Clone(s.CronSchedules)
+	for i, cron := range schedule.CronSchedules {
+		schedule.CronSchedules[i].ZoneID = cmp.Or(cron.ZoneID, "UTC")
+	}
+	return &schedule
 }
 
 // CronSchedule is a cron expression and the zone that it is read in. No zone is UTC.

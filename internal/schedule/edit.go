@@ -19,7 +19,7 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		if k.Deleted != 0 && k.Queued > 0 {
 			return cmp.Or(s.serveQueue(ctx, k), errAgain) // a deleted schedule's slots are not the new one's
 		}
-		now, schedule := s.now(), withZones(given)
+		now, schedule := s.now(), given.WithZones()
 		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, now, 0
 		// A deploy that saves a schedule again just as a slot comes must not cost that slot.
 		_, slot := k.nextSlot()
@@ -36,16 +36,6 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		return s.record(k.write())
 	})
 	return saved, err
-}
-
-// withZones returns a copy in which no zone is blank.
-func withZones(given *model.Schedule) *model.Schedule {
-	schedule := *given
-	schedule.ZoneID, schedule.CronSchedules = cmp.Or(given.ZoneID, "UTC"), slices.Clone(given.CronSchedules)
-	for i, cron := range schedule.CronSchedules {
-		schedule.CronSchedules[i].ZoneID = cmp.Or(cron.ZoneID, "UTC")
-	}
-	return &schedule
 }
 
 func sameSlots(a, b *model.Schedule) bool {

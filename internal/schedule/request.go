@@ -10,11 +10,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	dateVariable = "${scheduledDate}"
-	timeVariable = "${scheduledTime}"
-)
-
 // prepare gives an execution the request that starts its run.
 func (x *execution) prepare(schedule *model.Schedule, now int64) error {
 	request := *schedule.StartWorkflowRequest
@@ -26,8 +21,8 @@ func (x *execution) prepare(schedule *model.Schedule, now int64) error {
 			return err
 		}
 		e := expander{millis: x.ScheduledTime, Replacer: strings.NewReplacer(
-			dateVariable, time.UnixMilli(x.ScheduledTime).In(zone).Format(time.DateOnly),
-			timeVariable, strconv.FormatInt(x.ScheduledTime, 10),
+			model.ScheduledDate, time.UnixMilli(x.ScheduledTime).In(zone).Format(time.DateOnly),
+			model.ScheduledTime, strconv.FormatInt(x.ScheduledTime, 10),
 		)}
 		input, request.IdempotencyKey = e.expand(input), e.Replace(request.IdempotencyKey)
 		if request.CorrelationID != nil {
@@ -55,7 +50,7 @@ type expander struct {
 func (e expander) expand(value any) any {
 	switch value := jsonv.Open(value).(type) {
 	case string:
-		if value == timeVariable {
+		if value == model.ScheduledTime {
 			return jsonv.Int(e.millis)
 		}
 		return e.Replace(value)

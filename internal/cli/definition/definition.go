@@ -15,7 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Definition is one workflow, task definition or event handler.
+// Definition is one workflow, task definition, event handler or schedule.
 type Definition struct {
 	Kind    *Kind
 	Name    string

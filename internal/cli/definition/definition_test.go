@@ -25,7 +25,7 @@ func TestKindsAreToldByShape(t *testing.T) {
 		"name: a\n---\nname: a\nretryCount: 4":                              `standard input:3:1: task "a" is defined differently at standard input:1`,
 		`{"name": "app", "version": "1.0.0"}`:                               "standard input:1:1: this is neither a workflow",
 		`{"name": "h", "event": "e", "actions": []}`:                        `[event handler "h"]`,
-		`{"name": "s", "cronExpression": "* * * * *"}`:                      "this is a schedule",
+		`{"name": "s", "cronExpression": "* * * * *"}`:                      `[schedule "s"]`,
 		`{"workflowId": "1", "tasks": []}`:                                  "this is a run",
 		`{"name": "t", "taskReferenceName": "t", "retryCount": 1}`:          "this is one step of a workflow",
 		"[{\"name\": \"t\"},\n 7]":                                          "standard input:2:2: expected a definition",

@@ -25,6 +25,8 @@ func Differences(definitions []*Definition) []Finding {
 			c.workflow("", value)
 		case *model.EventHandler:
 			c.handler(value)
+		case *model.Schedule:
+			c.schedule(value)
 		}
 		findings = append(findings, c.findings...)
 	}

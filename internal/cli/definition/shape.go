@@ -14,6 +14,10 @@ func looksLikeHandler(object *jsonv.Object) bool {
 	return hasAny(object, "event", "actions") && !hasAny(object, "workflowId")
 }
 
+func looksLikeSchedule(object *jsonv.Object) bool {
+	return hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest") && !hasAny(object, "executionId")
+}
+
 // looksLikeTask asks for more than a name, so that a stray file such as package.json is not registered.
 func looksLikeTask(object *jsonv.Object) bool {
 	if looksLikeWorkflow(object) || hasAny(object, "taskReferenceName", "workflowId", "taskId") {
@@ -41,8 +45,6 @@ func hasAny(object *jsonv.Object, keys ...string) bool {
 // describeStranger says what an object of no known kind seems to be.
 func describeStranger(object *jsonv.Object) string {
 	switch {
-	case hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest"):
-		return "this is a schedule, which cannot be applied yet"
 	case hasAny(object, "workflowId"):
 		return `this is a run, not a definition; its definition is under "workflowDefinition"`
 	case hasAny(object, "workflowDef"):
@@ -50,6 +52,7 @@ func describeStranger(object *jsonv.Object) string {
 	case hasAny(object, "taskReferenceName"):
 		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
 	default:
-		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount") nor an event handler (no "event")`
+		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount"), ` +
+			`an event handler (no "event") nor a schedule (no "cronExpression")`
 	}
 }

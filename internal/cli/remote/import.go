@@ -2,9 +2,7 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
@@ -42,7 +40,7 @@ func (c *importCommand) Run(ctx context.Context, out *console.Console) error {
 	}
 	// Warnings are left to validate: these definitions already run as their authors know them.
 	refusals := slices.DeleteFunc(plan.Findings, func(f definition.Finding) bool { return f.Severity != definition.Error })
-	plan.Findings = slices.Concat(unreadable, refusals, definition.Differences(definitions), c.leftBehind(ctx, "schedule", "scheduler", "schedules"))
+	plan.Findings = slices.Concat(unreadable, refusals, definition.Differences(definitions))
 	for _, message := range everywhere {
 		plan.Findings = append(plan.Findings, definition.Finding{Severity: definition.Difference, Message: message})
 	}
@@ -78,23 +76,6 @@ func (c *importCommand) read(ctx context.Context) (definitions []*definition.Def
 		}
 	}
 	return definitions, unreadable, nil
-}
-
-// leftBehind names what Conductor has of a kind that is not copied.
-func (c *importCommand) leftBehind(ctx context.Context, noun string, path ...string) []definition.Finding {
-	var stored []model.Raw
-	err := c.From.Get(ctx, &stored, nil, path...)
-	if refusal, ok := errors.AsType[*api.Refusal](err); ok && refusal.Status == http.StatusNotFound {
-		return nil // that part of Conductor is off
-	}
-	if err != nil {
-		return []definition.Finding{{Severity: definition.Warning, Message: fmt.Sprintf("%ss are not copied, and could not be listed: %v", noun, err)}}
-	}
-	findings := make([]definition.Finding, len(stored))
-	for i, data := range stored {
-		findings[i] = definition.Finding{Severity: definition.Difference, Definition: label(noun, data), Message: "is not copied"}
-	}
-	return findings
 }
 
 func label(noun string, data model.Raw) string {

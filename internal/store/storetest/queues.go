@@ -13,6 +13,7 @@ var queueTests = map[string]func(*fixture){
 	"ClaimEffects":    claimEffects,
 	"ConcurrentLimit": concurrentLimit,
 	"RateLimit":       rateLimit,
+	"Pause":           pause,
 	"Deadlines":       deadlines,
 	"Parking":         parking,
 	"Polls":           polls,
@@ -35,6 +36,19 @@ func claimOrder(f *fixture) {
 	same(f, "held back", outcome.Claims[3].Limited, false)
 	same(f, "all queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1, Held: 6}, "other": {Waiting: 1}})
 	same(f, "named queues", f.sizes("other", "empty"), map[string]store.QueueSize{"other": {Waiting: 1}})
+}
+
+func pause(f *fixture) {
+	paused := state.EntryWrite{Entry: state.Entry{EntryRef: state.PauseOf("ship"), Body: []byte("ship")}, Labels: state.Labels{Status: state.Paused}}
+	resumed := state.EntryWrite{Entry: state.Entry{EntryRef: paused.EntryRef, Version: 1}}
+	limited := state.Work{Queue: "ship", Ready: true, Limit: state.Limit{Name: "ship", Concurrent: 9}}
+	claims := []store.Claim{{Queue: "ship", TaskType: "ship", Count: 9}, {Queue: "eu:ship", TaskType: "ship", Count: 9}, {Queue: "pack", TaskType: "pack", Count: 1}}
+	claimAfter := func(changes ...*state.Change) [][]any {
+		return mapped(f.commit(store.Batch{Changes: changes, Claims: claims}).Claims, func(c store.Claimed) []any { return []any{len(c.Tasks), c.Limited} })
+	}
+	f.apply(Start(1, Ready("ship"), limited, Ready("eu:ship"), Ready("pack"), Ready("pack")))
+	same(f, "claims while paused", claimAfter(entries(paused)), [][]any{{0, true}, {0, true}, {1, false}})
+	same(f, "claims once resumed", claimAfter(entries(resumed)), [][]any{{2, false}, {1, false}, {1, false}})
 }
 
 func claimEffects(f *fixture) {

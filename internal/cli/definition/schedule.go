@@ -1,0 +1,46 @@
+package definition
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Schedule is the kind whose values are *model.Schedule.
+var Schedule = &Kind{
+	Noun:     "schedule",
+	path:     []string{"scheduler", "schedules"},
+	optional: true,
+	matches:  looksLikeSchedule,
+	empty:    func() any { return new(model.Schedule) },
+	identify: func(value any) (string, *int) { return value.(*model.Schedule).Name, nil },
+	unstamped: func(value any) any {
+		schedule := *value.(*model.Schedule)
+		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = 0, 0, 0
+		schedule.OverlapPolicy = cmp.Or(schedule.OverlapPolicy, model.OverlapAllow)
+		return schedule.WithZones()
+	},
+	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
+		schedule := value.(*model.Schedule)
+		return validate.Schedule(schedule, options), append(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule)...)
+	},
+	save: func(value any) api.Request {
+		return api.Request{Method: http.MethodPost, Path: []string{"scheduler", "schedules"}, Body: value}
+	},
+}
+
+// WithoutSchedules leaves out the definitions that would start runs by themselves.
+func WithoutSchedules(definitions []*Definition) []*Definition {
+	return slices.DeleteFunc(definitions, func(d *Definition) bool { return d.Kind == Schedule })
+}
+
+func (c *comparison) schedule(schedule *model.Schedule) {
+	c.note(!schedule.Paused, "paused", "fires here from its next slot on: pause it on Conductor, or each slot runs on both")
+	c.note(schedule.RunCatchupScheduleInstances && schedule.ScheduleStartTime+schedule.ScheduleEndTime != 0,
+		"runCatchupScheduleInstances", "keeps to the start and end times; Conductor ignores them when it catches up")
+}

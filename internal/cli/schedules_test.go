@@ -1,0 +1,35 @@
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/cli"
+)
+
+const nightly = `name: nightly
+cronExpression: 0 2 29 2 *
+zoneId: Europe/Oslo
+startWorkflowRequest: {name: crawl, input: {depth: 2}}
+`
+
+func TestSchedulesAreAppliedAndImported(t *testing.T) {
+	t.Parallel()
+	n, file := serve(t), write(t, "nightly.yaml", nightly)
+	n.call("apply", file).exits(0, `^created +schedule "nightly"`)
+	n.call("apply", file).exits(0, `^0 created, 0 updated, 1 unchanged`)
+	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP")).exits(0, `^updated +schedule "nightly"`)
+
+	other := serve(t)
+	other.call("import", "--from", n.url).exits(0, `^created +schedule "nightly"`, `^schedule "nightly": difference: paused: fires here`)
+	other.call("import", "--from", n.url).exits(0, `^0 created, 0 updated, 1 unchanged`)
+}
+
+func TestSchedulesAreValidated(t *testing.T) {
+	t.Parallel()
+	launch(t, "validate", "--strict", write(t, "good.yaml", nightly)).exits(0)
+	launch(t, "validate", write(t, "bad.yaml", "name: s\ncronExpression: 0 25 * * *\nzoneId: Oslo")).exits(cli.ExitFailure,
+		`bad.yaml:2:1: error: cronExpression: .*25`, `bad.yaml:3:1: error: zoneId: "Oslo" is not a time zone`, `error: startWorkflowRequest: is required`)
+	doubtful := "name: s\ncronExpression: 0 2 30 2 *\ntimezone: UTC\nstartWorkflowRequest: {name: w, correlationId: '${scheduledDate}'}"
+	launch(t, "validate", write(t, "doubtful.yaml", doubtful)).exits(0,
+		`:2:1: warning: cronExpression: names a date that never comes`, `:3:1: warning: timezone: is not a known field`, `unless expandRequest is true`)
+}
