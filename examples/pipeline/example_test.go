@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/attaccatest"
+)
+
+func Example() {
+	server, err := attaccatest.Start()
+	if err != nil {
+		panic(err)
+	}
+	defer server.Close()
+	if err := run(context.Background(), server.URL); err != nil {
+		fmt.Println(err)
+	}
+	// Output:
+	// stored boiler-7 [0 0 0.25 0.5 0.5 1]
+	// callback: prepare_sensor COMPLETED {"rows":6}
+}
