@@ -3,6 +3,7 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -94,6 +95,8 @@ func try(piece func()) (reason string) {
 		case nil:
 		case unschedulable:
 			reason = string(cause)
+		case render.TooLarge:
+			reason = cause.Error()
 		default:
 			panic(cause)
 		}

@@ -42,7 +42,7 @@ func (b *Begin) apply(d *Decision) error {
 	}
 	if launch := b.Launch; launch != nil {
 		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
-		d.run.Origin.EventDepth = launch.EventDepth
+		d.run.Origin.EventDepth, d.run.Family = launch.EventDepth, launch.Family
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.owesReport = launch.FromID, launch.From, true
 		}

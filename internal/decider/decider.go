@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
@@ -144,6 +145,8 @@ func recoverInto(err *error) {
 		*err = &SpoiledError{cause.error}
 	case unschedulable:
 		*err = &SpoiledError{fault.Invalid("%s", string(cause))}
+	case render.TooLarge:
+		*err = &SpoiledError{fault.Invalid("%w", cause)}
 	default:
 		*err = &SpoiledError{fmt.Errorf("decider: %v\n%s", cause, debug.Stack())}
 	}

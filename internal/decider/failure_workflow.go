@@ -59,8 +59,9 @@ func (d *Decision) failureWorkflowName(name string) string {
 func (d *Decision) wholeExecution() jsonv.Raw {
 	writer := render.NewWriter(d, &d.run)
 	writer.Unmasked = true
-	if tasks := d.Select(state.Select{Limit: maxFailedRecords + 1}); len(tasks) <= maxFailedRecords {
-		if whole := writer.Workflow(nil, tasks); len(whole) < MaxPayloadBytes/2 {
+	const most = MaxPayloadBytes / 2
+	if tasks := d.Select(state.Select{Limit: maxFailedRecords + 1}); len(tasks) <= maxFailedRecords && render.Size(d, tasks, most) < most {
+		if whole := writer.Workflow(nil, tasks); len(whole) < most {
 			return whole
 		}
 	}

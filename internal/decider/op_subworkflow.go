@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -94,6 +95,7 @@ func (d *Decision) launch(id string, relation state.Relation, from int, request 
 	}
 	launch := &state.Launch{
 		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
+		Family:  cmp.Or(d.run.Family, d.run.Key),
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets)))),
 	}

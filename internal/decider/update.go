@@ -90,7 +90,13 @@ func (d *Decision) openByName(name string) *state.Task {
 	if d.ended() {
 		return nil
 	}
-	for _, t := range d.Select(state.Select{Refs: RefsOf(name), Open: true}) {
+	// Going by ref passes over all its ended records, and a loop makes many. Going without passes over all open ones.
+	const few = 64
+	open := state.Select{Open: true}
+	if d.run.Unsettled > few {
+		open.Refs = RefsOf(name)
+	}
+	for _, t := range d.Select(open) {
 		if IsNamed(t, name) {
 			return t
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -10,8 +11,10 @@ import (
 )
 
 const (
-	// maxLaunchesPerRun keeps one run's children, however slow to start, from holding up another's.
-	maxLaunchesPerRun = 64
+	// laneWidth keeps one run's descendants, however many or slow to start, from holding up another's.
+	laneWidth = 64
+	// laneLength keeps them from taking all of maxCarriedBytes.
+	laneLength = 1 << 17
 	// maxCarriedBytes bounds the messages in memory. The rest are read from the store when they fall due.
 	maxCarriedBytes = 256 << 20
 )
@@ -25,15 +28,17 @@ type courier struct {
 	lanes    map[laneKey]*lane
 }
 
-// laneKey names a line of one run's messages: those that must be carried one at a time, or the others.
+// laneKey names a line of messages: those of one run that must be carried one at a time, or the others of its family.
 type laneKey struct {
 	run     state.Key
 	ordered bool
 }
 
 type lane struct {
-	waiting []func()
-	active  int
+	// waiting holds a queue for each depth, and the last is never empty. The deepest goes first, so that
+	// a recursion ends or meets its limit before it has spread.
+	waiting        [][]func()
+	length, active int
 }
 
 func (c *courier) pickUp(envelope state.Envelope) bool {
@@ -82,7 +87,10 @@ func (e *Engine) carry(id state.MessageID, message *state.Message, cascades []*g
 		e.errands.Go(func() { e.putDown(id, e.discard(id)) })
 		return
 	case message.Launch != nil:
-		e.inLane(laneKey{run: id.From}, func() { e.carryLaunch(id, message.Launch) })
+		launch := message.Launch
+		if !e.inLane(laneKey{run: cmp.Or(launch.Family, id.From)}, launch.Depth, func() { e.carryLaunch(id, launch) }) {
+			e.putDown(id, nil)
+		}
 		return
 	case message.Event != nil || message.Settlement != nil:
 		e.carryToHook(id, message, cascades)
@@ -115,8 +123,8 @@ func (e *Engine) discard(id state.MessageID) error {
 	return e.commit(&pendingChange{change: &state.Change{Key: e.newKey(), Consumed: []state.MessageID{id}}})
 }
 
-// inLane runs a task once its lane has room.
-func (e *Engine) inLane(key laneKey, task func()) {
+// inLane runs a task once its lane has room. It reports false if the lane is too long to join.
+func (e *Engine) inLane(key laneKey, depth int, task func()) bool {
 	c := &e.courier
 	c.mu.Lock()
 	l := c.lanes[key]
@@ -124,8 +132,16 @@ func (e *Engine) inLane(key laneKey, task func()) {
 		l = new(lane)
 		c.lanes[key] = l
 	}
-	l.waiting = append(l.waiting, task)
-	room := l.active == 0 || !key.ordered && l.active < maxLaunchesPerRun
+	if l.length >= laneLength {
+		c.mu.Unlock()
+		return false
+	}
+	for len(l.waiting) <= depth {
+		l.waiting = append(l.waiting, nil)
+	}
+	l.waiting[depth] = append(l.waiting[depth], task)
+	l.length++
+	room := l.active == 0 || !key.ordered && l.active < laneWidth
 	if room {
 		l.active++
 	}
@@ -137,13 +153,18 @@ func (e *Engine) inLane(key laneKey, task func()) {
 			}
 		})
 	}
+	return true
 }
 
 func (c *courier) nextIn(key laneKey, l *lane) (task func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(l.waiting) > 0 {
-		task, l.waiting[0], l.waiting = l.waiting[0], nil, l.waiting[1:]
+	if l.length > 0 {
+		deepest := &l.waiting[len(l.waiting)-1]
+		task, (*deepest)[0], *deepest = (*deepest)[0], nil, (*deepest)[1:]
+		for l.length--; len(l.waiting) > 0 && len(l.waiting[len(l.waiting)-1]) == 0; {
+			l.waiting = l.waiting[:len(l.waiting)-1]
+		}
 		return task
 	}
 	if l.active--; l.active == 0 {

@@ -144,16 +144,22 @@ func (e *Engine) carryToHook(id state.MessageID, message *state.Message, cascade
 	for _, cascade := range cascades {
 		cascade.add()
 	}
-	e.inLane(laneKey{run: id.From, ordered: message.Event != nil}, func() {
-		err := e.callHook(id, message)
+	leave := func() {
 		for _, cascade := range cascades {
 			cascade.done()
 		}
-		if err == nil {
+	}
+	joined := e.inLane(laneKey{run: id.From, ordered: message.Event != nil}, 0, func() {
+		err := e.callHook(id, message)
+		if leave(); err == nil {
 			err = e.discard(id)
 		}
 		e.putDown(id, err)
 	})
+	if !joined {
+		leave()
+		e.putDown(id, nil)
+	}
 }
 
 func (e *Engine) callHook(id state.MessageID, message *state.Message) error {

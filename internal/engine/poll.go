@@ -17,7 +17,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const maxTasksPerPoll = 1000
+// A poll takes no further task once it holds this many, or this much.
+const maxTasksPerPoll, maxBytesPerPoll = 1000, 64 << 20
 
 // checkNames refuses text from a client that cannot be stored as a name. It takes what each is, then the text.
 func checkNames(pairs ...string) error {
@@ -50,13 +51,19 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 	}
 	delivery := &service.Delivery{Tasks: make([]model.Raw, 0, len(tasks))}
 	var handed []*state.Task
-	for _, t := range tasks {
+	bytes := 0
+	for i, t := range tasks {
+		if bytes >= maxBytesPerPoll {
+			e.release(tasks[i:]...)
+			break
+		}
 		rendered, failure := e.renderClaim(t)
 		if failure != nil {
 			e.release(t)
 			err = failure
 			continue
 		}
+		bytes += len(rendered)
 		delivery.Tasks, handed = append(delivery.Tasks, rendered), append(handed, t)
 	}
 	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim

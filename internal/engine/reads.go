@@ -67,9 +67,13 @@ func (e *Engine) prepare(ctx context.Context, run *state.Run, tasks []*state.Tas
 	if err != nil {
 		return nil, err
 	}
-	const headerBytes, taskBytes = 1024, 2560
-	bytes := headerBytes + len(plans[run.Plan].Source) + len(run.Input.Data) + len(run.Output.Data) + taskBytes*len(tasks)
-	return &snapshot{render.NewWriter(render.NewLoaded(tasks, plans), run), run, tasks, bytes}, nil
+	const headerBytes = 1024
+	source := render.NewLoaded(tasks, plans)
+	bytes := headerBytes + len(plans[run.Plan].Source) + len(run.Input.Data) + len(run.Output.Data) + render.Size(source, tasks, fault.MaxReplyBytes)
+	if bytes > fault.MaxReplyBytes {
+		return nil, fault.ErrReplyTooLarge
+	}
+	return &snapshot{render.NewWriter(source, run), run, tasks, bytes}, nil
 }
 
 func (s *snapshot) workflow() model.Raw { return s.Workflow(make([]byte, 0, s.bytes), s.tasks) }
@@ -116,16 +120,41 @@ func (e *Engine) TasksOf(ctx context.Context, id string, statuses []model.TaskSt
 		}
 		return e.read(ctx, run.Key, func(source *storedRun) {
 			writer := render.NewWriter(source, run)
-			tasks := slices.DeleteFunc(render.BySeq(source.Select(state.Select{})), func(t *state.Task) bool {
-				return len(statuses) > 0 && !slices.Contains(statuses, writer.Status(t))
-			})
-			result.TotalHits, result.Results = int64(len(tasks)), nil
-			tasks = tasks[min(start, len(tasks)):]
-			for _, t := range tasks[:min(count, len(tasks))] {
-				result.Results = append(result.Results, writer.Task(nil, t))
+			numbers := numbersBySeq(source, func(t *state.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, writer.Status(t)) })
+			result.TotalHits, result.Results = int64(len(numbers)), nil
+			numbers = numbers[min(start, len(numbers)):]
+			if numbers = numbers[:min(count, len(numbers))]; len(numbers) == 0 {
+				return
+			}
+			var budget fault.Budget
+			for _, t := range render.BySeq(source.Select(state.Select{Numbers: numbers})) {
+				rendered := writer.Task(nil, t)
+				result.Results = append(result.Results, loaded(rendered, budget.Spend(len(rendered))))
 			}
 		})
 	})
+}
+
+// numbersBySeq lists some of a run's records in the API's order. It holds only a few of them at a time.
+func numbersBySeq(source render.Source, keep func(*state.Task) bool) []int {
+	var places [][2]int
+	for page := (state.Select{Limit: 2000}); ; {
+		tasks := source.Select(page)
+		for _, t := range tasks {
+			if page.After = t.N; keep(t) {
+				places = append(places, [2]int{t.Seq, t.N})
+			}
+		}
+		if len(tasks) < page.Limit {
+			break
+		}
+	}
+	slices.SortStableFunc(places, func(a, b [2]int) int { return a[0] - b[0] })
+	numbers := make([]int, len(places))
+	for i, place := range places {
+		numbers[i] = place[1]
+	}
+	return numbers
 }
 
 // Task implements service.Tasks.
@@ -185,11 +214,13 @@ func (e *Engine) Correlated(ctx context.Context, name, correlationID string, inc
 	if err != nil {
 		return nil, err
 	}
+	var budget fault.Budget
 	for _, run := range runs {
 		workflow, err := e.Workflow(ctx, run.ID, withTasks)
 		if err == nil {
-			workflows = append(workflows, workflow)
-		} else if !errors.Is(err, fault.ErrNotFound) {
+			workflows, err = append(workflows, workflow), budget.Spend(len(workflow))
+		}
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return nil, err
 		}
 	}

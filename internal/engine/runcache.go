@@ -106,7 +106,7 @@ func sizeOf(t *state.Task) int {
 	if t == nil {
 		return 0
 	}
-	return recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Params.Data) + len(t.Reason)
+	return recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Params.Data) + len(t.Reason) + len(t.Checkpoint)
 }
 
 // apply brings the cache up to a committed Change, and returns its size.

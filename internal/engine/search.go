@@ -71,12 +71,16 @@ func (e *Engine) SearchWorkflowsByTasks(ctx context.Context, search service.Sear
 
 func (e *Engine) renderRuns(ctx context.Context, page store.Page[state.Run], full bool) (*model.SearchResult[model.Raw], error) {
 	result := &model.SearchResult[model.Raw]{TotalHits: int64(page.Total)}
+	var budget fault.Budget
 	for _, run := range page.Hits {
 		if !full {
 			result.Results = append(result.Results, render.WorkflowSummary(run))
 			continue
 		}
 		s, err := e.prepare(ctx, run, nil)
+		if err == nil {
+			err = budget.Spend(s.bytes)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -104,13 +108,16 @@ func (e *Engine) searchTasks(ctx context.Context, search store.Search[state.Task
 		return nil, err
 	}
 	result := &model.SearchResult[model.Raw]{TotalHits: int64(page.Total)}
+	var budget fault.Budget
 	for _, t := range page.Hits {
 		err := e.read(ctx, t.Run, func(source *storedRun) {
+			var hit []byte
 			if writer := render.NewWriter(source, nil); full {
-				result.Results = append(result.Results, writer.Task(nil, t))
+				hit = writer.Task(nil, t)
 			} else {
-				result.Results = append(result.Results, render.TaskSummary(t, t.Status, writer.Input(t), writer.Output(t)))
+				hit = render.TaskSummary(t, t.Status, writer.Input(t), writer.Output(t))
 			}
+			result.Results = append(result.Results, loaded(hit, budget.Spend(len(hit))))
 		})
 		if err != nil && !errors.Is(err, fault.ErrNotFound) { // its run was removed meanwhile
 			return nil, err

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
@@ -26,6 +27,8 @@ func (e *Engine) read(ctx context.Context, key state.Key, use func(*storedRun)) 
 		case nil:
 		case readError:
 			err = cause.error
+		case render.TooLarge:
+			err = fault.New(fault.ErrTooLarge, "%w", cause)
 		default:
 			panic(cause)
 		}

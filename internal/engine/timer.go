@@ -1,19 +1,12 @@
 package engine
 
 import (
-	"errors"
 	"sync/atomic"
 	"time"
-
-	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/state"
 )
 
 const (
 	duePage = 256
-	// maxChecks bounds the deadlines that wait in mailboxes, so that they take a bounded share of each batch.
-	maxChecks = 8 * duePage
 	// lookMillis is the longest sleep. It finds the deadlines that claims and other nodes have set.
 	lookMillis = 400
 	// stallMillis is how late the timer may wake before it takes the delay for an outage.
@@ -27,7 +20,7 @@ type timer struct {
 	wake signal
 	// next is when it means to wake, or 0 while it is awake.
 	next   atomic.Int64
-	checks atomic.Int64
+	checks checks
 	// soonest is the earliest deadline that was committed since it last asked the store.
 	soonest atomic.Int64
 }
@@ -74,7 +67,7 @@ func (e *Engine) takeDueForever() {
 
 // takeDue sets off one page of due work, and returns when to look again. last is when the previous look ended.
 func (e *Engine) takeDue(last int64) (next int64) {
-	if e.timer.checks.Load() >= maxChecks {
+	if e.timer.checks.full() {
 		e.Runtime.Wait(e.intake, nil, 5*time.Millisecond)
 		return e.now()
 	}
@@ -103,14 +96,4 @@ func (e *Engine) takeDue(last int64) (next int64) {
 		due.Next = max(due.Next, now+1) // it may be another node's at this instant
 	}
 	return sooner(due.Next, now+lookMillis)
-}
-
-func (e *Engine) check(address state.TaskAddress) {
-	e.timer.checks.Add(1)
-	e.postInternal(address.Run, &job{command: decider.Check{N: address.N}, record: address.N, afresh: true}, nil, func(err error) {
-		e.timer.checks.Add(-1)
-		if !errors.Is(err, fault.ErrNotFound) {
-			e.logFailure("a deadline", address.Run, err)
-		}
-	})
 }

@@ -22,7 +22,14 @@ func inBulk(act control) func(*call) error {
 }
 
 func getInBulk(c *call) error {
-	return sendBulk(c, func(id string) (model.Raw, error) { return c.Engine.Workflow(c.ctx, id, c.flag("includeTasks")) })
+	var budget fault.Budget
+	return sendBulk(c, func(id string) (model.Raw, error) {
+		workflow, err := c.Engine.Workflow(c.ctx, id, c.flag("includeTasks"))
+		if err := budget.Spend(len(workflow)); err != nil {
+			return nil, err
+		}
+		return workflow, err
+	})
 }
 
 // sendBulk answers 200 even if items fail. Successes keep the order of the request.

@@ -38,11 +38,17 @@ func sendGroups(c *call, workflowNames func() []string, ids []string) error {
 		return fault.Invalid("%d workflow names times %d correlation ids is more than the limit of %d", len(workflows), len(ids), maxPage)
 	}
 	groups := make([][]model.Raw, len(ids))
+	var budget fault.Budget
 	errs := c.each(len(ids), func(i int) error {
 		for _, name := range workflows {
 			runs, err := c.correlated(name, ids[i])
 			if err != nil {
 				return err
+			}
+			for _, run := range runs {
+				if err := budget.Spend(len(run)); err != nil {
+					return err
+				}
 			}
 			groups[i] = append(groups[i], runs...)
 		}

@@ -1,5 +1,7 @@
 package httpapi
 
+import "time"
+
 const (
 	maxBodyBytes = 32 << 20
 	// maxPage bounds a page of results, a batch of polled tasks and the look-ups of one request.
@@ -13,4 +15,6 @@ const (
 	maxEditors = 4
 	// maxPooledBytes keeps one large request from pinning its buffer.
 	maxPooledBytes = 256 << 10
+	// maxWriteTime keeps a client that has stopped reading from pinning a reply larger than that.
+	maxWriteTime = 5 * time.Minute
 )

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/wire"
@@ -29,6 +30,10 @@ func (c *call) write(status int, contentType []string, body []byte) {
 		header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
 	c.writer.WriteHeader(status)
+	if len(body) > maxPooledBytes {
+		// Only a test's recorder has no deadline to set.
+		_ = http.NewResponseController(c.writer).SetWriteDeadline(time.Now().Add(maxWriteTime))
+	}
 	if len(body) > 0 {
 		_, _ = c.writer.Write(body)
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -14,6 +15,9 @@ type Registry interface {
 	// LatestVersion returns nil if there is no such workflow.
 	LatestVersion(workflow string) (*int, error)
 }
+
+// maxEmbeddedBytes bounds the copies of task definitions in one plan: every task holds its own.
+const maxEmbeddedBytes = 64 << 20
 
 // Freeze returns the source of a definition's plan.
 func Freeze(def *model.WorkflowDef, registry Registry) ([]byte, error) {
@@ -37,10 +41,16 @@ func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model
 	if err := wire.DecodeStored(encoded, def); err != nil {
 		return nil, err
 	}
+	embedded := 0
 	for task := range def.AllTasks() {
 		if task.TaskDefinition == nil && task.Name != "" {
 			if task.TaskDefinition, err = registry.TaskDef(task.Name); err != nil {
 				return nil, err
+			}
+			if task.TaskDefinition != nil {
+				if embedded += len(encodeOnce(task.TaskDefinition)()); embedded > maxEmbeddedBytes {
+					return nil, fault.Invalid("the tasks of workflow %.100q, each with a copy of its task definition, hold more than %d MB", def.Name, maxEmbeddedBytes>>20)
+				}
 			}
 		}
 		if task.TaskDefinition == nil {

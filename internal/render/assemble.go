@@ -12,8 +12,9 @@ import (
 
 // Assembler builds the inputs and outputs of records. It remembers them, so it must not outlive a change to the run.
 type Assembler struct {
-	source  Source
-	outputs map[int]*assembled
+	source   Source
+	outputs  map[int]*assembled
+	gathered int
 }
 
 // NewAssembler reads from source.
@@ -84,6 +85,8 @@ func (a *Assembler) builtOutput(t *state.Task) (output any, empty bool) {
 	if lazy, ok := output.(*assembled); ok {
 		return lazy.Object(), lazy.Object().Len() == 0
 	}
+	data, _ := jsonv.Encoded(output)
+	a.gather(len(data))
 	return output, t.Output.Empty()
 }
 
@@ -172,7 +175,7 @@ func Named(source Source, join *state.Task, node *plan.Node, ref string) *state.
 func children(source Source, fork int) []*state.Task {
 	var newest []*state.Task
 	position := map[string]int{}
-	for _, t := range source.Select(state.Select{Fork: fork, After: fork}) {
+	for _, t := range forkedRecords(source, fork) {
 		if at, seen := position[t.Ref]; seen {
 			newest[at] = t
 		} else if t.Forked() {
@@ -181,6 +184,32 @@ func children(source Source, fork int) []*state.Task {
 		}
 	}
 	return newest
+}
+
+// forkedRecords reads a dynamic fork's records as far as the last attempt of every child.
+// It asks for no more than must be there, or the store would look through the rest of the run.
+func forkedRecords(source Source, fork int) (records []*state.Task) {
+	const rounds = 16
+	rest := state.Select{Fork: fork, After: fork}
+	if own := first(source.Select(state.Select{Numbers: []int{fork}})); own != nil {
+		missing := own.Fan.Spawned
+		for range rounds {
+			if rest.Limit = missing; missing <= 0 {
+				return records
+			}
+			page := source.Select(rest)
+			for _, t := range page {
+				if rest.After = t.N; t.Forked() && !t.Retried {
+					missing--
+				}
+			}
+			if records = append(records, page...); len(page) < rest.Limit {
+				return records
+			}
+		}
+	}
+	rest.Limit = 0
+	return append(records, source.Select(rest)...)
 }
 
 // Input returns a record's input.

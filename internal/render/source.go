@@ -71,6 +71,9 @@ func NewLoaded(tasks []*state.Task, plans map[string]*plan.Plan) *Loaded {
 func (l *Loaded) Select(s state.Select) []*state.Task {
 	candidates := l.tasks
 	switch l.index(); {
+	case len(s.Numbers) == 1:
+		at, _ := slices.BinarySearchFunc(l.tasks, s.Numbers[0], func(t *state.Task, n int) int { return t.N - n })
+		candidates = l.tasks[at:min(at+1, len(l.tasks))]
 	case s.Fork != 0:
 		candidates = l.byFork[s.Fork]
 	case s.Open || s.Owed || s.Statuses != nil && !slices.ContainsFunc(s.Statuses, model.TaskStatus.Successful):

@@ -54,7 +54,7 @@ func (w *Writer) encode(value any, masked []string) []byte {
 	data, stored := jsonv.Encoded(value)
 	if !stored {
 		var err error
-		if data, err = jsonv.EncodeLimit(value, w.budget); err != nil {
+		if data, err = w.assemble(value); err != nil {
 			data, w.budget = tooLargeToAssemble, w.budget/2
 		}
 		w.budget = max(w.budget-len(data), 1)
@@ -66,6 +66,21 @@ func (w *Writer) encode(value any, masked []string) []byte {
 		return data
 	}
 	return mask(data, masked)
+}
+
+func (w *Writer) assemble(value any) (data []byte, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case TooLarge:
+			// What was half built is dropped, and later values get what is left of the budget.
+			w.assembler, err = NewAssembler(w.source), cause
+			w.assembler.gathered = maxAssembledBytes - w.budget/2
+		default:
+			panic(cause)
+		}
+	}()
+	return jsonv.EncodeLimit(value, w.budget)
 }
 
 func mask(data []byte, keys []string) []byte {

@@ -39,6 +39,7 @@ type Launch struct {
 	// Request is a start request. It is kept as bytes so that its nesting does not count here.
 	Request    []byte   `json:"request"`
 	Depth      int      `json:"depth,omitzero"`
+	Family     Key      `json:"family,omitzero"`
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`

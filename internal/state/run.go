@@ -65,6 +65,8 @@ type RunDetail struct {
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
 	Depth int `json:"depth,omitzero"`
+	// Family is the run that a client or handler started and that led to this one, or 0 if that is this one.
+	Family Key `json:"family,omitzero"`
 	// Secrets are the names that the definitions of this run's ancestors grant it.
 	Secrets []string `json:"secrets,omitempty"`
 	// Mocked are the refs whose results a test supplies, so that the server does not carry them out.

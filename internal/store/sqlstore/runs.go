@@ -76,9 +76,11 @@ func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
 // Logs implements store.Runs.
 func (s *Store) Logs(ctx context.Context, taskID string) (logs []state.Log, err error) {
 	if storable(taskID) {
-		err = s.query(ctx, Lookup, selectLogs, collect(&logs, func(row Row) state.Log {
-			return state.Log{Run: firstKey(row), TaskID: taskID, Time: row.Int64(1), Text: string(row.Bytes(2))}
-		}), handle(taskID))
+		var budget fault.Budget
+		err = s.query(ctx, Lookup, selectLogs, func(row Row) error {
+			logs = append(logs, state.Log{Run: firstKey(row), TaskID: taskID, Time: row.Int64(1), Text: string(row.Bytes(2))})
+			return budget.Spend(len(taskID) + len(logs[len(logs)-1].Text))
+		}, handle(taskID))
 	}
 	return logs, err
 }
@@ -186,7 +188,7 @@ func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*s
 	err := s.db.Read(ctx, Snapshot, func(session Session) error {
 		session.Query(selectRun, scanRuns(&runs), int64(key))
 		if withTasks {
-			session.Query(selectAllTasks, scanTasks(&tasks), int64(key))
+			session.Query(selectAllTasks, scanTasksWithinBudget(&tasks), int64(key))
 		}
 		if err := session.Flush(); err != nil {
 			return err
@@ -201,7 +203,20 @@ func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*s
 	return run, tasks, nil
 }
 
-// loadPayloads queues the reads that fill in blobs.
+// scanTasksWithinBudget gives up on a run with more records than a reply can hold.
+func scanTasksWithinBudget(tasks *[]*state.Task) Scan {
+	const recordBytes = 1536
+	scan, budget := scanTasks(tasks), new(fault.Budget)
+	return func(row Row) error {
+		if err := scan(row); err != nil {
+			return err
+		}
+		t := (*tasks)[len(*tasks)-1]
+		return budget.Spend(recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Reason) + len(t.Checkpoint))
+	}
+}
+
+// loadPayloads queues the reads that fill in blobs. They fail past what a reply can hold.
 func loadPayloads(session Session, runs []*state.Run, tasks []*state.Task) {
 	var lookups [][]any
 	wanted := map[[2]int64][]*state.Payload{}
@@ -219,10 +234,12 @@ func loadPayloads(session Session, runs []*state.Run, tasks []*state.Task) {
 	for _, task := range tasks {
 		want(task.Run, task.Payloads())
 	}
+	var budget fault.Budget
 	session.Each(selectBlob, func(row Row) error {
+		data := row.Bytes(0)
 		for _, payload := range wanted[[2]int64{row.Int64(1), row.Int64(2)}] {
-			payload.Data = row.Bytes(0)
+			payload.Data = data
 		}
-		return nil
+		return budget.Spend(len(data))
 	}, lookups)
 }
