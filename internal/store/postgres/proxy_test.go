@@ -50,7 +50,8 @@ func newProxy(t *testing.T, database string) *proxy {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 			group.Go(func() {
 				defer client.Close()
-				if server, err := net.Dial(pgconn.NetworkAddress(config.ConnConfig.Host, config.ConnConfig.Port)); err == nil {
+				network, address := pgconn.NetworkAddress(config.ConnConfig.Host, config.ConnConfig.Port)
+				if server, err := net.Dial(network, address); err == nil {
 					defer server.Close()
 					p.relay(t, client, server)
 				}
