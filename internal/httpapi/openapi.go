@@ -49,6 +49,9 @@ func (s schemas) operation(route *route, path string) object {
 		parameters = append(parameters, p.describe())
 	}
 	operation := object{"summary": route.summary, "tags": []string{resource}, "parameters": parameters, "responses": s.responses(route.reply)}
+	if !route.need.public {
+		operation["x-role"] = route.need.role
+	}
 	if body, isOptional := route.body.(optional); isOptional {
 		operation["requestBody"] = object{"content": s.content(body.of)}
 	} else if route.body != nil {

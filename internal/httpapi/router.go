@@ -10,6 +10,7 @@ import (
 type route struct {
 	// pattern is a method and a path, in which a {variable} stands for one segment that is not empty.
 	pattern string
+	need    need
 	summary string
 	handle  func(*call) error
 	// params lists the query's parameters. The router puts the path's in front of them.
