@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attacca-engine/attacca/console"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -112,6 +113,7 @@ func (s *Server) wire(secretKey string) {
 		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
 	}
+	s.http.Handler = console.Before(s.http.Handler)
 }
 
 func (s *Server) validation(ctx context.Context) validate.Options {

@@ -1,0 +1,66 @@
+import { parseJson } from "./json";
+import { apiKey } from "./key";
+
+export interface ValidationError {
+  path: string;
+  message: string;
+}
+
+/** A refusal by the server. Status 0 means that it could not be reached. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly validationErrors: ValidationError[] = [],
+  ) {
+    super(message);
+  }
+}
+
+export type Query = Record<string, string | number | boolean | null | undefined>;
+
+interface Options {
+  /** Empty values are left out. */
+  query?: Query;
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+/** A template tag that escapes each value as one segment of a path: path`/workflow/${id}/pause`. */
+export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+export function queryString(query: Query = {}): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value == null || value === "" ? [] : [[name, String(value)]]));
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+async function send<T>(method: string, route: string, { query, body, signal }: Options = {}): Promise<T> {
+  const headers = new Headers();
+  const key = apiKey.get();
+  if (key) headers.set("Authorization", `Bearer ${key}`);
+  if (body !== undefined) headers.set("Content-Type", "application/json");
+  const response = await fetch(`/api${route}${queryString(query)}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  }).catch((error: unknown) => {
+    throw signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
+  });
+  const text = await response.text();
+  const isJson = text !== "" && response.headers.get("Content-Type")?.includes("json");
+  const reply = isJson ? parseJson(text) : text || null;
+  if (response.ok) return reply as T;
+  const fault = (isJson ? reply : {}) as { message?: string; validationErrors?: ValidationError[] };
+  throw new ApiError(response.status, fault.message ?? `The server answered ${response.status}.`, fault.validationErrors);
+}
+
+/** Calls a route under /api. A reply is parsed JSON, plain text, or null if it is empty. */
+export const api = {
+  get: <T>(route: string, query?: Query, signal?: AbortSignal) => send<T>("GET", route, { query, signal }),
+  post: <T = null>(route: string, body?: unknown, query?: Query) => send<T>("POST", route, { body, query }),
+  put: <T = null>(route: string, body?: unknown, query?: Query) => send<T>("PUT", route, { body, query }),
+  delete: <T = null>(route: string, query?: Query, body?: unknown) => send<T>("DELETE", route, { query, body }),
+};

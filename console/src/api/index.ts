@@ -1,0 +1,3 @@
+export * from "./hooks";
+export * from "./http";
+export * from "./json";

@@ -1,0 +1,87 @@
+import {
+  ActionIcon,
+  AppShell,
+  Burger,
+  Button,
+  Group,
+  Stack,
+  Text,
+  Tooltip,
+  useComputedColorScheme,
+  useMantineColorScheme,
+} from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconMoon, IconSun } from "@tabler/icons-react";
+import { Suspense } from "react";
+import { NavLink, Outlet } from "react-router";
+import { Loading } from "../ui/states";
+import logo from "./logo.svg";
+import { sections } from "./sections";
+
+export function Brand() {
+  return (
+    <Group gap={10}>
+      <img src={logo} alt="" width={26} height={26} />
+      <Text fw={650} size="lg">
+        Attacca
+      </Text>
+    </Group>
+  );
+}
+
+function ThemeSwitch() {
+  const { toggleColorScheme } = useMantineColorScheme();
+  const dark = useComputedColorScheme() === "dark";
+  const label = dark ? "Use the light theme" : "Use the dark theme";
+  return (
+    <Tooltip label={label}>
+      <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={toggleColorScheme}>
+        {dark ? <IconSun size={17} /> : <IconMoon size={17} />}
+      </ActionIcon>
+    </Tooltip>
+  );
+}
+
+export function Shell() {
+  const [menuOpen, menu] = useDisclosure();
+  return (
+    <AppShell
+      header={{ height: { base: 52, sm: 0 } }}
+      navbar={{ width: 196, breakpoint: "sm", collapsed: { mobile: !menuOpen } }}
+    >
+      <Button component="a" href="#main" className="skip-link">
+        Skip to the content
+      </Button>
+      <AppShell.Header hiddenFrom="sm">
+        <Group h="100%" px="md">
+          <Burger opened={menuOpen} onClick={menu.toggle} size="sm" aria-label="Menu" />
+          <Brand />
+        </Group>
+      </AppShell.Header>
+      <AppShell.Navbar p="sm" style={{ borderColor: "var(--line)" }}>
+        <AppShell.Section visibleFrom="sm" px={6} pt={8} pb={20}>
+          <Brand />
+        </AppShell.Section>
+        <AppShell.Section grow component={Stack} gap={2}>
+          {sections.map(({ path, label, icon: Glyph }) => (
+            <NavLink key={path} to={path} className="nav-link mantine-focus-auto" onClick={menu.close}>
+              <Glyph size={18} stroke={1.7} />
+              {label}
+            </NavLink>
+          ))}
+        </AppShell.Section>
+        <Group justify="space-between" pl={10}>
+          <Text size="xs" c="dimmed" className="clip" flex={1} title="Times are shown in this zone">
+            {Intl.DateTimeFormat().resolvedOptions().timeZone}
+          </Text>
+          <ThemeSwitch />
+        </Group>
+      </AppShell.Navbar>
+      <AppShell.Main id="main">
+        <Suspense fallback={<Loading />}>
+          <Outlet />
+        </Suspense>
+      </AppShell.Main>
+    </AppShell>
+  );
+}

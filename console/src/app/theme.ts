@@ -1,0 +1,40 @@
+import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+
+export const theme = createTheme({
+  primaryColor: "indigo",
+  primaryShade: { light: 7, dark: 7 },
+  defaultRadius: "md",
+  cursorType: "pointer",
+  respectReducedMotion: true,
+  fontFamily: 'Inter, system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
+  fontFamilyMonospace: 'ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", "Noto Sans Mono CJK SC", monospace',
+  fontSizes: { xs: "0.75rem", sm: "0.8125rem", md: "0.875rem", lg: "1rem", xl: "1.25rem" },
+  radius: { md: "0.375rem", lg: "0.625rem" },
+  headings: {
+    fontWeight: "600",
+    sizes: { h1: { fontSize: "1.375rem" }, h2: { fontSize: "0.875rem" }, h3: { fontSize: "0.8125rem" } },
+  },
+  colors: {
+    dark: ["#e2e5ec", "#bcc2cf", "#959cad", "#6d7486", "#363b48", "#2a2e39", "#21242d", "#191c23", "#121419", "#0c0d11"],
+  },
+  components: {
+    Badge: {
+      defaultProps: { variant: "light", radius: "sm" },
+      styles: { root: { textTransform: "none", fontWeight: 550, letterSpacing: 0, flexShrink: 0, minWidth: "max-content" } },
+    },
+    Button: { styles: { root: { fontWeight: 550 } } },
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 600 } } },
+    Drawer: {
+      defaultProps: { position: "right", closeButtonProps: { "aria-label": "Close" } },
+      styles: { title: { fontWeight: 600 } },
+    },
+    Tooltip: { defaultProps: { openDelay: 300, events: { hover: true, focus: true, touch: false } } },
+  },
+});
+
+/** Mantine's dimmed text is too pale to read on white. */
+export const cssVariables: CSSVariablesResolver = () => ({
+  variables: {},
+  light: { "--mantine-color-dimmed": "#636b7b", "--mantine-color-text": "#1b1f2a" },
+  dark: {},
+});

@@ -1,0 +1,51 @@
+import "@mantine/core/styles.css";
+import "@mantine/notifications/styles.css";
+import "./app/console.css";
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { setNonce } from "get-nonce";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter, RouterProvider, useRouteError } from "react-router";
+import { Shell } from "./app/Shell";
+import { sections } from "./app/sections";
+import { cssVariables, theme } from "./app/theme";
+import { styleNonce } from "./ui/nonce";
+import { Empty, Failure } from "./ui/states";
+
+// Dialogs lock the page's scrolling with a style element of their own.
+setNonce(styleNonce);
+
+// The server is often on this machine, so the browser's idea of being offline says nothing.
+const client = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+});
+
+/** Reloading also mends the usual cause, a server upgraded under an open tab. */
+function Crash() {
+  const error = useRouteError();
+  return <Failure error={error instanceof Error ? error : new Error(String(error))} retry={() => location.reload()} />;
+}
+
+const router = createBrowserRouter([
+  {
+    Component: Shell,
+    children: [
+      ...sections.map(({ path, Screen }) => ({
+        path: path === "/" ? path : `${path}/*`,
+        element: <Screen />,
+        ErrorBoundary: Crash,
+      })),
+      { path: "*", element: <Empty title="There is no such page" /> },
+    ],
+  },
+]);
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto" getStyleNonce={() => styleNonce}>
+    <Notifications position="bottom-right" />
+    <QueryClientProvider client={client}>
+      <RouterProvider router={router} />
+    </QueryClientProvider>
+  </MantineProvider>,
+);

@@ -1,0 +1,38 @@
+import { Badge } from "@mantine/core";
+import {
+  type Icon,
+  IconAlertTriangle,
+  IconBan,
+  IconCheck,
+  IconClockX,
+  IconHourglassHigh,
+  IconMinus,
+  IconPlayerPauseFilled,
+  IconPlayerPlayFilled,
+  IconX,
+} from "@tabler/icons-react";
+import { humanize } from "./format";
+
+const looks: [color: string, icon: Icon, statuses: string[]][] = [
+  ["teal", IconCheck, ["COMPLETED", "DELIVERED", "EXECUTED", "DONE", "ACTIVE", "ADDED", "REPLACED", "ACCEPTED"]],
+  ["blue", IconPlayerPlayFilled, ["RUNNING", "IN_PROGRESS"]],
+  ["violet", IconHourglassHigh, ["SCHEDULED", "PENDING", "QUEUED", "HELD"]],
+  ["yellow", IconPlayerPauseFilled, ["PAUSED"]],
+  ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER"]],
+  ["orange", IconClockX, ["TIMED_OUT"]],
+  ["red", IconX, ["FAILED", "FAILED_WITH_TERMINAL_ERROR", "HALTED", "INVALID"]],
+  ["gray", IconBan, ["TERMINATED", "CANCELED"]],
+];
+const byStatus = new Map(looks.flatMap(([color, icon, statuses]) => statuses.map((status) => [status, { color, icon }])));
+
+/** The Mantine colour and the icon of any status. Colour never stands alone: show the icon or the word too. */
+export const statusLook = (status: string) => byStatus.get(status) ?? { color: "gray", icon: IconMinus };
+
+export function Status({ value, size = "md" }: { value: string; size?: "sm" | "md" | "lg" }) {
+  const { color, icon: Glyph } = statusLook(value);
+  return (
+    <Badge color={color} size={size} leftSection={<Glyph size={size === "lg" ? 14 : 12} stroke={2.5} />} data-status={value}>
+      {value === "FAILED_WITH_TERMINAL_ERROR" ? "Failed for good" : humanize(value)}
+    </Badge>
+  );
+}
