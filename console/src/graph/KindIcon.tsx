@@ -1,0 +1,19 @@
+import type { CSSProperties } from "react";
+import { kindOf } from "./kinds";
+
+/** Gives an element the `--tint` and `--ink` of one of the theme's colours. */
+export function tinted(color: string) {
+  return {
+    "--tint": `var(--mantine-color-${color}-6)`,
+    "--ink": `light-dark(var(--mantine-color-${color}-8), var(--mantine-color-${color}-3))`,
+  } as CSSProperties;
+}
+
+export function KindIcon({ type, size = 34 }: { type?: string; size?: number }) {
+  const { icon: Icon, color } = kindOf(type);
+  return (
+    <span className="flow-icon" style={{ ...tinted(color), width: size, height: size }} aria-hidden>
+      <Icon size={Math.round(size * 0.58)} stroke={1.7} />
+    </span>
+  );
+}

@@ -1,0 +1,100 @@
+import {
+  IconAlertCircleFilled,
+  IconCircleCheckFilled,
+  IconCircleMinus,
+  IconCircleXFilled,
+  IconClock,
+  IconLoader2,
+} from "@tabler/icons-react";
+import type { ComponentProps } from "react";
+import { type Decoration, toneOf } from "./decoration";
+import type { Card } from "./drawing";
+import { KindIcon, tinted } from "./KindIcon";
+import { kindOf } from "./kinds";
+
+const toneIcons = {
+  waiting: IconClock,
+  running: IconLoader2,
+  done: IconCircleCheckFilled,
+  tolerated: IconAlertCircleFilled,
+  failed: IconCircleXFilled,
+  dropped: IconCircleMinus,
+};
+
+/** The types whose one card stands for many tasks. */
+const STACKED = ["FORK_JOIN_DYNAMIC", "FOR_EACH", "SUB_WORKFLOW"];
+
+function summary({ task, fold }: Card): string {
+  const { type = "SIMPLE", name, subWorkflowParam: child } = task;
+  const { label } = kindOf(type);
+  if (fold) return `${label} · ${task.forkTasks?.length.toLocaleString()} branches`;
+  if (type === "SUB_WORKFLOW" && child?.name) return `${child.name}${child.version ? ` v${child.version}` : ""}`;
+  if (type === "SIMPLE" && name && name !== task.taskReferenceName) return name;
+  return task.optional ? `${label} · optional` : label;
+}
+
+function progressText({ total, succeeded, failed }: NonNullable<Decoration["progress"]>): string {
+  const done = `${succeeded.toLocaleString()} of ${total.toLocaleString()}`;
+  return failed ? `${done} · ${failed.toLocaleString()} failed` : `${done} done`;
+}
+
+interface Props extends ComponentProps<"button"> {
+  card: Card;
+  decoration?: Decoration;
+}
+
+export function TaskCard({ card, decoration = {}, ...button }: Props) {
+  if (card.role === "start" || card.role === "end") {
+    return (
+      <button type="button" className="flow-terminal nopan" data-card={card.id} {...button}>
+        {card.role === "start" ? "Start" : "End"}
+      </button>
+    );
+  }
+  const { status, progress, badges, note, finding } = decoration;
+  const tone = toneOf(status);
+  const ToneIcon = tone && toneIcons[tone];
+  const state = status?.toLowerCase().replaceAll("_", " ");
+  const detail = note ?? (progress ? progressText(progress) : summary(card));
+  return (
+    <button
+      type="button"
+      className="flow-card nopan"
+      data-card={card.id}
+      data-ref={card.ref}
+      data-status={status}
+      data-tone={tone}
+      data-finding={finding}
+      data-stacked={card.fold === "folded" || STACKED.includes(card.task.type ?? "") || undefined}
+      title={[card.ref, state, detail, card.task.description].filter(Boolean).join("\n")}
+      aria-label={[card.ref, state, detail, ...(badges ?? []).map((badge) => badge.label)].filter(Boolean).join(", ")}
+      {...button}
+    >
+      <KindIcon type={card.task.type} />
+      <span className="flow-text">
+        <bdi className="flow-ref">{card.ref || "(no reference)"}</bdi>
+        <bdi className="flow-detail">{detail}</bdi>
+      </span>
+      {ToneIcon && <ToneIcon className="flow-state" size={18} />}
+      {progress && (
+        <span className="flow-progress">
+          {(["succeeded", "failed", "running"] as const).map(
+            (part) =>
+              progress[part] > 0 && (
+                <span key={part} data-part={part} style={{ width: `${(100 * progress[part]) / progress.total}%` }} />
+              ),
+          )}
+        </span>
+      )}
+      {badges && (
+        <span className="flow-badges">
+          {badges.map(({ label, title, color = "gray" }) => (
+            <span key={label} title={title} style={tinted(color)}>
+              {label}
+            </span>
+          ))}
+        </span>
+      )}
+    </button>
+  );
+}

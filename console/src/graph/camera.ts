@@ -1,0 +1,65 @@
+import { useReactFlow, useViewportStore } from "@xyflow/react";
+import { useEffect, useEffectEvent, useState } from "react";
+import type { Box, Card } from "./drawing";
+
+const MARGIN = 36;
+/** Below this the cards cannot be read, so a graph opens on a part of itself instead. */
+const READABLE_ZOOM = 0.7;
+export const MIN_ZOOM = 0.1;
+
+/** The shortest move that brings a span into a window. */
+const nudge = (from: number, size: number, window: number) => Math.max(MARGIN - from, Math.min(0, window - MARGIN - from - size));
+
+/** Opens on the drawing, and keeps `subject` in sight whenever it changes. */
+export function useCamera(bounds: Box, subject: Card | undefined) {
+  const flow = useReactFlow();
+  const width = useViewportStore((state) => state.width);
+  const height = useViewportStore((state) => state.height);
+  const [aimed, setAimed] = useState(false);
+
+  function framing(leastZoom: number) {
+    const fitting = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
+    const zoom = Math.max(leastZoom, Math.min(1, fitting));
+    const middle = bounds.width * zoom > width ? 0 : bounds.x + bounds.width / 2;
+    return { zoom, x: width / 2 - middle * zoom, y: Math.max(MARGIN, (height - bounds.height * zoom) / 3) };
+  }
+
+  function showing(box: Box, { x, y, zoom } = flow.getViewport()) {
+    return {
+      zoom,
+      x: x + nudge(x + box.x * zoom, box.width * zoom, width),
+      y: y + nudge(y + box.y * zoom, box.height * zoom + MARGIN, height),
+    };
+  }
+
+  const aim = useEffectEvent(() => {
+    const view = aimed ? flow.getViewport() : framing(READABLE_ZOOM);
+    flow.setViewport(subject ? showing(subject, view) : view);
+    setAimed(true);
+  });
+  const ready = flow.viewportInitialized && width > 0 && height > 0;
+  const subjectId = subject?.id;
+  useEffect(() => {
+    if (ready && (!aimed || subjectId)) aim();
+  }, [ready, aimed, subjectId]);
+
+  return {
+    aimed,
+    fit: () => flow.setViewport(framing(MIN_ZOOM), { duration: 200 }),
+    show: (box: Box) => flow.setViewport(showing(box)),
+  };
+}
+
+/** The card to which an arrow key leads. */
+export function neighbour(cards: Card[], from: Card, key: string): Card | undefined {
+  const sign = key === "ArrowDown" || key === "ArrowRight" ? 1 : -1;
+  const vertical = key === "ArrowDown" || key === "ArrowUp";
+  let best: Card | undefined;
+  let least = Number.POSITIVE_INFINITY;
+  for (const card of cards) {
+    const [dx, dy] = [card.x + card.width / 2 - from.x - from.width / 2, card.y - from.y];
+    const [ahead, aside] = vertical ? [dy * sign, Math.abs(dx) / 20] : [dx * sign, Math.abs(dy) * 3];
+    if (ahead > 1 && ahead + aside < least) [best, least] = [card, ahead + aside];
+  }
+  return best;
+}
