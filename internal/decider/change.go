@@ -22,7 +22,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	change.Key, change.Before = d.run.Key, d.before
 	d.arrangePlace()
 	d.arrangeDeadline()
-	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent) == 0 && !d.owesReport && !change.Rearm &&
+	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent)+len(change.Items)+len(change.Tags) == 0 && !d.owesReport && !change.Rearm &&
 		!change.Erase && reflect.DeepEqual(d.before, &d.run)
 	if unchanged {
 		return change, nil

@@ -21,8 +21,9 @@ import (
 
 // World is all that a decision may know besides its run's header.
 type World interface {
-	// Tasks and Blob read the run as it is stored.
+	// Tasks, Items and Blob read the run as it is stored.
 	Tasks(selection state.Select) ([]*state.Task, error)
+	Items(selection state.ItemSelect) ([]state.Item, error)
 	Blob(id int64) (*jsonv.Doc, error)
 	Plan(hash string) (*plan.Plan, error)
 	// Shape freezes a task that is made up at run time, and sees that its plan is stored with the Change.
@@ -82,6 +83,7 @@ type Decision struct {
 	change state.Change
 
 	records
+	written
 	// agenda lists the Owed records in the order of their turn.
 	agenda       []int
 	agendaLoaded bool

@@ -29,7 +29,9 @@ type memory struct {
 	tasks map[int]*state.Task
 	work  map[int]*state.Work
 	blobs map[int64][]byte
-	// read counts the records that decisions were given.
+	items map[itemKey]state.Item
+	tags  map[string]state.Tag
+	// read counts the records and items that decisions were given.
 	read int
 }
 
@@ -39,11 +41,18 @@ func newMemory(t *testing.T) *memory {
 	return &memory{
 		t: t, scripts: scripts, now: epoch, defs: map[string]*model.TaskDef{}, plans: map[string]*plan.Plan{},
 		tasks: map[int]*state.Task{}, work: map[int]*state.Work{}, blobs: map[int64][]byte{},
+		items: map[itemKey]state.Item{}, tags: map[string]state.Tag{},
 	}
 }
 
 func (m *memory) Tasks(s state.Select) ([]*state.Task, error) {
 	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.tasks)), func(t *state.Task) bool { return !s.Matches(t) }))
+	m.read += len(found)
+	return found, nil
+}
+
+func (m *memory) Items(s state.ItemSelect) ([]state.Item, error) {
+	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.items)), func(item state.Item) bool { return !s.Matches(&item) }))
 	m.read += len(found)
 	return found, nil
 }
@@ -110,6 +119,16 @@ func (m *memory) apply(command Command) (*state.Change, error) {
 	}
 	for _, id := range change.DroppedBlobs {
 		delete(m.blobs, id)
+	}
+	for _, write := range change.Items {
+		if m.items[itemKey{write.Kind, write.ID}] = write.Item; write.Delete {
+			delete(m.items, itemKey{write.Kind, write.ID})
+		}
+	}
+	for _, write := range change.Tags {
+		if m.tags[write.Name] = write.Tag; write.Delete {
+			delete(m.tags, write.Name)
+		}
 	}
 	for _, write := range change.Tasks {
 		if write.Before != nil {

@@ -48,6 +48,10 @@ func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
 	return tasks, err
 }
 
+func (w *world) Items(s state.ItemSelect) ([]state.Item, error) {
+	return w.e.Store.Items(w.ctx, w.key, s)
+}
+
 func (w *world) Blob(id int64) (*jsonv.Doc, error) { return w.e.blob(w.ctx, w.key, id) }
 
 func (w *world) Plan(hash string) (*plan.Plan, error) {

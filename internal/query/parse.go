@@ -98,30 +98,42 @@ func (p *parser) comparison() (*Expr, error) {
 	if p.comparisons++; p.comparisons > MaxComparisons {
 		return nil, p.errorf("more than the limit of %d comparisons", MaxComparisons)
 	}
-	name := p.peekWord()
-	if name == "" {
-		return nil, p.expected("a field")
-	}
-	field, err := p.subject.field(name)
+	field, err := p.field()
 	if err != nil {
-		return nil, p.errorf("%w", err)
+		return nil, err
 	}
-	p.at += len(name)
 	op, err := p.operator()
 	if err != nil {
 		return nil, err
 	}
-	if field.IsTime() && op == OpStartsWith {
-		return nil, p.errorf("STARTS_WITH is for text, and %s is a time", field)
+	if field.IsNumber() && op == OpStartsWith {
+		return nil, p.errorf("STARTS_WITH is for text, and %s is a number", field)
 	}
 	values, err := p.operands(op)
 	if err != nil {
 		return nil, err
 	}
-	if field.IsTime() {
-		return compareTimes(field, op, values)
+	if field.IsNumber() {
+		return compareNumbers(field, op, values)
 	}
 	return compareText(field, op, values), nil
+}
+
+func (p *parser) field() (Field, error) {
+	name := p.peekWord()
+	if name == "" {
+		return "", p.expected("a field")
+	}
+	if tag := tagName.FindString(p.rest()); tag != "" && p.subject == Workflows {
+		p.at += len(tag)
+		return Field(tag), nil
+	}
+	field, err := p.subject.field(name)
+	if err != nil {
+		return "", p.errorf("%w", err)
+	}
+	p.at += len(name)
+	return field, nil
 }
 
 func (p *parser) operator() (Op, error) {
@@ -205,14 +217,16 @@ func byCount(op Op, count int) Op {
 	return op
 }
 
-func compareTimes(field Field, op Op, values []string) (*Expr, error) {
+func compareNumbers(field Field, op Op, values []string) (*Expr, error) {
 	expr := &Expr{Field: field, Op: byCount(op, len(values))}
 	for _, value := range values {
-		ms, err := strconv.ParseInt(value, 10, 64)
-		if err != nil {
+		number, err := strconv.ParseInt(value, 10, 64)
+		if err != nil && !field.IsTime() {
+			return nil, fault.Invalid("query: %.60s takes a whole number, not %.60q", field, value)
+		} else if err != nil {
 			return nil, fault.Invalid("query: %s takes epoch milliseconds, not %.60q", field, value)
 		}
-		expr.Times = append(expr.Times, ms)
+		expr.Numbers = append(expr.Numbers, number)
 	}
 	return expr, nil
 }

@@ -49,8 +49,29 @@ const (
 	TaskDefName Field = "taskDefName"
 )
 
-// IsTime reports whether f is compared with Expr.Times instead of Expr.Values.
+// Workflows can also be filtered by labels.<key>, skills.<id> and skills.<id>.version.
+const (
+	LabelPrefix   = "labels."
+	SkillPrefix   = "skills."
+	versionSuffix = ".version"
+)
+
+// IsTime reports whether f is in epoch milliseconds.
 func (f Field) IsTime() bool { return f == StartTime || f == EndTime || f == UpdateTime }
+
+// IsNumber reports whether f is compared with Expr.Numbers instead of Expr.Values.
+func (f Field) IsNumber() bool { return f.IsTime() || f.Tag() != "" && f.Tag() != string(f) }
+
+// Tag returns the name of the run's tag that holds f, or "".
+func (f Field) Tag() string {
+	if id, isSkill := strings.CutPrefix(string(f), SkillPrefix); isSkill {
+		return SkillPrefix + strings.TrimSuffix(id, versionSuffix)
+	}
+	if strings.HasPrefix(string(f), LabelPrefix) {
+		return string(f)
+	}
+	return ""
+}
 
 // Fields lists the fields that s can be searched and sorted by.
 func (s Subject) Fields() []Field {
@@ -95,8 +116,8 @@ type Expr struct {
 	And, Or []*Expr
 	Field   Field
 	Op      Op
-	Values  []string // the operands, unless the field is a time
-	Times   []int64  // the operands of a time field, in epoch milliseconds
+	Values  []string // the operands, unless the field is a number
+	Numbers []int64  // the operands of a time, in epoch milliseconds, or of a version
 }
 
 // Order is one key of a sort.

@@ -27,7 +27,7 @@ func show(e *query.Expr) string {
 	case e.Or != nil:
 		return join(e.Or, " | ")
 	case e.Field.IsTime():
-		return fmt.Sprintf("%s %s %d", e.Field, e.Op, e.Times)
+		return fmt.Sprintf("%s %s %d", e.Field, e.Op, e.Numbers)
 	}
 	return fmt.Sprintf("%s %s %q", e.Field, e.Op, e.Values)
 }
@@ -84,7 +84,7 @@ func TestParseRefuses(t *testing.T) {
 		"status IS EMPTY":           "expected NULL",
 		"startTime>yesterday":       "epoch milliseconds",
 		"startTime BETWEEN 1":       "expected AND",
-		"startTime STARTS_WITH 1":   "is a time",
+		"startTime STARTS_WITH 1":   "is a number",
 		"status=\x00":               "NUL",
 		"status=\xff":               "UTF-8",
 		strings.Repeat("(", 100):    "depth",

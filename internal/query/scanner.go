@@ -12,6 +12,7 @@ import (
 
 var (
 	word         = regexp.MustCompile(`^[\pL\pN_.]+`)
+	tagName      = regexp.MustCompile(`^(labels|skills)\.[^\s=!<>()"']+`)
 	bareValueEnd = regexp.MustCompile(`[,)]|\s(AND|OR)(\s|\(|$)|$`)
 )
 

@@ -68,8 +68,8 @@ var hasEnded = &query.Expr{Field: query.Status, Op: query.OpIn, Values: []string
 func (r rule) endedBetween(from, to int64) *query.Expr {
 	return &query.Expr{And: append([]*query.Expr{
 		hasEnded,
-		{Field: query.EndTime, Op: query.OpBetween, Times: []int64{from, to}},
+		{Field: query.EndTime, Op: query.OpBetween, Numbers: []int64{from, to}},
 		// This follows from the end, and lets the index of names serve.
-		{Field: query.StartTime, Op: query.OpLess, Times: []int64{to + 1}},
+		{Field: query.StartTime, Op: query.OpLess, Numbers: []int64{to + 1}},
 	}, r.workflows...)}
 }

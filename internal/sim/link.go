@@ -87,6 +87,10 @@ func (l *link) Tasks(ctx context.Context, key state.Key, selection state.Select)
 	return over(l, 0, func() ([]*state.Task, error) { return l.Store.Tasks(ctx, key, selection) })
 }
 
+func (l *link) Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error) {
+	return over(l, 0, func() ([]state.Item, error) { return l.Store.Items(ctx, key, selection) })
+}
+
 func (l *link) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error) {
 	return over(l, 0, func() ([]byte, error) { return l.Store.Blob(ctx, key, id) })
 }

@@ -23,6 +23,10 @@ type Change struct {
 	// DropLogs deletes the run's logs.
 	DropLogs bool
 
+	// Items and Tags are distinct. They are written only with After.
+	Items []ItemWrite
+	Tags  []TagWrite
+
 	// Entries are distinct. They are written even without After.
 	Entries []EntryWrite
 

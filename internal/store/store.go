@@ -44,6 +44,7 @@ type Runs interface {
 	// Alias returns the key of the run with an id for which state.KeyIn fails, whatever its Removal.
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
+	Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error)
 	Blob(ctx context.Context, key state.Key, id int64) ([]byte, error)
 	Plan(ctx context.Context, hash string) ([]byte, error)
 	// Snapshot returns a header and, if asked, all its records by N, as of one instant and with payloads loaded.

@@ -56,7 +56,7 @@ func TestHandlerWarnings(t *testing.T) {
 		complete(`"taskId": "${id}"`):                                                        "",
 		complete(`"workflowId": "${id}", "taskRefName": "paid__3"`):                          "",
 		complete(`"workflowId": "${id}", "taskRefName": "${ref}"`):                           "",
-		complete(`"workflowId": "${id}", "taskRefName": "pad"`):                            "actions[0].complete_task.taskRefName",
+		complete(`"workflowId": "${id}", "taskRefName": "pad"`):                              "actions[0].complete_task.taskRefName",
 		complete(`"workflowId": "${id}"`):                                                    "actions[0].complete_task",
 		complete(`"taskRefName": "paid"`):                                                    "actions[0].complete_task",
 		complete(`"correlationId": "a", "workflowName": "shop", "taskRefName": "elsewhere"`): "actions[0].complete_task.taskRefName",

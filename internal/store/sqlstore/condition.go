@@ -82,6 +82,8 @@ func (c *compiler) column(field query.Field) string {
 	fields := runFields
 	if c.subject == query.Tasks {
 		fields = taskFields
+	} else if field.Tag() != "" {
+		return c.tagColumn(field)
 	}
 	column, known := fields[field]
 	if !known {
@@ -108,10 +110,10 @@ func (c *compiler) condition(e *query.Expr) string {
 		return joined(c.each(e.Or), " OR ", never)
 	case e.Field == query.TaskID && c.subject == query.Tasks:
 		return c.taskID(e)
-	case e.Field.IsTime():
-		operands := make([]string, len(e.Times))
-		for i, time := range e.Times {
-			operands[i] = c.bind(time)
+	case e.Field.IsNumber():
+		operands := make([]string, len(e.Numbers))
+		for i, number := range e.Numbers {
+			operands[i] = c.bind(number)
 		}
 		return c.compare(c.column(e.Field), e.Op, operands, "0")
 	case isMatch(e):

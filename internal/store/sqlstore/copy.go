@@ -20,6 +20,8 @@ var Tables = []Table{
 	{"places", "run, place_group, capacity, waiting"},
 	{"outbox", "sender, seq, body, due, attempts"},
 	{"blobs", "run, id, data"},
+	{"items", itemColumns},
+	{"tags", tagColumns},
 	{"logs", "id, run, task_id, at, line"},
 	{"entries", entryColumns + ", attempts"},
 	{"polls", "task_type, domain, worker_id, at"},

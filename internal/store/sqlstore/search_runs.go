@@ -89,13 +89,22 @@ func (s *Store) listRuns(session Session, where *query.Expr, order []query.Order
 	c := &compiler{dialect: s.dialect}
 	l := &listing{identity: runIdentity, order: c.sortKeys(order, "r.key")}
 	terms := conjuncts(where)
+	pinpointed := func(from string) (*listing, error) {
+		// "+ 0" rules out the search indexes.
+		l.arms = []string{from + "r.removal + 0 < 2 AND " + c.all(terms)}
+		l.countArms, l.args = l.arms, c.args
+		return l, c.err
+	}
 	for _, term := range terms {
 		if index, ok := pinpoints(term); ok {
-			// "+ 0" rules out the search indexes.
-			l.arms = []string{s.dialect.from("runs r", index) + "r.removal + 0 < 2 AND " + c.all(terms)}
-			l.countArms, l.args = l.arms, c.args
-			return l, c.err
+			return pinpointed(s.dialect.from("runs r", index))
 		}
+	}
+	if term, err := rareTag(session, terms); err != nil {
+		return nil, err
+	} else if term != nil {
+		tags, _ := c.tagged(term)
+		return pinpointed("runs r WHERE r.key IN (SELECT d.run FROM " + tags + ") AND ")
 	}
 	ranges := runRanges{dialect: s.dialect, statuses: runStatuses}
 	if statuses, confined, rest := confine(terms, query.Status); confined {

@@ -53,6 +53,14 @@ func (c *textCheck) change(change *state.Change) {
 		c.text("idempotency key", run.IdempotencyKey)
 		c.text("classifier", run.Classifier)
 	}
+	for _, item := range change.Items {
+		c.name("id", item.ID)
+		c.name("name", item.Line)
+	}
+	for _, tag := range change.Tags {
+		c.name("name", tag.Name)
+		c.name("value of "+tag.Name, tag.Text)
+	}
 	for _, write := range change.Tasks {
 		if task := write.After; task != nil {
 			c.name("task reference", task.Ref)

@@ -17,6 +17,8 @@ const (
 	withdrawWork write = iota
 	eraseTasks
 	eraseBlobs
+	eraseItems
+	eraseTags
 	dropLogs
 	eraseRun
 	endTurn
@@ -34,6 +36,10 @@ const (
 	beatTask
 	insertBlob
 	deleteBlob
+	deleteItem
+	putItem
+	deleteTag
+	putTag
 	insertPlan
 	insertLog
 	sendMessage
@@ -53,6 +59,8 @@ var writeSQL = [writeCount]string{
 	withdrawWork:      `DELETE FROM work WHERE run = $1`,
 	eraseTasks:        `DELETE FROM tasks WHERE run = $1`,
 	eraseBlobs:        `DELETE FROM blobs WHERE run = $1`,
+	eraseItems:        `DELETE FROM items WHERE run = $1`,
+	eraseTags:         `DELETE FROM tags WHERE run = $1`,
 	dropLogs:          `DELETE FROM logs WHERE run = $1`,
 	eraseRun:          `DELETE FROM runs WHERE key = $1`,
 	endTurn:           `UPDATE runs SET turn_node = 0, turn_until = 0 WHERE key = $1`,
@@ -72,11 +80,16 @@ var writeSQL = [writeCount]string{
 	beatTask:           `UPDATE tasks SET update_time = $3 WHERE run = $1 AND n = $2 AND length(ending) = 0`,
 	insertBlob:         insertInto("blobs", "run, id, data"),
 	deleteBlob:         `DELETE FROM blobs WHERE run = $1 AND id = $2`,
-	insertPlan:         insertInto("plans", "hash, source") + ` ON CONFLICT DO NOTHING`,
-	insertLog:          insertInto("logs", "run, task_id, at, line"),
-	sendMessage:        insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
-	consumeMessage:     `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
-	deleteEntry:        `DELETE FROM entries WHERE id = $1 AND kind = $2`,
+	deleteItem:         `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
+	putItem: insertInto("items", itemColumns) + ` ON CONFLICT (run, kind, id) DO UPDATE SET line = excluded.line,
+		position = excluded.position, seq = excluded.seq, body = excluded.body`,
+	deleteTag:      `DELETE FROM tags WHERE run = $1 AND name = $2`,
+	putTag:         insertInto("tags", tagColumns) + ` ON CONFLICT (run, name) DO UPDATE SET value = excluded.value, number = excluded.number`,
+	insertPlan:     insertInto("plans", "hash, source") + ` ON CONFLICT DO NOTHING`,
+	insertLog:      insertInto("logs", "run, task_id, at, line"),
+	sendMessage:    insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
+	consumeMessage: `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
+	deleteEntry:    `DELETE FROM entries WHERE id = $1 AND kind = $2`,
 	putEntry: insertInto("entries", entryColumns) + ` ON CONFLICT (id, kind) DO UPDATE SET version = excluded.version,
 		at = excluded.at, due = excluded.due, attempts = 0, body = excluded.body, run = excluded.run, topic = excluded.topic,
 		subject = excluded.subject, source = excluded.source, status = excluded.status`,
@@ -123,7 +136,7 @@ func (c *commit) addChange(change *state.Change) error {
 	c.addEntries(change.Entries)
 	switch {
 	case change.Erase:
-		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, dropLogs, eraseRun} {
+		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, eraseItems, eraseTags, dropLogs, eraseRun} {
 			w.add(statement, key)
 		}
 		return nil
@@ -147,6 +160,7 @@ func (c *commit) addChange(change *state.Change) error {
 	for _, id := range change.DroppedBlobs {
 		w.add(deleteBlob, key, id)
 	}
+	c.addItemsAndTags(change)
 	for _, plan := range change.Plans {
 		w.add(insertPlan, plan.Hash, notNull(plan.Source))
 	}

@@ -18,6 +18,7 @@ func Exercise(t *testing.T, s store.Store) {
 	f.exercise(2, 3)
 	f.apply(with(Start(10, Ready("left")), func(c *state.Change) {
 		c.Place, c.Sent = &state.Place{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
+		c.Items, c.Tags = []state.ItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
 		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: []byte("{}")}}, []state.Log{{Run: 10, TaskID: "left"}}
 	}))
 }
@@ -52,6 +53,9 @@ func (f *fixture) exercise(keys ...state.Key) {
 	}
 	each(func(c *state.Change) { c.After.Version, c.DroppedBlobs = 2, []int64{1} })
 	each(func(c *state.Change) {
+		c.Items, c.Tags = []state.ItemWrite{{Delete: true}}, []state.TagWrite{{Delete: true}}
+	})
+	each(func(c *state.Change) {
 		c.After.Status, c.Withdraw, c.FreePlace, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
 	})
 	_, err := f.s.TakeTurn(f.Context(), keys[0], f.node, f.now, f.now+1)
@@ -68,6 +72,9 @@ func (f *fixture) exerciseReads(key state.Key) {
 		selection.Newest = true
 		f.tasks(key, selection)
 	}
+	for _, selection := range []state.ItemSelect{{}, {Line: "x"}, {IDs: []string{"a"}}, {IDs: []string{"a", "b"}}} {
+		f.items(key, selection)
+	}
 	f.logs("a")
 	_, _, err := f.s.Snapshot(f.Context(), key, true)
 	f.ok(err)
@@ -81,7 +88,7 @@ func (f *fixture) exerciseReads(key state.Key) {
 func IndexFor(sql string) string {
 	_, condition, _ := strings.Cut(sql, "WHERE ")
 	for _, pair := range [][2]string{
-		{"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
+		{"line = ", "items_by_line"}, {"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
 		{"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
 		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"task_id = ", "logs_by_task"},
 	} {

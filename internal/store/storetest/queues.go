@@ -46,7 +46,7 @@ func pause(f *fixture) {
 	claimAfter := func(changes ...*state.Change) [][]any {
 		return mapped(f.commit(store.Batch{Changes: changes, Claims: claims}).Claims, func(c store.Claimed) []any { return []any{len(c.Tasks), c.Limited} })
 	}
-	f.apply(Start(1, Ready("ship"), limited, Ready("eu:ship"), Ready("pack"), Ready("pack")))
+	f.apply(Start(2, Ready("ship"), limited, Ready("eu:ship"), Ready("pack"), Ready("pack")))
 	same(f, "claims while paused", claimAfter(entries(paused)), [][]any{{0, true}, {0, true}, {1, false}})
 	same(f, "claims once resumed", claimAfter(entries(resumed)), [][]any{{2, false}, {1, false}, {1, false}})
 }

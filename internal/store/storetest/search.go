@@ -60,7 +60,7 @@ func (r row) matches(e *query.Expr) bool {
 	case e.Or != nil:
 		return slices.ContainsFunc(e.Or, r.matches)
 	}
-	value, operands := r.fields[e.Field], append(mapped(e.Times, padded), e.Values...)
+	value, operands := r.fields[e.Field], append(mapped(e.Numbers, padded), e.Values...)
 	switch e.Op {
 	case query.OpEqual, query.OpIn:
 		return slices.Contains(operands, value)
@@ -154,7 +154,7 @@ func (w *world) expr(subject query.Subject, rows []row, depth int) *query.Expr {
 		value := cmp.Or(pick(w.Rand, rows...).fields[e.Field], "a")
 		switch {
 		case e.Field.IsTime():
-			e.Times = append(e.Times, w.Int64N(20))
+			e.Numbers = append(e.Numbers, w.Int64N(20))
 		case e.Op == query.OpLike:
 			e.Values = append(e.Values, pick(w.Rand, value+"*", "*"+value, "a*", "*"))
 		default:

@@ -1,0 +1,40 @@
+package decider
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+func TestADecisionSeesItsOwnItemsOverTheStoredOnes(t *testing.T) {
+	item := func(id, line string, order int64) state.Item {
+		return state.Item{Kind: "k", ID: id, Line: line, Order: order}
+	}
+	m := newMemory(t)
+	for _, stored := range []state.Item{item("a", "x", 1), item("b", "x", 2), item("c", "x", 3), item("d", "y", 0)} {
+		m.items[itemKey{stored.Kind, stored.ID}] = stored
+	}
+	d := New(&state.Run{}, m, Conditions{})
+	d.dropItem("k", "a")
+	d.putItem(item("b", "y", -1))
+	d.putItem(item("e", "x", 0))
+	d.putItem(item("e", "x", 9))
+	for want, selection := range map[string]state.ItemSelect{
+		"c": {Line: "x", Limit: 1}, "ce": {Line: "x"}, "bd": {Line: "y"}, "bcde": {}, "de": {AfterID: "c"}, "bc": {IDs: []string{"c", "a", "b", "b"}},
+	} {
+		got := ""
+		selection.Kind = "k"
+		for _, found := range d.Items(selection) {
+			got += found.ID
+		}
+		if got != want {
+			t.Errorf("%+v gave %q, want %q", selection, got, want)
+		}
+	}
+	d.putTag(state.Tag{Name: "t", Text: "first"})
+	d.dropTag("t")
+	if want := []state.TagWrite{{Tag: state.Tag{Name: "t"}, Delete: true}}; len(d.change.Items) != 3 || !reflect.DeepEqual(d.change.Tags, want) {
+		t.Errorf("each item and tag should be written once: %+v %+v", d.change.Items, d.change.Tags)
+	}
+}
