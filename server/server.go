@@ -18,6 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/event"
+	"github.com/attacca-engine/attacca/internal/explain"
 	"github.com/attacca-engine/attacca/internal/httpapi"
 	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/retention"
@@ -109,6 +110,7 @@ func (s *Server) wire(secretKey string) {
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Explainer: explain.Explainer{Engine: s.engine},
 		}),
 		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),

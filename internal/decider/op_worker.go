@@ -67,6 +67,11 @@ func queueOf(t *state.Task, node *plan.Node) string {
 	return ""
 }
 
+// Queueing returns the queue that a record is handed out from, if any, and the limit that it is under there.
+func Queueing(t *state.Task, node *plan.Node) (queue string, limit state.Limit) {
+	return queueOf(t, node), limitOf(t, node.Def)
+}
+
 // isCalled reports whether the server itself makes a request for a record.
 func isCalled(t *state.Task, node *plan.Node) bool {
 	return node.Kind != model.TypeSimple && queueOf(t, node) != ""

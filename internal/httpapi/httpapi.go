@@ -26,6 +26,7 @@ type Options struct {
 	Callbacks service.Callbacks
 	Schedules service.Schedules
 	Batches   service.Batches
+	Explainer service.Explainer
 	Version   string
 	// Instance names this server in error replies.
 	Instance string

@@ -72,6 +72,8 @@ func routes() []*route {
 		{"GET /api/workflow/{workflowId}/tasks", viewer, "Page through a run's tasks", listTasksOfRun,
 			query(start, number("count", 15, 0, maxPage), list("status", names(model.TaskCompleted.Values())...)),
 			nil, model.SearchResult[model.Task]{}},
+		{"GET /api/workflow/{workflowId}/explain", viewer, "Say what each open task of a run and of its sub-workflows waits for", explainRun,
+			nil, nil, []model.Explanation{}},
 		{"GET /api/workflow/running/{name}", viewer, "List the ids of open runs or, given both times, of one version's runs started then", listRunning,
 			query(integer("version", 1), number("startTime", 0, 0, math.MaxInt64), number("endTime", 0, 0, math.MaxInt64)), nil, ids},
 		{"GET /api/workflow/{name}/correlated/{correlationId}", viewer, "List the runs with a correlation id", listCorrelated,

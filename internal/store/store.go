@@ -59,12 +59,20 @@ type Queues interface {
 	QueueSizes(ctx context.Context, queues ...string) (map[string]QueueSize, error)
 	// Polls returns the last poll of each domain of a task type, or of all types if it is empty, by type and domain.
 	Polls(ctx context.Context, taskType string) ([]Poll, error)
+	// LimitUse says how much of a limit is taken at now. It counts only what the limit caps.
+	LimitUse(ctx context.Context, limit state.Limit, now int64) (LimitUse, error)
 	// Parked lists up to limit deadlines and messages that were taken at least ParkedAfter times.
 	Parked(ctx context.Context, limit int) ([]Parked, error)
 }
 
 // QueueSize counts a queue's Held work, and the rest as Waiting.
 type QueueSize struct{ Waiting, Held int }
+
+// LimitUse counts the Held work under a limit's name, and the claims within its window, of which the first was at OldestHandout.
+type LimitUse struct {
+	Held, HandedOut int
+	OldestHandout   int64
+}
 
 // Poll is the last time that a worker asked for a task type in a domain.
 type Poll struct {

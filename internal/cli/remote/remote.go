@@ -15,6 +15,7 @@ type Commands struct {
 	Get            getCommand            `cmd:"" group:"Runs:" help:"Show a run and its tasks."`
 	List           listCommand           `cmd:"" group:"Runs:" help:"List runs, newest first, or definitions."`
 	Watch          watchCommand          `cmd:"" group:"Runs:" help:"Show a run's steps until it ends."`
+	Explain        explainCommand        `cmd:"" group:"Runs:" help:"Say why a run is not moving."`
 	Pause          pauseCommand          `cmd:"" group:"Runs:" help:"Keep runs from starting more tasks."`
 	Resume         resumeCommand         `cmd:"" group:"Runs:" help:"Let paused runs go on."`
 	Terminate      terminateCommand      `cmd:"" group:"Runs:" help:"End runs and cancel their open tasks."`

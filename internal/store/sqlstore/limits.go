@@ -1,11 +1,13 @@
 package sqlstore
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
@@ -58,6 +60,23 @@ func (c *commit) countUsage(l *lane) {
 			return nil
 		}, l.limit.Name, c.batch.Now-l.limit.WindowMillis)
 	}
+}
+
+// LimitUse implements store.Queues.
+func (s *Store) LimitUse(ctx context.Context, limit state.Limit, now int64) (use store.LimitUse, err error) {
+	if limit.Concurrent > 0 {
+		err = s.query(ctx, Lookup, countHeld, func(row Row) error {
+			use.Held = row.Int(0)
+			return nil
+		}, limit.Name)
+	}
+	if limit.PerWindow > 0 && err == nil {
+		err = s.query(ctx, Lookup, countHandouts, func(row Row) error {
+			use.HandedOut, use.OldestHandout = row.Int(0), row.Int64(1)
+			return nil
+		}, limit.Name, now-limit.WindowMillis)
+	}
+	return use, err
 }
 
 // room returns how many more tasks the lane may hand out, and when its rate limit next eases if that is what stops it.

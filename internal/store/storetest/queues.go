@@ -109,6 +109,11 @@ func rateLimit(f *fixture) {
 	f.apply(f.step(1, End(f.task(1, 1), model.TaskCompleted)))
 	f.now = 1050
 	f.expectClaim("q", 9, []int{3}, true, 1100)
+	for now, want := range map[int64]store.LimitUse{1099: {Held: 2, HandedOut: 3, OldestHandout: 1000}, 1150: {Held: 2}} {
+		use, err := f.s.LimitUse(f.Context(), state.Limit{Name: "n", Concurrent: 9, PerWindow: 3, WindowMillis: 100}, now)
+		f.ok(err)
+		same(f, "the limit's use", use, want)
+	}
 	f.now = 1099
 	f.expectClaim("q", 9, nil, true, 1100)
 	f.now = 1100
