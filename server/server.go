@@ -24,6 +24,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/stats"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/systask"
 	"github.com/attacca-engine/attacca/internal/validate"
@@ -109,6 +110,7 @@ func (s *Server) wire(secretKey string) {
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
+			Stats:  stats.Reader{Engine: s.engine},
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Explainer: explain.Explainer{Engine: s.engine},
 		}),

@@ -150,8 +150,11 @@ func (e *Engine) Stop(grace time.Duration) {
 
 var errStopped = fault.Unavailable("the server is shutting down")
 
-// Healthy fails while the store does.
+// Healthy fails while the store does, and once the engine drains.
 func (e *Engine) Healthy(context.Context) error {
+	if e.intake.Err() != nil {
+		return errStopped
+	}
 	if e.away.Load() {
 		return fault.Unavailable("the store cannot be reached")
 	}

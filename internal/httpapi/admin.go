@@ -65,7 +65,11 @@ func (c *call) checkHealth() error {
 	if c.Healthy == nil {
 		return nil
 	}
-	return c.Healthy(c.ctx)
+	err := c.Healthy(c.ctx)
+	if err != nil {
+		c.writer.Header().Set("Retry-After", "1")
+	}
+	return err
 }
 
 func getHealth(c *call) error {

@@ -26,6 +26,7 @@ func newFixture() *fixture {
 	f := &fixture{}
 	f.api = New(Options{
 		Schedules: fakeSchedules{&f.engine},
+		Stats:     fakeStats{&f.engine},
 		Engine:    &f.engine,
 		Events:    fakeEvents{&f.engine},
 		Catalog:   catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),

@@ -27,6 +27,7 @@ type Options struct {
 	Schedules service.Schedules
 	Batches   service.Batches
 	Explainer service.Explainer
+	Stats     service.Stats
 	Version   string
 	// Instance names this server in error replies.
 	Instance string

@@ -208,6 +208,11 @@ func routes() []*route {
 		{"GET /api/health", anyone, "Check health; an unhealthy server answers 503", getHealth, nil, nil, health{}},
 		{"GET /health", anyone, "Check health; an unhealthy server answers 503", getHealth, nil, nil, health{}},
 		{"GET /actuator/health", anyone, "Check health; an unhealthy server answers 503", getActuatorHealth, nil, nil, actuatorHealth{}},
+		{"GET /health/live", anyone, "Check that the process answers, whatever the store does", getLiveness, nil, nil, actuatorHealth{}},
+		{"GET /health/ready", anyone, "Check that the node can take requests; otherwise it answers 503", getActuatorHealth, nil, nil, actuatorHealth{}},
+		{"GET /actuator/health/liveness", anyone, "The same as /health/live", getLiveness, nil, nil, actuatorHealth{}},
+		{"GET /actuator/health/readiness", anyone, "The same as /health/ready", getActuatorHealth, nil, nil, actuatorHealth{}},
+		{"GET /api/stats", viewer, "Sum up the runs of a span of time, by default the last hour, and the queues", getStats, statsParams, nil, model.Stats{}},
 		{"GET /api-docs", viewer, "Get this document", getOpenAPI, nil, nil, payload},
 	}...)
 }

@@ -18,6 +18,7 @@ type Store interface {
 	Runs
 	Finder
 	Queues
+	Census
 	Metadata
 	Entries
 	Cluster

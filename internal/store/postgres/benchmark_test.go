@@ -21,10 +21,14 @@ func BenchmarkSequence(b *testing.B) {
 
 func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openAt(b, pgtest.URL(b))) }
 
-func BenchmarkSearch(b *testing.B) {
+func BenchmarkSearch(b *testing.B) { storetest.BenchmarkSearch(b, filled(b)) }
+
+func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
+
+func filled(b *testing.B) *Store {
 	url := pgtest.URL(b)
 	s := openAt(b, url)
 	pgtest.Exec(b, url, storetest.FillSQL(func(text string) string { return "'" + text + "'::bytea" }))
 	pgtest.Exec(b, url, "VACUUM ANALYZE runs")
-	storetest.BenchmarkSearch(b, s)
+	return s
 }

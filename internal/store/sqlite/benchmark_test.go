@@ -20,11 +20,15 @@ func BenchmarkSequence(b *testing.B) {
 
 func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openIn(b, b.TempDir())) }
 
-func BenchmarkSearch(b *testing.B) {
+func BenchmarkSearch(b *testing.B) { storetest.BenchmarkSearch(b, filled(b)) }
+
+func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
+
+func filled(b *testing.B) *Store {
 	s := openIn(b, b.TempDir())
 	execute(b, s, storetest.FillSQL(func(text string) string { return "CAST('" + text + "' AS BLOB)" }))
 	execute(b, s, "SELECT 1") // folds the log into the file
-	storetest.BenchmarkSearch(b, s)
+	return s
 }
 
 func BenchmarkOpenMemory(b *testing.B) {

@@ -1,0 +1,65 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type queueKey struct{ taskType, domain string }
+
+// Queues describes the queues that hold tasks, are paused or were polled since the given time, by type and domain.
+// The server's own go by their task type, and those of EVENT tasks have their broker as the domain.
+func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueStats, error) {
+	backlogs, err := r.Engine.Store.Backlogs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	polls, err := r.Engine.Store.Polls(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	paused, err := r.Engine.PausedQueues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	now, found := r.Engine.Runtime.Now(), map[queueKey]model.QueueStats{}
+	for _, backlog := range backlogs {
+		key := queueKey{backlog.TaskType, strings.TrimSuffix(strings.TrimSuffix(backlog.Queue, backlog.TaskType), ":")}
+		if own, isOwn := strings.CutPrefix(backlog.Queue, decider.OwnQueue); isOwn {
+			key.taskType, key.domain, _ = strings.Cut(own, ":")
+		}
+		queue := model.QueueStats{Waiting: backlog.Waiting, Ready: backlog.Ready, Held: backlog.Held}
+		if backlog.Ready > 0 {
+			queue.OldestMillis = max(now-backlog.Since, 0)
+		}
+		found[key] = queue
+	}
+	for _, poll := range polls {
+		key := queueKey{poll.TaskType, poll.Domain}
+		if queue, busy := found[key]; busy || poll.Time >= polledSince {
+			queue.LastPoll = poll.Time
+			found[key] = queue
+		}
+	}
+	var queues []model.QueueStats
+	listed := map[string]bool{}
+	for key, queue := range found {
+		queue.TaskType, queue.Domain, listed[key.taskType] = key.taskType, key.domain, true
+		_, queue.Paused = slices.BinarySearch(paused, key.taskType)
+		queues = append(queues, queue)
+	}
+	for _, taskType := range paused {
+		if !listed[taskType] {
+			queues = append(queues, model.QueueStats{TaskType: taskType, Paused: true})
+		}
+	}
+	slices.SortFunc(queues, func(a, b model.QueueStats) int {
+		return cmp.Or(cmp.Compare(a.TaskType, b.TaskType), cmp.Compare(a.Domain, b.Domain))
+	})
+	return queues, nil
+}

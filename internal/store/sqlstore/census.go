@@ -1,0 +1,76 @@
+package sqlstore
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+const (
+	selectBacklogs = `SELECT queue, count(*), count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 1),
+		min(since) FILTER (WHERE state = 1), min(run) FROM work WHERE queue <> '' GROUP BY queue`
+	selectQueuedType = `SELECT w.queue, (SELECT t.type FROM tasks t WHERE t.run = w.run AND t.n = w.n) FROM work w
+		WHERE w.run = $1 AND w.queue = $2 LIMIT 1`
+)
+
+// Lifetimes implements store.Census. It reads only indexes, a range for each status.
+func (s *Store) Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(store.Lifetime)) error {
+	if !storable(workflow) {
+		return nil
+	}
+	return s.db.Read(ctx, Survey, func(session Session) error {
+		for _, status := range runStatuses {
+			var p parameters
+			index, where := timeIndexes[query.StartTime], searchable+" AND r.status = '"+string(status)+"'"
+			if status.Terminal() {
+				// "+ 0" rules out the indexes that would walk all the earlier runs.
+				index, where = timeIndexes[query.EndTime], where+" AND r.end_time >= "+p.bind(from)+" AND r.start_time + 0 <= "+p.bind(to)
+			} else {
+				where += " AND r.start_time <= " + p.bind(to)
+			}
+			if workflow != "" {
+				where += " AND r.name = " + p.bind(workflow)
+			}
+			session.Query("SELECT r.name, r.start_time, r.end_time FROM "+s.dialect.from("runs r", index)+where, func(row Row) error {
+				visit(store.Lifetime{Workflow: row.Text(0), Status: status, Start: row.Int64(1), End: row.Int64(2)})
+				return nil
+			}, p.args...)
+		}
+		return nil
+	})
+}
+
+// OpenRuns implements store.Census.
+func (s *Store) OpenRuns(ctx context.Context) (int, error) {
+	var open int64
+	sql := "SELECT count(*) FROM " + s.dialect.from("runs r", timeIndexes[query.StartTime]) + searchable + " AND r.status IN ('RUNNING', 'PAUSED')"
+	err := s.query(ctx, Survey, sql, Into(&open))
+	return int(open), err
+}
+
+// Backlogs implements store.Census. A queue's name does not tell its domain from its type, so one record is asked.
+func (s *Store) Backlogs(ctx context.Context) (backlogs []store.Backlog, err error) {
+	types := map[string]string{}
+	err = s.db.Read(ctx, Survey, func(session Session) error {
+		var samples [][]any
+		session.Query(selectBacklogs, func(row Row) error {
+			backlogs, samples = append(backlogs, store.Backlog{
+				Queue: row.Text(0), QueueSize: store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}, Ready: row.Int(3), Since: row.Int64(4),
+			}), append(samples, []any{row.Int64(5), row.Text(0)})
+			return nil
+		})
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		session.Each(selectQueuedType, func(row Row) error {
+			types[row.Text(0)] = row.Text(1)
+			return nil
+		}, samples)
+		return nil
+	})
+	for i := range backlogs {
+		backlogs[i].TaskType = types[backlogs[i].Queue]
+	}
+	return backlogs, err
+}
