@@ -18,7 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/worker"
 )
 
-// ScheduledDate, in a string of the parameter of [Job.Schedule], becomes each slot's date as yyyy-MM-dd, in the schedule's zone.
+// ScheduledDate in a string of the parameter of [Job.Schedule] becomes each slot's date as yyyy-MM-dd, in the schedule's zone.
 const ScheduledDate = "${scheduledDate}"
 
 // Options are a job's settings. A zero value means the default.

@@ -55,7 +55,8 @@ func (f *fakeBrokers) consumed() string {
 	return strings.Join(destinations, " ")
 }
 
-func (n *node) receive(destination string, message broker.Message) error {
+func (n *node) receive(message broker.Message) error {
+	const destination = "q"
 	n.eventually(destination, n.brokers.consumed)
 	handle, _ := n.brokers.consumers.Load(destination)
 	return handle.(broker.Handler)(n.t.Context(), message)
@@ -103,13 +104,13 @@ func TestAnyBytesAreAMessage(t *testing.T) {
 		"\uFEFF{ \"n\": 1.0 }\r\n": `{"n":1.0}`, "3 items": `"3 items"`, "": `""`, "a\xff\x00": "\"a\uFFFD\\u0000\"", "null": "null", deep: `"` + deep + `"`,
 	} {
 		id := fmt.Sprint(len(body))
-		must(t, n.receive("q", broker.Message{ID: id, Body: []byte(body)}))
+		must(t, n.receive(broker.Message{ID: id, Body: []byte(body)}))
 		entry := n.entries(service.EventFilter{MessageID: id})[0]
 		equal(t, "entry", string(entry.Status)+" "+string(entry.Payload), "COMPLETED "+want)
 	}
 	before := len(n.runs("child"))
 	for _, id := range []string{"\xfe", "\xff", "\xff", strings.Repeat("long", 2000)} {
-		must(t, n.receive("q", broker.Message{ID: id}))
+		must(t, n.receive(broker.Message{ID: id}))
 	}
 	equal(t, "runs", len(n.runs("child"))-before, 3)
 }
@@ -120,11 +121,11 @@ func TestWhatABrokerIsTold(t *testing.T) {
 	n.define("child", tasks(emit("tell", "sqs:out", "")))
 	n.on("h", "sqs:q", "$.order.id > 0", action("start_workflow", `"name": "child"`))
 	good := []byte(`{"order": {"id": 1}}`)
-	equal(t, "a broken condition", n.receive("q", broker.Message{ID: "1", Body: []byte("{}")}), broker.ErrRejected)
+	equal(t, "a broken condition", n.receive(broker.Message{ID: "1", Body: []byte("{}")}), broker.ErrRejected)
 	n.failLog()
-	equal(t, "an outage", errors.Is(n.receive("q", broker.Message{ID: "2", Body: good, Depth: 7}), fault.ErrUnavailable), true)
-	must(t, n.receive("q", broker.Message{ID: "2", Body: good, Depth: 7}))
-	must(t, n.receive("q", broker.Message{ID: "3", Body: good, Depth: event.MaxDepth + 1}))
+	equal(t, "an outage", errors.Is(n.receive(broker.Message{ID: "2", Body: good, Depth: 7}), fault.ErrUnavailable), true)
+	must(t, n.receive(broker.Message{ID: "2", Body: good, Depth: 7}))
+	must(t, n.receive(broker.Message{ID: "3", Body: good, Depth: event.MaxDepth + 1}))
 	n.logs("1/h:FAILED 2/h:COMPLETED 3/h:FAILED")
 
 	n.eventually(string(model.WorkflowCompleted), func() string { return string(n.runs("child")[0].Status) })

@@ -66,7 +66,7 @@ func TestAPassWaitsForTheBodyOfALoopThatTimedOut(t *testing.T) {
 
 func TestAPassThatIsHalfPrunedStaysGone(t *testing.T) {
 	forked := task("fork", model.TypeForkJoinDynamic, "dynamicForkTasksParam", "tasks", "dynamicForkTasksInputParamName", "inputs",
-		"inputParameters", object{"width": 9, "inputs": object{}, "tasks": append(many(8, model.TypeNoop), sub("sub"))})
+		"inputParameters", object{"width": 9, "inputs": object{}, "tasks": append(many(8, model.TypeNoop), sub())})
 	for name, reopen := range map[string]func(stage, *run){
 		"rerun":           func(s stage, r *run) { s.rerun(r, "loop") },
 		"child's restart": func(s stage, r *run) { s.control(s.child(r, "sub__1"), restartAsItWas) },
@@ -99,7 +99,7 @@ func many(count int, taskType string) (tasks []object) {
 
 func TestAChildRetriedWhileItsParentIsBeingCancelled(t *testing.T) {
 	var branches [][]object
-	for _, wide := range append(many(60, model.TypeHuman), sub("sub")) {
+	for _, wide := range append(many(60, model.TypeHuman), sub()) {
 		branches = append(branches, []object{wide})
 	}
 	enact(t, 1, func(s stage) {
@@ -120,7 +120,7 @@ func TestAChildRetriedWhileItsParentIsBeingCancelled(t *testing.T) {
 // Two nodes may carry one launch. If the slower was refused, its news comes after the child's.
 func TestALateRefusalOfALaunchThatSucceededIsIgnored(t *testing.T) {
 	enact(t, 0, func(s stage) {
-		r := s.begin(sub("sub"))
+		r := s.begin(sub())
 		record := s.record(r, "sub")
 		body, err := (&state.Message{Report: &state.Report{To: record.Address(), LaunchID: record.Child.ID, Refusal: "no place"}}).Encode()
 		s.expect(err == nil, "a message: %v", err)
@@ -146,7 +146,7 @@ func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
 }
 
 func TestABatchThatAChildReopensFailsAgainIfItsFailureStands(t *testing.T) {
-	body := []object{fork([]object{sub("sub")}, []object{human("bad"), human("past")}), join([]string{"sub", "past"})}
+	body := []object{fork([]object{sub()}, []object{human("bad"), human("past")}), join([]string{"sub", "past"})}
 	enact(t, 0, func(s stage) {
 		r := s.begin(task("each", model.TypeForEach, "loopOver", body, "inputParameters", object{"items": []int{1}, "batches": 1}))
 		s.end(r, "bad__1", model.TaskFailed)

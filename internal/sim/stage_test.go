@@ -105,7 +105,7 @@ func loop(ref string, passes, keep int, body ...object) object {
 }
 
 // sub's child has one HUMAN task, "inner".
-func sub(ref string) object {
-	return task(ref, model.TypeSubWorkflow, "subWorkflowParam",
+func sub() object {
+	return task("sub", model.TypeSubWorkflow, "subWorkflowParam",
 		object{"name": "child", "workflowDefinition": object{"name": "child", "tasks": []object{human("inner")}}})
 }

@@ -24,7 +24,7 @@ const MaxTime = 253402300799999
 const searchYears = 40
 
 var (
-	parser = cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
+	parser = cron.MustNewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
 		cron.Descriptor | cron.Extended | cron.LenientSteps | cron.DSTSkip).WithMaxSearchYears(searchYears)
 	macros     = []string{"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}
 	fieldForm  = regexp.MustCompile(`^[0-9A-Za-z*?/#-]+(,[0-9A-Za-z*?/#-]+)*$`)

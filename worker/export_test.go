@@ -1,0 +1,5 @@
+package worker
+
+import "time"
+
+func (w *Worker) RecheckEvery(interval time.Duration) { w.recheck = interval }
