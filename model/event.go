@@ -21,12 +21,15 @@ const (
 	ActionFailTask        ActionType = "fail_task"
 	ActionTerminate       ActionType = "terminate_workflow"
 	ActionUpdateVariables ActionType = "update_workflow_variables"
+	ActionSignal          ActionType = "signal_workflow"
 	ActionStartAgent      ActionType = "start_agent"
 )
 
 // Values lists every type of action.
 func (ActionType) Values() []ActionType {
-	return []ActionType{ActionStartWorkflow, ActionCompleteTask, ActionFailTask, ActionTerminate, ActionUpdateVariables, ActionStartAgent}
+	return []ActionType{
+		ActionStartWorkflow, ActionCompleteTask, ActionFailTask, ActionTerminate, ActionUpdateVariables, ActionSignal, ActionStartAgent,
+	}
 }
 
 // EventAction is one effect of a message. Its ${} expressions read the message.
@@ -39,6 +42,7 @@ type EventAction struct {
 	FailTask         *TaskAction           `json:"fail_task,omitzero"`
 	Terminate        *TerminateAction      `json:"terminate_workflow,omitzero"`
 	UpdateVariables  *VariablesAction      `json:"update_workflow_variables,omitzero"`
+	Signal           *Signal               `json:"signal_workflow,omitzero"`
 	StartAgent       Object                `json:"start_agent,omitzero"`
 }
 
@@ -62,6 +66,8 @@ func (a *EventAction) Target() *RunTarget {
 		return &a.Terminate.RunTarget
 	case a.Action == ActionUpdateVariables && a.UpdateVariables != nil:
 		return &a.UpdateVariables.RunTarget
+	case a.Action == ActionSignal && a.Signal != nil:
+		return &a.Signal.RunTarget
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ const (
 	TypeHTTP            = "HTTP"
 	TypeEvent           = "EVENT"
 	TypeKafkaPublish    = "KAFKA_PUBLISH"
+	TypePull            = "PULL_WORKFLOW_MESSAGES"
 )
 
 // WorkflowTask is one step of a workflow definition.

@@ -24,6 +24,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/stats"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/systask"
@@ -113,6 +114,7 @@ func (s *Server) wire(secretKey string) {
 			Stats:  stats.Reader{Engine: s.engine},
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Explainer: explain.Explainer{Engine: s.engine},
+			Signals:   signals.New(s.engine),
 		}),
 		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),

@@ -39,6 +39,8 @@ func (d *Decision) advance() {
 		case unread:
 			unread = false
 			d.loadAgenda()
+		case d.run.Inbox.Offered < d.run.Inbox.Last:
+			d.offerSignals()
 		case len(d.agenda) > 0:
 			n := d.agenda[0]
 			d.agenda = d.agenda[1:]

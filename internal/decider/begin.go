@@ -26,6 +26,8 @@ type Begin struct {
 	Mocked []string
 	// Queue makes the run wait for a place under its rate limit, where otherwise the store refuses it if none is free.
 	Queue bool
+	// Then is applied before the first task starts.
+	Then []Command
 }
 
 func (b *Begin) apply(d *Decision) error {
@@ -63,6 +65,11 @@ func (b *Begin) apply(d *Decision) error {
 		d.send(&state.Message{Report: &state.Report{To: b.Launch.From, LaunchID: b.ID, ID: b.ID, Detached: true}})
 	}
 	d.happen(Started, nil)
+	for _, command := range b.Then {
+		if err := command.apply(d); err != nil {
+			return &SpoiledError{err}
+		}
+	}
 	return nil
 }
 

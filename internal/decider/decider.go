@@ -90,6 +90,9 @@ type Decision struct {
 	steps, bytes int
 	stepBytes    int
 
+	// arrivals are the signals that this decision has queued and no task has consumed, in order.
+	arrivals []state.Item
+
 	// owesReport is true when the parent must hear how the run stands.
 	owesReport bool
 	// placeMode is how a new run asks for a place under its rate limit.

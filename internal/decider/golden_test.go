@@ -111,6 +111,8 @@ func (p *player) play(command string) string {
 		return result(model.TaskFailed, argument, "")
 	case "event":
 		return p.do(&Complete{Name: name, Status: model.TaskCompleted, Output: p.object(argument), Token: name})
+	case "signal":
+		return p.signal(rest)
 	case "child":
 		return p.report(p.named(name), argument)
 	case "skip":

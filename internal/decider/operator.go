@@ -36,6 +36,7 @@ var operators = map[string]operator{
 	model.TypeStartWorkflow:   startWorkflow{},
 	model.TypeWait:            waitTask{},
 	model.TypeHuman:           humanTask{},
+	model.TypePull:            pullTask{},
 	model.TypeSetVariable:     setVariable{},
 	model.TypeTerminate:       terminateTask{},
 	model.TypeNoop:            noopTask{},

@@ -65,11 +65,12 @@ func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) 
 }
 
 // StartMarked starts a run and commits the entries that marks returns for its id, or else does neither.
+// Any commands are applied before the first task starts.
 // If an idempotency key leads to an existing run, created is false and nothing is written.
 func (e *Engine) StartMarked(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
-	marks func(id string) []state.EntryWrite,
+	marks func(id string) []state.EntryWrite, then ...decider.Command,
 ) (id string, created bool, err error) {
-	c := &creation{request: request, origin: origin, marks: marks}
+	c := &creation{request: request, origin: origin, marks: marks, then: then}
 	id, err = e.startForClient(ctx, c)
 	return id, err == nil && id == c.id, err
 }

@@ -20,6 +20,8 @@ type creation struct {
 	mocked  []string
 	origin  state.Origin
 	marks   func(id string) []state.EntryWrite
+	// then is applied to the run before its first task starts.
+	then []decider.Command
 	// id is that of the run that the last try would have made.
 	id string
 	// launch and its message are unset when a client asks.
@@ -110,7 +112,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view, refreshed: c.refreshed}
 	begin := &decider.Begin{
 		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
-		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
+		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin, Then: c.then,
 	}
 	if c.launch != nil {
 		begin.ID = c.launch.ID

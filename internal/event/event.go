@@ -10,11 +10,11 @@ package event
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
@@ -23,8 +23,6 @@ const (
 	DefaultRetention = 7 * 24 * time.Hour
 	// MaxDepth is the length of the longest chain of events.
 	MaxDepth = 100
-	// maxAtOnce bounds the handlers of one message, and the runs of one action, that are worked on together.
-	maxAtOnce = 64
 )
 
 // Options configures a Service. The zero value is ready to use.
@@ -37,6 +35,7 @@ type Options struct {
 // Service is one node's part in handling events. It is safe for concurrent use.
 type Service struct {
 	engine    *engine.Engine
+	signals   *signals.Service
 	options   Options
 	consumers consumers
 }
@@ -46,7 +45,7 @@ var _ service.Events = (*Service)(nil)
 // New joins an engine that has not been launched.
 func New(e *engine.Engine, options Options) *Service {
 	options.Retention = cmp.Or(options.Retention, DefaultRetention)
-	s := &Service{engine: e, options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
+	s := &Service{engine: e, signals: signals.New(e), options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
 	e.Hooks.Event = func(ctx context.Context, event *state.Event) error {
 		_, err := s.handle(ctx, event)
 		return err
@@ -61,27 +60,4 @@ func (s *Service) Launch() {
 	if s.engine.Brokers != nil && !s.options.NoConsume {
 		s.engine.Errand(s.consumeForever)
 	}
-}
-
-// each calls task with every number below count, several at a time, and returns the first one's error.
-func (s *Service) each(count int, task func(i int) error) error {
-	if count == 1 {
-		return task(0)
-	}
-	failures := make([]error, count)
-	workers := min(count, maxAtOnce)
-	done := make(chan struct{}, workers)
-	var taken atomic.Int64
-	for range workers {
-		s.engine.Runtime.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
-				failures[i] = task(i)
-			}
-			done <- struct{}{}
-		})
-	}
-	for range workers {
-		s.engine.Runtime.Wait(context.Background(), done, 0)
-	}
-	return cmp.Or(failures...)
 }

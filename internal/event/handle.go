@@ -38,7 +38,7 @@ func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventH
 // runAll runs handlers side by side, so that none waits for another's condition.
 func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, event *state.Event) (rejected bool, err error) {
 	verdicts := make([]model.EventStatus, len(handlers))
-	err = s.each(len(handlers), func(i int) error {
+	err = s.engine.Each(len(handlers), func(i int) error {
 		handler, m := handlers[i], newMessage(event)
 		refusal, err := s.judge(ctx, handler, m)
 		if err != nil {

@@ -19,17 +19,8 @@ const maxListedRuns = 100
 // applyByKey applies an action to each open run of a business key. Runs commit one by one, each with a mark of its own.
 // The line comes last, so a try that finds none carries on where an earlier one was cut short.
 func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAction, m *message) error {
-	stored, err := s.read(ctx, l.ref)
-	if err != nil {
+	if owed, err := s.resume(ctx, l); !owed || err != nil {
 		return err
-	}
-	if stored.version != l.version {
-		return s.review(ctx, stored)
-	}
-	if l.version != 0 {
-		if err := s.forgetFailures(ctx, l); err != nil {
-			return err
-		}
 	}
 	target := action.Target()
 	runs, err := s.engine.Store.ListRuns(ctx, store.RunFilter{
@@ -40,7 +31,7 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 		return err
 	}
 	passedOver := make([]error, len(runs))
-	err = s.each(len(runs), func(i int) error {
+	err = s.engine.Each(len(runs), func(i int) error {
 		mark := l.markFor(runs[i].ID)
 		err := s.apply(ctx, mark, place{runID: runs[i].ID}, action, m)
 		switch {
@@ -60,6 +51,20 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 	return s.sumUp(ctx, l, failed(cmp.Or(cmp.Or(passedOver...), noOpenRun(target))))
 }
 
+// resume reports whether an action on several runs is still to be done, and readies it for a replay.
+func (s *Service) resume(ctx context.Context, l line) (owed bool, err error) {
+	stored, err := s.read(ctx, l.ref)
+	switch {
+	case err != nil:
+		return false, err
+	case stored.version != l.version:
+		return false, s.review(ctx, stored)
+	case l.version != 0:
+		return true, s.forgetFailures(ctx, l)
+	}
+	return true, nil
+}
+
 func noOpenRun(target *model.RunTarget) error {
 	return fault.NotFound("no open run of %.200s has the correlationId %.200q", cmp.Or(target.WorkflowName, "any workflow"), target.CorrelationID)
 }
@@ -70,7 +75,7 @@ func (s *Service) forgetFailures(ctx context.Context, l line) error {
 	if err != nil {
 		return err
 	}
-	return s.each(len(marks), func(i int) error { return s.erase(marks[i]) })
+	return s.engine.Each(len(marks), func(i int) error { return s.erase(marks[i]) })
 }
 
 func (s *Service) marksOf(ctx context.Context, l line, status model.EventStatus, limit int) ([]line, error) {

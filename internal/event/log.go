@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -56,6 +57,8 @@ func (s *Service) pruneForever(intake, _ context.Context) {
 	for s.engine.Runtime.Wait(intake, nil, interval); intake.Err() == nil; s.engine.Runtime.Wait(intake, nil, interval) {
 		before := s.engine.Runtime.Now() - s.options.Retention.Milliseconds()
 		s.warn(intake, "the event log could not be pruned", errors.Join(s.prune(intake, LogKind, before), s.prune(intake, MarkKind, before)))
+		before = s.engine.Runtime.Now() - signals.GateRetention.Milliseconds()
+		s.warn(intake, "the marks of signals' starts could not be pruned", s.prune(intake, signals.GateKind, before))
 	}
 }
 

@@ -97,6 +97,8 @@ func (m *message) expand(action *model.EventAction) (*model.EventAction, error) 
 	case action.Action == model.ActionUpdateVariables && action.UpdateVariables != nil:
 		expanded.UpdateVariables = new(*action.UpdateVariables)
 		x.object(&expanded.UpdateVariables.Variables)
+	case action.Action == model.ActionSignal && action.Signal != nil:
+		expanded.Signal = x.signal(*action.Signal)
 	case action.Action == model.ActionStartAgent:
 		expanded.StartAgent = action.StartAgent
 	}

@@ -28,6 +28,7 @@ func newFixture() *fixture {
 		Schedules: fakeSchedules{&f.engine},
 		Stats:     fakeStats{&f.engine},
 		Engine:    &f.engine,
+		Signals:   fakeSignals{&f.engine},
 		Events:    fakeEvents{&f.engine},
 		Catalog:   catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
 		Version:   "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},

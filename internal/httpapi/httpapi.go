@@ -28,6 +28,7 @@ type Options struct {
 	Batches   service.Batches
 	Explainer service.Explainer
 	Stats     service.Stats
+	Signals   service.Signals
 	Version   string
 	// Instance names this server in error replies.
 	Instance string

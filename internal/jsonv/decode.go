@@ -173,8 +173,8 @@ func findMember(data []byte, key string) (any, bool) {
 	return leaf(found, asRaw), true
 }
 
-// deeperThan reports whether valid JSON nests more than levels deep.
-func deeperThan(data []byte, levels int) bool {
+// DeeperThan reports whether valid JSON nests more than levels deep.
+func DeeperThan(data []byte, levels int) bool {
 	if len(data) <= 2*levels || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= levels {
 		return false
 	}

@@ -85,7 +85,7 @@ func (e *encoder) splice(data []byte, depth int) error {
 	if len(data) > e.maxBytes-len(e.out) {
 		return ErrTooLarge
 	}
-	if e.checkDepth && deeperThan(data, MaxDepth-depth) {
+	if e.checkDepth && DeeperThan(data, MaxDepth-depth) {
 		return ErrTooDeep
 	}
 	e.out = append(e.out, data...)

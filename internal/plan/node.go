@@ -54,7 +54,7 @@ var (
 	systemTasks = []string{
 		model.TypeSubWorkflow, model.TypeStartWorkflow, model.TypeWait, model.TypeHuman, model.TypeSetVariable,
 		model.TypeTerminate, model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP,
-		model.TypeEvent, model.TypeKafkaPublish,
+		model.TypeEvent, model.TypeKafkaPublish, model.TypePull,
 	}
 	noDefinition = &model.TaskDef{RateLimitFrequencyInSeconds: 1}
 )

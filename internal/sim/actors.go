@@ -26,6 +26,8 @@ var actors = []actor{
 	{act: (*world).attend, count: always(1), staysOn: true},
 	{act: (*world).read, count: always(1)},
 	{act: (*world).tell, count: always(1)},
+	{act: (*world).sendSignals, count: always(1)},
+	{act: (*world).feedPulls, count: always(1), staysOn: true},
 	{act: (*world).revise, count: always(1)},
 	{act: (*world).operate, count: func(p profile) int { return p.operators }},
 	{act: (*world).harmNode, count: func(p profile) int {

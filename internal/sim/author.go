@@ -31,6 +31,7 @@ func taskKinds() []taskKind {
 		{10, false, (*author).worker}, {1, false, (*author).dynamic}, {2, false, (*author).http}, {3, false, (*author).wait},
 		{3, false, (*author).script}, {2, false, (*author).builtin}, {8, false, (*author).subWorkflow},
 		{1, false, (*author).startWorkflow}, {4, false, (*author).dynamicFork}, {4, false, (*author).event},
+		{4, false, (*author).pull},
 		{4, true, (*author).choice}, {5, true, (*author).fork}, {5, true, (*author).loop},
 		{3, true, (*author).forEach}, {3, true, (*author).dag},
 	}

@@ -46,8 +46,8 @@ func countersAgree(_ *world, r *run) error {
 }
 
 // blobsResolve holds that each blob belongs to exactly one field.
-func blobsResolve(_ *world, r *run) error {
-	var named []int64
+func blobsResolve(w *world, r *run) error {
+	named := w.post.inbox(r.Key).blobs()
 	note := func(payloads [3]*state.Payload) {
 		for _, payload := range payloads {
 			if payload.Blob != 0 {

@@ -38,6 +38,8 @@ var invariants = []invariant{
 	{name: "every message arrives", stored: messagesArrived},
 	{name: onceEach, change: sendsNewEvents, run: notesInOrder},
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
+	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
+	{name: "racing signals start one run", change: startsOnce},
 	{name: prompt, change: messagesArePrompt},
 }
 

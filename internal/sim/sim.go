@@ -68,6 +68,7 @@ type world struct {
 	ledger *ledger
 	crew   crew
 	mail   mail
+	post   post
 	// steering counts the control calls under way, and those ever made, for each run.
 	steering map[string]*steering
 	// habits are the control calls that this seed's operators make.
@@ -93,7 +94,7 @@ func newWorld(seed uint64, trace io.Writer) *world {
 		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
 		books:     newLibrary(dice{rand.New(rand.NewPCG(seed, 1))}),
 		seed:      seed, ledger: newLedger(), crew: newCrew(), mail: newMail(), steering: map[string]*steering{}, stirred: make(chan struct{}, 1),
-		calm: true, trace: trace, tally: Tally{},
+		post: newPost(), calm: true, trace: trace, tally: Tally{},
 	}
 	w.profile, w.habits = w.rollProfile(), w.rollHabits()
 	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }

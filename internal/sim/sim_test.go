@@ -24,6 +24,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task SIMPLE,task HTTP,task SWITCH,task DECISION,task FORK_JOIN,task FORK_JOIN_DYNAMIC,task JOIN,task EXCLUSIVE_JOIN,"+
 	"task DO_WHILE,task SUB_WORKFLOW,task START_WORKFLOW,task WAIT,task HUMAN,task SET_VARIABLE,task TERMINATE,task NOOP,"+
 	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,held result,"+
+	"consumed signal,run started by a signal,signal DUPLICATE,signal ENDED,signal NOT_FOUND,"+
 	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal", ",")
 
 func TestSeeds(t *testing.T) {

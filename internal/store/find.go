@@ -48,6 +48,8 @@ type RunFilter struct {
 	Statuses       []model.WorkflowStatus
 	CorrelationID  string
 	IdempotencyKey string
+	// TopLevel leaves out sub-workflows.
+	TopLevel bool
 	// StartedFrom and StartedTo are inclusive.
 	StartedFrom, StartedTo int64
 	// Limit is 0 for all.

@@ -20,7 +20,7 @@ var (
 		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeSubWorkflow, model.TypeStartWorkflow,
 		model.TypeDynamic, model.TypeWait, model.TypeHuman, model.TypeSetVariable, model.TypeTerminate,
 		model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP, model.TypeEvent, model.TypeKafkaPublish,
-		model.TypeForEach, model.TypeDAG,
+		model.TypeForEach, model.TypeDAG, model.TypePull,
 	}
 	evaluators = []string{"value-param", "javascript", "graaljs", "python"}
 )

@@ -228,6 +228,9 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 	if filter.IdempotencyKey != "" {
 		index, terms = "runs_by_idempotency", append(terms, p.longText("r.idempotency_key", []string{filter.IdempotencyKey}))
 	}
+	if filter.TopLevel {
+		terms = append(terms, "r.parent_id = ''")
+	}
 	if filter.Version != nil {
 		terms = append(terms, "r.version = "+p.bind(int64(*filter.Version)))
 	}

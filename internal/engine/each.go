@@ -1,0 +1,33 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+)
+
+// maxAtOnce bounds the tasks of one call of Each that are worked on together.
+const maxAtOnce = 64
+
+// Each calls task with every number below count, several at a time, and returns the first one's error.
+func (e *Engine) Each(count int, task func(i int) error) error {
+	if count == 1 {
+		return task(0)
+	}
+	failures := make([]error, count)
+	workers := min(count, maxAtOnce)
+	done := make(chan struct{}, workers)
+	var taken atomic.Int64
+	for range workers {
+		e.Runtime.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
+				failures[i] = task(i)
+			}
+			done <- struct{}{}
+		})
+	}
+	for range workers {
+		e.Runtime.Wait(context.Background(), done, 0)
+	}
+	return cmp.Or(failures...)
+}

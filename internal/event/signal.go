@@ -1,0 +1,72 @@
+package event
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/signals"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func (x *expander) signal(signal model.Signal) *model.Signal {
+	x.texts(&signal.Name, &signal.ID)
+	x.object(&signal.Payload)
+	if signal.Start != nil {
+		signal.Start = x.start(*signal.Start)
+	}
+	return &signal
+}
+
+// signal sends an expanded signal. Like any action, it commits with the line if it is for one run, and else with a mark for each.
+func (s *Service) signal(ctx context.Context, l line, signal *model.Signal, m *message) (err error) {
+	if signal.Start != nil {
+		if signal.Start.Input, err = m.stamped(jsonv.NewObject(), signal.Start.Input); err != nil {
+			return err
+		}
+	}
+	witness := signals.Witness{Origin: state.Origin{Event: m.Name, EventDepth: m.Depth}}
+	if signal.WorkflowID == "" {
+		return s.signalByKey(ctx, l, signal, witness)
+	}
+	witness.Marks = func(answer model.SignalAnswer) []state.EntryWrite { return s.writes(l, outcomeOf(answer)) }
+	answer, err := s.signals.SendWitnessed(ctx, signal, witness)
+	if err != nil || answer.Verdict != model.SignalNotFound && answer.Verdict != model.SignalEnded {
+		return err
+	}
+	return s.record(l, outcomeOf(answer))
+}
+
+func (s *Service) signalByKey(ctx context.Context, l line, signal *model.Signal, witness signals.Witness) error {
+	if owed, err := s.resume(ctx, l); !owed || err != nil {
+		return err
+	}
+	witness.Marks = func(answer model.SignalAnswer) []state.EntryWrite {
+		return s.writes(l.markFor(answer.WorkflowID), outcomeOf(answer))
+	}
+	witness.Settled = func(ctx context.Context) (bool, error) {
+		marks, err := s.marksOf(ctx, l, "", 1)
+		return len(marks) > 0, err
+	}
+	answer, err := s.signals.SendWitnessed(ctx, signal, witness)
+	if err != nil {
+		return err
+	}
+	return s.sumUp(ctx, l, outcomeOf(answer))
+}
+
+// outcomeOf takes a repeat for a success, since the run has what was sent.
+func outcomeOf(answer model.SignalAnswer) outcome {
+	o := outcome{Status: model.EventCompleted, RunID: answer.WorkflowID}
+	switch answer.Verdict {
+	case model.SignalAccepted:
+	case model.SignalDuplicate:
+		o.Reason = "DUPLICATE: the workflow has had a signal with this id"
+	case model.SignalNotFound:
+		o.Status, o.Reason = model.EventFailed, "NOT_FOUND: no workflow matches the target"
+	default:
+		o.Status, o.Reason = model.EventFailed, fmt.Sprintf("%s: %.2000s", answer.Verdict, answer.Reason)
+	}
+	return o
+}

@@ -1,0 +1,54 @@
+package httpapi
+
+import (
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func signalRoutes() []*route {
+	return []*route{
+		{"POST /api/signals", business, "Send signals, and get a verdict on each", sendSignals, nil, []model.Signal{}, []model.SignalAnswer{}},
+		{"POST /api/workflow/{workflowId}/messages", business, "Queue a message for a running run, and return its id", pushMessage,
+			nil, model.Object{}, plain{}},
+	}
+}
+
+func pushMessage(c *call) error {
+	payload, err := c.object()
+	if err != nil {
+		return err
+	}
+	return c.sendText(c.Signals.Push(c.ctx, c.workflowID(), payload))
+}
+
+// sendSignals reads each signal alone, so that one of the wrong shape does not spoil the list.
+func sendSignals(c *call) error {
+	var list []model.Raw
+	if err := c.decode(&list); err != nil {
+		return err
+	}
+	if len(list) < 1 || len(list) > model.MaxSignals {
+		return fault.Invalid("the list must hold 1 to %d signals, but holds %d", model.MaxSignals, len(list))
+	}
+	answers := make([]model.SignalAnswer, len(list))
+	var signals []*model.Signal
+	for i, raw := range list {
+		signal := new(model.Signal)
+		if err := wire.Decode(raw, signal); err != nil {
+			answers[i] = model.SignalAnswer{Verdict: model.SignalInvalid, Reason: err.Error()}
+		} else {
+			signals = append(signals, signal)
+		}
+	}
+	judged, err := c.Signals.Send(c.ctx, signals)
+	if err != nil {
+		return err
+	}
+	for i := range answers {
+		if answers[i].Verdict == "" {
+			answers[i], judged = judged[0], judged[1:]
+		}
+	}
+	return c.sendJSON(answers, nil)
+}

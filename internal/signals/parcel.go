@@ -1,0 +1,101 @@
+package signals
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// letter is a checked signal, and where its answer goes.
+type letter struct {
+	*model.Signal
+	answer *model.SignalAnswer
+}
+
+func (l letter) goesWith(other letter) bool { return l.RunTarget == other.RunTarget }
+
+// parcel is neighbouring signals for the same runs, which each run takes in one step.
+type parcel struct {
+	*Service
+	letters []letter
+	// witness is empty unless there is just one letter.
+	witness Witness
+}
+
+func (p *parcel) send(ctx context.Context) error {
+	if id := p.letters[0].WorkflowID; id != "" {
+		return p.deliver(ctx, []store.RunRef{{ID: id}})
+	}
+	if slices.ContainsFunc(p.letters, func(l letter) bool { return l.Start != nil }) {
+		return p.sendOrStart(ctx)
+	}
+	return p.sendByKey(ctx)
+}
+
+func (p *parcel) sendByKey(ctx context.Context) error {
+	first := p.letters[0]
+	reached := []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused}
+	ended := []model.WorkflowStatus{model.WorkflowFailed, model.WorkflowTimedOut, model.WorkflowCompleted, model.WorkflowTerminated}
+	filter := store.RunFilter{Name: first.WorkflowName, CorrelationID: first.CorrelationID, TopLevel: first.WorkflowName == "", Statuses: reached}
+	runs, err := p.engine.Store.ListRuns(ctx, filter)
+	if err == nil && len(runs) == 0 { // the newest ended run still knows a repeat
+		filter.Statuses, filter.Limit = ended, 1
+		runs, err = p.engine.Store.ListRuns(ctx, filter)
+	}
+	if err != nil {
+		return err
+	}
+	return p.deliver(ctx, runs)
+}
+
+// deliver gives the letters to runs that are listed newest first. The newest that is still there to take them answers.
+func (p *parcel) deliver(ctx context.Context, runs []store.RunRef) error {
+	byRun := make([][]model.SignalAnswer, len(runs))
+	err := p.engine.Each(len(runs), func(i int) error {
+		command := p.command()
+		err := p.engine.ApplyMarked(ctx, runs[i].ID, 0, command, func() []state.EntryWrite { return p.marks(command) })
+		switch {
+		case err == nil:
+			byRun[i] = command.Answers
+		case errors.Is(err, store.ErrEntry):
+			byRun[i] = []model.SignalAnswer{{Verdict: model.SignalDuplicate, WorkflowID: runs[i].ID}}
+		case !errors.Is(err, fault.ErrNotFound):
+			return err
+		}
+		return nil
+	})
+	for at, l := range p.letters {
+		*l.answer = model.SignalAnswer{Verdict: model.SignalNotFound}
+		for _, answers := range slices.Backward(byRun) {
+			if answers != nil && (!missed(answers[at]) || missed(*l.answer)) {
+				*l.answer = answers[at]
+			}
+		}
+	}
+	return err
+}
+
+func missed(answer model.SignalAnswer) bool {
+	return answer.Verdict == model.SignalNotFound || answer.Verdict == model.SignalEnded
+}
+
+func (p *parcel) command() *decider.Deliver {
+	command := &decider.Deliver{Signals: make([]*model.Signal, len(p.letters))}
+	for i, l := range p.letters {
+		command.Signals[i] = l.Signal
+	}
+	return command
+}
+
+func (p *parcel) marks(command *decider.Deliver) []state.EntryWrite {
+	if p.witness.Marks == nil || missed(command.Answers[0]) {
+		return nil
+	}
+	return p.witness.Marks(command.Answers[0])
+}

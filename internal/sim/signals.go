@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/signals"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var signalNames = []string{"x", "y"}
+
+// startKey is the correlation id by which signals, and nothing else, start a workflow.
+func startKey(workflow string) string { return "cart:" + workflow }
+
+func (a *author) pull(at spot) []object {
+	return a.governed(a.task(at, model.TypePull, object{
+		"name": oneOf(a.dice, "", signalNames[0], signalNames[1]), "batchSize": oneOf(a.dice, 1, 1, 2, 100),
+		"timeoutSeconds": oneOf(a.dice, 0, 0, 1), "blocking": a.chance(0.9),
+	}))
+}
+
+func (w *world) newSignal(target model.RunTarget, name string) *model.Signal {
+	signal := &model.Signal{RunTarget: target, Name: name, ID: fmt.Sprint("signal", len(w.post.names))}
+	if w.post.names[signal.ID] = name; w.chance(0.1) {
+		signal.Payload = encode(object{"pad": fmt.Sprintf("%9000d", 0)})
+	}
+	return signal
+}
+
+// sendSignals is the client that sends lists of signals: by id, by key, or racing itself to start a run.
+func (w *world) sendSignals() {
+	if w.sleep(w.between(100, 1500)); w.calm || len(w.ledger.runs) == 0 {
+		return
+	}
+	var list []*model.Signal
+	target := model.RunTarget{WorkflowID: oneOf(w.dice, w.ledger.runs...).ID}
+	for range w.between(1, 5) {
+		if pulls := w.waitingPulls(); len(pulls) > 0 && w.chance(0.3) {
+			target = model.RunTarget{WorkflowID: oneOf(w.dice, pulls...).RunID}
+		} else if w.chance(0.15) {
+			target = model.RunTarget{CorrelationID: oneOf(w.dice, picks...)}
+		}
+		list = append(list, w.newSignal(target, oneOf(w.dice, signalNames...)))
+	}
+	if w.chance(0.1) {
+		name := oneOf(w.dice, w.books.workflows...).name
+		for range 3 {
+			racer := w.newSignal(model.RunTarget{CorrelationID: startKey(name)}, signalNames[0])
+			racer.Start = &model.StartWorkflowRequest{Name: name, Input: encode(object{"pick": picks[0], "task": taskTypes[0]})}
+			w.meanwhile(func() { w.signal(racer) })
+		}
+	}
+	w.signal(list...)
+}
+
+// signal repeats a list after an outage, and sometimes without one.
+func (w *world) signal(list ...*model.Signal) {
+	for tries := 0; tries < 3 && !w.over; tries++ {
+		var answers []model.SignalAnswer
+		err := w.call(fmt.Sprintf("send %d signals from %s", len(list), list[0].ID), func(ctx context.Context, e *engine.Engine) (err error) {
+			answers, err = signals.New(e).Send(ctx, list)
+			return err
+		})
+		for i := 0; err == nil && i < len(list) && !w.over; i++ {
+			w.checkAnswer(list[i], answers[i])
+		}
+		if !errors.Is(err, fault.ErrUnavailable) && w.chance(0.8) {
+			return
+		}
+	}
+}
+
+func (w *world) waitingPulls() []*state.Task {
+	return w.ledger.openTasks(func(t *state.Task) bool { return t.Type == model.TypePull && t.Status == model.TaskInProgress })
+}
+
+// feedPulls sends, in the calm, what each waiting pull asks for.
+func (w *world) feedPulls() {
+	w.sleep(w.between(100, 700))
+	for _, t := range w.waitingPulls() {
+		if name := textIn(t.Input.Data, "name"); w.calm {
+			w.signal(w.newSignal(model.RunTarget{WorkflowID: t.RunID}, max(name, signalNames[0])))
+		}
+	}
+}
