@@ -19,12 +19,13 @@ type Workflow struct {
 	// Output may hold expressions. Without it, a run's output is that of its last task.
 	Output    map[string]any
 	Callbacks []model.Callback
+	Labels    map[string]string
 }
 
 // Build returns the definition. It fails only on a value that is not JSON: the server checks the rest.
 func (w Workflow) Build() (def *model.WorkflowDef, err error) {
 	def = model.NewWorkflowDef()
-	def.Name, def.Callbacks = w.Name, w.Callbacks
+	def.Name, def.Callbacks, def.Labels = w.Name, w.Callbacks, w.Labels
 	if w.Version != 0 {
 		def.Version = w.Version
 	}

@@ -11,15 +11,16 @@ type Callback struct {
 
 // CallbackBody is what a Callback receives.
 type CallbackBody struct {
-	WorkflowID       string         `json:"workflowId"`
-	WorkflowName     string         `json:"workflowName"`
-	WorkflowVersion  int            `json:"workflowVersion"`
-	CorrelationID    string         `json:"correlationId,omitzero"`
-	ParentWorkflowID string         `json:"parentWorkflowId,omitzero"`
-	Status           WorkflowStatus `json:"status"`
-	Reason           string         `json:"reason,omitzero"`
-	Output           Object         `json:"output"`
-	FailedTask       *FailedTask    `json:"failedTask,omitzero"`
+	WorkflowID       string            `json:"workflowId"`
+	WorkflowName     string            `json:"workflowName"`
+	WorkflowVersion  int               `json:"workflowVersion"`
+	CorrelationID    string            `json:"correlationId,omitzero"`
+	ParentWorkflowID string            `json:"parentWorkflowId,omitzero"`
+	Status           WorkflowStatus    `json:"status"`
+	Reason           string            `json:"reason,omitzero"`
+	Output           Object            `json:"output"`
+	Labels           map[string]string `json:"labels,omitempty"`
+	FailedTask       *FailedTask       `json:"failedTask,omitzero"`
 }
 
 // FailedTask is the task that caused an ending.

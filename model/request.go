@@ -14,6 +14,7 @@ type StartWorkflowRequest struct {
 	IdempotencyKey                  string              `json:"idempotencyKey,omitzero"`
 	IdempotencyStrategy             IdempotencyStrategy `json:"idempotencyStrategy,omitzero"`
 	Callbacks                       []Callback          `json:"callbacks,omitempty"`
+	Labels                          map[string]string   `json:"labels,omitempty"`
 }
 
 // WorkflowTestRequest starts a run whose tasks are answered by mocks. Both maps are keyed by task reference name.

@@ -29,6 +29,7 @@ type Workflow struct {
 	ReRunFromWorkflowID              string            `json:"reRunFromWorkflowId,omitzero"`
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
+	Labels                           map[string]string `json:"labels,omitempty"`
 	ExternalInputPayloadStoragePath  string            `json:"externalInputPayloadStoragePath,omitzero"`
 	ExternalOutputPayloadStoragePath string            `json:"externalOutputPayloadStoragePath,omitzero"`
 }

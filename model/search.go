@@ -34,6 +34,7 @@ type WorkflowSummary struct {
 	TaskToDomain                     map[string]string `json:"taskToDomain"`
 	ParentWorkflowID                 string            `json:"parentWorkflowId"`
 	Classifier                       string            `json:"classifier"`
+	Labels                           map[string]string `json:"labels,omitempty"`
 	ExternalInputPayloadStoragePath  string            `json:"externalInputPayloadStoragePath,omitzero"`
 	ExternalOutputPayloadStoragePath string            `json:"externalOutputPayloadStoragePath,omitzero"`
 }

@@ -14,31 +14,32 @@ type Audit struct {
 // WorkflowDef is one version of a workflow.
 type WorkflowDef struct {
 	Audit
-	Name                          string           `json:"name"`
-	Description                   *string          `json:"description,omitzero"`
-	Version                       int              `json:"version"`
-	Tasks                         []*WorkflowTask  `json:"tasks"`
-	InputParameters               []string         `json:"inputParameters"`
-	OutputParameters              Object           `json:"outputParameters"`
-	InputTemplate                 Object           `json:"inputTemplate"`
-	Variables                     Object           `json:"variables"`
-	FailureWorkflow               *string          `json:"failureWorkflow,omitzero"`
-	FailureWorkflowVersion        *int             `json:"failureWorkflowVersion,omitzero"`
-	SchemaVersion                 int              `json:"schemaVersion"`
-	Restartable                   bool             `json:"restartable"`
-	OwnerEmail                    *string          `json:"ownerEmail,omitzero"`
-	TimeoutPolicy                 TimeoutPolicy    `json:"timeoutPolicy,omitzero"`
-	TimeoutSeconds                int64            `json:"timeoutSeconds"`
-	WorkflowStatusListenerEnabled bool             `json:"workflowStatusListenerEnabled"`
-	WorkflowStatusListenerSink    *string          `json:"workflowStatusListenerSink,omitzero"`
-	Metadata                      Object           `json:"metadata"`
-	MaskedFields                  []string         `json:"maskedFields"`
-	EnforceSchema                 bool             `json:"enforceSchema"`
-	InputSchema                   *Schema          `json:"inputSchema,omitzero"`
-	OutputSchema                  *Schema          `json:"outputSchema,omitzero"`
-	CacheConfig                   *CacheConfig     `json:"cacheConfig,omitzero"`
-	RateLimitConfig               *RateLimitConfig `json:"rateLimitConfig,omitzero"`
-	Callbacks                     []Callback       `json:"callbacks,omitempty"`
+	Name                          string            `json:"name"`
+	Description                   *string           `json:"description,omitzero"`
+	Version                       int               `json:"version"`
+	Tasks                         []*WorkflowTask   `json:"tasks"`
+	InputParameters               []string          `json:"inputParameters"`
+	OutputParameters              Object            `json:"outputParameters"`
+	InputTemplate                 Object            `json:"inputTemplate"`
+	Variables                     Object            `json:"variables"`
+	FailureWorkflow               *string           `json:"failureWorkflow,omitzero"`
+	FailureWorkflowVersion        *int              `json:"failureWorkflowVersion,omitzero"`
+	SchemaVersion                 int               `json:"schemaVersion"`
+	Restartable                   bool              `json:"restartable"`
+	OwnerEmail                    *string           `json:"ownerEmail,omitzero"`
+	TimeoutPolicy                 TimeoutPolicy     `json:"timeoutPolicy,omitzero"`
+	TimeoutSeconds                int64             `json:"timeoutSeconds"`
+	WorkflowStatusListenerEnabled bool              `json:"workflowStatusListenerEnabled"`
+	WorkflowStatusListenerSink    *string           `json:"workflowStatusListenerSink,omitzero"`
+	Metadata                      Object            `json:"metadata"`
+	MaskedFields                  []string          `json:"maskedFields"`
+	EnforceSchema                 bool              `json:"enforceSchema"`
+	InputSchema                   *Schema           `json:"inputSchema,omitzero"`
+	OutputSchema                  *Schema           `json:"outputSchema,omitzero"`
+	CacheConfig                   *CacheConfig      `json:"cacheConfig,omitzero"`
+	RateLimitConfig               *RateLimitConfig  `json:"rateLimitConfig,omitzero"`
+	Callbacks                     []Callback        `json:"callbacks,omitempty"`
+	Labels                        map[string]string `json:"labels,omitempty"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.

@@ -111,4 +111,5 @@ type SubWorkflowParam struct {
 	IdempotencyStrategy IdempotencyStrategy `json:"idempotencyStrategy,omitzero"`
 	Priority            Raw                 `json:"priority,omitzero"` // a number or an expression
 	WorkflowDefinition  *InlineDefinition   `json:"workflowDefinition,omitzero"`
+	Labels              map[string]string   `json:"labels,omitempty"` // values may be expressions
 }

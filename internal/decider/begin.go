@@ -39,6 +39,7 @@ func (b *Begin) apply(d *Decision) error {
 		RunDetail: state.RunDetail{Priority: request.Priority, Domains: request.TaskToDomain, CreatedBy: request.CreatedBy, Waiting: b.Queue},
 	}
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
+	d.run.Labels = b.givenLabels()
 	if b.Queue {
 		d.placeMode = state.PlaceQueue
 	}
@@ -77,6 +78,7 @@ func (b *Begin) apply(d *Decision) error {
 func (d *Decision) adopt(p *plan.Plan) {
 	def := p.Def
 	d.run.Plan, d.run.Name, d.run.Version, d.run.Masked = p.Hash, def.Name, def.Version, def.MaskedFields
+	d.label(def.Labels)
 	if !def.InputTemplate.Empty() {
 		d.run.Input = d.payload(fillAbsent(d.object(d.run.Input), def.InputTemplate), "the workflow's input")
 	}

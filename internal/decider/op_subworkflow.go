@@ -27,11 +27,15 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 	if _, isObject := jsonv.AsObject(definition); isObject {
 		name, version = member(definition, "name"), member(definition, "version")
 	}
-	return jsonv.NewObject(
+	input := jsonv.NewObject(
 		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", member(param, "taskToDomain"),
 		"subWorkflowDefinition", definition, "priority", member(param, "priority"),
 		"idempotencyKey", member(param, "idempotencyKey"), "idempotencyStrategy", member(param, "idempotencyStrategy"),
 		"workflowInput", d.parameters(t, node))
+	if labels := textLabels(member(param, "labels")); labels.Len() > 0 {
+		input.Set("subWorkflowLabels", labels)
+	}
+	return input
 }
 
 func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
@@ -53,6 +57,9 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	}
 	if domains := asObject(member(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
 		request.Set("taskToDomain", domains)
+	}
+	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
+		request.Set("labels", labels)
 	}
 	if definition := member(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
 		request.Set("workflowDef", definition)
@@ -85,7 +92,7 @@ func (d *Decision) launchFor(t *state.Task, relation state.Relation, purpose str
 	t.Child = state.ChildState{ID: state.DerivedID(name)}
 }
 
-// launch sends for a run, which inherits the correlation id and domains unless the request has its own.
+// launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
 func (d *Decision) launch(id string, relation state.Relation, from int, request *jsonv.Object) {
 	if text(request, "correlationId") == "" {
 		request.Set("correlationId", nullIfEmpty(d.run.CorrelationID))
@@ -93,9 +100,13 @@ func (d *Decision) launch(id string, relation state.Relation, from int, request 
 	if asObject(member(request, "taskToDomain")).Len() == 0 {
 		request.Set("taskToDomain", render.TextMap(d.run.Domains))
 	}
+	if labels := member(request, "labels"); !jsonv.IsNull(labels) {
+		request.Set("labels", textLabels(labels))
+	}
 	launch := &state.Launch{
 		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
 		Family:  cmp.Or(d.run.Family, d.run.Key),
+		Labels:  d.run.Labels,
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets)))),
 	}

@@ -176,8 +176,22 @@ func (x *expander) start(request model.StartWorkflowRequest) *model.StartWorkflo
 			}
 		}
 	}
-	request.TaskToDomain = domains
+	request.TaskToDomain, request.Labels = domains, x.labels(request.Labels)
 	return &request
+}
+
+// labels leaves out those whose value the message lacks.
+func (x *expander) labels(templates map[string]string) map[string]string {
+	labels := maps.Clone(templates)
+	for _, key := range slices.Sorted(maps.Keys(templates)) {
+		value := templates[key]
+		if x.texts(&value); value == "" && templates[key] != "" {
+			delete(labels, key)
+		} else {
+			labels[key] = value
+		}
+	}
+	return labels
 }
 
 // stamped returns the members of base and then of object, with those that name the message.

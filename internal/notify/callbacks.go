@@ -44,7 +44,8 @@ func callbackBody(source render.Source, h decider.Happening) []byte {
 	run := h.Run
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,
-		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Output: render.NewWriter(source, run).Payload(run.Output),
+		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels,
+		Output: render.NewWriter(source, run).Payload(run.Output),
 	}
 	if t := h.Task; t != nil {
 		body.FailedTask = &model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}

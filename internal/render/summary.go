@@ -19,7 +19,7 @@ func WorkflowSummary(r *state.Run) []byte {
 		number("executionTime", elapsed(r.StartTime, r.EndTime)).
 		text("input", input).text("output", output).count("inputSize", len(input)).count("outputSize", len(output)).
 		optional("correlationId", r.CorrelationID).optional("reasonForIncompletion", r.Reason).
-		optional("createdBy", r.CreatedBy).optional("idempotencyKey", r.IdempotencyKey).optional("event", r.Origin.Event).
+		optional("createdBy", r.CreatedBy).optional("idempotencyKey", r.IdempotencyKey).optional("event", r.Origin.Event).labels(r.Labels).
 		text("failedReferenceTaskNames", strings.Join(r.FailedRefs, ",")).list("failedTaskNames", r.FailedNames).
 		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).text("parentWorkflowId", r.ParentID).text("classifier", r.Classifier)
 	if r.EndTime != 0 {

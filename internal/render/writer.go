@@ -123,6 +123,13 @@ func (o object) list(key string, values []string) object {
 	return jsonv.Append(o.key(key), values)
 }
 
+func (o object) labels(labels map[string]string) object {
+	if len(labels) == 0 {
+		return o
+	}
+	return jsonv.Append(o.key("labels"), TextMap(labels))
+}
+
 // TextMap returns a map of texts as an object, in key order.
 func TextMap(texts map[string]string) *jsonv.Object {
 	result := jsonv.NewObjectSize(len(texts))

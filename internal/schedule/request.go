@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,10 @@ func (x *execution) prepare(schedule *model.Schedule, now int64) error {
 			model.ScheduledTime, strconv.FormatInt(x.ScheduledTime, 10),
 		)}
 		input, request.IdempotencyKey = e.expand(input), e.Replace(request.IdempotencyKey)
+		request.Labels = maps.Clone(request.Labels)
+		for key, value := range request.Labels {
+			request.Labels[key] = e.Replace(value)
+		}
 		if request.CorrelationID != nil {
 			request.CorrelationID = new(e.Replace(*request.CorrelationID))
 		}

@@ -43,6 +43,8 @@ type Launch struct {
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`
+	// Labels are those of the run that asked.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Report tells the record that launched a run how that run stands.

@@ -61,6 +61,9 @@ type RunDetail struct {
 	Origin Origin `json:"origin,omitzero"`
 	// Callbacks are those of the start request.
 	Callbacks []model.Callback `json:"callbacks,omitempty"`
+	// Labels are all that the run has, and DefinedLabels the keys of those that its definition supplies.
+	Labels        map[string]string `json:"labels,omitempty"`
+	DefinedLabels []string          `json:"definedLabels,omitempty"`
 	// ParentTask is the SUB_WORKFLOW record that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.

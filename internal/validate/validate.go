@@ -58,6 +58,7 @@ func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Vi
 	r.name(field("createdBy"), request.CreatedBy)
 	r.domains(field("taskToDomain"), request.TaskToDomain)
 	r.callbacks(field("callbacks"), request.Callbacks)
+	r.labels(field("labels"), request.Labels)
 	if request.WorkflowDef != nil {
 		outlineOf(request.WorkflowDef, field("workflowDef"), options).refuse(&r)
 	}
@@ -115,6 +116,7 @@ func (o *outline) checkSupported(r *report) {
 	r.name(o.at.field("name"), o.def.Name)
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
 	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
+	r.labels(o.at.field("labels"), o.def.Labels)
 	if o.def.TimeoutPolicy == model.TimeoutRetry {
 		r.addValue(o.at.field("timeoutPolicy"), string(model.TimeoutRetry), "a workflow's policy must be TIME_OUT_WF or ALERT_ONLY")
 	}
@@ -131,6 +133,7 @@ func (o *outline) checkSupported(r *report) {
 			r.name(at.field("name"), model.Value(param.Name))
 			r.name(at.field("idempotencyKey"), model.Value(param.IdempotencyKey))
 			r.domains(at.field("taskToDomain"), param.TaskToDomain)
+			r.labels(at.field("labels"), param.Labels)
 		}
 		if at, evaluator := o.evaluator(s); evaluator == "python" && !o.options.Python {
 			r.addValue(at, evaluator, pythonOff)

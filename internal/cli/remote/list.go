@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -20,6 +23,7 @@ type listCommand struct {
 	Name          string            `help:"Only this name."`
 	Status        []string          `help:"Only runs with one of these statuses."`
 	CorrelationID string            `placeholder:"ID" help:"Only runs with this correlation id."`
+	Label         map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Only runs with this label."`
 	Since         settings.Duration `placeholder:"AGE" help:"Only runs started within this long, such as 2h or 7d."`
 	Query         string            `help:"Only runs that match a search query."`
 	Text          string            `help:"Only runs whose summary holds this text."`
@@ -29,8 +33,15 @@ type listCommand struct {
 }
 
 func (c *listCommand) Validate() error {
-	if c.What != "runs" && (len(c.Status) > 0 || c.CorrelationID+c.Query+c.Text != "" || c.Since > 0 || c.Offset > 0) {
+	if c.What != "runs" && (len(c.Status)+len(c.Label) > 0 || c.CorrelationID+c.Query+c.Text != "" || c.Since > 0 || c.Offset > 0) {
 		return errors.New("definitions are selected by --name only")
+	}
+	for key, value := range c.Label {
+		if err := plan.CheckLabel(key, value); err != nil {
+			return fmt.Errorf("--label %s: %w", key, err)
+		} else if value == "" {
+			return fmt.Errorf("--label %s: the value is missing", key)
+		}
 	}
 	for i, status := range c.Status {
 		c.Status[i] = strings.ToUpper(status)
@@ -64,12 +75,12 @@ func (c *listCommand) listRuns(ctx context.Context, out *console.Console) error 
 		out.JSON(page)
 		return nil
 	}
-	rows := [][]string{{"ID", "WORKFLOW", "VERSION", "STATUS", "STARTED", "TOOK", "CORRELATION ID"}}
+	rows := [][]string{{"ID", "WORKFLOW", "VERSION", "STATUS", "STARTED", "TOOK", "CORRELATION ID", "LABELS"}}
 	for _, run := range page.Results {
 		start, end := epochMillis(run.StartTime), epochMillis(run.EndTime)
 		rows = append(rows, []string{
 			run.WorkflowID, run.WorkflowType, strconv.Itoa(run.Version), string(run.Status),
-			console.Time(start), console.Took(start, end), model.Value(run.CorrelationID),
+			console.Time(start), console.Took(start, end), model.Value(run.CorrelationID), labelText(run.Labels),
 		})
 	}
 	out.Table(rows)
@@ -93,6 +104,9 @@ func (c *listCommand) query(now time.Time) string {
 	}
 	exactly("workflowType", c.Name)
 	exactly("correlationId", c.CorrelationID)
+	for _, key := range slices.Sorted(maps.Keys(c.Label)) {
+		exactly("labels."+key, c.Label[key])
+	}
 	if len(c.Status) > 0 {
 		clauses = append(clauses, "status IN ("+strings.Join(c.Status, ",")+")")
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/document"
@@ -22,6 +24,7 @@ type startCommand struct {
 	CorrelationID       string                    `placeholder:"ID" help:"An id of your own to find the run by."`
 	Priority            int                       `placeholder:"N" help:"From 0 to 99; higher goes first."`
 	Domain              map[string]string         `mapsep:"none" placeholder:"TASK=DOMAIN" help:"Queue a task type, or *, in a domain."`
+	Label               map[string]string         `mapsep:"none" placeholder:"KEY=VALUE" help:"Give the run a label."`
 	IdempotencyKey      string                    `placeholder:"KEY" help:"Start no second run with this key."`
 	IdempotencyStrategy model.IdempotencyStrategy `enum:"FAIL,RETURN_EXISTING,FAIL_ON_RUNNING" default:"FAIL" help:"What a used key does: ${enum}."`
 	Watch               bool                      `help:"Show the run's steps until it ends."`
@@ -43,7 +46,7 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *console.Co
 	}
 	id, err := c.Server.Start(ctx, model.StartWorkflowRequest{
 		Name: c.Name, Version: c.Version, Input: input, CorrelationID: optional(c.CorrelationID), Priority: c.Priority,
-		TaskToDomain: c.Domain, IdempotencyKey: c.IdempotencyKey, IdempotencyStrategy: c.IdempotencyStrategy,
+		TaskToDomain: c.Domain, IdempotencyKey: c.IdempotencyKey, IdempotencyStrategy: c.IdempotencyStrategy, Labels: c.Label,
 	})
 	switch {
 	case err != nil:
@@ -92,6 +95,7 @@ func (c *getCommand) Run(ctx context.Context, out *console.Console) error {
 		{"Took", console.Took(run.StartTime, run.EndTime)},
 		{"Correlation id", model.Value(run.CorrelationID)},
 		{"Parent", run.ParentWorkflowID},
+		{"Labels", labelText(run.Labels)},
 		{"Input", preview(run.Input)},
 		{"Output", preview(run.Output)},
 		{"Variables", preview(run.Variables)},
@@ -110,6 +114,14 @@ func (c *getCommand) Run(ctx context.Context, out *console.Console) error {
 		out.Note("%s", wait)
 	}
 	return nil
+}
+
+func labelText(labels map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return strings.Join(pairs, ", ")
 }
 
 // previewLength is in characters. --json has the whole of everything.
