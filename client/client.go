@@ -31,6 +31,7 @@ type Client struct {
 	api      string
 	http     *http.Client
 	retryFor time.Duration
+	key      string
 }
 
 // Option is a setting of [New].
@@ -40,6 +41,9 @@ type Option func(*Client)
 func WithTransport(transport http.RoundTripper) Option {
 	return func(c *Client) { c.http.Transport = transport }
 }
+
+// WithKey sends the secret of an access key with every call. An empty one is none, so os.Getenv("ATTACCA_KEY") will do.
+func WithKey(secret string) Option { return func(c *Client) { c.key = strings.TrimSpace(secret) } }
 
 // WithRetryFor sets how long a call is tried again while the server is unavailable. With 0 it is tried once.
 func WithRetryFor(limit time.Duration) Option { return func(c *Client) { c.retryFor = limit } }
@@ -142,6 +146,9 @@ func (c *Client) attempt(ctx context.Context, call call, address string, body []
 		request.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	} else if body != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	if c.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -20,12 +20,16 @@ var (
 	ErrConflict = errors.New("conflict")
 	ErrTooLarge = errors.New("too large")
 	ErrTooMany  = errors.New("too many")
+	// ErrUnauthorized is a key that is missing or not valid, and ErrForbidden one that may not make the call.
+	ErrUnauthorized = errors.New("unauthorized")
+	ErrForbidden    = errors.New("forbidden")
 	// ErrUnavailable is a server that did not answer, or that said to try later.
 	ErrUnavailable = errors.New("the server is unavailable")
 )
 
 var kinds = map[int]error{
 	http.StatusBadRequest: ErrInvalid, http.StatusNotFound: ErrNotFound, http.StatusConflict: ErrConflict,
+	http.StatusUnauthorized: ErrUnauthorized, http.StatusForbidden: ErrForbidden,
 	http.StatusRequestEntityTooLarge: ErrTooLarge, http.StatusTooManyRequests: ErrTooMany,
 	http.StatusBadGateway: ErrUnavailable, http.StatusServiceUnavailable: ErrUnavailable, http.StatusGatewayTimeout: ErrUnavailable,
 }

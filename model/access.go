@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Role is what a key may do. Each role may do all that those before it may.
 type Role string
 
@@ -13,3 +15,63 @@ const (
 
 // Values lists the roles, from the least trusted.
 func (Role) Values() []Role { return []Role{RoleViewer, RoleWorker, RoleOperator, RoleAdmin} }
+
+// Includes reports whether r may do all that other may. No role includes one that does not exist.
+func (r Role) Includes(other Role) bool {
+	needed := slices.Index(r.Values(), other)
+	return needed >= 0 && slices.Index(r.Values(), r) >= needed
+}
+
+// Key describes an access key. The server keeps only a hash of its secret.
+type Key struct {
+	Name string `json:"name"`
+	Role Role   `json:"role,omitzero"`
+	// TaskTypes, unless it is empty, limits a worker to these types. A * at the end of one stands for any text.
+	TaskTypes []string `json:"taskTypes,omitempty"`
+
+	// The server sets these.
+	CreateTime int64  `json:"createTime,omitzero"`
+	CreatedBy  string `json:"createdBy,omitzero"`
+}
+
+// NewKey is a key that was just made, with the secret that is never shown again.
+type NewKey struct {
+	Key
+	Secret string `json:"secret"`
+}
+
+// Identity is who the server takes a caller to be. Without keys, everyone is an admin with no name.
+type Identity struct {
+	KeysOn    bool     `json:"keysOn"`
+	Name      string   `json:"name,omitzero"`
+	Role      Role     `json:"role"`
+	TaskTypes []string `json:"taskTypes,omitempty"`
+}
+
+// TokenRequest is how Conductor's SDKs sign in: KeyID is a key's name.
+type TokenRequest struct {
+	KeyID     string `json:"keyId"`
+	KeySecret string `json:"keySecret"`
+}
+
+// Token answers a TokenRequest.
+type Token struct {
+	Token string `json:"token"`
+}
+
+// AuditEntry is one change or control call.
+type AuditEntry struct {
+	Time int64 `json:"time"`
+	// Key and Role are empty if keys were off.
+	Key  string `json:"key,omitzero"`
+	Role Role   `json:"role,omitzero"`
+	// Address is the peer's. It is empty for a command that wrote to the store itself.
+	Address string `json:"address,omitzero"`
+	Method  string `json:"method"`
+	// Path includes the query.
+	Path string `json:"path"`
+	// Names lists the first of the definitions, runs or keys that the body named.
+	Names []string `json:"names,omitempty"`
+	// Status is the reply's. It is 0 while the call is under way, and stays so if the node died before its end.
+	Status int `json:"status,omitzero"`
+}

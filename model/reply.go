@@ -27,6 +27,7 @@ type Error struct {
 	Message          string            `json:"message,omitzero"`
 	Instance         string            `json:"instance,omitzero"`
 	Retryable        bool              `json:"retryable"`
+	Error            string            `json:"error,omitzero"`
 	ValidationErrors []ValidationError `json:"validationErrors,omitempty"`
 }
 

@@ -29,8 +29,9 @@ type Config struct {
 	Data string
 	// DB is a PostgreSQL URL.
 	DB string
-	// NoAuth allows listening beyond loopback, where anyone who can connect may do anything.
+	// NoAuth ignores the store's keys and allows listening beyond loopback: anyone who can connect may do anything.
 	NoAuth bool
+	Access Access
 	// SecretKey encrypts stored secrets, and must be the same on every node. With SQLite one is made if it is empty.
 	SecretKey string
 	// AllowEnv lists the server's variables that ${NAME} may read.
@@ -88,14 +89,10 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// address resolves Listen, and refuses to expose an open server by accident.
 func (c Config) address() (*net.TCPAddr, error) {
 	address, err := net.ResolveTCPAddr("tcp", c.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("--listen %s: %w", c.Listen, err)
-	}
-	if !address.IP.IsLoopback() && !c.NoAuth {
-		return nil, fmt.Errorf("--listen %s reaches beyond this machine, and the server has no authentication: pass --no-auth to allow that", c.Listen)
 	}
 	return address, nil
 }
@@ -110,6 +107,7 @@ func (c Config) settings() map[string]string {
 		"listen": c.Listen, "store": "sqlite", "allow-env": strings.Join(c.AllowEnv, ","), "python": c.Python,
 		"script-timeout": c.ScriptTimeout.String(), "script-memory": strconv.FormatInt(c.ScriptMemory, 10), "retain": c.Retain.String(),
 	}
+	settings["outbound-allow"], settings["outbound-deny"] = strings.Join(c.Access.OutboundAllow, ","), strings.Join(c.Access.OutboundDeny, ",")
 	if c.DB != "" {
 		settings["store"] = "postgres"
 	}

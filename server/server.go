@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/console"
+	"github.com/attacca-engine/attacca/internal/auth"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -21,6 +23,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/explain"
 	"github.com/attacca-engine/attacca/internal/httpapi"
 	"github.com/attacca-engine/attacca/internal/notify"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/retention"
 	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -47,6 +50,10 @@ type Server struct {
 	events   *event.Service
 	notifier *notify.Notifier
 	http     *http.Server
+
+	keys     *auth.Keyring
+	outbound outbound.Rules
+	tls      *tls.Config
 }
 
 // Open opens the store and binds the port. Run must follow, since it closes them.
@@ -54,6 +61,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{config: config.withDefaults()}
 	address, err := s.config.address()
 	if err != nil {
+		return nil, err
+	}
+	if err := s.prepareAccess(); err != nil {
 		return nil, err
 	}
 	if s.config.Python != "" {
@@ -78,7 +88,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	}
 	key, err := secretKey(s.config)
 	if err == nil {
-		s.listener, err = net.ListenTCP("tcp", address)
+		err = s.listen(ctx, address)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.store.Close())
@@ -91,7 +101,7 @@ func (s *Server) wire(secretKey string) {
 	c := s.config
 	host, _ := os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.calls = systask.NewHTTP(systask.HTTPOptions{})
+	s.calls = systask.NewHTTP(systask.HTTPOptions{Outbound: s.outbound})
 	definitions := catalog.New(s.store, catalog.Options{
 		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
@@ -107,12 +117,16 @@ func (s *Server) wire(secretKey string) {
 		},
 	})
 	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume})
-	s.notifier = notify.Attach(s.engine, c.notices())
+	notices := c.notices()
+	notices.Outbound = s.outbound
+	s.brokers.Guard(s.outbound)
+	s.notifier = notify.Attach(s.engine, notices)
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats:  stats.Reader{Engine: s.engine},
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Access:    s.access(),
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals.New(s.engine),
 		}),
@@ -136,12 +150,18 @@ func (s *Server) validation(ctx context.Context) validate.Options {
 }
 
 // URL returns the server's address, without /api.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+func (s *Server) URL() string {
+	if s.tls != nil {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
 
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
 	s.engine.Launch()
 	s.events.Launch()
+	s.launchAccess()
 	stopSweeping := retention.New(s.config.retention(), s.store, s.engine, s.config.Logger).Start()
 	served := make(chan error, 1)
 	go func() { served <- s.http.Serve(s.listener) }()

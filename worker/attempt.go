@@ -149,7 +149,7 @@ func (a *attempt) report(result model.TaskResult) {
 	var err error
 	if result.Status == model.TaskInProgress {
 		err = update() // a repeat could take the task from its next worker, and the lease will return it anyway
-	} else if err = a.persist(ctx, "report a result", update); errors.Is(err, client.ErrTooLarge) || errors.Is(err, client.ErrInvalid) {
+	} else if err = a.persist(ctx, "report a result", update); isRefusal(err) {
 		result.Status, result.OutputData = model.TaskFailedWithTerminalError, nil
 		result.ReasonForIncompletion = "the result was refused: " + err.Error()
 		err = a.persist(ctx, "report a result", update)
@@ -157,4 +157,9 @@ func (a *attempt) report(result model.TaskResult) {
 	if err != nil {
 		a.options.Logger.Error("could not report on a task, which is offered again when its lease ends", "task", a.task.TaskID, "error", err)
 	}
+}
+
+// isRefusal reports whether the server would refuse the same output again.
+func isRefusal(err error) bool {
+	return errors.Is(err, client.ErrTooLarge) || errors.Is(err, client.ErrInvalid) || errors.Is(err, client.ErrForbidden)
 }

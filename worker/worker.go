@@ -122,7 +122,7 @@ func (w *Worker) Define(definitions client.Definitions) {
 }
 
 // Run works until ctx ends, and waits for a server that is not up yet. It fails if the worker is
-// set up wrongly or the server refuses a definition.
+// set up wrongly or the server refuses a definition or its key. A key that may not register definitions only draws a warning.
 //
 // When ctx ends it claims nothing more. After the grace it cancels the running functions, and hands their tasks
 // back with their checkpoints, which uses up no retry. It returns once every function has.
@@ -134,7 +134,10 @@ func (w *Worker) Run(ctx context.Context) error {
 		return err
 	}
 	definitions := w.wanted()
-	if err := w.persist(ctx, "register definitions", func() error { return w.client.Ensure(ctx, definitions) }); err != nil && ctx.Err() == nil {
+	err := w.persist(ctx, "register definitions", func() error { return w.client.Ensure(ctx, definitions) })
+	if errors.Is(err, client.ErrForbidden) {
+		w.options.Logger.Warn("the server lacks definitions that this key may not register", "error", err)
+	} else if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("register definitions: %w", err)
 	}
 	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -192,7 +195,7 @@ func (s *shift) keep(definitions client.Definitions) {
 		case <-s.recovered:
 		case <-time.After(s.recheck):
 		}
-		if err := s.client.Ensure(s.claiming, definitions); err != nil && s.claiming.Err() == nil {
+		if err := s.client.Ensure(s.claiming, definitions); err != nil && s.claiming.Err() == nil && !errors.Is(err, client.ErrForbidden) {
 			s.options.Logger.Warn("could not check the definitions", "error", err)
 		}
 	}

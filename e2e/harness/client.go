@@ -15,6 +15,7 @@ import (
 // the test, and belong to its goroutine.
 type Client struct {
 	URL  string // the server's root, without /api
+	Key  string // the secret of an access key, if any
 	t    testing.TB
 	http *http.Client
 }
@@ -74,6 +75,9 @@ func (c *Client) Call(method, path string, body, reply any) error {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if c.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Key)
+	}
 	response, err := c.http.Do(request)
 	if err != nil {
 		return err

@@ -29,6 +29,8 @@ var checks = []struct {
 	{"javascript", "javascript/node_modules", []string{"node", "javascript/check.js"}},
 }
 
+const keyName = "shop"
+
 var reportLine = regexp.MustCompile(`(?m)^(?:started|read|found): (.*)$`)
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -37,25 +39,33 @@ func TestOfficialSDKs(t *testing.T) {
 	// The checks mostly wait, and t.Parallel would hold them to GOMAXPROCS.
 	var group sync.WaitGroup
 	for _, check := range checks {
-		group.Go(func() {
-			t.Run(check.language, func(t *testing.T) {
-				if _, err := os.Stat(check.installed); err != nil {
-					harness.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
-				}
-				node := harness.Start(t, harness.Options{})
-				id := runCheck(t, check.command, node.API())
-				verify(t, node.AwaitEnd(id))
+		// An SDK is given a key either way. An open server tells it that none is needed.
+		for _, mode := range []string{"open", "keys"} {
+			group.Go(func() {
+				t.Run(check.language+"/"+mode, func(t *testing.T) {
+					if _, err := os.Stat(check.installed); err != nil {
+						harness.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
+					}
+					data, secret := t.TempDir(), "unknown"
+					if mode == "keys" {
+						secret = harness.MakeKey(t, keyName, "--role", "admin", "--data", data)
+					}
+					node := harness.Start(t, harness.Options{Data: data})
+					node.Key = secret
+					verify(t, node.AwaitEnd(runCheck(t, check.command, node.API(), secret)))
+				})
 			})
-		})
+		}
 	}
 	group.Wait()
 }
 
 // runCheck returns the id of the run that the SDK started, read to its end and found again.
-func runCheck(t *testing.T, command []string, api string) string {
+func runCheck(t *testing.T, command []string, api, secret string) string {
 	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{api, strconv.Itoa(leaseSeconds), strconv.Itoa(workSeconds)})...)
 	// The SDKs take a server and keys from these, which are not the test's to use.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "CONDUCTOR") })
+	cmd.Env = append(cmd.Env, "CONDUCTOR_AUTH_KEY="+keyName, "CONDUCTOR_AUTH_SECRET="+secret)
 	process := harness.Spawn(t, cmd)
 	if code := process.Wait(); code != 0 {
 		t.Fatalf("exit code %d", code)

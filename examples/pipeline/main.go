@@ -47,7 +47,7 @@ func main() {
 }
 
 func run(ctx context.Context, server string) error {
-	c, err := client.New(server)
+	c, err := client.New(server, client.WithKey(os.Getenv("ATTACCA_KEY")))
 	if err != nil {
 		return err
 	}

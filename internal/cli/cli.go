@@ -29,6 +29,8 @@ type commands struct {
 	Run   runCommand   `cmd:"" help:"Run one workflow from a file, with no server set up."`
 	remote.Commands
 
+	Keys keysCommand `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
+
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
 	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`
 	MigrateStore migrateStoreCommand `cmd:"" group:"Data:" help:"Copy a stopped server's SQLite store into PostgreSQL."`

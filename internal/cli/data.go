@@ -28,16 +28,17 @@ type oneStore struct {
 
 // AfterApply lets a typed --data beat a database that a variable or the file names.
 func (s *oneStore) AfterApply(ctx *kong.Context) error {
-	typed := func(name string) bool {
-		return slices.ContainsFunc(ctx.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == name && !p.Resolved })
-	}
-	if typed("data") && typed("db") {
+	if typed(ctx, "data") && typed(ctx, "db") {
 		return errors.New("give --data or --db, not both")
 	}
-	if typed("data") {
+	if typed(ctx, "data") {
 		s.DB = ""
 	}
 	return nil
+}
+
+func typed(ctx *kong.Context, name string) bool {
+	return slices.ContainsFunc(ctx.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == name && !p.Resolved })
 }
 
 // describe names a store without its password.

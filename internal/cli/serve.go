@@ -42,6 +42,10 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 		NoConsume:      s.NoConsume,
 		WebhookSecret:  s.WebhookSecret,
 		Listeners:      server.Listeners(s.Listeners),
-		Logger:         s.Logger(out.Stderr()),
+		Access: server.Access{
+			TLSCert: s.TLSCert, TLSKey: s.TLSKey, OutboundAllow: s.OutboundAllow, OutboundDeny: s.OutboundDeny,
+			AuditRetention: time.Duration(s.AuditRetention),
+		},
+		Logger: s.Logger(out.Stderr()),
 	}
 }

@@ -91,6 +91,19 @@ func (e *Engine) record(ctx context.Context, address state.TaskAddress) (*state.
 	return tasks[0], nil
 }
 
+// TaskType returns the type of a task, without reading its run.
+func (e *Engine) TaskType(ctx context.Context, taskID string) (string, error) {
+	address, ok := state.AddressIn(taskID)
+	if !ok {
+		return "", noSuchTask(taskID)
+	}
+	t, err := e.record(ctx, address)
+	if err != nil {
+		return "", err
+	}
+	return t.Type, nil
+}
+
 // UpdateByRef implements service.Tasks.
 func (e *Engine) UpdateByRef(ctx context.Context, id, ref string, status model.TaskStatus, workerID string, output model.Object) (string, error) {
 	update := &decider.UpdateByRef{Ref: ref, Result: &model.TaskResult{Status: status, WorkerID: workerID, OutputData: output}}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/audit"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
@@ -28,7 +29,13 @@ type call struct {
 	in       bytes.Buffer
 	bodyRead bool
 	out      []byte
-	replied  bool
+	// replied is the status that was sent.
+	replied int
+
+	// key is nil while keys are off.
+	key     *model.Key
+	decoded any
+	audited *audit.Line
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -68,7 +75,9 @@ func (c *call) body() ([]byte, error) {
 		c.in.Grow(int(min(length, maxPooledBytes)) + bytes.MinRead)
 	}
 	if _, err := c.in.ReadFrom(reader); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		if past, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge && past.Limit == maxSignInBytes {
+			return nil, fault.New(fault.ErrTooLarge, "a sign-in is limited to %d bytes", maxSignInBytes)
+		} else if tooLarge {
 			return nil, errBodyTooLarge
 		}
 		return nil, fault.Invalid("read the request body: %w", err)
@@ -92,7 +101,11 @@ func (c *call) decode(into any) error {
 	if types := c.request.Header["Content-Type"]; len(types) > 0 && !slices.ContainsFunc(types, isJSON) {
 		return fault.Invalid("the Content-Type must be application/json, but is %.100q", types[0])
 	}
-	return wire.Decode(body, into)
+	if err := wire.Decode(body, into); err != nil {
+		return err
+	}
+	c.decoded = into
+	return c.judge(into, body)
 }
 
 func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(contentType), "json") }

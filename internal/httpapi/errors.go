@@ -21,6 +21,8 @@ var statuses = []struct {
 	status int
 }{
 	{fault.ErrInvalid, http.StatusBadRequest},
+	{errNoKey, http.StatusUnauthorized},
+	{errForbidden, http.StatusForbidden},
 	{fault.ErrNotFound, http.StatusNotFound},
 	{errMethod, http.StatusMethodNotAllowed},
 	{fault.ErrConflict, http.StatusConflict},
@@ -43,7 +45,7 @@ func statusOf(err error) int {
 // fail answers with an error.
 func (c *call) fail(err error) {
 	c.logUnexpected(err)
-	if c.replied {
+	if c.replied != 0 {
 		return
 	}
 	reply := model.Error{Status: statusOf(err), Message: err.Error(), Instance: c.Instance}
@@ -54,6 +56,9 @@ func (c *call) fail(err error) {
 		}
 	}
 	switch reply.Status {
+	case http.StatusUnauthorized:
+		reply.Error = "INVALID_TOKEN" // on which Conductor's SDKs sign in again
+		c.writer.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
 		reply.Retryable = true
 		c.writer.Header().Set("Retry-After", "1")

@@ -76,6 +76,8 @@ func TestExchanges(t *testing.T) {
 		t.Fatal(err)
 	}
 	f, exercised := newFixture(), map[*route]bool{}
+	f.Access = newAccess(t)
+	f.Access.NoAuth = true
 	var sent string
 	var calls []string
 	for line := range strings.Lines(string(script)) {

@@ -29,6 +29,7 @@ type Options struct {
 	Explainer service.Explainer
 	Stats     service.Stats
 	Signals   service.Signals
+	Access    *Access
 	Version   string
 	// Instance names this server in error replies.
 	Instance string
@@ -65,9 +66,11 @@ func New(options Options) http.Handler {
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := newCall(a, w, r)
 	defer c.finish()
-	if err := c.dispatch(); err != nil {
+	err := c.dispatch()
+	if err != nil {
 		c.fail(err)
 	}
+	c.endAudit(err)
 }
 
 func (c *call) dispatch() error {
@@ -75,11 +78,22 @@ func (c *call) dispatch() error {
 	if c.route == nil {
 		return c.unrouted()
 	}
+	if err := c.admit(); err != nil {
+		return err
+	}
 	if c.request.ContentLength > maxBodyBytes {
 		return errBodyTooLarge
 	}
 	if err := c.parseParams(); err != nil {
 		return err
+	}
+	if err := c.admitWorker(); err != nil {
+		return err
+	}
+	if c.route.need.audited {
+		if err := c.beginAudit(); err != nil {
+			return err
+		}
 	}
 	err := c.route.handle(c)
 	if errors.Is(err, fault.ErrNotFound) && c.respace() {

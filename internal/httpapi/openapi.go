@@ -35,7 +35,7 @@ func describe(table []*route, version string) ([]byte, error) {
 		"openapi":    "3.0.3",
 		"info":       object{"title": "Attacca", "version": version, "description": "A workflow engine with the API of Conductor OSS."},
 		"paths":      paths,
-		"components": object{"schemas": types},
+		"components": object{"schemas": types, "securitySchemes": object{"key": object{"type": "http", "scheme": "bearer"}}},
 	})
 }
 
@@ -51,6 +51,7 @@ func (s schemas) operation(route *route, path string) object {
 	operation := object{"summary": route.summary, "tags": []string{resource}, "parameters": parameters, "responses": s.responses(route.reply)}
 	if !route.need.public {
 		operation["x-role"] = route.need.role
+		operation["security"] = []object{{"key": []string{}}, {}} // none while keys are off
 	}
 	if body, isOptional := route.body.(optional); isOptional {
 		operation["requestBody"] = object{"content": s.content(body.of)}

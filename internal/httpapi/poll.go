@@ -31,6 +31,9 @@ func updateAndPoll(c *call) error {
 func (c *call) poll(count, millis int) ([]model.Raw, error) {
 	domain := c.text("domain")
 	taskType, err := c.taskType(domain)
+	if err == nil {
+		err = c.admitTaskType(taskType)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ var (
 
 // write sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
 func (c *call) write(status int, contentType []string, body []byte) {
-	c.replied = true
+	c.replied = status
 	header := c.writer.Header()
 	if contentType != nil {
 		header["Content-Type"] = contentType

@@ -24,4 +24,6 @@ var (
 	operator = need{role: model.RoleOperator, audited: true}
 	// admin brings code and destinations, and reads secrets.
 	admin = need{role: model.RoleAdmin, audited: true}
+	// auditor is an admin who only looks at the keys and the audit log.
+	auditor = need{role: model.RoleAdmin}
 )

@@ -37,6 +37,8 @@ func sendSignals(c *call) error {
 		signal := new(model.Signal)
 		if err := wire.Decode(raw, signal); err != nil {
 			answers[i] = model.SignalAnswer{Verdict: model.SignalInvalid, Reason: err.Error()}
+		} else if err := c.judgeSignal(signal); err != nil {
+			return err
 		} else {
 			signals = append(signals, signal)
 		}

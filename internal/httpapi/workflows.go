@@ -28,6 +28,7 @@ func startByName(c *call) error {
 	}
 	request := model.StartWorkflowRequest{
 		Name: c.text("name"), Version: c.optionalNumber("version"), Priority: c.number("priority"), Input: input,
+		CreatedBy: c.keyName(),
 	}
 	if id := c.text("correlationId"); id != "" {
 		request.CorrelationID = &id

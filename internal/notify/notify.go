@@ -20,6 +20,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -33,6 +34,7 @@ type Options struct {
 	Listeners Listeners
 	// Retention is how long a callback that is no longer pending stays listed.
 	Retention time.Duration
+	Outbound  outbound.Rules
 }
 
 // Notifier writes and sends deliveries.
@@ -64,7 +66,7 @@ func Attach(e *engine.Engine, options Options) *Notifier {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = sendsPerLane
 	n := &Notifier{Options: options, engine: e, sending: map[string]bool{}, lanes: map[string]*lane{}, client: &http.Client{
-		Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: options.Outbound.Guard(transport, sendTimeout), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	e.Hooks.Due[deliveries] = n.due
 	e.Hooks.Observers = append(e.Hooks.Observers, n.callbacksFor)

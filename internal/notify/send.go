@@ -14,6 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -128,7 +129,7 @@ func (d *delivery) conclude(failure error, now int64) {
 	d.LastError = fmt.Sprintf("%.500s", failure)
 	d.Next = now + min(time.Second<<min(d.Failures, 20), maxBackoff).Milliseconds()
 	d.Failures++
-	if now-d.Since >= giveUpAfter.Milliseconds() || errors.Is(failure, fault.ErrInvalid) {
+	if now-d.Since >= giveUpAfter.Milliseconds() || errors.Is(failure, fault.ErrInvalid) || errors.Is(failure, outbound.ErrDenied) {
 		d.State, d.Next = model.DeliveryFailed, 0
 	}
 }

@@ -64,7 +64,8 @@ func IsSystem(taskType string) bool {
 	return slices.Contains(operators, taskType) || slices.Contains(systemTasks, taskType)
 }
 
-func kindOf(task *model.WorkflowTask) string {
+// KindOf returns the type that a task runs as, which is SIMPLE for any worker task.
+func KindOf(task *model.WorkflowTask) string {
 	switch {
 	case IsSystem(task.Type):
 		return task.Type
@@ -76,7 +77,7 @@ func kindOf(task *model.WorkflowTask) string {
 
 func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
 	n := &Node{
-		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: kindOf(task),
+		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: KindOf(task),
 		Parent: parent, Params: template(task.InputParameters), order: len(p.Nodes),
 		JSON: encodeOnce(task), DefJSON: encodeOnce(task.TaskDefinition),
 	}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 // DefaultMaxResponseBytes is the limit that a zero HTTPOptions.MaxResponseBytes stands for.
@@ -33,6 +34,7 @@ type Result struct {
 type HTTPOptions struct {
 	// MaxResponseBytes bounds a reply's body, after decompression.
 	MaxResponseBytes int64
+	Outbound         outbound.Rules
 }
 
 // HTTP runs HTTP tasks. It is safe for concurrent use.
@@ -44,7 +46,7 @@ type HTTP struct {
 // NewHTTP returns a runner with its own connections.
 func NewHTTP(options HTTPOptions) *HTTP {
 	return &HTTP{
-		client:           &http.Client{Transport: newSendOnce(), CheckRedirect: checkRedirect},
+		client:           &http.Client{Transport: newSendOnce(options.Outbound), CheckRedirect: checkRedirect},
 		maxResponseBytes: cmp.Or(max(options.MaxResponseBytes, 0), DefaultMaxResponseBytes),
 	}
 }

@@ -3,10 +3,11 @@ package systask
 import (
 	"context"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 const (
@@ -24,23 +25,22 @@ var errNoReply = errors.New("the server closed the connection without a reply")
 // When a reused connection breaks, net/http sends a request that looks
 // idempotent again, though the server may have acted on it. No setting turns
 // that off, but over HTTP/1 each try first asks for its proxy, and can be refused there.
-type sendOnce struct{ *http.Transport }
+type sendOnce struct{ *outbound.Transport }
 
 type triedKey struct{}
 
-func newSendOnce() sendOnce {
+func newSendOnce(rules outbound.Rules) sendOnce {
 	var http1 http.Protocols
 	http1.SetHTTP1(true)
-	return sendOnce{&http.Transport{
+	return sendOnce{rules.Guard(&http.Transport{
 		Protocols:              &http1,
 		Proxy:                  proxyForFirstTry,
-		DialContext:            (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		TLSHandshakeTimeout:    dialTimeout,
 		IdleConnTimeout:        idleTimeout,
 		MaxIdleConns:           1024,
 		MaxIdleConnsPerHost:    256,
 		MaxResponseHeaderBytes: 1 << 20,
-	}}
+	}, dialTimeout)}
 }
 
 func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -1,5 +1,4 @@
 import com.netflix.conductor.client.automator.TaskRunnerConfigurer;
-import com.netflix.conductor.client.http.ConductorClient;
 import com.netflix.conductor.client.http.MetadataClient;
 import com.netflix.conductor.client.http.TaskClient;
 import com.netflix.conductor.client.http.WorkflowClient;
@@ -11,6 +10,7 @@ import com.netflix.conductor.common.metadata.workflow.StartWorkflowRequest;
 import com.netflix.conductor.common.metadata.workflow.WorkflowDef;
 import com.netflix.conductor.common.metadata.workflow.WorkflowTask;
 import com.netflix.conductor.common.run.Workflow;
+import io.orkes.conductor.client.ApiClient;
 import java.util.List;
 import java.util.Map;
 
@@ -71,7 +71,8 @@ public class Check {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        var client = ConductorClient.builder().basePath(args[0]).build();
+        var client = ApiClient.builder().basePath(args[0])
+                .credentials(System.getenv("CONDUCTOR_AUTH_KEY"), System.getenv("CONDUCTOR_AUTH_SECRET")).build();
         int lease = Integer.parseInt(args[1]), work = Integer.parseInt(args[2]);
         var metadata = new MetadataClient(client);
         var workflows = new WorkflowClient(client);

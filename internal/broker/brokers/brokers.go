@@ -18,6 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/nats"
 	"github.com/attacca-engine/attacca/internal/broker/sqs"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 // flags names the setting that turns each provider on.
@@ -158,3 +159,6 @@ func (s *Set) addSQS(c Config, log *slog.Logger) (err error) {
 	}
 	return err
 }
+
+// Guard holds KAFKA_PUBLISH tasks, which name their own brokers, to the outbound lists.
+func (s *Set) Guard(rules outbound.Rules) { s.tasks.Outbound = rules }

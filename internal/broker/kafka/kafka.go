@@ -23,10 +23,14 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 // Config says how to reach a cluster.
 type Config struct {
+	// outbound is set for a cluster that a task names, which has no TLS.
+	outbound *outbound.Rules
+
 	Brokers     []string // as Addresses returns them
 	Group       string
 	DeadLetters string
@@ -72,6 +76,11 @@ func Mechanism(name, user, password string) (sasl.Mechanism, error) {
 func (c Config) client(options ...kgo.Opt) (*kgo.Client, error) {
 	options = append(options, kgo.SeedBrokers(c.Brokers...), kgo.ClientID("attacca"), kgo.DialTLSConfig(c.TLS),
 		kgo.AllowAutoTopicCreation(), kgo.DisableClientMetrics(), kgo.MetadataMinAge(link.Timeout/20))
+	if c.outbound != nil {
+		options = append(options, kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+			return c.outbound.Dial(ctx, network, address, link.Timeout)
+		}))
+	}
 	if c.SASL != nil {
 		options = append(options, kgo.SASL(c.SASL))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 const (
@@ -26,6 +27,8 @@ const (
 // Tasks runs KAFKA_PUBLISH tasks, each of which names its own cluster.
 type Tasks struct {
 	own Config
+	// Outbound judges the clusters that are not own's. Set it before the first Publish.
+	Outbound outbound.Rules
 
 	mu       sync.Mutex
 	clusters []*cluster // the one used last is at the end
@@ -59,7 +62,7 @@ func (t *Tasks) Publish(ctx context.Context, input any) error {
 
 func (t *Tasks) configFor(brokers []string) Config {
 	if slices.ContainsFunc(brokers, func(address string) bool { return !slices.Contains(t.own.Brokers, address) }) {
-		return Config{Brokers: brokers}
+		return Config{Brokers: brokers, outbound: &t.Outbound}
 	}
 	return t.own
 }

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +31,7 @@ var ErrUnreachable = errors.New("no answer")
 type Client struct {
 	root *url.URL // without /api
 	http *http.Client
+	key  string
 }
 
 // New returns a client for an address, which may have /api at its end and may lack http://.
@@ -57,6 +60,14 @@ func (c *Client) UnmarshalText(address []byte) error {
 		*c = *client
 	}
 	return err
+}
+
+// UseKey sends an access key with every call. An empty one is none.
+func (c *Client) UseKey(secret string) { c.key = secret }
+
+// Trust checks the server against these certificates only.
+func (c *Client) Trust(roots *x509.CertPool) {
+	c.http.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
 }
 
 // Address is the server's address without /api, and without a password.
@@ -129,6 +140,9 @@ func (c *Client) build(ctx context.Context, call Request) (*http.Request, error)
 	request, err := http.NewRequestWithContext(ctx, call.Method, address, bytes.NewReader(body))
 	if err == nil && body != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	if err == nil && c.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
 	return request, err
 }

@@ -31,7 +31,8 @@ type Commands struct {
 // Target is the flags of every command that talks to a server.
 type Target struct {
 	Server api.Client `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
-	JSON   bool       `help:"Print JSON."`
+	Credentials
+	JSON bool `help:"Print JSON."`
 }
 
 func optional(text string) *string {

@@ -10,7 +10,8 @@ import (
 // Server holds every setting of a server.
 type Server struct {
 	Listen string `env:"ATTACCA_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on; port 0 picks a free one."`
-	NoAuth bool   `env:"ATTACCA_NO_AUTH" help:"Allow listening beyond loopback, where anyone who reaches the port has full control."`
+	NoAuth bool   `env:"ATTACCA_NO_AUTH" help:"Ignore keys, and allow listening beyond loopback: anyone who reaches the port has full control."`
+	Access `group:"Access"`
 	Store
 	SecretKey string `env:"ATTACCA_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets; the same on every node. With SQLite one is generated in the data folder."`
 	Scripts

@@ -42,6 +42,9 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
 		EventRetention: settings.Duration(2 * day), LogLevel: "warn", LogFormat: "json", NoConsume: true,
 		WebhookSecret: "whsec_AA==",
+		Access: settings.Access{
+			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
+		},
 		Listeners: settings.Listeners{
 			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
 			Kafka: true, KafkaTopic: "all", KafkaTopics: map[string]string{"paused": "p"}, JSON: true,
@@ -62,6 +65,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"webhook-secret": "whsec_AA==", "listener-workflow-url": "w", "listener-workflow-events": "paused", "listener-task-url": "t",
 		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
 		"listener-kafka-topics": "paused=p", "listener-json": "true",
+		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",
 		"kafka-password": "v5", "kafka-tls": "true", "kafka-ca": "v7", "kafka-cert": "v8", "kafka-key": "v9",
 		"nats-url": "v10", "nats-creds": "v11", "nats-ca": "v12", "nats-cert": "v13", "nats-key": "v14",

@@ -76,7 +76,7 @@ func holdFolder(dir string) (string, *flock.Flock, error) {
 	case err != nil:
 		return "", nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
 	case !locked:
-		return "", nil, fmt.Errorf("the data folder %s is in use by another Attacca process: stop it, or choose another folder", dir)
+		return "", nil, fmt.Errorf("the data folder %s is %w: stop it, or choose another folder", dir, errHeld)
 	}
 	return dir, lock, nil
 }

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/remote"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type keysCommand struct {
+	Create createKeyCommand `cmd:"" help:"Make a key and print its secret, this once. The first key turns keys on."`
+	List   listKeysCommand  `cmd:"" help:"List the keys."`
+	Revoke revokeKeyCommand `cmd:"" help:"Revoke a key, on every node."`
+}
+
+// keyring is the keys of a server or of a store.
+type keyring interface {
+	Create(ctx context.Context, key model.Key) (*model.NewKey, error)
+	List(ctx context.Context) ([]model.Key, error)
+	Revoke(ctx context.Context, name string) error
+}
+
+// keyPlace is the flags that say where the keys are.
+type keyPlace struct {
+	oneStore
+	Server string `env:"ATTACCA_SERVER" placeholder:"URL" help:"Ask this server, in place of opening the store."`
+	remote.Credentials
+	JSON bool `help:"Print JSON."`
+}
+
+// AfterApply lets a store that is typed beat a server that a variable names.
+func (p *keyPlace) AfterApply(ctx *kong.Context) error {
+	if typed(ctx, "data") || typed(ctx, "db") || typed(ctx, "config") {
+		if typed(ctx, "server") {
+			return errors.New("give --server or a store, not both")
+		}
+		p.Server = ""
+	}
+	return p.oneStore.AfterApply(ctx)
+}
+
+// with calls use with the keys. A data folder is made only if create is set.
+func (p *keyPlace) with(ctx context.Context, create bool, use func(keyring) error) error {
+	if p.Server == "" {
+		return withStoredKeys(ctx, p.Store, create, use)
+	}
+	client, err := api.New(p.Server)
+	if err == nil {
+		err = p.Apply(client)
+	}
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return use(servedKeys{client})
+}
+
+type servedKeys struct{ *api.Client }
+
+func (s servedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
+	reply, err := s.Do(ctx, api.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
+	if err != nil {
+		return nil, err
+	}
+	made := new(model.NewKey)
+	return made, wire.DecodeStored(reply, made)
+}
+
+func (s servedKeys) List(ctx context.Context) (keys []model.Key, err error) {
+	err = s.Get(ctx, &keys, nil, "keys")
+	return keys, err
+}
+
+func (s servedKeys) Revoke(ctx context.Context, name string) error {
+	_, err := s.Do(ctx, api.Request{Method: http.MethodDelete, Path: []string{"keys", name}})
+	return err
+}
+
+type createKeyCommand struct {
+	Name     string     `arg:"" help:"Who or what will use it. Runs, skills and the audit log show this name."`
+	Role     model.Role `required:"" enum:"viewer,worker,operator,admin" placeholder:"ROLE" help:"What it may do: ${enum}."`
+	TaskType []string   `placeholder:"TYPE" help:"Limit a worker to these task types. A * at the end stands for any text."`
+	keyPlace
+}
+
+func (c *createKeyCommand) Run(ctx context.Context, out *console.Console) error {
+	return c.with(ctx, true, func(keys keyring) error {
+		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType})
+		if err != nil {
+			return err
+		}
+		place := describe(c.Store)
+		if served, ok := keys.(servedKeys); ok {
+			place = served.Address()
+		}
+		out.Note("Made the %s key %s in %s. Keep its secret: it cannot be shown again.", made.Role, made.Name, place)
+		if c.JSON {
+			out.JSON(made)
+		} else {
+			out.Line("%s", made.Secret)
+		}
+		return nil
+	})
+}
+
+type listKeysCommand struct{ keyPlace }
+
+func (c *listKeysCommand) Run(ctx context.Context, out *console.Console) error {
+	return c.with(ctx, false, func(keys keyring) error {
+		list, err := keys.List(ctx)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			out.JSON(list)
+			return nil
+		}
+		rows := [][]string{{"NAME", "ROLE", "TASK TYPES", "CREATED", "BY"}}
+		for _, key := range list {
+			rows = append(rows, []string{
+				key.Name, string(key.Role), cmp.Or(strings.Join(key.TaskTypes, ","), "-"),
+				time.UnixMilli(key.CreateTime).Format(time.DateTime), cmp.Or(key.CreatedBy, "-"),
+			})
+		}
+		out.Table(rows)
+		return nil
+	})
+}
+
+type revokeKeyCommand struct {
+	Name string `arg:"" help:"The key's name."`
+	keyPlace
+}
+
+func (c *revokeKeyCommand) Run(ctx context.Context, out *console.Console) error {
+	return c.with(ctx, false, func(keys keyring) error {
+		if err := keys.Revoke(ctx, c.Name); err != nil {
+			return err
+		}
+		if c.JSON {
+			out.JSON(map[string]string{"revoked": c.Name})
+		} else {
+			out.Line("Revoked %s. Every node refuses it within about a second.", c.Name)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,82 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/audit"
+	"github.com/attacca-engine/attacca/internal/auth"
+	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// Access holds the settings of docs/access.md. Keys are not among them: they are in the store.
+type Access struct {
+	// TLSCert and TLSKey are PEM files. They are read again when they change.
+	TLSCert, TLSKey string
+	// OutboundAllow and OutboundDeny say where HTTP tasks, callbacks, listeners and alerts may connect to.
+	OutboundAllow, OutboundDeny []string
+	// AuditRetention defaults to 90 days.
+	AuditRetention time.Duration
+}
+
+// prepareAccess checks the settings that need no store.
+func (s *Server) prepareAccess() (err error) {
+	a := s.config.Access
+	if s.outbound, err = outbound.Parse(a.OutboundAllow, a.OutboundDeny); err != nil || a.TLSCert+a.TLSKey == "" {
+		return err
+	}
+	if a.TLSCert == "" || a.TLSKey == "" {
+		return errors.New("--tls-cert and --tls-key must be given together")
+	}
+	files := &certificateFiles{cert: a.TLSCert, key: a.TLSKey, logger: s.config.Logger}
+	if err := files.load(); err != nil {
+		return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	s.tls = &tls.Config{GetCertificate: files.current}
+	return nil
+}
+
+func (s *Server) ledger() store.Ledger {
+	return store.Ledger{Store: s.store, Record: func(writes ...state.EntryWrite) error { return s.engine.Record(writes) }}
+}
+
+// listen reads the keys first, so that an open server is never exposed by accident.
+func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
+	c := s.config
+	s.keys = auth.NewKeyring(s.ledger())
+	if err := s.keys.Refresh(ctx); err != nil {
+		return err
+	}
+	switch exposed := !address.IP.IsLoopback(); {
+	case c.NoAuth && s.keys.On():
+		c.Logger.Warn("the store has keys, but --no-auth lets anyone in without one")
+	case exposed && !c.NoAuth && !s.keys.On():
+		return fmt.Errorf("--listen %s reaches beyond this machine, and there is no key: make one with attacca keys create, or pass --no-auth to let anyone in", c.Listen)
+	}
+	if s.listener, err = net.ListenTCP("tcp", address); err == nil && s.tls != nil {
+		s.listener = tls.NewListener(s.listener, s.tls)
+	}
+	return err
+}
+
+func (s *Server) access() *httpapi.Access {
+	return &httpapi.Access{
+		Keys: s.keys, Audit: audit.Log{Ledger: s.ledger()}, NoAuth: s.config.NoAuth, Outbound: s.outbound, TaskType: s.engine.TaskType,
+	}
+}
+
+// launchAccess starts background work, which ends when the engine drains.
+func (s *Server) launchAccess() {
+	s.engine.Errand(func(intake, _ context.Context) { s.keys.Watch(intake) })
+	s.engine.Errand(func(intake, _ context.Context) {
+		audit.Log{Ledger: s.ledger()}.Prune(intake, cmp.Or(s.config.Access.AuditRetention, audit.DefaultRetention))
+	})
+}
