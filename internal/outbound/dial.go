@@ -64,7 +64,7 @@ func (r Rules) Guard(transport *http.Transport, dialTimeout time.Duration) *Tran
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	proxy, err := t.proxy(request)
 	if err == nil && proxy != nil {
-		err = t.rules.checkProxied(request.Context(), targetOf(request.URL))
+		err = t.rules.checkAhead(request.Context(), targetOf(request.URL))
 		request = request.WithContext(context.WithValue(request.Context(), proxiedKey{}, true))
 	}
 	if err != nil {
@@ -76,8 +76,17 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.Transport.RoundTrip(request)
 }
 
-// checkProxied judges a host that a proxy will connect to, by its name and by every address that this machine finds for it.
-func (r Rules) checkProxied(ctx context.Context, t target) error {
+// Foresee returns the refusal that dialling a host:port would meet, for a caller whose library would keep trying.
+func (r Rules) Foresee(ctx context.Context, address string) error {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return err
+	}
+	return r.checkAhead(ctx, newTarget(host, port))
+}
+
+// checkAhead judges a host by its name and by every address that this machine finds for it.
+func (r Rules) checkAhead(ctx context.Context, t target) error {
 	if err := r.checkName(t); err != nil || t.address.IsValid() {
 		return err
 	}

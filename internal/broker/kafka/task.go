@@ -50,6 +50,13 @@ func (t *Tasks) Publish(ctx context.Context, input any) error {
 	if err != nil {
 		return err
 	}
+	if rules := t.configFor(request.brokers).outbound; rules != nil {
+		for _, address := range request.brokers {
+			if err := rules.Foresee(ctx, address); err != nil {
+				return fault.Invalid("kafka_request.bootStrapServers: %w", err)
+			}
+		}
+	}
 	cluster, err := t.acquire(request.brokers)
 	if err != nil {
 		return err
