@@ -40,12 +40,16 @@ type WorkflowDef struct {
 	RateLimitConfig               *RateLimitConfig  `json:"rateLimitConfig,omitzero"`
 	Callbacks                     []Callback        `json:"callbacks,omitempty"`
 	Labels                        map[string]string `json:"labels,omitempty"`
+	AllowSkills                   *bool             `json:"allowSkills,omitzero"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.
 func NewWorkflowDef() *WorkflowDef {
 	return &WorkflowDef{Version: 1, SchemaVersion: 2, Restartable: true, TimeoutPolicy: TimeoutAlertOnly, EnforceSchema: true}
 }
+
+// AllowsSkills is true unless the definition says otherwise.
+func (d *WorkflowDef) AllowsSkills() bool { return d.AllowSkills == nil || *d.AllowSkills }
 
 // AllTasks yields the tasks at every depth, each before those it contains.
 // It does not enter inline sub-workflow definitions.

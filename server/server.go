@@ -125,7 +125,7 @@ func (s *Server) wire(secretKey string) {
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats:  stats.Reader{Engine: s.engine},
-			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access:    s.access(),
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals.New(s.engine),

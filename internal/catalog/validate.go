@@ -69,3 +69,14 @@ func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.
 	}
 	return violations.Err()
 }
+
+// ValidateSkills returns the violations of each skill.
+func (c *Catalog) ValidateSkills(ctx context.Context, skills []*model.Skill) ([]fault.Violations, error) {
+	each := make([]fault.Violations, len(skills))
+	return each, c.check(ctx, func(options validate.Options) fault.Violations {
+		for i, skill := range skills {
+			each[i] = validate.Skill(skill, options)
+		}
+		return nil
+	})
+}

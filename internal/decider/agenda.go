@@ -45,6 +45,8 @@ func (d *Decision) advance() {
 			n := d.agenda[0]
 			d.agenda = d.agenda[1:]
 			d.visit(n)
+		case d.run.Skills.Beside > 0:
+			d.step(nil, d.startBeside)
 		case d.run.Unsettled == 0 || d.heldByTerminator():
 			d.step(nil, d.complete)
 		default:
@@ -70,7 +72,8 @@ func (d *Decision) loadAgenda() {
 }
 
 // step runs one piece of the flow, about the record t if that is not nil. The records that it stages appear together.
-// Or else the run fails without them, and with t as it was, so that a retry takes the same step again.
+// Or else the run, or the skill that t is in, fails without them, and with t as it was,
+// so that a retry takes the same step again.
 func (d *Decision) step(t *state.Task, piece func()) {
 	d.steps++
 	d.stepBytes = 0
@@ -84,7 +87,9 @@ func (d *Decision) step(t *state.Task, piece func()) {
 		if t != nil {
 			*t = saved
 		}
-		d.end(ending{status: model.WorkflowFailed, reason: reason})
+		if !d.failSkillAt(t, reason) {
+			d.end(ending{status: model.WorkflowFailed, reason: reason})
+		}
 		return
 	}
 	d.unstage()
@@ -116,6 +121,9 @@ func (d *Decision) unstage() {
 		d.run.Unsettled++
 		for _, pass := range t.Scope {
 			d.edit(d.record(pass.Loop)).Loop.Unsettled++
+		}
+		if d.run.Skills.Held > 0 {
+			d.noteForSkills(t)
 		}
 	}
 	d.steps += len(d.staged)

@@ -21,6 +21,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	change = &d.change
 	change.Key, change.Before = d.run.Key, d.before
 	d.storeArrivals()
+	d.finishSkills()
 	d.arrangePlace()
 	d.arrangeDeadline()
 	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent)+len(change.Items)+len(change.Tags) == 0 && !d.owesReport && !change.Rearm &&

@@ -28,6 +28,8 @@ type World interface {
 	Plan(hash string) (*plan.Plan, error)
 	// Shape freezes a task that is made up at run time, and sees that its plan is stored with the Change.
 	Shape(task *model.WorkflowTask) (*plan.Plan, error)
+	// Keep sees that a plan is stored with the Change, and returns it as Plan will.
+	Keep(p *plan.Plan) (*plan.Plan, error)
 	TaskDef(name string) (*model.TaskDef, error)
 	Env(name string) (string, bool, error)
 	Secret(name string) (string, bool, error)

@@ -92,11 +92,22 @@ func (d *Decision) output() any {
 	if template := d.plan().Output; template != nil {
 		return d.expand(template, nil, "", "the outputParameters")
 	}
+	if last := d.lastRecord(); last != nil {
+		return render.NewAssembler(d).Output(last)
+	}
+	return jsonv.NewObject()
+}
+
+// lastRecord returns the run's last record that belongs to no skill, or nil.
+func (d *Decision) lastRecord() *state.Task {
+	if d.run.Skills.Held > 0 {
+		return d.find(d.run.Skills.LastOwn)
+	}
 	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
 	if len(last) == 0 {
-		return jsonv.NewObject()
+		return nil
 	}
-	return render.NewAssembler(d).Output(last[len(last)-1])
+	return last[len(last)-1]
 }
 
 func (d *Decision) listFailures() {

@@ -99,7 +99,7 @@ func (d *Decision) follow(t *state.Task, report *state.Report, waiting bool) {
 	case waiting:
 	case t.Open():
 		return // the run has ended, and cancelling this record will stop the child
-	case reopened && !t.Retried && !d.node(t).Task.Optional && !d.absorbed(t):
+	case reopened && !t.Retried && !d.node(t).Task.Optional && !d.absorbed(t) && !d.outdated(t):
 		d.reopenFor(t)
 	case unheard && !reopened && !report.Status.Terminal():
 		d.stopChild(t, d.parentEndedReason())

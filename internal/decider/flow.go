@@ -12,14 +12,14 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// position is where in a run the flow stands: the loop passes, the dynamic fork and the keeper's unit around it.
+// position is where in a run the flow stands: the loop passes, the dynamic fork, the keeper's unit and the skill around it.
 type position struct {
-	scope                state.Scope
-	fork, keeper, member int
+	scope                       state.Scope
+	fork, keeper, member, skill int
 }
 
 func positionOf(t *state.Task) position {
-	return position{scope: t.Scope, fork: t.Fork, keeper: t.Keeper, member: t.Member}
+	return position{scope: t.Scope, fork: t.Fork, keeper: t.Keeper, member: t.Member, skill: t.InSkill}
 }
 
 // inside is the position of the records that an operator starts in another scope or as a dynamic fork.
@@ -33,15 +33,38 @@ func (d *Decision) begin() {
 	d.run.Begun = true
 }
 
-// start stages the record of a task, or of the first after it that is not skipped. It returns nil if there is none.
+// start stages the first record that the flow makes on its way to a task and beyond. It returns nil if there is none.
 func (d *Decision) start(node *plan.Node, at position) *state.Task {
-	for node != nil && at.fork == 0 && slices.Contains(d.run.Skipped, node.Ref) {
-		node = node.Next
+	return d.flow(node, false, at, nil)
+}
+
+// flow goes on from the place before or after a task, as far as a skill or a task that is not skipped, and stages that.
+// last is the skill that has just ended at that place, or nil.
+func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Task) *state.Task {
+	for ; node != nil; last = nil {
+		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref))
+		// In a reopened run the flow may pass a second time where it has already been.
+		if due && d.run.Generation > 0 && render.NewestIn(d, node.Ref, at.scope) != nil {
+			return nil
+		}
+		if t, held := d.serveSkills(node, after, at, last); held {
+			return t
+		}
+		switch {
+		case due:
+			return d.startTask(node, at)
+		case !after:
+			after = true
+		case node.EndsCase():
+			node = node.Parent
+		default:
+			node, after = node.Sibling, false
+		}
 	}
-	// In a reopened run the flow may pass a second time where it has already been.
-	if node == nil || d.run.Generation > 0 && render.NewestIn(d, node.Ref, at.scope) != nil {
-		return nil
-	}
+	return nil
+}
+
+func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 	t := d.stage(node.Ref, at)
 	t.Plan = node.Plan.Hash
 	input := operatorOf(node).input(d, t, node)
@@ -59,6 +82,7 @@ func (d *Decision) stage(ref string, at position) *state.Task {
 	t := d.newRecord(ref, at)
 	d.run.LastSeq++
 	t.Seq = d.run.LastSeq
+	d.inheritKey(t)
 	d.staged = append(d.staged, t)
 	return t
 }
@@ -69,7 +93,7 @@ func (d *Decision) newRecord(ref string, at position) *state.Task {
 		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
 		TaskDetail: state.TaskDetail{
 			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
-			Keeper: at.keeper, Member: at.member,
+			Keeper: at.keeper, Member: at.member, InSkill: at.skill,
 		},
 	}
 }
@@ -121,7 +145,10 @@ func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 			t.Status, t.Reason = model.TaskFailedWithTerminalError, clip("The task's output breaks its schema: "+violations, maxReason)
 		}
 	}
-	d.run.Troubled = d.run.Troubled || !t.Status.Successful()
+	if !t.Status.Successful() {
+		d.run.Troubled = true
+		d.skillFailed(t)
+	}
 	d.owe(t)
 }
 
@@ -161,9 +188,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	if node.Kind == model.TypeWait && t.ReadyAt != 0 {
 		d.Now = max(d.Now, t.EndTime+1) // clients order a WAIT and its successors by time
 	}
-	if place := d.place(t); place != nil && !t.Branched {
-		d.start(place.Next, positionOf(t))
-	}
+	d.goPast(t)
 	d.markSettled(t)
 	d.tellWaiters(t)
 	d.checkUnit(t)
@@ -200,10 +225,23 @@ func answersFor(pass state.Pass, t *state.Task) bool {
 }
 
 func (d *Decision) wakeJoins(t *state.Task) {
-	for _, join := range d.plan().JoinsOn(t.Ref) {
-		depth := len(join.Loops)
-		if depth == 0 || depth <= len(t.Scope) && d.record(t.Scope[depth-1].Loop).Ref == join.Loops[depth-1].Ref {
-			d.wake(render.NewestIn(d, join.Ref, t.Scope[:depth]))
+	switch {
+	case t.IsSkill():
+		d.wakeJoinsBehind(t)
+	case t.InSkill != 0:
+		skill := d.record(t.InSkill)
+		d.wakeJoinsOn(d.Plan(skill.Plan), t.Ref, t.Scope, len(skill.Scope))
+	default:
+		d.wakeJoinsOn(d.plan(), t.Ref, t.Scope, 0)
+	}
+}
+
+// wakeJoinsOn wakes the joins of a plan that wait for a ref in a scope, of which the first passes are outside the plan.
+func (d *Decision) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outside int) {
+	for _, join := range p.JoinsOn(ref) {
+		depth := outside + len(join.Loops)
+		if depth == outside || depth <= len(scope) && d.record(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
+			d.wake(render.NewestIn(d, join.Ref, scope[:depth]))
 		} else {
 			d.wakeAll(join)
 		}

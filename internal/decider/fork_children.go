@@ -41,7 +41,7 @@ func (d *Decision) childrenOf(fork *state.Task, node *plan.Node) *children {
 		if !ok {
 			invalidInput(inputsParam)("it must map reference names to inputs")
 		}
-		return d.listedChildren(param, member(input, param), func(entry *jsonv.Object) (string, *jsonv.Object) {
+		return d.listedChildren(fork, param, member(input, param), func(entry *jsonv.Object) (string, *jsonv.Object) {
 			ref := text(entry, "taskReferenceName")
 			params := overlay(asObject(member(entry, "inputParameters")), member(inputs, ref))
 			entry.Delete("taskReferenceName")
@@ -50,7 +50,7 @@ func (d *Decision) childrenOf(fork *state.Task, node *plan.Node) *children {
 		})
 	}
 	param := cmp.Or(model.Value(node.Task.DynamicForkJoinTasksParam), "forkTaskInputs")
-	return d.listedChildren(param, member(member(input, param), "dynamicTasks"), func(entry *jsonv.Object) (string, *jsonv.Object) {
+	return d.listedChildren(fork, param, member(member(input, param), "dynamicTasks"), func(entry *jsonv.Object) (string, *jsonv.Object) {
 		ref, params := text(entry, "referenceName"), asObject(member(entry, "input"))
 		*entry = *jsonv.NewObject("name", text(entry, "taskName"), "type", cmp.Or(text(entry, "type"), model.TypeSimple))
 		return ref, params
@@ -68,7 +68,7 @@ func (d *Decision) childPerItem(fork *state.Task, node *plan.Node, items []any) 
 	if name == "" && plan.IsSystem(taskType) {
 		name = taskType
 	}
-	name = cmp.Or(name, fork.Ref)
+	name = cmp.Or(name, fork.LocalRef())
 	at := func(i int) child {
 		item, isObject := jsonv.AsObject(items[i])
 		params := item.Clone()
@@ -90,13 +90,13 @@ func (d *Decision) childPerItem(fork *state.Task, node *plan.Node, items []any) 
 			fields.Set("subWorkflowParam", jsonv.NewObject("name", workflow,
 				"version", nullIfEmpty(text(input, "forkTaskWorkflowVersion")), "taskToDomain", member(item, "taskToDomain")))
 		}
-		return child{ref: fork.Fan.Prefix + name + "_" + strconv.Itoa(i), node: d.childShape(fields, invalidInput("forkTaskInputs")), params: params}
+		return child{ref: fork.Fan.Prefix + name + "_" + strconv.Itoa(i), node: d.childShape(fork, fields, invalidInput("forkTaskInputs")), params: params}
 	}
 	return &children{count: len(items), at: at, check: func() {}}
 }
 
 // listedChildren reads a list of tasks. split takes an entry's ref and parameters, and leaves the fields of its shape.
-func (d *Decision) listedChildren(param string, list any, split func(entry *jsonv.Object) (string, *jsonv.Object)) *children {
+func (d *Decision) listedChildren(fork *state.Task, param string, list any, split func(entry *jsonv.Object) (string, *jsonv.Object)) *children {
 	invalid := invalidInput(param)
 	entries, ok := jsonv.AsList(list)
 	if !ok {
@@ -105,7 +105,7 @@ func (d *Decision) listedChildren(param string, list any, split func(entry *json
 	at := func(i int) child {
 		fields := asObject(entries[i])
 		ref, params := split(fields)
-		return child{ref: ref, node: d.childShape(fields, invalid), params: params}
+		return child{ref: ref, node: d.childShape(fork, fields, invalid), params: params}
 	}
 	check := func() {
 		seen := make(map[string]bool, len(entries))

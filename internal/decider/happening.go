@@ -17,6 +17,8 @@ const (
 	Retried   Moment = "retried"
 	Reran     Moment = "reran"
 	Ended     Moment = "ended"
+	// SkillFailed is the failure of a skill that a rollout sent. Task is its SKILL record, whose Skill.Rollout names that.
+	SkillFailed Moment = "skillFailed"
 	// TaskChanged is a task's queueing, its update by a client or its cancellation, if Conditions.WatchTasks is set.
 	TaskChanged Moment = "task"
 )

@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"cmp"
+
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -9,10 +11,11 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// expand evaluates a template against the run, as seen from a scope. Its result is good only until the run changes.
-func (d *Decision) expand(template *expr.Template, from state.Scope, taskID, what string) any {
+// expand evaluates a template against the run, as seen from a record or, if that is nil, from outside all.
+// Its result is good only until the run changes.
+func (d *Decision) expand(template *expr.Template, from *state.Task, taskID, what string) any {
 	value, err := template.Expand(&expr.Env{
-		Root: &root{d: d, from: from, assembler: render.NewAssembler(d)}, TaskID: taskID,
+		Root: &root{d: d, from: cmp.Or(from, &atTop), assembler: render.NewAssembler(d)}, TaskID: taskID,
 		Stored: d.storedEnv, Process: d.world.ServerVariable, MaxBytes: MaxPayloadBytes,
 	})
 	if err != nil {
@@ -42,12 +45,12 @@ func (d *Decision) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 	if params == nil {
 		input = d.object(t.Input) // a child's parameters held no expression
 	} else {
-		input = d.expand(params, t.Scope, taskID, "task "+t.Ref).(*jsonv.Object)
+		input = d.expand(params, t, taskID, "task "+t.Ref).(*jsonv.Object)
 	}
 	if node.Defaults == nil || !takesInputTemplate(node) {
 		return input
 	}
-	evaluated := d.expand(node.Defaults, t.Scope, taskID, "the inputTemplate of task "+t.Ref)
+	evaluated := d.expand(node.Defaults, t, taskID, "the inputTemplate of task "+t.Ref)
 	for key, raw := range asObject(jsonv.Raw(node.Def.InputTemplate)).All() {
 		value, given := input.Get(key)
 		if !given {

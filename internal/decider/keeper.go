@@ -26,7 +26,7 @@ func (d *Decision) giveUp(t *state.Task, status model.WorkflowStatus, reason str
 
 func (d *Decision) unitPlan(keeper *state.Task, unit int) *plan.Unit {
 	units := d.node(keeper).Units
-	if keeper.Type == model.TypeDAG {
+	if keeper.Type != model.TypeForEach {
 		return units[unit-1]
 	}
 	return units[0]
@@ -79,6 +79,7 @@ func (d *Decision) checkUnit(t *state.Task) {
 	if !d.isFlat(keeper, unit) {
 		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level, Pass: render.ScopeOf(keeper, unit).Key(), InPass: true})
 		level = slices.DeleteFunc(level, func(other *state.Task) bool { return other.Keeper != keeper.N })
+		level = append(level, d.gatedInUnit(keeper, unit)...)
 		for _, other := range level {
 			tally.Add(keeper, other)
 		}
@@ -100,9 +101,9 @@ func (d *Decision) holdsItsUnit(t *state.Task) bool {
 
 func (d *Decision) unitEnded(keeper *state.Task, unit int, succeeded bool) {
 	switch {
-	case keeper.Type == model.TypeDAG && succeeded:
+	case keeper.Type != model.TypeForEach && succeeded:
 		keeper.Members = withMember(keeper.Members, unit, state.MemberSucceeded)
-	case keeper.Type == model.TypeDAG:
+	case keeper.Type != model.TypeForEach:
 		keeper.Members = withMember(keeper.Members, unit, state.MemberFailed)
 	case succeeded:
 		keeper.Each.Succeeded++
@@ -181,7 +182,7 @@ func (d *Decision) recountKeepers(records []*state.Task) {
 		}
 		keeper = d.edit(keeper)
 		tallies := render.Tallies(keeper, kept[keeper.N])
-		if keeper.Type == model.TypeDAG {
+		if keeper.Type != model.TypeForEach {
 			recountMembers(keeper, kept[keeper.N], tallies)
 			continue
 		}

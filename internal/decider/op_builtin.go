@@ -60,13 +60,15 @@ func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if d.succeed(t, output); t.Status.Successful() {
 		d.markSettled(t)
 		d.run.Terminator, t.Branched = t.N, true
-		d.endByTerminator()
+		if d.endByTerminator(); t.InSkill != 0 && d.run.Status == model.WorkflowFailed {
+			d.skillFailed(d.record(t.InSkill))
+		}
 	}
 }
 
 // isTerminator reports whether a record is a TERMINATE that has done its work. The flow never passes one.
 func isTerminator(t *state.Task) bool {
-	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched
+	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched && !t.Retired
 }
 
 // heldByTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.

@@ -32,7 +32,7 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 			break
 		}
 		members[i] = state.MemberRunning
-		if d.start(unit.First, position{scope: t.Scope, keeper: t.N, member: i + 1}) == nil {
+		if d.start(unit.First, position{scope: t.Scope, keeper: t.N, member: i + 1, skill: t.InSkill}) == nil {
 			members[i], again = state.MemberSucceeded, true // it is skipped, which may free an earlier one
 		}
 	}

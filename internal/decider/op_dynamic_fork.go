@@ -18,13 +18,14 @@ type dynamicFork struct{ ordinary }
 func (f dynamicFork) open(d *Decision, t *state.Task, node *plan.Node) {
 	d.fork(t, node)
 	t.Fan = state.FanState{Prefix: "_", Expanding: true}
-	if d.run.Forked {
-		t.Fan.Prefix += t.Ref + "_"
+	// A skill's forks must not change what the run's own children are called.
+	if t.InSkill == 0 && d.run.Forked || t.InSkill != 0 && node != d.Plan(d.record(t.InSkill).Plan).FirstDynamicFork() {
+		t.Fan.Prefix += t.LocalRef() + "_"
 	}
 	children := d.childrenOf(t, node)
 	children.check()
 	t.Fan.Width = children.count
-	d.run.Forked = true
+	d.run.Forked = d.run.Forked || t.InSkill == 0
 	f.spawn(d, t, node, children)
 }
 
@@ -38,6 +39,7 @@ func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, childre
 	spawned, limit := fork.Fan.Spawned, min(children.count, fork.Fan.Spawned+d.chunk())
 	for ; spawned < limit && (len(refs) == 0 || d.bytes < budgetBytes); spawned++ {
 		child := children.at(spawned)
+		child.ref = fork.RefPrefix() + child.ref
 		d.startChild(fork, child)
 		refs = append(refs, child.ref)
 		for _, inner := range child.node.Inner() {
@@ -105,18 +107,22 @@ func (d *Decision) shape(task *model.WorkflowTask) *plan.Plan {
 }
 
 // childShape returns the plan that the children with the same fields share.
-func (d *Decision) childShape(fields *jsonv.Object, invalid func(cause any)) *plan.Node {
-	key := jsonv.Encode(fields)
-	if shape := d.shapes[string(key)]; shape != nil {
+func (d *Decision) childShape(fork *state.Task, fields *jsonv.Object, invalid func(cause any)) *plan.Node {
+	encoded := jsonv.Encode(fields)
+	key := fork.RefPrefix() + string(encoded)
+	if shape := d.shapes[key]; shape != nil {
 		return shape.First
 	}
-	task, err := childTask(key)
+	task, err := childTask(encoded)
 	if err != nil {
 		invalid(err)
+	}
+	for _, inner := range task.Children() {
+		plan.Qualify(fork.RefPrefix(), inner)
 	}
 	if d.shapes == nil {
 		d.shapes = map[string]*plan.Plan{}
 	}
-	d.shapes[string(key)] = d.shape(task)
-	return d.shapes[string(key)].First
+	d.shapes[key] = d.shape(task)
+	return d.shapes[key].First
 }

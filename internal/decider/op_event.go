@@ -26,7 +26,7 @@ func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Objec
 	input := d.parameters(t, node)
 	var sink any = model.Value(node.Task.Sink)
 	for range 2 { // a sink that comes from the input may itself be an expression
-		sink = expr.Text(d.expand(expr.Compile(sink), t.Scope, t.ID(), "the sink of task "+t.Ref))
+		sink = expr.Text(d.expand(expr.Compile(sink), t, t.ID(), "the sink of task "+t.Ref))
 	}
 	input.Set("sink", sink)
 	input.Set("asyncComplete", node.Task.AsyncComplete)

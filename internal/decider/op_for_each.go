@@ -77,7 +77,7 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 			return
 		}
 		each.Started++
-		if d.start(node.Branches[0], position{scope: render.ScopeOf(t, each.Started), keeper: t.N}) == nil {
+		if d.start(node.Branches[0], position{scope: render.ScopeOf(t, each.Started), keeper: t.N, skill: t.InSkill}) == nil {
 			each.Succeeded++ // every task of the body is skipped
 		}
 	}

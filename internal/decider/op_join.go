@@ -54,8 +54,11 @@ func (d *Decision) hasEnded(join *state.Task, node *plan.Node, ref string) bool 
 	}
 	awaited, _ := node.Awaits(ref)
 	t := render.Named(d, join, node, awaited)
-	return t != nil && t.Final() && !isTerminator(t)
+	return t != nil && d.isOver(t)
 }
+
+// isOver reports whether the flow has moved past a record, and past the skills after it.
+func (d *Decision) isOver(t *state.Task) bool { return t.Final() && !isTerminator(t) && !d.trailed(t) }
 
 // conclude ends a JOIN. Only permissive tasks can have failed without ending the run.
 func (d *Decision) conclude(join *state.Task, joined []*state.Task) {
@@ -96,7 +99,7 @@ func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {
 				continue
 			}
 			switch {
-			case !candidate.Final() || isTerminator(candidate):
+			case !d.isOver(candidate):
 			case candidate.Status.Successful():
 				d.succeed(t, render.NewAssembler(d).Output(candidate))
 				return

@@ -58,7 +58,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 func (d *Decision) loopItems(t *state.Task, node *plan.Node, params *jsonv.Object) (items []any, overItems bool) {
 	value, overItems := params.Get("_items")
 	if node.Extra != nil {
-		value, overItems = d.expand(node.Extra, t.Scope, t.ID(), "the items of task "+t.Ref), true
+		value, overItems = d.expand(node.Extra, t, t.ID(), "the items of task "+t.Ref), true
 	}
 	if list, isList := jsonv.AsList(value); isList || jsonv.IsNull(value) {
 		return list, overItems
@@ -114,11 +114,11 @@ type conditionInput struct {
 var itemKeys = []string{"loopItem", "loopIndex"}
 
 func (c *conditionInput) Member(key string) (any, bool) {
-	if key == c.loop.Ref {
+	if key == c.loop.LocalRef() {
 		return c.assembler.Output(c.loop), true
 	}
-	if inner := c.node.Plan.Node(key); inner != nil && c.node.Contains(inner) {
-		if t := c.d.visible(key, c.loop.Scope); t != nil {
+	if inner := c.node.Plan.Node(c.loop.RefPrefix() + key); inner != nil && c.node.Contains(inner) {
+		if t := c.d.resolve(key, c.loop); t != nil {
 			return c.assembler.Output(t), true
 		}
 	}
@@ -131,9 +131,9 @@ func (c *conditionInput) Member(key string) (any, bool) {
 }
 
 func (c *conditionInput) Object() *jsonv.Object {
-	keys := slices.Concat(c.params.Keys(), itemKeys, []string{c.loop.Ref})
+	keys := slices.Concat(c.params.Keys(), itemKeys, []string{c.loop.LocalRef()})
 	for _, inner := range c.node.Inner() {
-		keys = append(keys, inner.Ref)
+		keys = append(keys, inner.Ref[len(c.loop.RefPrefix()):])
 	}
 	return gather(c, keys)
 }

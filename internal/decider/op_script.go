@@ -14,8 +14,8 @@ import (
 
 type inlineTask struct{ ordinary }
 
-func (inlineTask) act(d *Decision, t *state.Task, node *plan.Node) {
-	d.runScript(t, node, "expression", model.TaskFailedWithTerminalError, func(source string, input any) (*jsonv.Object, *script.Error) {
+func (inlineTask) act(d *Decision, t *state.Task, _ *plan.Node) {
+	d.runScript(t, "expression", model.TaskFailedWithTerminalError, func(source string, input any) (*jsonv.Object, *script.Error) {
 		result, fault := d.evaluate(cmp.Or(text(input, "evaluatorType"), "javascript"), source, input)
 		return jsonv.NewObject("result", result), fault
 	})
@@ -23,8 +23,8 @@ func (inlineTask) act(d *Decision, t *state.Task, node *plan.Node) {
 
 type lambdaTask struct{ ordinary }
 
-func (lambdaTask) act(d *Decision, t *state.Task, node *plan.Node) {
-	d.runScript(t, node, "scriptExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
+func (lambdaTask) act(d *Decision, t *state.Task, _ *plan.Node) {
+	d.runScript(t, "scriptExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
 		result, fault := d.eval(script.Function, source, input)
 		return jsonv.NewObject("result", result), fault
 	})
@@ -32,8 +32,8 @@ func (lambdaTask) act(d *Decision, t *state.Task, node *plan.Node) {
 
 type jqTask struct{ ordinary }
 
-func (jqTask) act(d *Decision, t *state.Task, node *plan.Node) {
-	d.runScript(t, node, "queryExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
+func (jqTask) act(d *Decision, t *state.Task, _ *plan.Node) {
+	d.runScript(t, "queryExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
 		results, fault := d.eval(script.JQ, source, input)
 		var first any
 		if list, _ := jsonv.AsList(results); len(list) > 0 {
@@ -44,12 +44,12 @@ func (jqTask) act(d *Decision, t *state.Task, node *plan.Node) {
 }
 
 // runScript runs the script in an input key, and ends the record with its output, or with onError.
-func (d *Decision) runScript(t *state.Task, node *plan.Node, key string, onError model.TaskStatus,
+func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus,
 	run func(source string, input any) (*jsonv.Object, *script.Error),
 ) {
 	revealed := &render.Revealed{Input: d.Open(t.Input)}
 	if render.MentionsSecrets(d.Open(t.Input).Bytes()) {
-		revealed = render.Reveal(revealed.Input, render.Grants(&d.run, d.plan(), node), func(name string) (string, bool) {
+		revealed = render.Reveal(revealed.Input, render.Grants(d, &d.run, t), func(name string) (string, bool) {
 			return found(d.world.Secret(name))
 		})
 	}

@@ -19,7 +19,7 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 	if node.Extra == nil {
 		return d.parameters(t, node)
 	}
-	param := d.expand(node.Extra, t.Scope, "", "the subWorkflowParam of task "+t.Ref)
+	param := d.expand(node.Extra, t, "", "the subWorkflowParam of task "+t.Ref)
 	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
 	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
 		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
@@ -108,7 +108,7 @@ func (d *Decision) launch(id string, relation state.Relation, from int, request 
 		Family:  cmp.Or(d.run.Family, d.run.Key),
 		Labels:  d.run.Labels,
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
-		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets)))),
+		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),
 	}
 	if relation == state.Child {
 		launch.Mocked = d.run.Mocked

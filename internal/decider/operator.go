@@ -32,6 +32,7 @@ var operators = map[string]operator{
 	model.TypeDoWhile:         loopOperator{},
 	model.TypeForEach:         forEach{},
 	model.TypeDAG:             dagOperator{},
+	model.TypeSkill:           skillOperator{},
 	model.TypeSubWorkflow:     subWorkflow{},
 	model.TypeStartWorkflow:   startWorkflow{},
 	model.TypeWait:            waitTask{},

@@ -103,7 +103,7 @@ func (d *Decision) place(t *state.Task) *plan.Node {
 	if t.Forked() {
 		return nil
 	}
-	return d.Plan(t.Plan).Node(t.Ref)
+	return d.Plan(t.Plan).Node(t.PlanRef())
 }
 
 // Open implements render.Source.

@@ -37,6 +37,7 @@ func (d *Decision) recount() {
 	d.unhalt(d.Select(state.Select{}))
 	records := d.Select(state.Select{})
 	d.recountKeepers(records)
+	d.recountSkills(records)
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
 	r := &d.run
 	r.Unsettled, r.LastSeq, r.Troubled, r.Terminator = 0, 0, false, 0
@@ -108,6 +109,7 @@ func (d *Decision) reset(t *state.Task) {
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Keeper: old.Keeper, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
+		InSkill: old.InSkill, Skill: old.Skill,
 	}
 	d.open(t, d.node(t), 0)
 }
@@ -139,7 +141,7 @@ func (Retry) apply(d *Decision) error {
 func (d *Decision) retry(keepChildren bool) {
 	refs, names := d.run.FailedRefs, d.run.FailedNames
 	d.reopen(func(records []*state.Task) {
-		for _, t := range byBatch(records) {
+		for _, t := range byBatch(d.renewSkills(records, func(t *state.Task) bool { return isSetback(t) && !d.absorbed(t) })) {
 			switch node := d.node(t); {
 			case !isSetback(t) || d.absorbed(t):
 			case waitsOnOthers(node):
@@ -164,16 +166,19 @@ func (d *Decision) retry(keepChildren bool) {
 // reopenFor reopens the run because the child of one of its records was reopened.
 func (d *Decision) reopenFor(parentTask *state.Task) {
 	wasEnded := d.ended()
+	// Other batches that have failed stay so. What the failure of this one brought down comes back, even in an open run.
+	comesBack := func(t *state.Task) bool {
+		if t.N == parentTask.N || !isSetback(t) || d.absorbed(t) {
+			return false
+		}
+		broughtDown := t.Halt != state.NotHalted && inBatchesOf(t, parentTask) && parentTask.Keeper != 0 && d.sharesKeeper(t, parentTask)
+		return d.keeps(t, parentTask) || broughtDown || wasEnded && (t.Halt != state.HaltedByFailure || inBatchesOf(t, parentTask))
+	}
 	d.reopen(func(records []*state.Task) {
 		d.revive(parentTask)
-		for _, t := range records {
-			// Other batches that have failed stay so. What the failure of this one brought down comes back, even in an open run.
-			broughtDown := parentTask.Keeper != 0 && t.Halt != state.NotHalted && inBatchesOf(t, parentTask) && d.sharesKeeper(t, parentTask)
+		for _, t := range d.renewSkills(records, comesBack) {
 			switch node := d.node(t); {
-			case t.N == parentTask.N || !isSetback(t) || d.absorbed(t):
-			case d.keeps(t, parentTask):
-				d.revive(t)
-			case !broughtDown && (!wasEnded || t.Halt == state.HaltedByFailure && !inBatchesOf(t, parentTask)):
+			case !comesBack(t):
 			case waitsOnOthers(node):
 				d.revive(t)
 			case node.Kind == model.TypeSubWorkflow:

@@ -27,7 +27,10 @@ func (r Rerun) apply(d *Decision) error {
 			return fault.Invalid("workflow %s has no task %s", d.run.ID, r.Request.ReRunFromTaskID)
 		}
 		if target.Status == model.TaskSkipped {
-			return fault.Invalid("cannot rerun from task %s, which was skipped: rerun from an earlier one, or restart", target.Ref)
+			return fault.Invalid("cannot rerun from task %s, which was skipped: rerun from an earlier one, or restart", target.Name())
+		}
+		if target.Retired || d.outdated(target) {
+			return fault.Invalid("cannot rerun from task %s, whose skill has been replaced or removed: rerun from the skill or an earlier task", target.Name())
 		}
 	}
 	if r.Request.WorkflowInput != nil {
@@ -52,13 +55,13 @@ func (r Rerun) apply(d *Decision) error {
 
 // rewind deletes what follows the target in the flow, resets it, and reopens the rest of what was unsuccessful.
 func (d *Decision) rewind(records []*state.Task, target *state.Task, input model.Object) {
-	joins := enclosingJoins(d.anchor(target), target)
+	joins := d.enclosingJoins(target)
 	waitsForTarget := func(t *state.Task) bool { return slices.Contains(joins, d.place(t)) && sharesPasses(t, target) }
 	besideTarget := func(t *state.Task) bool { return inBatchesOf(t, target) && d.sharesKeeper(t, target) }
 	var following, rest []*state.Task
 	for _, t := range records {
 		switch {
-		case t.N == target.N || t.Status == model.TaskSkipped:
+		case t.N == target.N || t.Status == model.TaskSkipped && !t.IsSkill():
 		case d.follows(t, target) && !waitsForTarget(t):
 			following = append(following, t)
 		default:
@@ -70,9 +73,14 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	}
 	d.run.LastSeq, d.run.Forked = target.Seq, false
 	for _, t := range rest {
-		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != ""
+		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != "" && t.InSkill == 0
 	}
 	rest = slices.DeleteFunc(rest, func(t *state.Task) bool { return d.absorbed(t) && !besideTarget(t) })
+	reopens := map[int]bool{target.N: true}
+	for _, t := range rest {
+		reopens[t.N] = isSetback(t)
+	}
+	d.renewSkills(d.Select(state.Select{}), func(t *state.Task) bool { return reopens[t.N] })
 	for inner := target; inner.Keeper != 0; {
 		inner = d.revive(d.record(inner.Keeper))
 	}
@@ -83,17 +91,20 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	}
 	for _, t := range rest {
 		switch t = d.record(t.N); {
+		case t.Retired:
 		case waitsForTarget(t), isSetback(t) && waitsOnOthers(d.node(t)):
 			d.revive(t)
 		case isSetback(t):
 			d.reset(t)
 		}
 	}
-	d.resetTarget(d.edit(target), input)
+	if target = d.edit(target); !target.Retired {
+		d.resetTarget(target, input)
+	}
 	for _, join := range joins {
 		if slices.Contains(d.run.Skipped, join.Ref) { // no JOIN will start again what followed it
 			if fork := render.NewestIn(d, join.Before.Ref, target.Scope[:len(join.Loops)]); fork != nil {
-				d.start(join.Next, positionOf(fork))
+				d.start(join, positionOf(fork))
 			}
 		}
 	}
@@ -119,7 +130,7 @@ func (d *Decision) rewindLoop(loop *state.Task, pass int) {
 	d.enterPass(loop, pass, items)
 }
 
-// anchor is a record's place in the run's own plan. For whatever a dynamic fork made, that is the fork.
+// anchor is a record's place in the run's own plan, or its skill's. For whatever a dynamic fork made, that is the fork.
 func (d *Decision) anchor(t *state.Task) *plan.Node {
 	if t.Fork != 0 {
 		t = d.record(t.Fork)
@@ -128,14 +139,21 @@ func (d *Decision) anchor(t *state.Task) *plan.Node {
 }
 
 // enclosingJoins lists the JOINs of the forks that a record is inside of.
-func enclosingJoins(anchor *plan.Node, t *state.Task) (joins []*plan.Node) {
-	if t.Fork == 0 {
-		anchor = anchor.Parent
-	}
-	for ; anchor != nil; anchor = anchor.Parent {
-		if anchor.IsFork() {
-			joins = append(joins, anchor.Sibling)
+func (d *Decision) enclosingJoins(t *state.Task) (joins []*plan.Node) {
+	climb := func(outer *plan.Node) {
+		for ; outer != nil; outer = outer.Parent {
+			if outer.IsFork() {
+				joins = append(joins, outer.Sibling)
+			}
 		}
+	}
+	if t.Fork == 0 {
+		climb(d.anchor(t).Parent)
+	} else {
+		climb(d.anchor(t))
+	}
+	if at := d.spotOf(t); at.skill != 0 && at.node != nil {
+		climb(at.node.Parent)
 	}
 	return joins
 }
@@ -151,6 +169,11 @@ func (d *Decision) follows(t, target *state.Task) bool {
 		if own, other := t.Scope[i], target.Scope[i]; own.Loop == other.Loop && own.Number != other.Number {
 			return own.Number > other.Number && !own.Batch
 		}
+	}
+	if from, to := d.spotOf(target), d.spotOf(t); from.skill != to.skill {
+		return from.precedes(to)
+	} else if target.IsSkill() || t.Retired {
+		return target.IsSkill()
 	}
 	if t.Ref == target.Ref && t.Pass == target.Pass {
 		return t.N > target.N

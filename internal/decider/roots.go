@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 )
@@ -11,48 +12,74 @@ import (
 // root is what expressions start from: the workflow, and the newest record of each ref.
 type root struct {
 	d         *Decision
-	from      state.Scope
+	from      *state.Task
 	assembler *render.Assembler
 }
+
+// atTop stands for a reader that is in no loop and no skill.
+var atTop state.Task
 
 func (r *root) Member(key string) (any, bool) {
 	if key == "workflow" {
 		return fields[*root]{of: r, table: workflowFields}, true
 	}
-	view := recordView{assembler: r.assembler}
-	for _, pass := range r.from {
-		if loop := r.d.record(pass.Loop); loop.Ref == key {
-			if view.Task = loop; pass.Batch {
-				view.output = r.d.batchOutput(loop, pass.Number)
-			}
-		}
-	}
-	if view.Task == nil {
-		view.Task = r.d.visible(key, r.from)
-	}
+	view := recordView{Task: r.d.resolve(key, r.from), assembler: r.assembler}
 	if view.Task == nil {
 		return nil, false
+	}
+	for _, pass := range r.from.Scope {
+		if pass.Loop == view.N && pass.Batch {
+			view.output = r.d.batchOutput(view.Task, pass.Number)
+		}
 	}
 	return fields[recordView]{of: view, table: recordFields}, true
 }
 
+// resolve returns the record that another one means by a ref, or nil. A skill's refs are private, and shadow the run's.
+func (d *Decision) resolve(ref string, from *state.Task) *state.Task {
+	if from.InSkill != 0 {
+		skill := d.record(from.InSkill)
+		own, private := d.Plan(skill.Plan), from.RefPrefix()+ref
+		if node := own.Node(private); node != nil {
+			return d.visible(private, node, from.Scope, len(skill.Scope))
+		}
+		if own.FirstDynamicFork() != nil {
+			if t := d.visible(private, nil, from.Scope, 0); t != nil {
+				return t
+			}
+		}
+	}
+	if t := d.visible(ref, d.plan().Node(ref), from.Scope, 0); t != nil && t.InSkill == 0 {
+		return t
+	}
+	return nil
+}
+
 // visible returns the record that a ref means in a scope, or nil. What is inside a batch is seen only from that batch.
-func (d *Decision) visible(ref string, from state.Scope) *state.Task {
-	namespace, node := from.Batches(), d.plan().Node(ref)
+// node is nil if no plan has the ref. The first passes of the scope are outside that plan.
+func (d *Decision) visible(ref string, node *plan.Node, from state.Scope, outside int) *state.Task {
+	for _, pass := range slices.Backward(from) {
+		if loop := d.record(pass.Loop); loop.Ref == ref {
+			return loop
+		}
+	}
+	namespace := from.Batches()
 	if node != nil {
 		if slices.Contains(d.run.Skipped, ref) {
 			return render.Newest(d, ref)
-		} else if node.Namespace() > len(from) {
+		} else if outside+node.Namespace() > len(from) {
 			return nil
 		}
-		namespace = from[:node.Namespace()]
+		if namespace = from[:outside+node.Namespace()]; node.Namespace() == 0 {
+			namespace = namespace.Batches()
+		}
 	}
 	for {
 		t := render.NewestUnder(d, ref, namespace)
 		if t != nil && slices.Equal(t.Scope.Batches(), namespace) {
 			return t
 		}
-		if node != nil || len(namespace) == 0 { // only a dynamic child may be in any of the enclosing namespaces
+		if node != nil || len(namespace) == 0 { // only a dynamic child or a skill may be in any of the enclosing namespaces
 			return nil
 		}
 		namespace = namespace[:len(namespace)-1].Batches()
@@ -63,6 +90,11 @@ func (r *root) Object() *jsonv.Object {
 	keys := []string{"workflow"}
 	for _, node := range r.d.plan().Nodes {
 		keys = append(keys, node.Ref)
+	}
+	if r.from.InSkill != 0 {
+		for _, node := range r.d.Plan(r.d.record(r.from.InSkill).Plan).First.Inner() {
+			keys = append(keys, node.Ref[len(r.from.RefPrefix()):])
+		}
 	}
 	return gather(r, keys)
 }

@@ -82,6 +82,8 @@ func (m *memory) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 	return m.compile(plan.FreezeShape(task, m))
 }
 
+func (m *memory) Keep(p *plan.Plan) (*plan.Plan, error) { return m.compile(p.Source, nil) }
+
 func (m *memory) compile(source []byte, err error) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err

@@ -65,9 +65,17 @@ func (e *Engine) compile(source []byte) (*knownPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := &knownPlan{Plan: compiled, classifier: catalog.Classifier(compiled.Def)}
-	e.plans.byHash.put(compiled.Hash, known, known.bytes())
-	return known, nil
+	return e.remembered(compiled), nil
+}
+
+// remembered returns the cached plan with the same source, after caching this one if there is none.
+func (e *Engine) remembered(compiled *plan.Plan) *knownPlan {
+	known, found := e.plans.byHash.get(compiled.Hash)
+	if !found {
+		known = &knownPlan{Plan: compiled, classifier: catalog.Classifier(compiled.Def)}
+		e.plans.byHash.put(compiled.Hash, known, known.bytes())
+	}
+	return known
 }
 
 func (e *Engine) freeze(ctx context.Context, view *catalog.View, def *model.WorkflowDef) (*knownPlan, error) {

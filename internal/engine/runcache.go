@@ -66,7 +66,7 @@ func (c *cachedRun) lookUp(s state.Select) (found []*state.Task, answered bool) 
 		return s.Arrange(found), true
 	case asksForNewest(s) && s.Limit == 1:
 		t := c.tasks[c.newest[s.Refs[0]]]
-		return []*state.Task{t}, t != nil
+		return []*state.Task{t}, t != nil && t.Ref == s.Refs[0] // it may have been retired
 	}
 	return nil, false
 }
@@ -129,7 +129,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 			t = &light
 		}
 		if write.Before == nil {
-			if known := c.tasks[c.newest[t.Ref]]; known != nil && known.Pass <= t.Pass {
+			if known := c.tasks[c.newest[t.Ref]]; known != nil && known.Ref == t.Ref && known.Pass <= t.Pass {
 				c.newest[t.Ref] = t.N
 			} else {
 				delete(c.newest, t.Ref)

@@ -64,7 +64,7 @@ func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Reveale
 		return &render.Revealed{Input: input}
 	}
 	run, view := loaded(s.e.Store.Run(s.ctx, s.key)), loaded(s.e.Catalog.Fresh(s.ctx))
-	return render.Reveal(input, render.Grants(run, s.Plan(run.Plan), render.NodeOf(s, t)), func(name string) (string, bool) {
+	return render.Reveal(input, render.Grants(s, run, t), func(name string) (string, bool) {
 		value, found, err := view.Secret(s.ctx, name)
 		return loaded(value, err), found
 	})

@@ -26,6 +26,7 @@ func newFixture() *fixture {
 	f := &fixture{}
 	f.api = New(Options{
 		Schedules: fakeSchedules{&f.engine},
+		Skills:    fakeSkills{&f.engine},
 		Stats:     fakeStats{&f.engine},
 		Engine:    &f.engine,
 		Signals:   fakeSignals{&f.engine},

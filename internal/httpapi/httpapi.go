@@ -25,6 +25,7 @@ type Options struct {
 	Events    service.Events
 	Callbacks service.Callbacks
 	Schedules service.Schedules
+	Skills    service.Skills
 	Batches   service.Batches
 	Explainer service.Explainer
 	Stats     service.Stats

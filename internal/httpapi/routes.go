@@ -102,6 +102,10 @@ func routes() []*route {
 		{"DELETE /api/workflow/{workflowId}/terminate-remove", operator, "Terminate and remove a run", thenVoid(terminateAndRemove),
 			discarding, nil, void{}},
 
+		{"POST /api/workflow/{workflowId}/skills", operator, "Add, replace or remove skills of a run", addSkills,
+			nil, either{model.Skill{}, []model.Skill{}}, []model.SkillAnswer{}},
+		{"GET /api/workflow/{workflowId}/skills", viewer, "List a run's skills", listSkills, nil, nil, []model.SkillState{}},
+
 		{"GET /api/workflow/{workflowId}/foreach/{taskRefName}", viewer, "Get a FOR_EACH's counts, its errors and a page of its batches", getForEach,
 			query(start, number("size", 100, 0, maxPage), list("status", names(batchStatuses)...)), nil, model.ForEachProgress{}},
 		{"PUT /api/workflow/{workflowId}/foreach/{taskRefName}", operator, "Change how many batches run at once", setConcurrency,

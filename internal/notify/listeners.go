@@ -106,7 +106,7 @@ func (n *Notifier) attachListeners() {
 
 func eventsOf(h decider.Happening) []string {
 	switch {
-	case h.Moment == decider.TaskChanged:
+	case h.Moment == decider.TaskChanged, h.Moment == decider.SkillFailed:
 		return nil
 	case h.Moment != decider.Ended:
 		return []string{string(h.Moment)}

@@ -6,7 +6,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Unit is what a keeper, a FOR_EACH or a DAG, runs as one: its body, or one of its members.
+// Unit is what a keeper, a FOR_EACH, a DAG or a SKILL, runs as one: its body, one of its members, or its tasks.
 type Unit struct {
 	First *Node
 	// Level lists its refs, but for those in loops of its own.
@@ -20,7 +20,9 @@ type Unit struct {
 }
 
 // IsKeeper reports whether a failure inside the task ends only a part of it.
-func (n *Node) IsKeeper() bool { return n.Kind == model.TypeForEach || n.Kind == model.TypeDAG }
+func (n *Node) IsKeeper() bool {
+	return n.Kind == model.TypeForEach || n.Kind == model.TypeDAG || n.Kind == model.TypeSkill
+}
 
 // IsLoop reports whether the records inside the task carry a pass.
 func (n *Node) IsLoop() bool { return n.Kind == model.TypeDoWhile || n.Kind == model.TypeForEach }
@@ -59,19 +61,11 @@ func (n *Node) linkUnits() {
 	}
 }
 
-func tails(last *Node) (refs []string) {
-	if last == nil {
+func tails(first *Node) []string {
+	if first == nil {
 		return nil
 	}
-	for last.Sibling != nil {
-		last = last.Sibling
-	}
-	if last.Kind == model.TypeSwitch || last.Kind == model.TypeDecision {
-		for _, first := range last.Branches {
-			refs = append(refs, tails(first)...)
-		}
-	}
-	return append(refs, last.Ref)
+	return first.Last().Endings()
 }
 
 // leadsTo reports whether other is, or is inside, a member of the same DAG that depends on this one, however indirectly.

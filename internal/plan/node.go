@@ -81,6 +81,9 @@ func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
 		Parent: parent, Params: template(task.InputParameters), order: len(p.Nodes),
 		JSON: encodeOnce(task), DefJSON: encodeOnce(task.TaskDefinition),
 	}
+	if p.IsSkill && parent == nil {
+		n.Kind = model.TypeSkill
+	}
 	if n.Def == nil {
 		n.Def = noDefinition
 	}
@@ -119,7 +122,7 @@ func encodeOnce(v any) func() []byte {
 // link needs every node indexed, and the node's ancestors linked.
 func (n *Node) link() {
 	n.Next = n.Sibling
-	if n.Next == nil && n.Parent != nil && (n.Parent.Kind == model.TypeSwitch || n.Parent.Kind == model.TypeDecision) {
+	if n.EndsCase() {
 		n.Next = n.Parent.Next
 	}
 	if len(n.Loops) > 0 {
@@ -165,7 +168,9 @@ func (n *Node) IsFork() bool {
 }
 
 // IsOperator reports whether the task only steers the flow.
-func (n *Node) IsOperator() bool { return slices.Contains(operators, n.Kind) }
+func (n *Node) IsOperator() bool {
+	return slices.Contains(operators, n.Kind) || n.Kind == model.TypeSkill
+}
 
 // Contains reports whether other stands inside the task, at any depth.
 func (n *Node) Contains(other *Node) bool {

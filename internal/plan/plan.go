@@ -14,7 +14,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -34,6 +33,8 @@ type Plan struct {
 	Output *expr.Template
 	// Secrets are the names that the definition's own text asks for.
 	Secrets []string
+	// IsSkill is true for the plan of a skill, whose First is its SKILL task.
+	IsSkill bool
 
 	byRef   map[string]*Node
 	joinsOn map[string][]*Node
@@ -51,7 +52,7 @@ func Compile(source []byte) (*Plan, error) {
 		Hash: Hash(source), Source: source, Def: model.NewWorkflowDef(),
 		byRef: map[string]*Node{}, joinsOn: map[string][]*Node{},
 	}
-	if err := wire.DecodeStored(source, p.Def); err != nil {
+	if err := p.decode(); err != nil {
 		return nil, fmt.Errorf("read plan %s: %w", p.Hash, err)
 	}
 	if err := CheckName("the workflow's name", p.Def.Name); err != nil {
@@ -97,7 +98,7 @@ func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) 
 	for _, task := range tasks {
 		node := newNode(p, task, parent)
 		p.Nodes = append(p.Nodes, node)
-		for _, inner := range task.Children() {
+		for _, inner := range node.lists() {
 			node.Branches = append(node.Branches, p.addList(inner, node))
 		}
 		node.end = len(p.Nodes)

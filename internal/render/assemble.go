@@ -22,7 +22,8 @@ func NewAssembler(source Source) *Assembler { return &Assembler{source: source} 
 
 // Assembles reports whether a record's input or output may be built from other records.
 func Assembles(t *state.Task) bool {
-	return t.Type == model.TypeJoin || t.Type == model.TypeDoWhile || t.Type == model.TypeFork || t.Type == model.TypeForEach || t.Type == model.TypeDAG
+	return t.Type == model.TypeJoin || t.Type == model.TypeDoWhile || t.Type == model.TypeFork || t.Type == model.TypeForEach || t.Type == model.TypeDAG ||
+		t.IsSkill()
 }
 
 // assembled is a jsonv.Lazy that is built at most once.
@@ -53,7 +54,7 @@ func (a *assembled) Object() *jsonv.Object {
 
 // Output returns a record's output.
 func (a *Assembler) Output(t *state.Task) any {
-	if !Assembles(t) || t.Status == model.TaskSkipped {
+	if !Assembles(t) || t.Status == model.TaskSkipped || t.Retired {
 		return a.source.Open(t.Output)
 	}
 	if known := a.outputs[t.N]; known != nil {
@@ -67,6 +68,8 @@ func (a *Assembler) Output(t *state.Task) any {
 		output = a.eachOutput(t, node)
 	case model.TypeDAG:
 		output = a.dagOutput(t, node)
+	case model.TypeSkill:
+		output = a.skillOutput(t, node)
 	case model.TypeJoin:
 		output = &assembled{build: func() *jsonv.Object { return a.joinOutput(t, node) }}
 	default:
@@ -102,7 +105,7 @@ func (a *Assembler) loopOutput(loop *state.Task, node *plan.Node) *assembled {
 		for chunk := range slices.Chunk(node.Body, refsPerSelect) {
 			for _, t := range a.source.Select(state.Select{Refs: chunk, Pass: key, InPass: true}) {
 				output, _ := a.builtOutput(t)
-				outputs.Set(t.Ref, output)
+				outputs.Set(t.LocalRef(), output)
 			}
 		}
 		return outputs
@@ -133,7 +136,7 @@ func (a *Assembler) joinOutput(join *state.Task, node *plan.Node) *jsonv.Object 
 	output := a.stored(join.Output)
 	for _, t := range Joined(a.source, join, node) {
 		if value, empty := a.builtOutput(t); !empty {
-			output.Set(t.Name(), value)
+			output.Set(t.LocalRef()+t.Scope.Suffix(), value)
 		}
 	}
 	return output
@@ -221,11 +224,11 @@ func (a *Assembler) Input(t *state.Task) any {
 	return &assembled{build: func() *jsonv.Object {
 		input := a.stored(t.Input)
 		if !isDynamicFork {
-			input.Set("joinOn", listOf(children(a.source, t.Join.Fork), func(child *state.Task) any { return child.Ref }))
+			input.Set("joinOn", listOf(children(a.source, t.Join.Fork), func(child *state.Task) any { return child.LocalRef() }))
 			return input
 		}
 		forked := children(a.source, t.N)
-		input.Set("forkedTasks", listOf(forked, func(child *state.Task) any { return child.Ref }))
+		input.Set("forkedTasks", listOf(forked, func(child *state.Task) any { return child.LocalRef() }))
 		input.Set("forkedTaskDefs", listOf(forked, func(child *state.Task) any {
 			return jsonv.Raw(appendDefinition(nil, a.source, child, nil))
 		}))

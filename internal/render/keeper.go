@@ -23,7 +23,7 @@ func UnitOf(t *state.Task) int {
 
 // ScopeOf returns the scope of a keeper's unit.
 func ScopeOf(keeper *state.Task, unit int) state.Scope {
-	if keeper.Type == model.TypeDAG {
+	if keeper.Type != model.TypeForEach {
 		return keeper.Scope
 	}
 	return append(slices.Clip(keeper.Scope), state.Pass{Loop: keeper.N, Number: unit, Batch: true})
@@ -58,7 +58,7 @@ func (y *Tally) Add(keeper, t *state.Task) {
 func Tallies(keeper *state.Task, records ...[]*state.Task) map[int]*Tally {
 	tallies := map[int]*Tally{}
 	for _, t := range slices.Concat(records...) {
-		if t.Keeper != keeper.N {
+		if t.Keeper != keeper.N || t.Retired && !t.IsSkill() {
 			continue
 		}
 		if tallies[UnitOf(t)] == nil {
@@ -106,7 +106,7 @@ func (a *Assembler) unitResult(unit *plan.Unit, scope state.Scope) (any, bool) {
 
 func (a *Assembler) dagOutput(dag *state.Task, node *plan.Node) *assembled {
 	quick := func(key string) (any, bool, bool) {
-		if member := node.Plan.Node(key); member != nil && member.Parent == node {
+		if member := node.Plan.Node(dag.RefPrefix() + key); member != nil && member.Parent == node {
 			output, ran := a.unitResult(node.Units[slices.Index(node.Branches, member)], dag.Scope)
 			return output, ran, true
 		}
@@ -116,7 +116,7 @@ func (a *Assembler) dagOutput(dag *state.Task, node *plan.Node) *assembled {
 		output := a.stored(dag.Output)
 		for _, unit := range node.Units {
 			if result, ran := a.unitResult(unit, dag.Scope); ran {
-				output.Set(unit.First.Ref, result)
+				output.Set(unit.First.Ref[len(dag.RefPrefix()):], result)
 			}
 		}
 		return output

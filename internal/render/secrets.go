@@ -6,17 +6,17 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // MentionsSecrets reports whether a stored input may hold secret expressions.
 func MentionsSecrets(input []byte) bool { return bytes.Contains(input, []byte("${workflow.secrets.")) }
 
-// Grants lists the secrets that a run may reveal to a task: those that definitions name.
+// Grants lists the secrets that a run may reveal to a task: those that definitions, or its skill, name.
 // An expression that arrives as data, in a run's input or a worker's output, stays text.
-func Grants(run *state.Run, runPlan *plan.Plan, node *plan.Node) []string {
-	return slices.Concat(run.Secrets, runPlan.Secrets, expr.SecretNames(jsonv.Raw(node.Def.InputTemplate)))
+func Grants(source Source, run *state.Run, t *state.Task) []string {
+	template := jsonv.Raw(NodeOf(source, t).Def.InputTemplate)
+	return slices.Concat(run.Secrets, source.Plan(run.Plan).Secrets, SkillSecrets(source, t), expr.SecretNames(template))
 }
 
 // Revealed is an input with its secrets filled in.

@@ -25,7 +25,7 @@ func NodeOf(source Source, t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return source.Plan(t.Shape).First
 	}
-	return source.Plan(t.Plan).Node(t.Ref)
+	return source.Plan(t.Plan).Node(t.PlanRef())
 }
 
 // Newest returns the newest record of a ref, or nil.

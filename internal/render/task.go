@@ -72,7 +72,7 @@ func appendDefinition(dst []byte, source Source, t *state.Task, masked []string)
 	// Quotes inside texts are escaped, and both members come before any nested object, so the first match is the member.
 	start, rest, _ := bytes.Cut(shared, []byte(`,"taskReferenceName":""`))
 	middle, rest, _ := bytes.Cut(rest, []byte(`,"inputParameters":{}`))
-	o := append(object(append(dst, start...)).text("taskReferenceName", t.Ref), middle...)
+	o := append(object(append(dst, start...)).text("taskReferenceName", t.PlanRef()), middle...)
 	return append(o.raw("inputParameters", mask(source.Open(params).Bytes(), masked)), rest...)
 }
 

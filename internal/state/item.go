@@ -34,6 +34,8 @@ type ItemSelect struct {
 	Line string
 	// AfterID pages through a whole kind.
 	AfterID string
+	// AfterOrder and AfterSeq page through a Line, unless AfterSeq is 0.
+	AfterOrder, AfterSeq int64
 	// Limit is 0 for all.
 	Limit int
 }
@@ -46,7 +48,7 @@ func (s *ItemSelect) Matches(item *Item) bool {
 	case s.IDs != nil:
 		return slices.Contains(s.IDs, item.ID)
 	case s.Line != "":
-		return item.Line == s.Line
+		return item.Line == s.Line && (s.AfterSeq == 0 || cmp.Or(cmp.Compare(item.Order, s.AfterOrder), cmp.Compare(item.Seq, s.AfterSeq)) > 0)
 	}
 	return item.ID > s.AfterID
 }

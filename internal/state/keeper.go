@@ -1,6 +1,6 @@
 package state
 
-// A keeper is a FOR_EACH or a DAG: an operator made of units, its batches or members, each of which fails alone.
+// A keeper is a FOR_EACH, a DAG or a SKILL: an operator made of units, its batches, members or tasks, each of which fails alone.
 
 // Halt says why the flow stopped at a record of a unit. A halted record is settled, but has no successors.
 type Halt int

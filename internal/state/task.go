@@ -88,7 +88,7 @@ type TaskDetail struct {
 	// Working is true while the record has a Work row.
 	Working bool `json:"working,omitzero"`
 
-	// Keeper is the nearest FOR_EACH or DAG record around this one. Member is its unit, from 1, if that is a DAG.
+	// Keeper is the nearest FOR_EACH, DAG or SKILL record around this one. Member is its unit, from 1, but for a FOR_EACH.
 	Keeper int  `json:"keeper,omitzero"`
 	Member int  `json:"member,omitzero"`
 	Halt   Halt `json:"halt,omitzero"`
@@ -99,7 +99,13 @@ type TaskDetail struct {
 	Reruns       int    `json:"reruns,omitzero"`
 	Checkpoint   []byte `json:"checkpoint,omitzero"`
 
-	// Members holds a letter for each member of a DAG.
+	// InSkill is the SKILL record around this one.
+	InSkill int `json:"inSkill,omitzero"`
+	// Retired is true for a record of a skill's earlier version. It is history, and its Ref ends in RetiredMark.
+	Retired bool     `json:"retired,omitzero"`
+	Skill   SkillRun `json:"skill,omitzero"`
+
+	// Members holds a letter for each member of a DAG, or one for the tasks of a skill.
 	Members string     `json:"members,omitzero"`
 	Each    EachState  `json:"each,omitzero"`
 	Loop    LoopState  `json:"loop,omitzero"`
@@ -175,7 +181,7 @@ func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }
 func (t *Task) ID() string { return t.Address().ID() }
 
 // Name returns the reference name as the API shows it, with a suffix for each enclosing pass.
-func (t *Task) Name() string { return t.Ref + t.Scope.Suffix() }
+func (t *Task) Name() string { return t.PlanRef() + t.Scope.Suffix() }
 
 // Scope lists the loop passes that enclose a record, outermost first.
 type Scope []Pass

@@ -17,6 +17,8 @@ const (
 var (
 	selectItemsOfKind = selectItems + `run = $1 AND kind = $2 AND id > $3 ORDER BY id` + limitTo("$4")
 	selectItemsInLine = selectItems + `run + 0 = $1 AND kind = $2 AND line = $3 AND line <> '' ORDER BY position, seq, id` + limitTo("$4")
+	selectItemsBehind = selectItems + `run + 0 = $1 AND kind = $2 AND line = $3 AND line <> '' AND (position, seq) > ($5, $6)
+		ORDER BY position, seq, id` + limitTo("$4")
 )
 
 // Items implements store.Runs.
@@ -29,6 +31,8 @@ func (s *Store) Items(ctx context.Context, key state.Key, selection state.ItemSe
 	switch {
 	case selection.IDs != nil:
 		sql, names, rest = selectItem, distinct(selection.IDs), nil
+	case selection.Line != "" && selection.AfterSeq != 0:
+		sql, names, rest = selectItemsBehind, []string{selection.Line}, []any{limit, selection.AfterOrder, selection.AfterSeq}
 	case selection.Line != "":
 		sql, names = selectItemsInLine, []string{selection.Line}
 	}
