@@ -41,6 +41,8 @@ func routes() []*route {
 			query(flag("overwrite", false)), model.WorkflowDef{}, void{}},
 		{"PUT /api/metadata/workflow", admin, "Register or replace workflow definitions, all or none", saveWorkflowDefs,
 			nil, []model.WorkflowDef{}, bulk},
+		{"POST /api/metadata/workflow/review", viewer, "List the errors and likely mistakes in a workflow definition", reviewWorkflowDef,
+			nil, model.WorkflowDef{}, model.Review{}},
 		{"POST /api/metadata/workflow/validate", viewer, "Check a workflow definition without storing it", validateWorkflowDef,
 			nil, model.WorkflowDef{}, void{}},
 		{"GET /api/metadata/workflow", viewer, "List every version of every workflow", listWorkflowDefs,
