@@ -30,6 +30,7 @@ type Workflow struct {
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
 	Labels                           map[string]string `json:"labels,omitempty"`
+	TraceID                          string            `json:"traceId,omitzero"`
 	ExternalInputPayloadStoragePath  string            `json:"externalInputPayloadStoragePath,omitzero"`
 	ExternalOutputPayloadStoragePath string            `json:"externalOutputPayloadStoragePath,omitzero"`
 }
@@ -84,6 +85,9 @@ type Task struct {
 	Checkpoint     Raw           `json:"checkpoint,omitzero"`
 	WorkflowTask   *WorkflowTask `json:"workflowTask,omitzero"`
 	TaskDefinition *TaskDef      `json:"taskDefinition"`
+	// Traceparent and Tracestate are the task's W3C Trace Context, if its run is in a trace.
+	Traceparent string `json:"traceparent,omitzero"`
+	Tracestate  string `json:"tracestate,omitzero"`
 }
 
 // RunState is the short form of a run. Output and Variables are there only when asked for.

@@ -54,6 +54,7 @@ type Config struct {
 	Brokers       Brokers
 	// NoConsume keeps this node from reading brokers. It still publishes to them.
 	NoConsume bool
+	Telemetry Telemetry
 	Logger    *slog.Logger
 }
 

@@ -31,6 +31,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/stats"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/systask"
+	"github.com/attacca-engine/attacca/internal/telemetry"
 	"github.com/attacca-engine/attacca/internal/validate"
 )
 
@@ -53,7 +54,9 @@ type Server struct {
 
 	keys     *auth.Keyring
 	outbound outbound.Rules
-	tls      *tls.Config
+
+	telemetry *telemetry.Telemetry
+	tls       *tls.Config
 }
 
 // Open opens the store and binds the port. Run must follow, since it closes them.
@@ -77,6 +80,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err := s.config.notices().Check(); err != nil {
 		return nil, err
 	}
+	if err := telemetry.Settings(s.config.Telemetry).Check(); err != nil {
+		return nil, err
+	}
 	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {
 		return nil, err
 	}
@@ -93,6 +99,10 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.store.Close())
 	}
+	if s.telemetry, err = telemetry.New(ctx, telemetry.Settings(s.config.Telemetry), Version(), s.config.Logger); err != nil {
+		return nil, errors.Join(err, s.listener.Close(), s.store.Close())
+	}
+	s.store = s.telemetry.Watch(s.store)
 	s.wire(key)
 	return s, nil
 }
@@ -116,15 +126,16 @@ func (s *Server) wire(secretKey string) {
 			return os.LookupEnv(name)
 		},
 	})
+	s.telemetry.Attach(s.engine)
 	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume})
 	notices := c.notices()
-	notices.Outbound = s.outbound
+	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
 	s.brokers.Guard(s.outbound)
 	s.notifier = notify.Attach(s.engine, notices)
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
-			Stats:  stats.Reader{Engine: s.engine},
+			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access:    s.access(),
 			Explainer: explain.Explainer{Engine: s.engine},
@@ -182,5 +193,6 @@ func (s *Server) Run(ctx context.Context) error {
 	s.calls.Close()
 	s.notifier.Close()
 	s.scripts.Close()
+	s.telemetry.Close()
 	return errors.Join(err, s.store.Close())
 }

@@ -41,7 +41,7 @@ type attempt struct {
 // run holds a slot until the function returns, and the lease until the server has the result.
 func (a *attempt) run(do handler) {
 	var ctx context.Context
-	ctx, a.cancel = context.WithCancelCause(context.WithValue(a.working, attemptKey{}, a))
+	ctx, a.cancel = context.WithCancelCause(context.WithValue(inTrace(a.working, a.task), attemptKey{}, a))
 	defer a.cancel(nil)
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var helpers sync.WaitGroup
@@ -94,7 +94,7 @@ func (a *attempt) keepLease(ctx context.Context) {
 		if err := a.beat(ctx); err == nil {
 			renewed = began
 		} else if ctx.Err() == nil {
-			a.options.Logger.Warn("a heartbeat failed", "task", a.task.TaskID, "error", err)
+			a.logger().Warn("a heartbeat failed", "error", err)
 		}
 	}
 }
@@ -135,11 +135,11 @@ func (a *attempt) report(result model.TaskResult) {
 	defer cancel()
 	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
 	if err := a.persist(ctx, "send a task's log", func() error { return a.log.send(ctx, a.client, a.task.TaskID) }); err != nil {
-		a.options.Logger.Warn("could not send a task's log", "task", a.task.TaskID, "error", err)
+		a.logger().Warn("could not send a task's log", "error", err)
 	}
 	if unsent, _ := a.unsent(); unsent != nil && result.Status != model.TaskCompleted && !a.revoked.Load() {
 		if err := a.persist(ctx, "store a checkpoint", func() error { return a.beat(ctx) }); err != nil {
-			a.options.Logger.Warn("could not store a checkpoint", "task", a.task.TaskID, "error", err)
+			a.logger().Warn("could not store a checkpoint", "error", err)
 		}
 	}
 	if a.revoked.Load() {
@@ -155,7 +155,7 @@ func (a *attempt) report(result model.TaskResult) {
 		err = a.persist(ctx, "report a result", update)
 	}
 	if err != nil {
-		a.options.Logger.Error("could not report on a task, which is offered again when its lease ends", "task", a.task.TaskID, "error", err)
+		a.logger().Error("could not report on a task, which is offered again when its lease ends", "error", err)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // number reads n from a numbered message, in Kafka's envelope or not.
@@ -174,14 +175,15 @@ func checkDurability(t *testing.T, k kind) {
 func checkIDAndDepth(t *testing.T, k kind) {
 	provider, destination := k.provider(t), k.destination()
 	in := subscribe(t, provider, destination, nil)
-	send(t, provider, destination, broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7})
-	want := broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7}
+	trace := state.Trace{ID: "4bf92f3577b34da6a3ce929d0e0e4736", Span: "00f067aa0ba902b7", Sampled: true, State: "shop=1"}
+	want := broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7, Trace: &trace}
+	send(t, provider, destination, want)
 	if k.name == "kafka" {
 		want.Body = []byte(`{"key":"task-1","headers":{},"payload":{"é":1.0}}`)
 	}
 	got := in.first(t)
-	if string(got.Body) != string(want.Body) || !k.noHeaders && (got.ID != want.ID || got.Depth != want.Depth) {
-		t.Errorf("got %q %s at depth %d", got.ID, got.Body, got.Depth)
+	if string(got.Body) != string(want.Body) || !k.noHeaders && (got.ID != want.ID || got.Depth != want.Depth || got.Trace == nil || *got.Trace != trace) {
+		t.Errorf("got %q %s at depth %d, in the trace %+v", got.ID, got.Body, got.Depth, got.Trace)
 	}
 	for range 2 {
 		send(t, provider, destination, broker.Message{Body: []byte(`{}`)})

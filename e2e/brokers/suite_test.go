@@ -45,7 +45,7 @@ type kind struct {
 	suffix, ordered string
 
 	forgets    bool // it stores nothing, so it cannot redeliver
-	noHeaders  bool // it carries no id or depth
+	noHeaders  bool // it carries no id, depth or trace
 	noOwnIDs   bool // a message that comes without an id has no stable one
 	sideBySide bool // nodes take messages of one destination at the same time
 }
@@ -58,7 +58,7 @@ var everyProvider = checks{
 	"a slow handler keeps its message":             checkSlowHandler,
 	"nodes share the messages":                     checkSharing,
 	"messages wait for a consumer":                 checkDurability,
-	"id and depth travel":                          checkIDAndDepth,
+	"id, depth and trace travel":                   checkIDAndDepth,
 	"refusals are permanent":                       checkRefusals,
 	"strangers are turned away":                    checkSecurity,
 	"an EVENT task starts a workflow":              checkRoundTrip,

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // Internal is the provider that needs no broker: the store carries its events.
@@ -27,6 +29,8 @@ type Message struct {
 	Body []byte
 	// Depth counts the events that led to this one. It travels in a header where there is one, and is otherwise 0.
 	Depth int
+	// Trace is the sender's place, or nil. It too travels in headers.
+	Trace *state.Trace
 }
 
 // Handler applies a message, and returns nil once its effects are on disk. Only then may the message be acknowledged.

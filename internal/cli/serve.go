@@ -42,6 +42,7 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 		NoConsume:      s.NoConsume,
 		WebhookSecret:  s.WebhookSecret,
 		Listeners:      server.Listeners(s.Listeners),
+		Telemetry:      server.Telemetry(s.Telemetry),
 		Access: server.Access{
 			TLSCert: s.TLSCert, TLSKey: s.TLSKey, OutboundAllow: s.OutboundAllow, OutboundDeny: s.OutboundDeny,
 			AuditRetention: time.Duration(s.AuditRetention),

@@ -22,6 +22,7 @@ type Begin struct {
 	// Launch is nil when a client asks.
 	Launch *state.Launch
 	Origin state.Origin
+	Trace  *state.Trace
 	// Mocked lists the refs whose results a test supplies.
 	Mocked []string
 	// Queue makes the run wait for a place under its rate limit, where otherwise the store refuses it if none is free.
@@ -40,6 +41,7 @@ func (b *Begin) apply(d *Decision) error {
 	}
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	d.run.Labels = b.givenLabels()
+	d.run.Trace = b.Trace
 	if b.Queue {
 		d.placeMode = state.PlaceQueue
 	}

@@ -75,5 +75,7 @@ func EventOf(t *state.Task, output *jsonv.Doc, run *state.Run) *state.Event {
 	if t.Resets > 0 {
 		id += fmt.Sprintf(":%d", t.Resets) // a rerun publishes a new event, not the old one again
 	}
-	return &state.Event{Name: text(output, "event_produced"), ID: id, Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked}
+	return &state.Event{
+		Name: text(output, "event_produced"), ID: id, Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),
+	}
 }

@@ -94,7 +94,7 @@ func isSetback(t *state.Task) bool { return !t.Open() && !t.Status.Successful() 
 func (d *Decision) revive(t *state.Task) *state.Task {
 	t = d.edit(t)
 	t.Reason, t.EndTime, t.Settled, t.StartTime, t.FirstScheduled = "", 0, false, d.Now, d.Now
-	t.Halt, t.Deferred = state.NotHalted, false
+	t.Halt, t.Deferred, t.Trace = state.NotHalted, false, d.run.Span()
 	d.running(t)
 	return t
 }
@@ -105,7 +105,7 @@ func (d *Decision) reset(t *state.Task) {
 	old := t.TaskDetail
 	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Owed = state.Payload{}, "", 0, 0, 0, 0, false
 	t.TaskDetail = state.TaskDetail{
-		RunID: old.RunID, CorrelationID: d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked,
+		RunID: old.RunID, CorrelationID: d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked, Trace: d.run.Span(),
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Keeper: old.Keeper, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,

@@ -72,7 +72,7 @@ func (e *Engine) callForever(c *caller) {
 		c.mu.Unlock()
 		for _, t := range tasks {
 			e.errands.Go(func() {
-				e.logFailure("a system task", t.Run, e.callAndReport(c, t))
+				e.logFailureAt("a system task", t.Address(), e.callAndReport(c, t))
 				c.mu.Lock()
 				c.active = slices.DeleteFunc(c.active, func(other *state.Task) bool { return other == t })
 				c.mu.Unlock()
@@ -95,7 +95,7 @@ func (e *Engine) callHTTP(t *state.Task) (*decider.Called, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := e.HTTP.Run(e.life, revealed.Input)
+	result := e.HTTP.Run(t.Span().Into(e.life), revealed.Input)
 	called := &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output}
 	if response, isError := jsonv.Member(jsonv.Raw(result.Output), "response"); result.Failed && isError {
 		if text, ok := jsonv.AsString(response); ok {

@@ -86,7 +86,7 @@ func (e *Engine) check(address state.TaskAddress) {
 func (e *Engine) postCheck(key state.Key, n int) {
 	e.postInternal(key, &job{command: decider.Check{N: n}, record: n, afresh: true}, nil, func(err error) {
 		if !errors.Is(err, fault.ErrNotFound) {
-			e.logFailure("a deadline", key, err)
+			e.logFailureAt("a deadline", state.TaskAddress{Run: key, N: n}, err)
 		}
 		if next, found := e.timer.checks.done(key); found {
 			e.postCheck(key, next)

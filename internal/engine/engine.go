@@ -182,10 +182,3 @@ func (e *Engine) noteStore(err error) {
 		}
 	}
 }
-
-// logFailure reports background work that failed. It is tried again when its row falls due.
-func (e *Engine) logFailure(what string, run state.Key, err error) {
-	if err != nil && !errors.Is(err, fault.ErrUnavailable) && e.life.Err() == nil {
-		e.Logger.Error(what+" failed and will be tried again", "run", int64(run), "error", err)
-	}
-}

@@ -26,6 +26,10 @@ type Hooks struct {
 	WatchTasks bool
 	// Claimed is called with tasks that are about to be handed to a worker.
 	Claimed func(tasks []*state.Task)
+	// Polled is told how many tasks a worker's poll has claimed.
+	Polled func(taskType string, tasks int)
+	// Trace gives a run that no other has launched its place, from its starter's, which may be nil.
+	Trace func(starter *state.Trace) *state.Trace
 }
 
 // Errand runs a task in the background. Stop waits for it; its first context ends with Drain, its second with Stop.

@@ -46,6 +46,9 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 		Queue: decider.QueueName(poll.TaskType, poll.Domain), TaskType: poll.TaskType,
 		WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
 	}, poll.Timeout)
+	if e.Hooks.Polled != nil {
+		e.Hooks.Polled(poll.TaskType, len(tasks))
+	}
 	if err != nil || len(tasks) == 0 {
 		return &service.Delivery{}, err
 	}

@@ -33,7 +33,7 @@ func (e *Engine) callKafka(t *state.Task) (*decider.Called, error) {
 	}
 	failure := errNoBrokers
 	if e.Brokers != nil {
-		failure = e.Brokers.KafkaPublish(e.life, revealed.Input)
+		failure = e.Brokers.KafkaPublish(t.Span().Into(e.life), revealed.Input)
 	}
 	if failure != nil {
 		return &decider.Called{Claim: t, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
@@ -59,7 +59,7 @@ func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
 		case errors.Is(failure, fault.ErrInvalid):
 			return &decider.Called{Claim: t, KeepOutput: true, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
 		case pause == retryInterval:
-			e.Logger.Warn("an event cannot be published yet", "task", t.ID(), "error", revealed.Redact(failure.Error()))
+			e.Logger.Warn("an event cannot be published yet", append(t.LogAttrs(), "error", revealed.Redact(failure.Error()))...)
 		}
 		e.Runtime.Wait(e.intake, nil, pause)
 		if e.intake.Err() != nil {
@@ -84,5 +84,5 @@ func (e *Engine) Publish(event *state.Event) error {
 	}
 	ctx, cancel := context.WithTimeout(e.life, publishTimeout)
 	defer cancel()
-	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth})
+	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth, Trace: event.Trace})
 }

@@ -115,7 +115,9 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin, Then: c.then,
 	}
 	if c.launch != nil {
-		begin.ID = c.launch.ID
+		begin.ID, begin.Trace = c.launch.ID, c.launch.Trace
+	} else if begin.Trace = state.TraceIn(ctx); e.Hooks.Trace != nil {
+		begin.Trace = e.Hooks.Trace(begin.Trace)
 	}
 	decision := decider.New(nil, w, e.conditions())
 	if err := decision.Apply(begin); err != nil {

@@ -15,7 +15,7 @@ import (
 // act carries out one action and stores its line. It fails only if trying again may help.
 func (s *Service) act(ctx context.Context, l line, action *model.EventAction, m *message) error {
 	l.Action = action.Action
-	err := s.attempt(ctx, l, action, m)
+	err := s.attempt(m.Trace.Into(ctx), l, action, m)
 	if fault.IsRefusal(err) {
 		return s.record(l, failed(err))
 	}

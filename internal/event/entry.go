@@ -64,6 +64,7 @@ type line struct {
 	MessageID string           `json:"messageId,omitzero"`
 	Depth     int              `json:"depth,omitzero"`
 	Masked    []string         `json:"masked,omitempty"`
+	Trace     *state.Trace     `json:"trace,omitzero"`
 	Handler   string           `json:"handler,omitzero"`
 	Index     int              `json:"index,omitzero"`
 	Action    model.ActionType `json:"action,omitzero"`
@@ -83,7 +84,7 @@ func newLine(event *state.Event, handler string, index int) line {
 	const prefixBytes, hashBytes = 36, 24
 	id := fmt.Sprintf("%.*s%.*s", prefixBytes, url.PathEscape(event.ID), hashBytes, state.EntryID(event.Name, event.ID, handler, strconv.Itoa(index)))
 	return line{
-		Event: event.Name, MessageID: event.ID, Depth: event.Depth, Masked: event.Masked, Handler: handler, Index: index,
+		Event: event.Name, MessageID: event.ID, Depth: event.Depth, Masked: event.Masked, Trace: event.Trace, Handler: handler, Index: index,
 		payload: event.Payload, ref: state.EntryRef{Kind: LogKind, ID: id},
 	}
 }
@@ -94,7 +95,7 @@ func (l line) markFor(runID string) line {
 }
 
 func (l line) event() *state.Event {
-	return &state.Event{Name: l.Event, ID: l.MessageID, Payload: l.payload, Depth: l.Depth, Masked: l.Masked}
+	return &state.Event{Name: l.Event, ID: l.MessageID, Payload: l.payload, Depth: l.Depth, Masked: l.Masked, Trace: l.Trace}
 }
 
 // readLine splits a body at its first newline. The payload follows it, so that it is neither checked nor nested again.

@@ -13,7 +13,7 @@ import (
 )
 
 // Publish implements service.Events. It also waits a while for the handlers, so one caller's messages keep their order.
-func (s *Service) Publish(_ context.Context, request *model.PublishRequest) (*model.PublishReply, error) {
+func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error) {
 	violations := slices.Concat(validate.Name("event", request.Event), validate.Name("id", request.ID))
 	if request.Event == "" {
 		violations = append(violations, fault.Violation{Path: "event", Message: "a message needs the name of an event"})
@@ -22,7 +22,7 @@ func (s *Service) Publish(_ context.Context, request *model.PublishRequest) (*mo
 		return nil, err
 	}
 	runtime := s.engine.Runtime
-	event := &state.Event{Name: request.Event, ID: request.ID, Payload: orEmpty(request.Payload), Depth: 1}
+	event := &state.Event{Name: request.Event, ID: request.ID, Payload: orEmpty(request.Payload), Depth: 1, Trace: state.TraceIn(ctx)}
 	if event.ID == "" {
 		counter := int64(runtime.Uint64() >> (64 - state.KeyCounterBits))
 		event.ID = state.RunID(state.Key(runtime.Now()<<state.KeyCounterBits|counter), runtime.Uint64())

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/audit"
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -31,6 +32,7 @@ type call struct {
 	out      []byte
 	// replied is the status that was sent.
 	replied int
+	began   time.Time
 
 	// key is nil while keys are off.
 	key     *model.Key
@@ -42,7 +44,7 @@ var calls = sync.Pool{New: func() any { return new(call) }}
 
 func newCall(a *api, w http.ResponseWriter, r *http.Request) *call {
 	c := calls.Get().(*call)
-	c.api, c.ctx, c.writer, c.request = a, r.Context(), w, r
+	c.api, c.ctx, c.writer, c.request, c.began = a, inTrace(r), w, r, time.Now()
 	return c
 }
 
@@ -51,6 +53,7 @@ func (c *call) finish() {
 	if cause := recover(); cause != nil {
 		c.fail(c.panicked(cause))
 	}
+	c.count()
 	if c.in.Cap() > maxPooledBytes || cap(c.out) > maxPooledBytes {
 		return
 	}

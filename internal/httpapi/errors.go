@@ -73,12 +73,11 @@ func (c *call) fail(err error) {
 // logUnexpected logs the errors that are the operator's business. A panic has been logged already.
 func (c *call) logUnexpected(err error) {
 	if statusOf(err) == http.StatusInternalServerError && !errors.Is(err, errPanic) {
-		c.Logger.Error("request failed", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
+		c.logger().Error("request failed", "error", err)
 	}
 }
 
 func (c *call) panicked(cause any) error {
-	c.Logger.Error("request panicked", "method", c.request.Method, "path", c.request.URL.Path,
-		"panic", cause, "stack", string(debug.Stack()))
+	c.logger().Error("request panicked", "panic", cause, "stack", string(debug.Stack()))
 	return errPanic
 }

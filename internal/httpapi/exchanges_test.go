@@ -27,6 +27,7 @@ func newFixture() *fixture {
 	f.api = New(Options{
 		Schedules: fakeSchedules{&f.engine},
 		Skills:    fakeSkills{&f.engine},
+		Metrics:   http.HandlerFunc(fakeMetrics),
 		Stats:     fakeStats{&f.engine},
 		Engine:    &f.engine,
 		Signals:   fakeSignals{&f.engine},

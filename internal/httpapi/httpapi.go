@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -38,6 +39,9 @@ type Options struct {
 	Settings map[string]string
 	// Healthy backs the health routes. If it is nil, a server that answers is healthy.
 	Healthy func(context.Context) error
+	// Metrics serves /metrics. Served, unless nil, is told of each request: its route's pattern, if any, and its status.
+	Metrics http.Handler
+	Served  func(route string, status int, took time.Duration)
 	Logger  *slog.Logger
 }
 

@@ -219,6 +219,8 @@ func routes() []*route {
 		{"GET /actuator/health/liveness", anyone, "The same as /health/live", getLiveness, nil, nil, actuatorHealth{}},
 		{"GET /actuator/health/readiness", anyone, "The same as /health/ready", getActuatorHealth, nil, nil, actuatorHealth{}},
 		{"GET /api/stats", viewer, "Sum up the runs of a span of time, by default the last hour, and the queues", getStats, statsParams, nil, model.Stats{}},
+		{"GET /metrics", viewer, "Get this node's metrics, for Prometheus", getMetrics, nil, nil, plain{}},
+		{"GET /actuator/prometheus", viewer, "The same as /metrics", getMetrics, nil, nil, plain{}},
 		{"GET /api-docs", viewer, "Get this document", getOpenAPI, nil, nil, payload},
 	}...)
 }

@@ -34,7 +34,7 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writ
 		}
 		writes = append(writes, n.begin(delivery{
 			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Body: body,
-			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status,
+			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Trace: run.Span(),
 		}, about(h, strconv.Itoa(i))...))
 	}
 	return writes

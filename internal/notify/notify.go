@@ -35,6 +35,8 @@ type Options struct {
 	// Retention is how long a callback that is no longer pending stays listed.
 	Retention time.Duration
 	Outbound  outbound.Rules
+	// Attempted, unless nil, is told the state that each attempt has left a delivery in.
+	Attempted func(model.DeliveryState)
 }
 
 // Notifier writes and sends deliveries.
@@ -85,8 +87,9 @@ type delivery struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    []byte            `json:"body"`
 	// MessageID, if set, stands for the delivery's own id at a Sink. Depth is the event's.
-	MessageID string `json:"messageId,omitzero"`
-	Depth     int    `json:"depth,omitzero"`
+	MessageID string       `json:"messageId,omitzero"`
+	Depth     int          `json:"depth,omitzero"`
+	Trace     *state.Trace `json:"trace,omitzero"`
 
 	// Run and Status are set for a callback. A listener's delivery is not listed, and is deleted once it has arrived.
 	Run    state.Key            `json:"run,omitzero"`

@@ -113,8 +113,11 @@ func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 			return false
 		}
 		d.conclude(failure, n.engine.Runtime.Now())
+		if n.Attempted != nil {
+			n.Attempted(d.State)
+		}
 		if d.State == model.DeliveryFailed {
-			n.engine.Logger.Error("a notice was given up", "id", id, "error", d.LastError)
+			n.engine.Logger.Error("a notice was given up", "id", id, "traceId", d.Trace.TraceID(), "error", d.LastError)
 		}
 	}
 	return errors.Is(n.engine.Record([]state.EntryWrite{d.write(*entry)}), store.ErrEntry)
@@ -138,7 +141,7 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) error {
 	if d.URL != "" {
 		return n.post(ctx, id, d)
 	}
-	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth}
+	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth, Trace: d.Trace}
 	if provider, _ := broker.Split(d.Sink); provider == broker.Internal {
 		return n.engine.Record(nil, &state.Message{Event: event})
 	}
@@ -158,6 +161,9 @@ func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
 		return fault.Invalid("the URL is not valid")
 	}
 	request.Header.Set("Content-Type", "application/json")
+	for name, value := range d.Trace.Headers {
+		request.Header.Set(name, value)
+	}
 	for name, value := range d.Headers {
 		request.Header.Set(name, value)
 	}

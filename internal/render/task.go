@@ -52,6 +52,9 @@ func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
 	if node.Kind == model.TypeSimple {
 		o = o.text("idempotencyKey", idempotencyKey(t))
 	}
+	for name, value := range t.Span().Headers {
+		o = o.text(name, value)
+	}
 	if t.Checkpoint != nil {
 		o = o.raw("checkpoint", mask(t.Checkpoint, masked))
 	}

@@ -26,7 +26,8 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		list("failedReferenceTaskNames", r.FailedRefs).list("failedTaskNames", r.FailedNames).list("history", nil).
 		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).
 		optional("correlationId", r.CorrelationID).optional("idempotencyKey", r.IdempotencyKey).
-		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels)
+		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
+		optional("traceId", r.Trace.TraceID())
 	if r.ParentID != "" {
 		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentTask.ID())
 	}

@@ -45,6 +45,7 @@ type Launch struct {
 	EventDepth int      `json:"eventDepth,omitzero"`
 	// Labels are those of the run that asked.
 	Labels map[string]string `json:"labels,omitempty"`
+	Trace  *Trace            `json:"trace,omitzero"`
 }
 
 // Report tells the record that launched a run how that run stands.

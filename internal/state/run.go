@@ -59,6 +59,8 @@ type RunDetail struct {
 	Placed bool `json:"placed,omitzero"`
 
 	Origin Origin `json:"origin,omitzero"`
+	// Trace is the place of whatever started the run.
+	Trace *Trace `json:"trace,omitzero"`
 	// Callbacks are those of the start request.
 	Callbacks []model.Callback `json:"callbacks,omitempty"`
 	// Labels are all that the run has, and DefinedLabels the keys of those that its definition supplies.

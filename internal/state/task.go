@@ -48,6 +48,8 @@ type TaskDetail struct {
 	CorrelationID string   `json:"correlationId,omitzero"`
 	Priority      int      `json:"priority,omitzero"`
 	Masked        []string `json:"masked,omitempty"`
+	// Trace is the place of the run's span.
+	Trace *Trace `json:"trace,omitzero"`
 
 	// Plan holds the task's place in the flow, under Ref. A dynamic child has none.
 	Plan string `json:"plan,omitzero"`

@@ -76,6 +76,8 @@ type Due struct {
 	Deadlines []state.TaskAddress
 	Messages  []state.Envelope
 	Entries   []state.EntryRef
+	// Earliest is when the first of the Deadlines fell due.
+	Earliest int64
 	// Next is when the earliest of any of them falls due after this call, or 0 if there is none.
 	Next int64
 }

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"go.opentelemetry.io/otel/propagation"
+
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/outbound"
 )
@@ -60,6 +62,9 @@ func (h *HTTP) Run(ctx context.Context, input any) Result {
 	call, err := parseCall(input)
 	if err != nil {
 		return Result{Failed: true, Reason: "Invalid HTTP task input: " + err.Error(), Output: []byte("{}")}
+	}
+	if call.request.Header.Get("Traceparent") == "" {
+		propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(call.request.Header))
 	}
 	ctx, watch := watchProgress(ctx, call.connectTimeout, call.readTimeout)
 	defer watch.stop()

@@ -77,9 +77,7 @@ func (c *consumer) session(ctx context.Context) error {
 			if !open || channel.IsClosed() {
 				return errors.New("the AMQP broker ended the subscription")
 			}
-			depth, _ := delivery.Headers[link.DepthHeader].(string)
-			message := broker.Message{ID: cmp.Or(delivery.MessageId, uuid.NewString()), Body: delivery.Body, Depth: link.Depth(depth)}
-			if link.Deliver(ctx, c.log, c.handle, message) {
+			if link.Deliver(ctx, c.log, c.handle, inbound(delivery)) {
 				err = delivery.Ack(false)
 			}
 		}
@@ -121,5 +119,15 @@ func (c *consumer) awaitTurn(ctx context.Context, conn *conn) error {
 		if !link.Sleep(ctx, link.Pause(attempts)) {
 			return ctx.Err()
 		}
+	}
+}
+
+func inbound(delivery amqp.Delivery) broker.Message {
+	header := func(name string) string {
+		value, _ := delivery.Headers[name].(string)
+		return value
+	}
+	return broker.Message{
+		ID: cmp.Or(delivery.MessageId, uuid.NewString()), Body: delivery.Body, Depth: link.Depth(header(link.DepthHeader)), Trace: link.Trace(header),
 	}
 }

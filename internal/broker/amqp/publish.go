@@ -122,9 +122,13 @@ func (l *lane) send(c *conn, d destination, message broker.Message) error {
 			return err
 		}
 	}
+	headers := amqp.Table{link.DepthHeader: strconv.Itoa(message.Depth)}
+	for name, value := range message.Trace.Headers {
+		headers[name] = value
+	}
 	confirmation, err := l.channel.PublishWithDeferredConfirm(d.exchange, d.routingKey, true, false, amqp.Publishing{
 		MessageId: message.ID, Body: message.Body, DeliveryMode: d.deliveryMode, ContentType: "application/json", ContentEncoding: "UTF-8",
-		Headers: amqp.Table{link.DepthHeader: strconv.Itoa(message.Depth)},
+		Headers: headers,
 	})
 	if err != nil {
 		return err

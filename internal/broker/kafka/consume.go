@@ -162,6 +162,10 @@ func envelope(record *kgo.Record) broker.Message {
 			headers.Set(header.Key, value)
 		}
 	}
+	message.Trace = link.Trace(func(name string) string {
+		value, _ := jsonv.Member(headers, name)
+		return text(value)
+	})
 	var payload any
 	if record.Value != nil {
 		payload = string(record.Value)

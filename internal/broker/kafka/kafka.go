@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,6 +25,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // Config says how to reach a cluster.
@@ -102,10 +104,20 @@ func New(config Config, log *slog.Logger) *Provider {
 
 // Publish sends a record whose key is the message's id.
 func (p *Provider) Publish(ctx context.Context, topic string, message broker.Message) error {
-	return p.produce(ctx, kgo.Record{Topic: topic, Key: []byte(message.ID), Value: message.Body, Headers: []kgo.RecordHeader{
+	return p.produce(ctx, traced(message.Trace, kgo.Record{Topic: topic, Key: []byte(message.ID), Value: message.Body, Headers: []kgo.RecordHeader{
 		{Key: link.IDHeader, Value: []byte(topic + ":" + message.ID)},
 		{Key: link.DepthHeader, Value: []byte(strconv.Itoa(message.Depth))},
-	}})
+	}}))
+}
+
+// traced adds the headers of a trace, unless the record names one itself.
+func traced(trace *state.Trace, record kgo.Record) kgo.Record {
+	if !slices.ContainsFunc(record.Headers, func(header kgo.RecordHeader) bool { return header.Key == "traceparent" }) {
+		for name, value := range trace.Headers {
+			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
+		}
+	}
+	return record
 }
 
 func (p *Provider) produce(ctx context.Context, record kgo.Record) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 const (
@@ -64,7 +65,7 @@ func (t *Tasks) Publish(ctx context.Context, input any) error {
 	defer t.release(cluster)
 	ctx, cancel := context.WithTimeout(ctx, request.wait)
 	defer cancel()
-	return cluster.produce(ctx, request.record)
+	return cluster.produce(ctx, traced(state.TraceIn(ctx), request.record))
 }
 
 func (t *Tasks) configFor(brokers []string) Config {

@@ -91,7 +91,7 @@ func Deliver(ctx context.Context, log *slog.Logger, handle broker.Handler, messa
 			return true
 		}
 		if failures == 0 && ctx.Err() == nil {
-			log.Warn("cannot handle a message; will keep trying", "messageId", message.ID, "error", err)
+			log.Warn("cannot handle a message; will keep trying", "messageId", message.ID, "traceId", message.Trace.TraceID(), "error", err)
 		}
 		Sleep(ctx, Pause(failures))
 	}

@@ -109,13 +109,17 @@ func parse(prefix, destination string, wildcards bool) (subject, group string, e
 }
 
 func outbound(subject string, message broker.Message) *nats.Msg {
-	return &nats.Msg{Subject: subject, Data: message.Body, Header: nats.Header{
-		link.IDHeader: {message.ID}, link.DepthHeader: {strconv.Itoa(message.Depth)},
-	}}
+	header := nats.Header{link.IDHeader: {message.ID}, link.DepthHeader: {strconv.Itoa(message.Depth)}}
+	for name, value := range message.Trace.Headers {
+		header.Set(name, value)
+	}
+	return &nats.Msg{Subject: subject, Data: message.Body, Header: header}
 }
 
 func inbound(id string, header nats.Header, body []byte) broker.Message {
-	return broker.Message{ID: cmp.Or(header.Get(link.IDHeader), id), Body: body, Depth: link.Depth(header.Get(link.DepthHeader))}
+	return broker.Message{
+		ID: cmp.Or(header.Get(link.IDHeader), id), Body: body, Depth: link.Depth(header.Get(link.DepthHeader)), Trace: link.Trace(header.Get),
+	}
 }
 
 // storedID names a stored message. The time tells it from one in a stream that was deleted and made again.

@@ -43,7 +43,7 @@ func (q queue) receive(ctx context.Context) ([]types.Message, error) {
 	defer cancel()
 	received, err := q.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
 		QueueUrl: &q.url, MaxNumberOfMessages: batchSize, WaitTimeSeconds: int32(longPoll.Seconds()),
-		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: []string{link.IDHeader, link.DepthHeader},
+		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: append([]string{link.IDHeader, link.DepthHeader}, link.TraceHeaders...),
 	}, q.inRegion)
 	if err != nil {
 		return nil, err
@@ -70,6 +70,7 @@ func inbound(received types.Message) broker.Message {
 		ID:    cmp.Or(attribute(link.IDHeader), aws.ToString(received.MessageId)),
 		Body:  []byte(aws.ToString(received.Body)),
 		Depth: link.Depth(attribute(link.DepthHeader)),
+		Trace: link.Trace(attribute),
 	}
 }
 

@@ -183,6 +183,9 @@ func (p *Provider) Publish(ctx context.Context, destination string, message brok
 	if message.ID != "" {
 		input.MessageAttributes[link.IDHeader] = types.MessageAttributeValue{DataType: new("String"), StringValue: &message.ID}
 	}
+	for name, value := range message.Trace.Headers {
+		input.MessageAttributes[name] = types.MessageAttributeValue{DataType: new("String"), StringValue: &value}
+	}
 	if isFIFO(destination) {
 		input.MessageGroupId = new("attacca")
 		input.MessageDeduplicationId = new(fmt.Sprintf("%x", sha256.Sum256(append([]byte(message.ID), message.Body...))))

@@ -22,6 +22,7 @@ type Server struct {
 	LogLevel       string   `env:"ATTACCA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"The least level logged: ${enum}."`
 	LogFormat      string   `env:"ATTACCA_LOG_FORMAT" enum:"text,json" default:"text" help:"The form of the log: ${enum}."`
 	WebhookSecret  string   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks. By default one is generated and kept in the store."`
+	Telemetry      `group:"Monitoring"`
 	Listeners      `group:"Listeners"`
 	NoConsume      bool `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
 	Brokers        `group:"Brokers"`

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/state"
@@ -8,7 +9,7 @@ import (
 )
 
 const (
-	lockDueWork = `SELECT run, n, attempts FROM work WHERE due > 0 AND due <= $1
+	lockDueWork = `SELECT run, n, attempts, due FROM work WHERE due > 0 AND due <= $1
 		ORDER BY due, run, n LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
 	lockDueMessages = `SELECT sender, seq, attempts, body FROM outbox WHERE due > 0 AND due <= $1
 		ORDER BY due, sender, seq LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
@@ -32,6 +33,7 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		due = &store.Due{}
 		var work, messages, entries [][]any
 		session.Query(lockDueWork, func(row Row) error {
+			due.Earliest = cmp.Or(due.Earliest, row.Int64(3))
 			due.Deadlines, work = append(due.Deadlines, addressIn(row)), append(work, lease(row))
 			return nil
 		}, now, int64(max(limit, 0)))

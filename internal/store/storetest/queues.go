@@ -131,8 +131,8 @@ func deadlines(f *fixture) {
 		return mapped(ns, func(n int) state.TaskAddress { return state.TaskAddress{Run: 1, N: n} })
 	}
 	same(f, "too early", *f.takeDue(1199, 9), store.Due{Next: 1200})
-	same(f, "a page", *f.takeDue(1500, 2), store.Due{Deadlines: at(2, 4), Next: 1400})
-	same(f, "the rest", *f.takeDue(1500, 9), store.Due{Deadlines: at(0, 1, 3), Next: 1500 + store.Backoff(1)})
+	same(f, "a page", *f.takeDue(1500, 2), store.Due{Deadlines: at(2, 4), Earliest: 1200, Next: 1400})
+	same(f, "the rest", *f.takeDue(1500, 9), store.Due{Deadlines: at(0, 1, 3), Earliest: 1400, Next: 1500 + store.Backoff(1)})
 
 	f.apply(with(f.step(1, End(f.task(1, 1), model.TaskTimedOut)), rearm(0)))
 	same(f, "after the lease", f.takeDue(1500+store.Backoff(1), 9).Deadlines, at(2, 3, 4))

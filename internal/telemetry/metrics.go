@@ -1,0 +1,140 @@
+package telemetry
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+const namespace = "attacca"
+
+var (
+	// Users' work takes from milliseconds to a day, and the server's own far less.
+	workBuckets   = []float64{.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 4 * 3600, 24 * 3600}
+	serverBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60}
+)
+
+// metrics counts what this node does. A name's counters all appear at once, at 0, so that rate() sees a first failure.
+type metrics struct {
+	workflows *family[workflowSeries]
+	tasks     *family[taskSeries]
+	// polls has a bound of its own, so that polls for types that no workflow has cannot crowd out those that one has.
+	polls    *family[map[string]prometheus.Counter]
+	handlers *family[map[model.EventStatus]prometheus.Counter]
+
+	callbacks                               map[model.DeliveryState]prometheus.Counter
+	deadlineLag, commitSize, commitDuration prometheus.Observer
+	commitFailures, commitConflicts         prometheus.Counter
+	requests                                *prometheus.CounterVec
+	requestDuration                         *prometheus.HistogramVec
+}
+
+type workflowSeries struct {
+	started  prometheus.Counter
+	ended    map[model.WorkflowStatus]prometheus.Counter
+	duration prometheus.Observer
+}
+
+type taskSeries struct {
+	ended             map[model.TaskStatus]prometheus.Counter
+	retries, timeouts prometheus.Counter
+	wait, run         prometheus.Observer
+}
+
+func newMetrics(registry prometheus.Registerer, names int, version string) *metrics {
+	factory := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
+	}
+	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+		return factory.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, labels)
+	}
+	factory.NewGauge(prometheus.GaugeOpts{
+		Namespace: namespace, Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
+	}).Set(1)
+	var (
+		started    = counter("workflows_started_total", "Runs started.", "workflow")
+		ended      = counter("workflows_ended_total", "Endings of runs. A reopened run ends again.", "workflow", "status")
+		duration   = histogram("workflow_duration_seconds", "From a run's start to its ending.", workBuckets, "workflow")
+		tasksEnded = counter("tasks_ended_total", "Attempts of tasks that ended.", "task_type", "status")
+		retries    = counter("task_retries_total", "Attempts scheduled after an unsuccessful one.", "task_type")
+		timeouts   = counter("task_timeouts_total", "Attempts that timed out.", "task_type")
+		wait       = histogram("task_wait_seconds", "From when an attempt was ready to its first hand-out.", workBuckets, "task_type")
+		run        = histogram("task_run_seconds", "From an attempt's start to its end.", workBuckets, "task_type")
+		polls      = counter("polls_total", "Workers' polls, by whether they got tasks.", "task_type", "result")
+		events     = counter("events_total", "Lines written to the event log: one for each message, handler and action.", "handler", "status")
+		callbacks  = counter("callbacks_total", "Attempts to deliver a callback, an alert or a listener's notice.", "result")
+	)
+	return &metrics{
+		workflows: newFamily(names, func(name string) workflowSeries {
+			return workflowSeries{
+				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name),
+				ended: countersOf(ended, name, endings(model.WorkflowRunning.Values())...),
+			}
+		}),
+		tasks: newFamily(names, func(name string) taskSeries {
+			return taskSeries{
+				ended:   countersOf(tasksEnded, name, endings(model.TaskScheduled.Values())...),
+				retries: retries.WithLabelValues(name), timeouts: timeouts.WithLabelValues(name),
+				wait: wait.WithLabelValues(name), run: run.WithLabelValues(name),
+			}
+		}),
+		polls: newFamily(names, func(name string) map[string]prometheus.Counter { return countersOf(polls, name, "tasks", "empty") }),
+		handlers: newFamily(names, func(name string) map[model.EventStatus]prometheus.Counter {
+			return countersOf(events, name, model.EventCompleted.Values()...)
+		}),
+		callbacks: map[model.DeliveryState]prometheus.Counter{
+			model.DeliveryDelivered: callbacks.WithLabelValues("delivered"),
+			model.DeliveryPending:   callbacks.WithLabelValues("retried"),
+			model.DeliveryFailed:    callbacks.WithLabelValues("given_up"),
+		},
+		deadlineLag: histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets).WithLabelValues(),
+		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",
+			prometheus.ExponentialBuckets(1, 2, 13)).WithLabelValues(),
+		commitDuration:  histogram("commit_duration_seconds", "The time of one transaction, until it is on disk.", serverBuckets).WithLabelValues(),
+		commitFailures:  counter("commit_failures_total", "Transactions that failed.").WithLabelValues(),
+		commitConflicts: counter("commit_conflicts_total", "Steps decided again because their run had changed meanwhile.").WithLabelValues(),
+		requests:        counter("http_requests_total", "Requests to the API.", "route", "code"),
+		requestDuration: histogram("http_request_duration_seconds", "The time of a request, with any long poll.", serverBuckets, "route"),
+	}
+}
+
+func endings[S interface{ Terminal() bool }](statuses []S) []S {
+	return slices.DeleteFunc(slices.Clone(statuses), func(status S) bool { return !status.Terminal() })
+}
+
+func countersOf[S ~string](vector *prometheus.CounterVec, name string, values ...S) map[S]prometheus.Counter {
+	counters := make(map[S]prometheus.Counter, len(values))
+	for _, value := range values {
+		counters[value] = vector.WithLabelValues(name, string(value))
+	}
+	return counters
+}
+
+func (m *metrics) polled(taskType string, tasks int) {
+	result := "tasks"
+	if tasks == 0 {
+		result = "empty"
+	}
+	m.polls.of(taskType)[result].Inc()
+}
+
+// Attempted counts an attempt at a delivery, by the state that it left.
+func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }
+
+// Served counts a request. The route is a pattern of the route table, or empty.
+func (m *metrics) Served(route string, status int, took time.Duration) {
+	if route == "" {
+		route = otherName
+	}
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.requestDuration.WithLabelValues(route).Observe(took.Seconds())
+}
+
+// seconds converts a difference of stored times, which different nodes may have read.
+func seconds(millis int64) float64 { return float64(max(millis, 0)) / 1000 }
