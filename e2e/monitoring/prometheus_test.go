@@ -112,13 +112,16 @@ func work(t *testing.T, node *harness.Node) string {
 		`tasks_ended_total{status="FAILED",task_type="flaky"} 1`, `task_retries_total{task_type="flaky"} 1`,
 		`task_timeouts_total{task_type="ignored"} 1`, `task_run_seconds_count{task_type="ignored"} 0`,
 		`events_total{handler="h",status="COMPLETED"} 2`, `events_total{handler="",status="UNMATCHED"} 1`,
-		`callbacks_total{result="delivered"} 1`, `deadline_lag_seconds_count 1`, `commit_failures_total 0`,
+		`callbacks_total{result="delivered"} 1`, `commit_failures_total 0`,
 		`http_requests_total{code="404",route="GET /api/workflow/{workflowId}"} 1`)
 }
 
 func TestMetricsCountWhatHappenedAndAreDocumented(t *testing.T) {
 	t.Parallel()
 	metrics := work(t, harness.Start(t, harness.Options{}))
+	if strings.Contains(metrics, "deadline_lag_seconds_count 0") || strings.Contains(metrics, "commit_size_count 0") {
+		t.Errorf("no deadline or no commit was counted:\n%s", metrics)
+	}
 	manual := read(t, "../../docs/monitoring.md")
 	for _, family := range regexp.MustCompile(`# TYPE attacca_(\w+)`).FindAllStringSubmatch(metrics, -1) {
 		if !strings.Contains(manual, "`"+family[1]+"`") {

@@ -129,7 +129,7 @@ func (o *outside) night(t *testing.T, node *harness.Node, flags string) {
 	defer stop()
 
 	starter := propagation.MapCarrier{"traceparent": "00-" + traceID + "-" + starterSpan + "-" + flags, "tracestate": "shop=1"}
-	if _, err := api.Start(propagation.TraceContext{}.Extract(t.Context(), starter), model.StartWorkflowRequest{Name: "night"}); err != nil {
+	if _, err := api.Start(propagation.TraceContext{}.Extract(t.Context(), starter), "night", nil); err != nil {
 		t.Fatal(err)
 	}
 	harness.Eventually(t, func() error {

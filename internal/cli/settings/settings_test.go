@@ -45,6 +45,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		Access: settings.Access{
 			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
 		},
+		Telemetry: settings.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
 		Listeners: settings.Listeners{
 			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
 			Kafka: true, KafkaTopic: "all", KafkaTopics: map[string]string{"paused": "p"}, JSON: true,
@@ -66,6 +67,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
 		"listener-kafka-topics": "paused=p", "listener-json": "true",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
+		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",
 		"kafka-password": "v5", "kafka-tls": "true", "kafka-ca": "v7", "kafka-cert": "v8", "kafka-key": "v9",
 		"nats-url": "v10", "nats-creds": "v11", "nats-ca": "v12", "nats-cert": "v13", "nats-key": "v14",
