@@ -38,7 +38,7 @@ func (d *Decision) startFailureWorkflow(cause *state.Task) {
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))
 		}
-		d.launch(id, state.Cleanup, nil, request)
+		d.launch(id, state.Cleanup, 0, d.run.Span(), request)
 	})
 	switch {
 	case flaw != "":

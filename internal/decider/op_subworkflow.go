@@ -88,13 +88,12 @@ func (d *Decision) launchFor(t *state.Task, relation state.Relation, purpose str
 	if t.Resets > 0 {
 		name += fmt.Sprintf(":%d", t.Resets)
 	}
-	d.launch(state.DerivedID(name), relation, t, request)
+	d.launch(state.DerivedID(name), relation, t.N, t.Span(), request)
 	t.Child = state.ChildState{ID: state.DerivedID(name)}
 }
 
 // launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
-// from is nil for a failure workflow.
-func (d *Decision) launch(id string, relation state.Relation, from *state.Task, request *jsonv.Object) {
+func (d *Decision) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
 	if text(request, "correlationId") == "" {
 		request.Set("correlationId", nullIfEmpty(d.run.CorrelationID))
 	}
@@ -105,14 +104,11 @@ func (d *Decision) launch(id string, relation state.Relation, from *state.Task, 
 		request.Set("labels", textLabels(labels))
 	}
 	launch := &state.Launch{
-		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
-		Family:  cmp.Or(d.run.Family, d.run.Key),
+		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
+		Family: cmp.Or(d.run.Family, d.run.Key), Trace: trace,
 		Labels:  d.run.Labels,
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),
-	}
-	if launch.Trace = d.run.Span(); from != nil {
-		launch.From, launch.Trace = from.Address(), from.Span()
 	}
 	if relation == state.Child {
 		launch.Mocked = d.run.Mocked
