@@ -138,6 +138,7 @@ func (s *Server) wire(secretKey string) {
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
 			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access:    s.access(),
+			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals.New(s.engine),
 		}),

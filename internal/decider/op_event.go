@@ -71,11 +71,7 @@ func (eventTask) act(d *Decision, t *state.Task, node *plan.Node) {
 
 // EventOf returns what an EVENT record with the given output publishes.
 func EventOf(t *state.Task, output *jsonv.Doc, run *state.Run) *state.Event {
-	id := t.ID()
-	if t.Resets > 0 {
-		id += fmt.Sprintf(":%d", t.Resets) // a rerun publishes a new event, not the old one again
-	}
 	return &state.Event{
-		Name: text(output, "event_produced"), ID: id, Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),
+		Name: text(output, "event_produced"), ID: t.EventID(), Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),
 	}
 }

@@ -29,6 +29,7 @@ func newFixture() *fixture {
 		Skills:    fakeSkills{&f.engine},
 		Metrics:   http.HandlerFunc(fakeMetrics),
 		Stats:     fakeStats{&f.engine},
+		Outlines:  fakeOutlines{&f.engine},
 		Engine:    &f.engine,
 		Signals:   fakeSignals{&f.engine},
 		Events:    fakeEvents{&f.engine},

@@ -61,8 +61,8 @@ func (f fakeSchedules) Executions(_ context.Context, search service.Search) (*mo
 	return &model.SearchResult[*model.ScheduleExecution]{}, f.engine.note("Executions", search)
 }
 
-func (f fakeSchedules) Preview(expression string, start, end int64, limit int) ([]int64, error) {
-	return nil, f.engine.note("Preview", expression, start, end, limit)
+func (f fakeSchedules) Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error) {
+	return nil, f.engine.note("Preview", expression, zoneID, start, end, limit)
 }
 
 func (f fakeSchedules) Halt(_ context.Context, halted bool) error {

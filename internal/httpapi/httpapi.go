@@ -27,6 +27,7 @@ type Options struct {
 	Callbacks service.Callbacks
 	Schedules service.Schedules
 	Skills    service.Skills
+	Outlines  service.Outlines
 	Batches   service.Batches
 	Explainer service.Explainer
 	Stats     service.Stats

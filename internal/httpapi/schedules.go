@@ -43,8 +43,8 @@ func scheduleRoutes() []*route {
 			nil, model.BackfillRequest{}, []model.ScheduleExecution{}},
 		{"PUT /api/scheduler/bulk/pause", operator, "Pause schedules", pauseSchedules, nil, []string{}, model.BulkResponse{}},
 		{"PUT /api/scheduler/bulk/resume", operator, "Resume schedules", resumeSchedules, nil, []string{}, model.BulkResponse{}},
-		{"GET /api/scheduler/nextFewSchedules", viewer, "List up to five coming slots of a cron expression, in UTC", previewSlots,
-			query(required(text("cronExpression")), number("scheduleStartTime", 0, 0, calendar.MaxTime),
+		{"GET /api/scheduler/nextFewSchedules", viewer, "List up to five coming slots of a cron expression", previewSlots,
+			query(required(text("cronExpression")), param{name: "zoneId", initial: value{text: "UTC"}}, number("scheduleStartTime", 0, 0, calendar.MaxTime),
 				number("scheduleEndTime", 0, 0, calendar.MaxTime), count("limit", 5)), nil, []int64{}},
 		{"GET /api/scheduler/search/executions", viewer, "Search what became of slots", searchExecutions,
 			append(query(text("query")), paging...), nil, model.SearchResult[model.ScheduleExecution]{}},
@@ -120,7 +120,7 @@ func backfillSchedule(c *call) error {
 
 func previewSlots(c *call) error {
 	start, end := c.param("scheduleStartTime").number, c.param("scheduleEndTime").number
-	return c.sendJSON(c.Schedules.Preview(c.text("cronExpression"), start, end, c.number("limit")))
+	return c.sendJSON(c.Schedules.Preview(c.text("cronExpression"), c.text("zoneId"), start, end, c.number("limit")))
 }
 
 func searchExecutions(c *call) error {

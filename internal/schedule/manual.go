@@ -127,8 +127,12 @@ func (s *Scheduler) refuseForgotten(ctx context.Context, k *kept, slots []slot) 
 }
 
 // Preview implements service.Schedules.
-func (s *Scheduler) Preview(expression string, start, end int64, limit int) ([]int64, error) {
-	parsed, err := calendar.Parse(expression, time.UTC)
+func (s *Scheduler) Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error) {
+	zone, err := calendar.Zone(zoneID)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := calendar.Parse(expression, zone)
 	if err != nil {
 		return nil, err
 	}

@@ -23,8 +23,8 @@ type Schedules interface {
 	// Backfill fires the past slots that have neither run nor been queued, in order.
 	Backfill(ctx context.Context, name string, request model.BackfillRequest) ([]*model.ScheduleExecution, error)
 	Executions(ctx context.Context, search Search) (*model.SearchResult[*model.ScheduleExecution], error)
-	// Preview returns an expression's next slots in UTC, within bounds that are 0 if unset.
-	Preview(expression string, start, end int64, limit int) ([]int64, error)
+	// Preview returns an expression's next slots in a zone, within bounds that are 0 if unset.
+	Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error)
 	// Halt stops or restarts the crons of all schedules, on every node.
 	Halt(ctx context.Context, halted bool) error
 	// Rearm sets every schedule's timer again, and returns their names.

@@ -182,6 +182,14 @@ func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }
 // ID returns the task id.
 func (t *Task) ID() string { return t.Address().ID() }
 
+// EventID returns the id of what an EVENT record publishes. A rerun publishes a new event, not the old one again.
+func (t *Task) EventID() string {
+	if t.Resets == 0 {
+		return t.ID()
+	}
+	return t.ID() + ":" + strconv.Itoa(t.Resets)
+}
+
 // Name returns the reference name as the API shows it, with a suffix for each enclosing pass.
 func (t *Task) Name() string { return t.PlanRef() + t.Scope.Suffix() }
 

@@ -17,6 +17,7 @@ type Store interface {
 	Writer
 	Runs
 	Finder
+	Outliner
 	Queues
 	Census
 	Metadata

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var _ service.Outlines = (*Engine)(nil)
+
+// maxTaskGroups is far above what a definition needs. Forks that fork again make up refs without bound.
+const maxTaskGroups = 20000
+
+// Outline implements service.Outlines.
+func (e *Engine) Outline(ctx context.Context, id string) (outline *model.Outline, err error) {
+	err = rereading(func() error {
+		// The header is read first, so that an outline that says the run has ended is its last.
+		run, err := e.header(ctx, id)
+		if err != nil {
+			return err
+		}
+		return e.read(ctx, run.Key, func(source *storedRun) {
+			writer := render.NewWriter(source, run)
+			outline = &model.Outline{
+				WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, Status: run.Status,
+				StartTime: run.StartTime, UpdateTime: run.UpdateTime, EndTime: run.EndTime,
+				CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, ReasonForIncompletion: run.Reason, Labels: run.Labels,
+				Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Source,
+				Steps: stepsOf(source, writer, loaded(e.Store.GroupTasks(ctx, run.Key, maxTaskGroups))),
+			}
+			if run.Origin.Event != "" {
+				outline.MessageID = writer.MessageIn(run.Input)
+			}
+		})
+	})
+	return outline, err
+}
+
+// stepsOf takes groups in the order of Newest.
+func stepsOf(source render.Source, writer *render.Writer, groups []store.TaskGroup) (steps []*model.Step) {
+	byRef := map[string]*model.Step{}
+	for _, group := range groups {
+		step := byRef[group.Ref]
+		if step == nil {
+			step = &model.Step{Ref: group.Ref, Counts: map[model.TaskStatus]int{}, Forked: map[model.TaskStatus]int{}}
+			byRef[group.Ref] = step
+		}
+		counts := step.Forked
+		if !group.Forked {
+			counts, step.Newest.Number = step.Counts, group.Newest
+		}
+		if group.Retried {
+			step.Retries += group.Count
+		} else {
+			counts[writer.Status(&state.Task{Status: group.Status})] += group.Count
+		}
+	}
+	newest := make([]int, 0, len(byRef))
+	for _, step := range byRef {
+		newest = append(newest, step.Newest.Number)
+	}
+	for _, t := range source.Select(state.Select{Numbers: newest}) {
+		if step := byRef[t.Ref]; step != nil {
+			step.Newest, steps = writer.Attempt(t), append(steps, step)
+		}
+	}
+	return steps
+}
+
+// Attempts implements service.Outlines.
+func (e *Engine) Attempts(ctx context.Context, id string, filter service.AttemptFilter) (attempts []model.Attempt, err error) {
+	run, err := e.header(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	var scope state.Scope
+	for _, number := range filter.Passes {
+		scope = append(scope, state.Pass{Number: number})
+	}
+	selection := state.Select{Fork: filter.Fork, Pass: scope.Key(), Under: scope != nil, After: filter.After, Limit: filter.Size}
+	if filter.Ref != "" {
+		selection.Refs = []string{filter.Ref}
+	}
+	if filter.Failed {
+		selection.Statuses = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut}
+	}
+	err = e.read(ctx, run.Key, func(source *storedRun) {
+		writer := render.NewWriter(source, run)
+		for _, t := range source.Select(selection) {
+			attempts = append(attempts, writer.Attempt(t))
+		}
+	})
+	return attempts, err
+}

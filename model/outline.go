@@ -1,0 +1,70 @@
+package model
+
+// Outline is a run in brief. It has no payloads, and does not grow with loop passes, batches or a dynamic fork's width.
+type Outline struct {
+	WorkflowID            string            `json:"workflowId"`
+	WorkflowName          string            `json:"workflowName"`
+	WorkflowVersion       int               `json:"workflowVersion"`
+	Status                WorkflowStatus    `json:"status"`
+	StartTime             int64             `json:"startTime"`
+	UpdateTime            int64             `json:"updateTime"`
+	EndTime               int64             `json:"endTime"`
+	CorrelationID         string            `json:"correlationId,omitzero"`
+	ParentWorkflowID      string            `json:"parentWorkflowId,omitzero"`
+	ReasonForIncompletion string            `json:"reasonForIncompletion,omitzero"`
+	Labels                map[string]string `json:"labels,omitempty"`
+	// Schedule, or Event and MessageID, say what started the run, if a client or a parent did not.
+	Schedule           string `json:"schedule,omitzero"`
+	Event              string `json:"event,omitzero"`
+	MessageID          string `json:"messageId,omitzero"`
+	WorkflowDefinition Object `json:"workflowDefinition"`
+	// Steps are those that the run has reached, in the order of their newest attempts.
+	Steps []*Step `json:"steps"`
+}
+
+// Step sums up the attempts at one reference name, in all passes.
+type Step struct {
+	Ref string `json:"ref"`
+	// Counts has the status of each pass's last attempt. Retries counts the attempts before those.
+	Counts  map[TaskStatus]int `json:"counts"`
+	Retries int                `json:"retries"`
+	// Forked is Counts for the children of a dynamic fork, which have no steps of their own.
+	Forked map[TaskStatus]int `json:"forked,omitempty"`
+	Newest Attempt            `json:"newest"`
+}
+
+// Attempt is a Task in brief.
+type Attempt struct {
+	TaskID string `json:"taskId"`
+	// Number orders a run's attempts.
+	Number int `json:"number"`
+	// Ref has no pass suffixes. Passes lists the enclosing loop passes and batches, from 1, outermost first.
+	Ref                   string     `json:"ref"`
+	Passes                []int      `json:"passes"`
+	TaskType              string     `json:"taskType"`
+	Status                TaskStatus `json:"status"`
+	RetryCount            int        `json:"retryCount"`
+	Retried               bool       `json:"retried"`
+	ScheduledTime         int64      `json:"scheduledTime"`
+	StartTime             int64      `json:"startTime"`
+	EndTime               int64      `json:"endTime"`
+	WorkerID              string     `json:"workerId,omitzero"`
+	ReasonForIncompletion string     `json:"reasonForIncompletion,omitzero"`
+	SubWorkflowID         string     `json:"subWorkflowId,omitzero"`
+	// MessageID is that of the event that the task published, or that ended it.
+	MessageID string `json:"messageId,omitzero"`
+	// SelectedCase is the value that a SWITCH chose its case by.
+	SelectedCase *string `json:"selectedCase,omitzero"`
+	// Iteration is a DO_WHILE's current pass, Width a dynamic fork's number of children, and Batches a FOR_EACH's counts.
+	Iteration int          `json:"iteration,omitzero"`
+	Width     int          `json:"width,omitzero"`
+	Batches   *BatchCounts `json:"batches,omitzero"`
+}
+
+// BatchCounts counts the batches of a FOR_EACH.
+type BatchCounts struct {
+	Total     int `json:"total"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Running   int `json:"running"`
+}
