@@ -1,14 +1,19 @@
-import { useApi } from "../api";
-import { Page, Panel } from "../ui/Page";
-import { Loaded } from "../ui/states";
+import "./definitions.css";
+import { Route, Routes } from "react-router";
+import { Empty } from "../ui/states";
+import { EditorScreen } from "./editor/Editor";
+import { TaskDefsScreen } from "./TaskDefs";
+import { WorkflowScreen } from "./Workflow";
+import { WorkflowsScreen } from "./Workflows";
 
 export default function Definitions() {
-  const names = useApi<string[]>("/metadata/workflow/names");
   return (
-    <Page title="Definitions">
-      <Panel>
-        <Loaded query={names}>{(all) => all.map((name) => <p key={name}>{name}</p>)}</Loaded>
-      </Panel>
-    </Page>
+    <Routes>
+      <Route index Component={WorkflowsScreen} />
+      <Route path="tasks" Component={TaskDefsScreen} />
+      <Route path="workflows/:name" Component={WorkflowScreen} />
+      <Route path="edit" Component={EditorScreen} />
+      <Route path="*" element={<Empty title="There is no such page" />} />
+    </Routes>
   );
 }

@@ -1,0 +1,93 @@
+import { Anchor, Group, Stack, Text } from "@mantine/core";
+import { type ReactNode, useMemo, useState } from "react";
+import { Link } from "react-router";
+import { FlowGraph, KindIcon, kindOf } from "../graph";
+import { JsonEditor } from "../ui/Code";
+import { formatDuration } from "../ui/format";
+import { Time } from "../ui/Time";
+import { concise } from "./document/changes";
+import { asMembers, asText, asTexts, getIn, type Members, print } from "./document/json";
+import { flowOf, type Step, stepsOf } from "./document/steps";
+import { taskDefLink, workflowLink } from "./links";
+import { useTaskDefs } from "./server";
+
+/** A definition's graph, beside the facts of the workflow or of the selected task. */
+export function Outline({ doc }: { doc: Members }) {
+  const tasks = useMemo(() => flowOf(doc.get("tasks")), [doc]);
+  const steps = useMemo(() => stepsOf(concise(doc)), [doc]);
+  const [selected, setSelected] = useState<string | null>(null);
+  const step = steps.find(({ ref }) => ref === selected);
+  return (
+    <div className="outline">
+      <FlowGraph tasks={tasks} selected={selected} onSelect={setSelected} />
+      <Stack component="aside" gap="sm" p="md" aria-label="Details">
+        {step ? <TaskFacts step={step} /> : <WorkflowFacts doc={doc} count={steps.length} />}
+      </Stack>
+    </div>
+  );
+}
+
+function Fact({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    children && (
+      <div>
+        <Text size="xs" c="dimmed">
+          {label}
+        </Text>
+        <Text size="sm" className="wrap">
+          {children}
+        </Text>
+      </div>
+    )
+  );
+}
+
+const linked = (name: string, to: string) =>
+  name && (
+    <Anchor component={Link} to={to} inherit>
+      {name}
+    </Anchor>
+  );
+
+function WorkflowFacts({ doc, count }: { doc: Members; count: number }) {
+  const text = (key: string) => asText(doc.get(key));
+  const timeout = Number(text("timeoutSeconds"));
+  return (
+    <>
+      <Fact label="Tasks">{count.toLocaleString()}</Fact>
+      <Fact label="Inputs">{asTexts(doc.get("inputParameters")).join(", ")}</Fact>
+      <Fact label="Outputs">{[...asMembers(doc.get("outputParameters")).keys()].join(", ")}</Fact>
+      <Fact label="Timeout">{timeout > 0 && formatDuration(timeout * 1000)}</Fact>
+      <Fact label="On failure">{linked(text("failureWorkflow"), workflowLink(text("failureWorkflow")))}</Fact>
+      <Fact label="Owner">{text("ownerEmail")}</Fact>
+      <Fact label="Saved">
+        <Time value={Number(text("updateTime")) || Number(text("createTime"))} />
+      </Fact>
+      <Text size="xs" c="dimmed" mt="auto">
+        Select a task to see its settings.
+      </Text>
+    </>
+  );
+}
+
+function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
+  const name = asText(task.get("name"));
+  const registered = useTaskDefs().data?.some((def) => def.name === name);
+  const child = asMembers(type === "SUB_WORKFLOW" ? task.get("subWorkflowParam") : undefined);
+  const childName = child.has("workflowDefinition") ? "" : asText(child.get("name"));
+  return (
+    <>
+      <Group gap={10} wrap="nowrap">
+        <KindIcon type={type} />
+        <Fact label={kindOf(type).label}>
+          <b>{ref}</b>
+        </Fact>
+      </Group>
+      <Fact label="Task definition">{registered && linked(name, taskDefLink(name))}</Fact>
+      <Fact label="Workflow">
+        {linked(childName, workflowLink(childName, Number(asText(getIn(child, ["version"]))) || undefined))}
+      </Fact>
+      <JsonEditor label={`Definition of ${ref}`} value={print(task, true)} maxHeight="100%" />
+    </>
+  );
+}

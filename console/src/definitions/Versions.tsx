@@ -1,0 +1,68 @@
+import { Group, Select, Stack, Text } from "@mantine/core";
+import { Link, useSearchParams } from "react-router";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+import { Diff } from "./Diff";
+import type { Members } from "./document/json";
+import { useDocument, type Version, workflowRoute } from "./server";
+
+interface Props {
+  name: string;
+  version: number;
+  doc: Members;
+  versions: Version[];
+}
+
+/** The list of versions, and how the open one differs from another: by default the one before it. */
+export function Versions({ name, version, doc, versions }: Props) {
+  const [params, setParams] = useSearchParams();
+  const others = versions.filter((other) => other.version !== version);
+  const base =
+    others.find((other) => String(other.version) === params.get("from")) ??
+    others.find((other) => other.version < version) ??
+    others.at(-1);
+  const before = useDocument(base && workflowRoute(name, base.version));
+
+  return (
+    <div className="versions">
+      <nav aria-label="Versions">
+        {versions.map((one) => (
+          <Link
+            key={one.version}
+            to={`?tab=versions&version=${one.version}`}
+            replace
+            className="nav-link mantine-focus-auto"
+            aria-current={one.version === version || undefined}
+          >
+            <div>
+              Version {one.version}
+              <Text size="xs" c="dimmed">
+                <Time value={one.updateTime || one.createTime} />
+              </Text>
+            </div>
+          </Link>
+        ))}
+      </nav>
+      {base ? (
+        <Stack gap="sm" p="md" miw={0} mih={0}>
+          <Group gap="xs" fz="sm">
+            From
+            <Select
+              size="xs"
+              w={130}
+              aria-label="Compare with"
+              allowDeselect={false}
+              data={others.map((other) => ({ value: String(other.version), label: `version ${other.version}` }))}
+              value={String(base.version)}
+              onChange={(from) => setParams({ tab: "versions", version: String(version), from: from ?? "" }, { replace: true })}
+            />
+            to version {version}
+          </Group>
+          <Loaded query={before}>{(old) => <Diff before={old} after={doc} />}</Loaded>
+        </Stack>
+      ) : (
+        <Empty title="This is the only version">Save another from the editor, and their differences show here.</Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,147 @@
+import { ActionIcon, Button, Menu, Select, Tabs } from "@mantine/core";
+import { IconDots, IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
+import { useState } from "react";
+import { Link, useNavigate, useParams, useSearchParams } from "react-router";
+import { api, path, queryString, useAction } from "../api";
+import { JsonEditor } from "../ui/Code";
+import { Page } from "../ui/Page";
+import { Empty, Loaded } from "../ui/states";
+import { Confirm } from "./Confirm";
+import { concise } from "./document/changes";
+import { asText, print } from "./document/json";
+import { editorLink, home, workflowLink } from "./links";
+import { Outline } from "./Outline";
+import { RunDialog } from "./RunDialog";
+import { useDocument, useVersions, type Version, workflowRoute } from "./server";
+import { Versions } from "./Versions";
+
+export function WorkflowScreen() {
+  const { name = "" } = useParams();
+  const wanted = useSearchParams()[0].get("version");
+  const versions = useVersions(name);
+  return (
+    <Loaded query={versions}>
+      {(all) => {
+        const found = wanted ? all.find(({ version }) => String(version) === wanted) : all[0];
+        if (found) return <Workflow name={name} version={found.version} versions={all} />;
+        const latest = all[0] && (
+          <Button component={Link} to={workflowLink(name)} variant="default">
+            Open the latest version
+          </Button>
+        );
+        return (
+          <Page title={name} crumbs={[home]}>
+            <Empty title={all[0] ? `There is no version ${wanted}` : "There is no such workflow"} action={latest}>
+              It was deleted, or a run brought its definition along without saving it.
+            </Empty>
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Workflow({ name, version, versions }: { name: string; version: number; versions: Version[] }) {
+  const navigate = useNavigate();
+  const [params, setParams] = useSearchParams();
+  const tab = ["json", "versions"].find((known) => known === params.get("tab")) ?? "graph";
+  const show = (change: Record<string, string>) => setParams({ version: String(version), tab, ...change }, { replace: true });
+  const [dialog, setDialog] = useState<"run" | "delete">();
+  const [deleted, setDeleted] = useState<number>();
+  const read = useDocument(deleted === version ? undefined : workflowRoute(name, version));
+
+  const remove = useAction(() => api.delete(path`/metadata/workflow/${name}/${version}`), {
+    done: `Deleted version ${version} of ${name}`,
+    onSuccess() {
+      setDialog(undefined);
+      setDeleted(version);
+      navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true });
+    },
+  });
+
+  return (
+    <Page
+      fill
+      title={name}
+      crumbs={[home]}
+      description={<div className="two-lines">{asText(read.data?.get("description"))}</div>}
+      badge={
+        <Select
+          size="xs"
+          w={156}
+          flex="none"
+          aria-label="Version"
+          allowDeselect={false}
+          data={versions.map((one, i) => ({
+            value: String(one.version),
+            label: `Version ${one.version}${i ? "" : " (latest)"}`,
+          }))}
+          value={String(version)}
+          onChange={(chosen) => chosen && show({ version: chosen })}
+        />
+      }
+      actions={
+        <>
+          <Button variant="default" leftSection={<IconPlayerPlay size={15} />} onClick={() => setDialog("run")}>
+            Run
+          </Button>
+          <Button component={Link} to={editorLink(name, version)} leftSection={<IconPencil size={15} />}>
+            Edit
+          </Button>
+          <Menu position="bottom-end" shadow="md">
+            <Menu.Target>
+              <ActionIcon variant="default" size={36} aria-label="More actions">
+                <IconDots size={17} />
+              </ActionIcon>
+            </Menu.Target>
+            <Menu.Dropdown>
+              <Menu.Item component={Link} to={`/runs${queryString({ workflow: name })}`} leftSection={<IconList size={15} />}>
+                See its runs
+              </Menu.Item>
+              <Menu.Item color="red" leftSection={<IconTrash size={15} />} onClick={() => setDialog("delete")}>
+                Delete this version
+              </Menu.Item>
+            </Menu.Dropdown>
+          </Menu>
+        </>
+      }
+    >
+      <Tabs className="panel tabbed" value={tab} onChange={(chosen) => chosen && show({ tab: chosen })} keepMounted={false}>
+        <Tabs.List px="xs">
+          <Tabs.Tab value="graph">Graph</Tabs.Tab>
+          <Tabs.Tab value="json">JSON</Tabs.Tab>
+          <Tabs.Tab value="versions">Versions</Tabs.Tab>
+        </Tabs.List>
+        <Loaded query={read}>
+          {(doc) => (
+            <>
+              <Tabs.Panel value="graph">
+                <Outline key={`${name} ${version}`} doc={doc} />
+              </Tabs.Panel>
+              <Tabs.Panel value="json">
+                <div className="json-pane">
+                  <JsonEditor label="Definition as JSON" value={print(concise(doc), true)} />
+                </div>
+              </Tabs.Panel>
+              <Tabs.Panel value="versions">
+                <Versions name={name} version={version} doc={doc} versions={versions} />
+              </Tabs.Panel>
+              {dialog === "run" && <RunDialog doc={doc} onClose={() => setDialog(undefined)} />}
+            </>
+          )}
+        </Loaded>
+      </Tabs>
+      {dialog === "delete" && (
+        <Confirm
+          title={`Delete version ${version} of ${name}?`}
+          action="Delete"
+          busy={remove.isPending}
+          onConfirm={remove.mutate}
+          onClose={() => setDialog(undefined)}
+        >
+          Runs that have started keep their own copy. This cannot be undone.
+        </Confirm>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,36 @@
+import { Button } from "@mantine/core";
+import { IconPlus, IconSitemap } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { useApi } from "../api";
+import { Empty } from "../ui/states";
+import { Time } from "../ui/Time";
+import { Catalog } from "./Catalog";
+import { editorLink, workflowLink } from "./links";
+import type { Version } from "./server";
+
+export function WorkflowsScreen() {
+  const query = useApi<(Version & { ownerEmail?: string })[]>("/metadata/workflow/latest-versions");
+  const create = (
+    <Button component={Link} to={editorLink()} leftSection={<IconPlus size={15} />}>
+      New workflow
+    </Button>
+  );
+  return (
+    <Catalog
+      list="Workflows"
+      query={query}
+      linkTo={workflowLink}
+      action={create}
+      columns={[
+        ["Latest version", (row) => String(row.version)],
+        ["Owner", (row) => row.ownerEmail],
+        ["Saved", (row) => <Time key="time" value={row.updateTime || row.createTime} />],
+      ]}
+      empty={
+        <Empty icon={IconSitemap} title="No workflows yet">
+          Compose one by dragging tasks into place, or register your files with <span className="mono">attacca apply</span>.
+        </Empty>
+      }
+    />
+  );
+}

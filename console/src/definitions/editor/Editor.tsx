@@ -1,0 +1,120 @@
+import { Badge, Button, Group } from "@mantine/core";
+import { useWindowEvent } from "@mantine/hooks";
+import { IconArrowBackUp, IconArrowForwardUp, IconPlayerPlay } from "@tabler/icons-react";
+import { useMemo, useState } from "react";
+import { useLocation, useNavigate, useSearchParams } from "react-router";
+import { focusCard } from "../../graph/Canvas";
+import { Page } from "../../ui/Page";
+import { Loaded } from "../../ui/states";
+import { asText, type Members, membersOf, print } from "../document/json";
+import { editorLink, home, workflowLink } from "../links";
+import { RunDialog } from "../RunDialog";
+import { useDocument, workflowRoute } from "../server";
+import { useHistory } from "./history";
+import { Command } from "./Inspector";
+import type { Malformed } from "./JsonPane";
+import { LeaveGuard } from "./LeaveGuard";
+import { nameOf, SaveDialog, type Stored, versionOf, withVersion } from "./SaveDialog";
+import { Shortcuts } from "./Shortcuts";
+import { Workbench } from "./Workbench";
+
+const blank = membersOf({ name: "new_workflow", version: 1, tasks: [] });
+
+/** Saving changes the address but carries the visit on, so that the editor and its undo history stay. */
+export function EditorScreen() {
+  const location = useLocation();
+  const visit: string = location.state?.visit ?? location.key;
+  return <Opener key={visit} visit={visit} />;
+}
+
+function Opener({ visit }: { visit: string }) {
+  const [params] = useSearchParams();
+  const name = params.get("name");
+  const [route] = useState(name ? workflowRoute(name, params.get("version")) : undefined);
+  const opened = useDocument(route, visit);
+  return route ? <Loaded query={opened}>{(doc) => <Editor visit={visit} opened={doc} />}</Loaded> : <Editor visit={visit} />;
+}
+
+function Editor({ visit, opened }: { visit: string; opened?: Members }) {
+  const navigate = useNavigate();
+  const session = useHistory(opened ?? blank);
+  const { doc } = session;
+  const [stored, setStored] = useState<Stored | undefined>(
+    opened && { doc: opened, time: Number(asText(opened.get("updateTime"))) || Number(asText(opened.get("createTime"))) },
+  );
+  const [malformed, setMalformed] = useState<Malformed>();
+  const [dialog, setDialog] = useState<"save" | "run">();
+  const changed = useMemo(() => print(doc) !== print(stored?.doc ?? blank), [doc, stored]);
+  const unsaved = changed || malformed !== undefined;
+
+  useWindowEvent("keydown", (event) => {
+    const target = event.target as HTMLElement;
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || target.closest("[role=dialog]")) return;
+    const key = event.key.toLowerCase();
+    if (key === "s") {
+      event.preventDefault();
+      // A name that is still being typed is taken when its input is left.
+      target.blur();
+      if (!malformed) setDialog("save");
+    } else if ((key === "z" || key === "y") && !malformed && !target.closest("[data-own-undo]")) {
+      event.preventDefault();
+      (key === "y" || event.shiftKey ? session.redo : session.undo)();
+      if (target.dataset.card) requestAnimationFrame(followSelection);
+    }
+  });
+
+  function finishSaving(saved: Stored) {
+    const version = versionOf(saved.doc);
+    if (version !== versionOf(doc)) session.amend((revision) => withVersion(revision, version));
+    setStored(saved);
+    setDialog(undefined);
+    navigate(editorLink(nameOf(saved.doc), version), { replace: true, state: { visit } });
+  }
+
+  const crumbs = stored
+    ? [home, { label: nameOf(stored.doc), to: workflowLink(nameOf(stored.doc), versionOf(stored.doc)) }]
+    : [home];
+  return (
+    <Page
+      fill
+      title={nameOf(doc) || "Unnamed workflow"}
+      crumbs={crumbs}
+      badge={
+        <>
+          <Badge color="gray">{stored ? `Version ${versionOf(doc)}` : "New"}</Badge>
+          {unsaved && <Badge color="orange">Unsaved changes</Badge>}
+        </>
+      }
+      actions={
+        <>
+          <Group gap={2} mr={4}>
+            <Command label="Undo" icon={IconArrowBackUp} disabled={!session.canUndo || !!malformed} onClick={session.undo} />
+            <Command label="Redo" icon={IconArrowForwardUp} disabled={!session.canRedo || !!malformed} onClick={session.redo} />
+            <Shortcuts />
+          </Group>
+          <Button
+            variant="default"
+            leftSection={<IconPlayerPlay size={15} />}
+            disabled={!!malformed}
+            onClick={() => setDialog("run")}
+          >
+            Run
+          </Button>
+          <Button disabled={!!malformed} onClick={() => setDialog("save")}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <Workbench session={session} malformed={malformed} onMalformed={setMalformed} />
+      {dialog === "save" && <SaveDialog doc={doc} stored={stored} onSaved={finishSaving} onClose={() => setDialog(undefined)} />}
+      {dialog === "run" && <RunDialog doc={doc} draft={changed || !stored} onClose={() => setDialog(undefined)} />}
+      <LeaveGuard unsaved={unsaved} visit={visit} />
+    </Page>
+  );
+}
+
+/** An undo can take away the card that had the focus. */
+function followSelection() {
+  focusCard(document.body, document.querySelector<HTMLElement>("[data-card][aria-pressed=true]")?.dataset.card ?? "start");
+}

@@ -1,0 +1,73 @@
+import { Button, Modal, Select, Stack } from "@mantine/core";
+import { useState } from "react";
+import type { Slot } from "../../graph/drawing";
+import { accepts } from "../document/edits";
+import { Palette } from "./Palette";
+import type { Template } from "./templates";
+
+interface PlaceProps {
+  slots: Slot[];
+  value?: Slot;
+  onChange: (slot?: Slot) => void;
+  first?: boolean;
+}
+
+function PlaceSelect({ slots, value, onChange, first }: PlaceProps) {
+  return (
+    <Select
+      size="xs"
+      label="Where"
+      placeholder="Type a task's reference"
+      searchable
+      selectFirstOptionOnChange
+      limit={100}
+      allowDeselect={false}
+      nothingFoundMessage="No such place"
+      data-autofocus={first}
+      data={slots.map(({ id, where }) => ({ value: id, label: where }))}
+      value={value?.id ?? null}
+      onFocus={(event) => event.currentTarget.select()}
+      onChange={(id) => onChange(slots.find((slot) => slot.id === id))}
+    />
+  );
+}
+
+interface AddProps {
+  slots: Slot[];
+  initial: Slot;
+  onAdd: (slot: Slot, template: Template) => void;
+  onClose: () => void;
+}
+
+export function AddDialog({ slots, initial, onAdd, onClose }: AddProps) {
+  const [slot, setSlot] = useState(initial);
+  return (
+    <Modal opened onClose={onClose} title="Add a task" size={520} returnFocus={false}>
+      <Stack gap="xs" h={480}>
+        <PlaceSelect slots={slots} value={slot} onChange={(chosen) => setSlot(chosen ?? slot)} />
+        <Palette label="Tasks to add" allows={({ type }) => accepts(slot, type)} onPick={(template) => onAdd(slot, template)} />
+      </Stack>
+    </Modal>
+  );
+}
+
+interface MoveProps {
+  name: string;
+  slots: Slot[];
+  onMove: (slot: Slot) => void;
+  onClose: () => void;
+}
+
+export function MoveDialog({ name, slots, onMove, onClose }: MoveProps) {
+  const [slot, setSlot] = useState<Slot>();
+  return (
+    <Modal opened onClose={onClose} title={`Move ${name}`} className="wrap" returnFocus={false}>
+      <Stack>
+        <PlaceSelect first slots={slots} value={slot} onChange={setSlot} />
+        <Button ml="auto" disabled={!slot} onClick={() => slot && onMove(slot)}>
+          Move
+        </Button>
+      </Stack>
+    </Modal>
+  );
+}

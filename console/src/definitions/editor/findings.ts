@@ -1,0 +1,65 @@
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import type { ValidationError } from "../../api";
+import { isSwitch, type Path } from "../../graph/task";
+import { asList, asMembers, getIn, type Members, print } from "../document/json";
+import { type Step, stepsOf } from "../document/steps";
+import { post } from "../server";
+
+export interface Finding {
+  severity: "error" | "warning";
+  message: string;
+  /** The task that it is about. Without one it is about the workflow. */
+  step?: Step;
+  /** The path from there, as the server writes it. */
+  field: string;
+}
+
+export const serverPath = (path: Path) =>
+  path.map((key, i) => (typeof key === "number" ? `[${key}]` : i ? `.${key}` : key)).join("");
+
+export const isAbout = ({ step }: Finding, id?: string, ref?: string) => step?.id === id && step?.ref === ref;
+
+export const sentence = ({ field, message }: Finding) => (field ? `${field}: ${message}` : message);
+
+function locate(doc: Members, severity: Finding["severity"], faults: ValidationError[]): Finding[] {
+  const steps = stepsOf(doc).map((step) => ({ step, prefix: `${serverPath(step.path)}.` }));
+  return faults.map(({ path, message }) => {
+    const { step, prefix = "" } = steps.findLast(({ prefix }) => `${path}.`.startsWith(prefix)) ?? {};
+    return { severity, message, step, field: path.slice(prefix.length) };
+  });
+}
+
+/** What a task fresh from the palette still lacks, and the server takes for granted until a run gets there. */
+function omissions(doc: Members): Finding[] {
+  return stepsOf(doc).flatMap((step): Finding[] => {
+    const inputs = asMembers(step.task.get("inputParameters"));
+    const warn = (message: string): Finding[] => [{ severity: "warning", message, step, field: "" }];
+    const lacks = (request: string, key: string) => inputs.get(request) instanceof Map && !getIn(inputs, [request, key]);
+    if (step.type === "HTTP" && lacks("http_request", "uri")) return warn("It has no URL, so it will fail.");
+    if (step.type === "START_WORKFLOW" && lacks("startWorkflow", "name")) return warn("It names no workflow, so it will fail.");
+    if (step.type === "KAFKA_PUBLISH" && lacks("kafka_request", "topic")) return warn("It has no topic, so it will fail.");
+    const endsBranch = step.parent?.type === "FORK_JOIN" && step.index === asList(getIn(doc, step.list)).length - 1;
+    if (endsBranch && isSwitch(step.type))
+      return warn("The join does not wait for its cases. Add a No-op after it, and it will.");
+    return [];
+  });
+}
+
+/** Asks the server what is wrong with a document, whenever the typing pauses. */
+export function useFindings(doc: Members) {
+  const [settled] = useDebouncedValue(doc, 250);
+  const text = useMemo(() => print(settled), [settled]);
+  const review = useQuery({
+    queryKey: ["review", text],
+    async queryFn({ signal }) {
+      const { errors, warnings } = JSON.parse(await post("/metadata/workflow/review", settled, undefined, signal));
+      return [...locate(settled, "error", errors), ...locate(settled, "warning", warnings), ...omissions(settled)];
+    },
+    placeholderData: keepPreviousData,
+    structuralSharing: false,
+    gcTime: 0,
+  });
+  return { findings: review.data, failure: review.error, current: settled === doc && !review.isFetching };
+}

@@ -1,0 +1,97 @@
+import { kindOf } from "../../graph/kinds";
+import { type Members, membersOf } from "../document/json";
+import type { TaskDef } from "../server";
+
+/** Something in the palette. */
+export interface Template {
+  type: string;
+  label: string;
+  help?: string;
+  tasks: Members[];
+}
+
+function task(type: string, ref: string, more?: object): Members {
+  return membersOf({ name: ref, taskReferenceName: ref, type, ...more });
+}
+
+function operator(type: string, ref: string, help: string, more?: object, ...following: Members[]): Template {
+  return { type, label: kindOf(type).label, help, tasks: [task(type, ref, more), ...following] };
+}
+
+const given = (inputParameters: object) => ({ inputParameters });
+const join = task("JOIN", "join", { joinOn: [] });
+
+export const operators: [group: string, templates: Template[]][] = [
+  [
+    "Work",
+    [
+      operator("SIMPLE", "task", "A task that your own worker does"),
+      operator("HTTP", "http", "Calls a URL", given({ http_request: { method: "GET" } })),
+      operator("SUB_WORKFLOW", "sub_workflow", "Runs another workflow, and waits for it"),
+      operator("START_WORKFLOW", "start_workflow", "Starts another workflow, and goes on", given({ startWorkflow: {} })),
+      operator("EVENT", "event", "Publishes a message", { sink: "conductor" }),
+    ],
+  ],
+  [
+    "Flow",
+    [
+      operator("SWITCH", "switch", "Takes one of several ways, as an if does", {
+        evaluatorType: "value-param",
+        expression: "value",
+        decisionCases: { true: [] },
+      }),
+      operator("FORK_JOIN", "fork", "Runs branches in parallel", { forkTasks: [[], []] }, join),
+      operator("FOR_EACH", "for_each", "Runs its body for each item of a list, in parallel"),
+      operator("DO_WHILE", "loop", "Repeats its body while a condition holds", { loopCondition: "$.loop.iteration < 3" }),
+      operator("DAG", "dag", "Starts each task once those that it depends on are done"),
+      operator("TERMINATE", "terminate", "Ends the run here", given({ terminationStatus: "COMPLETED" })),
+    ],
+  ],
+  [
+    "Data",
+    [
+      operator("INLINE", "script", "Computes a value in JavaScript", given({ evaluatorType: "javascript", expression: "$" })),
+      operator("JSON_JQ_TRANSFORM", "jq", "Reshapes JSON with a jq query", given({ queryExpression: "." })),
+      operator("SET_VARIABLE", "set_variables", "Stores values for later tasks"),
+    ],
+  ],
+  [
+    "Waiting",
+    [
+      operator("WAIT", "wait", "Waits for a time, or to be completed", given({ duration: "1m" })),
+      operator("HUMAN", "approval", "Waits for a person"),
+      operator("PULL_WORKFLOW_MESSAGES", "messages", "Waits for a signal sent to the run"),
+    ],
+  ],
+  [
+    "Advanced",
+    [
+      operator("FORK_JOIN_DYNAMIC", "dynamic_fork", "Forks one task for each item of a list", {}, join),
+      operator("DYNAMIC", "dynamic", "Runs the task that an input names", {
+        dynamicTaskNameParam: "taskToExecute",
+        ...given({ taskToExecute: "" }),
+      }),
+      operator("KAFKA_PUBLISH", "kafka", "Publishes to a Kafka topic", given({ kafka_request: {} })),
+      operator("JOIN", "join", "Waits for other tasks", { joinOn: [] }),
+      operator("EXCLUSIVE_JOIN", "exclusive_join", "Takes the output of the case that ran", { joinOn: [] }),
+      operator("NOOP", "noop", "Does nothing"),
+    ],
+  ],
+];
+
+/** A worker's task, with an empty input for each that its definition names and has no default for. */
+export function workerTemplate({
+  name,
+  description,
+  inputKeys = [],
+  inputTemplate = {},
+}: Partial<TaskDef> & { name: string }): Template {
+  const inputs = inputKeys.filter((key) => !Object.hasOwn(inputTemplate, key)).map((key) => [key, ""]);
+  const ref = name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_");
+  return {
+    type: "SIMPLE",
+    label: name,
+    help: description,
+    tasks: [task("SIMPLE", ref, { name, ...given(Object.fromEntries(inputs)) })],
+  };
+}

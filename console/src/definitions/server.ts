@@ -1,0 +1,66 @@
+import { useQuery } from "@tanstack/react-query";
+import { ApiError, api, path, type Query, queryString, useApi } from "../api";
+import { apiKey } from "../api/key";
+import { type Json, type Members, parseMembers, print } from "./document/json";
+
+export interface Version {
+  name: string;
+  version: number;
+  createTime?: number;
+  updateTime?: number;
+}
+
+export interface TaskDef {
+  name: string;
+  description?: string;
+  ownerEmail?: string;
+  retryCount: number;
+  retryLogic: string;
+  responseTimeoutSeconds: number;
+  timeoutSeconds: number;
+  concurrentExecLimit?: number;
+  inputKeys: string[];
+  outputKeys: string[];
+  inputTemplate: Record<string, unknown>;
+}
+
+/** Exchanges JSON as text, because the plain objects that `api` deals in do not keep the order of their keys. */
+async function exchange(route: string, init: { method?: string; body?: string; signal?: AbortSignal }): Promise<string> {
+  const key = apiKey.get();
+  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
+  const response = await fetch(`/api${route}`, { ...init, headers }).catch(() => {
+    throw new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return response.text();
+  const fault = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, fault.message ?? `The server answered ${response.status}.`, fault.validationErrors);
+}
+
+export const post = (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
+  exchange(route + queryString(query), { method: "POST", body: print(body), signal });
+
+/** Reads a definition. Nothing is kept once it is off screen, so that no edit starts from a stale copy. */
+export function useDocument(route: string | undefined, owner?: string) {
+  return useQuery<Members>({
+    queryKey: ["document", route, owner],
+    queryFn: async ({ signal }) => parseMembers(await exchange(route ?? "", { signal })),
+    enabled: route !== undefined,
+    structuralSharing: false,
+    gcTime: 0,
+  });
+}
+
+export const workflowRoute = (name: string, version?: number | string | null) =>
+  path`/metadata/workflow/${name}` + queryString({ version });
+
+/** The versions of a workflow, newest first. */
+export async function readVersions(name: string): Promise<Version[]> {
+  const versions = name ? await api.get<Version[]>(path`/metadata/workflow/${name}/versions`) : [];
+  // The server also tries a name with spaces for its plus signs.
+  return versions.filter((version) => version.name === name).sort((a, b) => b.version - a.version);
+}
+
+export const useVersions = (name: string) =>
+  useQuery({ queryKey: ["versions", name], queryFn: () => readVersions(name), gcTime: 0 });
+
+export const useTaskDefs = () => useApi<TaskDef[]>("/metadata/taskdefs", undefined, { staleTime: 10_000 });
