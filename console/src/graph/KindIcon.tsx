@@ -5,7 +5,7 @@ import { kindOf } from "./kinds";
 export function tinted(color: string) {
   return {
     "--tint": `var(--mantine-color-${color}-6)`,
-    "--ink": `light-dark(var(--mantine-color-${color}-8), var(--mantine-color-${color}-3))`,
+    "--ink": `var(--mantine-color-${color}-light-color)`,
   } as CSSProperties;
 }
 

@@ -1,5 +1,5 @@
 import { useReactFlow, useViewportStore } from "@xyflow/react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Box, Card } from "./drawing";
 
 const MARGIN = 36;
@@ -18,10 +18,11 @@ export function useCamera(bounds: Box, subject: Card | undefined) {
   const [aimed, setAimed] = useState(false);
 
   function framing(leastZoom: number) {
-    const fitting = Math.min((width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height);
-    const zoom = Math.max(leastZoom, Math.min(1, fitting));
+    const across = (width - 2 * MARGIN) / bounds.width;
+    const whole = Math.min(1, across, (height - 2 * MARGIN) / bounds.height);
+    const zoom = whole >= leastZoom ? whole : Math.max(leastZoom, Math.min(across, 0.9));
     const middle = bounds.width * zoom > width ? 0 : bounds.x + bounds.width / 2;
-    return { zoom, x: width / 2 - middle * zoom, y: Math.max(MARGIN, (height - bounds.height * zoom) / 3) };
+    return { zoom, x: width / 2 - middle * zoom, y: MARGIN };
   }
 
   function showing(box: Box, { x, y, zoom } = flow.getViewport()) {
@@ -32,16 +33,20 @@ export function useCamera(bounds: Box, subject: Card | undefined) {
     };
   }
 
-  const aim = useEffectEvent(() => {
+  const lastWidth = useRef(0);
+  const aim = useEffectEvent((newWidth: number) => {
     const view = aimed ? flow.getViewport() : framing(READABLE_ZOOM);
+    // What was in the middle stays there when a side panel takes or gives room.
+    if (aimed) view.x += (newWidth - lastWidth.current) / 2;
+    lastWidth.current = newWidth;
     flow.setViewport(subject ? showing(subject, view) : view);
     setAimed(true);
   });
   const ready = flow.viewportInitialized && width > 0 && height > 0;
   const subjectId = subject?.id;
   useEffect(() => {
-    if (ready && (!aimed || subjectId)) aim();
-  }, [ready, aimed, subjectId]);
+    if (ready && (subjectId || width !== lastWidth.current)) aim(width);
+  }, [ready, subjectId, width]);
 
   return {
     aimed,

@@ -36,8 +36,9 @@ export function arrange(members: Member[], rowGap: number): Arrangement {
 
   graph.setNode("start", { width: 1, height: 0 }).setNode("end", { width: 1, height: 0 });
   for (const [i, { width, height }] of members.entries()) graph.setNode(`${i}`, { width, height });
-  // A light edge to the end lets a member stay as high as it can start.
-  for (const link of links) graph.setEdge(ends(link), { weight: link.to === undefined ? 1 : 4 });
+  // Heavy edges are kept short, which holds each member as high as it can start.
+  const weightOf = ({ from, to }: Omit<Link, "via">) => (from === undefined ? 16 : to === undefined ? 1 : 4);
+  for (const link of links) graph.setEdge(ends(link), { weight: weightOf(link) });
   layout(graph);
 
   return {

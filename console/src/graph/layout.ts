@@ -234,7 +234,9 @@ class Layout {
       width += COLUMN_GAP + block.left + block.right;
       return width - block.right;
     });
-    const centre = ((axes[0] ?? 0) + (axes.at(-1) ?? 0)) / 2;
+    const middle = ((axes[0] ?? 0) + (axes.at(-1) ?? 0)) / 2;
+    // A branch near the middle gets a straight wire, and not a kink.
+    const centre = axes.find((axis) => Math.abs(axis - middle) < CARD.width / 3) ?? middle;
     const split = CARD.height + 2 * CORNER;
     const start = split + (role === "case" ? 32 : CORNER);
     const merge = start + widest(blocks, "height") + CORNER;
@@ -350,5 +352,5 @@ interface Branch {
 
 /** Down from one point to the height y, across, and down to the other. */
 function across(from: Point, y: number, to: Point): string {
-  return Math.abs(from.x - to.x) < 2 * CORNER ? curve(from, to) : elbow(from, { x: from.x, y }, { x: to.x, y }, to);
+  return elbow(from, { x: from.x, y }, { x: to.x, y }, to);
 }

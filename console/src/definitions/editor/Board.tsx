@@ -5,7 +5,7 @@ import { Canvas } from "../../graph/Canvas";
 import type { Decoration } from "../../graph/decoration";
 import type { Box, Card, Drawing, Point, Slot } from "../../graph/drawing";
 import { pointer } from "../../graph/task";
-import { accepts, canDepend, canMove, insert, move, setDependency } from "../document/edits";
+import { accepts, canDepend, canMove, type Edited, insert, move, setDependency } from "../document/edits";
 import { type Step, stepAt } from "../document/steps";
 import { type Finding, isAbout, sentence } from "./findings";
 import type { Session } from "./history";
@@ -33,11 +33,12 @@ interface Props {
   findings: Finding[];
   dragged?: Dragged;
   onDrag: (dragged?: Dragged) => void;
+  onDrop: (edited: Edited) => void;
   onAdd: (slot: Slot) => void;
 }
 
 /** The graph, with places to drop tasks and dots from which to draw dependencies. */
-export function Board({ session, drawing, findings, dragged, onDrag, onAdd }: Props) {
+export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onAdd }: Props) {
   const { doc, edit } = session;
   const flow = useReactFlow();
   const [hovered, setHovered] = useState<string>();
@@ -73,7 +74,7 @@ export function Board({ session, drawing, findings, dragged, onDrag, onAdd }: Pr
   function drop(event: DragEvent) {
     event.preventDefault();
     const slot = slotUnder(event);
-    if (slot && dragged) edit("step" in dragged ? move(doc, dragged.step, slot) : insert(doc, slot, dragged.template.tasks));
+    if (slot && dragged) onDrop("step" in dragged ? move(doc, dragged.step, slot) : insert(doc, slot, dragged.template.tasks));
     setHovered(undefined);
     onDrag();
   }
@@ -122,7 +123,7 @@ export function Board({ session, drawing, findings, dragged, onDrag, onAdd }: Pr
       onDragEnter={hover}
       onDragOver={hover}
       onDrop={drop}
-      onDragLeave={() => setHovered(undefined)}
+      onDragLeave={(event) => event.currentTarget.contains(event.relatedTarget as Node) || setHovered(undefined)}
     >
       <Canvas
         drawing={drawing}

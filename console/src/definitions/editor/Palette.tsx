@@ -1,4 +1,4 @@
-import { Text, TextInput, UnstyledButton } from "@mantine/core";
+import { SegmentedControl, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 import { type KeyboardEvent, useMemo, useState } from "react";
 import { KindIcon } from "../../graph";
@@ -19,6 +19,7 @@ interface Props {
 /** The operators and the registered tasks. The arrow keys lead from its search box through them. */
 export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
   const [query, setQuery] = useState("");
+  const [shelf, setShelf] = useState("Operators");
   const taskDefs = useTaskDefs().data;
   const registered = useMemo(() => taskDefs?.map(workerTemplate) ?? [], [taskDefs]);
 
@@ -27,10 +28,10 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
     templates
       .filter((template) => allows(template) && matches(template.label, template.type, template.help))
       .sort((a, b) => Number(matches(b.label)) - Number(matches(a.label)));
-  const workers = fitting(registered);
   const name = query.trim();
+  const workers = name || shelf === "Tasks" ? fitting(registered) : [];
   const groups = [
-    ...operators.map(([title, templates]) => ({ title, templates: fitting(templates) })),
+    ...(name || shelf === "Operators" ? operators : []).map(([title, templates]) => ({ title, templates: fitting(templates) })),
     { title: "Registered tasks", templates: workers.slice(0, MOST_REGISTERED) },
   ]
     .filter((group) => group.templates.length > 0)
@@ -41,7 +42,7 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
 
   function step(event: KeyboardEvent<HTMLElement>) {
     if (event.nativeEvent.isComposing) return;
-    const stops = [...(event.currentTarget.closest(".palette")?.querySelectorAll<HTMLElement>("input, button") ?? [])];
+    const stops = [...(event.currentTarget.closest(".palette")?.querySelectorAll<HTMLElement>("[data-autofocus], button") ?? [])];
     const at = stops.indexOf(event.currentTarget);
     if (event.key === "ArrowDown" || event.key === "ArrowUp") stops[at + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
     else if (event.key === "Enter" && at === 0 && name) stops[1]?.click();
@@ -62,7 +63,22 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
         onChange={(event) => setQuery(event.currentTarget.value)}
         onKeyDown={step}
       />
+      {!name && (
+        <SegmentedControl
+          size="xs"
+          flex="none"
+          aria-label="Show"
+          data={["Operators", "Tasks"]}
+          value={shelf}
+          onChange={setShelf}
+        />
+      )}
       <div className="palette-list" tabIndex={-1}>
+        {groups.length === 0 && (
+          <Text size="xs" c="dimmed" p={6}>
+            No task is registered. Type any name above to add a task for your worker.
+          </Text>
+        )}
         {groups.map(({ title, templates }) => (
           <div key={title}>
             <h3>{title}</h3>

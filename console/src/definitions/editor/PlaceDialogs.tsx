@@ -1,4 +1,4 @@
-import { Button, Modal, Select, Stack } from "@mantine/core";
+import { Modal, Select, Stack } from "@mantine/core";
 import { useState } from "react";
 import type { Slot } from "../../graph/drawing";
 import { accepts } from "../document/edits";
@@ -9,10 +9,9 @@ interface PlaceProps {
   slots: Slot[];
   value?: Slot;
   onChange: (slot?: Slot) => void;
-  first?: boolean;
 }
 
-function PlaceSelect({ slots, value, onChange, first }: PlaceProps) {
+function PlaceSelect({ slots, value, onChange }: PlaceProps) {
   return (
     <Select
       size="xs"
@@ -23,7 +22,7 @@ function PlaceSelect({ slots, value, onChange, first }: PlaceProps) {
       limit={100}
       allowDeselect={false}
       nothingFoundMessage="No such place"
-      data-autofocus={first}
+      data-autofocus={value ? undefined : true}
       data={slots.map(({ id, where }) => ({ value: id, label: where }))}
       value={value?.id ?? null}
       onFocus={(event) => event.currentTarget.select()}
@@ -59,15 +58,9 @@ interface MoveProps {
 }
 
 export function MoveDialog({ name, slots, onMove, onClose }: MoveProps) {
-  const [slot, setSlot] = useState<Slot>();
   return (
     <Modal opened onClose={onClose} title={`Move ${name}`} className="wrap" returnFocus={false}>
-      <Stack>
-        <PlaceSelect first slots={slots} value={slot} onChange={setSlot} />
-        <Button ml="auto" disabled={!slot} onClick={() => slot && onMove(slot)}>
-          Move
-        </Button>
-      </Stack>
+      <PlaceSelect slots={slots} onChange={(slot) => slot && onMove(slot)} />
     </Modal>
   );
 }

@@ -116,6 +116,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
             findings={findings}
             dragged={dragged}
             onDrag={setDragged}
+            onDrop={apply}
             onAdd={setDialog}
           />
         </ReactFlowProvider>

@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Group, Menu, Stack, Switch, Text } from "@mantine/core";
-import { IconPlus, IconX } from "@tabler/icons-react";
+import { IconChevronDown, IconPlus, IconX } from "@tabler/icons-react";
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { asText, freeName, isNumeral, type Json, type Members, Numeral, print, renameKey, setIn } from "../document/json";
@@ -32,6 +32,7 @@ export function ShapeMenu({ name, value, onChange }: Props) {
       <Menu.Target>
         <Button size="compact-xs" variant="subtle" color="gray" c="dimmed" fw={400} flex="none" aria-label={`Type of ${name}`}>
           {shapes.find((shape) => shape.holds(value))?.name}
+          <IconChevronDown size={11} style={{ marginLeft: 2 }} />
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
@@ -70,14 +71,16 @@ export function ValueEditor({ name, value, onChange }: Props) {
 }
 
 function Entry({ head, onRemove, ...editor }: Props & { head: ReactNode; onRemove: () => void }) {
+  const small = typeof editor.value === "boolean";
   return (
     <div className="entry">
       <Group gap={2} wrap="nowrap">
         {head}
+        {small && <ValueEditor {...editor} />}
         <ShapeMenu {...editor} />
         <RemoveButton label={`Remove ${editor.name}`} onClick={onRemove} />
       </Group>
-      <ValueEditor {...editor} />
+      {!small && <ValueEditor {...editor} />}
     </div>
   );
 }
