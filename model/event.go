@@ -22,13 +22,15 @@ const (
 	ActionTerminate       ActionType = "terminate_workflow"
 	ActionUpdateVariables ActionType = "update_workflow_variables"
 	ActionSignal          ActionType = "signal_workflow"
+	ActionAddSkill        ActionType = "add_skill"
 	ActionStartAgent      ActionType = "start_agent"
 )
 
 // Values lists every type of action.
 func (ActionType) Values() []ActionType {
 	return []ActionType{
-		ActionStartWorkflow, ActionCompleteTask, ActionFailTask, ActionTerminate, ActionUpdateVariables, ActionSignal, ActionStartAgent,
+		ActionStartWorkflow, ActionCompleteTask, ActionFailTask, ActionTerminate, ActionUpdateVariables, ActionSignal, ActionAddSkill,
+		ActionStartAgent,
 	}
 }
 
@@ -43,6 +45,7 @@ type EventAction struct {
 	Terminate        *TerminateAction      `json:"terminate_workflow,omitzero"`
 	UpdateVariables  *VariablesAction      `json:"update_workflow_variables,omitzero"`
 	Signal           *Signal               `json:"signal_workflow,omitzero"`
+	AddSkill         *SkillAction          `json:"add_skill,omitzero"`
 	StartAgent       Object                `json:"start_agent,omitzero"`
 }
 
@@ -68,6 +71,8 @@ func (a *EventAction) Target() *RunTarget {
 		return &a.UpdateVariables.RunTarget
 	case a.Action == ActionSignal && a.Signal != nil:
 		return &a.Signal.RunTarget
+	case a.Action == ActionAddSkill && a.AddSkill != nil:
+		return &a.AddSkill.RunTarget
 	}
 	return nil
 }
@@ -99,6 +104,13 @@ type VariablesAction struct {
 	RunTarget
 	Variables   Object `json:"variables"`
 	AppendArray bool   `json:"appendArray"`
+}
+
+// SkillAction gives runs a skill, as the signal AddSkill does.
+type SkillAction struct {
+	RunTarget
+	// Skill is a [Skill]. Its members may be expressions, but those in its tasks are left to the run.
+	Skill Object `json:"skill"`
 }
 
 // EventStatus is what became of a message, or of one action for it.

@@ -3,6 +3,9 @@ package model
 // MaxSignals is the length of the longest list of signals, and the most that wait in one run.
 const MaxSignals = 1000
 
+// SignalAddSkill names the signal whose payload is a [Skill]. It is never queued, and it reaches failed runs too.
+const SignalAddSkill = "AddSkill"
+
 // Signal is a named message for running workflows.
 type Signal struct {
 	RunTarget
@@ -39,6 +42,8 @@ type SignalAnswer struct {
 	Verdict    SignalVerdict `json:"verdict"`
 	WorkflowID string        `json:"workflowId,omitzero"`
 	Reason     string        `json:"reason,omitzero"`
+	// Skill is the run's answer to the skill of an accepted AddSkill.
+	Skill *SkillAnswer `json:"skill,omitzero"`
 }
 
 // WorkflowMessage is a signal as a PULL_WORKFLOW_MESSAGES task outputs it.

@@ -25,6 +25,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/retention"
+	"github.com/attacca-engine/attacca/internal/rollout"
 	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/signals"
@@ -140,7 +141,7 @@ func (s *Server) wire(secretKey string) {
 			Access:    s.access(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
-			Signals:   signals.New(s.engine),
+			Signals:   signals.New(s.engine), Rollouts: rollout.Attach(s.engine),
 		}),
 		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),

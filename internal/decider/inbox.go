@@ -22,6 +22,9 @@ const (
 // Deliver judges signals in order, and queues those that it accepts. No task sees one before all are judged.
 type Deliver struct {
 	Signals []*model.Signal
+	// Skills holds the skill of each AddSkill among them, which is judged in its place and not queued.
+	Skills map[*model.Signal]*Skill
+	Sender string
 	// UnlessPaused makes a paused run answer as an ended one.
 	UnlessPaused bool
 
@@ -39,6 +42,12 @@ func (c *Deliver) apply(d *Decision) error {
 		switch {
 		case seen[signal.ID]:
 			answer.Verdict = model.SignalDuplicate
+		case c.Skills[signal] != nil && !d.closed():
+			add := &AddSkills{Skills: []*Skill{c.Skills[signal]}, Sender: state.Sender{Name: c.Sender}}
+			if err := add.apply(d); err != nil {
+				return &SpoiledError{err}
+			}
+			answer.Skill = &add.Answers[0]
 		case d.ended() || c.UnlessPaused && d.run.Status == model.WorkflowPaused:
 			answer.Verdict, answer.Reason = model.SignalEnded, "the workflow is "+string(d.run.Status)
 		case d.run.Inbox.Waiting >= model.MaxSignals:

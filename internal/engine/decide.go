@@ -28,6 +28,9 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 			j.err = errNoRun
 			continue
 		}
+		if j.err = w.pick(j); j.err != nil {
+			continue
+		}
 		if j.plan != nil {
 			w.introduce(j.plan)
 		}

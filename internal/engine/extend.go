@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -22,6 +23,9 @@ type Hooks struct {
 	Due map[state.EntryKind]func(ref state.EntryRef)
 	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.
 	Observers []func(source render.Source, happening decider.Happening) []state.EntryWrite
+	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
+	// The view guards the start. It may be called again, so it changes nothing.
+	Starting func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)
 	// WatchTasks makes tasks' changes happenings too.
 	WatchTasks bool
 	// Claimed is called with tasks that are about to be handed to a worker.
@@ -89,6 +93,21 @@ func (e *Engine) ApplyMarked(ctx context.Context, id string, key state.Key, comm
 	}
 	if err = e.submit(key, &job{command: command, id: id, marks: marks}); errors.Is(err, errNoRun) && id != "" {
 		return noSuchRun(id)
+	}
+	return err
+}
+
+// ApplyUnder applies the command that choose returns for the metadata, which then guards the Change. It may choose again.
+func (e *Engine) ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error {
+	return e.submit(key, &job{choose: choose})
+}
+
+// pick sets the command of a job that chooses it.
+func (w *world) pick(j *job) (err error) {
+	if j.choose != nil {
+		if err = w.openView(); err == nil {
+			j.command, err = j.choose(w.view)
+		}
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -24,6 +25,8 @@ const (
 // job is a command in a run's mailbox.
 type job struct {
 	command decider.Command
+	// choose, if set, gives the command at each try.
+	choose func(*catalog.View) (decider.Command, error)
 	// id, if set, is the run's id as a client gave it. internal jobs also reach removed runs.
 	id                    string
 	internal, archivedToo bool

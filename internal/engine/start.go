@@ -112,19 +112,29 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view, refreshed: c.refreshed}
 	begin := &decider.Begin{
 		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
-		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin, Then: c.then,
+		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
 	}
 	if c.launch != nil {
 		begin.ID, begin.Trace = c.launch.ID, c.launch.Trace
 	} else if begin.Trace = state.TraceIn(ctx); e.Hooks.Trace != nil {
 		begin.Trace = e.Hooks.Trace(begin.Trace)
 	}
+	var hookMarks func() []state.EntryWrite
+	if e.Hooks.Starting != nil {
+		if begin.Then, hookMarks, err = e.Hooks.Starting(ctx, view, known.Def.Name, begin.ID); err != nil {
+			return "", err
+		}
+	}
+	begin.Then = append(begin.Then, c.then...)
 	decision := decider.New(nil, w, e.conditions())
 	if err := decision.Apply(begin); err != nil {
 		return "", err
 	}
 	if c.id = begin.ID; c.marks != nil {
 		w.entries = c.marks(c.id)
+	}
+	if hookMarks != nil {
+		w.entries = append(w.entries, hookMarks()...)
 	}
 	change, err := w.finish(decision)
 	if err != nil {

@@ -42,6 +42,8 @@ func (s *Service) attempt(ctx context.Context, l line, action *model.EventAction
 		return fault.Invalid("the action has no details: put them in its member %q", action.Action)
 	case action.Signal != nil:
 		return s.signal(ctx, l, action.Signal, m)
+	case action.AddSkill != nil:
+		return s.signal(ctx, l, &model.Signal{RunTarget: *target, Name: model.SignalAddSkill, Payload: action.AddSkill.Skill}, m)
 	case task != nil && task.TaskID != "":
 		return s.applyToTask(ctx, l, action, m)
 	case task != nil && task.TaskRefName == "":

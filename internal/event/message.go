@@ -99,6 +99,9 @@ func (m *message) expand(action *model.EventAction) (*model.EventAction, error) 
 		x.object(&expanded.UpdateVariables.Variables)
 	case action.Action == model.ActionSignal && action.Signal != nil:
 		expanded.Signal = x.signal(*action.Signal)
+	case action.Action == model.ActionAddSkill && action.AddSkill != nil:
+		expanded.AddSkill = new(*action.AddSkill)
+		x.skill(&expanded.AddSkill.Skill)
 	case action.Action == model.ActionStartAgent:
 		expanded.StartAgent = action.StartAgent
 	}

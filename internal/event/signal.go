@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,12 +12,30 @@ import (
 )
 
 func (x *expander) signal(signal model.Signal) *model.Signal {
-	x.texts(&signal.Name, &signal.ID)
-	x.object(&signal.Payload)
+	if x.texts(&signal.Name, &signal.ID); signal.Name == model.SignalAddSkill {
+		x.skill(&signal.Payload)
+	} else {
+		x.object(&signal.Payload)
+	}
 	if signal.Start != nil {
 		signal.Start = x.start(*signal.Start)
 	}
 	return &signal
+}
+
+// skill leaves the tasks alone. Their expressions read the run, and so no message can bring code of its own.
+func (x *expander) skill(skill *model.Object) {
+	written, _ := jsonv.AsObject(jsonv.NewDoc(*skill))
+	expanded := jsonv.NewObjectSize(written.Len())
+	for key, value := range written.All() {
+		if key != "tasks" {
+			value = x.value(value)
+		}
+		expanded.Set(key, value)
+	}
+	var err error
+	*skill, err = encode(expanded)
+	x.err = cmp.Or(x.err, err)
 }
 
 // signal sends an expanded signal. Like any action, it commits with the line if it is for one run, and else with a mark for each.
@@ -26,7 +45,7 @@ func (s *Service) signal(ctx context.Context, l line, signal *model.Signal, m *m
 			return err
 		}
 	}
-	witness := signals.Witness{Origin: state.Origin{Event: m.Name, EventDepth: m.Depth}}
+	witness := signals.Witness{Sender: l.Handler, Origin: state.Origin{Event: m.Name, EventDepth: m.Depth}}
 	if signal.WorkflowID == "" {
 		return s.signalByKey(ctx, l, signal, witness)
 	}
@@ -61,6 +80,9 @@ func outcomeOf(answer model.SignalAnswer) outcome {
 	o := outcome{Status: model.EventCompleted, RunID: answer.WorkflowID}
 	switch answer.Verdict {
 	case model.SignalAccepted:
+		if skill := answer.Skill; skill != nil && !skill.Verdict.Accepted() && skill.Verdict != model.SkillDuplicate {
+			o.Status, o.Reason = model.EventFailed, fmt.Sprintf("%s: %.2000s", skill.Verdict, skill.Reason)
+		}
 	case model.SignalDuplicate:
 		o.Reason = "DUPLICATE: the workflow has had a signal with this id"
 	case model.SignalNotFound:

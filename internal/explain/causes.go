@@ -86,6 +86,11 @@ func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.
 			return because(model.CauseTimer, "the wait ends in %s", span(t.ReadyAt-s.now)).ending(t.ReadyAt)
 		}
 		return because(model.CauseSignal, "it has no duration, and ends when it is signalled or updated")
+	case model.TypePull:
+		if t.ReadyAt != 0 {
+			return because(model.CauseSignal, "it waits for a signal, for at most %s more", span(t.ReadyAt-s.now)).ending(t.ReadyAt)
+		}
+		return because(model.CauseSignal, "it waits for a signal")
 	case model.TypeHuman:
 		return because(model.CauseSignal, "it ends when a person's answer updates it")
 	case model.TypeJoin, model.TypeExclusiveJoin:

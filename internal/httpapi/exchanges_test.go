@@ -32,6 +32,7 @@ func newFixture() *fixture {
 		Outlines:  fakeOutlines{&f.engine},
 		Engine:    &f.engine,
 		Signals:   fakeSignals{&f.engine},
+		Rollouts:  fakeRollouts{&f.engine},
 		Events:    fakeEvents{&f.engine},
 		Catalog:   catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
 		Version:   "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},

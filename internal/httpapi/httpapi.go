@@ -32,6 +32,7 @@ type Options struct {
 	Explainer service.Explainer
 	Stats     service.Stats
 	Signals   service.Signals
+	Rollouts  service.Rollouts
 	Access    *Access
 	Version   string
 	// Instance names this server in error replies.

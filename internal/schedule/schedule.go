@@ -38,15 +38,11 @@ type Scheduler struct {
 	engine *engine.Engine
 	// turns only spare this node's callers from racing each other: the entries' versions keep them correct.
 	turns [256]sync.Mutex
-
-	mu sync.Mutex
-	// inHand holds the due entries that this node is working on: true for one that has fallen due again meanwhile.
-	inHand map[state.EntryRef]bool
 }
 
 // Attach hooks a Scheduler into an engine that has not been launched.
 func Attach(e *engine.Engine) *Scheduler {
-	s := &Scheduler{engine: e, inHand: map[state.EntryRef]bool{}}
+	s := &Scheduler{engine: e}
 	s.onDue(schedules, s.advance)
 	s.onDue(executions, s.expire)
 	s.onDue(endings, s.noteEnding)
@@ -55,40 +51,8 @@ func Attach(e *engine.Engine) *Scheduler {
 	return s
 }
 
-// onDue has a kind's due entries handled in the background. If handle fails, the entry falls due again.
 func (s *Scheduler) onDue(kind state.EntryKind, handle func(ctx context.Context, ref state.EntryRef) error) {
-	s.engine.Hooks.Due[kind] = func(ref state.EntryRef) {
-		if !s.take(ref) {
-			return
-		}
-		s.engine.Errand(func(intake, _ context.Context) {
-			for again := true; again; again = s.putDown(ref) {
-				if err := handle(intake, ref); err != nil && intake.Err() == nil && !errors.Is(err, store.ErrEntry) {
-					s.engine.Logger.Warn("the scheduler will try again", "entry", kind, "id", ref.ID, "error", err)
-				}
-			}
-		})
-	}
-}
-
-// take reports false for an entry that is in hand already, and has it handled once more: it may have been rewritten since.
-func (s *Scheduler) take(ref state.EntryRef) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, taken := s.inHand[ref]
-	s.inHand[ref] = taken
-	return !taken
-}
-
-func (s *Scheduler) putDown(ref state.EntryRef) (again bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if again = s.inHand[ref]; again {
-		s.inHand[ref] = false
-	} else {
-		delete(s.inHand, ref)
-	}
-	return again
+	s.engine.Hooks.Due[kind] = s.engine.InBackground("the scheduler", handle)
 }
 
 func (s *Scheduler) now() int64 { return s.engine.Runtime.Now() }

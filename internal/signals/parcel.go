@@ -16,15 +16,20 @@ import (
 type letter struct {
 	*model.Signal
 	answer *model.SignalAnswer
+	// skill is set for an AddSkill.
+	skill *decider.Skill
 }
 
-func (l letter) goesWith(other letter) bool { return l.RunTarget == other.RunTarget }
+// goesWith reports whether two letters reach the same runs. By a key, a skill reaches more than a signal does.
+func (l letter) goesWith(other letter) bool {
+	return l.RunTarget == other.RunTarget && (l.WorkflowID != "" || (l.skill == nil) == (other.skill == nil))
+}
 
 // parcel is neighbouring signals for the same runs, which each run takes in one step.
 type parcel struct {
 	*Service
 	letters []letter
-	// witness is empty unless there is just one letter.
+	// witness has no marks unless there is just one letter.
 	witness Witness
 }
 
@@ -38,10 +43,17 @@ func (p *parcel) send(ctx context.Context) error {
 	return p.sendByKey(ctx)
 }
 
+// statuses lists the open, then the failed, then the closed.
+var statuses = []model.WorkflowStatus{
+	model.WorkflowRunning, model.WorkflowPaused, model.WorkflowFailed, model.WorkflowTimedOut, model.WorkflowCompleted, model.WorkflowTerminated,
+}
+
 func (p *parcel) sendByKey(ctx context.Context) error {
 	first := p.letters[0]
-	reached := []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused}
-	ended := []model.WorkflowStatus{model.WorkflowFailed, model.WorkflowTimedOut, model.WorkflowCompleted, model.WorkflowTerminated}
+	reached, ended := statuses[:2], statuses[2:]
+	if first.skill != nil {
+		reached, ended = statuses[:4], statuses[4:]
+	}
 	filter := store.RunFilter{Name: first.WorkflowName, CorrelationID: first.CorrelationID, TopLevel: first.WorkflowName == "", Statuses: reached}
 	runs, err := p.engine.Store.ListRuns(ctx, filter)
 	if err == nil && len(runs) == 0 { // the newest ended run still knows a repeat
@@ -86,9 +98,11 @@ func missed(answer model.SignalAnswer) bool {
 }
 
 func (p *parcel) command() *decider.Deliver {
-	command := &decider.Deliver{Signals: make([]*model.Signal, len(p.letters))}
+	command := &decider.Deliver{Signals: make([]*model.Signal, len(p.letters)), Skills: map[*model.Signal]*decider.Skill{}, Sender: p.witness.Sender}
 	for i, l := range p.letters {
-		command.Signals[i] = l.Signal
+		if command.Signals[i] = l.Signal; l.skill != nil {
+			command.Skills[l.Signal] = l.skill
+		}
 	}
 	return command
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
@@ -42,7 +43,7 @@ func (s *Service) Push(ctx context.Context, workflowID string, payload model.Obj
 }
 
 // Send implements service.Signals.
-func (s *Service) Send(ctx context.Context, signals []*model.Signal) ([]model.SignalAnswer, error) {
+func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender string) ([]model.SignalAnswer, error) {
 	answers := make([]model.SignalAnswer, len(signals))
 	var letters []letter
 	for i, signal := range signals {
@@ -51,8 +52,11 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal) ([]model.Si
 		} else if err != nil {
 			return nil, err
 		} else {
-			letters = append(letters, letter{checked, &answers[i]})
+			letters = append(letters, letter{Signal: checked, answer: &answers[i]})
 		}
+	}
+	if err := s.prepareSkills(ctx, letters); err != nil {
+		return nil, err
 	}
 	lanes, err := s.lanes(ctx, letters)
 	if err != nil {
@@ -64,7 +68,7 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal) ([]model.Si
 			for alike < len(rest) && rest[alike].goesWith(rest[0]) {
 				alike++
 			}
-			if err := (&parcel{Service: s, letters: rest[:alike]}).send(ctx); err != nil {
+			if err := (&parcel{Service: s, letters: rest[:alike], witness: Witness{Sender: sender}}).send(ctx); err != nil {
 				return err
 			}
 			rest = rest[alike:]
@@ -75,6 +79,8 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal) ([]model.Si
 
 // Witness commits entries together with the effects of a signal, which is how an event's action takes effect once.
 type Witness struct {
+	// Sender is shown with a skill, and Origin is that of a run which the signal starts.
+	Sender string
 	Origin state.Origin
 	// Marks returns the entries for one run's answer. If they exist, the run has had the signal and is passed over.
 	Marks func(answer model.SignalAnswer) []state.EntryWrite
@@ -87,8 +93,29 @@ func (s *Service) SendWitnessed(ctx context.Context, signal *model.Signal, witne
 	if signal, err = s.check(ctx, signal); err != nil {
 		return answer, err
 	}
-	err = (&parcel{Service: s, letters: []letter{{signal, &answer}}, witness: witness}).send(ctx)
+	letters := []letter{{Signal: signal, answer: &answer}}
+	if err = s.prepareSkills(ctx, letters); err == nil {
+		err = (&parcel{Service: s, letters: letters, witness: witness}).send(ctx)
+	}
 	return answer, err
+}
+
+func (s *Service) prepareSkills(ctx context.Context, letters []letter) error {
+	var carriers []*letter
+	var documents []model.Raw
+	for i, l := range letters {
+		if l.Name == model.SignalAddSkill {
+			carriers, documents = append(carriers, &letters[i]), append(documents, jsonv.NewDoc(l.Payload).Bytes())
+		}
+	}
+	if carriers == nil {
+		return nil
+	}
+	skills, err := s.engine.PrepareSkills(ctx, documents...)
+	for i, skill := range skills {
+		carriers[i].skill = skill
+	}
+	return err
 }
 
 // lanes splits a list into parts that reach no run in common, each in the list's order.

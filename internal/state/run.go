@@ -103,9 +103,10 @@ type RunDetail struct {
 	// LastEvent is the message that carried the run's latest event.
 	LastEvent int64 `json:"lastEvent,omitzero"`
 	// Held lists early results, oldest first.
-	Held   []Held      `json:"held,omitempty"`
-	Inbox  Inbox       `json:"inbox,omitzero"`
-	Skills SkillCounts `json:"skills,omitzero"`
+	Held     []Held        `json:"held,omitempty"`
+	Inbox    Inbox         `json:"inbox,omitzero"`
+	Skills   SkillCounts   `json:"skills,omitzero"`
+	Rollouts []RolloutMark `json:"rollouts,omitempty"`
 	// Owing is true while stored records may be Owed.
 	Owing bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has records to cancel, or a removed one records to delete.

@@ -33,6 +33,8 @@ type Search[T any] struct {
 	Keep func(*T) bool
 	// SkipBlobs leaves the large payloads of SearchRuns unloaded.
 	SkipBlobs bool
+	// SkipCount leaves the Total of a search without Keep at 0.
+	SkipCount bool
 }
 
 // Page is one page of hits, and how many there are in all.

@@ -11,6 +11,7 @@ const (
 	TaskDefs      Kind = "taskdef"
 	Environment   Kind = "environment"
 	EventHandlers Kind = "event-handler"
+	Rollouts      Kind = "rollout"
 	Secrets       Kind = "secret"
 )
 

@@ -86,12 +86,17 @@ type Request struct {
 
 // Get decodes the JSON at a path into reply.
 func (c *Client) Get(ctx context.Context, reply any, query url.Values, path ...string) error {
-	body, err := c.Do(ctx, Request{Method: http.MethodGet, Path: path, Query: query})
+	return c.Ask(ctx, reply, Request{Method: http.MethodGet, Path: path, Query: query})
+}
+
+// Ask decodes the JSON that a call answers into reply.
+func (c *Client) Ask(ctx context.Context, reply any, call Request) error {
+	body, err := c.Do(ctx, call)
 	if err != nil {
 		return err
 	}
 	if err := wire.DecodeStored(body, reply); err != nil {
-		return fmt.Errorf("%s/api/%s does not answer as a workflow server does: %w", c.Address(), strings.Join(path, "/"), err)
+		return fmt.Errorf("%s/api/%s does not answer as a workflow server does: %w", c.Address(), strings.Join(call.Path, "/"), err)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -76,6 +77,9 @@ func waitOf(task *model.Task, address string) string {
 	case task.TaskType == model.TypeWait, task.TaskType == model.TypeHuman, endsFromOutside:
 		return fmt.Sprintf("%s waits for a signal: attacca signal %s --task=%s --server %s",
 			ref, console.ShellWord(task.WorkflowInstanceID), console.ShellWord(ref), console.ShellWord(address))
+	case task.TaskType == model.TypePull && task.Status == model.TaskInProgress:
+		return fmt.Sprintf("%s waits for a signal: attacca send %s --to %s --server %s",
+			ref, console.ShellWord(cmp.Or(text(input, "name"), "NAME")), console.ShellWord(task.WorkflowInstanceID), console.ShellWord(address))
 	case task.Status != model.TaskScheduled:
 		return ""
 	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:

@@ -26,6 +26,10 @@ type Commands struct {
 	ResetCallbacks resetCallbacksCommand `cmd:"" group:"Runs:" help:"Offer the delayed tasks of runs to workers now."`
 	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
 	Remove         removeCommand         `cmd:"" group:"Runs:" help:"Delete runs for good."`
+
+	Send    sendCommand     `cmd:"" group:"Signals and skills:" help:"Send a named signal to runs."`
+	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
+	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`
 }
 
 // Target is the flags of every command that talks to a server.

@@ -104,19 +104,21 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 		if err != nil || len(l.arms) == 0 {
 			return err
 		}
-		var total int64
+		if !f.SkipCount {
+			var total int64
+			count(session, l.countArms, l.args, enough, &total)
+			if err := session.Flush(); err != nil {
+				return err
+			}
+			if page.Total = int(total); page.Total <= f.Start || f.Size == 0 {
+				return nil
+			}
+			if page.Total < enough {
+				// Few rows match, so sorting them beats looking for them along the order's index.
+				l.arms = l.countArms
+			}
+		}
 		var found []state.TaskAddress
-		count(session, l.countArms, l.args, enough, &total)
-		if err := session.Flush(); err != nil {
-			return err
-		}
-		if page.Total = int(total); page.Total <= f.Start || f.Size == 0 {
-			return nil
-		}
-		if page.Total < enough {
-			// Few rows match, so sorting them beats looking for them along the order's index.
-			l.arms = l.countArms
-		}
 		l.page(session, f.Start, f.Size, &found)
 		if err := session.Flush(); err != nil {
 			return err

@@ -1,0 +1,3 @@
+// Package signals measures signals and rollouts on the real server. It holds only benchmarks; docs/signals.md and
+// docs/rollouts.md give their commands. Each also runs on PostgreSQL if ATTACCA_TEST_POSTGRES names a server.
+package signals

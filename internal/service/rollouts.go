@@ -1,0 +1,21 @@
+package service
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Rollouts gives skills to many runs, in the background.
+type Rollouts interface {
+	// Create returns once new runs get the skill, if they are to.
+	Create(ctx context.Context, request *model.RolloutRequest) (*model.Rollout, error)
+	Get(ctx context.Context, name string) (*model.Rollout, error)
+	// List returns the oldest first.
+	List(ctx context.Context) ([]*model.Rollout, error)
+	Raise(ctx context.Context, name string, percent int) error
+	Pause(ctx context.Context, name string) error
+	Resume(ctx context.Context, name string) error
+	// Delete first waits until a halt has taken back its copies.
+	Delete(ctx context.Context, name string) error
+}

@@ -1,0 +1,30 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// RolloutMark says that a rollout has judged a run, which it does once.
+type RolloutMark struct {
+	Rollout string             `json:"rollout"`
+	Verdict model.SkillVerdict `json:"verdict"`
+	// Batch is the batch of the rollout's job that counts the verdict, or 0 if the run met the rollout at its start.
+	Batch int64 `json:"batch,omitzero"`
+	// Withdrawn is true once a halt has taken the skill back, so that the run may be judged again.
+	Withdrawn bool `json:"withdrawn,omitzero"`
+	// Was is the verdict from before such a withdrawal, whose place in the counts this one takes.
+	Was model.SkillVerdict `json:"was,omitzero"`
+}
+
+// MarkOf returns a rollout's mark on the run, or the zero mark.
+func (r *Run) MarkOf(rollout string) RolloutMark {
+	if at := slices.IndexFunc(r.Rollouts, func(mark RolloutMark) bool { return mark.Rollout == rollout }); at >= 0 {
+		return r.Rollouts[at]
+	}
+	return RolloutMark{}
+}
+
+// Stands reports whether the mark holds a verdict that has not been taken back.
+func (m RolloutMark) Stands() bool { return m.Verdict != "" && !m.Withdrawn }

@@ -1,0 +1,50 @@
+package model
+
+// RolloutRequest asks to give a skill to the runs of a workflow.
+type RolloutRequest struct {
+	Name         string `json:"name"`
+	WorkflowName string `json:"workflowName"`
+	Skill        *Skill `json:"skill"`
+	// Query narrows the runs, in the language of workflow search.
+	Query string `json:"query,omitzero"`
+	// Percent, from 0 to 100, picks a stable subset of them. Nil is 100.
+	Percent *int `json:"percent,omitzero"`
+	// IncludeFuture also gives the skill to each new run, before its first task.
+	IncludeFuture bool `json:"includeFuture"`
+	// HaltAfterFailures, unless 0, is how many failures of the skill halt the rollout.
+	HaltAfterFailures int `json:"haltAfterFailures,omitzero"`
+	// DryRun only counts what the present runs would answer.
+	DryRun bool `json:"dryRun"`
+}
+
+// RolloutState says whether a rollout gives its skill.
+type RolloutState string
+
+// The states of a rollout. One that includes future runs is never DONE.
+const (
+	RolloutRunning RolloutState = "RUNNING"
+	RolloutDone    RolloutState = "DONE"
+	RolloutPaused  RolloutState = "PAUSED"
+	RolloutHalted  RolloutState = "HALTED"
+)
+
+// Values lists every state of a rollout.
+func (RolloutState) Values() []RolloutState {
+	return []RolloutState{RolloutRunning, RolloutDone, RolloutPaused, RolloutHalted}
+}
+
+// Rollout is a request and how far it has come.
+type Rollout struct {
+	RolloutRequest
+	State RolloutState `json:"state"`
+	// Counts holds each run once, under its verdict.
+	Counts map[SkillVerdict]int `json:"counts"`
+	// Failures counts the skill's failures since the rollout was created or resumed.
+	Failures   int   `json:"failures"`
+	CreateTime int64 `json:"createTime"`
+}
+
+// RolloutPercent raises a rollout's percent.
+type RolloutPercent struct {
+	Percent *int `json:"percent"`
+}
