@@ -5,7 +5,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// rolloutRoutes lets an operator stop a rollout. Whatever spreads its tasks further needs an admin.
 func rolloutRoutes() []*route {
 	return []*route{
 		{"POST /api/rollouts", admin, "Give a skill to the runs of a workflow, in the background", createRollout,
@@ -13,7 +12,7 @@ func rolloutRoutes() []*route {
 		{"GET /api/rollouts", viewer, "List the rollouts", listRollouts, nil, nil, []model.Rollout{}},
 		{"GET /api/rollouts/{name}", viewer, "Get a rollout's state and counts", getRollout, nil, nil, model.Rollout{}},
 		{"PUT /api/rollouts/{name}", admin, "Raise a rollout's percent", raiseRollout, nil, model.RolloutPercent{}, void{}},
-		{"PUT /api/rollouts/{name}/pause", operator, "Pause a rollout", pauseRollout, nil, nil, void{}},
+		{"PUT /api/rollouts/{name}/pause", admin, "Pause a rollout", pauseRollout, nil, nil, void{}},
 		{"PUT /api/rollouts/{name}/resume", admin, "Resume a paused or halted rollout", resumeRollout, nil, nil, void{}},
 		{"DELETE /api/rollouts/{name}", admin, "Delete a rollout; the skills that it gave stay", deleteRollout, nil, nil, void{}},
 	}

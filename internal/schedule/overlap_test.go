@@ -80,7 +80,7 @@ func TestRacingNodesFireASlotOnceAndSpareItsRun(t *testing.T) {
 		var racers sync.WaitGroup
 		for range 8 {
 			racers.Go(func() {
-				other := &Scheduler{engine: n.engine, inHand: map[state.EntryRef]bool{}}
+				other := &Scheduler{engine: n.engine}
 				if err := other.advance(t.Context(), refOf("s")); err != nil {
 					t.Error(err)
 				}
