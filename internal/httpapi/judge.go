@@ -41,6 +41,11 @@ func (c *call) judgeSignal(signal *model.Signal) error {
 	if c.key == nil {
 		return nil
 	}
+	if signal.Name == model.SignalAddSkill {
+		if err := c.requireAdminFor("a skill"); err != nil {
+			return err
+		}
+	}
 	if signal.Start != nil {
 		signal.Start.CreatedBy = c.key.Name
 	}
