@@ -4,7 +4,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
 
