@@ -25,6 +25,8 @@ const (
 type Config struct {
 	// Listen is host:port. Port 0 picks a free one.
 	Listen string
+	// PublicURL is where people reach the console, for the links in alerts. It defaults to the address that is listened on.
+	PublicURL string
 	// Data is the folder for SQLite. It is not used if DB is set.
 	Data string
 	// DB is a PostgreSQL URL.

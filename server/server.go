@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/console"
+	"github.com/attacca-engine/attacca/internal/alert"
 	"github.com/attacca-engine/attacca/internal/auth"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
@@ -78,6 +79,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err := s.config.retention().Prepare(); err != nil {
 		return nil, err
 	}
+	if err := s.config.checkPublicURL(); err != nil {
+		return nil, err
+	}
 	if err := s.config.notices().Check(); err != nil {
 		return nil, err
 	}
@@ -133,15 +137,17 @@ func (s *Server) wire(secretKey string) {
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
 	s.brokers.Guard(s.outbound)
 	s.notifier = notify.Attach(s.engine, notices)
+	scheduler := schedule.Attach(s.engine)
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
-			Events: s.events, Callbacks: s.notifier, Schedules: schedule.Attach(s.engine), Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: s.events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access:    s.access(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals.New(s.engine), Rollouts: rollout.Attach(s.engine),
+			Alerts: alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
 		}),
 		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),

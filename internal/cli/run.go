@@ -41,7 +41,7 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Cons
 		return err
 	}
 	return withPrivateServer(ctx, c.Scripts, out, func(client *api.Client) error {
-		if err := register(ctx, client, definition.WithoutSchedules(definitions), out); err != nil {
+		if err := register(ctx, client, definition.WithoutUnprompted(definitions), out); err != nil {
 			return err
 		}
 		id, err := client.Start(ctx, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})

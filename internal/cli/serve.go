@@ -41,6 +41,7 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 		Brokers:        server.Brokers(s.Brokers),
 		NoConsume:      s.NoConsume,
 		WebhookSecret:  s.WebhookSecret,
+		PublicURL:      s.PublicURL,
 		Listeners:      server.Listeners(s.Listeners),
 		Telemetry:      server.Telemetry(s.Telemetry),
 		Access: server.Access{

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -87,10 +88,7 @@ func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.
 		}
 		return because(model.CauseSignal, "it has no duration, and ends when it is signalled or updated")
 	case model.TypePull:
-		if t.ReadyAt != 0 {
-			return because(model.CauseSignal, "it waits for a signal, for at most %s more", span(t.ReadyAt-s.now)).ending(t.ReadyAt)
-		}
-		return because(model.CauseSignal, "it waits for a signal")
+		return s.waitForSignal(source, t)
 	case model.TypeHuman:
 		return because(model.CauseSignal, "it ends when a person's answer updates it")
 	case model.TypeJoin, model.TypeExclusiveJoin:
@@ -100,12 +98,26 @@ func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.
 	case model.TypeForEach:
 		return because(model.CauseChild, "of %d batches, %d are running (at most %d at once), %d have succeeded and %d have failed",
 			t.Each.Total, t.Each.Running(), t.Each.Limit, t.Each.Succeeded, t.Each.Failed)
+	case model.TypeSkill:
+		return because(model.CauseChild, "version %d of the skill is running", t.Skill.Version)
 	case model.TypeDAG:
 		count := func(letter rune) int { return strings.Count(t.Members, string(letter)) }
 		return because(model.CauseChild, "of %d tasks, %d are running, %d have succeeded and %d have failed",
 			len(t.Members), count(state.MemberRunning), count(state.MemberSucceeded), count(state.MemberFailed))
 	}
 	return because(model.CauseChild, "it waits for the tasks inside it")
+}
+
+func (s *survey) waitForSignal(source render.Source, pull *state.Task) wait {
+	w := because(model.CauseSignal, "it waits for any signal or message")
+	name, _ := jsonv.Member(jsonv.Raw(render.NewWriter(source, nil).Input(pull)), "name")
+	if text, _ := jsonv.AsString(name); text != "" {
+		w.detail = fmt.Sprintf("it waits for a signal named %q", text)
+	}
+	if pull.ReadyAt != 0 {
+		w.detail += fmt.Sprintf(", for %s more", span(pull.ReadyAt-s.now))
+	}
+	return w.ending(pull.ReadyAt)
 }
 
 // joined names what a join waits for, from its own counters, so that a wide one costs no more than a narrow one.

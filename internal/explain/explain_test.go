@@ -181,6 +181,16 @@ func TestContainersAndChildren(t *testing.T) {
 
 	f.define("graph", task("dag", "DAG", `, "tasks": [`, task("a", "WAIT"), ",", task("b", "WAIT", `, "dependsOn": ["a"]`), "]"))
 	f.explains(f.start("graph", nil), "dag:CHILD a:SIGNAL", "of 2 tasks, 1 are running")
+
+	f.define("plain", task("own", "WAIT"))
+	id = f.start("plain", nil)
+	f.call("POST /workflow/"+id+"/skills", `[{"id": "extra", "version": 3, "tasks": [`+task("job", "SIMPLE")+`]}]`)
+	f.explains(id, "own:SIGNAL extra:CHILD extra.job:NO_POLLER", "version 3")
+
+	f.define("pull", task("next", "PULL_WORKFLOW_MESSAGES", `, "inputParameters": {"name": "paid", "timeoutSeconds": 900}`))
+	if entry := f.explains(f.start("pull", nil), "next:SIGNAL", `a signal named "paid"`)[0]; entry.Until == 0 {
+		t.Errorf("a pull with a timeout gave %+v", entry)
+	}
 }
 
 func TestAWideRunIsCutShort(t *testing.T) {

@@ -26,16 +26,17 @@ func newFixture() *fixture {
 	f := &fixture{}
 	f.api = New(Options{
 		Schedules: fakeSchedules{&f.engine},
-		Skills:    fakeSkills{&f.engine},
-		Metrics:   http.HandlerFunc(fakeMetrics),
-		Stats:     fakeStats{&f.engine},
-		Outlines:  fakeOutlines{&f.engine},
-		Engine:    &f.engine,
-		Signals:   fakeSignals{&f.engine},
-		Rollouts:  fakeRollouts{&f.engine},
-		Events:    fakeEvents{&f.engine},
-		Catalog:   catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
-		Version:   "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},
+		Alerts:    fakeAlerts{&f.engine}, Explainer: fakeExplainer{&f.engine},
+		Skills:   fakeSkills{&f.engine},
+		Metrics:  http.HandlerFunc(fakeMetrics),
+		Stats:    fakeStats{&f.engine},
+		Outlines: fakeOutlines{&f.engine},
+		Engine:   &f.engine,
+		Signals:  fakeSignals{&f.engine},
+		Rollouts: fakeRollouts{&f.engine},
+		Events:   fakeEvents{&f.engine},
+		Catalog:  catalog.New(&catalogtest.Memory{}, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")}),
+		Version:  "1.2", Instance: "node", Settings: map[string]string{"listen": "here"},
 		Logger: slog.New(slog.NewTextHandler(&f.log, nil)),
 	}).(*api)
 	return f

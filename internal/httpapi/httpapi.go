@@ -30,6 +30,7 @@ type Options struct {
 	Outlines  service.Outlines
 	Batches   service.Batches
 	Explainer service.Explainer
+	Alerts    service.Alerts
 	Stats     service.Stats
 	Signals   service.Signals
 	Rollouts  service.Rollouts

@@ -1,4 +1,4 @@
-// Package notify tells the outside of what happens to runs: status callbacks, and the server-wide listeners.
+// Package notify tells the outside of what happens to runs: status callbacks, alerts, and the server-wide listeners.
 //
 // Each notice is a delivery, an entry that commits with the happening that it tells of. It falls due at once,
 // and is sent at least once under one id, with backoff, for up to a day.
@@ -91,9 +91,12 @@ type delivery struct {
 	Depth     int          `json:"depth,omitzero"`
 	Trace     *state.Trace `json:"trace,omitzero"`
 
-	// Run and Status are set for a callback. A listener's delivery is not listed, and is deleted once it has arrived.
+	// Run and Status are set for a callback. A listener's delivery, with no Run or Rule, is deleted once it has arrived.
 	Run    state.Key            `json:"run,omitzero"`
 	Status model.WorkflowStatus `json:"status,omitzero"`
+	// Rule is set for an alert. Alert holds that, if the Body is what a template made of it.
+	Rule  string `json:"rule,omitzero"`
+	Alert []byte `json:"alert,omitzero"`
 
 	State     model.DeliveryState `json:"state"`
 	Attempts  int                 `json:"attempts,omitzero"`
@@ -111,6 +114,9 @@ func (d *delivery) write(entry state.Entry) state.EntryWrite {
 		panic(err) // it holds only texts, numbers and bytes
 	}
 	entry.Body, entry.Due = body, d.Next
+	if d.Rule != "" {
+		return state.EntryWrite{Entry: entry, Labels: state.Labels{Topic: d.Rule, Subject: alertSubject}}
+	}
 	return state.EntryWrite{Entry: entry, Labels: state.Labels{Run: d.Run}, Delete: d.Run == 0 && d.State == model.DeliveryDelivered}
 }
 

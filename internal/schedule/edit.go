@@ -23,9 +23,13 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, now, 0
 		// A deploy that saves a schedule again just as a slot comes must not cost that slot.
 		_, slot := k.nextSlot()
-		keepsSlots := k.exists() && sameSlots(k.Schedule, schedule) && now-slot <= store.LeaseMillis
+		keepsCrons := k.exists() && sameCrons(k.Schedule, schedule)
+		keepsSlots := keepsCrons && k.Schedule.Paused == schedule.Paused && now-slot <= store.LeaseMillis
 		if k.exists() {
 			schedule.CreateTime = k.Schedule.CreateTime
+		}
+		if !keepsCrons {
+			k.CronsSince = now
 		}
 		if k.Schedule, k.Deleted = schedule, 0; !keepsSlots {
 			if err := k.countFrom(now); err != nil {
@@ -38,9 +42,8 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 	return saved, err
 }
 
-func sameSlots(a, b *model.Schedule) bool {
-	return slices.Equal(a.Crons(), b.Crons()) && a.Paused == b.Paused &&
-		a.ScheduleStartTime == b.ScheduleStartTime && a.ScheduleEndTime == b.ScheduleEndTime
+func sameCrons(a, b *model.Schedule) bool {
+	return slices.Equal(a.Crons(), b.Crons()) && a.ScheduleStartTime == b.ScheduleStartTime && a.ScheduleEndTime == b.ScheduleEndTime
 }
 
 // Get implements service.Schedules.

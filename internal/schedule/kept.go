@@ -20,6 +20,8 @@ type kept struct {
 	// Schedule is nil if there never was one.
 	Schedule *model.Schedule `json:"schedule"`
 	Deleted  int64           `json:"deleted,omitzero"`
+	// CronsSince is when the crons or their bounds were last changed.
+	CronsSince int64 `json:"cronsSince,omitzero"`
 	// Next holds the next slot of each cron, or 0 if it has no more. It is empty while the schedule is paused.
 	Next []int64 `json:"next,omitempty"`
 	// Queued counts the QUEUED executions, and Look is when to see whether the oldest can start.

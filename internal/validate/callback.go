@@ -31,7 +31,7 @@ func (r *report) callback(at *path, callback model.Callback) {
 	provider, destination := broker.Split(callback.Sink)
 	switch {
 	case (callback.URL == "") == (callback.Sink == ""):
-		r.add(at, "a callback needs either a url or a sink")
+		r.add(at, "either a url or a sink is needed, and not both")
 	case callback.URL != "" && !IsWebURL(callback.URL):
 		r.add(at.field("url"), "must be an http or https URL")
 	case callback.Sink != "" && (destination == "" || provider != broker.Internal && !slices.Contains(broker.External, provider)):

@@ -15,7 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Definition is one workflow, task definition, event handler or schedule.
+// Definition is one workflow, task definition, event handler, schedule or alert rule.
 type Definition struct {
 	Kind    *Kind
 	Name    string

@@ -38,7 +38,7 @@ type Kind struct {
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
-var Kinds = []*Kind{Task, Workflow, Handler, Schedule}
+var Kinds = []*Kind{Task, Workflow, Handler, Schedule, AlertRule}
 
 // Task is the kind whose values are *model.TaskDef.
 var Task = &Kind{

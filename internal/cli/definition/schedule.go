@@ -34,9 +34,9 @@ var Schedule = &Kind{
 	},
 }
 
-// WithoutSchedules leaves out the definitions that would start runs by themselves.
-func WithoutSchedules(definitions []*Definition) []*Definition {
-	return slices.DeleteFunc(definitions, func(d *Definition) bool { return d.Kind == Schedule })
+// WithoutUnprompted leaves out the definitions that would start runs, or call people, by themselves.
+func WithoutUnprompted(definitions []*Definition) []*Definition {
+	return slices.DeleteFunc(definitions, func(d *Definition) bool { return d.Kind == Schedule || d.Kind == AlertRule })
 }
 
 func (c *comparison) schedule(schedule *model.Schedule) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
 func looksLikeWorkflow(object *jsonv.Object) bool {
@@ -16,6 +17,13 @@ func looksLikeHandler(object *jsonv.Object) bool {
 
 func looksLikeSchedule(object *jsonv.Object) bool {
 	return hasAny(object, "cronExpression", "cronSchedules", "startWorkflowRequest") && !hasAny(object, "executionId")
+}
+
+func looksLikeAlertRule(object *jsonv.Object) bool {
+	value, _ := object.Get("type")
+	kind, _ := jsonv.AsString(value)
+	return hasAny(object, "name", "url", "sink") && !hasAny(object, "taskReferenceName") &&
+		(slices.Contains(model.AlertType("").Values(), model.AlertType(kind)) || kind != "" && hasAny(object, "url", "sink"))
 }
 
 // looksLikeTask asks for more than a name, so that a stray file such as package.json is not registered.
@@ -53,6 +61,6 @@ func describeStranger(object *jsonv.Object) string {
 		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
 	default:
 		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount"), ` +
-			`an event handler (no "event") nor a schedule (no "cronExpression")`
+			`an event handler (no "event"), a schedule (no "cronExpression") nor an alert rule (no "type" such as RUN_FAILED)`
 	}
 }

@@ -41,7 +41,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		},
 		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
 		EventRetention: settings.Duration(2 * day), LogLevel: "warn", LogFormat: "json", NoConsume: true,
-		WebhookSecret: "whsec_AA==",
+		WebhookSecret: "whsec_AA==", PublicURL: "p",
 		Access: settings.Access{
 			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
 		},
@@ -65,7 +65,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"archive": "old", "event-retention": "2d", "log-level": "warn", "log-format": "json", "no-consume": "true",
 		"webhook-secret": "whsec_AA==", "listener-workflow-url": "w", "listener-workflow-events": "paused", "listener-task-url": "t",
 		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
-		"listener-kafka-topics": "paused=p", "listener-json": "true",
+		"listener-kafka-topics": "paused=p", "listener-json": "true", "public-url": "p",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
 		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",

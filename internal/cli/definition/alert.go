@@ -1,0 +1,28 @@
+package definition
+
+import (
+	"net/http"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// AlertRule is the kind whose values are *model.AlertRule.
+var AlertRule = &Kind{
+	Noun:      "alert rule",
+	path:      []string{"metadata", "alerts"},
+	optional:  true,
+	matches:   looksLikeAlertRule,
+	empty:     func() any { return new(model.AlertRule) },
+	identify:  func(value any) (string, *int) { return value.(*model.AlertRule).Name, nil },
+	unstamped: func(value any) any { return value.(*model.AlertRule).WithDefaults() },
+	check: func(value any, written []byte, _ validate.Options) (fault.Violations, []validate.Warning) {
+		rule := value.(*model.AlertRule)
+		return validate.AlertRule(rule), validate.AlertRuleWarnings(rule, written)
+	},
+	save: func(value any) api.Request {
+		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "alerts"}, Body: value}
+	},
+}

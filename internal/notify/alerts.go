@@ -1,0 +1,45 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// alertSubject labels the deliveries of alerts, whose Topic is their rule.
+const alertSubject = "alert"
+
+// Alert returns the write of a new delivery of an encoded model.Alert, or of the body that the rule's template has made of it.
+// depth is the event's, if it goes to a sink. The id is made of the parts.
+func (n *Notifier) Alert(rule *model.AlertRule, alert, templated []byte, depth int, parts ...string) state.EntryWrite {
+	d := delivery{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers, Body: alert, Depth: depth, Rule: rule.Name}
+	if templated != nil {
+		d.Body, d.Alert = templated, alert
+	}
+	return n.begin(d, parts...)
+}
+
+// Alerts pages through the deliveries of one rule's alerts, or of all if rule is empty, newest first.
+func (n *Notifier) Alerts(ctx context.Context, rule string, start, size int) (*model.SearchResult[model.AlertDelivery], error) {
+	filter := store.EntryFilter{Kind: deliveries, Labels: state.Labels{Topic: rule}, NewestFirst: true, Start: start, Size: size, Count: true}
+	if rule == "" {
+		filter.Subject = alertSubject
+	}
+	page, err := n.engine.Store.FindEntries(ctx, filter)
+	result := &model.SearchResult[model.AlertDelivery]{TotalHits: int64(page.Total), Results: make([]model.AlertDelivery, len(page.Hits))}
+	for i, entry := range page.Hits {
+		var d delivery
+		if err = cmp.Or(err, json.Unmarshal(entry.Body, &d)); d.Alert == nil {
+			d.Alert = d.Body
+		}
+		result.Results[i] = model.AlertDelivery{ID: entry.ID, Time: entry.Time, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+		err = cmp.Or(err, wire.DecodeStored(d.Alert, &result.Results[i].Alert))
+	}
+	return result, err
+}
