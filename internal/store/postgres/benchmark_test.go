@@ -23,12 +23,20 @@ func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openAt(b, 
 
 func BenchmarkSearch(b *testing.B) { storetest.BenchmarkSearch(b, filled(b)) }
 
+func BenchmarkTaskSearch(b *testing.B) {
+	storetest.BenchmarkTaskSearch(b, filled(b, storetest.FillTasksSQL(asBytes)))
+}
+
+func asBytes(text string) string { return "'" + text + "'::bytea" }
+
 func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
 
-func filled(b *testing.B) *Store {
+func filled(b *testing.B, more ...string) *Store {
 	url := pgtest.URL(b)
 	s := openAt(b, url)
-	pgtest.Exec(b, url, storetest.FillSQL(func(text string) string { return "'" + text + "'::bytea" }))
-	pgtest.Exec(b, url, "VACUUM ANALYZE runs")
+	pgtest.Exec(b, url, storetest.FillSQL(asBytes))
+	for _, sql := range append(more, "VACUUM ANALYZE runs, tasks") {
+		pgtest.Exec(b, url, sql)
+	}
 	return s
 }

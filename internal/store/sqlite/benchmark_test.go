@@ -22,11 +22,20 @@ func BenchmarkHeldBack(b *testing.B) { storetest.BenchmarkHeldBack(b, openIn(b, 
 
 func BenchmarkSearch(b *testing.B) { storetest.BenchmarkSearch(b, filled(b)) }
 
+func BenchmarkTaskSearch(b *testing.B) {
+	s := filled(b)
+	execute(b, s, storetest.FillTasksSQL(asBytes))
+	execute(b, s, "SELECT 1")
+	storetest.BenchmarkTaskSearch(b, s)
+}
+
+func asBytes(text string) string { return "CAST('" + text + "' AS BLOB)" }
+
 func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
 
 func filled(b *testing.B) *Store {
 	s := openIn(b, b.TempDir())
-	execute(b, s, storetest.FillSQL(func(text string) string { return "CAST('" + text + "' AS BLOB)" }))
+	execute(b, s, storetest.FillSQL(asBytes))
 	execute(b, s, "SELECT 1") // folds the log into the file
 	return s
 }

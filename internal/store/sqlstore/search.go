@@ -22,11 +22,16 @@ const (
 	siftTimeout = 30 * time.Second
 )
 
-// listing is the matches of a search, as the union of arms that each follow one range of an index.
+// union is a set of rows. Its arms are FROM and WHERE clauses that share no row, and each follows one range of an index.
+type union struct {
+	arms []string
+	args []any
+}
+
+// listing is the matches of a search.
 type listing struct {
-	// arms are FROM and WHERE clauses that share no row. countArms hold the same rows, and are cheaper to count.
-	arms, countArms []string
-	args            []any
+	// counted holds them all. paged holds at least those up to the page's end, and is cheaper to read in order if they are many.
+	counted, paged union
 	// identity selects a row's run and record number.
 	identity string
 	order    []sortKey
@@ -69,13 +74,13 @@ func (l *listing) page(session Session, start, size int, found *[]state.TaskAddr
 		columns = append(columns, fmt.Sprintf("%s AS sort%d", key.column, i))
 		inner, outer = append(inner, key.column+direction), append(outer, fmt.Sprintf("sort%d%s", i, direction))
 	}
-	arms := make([]string, len(l.arms))
-	for i, arm := range l.arms {
+	arms := make([]string, len(l.paged.arms))
+	for i, arm := range l.paged.arms {
 		arms[i] = fmt.Sprintf("SELECT * FROM (SELECT %s, %s FROM %s ORDER BY %s LIMIT %d) arm%d",
 			l.identity, strings.Join(columns, ", "), arm, strings.Join(inner, ", "), start+size, i)
 	}
 	sql := fmt.Sprintf("%s ORDER BY %s LIMIT %d OFFSET %d", strings.Join(arms, " UNION ALL "), strings.Join(outer, ", "), size, start)
-	session.Query(sql, collect(found, addressIn), l.args...)
+	session.Query(sql, collect(found, addressIn), l.paged.args...)
 }
 
 // finder runs one search.
@@ -101,12 +106,12 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 	}
 	err = f.db.Read(ctx, Survey, func(session Session) error {
 		l, err := f.list(session)
-		if err != nil || len(l.arms) == 0 {
+		if err != nil || len(l.counted.arms) == 0 {
 			return err
 		}
 		if !f.SkipCount {
 			var total int64
-			count(session, l.countArms, l.args, enough, &total)
+			count(session, l.counted.arms, l.counted.args, enough, &total)
 			if err := session.Flush(); err != nil {
 				return err
 			}
@@ -115,7 +120,7 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 			}
 			if page.Total < enough {
 				// Few rows match, so sorting them beats looking for them along the order's index.
-				l.arms = l.countArms
+				l.paged = l.counted
 			}
 		}
 		var found []state.TaskAddress
@@ -138,7 +143,7 @@ func (f finder[T]) sift(parent context.Context, enough int) (page store.Page[T],
 		var found []state.TaskAddress
 		err = f.db.Read(ctx, Survey, func(session Session) error {
 			l, err := f.list(session)
-			if err == nil && len(l.arms) > 0 {
+			if err == nil && len(l.counted.arms) > 0 {
 				l.page(session, 0, reach, &found)
 			}
 			return err

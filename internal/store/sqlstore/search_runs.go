@@ -91,8 +91,8 @@ func (s *Store) listRuns(session Session, where *query.Expr, order []query.Order
 	terms := conjuncts(where)
 	pinpointed := func(from string) (*listing, error) {
 		// "+ 0" rules out the search indexes.
-		l.arms = []string{from + "r.removal + 0 < 2 AND " + c.all(terms)}
-		l.countArms, l.args = l.arms, c.args
+		arms := []string{from + "r.removal + 0 < 2 AND " + c.all(terms)}
+		l.paged, l.counted = union{arms, c.args}, union{arms, c.args}
 		return l, c.err
 	}
 	for _, term := range terms {
@@ -120,7 +120,7 @@ func (s *Store) listRuns(session Session, where *query.Expr, order []query.Order
 		return nil, c.err
 	}
 	filterIndex, orderIndex, err := ranges.choose(session, order[0].Field)
-	l.arms, l.countArms, l.args = ranges.arms(orderIndex, names, condition), ranges.arms(filterIndex, names, condition), c.args
+	l.paged, l.counted = union{ranges.arms(orderIndex, names, condition), c.args}, union{ranges.arms(filterIndex, names, condition), c.args}
 	return l, err
 }
 

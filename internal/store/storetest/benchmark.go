@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -83,6 +84,31 @@ func FillSQL(bytes func(text string) string) string {
 		bytes(fmt.Sprintf(`{"in":"%0120d"}`, 0)) + `, ` + bytes(fmt.Sprintf(`{"out":"%0120d"}`, 0)) + `, ` + bytes("{}") + ` FROM numbers`
 }
 
+// FillTasksSQL gives each run of FillSQL two workers' tasks and one system task, all named after its workflow.
+func FillTasksSQL(bytes func(text string) string) string {
+	status := "CASE WHEN n < 3 OR status = 'COMPLETED' THEN 'COMPLETED' WHEN status = 'FAILED' THEN 'FAILED' ELSE %s END"
+	payload := bytes(fmt.Sprintf(`{"in":"%0120d"}`, 0))
+	return `INSERT INTO tasks (run, n, version, fork, owed, poll_count, callback_after, start_time, update_time, end_time,
+			status, ending, ref, pass, type, def_name, workflow, worker_id, detail, input, output, params)
+		SELECT key, n, 2, 0, 0, 1, 0, start_time, update_time, end_time, ` + fmt.Sprintf(status, "'IN_PROGRESS'") + ", " + fmt.Sprintf(status, "''") + `,
+			'step' || n, '', CASE WHEN n = 2 THEN 'HTTP' ELSE name || '_' || n END, name || '_' || n, name, ` + bytes("worker") + ", " +
+		bytes(fmt.Sprintf(`{"runId":"%036d","plan":"%064d","scheduled":1}`, 0, 0)) + ", " + payload + ", " + payload + ", " + bytes("{}") + `
+		FROM runs CROSS JOIN (SELECT CAST(1 AS BIGINT) AS n UNION ALL SELECT 2 UNION ALL SELECT 3) steps ORDER BY key, n`
+}
+
+// BenchmarkTaskSearch reads pages of 100 from a store that FillSQL and FillTasksSQL have filled.
+func BenchmarkTaskSearch(b *testing.B, s store.Store) {
+	for _, text := range []string{
+		"*", "status = FAILED", "status = IN_PROGRESS", "taskType = HTTP", "taskType = rare7_1", "taskDefName = common_1", "taskDefName = rare7_2",
+		"taskDefName = missing", "workflowType = common", "workflowType = rare7", "workflowType = rare7 AND status = FAILED",
+		"workflowType = rare7 AND taskType = HTTP", "startTime > 999000", "startTime > 500000 AND taskType = HTTP", "startTime > 400000 AND startTime < 401000",
+	} {
+		for _, sort := range []string{"", "startTime:DESC"} {
+			b.Run(text+"/"+sort, func(b *testing.B) { benchmarkPage(b, s.SearchTasks, query.Tasks, text, sort) })
+		}
+	}
+}
+
 // BenchmarkSearch reads pages of 100 from a store that FillSQL has filled.
 func BenchmarkSearch(b *testing.B, s store.Store) {
 	for _, text := range []string{
@@ -105,22 +131,22 @@ func BenchmarkSearch(b *testing.B, s store.Store) {
 		"parentWorkflowId = '' AND classifier = workflow",
 	} {
 		for _, sort := range []string{"", "startTime:ASC", "updateTime:DESC", "endTime:ASC"} {
-			b.Run(text+"/"+sort, func(b *testing.B) { benchmarkPage(b, s, text, sort) })
+			b.Run(text+"/"+sort, func(b *testing.B) { benchmarkPage(b, s.SearchRuns, query.Workflows, text, sort) })
 		}
 	}
 }
 
-func benchmarkPage(b *testing.B, s store.Store, text, sort string) {
-	where, err := query.Parse(query.Workflows, text)
+func benchmarkPage[T any](b *testing.B, find func(context.Context, store.Search[T]) (store.Page[T], error), subject query.Subject, text, sort string) {
+	where, err := query.Parse(subject, text)
 	if err != nil {
 		b.Fatal(err)
 	}
-	order, err := query.ParseSort(query.Workflows, sort)
+	order, err := query.ParseSort(subject, sort)
 	if err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		page, err := s.SearchRuns(b.Context(), store.Search[state.Run]{Where: where, Order: order, Size: 100})
+		page, err := find(b.Context(), store.Search[T]{Where: where, Order: order, Size: 100})
 		if err != nil || len(page.Hits) != min(page.Total, 100) {
 			b.Fatal(err, page.Total, len(page.Hits))
 		}

@@ -18,6 +18,7 @@ var searchTests = map[string]func(*fixture){
 	"SearchRuns":      searchRuns,
 	"SearchTasks":     searchTasks,
 	"SearchCountStop": searchCountStop,
+	"ManyTasks":       searchManyTasks,
 	"LargestQuery":    largestQuery,
 }
 
@@ -121,7 +122,7 @@ func (f *fixture) populate() *world {
 		r.Removal = pick(w.Rand, state.Present, state.Present, state.Present, state.Archived, state.Deleted)
 		for _, write := range change.Tasks {
 			t := write.After
-			t.RunID, t.Workflow, t.Type, t.DefName = r.ID, r.Name, pick(w.Rand, awkward[:4]...), text()
+			t.RunID, t.Workflow, t.Type, t.DefName = r.ID, r.Name, pick(w.Rand, awkward[:4]...), pick(w.Rand, text(), "a")
 			t.Status, t.StartTime, t.UpdateTime, t.EndTime = pick(w.Rand, t.Status.Values()...), w.Int64N(20), w.Int64N(20), w.Int64N(5)
 			if r.Removal == state.Present {
 				w.tasks = append(w.tasks, t)
@@ -257,6 +258,37 @@ func searchCountStop(f *fixture) {
 	check(store.Search[state.Run]{Start: store.CountLimit}, store.CountLimit+3, 50, 49)
 	check(store.Search[state.Run]{Start: stored - 1}, stored, 1)
 	check(store.Search[state.Run]{Keep: func(r *state.Run) bool { return r.Key < 4 }}, 3, 3, 2)
+}
+
+// searchManyTasks has enough matches for a search to bound its sort, and runs so far apart that it can pass some over.
+func searchManyTasks(f *fixture) {
+	const runs, width, apart = 110, 100, 60_000
+	var changes []*state.Change
+	for key := range state.Key(runs) {
+		change := Start(key+1, make([]state.Work, width)...)
+		r := change.After
+		r.Status, r.StartTime, r.EndTime = model.WorkflowCompleted, int64(key+1)*apart, int64(key+1)*apart+width
+		for i := range change.Tasks {
+			change.Tasks[i].Work, change.Tasks[i].After.StartTime = nil, r.StartTime+int64(i)
+		}
+		changes = append(changes, change)
+	}
+	// The two oldest runs have the latest starts: one has ended, and one is open.
+	const late = (runs + 5) * apart
+	changes[0].After.EndTime, changes[0].Tasks[0].After.StartTime = late, late
+	changes[1].After.Status, changes[1].After.EndTime, changes[1].Tasks[1].After.StartTime = model.WorkflowRunning, 0, late-1
+	f.apply(changes...)
+	for text, want := range map[string]string{
+		"": "10000 [{1 1} {2 2} {110 100}]", "workflowType = order AND startTime > 5": "10000 [{1 1} {2 2} {110 100}]",
+		fmt.Sprint("startTime > ", runs*apart+97):                      "4 [{1 1} {2 2} {110 100}]",
+		fmt.Sprint("startTime BETWEEN ", 7*apart+99, " AND ", 8*apart): "2 [{8 1} {7 100}]",
+	} {
+		where, err := query.Parse(query.Tasks, text)
+		f.ok(err)
+		page, err := f.s.SearchTasks(f.Context(), store.Search[state.Task]{Where: where, Order: orNewest(nil), Size: 3})
+		f.ok(err)
+		same(f, text, fmt.Sprint(page.Total, mapped(page.Hits, func(t *state.Task) any { return struct{ run, n int }{int(t.Run), t.N} })), want)
+	}
 }
 
 func largestQuery(f *fixture) {

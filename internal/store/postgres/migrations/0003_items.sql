@@ -20,3 +20,5 @@ CREATE TABLE tags (
     PRIMARY KEY (run, name)
 );
 CREATE INDEX tags_by_value ON tags (name, value, run) WHERE value IS NOT NULL;
+
+CREATE INDEX tasks_by_name ON tasks (def_name, run, n) WHERE def_name <> type;
