@@ -102,12 +102,12 @@ func throughRuns(terms []*query.Expr) (w way, narrows bool) {
 			if named {
 				index = nameIndex
 			}
-			runs := "runs r"
+			join := "runs r CROSS JOIN tasks t"
 			if c.dialect.IndexHints {
-				runs += " INDEXED BY " + index
+				// SQLite takes CROSS JOIN as the order of the loops, and has this name for the primary key.
+				join = "runs r INDEXED BY " + index + " CROSS JOIN tasks t INDEXED BY sqlite_autoindex_tasks_1"
 			}
-			// SQLite takes CROSS JOIN as the order of the loops.
-			ranges = append(ranges, fmt.Sprintf("%s CROSS JOIN tasks t WHERE t.run = r.key AND %s AND r.status = '%s' AND %s", runs, searchable, status, condition))
+			ranges = append(ranges, fmt.Sprintf("%s WHERE t.run = r.key AND %s AND r.status = '%s' AND %s", join, searchable, status, condition))
 		}
 		return ranges
 	}}, named && len(names) > 0 || !named && from > 0
@@ -138,8 +138,9 @@ func lifetime(terms []*query.Expr) (from, to int64) {
 }
 
 // narrowest counts the start of each way, and returns the one that holds the fewest records.
+// If all hold many it returns the last, since the way through runs begins within a range of time.
 func (d Dialect) narrowest(session Session, ways []way) (best way, err error) {
-	best, smallest := ways[0], int64(probeLimit)
+	best, smallest := ways[len(ways)-1], int64(probeLimit)
 	if len(ways) == 1 {
 		return best, nil
 	}
