@@ -105,7 +105,8 @@ max_message_size = 1048576
 		t: t, flags: append(c.flags("amqp"), "--amqp-url=amqps://attacca:"+password+"@"+address), args: []string{binary},
 		env: []string{
 			"HOME=" + dir, "ERL_EPMD_PORT=" + epmdPort, "RABBITMQ_NODENAME=suite@localhost", "RABBITMQ_DIST_PORT=" + freePort(t),
-			"ERL_AFLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none",
+			"ERL_AFLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none" +
+				" +S 1 +SDcpu 1", // on a busy machine, schedulers that wait for each other take minutes to boot
 			"RABBITMQ_CONFIG_FILE=" + file(t, "rabbitmq.conf", config), "RABBITMQ_CONF_ENV_FILE=" + filepath.Join(dir, "none"),
 			"RABBITMQ_MNESIA_BASE=" + dir, "RABBITMQ_LOG_BASE=" + dir, "RABBITMQ_LOGS=-",
 			"RABBITMQ_ENABLED_PLUGINS_FILE=" + file(t, "plugins", "[]."),
