@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"os"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
