@@ -24,7 +24,8 @@ import (
 
 const (
 	attemptTimeout  = 2 * time.Minute
-	maxRequestBytes = 32 << 20
+	maxRequestBytes = 64 << 20
+	largeBodyBytes  = 256 << 10
 	maxPause        = time.Second
 )
 
@@ -62,7 +63,7 @@ func New(address string, options ...Option) (*Client, error) {
 		http: &http.Client{
 			Transport: &http.Transport{
 				Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-				ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 90 * time.Second,
+				ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 90 * time.Second, ExpectContinueTimeout: 5 * time.Second,
 			},
 			Timeout: attemptTimeout,
 			// Following a redirect would turn a write into a GET that seems to succeed.
@@ -149,6 +150,10 @@ func (c *Client) attempt(ctx context.Context, call call, address string, body []
 	} else if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
+	if len(body) > largeBodyBytes {
+		// A server that refuses it half-way closes the connection, which looks like an outage.
+		request.Header.Set("Expect", "100-continue")
+	}
 	if c.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
@@ -191,8 +196,7 @@ func (c call) encode(api string) (address string, body []byte, err error) {
 		}
 	}
 	if len(body) > maxRequestBytes {
-		// The server would close the connection, which looks like an outage.
-		return "", nil, fmt.Errorf("%w: the request holds %d bytes, and the limit is %d MB", ErrTooLarge, len(body), maxRequestBytes>>20)
+		return "", nil, fmt.Errorf("%w: the request holds %d bytes, and no server takes more than %d MB", ErrTooLarge, len(body), maxRequestBytes>>20)
 	}
 	return address, body, nil
 }
@@ -206,6 +210,9 @@ func escape(segment string) string {
 }
 
 func (c call) mayRepeat(err error) bool {
+	if refused, ok := errors.AsType[*Error](err); ok && refused.overloaded {
+		return c.repeat != never
+	}
 	if c.repeat == ifUnsent {
 		failed, ok := errors.AsType[*net.OpError](err)
 		return ok && failed.Op == "dial"

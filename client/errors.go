@@ -40,6 +40,9 @@ type Error struct {
 	Message string
 	// Violations are the rules that a definition or a request breaks.
 	Violations []model.ValidationError
+
+	// overloaded is a 429 from a busy server, which did nothing, as against one from a workflow's rate limit.
+	overloaded bool
 }
 
 func (e *Error) Error() string {
@@ -56,6 +59,9 @@ func (e *Error) Error() string {
 // Unwrap returns the kind of failure that Status stands for, if any.
 func (e *Error) Unwrap() error { return kinds[e.Status] }
 
+// Is makes an overloaded server an [ErrUnavailable] too.
+func (e *Error) Is(kind error) bool { return e.overloaded && kind == ErrUnavailable }
+
 // RunError is a run that ended in another way than COMPLETED.
 type RunError struct {
 	WorkflowID string
@@ -71,7 +77,10 @@ func refusal(status int, body []byte) *Error {
 	var reply model.Error
 	_ = json.Unmarshal(body, &reply) // a proxy answers with a page, of which the status says enough
 	summary := fmt.Sprintf("status %d %s", status, http.StatusText(status))
-	return &Error{Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors}
+	return &Error{
+		Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors,
+		overloaded: status == http.StatusTooManyRequests && reply.Retryable,
+	}
 }
 
 func unanswered(ctx context.Context, err error) error {

@@ -1,5 +1,5 @@
-# Three nodes on one PostgreSQL, behind HAProxy on 127.0.0.1:8080. It needs the two secrets in deploy/.env:
-# see docs/deployment.md.
+# Three nodes on one PostgreSQL, behind HAProxy on 127.0.0.1:8080. It needs the two secrets in deploy/.env,
+# and a first key: see docs/deployment.md.
 name: attacca
 
 x-node: &node
@@ -10,8 +10,6 @@ x-node: &node
     ATTACCA_DB: postgres://attacca@postgres/attacca?sslmode=disable
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     ATTACCA_SECRET_KEY: ${ATTACCA_SECRET_KEY:?set it in deploy/.env}
-    # The nodes publish no port, and the balancer publishes its own only on loopback.
-    ATTACCA_NO_AUTH: "true"
   depends_on:
     postgres:
       condition: service_healthy

@@ -1,6 +1,6 @@
 package model
 
-// MaxSignals is the length of the longest list of signals, and the most that wait in one run.
+// MaxSignals is the length of the longest list of signals.
 const MaxSignals = 1000
 
 // SignalAddSkill names the signal whose payload is a [Skill]. It is never queued, and it reaches failed runs too.

@@ -34,6 +34,7 @@ type Config struct {
 	// NoAuth ignores the store's keys and allows listening beyond loopback: anyone who can connect may do anything.
 	NoAuth bool
 	Access Access
+	Limits Limits
 	// SecretKey encrypts stored secrets, and must be the same on every node. With SQLite one is made if it is empty.
 	SecretKey string
 	// AllowEnv lists the server's variables that ${NAME} may read.

@@ -68,7 +68,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepareAccess(); err != nil {
+	if err := errors.Join(s.prepareAccess(), s.config.limits().Check()); err != nil {
 		return nil, err
 	}
 	if s.config.Python != "" {
@@ -116,14 +116,14 @@ func (s *Server) wire(secretKey string) {
 	c := s.config
 	host, _ := os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.calls = systask.NewHTTP(systask.HTTPOptions{Outbound: s.outbound})
+	s.calls = systask.NewHTTP(systask.HTTPOptions{Outbound: s.outbound, MaxResponseBytes: c.limits().HTTPResponse})
 	definitions := catalog.New(s.store, catalog.Options{
 		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
 	})
 	s.engine = engine.New(engine.Options{
 		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
-		Runtime: s.runtime, ClockJumps: s.runtime != nil,
+		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
 			if !slices.Contains(c.AllowEnv, name) {
 				return "", false
@@ -143,20 +143,21 @@ func (s *Server) wire(secretKey string) {
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
 			Events: s.events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
-			Access:    s.access(),
+			Access: s.access(), Limits: c.limits(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals.New(s.engine), Rollouts: rollout.Attach(s.engine),
 			Alerts: alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
 		}),
-		ReadHeaderTimeout: 30 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 10 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
 	}
+	c.boundClients(s.http)
 	s.http.Handler = console.Before(s.http.Handler)
 }
 
 func (s *Server) validation(ctx context.Context) validate.Options {
 	return validate.Options{
+		MaxDepth:       s.config.Limits.DefinitionDepth,
 		Python:         s.config.Python != "",
 		ServerVariable: func(name string) bool { return slices.Contains(s.config.AllowEnv, name) },
 		CheckScript: func(source string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -32,6 +33,29 @@ func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) 
 		}
 	}
 	return ""
+}
+
+// InSkill judges a skill, which may be nil.
+func InSkill(skill *model.Skill) string {
+	for _, task := range model.Value(skill).Tasks {
+		encoded, err := wire.Encode(task)
+		if err != nil {
+			return "a skill that cannot be judged"
+		}
+		if found := inTask(jsonv.NewDoc(encoded), plan.KindOf(task), []string{model.TypeSimple, model.TypeSetVariable}); found != "" {
+			return "a skill with " + found
+		}
+	}
+	return ""
+}
+
+// InEncodedSkill is InSkill for JSON. What is not a skill brings nothing, since no run would accept it.
+func InEncodedSkill(encoded []byte) string {
+	skill := new(model.Skill)
+	if wire.Decode(encoded, skill) != nil {
+		return ""
+	}
+	return InSkill(skill)
 }
 
 // inertInData are the kinds of task that a payload may describe: they run only what an admin has registered.
@@ -128,6 +152,9 @@ func inTask(task any, kind string, inert []string) string {
 
 // kindOf follows the engine in running a SIMPLE task that is named HTTP as one.
 func kindOf(taskType, name string) string {
+	if strings.Contains(taskType, "${") || strings.Contains(name, "${") {
+		return "unknown until it runs"
+	}
 	return plan.KindOf(&model.WorkflowTask{Type: cmp.Or(strings.TrimSpace(taskType), model.TypeSimple), Name: name})
 }
 

@@ -16,6 +16,7 @@ var payloads = map[string]string{
 	`{"taskReference\u004eame":"a","type":"EVENT"}`:                                         "a task of type EVENT",
 	`{"taskReferenceName":"a","type":"SIMPLE","type":"HTTP"}`:                               "a task of type HTTP",
 	`{"dynamicTasks":[{"referenceName":"a","taskName":"HTTP"}]}`:                            "a task of type HTTP",
+	`{"taskReferenceName":"a","type":"${a.b}"}`:                                             "a task of type unknown until it runs",
 	`{"forkTaskType":"KAFKA_PUBLISH"}`:                                                      "a task of type KAFKA_PUBLISH",
 	`{"taskReferenceName":"a","inputParameters":{"a":"${workflow.secrets.pin}"}}`:           "a task that reads a secret",
 	`{"taskReferenceName":"a","taskDefinition":{"runtimeMetadata":["pin"]}}`:                "a task that reads a secret",

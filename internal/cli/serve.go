@@ -48,6 +48,11 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 			TLSCert: s.TLSCert, TLSKey: s.TLSKey, OutboundAllow: s.OutboundAllow, OutboundDeny: s.OutboundDeny,
 			AuditRetention: time.Duration(s.AuditRetention),
 		},
+		Limits: server.Limits{
+			Body: int64(s.MaxBody), HTTPResponse: int64(s.MaxHTTPResponse), LogLine: int64(s.MaxLogLine), RequestMemory: int64(s.MaxRequestMemory),
+			JSONDepth: s.MaxJSONDepth, DefinitionDepth: s.MaxDefinitionDepth, WorkflowDepth: s.MaxWorkflowDepth, ForkWidth: s.MaxForkWidth,
+			Inbox: s.MaxInbox, Page: s.MaxPage, Requests: s.MaxRequests, ClientTimeout: time.Duration(s.ClientTimeout),
+		},
 		Logger: s.Logger(out.Stderr()),
 	}
 }

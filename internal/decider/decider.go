@@ -12,6 +12,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -56,6 +57,7 @@ type Conditions struct {
 	Steps int
 	// WatchTasks makes tasks' changes happenings too.
 	WatchTasks bool
+	Limits     limit.Limits
 }
 
 // Limits that protect a node from one run.
@@ -66,8 +68,6 @@ const (
 	// A decision stops taking on work after budgetBytes of payloads. One step cannot stop, so it fails past maxStepBytes.
 	budgetBytes  = 8 << 20
 	maxStepBytes = 256 << 20
-	// MaxDepth bounds the nesting of sub-workflows and failure workflows.
-	MaxDepth = 100
 )
 
 // Command is something that happens to a run. Its exported fields include its results.
@@ -107,6 +107,7 @@ type Decision struct {
 // New begins a decision about a stored run, or about one that Begin will create if run is nil.
 func New(run *state.Run, world World, conditions Conditions) *Decision {
 	d := &Decision{Conditions: conditions, world: world, before: run}
+	d.Limits = d.Limits.OrDefaults()
 	if d.Steps == 0 {
 		d.Steps = defaultSteps
 	}

@@ -25,8 +25,8 @@ func (d *Decision) startFailureWorkflow(cause *state.Task) {
 		if name = d.failureWorkflowName(name); name == "" {
 			return
 		}
-		if d.run.Depth >= MaxDepth {
-			abort("failure workflows are nested past the greatest depth of %d", MaxDepth)
+		if d.run.Depth >= d.Limits.WorkflowDepth {
+			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", d.Limits.WorkflowDepth)
 		}
 		input := overlay(d.object(d.run.Input), jsonv.NewObject(
 			"workflowId", d.run.ID, "reason", nullIfEmpty(d.run.Reason), "failureStatus", string(d.run.Status)))

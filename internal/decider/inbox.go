@@ -50,8 +50,8 @@ func (c *Deliver) apply(d *Decision) error {
 			answer.Skill = &add.Answers[0]
 		case d.ended() || c.UnlessPaused && d.run.Status == model.WorkflowPaused:
 			answer.Verdict, answer.Reason = model.SignalEnded, "the workflow is "+string(d.run.Status)
-		case d.run.Inbox.Waiting >= model.MaxSignals:
-			answer.Verdict, answer.Reason = model.SignalFull, fmt.Sprintf("%d signals already wait in the workflow", model.MaxSignals)
+		case d.run.Inbox.Waiting >= d.Limits.Inbox:
+			answer.Verdict, answer.Reason = model.SignalFull, fmt.Sprintf("%d signals already wait in the workflow, which is the limit (--max-inbox)", d.Limits.Inbox)
 		default:
 			c.LastID = d.queue(signal, receivedAt)
 		}

@@ -23,6 +23,9 @@ func (f dynamicFork) open(d *Decision, t *state.Task, node *plan.Node) {
 		t.Fan.Prefix += t.LocalRef() + "_"
 	}
 	children := d.childrenOf(t, node)
+	if children.count > d.Limits.ForkWidth {
+		abort("Task %s would fork %d tasks, and the limit is %d (--max-fork-width)", t.Ref, children.count, d.Limits.ForkWidth)
+	}
 	children.check()
 	t.Fan.Width = children.count
 	d.run.Forked = d.run.Forked || t.InSkill == 0

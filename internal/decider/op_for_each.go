@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxItems           = 1_000_000
+	maxSetting         = 10_000_000
 	defaultConcurrency = 1000
 )
 
@@ -21,7 +21,7 @@ const (
 type forEach struct{ ordinary }
 
 func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
-	each, err := eachSettings(d.Open(t.Input))
+	each, err := eachSettings(d.Open(t.Input), d.Limits.ForkWidth)
 	if err != nil {
 		d.fail(t, model.TaskFailed, err.Error())
 		return
@@ -31,7 +31,7 @@ func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
 	d.owe(t)
 }
 
-func eachSettings(input any) (each state.EachState, err error) {
+func eachSettings(input any, width int) (each state.EachState, err error) {
 	setting := func(key string, least, initial int) int {
 		value := member(input, key)
 		number, isNumber := jsonv.AsInt(value)
@@ -40,7 +40,7 @@ func eachSettings(input any) (each state.EachState, err error) {
 		} else if !isNumber || number < int64(least) {
 			err = fmt.Errorf("the input '%s' must be a number from %d, not %.50s", key, least, expr.Text(value))
 		}
-		return int(min(number, maxItems))
+		return int(min(number, maxSetting))
 	}
 	each = state.EachState{
 		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, defaultConcurrency),
@@ -51,8 +51,8 @@ func eachSettings(input any) (each state.EachState, err error) {
 	case err != nil:
 	case !isList && !jsonv.IsNull(member(input, "items")):
 		err = fmt.Errorf("the input 'items' must be a list, not %.50s", expr.Text(member(input, "items")))
-	case len(items) > maxItems:
-		err = fmt.Errorf("the input 'items' lists %d items, and the limit is %d", len(items), maxItems)
+	case len(items) > width:
+		err = fmt.Errorf("the input 'items' lists %d items, and the limit is %d (--max-fork-width)", len(items), width)
 	default:
 		size := max(each.Size, 1)
 		each.Total = (len(items) + size - 1) / size
@@ -156,7 +156,7 @@ func (s SetConcurrency) apply(d *Decision) error {
 	t, err := FindForEach(d, s.Name)
 	if err == nil && t.Each.Limit != 0 {
 		t = d.edit(t)
-		t.Each.Limit = min(s.Limit, maxItems)
+		t.Each.Limit = min(s.Limit, maxSetting)
 		if !d.ended() {
 			d.wake(t)
 		}

@@ -42,8 +42,8 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if t.Child.ID != "" {
 		return
 	}
-	if d.run.Depth >= MaxDepth {
-		d.fail(t, model.TaskFailed, fmt.Sprintf("Sub-workflows are nested past the greatest depth of %d", MaxDepth))
+	if d.run.Depth >= d.Limits.WorkflowDepth {
+		d.fail(t, model.TaskFailed, fmt.Sprintf("Sub-workflows are nested past the greatest depth of %d (--max-workflow-depth)", d.Limits.WorkflowDepth))
 		return
 	}
 	given := d.Open(t.Input)

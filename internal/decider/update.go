@@ -50,7 +50,7 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clip(result.ReasonForIncompletion, maxWorkerReason)
 	d.bytes += len(output)
 	for _, line := range result.Logs[:min(len(result.Logs), maxLogsPerUpdate)] {
-		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: line.Log, Time: cmp.Or(line.CreatedTime, d.Now)})
+		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: d.logLine(line.Log), Time: cmp.Or(line.CreatedTime, d.Now)})
 	}
 	switch {
 	case result.Status != model.TaskInProgress:
@@ -62,6 +62,14 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 	}
 	d.happen(TaskChanged, t)
 	return t
+}
+
+// logLine cuts a line that is too long, since the result that brings it must not be refused.
+func (d *Decision) logLine(line string) string {
+	if int64(len(line)) <= d.Limits.LogLine {
+		return line
+	}
+	return strings.ToValidUTF8(line[:d.Limits.LogLine], "") + "… (cut at --max-log-line)"
 }
 
 // UpdateByRef merges a result into the first open record with a reference name.

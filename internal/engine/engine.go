@@ -20,6 +20,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -58,7 +59,8 @@ type Options struct {
 	// ServerVariable answers for the variables that ${NAME} may read.
 	ServerVariable func(name string) (string, bool)
 	// Steps is decider.Conditions.Steps.
-	Steps int
+	Steps  int
+	Limits limit.Limits
 }
 
 // Engine is one node. It is safe for concurrent use between Launch and Stop.
@@ -164,7 +166,7 @@ func (e *Engine) Healthy(context.Context) error {
 func (e *Engine) now() int64 { return e.Runtime.Now() }
 
 func (e *Engine) conditions() decider.Conditions {
-	return decider.Conditions{Now: e.now(), Recovered: e.recovered.Load(), Zone: e.Zone, Steps: e.Steps, WatchTasks: e.Hooks.WatchTasks}
+	return decider.Conditions{Now: e.now(), Recovered: e.recovered.Load(), Zone: e.Zone, Steps: e.Steps, Limits: e.Limits, WatchTasks: e.Hooks.WatchTasks}
 }
 
 // noteStore keeps track of outages, from the result of a write.

@@ -76,7 +76,7 @@ var leastRoles = []struct {
 	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
 	{`^GET /api/tasks/poll/`, model.RoleWorker},
 	{`^GET /api/scheduler/.*(pause|resume|requeue)$`, model.RoleOperator},
-	{`^GET |^POST .*(/validate|/correlated.*|/bulk/search|/secrets)$`, model.RoleViewer},
+	{`^GET |^POST .*(/validate|/review|/correlated.*|/bulk/search|/secrets)$`, model.RoleViewer},
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},
 	{`^POST /api/tasks(/update-v2|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
 	{``, model.RoleOperator},
@@ -130,7 +130,7 @@ func TestSigningIn(t *testing.T) {
 	wantReply(t, signIn("worker", secret), `200 json {"token":"`+secret+`"}`)
 	wantReply(t, signIn("admin", secret), `401 json …`)
 	wantReply(t, signIn("worker", ""), `401 json …`)
-	wantReply(t, signIn("worker", strings.Repeat("a", maxSignInBytes)), `413 json …sign-in…`)
+	wantReply(t, signIn("worker", strings.Repeat("a", maxPublicBodyBytes)), `413 json …sign-in…`)
 
 	r := request("GET /api/whoami")
 	r.Header.Set("X-Authorization", secret)
@@ -184,6 +184,27 @@ func TestStartsAreJudgedByContent(t *testing.T) {
 		g.wantJudged(t, `POST /api/signals | [{"name":"s","correlationId":"c","start":`+start+`}]`, brings)
 		g.wantJudged(t, "POST /api/workflow/execute/a/1 | "+start, brings)
 		g.wantJudged(t, `POST /api/scheduler/schedules | {"name":"s","startWorkflowRequest":`+start+`}`, brings)
+	}
+}
+
+// skillTasks maps a skill's second task to what it brings.
+var skillTasks = map[string]string{
+	`"name":"pack"`:                    "",
+	`"name":"a","type":"SET_VARIABLE"`: "",
+	`"name":"a","type":"WAIT"`:         "a skill with a task of type WAIT",
+	`"name":"HTTP"`:                    "a task of type HTTP",
+	`"name":"a","inputParameters":{"a":"${workflow.secrets.pin}"}`: "a task that reads a secret",
+}
+
+func skillWith(task string) string {
+	return `{"id":"s","version":1,"tasks":[{"name":"a","taskReferenceName":"a"},{"taskReferenceName":"b",` + task + `}]}`
+}
+
+func TestSkillsAreJudgedByContent(t *testing.T) {
+	g := newGuarded(t)
+	for task, brings := range skillTasks {
+		g.wantJudged(t, "POST /api/workflow/w/skills | "+skillWith(task), brings)
+		g.wantJudged(t, `POST /api/workflow/w/skills | [{"id":"t","version":1,"remove":true},`+skillWith(task)+"]", brings)
 	}
 }
 

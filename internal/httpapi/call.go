@@ -3,7 +3,6 @@ package httpapi
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/audit"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -33,6 +33,7 @@ type call struct {
 	// replied is the status that was sent.
 	replied int
 	began   time.Time
+	share   share
 
 	// key is nil while keys are off.
 	key     *model.Key
@@ -54,6 +55,7 @@ func (c *call) finish() {
 		c.fail(c.panicked(cause))
 	}
 	c.count()
+	c.leave()
 	if c.in.Cap() > maxPooledBytes || cap(c.out) > maxPooledBytes {
 		return
 	}
@@ -61,32 +63,6 @@ func (c *call) finish() {
 	clear(c.values)
 	*c = call{values: c.values[:0], in: c.in, out: c.out[:0]}
 	calls.Put(c)
-}
-
-var errBodyTooLarge = fault.New(fault.ErrTooLarge, "the request body is larger than the limit of %d MB", maxBodyBytes>>20)
-
-// body returns the request's bytes, whatever their content type.
-func (c *call) body() ([]byte, error) {
-	if c.bodyRead {
-		return c.in.Bytes(), nil
-	}
-	reader := c.request.Body
-	if length := c.request.ContentLength; length < 0 {
-		reader = http.MaxBytesReader(c.writer, reader, maxBodyBytes)
-	} else {
-		// Past this size, memory is spent only on bytes that have arrived.
-		c.in.Grow(int(min(length, maxPooledBytes)) + bytes.MinRead)
-	}
-	if _, err := c.in.ReadFrom(reader); err != nil {
-		if past, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge && past.Limit == maxSignInBytes {
-			return nil, fault.New(fault.ErrTooLarge, "a sign-in is limited to %d bytes", maxSignInBytes)
-		} else if tooLarge {
-			return nil, errBodyTooLarge
-		}
-		return nil, fault.Invalid("read the request body: %w", err)
-	}
-	c.bodyRead = true
-	return c.in.Bytes(), nil
 }
 
 // decode reads the JSON body. Only a route whose body is marked optional may go without one.
@@ -104,7 +80,12 @@ func (c *call) decode(into any) error {
 	if types := c.request.Header["Content-Type"]; len(types) > 0 && !slices.ContainsFunc(types, isJSON) {
 		return fault.Invalid("the Content-Type must be application/json, but is %.100q", types[0])
 	}
-	if err := wire.Decode(body, into); err != nil {
+	err = wire.Decode(body, into)
+	// The decoder has seen to the default, which spares a good body a second pass.
+	if depth := c.Limits.JSONDepth; (err != nil || depth < jsonv.MaxDepth) && jsonv.DeeperThan(body, depth) {
+		return fault.Invalid("the JSON is nested past the depth limit of %d (--max-json-depth)", depth)
+	}
+	if err != nil {
 		return err
 	}
 	c.decoded = into

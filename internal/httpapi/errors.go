@@ -25,6 +25,8 @@ var statuses = []struct {
 	{errForbidden, http.StatusForbidden},
 	{fault.ErrNotFound, http.StatusNotFound},
 	{errMethod, http.StatusMethodNotAllowed},
+	{errSlowClient, http.StatusRequestTimeout},
+	{errOverloaded, http.StatusTooManyRequests},
 	{fault.ErrConflict, http.StatusConflict},
 	{fault.ErrTooLarge, http.StatusRequestEntityTooLarge},
 	{fault.ErrTooMany, http.StatusTooManyRequests},
@@ -55,14 +57,14 @@ func (c *call) fail(err error) {
 			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
 		}
 	}
+	if reply.Retryable = reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded); reply.Retryable {
+		c.writer.Header().Set("Retry-After", "1")
+	}
 	switch reply.Status {
 	case http.StatusUnauthorized:
 		reply.Error = "INVALID_TOKEN" // on which Conductor's SDKs sign in again
 		c.writer.Header().Set("WWW-Authenticate", "Bearer")
-	case http.StatusServiceUnavailable:
-		reply.Retryable = true
-		c.writer.Header().Set("Retry-After", "1")
-	case http.StatusRequestEntityTooLarge:
+	case http.StatusRequestEntityTooLarge, http.StatusRequestTimeout:
 		c.writer.Header().Set("Connection", "close") // rather than read the rest of the body
 	}
 	if c.sendStatus(reply.Status, reply) != nil {

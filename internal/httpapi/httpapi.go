@@ -16,6 +16,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/internal/service"
 )
 
@@ -35,6 +36,7 @@ type Options struct {
 	Signals   service.Signals
 	Rollouts  service.Rollouts
 	Access    *Access
+	Limits    limit.Limits
 	Version   string
 	// Instance names this server in error replies.
 	Instance string
@@ -54,6 +56,7 @@ type api struct {
 	openAPI func() ([]byte, error)
 	// editors holds a token for each request that is writing to the catalog.
 	editors chan struct{}
+	load    load
 }
 
 // New returns the handler of every route. Give it paths uncleaned: an http.ServeMux
@@ -62,7 +65,9 @@ func New(options Options) http.Handler {
 	if options.Logger == nil {
 		options.Logger = slog.Default()
 	}
+	options.Limits = options.Limits.OrDefaults()
 	table := routes()
+	boundPages(table, int64(options.Limits.Page))
 	return &api{
 		Options: options,
 		router:  newRouter(table),
@@ -89,8 +94,12 @@ func (c *call) dispatch() error {
 	if err := c.admit(); err != nil {
 		return err
 	}
-	if c.request.ContentLength > maxBodyBytes {
-		return errBodyTooLarge
+	if c.request.ContentLength > c.maxBody() {
+		return c.bodyTooLarge()
+	}
+	if err := c.enter(); err != nil {
+		c.discard(c.request.Body)
+		return err
 	}
 	if err := c.parseParams(); err != nil {
 		return err

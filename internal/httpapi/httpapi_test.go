@@ -114,11 +114,12 @@ func (s *spaces) Read(p []byte) (int, error) {
 }
 
 func TestALargeBodyIsRefusedWithoutReadingItAll(t *testing.T) {
+	const maxBodyBytes = 32 << 20
 	for length, mostRead := range map[int64]int{maxBodyBytes + 1: 0, -1: maxBodyBytes + 1} {
 		endless := &spaces{}
 		r := request("POST /api/workflow")
 		r.Body, r.ContentLength = io.NopCloser(endless), length
-		wantReply(t, newFixture().send(r), "413 json …32 MB…")
+		wantReply(t, newFixture().send(r), "413 json …32 MB (--max-body)…")
 		if endless.read > mostRead {
 			t.Errorf("Content-Length %d: read %d bytes", length, endless.read)
 		}

@@ -52,6 +52,18 @@ func (c *call) judgeSignal(signal *model.Signal) error {
 	return c.requireAdminFor(c.inStart(signal.Start))
 }
 
+func (c *call) judgeSkills(skills ...model.Raw) error {
+	if c.key == nil {
+		return nil
+	}
+	for _, skill := range skills {
+		if err := c.requireAdminFor(auth.InEncodedSkill(skill)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *call) inStart(request *model.StartWorkflowRequest) string {
 	return auth.InStart(request, c.Access.Outbound.Lists)
 }

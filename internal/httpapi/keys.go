@@ -2,14 +2,10 @@ package httpapi
 
 import (
 	"math"
-	"net/http"
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// maxSignInBytes keeps a caller who has no key from making the server hold a large body.
-const maxSignInBytes = 4 << 10
 
 func accessRoutes() []*route {
 	moment := func(name string) param { return number(name, 0, 0, math.MaxInt64) }
@@ -34,7 +30,6 @@ func signIn(c *call) error {
 	if !c.Access.keysOn() {
 		return fault.NotFound("this server has no keys, and needs no token")
 	}
-	c.request.Body = http.MaxBytesReader(c.writer, c.request.Body, maxSignInBytes)
 	var request model.TokenRequest
 	if err := c.decode(&request); err != nil {
 		return err

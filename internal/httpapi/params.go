@@ -33,6 +33,7 @@ type param struct {
 	stored    bool     // the store keeps it as a name, so it must be fit for one
 	initial   value    // when absent or empty
 	low, high int64    // of a number
+	setting   string   // names the flag that sets high
 	choices   []string // of an enum or, in any case, of a list's entries
 }
 
@@ -134,7 +135,7 @@ func (p *param) parse(raw string, v *value) error {
 	case numberKind:
 		n, err := strconv.ParseInt(strings.TrimSpace(raw), 10, 64)
 		if err != nil || n < p.low || n > p.high {
-			return p.refuse(raw, fmt.Sprintf("a whole number from %d to %d", p.low, p.high))
+			return p.refuse(raw, fmt.Sprintf("a whole number from %d to %d%s", p.low, p.high, p.setting))
 		}
 		v.number = n
 	case enumKind:

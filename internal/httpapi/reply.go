@@ -21,6 +21,12 @@ var (
 
 // write sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
 func (c *call) write(status int, contentType []string, body []byte) {
+	if len(body) > maxPooledBytes && status == http.StatusOK {
+		if err := c.holdReply(len(body)); err != nil {
+			c.fail(err)
+			return
+		}
+	}
 	c.replied = status
 	header := c.writer.Header()
 	if contentType != nil {
@@ -30,10 +36,8 @@ func (c *call) write(status int, contentType []string, body []byte) {
 		header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
 	c.writer.WriteHeader(status)
-	if len(body) > maxPooledBytes {
-		// Only a test's recorder has no deadline to set.
-		_ = http.NewResponseController(c.writer).SetWriteDeadline(time.Now().Add(maxWriteTime))
-	}
+	// The client's time begins now, however long the call has waited. Only a test's recorder has no deadline to set.
+	_ = http.NewResponseController(c.writer).SetWriteDeadline(time.Now().Add(c.Limits.ClientTimeout))
 	if len(body) > 0 {
 		_, _ = c.writer.Write(body)
 	}

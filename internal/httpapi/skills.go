@@ -21,7 +21,10 @@ func addSkills(c *call) error {
 	} else if !bytes.HasPrefix(body, []byte("{")) {
 		return fault.Invalid("the body must be a skill or a list of skills")
 	}
-	return c.sendJSON(c.Skills.AddSkills(c.ctx, c.workflowID(), skills, ""))
+	if err := c.judgeSkills(skills...); err != nil {
+		return err
+	}
+	return c.sendJSON(c.Skills.AddSkills(c.ctx, c.workflowID(), skills, c.keyName()))
 }
 
 func listSkills(c *call) error { return c.sendJSON(c.Skills.Skills(c.ctx, c.workflowID())) }

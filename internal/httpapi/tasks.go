@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
@@ -108,6 +109,9 @@ func addTaskLog(c *call) error {
 	}
 	if len(line) == 0 {
 		return fault.Invalid("the request needs a body: the text to log")
+	}
+	if most := c.Limits.LogLine; int64(len(line)) > most {
+		return fault.New(fault.ErrTooLarge, "the line is larger than the limit of %s (--max-log-line)", limit.Size(most))
 	}
 	return c.sendVoid(c.Engine.Log(c.ctx, c.text("taskId"), string(line)))
 }

@@ -34,7 +34,7 @@ func readText(body io.Reader, contentType string, maxBytes int64) ([]byte, error
 		return nil, err
 	}
 	if int64(len(data)) > maxBytes {
-		return nil, fmt.Errorf("its body is larger than the limit of %d bytes", maxBytes)
+		return nil, fmt.Errorf("its body is larger than the limit of %d bytes (--max-http-response)", maxBytes)
 	}
 	decoder := encoding.Decoder{Transformer: unicode.BOMOverride(charsetOf(contentType).NewDecoder())}
 	return decoder.Bytes(data)

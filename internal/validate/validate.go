@@ -6,12 +6,14 @@
 package validate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,6 +32,8 @@ type Options struct {
 	CheckSchema func(schema string) error
 	// Workflows are the definitions against which HandlerWarnings checks names.
 	Workflows []*model.WorkflowDef
+	// MaxDepth is --max-definition-depth, or 0 for its default.
+	MaxDepth int
 	// Python is true if the operator has named an interpreter.
 	Python bool
 	// ServerVariable reports whether ${name} is a variable of the server's environment.
@@ -120,7 +124,11 @@ func (o *outline) checkSupported(r *report) {
 	if o.def.TimeoutPolicy == model.TimeoutRetry {
 		r.addValue(o.at.field("timeoutPolicy"), string(model.TimeoutRetry), "a workflow's policy must be TIME_OUT_WF or ALERT_ONLY")
 	}
+	deepest := cmp.Or(o.options.MaxDepth, limit.Defaults.DefinitionDepth)
 	for _, s := range o.steps {
+		if s.depth == deepest+1 && s.index == 0 {
+			r.add(s.at, "tasks are nested past the depth limit of %d (--max-definition-depth)", deepest)
+		}
 		r.name(s.at.field("name"), s.task.Name)
 		r.name(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
 		r.name(s.at.field("type"), s.task.Type)

@@ -46,6 +46,7 @@ do {
   run = await workflows.getWorkflow(id, true);
 } while (run.status === "RUNNING");
 await manager.stopPolling();
+client.stopBackgroundRefresh(); // its timer would keep the process alive
 
 console.log(`started: ${id}`);
 console.log(`read: ${run.status} ${run.tasks.length}`);

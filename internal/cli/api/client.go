@@ -175,6 +175,8 @@ type Refusal struct {
 	Status     int
 	Message    string
 	Violations []model.ValidationError
+	// Overloaded tells a busy server from a workflow's own rate limit.
+	Overloaded bool
 }
 
 func refusalOf(response *http.Response, body []byte) *Refusal {
@@ -184,7 +186,10 @@ func refusalOf(response *http.Response, body []byte) *Refusal {
 	if location := response.Header.Get("Location"); location != "" {
 		summary += ", pointing to " + location
 	}
-	return &Refusal{Status: response.StatusCode, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors}
+	return &Refusal{
+		Status: response.StatusCode, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors,
+		Overloaded: response.StatusCode == http.StatusTooManyRequests && reply.Retryable,
+	}
 }
 
 func (r *Refusal) Error() string {
@@ -201,7 +206,7 @@ func (r *Refusal) Error() string {
 // IsPassing reports whether the same call may succeed later, as when a server restarts.
 func IsPassing(err error) bool {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
-		return refusal.Status >= http.StatusBadGateway && refusal.Status <= http.StatusGatewayTimeout
+		return refusal.Overloaded || refusal.Status >= http.StatusBadGateway && refusal.Status <= http.StatusGatewayTimeout
 	}
 	return errors.Is(err, ErrUnreachable)
 }

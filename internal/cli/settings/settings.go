@@ -24,6 +24,7 @@ type Server struct {
 	WebhookSecret  string   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks. By default one is generated and kept in the store."`
 	Telemetry      `group:"Monitoring"`
 	PublicURL      string `env:"ATTACCA_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. By default, the address that is listened on."`
+	Limits         `group:"Limits"`
 	Listeners      `group:"Listeners"`
 	NoConsume      bool `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
 	Brokers        `group:"Brokers"`

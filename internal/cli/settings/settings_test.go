@@ -42,6 +42,10 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
 		EventRetention: settings.Duration(2 * day), LogLevel: "warn", LogFormat: "json", NoConsume: true,
 		WebhookSecret: "whsec_AA==", PublicURL: "p",
+		Limits: settings.Limits{
+			MaxBody: 1, MaxJSONDepth: 2, MaxDefinitionDepth: 3, MaxWorkflowDepth: 4, MaxForkWidth: 5, MaxHTTPResponse: 6, MaxLogLine: 7,
+			MaxInbox: 8, MaxPage: 9, MaxRequests: 10, MaxRequestMemory: 11, ClientTimeout: settings.Duration(time.Second),
+		},
 		Access: settings.Access{
 			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
 		},
@@ -66,6 +70,8 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"webhook-secret": "whsec_AA==", "listener-workflow-url": "w", "listener-workflow-events": "paused", "listener-task-url": "t",
 		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
 		"listener-kafka-topics": "paused=p", "listener-json": "true", "public-url": "p",
+		"max-body": "1", "max-json-depth": "2", "max-definition-depth": "3", "max-workflow-depth": "4", "max-fork-width": "5", "max-http-response": "6",
+		"max-log-line": "7", "max-inbox": "8", "max-page": "9", "max-requests": "10", "max-request-memory": "11", "client-timeout": "1s",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
 		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",

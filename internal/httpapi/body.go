@@ -1,0 +1,65 @@
+package httpapi
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/limit"
+)
+
+var errSlowClient = errors.New("slow client")
+
+func (c *call) bodyTooLarge() error {
+	if c.route.need.public {
+		return fault.New(fault.ErrTooLarge, "a request without a key, such as a sign-in, is limited to %s", limit.Size(maxPublicBodyBytes))
+	}
+	return fault.New(fault.ErrTooLarge, "the request body is larger than the limit of %s (--max-body)", limit.Size(c.Limits.Body))
+}
+
+func (c *call) maxBody() int64 {
+	if c.route.need.public {
+		return maxPublicBodyBytes
+	}
+	return c.Limits.Body
+}
+
+// body returns the request's bytes, whatever their content type.
+func (c *call) body() ([]byte, error) {
+	if c.bodyRead {
+		return c.in.Bytes(), nil
+	}
+	source, length := c.request.Body, c.request.ContentLength
+	if length < 0 {
+		source = http.MaxBytesReader(c.writer, source, c.maxBody())
+	} else {
+		// Past this size, memory is spent only on bytes that have arrived.
+		c.in.Grow(int(min(length, smallBodyBytes)) + bytes.MinRead)
+	}
+	var reader io.Reader = source
+	if length < 0 || length > smallBodyBytes {
+		reader = meteredBody{source, c}
+	}
+	_, err := c.in.ReadFrom(reader)
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case err == nil:
+		c.bodyRead = true
+		return c.in.Bytes(), nil
+	case errors.Is(err, errOverloaded):
+		c.in = bytes.Buffer{}
+		c.discard(source)
+		return nil, err
+	case tooLarge:
+		return nil, c.bodyTooLarge()
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, fault.New(errSlowClient, "the request did not arrive within %v (--client-timeout)", c.Limits.ClientTimeout)
+	}
+	return nil, fault.Invalid("read the request body: %w", err)
+}
+
+// discard lets a client finish sending. Cut off, most would report a broken connection and never see the 429.
+func (c *call) discard(body io.Reader) { _, _ = io.CopyN(io.Discard, body, c.Limits.Body) }
