@@ -123,3 +123,52 @@ func TestADeniedDestinationIsNotReached(t *testing.T) {
 		t.Error("the denied server was connected to")
 	}
 }
+
+func TestAnOperatorsSkillsAreSignedAndJudgedThroughHandlers(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, harness.Options{})
+	node.Key = harness.MakeKey(t, "root", "--role", "admin", "--data", node.Data)
+	shop := harness.NewClient(t, node.URL)
+	shop.Key = harness.MakeKey(t, "shop", "--role", "operator", "--data", node.Data)
+	node.Register(oneStepWorkflow)
+	id := shop.MustStart("order", nil)
+	skill := func(name, taskType string) string {
+		return fmt.Sprintf(`{"id": %q, "version": 1, "tasks": [{"name": "a", "taskReferenceName": "a", "type": %q}]}`, name, taskType)
+	}
+	for event, action := range map[string]string{
+		"plain": `"action": "add_skill", "add_skill": {"workflowId": "${run}", "skill": ` + skill("plain", "SIMPLE") + `}`,
+		"wait":  `"action": "add_skill", "add_skill": {"workflowId": "${run}", "skill": ` + skill("wait", "WAIT") + `}`,
+		"relay": `"action": "signal_workflow", "signal_workflow": {"workflowId": "${run}", "name": "${name}", "payload": ` + skill("relay", "WAIT") + `}`,
+		"text": `"action": "start_workflow", "expandInlineJSON": true, "start_workflow": {"name": "order", "input": {"tasks": "${text.tasks}"}}`,
+	} {
+		node.Must("POST", "/event", fmt.Sprintf(`{"name": %q, "event": %[1]q, "condition": "!$.skip", "active": true, "actions": [{%s}]}`, event, action), nil)
+	}
+	publish := func(as *harness.Client, event, members string) error {
+		return as.Call("POST", "/event/publish", fmt.Sprintf(`{"event": %q, "payload": {"run": %q, %s}}`, event, id, members), nil)
+	}
+	wantStatus(t, publish(shop, "wait", `"skip": false`), 403, "the handler wait")
+	wantStatus(t, publish(shop, "relay", `"name": "AddSkill"`), 403, "the handler relay")
+	wantStatus(t, publish(shop, "text", fmt.Sprintf(`"text": %q`, skill("a", "INLINE"))), 403, "the handler text")
+	wantStatus(t, shop.Call("POST", "/event/log/replay?status=SKIPPED", nil, nil), 403, "a replay")
+	err := errors.Join(
+		publish(shop, "relay", `"name": "Other"`),
+		publish(shop, "wait", `"skip": true`), publish(shop, "plain", `"skip": false`), publish(node.Client, "wait", `"skip": false`),
+		shop.Call("POST", "/event/log/replay?event=plain", nil, nil), shop.Call("POST", "/workflow/"+id+"/skills", skill("posted", "SIMPLE"), nil),
+		shop.Call("POST", "/signals", `[{"workflowId": "`+id+`", "name": "AddSkill", "payload": `+skill("signalled", "SIMPLE")+`}]`, nil),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	harness.Eventually(t, func() error {
+		var skills []model.SkillState
+		shop.Must("GET", "/workflow/"+id+"/skills", nil, &skills)
+		senders := map[string]string{}
+		for _, skill := range skills {
+			senders[skill.ID] = skill.Sender
+		}
+		if got := fmt.Sprint(senders); got != "map[plain:plain posted:shop signalled:shop wait:wait]" {
+			return fmt.Errorf("the skills and their senders are %s", got)
+		}
+		return nil
+	})
+}

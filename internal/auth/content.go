@@ -35,9 +35,15 @@ func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) 
 	return ""
 }
 
-// InSkill judges a skill, which may be nil.
-func InSkill(skill *model.Skill) string {
-	for _, task := range model.Value(skill).Tasks {
+// InSkill judges a skill's JSON. Tasks that cannot be read bring nothing, since no run would accept them.
+func InSkill(source []byte) string {
+	var skill struct {
+		Tasks []*model.WorkflowTask `json:"tasks"`
+	}
+	if wire.Decode(source, &skill) != nil {
+		return ""
+	}
+	for _, task := range skill.Tasks {
 		encoded, err := wire.Encode(task)
 		if err != nil {
 			return "a skill that cannot be judged"
@@ -49,13 +55,28 @@ func InSkill(skill *model.Skill) string {
 	return ""
 }
 
-// InEncodedSkill is InSkill for JSON. What is not a skill brings nothing, since no run would accept it.
-func InEncodedSkill(encoded []byte) string {
-	skill := new(model.Skill)
-	if wire.Decode(encoded, skill) != nil {
-		return ""
+// InAction judges a handler's action by the skill that it may send, and by the payloads that a message has filled in.
+// No message supplies a skill's tasks, so what passes unexpanded sends no other skill once expanded.
+func InAction(action model.EventAction) string {
+	var skill model.Object
+	switch {
+	case action.AddSkill != nil:
+		skill = action.AddSkill.Skill
+	case action.Signal != nil && (action.Signal.Name == model.SignalAddSkill || strings.Contains(action.Signal.Name, "${")):
+		skill = action.Signal.Payload
 	}
-	return InSkill(skill)
+	found := InSkill(skill)
+	if !action.ExpandInlineJSON {
+		return found // the payloads hold only what the message showed, or what an admin wrote
+	}
+	signal := model.Value(action.Signal)
+	for _, payload := range []model.Object{
+		signal.Payload, model.Value(signal.Start).Input, model.Value(action.StartWorkflow).Input,
+		model.Value(action.Task()).Output, model.Value(action.UpdateVariables).Variables,
+	} {
+		found = cmp.Or(found, InData(payload))
+	}
+	return found
 }
 
 // inertInData are the kinds of task that a payload may describe: they run only what an admin has registered.

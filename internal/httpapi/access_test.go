@@ -204,6 +204,7 @@ func TestSkillsAreJudgedByContent(t *testing.T) {
 	g := newGuarded(t)
 	for task, brings := range skillTasks {
 		g.wantJudged(t, "POST /api/workflow/w/skills | "+skillWith(task), brings)
+		g.wantJudged(t, `POST /api/signals | [{"workflowId":"w","name":"AddSkill","payload":`+skillWith(task)+"}]", brings)
 		g.wantJudged(t, `POST /api/workflow/w/skills | [{"id":"t","version":1,"remove":true},`+skillWith(task)+"]", brings)
 	}
 }

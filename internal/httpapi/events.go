@@ -76,6 +76,9 @@ func publishEvent(c *call) error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
+	if err := c.judgeMessage(&request); err != nil {
+		return err
+	}
 	return c.sendJSON(c.Events.Publish(c.ctx, &request))
 }
 
@@ -84,6 +87,9 @@ func getEventLog(c *call) error {
 }
 
 func replayEvents(c *call) error {
+	if err := c.judgeReplay(c.eventFilter()); err != nil {
+		return err
+	}
 	replayed, err := c.Events.Replay(c.ctx, c.eventFilter())
 	return c.sendJSON(model.ReplayReply{Replayed: replayed}, err)
 }

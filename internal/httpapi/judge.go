@@ -42,7 +42,7 @@ func (c *call) judgeSignal(signal *model.Signal) error {
 		return nil
 	}
 	if signal.Name == model.SignalAddSkill {
-		if err := c.requireAdminFor("a skill"); err != nil {
+		if err := c.judgeSkills(model.Raw(signal.Payload)); err != nil {
 			return err
 		}
 	}
@@ -57,7 +57,7 @@ func (c *call) judgeSkills(skills ...model.Raw) error {
 		return nil
 	}
 	for _, skill := range skills {
-		if err := c.requireAdminFor(auth.InEncodedSkill(skill)); err != nil {
+		if err := c.requireAdminFor(auth.InSkill(skill)); err != nil {
 			return err
 		}
 	}

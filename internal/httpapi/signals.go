@@ -43,7 +43,7 @@ func sendSignals(c *call) error {
 			signals = append(signals, signal)
 		}
 	}
-	judged, err := c.Signals.Send(c.ctx, signals, model.Value(c.key).Name)
+	judged, err := c.Signals.Send(c.ctx, signals, c.keyName())
 	if err != nil {
 		return err
 	}
