@@ -148,7 +148,7 @@ func (d *Decision) finishSkills() {
 	}
 	var ids []string
 	for _, write := range d.writes {
-		if t := write.After; t != nil && t.IsSkill() && (write.Before == nil || write.Before.Status != t.Status) {
+		if t := write.After; t != nil && t.IsSkill() && !t.Open() {
 			ids = append(ids, t.PlanRef())
 		}
 	}

@@ -28,6 +28,7 @@ var actors = []actor{
 	{act: (*world).tell, count: always(1)},
 	{act: (*world).sendSignals, count: always(1)},
 	{act: (*world).feedPulls, count: always(1), staysOn: true},
+	{act: (*world).sendSkills, count: skillSenders},
 	{act: (*world).revise, count: always(1)},
 	{act: (*world).operate, count: func(p profile) int { return p.operators }},
 	{act: (*world).harmNode, count: func(p profile) int {
@@ -148,6 +149,8 @@ func (w *world) read() {
 			_, err = e.TasksOf(ctx, r.ID, nil, 0, 10)
 		case way == 2:
 			shown, err = e.Await(ctx, r.ID, service.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
+		case len(r.skills.held) > 0 && w.chance(0.3):
+			_, err = e.Skills(ctx, r.ID)
 		default:
 			shown, err = e.Workflow(ctx, r.ID, true)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -16,7 +17,7 @@ func keepsOrder(w *world, r *run) error {
 		return nil
 	}
 	for _, t := range r.tasks {
-		if t.Fork != 0 || t.Status == model.TaskSkipped || r.dropped(t) {
+		if t.Fork != 0 || t.Status == model.TaskSkipped || t.Retired || r.dropped(t) {
 			continue
 		}
 		node := w.ledger.plans[t.Plan].Node(t.Ref)
@@ -50,8 +51,11 @@ func ranItsDefinition(w *world, r *run) error {
 	if r.Status != model.WorkflowCompleted || r.Terminator != 0 || r.Removal != state.Present {
 		return nil
 	}
-	walk := &walk{run: r, called: map[int]bool{}}
+	walk := &walk{run: r, plans: w.ledger.plans, called: map[int]bool{}}
 	if err := walk.list(w.ledger.plans[r.Plan].Def.Tasks, nil); err != nil {
+		return err
+	}
+	if err := walk.skillsAt(state.SkillPlace{}, nil, nil); err != nil {
 		return err
 	}
 	for _, t := range r.tasks {
@@ -59,7 +63,7 @@ func ranItsDefinition(w *world, r *run) error {
 		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Keeper != 0:
 		case !t.Status.Successful():
 			return fmt.Errorf("%s did not succeed", describeTask(t))
-		case !walk.called[t.N] && !walk.called[t.Fork]:
+		case !t.IsSkill() && !walk.called[t.N] && !walk.called[t.Fork]:
 			return fmt.Errorf("nothing called for %s", describeTask(t))
 		}
 	}
@@ -68,15 +72,21 @@ func ranItsDefinition(w *world, r *run) error {
 
 type walk struct {
 	*run
+	plans  map[string]*plan.Plan
 	called map[int]bool
 }
 
 func (k *walk) list(tasks []*model.WorkflowTask, scope state.Scope) error {
 	for _, task := range tasks {
+		t := k.newest(task.TaskReferenceName, scope)
+		for _, place := range []state.SkillPlace{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
+			if err := k.skillsAt(place, scope, t); err != nil {
+				return err
+			}
+		}
 		if slices.Contains(k.Skipped, task.TaskReferenceName) {
 			continue
 		}
-		t := k.newest(task.TaskReferenceName, scope)
 		if t == nil {
 			return fmt.Errorf("%s%s never ran", task.TaskReferenceName, scope.Suffix())
 		}

@@ -80,7 +80,7 @@ func endsOnce(w *world, r *run, change *state.Change) error {
 		case t == nil:
 		case old == nil && r.Status.Terminal():
 			return fmt.Errorf("%s began after the run had ended", describeTask(t))
-		case old == nil || old.Open():
+		case old == nil || old.Open() || t.Retired && !old.Retired:
 		case t.Status != old.Status && (t.Status != model.TaskCompletedWithErrors || old.Settled) || old.Settled && !t.Settled,
 			t.Output.Blob != old.Output.Blob, t.Output.Blob == 0 && !bytes.Equal(t.Output.Data, old.Output.Data):
 			return fmt.Errorf("an ended task became %s", describeTask(t))
@@ -96,6 +96,9 @@ func namesAreUnique(_ *world, r *run) error {
 	}
 	seen := make(map[name]bool, len(r.tasks))
 	for _, t := range r.tasks {
+		if t.Retired {
+			continue
+		}
 		// A task has one last attempt, whatever its number.
 		last := name{t.Ref, t.Pass, -1}
 		if seen[name{t.Ref, t.Pass, t.RetryCount}] || seen[last] {

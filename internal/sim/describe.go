@@ -40,6 +40,7 @@ func describeTask(t *state.Task) string {
 		when(t.Loop != state.LoopState{}, "%+v", t.Loop) + when(t.Fan != state.FanState{}, "%+v", t.Fan) +
 		when(t.Keeper != 0, "in #%d", t.Keeper) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
 		when(t.Members != "", "members %s", t.Members) + when(t.Each != state.EachState{}, "%+v", t.Each) +
+		when(t.IsSkill(), "v%d %s", t.Skill.Version, t.Skill.Place.Line()) + when(t.Retired, "retired") +
 		when(t.Join != state.JoinState{}, "%+v", t.Join) +
 		when(t.Child.ID != "", "child %.8s rev %d generation %d stamp %d", t.Child.ID, t.Child.Revision, t.Child.Generation, t.Child.Stamp)
 }

@@ -40,6 +40,8 @@ var invariants = []invariant{
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
 	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
 	{name: "racing signals start one run", change: startsOnce},
+	{name: "skills agree with their records", run: skillsAgree, stored: skillsReadBack},
+	{name: "a skill runs once, in its turn", change: skillsRunOnce, run: skillsWaitTheirTurn},
 	{name: prompt, change: messagesArePrompt},
 }
 

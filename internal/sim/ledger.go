@@ -44,9 +44,10 @@ type run struct {
 	label  string
 	erased bool
 	// tasks are in the order of N.
-	tasks []*state.Task
-	work  map[int]*state.Work
-	blobs map[int64][]byte
+	tasks  []*state.Task
+	work   map[int]*state.Work
+	blobs  map[int64][]byte
+	skills skillBook
 	// history holds every header that the run has had.
 	history []*state.Run
 }
@@ -102,7 +103,7 @@ func (l *ledger) node(t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return l.plans[t.Shape].First
 	}
-	return l.plans[t.Plan].Node(t.Ref)
+	return l.plans[t.Plan].Node(t.PlanRef())
 }
 
 // openTasks lists the open records of open runs that pass a test.
@@ -201,7 +202,7 @@ func (w *world) changed(n *node, change *state.Change) {
 func (l *ledger) enter(change *state.Change) *run {
 	r := l.byKey[change.Key]
 	if r == nil {
-		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}}
+		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}, skills: newSkillBook()}
 		l.runs, l.byKey[change.Key], l.byID[change.After.ID] = append(l.runs, r), r, r
 	}
 	if change.Erase {
@@ -209,6 +210,7 @@ func (l *ledger) enter(change *state.Change) *run {
 		return r
 	}
 	r.Run, r.history = change.After, append(r.history, change.After)
+	r.skills.enter(change)
 	if change.Withdraw {
 		clear(r.work)
 	}

@@ -25,6 +25,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task DO_WHILE,task SUB_WORKFLOW,task START_WORKFLOW,task WAIT,task HUMAN,task SET_VARIABLE,task TERMINATE,task NOOP,"+
 	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,held result,"+
 	"consumed signal,run started by a signal,signal DUPLICATE,signal ENDED,signal NOT_FOUND,"+
+	"task SKILL,skill in a loop,retired record,skill ADDED,skill REPLACED,skill REMOVED,skill TOO_LATE,skill ALREADY_STARTED,skill STALE,"+
 	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal", ",")
 
 func TestSeeds(t *testing.T) {

@@ -29,6 +29,8 @@ func (w *world) count(change *state.Change) {
 			note("task "+w.ledger.node(t).Kind, write.Before == nil)
 			note("task "+string(t.Status), write.Before == nil || write.Before.Status != t.Status)
 			note("nested pass", len(t.Scope) > 1)
+			note("skill in a loop", t.IsSkill() && len(t.Scope) > 0)
+			note("retired record", t.Retired)
 			note("pruning", t.Loop.Pruning)
 			note("chunked fork", t.Fan.Expanding)
 			note("domain", t.Domain != "")

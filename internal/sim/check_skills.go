@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// skillBook is what a run has stored of skills, and what it has told their senders.
+type skillBook struct {
+	held  map[string]*heldSkill
+	gates map[string][]int
+	tags  map[string]state.Tag
+	// passed lists the places that were answered TOO_LATE.
+	passed      []passage
+	withdrawals int
+}
+
+type heldSkill struct {
+	*state.Skill
+	// since is the run's last record when this version came. restored is true if it came back by a withdrawal, unjudged.
+	since    int
+	restored bool
+}
+
+type passage struct {
+	place    state.SkillPlace
+	lastTask int
+}
+
+func newSkillBook() skillBook {
+	return skillBook{held: map[string]*heldSkill{}, gates: map[string][]int{}, tags: map[string]state.Tag{}}
+}
+
+func (b *skillBook) enter(change *state.Change) {
+	for _, write := range change.Items {
+		switch {
+		case write.Kind == state.GateItems && write.Delete:
+			delete(b.gates, write.ID)
+		case write.Kind == state.GateItems:
+			var numbers []int
+			if err := json.Unmarshal(write.Body, &numbers); err != nil {
+				panic(err)
+			}
+			b.gates[write.ID] = numbers
+		case write.Kind == state.SkillItems && write.Delete:
+			delete(b.held, write.ID)
+			b.withdrawals++
+		case write.Kind == state.SkillItems:
+			b.hold(write.Item, change.After.LastTask)
+		}
+	}
+	for _, write := range change.Tags {
+		if b.tags[write.Name] = write.Tag; write.Delete {
+			delete(b.tags, write.Name)
+		}
+	}
+}
+
+func (b *skillBook) hold(item state.Item, lastTask int) {
+	skill, err := state.SkillIn(item)
+	if err != nil {
+		panic(err)
+	}
+	old := b.held[skill.ID]
+	if old != nil && old.Given == skill.Given {
+		old.Skill = skill
+		return
+	}
+	b.held[skill.ID] = &heldSkill{Skill: skill, since: lastTask, restored: old != nil && old.Version >= skill.Version}
+	if b.held[skill.ID].restored {
+		b.withdrawals++
+	}
+}
+
+// skillsAgree holds the header's counts, the skills' states, their tags and the gates to the records.
+func skillsAgree(_ *world, r *run) error {
+	if r.Removal != state.Present {
+		return nil
+	}
+	var counts state.SkillCounts
+	for _, id := range skillIDs {
+		skill, tag := r.skills.held[id], r.skills.tags[query.SkillPrefix+id]
+		if skill == nil && tag != (state.Tag{}) || skill != nil && (tag.Text != string(skill.Shown(r.Status)) || tag.Number != int64(skill.Version)) {
+			return fmt.Errorf("skill %s is tagged %+v, but is %+v", id, tag, model.Value(skill).Skill)
+		} else if skill == nil {
+			continue
+		}
+		if counts.Held++; skill.State == model.SkillStatePending {
+			counts.Pending++
+		}
+		if skill.Queued && skill.Place.Ref() == "" {
+			counts.Beside++
+		}
+		if t := r.task(skill.Record); t != nil && !r.Draining && !skill.Removed() {
+			running, completed := skill.State == model.SkillStateRunning, skill.State == model.SkillStateCompleted
+			if running != t.Open() || r.Terminator == 0 && completed != (t.Status == model.TaskCompleted) {
+				return fmt.Errorf("skill %s is %s, unlike %s", id, skill.State, describeTask(t))
+			}
+		}
+	}
+	if got := r.Skills; got.Held != counts.Held || got.Pending != counts.Pending || got.Beside != counts.Beside {
+		return fmt.Errorf("the header counts %+v, not %+v", got, counts)
+	}
+	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.Owing && !r.Waiting {
+		return fmt.Errorf("nothing will start %d skills beside the flow", counts.Beside)
+	}
+	gated := slices.Concat(slices.Collect(maps.Values(r.skills.gates))...)
+	for _, t := range r.tasks {
+		if waits := t.Skill.Place.Ref() != "" && (!t.Settled || t.Halt != state.NotHalted); waits != slices.Contains(gated, t.N) {
+			return fmt.Errorf("%s disagrees with the gates %v", describeTask(t), r.skills.gates)
+		}
+	}
+	return nil
+}
+
+// skillsWaitTheirTurn holds that a skill runs alone at its place, between the tasks around it, and that a passed place stays so.
+func skillsWaitTheirTurn(w *world, r *run) error {
+	if r.Generation > 0 || r.Removal != state.Present {
+		return nil
+	}
+	own := w.ledger.plans[r.Plan]
+	for _, t := range r.tasks {
+		for _, passed := range r.skills.passed {
+			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.place.Ref() || t.Skill.Place == passed.place) {
+				return fmt.Errorf("%s began after the place %s was said to be passed", describeTask(t), passed.place.Line())
+			}
+		}
+		place := t.Skill.Place
+		if t.Settled || place.Ref() == "" {
+			continue
+		}
+		next, last := own.Node(place.Ref()), own.Node(place.Ref()).Before
+		if place.After != "" {
+			next, last = next.Next, next
+		}
+		for _, other := range r.tasks {
+			switch {
+			case other == t || !slices.Equal(other.Scope, t.Scope) || other.Status == model.TaskSkipped:
+			case other.Skill.Place == place && !other.Settled, next != nil && other.Ref == next.Ref:
+				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
+			case last != nil && other.Ref == last.Ref && !other.Settled && !other.Branched:
+				return fmt.Errorf("%s did not wait for %s", describeTask(t), describeTask(other))
+			case other.Type == model.TypeJoin && other.Status == model.TaskCompleted && other.WorkerID != overruler && r.Skipped == nil &&
+				slices.Contains(w.ledger.node(other).Task.JoinOn, place.After) && !last.IsSwitch():
+				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) overruled() bool {
+	return slices.ContainsFunc(r.tasks, func(t *state.Task) bool { return t.WorkerID == overruler })
+}
+
+// skillsRunOnce holds that no other version takes over from a skill that is running or has completed, outside loops.
+func skillsRunOnce(_ *world, r *run, change *state.Change) error {
+	for _, write := range change.Tasks {
+		old, t := write.Before, write.After
+		if old == nil || t == nil || !old.IsSkill() || len(old.Scope) > 0 || t.Retired == old.Retired && t.Skill.Version == old.Skill.Version {
+			continue
+		}
+		// One Change may hold a rerun, a failure and a new version.
+		if old.Status == model.TaskCompleted && change.After.Generation == r.Generation {
+			return fmt.Errorf("%s gave way to another version", describeTask(old))
+		}
+	}
+	return nil
+}
+
+// skillsReadBack compares the ledger's skills with the store's.
+func skillsReadBack(w *world, _ bool) error {
+	for _, r := range w.ledger.runs {
+		items, err := w.store.Items(context.Background(), r.Key, state.ItemSelect{Kind: state.SkillItems})
+		if err != nil || r.Removal == state.Present && !r.erased && len(items) != len(r.skills.held) {
+			return fmt.Errorf("%s reads back with %d skills, not %d: %w", r.label, len(items), len(r.skills.held), err)
+		}
+	}
+	return nil
+}
+
+// skillsAt holds that each skill which was accepted for a place ran when a completed run came by. task is the place's record, if any.
+func (k *walk) skillsAt(place state.SkillPlace, scope state.Scope, task *state.Task) error {
+	for _, id := range skillIDs {
+		skill := k.skills.held[id]
+		switch {
+		case skill == nil || skill.Removed() || skill.Place != place || skill.restored || !skill.Queued && !skill.Started:
+			continue
+		case len(scope) > 0 && (task == nil || k.Generation > 0 || task.RetryCount > 0 || task.N <= skill.since || skill.Ran != nil && skill.Version > 1):
+			continue
+		}
+		t := k.newest(id, scope)
+		if t == nil || t.Skill.Version != skill.Version || t.Skill.Place != place {
+			return fmt.Errorf("version %d of skill %s never ran %s%s", skill.Version, id, place.Line(), scope.Suffix())
+		}
+		if t.Status == model.TaskCompleted && t.WorkerID != overruler {
+			if err := k.list(k.plans[t.Plan].First.Task.Tasks, scope); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
