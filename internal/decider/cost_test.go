@@ -1,7 +1,10 @@
 package decider
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,5 +72,56 @@ func TestABatchCostsTheSameHoweverManyThereAre(t *testing.T) {
 	}
 	if few, many := firstBatch(5), firstBatch(3000); few != many {
 		t.Errorf("records read, records and blobs written: %v with few items, but %v with many", few, many)
+	}
+}
+
+// itemCost is cost, with the items that it read, the items and tags that it wrote, and the header's size but for its digits.
+func (p *player) itemCost(command Command) [6]int {
+	p.read, p.itemsRead = 0, 0
+	change := must(p.apply(command))
+	header := regexp.MustCompile(`\d`).ReplaceAll(must(json.Marshal(change.After.RunDetail)), nil)
+	return [6]int{p.read, len(change.Tasks), p.itemsRead, len(change.Items), len(change.Tags), len(header)}
+}
+
+func (p *player) completion(name string) Command {
+	return &Update{N: p.named(name).N, Result: &model.TaskResult{Status: model.TaskCompleted}}
+}
+
+func TestAStepCostsTheSameHoweverManySkillsTheRunHolds(t *testing.T) {
+	steps := func(count int) (costs [][6]int) {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: first}, {ref: fork, type: FORK_JOIN, forkTasks: [[{ref: a}, {ref: b}],
+  [{ref: loop, type: DO_WHILE, inputParameters: {_items: [1]}, loopOver: [{ref: lap}]}]]}, {ref: join, type: JOIN, joinOn: [b, loop]}]}`)
+		p.play("start")
+		// One compiled skill stands in for those that never start here.
+		skills := make([]*Skill, count)
+		for i := range skills {
+			skill := &model.Skill{ID: fmt.Sprint("s", i), Version: 1, Before: []string{"b", "lap"}[i%2], Tasks: oneTask("x", "{}")}
+			if i < 10 {
+				skills[i] = p.prepare(skill)[0]
+			} else {
+				skills[i] = &Skill{Skill: skill, plan: skills[0].plan}
+			}
+		}
+		must(p.apply(&AddSkills{Skills: skills}))
+		for _, name := range []string{"first", "a", "s0.x", "s2.x", "s1.x__1", "s3.x__1"} {
+			costs = append(costs, p.itemCost(p.completion(name)))
+		}
+		return append(costs, p.itemCost(&AddSkills{Skills: p.prepare(&model.Skill{ID: "late", Version: 1, Before: "b", Tasks: oneTask("x", "{}")})}))
+	}
+	if few, many := steps(100), steps(10_000); !slices.Equal(few, many) {
+		t.Errorf("records read and written, items read and written, tags, header bytes:\n%v with 100 skills, but\n%v with 10,000", few, many)
+	}
+}
+
+func TestARunWithoutSkillsAsksForNoItem(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: a, retryCount: 0}, {ref: each, type: FOR_EACH, inputParameters: {items: [1]}, loopOver: [
+  {ref: fork, type: FORK_JOIN, forkTasks: [[{ref: b}]]}, {ref: join, type: JOIN, joinOn: [b]}]}]}`)
+	for _, command := range []string{"start", "fail a", "retry", "complete a", "complete b__1"} {
+		p.play(command)
+	}
+	if p.run.Status != model.WorkflowCompleted || p.itemsRead != 0 {
+		t.Errorf("the run is %s after %d reads of items", p.run.Status, p.itemsRead)
 	}
 }

@@ -115,6 +115,8 @@ func (p *player) play(command string) string {
 		return p.signal(rest)
 	case "child":
 		return p.report(p.named(name), argument)
+	case "upgrade":
+		return p.do(Restart{Latest: p.plan})
 	case "skip":
 		return p.do(Skip{Ref: name, Request: &model.SkipTaskRequest{}})
 	case "rerun":
@@ -124,6 +126,9 @@ func (p *player) play(command string) string {
 	case "output":
 		return string(render.NewWriter(New(p.run, p, Conditions{}), p.run).Output(p.named(name)))
 	default:
+		if log, known := p.playSkills(verb, name, rest); known {
+			return log
+		}
 		plain := map[string]Command{
 			"pause": Pause{}, "resume": Resume{}, "retry": Retry{}, "restart": Restart{}, "continue": Continue{}, "terminate": Terminate{Reason: rest},
 		}

@@ -215,6 +215,7 @@ func (r Restart) apply(d *Decision) error {
 	d.run.StartTime, d.run.LastRetried = d.Now, 0
 	if r.Latest != nil {
 		d.adopt(next)
+		d.recountSkills(nil) // their places may be gone
 		d.run.Variables = d.payload(overlay(asObject(jsonv.Raw(next.Def.Variables)), d.Open(d.run.Variables)), "the variables")
 	}
 	d.happen(Restarted, nil)

@@ -33,6 +33,8 @@ type memory struct {
 	tags  map[string]state.Tag
 	// read counts the records and items that decisions were given.
 	read int
+	// itemsRead counts the items among them, and the reads that found none.
+	itemsRead int
 }
 
 func newMemory(t *testing.T) *memory {
@@ -54,6 +56,7 @@ func (m *memory) Tasks(s state.Select) ([]*state.Task, error) {
 func (m *memory) Items(s state.ItemSelect) ([]state.Item, error) {
 	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.items)), func(item state.Item) bool { return !s.Matches(&item) }))
 	m.read += len(found)
+	m.itemsRead += max(len(found), 1)
 	return found, nil
 }
 

@@ -13,6 +13,7 @@ type outline struct {
 	steps     []*step
 	byRef     map[string]*step      // the first step with each reference name
 	dynamic   bool                  // a dynamic fork adds references that the definition does not show
+	anyRoot   bool                  // a skill also reads its run and other skills
 	templates map[string]*jsonv.Doc // of registered task definitions, each read once however many tasks use it
 }
 

@@ -38,14 +38,11 @@ func Skill(skill *model.Skill, options Options) fault.Violations {
 	def := model.NewWorkflowDef()
 	def.Name, def.Tasks = "skill", skill.Tasks
 	o := outlineOf(def, nil, options)
-	o.checkHeader(&r)
+	o.anyRoot = true
+	o.refuse(&r)
 	for _, s := range o.steps {
-		o.checkTask(&r, s)
-		// The run's refs and other skills are roots too.
-		o.checkExpressions(&r, s.at.field("inputParameters"), s.task.InputParameters, true)
 		o.checkJoining(&r, s)
 	}
-	o.checkSupported(&r)
 	return r.found
 }
 

@@ -91,7 +91,7 @@ func (o *outline) refuse(r *report) {
 			o.checkTask(r, s)
 		}
 		if s.parent == nil {
-			o.checkExpressions(r, s.at.field("inputParameters"), s.task.InputParameters, false)
+			o.checkExpressions(r, s.at.field("inputParameters"), s.task.InputParameters, o.anyRoot)
 		}
 	}
 	o.checkSupported(r)
