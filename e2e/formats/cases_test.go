@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -82,7 +83,7 @@ func owed(name, tasks, result string, output any, others ...string) flight {
 }
 
 func flights() []flight {
-	return append(append(workerFlights(), operatorFlights()...), familyFlights()...)
+	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights())
 }
 
 func workerFlights() []flight {
@@ -192,5 +193,28 @@ func familyFlights() []flight {
 			before: []string{"cut", "start", "POST /tasks/{id}/it/FAILED {}", "await cut"}, Status: "FAILED", Output: "lost", Others: leafCompleted},
 		owed("sub-workflow", subWorkflow, childsResult, 101, leafCompleted...),
 		owed("start workflow", startWorkflow, "sent", "sent", leafCompleted...),
+	}
+}
+
+func skillFlights() []flight {
+	give := func(id string, version int, place string, tasks ...string) string {
+		return fmt.Sprintf(`POST /workflow/{id}/skills {"id": %q, "version": %d, %s "tasks": [%s]}`, id, version, place, list(tasks...))
+	}
+	const total, completeIt = `"${workflow.variables.total}"`, `POST /tasks/{id}/it/COMPLETED {"sum": 3}`
+	raise := func(by string) string {
+		return list(add("more", total, by), params("SET_VARIABLE", "keep", `"total": "${more.output.sum}"`))
+	}
+	tasks, result, extra := list(add("it", "1", "2"), add("last", total, "0")), "${last.output.sum}", `"variables": {"total": 0},`
+	return []flight{
+		{Name: "skill running", tasks: tasks, result: result, extra: extra, Output: 11,
+			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"before": "last",`, raise("10")),
+				give("beside", 1, "", add("more", "1", "1")), completeIt, "await one.more SCHEDULED"},
+			After: []string{give("one", 2, `"after": "it",`, raise("2")) + " => ALREADY_STARTED", "GET /workflow/search?query=skills.ten%3DPENDING => {id}"}},
+		{Name: "skill replaced", tasks: tasks, result: result, extra: extra, Output: 2,
+			before: []string{"start", give("fix", 1, `"after": "it",`, raise("1")), completeIt, "POST /tasks/{id}/fix.more/FAILED {}",
+				give("fix", 2, `"after": "it",`, raise("2")) + " => REPLACED", "POST /workflow/{id}/retry", "await fix.more SCHEDULED"}},
+		{Name: "skill in a loop", result: "${workflow.variables.total}", extra: extra, Output: 22,
+			tasks: op("DO_WHILE", "loop", `"loopCondition": "$.loop.iteration < 2", "loopOver": [`+add("it", "1", "2")+`]`),
+			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"after": "it",`, raise("10")), completeIt, "await one.more__1 SCHEDULED"}},
 	}
 }

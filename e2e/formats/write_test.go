@@ -106,7 +106,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	})
 	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
 	node.Launch()
-	server := httptest.NewServer(httpapi.New(httpapi.Options{Engine: node, Batches: node, Catalog: definitions, Logger: node.Logger}))
+	server := httptest.NewServer(httpapi.New(httpapi.Options{Engine: node, Batches: node, Skills: node, Catalog: definitions, Logger: node.Logger}))
 	return harness.NewClient(t, server.URL), func() {
 		server.Close()
 		node.Stop(0)

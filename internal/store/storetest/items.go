@@ -40,7 +40,8 @@ var itemTests = map[string]func(*fixture){
 		f.apply(with(Start(1), items(item("a", "x", 1, 1), item("b", "x", -1, 3), item("c", "x", -1, 2), item("d", "", 0, 0))),
 			with(Start(2), items(item("e", "x", 0, 0))))
 		for want, selection := range map[string]state.ItemSelect{
-			"abcd": {}, "bc": {AfterID: "a", Limit: 2}, "cba": {Line: "x"}, "c": {Line: "x", Limit: 1}, "ad": {IDs: []string{"d", "e", "a", "\x00"}}, "": {Line: "\x00"},
+			"abcd": {}, "bc": {AfterID: "a", Limit: 2}, "ba": {Line: "x", AfterOrder: -1, AfterSeq: 2},
+			"cba": {Line: "x"}, "c": {Line: "x", Limit: 1}, "ad": {IDs: []string{"d", "e", "a", "\x00"}}, "": {Line: "\x00"},
 		} {
 			same(f, "the items", f.items(1, selection), want)
 		}

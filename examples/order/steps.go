@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+// details is what the steps are told, and what they answer.
+type details struct {
+	Customer string `json:"customer,omitempty"`
+	Item     string `json:"item,omitempty"`
+	Code     string `json:"code,omitempty"`
+	Price    int    `json:"price,omitempty"`
+}
+
+const riskLimit = 1000
+
+var (
+	prices     = map[string]int{"teapot": 40}
+	percentOff = map[string]int{"SPRING": 25}
+)
+
+// steps stand in for the shop's services.
+var steps = map[string]func(context.Context, details) (details, error){
+	"create_order": func(_ context.Context, in details) (details, error) {
+		fmt.Println("ordered a", in.Item, "for", prices[in.Item])
+		return details{Price: prices[in.Item]}, nil
+	},
+	"pay_order": func(_ context.Context, in details) (details, error) {
+		fmt.Println("paid", in.Price)
+		return in, nil
+	},
+	"ship_order": func(_ context.Context, in details) (details, error) {
+		fmt.Println("shipped the", in.Item)
+		return in, nil
+	},
+
+	"check_risk": func(_ context.Context, in details) (details, error) {
+		if in.Price > riskLimit {
+			return in, fmt.Errorf("%s may not spend %d", in.Customer, in.Price)
+		}
+		fmt.Println("cleared", in.Customer)
+		return in, nil
+	},
+	"redeem_coupon": func(_ context.Context, in details) (details, error) {
+		off, known := percentOff[in.Code]
+		if !known {
+			return in, fmt.Errorf("there is no coupon %q", in.Code)
+		}
+		fmt.Println("redeemed", in.Code)
+		return details{Price: in.Price * (100 - off) / 100}, nil
+	},
+	"hold_stock": func(_ context.Context, in details) (details, error) {
+		fmt.Println("held a", in.Item)
+		return in, nil
+	},
+}
