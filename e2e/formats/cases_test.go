@@ -214,7 +214,7 @@ func skillFlights() []flight {
 			before: []string{"start", give("fix", 1, `"after": "it",`, raise("1")), completeIt, "POST /tasks/{id}/fix.more/FAILED {}",
 				give("fix", 2, `"after": "it",`, raise("2")) + " => REPLACED", "POST /workflow/{id}/retry", "await fix.more SCHEDULED"}},
 		{Name: "skill in a loop", result: "${workflow.variables.total}", extra: extra, Output: 22,
-			tasks: op("DO_WHILE", "loop", `"loopCondition": "$.loop.iteration < 2", "loopOver": [`+add("it", "1", "2")+`]`),
+			tasks:  op("DO_WHILE", "loop", `"loopCondition": "$.loop.iteration < 2", "loopOver": [`+add("it", "1", "2")+`]`),
 			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"after": "it",`, raise("10")), completeIt, "await one.more__1 SCHEDULED"}},
 	}
 }
