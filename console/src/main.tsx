@@ -8,7 +8,8 @@ import { setNonce } from "get-nonce";
 import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider, useRouteError } from "react-router";
 import { Shell } from "./app/Shell";
-import { sections } from "./app/sections";
+import { RunScreen, sections } from "./app/sections";
+import { Session } from "./app/session";
 import { cssVariables, theme } from "./app/theme";
 import { styleNonce } from "./ui/nonce";
 import { Empty, Failure } from "./ui/states";
@@ -16,9 +17,12 @@ import { Empty, Failure } from "./ui/states";
 // Dialogs lock the page's scrolling with a style element of their own.
 setNonce(styleNonce);
 
+// The default copies a changed reply member by member, which would turn exact numbers into plain objects.
+const structuralSharing = (old: unknown, fresh: unknown) => (JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh);
+
 // The server is often on this machine, so the browser's idea of being offline says nothing.
 const client = new QueryClient({
-  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  defaultOptions: { queries: { retry: false, networkMode: "always", structuralSharing }, mutations: { networkMode: "always" } },
 });
 
 /** Reloading also mends the usual cause, a server upgraded under an open tab. */
@@ -36,6 +40,7 @@ const router = createBrowserRouter([
         element: <Screen />,
         ErrorBoundary: Crash,
       })),
+      { path: "/runs/:id", Component: RunScreen, ErrorBoundary: Crash },
       { path: "*", element: <Empty title="There is no such page" /> },
     ],
   },
@@ -45,7 +50,9 @@ createRoot(document.getElementById("root") as HTMLElement).render(
   <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto" getStyleNonce={() => styleNonce}>
     <Notifications position="bottom-right" />
     <QueryClientProvider client={client}>
-      <RouterProvider router={router} />
+      <Session>
+        <RouterProvider router={router} />
+      </Session>
     </QueryClientProvider>
   </MantineProvider>,
 );

@@ -1,5 +1,6 @@
 import { notifications } from "@mantine/notifications";
-import { type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRef } from "react";
 import { api, type Query } from "./http";
 
 export type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
@@ -36,3 +37,31 @@ export function useAction<Input = void, Result = unknown>(
     onSettled: () => void client.invalidateQueries(),
   });
 }
+
+/** Paces the refreshing of a read: each second at most, and slowly enough that it takes a tenth of the server's time. */
+export function usePace() {
+  const took = useRef(0);
+  return {
+    interval: () => Math.max(1000, 10 * took.current),
+    async timed<T>(read: () => Promise<T>): Promise<T> {
+      const start = performance.now();
+      const reply = await read();
+      took.current = performance.now() - start;
+      return reply;
+    },
+  };
+}
+
+/** Reads a route again and again while `live`, and once more when that ends. The last reply stays up when the query changes. */
+export function useLive<T>(route: string, query?: Query, live = true) {
+  const { timed, interval } = usePace();
+  return useQuery<T>({
+    queryKey: [route, query, live],
+    queryFn: ({ signal }) => timed(() => api.get<T>(route, query, signal)),
+    refetchInterval: live && interval,
+    placeholderData: keepPreviousData,
+  });
+}
+
+/** For lists that people read and click in, which should stay fresh without jumping about. */
+export const listing = { refetchInterval: 5000, placeholderData: keepPreviousData };

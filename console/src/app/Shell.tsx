@@ -11,20 +11,39 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconMoon, IconSun } from "@tabler/icons-react";
-import { Suspense } from "react";
+import { IconLogout, IconMoon, IconSun } from "@tabler/icons-react";
+import { Suspense, use } from "react";
 import { NavLink, Outlet } from "react-router";
+import { apiKey } from "../api/key";
+import { DialogHost } from "../ui/dialog";
+import { IdentityContext } from "../ui/role";
 import { Loading } from "../ui/states";
-import logo from "./logo.svg";
+import { Brand } from "./Brand";
 import { sections } from "./sections";
 
-export function Brand() {
+function Account() {
+  const { keysOn, name, role } = use(IdentityContext);
+  if (!keysOn) return null;
+  // Loading the page anew drops all that the key has read.
+  const signOut = () => {
+    apiKey.clear();
+    location.assign("/");
+  };
   return (
-    <Group gap={10}>
-      <img src={logo} alt="" width={26} height={26} />
-      <Text fw={650} size="lg">
-        Attacca
-      </Text>
+    <Group justify="space-between" pl={10} mb="xs" wrap="nowrap">
+      <Stack gap={0} miw={0}>
+        <Text size="sm" fw={550} className="clip">
+          {name}
+        </Text>
+        <Text size="xs" c="dimmed">
+          {role}
+        </Text>
+      </Stack>
+      <Tooltip label="Sign out">
+        <ActionIcon variant="subtle" color="gray" aria-label="Sign out" onClick={signOut}>
+          <IconLogout size={17} />
+        </ActionIcon>
+      </Tooltip>
     </Group>
   );
 }
@@ -70,6 +89,7 @@ export function Shell() {
             </NavLink>
           ))}
         </AppShell.Section>
+        <Account />
         <Group justify="space-between" pl={10}>
           <Text size="xs" c="dimmed" className="clip" flex={1} title="Times are shown in this zone">
             {Intl.DateTimeFormat().resolvedOptions().timeZone}
@@ -79,7 +99,9 @@ export function Shell() {
       </AppShell.Navbar>
       <AppShell.Main id="main">
         <Suspense fallback={<Loading />}>
-          <Outlet />
+          <DialogHost>
+            <Outlet />
+          </DialogHost>
         </Suspense>
       </AppShell.Main>
     </AppShell>

@@ -36,3 +36,10 @@ export function Status({ value, size = "md" }: { value: string; size?: "sm" | "m
     </Badge>
   );
 }
+
+export function StatusIcon({ value }: { value: string }) {
+  const { color, icon: Glyph } = statusLook(value);
+  return (
+    <Glyph size={14} stroke={2.5} color={`var(--mantine-color-${color}-text)`} style={{ flex: "none" }} title={humanize(value)} />
+  );
+}

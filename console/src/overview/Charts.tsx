@@ -1,0 +1,86 @@
+import { SimpleGrid } from "@mantine/core";
+import type { RunCounts, Stats } from "../api";
+import { formatCount, formatDuration, plural } from "../ui/format";
+import { Chart, type ChartKind } from "./Chart";
+
+const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
+const percent = (value: number) => `${Number(value.toFixed(1))}%`;
+const decades = (from: number, count: number) =>
+  Array.from({ length: count }, (_, i) => [1, 2, 5].map((n) => n * 10 ** i * from)).flat();
+
+const throughput: ChartKind = {
+  title: "Throughput",
+  series: [
+    { label: "Started", color: "indigo" },
+    { label: "Completed", color: "teal", fill: true },
+  ],
+  format: compact.format,
+  steps: decades(1, 9),
+};
+const failures: ChartKind = {
+  title: "Failure rate",
+  series: [{ label: "Failed or timed out", color: "red", fill: true }],
+  format: percent,
+};
+const duration: ChartKind = {
+  title: "Duration",
+  series: [
+    { label: "p50", color: "cyan" },
+    { label: "p95", color: "indigo" },
+    { label: "p99", color: "grape" },
+  ],
+  format: formatDuration,
+  steps: [
+    ...decades(1, 4),
+    10_000,
+    20_000,
+    ...decades(60_000, 1),
+    600_000,
+    1_200_000,
+    ...decades(3_600_000, 1),
+    ...decades(86_400_000, 3),
+  ],
+};
+const backlog: ChartKind = { ...throughput, title: "Backlog", series: [{ label: "Open runs", color: "violet", fill: true }] };
+
+const unsuccessful = (counts: RunCounts) => counts.failed + counts.timedOut;
+const ended = (counts: RunCounts) => counts.completed + counts.terminated + unsuccessful(counts);
+const sum = <T,>(items: T[], of: (item: T) => number) => items.reduce((total, item) => total + of(item), 0);
+
+export function Charts({ stats: { points, queues, stepSeconds } }: { stats: Stats }) {
+  const times = points.map((point) => point.time);
+  const whereEnded = (of: (point: Stats["points"][number]) => number) => points.map((point) => (ended(point) ? of(point) : null));
+  const [endings, failed] = [sum(points, ended), sum(points, unsuccessful)];
+  const latest = points.findLast(ended);
+  return (
+    <SimpleGrid cols={{ base: 1, md: 2 }}>
+      <Chart
+        kind={throughput}
+        headline={formatCount(sum(points, (point) => point.started))}
+        caption={`runs started, shown per ${formatDuration(stepSeconds * 1000)}`}
+        data={[times, points.map((point) => point.started), points.map((point) => point.completed)]}
+      />
+      <Chart
+        kind={failures}
+        headline={endings ? percent((100 * failed) / endings) : "–"}
+        caption={endings ? `${formatCount(failed)} of ${plural(endings, "run")} that ended` : "no run has ended"}
+        data={[times, whereEnded((point) => (100 * unsuccessful(point)) / ended(point))]}
+      />
+      <Chart
+        kind={duration}
+        headline={latest ? formatDuration(latest.p95) : "–"}
+        caption={latest ? `latest p95, with a median of ${formatDuration(latest.p50)}` : "no run has ended"}
+        data={[times, whereEnded((point) => point.p50), whereEnded((point) => point.p95), whereEnded((point) => point.p99)]}
+      />
+      <Chart
+        kind={backlog}
+        headline={formatCount(points.at(-1)?.open ?? 0)}
+        caption={`open now, with ${plural(
+          sum(queues, (queue) => queue.waiting),
+          "task",
+        )} in queues`}
+        data={[times, points.map((point) => point.open)]}
+      />
+    </SimpleGrid>
+  );
+}

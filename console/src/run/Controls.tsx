@@ -1,0 +1,48 @@
+import { IconBan, IconPlayerPause, IconPlayerPlay, IconRefresh, IconRotate, IconSend, IconSparkles } from "@tabler/icons-react";
+import type { ComponentProps } from "react";
+import { api, path, useAction } from "../api";
+import { useDialog } from "../ui/dialog";
+import { Act } from "../ui/role";
+import { RestartDialog, SignalDialog, TerminateDialog } from "./dialogs";
+import { isOpen, isRetriable, type Outline } from "./outline";
+import { SkillDialog, skillObstacle } from "./Skills";
+
+export function RetryButton({ run, ...button }: { run: Outline } & Partial<ComponentProps<typeof Act>>) {
+  const retry = useAction(() => api.post(path`/workflow/${run.workflowId}/retry`, undefined, { resumeSubworkflowTasks: true }), {
+    done: "Retrying what failed. What succeeded is not repeated.",
+  });
+  return <Act variant="filled" icon={IconRefresh} loading={retry.isPending} onClick={retry.mutate} {...button} />;
+}
+
+export function Controls({ run }: { run: Outline }) {
+  const { open } = useDialog();
+  const paused = run.status === "PAUSED";
+  const toggle = useAction(() => api.put(path`/workflow/${run.workflowId}/${paused ? "resume" : "pause"}`));
+  return (
+    <>
+      {!skillObstacle(run) && (
+        <Act icon={IconSparkles} onClick={() => open(<SkillDialog run={run} />)}>
+          Add skill
+        </Act>
+      )}
+      {isOpen(run) ? (
+        <>
+          <Act icon={IconSend} onClick={() => open(<SignalDialog run={run} />)}>
+            Signal
+          </Act>
+          <Act icon={paused ? IconPlayerPlay : IconPlayerPause} variant={paused ? "filled" : "default"} onClick={toggle.mutate}>
+            {paused ? "Resume" : "Pause"}
+          </Act>
+          <Act icon={IconBan} onClick={() => open(<TerminateDialog run={run} />)}>
+            Terminate
+          </Act>
+        </>
+      ) : (
+        <Act icon={IconRotate} onClick={() => open(<RestartDialog run={run} />)}>
+          Restart
+        </Act>
+      )}
+      {isRetriable(run) && <RetryButton run={run}>Retry</RetryButton>}
+    </>
+  );
+}

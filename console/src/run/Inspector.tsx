@@ -1,0 +1,75 @@
+import { CloseButton, Group, Text, Title } from "@mantine/core";
+import { IconCircleDashed } from "@tabler/icons-react";
+import { useLive } from "../api";
+import { JsonView } from "../ui/Code";
+import { Empty } from "../ui/states";
+import { AttemptDetail } from "./AttemptDetail";
+import { AttemptList } from "./AttemptList";
+import { DynamicFork, ForEach } from "./FanOut";
+import { type Attempt, attemptsRoute, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
+import { useSelection } from "./selection";
+import { within } from "./tasks";
+
+/** The attempt that the URL names, or else the one of a step that says most: a failure, or the newest. */
+function useShownAttempt(run: Outline, ref: string, number: number): Attempt | undefined {
+  const step = run.steps.find((step) => step.ref === ref);
+  const hidesFailure = step && countOf(step.counts, FAILURES) > 0 && !FAILURES.includes(step.newest.status);
+  // A dynamic fork's child has no step.
+  const query = number ? { after: number - 1, size: 1 } : { ref, failed: hidesFailure, size: hidesFailure || !step ? 100 : 1 };
+  const { data = [] } = useLive<Attempt[]>(attemptsRoute(run), query, isOpen(run));
+  const named = data.find((attempt) => attempt.number === number);
+  if (named || (step && !hidesFailure)) return named ?? step?.newest;
+  return data.find((attempt) => attempt.ref === ref && !attempt.retried) ?? step?.newest;
+}
+
+function definitionOf(run: Outline, skills: RunSkill[], ref: string) {
+  const find = (tasks: RunSkill["tasks"], name: string) => [...within({ tasks })].find((task) => task.taskReferenceName === name);
+  const skill = skills.find(({ id }) => ref === id || ref.startsWith(`${id}.`));
+  return find(run.workflowDefinition.tasks, ref) ?? (skill && (find(skill.tasks, ref.slice(skill.id.length + 1)) ?? skill));
+}
+
+export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunSkill[]; stepRef: string }) {
+  const selection = useSelection();
+  const step = run.steps.find(({ ref }) => ref === stepRef);
+  const attempt = useShownAttempt(run, stepRef, selection.attempt);
+  const choose = (chosen: Attempt) => selection.select(stepRef, chosen);
+  const progress = step && progressOf(step);
+  const FanOut = step?.forked ? DynamicFork : ForEach;
+  const definition = attempt ? undefined : definitionOf(run, skills, stepRef);
+  const type = (step?.newest ?? attempt)?.taskType;
+  return (
+    <aside className="panel inspector" aria-label="Task">
+      <Group className="panel-head" gap="xs" wrap="nowrap">
+        <Title order={2} className="clip">
+          {stepRef}
+        </Title>
+        <Text size="xs" c="dimmed" className="clip mono" flex={1}>
+          {type !== stepRef && type}
+        </Text>
+        <CloseButton aria-label="Close the task" onClick={() => selection.select(null)} />
+      </Group>
+      <div className="inspector-body">
+        {step && progress && <FanOut run={run} step={step} progress={progress} chosen={attempt} choose={choose} />}
+        {step && countOf(step.counts) + (step.forked ? 0 : step.retries) > 1 && (
+          <AttemptList
+            run={run}
+            title="Attempts"
+            filter={{ ref: stepRef }}
+            failedFirst={countOf(step.counts) > 1 && countOf(step.counts, FAILURES) > 0}
+            chosen={attempt?.number ?? 0}
+            choose={choose}
+          />
+        )}
+        {attempt && <AttemptDetail key={attempt.taskId} run={run} attempt={attempt} />}
+        {definition && (
+          <div>
+            <Empty icon={IconCircleDashed} title={isOpen(run) ? "Not reached yet" : "Not reached"}>
+              This is how it is defined.
+            </Empty>
+            <JsonView label="The task's definition" value={definition} />
+          </div>
+        )}
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Decoration, Decorations, FlowTask } from "../graph";
+import { formatCount, formatDuration, plural } from "../ui/format";
+import { countOf, FAILURES, gathers, type Outline, progressOf, type RunSkill, type Step, SUCCESSES, UNDER_WAY } from "./outline";
+import { within } from "./tasks";
+
+/** One status for all passes: what is under way, else what went wrong, else the newest. */
+function statusOf(step: Step): string {
+  if (step.forked && countOf(step.forked, UNDER_WAY)) return "IN_PROGRESS";
+  if (step.forked && countOf(step.forked, FAILURES)) return "FAILED";
+  if (step.forked?.CANCELED) return "CANCELED";
+  return ["IN_PROGRESS", "SCHEDULED", ...FAILURES].find((status) => step.counts[status]) ?? step.newest.status;
+}
+
+function noteOf({ counts, newest }: Step): string | undefined {
+  const [passes, failed] = [countOf(counts), countOf(counts, FAILURES)];
+  if (passes > 1) return `${formatCount(countOf(counts, SUCCESSES))} done${failed ? ` · ${formatCount(failed)} failed` : ""}`;
+  if (newest.reasonForIncompletion) return newest.reasonForIncompletion;
+  if (newest.selectedCase !== undefined) return `chose ${newest.selectedCase}`;
+  if (gathers(newest) || newest.subWorkflowId) return undefined;
+  if (newest.status === "SCHEDULED") return "in the queue";
+  if (newest.status === "IN_PROGRESS") return newest.workerId && `on ${newest.workerId}`;
+  return newest.startTime && newest.endTime ? formatDuration(newest.endTime - newest.startTime) : undefined;
+}
+
+function decorationOf(step: Step): Decoration {
+  const { newest, retries } = step;
+  const progress = progressOf(step);
+  const badges = [
+    ...(newest.iteration ? [{ label: `pass ${formatCount(newest.iteration)}`, color: "indigo" }] : []),
+    ...(retries ? [{ label: plural(retries, "retry", "retries"), color: "orange" }] : []),
+    ...(newest.subWorkflowId ? [{ label: "child run", color: "cyan" }] : []),
+  ];
+  // In a loop several cases may have been taken, and the graph lights each that has a task with a status.
+  const chosen = countOf(step.counts) === 1 ? newest.selectedCase : undefined;
+  return { status: statusOf(step), progress, badges, chosen, note: progress ? undefined : noteOf(step) };
+}
+
+/** A fork of many written branches is drawn folded, so its card must speak for them. */
+const WIDE = 8;
+
+function branchProgress(branches: FlowTask[][], decorations: Decorations) {
+  const progress = { total: branches.length, succeeded: 0, failed: 0, running: 0 };
+  for (const branch of branches) {
+    const statusAt = (task?: FlowTask) => decorations.get(task?.taskReferenceName ?? "")?.status ?? "";
+    const statuses = [...within({ tasks: branch })].map(statusAt);
+    if (statuses.some((status) => UNDER_WAY.includes(status))) progress.running++;
+    else if (statuses.some((status) => FAILURES.includes(status))) progress.failed++;
+    else if (SUCCESSES.includes(statusAt(branch.at(-1)))) progress.succeeded++;
+  }
+  return progress;
+}
+
+export function decorate(run: Outline, skills: RunSkill[]): Decorations {
+  const decorations = new Map(run.steps.map((step) => [step.ref, decorationOf(step)]));
+  for (const { taskReferenceName = "", forkTasks = [] } of within(run.workflowDefinition)) {
+    const fork = decorations.get(taskReferenceName);
+    if (fork && forkTasks.length > WIDE)
+      Object.assign(fork, { progress: branchProgress(forkTasks, decorations), note: undefined });
+  }
+  for (const { id, version } of skills) {
+    const skill = decorations.get(id) ?? {};
+    decorations.set(id, { ...skill, badges: [{ label: `skill v${version}`, color: "grape" }, ...(skill.badges ?? [])] });
+  }
+  return decorations;
+}

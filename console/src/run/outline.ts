@@ -1,0 +1,140 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+import { api, path, type Query, usePace } from "../api";
+import type { FlowTask } from "../graph";
+
+export interface Progress {
+  total: number;
+  succeeded: number;
+  failed: number;
+  running: number;
+}
+
+export interface Attempt {
+  taskId: string;
+  number: number;
+  ref: string;
+  passes: number[];
+  taskType: string;
+  status: string;
+  retryCount: number;
+  retried: boolean;
+  scheduledTime: number;
+  startTime: number;
+  endTime: number;
+  workerId?: string;
+  reasonForIncompletion?: string;
+  subWorkflowId?: string;
+  messageId?: string;
+  selectedCase?: string;
+  iteration?: number;
+  width?: number;
+  batches?: Progress;
+}
+
+type Counts = Record<string, number>;
+
+export interface Step {
+  ref: string;
+  counts: Counts;
+  retries: number;
+  forked?: Counts;
+  newest: Attempt;
+}
+
+export interface Outline {
+  workflowId: string;
+  workflowName: string;
+  workflowVersion: number;
+  status: string;
+  startTime: number;
+  endTime: number;
+  correlationId?: string;
+  parentWorkflowId?: string;
+  reasonForIncompletion?: string;
+  labels?: Record<string, string>;
+  schedule?: string;
+  event?: string;
+  messageId?: string;
+  workflowDefinition: { tasks: FlowTask[]; allowSkills?: boolean };
+  steps: Step[];
+}
+
+export interface RunSkill {
+  id: string;
+  version: number;
+  state: string;
+  sender: string;
+  time: number;
+  before?: string;
+  after?: string;
+  order: number;
+  optional: boolean;
+  tasks?: FlowTask[];
+}
+
+export const isOpen = ({ status }: { status: string }) => status === "RUNNING" || status === "PAUSED";
+export const isRetriable = ({ status }: Outline) => ["FAILED", "TIMED_OUT", "TERMINATED"].includes(status);
+
+export const FAILURES = ["FAILED", "FAILED_WITH_TERMINAL_ERROR", "TIMED_OUT"];
+export const SUCCESSES = ["COMPLETED", "COMPLETED_WITH_ERRORS", "SKIPPED"];
+export const UNDER_WAY = ["SCHEDULED", "IN_PROGRESS"];
+
+/** The types whose input and output are gathered from other tasks, and whose time is not work of their own. */
+export const gathers = ({ taskType }: Attempt) => ["FOR_EACH", "FORK", "JOIN", "DO_WHILE", "DAG"].includes(taskType);
+
+/** Sums the counts of some statuses, or of all. */
+export const countOf = (counts: Counts = {}, statuses = Object.keys(counts)) =>
+  statuses.reduce((sum, status) => sum + (counts[status] ?? 0), 0);
+
+/** How far a FOR_EACH or a dynamic fork has come. */
+export function progressOf({ newest, forked }: Step): Progress | undefined {
+  if (!forked) return newest.batches;
+  return {
+    total: Math.max(countOf(forked), newest.width ?? 0),
+    succeeded: countOf(forked, SUCCESSES),
+    failed: countOf(forked, FAILURES),
+    running: countOf(forked, ["IN_PROGRESS"]),
+  };
+}
+
+/** The step that best says why a run failed: a fan-out as a whole, else a task before the operators that it brought down. */
+export function culpritOf(run: Outline): Step | undefined {
+  if (run.status !== "FAILED" && run.status !== "TIMED_OUT") return undefined;
+  const failed = run.steps.filter((step) => countOf(step.counts, FAILURES) + countOf(step.forked, FAILURES) > 0);
+  const fanOut = failed.findLast((step) => progressOf(step)?.failed);
+  const plain = failed.findLast((step) => !gathers(step.newest) && step.newest.taskType !== "SKILL");
+  return fanOut ?? plain ?? failed.at(-1);
+}
+
+/** Tells apart the attempts at one ref, as in "pass 3 · attempt 2". */
+export function attemptName({ passes, retryCount, retried }: Attempt): string {
+  return [passes.length > 0 && `pass ${passes.join(".")}`, (retryCount > 0 || retried) && `attempt ${retryCount + 1}`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export const attemptsRoute = (run: Outline) => path`/workflow/${run.workflowId}/attempts`;
+
+const PAGE = 200;
+
+/** A run's attempts, read a page at a time as `more` is called. */
+export function useAttempts(run: Outline, filter: Query) {
+  const pace = usePace();
+  const query = useInfiniteQuery({
+    queryKey: [attemptsRoute(run), "pages", filter],
+    queryFn: ({ pageParam: after, signal }) =>
+      pace.timed(() => api.get<Attempt[]>(attemptsRoute(run), { ...filter, after, size: PAGE }, signal)),
+    initialPageParam: 0,
+    getNextPageParam: (page) => (page.length === PAGE ? page.at(-1)?.number : undefined),
+    refetchInterval: ({ state }) => isOpen(run) && pace.interval() * (state.data?.pages.length ?? 1),
+    select: ({ pages }) => pages.flat(),
+  });
+  const { refetch } = query;
+  const read = useRef(run.endTime);
+  useEffect(() => {
+    if (read.current !== run.endTime) void refetch();
+    read.current = run.endTime;
+  }, [run.endTime, refetch]);
+  return { query, more: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined };
+}

@@ -1,0 +1,89 @@
+import { Button, Chip, Group, Pill, Select, Stack, TagsInput, TextInput } from "@mantine/core";
+import { IconSearch } from "@tabler/icons-react";
+import { localInput, WorkflowInput } from "../ui/fields";
+import { TextFilter, useTyping, useUrlState } from "../ui/filters";
+import { humanize } from "../ui/format";
+import { statusLook } from "../ui/Status";
+import { spans, statuses } from "./filter";
+
+const BETWEEN = "between";
+
+function Bound({ name, label }: { name: string; label: string }) {
+  const url = useUrlState();
+  const millis = Number(url.get(name));
+  const typed = useTyping(Number.isNaN(new Date(millis || Number.NaN).getTime()) ? "" : localInput(millis), (text) =>
+    url.set({ [name]: Date.parse(text), since: BETWEEN }),
+  );
+  return (
+    <TextInput
+      type="datetime-local"
+      size="xs"
+      aria-label={label}
+      value={typed.value}
+      onChange={(event) => typed.onChange(event.target.value)}
+    />
+  );
+}
+
+export function Filters() {
+  const url = useUrlState();
+  const workflow = useTyping(url.get("workflow"), (text) => url.set({ workflow: text }));
+  const since = url.get("from") || url.get("to") ? BETWEEN : url.get("since");
+  const labels = url.params.getAll("label");
+  return (
+    <Stack gap="xs" role="search">
+      <Group gap="xs" align="flex-start">
+        <TextFilter name="text" label="Search ids, inputs and errors" leftSection={<IconSearch size={15} />} flex="2 1 240px" />
+        <WorkflowInput label={null} aria-label="Workflow" placeholder="Workflow" flex="1 1 160px" {...workflow} />
+        <TextFilter name="correlationId" label="Correlation id" flex="1 1 160px" />
+        <TagsInput
+          aria-label="Labels"
+          placeholder={labels.length ? undefined : "Label, as key=value"}
+          flex="1 1 180px"
+          splitChars={[]}
+          value={labels}
+          onChange={(label) => url.set({ label })}
+        />
+        <Select
+          aria-label="Started"
+          placeholder="Any time"
+          w={160}
+          clearable
+          data={[...spans.map(({ value, label }) => ({ value, label })), { value: BETWEEN, label: "Between…" }]}
+          value={since || null}
+          onChange={(value) => url.set({ since: value, from: null, to: null })}
+        />
+      </Group>
+      <Group gap={6} mih={30}>
+        <Chip.Group
+          multiple
+          value={url.get("status").split(",").filter(Boolean)}
+          onChange={(chosen) => url.set({ status: chosen.join(",") })}
+        >
+          {statuses.map((status) => (
+            <Chip key={status} value={status} size="xs" variant="light" color={statusLook(status).color}>
+              {humanize(status)}
+            </Chip>
+          ))}
+        </Chip.Group>
+        {url.get("query") && (
+          <Pill withRemoveButton onRemove={() => url.set({ query: null })}>
+            {url.get("query")}
+          </Pill>
+        )}
+        {url.params.size > 0 && (
+          <Button variant="subtle" size="compact-xs" onClick={url.clear}>
+            Clear filters
+          </Button>
+        )}
+        {since === BETWEEN && (
+          <Group gap={6} ml="auto">
+            <Bound name="from" label="Started from" />
+            <span className="dim">to</span>
+            <Bound name="to" label="Started before" />
+          </Group>
+        )}
+      </Group>
+    </Stack>
+  );
+}

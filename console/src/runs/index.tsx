@@ -1,0 +1,148 @@
+import { Button, Checkbox, Group, Text } from "@mantine/core";
+import { IconActivity, IconPlayerPlay, IconSearchOff } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, listing, type RunSummary, type SearchResult } from "../api";
+import { useDialog } from "../ui/dialog";
+import { useUrlState } from "../ui/filters";
+import { Labels, runPath, shortId, To } from "../ui/links";
+import { Page, Panel } from "../ui/Page";
+import { Act } from "../ui/role";
+import { Status } from "../ui/Status";
+import { Empty, Loaded } from "../ui/states";
+import { type Column, DataTable, formatHits, Pager, Under, usePage } from "../ui/Table";
+import { Elapsed, Time } from "../ui/Time";
+import { Bulk } from "./Bulk";
+import { Filters } from "./Filters";
+import { searchQuery } from "./filter";
+import { StartDialog } from "./StartDialog";
+
+const columns: Column<RunSummary>[] = [
+  { title: "Status", width: 128, cell: (run) => <Status value={run.status} /> },
+  {
+    title: "Run",
+    cell: (run) => (
+      <>
+        <To to={runPath(run.workflowId)} c="inherit" title={run.workflowId}>
+          <Text component="bdi" inherit fw={550}>
+            {run.workflowType}
+          </Text>{" "}
+          <span className="dim">
+            v{run.version} <span className="mono">{shortId(run.workflowId)}</span>
+          </span>
+        </To>
+        <Under>{run.reasonForIncompletion}</Under>
+      </>
+    ),
+  },
+  { title: "Correlation id", width: 170, cell: (run) => <span title={run.correlationId}>{run.correlationId}</span> },
+  { title: "Labels", width: 220, cell: (run) => <Labels labels={run.labels} /> },
+  { title: "Started", width: 150, cell: (run) => <Time value={run.startTime} /> },
+  {
+    title: "Duration",
+    width: 116,
+    right: true,
+    cell: (run) => <Elapsed from={Date.parse(run.startTime)} to={run.endTime ? Date.parse(run.endTime) : undefined} />,
+  },
+];
+
+function Results() {
+  const url = useUrlState();
+  const page = usePage();
+  const filter = url.params.toString();
+  const [selection, setSelection] = useState({ filter, ids: [] as string[] });
+  const chosen = selection.filter === filter ? selection.ids : [];
+  const choose = (ids: string[]) => setSelection({ filter, ids });
+  const runs = useQuery({
+    ...listing,
+    queryKey: ["runs", filter],
+    queryFn: ({ signal }) => {
+      const query = { ...page, query: searchQuery(url.params, Date.now()), freeText: url.get("text").trim() };
+      return api.get<SearchResult<RunSummary>>("/workflow/search", query, signal);
+    },
+    // Rows must not move while they are being picked.
+    refetchInterval: chosen.length === 0 && listing.refetchInterval,
+  });
+
+  const shown = runs.data?.results.map((run) => run.workflowId) ?? [];
+  const picker: Column<RunSummary> = {
+    title: "Select",
+    width: 44,
+    head: (
+      <Checkbox
+        size="xs"
+        aria-label="Select all on this page"
+        checked={chosen.length > 0}
+        indeterminate={chosen.length > 0 && chosen.length < shown.length}
+        onChange={() => choose(chosen.length ? [] : shown)}
+      />
+    ),
+    cell: ({ workflowId: id }) => (
+      <Checkbox
+        size="xs"
+        aria-label={`Select run ${id}`}
+        checked={chosen.includes(id)}
+        onChange={() => choose(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id])}
+      />
+    ),
+  };
+  const empty = filter ? (
+    <Empty
+      icon={IconSearchOff}
+      title="No run matches"
+      action={
+        <Button variant="default" onClick={url.clear}>
+          Show all runs
+        </Button>
+      }
+    >
+      A workflow, correlation id or label must match in full. Write * for any text, as in order*.
+    </Empty>
+  ) : (
+    <Empty icon={IconActivity} title="No runs yet">
+      Start one here, or try the examples on the <To to="/">overview</To>.
+    </Empty>
+  );
+  return (
+    <Panel>
+      <Loaded query={runs}>
+        {({ results, totalHits }) => (
+          <>
+            {totalHits > 0 && (
+              <Group className="panel-head" justify="space-between">
+                <Text size="sm" fw={550} role="status">
+                  {chosen.length ? `${chosen.length} selected` : `${formatHits(totalHits)} ${totalHits === 1 ? "run" : "runs"}`}
+                </Text>
+                {chosen.length > 0 && <Bulk ids={chosen} onDone={choose} />}
+              </Group>
+            )}
+            <DataTable
+              rows={results}
+              rowKey={(run) => run.workflowId}
+              columns={[picker, ...columns]}
+              empty={empty}
+              minWidth={1020}
+            />
+            <Pager total={totalHits} />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export default function Runs() {
+  const { open } = useDialog();
+  const workflow = useUrlState().get("workflow");
+  const start = (
+    <Act variant="filled" icon={IconPlayerPlay} onClick={() => open(<StartDialog workflow={workflow} />)}>
+      Start a run
+    </Act>
+  );
+  return (
+    <Page title="Runs" actions={start}>
+      <Filters />
+      <Results />
+    </Page>
+  );
+}

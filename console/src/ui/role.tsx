@@ -1,0 +1,43 @@
+import { Button, type ButtonProps, Tooltip } from "@mantine/core";
+import type { Icon } from "@tabler/icons-react";
+import { createContext, use } from "react";
+
+const roles = ["viewer", "worker", "operator", "admin"] as const;
+export type Role = (typeof roles)[number];
+
+export interface Identity {
+  keysOn: boolean;
+  name?: string;
+  role: Role;
+}
+
+export const IdentityContext = createContext<Identity>({ keysOn: true, role: "viewer" });
+
+/** Whether the key in use has a role. It only spares a refusal: the server decides. */
+export const useMay = (role: Role) => roles.indexOf(use(IdentityContext).role) >= roles.indexOf(role);
+
+interface ActProps extends ButtonProps {
+  onClick: () => void;
+  icon?: Icon;
+  needs?: Role;
+  /** Why it cannot be done now. */
+  barred?: string | false;
+  "aria-label"?: string;
+}
+
+/** A button that changes something. When it cannot, it stays in reach of the keyboard and says why. */
+export function Act({ onClick, icon: Glyph, needs = "operator", barred, ...button }: ActProps) {
+  const obstacle = useMay(needs) ? barred : `This needs a key with the ${needs} role.`;
+  return (
+    <Tooltip label={obstacle} disabled={!obstacle} multiline maw={280}>
+      <Button
+        variant="default"
+        leftSection={Glyph && <Glyph size={15} />}
+        {...button}
+        data-disabled={obstacle ? true : undefined}
+        aria-disabled={Boolean(obstacle)}
+        onClick={() => obstacle || onClick()}
+      />
+    </Tooltip>
+  );
+}

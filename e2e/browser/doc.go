@@ -1,0 +1,2 @@
+// Package browser runs the console's tests, in console/tests, against the real binary in Chromium.
+package browser
