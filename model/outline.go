@@ -39,8 +39,10 @@ type Attempt struct {
 	// Number orders a run's attempts.
 	Number int `json:"number"`
 	// Ref has no pass suffixes. Passes lists the enclosing loop passes and batches, from 1, outermost first.
+	// InBatch is true if the innermost is a batch.
 	Ref                   string     `json:"ref"`
 	Passes                []int      `json:"passes"`
+	InBatch               bool       `json:"inBatch,omitzero"`
 	TaskType              string     `json:"taskType"`
 	Status                TaskStatus `json:"status"`
 	RetryCount            int        `json:"retryCount"`

@@ -115,10 +115,16 @@ test("what names a task follows its new ref, and nothing else does", () => {
 });
 
 test("completion offers only what has run by then", () => {
-  const offered = (ref: string) => referencesFor(doc, find(doc, ref), (name) => (name === "first" ? ["rows"] : [])).map(({ path }) => path);
+  const offered = (ref: string) =>
+    referencesFor(doc, find(doc, ref), (name) => (name === "first" ? ["rows"] : [])).map(({ path }) => path);
   const roots = (ref: string) => [...new Set(offered(ref).map((path) => path.split(".")[0]))];
   assert.deepEqual(roots("fallback"), ["workflow", "first"]);
-  assert.deepEqual(offered("store").slice(0, 4), ["shards.output.loopItem", "shards.output.loopIndex", "workflow.input.day", "workflow.input"]);
+  assert.deepEqual(offered("store").slice(0, 4), [
+    "shards.output.loopItem",
+    "shards.output.loopIndex",
+    "workflow.input.day",
+    "workflow.input",
+  ]);
   assert(offered("store").includes("first.output.rows") && roots("store").includes("count"));
   assert(roots("forecast").includes("orders") && !roots("forecast").includes("weather"));
   assert(roots("last").includes("weather") && !roots("last").includes("count"));

@@ -10,3 +10,5 @@ export async function confirm(page: Page, verb: string) {
 
 export const card = (page: Page, ref: string, status?: string) =>
   page.locator(`[data-ref="${ref}"]${status ? `[data-status=${status}]` : ""}`);
+
+export const field = (page: Page, label: string) => page.getByRole("dialog").getByLabel(label).first();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import { consoleSuite, eventually } from "./harness";
-import { button, card, confirm } from "./page";
+import { button, card, confirm, field } from "./page";
 import { awaitStatus, BAD_ROW, BUSY, failNight, openShop, start, work } from "./shop";
 
 const test = consoleSuite();
@@ -47,7 +47,7 @@ test("a failed shard is found from the overview, and only it is retried", async 
 });
 
 test("a wide fork is one node, with its errors grouped", async (page, server) => {
-  const readers = Array.from({ length: 30 }, (_, reader) => ({ reader, optional: false, permissive: true }));
+  const readers = Array.from({ length: 30 }, (_, reader) => ({ reader, permissive: true }));
   const id = await start(server, "newsletter", { readers });
   await work(server, "send_mail", 30, ({ reader }) => (reader % 10 === 0 ? "the mailbox is full" : undefined));
   await awaitStatus(server, id, "FAILED");
@@ -77,14 +77,14 @@ test("a skill is added to a live run, and runs at its place", async (page, serve
   const id = await start(server, "order", { amount: 0 });
   await page.goto(`/runs/${id}`);
   const addSkill = async (before: string) => {
-    await page.getByLabel("Which task").fill(before);
-    await page.getByLabel("Skill id").fill("risk");
+    await field(page, "Which task").fill(before);
+    await field(page, "Skill id").fill("risk");
     await page.getByRole("dialog").getByRole("button", { name: "Add", exact: true }).click();
   };
   await button(page, "Add skill").click();
-  await page.getByLabel("Task type").fill("risk_check");
+  await field(page, "Task type").fill("risk_check");
   await addSkill("create_order");
-  await page.getByRole("alert").getByText("already passed that place").waitFor();
+  await page.getByRole("alert").getByText("Too late").waitFor();
   await addSkill("pay");
   await card(page, "risk").getByText("skill v1").waitFor();
 
@@ -106,7 +106,7 @@ test("a run says what it waits for, and is paused, signalled, completed by hand 
   await runIs(page, "RUNNING");
 
   await button(page, "Signal").click();
-  await page.getByLabel("Name").fill("nudge");
+  await field(page, "Name").fill("nudge");
   await confirm(page, "Send");
 
   await waits.getByRole("button", { name: "Complete approve" }).click();
@@ -124,7 +124,7 @@ test("a run says what it waits for, and is paused, signalled, completed by hand 
   await runIs(page, "RUNNING");
 
   await button(page, "Terminate").click();
-  await page.getByLabel("Reason").fill("asked twice");
+  await field(page, "Reason").fill("asked twice");
   await confirm(page, "Terminate");
   await page.getByRole("region", { name: "Why it ended" }).getByText("asked twice").waitFor();
 });

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import { consoleSuite, eventually } from "./harness";
-import { button, confirm } from "./page";
+import { button, confirm, field } from "./page";
 import { awaitStatus, openShop, operator, start, task, work } from "./shop";
 
 const test = consoleSuite();
 
 const visit = (page: Page, section: string) => page.getByRole("navigation").getByRole("link", { name: section }).click();
-const field = (page: Page, label: string) => page.getByRole("dialog").getByLabel(label).first();
 
 test("every screen has an empty state", async (page, server) => {
   await page.goto("/");

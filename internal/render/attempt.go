@@ -13,7 +13,7 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	attempt := model.Attempt{
 		TaskID: t.ID(), Number: t.N, Ref: t.Ref, TaskType: t.Type, Status: w.Status(t), RetryCount: t.RetryCount, Retried: t.Retried,
 		ScheduledTime: t.ScheduledTime, StartTime: t.StartTime, EndTime: t.EndTime, WorkerID: t.WorkerID,
-		ReasonForIncompletion: fmt.Sprintf("%.1000s", t.Reason), Iteration: t.Loop.Pass, Width: t.Fan.Width,
+		ReasonForIncompletion: fmt.Sprintf("%.1000s", t.Reason), Iteration: t.Loop.Pass, Width: t.Fan.Width, InBatch: t.Scope.Innermost().Batch,
 	}
 	if attempt.Status != t.Status {
 		attempt.EndTime = w.run.EndTime

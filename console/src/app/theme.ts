@@ -32,9 +32,14 @@ export const theme = createTheme({
   },
 });
 
-/** Mantine's dimmed text is too pale to read on white. */
+/** Mantine's greys are too faint on these surfaces. */
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
-  light: { "--mantine-color-dimmed": "#636b7b", "--mantine-color-text": "#1b1f2a" },
-  dark: {},
+  light: {
+    "--mantine-color-dimmed": "#636b7b",
+    "--mantine-color-text": "#1b1f2a",
+    "--mantine-color-placeholder": "#848b99",
+    "--mantine-color-gray-light": "#ebedf1",
+  },
+  dark: { "--mantine-color-gray-light": "#2a2e39", "--mantine-color-gray-light-color": "#bcc2cf" },
 });

@@ -25,7 +25,7 @@ import {
 } from "../api";
 import { queueStatus } from "../queues/health";
 import { quote, UNSUCCESSFUL } from "../runs/filter";
-import { formatDuration, plural } from "../ui/format";
+import { causeIn, formatDuration, plural } from "../ui/format";
 import { runPath } from "../ui/links";
 import { Panel } from "../ui/Page";
 import { Loaded } from "../ui/states";
@@ -56,7 +56,7 @@ async function failedRuns({ workflows, from }: Stats): Promise<Concern[]> {
       icon: IconX,
       color: "red",
       title: `${plural(count, "run")} of ${name} failed`,
-      detail: run.reasonForIncompletion,
+      detail: causeIn(run.reasonForIncompletion),
       time: Date.parse(run.endTime ?? ""),
       to: runPath(run.workflowId),
     }));
@@ -153,9 +153,12 @@ function Row({ icon: Glyph, color, title, detail, time, to }: Concern) {
 
 export function Attention({ stats }: { stats: Stats }) {
   const concerns = useQuery({
-    placeholderData: listing.placeholderData,
-    queryKey: ["attention", stats.from, stats.to],
-    gcTime: 0,
+    ...listing,
+    queryKey: [
+      "attention",
+      stats.stepSeconds,
+      stats.workflows.map(({ name, failed, timedOut }) => failed + timedOut > 0 && name),
+    ],
     queryFn: async () => {
       const kinds = [failedRuns, stuckQueues, haltedRollouts, failedEvents, failedSlots, parkedWork];
       return (await Promise.all(kinds.map((find) => find(stats)))).flatMap((found) => found.slice(0, SHOWN));

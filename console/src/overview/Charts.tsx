@@ -1,12 +1,10 @@
 import { SimpleGrid } from "@mantine/core";
 import type { RunCounts, Stats } from "../api";
-import { formatCount, formatDuration, plural } from "../ui/format";
+import { formatCount, formatDuration, plural, roundDurations } from "../ui/format";
 import { Chart, type ChartKind } from "./Chart";
 
 const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 const percent = (value: number) => `${Number(value.toFixed(1))}%`;
-const decades = (from: number, count: number) =>
-  Array.from({ length: count }, (_, i) => [1, 2, 5].map((n) => n * 10 ** i * from)).flat();
 
 const throughput: ChartKind = {
   title: "Throughput",
@@ -15,7 +13,7 @@ const throughput: ChartKind = {
     { label: "Completed", color: "teal", fill: true },
   ],
   format: compact.format,
-  steps: decades(1, 9),
+  steps: Array.from({ length: 9 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat(),
 };
 const failures: ChartKind = {
   title: "Failure rate",
@@ -30,16 +28,7 @@ const duration: ChartKind = {
     { label: "p99", color: "grape" },
   ],
   format: formatDuration,
-  steps: [
-    ...decades(1, 4),
-    10_000,
-    20_000,
-    ...decades(60_000, 1),
-    600_000,
-    1_200_000,
-    ...decades(3_600_000, 1),
-    ...decades(86_400_000, 3),
-  ],
+  steps: roundDurations,
 };
 const backlog: ChartKind = { ...throughput, title: "Backlog", series: [{ label: "Open runs", color: "violet", fill: true }] };
 

@@ -45,12 +45,7 @@ function Controls({ rollout }: { rollout: Rollout }) {
         </Act>
       )}
       {state !== "DONE" && (
-        <Act
-          needs={stopped ? "admin" : "operator"}
-          size="xs"
-          icon={stopped ? IconPlayerPlay : IconPlayerPause}
-          onClick={toggle.mutate}
-        >
+        <Act needs="admin" size="xs" icon={stopped ? IconPlayerPlay : IconPlayerPause} onClick={toggle.mutate}>
           {stopped ? "Resume" : "Pause"}
         </Act>
       )}
@@ -81,7 +76,9 @@ function Card({ rollout }: { rollout: Rollout }) {
         <Controls rollout={rollout} />
       </Group>
       <Text size="sm" c="dimmed" className="wrap">
-        {skill.remove ? `Removes ${skill.id} from` : `Gives ${skill.id} v${skill.version}, ${placeOf(skill)}, to`}{" "}
+        {skill.remove
+          ? `${dryRun ? "Would remove" : "Removes"} ${skill.id} from`
+          : `${dryRun ? "Would give" : "Gives"} ${skill.id} v${skill.version}, ${placeOf(skill)}, to`}{" "}
         {percent < 100 ? `${percent}% of the` : "all"} {includeFuture ? "present and future" : "present"} runs of{" "}
         <To to={runsPath({ workflow: workflowName })}>{workflowName}</To>
         {query && " where "}

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { type JsonObject, path, useLive } from "../api";
 import { JsonView } from "../ui/Code";
 import { useDialog } from "../ui/dialog";
-import { formatDuration } from "../ui/format";
+import { formatDuration, plural } from "../ui/format";
 import { Copyable, Facts, messagePath, RunLink, To } from "../ui/links";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
@@ -85,9 +85,11 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
   return (
     <Stack gap="sm" component="section" aria-label="Attempt">
       <Group gap="xs" wrap="nowrap">
-        <Status value={status} />
+        {/* A dynamic fork completes as soon as it has made its branches, which says nothing of them. */}
+        {!attempt.width && <Status value={status} />}
         <Text size="sm" className="clip" flex={1}>
           <bdi>{ref}</bdi> <span className="dim">{attemptName(attempt)}</span>
+          {attempt.width && ` made ${plural(attempt.width, "branch", "branches")}`}
         </Text>
         {underWay && ["WAIT", "HUMAN"].includes(attempt.taskType) && (
           <Act
@@ -112,8 +114,9 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
           Event: messageId && <To to={messagePath(messageId)}>Show in the event log</To>,
           Worker: workerId && <span className="mono">{workerId}</span>,
           Scheduled: <Time value={attempt.scheduledTime} />,
-          Waited: waited > 0 && formatDuration(waited),
-          Worked: attempt.startTime && formatDuration(worked),
+          Duration: attempt.startTime
+            ? `${formatDuration(worked)}${waited > 0 ? `, after ${formatDuration(waited)} in the queue` : ""}`
+            : `${formatDuration(waited)} in the queue`,
           "Task id": <Copyable text={taskId} what="task's id" />,
         }}
       />

@@ -2,7 +2,7 @@ import { Anchor, Box, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { path, queryString, useLive } from "../api";
 import { useDialog } from "../ui/dialog";
-import { formatCount } from "../ui/format";
+import { causeIn, formatCount } from "../ui/format";
 import { runPath, To } from "../ui/links";
 import { Act } from "../ui/role";
 import { statusLook } from "../ui/Status";
@@ -74,7 +74,8 @@ function Wait({ run, alike, partial }: { run: Outline; alike: Explanation[]; par
             {ref ? `${ref}, in a child run` : "A child run"}
           </To>
         )}
-        {alike.length > 1 && `and ${partial ? "at least " : ""}${formatCount(alike.length - 1)} more: `}
+        {alike.length > 1 && `and ${partial ? "at least " : ""}${formatCount(alike.length - 1)} more `}
+        {(ref || !here) && <span className="dim">· </span>}
         {detail}
       </Text>
       {until && (
@@ -138,7 +139,7 @@ export function Diagnosis({ run }: { run: Outline }) {
           )}
         </Text>
         <Text inherit lineClamp={3} className="wrap" title={run.reasonForIncompletion}>
-          {run.reasonForIncompletion || "No reason was given."}
+          {causeIn(run.reasonForIncompletion) || "No reason was given."}
         </Text>
       </Group>
     </Banner>

@@ -8,7 +8,7 @@ import { StatusIcon } from "../ui/Status";
 import { Failure } from "../ui/states";
 import { AttemptList } from "./AttemptList";
 import { RetryButton } from "./Controls";
-import { type Attempt, attemptsRoute, isOpen, isRetriable, type Outline, type Progress, type Step, SUCCESSES } from "./outline";
+import { type Attempt, attemptsRoute, isOpen, isRetriable, isTolerated, type Outline, type Progress, type Step } from "./outline";
 
 interface Props {
   run: Outline;
@@ -60,7 +60,7 @@ function Errors({
   note?: string | false;
 }) {
   if (errors.length === 0) return null;
-  const tolerated = step.newest.batches && SUCCESSES.includes(step.newest.status);
+  const tolerated = isTolerated(step);
   const barred = tolerated
     ? "These failures were tolerated, so a retry leaves them alone."
     : !isRetriable(run) && "Failed tasks can be retried once the run has failed.";
@@ -160,7 +160,7 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
                 onClick={() => showBatch.mutate(index)}
               >
                 <StatusIcon value="FAILED" />
-                <span className="figure">pass {index + 1}</span>
+                <span className="figure">batch {index + 1}</span>
                 <span className="mono clip dim">{JSON.stringify(item).slice(0, 200)}</span>
               </button>
             ))}

@@ -1,5 +1,6 @@
-import { CloseButton, Group, Text, Title } from "@mantine/core";
+import { Box, CloseButton, Group, Text, Title } from "@mantine/core";
 import { IconCircleDashed } from "@tabler/icons-react";
+import { useEffect, useRef } from "react";
 import { useLive } from "../api";
 import { JsonView } from "../ui/Code";
 import { Empty } from "../ui/states";
@@ -33,6 +34,12 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
   const step = run.steps.find(({ ref }) => ref === stepRef);
   const attempt = useShownAttempt(run, stepRef, selection.attempt);
   const choose = (chosen: Attempt) => selection.select(stepRef, chosen);
+  // What was picked in a list shows below it, perhaps out of sight.
+  const detail = useRef<HTMLDivElement>(null);
+  const picked = attempt?.number === selection.attempt && attempt.taskId;
+  useEffect(() => {
+    if (picked) detail.current?.scrollIntoView({ block: "nearest" });
+  }, [picked]);
   const progress = step && progressOf(step);
   const FanOut = step?.forked ? DynamicFork : ForEach;
   const definition = attempt ? undefined : definitionOf(run, skills, stepRef);
@@ -60,7 +67,11 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
             choose={choose}
           />
         )}
-        {attempt && <AttemptDetail key={attempt.taskId} run={run} attempt={attempt} />}
+        {attempt && (
+          <Box ref={detail} mih={picked ? 380 : undefined}>
+            <AttemptDetail key={attempt.taskId} run={run} attempt={attempt} />
+          </Box>
+        )}
         {definition && (
           <div>
             <Empty icon={IconCircleDashed} title={isOpen(run) ? "Not reached yet" : "Not reached"}>

@@ -12,16 +12,8 @@ import { accepted } from "./dialogs";
 import type { Outline, RunSkill } from "./outline";
 import { refsOf } from "./tasks";
 
-const meanings = {
-  TOO_LATE: "the run has already passed that place.",
-  STALE: "the run has a higher version of this skill.",
-  DUPLICATE: "the run already has this version.",
-  CONFLICT: "the run has this version with other content. Raise the version.",
-  ALREADY_STARTED: "an earlier version of this skill is running or done.",
-};
-
 async function send(run: Outline, skill: object) {
-  return accepted(await api.post(path`/workflow/${run.workflowId}/skills`, [skill]), ["ADDED", "REPLACED", "REMOVED"], meanings);
+  return accepted(await api.post(path`/workflow/${run.workflowId}/skills`, [skill]), ["ADDED", "REPLACED", "REMOVED"]);
 }
 
 /** Why a run takes no skill, if it does not. */

@@ -1,7 +1,7 @@
 import { Group, Stack, Switch } from "@mantine/core";
 import { IconTimeline } from "@tabler/icons-react";
 import { useState } from "react";
-import { formatDuration, humanize } from "../ui/format";
+import { formatDuration, humanize, roundDurations } from "../ui/format";
 import { StatusIcon, statusLook } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
 import { useNow } from "../ui/Time";
@@ -16,7 +16,7 @@ export function phases({ scheduledTime, startTime, endTime }: Attempt, now: numb
   return { waited: start - scheduledTime, worked: end - start };
 }
 
-const TICKS = [0, 0.25, 0.5, 0.75];
+const MAX_TICKS = 5;
 
 export function Timeline({ run }: { run: Outline }) {
   const [failed, setFailed] = useState(false);
@@ -25,6 +25,9 @@ export function Timeline({ run }: { run: Outline }) {
   const now = useNow(isOpen(run));
   const span = Math.max((run.endTime || now) - run.startTime, 1);
   const share = (millis: number) => `${(100 * Math.max(millis, 0)) / span}%`;
+
+  const step = roundDurations.find((millis) => span / millis <= MAX_TICKS) ?? span;
+  const ticks = Array.from({ length: Math.ceil(span / step - 0.4) }, (_, index) => index * step);
 
   function row(attempt: Attempt) {
     const { waited, worked } = phases(attempt, now);
@@ -60,7 +63,7 @@ export function Timeline({ run }: { run: Outline }) {
   }
 
   return (
-    <Stack gap={0} h="100%">
+    <Stack gap={0} h="100%" style={{ "--tick": share(step) }}>
       <Group justify="space-between" px="md" py={10} fz="xs">
         <Switch size="xs" label="Failed attempts only" checked={failed} onChange={() => setFailed(!failed)} />
         <Group gap={6} c="dimmed">
@@ -71,9 +74,9 @@ export function Timeline({ run }: { run: Outline }) {
       <div className="timeline-row timeline-axis" aria-hidden>
         <span>Task</span>
         <span className="timeline-track">
-          {TICKS.map((tick) => (
+          {ticks.map((tick) => (
             <span key={tick} className="clip">
-              {tick ? formatDuration(tick * span) : "0"}
+              {tick ? formatDuration(tick) : "0"}
             </span>
           ))}
         </span>

@@ -19,7 +19,7 @@ function noteOf({ counts, newest }: Step): string | undefined {
   if (gathers(newest) || newest.subWorkflowId) return undefined;
   if (newest.status === "SCHEDULED") return "in the queue";
   if (newest.status === "IN_PROGRESS") return newest.workerId && `on ${newest.workerId}`;
-  return newest.startTime && newest.endTime ? formatDuration(newest.endTime - newest.startTime) : undefined;
+  return newest.startTime && newest.endTime > newest.startTime ? formatDuration(newest.endTime - newest.startTime) : undefined;
 }
 
 function decorationOf(step: Step): Decoration {

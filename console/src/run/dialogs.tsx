@@ -80,15 +80,15 @@ export function CompleteDialog({ run, taskId, name }: { run: Outline; taskId: st
   );
 }
 
-export interface Answer {
+interface Answer {
   verdict: string;
   reason?: string;
 }
 
 /** Throws a verdict that is not among those hoped for. */
-export function accepted([answer]: Answer[], hoped: string[], meanings: Record<string, string>): string {
+export function accepted([answer]: Answer[], hoped: string[]): string {
   const { verdict = "", reason } = answer ?? {};
-  if (!hoped.includes(verdict)) throw new Error(`${humanize(verdict)}: ${reason ?? meanings[verdict] ?? "it was refused."}`);
+  if (!hoped.includes(verdict)) throw new Error(`${humanize(verdict)}: ${reason ?? "the run already has this"}`);
   return verdict;
 }
 
@@ -96,10 +96,7 @@ export function SignalDialog({ run }: { run: Outline }) {
   const { values, value, text } = useFields({ name: "", payload: "{}" });
   async function submit() {
     const signal = { workflowId: run.workflowId, name: values.name, payload: objectIn("Payload", values.payload) };
-    accepted(await api.post("/signals", [signal]), ["ACCEPTED"], {
-      ENDED: "the run is no longer open.",
-      FULL: "too many signals are waiting in this run.",
-    });
+    accepted(await api.post("/signals", [signal]), ["ACCEPTED"]);
   }
   return (
     <FormDialog title="Send a signal" verb="Send" size="lg" submit={submit} done={`Sent ${values.name}.`}>

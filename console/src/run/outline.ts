@@ -15,6 +15,7 @@ export interface Attempt {
   number: number;
   ref: string;
   passes: number[];
+  inBatch?: boolean;
   taskType: string;
   status: string;
   retryCount: number;
@@ -98,18 +99,24 @@ export function progressOf({ newest, forked }: Step): Progress | undefined {
   };
 }
 
+/** Whether a step is a FOR_EACH that ended well, whatever became of its batches. */
+export const isTolerated = ({ newest }: Step) => newest.batches !== undefined && SUCCESSES.includes(newest.status);
+
 /** The step that best says why a run failed: a fan-out as a whole, else a task before the operators that it brought down. */
 export function culpritOf(run: Outline): Step | undefined {
   if (run.status !== "FAILED" && run.status !== "TIMED_OUT") return undefined;
   const failed = run.steps.filter((step) => countOf(step.counts, FAILURES) + countOf(step.forked, FAILURES) > 0);
-  const fanOut = failed.findLast((step) => progressOf(step)?.failed);
+  const fanOut = failed.findLast((step) => progressOf(step)?.failed && !isTolerated(step));
   const plain = failed.findLast((step) => !gathers(step.newest) && step.newest.taskType !== "SKILL");
   return fanOut ?? plain ?? failed.at(-1);
 }
 
 /** Tells apart the attempts at one ref, as in "pass 3 · attempt 2". */
-export function attemptName({ passes, retryCount, retried }: Attempt): string {
-  return [passes.length > 0 && `pass ${passes.join(".")}`, (retryCount > 0 || retried) && `attempt ${retryCount + 1}`]
+export function attemptName({ passes, inBatch, retryCount, retried }: Attempt): string {
+  return [
+    passes.length > 0 && `${inBatch ? "batch" : "pass"} ${passes.join(".")}`,
+    (retryCount > 0 || retried) && `attempt ${retryCount + 1}`,
+  ]
     .filter(Boolean)
     .join(" · ");
 }

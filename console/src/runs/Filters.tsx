@@ -61,7 +61,7 @@ export function Filters() {
           onChange={(chosen) => url.set({ status: chosen.join(",") })}
         >
           {statuses.map((status) => (
-            <Chip key={status} value={status} size="xs" variant="light" color={statusLook(status).color}>
+            <Chip key={status} value={status} size="xs" variant="outline" color={statusLook(status).color}>
               {humanize(status)}
             </Chip>
           ))}

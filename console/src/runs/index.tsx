@@ -5,6 +5,7 @@ import { useState } from "react";
 import { api, listing, type RunSummary, type SearchResult } from "../api";
 import { useDialog } from "../ui/dialog";
 import { useUrlState } from "../ui/filters";
+import { causeIn } from "../ui/format";
 import { Labels, runPath, shortId, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Act } from "../ui/role";
@@ -28,10 +29,10 @@ const columns: Column<RunSummary>[] = [
             {run.workflowType}
           </Text>{" "}
           <span className="dim">
-            v{run.version} <span className="mono">{shortId(run.workflowId)}</span>
+            v{run.version} · <span className="mono">{shortId(run.workflowId)}</span>
           </span>
         </To>
-        <Under>{run.reasonForIncompletion}</Under>
+        <Under>{causeIn(run.reasonForIncompletion)}</Under>
       </>
     ),
   },

@@ -16,31 +16,33 @@ interface HeaderProps {
 export function PageHeader({ title, badge, description, crumbs, actions }: HeaderProps) {
   useDocumentTitle(`${title} · Attacca`);
   return (
-    <Group justify="space-between" align="flex-end" gap="sm" component="header">
-      <Stack gap={2} miw={0} maw="100%">
-        {crumbs && (
-          <Breadcrumbs separatorMargin={6} fz="sm">
-            {crumbs.map(({ label, to }) => (
-              <Anchor key={to} component={Link} to={to} c="dimmed" fz="sm">
-                {label}
-              </Anchor>
-            ))}
-          </Breadcrumbs>
-        )}
-        <Group gap="sm" wrap="nowrap">
-          <Title order={1} className="clip">
-            {title}
-          </Title>
-          {badge}
-        </Group>
-        {description && (
-          <Text c="dimmed" size="sm" component="div">
-            {description}
-          </Text>
-        )}
-      </Stack>
-      {actions && <Group gap="xs">{actions}</Group>}
-    </Group>
+    <Stack gap={2} component="header">
+      <Group justify="space-between" align="flex-end" gap="sm">
+        <Stack gap={0} miw={0} flex="1 1 240px">
+          {crumbs && (
+            <Breadcrumbs separatorMargin={6} fz="sm">
+              {crumbs.map(({ label, to }) => (
+                <Anchor key={to} component={Link} to={to} c="dimmed" fz="sm">
+                  {label}
+                </Anchor>
+              ))}
+            </Breadcrumbs>
+          )}
+          <Group gap="sm" wrap="nowrap" mih={36}>
+            <Title order={1} className="clip">
+              {title}
+            </Title>
+            {badge}
+          </Group>
+        </Stack>
+        {actions && <Group gap="xs">{actions}</Group>}
+      </Group>
+      {description && (
+        <Text c="dimmed" size="sm" component="div" className="wrap">
+          {description}
+        </Text>
+      )}
+    </Stack>
   );
 }
 

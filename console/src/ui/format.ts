@@ -19,3 +19,14 @@ export function formatDuration(millis: number): string {
 
 /** Turns TIMED_OUT into "Timed out". */
 export const humanize = (word: string) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase().replaceAll("_", " ");
+
+/** Drops the words that a run puts around its failed task's reason, which push the cause out of sight. */
+export const causeIn = (reason = "") => reason.replace(/^Task \S+ failed with status: \w+ and reason: '(.+)'$/s, "$1");
+
+/** The spans, in milliseconds, that an axis may step by. */
+export const roundDurations = [
+  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
+  ...[1000, 60_000].flatMap((unit) => [1, 2, 5, 10, 20, 30].map((count) => count * unit)),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * 3_600_000),
+  ...[1, 2, 5, 10, 20, 50, 100, 200, 500].map((days) => days * 86_400_000),
+];

@@ -17,7 +17,7 @@ export function To({ to, children, ...anchor }: { to: string; children: ReactNod
 }
 
 /** Ids start with the time, so it is their ends that differ. */
-export const shortId = (id: string) => (id.length > 12 ? `…${id.slice(-8)}` : id);
+export const shortId = (id: string) => id.slice(-8);
 
 export function RunLink({ id, name }: { id: string; name?: string }) {
   return (
