@@ -44,7 +44,8 @@ func (s *Service) wantsFailures() bool {
 // noteFailure commits a note with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
 func (s *Service) noteFailure(source render.Source, h decider.Happening) []state.EntryWrite {
 	run := h.Run
-	if h.Moment != decider.Ended || run.Status != model.WorkflowFailed && run.Status != model.WorkflowTimedOut || !s.wantsFailures() {
+	failed := run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
+	if h.Moment != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {
 		return nil
 	}
 	f := s.about(run)

@@ -88,7 +88,7 @@ func (t *turn) lookAtRuns(w *watch) (next int64, err error) {
 		return 0, err
 	}
 	for _, run := range runs {
-		if due := d.of(run.StartTime); selects(w.Rule, run.Name, run.Labels) && (run.EndTime == 0 || run.EndTime > due) {
+		if due := d.of(run.StartTime); selects(w.Rule, run.Name, run.Labels) && !run.IsTest() && (run.EndTime == 0 || run.EndTime > due) {
 			f := t.about(run)
 			f.Alert.Message = fmt.Sprintf("%s was not done by %s, %s after its start", run.Name, instant(due, d.zone), span(due-run.StartTime))
 			if err := t.raise(w, f); err != nil {

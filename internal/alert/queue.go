@@ -39,7 +39,7 @@ func (t *turn) lookAtQueue(w *watch) (next int64, err error) {
 	}
 	oldest, ready := t.now, 0
 	for _, backlog := range backlogs {
-		if backlog.TaskType == w.Rule.TaskType && backlog.Ready > 0 {
+		if backlog.TaskType == w.Rule.TaskType && backlog.Ready > 0 && !state.IsTestQueue(backlog.Queue) {
 			oldest, ready = min(oldest, backlog.Since), ready+backlog.Ready
 		}
 	}

@@ -128,6 +128,22 @@ func TestManyRunsAreLateAtATimeOfDay(t *testing.T) {
 	})
 }
 
+func TestTestRunsRaiseNothing(t *testing.T) {
+	onBothStores(t, func(c *cluster) {
+		for workflow, rule := range map[string][]string{
+			"doomed": {`"type": "RUN_FAILED"`},
+			"job":    {`"type": "RUN_LATE", "seconds": 60`, `"type": "QUEUE_OLD", "taskType": "work", "seconds": 60`},
+		} {
+			for _, fields := range rule {
+				c.save(fields)
+				_, err := c.engine.Test(c.Context(), &model.WorkflowTestRequest{StartWorkflowRequest: model.StartWorkflowRequest{Name: workflow}})
+				c.ok(err)
+				c.after(time.Hour, "")
+			}
+		}
+	})
+}
+
 func TestDeadlinesAgreeAcrossChangesOfTheClocks(t *testing.T) {
 	for _, at := range []string{"00:00", "02:30", "23:59"} {
 		d, err := deadlineOf(&model.AlertRule{At: at, ZoneID: "Europe/Oslo"})

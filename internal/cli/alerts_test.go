@@ -48,7 +48,8 @@ func TestAlertRulesAreApplied(t *testing.T) {
 
 func TestAlertRulesAreValidated(t *testing.T) {
 	t.Parallel()
-	launch(t, "validate", "--strict", write(t, "good.yaml", failedRule)).exits(0)
+	const handler = "---\n{name: h, event: 'conductor:alerts', active: true, actions: [{action: terminate_workflow, terminate_workflow: {workflowId: x}}]}"
+	launch(t, "validate", "--strict", write(t, "good.yaml", failedRule+handler)).exits(0)
 	const sink = "\nsink: conductor:alerts\nname: r\n"
 	for rule, finding := range map[string]string{
 		"type: RUN_FAILED\nname: r":                         `either a url or a sink`,

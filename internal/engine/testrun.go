@@ -19,7 +19,7 @@ const testMillis = 30_000
 // Test implements service.Runs.
 func (e *Engine) Test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error) {
 	start := request.StartWorkflowRequest
-	start.TaskToDomain = map[string]string{"*": fmt.Sprintf("test-%016x", e.Runtime.Uint64())}
+	start.TaskToDomain = map[string]string{"*": state.TestDomain(e.Runtime.Uint64())}
 	mocked, err := mockedRefs(request)
 	if err != nil {
 		return nil, err

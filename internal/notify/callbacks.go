@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -34,7 +35,7 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writ
 		}
 		writes = append(writes, n.begin(delivery{
 			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Body: body,
-			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Trace: run.Span(),
+			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Place: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
 		}, about(h, strconv.Itoa(i))...))
 	}
 	return writes
@@ -64,13 +65,23 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 		return nil, err
 	}
 	page, err := n.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
-	list := make([]model.CallbackDelivery, len(page.Hits))
+	list, places := make([]model.CallbackDelivery, len(page.Hits)), map[string][]int64{}
 	for i, entry := range page.Hits {
 		var d delivery
 		err = errors.Join(err, json.Unmarshal(entry.Body, &d))
-		list[i] = model.CallbackDelivery{ID: entry.ID, URL: d.URL, Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+		list[i] = model.CallbackDelivery{ID: entry.ID, URL: shownURL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+		places[entry.ID] = d.Place
 	}
+	slices.SortStableFunc(list, func(a, b model.CallbackDelivery) int { return slices.Compare(places[a.ID], places[b.ID]) })
 	return list, err
+}
+
+// shownURL hides a password from those who may only read the run.
+func shownURL(text string) string {
+	if parsed, err := url.Parse(text); err == nil && parsed.User != nil {
+		return parsed.Redacted()
+	}
+	return text
 }
 
 // Resend implements service.Callbacks.

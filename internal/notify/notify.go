@@ -94,6 +94,8 @@ type delivery struct {
 	// Run and Status are set for a callback. A listener's delivery, with no Run or Rule, is deleted once it has arrived.
 	Run    state.Key            `json:"run,omitzero"`
 	Status model.WorkflowStatus `json:"status,omitzero"`
+	// Place orders a run's callbacks, of which several may share a millisecond.
+	Place []int64 `json:"place,omitempty"`
 	// Rule is set for an alert. Alert holds that, if the Body is what a template made of it.
 	Rule  string `json:"rule,omitzero"`
 	Alert []byte `json:"alert,omitzero"`

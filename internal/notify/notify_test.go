@@ -47,3 +47,11 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAListedURLHidesItsPassword(t *testing.T) {
+	for given, want := range map[string]string{"https://ann:secret@ops.test/a?b": "https://ann:xxxxx@ops.test/a?b", "https://ops.test/å": "https://ops.test/å", "": ""} {
+		if got := shownURL(given); got != want {
+			t.Errorf("%s is shown as %s", given, got)
+		}
+	}
+}

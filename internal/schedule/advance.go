@@ -65,7 +65,7 @@ func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int, now int64) 
 		moveOn()
 		return s.record(k.write())
 	}
-	if err := s.makeRoom(ctx, k); err != nil {
+	if err := s.makeRoom(ctx, k, x); err != nil {
 		return err
 	}
 	moveOn()

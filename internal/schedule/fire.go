@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/decider"
@@ -17,11 +18,16 @@ const maxQueued = 10_000
 
 // makeRoom terminates an open run of a schedule that replaces them, and then returns errAgain.
 // The schedule's entry guards that, or a slow node could terminate the very run that another has started for the slot.
-func (s *Scheduler) makeRoom(ctx context.Context, k *kept) error {
+func (s *Scheduler) makeRoom(ctx context.Context, k *kept, x *execution) error {
 	if k.Schedule.OverlapPolicy != model.OverlapReplace {
 		return nil
 	}
 	open, err := s.openRun(ctx, k.Schedule.Name)
+	if open != "" && err == nil {
+		if futile, err := s.cannotStart(ctx, k, x); futile || err != nil {
+			return err
+		}
+	}
 	if open == "" || err != nil {
 		k.Reserved, k.Look = 0, s.now()
 		return err
@@ -36,6 +42,32 @@ func (s *Scheduler) makeRoom(ctx context.Context, k *kept) error {
 		}
 	}
 	return cmp.Or(err, errAgain)
+}
+
+// cannotStart reports whether a slot will have no run of its own, whatever is terminated for it:
+// its workflow is missing, or its idempotency key is used up, as by a time that daylight saving repeats.
+func (s *Scheduler) cannotStart(ctx context.Context, k *kept, x *execution) (bool, error) {
+	if err := x.prepare(k.Schedule, s.now()); err != nil {
+		return false, err
+	}
+	request := x.StartWorkflowRequest
+	def := request.WorkflowDef
+	if def == nil {
+		view, err := s.engine.Catalog.Fresh(ctx)
+		if err == nil {
+			def, err = view.Workflow(ctx, request.Name, request.Version)
+		}
+		if errors.Is(err, fault.ErrNotFound) {
+			return true, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	if request.IdempotencyKey == "" || request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
+		return false, nil
+	}
+	holders, err := s.engine.Store.ListRuns(ctx, store.RunFilter{Name: def.Name, IdempotencyKey: request.IdempotencyKey, Limit: 1})
+	return len(holders) > 0, err
 }
 
 // fire starts, skips or queues a slot, and commits the outcome with k.

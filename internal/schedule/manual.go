@@ -20,14 +20,14 @@ const (
 func (s *Scheduler) Trigger(ctx context.Context, name string) (*model.ScheduleExecution, error) {
 	var x *execution
 	err := s.withExisting(ctx, name, func(k *kept) (err error) {
-		if err := s.makeRoom(ctx, k); err != nil {
-			return err
-		}
 		// Its time is its own: after the last trigger's, and off the whole seconds at which crons have their slots.
 		if k.LastTrigger = max(s.now(), k.LastTrigger+1); k.LastTrigger%1000 == 0 {
 			k.LastTrigger++
 		}
 		if x, err = s.executionOf(ctx, name, slot{time: k.LastTrigger, cron: k.Schedule.Crons()[0]}); err != nil {
+			return err
+		}
+		if err := s.makeRoom(ctx, k, x); err != nil {
 			return err
 		}
 		return s.fire(ctx, k, x, k.Schedule.OverlapPolicy)

@@ -69,6 +69,18 @@ func TestReplaceTakesTheQueuesTurn(t *testing.T) {
 	n.sees("-2E -1E 0Q 1E")
 }
 
+func TestReplaceSparesARunThatNothingWouldReplace(t *testing.T) {
+	n := launch(t)
+	n.save(`"overlapPolicy": "REPLACE", "expandRequest": true,
+		"startWorkflowRequest": {"name": "job", "idempotencyKey": "${scheduledDate}", "idempotencyStrategy": "RETURN_EXISTING"}`)
+	n.at(1, "1E")
+	n.at(2, "1E 2E")
+	n.equal("open runs after a used key", n.openRuns(), []string{n.runOf(0)})
+	n.save(`"overlapPolicy": "REPLACE", "startWorkflowRequest": {"name": "absent"}`)
+	n.at(3, "1E 2E 3F")
+	n.equal("open runs after a missing workflow", n.openRuns(), []string{n.runOf(0)})
+}
+
 // Schedulers that share nothing but the store stand for nodes.
 func TestRacingNodesFireASlotOnceAndSpareItsRun(t *testing.T) {
 	n := launch(t)

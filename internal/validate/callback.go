@@ -1,9 +1,11 @@
 package validate
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -55,8 +57,12 @@ func (r *report) callback(at *path, callback model.Callback) {
 	}
 }
 
-// IsWebURL reports whether text is an absolute http or https URL.
+// IsWebURL reports whether text is an absolute http or https URL, with a host and a port that can exist.
 func IsWebURL(text string) bool {
 	parsed, err := url.Parse(text)
-	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if err != nil {
+		return false
+	}
+	_, err = strconv.ParseUint(cmp.Or(parsed.Port(), "80"), 10, 16)
+	return err == nil && parsed.Hostname() != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
 }

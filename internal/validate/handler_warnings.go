@@ -25,10 +25,12 @@ func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
 	if !handler.Active {
 		r.add(field("active"), "is false, as it is by default, so this handler gets no messages")
 	}
-	r.eventName(handler.Event, known)
+	if !slices.Contains(options.Sinks, handler.Event) {
+		r.eventName(handler.Event, known)
+	}
 	r.condition(handler, options)
 	for i := range handler.Actions {
-		r.action(field("actions").index(i), &handler.Actions[i], known)
+		r.action(field("actions").index(i), &handler.Actions[i], known, options)
 	}
 	return r.warnings()
 }
@@ -36,6 +38,7 @@ func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
 func (r *report) eventName(event string, known workflows) {
 	switch provider, _ := broker.Split(event); {
 	case event == "" || slices.Contains(broker.External, provider):
+	case strings.HasPrefix(event, broker.Internal+":_callback"): // the queues of --listener-queues
 	case provider != broker.Internal:
 		r.add(field("event"), "names no provider, so only POST /api/event/publish feeds it; the providers are %s, %s",
 			broker.Internal, strings.Join(broker.External, ", "))
@@ -58,7 +61,7 @@ func (r *report) condition(handler *model.EventHandler, options Options) {
 	}
 }
 
-func (r *report) action(at *path, action *model.EventAction, known workflows) {
+func (r *report) action(at *path, action *model.EventAction, known workflows, options Options) {
 	details, target, task := at.field(string(action.Action)), action.Target(), action.Task()
 	switch start := action.StartWorkflow; {
 	case action.Action == "":
@@ -68,6 +71,9 @@ func (r *report) action(at *path, action *model.EventAction, known workflows) {
 	case action.Action == model.ActionStartWorkflow && start != nil:
 		if start.WorkflowDef == nil {
 			r.workflowName(details.field("name"), start.Name, start.Version, known)
+		}
+		for _, violation := range StartRequest(start, options) {
+			r.add(details.field(violation.Path), "fails on every message: %s", violation.Message)
 		}
 	case target == nil:
 		r.add(at, "has no %q with its details, so it always fails", action.Action)

@@ -35,6 +35,9 @@ func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
 		field("scheduleEndTime"), "is before scheduleStartTime, so the schedule never fires")
 	if request := schedule.StartWorkflowRequest; request != nil && !schedule.ExpandRequest {
 		texts := string(request.Input) + model.Value(request.CorrelationID) + request.IdempotencyKey
+		for _, value := range request.Labels {
+			texts += " " + value
+		}
 		warn(strings.Contains(texts, model.ScheduledDate) || strings.Contains(texts, model.ScheduledTime),
 			field("startWorkflowRequest"), "${scheduledDate} and ${scheduledTime} stay as they are unless expandRequest is true")
 	}

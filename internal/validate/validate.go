@@ -32,6 +32,8 @@ type Options struct {
 	CheckSchema func(schema string) error
 	// Workflows are the definitions against which HandlerWarnings checks names.
 	Workflows []*model.WorkflowDef
+	// Sinks are the events that something other than a workflow is known to emit.
+	Sinks []string
 	// MaxDepth is --max-definition-depth, or 0 for its default.
 	MaxDepth int
 	// Python is true if the operator has named an interpreter.

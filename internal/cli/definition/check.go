@@ -58,6 +58,7 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 	c.options = validate.Options{
 		TaskDef:        func(name string) *model.TaskDef { return tasks[name] },
 		Workflows:      workflowDefs(known),
+		Sinks:          sinks(known),
 		CheckScript:    compiles(script.JavaScript),
 		CheckSchema:    compiles(script.Schema),
 		Python:         true,

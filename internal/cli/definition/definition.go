@@ -97,3 +97,18 @@ func workflowDefs(definitions []*Definition) (workflows []*model.WorkflowDef) {
 	}
 	return workflows
 }
+
+// sinks returns the events that alert rules, and the callbacks of schedules' runs, publish to.
+func sinks(definitions []*Definition) (events []string) {
+	for _, d := range definitions {
+		switch value := d.Value.(type) {
+		case *model.AlertRule:
+			events = append(events, value.Sink)
+		case *model.Schedule:
+			for _, callback := range model.Value(value.StartWorkflowRequest).Callbacks {
+				events = append(events, callback.Sink)
+			}
+		}
+	}
+	return events
+}
