@@ -11,11 +11,16 @@ const maxAtOnce = 64
 
 // Each calls task with every number below count, several at a time, and returns the first one's error.
 func (e *Engine) Each(count int, task func(i int) error) error {
+	return e.EachOf(count, maxAtOnce, task)
+}
+
+// EachOf is Each with up to atOnce tasks at a time.
+func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
 	if count == 1 {
 		return task(0)
 	}
 	failures := make([]error, count)
-	workers := min(count, maxAtOnce)
+	workers := min(count, atOnce)
 	done := make(chan struct{}, workers)
 	var taken atomic.Int64
 	for range workers {

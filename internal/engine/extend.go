@@ -99,7 +99,7 @@ func (e *Engine) ApplyMarked(ctx context.Context, id string, key state.Key, comm
 
 // ApplyUnder applies the command that choose returns for the metadata, which then guards the Change. It may choose again.
 func (e *Engine) ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error {
-	return e.submit(key, &job{choose: choose})
+	return e.submit(key, &job{choose: choose, record: 1}) // so that a small run is read in one go
 }
 
 // pick sets the command of a job that chooses it.

@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	// batchSize runs share a few transactions. With fewer, a busy store would keep the job waiting for its turn most of the time.
 	batchSize = 256
 	// maxRest keeps a rest well within the job's lease.
 	maxRest = 2 * time.Second
@@ -113,7 +114,7 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 		return nil, err
 	}
 	marks := make([]state.RolloutMark, len(k.Batch.Runs))
-	return marks, s.engine.Each(len(marks), func(i int) error {
+	return marks, s.engine.EachOf(len(marks), batchSize, func(i int) error {
 		var give *decider.RollOut
 		err := s.engine.ApplyUnder(k.Batch.Runs[i], func(view *catalog.View) (decider.Command, error) {
 			b, err := s.boardOf(ctx, view)

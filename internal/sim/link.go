@@ -112,6 +112,10 @@ func (l *link) ListRuns(ctx context.Context, filter store.RunFilter) ([]store.Ru
 	return over(l, 0, func() ([]store.RunRef, error) { return l.Store.ListRuns(ctx, filter) })
 }
 
+func (l *link) SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
+	return over(l, 0, func() (store.Page[state.Run], error) { return l.Store.SearchRuns(ctx, search) })
+}
+
 func (l *link) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
 	return over(l, 0, func() (store.Page[state.Task], error) { return l.Store.SearchTasks(ctx, search) })
 }

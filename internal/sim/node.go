@@ -12,15 +12,17 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/event"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/rollout"
 )
 
 // node is one life of a server. It is its engine's Runtime and log handler.
 type node struct {
-	w      *world
-	name   string
-	engine *engine.Engine
-	events *event.Service
-	skew   int64
+	w        *world
+	name     string
+	engine   *engine.Engine
+	events   *event.Service
+	rollouts *rollout.Service
+	skew     int64
 	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
 	dead, stopping        bool
 	frozenUntil, cutUntil int64
@@ -41,6 +43,7 @@ func (w *world) boot() *node {
 		Scripts: scripts{n}, HTTP: remote{n}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	})
 	n.events = event.New(n.engine, event.Options{})
+	n.rollouts = rollout.Attach(n.engine)
 	n.engine.Launch()
 	n.events.Launch()
 	w.logf("%s starts", n.name)
