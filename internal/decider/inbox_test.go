@@ -112,3 +112,19 @@ func TestLargeSignalsWaitInBlobsAndNeverOutgrowAnOutput(t *testing.T) {
 		t.Errorf("%d blobs are left, want the 2 outputs", len(p.blobs))
 	}
 }
+
+func TestASignalCostsTheSameHoweverManyWait(t *testing.T) {
+	cost := func(waiting int) [2]int {
+		p := started(t, `{ref: first, PULL, inputParameters: {name: x}}, {ref: second, PULL, inputParameters: {name: y}}, {ref: a}`)
+		for i := range waiting {
+			p.play(fmt.Sprint("signal y/", i))
+		}
+		p.read = 0
+		change := must(p.apply(&Deliver{Signals: []*model.Signal{{Name: "x", ID: "new"}}}))
+		p.wantPulled("second", "0")
+		return [2]int{p.read, len(change.Items)}
+	}
+	if few, many := cost(2), cost(300); few != many {
+		t.Errorf("rows read and items written: %v with few signals waiting, but %v with many", few, many)
+	}
+}

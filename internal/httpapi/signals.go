@@ -24,12 +24,13 @@ func pushMessage(c *call) error {
 
 // sendSignals reads each signal alone, so that one of the wrong shape does not spoil the list.
 func sendSignals(c *call) error {
-	var list []model.Raw
-	if err := c.decode(&list); err != nil {
+	var body model.Raw
+	if err := c.decode(&body); err != nil {
 		return err
 	}
+	list := wire.FirstItems(body, model.MaxSignals+1)
 	if len(list) < 1 || len(list) > model.MaxSignals {
-		return fault.Invalid("the list must hold 1 to %d signals, but holds %d", model.MaxSignals, len(list))
+		return fault.Invalid("the body must be a list of 1 to %d signals", model.MaxSignals)
 	}
 	answers := make([]model.SignalAnswer, len(list))
 	var signals []*model.Signal

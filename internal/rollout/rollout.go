@@ -85,7 +85,7 @@ func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*m
 	if err := s.post(ctx, ref); err != nil {
 		return nil, err
 	}
-	for s.now() <= created.Created && ctx.Err() == nil { // so that a run started after the reply counts as a future one
+	if s.now() <= created.Created { // so that a run started after the reply counts as a future one
 		s.engine.Runtime.Wait(ctx, nil, time.Millisecond)
 	}
 	return created.shown(), nil

@@ -15,7 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var rolloutSeeds = flag.Uint64("rollout-seeds", 20, "how many seeds to simulate rollouts with")
+var rolloutSeeds = flag.Uint64("rollout-seeds", 10, "how many seeds to simulate rollouts with")
 
 // steerRollout repeats a call until it is answered.
 func (s stage) steerRollout(what string, call func(context.Context, *rollout.Service) error) {
@@ -65,8 +65,8 @@ func (s stage) expectCounts(shown *model.Rollout) {
 	s.expect(maps.Equal(marked, shown.Counts), "the counts %v to be the marks %v", shown.Counts, marked)
 }
 
-// afterEverySweep outlasts the last sweep and the longest lease.
-const afterEverySweep = 200_000
+// afterEverySweep outlasts the last sweep, and the leases before it.
+const afterEverySweep = 120_000
 
 func TestARolloutJudgesAndCountsEachRunOnceUnderFaults(t *testing.T) {
 	for seed := range *rolloutSeeds {

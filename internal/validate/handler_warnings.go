@@ -77,6 +77,10 @@ func (r *report) action(at *path, action *model.EventAction, known workflows, op
 		}
 	case target == nil:
 		r.add(at, "has no %q with its details, so it always fails", action.Action)
+	case action.Action == model.ActionSignal && action.Signal.Name == "":
+		r.add(details, "has no name, so it always fails")
+	case action.Action == model.ActionAddSkill && action.AddSkill.Skill.Empty():
+		r.add(details, "has no skill, so it always fails")
 	case task != nil && task.TaskID != "":
 	case task != nil && task.TaskRefName == "":
 		r.add(details, "has neither a taskId nor a taskRefName, so it always fails")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // allowLoneSurrogates admits an escape such as \ud83d, which clients send when they cut
@@ -94,4 +95,21 @@ func firstInvalidByte(data []byte) int {
 		}
 		offset += size
 	}
+}
+
+// FirstItems returns up to limit entries of a list that Decode has read, and none of any other value.
+// The rest cost nothing, however many there are.
+func FirstItems(list model.Raw, limit int) (items []model.Raw) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(list), allowLoneSurrogates, jsontext.AllowDuplicateNames(true))
+	if token, _ := dec.ReadToken(); token.Kind() != '[' {
+		return nil
+	}
+	for len(items) < limit {
+		item, err := dec.ReadValue()
+		if err != nil { // the list has ended
+			break
+		}
+		items = append(items, model.Raw(item.Clone()))
+	}
+	return items
 }
