@@ -83,7 +83,7 @@ func owed(name, tasks, result string, output any, others ...string) flight {
 }
 
 func flights() []flight {
-	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights())
+	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights(), signalFlights())
 }
 
 func workerFlights() []flight {
@@ -216,5 +216,23 @@ func skillFlights() []flight {
 		{Name: "skill in a loop", result: "${workflow.variables.total}", extra: extra, Output: 22,
 			tasks:  op("DO_WHILE", "loop", `"loopCondition": "$.loop.iteration < 2", "loopOver": [`+add("it", "1", "2")+`]`),
 			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"after": "it",`, raise("10")), completeIt, "await one.more__1 SCHEDULED"}},
+	}
+}
+
+func signalFlights() []flight {
+	const (
+		send     = `POST /signals [{"workflowId": "{id}", "name": "word", "id": "w", "payload": {"is": "sent"}}] => `
+		received = "${pull.output.messages[0].payload.is}"
+		proceed  = "POST /tasks/{id}/it/COMPLETED {}"
+		rollOut  = `POST /rollouts {"name": "r", "workflowName": "rollout_under_way", "includeFuture": true, "skill": {"id": "s", "version": 1,
+			"after": "it", "tasks": [{"name": "set", "taskReferenceName": "set", "type": "SET_VARIABLE", "inputParameters": {"word": "given"}}]}}`
+	)
+	human, pull := params("HUMAN", "it", ""), params("PULL_WORKFLOW_MESSAGES", "pull", `"name": "word"`)
+	return []flight{
+		{Name: "pull waiting", tasks: pull, result: received, before: []string{"start"}, After: []string{send + "ACCEPTED"}, Output: "sent"},
+		{Name: "signal waiting", tasks: list(human, pull), result: received,
+			before: []string{"start", send + "ACCEPTED"}, After: []string{send + "DUPLICATE", proceed}, Output: "sent"},
+		{Name: "rollout under way", tasks: human, result: "${workflow.variables.word}", Output: "given",
+			before: []string{"start", rollOut}, After: []string{`GET /rollouts/r => "ADDED":1`, proceed}},
 	}
 }

@@ -25,7 +25,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/httpapi"
 	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/rollout"
 	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
@@ -105,8 +107,10 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
 	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
+	server := httptest.NewServer(httpapi.New(httpapi.Options{
+		Engine: node, Batches: node, Skills: node, Signals: signals.New(node), Rollouts: rollout.Attach(node), Catalog: definitions, Logger: node.Logger,
+	}))
 	node.Launch()
-	server := httptest.NewServer(httpapi.New(httpapi.Options{Engine: node, Batches: node, Skills: node, Catalog: definitions, Logger: node.Logger}))
 	return harness.NewClient(t, server.URL), func() {
 		server.Close()
 		node.Stop(0)

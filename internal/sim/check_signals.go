@@ -50,6 +50,9 @@ func (w *world) checkAnswer(signal *model.Signal, answer model.SignalAnswer) {
 		return
 	}
 	r := w.ledger.byID[answer.WorkflowID]
+	if r != nil && (r.erased || r.Removal != state.Present) { // perhaps in the very step that took the signal
+		return
+	}
 	if r == nil || !w.post.inbox(r.Key).seen[signal.ID] {
 		w.fail(acknowledged, "%s was %s, but never stored", signal.ID, answer.Verdict)
 		return

@@ -34,7 +34,7 @@ func (s stage) rolloutNow() (shown *model.Rollout) {
 
 func (s stage) createRollout(request object) {
 	request["name"], request["workflowName"] = "risk", "plot"
-	request["skill"] = object{"id": "risk", "version": 1, "after": "first", "optional": true, "tasks": []object{human("check")}}
+	request["skill"] = object{"id": skillIDs[0], "version": 1, "after": "first", "optional": true, "tasks": []object{human("check")}}
 	s.steerRollout("create the rollout", func(ctx context.Context, r *rollout.Service) error {
 		_, err := r.Create(ctx, decode(request, new(model.RolloutRequest)))
 		return err
