@@ -45,8 +45,8 @@ func (r *RollOut) apply(d *Decision) error {
 }
 
 func (d *Decision) setMark(mark state.RolloutMark) {
-	others := slices.DeleteFunc(slices.Clone(d.run.Rollouts), func(other state.RolloutMark) bool { return other.Rollout == mark.Rollout })
-	d.run.Rollouts = append(others, mark)
+	d.run.Rollouts = slices.DeleteFunc(slices.Clone(d.run.Rollouts), func(other state.RolloutMark) bool { return other.Rollout == mark.Rollout })
+	d.run.Rollouts = append(d.run.Rollouts, mark)
 }
 
 // RollBack takes back a rollout's copy of a skill if it has not started.
