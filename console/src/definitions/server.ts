@@ -45,7 +45,7 @@ export function useDocument(route: string | undefined, owner?: string) {
     queryKey: ["document", route, owner],
     queryFn: async ({ signal }) => parseMembers(await exchange(route ?? "", { signal })),
     enabled: route !== undefined,
-    structuralSharing: false,
+    structuralSharing: (old, fresh) => (old && print(old as Members) === print(fresh as Members) ? old : fresh),
     gcTime: 0,
   });
 }

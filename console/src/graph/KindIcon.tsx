@@ -5,7 +5,7 @@ import { kindOf } from "./kinds";
 export function tinted(color: string) {
   return {
     "--tint": `var(--mantine-color-${color}-6)`,
-    "--ink": `var(--mantine-color-${color}-light-color)`,
+    "--ink": `color-mix(in srgb, var(--mantine-color-${color}-6) 62%, var(--mantine-color-text))`,
   } as CSSProperties;
 }
 

@@ -1,4 +1,4 @@
-import { pointer } from "../../graph/task";
+import { type Path, pointer } from "../../graph/task";
 import { type Members, membersOf, print, setIn } from "./json";
 import { listsOf, type Step, stepsOf } from "./steps";
 
@@ -61,21 +61,27 @@ const homeOf = ({ parent, list }: Step) => `${parent?.ref}${pointer(list.slice(p
 
 /** How the tasks of one version differ from those of another. */
 export function changesBetween(before: Members, after: Members): Change[] {
+  if (before === after) return [];
   const byRef = (doc: Members) => new Map(stepsOf(doc).map((step) => [step.ref, step]));
   const [old, current] = [byRef(before), byRef(after)];
   const stayed = (ref: string) => {
     const [was, is] = [old.get(ref), current.get(ref)];
     return was && is && homeOf(was) === homeOf(is);
   };
-  const rank = (doc: Members, step: Step) =>
-    stepsOf(doc).filter((other) => other.list === step.list && other.index < step.index && stayed(other.ref)).length;
+  // A task's rank in its list counts only the tasks that are there in both, so an insertion moves nothing.
+  const [ranks, counts] = [new Map<Step, number>(), new Map<Path, number>()];
+  for (const step of [...old.values(), ...current.values()].filter(({ ref }) => stayed(ref))) {
+    const rank = counts.get(step.list) ?? 0;
+    ranks.set(step, rank);
+    counts.set(step.list, rank + 1);
+  }
 
   const changes: Change[] = [];
   for (const [ref, step] of current) {
     const was = old.get(ref);
     if (!was) changes.push({ ref, how: "added" });
     else if (ownText(was) !== ownText(step)) changes.push({ ref, how: "changed" });
-    else if (!stayed(ref) || rank(before, was) !== rank(after, step)) changes.push({ ref, how: "moved" });
+    else if (!stayed(ref) || ranks.get(was) !== ranks.get(step)) changes.push({ ref, how: "moved" });
   }
   for (const ref of old.keys()) if (!current.has(ref)) changes.push({ ref, how: "removed" });
   return changes;

@@ -53,7 +53,7 @@ function put(doc: Members, { role, path, index }: Place, tasks: Json[]): { doc: 
 
 /** Adds tasks, under refs that the document does not use yet. */
 export function insert(doc: Members, place: Place, tasks: Json[]): Edited {
-  const used = refsOf(doc);
+  const used = refsOf(doc).add("workflow");
   let scrap: Members = new Map([["tasks", tasks]]);
   for (const { id, ref } of stepsOf(scrap)) {
     if (!used.has(ref)) continue;

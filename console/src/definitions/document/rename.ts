@@ -12,7 +12,7 @@ export function rename(doc: Members, step: Step, to: string): Members {
   const from = step.ref;
   let renamed = setIn(doc, [...step.path, "taskReferenceName"], to);
   // While two tasks share a ref, what names it goes on meaning the other one.
-  if (!from || stepsOf(renamed).some((other) => other.ref === from)) return renamed;
+  if (!from || from === "workflow" || stepsOf(renamed).some((other) => other.ref === from)) return renamed;
 
   const literal = from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const inExpression = new RegExp(`(?<=(?<!\\$)\\$\\{\\s*(?:\\$\\.)?)${literal}(?=[.[}])`, "g");

@@ -55,6 +55,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
       event.preventDefault();
       // A name that is still being typed is taken when its input is left.
       target.blur();
+      target.focus();
       if (!malformed) setDialog("save");
     } else if ((key === "z" || key === "y") && !malformed && !target.closest("[data-own-undo]")) {
       event.preventDefault();
@@ -81,7 +82,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
       crumbs={crumbs}
       badge={
         <>
-          <Badge color="gray">{stored ? `Version ${versionOf(doc)}` : "New"}</Badge>
+          <Badge variant="default">{stored ? `Version ${versionOf(doc)}` : "New"}</Badge>
           {unsaved && <Badge color="orange">Unsaved changes</Badge>}
         </>
       }

@@ -19,7 +19,7 @@ const [alertOnly, timeOutRun] = [
 export const workflowFields: Field[] = [
   { label: "Name", control: "text", at: ["name"] },
   description,
-  { label: "Inputs", control: "names", at: ["inputParameters"], placeholder: "Type a name, then Enter" },
+  { label: "Inputs", control: "names", at: ["inputParameters"], placeholder: "Add a name" },
   {
     label: "Outputs",
     control: "members",
