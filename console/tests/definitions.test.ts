@@ -150,7 +150,7 @@ test("edit with the keyboard alone, and be asked before leaving", async (page, s
   const link = await page.getByRole("link", { name: "Follow it in a new tab" }).getAttribute("href");
   const run = await server.api("GET", String(link).replace("runs", "workflow"));
   assert.equal(run.tasks.at(-1).referenceTaskName, "c");
-  await button(page, "Close").last().press("Enter");
+  await button(page, "Done").press("Enter");
 
   await page.getByRole("link", { name: "keys" }).press("Enter");
   await button(page, "Discard changes").press("Enter");

@@ -1,12 +1,12 @@
-import { Anchor, Group, Stack, Text } from "@mantine/core";
-import { type ReactNode, useMemo, useState } from "react";
-import { Link } from "react-router";
+import {  Group, Stack, Text } from "@mantine/core";
+import {  useMemo, useState } from "react";
+import { Facts, To } from "../ui/links";
 import { FlowGraph, KindIcon, kindOf } from "../graph";
 import { JsonEditor } from "../ui/Code";
 import { formatDuration } from "../ui/format";
 import { Time } from "../ui/Time";
 import { concise } from "./document/changes";
-import { asMembers, asText, asTexts, getIn, type Members, print } from "./document/json";
+import { asMembers, asText, asTexts,  type Members, print } from "./document/json";
 import { flowOf, type Step, stepsOf } from "./document/steps";
 import { taskDefLink, workflowLink } from "./links";
 import { useTaskDefs } from "./server";
@@ -27,42 +27,24 @@ export function Outline({ doc }: { doc: Members }) {
   );
 }
 
-function Fact({ label, children }: { label: string; children: ReactNode }) {
-  return (
-    children && (
-      <div>
-        <Text size="xs" c="dimmed">
-          {label}
-        </Text>
-        <Text size="sm" className="wrap">
-          {children}
-        </Text>
-      </div>
-    )
-  );
-}
-
-const linked = (name: string, to: string) =>
-  name && (
-    <Anchor component={Link} to={to} inherit>
-      {name}
-    </Anchor>
-  );
+const linked = (name: string, to: string) => name && <To to={to}>{name}</To>;
 
 function WorkflowFacts({ doc, count }: { doc: Members; count: number }) {
   const text = (key: string) => asText(doc.get(key));
   const timeout = Number(text("timeoutSeconds"));
   return (
     <>
-      <Fact label="Tasks">{count.toLocaleString()}</Fact>
-      <Fact label="Inputs">{asTexts(doc.get("inputParameters")).join(", ")}</Fact>
-      <Fact label="Outputs">{[...asMembers(doc.get("outputParameters")).keys()].join(", ")}</Fact>
-      <Fact label="Timeout">{timeout > 0 && formatDuration(timeout * 1000)}</Fact>
-      <Fact label="On failure">{linked(text("failureWorkflow"), workflowLink(text("failureWorkflow")))}</Fact>
-      <Fact label="Owner">{text("ownerEmail")}</Fact>
-      <Fact label="Saved">
-        <Time value={Number(text("updateTime")) || Number(text("createTime"))} />
-      </Fact>
+      <Facts
+        items={{
+          Tasks: count,
+          Inputs: asTexts(doc.get("inputParameters")).join(", "),
+          Outputs: [...asMembers(doc.get("outputParameters")).keys()].join(", "),
+          Timeout: timeout > 0 && formatDuration(timeout * 1000),
+          "On failure": linked(text("failureWorkflow"), workflowLink(text("failureWorkflow"))),
+          Owner: text("ownerEmail"),
+          Saved: <Time value={Number(text("updateTime")) || Number(text("createTime"))} />,
+        }}
+      />
       <Text size="xs" c="dimmed" mt="auto">
         Select a task to see its settings.
       </Text>
@@ -79,14 +61,19 @@ function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
     <>
       <Group gap={10} wrap="nowrap">
         <KindIcon type={type} />
-        <Fact label={kindOf(type).label}>
-          <b>{ref}</b>
-        </Fact>
+        <div className="wrap">
+          <Text fw={600}>{ref}</Text>
+          <Text size="xs" c="dimmed">
+            {kindOf(type).label}
+          </Text>
+        </div>
       </Group>
-      <Fact label="Task definition">{registered && linked(name, taskDefLink(name))}</Fact>
-      <Fact label="Workflow">
-        {linked(childName, workflowLink(childName, Number(asText(getIn(child, ["version"]))) || undefined))}
-      </Fact>
+      {(registered || childName) && <Facts
+        items={{
+          "Task definition": registered && linked(name, taskDefLink(name)),
+          Workflow: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
+        }}
+      />}
       <JsonEditor label={`Definition of ${ref}`} value={print(task, true)} maxHeight="100%" />
     </>
   );

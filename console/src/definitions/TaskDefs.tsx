@@ -1,49 +1,48 @@
 import { Button, Drawer, Group, Stack, TextInput } from "@mantine/core";
 import { IconPlus, IconSettings } from "@tabler/icons-react";
 import { useState } from "react";
-import { useSearchParams } from "react-router";
-import { api, path, useAction } from "../api";
+import { api, path, queryString, useAction } from "../api";
+import { FormDialog, useDialog } from "../ui/dialog";
+import { useUrlState } from "../ui/filters";
 import { formatDuration } from "../ui/format";
+import { Act } from "../ui/role";
 import { Empty, Loaded, Refusal } from "../ui/states";
 import { Catalog } from "./Catalog";
-import { Confirm } from "./Confirm";
 import { asText, type Members, setIn } from "./document/json";
 import { taskDefFields } from "./form/definitionFields";
 import { Fields } from "./form/Fields";
-import { taskDefLink } from "./links";
 import { post, useDocument, useTaskDefs } from "./server";
 
-const span = (seconds: number) => seconds > 0 && formatDuration(seconds * 1000);
+const none = <span className="dim">–</span>;
+const span = (seconds: number) => (seconds > 0 ? formatDuration(seconds * 1000) : none);
 
 export function TaskDefsScreen() {
   const query = useTaskDefs();
-  const [params, setParams] = useSearchParams();
+  const url = useUrlState();
   const [creating, setCreating] = useState(false);
-  const [deleted, setDeleted] = useState<string>();
-  const name = params.get("name") ?? undefined;
-  const opened = useDocument(name && name !== deleted ? path`/metadata/taskdefs/${name}` : undefined);
+  const name = url.get("name");
 
   function close() {
     setCreating(false);
-    setParams({}, { replace: true });
+    url.set({ name: null, page: url.get("page") });
   }
 
   return (
     <>
       <Catalog
-        list="Tasks"
+        at="/definitions/tasks"
         query={query}
-        linkTo={taskDefLink}
+        linkTo={(chosen) => queryString({ ...Object.fromEntries(url.params), name: chosen })}
         action={
-          <Button leftSection={<IconPlus size={15} />} onClick={() => setCreating(true)}>
+          <Act variant="filled" needs="admin" icon={IconPlus} onClick={() => setCreating(true)}>
             New task definition
-          </Button>
+          </Act>
         }
         columns={[
-          ["Retries", (row) => String(row.retryCount)],
-          ["Response timeout", (row) => span(row.responseTimeoutSeconds)],
-          ["Timeout", (row) => span(row.timeoutSeconds)],
-          ["Running at once", (row) => row.concurrentExecLimit],
+          { title: "Retries", width: 100, right: true, cell: (row) => row.retryCount },
+          { title: "Response timeout", width: 170, right: true, cell: (row) => span(row.responseTimeoutSeconds) },
+          { title: "Timeout", width: 140, right: true, cell: (row) => span(row.timeoutSeconds) },
+          { title: "Running at once", width: 160, right: true, cell: (row) => row.concurrentExecLimit || none },
         ]}
         empty={
           <Empty icon={IconSettings} title="No task definitions yet">
@@ -51,44 +50,35 @@ export function TaskDefsScreen() {
           </Empty>
         }
       />
-      <Drawer
-        opened={creating || name !== undefined}
-        onClose={close}
-        closeOnClickOutside={false}
-        title={name ?? "New task definition"}
-        className="wrap"
-      >
-        {creating && <Form taken={query.data?.map((def) => def.name)} onDone={close} onDeleted={setDeleted} />}
-        {name && <Loaded query={opened}>{(doc) => <Form opened={doc} onDone={close} onDeleted={setDeleted} />}</Loaded>}
+      <Drawer opened={creating || name !== ""} onClose={close} closeOnClickOutside={false} title={name || "New task definition"} className="wrap">
+        {creating && <Form taken={query.data?.map((def) => def.name)} onDone={close} />}
+        {name && <Existing key={name} name={name} onDone={close} />}
       </Drawer>
     </>
   );
 }
 
-interface FormProps {
-  opened?: Members;
-  taken?: string[];
-  onDone: () => void;
-  onDeleted: (name: string) => void;
+function Existing({ name, onDone }: { name: string; onDone: () => void }) {
+  const opened = useDocument(path`/metadata/taskdefs/${name}`, "editing");
+  return <Loaded query={opened}>{(doc) => <Form opened={doc} onDone={onDone} />}</Loaded>;
 }
 
-function Form({ opened, taken = [], onDone, onDeleted }: FormProps) {
+function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string[]; onDone: () => void }) {
+  const dialog = useDialog();
   const [doc, setDoc] = useState<Members>(opened ?? new Map());
-  const [deleting, setDeleting] = useState(false);
   const name = asText(doc.get("name"));
-  const clash = taken.includes(name);
-  const save = useAction(() => post("/metadata/taskdefs", [doc]), {
-    inlineError: true,
-    done: `Saved ${name}`,
-    onSuccess: onDone,
-  });
-  const remove = useAction(() => api.delete(path`/metadata/taskdefs/${name}`), {
-    done: `Deleted ${name}`,
-    onSuccess() {
-      onDeleted(name);
-      onDone();
-    },
-  });
+  const clash = taken.includes(name) && "There is a task definition of this name already.";
+  const save = useAction(() => post("/metadata/taskdefs", [doc]), { inlineError: true, done: `Saved ${name}`, onSuccess: onDone });
+
+  function askToDelete() {
+    onDone();
+    const remove = () => api.delete(path`/metadata/taskdefs/${name}`);
+    dialog.open(
+      <FormDialog danger title={`Delete ${name}?`} verb="Delete" submit={remove} done={`Deleted ${name}`}>
+        In new runs, tasks of this name get the default retries and timeouts.
+      </FormDialog>,
+    );
+  }
 
   return (
     <Stack gap="sm">
@@ -98,7 +88,7 @@ function Form({ opened, taken = [], onDone, onDeleted }: FormProps) {
           label="Name"
           data-autofocus
           value={name}
-          error={clash && "There is a task definition of this name already."}
+          error={clash}
           onChange={(event) => setDoc(setIn(doc, ["name"], event.currentTarget.value))}
         />
       )}
@@ -107,29 +97,18 @@ function Form({ opened, taken = [], onDone, onDeleted }: FormProps) {
         <Refusal error={save.error} />
         <Group gap="xs" justify="flex-end">
           {opened && (
-            <Button variant="subtle" color="red" mr="auto" onClick={() => setDeleting(true)}>
+            <Act variant="subtle" color="red" needs="admin" mr="auto" onClick={askToDelete}>
               Delete
-            </Button>
+            </Act>
           )}
           <Button variant="default" onClick={onDone}>
             Cancel
           </Button>
-          <Button disabled={!name || clash} loading={save.isPending} onClick={() => save.mutate()}>
+          <Act variant="filled" needs="admin" barred={name ? clash : "It needs a name."} loading={save.isPending} onClick={save.mutate}>
             Save
-          </Button>
+          </Act>
         </Group>
       </Stack>
-      {deleting && (
-        <Confirm
-          title={`Delete ${name}?`}
-          action="Delete"
-          busy={remove.isPending}
-          onConfirm={remove.mutate}
-          onClose={() => setDeleting(false)}
-        >
-          In new runs, tasks of this name get the default retries and timeouts.
-        </Confirm>
-      )}
     </Stack>
   );
 }

@@ -4,7 +4,7 @@ import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Diff } from "./Diff";
 import type { Members } from "./document/json";
-import { useDocument, type Version, workflowRoute } from "./server";
+import { timeOf, useDocument, type Version, workflowRoute } from "./server";
 
 interface Props {
   name: string;
@@ -21,7 +21,7 @@ export function Versions({ name, version, doc, versions }: Props) {
     others.find((other) => String(other.version) === params.get("from")) ??
     others.find((other) => other.version < version) ??
     others.at(-1);
-  const before = useDocument(base && workflowRoute(name, base.version));
+  const before = useDocument(base && workflowRoute(name, base.version), timeOf(base));
 
   return (
     <div className="versions">
@@ -37,7 +37,7 @@ export function Versions({ name, version, doc, versions }: Props) {
             <div>
               Version {one.version}
               <Text size="xs" c="dimmed">
-                <Time value={one.updateTime || one.createTime} />
+                <Time value={timeOf(one)} />
               </Text>
             </div>
           </Link>

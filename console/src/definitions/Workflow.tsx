@@ -1,18 +1,22 @@
-import { ActionIcon, Button, Menu, Select, Tabs } from "@mantine/core";
-import { IconDots, IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
-import { useState } from "react";
+import { Button, Menu, Select, Tabs } from "@mantine/core";
+import {  IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
+
 import { Link, useNavigate, useParams, useSearchParams } from "react-router";
-import { api, path, queryString, useAction } from "../api";
+import { api, path } from "../api";
+import { FormDialog, useDialog } from "../ui/dialog";
+import { runsPath } from "../ui/links";
+import { Act, useMay } from "../ui/role";
+import { MoreMenu } from "../ui/Table";
 import { JsonEditor } from "../ui/Code";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/states";
-import { Confirm } from "./Confirm";
+
 import { concise } from "./document/changes";
 import { asText, print } from "./document/json";
 import { editorLink, home, workflowLink } from "./links";
 import { Outline } from "./Outline";
 import { RunDialog } from "./RunDialog";
-import { useDocument, useVersions, type Version, workflowRoute } from "./server";
+import { timeOf, useDocument, useVersions, type Version, workflowRoute } from "./server";
 import { Versions } from "./Versions";
 
 export function WorkflowScreen() {
@@ -46,18 +50,23 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
   const [params, setParams] = useSearchParams();
   const tab = ["json", "versions"].find((known) => known === params.get("tab")) ?? "graph";
   const show = (change: Record<string, string>) => setParams({ version: String(version), tab, ...change }, { replace: true });
-  const [dialog, setDialog] = useState<"run" | "delete">();
-  const [deleted, setDeleted] = useState<number>();
-  const read = useDocument(deleted === version ? undefined : workflowRoute(name, version));
+  const dialog = useDialog();
+  const mayDelete = useMay("admin");
+  const read = useDocument(workflowRoute(name, version), timeOf(versions.find((one) => one.version === version)));
 
-  const remove = useAction(() => api.delete(path`/metadata/workflow/${name}/${version}`), {
-    done: `Deleted version ${version} of ${name}`,
-    onSuccess() {
-      setDialog(undefined);
-      setDeleted(version);
-      navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true });
-    },
-  });
+  const askToDelete = () =>
+    dialog.open(
+      <FormDialog
+        danger
+        title={`Delete version ${version} of ${name}?`}
+        verb="Delete"
+        submit={() => api.delete(path`/metadata/workflow/${name}/${version}`)}
+        done={`Deleted version ${version} of ${name}`}
+        onSuccess={() => navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true })}
+      >
+        Runs that have started keep their own copy. This cannot be undone.
+      </FormDialog>,
+    );
 
   return (
     <Page
@@ -82,27 +91,20 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
       }
       actions={
         <>
-          <Button variant="default" leftSection={<IconPlayerPlay size={15} />} onClick={() => setDialog("run")}>
+          <Act icon={IconPlayerPlay} onClick={() => read.data && dialog.open(<RunDialog doc={read.data} />)}>
             Run
-          </Button>
+          </Act>
           <Button component={Link} to={editorLink(name, version)} leftSection={<IconPencil size={15} />}>
             Edit
           </Button>
-          <Menu position="bottom-end" shadow="md">
-            <Menu.Target>
-              <ActionIcon variant="default" size={36} aria-label="More actions">
-                <IconDots size={17} />
-              </ActionIcon>
-            </Menu.Target>
-            <Menu.Dropdown>
-              <Menu.Item component={Link} to={`/runs${queryString({ workflow: name })}`} leftSection={<IconList size={15} />}>
-                See its runs
-              </Menu.Item>
-              <Menu.Item color="red" leftSection={<IconTrash size={15} />} onClick={() => setDialog("delete")}>
-                Delete this version
-              </Menu.Item>
-            </Menu.Dropdown>
-          </Menu>
+          <MoreMenu label="More actions" size="input-sm">
+            <Menu.Item component={Link} to={runsPath({ workflow: name })} leftSection={<IconList size={15} />}>
+              See its runs
+            </Menu.Item>
+            <Menu.Item color="red" disabled={!mayDelete} leftSection={<IconTrash size={15} />} onClick={askToDelete}>
+              Delete this version
+            </Menu.Item>
+          </MoreMenu>
         </>
       }
     >
@@ -126,22 +128,10 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
               <Tabs.Panel value="versions">
                 <Versions name={name} version={version} doc={doc} versions={versions} />
               </Tabs.Panel>
-              {dialog === "run" && <RunDialog doc={doc} onClose={() => setDialog(undefined)} />}
             </>
           )}
         </Loaded>
       </Tabs>
-      {dialog === "delete" && (
-        <Confirm
-          title={`Delete version ${version} of ${name}?`}
-          action="Delete"
-          busy={remove.isPending}
-          onConfirm={remove.mutate}
-          onClose={() => setDialog(undefined)}
-        >
-          Runs that have started keep their own copy. This cannot be undone.
-        </Confirm>
-      )}
     </Page>
   );
 }

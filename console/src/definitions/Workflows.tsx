@@ -6,7 +6,7 @@ import { Empty } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Catalog } from "./Catalog";
 import { editorLink, workflowLink } from "./links";
-import type { Version } from "./server";
+import { timeOf, type Version } from "./server";
 
 export function WorkflowsScreen() {
   const query = useApi<(Version & { ownerEmail?: string })[]>("/metadata/workflow/latest-versions");
@@ -17,14 +17,14 @@ export function WorkflowsScreen() {
   );
   return (
     <Catalog
-      list="Workflows"
+      at="/definitions"
       query={query}
       linkTo={workflowLink}
       action={create}
       columns={[
-        ["Latest version", (row) => String(row.version)],
-        ["Owner", (row) => row.ownerEmail],
-        ["Saved", (row) => <Time key="time" value={row.updateTime || row.createTime} />],
+        { title: "Latest version", width: 140, cell: (row) => row.version },
+        { title: "Owner", width: 240, cell: (row) => row.ownerEmail || <span className="dim">–</span> },
+        { title: "Saved", width: 190, cell: (row) => <Time value={timeOf(row)} /> },
       ]}
       empty={
         <Empty icon={IconSitemap} title="No workflows yet">

@@ -39,16 +39,22 @@ async function exchange(route: string, init: { method?: string; body?: string; s
 export const post = (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
   exchange(route + queryString(query), { method: "POST", body: print(body), signal });
 
-/** Reads a definition. Nothing is kept once it is off screen, so that no edit starts from a stale copy. */
-export function useDocument(route: string | undefined, owner?: string) {
+/**
+ * Reads a definition once for each `occasion`, such as a visit to the editor or the time at which it was saved.
+ * Nothing is kept once it is off screen, so that no edit starts from a stale copy.
+ */
+export function useDocument(route: string | undefined, occasion: string | number | undefined) {
   return useQuery<Members>({
-    queryKey: ["document", route, owner],
+    queryKey: ["document", route, occasion],
     queryFn: async ({ signal }) => parseMembers(await exchange(route ?? "", { signal })),
     enabled: route !== undefined,
-    structuralSharing: (old, fresh) => (old && print(old as Members) === print(fresh as Members) ? old : fresh),
+    structuralSharing: false,
+    staleTime: "static",
     gcTime: 0,
   });
 }
+
+export const timeOf = (version?: Version) => version?.updateTime || version?.createTime;
 
 export const workflowRoute = (name: string, version?: number | string | null) =>
   path`/metadata/workflow/${name}` + queryString({ version });

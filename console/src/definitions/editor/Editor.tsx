@@ -1,9 +1,11 @@
-import { Badge, Button, Group } from "@mantine/core";
+import { Badge, Group } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconPlayerPlay } from "@tabler/icons-react";
-import { useMemo, useState } from "react";
+import { useEffectEvent, useEffect, useMemo, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { focusCard } from "../../graph/Canvas";
+import { useDialog } from "../../ui/dialog";
+import { Act, useMay } from "../../ui/role";
 import { Page } from "../../ui/Page";
 import { Loaded } from "../../ui/states";
 import { asText, type Members, membersOf, print } from "../document/json";
@@ -43,9 +45,19 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
     opened && { doc: opened, time: Number(asText(opened.get("updateTime"))) || Number(asText(opened.get("createTime"))) },
   );
   const [malformed, setMalformed] = useState<Malformed>();
-  const [dialog, setDialog] = useState<"save" | "run">();
+  const dialog = useDialog();
+  const maySave = useMay("admin");
   const changed = useMemo(() => print(doc) !== print(stored?.doc ?? blank), [doc, stored]);
   const unsaved = changed || malformed !== undefined;
+  const barred = malformed && "Mend the JSON first.";
+
+  // The dialog opens a render later, so that it gets any edit that the same key press has made.
+  const [saveRequests, setSaveRequests] = useState(0);
+  const save = () => setSaveRequests(saveRequests + 1);
+  const openSaveDialog = useEffectEvent(() => dialog.open(<SaveDialog doc={doc} stored={stored} onSaved={finishSaving} />));
+  useEffect(() => {
+    if (saveRequests) openSaveDialog();
+  }, [saveRequests]);
 
   useWindowEvent("keydown", (event) => {
     const target = event.target as HTMLElement;
@@ -56,7 +68,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
       // A name that is still being typed is taken when its input is left.
       target.blur();
       target.focus();
-      if (!malformed) setDialog("save");
+      if (maySave && !barred) save();
     } else if ((key === "z" || key === "y") && !malformed && !target.closest("[data-own-undo]")) {
       event.preventDefault();
       (key === "y" || event.shiftKey ? session.redo : session.undo)();
@@ -68,7 +80,6 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
     const version = versionOf(saved.doc);
     if (version !== versionOf(doc)) session.amend((revision) => withVersion(revision, version));
     setStored(saved);
-    setDialog(undefined);
     navigate(editorLink(nameOf(saved.doc), version), { replace: true, state: { visit } });
   }
 
@@ -93,23 +104,16 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
             <Command label="Redo" icon={IconArrowForwardUp} disabled={!session.canRedo || !!malformed} onClick={session.redo} />
             <Shortcuts />
           </Group>
-          <Button
-            variant="default"
-            leftSection={<IconPlayerPlay size={15} />}
-            disabled={!!malformed}
-            onClick={() => setDialog("run")}
-          >
+          <Act icon={IconPlayerPlay} barred={barred} onClick={() => dialog.open(<RunDialog doc={doc} draft={changed || !stored} />)}>
             Run
-          </Button>
-          <Button disabled={!!malformed} onClick={() => setDialog("save")}>
+          </Act>
+          <Act variant="filled" needs="admin" barred={barred} onClick={save}>
             Save
-          </Button>
+          </Act>
         </>
       }
     >
       <Workbench session={session} malformed={malformed} onMalformed={setMalformed} />
-      {dialog === "save" && <SaveDialog doc={doc} stored={stored} onSaved={finishSaving} onClose={() => setDialog(undefined)} />}
-      {dialog === "run" && <RunDialog doc={doc} draft={changed || !stored} onClose={() => setDialog(undefined)} />}
       <LeaveGuard unsaved={unsaved} visit={visit} />
     </Page>
   );

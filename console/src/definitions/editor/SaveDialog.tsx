@@ -1,10 +1,11 @@
 import { Alert, Button, Group, Modal, Radio, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { useAction } from "../../api";
+import { useDialog } from "../../ui/dialog";
 import { Loaded, Refusal } from "../../ui/states";
 import { Diff } from "../Diff";
 import { asText, type Members, Numeral, setIn } from "../document/json";
-import { post, readVersions, useVersions, type Version } from "../server";
+import { post, readVersions, timeOf, useVersions, type Version } from "../server";
 
 /** A definition as it was when it was opened or last saved. */
 export interface Stored {
@@ -17,26 +18,27 @@ export const nameOf = (doc: Members) => asText(doc.get("name"));
 export const versionOf = (doc: Members) => Number(asText(doc.get("version")) || 1);
 export const withVersion = (doc: Members, version: number) => setIn(doc, ["version"], new Numeral(String(version)));
 
-const timeOf = (version?: Version) => version?.updateTime || version?.createTime;
+
 
 interface Props {
   doc: Members;
   stored?: Stored;
   onSaved: (stored: Stored) => void;
-  onClose: () => void;
-}
+  }
 
-export function SaveDialog({ onClose, ...props }: Props) {
+export function SaveDialog(props: Props) {
+  const { close } = useDialog();
   const name = nameOf(props.doc);
   const versions = useVersions(name);
   return (
-    <Modal opened onClose={onClose} title={`Save ${name}`} size={props.stored ? 760 : "md"} className="wrap">
-      <Loaded query={versions}>{(all) => <Choice {...props} versions={all} onClose={onClose} />}</Loaded>
+    <Modal opened onClose={close} returnFocus={false} title={`Save ${name}`} size={props.stored ? 760 : "md"} className="wrap">
+      <Loaded query={versions}>{(all) => <Choice {...props} versions={all} />}</Loaded>
     </Modal>
   );
 }
 
-function Choice({ doc, stored, versions, onSaved, onClose }: Props & { versions: Version[] }) {
+function Choice({ doc, stored, versions, onSaved }: Props & { versions: Version[] }) {
+  const { close } = useDialog();
   const [name, version] = [nameOf(doc), versionOf(doc)];
   const existing = versions.find((other) => other.version === version);
   const fresh = existing ? (versions[0]?.version ?? 0) + 1 : version;
@@ -50,7 +52,7 @@ function Choice({ doc, stored, versions, onSaved, onClose }: Props & { versions:
       const now = await readVersions(name).catch(() => []);
       return { doc: saved, time: timeOf(now.find((other) => other.version === versionOf(saved))) };
     },
-    { inlineError: true, done: (saved) => `Saved ${name} as version ${versionOf(saved.doc)}`, onSuccess: onSaved },
+    { inlineError: true, done: (saved) => `Saved ${name} as version ${versionOf(saved.doc)}`, onSuccess(saved) { close(); onSaved(saved); } },
   );
 
   const opened = stored && nameOf(stored.doc) === name ? stored : undefined;
@@ -80,7 +82,7 @@ function Choice({ doc, stored, versions, onSaved, onClose }: Props & { versions:
       {stored && <Diff before={stored.doc} after={doc} maxHeight="40vh" unified />}
       <Refusal error={save.error} />
       <Group justify="flex-end" gap="xs">
-        <Button variant="default" onClick={onClose}>
+        <Button variant="default" onClick={close}>
           Cancel
         </Button>
         <Button autoFocus loading={save.isPending} color={overwrite ? "orange" : undefined} onClick={() => save.mutate()}>

@@ -38,7 +38,11 @@ export function DraftInput({ value, refuse, onCommit, eager, error, ...input }: 
       onKeyDown={(event) => {
         // Enter also confirms the characters of an input method.
         if (event.nativeEvent.isComposing) return;
-        if (event.key === "Enter" && !refusal) settle();
+        if (event.key === "Enter" && draft !== undefined) {
+          // It settles the text, and must not also submit a form around it.
+          event.preventDefault();
+          if (!refusal) settle();
+        }
         if (event.key === "Escape") setDraft(undefined);
       }}
     />

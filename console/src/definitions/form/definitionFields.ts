@@ -44,6 +44,7 @@ export const moreWorkflowFields = (workflows: string[]): Field[] => [
   { label: "Workflow to start on failure", control: "suggest", at: ["failureWorkflow"], options: workflows },
   owner,
   { label: "Restartable", control: "toggle", at: ["restartable"], on: true, help: "A completed run can be restarted." },
+  { label: "Accepts skills", control: "toggle", at: ["allowSkills"], on: true, help: "Tasks can be added to a live run." },
 ];
 
 export const taskDefFields: Field[] = [
