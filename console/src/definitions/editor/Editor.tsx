@@ -49,6 +49,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
   const maySave = useMay("admin");
   const changed = useMemo(() => print(doc) !== print(stored?.doc ?? blank), [doc, stored]);
   const unsaved = changed || malformed !== undefined;
+  const draft = changed || !stored;
   const barred = malformed && "Mend the JSON first.";
 
   // The dialog opens a render later, so that it gets any edit that the same key press has made.
@@ -104,7 +105,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
             <Command label="Redo" icon={IconArrowForwardUp} disabled={!session.canRedo || !!malformed} onClick={session.redo} />
             <Shortcuts />
           </Group>
-          <Act icon={IconPlayerPlay} barred={barred} onClick={() => dialog.open(<RunDialog doc={doc} draft={changed || !stored} />)}>
+          <Act icon={IconPlayerPlay} needs={draft ? "admin" : "operator"} barred={barred} onClick={() => dialog.open(<RunDialog doc={doc} draft={draft} />)}>
             Run
           </Act>
           <Act variant="filled" needs="admin" barred={barred} onClick={save}>
