@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import type { Locator, Page } from "playwright-core";
 import { choose, fork, task } from "./definitions-fixtures";
 import { consoleSuite, eventually, type Server } from "./harness";
+import { button, card, confirm } from "./page";
 
 const test = consoleSuite();
 
-const card = (page: Page, ref: string) => page.locator(`[data-ref="${ref}"]`);
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const field = (page: Page, name: string) => page.getByLabel(name, { exact: true }).and(page.locator("input, textarea"));
 const focused = (locator: Locator) => locator.and(locator.page().locator(":focus")).waitFor();
 const register = (server: Server, ...definitions: object[]) => server.api("PUT", "/metadata/workflow", definitions);
@@ -31,8 +30,7 @@ async function setReference(page: Page, ref: string) {
 async function save(page: Page, choice: string) {
   await button(page, "Save").click();
   if (choice.startsWith("Overwrite")) await page.getByRole("radio", { name: /^Over/ }).check();
-  await button(page, choice).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await confirm(page, choice);
 }
 
 async function typeJson(page: Page, text: string) {
@@ -223,7 +221,7 @@ test("find a workflow, compare its versions and delete one; markup stays text", 
 
   await button(page, "More actions").click();
   await page.getByRole("menuitem", { name: "Delete this version" }).click();
-  await button(page, "Delete").click();
+  await confirm(page, "Delete");
   await assertCards(page, [markup, "s"]);
 
   await page.getByRole("link", { name: "Edit" }).click();

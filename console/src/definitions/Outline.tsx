@@ -1,12 +1,12 @@
-import {  Group, Stack, Text } from "@mantine/core";
-import {  useMemo, useState } from "react";
-import { Facts, To } from "../ui/links";
+import { Group, Stack, Text } from "@mantine/core";
+import { useMemo, useState } from "react";
 import { FlowGraph, KindIcon, kindOf } from "../graph";
 import { JsonEditor } from "../ui/Code";
 import { formatDuration } from "../ui/format";
+import { Facts, To } from "../ui/links";
 import { Time } from "../ui/Time";
 import { concise } from "./document/changes";
-import { asMembers, asText, asTexts,  type Members, print } from "./document/json";
+import { asMembers, asText, asTexts, type Members, print } from "./document/json";
 import { flowOf, type Step, stepsOf } from "./document/steps";
 import { taskDefLink, workflowLink } from "./links";
 import { useTaskDefs } from "./server";
@@ -68,12 +68,14 @@ function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
           </Text>
         </div>
       </Group>
-      {(registered || childName) && <Facts
-        items={{
-          "Task definition": registered && linked(name, taskDefLink(name)),
-          Workflow: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
-        }}
-      />}
+      {(registered || childName) && (
+        <Facts
+          items={{
+            "Task definition": registered && linked(name, taskDefLink(name)),
+            Workflow: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
+          }}
+        />
+      )}
       <JsonEditor label={`Definition of ${ref}`} value={print(task, true)} maxHeight="100%" />
     </>
   );

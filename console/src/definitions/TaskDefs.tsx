@@ -50,7 +50,13 @@ export function TaskDefsScreen() {
           </Empty>
         }
       />
-      <Drawer opened={creating || name !== ""} onClose={close} closeOnClickOutside={false} title={name || "New task definition"} className="wrap">
+      <Drawer
+        opened={creating || name !== ""}
+        onClose={close}
+        closeOnClickOutside={false}
+        title={name || "New task definition"}
+        className="wrap"
+      >
         {creating && <Form taken={query.data?.map((def) => def.name)} onDone={close} />}
         {name && <Existing key={name} name={name} onDone={close} />}
       </Drawer>
@@ -68,7 +74,11 @@ function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string
   const [doc, setDoc] = useState<Members>(opened ?? new Map());
   const name = asText(doc.get("name"));
   const clash = taken.includes(name) && "There is a task definition of this name already.";
-  const save = useAction(() => post("/metadata/taskdefs", [doc]), { inlineError: true, done: `Saved ${name}`, onSuccess: onDone });
+  const save = useAction(() => post("/metadata/taskdefs", [doc]), {
+    inlineError: true,
+    done: `Saved ${name}`,
+    onSuccess: onDone,
+  });
 
   function askToDelete() {
     onDone();
@@ -104,7 +114,13 @@ function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string
           <Button variant="default" onClick={onDone}>
             Cancel
           </Button>
-          <Act variant="filled" needs="admin" barred={name ? clash : "It needs a name."} loading={save.isPending} onClick={save.mutate}>
+          <Act
+            variant="filled"
+            needs="admin"
+            barred={name ? clash : "It needs a name."}
+            loading={save.isPending}
+            onClick={save.mutate}
+          >
             Save
           </Act>
         </Group>

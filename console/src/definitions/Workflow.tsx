@@ -1,15 +1,15 @@
 import { Button, Menu, Select, Tabs } from "@mantine/core";
-import {  IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
+import { IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
 
 import { Link, useNavigate, useParams, useSearchParams } from "react-router";
 import { api, path } from "../api";
+import { JsonEditor } from "../ui/Code";
 import { FormDialog, useDialog } from "../ui/dialog";
 import { runsPath } from "../ui/links";
-import { Act, useMay } from "../ui/role";
-import { MoreMenu } from "../ui/Table";
-import { JsonEditor } from "../ui/Code";
 import { Page } from "../ui/Page";
+import { Act, useMay } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
+import { MoreMenu } from "../ui/Table";
 
 import { concise } from "./document/changes";
 import { asText, print } from "./document/json";

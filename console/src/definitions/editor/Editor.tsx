@@ -1,12 +1,12 @@
 import { Badge, Group } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconPlayerPlay } from "@tabler/icons-react";
-import { useEffectEvent, useEffect, useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { focusCard } from "../../graph/Canvas";
 import { useDialog } from "../../ui/dialog";
-import { Act, useMay } from "../../ui/role";
 import { Page } from "../../ui/Page";
+import { Act, useMay } from "../../ui/role";
 import { Loaded } from "../../ui/states";
 import { asText, type Members, membersOf, print } from "../document/json";
 import { editorLink, home, workflowLink } from "../links";
@@ -105,7 +105,12 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
             <Command label="Redo" icon={IconArrowForwardUp} disabled={!session.canRedo || !!malformed} onClick={session.redo} />
             <Shortcuts />
           </Group>
-          <Act icon={IconPlayerPlay} needs={draft ? "admin" : "operator"} barred={barred} onClick={() => dialog.open(<RunDialog doc={doc} draft={draft} />)}>
+          <Act
+            icon={IconPlayerPlay}
+            needs={draft ? "admin" : "operator"}
+            barred={barred}
+            onClick={() => dialog.open(<RunDialog doc={doc} draft={draft} />)}
+          >
             Run
           </Act>
           <Act variant="filled" needs="admin" barred={barred} onClick={save}>

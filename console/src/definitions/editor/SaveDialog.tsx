@@ -18,13 +18,11 @@ export const nameOf = (doc: Members) => asText(doc.get("name"));
 export const versionOf = (doc: Members) => Number(asText(doc.get("version")) || 1);
 export const withVersion = (doc: Members, version: number) => setIn(doc, ["version"], new Numeral(String(version)));
 
-
-
 interface Props {
   doc: Members;
   stored?: Stored;
   onSaved: (stored: Stored) => void;
-  }
+}
 
 export function SaveDialog(props: Props) {
   const { close } = useDialog();
@@ -52,7 +50,14 @@ function Choice({ doc, stored, versions, onSaved }: Props & { versions: Version[
       const now = await readVersions(name).catch(() => []);
       return { doc: saved, time: timeOf(now.find((other) => other.version === versionOf(saved))) };
     },
-    { inlineError: true, done: (saved) => `Saved ${name} as version ${versionOf(saved.doc)}`, onSuccess(saved) { close(); onSaved(saved); } },
+    {
+      inlineError: true,
+      done: (saved) => `Saved ${name} as version ${versionOf(saved.doc)}`,
+      onSuccess(saved) {
+        close();
+        onSaved(saved);
+      },
+    },
   );
 
   const opened = stored && nameOf(stored.doc) === name ? stored : undefined;

@@ -41,7 +41,8 @@ function omissions(doc: Members): Finding[] {
     if (step.type === "START_WORKFLOW" && lacks("startWorkflow", "name")) return warn("It names no workflow, so it will fail.");
     if (step.type === "KAFKA_PUBLISH" && lacks("kafka_request", "topic")) return warn("It has no topic, so it will fail.");
     const expression = asText(step.task.get("expression"));
-    if (step.task.get("evaluatorType") === "javascript" && inputs.has(expression)) return warn(`A script reads this input as $.${expression}.`);
+    if (step.task.get("evaluatorType") === "javascript" && inputs.has(expression))
+      return warn(`A script reads this input as $.${expression}.`);
     const endsBranch = step.parent?.type === "FORK_JOIN" && step.index === asList(getIn(doc, step.list)).length - 1;
     if (endsBranch && isSwitch(step.type))
       return warn("The join does not wait for its cases. Add a No-op after it, and it will.");

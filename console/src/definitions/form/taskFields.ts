@@ -148,7 +148,10 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
       return [
         input("Signal name", "expression", "name", { placeholder: "Any" }),
         input("Messages at most", "amount", "batchSize", { placeholder: "1" }),
-        input("Timeout (seconds)", "amount", "timeoutSeconds", { placeholder: "None", help: "Then it completes with no message." }),
+        input("Timeout (seconds)", "amount", "timeoutSeconds", {
+          placeholder: "None",
+          help: "Then it completes with no message.",
+        }),
         input("Wait for one", "toggle", "blocking", { on: true }),
       ];
     default:
