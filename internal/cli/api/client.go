@@ -70,6 +70,14 @@ func (c *Client) Trust(roots *x509.CertPool) {
 	c.http.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
 }
 
+// TuneForLoad keeps up to so many connections open, and spares each call the cost of compression and of a timer.
+// A call is then bounded only by its context.
+func (c *Client) TuneForLoad(connections int) {
+	transport := c.http.Transport.(*http.Transport)
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost, transport.DisableCompression = connections, connections, true
+	c.http.Timeout = 0
+}
+
 // Address is the server's address without /api, and without a password.
 func (c *Client) Address() string { return c.root.Redacted() }
 

@@ -30,6 +30,8 @@ type Commands struct {
 	Send    sendCommand     `cmd:"" group:"Signals and skills:" help:"Send a named signal to runs."`
 	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
 	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`
+
+	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 }
 
 // Target is the flags of every command that talks to a server.
