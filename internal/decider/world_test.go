@@ -18,7 +18,7 @@ const epoch = 1_700_000_000_000
 
 // memory is a World that holds one run, and applies its Changes as a store would.
 type memory struct {
-	t       *testing.T
+	t       testing.TB
 	scripts *script.Pool
 	now     int64
 	steps   int
@@ -37,7 +37,7 @@ type memory struct {
 	itemsRead int
 }
 
-func newMemory(t *testing.T) *memory {
+func newMemory(t testing.TB) *memory {
 	scripts := script.NewPool(script.Options{Timeout: time.Minute})
 	t.Cleanup(scripts.Close)
 	return &memory{

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
+)
+
+type countedCommits struct {
+	store.Store
+	count atomic.Int64
+}
+
+func (s *countedCommits) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
+	s.count.Add(1)
+	return s.Store.Commit(ctx, batch)
+}
+
+// BenchmarkCommitter has writers each wait until a new run with one task is on disk, and shows how many share a transaction.
+func BenchmarkCommitter(b *testing.B) {
+	for _, writers := range []int{1, 8, 64, 512} {
+		b.Run(fmt.Sprint(writers, "-writers"), func(b *testing.B) {
+			opened, err := sqlite.Open(b.Context(), b.TempDir(), sqlite.Options{})
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer opened.Close()
+			counted := &countedCommits{Store: opened}
+			e := New(Options{Store: counted})
+			e.loops.Go(e.commitForever)
+			defer e.Stop(0)
+			var last atomic.Int64
+			var running sync.WaitGroup
+			b.ReportAllocs()
+			b.ResetTimer()
+			for range writers {
+				running.Go(func() {
+					for key := last.Add(1); key <= int64(b.N); key = last.Add(1) {
+						if err := e.commit(&pendingChange{change: storetest.Start(state.Key(key), state.Work{Queue: "pack", Ready: true})}); err != nil {
+							b.Error(err)
+							return
+						}
+					}
+				})
+			}
+			running.Wait()
+			b.StopTimer()
+			b.ReportMetric(float64(b.N)/float64(counted.count.Load()), "changes/commit")
+		})
+	}
+}
