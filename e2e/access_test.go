@@ -139,7 +139,7 @@ func TestAnOperatorsSkillsAreSignedAndJudgedThroughHandlers(t *testing.T) {
 		"plain": `"action": "add_skill", "add_skill": {"workflowId": "${run}", "skill": ` + skill("plain", "SIMPLE") + `}`,
 		"wait":  `"action": "add_skill", "add_skill": {"workflowId": "${run}", "skill": ` + skill("wait", "WAIT") + `}`,
 		"relay": `"action": "signal_workflow", "signal_workflow": {"workflowId": "${run}", "name": "${name}", "payload": ` + skill("relay", "WAIT") + `}`,
-		"text": `"action": "start_workflow", "expandInlineJSON": true, "start_workflow": {"name": "order", "input": {"tasks": "${text.tasks}"}}`,
+		"text":  `"action": "start_workflow", "expandInlineJSON": true, "start_workflow": {"name": "order", "input": {"tasks": "${text.tasks}"}}`,
 	} {
 		node.Must("POST", "/event", fmt.Sprintf(`{"name": %q, "event": %[1]q, "condition": "!$.skip", "active": true, "actions": [{%s}]}`, event, action), nil)
 	}

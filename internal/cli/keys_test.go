@@ -1,13 +1,18 @@
 package cli_test
 
 import (
+	"crypto"
+	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // writeCertificate writes httptest's certificate, which is for 127.0.0.1 and is its own authority.
@@ -56,4 +61,25 @@ func TestKeysOverTLS(t *testing.T) {
 	as(root, "keys", "revoke", "shop").exits(0)
 	as(shop, "list").exits(1, "revoked")
 	launch(t, "keys", "revoke", "shop", "--data", data).exits(1, "no such key")
+}
+
+func TestARenewedCertificateIsServedWithoutARestart(t *testing.T) {
+	t.Parallel()
+	cert, key := writeCertificate(t)
+	url := launch(t, "serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--tls-cert", cert, "--tls-key", key).prints(`listening on (https://\S+)`)[0]
+	pair, err := tls.LoadX509KeyPair(cert, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	signer := pair.PrivateKey.(crypto.Signer)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "renewed"}, IPAddresses: pair.Leaf.IPAddresses, NotAfter: time.Now().Add(time.Hour)}
+	renewed, err := x509.CreateCertificate(rand.Reader, template, template, signer.Public(), signer)
+	if err == nil {
+		err = os.WriteFile(cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: renewed}), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(1100 * time.Millisecond) // the files are read at most once a second
+	launch(t, "list", "--server", url, "--ca", cert).exits(0)
 }
