@@ -72,7 +72,7 @@ func (f *fixture) exerciseReads(key state.Key) {
 		selection.Newest = true
 		f.tasks(key, selection)
 	}
-	for _, selection := range []state.ItemSelect{{}, {Line: "x"}, {IDs: []string{"a"}}, {IDs: []string{"a", "b"}}} {
+	for _, selection := range []state.ItemSelect{{}, {Line: "x"}, {Line: "x", AfterSeq: 1}, {IDs: []string{"a"}}, {IDs: []string{"a", "b"}}} {
 		f.items(key, selection)
 	}
 	f.logs("a")
