@@ -42,14 +42,19 @@ func (w *world) sendSkills() {
 		list = append(list, encode(w.newSkill(r)))
 	}
 	w.giveSkills(r, list)
-	if r.Status == model.WorkflowFailed && w.chance(0.5) {
-		w.steer(r, retry)
+	if !r.open() && !r.erased && w.chance(0.5) {
+		w.steer(r, oneOf(w.dice, retry, retry, rerun))
 	}
 }
 
 // newSkill mostly keeps to places that have a skill already, so that skills meet and versions follow each other.
 func (w *world) newSkill(r *run) object {
 	id := oneOf(w.dice, skillIDs...)
+	for _, other := range skillIDs {
+		if held := r.skills.held[other]; held != nil && held.State == model.SkillStateFailed && w.chance(0.5) {
+			id = other
+		}
+	}
 	skill, held := object{"id": id, "version": 1}, r.skills.held[id]
 	if held != nil {
 		skill["version"] = held.Version + oneOf(w.dice, 1, 1, 1, 1, 0, -1)
