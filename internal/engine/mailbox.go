@@ -229,7 +229,7 @@ func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error)
 	switch {
 	case change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0:
 		return w.commit(change, cascades)
-	case current:
+	case current && !w.readStore:
 		return nil
 	}
 	return e.unlessChanged(cached, nil) // refusals and no-ops must not rest on an old cache either

@@ -27,6 +27,8 @@ type world struct {
 	// refreshed is true if the metadata revision was read from the store after every command had arrived. Later
 	// edits then need not be seen, so the Change goes unguarded: a stream of them cannot starve a slow decision.
 	refreshed bool
+	// readStore is true once records or items have been read, which another node may have changed since the header was.
+	readStore bool
 
 	entries    []state.EntryWrite
 	plans      map[string]*plan.Plan
@@ -43,12 +45,14 @@ func (w *world) Tasks(s state.Select) ([]*state.Task, error) {
 }
 
 func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
+	w.readStore = true
 	tasks, err := w.e.Store.Tasks(w.ctx, w.key, s)
 	w.cached.learn(s, tasks)
 	return tasks, err
 }
 
 func (w *world) Items(s state.ItemSelect) ([]state.Item, error) {
+	w.readStore = true
 	return w.e.Store.Items(w.ctx, w.key, s)
 }
 
