@@ -22,36 +22,43 @@ var (
 
 // steps stand in for the shop's services.
 var steps = map[string]func(context.Context, details) (details, error){
-	"create_order": func(_ context.Context, in details) (details, error) {
-		fmt.Println("ordered a", in.Item, "for", prices[in.Item])
-		return details{Price: prices[in.Item]}, nil
-	},
-	"pay_order": func(_ context.Context, in details) (details, error) {
-		fmt.Println("paid", in.Price)
-		return in, nil
-	},
-	"ship_order": func(_ context.Context, in details) (details, error) {
-		fmt.Println("shipped the", in.Item)
-		return in, nil
-	},
+	"create_order": create, "pay_order": pay, "ship_order": ship,
+	"check_risk": checkRisk, "redeem_coupon": redeem, "hold_stock": hold,
+}
 
-	"check_risk": func(_ context.Context, in details) (details, error) {
-		if in.Price > riskLimit {
-			return in, fmt.Errorf("%s may not spend %d", in.Customer, in.Price)
-		}
-		fmt.Println("cleared", in.Customer)
-		return in, nil
-	},
-	"redeem_coupon": func(_ context.Context, in details) (details, error) {
-		off, known := percentOff[in.Code]
-		if !known {
-			return in, fmt.Errorf("there is no coupon %q", in.Code)
-		}
-		fmt.Println("redeemed", in.Code)
-		return details{Price: in.Price * (100 - off) / 100}, nil
-	},
-	"hold_stock": func(_ context.Context, in details) (details, error) {
-		fmt.Println("held a", in.Item)
-		return in, nil
-	},
+func create(_ context.Context, in details) (details, error) {
+	fmt.Println("ordered a", in.Item, "for", prices[in.Item])
+	return details{Price: prices[in.Item]}, nil
+}
+
+func pay(_ context.Context, in details) (details, error) {
+	fmt.Println("paid", in.Price)
+	return in, nil
+}
+
+func ship(_ context.Context, in details) (details, error) {
+	fmt.Println("shipped the", in.Item)
+	return in, nil
+}
+
+func checkRisk(_ context.Context, in details) (details, error) {
+	if in.Price > riskLimit {
+		return in, fmt.Errorf("%s may not spend %d", in.Customer, in.Price)
+	}
+	fmt.Println("cleared", in.Customer)
+	return in, nil
+}
+
+func redeem(_ context.Context, in details) (details, error) {
+	off, known := percentOff[in.Code]
+	if !known {
+		return in, fmt.Errorf("there is no coupon %q", in.Code)
+	}
+	fmt.Println("redeemed", in.Code)
+	return details{Price: in.Price * (100 - off) / 100}, nil
+}
+
+func hold(_ context.Context, in details) (details, error) {
+	fmt.Println("held a", in.Item)
+	return in, nil
 }

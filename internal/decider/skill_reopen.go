@@ -144,6 +144,9 @@ func (d *Decision) traceSkill(skill *state.Skill, records []*state.Task) {
 			skill.Record = t.N
 		}
 	}
+	if skill.Started { // a retry may have started it in place
+		skill.Revocable, skill.Prior = false, nil
+	}
 }
 
 // spot is where a record stands in the run's own plan: at a task, or on one side of it. Beside the flow it has no node.

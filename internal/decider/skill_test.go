@@ -94,7 +94,7 @@ func TestAnyOrderRepetitionAndBatchingEndInTheSameSkills(t *testing.T) {
 	for seed := range uint64(60) {
 		dice := rand.New(rand.NewPCG(seed, 0))
 		messages, highest := randomMessages(dice)
-		for range len(messages) {
+		for range messages {
 			messages = append(messages, messages[dice.IntN(len(messages))])
 		}
 		dice.Shuffle(len(messages), func(i, j int) { messages[i], messages[j] = messages[j], messages[i] })

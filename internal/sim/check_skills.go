@@ -92,6 +92,9 @@ func skillsAgree(_ *world, r *run) error {
 		} else if skill == nil {
 			continue
 		}
+		if skill.Started && skill.Revocable {
+			return fmt.Errorf("skill %s has started, yet could be taken back", id)
+		}
 		if counts.Held++; skill.State == model.SkillStatePending {
 			counts.Pending++
 		}
