@@ -46,14 +46,22 @@ func read(t *testing.T, path string) string {
 }
 
 func fetch(address string) (string, error) {
-	response, err := http.Get(address)
+	request, err := http.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return "", err
+	}
+	return send(request)
+}
+
+func send(request *http.Request) (string, error) {
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s: %s: %s", address, response.Status, body)
+		return "", fmt.Errorf("%s: %s: %s", request.URL, response.Status, body)
 	}
 	return string(body), err
 }

@@ -213,6 +213,40 @@ func TestARunBeginsATraceThatOutlivesACrashAndARetry(t *testing.T) {
 	}
 }
 
+func TestEveryWayOfStartingJoinsTheCallersTrace(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, harness.Options{})
+	node.Register(order)
+	node.Must(http.MethodPost, "/event", `{"name": "h", "event": "placed", "active": true,
+		"actions": [{"action": "start_workflow", "start_workflow": {"name": "order"}}]}`, nil)
+	node.Must(http.MethodPost, "/scheduler/schedules", `{"name": "s", "paused": true, "cronExpression": "0 0 1 1 *", "startWorkflowRequest": {"name": "order"}}`, nil)
+	const valid = "00-" + traceID + "-" + starterSpan + "-01"
+	for _, test := range []struct{ path, body, sent, want string }{
+		{"/workflow/order", `{}`, valid, valid},
+		{"/workflow/order", `{}`, "00-" + traceID + "-0000000000000000-01", ""},
+		{"/workflow/order", `{}`, `"not a trace"`, ""},
+		{"/event/publish", `{"event": "placed"}`, valid, valid},
+		{"/scheduler/schedules/s/trigger", ``, valid, valid},
+		{"/signals", `[{"name": "n", "correlationId": "c", "start": {"name": "order"}}]`, valid, valid},
+	} {
+		request, _ := http.NewRequest(http.MethodPost, node.API()+test.path, strings.NewReader(test.body))
+		request.Header.Set("Traceparent", test.sent)
+		if _, err := send(request); err != nil {
+			t.Fatal(err)
+		}
+		var tasks []model.Task
+		harness.Eventually(t, func() error {
+			if node.Must(http.MethodGet, "/tasks/poll/batch/shop:pack", nil, &tasks); len(tasks) == 0 {
+				return fmt.Errorf("%s started nothing", test.path)
+			}
+			return nil
+		})
+		if tasks[0].Traceparent != test.want {
+			t.Errorf("%s with %s: the task has %q", test.path, test.sent, tasks[0].Traceparent)
+		}
+	}
+}
+
 func TestBadSettingsAreNamed(t *testing.T) {
 	t.Parallel()
 	for _, flag := range []string{"--otlp-endpoint=127.0.0.1:4318", "--trace-ratio=1.5", "--metric-names=-1"} {

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 func TestEnvelope(t *testing.T) {
@@ -104,5 +105,15 @@ func TestClientsAreReusedAndBounded(t *testing.T) {
 	}
 	if again := must(tasks.acquire([]string{"busy.invalid:1"})); again != busy || len(tasks.clusters) != maxClusters {
 		t.Errorf("%d clients; the busy one is kept: %v", len(tasks.clusters), again == busy)
+	}
+}
+
+func TestARecordKeepsItsOwnTraceparent(t *testing.T) {
+	trace := &state.Trace{ID: "4bf92f3577b34da6a3ce929d0e0e4736", Span: "00f067aa0ba902b7", Sampled: true}
+	if got := envelope(new(traced(trace, kgo.Record{}))).Trace; got == nil || *got != *trace {
+		t.Errorf("the record arrives in the trace %+v", got)
+	}
+	if got := traced(trace, kgo.Record{Headers: []kgo.RecordHeader{{Key: "traceparent"}}}).Headers; len(got) != 1 {
+		t.Errorf("the headers are %v", got)
 	}
 }
