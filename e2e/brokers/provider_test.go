@@ -179,7 +179,7 @@ func checkIDAndDepth(t *testing.T, k kind) {
 	want := broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7, Trace: &trace}
 	send(t, provider, destination, want)
 	if k.name == "kafka" {
-		want.Body = []byte(`{"key":"task-1","headers":{},"payload":{"é":1.0}}`)
+		want.Body = []byte(`{"key":"task-1","headers":{"traceparent":"00-` + trace.ID + `-` + trace.Span + `-01","tracestate":"shop=1"},"payload":{"é":1.0}}`)
 	}
 	got := in.first(t)
 	if string(got.Body) != string(want.Body) || !k.noHeaders && (got.ID != want.ID || got.Depth != want.Depth || got.Trace == nil || *got.Trace != trace) {
