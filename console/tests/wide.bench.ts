@@ -50,6 +50,10 @@ try {
   await until(async () => (await server.api("GET", `/workflow/${fork}/attempts?ref=sent`)).length > 0);
   await measure(`a dynamic fork with ${branches} open branches`, fork, "readers");
 
+  await server.api("DELETE", `/workflow/${fork}`);
+  await until(async () => (await server.api("GET", "/tasks/search?size=0&query=status=SCHEDULED")).totalHits === 0);
+  await measure(`a dynamic fork with ${branches} cancelled branches`, fork, "readers");
+
   const each = operator("each", "FOR_EACH", {
     inputParameters: { items, maxConcurrency: 1000 },
     loopOver: [operator("step", "NOOP")],

@@ -30,7 +30,7 @@ func (e *Engine) Outline(ctx context.Context, id string) (outline *model.Outline
 				StartTime: run.StartTime, UpdateTime: run.UpdateTime, EndTime: run.EndTime,
 				CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, ReasonForIncompletion: run.Reason, Labels: run.Labels,
 				Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Source,
-				Steps: stepsOf(source, writer, loaded(e.Store.GroupTasks(ctx, run.Key, maxTaskGroups))),
+				Steps: stepsOf(source, writer, loaded(e.Store.GroupTasks(ctx, run, maxTaskGroups))),
 			}
 			if run.Origin.Event != "" {
 				outline.MessageID = writer.MessageIn(run.Input)

@@ -10,7 +10,7 @@ import (
 // Outliner sums up a run in the database, so that its records need not be read one by one.
 type Outliner interface {
 	// GroupTasks counts a run's records. It returns the oldest limit groups, by Newest.
-	GroupTasks(ctx context.Context, key state.Key, limit int) ([]TaskGroup, error)
+	GroupTasks(ctx context.Context, run *state.Run, limit int) ([]TaskGroup, error)
 }
 
 // TaskGroup counts the records of a run that are alike in Ref, Forked, Status and Retried.

@@ -4,7 +4,7 @@ import { api, listing, path, type SearchResult, useApi } from "../api";
 import { JsonView } from "../ui/Code";
 import { FormDialog, useDialog } from "../ui/dialog";
 import { TextFilter, useUrlState } from "../ui/filters";
-import { formatDuration, plural } from "../ui/format";
+import { causeIn, formatDuration, plural } from "../ui/format";
 import { Facts, RunLink } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Act, useMay } from "../ui/role";
@@ -35,7 +35,7 @@ function AlertDrawer({ alert }: { alert: Alert }) {
   return (
     <Drawer opened onClose={close} title={alert.rule} size="lg" className="wrap" returnFocus={false}>
       <Stack>
-        <Text size="sm">{alert.message}</Text>
+        <Text size="sm">{causeIn(alert.message)}</Text>
         <Facts
           items={{
             Run: alert.workflowId && <RunLink id={alert.workflowId} name={alert.workflowName} />,
@@ -72,7 +72,7 @@ function Raised() {
             display="block"
             onClick={() => open(<AlertDrawer alert={alert} />)}
           >
-            {alert.message}
+            {causeIn(alert.message)}
           </Anchor>
           <Under>{alert.rule}</Under>
         </>

@@ -44,7 +44,8 @@ const writing = [
   indentOnInput(),
   bracketMatching(),
   closeBrackets(),
-  linter(jsonParseLinter()),
+  // A field that may be left empty is not at fault for it.
+  linter((view) => (view.state.doc.length ? jsonParseLinter()(view) : [])),
   keymap.of([...defaultKeymap, ...historyKeymap]),
 ];
 const fromOutside = Annotation.define<boolean>();

@@ -21,7 +21,7 @@ export function formatDuration(millis: number): string {
 export const humanize = (word: string) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase().replaceAll("_", " ");
 
 /** Drops the words that a run puts around its failed task's reason, which push the cause out of sight. */
-export const causeIn = (reason = "") => reason.replace(/^Task \S+ failed with status: \w+ and reason: '(.+)'$/s, "$1");
+export const causeIn = (reason = "") => reason.replace(/Task \S+ failed with status: \w+ and reason: '(.+)'$/s, "$1");
 
 /** The spans, in milliseconds, that an axis may step by. */
 export const roundDurations = [

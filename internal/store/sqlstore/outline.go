@@ -8,12 +8,13 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Only the rare record that ended badly costs a look for a later attempt.
+// Only a record that ended badly costs a look for a later attempt. Cancelled ones, of which one failure can leave
+// a whole fork, have none unless the run was reopened.
 var groupTasks = `
 SELECT COALESCE(f.ref, g.step), CAST(MAX(g.fork) AS BIGINT), g.status, CAST(g.retried AS BIGINT), CAST(SUM(g.amount) AS BIGINT), CAST(MAX(g.newest) AS BIGINT)
 FROM (
     SELECT CASE WHEN t.fork = 0 THEN t.ref ELSE '' END AS step, t.fork, t.status,
-        CASE WHEN t.status NOT IN (` + quoted(state.Unsuccessful) + `) THEN 0
+        CASE WHEN t.status NOT IN (` + quoted(state.Unsuccessful) + `) OR t.status = 'CANCELED' AND CAST($3 AS BIGINT) = 0 THEN 0
             WHEN (SELECT MAX(l.n + 0) FROM tasks l WHERE l.run + 0 = $1 AND l.ref = t.ref AND l.pass = t.pass) > t.n THEN 1
             ELSE 0 END AS retried,
         COUNT(*) AS amount, MAX(t.n) AS newest
@@ -22,12 +23,12 @@ FROM (
 GROUP BY 1, g.fork = 0, 3, 4 ORDER BY 6` + limitTo("$2")
 
 // GroupTasks implements store.Outliner.
-func (s *Store) GroupTasks(ctx context.Context, key state.Key, limit int) (groups []store.TaskGroup, err error) {
+func (s *Store) GroupTasks(ctx context.Context, run *state.Run, limit int) (groups []store.TaskGroup, err error) {
 	err = s.query(ctx, Survey, groupTasks, collect(&groups, func(row Row) store.TaskGroup {
 		return store.TaskGroup{
 			Ref: row.Text(0), Forked: row.Int(1) != 0, Status: model.TaskStatus(row.Text(2)), Retried: row.Int(3) != 0,
 			Count: row.Int(4), Newest: row.Int(5),
 		}
-	}), int64(key), int64(limit))
+	}), int64(run.Key), int64(limit), int64(run.Generation))
 	return groups, err
 }
