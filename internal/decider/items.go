@@ -11,6 +11,8 @@ type itemKey struct {
 type written struct {
 	itemAt map[itemKey]int
 	tagAt  map[string]int
+	// itemsAhead has been read from the store, and is filtered by itemAt.
+	itemsAhead map[itemRange]itemsAhead
 }
 
 // Items reads the run's items as the decision has left them.
@@ -36,24 +38,62 @@ func (d *Decision) Items(s state.ItemSelect) []state.Item {
 		}
 	} else {
 		for i := range d.change.Items {
-			write := &d.change.Items[i]
-			if !write.Delete && s.Matches(&write.Item) {
+			if write := &d.change.Items[i]; !write.Delete && s.Matches(&write.Item) {
 				found = append(found, write.Item)
 			}
-			// Any write may hide one of the stored items.
-			if s.Limit > 0 && write.Kind == s.Kind {
-				stored.Limit++
-			}
 		}
 	}
-	if d.before != nil {
-		for _, item := range must(d.world.Items(stored)) {
-			if _, own := d.itemAt[itemKey{item.Kind, item.ID}]; !own {
-				found = append(found, item)
-			}
-		}
+	switch {
+	case d.before == nil:
+	case stored.Limit > 0:
+		found = append(found, d.firstUnwritten(stored)...)
+	default:
+		found = append(found, d.unwritten(must(d.world.Items(stored)))...)
 	}
 	return s.Arrange(found)
+}
+
+// unwritten leaves out the stored items that this decision has replaced or dropped.
+func (d *Decision) unwritten(stored []state.Item) (rest []state.Item) {
+	for _, item := range stored {
+		if _, own := d.itemAt[itemKey{item.Kind, item.ID}]; !own {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}
+
+// itemRange is a selection without its limit.
+type itemRange struct {
+	kind                 state.ItemKind
+	line, afterID        string
+	afterOrder, afterSeq int64
+}
+
+// itemsAhead is the start of a range as stored, less items that the decision has written.
+type itemsAhead struct {
+	items []state.Item
+	// asked is the limit of the last read, and whole is true if that read reached the range's end.
+	asked int
+	whole bool
+}
+
+// firstUnwritten returns the first stored items of a range that this decision has not written. It keeps what it
+// has read and at least doubles each further read, so that working through a line costs in proportion to its length.
+func (d *Decision) firstUnwritten(s state.ItemSelect) []state.Item {
+	const spare = 8 // saves a second read after a few writes
+	key, want := itemRange{s.Kind, s.Line, s.AfterID, s.AfterOrder, s.AfterSeq}, s.Limit
+	ahead := d.itemsAhead[key]
+	for ahead.items = d.unwritten(ahead.items); len(ahead.items) < want && !ahead.whole; {
+		s.Limit = max(2*ahead.asked, want+min(len(d.change.Items), spare))
+		stored := must(d.world.Items(s))
+		ahead = itemsAhead{d.unwritten(stored), s.Limit, len(stored) < s.Limit}
+	}
+	if d.itemsAhead == nil {
+		d.itemsAhead = map[itemRange]itemsAhead{}
+	}
+	d.itemsAhead[key] = ahead
+	return ahead.items[:min(want, len(ahead.items))]
 }
 
 // putItem and the three after it take effect at once: a step that aborts later does not undo them.

@@ -2,6 +2,7 @@ package decider
 
 import (
 	"reflect"
+	"strconv"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/state"
@@ -36,5 +37,25 @@ func TestADecisionSeesItsOwnItemsOverTheStoredOnes(t *testing.T) {
 	d.dropTag("t")
 	if want := []state.TagWrite{{Tag: state.Tag{Name: "t"}, Delete: true}}; len(d.change.Items) != 3 || !reflect.DeepEqual(d.change.Tags, want) {
 		t.Errorf("each item and tag should be written once: %+v %+v", d.change.Items, d.change.Tags)
+	}
+}
+
+func TestWorkingThroughALineReadsEachItemOnlyAFewTimes(t *testing.T) {
+	const length = 300
+	m := newMemory(t)
+	for i := range length {
+		item := state.Item{Kind: "k", ID: strconv.Itoa(i), Line: "x", Seq: int64(i + 1)}
+		m.items[itemKey{item.Kind, item.ID}] = item
+	}
+	d, first := New(&state.Run{}, m, Conditions{}), state.ItemSelect{Kind: "k", Line: "x", Limit: 2}
+	for i := range length {
+		got := d.Items(first)
+		if len(got) != min(2, length-i) || got[0].ID != strconv.Itoa(i) {
+			t.Fatalf("after %d items the line starts with %+v", i, got)
+		}
+		d.dropItem("k", got[0].ID)
+	}
+	if rest := d.Items(first); len(rest) > 0 || m.read > 4*length {
+		t.Errorf("%+v is left, and %d items were read", rest, m.read)
 	}
 }
