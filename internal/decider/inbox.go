@@ -155,16 +155,19 @@ func (d *Decision) consume(name string, limit int) (taken []state.Item) {
 	return taken
 }
 
-// unoffered lists the waiting signals that the waiting pulls have yet to see, oldest first.
-func (d *Decision) unoffered() (signals []state.Item) {
+// unoffered lists the waiting signals that the waiting pulls have yet to see, oldest first, as far as the number upTo.
+func (d *Decision) unoffered() (signals []state.Item, upTo int64) {
 	offered := d.run.Inbox.Offered
 	if d.hasStoredSignals() && offered < d.before.Inbox.Last {
-		signals = d.Items(state.ItemSelect{Kind: state.SignalItem, AfterID: sortable(offered)})
+		signals = d.Items(state.ItemSelect{Kind: state.SignalItem, AfterID: sortable(offered), Limit: d.chunk()})
+		if d.steps += len(signals); len(signals) == d.chunk() {
+			return signals, signals[len(signals)-1].Seq
+		}
 	}
 	for _, signal := range d.arrivals {
 		if signal.Seq > offered {
 			signals = append(signals, signal)
 		}
 	}
-	return signals
+	return signals, d.run.Inbox.Last
 }

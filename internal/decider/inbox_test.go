@@ -55,6 +55,7 @@ func TestTheOldestPullThatAcceptsASignalTakesIt(t *testing.T) {
 			{ref: join, type: JOIN, joinOn: [gone, first_x, any, second_x]}, {ref: rest, PULL, inputParameters: {batchSize: 5}}`)
 		p.play("complete gone")
 		if paused {
+			p.play("budget 4")
 			p.play("pause")
 		}
 		p.play("signal x/1 y/2 y/3 x/4 x/5")
@@ -62,7 +63,9 @@ func TestTheOldestPullThatAcceptsASignalTakesIt(t *testing.T) {
 			if !p.named("first_x").Open() {
 				t.Error("a paused run consumed a signal")
 			}
-			p.play("resume")
+			for p.play("resume"); p.run.Busy(); {
+				p.play("continue")
+			}
 		}
 		p.wantPulled("first_x", "1")
 		p.wantPulled("any", "2")

@@ -67,11 +67,12 @@ func (d *Decision) endPull(t *state.Task, signals []state.Item) {
 // offerSignals gives each new signal to the pull that has waited longest for it, as far as the budget goes.
 func (d *Decision) offerSignals() {
 	taken, unwanted := map[int64]bool{}, map[string]bool{}
-	for _, signal := range d.unoffered() {
+	signals, upTo := d.unoffered()
+	for _, signal := range signals {
 		if taken[signal.Seq] || unwanted[signal.Line] {
 			continue
 		}
-		if d.spent() {
+		if len(taken) > 0 && d.spent() {
 			d.run.Inbox.Offered = signal.Seq - 1
 			return
 		}
@@ -86,7 +87,7 @@ func (d *Decision) offerSignals() {
 		d.endPull(d.edit(pull), consumed)
 		d.steps++
 	}
-	d.run.Inbox.Offered = d.run.Inbox.Last
+	d.run.Inbox.Offered = upTo
 }
 
 // takePull takes the oldest open pull that accepts a name out of its line. It returns nil if there is none.

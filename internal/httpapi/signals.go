@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"net/http"
+
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
@@ -19,7 +21,12 @@ func pushMessage(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendText(c.Signals.Push(c.ctx, c.workflowID(), payload))
+	id, err := c.Signals.Push(c.ctx, c.workflowID(), payload)
+	if status := statusOf(err); status == http.StatusNotFound || status == http.StatusConflict || status == http.StatusTooManyRequests {
+		c.write(status, textType, []byte(err.Error())) // as Conductor does on this one route
+		return nil
+	}
+	return c.sendText(id, err)
 }
 
 // sendSignals reads each signal alone, so that one of the wrong shape does not spoil the list.
