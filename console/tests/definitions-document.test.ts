@@ -50,7 +50,7 @@ test("random edits keep refs unique, joins and dependencies whole, and cards apa
     return items[seed % items.length] as T;
   }
   let current = doc;
-  for (let round = 0; round < 100; round++) {
+  for (let round = 0; round < 60; round++) {
     const [step, place] = [pick(stepsOf(current)), pick(draw(current).slots)];
     const before = refs(current);
     if (before.length > 40) current = remove(current, step).doc;

@@ -107,7 +107,7 @@ function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string
         <Refusal error={save.error} />
         <Group gap="xs" justify="flex-end">
           {opened && (
-            <Act variant="subtle" color="red" needs="admin" mr="auto" onClick={askToDelete}>
+            <Act variant="light" color="red" needs="admin" mr="auto" onClick={askToDelete}>
               Delete
             </Act>
           )}

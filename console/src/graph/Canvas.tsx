@@ -26,8 +26,8 @@ interface Props {
   /** The decorations of a run, which light the wires that it took and dim what it did not reach. */
   run?: Decorations;
   selected?: Card;
-  /** Kept in sight while nothing is selected. */
-  subject?: Card;
+  /** In sight at first, unless another is selected. */
+  opening?: Card;
   onSelect?: (card: Card | undefined) => void;
   /** Puts more around a card's button. */
   dress?: (card: Card, button: ReactNode) => ReactNode;
@@ -40,9 +40,9 @@ const RenderCard = createContext<(card: Card) => ReactNode>(() => null);
 const nodeTypes = { card: ({ data }: NodeProps<Node<{ card: Card }>>) => use(RenderCard)(data.card) };
 
 /** A drawing that can be panned, zoomed and walked with the arrow keys. It needs a ReactFlowProvider. */
-export function Canvas({ drawing, label, decorate, run, selected, subject, onSelect, dress, flowProps, children }: Props) {
+export function Canvas({ drawing, label, decorate, run, selected, opening, onSelect, dress, flowProps, children }: Props) {
   const flow = useReactFlow();
-  const camera = useCamera(drawing.bounds, selected ?? subject);
+  const camera = useCamera(drawing.bounds, selected, opening);
   const nodes = useMemo(
     () =>
       drawing.cards.map((card) => {

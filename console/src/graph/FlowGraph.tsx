@@ -18,7 +18,7 @@ export interface FlowGraphProps {
   decorations?: Decorations;
   /** The ref to outline and keep in sight. */
   selected?: string | null;
-  /** The ref to keep in sight while none is selected, such as the task that failed. */
+  /** The ref to have in sight at first if none is selected, such as the task that failed. */
   reveal?: string;
   /** Called on a click or an arrow key; with null for Escape, the background, the start and the end. */
   onSelect?: (ref: string | null, task?: FlowTask) => void;
@@ -53,7 +53,7 @@ export function FlowGraph({ tasks, skills, decorations, selected, reveal, onSele
         decorate={(card) => decorations?.get(card.ref)}
         run={isRun ? decorations : undefined}
         selected={cardOf(selected)}
-        subject={cardOf(reveal)}
+        opening={cardOf(reveal)}
         onSelect={(card) => onSelect?.(card?.ref || null, card?.ref ? card.task : undefined)}
         dress={withFoldButton}
       />

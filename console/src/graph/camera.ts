@@ -10,8 +10,8 @@ export const MIN_ZOOM = 0.1;
 /** The shortest move that brings a span into a window. */
 const nudge = (from: number, size: number, window: number) => Math.max(MARGIN - from, Math.min(0, window - MARGIN - from - size));
 
-/** Opens on the drawing, and keeps `subject` in sight whenever it changes. */
-export function useCamera(bounds: Box, subject: Card | undefined) {
+/** Opens on the drawing, with the selected card or else `opening` in sight, and then follows the selection. */
+export function useCamera(bounds: Box, selected?: Card, opening?: Card) {
   const flow = useReactFlow();
   const width = useViewportStore((state) => state.width);
   const height = useViewportStore((state) => state.height);
@@ -39,14 +39,17 @@ export function useCamera(bounds: Box, subject: Card | undefined) {
     // What was in the middle stays there when a side panel takes or gives room.
     if (aimed) view.x += (newWidth - lastWidth.current) / 2;
     lastWidth.current = newWidth;
-    flow.setViewport(subject ? showing(subject, view) : view);
+    const subject = selected ?? (aimed ? undefined : opening);
+    // What follows the subject matters too, so the first view leaves room below it.
+    const room = aimed ? 0 : height / 4 / view.zoom;
+    flow.setViewport(subject ? showing({ ...subject, height: subject.height + room }, view) : view);
     setAimed(true);
   });
   const ready = flow.viewportInitialized && width > 0 && height > 0;
-  const subjectId = subject?.id;
+  const selectedId = selected?.id;
   useEffect(() => {
-    if (ready && (subjectId || width !== lastWidth.current)) aim(width);
-  }, [ready, subjectId, width]);
+    if (ready && (selectedId || width !== lastWidth.current)) aim(width);
+  }, [ready, selectedId, width]);
 
   return {
     aimed,

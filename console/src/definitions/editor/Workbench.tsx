@@ -1,15 +1,15 @@
 import "./editor.css";
-import { Tabs } from "@mantine/core";
+import { Code, Tabs } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { ReactFlowProvider } from "@xyflow/react";
-import { type KeyboardEvent, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, useRef, useState } from "react";
 import { focusCard } from "../../graph/Canvas";
 import type { Slot } from "../../graph/drawing";
-import { layOut } from "../../graph/layout";
 import { pointer } from "../../graph/task";
 import { accepts, canMove, duplicate, type Edited, insert, move, placeAfter, remove, shift } from "../document/edits";
-import { flowOf, isMember, stepAt } from "../document/steps";
+import { isMember, stepAt, stepsOf } from "../document/steps";
 import { Board, type Dragged } from "./Board";
+import { useDrawing } from "./drawing";
 import { useFindings } from "./findings";
 import type { Session } from "./history";
 import { Inspector } from "./Inspector";
@@ -29,10 +29,11 @@ interface Props {
 export function Workbench({ session, malformed, onMalformed }: Props) {
   const { doc, selected, edit } = session;
   const step = stepAt(doc, selected);
-  const tasks = doc.get("tasks");
-  const drawing = useMemo(() => layOut(flowOf(tasks), { editing: true }), [tasks]);
+  const drawing = useDrawing(doc.get("tasks"));
+  const empty = stepsOf(doc).length === 0;
   const review = useFindings(doc);
-  const findings = review.findings ?? [];
+  // An empty workflow is invalid, but that is no way to greet its author.
+  const findings = (!empty && review.findings) || [];
 
   const root = useRef<HTMLDivElement>(null);
   const [tab, setTab] = useState<string | null>("form");
@@ -120,13 +121,19 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
             onAdd={setDialog}
           />
         </ReactFlowProvider>
-        <Problems
-          {...review}
-          onPick={(finding) => {
-            session.select(finding.step?.id);
-            openForm();
-          }}
-        />
+        {empty ? (
+          <p className="first-steps">
+            Drag an operator or a task from the left. To use one task's result in another, type <Code>{"${"}</Code> in any field.
+          </p>
+        ) : (
+          <Problems
+            {...review}
+            onPick={(finding) => {
+              session.select(finding.step?.id);
+              openForm();
+            }}
+          />
+        )}
       </div>
       <Tabs className="workbench-side" value={tab} onChange={setTab} keepMounted={false}>
         <Tabs.List px="xs">

@@ -1,0 +1,14 @@
+import { useMemo } from "react";
+import { layOut } from "../../graph/layout";
+import type { Json } from "../document/json";
+import { flowOf } from "../document/steps";
+
+/** Lays tasks out again only when what is drawn of them changes, which typing in most fields does not do. */
+export function useDrawing(tasks: Json | undefined) {
+  const [flow, drawn] = useMemo(() => {
+    const flow = flowOf(tasks);
+    return [flow, JSON.stringify(flow, (_key, value) => (value instanceof Map ? [...value] : value))] as const;
+  }, [tasks]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the text stands for the flow
+  return useMemo(() => layOut(flow, { editing: true }), [drawn]);
+}
