@@ -9,6 +9,6 @@ export function useDrawing(tasks: Json | undefined) {
     const flow = flowOf(tasks);
     return [flow, JSON.stringify(flow, (_key, value) => (value instanceof Map ? [...value] : value))] as const;
   }, [tasks]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the text stands for the flow
+  // The text stands for the flow, which is a new object after every edit.
   return useMemo(() => layOut(flow, { editing: true }), [drawn]);
 }
