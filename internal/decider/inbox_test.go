@@ -127,7 +127,8 @@ func TestASignalCostsTheSameHoweverManyWait(t *testing.T) {
 		p.wantPulled("second", "0")
 		return [2]int{p.read, len(change.Items)}
 	}
-	if few, many := cost(2), cost(300); few != many {
+	// Few is still more than a decision reads ahead.
+	if few, many := cost(20), cost(300); few != many {
 		t.Errorf("rows read and items written: %v with few signals waiting, but %v with many", few, many)
 	}
 }
