@@ -13,7 +13,7 @@ func Example() {
 		panic(err)
 	}
 	defer server.Close()
-	if err := run(context.Background(), server.URL); err != nil {
+	if err := run(context.Background(), server.URL, false); err != nil {
 		fmt.Println(err)
 	}
 	// Output:

@@ -1,6 +1,7 @@
 // Order gives an order that is already running a risk check, a coupon and a stock hold, and leaves its definition alone.
 //
-//	go run ./examples/order
+//	go run ./examples/order         # plays one order
+//	go run ./examples/order -work   # only works, on the orders that others start
 package main
 
 import (
@@ -9,6 +10,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/model"
@@ -17,7 +20,7 @@ import (
 
 // The definition knows nothing of skills. It only reads the price from a variable.
 var order = client.Workflow{
-	Name: "order",
+	Name: "shop_order",
 	Steps: []client.Step{
 		client.Task("create_order").As("create").With("item", client.Input("item")),
 		setPrice(client.Output("create", "price")),
@@ -46,13 +49,17 @@ var skills = []client.Skill{
 
 func main() {
 	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	onlyWork := flag.Bool("work", false, "start no order, and work until interrupted")
 	flag.Parse()
-	if err := run(context.Background(), *server); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *server, *onlyWork)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, server string) error {
+func run(ctx context.Context, server string, onlyWork bool) error {
 	c, err := client.New(server, client.WithKey(os.Getenv("ATTACCA_KEY")))
 	if err != nil {
 		return err
@@ -70,6 +77,10 @@ func run(ctx context.Context, server string) error {
 	if err := c.Ensure(ctx, wanted); err != nil {
 		return err
 	}
+	if onlyWork {
+		return w.Run(ctx)
+	}
+
 	// No worker is up yet, so the order stands at its first task when the skills arrive.
 	id, err := c.Start(ctx, def.Name, map[string]string{"customer": "li", "item": "teapot", "coupon": "SPRING"})
 	if err != nil {
