@@ -13,7 +13,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Reads the meters of 30,000 sites in shards of 60, on org.conductoross:conductor-client. Run it on every machine:
+ * Reads the meters of 30,000 sites in shards of 60, on org.conductoross:conductor-client. Run it on every machine
+ * (docs/guides/batches.md says how to build it):
  *
  * <pre>java Nightly http://127.0.0.1:8080/api [DATE]</pre>
  *

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"iter"
 
 	"github.com/attacca-engine/attacca/client"
@@ -39,8 +40,12 @@ func readMeters(ctx context.Context, night Night, sites []int) (usage Usage, err
 		return usage, err
 	}
 	for _, site := range sites[usage.Sites:] {
+		kwh, err := readMeter(site, night.Date)
+		if err != nil {
+			return usage, err
+		}
 		usage.Sites++
-		usage.KWh += readMeter(site, night.Date)
+		usage.KWh += kwh
 		if err := worker.Checkpoint(ctx, usage); err != nil {
 			return usage, err
 		}
@@ -49,7 +54,12 @@ func readMeters(ctx context.Context, night Night, sites []int) (usage Usage, err
 }
 
 // readMeter stands in for the real work.
-func readMeter(site int, _ string) (kwh int) { return site % 100 }
+func readMeter(site int, _ string) (kwh int, err error) {
+	if site == *broken {
+		return 0, worker.Terminal(fmt.Errorf("the meter of site %d is broken", site))
+	}
+	return site % 100, nil
+}
 
 func addUp(ctx context.Context, night Night, shards iter.Seq2[Usage, error]) (total Usage, err error) {
 	for usage, err := range shards {

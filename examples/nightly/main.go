@@ -18,6 +18,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+var broken = flag.Int("broken", 0, "a site whose meter cannot be read, to see a shard fail")
+
 func main() {
 	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
 	date := flag.String("date", "", "a night to run now")
