@@ -182,13 +182,20 @@ func TestLogger(t *testing.T) {
 }
 
 func TestTheManualHasEverySetting(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/cli.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	for _, page := range []string{"settings.md", "limits.md"} {
+		text, err := os.ReadFile("../../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	for _, flag := range kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags {
-		if row := "| `--" + flag.Name + "` | `" + flag.Envs[0] + "` |"; !bytes.Contains(manual, []byte(row)) {
-			t.Errorf("docs/cli.md has no row %s", row)
+		if cell := "| `--" + flag.Name + "` |"; !bytes.Contains(manual, []byte(cell)) {
+			t.Errorf("neither docs/settings.md nor docs/limits.md has a row with %s", cell)
+		}
+		if want := "ATTACCA_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); flag.Envs[0] != want {
+			t.Errorf("the variable of --%s is %s, but the manual's rule gives %s", flag.Name, flag.Envs[0], want)
 		}
 	}
 }

@@ -1,0 +1,2 @@
+// Package manual checks that what the Markdown files refer to exists.
+package manual
