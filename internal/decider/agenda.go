@@ -152,3 +152,8 @@ func (d *Decision) visit(n int) {
 		d.step(t, func() { d.settle(t, node) })
 	}
 }
+
+// Continue only works on the run's agenda.
+type Continue struct{}
+
+func (Continue) apply(*Decision) error { return nil }

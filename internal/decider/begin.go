@@ -1,12 +1,8 @@
 package decider
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
@@ -107,49 +103,4 @@ func (Admit) apply(d *Decision) error {
 		d.run.Waiting, d.run.UpdateTime = false, d.Now
 	}
 	return nil
-}
-
-// Continue only works on the run's agenda.
-type Continue struct{}
-
-func (Continue) apply(*Decision) error { return nil }
-
-// SetVariables overwrites some variables, and applies a task's result in the same step if Update is set.
-type SetVariables struct {
-	Variables model.Object
-	// Append makes a variable that is a list gain the new items instead.
-	Append bool
-	Update *UpdateByRef
-}
-
-func (s *SetVariables) apply(d *Decision) error {
-	if err := d.requireOpen("update"); err != nil {
-		return err
-	}
-	values := asObject(jsonv.Raw(s.Variables))
-	for key, value := range values.All() {
-		if list, isList := jsonv.AsList(member(d.Open(d.run.Variables), key)); s.Append && isList {
-			items, many := jsonv.AsList(value)
-			if !many {
-				items = []any{value}
-			}
-			values.Set(key, slices.Concat(list, items))
-		}
-	}
-	variables, err := d.variablesWith(values)
-	if errors.Is(err, jsonv.ErrTooLarge) {
-		return fault.New(fault.ErrTooLarge, "%w", err)
-	} else if err != nil {
-		return fault.Invalid("%w", err)
-	}
-	if s.Update != nil && d.openByName(s.Update.Ref) == nil {
-		return fault.NotFound("workflow %s has no open task %q", d.run.ID, s.Update.Ref)
-	}
-	if !s.Variables.Empty() {
-		d.run.Variables, d.run.UpdateTime = variables, d.Now
-	}
-	if s.Update == nil {
-		return nil
-	}
-	return s.Update.apply(d)
 }

@@ -122,13 +122,3 @@ func (d *Decision) send(message *state.Message) {
 	d.bytes += len(body)
 	d.change.Sent = append(d.change.Sent, state.Envelope{ID: state.MessageID{From: d.run.Key, Seq: d.run.LastMessage}, Body: body})
 }
-
-// earliest ignores times of 0.
-func earliest(times ...int64) (first int64) {
-	for _, t := range times {
-		if t != 0 && (first == 0 || t < first) {
-			first = t
-		}
-	}
-	return first
-}

@@ -201,3 +201,16 @@ func (d *Decision) timeoutReason(subject, setting string, since, seconds int64, 
 	return fmt.Sprintf("%s timed out after %d seconds. %s configured as %d seconds. Timeout policy configured to %s",
 		subject, (d.Now-since)/1000, setting, seconds, policy)
 }
+
+// millis converts seconds, saturating at over a century so that sums of times cannot overflow.
+func millis(seconds int64) int64 { return min(max(seconds, 0), 1<<32) * 1000 }
+
+// earliest ignores times of 0.
+func earliest(times ...int64) (first int64) {
+	for _, t := range times {
+		if t != 0 && (first == 0 || t < first) {
+			first = t
+		}
+	}
+	return first
+}

@@ -125,30 +125,3 @@ func (d *Decision) settleHeld(held state.Held, taskID, reason string) {
 	d.dropBlob(held.Blob)
 	d.send(&state.Message{Settlement: &state.Settlement{Token: held.Token, RunID: d.run.ID, TaskID: taskID, Reason: reason}})
 }
-
-// addBlob stores bytes that belong to no payload.
-func (d *Decision) addBlob(data []byte) int64 {
-	d.run.LastBlob++
-	d.bytes += len(data)
-	d.change.Blobs = append(d.change.Blobs, state.Blob{ID: d.run.LastBlob, Data: data})
-	return d.run.LastBlob
-}
-
-func (d *Decision) newBlob(id int64) int {
-	return slices.IndexFunc(d.change.Blobs, func(blob state.Blob) bool { return blob.ID == id })
-}
-
-func (d *Decision) blob(id int64) []byte {
-	if at := d.newBlob(id); at >= 0 {
-		return d.change.Blobs[at].Data
-	}
-	return must(d.world.Blob(id)).Bytes()
-}
-
-func (d *Decision) dropBlob(id int64) {
-	if at := d.newBlob(id); at >= 0 {
-		d.change.Blobs = slices.Delete(d.change.Blobs, at, at+1)
-	} else {
-		d.change.DroppedBlobs = append(d.change.DroppedBlobs, id)
-	}
-}

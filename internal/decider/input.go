@@ -89,12 +89,3 @@ func fillAbsent(input *jsonv.Object, defaults model.Object) *jsonv.Object {
 	}
 	return input
 }
-
-// text reads a member as text, which is empty for null.
-func text(object any, key string) string {
-	value := member(object, key)
-	if jsonv.IsNull(value) {
-		return ""
-	}
-	return expr.Text(value)
-}

@@ -111,11 +111,3 @@ func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {
 		}
 	}
 }
-
-func texts(values []string) []any {
-	list := make([]any, len(values))
-	for i, value := range values {
-		list[i] = value
-	}
-	return list
-}

@@ -2,9 +2,7 @@ package decider
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -104,73 +102,4 @@ func (d *Decision) place(t *state.Task) *plan.Node {
 		return nil
 	}
 	return d.Plan(t.Plan).Node(t.PlanRef())
-}
-
-// Open implements render.Source.
-func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
-	if !payload.Loaded() {
-		return must(d.world.Blob(payload.Blob))
-	}
-	if len(payload.Data) <= inlineBytes {
-		return jsonv.NewDoc(payload.Data)
-	}
-	doc := d.docs[&payload.Data[0]]
-	if doc == nil {
-		if d.docs == nil {
-			d.docs = map[*byte]*jsonv.Doc{}
-		}
-		doc = jsonv.NewDoc(payload.Data)
-		d.docs[&payload.Data[0]] = doc
-	}
-	return doc
-}
-
-// object returns a payload's members, which may be changed.
-func (d *Decision) object(payload state.Payload) *jsonv.Object { return asObject(d.Open(payload)) }
-
-// asObject returns a copy of an object, or an empty one for any other value.
-func asObject(value any) *jsonv.Object {
-	object, _ := jsonv.AsObject(value)
-	return object.Clone()
-}
-
-// overlay sets the members of top in base.
-func overlay(base *jsonv.Object, top any) *jsonv.Object {
-	object, _ := jsonv.AsObject(top)
-	for key, value := range object.All() {
-		base.Set(key, value)
-	}
-	return base
-}
-
-// member returns nil for a missing member.
-func member(object any, key string) any {
-	value, _ := jsonv.Member(object, key)
-	return value
-}
-
-// payload encodes a value that is about to be stored, as the input or output that what names.
-func (d *Decision) payload(value any, what string) state.Payload {
-	data, err := jsonv.EncodeLimit(value, MaxPayloadBytes)
-	if err != nil {
-		abort("%s cannot be stored (the limit is %d MB and a depth of %d): %v", what, MaxPayloadBytes>>20, jsonv.MaxDepth, err)
-	}
-	d.bytes += len(data)
-	if d.stepBytes += len(data); d.stepBytes > maxStepBytes {
-		abort("the tasks that start together with %s hold more than %d MB", what, maxStepBytes>>20)
-	}
-	if cap(data) > 2*len(data) {
-		data = slices.Clone(data)
-	}
-	return state.Payload{Data: data}
-}
-
-// duplicate returns a payload for another field, which cannot share a blob with the first.
-func (d *Decision) duplicate(payload state.Payload) state.Payload {
-	if payload.Empty() {
-		return state.Payload{}
-	}
-	data := d.Open(payload).Bytes()
-	d.bytes += len(data)
-	return state.Payload{Data: data}
 }

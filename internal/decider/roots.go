@@ -189,12 +189,3 @@ var recordFields = []field[recordView]{
 	{"callbackAfterSeconds", func(t recordView) any { return jsonv.Int(t.CallbackAfter) }},
 	{"reasonForIncompletion", func(t recordView) any { return nullIfEmpty(t.Reason) }},
 }
-
-func number(n int) jsonv.Number { return jsonv.Int(int64(n)) }
-
-func nullIfEmpty(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
-}

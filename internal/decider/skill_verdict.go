@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
-	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -18,49 +15,6 @@ const MaxSkills = 20_000
 
 // ErrSkillsForbidden is the cause when a run's definition says allowSkills: false.
 var ErrSkillsForbidden = errors.New("its definition does not allow skills")
-
-// Skill is a skill that is ready to be given to any number of runs. Engine.PrepareSkills makes it.
-type Skill struct {
-	*model.Skill
-	// Invalid, if set, is why every run answers INVALID.
-	Invalid string
-
-	plan   *plan.Plan
-	digest string
-}
-
-// PrepareSkill freezes and compiles a skill that has passed validate.Skill.
-func PrepareSkill(skill *model.Skill, registry plan.Registry, compile func(source []byte) (*plan.Plan, error)) (*Skill, error) {
-	prepared := &Skill{Skill: skill, digest: "removal"}
-	if skill.Remove {
-		return prepared, nil
-	}
-	content, err := wire.Encode(skill)
-	if err != nil {
-		return nil, err
-	}
-	// Senders that keep JSON in hash maps may order one content's keys differently each time.
-	sorted := jsontext.Value(content)
-	if err := sorted.Format(jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
-		return nil, err
-	}
-	prepared.digest = plan.Hash(sorted)
-	source, err := plan.FreezeSkill(skill, registry)
-	if err == nil {
-		prepared.plan, err = compile(source)
-	}
-	if errors.Is(err, fault.ErrInvalid) {
-		prepared.Invalid, err = err.Error(), nil
-	}
-	return prepared, err
-}
-
-func (s *Skill) place() state.SkillPlace {
-	if s.Remove {
-		return state.SkillPlace{}
-	}
-	return state.SkillPlace{Before: s.Before, After: s.After}
-}
 
 // AddSkills judges skills in order, and starts none until it has judged all.
 //
@@ -207,43 +161,4 @@ func (d *Decision) accept(skill *Skill, held *state.Skill, sender state.Sender) 
 	}
 	d.give(held, next)
 	return next
-}
-
-// WithdrawSkill takes back a rollout's copy of a skill, as if it had never been given, unless that copy has started.
-// A version that the copy replaced counts again. It never fails.
-type WithdrawSkill struct {
-	ID string
-	// Rollout is the Sender.Rollout that the copy was given with.
-	Rollout string
-
-	Withdrawn bool
-}
-
-func (w *WithdrawSkill) apply(d *Decision) error {
-	held := d.skill(w.ID)
-	left := withoutCopy(held, w.Rollout)
-	switch w.Withdrawn = left != held && !d.closed(); {
-	case !w.Withdrawn:
-	case left == nil || left.Version == held.Version:
-		d.saveSkill(held, left)
-	default:
-		prior := *left
-		d.traceSkill(&prior, d.Select(state.Select{Refs: []string{prior.ID}}))
-		d.give(held, &prior)
-	}
-	return nil
-}
-
-// withoutCopy takes a rollout's copy out of a skill and its priors, where a later rollout may have buried it.
-func withoutCopy(skill *state.Skill, rollout string) *state.Skill {
-	if skill == nil || !skill.Revocable {
-		return skill
-	} else if skill.Sender.Rollout == rollout {
-		return skill.Prior
-	}
-	if prior := withoutCopy(skill.Prior, rollout); prior != skill.Prior {
-		skill = new(*skill)
-		skill.Prior = prior
-	}
-	return skill
 }

@@ -219,3 +219,36 @@ func (n *Node) Retries() int {
 	}
 	return n.Def.RetryCount
 }
+
+// lists returns the task lists inside the task.
+func (n *Node) lists() [][]*model.WorkflowTask {
+	if n.Kind == model.TypeSkill {
+		return [][]*model.WorkflowTask{n.Task.Tasks}
+	}
+	return n.Task.Children()
+}
+
+// IsSwitch reports whether the task is either kind of switch.
+func (n *Node) IsSwitch() bool { return n.Kind == model.TypeSwitch || n.Kind == model.TypeDecision }
+
+// EndsCase reports whether the task is the last of a switch's case, so that the switch ends with it.
+func (n *Node) EndsCase() bool { return n.Sibling == nil && n.Parent != nil && n.Parent.IsSwitch() }
+
+// Last returns the last task of the list that the task is in.
+func (n *Node) Last() *Node {
+	for n.Sibling != nil {
+		n = n.Sibling
+	}
+	return n
+}
+
+// Endings lists the refs whose end may be the task's: its own and, for a switch, those that end its cases.
+func (n *Node) Endings() []string {
+	var refs []string
+	if n.IsSwitch() {
+		for _, first := range n.Branches {
+			refs = append(refs, tails(first)...)
+		}
+	}
+	return append(refs, n.Ref)
+}

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/expr"
@@ -131,3 +132,11 @@ func (p *Plan) index(node *Node) error {
 }
 
 func template(object model.Object) *expr.Template { return expr.Compile(jsonv.Raw(object)) }
+
+// FirstDynamicFork returns the first in the order written, or nil.
+func (p *Plan) FirstDynamicFork() *Node {
+	if at := slices.IndexFunc(p.Nodes, func(n *Node) bool { return n.Kind == model.TypeForkJoinDynamic }); at >= 0 {
+		return p.Nodes[at]
+	}
+	return nil
+}

@@ -11,35 +11,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const maxVariablesBytes = 256 << 10
-
-type noopTask struct{ ordinary }
-
-func (noopTask) input(*Decision, *state.Task, *plan.Node) *jsonv.Object { return jsonv.NewObject() }
-
-func (noopTask) act(d *Decision, t *state.Task, _ *plan.Node) { d.succeed(t, nil) }
-
-type setVariable struct{ ordinary }
-
-func (setVariable) act(d *Decision, t *state.Task, _ *plan.Node) {
-	variables, err := d.variablesWith(d.Open(t.Input))
-	if err != nil {
-		d.fail(t, model.TaskFailedWithTerminalError, err.Error())
-		return
-	}
-	d.run.Variables, d.run.UpdateTime = variables, d.Now
-	d.succeed(t, nil)
-}
-
-// variablesWith returns the run's variables with some overwritten.
-func (d *Decision) variablesWith(values any) (state.Payload, error) {
-	data, err := jsonv.EncodeLimit(overlay(d.object(d.run.Variables), values), maxVariablesBytes)
-	if err != nil {
-		return state.Payload{}, fmt.Errorf("the variables of workflow %s would pass the limit of %d KB: %w", d.run.ID, maxVariablesBytes>>10, err)
-	}
-	return state.Payload{Data: data}, nil
-}
-
 // terminateTask ends the run with the status and output that it names.
 type terminateTask struct{ ordinary }
 
