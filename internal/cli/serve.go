@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
@@ -15,6 +16,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, out *console.Console) error {
+	defer runtime.KeepAlive(ballast())
 	node, err := server.Open(ctx, serverConfig(c.Server, out))
 	if err != nil {
 		return err
@@ -22,6 +24,10 @@ func (c *serveCommand) Run(ctx context.Context, out *console.Console) error {
 	out.Line("Attacca is listening on %s", node.URL())
 	return node.Run(ctx)
 }
+
+// ballast spaces out garbage collections, which a small heap would bring on many times a second.
+// Its pages are never touched, so they take no memory.
+func ballast() []byte { return make([]byte, 32<<20) }
 
 func serverConfig(s settings.Server, out *console.Console) server.Config {
 	return server.Config{

@@ -79,6 +79,7 @@ type Engine struct {
 	keys      keyMaker
 	plans     plans
 	runs      *cache[state.Key, *cachedRun]
+	endings   *cache[state.Key, *state.Run]
 	blobs     *cache[blobKey, *jsonv.Doc]
 	mailboxes mailboxes
 	committer committer
@@ -107,7 +108,7 @@ func New(options Options) *Engine {
 		Options: options, node: int64(options.Runtime.Uint64()>>1 | 1), shared: options.Store.Shared(),
 		loops: newGroup(options.Runtime), errands: newGroup(options.Runtime),
 		plans: newPlans(), runs: newCache[state.Key, *cachedRun](64 << 20), blobs: newCache[blobKey, *jsonv.Doc](256 << 20),
-		committer: newCommitter(), timer: timer{wake: newSignal()},
+		endings: newCache[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
 	}
 	e.callers = e.newCallers()
 	e.Hooks.Due = map[state.EntryKind]func(state.EntryRef){}

@@ -135,7 +135,7 @@ func (e *Engine) serve(key state.Key) {
 			}
 		}
 		if err != nil {
-			e.runs.drop(key)
+			e.forget(key)
 		}
 		if !isLoss(err) {
 			break

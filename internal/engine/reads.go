@@ -40,9 +40,12 @@ func (e *Engine) snapshot(ctx context.Context, id string, withTasks bool) (*snap
 	if err != nil {
 		return nil, err
 	}
-	run, tasks, err := e.Store.Snapshot(ctx, key, withTasks)
-	if err != nil {
-		return nil, orNoSuchRun(id, err)
+	var tasks []*state.Task
+	run := e.knownHeader(key)
+	if run == nil || withTasks {
+		if run, tasks, err = e.Store.Snapshot(ctx, key, withTasks); err != nil {
+			return nil, orNoSuchRun(id, err)
+		}
 	}
 	if run.ID != id || run.Removal != state.Present {
 		return nil, noSuchRun(id)

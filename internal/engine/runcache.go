@@ -137,7 +137,11 @@ func (c *cachedRun) apply(change *state.Change) int {
 		}
 		c.keep(t)
 	}
-	return c.bytes + 2*recordBytes + len(header.Input.Data) + len(header.Output.Data) + len(header.Variables.Data)
+	return c.bytes + headerSize(&header)
+}
+
+func headerSize(run *state.Run) int {
+	return 2*recordBytes + len(run.Input.Data) + len(run.Output.Data) + len(run.Variables.Data) + len(run.Reason)
 }
 
 func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
@@ -157,9 +161,14 @@ func (e *Engine) remember(cached *cachedRun, change *state.Change) {
 		return
 	}
 	if change.Erase || change.After.Status.Terminal() && !change.After.Busy() {
-		e.runs.drop(change.Key)
+		e.forget(change.Key)
+		if run := change.After; !change.Erase && !e.shared && !run.HasBlobs() {
+			// Whoever started a run is likely to ask how it ended.
+			e.endings.put(change.Key, run, headerSize(run))
+		}
 		return
 	}
+	e.endings.drop(change.Key)
 	for _, blob := range change.Blobs {
 		e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
 	}
@@ -167,6 +176,28 @@ func (e *Engine) remember(cached *cachedRun, change *state.Change) {
 		cached = newCachedRun(nil, true)
 	}
 	e.runs.put(change.Key, cached, cached.apply(change))
+}
+
+func (e *Engine) forget(key state.Key) {
+	e.runs.drop(key)
+	e.endings.drop(key)
+}
+
+// knownHeader returns a run with all its payloads, or nil if only the store can tell how it stands.
+// The one node of a store has seen every write, and remembers each before it acknowledges it.
+func (e *Engine) knownHeader(key state.Key) *state.Run {
+	if e.shared {
+		return nil
+	}
+	if run, found := e.endings.get(key); found {
+		return run
+	}
+	if cached, found := e.runs.get(key); found {
+		if run := cached.run(); !run.HasBlobs() {
+			return run
+		}
+	}
+	return nil
 }
 
 type blobKey struct {

@@ -51,6 +51,7 @@ func (e *Engine) takeDueForever() {
 		if last-aged >= ageMillis {
 			aged = last
 			e.runs.age()
+			e.endings.age()
 			e.blobs.age()
 			e.committer.forgetPolls(last - ageMillis)
 		}

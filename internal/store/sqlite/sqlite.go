@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
 
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -45,6 +46,8 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// As durable as fsync, less the file's timestamps. It fails only where SQLite has another way to flush.
+	_, _ = sqlite.Fdatasync(true)
 	path := filepath.Join(dir, databaseName)
 	if err := migrate(ctx, path, "journal_mode(wal)", "synchronous(full)"); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), lock.Close())

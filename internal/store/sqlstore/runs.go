@@ -183,6 +183,12 @@ func driveSelection(s *state.Select) (where, order string) {
 
 // Snapshot implements store.Runs.
 func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error) {
+	if !withTasks {
+		// One row is a snapshot by itself, and needs no transaction around it.
+		if run, err := s.Run(ctx, key); err != nil || !run.HasBlobs() {
+			return run, nil, err
+		}
+	}
 	var runs []*state.Run
 	var tasks []*state.Task
 	err := s.db.Read(ctx, Snapshot, func(session Session) error {
