@@ -44,30 +44,27 @@ func (s *Scheduler) makeRoom(ctx context.Context, k *kept, x *execution) error {
 	return cmp.Or(err, errAgain)
 }
 
-// cannotStart reports whether a slot will have no run of its own, whatever is terminated for it:
-// its workflow is missing, or its idempotency key is used up, as by a time that daylight saving repeats.
+// vetoed is a write that the store always refuses, since its entry is never stored.
+var vetoed = state.EntryWrite{Entry: state.Entry{EntryRef: state.EntryRef{Kind: switches, ID: "veto"}, Version: 1}}
+
+// cannotStart reports whether a slot will have no run of its own, whatever is terminated for it. It rehearses the start
+// with a write that keeps it from committing, and so meets every refusal that the real one would.
 func (s *Scheduler) cannotStart(ctx context.Context, k *kept, x *execution) (bool, error) {
 	if err := x.prepare(k.Schedule, s.now()); err != nil {
 		return false, err
 	}
-	request := x.StartWorkflowRequest
-	def := request.WorkflowDef
-	if def == nil {
-		view, err := s.engine.Catalog.Fresh(ctx)
-		if err == nil {
-			def, err = view.Workflow(ctx, request.Name, request.Version)
-		}
-		if errors.Is(err, fault.ErrNotFound) {
-			return true, nil
-		} else if err != nil {
-			return false, err
-		}
+	request := *x.StartWorkflowRequest
+	if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
+		request.IdempotencyKey = "" // terminating frees it
 	}
-	if request.IdempotencyKey == "" || request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
+	_, _, err := s.engine.StartMarked(ctx, &request, state.Origin{}, func(string) []state.EntryWrite { return []state.EntryWrite{vetoed} })
+	switch {
+	case errors.Is(err, store.ErrEntry), errors.Is(err, fault.ErrTooMany): // terminating frees a place under a rate limit too
 		return false, nil
+	case err == nil, fault.IsRefusal(err): // nil is an idempotency key that is used up
+		return true, nil
 	}
-	holders, err := s.engine.Store.ListRuns(ctx, store.RunFilter{Name: def.Name, IdempotencyKey: request.IdempotencyKey, Limit: 1})
-	return len(holders) > 0, err
+	return false, err
 }
 
 // fire starts, skips or queues a slot, and commits the outcome with k.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -66,15 +67,23 @@ func launch(t *testing.T) *node {
 		n.engine.Stop(0)
 		n.ok(opened.Close())
 	})
-	var job model.WorkflowDef
-	n.ok(wire.Decode([]byte(`{"name": "job", "tasks": [{"name": "work", "taskReferenceName": "work"}]}`), &job))
-	n.ok(n.engine.Catalog.SaveWorkflows(t.Context(), []*model.WorkflowDef{&job}))
+	n.define(`"version": 1`)
 	return n
+}
+
+// define stores the workflow "job" with some more fields.
+func (n *node) define(fields string) {
+	n.t.Helper()
+	var job model.WorkflowDef
+	n.ok(wire.Decode([]byte(`{"name": "job", "tasks": [{"name": "work", "taskReferenceName": "work"}], `+fields+`}`), &job))
+	n.ok(n.engine.Catalog.SaveWorkflow(n.t.Context(), &job, true))
 }
 
 func (n *node) boot() {
 	definitions := catalog.New(n.store, catalog.Options{Now: n.Now})
-	n.Scheduler = Attach(engine.New(engine.Options{Store: n.store, Catalog: definitions, Runtime: &n.clock}))
+	scripts := script.NewPool(script.Options{})
+	n.t.Cleanup(scripts.Close)
+	n.Scheduler = Attach(engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock}))
 	n.engine.Launch()
 }
 

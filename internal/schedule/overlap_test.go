@@ -79,6 +79,19 @@ func TestReplaceSparesARunThatNothingWouldReplace(t *testing.T) {
 	n.save(`"overlapPolicy": "REPLACE", "startWorkflowRequest": {"name": "absent"}`)
 	n.at(3, "1E 2E 3F")
 	n.equal("open runs after a missing workflow", n.openRuns(), []string{n.runOf(0)})
+	n.define(`"version": 2, "inputSchema": {"name": "s", "type": "JSON", "data": {"required": ["city"]}}`)
+	n.save(`"overlapPolicy": "REPLACE"`)
+	n.at(4, "1E 2E 3F 4F")
+	n.equal("open runs after an input that breaks the schema", n.openRuns(), []string{n.runOf(0)})
+}
+
+func TestReplaceFreesTheKeyAndThePlaceThatTheNewRunNeeds(t *testing.T) {
+	n := launch(t)
+	n.define(`"version": 1, "rateLimitConfig": {"rateLimitKey": "all", "concurrentExecLimit": 1, "policy": "REJECT"}`)
+	n.save(`"overlapPolicy": "REPLACE", "startWorkflowRequest": {"name": "job", "idempotencyKey": "k", "idempotencyStrategy": "FAIL_ON_RUNNING"}`)
+	n.at(1, "1E")
+	n.at(2, "1E 2E")
+	n.equal("open runs", n.openRuns(), []string{n.runOf(1)})
 }
 
 // Schedulers that share nothing but the store stand for nodes.
