@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/disk"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
@@ -45,7 +46,7 @@ func secretKey(c Config) (string, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err == nil {
 		_, err = file.WriteString(key + "\n")
-		err = errors.Join(err, file.Sync(), file.Close())
+		err = errors.Join(err, file.Sync(), file.Close(), disk.SyncFolder(c.Data))
 	}
 	if err != nil {
 		return "", fmt.Errorf("write the secrets key: %w", err)

@@ -8,9 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/disk"
 )
 
 // archive appends to one file for each day. No other process writes to its files, so nodes may share
@@ -53,22 +54,10 @@ func (a *archive) add(now time.Time, write func(io.Writer) error) error {
 		err = errors.Join(buffered.Flush(), file.Sync())
 	}
 	if err == nil && size == 0 {
-		err = syncFolder(a.folder)
+		err = disk.SyncFolder(a.folder)
 	}
 	if err != nil && file.Truncate(size) != nil {
 		a.changeFile()
 	}
 	return err
-}
-
-// syncFolder makes a new file's name durable. Windows has no such call.
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
