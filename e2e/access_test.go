@@ -172,3 +172,24 @@ func TestAnOperatorsSkillsAreSignedAndJudgedThroughHandlers(t *testing.T) {
 		return nil
 	})
 }
+
+func TestTheAuditLogForgetsOldLines(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, harness.Options{})
+	lines := func() int {
+		var page struct{ TotalHits int }
+		node.Must("GET", "/audit", nil, &page)
+		return page.TotalHits
+	}
+	if node.Must("PUT", "/environment/city", "Oslo", nil); lines() != 1 {
+		t.Fatalf("a change left %d lines", lines())
+	}
+	node.Kill()
+	node = harness.Start(t, harness.Options{Data: node.Data, Args: []string{"--audit-retention", "1s"}})
+	harness.Eventually(t, func() error {
+		if lines() > 0 {
+			return errors.New("the line is still there")
+		}
+		return nil
+	})
+}

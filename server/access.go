@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/audit"
 	"github.com/attacca-engine/attacca/internal/auth"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/httpapi"
 	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -77,6 +77,6 @@ func (s *Server) access() *httpapi.Access {
 func (s *Server) launchAccess() {
 	s.engine.Errand(func(intake, _ context.Context) { s.keys.Watch(intake) })
 	s.engine.Errand(func(intake, _ context.Context) {
-		audit.Log{Ledger: s.ledger()}.Prune(intake, cmp.Or(s.config.Access.AuditRetention, audit.DefaultRetention))
+		entries.Pruner{Store: s.store, Clock: s.engine.Runtime, Logger: s.config.Logger}.Run(intake, audit.Expiry(s.config.Access.AuditRetention))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -57,7 +58,7 @@ func (s *Service) noteFailure(source render.Source, h decider.Happening) []state
 		f.Alert.FailedTask = new(failedTask(h.Task))
 	}
 	id, now := state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index)), s.engine.Runtime.Now()
-	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: encode(f)}}}
+	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}}}
 }
 
 // about begins an alert about a run.

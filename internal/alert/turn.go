@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -46,7 +47,7 @@ func (t *turn) sendGathered(w *watch) error {
 	if err := t.describe(f); err != nil {
 		return err
 	}
-	alert := encode(f.Alert)
+	alert := entries.Encode(f.Alert)
 	t.writes = append(t.writes, t.Notifier.Alert(w.Rule, alert, t.templated(w, alert), f.Depth+1,
 		w.entry.ID, strconv.FormatInt(w.entry.Version, 10), strconv.FormatInt(t.now, 10), strconv.Itoa(len(t.writes))))
 	w.Sent, w.Gathered = t.now, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/wire"
@@ -85,7 +86,7 @@ func (w *watch) millis() int64 { return w.Rule.Seconds * 1000 }
 // write stores w over the entry as it was read.
 func (w *watch) write() state.EntryWrite {
 	write := state.EntryWrite{Entry: w.entry}
-	write.Body, write.Time, write.Due = encode(w), w.Since, w.Look
+	write.Body, write.Time, write.Due = entries.Encode(w), w.Since, w.Look
 	if w.Rule != nil {
 		write.Labels = state.Labels{Status: live, Subject: string(w.Rule.Type)}
 	}
@@ -98,12 +99,4 @@ func (w *watch) write() state.EntryWrite {
 func sameCondition(a, b *model.AlertRule) bool {
 	return a.Type == b.Type && a.WorkflowName == b.WorkflowName && maps.Equal(a.Labels, b.Labels) && a.Seconds == b.Seconds &&
 		a.At == b.At && a.ZoneID == b.ZoneID && a.TaskType == b.TaskType && a.ScheduleName == b.ScheduleName
-}
-
-func encode(body any) []byte {
-	data, err := wire.Encode(body)
-	if err != nil {
-		panic(err) // its payloads were decoded from JSON
-	}
-	return data
 }

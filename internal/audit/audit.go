@@ -5,6 +5,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -12,13 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// DefaultRetention is how long lines are kept.
-const DefaultRetention = 90 * 24 * time.Hour
 
 const (
 	kind state.EntryKind = "audit"
@@ -90,18 +89,7 @@ func (l Log) Find(ctx context.Context, filter Filter) (*model.SearchResult[model
 	return found, nil
 }
 
-// Prune deletes the lines that are older than retention, once a minute until ctx ends.
-func (l Log) Prune(ctx context.Context, retention time.Duration) {
-	const chunk = 500
-	for pause := time.Minute; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-		count, _ := l.Ledger.PruneEntries(ctx, kind, l.Ledger.Now()-retention.Milliseconds(), "", chunk) // the next round tries again
-		if pause = time.Minute; count == chunk {
-			pause = 50 * time.Millisecond
-		}
-	}
+// Expiry has lines pruned at an age, or at 90 days if that is 0.
+func Expiry(age time.Duration) entries.Expiry {
+	return entries.Expiry{Kind: kind, Age: cmp.Or(age, 90*24*time.Hour)}
 }

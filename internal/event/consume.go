@@ -3,12 +3,14 @@ package event
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -41,8 +43,10 @@ func (s *Service) HandlersChanged() {
 func (s *Service) consumeForever(intake, _ context.Context) {
 	for intake.Err() == nil {
 		handlers, err := s.engine.Catalog.Handlers(intake)
-		if s.warn(intake, "the event handlers could not be read", err); err == nil {
+		if err == nil {
 			s.consumeOnly(intake, handlers.Events)
+		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
+			s.engine.Logger.Warn("the event handlers could not be read", "error", err)
 		}
 		s.engine.Runtime.Wait(intake, s.consumers.wake, lookInterval)
 	}

@@ -2,23 +2,14 @@ package event
 
 import (
 	"context"
-	"errors"
-	"time"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
-)
-
-const (
-	pruneChunk = 500
-	// prunePause leaves the store to running work between two chunks.
-	prunePause    = 10 * time.Millisecond
-	pruneInterval = time.Minute
 )
 
 func entriesOf(filter service.EventFilter) store.EntryFilter {
@@ -53,28 +44,8 @@ func (s *Service) Log(ctx context.Context, filter service.EventFilter, start, si
 }
 
 func (s *Service) pruneForever(intake, _ context.Context) {
-	interval := min(max(s.options.Retention/2, time.Second), pruneInterval)
-	for s.engine.Runtime.Wait(intake, nil, interval); intake.Err() == nil; s.engine.Runtime.Wait(intake, nil, interval) {
-		before := s.engine.Runtime.Now() - s.options.Retention.Milliseconds()
-		s.warn(intake, "the event log could not be pruned", errors.Join(s.prune(intake, LogKind, before), s.prune(intake, MarkKind, before)))
-		before = s.engine.Runtime.Now() - signals.GateRetention.Milliseconds()
-		s.warn(intake, "the marks of signals' starts could not be pruned", s.prune(intake, signals.GateKind, before))
-	}
-}
-
-func (s *Service) prune(ctx context.Context, kind state.EntryKind, before int64) error {
-	for {
-		count, err := s.engine.Store.PruneEntries(ctx, kind, before, string(model.EventHeld), pruneChunk)
-		if err != nil || count < pruneChunk {
-			return err
-		}
-		s.engine.Runtime.Wait(ctx, nil, prunePause)
-	}
-}
-
-// warn reports background work that failed. The engine reports outages of the store.
-func (s *Service) warn(ctx context.Context, what string, err error) {
-	if err != nil && ctx.Err() == nil && !errors.Is(err, fault.ErrUnavailable) {
-		s.engine.Logger.Warn(what, "error", err)
-	}
+	entries.Pruner{Store: s.engine.Store, Clock: s.engine.Runtime, Logger: s.engine.Logger}.Run(intake,
+		entries.Expiry{Kind: LogKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		entries.Expiry{Kind: MarkKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		entries.Expiry{Kind: signals.GateKind, Age: signals.GateRetention})
 }

@@ -5,14 +5,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
-	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
-
-const replayPage = 100
 
 var replayable = []model.EventStatus{model.EventFailed, model.EventSkipped, model.EventUnmatched}
 
@@ -60,8 +58,13 @@ func (s *Service) candidates(ctx context.Context, filter service.EventFilter) (f
 			continue
 		}
 		wanted := entriesOf(filter)
-		wanted.Status, wanted.To, wanted.Size = string(status), s.engine.Runtime.Now(), replayPage
-		if found, err = s.collect(ctx, wanted, found); err != nil {
+		wanted.Status, wanted.To = string(status), s.engine.Runtime.Now()
+		err := entries.Scan(ctx, s.engine.Store, wanted, func(entry *state.Entry) (bool, error) {
+			l, err := readLine(entry)
+			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
+			return true, err
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,29 +72,6 @@ func (s *Service) candidates(ctx context.Context, filter service.EventFilter) (f
 		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.messageID, b.messageID), cmp.Compare(a.index, b.index), cmp.Compare(a.ref.ID, b.ref.ID))
 	})
 	return found, nil
-}
-
-func (s *Service) collect(ctx context.Context, wanted store.EntryFilter, found []candidate) ([]candidate, error) {
-	for {
-		page, err := s.engine.Store.FindEntries(ctx, wanted)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range page.Hits {
-			l, err := readLine(entry)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
-			if entry.Time != wanted.From {
-				wanted.From, wanted.Start = entry.Time, 0
-			}
-			wanted.Start++
-		}
-		if len(page.Hits) < wanted.Size {
-			return found, nil
-		}
-	}
 }
 
 // replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it.

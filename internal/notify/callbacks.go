@@ -10,11 +10,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -51,11 +51,7 @@ func callbackBody(source render.Source, h decider.Happening) []byte {
 	if t := h.Task; t != nil {
 		body.FailedTask = &model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
 	}
-	data, err := wire.Encode(body)
-	if err != nil {
-		panic(err) // its one payload has been stored, so it is valid
-	}
-	return data
+	return entries.Encode(body)
 }
 
 // Callbacks implements service.Callbacks.

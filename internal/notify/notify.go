@@ -19,6 +19,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -146,17 +147,8 @@ func (n *Notifier) load(ctx context.Context, id string) (*state.Entry, *delivery
 	return entry, d, json.Unmarshal(entry.Body, d)
 }
 
-func (n *Notifier) pruneForever(intake, life context.Context) {
-	const chunk = 500
-	retention := cmp.Or(n.Retention, 7*24*time.Hour)
-	for pause := time.Minute; ; {
-		if n.engine.Runtime.Wait(intake, nil, pause); intake.Err() != nil {
-			return
-		}
-		// One that is resent late is due again, and so is spared.
-		count, _ := n.engine.Store.PruneEntries(life, deliveries, n.engine.Runtime.Now()-retention.Milliseconds(), "", chunk)
-		if pause = time.Minute; count == chunk {
-			pause = 50 * time.Millisecond
-		}
-	}
+// pruneForever spares a delivery that is resent late, since that is due again.
+func (n *Notifier) pruneForever(intake, _ context.Context) {
+	entries.Pruner{Store: n.engine.Store, Clock: n.engine.Runtime, Logger: n.engine.Logger}.Run(intake,
+		entries.Expiry{Kind: deliveries, Age: cmp.Or(n.Retention, 7*24*time.Hour)})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/wire"
@@ -52,7 +53,7 @@ func (x *execution) stored() bool { return x.entry.Version != 0 }
 // write labels a queued execution with its schedule as Subject, and makes any other fall due when it expires.
 func (x *execution) write() state.EntryWrite {
 	write := state.EntryWrite{Entry: x.entry, Labels: state.Labels{Topic: x.ScheduleName, Status: string(x.State)}}
-	write.Body, write.Time, write.Due = encode(x), x.ScheduledTime, x.ExecutionTime+keepMillis
+	write.Body, write.Time, write.Due = entries.Encode(x), x.ScheduledTime, x.ExecutionTime+keepMillis
 	if x.State == model.ExecutionQueued {
 		write.Labels.Subject, write.Due = x.ScheduleName, 0
 	}

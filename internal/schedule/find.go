@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -28,7 +29,7 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 	if err != nil {
 		return nil, err
 	}
-	err = s.scan(ctx, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
+	err = entries.Scan(ctx, s.engine.Store, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
 		k, err := keptIn(entry)
 		if err == nil && selects(filter, k.Schedule) {
 			found = append(found, k.shown())

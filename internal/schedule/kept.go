@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/schedule/calendar"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -75,7 +76,7 @@ func (k *kept) write() state.EntryWrite {
 		k.Look = 0
 	}
 	write := state.EntryWrite{Entry: k.entry}
-	write.Body, write.Time = encode(k), k.Schedule.CreateTime
+	write.Body, write.Time = entries.Encode(k), k.Schedule.CreateTime
 	if k.Deleted != 0 {
 		write.Due = sooner(k.Look, k.Deleted+keepMillis)
 		return write

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -36,7 +37,7 @@ func (s *Scheduler) observe(_ render.Source, h decider.Happening) []state.EntryW
 		return nil
 	}
 	write.ID = state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index))
-	write.Body = encode(runNote{Schedule: run.Origin.Schedule, ID: run.ID, Key: run.Key})
+	write.Body = entries.Encode(runNote{Schedule: run.Origin.Schedule, ID: run.ID, Key: run.Key})
 	return []state.EntryWrite{write}
 }
 

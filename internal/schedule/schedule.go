@@ -14,7 +14,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/wire"
 )
 
 // The kinds of entry. Their names, and the JSON of their bodies, are a storage format.
@@ -30,7 +29,6 @@ const (
 	// keepDays is how long an execution is kept from when it happened, and a deleted schedule's trace.
 	keepDays   = 90
 	keepMillis = keepDays * 24 * 3600 * 1000
-	pageSize   = 500
 )
 
 // Scheduler implements service.Schedules.
@@ -82,38 +80,3 @@ func (s *Scheduler) takeTurn(ctx context.Context, ref state.EntryRef, act func(*
 }
 
 func (s *Scheduler) record(writes ...state.EntryWrite) error { return s.engine.Record(writes) }
-
-// scan shows visit the entries that match, in the filter's order, until it returns false or fails.
-func (s *Scheduler) scan(ctx context.Context, filter store.EntryFilter, visit func(*state.Entry) (bool, error)) error {
-	// Each page begins at the last one's final Time, so that no page costs more than the first.
-	edge := &filter.From
-	if filter.NewestFirst {
-		edge = &filter.To
-	}
-	for filter.Size = pageSize; ; {
-		page, err := s.engine.Store.FindEntries(ctx, filter)
-		if err != nil {
-			return err
-		}
-		for _, entry := range page.Hits {
-			if more, err := visit(entry); !more || err != nil {
-				return err
-			}
-			if entry.Time != *edge {
-				*edge, filter.Start = entry.Time, 0
-			}
-			filter.Start++
-		}
-		if len(page.Hits) < pageSize {
-			return nil
-		}
-	}
-}
-
-func encode(body any) []byte {
-	data, err := wire.Encode(body)
-	if err != nil {
-		panic(err) // its payloads were decoded from JSON
-	}
-	return data
-}

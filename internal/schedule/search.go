@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -145,16 +146,17 @@ func (s *Scheduler) readPage(ctx context.Context, filter store.EntryFilter) (*mo
 
 // sift returns the executions that pass every test, up to store.CountLimit of them.
 func (s *Scheduler) sift(ctx context.Context, q *selection) (hits []*model.ScheduleExecution, err error) {
+	var budget fault.Budget
 	visit := func(entry *state.Entry) (bool, error) {
 		x, err := executionIn(entry)
 		fails := func(test func(*model.ScheduleExecution) bool) bool { return !test(&x.ScheduleExecution) }
 		if err == nil && !slices.ContainsFunc(q.tests, fails) {
-			hits = append(hits, new(x.ScheduleExecution))
+			hits, err = append(hits, new(x.ScheduleExecution)), budget.Spend(len(entry.Body))
 		}
 		return len(hits) < store.CountLimit, err
 	}
 	if q.id == "" {
-		err = s.scan(ctx, q.filter, visit)
+		err = entries.Scan(ctx, s.engine.Store, q.filter, visit)
 		return hits, err
 	}
 	entry, err := s.engine.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: q.id})

@@ -7,8 +7,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/state"
-	"github.com/attacca-engine/attacca/internal/store"
 )
 
 func TestSearches(t *testing.T) {
@@ -55,23 +53,5 @@ func TestSearches(t *testing.T) {
 			names = append(names, schedule.Name)
 		}
 		n.equal(fmt.Sprint(c.filter), names, c.want)
-	}
-}
-
-func TestScanSeesEachEntryOnceAcrossPages(t *testing.T) {
-	n := launch(t)
-	var writes []state.EntryWrite
-	for i := range 3 * pageSize {
-		ref := state.EntryRef{Kind: "test", ID: fmt.Sprint(i)}
-		writes = append(writes, state.EntryWrite{Entry: state.Entry{EntryRef: ref, Time: int64(1 + i/(pageSize+100))}})
-	}
-	n.ok(n.record(writes...))
-	for _, newestFirst := range []bool{false, true} {
-		seen, visits := map[string]bool{}, 0
-		n.ok(n.scan(t.Context(), store.EntryFilter{Kind: "test", NewestFirst: newestFirst}, func(entry *state.Entry) (bool, error) {
-			seen[entry.ID], visits = true, visits+1
-			return true, nil
-		}))
-		n.equal("entries and visits", []int{len(seen), visits}, []int{len(writes), len(writes)})
 	}
 }
