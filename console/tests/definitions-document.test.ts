@@ -2,14 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changesBetween } from "../src/definitions/document/changes";
 import { accepts, canDepend, canMove, duplicate, insert, move, remove, shift } from "../src/definitions/document/edits";
-import { type Members, membersOf, parse, print, setIn } from "../src/definitions/document/json";
-import { openReference, referencesFor } from "../src/definitions/document/references";
+import { referencesFor } from "../src/definitions/document/references";
 import { rename } from "../src/definitions/document/rename";
 import { flowOf, type Step, stepAt, stepsOf } from "../src/definitions/document/steps";
-import { matcher } from "../src/definitions/search";
+import { type Members, membersOf, parse, print, setIn } from "../src/form/json";
+import { openReference } from "../src/form/reference";
 import { type Decoration, isTaken } from "../src/graph/decoration";
 import type { Box } from "../src/graph/drawing";
 import { layOut } from "../src/graph/layout";
+import { matcher } from "../src/ui/search";
 import { everything, fork, task } from "./definitions-fixtures";
 
 const doc = membersOf({ name: "w", inputParameters: ["day"], tasks: everything });

@@ -1,16 +1,19 @@
-import { Anchor, Drawer, Menu, Stack, Text, Title } from "@mantine/core";
+import { Drawer, Menu, Stack, Text, Title } from "@mantine/core";
 import { IconBell, IconBellOff, IconPlus } from "@tabler/icons-react";
-import { api, listing, path, type SearchResult, useApi } from "../api";
+import { listing, path, type SearchResult, useApi } from "../api";
+import { MoreMenu } from "../ui/buttons";
 import { JsonView } from "../ui/Code";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { DeleteDialog, useDialog } from "../ui/dialog";
+import { Facts } from "../ui/Facts";
 import { TextFilter, useUrlState } from "../ui/filters";
 import { causeIn, formatDuration, plural } from "../ui/format";
-import { Facts, RunLink } from "../ui/links";
+import { RunLink } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
+import { Pager, usePage } from "../ui/Pager";
 import { Act, useMay } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
-import { type Column, Count, DataTable, MoreMenu, Pager, Under, usePage } from "../ui/Table";
+import { CellButton, type Column, Count, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { RuleDialog } from "./RuleDialog";
 import { condition, type Rule } from "./rule";
@@ -63,17 +66,7 @@ function Raised() {
       title: "Alert",
       cell: (alert) => (
         <>
-          <Anchor
-            component="button"
-            inherit
-            c="inherit"
-            maw="100%"
-            className="clip"
-            display="block"
-            onClick={() => open(<AlertDrawer alert={alert} />)}
-          >
-            {causeIn(alert.message)}
-          </Anchor>
+          <CellButton onClick={() => open(<AlertDrawer alert={alert} />)}>{causeIn(alert.message)}</CellButton>
           <Under>{alert.rule}</Under>
         </>
       ),
@@ -114,15 +107,9 @@ export default function Alerts() {
   const edit = (rule?: Rule) => open(<RuleDialog rule={rule} taken={rules.data?.map(({ name }) => name) ?? []} />);
   const remove = ({ name }: Rule) =>
     open(
-      <FormDialog
-        title={`Delete ${name}?`}
-        verb="Delete"
-        danger
-        submit={() => api.delete(path`/metadata/alerts/${name}`)}
-        done={`Deleted ${name}.`}
-      >
-        <Text size="sm">It raises no more alerts.</Text>
-      </FormDialog>,
+      <DeleteDialog what={name} route={path`/metadata/alerts/${name}`}>
+        It raises no more alerts.
+      </DeleteDialog>,
     );
   const columns: Column<Rule>[] = [
     {

@@ -3,7 +3,7 @@ import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQuery
 import { useRef } from "react";
 import { api, type Query } from "./http";
 
-export type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
+type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
 
 /** Reads a route under /api. */
 export function useApi<T>(route: string, query?: Query, options?: ReadOptions<T>) {

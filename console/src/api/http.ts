@@ -36,25 +36,26 @@ export function queryString(query: Query = {}): string {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-async function send<T>(method: string, route: string, { query, body, signal }: Options = {}): Promise<T> {
+/** Sends JSON text to a route under /api and returns the reply unparsed. A refusal is thrown. */
+export async function exchange(method: string, route: string, body?: string, signal?: AbortSignal) {
   const headers = new Headers();
   const key = apiKey.get();
   if (key) headers.set("Authorization", `Bearer ${key}`);
   if (body !== undefined) headers.set("Content-Type", "application/json");
-  const response = await fetch(`/api${route}${queryString(query)}`, {
-    method,
-    headers,
-    body: JSON.stringify(body),
-    signal,
-  }).catch((error: unknown) => {
+  const lost = (error: unknown): never => {
     throw signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
-  });
-  const text = await response.text();
-  const isJson = text !== "" && response.headers.get("Content-Type")?.includes("json");
-  const reply = isJson ? parseJson(text) : text || null;
-  if (response.ok) return reply as T;
-  const fault = (isJson ? reply : {}) as { message?: string; validationErrors?: ValidationError[] };
+  };
+  const response = await fetch(`/api${route}`, { method, headers, body, signal }).catch(lost);
+  const text = await response.text().catch(lost);
+  const isJson = text !== "" && Boolean(response.headers.get("Content-Type")?.includes("json"));
+  if (response.ok) return { text, isJson };
+  const fault: { message?: string; validationErrors?: ValidationError[] } = isJson ? JSON.parse(text) : {};
   throw new ApiError(response.status, fault.message ?? `The server answered ${response.status}.`, fault.validationErrors);
+}
+
+async function send<T>(method: string, route: string, { query, body, signal }: Options): Promise<T> {
+  const { text, isJson } = await exchange(method, route + queryString(query), JSON.stringify(body), signal);
+  return (isJson ? parseJson(text) : text || null) as T;
 }
 
 /** Calls a route under /api. A reply is parsed JSON, plain text, or null if it is empty. */

@@ -1,20 +1,10 @@
-import {
-  ActionIcon,
-  AppShell,
-  Burger,
-  Button,
-  Group,
-  Stack,
-  Text,
-  Tooltip,
-  useComputedColorScheme,
-  useMantineColorScheme,
-} from "@mantine/core";
+import { AppShell, Burger, Button, Group, Stack, Text, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconLogout, IconMoon, IconSun } from "@tabler/icons-react";
 import { Suspense, use } from "react";
 import { NavLink, Outlet } from "react-router";
 import { apiKey } from "../api/key";
+import { Command } from "../ui/buttons";
 import { DialogHost } from "../ui/dialog";
 import { IdentityContext } from "../ui/role";
 import { Loading } from "../ui/states";
@@ -39,11 +29,7 @@ function Account() {
           {role}
         </Text>
       </Stack>
-      <Tooltip label="Sign out">
-        <ActionIcon variant="subtle" color="gray" aria-label="Sign out" onClick={signOut}>
-          <IconLogout size={17} />
-        </ActionIcon>
-      </Tooltip>
+      <Command label="Sign out" icon={IconLogout} onClick={signOut} />
     </Group>
   );
 }
@@ -51,13 +37,8 @@ function Account() {
 function ThemeSwitch() {
   const { toggleColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
-  const label = dark ? "Use the light theme" : "Use the dark theme";
   return (
-    <Tooltip label={label}>
-      <ActionIcon variant="subtle" color="gray" aria-label={label} onClick={toggleColorScheme}>
-        {dark ? <IconSun size={17} /> : <IconMoon size={17} />}
-      </ActionIcon>
-    </Tooltip>
+    <Command label={`Use the ${dark ? "light" : "dark"} theme`} icon={dark ? IconSun : IconMoon} onClick={toggleColorScheme} />
   );
 }
 

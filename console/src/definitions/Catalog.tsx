@@ -6,9 +6,10 @@ import { useNavigate } from "react-router";
 import { TextFilter, useUrlState } from "../ui/filters";
 import { To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
+import { Pager, usePage } from "../ui/Pager";
+import { matcher } from "../ui/search";
 import { Empty, Loaded } from "../ui/states";
-import { type Column, DataTable, Pager, Under, usePage } from "../ui/Table";
-import { matcher } from "./search";
+import { type Column, DataTable, Under } from "../ui/Table";
 
 const lists = [
   { value: "/definitions", label: "Workflows" },

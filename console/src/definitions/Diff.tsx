@@ -4,9 +4,9 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { Badge, Box, Group, Stack, Text } from "@mantine/core";
 import { useEffect, useMemo, useRef } from "react";
+import { type Members, print, setIn } from "../form/json";
 import { codeTheme } from "../ui/Code";
 import { changesBetween, concise } from "./document/changes";
-import { type Members, print, setIn } from "./document/json";
 
 const colors = { added: "teal", removed: "red", changed: "yellow", moved: "blue" };
 const MOST_CHANGES = 30;

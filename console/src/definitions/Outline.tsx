@@ -1,12 +1,13 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
+import { asMembers, asText, asTexts, type Members, print } from "../form/json";
 import { FlowGraph, KindIcon, kindOf } from "../graph";
 import { JsonEditor } from "../ui/Code";
+import { Facts } from "../ui/Facts";
 import { formatDuration } from "../ui/format";
-import { Facts, To } from "../ui/links";
+import { To } from "../ui/links";
 import { Time } from "../ui/Time";
 import { concise } from "./document/changes";
-import { asMembers, asText, asTexts, type Members, print } from "./document/json";
 import { flowOf, type Step, stepsOf } from "./document/steps";
 import { taskDefLink, workflowLink } from "./links";
 import { useTaskDefs } from "./server";

@@ -1,10 +1,10 @@
 import { Alert, Anchor, Text } from "@mantine/core";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
+import { type Field, Fields } from "../form/Fields";
+import { asMembers, asText, asTexts, type Json, type Members, setIn } from "../form/json";
 import { FormDialog } from "../ui/dialog";
 import { runPath } from "../ui/links";
-import { asMembers, asText, asTexts, type Json, type Members, setIn } from "./document/json";
-import { type Field, Fields } from "./form/Fields";
 import { post } from "./server";
 
 const fields: Field[] = [

@@ -1,16 +1,16 @@
 import { Button, Drawer, Group, Stack, TextInput } from "@mantine/core";
 import { IconPlus, IconSettings } from "@tabler/icons-react";
 import { useState } from "react";
-import { api, path, queryString, useAction } from "../api";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { path, queryString, useAction } from "../api";
+import { Fields } from "../form/Fields";
+import { asText, type Members, setIn } from "../form/json";
+import { DeleteDialog, useDialog } from "../ui/dialog";
 import { useUrlState } from "../ui/filters";
 import { formatDuration } from "../ui/format";
 import { Act } from "../ui/role";
 import { Empty, Loaded, Refusal } from "../ui/states";
 import { Catalog } from "./Catalog";
-import { asText, type Members, setIn } from "./document/json";
-import { taskDefFields } from "./form/definitionFields";
-import { Fields } from "./form/Fields";
+import { taskDefFields } from "./fields/definitionFields";
 import { post, useDocument, useTaskDefs } from "./server";
 
 const none = <span className="dim">–</span>;
@@ -82,11 +82,10 @@ function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string
 
   function askToDelete() {
     onDone();
-    const remove = () => api.delete(path`/metadata/taskdefs/${name}`);
     dialog.open(
-      <FormDialog danger title={`Delete ${name}?`} verb="Delete" submit={remove} done={`Deleted ${name}`}>
+      <DeleteDialog what={name} route={path`/metadata/taskdefs/${name}`}>
         In new runs, tasks of this name get the default retries and timeouts.
-      </FormDialog>,
+      </DeleteDialog>,
     );
   }
 

@@ -1,9 +1,9 @@
 import { Group, Select, Stack, Text } from "@mantine/core";
 import { Link, useSearchParams } from "react-router";
+import type { Members } from "../form/json";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Diff } from "./Diff";
-import type { Members } from "./document/json";
 import { timeOf, useDocument, type Version, workflowRoute } from "./server";
 
 interface Props {

@@ -1,18 +1,16 @@
 import { Button, Menu, Select, Tabs } from "@mantine/core";
 import { IconList, IconPencil, IconPlayerPlay, IconTrash } from "@tabler/icons-react";
-
 import { Link, useNavigate, useParams, useSearchParams } from "react-router";
-import { api, path } from "../api";
+import { path } from "../api";
+import { asText, print } from "../form/json";
+import { MoreMenu } from "../ui/buttons";
 import { JsonEditor } from "../ui/Code";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { DeleteDialog, useDialog } from "../ui/dialog";
 import { runsPath } from "../ui/links";
 import { Page } from "../ui/Page";
 import { Act, useMay } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
-import { MoreMenu } from "../ui/Table";
-
 import { concise } from "./document/changes";
-import { asText, print } from "./document/json";
 import { editorLink, home, workflowLink } from "./links";
 import { Outline } from "./Outline";
 import { RunDialog } from "./RunDialog";
@@ -56,16 +54,13 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
 
   const askToDelete = () =>
     dialog.open(
-      <FormDialog
-        danger
-        title={`Delete version ${version} of ${name}?`}
-        verb="Delete"
-        submit={() => api.delete(path`/metadata/workflow/${name}/${version}`)}
-        done={`Deleted version ${version} of ${name}`}
+      <DeleteDialog
+        what={`version ${version} of ${name}`}
+        route={path`/metadata/workflow/${name}/${version}`}
         onSuccess={() => navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true })}
       >
         Runs that have started keep their own copy. This cannot be undone.
-      </FormDialog>,
+      </DeleteDialog>,
     );
 
   return (

@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ApiError, api, path, type Query, queryString, useApi } from "../api";
-import { apiKey } from "../api/key";
-import { type Json, type Members, parseMembers, print } from "./document/json";
+import { api, exchange, path, type Query, queryString, useApi } from "../api";
+import { type Json, type Members, parseMembers, print } from "../form/json";
 
 export interface Version {
   name: string;
@@ -24,20 +23,9 @@ export interface TaskDef {
   inputTemplate: Record<string, unknown>;
 }
 
-/** Exchanges JSON as text, because the plain objects that `api` deals in do not keep the order of their keys. */
-async function exchange(route: string, init: { method?: string; body?: string; signal?: AbortSignal }): Promise<string> {
-  const key = apiKey.get();
-  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(`/api${route}`, { ...init, headers }).catch(() => {
-    throw new ApiError(0, "The server cannot be reached.");
-  });
-  if (response.ok) return response.text();
-  const fault = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, fault.message ?? `The server answered ${response.status}.`, fault.validationErrors);
-}
-
-export const post = (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
-  exchange(route + queryString(query), { method: "POST", body: print(body), signal });
+/** Posts a document as text, because plain objects do not keep the order of their keys. */
+export const post = async (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
+  (await exchange("POST", route + queryString(query), print(body), signal)).text;
 
 /**
  * Reads a definition once for each `occasion`, such as a visit to the editor or the time at which it was saved.
@@ -46,7 +34,7 @@ export const post = (route: string, body: Json, query?: Query, signal?: AbortSig
 export function useDocument(route: string | undefined, occasion: string | number | undefined) {
   return useQuery<Members>({
     queryKey: ["document", route, occasion],
-    queryFn: async ({ signal }) => parseMembers(await exchange(route ?? "", { signal })),
+    queryFn: async ({ signal }) => parseMembers((await exchange("GET", route ?? "", undefined, signal)).text),
     enabled: route !== undefined,
     structuralSharing: false,
     staleTime: "static",

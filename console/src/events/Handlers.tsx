@@ -1,4 +1,4 @@
-import { Alert, Group, Menu, Switch, Text } from "@mantine/core";
+import { Alert, Group, Menu, Switch } from "@mantine/core";
 import { IconBolt } from "@tabler/icons-react";
 import { useState } from "react";
 import {
@@ -13,15 +13,16 @@ import {
   useAction,
   useApi,
 } from "../api";
+import { MoreMenu } from "../ui/buttons";
 import { JsonView } from "../ui/Code";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { DeleteDialog, FormDialog, useDialog } from "../ui/dialog";
 import { JsonField, objectIn } from "../ui/fields";
 import { humanize, plural } from "../ui/format";
 import { To } from "../ui/links";
 import { Panel } from "../ui/Page";
 import { Act, useMay } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
-import { type Column, DataTable, MoreMenu, Under } from "../ui/Table";
+import { type Column, DataTable, Under } from "../ui/Table";
 
 interface Handler {
   name: string;
@@ -100,15 +101,9 @@ export function Handlers() {
   const toggle = useAction((handler: Handler) => api.put("/event", { ...handler, active: !handler.active }));
   const remove = ({ name }: Handler) =>
     open(
-      <FormDialog
-        title={`Delete ${name}?`}
-        verb="Delete"
-        danger
-        submit={() => api.delete(path`/event/${name}`)}
-        done={`Deleted ${name}.`}
-      >
-        <Text size="sm">Its entries stay in the log. To stop it for a while, switch it off instead.</Text>
-      </FormDialog>,
+      <DeleteDialog what={name} route={path`/event/${name}`}>
+        Its entries stay in the log. To stop it for a while, switch it off instead.
+      </DeleteDialog>,
     );
   const columns: Column<Handler>[] = [
     {

@@ -5,9 +5,9 @@ import { FormDialog, useDialog } from "../ui/dialog";
 import { TextFilter, useUrlState } from "../ui/filters";
 import { humanize } from "../ui/format";
 import { Panel } from "../ui/Page";
+import { Pager, usePage } from "../ui/Pager";
 import { Act } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
-import { Pager, usePage } from "../ui/Table";
 import { LogTable, REPLAYABLE, replay, replayed } from "./LogTable";
 
 const statuses = ["COMPLETED", "HELD", ...REPLAYABLE].map((value) => ({ value, label: humanize(value) }));

@@ -1,14 +1,16 @@
-import { Anchor, Drawer, Group, Stack, Title } from "@mantine/core";
+import { Drawer, Group, Stack, Title } from "@mantine/core";
 import { IconRefresh } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { api, type EventEntry, type JsonObject, type Query, useAction } from "../api";
 import { JsonView } from "../ui/Code";
+import { Copyable } from "../ui/Copyable";
 import { useDialog } from "../ui/dialog";
+import { Facts } from "../ui/Facts";
 import { formatCount, humanize, plural } from "../ui/format";
-import { Copyable, Facts, RunLink } from "../ui/links";
+import { RunLink } from "../ui/links";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
-import { type Column, DataTable, Under } from "../ui/Table";
+import { CellButton, type Column, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
 
 export const REPLAYABLE = ["FAILED", "SKIPPED", "UNMATCHED"];
@@ -81,18 +83,9 @@ export function LogTable({ rows, here, empty }: { rows: EventEntry[]; here?: str
       title: "Event",
       cell: (entry) => (
         <>
-          <Anchor
-            component="button"
-            inherit
-            c="inherit"
-            fw={550}
-            maw="100%"
-            className="clip"
-            display="block"
-            onClick={() => open(<EntryDrawer entry={entry} />)}
-          >
+          <CellButton fw={550} onClick={() => open(<EntryDrawer entry={entry} />)}>
             {entry.event}
-          </Anchor>
+          </CellButton>
           <Under>{entry.reason}</Under>
         </>
       ),

@@ -35,6 +35,18 @@ export function casesOf({ decisionCases }: FlowTask): [string, FlowTask[]][] {
   return decisionCases instanceof Map ? [...decisionCases] : Object.entries(decisionCases ?? {});
 }
 
+/** Yields a task and all inside it. */
+export function* within(task: FlowTask): Generator<FlowTask> {
+  yield task;
+  const cases = casesOf(task).map(([, tasks]) => tasks);
+  for (const list of [...cases, ...(task.forkTasks ?? []), task.defaultCase, task.loopOver, task.tasks]) {
+    for (const inner of list ?? []) yield* within(inner);
+  }
+}
+
+export const refsOf = (definition: { tasks: FlowTask[] }) =>
+  [...within({ tasks: definition.tasks })].flatMap((task) => task.taskReferenceName ?? []);
+
 export const isSwitch = (type?: string) => type === "SWITCH" || type === "DECISION";
 export const isFork = (type?: string) => type === "FORK_JOIN" || type === "FORK_JOIN_DYNAMIC";
 export const isLoop = (type?: string) => type === "DO_WHILE" || type === "FOR_EACH";

@@ -1,11 +1,12 @@
 import { Text } from "@mantine/core";
-import { IconPlayerPause, IconPlayerPlay, IconSearch, IconStack2 } from "@tabler/icons-react";
-import { api, listing, path, type Queue, type Stats, useAction, useApi } from "../api";
+import { IconSearch, IconStack2 } from "@tabler/icons-react";
+import { listing, path, type Queue, type Stats, useApi } from "../api";
+import { PauseButton } from "../ui/buttons";
 import { TextFilter, useUrlState } from "../ui/filters";
 import { formatDuration } from "../ui/format";
 import { Page, Panel } from "../ui/Page";
-import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
+import { matcher } from "../ui/search";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, Count, DataTable, Under } from "../ui/Table";
 import { Ago } from "../ui/Time";
@@ -17,28 +18,16 @@ interface Poll {
   workerId?: string;
 }
 
-function PauseButton({ queue: { taskType, paused } }: { queue: Queue }) {
-  const toggle = useAction(() => api.put(path`/tasks/queue/${taskType}/${paused ? "resume" : "pause"}`), {
-    done: paused ? `Resumed ${taskType}.` : `Paused ${taskType} in every domain. Workers keep the tasks that they hold.`,
-  });
-  const verb = paused ? "Resume" : "Pause";
-  return (
-    <Act
-      size="xs"
-      w={96}
-      icon={paused ? IconPlayerPlay : IconPlayerPause}
-      aria-label={`${verb} ${taskType}`}
-      onClick={toggle.mutate}
-    >
-      {verb}
-    </Act>
-  );
+function pauseButton({ taskType, paused }: Queue) {
+  const done = paused ? `Resumed ${taskType}.` : `Paused ${taskType} in every domain. Workers keep the tasks that they hold.`;
+  return <PauseButton size="xs" route={path`/tasks/queue/${taskType}`} name={taskType} paused={paused} done={done} />;
 }
 
 export default function Queues() {
   const stats = useApi<Stats>("/stats", undefined, listing);
   const polls = useApi<Poll[]>("/tasks/queue/polldata/all", undefined, listing);
-  const text = useUrlState().get("text").toLowerCase();
+  const text = useUrlState().get("text");
+  const matches = matcher(text);
   const workerOf = ({ taskType, domain }: Queue) =>
     polls.data?.find((poll) => poll.queueName === taskType && poll.domain === domain)?.workerId;
   const columns: Column<Queue>[] = [
@@ -65,7 +54,7 @@ export default function Queues() {
     },
     { title: "Last poll", width: 160, right: true, cell: (queue) => <Ago value={queue.lastPoll} /> },
     { title: "Last worker", width: 190, cell: (queue) => <span className="mono">{workerOf(queue)}</span> },
-    { title: "Actions", head: null, width: 128, right: true, cell: (queue) => <PauseButton queue={queue} /> },
+    { title: "Actions", head: null, width: 128, right: true, cell: pauseButton },
   ];
   return (
     <Page
@@ -76,7 +65,7 @@ export default function Queues() {
         <Loaded query={stats}>
           {({ queues }) => (
             <DataTable
-              rows={queues.filter(({ taskType }) => taskType.toLowerCase().includes(text))}
+              rows={queues.filter(({ taskType }) => matches(taskType))}
               rowKey={({ taskType, domain }) => JSON.stringify([taskType, domain])}
               columns={columns}
               minWidth={1060}

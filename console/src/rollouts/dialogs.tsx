@@ -2,7 +2,7 @@ import { Checkbox, Divider, Group, NumberInput, TextInput } from "@mantine/core"
 import { useDebouncedValue } from "@mantine/hooks";
 import { api, path, type Rollout, useApi } from "../api";
 import type { FlowTask } from "../graph";
-import { refsOf } from "../run/tasks";
+import { refsOf } from "../graph/task";
 import { FormDialog } from "../ui/dialog";
 import { useFields, WorkflowInput } from "../ui/fields";
 import { SkillFields, useSkillForm } from "./SkillFields";

@@ -1,15 +1,15 @@
 import { Badge, Group, Menu, Modal, Progress, Stack, Text, Title } from "@mantine/core";
-import { IconPlayerPause, IconPlayerPlay, IconPlus, IconSparkles } from "@tabler/icons-react";
-import { api, path, type Rollout, useAction, useLive } from "../api";
+import { IconPlus, IconSparkles } from "@tabler/icons-react";
+import { path, type Rollout, useLive } from "../api";
+import { MoreMenu, PauseButton } from "../ui/buttons";
 import { JsonView } from "../ui/Code";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { DeleteDialog, useDialog } from "../ui/dialog";
 import { formatCount, humanize, plural } from "../ui/format";
 import { runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Act, useMay } from "../ui/role";
 import { Status, statusLook } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
-import { MoreMenu } from "../ui/Table";
 import { RaiseDialog, RolloutDialog } from "./dialogs";
 import { placeOf } from "./SkillFields";
 
@@ -18,7 +18,6 @@ function Controls({ rollout }: { rollout: Rollout }) {
   const { open, close } = useDialog();
   const admin = useMay("admin");
   const stopped = state === "PAUSED" || state === "HALTED";
-  const toggle = useAction(() => api.put(path`/rollouts/${name}/${stopped ? "resume" : "pause"}`));
   const show = () =>
     open(
       <Modal opened onClose={close} title={`The skill ${skill.id}`} size="lg" returnFocus={false}>
@@ -27,15 +26,9 @@ function Controls({ rollout }: { rollout: Rollout }) {
     );
   const remove = () =>
     open(
-      <FormDialog
-        title={`Delete ${name}?`}
-        verb="Delete"
-        danger
-        submit={() => api.delete(path`/rollouts/${name}`)}
-        done={`Deleted ${name}.`}
-      >
-        <Text size="sm">It gives the skill to no more runs. Those that have it keep it.</Text>
-      </FormDialog>,
+      <DeleteDialog what={name} route={path`/rollouts/${name}`}>
+        It gives the skill to no more runs. Those that have it keep it.
+      </DeleteDialog>,
     );
   return (
     <Group gap={6} wrap="nowrap">
@@ -44,11 +37,7 @@ function Controls({ rollout }: { rollout: Rollout }) {
           Widen
         </Act>
       )}
-      {state !== "DONE" && (
-        <Act needs="admin" size="xs" icon={stopped ? IconPlayerPlay : IconPlayerPause} onClick={toggle.mutate}>
-          {stopped ? "Resume" : "Pause"}
-        </Act>
-      )}
+      {state !== "DONE" && <PauseButton needs="admin" size="xs" route={path`/rollouts/${name}`} paused={stopped} />}
       <MoreMenu label={`More for ${name}`}>
         <Menu.Item onClick={show}>Show the skill</Menu.Item>
         <Menu.Item color="red" disabled={!admin} onClick={remove}>

@@ -3,16 +3,17 @@ import { IconCheck, IconPlayerTrackNext } from "@tabler/icons-react";
 import { useState } from "react";
 import { type JsonObject, path, useLive } from "../api";
 import { JsonView } from "../ui/Code";
+import { Copyable } from "../ui/Copyable";
 import { useDialog } from "../ui/dialog";
+import { Facts } from "../ui/Facts";
 import { formatDuration, plural } from "../ui/format";
-import { Copyable, Facts, messagePath, RunLink, To } from "../ui/links";
+import { messagePath, RunLink, To } from "../ui/links";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Loaded } from "../ui/states";
 import { Time, useNow } from "../ui/Time";
 import { CompleteDialog, RerunDialog } from "./dialogs";
-import { type Attempt, attemptName, FAILURES, gathers, isOpen, type Outline, UNDER_WAY } from "./outline";
-import { phases } from "./Timeline";
+import { type Attempt, attemptName, FAILURES, gathers, isOpen, type Outline, phases, UNDER_WAY } from "./outline";
 
 interface Task {
   inputData: JsonObject;

@@ -4,7 +4,8 @@ import type { Query } from "../api";
 import { formatDuration } from "../ui/format";
 import { StatusIcon } from "../ui/Status";
 import { Loaded } from "../ui/states";
-import { type Attempt, attemptName, type Outline, useAttempts } from "./outline";
+import { useAttempts } from "./attempts";
+import { type Attempt, attemptName, type Outline } from "./outline";
 import { VirtualList } from "./VirtualList";
 
 interface Props {

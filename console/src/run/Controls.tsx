@@ -1,6 +1,7 @@
-import { IconBan, IconPlayerPause, IconPlayerPlay, IconRefresh, IconRotate, IconSend, IconSparkles } from "@tabler/icons-react";
+import { IconBan, IconRefresh, IconRotate, IconSend, IconSparkles } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
 import { api, path, useAction } from "../api";
+import { PauseButton } from "../ui/buttons";
 import { useDialog } from "../ui/dialog";
 import { Act } from "../ui/role";
 import { RestartDialog, SignalDialog, TerminateDialog } from "./dialogs";
@@ -17,7 +18,6 @@ export function RetryButton({ run, ...button }: { run: Outline } & Partial<Compo
 export function Controls({ run }: { run: Outline }) {
   const { open } = useDialog();
   const paused = run.status === "PAUSED";
-  const toggle = useAction(() => api.put(path`/workflow/${run.workflowId}/${paused ? "resume" : "pause"}`));
   return (
     <>
       {!skillObstacle(run) && (
@@ -30,9 +30,7 @@ export function Controls({ run }: { run: Outline }) {
           <Act icon={IconSend} onClick={() => open(<SignalDialog run={run} />)}>
             Signal
           </Act>
-          <Act icon={paused ? IconPlayerPlay : IconPlayerPause} variant={paused ? "filled" : "default"} onClick={toggle.mutate}>
-            {paused ? "Resume" : "Pause"}
-          </Act>
+          <PauseButton route={path`/workflow/${run.workflowId}`} paused={paused} variant={paused ? "filled" : "default"} />
           <Act icon={IconBan} onClick={() => open(<TerminateDialog run={run} />)}>
             Terminate
           </Act>

@@ -7,8 +7,9 @@ import { Act } from "../ui/role";
 import { StatusIcon } from "../ui/Status";
 import { Failure } from "../ui/states";
 import { AttemptList } from "./AttemptList";
+import { attemptsRoute } from "./attempts";
 import { RetryButton } from "./Controls";
-import { type Attempt, attemptsRoute, isOpen, isRetriable, isTolerated, type Outline, type Progress, type Step } from "./outline";
+import { type Attempt, isOpen, isRetriable, isTolerated, type Outline, type Progress, type Step } from "./outline";
 
 interface Props {
   run: Outline;

@@ -2,14 +2,15 @@ import { Box, CloseButton, Group, Text, Title } from "@mantine/core";
 import { IconCircleDashed } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
 import { useLive } from "../api";
+import { within } from "../graph/task";
 import { JsonView } from "../ui/Code";
 import { Empty } from "../ui/states";
 import { AttemptDetail } from "./AttemptDetail";
 import { AttemptList } from "./AttemptList";
+import { attemptsRoute } from "./attempts";
 import { DynamicFork, ForEach } from "./FanOut";
-import { type Attempt, attemptsRoute, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
+import { type Attempt, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
 import { useSelection } from "./selection";
-import { within } from "./tasks";
 
 /** The attempt that the URL names, or else the one of a step that says most: a failure, or the newest. */
 function useShownAttempt(run: Outline, ref: string, number: number): Attempt | undefined {

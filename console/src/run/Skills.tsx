@@ -1,5 +1,6 @@
 import { IconSparkles } from "@tabler/icons-react";
 import { api, path } from "../api";
+import { refsOf } from "../graph/task";
 import { placeOf, SkillFields, useSkillForm } from "../rollouts/SkillFields";
 import { FormDialog, useDialog } from "../ui/dialog";
 import { humanize } from "../ui/format";
@@ -10,7 +11,6 @@ import { type Column, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { accepted } from "./dialogs";
 import type { Outline, RunSkill } from "./outline";
-import { refsOf } from "./tasks";
 
 async function send(run: Outline, skill: object) {
   return accepted(await api.post(path`/workflow/${run.workflowId}/skills`, [skill]), ["ADDED", "REPLACED", "REMOVED"]);

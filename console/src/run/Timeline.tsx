@@ -5,16 +5,10 @@ import { formatDuration, humanize, roundDurations } from "../ui/format";
 import { StatusIcon, statusLook } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
 import { useNow } from "../ui/Time";
-import { type Attempt, attemptName, gathers, isOpen, type Outline, useAttempts } from "./outline";
+import { useAttempts } from "./attempts";
+import { type Attempt, attemptName, gathers, isOpen, type Outline, phases } from "./outline";
 import { useSelection } from "./selection";
 import { VirtualList } from "./VirtualList";
-
-/** An attempt's time in the queue and at work, in milliseconds. */
-export function phases({ scheduledTime, startTime, endTime }: Attempt, now: number) {
-  const end = endTime || Math.max(now, startTime, scheduledTime);
-  const start = startTime || end;
-  return { waited: start - scheduledTime, worked: end - start };
-}
 
 const MAX_TICKS = 5;
 

@@ -1,7 +1,7 @@
 import type { Decoration, Decorations, FlowTask } from "../graph";
+import { within } from "../graph/task";
 import { formatCount, formatDuration, plural } from "../ui/format";
 import { countOf, FAILURES, gathers, type Outline, progressOf, type RunSkill, type Step, SUCCESSES, UNDER_WAY } from "./outline";
-import { within } from "./tasks";
 
 /** One status for all passes: what is under way, else what went wrong, else the newest. */
 function statusOf(step: Step): string {

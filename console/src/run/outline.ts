@@ -1,6 +1,3 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
-import { api, path, type Query, usePace } from "../api";
 import type { FlowTask } from "../graph";
 
 export interface Progress {
@@ -111,6 +108,13 @@ export function culpritOf(run: Outline): Step | undefined {
   return fanOut ?? plain ?? failed.at(-1);
 }
 
+/** An attempt's time in the queue and at work, in milliseconds. */
+export function phases({ scheduledTime, startTime, endTime }: Attempt, now: number) {
+  const end = endTime || Math.max(now, startTime, scheduledTime);
+  const start = startTime || end;
+  return { waited: start - scheduledTime, worked: end - start };
+}
+
 /** Tells apart the attempts at one ref, as in "pass 3 · attempt 2". */
 export function attemptName({ passes, inBatch, retryCount, retried }: Attempt): string {
   return [
@@ -119,29 +123,4 @@ export function attemptName({ passes, inBatch, retryCount, retried }: Attempt): 
   ]
     .filter(Boolean)
     .join(" · ");
-}
-
-export const attemptsRoute = (run: Outline) => path`/workflow/${run.workflowId}/attempts`;
-
-const PAGE = 200;
-
-/** A run's attempts, read a page at a time as `more` is called. */
-export function useAttempts(run: Outline, filter: Query) {
-  const pace = usePace();
-  const query = useInfiniteQuery({
-    queryKey: [attemptsRoute(run), "pages", filter],
-    queryFn: ({ pageParam: after, signal }) =>
-      pace.timed(() => api.get<Attempt[]>(attemptsRoute(run), { ...filter, after, size: PAGE }, signal)),
-    initialPageParam: 0,
-    getNextPageParam: (page) => (page.length === PAGE ? page.at(-1)?.number : undefined),
-    refetchInterval: ({ state }) => isOpen(run) && pace.interval() * (state.data?.pages.length ?? 1),
-    select: ({ pages }) => pages.flat(),
-  });
-  const { refetch } = query;
-  const read = useRef(run.endTime);
-  useEffect(() => {
-    if (read.current !== run.endTime) void refetch();
-    read.current = run.endTime;
-  }, [run.endTime, refetch]);
-  return { query, more: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined };
 }

@@ -1,38 +1,26 @@
 import { Box, Grid, Group, Menu, Stack, Text } from "@mantine/core";
-import { IconCalendarTime, IconHistory, IconPlayerPause, IconPlayerPlay } from "@tabler/icons-react";
+import { IconCalendarTime, IconHistory } from "@tabler/icons-react";
 import { useNavigate, useParams } from "react-router";
-import { api, type Execution, listing, path, type SearchResult, useAction, useApi } from "../api";
+import { api, type Execution, listing, type SearchResult, useApi } from "../api";
+import { MoreMenu, PauseButton } from "../ui/buttons";
 import { JsonView } from "../ui/Code";
-import { FormDialog, useDialog } from "../ui/dialog";
+import { DeleteDialog, FormDialog, useDialog } from "../ui/dialog";
+import { Facts } from "../ui/Facts";
 import { humanize } from "../ui/format";
-import { Facts, RunLink, runsPath, To } from "../ui/links";
+import { RunLink, runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
+import { Pager, usePage } from "../ui/Pager";
 import { Act, useMay } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
-import { type Column, DataTable, MoreMenu, Pager, usePage } from "../ui/Table";
+import { type Column, DataTable } from "../ui/Table";
 import { Ago, Time } from "../ui/Time";
 import { BackfillDialog, ScheduleDialog } from "./dialogs";
-import { cronsOf, overlaps, type Schedule, useNextTimes } from "./schedule";
-
-export function PauseButton({ schedule: { name, paused }, size }: { schedule: Schedule; size?: string }) {
-  const toggle = useAction(() => api.put(path`/scheduler/schedules/${name}/${paused ? "resume" : "pause"}`));
-  const verb = paused ? "Resume" : "Pause";
-  return (
-    <Act
-      size={size}
-      miw={96}
-      icon={paused ? IconPlayerPlay : IconPlayerPause}
-      aria-label={`${verb} ${name}`}
-      onClick={toggle.mutate}
-    >
-      {verb}
-    </Act>
-  );
-}
+import { cronsOf, overlaps, type Schedule, scheduleRoute, useNextTimes } from "./schedule";
 
 function Controls({ schedule }: { schedule: Schedule }) {
-  const { name } = schedule;
+  const { name, paused } = schedule;
+  const route = scheduleRoute(name);
   const { open } = useDialog();
   const navigate = useNavigate();
   const operator = useMay("operator");
@@ -41,7 +29,7 @@ function Controls({ schedule }: { schedule: Schedule }) {
       <FormDialog
         title={`Run ${name} now?`}
         verb="Run now"
-        submit={() => api.post<Execution>(path`/scheduler/schedules/${name}/trigger`)}
+        submit={() => api.post<Execution>(`${route}/trigger`)}
         done={({ state, reason }) => (state === "EXECUTED" ? "Started a run." : `${humanize(state)}. ${reason ?? ""}`)}
       >
         <Text size="sm">This starts {schedule.startWorkflowRequest.name} once more. The usual times stay as they are.</Text>
@@ -49,19 +37,13 @@ function Controls({ schedule }: { schedule: Schedule }) {
     );
   const remove = () =>
     open(
-      <FormDialog
-        title={`Delete ${name}?`}
-        verb="Delete"
-        danger
-        submit={() => api.delete(path`/scheduler/schedules/${name}`).then(() => navigate("/schedules"))}
-        done={`Deleted ${name}.`}
-      >
-        <Text size="sm">The runs that it has started go on.</Text>
-      </FormDialog>,
+      <DeleteDialog what={name} route={route} onSuccess={() => navigate("/schedules")}>
+        The runs that it has started go on.
+      </DeleteDialog>,
     );
   return (
     <>
-      <PauseButton schedule={schedule} />
+      <PauseButton route={route} name={name} paused={paused} />
       <Act icon={IconHistory} onClick={() => open(<BackfillDialog name={name} />)}>
         Backfill
       </Act>
@@ -140,7 +122,7 @@ const crumbs = [{ label: "Schedules", to: "/schedules" }];
 
 export function Detail() {
   const { name = "" } = useParams();
-  const query = useApi<Schedule>(path`/scheduler/schedules/${name}`, undefined, { refetchInterval: listing.refetchInterval });
+  const query = useApi<Schedule>(scheduleRoute(name), undefined, { refetchInterval: listing.refetchInterval });
   const { data } = query;
   return (
     <Page

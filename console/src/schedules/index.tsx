@@ -1,6 +1,7 @@
 import { IconCalendarTime, IconPlus } from "@tabler/icons-react";
 import { Route, Routes } from "react-router";
 import { listing, path, useApi } from "../api";
+import { PauseButton } from "../ui/buttons";
 import { useDialog } from "../ui/dialog";
 import { runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
@@ -9,9 +10,9 @@ import { Status } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
 import { Ago, Time } from "../ui/Time";
-import { Detail, PauseButton } from "./Detail";
+import { Detail } from "./Detail";
 import { ScheduleDialog } from "./dialogs";
-import { cronsOf, type Schedule } from "./schedule";
+import { cronsOf, type Schedule, scheduleRoute } from "./schedule";
 
 const columns: Column<Schedule>[] = [
   { title: "Status", width: 112, cell: ({ paused }) => <Status value={paused ? "PAUSED" : "ACTIVE"} /> },
@@ -57,7 +58,13 @@ const columns: Column<Schedule>[] = [
         </>
       ),
   },
-  { title: "Actions", head: null, width: 128, right: true, cell: (schedule) => <PauseButton schedule={schedule} size="xs" /> },
+  {
+    title: "Actions",
+    head: null,
+    width: 128,
+    right: true,
+    cell: ({ name, paused }) => <PauseButton size="xs" route={scheduleRoute(name)} name={name} paused={paused} />,
+  },
 ];
 
 function List() {

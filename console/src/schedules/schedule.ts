@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, type JsonObject, listing } from "../api";
+import { api, type JsonObject, listing, path } from "../api";
 
 export interface Cron {
   cronExpression?: string;
@@ -20,6 +20,8 @@ export interface Schedule extends Cron {
   scheduleEndTime?: number;
   nextRunTime?: number;
 }
+
+export const scheduleRoute = (name: string) => path`/scheduler/schedules/${name}`;
 
 export const cronsOf = (schedule: Schedule): Cron[] => (schedule.cronSchedules?.length ? schedule.cronSchedules : [schedule]);
 

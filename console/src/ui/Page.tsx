@@ -13,7 +13,7 @@ interface HeaderProps {
   actions?: ReactNode;
 }
 
-export function PageHeader({ title, badge, description, crumbs, actions }: HeaderProps) {
+function PageHeader({ title, badge, description, crumbs, actions }: HeaderProps) {
   useDocumentTitle(`${title} · Attacca`);
   return (
     <Stack gap={2} component="header">

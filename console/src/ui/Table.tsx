@@ -1,7 +1,5 @@
-import { ActionIcon, Group, Menu, Pagination, Table, Text, VisuallyHidden } from "@mantine/core";
-import { IconDots } from "@tabler/icons-react";
+import { Anchor, Table, Text, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
-import { useUrlState } from "./filters";
 import { formatCount } from "./format";
 
 export interface Column<Row> {
@@ -67,47 +65,11 @@ export const Count = ({ value }: { value: number }) => (
   <span className={value ? "figure" : "figure dim"}>{formatCount(value)}</span>
 );
 
-export function MoreMenu({ label, size, children }: { label: string; size?: string; children: ReactNode }) {
+/** A cell's text that opens its row's details. */
+export function CellButton({ fw, onClick, children }: { fw?: number; onClick: () => void; children: ReactNode }) {
   return (
-    <Menu position="bottom-end" shadow="md" width={210}>
-      <Menu.Target>
-        <ActionIcon variant="default" size={size ?? "input-xs"} aria-label={label}>
-          <IconDots size={16} />
-        </ActionIcon>
-      </Menu.Target>
-      <Menu.Dropdown>{children}</Menu.Dropdown>
-    </Menu>
-  );
-}
-
-const PAGE_SIZE = 50;
-/** Where the server stops counting. */
-const COUNT_LIMIT = 10_000;
-
-export const formatHits = (total: number) => formatCount(total) + (total === COUNT_LIMIT ? "+" : "");
-
-/** The `start` and `size` of the page that the URL names. */
-export function usePage() {
-  const page = Math.max(1, Number.parseInt(useUrlState().get("page"), 10) || 1);
-  return { start: (page - 1) * PAGE_SIZE, size: PAGE_SIZE };
-}
-
-export function Pager({ total }: { total: number }) {
-  const url = useUrlState();
-  const { start, size } = usePage();
-  if (total <= size && start === 0) return null;
-  return (
-    <Group justify="space-between" className="panel-foot">
-      <Text size="sm" c="dimmed">
-        {formatCount(Math.min(start + 1, total))}–{formatCount(Math.min(start + size, total))} of {formatHits(total)}
-      </Text>
-      <Pagination
-        size="sm"
-        total={Math.max(1, Math.ceil(total / size))}
-        value={start / size + 1}
-        onChange={(page) => url.set({ page })}
-        getControlProps={(control) => ({ "aria-label": `${control} page` })}
-      />
-    </Group>
+    <Anchor component="button" inherit c="inherit" fw={fw} maw="100%" className="clip" display="block" onClick={onClick}>
+      {children}
+    </Anchor>
   );
 }

@@ -1,7 +1,7 @@
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import { createContext, type FormEvent, type ReactNode, use, useState } from "react";
 import { useLocation } from "react-router";
-import { useAction } from "../api";
+import { api, useAction } from "../api";
 import { Refusal } from "./states";
 
 const DialogContext = createContext({ open: (_: ReactNode) => {}, close: () => {} });
@@ -84,5 +84,28 @@ export function FormDialog<Result>({ title, verb, danger, size, submit, done, on
         </Stack>
       </form>
     </Modal>
+  );
+}
+
+interface DeleteProps {
+  what: string;
+  route: string;
+  onSuccess?: () => void;
+  /** What follows from it. */
+  children: ReactNode;
+}
+
+export function DeleteDialog({ what, route, onSuccess, children }: DeleteProps) {
+  return (
+    <FormDialog
+      danger
+      title={`Delete ${what}?`}
+      verb="Delete"
+      submit={() => api.delete(route)}
+      done={`Deleted ${what}.`}
+      onSuccess={onSuccess}
+    >
+      <Text size="sm">{children}</Text>
+    </FormDialog>
   );
 }

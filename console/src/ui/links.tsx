@@ -1,5 +1,4 @@
-import { ActionIcon, Anchor, type AnchorProps, Badge, CopyButton, Group } from "@mantine/core";
-import { IconCheck, IconCopy } from "@tabler/icons-react";
+import { Anchor, type AnchorProps, Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { path, type Query, queryString } from "../api";
@@ -28,21 +27,6 @@ export function RunLink({ id, name }: { id: string; name?: string }) {
   );
 }
 
-export function Copyable({ text, what }: { text: string; what: string }) {
-  return (
-    <Group gap={2} wrap="nowrap" component="span" display="inline-flex" maw="100%">
-      <span className="mono clip">{text}</span>
-      <CopyButton value={text}>
-        {({ copied, copy }) => (
-          <ActionIcon size="sm" variant="subtle" color={copied ? "teal" : "gray"} aria-label={`Copy the ${what}`} onClick={copy}>
-            {copied ? <IconCheck size={13} /> : <IconCopy size={13} />}
-          </ActionIcon>
-        )}
-      </CopyButton>
-    </Group>
-  );
-}
-
 /** Each label leads to the runs that have it. */
 export function Labels({ labels = {} }: { labels?: Record<string, string> }) {
   return Object.entries(labels).map(([key, value]) => (
@@ -50,21 +34,4 @@ export function Labels({ labels = {} }: { labels?: Record<string, string> }) {
       <span className="dim">{key}</span> {value}
     </Badge>
   ));
-}
-
-/** Names and values in two columns. Those without a value are left out. */
-export function Facts({ items }: { items: Record<string, ReactNode> }) {
-  return (
-    <dl className="facts">
-      {Object.entries(items).map(
-        ([name, value]) =>
-          Boolean(value) && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
 }

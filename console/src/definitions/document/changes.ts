@@ -1,5 +1,5 @@
+import { type Members, membersOf, print, setIn } from "../../form/json";
 import { type Path, pointer } from "../../graph/task";
-import { type Members, membersOf, print, setIn } from "./json";
 import { listsOf, type Step, stepsOf } from "./steps";
 
 const workflowDefaults = membersOf({

@@ -1,8 +1,9 @@
 // The changes to a definition's structure. Each returns a new document, and touches nothing that it need not.
+
+import { asList, asMembers, asTexts, freeName, getIn, type Json, type Members, setIn } from "../../form/json";
 import type { Slot } from "../../graph/drawing";
 import { isFork, type Path, pointer } from "../../graph/task";
 import { keepJoins } from "./joins";
-import { asList, asMembers, asTexts, freeName, getIn, type Json, type Members, setIn } from "./json";
 import { REF_LISTS, rename } from "./rename";
 import { allNeedsOf, isMember, isWithin, needsOf, refsOf, type Step, stepAt, stepsOf, typeOf } from "./steps";
 
@@ -15,7 +16,7 @@ export interface Edited {
 }
 
 /** A fork and its JOIN are moved, copied and deleted as one. */
-export function unitOf(doc: Members, step: Step): { index: number; tasks: Json[] } {
+function unitOf(doc: Members, step: Step): { index: number; tasks: Json[] } {
   const list = asList(getIn(doc, step.list));
   const pairAt = (i: number) => i >= 0 && isFork(typeOf(list[i])) && typeOf(list[i + 1]) === "JOIN";
   const index = pairAt(step.index - 1) ? step.index - 1 : step.index;

@@ -1,4 +1,4 @@
-import { asList, asTexts, getIn, type Members, setIn } from "./json";
+import { asList, asTexts, getIn, type Members, setIn } from "../../form/json";
 import { refOf, type Step, stepsOf, typeOf } from "./steps";
 
 /** The refs of each branch of a fork that has any tasks. */

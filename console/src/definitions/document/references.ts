@@ -1,12 +1,7 @@
+import { asMembers, asText, asTexts, type Members } from "../../form/json";
+import { member, type Reference } from "../../form/reference";
 import { isLoop } from "../../graph/task";
-import { asMembers, asText, asTexts, type Members } from "./json";
 import { allNeedsOf, isMember, isWithin, type Step, stepsOf } from "./steps";
-
-/** A path that can stand in `${}`. */
-export interface Reference {
-  path: string;
-  about: string;
-}
 
 const outputs = new Map([
   ["HTTP", ["response.body", "response.statusCode", "response.headers"]],
@@ -35,8 +30,6 @@ function precedes(doc: Members, source: Step, reader?: Step): boolean {
   return peer !== undefined && (isMember(peer) ? allNeedsOf(doc, peer).has(top.ref) : top.index < peer.index);
 }
 
-const member = (key: string) => (/^[\p{L}\p{N}_-]+$/u.test(key) ? `.${key}` : `['${key}']`);
-
 /** What a task can read, nearest first. `outputKeys` gives those of a registered task. */
 export function referencesFor(doc: Members, reader: Step | undefined, outputKeys: (name: string) => string[]): Reference[] {
   const steps = stepsOf(doc);
@@ -61,10 +54,4 @@ export function referencesFor(doc: Members, reader: Step | undefined, outputKeys
   add("variable", "workflow.variables", variables.map(member));
   add("run", "workflow", [".workflowId", ".correlationId", ".workflowType", ".version"]);
   return [...new Map(found.map((reference) => [reference.path, reference])).values()];
-}
-
-/** The `${` that is still open at the end of a text: where its path starts, and what has been typed of it. */
-export function openReference(before: string): { from: number; typed: string } | undefined {
-  const typed = /(?<!\$)\$\{([^${}"\n]*)$/.exec(before)?.[1];
-  return typed === undefined ? undefined : { from: before.length - typed.length, typed };
 }

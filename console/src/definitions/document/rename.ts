@@ -1,4 +1,4 @@
-import { asText, asTexts, type Json, type Members, setIn } from "./json";
+import { asText, asTexts, type Json, type Members, setIn } from "../../form/json";
 import { type Step, stepsOf } from "./steps";
 
 /** The fields of a task that list refs. */

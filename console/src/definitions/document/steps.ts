@@ -1,5 +1,5 @@
+import { asList, asMembers, asText, asTexts, getIn, type Json, type Members } from "../../form/json";
 import { type FlowTask, isLoop, isSwitch, type Path, pointer } from "../../graph/task";
-import { asList, asMembers, asText, asTexts, getIn, type Json, type Members } from "./json";
 
 /** A task, and where it stands in its definition. */
 export interface Step {

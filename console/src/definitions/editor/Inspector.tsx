@@ -1,22 +1,23 @@
-import { ActionIcon, Group, Input, Stack, Text, Tooltip } from "@mantine/core";
-import { type Icon, IconArrowsMove, IconCopy, IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useMemo } from "react";
+import { Group, Input, Stack, Text } from "@mantine/core";
+import { IconArrowsMove, IconCopy, IconTrash } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { useApi } from "../../api";
+import { DraftInput } from "../../form/DraftInput";
+import { References } from "../../form/ExpressionInput";
+import { type Field, Fields } from "../../form/Fields";
+import { asList, asMembers, freeName, type Json, renameKey, setIn } from "../../form/json";
+import { AddButton, RemoveButton } from "../../form/ValueEditor";
 import { KindIcon, kindOf } from "../../graph";
 import { isSwitch, type Path, pointer } from "../../graph/task";
+import { Command } from "../../ui/buttons";
 import { plural } from "../../ui/format";
 import { replaceTasks } from "../document/edits";
-import { asList, asMembers, freeName, type Json, renameKey, setIn } from "../document/json";
-import { referencesFor } from "../document/references";
 import { rename } from "../document/rename";
 import { refsOf, type Step } from "../document/steps";
-import { DraftInput } from "../form/DraftInput";
-import { moreWorkflowFields, workflowFields } from "../form/definitionFields";
-import { References } from "../form/ExpressionInput";
-import { type Field, Fields } from "../form/Fields";
-import { mainFields, moreFields } from "../form/taskFields";
-import { AddButton, RemoveButton } from "../form/ValueEditor";
+import { moreWorkflowFields, workflowFields } from "../fields/definitionFields";
+import { mainFields, moreFields } from "../fields/taskFields";
 import { useTaskDefs } from "../server";
+import { useReferences } from "./completion";
 import { type Finding, isAbout, sentence, serverPath } from "./findings";
 import type { Session } from "./history";
 import { SeverityIcon } from "./Problems";
@@ -26,14 +27,6 @@ export interface TaskCommands {
   move: () => void;
   duplicate: () => void;
   remove: () => void;
-}
-
-export function useReferences({ doc }: Session, step?: Step) {
-  const taskDefs = useTaskDefs().data;
-  return useMemo(
-    () => referencesFor(doc, step, (name) => taskDefs?.find((def) => def.name === name)?.outputKeys ?? []),
-    [doc, step, taskDefs],
-  );
 }
 
 interface Props {
@@ -59,7 +52,7 @@ export function Inspector({ session, step, findings, commands }: Props) {
 
   return (
     <References value={useReferences(session, step)}>
-      <Stack key={step?.id} gap="sm" className="inspector">
+      <Stack key={step?.id} gap="sm" className="properties">
         {step ? (
           <Group gap={8} wrap="nowrap">
             <KindIcon type={step.type} size={28} />
@@ -113,25 +106,6 @@ function refusalOfRef(text: string, used: Set<string>): string | undefined {
   if (!text) return "A task needs a reference.";
   if (used.has(text) || text === "workflow") return "This reference is in use.";
   return /^[\p{L}\p{M}\p{N}_-]+$/u.test(text) ? undefined : "Use letters, digits, _ and -, so that other tasks can refer to it.";
-}
-
-export function Command({
-  label,
-  icon: Glyph,
-  ...button
-}: {
-  label: string;
-  icon: Icon;
-  onClick: () => void;
-  disabled?: boolean;
-}) {
-  return (
-    <Tooltip label={label}>
-      <ActionIcon variant="subtle" color="gray" className="command" aria-label={label} {...button}>
-        <Glyph size={17} stroke={1.7} />
-      </ActionIcon>
-    </Tooltip>
-  );
 }
 
 function Parts({ label, noun, onAdd, children }: { label: string; noun: string; onAdd: () => void; children: ReactNode }) {

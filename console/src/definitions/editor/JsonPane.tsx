@@ -2,12 +2,12 @@ import { autocompletion, type CompletionContext } from "@codemirror/autocomplete
 import { EditorView } from "@codemirror/view";
 import { Alert, Button } from "@mantine/core";
 import { useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { getIn, type Json, parse, parseMembers, print } from "../../form/json";
+import { openReference } from "../../form/reference";
 import { JsonEditor } from "../../ui/Code";
-import { getIn, type Json, parse, parseMembers, print } from "../document/json";
-import { openReference } from "../document/references";
 import type { Step } from "../document/steps";
+import { useReferences } from "./completion";
 import type { Session } from "./history";
-import { useReferences } from "./Inspector";
 
 /** Text that is not a definition yet. */
 export interface Malformed {
@@ -28,8 +28,9 @@ export function JsonPane({ session, step, malformed, onMalformed }: Props) {
   const text = useMemo(() => typed ?? print(doc, true), [doc, typed]);
   const host = useRef<HTMLDivElement>(null);
 
-  const references = useRef(useReferences(session));
-  references.current = useReferences(session);
+  const offered = useReferences(session);
+  const references = useRef(offered);
+  references.current = offered;
   const completion = useMemo(() => {
     function offer({ state, pos }: CompletionContext) {
       const open = openReference(state.sliceDoc(state.doc.lineAt(pos).from, pos));

@@ -2,7 +2,7 @@ import { SegmentedControl, Text, TextInput, UnstyledButton } from "@mantine/core
 import { IconSearch } from "@tabler/icons-react";
 import { type KeyboardEvent, useMemo, useState } from "react";
 import { KindIcon } from "../../graph";
-import { matcher } from "../search";
+import { matcher } from "../../ui/search";
 import { useTaskDefs } from "../server";
 import { operators, type Template, workerTemplate } from "./templates";
 

@@ -1,10 +1,10 @@
 import { Alert, Button, Group, Modal, Radio, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { useAction } from "../../api";
+import { asText, type Members, Numeral, setIn } from "../../form/json";
 import { useDialog } from "../../ui/dialog";
 import { Loaded, Refusal } from "../../ui/states";
 import { Diff } from "../Diff";
-import { asText, type Members, Numeral, setIn } from "../document/json";
 import { post, readVersions, timeOf, useVersions, type Version } from "../server";
 
 /** A definition as it was when it was opened or last saved. */

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
+import type { Json } from "../../form/json";
 import { layOut } from "../../graph/layout";
-import type { Json } from "../document/json";
 import { flowOf } from "../document/steps";
 
 /** Lays tasks out again only when what is drawn of them changes, which typing in most fields does not do. */

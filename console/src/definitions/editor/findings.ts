@@ -2,8 +2,8 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { ValidationError } from "../../api";
+import { asList, asMembers, asText, getIn, type Members, print } from "../../form/json";
 import { isSwitch, type Path } from "../../graph/task";
-import { asList, asMembers, asText, getIn, type Members, print } from "../document/json";
 import { type Step, stepsOf } from "../document/steps";
 import { post } from "../server";
 

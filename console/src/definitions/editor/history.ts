@@ -1,6 +1,6 @@
 import { useReducer } from "react";
+import type { Members } from "../../form/json";
 import type { Edited } from "../document/edits";
-import type { Members } from "../document/json";
 
 export interface Revision extends Edited {
   /** The JSON as it was typed, if the document came from there. */

@@ -1,5 +1,5 @@
+import { type Members, membersOf } from "../../form/json";
 import { kindOf } from "../../graph/kinds";
-import { type Members, membersOf } from "../document/json";
 import type { TaskDef } from "../server";
 
 /** Something in the palette. */

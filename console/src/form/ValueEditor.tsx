@@ -1,10 +1,11 @@
+import "./form.css";
 import { ActionIcon, Button, Group, Menu, Stack, Switch, Text } from "@mantine/core";
 import { IconChevronDown, IconPlus, IconX } from "@tabler/icons-react";
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { asText, freeName, isNumeral, type Json, type Members, Numeral, print, renameKey, setIn } from "../document/json";
 import { DraftInput } from "./DraftInput";
 import { ExpressionInput } from "./ExpressionInput";
+import { asText, freeName, isNumeral, type Json, type Members, Numeral, print, renameKey, setIn } from "./json";
 
 const shapes: { name: string; holds: (value: Json) => boolean; from: (value: Json) => Json }[] = [
   { name: "Text", holds: (value) => typeof value === "string", from: (value) => (value === null ? "" : print(value)) },

@@ -1,8 +1,8 @@
 import { Autocomplete, Group, Input, MultiSelect, Select, Stack, Switch, TagsInput, Textarea, TextInput } from "@mantine/core";
-import type { Path } from "../../graph/task";
-import { asMembers, asText, asTexts, getIn, isNumeral, type Json, type Members, Numeral } from "../document/json";
+import type { Path } from "../graph/task";
 import { DraftInput } from "./DraftInput";
 import { ExpressionInput } from "./ExpressionInput";
+import { asMembers, asText, asTexts, getIn, isNumeral, type Json, type Members, Numeral } from "./json";
 import { MembersEditor, ShapeMenu, ValueEditor } from "./ValueEditor";
 
 /** One field of a form over a JSON object. */

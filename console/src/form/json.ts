@@ -1,5 +1,5 @@
 // JSON that survives being edited. JSON.parse would round large numbers, and move keys such as "2" to the front.
-import type { Path } from "../../graph/task";
+import type { Path } from "../graph/task";
 
 /** A number, as it was written. */
 export class Numeral {

@@ -2,8 +2,8 @@ import { ActionIcon, Combobox, Textarea, type TextareaProps, useCombobox } from 
 import { IconCodePlus } from "@tabler/icons-react";
 import { createContext, use, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { openReference, type Reference } from "../document/references";
-import { matcher } from "../search";
+import { matcher } from "../ui/search";
+import { openReference, type Reference } from "./reference";
 
 /** What `${` offers in the inputs below it. */
 export const References = createContext<Reference[]>([]);

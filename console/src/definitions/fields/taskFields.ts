@@ -1,8 +1,8 @@
+import type { Field } from "../../form/Fields";
+import { asMembers, asText, getIn, type Members } from "../../form/json";
 import type { Path } from "../../graph/task";
 import { canDepend } from "../document/edits";
-import { asMembers, asText, getIn, type Members } from "../document/json";
 import { isMember, type Step, siblingsOf, stepsOf } from "../document/steps";
-import type { Field } from "./Fields";
 
 /** The names that the server knows, to suggest. */
 export interface Known {

@@ -1,4 +1,4 @@
-import type { Field } from "./Fields";
+import type { Field } from "../../form/Fields";
 
 const description: Field = { label: "Description", control: "prose", at: ["description"] };
 const owner: Field = { label: "Owner's email", control: "text", at: ["ownerEmail"] };

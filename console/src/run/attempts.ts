@@ -1,0 +1,29 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+import { api, path, type Query, usePace } from "../api";
+import { type Attempt, isOpen, type Outline } from "./outline";
+
+export const attemptsRoute = (run: Outline) => path`/workflow/${run.workflowId}/attempts`;
+
+const PAGE = 200;
+
+/** A run's attempts, read a page at a time as `more` is called. */
+export function useAttempts(run: Outline, filter: Query) {
+  const pace = usePace();
+  const query = useInfiniteQuery({
+    queryKey: [attemptsRoute(run), "pages", filter],
+    queryFn: ({ pageParam: after, signal }) =>
+      pace.timed(() => api.get<Attempt[]>(attemptsRoute(run), { ...filter, after, size: PAGE }, signal)),
+    initialPageParam: 0,
+    getNextPageParam: (page) => (page.length === PAGE ? page.at(-1)?.number : undefined),
+    refetchInterval: ({ state }) => isOpen(run) && pace.interval() * (state.data?.pages.length ?? 1),
+    select: ({ pages }) => pages.flat(),
+  });
+  const { refetch } = query;
+  const read = useRef(run.endTime);
+  useEffect(() => {
+    if (read.current !== run.endTime) void refetch();
+    read.current = run.endTime;
+  }, [run.endTime, refetch]);
+  return { query, more: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined };
+}
