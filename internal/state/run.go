@@ -122,7 +122,9 @@ func (r *Run) Busy() bool { return r.Draining || r.Owing && r.Status == model.Wo
 func (r *Run) Payloads() [3]*Payload { return [3]*Payload{&r.Input, &r.Output, &r.Variables} }
 
 // HasBlobs reports whether any of its payloads is stored apart from its row.
-func (r *Run) HasBlobs() bool { return r.Input.Blob != 0 || r.Output.Blob != 0 || r.Variables.Blob != 0 }
+func (r *Run) HasBlobs() bool {
+	return r.Input.Blob != 0 || r.Output.Blob != 0 || r.Variables.Blob != 0
+}
 
 // Payload is a JSON object as compact bytes. The zero value is the empty object.
 type Payload struct {

@@ -282,3 +282,20 @@ func confine(terms []*query.Expr, field query.Field) (values []string, confined 
 func known[T ~string](all []T, texts []string) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(value T) bool { return !slices.Contains(texts, string(value)) })
 }
+
+// bounds returns the terms that narrow a time to a range.
+func bounds(terms []*query.Expr, field query.Field) []*query.Expr {
+	return slices.DeleteFunc(slices.Clone(terms), func(e *query.Expr) bool {
+		return e.Field != field || e.Op == query.OpNotEqual || e.Op == query.OpIsNotNull
+	})
+}
+
+// floorOf returns a time below which the terms allow none, or 0.
+func floorOf(terms []*query.Expr, field query.Field) (floor int64) {
+	for _, e := range bounds(terms, field) {
+		if len(e.Numbers) > 0 && e.Op != query.OpLess {
+			floor = max(floor, slices.Min(e.Numbers))
+		}
+	}
+	return floor
+}

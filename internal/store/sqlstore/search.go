@@ -35,6 +35,8 @@ type listing struct {
 	// identity selects a row's run and record number.
 	identity string
 	order    []sortKey
+	// shorten, if set, tries to make paged cheaper for the first reach of many matches.
+	shorten func(reach int) error
 }
 
 type sortKey struct {
@@ -120,7 +122,12 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 			}
 			if page.Total < enough {
 				// Few rows match, so sorting them beats looking for them along the order's index.
-				l.paged = l.counted
+				l.paged, l.shorten = l.counted, nil
+			}
+		}
+		if l.shorten != nil {
+			if err := l.shorten(f.Start + f.Size); err != nil {
+				return err
 			}
 		}
 		var found []state.TaskAddress

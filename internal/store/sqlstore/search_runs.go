@@ -120,7 +120,11 @@ func (s *Store) listRuns(session Session, where *query.Expr, order []query.Order
 		return nil, c.err
 	}
 	filterIndex, orderIndex, err := ranges.choose(session, order[0].Field)
-	l.paged, l.counted = union{ranges.arms(orderIndex, names, condition), c.args}, union{ranges.arms(filterIndex, names, condition), c.args}
+	l.counted = union{ranges.arms(filterIndex, names, condition), c.args}
+	if floor, by := floorOf(terms, query.StartTime), order[0].Field; floor > 0 && (by == query.UpdateTime || by == query.EndTime) {
+		ranges.ofEnded = fmt.Sprintf(" AND %s >= %d", runFields[by], floor)
+	}
+	l.paged = union{ranges.arms(orderIndex, names, condition), c.args}
 	return l, err
 }
 
@@ -131,6 +135,8 @@ type runRanges struct {
 	names    []string
 	named    bool
 	terms    []*query.Expr
+	// ofEnded is a further bound on ended runs, which follows from the terms: none ends before it starts.
+	ofEnded string
 }
 
 // arms splits a search by status, and by name where that keeps an index in order.
@@ -145,19 +151,16 @@ func (r *runRanges) arms(index string, names []string, condition string) (arms [
 		}
 	}
 	for _, status := range r.statuses {
+		rest := condition
+		if status.Terminal() {
+			rest += r.ofEnded
+		}
 		for _, name := range byName {
 			arms = append(arms, fmt.Sprintf("%s%s AND r.status = '%s' AND %s AND %s",
-				r.dialect.from("runs r", index), searchable, status, name, condition))
+				r.dialect.from("runs r", index), searchable, status, name, rest))
 		}
 	}
 	return arms
-}
-
-// bounds returns the terms that narrow a time to a range.
-func (r *runRanges) bounds(field query.Field) []*query.Expr {
-	return slices.DeleteFunc(slices.Clone(r.terms), func(e *query.Expr) bool {
-		return e.Field != field || e.Op == query.OpNotEqual || e.Op == query.OpIsNotNull
-	})
 }
 
 // choose returns the index that narrows the search most, and the one to read a page from.
@@ -171,7 +174,7 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 	}
 	var narrowing []query.Field
 	for _, field := range timeFields {
-		if len(r.bounds(field)) > 0 || indexFor(field) == nameIndex {
+		if len(bounds(r.terms, field)) > 0 || indexFor(field) == nameIndex {
 			narrowing = append(narrowing, field)
 		}
 	}
@@ -193,7 +196,7 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 			names = c.bindAll(r.names)
 		}
 		var size int64
-		arms := r.arms(index, names, c.all(r.bounds(field)))
+		arms := r.arms(index, names, c.all(bounds(r.terms, field)))
 		count(session, arms, c.args, int(smallest), &size)
 		if err := session.Flush(); err != nil {
 			return "", "", err

@@ -2,7 +2,7 @@ package sqlstore
 
 import (
 	"context"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/query"
@@ -11,16 +11,15 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const ofPresentRun = "(SELECT p.removal FROM runs p WHERE p.key = t.run) = 0"
-
 // SearchTasks implements store.Finder.
 func (s *Store) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
+	terms := conjuncts(search.Where)
 	list := func(session Session) (*listing, error) {
-		l, err := s.listTasks(session, conjuncts(search.Where), search.Order)
-		if err != nil || search.Keep != nil || len(search.Order) == 0 {
-			return l, err
+		l, err := s.listTasks(session, terms, search.Order)
+		if err == nil && len(search.Order) > 0 {
+			l.shorten = func(reach int) error { return s.shortenSort(session, l, terms, search.Order, reach) }
 		}
-		return l, s.shortenSort(session, l, search)
+		return l, err
 	}
 	return finder[state.Task]{search, s.db, list, loadTasks}.find(ctx)
 }
@@ -32,7 +31,8 @@ func (s *Store) listTasks(session Session, terms []*query.Expr, order []query.Or
 		if counted, err = s.dialect.narrowest(session, ways); err != nil {
 			return nil, err
 		}
-		if counted.ties != nil {
+		// Sorting a range that lies in the past beats walking back to it.
+		if counted.ties != nil || hasCeiling(terms) {
 			paged = counted
 		} else if ways[0].ties != nil {
 			paged = ways[0]
@@ -41,6 +41,9 @@ func (s *Store) listTasks(session Session, terms []*query.Expr, order []query.Or
 	l = &listing{identity: "t.run AS run, t.n AS n"}
 	l.counted, _ = s.along(counted)
 	c := &compiler{dialect: s.dialect, subject: query.Tasks}
+	if paged.ties == nil {
+		paged.ties = byAddress
+	}
 	l.order = c.sortKeys(order, paged.ties...)
 	if l.paged, err = s.along(paged); c.err != nil {
 		return nil, c.err
@@ -48,55 +51,53 @@ func (s *Store) listTasks(session Session, terms []*query.Expr, order []query.Or
 	return l, err
 }
 
+func hasCeiling(terms []*query.Expr) bool {
+	return slices.ContainsFunc(terms, func(e *query.Expr) bool { return e.Field.IsTime() && e.Op != query.OpGreater })
+}
+
 func (s *Store) along(w way) (union, error) {
 	c := &compiler{dialect: s.dialect, subject: query.Tasks}
 	arms, condition := w.ranges(c), c.all(w.rest)
+	// Few runs are archived or half deleted, so their index is far cheaper to look in than the table.
+	present := "NOT EXISTS (SELECT 1 FROM " + s.dialect.from("runs p", "runs_removed") + "p.removal > 0 AND p.key = " + w.run() + ")"
 	for i := range arms {
-		arms[i] += " AND " + condition + " AND " + ofPresentRun
+		arms[i] += " AND " + condition + " AND " + present
 	}
 	return union{arms, c.args}, c.err
 }
 
-// shortenSort spares a search for the latest starts or ends from sorting all its matches. Any full page of them bounds
-// the times on the true page, and one from the newest runs bounds them closely.
-func (s *Store) shortenSort(session Session, l *listing, search store.Search[state.Task]) error {
-	by, reach := search.Order[0], search.Start+search.Size
-	if !by.Descending || by.Field != query.StartTime && by.Field != query.EndTime || reach < 1 || reach > store.CountLimit || len(l.paged.arms) == 0 {
+// shortenSort spares a search by start or end from sorting all its matches, if the page lies within the first
+// probeLimit records of that time's index.
+func (s *Store) shortenSort(session Session, l *listing, terms []*query.Expr, order []query.Order, reach int) error {
+	by := order[0]
+	// A time that is not set is in no index, and would come first in a rising order.
+	if taskTimeIndexes[by.Field] == "" || !by.Descending && floorOf(terms, by.Field) == 0 {
 		return nil
 	}
-	var total int64
-	count(session, l.counted.arms, l.counted.args, store.CountLimit, &total)
-	if err := session.Flush(); err != nil || total < store.CountLimit {
-		return err
+	c, column := &compiler{dialect: s.dialect, subject: query.Tasks}, taskFields[by.Field]
+	direction, within := "", query.OpLess
+	if by.Descending {
+		direction, within = " DESC", query.OpGreater
 	}
-	terms := conjuncts(search.Where)
-	since := func(time int64) []*query.Expr {
-		return append(slices.Clip(terms), &query.Expr{Field: by.Field, Op: query.OpGreater, Numbers: []int64{time}})
-	}
-	newest, err := s.listTasks(session, since(0), nil)
-	if err != nil {
-		return err
-	}
-	var sample []state.TaskAddress
-	newest.page(session, 0, reach, &sample)
-	if err := session.Flush(); err != nil || len(sample) < reach {
-		return err
-	}
-	earliest, addresses := int64(math.MaxInt64), make([][]any, reach)
-	for i, a := range sample {
-		addresses[i] = addressValues(a)
-	}
-	session.Each("SELECT "+taskFields[by.Field]+" FROM tasks t WHERE run = $1 AND n = $2", func(row Row) error {
-		earliest = min(earliest, row.Int64(0))
-		return nil
-	}, addresses)
+	var edge, found int64
+	index := byTime(by.Field, terms).ranges(c)[0]
+	session.Query(fmt.Sprintf("SELECT %s FROM %s ORDER BY %[1]s%[3]s LIMIT 1 OFFSET %d", column, index, direction, probeLimit), Into(&edge), c.args...)
 	if err := session.Flush(); err != nil {
 		return err
 	}
-	if recent, narrows := throughRuns(since(earliest - 1)); narrows {
-		l.paged, err = s.along(recent)
+	if edge != 0 {
+		terms = append([]*query.Expr{{Field: by.Field, Op: within, Numbers: []int64{edge}}}, terms...)
 	}
-	return err
+	head, err := s.along(byTime(by.Field, terms))
+	if err != nil {
+		return err
+	}
+	count(session, head.arms, head.args, reach, &found)
+	if err := session.Flush(); err != nil || found < int64(reach) {
+		return err
+	}
+	l.paged, l.order = head, c.sortKeys(order, byAddress...)
+	return nil
 }
 
 // SearchRunsByTasks implements store.Finder.

@@ -1,20 +1,17 @@
 package sqlstore
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/query"
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	// troubled repeats the condition of tasks_troubled. Completed records, the great majority, are in no index by status.
-	troubled = "t.ending <> '' AND t.ending <> 'COMPLETED'"
-	// clockSlack is how far a record's times may lie outside its run's, since a claim does not read the run's clock.
-	clockSlack = 10_000
-)
+// troubled repeats the condition of tasks_troubled. Completed records, the great majority, are in no index by status.
+const troubled = "t.ending <> '' AND t.ending <> 'COMPLETED'"
+
+// taskTimeIndexes hold the records whose time is set. The update time has none, since every heartbeat changes it.
+var taskTimeIndexes = map[query.Field]string{query.StartTime: "tasks_by_start", query.EndTime: "tasks_by_end"}
 
 // way is one path to the records that a search may match.
 type way struct {
@@ -27,6 +24,14 @@ type way struct {
 }
 
 var byAddress = []string{"t.run", "t.n"}
+
+// run spells a record's run as the way's index does, so that counting reads no row.
+func (w way) run() string {
+	if w.ties == nil {
+		return "t.run"
+	}
+	return w.ties[0]
+}
 
 func scanning(terms []*query.Expr) way {
 	return way{func(*compiler) []string { return []string{"tasks t WHERE " + always} }, terms, byAddress}
@@ -47,8 +52,13 @@ func waysTo(terms []*query.Expr) (ways []way) {
 			ways = append(ways, byTaskName(field, names, rest))
 		}
 	}
-	if runs, narrows := throughRuns(terms); narrows {
-		ways = append(ways, runs)
+	if names, confined, rest := confine(terms, query.WorkflowType); confined {
+		ways = append(ways, throughRuns(names, rest))
+	}
+	for _, field := range []query.Field{query.EndTime, query.StartTime} {
+		if floorOf(terms, field) > 0 { // or a time that is not set would match
+			ways = append(ways, byTime(field, terms))
+		}
 	}
 	return ways
 }
@@ -82,70 +92,37 @@ func byTaskName(field query.Field, names []string, rest []*query.Expr) way {
 	}, rest, byAddress}
 }
 
-// throughRuns finds records by their workflow's name, and by the time during which their run was open.
-func throughRuns(terms []*query.Expr) (w way, narrows bool) {
-	names, named, _ := confine(terms, query.WorkflowType)
-	from, to := lifetime(terms)
-	return way{rest: terms, ranges: func(c *compiler) (ranges []string) {
-		ofRun := always
-		if named {
-			ofRun = c.among("r.name", names)
+// throughRuns finds records by their workflow's name.
+func throughRuns(names []string, rest []*query.Expr) way {
+	return way{rest: rest, ranges: func(c *compiler) []string {
+		join := "runs r CROSS JOIN tasks t"
+		if c.dialect.IndexHints {
+			// SQLite takes CROSS JOIN as the order of the loops, and has this name for the primary key.
+			join = "runs r INDEXED BY " + nameIndex + " CROSS JOIN tasks t INDEXED BY sqlite_autoindex_tasks_1"
 		}
-		if from > 0 {
-			ofRun += fmt.Sprintf(" AND r.start_time <= %d", min(to, math.MaxInt64-clockSlack)+clockSlack)
-		}
-		for _, status := range runStatuses {
-			index, condition := timeIndexes[query.StartTime], ofRun
-			if from > 0 && status.Terminal() {
-				index, condition = timeIndexes[query.EndTime], fmt.Sprintf("%s AND r.end_time >= %d", ofRun, from-clockSlack)
-			}
-			if named {
-				index = nameIndex
-			}
-			join := "runs r CROSS JOIN tasks t"
-			if c.dialect.IndexHints {
-				// SQLite takes CROSS JOIN as the order of the loops, and has this name for the primary key.
-				join = "runs r INDEXED BY " + index + " CROSS JOIN tasks t INDEXED BY sqlite_autoindex_tasks_1"
-			}
-			ranges = append(ranges, fmt.Sprintf("%s WHERE t.run = r.key AND %s AND r.status = '%s' AND %s", join, searchable, status, condition))
-		}
-		return ranges
-	}}, named && len(names) > 0 || !named && from > 0
+		return []string{join + " WHERE t.run = r.key AND " + searchable + " AND " + c.among("r.name", names)}
+	}}
 }
 
-// lifetime returns bounds that the terms set to a record's start or end. Its run had started by to, and not ended before from.
-func lifetime(terms []*query.Expr) (from, to int64) {
-	to = math.MaxInt64
-	for _, field := range []query.Field{query.StartTime, query.EndTime} {
-		low, high := int64(0), int64(math.MaxInt64)
-		for _, e := range terms {
-			if e.Field != field || len(e.Numbers) == 0 || e.Op == query.OpNotEqual {
-				continue
-			}
-			if e.Op != query.OpLess {
-				low = max(low, slices.Min(e.Numbers))
-			}
-			if e.Op != query.OpGreater {
-				high = min(high, slices.Max(e.Numbers))
-			}
-		}
-		// Without a lower bound, a time that is not set would match.
-		if low > 0 {
-			from, to = max(from, low), min(to, high)
-		}
-	}
-	return from, to
+// byTime finds the records whose start or end is set.
+func byTime(field query.Field, terms []*query.Expr) way {
+	limits := bounds(terms, field)
+	rest := slices.DeleteFunc(slices.Clone(terms), func(e *query.Expr) bool { return slices.Contains(limits, e) })
+	return way{rest: rest, ranges: func(c *compiler) []string {
+		// SQLite seeks by the first bound that it finds, so the index's own condition comes last.
+		return []string{c.dialect.from("tasks t", taskTimeIndexes[field]) + c.all(limits) + " AND " + taskFields[field] + " > 0"}
+	}}
 }
 
 // narrowest counts the start of each way, and returns the one that holds the fewest records.
-// If all hold many it returns the last, since the way through runs begins within a range of time.
+// If all hold many it returns the last, since that begins within any range of time.
 func (d Dialect) narrowest(session Session, ways []way) (best way, err error) {
 	best, smallest := ways[len(ways)-1], int64(probeLimit)
 	if len(ways) == 1 {
 		return best, nil
 	}
 	for _, w := range ways {
-		c, size := &compiler{dialect: d}, int64(0)
+		c, size := &compiler{dialect: d, subject: query.Tasks}, int64(0)
 		if ranges := w.ranges(c); len(ranges) > 0 {
 			count(session, ranges, c.args, int(smallest), &size)
 		}

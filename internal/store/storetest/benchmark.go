@@ -102,6 +102,7 @@ func BenchmarkTaskSearch(b *testing.B, s store.Store) {
 		"*", "status = FAILED", "status = IN_PROGRESS", "taskType = HTTP", "taskType = rare7_1", "taskDefName = common_1", "taskDefName = rare7_2",
 		"taskDefName = missing", "workflowType = common", "workflowType = rare7", "workflowType = rare7 AND status = FAILED",
 		"workflowType = rare7 AND taskType = HTTP", "startTime > 999000", "startTime > 500000 AND taskType = HTTP", "startTime > 400000 AND startTime < 401000",
+		"endTime > 990000",
 	} {
 		for _, sort := range []string{"", "startTime:DESC"} {
 			b.Run(text+"/"+sort, func(b *testing.B) { benchmarkPage(b, s.SearchTasks, query.Tasks, text, sort) })

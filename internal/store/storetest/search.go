@@ -119,6 +119,9 @@ func (f *fixture) populate() *world {
 		r.Name, r.Status = pick(w.Rand, awkward[:4]...), pick(w.Rand, r.Status.Values()...)
 		r.CorrelationID, r.ParentID, r.Classifier = text(), text(), text()
 		r.StartTime, r.UpdateTime, r.EndTime = 1+w.Int64N(20), 1+w.Int64N(20), w.Int64N(5)
+		if r.Status.Terminal() {
+			r.UpdateTime, r.EndTime = r.StartTime+w.Int64N(5), r.StartTime+w.Int64N(5)
+		}
 		r.Removal = pick(w.Rand, state.Present, state.Present, state.Present, state.Archived, state.Deleted)
 		for _, write := range change.Tasks {
 			t := write.After
@@ -222,7 +225,13 @@ func searchTasks(f *fixture) {
 		hits := matching(rows, search.Where)
 		expectPage(f, w, search, arrange(hits, search.Order), (*state.Task).ID,
 			func(s store.Search[state.Task]) (store.Page[state.Task], error) {
-				return f.s.SearchTasks(f.Context(), s)
+				counted, err := f.s.SearchTasks(f.Context(), s)
+				f.ok(err)
+				// Without a count, the store reads its page as it would among a great many matches.
+				s.SkipCount = true
+				uncounted, err := f.s.SearchTasks(f.Context(), s)
+				same(f, "the page without a count", mapped(uncounted.Hits, (*state.Task).ID), mapped(counted.Hits, (*state.Task).ID))
+				return counted, err
 			})
 
 		holders := slices.DeleteFunc(mapped(w.runs, runRow), func(run row) bool {
@@ -260,7 +269,7 @@ func searchCountStop(f *fixture) {
 	check(store.Search[state.Run]{Keep: func(r *state.Run) bool { return r.Key < 4 }}, 3, 3, 2)
 }
 
-// searchManyTasks has enough matches for a search to bound its sort, and runs so far apart that it can pass some over.
+// searchManyTasks has enough matches for a search to bound its sort.
 func searchManyTasks(f *fixture) {
 	const runs, width, apart = 110, 100, 60_000
 	var changes []*state.Change

@@ -22,3 +22,6 @@ CREATE TABLE tags (
 CREATE INDEX tags_by_value ON tags (name, value, run) WHERE value IS NOT NULL;
 
 CREATE INDEX tasks_by_name ON tasks (def_name, run, n) WHERE def_name <> type;
+CREATE INDEX tasks_by_start ON tasks (start_time, run, n) WHERE start_time > 0;
+CREATE INDEX tasks_by_end ON tasks (end_time, run, n) WHERE end_time > 0;
+CREATE INDEX runs_removed ON runs (key) WHERE removal > 0;
