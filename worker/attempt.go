@@ -116,6 +116,10 @@ func (a *attempt) beat(ctx context.Context) error {
 	defer cancel()
 	checkpoint, number := a.unsent()
 	reply, err := a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID, Checkpoint: checkpoint})
+	if checkpoint != nil && isRefusal(err) { // it would be refused each time, and cost the lease
+		a.logger().Warn("a checkpoint was refused, and is dropped", "error", err)
+		reply, err = a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID})
+	}
 	if err != nil && !errors.Is(err, client.ErrNotFound) {
 		return err
 	}
@@ -159,7 +163,7 @@ func (a *attempt) report(result model.TaskResult) {
 	}
 }
 
-// isRefusal reports whether the server would refuse the same output again.
+// isRefusal reports whether the server would refuse the same content again.
 func isRefusal(err error) bool {
 	return errors.Is(err, client.ErrTooLarge) || errors.Is(err, client.ErrInvalid) || errors.Is(err, client.ErrForbidden)
 }

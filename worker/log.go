@@ -43,7 +43,7 @@ func (l *taskLog) add(line string) {
 	l.lines = append(l.lines, strings.ToValidUTF8(line, "\uFFFD"))
 }
 
-// send sends the lines that there are now, in order, and stops at the first failure.
+// send sends the lines that there are now, in order, and stops at the first failure. A line that is refused gives way to the reason.
 func (l *taskLog) send(ctx context.Context, c *client.Client, taskID string) error {
 	l.sending.Lock()
 	defer l.sending.Unlock()
@@ -54,7 +54,11 @@ func (l *taskLog) send(ctx context.Context, c *client.Client, taskID string) err
 	lines := l.lines
 	l.mu.Unlock()
 	for _, line := range lines {
-		if err := c.Log(ctx, taskID, line); err != nil {
+		err := c.Log(ctx, taskID, line)
+		if isRefusal(err) {
+			err = c.Log(ctx, taskID, "a line was refused: "+err.Error())
+		}
+		if err != nil {
 			return err
 		}
 		l.mu.Lock()
