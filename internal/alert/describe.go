@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/explain"
@@ -26,7 +25,8 @@ func (t *turn) describe(f *finding) (err error) {
 	case f.Alert.Type == model.AlertRunLate:
 		err = t.describeWaits(&f.Alert)
 	}
-	if errors.Is(err, fault.ErrNotFound) { // the run was restarted or removed meanwhile
+	// The run was restarted or removed meanwhile, or its log is too large to read. Trying again would hold up every later alert.
+	if fault.IsRefusal(err) {
 		err = nil
 	}
 	f.Described = err == nil

@@ -129,3 +129,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSort(f *testing.F) {
+	f.Add("status:asc| startTime:DESC |status")
+	f.Fuzz(func(t *testing.T, text string) {
+		orders, err := query.ParseSort(query.Workflows, text)
+		if err != nil && !errors.Is(err, fault.ErrInvalid) {
+			t.Fatalf("the refusal is not the caller's: %v", err)
+		}
+		for _, order := range orders {
+			if !slices.Contains(query.Workflows.Fields(), order.Field) {
+				t.Errorf("%q would reach the SQL", order.Field)
+			}
+		}
+	})
+}

@@ -23,3 +23,14 @@ func FuzzExecutionQuery(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSort(f *testing.F) {
+	f.Add("state:desc, scheduledTime|state")
+	f.Fuzz(func(t *testing.T, text string) {
+		compare, err := parseSort(text, executionOrders)
+		a, b := &model.ScheduleExecution{ScheduledTime: 1}, &model.ScheduleExecution{State: model.ExecutionQueued}
+		if err != nil && !errors.Is(err, fault.ErrInvalid) || err == nil && compare(a, b) != -compare(b, a) {
+			t.Errorf("it is no order, or the refusal is not the caller's: %v", err)
+		}
+	})
+}
