@@ -156,16 +156,20 @@ func (s *Server) wire(secretKey string) {
 }
 
 func (s *Server) validation(ctx context.Context) validate.Options {
+	compiles := func(language script.Language) func(string) error {
+		return func(source string) error {
+			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, language, source)); ok && fault.Kind == script.Syntax {
+				return fault
+			}
+			return nil
+		}
+	}
 	return validate.Options{
 		MaxDepth:       s.config.Limits.DefinitionDepth,
 		Python:         s.config.Python != "",
 		ServerVariable: func(name string) bool { return slices.Contains(s.config.AllowEnv, name) },
-		CheckScript: func(source string) error {
-			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, script.JavaScript, source)); ok && fault.Kind == script.Syntax {
-				return fault
-			}
-			return nil
-		},
+		CheckScript:    compiles(script.JavaScript),
+		CheckSchema:    compiles(script.Schema),
 	}
 }
 

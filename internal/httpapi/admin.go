@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"maps"
-	"net/http"
 	"runtime/debug"
 )
 
@@ -45,43 +44,3 @@ func verifyAndRepair(c *call) error {
 func getVersion(c *call) error { return c.sendText(c.Version, nil) }
 
 func getOpenAPI(c *call) error { return c.sendRaw(c.openAPI()) }
-
-type health struct {
-	HealthResults           []healthResult `json:"healthResults"`
-	SuppressedHealthResults []healthResult `json:"suppressedHealthResults"`
-	Healthy                 bool           `json:"healthy"`
-}
-
-type healthResult struct {
-	Healthy      bool   `json:"healthy"`
-	ErrorMessage string `json:"errorMessage"`
-}
-
-type actuatorHealth struct {
-	Status string `json:"status"`
-}
-
-func (c *call) checkHealth() error {
-	if c.Healthy == nil {
-		return nil
-	}
-	err := c.Healthy(c.ctx)
-	if err != nil {
-		c.writer.Header().Set("Retry-After", "1")
-	}
-	return err
-}
-
-func getHealth(c *call) error {
-	if err := c.checkHealth(); err != nil {
-		return c.sendStatus(http.StatusServiceUnavailable, health{HealthResults: []healthResult{{ErrorMessage: err.Error()}}})
-	}
-	return c.sendJSON(health{Healthy: true}, nil)
-}
-
-func getActuatorHealth(c *call) error {
-	if c.checkHealth() != nil {
-		return c.sendStatus(http.StatusServiceUnavailable, actuatorHealth{Status: "DOWN"})
-	}
-	return c.sendJSON(actuatorHealth{Status: "UP"}, nil)
-}

@@ -30,9 +30,6 @@ func getStats(c *call) error {
 	}))
 }
 
-// getLiveness ignores the store: restarting a node does not bring a database back.
-func getLiveness(c *call) error { return c.sendJSON(actuatorHealth{Status: "UP"}, nil) }
-
 func getMetrics(c *call) error {
 	c.replied = http.StatusOK
 	c.Metrics.ServeHTTP(c.writer, c.request)

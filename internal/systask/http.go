@@ -13,11 +13,9 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/limit"
 	"github.com/attacca-engine/attacca/internal/outbound"
 )
-
-// DefaultMaxResponseBytes is the limit that a zero HTTPOptions.MaxResponseBytes stands for.
-const DefaultMaxResponseBytes = 16 << 20
 
 const (
 	maxRedirects   = 10
@@ -49,7 +47,7 @@ type HTTP struct {
 func NewHTTP(options HTTPOptions) *HTTP {
 	return &HTTP{
 		client:           &http.Client{Transport: newSendOnce(options.Outbound), CheckRedirect: checkRedirect},
-		maxResponseBytes: cmp.Or(max(options.MaxResponseBytes, 0), DefaultMaxResponseBytes),
+		maxResponseBytes: cmp.Or(options.MaxResponseBytes, limit.Defaults.HTTPResponse),
 	}
 }
 

@@ -21,32 +21,32 @@ type progressKey struct{}
 // progress cancels an exchange that makes none. The read timeout bounds a
 // silence, not the whole reply.
 type progress struct {
-	connecting, reading limit
+	connecting, reading countdown
 	release             func()
 }
 
-// limit is a timeout that can be started again and again. A length of 0 is off.
-type limit struct {
+// countdown is a timeout that can be started again and again. A length of 0 is off.
+type countdown struct {
 	length time.Duration
 	timer  *time.Timer
 }
 
-func newLimit(length time.Duration, expire func()) limit {
+func newCountdown(length time.Duration, expire func()) countdown {
 	timer := time.AfterFunc(maxTimeout, expire)
 	timer.Stop()
-	return limit{length, timer}
+	return countdown{length, timer}
 }
 
-func (l limit) restart() {
-	if l.length > 0 {
-		l.timer.Reset(l.length)
+func (c countdown) restart() {
+	if c.length > 0 {
+		c.timer.Reset(c.length)
 	}
 }
 
 func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duration) (context.Context, *progress) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	expiring := func(length time.Duration, format string) limit {
-		return newLimit(length, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
+	expiring := func(length time.Duration, format string) countdown {
+		return newCountdown(length, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
 	}
 	total := expiring(connectTimeout+readTimeout+transferAllowance, "timed out: the exchange took more than %d ms")
 	total.restart()
@@ -82,7 +82,7 @@ func (p *progress) reader(body io.ReadCloser) io.ReadCloser { return watchedBody
 
 type watchedBody struct {
 	io.ReadCloser
-	silence limit
+	silence countdown
 }
 
 func (b watchedBody) Read(data []byte) (int, error) {
