@@ -23,11 +23,19 @@ func (d *Decision) wake(t *state.Task) {
 
 func (d *Decision) spent() bool {
 	const fewSteps = 8 // so that one large result still gets its successors
-	return d.steps >= d.Steps || d.bytes >= budgetBytes && d.steps >= fewSteps || d.world.Hurried()
+	return d.steps >= d.Steps || d.bytes >= budgetBytes && d.steps >= fewSteps || d.hurried()
 }
+
+// hurried reports whether scripts or expressions have taken so long that the decision should be committed as it stands.
+func (d *Decision) hurried() bool { return d.effort >= budgetEffort || d.world.Hurried() }
 
 // chunk is how many records one visit handles of many.
 func (d *Decision) chunk() int { return max(d.Steps/4, 1) }
+
+// chunkEnds reports whether a visit that has begun so many of its children must leave the rest to the next.
+func (d *Decision) chunkEnds(begun int) bool {
+	return begun >= d.chunk() || begun > 0 && (d.bytes >= budgetBytes || d.hurried())
+}
 
 // advance works through the agenda, and ends the run if nothing is left of it.
 func (d *Decision) advance() {
@@ -77,13 +85,11 @@ func (d *Decision) loadAgenda() {
 func (d *Decision) step(t *state.Task, piece func()) {
 	d.steps++
 	d.stepBytes = 0
-	lastSeq, forked := d.run.LastSeq, d.run.Forked
 	var saved state.Task
 	if t != nil {
 		saved = *t
 	}
-	if reason := try(piece); reason != "" {
-		d.staged, d.run.LastSeq, d.run.Forked = nil, lastSeq, forked
+	if reason := d.tryStaging(piece); reason != "" {
 		if t != nil {
 			*t = saved
 		}
@@ -93,6 +99,15 @@ func (d *Decision) step(t *state.Task, piece func()) {
 		return
 	}
 	d.unstage()
+}
+
+// tryStaging is try, and forgets the records that a piece had staged when it aborted.
+func (d *Decision) tryStaging(piece func()) (reason string) {
+	staged, lastSeq, forked := len(d.staged), d.run.LastSeq, d.run.Forked
+	if reason = try(piece); reason != "" {
+		d.staged, d.run.LastSeq, d.run.Forked = d.staged[:staged], lastSeq, forked
+	}
+	return reason
 }
 
 // try returns why a piece aborted, or "".

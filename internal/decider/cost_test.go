@@ -125,3 +125,82 @@ func TestARunWithoutSkillsAsksForNoItem(t *testing.T) {
 		t.Errorf("the run is %s after %d reads of items", p.run.Status, p.itemsRead)
 	}
 }
+
+// settled plays a command, and whatever that leaves on the agenda.
+func (p *player) settled(command string) {
+	for p.play(command); p.run.Busy(); {
+		p.play("continue")
+	}
+}
+
+// reads returns how many records and items a command read.
+func (p *player) reads(command string) int {
+	p.read = 0
+	if log := p.play(command); strings.HasPrefix(log, "refused") {
+		p.t.Fatalf("%s was %s", command, log)
+	}
+	return p.read
+}
+
+func wantSameReads(t *testing.T, reads func(size int) []int) {
+	t.Helper()
+	if few, many := reads(70), reads(210); !slices.Equal(few, many) {
+		t.Errorf("reads: %v in a small run, but %v in a large one", few, many)
+	}
+}
+
+func numbers(count int) string { return "[" + strings.Repeat("1, ", count-1) + "1]" }
+
+func TestABatchFailsWithoutReadingTheOthers(t *testing.T) {
+	wantSameReads(t, func(batches int) []int {
+		p := started(t, `{ref: first}, {ref: each, type: FOR_EACH, inputParameters: {items: `+numbers(batches)+`}, loopOver: [
+  {ref: fork, type: FORK_JOIN, forkTasks: [[{ref: a, retryCount: 0}], [{ref: b}]]}, {ref: join, type: JOIN, joinOn: [a, b]}]}`)
+		p.play(`skills [{id: s, version: 1, before: b, tasks: [{ref: x}]}]`)
+		p.settled("complete first")
+		reads := []int{p.reads("fail a__1")}
+		if p.named("s.x__1").Status != model.TaskCanceled || !p.named("s.x__2").Open() {
+			t.Error("the failure should cancel the skill of its own batch, and no other")
+		}
+		p.settled("terminate")
+		p.settled("retry")
+		return append(reads, p.reads("fail a__2"))
+	})
+}
+
+func TestABranchInAMemberEndsWithoutReadingTheOthers(t *testing.T) {
+	wantSameReads(t, func(width int) []int {
+		var branches, refs []string
+		for i := range width {
+			branches, refs = append(branches, fmt.Sprintf("[{ref: b%d}]", i)), append(refs, fmt.Sprint("b", i))
+		}
+		p := started(t, `{ref: dag, type: DAG, tasks: [{ref: choice, type: SWITCH, evaluatorType: value-param, expression: x, defaultCase: [
+  {ref: fork, type: FORK_JOIN, forkTasks: [`+strings.Join(branches, ", ")+`]}, {ref: join, type: JOIN, joinOn: [`+strings.Join(refs, ", ")+`]}]}]}`)
+		return []int{p.reads("complete b0")}
+	})
+}
+
+func TestANamedPassIsFoundWithoutReadingTheOthers(t *testing.T) {
+	wantSameReads(t, func(batches int) []int {
+		p := started(t, `{ref: each, type: FOR_EACH, inputParameters: {items: `+numbers(batches)+`}, loopOver: [{ref: reply, type: WAIT}]}`)
+		reads := []int{p.reads("event reply__5 {}"), p.reads("event reply__999 {}"), p.reads("event reply {}")}
+		if p.named("reply__5").Open() || p.named("reply__1").Open() || !p.named("reply__2").Open() || len(p.run.Held) != 1 {
+			t.Errorf("the events should end the passes 5 and 1, and one be held, not %d", len(p.run.Held))
+		}
+		return reads
+	})
+}
+
+func TestAFarPlaceIsJudgedWithoutReadingTheWayThere(t *testing.T) {
+	wantSameReads(t, func(length int) []int {
+		var tasks string
+		for i := range length {
+			tasks += fmt.Sprintf("{ref: t%d}, ", i)
+		}
+		p := started(t, tasks+"{ref: last}")
+		p.selects = 0
+		if log := p.play(`skills [{id: s, version: 1, before: last, tasks: [{ref: x}]}]`); log != "s v1 ADDED\n" {
+			t.Errorf("got %q", log)
+		}
+		return []int{p.selects}
+	})
+}

@@ -68,6 +68,8 @@ const (
 	// A decision stops taking on work after budgetBytes of payloads. One step cannot stop, so it fails past maxStepBytes.
 	budgetBytes  = 8 << 20
 	maxStepBytes = 256 << 20
+	// budgetEffort is in the steps of expressions.
+	budgetEffort = 5_000_000
 )
 
 // Command is something that happens to a run. Its exported fields include its results.
@@ -91,6 +93,7 @@ type Decision struct {
 	agendaLoaded bool
 	steps, bytes int
 	stepBytes    int
+	effort       int
 
 	// arrivals are the signals that this decision has queued and no task has consumed, in order.
 	arrivals []state.Item

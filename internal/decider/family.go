@@ -142,9 +142,8 @@ func (o *Obey) apply(d *Decision) error {
 		return nil
 	case order.Retry:
 		if d.ended() && d.run.Status != model.WorkflowCompleted {
-			if reason := try(func() { d.retry(true) }); reason != "" {
-				d.staged = nil
-				d.end(ending{status: model.WorkflowFailed, reason: reason})
+			if flaw := d.retry(true); flaw != "" {
+				d.end(ending{status: model.WorkflowFailed, reason: flaw})
 			}
 		}
 		d.owesReport = true

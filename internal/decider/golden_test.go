@@ -115,6 +115,8 @@ func (p *player) play(command string) string {
 		return p.signal(rest)
 	case "child":
 		return p.report(p.named(name), argument)
+	case "obey":
+		return p.do(&Obey{Order: &state.Order{Stamp: p.run.Stamp + 1, Retry: true}})
 	case "upgrade":
 		return p.do(Restart{Latest: p.plan})
 	case "skip":

@@ -60,8 +60,9 @@ func (c *Complete) apply(d *Decision) error {
 // mayReach says why no record of a name will ever be open again.
 func (d *Decision) mayReach(name string) error {
 	var node *plan.Node
-	for _, ref := range RefsOf(name) {
-		if node = d.plan().Node(ref); node != nil {
+	var reading state.Select
+	for _, reading = range readings(name) {
+		if node = d.plan().Node(reading.Refs[0]); node != nil {
 			break
 		}
 	}
@@ -73,15 +74,7 @@ func (d *Decision) mayReach(name string) error {
 	case slices.Contains(d.run.Skipped, node.Ref):
 		return fault.Conflict("task %s was skipped", name)
 	}
-	newest := render.Newest(d, node.Ref)
-	if node.Ref != name {
-		newest = nil
-		for _, t := range d.Select(state.Select{Refs: []string{node.Ref}}) {
-			if t.Name() == name {
-				newest = t
-			}
-		}
-	}
+	newest := newestOf(d, reading)
 	if len(node.Loops) > 0 && (newest == nil || node.Ref == name) {
 		newest = render.Newest(d, node.Loops[0].Ref)
 	}

@@ -16,7 +16,7 @@ import (
 func (d *Decision) expand(template *expr.Template, from *state.Task, taskID, what string) any {
 	value, err := template.Expand(&expr.Env{
 		Root: &root{d: d, from: cmp.Or(from, &atTop), assembler: render.NewAssembler(d)}, TaskID: taskID,
-		Stored: d.storedEnv, Process: d.world.ServerVariable, MaxBytes: MaxPayloadBytes,
+		Stored: d.storedEnv, Process: d.world.ServerVariable, MaxBytes: MaxPayloadBytes, Effort: &d.effort,
 	})
 	if err != nil {
 		abort("the expressions of %s cannot be evaluated: %v", what, err)

@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -38,7 +39,7 @@ func (d *Decision) isFlat(keeper *state.Task, unit int) bool {
 
 // haltWithin halts what is under way in a keeper's failed unit, or in all its units if that is 0.
 func (d *Decision) haltWithin(keeper *state.Task, unit int, reason string) {
-	for _, t := range slices.Concat(d.Select(state.Select{After: keeper.N, Open: true}), d.Select(state.Select{After: keeper.N, Owed: true})) {
+	for _, t := range d.underWay(keeper, unit) {
 		outer := t
 		for outer.Keeper > keeper.N {
 			outer = d.record(outer.Keeper)
@@ -52,6 +53,30 @@ func (d *Decision) haltWithin(keeper *state.Task, unit int, reason string) {
 			d.halt(d.edit(t), state.HaltedFromOutside, "")
 		}
 	}
+}
+
+// underWay returns at least the open and the owed records in a keeper's unit, or in all its units if that is 0.
+// Where it can, it asks for them by ref, so as not to read those of every other batch.
+func (d *Decision) underWay(keeper *state.Task, unit int) (records []*state.Task) {
+	nodes, scope := d.node(keeper).Inner(), keeper.Scope
+	if unit != 0 {
+		nodes, scope = d.unitPlan(keeper, unit).Nodes, render.ScopeOf(keeper, unit)
+	}
+	// No plan has the refs of a dynamic fork's children, and gates lead only to the skills of one unit.
+	forks := slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Kind == model.TypeForkJoinDynamic })
+	hidesSkills := d.mayGate(keeper) && (unit == 0 || slices.ContainsFunc(nodes, (*plan.Node).IsKeeper))
+	open := state.Select{After: keeper.N}
+	if len(nodes) > 0 && !forks && !hidesSkills {
+		open.Refs, open.Pass, open.Under = plan.Refs(nodes), scope.Key(), len(scope) > 0
+		for _, skill := range d.gatedInUnit(keeper, unit) {
+			if records = append(records, d.underWay(skill, 0)...); skill.Open() || skill.Owed {
+				records = append(records, skill)
+			}
+		}
+	}
+	owed := open
+	open.Open, owed.Owed = true, true
+	return slices.SortedFunc(slices.Values(slices.Concat(records, d.Select(open), d.Select(owed))), byNumber)
 }
 
 // halt settles a record without successors, and cancels it if it is open.
@@ -70,13 +95,13 @@ func (d *Decision) halt(t *state.Task, why state.Halt, reason string) {
 
 // checkUnit tells a record's keeper if that record was the last of its unit to settle.
 func (d *Decision) checkUnit(t *state.Task) {
-	if t.Keeper == 0 || len(d.staged) > 0 {
+	if t.Keeper == 0 || len(d.staged) > 0 || d.awaitsJoin(t) {
 		return
 	}
 	keeper, unit := d.record(t.Keeper), render.UnitOf(t)
 	var tally render.Tally
 	if !d.isFlat(keeper, unit) {
-		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level, Pass: render.ScopeOf(keeper, unit).Key(), InPass: true})
+		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level(), Pass: render.ScopeOf(keeper, unit).Key(), InPass: true})
 		level = slices.DeleteFunc(level, func(other *state.Task) bool { return other.Keeper != keeper.N })
 		level = append(level, d.gatedInUnit(keeper, unit)...)
 		for _, other := range level {
@@ -87,6 +112,20 @@ func (d *Decision) checkUnit(t *state.Task) {
 		}
 	}
 	d.unitEnded(d.edit(keeper), unit, tally.Failure == nil && !tally.Stopped)
+}
+
+// awaitsJoin reports whether the JOIN of a fork around a record is still to settle, which spares reading the other branches.
+func (d *Decision) awaitsJoin(t *state.Task) bool {
+	if t.Fork != 0 {
+		return false
+	}
+	for outer := d.place(t).Parent; outer != nil && !outer.IsKeeper() && !outer.IsLoop(); outer = outer.Parent {
+		if outer.IsFork() {
+			join := render.NewestIn(d, outer.Sibling.Ref, t.Scope)
+			return join != nil && !join.Settled
+		}
+	}
+	return false
 }
 
 // holdsItsUnit reports whether a settled record keeps its unit from ending: by what goes on inside it, or as a TERMINATE.
@@ -114,4 +153,15 @@ func (d *Decision) unitEnded(keeper *state.Task, unit int, succeeded bool) {
 
 func withMember(members string, unit int, letter byte) string {
 	return members[:unit-1] + string(letter) + members[unit:]
+}
+
+// firstFailure names a reason for which one of a keeper's units failed, as the end of a sentence.
+func (d *Decision) firstFailure(keeper *state.Task) string {
+	for t := range d.paged(state.Select{After: keeper.N, Statuses: state.Unsuccessful}) {
+		var tally render.Tally
+		if tally.Add(keeper, t); t.Keeper == keeper.N && tally.Failure != nil {
+			return fmt.Sprintf(". %s is %s with the reason '%s'", t.Name(), t.Status, orNull(t.Reason))
+		}
+	}
+	return ""
 }

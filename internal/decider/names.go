@@ -1,31 +1,47 @@
 package decider
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // IsNamed reports whether a client may call a record by a name.
 func IsNamed(t *state.Task, name string) bool { return t.Ref == name || t.Name() == name }
 
-// RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
-func RefsOf(name string) []string {
+// readings selects the records that a client's name may stand for: those of a ref that is spelt so, in any pass,
+// and then for each pass suffix those of the ref before it, in that one pass.
+func readings(name string) []state.Select {
 	const deepestSuffix = 32
-	refs := []string{name}
-	for len(refs) <= deepestSuffix {
-		at := strings.LastIndex(name, "__")
-		if at < 0 {
+	all := []state.Select{{Refs: []string{name}}}
+	var scope state.Scope
+	for at := strings.LastIndex(name, "__"); at >= 0 && len(scope) < deepestSuffix; at = strings.LastIndex(name, "__") {
+		pass, err := strconv.ParseInt(name[at+2:], 10, 32)
+		if err != nil || name[at+2] < '1' { // a sign or a leading zero
 			break
 		}
-		if _, err := strconv.Atoi(name[at+2:]); err != nil {
-			break
-		}
-		name = name[:at]
-		refs = append(refs, name)
+		name, scope = name[:at], slices.Insert(scope, 0, state.Pass{Number: int(pass)})
+		all = append(all, state.Select{Refs: []string{name}, Pass: scope.Key(), InPass: true})
+	}
+	return all
+}
+
+// RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
+func RefsOf(name string) (refs []string) {
+	for _, reading := range readings(name) {
+		refs = append(refs, reading.Refs...)
 	}
 	return refs
+}
+
+// newestOf returns the newest record of a reading, or nil.
+func newestOf(source render.Source, reading state.Select) *state.Task {
+	reading.Newest, reading.Limit = true, 1
+	return cmp.Or(source.Select(reading)...)
 }
 
 // openByName finds the first open record with a name, given with or without its pass suffixes.
@@ -35,14 +51,17 @@ func (d *Decision) openByName(name string) *state.Task {
 	}
 	// Going by ref passes over all its ended records, and a loop makes many. Going without passes over all open ones.
 	const few = 64
-	open := state.Select{Open: true}
-	if d.run.Unsettled > few {
-		open.Refs = RefsOf(name)
-	}
-	for _, t := range d.Select(open) {
-		if IsNamed(t, name) {
-			return t
+	var open []*state.Task
+	if d.run.Unsettled <= few {
+		open = slices.DeleteFunc(d.Select(state.Select{Open: true}), func(t *state.Task) bool { return !IsNamed(t, name) })
+	} else {
+		for _, reading := range readings(name) {
+			reading.Open, reading.Limit = true, 1
+			open = append(open, d.Select(reading)...)
 		}
 	}
-	return nil
+	if len(open) == 0 {
+		return nil
+	}
+	return slices.MinFunc(open, byNumber)
 }

@@ -27,10 +27,11 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		if members[i] != state.MemberPending || slices.ContainsFunc(unit.Needs, unmet) {
 			continue
 		}
-		if begun++; begun > d.chunk() {
+		if d.chunkEnds(begun) {
 			again = true
 			break
 		}
+		begun++
 		members[i] = state.MemberRunning
 		if d.start(unit.First, position{scope: t.Scope, keeper: t.N, member: i + 1, skill: t.InSkill}) == nil {
 			members[i], again = state.MemberSucceeded, true // it is skipped, which may free an earlier one

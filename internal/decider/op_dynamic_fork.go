@@ -39,15 +39,12 @@ func (f dynamicFork) act(d *Decision, t *state.Task, node *plan.Node) {
 
 func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, children *children) {
 	var refs []string
-	spawned, limit := fork.Fan.Spawned, min(children.count, fork.Fan.Spawned+d.chunk())
-	for ; spawned < limit && (len(refs) == 0 || d.bytes < budgetBytes); spawned++ {
+	spawned := fork.Fan.Spawned
+	for ; spawned < children.count && !d.chunkEnds(spawned-fork.Fan.Spawned); spawned++ {
 		child := children.at(spawned)
 		child.ref = fork.RefPrefix() + child.ref
 		d.startChild(fork, child)
-		refs = append(refs, child.ref)
-		for _, inner := range child.node.Inner() {
-			refs = append(refs, inner.Ref)
-		}
+		refs = append(append(refs, child.ref), plan.Refs(child.node.Inner())...)
 	}
 	if len(refs) > 0 {
 		if used := d.Select(state.Select{Refs: refs, Pass: fork.Pass, InPass: true, Limit: 1}); len(used) > 0 {
@@ -106,7 +103,8 @@ func (d *Decision) shape(task *model.WorkflowTask) *plan.Plan {
 	if errors.Is(err, fault.ErrInvalid) {
 		abort("The task %.100q cannot run: %v", task.Name, err)
 	}
-	return must(shape, err)
+	d.bytes += len(must(shape, err).Source)
+	return shape
 }
 
 // childShape returns the plan that the children with the same fields share.

@@ -72,7 +72,7 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 		d.releaseBatches(t)
 	}
 	for begun := 0; !doomed && !t.Loop.Terminated && each.Deferred == 0 && each.Started < each.Total && each.Running() < each.Limit; begun++ {
-		if begun >= d.chunk() || begun > 0 && (d.bytes >= budgetBytes || d.world.Hurried()) {
+		if d.chunkEnds(begun) {
 			d.owe(t)
 			return
 		}
@@ -90,53 +90,34 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 	}
 }
 
-// firstFailure names a reason for which one of a keeper's units failed, as the end of a sentence.
-func (d *Decision) firstFailure(keeper *state.Task) string {
-	for page := (state.Select{After: keeper.N, Statuses: state.Unsuccessful, Limit: 64}); ; {
-		records := d.Select(page)
-		for _, t := range records {
-			var tally render.Tally
-			if tally.Add(keeper, t); t.Keeper == keeper.N && tally.Failure != nil {
-				return fmt.Sprintf(". %s is %s with the reason '%s'", t.Name(), t.Status, orNull(t.Reason))
-			}
-			page.After = t.N
-		}
-		if len(records) < page.Limit {
-			return ""
-		}
-	}
-}
-
 // releaseBatches opens the attempts that a retry has deferred, a whole batch at a time, for as long as there is room.
 func (d *Decision) releaseBatches(keeper *state.Task) {
 	each := &keeper.Each
-	for batch := 0; batch != 0 || each.Running() < each.Limit; {
-		page := d.Select(state.Select{After: max(each.Released, keeper.N), Open: true, Limit: 16})
-		if len(page) == 0 {
-			each.Deferred = 0
-			return
-		}
-		for _, t := range page {
-			if t.Deferred && t.Keeper == keeper.N {
-				if render.UnitOf(t) != batch {
-					if each.Running() >= each.Limit {
-						return
-					}
-					batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
-				}
-				t = d.edit(t)
-				t.Deferred = false
-				d.open(t, d.node(t), 0)
-			}
-			each.Released = t.N
-		}
+	if each.Running() >= each.Limit {
+		return
 	}
+	batch := 0
+	for t := range d.paged(state.Select{After: max(each.Released, keeper.N), Open: true}) {
+		if t.Deferred && t.Keeper == keeper.N {
+			if render.UnitOf(t) != batch {
+				if each.Running() >= each.Limit {
+					return
+				}
+				batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
+			}
+			t = d.edit(t)
+			t.Deferred = false
+			d.open(t, d.node(t), 0)
+		}
+		each.Released = t.N
+	}
+	each.Deferred = 0
 }
 
 // FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.
 func FindForEach(source render.Source, name string) (*state.Task, error) {
-	for _, t := range source.Select(state.Select{Refs: RefsOf(name), Newest: true}) {
-		if IsNamed(t, name) && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && render.NodeOf(source, t).IsKeeper() {
+	for _, reading := range readings(name) {
+		if t := newestOf(source, reading); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && render.NodeOf(source, t).IsKeeper() {
 			return t, nil
 		}
 	}

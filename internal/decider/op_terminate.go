@@ -3,7 +3,6 @@ package decider
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -47,16 +46,12 @@ func (d *Decision) heldByTerminator() bool {
 	if d.run.Terminator == 0 || d.run.Owing && !d.agendaLoaded {
 		return false
 	}
-	for page := (state.Select{Open: true, Limit: 16}); ; {
-		open := d.Select(page)
-		if len(open) == 0 {
-			return true
-		}
-		if slices.ContainsFunc(open, func(t *state.Task) bool { return !waitsOnOthers(d.node(t)) }) {
+	for t := range d.paged(state.Select{Open: true}) {
+		if !waitsOnOthers(d.node(t)) {
 			return false
 		}
-		page.After = open[len(open)-1].N
 	}
+	return true
 }
 
 func (d *Decision) endByTerminator() {

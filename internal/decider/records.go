@@ -1,7 +1,9 @@
 package decider
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
@@ -69,6 +71,26 @@ func (d *Decision) Select(s state.Select) []*state.Task {
 	}
 	return s.Arrange(found)
 }
+
+// paged yields a selection in the order of N, and reads only as far as it is asked to.
+func (d *Decision) paged(s state.Select) iter.Seq[*state.Task] {
+	const firstPage, longestPage = 16, 1024
+	return func(yield func(*state.Task) bool) {
+		for s.Limit = firstPage; ; s.Limit = min(2*s.Limit, longestPage) {
+			page := d.Select(s)
+			for _, t := range page {
+				if s.After = t.N; !yield(t) {
+					return
+				}
+			}
+			if len(page) < s.Limit {
+				return
+			}
+		}
+	}
+}
+
+func byNumber(a, b *state.Task) int { return cmp.Compare(a.N, b.N) }
 
 // find returns a record, or nil.
 func (d *Decision) find(n int) *state.Task {

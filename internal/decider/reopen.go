@@ -134,11 +134,14 @@ func (Retry) apply(d *Decision) error {
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.Select(state.Select{}), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}
-	d.retry(false)
+	if flaw := d.retry(false); flaw != "" {
+		abort("%s", flaw)
+	}
 	return nil
 }
 
-func (d *Decision) retry(keepChildren bool) {
+// retry says why a task could not get another attempt, if one could not. That task stays as it was, for a later retry.
+func (d *Decision) retry(keepChildren bool) (flaw string) {
 	refs, names := d.run.FailedRefs, d.run.FailedNames
 	d.reopen(func(records []*state.Task) {
 		for _, t := range byBatch(d.renewSkills(records, func(t *state.Task) bool { return isSetback(t) && !d.absorbed(t) })) {
@@ -146,21 +149,27 @@ func (d *Decision) retry(keepChildren bool) {
 			case !isSetback(t) || d.absorbed(t):
 			case waitsOnOthers(node):
 				d.revive(t)
+			case flaw != "":
 			case keepChildren && node.Kind == model.TypeSubWorkflow:
 				d.retryChild(t)
 			default:
-				if next := d.nextAttempt(t, node); t.Keeper == 0 || t.Member != 0 {
-					d.open(next, node, 0)
-				} else { // its FOR_EACH opens it when there is room
-					next.Type, next.DefName, next.Status, next.Deferred = t.Type, t.DefName, model.TaskScheduled, true
-					next.ScheduledTime, next.UpdateTime = d.Now, d.Now
-				}
-				d.supersede(d.edit(t))
+				flaw = d.tryStaging(func() { d.retryByHand(t, node) })
 			}
 		}
 	})
 	d.run.FailedRefs, d.run.FailedNames = refs, names
 	d.happen(Retried, nil)
+	return flaw
+}
+
+func (d *Decision) retryByHand(failed *state.Task, node *plan.Node) {
+	if next := d.nextAttempt(failed, node); failed.Keeper == 0 || failed.Member != 0 {
+		d.open(next, node, 0)
+	} else { // its FOR_EACH opens it when there is room
+		next.Type, next.DefName, next.Status, next.Deferred = failed.Type, failed.DefName, model.TaskScheduled, true
+		next.ScheduledTime, next.UpdateTime = d.Now, d.Now
+	}
+	d.supersede(d.edit(failed))
 }
 
 // reopenFor reopens the run because the child of one of its records was reopened.

@@ -34,10 +34,15 @@ func (d *Decision) gate(place state.SkillPlace, scope state.Scope) []*state.Task
 
 // gatedInUnit returns the skills that the flow waits for anywhere in a keeper's unit.
 func (d *Decision) gatedInUnit(keeper *state.Task, unit int) []*state.Task {
-	if d.run.Skills.Places == 0 || keeper.OfSkill() {
+	if !d.mayGate(keeper) {
 		return nil
 	}
 	return d.gated(state.ItemSelect{Line: unitLine(keeper.N, unit)})
+}
+
+// mayGate is false for a keeper that no skill can stand in.
+func (d *Decision) mayGate(keeper *state.Task) bool {
+	return d.run.Skills.Places != 0 && !keeper.OfSkill()
 }
 
 func (d *Decision) gated(s state.ItemSelect) (records []*state.Task) {

@@ -31,7 +31,7 @@ func (p *progress) passed(place state.SkillPlace) bool {
 		if len(outer.Loops) > 0 {
 			continue
 		}
-		if slices.Contains(p.d.run.Skipped, outer.Ref) {
+		if p.skipped(outer) {
 			return true
 		}
 		if t := p.record(outer); t != nil && t.Status.Successful() && (outer.IsLoop() || outer.IsKeeper()) {
@@ -46,10 +46,12 @@ func (p *progress) passed(place state.SkillPlace) bool {
 	return p.left(node)
 }
 
+func (p *progress) skipped(node *plan.Node) bool { return slices.Contains(p.d.run.Skipped, node.Ref) }
+
 // record returns a task's newest attempt, or nil if it has none or is skipped.
 func (p *progress) record(node *plan.Node) *state.Task {
 	t, known := p.records[node]
-	if !known && !slices.Contains(p.d.run.Skipped, node.Ref) {
+	if !known && !p.skipped(node) {
 		t = render.NewestIn(p.d, node.Ref, nil)
 		p.records[node] = t
 	}
@@ -58,7 +60,20 @@ func (p *progress) record(node *plan.Node) *state.Task {
 
 // entered reports whether the flow is beyond the place before a task, and left whether it is beyond the one after.
 func (p *progress) entered(node *plan.Node) bool {
-	return p.record(node) != nil || p.through(state.SkillPlace{Before: node.Ref}, node, p.reached)
+	if p.record(node) != nil {
+		return true
+	}
+	if !p.skipped(node) {
+		// The flow passes a task without a record only where it rules out the whole list, which the list's start shows.
+		first := node.Head
+		for p.skipped(first) {
+			first = first.Sibling
+		}
+		if first != node {
+			return p.record(first) == nil && p.entered(first)
+		}
+	}
+	return p.through(state.SkillPlace{Before: node.Ref}, node, p.reached)
 }
 
 func (p *progress) left(node *plan.Node) bool {

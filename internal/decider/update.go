@@ -106,7 +106,7 @@ func (s *Signal) apply(d *Decision) error {
 	if d.ended() {
 		return nil
 	}
-	for _, t := range d.Select(state.Select{Open: true}) {
+	for t := range d.paged(state.Select{Open: true}) {
 		if t.Type == model.TypeWait {
 			s.Found = true
 			d.update(t, s.Result, s.Result.OutputData)

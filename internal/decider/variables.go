@@ -47,9 +47,9 @@ func (s *SetVariables) apply(d *Decision) error {
 	if err := d.requireOpen("update"); err != nil {
 		return err
 	}
-	values := asObject(jsonv.Raw(s.Variables))
+	values, present := asObject(jsonv.Raw(s.Variables)), d.Open(d.run.Variables)
 	for key, value := range values.All() {
-		if list, isList := jsonv.AsList(member(d.Open(d.run.Variables), key)); s.Append && isList {
+		if list, isList := jsonv.AsList(member(present, key)); s.Append && isList {
 			items, many := jsonv.AsList(value)
 			if !many {
 				items = []any{value}
@@ -63,14 +63,15 @@ func (s *SetVariables) apply(d *Decision) error {
 	} else if err != nil {
 		return fault.Invalid("%w", err)
 	}
-	if s.Update != nil && d.openByName(s.Update.Ref) == nil {
-		return fault.NotFound("workflow %s has no open task %q", d.run.ID, s.Update.Ref)
+	if s.Update != nil {
+		if err := s.Update.apply(d); err != nil {
+			return err
+		} else if s.Update.TaskID == "" {
+			return fault.NotFound("workflow %s has no open task %q", d.run.ID, s.Update.Ref)
+		}
 	}
 	if !s.Variables.Empty() {
 		d.run.Variables, d.run.UpdateTime = variables, d.Now
 	}
-	if s.Update == nil {
-		return nil
-	}
-	return s.Update.apply(d)
+	return nil
 }

@@ -35,6 +35,8 @@ type memory struct {
 	read int
 	// itemsRead counts the items among them, and the reads that found none.
 	itemsRead int
+	// selects counts the times that records were asked for.
+	selects int
 }
 
 func newMemory(t testing.TB) *memory {
@@ -50,6 +52,7 @@ func newMemory(t testing.TB) *memory {
 func (m *memory) Tasks(s state.Select) ([]*state.Task, error) {
 	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.tasks)), func(t *state.Task) bool { return !s.Matches(t) }))
 	m.read += len(found)
+	m.selects++
 	return found, nil
 }
 

@@ -22,6 +22,8 @@ const (
 	maxSteps            = 5_000_000
 	scannedBytesPerStep = 64
 	decodedBytesPerStep = 16
+	// patternEffort stands for the matching of patterns, whose work only a clock can measure.
+	patternEffort = maxSteps / 32
 	// Encoded values from this size up are opened, and paid for, once per expansion.
 	minRememberedBytes = 512
 )
@@ -32,8 +34,11 @@ type evaluator struct {
 	steps       int
 	textBytes   int
 	patternTime time.Duration
-	opened      map[span]any
-	err         error
+	// docSteps are the steps that were charged for opening a Doc, which is free after the first time.
+	docSteps int
+	matched  bool
+	opened   map[span]any
+	err      error
 }
 
 // span identifies encoded bytes by their place in memory.
@@ -67,6 +72,14 @@ func (ev *evaluator) spend(steps int) bool {
 	return ev.err == nil
 }
 
+func (ev *evaluator) effort() int {
+	effort := ev.steps - ev.docSteps + ev.textBytes/scannedBytesPerStep
+	if ev.matched {
+		effort += patternEffort
+	}
+	return effort
+}
+
 // descend is spend for a recursive walk.
 func (ev *evaluator) descend(depth int) bool {
 	if depth > maxValueDepth {
@@ -87,6 +100,9 @@ func (ev *evaluator) open(v any) any {
 	}
 	if !ev.spend(1 + len(data)/scannedBytesPerStep) {
 		return nil
+	}
+	if _, isDoc := v.(*jsonv.Doc); isDoc {
+		ev.docSteps += len(data) / scannedBytesPerStep
 	}
 	opened := jsonv.Open(v)
 	if large {

@@ -87,6 +87,7 @@ func (c matches) fits(ev *evaluator, v any) bool {
 	}
 	// Java's patterns can look around and back, so they backtrack and only time can bound them.
 	start := time.Now()
+	ev.matched = true
 	compiled, err := c.pattern()
 	if err != nil {
 		return false

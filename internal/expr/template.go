@@ -16,6 +16,8 @@ type Env struct {
 	Process func(name string) (string, bool)
 	// MaxBytes bounds the text built by one Expand. Zero means DefaultMaxBytes.
 	MaxBytes int
+	// Effort, unless nil, gains about the steps that an Expand took. It does not depend on the clock.
+	Effort *int
 }
 
 // Template is a JSON value whose strings may hold expressions. It is safe for concurrent use.
@@ -92,6 +94,9 @@ func (t *Template) Expand(env *Env) (any, error) {
 	}
 	ev := newEvaluator(env)
 	v := t.root.expand(ev)
+	if ev.env.Effort != nil {
+		*ev.env.Effort += ev.effort()
+	}
 	if ev.err != nil {
 		return nil, ev.err
 	}

@@ -9,14 +9,19 @@ import (
 // Unit is what a keeper, a FOR_EACH, a DAG or a SKILL, runs as one: its body, one of its members, or its tasks.
 type Unit struct {
 	First *Node
-	// Level lists its refs, but for those in loops of its own.
-	Level []string
+	// Nodes lists its tasks, at any depth.
+	Nodes []*Node
 	// Tails are the refs whose output may be its own: its last task's, and the last of that one's cases.
 	Tails []string
 	// Flat is true if it is only ever at one task, and the last one's success is its own.
 	Flat bool
 	// Needs are the positions of the members that it depends on; -1 stands for one that does not exist.
 	Needs []int
+}
+
+// Level lists the unit's refs, but for those in loops of its own.
+func (u *Unit) Level() []string {
+	return Refs(slices.DeleteFunc(slices.Clone(u.Nodes), func(n *Node) bool { return len(n.Loops) > len(u.First.Loops) }))
 }
 
 // IsKeeper reports whether a failure inside the task ends only a part of it.
@@ -49,12 +54,8 @@ func (n *Node) linkUnits() {
 		if first == nil {
 			continue
 		}
-		for _, inner := range n.Plan.Nodes[first.order:first.listEnd] {
-			unit.Flat = unit.Flat && !inner.IsOperator() && !inner.Task.Permissive
-			if len(inner.Loops) == len(first.Loops) {
-				unit.Level = append(unit.Level, inner.Ref)
-			}
-		}
+		unit.Nodes = n.Plan.Nodes[first.order:first.listEnd]
+		unit.Flat = !slices.ContainsFunc(unit.Nodes, func(inner *Node) bool { return inner.IsOperator() || inner.Task.Permissive })
 		for _, ref := range first.Task.DependsOn {
 			unit.Needs = append(unit.Needs, position[ref]-1)
 		}

@@ -22,8 +22,8 @@ type Node struct {
 
 	Parent          *Node
 	Before, Sibling *Node
-	// Next starts when this task has ended. It is nil at the end of a fork's branch, a loop's body or the workflow.
-	Next *Node
+	// Head is the first task of the list that this one is in.
+	Head *Node
 	// Branches are the first tasks of Task.Children(); nil for an empty list.
 	Branches []*Node
 	// Loops enclose the task, outermost first.
@@ -100,12 +100,6 @@ func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
 		}
 		n.Extra = expr.Compile(jsonv.Raw(encodeOnce(&param)()))
 	}
-	if parent != nil {
-		n.Loops = parent.Loops
-		if parent.IsLoop() {
-			n.Loops = append(slices.Clip(parent.Loops), parent)
-		}
-	}
 	return n
 }
 
@@ -119,12 +113,8 @@ func encodeOnce(v any) func() []byte {
 	})
 }
 
-// link needs every node indexed, and the node's ancestors linked.
+// link needs every node indexed.
 func (n *Node) link() {
-	n.Next = n.Sibling
-	if n.EndsCase() {
-		n.Next = n.Parent.Next
-	}
 	if len(n.Loops) > 0 {
 		loop := n.Loops[len(n.Loops)-1]
 		loop.Body = append(loop.Body, n.Ref)
@@ -189,6 +179,15 @@ func (n *Node) Precedes(other *Node) bool {
 
 // Inner lists all that the task contains.
 func (n *Node) Inner() []*Node { return n.Plan.Nodes[n.order+1 : n.end] }
+
+// Refs lists the refs of tasks.
+func Refs(nodes []*Node) []string {
+	refs := make([]string, len(nodes))
+	for i, node := range nodes {
+		refs[i] = node.Ref
+	}
+	return refs
+}
 
 // RecordType is the taskType of the task's records.
 func (n *Node) RecordType() string {

@@ -95,9 +95,15 @@ func CheckName(what, name string) error {
 }
 
 func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) {
-	var list []*Node
+	var list, loops []*Node
+	if parent != nil {
+		if loops = parent.Loops; parent.IsLoop() {
+			loops = append(slices.Clip(loops), parent)
+		}
+	}
 	for _, task := range tasks {
 		node := newNode(p, task, parent)
+		node.Loops = loops
 		p.Nodes = append(p.Nodes, node)
 		for _, inner := range node.lists() {
 			node.Branches = append(node.Branches, p.addList(inner, node))
@@ -110,7 +116,7 @@ func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) 
 		list = append(list, node)
 	}
 	for _, node := range list {
-		node.listEnd = len(p.Nodes)
+		node.Head, node.listEnd = list[0], len(p.Nodes)
 	}
 	if len(list) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/query"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
@@ -141,7 +142,7 @@ func skillsWaitTheirTurn(w *world, r *run) error {
 		}
 		next, last := own.Node(place.Ref()), own.Node(place.Ref()).Before
 		if place.After != "" {
-			next, last = next.Next, next
+			next, last = successor(next), next
 		}
 		for _, other := range r.tasks {
 			switch {
@@ -157,6 +158,14 @@ func skillsWaitTheirTurn(w *world, r *run) error {
 		}
 	}
 	return nil
+}
+
+// successor is the task that starts when one has ended, or nil at the end of a branch, a loop's body or the workflow.
+func successor(node *plan.Node) *plan.Node {
+	for node.EndsCase() {
+		node = node.Parent
+	}
+	return node.Sibling
 }
 
 func (r *run) overruled() bool {
