@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // flight is a run that a fixture catches halfway. Its exported fields are stored with the fixture,
@@ -70,7 +71,7 @@ var (
 	subWorkflow   = op("SUB_WORKFLOW", "it", `"subWorkflowParam": {"name": "leaf"}, "inputParameters": {"n": 1}`)
 	startWorkflow = params("START_WORKFLOW", "it", `"startWorkflow": {"name": "leaf", "input": {"n": 1}}`)
 	request       = `"http_request": {"method": "POST", "uri": "` + site + `/echo", "body": {"token": "${workflow.secrets.bank}"}}`
-	event         = op("EVENT", "it", `"sink": "conductor", "inputParameters": {"n": 7}`)
+	eventTask     = op("EVENT", "it", `"sink": "conductor", "inputParameters": {"n": 7}`)
 	branches      = `"decisionCases": {"left": [` + add("left", "1", "2") + `], "right": [` + add("right", "10", "20") + `]}`
 	fanOut        = list(params("FORK_JOIN_DYNAMIC", "it", `"forkTaskName": "add", "forkTaskInputs": [{"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 3}, {"a": 4, "b": 4}]`),
 		op("JOIN", "join", `"joinOn": []`), params("JSON_JQ_TRANSFORM", "total", `"all": "${join.output}", "queryExpression": "[.all[].sum] | add"`))
@@ -83,7 +84,7 @@ func owed(name, tasks, result string, output any, others ...string) flight {
 }
 
 func flights() []flight {
-	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights(), signalFlights())
+	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights(), signalFlights(), entryFlights())
 }
 
 func workerFlights() []flight {
@@ -165,10 +166,10 @@ func operatorFlights() []flight {
 			before: []string{"start", "await it IN_PROGRESS"}, Output: secretValue},
 		{Name: "http delayed", tasks: op("HTTP", "it", `"startDelay": 600, "inputParameters": {`+request+`}`), result: "${it.output.response.body.token}",
 			before: []string{"start", "await it SCHEDULED"}, Output: secretValue},
-		{Name: "event in the outbox", tasks: event, result: "${it.output.n}", before: []string{"cut", "start", "await it COMPLETED"},
+		{Name: "event in the outbox", tasks: eventTask, result: "${it.output.n}", before: []string{"cut", "start", "await it COMPLETED"},
 			After: []string{"GET /event/log?event=conductor:event_in_the_outbox:it => {task}"}, Output: 7},
 		owed("dynamic fork", fanOut, "${total.output.result}", 20),
-		owed("event", event, "${it.output.n}", 7),
+		owed("event", eventTask, "${it.output.n}", 7),
 		owed("noop", list(params("NOOP", "it", ""), add("then", "1", "2")), "${then.output.sum}", 3),
 		owed("set variable", params("SET_VARIABLE", "it", `"word": "set"`), "${workflow.variables.word}", "set"),
 		owed("inline", params("INLINE", "it", `"evaluatorType": "graaljs", "expression": "$.n * 2", "n": 4`), "${it.output.result}", 8),
@@ -210,6 +211,14 @@ func skillFlights() []flight {
 			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"before": "last",`, raise("10")),
 				give("beside", 1, "", add("more", "1", "1")), completeIt, "await one.more SCHEDULED"},
 			After: []string{give("one", 2, `"after": "it",`, raise("2")) + " => ALREADY_STARTED", "GET /workflow/search?query=skills.ten%3DPENDING => {id}"}},
+		{Name: "skills pending and removed", tasks: tasks, result: result, extra: extra, Output: 1,
+			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"after": "it",`, raise("10")),
+				`POST /workflow/{id}/skills {"id": "ten", "version": 2, "remove": true} => REMOVED`},
+			After: []string{give("one", 1, `"after": "it",`, raise("1")) + " => DUPLICATE", give("ten", 1, `"after": "it",`, raise("10")) + " => STALE"}},
+		{Name: "skill failed", tasks: tasks, result: result, extra: extra, Output: 2,
+			before: []string{"start", give("bad", 1, `"after": "it",`, raise("1")), completeIt, "POST /tasks/{id}/bad.more/FAILED {}", "await bad FAILED"},
+			After: []string{"GET /workflow/search?query=skills.bad%3DFAILED => {id}",
+				give("bad", 2, `"after": "it",`, raise("2")) + " => REPLACED", "POST /workflow/{id}/retry"}},
 		{Name: "skill replaced", tasks: tasks, result: result, extra: extra, Output: 2,
 			before: []string{"start", give("fix", 1, `"after": "it",`, raise("1")), completeIt, "POST /tasks/{id}/fix.more/FAILED {}",
 				give("fix", 2, `"after": "it",`, raise("2")) + " => REPLACED", "POST /workflow/{id}/retry", "await fix.more SCHEDULED"}},
@@ -234,5 +243,33 @@ func signalFlights() []flight {
 			before: []string{"start", send + "ACCEPTED"}, After: []string{send + "DUPLICATE", proceed}, Output: "sent"},
 		{Name: "rollout under way", tasks: human, result: "${workflow.variables.word}", Output: "given",
 			before: []string{"start", rollOut}, After: []string{`GET /rollouts/r => "ADDED":1`, proceed}},
+	}
+}
+
+// entryFlights have state outside their runs. Most lead to a run of leaf, which shows that the entry did its work once.
+func entryFlights() []flight {
+	startLeaf := func(correlationID string) string {
+		return `{"name": "leaf", "correlationId": "` + correlationID + `", "input": {"n": 1}}`
+	}
+	handler := func(name, action, fields string) string {
+		return fmt.Sprintf(`POST /event {"name": %q, "event": "conductor:%[1]s", "active": true, "actions": [{"action": %q, %[2]q: %s}]}`, name, action, fields)
+	}
+	thenLeaf := func(name string) string { return handler(name, "start_workflow", startLeaf(name)) }
+	task, result := add("it", "1", "2"), "${it.output.sum}"
+	return []flight{
+		{Name: "labels", tasks: task, result: result, extra: `"labels": {"city": "oslo"},`, Output: 3,
+			before: []string{"start"}, After: []string{"GET /workflow/search?query=labels.city%3Doslo => {id}", `GET /workflow/{id} => "city":"oslo"`}},
+		{Name: "result held", tasks: list(task, params("WAIT", "reply", "")), result: "${reply.output.word}", Output: "early",
+			before: []string{"start", handler("result_held", "complete_task", `{"workflowId": "{id}", "taskRefName": "reply", "output": {"word": "early"}}`),
+				`POST /event/publish {"event": "conductor:result_held", "payload": {}}`, "GET /event/log?event=conductor:result_held => HELD"}},
+		{Name: "callback pending", tasks: task, result: result, extra: `"callbacks": [{"sink": "conductor:callback_pending"}],`, Output: 3, Others: leafCompleted,
+			before: []string{"start", thenLeaf("callback_pending"), `POST /tasks/{id}/it/COMPLETED {"sum": 3}`, "GET /workflow/{id}/callbacks => PENDING"}},
+		{Name: "alert pending", tasks: task, result: "lost", extra: `"labels": {"team": "routing"},`, Status: "FAILED", Output: "lost", Others: leafCompleted,
+			before: []string{"start", thenLeaf("alert_pending"),
+				`POST /metadata/alerts {"name": "a", "type": "RUN_FAILED", "labels": {"team": "routing"}, "sink": "conductor:alert_pending"}`, "POST /tasks/{id}/it/FAILED {}"},
+			After: []string{"GET /metadata/alerts/a => routing"}},
+		{Name: "schedule", tasks: task, result: result, Output: 3, Others: leafCompleted,
+			before: []string{"start", fmt.Sprintf(`POST /scheduler/schedules {"name": "s", "cronExpression": "0 0 5 * * ?", "runCatchupScheduleInstances": true,
+				"scheduleEndTime": %d, "startWorkflowRequest": %s}`, writtenAt.Add(12*time.Hour).UnixMilli(), startLeaf("schedule"))}},
 	}
 }

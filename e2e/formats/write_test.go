@@ -20,12 +20,16 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/alert"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/event"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/httpapi"
+	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/pgtest"
 	"github.com/attacca-engine/attacca/internal/rollout"
+	"github.com/attacca-engine/attacca/internal/schedule"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -107,8 +111,17 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
 	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
+	events, notifier, scheduler := event.New(node, event.Options{}), notify.Attach(node, notify.Options{}), schedule.Attach(node)
+	handle := node.Hooks.Event
+	node.Hooks.Event = func(ctx context.Context, e *state.Event) error {
+		if past.cut.Load() {
+			return errCut
+		}
+		return handle(ctx, e)
+	}
 	server := httptest.NewServer(httpapi.New(httpapi.Options{
 		Engine: node, Batches: node, Skills: node, Signals: signals.New(node), Rollouts: rollout.Attach(node), Catalog: definitions, Logger: node.Logger,
+		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.Attach(node, alert.Options{Notifier: notifier, Scheduler: scheduler}),
 	}))
 	node.Launch()
 	return harness.NewClient(t, server.URL), func() {
@@ -116,6 +129,8 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		node.Stop(0)
 	}
 }
+
+var errCut = fault.Unavailable("the server stops here")
 
 // pastStore is a store in which time stands still.
 type pastStore struct {
@@ -141,7 +156,7 @@ func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outc
 	outcome, err := p.Store.Commit(ctx, &rest)
 	for i, change := range batch.Changes {
 		if err == nil && isOwn(change) {
-			outcome.Refusals = slices.Insert(outcome.Refusals, i, fault.Unavailable("the server stops here"))
+			outcome.Refusals = slices.Insert(outcome.Refusals, i, errCut)
 		}
 	}
 	p.refused.Store(true)
