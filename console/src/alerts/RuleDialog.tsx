@@ -1,7 +1,8 @@
 import { Autocomplete, Group, NumberInput, Select, TagsInput, TextInput } from "@mantine/core";
 import { api, formatJson } from "../api";
 import { FormDialog } from "../ui/dialog";
-import { JsonField, labelPairs, objectIn, useFields, WorkflowInput, zones } from "../ui/fields";
+import { JsonField, labelPairs, objectIn, useFields, zones } from "../ui/fields";
+import { WorkflowInput } from "../ui/workflows";
 import { labelTexts, type Rule, ruleTypes } from "./rule";
 
 /** Members that the form does not show, such as headers, are saved as they were. */

@@ -1,16 +1,11 @@
-import { Alert, Anchor, Text } from "@mantine/core";
-import { useState } from "react";
+import { Alert, Anchor, Text, TextInput } from "@mantine/core";
 import { Link, useNavigate } from "react-router";
-import { type Field, Fields } from "../form/Fields";
-import { asMembers, asText, asTexts, type Json, type Members, setIn } from "../form/json";
+import { asMembers, asText, asTexts, type Json, type Members, parseMembers, print } from "../form/json";
+import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
+import { useFields } from "../ui/fields";
 import { runPath } from "../ui/links";
 import { post } from "./server";
-
-const fields: Field[] = [
-  { label: "Input", control: "members", at: ["input"], noun: "input" },
-  { label: "Correlation id", control: "text", at: ["correlationId"], placeholder: "Optional" },
-];
 
 const started = (id: string) => (
   <Alert color="teal">
@@ -25,20 +20,27 @@ const started = (id: string) => (
 export function RunDialog({ doc, draft }: { doc: Members; draft?: boolean }) {
   const navigate = useNavigate();
   const name = asText(doc.get("name"));
-  const [request, setRequest] = useState<Members>(() => {
-    const declared = asTexts(doc.get("inputParameters")).map((key): [string, Json] => [key, ""]);
-    return new Map([["input", new Map([...declared, ...asMembers(doc.get("inputTemplate"))])]]);
+  const declared = asTexts(doc.get("inputParameters")).map((key): [string, Json] => [key, ""]);
+  const { values, value, text } = useFields({
+    input: print(new Map([...declared, ...asMembers(doc.get("inputTemplate"))]), true),
+    correlationId: "",
   });
 
   function start() {
-    const named = setIn(setIn(request, ["name"], name), ["version"], doc.get("version"));
-    return post("/workflow", setIn(named, ["workflowDef"], draft ? doc : undefined));
+    const request: Members = new Map<string, Json>([
+      ["name", name],
+      ["input", parseMembers(values.input.trim() || "{}")],
+    ]);
+    const optional = { version: doc.get("version"), correlationId: values.correlationId, workflowDef: draft && doc };
+    for (const [key, member] of Object.entries(optional)) if (member) request.set(key, member);
+    return post("/workflow", request);
   }
 
   return (
     <FormDialog
       title={`Run ${name}`}
       verb="Start run"
+      size="lg"
       submit={start}
       outcome={draft ? started : undefined}
       onSuccess={(id) => draft || navigate(runPath(id))}
@@ -48,7 +50,8 @@ export function RunDialog({ doc, draft }: { doc: Members; draft?: boolean }) {
           This runs the workflow as it is in the editor, without saving it. Its tasks run for real.
         </Text>
       )}
-      <Fields fields={fields} of={request} onChange={(at, value) => setRequest(setIn(request, at, value))} />
+      <ObjectField label="Input" {...value("input")} />
+      <TextInput label="Correlation id" {...text("correlationId")} />
     </FormDialog>
   );
 }

@@ -2,12 +2,14 @@ import { Tabs, TextInput } from "@mantine/core";
 import { IconPlus, IconSend } from "@tabler/icons-react";
 import { useMatch, useNavigate } from "react-router";
 import { api, parseJson } from "../api";
+import { ObjectField } from "../form/ObjectField";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { JsonField, useFields } from "../ui/fields";
+import { useFields } from "../ui/fields";
 import { messagePath } from "../ui/links";
 import { Page } from "../ui/Page";
 import { Act } from "../ui/role";
-import { HandlerDialog, Handlers } from "./Handlers";
+import { HandlerDialog } from "./HandlerDialog";
+import { Handlers } from "./Handlers";
 import { Log } from "./Log";
 
 function PublishDialog() {
@@ -24,7 +26,7 @@ function PublishDialog() {
       onSuccess={({ messageId }) => navigate(messagePath(messageId))}
     >
       <TextInput label="Event" placeholder="conductor:order:paid" required data-autofocus {...text("event")} />
-      <JsonField label="Payload" {...value("payload")} />
+      <ObjectField label="Payload" {...value("payload")} />
     </FormDialog>
   );
 }

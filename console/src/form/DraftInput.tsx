@@ -29,6 +29,8 @@ export function DraftInput({ value, refuse, onCommit, eager, error, ...input }: 
       value={draft ?? value}
       error={refusal ?? error}
       data-own-undo={draft === undefined ? undefined : true}
+      // Escape drops the draft, and must not also close a dialog around it.
+      data-mantine-stop-propagation={draft === undefined ? undefined : true}
       onChange={({ currentTarget: { value: text } }) => {
         const taken = eager && !refuse(text);
         if (taken) onCommit(text);

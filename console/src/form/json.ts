@@ -36,7 +36,7 @@ export function parse(text: string, starts?: Map<Json, number>): Json {
 
 export function parseMembers(text: string): Members {
   const value = parse(text);
-  if (!(value instanceof Map)) throw new SyntaxError("A definition is a JSON object, in braces.");
+  if (!(value instanceof Map)) throw new SyntaxError("This must be a JSON object, in braces.");
   return value;
 }
 

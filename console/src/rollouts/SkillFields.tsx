@@ -1,5 +1,6 @@
 import { Autocomplete, Checkbox, Group, Input, NumberInput, SegmentedControl, Select, TextInput } from "@mantine/core";
 import { formatJson, type JsonObject, parseJson, type Skill, useApi } from "../api";
+import { ObjectField } from "../form/ObjectField";
 import { JsonField, objectIn, useFields } from "../ui/fields";
 
 const places = [
@@ -77,7 +78,7 @@ export function SkillFields({ form, refs }: { form: ReturnType<typeof useSkillFo
             data={taskDefs.data?.map(({ name }) => name) ?? []}
             {...value("task")}
           />
-          <JsonField label="Task input" height={84} {...value("input")} />
+          <ObjectField label="Task input" height={84} {...value("input")} />
         </>
       ) : (
         <JsonField label="Tasks" height={200} {...value("tasks")} />

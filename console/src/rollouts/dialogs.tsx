@@ -1,19 +1,10 @@
 import { Checkbox, Divider, Group, NumberInput, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { api, path, type Rollout, useApi } from "../api";
-import type { FlowTask } from "../graph";
+import { api, path, type Rollout } from "../api";
 import { refsOf } from "../graph/task";
 import { FormDialog } from "../ui/dialog";
-import { useFields, WorkflowInput } from "../ui/fields";
+import { useFields } from "../ui/fields";
+import { useRegistered, WorkflowInput } from "../ui/workflows";
 import { SkillFields, useSkillForm } from "./SkillFields";
-
-/** The places that a skill may name, if the workflow is a registered one. */
-function useRefs(workflowName: string) {
-  const [name] = useDebouncedValue(workflowName, 200);
-  const known = useApi<string[]>("/metadata/workflow/names").data?.includes(name) ?? false;
-  const { data } = useApi<{ tasks: FlowTask[] }>(path`/metadata/workflow/${name}`, undefined, { enabled: known });
-  return data ? refsOf(data) : [];
-}
 
 export function RolloutDialog() {
   const skill = useSkillForm();
@@ -26,7 +17,7 @@ export function RolloutDialog() {
     includeFuture: false,
     dryRun: false,
   });
-  const refs = useRefs(values.workflowName);
+  const definition = useRegistered(values.workflowName);
   const create = () =>
     api.post("/rollouts", { ...values, haltAfterFailures: values.haltAfterFailures || undefined, skill: skill.skill() });
   return (
@@ -57,7 +48,7 @@ export function RolloutDialog() {
         <Checkbox label="Dry run: only count" {...flag("dryRun")} />
       </Group>
       <Divider mt="xs" />
-      <SkillFields form={skill} refs={refs} />
+      <SkillFields form={skill} refs={definition ? refsOf(definition) : []} />
     </FormDialog>
   );
 }

@@ -1,5 +1,6 @@
 import { Checkbox, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { api, path } from "../api";
+import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
 import { JsonField, objectIn, useFields } from "../ui/fields";
 import { humanize } from "../ui/format";
@@ -75,7 +76,7 @@ export function CompleteDialog({ run, taskId, name }: { run: Outline; taskId: st
     >
       <SegmentedControl aria-label="Outcome" data={outcomes} {...value("status")} />
       {failing && <TextInput label="Reason" {...text("reason")} />}
-      <JsonField label="Output" {...value("output")} />
+      <ObjectField label="Output" {...value("output")} />
     </FormDialog>
   );
 }
@@ -107,7 +108,7 @@ export function SignalDialog({ run }: { run: Outline }) {
         data-autofocus
         {...text("name")}
       />
-      <JsonField label="Payload" {...value("payload")} />
+      <ObjectField label="Payload" {...value("payload")} />
     </FormDialog>
   );
 }

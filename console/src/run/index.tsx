@@ -1,3 +1,4 @@
+import { workflowLink } from "../definitions/links";
 import "./run.css";
 import { Group, Tabs } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
@@ -31,7 +32,9 @@ function Origin({ run }: { run: Outline }) {
   return (
     <Group gap="2px 16px" mt={2}>
       <Copyable text={workflowId} what="run's id" />
-      <span>Version {run.workflowVersion}</span>
+      <To to={workflowLink(run.workflowName, run.workflowVersion)} title="Open the definition">
+        Version {run.workflowVersion}
+      </To>
       <span>
         <Time value={run.startTime} /> · <Elapsed from={run.startTime} to={run.endTime} />
       </span>

@@ -1,9 +1,10 @@
 import { Button, Chip, Group, Pill, Select, Stack, TagsInput, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
-import { localInput, WorkflowInput } from "../ui/fields";
+import { localInput } from "../ui/fields";
 import { TextFilter, useTyping, useUrlState } from "../ui/filters";
 import { humanize } from "../ui/format";
 import { statusLook } from "../ui/Status";
+import { WorkflowInput } from "../ui/workflows";
 import { spans, statuses } from "./filter";
 
 const BETWEEN = "between";

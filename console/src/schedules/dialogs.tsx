@@ -2,10 +2,12 @@ import { Autocomplete, Checkbox, Group, Select, Text, TextInput } from "@mantine
 import { useDebouncedValue } from "@mantine/hooks";
 import { useNavigate } from "react-router";
 import { api, type Execution, formatJson, path } from "../api";
+import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
-import { JsonField, localInput, objectIn, useFields, WorkflowInput, zones } from "../ui/fields";
+import { localInput, objectIn, useFields, zones } from "../ui/fields";
 import { plural } from "../ui/format";
 import { Time } from "../ui/Time";
+import { useBlankInput, WorkflowInput } from "../ui/workflows";
 import { overlaps, type Schedule, useNextTimes } from "./schedule";
 
 const blank: Schedule = {
@@ -27,9 +29,10 @@ export function ScheduleDialog({ schedule = blank }: { schedule?: Schedule }) {
     runCatchupScheduleInstances: schedule.runCatchupScheduleInstances ?? false,
     expandRequest: schedule.expandRequest ?? false,
     workflow: schedule.startWorkflowRequest.name,
-    input: formatJson(schedule.startWorkflowRequest.input ?? {}),
+    input: isNew ? undefined : formatJson(schedule.startWorkflowRequest.input ?? {}),
   });
-  const { workflow, input, ...members } = values;
+  const blankInput = useBlankInput(values.workflow);
+  const { workflow, input = blankInput, ...members } = values;
   const [typed] = useDebouncedValue(values, 400);
   const next = useNextTimes({ ...schedule, cronExpression: typed.cronExpression, zoneId: typed.zoneId });
   async function save() {
@@ -67,7 +70,7 @@ export function ScheduleDialog({ schedule = blank }: { schedule?: Schedule }) {
           ))}
       </Text>
       <Select label="If its last run is still open" data={overlaps} allowDeselect={false} {...value("overlapPolicy")} />
-      <JsonField label="Input" height={110} {...value("input")} />
+      <ObjectField label="Input" height={110} {...value("input")} value={input} />
       <Checkbox label={"Fill in ${scheduledDate} and ${scheduledTime} in the input"} {...flag("expandRequest")} />
       <Checkbox label="After downtime, run every time that was missed" {...flag("runCatchupScheduleInstances")} />
     </FormDialog>

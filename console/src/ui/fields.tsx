@@ -1,6 +1,6 @@
-import { Autocomplete, type AutocompleteProps, Input } from "@mantine/core";
+import { Input } from "@mantine/core";
 import { type ChangeEvent, useState } from "react";
-import { type JsonObject, parseObject, useApi } from "../api";
+import { type JsonObject, parseObject } from "../api";
 import { JsonEditor } from "./Code";
 
 type Keys<Values, Kind> = { [Name in keyof Values]: Values[Name] extends Kind ? Name : never }[keyof Values];
@@ -52,12 +52,6 @@ export const labelPairs = (typed: string[]) =>
     const [key = "", ...value] = label.split("=");
     return [key.trim(), value.join("=").trim()];
   });
-
-/** Suggests the names of registered workflows, but takes any. */
-export function WorkflowInput(props: AutocompleteProps) {
-  const names = useApi<string[]>("/metadata/workflow/names");
-  return <Autocomplete label="Workflow" limit={50} data={names.data ?? []} {...props} />;
-}
 
 /** The value of a datetime-local input for a moment, in the viewer's zone. */
 export const localInput = (millis: number) =>

@@ -1,7 +1,6 @@
 import { Group, Input, Stack, Text } from "@mantine/core";
 import { IconArrowsMove, IconCopy, IconTrash } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { useApi } from "../../api";
 import { DraftInput } from "../../form/DraftInput";
 import { References } from "../../form/ExpressionInput";
 import { type Field, Fields } from "../../form/Fields";
@@ -11,6 +10,7 @@ import { KindIcon, kindOf } from "../../graph";
 import { isSwitch, type Path, pointer } from "../../graph/task";
 import { Command } from "../../ui/buttons";
 import { plural } from "../../ui/format";
+import { useWorkflowNames } from "../../ui/workflows";
 import { replaceTasks } from "../document/edits";
 import { rename } from "../document/rename";
 import { refsOf, type Step } from "../document/steps";
@@ -40,7 +40,7 @@ interface Props {
 export function Inspector({ session, step, findings, commands }: Props) {
   const { doc, edit } = session;
   const tasks = useTaskDefs().data?.map((def) => def.name) ?? [];
-  const workflows = useApi<string[]>("/metadata/workflow/names", undefined, { staleTime: 10_000 }).data ?? [];
+  const workflows = useWorkflowNames();
   const own = findings.filter((finding) => isAbout(finding, step?.id, step?.ref));
 
   function set(at: Path, value: Json | undefined) {

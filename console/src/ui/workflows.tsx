@@ -1,0 +1,29 @@
+import { Autocomplete, type AutocompleteProps } from "@mantine/core";
+import { formatJson, type JsonObject, path, useApi } from "../api";
+import type { FlowTask } from "../graph";
+
+export const useWorkflowNames = () => useApi<string[]>("/metadata/workflow/names", undefined, { staleTime: 10_000 }).data ?? [];
+
+/** Suggests the names of registered workflows, but takes any. */
+export function WorkflowInput(props: AutocompleteProps) {
+  return <Autocomplete label="Workflow" limit={50} data={useWorkflowNames()} {...props} />;
+}
+
+interface Definition {
+  tasks: FlowTask[];
+  inputParameters?: string[];
+  inputTemplate?: JsonObject;
+}
+
+/** The latest definition of a name that is being typed, once it is a registered one. */
+export function useRegistered(name: string) {
+  const enabled = useWorkflowNames().includes(name);
+  return useApi<Definition>(path`/metadata/workflow/${name}`, undefined, { enabled }).data;
+}
+
+/** An input to fill in, as JSON: a blank for each that the workflow declares and has no default for. */
+export function useBlankInput(name: string): string {
+  const { inputParameters = [], inputTemplate = {} } = useRegistered(name) ?? {};
+  const wanted = inputParameters.filter((key) => !Object.hasOwn(inputTemplate, key));
+  return formatJson(Object.fromEntries(wanted.map((key) => [key, ""])));
+}
