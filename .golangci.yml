@@ -69,6 +69,8 @@ linters:
     rules:
       # Command's one method is unexported, which hides from unparam that it is an interface's.
       - { linters: [unparam], path: internal/decider/, text: "apply - result 0" }
+      # A map hides from it that worker.Handle sets these signatures.
+      - { linters: [unparam], path: examples/order/steps.go }
 formatters:
   enable: [gofmt]
 issues:

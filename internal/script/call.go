@@ -86,24 +86,24 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 	deadline := time.Now().Add(options.Timeout)
 	timer := time.NewTimer(min(longAfter, options.Timeout))
 	defer timer.Stop()
-	abandon := func(err error) ([]byte, error) {
+	abandon := func(err error) error {
 		child.stop()
 		<-replied
-		return nil, err
+		return err
 	}
 	for {
 		select {
 		case r := <-replied:
 			return c.settle(child, r)
 		case <-ctx.Done():
-			return abandon(context.Cause(ctx))
+			return nil, abandon(context.Cause(ctx))
 		case <-timer.C:
 			left := time.Until(deadline)
 			if left <= 0 {
-				return abandon(timeLimitError(options.Timeout))
+				return nil, abandon(timeLimitError(options.Timeout))
 			}
 			if !c.moveToLongLane() {
-				return abandon(errLongLaneFull)
+				return nil, abandon(errLongLaneFull)
 			}
 			child.lowerPriority()
 			timer.Reset(left)
