@@ -2,7 +2,10 @@ module github.com/attacca-engine/attacca
 
 go 1.26.0
 
-ignore node_modules
+ignore (
+	node_modules
+	target
+)
 
 require (
 	github.com/go-json-experiment/json v1.27.2
