@@ -133,7 +133,7 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 func (s *Service) Get(ctx context.Context, name string) (*model.Rollout, error) {
 	k, err := s.load(ctx, refOf(name))
 	if err == nil {
-		k, err = s.withTallies(ctx, k)
+		k, err = s.inForce(ctx, k)
 	}
 	if err != nil {
 		return nil, err
@@ -149,7 +149,7 @@ func (s *Service) List(ctx context.Context) (list []*model.Rollout, err error) {
 	for _, entry := range page.Hits {
 		k, err := keptIn(entry)
 		if err == nil {
-			k, err = s.withTallies(ctx, k)
+			k, err = s.inForce(ctx, k)
 		}
 		if err != nil {
 			return nil, err
@@ -158,6 +158,16 @@ func (s *Service) List(ctx context.Context) (list []*model.Rollout, err error) {
 		}
 	}
 	return list, err
+}
+
+// inForce returns a rollout with all its counts, once its latest order holds: whoever has seen it halted must not then
+// start a run that gets the skill.
+func (s *Service) inForce(ctx context.Context, k *kept) (*kept, error) {
+	k, err := s.withTallies(ctx, k)
+	if err == nil && k.Posted != k.Epoch {
+		err = s.post(ctx, k.entry.EntryRef)
+	}
+	return k, err
 }
 
 // Raise implements service.Rollouts.

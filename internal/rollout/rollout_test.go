@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/rollout"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -26,6 +27,8 @@ type node struct {
 	stopped atomic.Int64
 	// blind is how many searches are still to find nothing.
 	blind atomic.Int64
+	// mute makes the catalog's writes fail.
+	mute atomic.Bool
 }
 
 func (n *node) Now() int64 {
@@ -40,6 +43,13 @@ func (n *node) SearchRuns(ctx context.Context, search store.Search[state.Run]) (
 		return store.Page[state.Run]{}, nil
 	}
 	return n.Store.SearchRuns(ctx, search)
+}
+
+func (n *node) WriteDocuments(ctx context.Context, revision int64, put, drop []store.Document) error {
+	if n.mute.Load() {
+		return fault.Unavailable("the store is away")
+	}
+	return n.Store.WriteDocuments(ctx, revision, put, drop)
 }
 
 func must[T any](value T, err error) T {
@@ -64,7 +74,7 @@ func withOrders(t *testing.T, count int) *node {
 	t.Parallel()
 	db := must(sqlite.OpenMemory(t.Context()))
 	n := &node{t: t, Store: db}
-	n.engine = engine.New(engine.Options{Store: n, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Logger: slog.New(slog.DiscardHandler)})
+	n.engine = engine.New(engine.Options{Store: n, Catalog: catalog.New(n, catalog.Options{Now: db.Now}), Logger: slog.New(slog.DiscardHandler)})
 	n.Service = rollout.Attach(n.engine)
 	n.engine.Launch()
 	t.Cleanup(func() {
@@ -130,4 +140,24 @@ func TestARunThatCommitsBehindTheFirstSweepIsFoundLater(t *testing.T) {
 	n.blind.Store(1)
 	n.create(`"name": "r", "includeFuture": true`)
 	n.await("r", func(r *model.Rollout) bool { return r.Counts[model.SkillAdded] == 1 })
+}
+
+func TestTheStateThatIsShownHoldsForNewRuns(t *testing.T) {
+	n := withOrders(t, 0)
+	n.create(`"name": "r", "includeFuture": true`)
+	n.mute.Store(true)
+	if err := n.Pause(t.Context(), "r"); err == nil {
+		t.Fatal("the pause should have been cut off before its notice")
+	}
+	if shown, err := n.Get(t.Context(), "r"); err == nil {
+		t.Fatalf("the rollout is shown as %s while new runs still get its skill", shown.State)
+	}
+	n.mute.Store(false)
+	if shown := must(n.Get(t.Context(), "r")); shown.State != model.RolloutPaused {
+		t.Fatalf("the rollout is %s", shown.State)
+	}
+	must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
+	if counts := must(n.Get(t.Context(), "r")).Counts; len(counts) > 0 {
+		t.Errorf("a run that started in the pause got the skill: %v", counts)
+	}
 }
