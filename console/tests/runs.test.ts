@@ -110,7 +110,8 @@ test("a run says what it waits for, and is paused, signalled, completed by hand 
   await confirm(page, "Send");
 
   await waits.getByRole("button", { name: "Complete approve" }).click();
-  await page.getByRole("dialog").getByLabel("Output").fill('{"ticket": 9007199254740993}');
+  await page.getByRole("group", { name: "Output" }).getByText("JSON", { exact: true }).click();
+  await field(page, "Output as JSON").fill('{"ticket": 9007199254740993}');
   await confirm(page, "Complete");
   await runIs(page, "COMPLETED");
   await card(page, "notify").getByText("pass 3").waitFor();

@@ -101,8 +101,10 @@ test("a handler is tried without effect, and an unmatched message is replayed", 
 
   await page.goto("/events/handlers");
   await button(page, "New handler").click();
-  const actions = [{ action: "start_workflow", start_workflow: { name: "invoice", correlationId: "for ${amount}" } }];
-  await field(page, "Handler").fill(JSON.stringify({ name: "latecomer", event: "conductor:late", active: true, actions }));
+  await field(page, "Name").fill("latecomer");
+  await field(page, "Event").fill("conductor:late");
+  await field(page, "Workflow").fill("invoice");
+  await field(page, "Correlation id").fill("for ${amount}");
   await confirm(page, "Save");
   await page.getByRole("row", { name: "latecomer" }).getByRole("button", { name: "Dry run" }).click();
   await field(page, "Payload").getByText("17").waitFor();

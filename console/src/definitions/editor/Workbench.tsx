@@ -72,7 +72,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
 
   function openForm() {
     setTab("form");
-    requestAnimationFrame(() => root.current?.querySelector<HTMLElement>(".inspector input")?.focus());
+    requestAnimationFrame(() => root.current?.querySelector<HTMLElement>(".properties input")?.focus());
   }
 
   function pressOnBoard(event: KeyboardEvent) {
