@@ -142,7 +142,7 @@ func sooner(a, b int64) int64 {
 }
 
 func (e *Engine) write(r *round) {
-	batch := &store.Batch{Now: e.now(), Node: e.node, Polls: r.polls}
+	batch := &store.Batch{Now: e.now(), Node: e.node, Polls: r.polls, Known: e.knownRecord}
 	for _, p := range r.changes {
 		batch.Changes = append(batch.Changes, p.change)
 	}

@@ -114,7 +114,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	header := *change.After
-	unload(header.Payloads())
+	state.Unload(header.Payloads()) // the blob cache bounds large payloads
 	c.header = &header
 	for _, write := range change.Tasks {
 		if write.After == nil {
@@ -125,7 +125,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 		t := write.After
 		if payloads := t.Payloads(); slices.ContainsFunc(payloads[:], holdsBlob) {
 			light := *t
-			unload(light.Payloads())
+			state.Unload(light.Payloads())
 			t = &light
 		}
 		if write.Before == nil {
@@ -145,15 +145,6 @@ func headerSize(run *state.Run) int {
 }
 
 func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
-
-// unload leaves large payloads to the blob cache, which bounds them.
-func unload(payloads [3]*state.Payload) {
-	for _, payload := range payloads {
-		if payload.Blob != 0 {
-			payload.Data = nil
-		}
-	}
-}
 
 // remember caches a committed Change. cached is nil for a new run.
 func (e *Engine) remember(cached *cachedRun, change *state.Change) {
@@ -198,6 +189,17 @@ func (e *Engine) knownHeader(key state.Key) *state.Run {
 		}
 	}
 	return nil
+}
+
+// knownRecord returns a record from the cache, where it may be out of date.
+func (e *Engine) knownRecord(address state.TaskAddress) *state.Task {
+	cached, found := e.runs.get(address.Run)
+	if !found {
+		return nil
+	}
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
+	return cached.tasks[address.N]
 }
 
 type blobKey struct {

@@ -138,5 +138,14 @@ type Payload struct {
 // Loaded reports whether Data holds the value.
 func (p Payload) Loaded() bool { return p.Blob == 0 || p.Data != nil }
 
+// Unload drops the bytes of those payloads that are blobs.
+func Unload(payloads [3]*Payload) {
+	for _, payload := range payloads {
+		if payload.Blob != 0 {
+			payload.Data = nil
+		}
+	}
+}
+
 // Empty reports whether the object has no members.
 func (p Payload) Empty() bool { return p.Blob == 0 && len(p.Data) <= len("{}") }

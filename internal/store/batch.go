@@ -21,6 +21,8 @@ type Batch struct {
 	// Polls replace older ones of the same type and domain.
 	Polls  []Poll
 	Claims []Claim
+	// Known, unless nil, returns a record as it was once committed, or nil. If it still is so, a claim need not read it.
+	Known func(state.TaskAddress) *state.Task
 }
 
 // Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back.

@@ -2,7 +2,6 @@ package sqlstore
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -10,21 +9,16 @@ import (
 
 const (
 	selectNextLane = `SELECT queue, lane FROM work WHERE state = 1 AND queue = $1 AND lane > $2 ORDER BY lane LIMIT 1`
-	lockReady      = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane FROM work
+	lockReady      = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane, version FROM work
 		WHERE state = 1 AND queue = $1 AND lane = $2
 		ORDER BY priority DESC, since, run, n LIMIT CAST($3 AS BIGINT) FOR UPDATE SKIP LOCKED`
-	holdWork  = `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`
-	claimTask = `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
-		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
-		WHERE run = $1 AND n = $2`
-	selectTask  = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
 	selectPause = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
 )
 
 type readyRow struct {
 	state.TaskAddress
-	priority, since, due, hold int64
-	limitName                  string
+	priority, since, due, hold, version int64
+	limitName                           string
 }
 
 func compareReady(a, b readyRow) int {
@@ -118,7 +112,7 @@ func (c *claims) readPauses() {
 func (c *claims) scanReady(row Row) error {
 	for _, l := range c.byName[row.Text(7)].lanes {
 		if l.name == row.Text(8) {
-			l.ready = append(l.ready, readyRow{addressIn(row), row.Int64(2), row.Int64(3), row.Int64(4), row.Int64(5), row.Text(6)})
+			l.ready = append(l.ready, readyRow{addressIn(row), row.Int64(2), row.Int64(3), row.Int64(4), row.Int64(5), row.Int64(9), row.Text(6)})
 		}
 	}
 	return nil
@@ -181,55 +175,4 @@ func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
 	c.used[row.limitName] = usage{held: used.held + 1, handedOut: used.handedOut + rated}
 	c.taken[best] += rated
 	return row, true
-}
-
-func (c *claims) handOut() error {
-	var holds, updates, reads [][]any
-	type slot struct{ claim, order int }
-	slots, now := map[state.TaskAddress]slot{}, c.batch.Now
-	for i, claim := range c.batch.Claims {
-		if c.paused[claim.TaskType] {
-			c.outcome.Claims[i].Limited = true
-			continue
-		}
-		q := c.byName[claim.Queue]
-		for count := 0; q != nil && count < claim.Count; count++ {
-			row, ok := c.pick(q, &c.outcome.Claims[i])
-			if !ok {
-				break
-			}
-			if row.hold != 0 && (row.due == 0 || now+row.hold < row.due) {
-				row.due = now + row.hold
-			}
-			slots[row.TaskAddress] = slot{i, len(slots)}
-			address := addressValues(row.TaskAddress)
-			holds = append(holds, []any{address[0], address[1], row.due})
-			updates = append(updates, []any{address[0], address[1], []byte(claim.WorkerID), now})
-			reads = append(reads, address)
-		}
-	}
-	if len(slots) == 0 {
-		return nil
-	}
-	for _, q := range c.queues {
-		for _, l := range q.lanes {
-			if c.taken[l] > 0 {
-				c.recordHandouts(l.limit, c.taken[l])
-			}
-		}
-	}
-	var tasks []*state.Task
-	c.Each(holdWork, nil, holds)
-	c.Each(claimTask, nil, updates)
-	c.Each(selectTask, scanTasks(&tasks), reads)
-	// The outcome must be whole before COMMIT is sent, whose reply may be lost.
-	if err := c.Flush(); err != nil {
-		return err
-	}
-	slices.SortFunc(tasks, func(a, b *state.Task) int { return cmp.Compare(slots[a.Address()].order, slots[b.Address()].order) })
-	for _, task := range tasks {
-		claimed := &c.outcome.Claims[slots[task.Address()].claim]
-		claimed.Tasks = append(claimed.Tasks, task)
-	}
-	return nil
 }

@@ -18,6 +18,8 @@ type commit struct {
 	dialect Dialect
 	found   guards
 	writes  writes
+	// readied holds the records that the batch itself makes ready, if it has claims.
+	readied map[state.TaskAddress]*state.Task
 }
 
 // Commit implements store.Writer.

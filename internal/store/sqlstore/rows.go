@@ -18,11 +18,11 @@ const (
 )
 
 // A task's columns come in tiers too. Its ending is empty while it is open, and then repeats the status:
-// indexes look only at the ending, so a claim touches none.
+// indexes look at the ending in place of the status, so a claim leaves those alone.
 const (
 	taskNotes    = "run, n, version, update_time, detail"
-	taskProgress = taskNotes + ", status, ending, owed, worker_id, poll_count, callback_after, start_time, end_time, output"
-	taskColumns  = taskProgress + ", ref, pass, fork, type, def_name, workflow, input, params"
+	taskProgress = taskNotes + ", status, ending, owed, worker_id, poll_count, callback_after, end_time, output"
+	taskColumns  = taskProgress + ", start_time, ref, pass, fork, type, def_name, workflow, input, params"
 )
 
 type tier int
@@ -79,12 +79,11 @@ func scanRuns(runs *[]*state.Run) Scan {
 
 func taskTier(a, b *state.Task) tier {
 	switch {
-	case a == nil || a.Ref != b.Ref || a.Pass != b.Pass || a.Fork != b.Fork || a.Type != b.Type || a.DefName != b.DefName ||
-		a.Workflow != b.Workflow || !samePayload(a.Input, b.Input) || !samePayload(a.Params, b.Params):
+	case a == nil || a.StartTime != b.StartTime || a.Ref != b.Ref || a.Pass != b.Pass || a.Fork != b.Fork || a.Type != b.Type ||
+		a.DefName != b.DefName || a.Workflow != b.Workflow || !samePayload(a.Input, b.Input) || !samePayload(a.Params, b.Params):
 		return wholeRow
 	case a.Status != b.Status || a.Owed != b.Owed || a.WorkerID != b.WorkerID || a.PollCount != b.PollCount ||
-		a.CallbackAfter != b.CallbackAfter || a.StartTime != b.StartTime || a.EndTime != b.EndTime ||
-		!samePayload(a.Output, b.Output):
+		a.CallbackAfter != b.CallbackAfter || a.EndTime != b.EndTime || !samePayload(a.Output, b.Output):
 		return progressTier
 	}
 	return notesTier
@@ -99,10 +98,10 @@ func taskValues(key state.Key, t *state.Task, updateTime int64, upTo tier) ([]an
 			ending = string(t.Status)
 		}
 		values = append(values, string(t.Status), ending, flag(t.Owed), []byte(t.WorkerID), int64(t.PollCount),
-			t.CallbackAfter, t.StartTime, t.EndTime, payloadValue(t.Output))
+			t.CallbackAfter, t.EndTime, payloadValue(t.Output))
 	}
 	if upTo == wholeRow {
-		values = append(values, t.Ref, t.Pass, int64(t.Fork), t.Type, t.DefName, t.Workflow,
+		values = append(values, t.StartTime, t.Ref, t.Pass, int64(t.Fork), t.Type, t.DefName, t.Workflow,
 			payloadValue(t.Input), payloadValue(t.Params))
 	}
 	return values, err
@@ -113,7 +112,7 @@ func scanTasks(tasks *[]*state.Task) Scan {
 		t := &state.Task{
 			Run: state.Key(row.Int64(0)), N: row.Int(1), Version: row.Int64(2), UpdateTime: row.Int64(3),
 			Status: model.TaskStatus(row.Text(5)), Owed: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
-			CallbackAfter: row.Int64(10), StartTime: row.Int64(11), EndTime: row.Int64(12), Output: payloadIn(row.Bytes(13)),
+			CallbackAfter: row.Int64(10), EndTime: row.Int64(11), Output: payloadIn(row.Bytes(12)), StartTime: row.Int64(13),
 			Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
 			Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),
 		}

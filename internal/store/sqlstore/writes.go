@@ -52,7 +52,7 @@ const (
 
 const (
 	noTurn      = "turn_node = 0, turn_until = 0, "
-	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold"
+	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold, version"
 )
 
 var writeSQL = [writeCount]string{
@@ -71,7 +71,7 @@ var writeSQL = [writeCount]string{
 	deleteWork:        `DELETE FROM work WHERE run = $1 AND n = $2`,
 	putWork: insertInto("work", workColumns) + ` ON CONFLICT (run, n) DO UPDATE SET queue = excluded.queue,
 		state = excluded.state, lane = excluded.lane, limit_name = excluded.limit_name, priority = excluded.priority,
-		since = excluded.since, due = excluded.due, hold = excluded.hold, attempts = 0`,
+		since = excluded.since, due = excluded.due, hold = excluded.hold, version = excluded.version, attempts = 0`,
 	deleteTask:         `DELETE FROM tasks WHERE run = $1 AND n = $2`,
 	updateTaskNotes:    `UPDATE tasks SET ` + assignments(taskNotes, 2) + ` WHERE run = $1 AND n = $2`,
 	updateTaskProgress: `UPDATE tasks SET ` + assignments(taskProgress, 2) + ` WHERE run = $1 AND n = $2`,
@@ -184,7 +184,7 @@ func (c *commit) addRun(change *state.Change) error {
 	}
 	switch {
 	case change.Rearm && change.After.Due != 0:
-		c.addWork(change.Key, 0, &state.Work{Due: change.After.Due})
+		c.addWork(change.Key, 0, 0, &state.Work{Due: change.After.Due})
 	case change.Rearm && change.Before != nil && !change.Withdraw:
 		c.writes.add(deleteWork, int64(change.Key), int64(0))
 	}
@@ -194,7 +194,8 @@ func (c *commit) addRun(change *state.Change) error {
 func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
 	before, after, key := w.Before, w.After, change.Key
 	if after != nil && w.Work != nil {
-		c.addWork(key, after.N, w.Work)
+		c.addWork(key, after.N, after.Version, w.Work)
+		c.noteReady(w)
 	} else if before != nil && before.Working && !change.Withdraw {
 		c.writes.add(deleteWork, int64(key), int64(before.N))
 	}
@@ -224,7 +225,7 @@ const (
 	heldWork
 )
 
-func (c *commit) addWork(key state.Key, n int, work *state.Work) {
+func (c *commit) addWork(key state.Key, n int, version int64, work *state.Work) {
 	phase := idleWork
 	if work.Held {
 		phase = heldWork
@@ -232,7 +233,7 @@ func (c *commit) addWork(key state.Key, n int, work *state.Work) {
 		phase = readyWork
 	}
 	c.writes.add(putWork, int64(key), int64(n), work.Queue, phase, laneOf(work.Limit), work.Limit.Name,
-		int64(work.Priority), work.Since, work.Due, work.HoldMillis)
+		int64(work.Priority), work.Since, work.Due, work.HoldMillis, version)
 }
 
 func (c *commit) addMessage(message state.Envelope) {

@@ -11,6 +11,7 @@ import (
 var queueTests = map[string]func(*fixture){
 	"ClaimOrder":      claimOrder,
 	"ClaimEffects":    claimEffects,
+	"ClaimOfKnown":    claimOfKnown,
 	"ConcurrentLimit": concurrentLimit,
 	"RateLimit":       rateLimit,
 	"Pause":           pause,
@@ -36,6 +37,28 @@ func claimOrder(f *fixture) {
 	same(f, "held back", outcome.Claims[3].Limited, false)
 	same(f, "all queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1, Held: 6}, "other": {Waiting: 1}})
 	same(f, "named queues", f.sizes("other", "empty"), map[string]store.QueueSize{"other": {Waiting: 1}})
+}
+
+// Whether a record comes from the caller's memory, from the batch or from its row, a claim returns what is stored.
+func claimOfKnown(f *fixture) {
+	start := Start(1, Ready("q"), Ready("q"), Ready("q"))
+	start.Tasks[0].After.CallbackAfter, start.Tasks[0].After.StartTime = 30, 5
+	f.apply(start)
+	known := map[int]*state.Task{1: f.task(1, 1), 2: f.task(1, 2)}
+	outdating := edit(known[2], func(t *state.Task) { t.Input = payload(`{"item":"pen"}`) })
+	outdating.Work = new(Ready("q"))
+	f.apply(f.step(1, outdating))
+
+	large := Schedule(start.After, 4, Ready("q"))
+	large.After.Input.Blob = 1
+	change := f.step(1, large)
+	change.Blobs = []state.Blob{{ID: 1, Data: large.After.Input.Data}}
+	outcome := f.commit(store.Batch{
+		Changes: []*state.Change{change}, Claims: []store.Claim{{Queue: "q", WorkerID: "worker", Count: 9}},
+		Known: func(address state.TaskAddress) *state.Task { return known[address.N] },
+	})
+	same(f, "the claimed records", outcome.Claims[0].Tasks, f.tasks(1, state.Select{Numbers: []int{1, 2, 3, 4}}))
+	same(f, "the caller's record", known[1], start.Tasks[0].After)
 }
 
 func pause(f *fixture) {

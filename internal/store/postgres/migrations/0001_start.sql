@@ -66,6 +66,7 @@ CREATE INDEX tasks_by_type ON tasks (type, run, n) WHERE type IS NOT NULL;
 
 -- Rows here live briefly, and claims slow down while dead ones stay in the indexes: vacuum early, and without pauses.
 -- state is 0 for work that waits for its deadline, 1 for ready and 2 for held. n is 0 for a run's own deadline.
+-- version is the record's, for as long as the work is ready.
 CREATE TABLE work (
     run        bigint NOT NULL,
     n          bigint NOT NULL,
@@ -74,6 +75,7 @@ CREATE TABLE work (
     since      bigint NOT NULL,
     due        bigint NOT NULL,
     hold       bigint NOT NULL,
+    version    bigint NOT NULL,
     attempts   bigint NOT NULL DEFAULT 0,
     queue      text COLLATE "C" NOT NULL,
     lane       text COLLATE "C" NOT NULL,

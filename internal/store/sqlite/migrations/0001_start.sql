@@ -65,6 +65,7 @@ CREATE INDEX tasks_troubled ON tasks (ending, run + 0, n + 0) WHERE ending <> ''
 CREATE INDEX tasks_by_type ON tasks (type, run, n) WHERE type IS NOT NULL;
 
 -- state is 0 for work that waits for its deadline, 1 for ready and 2 for held. n is 0 for a run's own deadline.
+-- version is the record's, for as long as the work is ready.
 CREATE TABLE work (
     run        INTEGER NOT NULL,
     n          INTEGER NOT NULL,
@@ -73,6 +74,7 @@ CREATE TABLE work (
     since      INTEGER NOT NULL,
     due        INTEGER NOT NULL,
     hold       INTEGER NOT NULL,
+    version    INTEGER NOT NULL,
     attempts   INTEGER NOT NULL DEFAULT 0,
     queue      TEXT NOT NULL,
     lane       TEXT NOT NULL,
