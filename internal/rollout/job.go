@@ -19,7 +19,7 @@ import (
 
 const (
 	// batchSize runs share a few transactions. With fewer, a busy store would keep the job waiting for its turn most of the time.
-	batchSize = 256
+	batchSize = 1024
 	// maxRest keeps a rest well within the job's lease.
 	maxRest = 2 * time.Second
 	// racingMillis is how long before or after a notice a start that has not read it can have its start time.
