@@ -78,7 +78,7 @@ function EntryDrawer({ entry }: { entry: EventEntry }) {
 export function LogTable({ rows, here, empty }: { rows: EventEntry[]; here?: string; empty: ReactNode }) {
   const { open } = useDialog();
   const columns: Column<EventEntry>[] = [
-    { title: "Status", width: 132, cell: ({ status }) => <Status value={status} /> },
+    { title: "Status", width: 148, cell: ({ status }) => <Status value={status} /> },
     {
       title: "Event",
       cell: (entry) => (

@@ -44,7 +44,7 @@ export default function Queues() {
     },
     { title: "Status", width: 130, cell: (queue) => <Status value={queueStatus(queue, stats.data?.to ?? 0)} /> },
     { title: "Waiting", width: 90, right: true, cell: (queue) => <Count value={queue.waiting} /> },
-    { title: "With workers", width: 110, right: true, cell: (queue) => <Count value={queue.held} /> },
+    { title: "With workers", width: 128, right: true, cell: (queue) => <Count value={queue.held} /> },
     {
       title: "Longest wait",
       width: 120,

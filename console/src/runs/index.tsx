@@ -20,7 +20,7 @@ import { searchQuery } from "./filter";
 import { StartDialog } from "./StartDialog";
 
 const columns: Column<RunSummary>[] = [
-  { title: "Status", width: 128, cell: (run) => <Status value={run.status} /> },
+  { title: "Status", width: 148, cell: (run) => <Status value={run.status} /> },
   {
     title: "Run",
     cell: (run) => (
