@@ -36,6 +36,11 @@ linters:
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/plan, desc: imports point inward }
             - { pkg: github.com/attacca-engine/attacca/internal/state, desc: imports point inward }
+            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: imports point inward }
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/decider, desc: the store knows no rule of a workflow }
         plan:
           files: ["**/internal/plan/**", "**/internal/state/**", "!$test"]
           deny:
@@ -44,7 +49,7 @@ linters:
         decider:
           files: ["**/internal/decider/**", "**/internal/render/**", "!$test"]
           deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: the decider reads through its View }
+            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: the decider reads through its World }
             - { pkg: database/sql, desc: the decider has no SQL }
             - { pkg: math/rand, desc: the decider is deterministic }
             - { pkg: crypto/rand, desc: the decider is deterministic }

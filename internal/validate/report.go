@@ -8,11 +8,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/plan"
 )
 
 // MaxNameBytes bounds names, references, types, domains, correlation ids and
 // idempotency keys, so that each fits in a database index.
-const MaxNameBytes = 1024
+const MaxNameBytes = plan.MaxNameBytes
 
 // maxFindings keeps the report on a huge document small.
 const maxFindings = 1000
