@@ -24,7 +24,7 @@ const (
 	sendsPerLane = 16
 	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
 	maxInHand = 100_000
-	// sendTimeout is within a lease, so that a slow receiver is not sent the same delivery by a second node.
+	// sendTimeout is within a lease, so that a slow receiver alone does not make a second node send the delivery too.
 	sendTimeout = store.LeaseMillis*time.Millisecond - time.Second
 	maxBackoff  = time.Hour
 	giveUpAfter = 24 * time.Hour
@@ -107,8 +107,10 @@ func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 	if err != nil || d.State != model.DeliveryPending {
 		return false
 	}
+	var messages []*state.Message
 	if d.Next <= n.engine.Runtime.Now() {
-		failure := n.send(ctx, id, d)
+		var failure error
+		messages, failure = n.send(ctx, id, d)
 		if ctx.Err() != nil {
 			return false
 		}
@@ -120,7 +122,7 @@ func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 			n.engine.Logger.Error("a notice was given up", "id", id, "traceId", d.Trace.TraceID(), "error", d.LastError)
 		}
 	}
-	return errors.Is(n.engine.Record([]state.EntryWrite{d.write(*entry)}), store.ErrEntry)
+	return errors.Is(n.engine.Record([]state.EntryWrite{d.write(*entry)}, messages...), store.ErrEntry)
 }
 
 func (d *delivery) conclude(failure error, now int64) {
@@ -137,15 +139,16 @@ func (d *delivery) conclude(failure error, now int64) {
 	}
 }
 
-func (n *Notifier) send(ctx context.Context, id string, d *delivery) error {
+// send returns an event for the server's own handlers as a message, so that it commits with the outcome.
+func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.Message, error) {
 	if d.URL != "" {
-		return n.post(ctx, id, d)
+		return nil, n.post(ctx, id, d)
 	}
 	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth, Trace: d.Trace}
 	if provider, _ := broker.Split(d.Sink); provider == broker.Internal {
-		return n.engine.Record(nil, &state.Message{Event: event})
+		return []*state.Message{{Event: event}}, nil
 	}
-	return n.engine.Publish(event)
+	return nil, n.engine.Publish(event)
 }
 
 func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
