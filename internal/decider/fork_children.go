@@ -135,6 +135,9 @@ func childTask(fields []byte) (*model.WorkflowTask, error) {
 	if task.Name == "" && task.Type == model.TypeSimple {
 		return nil, errors.New("a task has no name")
 	}
+	if task.Type == "" {
+		return nil, errors.New("a task's type is empty")
+	}
 	if task.Type == model.TypeDynamic {
 		return nil, errors.New("a forked task cannot be DYNAMIC: give it the name of the task to run")
 	}

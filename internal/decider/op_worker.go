@@ -29,8 +29,8 @@ func (d *Decision) chooseDomain(taskType string) string {
 		if strings.EqualFold(domain, "NO_DOMAIN") {
 			domain = ""
 		}
-		if err := plan.CheckName("the domain of task "+taskType, domain); err != nil {
-			abort("%v", err)
+		if err := plan.CheckName("the domain and type of a task together", QueueName(taskType, domain)); err != nil {
+			abort("Task %.60s cannot be queued: %v", taskType, err)
 		}
 		if more && domain != "" && must(d.world.Polled(taskType, domain, d.Now-liveDomainMillis)) {
 			break

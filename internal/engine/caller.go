@@ -115,7 +115,15 @@ func (e *Engine) callAndReport(c *caller, t *state.Task) error {
 	case called == nil:
 		return err
 	}
-	// The request has been made, so its outcome is worth waiting out an outage for.
+	if err = e.report(t, called); errors.Is(err, fault.ErrInvalid) {
+		// Left to its lease, the request would be made again without end.
+		return e.report(t, &decider.Called{Claim: t, Failed: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
+	}
+	return err
+}
+
+// report waits out an outage, since the request has been made.
+func (e *Engine) report(t *state.Task, called *decider.Called) error {
 	for {
 		err := e.submit(t.Run, &job{command: called, internal: true, record: t.N})
 		if errors.Is(err, fault.ErrNotFound) {

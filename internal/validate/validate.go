@@ -134,6 +134,9 @@ func (o *outline) checkSupported(r *report) {
 		r.name(s.at.field("name"), s.task.Name)
 		r.name(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
 		r.name(s.at.field("type"), s.task.Type)
+		if s.task.Type == "" {
+			r.add(s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
+		}
 		checkKeeper(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)
