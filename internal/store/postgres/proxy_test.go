@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // mishap is what a proxy does to the next round trip that commits.
@@ -71,7 +72,7 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 	buffer := make([]byte, 1<<20)
 	for {
 		n, err := client.Read(buffer)
-		if err != nil || p.down.Load() {
+		if err != nil || p.down.Load() || cancels(buffer[:n]) {
 			return
 		}
 		request, trouble := buffer[:n], noMishap
@@ -100,6 +101,11 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 			<-answered
 		}
 	}
+}
+
+// cancels recognises the request that a client sends when it is cut off. Let through, it could abort the COMMIT that a mishap delivers.
+func cancels(request []byte) bool {
+	return len(request) > 4 && new(pgproto3.CancelRequest).Decode(request[4:]) == nil
 }
 
 // commits reports whether a request binds the statement COMMIT, which the store must have sent unprepared.
