@@ -18,7 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// MaxNameBytes bounds names, refs, task types and domains, all of which are indexed.
+// MaxNameBytes bounds names, refs, task types, domains, correlation ids and idempotency keys, all of which are indexed.
 const MaxNameBytes = 1024
 
 // Plan is a compiled definition. It is safe for concurrent use.

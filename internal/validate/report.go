@@ -11,10 +11,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/plan"
 )
 
-// MaxNameBytes bounds names, references, types, domains, correlation ids and
-// idempotency keys, so that each fits in a database index.
-const MaxNameBytes = plan.MaxNameBytes
-
 // maxFindings keeps the report on a huge document small.
 const maxFindings = 1000
 
@@ -64,8 +60,8 @@ func (r *report) addValue(at *path, value, format string, args ...any) {
 
 func (r *report) name(at *path, name string) {
 	switch {
-	case len(name) > MaxNameBytes:
-		r.addValue(at, name, "is %d bytes long, and the limit is %d", len(name), MaxNameBytes)
+	case len(name) > plan.MaxNameBytes:
+		r.addValue(at, name, "is %d bytes long, and the limit is %d", len(name), plan.MaxNameBytes)
 	case strings.ContainsRune(name, 0):
 		r.addValue(at, name, "must not contain a NUL character")
 	case !utf8.ValidString(name):

@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
 var (
-	tooLong = strings.Repeat("x", validate.MaxNameBytes+1)
+	tooLong = strings.Repeat("x", plan.MaxNameBytes+1)
 	options = validate.Options{
 		TaskDef: func(name string) *model.TaskDef {
 			if name != "templated" {
