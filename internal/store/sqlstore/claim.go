@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -32,7 +33,11 @@ type queue struct {
 	lanes  []*lane
 }
 
-// claims hands out work, after the batch's other writes.
+// claims hands out work as if the batch's other writes had come first.
+//
+// It reads the head of each queue along with the guards, and adds in memory what the batch makes ready. That saves a round
+// trip, and a new record that is claimed at once is written once. If the batch has a limit to count, or changes
+// what was read, the queues are read after its writes instead.
 type claims struct {
 	*commit
 	queues []*queue
@@ -41,60 +46,87 @@ type claims struct {
 	taken  map[*lane]int64
 	// paused is true for the task types that hand out nothing.
 	paused map[string]bool
+	fresh  freshWork
 }
 
-func (c *commit) claim() error {
-	all := claims{commit: c, byName: map[string]*queue{}, used: map[string]usage{}, taken: map[*lane]int64{}, paused: map[string]bool{}}
+// begin queues the first reading of the queues.
+func (c *claims) begin(commit *commit) {
+	c.commit = commit
+	if len(c.batch.Claims) == 0 {
+		return
+	}
+	c.byName, c.used, c.taken = map[string]*queue{}, map[string]usage{}, map[*lane]int64{}
 	for _, claim := range c.batch.Claims {
 		if claim.Count <= 0 || !storable(claim.Queue) {
 			continue
 		}
-		if all.byName[claim.Queue] == nil {
-			all.byName[claim.Queue] = &queue{name: claim.Queue, lanes: []*lane{{}}}
-			all.queues = append(all.queues, all.byName[claim.Queue])
+		if c.byName[claim.Queue] == nil {
+			c.byName[claim.Queue] = &queue{name: claim.Queue}
+			c.queues = append(c.queues, c.byName[claim.Queue])
 		}
-		all.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
+		c.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
 	}
-	if all.queues == nil {
-		return nil
+	if c.queues != nil {
+		c.readHeads()
 	}
-	if err := all.readLanes(); err != nil {
-		return err
-	}
-	if err := all.readLimited(); err != nil {
-		return err
-	}
-	return all.handOut()
 }
 
-// readLanes reads the head of each queue's unlimited work, and steps through the index from one further lane to the next.
-func (c *claims) readLanes() error {
-	var heads, after [][]any
-	for _, q := range c.queues {
-		heads, after = append(heads, []any{q.name, "", q.wanted}), append(after, []any{q.name, ""})
+// readHeads queues the reading of each queue's unlimited work, and of the name of its next lane.
+func (c *claims) readHeads() {
+	heads := make([][]any, len(c.queues))
+	for i, q := range c.queues {
+		q.lanes, heads[i] = []*lane{{}}, []any{q.name, "", q.wanted}
 	}
 	c.Each(lockReady, c.scanReady, heads)
 	c.readPauses()
-	for after != nil {
-		var next [][]any
-		c.Each(selectNextLane, func(row Row) error {
-			q, name := c.byName[row.Text(0)], row.Text(1)
-			limit, err := limitOf(name)
-			q.lanes = append(q.lanes, &lane{name: name, limit: limit, more: true})
-			next = append(next, []any{q.name, name})
-			return err
-		}, after)
+	c.readNextLanes(0)
+}
+
+// readNextLanes steps through the index, in the queues whose last known lane is at that position.
+func (c *claims) readNextLanes(position int) (asked bool) {
+	var after [][]any
+	for _, q := range c.queues {
+		if len(q.lanes) == position+1 {
+			after = append(after, []any{q.name, q.lanes[position].name})
+		}
+	}
+	c.Each(selectNextLane, func(row Row) error {
+		q, name := c.byName[row.Text(0)], row.Text(1)
+		limit, err := limitOf(name)
+		q.lanes = append(q.lanes, &lane{name: name, limit: limit, more: true})
+		return err
+	}, after)
+	return after != nil
+}
+
+// complete brings the lanes to where the batch's Changes leave them.
+func (c *claims) complete() error {
+	if !c.fresh.outdates && !slices.ContainsFunc(c.queues, func(q *queue) bool { return len(q.lanes) > 1 }) {
+		c.mergeFresh()
+		return nil
+	}
+	if err := c.writeFresh(); err != nil {
+		return err
+	}
+	c.writes.send(c)
+	if len(c.batch.Changes) > 0 {
+		c.readHeads()
 		if err := c.Flush(); err != nil {
 			return err
 		}
-		after = next
 	}
-	return nil
+	for position := 1; c.readNextLanes(position); position++ {
+		if err := c.Flush(); err != nil {
+			return err
+		}
+	}
+	return c.readLimited()
 }
 
 // readPauses follows the reading of work, so that it sees any pause that came before that work did.
 func (c *claims) readPauses() {
 	var refs [][]any
+	c.paused = map[string]bool{}
 	for _, claim := range c.batch.Claims {
 		if _, asked := c.paused[claim.TaskType]; !asked && claim.TaskType != "" {
 			ref := state.PauseOf(claim.TaskType)

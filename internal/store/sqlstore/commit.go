@@ -11,6 +11,7 @@ import (
 //
 // It locks in the order runs, place groups and idempotency keys, work, tasks, polls and limits, each sorted.
 // Limits come last because every claim of a limited task waits for them, and their holder waits for nothing.
+// Claims skip work that is locked, and so may lock it at any point.
 type commit struct {
 	Session
 	batch   *store.Batch
@@ -18,8 +19,7 @@ type commit struct {
 	dialect Dialect
 	found   guards
 	writes  writes
-	// readied holds the records that the batch itself makes ready, if it has claims.
-	readied map[state.TaskAddress]*state.Task
+	claims  claims
 }
 
 // Commit implements store.Writer.
@@ -49,6 +49,12 @@ func (c *commit) run() error {
 	if err := c.readGuards(); err != nil {
 		return err
 	}
+	c.claims.begin(c)
+	if len(c.batch.Changes)+len(c.claims.queues) > 0 {
+		if err := c.Flush(); err != nil {
+			return err
+		}
+	}
 	for i, change := range c.batch.Changes {
 		refusal := c.judge(change)
 		if refusal == nil {
@@ -62,8 +68,10 @@ func (c *commit) run() error {
 	c.addBeats()
 	c.addLogs(c.batch.Logs)
 	c.addPolls()
-	c.writes.send(c)
-	return c.claim()
+	if err := c.claims.complete(); err != nil {
+		return err
+	}
+	return c.claims.handOut()
 }
 
 // accept adds the writes of a Change whose guards hold, unless it finds no place.
@@ -76,5 +84,6 @@ func (c *commit) accept(change *state.Change) (refusal, err error) {
 		return store.ErrFull, nil
 	}
 	c.found.note(change)
+	c.claims.note(change)
 	return nil, c.addChange(change)
 }

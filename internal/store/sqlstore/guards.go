@@ -66,6 +66,7 @@ func byNumbers(count int, lists [][]any) [][]any {
 	return lists
 }
 
+// readGuards leaves its last statements to be flushed.
 func (c *commit) readGuards() error {
 	c.readRuns()
 	if err := c.readGroups(); err != nil {
@@ -79,10 +80,7 @@ func (c *commit) readGuards() error {
 	if slices.ContainsFunc(c.batch.Changes, func(change *state.Change) bool { return change.MetaRevision != 0 }) {
 		c.Query(selectRevision, Into(&c.found.metaRevision))
 	}
-	if len(c.batch.Changes) == 0 {
-		return nil
-	}
-	return c.Flush()
+	return nil
 }
 
 func (c *commit) readRuns() {

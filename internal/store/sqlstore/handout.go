@@ -7,13 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	holdWork  = `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`
-	claimTask = `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
-		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
-		WHERE run = $1 AND n = $2`
-	selectTask = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
-)
+const selectTask = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND n = $2`
 
 // handout is a ready row that one of the batch's claims has picked.
 type handout struct {
@@ -39,26 +33,20 @@ func (c *claims) pickAll() (picked []handout) {
 	return picked
 }
 
+// handOut picks for each claim, and sends all the writes that are left.
 func (c *claims) handOut() error {
 	picked := c.pickAll()
-	if len(picked) == 0 {
-		return nil
-	}
-	var holds, updates, reads [][]any
-	records, now := make(map[state.TaskAddress]*state.Task, len(picked)), c.batch.Now
+	var reads [][]any
+	records := make(map[state.TaskAddress]*state.Task, len(picked))
 	for _, h := range picked {
-		if h.hold != 0 && (h.due == 0 || now+h.hold < h.due) {
-			h.due = now + h.hold
-		}
-		address, workerID := addressValues(h.TaskAddress), c.batch.Claims[h.claim].WorkerID
-		holds = append(holds, []any{address[0], address[1], h.due})
-		updates = append(updates, []any{address[0], address[1], []byte(workerID), now})
-		if known := c.known(h.readyRow); known != nil {
-			records[h.TaskAddress] = asClaimed(*known, workerID, now)
-		} else {
-			reads = append(reads, address)
+		if records[h.TaskAddress] = c.hold(h); records[h.TaskAddress] == nil {
+			reads = append(reads, addressValues(h.TaskAddress))
 		}
 	}
+	if err := c.writeFresh(); err != nil {
+		return err
+	}
+	c.writes.send(c)
 	for _, q := range c.queues {
 		for _, l := range q.lanes {
 			if c.taken[l] > 0 {
@@ -66,8 +54,6 @@ func (c *claims) handOut() error {
 			}
 		}
 	}
-	c.Each(holdWork, nil, holds)
-	c.Each(claimTask, nil, updates)
 	if reads != nil {
 		var read []*state.Task
 		c.Each(selectTask, scanTasks(&read), reads)
@@ -87,21 +73,32 @@ func (c *claims) handOut() error {
 	return nil
 }
 
-func (c *commit) noteReady(w state.TaskWrite) {
-	if !w.Work.Ready || len(c.batch.Claims) == 0 {
-		return
+// hold adds the writes of one hand-out, and returns the record as they leave it unless that must be read.
+func (c *claims) hold(h handout) (claimed *state.Task) {
+	workerID, now := c.batch.Claims[h.claim].WorkerID, c.batch.Now
+	if h.hold != 0 && (h.due == 0 || now+h.hold < h.due) {
+		h.due = now + h.hold
 	}
-	if c.readied == nil {
-		c.readied = map[state.TaskAddress]*state.Task{}
+	if known := c.known(h.readyRow); known != nil {
+		claimed = asClaimed(*known, workerID, now)
 	}
-	c.readied[w.After.Address()] = w.After
+	if fresh := c.fresh.byAddress[h.TaskAddress]; fresh != nil && fresh.unwritten {
+		work := *fresh.Work
+		work.Held, work.Due = true, h.due
+		fresh.After, fresh.Work = claimed, &work
+		return claimed
+	}
+	c.writes.add(holdWork, int64(h.Run), int64(h.N), h.due)
+	c.writes.add(claimTask, int64(h.Run), int64(h.N), []byte(workerID), now)
+	return claimed
 }
 
 // known returns the record of a ready row if that is in memory. Each write of a record rewrites its row of work,
 // whose lock the claim holds, so equal versions mean equal records.
-func (c *commit) known(row readyRow) *state.Task {
-	t := c.readied[row.TaskAddress]
-	if t == nil && c.batch.Known != nil {
+func (c *claims) known(row readyRow) (t *state.Task) {
+	if fresh := c.fresh.byAddress[row.TaskAddress]; fresh != nil {
+		t = fresh.After
+	} else if c.batch.Known != nil {
 		t = c.batch.Known(row.TaskAddress)
 	}
 	if t == nil || t.Version != row.version {

@@ -34,6 +34,8 @@ const (
 	updateTask
 	insertTask
 	beatTask
+	holdWork
+	claimTask
 	insertBlob
 	deleteBlob
 	deleteItem
@@ -78,9 +80,13 @@ var writeSQL = [writeCount]string{
 	updateTask:         `UPDATE tasks SET ` + assignments(taskColumns, 2) + ` WHERE run = $1 AND n = $2`,
 	insertTask:         insertInto("tasks", taskColumns),
 	beatTask:           `UPDATE tasks SET update_time = $3 WHERE run = $1 AND n = $2 AND length(ending) = 0`,
-	insertBlob:         insertInto("blobs", "run, id, data"),
-	deleteBlob:         `DELETE FROM blobs WHERE run = $1 AND id = $2`,
-	deleteItem:         `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
+	holdWork:           `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`,
+	claimTask: `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
+		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
+		WHERE run = $1 AND n = $2`,
+	insertBlob: insertInto("blobs", "run, id, data"),
+	deleteBlob: `DELETE FROM blobs WHERE run = $1 AND id = $2`,
+	deleteItem: `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
 	putItem: insertInto("items", itemColumns) + ` ON CONFLICT (run, kind, id) DO UPDATE SET line = excluded.line,
 		position = excluded.position, seq = excluded.seq, body = excluded.body`,
 	deleteTag:      `DELETE FROM tags WHERE run = $1 AND name = $2`,
@@ -123,6 +129,7 @@ func (w *writes) send(session Session) {
 	for statement, rows := range w {
 		session.Each(writeSQL[statement], nil, rows)
 	}
+	*w = writes{}
 }
 
 func (c *commit) addChange(change *state.Change) error {
@@ -150,6 +157,9 @@ func (c *commit) addChange(change *state.Change) error {
 		return err
 	}
 	for _, write := range change.Tasks {
+		if c.claims.offer(change, write) {
+			continue
+		}
 		if err := c.addTask(change, write); err != nil {
 			return err
 		}
@@ -195,7 +205,6 @@ func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
 	before, after, key := w.Before, w.After, change.Key
 	if after != nil && w.Work != nil {
 		c.addWork(key, after.N, after.Version, w.Work)
-		c.noteReady(w)
 	} else if before != nil && before.Working && !change.Withdraw {
 		c.writes.add(deleteWork, int64(key), int64(before.N))
 	}
@@ -225,14 +234,18 @@ const (
 	heldWork
 )
 
-func (c *commit) addWork(key state.Key, n int, version int64, work *state.Work) {
-	phase := idleWork
-	if work.Held {
-		phase = heldWork
-	} else if work.Ready && work.Queue != "" {
-		phase = readyWork
+func phaseOf(work *state.Work) int64 {
+	switch {
+	case work.Held:
+		return heldWork
+	case work.Ready && work.Queue != "":
+		return readyWork
 	}
-	c.writes.add(putWork, int64(key), int64(n), work.Queue, phase, laneOf(work.Limit), work.Limit.Name,
+	return idleWork
+}
+
+func (c *commit) addWork(key state.Key, n int, version int64, work *state.Work) {
+	c.writes.add(putWork, int64(key), int64(n), work.Queue, phaseOf(work), laneOf(work.Limit), work.Limit.Name,
 		int64(work.Priority), work.Since, work.Due, work.HoldMillis, version)
 }
 

@@ -9,15 +9,16 @@ import (
 )
 
 var queueTests = map[string]func(*fixture){
-	"ClaimOrder":      claimOrder,
-	"ClaimEffects":    claimEffects,
-	"ClaimOfKnown":    claimOfKnown,
-	"ConcurrentLimit": concurrentLimit,
-	"RateLimit":       rateLimit,
-	"Pause":           pause,
-	"Deadlines":       deadlines,
-	"Parking":         parking,
-	"Polls":           polls,
+	"ClaimOrder":         claimOrder,
+	"ClaimEffects":       claimEffects,
+	"ClaimOfKnown":       claimOfKnown,
+	"ClaimsAlongChanges": claimsAlongChanges,
+	"ConcurrentLimit":    concurrentLimit,
+	"RateLimit":          rateLimit,
+	"Pause":              pause,
+	"Deadlines":          deadlines,
+	"Parking":            parking,
+	"Polls":              polls,
 }
 
 func claimOrder(f *fixture) {

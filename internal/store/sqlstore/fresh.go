@@ -1,0 +1,75 @@
+package sqlstore
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// freshWork is what a batch's Changes do to the queues that it claims from.
+type freshWork struct {
+	ready     []*freshWrite
+	byAddress map[state.TaskAddress]*freshWrite
+	// outdates is true if the queues must be read again once the Changes are written.
+	outdates bool
+}
+
+// freshWrite makes a record ready. A new one stays unwritten until it is known whether a claim takes it.
+type freshWrite struct {
+	state.TaskWrite
+	change    *state.Change
+	unwritten bool
+}
+
+// note sees whether an accepted Change touches the work or the pauses that were read.
+func (c *claims) note(change *state.Change) {
+	touched := func(row readyRow) bool {
+		return row.Run == change.Key && (change.Withdraw || change.Erase ||
+			slices.ContainsFunc(change.Tasks, func(w state.TaskWrite) bool { return w.Before != nil && w.Before.N == row.N }))
+	}
+	pauses := func(w state.EntryWrite) bool { return w.Kind == state.QueuePauses }
+	for _, q := range c.queues {
+		c.fresh.outdates = c.fresh.outdates || slices.ContainsFunc(q.lanes[0].ready, touched) || slices.ContainsFunc(change.Entries, pauses)
+	}
+}
+
+// offer shows a write to the claims, and reports whether they will see to it.
+func (c *claims) offer(change *state.Change, w state.TaskWrite) (kept bool) {
+	if w.After == nil || w.Work == nil || phaseOf(w.Work) != readyWork || c.byName[w.Work.Queue] == nil {
+		return false
+	}
+	f, write := &c.fresh, &freshWrite{w, change, w.Before == nil}
+	if f.byAddress == nil {
+		f.byAddress = map[state.TaskAddress]*freshWrite{}
+	}
+	f.ready, f.byAddress[state.TaskAddress{Run: change.Key, N: w.After.N}] = append(f.ready, write), write
+	f.outdates = f.outdates || laneOf(w.Work.Limit) != ""
+	return write.unwritten
+}
+
+// mergeFresh puts the batch's ready work in line with the stored.
+func (c *claims) mergeFresh() {
+	for _, w := range c.fresh.ready {
+		unlimited := c.byName[w.Work.Queue].lanes[0]
+		unlimited.ready = append(unlimited.ready, readyRow{
+			TaskAddress: state.TaskAddress{Run: w.change.Key, N: w.After.N}, version: w.After.Version, limitName: w.Work.Limit.Name,
+			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.HoldMillis,
+		})
+	}
+	for _, q := range c.queues {
+		slices.SortFunc(q.lanes[0].ready, compareReady)
+	}
+}
+
+func (c *claims) writeFresh() error {
+	for _, w := range c.fresh.ready {
+		if !w.unwritten {
+			continue
+		}
+		w.unwritten = false
+		if err := c.addTask(w.change, w.TaskWrite); err != nil {
+			return err
+		}
+	}
+	return nil
+}
