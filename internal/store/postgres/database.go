@@ -2,12 +2,9 @@ package postgres
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
@@ -23,38 +20,9 @@ const (
 	maxAttempts = 5
 )
 
-// Settings last for one transaction, so that they work through a pooler.
-var (
-	// A prepared statement keeps its plan while its table grows from nothing, so it must never plan to scan.
-	indexPlans = []string{"enable_seqscan=off", "enable_bitmapscan=off", "enable_sort=off", "jit=off", "plan_cache_mode=force_generic_plan"}
-
-	writeSettings = settings(append([]string{
-		timeout("idle_in_transaction_session", idleTimeout), timeout("lock", lockTimeout), timeout("statement", statementTimeout),
-	}, indexPlans...)...) + `, ` + durableCommit + `, pg_advisory_xact_lock($1)`
-
-	readTimeouts   = []string{timeout("idle_in_transaction_session", idleTimeout), timeout("statement", sqlstore.ReadTimeout)}
-	lookupSettings = settings(append(indexPlans, readTimeouts...)...)
-	surveySettings = settings(append(readTimeouts, "jit=off", "max_parallel_workers_per_gather=0", "random_page_cost=1.5")...)
-)
-
-const durableCommit = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
-
-func timeout(name string, limit time.Duration) string {
-	return fmt.Sprintf("%s_timeout=%d", name, limit.Milliseconds())
-}
-
-func settings(assignments ...string) string {
-	calls := make([]string, len(assignments))
-	for i, assignment := range assignments {
-		name, value, _ := strings.Cut(assignment, "=")
-		calls[i] = fmt.Sprintf("set_config('%s', '%s', true)", name, value)
-	}
-	return "SELECT " + strings.Join(calls, ", ")
-}
-
 // database is the sqlstore.Driver. Each kind of use has a pool, so that none starves another.
 type database struct {
-	writes, lookups, surveys *pgxpool.Pool
+	writes, lookups, surveys pool
 	// writers holds one for each connection of the write pool.
 	writers chan writer
 }
@@ -73,7 +41,7 @@ func (d *database) Dialect() sqlstore.Dialect {
 }
 
 // use runs work on a connection of a pool, and gives that back outside any transaction.
-func use(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration, work func(*session) error) error {
+func use(ctx context.Context, pool pool, timeout time.Duration, work func(*session) error) error {
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	conn, err := pool.Acquire(waiting)
 	cancel()
@@ -81,7 +49,7 @@ func use(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration, work fu
 		return &connectError{err}
 	}
 	defer conn.Release()
-	s := &session{ctx: ctx, conn: conn.Conn(), timeout: timeout}
+	s := &session{ctx: ctx, conn: conn.Conn(), timeout: timeout, prelude: pool.prelude}
 	if err = work(s); err != nil {
 		if s.conn.IsClosed() && ctx.Err() == nil {
 			// The other connections have most likely been cut too.
@@ -95,16 +63,16 @@ func use(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration, work fu
 
 // Read implements sqlstore.Driver.
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
-	pool, prelude := d.lookups, lookupSettings
+	pool := d.lookups
 	if mode == sqlstore.Survey {
-		pool, prelude = d.surveys, surveySettings
+		pool = d.surveys
 	}
 	return classify(ctx, use(ctx, pool, sqlstore.ReadTimeout, func(s *session) error {
 		// The statements of one round trip are a transaction by themselves.
 		if mode != sqlstore.Lookup {
 			s.batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 		}
-		s.batch.Queue(prelude)
+		s.configure()
 		if err := work(s); err != nil {
 			return err
 		}
@@ -141,8 +109,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Session) error) error {
 	committing := false
 	err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
-		s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-		s.batch.Queue(writeSettings, w.id)
+		s.beginWrite(*w)
 		if err := work(s); err != nil {
 			return err
 		}

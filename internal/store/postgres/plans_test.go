@@ -49,7 +49,7 @@ func checkPlans(t *testing.T, conn *pgx.Conn, statistics string) (checked int) {
 	rows, _ := conn.Query(t.Context(), `SELECT name, statement, cardinality(parameter_types) FROM pg_prepared_statements`, pgx.QueryExecModeExec)
 	statements, err := pgx.CollectRows(rows, pgx.RowToStructByPos[prepared])
 	must(t, err)
-	_, err = conn.Exec(t.Context(), "BEGIN; DISCARD PLANS; "+lookupSettings)
+	_, err = conn.Exec(t.Context(), "BEGIN; DISCARD PLANS; "+settings(lookupSettings...))
 	must(t, err)
 	for _, s := range statements {
 		if !readsTable.MatchString(s.SQL) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -156,27 +155,4 @@ func hangUp(conn *pgx.Conn) {
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
 	_ = conn.Close(ctx) // the socket is closed either way
-}
-
-func (s *server) openPools() (*database, error) {
-	var failure error
-	open := func(size int32, mode pgx.QueryExecMode) *pgxpool.Pool {
-		config := s.config.Copy()
-		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = size, mode
-		pool, err := pgxpool.NewWithConfig(context.Background(), config)
-		failure = errors.Join(failure, err)
-		return pool
-	}
-	repeated := pgx.QueryExecModeCacheStatement
-	if s.pooled {
-		repeated = pgx.QueryExecModeCacheDescribe
-	}
-	d := &database{
-		writes: open(writeConns, repeated), lookups: open(lookupConns, repeated), surveys: open(surveyConns, pgx.QueryExecModeExec),
-		writers: make(chan writer, writeConns),
-	}
-	for range writeConns {
-		d.writers <- writer{id: rand.Int64()}
-	}
-	return d, failure
 }

@@ -31,8 +31,7 @@ func (d *database) resolve(w writer, cause error) error {
 	for {
 		var landed int64
 		err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
-			s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-			s.batch.Queue(writeSettings, w.id)
+			s.beginWrite(w)
 			s.Query(selectReceipt, sqlstore.Into(&landed), w.id)
 			s.batch.Queue("ROLLBACK")
 			return s.Flush()

@@ -19,10 +19,24 @@ type session struct {
 	conn *pgx.Conn
 	// timeout bounds each round trip.
 	timeout time.Duration
+	prelude string
 	batch   pgx.Batch
 	err     error
 
 	flushed, wrote bool
+}
+
+// configure sees that the transaction has its pool's settings.
+func (s *session) configure() {
+	if s.prelude != "" {
+		s.batch.Queue(s.prelude)
+	}
+}
+
+func (s *session) beginWrite(w writer) {
+	s.batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	s.configure()
+	s.batch.Queue(`SELECT `+durableCommit+`, pg_advisory_xact_lock($1)`, w.id)
 }
 
 // Query implements sqlstore.Session.
