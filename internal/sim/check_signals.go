@@ -67,11 +67,12 @@ func (w *world) checkAnswer(signal *model.Signal, answer model.SignalAnswer) {
 
 // consumesInOrder follows the inbox: what leaves it is the oldest of its name, and shows in one pull's output.
 func consumesInOrder(w *world, r *run, change *state.Change) error {
-	if change.Erase || change.After.Removal != state.Present {
+	if change.Erase {
 		return nil
 	}
 	in := w.post.inbox(change.Key)
-	if err := in.enter(change); err != nil {
+	// A step may take a signal and remove its run, whose rows then stay until they are erased.
+	if err := in.enter(change); err != nil || change.After.Removal != state.Present {
 		return err
 	}
 	waits, skipped := map[string]bool{}, map[string]bool{}
