@@ -10,8 +10,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// maxBatchRows bounds a transaction, so that one batch cannot hold up the next for long.
-const maxBatchRows = 4096
+// A transaction takes no further Change once it holds this much, so that one batch cannot hold up the next for long.
+const maxBatchRows, maxBatchBytes = 4096, 16 << 20
 
 // committer gathers all that waits to be written while the last transaction runs, and writes it as the next.
 type committer struct {
@@ -119,8 +119,9 @@ func (c *committer) gather(now int64) (r *round, next int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	count := 0
-	for rows := 0; count < len(c.changes) && rows < maxBatchRows; count++ {
-		rows += 1 + len(c.changes[count].change.Tasks)
+	for rows, bytes := 0, 0; count < len(c.changes) && rows < maxBatchRows && bytes < maxBatchBytes; count++ {
+		moreRows, moreBytes := weigh(c.changes[count].change)
+		rows, bytes = rows+moreRows, bytes+moreBytes
 	}
 	r = &round{changes: c.changes[:count:count], notes: c.notes}
 	c.changes, c.notes = c.changes[count:], nil
@@ -131,6 +132,31 @@ func (c *committer) gather(now int64) (r *round, next int64) {
 	r.offers, nextOffer = c.offers(now)
 	r.polls, nextFlush = c.unflushed(now)
 	return r, sooner(nextOffer, nextFlush)
+}
+
+// weigh counts a Change's rows, and the bytes of those that can be large.
+func weigh(change *state.Change) (rows, bytes int) {
+	for _, blob := range change.Blobs {
+		bytes += len(blob.Data)
+	}
+	for _, write := range change.Tasks {
+		if write.After != nil {
+			bytes += len(write.After.Checkpoint)
+		}
+	}
+	for _, write := range change.Items {
+		bytes += len(write.Body)
+	}
+	for _, write := range change.Entries {
+		bytes += len(write.Body)
+	}
+	for _, envelope := range change.Sent {
+		bytes += len(envelope.Body)
+	}
+	for _, source := range change.Plans {
+		bytes += len(source.Source)
+	}
+	return 1 + len(change.Tasks) + len(change.Items) + len(change.Entries) + len(change.Sent), bytes
 }
 
 // sooner ignores a time of 0.

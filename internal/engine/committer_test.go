@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,23 @@ type countedCommits struct {
 func (s *countedCommits) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
 	s.count.Add(1)
 	return s.Store.Commit(ctx, batch)
+}
+
+func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
+	half := make([]byte, maxBatchBytes/2)
+	for name, change := range map[string]*state.Change{
+		"records":  {Tasks: make([]state.TaskWrite, maxBatchRows/2)},
+		"items":    {Items: make([]state.ItemWrite, maxBatchRows/2)},
+		"payloads": {Blobs: []state.Blob{{Data: half}}},
+		"messages": {Sent: []state.Envelope{{Body: half}}},
+		"entries":  {Entries: []state.EntryWrite{{Entry: state.Entry{Body: half}}}},
+	} {
+		c := newCommitter()
+		c.changes = slices.Repeat([]*pendingChange{{change: change}}, 5)
+		if r, _ := c.gather(0); len(r.changes) != 2 || len(c.changes) != 3 {
+			t.Errorf("%s: a batch took %d Changes that each half fill one", name, len(r.changes))
+		}
+	}
 }
 
 // BenchmarkCommitter has writers each wait until a new run with one task is on disk, and shows how many share a transaction.
