@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -15,58 +14,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// watchers wakes the calls that wait for a run when this node ends it.
-type watchers struct {
-	mu    sync.Mutex
-	byRun map[state.Key][]signal
-}
-
-func (w *watchers) watch(key state.Key) (ended signal, stop func()) {
-	ended = newSignal()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.byRun == nil {
-		w.byRun = map[state.Key][]signal{}
-	}
-	w.byRun[key] = append(w.byRun[key], ended)
-	return ended, func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.byRun[key] = slices.DeleteFunc(w.byRun[key], func(other signal) bool { return other == ended }); len(w.byRun[key]) == 0 {
-			delete(w.byRun, key)
-		}
-	}
-}
-
-func (w *watchers) notify(key state.Key) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, ended := range w.byRun[key] {
-		ended.fire()
-	}
-}
-
-// watch calls look until that is done or the deadline has passed, which it reports.
-// What other nodes and descendants do is only found by looking, at intervals that grow to 100 ms or with the run's size.
-func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, look func() (done bool, err error)) (timedOut bool, err error) {
-	ended, stop := e.watchers.watch(key)
-	defer stop()
-	for pause := int64(10); ; pause = min(2*pause, 100) {
-		began := e.now()
-		if done, err := look(); done || err != nil {
-			return false, err
-		}
-		now := e.now()
-		if now >= deadline || e.intake.Err() != nil {
-			return true, nil
-		}
-		e.Runtime.Wait(ctx, ended, e.until(min(now+max(pause, 4*(now-began)), deadline)))
-		if ctx.Err() != nil {
-			return false, ctx.Err()
-		}
-	}
-}
-
 // Await implements service.Runs.
 func (e *Engine) Await(ctx context.Context, id string, wait service.Wait) (model.Raw, error) {
 	key, err := e.keyOf(ctx, id)
@@ -75,7 +22,10 @@ func (e *Engine) Await(ctx context.Context, id string, wait service.Wait) (model
 	}
 	var blocker *state.Task
 	answer := render.Answer{Strategy: cmp.Or(wait.Strategy, model.ReturnTargetWorkflow), RequestID: wait.RequestID}
-	answer.TimedOut, err = e.watch(ctx, key, e.now()+wait.Timeout.Milliseconds(), func() (done bool, err error) {
+	blocks := func(t *state.Task) bool {
+		return decider.AwaitsSignal(t) || !t.Open() && slices.ContainsFunc(wait.UntilRefs, func(name string) bool { return decider.IsNamed(t, name) })
+	}
+	answer.TimedOut, err = e.watch(ctx, key, e.now()+wait.Timeout.Milliseconds(), blocks, func() (done bool, err error) {
 		if answer.Target, err = e.header(ctx, id); err != nil || answer.Target.Status.Terminal() {
 			return true, err
 		}

@@ -95,10 +95,8 @@ func (e *Engine) followUp(change *state.Change, cascades []*group) {
 	for _, write := range change.Entries {
 		e.timer.expect(write.Due)
 	}
+	e.watchers.notify(change)
 	run := change.After
-	if change.Erase || run != nil && run.Status.Terminal() {
-		e.watchers.notify(change.Key)
-	}
 	if run == nil {
 		return
 	}

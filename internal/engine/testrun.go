@@ -32,7 +32,7 @@ func (e *Engine) Test(ctx context.Context, request *model.WorkflowTestRequest) (
 	if err != nil {
 		return nil, err
 	}
-	_, err = e.watch(ctx, key, e.now()+testMillis, func() (bool, error) {
+	_, err = e.watch(ctx, key, e.now()+testMillis, (*state.Task).Open, func() (bool, error) {
 		for {
 			if progress, err := e.feedMocks(ctx, key, request); progress != fed || err != nil {
 				return progress == stuck, err

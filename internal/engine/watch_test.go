@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func TestAWatcherIsWokenOnlyByWhatItWaitsFor(t *testing.T) {
+	step := func(key state.Key, status model.WorkflowStatus, ref string) *state.Change {
+		return &state.Change{Key: key, After: &state.Run{Status: status}, Tasks: []state.TaskWrite{{}, {After: &state.Task{Ref: ref}}}}
+	}
+	for name, c := range map[string]struct {
+		change *state.Change
+		wakes  bool
+	}{
+		"its record":     {step(1, model.WorkflowRunning, "ship"), true},
+		"the ending":     {step(1, model.WorkflowFailed, "pack"), true},
+		"the removal":    {&state.Change{Key: 1, Erase: true}, true},
+		"another record": {step(1, model.WorkflowRunning, "pack"), false},
+		"another run":    {step(2, model.WorkflowFailed, "ship"), false},
+	} {
+		var all watchers
+		w := &watcher{newSignal(), func(t *state.Task) bool { return t.Ref == "ship" }}
+		remove := all.add(1, w)
+		all.notify(c.change)
+		if remove(); len(w.wake) == 1 != c.wakes || len(all.byRun) > 0 {
+			t.Errorf("%s: %d wake-ups, and %d runs still watched", name, len(w.wake), len(all.byRun))
+		}
+	}
+}
