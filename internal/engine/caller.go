@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -20,6 +21,8 @@ const (
 	maxCalls      = 1024
 	callsPerClaim = 32
 	beatInterval  = decider.CallLeaseMillis / 3 * time.Millisecond
+	// fullInterval is how long a caller stays full before it looks for calls to give up.
+	fullInterval  = time.Second
 	retryInterval = 250 * time.Millisecond
 )
 
@@ -29,11 +32,22 @@ type caller struct {
 	// taskType, if set, is the name under which the queue can be paused.
 	taskType string
 	// call returns nil if the task no longer wants an outcome.
-	call func(t *state.Task) (*decider.Called, error)
+	call func(ctx context.Context, t *state.Task) (*decider.Called, error)
 
 	mu     sync.Mutex
-	active []*state.Task
+	active []*activeCall
 	freed  signal
+}
+
+type activeCall struct {
+	task   *state.Task
+	cancel context.CancelFunc
+}
+
+func (c *caller) underWay() []*activeCall {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.active)
 }
 
 func (e *Engine) newCallers() []*caller {
@@ -60,24 +74,45 @@ func (e *Engine) callForever(c *caller) {
 	for e.intake.Err() == nil {
 		room := c.room()
 		if room == 0 {
-			e.Runtime.Wait(e.intake, c.freed, 0)
+			if !e.Runtime.Wait(e.intake, c.freed, fullInterval) {
+				e.cancelUnwanted(c)
+			}
 			continue
 		}
-		tasks, err := e.claim(e.intake, store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room, callsPerClaim)}, time.Minute)
+		claim := store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room, callsPerClaim)}
+		tasks, err := e.claim(e.intake, claim, time.Minute, ownRecheckMillis)
 		if err != nil {
 			e.Runtime.Wait(e.intake, nil, retryInterval)
 		}
-		c.mu.Lock()
-		c.active = append(c.active, tasks...)
-		c.mu.Unlock()
 		for _, t := range tasks {
-			e.errands.Go(func() {
-				e.logFailureAt("a system task", t.Address(), e.callAndReport(c, t))
-				c.mu.Lock()
-				c.active = slices.DeleteFunc(c.active, func(other *state.Task) bool { return other == t })
-				c.mu.Unlock()
-				c.freed.fire()
-			})
+			e.beginCall(c, t)
+		}
+	}
+}
+
+func (e *Engine) beginCall(c *caller, t *state.Task) {
+	ctx, cancel := context.WithCancel(e.life)
+	call := &activeCall{t, cancel}
+	c.mu.Lock()
+	c.active = append(c.active, call)
+	c.mu.Unlock()
+	e.errands.Go(func() {
+		defer cancel()
+		e.logFailureAt("a system task", t.Address(), e.callAndReport(ctx, c, t))
+		c.mu.Lock()
+		c.active = slices.DeleteFunc(c.active, func(other *activeCall) bool { return other == call })
+		c.mu.Unlock()
+		c.freed.fire()
+	})
+}
+
+// cancelUnwanted gives up the calls whose outcome no task would take. It is a last resort, since their servers may
+// then stop halfway.
+func (e *Engine) cancelUnwanted(c *caller) {
+	for _, call := range c.underWay() {
+		now, err := e.record(e.intake, call.task.Address())
+		if errors.Is(err, fault.ErrNotFound) || err == nil && (!now.Open() || now.Resets != call.task.Resets) {
+			call.cancel()
 		}
 	}
 }
@@ -90,12 +125,12 @@ func (e *Engine) revealed(t *state.Task, payload state.Payload) (revealed *rende
 	return revealed, err
 }
 
-func (e *Engine) callHTTP(t *state.Task) (*decider.Called, error) {
+func (e *Engine) callHTTP(ctx context.Context, t *state.Task) (*decider.Called, error) {
 	revealed, err := e.revealed(t, t.Input)
 	if err != nil {
 		return nil, err
 	}
-	result := e.HTTP.Run(t.Span().Into(e.life), revealed.Input)
+	result := e.HTTP.Run(t.Span().Into(ctx), revealed.Input)
 	called := &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output}
 	if response, isError := jsonv.Member(jsonv.Raw(result.Output), "response"); result.Failed && isError {
 		if text, ok := jsonv.AsString(response); ok {
@@ -105,12 +140,12 @@ func (e *Engine) callHTTP(t *state.Task) (*decider.Called, error) {
 	return called, nil
 }
 
-func (e *Engine) callAndReport(c *caller, t *state.Task) error {
-	called, err := c.call(t)
+func (e *Engine) callAndReport(ctx context.Context, c *caller, t *state.Task) error {
+	called, err := c.call(ctx, t)
 	switch {
 	case e.life.Err() != nil:
 		return errStopped
-	case errors.Is(err, fault.ErrNotFound): // the task has moved on since the claim
+	case ctx.Err() != nil || errors.Is(err, fault.ErrNotFound): // the task has moved on since the claim
 		return nil
 	case called == nil:
 		return err
@@ -141,11 +176,9 @@ func (e *Engine) beatForever() {
 		e.Runtime.Wait(e.life, nil, wait)
 		var beats []state.TaskAddress
 		for _, c := range e.callers {
-			c.mu.Lock()
-			for _, t := range c.active {
-				beats = append(beats, t.Address())
+			for _, call := range c.underWay() {
+				beats = append(beats, call.task.Address())
 			}
-			c.mu.Unlock()
 		}
 		if wait = beatInterval; len(beats) > 0 && e.note(&pendingNote{beats: beats}) != nil {
 			wait = retryInterval

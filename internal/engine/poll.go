@@ -45,7 +45,7 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 	tasks, err := e.claim(ctx, store.Claim{
 		Queue: decider.QueueName(poll.TaskType, poll.Domain), TaskType: poll.TaskType,
 		WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
-	}, poll.Timeout)
+	}, poll.Timeout, recheckMillis)
 	if e.Hooks.Polled != nil {
 		e.Hooks.Polled(poll.TaskType, len(tasks))
 	}
@@ -80,14 +80,14 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 }
 
 // claim waits for tasks. It looks at least once, however short the timeout.
-func (e *Engine) claim(ctx context.Context, claim store.Claim, timeout time.Duration) ([]*state.Task, error) {
+func (e *Engine) claim(ctx context.Context, claim store.Claim, timeout time.Duration, recheck int64) ([]*state.Task, error) {
 	if e.intake.Err() != nil {
 		return nil, nil //nolint:nilerr // a draining node has no work to give
 	}
-	p := &parkedPoll{pending: pending{done: newSignal()}, claim: claim}
-	e.committer.park(p, e.shared)
+	p := &parkedPoll{pending: pending{done: newSignal()}, claim: claim, recheck: recheck}
+	e.committer.park(p, e.shared && !e.Store.Hears())
 	if timeout <= 0 || !e.Runtime.Wait(ctx, p.done, timeout) {
-		if !e.committer.leave(p, ctx.Err() != nil) {
+		if !e.committer.leave(p, ctx.Err() != nil, e.shared) {
 			return nil, nil
 		}
 		e.await(p.done)

@@ -26,14 +26,14 @@ const (
 
 var errNoBrokers = fault.Invalid("this server has no brokers")
 
-func (e *Engine) callKafka(t *state.Task) (*decider.Called, error) {
+func (e *Engine) callKafka(ctx context.Context, t *state.Task) (*decider.Called, error) {
 	revealed, err := e.revealed(t, t.Input)
 	if err != nil {
 		return nil, err
 	}
 	failure := errNoBrokers
 	if e.Brokers != nil {
-		failure = e.Brokers.KafkaPublish(t.Span().Into(e.life), revealed.Input)
+		failure = e.Brokers.KafkaPublish(t.Span().Into(ctx), revealed.Input)
 	}
 	if failure != nil {
 		return &decider.Called{Claim: t, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
@@ -42,13 +42,13 @@ func (e *Engine) callKafka(t *state.Task) (*decider.Called, error) {
 }
 
 // callBroker publishes an EVENT task's message. It waits out an outage for as long as the task is open.
-func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
+func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called, error) {
 	revealed, err := e.revealed(t, t.Output)
 	if err != nil {
 		return nil, err
 	}
 	for pause := retryInterval; ; pause = min(2*pause, maxPublishPause) {
-		run, err := e.Store.Run(e.life, t.Run)
+		run, err := e.Store.Run(ctx, t.Run)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func (e *Engine) callBroker(t *state.Task) (*decider.Called, error) {
 			e.release(t)
 			return nil, errStopped
 		}
-		if now, err := e.record(e.life, t.Address()); err != nil || !now.Open() || now.PollCount != t.PollCount || now.Resets != t.Resets {
+		if now, err := e.record(ctx, t.Address()); err != nil || !now.Open() || now.PollCount != t.PollCount || now.Resets != t.Resets {
 			return nil, err
 		}
 	}

@@ -12,7 +12,9 @@ const (
 	limitsTopic = "\x01limits"
 	// recheckMillis is how often parked polls look for work that another node's announcement may have missed.
 	recheckMillis = 250
-	maxOfferWidth = 64
+	// ownRecheckMillis is that for the server's own queues, whose work the node that made it usually does.
+	ownRecheckMillis = 1000
+	maxOfferWidth    = 64
 )
 
 // queues parks long polls. They cost the store nothing until a commit or an announcement says that there may be work,
@@ -38,7 +40,9 @@ type queue struct {
 type parkedPoll struct {
 	pending
 	claim store.Claim
-	tasks []*state.Task
+	// recheck is the most milliseconds between two looks at a shared store.
+	recheck int64
+	tasks   []*state.Task
 	// leaving is true once its time is up, so that it is answered by the next empty claim.
 	leaving, claiming, answered bool
 	// looked is true once a claim on its queue has begun after it came.
@@ -56,8 +60,8 @@ type offer struct {
 	polls []*parkedPoll
 }
 
-// park queues a poll. On a shared store each new poll prompts a look, since work may have come unannounced.
-func (c *committer) park(p *parkedPoll, shared bool) {
+// park queues a poll. On a node that is deaf to the others each new poll prompts a look.
+func (c *committer) park(p *parkedPoll, deaf bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopped {
@@ -71,20 +75,25 @@ func (c *committer) park(p *parkedPoll, shared bool) {
 		c.active = append(c.active, q)
 	}
 	q.polls = append(q.polls, p)
-	if q.promising = q.promising || shared; q.promising {
+	if q.promising = q.promising || deaf; q.promising {
 		c.wake.fire()
 	}
 }
 
 // leave takes a poll away, and reports whether it must wait for its answer after all:
 // because a round holds it or, unless it is abandoned, because its queue has not been found empty.
-func (c *committer) leave(p *parkedPoll, abandoned bool) (mustWait bool) {
+// On a shared store that takes a look after the poll came, since an announcement may be late or lost.
+func (c *committer) leave(p *parkedPoll, abandoned, shared bool) (mustWait bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if p.answered {
 		return true
 	}
 	q := c.byName[p.claim.Queue]
+	if shared && !abandoned && !p.looked {
+		q.promising = true
+		c.wake.fire()
+	}
 	if p.claiming || !abandoned && (q.promising || q.claiming) {
 		p.leaving = true
 		return true
@@ -229,7 +238,7 @@ func (c *committer) settleOffer(o offer, claims []store.Claimed, now int64, shar
 	q.claiming, q.limited = false, last.Limited
 	if drained {
 		if q.retryAt = last.RetryAt; shared {
-			q.retryAt = sooner(q.retryAt, now+recheckMillis)
+			q.retryAt = sooner(q.retryAt, now+o.polls[0].recheck)
 		}
 	} else {
 		q.promising, q.width = true, q.width+2*served

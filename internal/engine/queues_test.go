@@ -32,3 +32,35 @@ func TestWorkIsOfferedToOverduePollsAndThenTheNewest(t *testing.T) {
 		}
 	}
 }
+
+func TestAPollLeavesOnlyOnceItsQueueIsKnownToBeEmpty(t *testing.T) {
+	for _, c := range []struct{ shared, deaf, abandoned, looksAtOnce, looksToLeave bool }{
+		{},
+		{shared: true, looksToLeave: true},
+		{shared: true, abandoned: true},
+		{shared: true, deaf: true, looksAtOnce: true},
+	} {
+		committer := newCommitter()
+		looks := func() bool {
+			r, _ := committer.gather(0)
+			for _, o := range r.offers {
+				committer.settle(r, make([]store.Claimed, len(o.polls)), 0, c.shared)
+			}
+			return !r.empty()
+		}
+		park := func() *parkedPoll {
+			p := &parkedPoll{pending: pending{done: newSignal()}, claim: store.Claim{Queue: "pack", Count: 1}, recheck: recheckMillis}
+			committer.park(p, c.deaf)
+			return p
+		}
+		if park(); !looks() {
+			t.Fatalf("%+v: the first poll of a queue did not look", c)
+		}
+		second := park()
+		atOnce := looks()
+		waits := committer.leave(second, c.abandoned, c.shared)
+		if toLeave := looks(); atOnce != c.looksAtOnce || toLeave != c.looksToLeave || waits != toLeave || second.answered != waits {
+			t.Errorf("%+v: looked at once: %t, to leave: %t; waited: %t, answered: %t", c, atOnce, toLeave, waits, second.answered)
+		}
+	}
+}

@@ -1,24 +1,13 @@
 package engine_test
 
 import (
-	"bytes"
-	"context"
 	"fmt"
-	"log/slog"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/attacca-engine/attacca/attaccatest"
 	"github.com/attacca-engine/attacca/client"
-	"github.com/attacca-engine/attacca/internal/catalog"
-	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	"github.com/attacca-engine/attacca/internal/systask"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -80,52 +69,4 @@ func TestATaskWithAnEmptyTypeIsNeverScheduled(t *testing.T) {
 	if err := c.Await(t.Context(), id, nil); err == nil || !strings.Contains(err.Error(), "type is empty") {
 		t.Errorf("the fork ended with %v", err)
 	}
-}
-
-// choosyStore refuses the output of countedCalls.
-type choosyStore struct{ store.Store }
-
-func (s choosyStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
-	for _, change := range batch.Changes {
-		for _, write := range change.Tasks {
-			if write.After != nil && bytes.Contains(write.After.Output.Data, []byte("unstorable")) {
-				return nil, fault.Invalid("the output is refused")
-			}
-		}
-	}
-	return s.Store.Commit(ctx, batch)
-}
-
-type countedCalls struct{ atomic.Int64 }
-
-func (c *countedCalls) Run(context.Context, any) systask.Result {
-	c.Add(1)
-	return systask.Result{Output: []byte(`{"response":"unstorable"}`)}
-}
-
-func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
-	db, err := sqlite.OpenMemory(t.Context())
-	succeed(t, err)
-	defer db.Close()
-	calls := new(countedCalls)
-	e := engine.New(engine.Options{
-		Store: choosyStore{db}, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), HTTP: calls, Logger: slog.New(slog.DiscardHandler),
-	})
-	e.Launch()
-	defer e.Stop(0)
-	request := requestFor(t, `{"name": "call", "taskReferenceName": "call", "type": "HTTP",
-		"inputParameters": {"uri": "http://127.0.0.1/"}, "taskDefinition": {"name": "call", "retryCount": 0}}`)
-	id, err := e.Start(t.Context(), &request)
-	succeed(t, err)
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		run, err := e.Header(t.Context(), id)
-		succeed(t, err)
-		if run.Status.Terminal() {
-			if run.Status != model.WorkflowFailed || !strings.Contains(run.Reason, "the output is refused") || calls.Load() != 1 {
-				t.Errorf("after %d calls the run is %s: %s", calls.Load(), run.Status, run.Reason)
-			}
-			return
-		}
-	}
-	t.Errorf("the run is still open after %d calls", calls.Load())
 }

@@ -154,6 +154,7 @@ func (l *link) FindEntries(ctx context.Context, filter store.EntryFilter) (store
 }
 
 func (l *link) Shared() bool { return l.node.w.shared }
+func (l *link) Hears() bool  { return l.node.w.lostNews < 1 }
 func (l *link) Now() int64   { return l.node.Now() }
 
 func (l *link) Announce(topics []string) {

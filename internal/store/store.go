@@ -100,6 +100,8 @@ type Cluster interface {
 	Announce(topics []string)
 	// Listen calls heard with other nodes' topics until ctx ends, reconnecting as needed.
 	Listen(ctx context.Context, heard func(topic string))
+	// Hears reports whether Listen is connected. It is cheap.
+	Hears() bool
 	// TakeTurn reserves a run for a node until the given time or that node's next Change of it, unless another node's
 	// turn lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
 	TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error)

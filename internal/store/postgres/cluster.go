@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -63,8 +64,9 @@ func (s *Store) keepClock(ctx context.Context) {
 // news holds the topics that wait to be announced. A payload is the sender's name and then topics as JSON strings,
 // one on each line.
 type news struct {
-	sender  string
-	arrived chan struct{}
+	sender    string
+	arrived   chan struct{}
+	listening atomic.Bool
 
 	mu      sync.Mutex
 	pending map[string]bool
@@ -135,6 +137,9 @@ func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
 	}
 }
 
+// Hears implements store.Cluster.
+func (s *Store) Hears() bool { return s.news.listening.Load() }
+
 // listen returns when its connection fails.
 func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 	conn, err := s.server.connect(ctx)
@@ -142,6 +147,7 @@ func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 		return
 	}
 	defer hangUp(conn)
+	defer s.news.listening.Store(false)
 	for {
 		// Saying it again is harmless, and shows whether the server is still there.
 		limited, cancel := context.WithTimeout(ctx, connectTimeout)
@@ -150,6 +156,7 @@ func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 		if err != nil {
 			return
 		}
+		s.news.listening.Store(true)
 		limited, cancel = context.WithTimeout(ctx, quietLimit)
 		for notice, err := conn.WaitForNotification(limited); err == nil; notice, err = conn.WaitForNotification(limited) {
 			s.news.receive(notice.Payload, heard)

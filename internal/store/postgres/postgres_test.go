@@ -182,6 +182,24 @@ func TestCommitsAreSyncedWhateverTheDefault(t *testing.T) {
 	}))
 }
 
+func TestEachKindOfUseHasItsSettings(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		db := openAt(t, create(t)).db
+		var got []string
+		show := func(session sqlstore.Session) error {
+			session.Query("SELECT current_setting('statement_timeout') || ' ' || current_setting('enable_seqscan')", func(row sqlstore.Row) error {
+				got = append(got, row.Text(0))
+				return nil
+			})
+			return nil
+		}
+		must(t, errors.Join(db.Write(t.Context(), show), db.Read(t.Context(), sqlstore.Lookup, show), db.Read(t.Context(), sqlstore.Survey, show)))
+		if want := "8s off, 10s off, 10s on"; strings.Join(got, ", ") != want {
+			t.Errorf("a write, a lookup and a survey have %q, want %q", got, want)
+		}
+	})
+}
+
 func TestOtherNodesHearAnnouncementsAcrossReconnections(t *testing.T) {
 	url := pgtest.URL(t)
 	sender, listener := openAt(t, url), openAt(t, url)
@@ -198,6 +216,9 @@ func TestOtherNodesHearAnnouncementsAcrossReconnections(t *testing.T) {
 			if !pause(ctx, 20*time.Millisecond) {
 				t.Fatalf("%q was never heard", topic)
 			}
+		}
+		if !listener.Hears() {
+			t.Error("a node that has just heard says that it cannot")
 		}
 		pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'")
 	}

@@ -105,6 +105,9 @@ func (s *Store) Announce([]string) {}
 // Listen implements store.Cluster. There is no other node to hear.
 func (s *Store) Listen(ctx context.Context, _ func(topic string)) { <-ctx.Done() }
 
+// Hears implements store.Cluster.
+func (s *Store) Hears() bool { return false }
+
 type spaceReading struct {
 	at  time.Time
 	low bool
