@@ -105,6 +105,7 @@ type delivery struct {
 	Attempts  int                 `json:"attempts,omitzero"`
 	LastError string              `json:"lastError,omitzero"`
 	// Since is when it was written or last resent, Failures counts the attempts since, and Next is when the next is due.
+	// While an attempt is under way, that is when it counts as lost.
 	Since    int64 `json:"since"`
 	Failures int   `json:"failures,omitzero"`
 	Next     int64 `json:"next,omitzero"`

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -23,9 +24,10 @@ import (
 const (
 	sendsPerLane = 16
 	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
-	maxInHand = 100_000
-	// sendTimeout is within a lease, so that a slow receiver alone does not make a second node send the delivery too.
-	sendTimeout = store.LeaseMillis*time.Millisecond - time.Second
+	maxInHand   = 100_000
+	sendTimeout = 7 * time.Second
+	// claimMargin is how much longer than its attempt a claim lasts, for the two commits around that.
+	claimMargin = time.Second
 	maxBackoff  = time.Hour
 	giveUpAfter = 24 * time.Hour
 )
@@ -101,28 +103,57 @@ func (n *Notifier) next(destination string) (id string) {
 }
 
 // attempt sends a delivery if it is due, and stores the outcome. It reports whether it was changed meanwhile, as by a resend.
-// After any other failure of the store, its lease brings it back.
+// After any other failure of the store, its lease or its claim brings it back.
 func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 	entry, d, err := n.load(ctx, id)
-	if err != nil || d.State != model.DeliveryPending {
-		return false
+	switch {
+	case err != nil || d.State != model.DeliveryPending:
+	case d.Next <= n.engine.Runtime.Now():
+		err = n.deliver(ctx, *entry, d)
+	case entry.Due != d.Next: // it was leased early. Any other write would cost the node that has claimed it its outcome.
+		err = n.engine.Record([]state.EntryWrite{d.write(*entry)})
 	}
-	var messages []*state.Message
-	if d.Next <= n.engine.Runtime.Now() {
-		var failure error
-		messages, failure = n.send(ctx, id, d)
-		if ctx.Err() != nil {
-			return false
-		}
-		d.conclude(failure, n.engine.Runtime.Now())
-		if n.Attempted != nil {
-			n.Attempted(d.State)
-		}
-		if d.State == model.DeliveryFailed {
-			n.engine.Logger.Error("a notice was given up", "id", id, "traceId", d.Trace.TraceID(), "error", d.LastError)
-		}
+	return errors.Is(err, store.ErrEntry)
+}
+
+func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) error {
+	if err := n.claim(&entry, d); err != nil {
+		return err
 	}
-	return errors.Is(n.engine.Record([]state.EntryWrite{d.write(*entry)}, messages...), store.ErrEntry)
+	messages, failure := n.send(ctx, entry.ID, d)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	d.conclude(failure, n.engine.Runtime.Now())
+	if n.Attempted != nil {
+		n.Attempted(d.State)
+	}
+	if d.State == model.DeliveryFailed {
+		n.engine.Logger.Error("a notice was given up", "id", entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
+	}
+	return n.engine.Record([]state.EntryWrite{d.write(entry)}, messages...)
+}
+
+// claim puts the next attempt off until this one must have ended. The lease cannot do that: it may have run out in a lane,
+// and then several nodes have the delivery in hand. Of those, the entry's version lets one send it.
+func (n *Notifier) claim(entry *state.Entry, d *delivery) error {
+	if d.isInternal() {
+		return nil
+	}
+	longest := sendTimeout
+	if d.URL == "" {
+		longest = link.Timeout
+	}
+	d.Next = n.engine.Runtime.Now() + (longest + claimMargin).Milliseconds()
+	err := n.engine.Record([]state.EntryWrite{d.write(*entry)})
+	entry.Version++
+	return err
+}
+
+// isInternal is true of an event for the server's own handlers, which commits with the outcome and so is never repeated.
+func (d *delivery) isInternal() bool {
+	provider, _ := broker.Split(d.Sink)
+	return d.URL == "" && provider == broker.Internal
 }
 
 func (d *delivery) conclude(failure error, now int64) {
@@ -139,13 +170,13 @@ func (d *delivery) conclude(failure error, now int64) {
 	}
 }
 
-// send returns an event for the server's own handlers as a message, so that it commits with the outcome.
+// send returns an internal delivery as a message to commit.
 func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.Message, error) {
 	if d.URL != "" {
 		return nil, n.post(ctx, id, d)
 	}
 	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth, Trace: d.Trace}
-	if provider, _ := broker.Split(d.Sink); provider == broker.Internal {
+	if d.isInternal() {
 		return []*state.Message{{Event: event}}, nil
 	}
 	return nil, n.engine.Publish(event)
