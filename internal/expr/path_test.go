@@ -60,6 +60,7 @@ var filterCases = map[string]string{
 	`(@.qty == 2 || @.qty == 5) && @.gift`: "A", `!(@.qty > 1)`: "B",
 	`@.gift`: "A", `@.note`: "B", `!@.gift`: "BC", `@['size'].cm > 10`: "C", `@.tags[?(@ == 'blue')]`: "B",
 	`@.sku =~ /[ab]-.*/i`: "AB", `@.sku =~ /A/`: "", `@.sku =~ /A|B-2/`: "B", `@.sku =~ /(?!A).*/`: "BC",
+	`@.sku =~ /A - 1 # first/x`: "A", `@.sku =~ /(?x)A-1#first/`: "A", `@.sku =~ /A # first/x`: "", `@.sku =~ /A-1 #/`: "",
 	`@.sku =~ /(?i)c-3/`: "C", `@.sku =~ /[[:alpha:]]-1/`: "A", `@.qty =~ /[12]/`: "AB", `@.tags =~ /s.*/`: "A", `@.absent =~ /.*/`: "", `@.sku =~ /\/?A-\d/`: "A",
 	`@.sku in ['A-1','C-3']`: "AC", `@.sku NIN ['A-1','C-3']`: "B", `@.sku in $.skus`: "AC", `@.sku in ${skus}`: "AC", `'red' in @.tags`: "A",
 	`@.tags contains 'sale'`: "A", `@.sku contains '-3'`: "C", `@.tags subsetof ['blue','green']`: "BC",

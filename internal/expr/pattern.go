@@ -48,7 +48,8 @@ func (p *parser) pattern() pattern {
 		return nil
 	}
 	return sync.OnceValues(func() (*regexp2.Regexp, error) {
-		compiled, err := regexp2.Compile(`\A(?:`+source+`)\z`, options)
+		// The newline ends a trailing # comment, and (?x) keeps it from counting where there is none.
+		compiled, err := regexp2.Compile(`\A(?:`+source+"(?x)\n"+`)\z`, options)
 		if err == nil {
 			compiled.MatchTimeout = maxPatternTime
 		}
