@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -13,17 +14,7 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-var (
-	// ordinaryTypes are SIMPLE and the types that the server runs itself.
-	ordinaryTypes = []string{
-		model.TypeSimple, model.TypeSwitch, model.TypeDecision, model.TypeForkJoin, model.TypeForkJoinDynamic,
-		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeSubWorkflow, model.TypeStartWorkflow,
-		model.TypeDynamic, model.TypeWait, model.TypeHuman, model.TypeSetVariable, model.TypeTerminate,
-		model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP, model.TypeEvent, model.TypeKafkaPublish,
-		model.TypeForEach, model.TypeDAG, model.TypePull,
-	}
-	evaluators = []string{"value-param", "javascript", "graaljs", "python"}
-)
+var evaluators = []string{"value-param", "javascript", "graaljs", "python"}
 
 // Warnings lists the likely mistakes in def that Workflow lets through.
 func Warnings(def *model.WorkflowDef, options Options) []Warning {
@@ -95,7 +86,7 @@ func (o *outline) warnOfTask(r *report, s *step) {
 		o.warnOfUnreachable(r, s, "joinOn", task.JoinOn)
 		o.warnOfUnreachable(r, s, "defaultExclusiveJoinTask", task.DefaultExclusiveJoinTask)
 	}
-	if !slices.Contains(ordinaryTypes, task.Type) {
+	if task.Type != model.TypeSimple && !plan.IsSystem(task.Type) {
 		r.add(s.at.field("type"), "the server does not run %.80q tasks itself, so this one needs a worker that polls for that type", task.Type)
 	}
 	if at, name := o.evaluator(s); name != "" && !strings.Contains(name, "${") && !slices.Contains(evaluators, name) {
