@@ -69,6 +69,15 @@ func (r *report) name(at *path, name string) {
 	}
 }
 
+// planName also refuses what plan.Compile would, so that no definition registers that can never start.
+func (r *report) planName(at *path, name string) {
+	before := len(r.found)
+	r.name(at, name)
+	if err := plan.CheckName("it", name); err != nil && len(r.found) == before {
+		r.addValue(at, name, "%v", err)
+	}
+}
+
 // Name lists the reasons to refuse a name, key or id that arrives outside a document, such as in a URL.
 func Name(path, name string) fault.Violations {
 	var r report

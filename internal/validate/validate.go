@@ -119,7 +119,7 @@ func (o *outline) checkHeader(r *report) {
 
 // checkSupported covers what this server cannot store or run, wherever it stands.
 func (o *outline) checkSupported(r *report) {
-	r.name(o.at.field("name"), o.def.Name)
+	r.planName(o.at.field("name"), o.def.Name)
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
 	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
 	r.labels(o.at.field("labels"), o.def.Labels)
@@ -131,9 +131,9 @@ func (o *outline) checkSupported(r *report) {
 		if s.depth == deepest+1 && s.index == 0 {
 			r.add(s.at, "tasks are nested past the depth limit of %d (--max-definition-depth)", deepest)
 		}
-		r.name(s.at.field("name"), s.task.Name)
-		r.name(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
-		r.name(s.at.field("type"), s.task.Type)
+		r.planName(s.at.field("name"), s.task.Name)
+		r.planName(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
+		r.planName(s.at.field("type"), s.task.Type)
 		if s.task.Type == "" {
 			r.add(s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
 		}

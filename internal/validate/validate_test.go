@@ -113,6 +113,9 @@ func TestWorkflowRefuses(t *testing.T) {
 			`tasks[0].inputParameters.h.l[0]:…"typo"`, "tasks[0].inputParameters.p:…not a valid path", "tasks[0].inputParameters.e:",
 		},
 		workflow(loop(task("templated", "INLINE"))): {"tasks[0].loopOver[0].inputParameters.evaluatorType:…--python"},
+		`{"name":"\u0001","tasks":[{"name":"\u0001","taskReferenceName":"\u0001","type":"\u0001"}]}`: {
+			"name:…control", "tasks[0].name:…control", "tasks[0].taskReferenceName:…control", "tasks[0].type:…control",
+		},
 		workflow(sub(workflow(task("a", tooLong, `"name":"a\u0000"`)))): {
 			"tasks[0].subWorkflowParam.workflowDefinition.tasks[0].name:…NUL", "tasks[0].subWorkflowParam.workflowDefinition.tasks[0].type:…1024",
 		},
