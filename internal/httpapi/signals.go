@@ -39,6 +39,9 @@ func sendSignals(c *call) error {
 	if len(list) < 1 || len(list) > model.MaxSignals {
 		return fault.Invalid("the body must be a list of 1 to %d signals", model.MaxSignals)
 	}
+	if err := wire.CheckParts[model.Signal](list); err != nil {
+		return err
+	}
 	answers := make([]model.SignalAnswer, len(list))
 	var signals []*model.Signal
 	for i, raw := range list {
@@ -51,6 +54,9 @@ func sendSignals(c *call) error {
 			signals = append(signals, signal)
 		}
 	}
+	if err := wire.CheckParts[model.Skill](skillsIn(signals)); err != nil {
+		return err
+	}
 	judged, err := c.Signals.Send(c.ctx, signals, c.keyName())
 	if err != nil {
 		return err
@@ -61,4 +67,13 @@ func sendSignals(c *call) error {
 		}
 	}
 	return c.sendJSON(answers, nil)
+}
+
+func skillsIn(signals []*model.Signal) (skills []model.Raw) {
+	for _, signal := range signals {
+		if signal.Name == model.SignalAddSkill {
+			skills = append(skills, model.Raw(signal.Payload))
+		}
+	}
+	return skills
 }

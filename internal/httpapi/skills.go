@@ -21,6 +21,9 @@ func addSkills(c *call) error {
 	} else if !bytes.HasPrefix(body, []byte("{")) {
 		return fault.Invalid("the body must be a skill or a list of skills")
 	}
+	if err := wire.CheckParts[model.Skill](skills); err != nil {
+		return err
+	}
 	if err := c.judgeSkills(skills...); err != nil {
 		return err
 	}

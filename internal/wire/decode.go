@@ -6,20 +6,13 @@
 package wire
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/attacca-engine/attacca/model"
 )
-
-// MaxRecords bounds the tasks, definitions, log lines and other typed objects of one document. Objects
-// inside payloads do not count. Without it a body of "{}," repeated would take over a hundred times its size in memory.
-const MaxRecords = 300_000
 
 var decodeOptions = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true), // document has removed them, so there is no need to look again
@@ -67,10 +60,10 @@ func Decode(data []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	if bytes.Count(value, []byte("{")) <= MaxRecords {
+	if surelyWithinLimits(value) {
 		return unmarshal(value, into, decodeOptions)
 	}
-	return unmarshal(value, into, json.JoinOptions(decodeOptions, json.WithUnmarshalers(json.JoinUnmarshalers(recordCounter(), readers))))
+	return unmarshal(value, into, new(tally).options())
 }
 
 // DecodeStored is Decode for what Encode wrote. It sets no limit of its own on
@@ -83,18 +76,6 @@ func unmarshal(data []byte, into any, options json.Options) error {
 		return shapeError(err)
 	}
 	return nil
-}
-
-func recordCounter() *json.Unmarshalers {
-	records := 0
-	return json.UnmarshalFromFunc(func(_ *jsontext.Decoder, into any) error {
-		if reflect.TypeOf(into).Elem().Kind() == reflect.Struct {
-			if records++; records > MaxRecords {
-				return fmt.Errorf("the document passes the limit of %d tasks, definitions and other records", MaxRecords)
-			}
-		}
-		return errors.ErrUnsupported
-	})
 }
 
 // withDefaults makes each T start from fresh(), and refuses null as an entry of a list of them.

@@ -191,6 +191,19 @@ func TestRecordLimitSparesPayloads(t *testing.T) {
 	}
 }
 
+func TestNullsAndBareEntriesCountTowardsTheLimits(t *testing.T) {
+	nulls, ones := strings.Repeat("null,", wire.MaxRecords)+"null", strings.Repeat("1,", wire.MaxEntries)+"1"
+	for want, err := range map[string]error{
+		"logs[299999]: the document passes the limit of 300000": wire.Decode([]byte(`{"logs":[`+nulls+`]}`), new(model.TaskResult)),
+		"[2000000]: the document passes the limit of 2000000":   wire.Decode([]byte("["+ones+"]"), new([]string)),
+	} {
+		if !errors.Is(err, fault.ErrInvalid) || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	decode[model.TaskResult](t, `{"outputData":{"a":[`+nulls+","+ones+`]}}`)
+}
+
 func nestedSwitches(levels int) string {
 	return `{"tasks":[` + strings.Repeat(`{"decisionCases":{"a":[`, levels) + strings.Repeat(`]}}`, levels) + `]}`
 }
