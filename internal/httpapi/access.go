@@ -85,7 +85,7 @@ func (c *call) admitWorker() error {
 	}
 	_, namedInBody := c.route.body.(model.TaskResult)
 	switch {
-	case namedInBody, strings.Contains(c.route.pattern, "/poll/"):
+	case namedInBody, c.route.polls():
 		return nil // judge and poll see to these
 	case c.route.index("taskId") >= 0:
 		return c.admitTask(c.text("taskId"))

@@ -5,11 +5,7 @@ import "github.com/attacca-engine/attacca/model"
 var batchStatuses = []model.TaskStatus{model.TaskInProgress, model.TaskCompleted, model.TaskFailed, model.TaskCanceled}
 
 func getForEach(c *call) error {
-	var statuses []model.TaskStatus
-	for _, status := range c.list("status") {
-		statuses = append(statuses, model.TaskStatus(status))
-	}
-	return c.sendJSON(c.Batches.ForEach(c.ctx, c.workflowID(), c.text("taskRefName"), statuses, c.number("start"), c.number("size")))
+	return c.sendJSON(c.Batches.ForEach(c.ctx, c.workflowID(), c.text("taskRefName"), c.statuses(), c.number("start"), c.number("size")))
 }
 
 func setConcurrency(c *call) error {

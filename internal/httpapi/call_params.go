@@ -96,3 +96,10 @@ func (c *call) optionalNumber(name string) *int {
 func (c *call) workflowID() string { return c.text("workflowId") }
 
 func (c *call) status() model.TaskStatus { return model.TaskStatus(c.text("status")) }
+
+func (c *call) statuses() (statuses []model.TaskStatus) {
+	for _, status := range c.list("status") {
+		statuses = append(statuses, model.TaskStatus(status))
+	}
+	return statuses
+}

@@ -3,7 +3,6 @@ package httpapi
 import (
 	"errors"
 	"io"
-	"strings"
 	"sync/atomic"
 
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -26,7 +25,7 @@ func (c *call) enter() error {
 		return nil
 	}
 	most := int64(c.Limits.Requests)
-	if c.route.need == worker && !strings.Contains(c.route.pattern, "/poll/") {
+	if c.route.need == worker && !c.route.polls() {
 		most *= 2 // a result ends work that is already paid for, so it goes ahead of what would add more
 	}
 	if c.load.requests.Add(1) > most {

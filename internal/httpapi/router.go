@@ -19,6 +19,8 @@ type route struct {
 	body, reply any
 }
 
+func (r *route) polls() bool { return strings.Contains(r.pattern, "/poll/") }
+
 const maxPathVariables = 3
 
 // segments holds the values of a path's variables, as sent.
@@ -82,7 +84,7 @@ func (n *node) find(method string, target *url.URL, found *segments) *route {
 		return n.match(method, path, found.values[:])
 	}
 	// A HEAD that polled would claim tasks and drop them.
-	if route := n.match(http.MethodGet, path, found.values[:]); route != nil && !strings.Contains(route.pattern, "/poll/") {
+	if route := n.match(http.MethodGet, path, found.values[:]); route != nil && !route.polls() {
 		return route
 	}
 	return nil
