@@ -85,5 +85,5 @@ func updateState(c *call) error {
 	if err := c.Engine.UpdateState(c.ctx, c.workflowID(), &update); err != nil {
 		return err
 	}
-	return awaitRun(c, c.workflowID())
+	return failedAfter(awaitRun(c, c.workflowID()), "run %s is updated", c.workflowID())
 }

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"runtime/debug"
 
@@ -14,6 +15,21 @@ var (
 	errMethod = errors.New("method not allowed")
 	errPanic  = errors.New("internal error; the server's log has the cause")
 )
+
+// lateError is the failure of a call that has had its effect. Sent again, it would start a second run or end the next task.
+type lateError struct{ error }
+
+func (e lateError) Unwrap() error { return e.error }
+
+// failedAfter says what was done before err. It returns nil for nil.
+func failedAfter(err error, format string, args ...any) error {
+	if err == nil {
+		return nil
+	}
+	return lateError{fmt.Errorf("%s, but reading the run failed: %w", fmt.Sprintf(format, args...), err)}
+}
+
+func isLate(err error) bool { return errors.As(err, new(lateError)) }
 
 // statuses is searched in order. Any other error is a 500.
 var statuses = []struct {
@@ -57,7 +73,8 @@ func (c *call) fail(err error) {
 			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
 		}
 	}
-	if reply.Retryable = reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded); reply.Retryable {
+	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded)) && !isLate(err)
+	if reply.Retryable {
 		c.writer.Header().Set("Retry-After", "1")
 	}
 	switch reply.Status {

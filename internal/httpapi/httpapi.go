@@ -113,8 +113,8 @@ func (c *call) dispatch() error {
 		}
 	}
 	err := c.route.handle(c)
-	if errors.Is(err, fault.ErrNotFound) && c.respace() {
-		if again := c.route.handle(c); !errors.Is(again, fault.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) && !isLate(err) && c.respace() {
+		if again := c.route.handle(c); !errors.Is(again, fault.ErrNotFound) || isLate(again) {
 			return again
 		}
 	}

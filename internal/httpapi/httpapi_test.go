@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/wire"
 )
 
 func TestErrorsBecomeStatuses(t *testing.T) {
@@ -50,15 +51,40 @@ func TestAPanicIsLoggedAndAnswers500(t *testing.T) {
 	}
 }
 
-func TestAFailedWaitNamesTheRunThatStarted(t *testing.T) {
-	f := newFixture()
-	f.engine.outcome = func(call string) error {
-		if strings.HasPrefix(call, "Await") {
-			return fault.Unavailable("shutting down")
+func TestAFailureAfterTheEffectSaysSoAndInvitesNoRepeat(t *testing.T) {
+	for line, done := range map[string]string{
+		"POST /api/workflow/execute/a+b/1 | {}":        "run id has started",
+		"POST /api/workflow/w/state | {}":              "run w is updated",
+		"POST /api/tasks/w/COMPLETED/signal/sync | {}": "the WAIT of run w is updated",
+		"POST /api/tasks/w/r/COMPLETED/sync | {}":      "is updated",
+	} {
+		for status, cause := range map[int]error{503: fault.Unavailable("why"), 404: fault.NotFound("why")} {
+			f, effects := newFixture(), 0
+			f.engine.outcome = func(call string) error {
+				if strings.HasPrefix(call, "Await") || strings.HasPrefix(call, "Workflow") {
+					return cause
+				}
+				effects++
+				return nil
+			}
+			reply := f.send(request(line))
+			wantReply(t, reply, fmt.Sprintf(`%d json …%s, but…why…"retryable":false}`, status, done))
+			if effects != 1 || reply.Header().Get("Retry-After") != "" {
+				t.Errorf("%s: %d effects, and the headers %v", line, effects, reply.Header())
+			}
 		}
-		return nil
 	}
-	wantReply(t, f.send(request("POST /api/workflow/execute/order/1 | {}")), "503 json …run id has started…shutting down…")
+}
+
+func TestTheItemsOfAListShareTheLimitOnRecords(t *testing.T) {
+	tasks := `{"tasks":[` + strings.Repeat("{},", wire.MaxRecords/2) + `{}]}`
+	for route, item := range map[string]string{
+		"POST /api/workflow/w/skills": tasks,
+		"POST /api/signals":           `{"start":{"workflowDef":` + tasks + `}}`,
+		"POST /api/signals?skills":    `{"name":"AddSkill","payload":` + tasks + `}`,
+	} {
+		wantReply(t, newFixture().send(request(route+" | ["+item+","+item+"]")), "400 json …the document passes the limit of 300000…")
+	}
 }
 
 func TestAWrongMethodNamesTheRightOnes(t *testing.T) {

@@ -68,7 +68,7 @@ func updateTaskByRefSync(c *call) error {
 	if taskID == "" {
 		return fault.NotFound("workflow %s has no open task with the reference name %.200q", c.workflowID(), ref)
 	}
-	return c.sendRaw(c.Engine.Workflow(c.ctx, c.workflowID(), true))
+	return failedAfter(c.sendRaw(c.Engine.Workflow(c.ctx, c.workflowID(), true)), "task %s is updated", taskID)
 }
 
 // signal reports whether there was an open WAIT.
@@ -93,11 +93,12 @@ func signalWaitSync(c *call) error {
 	if !found {
 		return fault.NotFound("workflow %s has no open WAIT task", c.workflowID())
 	}
-	return c.sendRaw(c.Engine.Await(c.ctx, c.workflowID(), service.Wait{
+	err = c.sendRaw(c.Engine.Await(c.ctx, c.workflowID(), service.Wait{
 		RequestID: uuid.NewString(),
 		Timeout:   time.Duration(cmp.Or(c.number("timeoutMillis"), defaultSignalMillis)) * time.Millisecond,
 		Strategy:  model.ReturnStrategy(c.text("returnStrategy")),
 	}))
+	return failedAfter(err, "the WAIT of run %s is updated", c.workflowID())
 }
 
 func getTask(c *call) error { return c.sendRaw(c.Engine.Task(c.ctx, c.text("taskId"))) }

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -49,11 +48,7 @@ func executeWorkflow(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitRun(c, id); err != nil {
-		// The caller needs the id: sending the request again would start a second run.
-		return fmt.Errorf("run %s has started, but waiting for it failed: %w", id, err)
-	}
-	return nil
+	return failedAfter(awaitRun(c, id), "run %s has started", id)
 }
 
 // awaitRun answers a route that has the parameters of execute.
@@ -105,11 +100,7 @@ func objectIf(wanted bool, object model.Object) model.Object {
 }
 
 func listTasksOfRun(c *call) error {
-	var statuses []model.TaskStatus
-	for _, status := range c.list("status") {
-		statuses = append(statuses, model.TaskStatus(status))
-	}
-	return c.sendPage(c.Engine.TasksOf(c.ctx, c.workflowID(), statuses, c.number("start"), c.number("count")))
+	return c.sendPage(c.Engine.TasksOf(c.ctx, c.workflowID(), c.statuses(), c.number("start"), c.number("count")))
 }
 
 func listRunning(c *call) error {
