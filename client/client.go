@@ -95,12 +95,18 @@ type call struct {
 	query  url.Values
 	body   any
 	repeat repeat
+	// named says that the path ends in a name or an id which another route may spell, as "search" is.
+	named bool
 }
 
 func path(segments ...string) []string { return segments }
 
 func get[T any](ctx context.Context, c *Client, query url.Values, segments ...string) (T, error) {
 	return fetch[T](ctx, c, call{method: http.MethodGet, path: segments, query: query})
+}
+
+func getNamed[T any](ctx context.Context, c *Client, query url.Values, segments ...string) (T, error) {
+	return fetch[T](ctx, c, call{method: http.MethodGet, path: segments, query: query, named: true})
 }
 
 // fetch decodes a call's reply. An empty one is T's zero value.
@@ -177,11 +183,15 @@ func (c call) String() string { return c.method + " /" + strings.Join(c.path, "/
 
 func (c call) encode(api string) (address string, body []byte, err error) {
 	address = api
-	for _, segment := range c.path {
+	for i, segment := range c.path {
 		if segment == "" {
 			return "", nil, invalid("a name or an id is empty")
 		}
-		address += "/" + escape(segment)
+		if c.named && i == len(c.path)-1 { // the server takes no segment with an escape for a route's own word
+			address += fmt.Sprintf("/%%%02X%s", segment[0], escape(segment[1:]))
+		} else {
+			address += "/" + escape(segment)
+		}
 	}
 	if len(c.query) > 0 {
 		address += "?" + c.query.Encode()

@@ -66,7 +66,7 @@ func (c *Client) WorkflowDef(ctx context.Context, name string, version int) (*mo
 	if version != 0 {
 		query.Set("version", strconv.Itoa(version))
 	}
-	return get[*model.WorkflowDef](ctx, c, query, "metadata", "workflow", name)
+	return getNamed[*model.WorkflowDef](ctx, c, query, "metadata", "workflow", name)
 }
 
 // WorkflowDefs lists every version of every workflow.

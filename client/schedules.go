@@ -16,7 +16,7 @@ func (c *Client) SaveSchedule(ctx context.Context, schedule *model.Schedule) (*m
 
 // Schedule returns a schedule.
 func (c *Client) Schedule(ctx context.Context, name string) (*model.Schedule, error) {
-	return get[*model.Schedule](ctx, c, nil, "scheduler", "schedules", name)
+	return getNamed[*model.Schedule](ctx, c, nil, "scheduler", "schedules", name)
 }
 
 // Schedules lists the schedules.

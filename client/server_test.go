@@ -100,3 +100,20 @@ func TestEventsAndSchedulesStartRuns(t *testing.T) {
 	check(c.DeleteSchedule(ctx, "s"))
 	equal(t, "schedules left", len(must(c.Schedules(ctx))), 0)
 }
+
+func TestNamesThatAreAlsoRoutesAreRegistered(t *testing.T) {
+	ctx, c := t.Context(), serving(t, client.Task("a"))
+	wanted := client.Definitions{Schedules: []*model.Schedule{
+		{Name: "search", CronExpression: "0 0 * * *", StartWorkflowRequest: &model.StartWorkflowRequest{Name: "flow"}, Paused: true},
+	}}
+	for _, name := range []string{"names", "names-and-versions", "latest-versions"} {
+		wanted.Workflows = append(wanted.Workflows, must(client.Workflow{Name: name, Steps: []client.Step{client.Task("a")}}.Build()))
+	}
+	check(c.Ensure(ctx, wanted))
+	equal(t, "the schedule", must(c.Schedule(ctx, "search")).Name, "search")
+	for _, def := range wanted.Workflows {
+		equal(t, "the workflow", must(c.WorkflowDef(ctx, def.Name, 1)).Name, def.Name)
+	}
+	_, err := c.Task(ctx, "search")
+	equal(t, "the task is not found", errors.Is(err, client.ErrNotFound), true)
+}

@@ -60,7 +60,7 @@ func (c *Client) Heartbeat(ctx context.Context, taskID string, heartbeat model.H
 
 // Task returns one attempt at a task.
 func (c *Client) Task(ctx context.Context, taskID string) (*model.Task, error) {
-	return get[*model.Task](ctx, c, nil, "tasks", taskID)
+	return getNamed[*model.Task](ctx, c, nil, "tasks", taskID)
 }
 
 // Log adds a line to a task's log.
