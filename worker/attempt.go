@@ -46,11 +46,9 @@ func (a *attempt) run(do handler) {
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var helpers sync.WaitGroup
 	helpers.Go(func() { a.keepLease(background) })
-	helpers.Go(func() {
-		for sleep(background, sendInterval) {
-			_ = a.log.send(background, a.client, a.task.TaskID) // what is not sent stays for the next time
-		}
-	})
+	running, returned := context.WithCancel(background)
+	var logger sync.WaitGroup
+	logger.Go(func() { a.keepLog(running) })
 
 	var output model.Object
 	err := errors.New("the function ended its goroutine")
@@ -60,6 +58,8 @@ func (a *attempt) run(do handler) {
 			a.log.add(fmt.Sprintf("%v\n%s", err, debug.Stack()))
 		}
 		<-a.slots
+		returned()
+		logger.Wait()
 		a.report(a.resultOf(output, err))
 		stopBackground()
 		helpers.Wait()
@@ -79,6 +79,15 @@ func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
 	}
 	// Unlike a call of Error, Sprint survives a nil pointer in the interface.
 	return model.TaskResult{Status: model.TaskFailed, ReasonForIncompletion: fmt.Sprint(err)}
+}
+
+// keepLog sends new lines while the function runs. Its return cuts no call short, since the line could then be sent twice.
+func (a *attempt) keepLog(running context.Context) {
+	ctx, cancel := outlasting(inTrace(a.working, a.task), logFarewell)
+	defer cancel()
+	for sleep(running, sendInterval) {
+		_ = a.log.send(ctx, a.client, a.task.TaskID) // what is not sent stays for the next time
+	}
 }
 
 func (a *attempt) keepLease(ctx context.Context) {
@@ -135,10 +144,12 @@ func (a *attempt) beat(ctx context.Context) error {
 
 // report sends what is left of the log and the checkpoint, and then the result, for as long as that takes.
 func (a *attempt) report(result model.TaskResult) {
-	ctx, cancel := outlasting(a.working)
+	ctx, cancel := outlasting(a.working, farewell)
 	defer cancel()
+	logging, stopLogging := outlasting(a.working, logFarewell)
+	defer stopLogging()
 	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
-	if err := a.persist(ctx, "send a task's log", func() error { return a.log.send(ctx, a.client, a.task.TaskID) }); err != nil {
+	if err := a.persist(logging, "send a task's log", func() error { return a.log.send(logging, a.client, a.task.TaskID) }); err != nil {
 		a.logger().Warn("could not send a task's log", "error", err)
 	}
 	if unsent, _ := a.unsent(); unsent != nil && result.Status != model.TaskCompleted && !a.revoked.Load() {

@@ -17,8 +17,6 @@ const (
 
 // taskLog holds the lines that the server does not have yet.
 type taskLog struct {
-	sending sync.Mutex
-
 	mu      sync.Mutex
 	lines   []string
 	dropped int
@@ -44,9 +42,8 @@ func (l *taskLog) add(line string) {
 }
 
 // send sends the lines that there are now, in order, and stops at the first failure. A line that is refused gives way to the reason.
+// It is for one goroutine at a time.
 func (l *taskLog) send(ctx context.Context, c *client.Client, taskID string) error {
-	l.sending.Lock()
-	defer l.sending.Unlock()
 	l.mu.Lock()
 	if l.dropped > 0 && len(l.lines) <= maxUnsentLines {
 		l.lines, l.dropped = append(l.lines, fmt.Sprintf("%d lines were dropped, because they came too fast", l.dropped)), 0

@@ -13,7 +13,7 @@ const slotPatience = 500 * time.Millisecond
 // pollFor claims the tasks of one type until the worker is told to stop.
 func (s *shift) pollFor(taskType string) {
 	// A poll under way is not cut short, since the tasks in its reply would wait for their leases to run out.
-	ctx, cancel := outlasting(s.claiming)
+	ctx, cancel := outlasting(s.claiming, farewell)
 	defer cancel()
 	failing := false
 	poll := func(count int, wait time.Duration) []*model.Task {

@@ -23,8 +23,12 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// farewell is how long a stopping worker goes on trying to reach the server.
-const farewell = 10 * time.Second
+const (
+	// farewell is how long a stopping worker goes on trying to reach the server.
+	farewell = 10 * time.Second
+	// logFarewell is the part of that which a task's log may take, since its result comes after.
+	logFarewell = farewell / 2
+)
 
 // Options are a worker's settings. A zero value means the default.
 type Options struct {
@@ -201,11 +205,11 @@ func (s *shift) keep(definitions client.Definitions) {
 	}
 }
 
-// outlasting returns a context that ends a farewell after parent has ended, or after the call if that is later.
-func outlasting(parent context.Context) (context.Context, context.CancelFunc) {
+// outlasting returns a context that ends a while after parent has ended, or after the call if that is later.
+func outlasting(parent context.Context, while time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	stop := context.AfterFunc(parent, func() {
-		sleep(ctx, farewell)
+		sleep(ctx, while)
 		cancel()
 	})
 	return ctx, func() {
