@@ -27,7 +27,9 @@ func (r Rules) Dial(ctx context.Context, network, address string, timeout time.D
 	dialer := net.Dialer{Timeout: timeout, Control: func(_, resolved string, _ syscall.RawConn) error {
 		peer, err := netip.ParseAddrPort(resolved)
 		if err == nil {
-			err = r.check(t.at(peer.Addr()))
+			dialled := t.at(peer.Addr())
+			dialled.port = peer.Port() // a dialler also takes a service's name for a port
+			err = r.check(dialled)
 		}
 		tried.CompareAndSwap(false, err == nil)
 		return err

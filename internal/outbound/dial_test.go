@@ -76,3 +76,14 @@ func TestBehindAProxyTheTargetIsJudged(t *testing.T) {
 		t.Errorf("the proxy got %d requests, want 1", got)
 	}
 }
+
+func TestAPortIsJudgedAsItIsDialled(t *testing.T) {
+	closed := serve(t)
+	conn, err := rulesOf(t, "", closed.host).Dial(t.Context(), "tcp", strings.Replace(closed.host, ":", ":+", 1), time.Minute)
+	if err == nil {
+		_ = conn.Close()
+	}
+	if !errors.Is(err, ErrDenied) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/net/idna"
 )
 
 // ErrDenied is the kind of every refusal.
@@ -119,7 +121,11 @@ func targetOf(u *url.URL) target {
 	if u.Scheme == "https" {
 		port = "443"
 	}
-	return newTarget(u.Hostname(), cmp.Or(u.Port(), port))
+	host := u.Hostname()
+	if ascii, err := idna.Lookup.ToASCII(host); err == nil { // as net/http sends it
+		host = ascii
+	}
+	return newTarget(host, cmp.Or(u.Port(), port))
 }
 
 func (t target) at(address netip.Addr) target {

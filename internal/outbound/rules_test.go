@@ -3,6 +3,7 @@ package outbound
 import (
 	"errors"
 	"net/netip"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -82,4 +83,12 @@ func FuzzDenyBeatsAllow(f *testing.F) {
 			t.Errorf("%q is listed", address)
 		}
 	})
+}
+
+func TestAURLsHostIsJudgedAsItIsSent(t *testing.T) {
+	for host, sent := range map[string]string{"bücher.test": "xn--bcher-kva.test", "ａ。test": "a.test", "a_b.test": "a_b.test"} {
+		if err := rulesOf(t, "", sent).check(targetOf(&url.URL{Host: host})); !errors.Is(err, ErrDenied) {
+			t.Errorf("%s, with %s denied: got %v", host, sent, err)
+		}
+	}
 }
