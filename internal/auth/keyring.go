@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +44,7 @@ type Keyring struct {
 	ledger store.Ledger
 	known  atomic.Pointer[snapshot]
 	// reading lets one read of the store be under way, and reads counts those begun.
-	reading sync.Mutex
+	reading chan struct{}
 	reads   atomic.Int64
 }
 
@@ -58,7 +57,7 @@ type snapshot struct {
 
 // NewKeyring returns a keyring that knows no key until Refresh.
 func NewKeyring(ledger store.Ledger) *Keyring {
-	k := &Keyring{ledger: ledger}
+	k := &Keyring{ledger: ledger, reading: make(chan struct{}, 1)}
 	k.known.Store(&snapshot{})
 	return k
 }
@@ -84,8 +83,12 @@ func (k *Keyring) Find(ctx context.Context, secret string) (*model.Key, error) {
 // Refresh learns of every change made before the call. Those who wait together share one read.
 func (k *Keyring) Refresh(ctx context.Context) error {
 	arrived := k.reads.Load()
-	k.reading.Lock()
-	defer k.reading.Unlock()
+	select {
+	case k.reading <- struct{}{}:
+		defer func() { <-k.reading }()
+	case <-ctx.Done():
+		return fmt.Errorf("read the keys: %w", ctx.Err())
+	}
 	known := *k.known.Load()
 	if known.read > arrived {
 		return nil

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -60,6 +61,16 @@ func TestKeysMadeAtOnceAreAllKept(t *testing.T) {
 	group.Wait()
 	if list, err := keys.List(t.Context()); len(list) != 10 {
 		t.Errorf("got %v, %v", list, err)
+	}
+}
+
+func TestACallerWhoLeavesDoesNotWaitForAnothersRead(t *testing.T) {
+	keys := NewKeyring(newLedger(t))
+	keys.reading <- struct{}{}
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	if _, err := keys.Find(ctx, secretPrefix+"unknown"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 
