@@ -99,7 +99,9 @@ func (c *listCommand) query(now time.Time) string {
 			clauses = append(clauses, fmt.Sprintf(`%s IN ("%s", "%[2]s")`, field, quoteEscapes.Replace(value)))
 		}
 	}
-	if c.Query != "" {
+	trimmed := strings.TrimSpace(c.Query)
+	narrows := trimmed != "" && trimmed != "*" // these match all, but only as a whole query
+	if narrows {
 		clauses = append(clauses, "("+c.Query+")")
 	}
 	exactly("workflowType", c.Name)
@@ -113,7 +115,7 @@ func (c *listCommand) query(now time.Time) string {
 	if c.Since > 0 {
 		clauses = append(clauses, fmt.Sprintf("startTime > %d", max(now.Add(-time.Duration(c.Since)).UnixMilli(), 0)))
 	}
-	if len(clauses) == 1 && c.Query != "" { // as it is, so that an error's position is the user's
+	if len(clauses) == 1 && narrows { // as it is, so that an error's position is the user's
 		return c.Query
 	}
 	return strings.Join(clauses, " AND ")
