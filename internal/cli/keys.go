@@ -13,7 +13,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/remote"
-	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -68,12 +67,8 @@ func (p *keyPlace) with(ctx context.Context, create bool, use func(keyring) erro
 type servedKeys struct{ *api.Client }
 
 func (s servedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
-	reply, err := s.Do(ctx, api.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
-	if err != nil {
-		return nil, err
-	}
 	made := new(model.NewKey)
-	return made, wire.DecodeStored(reply, made)
+	return made, s.Ask(ctx, made, api.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
 }
 
 func (s servedKeys) List(ctx context.Context) (keys []model.Key, err error) {
