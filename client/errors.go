@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,6 +41,8 @@ type Error struct {
 	Message string
 	// Violations are the rules that a definition or a request breaks.
 	Violations []model.ValidationError
+	// Foreign is true if the answer is not in the server's own form, and so is likely a proxy's.
+	Foreign bool
 
 	// overloaded is a 429 from a busy server, which did nothing, as against one from a workflow's rate limit.
 	overloaded bool
@@ -78,7 +81,7 @@ func refusal(status int, body []byte) *Error {
 	_ = json.Unmarshal(body, &reply) // a proxy answers with a page, of which the status says enough
 	summary := fmt.Sprintf("status %d %s", status, http.StatusText(status))
 	return &Error{
-		Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors,
+		Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors, Foreign: reply.Message == "",
 		overloaded: status == http.StatusTooManyRequests && reply.Retryable,
 	}
 }
@@ -89,6 +92,9 @@ func unanswered(ctx context.Context, err error) error {
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
+	}
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		return err // waiting would not help
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net/http"
@@ -68,5 +69,17 @@ func TestStatusesBecomeKindsOfError(t *testing.T) {
 		if err := c.Pause(t.Context(), "id"); !errors.Is(err, want) || len(bodies) != 1 {
 			t.Errorf("%d gave %v after %d requests", status, err, len(bodies))
 		}
+	}
+}
+
+func TestACertificateThatIsNotTrustedEndsAWait(t *testing.T) {
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	c, err := New(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := c.Await(t.Context(), "id", nil); !errors.As(err, new(*tls.CertificateVerificationError)) || errors.Is(err, ErrUnavailable) {
+		t.Errorf("the wait ended with %v", err)
 	}
 }

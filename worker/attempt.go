@@ -129,7 +129,7 @@ func (a *attempt) beat(ctx context.Context) error {
 		a.logger().Warn("a checkpoint was refused, and is dropped", "error", err)
 		reply, err = a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID})
 	}
-	if err != nil && !errors.Is(err, client.ErrNotFound) {
+	if err != nil && !isGone(err) {
 		return err
 	}
 	if !reply.Continue {
@@ -177,4 +177,10 @@ func (a *attempt) report(result model.TaskResult) {
 // isRefusal reports whether the server would refuse the same content again.
 func isRefusal(err error) bool {
 	return errors.Is(err, client.ErrTooLarge) || errors.Is(err, client.ErrInvalid) || errors.Is(err, client.ErrForbidden)
+}
+
+// isGone reports whether the server itself knows no such task. A proxy that has lost its route says 404 too.
+func isGone(err error) bool {
+	refused, ok := errors.AsType[*client.Error](err)
+	return ok && !refused.Foreign && errors.Is(err, client.ErrNotFound)
 }

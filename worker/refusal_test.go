@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/worker"
@@ -54,5 +55,35 @@ func TestARefusedCheckpointOrLineHoldsUpNeitherLeaseNorLog(t *testing.T) {
 	logs, err := r.Logs(t.Context(), r.tasks(id)[0].TaskID)
 	if r.ok(err); len(logs) != 2 || !strings.Contains(logs[0].Log, "refused") || !strings.Contains(logs[1].Log, "small") {
 		t.Errorf("want the refusal and the next line, got %+v", logs)
+	}
+}
+
+// lostRoute answers the first heartbeat as a proxy does that knows no server.
+type lostRoute struct{ censor }
+
+func (l *lostRoute) RoundTrip(request *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(request.URL.Path, "/heartbeat") && l.beats.CompareAndSwap(0, 1) {
+		return &http.Response{StatusCode: http.StatusNotFound, Body: io.NopCloser(strings.NewReader("404 page not found"))}, nil
+	}
+	return l.censor.RoundTrip(request)
+}
+
+func TestAProxysNotFoundDoesNotRevokeATask(t *testing.T) {
+	r, transport := newRig(t), new(lostRoute)
+	var err error
+	r.Client, err = client.New(r.server.URL, client.WithTransport(transport))
+	r.ok(err)
+	r.work(worker.Options{}, func(ctx context.Context, in number) (number, error) {
+		err := worker.Checkpoint(ctx, "halfway")
+		for transport.beats.Load() < 2 && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if cause := context.Cause(ctx); cause != nil {
+			t.Errorf("the function was cancelled: %v", cause)
+		}
+		return in, err
+	})
+	if got := r.result(r.start(7)); got != 7 {
+		t.Errorf("the result is %d", got)
 	}
 }
