@@ -33,9 +33,10 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 		if own, isOwn := strings.CutPrefix(backlog.Queue, decider.OwnQueue); isOwn {
 			key.taskType, key.domain, _ = strings.Cut(own, ":")
 		}
-		queue := model.QueueStats{Waiting: backlog.Waiting, Ready: backlog.Ready, Held: backlog.Held}
+		queue := found[key] // a worker's task may be named like one of the server's own
+		queue.Waiting, queue.Ready, queue.Held = queue.Waiting+backlog.Waiting, queue.Ready+backlog.Ready, queue.Held+backlog.Held
 		if backlog.Ready > 0 {
-			queue.OldestMillis = max(now-backlog.Since, 0)
+			queue.OldestMillis = max(now-backlog.Since, queue.OldestMillis)
 		}
 		found[key] = queue
 	}
