@@ -134,11 +134,11 @@ func inObject(object *jsonv.Object) string {
 	var kind string
 	switch {
 	case has(object, "taskReferenceName"):
-		kind = kindOf(textOf(object, "type"), textOf(object, "name"))
+		kind = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "name"))
 	case has(object, "referenceName"):
-		kind = kindOf(textOf(object, "type"), textOf(object, "taskName"))
+		kind = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "taskName"))
 	case has(object, "forkTaskType") || has(object, "forkTaskName"):
-		kind = kindOf(textOf(object, "forkTaskType"), textOf(object, "forkTaskName"))
+		kind = kindOf(jsonv.Text(object, "forkTaskType"), jsonv.Text(object, "forkTaskName"))
 	default:
 		return ""
 	}
@@ -182,10 +182,4 @@ func kindOf(taskType, name string) string {
 func has(object any, key string) bool {
 	value, found := jsonv.Member(object, key)
 	return found && !jsonv.IsNull(value)
-}
-
-func textOf(object any, key string) string {
-	value, _ := jsonv.Member(object, key)
-	text, _ := jsonv.AsString(value)
-	return text
 }

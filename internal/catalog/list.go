@@ -32,8 +32,7 @@ func (c *Catalog) Workflows(ctx context.Context, classifier string) ([]model.Raw
 func Classifier(def *model.WorkflowDef) string { return classify(jsonv.NewDoc(def.Metadata)) }
 
 func classify(metadata any) string {
-	given, _ := jsonv.Member(metadata, "classifier")
-	if name, _ := jsonv.AsString(given); strings.TrimSpace(name) != "" {
+	if name := jsonv.Text(metadata, "classifier"); strings.TrimSpace(name) != "" {
 		return name
 	}
 	for _, mark := range []string{"agent_sdk", "agentDef"} {

@@ -110,8 +110,7 @@ func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.
 
 func (s *survey) waitForSignal(source render.Source, pull *state.Task) wait {
 	w := because(model.CauseSignal, "it waits for any signal or message")
-	name, _ := jsonv.Member(jsonv.Raw(render.NewWriter(source, nil).Input(pull)), "name")
-	if text, _ := jsonv.AsString(name); text != "" {
+	if text := jsonv.Text(jsonv.Raw(render.NewWriter(source, nil).Input(pull)), "name"); text != "" {
 		w.detail = fmt.Sprintf("it waits for a signal named %q", text)
 	}
 	if pull.ReadyAt != 0 {

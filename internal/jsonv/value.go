@@ -133,6 +133,13 @@ func AsString(v any) (string, bool) {
 	return s, ok
 }
 
+// Text returns an object's member if that is a string, and otherwise "".
+func Text(object any, key string) string {
+	value, _ := Member(object, key)
+	text, _ := AsString(value)
+	return text
+}
+
 // IsNull reports whether v is JSON's null.
 func IsNull(v any) bool {
 	data, ok := Encoded(v)

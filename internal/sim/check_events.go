@@ -38,9 +38,7 @@ func newMail() mail {
 }
 
 func textIn(data []byte, key string) string {
-	member, _ := jsonv.Member(jsonv.NewDoc(data), key)
-	text, _ := jsonv.AsString(member)
-	return text
+	return jsonv.Text(jsonv.NewDoc(data), key)
 }
 
 func textsIn(data []byte, key string) (texts []string) {

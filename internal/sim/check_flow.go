@@ -129,8 +129,7 @@ func (k *walk) inside(task *model.WorkflowTask, t *state.Task) error {
 }
 
 func (k *walk) chosen(task *model.WorkflowTask, t *state.Task) []*model.WorkflowTask {
-	member, _ := jsonv.Member(jsonv.NewDoc(k.data(t.Input)), "case")
-	selected, _ := jsonv.AsString(member)
+	selected := jsonv.Text(jsonv.NewDoc(k.data(t.Input)), "case")
 	for _, option := range task.DecisionCases {
 		if option.Value == selected && (len(option.Tasks) > 0 || task.Type == model.TypeSwitch) {
 			return option.Tasks

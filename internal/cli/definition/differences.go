@@ -125,11 +125,11 @@ func (c *comparison) task(at string, task *model.WorkflowTask, inLoop bool) {
 	c.note(task.Type == model.TypeDoWhile && inLoop, at, "a loop in a loop works, and its tasks carry both passes, as in step__2__3")
 	c.note(inLoop && strings.Contains(task.TaskReferenceName, "__"), at+".taskReferenceName", "is no longer cut at its __")
 
-	python := model.Value(task.EvaluatorType) == "python" || task.Type == model.TypeInline && textAt(input, "evaluatorType") == "python"
+	python := model.Value(task.EvaluatorType) == "python" || task.Type == model.TypeInline && jsonv.Text(input, "evaluatorType") == "python"
 	c.note(python, at, "Python runs only if the server has --python, and within --script-timeout and --script-memory")
 	sources := []string{model.Value(task.Expression), model.Value(task.CaseExpression), model.Value(task.LoopCondition)}
 	if task.Type == model.TypeInline || task.Type == model.TypeLambda {
-		sources = append(sources, textAt(input, "expression"), textAt(input, "scriptExpression"))
+		sources = append(sources, jsonv.Text(input, "expression"), jsonv.Text(input, "scriptExpression"))
 	}
 	call := plainObjectCall.FindString(strings.Join(sources, "\n"))
 	c.note(call != "" && !python, at, "the script's input is plain JavaScript data, so %s sees its real members", strings.Trim(call, ".("))
@@ -155,8 +155,8 @@ func (c *comparison) request(at string, request any) {
 	if inner, ok := jsonv.Member(request, "http_request"); ok {
 		request = inner
 	}
-	c.note(escapedByte.MatchString(textAt(request, "uri")), at, "the escapes in the uri are sent as written; Conductor escapes their %% again")
-	isText := func(key string) bool { return strings.HasPrefix(textAt(request, key), "text/") }
+	c.note(escapedByte.MatchString(jsonv.Text(request, "uri")), at, "the escapes in the uri are sent as written; Conductor escapes their %% again")
+	isText := func(key string) bool { return strings.HasPrefix(jsonv.Text(request, key), "text/") }
 	c.note(slices.ContainsFunc([]string{"contentType", "accept"}, isText), at, "plain text is sent and read as UTF-8, not Latin-1")
 }
 
@@ -175,10 +175,4 @@ func (c *comparison) expressions(at string, object model.Object) {
 			c.note(reads, at, "the value is not copied: PUT it to /api/%s/%s, or give the server %s%s", store.route, name, store.prefix, name)
 		}
 	}
-}
-
-func textAt(object any, key string) string {
-	value, _ := jsonv.Member(object, key)
-	text, _ := jsonv.AsString(value)
-	return text
 }

@@ -65,10 +65,10 @@ func waitOf(task *model.Task, address string) string {
 	}
 	ref, input := task.ReferenceTaskName, jsonv.NewDoc(task.InputData)
 	if task.TaskType == model.TypeWait {
-		if duration := text(input, "duration"); duration != "" {
+		if duration := jsonv.Text(input, "duration"); duration != "" {
 			return fmt.Sprintf("%s waits for %s", ref, duration)
 		}
-		if until := text(input, "until"); until != "" {
+		if until := jsonv.Text(input, "until"); until != "" {
 			return fmt.Sprintf("%s waits until %s", ref, until)
 		}
 	}
@@ -79,7 +79,7 @@ func waitOf(task *model.Task, address string) string {
 			ref, console.ShellWord(task.WorkflowInstanceID), console.ShellWord(ref), console.ShellWord(address))
 	case task.TaskType == model.TypePull && task.Status == model.TaskInProgress:
 		return fmt.Sprintf("%s waits for a signal: attacca send %s --to %s --server %s",
-			ref, console.ShellWord(cmp.Or(text(input, "name"), "NAME")), console.ShellWord(task.WorkflowInstanceID), console.ShellWord(address))
+			ref, console.ShellWord(cmp.Or(jsonv.Text(input, "name"), "NAME")), console.ShellWord(task.WorkflowInstanceID), console.ShellWord(address))
 	case task.Status != model.TaskScheduled:
 		return ""
 	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:
@@ -91,10 +91,4 @@ func waitOf(task *model.Task, address string) string {
 	default:
 		return fmt.Sprintf("waiting for a worker to poll %s/api for the task type %q", address, task.TaskType)
 	}
-}
-
-func text(object any, key string) string {
-	value, _ := jsonv.Member(object, key)
-	text, _ := jsonv.AsString(value)
-	return text
 }

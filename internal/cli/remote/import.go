@@ -79,7 +79,6 @@ func (c *importCommand) read(ctx context.Context) (definitions []*definition.Def
 }
 
 func label(noun string, data model.Raw) string {
-	member, _ := jsonv.Member(jsonv.NewDoc(data), "name")
-	name, _ := jsonv.AsString(member)
+	name := jsonv.Text(jsonv.NewDoc(data), "name")
 	return fmt.Sprintf("%s %q", noun, name)
 }
