@@ -94,7 +94,7 @@ func (ResetCallbacks) apply(d *Decision) error {
 	if err := d.requireOpen("reset the callbacks of"); err != nil {
 		return err
 	}
-	for _, t := range d.Select(state.Select{Open: true}) {
+	for t := range d.paged(state.Select{Open: true}) {
 		if t.Delayed && d.node(t).Kind == model.TypeSimple {
 			t = d.edit(t)
 			t.CallbackAfter = 0

@@ -204,3 +204,50 @@ func TestAFarPlaceIsJudgedWithoutReadingTheWayThere(t *testing.T) {
 		return []int{p.selects}
 	})
 }
+
+func sequence(length int, options string) string {
+	tasks := make([]string, length)
+	for i := range tasks {
+		tasks[i] = fmt.Sprintf("{ref: t%d, retryCount: 0%s}", i, options)
+	}
+	return strings.Join(tasks, ", ")
+}
+
+func TestReopeningReadsTheRunOnce(t *testing.T) {
+	const decisions = 2 // the player decides everything twice
+	for _, command := range []string{"retry", "restart"} {
+		wantSameReads(t, func(length int) []int {
+			p := started(t, sequence(length, ""))
+			for i := range length - 1 {
+				p.cost(fmt.Sprint("t", i))
+			}
+			p.play(fmt.Sprint("fail t", length-1))
+			return []int{p.reads(command) - decisions*length}
+		})
+	}
+}
+
+func TestAnEndingReadsOnlyTheFailuresThatItNames(t *testing.T) {
+	wantSameReads(t, func(more int) []int {
+		length := maxListedFailures + more
+		p := started(t, sequence(length, ", permissive: true"))
+		for n := 1; n < length; n++ {
+			must(p.apply(&Update{N: n, Result: &model.TaskResult{Status: model.TaskFailed}}))
+		}
+		reads := p.reads(fmt.Sprint("complete t", length-1))
+		if p.run.Status != model.WorkflowFailed || len(p.run.Reason) != maxReason {
+			t.Errorf("the run is %s, with a reason of %d characters", p.run.Status, len(p.run.Reason))
+		}
+		return []int{reads}
+	})
+}
+
+func TestResettingCallbacksReadsInPages(t *testing.T) {
+	const width = 1000
+	p := started(t, `{ref: each, type: FOR_EACH, inputParameters: {items: `+numbers(width)+`}, loopOver: [{ref: s, startDelay: 60}]}`)
+	p.settled("continue")
+	p.widest = 0
+	if change := must(p.apply(ResetCallbacks{})); len(change.Tasks) != width || p.widest >= width {
+		t.Errorf("%d records were reset, and %d read at once", len(change.Tasks), p.widest)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/render"
@@ -29,21 +30,31 @@ func (d *Decision) complete() {
 		d.endByTerminator()
 		return
 	}
-	var sentences []string
-	var cause *state.Task
-	if d.run.Troubled {
-		for _, t := range d.Select(state.Select{Statuses: state.Unsuccessful}) {
-			if !t.Retried && t.Keeper == 0 { // a keeper answers for what is inside it
-				cause = cmp.Or(cause, t)
-				sentences = append(sentences, failureSentence(t, string(t.Status)))
-			}
-		}
-	}
-	if cause != nil {
-		d.end(ending{status: model.WorkflowFailed, reason: strings.Join(sentences, ". "), cause: cause})
+	if cause, reason := d.standingFailures(); cause != nil {
+		d.end(ending{status: model.WorkflowFailed, reason: reason, cause: cause})
 		return
 	}
 	d.end(ending{status: model.WorkflowCompleted})
+}
+
+// standingFailures returns the first failure that the flow went past, and names as many as a reason has room for.
+func (d *Decision) standingFailures() (first *state.Task, reason string) {
+	if !d.run.Troubled {
+		return nil, ""
+	}
+	var sentences []string
+	characters := 0
+	for t := range d.paged(state.Select{Statuses: state.Unsuccessful}) {
+		if t.Retried || t.Keeper != 0 { // a keeper answers for what is inside it
+			continue
+		}
+		sentence := failureSentence(t, string(t.Status))
+		first, sentences = cmp.Or(first, t), append(sentences, sentence)
+		if characters += utf8.RuneCountInString(sentence); characters >= maxReason {
+			break
+		}
+	}
+	return first, strings.Join(sentences, ". ")
 }
 
 // end takes effect at once. Open records are cancelled afterwards, in chunks, and count as cancelled meanwhile.

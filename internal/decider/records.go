@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
@@ -17,6 +18,8 @@ type records struct {
 	byRef  map[string][]*state.TaskWrite
 	// staged are the records of the step under way. Nothing sees them until it has succeeded.
 	staged []*state.Task
+	// whole holds every stored record, once all has read them.
+	whole []*state.Task
 }
 
 func (r *records) note(write *state.TaskWrite) {
@@ -70,6 +73,21 @@ func (d *Decision) Select(s state.Select) []*state.Task {
 		}
 	}
 	return s.Arrange(found)
+}
+
+// all returns every record. However often it is asked, the decision reads them once.
+func (d *Decision) all() []*state.Task {
+	if d.whole == nil && d.before != nil {
+		d.whole = must(d.world.Tasks(state.Select{}))
+	}
+	found := slices.DeleteFunc(slices.Clone(d.whole), func(t *state.Task) bool { return d.byN[t.N] != nil })
+	for _, write := range d.writes {
+		if write.After != nil {
+			found = append(found, write.After)
+		}
+	}
+	slices.SortFunc(found, byNumber)
+	return found
 }
 
 // paged yields a selection in the order of N, and reads only as far as it is asked to.

@@ -23,19 +23,19 @@ func (d *Decision) reopen(alter func(records []*state.Task)) {
 		d.owesReport = true
 	}
 	r.Generation++
-	for _, t := range slices.Backward(d.Select(state.Select{})) {
+	for _, t := range slices.Backward(d.all()) {
 		if d.dropped(t) {
 			d.delete(t)
 		}
 	}
-	alter(d.Select(state.Select{}))
+	alter(d.all())
 	d.unstage()
 	d.recount()
 }
 
 func (d *Decision) recount() {
-	d.unhalt(d.Select(state.Select{}))
-	records := d.Select(state.Select{})
+	d.unhalt(d.all())
+	records := d.all()
 	d.recountKeepers(records)
 	d.recountSkills(records)
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
@@ -131,7 +131,7 @@ func (Retry) apply(d *Decision) error {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
 	retriable := func(t *state.Task) bool { return t.Open() || isSetback(t) && !d.absorbed(t) }
-	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.Select(state.Select{}), retriable) {
+	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.all(), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}
 	if flaw := d.retry(false); flaw != "" {

@@ -80,7 +80,7 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	for _, t := range rest {
 		reopens[t.N] = isSetback(t)
 	}
-	d.renewSkills(d.Select(state.Select{}), func(t *state.Task) bool { return reopens[t.N] })
+	d.renewSkills(d.all(), func(t *state.Task) bool { return reopens[t.N] })
 	for inner := target; inner.Keeper != 0; {
 		inner = d.revive(d.record(inner.Keeper))
 	}

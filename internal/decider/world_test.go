@@ -37,6 +37,8 @@ type memory struct {
 	itemsRead int
 	// selects counts the times that records were asked for.
 	selects int
+	// widest is the most records that were given at once.
+	widest int
 }
 
 func newMemory(t testing.TB) *memory {
@@ -53,6 +55,7 @@ func (m *memory) Tasks(s state.Select) ([]*state.Task, error) {
 	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.tasks)), func(t *state.Task) bool { return !s.Matches(t) }))
 	m.read += len(found)
 	m.selects++
+	m.widest = max(m.widest, len(found))
 	return found, nil
 }
 
