@@ -124,7 +124,8 @@ func (c *committer) gather(now int64) (r *round, next int64) {
 		rows, bytes = rows+moreRows, bytes+moreBytes
 	}
 	r = &round{changes: c.changes[:count:count], notes: c.notes}
-	c.changes, c.notes = c.changes[count:], nil
+	// The rest are copied, or their array would keep the round's payloads in memory.
+	c.changes, c.notes = append([]*pendingChange(nil), c.changes[count:]...), nil
 	for _, p := range r.changes {
 		c.expect(p)
 	}
@@ -156,7 +157,10 @@ func weigh(change *state.Change) (rows, bytes int) {
 	for _, source := range change.Plans {
 		bytes += len(source.Source)
 	}
-	return 1 + len(change.Tasks) + len(change.Items) + len(change.Entries) + len(change.Sent), bytes
+	for _, line := range change.Logs {
+		bytes += len(line.Text)
+	}
+	return 1 + len(change.Tasks) + len(change.Items) + len(change.Tags) + len(change.Entries) + len(change.Sent) + len(change.Logs), bytes
 }
 
 // sooner ignores a time of 0.

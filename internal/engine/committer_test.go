@@ -3,10 +3,12 @@ package engine
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -29,6 +31,8 @@ func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
 	for name, change := range map[string]*state.Change{
 		"records":  {Tasks: make([]state.TaskWrite, maxBatchRows/2)},
 		"items":    {Items: make([]state.ItemWrite, maxBatchRows/2)},
+		"tags":     {Tags: make([]state.TagWrite, maxBatchRows/2)},
+		"logs":     {Logs: []state.Log{{Text: string(half)}}},
 		"payloads": {Blobs: []state.Blob{{Data: half}}},
 		"messages": {Sent: []state.Envelope{{Body: half}}},
 		"entries":  {Entries: []state.EntryWrite{{Entry: state.Entry{Body: half}}}},
@@ -39,6 +43,17 @@ func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
 			t.Errorf("%s: a batch took %d Changes that each half fill one", name, len(r.changes))
 		}
 	}
+}
+
+func TestTheCommitterLetsGoOfWhatItHasWritten(t *testing.T) {
+	c := newCommitter()
+	c.changes = append(make([]*pendingChange, 0, 8), &pendingChange{change: new(state.Change)})
+	written := weak.Make(c.changes[0])
+	c.gather(0)
+	if runtime.GC(); written.Value() != nil {
+		t.Error("an idle committer still holds its last Change")
+	}
+	runtime.KeepAlive(&c)
 }
 
 // BenchmarkCommitter has writers each wait until a new run with one task is on disk, and shows how many share a transaction.
