@@ -74,7 +74,7 @@ func (e *Engine) callForever(c *caller) {
 	for e.intake.Err() == nil {
 		room := c.room()
 		if room == 0 {
-			if !e.Runtime.Wait(e.intake, c.freed, fullInterval) {
+			if !e.Runtime.Wait(e.intake, c.freed, fullInterval) && e.intake.Err() == nil {
 				e.cancelUnwanted(c)
 			}
 			continue

@@ -23,6 +23,8 @@ type queues struct {
 	byName map[string]*queue
 	// active lists the queues with polls, oldest first.
 	active []*queue
+	// draining is true once polls are sent home.
+	draining bool
 }
 
 type queue struct {
@@ -75,7 +77,8 @@ func (c *committer) park(p *parkedPoll, deaf bool) {
 		c.active = append(c.active, q)
 	}
 	q.polls = append(q.polls, p)
-	if q.promising = q.promising || deaf; q.promising {
+	p.leaving = c.draining
+	if q.promising = q.promising || deaf || p.leaving; q.promising {
 		c.wake.fire()
 	}
 }
@@ -103,10 +106,11 @@ func (c *committer) leave(p *parkedPoll, abandoned, shared bool) (mustWait bool)
 	return false
 }
 
-// sendHome makes every poll leave after one more look.
+// sendHome makes every poll leave after one more look, even one that has yet to park.
 func (c *committer) sendHome() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.draining = true
 	for _, q := range c.active {
 		q.promising = true
 		for _, p := range q.polls {

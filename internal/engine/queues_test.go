@@ -64,3 +64,14 @@ func TestAPollLeavesOnlyOnceItsQueueIsKnownToBeEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestAPollThatParksDuringADrainLeavesAfterOneLook(t *testing.T) {
+	c := newCommitter()
+	c.sendHome()
+	p := &parkedPoll{pending: pending{done: newSignal()}, claim: store.Claim{Queue: "pack", Count: 1}}
+	c.park(p, false)
+	r, _ := c.gather(0)
+	if c.settle(r, make([]store.Claimed, 1), 0, false); !p.answered {
+		t.Error("the poll is still parked")
+	}
+}
