@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -184,7 +185,8 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 
 // freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
 func (w *world) freesPlace(change *state.Change) bool {
-	return change.Withdraw || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
+	erasesOpen := change.Erase && !change.Before.Status.Terminal()
+	return change.Withdraw || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
 		t := write.Before
 		if t == nil || !t.Working || t.Status != model.TaskInProgress {
 			return false
@@ -195,6 +197,11 @@ func (w *world) freesPlace(change *state.Change) bool {
 		} else if own := w.plans[t.Plan]; own != nil && t.Shape == "" {
 			node = own.Node(t.Ref)
 		}
-		return node == nil || model.Value(node.Def.ConcurrentExecLimit) > 0
+		if node == nil {
+			return true
+		}
+		// A task with only a rate limit also counts against the concurrency limit of another version of its definition.
+		_, limit := decider.Queueing(t, node)
+		return limit != state.Limit{}
 	})
 }
