@@ -145,8 +145,8 @@ func (e *Engine) callAndReport(ctx context.Context, c *caller, t *state.Task) er
 	switch {
 	case e.life.Err() != nil:
 		return errStopped
-	case ctx.Err() != nil || errors.Is(err, fault.ErrNotFound): // the task has moved on since the claim
-		return nil
+	case ctx.Err() != nil || errors.Is(err, fault.ErrNotFound):
+		return nil //nolint:nilerr // the task has moved on since the claim
 	case called == nil:
 		return err
 	}
