@@ -21,8 +21,8 @@ const (
 	maxCalls      = 1024
 	callsPerClaim = 32
 	beatInterval  = decider.CallLeaseMillis / 3 * time.Millisecond
-	// fullInterval is how long a caller stays full before it looks for calls to give up.
-	fullInterval  = time.Second
+	// fullMillis is how often a full caller looks for calls to give up, and how old they must be.
+	fullMillis    = 1000
 	retryInterval = 250 * time.Millisecond
 )
 
@@ -34,13 +34,15 @@ type caller struct {
 	// call returns nil if the task no longer wants an outcome.
 	call func(ctx context.Context, t *state.Task) (*decider.Called, error)
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// active is oldest first.
 	active []*activeCall
 	freed  signal
 }
 
 type activeCall struct {
 	task   *state.Task
+	began  int64
 	cancel context.CancelFunc
 }
 
@@ -71,12 +73,14 @@ func (c *caller) room() int {
 }
 
 func (e *Engine) callForever(c *caller) {
-	for e.intake.Err() == nil {
+	for checked := int64(0); e.intake.Err() == nil; {
 		room := c.room()
 		if room == 0 {
-			if !e.Runtime.Wait(e.intake, c.freed, fullInterval) && e.intake.Err() == nil {
+			if e.now()-checked >= fullMillis {
 				e.cancelUnwanted(c)
+				checked = e.now()
 			}
+			e.Runtime.Wait(e.intake, c.freed, e.until(checked+fullMillis))
 			continue
 		}
 		claim := store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room, callsPerClaim)}
@@ -92,7 +96,7 @@ func (e *Engine) callForever(c *caller) {
 
 func (e *Engine) beginCall(c *caller, t *state.Task) {
 	ctx, cancel := context.WithCancel(e.life)
-	call := &activeCall{t, cancel}
+	call := &activeCall{t, e.now(), cancel}
 	c.mu.Lock()
 	c.active = append(c.active, call)
 	c.mu.Unlock()
@@ -110,6 +114,9 @@ func (e *Engine) beginCall(c *caller, t *state.Task) {
 // then stop halfway.
 func (e *Engine) cancelUnwanted(c *caller) {
 	for _, call := range c.underWay() {
+		if e.now()-call.began < fullMillis || e.intake.Err() != nil {
+			return
+		}
 		now, err := e.record(e.intake, call.task.Address())
 		if errors.Is(err, fault.ErrNotFound) || err == nil && (!now.Open() || now.Resets != call.task.Resets) {
 			call.cancel()
