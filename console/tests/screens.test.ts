@@ -177,3 +177,61 @@ test("a queue is paused, a skill is rolled out and an alert rule is made", async
   await page.getByText("A run of order fails or times out").waitFor();
   assert.equal((await api("GET", "/metadata/alerts/orders")).sink, "conductor:trouble");
 });
+
+/** Holds back the page's requests to a route, until the function that it returns is called. */
+async function holdBack(page: Page, route: string) {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(route, async (request) => {
+    await released;
+    await request.continue();
+  });
+  return release;
+}
+
+test(
+  "a reply that comes after its dialog was dismissed is reported, and leaves the next dialog open",
+  async (page) => {
+    await page.goto("/alerts");
+    for (const [to, outcome] of [
+      ["http://", "That did not work"],
+      ["conductor:trouble", "Saved slow."],
+    ] as const) {
+      await button(page, "New rule").click();
+      await field(page, "Name").fill("slow");
+      await field(page, "Send to").fill(to);
+      const release = await holdBack(page, "**/api/metadata/alerts");
+      await button(page, "Save").click();
+      await confirm(page, "Cancel");
+      await button(page, "New rule").click();
+      release();
+      await page.getByText(outcome).waitFor();
+      await confirm(page, "Cancel");
+    }
+  },
+  { expectErrors: /400/ },
+);
+
+test("a new task definition does not overwrite one that was made since the list was read", async (page, { api }) => {
+  await page.goto("/definitions/tasks");
+  await button(page, "New task definition").click();
+  await field(page, "Name").fill("meanwhile");
+  await api("POST", "/metadata/taskdefs", [{ name: "meanwhile", retryCount: 7 }]);
+  await button(page, "Save").click();
+  await page.getByText("of this name already").first().waitFor();
+  assert.equal((await api("GET", "/metadata/taskdefs/meanwhile")).retryCount, 7);
+});
+
+test("the runs of the last filter cannot be selected while those of the next are read", async (page, { api }) => {
+  await api("POST", "/workflow", { name: "picked", workflowDef: { name: "picked", tasks: [task("pick")] } });
+  await page.goto("/runs");
+  const all = page.getByLabel("Select all on this page");
+  await all.waitFor();
+  const release = await holdBack(page, "**/api/workflow/search?*");
+  await page.getByLabel("Correlation id").fill("nobody");
+  await eventually(async () => assert(await all.isDisabled()));
+  release();
+  await page.getByText("No run matches").waitFor();
+});

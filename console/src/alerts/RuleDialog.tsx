@@ -6,7 +6,7 @@ import { WorkflowInput } from "../ui/workflows";
 import { labelTexts, type Rule, ruleTypes } from "./rule";
 
 /** Members that the form does not show, such as headers, are saved as they were. */
-export function RuleDialog({ rule, taken }: { rule?: Rule; taken: string[] }) {
+export function RuleDialog({ rule }: { rule?: Rule }) {
   const { values, value, text } = useFields({
     name: rule?.name ?? "",
     type: rule?.type ?? "RUN_FAILED",
@@ -27,8 +27,10 @@ export function RuleDialog({ rule, taken }: { rule?: Rule; taken: string[] }) {
   const byClock = type === "RUN_LATE" && values.at !== "";
   const timed = type !== "RUN_FAILED" && !byClock;
 
-  function save() {
-    if (!rule && taken.includes(name)) throw new Error(`There is already a rule named ${name}.`);
+  async function save() {
+    if (!rule && (await api.get<Rule[]>("/metadata/alerts")).some((other) => other.name === name)) {
+      throw new Error(`There is already a rule named ${name}.`);
+    }
     const only = <T,>(wanted: boolean, member: T) => (wanted && member !== "" ? member : undefined);
     const isUrl = /^https?:/i.test(to);
     return api.post("/metadata/alerts", {

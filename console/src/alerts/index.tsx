@@ -104,7 +104,7 @@ export default function Alerts() {
   const url = useUrlState();
   const admin = useMay("admin");
   const rules = useApi<Rule[]>("/metadata/alerts", undefined, listing);
-  const edit = (rule?: Rule) => open(<RuleDialog rule={rule} taken={rules.data?.map(({ name }) => name) ?? []} />);
+  const edit = (rule?: Rule) => open(<RuleDialog rule={rule} />);
   const remove = ({ name }: Rule) =>
     open(
       <DeleteDialog what={name} route={path`/metadata/alerts/${name}`}>

@@ -1,7 +1,7 @@
 import { notifications } from "@mantine/notifications";
 import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useRef } from "react";
-import { api, type Query } from "./http";
+import { useEffect, useRef } from "react";
+import { ApiError, api, type Query } from "./http";
 
 type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
 
@@ -14,8 +14,14 @@ interface ActionOptions<Result> {
   /** What to tell the user once it has worked. */
   done?: string | ((result: Result) => string);
   onSuccess?: (result: Result) => void;
-  /** The caller shows `error` itself, in place of a notification. */
+  /** The caller shows `error` itself, in place of a notification, for as long as it is on screen. */
   inlineError?: boolean;
+}
+
+/** An error in one text, with the faults that a refusal lists. */
+function describe(error: Error): string {
+  const faults = error instanceof ApiError ? error.validationErrors : [];
+  return faults.map(({ path, message }) => `${path} ${message}`).join("; ") || error.message;
 }
 
 /** Changes something on the server, reports the outcome, and reads again whatever is on screen. */
@@ -24,6 +30,13 @@ export function useAction<Input = void, Result = unknown>(
   { done, onSuccess, inlineError }: ActionOptions<Result> = {},
 ) {
   const client = useQueryClient();
+  const onScreen = useRef(false);
+  useEffect(() => {
+    onScreen.current = true;
+    return () => {
+      onScreen.current = false;
+    };
+  }, []);
   return useMutation({
     mutationFn: act,
     onSuccess: (result) => {
@@ -31,8 +44,8 @@ export function useAction<Input = void, Result = unknown>(
       onSuccess?.(result);
     },
     onError: (error) => {
-      if (!inlineError)
-        notifications.show({ color: "red", title: "That did not work", message: error.message, autoClose: 10_000 });
+      if (inlineError && onScreen.current) return;
+      notifications.show({ color: "red", title: "That did not work", message: describe(error), autoClose: 10_000 });
     },
     onSettled: () => void client.invalidateQueries(),
   });

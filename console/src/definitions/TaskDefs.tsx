@@ -1,7 +1,7 @@
 import { Button, Drawer, Group, Stack, TextInput } from "@mantine/core";
 import { IconPlus, IconSettings } from "@tabler/icons-react";
 import { useState } from "react";
-import { path, queryString, useAction } from "../api";
+import { api, path, queryString, useAction } from "../api";
 import { Fields } from "../form/Fields";
 import { asText, type Members, setIn } from "../form/json";
 import { DeleteDialog, useDialog } from "../ui/dialog";
@@ -11,7 +11,7 @@ import { Act } from "../ui/role";
 import { Empty, Loaded, Refusal } from "../ui/states";
 import { Catalog } from "./Catalog";
 import { taskDefFields } from "./fields/definitionFields";
-import { post, useDocument, useTaskDefs } from "./server";
+import { post, type TaskDef, useDocument, useTaskDefs } from "./server";
 
 const none = <span className="dim">–</span>;
 const span = (seconds: number) => (seconds > 0 ? formatDuration(seconds * 1000) : none);
@@ -69,12 +69,19 @@ function Existing({ name, onDone }: { name: string; onDone: () => void }) {
   return <Loaded query={opened}>{(doc) => <Form opened={doc} onDone={onDone} />}</Loaded>;
 }
 
+const NAME_TAKEN = "There is a task definition of this name already.";
+
 function Form({ opened, taken = [], onDone }: { opened?: Members; taken?: string[]; onDone: () => void }) {
   const dialog = useDialog();
   const [doc, setDoc] = useState<Members>(opened ?? new Map());
   const name = asText(doc.get("name"));
-  const clash = taken.includes(name) && "There is a task definition of this name already.";
-  const save = useAction(() => post("/metadata/taskdefs", [doc]), {
+  const clash = taken.includes(name) && NAME_TAKEN;
+  async function write() {
+    // The route overwrites, and `taken` is as old as the list on screen.
+    if (!opened && (await api.get<TaskDef[]>("/metadata/taskdefs")).some((def) => def.name === name)) throw new Error(NAME_TAKEN);
+    await post("/metadata/taskdefs", [doc]);
+  }
+  const save = useAction(write, {
     inlineError: true,
     done: `Saved ${name}`,
     onSuccess: onDone,

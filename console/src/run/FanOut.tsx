@@ -90,7 +90,7 @@ function Errors({
 }
 
 function ConcurrencyDialog({ route, initial }: { route: string; initial: number }) {
-  const [limit, setLimit] = useState<string | number>(initial || 1);
+  const [limit, setLimit] = useState<string | number>(initial);
   return (
     <FormDialog
       title="Batches at once"
@@ -137,7 +137,7 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
         <Summary progress={progress} />
         {live && data && (
           <Group justify="space-between" fz="sm" c="dimmed">
-            {data.maxConcurrency ? `At most ${formatCount(data.maxConcurrency)} at once` : "All at once"}
+            {`At most ${formatCount(data.maxConcurrency)} at once`}
             <Act size="compact-xs" onClick={() => open(<ConcurrencyDialog route={route} initial={data.maxConcurrency} />)}>
               Change
             </Act>

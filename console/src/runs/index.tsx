@@ -67,6 +67,8 @@ function Results() {
   });
 
   const shown = runs.data?.results.map((run) => run.workflowId) ?? [];
+  // The last filter's rows stay up while the next load. One that was picked then would stay picked out of sight.
+  const outdated = runs.isPlaceholderData;
   const picker: Column<RunSummary> = {
     title: "Select",
     width: 44,
@@ -74,6 +76,7 @@ function Results() {
       <Checkbox
         size="xs"
         aria-label="Select all on this page"
+        disabled={outdated}
         checked={chosen.length > 0}
         indeterminate={chosen.length > 0 && chosen.length < shown.length}
         onChange={() => choose(chosen.length ? [] : shown)}
@@ -83,6 +86,7 @@ function Results() {
       <Checkbox
         size="xs"
         aria-label={`Select run ${id}`}
+        disabled={outdated}
         checked={chosen.includes(id)}
         onChange={() => choose(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id])}
       />

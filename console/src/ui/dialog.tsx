@@ -1,5 +1,5 @@
 import { Button, Group, Modal, Stack, Text } from "@mantine/core";
-import { createContext, type FormEvent, type ReactNode, use, useState } from "react";
+import { createContext, type FormEvent, type ReactNode, use, useRef, useState } from "react";
 import { useLocation } from "react-router";
 import { api, useAction } from "../api";
 import { Refusal } from "./states";
@@ -29,10 +29,16 @@ export function DialogHost({ children }: { children: ReactNode }) {
     setShownAt(pathname);
     setShown(undefined);
   }
+  // A reply may come after its dialog was dismissed, and must not close the next one.
+  const latest = useRef(shown);
+  latest.current = shown;
+  const closeIfShown = () => {
+    if (latest.current === shown) close();
+  };
   return (
     <DialogContext value={{ open, close }}>
       {children}
-      {shown}
+      <DialogContext value={{ open, close: closeIfShown }}>{shown}</DialogContext>
     </DialogContext>
   );
 }
