@@ -102,6 +102,10 @@ public class Nightly {
     }
 
     public static void main(String[] args) throws InterruptedException {
+        if (args.length < 1 || args.length > 2) {
+            System.err.println("usage: java Nightly http://127.0.0.1:8080/api [DATE]");
+            System.exit(2);
+        }
         var client = ConductorClient.builder().basePath(args[0]).build();
         List<Worker> workers = List.of(new ListSites(client), new ReadMeters(client), new AddUp(client));
         DurableWorker.register(client, definition(), workers);
