@@ -1,9 +1,9 @@
 import { Alert } from "@mantine/core";
 import { useState } from "react";
-import { api, formatJson, parseJson } from "../api";
+import { api, formatJson } from "../api";
 import { JsonView } from "../ui/Code";
 import { FormDialog } from "../ui/dialog";
-import { JsonField } from "../ui/fields";
+import { JsonField, jsonIn } from "../ui/fields";
 import { plural } from "../ui/format";
 import { type Handler, useLatestEntry } from "./handler";
 
@@ -32,7 +32,7 @@ export function DryRunDialog({ handler }: { handler: Handler }) {
   const latest = useLatestEntry(handler.event);
   const [typed, setTyped] = useState<string>();
   const payload = typed ?? formatJson(latest?.payload ?? {});
-  const test = () => api.post<Trial>("/event/test", { handler: handler.name, payload: parseJson(payload) });
+  const test = () => api.post<Trial>("/event/test", { handler: handler.name, payload: jsonIn("Payload", payload) });
   return (
     <FormDialog title={`Dry run of ${handler.name}`} verb="Try it" size="xl" submit={test} outcome={outcome}>
       <JsonField

@@ -1,10 +1,10 @@
 import { Tabs, TextInput } from "@mantine/core";
 import { IconPlus, IconSend } from "@tabler/icons-react";
 import { useMatch, useNavigate } from "react-router";
-import { api, parseJson } from "../api";
+import { api } from "../api";
 import { ObjectField } from "../form/ObjectField";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { useFields } from "../ui/fields";
+import { jsonIn, useFields } from "../ui/fields";
 import { messagePath } from "../ui/links";
 import { Page } from "../ui/Page";
 import { Act } from "../ui/role";
@@ -16,7 +16,7 @@ function PublishDialog() {
   const navigate = useNavigate();
   const { values, value, text } = useFields({ event: "", payload: "{}" });
   const publish = () =>
-    api.post<{ messageId: string }>("/event/publish", { event: values.event, payload: parseJson(values.payload) });
+    api.post<{ messageId: string }>("/event/publish", { event: values.event, payload: jsonIn("Payload", values.payload) });
   return (
     <FormDialog
       title="Publish a message"

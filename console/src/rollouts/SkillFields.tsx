@@ -1,7 +1,7 @@
 import { Autocomplete, Checkbox, Group, Input, NumberInput, SegmentedControl, Select, TextInput } from "@mantine/core";
-import { formatJson, type JsonObject, parseJson, type Skill, useApi } from "../api";
+import { formatJson, type JsonObject, type Skill, useApi } from "../api";
 import { ObjectField } from "../form/ObjectField";
-import { JsonField, objectIn, useFields } from "../ui/fields";
+import { JsonField, jsonIn, objectIn, useFields } from "../ui/fields";
 
 const places = [
   { value: "before", label: "Before a task" },
@@ -34,7 +34,7 @@ export function useSkillForm() {
       version,
       optional,
       ...(place !== "beside" && { [place]: ref }),
-      tasks: content === "one" ? oneTask() : (parseJson(tasks) as JsonObject[]),
+      tasks: content === "one" ? oneTask() : (jsonIn("Tasks", tasks.trim() || "[]") as JsonObject[]),
     }),
   };
 }

@@ -1,6 +1,6 @@
 import { Input } from "@mantine/core";
 import { type ChangeEvent, useState } from "react";
-import { type JsonObject, parseObject } from "../api";
+import { type JsonObject, parseJson, parseObject } from "../api";
 import { JsonEditor } from "./Code";
 
 type Keys<Values, Kind> = { [Name in keyof Values]: Values[Name] extends Kind ? Name : never }[keyof Values];
@@ -37,14 +37,19 @@ export function JsonField({ label, description, height = 140, ...editor }: JsonF
   );
 }
 
-/** Reads a JsonField that holds an object, or nothing. Its error names the field. */
-export function objectIn(label: string, text: string): JsonObject {
+function readField<Value>(label: string, read: () => Value): Value {
   try {
-    return parseObject(text.trim() || "{}");
+    return read();
   } catch (error) {
     throw new Error(`${label}: ${(error as Error).message}`);
   }
 }
+
+/** Reads a JsonField that holds an object, or nothing. Its error names the field. */
+export const objectIn = (label: string, text: string): JsonObject => readField(label, () => parseObject(text.trim() || "{}"));
+
+/** Like objectIn, for a field that may hold any JSON. */
+export const jsonIn = (label: string, text: string) => readField(label, () => parseJson(text.trim() || "{}"));
 
 /** Reads labels that were typed as key=value. */
 export const labelPairs = (typed: string[]) =>
