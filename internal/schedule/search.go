@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,10 +16,14 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const maxQueryBytes = 16 << 10
+const (
+	maxQueryBytes = 16 << 10
+	jsonString    = `"(?:[^"\\]|\\.)*"`
+)
 
 var (
-	conjunction = regexp.MustCompile(`\s+AND\s+`)
+	conjunction = regexp.MustCompile(jsonString + `|\s+AND\s+`)
+	comma       = regexp.MustCompile(jsonString + `|,`)
 	listClause  = regexp.MustCompile(`^(scheduleName|state|status|workflowType)\s+(?i:IN)\s*\((.*)\)$`)
 	equalClause = regexp.MustCompile(`^(scheduleName|state|workflowName|executionId)\s*=(.*)$`)
 	timeClause  = regexp.MustCompile(`^scheduledTime\s*([<>])\s*(.*)$`)
@@ -47,9 +52,9 @@ func parseQuery(query, text string) (*selection, error) {
 		return nil, fault.Invalid("query: it is longer than %d bytes", maxQueryBytes)
 	}
 	q := &selection{filter: store.EntryFilter{Kind: executions, NewestFirst: true}}
-	for _, clause := range conjunction.Split(strings.TrimSpace(query), -1) {
+	for _, clause := range split(strings.TrimSpace(query), conjunction) {
 		if match := listClause.FindStringSubmatch(clause); match != nil {
-			q.oneOf(match[1], strings.Split(match[2], ","))
+			q.oneOf(match[1], split(match[2], comma))
 		} else if match := equalClause.FindStringSubmatch(clause); match != nil {
 			q.oneOf(match[1], match[2:])
 		} else if match := timeClause.FindStringSubmatch(clause); match != nil {
@@ -71,7 +76,24 @@ func parseQuery(query, text string) (*selection, error) {
 	return q, nil
 }
 
-func unquote(value string) string { return strings.Trim(strings.TrimSpace(value), `"'`) }
+// split cuts text at each match of a separator that is not a string in double quotes.
+func split(text string, separator *regexp.Regexp) (parts []string) {
+	from := 0
+	for _, match := range separator.FindAllStringIndex(text, -1) {
+		if text[match[0]] != '"' {
+			parts, from = append(parts, text[from:match[0]]), match[1]
+		}
+	}
+	return append(parts, text[from:])
+}
+
+func unquote(value string) string {
+	var text string
+	if value = strings.TrimSpace(value); strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &text) == nil {
+		return text
+	}
+	return strings.Trim(value, `"'`)
+}
 
 func (q *selection) oneOf(field string, values []string) {
 	for i, value := range values {

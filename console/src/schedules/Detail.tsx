@@ -82,7 +82,7 @@ const columns: Column<Execution>[] = [
 function History({ name }: { name: string }) {
   const history = useApi<SearchResult<Execution>>(
     "/scheduler/search/executions",
-    { query: `scheduleName=${name}`, ...usePage() },
+    { query: `scheduleName=${JSON.stringify(name)}`, ...usePage() },
     listing,
   );
   const empty = <Empty icon={IconCalendarTime} title="It has not fired yet" />;
