@@ -107,7 +107,7 @@ func New(options Options) *Engine {
 	e := &Engine{
 		Options: options, node: int64(options.Runtime.Uint64()>>1 | 1), shared: options.Store.Shared(),
 		loops: newGroup(options.Runtime), errands: newGroup(options.Runtime),
-		plans: newPlans(), runs: newCache[state.Key, *cachedRun](64 << 20), blobs: newCache[blobKey, *jsonv.Doc](256 << 20),
+		plans: newPlans(), runs: newCache[state.Key, *cachedRun](48 << 20), blobs: newCache[blobKey, *jsonv.Doc](256 << 20),
 		endings: newCache[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
 	}
 	e.callers = e.newCallers()

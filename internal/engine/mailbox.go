@@ -252,7 +252,7 @@ func (e *Engine) load(key state.Key) (cached *cachedRun, current bool, err error
 		e.noteContention()
 	}
 	cached = newCachedRun(header, header.LastTask == 0)
-	e.runs.put(key, cached, 2*recordBytes)
+	e.runs.put(key, cached, recordBytes)
 	return cached, true, nil
 }
 

@@ -13,7 +13,8 @@ const (
 	// maxWholeRun is the most records that are searched in memory; maxCachedTasks the most that one run keeps at all.
 	maxWholeRun    = 64
 	maxCachedTasks = 2048
-	recordBytes    = 600
+	// recordBytes is about what a header or a record takes in memory, with its strings and its place in a map.
+	recordBytes = 1200
 )
 
 // cachedRun is a run as of its header's revision, but for claims, which change records without it.
@@ -141,7 +142,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 }
 
 func headerSize(run *state.Run) int {
-	return 2*recordBytes + len(run.Input.Data) + len(run.Output.Data) + len(run.Variables.Data) + len(run.Reason)
+	return recordBytes + len(run.Input.Data) + len(run.Output.Data) + len(run.Variables.Data) + len(run.Reason)
 }
 
 func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
