@@ -51,7 +51,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 // WriteBackup makes a new backup file of what fill puts in an empty store.
 func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) error) error {
 	return writeNew(file, func(draft string) error {
-		if err := migrate(ctx, draft, draftPragmas...); err != nil {
+		if err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
 		}
 		return visit(context.Background(), source(draft, draftPragmas...), fill)

@@ -96,7 +96,7 @@ func openFile(path string) *database {
 	reader := source(path, "query_only(1)", "cache_size(-8192)", "temp_store(memory)")
 	d := &database{
 		writer: newPool(1, source(path, "synchronous(full)", "cache_size(-32768)", "temp_store(memory)",
-			"wal_autocheckpoint(4096)", "journal_size_limit(33554432)")),
+			"wal_autocheckpoint(8192)", "journal_size_limit(33554432)")),
 		lookups: newPool(lookupConns, reader), surveys: newPool(surveyConns, reader),
 		wal: path + "-wal", walLimit: walLimit,
 	}

@@ -16,13 +16,20 @@ var embedded embed.FS
 
 var migrations, _ = fs.Sub(embedded, "migrations") // only a bad path fails
 
-// migrate creates a database file's schema or brings it up to date.
-func migrate(ctx context.Context, path string, pragmas ...string) error {
+// pageSize applies to a new file. A step changes a dozen pages, and flushes them sooner if they are small.
+const pageSize = "PRAGMA page_size = 2048"
+
+// migrate creates a database file's schema or brings it up to date, and leaves the file in a journal mode.
+func migrate(ctx context.Context, path, journal string, pragmas ...string) error {
 	db, err := sql.Open("sqlite", source(path, pragmas...))
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	// The driver sorts a connection's pragmas, and the log would fix the page size before that is set.
+	if _, err := db.ExecContext(ctx, pageSize+"; PRAGMA journal_mode = "+journal); err != nil {
+		return err
+	}
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations,
 		goose.WithTableName(sqlstore.VersionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {

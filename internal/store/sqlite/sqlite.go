@@ -49,7 +49,7 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	// As durable as fsync, less the file's timestamps. It fails only where SQLite has another way to flush.
 	_, _ = sqlite.Fdatasync(true)
 	path := filepath.Join(dir, databaseName)
-	if err := migrate(ctx, path, "journal_mode(wal)", "synchronous(full)"); err != nil {
+	if err := migrate(ctx, path, "wal", "synchronous(full)"); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), lock.Close())
 	}
 	db := openFile(path)

@@ -79,6 +79,23 @@ func TestCommitsAreSynced(t *testing.T) {
 	}
 }
 
+func TestOnlyANewFileGetsSmallPages(t *testing.T) {
+	older := t.TempDir()
+	c, err := connect(source(filepath.Join(older, databaseName), "journal_mode(wal)"))
+	must(t, err)
+	must(t, c.close())
+	for dir, want := range map[string]int64{t.TempDir(): 2048, older: 4096} {
+		var size int64
+		must(t, openIn(t, dir).db.Write(t.Context(), func(session sqlstore.Session) error {
+			session.Query("PRAGMA page_size", sqlstore.Into(&size))
+			return nil
+		}))
+		if size != want {
+			t.Errorf("pages hold %d bytes, want %d", size, want)
+		}
+	}
+}
+
 func TestIdleBatchLeavesTheDiskAlone(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	must(t, startLarge(t.Context(), s, 1))
