@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
@@ -47,7 +46,22 @@ func (r *records) delete(t *state.Task) {
 }
 
 // Select implements render.Source. What it returns must go through edit before it is changed.
-func (d *Decision) Select(s state.Select) []*state.Task {
+func (d *Decision) Select(s state.Select) []*state.Task { return d.overlay(s, d.read) }
+
+func (d *Decision) read(s state.Select) []*state.Task { return must(d.world.Tasks(s)) }
+
+// all returns every record. However often it is asked, the decision reads them once.
+func (d *Decision) all() []*state.Task {
+	return d.overlay(state.Select{}, func(s state.Select) []*state.Task {
+		if d.whole == nil {
+			d.whole = d.read(s)
+		}
+		return d.whole
+	})
+}
+
+// overlay selects among the decision's writes and the stored records that read gives.
+func (d *Decision) overlay(s state.Select, read func(state.Select) []*state.Task) []*state.Task {
 	candidates := d.writes
 	if s.Refs != nil {
 		candidates = nil
@@ -66,28 +80,13 @@ func (d *Decision) Select(s state.Select) []*state.Task {
 		}
 	}
 	if d.before != nil {
-		for _, t := range must(d.world.Tasks(stored)) {
+		for _, t := range read(stored) {
 			if d.byN[t.N] == nil {
 				found = append(found, t)
 			}
 		}
 	}
 	return s.Arrange(found)
-}
-
-// all returns every record. However often it is asked, the decision reads them once.
-func (d *Decision) all() []*state.Task {
-	if d.whole == nil && d.before != nil {
-		d.whole = must(d.world.Tasks(state.Select{}))
-	}
-	found := slices.DeleteFunc(slices.Clone(d.whole), func(t *state.Task) bool { return d.byN[t.N] != nil })
-	for _, write := range d.writes {
-		if write.After != nil {
-			found = append(found, write.After)
-		}
-	}
-	slices.SortFunc(found, byNumber)
-	return found
 }
 
 // paged yields a selection in the order of N, and reads only as far as it is asked to.
