@@ -45,7 +45,5 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 
 // MessageIn returns the id of the event with which a handler stamped a payload, if one did.
 func (w *Writer) MessageIn(payload state.Payload) string {
-	stamp, _ := jsonv.Member(w.source.Open(payload), "conductor.event.messageId")
-	id, _ := jsonv.AsString(stamp)
-	return id
+	return jsonv.Text(w.source.Open(payload), "conductor.event.messageId")
 }

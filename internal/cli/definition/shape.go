@@ -20,8 +20,7 @@ func looksLikeSchedule(object *jsonv.Object) bool {
 }
 
 func looksLikeAlertRule(object *jsonv.Object) bool {
-	value, _ := object.Get("type")
-	kind, _ := jsonv.AsString(value)
+	kind := jsonv.Text(object, "type")
 	return hasAny(object, "name", "url", "sink") && !hasAny(object, "taskReferenceName") &&
 		(slices.Contains(model.AlertType("").Values(), model.AlertType(kind)) || kind != "" && hasAny(object, "url", "sink"))
 }
