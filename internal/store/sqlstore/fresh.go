@@ -28,8 +28,9 @@ func (c *claims) note(change *state.Change) {
 			slices.ContainsFunc(change.Tasks, func(w state.TaskWrite) bool { return w.Before != nil && w.Before.N == row.N }))
 	}
 	pauses := func(w state.EntryWrite) bool { return w.Kind == state.QueuePauses }
-	for _, q := range c.queues {
-		c.fresh.outdates = c.fresh.outdates || slices.ContainsFunc(q.lanes[0].ready, touched) || slices.ContainsFunc(change.Entries, pauses)
+	headTouched := func(q *queue) bool { return slices.ContainsFunc(q.lanes[0].ready, touched) }
+	if c.queues != nil && !c.fresh.outdates {
+		c.fresh.outdates = slices.ContainsFunc(c.queues, headTouched) || slices.ContainsFunc(change.Entries, pauses)
 	}
 }
 
@@ -42,7 +43,7 @@ func (c *claims) offer(change *state.Change, w state.TaskWrite) (kept bool) {
 	if f.byAddress == nil {
 		f.byAddress = map[state.TaskAddress]*freshWrite{}
 	}
-	f.ready, f.byAddress[state.TaskAddress{Run: change.Key, N: w.After.N}] = append(f.ready, write), write
+	f.ready, f.byAddress[w.After.Address()] = append(f.ready, write), write
 	f.outdates = f.outdates || laneOf(w.Work.Limit) != ""
 	return write.unwritten
 }
@@ -52,7 +53,7 @@ func (c *claims) mergeFresh() {
 	for _, w := range c.fresh.ready {
 		unlimited := c.byName[w.Work.Queue].lanes[0]
 		unlimited.ready = append(unlimited.ready, readyRow{
-			TaskAddress: state.TaskAddress{Run: w.change.Key, N: w.After.N}, version: w.After.Version, limitName: w.Work.Limit.Name,
+			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
 			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.HoldMillis,
 		})
 	}
