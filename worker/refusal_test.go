@@ -32,11 +32,16 @@ func (c *censor) RoundTrip(request *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-func TestARefusedCheckpointOrLineHoldsUpNeitherLeaseNorLog(t *testing.T) {
-	r, transport := newRig(t), new(censor)
+func (r rig) through(transport http.RoundTripper) rig {
 	var err error
 	r.Client, err = client.New(r.server.URL, client.WithTransport(transport))
 	r.ok(err)
+	return r
+}
+
+func TestARefusedCheckpointOrLineHoldsUpNeitherLeaseNorLog(t *testing.T) {
+	transport := new(censor)
+	r := newRig(t).through(transport)
 	renewed := make(chan struct{})
 	r.work(worker.Options{}, func(ctx context.Context, in number) (number, error) {
 		worker.Logger(ctx).Info("enormous")
@@ -69,10 +74,8 @@ func (l *lostRoute) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func TestAProxysNotFoundDoesNotRevokeATask(t *testing.T) {
-	r, transport := newRig(t), new(lostRoute)
-	var err error
-	r.Client, err = client.New(r.server.URL, client.WithTransport(transport))
-	r.ok(err)
+	transport := new(lostRoute)
+	r := newRig(t).through(transport)
 	r.work(worker.Options{}, func(ctx context.Context, in number) (number, error) {
 		err := worker.Checkpoint(ctx, "halfway")
 		for transport.beats.Load() < 2 && ctx.Err() == nil {
