@@ -12,7 +12,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/auth"
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/httpapi"
-	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
@@ -23,6 +22,8 @@ type Access struct {
 	TLSCert, TLSKey string
 	// OutboundAllow and OutboundDeny say where HTTP tasks, callbacks, listeners and alerts may connect to.
 	OutboundAllow, OutboundDeny []string
+	// OutboundCA adds to the authorities that they trust, and OutboundCert with OutboundKey is their client certificate. All are PEM files.
+	OutboundCA, OutboundCert, OutboundKey string
 	// AuditRetention defaults to 90 days.
 	AuditRetention time.Duration
 }
@@ -30,7 +31,7 @@ type Access struct {
 // prepareAccess checks the settings that need no store.
 func (s *Server) prepareAccess() (err error) {
 	a := s.config.Access
-	if s.outbound, err = outbound.Parse(a.OutboundAllow, a.OutboundDeny); err != nil || a.TLSCert+a.TLSKey == "" {
+	if s.outbound, err = s.config.outbound(); err != nil || a.TLSCert+a.TLSKey == "" {
 		return err
 	}
 	if a.TLSCert == "" || a.TLSKey == "" {

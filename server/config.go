@@ -64,7 +64,7 @@ type Config struct {
 // Brokers holds the settings of the message brokers, each named for its flag in docs/brokers.md.
 // A broker whose address is not set is never contacted.
 type Brokers struct {
-	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256 or SCRAM-SHA-512.
+	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM.
 	KafkaBrokers                        []string
 	KafkaGroup, KafkaDLQ                string
 	KafkaSASL, KafkaUser, KafkaPassword string
@@ -85,6 +85,16 @@ type Brokers struct {
 	// SQSRegion turns sqs on. Credentials come from where the AWS SDK looks for them.
 	SQSRegion, SQSEndpoint string
 	SQSCA, SQSCert, SQSKey string
+
+	// KafkaCompression is none (the default), gzip, snappy, lz4 or zstd.
+	KafkaCompression string
+	// KafkaTokenURL gives OAUTHBEARER its tokens. KafkaUser and KafkaPassword are then the client's id and secret.
+	KafkaTokenURL   string
+	KafkaScopes     []string
+	KafkaExtensions map[string]string
+
+	// WaitCompleted and WaitFailed are the events, as provider:destination, whose messages end WAIT tasks.
+	WaitCompleted, WaitFailed string
 }
 
 func (c Config) withDefaults() Config {

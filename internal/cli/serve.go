@@ -52,6 +52,7 @@ func serverConfig(s settings.Server, out *console.Console) server.Config {
 		Telemetry:      server.Telemetry(s.Telemetry),
 		Access: server.Access{
 			TLSCert: s.TLSCert, TLSKey: s.TLSKey, OutboundAllow: s.OutboundAllow, OutboundDeny: s.OutboundDeny,
+			OutboundCA: s.OutboundCA, OutboundCert: s.OutboundCert, OutboundKey: s.OutboundKey,
 			AuditRetention: time.Duration(s.AuditRetention),
 		},
 		Limits: server.Limits{

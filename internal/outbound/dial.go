@@ -51,8 +51,9 @@ type Transport struct {
 
 type proxiedKey struct{}
 
-// Guard takes over the dialling of a transport whose proxy is the environment's.
+// Guard takes over the dialling and TLS of a transport whose proxy is the environment's.
 func (r Rules) Guard(transport *http.Transport, dialTimeout time.Duration) *Transport {
+	transport.TLSClientConfig = r.tls.Clone()
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if ctx.Value(proxiedKey{}) != nil { // the proxy is the operator's own choice
 			return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)

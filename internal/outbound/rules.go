@@ -3,6 +3,7 @@ package outbound
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -20,7 +21,10 @@ import (
 var ErrDenied = errors.New("denied")
 
 // Rules are an allow list and a deny list. The zero value denies only link-local addresses.
-type Rules struct{ allow, deny []rule }
+type Rules struct {
+	allow, deny []rule
+	tls         *tls.Config
+}
 
 // rule matches a name, a range of addresses or, with neither, everything. Port 0 is any.
 type rule struct {

@@ -4,7 +4,6 @@ package brokers
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -39,7 +38,27 @@ func New(c Config, log *slog.Logger) (*Set, error) {
 	if err := errors.Join(s.addKafka(c, log), s.addNATS(c, log), s.addAMQP(c, log), s.addSQS(c, log)); err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
+	if err := errors.Join(s.checkEvent("--wait-completed", c.WaitCompleted), s.checkEvent("--wait-failed", c.WaitFailed)); err != nil {
+		return nil, fault.Invalid("%w", err)
+	}
+	if c.WaitCompleted != "" && c.WaitCompleted == c.WaitFailed {
+		return nil, fault.Invalid("--wait-completed and --wait-failed must differ")
+	}
 	return s, nil
+}
+
+func (s *Set) checkEvent(flag, event string) error {
+	name, destination := broker.Split(event)
+	if event == "" || name == broker.Internal && destination != "" {
+		return nil
+	}
+	if destination == "" {
+		return fmt.Errorf("%s must be provider:destination", flag)
+	}
+	if _, err := s.Provider(name); err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	return nil
 }
 
 // Provider returns the provider of that name, or a fault.ErrInvalid that says how to get one.
@@ -64,38 +83,6 @@ func (s *Set) Close() {
 	}
 	s.tasks.Close()
 	closing.Wait()
-}
-
-func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {
-	if len(c.KafkaBrokers) == 0 {
-		if c.KafkaTLS || c.KafkaUser+c.KafkaPassword+c.KafkaCA+c.KafkaCert != "" {
-			return errors.New("set --kafka-brokers too: Kafka's TLS settings and credentials are used only for those addresses")
-		}
-		return nil
-	}
-	config := kafka.Config{Group: c.KafkaGroup, DeadLetters: c.KafkaDLQ}
-	if config.Brokers, err = kafka.Addresses(c.KafkaBrokers); err != nil {
-		return fmt.Errorf("--kafka-brokers: %w", err)
-	}
-	if err := kafka.CheckTopic(c.KafkaDLQ); err != nil && c.KafkaDLQ != "" {
-		return fmt.Errorf("--kafka-dlq: %w", err)
-	}
-	if config.TLS, err = loadTLS("kafka", c.KafkaCA, c.KafkaCert, c.KafkaKey); err != nil {
-		return err
-	}
-	if config.TLS == nil && c.KafkaTLS {
-		config.TLS = new(tls.Config)
-	}
-	if c.KafkaSASL+c.KafkaUser+c.KafkaPassword != "" {
-		if c.KafkaUser == "" || c.KafkaPassword == "" {
-			return errors.New("SASL needs both --kafka-user and --kafka-password")
-		}
-		if config.SASL, err = kafka.Mechanism(c.KafkaSASL, c.KafkaUser, c.KafkaPassword); err != nil {
-			return fmt.Errorf("--kafka-sasl: %w", err)
-		}
-	}
-	s.providers["kafka"], s.tasks = kafka.New(config, log), kafka.NewTasks(config)
-	return nil
 }
 
 func (s *Set) addNATS(c Config, log *slog.Logger) (err error) {

@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
+
+	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
 // Config holds the brokers' settings, each named for its flag. The zero value configures none.
 type Config struct {
-	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256 or SCRAM-SHA-512.
+	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM.
 	KafkaBrokers                        []string
 	KafkaGroup, KafkaDLQ                string
 	KafkaSASL, KafkaUser, KafkaPassword string
@@ -34,6 +35,16 @@ type Config struct {
 	// SQSRegion turns sqs on. Credentials come from where the AWS SDK looks for them.
 	SQSRegion, SQSEndpoint string
 	SQSCA, SQSCert, SQSKey string
+
+	// KafkaCompression is none (the default), gzip, snappy, lz4 or zstd.
+	KafkaCompression string
+	// KafkaTokenURL gives OAUTHBEARER its tokens. KafkaUser and KafkaPassword are then the client's id and secret.
+	KafkaTokenURL   string
+	KafkaScopes     []string
+	KafkaExtensions map[string]string
+
+	// WaitCompleted and WaitFailed are the events, as provider:destination, whose messages end WAIT tasks.
+	WaitCompleted, WaitFailed string
 }
 
 // loadTLS reads the files of --NAME-ca, --NAME-cert and --NAME-key. It returns nil if none is set.
@@ -43,12 +54,9 @@ func loadTLS(name, ca, cert, key string) (*tls.Config, error) {
 	}
 	config := new(tls.Config)
 	if ca != "" {
-		pem, err := os.ReadFile(ca)
-		if err != nil {
+		config.RootCAs = x509.NewCertPool()
+		if err := outbound.Trust(config.RootCAs, ca); err != nil {
 			return nil, fmt.Errorf("--%s-ca: %w", name, err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("--%s-ca: %s holds no PEM certificate", name, ca)
 		}
 	}
 	if (cert == "") != (key == "") {

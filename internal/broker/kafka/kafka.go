@@ -18,8 +18,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
@@ -38,6 +36,7 @@ type Config struct {
 	DeadLetters string
 	TLS         *tls.Config
 	SASL        sasl.Mechanism
+	Compression kgo.CompressionCodec
 }
 
 // Addresses checks a list of host:port, and drops spaces and any listener name such as PLAINTEXT://.
@@ -62,17 +61,15 @@ func Addresses(list []string) ([]string, error) {
 	return addresses, nil
 }
 
-// Mechanism returns the SASL mechanism of that name, by default PLAIN.
-func Mechanism(name, user, password string) (sasl.Mechanism, error) {
-	switch strings.ToUpper(cmp.Or(name, "PLAIN")) {
-	case "PLAIN":
-		return plain.Auth{User: user, Pass: password}.AsMechanism(), nil
-	case "SCRAM-SHA-256":
-		return scram.Auth{User: user, Pass: password}.AsSha256Mechanism(), nil
-	case "SCRAM-SHA-512":
-		return scram.Auth{User: user, Pass: password}.AsSha512Mechanism(), nil
+// Codec returns the compression of that name. The default is none, the only one that every client reads.
+func Codec(name string) (kgo.CompressionCodec, error) {
+	codec, known := map[string]kgo.CompressionCodec{
+		"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(), "lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+	}[strings.ToLower(cmp.Or(name, "none"))]
+	if !known {
+		return codec, fmt.Errorf("expected none, gzip, snappy, lz4 or zstd, but found %q", name)
 	}
-	return nil, fmt.Errorf("expected PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512, but found %q", name)
+	return codec, nil
 }
 
 func (c Config) client(options ...kgo.Opt) (*kgo.Client, error) {
@@ -155,7 +152,8 @@ type producer struct {
 func newProducer(config Config) (*producer, error) {
 	p := &producer{trouble: new(trouble)}
 	var err error
-	p.Client, err = config.client(kgo.ProducerLinger(0), kgo.AllowIdempotentProduceCancellation(), kgo.WithLogger(p.trouble))
+	p.Client, err = config.client(kgo.ProducerLinger(0), kgo.ProducerBatchCompression(config.Compression),
+		kgo.AllowIdempotentProduceCancellation(), kgo.WithLogger(p.trouble))
 	return p, err
 }
 

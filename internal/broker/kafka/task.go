@@ -70,7 +70,7 @@ func (t *Tasks) Publish(ctx context.Context, input any) error {
 
 func (t *Tasks) configFor(brokers []string) Config {
 	if slices.ContainsFunc(brokers, func(address string) bool { return !slices.Contains(t.own.Brokers, address) }) {
-		return Config{Brokers: brokers, outbound: &t.Outbound}
+		return Config{Brokers: brokers, Compression: t.own.Compression, outbound: &t.Outbound}
 	}
 	return t.own
 }

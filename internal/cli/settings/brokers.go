@@ -5,9 +5,9 @@ type Brokers struct {
 	KafkaBrokers  []string `name:"kafka-brokers" env:"ATTACCA_KAFKA_BROKERS" placeholder:"HOST:PORT" help:"Turns on kafka."`
 	KafkaGroup    string   `name:"kafka-group" env:"ATTACCA_KAFKA_GROUP" placeholder:"NAME" help:"The consumer group; by default conductor-group."`
 	KafkaDLQ      string   `name:"kafka-dlq" env:"ATTACCA_KAFKA_DLQ" placeholder:"TOPIC" help:"Takes messages that a condition fails on; by default conductor-dlq."`
-	KafkaSASL     string   `name:"kafka-sasl" env:"ATTACCA_KAFKA_SASL" placeholder:"NAME" help:"PLAIN (the default), SCRAM-SHA-256 or SCRAM-SHA-512."`
-	KafkaUser     string   `name:"kafka-user" env:"ATTACCA_KAFKA_USER" placeholder:"NAME" help:"The SASL user."`
-	KafkaPassword string   `name:"kafka-password" env:"ATTACCA_KAFKA_PASSWORD" placeholder:"TEXT" help:"The SASL password."`
+	KafkaSASL     string   `name:"kafka-sasl" env:"ATTACCA_KAFKA_SASL" placeholder:"NAME" help:"PLAIN (the default), SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM."`
+	KafkaUser     string   `name:"kafka-user" env:"ATTACCA_KAFKA_USER" placeholder:"NAME" help:"The SASL user, or the OAuth client's id."`
+	KafkaPassword string   `name:"kafka-password" env:"ATTACCA_KAFKA_PASSWORD" placeholder:"TEXT" help:"The SASL password, or the OAuth client's secret."`
 	KafkaTLS      bool     `name:"kafka-tls" env:"ATTACCA_KAFKA_TLS" help:"Use TLS, as any of the three files implies."`
 	KafkaCA       string   `name:"kafka-ca" env:"ATTACCA_KAFKA_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that Kafka is checked against."`
 	KafkaCert     string   `name:"kafka-cert" env:"ATTACCA_KAFKA_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for Kafka."`
@@ -33,4 +33,12 @@ type Brokers struct {
 	SQSCA       string `name:"sqs-ca" env:"ATTACCA_SQS_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that SQS is checked against."`
 	SQSCert     string `name:"sqs-cert" env:"ATTACCA_SQS_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for SQS."`
 	SQSKey      string `name:"sqs-key" env:"ATTACCA_SQS_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+
+	KafkaCompression string            `name:"kafka-compression" env:"ATTACCA_KAFKA_COMPRESSION" placeholder:"NAME" help:"How records are sent: none (the default), gzip, snappy, lz4 or zstd."`
+	KafkaTokenURL    string            `name:"kafka-token-url" env:"ATTACCA_KAFKA_TOKEN_URL" placeholder:"URL" help:"Where OAUTHBEARER gets its tokens."`
+	KafkaScopes      []string          `name:"kafka-scopes" env:"ATTACCA_KAFKA_SCOPES" placeholder:"SCOPE" help:"The scopes of those tokens."`
+	KafkaExtensions  map[string]string `name:"kafka-extensions" env:"ATTACCA_KAFKA_EXTENSIONS" mapsep:"," placeholder:"KEY=VALUE" help:"The SASL extensions that are sent with them."`
+
+	WaitCompleted string `name:"wait-completed" env:"ATTACCA_WAIT_COMPLETED" placeholder:"EVENT" help:"The queue whose messages complete WAIT tasks, such as sqs:conductor_sqs_notify_COMPLETED."`
+	WaitFailed    string `name:"wait-failed" env:"ATTACCA_WAIT_FAILED" placeholder:"EVENT" help:"The queue whose messages fail them."`
 }

@@ -48,6 +48,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		},
 		Access: settings.Access{
 			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
+			OutboundCA: "v32", OutboundCert: "v33", OutboundKey: "v34",
 		},
 		Telemetry: settings.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
 		Listeners: settings.Listeners{
@@ -61,6 +62,8 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 			JSMPrefix: "v15", JSMReplicas: 3, NATSStreamURL: "v17", NATSStreamCluster: "v18", AMQPURL: "v19",
 			AMQPCA: "v20", AMQPCert: "v21", AMQPKey: "v22", SQSRegion: "v23", SQSEndpoint: "v24",
 			SQSCA: "v25", SQSCert: "v26", SQSKey: "v27",
+			KafkaCompression: "v28", KafkaTokenURL: "v29", KafkaScopes: []string{"r", "w"}, KafkaExtensions: map[string]string{"a": "b", "c": "d"},
+			WaitCompleted: "v30", WaitFailed: "v31",
 		},
 	}
 	values := map[string]string{
@@ -80,6 +83,8 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"jsm-prefix": "v15", "jsm-replicas": "3", "nats-stream-url": "v17", "nats-stream-cluster": "v18", "amqp-url": "v19",
 		"amqp-ca": "v20", "amqp-cert": "v21", "amqp-key": "v22", "sqs-region": "v23", "sqs-endpoint": "v24",
 		"sqs-ca": "v25", "sqs-cert": "v26", "sqs-key": "v27",
+		"kafka-compression": "v28", "kafka-token-url": "v29", "kafka-scopes": "r,w", "kafka-extensions": "a=b,c=d", "wait-completed": "v30", "wait-failed": "v31",
+		"outbound-ca": "v32", "outbound-cert": "v33", "outbound-key": "v34",
 	}
 	if flags := kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags; len(flags) != len(values) {
 		t.Fatalf("there are %d settings, and the test has %d", len(flags), len(values))
