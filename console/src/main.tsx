@@ -10,9 +10,13 @@ import { createBrowserRouter, RouterProvider, useRouteError } from "react-router
 import { Shell } from "./app/Shell";
 import { RunScreen, sections } from "./app/sections";
 import { Session } from "./app/session";
+import { t } from "./app/text";
 import { cssVariables, theme } from "./app/theme";
+import { language } from "./i18n";
 import { styleNonce } from "./ui/nonce";
 import { Empty, Failure } from "./ui/states";
+
+document.documentElement.lang = language === "zh" ? "zh-Hans" : "en";
 
 // Dialogs lock the page's scrolling with a style element of their own.
 setNonce(styleNonce);
@@ -41,7 +45,7 @@ const router = createBrowserRouter([
         ErrorBoundary: Crash,
       })),
       { path: "/runs/:id", Component: RunScreen, ErrorBoundary: Crash },
-      { path: "*", element: <Empty title="There is no such page" /> },
+      { path: "*", element: <Empty title={t("There is no such page")} /> },
     ],
   },
 ]);

@@ -1,7 +1,9 @@
-import { notifications } from "@mantine/notifications";
 import { keepPreviousData, type UseQueryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { ApiError, api, type Query } from "./http";
+import { api, type Query } from "./http";
+import { announce, failed, type Outcome } from "./outcome";
+import { faultsOf, sentenceOf } from "./plain";
+import { t } from "./text";
 
 type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
 
@@ -11,20 +13,14 @@ export function useApi<T>(route: string, query?: Query, options?: ReadOptions<T>
 }
 
 interface ActionOptions<Result> {
-  /** What to tell the user once it has worked. */
-  done?: string | ((result: Result) => string);
+  /** What to tell the user once the server has taken it. */
+  done?: Outcome | ((result: Result) => Outcome);
   onSuccess?: (result: Result) => void;
   /** The caller shows `error` itself, in place of a notification, for as long as it is on screen. */
   inlineError?: boolean;
 }
 
-/** An error in one text, with the faults that a refusal lists. */
-function describe(error: Error): string {
-  const faults = error instanceof ApiError ? error.validationErrors : [];
-  return faults.map(({ path, message }) => `${path} ${message}`).join("; ") || error.message;
-}
-
-/** Changes something on the server, reports the outcome, and reads again whatever is on screen. */
+/** Changes something on the server, reports the outcome, and reads again whatever is on screen. A repeat is ignored while the first is under way. */
 export function useAction<Input = void, Result = unknown>(
   act: (input: Input) => Promise<Result>,
   { done, onSuccess, inlineError }: ActionOptions<Result> = {},
@@ -37,29 +33,42 @@ export function useAction<Input = void, Result = unknown>(
       onScreen.current = false;
     };
   }, []);
-  return useMutation({
+  const underWay = useRef(new Set<Input>()).current;
+  const mutation = useMutation({
     mutationFn: act,
     onSuccess: (result) => {
-      if (done) notifications.show({ color: "teal", message: typeof done === "string" ? done : done(result) });
+      if (done) announce(typeof done === "function" ? done(result) : done);
       onSuccess?.(result);
     },
     onError: (error) => {
       if (inlineError && onScreen.current) return;
-      notifications.show({ color: "red", title: "That did not work", message: describe(error), autoClose: 10_000 });
+      announce(failed(faultsOf(error).map(sentenceOf).join("; ")), t("That did not work"));
     },
-    onSettled: () => void client.invalidateQueries(),
+    onSettled: (_result, _error, input) => {
+      underWay.delete(input);
+      void client.invalidateQueries();
+    },
   });
+  function mutate(input: Input) {
+    if (underWay.has(input)) return;
+    underWay.add(input);
+    mutation.mutate(input);
+  }
+  return { ...mutation, mutate };
 }
 
-/** Paces the refreshing of a read: each second at most, and slowly enough that it takes a tenth of the server's time. */
+/**
+ * Paces the refreshing of a read: every 1 to 10 seconds, aiming at a tenth of the server's time.
+ * The quickest of the last three replies sets the pace, so that one slow reply does not.
+ */
 export function usePace() {
-  const took = useRef(0);
+  const took = useRef([0, 0, 0]);
   return {
-    interval: () => Math.max(1000, 10 * took.current),
+    interval: () => Math.min(10_000, Math.max(1000, 10 * Math.min(...took.current))),
     async timed<T>(read: () => Promise<T>): Promise<T> {
       const start = performance.now();
       const reply = await read();
-      took.current = performance.now() - start;
+      took.current = [...took.current.slice(1), performance.now() - start];
       return reply;
     },
   };

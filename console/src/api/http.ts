@@ -1,5 +1,6 @@
 import { parseJson } from "./json";
 import { apiKey } from "./key";
+import { t } from "./text";
 
 export interface ValidationError {
   path: string;
@@ -37,24 +38,38 @@ export function queryString(query: Query = {}): string {
 }
 
 /** Sends JSON text to a route under /api and returns the reply unparsed. A refusal is thrown. */
-export async function exchange(method: string, route: string, body?: string, signal?: AbortSignal) {
-  const headers = new Headers();
+export async function exchange(
+  method: string,
+  route: string,
+  body?: string,
+  { signal, ...init }: Pick<RequestInit, "signal" | "headers"> = {},
+) {
+  const headers = new Headers(init.headers);
   const key = apiKey.get();
+  // not translated: a header
   if (key) headers.set("Authorization", `Bearer ${key}`);
   if (body !== undefined) headers.set("Content-Type", "application/json");
   const lost = (error: unknown): never => {
-    throw signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
+    if (signal?.aborted) throw error;
+    throw new ApiError(
+      0,
+      method === "GET" ? t("The server cannot be reached.") : t("No reply came, so this may or may not have been done."),
+    );
   };
-  const response = await fetch(`/api${route}`, { method, headers, body, signal }).catch(lost);
+  const response = await fetch(`/api${route}`, { method, headers, body, signal, cache: "no-store" }).catch(lost);
   const text = await response.text().catch(lost);
   const isJson = text !== "" && Boolean(response.headers.get("Content-Type")?.includes("json"));
-  if (response.ok) return { text, isJson };
+  if (response.ok) return { text, isJson, etag: response.headers.get("ETag") ?? "" };
   const fault: { message?: string; validationErrors?: ValidationError[] } = isJson ? JSON.parse(text) : {};
-  throw new ApiError(response.status, fault.message ?? `The server answered ${response.status}.`, fault.validationErrors);
+  throw new ApiError(
+    response.status,
+    fault.message ?? t("The server answered {{status}}.", { status: response.status }),
+    fault.validationErrors,
+  );
 }
 
 async function send<T>(method: string, route: string, { query, body, signal }: Options): Promise<T> {
-  const { text, isJson } = await exchange(method, route + queryString(query), JSON.stringify(body), signal);
+  const { text, isJson } = await exchange(method, route + queryString(query), JSON.stringify(body), { signal });
   return (isJson ? parseJson(text) : text || null) as T;
 }
 

@@ -1,3 +1,5 @@
+import { t } from "./text";
+
 declare global {
   interface JSON {
     rawJSON(text: string): unknown;
@@ -19,6 +21,6 @@ export const formatJson = (value: unknown) => JSON.stringify(value, null, 2) ?? 
 /** Parses text that must hold an object, and says so when it does not. */
 export function parseObject(text: string): JsonObject {
   const value = parseJson(text);
-  if (!text.trimStart().startsWith("{")) throw new SyntaxError("This must be a JSON object, in braces.");
+  if (!text.trimStart().startsWith("{")) throw new SyntaxError(t("This must be a JSON object, in braces."));
   return value as JsonObject;
 }

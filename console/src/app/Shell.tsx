@@ -10,6 +10,7 @@ import { IdentityContext } from "../ui/role";
 import { Loading } from "../ui/states";
 import { Brand } from "./Brand";
 import { sections } from "./sections";
+import { t } from "./text";
 
 function Account() {
   const { keysOn, name, role } = use(IdentityContext);
@@ -29,7 +30,7 @@ function Account() {
           {role}
         </Text>
       </Stack>
-      <Command label="Sign out" icon={IconLogout} onClick={signOut} />
+      <Command label={t("Sign out")} icon={IconLogout} onClick={signOut} />
     </Group>
   );
 }
@@ -38,7 +39,11 @@ function ThemeSwitch() {
   const { toggleColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === "dark";
   return (
-    <Command label={`Use the ${dark ? "light" : "dark"} theme`} icon={dark ? IconSun : IconMoon} onClick={toggleColorScheme} />
+    <Command
+      label={dark ? t("Use the light theme") : t("Use the dark theme")}
+      icon={dark ? IconSun : IconMoon}
+      onClick={toggleColorScheme}
+    />
   );
 }
 
@@ -50,11 +55,11 @@ export function Shell() {
       navbar={{ width: 196, breakpoint: "sm", collapsed: { mobile: !menuOpen } }}
     >
       <Button component="a" href="#main" className="skip-link">
-        Skip to the content
+        {t("Skip to the content")}
       </Button>
       <AppShell.Header hiddenFrom="sm">
         <Group h="100%" px="md">
-          <Burger opened={menuOpen} onClick={menu.toggle} size="sm" aria-label="Menu" />
+          <Burger opened={menuOpen} onClick={menu.toggle} size="sm" aria-label={t("Menu")} />
           <Brand />
         </Group>
       </AppShell.Header>
@@ -72,7 +77,7 @@ export function Shell() {
         </AppShell.Section>
         <Account />
         <Group justify="space-between" pl={10}>
-          <Text size="xs" c="dimmed" className="clip" flex={1} title="Times are shown in this zone">
+          <Text size="xs" c="dimmed" className="clip" flex={1} title={t("Times are shown in this zone")}>
             {Intl.DateTimeFormat().resolvedOptions().timeZone}
           </Text>
           <ThemeSwitch />

@@ -10,6 +10,7 @@ import {
   IconStack2,
 } from "@tabler/icons-react";
 import { type ComponentType, lazy } from "react";
+import { t } from "./text";
 
 interface Section {
   /** console.go lists the same paths. */
@@ -20,14 +21,14 @@ interface Section {
 }
 
 export const sections: Section[] = [
-  { path: "/", label: "Overview", icon: IconLayoutDashboard, Screen: lazy(() => import("../overview")) },
-  { path: "/runs", label: "Runs", icon: IconActivity, Screen: lazy(() => import("../runs")) },
-  { path: "/definitions", label: "Definitions", icon: IconSitemap, Screen: lazy(() => import("../definitions")) },
-  { path: "/events", label: "Events", icon: IconBolt, Screen: lazy(() => import("../events")) },
-  { path: "/schedules", label: "Schedules", icon: IconCalendarTime, Screen: lazy(() => import("../schedules")) },
-  { path: "/queues", label: "Queues", icon: IconStack2, Screen: lazy(() => import("../queues")) },
-  { path: "/rollouts", label: "Rollouts", icon: IconSparkles, Screen: lazy(() => import("../rollouts")) },
-  { path: "/alerts", label: "Alerts", icon: IconBell, Screen: lazy(() => import("../alerts")) },
+  { path: "/", label: t("Overview"), icon: IconLayoutDashboard, Screen: lazy(() => import("../overview")) },
+  { path: "/runs", label: t("Runs"), icon: IconActivity, Screen: lazy(() => import("../runs")) },
+  { path: "/definitions", label: t("Definitions"), icon: IconSitemap, Screen: lazy(() => import("../definitions")) },
+  { path: "/events", label: t("Events"), icon: IconBolt, Screen: lazy(() => import("../events")) },
+  { path: "/schedules", label: t("Schedules"), icon: IconCalendarTime, Screen: lazy(() => import("../schedules")) },
+  { path: "/queues", label: t("Queues"), icon: IconStack2, Screen: lazy(() => import("../queues")) },
+  { path: "/rollouts", label: t("Rollouts"), icon: IconSparkles, Screen: lazy(() => import("../rollouts")) },
+  { path: "/alerts", label: t("Alerts"), icon: IconBell, Screen: lazy(() => import("../alerts")) },
 ];
 
 export const RunScreen = lazy(() => import("../run"));

@@ -1,4 +1,4 @@
-import { Alert, Box, Button, Center, Checkbox, Code, PasswordInput, Stack, Text, Title } from "@mantine/core";
+import { Alert, Box, Button, Center, Checkbox, Code, Modal, PasswordInput, Stack, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { IconPlugConnectedX } from "@tabler/icons-react";
 import { useQueryClient } from "@tanstack/react-query";
@@ -7,12 +7,18 @@ import { ApiError, api, useAction, useApi } from "../api";
 import { apiKey } from "../api/key";
 import { type Identity, IdentityContext } from "../ui/role";
 import { Failure, Loading } from "../ui/states";
+import { wouldLoseWork } from "../ui/unsaved";
 import { Brand } from "./Brand";
+import { rich, t } from "./text";
+
+// not translated: a command
+const MAKE_KEY = "attacca keys create";
 
 const isUnauthorized = (error: unknown) => error instanceof ApiError && error.status === 401;
 
-function SignIn() {
-  useDocumentTitle("Sign in · Attacca");
+/** With `resuming`, unsaved work waits behind it. */
+function SignIn({ resuming }: { resuming?: boolean }) {
+  useDocumentTitle(resuming ? "" : `${t("Sign in")} · Attacca`);
   const client = useQueryClient();
   const [key, setKey] = useState("");
   const [remember, setRemember] = useState(false);
@@ -26,7 +32,7 @@ function SignIn() {
         apiKey.clear();
         throw error;
       });
-      client.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "/whoami" });
+      if (!resuming) client.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "/whoami" });
       client.setQueryData(["/whoami", undefined], identity);
     },
     { inlineError: true },
@@ -37,27 +43,33 @@ function SignIn() {
   };
   return (
     <Center mih="90dvh" p="md" component="main">
-      <Stack w={380} gap="lg">
+      <Stack w={380} maw="100%" gap="lg">
         <Brand />
         <Box component="form" className="panel" p="xl" onSubmit={submit}>
           <Stack>
-            <Title order={1}>Sign in</Title>
+            <Title order={1}>{t("Sign in")}</Title>
+            {resuming && (
+              <Alert color="yellow">
+                {t("Your key no longer works. Sign in again, and you will find your unsaved work as you left it.")}
+              </Alert>
+            )}
             <PasswordInput
-              label="API key"
+              label={t("API key")}
               autoFocus
+              data-autofocus
               autoComplete="current-password"
               value={key}
               onChange={(event) => setKey(event.target.value)}
-              error={isUnauthorized(signIn.error) ? "This server does not know that key." : signIn.error?.message}
+              error={isUnauthorized(signIn.error) ? t("This server does not know that key.") : signIn.error?.message}
             />
-            <Checkbox label="Stay signed in on this device" checked={remember} onChange={() => setRemember(!remember)} />
+            <Checkbox label={t("Stay signed in on this device")} checked={remember} onChange={() => setRemember(!remember)} />
             <Button type="submit" loading={signIn.isPending}>
-              Sign in
+              {t("Sign in")}
             </Button>
           </Stack>
         </Box>
         <Text size="sm" c="dimmed">
-          An administrator makes keys with <Code>attacca keys create</Code>.
+          {rich("An administrator makes keys with {{command}}.", { command: <Code>{MAKE_KEY}</Code> })}
         </Text>
       </Stack>
     </Center>
@@ -72,15 +84,24 @@ export function Session({ children }: { children: ReactNode }) {
   // A read without data forgets its error while it is tried again, which would wipe the form.
   const [refused, setRefused] = useState(false);
   const settled = error ? isUnauthorized(error) : data ? false : refused;
-  if (settled !== refused) setRefused(settled);
+  const [resuming, setResuming] = useState(false);
+  if (settled !== refused) {
+    setRefused(settled);
+    setResuming(settled && wouldLoseWork());
+  }
 
-  if (refused) return <SignIn />;
+  if (refused && !resuming) return <SignIn />;
   if (!data) return error ? <Failure error={error} retry={refetch} /> : <Loading />;
   return (
     <IdentityContext value={data}>
-      {error && (
+      {resuming && (
+        <Modal opened fullScreen withCloseButton={false} zIndex={600} onClose={() => {}}>
+          <SignIn resuming />
+        </Modal>
+      )}
+      {error && !refused && (
         <Alert color="orange" variant="filled" icon={<IconPlugConnectedX size={18} />} py={8} className="offline">
-          {error.message} What you see may be out of date.
+          {error.message} {t("What you see may be out of date.")}
         </Alert>
       )}
       {children}

@@ -1,4 +1,5 @@
 import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { t } from "./text";
 
 export const theme = createTheme({
   primaryColor: "indigo",
@@ -6,6 +7,7 @@ export const theme = createTheme({
   defaultRadius: "md",
   cursorType: "pointer",
   respectReducedMotion: true,
+  // not translated: fonts
   fontFamily: 'Inter, system-ui, -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif',
   fontFamilyMonospace: 'ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", "Noto Sans Mono CJK SC", monospace',
   fontSizes: { xs: "0.75rem", sm: "0.8125rem", md: "0.875rem", lg: "1rem", xl: "1.25rem" },
@@ -23,9 +25,9 @@ export const theme = createTheme({
       styles: { root: { textTransform: "none", fontWeight: 550, letterSpacing: 0, flexShrink: 0, minWidth: "max-content" } },
     },
     Button: { styles: { root: { fontWeight: 550 } } },
-    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 600 } } },
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": t("Close") } }, styles: { title: { fontWeight: 600 } } },
     Drawer: {
-      defaultProps: { position: "right", closeButtonProps: { "aria-label": "Close" } },
+      defaultProps: { position: "right", closeButtonProps: { "aria-label": t("Close") } },
       styles: { title: { fontWeight: 600 } },
     },
     Tooltip: { defaultProps: { openDelay: 300, events: { hover: true, focus: true, touch: false } } },

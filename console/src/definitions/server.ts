@@ -25,7 +25,7 @@ export interface TaskDef {
 
 /** Posts a document as text, because plain objects do not keep the order of their keys. */
 export const post = async (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
-  (await exchange("POST", route + queryString(query), print(body), signal)).text;
+  (await exchange("POST", route + queryString(query), print(body), { signal })).text;
 
 /**
  * Reads a definition once for each `occasion`, such as a visit to the editor or the time at which it was saved.
@@ -34,7 +34,7 @@ export const post = async (route: string, body: Json, query?: Query, signal?: Ab
 export function useDocument(route: string | undefined, occasion: string | number | undefined) {
   return useQuery<Members>({
     queryKey: ["document", route, occasion],
-    queryFn: async ({ signal }) => parseMembers((await exchange("GET", route ?? "", undefined, signal)).text),
+    queryFn: async ({ signal }) => parseMembers((await exchange("GET", route ?? "", undefined, { signal })).text),
     enabled: route !== undefined,
     structuralSharing: false,
     staleTime: "static",

@@ -2,6 +2,7 @@ import { ActionIcon, Group } from "@mantine/core";
 import { useTimeout } from "@mantine/hooks";
 import { IconCheck, IconCopy } from "@tabler/icons-react";
 import { useRef, useState } from "react";
+import { t } from "./text";
 
 export function Copyable({ text, what }: { text: string; what: string }) {
   const shown = useRef<HTMLSpanElement>(null);
@@ -21,7 +22,13 @@ export function Copyable({ text, what }: { text: string; what: string }) {
       <span ref={shown} className="mono clip">
         {text}
       </span>
-      <ActionIcon size="sm" variant="subtle" color={copied ? "teal" : "gray"} aria-label={`Copy the ${what}`} onClick={copy}>
+      <ActionIcon
+        size="sm"
+        variant="subtle"
+        color={copied ? "teal" : "gray"}
+        aria-label={t("Copy the {{what}}", { what })}
+        onClick={copy}
+      >
         {copied ? <IconCheck size={13} /> : <IconCopy size={13} />}
       </ActionIcon>
     </Group>

@@ -1,6 +1,7 @@
 import { Group, Pagination, Text } from "@mantine/core";
 import { useUrlState } from "./filters";
 import { formatCount } from "./format";
+import { t } from "./text";
 
 const PAGE_SIZE = 50;
 /** Where the server stops counting. */
@@ -21,14 +22,18 @@ export function Pager({ total }: { total: number }) {
   return (
     <Group justify="space-between" className="panel-foot">
       <Text size="sm" c="dimmed">
-        {formatCount(Math.min(start + 1, total))}–{formatCount(Math.min(start + size, total))} of {formatHits(total)}
+        {t("{{first}}–{{last}} of {{total}}", {
+          first: formatCount(Math.min(start + 1, total)),
+          last: formatCount(Math.min(start + size, total)),
+          total: formatHits(total),
+        })}
       </Text>
       <Pagination
         size="sm"
         total={Math.max(1, Math.ceil(total / size))}
         value={start / size + 1}
         onChange={(page) => url.set({ page })}
-        getControlProps={(control) => ({ "aria-label": `${control} page` })}
+        getControlProps={(control) => ({ "aria-label": control === "next" ? t("Next page") : t("Previous page") })}
       />
     </Group>
   );

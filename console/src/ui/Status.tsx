@@ -32,7 +32,7 @@ export function Status({ value, size = "md" }: { value: string; size?: "sm" | "m
   const { color, icon: Glyph } = statusLook(value);
   return (
     <Badge color={color} size={size} leftSection={<Glyph size={size === "lg" ? 14 : 12} stroke={2.5} />} data-status={value}>
-      {value === "FAILED_WITH_TERMINAL_ERROR" ? "Failed for good" : humanize(value)}
+      {humanize(value)}
     </Badge>
   );
 }

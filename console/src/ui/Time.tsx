@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { formatDuration } from "./format";
+import { t } from "./text";
 
 const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
 const thisYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...clock });
@@ -40,11 +41,11 @@ export function Time({ value, short }: TimeProps) {
 /** How long ago a moment was, or how far ahead it is. */
 export function Ago({ value }: { value: number | undefined }) {
   const now = useNow();
-  if (!value) return <span className="dim">never</span>;
+  if (!value) return <span className="dim">{t("never")}</span>;
   const span = formatDuration(Math.floor(Math.abs(now - value) / 1000) * 1000);
   return (
     <time title={complete.format(value)} className="figure">
-      {Math.abs(now - value) < 2000 ? "just now" : value > now ? `in ${span}` : `${span} ago`}
+      {Math.abs(now - value) < 2000 ? t("just now") : value > now ? t("in {{span}}", { span }) : t("{{span}} ago", { span })}
     </time>
   );
 }

@@ -3,6 +3,7 @@ import { type Icon, IconDots, IconPlayerPause, IconPlayerPlay } from "@tabler/ic
 import type { ComponentProps, ReactNode } from "react";
 import { api, useAction } from "../api";
 import { Act } from "./role";
+import { t } from "./text";
 
 export function MoreMenu({ label, size, children }: { label: string; size?: string; children: ReactNode }) {
   return (
@@ -45,8 +46,8 @@ interface PauseProps extends Partial<ComponentProps<typeof Act>> {
 }
 
 export function PauseButton({ route, paused, name, done, ...button }: PauseProps) {
-  const verb = paused ? "Resume" : "Pause";
-  const toggle = useAction(() => api.put(`${route}/${verb.toLowerCase()}`), { done });
+  const verb = paused ? t("Resume") : t("Pause");
+  const toggle = useAction(() => api.put(`${route}/${paused ? "resume" : "pause"}`), { done });
   return (
     <Act
       miw={96}

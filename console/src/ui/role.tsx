@@ -1,6 +1,7 @@
 import { Button, type ButtonProps, Tooltip } from "@mantine/core";
 import type { Icon } from "@tabler/icons-react";
 import { createContext, use } from "react";
+import { t } from "./text";
 
 const roles = ["viewer", "worker", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
@@ -16,6 +17,9 @@ export const IdentityContext = createContext<Identity>({ keysOn: true, role: "vi
 /** Whether the key in use has a role. It only spares a refusal: the server decides. */
 export const useMay = (role: Role) => roles.indexOf(use(IdentityContext).role) >= roles.indexOf(role);
 
+/** Whether a click is the second of a double click, which could land on a button that the first has changed. */
+export const isRepeat = (click: { detail: number }) => click.detail > 1;
+
 interface ActProps extends ButtonProps {
   onClick: () => void;
   icon?: Icon;
@@ -27,7 +31,7 @@ interface ActProps extends ButtonProps {
 
 /** A button that changes something. When it cannot, it stays in reach of the keyboard and says why. */
 export function Act({ onClick, icon: Glyph, needs = "operator", barred, ...button }: ActProps) {
-  const obstacle = useMay(needs) ? barred : `This needs a key with the ${needs} role.`;
+  const obstacle = useMay(needs) ? barred : t("This needs a key with the {{role}} role.", { role: needs });
   return (
     <Tooltip label={obstacle} disabled={!obstacle} multiline maw={280}>
       <Button
@@ -36,7 +40,7 @@ export function Act({ onClick, icon: Glyph, needs = "operator", barred, ...butto
         {...button}
         data-disabled={obstacle ? true : undefined}
         aria-disabled={Boolean(obstacle)}
-        onClick={() => obstacle || onClick()}
+        onClick={(event) => obstacle || isRepeat(event) || onClick()}
       />
     </Tooltip>
   );

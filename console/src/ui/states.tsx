@@ -1,8 +1,9 @@
-import { Alert, Button, Group, List, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
+import { Alert, Button, Group, Skeleton, Stack, Text, ThemeIcon } from "@mantine/core";
 import { type Icon, IconAlertTriangle, IconInbox, IconSearchOff } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { ApiError } from "../api";
+import { ApiError, faultsOf, sentenceOf } from "../api";
+import { t } from "./text";
 
 interface EmptyProps {
   icon?: Icon;
@@ -29,7 +30,7 @@ export function Empty({ icon: Glyph = IconInbox, color = "gray", title, children
 
 export function Loading() {
   return (
-    <Stack gap="sm" p="md" role="status" aria-label="Loading" className="late">
+    <Stack gap="sm" p="md" role="status" aria-label={t("Loading")} className="late">
       {["45%", "90%", "75%", "82%"].map((width) => (
         <Skeleton key={width} h={14} w={width} />
       ))}
@@ -37,22 +38,24 @@ export function Loading() {
   );
 }
 
+export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;
+
 /** Stands in for what could not be read. */
 export function Failure({ error, retry }: { error: Error; retry?: () => void }) {
-  if (error instanceof ApiError && error.status === 404) {
+  if (isNotFound(error)) {
     return (
-      <Empty icon={IconSearchOff} title="Not found">
+      <Empty icon={IconSearchOff} title={t("Not found")}>
         {error.message}
       </Empty>
     );
   }
   const again = retry && (
     <Button variant="default" onClick={() => retry()}>
-      Try again
+      {t("Try again")}
     </Button>
   );
   return (
-    <Empty icon={IconAlertTriangle} color="red" title="This could not be loaded" action={again}>
+    <Empty icon={IconAlertTriangle} color="red" title={t("This could not be loaded")} action={again}>
       {error.message}
     </Empty>
   );
@@ -61,26 +64,17 @@ export function Failure({ error, retry }: { error: Error; retry?: () => void }) 
 /** Says why a form was refused, with each fault's place. */
 export function Refusal({ error }: { error: Error | null }) {
   if (!error) return null;
-  const faults = error instanceof ApiError ? error.validationErrors : [];
   return (
     <Alert color="red" icon={<IconAlertTriangle size={18} />} className="wrap">
-      {faults.length === 0 ? (
-        error.message
-      ) : (
-        <List size="sm">
-          {faults.map(({ path, message }) => (
-            <List.Item key={path + message}>
-              <b>{path}</b> {message}
-            </List.Item>
-          ))}
-        </List>
-      )}
+      {[...new Set(faultsOf(error).map(sentenceOf))].map((sentence) => (
+        <div key={sentence}>{sentence}</div>
+      ))}
     </Alert>
   );
 }
 
-/** Shows a read's data, or that it is loading or has failed. Data stays up while a refresh fails. */
+/** Shows a read's data, or that it is loading or has failed. Data stays up while a refresh fails, unless it has been removed. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
-  if (query.data !== undefined) return children(query.data);
+  if (query.data !== undefined && !isNotFound(query.error)) return children(query.data);
   return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
 }

@@ -1,12 +1,13 @@
 import { Autocomplete, type AutocompleteProps } from "@mantine/core";
 import { formatJson, type JsonObject, path, useApi } from "../api";
 import type { FlowTask } from "../graph";
+import { t } from "./text";
 
 export const useWorkflowNames = () => useApi<string[]>("/metadata/workflow/names", undefined, { staleTime: 10_000 }).data ?? [];
 
 /** Suggests the names of registered workflows, but takes any. */
 export function WorkflowInput(props: AutocompleteProps) {
-  return <Autocomplete label="Workflow" limit={50} data={useWorkflowNames()} {...props} />;
+  return <Autocomplete label={t("Workflow")} limit={50} data={useWorkflowNames()} {...props} />;
 }
 
 interface Definition {
@@ -17,8 +18,8 @@ interface Definition {
 
 /** The latest definition of a name that is being typed, once it is a registered one. */
 export function useRegistered(name: string) {
-  const enabled = useWorkflowNames().includes(name);
-  return useApi<Definition>(path`/metadata/workflow/${name}`, undefined, { enabled }).data;
+  const enabled = useWorkflowNames().includes(name.trim());
+  return useApi<Definition>(path`/metadata/workflow/${name.trim()}`, undefined, { enabled }).data;
 }
 
 /** An input to fill in, as JSON: a blank for each that the workflow declares and has no default for. */
