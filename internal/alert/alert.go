@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/etag"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/notify"
 	"github.com/attacca-engine/attacca/internal/schedule"
@@ -113,6 +114,9 @@ func (s *Service) edit(ctx context.Context, name string, change func(*turn, *wat
 		t := s.begin(ctx)
 		w, err := s.load(ctx, refOf(name))
 		if err == nil {
+			err = etag.Check(ctx, "alert rule", name, w.etag())
+		}
+		if err == nil {
 			err = change(t, w)
 		}
 		if err == nil {
@@ -134,6 +138,22 @@ func (s *Service) Rule(ctx context.Context, name string) (*model.AlertRule, erro
 		return nil, noSuchRule(name)
 	}
 	return w.Rule, nil
+}
+
+// ETag implements service.Alerts.
+func (s *Service) ETag(ctx context.Context, name string) (string, error) {
+	w, err := s.load(ctx, refOf(name))
+	if err != nil {
+		return "", err
+	}
+	return w.etag(), nil
+}
+
+func (w *watch) etag() string {
+	if w.Rule == nil {
+		return etag.Absent
+	}
+	return etag.Of(w.Rule)
 }
 
 // Rules implements service.Alerts.

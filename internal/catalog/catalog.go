@@ -134,6 +134,9 @@ func (c *Catalog) raise(mark *int64, revision int64) {
 // remove drops one document, and returns ifAbsent if there is none.
 func (c *Catalog) remove(ctx context.Context, kind store.Kind, name string, version int, ifAbsent error) error {
 	return c.write(ctx, func() (_, drop []store.Document, _ error) {
+		if err := c.checkETag(ctx, kind, name); err != nil {
+			return nil, nil, err
+		}
 		document, err := c.document(ctx, kind, name, &version)
 		if err != nil {
 			return nil, nil, err

@@ -98,6 +98,9 @@ func (c *Catalog) save(ctx context.Context, kind store.Kind, drafts ...draft) er
 		}
 		now := c.options.Now()
 		for _, draft := range drafts {
+			if err := c.checkETag(ctx, kind, draft.name); err != nil {
+				return nil, nil, err
+			}
 			old, present := existing[draft.identity]
 			if err := draft.stamp(old, present, now); err != nil {
 				return nil, nil, err

@@ -109,7 +109,9 @@ func (c *Catalog) deleteSetting(ctx context.Context, kind store.Kind, name strin
 }
 
 func (c *Catalog) put(ctx context.Context, document store.Document) error {
-	return c.write(ctx, func() (put, _ []store.Document, _ error) { return []store.Document{document}, nil, nil })
+	return c.write(ctx, func() (put, _ []store.Document, _ error) {
+		return []store.Document{document}, nil, c.checkETag(ctx, document.Kind, document.Name)
+	})
 }
 
 // checkSetting insists on UTF-8 because values end up in JSON, which would silently alter other bytes.

@@ -13,6 +13,7 @@ var (
 	ErrInvalid     = errors.New("invalid request")
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
+	ErrChanged     = errors.New("changed since it was read")
 	ErrTooLarge    = errors.New("too large")
 	ErrTooMany     = errors.New("too many")
 	ErrUnavailable = errors.New("unavailable")
@@ -46,7 +47,7 @@ func Unavailable(format string, args ...any) error { return New(ErrUnavailable, 
 // IsRefusal reports whether err is the caller's to mend, so that trying again would not help.
 func IsRefusal(err error) bool {
 	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict) ||
-		errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooMany)
+		errors.Is(err, ErrChanged) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooMany)
 }
 
 // Violation is one broken rule, at a JSON path such as tasks[1].sink.

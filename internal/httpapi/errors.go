@@ -44,6 +44,7 @@ var statuses = []struct {
 	{errSlowClient, http.StatusRequestTimeout},
 	{errOverloaded, http.StatusTooManyRequests},
 	{fault.ErrConflict, http.StatusConflict},
+	{fault.ErrChanged, http.StatusPreconditionFailed},
 	{fault.ErrTooLarge, http.StatusRequestEntityTooLarge},
 	{fault.ErrTooMany, http.StatusTooManyRequests},
 	{fault.ErrUnavailable, http.StatusServiceUnavailable},

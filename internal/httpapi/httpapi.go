@@ -68,6 +68,7 @@ func New(options Options) http.Handler {
 	options.Limits = options.Limits.OrDefaults()
 	table := routes()
 	boundPages(table, int64(options.Limits.Page))
+	addETags(table)
 	return &api{
 		Options: options,
 		router:  newRouter(table),

@@ -20,6 +20,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/etag"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/query"
@@ -143,6 +144,23 @@ func (s *Service) Get(ctx context.Context, name string) (*model.Rollout, error) 
 	return k.shown(), nil
 }
 
+// ETag implements service.Rollouts.
+func (s *Service) ETag(ctx context.Context, name string) (string, error) {
+	k, err := s.load(ctx, refOf(name))
+	if err != nil {
+		return "", err
+	}
+	return k.etag(), nil
+}
+
+// etag follows the rollout's orders and a halt, and not its progress.
+func (k *kept) etag() string {
+	if !k.exists() {
+		return etag.Absent
+	}
+	return etag.Of([]any{k.ID, k.Epoch})
+}
+
 // List implements service.Rollouts.
 func (s *Service) List(ctx context.Context) (list []*model.Rollout, err error) {
 	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: rollouts, Labels: state.Labels{Status: live}, Size: math.MaxInt32})
@@ -225,6 +243,9 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 func (s *Service) order(ctx context.Context, name string, change func(*kept) error) error {
 	ref := refOf(name)
 	err := s.edit(ctx, ref, func(k *kept) error {
+		if err := etag.Check(ctx, "rollout", name, k.etag()); err != nil {
+			return err
+		}
 		if !k.exists() {
 			return noSuchRollout(name)
 		}

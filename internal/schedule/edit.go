@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/etag"
 	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -16,15 +16,17 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		return nil, err
 	}
 	err = s.withSchedule(ctx, refOf(given.Name), func(k *kept) error {
+		if err := etag.Check(ctx, "schedule", given.Name, k.etag()); err != nil {
+			return err
+		}
 		if k.Deleted != 0 && k.Queued > 0 {
 			return cmp.Or(s.serveQueue(ctx, k), errAgain) // a deleted schedule's slots are not the new one's
 		}
 		now, schedule := s.now(), given.WithZones()
-		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, now, 0
-		// A deploy that saves a schedule again just as a slot comes must not cost that slot.
-		_, slot := k.nextSlot()
+		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, k.editTime(now), 0
+		// A deploy that saves a schedule again while a slot is due must not cost that slot.
 		keepsCrons := k.exists() && sameCrons(k.Schedule, schedule)
-		keepsSlots := keepsCrons && k.Schedule.Paused == schedule.Paused && now-slot <= store.LeaseMillis
+		keepsSlots := keepsCrons && k.Schedule.Paused == schedule.Paused
 		if k.exists() {
 			schedule.CreateTime = k.Schedule.CreateTime
 		}
@@ -58,9 +60,36 @@ func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, erro
 	return k.shown(), nil
 }
 
+// ETag implements service.Schedules.
+func (s *Scheduler) ETag(ctx context.Context, name string) (string, error) {
+	k, err := s.load(ctx, refOf(name))
+	if err != nil {
+		return "", err
+	}
+	return k.etag(), nil
+}
+
+func (k *kept) etag() string {
+	if !k.exists() {
+		return etag.Absent
+	}
+	return etag.Of(k.Schedule.UpdatedTime)
+}
+
+// editTime is later than that of every earlier edit, since it is also the ETag.
+func (k *kept) editTime(now int64) int64 {
+	if k.Schedule == nil {
+		return now
+	}
+	return max(now, k.Schedule.UpdatedTime+1)
+}
+
 // Delete implements service.Schedules. The schedule's runs go on, and its queued slots are skipped in the background.
 func (s *Scheduler) Delete(ctx context.Context, name string) error {
 	return s.withSchedule(ctx, refOf(name), func(k *kept) error {
+		if err := etag.Check(ctx, "schedule", name, k.etag()); err != nil {
+			return err
+		}
 		if !k.exists() {
 			return nil
 		}
@@ -86,7 +115,7 @@ func (s *Scheduler) Resume(ctx context.Context, name string) error {
 
 func (s *Scheduler) setPaused(k *kept, paused bool, reason string) error {
 	now := s.now()
-	k.Schedule.Paused, k.Schedule.PausedReason, k.Schedule.UpdatedTime = paused, reason, now
+	k.Schedule.Paused, k.Schedule.PausedReason, k.Schedule.UpdatedTime = paused, reason, k.editTime(now)
 	if err := k.countFrom(now); err != nil {
 		return err
 	}

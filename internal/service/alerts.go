@@ -8,6 +8,8 @@ import (
 
 // Alerts keeps alert rules, and shows what they have raised.
 type Alerts interface {
+	// ETag names the present state of one, for a conditional edit. It is empty if there is none.
+	ETag(ctx context.Context, name string) (string, error)
 	// SaveRule validates a rule, and creates or replaces it.
 	SaveRule(ctx context.Context, rule *model.AlertRule) error
 	Rule(ctx context.Context, name string) (*model.AlertRule, error)

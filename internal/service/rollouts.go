@@ -8,6 +8,8 @@ import (
 
 // Rollouts gives skills to many runs, in the background.
 type Rollouts interface {
+	// ETag names the present state of one, for a conditional edit. It is empty if there is none.
+	ETag(ctx context.Context, name string) (string, error)
 	// Create returns once new runs get the skill, if they are to.
 	Create(ctx context.Context, request *model.RolloutRequest) (*model.Rollout, error)
 	Get(ctx context.Context, name string) (*model.Rollout, error)

@@ -8,6 +8,8 @@ import (
 
 // Schedules starts workflows by the calendar.
 type Schedules interface {
+	// ETag names the present state of one, for a conditional edit. It is empty if there is none.
+	ETag(ctx context.Context, name string) (string, error)
 	// Save creates or replaces a schedule, and returns it as stored.
 	Save(ctx context.Context, schedule *model.Schedule) (*model.Schedule, error)
 	Get(ctx context.Context, name string) (*model.Schedule, error)
