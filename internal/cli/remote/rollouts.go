@@ -69,9 +69,8 @@ func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *co
 	}
 	rollout := new(model.Rollout)
 	err = c.Server.Ask(ctx, rollout, api.Request{Method: http.MethodPost, Path: []string{"rollouts"}, Body: request})
-	for err == nil && c.Wait && rollout.State == model.RolloutRunning {
-		time.Sleep(100 * time.Millisecond)
-		rollout, err = c.fetch(ctx)
+	if err == nil && c.Wait {
+		rollout, err = c.await(ctx, out)
 	}
 	if err != nil {
 		return err
@@ -80,6 +79,27 @@ func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *co
 		return fmt.Errorf("the rollout has halted after %s", console.Count(rollout.Failures, "failure"))
 	}
 	return nil
+}
+
+// await returns the rollout once it has stopped running. It outlasts a restart of the server, as the rollout does.
+func (o *OneRollout) await(ctx context.Context, out *console.Console) (*model.Rollout, error) {
+	for away := false; ; {
+		rollout, err := o.fetch(ctx)
+		switch {
+		case err == nil && rollout.State != model.RolloutRunning:
+			return rollout, nil
+		case err != nil && !api.IsPassing(err):
+			return nil, err
+		case err != nil && !away:
+			out.Note("%s; trying again", err)
+		}
+		away = err != nil
+		select {
+		case <-ctx.Done():
+			return nil, errors.New("interrupted before the rollout ended; it goes on")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }
 
 func (o *OneRollout) fetch(ctx context.Context) (*model.Rollout, error) {
