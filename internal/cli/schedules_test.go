@@ -24,6 +24,17 @@ func TestSchedulesAreAppliedAndImported(t *testing.T) {
 	other.call("import", "--from", n.url).exits(0, `^0 created, 0 updated, 1 unchanged`)
 }
 
+func TestApplyKeepsAPauseUnlessTheFileSaysOtherwise(t *testing.T) {
+	t.Parallel()
+	n := serve(t)
+	n.call("apply", write(t, "nightly.yaml", nightly+"paused: true\npausedReason: incident")).exits(0, `^created`)
+	n.call("apply", write(t, "nightly.yaml", nightly)).exits(0, `^unchanged`)
+	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP")).exits(0, `^updated`)
+	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP\npaused: true\npausedReason: incident")).exits(0, `^unchanged`)
+	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP\npaused: false")).exits(0, `^updated`)
+	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP\npaused: false")).exits(0, `^unchanged`)
+}
+
 func TestSchedulesAreValidated(t *testing.T) {
 	t.Parallel()
 	launch(t, "validate", "--strict", write(t, "good.yaml", nightly)).exits(0)

@@ -91,6 +91,7 @@ type Engine struct {
 	// recovered is when the store was last found to be back; away is true while it fails.
 	recovered atomic.Int64
 	away      atomic.Bool
+	downtime  downtime
 	// contendedUntil is until when cached headers are checked before use, because other nodes keep changing runs.
 	contendedUntil atomic.Int64
 	launch         sync.Once
@@ -121,6 +122,7 @@ func New(options Options) *Engine {
 func (e *Engine) Launch() {
 	e.launch.Do(func() {
 		e.recovered.Store(e.now())
+		e.downtime.ended.Store(e.now())
 		e.loops.Go(e.commitForever)
 		e.loops.Go(e.beatForever)
 		e.errands.Go(e.takeDueForever)
@@ -176,10 +178,12 @@ func (e *Engine) noteStore(err error) {
 	case e.life.Err() != nil:
 	case errors.Is(err, fault.ErrUnavailable):
 		if !e.away.Swap(true) {
+			e.downtime.began.Store(e.now())
 			e.Logger.Error("the store is unavailable", "error", err)
 		}
 	case err == nil && e.away.Load():
 		e.recovered.Store(e.now())
+		e.downtime.storeIsBack(e.now())
 		if e.away.Swap(false) {
 			e.Logger.Info("the store is available again")
 		}

@@ -81,6 +81,9 @@ func (e *Engine) takeDue(last int64) (next int64) {
 	}
 	if now-last > stallMillis && !e.ClockJumps {
 		e.recovered.Store(now)
+		if now-last > frozenMillis {
+			e.downtime.ended.Store(now)
+		}
 	}
 	for _, address := range due.Deadlines {
 		e.check(address)

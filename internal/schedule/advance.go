@@ -7,9 +7,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// lateMillis tells a busy moment, which costs no slot, from downtime.
-const lateMillis = 2000
-
 // advance does one thing that is due for a schedule. If more is, the entry that it writes is due at once.
 func (s *Scheduler) advance(ctx context.Context, ref state.EntryRef) error {
 	return s.withSchedule(ctx, ref, func(k *kept) error {
@@ -23,7 +20,7 @@ func (s *Scheduler) advance(ctx context.Context, ref state.EntryRef) error {
 		case k.Deleted != 0 && k.Deleted+keepMillis <= now:
 			return s.record(state.EntryWrite{Entry: k.entry, Delete: true})
 		case slot != 0 && slot <= now:
-			return s.fireCron(ctx, k, cron, now)
+			return s.fireCron(ctx, k, cron)
 		}
 		if write := k.write(); write.Due != k.entry.Due { // this node's clock is behind that of the one that took it
 			return s.record(write)
@@ -32,8 +29,8 @@ func (s *Scheduler) advance(ctx context.Context, ref state.EntryRef) error {
 	})
 }
 
-func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int, now int64) error {
-	halted, err := s.halted(ctx)
+func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int) error {
+	halted, resumed, err := s.halted(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,11 +53,19 @@ func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int, now int64) 
 	if err != nil {
 		return err
 	}
-	after := at.time
-	if !k.Schedule.RunCatchupScheduleInstances && now-at.time > lateMillis {
-		after = now
+	from := func(millis int64) int64 { return calendars[cron].From(millis, k.Schedule.ScheduleEndTime) }
+	if _, missed := k.Gaps[cron]; missed {
+		if err := s.skipMissed(k, cron, x, from); err != nil {
+			return err
+		}
+		return errAgain
 	}
-	moveOn := func() { k.Next[cron] = calendars[cron].From(after+1, k.Schedule.ScheduleEndTime) }
+	moveOn := func() {
+		k.Next[cron] = from(at.time + 1)
+		if !k.Schedule.RunCatchupScheduleInstances {
+			k.setGap(cron, s.gapAfter(at.time, resumed))
+		}
+	}
 	if x.stored() { // a backfill came first
 		moveOn()
 		return s.record(k.write())

@@ -10,15 +10,15 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func TestDowntimeFiresOnlyTheOverdueSlot(t *testing.T) {
+func TestDowntimeFiresTheFirstOverdueSlotAndSkipsTheRest(t *testing.T) {
 	n := launch(t)
 	n.save(`"paused": false`)
 	n.at(1, "1E")
 	n.engine.Stop(0)
 	n.moveTo(midnight + 5*hour + 9000)
 	n.boot()
-	n.sees("1E 2E")
-	n.at(6, "1E 2E 6E")
+	n.sees("1E 2E 3S 4S 5S")
+	n.at(6, "1E 2E 3S 4S 5S 6E")
 }
 
 func TestCatchUpKeepsToTheBounds(t *testing.T) {
@@ -82,7 +82,7 @@ func TestTheDateAsKeyRunsARepeatedHourOnce(t *testing.T) {
 	n := launch(t)
 	const repeat = 2235000600000 // 28 October 2040, 02:30 winter time in Oslo
 	n.moveTo(repeat - 2*hour)
-	n.save(`"cronExpression": "30 2 * * *", "zoneId": "Europe/Oslo", "runCatchupScheduleInstances": true, "expandRequest": true,
+	n.save(`"cronExpression": "30 * * * *", "zoneId": "Europe/Oslo", "scheduleStartTime": 2234997000000, "expandRequest": true,
 		"startWorkflowRequest": {"name": "job", "idempotencyKey": "${scheduledDate}", "idempotencyStrategy": "RETURN_EXISTING",
 			"input": {"n": 1.0, "deep": [{"at": "${scheduledTime}", "file": "${scheduledDate}/${other}"}]}}`)
 	n.moveTo(repeat)
@@ -125,4 +125,36 @@ func TestBadBackfillsFireNothing(t *testing.T) {
 		}
 	}
 	n.sees("")
+}
+
+func TestABusySchedulerDropsNoSlot(t *testing.T) {
+	n := launch(t)
+	n.save(`"paused": false`)
+	n.at(4, "1E 2E 3E 4E")
+}
+
+func TestSlotsMissedDuringAHaltAreSkippedAndCanBeBackfilled(t *testing.T) {
+	n := launch(t)
+	n.save(`"paused": false`)
+	n.ok(n.Halt(t.Context(), true))
+	n.moveTo(midnight + 3*hour + 9000)
+	n.ok(n.Halt(t.Context(), false))
+	n.sees("1E 2S 3S")
+	n.equal("the reason", n.executions()[1].Reason, "it was missed while the scheduler was paused")
+	n.equal("the backfill", n.backfill(1, 3), "2E 3E")
+	n.at(4, "1E 2E 3E 4E")
+}
+
+func TestALongDowntimeLeavesABoundedRecord(t *testing.T) {
+	n := launch(t)
+	n.save(`"paused": false`)
+	n.engine.Stop(0)
+	k, err := n.load(t.Context(), refOf("s"))
+	n.ok(err)
+	k.Gaps = map[int]gap{0: {Until: midnight + 9*hour, Recorded: maxMissed - 2}}
+	n.boot()
+	n.ok(n.record(k.write()))
+	n.at(10, "1S 2S 10E")
+	n.equal("the last reason", n.executions()[1].Reason,
+		"it was missed while the server was down, as were the later slots up to 2040-01-01T09:00:00Z, which have no record")
 }

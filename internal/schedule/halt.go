@@ -14,9 +14,13 @@ var haltRef = state.EntryRef{Kind: switches, ID: "halt"}
 
 const haltedBody = "halted"
 
-func (s *Scheduler) halted(ctx context.Context) (bool, error) {
+// halted also returns when the latest halt ended, or 0.
+func (s *Scheduler) halted(ctx context.Context) (halted bool, resumed int64, err error) {
 	entry, err := s.engine.Store.Entry(ctx, haltRef)
-	return err == nil && string(entry.Body) == haltedBody, err
+	if err != nil {
+		return false, 0, err
+	}
+	return string(entry.Body) == haltedBody, entry.Time, nil
 }
 
 // Halt implements service.Schedules.
@@ -26,7 +30,8 @@ func (s *Scheduler) Halt(ctx context.Context, halted bool) error {
 		if err != nil || halted == (string(entry.Body) == haltedBody) {
 			return err
 		}
-		if entry.Body, entry.Due = nil, s.now(); halted {
+		entry.Body, entry.Due, entry.Time = nil, s.now(), s.now()
+		if halted {
 			entry.Body, entry.Due = []byte(haltedBody), 0
 		}
 		if err := s.record(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {

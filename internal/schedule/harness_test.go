@@ -83,7 +83,7 @@ func (n *node) boot() {
 	definitions := catalog.New(n.store, catalog.Options{Now: n.Now})
 	scripts := script.NewPool(script.Options{})
 	n.t.Cleanup(scripts.Close)
-	n.Scheduler = Attach(engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock}))
+	n.Scheduler = Attach(engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true}))
 	n.engine.Launch()
 }
 

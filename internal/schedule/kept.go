@@ -25,6 +25,8 @@ type kept struct {
 	CronsSince int64 `json:"cronsSince,omitzero"`
 	// Next holds the next slot of each cron, or 0 if it has no more. It is empty while the schedule is paused.
 	Next []int64 `json:"next,omitempty"`
+	// Gaps holds, by cron, the downtime whose slots are yet to be recorded.
+	Gaps map[int]gap `json:"gaps,omitempty"`
 	// Queued counts the QUEUED executions, and Look is when to see whether the oldest can start.
 	Queued int   `json:"queued,omitzero"`
 	Look   int64 `json:"look,omitzero"`
@@ -98,7 +100,8 @@ func (k *kept) nextSlot() (cron int, slot int64) {
 
 // countFrom points each cron at its first slot after now.
 func (k *kept) countFrom(now int64) error {
-	if k.Next = nil; k.Schedule.Paused {
+	k.Next, k.Gaps = nil, nil
+	if k.Schedule.Paused {
 		return nil
 	}
 	calendars, err := calendarsOf(k.Schedule)

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +40,8 @@ func Schedule(schedule *model.Schedule, options Options) fault.Violations {
 }
 
 func (r *report) cron(at *path, cron model.CronSchedule) {
-	if _, err := calendar.Parse(cron.CronExpression, time.UTC); err != nil {
+	_, err := calendar.Parse(cron.CronExpression, time.UTC)
+	if err = cmp.Or(err, calendar.CheckDays(cron.CronExpression)); err != nil {
 		r.addValue(at.field("cronExpression"), cron.CronExpression, "%v", err)
 	}
 	if _, err := calendar.Zone(cron.ZoneID); err != nil {

@@ -28,6 +28,8 @@ type Kind struct {
 	identify func(value any) (name string, version *int)
 	// unstamped returns a copy without what the server sets on saving.
 	unstamped func(value any) any
+	// inherit, if not nil, gives a file's definition what an operator has set on the stored one, and the file leaves open.
+	inherit func(d, stored *Definition)
 	// check finds what can be found without a server; written is the definition's own JSON.
 	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
 	// trial, if not nil, asks a server whether it would accept the value once the given task definitions are saved.

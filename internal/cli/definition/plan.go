@@ -54,6 +54,9 @@ func NewPlan(ctx context.Context, client *api.Client, definitions []*Definition)
 	pending := map[string]*model.TaskDef{}
 	for _, d := range slices.SortedStableFunc(slices.Values(definitions), bySavingOrder) {
 		old := existing[d.String()]
+		if old != nil && d.Kind.inherit != nil {
+			d.Kind.inherit(d, old)
+		}
 		if old != nil && d.equal(old) {
 			plan.Changes = append(plan.Changes, Change{d, Unchanged})
 			continue

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -25,6 +26,7 @@ var Schedule = &Kind{
 		schedule.OverlapPolicy = cmp.Or(schedule.OverlapPolicy, model.OverlapAllow)
 		return schedule.WithZones()
 	},
+	inherit: keepPause,
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		schedule := value.(*model.Schedule)
 		return validate.Schedule(schedule, options), append(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule)...)
@@ -32,6 +34,17 @@ var Schedule = &Kind{
 	save: func(value any) api.Request {
 		return api.Request{Method: http.MethodPost, Path: []string{"scheduler", "schedules"}, Body: value}
 	},
+}
+
+// keepPause keeps a deploy from resuming a schedule that was paused for an incident.
+func keepPause(d, stored *Definition) {
+	schedule, old := d.Value.(*model.Schedule), stored.Value.(*model.Schedule)
+	if said, _ := jsonv.Member(jsonv.Raw(d.written), "paused"); jsonv.IsNull(said) {
+		schedule.Paused = old.Paused
+	}
+	if schedule.Paused && schedule.PausedReason == "" {
+		schedule.PausedReason = old.PausedReason
+	}
 }
 
 // WithoutUnprompted leaves out the definitions that would start runs, or call people, by themselves.

@@ -1,6 +1,7 @@
 // Package calendar finds the slots of a cron expression, in Spring's dialect, in a time zone.
 //
-// A time that daylight saving skips has no slot, and one that it repeats has two.
+// A cron that runs every hour follows the clocks through daylight saving. Any other has its slot at the end of
+// a time that they skip, and at the first of one that they repeat.
 package calendar
 
 import (
@@ -35,6 +36,8 @@ var (
 type Calendar struct {
 	spec cron.Schedule
 	zone *time.Location
+	// hourly is true if every hour of the day matches.
+	hourly bool
 }
 
 // Parse reads five fields, six with seconds first, or a macro such as @daily.
@@ -47,7 +50,22 @@ func Parse(expression string, zone *time.Location) (Calendar, error) {
 	if err != nil {
 		return Calendar{}, fault.Invalid("%.100q is not a cron expression: %.200v", expression, err)
 	}
-	return Calendar{spec: spec, zone: zone}, nil
+	const allHours = 1<<24 - 1
+	fields, _ := spec.(*cron.SpecSchedule)
+	return Calendar{spec: spec, zone: zone, hourly: fields.Hour&allHours == allHours}, nil
+}
+
+// CheckDays refuses five fields that limit both kinds of day, since a crontab reads those as either day and Spring as both.
+func CheckDays(expression string) error {
+	fields := strings.Fields(expression)
+	isAny := func(field string) bool { return field == "*" || field == "?" }
+	if len(fields) != 5 || isAny(fields[2]) || isAny(fields[4]) {
+		return nil
+	}
+	clock, day, month, weekday := fields[0]+" "+fields[1], fields[2], fields[3], fields[4]
+	return fault.Invalid("%.100q limits both the day of the month and of the week, which a crontab reads as either day and Spring as both. "+
+		"For days that match both, write six fields: %.100q. For days that match either, list two under cronSchedules: %.100q and %.100q",
+		expression, "0 "+strings.Join(fields, " "), clock+" "+day+" "+month+" *", clock+" * "+month+" "+weekday)
 }
 
 // translate writes an expression in the parser's dialect, and refuses that dialect's own additions.
@@ -110,7 +128,11 @@ func Zone(name string) (*time.Location, error) {
 // From returns the first slot at or after a time, or 0 if there is none up to end. An end of 0 is no end.
 // All are epoch milliseconds.
 func (c Calendar) From(millis, end int64) int64 {
-	next := c.spec.Next(time.UnixMilli(millis - 1).In(c.zone))
+	find := c.nextByWallClock
+	if c.hourly {
+		find = c.spec.Next
+	}
+	next := find(time.UnixMilli(millis - 1).In(c.zone))
 	if next.IsZero() || end != 0 && next.UnixMilli() > end {
 		return 0
 	}
