@@ -51,7 +51,8 @@ type Config struct {
 	Archive string
 	// EventRetention is how long the event log and finished callbacks are kept. It defaults to 7 days.
 	EventRetention time.Duration
-	// WebhookSecret signs callbacks: whsec_ and base64. If it is empty, one is made and kept in the store.
+	// WebhookSecret signs callbacks: whsec_ and base64, or several such keys with commas between.
+	// If it is empty, one is made and kept in the store.
 	WebhookSecret string
 	Listeners     Listeners
 	Brokers       Brokers

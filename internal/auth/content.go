@@ -16,6 +16,8 @@ import (
 
 // The functions here name what only an admin may send, such as "an inline definition", or return "".
 
+const secretInCallback = "a callback that reads a secret"
+
 // InStart judges a start request, but for its input. listed reports whether a URL is on the allow list.
 func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) string {
 	if request == nil {
@@ -27,6 +29,9 @@ func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) 
 	for _, callback := range request.Callbacks {
 		if callback.Sink != "" {
 			return "a callback to a sink"
+		}
+		if len(expr.DestinationSecrets(callback.URL, callback.Headers)) > 0 {
+			return secretInCallback
 		}
 		if callback.URL != "" && !listed(callback.URL) {
 			return "a callback URL that --outbound-allow does not name"
@@ -99,7 +104,7 @@ func InData(body []byte) string {
 
 // mayDescribeTasks spares nearly every body a second parse. A letter can be written as \u0041 to \u007a.
 func mayDescribeTasks(body []byte) bool {
-	for _, mark := range []string{"eferenceName", "forkTask", "workflowDef", `\u004`, `\u005`, `\u006`, `\u007`} {
+	for _, mark := range []string{"eferenceName", "forkTask", "workflowDef", "callbacks", `\u004`, `\u005`, `\u006`, `\u007`} {
 		if bytes.Contains(body, []byte(mark)) {
 			return true
 		}
@@ -130,6 +135,9 @@ func inValue(value any) (found string) {
 func inObject(object *jsonv.Object) string {
 	if describesDefinition(object) {
 		return "an inline definition"
+	}
+	if callbacks, _ := object.Get("callbacks"); len(expr.SecretNames(callbacks)) > 0 {
+		return secretInCallback
 	}
 	var kind string
 	switch {

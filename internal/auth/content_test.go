@@ -7,7 +7,8 @@ import (
 )
 
 var payloads = map[string]string{
-	`{"type":"HTTP","name":"INLINE"}`: "",
+	`{"a":{"callbacks":[{"url":"http://a.test/${workflow.secrets.pin}"}]}}`:                 "a callback that reads a secret",
+	`{"type":"HTTP","name":"INLINE"}`:                                                       "",
 	`[{"taskReferenceName":"a","name":"pack"},{"taskReferenceName":"b","type":"resize"}]`:   "",
 	`{"taskReferenceName":"a","type":"SUB_WORKFLOW","subWorkflowParam":{"name":"order"}}`:   "",
 	`{"failedWorkflow":{"workflowDefinition":{"tasks":[{"taskReferenceName":"a"}]}}}`:       "",

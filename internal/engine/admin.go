@@ -90,6 +90,7 @@ func (e *Engine) Parked(ctx context.Context) ([]service.Parked, error) {
 	if err != nil {
 		return nil, err
 	}
+	rows = slices.DeleteFunc(rows, e.courier.waitsItsTurn)
 	parked := make([]service.Parked, len(rows))
 	for i, row := range rows {
 		parked[i] = service.Parked{Kind: "message", Attempts: row.Attempts, NextTime: row.Due}

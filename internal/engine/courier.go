@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
@@ -53,6 +54,17 @@ func (c *courier) pickUp(envelope state.Envelope) bool {
 	c.carrying[envelope.ID] = len(envelope.Body)
 	c.bytes += len(envelope.Body)
 	return true
+}
+
+// waitsItsTurn is true of a message that was taken again and again only because it stands in a long line.
+func (c *courier) waitsItsTurn(row store.Parked) bool {
+	if row.Message == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, carried := c.carrying[*row.Message]
+	return carried
 }
 
 func (e *Engine) putDown(id state.MessageID, err error) {

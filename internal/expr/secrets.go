@@ -34,6 +34,15 @@ func SecretNames(v any) []string {
 	return slices.Compact(names)
 }
 
+// DestinationSecrets is SecretNames for the URL and the headers of a callback or an alert rule.
+func DestinationSecrets(url string, headers map[string]string) []string {
+	texts := []any{url}
+	for _, value := range headers {
+		texts = append(texts, value)
+	}
+	return SecretNames(texts)
+}
+
 // Granted turns the result of SecretNames into the test that Reveal takes.
 func Granted(names []string) func(name string) bool {
 	return func(name string) bool {

@@ -89,7 +89,10 @@ func (c *call) decode(into any) error {
 		return err
 	}
 	c.decoded = into
-	return c.judge(into, body)
+	if err := c.judge(into, body); err != nil {
+		return err
+	}
+	return c.restoreHidden(into, body)
 }
 
 func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(contentType), "json") }

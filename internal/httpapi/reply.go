@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/conceal"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
@@ -21,6 +22,9 @@ var (
 
 // write sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
 func (c *call) write(status int, contentType []string, body []byte) {
+	if c.hidesCredentials() && slices.Equal(contentType, jsonType) {
+		body = conceal.JSON(body)
+	}
 	if len(body) > maxPooledBytes && status == http.StatusOK {
 		if err := c.holdReply(len(body)); err != nil {
 			c.fail(err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/wire"
@@ -19,6 +20,7 @@ const alertSubject = "alert"
 // depth is the event's, if it goes to a sink. The id is made of the parts.
 func (n *Notifier) Alert(rule *model.AlertRule, alert, templated []byte, depth int, parts ...string) state.EntryWrite {
 	d := delivery{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers, Body: alert, Depth: depth, Rule: rule.Name}
+	d.Secrets = expr.DestinationSecrets(rule.URL, rule.Headers)
 	if templated != nil {
 		d.Body, d.Alert = templated, alert
 	}

@@ -3,14 +3,15 @@ package notify
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/attacca-engine/attacca/internal/conceal"
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/entries"
+	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -26,15 +27,20 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writ
 	}
 	run := h.Run
 	var body []byte
-	for i, callback := range slices.Concat(source.Plan(run.Plan).Def.Callbacks, run.Callbacks) {
+	defined := source.Plan(run.Plan).Def.Callbacks
+	for i, callback := range slices.Concat(defined, run.Callbacks) {
 		if len(callback.On) > 0 && !slices.Contains(callback.On, run.Status) {
 			continue
 		}
 		if body == nil {
 			body = callbackBody(source, h)
 		}
+		secrets := expr.DestinationSecrets(callback.URL, callback.Headers)
+		if i >= len(defined) && run.Family != 0 {
+			secrets = run.Secrets // another run made this start request, perhaps of data
+		}
 		writes = append(writes, n.begin(delivery{
-			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Body: body,
+			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body,
 			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Place: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
 		}, about(h, strconv.Itoa(i))...))
 	}
@@ -65,19 +71,11 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 	for i, entry := range page.Hits {
 		var d delivery
 		err = errors.Join(err, json.Unmarshal(entry.Body, &d))
-		list[i] = model.CallbackDelivery{ID: entry.ID, URL: shownURL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+		list[i] = model.CallbackDelivery{ID: entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
 		places[entry.ID] = d.Place
 	}
 	slices.SortStableFunc(list, func(a, b model.CallbackDelivery) int { return slices.Compare(places[a.ID], places[b.ID]) })
 	return list, err
-}
-
-// shownURL hides a password from those who may only read the run.
-func shownURL(text string) string {
-	if parsed, err := url.Parse(text); err == nil && parsed.User != nil {
-		return parsed.Redacted()
-	}
-	return text
 }
 
 // Resend implements service.Callbacks.

@@ -7,7 +7,6 @@ package notify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"strconv"
 	"sync"
@@ -30,7 +29,7 @@ const deliveries state.EntryKind = "delivery"
 
 // Options are a node's settings. All nodes should have the same.
 type Options struct {
-	// Secret signs deliveries. If it is empty, one is made and kept in the store.
+	// Secret holds the keys that sign deliveries, with commas between. If it is empty, one is made and kept in the store.
 	Secret    string
 	Listeners Listeners
 	// Retention is how long a callback that is no longer pending stays listed.
@@ -56,9 +55,9 @@ type Notifier struct {
 
 // Check refuses settings that cannot work.
 func (o Options) Check() error {
-	if o.Secret != "" {
-		if _, err := signer(o.Secret); err != nil {
-			return errors.New("--webhook-secret must be whsec_ followed by base64")
+	for _, key := range splitKeys(o.Secret) {
+		if err := checkKey(key); err != nil {
+			return err
 		}
 	}
 	return o.Listeners.check()
@@ -75,6 +74,7 @@ func Attach(e *engine.Engine, options Options) *Notifier {
 	e.Hooks.Observers = append(e.Hooks.Observers, n.callbacksFor)
 	n.attachListeners()
 	e.Errand(n.pruneForever)
+	e.Errand(n.sealStoredKey)
 	return n
 }
 
@@ -87,6 +87,8 @@ type delivery struct {
 	Sink    string            `json:"sink,omitzero"`
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    []byte            `json:"body"`
+	// Secrets are the names that may be filled into the URL and the Headers.
+	Secrets []string `json:"secrets,omitempty"`
 	// MessageID, if set, stands for the delivery's own id at a Sink. Depth is the event's.
 	MessageID string       `json:"messageId,omitzero"`
 	Depth     int          `json:"depth,omitzero"`

@@ -14,7 +14,7 @@ func TestFailuresBackOffForADay(t *testing.T) {
 	var waits []time.Duration
 	for d.State == model.DeliveryPending {
 		now := d.Next
-		if d.conclude(errors.New("down"), now); d.Next == 0 {
+		if d.conclude(errors.New("down"), now, 0); d.Next == 0 {
 			if lasted := time.Duration(now) * time.Millisecond; lasted < giveUpAfter || lasted > giveUpAfter+maxBackoff {
 				t.Errorf("it was given up after %s", lasted)
 			}
@@ -29,14 +29,15 @@ func TestFailuresBackOffForADay(t *testing.T) {
 
 func TestAPermanentFailureIsNotRetried(t *testing.T) {
 	d := &delivery{State: model.DeliveryPending}
-	if d.conclude(fault.Invalid("no such broker"), 5); d.State != model.DeliveryFailed || d.Next != 0 || d.LastError != "no such broker" {
+	if d.conclude(fault.Invalid("no such broker"), 5, 0); d.State != model.DeliveryFailed || d.Next != 0 || d.LastError != "no such broker" {
 		t.Errorf("got %+v", d)
 	}
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for _, options := range []Options{
-		{Secret: "whsec_not base64"}, {Listeners: Listeners{WorkflowURL: "example"}}, {Listeners: Listeners{WorkflowEvents: []string{"done"}}},
+		{Secret: "whsec_not base64"}, {Secret: "whsec_AA=="}, {Secret: oldKey + ",whsec_"},
+		{Listeners: Listeners{WorkflowURL: "example"}}, {Listeners: Listeners{WorkflowEvents: []string{"done"}}},
 		{Listeners: Listeners{TaskStatuses: []string{"failed"}}}, {Listeners: Listeners{KafkaTopics: map[string]string{"x": "y"}}},
 	} {
 		if options.Check() == nil {
@@ -45,13 +46,5 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	}
 	if err := (Options{Listeners: Listeners{WorkflowEvents: []string{"RUNNING", "FINALIZED"}}}).Check(); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestAListedURLHidesItsPassword(t *testing.T) {
-	for given, want := range map[string]string{"https://ann:secret@ops.test/a?b": "https://ann:xxxxx@ops.test/a?b", "https://ops.test/å": "https://ops.test/å", "": ""} {
-		if got := shownURL(given); got != want {
-			t.Errorf("%s is shown as %s", given, got)
-		}
 	}
 }

@@ -1,19 +1,14 @@
 package notify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/broker"
-	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -25,11 +20,13 @@ const (
 	sendsPerLane = 16
 	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
 	maxInHand   = 100_000
-	sendTimeout = 7 * time.Second
-	// claimMargin is how much longer than its attempt a claim lasts, for the two commits around that.
-	claimMargin = time.Second
+	sendTimeout = 30 * time.Second
+	// claimLife is short, so that a node's death delays a delivery only briefly. A slow attempt renews its claim.
+	claimLife   = store.LeaseMillis * time.Millisecond
 	maxBackoff  = time.Hour
 	giveUpAfter = 24 * time.Hour
+	// jitterShare makes a wait up to a fifth longer.
+	jitterShare = 5
 )
 
 // lane is the line for one destination, so that a receiver that is down delays no other.
@@ -54,8 +51,8 @@ func (n *Notifier) due(ref state.EntryRef) {
 			n.putDown(ref.ID)
 			return
 		}
-		destination := d.Sink
-		if target, err := url.Parse(d.URL); err == nil && d.URL != "" {
+		destination := cmp.Or(d.Sink, d.URL)
+		if target, err := url.Parse(d.URL); err == nil && target.Host != "" {
 			destination = target.Host
 		}
 		for id := n.join(destination, ref.ID); id != ""; id = n.next(destination) {
@@ -120,11 +117,14 @@ func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) 
 	if err := n.claim(&entry, d); err != nil {
 		return err
 	}
-	messages, failure := n.send(ctx, entry.ID, d)
+	var messages []*state.Message
+	var failure error
+	id, sent := entry.ID, *d
+	n.holdClaim(ctx, &entry, d, func() { messages, failure = n.send(ctx, id, &sent) })
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	d.conclude(failure, n.engine.Runtime.Now())
+	d.conclude(failure, n.engine.Runtime.Now(), n.engine.Runtime.Uint64())
 	if n.Attempted != nil {
 		n.Attempted(d.State)
 	}
@@ -134,20 +134,33 @@ func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) 
 	return n.engine.Record([]state.EntryWrite{d.write(entry)}, messages...)
 }
 
-// claim puts the next attempt off until this one must have ended. The lease cannot do that: it may have run out in a lane,
+// claim puts the next attempt off while this one is under way. The lease cannot do that: it may have run out in a lane,
 // and then several nodes have the delivery in hand. Of those, the entry's version lets one send it.
 func (n *Notifier) claim(entry *state.Entry, d *delivery) error {
 	if d.isInternal() {
 		return nil
 	}
-	longest := sendTimeout
-	if d.URL == "" {
-		longest = link.Timeout
-	}
-	d.Next = n.engine.Runtime.Now() + (longest + claimMargin).Milliseconds()
+	d.Next = n.engine.Runtime.Now() + claimLife.Milliseconds()
 	err := n.engine.Record([]state.EntryWrite{d.write(*entry)})
-	entry.Version++
+	if err == nil {
+		entry.Version++
+	}
 	return err
+}
+
+// holdClaim runs send, and renews the claim until it returns.
+func (n *Notifier) holdClaim(ctx context.Context, entry *state.Entry, d *delivery, send func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		send()
+	}()
+	for !n.engine.Runtime.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
+		if errors.Is(n.claim(entry, d), store.ErrEntry) {
+			break // storing the outcome will tell the same
+		}
+	}
+	<-done
 }
 
 // isInternal is true of an event for the server's own handlers, which commits with the outcome and so is never repeated.
@@ -156,18 +169,27 @@ func (d *delivery) isInternal() bool {
 	return d.URL == "" && provider == broker.Internal
 }
 
-func (d *delivery) conclude(failure error, now int64) {
+// conclude notes an attempt's outcome. chance spreads the next attempts of deliveries that failed together.
+func (d *delivery) conclude(failure error, now int64, chance uint64) {
 	d.Attempts++
 	if failure == nil {
 		d.State, d.LastError, d.Next = model.DeliveryDelivered, "", 0
 		return
 	}
 	d.LastError = fmt.Sprintf("%.500s", failure)
-	d.Next = now + min(time.Second<<min(d.Failures, 20), maxBackoff).Milliseconds()
+	wait := min(time.Second<<min(d.Failures, 20), maxBackoff)
+	if refused, ok := errors.AsType[*postError](failure); ok {
+		wait = max(wait, min(refused.retryAfter, giveUpAfter))
+	}
+	d.Next = now + (wait + time.Duration(chance%uint64(wait/jitterShare))).Milliseconds()
 	d.Failures++
-	if now-d.Since >= giveUpAfter.Milliseconds() || errors.Is(failure, fault.ErrInvalid) || errors.Is(failure, outbound.ErrDenied) {
+	if now-d.Since >= giveUpAfter.Milliseconds() || isPermanent(failure) {
 		d.State, d.Next = model.DeliveryFailed, 0
 	}
+}
+
+func isPermanent(failure error) bool {
+	return errors.Is(failure, fault.ErrInvalid) || errors.Is(failure, outbound.ErrDenied) || errors.Is(failure, errGone)
 }
 
 // send returns an internal delivery as a message to commit.
@@ -180,38 +202,4 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 		return []*state.Message{{Event: event}}, nil
 	}
 	return nil, n.engine.Publish(event)
-}
-
-func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
-	now := time.UnixMilli(n.engine.Runtime.Now())
-	signature, err := n.sign(ctx, id, now, d.Body)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(d.Body))
-	if err != nil {
-		return fault.Invalid("the URL is not valid")
-	}
-	request.Header.Set("Content-Type", "application/json")
-	for name, value := range d.Trace.Headers {
-		request.Header.Set(name, value)
-	}
-	for name, value := range d.Headers {
-		request.Header.Set(name, value)
-	}
-	request.Header.Set("Webhook-Id", id)
-	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set("Webhook-Signature", signature)
-	response, err := n.client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err // the URL may hold a token
-	}
-	defer response.Body.Close()
-	reply, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %d: %.200s", response.StatusCode, reply)
-	}
-	return nil
 }

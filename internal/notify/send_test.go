@@ -112,7 +112,7 @@ func TestADeliveryThatOutwaitedItsLeaseIsSentByOneNode(t *testing.T) {
 	toURLAndSink(t, func(t *testing.T, r *receiver) {
 		r.clock.millis.Add(10 * store.LeaseMillis)
 		r.meanwhile = func() {
-			r.clock.millis.Add(sendTimeout.Milliseconds())
+			r.clock.millis.Add(claimLife.Milliseconds() - 1)
 			r.node.attempt(t.Context(), r.id) // its turn has come in another node's lane
 		}
 		if r.node.attempt(t.Context(), r.id) {

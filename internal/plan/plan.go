@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/conceal"
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
@@ -25,14 +26,16 @@ const MaxNameBytes = 1024
 type Plan struct {
 	Hash   string
 	Source []byte
-	Def    *model.WorkflowDef
+	// Shown is the Source as a run shows it: without the credentials of callbacks.
+	Shown []byte
+	Def   *model.WorkflowDef
 	// First is nil if there are no tasks.
 	First *Node
 	// Nodes lists every task, each before those that it contains.
 	Nodes []*Node
 	// Output is nil without outputParameters.
 	Output *expr.Template
-	// Secrets are the names that the definition's own text asks for.
+	// Secrets are the names that the definition's own text asks for, but for those that only its callbacks do.
 	Secrets []string
 	// IsSkill is true for the plan of a skill, whose First is its SKILL task.
 	IsSkill bool
@@ -50,7 +53,7 @@ func Hash(source []byte) string {
 // Compile builds the plan of a frozen definition. It refuses only what no run could follow.
 func Compile(source []byte) (*Plan, error) {
 	p := &Plan{
-		Hash: Hash(source), Source: source, Def: model.NewWorkflowDef(),
+		Hash: Hash(source), Source: source, Shown: conceal.JSON(source), Def: model.NewWorkflowDef(),
 		byRef: map[string]*Node{}, joinsOn: map[string][]*Node{},
 	}
 	if err := p.decode(); err != nil {
@@ -72,7 +75,10 @@ func Compile(source []byte) (*Plan, error) {
 		p.Output = template(p.Def.OutputParameters)
 	}
 	if bytes.Contains(source, []byte("workflow.secrets")) {
-		p.Secrets = expr.SecretNames(jsonv.Raw(source))
+		forTasks, _ := jsonv.AsObject(jsonv.Raw(source))
+		forTasks = forTasks.Clone()
+		forTasks.Delete("callbacks")
+		p.Secrets = expr.SecretNames(forTasks)
 	}
 	return p, nil
 }

@@ -31,7 +31,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 	if r.ParentID != "" {
 		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentTask.ID())
 	}
-	return append(w.tasks(o, tasks).raw("workflowDefinition", w.source.Plan(r.Plan).Source), '}')
+	return append(w.tasks(o, tasks).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
 }
 
 func (w *Writer) tasks(o object, tasks []*state.Task) object {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -34,7 +35,7 @@ func (r *report) callback(at *path, callback model.Callback) {
 	switch {
 	case (callback.URL == "") == (callback.Sink == ""):
 		r.add(at, "either a url or a sink is needed, and not both")
-	case callback.URL != "" && !IsWebURL(callback.URL):
+	case callback.URL != "" && !IsWebURL(withStandIns(callback.URL)):
 		r.add(at.field("url"), "must be an http or https URL")
 	case callback.Sink != "" && (destination == "" || provider != broker.Internal && !slices.Contains(broker.External, provider)):
 		r.addValue(at.field("sink"), callback.Sink, "must be a whole event name, such as conductor:orders:ended or kafka:orders")
@@ -55,6 +56,16 @@ func (r *report) callback(at *path, callback model.Callback) {
 	if size > maxCallbackBytes {
 		r.add(at, "holds %d bytes, and the limit is %d", size, maxCallbackBytes)
 	}
+}
+
+var secretExpression = regexp.MustCompile(`\$\{workflow\.secrets\.[^{}]+\}`)
+
+// withStandIns gives a URL that is valid if some values of its secrets make it so. A secret at the start brings the scheme.
+func withStandIns(text string) string {
+	if at := secretExpression.FindStringIndex(text); at != nil && at[0] == 0 {
+		text = "https://" + text
+	}
+	return secretExpression.ReplaceAllString(text, "1")
 }
 
 // IsWebURL reports whether text is an absolute http or https URL, with a host and a port that can exist.

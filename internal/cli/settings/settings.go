@@ -21,7 +21,7 @@ type Server struct {
 	EventRetention Duration `env:"ATTACCA_EVENT_RETENTION" default:"7d" help:"How long the event log, the ids of handled messages and finished callbacks are kept."`
 	LogLevel       string   `env:"ATTACCA_LOG_LEVEL" enum:"debug,info,warn,error" default:"info" help:"The least level logged: ${enum}."`
 	LogFormat      string   `env:"ATTACCA_LOG_FORMAT" enum:"text,json" default:"text" help:"The form of the log: ${enum}."`
-	WebhookSecret  string   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks. By default one is generated and kept in the store."`
+	WebhookSecret  string   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks; during a rotation give two, with a comma between. By default one is generated and kept in the store."`
 	Telemetry      `group:"Monitoring"`
 	PublicURL      string `env:"ATTACCA_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. By default, the address that is listened on."`
 	Limits         `group:"Limits"`
