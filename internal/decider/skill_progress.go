@@ -34,7 +34,7 @@ func (p *progress) passed(place state.SkillPlace) bool {
 		if p.skipped(outer) {
 			return true
 		}
-		if t := p.record(outer); t != nil && t.Status.Successful() && (outer.IsLoop() || outer.IsKeeper()) {
+		if (outer.IsLoop() || outer.IsKeeper()) && isEmptied(p.record(outer)) {
 			return true
 		}
 	}
@@ -45,6 +45,9 @@ func (p *progress) passed(place state.SkillPlace) bool {
 	}
 	return p.left(node)
 }
+
+// isEmptied reports whether the flow has left a loop or a keeper for good. A pass goes on in an optional loop that has timed out.
+func isEmptied(t *state.Task) bool { return t != nil && t.Status.Successful() && t.Loop.Unsettled == 0 }
 
 func (p *progress) skipped(node *plan.Node) bool { return slices.Contains(p.d.run.Skipped, node.Ref) }
 
