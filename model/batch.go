@@ -14,13 +14,28 @@ type ForEachProgress struct {
 	Running        int `json:"running"`
 	Pending        int `json:"pending"`
 	MaxConcurrency int `json:"maxConcurrency"`
-	// Errors groups the failed batches by reason, commonest first.
-	Errors []BatchError `json:"errors"`
+	// Activity tells apart the Running batches.
+	Activity BatchActivity `json:"activity"`
+	// Errors groups the failed batches by reason, commonest first. Retrying does so for those in backoff.
+	Errors   []BatchError `json:"errors"`
+	Retrying []BatchError `json:"retrying"`
 	// Batches is a page of those that have started, by index.
 	Batches []Batch `json:"batches"`
 }
 
-// BatchError counts the batches that failed for one reason.
+// BatchActivity counts the batches under way, each under the first of these that one of its tasks does.
+type BatchActivity struct {
+	// Held batches have a task that a worker, or the server's own caller, is working on.
+	Held int `json:"held"`
+	// Backoff batches have a failed task that waits to be tried again.
+	Backoff int `json:"backoff"`
+	// Queued batches have a task that waits for a worker.
+	Queued int `json:"queued"`
+	// Waiting batches wait for anything else: a timer, an answer, a child run, or a run's pause to end.
+	Waiting int `json:"waiting"`
+}
+
+// BatchError counts the batches that failed for one reason, which is given without its ids and elapsed time.
 type BatchError struct {
 	Reason string `json:"reason"`
 	Count  int    `json:"count"`

@@ -53,6 +53,10 @@ type Attempt struct {
 	WorkerID              string     `json:"workerId,omitzero"`
 	ReasonForIncompletion string     `json:"reasonForIncompletion,omitzero"`
 	SubWorkflowID         string     `json:"subWorkflowId,omitzero"`
+	// CommonReason is the reason without its ids and elapsed time, if it has any, so that alike failures can be counted.
+	CommonReason string `json:"commonReason,omitzero"`
+	// DelayedUntil is when a task that waits out a delay, such as a retry's, will be offered to workers.
+	DelayedUntil int64 `json:"delayedUntil,omitzero"`
 	// MessageID is that of the event that the task published, or that ended it.
 	MessageID string `json:"messageId,omitzero"`
 	// SelectedCase is the value that a SWITCH chose its case by.

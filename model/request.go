@@ -50,6 +50,9 @@ type TaskResult struct {
 	ExternalOutputPayloadStoragePath string        `json:"externalOutputPayloadStoragePath,omitzero"`
 	ExecutionMetadata                Object        `json:"executionMetadata,omitzero"`
 	SupportsCancellation             bool          `json:"supportsCancellation"`
+	// IfOpen asks for a conflict, in place of silence, if the task or its run has ended and the result is not applied.
+	// Repeating the result that ended the task, with the same WorkerID, is no conflict.
+	IfOpen bool `json:"ifOpen,omitzero"`
 }
 
 // RerunRequest runs an ended workflow again, from a task or from the start. A nil input keeps the old one.

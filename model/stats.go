@@ -52,7 +52,24 @@ type QueueStats struct {
 	Ready   int `json:"ready"`
 	Held    int `json:"held"`
 	// OldestMillis is how long the oldest ready task has been ready.
-	OldestMillis int64 `json:"oldestMillis"`
-	LastPoll     int64 `json:"lastPoll,omitzero"`
-	Paused       bool  `json:"paused"`
+	OldestMillis int64      `json:"oldestMillis"`
+	LastPoll     int64      `json:"lastPoll,omitzero"`
+	Paused       bool       `json:"paused"`
+	State        QueueState `json:"state"`
+}
+
+// QueueState sums up how a queue stands.
+type QueueState string
+
+// The states of a queue. One has no worker if tasks are ready, none is held and nobody has polled for ten seconds.
+const (
+	QueuePaused   QueueState = "PAUSED"
+	QueueNoWorker QueueState = "NO_WORKER"
+	QueueActive   QueueState = "ACTIVE"
+	QueueIdle     QueueState = "IDLE"
+)
+
+// Values lists every state of a queue.
+func (QueueState) Values() []QueueState {
+	return []QueueState{QueuePaused, QueueNoWorker, QueueActive, QueueIdle}
 }

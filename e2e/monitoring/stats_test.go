@@ -42,9 +42,9 @@ func TestStatsSumUpRunsAndQueues(t *testing.T) {
 		stats.Queues[i].OldestMillis, stats.Queues[i].LastPoll = 0, min(stats.Queues[i].LastPoll, 1)
 	}
 	want := []model.QueueStats{
-		{TaskType: "idle", Paused: true},
-		{TaskType: "shop:pack", Waiting: 1, Ready: 1, Held: 1, LastPoll: 1},
-		{TaskType: "shop:pack", Domain: "eu", Waiting: 1, Ready: 1},
+		{TaskType: "idle", Paused: true, State: model.QueuePaused},
+		{TaskType: "shop:pack", Waiting: 1, Ready: 1, Held: 1, LastPoll: 1, State: model.QueueActive},
+		{TaskType: "shop:pack", Domain: "eu", Waiting: 1, Ready: 1, State: model.QueueNoWorker},
 	}
 	if !reflect.DeepEqual(stats.Queues, want) {
 		t.Errorf("the queues are %+v", stats.Queues)

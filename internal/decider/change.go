@@ -23,6 +23,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	d.storeArrivals()
 	d.finishSkills()
 	d.arrangePlace()
+	d.arrangeOverdueRun()
 	d.arrangeDeadline()
 	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent)+len(change.Items)+len(change.Tags) == 0 && !d.owesReport && !change.Rearm &&
 		!change.Erase && reflect.DeepEqual(d.before, &d.run)
@@ -51,6 +52,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 }
 
 func (d *Decision) finishWrite(write *state.TaskWrite) {
+	d.arrangeOverdueTask(write)
 	var before, after [3]*state.Payload
 	if write.Before != nil {
 		before = write.Before.Payloads()

@@ -20,7 +20,7 @@ type deadlines struct{ poll, response, task, total, lease int64 }
 
 func (d *Decision) deadlines(t *state.Task, node *plan.Node) (due deadlines) {
 	def := node.Def
-	if def.TimeoutPolicy != model.TimeoutAlertOnly {
+	if t.Overdue == "" {
 		if t.Status == model.TaskScheduled && isQueued(node) {
 			due.poll = after(offeredSince(t), model.Value(def.PollTimeoutSeconds))
 		}
@@ -70,7 +70,7 @@ func hasResponseTimeout(node *plan.Node) bool {
 }
 
 func (d *Decision) workflowDeadline() int64 {
-	if def := d.plan().Def; !d.ended() && def.TimeoutPolicy == model.TimeoutWorkflow {
+	if def := d.plan().Def; !d.ended() && !d.run.Overdue {
 		return after(cmp.Or(d.run.LastRetried, d.run.StartTime), def.TimeoutSeconds)
 	}
 	return 0
@@ -156,6 +156,10 @@ func (c Check) apply(d *Decision) error {
 func (d *Decision) checkWorkflow() {
 	if deadline := d.workflowDeadline(); deadline != 0 && d.Now >= deadline {
 		def := d.plan().Def
+		if def.TimeoutPolicy != model.TimeoutWorkflow {
+			d.run.Overdue = true
+			return
+		}
 		since := cmp.Or(d.run.LastRetried, d.run.StartTime)
 		d.end(ending{status: model.WorkflowTimedOut, reason: d.timeoutReason("Workflow", "Timeout", since, def.TimeoutSeconds, def.TimeoutPolicy)})
 	}
@@ -170,6 +174,11 @@ func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 	}
 	first := earliest(due.total, due.task, due.poll, due.response, due.lease)
 	if first == 0 || d.Now < first {
+		return
+	}
+	if setting := due.setting(first); setting != "" && def.TimeoutPolicy == model.TimeoutAlertOnly {
+		t.Overdue = setting
+		d.checkTimeouts(t, node)
 		return
 	}
 	endsRun := def.TimeoutPolicy == model.TimeoutWorkflow

@@ -38,6 +38,8 @@ func (u *Update) apply(d *Decision) error {
 	}
 	if t.Open() && !d.ended() {
 		t = d.update(t, u.Result, u.Result.OutputData)
+	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
+		return d.tooLate(t)
 	}
 	u.Ended, u.Type, u.Domain = !t.Open() || d.ended(), t.Type, t.Domain
 	return nil

@@ -24,6 +24,9 @@ func retry(c *call, id string) error {
 }
 
 func terminate(c *call, id string) error {
+	if c.flag("ifOpen") {
+		return c.Engine.TerminateOpen(c.ctx, id, c.text("reason"), c.flag("triggerFailureWorkflow"))
+	}
 	return c.Engine.Terminate(c.ctx, id, c.text("reason"), c.flag("triggerFailureWorkflow"))
 }
 

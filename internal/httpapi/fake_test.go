@@ -200,3 +200,7 @@ func (f *fakeEngine) SearchWorkflowsByTasks(_ context.Context, s service.Search)
 func (f *fakeEngine) SearchTasks(_ context.Context, s service.Search) (*model.SearchResult[model.Raw], error) {
 	return page(aTask), f.note("SearchTasks", s)
 }
+
+func (f *fakeEngine) TerminateOpen(ctx context.Context, id, reason string, trigger bool) error {
+	return f.Terminate(ctx, id, reason+" (if open)", trigger)
+}

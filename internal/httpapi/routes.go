@@ -22,7 +22,7 @@ func routes() []*route {
 
 		restarting  = query(flag("useLatestDefinitions", false))
 		retrying    = query(flag("resumeSubworkflowTasks", false))
-		terminating = query(text("reason"), flag("triggerFailureWorkflow", false))
+		terminating = query(text("reason"), flag("triggerFailureWorkflow", false), flag("ifOpen", false))
 		removing    = query(flag("archiveWorkflow", true))
 		discarding  = query(text("reason"), flag("archiveWorkflow", true))
 

@@ -124,6 +124,14 @@ func (p *parser) field() (Field, error) {
 	if name == "" {
 		return "", p.expected("a field")
 	}
+	if name == LabelPrefix && p.subject == Workflows {
+		for _, quote := range []string{`"`, `'`} {
+			if p.symbol(LabelPrefix + quote) {
+				key, err := p.quoted(quote[0])
+				return Field(LabelPrefix + key), err
+			}
+		}
+	}
 	if tag := tagName.FindString(p.rest()); tag != "" && p.subject == Workflows {
 		p.at += len(tag)
 		return Field(tag), nil

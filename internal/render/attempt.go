@@ -18,6 +18,12 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	if attempt.Status != t.Status {
 		attempt.EndTime = w.run.EndTime
 	}
+	if common := commonReason(attempt.ReasonForIncompletion); common != attempt.ReasonForIncompletion {
+		attempt.CommonReason = common
+	}
+	if t.Delayed && attempt.Status == model.TaskScheduled {
+		attempt.DelayedUntil = t.ReadyAt
+	}
 	for _, pass := range t.Scope {
 		attempt.Passes = append(attempt.Passes, pass.Number)
 	}

@@ -181,6 +181,7 @@ func (w *Writer) Progress(each *state.Task, statuses []model.TaskStatus, start, 
 	live := !w.Status(each).Terminal()
 	if live {
 		progress.Running = e.Running()
+		progress.Activity, progress.Retrying = activityOf(w.source, each)
 	}
 	reasons := map[string]int{}
 	for batch := 1; batch <= e.Started; batch++ {
@@ -203,10 +204,7 @@ func (w *Writer) Progress(each *state.Task, statuses []model.TaskStatus, start, 
 			progress.Batches = append(progress.Batches, shown)
 		}
 	}
-	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
-		progress.Errors = append(progress.Errors, model.BatchError{Reason: reason, Count: reasons[reason]})
-	}
-	slices.SortStableFunc(progress.Errors, func(a, b model.BatchError) int { return cmp.Compare(b.Count, a.Count) })
+	progress.Errors = byCommonReason(reasons)
 	return progress
 }
 

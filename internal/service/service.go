@@ -51,6 +51,8 @@ type Controls interface {
 	Pause(ctx context.Context, id string) error
 	Resume(ctx context.Context, id string) error
 	Terminate(ctx context.Context, id, reason string, triggerFailureWorkflow bool) error
+	// TerminateOpen refuses a run that has ended.
+	TerminateOpen(ctx context.Context, id, reason string, triggerFailureWorkflow bool) error
 	Retry(ctx context.Context, id string, resumeSubworkflows bool) error
 	Restart(ctx context.Context, id string, useLatest bool) error
 	Rerun(ctx context.Context, id string, request *model.RerunRequest) error

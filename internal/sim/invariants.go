@@ -41,6 +41,7 @@ var invariants = []invariant{
 	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
 	{name: "racing signals start one run", change: startsOnce},
 	{name: "skills agree with their records", run: skillsAgree, stored: skillsReadBack},
+	{name: "what is overdue and open has a tag, and nothing else", run: overdueIsTagged},
 	{name: "a skill runs once, in its turn", change: skillsRunOnce, run: skillsWaitTheirTurn},
 	{name: prompt, change: messagesArePrompt},
 }

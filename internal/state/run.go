@@ -55,6 +55,8 @@ type RunDetail struct {
 	RateLimitKey string            `json:"rateLimitKey,omitzero"`
 	// Waiting is true while the run queues for a place under its workflow's rate limit.
 	Waiting bool `json:"waiting,omitzero"`
+	// Overdue is true once the run has passed its timeout under ALERT_ONLY, until it is reopened.
+	Overdue bool `json:"overdue,omitzero"`
 	// Placed is true while the store has a Place for the run.
 	Placed bool `json:"placed,omitzero"`
 

@@ -69,6 +69,8 @@ type TaskDetail struct {
 	StartDelay int64 `json:"startDelay,omitzero"` // seconds
 	// PausedUntil is the latest time at which the task's queue is known to have been paused. Its poll timeout counts from then.
 	PausedUntil int64 `json:"pausedUntil,omitzero"`
+	// Overdue names the first timeout that the attempt has passed under ALERT_ONLY.
+	Overdue string `json:"overdue,omitzero"`
 
 	RetryCount int `json:"retryCount,omitzero"`
 	// Previous is the attempt that this one retries.

@@ -52,15 +52,33 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 	for key, queue := range found {
 		queue.TaskType, queue.Domain, listed[key.taskType] = key.taskType, key.domain, true
 		_, queue.Paused = slices.BinarySearch(paused, key.taskType)
+		queue.State = stateOf(queue, now)
 		queues = append(queues, queue)
 	}
 	for _, taskType := range paused {
 		if !listed[taskType] {
-			queues = append(queues, model.QueueStats{TaskType: taskType, Paused: true})
+			queues = append(queues, model.QueueStats{TaskType: taskType, Paused: true, State: model.QueuePaused})
 		}
 	}
 	slices.SortFunc(queues, func(a, b model.QueueStats) int {
 		return cmp.Or(cmp.Compare(a.TaskType, b.TaskType), cmp.Compare(a.Domain, b.Domain))
 	})
 	return queues, nil
+}
+
+// silenceMillis is as long as explain waits before it says NO_POLLER.
+const silenceMillis = 10_000
+
+// stateOf allows for workers that hold tasks and are too busy to poll.
+func stateOf(queue model.QueueStats, now int64) model.QueueState {
+	unpolled := queue.LastPoll == 0 || min(now-queue.LastPoll, queue.OldestMillis) > silenceMillis
+	switch {
+	case queue.Paused:
+		return model.QueuePaused
+	case queue.Ready > 0 && queue.Held == 0 && unpolled:
+		return model.QueueNoWorker
+	case queue.Waiting+queue.Held > 0:
+		return model.QueueActive
+	}
+	return model.QueueIdle
 }

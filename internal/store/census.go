@@ -8,6 +8,7 @@ import (
 
 // Census reads what statistics and metrics are made of.
 type Census interface {
+	Troubles
 	// Lifetimes visits, in no order and as of one instant, each present or archived run that was open at any time from
 	// one to the other, inclusive. A workflow name, unless empty, narrows them. Runs that ended earlier cost nothing.
 	// The visitor does not use the store.

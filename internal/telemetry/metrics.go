@@ -36,6 +36,7 @@ type metrics struct {
 
 type workflowSeries struct {
 	started  prometheus.Counter
+	overdue  prometheus.Counter
 	ended    map[model.WorkflowStatus]prometheus.Counter
 	duration prometheus.Observer
 }
@@ -43,6 +44,7 @@ type workflowSeries struct {
 type taskSeries struct {
 	ended             map[model.TaskStatus]prometheus.Counter
 	retries, timeouts prometheus.Counter
+	overdue           prometheus.Counter
 	wait, run         prometheus.Observer
 }
 
@@ -61,6 +63,8 @@ func newMetrics(registry prometheus.Registerer, names int, version string) *metr
 		started    = counter("workflows_started_total", "Runs started.", "workflow")
 		ended      = counter("workflows_ended_total", "Endings of runs. A reopened run ends again.", "workflow", "status")
 		duration   = histogram("workflow_duration_seconds", "From a run's start to its ending.", workBuckets, "workflow")
+		runsLate   = counter("workflows_overdue_total", "Runs that passed their timeout under ALERT_ONLY.", "workflow")
+		tasksLate  = counter("tasks_overdue_total", "Attempts that passed a timeout under ALERT_ONLY.", "task_type")
 		tasksEnded = counter("tasks_ended_total", "Attempts of tasks that ended.", "task_type", "status")
 		retries    = counter("task_retries_total", "Attempts scheduled after an unsuccessful one.", "task_type")
 		timeouts   = counter("task_timeouts_total", "Attempts that timed out.", "task_type")
@@ -73,14 +77,14 @@ func newMetrics(registry prometheus.Registerer, names int, version string) *metr
 	return &metrics{
 		workflows: newFamily(names, func(name string) workflowSeries {
 			return workflowSeries{
-				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name),
+				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name), overdue: runsLate.WithLabelValues(name),
 				ended: countersOf(ended, name, endings(model.WorkflowRunning.Values())...),
 			}
 		}),
 		tasks: newFamily(names, func(name string) taskSeries {
 			return taskSeries{
 				ended:   countersOf(tasksEnded, name, endings(model.TaskScheduled.Values())...),
-				retries: retries.WithLabelValues(name), timeouts: timeouts.WithLabelValues(name),
+				retries: retries.WithLabelValues(name), timeouts: timeouts.WithLabelValues(name), overdue: tasksLate.WithLabelValues(name),
 				wait: wait.WithLabelValues(name), run: run.WithLabelValues(name),
 			}
 		}),

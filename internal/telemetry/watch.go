@@ -88,9 +88,17 @@ func (t *Telemetry) changed(change *state.Change) {
 		if before == nil && task.Previous != 0 {
 			t.tasks.of(task.Type).retries.Inc()
 		}
+		if task.Overdue != "" && before != nil && before.Overdue == "" {
+			t.tasks.of(task.Type).overdue.Inc()
+			t.logger.Warn("a task is overdue, and goes on under ALERT_ONLY", append(task.LogAttrs(), "timeout", task.Overdue)...)
+		}
 		if !task.Open() && (before == nil || before.Open() || before.Resets != task.Resets) {
 			t.taskEnded(task)
 		}
+	}
+	if run.Overdue && before != nil && !before.Overdue {
+		t.workflows.of(run.Name).overdue.Inc()
+		t.logger.Warn("a workflow is overdue, and goes on under ALERT_ONLY", run.LogAttrs()...)
 	}
 	if run.Status.Terminal() && (before == nil || !before.Status.Terminal() || before.Generation != run.Generation) {
 		t.runEnded(run)

@@ -40,7 +40,7 @@ func AlertRule(rule *model.AlertRule) fault.Violations {
 	if strings.TrimSpace(rule.Name) == "" {
 		r.add(field("name"), "an alert rule needs a name")
 	}
-	r.name(field("name"), rule.Name)
+	r.pathName(field("name"), rule.Name)
 	r.callback(nil, model.Callback{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers})
 	r.seconds(field("groupSeconds"), model.Value(rule.GroupSeconds), 0, maxAlertSeconds)
 	r.template(field("template"), rule.Template)

@@ -17,7 +17,7 @@ func Handler(handler *model.EventHandler, options Options) fault.Violations {
 	if len(handler.Actions) == 0 {
 		r.add(field("actions"), "an event handler needs at least one action")
 	}
-	r.name(field("name"), handler.Name)
+	r.pathName(field("name"), handler.Name)
 	r.name(field("event"), handler.Event)
 	if handler.EvaluatorType == "python" && handler.Condition != "" && !options.Python {
 		r.addValue(field("evaluatorType"), handler.EvaluatorType, pythonOff)

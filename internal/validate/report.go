@@ -69,10 +69,18 @@ func (r *report) name(at *path, name string) {
 	}
 }
 
+// pathName is for a name that routes take as a segment of their path. Browsers and proxies drop dot segments.
+func (r *report) pathName(at *path, name string) {
+	if name == "." || name == ".." {
+		r.addValue(at, name, "must not be %q, which cannot be part of a URL", name)
+	}
+	r.name(at, name)
+}
+
 // planName also refuses what plan.Compile would, so that no definition registers that can never start.
 func (r *report) planName(at *path, name string) {
 	before := len(r.found)
-	r.name(at, name)
+	r.pathName(at, name)
 	if err := plan.CheckName("it", name); err != nil && len(r.found) == before {
 		r.addValue(at, name, "%v", err)
 	}
@@ -82,5 +90,12 @@ func (r *report) planName(at *path, name string) {
 func Name(path, name string) fault.Violations {
 	var r report
 	r.name(field(path), name)
+	return r.found
+}
+
+// PathName is Name for something that is saved, and then named in the paths of routes.
+func PathName(path, name string) fault.Violations {
+	var r report
+	r.pathName(field(path), name)
 	return r.found
 }

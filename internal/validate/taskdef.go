@@ -43,7 +43,7 @@ func TaskDef(def *model.TaskDef) fault.Violations {
 
 // taskDefNames checks the parts of a queue's name.
 func (r *report) taskDefNames(at *path, def *model.TaskDef) {
-	r.name(at.field("name"), def.Name)
+	r.pathName(at.field("name"), def.Name)
 	r.name(at.field("isolationGroupId"), model.Value(def.IsolationGroupID))
 	r.name(at.field("executionNameSpace"), model.Value(def.ExecutionNameSpace))
 }

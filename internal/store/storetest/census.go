@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/state"
@@ -39,6 +40,53 @@ var censusTests = map[string]func(*fixture){
 		open, err := f.s.OpenRuns(f.Context())
 		f.ok(err)
 		same(f, "open runs", open, 3)
+	},
+
+	"failed runs are counted by workflow, after a time of each": func(f *fixture) {
+		end := func(key state.Key, name string, status model.WorkflowStatus, removal state.Removal) {
+			f.apply(with(Start(key), func(c *state.Change) {
+				c.After.Name, c.After.Status, c.After.EndTime, c.After.Removal = name, status, 100-int64(key), removal
+			}))
+		}
+		end(1, "a", model.WorkflowFailed, state.Archived)
+		end(2, "a", model.WorkflowTimedOut, state.Present)
+		end(3, "a", model.WorkflowFailed, state.Present)
+		end(4, "b", model.WorkflowFailed, state.Present)
+		end(5, "b", model.WorkflowFailed, state.Present)
+		end(6, "c", model.WorkflowFailed, state.Present)
+		end(7, "d", model.WorkflowTerminated, state.Present)
+		got, err := f.s.FailedRuns(f.Context(), map[string]int64{"b": 95, "c": 94})
+		f.ok(err)
+		same(f, "failed runs", got, []store.FailedRuns{{Workflow: "a", Count: 2, Newest: 2}, {Workflow: "b", Count: 1, Newest: 4}})
+	},
+
+	"overdue tags are read back, and no others": func(f *fixture) {
+		f.apply(with(Start(1), func(c *state.Change) {
+			c.Tags = []state.TagWrite{{Tag: state.Tag{Name: state.OverdueTag(92), Text: "a", Number: 7}}, {Tag: state.Tag{Name: "skills.x", Text: "a"}}}
+		}))
+		var got []string
+		f.ok(f.s.Overdue(f.Context(), func(workflow string, at state.TaskAddress, since int64) {
+			got = append(got, fmt.Sprintln(workflow, int64(at.Run), at.N, since))
+		}))
+		same(f, "overdue", got, []string{"a 1 92 7\n"})
+	},
+
+	"entries are tallied by subject, or else by topic": func(f *fixture) {
+		long := strings.Repeat("long", 50)
+		change := &state.Change{Key: 1}
+		for i, labels := range []state.Labels{
+			{Subject: long, Topic: "t"}, {Subject: long}, {Subject: long}, {Topic: "t"}, {Subject: "unasked"}, {Topic: "t", Status: "DONE"},
+		} {
+			labels.Status = cmp.Or(labels.Status, "FAILED")
+			entry := state.Entry{EntryRef: state.EntryRef{Kind: "k", ID: fmt.Sprint(i)}, Time: int64(i + 1)}
+			change.Entries = append(change.Entries, state.EntryWrite{Entry: entry, Labels: labels})
+		}
+		f.apply(change)
+		got, err := f.s.TallyEntries(f.Context(), "k", "FAILED", map[string]int64{long: 1, "t": 0, "none": 0})
+		f.ok(err)
+		same(f, "tallies", got, map[string]store.EntryTally{
+			long: {Count: 2, Newest: state.EntryRef{Kind: "k", ID: "2"}}, "t": {Count: 1, Newest: state.EntryRef{Kind: "k", ID: "3"}},
+		})
 	},
 
 	"backlogs tell ready work from delayed and held": func(f *fixture) {
