@@ -72,7 +72,7 @@ func TestAFailureIsTracedToItsRootCause(t *testing.T) {
 		delivery := func() any { a := c.alerts()[0]; return fmt.Sprint(a.State, a.Attempts, a.LastError != "") }
 		c.await("the refused delivery", delivery, "PENDING1 true")
 		c.refusing.Store(false)
-		c.pass(time.Second)
+		c.pass(2 * time.Second)
 		c.equal("the body", c.bodyOf(alert), `ops{"text":"\"Oslo\": ann says line 29 ${rule}","n":1,"out":{"token":"***"}}`)
 		c.await("the delivery", delivery, "DELIVERED2 false")
 	})
