@@ -86,7 +86,7 @@ func TestBadRequestsNameTheField(t *testing.T) {
 }
 
 func TestCredentialsGoOnlyToTheServersOwnBrokers(t *testing.T) {
-	tasks := NewTasks(Config{Brokers: []string{"a.invalid:1", "b.invalid:1"}, SASL: must(Mechanism("", "u", "p"))})
+	tasks := NewTasks(Config{Brokers: []string{"a.invalid:1", "b.invalid:1"}, SASL: must(Login{User: "u", Password: "p"}.Mechanism())})
 	if tasks.configFor([]string{"b.invalid:1"}).SASL == nil {
 		t.Error("no credentials for an own broker")
 	}
