@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -18,9 +19,10 @@ import (
 )
 
 const (
-	maxCalls      = 1024
 	callsPerClaim = 32
-	beatInterval  = decider.CallLeaseMillis / 3 * time.Millisecond
+	// runShare is how many slots one run may hold for each that is free.
+	runShare     = 3
+	beatInterval = decider.CallLeaseMillis / 3 * time.Millisecond
 	// fullMillis is how often a full caller looks for calls to give up, and how old they must be.
 	fullMillis    = 1000
 	retryInterval = 250 * time.Millisecond
@@ -33,6 +35,8 @@ type caller struct {
 	taskType string
 	// call returns nil if the task no longer wants an outcome.
 	call func(ctx context.Context, t *state.Task) (*decider.Called, error)
+
+	slots int
 
 	mu sync.Mutex
 	// active is oldest first.
@@ -61,7 +65,7 @@ func (e *Engine) newCallers() []*caller {
 		callers = append(callers, &caller{queue: decider.EventQueue(provider), call: e.callBroker})
 	}
 	for _, c := range callers {
-		c.freed = newSignal()
+		c.freed, c.slots = newSignal(), outbound.MaxCalls()
 	}
 	return callers
 }
@@ -69,7 +73,25 @@ func (e *Engine) newCallers() []*caller {
 func (c *caller) room() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return maxCalls - len(c.active)
+	return c.slots - len(c.active)
+}
+
+// greedyRuns lists, greediest first, the runs that must leave the free slots to others.
+func (c *caller) greedyRuns() (runs []state.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	share := max(runShare*(c.slots-len(c.active)), c.slots/callsPerClaim, 1)
+	if len(c.active) < share {
+		return nil
+	}
+	held := map[state.Key]int{}
+	for _, call := range c.active {
+		if held[call.task.Run]++; held[call.task.Run] == share {
+			runs = append(runs, call.task.Run)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b state.Key) int { return held[b] - held[a] })
+	return runs
 }
 
 func (e *Engine) callForever(c *caller) {
@@ -83,8 +105,12 @@ func (e *Engine) callForever(c *caller) {
 			e.Runtime.Wait(e.intake, c.freed, e.until(checked+fullMillis))
 			continue
 		}
-		claim := store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room, callsPerClaim)}
-		tasks, err := e.claim(e.intake, claim, time.Minute, ownRecheckMillis)
+		claim := store.Claim{Queue: c.queue, TaskType: c.taskType, WorkerID: e.Host, Count: min(room/(runShare+1)+1, callsPerClaim)}
+		patience := time.Minute
+		if copy(claim.Except[:], c.greedyRuns()) > 0 {
+			patience = retryInterval // they may have their turn again by then
+		}
+		tasks, err := e.claim(e.intake, claim, patience, ownRecheckMillis)
 		if err != nil {
 			e.Runtime.Wait(e.intake, nil, retryInterval)
 		}
@@ -138,9 +164,12 @@ func (e *Engine) callHTTP(ctx context.Context, t *state.Task) (*decider.Called, 
 		return nil, err
 	}
 	result := e.HTTP.Run(t.Span().Into(ctx), revealed.Input)
+	if result.Release != nil {
+		context.AfterFunc(ctx, result.Release) // which ends once the outcome is stored
+	}
 	called := &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output}
-	if response, isError := jsonv.Member(jsonv.Raw(result.Output), "response"); result.Failed && isError {
-		if text, ok := jsonv.AsString(response); ok {
+	if result.Failed {
+		if text := jsonv.Text(jsonv.Raw(result.Output), "response"); text != "" {
 			called.Output = jsonv.Encode(jsonv.NewObject("response", revealed.Redact(text)))
 		}
 	}

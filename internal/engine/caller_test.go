@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/systask"
@@ -86,7 +88,7 @@ func (c *endlessCalls) Run(ctx context.Context, _ any) systask.Result {
 }
 
 func TestACancelledCallIsBrokenOffOnlyOnceTheNodeIsFull(t *testing.T) {
-	const slots = 1024
+	slots := int64(outbound.MaxCalls())
 	calls := new(endlessCalls)
 	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
 		expect := func(begun, cancelled int64) {
@@ -104,5 +106,28 @@ func TestACancelledCallIsBrokenOffOnlyOnceTheNodeIsFull(t *testing.T) {
 			start()
 		}
 		expect(slots+1, 1)
+	})
+}
+
+func TestOneRunLeavesSlotsToOthers(t *testing.T) {
+	slots := int64(outbound.MaxCalls())
+	calls := new(endlessCalls)
+	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
+		wide := fmt.Sprintf(`{"name": "each", "taskReferenceName": "each", "type": "FOR_EACH", "loopOver": [%s],
+			"inputParameters": {"items": [%s0], "batchSize": 1, "maxConcurrency": %d}}`, callTask, strings.Repeat("0,", int(slots)), slots+1)
+		for range 2 {
+			_, err := e.Start(t.Context(), new(requestFor(t, wide)))
+			succeed(t, err)
+			time.Sleep(time.Second)
+			before := calls.begun.Load()
+			if before < slots*3/4 || before >= slots {
+				t.Fatalf("wide runs hold %d of %d slots", before, slots)
+			}
+			start()
+			time.Sleep(time.Second)
+			if calls.begun.Load() != before+1 {
+				t.Fatalf("%d calls became %d", before, calls.begun.Load())
+			}
+		}
 	})
 }

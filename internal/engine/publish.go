@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
@@ -35,6 +36,11 @@ func (e *Engine) callKafka(ctx context.Context, t *state.Task) (*decider.Called,
 	if e.Brokers != nil {
 		failure = e.Brokers.KafkaPublish(t.Span().Into(ctx), revealed.Input)
 	}
+	if outbound.IsShortage(failure) {
+		e.Runtime.Wait(ctx, nil, retryInterval)
+		e.release(t)
+		return nil, failure
+	}
 	if failure != nil {
 		return &decider.Called{Claim: t, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
 	}
@@ -52,10 +58,12 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 		if err != nil {
 			return nil, err
 		}
-		failure := e.Publish(decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
+		failure := e.PublishWithin(ctx, decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
 		switch {
 		case failure == nil:
 			return &decider.Called{Claim: t, KeepOutput: true}, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
 		case errors.Is(failure, fault.ErrInvalid):
 			return &decider.Called{Claim: t, KeepOutput: true, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
 		case pause == retryInterval:
@@ -73,7 +81,10 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 }
 
 // Publish makes one attempt to hand an event to its broker.
-func (e *Engine) Publish(event *state.Event) error {
+func (e *Engine) Publish(event *state.Event) error { return e.PublishWithin(e.life, event) }
+
+// PublishWithin is Publish until ctx ends.
+func (e *Engine) PublishWithin(ctx context.Context, event *state.Event) error {
 	if e.Brokers == nil {
 		return errNoBrokers
 	}
@@ -82,7 +93,7 @@ func (e *Engine) Publish(event *state.Event) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(e.life, publishTimeout)
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth, Trace: event.Trace})
 }

@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/attacca-engine/attacca/internal/jsonv"
+import (
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
 
 // path is a parsed JSONPath.
 type path struct {
@@ -27,7 +31,10 @@ func (p *path) read(ev *evaluator, item, root any) (v any, found bool) {
 	}
 	found = true
 	for i := 0; found && i < len(p.names); i++ {
-		v, found = ev.member(v, p.names[i])
+		parent := v
+		if v, found = ev.member(parent, p.names[i]); !found && i > 1 && p.names[i-2] == "response" && p.names[i-1] == "headers" {
+			v, found = ev.header(parent, p.names[i])
+		}
 	}
 	if len(p.steps) == 0 {
 		return v, found
@@ -54,6 +61,17 @@ func (p *path) read(ev *evaluator, item, root any) (v any, found bool) {
 		return nil, false
 	}
 	return matches[0], true
+}
+
+// header finds a header of an HTTP task's reply in any case, since a proxy or HTTP/2 may change how it is spelt.
+func (ev *evaluator) header(headers any, name string) (any, bool) {
+	object, _ := ev.open(headers).(*jsonv.Object)
+	for spelt, value := range object.All() {
+		if ev.spend(1) && strings.EqualFold(spelt, name) {
+			return value, true
+		}
+	}
+	return nil, false
 }
 
 // membersStep selects each of the named members.

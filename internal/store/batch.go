@@ -34,7 +34,12 @@ type Claim struct {
 	TaskType string
 	WorkerID string
 	Count    int
+	// Except lists runs whose work is passed over, at the cost of stepping past it. The batch's other claims on the queue pass over it too.
+	Except [MaxExcepted]state.Key
 }
+
+// MaxExcepted is the length of Claim.Except, in which 0 is no run.
+const MaxExcepted = 8
 
 // Outcome answers a Batch, with one entry for each of its Changes and Claims.
 type Outcome struct {

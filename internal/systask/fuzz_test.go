@@ -1,7 +1,6 @@
 package systask
 
 import (
-	"bytes"
 	"net/http"
 	"testing"
 
@@ -16,8 +15,8 @@ func FuzzRequest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if c, err := parseCall(value); err == nil && (c.request.URL.Scheme != "http" && c.request.URL.Scheme != "https" || c.readTimeout < 0) {
-			t.Errorf("accepted %s with the timeout %v", c.request.URL, c.readTimeout)
+		if c, err := parseCall(value); err == nil && (c.url.Scheme != "http" && c.url.Scheme != "https" || c.readTimeout < 0) {
+			t.Errorf("accepted %s with the timeout %v", c.url, c.readTimeout)
 		}
 	})
 }
@@ -26,11 +25,11 @@ func FuzzAnyReplyBecomesJSON(f *testing.F) {
 	f.Add([]byte(`{"a": [1e400]}`), "application/json")
 	f.Add([]byte("\xff\xfea\x00"), "text/plain; charset=utf-16")
 	f.Fuzz(func(t *testing.T, body []byte, contentType string) {
-		text, err := readText(bytes.NewReader(body), contentType, 1<<20)
+		text, err := asUTF8(body, contentType)
 		if err != nil {
 			return
 		}
-		output := renderResponse(&http.Response{Status: "200 OK", StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}}, text)
+		output := reply{&http.Response{StatusCode: http.StatusOK}, jsonv.NewObject()}.render(text)
 		if _, err := jsonv.Decode(output); err != nil {
 			t.Errorf("the output %q: %v", output, err)
 		}

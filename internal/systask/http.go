@@ -5,10 +5,8 @@ package systask
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
+	"strings"
 
 	"go.opentelemetry.io/otel/propagation"
 
@@ -17,10 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
-const (
-	maxRedirects   = 10
-	maxReasonRunes = 2000
-)
+const maxReasonRunes = 2000
 
 // Result is the outcome of one attempt.
 type Result struct {
@@ -28,6 +23,8 @@ type Result struct {
 	Reason string
 	// Output is a compact JSON object.
 	Output []byte
+	// Release, unless nil, must be called once Output is stored. Other calls wait for the memory that it holds.
+	Release func()
 }
 
 // HTTPOptions are the limits of HTTP tasks.
@@ -39,73 +36,59 @@ type HTTPOptions struct {
 
 // HTTP runs HTTP tasks. It is safe for concurrent use.
 type HTTP struct {
-	client           *http.Client
-	maxResponseBytes int64
+	transport *sendOnce
+	budget    budget
 }
 
 // NewHTTP returns a runner with its own connections.
 func NewHTTP(options HTTPOptions) *HTTP {
-	return &HTTP{
-		client:           &http.Client{Transport: newSendOnce(options.Outbound), CheckRedirect: checkRedirect},
-		maxResponseBytes: cmp.Or(options.MaxResponseBytes, limit.Defaults.HTTPResponse),
-	}
+	return &HTTP{newSendOnce(options.Outbound, outbound.MaxCalls()), newBudget(cmp.Or(options.MaxResponseBytes, limit.Defaults.HTTPResponse))}
 }
 
 // Close drops the idle connections.
-func (h *HTTP) Close() { h.client.CloseIdleConnections() }
+func (h *HTTP) Close() { h.transport.CloseIdleConnections() }
 
-// Run sends the request that a task's input describes, once, and follows redirects.
+// Run sends the request that a task's input describes, and follows redirects.
 // If ctx ends first the result is a failure; a caller that is shutting down should drop it.
 func (h *HTTP) Run(ctx context.Context, input any) Result {
 	call, err := parseCall(input)
 	if err != nil {
 		return Result{Failed: true, Reason: "Invalid HTTP task input: " + err.Error(), Output: []byte("{}")}
 	}
-	if call.request.Header.Get("Traceparent") == "" {
-		propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(call.request.Header))
+	if call.header.Get("Traceparent") == "" {
+		propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(call.header))
 	}
 	ctx, watch := watchProgress(ctx, call.connectTimeout, call.readTimeout)
 	defer watch.stop()
-	output, err := h.send(call.request.WithContext(ctx), watch)
-	if err == nil {
-		return Result{Output: output}
-	}
-	// The library's error quotes the URI, which may hold a secret.
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	return Result{
-		Failed: true,
-		Reason: fmt.Sprintf("Failed to invoke HTTP task due to: %.*s", maxReasonRunes, err.Error()),
-		Output: jsonv.Encode(jsonv.NewObject("response", err.Error())),
-	}
-}
-
-func (h *HTTP) send(request *http.Request, watch *progress) ([]byte, error) {
-	response, err := h.client.Do(request)
+	r, err := (&exchange{call: call, transport: h.transport, watch: watch}).run(ctx)
 	if err != nil {
-		return nil, err
+		return failure(err.Error(), nil)
 	}
-	defer response.Body.Close()
-	text, err := readText(watch.reader(response.Body), response.Header.Get("Content-Type"), h.maxResponseBytes)
+	defer r.Body.Close()
+	text, release, err := h.read(ctx, r, watch)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s: read the reply: %w", status(response), err)
-	case response.StatusCode/100 == 2:
-		return renderResponse(response, text), nil
+		return failure(fmt.Sprintf("%s: read the reply: %v", status(r.Response), cmp.Or(context.Cause(ctx), err)), release)
+	case r.StatusCode/100 == 2:
+		return Result{Output: r.render(text), Release: release}
 	case len(text) == 0:
-		return nil, errors.New(status(response))
-	default:
-		return nil, fmt.Errorf("%s: %s", status(response), text)
+		return failure(status(r.Response), release)
 	}
+	return failure(status(r.Response)+": "+string(text), release)
 }
 
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) > maxRedirects {
-		return fmt.Errorf("more than %d redirects", maxRedirects)
+func (h *HTTP) read(ctx context.Context, r reply, watch *progress) (text []byte, release func(), err error) {
+	body, err := decompress(watch.reader(r.Body), r.Header)
+	if err != nil {
+		return nil, nil, err
 	}
-	if earlier[0].Header.Get("Referer") == "" {
-		next.Header.Del("Referer") // it would pass on the URI and any secret in it
+	if text, release, err = h.budget.read(ctx, body, watch); err == nil {
+		text, err = asUTF8(text, r.Header.Get("Content-Type"))
 	}
-	return nil
+	return text, release, err
+}
+
+func failure(text string, release func()) Result {
+	reason := fmt.Sprintf("Failed to invoke HTTP task due to: %.*s", maxReasonRunes, text)
+	return Result{Failed: true, Reason: strings.ToValidUTF8(reason, "\uFFFD"), Output: jsonv.Encode(jsonv.NewObject("response", text)), Release: release}
 }

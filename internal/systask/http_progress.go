@@ -16,13 +16,11 @@ const (
 	longUploadBytes = 32 << 10
 )
 
-type progressKey struct{}
-
 // progress cancels an exchange that makes none. The read timeout bounds a
 // silence, not the whole reply.
 type progress struct {
-	connecting, reading countdown
-	release             func()
+	connecting, reading, total countdown
+	abort                      context.CancelCauseFunc
 }
 
 // countdown is a timeout that can be started again and again. A length of 0 is off.
@@ -48,17 +46,14 @@ func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duratio
 	expiring := func(length time.Duration, format string) countdown {
 		return newCountdown(length, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
 	}
-	total := expiring(connectTimeout+readTimeout+transferAllowance, "timed out: the exchange took more than %d ms")
-	total.restart()
 	p := &progress{
 		connecting: expiring(connectTimeout, "connect timed out after %d ms (connectionTimeOut)"),
 		reading:    expiring(readTimeout, "read timed out after %d ms (readTimeOut)"),
-		release: func() {
-			total.timer.Stop()
-			cancel(nil)
-		},
+		total:      expiring(connectTimeout+readTimeout+transferAllowance, "timed out: the exchange took more than %d ms"),
+		abort:      cancel,
 	}
-	return httptrace.WithClientTrace(context.WithValue(ctx, progressKey{}, p), &httptrace.ClientTrace{
+	p.total.restart()
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(string) {
 			p.reading.timer.Stop()
 			p.connecting.restart()
@@ -71,10 +66,26 @@ func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duratio
 	}), p
 }
 
-func (p *progress) stop() {
+// suspend stops the countdowns, for a wait that is no silence of the server's.
+func (p *progress) suspend() {
 	p.connecting.timer.Stop()
 	p.reading.timer.Stop()
-	p.release()
+	p.total.timer.Stop()
+}
+
+func (p *progress) pause(ctx context.Context, length time.Duration) error {
+	p.suspend()
+	defer p.total.restart()
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+	return context.Cause(ctx)
+}
+
+func (p *progress) stop() {
+	p.suspend()
+	p.abort(nil)
 }
 
 // reader counts each read of body as progress.

@@ -1,14 +1,16 @@
 package systask
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 )
@@ -21,7 +23,12 @@ const (
 
 // call is a task's input, checked. A timeout of 0 is off.
 type call struct {
-	request                     *http.Request
+	method   string
+	url      *url.URL
+	header   http.Header
+	spelling spelling
+	body     []byte
+
 	connectTimeout, readTimeout time.Duration
 }
 
@@ -40,36 +47,20 @@ func parseCall(input any) (c call, err error) {
 	if c.readTimeout, err = parseTimeout(fields, "readTimeOut"); err != nil {
 		return c, err
 	}
-	c.request, err = parseRequest(fields)
+	if c.url, err = parseURI(strings.TrimSpace(asText(field(fields, "uri")))); err != nil {
+		return c, err
+	}
+	if c.method = strings.ToUpper(strings.TrimSpace(asText(field(fields, "method")))); c.method == "" {
+		return c, errors.New("method is missing")
+	}
+	if !httpguts.ValidHeaderFieldName(c.method) { // both are tokens
+		return c, errors.New("method is not the name of an HTTP method")
+	}
+	if c.header, c.spelling, err = parseHeaders(fields); err != nil {
+		return c, err
+	}
+	c.body, err = encodeBody(field(fields, "body"), c.header)
 	return c, err
-}
-
-func parseRequest(fields *jsonv.Object) (*http.Request, error) {
-	uri, err := parseURI(strings.TrimSpace(asText(field(fields, "uri"))))
-	if err != nil {
-		return nil, err
-	}
-	method := strings.ToUpper(strings.TrimSpace(asText(field(fields, "method"))))
-	if method == "" {
-		return nil, errors.New("method is missing")
-	}
-	header, err := parseHeaders(fields)
-	if err != nil {
-		return nil, err
-	}
-	body, err := encodeBody(field(fields, "body"), header.Get("Content-Type"))
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequest(method, uri, bytes.NewReader(body))
-	if err != nil {
-		return nil, errors.New("method is not the name of an HTTP method")
-	}
-	request.Header = header
-	if host := header.Get("Host"); host != "" {
-		request.Host = host
-	}
-	return request, nil
 }
 
 // field returns nil for a member that is absent.
@@ -98,38 +89,17 @@ func parseTimeout(fields *jsonv.Object, name string) (time.Duration, error) {
 	return time.Duration(min(millis, maxTimeout.Milliseconds())) * time.Millisecond, nil
 }
 
-var (
-	uriOrigin = regexp.MustCompile(`^(?i)https?://[^/?#]+`)
-	// An escape, to be kept, or one character that a URI cannot hold.
-	uriSuspect = regexp.MustCompile(`%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~:/?#\[\]@!$&'()*+,;=]`)
-)
-
-func parseURI(uri string) (string, error) {
-	if uri == "" {
-		return "", errors.New("uri is missing")
-	}
-	origin := uriOrigin.FindString(uri)
-	if parsed, err := url.Parse(origin); err != nil || parsed.Hostname() == "" {
-		return "", errors.New("uri must start with http:// or https:// and a valid host")
-	}
-	return origin + uriSuspect.ReplaceAllStringFunc(uri[len(origin):], func(suspect string) string {
-		if len(suspect) == len("%20") && suspect[0] == '%' {
-			return suspect
-		}
-		return url.PathEscape(suspect)
-	}), nil
-}
-
-func parseHeaders(fields *jsonv.Object) (http.Header, error) {
+func parseHeaders(fields *jsonv.Object) (http.Header, spelling, error) {
 	given := field(fields, "headers")
 	headers, ok := jsonv.AsObject(given)
 	if !ok && given != nil {
-		return nil, errors.New("headers must be an object")
+		return nil, nil, errors.New("headers must be an object")
 	}
-	header := http.Header{}
+	header, spelt := http.Header{}, spelling{}
 	for name, value := range headers.All() {
 		if !jsonv.IsNull(value) {
-			header.Add(name, asText(value))
+			header.Add(name, strings.Trim(asText(value), " \t\r\n")) // a token that was read from a file ends in a line break
+			spelt[http.CanonicalHeaderKey(name)] = name
 		}
 	}
 	for name, fallback := range map[string]string{
@@ -141,35 +111,50 @@ func parseHeaders(fields *jsonv.Object) (http.Header, error) {
 			header.Set(name, fallback)
 		}
 	}
-	// The transport decompresses only what it asked for itself.
-	if header.Get("Accept-Encoding") != "identity" {
-		header.Del("Accept-Encoding")
+	header.Set("Accept-Encoding", acceptEncoding(header))
+	return header, spelt, nil
+}
+
+// acceptEncoding asks for no coding that cannot be read.
+func acceptEncoding(header http.Header) string {
+	asked := slices.DeleteFunc(listedIn(header.Get("Accept-Encoding")), func(item string) bool {
+		coding, _, _ := strings.Cut(item, ";")
+		return !slices.Contains([]string{"gzip", "x-gzip", "deflate", "identity"}, strings.TrimSpace(coding))
+	})
+	switch {
+	case len(asked) > 0:
+		return strings.Join(asked, ", ")
+	case header["Range"] != nil: // a part of a compressed body cannot be read
+		return "identity"
 	}
-	return header, nil
+	return "gzip, deflate"
+}
+
+// listedIn splits a header's value at its commas, in lower case.
+func listedIn(value string) (items []string) {
+	for item := range strings.SplitSeq(strings.ToLower(value), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// listOf gives a list's items, and any other value as the only one.
+func listOf(value any) []any {
+	if items, ok := jsonv.AsList(value); ok {
+		return items
+	}
+	return []any{value}
 }
 
 // mediaTypes renders a string or a list of them as a header's value.
 func mediaTypes(value any) string {
-	items, ok := jsonv.AsList(value)
-	if !ok {
-		items = []any{value}
-	}
 	var types []string
-	for _, item := range items {
-		if text := asText(item); text != "" {
+	for _, item := range listOf(value) {
+		if text := strings.TrimSpace(asText(item)); text != "" {
 			types = append(types, text)
 		}
 	}
-	if len(types) == 0 {
-		return defaultMediaType
-	}
-	return strings.Join(types, ", ")
-}
-
-func encodeBody(body any, contentType string) ([]byte, error) {
-	encoded, err := charsetOf(contentType).NewEncoder().Bytes([]byte(asText(body)))
-	if err != nil {
-		return nil, fmt.Errorf("body cannot be written in the charset of its content type: %w", err)
-	}
-	return encoded, nil
+	return cmp.Or(strings.Join(types, ", "), defaultMediaType)
 }

@@ -80,7 +80,7 @@ func TestRequests(t *testing.T) {
 			`1|"{\"id\":9007199254740993}"`,
 		`{"uri":" @/a","method":"PUT","contentType":"text/plain","accept":["a/b","c/d"],"body":"你"}`:                   `PUT /a|text/plain|a/b, c/d||"\u4f60"`,
 		`{"uri":"@/a","method":"PUT","contentType":"a/b","headers":{"content-type":"c/d; charset=latin1"},"body":"é"}`: `PUT /a|c/d; charset=latin1|application/json||"\xe9"`,
-		`{"uri":"@/王 a%2Fb?q=a%20b%26c&n=王 芳&p=5%&j={x}[1]#top","method":"GET"}`: `GET /%E7%8E%8B%20a%2Fb?q=a%20b%26c&n=%E7%8E%8B%20%E8%8A%B3&p=5%25&j=%7Bx%7D[1]` +
+		`{"uri":"@/王 a%2Fb?q=a%20b%26c&n=王 芳&p=5%&j={x}[1]#top","method":"GET"}`: `GET /%E7%8E%8B%20a%2Fb?q=a%20b%26c&n=%E7%8E%8B%20%E8%8A%B3&p=5%25&j=%7Bx%7D%5B1%5D` +
 			defaults + `|""`,
 		`{"uri":"@/a?redirect=302","method":"POST","body":"b"}`:                         `GET /moved||application/json||""`,
 		`{"uri":"@/a?redirect=307","method":"POST","headers":{"X-Try":"k"},"body":"b"}`: `POST /moved` + defaults + `k|"b"`,
@@ -118,7 +118,7 @@ func TestReplyBodies(t *testing.T) {
 		`1e999`:                          `"1e999"`,
 		`3 items`:                        `"3 items"`,
 		`true`:                           `"true"`,
-		`"a"`:                            `"\"a\""`,
+		`"a"`:                            `"a"`,
 		`{"a":`:                          `"{\"a\":"`,
 		"已收到\xff":                        quoted("已收到\uFFFD"),
 		``:                               `null`,
@@ -132,7 +132,7 @@ func TestReplyBodies(t *testing.T) {
 func TestOutputs(t *testing.T) {
 	f := newFixture(t, replyAsAsked)
 	const created = `{"response":{"statusCode":201,"reasonPhrase":"Created",` +
-		`"headers":{"Content-Length":["2"],"Content-Type":["a/b"]},"body":{}}}`
+		`"headers":{"Content-Type":["a/b"],"Content-Length":["2"]},"body":{}}}`
 	if got := f.run(ask("status", "201", "type", "a/b", "reply", "{}")); got.Failed || string(got.Output) != created {
 		t.Errorf("got %s %s", got.Output, got.Reason)
 	}

@@ -2,10 +2,16 @@ package systask
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/net/http2"
 
 	"github.com/attacca-engine/attacca/internal/outbound"
 )
@@ -16,46 +22,110 @@ const (
 	idleTimeout = time.Second
 	// dialTimeout ends a dial that has outlived the task that started it.
 	dialTimeout = 2 * time.Minute
+	// pingAfter finds an HTTP/2 connection that has died, which new calls would otherwise keep joining.
+	pingAfter = 15 * time.Second
+	// streamWindow bounds what an HTTP/2 server may send ahead of the reader, for each call.
+	streamWindow   = 256 << 10
+	maxHeaderBytes = 1 << 20
 )
 
-var errNoReply = errors.New("the server closed the connection without a reply")
+var (
+	errNoReply = errors.New("the server closed the connection without a reply")
+	errReset   = errors.New("the server reset the HTTP/2 stream with PROTOCOL_ERROR")
+)
 
-// sendOnce is a transport that never repeats a request.
+// sendOnce is a transport that never repeats a request which the server may have acted on.
 //
-// When a reused connection breaks, net/http sends a request that looks
-// idempotent again, though the server may have acted on it. No setting turns
-// that off, but over HTTP/1 each try first asks for its proxy, and can be refused there.
-type sendOnce struct{ *outbound.Transport }
-
-type triedKey struct{}
-
-func newSendOnce(rules outbound.Rules) sendOnce {
-	var http1 http.Protocols
-	http1.SetHTTP1(true)
-	return sendOnce{rules.Guard(&http.Transport{
-		Protocols:              &http1,
-		Proxy:                  proxyForFirstTry,
-		TLSHandshakeTimeout:    dialTimeout,
-		IdleConnTimeout:        idleTimeout,
-		MaxIdleConns:           1024,
-		MaxIdleConnsPerHost:    256,
-		MaxResponseHeaderBytes: 1 << 20,
-	}, dialTimeout)}
+// net/http does so in two cases, and no setting turns that off. When a reused HTTP/1 connection breaks, it sends a request
+// that looks idempotent again; but each try first asks for its proxy, and is refused there. Over HTTP/2 it repeats any
+// request after a PROTOCOL_ERROR; that try is cancelled as it gets its connection.
+type sendOnce struct {
+	*outbound.Transport
+	protocolErrors atomic.Int64
 }
 
-func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.WithContext(context.WithValue(request.Context(), triedKey{}, new(bool)))
-	if watch, ok := request.Context().Value(progressKey{}).(*progress); ok && request.ContentLength > longUploadBytes {
-		request.Body = watch.reader(request.Body)
+type usedHTTP1Key struct{}
+
+func newSendOnce(rules outbound.Rules, maxIdle int) *sendOnce {
+	plain := &http.Transport{
+		Proxy:                  proxyForFirstTry,
+		DisableCompression:     true,
+		TLSHandshakeTimeout:    dialTimeout,
+		IdleConnTimeout:        idleTimeout,
+		MaxIdleConns:           maxIdle,
+		MaxIdleConnsPerHost:    256,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: pingAfter, MaxReceiveBufferPerStream: streamWindow},
 	}
-	return t.Transport.RoundTrip(request)
+	t := &sendOnce{Transport: rules.Guard(plain, dialTimeout)}
+	multiplexed, _ := http2.ConfigureTransports(plain) // it fails only the second time
+	multiplexed.CountError = func(kind string) {
+		if kind == "recv_rststream_PROTOCOL_ERROR" {
+			t.protocolErrors.Add(1)
+		}
+	}
+	tapConnections(plain)
+	return t
+}
+
+// tapConnections puts a tap on each HTTP/1 connection, above its TLS. It cannot reach those that a proxy tunnels.
+func tapConnections(transport *http.Transport) {
+	dial := transport.DialContext
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &tappedConn{Conn: conn}, nil
+	}
+	transport.DialTLSContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+		defer cancel()
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		config := transport.TLSClientConfig.Clone()
+		config.ServerName, _, _ = net.SplitHostPort(address)
+		secure := tls.Client(conn, config)
+		if err := secure.HandshakeContext(ctx); err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+		if speaksHTTP2(secure) {
+			return secure, nil
+		}
+		return &tappedConn{Conn: secure}, nil
+	}
+}
+
+func speaksHTTP2(conn net.Conn) bool {
+	secure, ok := conn.(*tls.Conn)
+	return ok && secure.ConnectionState().NegotiatedProtocol == http2.NextProtoTLS
+}
+
+// send makes one request, and shows head the start of the reply. ctx must end once the reply has been read, or by abort.
+func (t *sendOnce) send(request *http.Request, head *tap, abort context.CancelCauseFunc) (*http.Response, error) {
+	var usedHTTP1, wrote atomic.Bool
+	errorsBefore := t.protocolErrors.Load()
+	ctx := httptrace.WithClientTrace(context.WithValue(request.Context(), usedHTTP1Key{}, &usedHTTP1), &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) {
+			usedHTTP1.Store(!speaksHTTP2(info.Conn))
+			if wrote.Load() && t.protocolErrors.Load() != errorsBefore {
+				abort(errReset)
+			}
+			if conn, ok := info.Conn.(*tappedConn); ok {
+				conn.tap.Store(head)
+			}
+		},
+		WroteHeaderField: func(string, []string) { wrote.Store(true) },
+	})
+	return t.RoundTrip(request.WithContext(ctx))
 }
 
 func proxyForFirstTry(request *http.Request) (*url.URL, error) {
-	tried := request.Context().Value(triedKey{}).(*bool)
-	if *tried {
+	if request.Context().Value(usedHTTP1Key{}).(*atomic.Bool).Load() {
 		return nil, errNoReply
 	}
-	*tried = true
 	return http.ProxyFromEnvironment(request)
 }

@@ -10,10 +10,12 @@ import (
 
 const (
 	selectNextLane = `SELECT queue, lane FROM work WHERE state = 1 AND queue = $1 AND lane > $2 ORDER BY lane LIMIT 1`
-	lockReady      = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane, version FROM work
-		WHERE state = 1 AND queue = $1 AND lane = $2
-		ORDER BY priority DESC, since, run, n LIMIT CAST($3 AS BIGINT) FOR UPDATE SKIP LOCKED`
-	selectPause = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
+	selectReady    = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane, version FROM work
+		WHERE state = 1 AND queue = $1 AND lane = $2`
+	readyOrder      = ` ORDER BY priority DESC, since, run, n LIMIT CAST($3 AS BIGINT) FOR UPDATE SKIP LOCKED`
+	lockReady       = selectReady + readyOrder
+	lockReadyExcept = selectReady + ` AND run NOT IN ($4, $5, $6, $7, $8, $9, $10, $11)` + readyOrder
+	selectPause     = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
 )
 
 type readyRow struct {
@@ -31,6 +33,27 @@ type queue struct {
 	name   string
 	wanted int64
 	lanes  []*lane
+	except [store.MaxExcepted]state.Key
+}
+
+// heads gathers the readings of lanes, by statement.
+type heads struct{ plain, except [][]any }
+
+func (h *heads) add(q *queue, lane string, count int64) {
+	values := []any{q.name, lane, count}
+	if q.except[0] == 0 {
+		h.plain = append(h.plain, values)
+		return
+	}
+	for _, run := range q.except {
+		values = append(values, int64(run))
+	}
+	h.except = append(h.except, values)
+}
+
+func (c *claims) read(h heads) {
+	c.Each(lockReady, c.scanReady, h.plain)
+	c.Each(lockReadyExcept, c.scanReady, h.except)
 }
 
 // claims hands out work as if the batch's other writes had come first.
@@ -61,7 +84,7 @@ func (c *claims) begin(commit *commit) {
 			continue
 		}
 		if c.byName[claim.Queue] == nil {
-			c.byName[claim.Queue] = &queue{name: claim.Queue}
+			c.byName[claim.Queue] = &queue{name: claim.Queue, except: claim.Except}
 			c.queues = append(c.queues, c.byName[claim.Queue])
 		}
 		c.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
@@ -73,11 +96,12 @@ func (c *claims) begin(commit *commit) {
 
 // readHeads queues the reading of each queue's unlimited work, and of the name of its next lane.
 func (c *claims) readHeads() {
-	heads := make([][]any, len(c.queues))
-	for i, q := range c.queues {
-		q.lanes, heads[i] = []*lane{{}}, []any{q.name, "", q.wanted}
+	var wanted heads
+	for _, q := range c.queues {
+		q.lanes = []*lane{{}}
+		wanted.add(q, "", q.wanted)
 	}
-	c.Each(lockReady, c.scanReady, heads)
+	c.read(wanted)
 	c.readPauses()
 	c.readNextLanes(0)
 }
@@ -170,15 +194,16 @@ func (c *claims) readLimited() error {
 	if err := c.Flush(); err != nil {
 		return err
 	}
-	var heads [][]any
+	var wanted heads
 	for _, q := range c.queues {
 		for _, l := range q.lanes[1:] {
 			if room, _ := l.room(usage{}, c.batch.Now); room > 0 {
-				heads, l.more = append(heads, []any{q.name, l.name, min(room, q.wanted) + 1}), false
+				wanted.add(q, l.name, min(room, q.wanted)+1)
+				l.more = false
 			}
 		}
 	}
-	c.Each(lockReady, c.scanReady, heads)
+	c.read(wanted)
 	return c.Flush()
 }
 

@@ -51,7 +51,11 @@ func (c *claims) offer(change *state.Change, w state.TaskWrite) (kept bool) {
 // mergeFresh puts the batch's ready work in line with the stored.
 func (c *claims) mergeFresh() {
 	for _, w := range c.fresh.ready {
-		unlimited := c.byName[w.Work.Queue].lanes[0]
+		q := c.byName[w.Work.Queue]
+		if slices.Contains(q.except[:], w.After.Run) {
+			continue
+		}
+		unlimited := q.lanes[0]
 		unlimited.ready = append(unlimited.ready, readyRow{
 			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
 			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.HoldMillis,

@@ -38,6 +38,14 @@ func claimOrder(f *fixture) {
 	same(f, "held back", outcome.Claims[3].Limited, false)
 	same(f, "all queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1, Held: 6}, "other": {Waiting: 1}})
 	same(f, "named queues", f.sizes("other", "empty"), map[string]store.QueueSize{"other": {Waiting: 1}})
+
+	passingOver := func(changes ...*state.Change) []state.TaskAddress {
+		claim := store.Claim{Queue: "q", Count: 9, Except: [store.MaxExcepted]state.Key{3, 4}}
+		return mapped(f.commit(store.Batch{Changes: changes, Claims: []store.Claim{claim}}).Claims[0].Tasks, (*state.Task).Address)
+	}
+	same(f, "past new work", passingOver(Start(3, at(0, 1, none)), Start(5, at(0, 2, none))), []state.TaskAddress{{Run: 5, N: 1}})
+	same(f, "past stored work", passingOver(Start(4, at(0, 1, roomy)), Start(6, at(0, 2, roomy))), []state.TaskAddress{{Run: 6, N: 1}})
+	same(f, "what was passed over", len(f.claim("q", 9).Tasks), 2)
 }
 
 // Whether a record comes from the caller's memory, from the batch or from its row, a claim returns what is stored.

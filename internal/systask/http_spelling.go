@@ -1,0 +1,95 @@
+package systask
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/attacca-engine/attacca/internal/jsonv"
+)
+
+// net/http capitalises the names of headers. Some servers accept only their own spelling, and scripts read replies by it.
+
+// spelling maps the canonical name of a header to another.
+type spelling map[string]string
+
+// customary is for replies whose spelling cannot be known: HTTP/2 has every name in lower case.
+var customary = spelling{
+	"Etag": "ETag", "Www-Authenticate": "WWW-Authenticate", "Content-Md5": "Content-MD5", "X-Xss-Protection": "X-XSS-Protection",
+	"X-Ratelimit-Limit": "X-RateLimit-Limit", "X-Ratelimit-Remaining": "X-RateLimit-Remaining", "X-Ratelimit-Reset": "X-RateLimit-Reset",
+}
+
+// framing lists the headers that the transport writes or acts on, and so must find.
+var framing = []string{"Host", "Content-Length", "Transfer-Encoding", "Trailer", "Connection", "Expect", "Upgrade"}
+
+// apply renames the headers of a request that is about to be sent.
+func (s spelling) apply(header http.Header) {
+	for canonical, name := range s {
+		values, sent := header[canonical]
+		if !sent || slices.Contains(framing, canonical) {
+			continue
+		}
+		delete(header, canonical)
+		if header[name] = values; canonical == "User-Agent" && name != canonical {
+			header.Set(canonical, "") // or the transport adds its own
+		}
+	}
+}
+
+// tappedConn shows a tap what is read.
+type tappedConn struct {
+	net.Conn
+	tap atomic.Pointer[tap]
+}
+
+func (c *tappedConn) Read(data []byte) (int, error) {
+	n, err := c.Conn.Read(data)
+	if t := c.tap.Load(); t != nil {
+		t.see(data[:n])
+	}
+	return n, err
+}
+
+// tap keeps the bytes of a reply until its headers have been parsed.
+type tap struct {
+	mu     sync.Mutex
+	seen   []byte
+	closed bool
+}
+
+func (t *tap) see(data []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.closed && len(t.seen) < maxHeaderBytes {
+		t.seen = append(t.seen, data...)
+	}
+}
+
+// headers closes the tap, and returns a reply's headers as the server spelt and ordered them.
+func (t *tap) headers(response *http.Response) *jsonv.Object {
+	t.mu.Lock()
+	seen := t.seen
+	t.seen, t.closed = nil, true
+	t.mu.Unlock()
+
+	left, headers := maps.Clone(response.Header), jsonv.NewObject()
+	if len(response.TransferEncoding) > 0 {
+		left["Transfer-Encoding"] = response.TransferEncoding
+	}
+	for line := range bytes.Lines(seen) {
+		name, _, _ := bytes.Cut(line, []byte(":"))
+		if canonical := http.CanonicalHeaderKey(string(name)); left[canonical] != nil {
+			headers.Set(string(name), left[canonical])
+			delete(left, canonical)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(left)) {
+		headers.Set(cmp.Or(customary[name], name), left[name])
+	}
+	return headers
+}
