@@ -13,12 +13,12 @@ import (
 // copyTimeout is for a round trip that carries a whole table.
 const copyTimeout = 24 * time.Hour
 
-var copySettings = settings("idle_in_transaction_session_timeout=0", "statement_timeout=0") + ", " + durableCommit
+var copySettings = settings(hearWarnings) + ", " + durableCommit
 
 // Backup writes one instant of a database to a new file, while nodes may go on using it.
 // The file is the same as sqlite.Backup's, and appears whole or not at all. Progress is in rows.
 func Backup(ctx context.Context, url, file string, progress func(done, total int64)) error {
-	server, err := reach(ctx, url)
+	server, err := reachToRead(ctx, url)
 	if err != nil {
 		return err
 	}
@@ -93,6 +93,7 @@ func (s *server) transact(ctx context.Context, begin string, work func(*session)
 	defer hangUp(conn)
 	tx := &session{ctx: ctx, conn: conn, timeout: copyTimeout}
 	tx.Query(begin, nil)
+	tx.Query(liftTimeouts, nil, true)
 	tx.Query(copySettings, nil)
 	if err := tx.Flush(); err != nil {
 		return err
@@ -100,6 +101,8 @@ func (s *server) transact(ctx context.Context, begin string, work func(*session)
 	if err := work(tx); err != nil {
 		return err
 	}
-	tx.Query("COMMIT", nil)
-	return tx.Flush()
+	if err := tx.Flush(); err != nil {
+		return err
+	}
+	return tx.commit()
 }

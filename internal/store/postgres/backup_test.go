@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/pgtest"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -72,4 +73,23 @@ func TestDataSurvivesEveryMove(t *testing.T) {
 			}
 		}
 	})
+}
+
+// transaction_timeout is tried where the server has it: from PostgreSQL 17 on.
+func TestACopyOutlastsTheServersTimeouts(t *testing.T) {
+	ctx, original, restored, file := t.Context(), pgtest.URL(t), pgtest.URL(t), filepath.Join(t.TempDir(), "backup")
+	must(t, start(ctx, openAt(t, original), 1))
+	for _, url := range []string{original, restored} {
+		pgtest.Exec(t, url, `DO $$ DECLARE n text; BEGIN
+			FOR n IN SELECT name FROM pg_settings WHERE name ~ '^(statement|transaction|idle_in_transaction_session)_timeout$' LOOP
+				EXECUTE format('ALTER DATABASE %I SET %s = 1500', current_database(), n);
+			END LOOP; END $$`)
+	}
+	dawdle := func(done, _ int64) {
+		if done == 0 {
+			time.Sleep(1600 * time.Millisecond)
+		}
+	}
+	must(t, Backup(ctx, original, file, dawdle))
+	must(t, Restore(ctx, file, restored, dawdle))
 }

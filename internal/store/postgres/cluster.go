@@ -43,7 +43,7 @@ func (s *Store) Now() int64 {
 }
 
 func (s *Store) readClock(ctx context.Context) error {
-	return classify(ctx, use(ctx, s.db.lookups, roundTripTimeout, func(session *session) error {
+	return classify(ctx, s.db.use(ctx, s.db.lookups, roundTripTimeout, func(session *session) error {
 		var micros int64
 		session.Query(`SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`, sqlstore.Into(&micros))
 		asked := time.Now()
@@ -117,7 +117,7 @@ func (s *Store) sendNews(ctx context.Context) {
 		case <-s.news.arrived:
 		}
 		// Polling makes up for an announcement that is lost.
-		_ = use(ctx, s.db.lookups, connectTimeout, func(session *session) error {
+		_ = s.db.use(ctx, s.db.lookups, connectTimeout, func(session *session) error {
 			for _, payload := range s.news.takePayloads() {
 				session.Query(`SELECT pg_notify('`+channel+`', $1)`, nil, payload)
 			}
@@ -140,7 +140,7 @@ func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
 // Hears implements store.Cluster.
 func (s *Store) Hears() bool { return s.news.listening.Load() }
 
-// listen returns when its connection fails.
+// listen returns when its connection fails, or its server stops being the primary.
 func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 	conn, err := s.server.connect(ctx)
 	if err != nil {
@@ -153,7 +153,7 @@ func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 		limited, cancel := context.WithTimeout(ctx, connectTimeout)
 		_, err := conn.Exec(limited, "LISTEN "+channel)
 		cancel()
-		if err != nil {
+		if err != nil || conn.PgConn().ParameterStatus("default_transaction_read_only") == "on" {
 			return
 		}
 		s.news.listening.Store(true)

@@ -4,8 +4,10 @@ import (
 	"context"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -25,9 +27,15 @@ type database struct {
 	writes, lookups, surveys pool
 	// writers holds one for each connection of the write pool.
 	writers chan writer
+
+	confirmations *confirmations
+	stopProbing   context.CancelFunc
+	probing       sync.WaitGroup
 }
 
 func (d *database) close() {
+	d.stopProbing()
+	d.probing.Wait()
 	d.surveys.Close()
 	d.lookups.Close()
 	d.writes.Close()
@@ -41,7 +49,7 @@ func (d *database) Dialect() sqlstore.Dialect {
 }
 
 // use runs work on a connection of a pool, and gives that back outside any transaction.
-func use(ctx context.Context, pool pool, timeout time.Duration, work func(*session) error) error {
+func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, work func(*session) error) error {
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	conn, err := pool.Acquire(waiting)
 	cancel()
@@ -57,6 +65,12 @@ func use(ctx context.Context, pool pool, timeout time.Duration, work func(*sessi
 			return &connectError{err}
 		}
 		s.abandon()
+		if readOnly(err) {
+			// The server is no longer the primary, and its other connections would serve old data.
+			d.writes.Reset()
+			d.lookups.Reset()
+			d.surveys.Reset()
+		}
 	}
 	return err
 }
@@ -67,7 +81,8 @@ func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(s
 	if mode == sqlstore.Survey {
 		pool = d.surveys
 	}
-	return classify(ctx, use(ctx, pool, sqlstore.ReadTimeout, func(s *session) error {
+	var seen receipts
+	err := d.use(ctx, pool, sqlstore.ReadTimeout, func(s *session) error {
 		// The statements of one round trip are a transaction by themselves.
 		if mode != sqlstore.Lookup {
 			s.batch.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -76,15 +91,23 @@ func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(s
 		if err := work(s); err != nil {
 			return err
 		}
+		seen = d.confirmations.witness(s)
 		if mode != sqlstore.Lookup {
 			s.batch.Queue("COMMIT")
 		}
 		return s.Flush()
-	}))
+	})
+	if err == nil {
+		err = d.confirmations.await(ctx, seen)
+	}
+	return classify(ctx, err)
 }
 
-// Write implements sqlstore.Driver.
+// Write implements sqlstore.Driver. While commits stall it begins nothing, so its caller knows that nothing was stored.
 func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error) error {
+	if err := d.confirmations.stalled(); err != nil {
+		return fault.Unavailable("the database is unavailable: %w", err)
+	}
 	var w writer
 	select {
 	case w = <-d.writers:
@@ -108,12 +131,16 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 
 func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Session) error) error {
 	committing := false
-	err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
+	var seen receipts
+	err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 		s.beginWrite(*w)
 		if err := work(s); err != nil {
 			return err
 		}
 		if !s.wrote {
+			if ctx.Value(idleIsSilent{}) == nil {
+				seen = d.confirmations.witness(s)
+			}
 			// Committing mere row locks would wait for the disk.
 			s.batch.Queue("ROLLBACK")
 			return s.Flush()
@@ -126,11 +153,15 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		}
 		w.serial++
 		s.batch.Queue(putReceipt, w.id, w.serial)
-		s.batch.Queue("COMMIT")
 		s.ctx, committing = context.WithoutCancel(ctx), true
-		return s.Flush()
+		return s.commit()
 	})
-	if err != nil && committing && outage(err) {
+	switch {
+	case err == nil && committing:
+		d.confirmations.learn(receipts{w.id: w.serial})
+	case err == nil:
+		return d.confirmations.await(ctx, seen)
+	case committing && outage(err):
 		return d.resolve(*w, err)
 	}
 	return err

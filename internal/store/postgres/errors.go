@@ -11,10 +11,15 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 )
 
-// connectError marks a connection that could not be had, or was lost.
+// connectError marks a connection that could not be had, was lost, or is of no use for now.
 type connectError struct{ error }
 
 func (e *connectError) Unwrap() error { return e.error }
+
+var (
+	errUnconfirmed = &connectError{errors.New("PostgreSQL is not confirming commits, as when its synchronous standby is down")}
+	errReadOnly    = &connectError{errors.New("the server is a standby, or is read-only")}
+)
 
 // The SQLSTATE codes that the store acts on.
 const (
@@ -22,11 +27,12 @@ const (
 	deadlock             = "40P01"
 	uniqueViolation      = "23505"
 	lockNotAvailable     = "55P03"
+	readOnlyTransaction  = "25006"
 )
 
 // passingCodes start the codes of faults that no data causes: the connection, a conflict, resources, a lock timeout,
 // an operator or a timeout, the server's system, a standby, and an idle transaction.
-var passingCodes = []string{"08", "40", "53", lockNotAvailable, "57", "58", "25006", "25P03"}
+var passingCodes = []string{"08", "40", "53", lockNotAvailable, "57", "58", readOnlyTransaction, "25P03"}
 
 func outage(err error) bool {
 	if _, lost := errors.AsType[*connectError](err); lost || errors.Is(err, context.DeadlineExceeded) {
@@ -49,6 +55,11 @@ func lostRace(err error) bool {
 func waitedTooLong(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && failure.Code == lockNotAvailable
+}
+
+func readOnly(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == readOnlyTransaction || errors.Is(err, errReadOnly)
 }
 
 func classify(ctx context.Context, err error) error {

@@ -16,7 +16,7 @@ const endFrozenWriters = `SELECT count(*) FILTER (WHERE pg_terminate_backend(a.p
 // where none of the server's timeouts applies. It reports whether there were any.
 func (d *database) evictFrozen(ctx context.Context) bool {
 	var ended int64
-	err := use(ctx, d.lookups, connectTimeout, func(s *session) error {
+	err := d.use(ctx, d.lookups, connectTimeout, func(s *session) error {
 		s.Query(endFrozenWriters, sqlstore.Into(&ended), idleTimeout.Milliseconds())
 		return s.Flush()
 	})

@@ -37,8 +37,10 @@ func (s *server) migrate(ctx context.Context) error {
 		}
 		locked := false
 		err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-			err := tx.QueryRow(ctx, settings("idle_in_transaction_session_timeout=0")+`, pg_try_advisory_xact_lock($1)`,
-				lockID("migration")).Scan(nil, &locked)
+			if _, err := tx.Exec(ctx, liftTimeouts, true); err != nil {
+				return err
+			}
+			err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, lockID("migration")).Scan(&locked)
 			if err != nil || !locked {
 				return err
 			}
@@ -67,7 +69,12 @@ func schemaVersion(ctx context.Context, conn *pgx.Conn) (int64, error) {
 }
 
 func (s *server) applyMigrations(ctx context.Context) error {
-	db := stdlib.OpenDB(*s.config.ConnConfig)
+	db := stdlib.OpenDB(*s.config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) (err error) {
+		if !s.pooled {
+			_, err = conn.Exec(ctx, liftTimeouts, false)
+		}
+		return err
+	}))
 	defer db.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations,
 		goose.WithTableName(sqlstore.VersionTable), goose.WithDisableGlobalRegistry(true))

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -20,6 +23,7 @@ var (
 
 	writeSettings = append([]string{
 		timeout("idle_in_transaction_session", idleTimeout), timeout("lock", lockTimeout), timeout("statement", statementTimeout),
+		hearWarnings,
 	}, indexPlans...)
 
 	readTimeouts   = []string{timeout("idle_in_transaction_session", idleTimeout), timeout("statement", sqlstore.ReadTimeout)}
@@ -27,7 +31,15 @@ var (
 	surveySettings = append(readTimeouts, "jit=off", "max_parallel_workers_per_gather=0", "random_page_cost=1.5")
 )
 
-const durableCommit = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+const (
+	durableCommit = `CASE WHEN current_setting('synchronous_commit') IN ('off', 'local') THEN set_config('synchronous_commit', 'on', true) END`
+	hearWarnings  = "client_min_messages=warning"
+)
+
+// liftTimeouts lets a long job outlast the server's limits: for its transaction if $1 is true, and else for its session.
+// It goes by the list of settings, since transaction_timeout came with PostgreSQL 17.
+const liftTimeouts = `SELECT set_config(name, '0', $1) FROM pg_settings
+	WHERE name IN ('idle_in_transaction_session_timeout', 'statement_timeout', 'transaction_timeout')`
 
 func timeout(name string, limit time.Duration) string {
 	return fmt.Sprintf("%s_timeout=%d", name, limit.Milliseconds())
@@ -54,8 +66,7 @@ type pool struct {
 
 func (s *server) openPools() (*database, error) {
 	var failure error
-	open := func(size int32, mode pgx.QueryExecMode, assignments []string) (p pool) {
-		config := s.config.Copy()
+	open := func(config *pgxpool.Config, size int32, mode pgx.QueryExecMode, assignments []string) (p pool) {
 		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = size, mode
 		if s.pooled {
 			p.prelude = settings(assignments...)
@@ -74,14 +85,43 @@ func (s *server) openPools() (*database, error) {
 	if s.pooled {
 		repeated = pgx.QueryExecModeCacheDescribe
 	}
+	uncancelled := s.config.Copy()
+	uncancelled.BeforeConnect = neverCancel
 	d := &database{
-		writes:  open(writeConns, repeated, writeSettings),
-		lookups: open(lookupConns, repeated, lookupSettings),
-		surveys: open(surveyConns, pgx.QueryExecModeExec, surveySettings),
+		writes:  open(uncancelled, writeConns, repeated, writeSettings),
+		lookups: open(s.config.Copy(), lookupConns, repeated, lookupSettings),
+		surveys: open(s.config.Copy(), surveyConns, pgx.QueryExecModeExec, surveySettings),
 		writers: make(chan writer, writeConns),
+
+		confirmations: newConfirmations(),
+	}
+	if failure != nil {
+		return nil, failure
 	}
 	for range writeConns {
 		d.writers <- writer{id: rand.Int64()}
 	}
-	return d, failure
+	d.confirmations.replicated.Store(s.replicated)
+	ctx, stop := context.WithCancel(context.Background())
+	d.stopProbing = stop
+	d.probing.Go(func() { d.probeForever(ctx) })
+	return d, nil
+}
+
+// neverCancel keeps the driver from dialling again to cancel a statement that it has given up on.
+// That would end a commit's wait for its standby, and show it to readers. The server's own timeouts end all other statements.
+func neverCancel(_ context.Context, config *pgx.ConnConfig) error {
+	var connected atomic.Bool
+	dial := config.DialFunc
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if connected.Load() {
+			return nil, errors.New("writes are never cancelled")
+		}
+		return dial(ctx, network, address)
+	}
+	config.AfterConnect = func(context.Context, *pgconn.PgConn) error {
+		connected.Store(true)
+		return nil
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/attacca-engine/attacca/internal/store"
@@ -48,6 +49,8 @@ type server struct {
 	config *pgxpool.Config
 	// pooled is true if a pooler stands between. Nothing may then outlast a transaction.
 	pooled bool
+	// replicated is true if it had synchronous standbys when it was reached.
+	replicated bool
 }
 
 // Open connects to a database, and creates its tables or brings them up to date.
@@ -108,15 +111,30 @@ func parse(url string) (*pgxpool.Config, error) {
 	}
 	// This mode needs no prepared statement, and so suits every pooler.
 	conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	conn.OnNotice = noteWarning
 	config.PingTimeout = connectTimeout
 	return config, nil
 }
 
+// reach finds the first writable server among the URL's hosts. Each later connection looks for it anew.
 func reach(ctx context.Context, url string) (*server, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
+	config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	return inspect(ctx, config)
+}
+
+// reachToRead is reach, unless the URL's target_session_attrs asks for a certain kind of server.
+func reachToRead(ctx context.Context, url string) (*server, error) {
+	if config, err := parse(url); err == nil && config.ConnConfig.ValidateConnect != nil {
+		return inspect(ctx, config)
+	}
+	return reach(ctx, url)
+}
+
+func inspect(ctx context.Context, config *pgxpool.Config) (*server, error) {
 	s := &server{config: config}
 	conn, err := s.connect(ctx)
 	if err != nil {
@@ -128,8 +146,8 @@ func reach(ctx context.Context, url string) (*server, error) {
 	var backend uint32
 	limited, cancel := context.WithTimeout(ctx, roundTripTimeout)
 	defer cancel()
-	err = conn.QueryRow(limited, `SELECT current_setting('server_version_num')::int, current_setting('server_encoding'), pg_backend_pid()`).
-		Scan(&version, &encoding, &backend)
+	err = conn.QueryRow(limited, `SELECT current_setting('server_version_num')::int, current_setting('server_encoding'), pg_backend_pid(),
+		(`+selectReplicated+`) > 0`).Scan(&version, &encoding, &backend, &s.replicated)
 	switch {
 	case err != nil:
 		return nil, classify(ctx, err)

@@ -235,3 +235,22 @@ func TestNowIsTheDatabasesTime(t *testing.T) {
 		t.Fatalf("Now is %d ms from the database's time", gap)
 	}
 }
+
+// Behind a pooler the node's own connections last, and each transaction may meet another server.
+func TestAReadOnlyServerIsNotUsed(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		ctx, url := t.Context(), create(t)
+		s := openAt(t, url)
+		must(t, start(ctx, s, 1))
+		name, admin := s.server.config.ConnConfig.Database, pgtest.URL(t)
+		pgtest.Exec(t, admin, "ALTER DATABASE "+name+" SET default_transaction_read_only = on")
+		pgtest.Exec(t, admin, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '"+name+"'")
+		for range 3 {
+			_, err := s.Run(ctx, 1)
+			wantKind(t, err, fault.ErrUnavailable)
+			wantKind(t, start(ctx, s, 2), fault.ErrUnavailable)
+		}
+		_, err := Open(ctx, url, Options{})
+		wantError(t, err, "read only")
+	})
+}

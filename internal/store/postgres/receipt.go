@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -23,26 +24,27 @@ const (
 // and stores its serial as a receipt. Unlike a transaction id, a serial is not given out again after a crash.
 type writer struct{ id, serial int64 }
 
-// resolve finds out whether a writer's last transaction landed, and returns nil if so.
+// resolve finds out whether a writer's last transaction landed, and returns nil once it is known to be confirmed too.
 // Once it has the writer's lock that transaction is over, so the answer cannot change.
 func (d *database) resolve(w writer, cause error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), resolveTimeout)
 	defer cancel()
 	for {
 		var landed int64
-		err := use(ctx, d.writes, roundTripTimeout, func(s *session) error {
+		err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 			s.beginWrite(w)
 			s.Query(selectReceipt, sqlstore.Into(&landed), w.id)
 			s.batch.Queue("ROLLBACK")
 			return s.Flush()
 		})
-		switch {
-		case err == nil && landed == w.serial:
-			return nil
-		case err == nil:
+		if err == nil && landed != w.serial {
 			return cause
-		case !pause(ctx, resolvePause):
-			return fmt.Errorf("it is not known whether the last write was stored: %w", cause)
+		}
+		if err == nil && d.confirmations.await(ctx, receipts{w.id: w.serial}) == nil {
+			return nil
+		}
+		if !pause(ctx, resolvePause) {
+			return fmt.Errorf("it is not known whether the last write was stored: %w", cmp.Or(d.confirmations.stalled(), cause))
 		}
 	}
 }

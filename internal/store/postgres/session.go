@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
@@ -26,11 +27,20 @@ type session struct {
 	flushed, wrote bool
 }
 
-// configure sees that the transaction has its pool's settings.
+// configure sees that the transaction has its pool's settings. A pooler may give each transaction another server.
 func (s *session) configure() {
 	if s.prelude != "" {
-		s.batch.Queue(s.prelude)
+		s.Query(s.prelude+", "+isReadOnly, refuseReadOnly)
 	}
+}
+
+const isReadOnly = `pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean`
+
+func refuseReadOnly(row sqlstore.Row) error {
+	if row[len(row)-1] == true {
+		return errReadOnly
+	}
+	return nil
 }
 
 func (s *session) beginWrite(w writer) {
@@ -106,6 +116,29 @@ func (s *session) Flush() error {
 	}
 	s.batch = pgx.Batch{}
 	return s.err
+}
+
+// warned is the key in a connection's data that says that the server has sent a warning.
+const warned = "warned"
+
+func noteWarning(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.SeverityUnlocalized == "WARNING" {
+		conn.CustomData()[warned] = true
+	}
+}
+
+// commit ends the transaction. If someone cancels its wait for a standby, the server only warns, and reports success.
+func (s *session) commit() error {
+	data := s.conn.PgConn().CustomData()
+	delete(data, warned)
+	s.batch.Queue("COMMIT")
+	if err := s.Flush(); err != nil {
+		return err
+	}
+	if data[warned] != nil {
+		return errUnconfirmed
+	}
+	return nil
 }
 
 // abandon rolls back what an error left open. If that fails, the pool closes the connection.
