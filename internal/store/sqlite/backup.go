@@ -1,12 +1,13 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"modernc.org/sqlite"
 
@@ -17,13 +18,41 @@ import (
 const pagesPerStep = 2048
 
 // Backup writes one instant of a folder's store to a new file, while a server may go on using it.
-// The file appears whole or not at all. Progress is in pages.
+// The file holds only live rows, is checked, and appears whole or not at all. Progress is in stages.
 func Backup(ctx context.Context, dir, file string, progress func(done, total int64)) error {
 	path, err := databaseIn(dir)
+	if err == nil {
+		err = refuseLoss(ctx, dir)
+	}
 	if err != nil {
 		return err
 	}
-	return writeNew(file, func(draft string) error { return copyPages(ctx, source(path, "query_only(1)"), draft, progress) })
+	return writeNew(file, func(draft string) error {
+		stages := []func() error{
+			func() error { return run(ctx, source(path)+readOnly, "VACUUM INTO $1", draft) },
+			// The copy is built afresh, and so can be sound though pages of the store are not.
+			func() error { return checkPages(ctx, source(path)+readOnly, "quick_check") },
+			func() error { return seal(ctx, draft) },
+		}
+		for i, stage := range stages {
+			if err := stage(); err != nil {
+				return fmt.Errorf("back up %s: %w", path, cmp.Or(ctx.Err(), err))
+			}
+			sqlstore.Progress(progress).Report(int64(i+1), int64(len(stages)))
+		}
+		return nil
+	})
+}
+
+// seal checks a finished draft, and makes it a backup.
+func seal(ctx context.Context, draft string) error {
+	if err := checkPages(ctx, source(draft)+readOnly, "integrity_check"); err != nil {
+		return err
+	}
+	if err := run(ctx, source(draft, draftPragmas...), markAsBackup); err != nil {
+		return err
+	}
+	return appendChecksum(draft)
 }
 
 // Restore checks a backup and makes it the store of a folder, which must have neither a store nor a server.
@@ -45,29 +74,43 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 			return fmt.Errorf("the data folder already has data in %s: restore into an empty folder", name)
 		}
 	}
-	return writeNew(path, func(draft string) error { return copyPages(ctx, backup, draft, progress) })
+	if err := writeNew(path, func(draft string) error { return copyPages(ctx, backup, draft, progress) }); err != nil {
+		return err
+	}
+	return markFolder(dir)
 }
 
 // WriteBackup makes a new backup file of what fill puts in an empty store.
 func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) error) error {
 	return writeNew(file, func(draft string) error {
-		if err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
+		if _, err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
 		}
-		return visit(context.Background(), source(draft, draftPragmas...), fill)
+		if err := visit(context.Background(), source(draft, draftPragmas...), fill); err != nil {
+			return err
+		}
+		return seal(ctx, draft)
 	})
 }
 
-// ReadBackup checks a backup file and lets read see its store.
+// ReadBackup checks a backup file and lets read see its store. One from an older release is migrated in a temporary folder.
 func ReadBackup(ctx context.Context, file string, read func(sqlstore.Session) error) error {
 	backup, version, err := verify(ctx, file)
 	if err != nil {
 		return err
 	}
-	if version != sqlstore.LatestVersion(migrations) {
-		return fmt.Errorf("the backup %s is from an older release: restore it into a folder, then migrate that folder", file)
+	if version == sqlstore.LatestVersion(migrations) {
+		return visit(context.Background(), backup, read)
 	}
-	return visit(context.Background(), backup, read)
+	dir, err := os.MkdirTemp("", "attacca-restore-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := copyPages(ctx, backup, filepath.Join(dir, databaseName), nil); err != nil {
+		return fmt.Errorf("copy the backup to %s, to bring it up to date: %w", dir, err)
+	}
+	return ReadFolder(ctx, dir, read)
 }
 
 // ReadFolder lets read see a folder's store, and keeps servers out of the folder meanwhile.
@@ -83,17 +126,6 @@ func ReadFolder(ctx context.Context, dir string, read func(sqlstore.Session) err
 	return errors.Join(err, s.Close())
 }
 
-func databaseIn(dir string) (string, error) {
-	path, err := filepath.Abs(filepath.Join(dir, databaseName))
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("the folder %s holds no Attacca data: it has no %s", dir, databaseName)
-	}
-	return path, err
-}
-
 // visit runs work in a transaction on a connection of its own.
 func visit(ctx context.Context, source string, work func(sqlstore.Session) error) error {
 	c, err := connect(source)
@@ -101,6 +133,32 @@ func visit(ctx context.Context, source string, work func(sqlstore.Session) error
 		return err
 	}
 	return errors.Join(c.within(ctx, "BEGIN", false, work), c.close())
+}
+
+// run runs one statement on a connection of its own, outside any transaction.
+func run(ctx context.Context, source, sql string, args ...any) error {
+	c, err := connect(source)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.within(ctx, "", true, func(session sqlstore.Session) error {
+		session.Query(sql, nil, args...)
+		return nil
+	}), c.close())
+}
+
+// checkPages runs one of SQLite's two checks on a store.
+func checkPages(ctx context.Context, source, check string) error {
+	return visit(ctx, source, func(session sqlstore.Session) error {
+		session.Query(sqlstore.SelectVersion, nil)
+		session.Query("PRAGMA "+check+"(1)", func(row sqlstore.Row) error {
+			if row.Text(0) != "ok" {
+				return damageError{errors.New(strings.ReplaceAll(row.Text(0), "\n", " "))}
+			}
+			return nil
+		})
+		return nil
+	})
 }
 
 // verify checks that a file is an undamaged store that this release knows, and returns its source and schema version.
@@ -112,19 +170,21 @@ func verify(ctx context.Context, file string) (backup string, version int64, err
 	if err != nil {
 		return "", 0, fmt.Errorf("read the backup: %w", err)
 	}
-	backup = source(path) + "&mode=ro"
-	err = visit(ctx, backup, func(session sqlstore.Session) error {
-		session.Query(sqlstore.SelectVersion, sqlstore.Into(&version))
-		session.Query("PRAGMA integrity_check(1)", func(row sqlstore.Row) error {
-			if row.Text(0) != "ok" {
-				return errors.New(row.Text(0))
-			}
+	backup = source(path) + readOnly
+	if err = compareChecksum(path); err == nil {
+		err = checkPages(ctx, backup, "integrity_check")
+	}
+	if err == nil {
+		err = visit(ctx, backup, func(session sqlstore.Session) error {
+			session.Query(sqlstore.SelectVersion, sqlstore.Into(&version))
 			return nil
 		})
-		return session.Flush()
-	})
+	}
 	if err != nil && ctx.Err() == nil {
-		return "", 0, fmt.Errorf("%s is damaged, or is not an Attacca backup: %w", file, err)
+		if damage, ok := errors.AsType[damageError](err); ok {
+			err = damage.error // its advice is for a store
+		}
+		return "", 0, fmt.Errorf("%s is damaged, or is not an Attacca backup: %w; use another copy, or an earlier backup", file, err)
 	}
 	if err := sqlstore.RefuseNewer(version, migrations); err != nil {
 		return "", 0, fmt.Errorf("read the backup %s: %w", file, err)
@@ -135,13 +195,9 @@ func verify(ctx context.Context, file string) (backup string, version int64, err
 // A draft needs no journal, since it is thrown away after any failure and synced before it gets its name.
 var draftPragmas = []string{"journal_mode(off)", "synchronous(off)", "cache_size(-65536)"}
 
+// copyPages makes a store of a backup.
 func copyPages(ctx context.Context, from, draft string, progress sqlstore.Progress) error {
 	err := visit(context.Background(), from, func(session sqlstore.Session) error {
-		// The first read fixes the transaction's instant. Without it, each of a server's commits would restart the copy.
-		session.Query(sqlstore.SelectVersion, nil)
-		if err := session.Flush(); err != nil {
-			return err
-		}
 		backup, err := session.(*conn).raw.(interface {
 			NewBackup(string) (*sqlite.Backup, error)
 		}).NewBackup(source(draft, draftPragmas...))
@@ -159,6 +215,5 @@ func copyPages(ctx context.Context, from, draft string, progress sqlstore.Progre
 	if err != nil {
 		return err
 	}
-	// The copy inherits WAL mode, in which it could not be read from a read-only disk.
-	return visit(ctx, source(draft, "journal_mode(delete)"), sqlstore.Session.Flush)
+	return run(ctx, source(draft, draftPragmas...), markAsStore)
 }

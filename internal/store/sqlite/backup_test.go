@@ -38,7 +38,7 @@ func TestBackupIsOneInstantOfARunningServer(t *testing.T) {
 		must(t, startLarge(t.Context(), s, state.Key(1000+steps)))
 	}))
 	if steps < 2 || left != 0 {
-		t.Fatalf("progress came in %d steps, and left %d pages", steps, left)
+		t.Fatalf("progress came in %d steps, and left %d", steps, left)
 	}
 	must(t, Restore(t.Context(), file, restored, nil))
 	wantFiles(t, backups, "backup")
@@ -69,7 +69,12 @@ func TestBackupAndRestoreRefuseWhatWouldLoseData(t *testing.T) {
 	must(t, err)
 	holed := slices.Clone(whole)
 	clear(holed[len(holed)/2:][:8192])
-	for _, content := range [][]byte{nil, []byte(`{"not":"a backup"}`), whole[:len(whole)/2], holed} {
+	damaged := [][]byte{nil, []byte(`{"not":"a backup"}`), whole[:len(whole)/2], holed, whole[:len(whole)-trailerBytes], append(slices.Clone(whole), 0)}
+	for _, at := range []int{markOffset, len(whole) / 3, len(whole) - 100, len(whole) - trailerBytes, len(whole) - 1} {
+		damaged = append(damaged, slices.Clone(whole))
+		damaged[len(damaged)-1][at]++
+	}
+	for _, content := range damaged {
 		must(t, os.WriteFile(file, content, 0o600))
 		empty := t.TempDir()
 		wantError(t, Restore(ctx, file, empty, nil), "is damaged, or is not an Attacca backup")

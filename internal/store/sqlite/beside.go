@@ -23,8 +23,8 @@ func OpenBeside(ctx context.Context, dir string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := openFile(path)
+	db := openFile(path, newPageBytes)
 	// A busy server leaves only short gaps between its transactions.
-	db.writer.source = source(path, "busy_timeout(60000)", "synchronous(full)")
+	db.writer.source = source(path, "busy_timeout(60000)", "synchronous(full)", overwriteDeleted)
 	return &Store{Store: sqlstore.New(db), db: db, dir: filepath.Dir(path)}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,13 +45,20 @@ type statement struct {
 	row     []driver.Value
 }
 
+const (
+	busyMillis = "1000"
+	// readOnly is added to a source.
+	readOnly = "&mode=ro"
+)
+
 // source names a database file for the driver. The path must be absolute.
+// On macOS only fullfsync gets a write past the drive's cache; elsewhere it has no meaning.
 func source(path string, pragmas ...string) string {
 	path = filepath.ToSlash(path)
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path
 	}
-	options := url.Values{"_pragma": append([]string{"busy_timeout(1000)"}, pragmas...)}
+	options := url.Values{"_pragma": append([]string{"busy_timeout(" + busyMillis + ")", "fullfsync(on)"}, pragmas...)}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 
@@ -197,5 +205,19 @@ func classify(err error) error {
 		codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_INTERRUPT, codes.SQLITE_PROTOCOL:
 		return fault.Unavailable("the database is unavailable: %w", err)
 	}
-	return fmt.Errorf("SQLite: %w", err)
+	return fmt.Errorf("SQLite: %w", explainDamage(err))
+}
+
+type damageError struct{ error }
+
+func (e damageError) Error() string {
+	return e.error.Error() + "; the file is damaged: " + restoreAdvice
+}
+
+// explainDamage adds the way out to an error that means a damaged file.
+func explainDamage(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && slices.Contains([]int{codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB}, failure.Code()&0xff) {
+		return damageError{err}
+	}
+	return err
 }

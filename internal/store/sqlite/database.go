@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -17,8 +18,12 @@ const (
 	lookupConns = 4
 	surveyConns = 3
 
+	// checkpointBytes is how much the write-ahead log gathers before it is folded into the file.
+	checkpointBytes = 16 << 20
 	// walLimit is the size of the write-ahead log at which the writer waits for readers in order to empty it.
 	walLimit = 64 << 20
+
+	overwriteDeleted = "secure_delete(on)"
 )
 
 var errClosed = fault.Unavailable("the database is closed")
@@ -92,11 +97,11 @@ func newReaders() *readers {
 	return &readers{ctx, interrupt}
 }
 
-func openFile(path string) *database {
+func openFile(path string, pageBytes int) *database {
 	reader := source(path, "query_only(1)", "cache_size(-8192)", "temp_store(memory)")
 	d := &database{
 		writer: newPool(1, source(path, "synchronous(full)", "cache_size(-32768)", "temp_store(memory)",
-			"wal_autocheckpoint(8192)", "journal_size_limit(33554432)")),
+			overwriteDeleted, fmt.Sprintf("wal_autocheckpoint(%d)", checkpointBytes/pageBytes), "journal_size_limit(33554432)")),
 		lookups: newPool(lookupConns, reader), surveys: newPool(surveyConns, reader),
 		wal: path + "-wal", walLimit: walLimit,
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"fmt"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
@@ -16,20 +17,29 @@ var embedded embed.FS
 
 var migrations, _ = fs.Sub(embedded, "migrations") // only a bad path fails
 
-// pageSize applies to a new file. A step changes a dozen pages, and flushes them sooner if they are small.
-const pageSize = "PRAGMA page_size = 2048"
+// newPageBytes applies to a new file. A step changes a dozen pages, and flushes them sooner if they are small.
+const newPageBytes = 2048
 
 // migrate creates a database file's schema or brings it up to date, and leaves the file in a journal mode.
-func migrate(ctx context.Context, path, journal string, pragmas ...string) error {
+// It returns the size of the file's pages.
+func migrate(ctx context.Context, path, journal string, pragmas ...string) (pageBytes int, err error) {
 	db, err := sql.Open("sqlite", source(path, pragmas...))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer db.Close()
 	// The driver sorts a connection's pragmas, and the log would fix the page size before that is set.
-	if _, err := db.ExecContext(ctx, pageSize+"; PRAGMA journal_mode = "+journal); err != nil {
-		return err
+	if _, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA journal_mode = %s", newPageBytes, journal)); err != nil {
+		return 0, err
 	}
+	if err := applyMigrations(ctx, db); err != nil {
+		return 0, err
+	}
+	err = db.QueryRowContext(ctx, "PRAGMA page_size").Scan(&pageBytes)
+	return pageBytes, err
+}
+
+func applyMigrations(ctx context.Context, db *sql.DB) error {
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations,
 		goose.WithTableName(sqlstore.VersionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -18,9 +17,6 @@ import (
 )
 
 const (
-	databaseName = "attacca.db"
-	lockName     = "attacca.lock"
-
 	lowSpaceBytes = 64 << 20
 	spaceMaxAge   = 500 * time.Millisecond
 )
@@ -36,12 +32,17 @@ type Store struct {
 	dir   string
 	lock  *flock.Flock
 	space atomic.Pointer[spaceReading]
+
+	scrubber scrubber
 }
 
 var _ store.Store = (*Store)(nil)
 
 // Open opens the store in a folder, which it creates if need be and holds until Close.
 func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
+	if err := refuseLoss(ctx, dir); err != nil {
+		return nil, err
+	}
 	dir, lock, err := holdFolder(dir)
 	if err != nil {
 		return nil, err
@@ -49,11 +50,17 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	// As durable as fsync, less the file's timestamps. It fails only where SQLite has another way to flush.
 	_, _ = sqlite.Fdatasync(true)
 	path := filepath.Join(dir, databaseName)
-	if err := migrate(ctx, path, "wal", "synchronous(full)"); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), lock.Close())
+	pageBytes, err := migrate(ctx, path, "wal", "synchronous(full)", overwriteDeleted)
+	if err == nil {
+		err = markFolder(dir)
 	}
-	db := openFile(path)
-	return &Store{Store: sqlstore.New(db), db: db, dir: dir, lock: lock}, nil
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, explainDamage(err)), lock.Close())
+	}
+	db := openFile(path, pageBytes)
+	s := &Store{Store: sqlstore.New(db), db: db, dir: dir, lock: lock}
+	s.scrubber.owed.Store(has(dir, databaseName+"-wal")) // the last server may have died before it scrubbed
+	return s, nil
 }
 
 // OpenMemory opens an empty store that lasts until Close. It starts no goroutine, and no clock affects its answers.
@@ -63,25 +70,6 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 		return nil, errors.Join(err, db.close())
 	}
 	return &Store{Store: sqlstore.New(db), db: db}, nil
-}
-
-// holdFolder creates and locks a data folder, and returns its absolute path.
-func holdFolder(dir string) (string, *flock.Flock, error) {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err != nil {
-		return "", nil, fmt.Errorf("create the data folder: %w", err)
-	}
-	lock := flock.New(filepath.Join(dir, lockName))
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return "", nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
-	case !locked:
-		return "", nil, fmt.Errorf("the data folder %s is %w: stop it, or choose another folder", dir, errHeld)
-	}
-	return dir, lock, nil
 }
 
 // Close waits for the calls under way and lets go of the folder.

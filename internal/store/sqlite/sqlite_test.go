@@ -65,17 +65,17 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 }
 
 func TestCommitsAreSynced(t *testing.T) {
-	var level int64
+	var level, full int64
 	var mode string
 	must(t, openIn(t, t.TempDir()).db.Write(t.Context(), func(session sqlstore.Session) error {
-		session.Query("SELECT synchronous, journal_mode FROM pragma_synchronous, pragma_journal_mode", func(row sqlstore.Row) error {
-			level, mode = row.Int64(0), row.Text(1)
+		session.Query("SELECT synchronous, journal_mode, fullfsync FROM pragma_synchronous, pragma_journal_mode, pragma_fullfsync", func(row sqlstore.Row) error {
+			level, mode, full = row.Int64(0), row.Text(1), row.Int64(2)
 			return nil
 		})
 		return nil
 	}))
-	if level != 2 || mode != "wal" {
-		t.Fatalf("synchronous is %d and the journal %q, want FULL (2) and wal", level, mode)
+	if level != 2 || mode != "wal" || full != 1 {
+		t.Fatalf("synchronous is %d, the journal %q and fullfsync %d, want FULL (2), wal and 1", level, mode, full)
 	}
 }
 
@@ -85,13 +85,14 @@ func TestOnlyANewFileGetsSmallPages(t *testing.T) {
 	must(t, err)
 	must(t, c.close())
 	for dir, want := range map[string]int64{t.TempDir(): 2048, older: 4096} {
-		var size int64
+		var size, pages int64
 		must(t, openIn(t, dir).db.Write(t.Context(), func(session sqlstore.Session) error {
 			session.Query("PRAGMA page_size", sqlstore.Into(&size))
+			session.Query("PRAGMA wal_autocheckpoint", sqlstore.Into(&pages))
 			return nil
 		}))
-		if size != want {
-			t.Errorf("pages hold %d bytes, want %d", size, want)
+		if size != want || size*pages != 16<<20 {
+			t.Errorf("pages hold %d bytes, want %d; a checkpoint comes after %d of them, want 16 MB", size, want, pages)
 		}
 	}
 }
