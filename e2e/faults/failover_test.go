@@ -30,7 +30,7 @@ func inBackground(call func() error) (outcome func() error) {
 }
 
 func startKeyed(client *harness.Client) (id string, err error) {
-	err = client.Call(http.MethodPost, "/api/workflow",
+	err = client.Call(http.MethodPost, "/workflow",
 		map[string]any{"name": "keyed", "idempotencyKey": "once", "idempotencyStrategy": "RETURN_EXISTING"}, &id)
 	return id, err
 }
@@ -66,7 +66,7 @@ func TestAFailoverUndoesNothingAcknowledged(t *testing.T) {
 				func(c *harness.Client) error { _, err := startKeyed(c); return err },
 				func(c *harness.Client) error { return c.Complete(task, nil) },
 				func(c *harness.Client) error {
-					return c.Call(http.MethodPost, "/api/event/publish", map[string]any{"event": "conductor:news", "id": "once"}, nil)
+					return c.Call(http.MethodPost, "/event/publish", map[string]any{"event": "conductor:news", "id": "once"}, nil)
 				},
 			}
 
@@ -83,7 +83,7 @@ func TestAFailoverUndoesNothingAcknowledged(t *testing.T) {
 			harness.Eventually(t, func() error { return primary.finds(`SELECT FROM runs WHERE name = 'keyed'`) })
 			repeats := []func() error{
 				inBackground(func() error { _, err := other.Workflow(told); return err }),
-				inBackground(func() error { return other.Call(http.MethodGet, "/api/workflow/search", nil, nil) }),
+				inBackground(func() error { return other.Call(http.MethodGet, "/workflow/search", nil, nil) }),
 				inBackground(func() error { _, err := startKeyed(nodes[0].Client); return err }),
 			}
 			for _, write := range writes {
