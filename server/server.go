@@ -97,7 +97,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if s.runtime = engine.RuntimeIn(ctx); s.runtime != nil {
 		s.store = clockedStore{s.store, s.runtime}
 	}
-	key, err := secretKey(s.config)
+	key, err := secretKey(ctx, s.config, s.store)
 	if err == nil {
 		err = s.listen(ctx, address)
 	}

@@ -11,12 +11,11 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/disk"
+	"github.com/attacca-engine/attacca/internal/rekey"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 )
-
-const secretKeyFile = "secret.key"
 
 func openStore(ctx context.Context, c Config) (store.Store, error) {
 	if c.DB == "" {
@@ -29,20 +28,21 @@ func openStore(ctx context.Context, c Config) (store.Store, error) {
 }
 
 // secretKey returns the configured key, or else the data folder's, which it makes the first time.
-// The caller holds the folder's lock.
-func secretKey(c Config) (string, error) {
+// It refuses one that is not the store's. The caller holds the folder's lock.
+func secretKey(ctx context.Context, c Config, in store.Store) (string, error) {
 	if c.SecretKey != "" || c.DB != "" {
-		return c.SecretKey, nil
+		return c.SecretKey, checkKey(ctx, c, in, c.SecretKey, "give the --secret-key that they were stored with")
 	}
-	path := filepath.Join(c.Data, secretKeyFile)
+	path := filepath.Join(c.Data, sqlite.KeyName)
 	stored, err := os.ReadFile(path)
-	if key := strings.TrimSpace(string(stored)); key != "" {
-		return key, nil
-	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("read the secrets key: %w", err)
 	}
-	key := rand.Text() + rand.Text()
+	key := strings.TrimSpace(string(stored))
+	if err := checkKey(ctx, c, in, key, "put the key that they were stored with in "+path+", or give it as --secret-key"); err != nil || key != "" {
+		return key, err
+	}
+	key = rand.Text() + rand.Text()
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err == nil {
 		_, err = file.WriteString(key + "\n")
@@ -52,4 +52,18 @@ func secretKey(c Config) (string, error) {
 		return "", fmt.Errorf("write the secrets key: %w", err)
 	}
 	return key, nil
+}
+
+// checkKey only warns if the key decrypts some values, since it is then the store's, and the rest were left behind.
+func checkKey(ctx context.Context, c Config, in store.Store, key, advice string) error {
+	opened, shut, err := rekey.Check(ctx, in, key, c.WebhookSecret == "")
+	switch {
+	case err != nil || shut == nil:
+		return err
+	case opened == nil:
+		return fmt.Errorf("the store has secrets that this server has no key to (%s): %s. If that key is lost, delete them with attacca rekey --forget",
+			rekey.List(shut), advice)
+	}
+	c.Logger.Warn("some secrets were stored with another key: store them again, or use attacca rekey", "secrets", rekey.List(shut))
+	return nil
 }

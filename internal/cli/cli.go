@@ -34,6 +34,7 @@ type commands struct {
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
 	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`
 	MigrateStore migrateStoreCommand `cmd:"" group:"Data:" help:"Copy a stopped server's SQLite store into PostgreSQL."`
+	Rekey        rekeyCommand        `cmd:"" group:"Data:" help:"Move stored secrets to a new secret key, or delete those whose key is lost. Stop the servers first."`
 
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that turn on completion in your login shell."`
 	Version    versionCommand               `cmd:"" help:"Print the version."`

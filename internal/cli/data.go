@@ -16,8 +16,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 )
 
-const keyFile = "secret.key"
-
 type progress = func(done, total int64)
 
 // oneStore is the flags of a command that works on either SQLite or PostgreSQL.
@@ -54,7 +52,7 @@ func describe(s settings.Store) string {
 
 // generatedKey returns the path of the key that a server generated in the data folder, or "" if there is none.
 func generatedKey(data string) string {
-	path := filepath.Join(data, keyFile)
+	path := filepath.Join(data, sqlite.KeyName)
 	if _, err := os.Stat(path); err != nil {
 		return ""
 	}
@@ -104,7 +102,7 @@ func (c *restoreCommand) Run(ctx context.Context, out *console.Console) error {
 	if c.DB != "" {
 		out.Line("The key to stored secrets is not in a backup: start the server with the same --secret-key as before.")
 	} else {
-		out.Line("The key to stored secrets is not in a backup: before starting the server, copy the old %s into %s, or give the same --secret-key.", keyFile, c.Data)
+		out.Line("The key to stored secrets is not in a backup: before starting the server, copy the old %s into %s, or give the same --secret-key.", sqlite.KeyName, c.Data)
 	}
 	return nil
 }

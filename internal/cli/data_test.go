@@ -16,12 +16,17 @@ import (
 // secret makes a request about one stored secret.
 func (n *node) secret(method string, body any) string {
 	n.t.Helper()
+	return n.request(method, body, "secrets", "pin")
+}
+
+func (n *node) request(method string, body any, path ...string) string {
+	n.t.Helper()
 	client, err := api.New(n.url)
 	if err != nil {
 		n.t.Fatal(err)
 	}
 	defer client.Close()
-	reply, err := client.Do(n.t.Context(), api.Request{Method: method, Path: []string{"secrets", "pin"}, Body: body})
+	reply, err := client.Do(n.t.Context(), api.Request{Method: method, Path: path, Body: body})
 	if err != nil {
 		n.t.Fatal(err)
 	}
@@ -63,6 +68,40 @@ func TestBackupAndRestore(t *testing.T) {
 	launch(t, "restore", file, "--data", data, "--config", config).exits(0, `^restoring: 100%`, `copy the old secret.key`)
 	launch(t, "restore", file, "--data", data).exits(cli.ExitFailure, `empty folder`)
 	serveFrom(t, data, "--secret-key", key).takesOver(id)
+}
+
+func TestAServerRefusesAStoreWhoseKeyItLacks(t *testing.T) {
+	t.Parallel()
+	old, id, key := inFlight(t)
+	file, data := filepath.Join(t.TempDir(), "backup"), t.TempDir()
+	launch(t, "backup", file, "--data", old.data).exits(0)
+	launch(t, "restore", file, "--data", data).exits(0)
+	refused := func(flags ...string) {
+		t.Helper()
+		launch(t, append([]string{"serve", "--listen=127.0.0.1:0", "--data", data}, flags...)...).
+			exits(cli.ExitFailure, `no key to \(pin\).*--secret-key.*attacca rekey --forget`)
+	}
+	refused()
+	refused("--secret-key", "new")
+	if _, err := os.Stat(filepath.Join(data, "secret.key")); err == nil {
+		t.Error("a refused start made a key")
+	}
+
+	launch(t, "rekey", "--data", data, "--secret-key", "new", "--old-key", "typo").exits(cli.ExitFailure, `neither key decrypts pin`)
+	launch(t, "rekey", "--data", data, "--secret-key", "new", "--old-key", key).exits(0, `Encrypted 1 `)
+	refused("--secret-key", key)
+	moved := serveFrom(t, data, "--secret-key", "new")
+	moved.takesOver(id)
+	signing := moved.request(http.MethodGet, nil, "admin", "webhook-secret")
+	moved.stop()
+
+	launch(t, "rekey", "--data", data, "--secret-key", "newer", "--old-key", "new").exits(0, `Encrypted 2 `)
+	moved = serveFrom(t, data, "--secret-key", "newer")
+	equal(t, "the signing key", moved.request(http.MethodGet, nil, "admin", "webhook-secret"), signing)
+	moved.stop()
+
+	launch(t, "rekey", "--data", data, "--forget").exits(0, `Deleted: pin, webhook signing key`)
+	serveFrom(t, data).get(id)
 }
 
 func TestDataCommandsNeedAStore(t *testing.T) {

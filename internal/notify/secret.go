@@ -19,11 +19,20 @@ const (
 	keyPrefix = "whsec_"
 	// minKeyBytes is the least that Standard Webhooks allows.
 	minKeyBytes = 24
-	// sealedName is what the stored key is encrypted under. No secret can have this name.
-	sealedName = "webhook signing key"
+	// SealedName is what the stored key is encrypted under. No secret can have this name.
+	SealedName = "webhook signing key"
 )
 
 var secretEntry = state.EntryRef{Kind: "setting", ID: "webhook-secret"}
+
+// SealedKey returns the entry of the stored signing key, or nil unless there is one that is encrypted.
+func SealedKey(ctx context.Context, from store.Entries) (*state.Entry, error) {
+	entry, err := from.Entry(ctx, secretEntry)
+	if err != nil || entry.Version == 0 || strings.HasPrefix(string(entry.Body), keyPrefix) {
+		return nil, err
+	}
+	return entry, nil
+}
 
 func splitKeys(setting string) []string { return strings.Fields(strings.ReplaceAll(setting, ",", " ")) }
 
@@ -67,7 +76,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 		}
 		key := string(entry.Body)
 		if !strings.HasPrefix(key, keyPrefix) {
-			if key, err = n.engine.Catalog.Unseal(sealedName, entry.Body); err != nil {
+			if key, err = n.engine.Catalog.Unseal(SealedName, entry.Body); err != nil {
 				return nil, fmt.Errorf("%w; give that key, or a new --webhook-secret", err)
 			}
 		}
@@ -79,7 +88,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 // storeKey does not mind losing to another node.
 func (n *Notifier) storeKey(entry *state.Entry, key string) (err error) {
 	if entry.Body = []byte(key); n.engine.Catalog.CanSeal() {
-		if entry.Body, err = n.engine.Catalog.Seal(sealedName, key); err != nil {
+		if entry.Body, err = n.engine.Catalog.Seal(SealedName, key); err != nil {
 			return err
 		}
 	}

@@ -115,10 +115,7 @@ func ReadBackup(ctx context.Context, file string, read func(sqlstore.Session) er
 
 // ReadFolder lets read see a folder's store, and keeps servers out of the folder meanwhile.
 func ReadFolder(ctx context.Context, dir string, read func(sqlstore.Session) error) error {
-	if _, err := databaseIn(dir); err != nil {
-		return err
-	}
-	s, err := Open(ctx, dir, Options{})
+	s, err := OpenExisting(ctx, dir)
 	if err != nil {
 		return err
 	}

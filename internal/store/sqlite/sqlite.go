@@ -63,6 +63,14 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	return s, nil
 }
 
+// OpenExisting is Open for a folder that must have a store.
+func OpenExisting(ctx context.Context, dir string) (*Store, error) {
+	if _, err := databaseIn(dir); err != nil {
+		return nil, err
+	}
+	return Open(ctx, dir, Options{})
+}
+
 // OpenMemory opens an empty store that lasts until Close. It starts no goroutine, and no clock affects its answers.
 func OpenMemory(ctx context.Context) (*Store, error) {
 	db := openMemory()
