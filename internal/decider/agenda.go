@@ -39,8 +39,10 @@ func (d *Decision) chunkEnds(begun int) bool {
 
 // advance works through the agenda, and ends the run if nothing is left of it.
 func (d *Decision) advance() {
+	d.inTurn = true
+	defer func() { d.inTurn = false }()
 	unread := d.run.Owing && !d.agendaLoaded
-	for d.run.Status == model.WorkflowRunning && !d.run.Waiting && !d.spent() {
+	for d.run.Status == model.WorkflowRunning && !d.run.Waiting && !d.spent() && d.takeTurn() {
 		switch {
 		case !d.run.Begun:
 			d.step(nil, d.begin)
@@ -67,6 +69,14 @@ func (d *Decision) advance() {
 		d.drain()
 	}
 }
+
+func (d *Decision) takeTurn() bool {
+	d.turn++
+	return d.StopAt == 0 || d.turn < d.StopAt
+}
+
+// Turn numbers the last turn of the agenda that the decision has come to.
+func (d *Decision) Turn() int { return d.turn }
 
 // loadAgenda puts what earlier decisions left owing before what this one added.
 func (d *Decision) loadAgenda() {

@@ -42,6 +42,8 @@ type World interface {
 	PausedUntil(taskType string) (int64, error)
 	// Eval fails with a *script.Error when the script is at fault.
 	Eval(request script.Request) (jsonv.Raw, error)
+	// TryEval is Eval, but may fail with ErrSlowScript rather than wait.
+	TryEval(request script.Request) (jsonv.Raw, error)
 	// Hurried reports whether evaluations have taken so long that the decision should be committed as it stands.
 	Hurried() bool
 }
@@ -55,6 +57,8 @@ type Conditions struct {
 	Zone *time.Location
 	// Steps is how much work one decision takes on; the rest stays on the run's agenda. 0 is the default.
 	Steps int
+	// StopAt, unless 0, is the Turn that the decision leaves on the agenda, with all that follow.
+	StopAt int
 	// WatchTasks makes tasks' changes happenings too.
 	WatchTasks bool
 	Limits     limit.Limits
@@ -94,6 +98,9 @@ type Decision struct {
 	steps, bytes int
 	stepBytes    int
 	effort       int
+	// turn counts the turns of the agenda, and inTurn is true during one.
+	turn   int
+	inTurn bool
 
 	// arrivals are the signals that this decision has queued and no task has consumed, in order.
 	arrivals []state.Item

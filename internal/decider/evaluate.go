@@ -16,9 +16,16 @@ const valueParam = "value-param"
 
 var languages = map[string]script.Language{"javascript": script.JavaScript, "graaljs": script.JavaScript, "python": script.Python}
 
+// ErrSlowScript spoils a decision whose script has not finished. One that stops at its Turn does without that script.
+var ErrSlowScript = errors.New("a script has not finished")
+
 // eval runs a script. Its error is the script's own fault.
 func (d *Decision) eval(language script.Language, source string, input any) (any, *script.Error) {
-	result, err := d.world.Eval(script.Request{Language: language, Source: source, Input: input})
+	run := d.world.Eval
+	if d.inTurn { // unlike a command, a turn can be left to a later decision
+		run = d.world.TryEval
+	}
+	result, err := run(script.Request{Language: language, Source: source, Input: input})
 	if fault, ok := errors.AsType[*script.Error](err); ok {
 		return nil, fault
 	}

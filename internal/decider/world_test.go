@@ -87,6 +87,8 @@ func (m *memory) Eval(request script.Request) (jsonv.Raw, error) {
 	return m.scripts.Eval(m.t.Context(), request)
 }
 
+func (m *memory) TryEval(request script.Request) (jsonv.Raw, error) { return m.Eval(request) }
+
 func (m *memory) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 	return m.compile(plan.FreezeShape(task, m))
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// decide applies the jobs to one decision. It returns none if a job spoiled it: the next call leaves that job out.
+// decide applies the jobs to one decision. It returns none if a job spoiled it, or a slow script did:
+// the next world leaves that job out, or stops at this one's stall.
 func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 	if err := w.prefetch(jobs); err != nil {
 		return nil, err
 	}
-	decision := decider.New(w.cached.run(), w, w.e.conditions())
+	decision := w.newDecision(w.cached.run())
 	for _, j := range jobs {
 		if j.spoiled {
 			continue
@@ -41,6 +42,8 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 			j.err, j.entries = store.ErrEntry, nil
 		case !isSpoiled:
 			continue
+		case w.stalls(decision, j.err):
+			return nil, nil
 		case errors.Is(j.err, fault.ErrUnavailable):
 			return nil, j.err
 		case errors.Is(j.err, fault.ErrNotFound):
@@ -50,6 +53,21 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 		return nil, nil
 	}
 	return decision, nil
+}
+
+func (w *world) newDecision(run *state.Run) *decider.Decision {
+	conditions := w.e.conditions()
+	conditions.StopAt = w.stall.turn
+	return decider.New(run, w, conditions)
+}
+
+// stalls reports whether a decision has failed for a slow script, and notes where the next must stop.
+func (w *world) stalls(decision *decider.Decision, err error) bool {
+	if !errors.Is(err, decider.ErrSlowScript) {
+		return false
+	}
+	w.stall.turn = decision.Turn()
+	return true
 }
 
 func (j *job) reaches(run *state.Run) bool {
@@ -108,16 +126,18 @@ func (e *Engine) followUp(change *state.Change, cascades []*group) {
 			e.timer.expect(write.Work.Due)
 		}
 	}
-	if run.Busy() && e.intake.Err() == nil {
-		if !run.Draining {
-			cascades = nil // a running agenda may never end
-		}
-		e.postInternal(change.Key, &job{command: decider.Continue{}}, cascades, func(err error) {
-			if !errors.Is(err, fault.ErrNotFound) {
-				e.logFailure("continuing a workflow", change.Key, err)
-			}
-		})
+}
+
+// continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.
+func (e *Engine) continueRun(key state.Key, cascades []*group) {
+	if e.intake.Err() != nil {
+		return
 	}
+	e.postInternal(key, &job{command: decider.Continue{}}, cascades, func(err error) {
+		if !errors.Is(err, fault.ErrNotFound) {
+			e.logFailure("continuing a workflow", key, err)
+		}
+	})
 }
 
 // postInternal queues the engine's own job, which counts in the cascades until done has returned.

@@ -31,6 +31,8 @@ import (
 // Evaluator runs users' scripts.
 type Evaluator interface {
 	Eval(ctx context.Context, request script.Request) (jsonv.Raw, error)
+	// Detach returns an equal request whose Input is a jsonv.Raw, so that another goroutine can evaluate it.
+	Detach(ctx context.Context, request script.Request) (script.Request, error)
 }
 
 // Caller makes the request of an HTTP task.
@@ -87,6 +89,8 @@ type Engine struct {
 	timer     timer
 	callers   []*caller
 	watchers  watchers
+
+	evaluations evaluations
 
 	// recovered is when the store was last found to be back; away is true while it fails.
 	recovered atomic.Int64

@@ -194,10 +194,15 @@ func (e *Engine) noteContention() {
 
 // attempt leaves each job's own outcome in it. Its error is that of them all.
 func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error) {
+	scripts := e.evaluations.take(key)
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("engine: %v\n%s", cause, debug.Stack())
 		}
+		if isLoss(err) {
+			e.evaluations.keep(key, scripts)
+		}
+		scripts.drop()
 	}()
 	cached, current, err := e.load(key)
 	if err != nil {
@@ -206,10 +211,10 @@ func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error)
 	for _, j := range jobs {
 		j.spoiled = false
 	}
-	var w *world
+	w := new(world)
 	var decision *decider.Decision
 	for decision == nil {
-		w = &world{e: e, ctx: e.life, key: key, cached: cached, refreshed: refreshed}
+		w = &world{e: e, ctx: e.life, key: key, cached: cached, refreshed: refreshed, memo: scripts, stall: w.stall}
 		if decision, err = w.decide(jobs); err != nil {
 			return err
 		}
@@ -226,10 +231,10 @@ func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error)
 		}
 		cascades = append(cascades, j.cascades...)
 	}
-	switch {
-	case change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0:
+	if change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0 {
 		return w.commit(change, cascades)
-	case current && !w.readStore:
+	}
+	if w.awaitScript(change.Before); current && !w.readStore {
 		return nil
 	}
 	return e.unlessChanged(cached, nil) // refusals and no-ops must not rest on an old cache either

@@ -109,9 +109,10 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		}
 		return holder, err
 	}
-	w := &world{e: e, ctx: ctx, key: e.newKey(), view: view, refreshed: c.refreshed}
+	key, scripts := e.newKey(), new(memo)
+	defer scripts.drop()
 	begin := &decider.Begin{
-		Key: w.key, ID: state.RunID(w.key, e.Runtime.Uint64()), Plan: w.introduce(known), Classifier: known.classifier,
+		Key: key, ID: state.RunID(key, e.Runtime.Uint64()), Plan: known.Plan, Classifier: known.classifier,
 		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
 	}
 	if c.launch != nil {
@@ -126,8 +127,15 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		}
 	}
 	begin.Then = append(begin.Then, c.then...)
-	decision := decider.New(nil, w, e.conditions())
-	if err := decision.Apply(begin); err != nil {
+	w := new(world)
+	var decision *decider.Decision
+	for decision == nil || w.stalls(decision, err) {
+		w = &world{e: e, ctx: ctx, key: key, view: view, refreshed: c.refreshed, memo: scripts, stall: w.stall}
+		w.introduce(known)
+		decision = w.newDecision(nil)
+		err = decision.Apply(begin)
+	}
+	if err != nil {
 		return "", err
 	}
 	if c.id = begin.ID; c.marks != nil {

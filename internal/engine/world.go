@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,13 +9,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// hurryMillis is how long scripts may hold up a decision before what it has is committed.
-const hurryMillis = 500
 
 // world answers one decision, and notes what its Change must carry or guard.
 type world struct {
@@ -36,6 +33,10 @@ type world struct {
 	introduced []*knownPlan
 	polled     map[pollKey]bool
 	evalMillis int64
+	memo       *memo
+	// evaluated counts the results of each request that the decision has taken from the memo.
+	evaluated map[digest]int
+	stall     stall
 }
 
 func (w *world) Tasks(s state.Select) ([]*state.Task, error) {
@@ -152,15 +153,6 @@ func (w *world) Polled(taskType, domain string, since int64) (bool, error) {
 	return polled, err
 }
 
-func (w *world) Eval(request script.Request) (jsonv.Raw, error) {
-	began := w.e.now()
-	result, err := w.e.Scripts.Eval(w.ctx, request)
-	w.evalMillis += w.e.now() - began
-	return result, err
-}
-
-func (w *world) Hurried() bool { return w.evalMillis >= hurryMillis }
-
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
 func (w *world) commit(change *state.Change, cascades []*group) error {
 	if change.After != nil {
@@ -180,6 +172,16 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 		}
 	}
 	w.e.followUp(change, cascades)
+	run := cmp.Or(change.After, change.Before)
+	if change.Erase {
+		run = nil
+	}
+	if stalled := w.awaitScript(run); !stalled && change.After != nil && run.Busy() {
+		if !run.Draining {
+			cascades = nil // a running agenda may never end
+		}
+		w.e.continueRun(w.key, cascades)
+	}
 	return nil
 }
 

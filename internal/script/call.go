@@ -16,7 +16,7 @@ var (
 
 // call is one request on its way through the lanes.
 //
-// It starts in the quick lane. If it is still running after longAfter it moves
+// It starts in the quick lane, or in that of checks. If it is still running after longAfter it moves
 // to the long lane at a lower priority, so that slow scripts never hold the
 // places that quick ones need. If that lane is full it is stopped and starts
 // again there, which is safe because it has no effects. Python may have
@@ -45,8 +45,11 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 	defer context.AfterFunc(p.closed, func() { cancel(errClosed) })()
 
 	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), lane: p.quick}
-	if prog.language == Python {
+	switch {
+	case prog.language == Python:
 		c.lane = p.long
+	case prog.language == Schema || op == opCheck:
+		c.lane = p.checks
 	}
 	for reuse := prog.language != Python; ; reuse = false {
 		reply, err := c.attempt(ctx, reuse)

@@ -38,7 +38,7 @@ type example struct {
 
 func (e example) check(t *testing.T, pool *Pool, language Language) {
 	t.Helper()
-	got, err := pool.Eval(t.Context(), Request{language, e.source, jsonv.NewDoc([]byte(e.input))})
+	got, err := pool.Eval(t.Context(), Request{Language: language, Source: e.source, Input: jsonv.NewDoc([]byte(e.input))})
 	if e.kind == 0 {
 		if err != nil || string(got) != e.want {
 			t.Errorf("%.200s\n got %s, %v\nwant %s", e.source, got, err, e.want)
@@ -262,10 +262,10 @@ func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
 
 func BenchmarkEval(b *testing.B) {
 	for name, request := range map[string]Request{
-		"loop condition": {JavaScript, `if ($.loop['iteration'] < $.count) { true; } else { false; }`,
-			jsonv.NewObject("loop", jsonv.NewObject("iteration", jsonv.Int(3)), "count", jsonv.Int(10))},
-		"jq":     {JQ, `.items | map(.qty * .price) | add`, jsonv.Raw(order)},
-		"schema": {Schema, `{"required":["buyer"],"properties":{"tags":{"items":{"type":"string"}}}}`, jsonv.Raw(order)},
+		"loop condition": {Language: JavaScript, Source: `if ($.loop['iteration'] < $.count) { true; } else { false; }`,
+			Input: jsonv.NewObject("loop", jsonv.NewObject("iteration", jsonv.Int(3)), "count", jsonv.Int(10))},
+		"jq":     {Language: JQ, Source: `.items | map(.qty * .price) | add`, Input: jsonv.Raw(order)},
+		"schema": {Language: Schema, Source: `{"required":["buyer"],"properties":{"tags":{"items":{"type":"string"}}}}`, Input: jsonv.Raw(order)},
 	} {
 		b.Run(name, func(b *testing.B) {
 			pool := newPool(b, Options{})

@@ -25,7 +25,9 @@ var errClosed = errors.New("the script pool is closed")
 type Pool struct {
 	options     Options
 	quick, long *lane
-	analyses    *cache[*reads]
+	// checks is for compiling and for schemas, which a client waits for.
+	checks   *lane
+	analyses *cache[*reads]
 
 	closed    context.Context
 	markClose context.CancelFunc
@@ -42,6 +44,7 @@ func NewPool(options Options) *Pool {
 		options:  options,
 		quick:    newLane((options.Processes + 1) / 2),
 		long:     newLane(options.Processes / 2),
+		checks:   newLane(2),
 		analyses: newCache[*reads](analysisCacheBytes),
 	}
 	p.closed, p.markClose = context.WithCancel(context.Background())
@@ -70,22 +73,36 @@ func (p *Pool) Check(ctx context.Context, language Language, source string) erro
 	return err
 }
 
-// Eval returns the result as compact JSON. A fault of the script is an *Error.
-func (p *Pool) Eval(ctx context.Context, request Request) (jsonv.Raw, error) {
-	prog, input := program{request.Language, request.Source}, request.Input
-	if prog.language == JavaScript || prog.language == Function {
-		read, err := p.analyse(ctx, prog)
+// Detach returns an equal request whose Input is a jsonv.Raw of what the script can read, and so no longer depends
+// on the caller. A fault of the script is an *Error.
+func (p *Pool) Detach(ctx context.Context, request Request) (Request, error) {
+	if request.detached {
+		return request, nil
+	}
+	input := request.Input
+	if request.Language == JavaScript || request.Language == Function {
+		read, err := p.analyse(ctx, program{request.Language, request.Source})
 		if err != nil {
-			return nil, err
+			return request, err
 		}
 		input = read.project(input)
 	}
 	encoded, err := jsonv.EncodeLimit(input, p.maxInputBytes())
 	if err != nil {
-		return nil, failure(MemoryLimit, "the script's input does not fit in a quarter of --script-memory: %v", err)
+		return request, failure(MemoryLimit, "the script's input does not fit in a quarter of --script-memory: %v", err)
 	}
-	result, err := p.call(ctx, opEval, prog, encoded)
-	if err == nil && prog.language == Python {
+	request.Input, request.detached = jsonv.Raw(encoded), true
+	return request, nil
+}
+
+// Eval returns the result as compact JSON. A fault of the script is an *Error.
+func (p *Pool) Eval(ctx context.Context, request Request) (jsonv.Raw, error) {
+	request, err := p.Detach(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.call(ctx, opEval, program{request.Language, request.Source}, request.Input.(jsonv.Raw))
+	if err == nil && request.Language == Python {
 		return normalisePythonResult(result, p.options.MaxResultBytes)
 	}
 	return result, err

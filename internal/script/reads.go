@@ -2,6 +2,8 @@ package script
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 )
@@ -54,9 +56,9 @@ func (r *reads) project(value any) any {
 		value = object
 	}
 	part := jsonv.NewObject()
-	for key, read := range r.Members {
+	for _, key := range slices.Sorted(maps.Keys(r.Members)) { // so that equal inputs are equal bytes
 		if member, ok := jsonv.Member(value, key); ok {
-			part.Set(key, read.project(member))
+			part.Set(key, r.Members[key].project(member))
 		}
 	}
 	return part

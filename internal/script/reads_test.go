@@ -53,7 +53,7 @@ func TestOnlyWhatIsReadIsAssembled(t *testing.T) {
 	} {
 		loop := &countedLazy{members: jsonv.NewObject("iteration", jsonv.Int(2), "1", jsonv.Raw(`{"t":{"ok":true}}`))}
 		root := &countedLazy{members: jsonv.NewObject("loop", loop, "count", jsonv.Int(3), "name", "Ada", "list", jsonv.Raw(`[5,6]`))}
-		got, err := pool.Eval(t.Context(), Request{JavaScript, c.source, root})
+		got, err := pool.Eval(t.Context(), Request{Language: JavaScript, Source: c.source, Input: root})
 		if err != nil || string(got) != c.want {
 			t.Errorf("%s: got %s, %v, want %s", c.source, got, err, c.want)
 		}

@@ -36,6 +36,8 @@ type Request struct {
 	Source   string
 	// Input is a jsonv value. It is read only on the calling goroutine.
 	Input any
+
+	detached bool
 }
 
 // ErrorKind says what a script did wrong.
@@ -87,7 +89,7 @@ type Options struct {
 	MemoryBytes int64
 	// MaxResultBytes bounds a result's JSON.
 	MaxResultBytes int
-	// Processes bounds the evaluations that run at once. It is at least 2, and
+	// Processes bounds the evaluations that run at once, besides two checks. It is at least 2, and
 	// by default two for each core, from 8 to 32.
 	Processes int
 	// Python is the interpreter's path. Without it, Python is refused.

@@ -11,19 +11,34 @@ import (
 	"github.com/attacca-engine/attacca/internal/systask"
 )
 
-// brokenScript always throws.
-const brokenScript = "broken()"
+const (
+	// brokenScript always throws.
+	brokenScript = "broken()"
+	// slowScript gives false after slowScriptMillis.
+	slowScript       = "slow()"
+	slowScriptMillis = 3000
+)
 
-// scripts evaluates the forms that the generator writes: a path, a path below a number, and brokenScript.
+// scripts evaluates the forms that the generator writes: a path, a path below a number, and the two above.
 type scripts struct{ node *node }
+
+func (scripts) Detach(_ context.Context, request script.Request) (script.Request, error) {
+	request.Input = jsonv.Raw(jsonv.Encode(request.Input))
+	return request, nil
+}
 
 func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, error) {
 	w := s.node.w
-	if !w.calm && w.chance(0.03) { // long enough for a decision to be committed as it stands
+	if !w.calm && w.chance(0.03) { // too long for a decision to wait
 		w.wait(ctx, nil, w.now+600)
 	}
 	if !w.calm && w.chance(w.storeFaults) {
 		return nil, errInjected
+	}
+	if request.Source == slowScript {
+		w.tally[slowScript]++
+		w.wait(ctx, nil, w.now+slowScriptMillis)
+		return jsonv.Raw("false"), ctx.Err()
 	}
 	if request.Source == brokenScript {
 		return nil, &script.Error{Kind: script.Syntax, Message: "broken is not defined"}
