@@ -1,8 +1,8 @@
 // Package wire reads and writes the API's JSON.
 //
-// Reading is as lenient as existing clients need: unknown fields are dropped,
-// absent ones take their defaults, and scalars are converted. Writing omits
-// nulls and gives equal bytes for equal values.
+// Reading is as lenient as existing clients need: unknown fields are dropped from
+// Conductor's formats, absent ones take their defaults, and scalars are converted.
+// Writing omits nulls and gives equal bytes for equal values.
 package wire
 
 import (
@@ -19,6 +19,9 @@ var decodeOptions = json.JoinOptions(
 	allowLoneSurrogates,
 	json.WithUnmarshalers(readers),
 )
+
+// requestOptions are for what comes from outside.
+var requestOptions = json.JoinOptions(decodeOptions, json.WithUnmarshalers(json.JoinUnmarshalers(strictReaders, readers)))
 
 var readers = json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(readString),
@@ -61,7 +64,7 @@ func Decode(data []byte, into any) error {
 		return err
 	}
 	if surelyWithinLimits(value) {
-		return unmarshal(value, into, decodeOptions)
+		return unmarshal(value, into, requestOptions)
 	}
 	return unmarshal(value, into, new(tally).options())
 }

@@ -37,6 +37,9 @@ func shapeError(err error) error {
 	if cause == nil {
 		cause = mismatch(typeName(semantic.GoType), kindName(semantic.JSONKind))
 	}
+	if unknown, isUnknown := errors.AsType[*UnknownFieldError](cause); isUnknown {
+		semantic.JSONPointer = semantic.JSONPointer.AppendToken(fmt.Sprintf("%.60s", unknown.Key))
+	}
 	if semantic.JSONPointer == "" {
 		return fault.Invalid("%w", cause)
 	}

@@ -55,7 +55,7 @@ type tally struct {
 }
 
 func (t *tally) options() json.Options {
-	return json.JoinOptions(decodeOptions, json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(t.count), readers)))
+	return json.JoinOptions(decodeOptions, json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFromFunc(t.count), strictReaders, readers)))
 }
 
 func (t *tally) count(dec *jsontext.Decoder, into any) error {

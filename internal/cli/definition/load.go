@@ -11,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/wire"
 )
 
 // Load reads the definitions in files and folders; "-" is stdin. It goes on past
@@ -110,6 +111,9 @@ func fromDocument(source *document.Document) (*Definition, error) {
 			return nil, err
 		}
 		d, err := kind.Decode(data)
+		if err == nil {
+			err = wire.Decode(data, kind.empty()) // a file is held to what the server asks of a request
+		}
 		if err != nil {
 			path, _, _ := strings.Cut(err.Error(), ": ") // package wire leads with the path
 			return nil, source.Errorf(path, "%w", err)

@@ -1,0 +1,80 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// strictReaders refuse unknown fields in the formats that are Attacca's own, where no SDK adds fields and a typo changes the meaning.
+// Conductor's formats inside them, such as a skill's tasks, stay lenient.
+var strictReaders = json.JoinUnmarshalers(
+	strict[model.Skill](), strict[model.SkillAction](), strict[model.Signal](), strict[model.RolloutRequest](), strict[model.RolloutPercent](),
+	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
+	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
+)
+
+// strict looks ahead at an object's keys, and then hands it on to the library's own reading.
+func strict[T any]() *json.Unmarshalers {
+	known := fieldNames(reflect.TypeFor[T]())
+	return json.UnmarshalFromFunc(func(dec *jsontext.Decoder, _ *T) error {
+		if err := checkKeys(bytes.TrimLeft(dec.UnreadBuffer(), ":, \t\r\n"), known); err != nil {
+			return err
+		}
+		return errors.ErrUnsupported
+	})
+}
+
+// CheckFields refuses an object with a key that a T does not have. It is for a document whose values may still be expressions.
+func CheckFields[T any](object []byte) error {
+	return checkKeys(object, fieldNames(reflect.TypeFor[T]()))
+}
+
+func fieldNames(t reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// UnknownFieldError names a key that a format does not have.
+type UnknownFieldError struct{ Key, Nearest string }
+
+func (e *UnknownFieldError) Error() string {
+	return fmt.Sprintf("%s is not a known field; the nearest is %q", excerpt(e.Key), e.Nearest)
+}
+
+// checkKeys reads the first value of data, which is well-formed. What is no object is left for the decoder to refuse.
+func checkKeys(data []byte, known []string) error {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), allowLoneSurrogates, jsontext.AllowDuplicateNames(true))
+	if token, _ := dec.ReadToken(); token.Kind() != '{' {
+		return nil
+	}
+	for dec.PeekKind() == '"' {
+		token, _ := dec.ReadToken()
+		if key := token.String(); !slices.Contains(known, key) {
+			return &UnknownFieldError{Key: key, Nearest: nearest(key, known)}
+		}
+		if err := dec.SkipValue(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func nearest(key string, known []string) string {
+	key = strings.ToLower(fmt.Sprintf("%.60s", key))
+	distance := func(name string) int { return levenshtein.ComputeDistance(key, strings.ToLower(name)) }
+	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+}
