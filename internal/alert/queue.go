@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -39,7 +40,8 @@ func (t *turn) lookAtQueue(w *watch) (next int64, err error) {
 	}
 	oldest, ready := t.now, 0
 	for _, backlog := range backlogs {
-		if backlog.TaskType == w.Rule.TaskType && backlog.Ready > 0 && !state.IsTestQueue(backlog.Queue) {
+		taskType, _ := decider.SplitQueue(backlog.Queue)
+		if taskType == w.Rule.TaskType && backlog.Ready > 0 && !state.IsTestQueue(backlog.Queue) {
 			oldest, ready = min(oldest, backlog.Since), ready+backlog.Ready
 		}
 	}

@@ -89,7 +89,7 @@ func (d *Decision) adopt(p *plan.Plan) {
 func (d *Decision) checkInput() error {
 	if def := d.plan().Def; def.EnforceSchema {
 		if violations := d.violations(def.InputSchema, d.Open(d.run.Input)); violations != "" {
-			return fault.Invalid("the input of workflow %s breaks its schema: %s", def.Name, clip(violations, maxReason))
+			return fault.Invalid("the input of workflow %s breaks its schema: %s", def.Name, clipReason(violations))
 		}
 	}
 	return nil

@@ -66,7 +66,7 @@ func (d *Decision) end(e ending) {
 		}
 	}
 	r := &d.run
-	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clip(e.reason, maxReason), d.Now, d.Now
+	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
 	r.Waiting, r.Owing, r.Draining = false, false, r.Unsettled > 0
 	d.change.Withdraw = d.change.Withdraw || d.before != nil && r.Draining
 	d.agenda, d.owesReport = nil, true

@@ -81,5 +81,5 @@ func (d *Decision) failureWorkflowRefused(report *state.Report) {
 }
 
 func failureWorkflowError(cause string) string {
-	return "Error workflow failed to start. reason: " + clip(cause, maxReason)
+	return "Error workflow failed to start. reason: " + clipReason(cause)
 }

@@ -139,7 +139,7 @@ func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 	t.Status, t.EndTime, t.UpdateTime, t.Delayed = status, d.Now, d.Now, false
 	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
 		if violations := d.violations(node.Def.OutputSchema, render.NewAssembler(d).Output(t)); violations != "" {
-			t.Status, t.Reason = model.TaskFailedWithTerminalError, clip("The task's output breaks its schema: "+violations, maxReason)
+			t.Status, t.Reason = model.TaskFailedWithTerminalError, clipReason("The task's output breaks its schema: "+violations)
 		}
 	}
 	if !t.Status.Successful() {
@@ -160,6 +160,6 @@ func (d *Decision) succeed(t *state.Task, output any) {
 
 func (d *Decision) fail(t *state.Task, status model.TaskStatus, reason string) {
 	d.running(t)
-	t.Reason = clip(reason, maxReason)
+	t.Reason = clipReason(reason)
 	d.finish(t, status)
 }

@@ -52,7 +52,7 @@ func (c *Complete) apply(d *Decision) error {
 		return fault.New(fault.ErrTooMany, "workflow %s already holds %d early results", d.run.ID, maxHeld)
 	}
 	d.run.Held = append(slices.Clip(d.run.Held), state.Held{
-		Name: c.Name, Status: c.Status, Reason: clip(c.Reason, maxWorkerReason), Blob: d.addBlob(c.Output), Token: c.Token,
+		Name: c.Name, Status: c.Status, Reason: clipReason(c.Reason), Blob: d.addBlob(c.Output), Token: c.Token,
 	})
 	return nil
 }

@@ -29,7 +29,7 @@ func (d *Decision) chooseDomain(taskType string) string {
 		if strings.EqualFold(domain, "NO_DOMAIN") {
 			domain = ""
 		}
-		if err := plan.CheckName("the domain and type of a task together", QueueName(taskType, domain)); err != nil {
+		if err := plan.CheckName("the domain and type of a task together", PublicQueueName(taskType, domain)); err != nil {
 			abort("Task %.60s cannot be queued: %v", taskType, err)
 		}
 		if more && domain != "" && must(d.world.Polled(taskType, domain, d.Now-liveDomainMillis)) {
@@ -37,14 +37,6 @@ func (d *Decision) chooseDomain(taskType string) string {
 		}
 	}
 	return domain
-}
-
-// QueueName names the queue of a task type in a domain.
-func QueueName(taskType, domain string) string {
-	if domain == "" {
-		return taskType
-	}
-	return domain + ":" + taskType
 }
 
 // isQueued reports whether a task is always handed out, to a worker or to one of the server's own callers.

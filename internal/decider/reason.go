@@ -8,11 +8,16 @@ import (
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
-// The longest reasons, in characters.
-const (
-	maxWorkerReason = 500
-	maxReason       = 8000
-)
+// maxReason is the longest reason, in characters.
+const maxReason = 8000
+
+// clipReason says where it cuts. Cutting its result again changes nothing.
+func clipReason(reason string) string {
+	if utf8.RuneCountInString(reason) <= maxReason {
+		return clip(reason, maxReason)
+	}
+	return clip(reason, maxReason) + "… (cut at 8,000 characters)"
+}
 
 func failureSentence(t *state.Task, status string) string {
 	return fmt.Sprintf("Task %s failed with status: %s and reason: '%s'", t.ID(), status, orNull(t.Reason))

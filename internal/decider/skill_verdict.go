@@ -49,7 +49,7 @@ func (a *AddSkills) apply(d *Decision) error {
 	held, flow := d.skillsByID(ids), newProgress(d)
 	for _, skill := range a.Skills {
 		verdict, reason := d.judge(skill, held[skill.ID], flow)
-		a.Answers = append(a.Answers, model.SkillAnswer{ID: skill.ID, Version: skill.Version, Verdict: verdict, Reason: clip(reason, maxReason)})
+		a.Answers = append(a.Answers, model.SkillAnswer{ID: skill.ID, Version: skill.Version, Verdict: verdict, Reason: clipReason(reason)})
 		if verdict.Accepted() && !a.DryRun {
 			held[skill.ID] = d.accept(skill, held[skill.ID], a.Sender)
 		}

@@ -3,6 +3,7 @@ package decider
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -11,7 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const maxLogsPerUpdate = 10
+const maxLogsPerUpdate = 1000
 
 // ErrOtherRun refuses an Update whose RunID is not that of the task's run.
 var ErrOtherRun = errors.New("the task belongs to another workflow")
@@ -48,11 +49,9 @@ func (u *Update) apply(d *Decision) error {
 func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
 	t = d.edit(t)
 	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: output}, result.WorkerID, d.Now
-	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clip(result.ReasonForIncompletion, maxWorkerReason)
+	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clipReason(result.ReasonForIncompletion)
 	d.bytes += len(output)
-	for _, line := range result.Logs[:min(len(result.Logs), maxLogsPerUpdate)] {
-		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: d.logLine(line.Log), Time: cmp.Or(line.CreatedTime, d.Now)})
-	}
+	d.log(t, result.Logs)
 	switch {
 	case result.Status != model.TaskInProgress:
 		d.stopChild(t, "Parent task was set to "+string(result.Status))
@@ -63,6 +62,20 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 	}
 	d.happen(TaskChanged, t)
 	return t
+}
+
+func (d *Decision) log(t *state.Task, lines []model.TaskExecLog) {
+	var latest int64
+	add := func(text string, at int64) {
+		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: text, Time: at})
+		d.bytes, latest = d.bytes+len(text), max(latest, at)
+	}
+	for _, line := range lines[:min(len(lines), maxLogsPerUpdate)] {
+		add(d.logLine(line.Log), cmp.Or(line.CreatedTime, d.Now))
+	}
+	if cut := len(lines) - maxLogsPerUpdate; cut > 0 {
+		add(fmt.Sprintf("… (cut at 1,000 lines: the result had %d more lines)", cut), latest)
+	}
 }
 
 // logLine cuts a line that is too long, since the result that brings it must not be refused.

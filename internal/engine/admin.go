@@ -19,20 +19,37 @@ import (
 
 // QueueSizes implements service.Queues. The server's own queues go by their task type.
 func (e *Engine) QueueSizes(ctx context.Context, queues ...string) (map[string]service.QueueSize, error) {
-	for _, c := range e.callers {
-		if slices.Contains(queues, publicName(c.queue)) {
-			queues = append(slices.Clip(queues), c.queue)
+	var asked []string // all of them, if a colon leaves open which are meant
+	if !slices.ContainsFunc(queues, func(name string) bool { return strings.Contains(name, ":") }) {
+		for _, name := range queues {
+			asked = append(asked, name, decider.OwnQueue+name)
 		}
 	}
-	stored, err := e.Store.QueueSizes(ctx, queues...)
+	stored, err := e.Store.QueueSizes(ctx, asked...)
 	sizes := make(map[string]service.QueueSize, len(stored))
-	for name, size := range stored {
-		sizes[publicName(name)] = service.QueueSize(size)
+	for queue, size := range stored {
+		if name := publicName(queue); len(queues) == 0 || slices.Contains(queues, name) {
+			sizes[name] = service.QueueSize{Waiting: sizes[name].Waiting + size.Waiting, Held: sizes[name].Held + size.Held}
+		}
 	}
 	return sizes, err
 }
 
-func publicName(queue string) string { return strings.TrimPrefix(queue, decider.OwnQueue) }
+// QueueSize implements service.Queues.
+func (e *Engine) QueueSize(ctx context.Context, taskType, domain string) (total service.QueueSize, err error) {
+	sizes, err := e.Store.QueueSizes(ctx, decider.QueueName(taskType, domain), decider.OwnQueue+decider.PublicQueueName(taskType, domain))
+	for _, size := range sizes {
+		total.Waiting, total.Held = total.Waiting+size.Waiting, total.Held+size.Held
+	}
+	return total, err
+}
+
+func publicName(queue string) string {
+	if own, isOwn := strings.CutPrefix(queue, decider.OwnQueue); isOwn {
+		return own
+	}
+	return decider.PublicQueueName(decider.SplitQueue(queue))
+}
 
 func tasksOfType(taskType string, start, size int, statuses ...string) store.Search[state.Task] {
 	return store.Search[state.Task]{Start: start, Size: size, Where: and(

@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -17,6 +18,9 @@ func noSuchTask(id string) error { return fault.NotFound("no such task: %.100s",
 func checkResult(result *model.TaskResult) error {
 	if !result.Status.Reportable() {
 		return fault.Invalid("status: %q is not one of IN_PROGRESS, COMPLETED, FAILED, FAILED_WITH_TERMINAL_ERROR and CANCELED", result.Status)
+	}
+	if err := validate.PayloadPath("externalOutputPayloadStoragePath", result.ExternalOutputPayloadStoragePath).Err(); err != nil {
+		return err
 	}
 	return checkNames("the worker id", result.WorkerID)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"net/http"
 	"os"
 
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -32,20 +31,22 @@ func (c *call) body() ([]byte, error) {
 	if c.bodyRead {
 		return c.in.Bytes(), nil
 	}
-	source, length := c.request.Body, c.request.ContentLength
+	var source io.Reader = c.request.Body
+	length := c.request.ContentLength
 	if length < 0 {
-		source = http.MaxBytesReader(c.writer, source, c.maxBody())
+		source = io.LimitReader(source, c.maxBody()+1)
 	} else {
 		// Past this size, memory is spent only on bytes that have arrived.
 		c.in.Grow(int(min(length, smallBodyBytes)) + bytes.MinRead)
 	}
-	var reader io.Reader = source
+	reader := source
 	if length < 0 || length > smallBodyBytes {
 		reader = meteredBody{source, c}
 	}
 	_, err := c.in.ReadFrom(reader)
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
+	case int64(c.in.Len()) > c.maxBody():
+		return nil, c.bodyTooLarge()
 	case err == nil:
 		c.bodyRead = true
 		return c.in.Bytes(), nil
@@ -53,8 +54,6 @@ func (c *call) body() ([]byte, error) {
 		c.in = bytes.Buffer{}
 		c.discard(source)
 		return nil, err
-	case tooLarge:
-		return nil, c.bodyTooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, fault.New(errSlowClient, "the request did not arrive within %v (--client-timeout)", c.Limits.ClientTimeout)
 	}

@@ -83,7 +83,7 @@ func (c *call) decode(into any) error {
 	err = wire.Decode(body, into)
 	// The decoder has seen to the default, which spares a good body a second pass.
 	if depth := c.Limits.JSONDepth; (err != nil || depth < jsonv.MaxDepth) && jsonv.DeeperThan(body, depth) {
-		return fault.Invalid("the JSON is nested past the depth limit of %d (--max-json-depth)", depth)
+		return fault.Invalid("the JSON is %w of %d (--max-json-depth)", errTooDeep, depth)
 	}
 	if err != nil {
 		return err

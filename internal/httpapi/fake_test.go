@@ -162,6 +162,16 @@ func (f *fakeEngine) Logs(_ context.Context, id string) ([]model.TaskExecLog, er
 	return unless(id, model.TaskExecLog{Log: "x", TaskID: id}), f.note("Logs", id)
 }
 
+func (f *fakeEngine) QueueSize(ctx context.Context, taskType, domain string) (service.QueueSize, error) {
+	queue := strings.TrimPrefix(domain+":"+taskType, ":")
+	sizes, err := f.QueueSizes(ctx, queue)
+	return sizes[queue], err
+}
+
+func (f *fakeEngine) RefuseResult(context.Context, string, string) error { return nil }
+
+func (f *fakeEngine) RefuseResultByRef(context.Context, string, string, string) error { return nil }
+
 func (f *fakeEngine) QueueSizes(_ context.Context, queues ...string) (map[string]service.QueueSize, error) {
 	sizes := map[string]service.QueueSize{}
 	if len(queues) == 0 {

@@ -82,6 +82,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer c.finish()
 	err := c.dispatch()
 	if err != nil {
+		err = c.failRefusedResult(err)
 		c.fail(err)
 	}
 	c.endAudit(err)

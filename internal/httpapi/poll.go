@@ -88,6 +88,6 @@ func (c *call) knowsTaskType(taskType, domain string) (bool, error) {
 	if def, err := view.TaskDef(c.ctx, taskType); def != nil || err != nil {
 		return def != nil, err
 	}
-	sizes, err := c.Engine.QueueSizes(c.ctx, queueName(taskType, domain, "", ""))
-	return len(sizes) > 0, err
+	size, err := c.Engine.QueueSize(c.ctx, taskType, domain)
+	return size.Waiting+size.Held > 0, err
 }

@@ -8,12 +8,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// queueName returns [domain:]type[@namespace][-group].
-func queueName(taskType, domain, namespace, group string) string {
-	name := taskType
-	if domain != "" {
-		name = domain + ":" + name
-	}
+// qualified returns type[@namespace][-group].
+func qualified(name, namespace, group string) string {
 	if namespace != "" {
 		name += "@" + namespace
 	}
@@ -24,9 +20,9 @@ func queueName(taskType, domain, namespace, group string) string {
 }
 
 func getQueueSize(c *call) error {
-	queue := queueName(c.text("taskType"), c.text("domain"), c.text("executionNamespace"), c.text("isolationGroupId"))
-	sizes, err := c.Engine.QueueSizes(c.ctx, queue)
-	return c.sendJSON(sizes[queue].Waiting, err)
+	taskType := qualified(c.text("taskType"), c.text("executionNamespace"), c.text("isolationGroupId"))
+	size, err := c.Engine.QueueSize(c.ctx, taskType, c.text("domain"))
+	return c.sendJSON(size.Waiting, err)
 }
 
 func getQueueSizes(c *call) error { return c.sendJSON(c.waiting(distinct(c.list("taskType"))...)) }

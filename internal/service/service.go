@@ -73,6 +73,9 @@ type Tasks interface {
 	UpdateAndPoll(ctx context.Context, result *model.TaskResult) (*Delivery, error)
 	// UpdateByRef merges output into the run's first open record with that ref, and returns its id, or "" if there is none.
 	UpdateByRef(ctx context.Context, id, ref string, status model.TaskStatus, workerID string, output model.Object) (string, error)
+	// RefuseResult and RefuseResultByRef fail an attempt that a worker holds, because its result is past a limit.
+	RefuseResult(ctx context.Context, taskID, reason string) error
+	RefuseResultByRef(ctx context.Context, id, ref, reason string) error
 	// Signal updates the first open WAIT of the run or else of its running descendants, and reports whether there was one.
 	Signal(ctx context.Context, id string, status model.TaskStatus, output model.Object) (bool, error)
 	Task(ctx context.Context, taskID string) (model.Raw, error)
@@ -98,6 +101,8 @@ type Delivery struct {
 type Queues interface {
 	// QueueSizes counts the named queues, or all if none is named. Empty ones are left out.
 	QueueSizes(ctx context.Context, queues ...string) (map[string]QueueSize, error)
+	// QueueSize counts one queue, also if another has the same name.
+	QueueSize(ctx context.Context, taskType, domain string) (QueueSize, error)
 	// PollData lists the last polls of one task type, or of all if it is empty.
 	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
 	// OpenTasks pages through the open tasks of one type.

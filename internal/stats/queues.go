@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/model"
@@ -29,10 +28,8 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 	}
 	now, found := r.Engine.Runtime.Now(), map[queueKey]model.QueueStats{}
 	for _, backlog := range backlogs {
-		key := queueKey{backlog.TaskType, strings.TrimSuffix(strings.TrimSuffix(backlog.Queue, backlog.TaskType), ":")}
-		if own, isOwn := strings.CutPrefix(backlog.Queue, decider.OwnQueue); isOwn {
-			key.taskType, key.domain, _ = strings.Cut(own, ":")
-		}
+		var key queueKey
+		key.taskType, key.domain = decider.SplitQueue(backlog.Queue)
 		queue := found[key] // a worker's task may be named like one of the server's own
 		queue.Waiting, queue.Ready, queue.Held = queue.Waiting+backlog.Waiting, queue.Ready+backlog.Ready, queue.Held+backlog.Held
 		if backlog.Ready > 0 {

@@ -29,8 +29,6 @@ type Lifetime struct {
 // Backlog is the Work of one queue.
 type Backlog struct {
 	Queue string
-	// TaskType is that of one of its records.
-	TaskType string
 	QueueSize
 	// Ready counts the waiting Work that can be claimed, and Since is the lowest of that, or 0.
 	Ready int

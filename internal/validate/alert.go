@@ -113,8 +113,8 @@ func (r *report) template(at *path, template model.Object) {
 	}
 }
 
-// AlertRuleWarnings finds, in a rule and in its JSON, what is accepted but unlikely to be meant.
-func AlertRuleWarnings(rule *model.AlertRule, written []byte) []Warning {
+// AlertRuleWarnings finds what is accepted but unlikely to be meant.
+func AlertRuleWarnings(rule *model.AlertRule) []Warning {
 	var r report
 	known := (&ignoredFinder{fields: map[reflect.Type]map[string]reflect.Type{}}).fieldsOf(reflect.TypeFor[model.Alert]())
 	for _, use := range expr.Uses(jsonv.NewDoc(rule.Template)) {
@@ -122,5 +122,5 @@ func AlertRuleWarnings(rule *model.AlertRule, written []byte) []Warning {
 			r.add(field("template").field(use.At), "an alert has no field %.60q, so this gives null", root)
 		}
 	}
-	return append(ignoredFields(written, reflect.TypeFor[model.AlertRule]()), r.warnings()...)
+	return r.warnings()
 }

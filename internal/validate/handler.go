@@ -2,6 +2,7 @@ package validate
 
 import (
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -19,8 +20,26 @@ func Handler(handler *model.EventHandler, options Options) fault.Violations {
 	}
 	r.pathName(field("name"), handler.Name)
 	r.name(field("event"), handler.Event)
+	for i := range handler.Actions {
+		r.sentSkill(field("actions").index(i), &handler.Actions[i])
+	}
 	if handler.EvaluatorType == "python" && handler.Condition != "" && !options.Python {
 		r.addValue(field("evaluatorType"), handler.EvaluatorType, pythonOff)
 	}
 	return r.found
+}
+
+// sentSkill refuses an unknown field in the skill that an action sends, which every run would.
+func (r *report) sentSkill(at *path, action *model.EventAction) {
+	check := func(at *path, skill model.Object) {
+		if err := wire.CheckFields[model.Skill](skill); err != nil {
+			r.add(at, "%v", err)
+		}
+	}
+	if action.AddSkill != nil {
+		check(at.field("add_skill").field("skill"), action.AddSkill.Skill)
+	}
+	if action.Signal != nil && action.Signal.Name == model.SignalAddSkill {
+		check(at.field("signal_workflow").field("payload"), action.Signal.Payload)
+	}
 }

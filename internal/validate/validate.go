@@ -68,6 +68,15 @@ func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Vi
 	if request.WorkflowDef != nil {
 		outlineOf(request.WorkflowDef, field("workflowDef"), options).refuse(&r)
 	}
+	return append(r.found, PayloadPath("externalInputPayloadStoragePath", request.ExternalInputPayloadStoragePath)...)
+}
+
+// PayloadPath refuses a path in external storage. The server has none, so going on would lose the payload.
+func PayloadPath(name, storagePath string) fault.Violations {
+	var r report
+	if strings.TrimSpace(storagePath) != "" {
+		r.addValue(field(name), storagePath, "the server knows no payload at this path: send the payload itself")
+	}
 	return r.found
 }
 

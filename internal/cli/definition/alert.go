@@ -18,9 +18,9 @@ var AlertRule = &Kind{
 	empty:     func() any { return new(model.AlertRule) },
 	identify:  func(value any) (string, *int) { return value.(*model.AlertRule).Name, nil },
 	unstamped: func(value any) any { return value.(*model.AlertRule).WithDefaults() },
-	check: func(value any, written []byte, _ validate.Options) (fault.Violations, []validate.Warning) {
+	check: func(value any, _ []byte, _ validate.Options) (fault.Violations, []validate.Warning) {
 		rule := value.(*model.AlertRule)
-		return validate.AlertRule(rule), validate.AlertRuleWarnings(rule, written)
+		return validate.AlertRule(rule), validate.AlertRuleWarnings(rule)
 	},
 	save: func(value any) api.Request {
 		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "alerts"}, Body: value}

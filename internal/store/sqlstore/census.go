@@ -9,9 +9,7 @@ import (
 
 const (
 	selectBacklogs = `SELECT queue, count(*), count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 1),
-		min(since) FILTER (WHERE state = 1), min(run) FROM work WHERE queue <> '' GROUP BY queue`
-	selectQueuedType = `SELECT w.queue, (SELECT t.type FROM tasks t WHERE t.run = w.run AND t.n = w.n) FROM work w
-		WHERE w.run = $1 AND w.queue = $2 LIMIT 1`
+		min(since) FILTER (WHERE state = 1) FROM work WHERE queue <> '' GROUP BY queue`
 )
 
 // Lifetimes implements store.Census. It reads only indexes, a range for each status.
@@ -49,28 +47,11 @@ func (s *Store) OpenRuns(ctx context.Context) (int, error) {
 	return int(open), err
 }
 
-// Backlogs implements store.Census. A queue's name does not tell its domain from its type, so one record is asked.
+// Backlogs implements store.Census.
 func (s *Store) Backlogs(ctx context.Context) (backlogs []store.Backlog, err error) {
-	types := map[string]string{}
-	err = s.db.Read(ctx, Survey, func(session Session) error {
-		var samples [][]any
-		session.Query(selectBacklogs, func(row Row) error {
-			backlogs, samples = append(backlogs, store.Backlog{
-				Queue: row.Text(0), QueueSize: store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}, Ready: row.Int(3), Since: row.Int64(4),
-			}), append(samples, []any{row.Int64(5), row.Text(0)})
-			return nil
-		})
-		if err := session.Flush(); err != nil {
-			return err
-		}
-		session.Each(selectQueuedType, func(row Row) error {
-			types[row.Text(0)] = row.Text(1)
-			return nil
-		}, samples)
-		return nil
-	})
-	for i := range backlogs {
-		backlogs[i].TaskType = types[backlogs[i].Queue]
-	}
+	err = s.query(ctx, Survey, selectBacklogs, collect(&backlogs, func(row Row) store.Backlog {
+		size := store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}
+		return store.Backlog{Queue: row.Text(0), QueueSize: size, Ready: row.Int(3), Since: row.Int64(4)}
+	}))
 	return backlogs, err
 }

@@ -97,8 +97,8 @@ var censusTests = map[string]func(*fixture){
 		f.ok(err)
 		slices.SortFunc(got, func(a, b store.Backlog) int { return cmp.Compare(a.Queue, b.Queue) })
 		same(f, "backlogs", got, []store.Backlog{
-			{Queue: "eu:ship", TaskType: "ship", QueueSize: store.QueueSize{Waiting: 3, Held: 1}, Ready: 2, Since: 20},
-			{Queue: "ship", TaskType: "ship", QueueSize: store.QueueSize{Waiting: 1}},
+			{Queue: "eu:ship", QueueSize: store.QueueSize{Waiting: 3, Held: 1}, Ready: 2, Since: 20},
+			{Queue: "ship", QueueSize: store.QueueSize{Waiting: 1}},
 		})
 	},
 }
