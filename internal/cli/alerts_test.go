@@ -62,9 +62,10 @@ func TestAlertRulesAreValidated(t *testing.T) {
 		"type: RUN_LATE" + sink + "at: 06:00\nzoneId: Oslo": `zoneId: "Oslo" is not a time zone`,
 		"type: NO_POLLER" + sink + "seconds: 5":             `taskType: is required`,
 		"type: SCHEDULE_MISSED" + sink + "scheduleName: s":  `seconds: must be from 1 to 2592000`,
+		"type: RUN_FAILED" + sink + "workflow: w":           `:4:1: error: workflow: .* the nearest is "workflowName"`,
 	} {
 		launch(t, "validate", write(t, "bad.yaml", rule)).exits(cli.ExitFailure, finding)
 	}
-	launch(t, "validate", write(t, "doubtful.yaml", "type: RUN_FAILED"+sink+"workflow: w\ntemplate: {a: '${run.id} ${logs[0]}'}")).exits(0,
-		`workflow: is not a known field`, `template.a: an alert has no field "run"`, `2 warnings`)
+	launch(t, "validate", write(t, "doubtful.yaml", "type: RUN_FAILED"+sink+"template: {a: '${run.id} ${logs[0]}'}")).exits(0,
+		`template.a: an alert has no field "run"`, `1 warning`)
 }

@@ -235,7 +235,7 @@ func TestAnEndingReadsOnlyTheFailuresThatItNames(t *testing.T) {
 			must(p.apply(&Update{N: n, Result: &model.TaskResult{Status: model.TaskFailed}}))
 		}
 		reads := p.reads(fmt.Sprint("complete t", length-1))
-		if p.run.Status != model.WorkflowFailed || len(p.run.Reason) != maxReason {
+		if p.run.Status != model.WorkflowFailed || p.run.Reason[maxReason:] != "… (cut at 8,000 characters)" {
 			t.Errorf("the run is %s, with a reason of %d characters", p.run.Status, len(p.run.Reason))
 		}
 		return []int{reads}
