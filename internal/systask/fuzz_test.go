@@ -29,7 +29,7 @@ func FuzzAnyReplyBecomesJSON(f *testing.F) {
 		if err != nil {
 			return
 		}
-		output := reply{&http.Response{StatusCode: http.StatusOK}, jsonv.NewObject()}.render(text)
+		output := reply{Response: &http.Response{StatusCode: http.StatusOK}}.render(text)
 		if _, err := jsonv.Decode(output); err != nil {
 			t.Errorf("the output %q: %v", output, err)
 		}

@@ -15,7 +15,7 @@ const (
 	// smallReplyBytes is what each call may hold without asking.
 	smallReplyBytes = 32 << 10
 	// memoryBudget is shared by larger replies, from when they are read until they are stored. One that is larger still goes alone.
-	memoryBudget = 32 << 20
+	memoryBudget = 16 << 20
 	spoolBudget  = 2 << 30
 )
 

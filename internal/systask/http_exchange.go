@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/outbound"
 )
 
@@ -32,7 +31,8 @@ var impersonal = []string{"Accept", "Accept-Charset", "Accept-Encoding", "Accept
 // reply is a response whose body has yet to be read.
 type reply struct {
 	*http.Response
-	headers *jsonv.Object
+	// head is how it began on the wire, if that is known.
+	head []byte
 }
 
 // exchange is the requests of one call. Its call changes with each redirect.
@@ -76,7 +76,7 @@ func (x *exchange) send(ctx context.Context) (reply, error) {
 		head := new(tap)
 		response, err := x.transport.send(x.request(ctx), head, x.watch.abort)
 		if err == nil {
-			return reply{response, head.headers(response)}, nil
+			return reply{response, head.close()}, nil
 		}
 		if !outbound.IsShortage(err) {
 			return reply{}, cmp.Or(context.Cause(ctx), err)

@@ -99,7 +99,8 @@ func parseHeaders(fields *jsonv.Object) (http.Header, spelling, error) {
 	for name, value := range headers.All() {
 		if !jsonv.IsNull(value) {
 			header.Add(name, strings.Trim(asText(value), " \t\r\n")) // a token that was read from a file ends in a line break
-			spelt[http.CanonicalHeaderKey(name)] = name
+			canonical := http.CanonicalHeaderKey(name)
+			spelt[canonical] = cmp.Or(spelt[canonical], name)
 		}
 	}
 	for name, fallback := range map[string]string{

@@ -49,6 +49,10 @@ func decompress(body io.Reader, header http.Header) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
+		if body != packed { // these no longer describe it
+			header.Del("Content-Encoding")
+			header.Del("Content-Length")
+		}
 	}
 	return body, nil
 }
@@ -83,7 +87,7 @@ func status(response *http.Response) string {
 func (r reply) render(text []byte) []byte {
 	const end = "null}}"
 	head := jsonv.Encode(jsonv.NewObject("response", jsonv.NewObject(
-		"statusCode", jsonv.Int(int64(r.StatusCode)), "reasonPhrase", reasonPhrase(r.Response), "headers", r.headers, "body", nil,
+		"statusCode", jsonv.Int(int64(r.StatusCode)), "reasonPhrase", reasonPhrase(r.Response), "headers", r.headers(), "body", nil,
 	)))
 	if len(text) == 0 {
 		return head
@@ -105,8 +109,8 @@ func appendBody(output, text []byte) []byte {
 		if number, err := strconv.ParseFloat(string(value), 64); err == nil && value.IsValid() {
 			return jsonv.Append(output, number)
 		}
-	case 't', 'f', 'n':
-		if value.IsValid() {
+	default:
+		if len(value) == 0 || value.IsValid() {
 			text = value
 		}
 	}

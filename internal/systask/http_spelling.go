@@ -9,6 +9,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 )
@@ -70,26 +73,43 @@ func (t *tap) see(data []byte) {
 	}
 }
 
-// headers closes the tap, and returns a reply's headers as the server spelt and ordered them.
-func (t *tap) headers(response *http.Response) *jsonv.Object {
+func (t *tap) close() []byte {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	seen := t.seen
 	t.seen, t.closed = nil, true
-	t.mu.Unlock()
+	return seen
+}
 
-	left, headers := maps.Clone(response.Header), jsonv.NewObject()
-	if len(response.TransferEncoding) > 0 {
-		left["Transfer-Encoding"] = response.TransferEncoding
+// headers returns them as the server spelt and ordered them.
+func (r reply) headers() *jsonv.Object {
+	left, headers := maps.Clone(r.Header), jsonv.NewObject()
+	if len(r.TransferEncoding) > 0 {
+		left["Transfer-Encoding"] = r.TransferEncoding
 	}
-	for line := range bytes.Lines(seen) {
+	if r.Close && bytes.Contains(bytes.ToLower(r.head), []byte("\nconnection:")) { // net/http takes that header away
+		left["Connection"] = []string{"close"}
+	}
+	for line := range bytes.Lines(r.head) {
 		name, _, _ := bytes.Cut(line, []byte(":"))
 		if canonical := http.CanonicalHeaderKey(string(name)); left[canonical] != nil {
-			headers.Set(string(name), left[canonical])
+			headers.Set(string(name), asTexts(left[canonical]))
 			delete(left, canonical)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(left)) {
-		headers.Set(cmp.Or(customary[name], name), left[name])
+		headers.Set(cmp.Or(customary[name], name), asTexts(left[name]))
 	}
 	return headers
+}
+
+// asTexts reads the values that are not UTF-8 as Latin-1, which was once the standard.
+func asTexts(values []string) []string {
+	texts := slices.Clone(values)
+	for i, value := range values {
+		if !utf8.ValidString(value) {
+			texts[i], _ = charmap.ISO8859_1.NewDecoder().String(value) // every byte is a character
+		}
+	}
+	return texts
 }
