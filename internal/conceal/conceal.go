@@ -28,10 +28,18 @@ var holderKeys = []string{
 }
 
 // JSON hides the credentials in a document or a list of them. It returns the same bytes if there are none.
-func JSON(document []byte) []byte {
-	return rewrite(document, func(destination *jsonv.Object) *jsonv.Object {
-		return mapValues(destination, func(_, value string) string { return hide(value) })
-	})
+func JSON(document []byte) []byte { return rewrite(document, hideAll) }
+
+// Within is JSON for a part of a document, such as a payload or a task's definition.
+func Within(part []byte) []byte {
+	if value, changed := (rewriter{hideAll}).value(jsonv.Raw(part), elsewhere); changed {
+		return jsonv.Encode(value)
+	}
+	return part
+}
+
+func hideAll(destination *jsonv.Object) *jsonv.Object {
+	return mapValues(destination, func(_, value string) string { return hide(value) })
 }
 
 // URL hides a URL's password.

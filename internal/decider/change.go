@@ -41,6 +41,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	for _, write := range d.writes {
 		d.finishWrite(write)
 	}
+	d.run.Gapless = d.leavesNoGap()
 	var stored [3]*state.Payload
 	if d.before != nil {
 		stored = d.before.Payloads()
@@ -67,6 +68,25 @@ func (d *Decision) finishWrite(write *state.TaskWrite) {
 		d.arrangeBlobs(before, after)
 		d.change.Tasks = append(d.change.Tasks, *write)
 	}
+}
+
+// leavesNoGap reports whether every record number that was given out has its record once the Change is stored.
+func (d *Decision) leavesNoGap() bool {
+	records := 0
+	if d.before != nil {
+		if !d.before.Gapless {
+			return false
+		}
+		records = d.before.LastTask
+	}
+	for _, write := range d.change.Tasks {
+		if write.Before == nil {
+			records++
+		} else if write.After == nil {
+			records--
+		}
+	}
+	return records == d.run.LastTask
 }
 
 // arrangeBlobs moves new large payloads out of their row, and drops the blobs that they replace.

@@ -2,6 +2,7 @@ package decider
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,12 +31,16 @@ func readings(name string) []state.Select {
 	return all
 }
 
-// RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
-func RefsOf(name string) (refs []string) {
+// FirstEnded returns an ended record that a client may call by a name, or nil. records yields a selection.
+func FirstEnded(name string, records func(state.Select) iter.Seq[*state.Task]) *state.Task {
 	for _, reading := range readings(name) {
-		refs = append(refs, reading.Refs...)
+		for t := range records(reading) {
+			if !t.Open() && IsNamed(t, name) {
+				return t
+			}
+		}
 	}
-	return refs
+	return nil
 }
 
 // newestOf returns the newest record of a reading, or nil.

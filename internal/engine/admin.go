@@ -59,12 +59,15 @@ func tasksOfType(taskType string, start, size int, statuses ...string) store.Sea
 }
 
 // OpenTasks implements service.Queues.
-func (e *Engine) OpenTasks(ctx context.Context, taskType string, start, count int) ([]model.Raw, error) {
-	result, err := e.searchTasks(ctx, tasksOfType(taskType, start, count, string(model.TaskScheduled), string(model.TaskInProgress)), true)
-	if err != nil {
-		return nil, err
-	}
-	return result.Results, nil
+func (e *Engine) OpenTasks(ctx context.Context, out service.Reply, taskType string, start, count int) (found bool, err error) {
+	search := tasksOfType(taskType, start, count, string(model.TaskScheduled), string(model.TaskInProgress))
+	err = e.send(ctx, out, func(s *stream) error {
+		hits := loaded(e.Store.SearchTasks(ctx, search)).Hits
+		defer s.holdHits(hits)()
+		found = len(hits) > 0
+		return s.flush(s.tasks(nil, hits))
+	})
+	return found, err
 }
 
 // Requeue implements service.Queues.

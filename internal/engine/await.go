@@ -3,22 +3,21 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Await implements service.Runs.
-func (e *Engine) Await(ctx context.Context, id string, wait service.Wait) (model.Raw, error) {
+func (e *Engine) Await(ctx context.Context, out service.Reply, id string, wait service.Wait) error {
 	key, err := e.keyOf(ctx, id)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var blocker *state.Task
 	answer := render.Answer{Strategy: cmp.Or(wait.Strategy, model.ReturnTargetWorkflow), RequestID: wait.RequestID}
@@ -29,55 +28,60 @@ func (e *Engine) Await(ctx context.Context, id string, wait service.Wait) (model
 		if answer.Target, err = e.header(ctx, id); err != nil || answer.Target.Status.Terminal() {
 			return true, err
 		}
-		blocker, err = e.blocker(ctx, key, wait.UntilRefs)
+		looking := ctx
+		if answer.Target.LastTask > smallRunRecords {
+			looking = store.Aside(ctx)
+		}
+		err = e.read(looking, key, func(source *storedRun) { blocker = source.blocker(wait.UntilRefs) })
 		return blocker != nil, err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	shown := id
 	if blocker != nil && answer.Strategy != model.ReturnTargetWorkflow {
 		shown = blocker.RunID
 	}
-	s, err := e.snapshot(ctx, shown, true)
-	if err != nil {
-		return nil, err
-	}
-	if shown == id {
-		answer.Target = s.run
-	}
-	if blocker != nil && (answer.Strategy == model.ReturnBlockingTask || answer.Strategy == model.ReturnBlockingTaskInput) {
-		if at := slices.IndexFunc(s.tasks, func(t *state.Task) bool { return t.N == blocker.N }); at >= 0 {
-			return s.TaskRun(answer, s.tasks[at]), nil
+	showsTask := blocker != nil && (answer.Strategy == model.ReturnBlockingTask || answer.Strategy == model.ReturnBlockingTaskInput)
+	return e.send(ctx, out, func(s *stream) error {
+		var t *state.Task
+		if showsTask {
+			t = cmp.Or((&storedRun{e, ctx, blocker.Run}).Select(state.Select{Numbers: []int{blocker.N}})...)
 		}
-	}
-	return s.WorkflowRun(answer, s.tasks), nil
+		// A task that gathers others is rendered from a snapshot of them.
+		read := loaded(s.present(shown, t == nil || render.Assembles(t)))
+		defer read.release()
+		if shown == id {
+			answer.Target = read.run
+		}
+		writer := s.writer(read.key, read, read.run)
+		if t != nil {
+			return s.flush(writer.TaskRun(answer, t))
+		}
+		return s.flush(writer.WorkflowRun(answer, read.tasks))
+	})
 }
 
 // blocker returns an open WAIT without a deadline, or an ended task with one of the names, of a run or its running descendants.
-func (e *Engine) blocker(ctx context.Context, key state.Key, names []string) (*state.Task, error) {
-	open, err := e.Store.Tasks(ctx, key, state.Select{Open: true})
-	if err != nil {
-		return nil, err
-	}
-	if at := slices.IndexFunc(open, decider.AwaitsSignal); at >= 0 {
-		return open[at], nil
+func (s *storedRun) blocker(names []string) *state.Task {
+	var children []state.Key
+	for t := range s.paged(state.Select{Open: true, Types: []string{model.TypeWait, model.TypeSubWorkflow}}) {
+		if decider.AwaitsSignal(t) {
+			return t
+		}
+		if t.Child.Key != 0 {
+			children = append(children, t.Child.Key)
+		}
 	}
 	for _, name := range names {
-		named, err := e.Store.Tasks(ctx, key, state.Select{Refs: decider.RefsOf(name)})
-		if err != nil {
-			return nil, err
-		}
-		if at := slices.IndexFunc(named, func(t *state.Task) bool { return !t.Open() && decider.IsNamed(t, name) }); at >= 0 {
-			return named[at], nil
+		if t := decider.FirstEnded(name, s.paged); t != nil {
+			return t
 		}
 	}
-	for _, t := range open {
-		if t.Child.Key != 0 {
-			if found, err := e.blocker(ctx, t.Child.Key, names); found != nil || err != nil && !errors.Is(err, fault.ErrNotFound) {
-				return found, err
-			}
+	for _, child := range children {
+		if found := (&storedRun{s.e, s.ctx, child}).blocker(names); found != nil {
+			return found
 		}
 	}
-	return nil, nil
+	return nil
 }

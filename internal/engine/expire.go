@@ -2,27 +2,24 @@ package engine
 
 import (
 	"context"
+	"io"
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
-	"github.com/attacca-engine/attacca/model"
 )
 
-// Export renders a present or archived run with its tasks. It is a conflict if the run has changed since it was seen.
-func (e *Engine) Export(ctx context.Context, seen *state.Run) (model.Raw, error) {
-	run, tasks, err := e.Store.Snapshot(ctx, seen.Key, true)
-	if err != nil {
-		return nil, err
-	}
-	if run.Revision != seen.Revision {
-		return nil, fault.Conflict("workflow %s has changed", run.ID)
-	}
-	s, err := e.prepare(ctx, run, tasks)
-	if err != nil {
-		return nil, err
-	}
-	return s.workflow(), nil
+// Export writes a present or archived run with its tasks. It is a conflict if the run has changed since it was seen.
+// Once it has written anything, any error is a fault.ErrUnavailable.
+func (e *Engine) Export(ctx context.Context, out io.Writer, seen *state.Run) error {
+	return e.send(ctx, service.Unmetered{Writer: out}, func(s *stream) error {
+		read := loaded(s.snapshot(seen.Key, true))
+		if read.run.Revision != seen.Revision {
+			return fault.Conflict("workflow %s has changed", seen.ID)
+		}
+		return s.workflow(read)
+	})
 }
 
 // Expire deletes an ended or archived run. It is a conflict if the run has changed since it was seen.

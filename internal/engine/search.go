@@ -1,9 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/query"
@@ -11,17 +10,34 @@ import (
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/model"
 )
 
-// parseSearch reads a query about one subject and a sort about another. summary gives what freeText looks into.
-func parseSearch[T any](search service.Search, where, order query.Subject, summary func(*T) []byte) (parsed store.Search[T], err error) {
+// searchable is what freeText looks into.
+type searchable struct {
+	texts, masked []string
+	input, output state.Payload
+}
+
+func searchableRun(r *state.Run) searchable {
+	return searchable{render.RunTexts(r), r.Masked, r.Input, r.Output}
+}
+
+func searchableTask(t *state.Task) searchable {
+	return searchable{render.TaskTexts(t), t.Masked, t.Input, t.Output}
+}
+
+// parseSearch reads a query about one subject and a sort about another.
+func parseSearch[T any](search service.Search, where, order query.Subject, contents func(*T) searchable) (parsed store.Search[T], err error) {
 	parsed.Start, parsed.Size = search.Start, search.Size
 	if parsed.Where, err = query.Parse(where, search.Query); err != nil {
 		return parsed, err
 	}
-	if text := bytes.ToLower(bytes.TrimSpace([]byte(search.FreeText))); len(text) > 0 && string(text) != "*" {
-		parsed.Keep = func(hit *T) bool { return bytes.Contains(bytes.ToLower(summary(hit)), text) }
+	if text := query.ParseFreeText(search.FreeText); len(text) > 0 {
+		parsed.Keep = func(hit *T) bool {
+			in := contents(hit)
+			return text.In(in.texts...) || text.InJSON(in.input.Data, in.masked) || text.InJSON(in.output.Data, in.masked)
+		}
+		parsed.KeepBlob = func(hit *T, data []byte) bool { return text.InJSON(data, contents(hit).masked) }
 	}
 	parsed.Order, err = query.ParseSort(order, search.Sort)
 	return parsed, err
@@ -35,13 +51,13 @@ func and(left, right *query.Expr) *query.Expr {
 }
 
 // SearchWorkflows implements service.Searches.
-func (e *Engine) SearchWorkflows(ctx context.Context, search service.Search) (*model.SearchResult[model.Raw], error) {
-	parsed, err := parseSearch(search, query.Workflows, query.Workflows, render.WorkflowSummary)
+func (e *Engine) SearchWorkflows(ctx context.Context, out service.Reply, search service.Search) error {
+	parsed, err := parseSearch(search, query.Workflows, query.Workflows, searchableRun)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(search.Classifiers) > query.MaxValues {
-		return nil, fault.Invalid("classifier: more than %d values", query.MaxValues)
+		return fault.Invalid("classifier: more than %d values", query.MaxValues)
 	}
 	if len(search.Classifiers) > 0 {
 		parsed.Where = and(parsed.Where, &query.Expr{Field: query.Classifier, Op: query.OpIn, Values: search.Classifiers})
@@ -49,79 +65,89 @@ func (e *Engine) SearchWorkflows(ctx context.Context, search service.Search) (*m
 	if search.TopLevelOnly {
 		parsed.Where = and(parsed.Where, &query.Expr{Field: query.ParentWorkflowID, Op: query.OpIsNull})
 	}
-	page, err := e.Store.SearchRuns(ctx, parsed)
-	if err != nil {
-		return nil, err
-	}
-	return e.renderRuns(ctx, page, search.Full)
+	return e.sendRuns(ctx, out, e.Store.SearchRuns, parsed, search.Full)
 }
 
 // SearchWorkflowsByTasks implements service.Searches.
-func (e *Engine) SearchWorkflowsByTasks(ctx context.Context, search service.Search) (*model.SearchResult[model.Raw], error) {
-	parsed, err := parseSearch(search, query.Tasks, query.Workflows, render.WorkflowSummary)
+func (e *Engine) SearchWorkflowsByTasks(ctx context.Context, out service.Reply, search service.Search) error {
+	parsed, err := parseSearch(search, query.Tasks, query.Workflows, searchableRun)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	page, err := e.Store.SearchRunsByTasks(ctx, parsed)
-	if err != nil {
-		return nil, err
-	}
-	return e.renderRuns(ctx, page, search.Full)
+	return e.sendRuns(ctx, out, e.Store.SearchRunsByTasks, parsed, search.Full)
 }
 
-func (e *Engine) renderRuns(ctx context.Context, page store.Page[state.Run], full bool) (*model.SearchResult[model.Raw], error) {
-	result := &model.SearchResult[model.Raw]{TotalHits: int64(page.Total)}
-	var budget fault.Budget
-	for _, run := range page.Hits {
+type runFinder func(context.Context, store.Search[state.Run]) (store.Page[state.Run], error)
+
+func (e *Engine) sendRuns(ctx context.Context, out service.Reply, find runFinder, search store.Search[state.Run], full bool) error {
+	return e.send(ctx, out, func(s *stream) error {
+		page := loaded(find(ctx, search))
+		window := 0
+		if slices.ContainsFunc(page.Hits, (*state.Run).HasBlobs) {
+			window = windowBytes
+		}
+		defer s.holdRecords(len(page.Hits), window)()
 		if !full {
-			result.Results = append(result.Results, render.WorkflowSummary(run))
-			continue
+			return s.flush(append(s.runSummaries(beginPage(page.Total), page.Hits), '}'))
 		}
-		s, err := e.prepare(ctx, run, nil)
-		if err == nil {
-			err = budget.Spend(s.bytes)
+		rendered := append(beginPage(page.Total), '[')
+		for i, run := range page.Hits {
+			if i > 0 {
+				rendered = append(rendered, ',')
+			}
+			read := e.newSnapshot(ctx, s.withVariables(run), nil)
+			rendered = s.Spill(s.writer(run.Key, read, read.run).Workflow(rendered, nil))
 		}
-		if err != nil {
-			return nil, err
-		}
-		result.Results = append(result.Results, s.workflow())
-	}
-	return result, nil
+		return s.flush(append(rendered, "]}"...))
+	})
 }
 
-func storedSummary(t *state.Task) []byte {
-	return render.TaskSummary(t, t.Status, t.Input.Data, t.Output.Data)
+// withVariables reads an open run again with its variables, if they are a blob that its next step may replace.
+func (s *stream) withVariables(run *state.Run) *state.Run {
+	if run.Variables.Loaded() || run.Status.Terminal() {
+		return run
+	}
+	fresh, _, err := s.e.Store.Snapshot(s.ctx, run.Key, store.Extent{BlobBytes: smallRunBlobBytes})
+	return loaded(fresh, err)
 }
 
 // SearchTasks implements service.Searches.
-func (e *Engine) SearchTasks(ctx context.Context, search service.Search) (*model.SearchResult[model.Raw], error) {
-	parsed, err := parseSearch(search, query.Tasks, query.Tasks, storedSummary)
+func (e *Engine) SearchTasks(ctx context.Context, out service.Reply, search service.Search) error {
+	parsed, err := parseSearch(search, query.Tasks, query.Tasks, searchableTask)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return e.searchTasks(ctx, parsed, search.Full)
+	return e.send(ctx, out, func(s *stream) error {
+		page := loaded(e.Store.SearchTasks(ctx, parsed))
+		defer s.holdHits(page.Hits)()
+		list := s.taskSummaries
+		if search.Full {
+			list = s.tasks
+		}
+		return s.flush(append(list(beginPage(page.Total), page.Hits), '}'))
+	})
 }
 
-func (e *Engine) searchTasks(ctx context.Context, search store.Search[state.Task], full bool) (*model.SearchResult[model.Raw], error) {
-	page, err := e.Store.SearchTasks(ctx, search)
-	if err != nil {
-		return nil, err
-	}
-	result := &model.SearchResult[model.Raw]{TotalHits: int64(page.Total)}
-	var budget fault.Budget
-	for _, t := range page.Hits {
-		err := e.read(ctx, t.Run, func(source *storedRun) {
-			var hit []byte
-			if writer := render.NewWriter(source, nil); full {
-				hit = writer.Task(nil, t)
-			} else {
-				hit = render.TaskSummary(t, t.Status, writer.Input(t), writer.Output(t))
-			}
-			result.Results = append(result.Results, loaded(hit, budget.Spend(len(hit))))
-		})
-		if err != nil && !errors.Is(err, fault.ErrNotFound) { // its run was removed meanwhile
-			return nil, err
+// holdHits waits for the memory to render records of any runs, one after another.
+func (s *stream) holdHits(hits []*state.Task) (release func()) {
+	gathered := 0
+	for _, t := range hits {
+		gathered = max(gathered, t.Each.Started, t.Fan.Spawned, t.Loop.Pass-t.Loop.Dropped)
+		if t.Join.Fork != 0 {
+			gathered = max(gathered, t.N-t.Join.Fork)
 		}
 	}
-	return result, nil
+	return s.holdRecords(len(hits)+gathered, blobWindow(hits...))
+}
+
+// tasks appends a list of records of any runs.
+func (s *stream) tasks(rendered []byte, hits []*state.Task) []byte {
+	rendered = append(rendered, '[')
+	for i, t := range hits {
+		if i > 0 {
+			rendered = append(rendered, ',')
+		}
+		rendered = s.Spill(s.writer(t.Run, &storedRun{s.e, s.ctx, t.Run}, nil).Task(rendered, t))
+	}
+	return append(rendered, ']')
 }

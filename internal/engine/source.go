@@ -2,12 +2,14 @@ package engine
 
 import (
 	"context"
+	"iter"
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 // storedRun is a render.Source that reads a run from the store piece by piece.
@@ -21,7 +23,11 @@ type storedRun struct {
 type readError struct{ error }
 
 // read calls use with the run's source, and returns the first error of the store.
-func (e *Engine) read(ctx context.Context, key state.Key, use func(*storedRun)) (err error) {
+func (e *Engine) read(ctx context.Context, key state.Key, use func(*storedRun)) error {
+	return catchRead(func() { use(&storedRun{e, ctx, key}) })
+}
+
+func catchRead(read func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -33,7 +39,7 @@ func (e *Engine) read(ctx context.Context, key state.Key, use func(*storedRun)) 
 			panic(cause)
 		}
 	}()
-	use(&storedRun{e, ctx, key})
+	read()
 	return nil
 }
 
@@ -45,7 +51,42 @@ func loaded[T any](value T, err error) T {
 }
 
 func (s *storedRun) Select(selection state.Select) []*state.Task {
-	return loaded(s.e.Store.Tasks(s.ctx, s.key, selection))
+	ctx := s.ctx
+	if mayBeLarge(selection) {
+		ctx = store.Aside(ctx)
+	}
+	return loaded(s.e.Store.Tasks(ctx, s.key, selection))
+}
+
+// mayBeLarge reports whether a selection may read, or look through, many records.
+func mayBeLarge(s state.Select) bool {
+	switch {
+	case s.Numbers != nil:
+		return len(s.Numbers) > smallRunRecords
+	case s.InPass && s.Refs != nil:
+		return false
+	case s.Fork != 0 || s.Statuses != nil || s.Under && s.Refs == nil:
+		return true
+	}
+	return s.Limit == 0 || s.Limit > smallRunRecords
+}
+
+// paged yields a selection in the order of N, and holds only a page of it at a time.
+func (s *storedRun) paged(selection state.Select) iter.Seq[*state.Task] {
+	return func(yield func(*state.Task) bool) {
+		for selection.Limit = smallRunRecords; ; {
+			page := s.Select(selection)
+			for _, t := range page {
+				if !yield(t) {
+					return
+				}
+				selection.After = t.N
+			}
+			if len(page) < selection.Limit {
+				return
+			}
+		}
+	}
 }
 
 func (s *storedRun) Open(payload state.Payload) *jsonv.Doc {

@@ -24,11 +24,11 @@ func buildDate() string {
 }
 
 func listOpenTasks(c *call) error {
-	tasks, err := c.Engine.OpenTasks(c.ctx, c.text("taskType"), c.number("start"), c.number("count"))
-	if err == nil && len(tasks) == 0 && c.respace() {
+	found, err := c.Engine.OpenTasks(c.ctx, c.reply(), c.text("taskType"), c.number("start"), c.number("count"))
+	if err == nil && !found && c.respace() {
 		return listOpenTasks(c)
 	}
-	return c.sendList(tasks, err)
+	return c.sendStreamed(err)
 }
 
 func listParked(c *call) error { return c.sendJSON(c.Engine.Parked(c.ctx)) }
@@ -37,8 +37,7 @@ func sweep(c *call) error { return c.sendText("true."+c.workflowID(), decide(c, 
 
 // verifyAndRepair never finds anything to repair: a run and its queued tasks change in one transaction.
 func verifyAndRepair(c *call) error {
-	_, err := c.Engine.RunState(c.ctx, c.workflowID())
-	return c.sendText("false", err)
+	return c.sendText("false", c.Engine.WriteRunState(c.ctx, c.reply(), c.workflowID(), false, false))
 }
 
 func getVersion(c *call) error { return c.sendText(c.Version, nil) }

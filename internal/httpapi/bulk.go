@@ -17,23 +17,23 @@ type bulkWorkflows struct {
 // inBulk applies a control to each id of the body.
 func inBulk(act control) func(*call) error {
 	return func(c *call) error {
-		return sendBulk(c, func(id string) (model.Raw, error) { return jsonv.AppendString(nil, id), act(c, id) })
+		return applyInBulk(c, func(id string) error { return act(c, id) })
 	}
 }
 
+// getInBulk sends one run after another, so that it holds only one.
 func getInBulk(c *call) error {
-	var budget fault.Budget
-	return sendBulk(c, func(id string) (model.Raw, error) {
-		workflow, err := c.Engine.Workflow(c.ctx, id, c.flag("includeTasks"))
-		if err := budget.Spend(len(workflow)); err != nil {
-			return nil, err
+	return sendBulk(c, func(ids []string, successes *items) (leftOut []error, err error) {
+		leftOut = make([]error, len(ids))
+		for i := 0; i < len(ids) && err == nil; i++ {
+			leftOut[i], err = successes.addRun(c, ids[i])
 		}
-		return workflow, err
+		return leftOut, err
 	})
 }
 
-// sendBulk answers 200 even if items fail. Successes keep the order of the request.
-func sendBulk(c *call, do func(id string) (model.Raw, error)) error {
+// sendBulk answers 200 even if items fail. do writes the successes in the order of the request, and returns each id's failure.
+func sendBulk(c *call, do func(ids []string, successes *items) ([]error, error)) error {
 	var ids []string
 	if err := c.decode(&ids); err != nil {
 		return err
@@ -42,24 +42,36 @@ func sendBulk(c *call, do func(id string) (model.Raw, error)) error {
 		return fault.Invalid("a bulk call takes 1 to %d ids or names, but got %d", maxBulkIDs, len(ids))
 	}
 	ids = distinct(ids)
-	results := make([]model.Raw, len(ids))
-	errs := c.each(len(ids), func(i int) (err error) {
-		results[i], err = do(ids[i])
+	out := c.reply()
+	if err := writeText(out, `{"bulkSuccessfulResults":[`); err != nil {
 		return err
-	})
-	var successes []model.Raw
+	}
+	errs, err := do(ids, &items{Reply: out})
+	if err != nil {
+		return c.sendStreamed(err)
+	}
 	failures := jsonv.NewObject()
 	for i, err := range errs {
-		if err == nil {
-			successes = append(successes, results[i])
-			continue
+		if err != nil {
+			c.logUnexpected(err)
+			failures.Set(ids[i], err.Error())
 		}
-		c.logUnexpected(err)
-		failures.Set(ids[i], err.Error())
 	}
-	out := appendList([]byte(`{"bulkSuccessfulResults":`), successes)
-	out = jsonv.Append(append(out, `,"bulkErrorResults":`...), failures)
-	return c.sendRaw(append(out, '}'), nil)
+	_, err = out.Write(append(jsonv.Append([]byte(`],"bulkErrorResults":`), failures), '}'))
+	return c.sendStreamed(err)
+}
+
+// applyInBulk acts on each id of the body, and lists those for which that succeeded.
+func applyInBulk(c *call, act func(id string) error) error {
+	return sendBulk(c, func(ids []string, successes *items) (errs []error, err error) {
+		errs = c.each(len(ids), func(i int) error { return act(ids[i]) })
+		for i := 0; i < len(ids) && err == nil; i++ {
+			if errs[i] == nil {
+				err = successes.add(jsonv.AppendString(nil, ids[i]))
+			}
+		}
+		return errs, err
+	})
 }
 
 // each runs do for 0 to n-1, a few at a time, and returns every outcome. It starts nothing once the client has gone.

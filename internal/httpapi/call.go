@@ -32,8 +32,10 @@ type call struct {
 	out      []byte
 	// replied is the status that was sent.
 	replied int
-	began   time.Time
-	share   share
+	// brokenOff is true if the reply could not be finished.
+	brokenOff bool
+	began     time.Time
+	share     share
 
 	// key is nil while keys are off.
 	key     *model.Key
@@ -52,10 +54,14 @@ func newCall(a *api, w http.ResponseWriter, r *http.Request) *call {
 // finish must be deferred: it also answers for a handler that panics.
 func (c *call) finish() {
 	if cause := recover(); cause != nil {
+		c.brokenOff = c.replied != 0
 		c.fail(c.panicked(cause))
 	}
 	c.count()
 	c.leave()
+	if c.brokenOff {
+		panic(http.ErrAbortHandler) // net/http closes the connection, with no end to the body
+	}
 	if c.in.Cap() > maxPooledBytes || cap(c.out) > maxPooledBytes {
 		return
 	}

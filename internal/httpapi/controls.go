@@ -77,7 +77,7 @@ func updateVariables(c *call) error {
 	if err := c.Engine.UpdateState(c.ctx, c.workflowID(), &model.StateUpdate{Variables: variables}); err != nil {
 		return err
 	}
-	return c.sendRaw(c.Engine.Workflow(c.ctx, c.workflowID(), true))
+	return c.sendStreamed(c.Engine.WriteWorkflow(c.ctx, c.reply(), c.workflowID(), true))
 }
 
 func updateState(c *call) error {

@@ -1,18 +1,22 @@
 package httpapi
 
 import (
-	"slices"
+	"cmp"
+	"errors"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func listCorrelated(c *call) error {
-	runs, err := c.correlated(c.text("name"), c.text("correlationId"))
-	if err == nil && len(runs) == 0 && c.respace() {
+	out := c.reply()
+	count, err := c.writeCorrelated(out, []string{c.text("name")}, c.text("correlationId"))
+	if err == nil && count == 0 && c.respace() {
 		return listCorrelated(c)
 	}
-	return c.sendList(runs, err)
+	return c.sendStreamed(err)
 }
 
 func groupCorrelated(c *call) error {
@@ -37,34 +41,48 @@ func sendGroups(c *call, workflowNames func() []string, ids []string) error {
 	if max(len(workflows), 1)*len(ids) > maxPage {
 		return fault.Invalid("%d workflow names times %d correlation ids is more than the limit of %d", len(workflows), len(ids), maxPage)
 	}
-	groups := make([][]model.Raw, len(ids))
-	var budget fault.Budget
-	errs := c.each(len(ids), func(i int) error {
-		for _, name := range workflows {
-			runs, err := c.correlated(name, ids[i])
-			if err != nil {
-				return err
-			}
-			for _, run := range runs {
-				if err := budget.Spend(len(run)); err != nil {
-					return err
-				}
-			}
-			groups[i] = append(groups[i], runs...)
+	out, total := c.reply(), 0
+	err := writeText(out, "{")
+	for i := 0; i < len(ids) && err == nil; i++ {
+		var key []byte
+		if i > 0 {
+			key = []byte(",")
 		}
-		return nil
-	})
-	for _, err := range errs {
-		if err != nil {
-			return err
+		if _, err = out.Write(append(jsonv.AppendString(key, ids[i]), ':')); err == nil {
+			var count int
+			count, err = c.writeCorrelated(out, workflows, ids[i])
+			total += count
 		}
 	}
-	if !slices.ContainsFunc(groups, func(runs []model.Raw) bool { return len(runs) > 0 }) && c.respace() {
+	if err == nil && total == 0 && c.replied == 0 && c.respace() {
 		return sendGroups(c, workflowNames, ids)
 	}
-	return c.sendLists(ids, groups)
+	if err == nil {
+		err = writeText(out, "}")
+	}
+	return c.sendStreamed(err)
 }
 
-func (c *call) correlated(name, id string) ([]model.Raw, error) {
-	return c.Engine.Correlated(c.ctx, name, id, c.flag("includeClosed"), c.flag("includeTasks"))
+// writeCorrelated writes the list of the workflows' runs that have a correlation id, and counts them.
+func (c *call) writeCorrelated(out service.Reply, workflows []string, correlationID string) (int, error) {
+	if err := writeText(out, "["); err != nil {
+		return 0, err
+	}
+	list := &items{Reply: out}
+	for _, name := range workflows {
+		ids, err := c.Engine.Correlated(c.ctx, name, correlationID, c.flag("includeClosed"))
+		if err != nil {
+			return 0, err
+		}
+		for _, id := range ids {
+			leftOut, err := list.addRun(c, id)
+			if errors.Is(leftOut, fault.ErrNotFound) { // it has been removed since it was listed
+				leftOut = nil
+			}
+			if err = cmp.Or(err, leftOut); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return list.count, writeText(out, "]")
 }

@@ -17,6 +17,8 @@ type fakeEngine struct {
 	calls []string
 	// outcome, if set, decides each call's error.
 	outcome func(call string) error
+	// writeRun, if set, stands in for WriteWorkflow.
+	writeRun func(out service.Reply, id string) error
 }
 
 func (f *fakeEngine) note(method string, arguments ...any) error {
@@ -50,8 +52,16 @@ func unless[T any](name string, items ...T) []T {
 	return items
 }
 
-func page(item model.Raw) *model.SearchResult[model.Raw] {
-	return &model.SearchResult[model.Raw]{TotalHits: 9, Results: []model.Raw{item, item}}
+func page(item model.Raw) model.Raw {
+	return fmt.Appendf(nil, `{"totalHits":9,"results":[%s,%[1]s]}`, item)
+}
+
+// answer writes a reply unless the call has failed.
+func answer(out service.Reply, reply model.Raw, err error) error {
+	if err == nil {
+		_, err = out.Write(reply)
+	}
+	return err
 }
 
 func (f *fakeEngine) delivery(name string, count int) *service.Delivery {
@@ -62,35 +72,38 @@ func (f *fakeEngine) Start(_ context.Context, r *model.StartWorkflowRequest) (st
 	return "id", f.note("Start", r.Name, encoded(r.Version), encoded(r.CorrelationID), r.Priority, encoded(r.Input))
 }
 
-func (f *fakeEngine) Await(_ context.Context, id string, wait service.Wait) (model.Raw, error) {
+func (f *fakeEngine) Await(_ context.Context, out service.Reply, id string, wait service.Wait) error {
 	if len(wait.RequestID) == len("00000000-0000-4000-8000-000000000000") {
 		wait.RequestID = "random"
 	}
-	return aRun, f.note("Await", id, wait)
+	return answer(out, aRun, f.note("Await", id, wait))
 }
 
 func (f *fakeEngine) Test(_ context.Context, r *model.WorkflowTestRequest) (model.Raw, error) {
 	return aRun, f.note("Test", r.Name, r.TaskRefToMockOutput["a"][0].Status)
 }
 
-func (f *fakeEngine) Workflow(_ context.Context, id string, withTasks bool) (model.Raw, error) {
-	return aRun, f.note("Workflow", id, withTasks)
+func (f *fakeEngine) WriteWorkflow(_ context.Context, out service.Reply, id string, withTasks bool) error {
+	if f.writeRun != nil {
+		return f.writeRun(out, id)
+	}
+	return answer(out, aRun, f.note("Workflow", id, withTasks))
 }
 
-func (f *fakeEngine) RunState(_ context.Context, id string) (*model.RunState, error) {
-	return &model.RunState{WorkflowID: id, Status: model.WorkflowRunning, Variables: model.Object(`{"v":1}`)}, f.note("RunState", id)
+func (f *fakeEngine) WriteRunState(_ context.Context, out service.Reply, id string, withOutput, withVariables bool) error {
+	return answer(out, aRun, f.note("RunState", id, withOutput, withVariables))
 }
 
-func (f *fakeEngine) TasksOf(_ context.Context, id string, statuses []model.TaskStatus, start, count int) (*model.SearchResult[model.Raw], error) {
-	return page(aTask), f.note("TasksOf", id, statuses, start, count)
+func (f *fakeEngine) TasksOf(_ context.Context, out service.Reply, id string, statuses []model.TaskStatus, start, count int) error {
+	return answer(out, page(aTask), f.note("TasksOf", id, statuses, start, count))
 }
 
 func (f *fakeEngine) Running(_ context.Context, name string, version int, from, to int64) ([]string, error) {
 	return unless(name, "id"), f.note("Running", name, version, from, to)
 }
 
-func (f *fakeEngine) Correlated(_ context.Context, name, id string, closed, withTasks bool) ([]model.Raw, error) {
-	return unless(name, unless(id, aRun)...), f.note("Correlated", name, id, closed, withTasks)
+func (f *fakeEngine) Correlated(_ context.Context, name, id string, closed bool) ([]string, error) {
+	return unless(name, unless(id, "w")...), f.note("Correlated", name, id, closed)
 }
 
 func (f *fakeEngine) Decide(_ context.Context, id string) error { return f.note("Decide", id) }
@@ -149,11 +162,12 @@ func (f *fakeEngine) Signal(_ context.Context, id string, status model.TaskStatu
 	return id != "none", f.note("Signal", id, status, encoded(output))
 }
 
-func (f *fakeEngine) Task(_ context.Context, id string) (model.Raw, error) {
+func (f *fakeEngine) WriteTask(_ context.Context, out service.Reply, id string) error {
+	task := aTask
 	if model.Known(model.TaskStatus(id)) {
-		return model.Raw(`{"workflowInstanceId":"w","referenceTaskName":"ref","status":"` + id + `"}`), f.note("Task", id)
+		task = model.Raw(`{"workflowInstanceId":"w","referenceTaskName":"ref","status":"` + id + `"}`)
 	}
-	return aTask, f.note("Task", id)
+	return answer(out, task, f.note("Task", id))
 }
 
 func (f *fakeEngine) Log(_ context.Context, id, text string) error { return f.note("Log", id, text) }
@@ -189,8 +203,9 @@ func (f *fakeEngine) PollData(_ context.Context, taskType string) ([]model.PollD
 	return nil, f.note("PollData", taskType)
 }
 
-func (f *fakeEngine) OpenTasks(_ context.Context, taskType string, start, count int) ([]model.Raw, error) {
-	return unless(taskType, aTask), f.note("OpenTasks", taskType, start, count)
+func (f *fakeEngine) OpenTasks(_ context.Context, out service.Reply, taskType string, start, count int) (bool, error) {
+	tasks := unless(taskType, aTask)
+	return tasks != nil, answer(out, appendList(nil, tasks), f.note("OpenTasks", taskType, start, count))
 }
 
 func (f *fakeEngine) Requeue(_ context.Context, taskType string) (int, error) {
@@ -199,16 +214,16 @@ func (f *fakeEngine) Requeue(_ context.Context, taskType string) (int, error) {
 
 func (f *fakeEngine) Parked(context.Context) ([]service.Parked, error) { return nil, f.note("Parked") }
 
-func (f *fakeEngine) SearchWorkflows(_ context.Context, s service.Search) (*model.SearchResult[model.Raw], error) {
-	return page(aRun), f.note("SearchWorkflows", s)
+func (f *fakeEngine) SearchWorkflows(_ context.Context, out service.Reply, s service.Search) error {
+	return answer(out, page(aRun), f.note("SearchWorkflows", s))
 }
 
-func (f *fakeEngine) SearchWorkflowsByTasks(_ context.Context, s service.Search) (*model.SearchResult[model.Raw], error) {
-	return page(aRun), f.note("SearchWorkflowsByTasks", s)
+func (f *fakeEngine) SearchWorkflowsByTasks(_ context.Context, out service.Reply, s service.Search) error {
+	return answer(out, page(aRun), f.note("SearchWorkflowsByTasks", s))
 }
 
-func (f *fakeEngine) SearchTasks(_ context.Context, s service.Search) (*model.SearchResult[model.Raw], error) {
-	return page(aTask), f.note("SearchTasks", s)
+func (f *fakeEngine) SearchTasks(_ context.Context, out service.Reply, s service.Search) error {
+	return answer(out, page(aTask), f.note("SearchTasks", s))
 }
 
 func (f *fakeEngine) TerminateOpen(ctx context.Context, id, reason string, trigger bool) error {

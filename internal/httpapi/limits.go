@@ -7,6 +7,8 @@ const (
 	maxPublicBodyBytes = 4 << 10
 	// smallBodyBytes is a body that is never refused for want of memory.
 	smallBodyBytes = 16 << 10
+	// smallReadBytes is a read that never waits for memory.
+	smallReadBytes = 1 << 20
 	// maxPage bounds a batch of polled tasks and the look-ups of one request. As the bound of a size or count, it stands for --max-page.
 	maxPage       = 5000
 	maxBulkIDs    = 1000

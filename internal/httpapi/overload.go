@@ -14,7 +14,10 @@ import (
 var errOverloaded = errors.New("overloaded")
 
 // load is what the requests under way hold. Replies are counted apart, so that slow readers cannot keep out results.
-type load struct{ requests, bodies, replies atomic.Int64 }
+type load struct {
+	requests, bodies, replies atomic.Int64
+	reads                     readMemory
+}
 
 // share is one call's part of the load.
 type share struct{ requests, bodies, replies int64 }

@@ -1,9 +1,11 @@
 package httpapi
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -85,8 +87,8 @@ func queueUpdateByID(c *call) error {
 	if err != nil {
 		return err
 	}
-	raw, err := c.Engine.Task(c.ctx, c.text("taskId"))
-	if err != nil {
+	var raw bytes.Buffer
+	if err := c.Engine.WriteTask(c.ctx, service.Unmetered{Writer: &raw}, c.text("taskId")); err != nil {
 		return err
 	}
 	var task struct {
@@ -94,7 +96,7 @@ func queueUpdateByID(c *call) error {
 		Ref        string           `json:"referenceTaskName"`
 		Status     model.TaskStatus `json:"status"`
 	}
-	if err := wire.DecodeStored(raw, &task); err != nil {
+	if err := wire.DecodeStored(raw.Bytes(), &task); err != nil {
 		return err
 	}
 	if task.WorkflowID != c.workflowID() {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/conceal"
-	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -31,20 +30,24 @@ func (c *call) write(status int, contentType []string, body []byte) {
 			return
 		}
 	}
-	c.replied = status
-	header := c.writer.Header()
-	if contentType != nil {
-		header["Content-Type"] = contentType
-	}
 	if status != http.StatusNoContent {
-		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+		c.writer.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
+	c.begin(status, contentType)
+	if len(body) > 0 {
+		_, _ = c.writer.Write(body)
+	}
+}
+
+// begin sends a reply's headers.
+func (c *call) begin(status int, contentType []string) {
+	c.replied = status
+	if contentType != nil {
+		c.writer.Header()["Content-Type"] = contentType
 	}
 	c.writer.WriteHeader(status)
 	// The client's time begins now, however long the call has waited. Only a test's recorder has no deadline to set.
 	_ = http.NewResponseController(c.writer).SetWriteDeadline(time.Now().Add(c.Limits.ClientTimeout))
-	if len(body) > 0 {
-		_, _ = c.writer.Write(body)
-	}
 }
 
 func (c *call) sendVoid(err error) error {
@@ -106,19 +109,6 @@ func (c *call) sendPage(page *model.SearchResult[model.Raw], err error) error {
 	}
 	out := strconv.AppendInt(append(c.out[:0], `{"totalHits":`...), page.TotalHits, 10)
 	c.out = append(appendList(append(out, `,"results":`...), page.Results), '}')
-	return c.sendRaw(c.out, nil)
-}
-
-// sendLists sends an object with a list under each key.
-func (c *call) sendLists(keys []string, lists [][]model.Raw) error {
-	c.out = append(c.out[:0], '{')
-	for i, key := range keys {
-		if i > 0 {
-			c.out = append(c.out, ',')
-		}
-		c.out = appendList(append(jsonv.AppendString(c.out, key), ':'), lists[i])
-	}
-	c.out = append(c.out, '}')
 	return c.sendRaw(c.out, nil)
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/schedule/calendar"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
@@ -97,15 +96,11 @@ func pauseSchedule(c *call) error {
 func resumeSchedule(c *call) error { return c.sendVoid(c.Schedules.Resume(c.ctx, c.text("name"))) }
 
 func pauseSchedules(c *call) error {
-	return sendBulk(c, func(name string) (model.Raw, error) {
-		return jsonv.AppendString(nil, name), c.Schedules.Pause(c.ctx, name, "")
-	})
+	return applyInBulk(c, func(name string) error { return c.Schedules.Pause(c.ctx, name, "") })
 }
 
 func resumeSchedules(c *call) error {
-	return sendBulk(c, func(name string) (model.Raw, error) {
-		return jsonv.AppendString(nil, name), c.Schedules.Resume(c.ctx, name)
-	})
+	return applyInBulk(c, func(name string) error { return c.Schedules.Resume(c.ctx, name) })
 }
 
 func triggerSchedule(c *call) error { return c.sendJSON(c.Schedules.Trigger(c.ctx, c.text("name"))) }

@@ -4,17 +4,16 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/model"
 )
 
-type searcher func(service.Engine, context.Context, service.Search) (*model.SearchResult[model.Raw], error)
+type searcher func(service.Engine, context.Context, service.Reply, service.Search) error
 
 func summaries(find searcher) func(*call) error {
-	return func(c *call) error { return c.sendPage(find(c.Engine, c.ctx, c.search(false))) }
+	return func(c *call) error { return c.sendStreamed(find(c.Engine, c.ctx, c.reply(), c.search(false))) }
 }
 
 func inFull(find searcher) func(*call) error {
-	return func(c *call) error { return c.sendPage(find(c.Engine, c.ctx, c.search(true))) }
+	return func(c *call) error { return c.sendStreamed(find(c.Engine, c.ctx, c.reply(), c.search(true))) }
 }
 
 func (c *call) search(full bool) service.Search {

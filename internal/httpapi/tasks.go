@@ -68,7 +68,7 @@ func updateTaskByRefSync(c *call) error {
 	if taskID == "" {
 		return fault.NotFound("workflow %s has no open task with the reference name %.200q", c.workflowID(), ref)
 	}
-	return failedAfter(c.sendRaw(c.Engine.Workflow(c.ctx, c.workflowID(), true)), "task %s is updated", taskID)
+	return failedAfter(c.sendStreamed(c.Engine.WriteWorkflow(c.ctx, c.reply(), c.workflowID(), true)), "task %s is updated", taskID)
 }
 
 // signal reports whether there was an open WAIT.
@@ -93,7 +93,7 @@ func signalWaitSync(c *call) error {
 	if !found {
 		return fault.NotFound("workflow %s has no open WAIT task", c.workflowID())
 	}
-	err = c.sendRaw(c.Engine.Await(c.ctx, c.workflowID(), service.Wait{
+	err = c.sendStreamed(c.Engine.Await(c.ctx, c.reply(), c.workflowID(), service.Wait{
 		RequestID: uuid.NewString(),
 		Timeout:   time.Duration(cmp.Or(c.number("timeoutMillis"), defaultSignalMillis)) * time.Millisecond,
 		Strategy:  model.ReturnStrategy(c.text("returnStrategy")),
@@ -101,7 +101,9 @@ func signalWaitSync(c *call) error {
 	return failedAfter(err, "the WAIT of run %s is updated", c.workflowID())
 }
 
-func getTask(c *call) error { return c.sendRaw(c.Engine.Task(c.ctx, c.text("taskId"))) }
+func getTask(c *call) error {
+	return c.sendStreamed(c.Engine.WriteTask(c.ctx, c.reply(), c.text("taskId")))
+}
 
 func addTaskLog(c *call) error {
 	line, err := c.body()

@@ -62,7 +62,7 @@ func awaitRun(c *call, id string) error {
 	if wait.RequestID == "" {
 		wait.RequestID = uuid.NewString()
 	}
-	return c.sendRaw(c.Engine.Await(c.ctx, id, wait))
+	return c.sendStreamed(c.Engine.Await(c.ctx, c.reply(), id, wait))
 }
 
 func testWorkflow(c *call) error {
@@ -74,33 +74,15 @@ func testWorkflow(c *call) error {
 }
 
 func getWorkflow(c *call) error {
-	return c.sendRaw(c.Engine.Workflow(c.ctx, c.workflowID(), c.flag("includeTasks")))
+	return c.sendStreamed(c.Engine.WriteWorkflow(c.ctx, c.reply(), c.workflowID(), c.flag("includeTasks")))
 }
 
 func getRunState(c *call) error {
-	full, err := c.Engine.RunState(c.ctx, c.workflowID())
-	if err != nil {
-		return err
-	}
-	state := *full
-	state.Output = objectIf(c.flag("includeOutput"), state.Output)
-	state.Variables = objectIf(c.flag("includeVariables"), state.Variables)
-	return c.sendJSON(&state, nil)
-}
-
-// objectIf returns nil, which a reply omits, only for an object that is not wanted.
-func objectIf(wanted bool, object model.Object) model.Object {
-	switch {
-	case !wanted:
-		return nil
-	case object.Empty():
-		return model.Object("{}")
-	}
-	return object
+	return c.sendStreamed(c.Engine.WriteRunState(c.ctx, c.reply(), c.workflowID(), c.flag("includeOutput"), c.flag("includeVariables")))
 }
 
 func listTasksOfRun(c *call) error {
-	return c.sendPage(c.Engine.TasksOf(c.ctx, c.workflowID(), c.statuses(), c.number("start"), c.number("count")))
+	return c.sendStreamed(c.Engine.TasksOf(c.ctx, c.reply(), c.workflowID(), c.statuses(), c.number("start"), c.number("count")))
 }
 
 func listRunning(c *call) error {

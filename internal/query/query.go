@@ -7,6 +7,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -126,6 +127,12 @@ type Order struct {
 	Descending bool
 }
 
+// sortAliases are other names under which clients sort.
+var sortAliases = map[Subject]map[string]Field{
+	Workflows: {"name": WorkflowType, "workflowName": WorkflowType, "createTime": StartTime},
+	Tasks:     {"name": TaskDefName, "createTime": StartTime},
+}
+
 // ParseSort reads keys such as "status:ASC|startTime:DESC". A key without a
 // direction ascends. Blank text gives no keys, and a field is listed at most once.
 func ParseSort(subject Subject, text string) ([]Order, error) {
@@ -135,7 +142,8 @@ func ParseSort(subject Subject, text string) ([]Order, error) {
 			continue
 		}
 		name, direction, _ := strings.Cut(key, ":")
-		field, err := subject.field(strings.TrimSpace(name))
+		name = strings.TrimSpace(name)
+		field, err := subject.field(string(cmp.Or(sortAliases[subject][name], Field(name))))
 		if err != nil {
 			return nil, fault.Invalid("sort: %w", err)
 		}

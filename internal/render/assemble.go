@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,8 @@ type Assembler struct {
 	source   Source
 	outputs  map[int]*assembled
 	gathered int
+	// stream, unless nil, reads the blobs itself.
+	stream Stream
 }
 
 // NewAssembler reads from source.
@@ -55,7 +58,7 @@ func (a *assembled) Object() *jsonv.Object {
 // Output returns a record's output.
 func (a *Assembler) Output(t *state.Task) any {
 	if !Assembles(t) || t.Status == model.TaskSkipped || t.Retired {
-		return a.source.Open(t.Output)
+		return a.open(t.Output)
 	}
 	if known := a.outputs[t.N]; known != nil {
 		return known
@@ -73,7 +76,7 @@ func (a *Assembler) Output(t *state.Task) any {
 	case model.TypeJoin:
 		output = &assembled{build: func() *jsonv.Object { return a.joinOutput(t, node) }}
 	default:
-		return a.source.Open(t.Output)
+		return a.open(t.Output)
 	}
 	if a.outputs == nil {
 		a.outputs = map[int]*assembled{}
@@ -94,7 +97,14 @@ func (a *Assembler) builtOutput(t *state.Task) (output any, empty bool) {
 }
 
 func (a *Assembler) stored(payload state.Payload) *jsonv.Object {
-	object, _ := jsonv.AsObject(a.source.Open(payload))
+	doc := a.source.Open(payload)
+	if a.stream != nil {
+		// What is hidden is known by its place, which a member loses when it is sent by itself.
+		if shown := a.stream.Show(doc.Bytes(), nil); !bytes.Equal(shown, doc.Bytes()) {
+			doc = jsonv.NewDoc(shown)
+		}
+	}
+	object, _ := jsonv.AsObject(doc)
 	return object.Clone()
 }
 
@@ -219,7 +229,7 @@ func forkedRecords(source Source, fork int) (records []*state.Task) {
 func (a *Assembler) Input(t *state.Task) any {
 	isDynamicFork := t.Type == model.TypeFork && t.Status != model.TaskSkipped && NodeOf(a.source, t).Kind == model.TypeForkJoinDynamic
 	if !isDynamicFork && t.Join.Fork == 0 {
-		return a.source.Open(t.Input)
+		return a.open(t.Input)
 	}
 	return &assembled{build: func() *jsonv.Object {
 		input := a.stored(t.Input)
@@ -230,7 +240,11 @@ func (a *Assembler) Input(t *state.Task) any {
 		forked := children(a.source, t.N)
 		input.Set("forkedTasks", listOf(forked, func(child *state.Task) any { return child.LocalRef() }))
 		input.Set("forkedTaskDefs", listOf(forked, func(child *state.Task) any {
-			return jsonv.Raw(appendDefinition(nil, a.source, child, nil))
+			definition := &deferred{source: a.source, child: child}
+			if a.stream != nil {
+				return definition
+			}
+			return definition.open()
 		}))
 		return input
 	}}

@@ -11,10 +11,14 @@ import (
 )
 
 // Task appends a record as the API's Task.
-func (w *Writer) Task(dst []byte, t *state.Task) []byte { return w.TaskWithInput(dst, t, w.Input(t)) }
+func (w *Writer) Task(dst []byte, t *state.Task) []byte { return w.task(dst, t, w.assembler.Input(t)) }
 
 // TaskWithInput is Task with another input, such as one whose secrets are revealed.
 func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
+	return w.task(dst, t, jsonv.Raw(input))
+}
+
+func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 	node := NodeOf(w.source, t)
 	status, endTime := w.Status(t), t.EndTime
 	if status != t.Status {
@@ -22,8 +26,9 @@ func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
 	}
 	o := object(jsonv.AppendString(append(dst, `{"taskId":`...), t.ID())).
 		text("taskType", t.Type).text("taskDefName", t.DefName).text("referenceTaskName", t.Name()).
-		text("workflowInstanceId", t.RunID).text("workflowType", t.Workflow).text("status", string(status)).
-		raw("inputData", input).raw("outputData", w.Output(t)).
+		text("workflowInstanceId", t.RunID).text("workflowType", t.Workflow).text("status", string(status))
+	o = w.value(o.key("inputData"), input, t.Masked)
+	o = w.value(o.key("outputData"), w.assembler.Output(t), t.Masked).
 		count("seq", t.Seq).count("retryCount", t.RetryCount).count("pollCount", t.PollCount).count("iteration", Iteration(t)).
 		number("scheduledTime", t.ScheduledTime).number("startTime", t.StartTime).number("firstStartTime", FirstStart(t)).
 		number("endTime", endTime).number("updateTime", t.UpdateTime).number("queueWaitTime", queueWait(t)).
@@ -58,13 +63,13 @@ func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
 	if t.Checkpoint != nil {
 		o = o.raw("checkpoint", mask(t.Checkpoint, masked))
 	}
-	o = appendDefinition(o.raw("executionMetadata", []byte("{}")).key("workflowTask"), w.source, t, masked)
-	return append(o.raw("taskDefinition", node.DefJSON()), '}')
+	o = w.definition(o.raw("executionMetadata", []byte("{}")).key("workflowTask"), t, masked)
+	return append(o.raw("taskDefinition", w.shown(node.DefJSON())), '}')
 }
 
-// appendDefinition appends a record's workflowTask. Dynamic children share one that lacks their ref and parameters.
-func appendDefinition(dst []byte, source Source, t *state.Task, masked []string) []byte {
-	shared := NodeOf(source, t).JSON()
+// definition appends a record's workflowTask. Dynamic children share one that lacks their ref and parameters.
+func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
+	shared := w.shown(NodeOf(w.source, t).JSON())
 	if !t.Forked() {
 		return append(dst, shared...)
 	}
@@ -75,8 +80,8 @@ func appendDefinition(dst []byte, source Source, t *state.Task, masked []string)
 	// Quotes inside texts are escaped, and both members come before any nested object, so the first match is the member.
 	start, rest, _ := bytes.Cut(shared, []byte(`,"taskReferenceName":""`))
 	middle, rest, _ := bytes.Cut(rest, []byte(`,"inputParameters":{}`))
-	o := append(object(append(dst, start...)).text("taskReferenceName", t.PlanRef()), middle...)
-	return append(o.raw("inputParameters", mask(source.Open(params).Bytes(), masked)), rest...)
+	o := append(append(dst, start...).text("taskReferenceName", t.PlanRef()), middle...)
+	return append(w.value(o.key("inputParameters"), w.assembler.open(params), masked), rest...)
 }
 
 // Iteration is a loop's current pass, and for other records the pass that they are in.

@@ -20,9 +20,8 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).
 		text("workflowName", r.Name).count("workflowVersion", r.Version).text("status", string(r.Status)).
 		number("createTime", r.StartTime).number("startTime", r.StartTime).number("updateTime", r.UpdateTime).
-		number("endTime", r.EndTime).number("lastRetriedTime", r.LastRetried).count("priority", r.Priority).
-		raw("input", w.Payload(r.Input)).raw("output", w.Payload(r.Output)).raw("variables", w.Payload(r.Variables)).
-		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).
+		number("endTime", r.EndTime).number("lastRetriedTime", r.LastRetried).count("priority", r.Priority)
+	o = w.payloads(o).raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).
 		list("failedReferenceTaskNames", r.FailedRefs).list("failedTaskNames", r.FailedNames).list("history", nil).
 		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).
 		optional("correlationId", r.CorrelationID).optional("idempotencyKey", r.IdempotencyKey).
@@ -35,14 +34,34 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 }
 
 func (w *Writer) tasks(o object, tasks []*state.Task) object {
-	o = append(o.key("tasks"), '[')
-	for i, t := range BySeq(tasks) {
+	return w.Tasks(o.key("tasks"), BySeq(tasks))
+}
+
+// Tasks appends a list of records, in the order given.
+func (w *Writer) Tasks(dst []byte, tasks []*state.Task) []byte {
+	dst = append(dst, '[')
+	for i, t := range tasks {
 		if i > 0 {
-			o = append(o, ',')
+			dst = append(dst, ',')
 		}
-		o = w.Task(o, t)
+		if dst = w.Task(dst, t); w.stream != nil {
+			dst = w.stream.Spill(dst)
+		}
 	}
-	return append(o, ']')
+	return append(dst, ']')
+}
+
+// State appends the run as the API's RunState.
+func (w *Writer) State(dst []byte, withOutput, withVariables bool) []byte {
+	r := w.run
+	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).optional("correlationId", r.CorrelationID).text("status", string(r.Status))
+	if withOutput {
+		o = w.value(o.key("output"), w.assembler.open(r.Output), r.Masked)
+	}
+	if withVariables {
+		o = w.value(o.key("variables"), w.assembler.open(r.Variables), r.Masked)
+	}
+	return append(o, '}')
 }
 
 // Answer is what the replies of calls that wait have in common.
@@ -63,15 +82,15 @@ func (w *Writer) answer(a Answer) object {
 // WorkflowRun returns the run as the API's WorkflowRun.
 func (w *Writer) WorkflowRun(a Answer, tasks []*state.Task) []byte {
 	r := w.run
-	o := w.answer(a).text("status", string(r.Status)).number("createTime", r.StartTime).number("updateTime", r.UpdateTime).
-		raw("input", w.Payload(r.Input)).raw("output", w.Payload(r.Output)).raw("variables", w.Payload(r.Variables))
-	return append(w.tasks(o, tasks), '}')
+	o := w.answer(a).text("status", string(r.Status)).number("createTime", r.StartTime).number("updateTime", r.UpdateTime)
+	return append(w.tasks(w.payloads(o), tasks), '}')
 }
 
 // TaskRun returns one of the run's records as the API's TaskRun.
 func (w *Writer) TaskRun(a Answer, t *state.Task) []byte {
-	o := w.answer(a).text("status", string(w.Status(t))).number("createTime", t.ScheduledTime).number("updateTime", t.UpdateTime).
-		raw("input", w.Input(t)).raw("output", w.Output(t)).
+	o := w.answer(a).text("status", string(w.Status(t))).number("createTime", t.ScheduledTime).number("updateTime", t.UpdateTime)
+	o = w.value(o.key("input"), w.assembler.Input(t), t.Masked)
+	o = w.value(o.key("output"), w.assembler.Output(t), t.Masked).
 		text("taskId", t.ID()).text("taskType", t.Type).text("taskDefName", t.DefName).text("referenceTaskName", t.Name()).
 		text("workflowType", t.Workflow).count("retryCount", t.RetryCount).
 		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)

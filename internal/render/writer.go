@@ -22,6 +22,8 @@ type Writer struct {
 	// run may be nil when only open records are rendered.
 	run    *state.Run
 	budget int
+	// stream is nil for a rendering that stays in memory.
+	stream Stream
 	// Unmasked shows the real values of masked fields.
 	Unmasked bool
 }
@@ -53,8 +55,11 @@ func (w *Writer) Output(t *state.Task) model.Object { return w.encode(w.assemble
 func (w *Writer) encode(value any, masked []string) []byte {
 	data, stored := jsonv.Encoded(value)
 	if !stored {
-		var err error
-		if data, err = w.assemble(value); err != nil {
+		err := w.assemble(func() (err error) {
+			data, err = jsonv.EncodeLimit(value, w.budget)
+			return err
+		})
+		if err != nil {
 			data, w.budget = tooLargeToAssemble, w.budget/2
 		}
 		w.budget = max(w.budget-len(data), 1)
@@ -68,27 +73,22 @@ func (w *Writer) encode(value any, masked []string) []byte {
 	return mask(data, masked)
 }
 
-func (w *Writer) assemble(value any) (data []byte, err error) {
+func (w *Writer) assemble(build func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case TooLarge:
 			// What was half built is dropped, and later values get what is left of the budget.
 			w.assembler, err = NewAssembler(w.source), cause
-			w.assembler.gathered = maxAssembledBytes - w.budget/2
+			w.assembler.gathered, w.assembler.stream = maxAssembledBytes-w.budget/2, w.stream
 		default:
 			panic(cause)
 		}
 	}()
-	return jsonv.EncodeLimit(value, w.budget)
+	return build()
 }
 
-func mask(data []byte, keys []string) []byte {
-	if len(keys) == 0 {
-		return data
-	}
-	return jsonv.Encode(jsonv.Mask(jsonv.Raw(data), keys))
-}
+func mask(data []byte, keys []string) []byte { return jsonv.MaskEncoded(data, keys) }
 
 // object appends the members of a JSON object after its first. Keys need no escaping.
 type object []byte

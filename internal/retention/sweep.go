@@ -37,7 +37,7 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 		began := time.Now()
 		page, err := s.store.SearchRuns(ctx, store.Search[state.Run]{
 			Where: r.endedBetween(from, cutoff), Order: []query.Order{{Field: query.EndTime}},
-			Start: stayed, Size: s.pageSize, SkipBlobs: true,
+			Start: stayed, Size: s.pageSize,
 		})
 		if err != nil {
 			return err
@@ -154,10 +154,10 @@ func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[stat
 func (s *sweep) export(ctx context.Context, runs []*state.Run) (written []*state.Run, err error) {
 	err = s.archive.add(time.UnixMilli(s.store.Now()), func(file io.Writer) error {
 		for _, run := range runs {
-			workflow, err := s.engine.Export(ctx, run)
+			err := s.engine.Export(ctx, file, run)
 			if err == nil {
 				written = append(written, run)
-				_, err = file.Write(append(workflow, '\n'))
+				_, err = io.WriteString(file, "\n")
 			} else {
 				err = s.passOver(ctx, run, err)
 			}

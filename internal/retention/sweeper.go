@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
@@ -11,7 +12,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/model"
 )
 
 // Sweeps are a tenth of the shortest age apart, within these bounds.
@@ -29,7 +29,7 @@ type Store interface {
 
 // Engine renders and deletes runs. Either is a conflict if the run has changed since its header was seen.
 type Engine interface {
-	Export(ctx context.Context, seen *state.Run) (model.Raw, error)
+	Export(ctx context.Context, out io.Writer, seen *state.Run) error
 	Expire(seen *state.Run) error
 }
 

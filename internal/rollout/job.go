@@ -145,7 +145,7 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 
 // list finds the next batch of a sweep.
 func (s *Service) list(ctx context.Context, k *kept) (next batch, reached cursor, err error) {
-	search := store.Search[state.Run]{Order: []query.Order{{Field: query.StartTime}}, SkipBlobs: true, SkipCount: true}
+	search := store.Search[state.Run]{Order: []query.Order{{Field: query.StartTime}}, SkipCount: true}
 	if search.Where, err = k.condition(); err != nil {
 		return next, reached, err
 	}

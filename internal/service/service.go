@@ -1,7 +1,7 @@
 // Package service lists what the engine offers to its callers, by resource.
 //
 // Errors are of the kinds in package fault. A method that changes something returns once that is on disk.
-// Runs and tasks come back as finished JSON, because most of their bytes are spliced from stored ones.
+// Runs and tasks come as finished JSON, mostly through a Reply, because most of their bytes are spliced from stored ones.
 package service
 
 import (
@@ -23,18 +23,18 @@ type Engine interface {
 // Runs starts and reads runs.
 type Runs interface {
 	Start(ctx context.Context, request *model.StartWorkflowRequest) (id string, err error)
-	// Await waits for a run to end or block, and returns a WorkflowRun or TaskRun.
-	Await(ctx context.Context, id string, wait Wait) (model.Raw, error)
+	// Await waits for a run to end or block, and writes a WorkflowRun or TaskRun.
+	Await(ctx context.Context, out Reply, id string, wait Wait) error
 	// Test runs a workflow on mocks and returns the Workflow.
 	Test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error)
-	Workflow(ctx context.Context, id string, withTasks bool) (model.Raw, error)
-	// RunState always fills Output and Variables.
-	RunState(ctx context.Context, id string) (*model.RunState, error)
+	WriteWorkflow(ctx context.Context, out Reply, id string, withTasks bool) error
+	WriteRunState(ctx context.Context, out Reply, id string, withOutput, withVariables bool) error
 	// TasksOf pages through a run's records; no statuses means all.
-	TasksOf(ctx context.Context, id string, statuses []model.TaskStatus, start, count int) (*model.SearchResult[model.Raw], error)
+	TasksOf(ctx context.Context, out Reply, id string, statuses []model.TaskStatus, start, count int) error
 	// Running lists the ids of a workflow's open runs or, if from and to are both set, of one version's runs started then.
 	Running(ctx context.Context, name string, version int, from, to int64) ([]string, error)
-	Correlated(ctx context.Context, name, correlationID string, includeClosed, withTasks bool) ([]model.Raw, error)
+	// Correlated lists ids, newest first.
+	Correlated(ctx context.Context, name, correlationID string, includeClosed bool) ([]string, error)
 }
 
 // Wait says what Await waits for, and what it answers.
@@ -78,7 +78,7 @@ type Tasks interface {
 	RefuseResultByRef(ctx context.Context, id, ref, reason string) error
 	// Signal updates the first open WAIT of the run or else of its running descendants, and reports whether there was one.
 	Signal(ctx context.Context, id string, status model.TaskStatus, output model.Object) (bool, error)
-	Task(ctx context.Context, taskID string) (model.Raw, error)
+	WriteTask(ctx context.Context, out Reply, taskID string) error
 	Log(ctx context.Context, taskID, text string) error
 	Logs(ctx context.Context, taskID string) ([]model.TaskExecLog, error)
 }
@@ -106,7 +106,7 @@ type Queues interface {
 	// PollData lists the last polls of one task type, or of all if it is empty.
 	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
 	// OpenTasks pages through the open tasks of one type.
-	OpenTasks(ctx context.Context, taskType string, start, count int) ([]model.Raw, error)
+	OpenTasks(ctx context.Context, out Reply, taskType string, start, count int) (found bool, err error)
 	// Requeue offers every open worker task of a type again, and counts them.
 	Requeue(ctx context.Context, taskType string) (int, error)
 	// SetQueuePaused stops or resumes the handing out of a type's tasks, in every domain and on every node.
@@ -130,9 +130,9 @@ type Parked struct {
 
 // Searches finds runs and tasks. Hits are summaries or, if Full is set, Workflows without tasks and Tasks.
 type Searches interface {
-	SearchWorkflows(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
-	SearchWorkflowsByTasks(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
-	SearchTasks(ctx context.Context, search Search) (*model.SearchResult[model.Raw], error)
+	SearchWorkflows(ctx context.Context, out Reply, search Search) error
+	SearchWorkflowsByTasks(ctx context.Context, out Reply, search Search) error
+	SearchTasks(ctx context.Context, out Reply, search Search) error
 }
 
 // Search holds a search route's parameters, unparsed.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"time"
@@ -141,21 +142,22 @@ func (w *world) read() {
 	}
 	r := oneOf(w.dice, w.ledger.runs...)
 	_ = w.call("show "+r.label, func(ctx context.Context, e *engine.Engine) (err error) {
-		var shown model.Raw
+		var shown bytes.Buffer
+		out := service.Unmetered{Writer: &shown}
 		switch way := w.IntN(4); {
 		case way == 0 && len(r.tasks) > 0:
-			shown, err = e.Task(ctx, oneOf(w.dice, r.tasks...).ID())
+			err = e.WriteTask(ctx, out, oneOf(w.dice, r.tasks...).ID())
 		case way == 1:
-			_, err = e.TasksOf(ctx, r.ID, nil, 0, 10)
+			err = e.TasksOf(ctx, out, r.ID, nil, 0, 10)
 		case way == 2:
-			shown, err = e.Await(ctx, r.ID, service.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
+			err = e.Await(ctx, out, r.ID, service.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
 		case len(r.skills.held) > 0 && w.chance(0.3):
 			_, err = e.Skills(ctx, r.ID)
 		default:
-			shown, err = e.Workflow(ctx, r.ID, true)
+			err = e.WriteWorkflow(ctx, out, r.ID, true)
 		}
-		if err == nil && shown != nil && !json.Valid(shown) {
-			w.fail("no internal error", "%s is shown as broken JSON: %s", r.label, shown)
+		if err == nil && shown.Len() > 0 && !json.Valid(shown.Bytes()) {
+			w.fail("no internal error", "%s is shown as broken JSON: %s", r.label, &shown)
 		}
 		return err
 	})

@@ -17,7 +17,7 @@ import (
 func storeMatchesLedger(w *world, _ bool) error {
 	ctx := context.Background()
 	for _, r := range w.ledger.runs {
-		header, tasks, err := w.store.Snapshot(ctx, r.Key, true)
+		header, tasks, err := w.store.Snapshot(ctx, r.Key, store.WholeRun)
 		if r.erased && errors.Is(err, fault.ErrNotFound) {
 			continue
 		}

@@ -95,14 +95,22 @@ func (l *link) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error
 	return over(l, 0, func() ([]byte, error) { return l.Store.Blob(ctx, key, id) })
 }
 
+func (l *link) Blobs(ctx context.Context, refs []store.BlobRef, limit store.BlobLimit) ([]store.Content, error) {
+	return over(l, 0, func() ([]store.Content, error) { return l.Store.Blobs(ctx, refs, limit) })
+}
+
+func (l *link) PageTasks(ctx context.Context, key state.Key, filter store.TaskFilter) (store.Page[state.Task], error) {
+	return over(l, 0, func() (store.Page[state.Task], error) { return l.Store.PageTasks(ctx, key, filter) })
+}
+
 func (l *link) Plan(ctx context.Context, hash string) ([]byte, error) {
 	return over(l, 0, func() ([]byte, error) { return l.Store.Plan(ctx, hash) })
 }
 
-func (l *link) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error) {
+func (l *link) Snapshot(ctx context.Context, key state.Key, extent store.Extent) (*state.Run, []*state.Task, error) {
 	var tasks []*state.Task
 	run, err := over(l, 0, func() (run *state.Run, err error) {
-		run, tasks, err = l.Store.Snapshot(ctx, key, withTasks)
+		run, tasks, err = l.Store.Snapshot(ctx, key, extent)
 		return run, err
 	})
 	return run, tasks, err

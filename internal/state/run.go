@@ -93,6 +93,8 @@ type RunDetail struct {
 	LastSeq     int   `json:"lastSeq,omitzero"`
 	LastBlob    int64 `json:"lastBlob,omitzero"`
 	LastMessage int64 `json:"lastMessage,omitzero"`
+	// Gapless is true while every number up to LastTask is known to have a record.
+	Gapless bool `json:"gapless,omitzero"`
 	// Unsettled counts the records that the flow has not moved past. The run completes at 0.
 	Unsettled int `json:"unsettled,omitzero"`
 	// Troubled is true once any record has been unsuccessful.

@@ -20,6 +20,7 @@ type Select struct {
 	Open          bool
 	Owed          bool
 	Statuses      []model.TaskStatus
+	Types         []string
 	// After keeps the records with a higher N.
 	After int
 	// Newest reverses the order, which is by N. With Refs it orders by Pass and then N, both descending.
@@ -41,6 +42,7 @@ func (s *Select) Matches(t *Task) bool {
 		(s.Fork == 0 || t.Fork == s.Fork) &&
 		(!s.Open || t.Open()) &&
 		(!s.Owed || t.Owed) &&
+		(s.Types == nil || slices.Contains(s.Types, t.Type)) &&
 		(s.Statuses == nil || slices.Contains(s.Statuses, t.Status))
 }
 

@@ -47,10 +47,14 @@ type Runs interface {
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
 	Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error)
+	// PageTasks returns a page of a run's records by N, and counts all that the filter keeps.
+	PageTasks(ctx context.Context, key state.Key, filter TaskFilter) (Page[state.Task], error)
 	Blob(ctx context.Context, key state.Key, id int64) ([]byte, error)
+	// Blobs returns a Content for each ref.
+	Blobs(ctx context.Context, refs []BlobRef, limit BlobLimit) ([]Content, error)
 	Plan(ctx context.Context, hash string) ([]byte, error)
-	// Snapshot returns a header and, if asked, all its records by N, as of one instant and with payloads loaded.
-	Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error)
+	// Snapshot returns a header and its records by N, as of one instant, with the blobs that fit the extent loaded.
+	Snapshot(ctx context.Context, key state.Key, extent Extent) (*state.Run, []*state.Task, error)
 	// Logs returns a task's log by Time, and in the order written within one millisecond.
 	Logs(ctx context.Context, taskID string) ([]state.Log, error)
 }

@@ -24,7 +24,7 @@ func wantError(t *testing.T, err error, text string) {
 
 func startLarge(ctx context.Context, s *Store, key state.Key) error {
 	change := storetest.Start(key)
-	change.Blobs = []state.Blob{{ID: 1, Data: make([]byte, 1<<20)}}
+	change.Blobs = []state.Blob{{ID: 1, Data: []byte(storetest.Noise(1, 1<<20))}}
 	_, err := s.Commit(ctx, &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{change}})
 	return err
 }

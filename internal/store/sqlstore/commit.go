@@ -18,6 +18,7 @@ type commit struct {
 	outcome *store.Outcome
 	dialect Dialect
 	found   guards
+	splits  splits
 	writes  writes
 	claims  claims
 }
@@ -31,13 +32,14 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 	if check.err != nil {
 		return nil, check.err
 	}
+	splits := splitBlobs(batch.Changes)
 	var outcome *store.Outcome
 	err := s.db.Write(ctx, func(session Session) error {
 		outcome = &store.Outcome{
 			Refusals: make([]error, len(batch.Changes)),
 			Claims:   make([]store.Claimed, len(batch.Claims)),
 		}
-		return (&commit{Session: session, batch: batch, outcome: outcome, dialect: s.dialect}).run()
+		return (&commit{Session: session, batch: batch, outcome: outcome, dialect: s.dialect, splits: splits}).run()
 	})
 	if err != nil {
 		return nil, err
@@ -49,6 +51,7 @@ func (c *commit) run() error {
 	if err := c.readGuards(); err != nil {
 		return err
 	}
+	c.readDropped()
 	c.claims.begin(c)
 	if len(c.batch.Changes)+len(c.claims.queues) > 0 {
 		if err := c.Flush(); err != nil {

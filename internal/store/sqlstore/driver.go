@@ -11,6 +11,8 @@ import (
 	"context"
 	"database/sql/driver"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // Driver is what differs between databases. It reports an outage as fault.ErrUnavailable.
@@ -26,7 +28,7 @@ type Driver interface {
 type ReadMode int
 
 const (
-	// Lookup follows indexes, and flushes once.
+	// Lookup follows indexes. Each flush may see another instant.
 	Lookup ReadMode = iota
 	// Snapshot follows indexes, and sees one instant however often it flushes.
 	Snapshot
@@ -110,10 +112,13 @@ func collect[T any](list *[]T, read func(Row) T) Scan {
 type Store struct {
 	db      Driver
 	dialect Dialect
+	sifting *semaphore.Weighted
 }
 
 // New returns a Store on a database whose schema is current.
-func New(db Driver) *Store { return &Store{db: db, dialect: db.Dialect()} }
+func New(db Driver) *Store {
+	return &Store{db: ration(db), dialect: db.Dialect(), sifting: semaphore.NewWeighted(1)}
+}
 
 func (s *Store) query(ctx context.Context, mode ReadMode, sql string, scan Scan, args ...any) error {
 	return s.db.Read(ctx, mode, func(session Session) error {

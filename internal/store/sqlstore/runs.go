@@ -8,15 +8,15 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 const (
-	selectRun      = `SELECT ` + runColumns + ` FROM runs WHERE key = $1`
-	selectAllTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 ORDER BY n`
-	selectBlob     = `SELECT data, run, id FROM blobs WHERE run = $1 AND id = $2`
-	selectPlan     = `SELECT source FROM plans WHERE hash = $1`
-	selectLogs     = `SELECT run, at, line FROM logs WHERE task_id = $1 ORDER BY at, id`
+	selectRun        = `SELECT ` + runColumns + ` FROM runs WHERE key = $1`
+	selectFirstTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 ORDER BY n LIMIT CAST($2 AS BIGINT)`
+	selectPlan       = `SELECT source FROM plans WHERE hash = $1`
+	selectLogs       = `SELECT run, at, line FROM logs WHERE task_id = $1 ORDER BY at, id`
 )
 
 var (
@@ -56,13 +56,6 @@ func (s *Store) Alias(ctx context.Context, id string) (state.Key, error) {
 	return only(keys, err, "run", id)
 }
 
-// Blob implements store.Runs.
-func (s *Store) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error) {
-	var blobs [][]byte
-	err := s.query(ctx, Lookup, selectBlob, collect(&blobs, firstBytes), int64(key), id)
-	return only(blobs, err, "payload", id)
-}
-
 // Plan implements store.Runs.
 func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
 	var sources [][]byte
@@ -77,7 +70,7 @@ func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
 func (s *Store) Logs(ctx context.Context, taskID string) (logs []state.Log, err error) {
 	if storable(taskID) {
 		var budget fault.Budget
-		err = s.query(ctx, Lookup, selectLogs, func(row Row) error {
+		err = s.query(store.Aside(ctx), Lookup, selectLogs, func(row Row) error {
 			logs = append(logs, state.Log{Run: firstKey(row), TaskID: taskID, Time: row.Int64(1), Text: string(row.Bytes(2))})
 			return budget.Spend(len(taskID) + len(logs[len(logs)-1].Text))
 		}, handle(taskID))
@@ -141,6 +134,11 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 	if s.Statuses != nil {
 		where += " AND status IN (" + quoted(statuses) + ")"
 	}
+	if s.Types != nil {
+		p := parameters{args}
+		where += " AND " + p.among("type || ''", s.Types)
+		args = p.args
+	}
 	if s.Refs == nil {
 		lookups = [][]any{args}
 	} else {
@@ -182,8 +180,8 @@ func driveSelection(s *state.Select) (where, order string) {
 }
 
 // Snapshot implements store.Runs.
-func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*state.Run, []*state.Task, error) {
-	if !withTasks {
+func (s *Store) Snapshot(ctx context.Context, key state.Key, extent store.Extent) (*state.Run, []*state.Task, error) {
+	if extent.Records == 0 {
 		// One row is a snapshot by itself, and needs no transaction around it.
 		if run, err := s.Run(ctx, key); err != nil || !run.HasBlobs() {
 			return run, nil, err
@@ -193,14 +191,13 @@ func (s *Store) Snapshot(ctx context.Context, key state.Key, withTasks bool) (*s
 	var tasks []*state.Task
 	err := s.db.Read(ctx, Snapshot, func(session Session) error {
 		session.Query(selectRun, scanRuns(&runs), int64(key))
-		if withTasks {
-			session.Query(selectAllTasks, scanTasksWithinBudget(&tasks), int64(key))
+		if extent.Records > 0 {
+			session.Query(selectFirstTasks, scanTasksWithinBudget(&tasks), int64(key), int64(extent.Records))
 		}
-		if err := session.Flush(); err != nil {
+		if err := session.Flush(); err != nil || len(runs) == 0 {
 			return err
 		}
-		loadPayloads(session, runs, tasks)
-		return nil
+		return loadPayloads(session, key, blobsByRisk(runs[0], tasks), extent.BlobBytes)
 	})
 	run, err := only(runs, err, "run", key)
 	if err != nil {
@@ -222,30 +219,18 @@ func scanTasksWithinBudget(tasks *[]*state.Task) Scan {
 	}
 }
 
-// loadPayloads queues the reads that fill in blobs. They fail past what a reply can hold.
-func loadPayloads(session Session, runs []*state.Run, tasks []*state.Task) {
-	var lookups [][]any
-	wanted := map[[2]int64][]*state.Payload{}
-	want := func(key state.Key, payloads [3]*state.Payload) {
-		for _, payload := range payloads {
-			if !payload.Loaded() {
-				id := [2]int64{int64(key), payload.Blob}
-				lookups, wanted[id] = append(lookups, []any{id[0], id[1]}), append(wanted[id], payload)
+// blobsByRisk lists the unloaded payloads of a header, then of open records, then of the others.
+func blobsByRisk(run *state.Run, tasks []*state.Task) (blobs []*state.Payload) {
+	add := func(payloads [3]*state.Payload) {
+		blobs = append(blobs, slices.DeleteFunc(payloads[:], (*state.Payload).Loaded)...)
+	}
+	add([3]*state.Payload{&run.Variables, &run.Output, &run.Input})
+	for _, open := range []bool{true, false} {
+		for _, t := range tasks {
+			if t.Open() == open {
+				add(t.Payloads())
 			}
 		}
 	}
-	for _, run := range runs {
-		want(run.Key, run.Payloads())
-	}
-	for _, task := range tasks {
-		want(task.Run, task.Payloads())
-	}
-	var budget fault.Budget
-	session.Each(selectBlob, func(row Row) error {
-		data := row.Bytes(0)
-		for _, payload := range wanted[[2]int64{row.Int64(1), row.Int64(2)}] {
-			payload.Data = data
-		}
-		return budget.Spend(len(data))
-	}, lookups)
+	return blobs
 }

@@ -19,7 +19,9 @@ const (
 	// siftChunk is how many matches one short read loads for a search's Keep.
 	siftChunk = 256
 	// siftTimeout bounds all the reads of such a search.
-	siftTimeout = 30 * time.Second
+	siftTimeout = 5 * time.Minute
+	// siftBlobBytes is how much of their blobs it holds at a time.
+	siftBlobBytes = 4 << 20
 )
 
 // union is a set of rows. Its arms are FROM and WHERE clauses that share no row, and each follows one range of an index.
@@ -88,11 +90,13 @@ func (l *listing) page(session Session, start, size int, found *[]state.TaskAddr
 // finder runs one search.
 type finder[T any] struct {
 	store.Search[T]
-	db Driver
+	*Store
 	// list may read the database to choose an index.
 	list func(Session) (*listing, error)
-	// load reads rows with their payloads, in the order given. It leaves out any that are gone.
+	// load reads rows in the order given. It leaves out any that are gone.
 	load func(Session, []state.TaskAddress) ([]*T, error)
+	// payloads returns a row's run, input and output.
+	payloads func(*T) (state.Key, [2]state.Payload)
 }
 
 func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
@@ -143,7 +147,7 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 
 // sift tries Keep on the matches in order. It reads in short steps, since it may go through every row.
 func (f finder[T]) sift(parent context.Context, enough int) (page store.Page[T], err error) {
-	ctx, cancel := context.WithTimeout(parent, siftTimeout)
+	ctx, cancel := context.WithTimeout(store.Aside(parent), siftTimeout)
 	defer cancel()
 	tried := map[state.TaskAddress]bool{}
 	for reach, more := 2*enough, true; more && err == nil && page.Total < enough; reach *= 8 {
@@ -179,8 +183,12 @@ func (f finder[T]) siftChunk(ctx context.Context, chunk []state.TaskAddress, eno
 		rows, err = f.load(session, chunk)
 		return err
 	})
-	for _, row := range rows {
-		if page.Total < enough && f.Keep(row) {
+	if err != nil {
+		return err
+	}
+	kept, err := f.keep(ctx, rows)
+	for i, row := range rows {
+		if err == nil && page.Total < enough && kept[i] {
 			if page.Total >= f.Start && len(page.Hits) < f.Size {
 				page.Hits = append(page.Hits, row)
 			}
@@ -188,6 +196,37 @@ func (f finder[T]) siftChunk(ctx context.Context, chunk []state.TaskAddress, eno
 		}
 	}
 	return err
+}
+
+// keep tries Keep on each row, and then KeepBlob on the blobs of the others.
+func (f finder[T]) keep(ctx context.Context, rows []*T) ([]bool, error) {
+	kept := make([]bool, len(rows))
+	var refs []store.BlobRef
+	var owners []int
+	for i, row := range rows {
+		if kept[i] = f.Keep(row); kept[i] || f.KeepBlob == nil {
+			continue
+		}
+		run, payloads := f.payloads(row)
+		for _, payload := range payloads {
+			if !payload.Loaded() {
+				refs, owners = append(refs, store.BlobRef{Run: run, ID: payload.Blob}), append(owners, i)
+			}
+		}
+	}
+	return kept, store.EachBlob(ctx, f.Store, refs, siftBlobBytes, f.admitSift(ctx), func(i int, content store.Content) error {
+		if owner := owners[i]; !kept[owner] && !content.Gone {
+			kept[owner] = f.KeepBlob(rows[owner], content.Bytes())
+		}
+		return nil
+	})
+}
+
+// admitSift lets one search at a time hold a blob that is larger than siftBlobBytes.
+func (s *Store) admitSift(ctx context.Context) func(int) (func(), error) {
+	return func(int) (func(), error) {
+		return func() { s.sifting.Release(1) }, s.sifting.Acquire(ctx, 1)
+	}
 }
 
 // arranged puts loaded rows in the order in which they were asked for.

@@ -34,19 +34,13 @@ var (
 // SearchRuns implements store.Finder.
 func (s *Store) SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
 	list := func(session Session) (*listing, error) { return s.listRuns(session, search.Where, search.Order) }
-	if search.SkipBlobs {
-		return finder[state.Run]{search, s.db, list, loadHeaders}.find(ctx)
-	}
-	return finder[state.Run]{search, s.db, list, loadRuns}.find(ctx)
+	return s.runFinder(search, list).find(ctx)
 }
 
-func loadRuns(session Session, found []state.TaskAddress) ([]*state.Run, error) {
-	runs, err := loadHeaders(session, found)
-	if err != nil {
-		return nil, err
-	}
-	loadPayloads(session, runs, nil)
-	return runs, session.Flush()
+func (s *Store) runFinder(search store.Search[state.Run], list func(Session) (*listing, error)) finder[state.Run] {
+	return finder[state.Run]{search, s, list, loadHeaders, func(r *state.Run) (state.Key, [2]state.Payload) {
+		return r.Key, [2]state.Payload{r.Input, r.Output}
+	}}
 }
 
 func loadHeaders(session Session, found []state.TaskAddress) ([]*state.Run, error) {
@@ -220,8 +214,10 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 		return nil, nil
 	}
 	var p parameters
-	index := nameIndex
-	terms := []string{searchable, "r.removal = 0", "r.status IN (" + quoted(statuses) + ")"}
+	// A start or a signal waits for a look-up by key, so that must not queue with searches. Its plan is kept,
+	// and "+ 0" rules out the search indexes.
+	index, mode := nameIndex, Lookup
+	terms := []string{"r.removal + 0 = 0", "r.status IN (" + quoted(statuses) + ")"}
 	if filter.Name != "" || filter.CorrelationID == "" {
 		terms = append(terms, "r.name = "+p.bind(filter.Name))
 	}
@@ -231,8 +227,14 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 	if filter.IdempotencyKey != "" {
 		index, terms = "runs_by_idempotency", append(terms, p.longText("r.idempotency_key", []string{filter.IdempotencyKey}))
 	}
+	if index == nameIndex {
+		mode, terms = Survey, append(terms, searchable)
+	}
+	if filter.Before != 0 {
+		terms = append(terms, "r.key + 0 < "+p.bind(int64(filter.Before)))
+	}
 	if filter.TopLevel {
-		terms = append(terms, "r.parent_id = ''")
+		terms = append(terms, "length(r.parent_id) = 0")
 	}
 	if filter.Version != nil {
 		terms = append(terms, "r.version = "+p.bind(int64(*filter.Version)))
@@ -248,7 +250,7 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 	if filter.Limit > 0 {
 		sql += limitTo(p.bind(int64(filter.Limit)))
 	}
-	err = s.query(ctx, Survey, sql, collect(&refs, func(row Row) store.RunRef {
+	err = s.query(ctx, mode, sql, collect(&refs, func(row Row) store.RunRef {
 		return store.RunRef{Key: firstKey(row), ID: row.Text(1)}
 	}), p.args...)
 	return refs, err

@@ -21,7 +21,9 @@ func (s *Store) SearchTasks(ctx context.Context, search store.Search[state.Task]
 		}
 		return l, err
 	}
-	return finder[state.Task]{search, s.db, list, loadTasks}.find(ctx)
+	return finder[state.Task]{search, s, list, loadTasks, func(t *state.Task) (state.Key, [2]state.Payload) {
+		return t.Run, [2]state.Payload{t.Input, t.Output}
+	}}.find(ctx)
 }
 
 // listTasks counts along the narrowest way, and reads pages along one that has the records in order.
@@ -110,7 +112,7 @@ func (s *Store) SearchRunsByTasks(ctx context.Context, search store.Search[state
 		order := c.sortKeys(newestFirst(search.Order), "r.key")
 		return &listing{paged: union{arms, c.args}, counted: union{arms, c.args}, identity: runIdentity, order: order}, c.err
 	}
-	return finder[state.Run]{search, s.db, list, loadRuns}.find(ctx)
+	return s.runFinder(search, list).find(ctx)
 }
 
 func loadTasks(session Session, found []state.TaskAddress) ([]*state.Task, error) {
@@ -123,8 +125,7 @@ func loadTasks(session Session, found []state.TaskAddress) ([]*state.Task, error
 	if err := session.Flush(); err != nil {
 		return nil, err
 	}
-	loadPayloads(session, nil, tasks)
-	return arranged(tasks, found, (*state.Task).Address), session.Flush()
+	return arranged(tasks, found, (*state.Task).Address), nil
 }
 
 func taskStatusIs(status model.TaskStatus) string {

@@ -17,6 +17,7 @@ const (
 	withdrawWork write = iota
 	eraseTasks
 	eraseBlobs
+	eraseParts
 	eraseItems
 	eraseTags
 	dropLogs
@@ -38,6 +39,9 @@ const (
 	claimTask
 	insertBlob
 	deleteBlob
+	usePart
+	releasePart
+	deleteUnusedPart
 	deleteItem
 	putItem
 	deleteTag
@@ -61,6 +65,7 @@ var writeSQL = [writeCount]string{
 	withdrawWork:      `DELETE FROM work WHERE run = $1`,
 	eraseTasks:        `DELETE FROM tasks WHERE run = $1`,
 	eraseBlobs:        `DELETE FROM blobs WHERE run = $1`,
+	eraseParts:        `DELETE FROM parts WHERE run = $1`,
 	eraseItems:        `DELETE FROM items WHERE run = $1`,
 	eraseTags:         `DELETE FROM tags WHERE run = $1`,
 	dropLogs:          `DELETE FROM logs WHERE run = $1`,
@@ -84,9 +89,12 @@ var writeSQL = [writeCount]string{
 	claimTask: `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
 		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
 		WHERE run = $1 AND n = $2`,
-	insertBlob: insertInto("blobs", "run, id, data"),
-	deleteBlob: `DELETE FROM blobs WHERE run = $1 AND id = $2`,
-	deleteItem: `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
+	insertBlob:       insertInto("blobs", blobColumns),
+	deleteBlob:       `DELETE FROM blobs WHERE run = $1 AND id = $2`,
+	usePart:          insertInto("parts", partColumns) + ` ON CONFLICT (run, hash) DO UPDATE SET uses = parts.uses + excluded.uses`,
+	releasePart:      `UPDATE parts SET uses = uses - $3 WHERE run = $1 AND hash = $2`,
+	deleteUnusedPart: `DELETE FROM parts WHERE run = $1 AND hash = $2 AND uses = 0`,
+	deleteItem:       `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
 	putItem: insertInto("items", itemColumns) + ` ON CONFLICT (run, kind, id) DO UPDATE SET line = excluded.line,
 		position = excluded.position, seq = excluded.seq, body = excluded.body`,
 	deleteTag:      `DELETE FROM tags WHERE run = $1 AND name = $2`,
@@ -143,7 +151,7 @@ func (c *commit) addChange(change *state.Change) error {
 	c.addEntries(change.Entries)
 	switch {
 	case change.Erase:
-		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, eraseItems, eraseTags, dropLogs, eraseRun} {
+		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, eraseParts, eraseItems, eraseTags, dropLogs, eraseRun} {
 			w.add(statement, key)
 		}
 		return nil
@@ -164,12 +172,7 @@ func (c *commit) addChange(change *state.Change) error {
 			return err
 		}
 	}
-	for _, blob := range change.Blobs {
-		w.add(insertBlob, key, blob.ID, notNull(blob.Data))
-	}
-	for _, id := range change.DroppedBlobs {
-		w.add(deleteBlob, key, id)
-	}
+	c.addBlobs(change)
 	c.addItemsAndTags(change)
 	for _, plan := range change.Plans {
 		w.add(insertPlan, plan.Hash, notNull(plan.Source))

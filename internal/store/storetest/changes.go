@@ -17,7 +17,6 @@ import (
 var changeTests = map[string]func(*fixture){
 	"EveryFieldOfARunIsStored":    everyFieldOfARunIsStored,
 	"EveryFieldOfARecordIsStored": everyFieldOfARecordIsStored,
-	"Blobs":                       blobs,
 	"Plans":                       plans,
 	"Logs":                        logs,
 	"Erase":                       erase,
@@ -82,41 +81,6 @@ func everyFieldOfARecordIsStored(f *fixture) {
 	})
 	f.apply(f.step(1, state.TaskWrite{Before: f.task(1, 1)}))
 	same(f, "records after deleting", f.tasks(1, state.Select{}), nil)
-}
-
-func blobs(f *fixture) {
-	large := []byte(`{"text":"` + strings.Repeat("x", 1<<20) + `"}`)
-	start := Start(1, Ready("q"))
-	start.After.Input = state.Payload{Blob: 1, Data: large}
-	start.Tasks[0].After.Params = state.Payload{Blob: 2, Data: []byte(`{"b":2}`)}
-	start.Blobs = []state.Blob{{ID: 1, Data: large}, {ID: 2, Data: []byte(`{"b":2}`)}}
-	f.apply(start)
-	same(f, "an unloaded input", f.run(1).Input, state.Payload{Blob: 1})
-	same(f, "claimed params", f.claim("q", 1).Tasks[0].Params, state.Payload{Blob: 2})
-
-	run, tasks, err := f.s.Snapshot(f.Context(), 1, true)
-	f.ok(err)
-	same(f, "the snapshot's run", run, start.After)
-	same(f, "the snapshot's params", tasks[0].Params, start.Tasks[0].After.Params)
-	_, tasks, err = f.s.Snapshot(f.Context(), 1, false)
-	f.ok(err)
-	same(f, "records not asked for", tasks, nil)
-	_, _, err = f.s.Snapshot(f.Context(), 2, true)
-	f.fails(err, fault.ErrNotFound)
-
-	runPage, err := f.s.SearchRuns(f.Context(), store.Search[state.Run]{Size: 1})
-	f.ok(err)
-	same(f, "a hit's input", runPage.Hits[0].Input, start.After.Input)
-	taskPage, err := f.s.SearchTasks(f.Context(), store.Search[state.Task]{Size: 1})
-	f.ok(err)
-	same(f, "a hit's params", taskPage.Hits[0].Params, start.Tasks[0].After.Params)
-
-	f.apply(with(f.step(1), func(c *state.Change) { c.DroppedBlobs = []int64{2} }))
-	_, err = f.s.Blob(f.Context(), 1, 2)
-	f.fails(err, fault.ErrNotFound)
-	data, err := f.s.Blob(f.Context(), 1, 1)
-	f.ok(err)
-	same(f, "the other blob", data, large)
 }
 
 func plans(f *fixture) {

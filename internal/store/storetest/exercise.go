@@ -19,7 +19,7 @@ func Exercise(t *testing.T, s store.Store) {
 	f.apply(with(Start(10, Ready("left")), func(c *state.Change) {
 		c.Place, c.Sent = &state.Place{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
 		c.Items, c.Tags = []state.ItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
-		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: []byte("{}")}}, []state.Log{{Run: 10, TaskID: "left"}}
+		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: document(1, Noise(1, 5000))}}, []state.Log{{Run: 10, TaskID: "left"}}
 	}))
 }
 
@@ -35,7 +35,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 		rest.Changes = append(rest.Changes, with(Start(key, Ready(name), limited(name, 1, limit)[0]), func(c *state.Change) {
 			c.After.ID, c.After.IdempotencyKey, c.After.Due, c.Unique, c.Rearm, c.MetaRevision = name, name, 5, state.UniqueAmongOpen, true, 2
 			c.Place, c.Sent = &state.Place{Group: "g", Capacity: 1, Mode: state.PlaceQueue}, []state.Envelope{message(key, 1)}
-			c.Blobs, c.Plans = []state.Blob{{ID: 1}}, []state.PlanSource{{Hash: name}}
+			c.Blobs, c.Plans = []state.Blob{{ID: 1, Data: document(1, Noise(1, 100_000))}}, []state.PlanSource{{Hash: name}}
 			c.Entries = []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "test", ID: name}, Due: 5}}}
 		}))
 		rest.Beats, rest.Logs = append(rest.Beats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
@@ -66,7 +66,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 func (f *fixture) exerciseReads(key state.Key) {
 	for _, selection := range []state.Select{
 		{Numbers: []int{1, 2}}, {After: 1, Limit: 1}, {Open: true}, {Owed: true, Open: true},
-		{Refs: []string{"a"}, Open: true}, {Refs: []string{"a", "b"}, InPass: true},
+		{Refs: []string{"a"}, Open: true}, {Open: true, Types: []string{"a", "b"}}, {Refs: []string{"a", "b"}, InPass: true},
 	} {
 		f.tasks(key, selection)
 		selection.Newest = true
@@ -76,9 +76,13 @@ func (f *fixture) exerciseReads(key state.Key) {
 		f.items(key, selection)
 	}
 	f.logs("a")
-	_, _, err := f.s.Snapshot(f.Context(), key, true)
+	_, _, err := f.s.Snapshot(f.Context(), key, store.WholeRun)
 	f.ok(err)
 	_, err = f.s.Blob(f.Context(), key, 1)
+	f.ok(err)
+	_, err = f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", IdempotencyKey: "key", Limit: 1})
+	f.ok(err)
+	_, err = f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", CorrelationID: "key", TopLevel: true, Before: 9, Limit: 1})
 	f.ok(err)
 	_, err = f.s.Plan(f.Context(), fmt.Sprint(key))
 	f.ok(err)
@@ -90,7 +94,7 @@ func IndexFor(sql string) string {
 	for _, pair := range [][2]string{
 		{"line = ", "items_by_line"}, {"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
 		{"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
-		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"task_id = ", "logs_by_task"},
+		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"correlation_id = ", "runs_by_correlation"}, {"task_id = ", "logs_by_task"},
 	} {
 		if strings.Contains(condition, pair[0]) {
 			return pair[1]
@@ -102,7 +106,8 @@ func IndexFor(sql string) string {
 	return ""
 }
 
-// MaySort reports whether a statement asks for an order that its index lacks: that of one ref's records across passes.
+// MaySort reports whether a statement asks for an order that its index lacks: that of one ref's records across passes,
+// or of the runs with one key.
 func MaySort(sql string) bool {
-	return strings.Contains(sql, "ref = ") && !strings.Contains(sql, "pass = ") && !strings.Contains(sql, "pass DESC")
+	return strings.Contains(sql, "ORDER BY r.key + 0") || strings.Contains(sql, "ref = ") && !strings.Contains(sql, "pass = ") && !strings.Contains(sql, "pass DESC")
 }

@@ -18,7 +18,7 @@ type Open func(t *testing.T) func() store.Store
 
 // Run tests a store.
 func Run(t *testing.T, open Open) {
-	for _, group := range []map[string]func(*fixture){changeTests, guardTests, queueTests, readTests, searchTests, raceTests, censusTests, entryTests, itemTests} {
+	for _, group := range []map[string]func(*fixture){changeTests, blobTests, pageTests, guardTests, queueTests, readTests, searchTests, raceTests, censusTests, entryTests, itemTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

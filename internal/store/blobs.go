@@ -1,0 +1,107 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"math"
+
+	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/state"
+)
+
+// BlobRef names a blob.
+type BlobRef struct {
+	Run state.Key
+	ID  int64
+}
+
+// BlobLimit bounds a read of several blobs.
+type BlobLimit struct {
+	// Bytes bounds what is read in all. The first blob that would pass it is left unread, with all that follow.
+	Bytes int
+	// Joined counts a part that blobs share once for each, since the caller will copy it.
+	Joined bool
+	// Head, unless 0, is how much of the start of each blob is wanted.
+	Head int
+}
+
+// Content is what was read of a blob.
+type Content struct {
+	// Size is that of the whole blob.
+	Size int
+	// Pieces is nil for a blob that was left unread, or is Gone. Blobs may share pieces.
+	Pieces [][]byte
+	Gone   bool
+}
+
+// Bytes joins the pieces.
+func (c Content) Bytes() []byte {
+	if len(c.Pieces) == 1 {
+		return c.Pieces[0]
+	}
+	return bytes.Join(c.Pieces, nil)
+}
+
+// EachBlob visits blobs in order, and holds about bytes of them at a time. For one that is larger by itself it calls
+// admit, if that is not nil, and afterwards what admit returned.
+func EachBlob(ctx context.Context, runs Runs, refs []BlobRef, bytes int, admit func(size int) (func(), error), visit func(i int, content Content) error) error {
+	const longestWindow = 256
+	alone := func(i, size int) error {
+		if admit != nil {
+			release, err := admit(size)
+			if err != nil {
+				return err
+			}
+			defer release()
+		}
+		contents, err := runs.Blobs(ctx, refs[i:i+1], BlobLimit{Bytes: size})
+		if err != nil {
+			return err
+		}
+		return visit(i, contents[0])
+	}
+	for next, window := 0, longestWindow; next < len(refs); {
+		contents, err := runs.Blobs(ctx, refs[next:min(next+window, len(refs))], BlobLimit{Bytes: bytes})
+		if err != nil {
+			return err
+		}
+		visited := 0
+		for _, content := range contents {
+			if content.Pieces != nil || content.Gone {
+				err = visit(next+visited, content)
+			} else if content.Size > bytes {
+				err = alone(next+visited, content.Size)
+			} else {
+				break
+			}
+			if err != nil {
+				return err
+			}
+			visited++
+		}
+		// Looking up many more than fit would repeat that work at each step.
+		next, window = next+visited, min(2*visited, longestWindow)
+	}
+	return nil
+}
+
+// Extent bounds a Snapshot.
+type Extent struct {
+	// Records is how many are wanted, from the first.
+	Records int
+	// BlobBytes is how much of the blobs to load. The header's come first and then those of open records,
+	// since they are the likeliest to be replaced before a later read.
+	BlobBytes int
+}
+
+// WholeRun is the Extent of all that can be held in memory.
+var WholeRun = Extent{Records: math.MaxInt, BlobBytes: fault.MaxReplyBytes}
+
+type asideKey struct{}
+
+// Aside marks the reads under a context as large or many, and as ones that no write waits for.
+// They take turns on a few connections, which leaves the others free.
+func Aside(ctx context.Context) context.Context { return context.WithValue(ctx, asideKey{}, true) }
+
+// IsAside reports whether a context comes from Aside.
+func IsAside(ctx context.Context) bool { return ctx.Value(asideKey{}) != nil }
