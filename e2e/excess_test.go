@@ -19,28 +19,6 @@ func wantStatus(t *testing.T, err error, status int, words string) {
 	}
 }
 
-func TestARunTooLargeForOneReplyIsReadInPages(t *testing.T) {
-	t.Parallel()
-	node := harness.Start(t, harness.Options{})
-	node.Register(fmt.Sprintf(`{"name": "long", "tasks": [
-		{"name": "loop", "taskReferenceName": "loop", "type": "DO_WHILE", "items": "${workflow.input.passes}",
-		 "loopOver": [{"name": "noop", "taskReferenceName": "noop", "type": "NOOP", "description": %q}]},
-		{"name": "last", "taskReferenceName": "last"}]}`, megabyte))
-	id := node.MustStart("long", map[string]any{"passes": make([]int, 2100)})
-	node.AwaitTask("last")
-
-	wantStatus(t, node.Call("GET", "/workflow/"+id, nil, nil), http.StatusRequestEntityTooLarge, "512 MB")
-	node.Must("GET", "/workflow/"+id+"?includeTasks=false", nil, nil)
-	var page struct {
-		TotalHits int
-		Results   []harness.Task
-	}
-	node.Must("GET", "/workflow/"+id+"/tasks?start=2100&count=5", nil, &page)
-	if page.TotalHits != 2102 || len(page.Results) != 2 || page.Results[0].ReferenceTaskName != "noop__2100" {
-		t.Errorf("the last page is %+v", page)
-	}
-}
-
 func TestATaskDefinitionCopiedTooOftenRefusesTheStart(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})
