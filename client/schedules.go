@@ -16,6 +16,9 @@ func (c *Client) SaveSchedule(ctx context.Context, schedule *model.Schedule) (*m
 
 // Schedule returns a schedule.
 func (c *Client) Schedule(ctx context.Context, name string) (*model.Schedule, error) {
+	if name == "search" { // that path is the search's
+		return get[*model.Schedule](ctx, c, nil, "scheduler", "schedules", name, "definition")
+	}
 	return getNamed[*model.Schedule](ctx, c, nil, "scheduler", "schedules", name)
 }
 

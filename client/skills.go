@@ -56,6 +56,11 @@ func (c *Client) Rollouts(ctx context.Context) ([]*model.Rollout, error) {
 	return get[[]*model.Rollout](ctx, c, nil, "rollouts")
 }
 
+// ApplyRollout makes a dry run real. One that is real already is an [ErrConflict].
+func (c *Client) ApplyRollout(ctx context.Context, name string) (*model.Rollout, error) {
+	return fetch[*model.Rollout](ctx, c, call{method: http.MethodPost, path: path("rollouts", name, "apply"), repeat: ifUnsent})
+}
+
 // RaiseRollout sets a rollout's percent, which cannot be lowered.
 func (c *Client) RaiseRollout(ctx context.Context, name string, percent int) error {
 	return c.do(ctx, call{method: http.MethodPut, path: path("rollouts", name), body: model.RolloutPercent{Percent: &percent}})

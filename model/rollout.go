@@ -39,9 +39,18 @@ type Rollout struct {
 	State RolloutState `json:"state"`
 	// Counts holds each run once, under its verdict.
 	Counts map[SkillVerdict]int `json:"counts"`
+	// Reasons says why runs did not take the skill, commonest first. It keeps the first ten of each verdict.
+	Reasons []RolloutReason `json:"reasons"`
 	// Failures counts the skill's failures since the rollout was created or resumed.
 	Failures   int   `json:"failures"`
 	CreateTime int64 `json:"createTime"`
+}
+
+// RolloutReason counts the runs that gave one verdict for one reason.
+type RolloutReason struct {
+	Verdict SkillVerdict `json:"verdict"`
+	Reason  string       `json:"reason"`
+	Count   int          `json:"count"`
 }
 
 // RolloutPercent raises a rollout's percent.

@@ -122,3 +122,9 @@ type BackfillRequest struct {
 	// Force also fires slots that are so old that the record of their firing may have expired.
 	Force bool `json:"force,omitzero"`
 }
+
+// SchedulerStatus says whether the scheduler as a whole is paused, so that no cron fires, and since when.
+type SchedulerStatus struct {
+	Paused    bool  `json:"paused"`
+	PauseTime int64 `json:"pauseTime,omitzero"`
+}

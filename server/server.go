@@ -16,6 +16,7 @@ import (
 
 	"github.com/attacca-engine/attacca/console"
 	"github.com/attacca-engine/attacca/internal/alert"
+	"github.com/attacca-engine/attacca/internal/attention"
 	"github.com/attacca-engine/attacca/internal/auth"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
@@ -137,7 +138,7 @@ func (s *Server) wire(secretKey string) {
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
 	s.brokers.Guard(s.outbound)
 	s.notifier = notify.Attach(s.engine, notices)
-	scheduler := schedule.Attach(s.engine)
+	scheduler, rollouts := schedule.Attach(s.engine), rollout.Attach(s.engine)
 	s.http = &http.Server{
 		Handler: httpapi.New(httpapi.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
@@ -146,8 +147,9 @@ func (s *Server) wire(secretKey string) {
 			Access: s.access(), Limits: c.limits(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
-			Signals:   signals.New(s.engine), Rollouts: rollout.Attach(s.engine),
-			Alerts: alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
+			Signals:   signals.New(s.engine), Rollouts: rollouts,
+			Attention: attention.New(s.engine, s.events.Concerns, scheduler.Concerns, rollouts.Concerns),
+			Alerts:    alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
 		}),
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
 	}

@@ -3,7 +3,10 @@ package catalog
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Rollouts returns the notices of all rollouts, which the catalog does not look into or remember.
@@ -22,4 +25,13 @@ func (c *Catalog) PostRollout(ctx context.Context, name string, read func() ([]b
 		}
 		return notice, nil, err
 	})
+}
+
+// SkillWarnings lists the likely mistakes in a valid skill.
+func (c *Catalog) SkillWarnings(ctx context.Context, skill *model.Skill) (warnings []validate.Warning, err error) {
+	err = c.check(ctx, func(options validate.Options) fault.Violations {
+		warnings = validate.SkillWarnings(skill, options)
+		return nil
+	})
+	return warnings, err
 }

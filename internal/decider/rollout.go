@@ -10,6 +10,9 @@ import (
 // fewMarks is how many rollouts' marks a run carries before it drops those of the deleted.
 const fewMarks = 16
 
+// maxMarkReason, in characters, keeps the header small.
+const maxMarkReason = 200
+
 // RollOut gives a rollout's skill to a run that is not closed, unless the rollout has judged that run before.
 type RollOut struct {
 	Sender state.Sender
@@ -34,7 +37,8 @@ func (r *RollOut) apply(d *Decision) error {
 	if err := add.apply(d); err != nil {
 		return err
 	}
-	r.Mark = state.RolloutMark{Rollout: r.Sender.Rollout, Verdict: add.Answers[0].Verdict, Batch: r.Batch, Was: r.Mark.Verdict}
+	r.Mark = state.RolloutMark{Rollout: r.Sender.Rollout, Batch: r.Batch, Was: r.Mark.Verdict}
+	r.Mark.Verdict, r.Mark.Reason = add.Answers[0].Verdict, clip(add.Answers[0].Reason, maxMarkReason)
 	if r.DryRun {
 		return nil
 	}

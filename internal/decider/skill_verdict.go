@@ -99,23 +99,29 @@ func (d *Decision) unfit(skill *Skill, held *state.Skill) string {
 
 // misfit says why the run's definition has no room for a skill, or "". A removal has no plan.
 func (d *Decision) misfit(id string, place state.SkillPlace, tasks *plan.Plan) string {
-	own := d.plan()
-	node := own.Node(place.Ref())
+	return misfitIn(d.plan(), id, place, tasks)
+}
+
+// Misfit says why the runs of a plan would answer INVALID, or "".
+func (s *Skill) Misfit(own *plan.Plan) string { return misfitIn(own, s.ID, s.place(), s.plan) }
+
+func misfitIn(own *plan.Plan, id string, place state.SkillPlace, tasks *plan.Plan) string {
+	name, node := own.Def.Name, own.Node(place.Ref())
 	switch {
 	case !own.Def.AllowsSkills():
-		return "workflow " + d.run.Name + ": " + ErrSkillsForbidden.Error()
+		return "workflow " + name + ": " + ErrSkillsForbidden.Error()
 	case own.Node(id) != nil:
-		return fmt.Sprintf("the id %q is a reference name of workflow %s", id, d.run.Name)
+		return fmt.Sprintf("the id %q is a reference name of workflow %s", id, name)
 	case place.Ref() == "":
 	case node == nil:
-		return fmt.Sprintf("workflow %s has no task with the reference name %.100q", d.run.Name, place.Ref())
+		return fmt.Sprintf("workflow %s has no task with the reference name %.100q", name, place.Ref())
 	case place.After != "" && node.IsFork(), place.Before != "" && node.Before != nil && node.Before.IsFork():
 		return "the place " + place.Line() + " is between a fork and its JOIN"
 	}
 	if tasks != nil {
 		for _, inner := range tasks.Nodes {
 			if own.Node(inner.Ref) != nil {
-				return fmt.Sprintf("one of its tasks would be named %q, which is a reference name of workflow %s", inner.Ref, d.run.Name)
+				return fmt.Sprintf("one of its tasks would be named %q, which is a reference name of workflow %s", inner.Ref, name)
 			}
 		}
 	}

@@ -25,6 +25,8 @@ func inCatalog(kind store.Kind, param string) func(*call) (string, error) {
 	return func(c *call) (string, error) { return c.Catalog.ETag(c.ctx, kind, c.text(param)) }
 }
 
+func scheduleTag(c *call) (string, error) { return c.Schedules.ETag(c.ctx, c.text("name")) }
+
 var editables = []editable{
 	{"GET /api/metadata/workflow/{name}",
 		[]string{"POST /api/metadata/workflow", "PUT /api/metadata/workflow", "DELETE /api/metadata/workflow/{name}/{version}"},
@@ -39,11 +41,13 @@ var editables = []editable{
 	{"GET /api/secrets/{key}/exists", []string{"PUT /api/secrets/{key}", "DELETE /api/secrets/{key}"},
 		inCatalog(store.Secrets, "key"), model.RoleAdmin},
 	{"GET /api/scheduler/schedules/{name}", []string{"POST /api/scheduler/schedules", "DELETE /api/scheduler/schedules/{name}"},
-		func(c *call) (string, error) { return c.Schedules.ETag(c.ctx, c.text("name")) }, model.RoleViewer},
+		scheduleTag, model.RoleViewer},
+	{"GET /api/scheduler/schedules/{name}/definition", nil, scheduleTag, model.RoleViewer},
 	{"GET /api/metadata/alerts/{name}", []string{"POST /api/metadata/alerts", "DELETE /api/metadata/alerts/{name}"},
 		func(c *call) (string, error) { return c.Alerts.ETag(c.ctx, c.text("name")) }, model.RoleAdmin},
 	{"GET /api/rollouts/{name}",
-		[]string{"PUT /api/rollouts/{name}", "PUT /api/rollouts/{name}/pause", "PUT /api/rollouts/{name}/resume", "DELETE /api/rollouts/{name}"},
+		[]string{"PUT /api/rollouts/{name}", "PUT /api/rollouts/{name}/pause", "PUT /api/rollouts/{name}/resume",
+			"POST /api/rollouts/{name}/apply", "DELETE /api/rollouts/{name}"},
 		func(c *call) (string, error) { return c.Rollouts.ETag(c.ctx, c.text("name")) }, model.RoleViewer},
 }
 

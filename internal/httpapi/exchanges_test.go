@@ -31,6 +31,7 @@ func newFixture() *fixture {
 		Metrics:   http.HandlerFunc(fakeMetrics),
 		Stats:     fakeStats{&f.engine},
 		Outlines:  fakeOutlines{&f.engine},
+		Attention: fakeAttention{&f.engine},
 		Engine:    &f.engine,
 		Signals:   fakeSignals{&f.engine},
 		Rollouts:  fakeRollouts{&f.engine},

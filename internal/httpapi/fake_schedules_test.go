@@ -72,3 +72,7 @@ func (f fakeSchedules) Halt(_ context.Context, halted bool) error {
 func (f fakeSchedules) Rearm(context.Context) ([]string, error) {
 	return []string{"a"}, f.engine.note("Rearm")
 }
+
+func (f fakeSchedules) Status(context.Context) (model.SchedulerStatus, error) {
+	return model.SchedulerStatus{Paused: true, PauseTime: 7}, f.engine.note("Status")
+}

@@ -49,3 +49,11 @@ func (f fakeRollouts) Resume(_ context.Context, name string) error {
 func (f fakeRollouts) Delete(_ context.Context, name string) error {
 	return f.engine.note("DeleteRollout", name)
 }
+
+func (f fakeRollouts) Review(_ context.Context, request *model.RolloutRequest) (model.Review, error) {
+	return model.Review{}, f.engine.note("ReviewRollout", request.Name)
+}
+
+func (f fakeRollouts) Apply(_ context.Context, name string) (*model.Rollout, error) {
+	return &model.Rollout{}, f.engine.note("ApplyRollout", name)
+}

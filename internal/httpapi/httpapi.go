@@ -33,6 +33,7 @@ type Options struct {
 	Explainer service.Explainer
 	Alerts    service.Alerts
 	Stats     service.Stats
+	Attention service.Attention
 	Signals   service.Signals
 	Rollouts  service.Rollouts
 	Access    *Access

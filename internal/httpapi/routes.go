@@ -36,7 +36,7 @@ func routes() []*route {
 		awaited    = either{model.WorkflowRun{}, model.TaskRun{}}
 		correlated = map[string][]model.Workflow{}
 	)
-	return append(slices.Concat(scheduleRoutes(), alertRoutes(), signalRoutes(), rolloutRoutes(), accessRoutes()), []*route{
+	return append(slices.Concat(scheduleRoutes(), alertRoutes(), signalRoutes(), rolloutRoutes(), attentionRoutes(), accessRoutes()), []*route{
 		{"POST /api/metadata/workflow", admin, "Register a workflow definition", createWorkflowDef,
 			query(flag("overwrite", false)), model.WorkflowDef{}, void{}},
 		{"PUT /api/metadata/workflow", admin, "Register or replace workflow definitions, all or none", saveWorkflowDefs,

@@ -32,6 +32,7 @@ func scheduleRoutes() []*route {
 		{"GET /api/scheduler/schedules/search", viewer, "Search schedules", searchSchedules,
 			append(query(text("workflowName"), text("scheduleName"), flag("paused", false)), paging...), nil, model.SearchResult[model.Schedule]{}},
 		{"GET /api/scheduler/schedules/{name}", viewer, "Get a schedule", getSchedule, nil, nil, schedule},
+		{"GET /api/scheduler/schedules/{name}/definition", viewer, "Get a schedule, also one named search", getSchedule, nil, nil, schedule},
 		{"DELETE /api/scheduler/schedules/{name}", operator, "Delete a schedule", deleteSchedule, nil, nil, void{}},
 		{"PUT /api/scheduler/schedules/{name}/pause", operator, "Pause a schedule", pauseSchedule, pausing, nil, void{}},
 		{"GET /api/scheduler/schedules/{name}/pause", operator, "Pause a schedule", pauseSchedule, pausing, nil, void{}},
@@ -47,6 +48,7 @@ func scheduleRoutes() []*route {
 				number("scheduleEndTime", 0, 0, calendar.MaxTime), count("limit", 5)), nil, []int64{}},
 		{"GET /api/scheduler/search/executions", viewer, "Search what became of slots", searchExecutions,
 			append(query(text("query")), paging...), nil, model.SearchResult[model.ScheduleExecution]{}},
+		{"GET /api/scheduler/admin/status", viewer, "Tell whether every cron is stopped", getSchedulerStatus, nil, nil, model.SchedulerStatus{}},
 		{"GET /api/scheduler/admin/pause", operator, "Stop every schedule's cron", haltScheduler(true), nil, nil, done},
 		{"POST /api/scheduler/admin/pause", operator, "Stop every schedule's cron", haltScheduler(true), nil, nil, done},
 		{"GET /api/scheduler/admin/resume", operator, "Let the crons go on", haltScheduler(false), nil, nil, done},
@@ -121,6 +123,8 @@ func previewSlots(c *call) error {
 func searchExecutions(c *call) error {
 	return c.sendJSON(c.Schedules.Executions(c.ctx, c.search(false)))
 }
+
+func getSchedulerStatus(c *call) error { return c.sendJSON(c.Schedules.Status(c.ctx)) }
 
 func haltScheduler(halted bool) func(*call) error {
 	return func(c *call) error { return c.sendJSON(schedulerStatus{"done"}, c.Schedules.Halt(c.ctx, halted)) }

@@ -85,7 +85,7 @@ func (s *Service) step(ctx context.Context, seen *kept) error {
 			if mark.Batch != k.Batch.Number || mark.Verdict == "" || k.Request.DryRun && k.Batch.Epoch != k.Epoch {
 				continue
 			}
-			if k.count(mark.Verdict, 1); mark.Was != "" {
+			if k.judged(mark.Verdict, mark.Reason); mark.Was != "" {
 				k.count(mark.Was, -1)
 			}
 		}

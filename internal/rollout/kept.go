@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/state"
@@ -46,8 +47,9 @@ type kept struct {
 	Batch  batch  `json:"batch,omitzero"`
 
 	Counts   map[model.SkillVerdict]int `json:"counts,omitempty"`
+	Reasons  []model.RolloutReason      `json:"reasons,omitempty"`
 	Failures int                        `json:"failures,omitzero"`
-	// Folds counts the times that tallies were added to those two.
+	// Folds counts the times that tallies were added to those.
 	Folds int64 `json:"folds,omitzero"`
 
 	// wake asks for the job to go on at once, where otherwise whoever is at it has a lease.
@@ -131,7 +133,7 @@ func (k *kept) standing() bool { return k.Request.IncludeFuture && !k.Request.Dr
 func (k *kept) renew(m mode) {
 	k.Mode, k.Sweeps, k.Cursor = m, 0, cursor{}
 	if k.Epoch++; k.Request.DryRun && m == giving { // it leaves no marks
-		k.Counts = nil
+		k.Counts, k.Reasons = nil, nil
 	}
 }
 
@@ -179,8 +181,32 @@ func (k *kept) count(verdict model.SkillVerdict, by int) {
 	}
 }
 
+// maxReasons bounds the reasons that are kept for one verdict.
+const maxReasons = 10
+
+// judged counts a run's verdict, and the reason for it.
+func (k *kept) judged(verdict model.SkillVerdict, reason string) {
+	if k.count(verdict, 1); reason == "" {
+		return
+	}
+	others := 0
+	for i, known := range k.Reasons {
+		if known.Verdict != verdict {
+			continue
+		}
+		if others++; known.Reason == reason {
+			k.Reasons[i].Count++
+			return
+		}
+	}
+	if others < maxReasons {
+		k.Reasons = append(k.Reasons, model.RolloutReason{Verdict: verdict, Reason: reason, Count: 1})
+	}
+}
+
 func (k *kept) shown() *model.Rollout {
 	shown := &model.Rollout{RolloutRequest: *k.Request, State: model.RolloutRunning, Counts: k.Counts, Failures: k.Failures, CreateTime: k.Created}
+	shown.Reasons = slices.SortedStableFunc(slices.Values(k.Reasons), func(a, b model.RolloutReason) int { return b.Count - a.Count })
 	switch {
 	case k.Mode == paused:
 		shown.State = model.RolloutPaused

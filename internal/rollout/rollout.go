@@ -66,13 +66,41 @@ func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*m
 	if err := s.check(ctx, request); err != nil {
 		return nil, err
 	}
-	ref := refOf(request.Name)
+	return s.begin(ctx, request.Name, func(k *kept) (*model.RolloutRequest, error) {
+		if k.exists() {
+			return nil, fault.Conflict("a rollout named %.200q exists already", request.Name)
+		}
+		return new(*request), nil
+	})
+}
+
+// Apply implements service.Rollouts. The rollout begins afresh, so nothing that the dry run has in hand is counted.
+func (s *Service) Apply(ctx context.Context, name string) (*model.Rollout, error) {
+	return s.begin(ctx, name, func(k *kept) (*model.RolloutRequest, error) {
+		if err := etag.Check(ctx, "rollout", name, k.etag()); err != nil {
+			return nil, err
+		}
+		switch {
+		case !k.exists():
+			return nil, noSuchRollout(name)
+		case !k.Request.DryRun:
+			return nil, fault.Conflict("the rollout %.200q is not a dry run", name)
+		}
+		k.Request.DryRun = false
+		return k.Request, nil
+	})
+}
+
+// begin stores a new rollout, of the request that choose returns, in place of whatever has the name.
+func (s *Service) begin(ctx context.Context, name string, choose func(*kept) (*model.RolloutRequest, error)) (*model.Rollout, error) {
+	ref := refOf(name)
 	var created *kept
 	err := s.edit(ctx, ref, func(k *kept) error {
-		if k.exists() {
-			return fault.Conflict("a rollout named %.200q exists already", request.Name)
+		request, err := choose(k)
+		if err != nil {
+			return err
 		}
-		*k = kept{entry: k.entry, Request: new(*request), ID: ref.ID + "." + strconv.FormatInt(k.entry.Version, 10), Created: s.now(), Epoch: k.Epoch}
+		*k = kept{entry: k.entry, Request: request, ID: ref.ID + "." + strconv.FormatInt(k.entry.Version, 10), Created: s.now(), Epoch: k.Epoch}
 		if request.Percent == nil {
 			k.Request.Percent = new(100)
 		}
@@ -93,7 +121,7 @@ func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*m
 }
 
 func (s *Service) check(ctx context.Context, request *model.RolloutRequest) error {
-	var found fault.Violations
+	found := validate.PathName("name", request.Name)
 	refuse := func(path, message string) { found = append(found, fault.Violation{Path: path, Message: message}) }
 	for _, field := range [][2]string{{"name", request.Name}, {"workflowName", request.WorkflowName}} {
 		if err := plan.CheckName("it", field[1]); err != nil {

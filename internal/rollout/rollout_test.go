@@ -2,7 +2,10 @@ package rollout_test
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -159,5 +162,45 @@ func TestTheStateThatIsShownHoldsForNewRuns(t *testing.T) {
 	must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
 	if counts := must(n.Get(t.Context(), "r")).Counts; len(counts) > 0 {
 		t.Errorf("a run that started in the pause got the skill: %v", counts)
+	}
+}
+
+func isDone(r *model.Rollout) bool { return r.State == model.RolloutDone }
+
+func TestADryRunIsMadeReal(t *testing.T) {
+	n := withOrders(t, 3)
+	n.create(`"name": "r", "dryRun": true`)
+	n.await("r", isDone)
+	late := must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
+	must(n.Apply(t.Context(), "r"))
+	if got := n.await("r", isDone); got.DryRun || got.Counts[model.SkillAdded] != 4 || len(must(n.engine.Skills(t.Context(), late))) != 1 {
+		t.Errorf("got %+v", got)
+	}
+	if _, err := n.Apply(t.Context(), "r"); !errors.Is(err, fault.ErrConflict) {
+		t.Errorf("applying it again gives %v", err)
+	}
+}
+
+func TestAMisfitIsForetoldAndExplained(t *testing.T) {
+	n := withOrders(t, 3)
+	request := decode[model.RolloutRequest](`{"name": "r", "workflowName": "order", "includeFuture": true,
+		"skill": {"id": "risk", "version": 1, "after": "payd", "tasks": [{"name": "check", "taskReferenceName": "check"}]}}`)
+	const reason = `workflow order has no task with the reference name "payd"`
+	if got := must(n.Review(t.Context(), request)); len(got.Warnings) != 1 || !strings.HasSuffix(got.Warnings[0].Message, reason) {
+		t.Errorf("the review is %+v", got)
+	}
+	must(n.Create(t.Context(), request))
+	must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
+	got := n.await("r", func(r *model.Rollout) bool { return r.Counts[model.SkillInvalid] == 4 })
+	if want := []model.RolloutReason{{Verdict: model.SkillInvalid, Reason: reason, Count: 4}}; !slices.Equal(got.Reasons, want) {
+		t.Errorf("the reasons are %+v", got.Reasons)
+	}
+	request.WorkflowName = "ordr"
+	if got := must(n.Review(t.Context(), request)); len(got.Warnings) != 1 || got.Warnings[0].Path != "workflowName" {
+		t.Errorf("the review is %+v", got)
+	}
+	request.Query = "status ="
+	if got := must(n.Review(t.Context(), request)); len(got.Errors) != 1 || got.Errors[0].Path != "query" {
+		t.Errorf("the review is %+v", got)
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// failure is the body of a tally that holds no verdict.
+	// failure is the body of a tally that holds no verdict. Any other is a verdict, a space and its reason.
 	failure = "failure"
 	// foldMillis is how long the tallies of new runs gather, so that one write folds many.
 	foldMillis = 1000
@@ -50,7 +50,8 @@ func (k *kept) add(tally *state.Entry) {
 	case string(tally.Body) == failure:
 		k.Failures++
 	default:
-		k.count(model.SkillVerdict(tally.Body), 1)
+		verdict, reason, _ := strings.Cut(string(tally.Body), " ")
+		k.judged(model.SkillVerdict(verdict), reason)
 	}
 }
 

@@ -12,6 +12,10 @@ type Rollouts interface {
 	ETag(ctx context.Context, name string) (string, error)
 	// Create returns once new runs get the skill, if they are to.
 	Create(ctx context.Context, request *model.RolloutRequest) (*model.Rollout, error)
+	// Review lists what Create would refuse, and the likely mistakes that it would let through.
+	Review(ctx context.Context, request *model.RolloutRequest) (model.Review, error)
+	// Apply makes a dry run real, for the runs that are open by now.
+	Apply(ctx context.Context, name string) (*model.Rollout, error)
 	Get(ctx context.Context, name string) (*model.Rollout, error)
 	// List returns the oldest first.
 	List(ctx context.Context) ([]*model.Rollout, error)

@@ -29,6 +29,7 @@ type Schedules interface {
 	Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error)
 	// Halt stops or restarts the crons of all schedules, on every node.
 	Halt(ctx context.Context, halted bool) error
+	Status(ctx context.Context) (model.SchedulerStatus, error)
 	// Rearm sets every schedule's timer again, and returns their names.
 	Rearm(ctx context.Context) ([]string, error)
 }

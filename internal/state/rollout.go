@@ -10,6 +10,8 @@ import (
 type RolloutMark struct {
 	Rollout string             `json:"rollout"`
 	Verdict model.SkillVerdict `json:"verdict"`
+	// Reason is why the skill was not accepted.
+	Reason string `json:"reason,omitzero"`
 	// Batch is the batch of the rollout's job that counts the verdict, or 0 if the run met the rollout at its start.
 	Batch int64 `json:"batch,omitzero"`
 	// Withdrawn is true once a halt has taken the skill back, so that the run may be judged again.

@@ -19,7 +19,7 @@ func Schedule(schedule *model.Schedule, options Options) fault.Violations {
 	if strings.TrimSpace(schedule.Name) == "" {
 		r.add(field("name"), "the name of a schedule is required")
 	}
-	r.name(field("name"), schedule.Name)
+	r.pathName(field("name"), schedule.Name)
 	switch count := len(schedule.CronSchedules); {
 	case count == 0:
 		r.cron(nil, schedule.Crons()[0])

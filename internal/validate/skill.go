@@ -35,15 +35,27 @@ func Skill(skill *model.Skill, options Options) fault.Violations {
 		r.add(field("tasks"), "a skill needs at least one task")
 		return r.found
 	}
-	def := model.NewWorkflowDef()
-	def.Name, def.Tasks = "skill", skill.Tasks
-	o := outlineOf(def, nil, options)
-	o.anyRoot = true
+	o := outlineOfSkill(skill, options)
 	o.refuse(&r)
 	for _, s := range o.steps {
 		o.checkJoining(&r, s)
 	}
 	return r.found
+}
+
+// SkillWarnings lists the likely mistakes in the tasks of a skill that Skill lets through.
+func SkillWarnings(skill *model.Skill, options Options) []Warning {
+	var r report
+	outlineOfSkill(skill, options).warn(&r, false)
+	return r.warnings()
+}
+
+func outlineOfSkill(skill *model.Skill, options Options) *outline {
+	def := model.NewWorkflowDef()
+	def.Name, def.Tasks = "skill", skill.Tasks
+	o := outlineOf(def, nil, options)
+	o.anyRoot = true
+	return o
 }
 
 // checkJoining refuses what a definition is only warned of, since a skill that cannot end would strand a healthy run.

@@ -16,6 +16,8 @@ type Commands struct {
 	List           listCommand           `cmd:"" group:"Runs:" help:"List runs, newest first, or definitions."`
 	Watch          watchCommand          `cmd:"" group:"Runs:" help:"Show a run's steps until it ends."`
 	Explain        explainCommand        `cmd:"" group:"Runs:" help:"Say why a run is not moving."`
+	Attention      attentionCommand      `cmd:"" group:"Runs:" help:"List failures, and work that is stuck or late."`
+	Dismiss        dismissCommand        `cmd:"" group:"Runs:" help:"Take a concern off that list."`
 	Pause          pauseCommand          `cmd:"" group:"Runs:" help:"Keep runs from starting more tasks."`
 	Resume         resumeCommand         `cmd:"" group:"Runs:" help:"Let paused runs go on."`
 	Terminate      terminateCommand      `cmd:"" group:"Runs:" help:"End runs and cancel their open tasks."`

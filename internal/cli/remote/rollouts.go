@@ -22,6 +22,7 @@ type rolloutCommands struct {
 	Create createRolloutCommand `cmd:"" help:"Give a skill to the open runs of a workflow."`
 	Get    getRolloutCommand    `cmd:"" help:"Show a rollout's state and counts."`
 	List   listRolloutsCommand  `cmd:"" help:"List the rollouts."`
+	Apply  applyRolloutCommand  `cmd:"" help:"Make a dry run real."`
 	Raise  raiseRolloutCommand  `cmd:"" help:"Raise a rollout's percent."`
 	Pause  pauseRolloutCommand  `cmd:"" help:"Keep a rollout from giving its skill."`
 	Resume resumeRolloutCommand `cmd:"" help:"Let a paused or halted rollout catch up."`
@@ -129,6 +130,11 @@ func (t *Target) show(out *console.Console, asJSON any, rollouts ...*model.Rollo
 		})
 	}
 	out.Table(rows)
+	for _, r := range rollouts {
+		for _, why := range r.Reasons {
+			out.Line("%s: %d %s: %s", r.Name, why.Count, why.Verdict, why.Reason)
+		}
+	}
 }
 
 type getRolloutCommand struct{ OneRollout }
@@ -157,6 +163,12 @@ func (o *OneRollout) order(ctx context.Context, out *console.Console, past, meth
 		_, err := o.Server.Do(ctx, api.Request{Method: method, Path: append([]string{"rollouts", name}, rest...), Body: body})
 		return err
 	})
+}
+
+type applyRolloutCommand struct{ OneRollout }
+
+func (c *applyRolloutCommand) Run(ctx context.Context, out *console.Console) error {
+	return c.order(ctx, out, "applied", http.MethodPost, nil, "apply")
 }
 
 type raiseRolloutCommand struct {
