@@ -47,7 +47,7 @@ var editables = []editable{
 		func(c *call) (string, error) { return c.Alerts.ETag(c.ctx, c.text("name")) }, model.RoleAdmin},
 	{"GET /api/rollouts/{name}",
 		[]string{"PUT /api/rollouts/{name}", "PUT /api/rollouts/{name}/pause", "PUT /api/rollouts/{name}/resume",
-			"POST /api/rollouts/{name}/apply", "DELETE /api/rollouts/{name}"},
+			"POST /api/rollouts", "POST /api/rollouts/{name}/apply", "DELETE /api/rollouts/{name}"},
 		func(c *call) (string, error) { return c.Rollouts.ETag(c.ctx, c.text("name")) }, model.RoleViewer},
 }
 

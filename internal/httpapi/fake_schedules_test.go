@@ -49,8 +49,8 @@ func (f fakeSchedules) Pause(_ context.Context, name, reason string) error {
 
 func (f fakeSchedules) Resume(_ context.Context, name string) error { return f.about("Resume", name) }
 
-func (f fakeSchedules) Trigger(_ context.Context, name string) (*model.ScheduleExecution, error) {
-	return &model.ScheduleExecution{ScheduleName: name}, f.about("Trigger", name)
+func (f fakeSchedules) TriggerOnce(_ context.Context, name, key string) (*model.ScheduleExecution, error) {
+	return &model.ScheduleExecution{ScheduleName: name}, f.about("Trigger"+key, name)
 }
 
 func (f fakeSchedules) Backfill(_ context.Context, name string, request model.BackfillRequest) ([]*model.ScheduleExecution, error) {

@@ -38,7 +38,8 @@ func scheduleRoutes() []*route {
 		{"GET /api/scheduler/schedules/{name}/pause", operator, "Pause a schedule", pauseSchedule, pausing, nil, void{}},
 		{"PUT /api/scheduler/schedules/{name}/resume", operator, "Resume a paused schedule", resumeSchedule, nil, nil, void{}},
 		{"GET /api/scheduler/schedules/{name}/resume", operator, "Resume a paused schedule", resumeSchedule, nil, nil, void{}},
-		{"POST /api/scheduler/schedules/{name}/trigger", operator, "Fire a schedule now", triggerSchedule, nil, nil, model.ScheduleExecution{}},
+		{"POST /api/scheduler/schedules/{name}/trigger", operator, "Fire a schedule now", triggerSchedule,
+			query(text("idempotencyKey")), nil, model.ScheduleExecution{}},
 		{"POST /api/scheduler/schedules/{name}/backfill", operator, "Fire the past slots that have not run", backfillSchedule,
 			nil, model.BackfillRequest{}, []model.ScheduleExecution{}},
 		{"PUT /api/scheduler/bulk/pause", operator, "Pause schedules", pauseSchedules, nil, []string{}, model.BulkResponse{}},
@@ -105,7 +106,9 @@ func resumeSchedules(c *call) error {
 	return applyInBulk(c, func(name string) error { return c.Schedules.Resume(c.ctx, name) })
 }
 
-func triggerSchedule(c *call) error { return c.sendJSON(c.Schedules.Trigger(c.ctx, c.text("name"))) }
+func triggerSchedule(c *call) error {
+	return c.sendJSON(c.Schedules.TriggerOnce(c.ctx, c.text("name"), c.text("idempotencyKey")))
+}
 
 func backfillSchedule(c *call) error {
 	var request model.BackfillRequest

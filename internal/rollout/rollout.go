@@ -77,9 +77,6 @@ func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*m
 // Apply implements service.Rollouts. The rollout begins afresh, so nothing that the dry run has in hand is counted.
 func (s *Service) Apply(ctx context.Context, name string) (*model.Rollout, error) {
 	return s.begin(ctx, name, func(k *kept) (*model.RolloutRequest, error) {
-		if err := etag.Check(ctx, "rollout", name, k.etag()); err != nil {
-			return nil, err
-		}
 		switch {
 		case !k.exists():
 			return nil, noSuchRollout(name)
@@ -96,6 +93,9 @@ func (s *Service) begin(ctx context.Context, name string, choose func(*kept) (*m
 	ref := refOf(name)
 	var created *kept
 	err := s.edit(ctx, ref, func(k *kept) error {
+		if err := etag.Check(ctx, "rollout", name, k.etag()); err != nil {
+			return err
+		}
 		request, err := choose(k)
 		if err != nil {
 			return err

@@ -33,6 +33,8 @@ type kept struct {
 	// Reserved is until when the queue leaves the place of terminated runs to the slot that replaces them.
 	Reserved    int64 `json:"reserved,omitzero"`
 	LastTrigger int64 `json:"lastTrigger,omitzero"`
+	// Triggers are the latest that came with a key, oldest first.
+	Triggers []keyedTrigger `json:"triggers,omitempty"`
 	// FirstStart is when the first run was started, and Earliest the earliest slot that has had one.
 	FirstStart int64 `json:"firstStart,omitzero"`
 	Earliest   int64 `json:"earliest,omitzero"`

@@ -16,14 +16,25 @@ const (
 	maxPreview  = 5
 )
 
-// Trigger implements service.Schedules.
+// Trigger is TriggerOnce without a key.
 func (s *Scheduler) Trigger(ctx context.Context, name string) (*model.ScheduleExecution, error) {
+	return s.TriggerOnce(ctx, name, "")
+}
+
+// TriggerOnce implements service.Schedules.
+func (s *Scheduler) TriggerOnce(ctx context.Context, name, key string) (*model.ScheduleExecution, error) {
 	var x *execution
 	err := s.withExisting(ctx, name, func(k *kept) (err error) {
+		if at := k.triggerOf(key); at != 0 {
+			if x, err = s.executionOf(ctx, name, slot{time: at}); err != nil || x.stored() {
+				return err
+			}
+		}
 		// Its time is its own: after the last trigger's, and off the whole seconds at which crons have their slots.
 		if k.LastTrigger = max(s.now(), k.LastTrigger+1); k.LastTrigger%1000 == 0 {
 			k.LastTrigger++
 		}
+		k.noteTrigger(key)
 		if x, err = s.executionOf(ctx, name, slot{time: k.LastTrigger, cron: k.Schedule.Crons()[0]}); err != nil {
 			return err
 		}

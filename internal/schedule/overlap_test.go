@@ -128,3 +128,16 @@ func TestTriggersAtOneInstantAreDistinctSlots(t *testing.T) {
 	}
 	n.equal("open runs", len(n.openRuns()), 3)
 }
+
+func TestARepeatedTriggerKeyReplacesNoRun(t *testing.T) {
+	n := launch(t)
+	n.save(`"overlapPolicy": "REPLACE"`)
+	var runs []string
+	for _, key := range []string{"a", "b", "a", "b"} {
+		x, err := n.TriggerOnce(t.Context(), "s", key)
+		n.ok(err)
+		runs = append(runs, x.WorkflowID)
+	}
+	n.equal("the repeats' runs", runs[2:], runs[:2])
+	n.equal("open runs", n.openRuns(), runs[1:2])
+}

@@ -20,8 +20,8 @@ type Schedules interface {
 	Pause(ctx context.Context, name, reason string) error
 	// Resume reports a schedule that is not paused as not found.
 	Resume(ctx context.Context, name string) error
-	// Trigger fires a slot of its own, now.
-	Trigger(ctx context.Context, name string) (*model.ScheduleExecution, error)
+	// TriggerOnce fires a slot of its own, now. With the key of a recent call it returns that one's execution instead.
+	TriggerOnce(ctx context.Context, name, key string) (*model.ScheduleExecution, error)
 	// Backfill fires the past slots that have neither run nor been queued, in order.
 	Backfill(ctx context.Context, name string, request model.BackfillRequest) ([]*model.ScheduleExecution, error)
 	Executions(ctx context.Context, search Search) (*model.SearchResult[*model.ScheduleExecution], error)

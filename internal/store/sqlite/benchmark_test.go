@@ -33,6 +33,8 @@ func asBytes(text string) string { return "CAST('" + text + "' AS BLOB)" }
 
 func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
 
+func BenchmarkFailedRuns(b *testing.B) { storetest.BenchmarkFailedRuns(b, filled(b)) }
+
 func filled(b *testing.B) *Store {
 	s := openIn(b, b.TempDir())
 	execute(b, s, storetest.FillSQL(asBytes))

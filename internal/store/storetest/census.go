@@ -116,3 +116,12 @@ func BenchmarkLifetimes(b *testing.B, s store.Store) {
 		})
 	}
 }
+
+// BenchmarkFailedRuns sums up the 50,000 failed runs of a store that FillSQL has filled.
+func BenchmarkFailedRuns(b *testing.B, s store.Store) {
+	for b.Loop() {
+		if found, err := s.FailedRuns(b.Context(), nil); err != nil || len(found) != 101 {
+			b.Fatal(err, len(found))
+		}
+	}
+}
