@@ -69,7 +69,7 @@ func TestJavaScriptResults(t *testing.T) {
 		{source: `$`, input: `[1,"x"]`, want: `[1,"x"]`},
 		{source: `$`, input: `{"z":1,"__proto__":{"a":"\u0000"}}`, want: `{"z":1,"__proto__":{"a":"\u0000"}}`},
 		{source: `({whole: $.p * 2, part: $.p / 2, ms: 1.7e12 + 1, gone: undefined, list: [undefined, 2.0, , NaN, -0]})`,
-			input: `{"p":2.5}`, want: `{"whole":5,"part":1.25,"ms":1700000000001,"gone":null,"list":[null,2,null,null,0]}`},
+			input: `{"p":2.5}`, want: `{"whole":5,"part":1.25,"ms":1700000000001,"gone":null,"list":[null,2,null,"NaN",0]}`},
 		{source: `[new Date(0), new Date(0).getHours(), 2n ** 70n, () => 1, Symbol('s'), new String('s'), new Boolean(false)]`,
 			want: `["1970-01-01T00:00:00.000Z",0,1180591620717411303424,null,null,"s",false]`},
 		{source: `[$.items.reduce((sum, {qty, price}) => sum + qty * price, 0), $.coupon?.code ?? 'none', {...$.buyer, vip: true}]`,

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
@@ -12,22 +13,50 @@ import (
 const maxCallDepth = 10_000
 
 type javaScript struct {
-	code *goja.Program
-	read *reads
+	source string
+	// wideCode is for inputs with integers beyond 2^53, and is compiled for the first.
+	code, wideCode *goja.Program
+	read           *reads
+	uses           *uses
 }
 
-func compileJavaScript(source string) (compiled, *Error) {
+func parseJavaScript(source string) (*ast.Program, *Error) {
 	// A source map comment would otherwise make the parser read a file.
 	tree, err := goja.Parse("script", source, parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, failure(Syntax, "%v", err)
 	}
-	read := findReads(tree)
+	return tree, nil
+}
+
+func compileTree(tree *ast.Program) (*goja.Program, *Error) {
 	code, err := goja.CompileAST(tree, false)
 	if err != nil {
 		return nil, failure(Syntax, "%v", err)
 	}
-	return &javaScript{code: code, read: read}, nil
+	return code, nil
+}
+
+func compileJavaScript(source string) (compiled, *Error) {
+	tree, failed := parseJavaScript(source)
+	if failed != nil {
+		return nil, failed
+	}
+	j := &javaScript{source: source, read: findReads(tree), uses: findUses(source, tree)}
+	j.code, failed = compileTree(tree)
+	return j, failed
+}
+
+func (j *javaScript) codeFor(values *bridge) (code *goja.Program, failed *Error) {
+	if values.wide == nil {
+		return j.code, nil
+	}
+	if j.wideCode == nil {
+		tree, _ := parseJavaScript(j.source) // it has been parsed before
+		routeText(tree)
+		j.wideCode, failed = compileTree(tree)
+	}
+	return j.wideCode, failed
 }
 
 func (j *javaScript) reads() *reads { return j.read }
@@ -40,11 +69,24 @@ func (j *javaScript) run(input []byte) (any, *Error) {
 	vm := goja.New()
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
 	vm.SetMaxCallStackSize(maxCallDepth)
-	values := newBridge(vm, decoded)
+	values := newBridge(vm, j.uses, decoded)
+	code, failed := j.codeFor(values)
+	if failed != nil {
+		return nil, failed
+	}
+	if j.uses.locales {
+		values.addLocales()
+	}
+	if values.wide != nil {
+		values.keepWideText()
+	}
+	if j.uses.lastMatch {
+		callProgram(vm, addLastMatch)
+	}
 	if err := vm.Set("$", values.toScript(decoded)); err != nil {
 		return nil, thrown(vm, err)
 	}
-	last, err := vm.RunProgram(j.code)
+	last, err := vm.RunProgram(code)
 	if err != nil {
 		return nil, thrown(vm, err)
 	}
@@ -65,6 +107,18 @@ func thrown(vm *goja.Runtime, err error) *Error {
 		return failure(Thrown, "RangeError: more than %d nested calls", maxCallDepth)
 	}
 	message := "the script threw a value that cannot be shown"
-	_ = vm.Try(func() { message = err.Error() }) // this runs the value's own toString
+	_ = vm.Try(func() { message = describe(err) }) // this runs the value's own toString
 	return failure(Thrown, "%s", message)
+}
+
+// describe names the place in the user's source, and not one in a built-in that it called.
+func describe(err error) string {
+	if exception, ok := errors.AsType[*goja.Exception](err); ok {
+		for _, frame := range exception.Stack() {
+			if frame.SrcName() == "script" {
+				return exception.Value().String() + " at " + frame.Position().String()
+			}
+		}
+	}
+	return err.Error()
 }

@@ -1,90 +1,117 @@
 package script
 
-import "github.com/dop251/goja"
+import (
+	_ "embed"
+	"strings"
+	"sync"
 
-// The methods of Java's Map and List that definitions call on their input.
-var (
-	mapMethods = map[string]string{
-		"get":           `function (key) { return Object.hasOwn(this, key) ? this[key] : null }`,
-		"getOrDefault":  `function (key, fallback) { return Object.hasOwn(this, key) ? this[key] : fallback }`,
-		"containsKey":   `function (key) { return Object.hasOwn(this, key) }`,
-		"containsValue": `function (value) { return Object.values(this).includes(value) }`,
-		"keySet":        `function () { return list(Object.keys(this)) }`,
-		"values":        `function () { return list(Object.values(this)) }`,
-		"size":          `function () { return Object.keys(this).length }`,
-		"isEmpty":       `function () { return Object.keys(this).length === 0 }`,
-		"put": `function (key, value) {
-			const old = Object.hasOwn(this, key) ? this[key] : null
-			Object.defineProperty(this, key, {value, writable: true, enumerable: true, configurable: true})
-			return old
-		}`,
-		"remove": `function (key) {
-			const old = Object.hasOwn(this, key) ? this[key] : null
-			delete this[key]
-			return old
-		}`,
-	}
-	listMethods = map[string]string{
-		"get": `function (index) {
-			if (index >= 0 && index < this.length) return this[index]
-			throw new RangeError('index ' + index + ' is outside a list of ' + this.length)
-		}`,
-		"size":     `function () { return this.length }`,
-		"isEmpty":  `function () { return this.length === 0 }`,
-		"contains": `function (item) { return this.includes(item) }`,
-		"add": `function (first, item) {
-			arguments.length > 1 ? this.splice(first, 0, item) : this.push(first)
-			return true
-		}`,
-	}
+	"github.com/dop251/goja"
 )
 
-// compiledMethods is by source. A child evaluates one script at a time.
-var compiledMethods = map[string]*goja.Program{}
+//go:embed java.js
+var javaSource string
 
-// javaPrototype sits between an input value and its usual prototype, so a real
+// javaMethods holds, by section and name, what compiles each function of java.js.
+var javaMethods = sync.OnceValue(func() map[string]map[string]func() *goja.Program {
+	sections := map[string]map[string]func() *goja.Program{}
+	for _, section := range strings.Split(javaSource, "\n// section ")[1:] {
+		functions := strings.Split(section, "\nfunction ")
+		methods := map[string]func() *goja.Program{}
+		for _, function := range functions[1:] {
+			name, _, _ := strings.Cut(function, "(")
+			methods[name] = compileOnce("java => function " + function)
+		}
+		sections[functions[0]] = methods
+	}
+	return sections
+})
+
+// compileOnce takes an expression of our own whose value is a function.
+func compileOnce(source string) func() *goja.Program {
+	return sync.OnceValue(func() *goja.Program { return goja.MustCompile("built-in", source, true) })
+}
+
+// callProgram calls what compileOnce was given. It throws into the runtime.
+func callProgram(vm *goja.Runtime, program func() *goja.Program, arguments ...goja.Value) goja.Value {
+	function, _ := goja.AssertFunction(orThrow(vm.RunProgram(program())))
+	return orThrow(function(nil, arguments...))
+}
+
+func orThrow(value goja.Value, err error) goja.Value {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// java gives the values of one runtime the methods of Java's collections.
+type java struct {
+	vm         *goja.Runtime
+	uses       *uses
+	prototypes map[string]*goja.Object
+}
+
+// prototype returns a section's methods. base is the prototype that they come before.
+func (j *java) prototype(section string, base *goja.Object) *goja.Object {
+	if known := j.prototypes[section]; known != nil {
+		return known
+	}
+	switch {
+	case section == "members":
+		base = j.prototype("list", base)
+	case section == "map" && j.uses.iteration:
+		base = j.vm.NewObject() // a dynamic object cannot hold a symbol
+		_ = base.SetSymbol(goja.SymIterator, func(call goja.FunctionCall) goja.Value {
+			pairs, _ := goja.AssertFunction(j.prototype("java", nil).Get("pairs"))
+			return orThrow(pairs(call.This))
+		})
+	}
+	prototype := j.vm.NewDynamicObject(&javaPrototype{java: j, section: section})
+	if base != nil {
+		_ = prototype.SetPrototype(base) // new objects accept any prototype
+	}
+	if j.prototypes == nil {
+		j.prototypes = map[string]*goja.Object{}
+	}
+	j.prototypes[section] = prototype
+	return prototype
+}
+
+// as gives a new object a section's methods.
+func (j *java) as(section string, object *goja.Object) *goja.Object {
+	_ = object.SetPrototype(j.prototype(section, object.Prototype()))
+	return object
+}
+
+// javaPrototype sits between a value and its usual prototype, so a real
 // key wins and nothing extra is listed. It makes a method only when it is asked for.
 type javaPrototype struct {
-	vm      *goja.Runtime
-	sources map[string]string
+	*java
+	section string
 	made    map[string]goja.Value
 }
 
-func newJavaPrototype(vm *goja.Runtime, sources map[string]string) *goja.Object {
-	return vm.NewDynamicObject(&javaPrototype{vm: vm, sources: sources, made: map[string]goja.Value{}})
-}
-
 func (p *javaPrototype) Get(name string) goja.Value {
-	source, ok := p.sources[name]
-	if ok && p.made[name] == nil {
-		p.made[name] = p.makeMethod(source)
+	method := p.made[name]
+	switch {
+	case method != nil:
+		return method
+	case p.section == "map" && name != "toString" && !p.uses.calls(name):
+		return nil // so that an absent key such as "size" or "merge" reads as absent
+	case p.section == "java" && name == "as":
+		method = p.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+			return p.as(call.Argument(0).String(), call.Argument(1).ToObject(p.vm))
+		})
+	case javaMethods()[p.section][name] != nil:
+		method = callProgram(p.vm, javaMethods()[p.section][name], p.prototype("java", nil))
+	default:
+		return nil
 	}
-	return p.made[name]
-}
-
-func (p *javaPrototype) makeMethod(source string) goja.Value {
-	if compiledMethods[source] == nil {
-		compiledMethods[source] = goja.MustCompile("input", "list => "+source, true)
+	if p.made == nil {
+		p.made = map[string]goja.Value{}
 	}
-	factory, err := p.vm.RunProgram(compiledMethods[source])
-	if err != nil {
-		panic(err)
-	}
-	build, _ := goja.AssertFunction(factory)
-	method, err := build(nil, p.vm.ToValue(p.asList))
-	if err != nil {
-		panic(err)
-	}
+	p.made[name] = method
 	return method
-}
-
-// asList gives a new array the methods of a List.
-func (p *javaPrototype) asList(call goja.FunctionCall) goja.Value {
-	array := call.Argument(0).ToObject(p.vm)
-	proto := newJavaPrototype(p.vm, listMethods)
-	_ = proto.SetPrototype(array.Prototype()) // new objects accept any prototype
-	_ = array.SetPrototype(proto)
-	return array
 }
 
 // Has is false so that `'size' in $` asks only about real keys.

@@ -97,32 +97,6 @@ func literalKey(member ast.Expression) (string, bool) {
 	}
 }
 
-// visitChildren uses reflection because goja has no visitor, and so that no new kind of node is missed.
 func (r *reads) visitChildren(value reflect.Value) {
-	switch value = reflect.Indirect(value); value.Kind() {
-	case reflect.Slice:
-		for i := range value.Len() {
-			r.visitChild(value.Index(i))
-		}
-	case reflect.Struct:
-		for i := range value.NumField() {
-			// A DeclarationList repeats nodes of the body, which would double the work at each level.
-			if field := value.Type().Field(i); field.IsExported() && field.Name != "DeclarationList" {
-				r.visitChild(value.Field(i))
-			}
-		}
-	}
-}
-
-func (r *reads) visitChild(child reflect.Value) {
-	switch child.Kind() {
-	case reflect.Interface, reflect.Pointer:
-		if !child.IsNil() {
-			r.visit(child.Interface())
-		}
-	case reflect.Struct:
-		r.visit(child.Addr().Interface())
-	case reflect.Slice:
-		r.visitChildren(child)
-	}
+	eachChild(value, func(node any, _ reflect.Value) { r.visit(node) })
 }

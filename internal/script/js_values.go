@@ -3,6 +3,7 @@ package script
 import (
 	"math"
 	"math/big"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -20,16 +21,15 @@ const maxExactInteger = 1 << 53
 // leaves as the integer again. Integers of one input that round to the same
 // number, as neighbouring ids do, enter as Number objects to stay apart.
 type bridge struct {
-	vm                      *goja.Runtime
-	objectProto, arrayProto *goja.Object
+	java
 
 	wide    map[float64]jsonv.Number // "" if several integers round to it
 	boxes   map[jsonv.Number]*goja.Object
 	unboxed map[*goja.Object]jsonv.Number
 }
 
-func newBridge(vm *goja.Runtime, input any) *bridge {
-	b := &bridge{vm: vm}
+func newBridge(vm *goja.Runtime, used *uses, input any) *bridge {
+	b := &bridge{java: java{vm: vm, uses: used}}
 	b.findWideIntegers(input)
 	return b
 }
@@ -74,18 +74,9 @@ func (b *bridge) toScript(value any) goja.Value {
 		for i, item := range v {
 			items[i] = b.toScript(item)
 		}
-		array := b.vm.NewArray(items...)
-		if b.arrayProto == nil {
-			b.arrayProto = newJavaPrototype(b.vm, listMethods)
-			_ = b.arrayProto.SetPrototype(array.Prototype()) // new objects accept any prototype
-		}
-		_ = array.SetPrototype(b.arrayProto)
-		return array
+		return b.as("list", b.vm.NewArray(items...))
 	case *jsonv.Object:
-		if b.objectProto == nil {
-			b.objectProto = newJavaPrototype(b.vm, mapMethods)
-		}
-		object := b.vm.CreateObject(b.objectProto)
+		object := b.vm.CreateObject(b.prototype("map", nil))
 		for key, member := range v.All() {
 			// Defining, unlike assigning, keeps a "__proto__" key as data. It cannot fail on a new object.
 			_ = object.DefineDataProperty(key, b.toScript(member), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
@@ -109,7 +100,17 @@ func (b *bridge) numberToScript(n jsonv.Number) goja.Value {
 	return b.boxes[n]
 }
 
-// fromScript follows JSON.stringify, but gives null for what that leaves out.
+// exactOf returns the input's integer that a value stands for, or "".
+func (b *bridge) exactOf(value goja.Value) jsonv.Number {
+	if box, ok := value.(*goja.Object); ok {
+		return b.unboxed[box]
+	} else if goja.IsNumber(value) {
+		return b.wide[value.ToFloat()]
+	}
+	return ""
+}
+
+// fromScript follows JSON.stringify, but gives null for what that leaves out, and keeps what that empties.
 // It throws into the runtime.
 func (b *bridge) fromScript(value goja.Value, depth int) any {
 	if object, ok := value.(*goja.Object); ok {
@@ -135,7 +136,7 @@ func (b *bridge) numberFromScript(f float64) any {
 	case b.wide[f] != "":
 		return b.wide[f]
 	case math.IsNaN(f), math.IsInf(f, 0):
-		return nil
+		return b.vm.ToValue(f).String()
 	case f == math.Trunc(f) && math.Abs(f) < math.MaxInt64:
 		return jsonv.Int(int64(f))
 	default:
@@ -174,9 +175,34 @@ func (b *bridge) objectFromScript(object *goja.Object, depth int) any {
 	case "Boolean":
 		return object.String() == "true"
 	}
+	if kind := object.ExportType(); kind != nil && kind.Kind() == reflect.Slice {
+		return b.collectionFromScript(object, kind.Elem().Kind() == reflect.Array, depth)
+	}
 	members := jsonv.NewObject()
 	for _, key := range object.Keys() {
 		members.Set(key, b.fromScript(object.Get(key), depth+1))
 	}
 	return members
+}
+
+// collectionFromScript makes an object of a Map, whose items are pairs, and a list of a Set or a typed array.
+func (b *bridge) collectionFromScript(collection *goja.Object, pairs bool, depth int) any {
+	items, members := []any{}, jsonv.NewObject()
+	for _, item := range b.itemsOf(collection) {
+		if !pairs {
+			items = append(items, b.fromScript(item, depth+1))
+			continue
+		}
+		pair := item.ToObject(b.vm)
+		key := b.fromScript(pair.GetIdx(0), depth+1)
+		name, isText := key.(string)
+		if !isText {
+			name = string(jsonv.Encode(key))
+		}
+		members.Set(name, b.fromScript(pair.GetIdx(1), depth+1))
+	}
+	if pairs {
+		return members
+	}
+	return items
 }

@@ -35,25 +35,30 @@ func Duration(text string) (time.Duration, error) {
 	return total, nil
 }
 
-// Until reads "yyyy-MM-dd", "yyyy-MM-dd HH:mm" or "yyyy-MM-dd HH:mm zone".
+// Until reads "yyyy-MM-dd", "yyyy-MM-dd HH:mm" or "yyyy-MM-dd HH:mm zone". 24:00 is the end of the day.
 // Text that names no zone is read in the given one.
 func Until(text string, zone *time.Location) (time.Time, error) {
-	const dateLayout, timeLayout = "2006-1-2", "2006-1-2 15:4"
 	parts := strings.Fields(text)
-	layout := timeLayout
-	switch len(parts) {
-	case 1:
-		layout = dateLayout
-	case 3:
-		var err error
-		if zone, err = namedZone(parts[2]); err != nil {
-			return time.Time{}, err
-		}
-		parts = parts[:2]
+	if len(parts) < 2 {
+		parts = []string{strings.TrimSpace(text), "0:0"}
 	}
-	until, err := time.ParseInLocation(layout, strings.Join(parts, " "), zone)
+	days := 0
+	if parts[1] == "24:00" || parts[1] == "24:0" {
+		parts[1], days = "0:0", 1
+	}
+	wall, err := time.Parse("2006-1-2 15:4", parts[0]+" "+parts[1])
 	if err != nil {
 		return time.Time{}, fault.Invalid(`%.60q is not a valid time: give "yyyy-MM-dd", "yyyy-MM-dd HH:mm" or "yyyy-MM-dd HH:mm zone"`, text)
+	}
+	if len(parts) > 2 {
+		if zone, err = namedZone(strings.Join(parts[2:], " "), wall); err != nil {
+			return time.Time{}, err
+		}
+	}
+	until := time.Date(wall.Year(), wall.Month(), wall.Day()+days, wall.Hour(), wall.Minute(), 0, 0, zone)
+	// A time that the clocks skip must not come early, as Go may make it.
+	if _, offset := until.Zone(); until.Unix()+int64(offset) < wall.AddDate(0, 0, days).Unix() {
+		until = wall.AddDate(0, 0, days).Add(-time.Duration(offset) * time.Second)
 	}
 	return until, nil
 }

@@ -24,8 +24,8 @@ var abbreviations = map[string]float64{
 	"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
 }
 
-// namedZone reads an abbreviation, an offset or a region.
-func namedZone(name string) (*time.Location, error) {
+// namedZone reads an abbreviation, an offset, a region, or words as they are meant around a day.
+func namedZone(name string, day time.Time) (*time.Location, error) {
 	upper := strings.ToUpper(name)
 	if hours, ok := abbreviations[upper]; ok {
 		return time.FixedZone(upper, int(hours*3600)), nil
@@ -35,9 +35,11 @@ func namedZone(name string) (*time.Location, error) {
 		minutes, _ := strconv.Atoi(match[1] + "0" + match[3])
 		return time.FixedZone(upper, hours*3600+minutes*60), nil
 	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fault.Invalid("%.60q is not a time zone: give one such as PST, GMT+04:00 or Europe/Paris", name)
+	if zone, err := time.LoadLocation(name); err == nil {
+		return zone, nil
 	}
-	return zone, nil
+	if zone := zoneInWords(name, day); zone != nil {
+		return zone, nil
+	}
+	return nil, fault.Invalid("%.60q is not a time zone: give one such as PST, GMT+04:00, Europe/Paris or Pacific Standard Time", name)
 }

@@ -1,0 +1,71 @@
+package script
+
+import (
+	"reflect"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+	"github.com/dop251/goja/unistring"
+)
+
+// This file keeps an integer beyond 2^53 exact when it becomes text, as an id does in a URL.
+// Only a run whose input has such an integer pays for it.
+
+// No script can spell these names.
+const wideAdd, wideText = "wide add", "wide text"
+
+var addWideText = compileOnce(`(digitsOf, addName, textName) => {
+	const text = value => digitsOf(value) ?? value
+	const isText = value => typeof value === 'string'
+	Object.defineProperty(globalThis, textName, {value: text})
+	Object.defineProperty(globalThis, addName, {value: (a, b) => isText(a) || isText(b) ? text(a) + text(b) : a + b})
+	const {toString} = Number.prototype, {join} = Array.prototype, {concat} = String.prototype, {stringify} = JSON
+	Number.prototype.toString = function (radix) { return digitsOf(this) ? BigInt(text(this)).toString(radix) : toString.call(this, radix) }
+	Array.prototype.join = function (separator) { return join.call(Array.from(this, text), separator) }
+	String.prototype.concat = function (...values) { return concat.apply(this, values.map(text)) }
+	JSON.stringify = (root, replacer, space) => Array.isArray(replacer) ? stringify(root, replacer, space) : stringify(root, function (key, value) {
+		if (typeof replacer === 'function') value = replacer.call(this, key, value)
+		return digitsOf(value) ? '\0wide' + text(value) : value
+	}, space)?.replace(/"\\u0000wide(-?\d+)"/g, '$1')
+}`)
+
+func (b *bridge) keepWideText() {
+	digitsOf := func(call goja.FunctionCall) goja.Value {
+		exact := b.exactOf(call.Argument(0))
+		if exact == "" {
+			return goja.Undefined()
+		}
+		return b.vm.ToValue(string(exact))
+	}
+	callProgram(b.vm, addWideText, b.vm.ToValue(digitsOf), b.vm.ToValue(wideAdd), b.vm.ToValue(wideText))
+}
+
+// routeText sends the values that a tree may turn into text through what keepWideText defines.
+func routeText(tree *ast.Program) {
+	call := func(name unistring.String, arguments ...ast.Expression) ast.Expression {
+		at := arguments[0].Idx0()
+		return &ast.CallExpression{Callee: &ast.Identifier{Name: name, Idx: at}, LeftParenthesis: at, ArgumentList: arguments, RightParenthesis: at}
+	}
+	eachNode(tree.Body, func(node any, place reflect.Value) {
+		switch n := node.(type) {
+		case *ast.BinaryExpression:
+			if n.Operator == token.PLUS {
+				place.Set(reflect.ValueOf(call(wideAdd, n.Left, n.Right)))
+			}
+		case *ast.AssignExpression:
+			if _, variable := n.Left.(*ast.Identifier); variable && n.Operator == token.PLUS {
+				n.Operator, n.Right = token.ASSIGN, call(wideAdd, n.Left, n.Right)
+			}
+		case *ast.TemplateLiteral:
+			for i := 0; n.Tag == nil && i < len(n.Expressions); i++ {
+				n.Expressions[i] = call(wideText, n.Expressions[i])
+			}
+		case *ast.CallExpression:
+			converts := isNamed(n.Callee, "String") || isNamed(n.Callee, "BigInt") || isNamed(n.Callee, "encodeURIComponent")
+			if converts && len(n.ArgumentList) == 1 {
+				n.ArgumentList[0] = call(wideText, n.ArgumentList[0])
+			}
+		}
+	})
+}
