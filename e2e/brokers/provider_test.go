@@ -176,7 +176,7 @@ func checkIDAndDepth(t *testing.T, k kind) {
 	provider, destination := k.provider(t), k.destination()
 	in := subscribe(t, provider, destination, nil)
 	trace := state.Trace{ID: "4bf92f3577b34da6a3ce929d0e0e4736", Span: "00f067aa0ba902b7", Sampled: true, State: "shop=1"}
-	want := broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7, Trace: &trace}
+	want := broker.Message{ID: "task-1", Body: []byte(`{"é":1.0}`), Depth: 7, Trace: &trace, Masked: []string{"card", "é, &"}}
 	send(t, provider, destination, want)
 	if k.name == "kafka" {
 		want.Body = []byte(`{"key":"task-1","headers":{"traceparent":"00-` + trace.ID + `-` + trace.Span + `-01","tracestate":"shop=1"},"payload":{"é":1.0}}`)
@@ -184,6 +184,9 @@ func checkIDAndDepth(t *testing.T, k kind) {
 	got := in.first(t)
 	if string(got.Body) != string(want.Body) || !k.noHeaders && (got.ID != want.ID || got.Depth != want.Depth || got.Trace == nil || *got.Trace != trace) {
 		t.Errorf("got %q %s at depth %d, in the trace %+v", got.ID, got.Body, got.Depth, got.Trace)
+	}
+	if !k.noHeaders && !slices.Equal(got.Masked, want.Masked) {
+		t.Errorf("got the masked keys %q", got.Masked)
 	}
 	for range 2 {
 		send(t, provider, destination, broker.Message{Body: []byte(`{}`)})

@@ -136,7 +136,7 @@ func TestTestRunsRaiseNothing(t *testing.T) {
 		} {
 			for _, fields := range rule {
 				c.save(fields)
-				_, err := c.engine.Test(c.Context(), &model.WorkflowTestRequest{StartWorkflowRequest: model.StartWorkflowRequest{Name: workflow}})
+				_, err := c.engine.Start(c.Context(), &model.StartWorkflowRequest{Name: workflow, TaskToDomain: map[string]string{"*": "test-0123456789abcdef"}})
 				c.ok(err)
 				c.after(time.Hour, "")
 			}

@@ -31,6 +31,8 @@ type Message struct {
 	Depth int
 	// Trace is the sender's place, or nil. It too travels in headers.
 	Trace *state.Trace
+	// Masked are the keys that the sending run hides. They too travel in a header.
+	Masked []string
 }
 
 // Handler applies a message, and returns nil once its effects are on disk. Only then may the message be acknowledged.

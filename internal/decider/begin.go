@@ -44,6 +44,7 @@ func (b *Begin) apply(d *Decision) error {
 	if launch := b.Launch; launch != nil {
 		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
 		d.run.Origin.EventDepth, d.run.Family = launch.EventDepth, launch.Family
+		d.mask(launch.Masked)
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.owesReport = launch.FromID, launch.From, true
 		}
@@ -75,7 +76,8 @@ func (b *Begin) apply(d *Decision) error {
 // adopt makes the run follow a plan.
 func (d *Decision) adopt(p *plan.Plan) {
 	def := p.Def
-	d.run.Plan, d.run.Name, d.run.Version, d.run.Masked = p.Hash, def.Name, def.Version, def.MaskedFields
+	d.run.Plan, d.run.Name, d.run.Version = p.Hash, def.Name, def.Version
+	d.mask(def.MaskedFields)
 	d.label(def.Labels)
 	if !def.InputTemplate.Empty() {
 		d.run.Input = d.payload(fillAbsent(d.object(d.run.Input), def.InputTemplate), "the workflow's input")

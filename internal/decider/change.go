@@ -61,6 +61,7 @@ func (d *Decision) finishWrite(write *state.TaskWrite) {
 	if t := write.After; t != nil {
 		after = t.Payloads()
 		t.Version++
+		t.Masked = d.run.Masked
 		write.Work = d.work(t)
 		t.Working = write.Work != nil
 	}

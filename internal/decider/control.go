@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -40,7 +41,7 @@ func (Resume) apply(d *Decision) error {
 	return nil
 }
 
-// Terminate ends a run, or overwrites its failure.
+// Terminate ends a run, or overwrites its failure. Without a reason it keeps that of the failure.
 type Terminate struct {
 	Reason          string
 	FailureWorkflow bool
@@ -52,7 +53,7 @@ func (t Terminate) apply(d *Decision) error {
 		return fault.Conflict("cannot terminate workflow %s: it is COMPLETED", d.run.ID)
 	case model.WorkflowTerminated:
 	default:
-		d.end(ending{status: model.WorkflowTerminated, reason: t.Reason, quiet: !t.FailureWorkflow})
+		d.end(ending{status: model.WorkflowTerminated, reason: cmp.Or(t.Reason, d.run.Reason), quiet: !t.FailureWorkflow})
 	}
 	return nil
 }
@@ -87,19 +88,35 @@ func (s Skip) apply(d *Decision) error {
 	return nil
 }
 
-// ResetCallbacks makes every delayed worker task due now.
-type ResetCallbacks struct{}
+// Records are those numbered after one and up to another, where 0 is the run's last.
+type Records struct{ After, UpTo int }
 
-func (ResetCallbacks) apply(d *Decision) error {
+// ResetCallbacks makes the delayed worker tasks among some records due now, as far as the budget goes.
+type ResetCallbacks struct {
+	Among Records
+
+	// Rest is nil once all are done.
+	Rest *Records
+}
+
+func (r *ResetCallbacks) apply(d *Decision) error {
+	if r.Rest = nil; r.Among.After > 0 && d.ended() {
+		return nil
+	}
 	if err := d.requireOpen("reset the callbacks of"); err != nil {
 		return err
 	}
-	for t := range d.paged(state.Select{Open: true}) {
-		if t.Delayed && d.node(t).Kind == model.TypeSimple {
+	upTo := cmp.Or(r.Among.UpTo, d.run.LastTask)
+	open := d.Select(state.Select{Open: true, After: r.Among.After, Limit: d.Steps})
+	for _, t := range open {
+		if t.N <= upTo && t.Delayed && d.node(t).Kind == model.TypeSimple {
 			t = d.edit(t)
 			t.CallbackAfter = 0
 			d.requeue(t)
 		}
+	}
+	if len(open) == d.Steps && open[d.Steps-1].N < upTo {
+		r.Rest = &Records{After: open[d.Steps-1].N, UpTo: upTo}
 	}
 	return nil
 }

@@ -242,12 +242,33 @@ func TestAnEndingReadsOnlyTheFailuresThatItNames(t *testing.T) {
 	})
 }
 
-func TestResettingCallbacksReadsInPages(t *testing.T) {
-	const width = 1000
+func TestResettingCallbacksGoesInSteps(t *testing.T) {
+	const width, budget = 1000, 300
 	p := started(t, `{ref: each, type: FOR_EACH, inputParameters: {items: `+numbers(width)+`}, loopOver: [{ref: s, startDelay: 60}]}`)
 	p.settled("continue")
-	p.widest = 0
-	if change := must(p.apply(ResetCallbacks{})); len(change.Tasks) != width || p.widest >= width {
-		t.Errorf("%d records were reset, and %d read at once", len(change.Tasks), p.widest)
+	p.widest, p.steps = 0, budget
+	written := 0
+	for rest := new(Records); rest != nil; {
+		command := &ResetCallbacks{Among: *rest}
+		written, rest = written+len(must(p.apply(command)).Tasks), command.Rest
 	}
+	if written != width || p.widest > budget {
+		t.Errorf("%d records were reset, and %d read at once", written, p.widest)
+	}
+}
+
+func TestRetiringASkillReadsOnlyItsOwnRecords(t *testing.T) {
+	wantSameReads(t, func(more int) []int {
+		p := started(t, sequence(more+2, ""))
+		p.play(`skills [{id: s, version: 1, optional: true, tasks: [{ref: x, retryCount: 0}]}]`)
+		p.play("fail s.x")
+		for i := range more + 1 {
+			p.play(fmt.Sprint("complete t", i))
+		}
+		reads := p.reads(`skills [{id: s, version: 2, tasks: [{ref: x}]}]`)
+		if p.named("s.x").Retired || !p.run.Skills.Retired {
+			t.Error("the new version has not taken over")
+		}
+		return []int{reads}
+	})
 }

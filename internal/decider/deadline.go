@@ -193,7 +193,7 @@ func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 		t.Reason = fmt.Sprintf("responseTimeout: %d exceeded for the taskId: %s with Task Definition: %s", def.ResponseTimeoutSeconds, t.ID(), t.DefName)
 		endsRun = false
 	default:
-		d.requeue(t)
+		d.takeBack(t, true)
 		return
 	}
 	d.stopChild(t, "Parent task timed out with reason: "+t.Reason)

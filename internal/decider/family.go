@@ -16,7 +16,7 @@ func (d *Decision) report(to state.TaskAddress) *state.Report {
 		Revision: r.Revision, Generation: r.Generation, Stamp: r.Stamp, StampGeneration: r.StampGeneration,
 	}
 	if d.ended() {
-		report.Output = d.Open(r.Output).Bytes()
+		report.Output, report.Masked = d.Open(r.Output).Bytes(), r.Masked
 	}
 	return report
 }
@@ -54,6 +54,9 @@ func (h *Hear) apply(d *Decision) error {
 		return nil
 	}
 	t := d.find(report.To.N)
+	if d.stopIfReplaced(report, t) {
+		return nil
+	}
 	if t == nil || t.Child.ID != report.LaunchID || d.run.Removal != state.Present || !t.Open() && d.dropped(t) {
 		if stop := Orphan(report); stop != nil {
 			d.send(stop)
@@ -62,10 +65,13 @@ func (h *Hear) apply(d *Decision) error {
 	}
 	waiting := t.Open() && !d.ended()
 	switch {
+	case report.Refusal != "" && report.Stamp != 0: // the child to retry has been removed, so a new one does its work
+		if waiting && report.Stamp == t.Child.Stamp {
+			d.step(d.edit(t), func() { d.reset(t) })
+		}
 	case report.Refusal != "":
 		// Two nodes may carry one launch, and only one of them be refused.
-		launched := report.Stamp == 0 && t.Child.Key != 0
-		if waiting && report.Stamp == t.Child.Stamp && !launched {
+		if waiting && t.Child.Key == 0 {
 			d.fail(d.edit(t), model.TaskFailed, report.Refusal)
 		}
 	case report.Detached:
@@ -109,6 +115,7 @@ func (d *Decision) follow(t *state.Task, report *state.Report, waiting bool) {
 	}
 	d.running(t)
 	t.CallbackAfter = 0
+	d.maskArrived(report.Output, report.Masked)
 	output := overlay(jsonv.NewObject("subWorkflowId", report.ID), jsonv.Raw(report.Output))
 	output.Set("subWorkflowId", report.ID)
 	t.Output = state.Payload{Data: jsonv.Encode(output)}

@@ -143,7 +143,7 @@ func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 		}
 	}
 	if !t.Status.Successful() {
-		d.run.Troubled = true
+		d.trouble()
 		d.skillFailed(t)
 	}
 	d.owe(t)

@@ -125,6 +125,10 @@ func (p *player) play(command string) string {
 		return p.do(Rerun{From: p.named(name).N, Request: &model.RerunRequest{}})
 	case "after":
 		return p.wait(must(time.ParseDuration(rest)).Milliseconds())
+	case "set":
+		return p.do(&SetVariables{Variables: p.object(rest)})
+	case "variables":
+		return string(p.run.Variables.Data)
 	case "output":
 		return string(render.NewWriter(New(p.run, p, Conditions{}), p.run).Output(p.named(name)))
 	default:

@@ -39,6 +39,7 @@ func (d *Decision) happen(moment Moment, t *state.Task) {
 	happening := Happening{Index: len(d.happenings), Moment: moment, Run: new(d.run)}
 	if t != nil {
 		happening.Task = new(*t)
+		happening.Task.Masked = d.run.Masked
 	}
 	d.happenings = append(d.happenings, happening)
 }

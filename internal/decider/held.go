@@ -25,6 +25,8 @@ type Complete struct {
 	Reason string
 	Output []byte
 	Token  string
+	// Masked are the keys that the sender hides.
+	Masked []string
 
 	// TaskID is empty if the result is held.
 	TaskID string
@@ -42,6 +44,7 @@ func (c *Complete) apply(d *Decision) error {
 	}
 	// A result that is still held for this record came first.
 	if t != nil && (c.N != 0 || d.heldFor(t) < 0) {
+		d.maskArrived(c.Output, c.Masked)
 		c.TaskID = d.update(t, &model.TaskResult{Status: c.Status, ReasonForIncompletion: c.Reason, WorkerID: t.WorkerID}, c.Output).ID()
 		return nil
 	}
@@ -51,6 +54,7 @@ func (c *Complete) apply(d *Decision) error {
 	if len(d.run.Held) >= maxHeld {
 		return fault.New(fault.ErrTooMany, "workflow %s already holds %d early results", d.run.ID, maxHeld)
 	}
+	d.maskArrived(c.Output, c.Masked)
 	d.run.Held = append(slices.Clip(d.run.Held), state.Held{
 		Name: c.Name, Status: c.Status, Reason: clipReason(c.Reason), Blob: d.addBlob(c.Output), Token: c.Token,
 	})

@@ -25,6 +25,8 @@ type Deliver struct {
 	// Skills holds the skill of each AddSkill among them, which is judged in its place and not queued.
 	Skills map[*model.Signal]*Skill
 	Sender string
+	// Masked are the keys that the sender hides.
+	Masked []string
 	// UnlessPaused makes a paused run answer as an ended one.
 	UnlessPaused bool
 
@@ -53,6 +55,7 @@ func (c *Deliver) apply(d *Decision) error {
 		case d.run.Inbox.Waiting >= d.Limits.Inbox:
 			answer.Verdict, answer.Reason = model.SignalFull, fmt.Sprintf("%d signals already wait in the workflow, which is the limit (--max-inbox)", d.Limits.Inbox)
 		default:
+			d.maskArrived(signal.Payload, c.Masked)
 			c.LastID = d.queue(signal, receivedAt)
 		}
 		if answer.Verdict == model.SignalAccepted && signal.ID != "" {

@@ -65,9 +65,9 @@ func (d *Decision) underWay(keeper *state.Task, unit int) (records []*state.Task
 	// No plan has the refs of a dynamic fork's children, and gates lead only to the skills of one unit.
 	forks := slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Kind == model.TypeForkJoinDynamic })
 	hidesSkills := d.mayGate(keeper) && (unit == 0 || slices.ContainsFunc(nodes, (*plan.Node).IsKeeper))
-	open := state.Select{After: keeper.N}
+	open := state.Select{After: keeper.N, Pass: scope.Key(), Under: len(scope) > 0}
 	if len(nodes) > 0 && !forks && !hidesSkills {
-		open.Refs, open.Pass, open.Under = plan.Refs(nodes), scope.Key(), len(scope) > 0
+		open.Refs = plan.Refs(nodes)
 		for _, skill := range d.gatedInUnit(keeper, unit) {
 			if records = append(records, d.underWay(skill, 0)...); skill.Open() || skill.Owed {
 				records = append(records, skill)
@@ -84,7 +84,7 @@ func (d *Decision) halt(t *state.Task, why state.Halt, reason string) {
 	if t.Open() {
 		d.stopChild(t, "Parent task was canceled, because a task beside it failed")
 		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Delayed = model.TaskCanceled, reason, d.Now, d.Now, false
-		d.run.Troubled = true
+		d.trouble()
 		d.happen(TaskChanged, t)
 	}
 	t.Halt = why

@@ -31,6 +31,14 @@ func readings(name string) []state.Select {
 	return all
 }
 
+// RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
+func RefsOf(name string) (refs []string) {
+	for _, reading := range readings(name) {
+		refs = append(refs, reading.Refs...)
+	}
+	return refs
+}
+
 // FirstEnded returns an ended record that a client may call by a name, or nil. records yields a selection.
 func FirstEnded(name string, records func(state.Select) iter.Seq[*state.Task]) *state.Task {
 	for _, reading := range readings(name) {

@@ -98,20 +98,47 @@ func (d *Decision) releaseBatches(keeper *state.Task) {
 	}
 	batch := 0
 	for t := range d.paged(state.Select{After: max(each.Released, keeper.N), Open: true}) {
-		if t.Deferred && t.Keeper == keeper.N {
+		if isDeferredBy(keeper, d.latest(t)) {
 			if render.UnitOf(t) != batch {
 				if each.Running() >= each.Limit {
 					return
 				}
 				batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
 			}
-			t = d.edit(t)
-			t.Deferred = false
-			d.open(t, d.node(t), 0)
+			d.release(keeper, t)
 		}
 		each.Released = t.N
 	}
 	each.Deferred = 0
+}
+
+// latest returns a record that has not been deleted as the decision has left it.
+func (d *Decision) latest(t *state.Task) *state.Task {
+	if write := d.byN[t.N]; write != nil {
+		return write.After
+	}
+	return t
+}
+
+func isDeferredBy(keeper, t *state.Task) bool { return t.Deferred && t.Open() && t.Keeper == keeper.N }
+
+// release opens a deferred attempt. One whose child is resumed has kept its old number, so the rest of its batch does not follow it.
+func (d *Decision) release(keeper, t *state.Task) {
+	batch := []*state.Task{t}
+	if t.Child.Key != 0 {
+		batch = d.underWay(keeper, render.UnitOf(t))
+	}
+	for _, other := range batch {
+		switch other = d.latest(other); {
+		case !isDeferredBy(keeper, other) || render.UnitOf(other) != render.UnitOf(t):
+		case other.Child.Key != 0:
+			d.retryChild(other)
+		default:
+			other = d.edit(other)
+			other.Deferred = false
+			d.open(other, d.node(other), 0)
+		}
+	}
 }
 
 // FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.

@@ -84,7 +84,7 @@ func (d *Decision) prune(loop *state.Task) {
 				loop.Loop.Pruning = false
 				return
 			}
-			d.delete(t)
+			d.deleteDropped(t)
 		}
 		loop.Loop.Pruned = t.N
 		d.steps++
@@ -92,11 +92,11 @@ func (d *Decision) prune(loop *state.Task) {
 }
 
 // dropped reports whether a record is in a pass that keepLastN has given up. It counts as deleted, as its operators may be.
-func (d *Decision) dropped(t *state.Task) bool {
-	return slices.ContainsFunc(t.Scope, func(pass state.Pass) bool {
-		loop := d.find(pass.Loop)
-		return loop == nil || pass.Number <= loop.Loop.Dropped
-	})
+func (d *Decision) dropped(t *state.Task) bool { return slices.ContainsFunc(t.Scope, d.isDropped) }
+
+func (d *Decision) isDropped(pass state.Pass) bool {
+	loop := d.find(pass.Loop)
+	return loop == nil || pass.Number <= loop.Loop.Dropped
 }
 
 // pruneAhead is how many records prune reads beyond what two passes are likely to hold.

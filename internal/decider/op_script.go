@@ -66,7 +66,7 @@ func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus
 	if fault.Kind == script.TimeLimit {
 		onError = model.TaskFailed
 	}
-	revealed.Masked = t.Masked
+	revealed.Masked = d.run.Masked
 	d.fail(t, onError, revealed.Redact(fault.Message))
 	t.Output = d.payload(jsonv.NewObject("error", t.Reason), "an error")
 }

@@ -25,7 +25,7 @@ func (d *Decision) reopen(alter func(records []*state.Task)) {
 	r.Generation++
 	for _, t := range slices.Backward(d.all()) {
 		if d.dropped(t) {
-			d.delete(t)
+			d.deleteDropped(t)
 		}
 	}
 	alter(d.all())
@@ -40,9 +40,12 @@ func (d *Decision) recount() {
 	d.recountSkills(records)
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
 	r := &d.run
-	r.Unsettled, r.LastSeq, r.Troubled, r.Terminator = 0, 0, false, 0
+	r.Unsettled, r.LastSeq, r.Troubled, r.Standing, r.Terminator = 0, 0, false, state.Standing{}, 0
 	for _, t := range records {
-		r.LastSeq, r.Troubled = max(r.LastSeq, t.Seq), r.Troubled || !t.Open() && !t.Status.Successful()
+		if r.LastSeq = max(r.LastSeq, t.Seq); !t.Open() && !t.Status.Successful() {
+			d.trouble()
+			d.noteStanding(t)
+		}
 		if !t.Settled {
 			r.Unsettled++
 		} else if isTerminator(t) {
@@ -102,6 +105,7 @@ func (d *Decision) revive(t *state.Task) *state.Task {
 // reset starts a record over in place, with the input that it has.
 func (d *Decision) reset(t *state.Task) {
 	t = d.edit(t)
+	d.dismissChild(t)
 	old := t.TaskDetail
 	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Owed = state.Payload{}, "", 0, 0, 0, 0, false
 	t.TaskDetail = state.TaskDetail{
@@ -123,10 +127,26 @@ func (d *Decision) retryChild(t *state.Task) {
 	d.order(d.revive(t), true, "")
 }
 
-// Retry gives every unsuccessful task of an ended run another attempt.
-type Retry struct{}
+// resumeChild is retryChild within a FOR_EACH's maxConcurrency.
+func (d *Decision) resumeChild(t *state.Task) {
+	if !isInBatch(t) {
+		d.retryChild(t)
+		return
+	}
+	t = d.revive(t)
+	t.Status, t.Deferred = model.TaskScheduled, true
+}
 
-func (Retry) apply(d *Decision) error {
+// isInBatch reports whether a record's nearest keeper is a FOR_EACH, which opens a retried one when there is room.
+func isInBatch(t *state.Task) bool { return t.Keeper != 0 && t.Member == 0 }
+
+// Retry gives every unsuccessful task of an ended run another attempt.
+type Retry struct {
+	// KeepChildren has sub-workflows go on from their own failed tasks, where otherwise new ones start.
+	KeepChildren bool
+}
+
+func (r Retry) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
@@ -134,7 +154,7 @@ func (Retry) apply(d *Decision) error {
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.all(), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}
-	if flaw := d.retry(false); flaw != "" {
+	if flaw := d.retry(r.KeepChildren); flaw != "" {
 		abort("%s", flaw)
 	}
 	return nil
@@ -150,8 +170,8 @@ func (d *Decision) retry(keepChildren bool) (flaw string) {
 			case waitsOnOthers(node):
 				d.revive(t)
 			case flaw != "":
-			case keepChildren && node.Kind == model.TypeSubWorkflow:
-				d.retryChild(t)
+			case keepChildren && t.Child.Key != 0:
+				d.resumeChild(t)
 			default:
 				flaw = d.tryStaging(func() { d.retryByHand(t, node) })
 			}
@@ -163,9 +183,9 @@ func (d *Decision) retry(keepChildren bool) (flaw string) {
 }
 
 func (d *Decision) retryByHand(failed *state.Task, node *plan.Node) {
-	if next := d.nextAttempt(failed, node); failed.Keeper == 0 || failed.Member != 0 {
+	if next := d.nextAttempt(failed, node); !isInBatch(failed) {
 		d.open(next, node, 0)
-	} else { // its FOR_EACH opens it when there is room
+	} else {
 		next.Type, next.DefName, next.Status, next.Deferred = failed.Type, failed.DefName, model.TaskScheduled, true
 		next.ScheduledTime, next.UpdateTime = d.Now, d.Now
 	}
@@ -203,7 +223,7 @@ func (d *Decision) reopenFor(parentTask *state.Task) {
 	}
 }
 
-// Restart drops an ended run's records and begins it again. Its variables stay.
+// Restart drops an ended run's records and what they wrote to its variables, and begins it again.
 type Restart struct {
 	// Latest, if set, is the plan to follow from now on.
 	Latest *plan.Plan
@@ -220,7 +240,7 @@ func (r Restart) apply(d *Decision) error {
 	if d.run.Status == model.WorkflowCompleted && !next.Def.Restartable {
 		return fault.NotFound("cannot restart workflow %s: it has completed, and its definition is not restartable", d.run.ID)
 	}
-	d.startOver()
+	d.startOver(next)
 	d.run.StartTime, d.run.LastRetried = d.Now, 0
 	if r.Latest != nil {
 		d.adopt(next)
@@ -231,11 +251,18 @@ func (r Restart) apply(d *Decision) error {
 	return nil
 }
 
-func (d *Decision) startOver() {
+// discard deletes records whose work is to be done again.
+func (d *Decision) discard(records []*state.Task) {
+	for _, t := range records {
+		d.dismissChild(d.edit(t))
+		d.delete(t)
+	}
+}
+
+func (d *Decision) startOver(next *plan.Plan) {
 	d.reopen(func(records []*state.Task) {
-		for _, t := range records {
-			d.delete(t)
-		}
+		d.undoVariables(records, next.Def.Variables)
+		d.discard(records)
 	})
 	d.run.Begun, d.run.Forked, d.run.Terminator, d.run.Skipped = false, false, 0, nil
 	d.change.DropLogs, d.change.Logs = true, nil

@@ -44,7 +44,7 @@ func (r Rerun) apply(d *Decision) error {
 		d.run.CorrelationID = *r.Request.CorrelationID
 	}
 	if target == nil {
-		d.startOver()
+		d.startOver(d.plan())
 		d.happen(Reran, nil)
 	} else {
 		d.reopen(func(records []*state.Task) { d.rewind(records, d.record(r.From), r.Request.TaskInput) })
@@ -68,9 +68,8 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 			rest = append(rest, t)
 		}
 	}
-	for _, t := range following {
-		d.delete(t)
-	}
+	d.undoVariables(append(slices.Clip(following), target), d.plan().Def.Variables)
+	d.discard(following)
 	d.run.LastSeq, d.run.Forked = target.Seq, false
 	for _, t := range rest {
 		d.run.LastSeq, d.run.Forked = max(d.run.LastSeq, t.Seq), d.run.Forked || t.Fan.Prefix != "" && t.InSkill == 0

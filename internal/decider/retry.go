@@ -45,6 +45,7 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 
 func (d *Decision) supersede(failed *state.Task) {
 	failed.Retried = true
+	d.dismissChild(failed)
 	if !failed.Settled {
 		d.markSettled(failed)
 	}

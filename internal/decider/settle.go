@@ -33,6 +33,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	}
 	d.goPast(t)
 	d.markSettled(t)
+	d.noteStanding(t)
 	d.tellWaiters(t)
 	d.checkUnit(t)
 }

@@ -2,6 +2,7 @@ package decider
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -59,13 +60,32 @@ func (d *Decision) retireSkill(id string, successor int) {
 	if len(ended) == 0 {
 		return
 	}
-	numbers := map[int]bool{}
 	for _, t := range ended {
-		if numbers[t.N] = true; !t.Settled {
+		if !t.Settled {
 			d.haltWithin(t, 0, "")
 		}
 	}
-	d.retire(slices.DeleteFunc(d.Select(state.Select{After: ended[0].N - 1}), func(t *state.Task) bool { return !numbers[t.N] && !numbers[t.InSkill] }))
+	d.retire(d.withContents(ended))
+}
+
+// withContents returns some SKILL records and the records inside them, and reads none of the run's others.
+func (d *Decision) withContents(skills []*state.Task) (records []*state.Task) {
+	numbers, refs := map[int]bool{}, map[string]bool{}
+	for _, t := range skills {
+		numbers[t.N] = true
+		for _, node := range d.Plan(t.Plan).Nodes {
+			refs[node.Ref] = true
+		}
+	}
+	for _, t := range d.Select(state.Select{Refs: slices.Sorted(maps.Keys(refs))}) {
+		if !numbers[t.N] && !numbers[t.InSkill] || t.Fork != 0 {
+			continue
+		}
+		if records = append(records, t); t.Fan.Width > 0 {
+			records = append(records, d.Select(state.Select{Fork: t.N, After: t.N})...)
+		}
+	}
+	return slices.SortedFunc(slices.Values(records), byNumber)
 }
 
 // retire keeps ended records as history, and frees their refs for another version's. A SKILL record keeps its place in the flow.
@@ -82,7 +102,7 @@ func (d *Decision) retire(records []*state.Task) {
 		t = d.edit(t)
 		t.Ref, t.Retired, t.Output = t.Ref+state.RetiredMark, true, outputs[i]
 		d.byRef[t.Ref] = append(d.byRef[t.Ref], d.byN[t.N])
-		if !t.IsSkill() {
+		if d.dismissChild(t); !t.IsSkill() {
 			t.Settled, t.Owed, t.Halt, t.Fan.Expanding = true, false, state.NotHalted, false
 			t.Retried = t.Retried || !t.Status.Successful()
 		}

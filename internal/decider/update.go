@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -138,6 +139,8 @@ func (s *Signal) apply(d *Decision) error {
 type Release struct {
 	// Claim is the record as it was claimed. A later claim of it stays.
 	Claim *state.Task
+	// Abandoned is true if the claim did reach a worker.
+	Abandoned bool
 
 	Released bool
 }
@@ -147,9 +150,20 @@ func (r *Release) apply(d *Decision) error {
 	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != "" &&
 		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
 	if r.Released {
-		d.requeue(d.edit(t))
+		d.takeBack(d.edit(t), r.Abandoned)
 	}
 	return nil
+}
+
+// takeBack requeues a claimed record, which starts afresh with its next claim. A claim that was never sent leaves an earlier start as it is.
+func (d *Decision) takeBack(t *state.Task, abandoned bool) {
+	switch {
+	case abandoned:
+		t.FirstStart, t.StartTime = render.FirstStart(t), 0
+	case t.StartTime == t.UpdateTime:
+		t.StartTime = 0
+	}
+	d.requeue(t)
 }
 
 func (d *Decision) requeue(t *state.Task) {

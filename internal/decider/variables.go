@@ -31,7 +31,8 @@ func (setVariable) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailedWithTerminalError, err.Error())
 		return
 	}
-	d.run.Variables, d.run.UpdateTime = variables, d.Now
+	d.run.LastAssignment++
+	d.run.Variables, d.run.UpdateTime, t.Assignment = variables, d.Now, d.run.LastAssignment
 	d.succeed(t, nil)
 }
 
@@ -41,6 +42,8 @@ type SetVariables struct {
 	// Append makes a variable that is a list gain the new items instead.
 	Append bool
 	Update *UpdateByRef
+	// Masked are the keys that the sender hides.
+	Masked []string
 }
 
 func (s *SetVariables) apply(d *Decision) error {
@@ -72,6 +75,8 @@ func (s *SetVariables) apply(d *Decision) error {
 	}
 	if !s.Variables.Empty() {
 		d.run.Variables, d.run.UpdateTime = variables, d.Now
+		d.noteFromOutside(values)
+		d.maskArrived(s.Variables, s.Masked)
 	}
 	return nil
 }

@@ -92,7 +92,7 @@ func (e *Engine) Requeue(ctx context.Context, taskType string) (int, error) {
 	released := newGroup(e.Runtime)
 	for _, t := range held {
 		released.add()
-		e.postInternal(t.Run, &job{command: &decider.Release{Claim: t}, record: t.N, afresh: true}, nil, func(err error) {
+		e.postInternal(t.Run, &job{command: &decider.Release{Claim: t, Abandoned: true}, record: t.N, afresh: true}, nil, func(err error) {
 			if err != nil && !errors.Is(err, fault.ErrNotFound) {
 				failure.Store(&err)
 			}

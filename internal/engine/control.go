@@ -84,7 +84,14 @@ func (e *Engine) Skip(ctx context.Context, id, ref string, request *model.SkipTa
 
 // ResetCallbacks implements service.Controls.
 func (e *Engine) ResetCallbacks(ctx context.Context, id string) error {
-	return e.command(ctx, id, decider.ResetCallbacks{})
+	for rest := new(decider.Records); rest != nil; {
+		command := &decider.ResetCallbacks{Among: *rest}
+		if err := e.command(ctx, id, command); err != nil {
+			return err
+		}
+		rest = command.Rest
+	}
+	return nil
 }
 
 // Remove implements service.Controls. Without archive it also deletes what an earlier removal archived.
@@ -110,12 +117,12 @@ func (e *Engine) UpdateState(ctx context.Context, id string, update *model.State
 
 // Restart implements service.Controls.
 func (e *Engine) Restart(ctx context.Context, id string, useLatest bool) error {
-	if !useLatest {
-		return e.command(ctx, id, decider.Restart{})
-	}
 	run, err := e.header(ctx, id)
 	if err != nil {
 		return err
+	}
+	if !useLatest {
+		return e.reopen(ctx, run, &job{command: decider.Restart{}})
 	}
 	if !run.Status.Terminal() {
 		return fault.Conflict("cannot restart workflow %s: it is still %s", id, run.Status)
@@ -128,50 +135,7 @@ func (e *Engine) Restart(ctx context.Context, id string, useLatest bool) error {
 	if err != nil {
 		return err
 	}
-	return e.submitAs(run.Key, &job{command: decider.Restart{Latest: latest.Plan}, id: id, plan: latest})
-}
-
-// Retry implements service.Controls.
-func (e *Engine) Retry(ctx context.Context, id string, resumeSubworkflows bool) error {
-	for resumeSubworkflows {
-		child, err := e.failedChild(ctx, id)
-		if err != nil {
-			return err
-		}
-		if child == "" {
-			break
-		}
-		id = child
-	}
-	return e.command(ctx, id, decider.Retry{})
-}
-
-// failedChild returns the child to retry in place of an ended run, or "": that of its first failure, if that has one.
-func (e *Engine) failedChild(ctx context.Context, id string) (string, error) {
-	run, err := e.header(ctx, id)
-	if err != nil || !run.Status.Terminal() {
-		return "", err
-	}
-	failures, err := e.Store.Tasks(ctx, run.Key, state.Select{Statuses: state.Unsuccessful})
-	if err != nil {
-		return "", err
-	}
-	failures = slices.DeleteFunc(failures, func(t *state.Task) bool {
-		return t.Retried || t.Keeper != 0 || t.Type == model.TypeJoin || t.Type == model.TypeDoWhile
-	})
-	if len(failures) == 0 {
-		return "", nil
-	}
-	// A task that was only cancelled comes after the one that brought the run down.
-	first := failures[max(slices.IndexFunc(failures, func(t *state.Task) bool { return t.Status != model.TaskCanceled }), 0)]
-	if first.Child.Key == 0 {
-		return "", nil
-	}
-	child, err := e.header(ctx, first.Child.ID)
-	if errors.Is(err, fault.ErrNotFound) || err == nil && (!child.Status.Terminal() || child.Status == model.WorkflowCompleted) {
-		return "", nil
-	}
-	return first.Child.ID, err
+	return e.reopen(ctx, run, &job{command: decider.Restart{Latest: latest.Plan}, plan: latest})
 }
 
 // Rerun implements service.Controls.
@@ -179,41 +143,47 @@ func (e *Engine) Rerun(ctx context.Context, id string, request *model.RerunReque
 	if err := checkNames("the correlation id", model.Value(request.CorrelationID)); err != nil {
 		return err
 	}
-	if request.ReRunFromTaskID == "" {
-		return e.command(ctx, id, decider.Rerun{Request: request})
-	}
 	run, err := e.header(ctx, id)
 	if err != nil {
 		return err
 	}
+	if request.ReRunFromTaskID == "" {
+		return e.reopen(ctx, run, &job{command: decider.Rerun{Request: request}})
+	}
 	if !run.Status.Terminal() {
 		return fault.Conflict("cannot rerun workflow %s: it is still %s", id, run.Status)
 	}
-	address, known := state.AddressIn(request.ReRunFromTaskID)
-	if known {
-		if known, err = e.descendsFrom(ctx, address.Run, run.Key); err != nil {
+	var owner *state.Run
+	address, isTask := state.AddressIn(request.ReRunFromTaskID)
+	if isTask {
+		if owner, err = e.descendant(ctx, address.Run, run); err != nil {
 			return err
 		}
 	}
-	if !known {
+	if owner == nil {
 		return fault.Invalid("workflow %s has no task %.100s", id, request.ReRunFromTaskID)
 	}
-	if address.Run != run.Key {
+	if owner != run {
 		// The new input and correlation id were meant for the run that was named.
 		request = &model.RerunRequest{ReRunFromTaskID: request.ReRunFromTaskID, TaskInput: request.TaskInput}
 	}
-	return e.submitAs(address.Run, &job{command: decider.Rerun{From: address.N, Request: request}})
+	return e.reopen(ctx, owner, &job{command: decider.Rerun{From: address.N, Request: request}})
 }
 
-func (e *Engine) descendsFrom(ctx context.Context, key, ancestor state.Key) (bool, error) {
-	for key != ancestor && key != 0 {
-		run, err := e.Store.Run(ctx, key)
-		if errors.Is(err, fault.ErrNotFound) {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		key = run.ParentTask.Run
+// descendant returns the run with a key if that is the ancestor or one of its sub-workflows, and otherwise nil.
+func (e *Engine) descendant(ctx context.Context, key state.Key, ancestor *state.Run) (*state.Run, error) {
+	if key == ancestor.Key {
+		return ancestor, nil
 	}
-	return key == ancestor, nil
+	run, err := e.Store.Run(ctx, key)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	line, err := e.ancestors(ctx, run)
+	if !slices.ContainsFunc(line, func(other *state.Run) bool { return other.Key == ancestor.Key }) {
+		return nil, err
+	}
+	return run, nil
 }

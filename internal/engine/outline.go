@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -42,12 +43,21 @@ func (e *Engine) Outline(ctx context.Context, id string) (outline *model.Outline
 
 // stepsOf takes groups in the order of Newest.
 func stepsOf(source render.Source, writer *render.Writer, groups []store.TaskGroup) (steps []*model.Step) {
+	live := map[string]bool{}
+	for _, group := range groups {
+		live[group.Ref] = true
+	}
 	byRef := map[string]*model.Step{}
 	for _, group := range groups {
-		step := byRef[group.Ref]
+		ref, retired := strings.CutSuffix(group.Ref, state.RetiredMark)
+		step := byRef[ref]
 		if step == nil {
-			step = &model.Step{Ref: group.Ref, Counts: map[model.TaskStatus]int{}, Forked: map[model.TaskStatus]int{}}
-			byRef[group.Ref] = step
+			step = &model.Step{Ref: ref, Counts: map[model.TaskStatus]int{}, Forked: map[model.TaskStatus]int{}}
+			byRef[ref] = step
+		}
+		if retired && live[ref] { // the attempts of a skill's earlier version
+			step.Retries += group.Count
+			continue
 		}
 		counts := step.Forked
 		if !group.Forked {
@@ -64,7 +74,7 @@ func stepsOf(source render.Source, writer *render.Writer, groups []store.TaskGro
 		newest = append(newest, step.Newest.Number)
 	}
 	for _, t := range source.Select(state.Select{Numbers: newest}) {
-		if step := byRef[t.Ref]; step != nil {
+		if step := byRef[t.PlanRef()]; step != nil {
 			step.Newest, steps = writer.Attempt(t), append(steps, step)
 		}
 	}
@@ -83,7 +93,7 @@ func (e *Engine) Attempts(ctx context.Context, id string, filter service.Attempt
 	}
 	selection := state.Select{Fork: filter.Fork, Pass: scope.Key(), Under: scope != nil, After: filter.After, Limit: filter.Size}
 	if filter.Ref != "" {
-		selection.Refs = []string{filter.Ref}
+		selection.Refs = []string{filter.Ref, filter.Ref + state.RetiredMark}
 	}
 	if filter.Failed {
 		selection.Statuses = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut}

@@ -95,5 +95,5 @@ func (e *Engine) PublishWithin(ctx context.Context, event *state.Event) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
-	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth, Trace: event.Trace})
+	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth, Trace: event.Trace, Masked: event.Masked})
 }

@@ -17,14 +17,20 @@ import (
 const testMillis = 30_000
 
 // Test implements service.Runs.
-func (e *Engine) Test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error) {
-	start := request.StartWorkflowRequest
-	start.TaskToDomain = map[string]string{"*": state.TestDomain(e.Runtime.Uint64())}
+func (e *Engine) Test(ctx context.Context, request *model.WorkflowTestRequest) (shown model.Raw, err error) {
+	err = e.inSandbox(ctx, func(ctx context.Context, box *Engine) error {
+		shown, err = box.test(ctx, request)
+		return err
+	})
+	return shown, err
+}
+
+func (e *Engine) test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error) {
 	mocked, err := mockedRefs(request)
 	if err != nil {
 		return nil, err
 	}
-	id, err := e.startForClient(ctx, &creation{request: &start, mocked: mocked})
+	id, err := e.startForClient(ctx, &creation{request: &request.StartWorkflowRequest, mocked: mocked})
 	if err != nil {
 		return nil, err
 	}
@@ -32,13 +38,21 @@ func (e *Engine) Test(ctx context.Context, request *model.WorkflowTestRequest) (
 	if err != nil {
 		return nil, err
 	}
-	_, err = e.watch(ctx, key, e.now()+testMillis, (*state.Task).Open, func() (bool, error) {
+	deadline := e.now() + testMillis
+	_, err = e.watch(ctx, key, deadline, (*state.Task).Open, func() (bool, error) {
 		for {
-			if progress, err := e.feedMocks(ctx, key, request); progress != fed || err != nil {
+			if progress, err := e.feedMocks(ctx, key, request); progress != fed || err != nil || e.now() >= deadline {
 				return progress == stuck, err
 			}
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
+	run, err := e.testedRuns(ctx, key)
+	if err == nil {
+		err = e.checkMockNames(ctx, request, run)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +120,9 @@ func (e *Engine) feedTask(ctx context.Context, t *state.Task, request *model.Wor
 			request.TaskRefToMockOutput[name] = mocks[1:]
 			return fed, e.submitAs(t.Run, &job{command: decider.Mock{N: t.N, Mock: mocks[0]}, record: t.N})
 		}
+	}
+	if t.Provider != "" && !t.Called { // an event for a broker counts as published
+		return fed, e.report(t, &decider.Called{Claim: t, KeepOutput: true})
 	}
 	if t.Child.ID == "" {
 		return stuck, nil

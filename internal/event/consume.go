@@ -107,6 +107,7 @@ func (s *Service) consume(ctx, life context.Context, event string) error {
 	return provider.Consume(ctx, destination, func(_ context.Context, message broker.Message) error {
 		rejected, err := s.handle(life, &state.Event{
 			Name: event, ID: textID(message.ID), Payload: asJSON(message.Body), Depth: max(message.Depth, 1), Trace: message.Trace,
+			Masked: message.Masked,
 		})
 		if err == nil && rejected {
 			return broker.ErrRejected

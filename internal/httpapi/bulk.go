@@ -63,8 +63,17 @@ func sendBulk(c *call, do func(ids []string, successes *items) ([]error, error))
 
 // applyInBulk acts on each id of the body, and lists those for which that succeeded.
 func applyInBulk(c *call, act func(id string) error) error {
+	return applyTogether(c, func(ids []string) []error { return c.each(len(ids), func(i int) error { return act(ids[i]) }) })
+}
+
+// retryInBulk hands over all ids at once, since a parent's retry bears on its children's.
+func retryInBulk(c *call) error {
+	return applyTogether(c, func(ids []string) []error { return c.Engine.RetryAll(c.ctx, ids, c.flag("resumeSubworkflowTasks")) })
+}
+
+func applyTogether(c *call, act func(ids []string) []error) error {
 	return sendBulk(c, func(ids []string, successes *items) (errs []error, err error) {
-		errs = c.each(len(ids), func(i int) error { return act(ids[i]) })
+		errs = act(ids)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			if errs[i] == nil {
 				err = successes.add(jsonv.AppendString(nil, ids[i]))

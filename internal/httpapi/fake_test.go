@@ -114,6 +114,13 @@ func (f *fakeEngine) Terminate(_ context.Context, id, reason string, trigger boo
 	return f.note("Terminate", id, reason, trigger)
 }
 
+func (f *fakeEngine) RetryAll(ctx context.Context, ids []string, resume bool) (errs []error) {
+	for _, id := range ids {
+		errs = append(errs, f.Retry(ctx, id, resume))
+	}
+	return errs
+}
+
 func (f *fakeEngine) Retry(_ context.Context, id string, resume bool) error {
 	return f.note("Retry", id, resume)
 }

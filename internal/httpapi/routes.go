@@ -126,7 +126,7 @@ func routes() []*route {
 		{"PUT /api/workflow/bulk/pause", operator, "Pause runs", inBulk(pause), nil, ids, bulk},
 		{"PUT /api/workflow/bulk/resume", operator, "Resume runs", inBulk(resume), nil, ids, bulk},
 		{"POST /api/workflow/bulk/restart", operator, "Restart runs", inBulk(restart), restarting, ids, bulk},
-		{"POST /api/workflow/bulk/retry", operator, "Retry runs", inBulk(retry), retrying, ids, bulk},
+		{"POST /api/workflow/bulk/retry", operator, "Retry runs", retryInBulk, retrying, ids, bulk},
 		{"POST /api/workflow/bulk/terminate", operator, "Terminate runs", inBulk(terminate), terminating, ids, bulk},
 		{"POST /api/workflow/bulk/search", viewer, "Get runs by id", getInBulk, query(flag("includeTasks", true)), ids, bulkWorkflows{}},
 		{"DELETE /api/workflow/bulk/remove", operator, "Remove runs", inBulk(remove), removing, ids, bulk},

@@ -11,7 +11,7 @@ import (
 // Attempt returns a record in brief. It loads no large payload.
 func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	attempt := model.Attempt{
-		TaskID: t.ID(), Number: t.N, Ref: t.Ref, TaskType: t.Type, Status: w.Status(t), RetryCount: t.RetryCount, Retried: t.Retried,
+		TaskID: t.ID(), Number: t.N, Ref: t.PlanRef(), TaskType: t.Type, Status: w.Status(t), RetryCount: t.RetryCount, Retried: t.Retried,
 		ScheduledTime: t.ScheduledTime, StartTime: t.StartTime, EndTime: t.EndTime, WorkerID: t.WorkerID,
 		ReasonForIncompletion: fmt.Sprintf("%.1000s", t.Reason), Iteration: t.Loop.Pass, Width: t.Fan.Width, InBatch: t.Scope.Innermost().Batch,
 	}

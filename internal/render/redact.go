@@ -26,10 +26,12 @@ func (r *Revealed) Redact(text string) string {
 	}
 	values := slices.Clone(r.values)
 	if len(r.Masked) > 0 {
-		eachMasked(r.Input, r.Masked, func(value string) {
-			if len(value) >= shortestTelling {
-				values = appendSpellings(values, value)
-			}
+		eachMasked(r.Input, r.Masked, func(member any) {
+			eachLeaf(member, func(value string) {
+				if len(value) >= shortestTelling {
+					values = appendSpellings(values, value)
+				}
+			})
 		})
 	}
 	if len(values) == 0 {
@@ -92,8 +94,8 @@ func eachLeaf(value any, visit func(string)) {
 	}
 }
 
-// eachMasked visits the texts and numbers under the keys, at any depth.
-func eachMasked(value any, keys []string, visit func(string)) {
+// eachMasked visits the outermost members with the keys, at any depth.
+func eachMasked(value any, keys []string, visit func(member any)) {
 	switch value := jsonv.OpenAll(value).(type) {
 	case []any:
 		for _, item := range value {
@@ -102,12 +104,22 @@ func eachMasked(value any, keys []string, visit func(string)) {
 	case *jsonv.Object:
 		for key, member := range value.All() {
 			if slices.Contains(keys, key) {
-				eachLeaf(member, visit)
+				visit(member)
 			} else {
 				eachMasked(member, keys, visit)
 			}
 		}
 	}
+}
+
+// KeysIn returns those of the keys that a value holds, at any depth.
+func KeysIn(value any, keys []string) []string {
+	opened := jsonv.OpenAll(value)
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		found := false
+		eachMasked(opened, []string{key}, func(any) { found = true })
+		return !found
+	})
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")

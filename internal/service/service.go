@@ -54,6 +54,8 @@ type Controls interface {
 	// TerminateOpen refuses a run that has ended.
 	TerminateOpen(ctx context.Context, id, reason string, triggerFailureWorkflow bool) error
 	Retry(ctx context.Context, id string, resumeSubworkflows bool) error
+	// RetryAll returns each id's outcome. A run whose sub-workflow is listed too resumes its children, so that none is retried twice.
+	RetryAll(ctx context.Context, ids []string, resumeSubworkflows bool) []error
 	Restart(ctx context.Context, id string, useLatest bool) error
 	Rerun(ctx context.Context, id string, request *model.RerunRequest) error
 	Skip(ctx context.Context, id, ref string, request *model.SkipTaskRequest) error

@@ -135,7 +135,10 @@ func (a *author) script(at spot) []object {
 
 func (a *author) builtin(at spot) []object {
 	if at.depth == 0 || a.chance(0.6) {
-		return []object{a.task(at, oneOf(a.dice, model.TypeSetVariable, model.TypeNoop), a.input())}
+		input := a.input()
+		task := a.task(at, oneOf(a.dice, model.TypeSetVariable, model.TypeSetVariable, model.TypeNoop), input)
+		input[signature+refOf(task)] = true
+		return []object{task}
 	}
 	task := a.task(at, model.TypeTerminate, object{"terminationStatus": oneOf(a.dice, "COMPLETED", "FAILED", "TERMINATED")})
 	delete(task, "optional")

@@ -131,7 +131,7 @@ func leavesNothingBehind(w *world, r *run) error {
 }
 
 // followsParent holds that, once their messages have arrived, a child is open just as long as its parent's record.
-// One that was reopened other than by its parent may run on alone.
+// One that was reopened other than by its parent may run on alone, unless it has been replaced.
 func (l *ledger) followsParent(child *run) error {
 	parent := l.byKey[child.ParentTask.Run]
 	t := parent.task(child.ParentTask.N)
@@ -139,7 +139,10 @@ func (l *ledger) followsParent(child *run) error {
 	if awaited == child.open() || !l.quiet(parent.Key) || !l.quiet(child.Key) {
 		return nil
 	}
-	if awaited && parent.open() {
+	if !awaited && t != nil && (t.Retried || t.Child.ID != child.ID) && parent.Removal == state.Present {
+		return fmt.Errorf("%s goes on beside the attempt that has replaced it", l.describeHeader(child.Run))
+	}
+	if awaited && parent.open() && !t.Deferred {
 		return fmt.Errorf("%s waits for %s, which has ended", parent.label, l.describeHeader(child.Run))
 	}
 	if !awaited && child.Generation == child.StampGeneration {

@@ -31,6 +31,7 @@ var invariants = []invariant{
 	{name: "limits hold", change: admitsWithinLimits, claim: claimsWithinLimits},
 	{name: "batches and members keep their bounds", run: keepersKeepBounds},
 	{name: "counters agree with the records", run: countersAgree},
+	{name: "variables are what the run's tasks have left", run: variablesHaveAuthors},
 	{name: "every blob resolves", run: blobsResolve},
 	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchLedger},
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},

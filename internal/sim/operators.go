@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -48,6 +49,20 @@ var (
 		return e.Retry(ctx, r.ID, true)
 	}, nil}
 
+	retryFamily = control{"retry the family of", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+		var ids []string
+		for _, other := range w.ledger.runs {
+			if other == r || other.ParentID == r.ID || other.ID == r.ParentID {
+				ids = append(ids, other.ID)
+			}
+		}
+		for _, err := range e.RetryAll(ctx, ids, false) {
+			if err != nil && !fault.IsRefusal(err) {
+				return err
+			}
+		}
+		return nil
+	}, nil}
 	restart = control{"restart", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
 		return e.Restart(ctx, r.ID, w.chance(0.5))
 	}, reopened}
@@ -115,7 +130,7 @@ var (
 
 // controls repeats the calls that lead to the most states.
 var controls = []control{
-	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, restart, rerun, rerun, rerun,
+	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, retryDeepest, retryFamily, restart, rerun, rerun, rerun,
 	skip, skip, resetCallbacks, remove, removeEnded, signal, setVariables, overrule, requeue,
 }
 

@@ -31,6 +31,7 @@ func (w *world) count(change *state.Change) {
 			note("nested pass", len(t.Scope) > 1)
 			note("skill in a loop", t.IsSkill() && len(t.Scope) > 0)
 			note("retired record", t.Retired)
+			note("child resumed in a batch", t.Deferred && t.Child.Key != 0)
 			note("pruning", t.Loop.Pruning)
 			note("chunked fork", t.Fan.Expanding)
 			note("domain", t.Domain != "")

@@ -43,7 +43,8 @@ type Launch struct {
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`
-	// Labels are those of the run that asked.
+	// Masked and Labels are those of the run that asked.
+	Masked []string          `json:"masked,omitempty"`
 	Labels map[string]string `json:"labels,omitempty"`
 	Trace  *Trace            `json:"trace,omitzero"`
 }
@@ -63,6 +64,8 @@ type Report struct {
 	Status  model.WorkflowStatus `json:"status,omitzero"`
 	Reason  string               `json:"reason,omitzero"`
 	Output  []byte               `json:"output,omitzero"`
+	// Masked are the keys that the run hides in its Output.
+	Masked []string `json:"masked,omitempty"`
 	// Detached is true for a run that only says that it exists.
 	Detached bool `json:"detached,omitzero"`
 

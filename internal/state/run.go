@@ -95,10 +95,13 @@ type RunDetail struct {
 	LastMessage int64 `json:"lastMessage,omitzero"`
 	// Gapless is true while every number up to LastTask is known to have a record.
 	Gapless bool `json:"gapless,omitzero"`
+	// LastAssignment numbers the writes to the variables.
+	LastAssignment int64 `json:"lastAssignment,omitzero"`
 	// Unsettled counts the records that the flow has not moved past. The run completes at 0.
 	Unsettled int `json:"unsettled,omitzero"`
 	// Troubled is true once any record has been unsuccessful.
-	Troubled bool `json:"troubled,omitzero"`
+	Troubled bool     `json:"troubled,omitzero"`
+	Standing Standing `json:"standing,omitzero"`
 	// Forked is true once the run holds a dynamic fork.
 	Forked bool `json:"forked,omitzero"`
 	// Terminator is the completed TERMINATE record.
@@ -117,6 +120,13 @@ type RunDetail struct {
 	Draining bool `json:"draining,omitzero"`
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
+}
+
+// Standing lists the failures that the flow has gone past, so that completing a run need not search for them.
+type Standing struct {
+	// Listed is false if Records may lack some.
+	Listed  bool  `json:"listed,omitzero"`
+	Records []int `json:"records,omitempty"`
 }
 
 // Busy reports whether the decider has work left that needs no outside event.

@@ -83,6 +83,8 @@ type TaskDetail struct {
 	Settled bool `json:"settled,omitzero"`
 	// Branched is true for an operator that starts its own successors.
 	Branched bool `json:"branched,omitzero"`
+	// Assignment is the place of a SET_VARIABLE among the writes to the variables.
+	Assignment int64 `json:"assignment,omitzero"`
 	// Provider is the broker that an EVENT task publishes to.
 	Provider string `json:"provider,omitzero"`
 	// Called is true for an asyncComplete task that has made its request and waits for an update.

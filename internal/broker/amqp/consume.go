@@ -129,5 +129,6 @@ func inbound(delivery amqp.Delivery) broker.Message {
 	}
 	return broker.Message{
 		ID: cmp.Or(delivery.MessageId, uuid.NewString()), Body: delivery.Body, Depth: link.Depth(header(link.DepthHeader)), Trace: link.Trace(header),
+		Masked: link.Masked(header(link.MaskedHeader)),
 	}
 }

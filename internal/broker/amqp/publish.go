@@ -123,7 +123,7 @@ func (l *lane) send(c *conn, d destination, message broker.Message) error {
 		}
 	}
 	headers := amqp.Table{link.DepthHeader: strconv.Itoa(message.Depth)}
-	for name, value := range message.Trace.Headers {
+	for name, value := range link.Headers(message) {
 		headers[name] = value
 	}
 	confirmation, err := l.channel.PublishWithDeferredConfirm(d.exchange, d.routingKey, true, false, amqp.Publishing{

@@ -153,6 +153,8 @@ func envelope(record *kgo.Record) broker.Message {
 		switch value := string(header.Value); header.Key {
 		case link.DepthHeader:
 			message.Depth = link.Depth(value)
+		case link.MaskedHeader:
+			message.Masked = link.Masked(value)
 		case link.IDHeader:
 			// Stream processors copy headers to the records that they derive, which are other messages.
 			if id, ours := strings.CutPrefix(value, record.Topic+":"); ours && id != "" && id == string(record.Key) {

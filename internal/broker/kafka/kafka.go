@@ -101,10 +101,14 @@ func New(config Config, log *slog.Logger) *Provider {
 
 // Publish sends a record whose key is the message's id.
 func (p *Provider) Publish(ctx context.Context, topic string, message broker.Message) error {
-	return p.produce(ctx, traced(message.Trace, kgo.Record{Topic: topic, Key: []byte(message.ID), Value: message.Body, Headers: []kgo.RecordHeader{
+	record := kgo.Record{Topic: topic, Key: []byte(message.ID), Value: message.Body, Headers: []kgo.RecordHeader{
 		{Key: link.IDHeader, Value: []byte(topic + ":" + message.ID)},
 		{Key: link.DepthHeader, Value: []byte(strconv.Itoa(message.Depth))},
-	}}))
+	}}
+	for name, value := range link.Headers(message) {
+		record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
+	}
+	return p.produce(ctx, record)
 }
 
 // traced adds the headers of a trace, unless the record names one itself.

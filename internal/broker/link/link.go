@@ -20,6 +20,8 @@ const (
 	IDHeader = "attacca-message-id"
 	// DepthHeader carries broker.Message.Depth.
 	DepthHeader = "attacca-depth"
+	// MaskedHeader carries broker.Message.Masked.
+	MaskedHeader = "attacca-masked"
 
 	// Timeout bounds one exchange with a broker.
 	Timeout = 10 * time.Second

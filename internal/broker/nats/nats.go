@@ -110,7 +110,7 @@ func parse(prefix, destination string, wildcards bool) (subject, group string, e
 
 func outbound(subject string, message broker.Message) *nats.Msg {
 	header := nats.Header{link.IDHeader: {message.ID}, link.DepthHeader: {strconv.Itoa(message.Depth)}}
-	for name, value := range message.Trace.Headers {
+	for name, value := range link.Headers(message) {
 		header.Set(name, value)
 	}
 	return &nats.Msg{Subject: subject, Data: message.Body, Header: header}
@@ -119,6 +119,7 @@ func outbound(subject string, message broker.Message) *nats.Msg {
 func inbound(id string, header nats.Header, body []byte) broker.Message {
 	return broker.Message{
 		ID: cmp.Or(header.Get(link.IDHeader), id), Body: body, Depth: link.Depth(header.Get(link.DepthHeader)), Trace: link.Trace(header.Get),
+		Masked: link.Masked(header.Get(link.MaskedHeader)),
 	}
 }
 

@@ -43,7 +43,7 @@ func (q queue) receive(ctx context.Context) ([]types.Message, error) {
 	defer cancel()
 	received, err := q.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
 		QueueUrl: &q.url, MaxNumberOfMessages: batchSize, WaitTimeSeconds: int32(longPoll.Seconds()),
-		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: append([]string{link.IDHeader, link.DepthHeader}, link.TraceHeaders...),
+		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: append([]string{link.IDHeader, link.DepthHeader, link.MaskedHeader}, link.TraceHeaders...),
 	}, q.inRegion)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func inbound(received types.Message) broker.Message {
 		ID:    cmp.Or(attribute(link.IDHeader), aws.ToString(received.MessageId)),
 		Body:  []byte(aws.ToString(received.Body)),
 		Depth: link.Depth(attribute(link.DepthHeader)),
-		Trace: link.Trace(attribute),
+		Trace: link.Trace(attribute), Masked: link.Masked(attribute(link.MaskedHeader)),
 	}
 }
 

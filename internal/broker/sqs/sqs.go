@@ -183,7 +183,7 @@ func (p *Provider) Publish(ctx context.Context, destination string, message brok
 	if message.ID != "" {
 		input.MessageAttributes[link.IDHeader] = types.MessageAttributeValue{DataType: new("String"), StringValue: &message.ID}
 	}
-	for name, value := range message.Trace.Headers {
+	for name, value := range link.Headers(message) {
 		input.MessageAttributes[name] = types.MessageAttributeValue{DataType: new("String"), StringValue: &value}
 	}
 	if isFIFO(destination) {
