@@ -63,7 +63,7 @@ func (s *Service) noteFailure(source render.Source, h decider.Happening) []state
 
 // about begins an alert about a run.
 func (s *Service) about(run *state.Run) finding {
-	return finding{Depth: run.Origin.EventDepth, Alert: model.Alert{
+	return finding{Run: run.Key, Depth: run.Origin.EventDepth, Alert: model.Alert{
 		Link: s.ConsoleURL + "/runs/" + run.ID, WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: new(run.Version),
 		CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason,
 		Output: model.Object("{}"), Labels: run.Labels,

@@ -48,7 +48,7 @@ func (t *turn) sendGathered(w *watch) error {
 		return err
 	}
 	alert := entries.Encode(f.Alert)
-	t.writes = append(t.writes, t.Notifier.Alert(w.Rule, alert, t.templated(w, alert), f.Depth+1,
+	t.writes = append(t.writes, t.Notifier.Alert(w.Rule, alert, t.templated(w, alert), f.Depth+1, f.runs(),
 		w.entry.ID, strconv.FormatInt(w.entry.Version, 10), strconv.FormatInt(t.now, 10), strconv.Itoa(len(t.writes))))
 	w.Sent, w.Gathered = t.now, nil
 	return nil

@@ -3,6 +3,7 @@ package alert
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -42,10 +43,31 @@ type memory struct {
 // finding is an alert before it is sent.
 type finding struct {
 	Alert model.Alert `json:"alert"`
+	// Run is the one that it is about, if any.
+	Run state.Key `json:"run,omitzero"`
 	// Depth is that of the event that started the run or its ancestor.
 	Depth int `json:"depth,omitzero"`
 	// Described is true once the alert has its logs and whatever else takes further reads.
 	Described bool `json:"described,omitzero"`
+}
+
+// runs lists those whose data the alert holds: its own, and those below it that it tells of.
+func (f *finding) runs() (keys []state.Key) {
+	if f.Run != 0 {
+		keys = append(keys, f.Run)
+	}
+	add := func(taskID string) {
+		if task, spelled := state.AddressIn(taskID); spelled && !slices.Contains(keys, task.Run) {
+			keys = append(keys, task.Run)
+		}
+	}
+	if cause := f.Alert.RootCause; cause != nil {
+		add(cause.TaskID)
+	}
+	for _, wait := range f.Alert.Waits {
+		add(wait.TaskID)
+	}
+	return keys
 }
 
 func refOf(name string) state.EntryRef { return state.EntryRef{Kind: rules, ID: state.EntryID(name)} }

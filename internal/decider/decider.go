@@ -180,8 +180,3 @@ func must[T any](value T, err error) T {
 func abort(format string, args ...any) { panic(unschedulable(fmt.Sprintf(format, args...))) }
 
 func (d *Decision) ended() bool { return d.run.Status.Terminal() }
-
-func (d *Decision) plan() *plan.Plan { return d.Plan(d.run.Plan) }
-
-// Plan implements render.Source.
-func (d *Decision) Plan(hash string) *plan.Plan { return must(d.world.Plan(hash)) }

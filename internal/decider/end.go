@@ -72,7 +72,7 @@ func (d *Decision) end(e ending) {
 	d.agenda, d.owesReport = nil, true
 	d.listFailures()
 	if e.status != model.WorkflowCompleted {
-		d.computeOutput(false)
+		despiteDamage(func() { d.computeOutput(false) })
 		if !e.quiet {
 			d.startFailureWorkflow(e.cause)
 		}

@@ -73,5 +73,6 @@ func (eventTask) act(d *Decision, t *state.Task, node *plan.Node) {
 func EventOf(t *state.Task, output *jsonv.Doc, run *state.Run) *state.Event {
 	return &state.Event{
 		Name: text(output, "event_produced"), ID: t.EventID(), Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),
+		From: run.Key,
 	}
 }

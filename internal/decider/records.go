@@ -48,7 +48,9 @@ func (r *records) delete(t *state.Task) {
 // Select implements render.Source. What it returns must go through edit before it is changed.
 func (d *Decision) Select(s state.Select) []*state.Task { return d.overlay(s, d.read) }
 
-func (d *Decision) read(s state.Select) []*state.Task { return must(d.world.Tasks(s)) }
+func (d *Decision) read(s state.Select) []*state.Task {
+	return d.refuseDamaged(must(d.world.Tasks(s))...)
+}
 
 // all returns every record. However often it is asked, the decision reads them once.
 func (d *Decision) all() []*state.Task {
@@ -117,7 +119,7 @@ func (d *Decision) find(n int) *state.Task {
 	if d.before == nil || n > d.before.LastTask {
 		return nil
 	}
-	if found := must(d.world.Tasks(state.Select{Numbers: []int{n}})); len(found) > 0 {
+	if found := d.read(state.Select{Numbers: []int{n}}); len(found) > 0 {
 		return found[0]
 	}
 	return nil
@@ -133,7 +135,10 @@ func (d *Decision) record(n int) *state.Task {
 }
 
 // node returns the task that a record behaves as.
-func (d *Decision) node(t *state.Task) *plan.Node { return render.NodeOf(d, t) }
+func (d *Decision) node(t *state.Task) *plan.Node {
+	d.refuseDamaged(t)
+	return render.NodeOf(d, t)
+}
 
 // place returns where a record stands in the flow, or nil for a dynamic fork's child.
 func (d *Decision) place(t *state.Task) *plan.Node {

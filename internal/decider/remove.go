@@ -45,4 +45,24 @@ func (d *Decision) deleteChunk() {
 		d.delete(t)
 	}
 	d.steps += len(chunk)
+	if !d.run.Draining {
+		d.reduceToSummary()
+	}
+}
+
+// reduceToSummary leaves of an archived run what search shows.
+func (d *Decision) reduceToSummary() {
+	for page := (state.ItemSelect{Kind: state.SignalItem, Limit: d.Steps}); d.hasStoredSignals(); {
+		signals := d.Items(page)
+		for _, signal := range signals {
+			if page.AfterID = signal.ID; SignalBlob(signal) != 0 {
+				d.dropBlob(SignalBlob(signal))
+			}
+		}
+		if len(signals) < page.Limit {
+			break
+		}
+	}
+	d.arrivals, d.change.Purge = nil, true
+	d.run.Variables, d.run.Callbacks, d.run.Inbox = state.Payload{}, nil, state.Inbox{}
 }

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 )
@@ -17,6 +19,10 @@ func (e *Engine) Export(ctx context.Context, out io.Writer, seen *state.Run) err
 		read := loaded(s.snapshot(seen.Key, true))
 		if read.run.Revision != seen.Revision {
 			return fault.Conflict("workflow %s has changed", seen.ID)
+		}
+		// A summary keeps no plan of its own.
+		if _, err := e.plan(ctx, read.run.Plan); errors.Is(err, fault.ErrNotFound) && read.run.Removal == state.Archived {
+			read.plans[read.run.Plan] = plan.Blank()
 		}
 		return s.workflow(read)
 	})

@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -31,8 +33,9 @@ type planName struct {
 type knownPlan struct {
 	*plan.Plan
 	classifier string
-	// stored is false until a commit that carried the plan has succeeded.
-	stored atomic.Bool
+	// registered is true once it is known to be a registered definition's, which runs share. Others are each run's own.
+	// stored is false until a commit that carried it as such has succeeded.
+	registered, stored atomic.Bool
 }
 
 func (p *knownPlan) bytes() int {
@@ -45,15 +48,20 @@ func (e *Engine) plan(ctx context.Context, hash string) (*plan.Plan, error) {
 	if known, found := e.plans.byHash.get(hash); found {
 		return known.Plan, nil
 	}
+	if hash == state.NoPlan {
+		return plan.Blank(), nil
+	}
 	source, err := e.Store.Plan(ctx, hash)
 	if err != nil {
 		return nil, err
+	}
+	if plan.Hash(source) != hash {
+		return nil, fmt.Errorf("plan %s is %w", hash, state.ErrDamaged)
 	}
 	known, err := e.compile(source)
 	if err != nil {
 		return nil, err
 	}
-	known.stored.Store(true)
 	return known.Plan, nil
 }
 
@@ -100,6 +108,7 @@ func (e *Engine) registeredPlan(ctx context.Context, view *catalog.View, name st
 	if err != nil {
 		return nil, err
 	}
+	known.registered.Store(true)
 	e.plans.byName.put(key, known, known.bytes())
 	return known, nil
 }

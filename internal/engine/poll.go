@@ -62,12 +62,17 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 		}
 		rendered, failure := e.renderClaim(t)
 		if failure != nil {
-			e.release(t)
-			err = failure
+			if !e.park(t, failure) {
+				e.release(t)
+				err = failure
+			}
 			continue
 		}
 		bytes += len(rendered)
 		delivery.Tasks, handed = append(delivery.Tasks, rendered), append(handed, t)
+	}
+	if len(handed) == 0 && err == nil { // all were parked
+		return e.Poll(ctx, poll)
 	}
 	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim
 		return nil, err
@@ -92,7 +97,10 @@ func (e *Engine) claim(ctx context.Context, claim store.Claim, timeout time.Dura
 		}
 		e.await(p.done)
 	}
-	return p.tasks, p.err
+	if sound := e.withoutDamaged(p.tasks); len(sound) > 0 || len(p.tasks) == 0 {
+		return sound, p.err
+	}
+	return e.claim(ctx, claim, timeout, recheck)
 }
 
 // release returns claimed tasks that no worker has seen to their queues.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -216,6 +217,9 @@ func (e *Engine) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc,
 	data, err := e.Store.Blob(ctx, run, id)
 	if err != nil {
 		return nil, err
+	}
+	if !state.Readable(data) {
+		return nil, fmt.Errorf("payload %d is %w", id, state.ErrDamaged)
 	}
 	return e.keepBlob(blobKey{run, id}, data), nil
 }

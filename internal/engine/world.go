@@ -160,15 +160,15 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 			change.MetaRevision = w.view.Revision
 		}
 		for _, known := range w.introduced {
-			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source})
+			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
 		}
 	}
 	if err := w.e.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesPlace(change)}); err != nil {
 		return err
 	}
-	if change.After != nil {
-		for _, known := range w.introduced {
-			known.stored.Store(true)
+	for i, source := range change.Plans {
+		if !source.Own {
+			w.introduced[i].stored.Store(true)
 		}
 	}
 	w.e.followUp(change, cascades)

@@ -71,6 +71,9 @@ type line struct {
 	// Of is the id of the log's entry that sums this mark up.
 	Of      string  `json:"of,omitzero"`
 	Outcome outcome `json:"outcome"`
+	// From is the run that sent the message. Erased is true once the payload has been removed with a run.
+	From   state.Key `json:"from,omitzero"`
+	Erased bool      `json:"erased,omitzero"`
 
 	payload []byte
 	ref     state.EntryRef
@@ -85,7 +88,7 @@ func newLine(event *state.Event, handler string, index int) line {
 	id := fmt.Sprintf("%.*s%.*s", prefixBytes, url.PathEscape(event.ID), hashBytes, state.EntryID(event.Name, event.ID, handler, strconv.Itoa(index)))
 	return line{
 		Event: event.Name, MessageID: event.ID, Depth: event.Depth, Masked: event.Masked, Trace: event.Trace, Handler: handler, Index: index,
-		payload: event.Payload, ref: state.EntryRef{Kind: LogKind, ID: id},
+		From: event.From, payload: event.Payload, ref: state.EntryRef{Kind: LogKind, ID: id},
 	}
 }
 
@@ -95,7 +98,7 @@ func (l line) markFor(runID string) line {
 }
 
 func (l line) event() *state.Event {
-	return &state.Event{Name: l.Event, ID: l.MessageID, Payload: l.payload, Depth: l.Depth, Masked: l.Masked, Trace: l.Trace}
+	return &state.Event{Name: l.Event, ID: l.MessageID, Payload: l.payload, Depth: l.Depth, Masked: l.Masked, Trace: l.Trace, From: l.From}
 }
 
 // readLine splits a body at its first newline. The payload follows it, so that it is neither checked nor nested again.
@@ -114,11 +117,22 @@ func readLine(entry *state.Entry) (line, error) {
 // writes returns what stores the line with an outcome.
 func (s *Service) writes(l line, o outcome) []state.EntryWrite {
 	l.Outcome = o
-	head, _ := json.Marshal(l, jsontext.AllowInvalidUTF8(true)) // texts and numbers always encode
-	return []state.EntryWrite{{
-		Entry:  state.Entry{EntryRef: l.ref, Version: l.version, Time: s.engine.Runtime.Now(), Body: append(append(head, '\n'), l.payload...)},
+	write := state.EntryWrite{
+		Entry:  state.Entry{EntryRef: l.ref, Version: l.version, Time: s.engine.Runtime.Now(), Body: l.body()},
 		Labels: state.Labels{Topic: l.Event, Subject: l.Handler, Source: l.MessageID + l.Of, Status: string(o.Status)},
-	}}
+	}
+	if len(l.payload) > 0 || o.Reason != "" {
+		write.Owners = s.owners(l)
+	}
+	if write.Owners != nil {
+		write.Remains = l.erased().body()
+	}
+	return []state.EntryWrite{write}
+}
+
+func (l line) body() []byte {
+	head, _ := json.Marshal(l, jsontext.AllowInvalidUTF8(true)) // texts and numbers always encode
+	return append(append(head, '\n'), l.payload...)
 }
 
 // record stores an outcome that has no effect, unless another try came first.

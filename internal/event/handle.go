@@ -18,6 +18,9 @@ import (
 // rejected is true if a handler's condition failed on it.
 func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool, err error) {
 	handlers, err := s.handlersOf(ctx, event.Name)
+	if err == nil {
+		err = s.findSender(ctx, event)
+	}
 	if err != nil {
 		return false, err
 	}

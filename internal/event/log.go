@@ -32,7 +32,9 @@ func (s *Service) Log(ctx context.Context, filter service.EventFilter, start, si
 		if err != nil {
 			return nil, err
 		}
-		if len(l.Masked) > 0 {
+		if l.Erased {
+			l.payload = []byte("null")
+		} else if len(l.Masked) > 0 {
 			l.payload = jsonv.Encode(jsonv.Mask(jsonv.Raw(l.payload), l.Masked))
 		}
 		result.Results = append(result.Results, model.EventLogEntry{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/expr"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -17,14 +18,32 @@ import (
 const alertSubject = "alert"
 
 // Alert returns the write of a new delivery of an encoded model.Alert, or of the body that the rule's template has made of it.
-// depth is the event's, if it goes to a sink. The id is made of the parts.
-func (n *Notifier) Alert(rule *model.AlertRule, alert, templated []byte, depth int, parts ...string) state.EntryWrite {
-	d := delivery{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers, Body: alert, Depth: depth, Rule: rule.Name}
+// depth is the event's, if it goes to a sink. about lists the runs whose data it holds. The id is made of the parts.
+func (n *Notifier) Alert(rule *model.AlertRule, alert, templated []byte, depth int, about []state.Key, parts ...string) state.EntryWrite {
+	d := delivery{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers, Body: alert, Depth: depth, Rule: rule.Name, About: about}
 	d.Secrets = expr.DestinationSecrets(rule.URL, rule.Headers)
 	if templated != nil {
 		d.Body, d.Alert = templated, alert
 	}
 	return n.begin(d, parts...)
+}
+
+// bareAlert returns what the list of alerts keeps of one whose run has been removed.
+func (d *delivery) bareAlert() *delivery {
+	var alert model.Alert
+	_ = wire.DecodeStored(d.plainAlert(), &alert) // what cannot be read is left out too
+	return &delivery{Rule: d.Rule, State: d.State, Attempts: d.Attempts, Since: d.Since, Body: entries.Encode(model.Alert{
+		Rule: alert.Rule, Type: alert.Type, Count: alert.Count, Message: "The details were removed with their run",
+		WorkflowID: alert.WorkflowID, WorkflowName: alert.WorkflowName, WorkflowVersion: alert.WorkflowVersion, Status: alert.Status,
+	})}
+}
+
+// plainAlert returns the encoded model.Alert, whatever a template has made of it.
+func (d *delivery) plainAlert() []byte {
+	if d.Alert != nil {
+		return d.Alert
+	}
+	return d.Body
 }
 
 // Alerts pages through the deliveries of one rule's alerts, or of all if rule is empty, newest first.
@@ -37,11 +56,9 @@ func (n *Notifier) Alerts(ctx context.Context, rule string, start, size int) (*m
 	result := &model.SearchResult[model.AlertDelivery]{TotalHits: int64(page.Total), Results: make([]model.AlertDelivery, len(page.Hits))}
 	for i, entry := range page.Hits {
 		var d delivery
-		if err = cmp.Or(err, json.Unmarshal(entry.Body, &d)); d.Alert == nil {
-			d.Alert = d.Body
-		}
+		err = cmp.Or(err, json.Unmarshal(entry.Body, &d))
 		result.Results[i] = model.AlertDelivery{ID: entry.ID, Time: entry.Time, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
-		err = cmp.Or(err, wire.DecodeStored(d.Alert, &result.Results[i].Alert))
+		err = cmp.Or(err, wire.DecodeStored(d.plainAlert(), &result.Results[i].Alert))
 	}
 	return result, err
 }

@@ -127,6 +127,7 @@ func (n *Notifier) tellOfRun(source render.Source, h decider.Happening) (writes 
 	for _, event := range eventsOf(h) {
 		send := func(listener string, d delivery, body *jsonv.Object) {
 			d.Body, d.MessageID, d.Depth, d.Trace = jsonv.Encode(body), run.ID, run.Origin.EventDepth+1, run.Span()
+			d.About = []state.Key{run.Key}
 			writes = append(writes, n.begin(d, about(h, listener+" "+event)...))
 		}
 		subscribed := slices.ContainsFunc(l.WorkflowEvents, func(name string) bool { return eventNamed(name) == event })
@@ -178,7 +179,7 @@ func (n *Notifier) tellOfTask(source render.Source, t *state.Task, id []string) 
 	if description := node.Task.Description; description != nil {
 		body.Set("taskDescription", *description)
 	}
-	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span()}, id...)}
+	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id...)}
 }
 
 // tellOfClaims stores its notices before the worker is answered, since a claim is no Change that they could join.

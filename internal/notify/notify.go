@@ -97,6 +97,8 @@ type delivery struct {
 	// Run and Status are set for a callback. A listener's delivery, with no Run or Rule, is deleted once it has arrived.
 	Run    state.Key            `json:"run,omitzero"`
 	Status model.WorkflowStatus `json:"status,omitzero"`
+	// About lists the runs whose data a listener's delivery or an alert holds.
+	About []state.Key `json:"about,omitempty"`
 	// Place orders a run's callbacks, of which several may share a millisecond.
 	Place []int64 `json:"place,omitempty"`
 	// Rule is set for an alert. Alert holds that, if the Body is what a template made of it.
@@ -115,15 +117,37 @@ type delivery struct {
 
 // write returns the write that stores a delivery over an entry as it was read.
 func (d *delivery) write(entry state.Entry) state.EntryWrite {
+	entry.Body, entry.Due = d.encode(), d.Next
+	write := state.EntryWrite{Entry: entry}
+	if d.Rule != "" {
+		write.Labels = state.Labels{Topic: d.Rule, Subject: alertSubject}
+	} else {
+		write.Labels.Run, write.Delete = d.Run, d.Run == 0 && d.State == model.DeliveryDelivered
+	}
+	// A pending one is still owed to its receiver, even if its run is removed.
+	if d.State != model.DeliveryPending && !write.Delete {
+		write.Owners = d.runs()
+	}
+	if write.Owners != nil && d.Rule != "" {
+		write.Remains = d.bareAlert().encode()
+	}
+	return write
+}
+
+func (d *delivery) encode() []byte {
 	body, err := json.Marshal(d, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		panic(err) // it holds only texts, numbers and bytes
 	}
-	entry.Body, entry.Due = body, d.Next
-	if d.Rule != "" {
-		return state.EntryWrite{Entry: entry, Labels: state.Labels{Topic: d.Rule, Subject: alertSubject}}
+	return body
+}
+
+// runs lists those whose data it holds.
+func (d *delivery) runs() []state.Key {
+	if d.Run != 0 {
+		return []state.Key{d.Run}
 	}
-	return state.EntryWrite{Entry: entry, Labels: state.Labels{Run: d.Run}, Delete: d.Run == 0 && d.State == model.DeliveryDelivered}
+	return d.About
 }
 
 // begin returns the write of a new delivery, whose id is made of the parts.

@@ -86,7 +86,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func (s sender) raise(rule model.AlertRule) (id string) {
 	rule.Name = "rule"
-	write := s.Alert(&rule, []byte(`{}`), nil, 0, fmt.Sprint(s.clock.Uint64()))
+	write := s.Alert(&rule, []byte(`{}`), nil, 0, nil, fmt.Sprint(s.clock.Uint64()))
 	must(s.t, s.engine.Record([]state.EntryWrite{write}))
 	return write.ID
 }

@@ -198,6 +198,9 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 		return nil, n.post(ctx, id, d)
 	}
 	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth, Trace: d.Trace}
+	if runs := d.runs(); runs != nil {
+		event.From = runs[0]
+	}
 	if d.isInternal() {
 		return []*state.Message{{Event: event}}, nil
 	}

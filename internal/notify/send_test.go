@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/storetest"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -75,6 +76,10 @@ func toURLAndSink(t *testing.T, test func(*testing.T, *receiver)) {
 				t.Fatal(err)
 			}
 			defer db.Close()
+			// A callback's delivery is kept only while its run is.
+			if _, err := db.Commit(t.Context(), &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{storetest.Start(1)}}); err != nil {
+				t.Fatal(err)
+			}
 			r := new(receiver)
 			r.clock.millis.Store(db.Now())
 			e := engine.New(engine.Options{

@@ -57,6 +57,12 @@ func (x *execution) write() state.EntryWrite {
 	if x.State == model.ExecutionQueued {
 		write.Labels.Subject, write.Due = x.ScheduleName, 0
 	}
+	// What is left keeps the slot from firing again.
+	if run, spelled := state.KeyIn(x.WorkflowID); spelled {
+		bare := *x
+		bare.StartWorkflowRequest = nil
+		write.Owners, write.Remains = []state.Key{run}, entries.Encode(&bare)
+	}
 	return write
 }
 

@@ -79,6 +79,11 @@ func (k *kept) write() state.EntryWrite {
 	if k.Queued == 0 {
 		k.Look = 0
 	}
+	if k.Deleted != 0 && k.Queued == 0 { // its runs' input need not outlast it
+		bare := *k.Schedule
+		bare.StartWorkflowRequest = &model.StartWorkflowRequest{Name: bare.StartWorkflowRequest.Name}
+		k.Schedule = &bare
+	}
 	write := state.EntryWrite{Entry: k.entry}
 	write.Body, write.Time = entries.Encode(k), k.Schedule.CreateTime
 	if k.Deleted != 0 {

@@ -109,6 +109,9 @@ func (in *inbox) enter(change *state.Change) error {
 			in.stored = append(in.stored, write.Item)
 		}
 	}
+	if change.Purge {
+		in.stored = nil
+	}
 	return nil
 }
 

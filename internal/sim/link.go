@@ -71,6 +71,10 @@ func (l *link) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, e
 	return over(l, 0, func() (*store.Due, error) { return l.Store.TakeDue(ctx, now, limit) })
 }
 
+func (l *link) Park(ctx context.Context, claimed *state.Task, now int64) (bool, error) {
+	return over(l, 0, func() (bool, error) { return l.Store.Park(ctx, claimed, now) })
+}
+
 func (l *link) TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
 	return over(l, 0.01, func() (bool, error) { return l.Store.TakeTurn(ctx, key, node, now, until) })
 }

@@ -9,6 +9,8 @@ type Change struct {
 	// Erase deletes every row of the run, except the messages that it sent. After is nil then.
 	Erase bool
 
+	// Purge deletes the run's items and own plans, and its data from the entries that it owns. Erase does that too.
+	Purge bool
 	// Withdraw deletes all the run's Work rows, its own deadline too, before anything else is written.
 	Withdraw bool
 	// Rearm sets the run's own deadline to After.Due, or deletes it if that is 0.
@@ -88,9 +90,11 @@ type Blob struct {
 type PlanSource struct {
 	Hash   string
 	Source []byte
+	// Own is true for one that is no registered definition's. Each run that uses it stores a copy, which goes with the run.
+	Own bool
 }
 
-// Log is one line of a task's log. Run is 0 if the task id names no record.
+// Log is one line of a task's log. Run is 0 if the task id names no run.
 type Log struct {
 	Run    Key
 	TaskID string

@@ -17,7 +17,7 @@ type EntryRef struct {
 
 // Entry is a small versioned row outside any run: a line of the event log, a callback to deliver, a schedule's slot.
 // It can be written in the same Change as a run, which is how an effect and the mark that it has happened commit together.
-// Entries outlive runs, until they are deleted or pruned.
+// Entries outlive runs, until they are deleted or pruned, but the data of their Owners does not.
 type Entry struct {
 	EntryRef
 	// Version is 0 for an entry that is not stored, and rises by one with every write.
@@ -40,6 +40,10 @@ type EntryWrite struct {
 	Entry
 	Labels Labels
 	Delete bool
+	// Owners are the runs whose data the Body holds. Once one of them is removed, the Body becomes Remains, at the same
+	// Version. Without Remains the entry is deleted, though not while it is due.
+	Owners  []Key
+	Remains []byte
 }
 
 // EntryID makes an id from any texts.

@@ -14,6 +14,8 @@ type Event struct {
 	Masked []string `json:"masked,omitempty"`
 	// After is the Seq of the sender's previous event, which must take effect first.
 	After int64 `json:"after,omitzero"`
+	// From is the run whose data it carries, if that is known.
+	From Key `json:"from,omitzero"`
 	// Trace is the sender's place.
 	Trace *Trace `json:"trace,omitzero"`
 }

@@ -37,6 +37,10 @@ type Writer interface {
 	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.
 	// Each falls due again after Backoff(attempts) unless a Change has replaced or consumed it by then.
 	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
+
+	// Park undoes the claim of a record that cannot be handed out, and takes it off its queue until a Change replaces its Work.
+	// That falls due rarely meanwhile, and is listed as Parked. It reports false if a Change has replaced it since the claim.
+	Park(ctx context.Context, claimed *state.Task, now int64) (bool, error)
 }
 
 // Runs reads single runs. Payloads that are blobs come unloaded, except from Snapshot.

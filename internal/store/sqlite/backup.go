@@ -27,11 +27,9 @@ func Backup(ctx context.Context, dir, file string, progress func(done, total int
 	if err != nil {
 		return err
 	}
-	return writeNew(file, func(draft string) error {
+	return writeBackup(file, func(draft string) error {
 		stages := []func() error{
-			func() error { return run(ctx, source(path)+readOnly, "VACUUM INTO $1", draft) },
-			// The copy is built afresh, and so can be sound though pages of the store are not.
-			func() error { return checkPages(ctx, source(path)+readOnly, "quick_check") },
+			func() error { return copyRows(ctx, source(path)+readOnly, draft) },
 			func() error { return seal(ctx, draft) },
 		}
 		for i, stage := range stages {
@@ -42,6 +40,36 @@ func Backup(ctx context.Context, dir, file string, progress func(done, total int
 		}
 		return nil
 	})
+}
+
+// copyRows checks the store first: the copy is built afresh, and so can be sound though pages of the store are not.
+func copyRows(ctx context.Context, from, draft string) error {
+	if err := checkPages(ctx, from, "quick_check"); err != nil {
+		return err
+	}
+	return run(ctx, from, "VACUUM INTO $1", draft)
+}
+
+// writeBackup keeps a file whose pages are sound even if some runs in it are not, since it is all that the others have.
+func writeBackup(file string, write func(draft string) error) error {
+	var damaged []string
+	err := writeNew(file, func(draft string) error {
+		if err := write(draft); err != nil {
+			return err
+		}
+		return visit(context.Background(), source(draft)+readOnly, func(session sqlstore.Session) (err error) {
+			var version int64
+			if session.Query(sqlstore.SelectVersion, sqlstore.Into(&version)); version == sqlstore.LatestVersion(migrations) {
+				damaged, err = sqlstore.DamagedRuns(session)
+			}
+			return err
+		})
+	})
+	if err == nil && damaged != nil {
+		return fmt.Errorf("%s was written, but the store has damaged workflows, among them %s: remove them with archiveWorkflow=false, or restore an earlier backup",
+			file, strings.Join(damaged, ", "))
+	}
+	return err
 }
 
 // seal checks a finished draft, and makes it a backup.
@@ -82,7 +110,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 
 // WriteBackup makes a new backup file of what fill puts in an empty store.
 func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) error) error {
-	return writeNew(file, func(draft string) error {
+	return writeBackup(file, func(draft string) error {
 		if _, err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
 		}

@@ -21,6 +21,8 @@ type commit struct {
 	splits  splits
 	writes  writes
 	claims  claims
+
+	belongings belongings
 }
 
 // Commit implements store.Writer.
@@ -53,7 +55,7 @@ func (c *commit) run() error {
 	}
 	c.readDropped()
 	c.claims.begin(c)
-	if len(c.batch.Changes)+len(c.claims.queues) > 0 {
+	if len(c.batch.Changes)+len(c.batch.Logs)+len(c.claims.queues) > 0 {
 		if err := c.Flush(); err != nil {
 			return err
 		}
@@ -69,12 +71,16 @@ func (c *commit) run() error {
 		c.outcome.Refusals[i] = refusal
 	}
 	c.addBeats()
-	c.addLogs(c.batch.Logs)
+	c.addOwned()
 	c.addPolls()
 	if err := c.claims.complete(); err != nil {
 		return err
 	}
-	return c.claims.handOut()
+	if err := c.claims.handOut(); err != nil {
+		return err
+	}
+	c.deleteUnusedPlans()
+	return nil
 }
 
 // accept adds the writes of a Change whose guards hold, unless it finds no place.

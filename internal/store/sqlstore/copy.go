@@ -12,7 +12,8 @@ type Table struct{ Name, Columns string }
 var Tables = []Table{
 	{"metadata", "id, revision"},
 	{"documents", "kind, name, version, body"},
-	{"plans", "hash, source"},
+	{"plans", "hash, source, shared"},
+	{"own_plans", ownPlanColumns},
 	{"runs", runColumns + ", turn_node, turn_until"},
 	{"tasks", taskColumns},
 	{"work", workColumns + ", attempts"},
@@ -25,6 +26,7 @@ var Tables = []Table{
 	{"tags", tagColumns},
 	{"logs", "id, run, task_id, at, line"},
 	{"entries", entryColumns + ", attempts"},
+	{"entry_owners", ownerColumns},
 	{"polls", "task_type, domain, worker_id, at"},
 }
 

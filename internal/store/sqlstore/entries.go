@@ -55,19 +55,6 @@ func (g *guards) entryChanged(write state.EntryWrite) bool {
 	return g.entries[write.EntryRef] != write.Version
 }
 
-func (c *commit) addEntries(writes []state.EntryWrite) {
-	for _, w := range writes {
-		// A batch writes each entry once: whoever read it before this write must read it again.
-		c.found.entries[w.EntryRef] = -1
-		if w.Delete {
-			c.writes.add(deleteEntry, w.ID, string(w.Kind))
-			continue
-		}
-		c.writes.add(putEntry, w.ID, string(w.Kind), w.Version+1, max(w.Time, 1), w.Due, notNull(w.Body), int64(w.Labels.Run),
-			handle(w.Labels.Topic), handle(w.Labels.Subject), handle(w.Labels.Source), handle(w.Labels.Status))
-	}
-}
-
 // Entry implements store.Entries.
 func (s *Store) Entry(ctx context.Context, ref state.EntryRef) (*state.Entry, error) {
 	found := []*state.Entry{{EntryRef: ref}}
@@ -139,6 +126,7 @@ func (s *Store) PruneEntries(ctx context.Context, kind state.EntryKind, before i
 			return err
 		}
 		session.Each(writeSQL[deleteEntry], nil, old)
+		session.Each(writeSQL[disownEntry], nil, old)
 		return nil
 	})
 	return len(old), err

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	lockRun     = `SELECT key, revision, turn_node, turn_until FROM runs WHERE key = $1 FOR UPDATE`
+	lockRun     = `SELECT key, revision, turn_node, turn_until, removal FROM runs WHERE key = $1 FOR UPDATE`
 	lockWork    = `SELECT run FROM work WHERE run = $1 AND n >= $2 AND n <= $3 ORDER BY n FOR UPDATE`
 	lockTask    = `SELECT run, n, version, update_time FROM tasks WHERE run = $1 AND n = $2 FOR UPDATE`
 	lockMessage = `SELECT sender, seq FROM outbox WHERE sender = $1 AND seq = $2 FOR UPDATE`
@@ -36,7 +36,10 @@ type guards struct {
 }
 
 type (
-	runGuard  struct{ revision, turnNode, turnUntil int64 }
+	runGuard struct {
+		revision, turnNode, turnUntil int64
+		removal                       state.Removal
+	}
 	taskGuard struct{ version, updateTime int64 }
 	uniqueKey struct{ name, key string }
 )
@@ -77,6 +80,7 @@ func (c *commit) readGuards() error {
 	c.readCreations()
 	c.readHolders()
 	c.readTasks()
+	c.readBelongings()
 	if slices.ContainsFunc(c.batch.Changes, func(change *state.Change) bool { return change.MetaRevision != 0 }) {
 		c.Query(selectRevision, Into(&c.found.metaRevision))
 	}
@@ -84,15 +88,12 @@ func (c *commit) readGuards() error {
 }
 
 func (c *commit) readRuns() {
-	keys := make([][]any, len(c.batch.Changes))
-	for i, change := range c.batch.Changes {
-		keys[i] = []any{int64(change.Key)}
-	}
+	keys := c.runsToLock()
 	c.found.runs = make(map[state.Key]runGuard, len(keys))
 	c.Each(lockRun, func(row Row) error {
-		c.found.runs[state.Key(row.Int64(0))] = runGuard{row.Int64(1), row.Int64(2), row.Int64(3)}
+		c.found.runs[state.Key(row.Int64(0))] = runGuard{row.Int64(1), row.Int64(2), row.Int64(3), state.Removal(row.Int(4))}
 		return nil
-	}, byNumbers(1, keys))
+	}, keys)
 }
 
 // sharedNames lists what the batch competes for that need not have a row to lock.
@@ -245,6 +246,10 @@ func (g *guards) note(change *state.Change) {
 	for _, id := range change.Consumed {
 		delete(g.messages, id)
 	}
+	for _, write := range change.Entries {
+		// A batch writes each entry once: whoever read it before this write must read it again.
+		g.entries[write.EntryRef] = -1
+	}
 	for _, sent := range change.Sent {
 		g.messages[sent.ID] = true
 	}
@@ -253,12 +258,13 @@ func (g *guards) note(change *state.Change) {
 		delete(g.aliases, before.ID)
 		delete(g.holders[uniqueKeyOf(before)], change.Key)
 	}
+	if change.Erase {
+		delete(g.runs, change.Key)
+	}
 	if after == nil {
 		return
 	}
-	if before == nil {
-		g.runs[change.Key] = runGuard{revision: after.Revision}
-	}
+	g.runs[change.Key] = runGuard{revision: after.Revision, removal: after.Removal}
 	g.aliases[after.ID] = true
 	if holders := g.holders[uniqueKeyOf(after)]; holders != nil && after.Removal == state.Present {
 		holders[change.Key] = after.Status

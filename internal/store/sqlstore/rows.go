@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/state"
@@ -69,9 +68,7 @@ func scanRuns(runs *[]*state.Run) Scan {
 			ID: row.Text(10), Name: row.Text(12), Version: row.Int(13), CorrelationID: row.Text(14), ParentID: row.Text(15),
 			IdempotencyKey: row.Text(16), Classifier: row.Text(17), Input: payloadIn(row.Bytes(18)),
 		}
-		if err := json.Unmarshal(row.Bytes(2), &r.RunDetail); err != nil {
-			return fmt.Errorf("read run %s: %w", r.ID, err)
-		}
+		fillRun(r, row.Bytes(2))
 		*runs = append(*runs, r)
 		return nil
 	}
@@ -116,9 +113,7 @@ func scanTasks(tasks *[]*state.Task) Scan {
 			Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
 			Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),
 		}
-		if err := json.Unmarshal(row.Bytes(4), &t.TaskDetail); err != nil {
-			return fmt.Errorf("read task %s: %w", t.ID(), err)
-		}
+		fillTask(t, row.Bytes(4))
 		*tasks = append(*tasks, t)
 		return nil
 	}

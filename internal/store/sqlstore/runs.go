@@ -60,8 +60,10 @@ func (s *Store) Alias(ctx context.Context, id string) (state.Key, error) {
 func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
 	var sources [][]byte
 	var err error
-	if storable(hash) {
-		err = s.query(ctx, Lookup, selectPlan, collect(&sources, firstBytes), hash)
+	for _, sql := range []string{selectPlan, selectOwnPlan} {
+		if storable(hash) && sources == nil && err == nil {
+			err = s.query(ctx, Lookup, sql, collect(&sources, firstBytes), hash)
+		}
 	}
 	return only(sources, err, "plan", hash)
 }

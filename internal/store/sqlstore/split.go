@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // Where a blob is cut decides only how much is shared, so these sizes may change between releases.
@@ -133,7 +135,7 @@ func encodeManifest(pieces []piece) (manifest []byte) {
 	return manifest
 }
 
-var errManifest = errors.New("the list of its parts is damaged")
+var errManifest = fmt.Errorf("the list of its parts is %w", state.ErrDamaged)
 
 func decodeManifest(manifest []byte) (pieces []piece, err error) {
 	for len(manifest) > 0 {

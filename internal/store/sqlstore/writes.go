@@ -18,7 +18,6 @@ const (
 	eraseTasks
 	eraseBlobs
 	eraseParts
-	eraseItems
 	eraseTags
 	dropLogs
 	eraseRun
@@ -47,11 +46,18 @@ const (
 	deleteTag
 	putTag
 	insertPlan
+	insertOwnPlan
+	eraseItems
+	eraseOwnPlans
 	insertLog
 	sendMessage
 	consumeMessage
+	reduceEntry
+	deleteIdleEntry
 	deleteEntry
+	disownEntry
 	putEntry
+	putOwner
 	putPoll
 	writeCount
 )
@@ -68,6 +74,7 @@ var writeSQL = [writeCount]string{
 	eraseParts:        `DELETE FROM parts WHERE run = $1`,
 	eraseItems:        `DELETE FROM items WHERE run = $1`,
 	eraseTags:         `DELETE FROM tags WHERE run = $1`,
+	eraseOwnPlans:     `DELETE FROM own_plans WHERE run = $1`,
 	dropLogs:          `DELETE FROM logs WHERE run = $1`,
 	eraseRun:          `DELETE FROM runs WHERE key = $1`,
 	endTurn:           `UPDATE runs SET turn_node = 0, turn_until = 0 WHERE key = $1`,
@@ -97,13 +104,18 @@ var writeSQL = [writeCount]string{
 	deleteItem:       `DELETE FROM items WHERE run = $1 AND kind = $2 AND id = $3`,
 	putItem: insertInto("items", itemColumns) + ` ON CONFLICT (run, kind, id) DO UPDATE SET line = excluded.line,
 		position = excluded.position, seq = excluded.seq, body = excluded.body`,
-	deleteTag:      `DELETE FROM tags WHERE run = $1 AND name = $2`,
-	putTag:         insertInto("tags", tagColumns) + ` ON CONFLICT (run, name) DO UPDATE SET value = excluded.value, number = excluded.number`,
-	insertPlan:     insertInto("plans", "hash, source") + ` ON CONFLICT DO NOTHING`,
-	insertLog:      insertInto("logs", "run, task_id, at, line"),
-	sendMessage:    insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
-	consumeMessage: `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
-	deleteEntry:    `DELETE FROM entries WHERE id = $1 AND kind = $2`,
+	deleteTag:       `DELETE FROM tags WHERE run = $1 AND name = $2`,
+	putTag:          insertInto("tags", tagColumns) + ` ON CONFLICT (run, name) DO UPDATE SET value = excluded.value, number = excluded.number`,
+	insertPlan:      insertInto("plans", "hash, source, shared") + ` ON CONFLICT (hash) DO UPDATE SET shared = 1 WHERE plans.shared = 0`,
+	insertOwnPlan:   insertInto("own_plans", ownPlanColumns) + ` ON CONFLICT DO NOTHING`,
+	insertLog:       insertInto("logs", "run, task_id, at, line"),
+	sendMessage:     insertInto("outbox", "sender, seq, body, due") + ` ON CONFLICT DO NOTHING`,
+	consumeMessage:  `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
+	deleteEntry:     `DELETE FROM entries WHERE id = $1 AND kind = $2`,
+	reduceEntry:     `UPDATE entries SET body = $3 WHERE id = $1 AND kind = $2`,
+	deleteIdleEntry: `DELETE FROM entries WHERE id = $1 AND kind = $2 AND due + 0 = 0`,
+	disownEntry:     `DELETE FROM entry_owners WHERE id = $1 AND kind = $2`,
+	putOwner:        insertInto("entry_owners", ownerColumns) + ` ON CONFLICT (id, kind, run) DO UPDATE SET remains = excluded.remains`,
 	putEntry: insertInto("entries", entryColumns) + ` ON CONFLICT (id, kind) DO UPDATE SET version = excluded.version,
 		at = excluded.at, due = excluded.due, attempts = 0, body = excluded.body, run = excluded.run, topic = excluded.topic,
 		subject = excluded.subject, source = excluded.source, status = excluded.status`,
@@ -148,10 +160,9 @@ func (c *commit) addChange(change *state.Change) error {
 	for _, id := range change.Consumed {
 		w.add(consumeMessage, messageValues(id)...)
 	}
-	c.addEntries(change.Entries)
 	switch {
 	case change.Erase:
-		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, eraseParts, eraseItems, eraseTags, dropLogs, eraseRun} {
+		for _, statement := range []write{withdrawWork, eraseTasks, eraseBlobs, eraseParts, eraseTags, dropLogs, eraseRun} {
 			w.add(statement, key)
 		}
 		return nil
@@ -175,7 +186,11 @@ func (c *commit) addChange(change *state.Change) error {
 	c.addBlobs(change)
 	c.addItemsAndTags(change)
 	for _, plan := range change.Plans {
-		w.add(insertPlan, plan.Hash, notNull(plan.Source))
+		if plan.Own {
+			w.add(insertOwnPlan, key, plan.Hash, notNull(plan.Source))
+		} else {
+			w.add(insertPlan, plan.Hash, notNull(plan.Source), int64(1))
+		}
 	}
 	if change.DropLogs {
 		w.add(dropLogs, key)

@@ -15,13 +15,17 @@ import (
 )
 
 var changeTests = map[string]func(*fixture){
-	"EveryFieldOfARunIsStored":    everyFieldOfARunIsStored,
-	"EveryFieldOfARecordIsStored": everyFieldOfARecordIsStored,
-	"Plans":                       plans,
-	"Logs":                        logs,
-	"Erase":                       erase,
-	"FailedBatchStoresNothing":    failedBatchStoresNothing,
-	"AwkwardText":                 awkwardText,
+	"EveryFieldOfARunIsStored":             everyFieldOfARunIsStored,
+	"EveryFieldOfARecordIsStored":          everyFieldOfARecordIsStored,
+	"OwnPlans":                             ownPlans,
+	"OwnedEntries":                         ownedEntries,
+	"RemovalRacesWhatIsWrittenAboutTheRun": removalRace,
+	"Park":                                 park,
+	"Plans":                                plans,
+	"Logs":                                 logs,
+	"Erase":                                erase,
+	"FailedBatchStoresNothing":             failedBatchStoresNothing,
+	"AwkwardText":                          awkwardText,
 }
 
 // vary changes each field of a struct in turn, so that a new field cannot be forgotten.
@@ -111,7 +115,7 @@ func logs(f *fixture) {
 	same(f, "the log", f.logs("a"), []state.Log{line("first", 4), line("z", 5), line("y\x00\xff", 5), line("x", 5)})
 	f.apply(with(f.step(1), func(c *state.Change) { c.DropLogs = true }))
 	same(f, "the dropped log", f.logs("a"), nil)
-	same(f, "the log of no record", f.logs(stray.TaskID), []state.Log{stray})
+	same(f, "the log of no run", f.logs(stray.TaskID), nil)
 }
 
 func erase(f *fixture) {

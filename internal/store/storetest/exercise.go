@@ -20,6 +20,7 @@ func Exercise(t *testing.T, s store.Store) {
 		c.Place, c.Sent = &state.Place{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
 		c.Items, c.Tags = []state.ItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
 		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: document(1, Noise(1, 5000))}}, []state.Log{{Run: 10, TaskID: "left"}}
+		c.Plans, c.Entries = []state.PlanSource{{Hash: "left", Source: []byte("{}"), Own: true}}, []state.EntryWrite{owned("left", "", 10)}
 	}))
 }
 
@@ -35,8 +36,12 @@ func (f *fixture) exercise(keys ...state.Key) {
 		rest.Changes = append(rest.Changes, with(Start(key, Ready(name), limited(name, 1, limit)[0]), func(c *state.Change) {
 			c.After.ID, c.After.IdempotencyKey, c.After.Due, c.Unique, c.Rearm, c.MetaRevision = name, name, 5, state.UniqueAmongOpen, true, 2
 			c.Place, c.Sent = &state.Place{Group: "g", Capacity: 1, Mode: state.PlaceQueue}, []state.Envelope{message(key, 1)}
-			c.Blobs, c.Plans = []state.Blob{{ID: 1, Data: document(1, Noise(1, 100_000))}}, []state.PlanSource{{Hash: name}}
+			c.Blobs, c.Plans = []state.Blob{{ID: 1, Data: document(1, Noise(1, 100_000))}}, []state.PlanSource{{Hash: name}, {Hash: "own", Source: []byte("own"), Own: true}}
 			c.Entries = []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "test", ID: name}, Due: 5}}}
+			for _, remains := range []string{"", "remains"} {
+				ref := state.EntryRef{Kind: "test", ID: name + "owned" + remains}
+				c.Entries = append(c.Entries, state.EntryWrite{Entry: state.Entry{EntryRef: ref}, Owners: []state.Key{key}, Remains: []byte(remains)})
+			}
 		}))
 		rest.Beats, rest.Logs = append(rest.Beats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
 		rest.Polls, rest.Claims = append(rest.Polls, store.Poll{TaskType: name}), append(rest.Claims, store.Claim{Queue: name, Count: len(keys)})
@@ -84,21 +89,26 @@ func (f *fixture) exerciseReads(key state.Key) {
 	f.ok(err)
 	_, err = f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", CorrelationID: "key", TopLevel: true, Before: 9, Limit: 1})
 	f.ok(err)
-	_, err = f.s.Plan(f.Context(), fmt.Sprint(key))
-	f.ok(err)
+	for _, hash := range []string{fmt.Sprint(key), "own"} {
+		_, err = f.s.Plan(f.Context(), hash)
+		f.ok(err)
+	}
 }
 
 // IndexFor names the secondary index that must serve a statement of Exercise, or returns "" if a primary key does.
 func IndexFor(sql string) string {
 	_, condition, _ := strings.Cut(sql, "WHERE ")
 	for _, pair := range [][2]string{
-		{"line = ", "items_by_line"}, {"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
+		{"hash <> ''", "own_plans_by_hash"}, {"line = ", "items_by_line"}, {"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
 		{"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
 		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"correlation_id = ", "runs_by_correlation"}, {"task_id = ", "logs_by_task"},
 	} {
 		if strings.Contains(condition, pair[0]) {
 			return pair[1]
 		}
+	}
+	if strings.Contains(sql, "entry_owners WHERE run") {
+		return "entry_owners_by_run"
 	}
 	if strings.HasPrefix(sql, "DELETE FROM logs") {
 		return "logs_by_run"

@@ -1,0 +1,120 @@
+package faults
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	_ "modernc.org/sqlite"
+
+	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/pgtest"
+)
+
+func onBothStores(t *testing.T, test func(*testing.T, harness.Options)) {
+	t.Parallel()
+	t.Run("SQLite", func(t *testing.T) { t.Parallel(); test(t, harness.Options{Data: t.TempDir()}) })
+	t.Run("Postgres", func(t *testing.T) { t.Parallel(); test(t, harness.Options{DB: emptyDatabase(t)}) })
+}
+
+// alter runs SQL on the store of a stopped node. BYTES stands for the type of a column of bytes.
+func alter(t *testing.T, store harness.Options, statement string) {
+	if store.DB != "" {
+		pgtest.Exec(t, store.DB, strings.ReplaceAll(statement, "BYTES", "bytea"))
+		return
+	}
+	db, err := sql.Open("sqlite", filepath.Join(store.Data, "attacca.db"))
+	check(t, err)
+	defer db.Close()
+	_, err = db.Exec(strings.ReplaceAll(statement, "BYTES", "BLOB"))
+	check(t, err)
+}
+
+func TestAnUnreadableRowStopsOnlyItsOwnRun(t *testing.T) {
+	const garbage = `CAST('{"cut' AS BYTES)`
+	damages := []struct {
+		name, sql     string
+		parked, shown bool
+	}{
+		{"the task's detail", `UPDATE tasks SET detail = ` + garbage + ` WHERE run = $RUN`, true, true},
+		{"the task's input", `UPDATE tasks SET input = ` + garbage + ` WHERE run = $RUN`, true, true},
+		{"a lost payload", `UPDATE tasks SET input = CAST('#99' AS BYTES) WHERE run = $RUN`, true, false},
+		{"a large payload", `UPDATE blobs SET data = ` + garbage + ` WHERE run = $RUN`, true, false},
+		{"a lost plan", `DELETE FROM own_plans WHERE run = $RUN`, true, false},
+		{"the plan", `UPDATE own_plans SET source = ` + garbage + ` WHERE run = $RUN`, true, false},
+		{"the run's detail", `UPDATE runs SET detail = ` + garbage + ` WHERE key = $RUN`, false, true},
+		{"the run's input", `UPDATE runs SET input = ` + garbage + ` WHERE key = $RUN`, false, true},
+	}
+	onBothStores(t, func(t *testing.T, store harness.Options) {
+		node := harness.Start(t, store)
+		start := func(name string) (id string) {
+			node.Must(http.MethodPost, "/workflow", fmt.Sprintf(`{"name": %q, "workflowDef": {"name": %[1]q, "tasks": [
+				{"name": "work", "taskReferenceName": "work", "inputParameters": {"text": %q}}]}}`, name, strings.Repeat("x", 3000)), &id)
+			return id
+		}
+		// Each damage is done twice: one run is terminated and archived, and the other removed while it is open.
+		var ids []string
+		for i := range 2 * len(damages) {
+			ids = append(ids, start(fmt.Sprint("damaged", i)))
+		}
+		sound := start("sound")
+		node.Kill()
+		for i, id := range ids {
+			alter(t, store, strings.ReplaceAll(damages[i/2].sql, "$RUN", "(SELECT key FROM runs WHERE id = '"+id+"')"))
+		}
+		node.Restart()
+
+		output, err := harness.Command(t, append([]string{"backup", filepath.Join(t.TempDir(), "backup")}, storeFlags(store)...)...).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), ids[0]) {
+			t.Errorf("a backup gave %v: %s", err, output)
+		}
+		for done := false; !done; {
+			tasks, err := node.Poll("work", "worker", 1, 0)
+			if check(t, err); len(tasks) != 1 {
+				t.Fatalf("a poll got %d tasks while a sound one waits", len(tasks))
+			}
+			err = node.Complete(tasks[0], nil)
+			if done = tasks[0].WorkflowInstanceID == sound; done != (err == nil) {
+				t.Fatalf("the result for %s gave %v", tasks[0].WorkflowInstanceID, err)
+			}
+		}
+		if listed := search(node.Client, ""); len(listed) != len(ids)+1 {
+			t.Errorf("search lists %d runs", len(listed))
+		}
+		type row struct{ WorkflowID string }
+		var parked []row
+		node.Must(http.MethodGet, "/admin/parked", nil, &parked)
+		for i, id := range ids {
+			damage := damages[i/2]
+			must := func(method, path string, reply any) {
+				if err := node.Call(method, "/workflow/"+id+path, nil, reply); err != nil {
+					t.Errorf("%s: %v", damage.name, err)
+				}
+			}
+			if slices.Contains(parked, row{id}) != damage.parked {
+				t.Errorf("%s: whether it is parked is not %v", damage.name, damage.parked)
+			}
+			if shown := ""; damage.shown {
+				if must(http.MethodGet, "", &shown); !strings.Contains(shown, "damaged in the store") {
+					t.Errorf("%s: the run reads %.500s", damage.name, shown)
+				}
+			}
+			if i%2 == 0 {
+				must(http.MethodDelete, "", nil)
+				must(http.MethodDelete, "/remove", nil)
+			}
+			must(http.MethodDelete, "/remove?archiveWorkflow=false", nil)
+		}
+		harness.Eventually(t, func() error {
+			if node.Must(http.MethodGet, "/admin/parked", nil, &parked); len(parked) > 0 {
+				return fmt.Errorf("%v are still parked", parked)
+			}
+			return nil
+		})
+		command(t, append([]string{"backup", filepath.Join(t.TempDir(), "backup")}, storeFlags(store)...)...)
+	})
+}
