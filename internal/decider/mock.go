@@ -2,6 +2,7 @@ package decider
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/plan"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -12,6 +13,19 @@ import (
 func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
 	return len(d.run.Mocked) > 0 && node.Kind != model.TypeSimple && (honoursStartDelay(node) || node.Kind == model.TypeEvent) &&
 		slices.ContainsFunc(d.run.Mocked, func(name string) bool { return IsNamed(t, name) })
+}
+
+// MockedIn names a mocked task of a sub-workflow. No reference name holds the separator.
+func MockedIn(subWorkflow, name string) string { return subWorkflow + "\x01" + name }
+
+// mockedIn lists the mocked tasks of a record's sub-workflow.
+func (d *Decision) mockedIn(n int) (names []string) {
+	for _, mocked := range d.run.Mocked {
+		if outer, name, isInner := strings.Cut(mocked, "\x01"); isInner && IsNamed(d.record(n), outer) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Mock gives a record a test's result, as if it had waited and run for the mock's times.

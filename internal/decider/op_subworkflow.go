@@ -111,7 +111,7 @@ func (d *Decision) launch(id string, relation state.Relation, from int, trace *s
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),
 	}
 	if relation == state.Child {
-		launch.Mocked = d.run.Mocked
+		launch.Mocked = d.mockedIn(from)
 	}
 	if relation != state.Detached {
 		launch.Depth = d.run.Depth + 1

@@ -75,7 +75,9 @@ func mockedRefs(request *model.WorkflowTestRequest) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			refs = append(refs, innerRefs...)
+			for _, name := range innerRefs {
+				refs = append(refs, decider.MockedIn(ref, name))
+			}
 		}
 	}
 	return refs, nil
