@@ -162,6 +162,11 @@ type PublishReply struct {
 // ReplayReply counts the messages that were run again.
 type ReplayReply struct {
 	Replayed int `json:"replayed"`
+	// Failed counts those of them that still have a FAILED entry, and Skipped the others that still have a SKIPPED one.
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	// Unhandled counts the selected messages that were not run, since no active handler is for them.
+	Unhandled int `json:"unhandled"`
 }
 
 // HandlerTestRequest asks what a handler would do. Handler is a registered one's name, or an EventHandler.

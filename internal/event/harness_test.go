@@ -204,7 +204,7 @@ func (n *node) logs(want string) {
 
 func (n *node) replay(filter service.EventFilter, want int) {
 	n.t.Helper()
-	replayed, err := n.Replay(n.t.Context(), filter)
+	reply, err := n.Replay(n.t.Context(), filter)
 	must(n.t, err)
-	equal(n.t, "messages replayed", replayed, want)
+	equal(n.t, "messages replayed", reply.Replayed, want)
 }

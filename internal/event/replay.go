@@ -23,32 +23,63 @@ type candidate struct {
 }
 
 // Replay implements service.Events. It goes oldest first, and may be cut short and asked again.
-func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (int, error) {
+func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*model.ReplayReply, error) {
 	if filter == (service.EventFilter{}) {
-		return 0, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
+		return nil, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
 	}
 	candidates, err := s.candidates(ctx, filter)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	messages := map[[2]string]bool{}
+	var messages []service.EventFilter
+	replayed := map[service.EventFilter]bool{}
 	for _, c := range candidates {
 		l, err := s.read(ctx, c.ref)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		if l.version != c.version {
 			continue
 		}
-		replayed, err := s.replay(ctx, l)
+		ran, err := s.replay(ctx, l)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		if replayed {
-			messages[[2]string{l.Event, l.MessageID}] = true
+		message := service.EventFilter{Event: l.Event, MessageID: l.MessageID, Handler: filter.Handler}
+		ranBefore, seen := replayed[message]
+		if !seen {
+			messages = append(messages, message)
+		}
+		replayed[message] = ran || ranBefore
+	}
+	return s.tally(ctx, messages, replayed)
+}
+
+// tally reads from the log what became of the messages of a replay.
+func (s *Service) tally(ctx context.Context, messages []service.EventFilter, replayed map[service.EventFilter]bool) (*model.ReplayReply, error) {
+	var reply model.ReplayReply
+	for _, message := range messages {
+		if !replayed[message] {
+			reply.Unhandled++
+			continue
+		}
+		has := map[model.EventStatus]bool{}
+		err := entries.Scan(ctx, s.engine.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
+			l, err := readLine(entry)
+			has[l.Outcome.Status] = true
+			return true, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		reply.Replayed++
+		if has[model.EventFailed] {
+			reply.Failed++
+		} else if has[model.EventSkipped] {
+			reply.Skipped++
 		}
 	}
-	return len(messages), nil
+	return &reply, nil
 }
 
 // candidates lists all that is to be replayed before any of it is, since a replay writes lines that the filter selects too.

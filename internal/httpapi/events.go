@@ -90,8 +90,7 @@ func replayEvents(c *call) error {
 	if err := c.judgeReplay(c.eventFilter()); err != nil {
 		return err
 	}
-	replayed, err := c.Events.Replay(c.ctx, c.eventFilter())
-	return c.sendJSON(model.ReplayReply{Replayed: replayed}, err)
+	return c.sendJSON(c.Events.Replay(c.ctx, c.eventFilter()))
 }
 
 func testHandler(c *call) error {

@@ -18,8 +18,8 @@ func (f fakeEvents) Log(_ context.Context, filter service.EventFilter, start, si
 	return &model.SearchResult[model.EventLogEntry]{}, f.engine.note("EventLog", filter, start, size)
 }
 
-func (f fakeEvents) Replay(_ context.Context, filter service.EventFilter) (int, error) {
-	return 2, f.engine.note("Replay", encoded(filter))
+func (f fakeEvents) Replay(_ context.Context, filter service.EventFilter) (*model.ReplayReply, error) {
+	return &model.ReplayReply{Replayed: 2, Failed: 1}, f.engine.note("Replay", encoded(filter))
 }
 
 func (f fakeEvents) Test(_ context.Context, handler *model.EventHandler, payload model.Raw) (*model.HandlerTestReply, error) {

@@ -18,7 +18,10 @@ type openAPIDocument struct {
 		Responses map[string]any
 	}
 	Components struct {
-		Schemas map[string]struct{ Properties map[string]map[string]any }
+		Schemas map[string]struct {
+			Properties map[string]map[string]any
+			Present    []string `json:"x-always-present"`
+		}
 	}
 }
 
@@ -77,6 +80,7 @@ func TestOpenAPIDescribesParametersAndTypes(t *testing.T) {
 		{document.Paths["/api/tasks/update-v2"]["post"].Responses["204"] != nil, "true"},
 		{types["TaskDef"].Properties["retryLogic"], "map[default:FIXED enum:[FIXED LINEAR_BACKOFF EXPONENTIAL_BACKOFF] type:string]"},
 		{types["WorkflowDef"].Properties["createTime"], "map[format:int64 type:integer]"},
+		{types["PublishRequest"].Present, "[event]"},
 		{types["WorkflowTask"].Properties["decisionCases"]["type"], "object"},
 		{types["Task"].Properties["taskDefinition"]["nullable"], "true"},
 		{types["SearchResultTask"].Properties["results"], "map[items:map[$ref:#/components/schemas/Task] type:array]"},

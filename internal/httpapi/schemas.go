@@ -10,6 +10,9 @@ import (
 // schemas holds the OpenAPI schema of each struct type met so far, by name.
 type schemas map[string]object
 
+// alwaysPresent lists the members that a reply never leaves out. It is not "required", since a request may.
+const alwaysPresent = "x-always-present"
+
 // defaults holds, for the types that have any, the values that absent fields take.
 var defaults = []any{
 	model.NewWorkflowDef(), model.NewWorkflowTask(), model.NewTaskDef(), model.NewSchema(), model.NewRateLimitConfig(), model.NewTaskMock(),
@@ -43,6 +46,8 @@ func (s schemas) of(t reflect.Type) object {
 		return object{"type": "integer", "format": "int32"}
 	case reflect.Int64:
 		return object{"type": "integer", "format": "int64"}
+	case reflect.Float64:
+		return object{"type": "number"}
 	case reflect.String:
 		if values := reflect.Zero(t).MethodByName("Values"); values.IsValid() {
 			return object{"type": "string", "enum": values.Call(nil)[0].Interface()}
@@ -58,6 +63,7 @@ func (s schemas) reference(t reflect.Type) object {
 		properties := object{}
 		s[name] = object{"type": "object", "properties": properties} // first, as types contain themselves
 		initial := initialValue(t)
+		var present []string
 		for _, field := range reflect.VisibleFields(t) {
 			key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if key == "" {
@@ -70,7 +76,13 @@ func (s schemas) reference(t reflect.Type) object {
 			if field.Type.Kind() == reflect.Pointer && options == "" {
 				schema = object{"allOf": []object{schema}, "nullable": true}
 			}
+			if options == "" {
+				present = append(present, key)
+			}
 			properties[key] = schema
+		}
+		if present != nil {
+			s[name][alwaysPresent] = present
 		}
 	}
 	return object{"$ref": "#/components/schemas/" + name}

@@ -12,8 +12,8 @@ type Events interface {
 	Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error)
 	// Log returns a page of the event log, newest first.
 	Log(ctx context.Context, filter EventFilter, start, size int) (*model.SearchResult[model.EventLogEntry], error)
-	// Replay runs the FAILED, SKIPPED and UNMATCHED entries that the filter selects again, and counts their messages.
-	Replay(ctx context.Context, filter EventFilter) (int, error)
+	// Replay runs the FAILED, SKIPPED and UNMATCHED entries that the filter selects again, and counts their messages by outcome.
+	Replay(ctx context.Context, filter EventFilter) (*model.ReplayReply, error)
 	// Test changes nothing.
 	Test(ctx context.Context, handler *model.EventHandler, payload model.Raw) (*model.HandlerTestReply, error)
 	// Queues describes each event that has an active handler.

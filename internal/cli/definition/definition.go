@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -99,16 +100,16 @@ func workflowDefs(definitions []*Definition) (workflows []*model.WorkflowDef) {
 }
 
 // sinks returns the events that alert rules, and the callbacks of schedules' runs, publish to.
-func sinks(definitions []*Definition) (events []string) {
+func sinks(definitions []*Definition) []string {
+	var rules []*model.AlertRule
+	var schedules []*model.Schedule
 	for _, d := range definitions {
 		switch value := d.Value.(type) {
 		case *model.AlertRule:
-			events = append(events, value.Sink)
+			rules = append(rules, value)
 		case *model.Schedule:
-			for _, callback := range model.Value(value.StartWorkflowRequest).Callbacks {
-				events = append(events, callback.Sink)
-			}
+			schedules = append(schedules, value)
 		}
 	}
-	return events
+	return validate.Sinks(rules, schedules)
 }
