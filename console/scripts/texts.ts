@@ -9,15 +9,16 @@ const LABEL = { "//": "Simplified Chinese. A model made this translation." };
 
 /** Which argument of each function is the catalogue's key. */
 const keyArguments: Record<string, number> = { t: 0, rich: 0, tn: 2 };
-const shownNames = /^(aria-label|label|title|placeholder|description|help|verb|noun|what|done|alt)$/;
-const sameInAllLanguages = /^(Attacca|JSON|HTTP|URL|UTC|Kafka|JavaScript|Python|Enter|Escape|Ctrl|Shift|Alt|Tab)$/;
+const shownNames = /^(aria-label|label|title|placeholder|description|help|verb|what|done|alt)$/;
+const sameInAllLanguages =
+  /^(Attacca|Content-Type|If-Match|If-None-Match|Arrow|JSON|HTTP|URL|UTC|Kafka|[Jj]ava[Ss]cript|Python|Enter|Escape|Del|(Ctrl|Alt)( .)*|Shift|Tab)$/;
 /** Where a string is compared or names something, and is not shown. */
 const unshown = /^(Import|TSLiteralType|ExportAll)/;
 
 // biome-ignore lint/suspicious/noExplicitAny: a syntax tree has nodes of every shape
 type Node = any;
 
-const readsAsProse = (text: string) => /^\W*[A-Z][a-z]+([ .,:?!]|$)|\b[a-z]+ [a-z]+ [a-z]+\b/.test(text);
+const readsAsProse = (text: string) => /^\W*[A-Z][a-z]+([ .,:?!'/…-]|$)|^[A-Z]+ [a-z]|\b[a-z]+ [a-z]+ [a-z]+\b/.test(text);
 
 function textOf(node: Node): string | undefined {
   if (node.type === "TemplateLiteral") return node.quasis.map((part: Node) => part.value.cooked).join("0");
@@ -29,6 +30,8 @@ function isShown(node: Node, parent: Node, text: string): boolean {
   if (node.type === "JSXText") return /[A-Za-z]{2}/.test(text);
   if (parent.type === "BinaryExpression" && parent.operator !== "+") return false;
   if (parent.type === "SwitchCase") return false;
+  // The same words stand beside it, translated.
+  if (parent.key === node && parent.value?.arguments?.[0]?.value === text) return false;
   if (shownNames.test((parent.name ?? parent.key)?.name ?? "") && /^[a-z]+( [a-z]+)*$/i.test(text)) return true;
   return readsAsProse(text);
 }

@@ -110,6 +110,7 @@ test("move a task into a branch, draw and cut dependencies, undo and redo", asyn
   await connect("x", "y");
   await button(page, "Stop y waiting for x").waitFor();
   await connect("y", "x");
+  await page.getByText("y already waits for x, so this would make a cycle.").waitFor();
 
   await save(page, "Save version 2");
   const { tasks } = await server.api("GET", "/metadata/workflow/moves?version=2");

@@ -68,6 +68,7 @@ export async function openPage(browser: Browser, server: Server, options?: Brows
   const page = await browser.newPage({
     baseURL: server.url,
     viewport: { width: 1440, height: 900 },
+    locale: "en-US",
     reducedMotion: "reduce",
     ...options,
   });

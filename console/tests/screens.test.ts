@@ -105,7 +105,9 @@ test("a handler is tried without effect, and an unmatched message is replayed", 
   await field(page, "Event").fill("conductor:late");
   await field(page, "Workflow").fill("invoice");
   await field(page, "Correlation id").fill("for ${amount}");
-  await confirm(page, "Save");
+  // No workflow emits this event.
+  await button(page, "Save").click();
+  await confirm(page, "Save anyway");
   await page.getByRole("row", { name: "latecomer" }).getByRole("button", { name: "Dry run" }).click();
   await field(page, "Payload").getByText("17").waitFor();
   await button(page, "Try it").click();
@@ -202,7 +204,7 @@ test(
       await button(page, "New rule").click();
       await field(page, "Name").fill("slow");
       await field(page, "Send to").fill(to);
-      const release = await holdBack(page, "**/api/metadata/alerts");
+      const release = await holdBack(page, "**/api/metadata/alerts/review");
       await button(page, "Save").click();
       await confirm(page, "Cancel");
       await button(page, "New rule").click();
@@ -214,15 +216,19 @@ test(
   { expectErrors: /400/ },
 );
 
-test("a new task definition does not overwrite one that was made since the list was read", async (page, { api }) => {
-  await page.goto("/definitions/tasks");
-  await button(page, "New task definition").click();
-  await field(page, "Name").fill("meanwhile");
-  await api("POST", "/metadata/taskdefs", [{ name: "meanwhile", retryCount: 7 }]);
-  await button(page, "Save").click();
-  await page.getByText("of this name already").first().waitFor();
-  assert.equal((await api("GET", "/metadata/taskdefs/meanwhile")).retryCount, 7);
-});
+test(
+  "a new task definition does not overwrite one that was made since the list was read",
+  async (page, { api }) => {
+    await page.goto("/definitions/tasks");
+    await button(page, "New task definition").click();
+    await field(page, "Name").fill("meanwhile");
+    await api("POST", "/metadata/taskdefs", [{ name: "meanwhile", retryCount: 7 }]);
+    await button(page, "Save").click();
+    await page.getByText("This name is in use.").first().waitFor();
+    assert.equal((await api("GET", "/metadata/taskdefs/meanwhile")).retryCount, 7);
+  },
+  { expectErrors: /status of 412/ },
+);
 
 test("the runs of the last filter cannot be selected while those of the next are read", async (page, { api }) => {
   await api("POST", "/workflow", { name: "picked", workflowDef: { name: "picked", tasks: [task("pick")] } });

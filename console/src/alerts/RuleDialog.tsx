@@ -1,40 +1,45 @@
-import { Autocomplete, Group, NumberInput, Select, TagsInput, TextInput } from "@mantine/core";
-import { api, formatJson } from "../api";
+import { Autocomplete, Select, TextInput } from "@mantine/core";
+import { formatJson, type Stored } from "../api";
+import { DurationField } from "../form/AmountFields";
 import { FormDialog } from "../ui/dialog";
-import { JsonField, labelPairs, objectIn, useFields, zones } from "../ui/fields";
+import { FieldRow, JsonField, LabelsField, labelPairs, objectIn, useFields, zones } from "../ui/fields";
+import type { Submission } from "../ui/submission";
 import { WorkflowInput } from "../ui/workflows";
-import { labelTexts, type Rule, ruleTypes } from "./rule";
+import { labelTexts, type Rule, ruleRoute, ruleTypes } from "./rule";
+import { t } from "./text";
 
 /** Members that the form does not show, such as headers, are saved as they were. */
-export function RuleDialog({ rule }: { rule?: Rule }) {
-  const { values, value, text } = useFields({
-    name: rule?.name ?? "",
-    type: rule?.type ?? "RUN_FAILED",
-    to: rule?.url ?? rule?.sink ?? "",
-    groupSeconds: rule?.groupSeconds ?? 300,
-    workflowName: rule?.workflowName ?? "",
-    labels: labelTexts(rule?.labels),
-    seconds: rule?.seconds ?? 600,
-    at: rule?.at ?? "",
-    zoneId: rule?.zoneId ?? (rule?.at ? "UTC" : Intl.DateTimeFormat().resolvedOptions().timeZone),
-    taskType: rule?.taskType ?? "",
-    scheduleName: rule?.scheduleName ?? "",
-    template: rule?.template ? formatJson(rule.template) : "",
-  });
+export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
+  const rule = stored?.value;
+  const form = useFields(
+    {
+      name: rule?.name ?? "",
+      type: rule?.type ?? "RUN_FAILED",
+      to: rule?.url ?? rule?.sink ?? "",
+      groupSeconds: rule?.groupSeconds ?? 300,
+      workflowName: rule?.workflowName ?? "",
+      labels: labelTexts(rule?.labels),
+      seconds: rule?.seconds ?? 600,
+      at: rule?.at ?? "",
+      zoneId: rule?.zoneId ?? (rule?.at ? "UTC" : Intl.DateTimeFormat().resolvedOptions().timeZone),
+      taskType: rule?.taskType ?? "",
+      scheduleName: rule?.scheduleName ?? "",
+      template: rule?.template ? formatJson(rule.template) : "",
+    },
+    { to: ["url", "sink"] },
+  );
+  const { values, value, text } = form;
   const { name, type, to } = values;
   const aboutRuns = type === "RUN_FAILED" || type === "RUN_LATE";
   const aboutQueue = type === "QUEUE_OLD" || type === "NO_POLLER";
   const byClock = type === "RUN_LATE" && values.at !== "";
   const timed = type !== "RUN_FAILED" && !byClock;
 
-  async function save() {
-    if (!rule && (await api.get<Rule[]>("/metadata/alerts")).some((other) => other.name === name)) {
-      throw new Error(`There is already a rule named ${name}.`);
-    }
+  async function submit({ base, review, save }: Submission<Rule>) {
     const only = <T,>(wanted: boolean, member: T) => (wanted && member !== "" ? member : undefined);
     const isUrl = /^https?:/i.test(to);
-    return api.post("/metadata/alerts", {
-      ...rule,
+    const body = {
+      ...base,
       name,
       type,
       url: only(isUrl, to),
@@ -47,43 +52,46 @@ export function RuleDialog({ rule }: { rule?: Rule }) {
       zoneId: only(byClock, values.zoneId),
       taskType: only(aboutQueue, values.taskType),
       scheduleName: only(type === "SCHEDULE_MISSED", values.scheduleName),
-      template: values.template.trim() ? objectIn("Template", values.template) : undefined,
-    });
+      template: values.template.trim() ? objectIn(t("Template"), values.template) : undefined,
+    };
+    await review("/metadata/alerts/review", body);
+    await save("POST", "/metadata/alerts", body, ruleRoute(name));
   }
 
   return (
-    <FormDialog title={rule ? `Edit ${rule.name}` : "New alert rule"} verb="Save" size="lg" submit={save} done={`Saved ${name}.`}>
-      <Group grow>
-        <TextInput label="Name" required disabled={Boolean(rule)} data-autofocus {...text("name")} />
-        <Select label="When" data={ruleTypes} allowDeselect={false} {...value("type")} />
-      </Group>
+    <FormDialog
+      title={rule ? t("Edit {{name}}", { name }) : t("New alert rule")}
+      verb={t("Save")}
+      size="lg"
+      form={form}
+      stored={stored}
+      submit={submit}
+      done={t("Saved {{name}}.", { name })}
+    >
+      <FieldRow>
+        <TextInput label={t("Name")} required disabled={Boolean(rule)} data-autofocus {...text("name")} />
+        <Select label={t("When")} data={ruleTypes} allowDeselect={false} {...value("type")} />
+      </FieldRow>
       {aboutRuns && (
-        <Group grow align="flex-start">
-          <WorkflowInput placeholder="Any" {...value("workflowName")} />
-          <TagsInput label="Labels" placeholder="key=value" splitChars={[]} {...value("labels")} />
-        </Group>
+        <FieldRow>
+          <WorkflowInput placeholder={t("Any")} {...value("workflowName")} />
+          <LabelsField {...value("labels")} />
+        </FieldRow>
       )}
       {type !== "RUN_FAILED" && (
-        <Group grow>
-          {aboutQueue && <TextInput label="Task type" required {...text("taskType")} />}
-          {type === "SCHEDULE_MISSED" && <TextInput label="Schedule" required {...text("scheduleName")} />}
-          <NumberInput
-            label="After, in seconds"
-            required={timed}
-            disabled={!timed}
-            min={1}
-            allowDecimal={false}
-            {...value("seconds")}
-          />
-          {type === "RUN_LATE" && <TextInput type="time" label="Or at this time of day" {...text("at")} />}
-          {byClock && <Autocomplete label="Time zone" limit={50} data={zones} {...value("zoneId")} />}
-        </Group>
+        <FieldRow>
+          {aboutQueue && <TextInput label={t("Task type")} required {...text("taskType")} />}
+          {type === "SCHEDULE_MISSED" && <TextInput label={t("Schedule")} required {...text("scheduleName")} />}
+          {timed && <DurationField label={t("After")} required min={1} {...value("seconds")} />}
+          {type === "RUN_LATE" && <TextInput type="time" label={t("Or at this time of day")} {...text("at")} />}
+          {byClock && <Autocomplete label={t("Time zone")} limit={50} data={zones} {...value("zoneId")} />}
+        </FieldRow>
       )}
-      <TextInput label="Send to" description="A webhook's URL, or the name of an event." required {...text("to")} />
-      <NumberInput label="Group repeats for, in seconds" required min={0} allowDecimal={false} {...value("groupSeconds")} />
+      <TextInput label={t("Send to")} description={t("A webhook's URL, or the name of an event.")} required {...text("to")} />
+      <DurationField label={t("Group repeats for")} required {...value("groupSeconds")} />
       <JsonField
-        label="Template"
-        description="Optional JSON to send in place of the alert, in the form that a chat tool wants."
+        label={t("Template")}
+        description={t("Optional JSON to send in place of the alert, in the form that a chat tool wants.")}
         height={84}
         {...value("template")}
       />

@@ -1,28 +1,17 @@
-import type { JsonObject } from "../api";
+import { path, type Schema } from "../api";
 import { formatDuration } from "../ui/format";
+import { t } from "./text";
 
-export interface Rule {
-  name: string;
-  type: string;
-  url?: string;
-  sink?: string;
-  template?: JsonObject;
-  groupSeconds?: number;
-  workflowName?: string;
-  labels?: Record<string, string>;
-  seconds?: number;
-  at?: string;
-  zoneId?: string;
-  taskType?: string;
-  scheduleName?: string;
-}
+export type Rule = Schema["AlertRule"];
+
+export const ruleRoute = (name: string) => path`/metadata/alerts/${name}`;
 
 export const ruleTypes = [
-  { value: "RUN_FAILED", label: "A run fails" },
-  { value: "RUN_LATE", label: "A run is late" },
-  { value: "QUEUE_OLD", label: "A task waits too long" },
-  { value: "NO_POLLER", label: "No worker polls" },
-  { value: "SCHEDULE_MISSED", label: "A schedule does not fire" },
+  { value: "RUN_FAILED", label: t("A run fails") },
+  { value: "RUN_LATE", label: t("A run is late") },
+  { value: "QUEUE_OLD", label: t("A task waits too long") },
+  { value: "NO_POLLER", label: t("No worker polls") },
+  { value: "SCHEDULE_MISSED", label: t("A schedule does not fire") },
 ];
 
 export const labelTexts = (labels: Rule["labels"] = {}) => Object.entries(labels).map(([key, value]) => `${key}=${value}`);
@@ -31,13 +20,16 @@ export const labelTexts = (labels: Rule["labels"] = {}) => Object.entries(labels
 export function condition({ type, workflowName, labels, seconds = 0, at, zoneId = "UTC", taskType, scheduleName }: Rule): string {
   const span = formatDuration(seconds * 1000);
   const having = labelTexts(labels).join(", ");
-  const run = `${workflowName ? `A run of ${workflowName}` : "Any run"}${having && ` with ${having}`}`;
+  const of = workflowName ? t("A run of {{workflowName}}", { workflowName }) : t("Any run");
+  const run = having ? t("{{run}} with {{labels}}", { run: of, labels: having }) : of;
   const sentences: Record<string, string> = {
-    RUN_FAILED: `${run} fails or times out`,
-    RUN_LATE: `${run} is still open ${at ? `at ${at} in ${zoneId}` : `after ${span}`}`,
-    QUEUE_OLD: `A task of ${taskType} has waited ${span}`,
-    NO_POLLER: `No worker has polled ${taskType} for ${span}`,
-    SCHEDULE_MISSED: `${scheduleName} has not fired ${span} after its time`,
+    RUN_FAILED: t("{{run}} fails or times out", { run }),
+    RUN_LATE: at
+      ? t("{{run}} is still open at {{at}} in {{zoneId}}", { run, at, zoneId })
+      : t("{{run}} is still open after {{span}}", { run, span }),
+    QUEUE_OLD: t("A task of {{taskType}} has waited {{span}}", { taskType, span }),
+    NO_POLLER: t("No worker has polled {{taskType}} for {{span}}", { taskType, span }),
+    SCHEDULE_MISSED: t("{{scheduleName}} has not fired {{span}} after its time", { scheduleName, span }),
   };
-  return sentences[type] ?? type;
+  return sentences[type ?? ""] ?? "";
 }

@@ -1,11 +1,7 @@
 import { parseJson } from "./json";
 import { apiKey } from "./key";
 import { t } from "./text";
-
-export interface ValidationError {
-  path: string;
-  message: string;
-}
+import type { Schema, ValidationError } from "./types";
 
 /** A refusal by the server. Status 0 means that it could not be reached. */
 export class ApiError extends Error {
@@ -60,7 +56,7 @@ export async function exchange(
   const text = await response.text().catch(lost);
   const isJson = text !== "" && Boolean(response.headers.get("Content-Type")?.includes("json"));
   if (response.ok) return { text, isJson, etag: response.headers.get("ETag") ?? "" };
-  const fault: { message?: string; validationErrors?: ValidationError[] } = isJson ? JSON.parse(text) : {};
+  const fault: Partial<Schema["Error"]> = isJson ? JSON.parse(text) : {};
   throw new ApiError(
     response.status,
     fault.message ?? t("The server answered {{status}}.", { status: response.status }),

@@ -1,5 +1,6 @@
-import { ApiError, type ValidationError } from "./http";
+import { ApiError } from "./http";
 import { t } from "./text";
+import type { ValidationError } from "./types";
 
 /** The API's names that its messages use, in the words of the forms. */
 const words = new Map(
@@ -36,6 +37,27 @@ const words = new Map(
   }),
 );
 
+/** Names that are plain English already, so they are translated in a path but left alone in a sentence. */
+const places = new Map([
+  ...words,
+  ...Object.entries({
+    action: t("action"),
+    actions: t("action"),
+    active: t("active"),
+    condition: t("condition"),
+    description: t("description"),
+    event: t("event"),
+    input: t("input"),
+    labels: t("labels"),
+    name: t("name"),
+    paused: t("paused"),
+    start_workflow: t("run to start"),
+    tasks: t("task"),
+    template: t("template"),
+    version: t("version"),
+  }),
+]);
+
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
 
 /** Rewrites the API's names and epoch milliseconds in a message. Quotes, references and paths are the user's, and stay. */
@@ -45,11 +67,11 @@ export function plainly(message: string): string {
   );
 }
 
-/** Turns actions[0].start_workflow into "actions 1 › start workflow". */
+/** Turns actions[0].start_workflow into "action 1 › run to start". */
 export const placeOf = (path: string) =>
   path
     .split(".")
-    .map((step) => step.replace(/^\w+/, (name) => words.get(name) ?? name.replaceAll("_", " ")))
+    .map((step) => step.replace(/^\w+/, (name) => places.get(name) ?? name.replaceAll("_", " ")))
     .map((step) => step.replace(/\[(\d+)\]/g, (_, index) => ` ${Number(index) + 1}`).trim())
     .join(" › ");
 

@@ -41,7 +41,7 @@ export interface Difference {
 const stamps = /^(createTime|createdBy|updateTime|updatedTime|updatedBy|nextRunTime)$/;
 const isEmpty = (value: unknown) => !value || (typeof value === "object" && Object.keys(value).length === 0);
 const isBranch = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !JSON.isRawJSON(value);
+  typeof value === "object" && value !== null && !("rawJSON" in value);
 
 export function differences(before: unknown, after: unknown, path = ""): Difference[] {
   if (isBranch(before) && isBranch(after)) {
@@ -55,6 +55,9 @@ export function differences(before: unknown, after: unknown, path = ""): Differe
 
 /** Whether `now` is what writing `sent` over `opened` leaves, give or take the defaults that the server adds. */
 export function isResultOf(now: unknown, sent: unknown, opened: unknown): boolean {
-  const removed = new Set(differences(opened, sent).map(({ path }) => path));
-  return differences(sent, now).every(({ path, before }) => before === undefined && !removed.has(path));
+  const extras = differences(sent, now);
+  if (extras.some(({ before }) => before !== undefined)) return false;
+  const edits = differences(opened, sent);
+  // An edit that only removes members leaves no other trace of itself.
+  return edits.some(({ after }) => after !== undefined) || !edits.some((edit) => extras.some(({ path }) => path === edit.path));
 }

@@ -10,10 +10,11 @@ import { Pager, usePage } from "../ui/Pager";
 import { matcher } from "../ui/search";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
+import { t } from "./text";
 
 const lists = [
-  { value: "/definitions", label: "Workflows" },
-  { value: "/definitions/tasks", label: "Tasks" },
+  { value: "/definitions", label: t("Workflows") },
+  { value: "/definitions/tasks", label: t("Tasks") },
 ];
 
 interface Named {
@@ -55,8 +56,8 @@ export function Catalog<Row extends Named>({ at, query, linkTo, columns, action,
         <DataTable
           rows={rows.slice(start, start + size)}
           rowKey={(row) => row.name}
-          columns={[{ title: "Name", cell: nameCell }, ...columns]}
-          empty={all.length ? <Empty icon={IconSearchOff} title="No definition matches" /> : empty}
+          columns={[{ title: t("Name"), cell: nameCell }, ...columns]}
+          empty={all.length ? <Empty icon={IconSearchOff} title={t("No definition matches")} /> : empty}
         />
         <Pager total={rows.length} />
       </>
@@ -64,10 +65,16 @@ export function Catalog<Row extends Named>({ at, query, linkTo, columns, action,
   }
 
   return (
-    <Page title="Definitions" actions={action}>
+    <Page title={t("Definitions")} actions={action}>
       <Group gap="sm">
-        <SegmentedControl aria-label="Kind" data={lists} value={at} onChange={(to) => navigate(to)} />
-        <TextFilter type="search" name="q" label="Name, description or owner" w={320} leftSection={<IconSearch size={15} />} />
+        <SegmentedControl aria-label={t("Kind")} data={lists} value={at} onChange={(to) => navigate(to)} />
+        <TextFilter
+          type="search"
+          name="q"
+          label={t("Name, description or owner")}
+          w={320}
+          leftSection={<IconSearch size={15} />}
+        />
       </Group>
       <Panel>
         <Loaded query={query}>{table}</Loaded>

@@ -3,12 +3,15 @@ import { MergeView, unifiedMergeView } from "@codemirror/merge";
 import { EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { Badge, Box, Group, Stack, Text } from "@mantine/core";
+import { useMediaQuery } from "@mantine/hooks";
 import { useEffect, useMemo, useRef } from "react";
 import { type Members, print, setIn } from "../form/json";
 import { codeTheme } from "../ui/Code";
 import { changesBetween, concise } from "./document/changes";
+import { t } from "./text";
 
 const colors = { added: "teal", removed: "red", changed: "yellow", moved: "blue" };
+const words = { added: t("added"), removed: t("removed"), changed: t("changed"), moved: t("moved") };
 const MOST_CHANGES = 30;
 
 const textOf = (doc: Members) => print(setIn(concise(doc), ["version"], undefined), true);
@@ -16,13 +19,15 @@ const textOf = (doc: Members) => print(setIn(concise(doc), ["version"], undefine
 interface Props {
   before: Members;
   after: Members;
-  /** One column, and not two. */
+  /** One column, and not two, even on a wide screen. */
   unified?: boolean;
   maxHeight?: string;
 }
 
 /** Which tasks differ between two definitions, and then the lines that do. */
-export function Diff({ before, after, unified, maxHeight }: Props) {
+export function Diff({ before, after, maxHeight, ...props }: Props) {
+  const narrow = useMediaQuery("(max-width: 62em)", false, { getInitialValueInEffect: false });
+  const unified = props.unified || narrow;
   const host = useRef<HTMLDivElement>(null);
   const [old, current, changes] = useMemo(
     () => [textOf(before), textOf(after), changesBetween(before, after)] as const,
@@ -44,13 +49,13 @@ export function Diff({ before, after, unified, maxHeight }: Props) {
       ? new EditorView({
           parent,
           doc: current,
-          extensions: [side("Changes"), unifiedMergeView({ ...options, original: old, mergeControls: false })],
+          extensions: [side(t("Changes")), unifiedMergeView({ ...options, original: old, mergeControls: false })],
         })
       : new MergeView({
           ...options,
           parent,
-          a: { doc: old, extensions: side("Before") },
-          b: { doc: current, extensions: side("After") },
+          a: { doc: old, extensions: side(t("Before")) },
+          b: { doc: current, extensions: side(t("After")) },
         });
     return () => view.destroy();
   }, [old, current, unified]);
@@ -58,20 +63,22 @@ export function Diff({ before, after, unified, maxHeight }: Props) {
   if (old === current) {
     return (
       <Text size="sm" c="dimmed">
-        There is no difference.
+        {t("There is no difference.")}
       </Text>
     );
   }
   return (
     <Stack gap="xs" mih={0}>
       {changes.length > 0 && (
-        <Group gap={6} role="list" aria-label="Changed tasks">
+        <Group gap={6} role="list" aria-label={t("Changed tasks")}>
           {changes.slice(0, MOST_CHANGES).map(({ ref, how }) => (
             <Badge key={ref} role="listitem" color={colors[how]} maw={320} miw={0}>
-              <b>{ref}</b> {how}
+              <b>{ref}</b> {words[how]}
             </Badge>
           ))}
-          {changes.length > MOST_CHANGES && <Badge color="gray">and {changes.length - MOST_CHANGES} more</Badge>}
+          {changes.length > MOST_CHANGES && (
+            <Badge color="gray">{t("and {{others}} more", { others: changes.length - MOST_CHANGES })}</Badge>
+          )}
         </Group>
       )}
       <Box ref={host} className="code diff" mah={maxHeight} />

@@ -11,6 +11,7 @@ import { concise } from "./document/changes";
 import { flowOf, type Step, stepsOf } from "./document/steps";
 import { taskDefLink, workflowLink } from "./links";
 import { useTaskDefs } from "./server";
+import { t } from "./text";
 
 /** A definition's graph, beside the facts of the workflow or of the selected task. */
 export function Outline({ doc }: { doc: Members }) {
@@ -21,7 +22,7 @@ export function Outline({ doc }: { doc: Members }) {
   return (
     <div className="outline">
       <FlowGraph tasks={tasks} selected={selected} onSelect={setSelected} />
-      <Stack component="aside" gap="sm" p="md" aria-label="Details">
+      <Stack component="aside" gap="sm" p="md" aria-label={t("Details")}>
         {step ? <TaskFacts step={step} /> : <WorkflowFacts doc={doc} count={steps.length} />}
       </Stack>
     </div>
@@ -37,17 +38,17 @@ function WorkflowFacts({ doc, count }: { doc: Members; count: number }) {
     <>
       <Facts
         items={{
-          Tasks: count,
-          Inputs: asTexts(doc.get("inputParameters")).join(", "),
-          Outputs: [...asMembers(doc.get("outputParameters")).keys()].join(", "),
-          Timeout: timeout > 0 && formatDuration(timeout * 1000),
-          "On failure": linked(text("failureWorkflow"), workflowLink(text("failureWorkflow"))),
-          Owner: text("ownerEmail"),
-          Saved: <Time value={Number(text("updateTime")) || Number(text("createTime"))} />,
+          [t("Tasks")]: count,
+          [t("Inputs")]: asTexts(doc.get("inputParameters")).join(", "),
+          [t("Outputs")]: [...asMembers(doc.get("outputParameters")).keys()].join(", "),
+          [t("Timeout")]: timeout > 0 && formatDuration(timeout * 1000),
+          [t("On failure")]: linked(text("failureWorkflow"), workflowLink(text("failureWorkflow"))),
+          [t("Owner")]: text("ownerEmail"),
+          [t("Saved")]: <Time value={Number(text("updateTime")) || Number(text("createTime"))} />,
         }}
       />
       <Text size="xs" c="dimmed" mt="auto">
-        Select a task to see its settings.
+        {t("Select a task to see its settings.")}
       </Text>
     </>
   );
@@ -72,12 +73,12 @@ function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
       {(registered || childName) && (
         <Facts
           items={{
-            "Task definition": registered && linked(name, taskDefLink(name)),
-            Workflow: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
+            [t("Task definition")]: registered && linked(name, taskDefLink(name)),
+            [t("Workflow")]: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
           }}
         />
       )}
-      <JsonEditor label={`Definition of ${ref}`} value={print(task, true)} maxHeight="100%" />
+      <JsonEditor label={t("Definition of {{ref}}", { ref })} value={print(task, true)} maxHeight="100%" />
     </>
   );
 }

@@ -5,6 +5,7 @@ import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Diff } from "./Diff";
 import { timeOf, useDocument, type Version, workflowRoute } from "./server";
+import { t } from "./text";
 
 interface Props {
   name: string;
@@ -25,7 +26,7 @@ export function Versions({ name, version, doc, versions }: Props) {
 
   return (
     <div className="versions">
-      <nav aria-label="Versions">
+      <nav aria-label={t("Versions")}>
         {versions.map((one) => (
           <Link
             key={one.version}
@@ -35,7 +36,7 @@ export function Versions({ name, version, doc, versions }: Props) {
             aria-current={one.version === version || undefined}
           >
             <div>
-              Version {one.version}
+              {t("Version {{version}}", { version: one.version })}
               <Text size="xs" c="dimmed">
                 <Time value={timeOf(one)} />
               </Text>
@@ -46,22 +47,25 @@ export function Versions({ name, version, doc, versions }: Props) {
       {base ? (
         <Stack gap="sm" p="md" miw={0} mih={0}>
           <Group gap="xs" fz="sm">
-            From
+            {t("From")}
             <Select
               size="xs"
               w={130}
-              aria-label="Compare with"
+              aria-label={t("Compare with")}
               allowDeselect={false}
-              data={others.map((other) => ({ value: String(other.version), label: `version ${other.version}` }))}
+              data={others.map((other) => ({
+                value: String(other.version),
+                label: t("version {{version}}", { version: other.version }),
+              }))}
               value={String(base.version)}
               onChange={(from) => setParams({ tab: "versions", version: String(version), from: from ?? "" }, { replace: true })}
             />
-            to version {version}
+            {t("to version {{version}}", { version })}
           </Group>
           <Loaded query={before}>{(old) => <Diff before={old} after={doc} />}</Loaded>
         </Stack>
       ) : (
-        <Empty title="This is the only version">Save another from the editor, and their differences show here.</Empty>
+        <Empty title={t("This is the only version")}>{t("Save another from the editor, and their differences show here.")}</Empty>
       )}
     </div>
   );

@@ -15,6 +15,7 @@ import { editorLink, home, workflowLink } from "./links";
 import { Outline } from "./Outline";
 import { RunDialog } from "./RunDialog";
 import { timeOf, useDocument, useVersions, type Version, workflowRoute } from "./server";
+import { t } from "./text";
 import { Versions } from "./Versions";
 
 export function WorkflowScreen() {
@@ -28,13 +29,16 @@ export function WorkflowScreen() {
         if (found) return <Workflow name={name} version={found.version} versions={all} />;
         const latest = all[0] && (
           <Button component={Link} to={workflowLink(name)} variant="default">
-            Open the latest version
+            {t("Open the latest version")}
           </Button>
         );
         return (
           <Page title={name} crumbs={[home]}>
-            <Empty title={all[0] ? `There is no version ${wanted}` : "There is no such workflow"} action={latest}>
-              It was deleted, or a run brought its definition along without saving it.
+            <Empty
+              title={all[0] ? t("There is no version {{version}}", { version: wanted ?? "" }) : t("There is no such workflow")}
+              action={latest}
+            >
+              {t("It was deleted, or a run brought its definition along without saving it.")}
             </Empty>
           </Page>
         );
@@ -55,11 +59,11 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
   const askToDelete = () =>
     dialog.open(
       <DeleteDialog
-        what={`version ${version} of ${name}`}
+        what={t("version {{version}} of {{name}}", { version, name })}
         route={path`/metadata/workflow/${name}/${version}`}
         onSuccess={() => navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true })}
       >
-        Runs that have started keep their own copy. This cannot be undone.
+        {t("Runs that have started keep their own copy. This cannot be undone.")}
       </DeleteDialog>,
     );
 
@@ -74,11 +78,13 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
           size="xs"
           w={156}
           flex="none"
-          aria-label="Version"
+          aria-label={t("Version")}
           allowDeselect={false}
           data={versions.map((one, i) => ({
             value: String(one.version),
-            label: `Version ${one.version}${i ? "" : " (latest)"}`,
+            label: i
+              ? t("Version {{version}}", { version: one.version })
+              : t("Version {{version}} (latest)", { version: one.version }),
           }))}
           value={String(version)}
           onChange={(chosen) => chosen && show({ version: chosen })}
@@ -87,17 +93,17 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
       actions={
         <>
           <Act icon={IconPlayerPlay} onClick={() => read.data && dialog.open(<RunDialog doc={read.data} />)}>
-            Run
+            {t("Run")}
           </Act>
           <Button component={Link} to={editorLink(name, version)} leftSection={<IconPencil size={15} />}>
-            Edit
+            {t("Edit")}
           </Button>
-          <MoreMenu label="More actions" size="input-sm">
+          <MoreMenu label={t("More actions")} size="input-sm">
             <Menu.Item component={Link} to={runsPath({ workflow: name })} leftSection={<IconList size={15} />}>
-              See its runs
+              {t("See its runs")}
             </Menu.Item>
             <Menu.Item color="red" disabled={!mayDelete} leftSection={<IconTrash size={15} />} onClick={askToDelete}>
-              Delete this version
+              {t("Delete this version")}
             </Menu.Item>
           </MoreMenu>
         </>
@@ -105,9 +111,9 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
     >
       <Tabs className="panel tabbed" value={tab} onChange={(chosen) => chosen && show({ tab: chosen })} keepMounted={false}>
         <Tabs.List px="xs">
-          <Tabs.Tab value="graph">Graph</Tabs.Tab>
+          <Tabs.Tab value="graph">{t("Graph")}</Tabs.Tab>
           <Tabs.Tab value="json">JSON</Tabs.Tab>
-          <Tabs.Tab value="versions">Versions</Tabs.Tab>
+          <Tabs.Tab value="versions">{t("Versions")}</Tabs.Tab>
         </Tabs.List>
         <Loaded query={read}>
           {(doc) => (
@@ -117,7 +123,7 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
               </Tabs.Panel>
               <Tabs.Panel value="json">
                 <div className="json-pane">
-                  <JsonEditor label="Definition as JSON" value={print(concise(doc), true)} />
+                  <JsonEditor label={t("Definition as JSON")} value={print(concise(doc), true)} />
                 </div>
               </Tabs.Panel>
               <Tabs.Panel value="versions">

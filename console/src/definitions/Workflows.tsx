@@ -1,18 +1,19 @@
 import { Button } from "@mantine/core";
 import { IconPlus, IconSitemap } from "@tabler/icons-react";
 import { Link } from "react-router";
-import { useApi } from "../api";
+import { type Schema, useApi } from "../api";
 import { Empty } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Catalog } from "./Catalog";
 import { editorLink, workflowLink } from "./links";
-import { timeOf, type Version } from "./server";
+import { timeOf } from "./server";
+import { rich, t } from "./text";
 
 export function WorkflowsScreen() {
-  const query = useApi<(Version & { ownerEmail?: string })[]>("/metadata/workflow/latest-versions");
+  const query = useApi<Schema["WorkflowDef"][]>("/metadata/workflow/latest-versions");
   const create = (
     <Button component={Link} to={editorLink()} leftSection={<IconPlus size={15} />}>
-      New workflow
+      {t("New workflow")}
     </Button>
   );
   return (
@@ -22,13 +23,15 @@ export function WorkflowsScreen() {
       linkTo={workflowLink}
       action={create}
       columns={[
-        { title: "Latest version", width: 140, cell: (row) => row.version },
-        { title: "Owner", width: 240, cell: (row) => row.ownerEmail || <span className="dim">–</span> },
-        { title: "Saved", width: 190, cell: (row) => <Time value={timeOf(row)} /> },
+        { title: t("Latest version"), width: 140, cell: (row) => row.version },
+        { title: t("Owner"), width: 240, cell: (row) => row.ownerEmail || <span className="dim">–</span> },
+        { title: t("Saved"), width: 190, cell: (row) => <Time value={timeOf(row)} /> },
       ]}
       empty={
-        <Empty icon={IconSitemap} title="No workflows yet">
-          Compose one by dragging tasks into place, or register your files with <span className="mono">attacca apply</span>.
+        <Empty icon={IconSitemap} title={t("No workflows yet")}>
+          {rich("Compose one by dragging tasks into place, or register your files with {{command}}.", {
+            command: <span className="mono">{"attacca apply"}</span>,
+          })}
         </Empty>
       }
     />

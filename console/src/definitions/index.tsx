@@ -3,6 +3,7 @@ import { Route, Routes } from "react-router";
 import { Empty } from "../ui/states";
 import { EditorScreen } from "./editor/Editor";
 import { TaskDefsScreen } from "./TaskDefs";
+import { t } from "./text";
 import { WorkflowScreen } from "./Workflow";
 import { WorkflowsScreen } from "./Workflows";
 
@@ -13,7 +14,7 @@ export default function Definitions() {
       <Route path="tasks" Component={TaskDefsScreen} />
       <Route path="workflows/:name" Component={WorkflowScreen} />
       <Route path="edit" Component={EditorScreen} />
-      <Route path="*" element={<Empty title="There is no such page" />} />
+      <Route path="*" element={<Empty title={t("There is no such page")} />} />
     </Routes>
   );
 }

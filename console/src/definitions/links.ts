@@ -1,4 +1,5 @@
 import { path, queryString } from "../api";
+import { t } from "./text";
 
 export const workflowLink = (name: string, version?: number | string) =>
   path`/definitions/workflows/${name}` + queryString({ version });
@@ -8,4 +9,4 @@ export const editorLink = (name?: string, version?: number | string) => `/defini
 
 export const taskDefLink = (name: string) => `/definitions/tasks${queryString({ name })}`;
 
-export const home = { label: "Definitions", to: "/definitions" };
+export const home = { label: t("Definitions"), to: "/definitions" };

@@ -1,27 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, exchange, path, type Query, queryString, useApi } from "../api";
+import { api, exchange, path, type Query, queryString, type Schema, useApi } from "../api";
 import { type Json, type Members, parseMembers, print } from "../form/json";
 
-export interface Version {
-  name: string;
-  version: number;
-  createTime?: number;
-  updateTime?: number;
-}
-
-export interface TaskDef {
-  name: string;
-  description?: string;
-  ownerEmail?: string;
-  retryCount: number;
-  retryLogic: string;
-  responseTimeoutSeconds: number;
-  timeoutSeconds: number;
-  concurrentExecLimit?: number;
-  inputKeys: string[];
-  outputKeys: string[];
-  inputTemplate: Record<string, unknown>;
-}
+export type Version = Schema["DefSummary"];
+export type TaskDef = Schema["TaskDef"];
 
 /** Posts a document as text, because plain objects do not keep the order of their keys. */
 export const post = async (route: string, body: Json, query?: Query, signal?: AbortSignal) =>
@@ -43,6 +25,8 @@ export function useDocument(route: string | undefined, occasion: string | number
 }
 
 export const timeOf = (version?: Version) => version?.updateTime || version?.createTime;
+
+export const taskDefRoute = (name: string) => path`/metadata/taskdefs/${name}`;
 
 export const workflowRoute = (name: string, version?: number | string | null) =>
   path`/metadata/workflow/${name}` + queryString({ version });

@@ -1,46 +1,61 @@
 import { Alert } from "@mantine/core";
-import { useState } from "react";
-import { api, formatJson } from "../api";
+import { api, formatJson, type Schema } from "../api";
 import { JsonView } from "../ui/Code";
 import { FormDialog } from "../ui/dialog";
-import { JsonField, jsonIn } from "../ui/fields";
-import { plural } from "../ui/format";
-import { type Handler, useLatestEntry } from "./handler";
+import { JsonField, jsonIn, useFields } from "../ui/fields";
+import { Warnings } from "../ui/Obstacle";
+import { type Handler, handlerRoute, useLatestEntry } from "./handler";
+import { t, tn } from "./text";
 
-interface Trial {
-  matched: boolean;
-  actions: unknown[];
-  reason?: string;
-}
+type Trial = Schema["HandlerTestReply"] & Schema["Review"];
 
-function outcome({ matched, actions, reason }: Trial) {
-  if (!matched)
-    return (
-      <Alert color={reason ? "red" : "gray"}>
-        {reason ? `The condition failed: ${reason}` : "The condition is false, so nothing would happen."}
-      </Alert>
-    );
+function Verdict({ matched, actions, reason, warnings }: Trial) {
+  if (reason) return <Alert color="red">{t("The condition failed: {{reason}}", { reason })}</Alert>;
+  if (!matched) return <Alert color="gray">{t("The condition is false, so nothing would happen.")}</Alert>;
   return (
     <>
-      <Alert color="teal">It matches, and would cause {plural(actions.length, "action")}.</Alert>
-      <JsonView label="The actions" value={actions} maxHeight={260} />
+      <Alert color={warnings.length ? "gray" : "teal"}>
+        {tn(actions.length, "It matches, and would try {{count}} action.", "It matches, and would try {{count}} actions.")}
+      </Alert>
+      <JsonView label={t("The actions")} value={actions} maxHeight={260} />
     </>
   );
 }
 
-export function DryRunDialog({ handler }: { handler: Handler }) {
-  const latest = useLatestEntry(handler.event);
-  const [typed, setTyped] = useState<string>();
-  const payload = typed ?? formatJson(latest?.payload ?? {});
-  const test = () => api.post<Trial>("/event/test", { handler: handler.name, payload: jsonIn("Payload", payload) });
+const outcome = (trial: Trial) => (
+  <>
+    <Warnings warnings={trial.warnings} />
+    <Verdict {...trial} />
+  </>
+);
+
+export function DryRunDialog({ handler: { name, event } }: { handler: Handler }) {
+  const latest = useLatestEntry(event);
+  const form = useFields({ payload: undefined as string | undefined });
+  const payload = form.typed.payload ?? formatJson(latest?.payload ?? {});
+  async function test(): Promise<Trial> {
+    const handler = await api.get<Handler>(handlerRoute(name));
+    const [reply, review] = await Promise.all([
+      api.post<Schema["HandlerTestReply"]>("/event/test", { handler, payload: jsonIn(t("Payload"), payload) }),
+      api.post<Schema["Review"]>("/event/review", handler),
+    ]);
+    return { ...reply, ...review };
+  }
   return (
-    <FormDialog title={`Dry run of ${handler.name}`} verb="Try it" size="xl" submit={test} outcome={outcome}>
+    <FormDialog
+      title={t("Dry run of {{name}}", { name })}
+      verb={t("Try it")}
+      size="xl"
+      form={form}
+      submit={test}
+      outcome={outcome}
+    >
       <JsonField
-        label="Payload"
-        description={`Nothing is changed.${latest ? " This starts as the event's latest message." : ""}`}
+        label={t("Payload")}
+        description={latest ? t("Nothing is changed. This starts as the event's latest message.") : t("Nothing is changed.")}
         height={180}
+        {...form.value("payload")}
         value={payload}
-        onChange={setTyped}
       />
     </FormDialog>
   );

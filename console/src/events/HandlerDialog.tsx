@@ -1,18 +1,21 @@
 import { Group, Select, Stack } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
-import { api, type EventEntry, formatJson, type SearchResult, useApi } from "../api";
+import { type EventEntry, formatJson, refusalAt, type SearchResult, type Stored, useApi } from "../api";
 import { References } from "../form/ExpressionInput";
 import { type Field, Fields } from "../form/Fields";
-import { asList, asMembers, asText, type Json, type Members, membersOf, parse, setIn } from "../form/json";
+import { asList, asMembers, asText, type Json, type Members, membersOf, parse, parseMembers, print, setIn } from "../form/json";
 import { ObjectField } from "../form/ObjectField";
 import { member, type Reference } from "../form/reference";
+import { useErrorAt } from "../form/state";
 import { AddButton, RemoveButton } from "../form/ValueEditor";
 import { FormDialog } from "../ui/dialog";
-import { objectIn } from "../ui/fields";
+import { useFields } from "../ui/fields";
+import type { Submission } from "../ui/submission";
 import { useWorkflowNames } from "../ui/workflows";
 import { actionKinds } from "./actionFields";
-import { type Handler, useLatestEntry } from "./handler";
+import { type Handler, handlerRoute, useLatestEntry } from "./handler";
+import { t } from "./text";
 
 const blankAction = { action: "start_workflow", start_workflow: {} };
 const blank = { name: "", event: "", active: true, actions: [blankAction] };
@@ -25,27 +28,45 @@ function referencesIn(message: Json, path = ""): Reference[] {
   ]);
 }
 
-function Action({ action, onChange }: { action: Members; onChange: (action?: Members) => void }) {
+interface ActionProps {
+  index: number;
+  action: Members;
+  onChange: (action: Members) => void;
+  onRemove: () => void;
+}
+
+function Action({ index, action, onChange, onRemove }: ActionProps) {
+  const errorAt = useErrorAt(["actions", index]);
   const kinds = actionKinds(useWorkflowNames());
   const kind = asText(action.get("action"));
   const fields = kinds.find(({ value }) => value === kind)?.fields ?? [];
+  /** The details of the kinds chosen before, for the way back. */
+  const [shelved] = useState(() => new Map<string, Json | undefined>());
+  function choose(chosen: string) {
+    shelved.set(kind, action.get(kind));
+    const bare = setIn(setIn(action, [kind], undefined), ["action"], chosen);
+    onChange(setIn(bare, [chosen], shelved.get(chosen) ?? action.get(chosen)));
+  }
   return (
     <Stack gap="xs" className="object-field">
       <Group gap={4} wrap="nowrap">
         <Select
           size="xs"
           flex={1}
-          aria-label="Action"
+          aria-label={t("Action")}
           placeholder={kind}
           allowDeselect={false}
           data={kinds.map(({ value, label }) => ({ value, label }))}
           value={kind}
-          onChange={(chosen) => chosen && onChange(setIn(setIn(action, [kind], undefined), ["action"], chosen))}
+          onChange={(chosen) => chosen && choose(chosen)}
+          error={errorAt(["action"])}
         />
-        <RemoveButton label="Remove the action" onClick={() => onChange()} />
+        <RemoveButton label={t("Remove the action")} onClick={onRemove} />
       </Group>
       <Fields
         fields={fields}
+        key={kind}
+        errorAt={(at) => errorAt([kind, ...at])}
         of={asMembers(action.get(kind))}
         onChange={(at, value) => onChange(setIn(action, [kind, ...at], value))}
       />
@@ -57,29 +78,44 @@ function HandlerForm({ doc, isNew, onChange }: { doc: Members; isNew: boolean; o
   const recent = useApi<SearchResult<EventEntry>>("/event/log").data?.results.map(({ event }) => event);
   const [event] = useDebouncedValue(asText(doc.get("event")), 200);
   const sample = useLatestEntry(event)?.payload ?? {};
-  const name: Field = { label: "Name", control: "text", at: ["name"] };
+  const name: Field = { label: t("Name"), control: "text", at: ["name"] };
   const trigger: Field[] = [
-    { label: "Event", control: "suggest", at: ["event"], options: recent, placeholder: "conductor:order:paid" },
+    { label: t("Event"), control: "suggest", at: ["event"], options: recent, placeholder: "conductor:order:paid" },
     {
-      label: "Only if",
+      label: t("Only if"),
       control: "text",
       at: ["condition"],
-      placeholder: "Always",
-      help: "A script in which $ is the message, as in $.amount > 0.",
+      placeholder: t("Always"),
+      help: t("A script in which $ is the message, as in $.amount > 0."),
     },
-    { label: "Active", control: "toggle", at: ["active"] },
+    { label: t("Active"), control: "toggle", at: ["active"] },
   ];
+  const errorAt = useErrorAt();
   const actions = asList(doc.get("actions"));
+  /** Keeps each action's key when one above it is removed. */
+  const [removed, setRemoved] = useState<number[]>([]);
+  const keyOf = (index: number) => removed.reduceRight((key, gone) => (key >= gone ? key + 1 : key), index);
+  function remove(index: number) {
+    setRemoved([...removed, index]);
+    onChange(setIn(doc, ["actions", index], undefined));
+  }
   return (
     <References value={referencesIn(parse(formatJson(sample)))}>
       <Stack gap="xs">
         <Fields
           fields={isNew ? [name, ...trigger] : trigger}
           of={doc}
+          errorAt={errorAt}
           onChange={(at, value) => onChange(setIn(doc, at, value))}
         />
         {[...actions.entries()].map(([i, action]) => (
-          <Action key={i} action={asMembers(action)} onChange={(changed) => onChange(setIn(doc, ["actions", i], changed))} />
+          <Action
+            key={keyOf(i)}
+            index={i}
+            onRemove={() => remove(i)}
+            action={asMembers(action)}
+            onChange={(changed) => onChange(setIn(doc, ["actions", i], changed))}
+          />
         ))}
         <AddButton noun="action" onClick={() => onChange(setIn(doc, ["actions"], [...actions, membersOf(blankAction)]))} />
       </Stack>
@@ -87,26 +123,43 @@ function HandlerForm({ doc, isNew, onChange }: { doc: Members; isNew: boolean; o
   );
 }
 
+/** Refuses what the server would take, though it cannot be meant. */
+function check(doc: Members, stored?: Stored<Handler>) {
+  if (stored && doc.get("name") !== stored.value.name) {
+    throw refusalAt("name", t("A handler cannot be renamed. Make a new one, and delete this one."));
+  }
+  const actions = asList(doc.get("actions")).map(asMembers);
+  const empty = actions.findIndex((action) => asMembers(action.get(asText(action.get("action")))).size === 0);
+  if (empty >= 0) throw refusalAt(`actions[${empty}].action`, t("Fill in this action, or remove it."));
+}
+
 /** Members that the form does not show are saved as they were. */
-export function HandlerDialog({ handler }: { handler?: Handler }) {
-  const [text, setText] = useState(formatJson(handler ?? blank));
-  const save = () => api[handler ? "put" : "post"]("/event", objectIn("Handler", text));
+export function HandlerDialog({ stored }: { stored?: Stored<Handler> }) {
+  const form = useFields({ json: stored ? print(parse(stored.text), true) : formatJson(blank) });
+  async function submit({ exists, review, save }: Submission) {
+    const doc = parseMembers(form.values.json);
+    check(doc, stored);
+    await review("/event/review", print(doc));
+    await save(exists ? "PUT" : "POST", "/event", print(doc), handlerRoute(asText(doc.get("name"))));
+  }
   return (
     <FormDialog
-      title={handler ? `Edit ${handler.name}` : "New handler"}
-      verb="Save"
+      title={stored ? t("Edit {{name}}", { name: stored.value.name }) : t("New handler")}
+      verb={t("Save")}
+      needs="admin"
       size="lg"
-      submit={save}
-      done="Saved the handler."
+      form={form}
+      stored={stored}
+      submit={submit}
+      done={t("Saved the handler.")}
     >
       <ObjectField
-        label="Handler"
-        description={"In an action, type ${ to read the message."}
+        label={t("Handler")}
+        description={t("In an action, type ${ to read the message.")}
         height={420}
-        value={text}
-        onChange={setText}
+        {...form.value("json")}
       >
-        {(doc, onChange) => <HandlerForm doc={doc} isNew={!handler} onChange={onChange} />}
+        {(doc, onChange) => <HandlerForm doc={doc} isNew={!stored} onChange={onChange} />}
       </ObjectField>
     </FormDialog>
   );

@@ -8,7 +8,9 @@ import { Panel } from "../ui/Page";
 import { Pager, usePage } from "../ui/Pager";
 import { Act } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
-import { LogTable, REPLAYABLE, replay, replayed } from "./LogTable";
+import { LogTable } from "./LogTable";
+import { outcomeOfReplay, REPLAYABLE, replay } from "./replay";
+import { t } from "./text";
 
 const statuses = ["COMPLETED", "HELD", ...REPLAYABLE].map((value) => ({ value, label: humanize(value) }));
 
@@ -20,47 +22,48 @@ export function Log() {
   const log = useApi<SearchResult<EventEntry>>("/event/log", { ...filter, ...usePage() }, listing);
   const confirmReplay = () =>
     open(
-      <FormDialog title="Replay these messages?" verb="Replay" submit={() => replay(filter)} done={replayed}>
+      <FormDialog title={t("Replay these messages?")} verb={t("Replay")} submit={() => replay(filter)} done={outcomeOfReplay}>
         <Text size="sm">
-          Every failed, skipped or unmatched entry that fits the filter, on all pages, runs again on today's handlers. Actions
-          that have taken effect are not repeated.
+          {t(
+            "Every failed, skipped or unmatched entry that fits the filter, on all pages, runs again on today's handlers. Actions that have taken effect are not repeated.",
+          )}
         </Text>
       </FormDialog>,
     );
   const empty = filtered ? (
     <Empty
       icon={IconSearchOff}
-      title="No entry matches"
+      title={t("No entry matches")}
       action={
         <Button variant="default" onClick={url.clear}>
-          Show the whole log
+          {t("Show the whole log")}
         </Button>
       }
     >
-      Names and ids must match in full. Old entries expire.
+      {t("Names and ids must match in full. Old entries expire.")}
     </Empty>
   ) : (
-    <Empty icon={IconBolt} title="No events yet">
-      Each message from an EVENT task, a broker or the API is listed here, with what it caused.
+    <Empty icon={IconBolt} title={t("No events yet")}>
+      {t("Each message from an EVENT task, a broker or the API is listed here, with what it caused.")}
     </Empty>
   );
   return (
     <>
       <Group gap="xs" role="search">
-        <TextFilter name="event" label="Event" flex="2 1 200px" />
-        <TextFilter name="handler" label="Handler" flex="1 1 150px" />
-        <TextFilter name="messageId" label="Message id" flex="2 1 200px" />
+        <TextFilter name="event" label={t("Event")} flex="2 1 200px" />
+        <TextFilter name="handler" label={t("Handler")} flex="1 1 150px" />
+        <TextFilter name="messageId" label={t("Message id")} flex="2 1 200px" />
         <Select
-          aria-label="Status"
-          placeholder="Any status"
+          aria-label={t("Status")}
+          placeholder={t("Any status")}
           w={150}
           clearable
           data={statuses}
           value={filter.status || null}
           onChange={(status) => url.set({ status })}
         />
-        <Act icon={IconRefresh} barred={!filtered && "Set a filter first, to say what to replay."} onClick={confirmReplay}>
-          Replay these
+        <Act icon={IconRefresh} barred={!filtered && t("Set a filter first, to say what to replay.")} onClick={confirmReplay}>
+          {t("Replay these")}
         </Act>
       </Group>
       <Panel>

@@ -1,4 +1,5 @@
 import type { Field } from "../form/Fields";
+import { t } from "./text";
 
 const field = (label: string, control: Field["control"], key: string, more?: Partial<Field>): Field => ({
   label,
@@ -10,46 +11,53 @@ const field = (label: string, control: Field["control"], key: string, more?: Par
 /** The fields of each kind of action. Their paths start in the member that the kind names. */
 export function actionKinds(workflows: string[]): { value: string; label: string; fields: Field[] }[] {
   const target = [
-    field("In the open runs with this correlation id", "expression", "correlationId"),
-    field("Of this workflow", "suggest", "workflowName", { options: workflows, placeholder: "Any" }),
-    field("Or in the run with this id", "expression", "workflowId"),
+    field(t("In the open runs with this correlation id"), "expression", "correlationId"),
+    field(t("Of this workflow"), "suggest", "workflowName", { options: workflows, placeholder: t("Any") }),
+    field(t("Or in the run with this id"), "expression", "workflowId"),
   ];
   const ending = [
-    field("Task's reference", "expression", "taskRefName"),
+    field(t("Task's reference"), "expression", "taskRefName"),
     ...target,
-    field("Output", "members", "output", { noun: "output" }),
+    field(t("Output"), "members", "output", { noun: "output" }),
   ];
   return [
     {
       value: "start_workflow",
-      label: "Start a run",
+      label: t("Start a run"),
       fields: [
-        field("Workflow", "suggest", "name", { options: workflows }),
-        field("Correlation id", "expression", "correlationId"),
-        field("Input", "members", "input", { noun: "input" }),
+        field(t("Workflow"), "suggest", "name", { options: workflows }),
+        field(t("Version"), "integer", "version", { placeholder: t("Latest") }),
+        field(t("Correlation id"), "expression", "correlationId"),
+        field(t("Input"), "members", "input", { noun: "input" }),
       ],
     },
-    { value: "complete_task", label: "Complete a task", fields: ending },
-    { value: "fail_task", label: "Fail a task", fields: [...ending, field("Reason", "expression", "reasonForIncompletion")] },
+    { value: "complete_task", label: t("Complete a task"), fields: ending },
+    {
+      value: "fail_task",
+      label: t("Fail a task"),
+      fields: [...ending, field(t("Reason"), "expression", "reasonForIncompletion")],
+    },
     {
       value: "signal_workflow",
-      label: "Send a signal",
-      fields: [field("Signal's name", "expression", "name"), ...target, field("Payload", "members", "payload")],
+      label: t("Send a signal"),
+      fields: [field(t("Signal's name"), "expression", "name"), ...target, field(t("Payload"), "members", "payload")],
     },
-    { value: "add_skill", label: "Add a skill", fields: [...target, field("Skill", "members", "skill")] },
+    { value: "add_skill", label: t("Add a skill"), fields: [...target, field(t("Skill"), "members", "skill")] },
     {
       value: "update_workflow_variables",
-      label: "Set variables",
+      label: t("Set variables"),
       fields: [
         ...target,
-        field("Variables", "members", "variables", { noun: "variable" }),
-        field("Append to lists", "toggle", "appendArray"),
+        field(t("Variables"), "members", "variables", { noun: "variable" }),
+        field(t("Append to lists"), "toggle", "appendArray"),
       ],
     },
     {
       value: "terminate_workflow",
-      label: "Terminate a run",
-      fields: [...target, field("Reason", "expression", "terminationReason")],
+      label: t("Terminate a run"),
+      fields: [...target, field(t("Reason"), "expression", "terminationReason")],
     },
   ];
 }
+
+export const actionLabel = (kind: string) => actionKinds([]).find(({ value }) => value === kind)?.label ?? kind;

@@ -1,12 +1,8 @@
-import { type EventEntry, type SearchResult, useApi } from "../api";
+import { type EventEntry, path, type Schema, type SearchResult, useApi } from "../api";
 
-export interface Handler {
-  name: string;
-  event: string;
-  condition?: string;
-  active: boolean;
-  actions: { action?: string; start_workflow?: { name: string } }[];
-}
+export type Handler = Schema["EventHandler"];
+
+export const handlerRoute = (name: string) => path`/event/handler/${name}`;
 
 /** The newest entry of an event in the log, as a sample of its messages. */
 export const useLatestEntry = (event: string) =>

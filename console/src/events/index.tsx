@@ -1,32 +1,40 @@
 import { Tabs, TextInput } from "@mantine/core";
 import { IconPlus, IconSend } from "@tabler/icons-react";
 import { useMatch, useNavigate } from "react-router";
-import { api } from "../api";
+import { api, type Schema } from "../api";
 import { ObjectField } from "../form/ObjectField";
 import { FormDialog, useDialog } from "../ui/dialog";
 import { jsonIn, useFields } from "../ui/fields";
 import { messagePath } from "../ui/links";
 import { Page } from "../ui/Page";
 import { Act } from "../ui/role";
+import type { Submission } from "../ui/submission";
 import { HandlerDialog } from "./HandlerDialog";
 import { Handlers } from "./Handlers";
 import { Log } from "./Log";
+import { t } from "./text";
 
 function PublishDialog() {
   const navigate = useNavigate();
-  const { values, value, text } = useFields({ event: "", payload: "{}" });
-  const publish = () =>
-    api.post<{ messageId: string }>("/event/publish", { event: values.event, payload: jsonIn("Payload", values.payload) });
+  const form = useFields({ event: "", payload: "{}" });
+  const { values, value, text } = form;
+  const publish = ({ key }: Submission) =>
+    api.post<Schema["PublishReply"]>("/event/publish", {
+      id: key,
+      event: values.event,
+      payload: jsonIn(t("Payload"), values.payload),
+    });
   return (
     <FormDialog
-      title="Publish a message"
-      verb="Publish"
+      title={t("Publish a message")}
+      verb={t("Publish")}
       size="lg"
+      form={form}
       submit={publish}
       onSuccess={({ messageId }) => navigate(messagePath(messageId))}
     >
-      <TextInput label="Event" placeholder="conductor:order:paid" required data-autofocus {...text("event")} />
-      <ObjectField label="Payload" {...value("payload")} />
+      <TextInput label={t("Event")} placeholder="conductor:order:paid" required data-autofocus {...text("event")} />
+      <ObjectField label={t("Payload")} {...value("payload")} />
     </FormDialog>
   );
 }
@@ -38,19 +46,19 @@ export default function Events() {
   const actions = (
     <>
       <Act icon={IconSend} onClick={() => open(<PublishDialog />)}>
-        Publish
+        {t("Publish")}
       </Act>
       <Act needs="admin" variant="filled" icon={IconPlus} onClick={() => open(<HandlerDialog />)}>
-        New handler
+        {t("New handler")}
       </Act>
     </>
   );
   return (
-    <Page title="Events" actions={actions}>
+    <Page title={t("Events")} actions={actions}>
       <Tabs value={tab} keepMounted={false} onChange={(chosen) => navigate(chosen === "log" ? "/events" : "/events/handlers")}>
         <Tabs.List>
-          <Tabs.Tab value="log">Log</Tabs.Tab>
-          <Tabs.Tab value="handlers">Handlers</Tabs.Tab>
+          <Tabs.Tab value="log">{t("Log")}</Tabs.Tab>
+          <Tabs.Tab value="handlers">{t("Handlers")}</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="log" className="stack">
           <Log />

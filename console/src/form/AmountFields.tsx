@@ -32,7 +32,7 @@ function AmountField({ value, onChange, parse, malformed, min = 0, max = Number.
       eager
       size="sm"
       rightSection={
-        <Text size="xs" c="dimmed" className="figure" px={8} ml="auto">
+        <Text size="xs" c="dimmed" className="figure unit" px={8} ml="auto">
           {unit}
         </Text>
       }

@@ -4,6 +4,7 @@ import { createContext, use, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { matcher } from "../ui/search";
 import { openReference, type Reference } from "./reference";
+import { t } from "./text";
 
 /** What `${` offers in the inputs below it. */
 export const References = createContext<Reference[]>([]);
@@ -59,7 +60,7 @@ export function ExpressionInput({ value, onChange, ...textarea }: Props) {
       variant="subtle"
       color="gray"
       tabIndex={-1}
-      title="Insert a reference"
+      title={t("Insert a reference")}
       onMouseDown={(event) => event.preventDefault()}
       onClick={begin}
     >
@@ -97,7 +98,7 @@ export function ExpressionInput({ value, onChange, ...textarea }: Props) {
         />
       </Combobox.Target>
       <Combobox.Dropdown>
-        <Combobox.Options mah={240} style={{ overflowY: "auto" }} aria-label="References">
+        <Combobox.Options mah={240} style={{ overflowY: "auto" }} aria-label={t("References")}>
           {offers.map(({ path, about }) => (
             <Combobox.Option key={path} value={path} className="reference">
               <span className="mono clip">{path}</span>

@@ -1,9 +1,12 @@
 import { Autocomplete, Group, Input, MultiSelect, Select, Stack, Switch, TagsInput, Textarea, TextInput } from "@mantine/core";
 import type { Path } from "../graph/task";
-import { DraftInput } from "./DraftInput";
+import { DurationField, NumberField } from "./AmountFields";
+import { parseSeconds, parseWhole } from "./amounts";
+import { useDraft, useTrimmed } from "./draft";
 import { ExpressionInput } from "./ExpressionInput";
-import { asMembers, asText, asTexts, getIn, isNumeral, type Json, type Members, Numeral } from "./json";
-import { MembersEditor, ShapeMenu, ValueEditor } from "./ValueEditor";
+import { asMembers, asText, asTexts, getIn, type Json, type Members, Numeral } from "./json";
+import { t } from "./text";
+import { MembersEditor, type Noun, ShapeMenu, ValueEditor } from "./ValueEditor";
 
 /** One field of a form over a JSON object. */
 export interface Field {
@@ -18,8 +21,10 @@ export interface Field {
   /** For a toggle, that it is on while the field is absent. */
   on?: boolean;
   /** For `members`, what one is called, and the keys to leave out. */
-  noun?: string;
+  noun?: Noun;
   hidden?: string[];
+  /** For `several`, why a name may be missing from the options. */
+  unlisted?: string;
 }
 
 interface ControlProps {
@@ -54,8 +59,53 @@ function choices({ options = [] }: Field, held: string[]) {
   return [...order].flatMap((value) => byValue.get(value) ?? []);
 }
 
+const numeral = (amount?: number) => (amount === undefined ? undefined : new Numeral(String(amount)));
+
+const counted = ({ value, set }: ControlProps) => ({
+  value: parseWhole(asText(value)),
+  onChange: (amount?: number) => set(numeral(amount)),
+});
+
+const useLine = ({ value, set }: ControlProps) => useTrimmed(asText(value), (text) => set(text || undefined));
+
+function Line(props: ControlProps) {
+  const { value, onChange } = useLine(props);
+  return (
+    <TextInput {...common(props)} value={value} onChange={(event) => onChange(event.currentTarget.value)} spellCheck={false} />
+  );
+}
+
+const Expression = (props: ControlProps) => <ExpressionInput {...common(props)} {...useLine(props)} />;
+
+const Suggest = (props: ControlProps) => (
+  <Autocomplete {...common(props)} {...useLine(props)} limit={30} data={choices(props.field, []).map((option) => option.value)} />
+);
+
+function Amount({
+  parse,
+  malformed,
+  ...props
+}: ControlProps & { parse: (text: string) => number | undefined; malformed: string }) {
+  const draft = useDraft({
+    eager: true,
+    value: asText(props.value),
+    refuse: (text) => (text === "" || text.includes("${") || parse(text) !== undefined ? undefined : malformed),
+    onCommit: (text) => props.set(numeral(parse(text)) ?? (text || undefined)),
+  });
+  return (
+    <ExpressionInput
+      {...common(props)}
+      data-own-undo={draft.typing || undefined}
+      error={draft.refusal ?? props.error}
+      value={draft.text}
+      onChange={draft.type}
+      onBlurCapture={draft.settle}
+    />
+  );
+}
+
 const controls = {
-  text: (props: ControlProps) => <TextInput {...common(props)} {...typed(props)} spellCheck={false} />,
+  text: Line,
   prose: (props: ControlProps) => <Textarea {...common(props)} {...typed(props)} autosize maxRows={8} />,
   code: (props: ControlProps) => (
     <Textarea
@@ -68,36 +118,18 @@ const controls = {
       classNames={{ input: "mono-input" }}
     />
   ),
-  expression: (props: ControlProps) => (
-    <ExpressionInput {...common(props)} value={asText(props.value)} onChange={(text) => props.set(text || undefined)} />
-  ),
+  expression: Expression,
   /** A number, or an expression that gives one. */
   amount: (props: ControlProps) => (
-    <ExpressionInput
-      {...common(props)}
-      value={asText(props.value)}
-      onChange={(text) => props.set(isNumeral(text) ? new Numeral(text) : text || undefined)}
-    />
+    <Amount {...props} parse={parseWhole} malformed={t("This must be a whole number, or an expression.")} />
   ),
-  integer: (props: ControlProps) => (
-    <DraftInput
-      {...common(props)}
-      eager
-      inputMode="numeric"
-      value={asText(props.value)}
-      refuse={(text) => (/^(0|[1-9]\d*)?$/.test(text) ? undefined : "This must be a whole number.")}
-      onCommit={(text) => props.set(text ? new Numeral(text) : undefined)}
-    />
+  /** Like amount, in seconds. */
+  span: (props: ControlProps) => (
+    <Amount {...props} parse={parseSeconds} malformed={t("This must be seconds, a duration such as 5m, or an expression.")} />
   ),
-  suggest: (props: ControlProps) => (
-    <Autocomplete
-      {...common(props)}
-      limit={30}
-      data={choices(props.field, []).map((option) => option.value)}
-      value={asText(props.value)}
-      onChange={(text) => props.set(text || undefined)}
-    />
-  ),
+  integer: (props: ControlProps) => <NumberField {...common(props)} {...counted(props)} />,
+  seconds: (props: ControlProps) => <DurationField {...common(props)} {...counted(props)} />,
+  suggest: Suggest,
   select: (props: ControlProps) => (
     <Select
       {...common(props)}
@@ -112,7 +144,7 @@ const controls = {
       {...common(props)}
       searchable
       limit={100}
-      nothingFoundMessage="No such task"
+      nothingFoundMessage={props.field.unlisted ?? t("No such task")}
       data={choices(props.field, asTexts(props.value))}
       value={asTexts(props.value)}
       onChange={props.set}
@@ -162,6 +194,7 @@ const controls = {
 /** A value of a shape that its control cannot show gets the general one, so that it is never hidden or overwritten. */
 function controlFor({ control }: Field, value: Json | undefined): Field["control"] {
   if (value === undefined || value === null) return control;
+  if (control === "integer" || control === "seconds") return parseWhole(asText(value)) === undefined ? "value" : control;
   const isList = control === "several" || control === "names";
   return (control === "members") === value instanceof Map && isList === Array.isArray(value) ? control : "value";
 }

@@ -5,20 +5,26 @@ import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { DraftInput } from "./DraftInput";
 import { ExpressionInput } from "./ExpressionInput";
-import { asText, freeName, isNumeral, type Json, type Members, Numeral, print, renameKey, setIn } from "./json";
+import { freeName, isNumeral, type Json, type Members, Numeral, renameKey, setIn } from "./json";
+import { reshape, shapes } from "./shapes";
+import { t } from "./text";
 
-const shapes: { name: string; holds: (value: Json) => boolean; from: (value: Json) => Json }[] = [
-  { name: "Text", holds: (value) => typeof value === "string", from: (value) => (value === null ? "" : print(value)) },
-  {
-    name: "Number",
-    holds: (value) => value instanceof Numeral,
-    from: (value) => new Numeral(isNumeral(asText(value)) ? asText(value) : "0"),
-  },
-  { name: "Yes/no", holds: (value) => typeof value === "boolean", from: (value) => value === "true" },
-  { name: "List", holds: Array.isArray, from: (value) => (value === null || value === "" ? [] : [value]) },
-  { name: "Object", holds: (value) => value instanceof Map, from: () => new Map() },
-  { name: "Null", holds: (value) => value === null, from: () => null },
-];
+const nouns = {
+  action: t("action"),
+  branch: t("branch"),
+  case: t("case"),
+  default: t("default"),
+  field: t("field"),
+  header: t("header"),
+  input: t("input"),
+  item: t("item"),
+  label: t("label"),
+  output: t("output"),
+  variable: t("variable"),
+};
+
+/** What a row is called. A new member is named so too. */
+export type Noun = keyof typeof nouns;
 
 interface Props<Value = Json> {
   /** Names the value to those who cannot see it. */
@@ -27,21 +33,41 @@ interface Props<Value = Json> {
   onChange: (value: Value) => void;
 }
 
+function ShapeItems({ value, onChange }: Omit<Props, "name">) {
+  const results = shapes.map((shape) => ({ name: shape.name, result: reshape(value, shape) }));
+  return (
+    <>
+      {results.map(({ name, result }) => (
+        <Menu.Item key={name} disabled={result === undefined} onClick={() => result !== undefined && onChange(result)}>
+          {name}
+        </Menu.Item>
+      ))}
+      {results.some(({ result }) => result === undefined) && (
+        <Menu.Label maw={180}>{t("The greyed types cannot hold this value. Empty it first.")}</Menu.Label>
+      )}
+    </>
+  );
+}
+
 export function ShapeMenu({ name, value, onChange }: Props) {
   return (
     <Menu position="bottom-end" shadow="md">
       <Menu.Target>
-        <Button size="compact-xs" variant="subtle" color="gray" c="dimmed" fw={400} flex="none" aria-label={`Type of ${name}`}>
+        <Button
+          size="compact-xs"
+          variant="subtle"
+          color="gray"
+          c="dimmed"
+          fw={400}
+          flex="none"
+          aria-label={t("Type of {{name}}", { name })}
+        >
           {shapes.find((shape) => shape.holds(value))?.name}
           <IconChevronDown size={11} style={{ marginLeft: 2 }} />
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
-        {shapes.map((shape) => (
-          <Menu.Item key={shape.name} onClick={() => shape.holds(value) || onChange(shape.from(value))}>
-            {shape.name}
-          </Menu.Item>
-        ))}
+        <ShapeItems value={value} onChange={onChange} />
       </Menu.Dropdown>
     </Menu>
   );
@@ -54,7 +80,7 @@ export function ValueEditor({ name, value, onChange }: Props) {
     return <Switch size="xs" aria-label={name} checked={value} onChange={(event) => onChange(event.currentTarget.checked)} />;
   }
   if (value instanceof Numeral) {
-    const refuse = (text: string) => (isNumeral(text) ? undefined : "This must be a number.");
+    const refuse = (text: string) => (isNumeral(text) ? undefined : t("This must be a number."));
     return (
       <DraftInput eager aria-label={name} value={value.text} refuse={refuse} onCommit={(text) => onChange(new Numeral(text))} />
     );
@@ -79,7 +105,7 @@ function Entry({ head, onRemove, ...editor }: Props & { head: ReactNode; onRemov
         {head}
         {small && <ValueEditor {...editor} />}
         <ShapeMenu {...editor} />
-        <RemoveButton label={`Remove ${editor.name}`} onClick={onRemove} />
+        <RemoveButton label={t("Remove {{name}}", { name: editor.name })} onClick={onRemove} />
       </Group>
       {!small && <ValueEditor {...editor} />}
     </div>
@@ -94,10 +120,10 @@ export function RemoveButton({ label, onClick }: { label: string; onClick: () =>
   );
 }
 
-export function AddButton({ noun, onClick }: { noun: string; onClick: () => void }) {
+export function AddButton({ noun, onClick }: { noun: Noun; onClick: () => void }) {
   return (
     <Button size="compact-xs" variant="subtle" w="fit-content" leftSection={<IconPlus size={12} />} onClick={onClick}>
-      Add {noun}
+      {t("Add {{noun}}", { noun: nouns[noun] })}
     </Button>
   );
 }
@@ -105,7 +131,7 @@ export function AddButton({ noun, onClick }: { noun: string; onClick: () => void
 const FIRST_ROWS = 25;
 
 /** Shows only the first rows of a long list until it is asked for more. */
-function Rows({ rows, noun, onAdd }: { rows: ReactNode[]; noun: string; onAdd: () => void }) {
+function Rows({ rows, noun, onAdd }: { rows: ReactNode[]; noun: Noun; onAdd: () => void }) {
   const [shown, setShown] = useState(FIRST_ROWS);
   const list = useRef<HTMLDivElement>(null);
   function add() {
@@ -122,7 +148,7 @@ function Rows({ rows, noun, onAdd }: { rows: ReactNode[]; noun: string; onAdd: (
       {rows.slice(0, shown)}
       {rows.length > shown ? (
         <Button size="compact-xs" variant="default" onClick={() => setShown(shown * 4)}>
-          Show more of {rows.length.toLocaleString()}
+          {t("Show more of {{total}}", { total: rows.length.toLocaleString() })}
         </Button>
       ) : (
         <AddButton noun={noun} onClick={add} />
@@ -141,7 +167,7 @@ function ItemsEditor({ name, value, onChange }: Props<Json[]>) {
       onRemove={() => onChange(value.toSpliced(i, 1))}
       head={
         <Text size="xs" c="dimmed" flex={1}>
-          Item {i + 1}
+          {t("Item {{number}}", { number: i + 1 })}
         </Text>
       }
     />
@@ -150,7 +176,7 @@ function ItemsEditor({ name, value, onChange }: Props<Json[]>) {
 }
 
 interface MembersProps extends Omit<Props<Members>, "name"> {
-  noun: string;
+  noun: Noun;
   /** Keys that have fields of their own elsewhere. */
   hidden?: string[];
 }
@@ -170,9 +196,9 @@ export function MembersEditor({ noun, value, onChange, hidden = [] }: MembersPro
           flex={1}
           variant="unstyled"
           classNames={{ input: "entry-name" }}
-          aria-label={`Name of ${noun} ${key}`}
+          aria-label={t("Name of {{noun}} {{key}}", { noun: nouns[noun], key })}
           value={key}
-          refuse={(text) => (!text ? "It needs a name." : taken.has(text) ? "This name is in use." : undefined)}
+          refuse={(text) => (!text ? t("It needs a name.") : taken.has(text) ? t("This name is in use.") : undefined)}
           onCommit={(text) => onChange(renameKey(value, key, text))}
         />
       }

@@ -1,5 +1,6 @@
 // JSON that survives being edited. JSON.parse would round large numbers, and move keys such as "2" to the front.
 import type { Path } from "../graph/task";
+import { t } from "./text";
 
 /** A number, as it was written. */
 export class Numeral {
@@ -36,7 +37,7 @@ export function parse(text: string, starts?: Map<Json, number>): Json {
 
 export function parseMembers(text: string): Members {
   const value = parse(text);
-  if (!(value instanceof Map)) throw new SyntaxError("This must be a JSON object, in braces.");
+  if (!(value instanceof Map)) throw new SyntaxError(t("This must be a JSON object, in braces."));
   return value;
 }
 

@@ -1,5 +1,6 @@
 import { createContext, use, useEffect, useId, useState } from "react";
 import { plainly, type ValidationError } from "../api";
+import type { Path } from "../graph/task";
 
 /** What a form and the inputs inside it know of each other. */
 export interface FormState {
@@ -32,6 +33,20 @@ export function faultAt(faults: ValidationError[], ...paths: string[]): string |
   return here.map(({ message }) => plainly(message)).join("; ") || undefined;
 }
 
+/** Writes a path as the server does, as in actions[0].name. */
+export const serverPath = (path: Path) =>
+  path.map((key, i) => (typeof key === "number" ? `[${key}]` : i ? `.${key}` : key)).join("");
+
+/** Gives Fields the server's faults for the object at a path of the form's document. */
+export function useErrorAt(base: Path = []) {
+  const faults = use(FormContext)?.faults ?? [];
+  return (at: Path) => faultAt(faults, serverPath([...base, ...at]));
+}
+
+/** Moves the focus to the first input that is at fault, and returns it. */
 export function focusFault(within: ParentNode | null) {
-  within?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  const input = within?.querySelector<HTMLElement>("[aria-invalid=true]");
+  input?.closest("details")?.setAttribute("open", "");
+  input?.focus();
+  return input;
 }

@@ -17,6 +17,7 @@ import { MIN_ZOOM, neighbour, useCamera } from "./camera";
 import type { Decoration, Decorations } from "./decoration";
 import type { Card, Drawing } from "./drawing";
 import { TaskCard } from "./TaskCard";
+import { t } from "./text";
 import { Wires } from "./Wires";
 
 interface Props {
@@ -31,7 +32,7 @@ interface Props {
   onSelect?: (card: Card | undefined) => void;
   /** Puts more around a card's button. */
   dress?: (card: Card, button: ReactNode) => ReactNode;
-  flowProps?: Pick<ReactFlowProps, "onConnect" | "isValidConnection">;
+  flowProps?: Pick<ReactFlowProps, "onConnect" | "isValidConnection" | "onConnectEnd">;
   /** Drawn in the graph's coordinates. */
   children?: ReactNode;
 }
@@ -105,13 +106,13 @@ export function Canvas({ drawing, label, decorate, run, selected, opening, onSel
           </ViewportPortal>
           <Panel position="bottom-left">
             <ActionIcon.Group>
-              <ActionIcon variant="default" aria-label="Zoom out" onClick={() => flow.zoomOut({ duration: 120 })}>
+              <ActionIcon variant="default" aria-label={t("Zoom out")} onClick={() => flow.zoomOut({ duration: 120 })}>
                 <IconMinus size={15} />
               </ActionIcon>
-              <ActionIcon variant="default" aria-label="Zoom in" onClick={() => flow.zoomIn({ duration: 120 })}>
+              <ActionIcon variant="default" aria-label={t("Zoom in")} onClick={() => flow.zoomIn({ duration: 120 })}>
                 <IconPlus size={15} />
               </ActionIcon>
-              <ActionIcon variant="default" aria-label="Show the whole graph" onClick={camera.fit}>
+              <ActionIcon variant="default" aria-label={t("Show the whole graph")} onClick={camera.fit}>
                 <IconMaximize size={15} />
               </ActionIcon>
             </ActionIcon.Group>

@@ -5,6 +5,7 @@ import type { Decorations } from "./decoration";
 import type { Card } from "./drawing";
 import { layOut } from "./layout";
 import type { FlowSkill, FlowTask } from "./task";
+import { t } from "./text";
 
 export interface FlowGraphProps {
   /** A definition's tasks. They are laid out again whenever this array or `skills` is a new one. */
@@ -38,7 +39,7 @@ export function FlowGraph({ tasks, skills, decorations, selected, reveal, onSele
         {button}
         {fold && (
           <button type="button" className="flow-fold nopan" aria-expanded={fold === "open"} onClick={toggle}>
-            {fold === "open" ? "Fold" : "Show branches"}
+            {fold === "open" ? t("Fold") : t("Show branches")}
           </button>
         )}
       </>
@@ -49,7 +50,7 @@ export function FlowGraph({ tasks, skills, decorations, selected, reveal, onSele
     <ReactFlowProvider>
       <Canvas
         drawing={drawing}
-        label="Workflow graph"
+        label={t("Workflow graph")}
         decorate={(card) => decorations?.get(card.ref)}
         run={isRun ? decorations : undefined}
         selected={cardOf(selected)}

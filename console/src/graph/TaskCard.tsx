@@ -7,10 +7,12 @@ import {
   IconLoader2,
 } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
+import { humanize } from "../ui/format";
 import { type Decoration, toneOf } from "./decoration";
 import type { Card } from "./drawing";
 import { KindIcon, tinted } from "./KindIcon";
 import { kindOf } from "./kinds";
+import { t, tn } from "./text";
 
 const toneIcons = {
   waiting: IconClock,
@@ -27,15 +29,15 @@ const STACKED = ["FORK_JOIN_DYNAMIC", "FOR_EACH", "SUB_WORKFLOW"];
 function summary({ task, fold }: Card): string {
   const { type = "SIMPLE", name, subWorkflowParam: child } = task;
   const { label } = kindOf(type);
-  if (fold) return `${label} · ${task.forkTasks?.length.toLocaleString()} branches`;
+  if (fold) return `${label} · ${tn(task.forkTasks?.length ?? 0, "{{count}} branch", "{{count}} branches")}`;
   if (type === "SUB_WORKFLOW" && child?.name) return `${child.name}${child.version ? ` v${child.version}` : ""}`;
   if (type === "SIMPLE" && name && name !== task.taskReferenceName) return name;
-  return task.optional ? `${label} · optional` : label;
+  return task.optional ? `${label} · ${t("optional")}` : label;
 }
 
 function progressText({ total, succeeded, failed }: NonNullable<Decoration["progress"]>): string {
-  const done = `${succeeded.toLocaleString()} of ${total.toLocaleString()}`;
-  return failed ? `${done} · ${failed.toLocaleString()} failed` : `${done} done`;
+  const counts = { succeeded: succeeded.toLocaleString(), total: total.toLocaleString(), failed: failed.toLocaleString() };
+  return failed ? t("{{succeeded}} of {{total}} · {{failed}} failed", counts) : t("{{succeeded}} of {{total}} done", counts);
 }
 
 interface Props extends ComponentProps<"button"> {
@@ -47,14 +49,14 @@ export function TaskCard({ card, decoration = {}, ...button }: Props) {
   if (card.role === "start" || card.role === "end") {
     return (
       <button type="button" className="flow-terminal nopan" data-card={card.id} {...button}>
-        {card.role === "start" ? "Start" : "End"}
+        {card.role === "start" ? t("Start") : t("End")}
       </button>
     );
   }
   const { status, progress, badges, note, finding } = decoration;
   const tone = toneOf(status);
   const ToneIcon = tone && toneIcons[tone];
-  const state = status?.toLowerCase().replaceAll("_", " ");
+  const state = status && humanize(status).toLowerCase();
   const detail = note ?? (progress ? progressText(progress) : summary(card));
   return (
     <button
@@ -72,7 +74,7 @@ export function TaskCard({ card, decoration = {}, ...button }: Props) {
     >
       <KindIcon type={card.task.type} />
       <span className="flow-text">
-        <bdi className="flow-ref">{card.ref || "(no reference)"}</bdi>
+        <bdi className="flow-ref">{card.ref || t("(no reference)")}</bdi>
         <bdi className="flow-detail">{detail}</bdi>
       </span>
       {ToneIcon && <ToneIcon className="flow-state" size={18} />}

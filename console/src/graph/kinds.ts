@@ -23,6 +23,7 @@ import {
   IconWand,
   IconWorld,
 } from "@tabler/icons-react";
+import { t } from "./text";
 
 /** How a type of task looks. `color` is one of the theme's, and is never that of a status. */
 export interface Kind {
@@ -37,32 +38,32 @@ const data = (label: string, icon: Icon) => ({ label, icon, color: "pink" });
 const waiting = (label: string, icon: Icon) => ({ label, icon, color: "orange" });
 
 const kinds = new Map<string, Kind>([
-  ["SIMPLE", work("Worker task", IconSettings)],
-  ["HTTP", work("HTTP call", IconWorld)],
-  ["DYNAMIC", work("Dynamic task", IconWand)],
-  ["SUB_WORKFLOW", work("Sub-workflow", IconSubtask)],
-  ["START_WORKFLOW", work("Start workflow", IconPlayerPlay)],
-  ["EVENT", work("Publish event", IconBolt)],
-  ["KAFKA_PUBLISH", work("Kafka publish", IconBroadcast)],
-  ["SWITCH", control("Switch", IconArrowsSplit2)],
-  ["DECISION", control("Decision", IconArrowsSplit2)],
-  ["FORK_JOIN", control("Fork", IconArrowsSplit)],
-  ["FORK_JOIN_DYNAMIC", control("Dynamic fork", IconArrowsSplit)],
-  ["JOIN", control("Join", IconArrowMerge)],
-  ["EXCLUSIVE_JOIN", control("Exclusive join", IconArrowMerge)],
-  ["DO_WHILE", control("Loop", IconRepeat)],
-  ["FOR_EACH", control("For each", IconStack2)],
+  ["SIMPLE", work(t("Worker task"), IconSettings)],
+  ["HTTP", work(t("HTTP call"), IconWorld)],
+  ["DYNAMIC", work(t("Dynamic task"), IconWand)],
+  ["SUB_WORKFLOW", work(t("Sub-workflow"), IconSubtask)],
+  ["START_WORKFLOW", work(t("Start workflow"), IconPlayerPlay)],
+  ["EVENT", work(t("Publish event"), IconBolt)],
+  ["KAFKA_PUBLISH", work(t("Kafka publish"), IconBroadcast)],
+  ["SWITCH", control(t("Switch"), IconArrowsSplit2)],
+  ["DECISION", control(t("Decision"), IconArrowsSplit2)],
+  ["FORK_JOIN", control(t("Fork"), IconArrowsSplit)],
+  ["FORK_JOIN_DYNAMIC", control(t("Dynamic fork"), IconArrowsSplit)],
+  ["JOIN", control(t("Join"), IconArrowMerge)],
+  ["EXCLUSIVE_JOIN", control(t("Exclusive join"), IconArrowMerge)],
+  ["DO_WHILE", control(t("Loop"), IconRepeat)],
+  ["FOR_EACH", control(t("For each"), IconStack2)],
   ["DAG", control("DAG", IconSitemap)],
-  ["TERMINATE", control("Terminate", IconPlayerStop)],
-  ["NOOP", control("No-op", IconCircleDashed)],
-  ["INLINE", data("Script", IconCode)],
-  ["LAMBDA", data("Lambda", IconCode)],
-  ["JSON_JQ_TRANSFORM", data("jq transform", IconBraces)],
-  ["SET_VARIABLE", data("Set variables", IconVariable)],
-  ["WAIT", waiting("Wait", IconClockPause)],
-  ["HUMAN", waiting("Human task", IconUserCheck)],
-  ["PULL_WORKFLOW_MESSAGES", waiting("Pull messages", IconInbox)],
-  ["SKILL", { label: "Skill", icon: IconSparkles, color: "grape" }],
+  ["TERMINATE", control(t("Terminate"), IconPlayerStop)],
+  ["NOOP", control(t("No-op"), IconCircleDashed)],
+  ["INLINE", data(t("Script"), IconCode)],
+  ["LAMBDA", data(t("Lambda"), IconCode)],
+  ["JSON_JQ_TRANSFORM", data(t("jq transform"), IconBraces)],
+  ["SET_VARIABLE", data(t("Set variables"), IconVariable)],
+  ["WAIT", waiting(t("Wait"), IconClockPause)],
+  ["HUMAN", waiting(t("Human task"), IconUserCheck)],
+  ["PULL_WORKFLOW_MESSAGES", waiting(t("Pull messages"), IconInbox)],
+  ["SKILL", { label: t("Skill"), icon: IconSparkles, color: "grape" }],
 ]);
 
 /** A type that the server does not know is served by a worker. */

@@ -1,6 +1,7 @@
 import { arrange } from "./dag";
 import { type Card, CORNER, curve, type Drawing, elbow, type Gate, type Point, type Slot, type Wire } from "./drawing";
 import { casesOf, type FlowSkill, type FlowTask, isFork, isLoop, isSwitch, type Path, pointer } from "./task";
+import { t } from "./text";
 
 export interface LayoutOptions {
   skills?: FlowSkill[];
@@ -60,7 +61,7 @@ class Layout {
   }
 
   flow(tasks: FlowTask[]): Drawing {
-    const main = this.list({ tasks, path: ["tasks"], prefix: "", title: "the workflow" }, [{ ref: "" }], this.gap);
+    const main = this.list({ tasks, path: ["tasks"], prefix: "", title: t("the workflow") }, [{ ref: "" }], this.gap);
     const end = TERMINAL.height + main.height;
     this.terminal("start", 0);
     main.place(0, TERMINAL.height);
@@ -124,7 +125,7 @@ class Layout {
   private list({ tasks: given, path, prefix, title }: List, after: Gate[], margin = this.margin): Block {
     const tasks = given ?? [];
     if (!tasks.length) {
-      const slot = { role: "first", path, index: 0, where: `to ${title}` } as const;
+      const slot = { role: "first", path, index: 0, where: t("to {{list}}", { list: title }) } as const;
       if (this.options.editing) return this.chain([this.vacancy(slot, after)], after, 24);
       return { ...this.chain([], after, margin), left: 56, right: 56 };
     }
@@ -132,7 +133,9 @@ class Layout {
     return this.chain(blocks, after, margin, (index, middle) => {
       const [above, below] = [tasks[index - 1], tasks[index]];
       if (isFork(above?.type) && below?.type === "JOIN") return;
-      const where = above ? `after ${above.taskReferenceName}` : `before ${below?.taskReferenceName}`;
+      const where = above
+        ? t("after {{ref}}", { ref: above.taskReferenceName })
+        : t("before {{ref}}", { ref: below?.taskReferenceName });
       this.slot({ role: "step", path, index, where, ...middle });
     });
   }
@@ -181,11 +184,15 @@ class Layout {
       };
       return this.fanned(head, "case", [
         ...cases.map(([key, tasks]) =>
-          branch(inner(tasks, `case ${key} of ${ref}`, "decisionCases", key), key, (value) => value === key && matches(value)),
+          branch(
+            inner(tasks, t("case {{key}} of {{ref}}", { key, ref }), "decisionCases", key),
+            key,
+            (value) => value === key && matches(value),
+          ),
         ),
         branch(
-          inner(task.defaultCase, `the default case of ${ref}`, "defaultCase"),
-          "otherwise",
+          inner(task.defaultCase, t("the default case of {{ref}}", { ref }), "defaultCase"),
+          t("otherwise"),
           (value) => !matches(value),
           true,
         ),
@@ -198,7 +205,7 @@ class Layout {
       if (fold === "folded") return this.card({ ...head, fold });
       const after = [{ ref, entered: true }];
       const branches = lists.map((tasks, i) => ({
-        block: this.list(inner(tasks, `branch ${i + 1} of ${ref}`, "forkTasks", i), after),
+        block: this.list(inner(tasks, t("branch {{number}} of {{ref}}", { number: i + 1, ref }), "forkTasks", i), after),
         after,
       }));
       return this.fanned({ ...head, fold }, "branch", branches);
@@ -220,8 +227,12 @@ class Layout {
     };
   }
 
-  private sideSlot({ path, ref }: Head, role: Slot["role"], axis: number, top: number, area?: Slot["area"]) {
-    const where = `as a new ${role} of ${ref}`;
+  private sideSlot({ path, ref }: Head, role: "case" | "branch" | "member", axis: number, top: number, area?: Slot["area"]) {
+    const where = {
+      case: t("as a new case of {{ref}}", { ref }),
+      branch: t("as a new branch of {{ref}}", { ref }),
+      member: t("as a new member of {{ref}}", { ref }),
+    }[role];
     this.slot({ role, path, index: 0, where, x: axis + CARD.width / 2 + 20, y: top + CARD.height / 2, area });
   }
 

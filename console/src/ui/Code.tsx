@@ -11,11 +11,28 @@ import { Box } from "@mantine/core";
 import { useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { formatJson } from "../api";
 import { styleNonce } from "./nonce";
+import { t } from "./text";
+
+/** CodeMirror's own texts, by the keys that it gives them. */
+const phrases = {
+  "$ unchanged lines": t("$ unchanged lines"),
+  Find: t("Find"),
+  Replace: t("Replace"),
+  next: t("next"),
+  previous: t("previous"),
+  all: t("all"),
+  "match case": t("match case"),
+  regexp: t("regexp"),
+  "by word": t("by word"),
+  replace: t("replace"),
+  "replace all": t("replace all"),
+};
 
 /** The console's look for any CodeMirror view, and the nonce without which it gets no style. */
 export const codeTheme: Extension = [
   EditorView.cspNonce.of(styleNonce),
   EditorView.lineWrapping,
+  EditorState.phrases.of(phrases),
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: tags.propertyName, color: "var(--code-key)" },

@@ -1,12 +1,12 @@
 import { Button, Group, Modal, Stack, Text } from "@mantine/core";
-import { createContext, type FormEvent, type ReactNode, use, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { createContext, type FormEvent, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { useLocation } from "react-router";
 import { ApiError, api, type Outcome, type Stored, useAction, useStored } from "../api";
 import { FormContext, focusFault, useRefusing } from "../form/state";
 import type { Form } from "./fields";
 import { Obstacle } from "./Obstacle";
-import { isRepeat } from "./role";
+import { Act, type Role } from "./role";
 import { Failure } from "./states";
 import { Conflict, Doubts, type Submission, useSubmission } from "./submission";
 import { t } from "./text";
@@ -37,7 +37,7 @@ export function DialogHost({ children }: { children: ReactNode }) {
     setShownAt(pathname);
     setShown(undefined);
   }
-  // A reply may come after its dialog was dismissed, and must not close the next one.
+  // A dialog that has been replaced must not close its successor.
   const latest = useRef(shown);
   latest.current = shown;
   const closeIfShown = () => {
@@ -57,6 +57,12 @@ interface FormProps<Result, Value> {
   /** The label of the button that submits. */
   verb: string;
   danger?: boolean;
+  /** The role that may submit, for a dialog that others can open to read. */
+  needs?: Role;
+  /** The form shows a warning of its own, so the button says "anyway". */
+  caution?: boolean;
+  /** There is nothing to fill in, so the focus starts on the button. */
+  ready?: boolean;
   size?: string;
   /** From useFields. The dialog learns from it whether there is work to lose, and marks its inputs with the server's faults. */
   form?: Form;
@@ -68,21 +74,49 @@ interface FormProps<Result, Value> {
   onSuccess?: (result: Result) => void;
   /** Keeps the dialog open, to show this under the form. */
   outcome?: (result: Result) => ReactNode;
+  /** For a dialog that the URL opens, and not useDialog. */
+  onClose?: () => void;
   /** Goes before the buttons. */
-  aside?: ReactNode;
+  aside?: (close: () => void) => ReactNode;
   children: ReactNode;
 }
 
 export function FormDialog<Result, Value = unknown>(props: FormProps<Result, Value>) {
-  const { title, verb, danger, size, form, stored, submit, done, onSuccess, outcome, aside, children } = props;
-  const { close } = useDialog();
+  const {
+    title,
+    verb,
+    danger,
+    needs = "viewer",
+    caution,
+    ready,
+    size,
+    form,
+    stored,
+    submit,
+    done,
+    onSuccess,
+    outcome,
+    onClose,
+    aside,
+    children,
+  } = props;
+  const host = useDialog();
+  const { pathname } = useLocation();
   const element = useRef<HTMLFormElement>(null);
   const content = JSON.stringify(form?.typed ?? null);
   const refusing = useRefusing();
   const submission = useSubmission(stored);
-  /** The content that there is no harm in losing. A ref, since a success may navigate before the next render. */
+  /** The content that there is no harm in losing. A ref, since closing may navigate before the next render. */
   const safe = useRef(content);
   const [asking, setAsking] = useState(false);
+
+  function close() {
+    // A reply may come after its dialog was dismissed, and must not close the next one.
+    if (!element.current) return;
+    safe.current = content;
+    refusing.clear();
+    (onClose ?? host.close)();
+  }
 
   async function send(sent: string) {
     try {
@@ -92,8 +126,7 @@ export function FormDialog<Result, Value = unknown>(props: FormProps<Result, Val
       submission.end();
       return result;
     } catch (error) {
-      flushSync(() => form?.mark(error instanceof ApiError ? error.validationErrors : []));
-      focusFault(element.current);
+      form?.mark(error instanceof ApiError ? error.validationErrors : []);
       throw error;
     }
   }
@@ -107,10 +140,18 @@ export function FormDialog<Result, Value = unknown>(props: FormProps<Result, Val
   });
 
   const unsaved = () => content !== safe.current || refusing.size > 0;
-  useUnsaved((next) => next?.pathname !== location.pathname && unsaved());
+  useUnsaved((next) => (onClose !== undefined || next?.pathname !== pathname) && unsaved());
+
+  // The answer may be out of sight, below a long form.
+  const { error, data } = action;
+  useEffect(() => {
+    if (!error && data === undefined) return;
+    if (!focusFault(element.current)) element.current?.scrollIntoView({ block: "end" });
+  }, [error, data]);
+
   // What the server said of other content is no longer true.
   const current = action.variables === content;
-  const overrides = action.error instanceof Conflict || (action.error instanceof Doubts && current);
+  const overrides = caution || action.error instanceof Conflict || (action.error instanceof Doubts && current);
 
   function onSubmit(event: FormEvent) {
     event.preventDefault();
@@ -135,18 +176,20 @@ export function FormDialog<Result, Value = unknown>(props: FormProps<Result, Val
             <Obstacle error={action.error} />
             {action.isSuccess && current && outcome?.(action.data)}
             <Group justify="flex-end" gap="xs" className="dialog-foot">
-              {aside}
+              {aside?.(close)}
               <Button variant="default" onClick={close}>
                 {action.isSuccess ? t("Done") : t("Cancel")}
               </Button>
-              <Button
+              <Act
                 type="submit"
+                variant="filled"
+                needs={needs}
                 color={danger ? "red" : overrides ? "orange" : undefined}
                 loading={action.isPending}
-                onClick={(event) => isRepeat(event) && event.preventDefault()}
+                data-autofocus={ready || undefined}
               >
                 {overrides ? t("{{verb}} anyway", { verb }) : verb}
-              </Button>
+              </Act>
             </Group>
           </Stack>
         </form>
@@ -156,18 +199,28 @@ export function FormDialog<Result, Value = unknown>(props: FormProps<Result, Val
   );
 }
 
-/** Reads what a dialog edits as the dialog opens: a row of a list may be stale, and has no ETag. */
-export function Editing<Value>({ route, children }: { route: string; children: (stored: Stored<Value>) => ReactNode }) {
+interface OpeningProps<Data> {
+  query: UseQueryResult<Data>;
+  onClose?: () => void;
+  children: (data: Data) => ReactNode;
+}
+
+/** Shows a dialog once what it needs has been read, or else why that failed. */
+export function Opening<Data>({ query: { data, error, refetch }, onClose, children }: OpeningProps<Data>) {
   const { close } = useDialog();
-  const { data, error, refetch } = useStored<Value>(route);
   if (data) return children(data);
   return (
     error && (
-      <Modal opened onClose={close} returnFocus={false} className="wrap">
+      <Modal opened onClose={onClose ?? close} returnFocus={false} className="wrap">
         <Failure error={error} retry={refetch} />
       </Modal>
     )
   );
+}
+
+/** Reads what a dialog edits as the dialog opens: a row of a list may be stale, and has no ETag. */
+export function Editing<Value>({ route, ...opening }: { route: string } & Omit<OpeningProps<Stored<Value>>, "query">) {
+  return <Opening query={useStored<Value>(route)} {...opening} />;
 }
 
 interface DeleteProps {

@@ -1,16 +1,13 @@
 import { Button, type ButtonProps, Tooltip } from "@mantine/core";
 import type { Icon } from "@tabler/icons-react";
 import { createContext, use } from "react";
+import type { Schema } from "../api";
 import { t } from "./text";
 
 const roles = ["viewer", "worker", "operator", "admin"] as const;
 export type Role = (typeof roles)[number];
 
-export interface Identity {
-  keysOn: boolean;
-  name?: string;
-  role: Role;
-}
+export type Identity = Schema["Identity"];
 
 export const IdentityContext = createContext<Identity>({ keysOn: true, role: "viewer" });
 
@@ -21,7 +18,8 @@ export const useMay = (role: Role) => roles.indexOf(use(IdentityContext).role) >
 export const isRepeat = (click: { detail: number }) => click.detail > 1;
 
 interface ActProps extends ButtonProps {
-  onClick: () => void;
+  onClick?: () => void;
+  type?: "submit";
   icon?: Icon;
   needs?: Role;
   /** Why it cannot be done now. */
@@ -40,7 +38,7 @@ export function Act({ onClick, icon: Glyph, needs = "operator", barred, ...butto
         {...button}
         data-disabled={obstacle ? true : undefined}
         aria-disabled={Boolean(obstacle)}
-        onClick={(event) => obstacle || isRepeat(event) || onClick()}
+        onClick={(event) => (obstacle || isRepeat(event) ? event.preventDefault() : onClick?.())}
       />
     </Tooltip>
   );

@@ -5,7 +5,6 @@ import {
   isResultOf,
   parseJson,
   readStored,
-  refusalAt,
   type Stored,
   unchangedSince,
   useOnce,
@@ -19,6 +18,8 @@ export interface Submission<Value = unknown> {
   key: string;
   /** What is edited, as last read. Members that the form does not show are taken from it. */
   base?: Value;
+  /** False for something new, and for something that was deleted meanwhile. */
+  exists: boolean;
   /** Asks a review route, and stops the submission at its errors, or at warnings that the user has not yet seen. */
   review(route: string, body: unknown): Promise<void>;
   /** Writes unless someone else has. For something new, `at` is the route that will read it. */
@@ -41,6 +42,12 @@ export class Conflict extends Error {
     super(
       now ? t("Someone else has changed this since you opened it.") : t("Someone else has deleted this since you opened it."),
     );
+  }
+}
+
+export class NameInUse extends ApiError {
+  constructor() {
+    super(412, "", [{ path: "name", message: t("This name is in use.") }]);
   }
 }
 
@@ -82,7 +89,7 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
         ? await readStored<Value>(at).catch((fault) => (hasStatus(fault, 404) ? undefined : Promise.reject(fault)))
         : undefined;
       if (now && isOwn(now, text)) return;
-      if (!stored) throw refusalAt("name", t("This name is in use."));
+      if (!stored) throw new NameInUse();
       base.current = now?.etag ? now : undefined;
       throw new Conflict(stored, base.current);
     }
@@ -92,6 +99,7 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
     begin: (content: string): Submission<Value> => ({
       key: once.keyOf(content),
       base: (base.current ?? stored)?.value,
+      exists: base.current !== undefined,
       review,
       save,
     }),

@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Text } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useRef } from "react";
 import { type Location, useBlocker } from "react-router";
 import { t } from "./text";
 
@@ -13,9 +13,10 @@ export const wouldLoseWork: Guard = (next) => [...guards].some((guard) => guard(
 
 /** Has the console ask before work is lost to a link, the back button, a reload or a revoked key. */
 export function useUnsaved(guard: Guard) {
-  const latest = useEffectEvent(guard);
+  const latest = useRef(guard);
+  latest.current = guard;
   useEffect(() => {
-    const registered: Guard = (next) => latest(next);
+    const registered: Guard = (next) => latest.current(next);
     guards.add(registered);
     return () => void guards.delete(registered);
   }, []);

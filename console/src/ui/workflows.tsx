@@ -1,6 +1,5 @@
 import { Autocomplete, type AutocompleteProps } from "@mantine/core";
-import { formatJson, type JsonObject, path, useApi } from "../api";
-import type { FlowTask } from "../graph";
+import { formatJson, path, type Schema, useApi } from "../api";
 import { t } from "./text";
 
 export const useWorkflowNames = () => useApi<string[]>("/metadata/workflow/names", undefined, { staleTime: 10_000 }).data ?? [];
@@ -10,16 +9,10 @@ export function WorkflowInput(props: AutocompleteProps) {
   return <Autocomplete label={t("Workflow")} limit={50} data={useWorkflowNames()} {...props} />;
 }
 
-interface Definition {
-  tasks: FlowTask[];
-  inputParameters?: string[];
-  inputTemplate?: JsonObject;
-}
-
 /** The latest definition of a name that is being typed, once it is a registered one. */
 export function useRegistered(name: string) {
   const enabled = useWorkflowNames().includes(name.trim());
-  return useApi<Definition>(path`/metadata/workflow/${name.trim()}`, undefined, { enabled }).data;
+  return useApi<Schema["WorkflowDef"]>(path`/metadata/workflow/${name.trim()}`, undefined, { enabled }).data;
 }
 
 /** An input to fill in, as JSON: a blank for each that the workflow declares and has no default for. */

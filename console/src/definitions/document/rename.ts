@@ -1,11 +1,14 @@
 import { asText, asTexts, type Json, type Members, setIn } from "../../form/json";
-import { type Step, stepsOf } from "./steps";
+import { isWithin, type Step, stepsOf } from "./steps";
 
 /** The fields of a task that list refs. */
 export const REF_LISTS = ["joinOn", "defaultExclusiveJoinTask", "dependsOn"];
 
 /** The fields of a task in which `${}` is expanded. */
 const EXPANDED = ["inputParameters", "items", "sink", "subWorkflowParam"];
+
+/** How a script reads a member of `$`. */
+export const scriptRead = (key: string) => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(key) ? `$.${key}` : `$[${JSON.stringify(key)}]`);
 
 /** Gives a task a new ref, and makes the expressions, joins, dependencies and loop conditions follow. */
 export function rename(doc: Members, step: Step, to: string): Members {
@@ -17,7 +20,6 @@ export function rename(doc: Members, step: Step, to: string): Members {
   const literal = from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const inExpression = new RegExp(`(?<=(?<!\\$)\\$\\{\\s*(?:\\$\\.)?)${literal}(?=[.[}])`, "g");
   const inScript = new RegExp(`\\$(?:\\.${literal}(?![\\p{L}\\p{N}_$])|\\[(['"])${literal}\\1\\])`, "gu");
-  const member = /^[\p{L}_][\p{L}\p{N}_]*$/u.test(to) ? `$.${to}` : `$[${JSON.stringify(to)}]`;
 
   function follow(value: Json): Json {
     if (typeof value === "string") return value.replace(inExpression, () => to);
@@ -37,7 +39,9 @@ export function rename(doc: Members, step: Step, to: string): Members {
       if (EXPANDED.includes(key)) put(follow(value));
       else if (REF_LISTS.includes(key) && asTexts(value).includes(from))
         put(asTexts(value).map((ref) => (ref === from ? to : ref)));
-      else if (key === "loopCondition" && value) put(asText(value).replace(inScript, () => member));
+      // A condition reads only its own loop and the tasks in it by ref. Any other name is that of an input.
+      else if (key === "loopCondition" && value && isWithin(step.path, path))
+        put(asText(value).replace(inScript, () => scriptRead(to)));
     }
   }
   const output = renamed.get("outputParameters");

@@ -1,12 +1,14 @@
 import { IconPlus, IconX } from "@tabler/icons-react";
 import { Handle, Position, useReactFlow } from "@xyflow/react";
 import { type DragEvent, type ReactNode, useState } from "react";
+import { announce, failed } from "../../api";
 import { Canvas } from "../../graph/Canvas";
 import type { Decoration } from "../../graph/decoration";
 import type { Box, Card, Drawing, Point, Slot } from "../../graph/drawing";
 import { pointer } from "../../graph/task";
 import { accepts, canDepend, canMove, type Edited, insert, move, setDependency } from "../document/edits";
 import { type Step, stepAt } from "../document/steps";
+import { t } from "../text";
 import { type Finding, isAbout, sentence } from "./findings";
 import type { Session } from "./history";
 import { countOf, severityColor } from "./Problems";
@@ -103,7 +105,12 @@ export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onA
         {card.member && (
           <>
             <Handle type="target" position={Position.Top} className="landing" isConnectableStart={false} />
-            <Handle type="source" position={Position.Bottom} className="dot" title="Drag to a task that must wait for this one" />
+            <Handle
+              type="source"
+              position={Position.Bottom}
+              className="dot"
+              title={t("Drag to a task that must wait for this one")}
+            />
           </>
         )}
       </>
@@ -113,6 +120,14 @@ export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onA
   function link({ source, target }: { source: string; target: string }) {
     const [need, member] = [stepAt(doc, source), stepAt(doc, target)];
     return need && member && canDepend(doc, member, need) ? { need, member } : undefined;
+  }
+
+  function explainRefusal(source?: string, target?: string) {
+    const [need, member] = [stepAt(doc, source), stepAt(doc, target)];
+    if (!need || !member || need === member) return;
+    const refs = { need: need.ref, member: member.ref };
+    const cycle = t("{{need}} already waits for {{member}}, so this would make a cycle.", refs);
+    announce(failed(need.list === member.list ? cycle : t("{{need}} and {{member}} are not in the same DAG.", refs)));
   }
 
   return (
@@ -127,13 +142,14 @@ export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onA
     >
       <Canvas
         drawing={drawing}
-        label="Workflow graph"
+        label={t("Workflow graph")}
         decorate={decorate}
         selected={drawing.cards.find((card) => card.id === session.selected)}
         onSelect={(card) => session.select(card?.id)}
         dress={dress}
         flowProps={{
           isValidConnection: (ends) => link(ends) !== undefined,
+          onConnectEnd: (_, { isValid, fromNode, toNode }) => isValid || explainRefusal(fromNode?.id, toNode?.id),
           onConnect(ends) {
             const made = link(ends);
             if (made) edit({ doc: setDependency(doc, made.member, made.need.ref, true) });
@@ -146,8 +162,8 @@ export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onA
             type="button"
             className="slot nopan"
             tabIndex={-1}
-            aria-label={`Add a task ${slot.where}`}
-            title={`Add a task ${slot.where}`}
+            aria-label={t("Add a task {{where}}", { where: slot.where })}
+            title={t("Add a task {{where}}", { where: slot.where })}
             data-role={slot.role}
             data-open={takes(slot) || undefined}
             data-hovered={(dragged && slot.id === hovered) || undefined}
@@ -155,13 +171,13 @@ export function Board({ session, drawing, findings, dragged, onDrag, onDrop, onA
             onClick={() => onAdd(slot)}
           >
             <IconPlus size={13} stroke={2.4} />
-            {slot.role === "first" && "Drop a task here"}
+            {slot.role === "first" && t("Drop a task here")}
           </button>
         ))}
         {drawing.wires.map(({ dependency }) => {
           const member = dependency && stepAt(doc, pointer(dependency.member));
           if (!member) return null;
-          const label = `Stop ${member.ref} waiting for ${dependency.on}`;
+          const label = t("Stop {{member}} waiting for {{need}}", { member: member.ref, need: dependency.on });
           return (
             <button
               key={`${member.id} ${dependency.on}`}

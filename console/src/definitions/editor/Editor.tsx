@@ -1,22 +1,25 @@
 import { Badge, Group } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconPlayerPlay } from "@tabler/icons-react";
-import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
+import { announce, failed } from "../../api";
 import { asText, type Members, membersOf, print } from "../../form/json";
+import { FormContext, focusFault, useRefusing } from "../../form/state";
 import { focusCard } from "../../graph/Canvas";
 import { Command } from "../../ui/buttons";
 import { useDialog } from "../../ui/dialog";
 import { Page } from "../../ui/Page";
 import { Act, useMay } from "../../ui/role";
 import { Loaded } from "../../ui/states";
+import { useUnsaved } from "../../ui/unsaved";
 import { editorLink, home, workflowLink } from "../links";
 import { RunDialog } from "../RunDialog";
 import { useDocument, workflowRoute } from "../server";
+import { t } from "../text";
 import { useHistory } from "./history";
 import type { Malformed } from "./JsonPane";
-import { LeaveGuard } from "./LeaveGuard";
-import { nameOf, SaveDialog, type Stored, versionOf, withVersion } from "./SaveDialog";
+import { nameOf, SaveDialog, type Saved, versionOf, withVersion } from "./SaveDialog";
 import { Shortcuts } from "./Shortcuts";
 import { Workbench } from "./Workbench";
 
@@ -41,7 +44,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
   const navigate = useNavigate();
   const session = useHistory(opened ?? blank);
   const { doc } = session;
-  const [stored, setStored] = useState<Stored | undefined>(
+  const [stored, setStored] = useState<Saved | undefined>(
     opened && { doc: opened, time: Number(asText(opened.get("updateTime"))) || Number(asText(opened.get("createTime"))) },
   );
   const [malformed, setMalformed] = useState<Malformed>();
@@ -50,12 +53,21 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
   const changed = useMemo(() => print(doc) !== print(stored?.doc ?? blank), [doc, stored]);
   const unsaved = changed || malformed !== undefined;
   const draft = changed || !stored;
-  const barred = malformed && "Mend the JSON first.";
+  const barred = malformed && t("Mend the JSON first.");
+
+  const refusing = useRefusing();
+  useUnsaved((next) => (unsaved || refusing.size > 0) && next?.state?.visit !== visit);
+  /** While a field refuses its text, the document is not what the form shows. */
+  function openIfTaken(shown: ReactNode) {
+    if (refusing.size === 0) return dialog.open(shown);
+    focusFault(document);
+    announce(failed(t("Mend the marked fields first.")));
+  }
 
   // The dialog opens a render later, so that it gets any edit that the same key press has made.
   const [saveRequests, setSaveRequests] = useState(0);
   const save = () => setSaveRequests(saveRequests + 1);
-  const openSaveDialog = useEffectEvent(() => dialog.open(<SaveDialog doc={doc} stored={stored} onSaved={finishSaving} />));
+  const openSaveDialog = useEffectEvent(() => openIfTaken(<SaveDialog doc={doc} saved={stored} onSaved={finishSaving} />));
   useEffect(() => {
     if (saveRequests) openSaveDialog();
   }, [saveRequests]);
@@ -77,7 +89,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
     }
   });
 
-  function finishSaving(saved: Stored) {
+  function finishSaving(saved: Saved) {
     const version = versionOf(saved.doc);
     if (version !== versionOf(doc)) session.amend((revision) => withVersion(revision, version));
     setStored(saved);
@@ -90,37 +102,43 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
   return (
     <Page
       fill
-      title={nameOf(doc) || "Unnamed workflow"}
+      title={nameOf(doc) || t("Unnamed workflow")}
       crumbs={crumbs}
       badge={
         <>
-          <Badge variant="default">{stored ? `Version ${versionOf(doc)}` : "New"}</Badge>
-          {unsaved && <Badge color="orange">Unsaved changes</Badge>}
+          <Badge variant="default">{stored ? t("Version {{version}}", { version: versionOf(doc) }) : t("New")}</Badge>
+          {unsaved && <Badge color="orange">{t("Unsaved changes")}</Badge>}
         </>
       }
       actions={
         <>
           <Group gap={2} mr={4}>
-            <Command label="Undo" icon={IconArrowBackUp} disabled={!session.canUndo || !!malformed} onClick={session.undo} />
-            <Command label="Redo" icon={IconArrowForwardUp} disabled={!session.canRedo || !!malformed} onClick={session.redo} />
+            <Command label={t("Undo")} icon={IconArrowBackUp} disabled={!session.canUndo || !!malformed} onClick={session.undo} />
+            <Command
+              label={t("Redo")}
+              icon={IconArrowForwardUp}
+              disabled={!session.canRedo || !!malformed}
+              onClick={session.redo}
+            />
             <Shortcuts />
           </Group>
           <Act
             icon={IconPlayerPlay}
             needs={draft ? "admin" : "operator"}
             barred={barred}
-            onClick={() => dialog.open(<RunDialog doc={doc} draft={draft} />)}
+            onClick={() => openIfTaken(<RunDialog doc={doc} draft={draft} />)}
           >
-            Run
+            {t("Run")}
           </Act>
           <Act variant="filled" needs="admin" barred={barred} onClick={save}>
-            Save
+            {t("Save")}
           </Act>
         </>
       }
     >
-      <Workbench session={session} malformed={malformed} onMalformed={setMalformed} />
-      <LeaveGuard unsaved={unsaved} visit={visit} />
+      <FormContext value={{ refusing, faults: [] }}>
+        <Workbench session={session} malformed={malformed} onMalformed={setMalformed} />
+      </FormContext>
     </Page>
   );
 }

@@ -1,24 +1,26 @@
 import { Group, Input, Stack, Text } from "@mantine/core";
 import { IconArrowsMove, IconCopy, IconTrash } from "@tabler/icons-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { DraftInput } from "../../form/DraftInput";
 import { References } from "../../form/ExpressionInput";
 import { type Field, Fields } from "../../form/Fields";
-import { asList, asMembers, freeName, type Json, renameKey, setIn } from "../../form/json";
-import { AddButton, RemoveButton } from "../../form/ValueEditor";
+import { asList, asMembers, freeName, type Json, type Members, renameKey, setIn } from "../../form/json";
+import { faultAt, serverPath } from "../../form/state";
+import { AddButton, type Noun, RemoveButton } from "../../form/ValueEditor";
 import { KindIcon, kindOf } from "../../graph";
 import { isSwitch, type Path, pointer } from "../../graph/task";
 import { Command } from "../../ui/buttons";
-import { plural } from "../../ui/format";
 import { useWorkflowNames } from "../../ui/workflows";
 import { replaceTasks } from "../document/edits";
 import { rename } from "../document/rename";
-import { refsOf, type Step } from "../document/steps";
+import { setField } from "../document/settings";
+import { isWithin, refsOf, type Step, stepsOf } from "../document/steps";
 import { moreWorkflowFields, workflowFields } from "../fields/definitionFields";
 import { mainFields, moreFields } from "../fields/taskFields";
 import { useTaskDefs } from "../server";
+import { t, tn } from "../text";
 import { useReferences } from "./completion";
-import { type Finding, isAbout, sentence, serverPath } from "./findings";
+import { type Finding, isAbout, sentence } from "./findings";
 import type { Session } from "./history";
 import { SeverityIcon } from "./Problems";
 
@@ -43,11 +45,13 @@ export function Inspector({ session, step, findings, commands }: Props) {
   const workflows = useWorkflowNames();
   const own = findings.filter((finding) => isAbout(finding, step?.id, step?.ref));
 
+  const [shelved] = useState(() => new Map<string, string>());
   function set(at: Path, value: Json | undefined) {
-    const path = [...(step?.path ?? []), ...at];
-    edit({ doc: setIn(doc, path, value) }, pointer(path));
+    const changed = step ? setIn(doc, step.path, setField(step, at, value, shelved)) : setIn(doc, at, value);
+    edit({ doc: changed }, pointer([...(step?.path ?? []), ...at]));
   }
-  const errorAt = (at: Path) => own.find(({ severity, field }) => severity === "error" && field === serverPath(at))?.message;
+  const errors = own.flatMap(({ severity, field, message }) => (severity === "error" ? { path: field, message } : []));
+  const errorAt = (at: Path) => faultAt(errors, serverPath(at));
   const form = (fields: Field[]) => <Fields fields={fields} of={step?.task ?? doc} onChange={set} errorAt={errorAt} />;
 
   return (
@@ -60,21 +64,21 @@ export function Inspector({ session, step, findings, commands }: Props) {
               {kindOf(step.type).label}
             </Text>
             <Group gap={0} wrap="nowrap">
-              <Command label="Move to…" icon={IconArrowsMove} onClick={commands.move} />
-              <Command label="Duplicate" icon={IconCopy} onClick={commands.duplicate} />
-              <Command label="Delete" icon={IconTrash} onClick={commands.remove} />
+              <Command label={t("Move to…")} icon={IconArrowsMove} onClick={commands.move} />
+              <Command label={t("Duplicate")} icon={IconCopy} onClick={commands.duplicate} />
+              <Command label={t("Delete")} icon={IconTrash} onClick={commands.remove} />
             </Group>
           </Group>
         ) : (
           <Text fw={600} lh="28px">
-            Workflow
+            {t("Workflow")}
           </Text>
         )}
         {step && (
           <DraftInput
-            label="Reference"
+            label={t("Reference")}
             value={step.ref}
-            refuse={(text) => refusalOfRef(text, refsOf(doc))}
+            refuse={(text) => refusalOfRef(text, doc, step)}
             onCommit={(text) => edit({ doc: rename(doc, step, text) })}
           />
         )}
@@ -82,14 +86,14 @@ export function Inspector({ session, step, findings, commands }: Props) {
         {step && isSwitch(step.type) && <Cases session={session} step={step} />}
         {step?.type === "FORK_JOIN" && <Branches session={session} step={step} />}
         <details className="more">
-          <summary>More settings</summary>
+          <summary>{t("More settings")}</summary>
           <Stack gap="sm" pt="sm">
             {form(step ? moreFields(step) : moreWorkflowFields(workflows))}
           </Stack>
         </details>
       </Stack>
       {own.length > 0 && (
-        <ul className="findings" aria-label="Problems here">
+        <ul className="findings" aria-label={t("Problems here")}>
           {[...own.entries()].map(([i, finding]) => (
             <li key={i}>
               <SeverityIcon severity={finding.severity} />
@@ -102,13 +106,19 @@ export function Inspector({ session, step, findings, commands }: Props) {
   );
 }
 
-function refusalOfRef(text: string, used: Set<string>): string | undefined {
-  if (!text) return "A task needs a reference.";
-  if (used.has(text) || text === "workflow") return "This reference is in use.";
-  return /^[\p{L}\p{M}\p{N}_-]+$/u.test(text) ? undefined : "Use letters, digits, _ and -, so that other tasks can refer to it.";
+function refusalOfRef(text: string, doc: Members, step: Step): string | undefined {
+  if (!text) return t("A task needs a reference.");
+  if (refsOf(doc).has(text) || text === "workflow") return t("This reference is in use.");
+  const loops = stepsOf(doc).filter(({ type, path }) => type === "DO_WHILE" && isWithin(step.path, path));
+  if (loops.some(({ task }) => asMembers(task.get("inputParameters")).has(text))) {
+    return t("The loop has an input of this name, which its condition could then no longer read.");
+  }
+  return /^[\p{L}\p{M}\p{N}_-]+$/u.test(text)
+    ? undefined
+    : t("Use letters, digits, _ and -, so that other tasks can refer to it.");
 }
 
-function Parts({ label, noun, onAdd, children }: { label: string; noun: string; onAdd: () => void; children: ReactNode }) {
+function Parts({ label, noun, onAdd, children }: { label: string; noun: Noun; onAdd: () => void; children: ReactNode }) {
   return (
     <Stack gap={6} role="group" aria-label={label}>
       <Input.Label size="xs" labelElement="div">
@@ -124,18 +134,18 @@ function Cases({ session: { doc, edit }, step }: { session: Session; step: Step 
   const path = [...step.path, "decisionCases"];
   const cases = asMembers(step.task.get("decisionCases"));
   return (
-    <Parts label="Cases" noun="case" onAdd={() => edit({ doc: setIn(doc, [...path, freeName("case", cases)], []) })}>
+    <Parts label={t("Cases")} noun="case" onAdd={() => edit({ doc: setIn(doc, [...path, freeName("case", cases)], []) })}>
       {[...[...cases.keys()].entries()].map(([position, key]) => (
         <Group key={position} gap={4} wrap="nowrap">
           <DraftInput
             flex={1}
-            aria-label={`Case ${position + 1}`}
+            aria-label={t("Case {{number}}", { number: position + 1 })}
             value={key}
-            refuse={(text) => (cases.has(text) ? "There is such a case already." : undefined)}
+            refuse={(text) => (cases.has(text) ? t("There is such a case already.") : undefined)}
             onCommit={(text) => edit({ doc: setIn(doc, path, renameKey(cases, key, text)) })}
           />
           <RemoveButton
-            label={`Remove case ${key}`}
+            label={t("Remove case {{key}}", { key })}
             onClick={() => edit({ doc: replaceTasks(doc, [...path, key], undefined) })}
           />
         </Group>
@@ -148,14 +158,15 @@ function Branches({ session: { doc, edit }, step }: { session: Session; step: St
   const path = [...step.path, "forkTasks"];
   const branches = asList(step.task.get("forkTasks"));
   return (
-    <Parts label="Branches" noun="branch" onAdd={() => edit({ doc: setIn(doc, path, [...branches, []]) })}>
+    <Parts label={t("Branches")} noun="branch" onAdd={() => edit({ doc: setIn(doc, path, [...branches, []]) })}>
       {[...branches.entries()].map(([i, branch]) => (
         <Group key={i} gap={4} justify="space-between">
           <Text size="sm">
-            Branch {i + 1} <span className="dim">· {plural(asList(branch).length, "task")}</span>
+            {t("Branch {{number}}", { number: i + 1 })}{" "}
+            <span className="dim">· {tn(asList(branch).length, "{{count}} task", "{{count}} tasks")}</span>
           </Text>
           <RemoveButton
-            label={`Remove branch ${i + 1}`}
+            label={t("Remove branch {{number}}", { number: i + 1 })}
             onClick={() => edit({ doc: replaceTasks(doc, [...path, i], undefined) })}
           />
         </Group>

@@ -6,6 +6,7 @@ import { getIn, type Json, parse, parseMembers, print } from "../../form/json";
 import { openReference } from "../../form/reference";
 import { JsonEditor } from "../../ui/Code";
 import type { Step } from "../document/steps";
+import { t } from "../text";
 import { useReferences } from "./completion";
 import type { Session } from "./history";
 
@@ -63,12 +64,12 @@ export function JsonPane({ session, step, malformed, onMalformed }: Props) {
 
   return (
     <div className="json-pane" ref={host} data-own-undo>
-      <JsonEditor label="Definition as JSON" value={malformed?.text ?? text} onChange={change} extensions={completion} />
+      <JsonEditor label={t("Definition as JSON")} value={malformed?.text ?? text} onChange={change} extensions={completion} />
       {malformed && (
         <Alert color="red" radius={0} p="xs" className="wrap">
           {malformed.reason}{" "}
           <Button size="compact-xs" variant="default" onClick={() => onMalformed()}>
-            Go back to the last valid JSON
+            {t("Go back to the last valid JSON")}
           </Button>
         </Alert>
       )}

@@ -4,6 +4,7 @@ import { type KeyboardEvent, useMemo, useState } from "react";
 import { KindIcon } from "../../graph";
 import { matcher } from "../../ui/search";
 import { useTaskDefs } from "../server";
+import { t } from "../text";
 import { operators, type Template, workerTemplate } from "./templates";
 
 const MOST_REGISTERED = 40;
@@ -19,7 +20,7 @@ interface Props {
 /** The operators and the registered tasks. The arrow keys lead from its search box through them. */
 export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
   const [query, setQuery] = useState("");
-  const [shelf, setShelf] = useState("Operators");
+  const [shelf, setShelf] = useState("operators");
   const taskDefs = useTaskDefs().data;
   const registered = useMemo(() => taskDefs?.map(workerTemplate) ?? [], [taskDefs]);
 
@@ -29,15 +30,15 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
       .filter((template) => allows(template) && matches(template.label, template.type, template.help))
       .sort((a, b) => Number(matches(b.label)) - Number(matches(a.label)));
   const name = query.trim();
-  const workers = name || shelf === "Tasks" ? fitting(registered) : [];
+  const workers = name || shelf === "tasks" ? fitting(registered) : [];
   const groups = [
-    ...(name || shelf === "Operators" ? operators : []).map(([title, templates]) => ({ title, templates: fitting(templates) })),
-    { title: "Registered tasks", templates: workers.slice(0, MOST_REGISTERED) },
+    ...(name || shelf === "operators" ? operators : []).map(([title, templates]) => ({ title, templates: fitting(templates) })),
+    { title: t("Registered tasks"), templates: workers.slice(0, MOST_REGISTERED) },
   ]
     .filter((group) => group.templates.length > 0)
     .sort((a, b) => Number(matches(b.templates[0]?.label)) - Number(matches(a.templates[0]?.label)));
   if (name && !registered.some((template) => template.label === name)) {
-    groups.push({ title: "New worker task", templates: [workerTemplate({ name })] });
+    groups.push({ title: t("New worker task"), templates: [workerTemplate({ name })] });
   }
 
   function step(event: KeyboardEvent<HTMLElement>) {
@@ -54,8 +55,8 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
     <section className="palette" aria-label={label}>
       <TextInput
         size="xs"
-        aria-label="Find a task"
-        placeholder="Find a task"
+        aria-label={t("Find a task")}
+        placeholder={t("Find a task")}
         leftSection={<IconSearch size={14} />}
         data-autofocus
         data-own-undo
@@ -67,8 +68,11 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
         <SegmentedControl
           size="xs"
           flex="none"
-          aria-label="Show"
-          data={["Operators", "Tasks"]}
+          aria-label={t("Show")}
+          data={[
+            { value: "operators", label: t("Operators") },
+            { value: "tasks", label: t("Tasks") },
+          ]}
           value={shelf}
           onChange={setShelf}
         />
@@ -76,7 +80,7 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
       <div className="palette-list" tabIndex={-1}>
         {groups.length === 0 && (
           <Text size="xs" c="dimmed" p={6}>
-            No task is registered. Type any name above to add a task for your worker.
+            {t("No task is registered. Type any name above to add a task for your worker.")}
           </Text>
         )}
         {groups.map(({ title, templates }) => (
@@ -107,7 +111,7 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
         ))}
         {workers.length > MOST_REGISTERED && (
           <Text size="xs" c="dimmed" p={6}>
-            Search to find the other {(workers.length - MOST_REGISTERED).toLocaleString()}.
+            {t("Search to find the other {{others}}.", { others: (workers.length - MOST_REGISTERED).toLocaleString() })}
           </Text>
         )}
       </div>

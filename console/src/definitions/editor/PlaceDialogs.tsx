@@ -2,6 +2,7 @@ import { Modal, Select, Stack } from "@mantine/core";
 import { useState } from "react";
 import type { Slot } from "../../graph/drawing";
 import { accepts } from "../document/edits";
+import { t } from "../text";
 import { Palette } from "./Palette";
 import type { Template } from "./templates";
 
@@ -15,13 +16,13 @@ function PlaceSelect({ slots, value, onChange }: PlaceProps) {
   return (
     <Select
       size="xs"
-      label="Where"
-      placeholder="Type a task's reference"
+      label={t("Where")}
+      placeholder={t("Type a task's reference")}
       searchable
       selectFirstOptionOnChange
       limit={100}
       allowDeselect={false}
-      nothingFoundMessage="No such place"
+      nothingFoundMessage={t("No such place")}
       data-autofocus={value ? undefined : true}
       data={slots.map(({ id, where }) => ({ value: id, label: where }))}
       value={value?.id ?? null}
@@ -41,10 +42,14 @@ interface AddProps {
 export function AddDialog({ slots, initial, onAdd, onClose }: AddProps) {
   const [slot, setSlot] = useState(initial);
   return (
-    <Modal opened onClose={onClose} title="Add a task" size={520} returnFocus={false}>
+    <Modal opened onClose={onClose} title={t("Add a task")} size={520} returnFocus={false}>
       <Stack gap="xs" h={480}>
         <PlaceSelect slots={slots} value={slot} onChange={(chosen) => setSlot(chosen ?? slot)} />
-        <Palette label="Tasks to add" allows={({ type }) => accepts(slot, type)} onPick={(template) => onAdd(slot, template)} />
+        <Palette
+          label={t("Tasks to add")}
+          allows={({ type }) => accepts(slot, type)}
+          onPick={(template) => onAdd(slot, template)}
+        />
       </Stack>
     </Modal>
   );
@@ -59,7 +64,7 @@ interface MoveProps {
 
 export function MoveDialog({ name, slots, onMove, onClose }: MoveProps) {
   return (
-    <Modal opened onClose={onClose} title={`Move ${name}`} className="wrap" returnFocus={false}>
+    <Modal opened onClose={onClose} title={t("Move {{name}}", { name })} className="wrap" returnFocus={false}>
       <PlaceSelect slots={slots} onChange={(slot) => slot && onMove(slot)} />
     </Modal>
   );

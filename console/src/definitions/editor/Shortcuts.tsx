@@ -1,23 +1,24 @@
 import { ActionIcon, Kbd, Popover, Table } from "@mantine/core";
 import { IconKeyboard } from "@tabler/icons-react";
+import { t } from "../text";
 
 const shortcuts = [
-  ["← ↑ ↓ →", "Select a task"],
-  ["Enter", "Edit it; Esc comes back"],
-  ["A", "Add a task"],
-  ["M", "Move it anywhere"],
-  ["Alt ↑ ↓", "Move it up or down"],
-  ["D", "Duplicate it"],
-  ["Delete", "Delete it"],
-  ["Ctrl Z", "Undo; with Shift, redo"],
-  ["Ctrl S", "Save"],
+  ["← ↑ ↓ →", t("Select a task")],
+  ["Enter", t("Edit it; Esc comes back")],
+  ["A", t("Add a task")],
+  ["M", t("Move it anywhere")],
+  ["Alt ↑ ↓", t("Move it up or down")],
+  ["D", t("Duplicate it")],
+  ["Del", t("Delete it")],
+  ["Ctrl Z", t("Undo; with Shift, redo")],
+  ["Ctrl S", t("Save")],
 ] as const;
 
 export function Shortcuts() {
   return (
     <Popover position="bottom-end" shadow="md">
       <Popover.Target>
-        <ActionIcon variant="subtle" color="gray" aria-label="Keyboard shortcuts" title="Keyboard shortcuts">
+        <ActionIcon variant="subtle" color="gray" aria-label={t("Keyboard shortcuts")} title={t("Keyboard shortcuts")}>
           <IconKeyboard size={18} stroke={1.7} />
         </ActionIcon>
       </Popover.Target>

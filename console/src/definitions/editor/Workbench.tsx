@@ -1,13 +1,14 @@
 import "./editor.css";
 import { Code, Tabs } from "@mantine/core";
-import { notifications } from "@mantine/notifications";
 import { ReactFlowProvider } from "@xyflow/react";
 import { type KeyboardEvent, useRef, useState } from "react";
+import { announce, neutral } from "../../api";
 import { focusCard } from "../../graph/Canvas";
 import type { Slot } from "../../graph/drawing";
 import { pointer } from "../../graph/task";
 import { accepts, canMove, duplicate, type Edited, insert, move, placeAfter, remove, shift } from "../document/edits";
 import { isMember, stepAt, stepsOf } from "../document/steps";
+import { rich, t } from "../text";
 import { Board, type Dragged } from "./Board";
 import { useDrawing } from "./drawing";
 import { useFindings } from "./findings";
@@ -61,7 +62,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
 
   function add(slot: Slot, template: Template) {
     if (accepts(slot, template.type)) apply(insert(doc, slot, template.tasks));
-    else notifications.show({ color: "yellow", message: "A DAG cannot hold a fork or a join. Draw dependencies instead." });
+    else announce(neutral(t("A DAG cannot hold a fork or a join. Draw dependencies instead.")));
   }
 
   const commands = {
@@ -103,7 +104,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
     <div className="workbench panel" data-tab={tab} ref={root}>
       <div className="workbench-palette" inert={malformed !== undefined}>
         <Palette
-          label="Palette"
+          label={t("Palette")}
           onPick={(template) => add(nextSlot(), template)}
           onDrag={(template) => setDragged(template && { template })}
         />
@@ -123,7 +124,10 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
         </ReactFlowProvider>
         {empty ? (
           <p className="first-steps">
-            Drag an operator or a task from the left. To use one task's result in another, type <Code>{"${"}</Code> in any field.
+            {rich(
+              "Drag an operator or a task from the left. To use one task's result in another, type {{opening}} in any field.",
+              { opening: <Code>{"${"}</Code> },
+            )}
           </p>
         ) : (
           <Problems
@@ -138,7 +142,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
       <Tabs className="workbench-side" value={tab} onChange={setTab} keepMounted={false}>
         <Tabs.List px="xs">
           <Tabs.Tab value="form" disabled={malformed !== undefined}>
-            Properties
+            {t("Properties")}
           </Tabs.Tab>
           <Tabs.Tab value="json">JSON</Tabs.Tab>
         </Tabs.List>

@@ -1,11 +1,13 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import type { ValidationError } from "../../api";
+import { sentenceOf, type ValidationError } from "../../api";
 import { asList, asMembers, asText, getIn, type Members, print } from "../../form/json";
-import { isSwitch, type Path } from "../../graph/task";
+import { serverPath } from "../../form/state";
+import { isSwitch } from "../../graph/task";
 import { type Step, stepsOf } from "../document/steps";
 import { post } from "../server";
+import { t } from "../text";
 
 export interface Finding {
   severity: "error" | "warning";
@@ -16,12 +18,9 @@ export interface Finding {
   field: string;
 }
 
-export const serverPath = (path: Path) =>
-  path.map((key, i) => (typeof key === "number" ? `[${key}]` : i ? `.${key}` : key)).join("");
-
 export const isAbout = ({ step }: Finding, id?: string, ref?: string) => step?.id === id && step?.ref === ref;
 
-export const sentence = ({ field, message }: Finding) => (field ? `${field}: ${message}` : message);
+export const sentence = ({ field, message }: Finding) => sentenceOf({ path: field, message });
 
 function locate(doc: Members, severity: Finding["severity"], faults: ValidationError[]): Finding[] {
   const steps = stepsOf(doc).map((step) => ({ step, prefix: `${serverPath(step.path)}.` }));
@@ -37,15 +36,16 @@ function omissions(doc: Members): Finding[] {
     const inputs = asMembers(step.task.get("inputParameters"));
     const warn = (message: string): Finding[] => [{ severity: "warning", message, step, field: "" }];
     const lacks = (request: string, key: string) => inputs.get(request) instanceof Map && !getIn(inputs, [request, key]);
-    if (step.type === "HTTP" && lacks("http_request", "uri")) return warn("It has no URL, so it will fail.");
-    if (step.type === "START_WORKFLOW" && lacks("startWorkflow", "name")) return warn("It names no workflow, so it will fail.");
-    if (step.type === "KAFKA_PUBLISH" && lacks("kafka_request", "topic")) return warn("It has no topic, so it will fail.");
+    if (step.type === "HTTP" && lacks("http_request", "uri")) return warn(t("It has no URL, so it will fail."));
+    if (step.type === "START_WORKFLOW" && lacks("startWorkflow", "name"))
+      return warn(t("It names no workflow, so it will fail."));
+    if (step.type === "KAFKA_PUBLISH" && lacks("kafka_request", "topic")) return warn(t("It has no topic, so it will fail."));
     const expression = asText(step.task.get("expression"));
     if (step.task.get("evaluatorType") === "javascript" && inputs.has(expression))
-      return warn(`A script reads this input as $.${expression}.`);
+      return warn(t("A script reads this input as $.{{expression}}.", { expression }));
     const endsBranch = step.parent?.type === "FORK_JOIN" && step.index === asList(getIn(doc, step.list)).length - 1;
     if (endsBranch && isSwitch(step.type))
-      return warn("The join does not wait for its cases. Add a No-op after it, and it will.");
+      return warn(t("The join does not wait for its cases. Add a No-op after it, and it will."));
     return [];
   });
 }

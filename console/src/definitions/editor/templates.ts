@@ -1,6 +1,8 @@
 import { type Members, membersOf } from "../../form/json";
 import { kindOf } from "../../graph/kinds";
+import { firstCondition } from "../document/settings";
 import type { TaskDef } from "../server";
+import { t } from "../text";
 
 /** Something in the palette. */
 export interface Template {
@@ -23,58 +25,58 @@ const join = task("JOIN", "join", { joinOn: [] });
 
 export const operators: [group: string, templates: Template[]][] = [
   [
-    "Work",
+    t("Work"),
     [
-      operator("SIMPLE", "task", "A task that your own worker does"),
-      operator("HTTP", "http", "Calls a URL", given({ http_request: { method: "GET" } })),
-      operator("SUB_WORKFLOW", "sub_workflow", "Runs another workflow, and waits for it"),
-      operator("START_WORKFLOW", "start_workflow", "Starts another workflow, and goes on", given({ startWorkflow: {} })),
-      operator("EVENT", "event", "Publishes a message", { sink: "conductor" }),
+      operator("SIMPLE", "task", t("A task that your own worker does")),
+      operator("HTTP", "http", t("Calls a URL"), given({ http_request: { method: "GET" } })),
+      operator("SUB_WORKFLOW", "sub_workflow", t("Runs another workflow, and waits for it")),
+      operator("START_WORKFLOW", "start_workflow", t("Starts another workflow, and goes on"), given({ startWorkflow: {} })),
+      operator("EVENT", "event", t("Publishes a message"), { sink: "conductor" }),
     ],
   ],
   [
-    "Flow",
+    t("Flow"),
     [
-      operator("SWITCH", "switch", "Takes one of several ways, as an if does", {
+      operator("SWITCH", "switch", t("Takes one of several ways, as an if does"), {
         evaluatorType: "value-param",
         expression: "value",
         decisionCases: { true: [] },
       }),
-      operator("FORK_JOIN", "fork", "Runs branches in parallel", { forkTasks: [[], []] }, join),
-      operator("FOR_EACH", "for_each", "Runs its body for each item of a list, in parallel"),
-      operator("DO_WHILE", "loop", "Repeats its body while a condition holds", { loopCondition: "$.loop.iteration < 3" }),
-      operator("DAG", "dag", "Starts each task once those that it depends on are done"),
-      operator("TERMINATE", "terminate", "Ends the run here", given({ terminationStatus: "COMPLETED" })),
+      operator("FORK_JOIN", "fork", t("Runs branches in parallel"), { forkTasks: [[], []] }, join),
+      operator("FOR_EACH", "for_each", t("Runs its body for each item of a list, in parallel")),
+      operator("DO_WHILE", "loop", t("Repeats its body while a condition holds"), { loopCondition: firstCondition("loop") }),
+      operator("DAG", "dag", t("Starts each task once those that it depends on are done")),
+      operator("TERMINATE", "terminate", t("Ends the run here"), given({ terminationStatus: "COMPLETED" })),
     ],
   ],
   [
-    "Data",
+    t("Data"),
     [
-      operator("INLINE", "script", "Computes a value in JavaScript", given({ evaluatorType: "javascript", expression: "$" })),
-      operator("JSON_JQ_TRANSFORM", "jq", "Reshapes JSON with a jq query", given({ queryExpression: "." })),
-      operator("SET_VARIABLE", "set_variables", "Stores values for later tasks"),
+      operator("INLINE", "script", t("Computes a value in JavaScript"), given({ evaluatorType: "javascript", expression: "$" })),
+      operator("JSON_JQ_TRANSFORM", "jq", t("Reshapes JSON with a jq query"), given({ queryExpression: "." })),
+      operator("SET_VARIABLE", "set_variables", t("Stores values for later tasks")),
     ],
   ],
   [
-    "Waiting",
+    t("Waiting"),
     [
-      operator("WAIT", "wait", "Waits for a time, or to be completed", given({ duration: "1m" })),
-      operator("HUMAN", "approval", "Waits for a person"),
-      operator("PULL_WORKFLOW_MESSAGES", "messages", "Waits for a signal sent to the run"),
+      operator("WAIT", "wait", t("Waits for a time, or to be completed"), given({ duration: "1m" })),
+      operator("HUMAN", "approval", t("Waits for a person")),
+      operator("PULL_WORKFLOW_MESSAGES", "messages", t("Waits for a signal sent to the run")),
     ],
   ],
   [
-    "Advanced",
+    t("Advanced"),
     [
-      operator("FORK_JOIN_DYNAMIC", "dynamic_fork", "Forks one task for each item of a list", {}, join),
-      operator("DYNAMIC", "dynamic", "Runs the task that an input names", {
+      operator("FORK_JOIN_DYNAMIC", "dynamic_fork", t("Forks one task for each item of a list"), {}, join),
+      operator("DYNAMIC", "dynamic", t("Runs the task that an input names"), {
         dynamicTaskNameParam: "taskToExecute",
         ...given({ taskToExecute: "" }),
       }),
-      operator("KAFKA_PUBLISH", "kafka", "Publishes to a Kafka topic", given({ kafka_request: {} })),
-      operator("JOIN", "join", "Waits for other tasks", { joinOn: [] }),
-      operator("EXCLUSIVE_JOIN", "exclusive_join", "Takes the output of the case that ran", { joinOn: [] }),
-      operator("NOOP", "noop", "Does nothing"),
+      operator("KAFKA_PUBLISH", "kafka", t("Publishes to a Kafka topic"), given({ kafka_request: {} })),
+      operator("JOIN", "join", t("Waits for other tasks"), { joinOn: [] }),
+      operator("EXCLUSIVE_JOIN", "exclusive_join", t("Takes the output of the case that ran"), { joinOn: [] }),
+      operator("NOOP", "noop", t("Does nothing")),
     ],
   ],
 ];

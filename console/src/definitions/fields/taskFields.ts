@@ -3,6 +3,7 @@ import { asMembers, asText, getIn, type Members } from "../../form/json";
 import type { Path } from "../../graph/task";
 import { canDepend } from "../document/edits";
 import { isMember, type Step, siblingsOf, stepsOf } from "../document/steps";
+import { t } from "../text";
 
 /** The names that the server knows, to suggest. */
 export interface Known {
@@ -22,14 +23,14 @@ function inside({ task }: Step, key: string, fields: Field[]): Field[] {
   return fields.map((one) => ({ ...one, at: ["inputParameters", key, ...one.at.slice(1)] }));
 }
 
-const readsInputs = "JavaScript. It reads the inputs below as $.name.";
+const readsInputs = t("JavaScript. It reads the inputs below as $.name.");
 
 const request = [
-  input("Method", "suggest", "method", { options: ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] }),
+  input(t("Method"), "suggest", "method", { options: ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] }),
   input("URL", "expression", "uri", { placeholder: "https://…" }),
-  input("Headers", "members", "headers", { noun: "header" }),
-  input("Body", "value", "body"),
-  input("Read timeout (ms)", "amount", "readTimeOut", { placeholder: "3000" }),
+  input(t("Headers"), "members", "headers", { noun: "header" }),
+  input(t("Body"), "value", "body"),
+  input(t("Read timeout (ms)"), "amount", "readTimeOut", { placeholder: "3000" }),
 ];
 
 function ofType(doc: Members, step: Step, known: Known): Field[] {
@@ -38,121 +39,130 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
   const refs = () => stepsOf(doc).flatMap((other) => (other === step ? [] : other.ref));
   switch (step.type) {
     case "SIMPLE":
-      return [field("Task name", "suggest", ["name"], { options: known.tasks, help: "Workers poll for this name." })];
+      return [field(t("Task name"), "suggest", ["name"], { options: known.tasks, help: t("Workers poll for this name.") })];
     case "HTTP":
       return !inputs.has("http_request") && (inputs.has("uri") || inputs.has("method"))
         ? request
         : inside(step, "http_request", request);
     case "INLINE":
       return [
-        input("Script", "code", "expression", { help: `${readsInputs} Its last value is the result.` }),
-        input("Language", "select", "evaluatorType", { options: ["javascript", "python"], placeholder: "javascript" }),
+        input(t("Script"), "code", "expression", { help: `${readsInputs} ${t("Its last value is the result.")}` }),
+        input(t("Language"), "select", "evaluatorType", { options: ["javascript", "python"], placeholder: "javascript" }),
       ];
     case "LAMBDA":
-      return [input("Script", "code", "scriptExpression", { help: `${readsInputs} It must return the result.` })];
+      return [input(t("Script"), "code", "scriptExpression", { help: `${readsInputs} ${t("It must return the result.")}` })];
     case "JSON_JQ_TRANSFORM":
-      return [input("Query", "code", "queryExpression", { help: "jq. It reads the inputs below as .name." })];
+      return [input(t("Query"), "code", "queryExpression", { help: t("jq. It reads the inputs below as .name.") })];
     case "SWITCH": {
       const options = [
-        { value: "value-param", label: "A value" },
-        { value: "javascript", label: "A script's result" },
+        { value: "value-param", label: t("A value") },
+        { value: "javascript", label: t("A script's result") },
       ];
       const key = asText(task.get("expression"));
-      const how = field("Choose by", "select", ["evaluatorType"], { options });
+      const how = field(t("Choose by"), "select", ["evaluatorType"], { options });
       if (task.get("evaluatorType") !== "value-param")
-        return [how, field("Script", "code", ["expression"], { help: readsInputs })];
-      const help = "The case of this name runs.";
-      return [how, key ? input("Value", "expression", key, { help }) : field("Input to choose by", "text", ["expression"])];
+        return [how, field(t("Script"), "code", ["expression"], { help: readsInputs })];
+      const help = t("The case of this name runs.");
+      return [how, key ? input(t("Value"), "expression", key, { help }) : field(t("Input to choose by"), "text", ["expression"])];
     }
     case "DECISION":
       return [
-        field("Input to choose by", "text", ["caseValueParam"]),
-        field("Or a script", "code", ["caseExpression"], { help: readsInputs }),
+        field(t("Input to choose by"), "text", ["caseValueParam"]),
+        field(t("Or a script"), "code", ["caseExpression"], { help: readsInputs }),
       ];
     case "JOIN":
       return [
-        field("Waits for", "several", ["joinOn"], { options: refs(), help: "Follows the fork's branches as you change them." }),
+        field(t("Waits for"), "several", ["joinOn"], {
+          options: refs(),
+          help: t("Follows the fork's branches as you change them."),
+        }),
       ];
     case "EXCLUSIVE_JOIN":
       return [
-        field("Takes the output of", "several", ["joinOn"], { options: refs(), help: "The first of these that ran." }),
-        field("Or else of", "several", ["defaultExclusiveJoinTask"], { options: refs() }),
+        field(t("Takes the output of"), "several", ["joinOn"], { options: refs(), help: t("The first of these that ran.") }),
+        field(t("Or else of"), "several", ["defaultExclusiveJoinTask"], { options: refs() }),
       ];
     case "FORK_JOIN_DYNAMIC":
-      if (task.has("dynamicForkJoinTasksParam")) return [field("Input with the tasks", "text", ["dynamicForkJoinTasksParam"])];
+      if (task.has("dynamicForkJoinTasksParam")) return [field(t("Input with the tasks"), "text", ["dynamicForkJoinTasksParam"])];
       if (task.has("dynamicForkTasksParam")) {
         return [
-          field("Input with the tasks", "text", ["dynamicForkTasksParam"]),
-          field("Input with their inputs", "text", ["dynamicForkTasksInputParamName"]),
+          field(t("Input with the tasks"), "text", ["dynamicForkTasksParam"]),
+          field(t("Input with their inputs"), "text", ["dynamicForkTasksInputParamName"]),
         ];
       }
       return [
-        input("Items", "value", "forkTaskInputs", { help: "A list. Each item is the input of one branch." }),
-        input("Task to run", "suggest", "forkTaskName", { options: known.tasks }),
-        input("Or workflow to run", "suggest", "forkTaskWorkflow", { options: known.workflows }),
+        input(t("Items"), "value", "forkTaskInputs", { help: t("A list. Each item is the input of one branch.") }),
+        input(t("Task to run"), "suggest", "forkTaskName", { options: known.tasks }),
+        input(t("Or workflow to run"), "suggest", "forkTaskWorkflow", { options: known.workflows }),
       ];
     case "DO_WHILE":
       return [
-        field("Repeat while", "code", ["loopCondition"], {
-          help: `JavaScript, run after each pass. $.${step.ref}.iteration counts from 1.`,
+        field(t("Repeat while"), "code", ["loopCondition"], {
+          help: t("JavaScript, run after each pass. $.{{ref}}.iteration counts from 1.", { ref: step.ref }),
         }),
-        field("Items", "expression", ["items"], { help: "Optional: a list, for one pass each." }),
+        field(t("Items"), "expression", ["items"], {
+          help: t("Optional: a list, for one pass each. A condition above can still end the loop early."),
+        }),
       ];
     case "FOR_EACH":
       return [
-        input("Items", "value", "items", { help: `A list. The body reads its own as \${${step.ref}.output.loopItem}.` }),
-        input("Batch size", "amount", "batchSize", { placeholder: "One item at a time" }),
-        input("Batches at once", "amount", "maxConcurrency", { placeholder: "1000" }),
-        input("Failures to tolerate", "amount", "toleratedFailures", { placeholder: "0" }),
-        input("Fail fast", "toggle", "failFast", { help: "Past that many, cancel the other batches." }),
+        input(t("Items"), "value", "items", {
+          help: t("A list. The body reads its own as {{reference}}.", { reference: `\${${step.ref}.output.loopItem}` }),
+        }),
+        input(t("Batch size"), "amount", "batchSize", { placeholder: t("One item at a time") }),
+        input(t("Batches at once"), "amount", "maxConcurrency", { placeholder: "1000" }),
+        input(t("Failures to tolerate"), "amount", "toleratedFailures", { placeholder: "0" }),
+        input(t("Fail fast"), "toggle", "failFast", { help: t("Past that many, cancel the other batches.") }),
       ];
     case "SUB_WORKFLOW":
       return [
-        field("Workflow", "suggest", ["subWorkflowParam", "name"], { options: known.workflows }),
-        field("Version", "integer", ["subWorkflowParam", "version"], { placeholder: "Latest" }),
+        field(t("Workflow"), "suggest", ["subWorkflowParam", "name"], { options: known.workflows }),
+        field(t("Version"), "integer", ["subWorkflowParam", "version"], { placeholder: t("Latest") }),
       ];
     case "START_WORKFLOW":
       return inside(step, "startWorkflow", [
-        input("Workflow", "suggest", "name", { options: known.workflows, help: "This run does not wait for it." }),
-        input("Version", "amount", "version", { placeholder: "Latest" }),
-        input("Its input", "members", "input", { noun: "field" }),
+        input(t("Workflow"), "suggest", "name", { options: known.workflows, help: t("This run does not wait for it.") }),
+        input(t("Version"), "amount", "version", { placeholder: t("Latest") }),
+        input(t("Its input"), "members", "input", { noun: "field" }),
       ]);
     case "DYNAMIC":
-      return [field("Input with the task's name", "text", ["dynamicTaskNameParam"])];
+      return [field(t("Input with the task's name"), "text", ["dynamicTaskNameParam"])];
     case "WAIT":
       return [
-        input("For", "expression", "duration", { placeholder: "1h 30m" }),
-        input("Or until", "expression", "until", {
+        input(t("For"), "expression", "duration", { placeholder: "1h 30m" }),
+        input(t("Or until"), "expression", "until", {
           placeholder: "yyyy-MM-dd HH:mm",
-          help: "With neither, it waits to be completed.",
+          help: t("With neither, it waits to be completed."),
         }),
       ];
     case "TERMINATE":
       return [
-        input("End the run as", "select", "terminationStatus", { options: ["COMPLETED", "FAILED", "TERMINATED"] }),
-        input("Reason", "expression", "terminationReason"),
-        input("Output of the run", "members", "workflowOutput", { noun: "output" }),
+        input(t("End the run as"), "select", "terminationStatus", { options: ["COMPLETED", "FAILED", "TERMINATED"] }),
+        input(t("Reason"), "expression", "terminationReason"),
+        input(t("Output of the run"), "members", "workflowOutput", { noun: "output" }),
       ];
     case "EVENT":
       return [
-        field("Sink", "expression", ["sink"], { help: "Such as conductor:shipped or kafka:orders. The inputs are the message." }),
+        field(t("Sink"), "expression", ["sink"], {
+          help: t("Such as conductor:shipped or kafka:orders. The inputs are the message."),
+        }),
       ];
     case "KAFKA_PUBLISH":
       return inside(step, "kafka_request", [
-        input("Brokers", "expression", "bootStrapServers", { placeholder: "host:9092" }),
-        input("Topic", "expression", "topic"),
-        input("Key", "expression", "key"),
-        input("Value", "value", "value"),
+        input(t("Brokers"), "expression", "bootStrapServers", { placeholder: "host:9092" }),
+        input(t("Topic"), "expression", "topic"),
+        input(t("Key"), "expression", "key"),
+        input(t("Value"), "value", "value"),
       ]);
     case "PULL_WORKFLOW_MESSAGES":
       return [
-        input("Signal name", "expression", "name", { placeholder: "Any" }),
-        input("Messages at most", "amount", "batchSize", { placeholder: "1" }),
-        input("Timeout (seconds)", "amount", "timeoutSeconds", {
-          placeholder: "None",
-          help: "Then it completes with no message.",
+        input(t("Signal name"), "expression", "name", { placeholder: t("Any") }),
+        input(t("Messages at most"), "amount", "batchSize", { placeholder: "1" }),
+        input(t("Timeout (seconds)"), "span", "timeoutSeconds", {
+          placeholder: t("None"),
+          help: t("Then it completes with no message."),
         }),
-        input("Wait for one", "toggle", "blocking", { on: true }),
+        input(t("Wait for one"), "toggle", "blocking", { on: true }),
       ];
     default:
       return [];
@@ -168,28 +178,37 @@ export function mainFields(doc: Members, step: Step, known: Known): Field[] {
   if (isMember(step)) {
     const options = siblingsOf(doc, step).flatMap((need) => (canDepend(doc, step, need) ? need.ref : []));
     fields.unshift(
-      field("Starts after", "several", ["dependsOn"], { options, help: "Or drag from another member's dot to this one." }),
+      field(t("Starts after"), "several", ["dependsOn"], {
+        options,
+        help: t("Or drag from another member's dot to this one."),
+        unlisted: t("No such member. Those that wait for this one are left out, since that would make a cycle."),
+      }),
     );
   }
   const hidden = fields.flatMap(({ at }) => (at[0] === "inputParameters" ? String(at[1]) : []));
   const others = [...asMembers(step.task.get("inputParameters")).keys()].some((key) => !hidden.includes(key));
   if (!others && WITHOUT_INPUTS.includes(step.type)) return fields;
-  const [label, noun] = step.type === "SET_VARIABLE" ? ["Variables", "variable"] : ["Inputs", "input"];
+  const [label, noun] =
+    step.type === "SET_VARIABLE" ? ([t("Variables"), "variable"] as const) : ([t("Inputs"), "input"] as const);
   return [...fields, field(label, "members", ["inputParameters"], { noun, hidden })];
 }
 
 export function moreFields({ type }: Step): Field[] {
   return [
-    field("Description", "prose", ["description"]),
+    field(t("Description"), "prose", ["description"]),
     ...(type === "SIMPLE"
       ? []
-      : [field("Task name", "text", ["name"], { help: "A task definition of this name applies to it." })]),
-    field("Retries", "integer", ["retryCount"], { placeholder: "As its task definition says" }),
-    field("Start delay (seconds)", "integer", ["startDelay"], { placeholder: "0" }),
-    field("Optional", "toggle", ["optional"], { help: "If it fails, the run goes on and can complete." }),
-    field("Permissive", "toggle", ["permissive"], { help: "If it fails, the run goes on and fails at its end." }),
+      : [field(t("Task name"), "text", ["name"], { help: t("A task definition of this name applies to it.") })]),
+    field(t("Retries"), "integer", ["retryCount"], { placeholder: t("As its task definition says") }),
+    field(t("Start delay (seconds)"), "seconds", ["startDelay"], { placeholder: "0" }),
+    field(t("Optional"), "toggle", ["optional"], { help: t("If it fails, the run goes on and can complete.") }),
+    field(t("Permissive"), "toggle", ["permissive"], { help: t("If it fails, the run goes on and fails at its end.") }),
     ...(["HTTP", "EVENT", "KAFKA_PUBLISH"].includes(type)
-      ? [field("Complete from outside", "toggle", ["asyncComplete"], { help: "It stays open until an event or a call ends it." })]
+      ? [
+          field(t("Complete from outside"), "toggle", ["asyncComplete"], {
+            help: t("It stays open until an event or a call ends it."),
+          }),
+        ]
       : []),
   ];
 }

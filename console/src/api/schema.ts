@@ -1,0 +1,1358 @@
+// Generated from /api-docs by `npm run api-types`. Do not edit.
+
+export interface Schema {
+  ActuatorHealth: ActuatorHealth;
+  AlertDelivery: AlertDelivery;
+  AlertRule: AlertRule;
+  Attempt: Attempt;
+  Attention: Attention;
+  AuditEntry: AuditEntry;
+  BackfillRequest: BackfillRequest;
+  Batch: Batch;
+  BatchActivity: BatchActivity;
+  BatchCounts: BatchCounts;
+  BatchError: BatchError;
+  BulkResponse: BulkResponse;
+  BulkWorkflows: BulkWorkflows;
+  CacheConfig: CacheConfig;
+  Callback: Callback;
+  CallbackDelivery: CallbackDelivery;
+  Concern: Concern;
+  Concurrency: Concurrency;
+  CorrelationSearch: CorrelationSearch;
+  CronSchedule: CronSchedule;
+  DefSummary: DefSummary;
+  Dismissal: Dismissal;
+  Error: Error;
+  EventAction: EventAction;
+  EventHandler: EventHandler;
+  EventLogEntry: EventLogEntry;
+  EventQueue: EventQueue;
+  Explanation: Explanation;
+  FailedTask: FailedTask;
+  ForEachProgress: ForEachProgress;
+  HandlerTestReply: HandlerTestReply;
+  HandlerTestRequest: HandlerTestRequest;
+  Health: Health;
+  HealthResult: HealthResult;
+  Heartbeat: Heartbeat;
+  HeartbeatReply: HeartbeatReply;
+  Identity: Identity;
+  Key: Key;
+  NewKey: NewKey;
+  Outline: Outline;
+  Parked: Parked;
+  PollData: PollData;
+  PublishReply: PublishReply;
+  PublishRequest: PublishRequest;
+  QueueStats: QueueStats;
+  RateLimitConfig: RateLimitConfig;
+  ReplayReply: ReplayReply;
+  RequeuedSchedules: RequeuedSchedules;
+  RerunRequest: RerunRequest;
+  Review: Review;
+  Rollout: Rollout;
+  RolloutPercent: RolloutPercent;
+  RolloutReason: RolloutReason;
+  RolloutRequest: RolloutRequest;
+  RootCause: RootCause;
+  RunState: RunState;
+  Schedule: Schedule;
+  ScheduleExecution: ScheduleExecution;
+  SchedulerStatus: SchedulerStatus;
+  Schema: Schema1;
+  SearchResultAlertDelivery: SearchResultAlertDelivery;
+  SearchResultAuditEntry: SearchResultAuditEntry;
+  SearchResultEventLogEntry: SearchResultEventLogEntry;
+  SearchResultSchedule: SearchResultSchedule;
+  SearchResultScheduleExecution: SearchResultScheduleExecution;
+  SearchResultTask: SearchResultTask;
+  SearchResultTaskSummary: SearchResultTaskSummary;
+  SearchResultWorkflow: SearchResultWorkflow;
+  SearchResultWorkflowSummary: SearchResultWorkflowSummary;
+  SecretInfo: SecretInfo;
+  ShardSize: ShardSize;
+  Signal: Signal;
+  SignalAnswer: SignalAnswer;
+  Skill: Skill;
+  SkillAction: SkillAction;
+  SkillAnswer: SkillAnswer;
+  SkillState: SkillState;
+  SkipTaskRequest: SkipTaskRequest;
+  StartWorkflowRequest: StartWorkflowRequest;
+  StateChangeEvent: StateChangeEvent;
+  StateUpdate: StateUpdate;
+  Stats: Stats;
+  StatsPoint: StatsPoint;
+  Step: Step;
+  SubWorkflowParam: SubWorkflowParam;
+  Task: Task;
+  TaskAction: TaskAction;
+  TaskDef: TaskDef;
+  TaskExecLog: TaskExecLog;
+  TaskMock: TaskMock;
+  TaskResult: TaskResult;
+  TaskRun: TaskRun;
+  TaskSummary: TaskSummary;
+  TerminateAction: TerminateAction;
+  Token: Token;
+  TokenRequest: TokenRequest;
+  ValidationError: ValidationError;
+  Variable: Variable;
+  VariablesAction: VariablesAction;
+  Workflow: Workflow;
+  WorkflowDef: WorkflowDef;
+  WorkflowRun: WorkflowRun;
+  WorkflowStats: WorkflowStats;
+  WorkflowSummary: WorkflowSummary;
+  WorkflowTask: WorkflowTask;
+  WorkflowTestRequest: WorkflowTestRequest;
+}
+export interface ActuatorHealth {
+  status: string;
+}
+export interface AlertDelivery {
+  attempts: number;
+  correlationId?: string;
+  count: number;
+  failedTask?: FailedTask;
+  id: string;
+  labels?: {
+    [k: string]: string;
+  };
+  lastError?: string;
+  link: string;
+  logs: string[];
+  message: string;
+  output?: {
+    [k: string]: unknown;
+  };
+  parentWorkflowId?: string;
+  reason?: string;
+  rootCause?: RootCause;
+  rule: string;
+  scheduleName?: string;
+  scheduledTime?: number;
+  state: "PENDING" | "DELIVERED" | "FAILED";
+  status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  taskType?: string;
+  time: number;
+  type: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED";
+  waits?: Explanation[];
+  workflowId?: string;
+  workflowName?: string;
+  workflowVersion?: number;
+}
+export interface FailedTask {
+  reason?: string;
+  referenceTaskName: string;
+  taskId: string;
+  workerId?: string;
+}
+export interface RootCause {
+  reason?: string;
+  referenceTaskName: string;
+  taskId: string;
+  workerId?: string;
+  workflowId: string;
+}
+export interface Explanation {
+  cause: "NO_POLLER" | "QUEUED" | "QUEUE_PAUSED" | "LIMIT" | "BACKOFF" | "RUNNING" | "TIMER" | "SIGNAL" | "CHILD" | "PAUSED";
+  detail: string;
+  ref?: string;
+  taskId?: string;
+  taskType?: string;
+  truncated?: boolean;
+  until?: number;
+  workflowId: string;
+}
+export interface AlertRule {
+  at?: string;
+  groupSeconds?: number;
+  headers?: {
+    [k: string]: string;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  name: string;
+  scheduleName?: string;
+  seconds?: number;
+  sink?: string;
+  taskType?: string;
+  template?: {
+    [k: string]: unknown;
+  };
+  type?: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED";
+  url?: string;
+  workflowName?: string;
+  zoneId?: string;
+}
+export interface Attempt {
+  batches?: BatchCounts;
+  commonReason?: string;
+  delayedUntil?: number;
+  endTime: number;
+  inBatch?: boolean;
+  iteration?: number;
+  messageId?: string;
+  number: number;
+  passes: number[];
+  reasonForIncompletion?: string;
+  ref: string;
+  retried: boolean;
+  retryCount: number;
+  scheduledTime: number;
+  selectedCase?: string;
+  startTime: number;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  subWorkflowId?: string;
+  taskId: string;
+  taskType: string;
+  width?: number;
+  workerId?: string;
+}
+export interface BatchCounts {
+  failed: number;
+  running: number;
+  succeeded: number;
+  total: number;
+}
+export interface Attention {
+  concerns: Concern[];
+  time: number;
+}
+export interface Concern {
+  count: number;
+  dismissedThrough?: number;
+  domain?: string;
+  kind:
+    | "RUNS_FAILED"
+    | "PARKED"
+    | "ROLLOUT_HALTED"
+    | "HANDLER_FAILED"
+    | "SCHEDULE_FAILED"
+    | "OVERDUE"
+    | "NO_WORKER"
+    | "QUEUE_BEHIND"
+    | "QUEUE_PAUSED"
+    | "SCHEDULER_PAUSED";
+  more?: boolean;
+  name: string;
+  reason?: string;
+  ref?: string;
+  time?: number;
+  workflowId?: string;
+}
+export interface AuditEntry {
+  address?: string;
+  key?: string;
+  method: string;
+  names?: string[];
+  path: string;
+  role?: "viewer" | "worker" | "operator" | "admin";
+  status?: number;
+  time: number;
+}
+export interface BackfillRequest {
+  force?: boolean;
+  from: number;
+  to: number;
+}
+export interface Batch {
+  index: number;
+  item: unknown;
+  output?: {
+    [k: string]: unknown;
+  };
+  reason?: string;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+}
+export interface BatchActivity {
+  backoff: number;
+  held: number;
+  queued: number;
+  waiting: number;
+}
+export interface BatchError {
+  count: number;
+  reason: string;
+}
+export interface BulkResponse {
+  bulkErrorResults: {
+    [k: string]: string;
+  };
+  bulkSuccessfulResults: string[];
+}
+export interface BulkWorkflows {
+  bulkErrorResults: {
+    [k: string]: string;
+  };
+  bulkSuccessfulResults: Workflow[];
+}
+export interface Workflow {
+  correlationId?: string;
+  createTime: number;
+  createdBy?: string;
+  endTime: number;
+  event?: string;
+  externalInputPayloadStoragePath?: string;
+  externalOutputPayloadStoragePath?: string;
+  failedReferenceTaskNames: string[];
+  failedTaskNames: string[];
+  history: Workflow[];
+  idempotencyKey?: string;
+  input: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  lastRetriedTime: number;
+  output: {
+    [k: string]: unknown;
+  };
+  ownerApp?: string;
+  parentWorkflowId?: string;
+  parentWorkflowTaskId?: string;
+  priority: number;
+  rateLimitKey?: string;
+  rateLimited: boolean;
+  reRunFromWorkflowId?: string;
+  reasonForIncompletion?: string;
+  startTime: number;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  taskToDomain: {
+    [k: string]: string;
+  };
+  tasks: Task[];
+  traceId?: string;
+  updateTime: number;
+  updatedBy?: string;
+  variables: {
+    [k: string]: unknown;
+  };
+  workflowDefinition?: WorkflowDef;
+  workflowId: string;
+  workflowName: string;
+  workflowVersion: number;
+}
+export interface Task {
+  callbackAfterSeconds: number;
+  callbackFromWorker: boolean;
+  checkpoint?: unknown;
+  correlationId?: string;
+  domain?: string;
+  endTime: number;
+  executed: boolean;
+  executionMetadata: {
+    [k: string]: unknown;
+  };
+  executionNameSpace?: string;
+  externalInputPayloadStoragePath?: string;
+  externalOutputPayloadStoragePath?: string;
+  firstStartTime: number;
+  idempotencyKey?: string;
+  inputData: {
+    [k: string]: unknown;
+  };
+  isolationGroupId?: string;
+  iteration: number;
+  loopOverTask: boolean;
+  outputData: {
+    [k: string]: unknown;
+  };
+  parentTaskId?: string;
+  pollCount: number;
+  queueWaitTime: number;
+  rateLimitFrequencyInSeconds: number;
+  rateLimitPerFrequency: number;
+  reasonForIncompletion?: string;
+  referenceTaskName: string;
+  responseTimeoutSeconds: number;
+  retried: boolean;
+  retriedTaskId?: string;
+  retryCount: number;
+  runtimeMetadata?: {
+    [k: string]: string;
+  };
+  scheduledTime: number;
+  seq: number;
+  startDelayInSeconds: number;
+  startTime: number;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  subWorkflowId?: string;
+  subworkflowChanged: boolean;
+  taskDefName: string;
+  taskDefinition: TaskDef | null;
+  taskId: string;
+  taskType: string;
+  traceparent?: string;
+  tracestate?: string;
+  updateTime: number;
+  workerId?: string;
+  workflowInstanceId: string;
+  workflowPriority: number;
+  workflowTask?: WorkflowTask;
+  workflowType: string;
+}
+export interface TaskDef {
+  backoffJitterMs: number;
+  backoffScaleFactor: number;
+  baseType?: string;
+  concurrentExecLimit?: number;
+  createTime: number;
+  createdBy?: string;
+  description?: string;
+  enforceSchema: boolean;
+  executionNameSpace?: string;
+  inputKeys: string[];
+  inputSchema?: Schema1;
+  inputTemplate: {
+    [k: string]: unknown;
+  };
+  isolationGroupId?: string;
+  maxRetryDelaySeconds: number;
+  name: string;
+  outputKeys: string[];
+  outputSchema?: Schema1;
+  ownerApp?: string;
+  ownerEmail?: string;
+  pollTimeoutSeconds?: number;
+  rateLimitFrequencyInSeconds: number;
+  rateLimitPerFrequency: number;
+  responseTimeoutSeconds: number;
+  retryCount: number;
+  retryDelaySeconds: number;
+  retryLogic?: "FIXED" | "LINEAR_BACKOFF" | "EXPONENTIAL_BACKOFF";
+  runtimeMetadata: string[];
+  taskStatusListenerEnabled: boolean;
+  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
+  timeoutSeconds: number;
+  totalTimeoutSeconds: number;
+  updateTime: number;
+  updatedBy?: string;
+}
+export interface Schema1 {
+  createTime: number;
+  createdBy?: string;
+  data?: {
+    [k: string]: unknown;
+  };
+  externalRef?: string;
+  name?: string;
+  ownerApp?: string;
+  type?: "JSON" | "AVRO" | "PROTOBUF";
+  updateTime: number;
+  updatedBy?: string;
+  version: number;
+}
+export interface WorkflowTask {
+  asyncComplete: boolean;
+  cacheConfig?: CacheConfig;
+  caseExpression?: string;
+  caseValueParam?: string;
+  decisionCases: {
+    [k: string]: WorkflowTask[];
+  };
+  defaultCase: WorkflowTask[];
+  defaultExclusiveJoinTask: string[];
+  dependsOn?: string[];
+  description?: string;
+  dynamicForkJoinTasksParam?: string;
+  dynamicForkTasksInputParamName?: string;
+  dynamicForkTasksParam?: string;
+  dynamicTaskNameParam?: string;
+  evaluatorType?: string;
+  expression?: string;
+  forkTasks: WorkflowTask[][];
+  inputParameters: {
+    [k: string]: unknown;
+  };
+  items?: string;
+  joinMode?: "SYNC" | "ASYNC";
+  joinOn: string[];
+  joinStatus?: string;
+  loopCondition?: string;
+  loopOver: WorkflowTask[];
+  metadata: {
+    [k: string]: unknown;
+  };
+  name: string;
+  onStateChange: {
+    [k: string]: StateChangeEvent[];
+  };
+  optional: boolean;
+  permissive: boolean;
+  rateLimited?: boolean;
+  retryCount?: number;
+  scriptExpression?: string;
+  sink?: string;
+  startDelay: number;
+  subWorkflowParam?: SubWorkflowParam;
+  taskDefinition?: TaskDef;
+  taskReferenceName: string;
+  tasks?: WorkflowTask[];
+  type: string;
+  minItems?: 0;
+}
+export interface CacheConfig {
+  key?: string;
+  ttlInSecond: number;
+}
+export interface StateChangeEvent {
+  payload?: {
+    [k: string]: unknown;
+  };
+  type?: string;
+}
+export interface SubWorkflowParam {
+  idempotencyKey?: string;
+  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
+  labels?: {
+    [k: string]: string;
+  };
+  name?: string;
+  priority?: unknown;
+  taskToDomain?: {
+    [k: string]: string;
+  };
+  version?: number;
+  workflowDefinition?: WorkflowDef | string;
+}
+export interface WorkflowDef {
+  allowSkills?: boolean;
+  cacheConfig?: CacheConfig;
+  callbacks?: Callback[];
+  createTime: number;
+  createdBy?: string;
+  description?: string;
+  enforceSchema: boolean;
+  failureWorkflow?: string;
+  failureWorkflowVersion?: number;
+  inputParameters: string[];
+  inputSchema?: Schema1;
+  inputTemplate: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  maskedFields: string[];
+  metadata: {
+    [k: string]: unknown;
+  };
+  name: string;
+  outputParameters: {
+    [k: string]: unknown;
+  };
+  outputSchema?: Schema1;
+  ownerApp?: string;
+  ownerEmail?: string;
+  rateLimitConfig?: RateLimitConfig;
+  restartable: boolean;
+  schemaVersion: number;
+  tasks: WorkflowTask[];
+  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
+  timeoutSeconds: number;
+  updateTime: number;
+  updatedBy?: string;
+  variables: {
+    [k: string]: unknown;
+  };
+  version: number;
+  workflowStatusListenerEnabled: boolean;
+  workflowStatusListenerSink?: string;
+}
+export interface Callback {
+  headers?: {
+    [k: string]: string;
+  };
+  on?: ("RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED")[];
+  sink?: string;
+  url?: string;
+}
+export interface RateLimitConfig {
+  concurrentExecLimit: number;
+  policy?: "QUEUE" | "REJECT";
+  rateLimitKey?: string;
+}
+export interface CallbackDelivery {
+  attempts: number;
+  id: string;
+  lastError?: string;
+  sink?: string;
+  state: "PENDING" | "DELIVERED" | "FAILED";
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  url?: string;
+}
+export interface Concurrency {
+  maxConcurrency: number;
+}
+export interface CorrelationSearch {
+  correlationIds: string[];
+  workflowNames: string[];
+}
+export interface CronSchedule {
+  cronExpression: string;
+  zoneId: string;
+}
+export interface DefSummary {
+  createTime?: number;
+  name: string;
+  updateTime?: number;
+  version: number;
+}
+export interface Dismissal {
+  domain?: string;
+  kind:
+    | "RUNS_FAILED"
+    | "PARKED"
+    | "ROLLOUT_HALTED"
+    | "HANDLER_FAILED"
+    | "SCHEDULE_FAILED"
+    | "OVERDUE"
+    | "NO_WORKER"
+    | "QUEUE_BEHIND"
+    | "QUEUE_PAUSED"
+    | "SCHEDULER_PAUSED";
+  name: string;
+  through?: number;
+}
+export interface Error {
+  error?: string;
+  instance?: string;
+  message?: string;
+  retryable: boolean;
+  status: number;
+  validationErrors?: ValidationError[];
+}
+export interface ValidationError {
+  invalidValue?: string;
+  message: string;
+  path: string;
+}
+export interface EventAction {
+  action?:
+    | "start_workflow"
+    | "complete_task"
+    | "fail_task"
+    | "terminate_workflow"
+    | "update_workflow_variables"
+    | "signal_workflow"
+    | "add_skill"
+    | "start_agent";
+  add_skill?: SkillAction;
+  complete_task?: TaskAction;
+  expandInlineJSON: boolean;
+  fail_task?: TaskAction;
+  signal_workflow?: Signal;
+  start_agent?: {
+    [k: string]: unknown;
+  };
+  start_workflow?: StartWorkflowRequest;
+  terminate_workflow?: TerminateAction;
+  update_workflow_variables?: VariablesAction;
+}
+export interface SkillAction {
+  correlationId?: string;
+  skill: {
+    [k: string]: unknown;
+  };
+  workflowId?: string;
+  workflowName?: string;
+}
+export interface TaskAction {
+  correlationId?: string;
+  output: {
+    [k: string]: unknown;
+  };
+  reasonForIncompletion?: string;
+  taskId?: string;
+  taskRefName?: string;
+  workflowId?: string;
+  workflowName?: string;
+}
+export interface Signal {
+  correlationId?: string;
+  id?: string;
+  name: string;
+  payload: {
+    [k: string]: unknown;
+  };
+  start?: StartWorkflowRequest;
+  workflowId?: string;
+  workflowName?: string;
+}
+export interface StartWorkflowRequest {
+  callbacks?: Callback[];
+  correlationId?: string;
+  createdBy?: string;
+  externalInputPayloadStoragePath?: string;
+  idempotencyKey?: string;
+  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
+  input: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  name: string;
+  priority: number;
+  taskToDomain: {
+    [k: string]: string;
+  };
+  version?: number;
+  workflowDef?: WorkflowDef;
+}
+export interface TerminateAction {
+  correlationId?: string;
+  terminationReason?: string;
+  workflowId?: string;
+  workflowName?: string;
+}
+export interface VariablesAction {
+  appendArray: boolean;
+  correlationId?: string;
+  variables: {
+    [k: string]: unknown;
+  };
+  workflowId?: string;
+  workflowName?: string;
+}
+export interface EventHandler {
+  actions: EventAction[];
+  active: boolean;
+  condition?: string;
+  evaluatorType?: string;
+  event: string;
+  name: string;
+}
+export interface EventLogEntry {
+  action?:
+    | "start_workflow"
+    | "complete_task"
+    | "fail_task"
+    | "terminate_workflow"
+    | "update_workflow_variables"
+    | "signal_workflow"
+    | "add_skill"
+    | "start_agent";
+  event: string;
+  handler?: string;
+  messageId: string;
+  output: {
+    [k: string]: unknown;
+  };
+  payload: unknown;
+  reason?: string;
+  status: "COMPLETED" | "SKIPPED" | "FAILED" | "HELD" | "UNMATCHED";
+  time: number;
+}
+export interface EventQueue {
+  consuming: boolean;
+  destination: string;
+  provider: string;
+  reason?: string;
+}
+export interface ForEachProgress {
+  activity: BatchActivity;
+  batches: Batch[];
+  errors: BatchError[];
+  failed: number;
+  maxConcurrency: number;
+  pending: number;
+  retrying: BatchError[];
+  running: number;
+  succeeded: number;
+  total: number;
+}
+export interface HandlerTestReply {
+  actions: EventAction[];
+  matched: boolean;
+  reason?: string;
+}
+export interface HandlerTestRequest {
+  handler: unknown;
+  payload?: unknown;
+}
+export interface Health {
+  healthResults: HealthResult[];
+  healthy: boolean;
+  suppressedHealthResults: HealthResult[];
+}
+export interface HealthResult {
+  errorMessage: string;
+  healthy: boolean;
+}
+export interface Heartbeat {
+  checkpoint?: unknown;
+  workerId: string;
+}
+export interface HeartbeatReply {
+  continue: boolean;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+}
+export interface Identity {
+  keysOn: boolean;
+  name?: string;
+  role: "viewer" | "worker" | "operator" | "admin";
+  taskTypes?: string[];
+}
+export interface Key {
+  createTime?: number;
+  createdBy?: string;
+  name: string;
+  role?: "viewer" | "worker" | "operator" | "admin";
+  taskTypes?: string[];
+}
+export interface NewKey {
+  createTime?: number;
+  createdBy?: string;
+  name: string;
+  role?: "viewer" | "worker" | "operator" | "admin";
+  secret: string;
+  taskTypes?: string[];
+}
+export interface Outline {
+  correlationId?: string;
+  endTime: number;
+  event?: string;
+  labels?: {
+    [k: string]: string;
+  };
+  messageId?: string;
+  parentWorkflowId?: string;
+  reasonForIncompletion?: string;
+  schedule?: string;
+  startTime: number;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  steps: Step[];
+  updateTime: number;
+  workflowDefinition: {
+    [k: string]: unknown;
+  };
+  workflowId: string;
+  workflowName: string;
+  workflowVersion: number;
+}
+export interface Step {
+  counts: {
+    [k: string]: number;
+  };
+  forked?: {
+    [k: string]: number;
+  };
+  newest: Attempt;
+  ref: string;
+  retries: number;
+}
+export interface Parked {
+  attempts: number;
+  kind: string;
+  nextTime: number;
+  taskId?: string;
+  workflowId?: string;
+}
+export interface PollData {
+  domain?: string;
+  lastPollTime: number;
+  queueName: string;
+  workerId?: string;
+}
+export interface PublishReply {
+  duplicate: boolean;
+  messageId: string;
+}
+export interface PublishRequest {
+  event: string;
+  id?: string;
+  payload?: unknown;
+}
+export interface QueueStats {
+  domain?: string;
+  held: number;
+  lastPoll?: number;
+  oldestMillis: number;
+  paused: boolean;
+  ready: number;
+  state: "PAUSED" | "NO_WORKER" | "ACTIVE" | "IDLE";
+  taskType: string;
+  waiting: number;
+}
+export interface ReplayReply {
+  failed: number;
+  replayed: number;
+  skipped: number;
+  unhandled: number;
+}
+export interface RequeuedSchedules {
+  "recordIds.size": number;
+  sampleIds: string[];
+}
+export interface RerunRequest {
+  correlationId?: string;
+  reRunFromTaskId?: string;
+  taskInput?: {
+    [k: string]: unknown;
+  };
+  workflowInput?: {
+    [k: string]: unknown;
+  };
+}
+export interface Review {
+  errors: ValidationError[];
+  warnings: ValidationError[];
+}
+export interface Rollout {
+  counts: {
+    [k: string]: number;
+  };
+  createTime: number;
+  dryRun: boolean;
+  failures: number;
+  haltAfterFailures?: number;
+  includeFuture: boolean;
+  name: string;
+  percent?: number;
+  query?: string;
+  reasons: RolloutReason[];
+  skill: Skill | null;
+  state: "RUNNING" | "DONE" | "PAUSED" | "HALTED";
+  workflowName: string;
+}
+export interface RolloutReason {
+  count: number;
+  reason: string;
+  verdict: string;
+}
+export interface Skill {
+  after?: string;
+  before?: string;
+  id: string;
+  optional?: boolean;
+  order?: number;
+  remove?: boolean;
+  tasks?: WorkflowTask[];
+  version: number;
+}
+export interface RolloutPercent {
+  percent: number | null;
+}
+export interface RolloutRequest {
+  dryRun: boolean;
+  haltAfterFailures?: number;
+  includeFuture: boolean;
+  name: string;
+  percent?: number;
+  query?: string;
+  skill: Skill | null;
+  workflowName: string;
+}
+export interface RunState {
+  correlationId?: string;
+  output?: {
+    [k: string]: unknown;
+  };
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  variables?: {
+    [k: string]: unknown;
+  };
+  workflowId: string;
+}
+export interface Schedule {
+  createTime?: number;
+  createdBy?: string;
+  cronExpression?: string;
+  cronSchedules: CronSchedule[];
+  description?: string;
+  expandRequest?: boolean;
+  name: string;
+  nextRunTime?: number;
+  overlapPolicy?: "ALLOW" | "SKIP" | "QUEUE" | "REPLACE";
+  paused: boolean;
+  pausedReason?: string;
+  runCatchupScheduleInstances: boolean;
+  scheduleEndTime?: number;
+  scheduleStartTime?: number;
+  startWorkflowRequest?: StartWorkflowRequest;
+  updatedBy?: string;
+  updatedTime?: number;
+  zoneId: string;
+}
+export interface ScheduleExecution {
+  executionId: string;
+  executionTime: number;
+  reason?: string;
+  scheduleName: string;
+  scheduledTime: number;
+  startWorkflowRequest?: StartWorkflowRequest;
+  state: "EXECUTED" | "FAILED" | "SKIPPED" | "QUEUED";
+  workflowId?: string;
+  workflowName: string;
+  zoneId: string;
+}
+export interface SchedulerStatus {
+  pauseTime?: number;
+  paused: boolean;
+}
+export interface SearchResultAlertDelivery {
+  results: AlertDelivery[];
+  totalHits: number;
+}
+export interface SearchResultAuditEntry {
+  results: AuditEntry[];
+  totalHits: number;
+}
+export interface SearchResultEventLogEntry {
+  results: EventLogEntry[];
+  totalHits: number;
+}
+export interface SearchResultSchedule {
+  results: Schedule[];
+  totalHits: number;
+}
+export interface SearchResultScheduleExecution {
+  results: ScheduleExecution[];
+  totalHits: number;
+}
+export interface SearchResultTask {
+  results: Task[];
+  totalHits: number;
+}
+export interface SearchResultTaskSummary {
+  results: TaskSummary[];
+  totalHits: number;
+}
+export interface TaskSummary {
+  correlationId?: string;
+  domain?: string;
+  endTime: string;
+  executionTime: number;
+  externalInputPayloadStoragePath?: string;
+  externalOutputPayloadStoragePath?: string;
+  input: string;
+  output: string;
+  queueWaitTime: number;
+  reasonForIncompletion?: string;
+  scheduledTime: string;
+  startTime: string;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  taskDefName: string;
+  taskId: string;
+  taskType: string;
+  updateTime: string;
+  workflowId: string;
+  workflowPriority: number;
+  workflowType: string;
+}
+export interface SearchResultWorkflow {
+  results: Workflow[];
+  totalHits: number;
+}
+export interface SearchResultWorkflowSummary {
+  results: WorkflowSummary[];
+  totalHits: number;
+}
+export interface WorkflowSummary {
+  classifier: string;
+  correlationId?: string;
+  createdBy?: string;
+  endTime?: string;
+  event?: string;
+  executionTime: number;
+  externalInputPayloadStoragePath?: string;
+  externalOutputPayloadStoragePath?: string;
+  failedReferenceTaskNames: string;
+  failedTaskNames: string[];
+  idempotencyKey?: string;
+  input: string;
+  inputSize: number;
+  labels?: {
+    [k: string]: string;
+  };
+  output: string;
+  outputSize: number;
+  parentWorkflowId: string;
+  priority: number;
+  reasonForIncompletion?: string;
+  startTime: string;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  taskToDomain: {
+    [k: string]: string;
+  };
+  updateTime: string;
+  version: number;
+  workflowId: string;
+  workflowType: string;
+}
+export interface SecretInfo {
+  name: string;
+}
+export interface ShardSize {
+  size: number;
+  uacked: number;
+}
+export interface SignalAnswer {
+  reason?: string;
+  skill?: SkillAnswer;
+  verdict: "ACCEPTED" | "DUPLICATE" | "NOT_FOUND" | "ENDED" | "FULL" | "INVALID";
+  workflowId?: string;
+}
+export interface SkillAnswer {
+  id: string;
+  reason?: string;
+  verdict: string;
+  version: number;
+}
+export interface SkillState {
+  after?: string;
+  before?: string;
+  id: string;
+  optional: boolean;
+  order: number;
+  sender: string;
+  state: string;
+  tasks?: WorkflowTask[];
+  time: number;
+  version: number;
+}
+export interface SkipTaskRequest {
+  taskInput?: {
+    [k: string]: unknown;
+  };
+  taskOutput?: {
+    [k: string]: unknown;
+  };
+}
+export interface StateUpdate {
+  taskReferenceName?: string;
+  taskResult?: TaskResult;
+  variables?: {
+    [k: string]: unknown;
+  };
+}
+export interface TaskResult {
+  callbackAfterSeconds: number;
+  executionMetadata?: {
+    [k: string]: unknown;
+  };
+  extendLease: boolean;
+  externalOutputPayloadStoragePath?: string;
+  ifOpen?: boolean;
+  logs: TaskExecLog[];
+  outputData: {
+    [k: string]: unknown;
+  };
+  reasonForIncompletion?: string;
+  status?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  subWorkflowId?: string;
+  supportsCancellation: boolean;
+  taskId: string;
+  workerId?: string;
+  workflowInstanceId: string;
+}
+export interface TaskExecLog {
+  createdTime: number;
+  log: string;
+  taskId: string;
+}
+export interface Stats {
+  from: number;
+  points: StatsPoint[];
+  queues: QueueStats[];
+  stepSeconds: number;
+  to: number;
+  workflows: WorkflowStats[];
+}
+export interface StatsPoint {
+  completed: number;
+  failed: number;
+  open: number;
+  p50: number;
+  p95: number;
+  p99: number;
+  started: number;
+  terminated: number;
+  time: number;
+  timedOut: number;
+}
+export interface WorkflowStats {
+  completed: number;
+  failed: number;
+  name: string;
+  running: number;
+  started: number;
+  terminated: number;
+  timedOut: number;
+}
+export interface TaskMock {
+  executionTime: number;
+  output: {
+    [k: string]: unknown;
+  };
+  queueWaitTime: number;
+  status?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+}
+export interface TaskRun {
+  correlationId?: string;
+  createTime: number;
+  createdBy?: string;
+  input: {
+    [k: string]: unknown;
+  };
+  output: {
+    [k: string]: unknown;
+  };
+  priority: number;
+  reasonForIncompletion?: string;
+  referenceTaskName: string;
+  requestId: string;
+  responseType: "TARGET_WORKFLOW" | "BLOCKING_WORKFLOW" | "BLOCKING_TASK" | "BLOCKING_TASK_INPUT";
+  retriedTaskId?: string;
+  retryCount: number;
+  signalTimeout: boolean;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  targetWorkflowId: string;
+  targetWorkflowStatus: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  taskDefName: string;
+  taskId: string;
+  taskType: string;
+  updateTime: number;
+  workflowId: string;
+  workflowType: string;
+}
+export interface Token {
+  token: string;
+}
+export interface TokenRequest {
+  keyId: string;
+  keySecret: string;
+}
+export interface Variable {
+  name: string;
+  value: string;
+}
+export interface WorkflowRun {
+  correlationId?: string;
+  createTime: number;
+  createdBy?: string;
+  input: {
+    [k: string]: unknown;
+  };
+  output: {
+    [k: string]: unknown;
+  };
+  priority: number;
+  requestId: string;
+  responseType: "TARGET_WORKFLOW" | "BLOCKING_WORKFLOW" | "BLOCKING_TASK" | "BLOCKING_TASK_INPUT";
+  signalTimeout: boolean;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  targetWorkflowId: string;
+  targetWorkflowStatus: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  tasks: Task[];
+  updateTime: number;
+  variables: {
+    [k: string]: unknown;
+  };
+  workflowId: string;
+}
+export interface WorkflowTestRequest {
+  callbacks?: Callback[];
+  correlationId?: string;
+  createdBy?: string;
+  externalInputPayloadStoragePath?: string;
+  idempotencyKey?: string;
+  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
+  input: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  name: string;
+  priority: number;
+  subWorkflowTestRequest: {
+    [k: string]: WorkflowTestRequest;
+  };
+  taskRefToMockOutput: {
+    [k: string]: TaskMock[];
+  };
+  taskToDomain: {
+    [k: string]: string;
+  };
+  version?: number;
+  workflowDef?: WorkflowDef;
+}
