@@ -257,7 +257,14 @@ func (b *bridge) class(name string) goja.Value {
 func (b *bridge) defineMethods(object *goja.Object, f formatter) {
 	b.define(object, "resolvedOptions", func(goja.FunctionCall) goja.Value { return b.toScript(f.Resolved()) })
 	for _, name := range unsupportedRanges {
-		b.define(object, name, func(goja.FunctionCall) goja.Value { panic(b.vm.NewTypeError("%s is not supported", name)) })
+		b.define(object, name, func(goja.FunctionCall) goja.Value {
+			panic(b.vm.NewTypeError("%s is not supported by this class", name))
+		})
+	}
+	if dates, ok := f.(*intl.DateTimeFormat); ok {
+		b.define(object, "formatRange", func(call goja.FunctionCall) goja.Value {
+			return b.vm.ToValue(dates.FormatRange(b.moment(call.Argument(0).ToNumber()), b.moment(call.Argument(1).ToNumber())))
+		})
 	}
 	switch f := f.(type) {
 	case *intl.Collator:

@@ -75,7 +75,7 @@ func (c constants) checkCall(callee ast.Expression, arguments []ast.Expression) 
 	switch {
 	case isNamed(object, "Intl") && intlClasses[name] == nil:
 		return "Intl." + name + " is not supported"
-	case slices.Contains(unsupportedRanges, name):
+	case slices.Contains(unsupportedRanges, name) && name != "formatRange":
 		return name + " is not supported"
 	case isNamed(object, "Intl"):
 		makers = []makeFormatter{intlClasses[name]}

@@ -20,8 +20,8 @@ func evalHere(source, input string) any {
 	return value
 }
 
-// The table is the output of `TZ=UTC node testdata/locale_cases.js 600 1`, less five lines. On four, that Node.js's CLDR 48.0
-// differs from our 48.2 (AM in Korean, an hour alone with a zone); on one it leaves out a fraction of a second that was asked for.
+// The table is the output of `TZ=UTC node testdata/locale_cases.js 600 1`, less the 12 lines on which that Node.js's
+// CLDR 48.0 differs from our 48.2: AM and PM in Korean, and an hour alone with a zone.
 // To try more cases, name a longer one in ATTACCA_TEST_LOCALE_CASES.
 func TestLocalesAgreeWithNode(t *testing.T) {
 	table, err := os.ReadFile(cmp.Or(os.Getenv("ATTACCA_TEST_LOCALE_CASES"), "testdata/locale_cases.tsv"))

@@ -32,7 +32,7 @@ const units = `(acre|bit|byte|celsius|centimeter|day|degree|fahrenheit|fluid-oun
 var (
 	localeSections = map[string][]source{
 		"dates": {
-			{"cldr-dates-full/main/*/ca-gregorian.json", "main/*/dates/calendars/gregorian", `^(months|days|dayPeriods/format|eras|dateFormats|timeFormats|dateTimeFormats-atTime|dateTimeFormats/(avail|append|medium))`},
+			{"cldr-dates-full/main/*/ca-gregorian.json", "main/*/dates/calendars/gregorian", `^(months|days|dayPeriods/format|eras|dateFormats|timeFormats|dateTimeFormats-atTime|dateTimeFormats/(avail|append|interval|medium))`},
 			{"cldr-dates-full/main/*/dateFields.json", "main/*/dates", `^fields/(era|year|month|weekday|day|dayperiod|hour|minute|second|zone)/displayName`},
 		},
 		"relative": {{"cldr-dates-full/main/*/dateFields.json", "main/*/dates/fields", `^(year|quarter|month|week|day|hour|minute|second)(-short|-narrow)?/relative`}},

@@ -27,8 +27,9 @@ const (
 // DateTimeFormat is Intl.DateTimeFormat.
 type DateTimeFormat struct {
 	format
-	pattern pattern
-	zone    *cldr.Zone
+	pattern    pattern
+	hourLetter byte
+	zone       *cldr.Zone
 }
 
 var (
@@ -59,12 +60,13 @@ func NewDateTimeFormat(locales []string, options Options, shows Shows) (*DateTim
 	r.pick("numberingSystem", "latn")
 	f := &DateTimeFormat{format: r.format(), zone: r.zone()}
 	cycle, fields := r.hourCycle(), r.fields()
+	f.hourLetter = hourLetters[cycle]
 	dateStyle, timeStyle := r.choice("dateStyle", "", dateStyles...), r.choice("timeStyle", "", dateStyles...)
 	switch {
 	case dateStyle+timeStyle == "":
 		fields = withDefaults(fields, shows)
 		if fields[hour].width > 0 {
-			fields[hour].letter = hourLetters[cycle]
+			fields[hour].letter = f.hourLetter
 		}
 		f.pattern = f.bestPattern(fields)
 	case fields != skeleton{}:
@@ -74,17 +76,24 @@ func NewDateTimeFormat(locales []string, options Options, shows Shows) (*DateTim
 	case shows == Time && dateStyle != "":
 		r.fail(typeError("toLocaleTimeString does not take the option dateStyle"))
 	default:
-		f.pattern = f.styled(dateStyle, timeStyle, hourLetters[cycle])
+		f.pattern = f.styled(dateStyle, timeStyle)
 	}
-	for i, t := range f.pattern {
-		if t.width > 0 && t.kind() == hour {
-			f.pattern[i].letter = hourLetters[cycle]
-			r.resolved.Set("hourCycle", cycle)
-			r.resolved.Set("hour12", isTwelve(hourLetters[cycle]))
-		}
+	if shown, _ := f.withCycle(f.pattern).skeleton(); shown[hour].width > 0 {
+		r.resolved.Set("hourCycle", cycle)
+		r.resolved.Set("hour12", isTwelve(f.hourLetter))
 	}
 	f.resolveFields(dateStyle, timeStyle)
 	return f, r.finish("DateTimeFormat")
+}
+
+// withCycle changes a pattern to count hours as was asked.
+func (f *DateTimeFormat) withCycle(p pattern) pattern {
+	for i, t := range p {
+		if t.width > 0 && t.kind() == hour {
+			p[i].letter = f.hourLetter
+		}
+	}
+	return p
 }
 
 func isTwelve(hourLetter byte) bool { return hourLetter == 'h' || hourLetter == 'K' }
@@ -146,14 +155,14 @@ func withDefaults(fields skeleton, shows Shows) skeleton {
 	return fields
 }
 
-func (f *DateTimeFormat) styled(dateStyle, timeStyle string, hourLetter byte) pattern {
+func (f *DateTimeFormat) styled(dateStyle, timeStyle string) pattern {
 	dates := f.table("dates")
 	styled := f.dateAtTime(dateStyle, parsePattern(dates["dateFormats/"+dateStyle]), parsePattern(dates["timeFormats/"+timeStyle]))
 	fields, _ := styled.skeleton()
-	if timeStyle == "" || isTwelve(fields[hour].letter) == isTwelve(hourLetter) {
+	if timeStyle == "" || isTwelve(fields[hour].letter) == isTwelve(f.hourLetter) {
 		return styled
 	}
-	fields[hour].letter, fields[dayPeriod] = hourLetter, token{}
+	fields[hour].letter, fields[dayPeriod] = f.hourLetter, token{}
 	return f.bestPattern(fields)
 }
 
@@ -179,19 +188,23 @@ func (f *DateTimeFormat) resolveFields(dateStyle, timeStyle string) {
 }
 
 // Format is formatToParts.
-func (f *DateTimeFormat) Format(moment time.Time) (parts Parts) {
-	moment = moment.In(f.zone.Location)
-	for _, t := range f.pattern {
-		part := Part{literal, t.text}
-		if t.width > 0 {
-			part = Part{fieldNames[t.kind()].option, f.field(t, moment)}
+func (f *DateTimeFormat) Format(moment time.Time) Parts {
+	return f.write(f.pattern, moment.In(f.zone.Location))
+}
+
+func (f *DateTimeFormat) write(p pattern, moment time.Time) (parts Parts) {
+	for _, t := range p {
+		if t.width == 0 {
+			parts = parts.add(Part{literal, plainSpaces(t.text)})
+		} else {
+			parts = parts.add(Part{fieldNames[t.kind()].option, plainSpaces(f.field(t, moment))})
 		}
-		// Browsers and Node.js write a plain space before AM too, since so many programs look for one.
-		part.Value = strings.ReplaceAll(part.Value, "\u202f", " ")
-		parts = parts.add(part)
 	}
 	return parts
 }
+
+// plainSpaces does as browsers and Node.js do, since so many programs look for a space before AM.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u202f", " ") }
 
 func (f *DateTimeFormat) field(t token, moment time.Time) string {
 	dates := f.table("dates")

@@ -36,10 +36,11 @@ func NewNumberFormat(locales []string, options Options) (*NumberFormat, error) {
 	f.readCurrency(r)
 	f.readUnit(r)
 	minFraction, maxFraction := 0, 3
-	if f.style == "currency" {
+	switch f.style {
+	case "currency":
 		minFraction, _ = strconv.Atoi(rules().First("fractions/"+f.currency+"/_digits", "fractions/DEFAULT/_digits"))
 		maxFraction = minFraction
-	} else if f.style == "percent" {
+	case "percent":
 		maxFraction = 0
 	}
 	f.precision = r.precision(minFraction, maxFraction, f.notation == "compact")

@@ -27,6 +27,13 @@ const dateOptions = () => ({
     () => some(0.25, {era: names, year: digits, month: names, day: digits, dayPeriod: names, hour: digits, minute: digits, second: digits, fractionalSecondDigits: [1, 2, 3]}),
   ])(),
 })
+const rangeOptions = () => pick([
+  () => ({}),
+  () => some(0.7, {dateStyle: 'full long medium short', timeStyle: 'long medium short short'}),
+  () => ({month: pick('numeric 2-digit short long'), day: pick(digits), ...some(0.5, {year: 'numeric', weekday: 'short long'})}),
+  () => ({year: 'numeric', ...some(0.7, {month: 'numeric short long'})}),
+  () => ({hour: pick(digits), ...some(0.7, {minute: '2-digit'}), ...some(0.2, {month: 'short', timeZone: zones})}),
+])()
 const numberOptions = () => ({
   ...pick([
     () => ({}),
@@ -49,6 +56,7 @@ const kinds = [
   locale => `${formatter('NumberFormat', locale, numberOptions())}.format(${amount()})`,
   locale => `${json(Array.from({length: 6}, () => pick(words)))}.sort(${formatter('Collator', locale,
     some(0.3, {numeric: [true], sensitivity: 'base accent case variant', caseFirst: 'upper lower', ignorePunctuation: [true]}))}.compare).join()`,
+  (locale, start = moment()) => `${formatter('DateTimeFormat', locale, rangeOptions())}.formatRange(${start},${start + pick([0, 6e4, 72e5, 4e7, 2e8, 4e9, 4e10])})`,
   locale => pick([
     () => `${formatter('NumberFormat', locale, numberOptions())}.formatToParts(${amount()}).map(p=>p.type+p.value).join()`,
     () => `${formatter('DateTimeFormat', locale, dateOptions())}.formatToParts(${moment()}).map(p=>p.type+p.value).join()`,
