@@ -133,7 +133,7 @@ func (s *Server) wire(secretKey string) {
 		},
 	})
 	s.telemetry.Attach(s.engine)
-	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume})
+	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
 	notices := c.notices()
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
 	s.brokers.Guard(s.outbound)

@@ -73,6 +73,13 @@ func (n node) log(event, status string) []logEntry {
 	return page.Results
 }
 
+// consumption says whether an event is consumed, and why not.
+func (n node) consumption(event string) string {
+	var queues map[string]json.RawMessage
+	n.Must(http.MethodGet, "/admin/queues?verbose=true", nil, &queues)
+	return string(queues[event])
+}
+
 // started counts the runs that handlers have started, by correlation id.
 func (n node) started() map[string]int {
 	var page struct {
@@ -243,10 +250,23 @@ func checkRestart(t *testing.T, s *server, kinds []kind) {
 		}
 	}
 
+	awaitConsuming := func(want string) {
+		harness.Eventually(t, func() error {
+			for _, event := range events {
+				if state := n.consumption(event); !strings.Contains(state, `"consuming":`+want) {
+					return fmt.Errorf("%s shows %s", event, state)
+				}
+			}
+			return nil
+		})
+	}
+	awaitConsuming("false")
+
 	s.start()
 	for _, id := range waiting {
 		n.expectEnd(id, "COMPLETED")
 	}
+	awaitConsuming("true")
 	runs := n.awaitStarted(2 * len(kinds))
 	for _, k := range kinds {
 		if got := runs["during "+k.name]; got == 0 || got > 1 && !k.noHeaders {

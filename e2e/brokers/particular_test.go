@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -39,14 +38,10 @@ func (s *server) clientTLS(t *testing.T, broker string) *tls.Config {
 
 // checkTakeover finds Conductor's stream and push consumer, which has dealt with the first of two messages.
 func checkTakeover(t *testing.T, k kind) {
-	nc, err := nats.Connect(k.flag("nats-url"), nats.Secure(k.clientTLS(t, "nats")), nats.Timeout(harness.Patience))
-	must(t, err)
-	defer nc.Close()
-	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(harness.Patience))
-	must(t, err)
+	js := k.jetStream(t)
 	provider := k.provider(t)
 	send(t, provider, "old.orders", k.numbered(1))
-	_, err = js.CreatePushConsumer(t.Context(), "CONDUCTOR_JSM_NOTIFY_TEST_OLD_ORDERS", jetstream.ConsumerConfig{
+	_, err := js.CreatePushConsumer(t.Context(), "CONDUCTOR_JSM_NOTIFY_TEST_OLD_ORDERS", jetstream.ConsumerConfig{
 		Durable: "defaultQueue", DeliverSubject: "deliver", DeliverPolicy: jetstream.DeliverNewPolicy,
 	})
 	must(t, err)
@@ -70,12 +65,7 @@ func checkStreamNames(t *testing.T, k kind) {
 }
 
 func checkExistingQueue(t *testing.T, k kind) {
-	conn, err := amqp.DialTLS(k.flag("amqp-url"), k.clientTLS(t, "amqp"))
-	must(t, err)
-	defer conn.Close()
-	channel, err := conn.Channel()
-	must(t, err)
-	_, err = channel.QueueDeclare("full", true, false, false, false, amqp.Table{"x-max-length": 1, "x-overflow": "reject-publish"})
+	_, err := k.channel(t).QueueDeclare("full", true, false, false, false, amqp.Table{"x-max-length": 1, "x-overflow": "reject-publish"})
 	must(t, err)
 	provider := k.provider(t)
 	send(t, provider, "full", k.numbered(1))
@@ -89,11 +79,7 @@ func checkExistingQueue(t *testing.T, k kind) {
 func checkRouting(t *testing.T, k kind) {
 	provider := k.provider(t)
 	in := consume(t, provider, "shop?routingKey=order.*&bindQueueName=orders", nil)
-	probe(t, provider, "shop?routingKey=order.placed", func() bool {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		return in.probed
-	})
+	probe(t, provider, "shop?routingKey=order.placed", in.wasProbed)
 	send(t, provider, "shop?routingKey=refund.made", k.numbered(1))
 	send(t, provider, "shop?routingKey=order.paid", k.numbered(2))
 	if got := number(in.first(t)); got != 2 {

@@ -209,7 +209,7 @@ func checkRefusals(t *testing.T, k kind) {
 		if err := provider.Publish(t.Context(), bad, k.numbered(1)); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("publish to %q: %v", bad, err)
 		}
-		if err := provider.Consume(t.Context(), bad, nil); !errors.Is(err, fault.ErrInvalid) {
+		if err := provider.Consume(t.Context(), bad, broker.Consumer{}); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("consume %q: %v", bad, err)
 		}
 	}

@@ -66,7 +66,11 @@ var everyProvider = checks{
 }
 
 func TestNATS(t *testing.T) {
-	suite(t, natsServer, checks{"jsm/takes over from Conductor": checkTakeover, "jsm/subjects with one stream name": checkStreamNames, "nats/--no-consume": checkNoConsume},
+	suite(t, natsServer, checks{
+		"jsm/takes over from Conductor": checkTakeover, "jsm/subjects with one stream name": checkStreamNames, "nats/--no-consume": checkNoConsume,
+		"nats/overlapping subjects": checkOverlappingSubjects, "jsm/overlapping subjects": checkOverlappingSubjects, "jsm/a wildcard over streams": checkWildcardOverStreams,
+		"jsm/earlier durables": checkEarlierDurables, "jsm/a work queue": checkWorkQueue, "jsm/a message is stored once": checkStoredOnce,
+	},
 		kind{name: "nats", forgets: true, sideBySide: true}, kind{name: "jsm", suffix: ".placed:workers"})
 }
 
@@ -75,18 +79,24 @@ func TestNATSStreaming(t *testing.T) {
 }
 
 func TestRabbitMQ(t *testing.T) {
-	suite(t, rabbitServer, checks{"amqp_queue/an existing queue": checkExistingQueue, "amqp_exchange/routing": checkRouting},
+	suite(t, rabbitServer, checks{
+		"amqp_queue/an existing queue": checkExistingQueue, "amqp_queue/dead letters": checkAMQPDeadLetters, "amqp_queue/several hosts": checkSeveralHosts,
+		"amqp_exchange/routing": checkRouting, "amqp_exchange/events that share a queue": checkSharedQueue, "amqp_exchange/unrouted": checkUnrouted,
+	},
 		kind{name: "amqp_queue", suffix: "?maxPriority=3", noOwnIDs: true},
 		kind{name: "amqp_exchange", suffix: "?exchangeType=direct&routingKey=placed", noOwnIDs: true})
 }
 
 func TestKafka(t *testing.T) {
-	suite(t, kafkaServer, checks{"kafka/KAFKA_PUBLISH": checkKafkaPublish, "kafka/dead letters": checkDeadLetters, "kafka/SCRAM": checkSCRAM},
-		kind{name: "kafka"})
+	suite(t, kafkaServer, checks{
+		"kafka/KAFKA_PUBLISH": checkKafkaPublish, "kafka/dead letters": checkDeadLetters, "kafka/SCRAM": checkSCRAM, "kafka/OAUTHBEARER": checkOAuth,
+		"kafka/compression": checkCompression, "kafka/the listener's topic": checkListenerTopic, "kafka/expired offsets": checkExpiredOffsets,
+		"kafka/a topic that is made again": checkRemadeTopic, "kafka/WAIT queues": checkWaitQueues,
+	}, kind{name: "kafka"})
 }
 
 func TestSQS(t *testing.T) {
-	suite(t, motoServer, checks{"sqs/names and URLs": checkQueueNames}, kind{name: "sqs", ordered: ".fifo"})
+	suite(t, motoServer, checks{"sqs/names and URLs": checkQueueNames, "sqs/dead letters": checkSQSDeadLetters, "sqs/WAIT queues": checkWaitQueues}, kind{name: "sqs", ordered: ".fifo"})
 }
 
 // suite runs the checks side by side, since most of their time is spent waiting out leases, and then restarts the broker.
@@ -119,7 +129,7 @@ func (k kind) awaitUp(t *testing.T) {
 		if !k.process.Running() {
 			t.Fatal("the broker exited as it started")
 		}
-		return provider.Publish(t.Context(), destination, k.numbered(1))
+		return publish(t, provider, destination, k.numbered(1))
 	})
 }
 
@@ -146,12 +156,20 @@ func (k kind) provider(t *testing.T, flags ...string) broker.Provider {
 	return provider
 }
 
+// publish takes it as done if an exchange has no queue for the message.
+func publish(t *testing.T, provider broker.Provider, destination string, message broker.Message) error {
+	if err := provider.Publish(t.Context(), destination, message); !errors.Is(err, broker.ErrUnrouted) {
+		return err
+	}
+	return nil
+}
+
 // send publishes as the server does, trying again after a passing fault.
 func send(t *testing.T, provider broker.Provider, destination string, message broker.Message) (attempts int) {
 	t.Helper()
 	harness.Eventually(t, func() error {
 		attempts++
-		err := provider.Publish(t.Context(), destination, message)
+		err := publish(t, provider, destination, message)
 		if fault.IsRefusal(err) {
 			t.Fatal(err)
 		}
@@ -201,7 +219,7 @@ func consume(t *testing.T, provider broker.Provider, destination string, handle 
 	var running sync.WaitGroup
 	in := &inbox{stop: func() { cancel(); running.Wait() }}
 	running.Go(func() {
-		err := provider.Consume(ctx, destination, func(ctx context.Context, message broker.Message) error {
+		record := func(ctx context.Context, message broker.Message) error {
 			isProbe := strings.Contains(string(message.Body), `"probe"`)
 			in.mu.Lock()
 			if in.probed = in.probed || isProbe; !isProbe {
@@ -212,8 +230,8 @@ func consume(t *testing.T, provider broker.Provider, destination string, handle 
 				return nil
 			}
 			return handle(ctx, message)
-		})
-		if err != nil {
+		}
+		if err := provider.Consume(ctx, destination, broker.Consumer{Handle: record, Report: func(error) {}, Notes: notes{destination}}); err != nil {
 			t.Errorf("consume %s: %v", destination, err)
 		}
 	})
@@ -225,12 +243,14 @@ func consume(t *testing.T, provider broker.Provider, destination string, handle 
 func subscribe(t *testing.T, provider broker.Provider, destination string, handle broker.Handler) *inbox {
 	t.Helper()
 	in := consume(t, provider, destination, handle)
-	probe(t, provider, destination, func() bool {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		return in.probed
-	})
+	probe(t, provider, destination, in.wasProbed)
 	return in
+}
+
+func (in *inbox) wasProbed() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.probed
 }
 
 func (in *inbox) all() []broker.Message {

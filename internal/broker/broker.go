@@ -25,6 +25,8 @@ func Split(event string) (provider, destination string) {
 type Message struct {
 	// ID is the same each time that a message is delivered, wherever the broker allows that.
 	ID string
+	// Key, if set, keeps messages together where the broker has partitions. ID must then start with it and a colon.
+	Key string
 	// Body is JSON on the way out. On the way in it is what handlers see, and may be any bytes.
 	Body []byte
 	// Depth counts the events that led to this one. It travels in a header where there is one, and is otherwise 0.
@@ -40,16 +42,36 @@ type Message struct {
 type Handler func(ctx context.Context, message Message) error
 
 // ErrRejected says that a message is dealt with, but that a handler's condition failed on it.
-// A provider with a dead-letter destination copies it there before it acknowledges.
+// A provider with a dead-letter destination sees that it gets there.
 var ErrRejected = errors.New("a handler's condition failed on the message")
+
+// ErrUnrouted says that the broker took a message, and dropped it because no queue was bound to take it.
+var ErrUnrouted = errors.New("no queue is bound to take the message")
+
+// Consumer is the server's side of a subscription. It is safe for concurrent use.
+type Consumer struct {
+	Handle Handler
+	// Report is told why messages cannot be read at the moment, and nil once they can.
+	Report func(trouble error)
+	Notes  Notes
+}
+
+// Notes are small texts about one destination, which all nodes share and which outlast what the broker remembers.
+type Notes interface {
+	// Get returns "" if there is none.
+	Get(ctx context.Context, key string) (string, error)
+	Set(ctx context.Context, key, value string) error
+	// Keep sets a note unless there is one, and returns it.
+	Keep(ctx context.Context, key, value string) (string, error)
+}
 
 // Provider is a connection to one kind of broker. It connects when first used, and again whenever it must.
 type Provider interface {
 	// Publish returns nil once the broker has taken responsibility for the message. It makes one attempt.
 	// A fault.ErrInvalid is permanent, such as a bad destination or too large a body; the caller tries others again.
 	Publish(ctx context.Context, destination string, message Message) error
-	// Consume hands a destination's messages to handle, one at a time for each partition or queue, until ctx ends.
+	// Consume hands a destination's messages over, one at a time for each partition or queue, until ctx ends.
 	// It outlasts outages. It returns early only with a fault.ErrInvalid, for a destination that can never work.
-	Consume(ctx context.Context, destination string, handle Handler) error
+	Consume(ctx context.Context, destination string, consumer Consumer) error
 	Close() error
 }

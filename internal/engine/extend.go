@@ -18,6 +18,8 @@ type Hooks struct {
 	// Event is called for one run's events in order.
 	Event      func(ctx context.Context, event *state.Event) error
 	Settlement func(ctx context.Context, settlement *state.Settlement) error
+	// Unrouted is given an event that its broker had no queue for.
+	Unrouted func(event *state.Event) error
 	// Due is called for an entry of its kind that has fallen due. It must not block, and must see the entry rewritten.
 	Due map[state.EntryKind]func(ref state.EntryRef)
 	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.

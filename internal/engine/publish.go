@@ -58,7 +58,10 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 		if err != nil {
 			return nil, err
 		}
-		failure := e.PublishWithin(ctx, decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run))
+		failure := e.Publish(ctx, decider.EventOf(t, jsonv.NewDoc(jsonv.Encode(revealed.Input)), run), "")
+		if errors.Is(failure, broker.ErrUnrouted) {
+			failure = e.keepUnrouted(ctx, t, run)
+		}
 		switch {
 		case failure == nil:
 			return &decider.Called{Claim: t, KeepOutput: true}, nil
@@ -80,11 +83,17 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 	}
 }
 
-// Publish makes one attempt to hand an event to its broker.
-func (e *Engine) Publish(event *state.Event) error { return e.PublishWithin(e.life, event) }
+// keepUnrouted stores the message as the task has it, without its secrets.
+func (e *Engine) keepUnrouted(ctx context.Context, t *state.Task, run *state.Run) error {
+	var event *state.Event
+	if err := e.read(ctx, t.Run, func(source *storedRun) { event = decider.EventOf(t, source.Open(t.Output), run) }); err != nil {
+		return err
+	}
+	return e.Hooks.Unrouted(event)
+}
 
-// PublishWithin is Publish until ctx ends.
-func (e *Engine) PublishWithin(ctx context.Context, event *state.Event) error {
+// Publish makes one attempt to hand an event to its broker. The key is broker.Message.Key.
+func (e *Engine) Publish(ctx context.Context, event *state.Event, key string) error {
 	if e.Brokers == nil {
 		return errNoBrokers
 	}
@@ -95,5 +104,5 @@ func (e *Engine) PublishWithin(ctx context.Context, event *state.Event) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
-	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Body: event.Payload, Depth: event.Depth, Trace: event.Trace, Masked: event.Masked})
+	return provider.Publish(ctx, destination, broker.Message{ID: event.ID, Key: key, Body: event.Payload, Depth: event.Depth, Trace: event.Trace, Masked: event.Masked})
 }

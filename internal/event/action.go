@@ -26,6 +26,9 @@ func (s *Service) attempt(ctx context.Context, l line, action *model.EventAction
 	if m.Depth > MaxDepth {
 		return fault.Invalid("the chain of events has passed the depth limit of %d: handlers may be starting each other in a cycle", MaxDepth)
 	}
+	if s.isWaitAction(m.Name, action) {
+		return s.endWait(ctx, l, m)
+	}
 	action, err := m.expand(action)
 	if err != nil {
 		return err
@@ -102,12 +105,17 @@ func (s *Service) apply(ctx context.Context, l line, at place, action *model.Eve
 	if err != nil {
 		return err
 	}
+	return s.complete(ctx, l, at, command)
+}
+
+// complete commits a task's result, or its holding, together with a line.
+func (s *Service) complete(ctx context.Context, l line, at place, command *decider.Complete) error {
 	command.Token = fmt.Sprintf("%s %s %x", l.ref.Kind, l.ref.ID, s.engine.Runtime.Uint64())
 	return s.engine.ApplyMarked(ctx, at.runID, at.task.Run, command, func() []state.EntryWrite {
-		if done.TaskID = command.TaskID; done.TaskID == "" {
+		if command.TaskID == "" {
 			return s.writes(l, outcome{Status: model.EventHeld, RunID: at.runID, Token: command.Token})
 		}
-		return marks()
+		return s.writes(l, outcome{Status: model.EventCompleted, RunID: at.runID, TaskID: command.TaskID})
 	})
 }
 

@@ -1,9 +1,11 @@
 package event
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -30,6 +32,8 @@ type consumer struct {
 	stop context.CancelFunc
 	// failure says why it can never work. It stays until no handler wants the event.
 	failure error
+	// trouble says why it does not work at the moment.
+	trouble error
 }
 
 // HandlersChanged implements service.Events.
@@ -44,12 +48,19 @@ func (s *Service) consumeForever(intake, _ context.Context) {
 	for intake.Err() == nil {
 		handlers, err := s.engine.Catalog.Handlers(intake)
 		if err == nil {
-			s.consumeOnly(intake, handlers.Events)
+			s.consumeOnly(intake, s.withOwn(handlers.Events))
 		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
 			s.engine.Logger.Warn("the event handlers could not be read", "error", err)
 		}
 		s.engine.Runtime.Wait(intake, s.consumers.wake, lookInterval)
 	}
+}
+
+// withOwn adds the events that the server handles by itself.
+func (s *Service) withOwn(events []string) []string {
+	events = slices.AppendSeq(slices.Clone(events), maps.Keys(s.waitHandlers))
+	slices.Sort(events)
+	return slices.Compact(events)
 }
 
 // consumeOnly starts and stops consumers. One that is stopping keeps its place, so an event never has two.
@@ -82,7 +93,7 @@ func (s *Service) startConsumer(intake context.Context, event string) *consumer 
 	started := &consumer{stop: stop}
 	s.engine.Errand(func(_, life context.Context) {
 		defer stop()
-		err := s.consume(ctx, life, event)
+		err := s.consume(ctx, life, event, started)
 		c := &s.consumers
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -98,13 +109,18 @@ func (s *Service) startConsumer(intake context.Context, event string) *consumer 
 }
 
 // consume lasts until ctx ends. A message under way is handled within life, so that it can still be acknowledged.
-func (s *Service) consume(ctx, life context.Context, event string) error {
+func (s *Service) consume(ctx, life context.Context, event string, c *consumer) error {
 	name, destination := broker.Split(event)
 	provider, err := s.engine.Brokers.Provider(name)
 	if err != nil {
 		return err
 	}
-	return provider.Consume(ctx, destination, func(_ context.Context, message broker.Message) error {
+	report := func(trouble error) {
+		s.consumers.mu.Lock()
+		defer s.consumers.mu.Unlock()
+		c.trouble = trouble
+	}
+	handle := func(_ context.Context, message broker.Message) error {
 		rejected, err := s.handle(life, &state.Event{
 			Name: event, ID: textID(message.ID), Payload: asJSON(message.Body), Depth: max(message.Depth, 1), Trace: message.Trace,
 			Masked: message.Masked,
@@ -113,7 +129,8 @@ func (s *Service) consume(ctx, life context.Context, event string) error {
 			return broker.ErrRejected
 		}
 		return err
-	})
+	}
+	return provider.Consume(ctx, destination, broker.Consumer{Handle: handle, Report: report, Notes: notes{s.engine, event}})
 }
 
 // textID keeps ids that are not UTF-8 apart, where JSON would turn their bytes into the same character.
@@ -133,14 +150,14 @@ func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, erro
 	s.consumers.mu.Lock()
 	defer s.consumers.mu.Unlock()
 	queues := map[string]model.EventQueue{}
-	for _, event := range handlers.Events {
+	for _, event := range s.withOwn(handlers.Events) {
 		var queue model.EventQueue
 		queue.Provider, queue.Destination = broker.Split(event)
 		switch consumer := s.consumers.byEvent[event]; {
-		case queue.Provider == broker.Internal, consumer != nil && consumer.failure == nil:
+		case queue.Provider == broker.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.trouble) == nil:
 			queue.Consuming = true
 		case consumer != nil:
-			queue.Reason = consumer.failure.Error()
+			queue.Reason = cmp.Or(consumer.failure, consumer.trouble).Error()
 		case !slices.Contains(broker.External, queue.Provider):
 			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
 		case s.options.NoConsume:

@@ -37,8 +37,8 @@ func (f *fakeBrokers) Publish(_ context.Context, destination string, message bro
 	return nil
 }
 
-func (f *fakeBrokers) Consume(ctx context.Context, destination string, handle broker.Handler) error {
-	if _, second := f.consumers.LoadOrStore(destination, handle); second {
+func (f *fakeBrokers) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
+	if _, second := f.consumers.LoadOrStore(destination, consumer); second {
 		panic("two consumers of " + destination)
 	}
 	<-ctx.Done()
@@ -58,8 +58,8 @@ func (f *fakeBrokers) consumed() string {
 func (n *node) receive(message broker.Message) error {
 	const destination = "q"
 	n.eventually(destination, n.brokers.consumed)
-	handle, _ := n.brokers.consumers.Load(destination)
-	return handle.(broker.Handler)(n.t.Context(), message)
+	consumer, _ := n.brokers.consumers.Load(destination)
+	return consumer.(broker.Consumer).Handle(n.t.Context(), message)
 }
 
 func (n *node) queue(name string) func() string {

@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -30,6 +31,8 @@ type Options struct {
 	Retention time.Duration
 	// NoConsume keeps this node from consuming brokers' destinations.
 	NoConsume bool
+	// WaitCompleted and WaitFailed, unless empty, are the events whose messages end WAIT tasks.
+	WaitCompleted, WaitFailed string
 }
 
 // Service is one node's part in handling events. It is safe for concurrent use.
@@ -38,6 +41,8 @@ type Service struct {
 	signals   *signals.Service
 	options   Options
 	consumers consumers
+
+	waitHandlers map[string]*model.EventHandler
 }
 
 var _ service.Events = (*Service)(nil)
@@ -50,7 +55,8 @@ func New(e *engine.Engine, options Options) *Service {
 		_, err := s.handle(ctx, event)
 		return err
 	}
-	e.Hooks.Settlement = s.settle
+	e.Hooks.Settlement, e.Hooks.Unrouted = s.settle, s.unmatched
+	s.waitHandlers = waitHandlers(options)
 	return s
 }
 

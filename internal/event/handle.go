@@ -25,15 +25,22 @@ func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool
 		return false, err
 	}
 	if len(handlers) == 0 {
-		return false, s.record(newLine(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
+		return false, s.unmatched(event)
 	}
 	return s.runAll(ctx, handlers, event)
+}
+
+func (s *Service) unmatched(event *state.Event) error {
+	return s.record(newLine(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
 }
 
 func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventHandler, error) {
 	handlers, err := s.engine.Catalog.Handlers(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if own := s.waitHandlers[event]; own != nil {
+		return append(slices.Clip(handlers.Active[event]), own), nil
 	}
 	return handlers.Active[event], nil
 }

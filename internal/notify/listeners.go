@@ -128,6 +128,9 @@ func (n *Notifier) tellOfRun(source render.Source, h decider.Happening) (writes 
 		send := func(listener string, d delivery, body *jsonv.Object) {
 			d.Body, d.MessageID, d.Depth, d.Trace = jsonv.Encode(body), run.ID, run.Origin.EventDepth+1, run.Span()
 			d.About = []state.Key{run.Key}
+			if d.isInternal() && run.Generation > 0 { // or its second ending would count as a repeat of the first
+				d.MessageID += ":" + strconv.Itoa(run.Generation)
+			}
 			writes = append(writes, n.begin(d, about(h, listener+" "+event)...))
 		}
 		subscribed := slices.ContainsFunc(l.WorkflowEvents, func(name string) bool { return eventNamed(name) == event })

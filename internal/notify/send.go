@@ -204,5 +204,12 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 	if d.isInternal() {
 		return []*state.Message{{Event: event}}, nil
 	}
-	return nil, n.engine.Publish(event)
+	if d.MessageID != "" { // a run's events share that as their key, and are still different messages
+		event.ID = d.MessageID + ":" + id
+	}
+	err := n.engine.Publish(ctx, event, d.MessageID)
+	if errors.Is(err, broker.ErrUnrouted) {
+		err = n.engine.Hooks.Unrouted(event)
+	}
+	return nil, err
 }

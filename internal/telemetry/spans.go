@@ -3,17 +3,14 @@ package telemetry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"net/url"
 	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -33,42 +30,39 @@ const (
 type spans struct {
 	provider *sdktrace.TracerProvider
 	tracer   trace.Tracer
-	ratio    float64
+	sampler
 }
 
-// tracesURL adds the standard path to an endpoint that has none.
-func (s Settings) tracesURL() (string, error) {
-	if s.OTLPEndpoint == "" {
-		return "", nil
-	}
-	endpoint, err := url.Parse(s.OTLPEndpoint)
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return "", errors.New("--otlp-endpoint must be the URL of an OTLP/HTTP collector, such as http://127.0.0.1:4318")
-	}
-	if strings.Trim(endpoint.Path, "/") == "" {
-		endpoint.Path = "/v1/traces"
-	}
-	return endpoint.String(), nil
-}
-
+// newSpans returns nil if there is no collector. OpenTelemetry's variables are often set for a whole machine,
+// so one that is malformed is passed over with a warning.
 func newSpans(ctx context.Context, settings Settings, version string, logger *slog.Logger) (*spans, error) {
-	endpoint, err := settings.tracesURL()
-	if err != nil {
-		return nil, err
+	warn := func(err error) {
+		if err != nil {
+			logger.Warn("a variable of OpenTelemetry is passed over", "error", err)
+		}
 	}
+	endpoint, err := settings.tracesURL()
+	if warn(err); endpoint == "" {
+		return nil, nil
+	}
+	sampler, err := settings.sampler()
+	warn(err)
 	service, err := resource.New(ctx, resource.WithHost(),
 		resource.WithAttributes(attribute.String("service.name", "attacca"), attribute.String("service.version", version)), resource.WithFromEnv())
 	if err != nil {
-		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
+		warn(fmt.Errorf("part of OTEL_RESOURCE_ATTRIBUTES: %w", err))
 	}
-	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(endpoint))
+	exporter, err := newExporter(ctx, endpoint)
 	if err != nil {
-		return nil, fmt.Errorf("--otlp-endpoint: %w", err)
+		return nil, fmt.Errorf("set up the export of spans: %w", err)
 	}
-	provider := sdktrace.NewTracerProvider(
-		sdktrace.WithBatcher(loggedExporter{exporter, logger}, sdktrace.WithMaxQueueSize(maxWaitingSpans)),
+	var batching []sdktrace.BatchSpanProcessorOption
+	if variable("OTEL_BSP_MAX_QUEUE_SIZE") == "" {
+		batching = append(batching, sdktrace.WithMaxQueueSize(maxWaitingSpans))
+	}
+	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(loggedExporter{exporter, logger}, batching...),
 		sdktrace.WithResource(service), sdktrace.WithIDGenerator(givenIDs{}), sdktrace.WithSampler(sdktrace.AlwaysSample()))
-	return &spans{provider: provider, tracer: provider.Tracer("attacca"), ratio: settings.TraceRatio}, nil
+	return &spans{provider, provider.Tracer("attacca"), sampler}, nil
 }
 
 func (s *spans) close() {
@@ -77,17 +71,26 @@ func (s *spans) close() {
 	_ = s.provider.Shutdown(ctx) // the exporter logs what it could not send
 }
 
-// place is engine.Hooks.Trace. It follows the starter's choice of whether to sample, and otherwise makes its own.
+// place is engine.Hooks.Trace. By default it follows the starter's choice of whether to sample.
 func (s *spans) place(starter *state.Trace) *state.Trace {
 	switch {
 	case starter != nil:
 		place := *starter
+		if s.ownChoice {
+			choice := sdktrace.TraceIDRatioBased(s.ratio).ShouldSample(sdktrace.SamplingParameters{TraceID: traceID(place.ID)})
+			place.Sampled = choice.Decision == sdktrace.RecordAndSample
+		}
 		place.Recorded = place.Sampled
 		return &place
 	case rand.Float64() < s.ratio:
 		return &state.Trace{ID: fmt.Sprintf("%016x%016x", rand.Uint64()|1, rand.Uint64()), Sampled: true, Recorded: true}
 	}
 	return nil
+}
+
+func traceID(hex string) trace.TraceID {
+	id, _ := trace.TraceIDFromHex(hex) // it was checked when it came
+	return id
 }
 
 // ended is a span in full.

@@ -41,6 +41,9 @@ func (s Settings) Check() error {
 	if !(s.TraceRatio >= 0 && s.TraceRatio <= 1) {
 		return fmt.Errorf("--trace-ratio must be from 0 to 1, but is %v", s.TraceRatio)
 	}
+	if s.OTLPEndpoint == "" {
+		return nil
+	}
 	_, err := s.tracesURL()
 	return err
 }
@@ -60,9 +63,7 @@ func New(ctx context.Context, settings Settings, version string, logger *slog.Lo
 	t = &Telemetry{registry: prometheus.NewRegistry(), names: cmp.Or(settings.MetricNames, DefaultMetricNames), logger: logger}
 	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	t.metrics = newMetrics(t.registry, t.names, version)
-	if settings.OTLPEndpoint != "" {
-		t.spans, err = newSpans(ctx, settings, version, logger)
-	}
+	t.spans, err = newSpans(ctx, settings, version, logger)
 	return t, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -18,17 +19,20 @@ import (
 
 // Config says how to reach a broker.
 type Config struct {
-	URL string
-	TLS *tls.Config
+	// URLs are those of its hosts.
+	URLs []string
+	TLS  *tls.Config
 }
 
 // Check reports a URL that the client cannot read, without repeating it: it may hold a password.
 func (c Config) Check() error {
-	switch uri, err := amqp.ParseURI(c.URL); {
-	case err != nil:
-		return errors.New("expected amqp[s]://user:password@host:port/vhost")
-	case c.TLS != nil && uri.Scheme != "amqps":
-		return errors.New("TLS files are set, so the URL must start with amqps://")
+	for _, url := range c.URLs {
+		switch uri, err := amqp.ParseURI(url); {
+		case err != nil:
+			return errors.New("expected amqp[s]://user:password@host:port/vhost")
+		case c.TLS != nil && uri.Scheme != "amqps":
+			return errors.New("TLS files are set, so the URL must start with amqps://")
+		}
 	}
 	return nil
 }
@@ -41,11 +45,17 @@ type Provider struct {
 	publisher *link.Shared[*publisher]
 	// unbound maps each consumer that has yet to bind its queue to its exchange's name.
 	unbound sync.Map
+	// consumers has each consumer as a key.
+	consumers sync.Map
+	// host counts the failures to connect, and so points at the URL to try first.
+	host atomic.Int64
 }
 
 // NewQueues returns the amqp_queue provider, which has not connected yet.
 func NewQueues(config Config, log *slog.Logger) *Provider {
-	return &Provider{config: config, log: log, publisher: link.Share(config.newPublisher)}
+	p := &Provider{config: config, log: log}
+	p.publisher = link.Share(p.newPublisher)
+	return p
 }
 
 // NewExchanges returns the amqp_exchange provider, which has not connected yet.
@@ -67,11 +77,28 @@ type conn struct {
 	socket net.Conn
 }
 
-func (c Config) dial(ctx context.Context) (_ *conn, err error) {
+// dial tries each host once, from the one that last worked.
+func (p *Provider) dial(ctx context.Context) (*conn, error) {
+	var failures []error
+	first, hosts := p.host.Load(), int64(len(p.config.URLs))
+	for host := first; host < first+hosts; host++ {
+		made, err := p.config.dial(ctx, p.config.URLs[host%hosts])
+		if err == nil {
+			return made, nil
+		}
+		p.host.CompareAndSwap(host, host+1)
+		if failures = append(failures, err); ctx.Err() != nil {
+			break
+		}
+	}
+	return nil, errors.Join(failures...)
+}
+
+func (c Config) dial(ctx context.Context, url string) (_ *conn, err error) {
 	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
 	defer cancel()
 	made, stop := new(conn), func() bool { return false }
-	made.Connection, err = amqp.DialConfig(c.URL, amqp.Config{
+	made.Connection, err = amqp.DialConfig(url, amqp.Config{
 		TLSClientConfig: c.TLS.Clone(), Heartbeat: link.Lease / 2, Properties: amqp.Table{"connection_name": "attacca"},
 		Dial: func(network, address string) (_ net.Conn, err error) {
 			if made.socket, err = new(net.Dialer).DialContext(ctx, network, address); err == nil {

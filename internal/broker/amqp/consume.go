@@ -24,27 +24,29 @@ const (
 type consumer struct {
 	*Provider
 	destination
-	handle broker.Handler
-	log    *slog.Logger
+	broker.Consumer
+	log *slog.Logger
 }
 
 // Consume reads the queue, or the one that it binds to the exchange, on a connection of its own.
-func (p *Provider) Consume(ctx context.Context, text string, handle broker.Handler) error {
+func (p *Provider) Consume(ctx context.Context, text string, subscriber broker.Consumer) error {
 	d, err := parse(text, p.exchanges)
 	if err != nil {
 		return err
 	}
-	c := &consumer{p, d, handle, p.log.With("queue", d.queue)}
+	c := &consumer{p, d, subscriber, p.log.With("queue", d.queue)}
+	p.consumers.Store(c, nil)
+	defer p.consumers.Delete(c)
 	p.unbound.Store(c, d.exchange)
 	defer p.unbound.Delete(c)
-	return link.Keep(ctx, c.log, func() error {
+	return link.Keep(ctx, c.log, c.Report, func() error {
 		defer p.unbound.Store(c, d.exchange) // the binding may not outlive the connection
 		return c.session(ctx)
 	})
 }
 
 func (c *consumer) session(ctx context.Context) error {
-	conn, err := c.config.dial(ctx)
+	conn, err := c.dial(ctx)
 	if err != nil {
 		return err
 	}
@@ -55,6 +57,7 @@ func (c *consumer) session(ctx context.Context) error {
 		return err
 	}
 	c.unbound.Delete(c)
+	c.Report(nil)
 	if err := c.awaitTurn(ctx, conn); err != nil {
 		return err
 	}
@@ -77,8 +80,11 @@ func (c *consumer) session(ctx context.Context) error {
 			if !open || channel.IsClosed() {
 				return errors.New("the AMQP broker ended the subscription")
 			}
-			if link.Deliver(ctx, c.log, c.handle, inbound(delivery)) {
+			switch err = link.Deliver(ctx, c.log, c.handlerFor(delivery), inbound(delivery)); {
+			case err == nil:
 				err = delivery.Ack(false)
+			case errors.Is(err, broker.ErrRejected):
+				err = delivery.Reject(false) // to the queue's dead-letter exchange, if it has one
 			}
 		}
 	}

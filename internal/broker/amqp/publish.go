@@ -16,7 +16,7 @@ import (
 
 const maxChannels = 32
 
-var errUnroutable = errors.New("no queue takes the message")
+var errUnroutable = errors.New("no queue takes the message yet")
 
 // publisher sends one message at a time on each channel, so a return or a refusal is surely that message's.
 type publisher struct {
@@ -30,16 +30,16 @@ type lane struct {
 	closed   chan *amqp.Error
 }
 
-func (c Config) newPublisher(ctx context.Context) (*publisher, error) {
-	conn, err := c.dial(ctx)
+func (p *Provider) newPublisher(ctx context.Context) (*publisher, error) {
+	conn, err := p.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &publisher{conn, make(chan *lane, maxChannels)}
+	made := &publisher{conn, make(chan *lane, maxChannels)}
 	for range maxChannels {
-		p.lanes <- new(lane)
+		made.lanes <- new(lane)
 	}
-	return p, nil
+	return made, nil
 }
 
 // Publish returns once the broker has confirmed the message.
@@ -63,7 +63,7 @@ func (p *Provider) Publish(ctx context.Context, text string, message broker.Mess
 		return nil
 	case errors.Is(err, errUnroutable) && p.exchanges && !awaited:
 		p.log.Warn("no queue is bound to take a message", "exchange", d.exchange, "routingKey", d.routingKey, "messageId", message.ID)
-		return nil
+		return broker.ErrUnrouted
 	case code(err) == amqp.PreconditionFailed && strings.Contains(err.Error(), "message size"):
 		return fault.Invalid("the AMQP broker refuses the message for %s: %w", text, err)
 	case ctx.Err() != nil:

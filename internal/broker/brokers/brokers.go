@@ -117,12 +117,14 @@ func checkNATS(flag, urls string) error {
 }
 
 func (s *Set) addAMQP(c Config, log *slog.Logger) (err error) {
-	config := amqp.Config{URL: c.AMQPURL}
+	config := amqp.Config{URLs: amqp.URLs(c.AMQPURL)}
 	if config.TLS, err = loadTLS("amqp", c.AMQPCA, c.AMQPCert, c.AMQPKey); err != nil || c.AMQPURL == "" {
 		return err
 	}
-	if err := checkURL("--amqp-url", c.AMQPURL, "amqp", "amqps"); err != nil {
-		return err
+	for _, url := range config.URLs {
+		if err := checkURL("--amqp-url", url, "amqp", "amqps"); err != nil {
+			return err
+		}
 	}
 	if err := config.Check(); err != nil {
 		return fmt.Errorf("--amqp-url: %w", err)

@@ -26,34 +26,36 @@ const (
 
 type consumer struct {
 	*Provider
-	topic  string
-	since  time.Time
-	handle broker.Handler
-	log    *slog.Logger
+	broker.Consumer
+	topic string
+	since time.Time
+	log   *slog.Logger
 }
 
 // Consume joins the group. It handles partitions side by side, and each one's records in order.
-func (p *Provider) Consume(ctx context.Context, topic string, handle broker.Handler) error {
+func (p *Provider) Consume(ctx context.Context, topic string, subscriber broker.Consumer) error {
 	if err := CheckTopic(topic); err != nil {
 		return err
 	}
-	c := consumer{p, topic, time.Now().Add(-link.Lookback), handle, p.log.With("event", "kafka:"+topic)}
-	return link.Keep(ctx, c.log, func() error { return c.session(ctx) })
+	c := consumer{p, subscriber, topic, time.Now().Add(-link.Lookback), p.log.With("event", "kafka:"+topic)}
+	return link.Keep(ctx, c.log, c.Report, func() error { return (&session{consumer: c}).run(ctx) })
 }
 
-func (c consumer) session(ctx context.Context) error {
+// run ends early if the topic is made again, since a client never reads the new one.
+func (s *session) run(ctx context.Context) error {
 	clientCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	made := make(chan struct{})
-	var client *kgo.Client
 	pinStarts := func(ctx context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 		<-made
-		return offsets, c.pinStarts(ctx, client, offsets[c.topic])
+		return offsets, s.pinStarts(ctx, offsets[s.topic])
 	}
-	client, err := c.config.client(kgo.WithContext(clientCtx), kgo.WithLogger(&trouble{log: c.log}),
-		kgo.ConsumerGroup(c.config.Group), kgo.ConsumeTopics(c.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+	lately := &trouble{log: s.log}
+	client, err := s.config.client(kgo.WithContext(clientCtx), kgo.WithLogger(lately),
+		kgo.ConsumerGroup(s.config.Group), kgo.ConsumeTopics(s.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.SessionTimeout(link.Lease), kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxWait(time.Second), kgo.AdjustFetchOffsetsFn(pinStarts))
+	s.client = client
 	close(made)
 	if err != nil {
 		return err
@@ -62,17 +64,21 @@ func (c consumer) session(ctx context.Context) error {
 		defer time.AfterFunc(link.Timeout/4, abandon).Stop() // a broker that is down cannot be taken leave of
 		client.CloseAllowingRebalance()
 	}()
+	s.Report(nil)
+	defer link.Renew(ctx, func(context.Context) { s.Report(lately.recent()) })()
 	for failures := 0; ctx.Err() == nil; {
 		fetches := client.PollRecords(ctx, batchRecords)
-		err := errors.Join(fetches.Err(), c.batch(ctx, client, fetches))
+		err := s.batch(ctx, fetches)
+		fetches.EachError(func(_ string, _ int32, failure error) { err = errors.Join(err, failure) })
 		client.AllowRebalance()
 		if err == nil || ctx.Err() != nil {
 			failures = 0
 			continue
 		}
-		if failures%20 == 0 {
-			c.log.Warn("cannot consume; will keep trying", "error", err)
+		if errors.Is(err, kerr.UnknownTopicID) {
+			return fmt.Errorf("the topic was deleted: %w", kerr.UnknownTopicID)
 		}
+		lately.note(err)
 		link.Sleep(ctx, link.Pause(failures))
 		failures++
 	}
@@ -80,7 +86,7 @@ func (c consumer) session(ctx context.Context) error {
 }
 
 // batch handles what it can, commits that, and winds each partition back to the first record left over.
-func (c consumer) batch(ctx context.Context, client *kgo.Client, fetches kgo.Fetches) error {
+func (s *session) batch(ctx context.Context, fetches kgo.Fetches) error {
 	partitions := map[int32][]*kgo.Record{}
 	fetches.EachRecord(func(r *kgo.Record) { partitions[r.Partition] = append(partitions[r.Partition], r) })
 	var (
@@ -93,7 +99,12 @@ func (c consumer) batch(ctx context.Context, client *kgo.Client, fetches kgo.Fet
 	)
 	for partition, records := range partitions {
 		working.Go(func() {
-			count, err := c.inOrder(ctx, records, deadline)
+			count, err := s.inOrder(ctx, records, deadline)
+			if count > 0 {
+				ctx, cancel := link.Parting(ctx)
+				defer cancel()
+				err = errors.Join(err, s.remember(ctx, partition, records[count-1].Offset+1))
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			handled, failure = append(handled, records[:count]...), errors.Join(failure, err)
@@ -106,24 +117,24 @@ func (c consumer) batch(ctx context.Context, client *kgo.Client, fetches kgo.Fet
 	if len(handled) > 0 {
 		ctx, cancel := link.Parting(ctx)
 		defer cancel()
-		failure = errors.Join(failure, client.CommitRecords(ctx, handled...))
+		failure = errors.Join(failure, s.client.CommitRecords(ctx, handled...))
 	}
 	if len(left) > 0 {
-		client.SetOffsets(map[string]map[int32]kgo.EpochOffset{c.topic: left})
+		s.client.SetOffsets(map[string]map[int32]kgo.EpochOffset{s.topic: left})
 	}
 	return failure
 }
 
 // inOrder returns how many of one partition's records it dealt with.
-func (c consumer) inOrder(ctx context.Context, records []*kgo.Record, deadline time.Time) (int, error) {
+func (s *session) inOrder(ctx context.Context, records []*kgo.Record, deadline time.Time) (int, error) {
 	for i, record := range records {
 		if i > 0 && time.Now().After(deadline) || ctx.Err() != nil {
 			return i, ctx.Err()
 		}
-		message := envelope(record)
-		err := c.handle(ctx, message)
+		message := envelope(record, s.incarnation.Load().idSuffix)
+		err := s.Handle(ctx, message)
 		if errors.Is(err, broker.ErrRejected) {
-			err = c.bury(ctx, message)
+			err = s.bury(ctx, message)
 		}
 		if err != nil {
 			return i, fmt.Errorf("message %s: %w", message.ID, err)
@@ -146,8 +157,8 @@ func (c consumer) bury(ctx context.Context, message broker.Message) error {
 }
 
 // envelope wraps a record as {key, headers, payload}.
-func envelope(record *kgo.Record) broker.Message {
-	message := broker.Message{ID: fmt.Sprintf("%d-%d", record.Partition, record.Offset)}
+func envelope(record *kgo.Record, idSuffix string) broker.Message {
+	message := broker.Message{ID: fmt.Sprintf("%d-%d%s", record.Partition, record.Offset, idSuffix)}
 	headers := jsonv.NewObject()
 	for _, header := range record.Headers {
 		switch value := string(header.Value); header.Key {
@@ -157,7 +168,7 @@ func envelope(record *kgo.Record) broker.Message {
 			message.Masked = link.Masked(value)
 		case link.IDHeader:
 			// Stream processors copy headers to the records that they derive, which are other messages.
-			if id, ours := strings.CutPrefix(value, record.Topic+":"); ours && id != "" && id == string(record.Key) {
+			if id, ours := strings.CutPrefix(value, record.Topic+":"); ours && id != "" && strings.HasPrefix(id+":", string(record.Key)+":") {
 				message.ID = id
 			}
 		default:

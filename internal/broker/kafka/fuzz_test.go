@@ -31,7 +31,7 @@ func FuzzAnyRecordBecomesJSON(f *testing.F) {
 	f.Add([]byte("k"), []byte(`{"a":1}`), link.IDHeader, []byte("t:k"))
 	f.Add([]byte("\xff"), []byte("{\x00"), "traceparent", []byte("00-\xfe"))
 	f.Fuzz(func(t *testing.T, key, value []byte, header string, headerValue []byte) {
-		message := envelope(&kgo.Record{Topic: "t", Key: key, Value: value, Headers: []kgo.RecordHeader{{Key: header, Value: headerValue}}})
+		message := envelope(&kgo.Record{Topic: "t", Key: key, Value: value, Headers: []kgo.RecordHeader{{Key: header, Value: headerValue}}}, "")
 		if message.ID == "" || message.Depth < 0 || !json.Valid(message.Body) {
 			t.Errorf("got %+v", message)
 		}

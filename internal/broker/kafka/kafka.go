@@ -99,9 +99,9 @@ func New(config Config, log *slog.Logger) *Provider {
 	return &Provider{config, log, link.Share(func(context.Context) (*producer, error) { return newProducer(config) })}
 }
 
-// Publish sends a record whose key is the message's id.
+// Publish sends a record whose key is the message's, or else its id.
 func (p *Provider) Publish(ctx context.Context, topic string, message broker.Message) error {
-	record := kgo.Record{Topic: topic, Key: []byte(message.ID), Value: message.Body, Headers: []kgo.RecordHeader{
+	record := kgo.Record{Topic: topic, Key: []byte(cmp.Or(message.Key, message.ID)), Value: message.Body, Headers: []kgo.RecordHeader{
 		{Key: link.IDHeader, Value: []byte(topic + ":" + message.ID)},
 		{Key: link.DepthHeader, Value: []byte(strconv.Itoa(message.Depth))},
 	}}
@@ -171,6 +171,12 @@ func (p *producer) produce(ctx context.Context, record kgo.Record) error {
 	p.alone.RLock()
 	err := p.send(ctx, record)
 	p.alone.RUnlock()
+	if errors.Is(err, kerr.UnknownTopicID) { // the topic was made again, and the client holds on to the old one
+		p.alone.Lock()
+		p.PurgeTopicsFromClient(record.Topic)
+		err = p.send(ctx, record)
+		p.alone.Unlock()
+	}
 	if refused(err) {
 		// A refusal falls on a whole batch. Only a record that is refused alone is at fault.
 		p.alone.Lock()

@@ -31,7 +31,7 @@ func TestEnvelope(t *testing.T) {
 		{kgo.Record{Key: []byte("k"), Headers: id("source:k")}, "2-7", `{"key":"k","headers":{},"payload":null}`},
 	} {
 		c.record.Topic, c.record.Partition, c.record.Offset = "t", 2, 7
-		if got := envelope(&c.record); got.ID != c.id || string(got.Body) != c.body {
+		if got := envelope(&c.record, ""); got.ID != c.id || string(got.Body) != c.body {
 			t.Errorf("got %s %s, want %s %s", got.ID, got.Body, c.id, c.body)
 		}
 	}
@@ -110,7 +110,7 @@ func TestClientsAreReusedAndBounded(t *testing.T) {
 
 func TestARecordKeepsItsOwnTraceparent(t *testing.T) {
 	trace := &state.Trace{ID: "4bf92f3577b34da6a3ce929d0e0e4736", Span: "00f067aa0ba902b7", Sampled: true}
-	if got := envelope(new(traced(trace, kgo.Record{}))).Trace; got == nil || *got != *trace {
+	if got := envelope(new(traced(trace, kgo.Record{})), "").Trace; got == nil || *got != *trace {
 		t.Errorf("the record arrives in the trace %+v", got)
 	}
 	if got := traced(trace, kgo.Record{Headers: []kgo.RecordHeader{{Key: "traceparent"}}}).Headers; len(got) != 1 {

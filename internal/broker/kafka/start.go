@@ -1,53 +1,73 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// pinStarts gives each partition that the group has never read a place to start, and commits it at once.
+// pinStarts gives each partition for which the group has no offset a place to start, and commits it at once.
 // Otherwise the first records of a quiet partition would be passed over if they came while no node ran.
-func (c consumer) pinStarts(ctx context.Context, client *kgo.Client, offsets map[int32]kgo.Offset) error {
+func (s *session) pinStarts(ctx context.Context, offsets map[int32]kgo.Offset) error {
+	if len(offsets) == 0 {
+		return nil
+	}
+	topic, err := s.identify(ctx)
+	if err != nil {
+		return err
+	}
+	since, err := s.beginning(ctx, topic)
+	if err != nil {
+		return err
+	}
 	for partition, committed := range offsets {
-		if committed.EpochOffset().Offset >= 0 {
-			continue
+		offset := committed.EpochOffset().Offset
+		if offset < 0 {
+			if offset, err = s.start(ctx, partition, since); err == nil {
+				err = s.pin(ctx, partition, offset)
+			}
+			offsets[partition] = kgo.NewOffset().At(offset)
 		}
-		offset, err := c.start(ctx, client, partition)
 		if err == nil {
-			err = c.pin(ctx, client, partition, offset)
+			err = s.remember(ctx, partition, offset)
 		}
 		if err != nil {
 			return fmt.Errorf("choose the start of partition %d: %w", partition, err)
 		}
-		offsets[partition] = kgo.NewOffset().At(offset)
 	}
 	return nil
 }
 
-// start finds the first record since consuming began, or else the end. The end is read first, so that no record slips between.
-func (c consumer) start(ctx context.Context, client *kgo.Client, partition int32) (int64, error) {
-	const latest = -1
-	end, err := c.offsetAt(ctx, client, partition, latest)
+// start finds the remembered place, or the first record since a time, or else the end. The end is read first, so that no record slips between.
+func (s *session) start(ctx context.Context, partition int32, since int64) (int64, error) {
+	place, err := s.Notes.Get(ctx, s.placeKey(partition))
 	if err != nil {
 		return 0, err
 	}
-	if first, err := c.offsetAt(ctx, client, partition, c.since.UnixMilli()); err != nil || first >= 0 {
+	if place != "" {
+		return strconv.ParseInt(place, 10, 64)
+	}
+	const latest = -1
+	end, err := s.offsetAt(ctx, partition, latest)
+	if err != nil {
+		return 0, err
+	}
+	if first, err := s.offsetAt(ctx, partition, since); err != nil || first >= 0 {
 		return min(first, end), err
 	}
 	return end, nil
 }
 
-func (c consumer) offsetAt(ctx context.Context, client *kgo.Client, partition int32, timestamp int64) (int64, error) {
+func (s *session) offsetAt(ctx context.Context, partition int32, timestamp int64) (int64, error) {
 	wanted := kmsg.NewListOffsetsRequestTopicPartition()
 	wanted.Partition, wanted.Timestamp = partition, timestamp
 	request := kmsg.NewPtrListOffsetsRequest()
-	request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: c.topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{wanted}}}
-	response, err := request.RequestWith(ctx, client)
+	request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: s.topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{wanted}}}
+	response, err := request.RequestWith(ctx, s.client)
 	if err != nil {
 		return 0, err
 	}
@@ -59,22 +79,16 @@ func (c consumer) offsetAt(ctx context.Context, client *kgo.Client, partition in
 }
 
 // pin commits by a request of its own, because the client's commits wait for the callback that calls it.
-func (c consumer) pin(ctx context.Context, client *kgo.Client, partition int32, offset int64) error {
-	lookup := kmsg.NewPtrMetadataRequest()
-	lookup.Topics = []kmsg.MetadataRequestTopic{{Topic: &c.topic}}
-	metadata, err := client.RequestCachedMetadata(ctx, lookup, 0) // newer brokers know a topic only by its id
-	if err != nil || len(metadata.Topics) == 0 {
-		return cmp.Or(err, error(kerr.UnknownTopicOrPartition))
-	}
+func (s *session) pin(ctx context.Context, partition int32, offset int64) error {
 	place := kmsg.NewOffsetCommitRequestTopicPartition()
 	place.Partition, place.Offset = partition, offset
 	request := kmsg.NewPtrOffsetCommitRequest()
-	request.Group = c.config.Group
-	request.MemberID, request.Generation = client.GroupMetadata()
+	request.Group = s.config.Group
+	request.MemberID, request.Generation = s.client.GroupMetadata()
 	request.Topics = []kmsg.OffsetCommitRequestTopic{
-		{Topic: c.topic, TopicID: metadata.Topics[0].TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{place}},
+		{Topic: s.topic, TopicID: s.incarnation.Load().id, Partitions: []kmsg.OffsetCommitRequestTopicPartition{place}},
 	}
-	response, err := request.RequestWith(ctx, client)
+	response, err := request.RequestWith(ctx, s.client)
 	if err != nil {
 		return err
 	}

@@ -23,16 +23,20 @@ type trouble struct {
 func (*trouble) Level() kgo.LogLevel { return kgo.LogLevelWarn }
 
 func (t *trouble) Log(_ kgo.LogLevel, _ string, pairs ...any) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	for _, value := range pairs {
 		if err, ok := value.(error); ok {
-			t.last, t.seen = err, time.Now()
-			if t.log != nil && time.Since(t.warned) > time.Minute {
-				t.log.Warn("cannot consume; will keep trying", "error", err)
-				t.warned = t.seen
-			}
+			t.note(err)
 		}
+	}
+}
+
+func (t *trouble) note(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last, t.seen = err, time.Now()
+	if t.log != nil && time.Since(t.warned) > time.Minute {
+		t.log.Warn("cannot consume; will keep trying", "error", err)
+		t.warned = t.seen
 	}
 }
 

@@ -61,7 +61,7 @@ func Pause(failures int) time.Duration {
 }
 
 // Keep runs one session after another until ctx ends, and then returns nil. It gives up only on a fault.ErrInvalid.
-func Keep(ctx context.Context, log *slog.Logger, session func() error) error {
+func Keep(ctx context.Context, log *slog.Logger, report func(error), session func() error) error {
 	var warned time.Time
 	for failures := 0; ctx.Err() == nil; failures++ {
 		began := time.Now()
@@ -72,6 +72,7 @@ func Keep(ctx context.Context, log *slog.Logger, session func() error) error {
 		if errors.Is(err, fault.ErrInvalid) {
 			return err
 		}
+		report(err)
 		if time.Since(began) > 2*Timeout {
 			failures = 0
 		}
@@ -85,34 +86,42 @@ func Keep(ctx context.Context, log *slog.Logger, session func() error) error {
 }
 
 // Deliver offers a message to handle until it is dealt with, so that none overtakes it.
-// It reports whether the message may be acknowledged, which is false only once ctx has ended.
-func Deliver(ctx context.Context, log *slog.Logger, handle broker.Handler, message broker.Message) bool {
+// It returns nil or broker.ErrRejected, or else ctx's error once that has ended.
+func Deliver(ctx context.Context, log *slog.Logger, handle broker.Handler, message broker.Message) error {
 	for failures := 0; ctx.Err() == nil; failures++ {
 		err := handle(ctx, message)
-		if err == nil || errors.Is(err, broker.ErrRejected) {
-			return true
+		if DealtWith(err) {
+			return err
 		}
 		if failures == 0 && ctx.Err() == nil {
 			log.Warn("cannot handle a message; will keep trying", "messageId", message.ID, "traceId", message.Trace.TraceID(), "error", err)
 		}
 		Sleep(ctx, Pause(failures))
 	}
-	return false
+	return ctx.Err()
+}
+
+// DealtWith reports whether a message that Deliver has returned an error for need not come again.
+func DealtWith(err error) bool { return err == nil || errors.Is(err, broker.ErrRejected) }
+
+// Go runs a task until stop is called, which waits for it.
+func Go(ctx context.Context, task func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { task(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 // Renew calls extend often enough to keep a Lease, until stop is called.
 func Renew(ctx context.Context, extend func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
+	return Go(ctx, func(ctx context.Context) {
 		for Sleep(ctx, Lease/4) {
 			extend(ctx)
 		}
 	})
-	return func() {
-		cancel()
-		renewing.Wait()
-	}
 }
 
 // Parting returns a short-lived context that outlasts ctx, for acknowledging while the node stops.

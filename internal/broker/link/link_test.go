@@ -17,14 +17,14 @@ var quiet = slog.New(slog.DiscardHandler)
 
 func TestKeepOutlastsAnOutageButNotABadDestination(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		began, sessions := time.Now(), 0
-		err := link.Keep(t.Context(), quiet, func() error {
+		began, sessions, reports := time.Now(), 0, 0
+		err := link.Keep(t.Context(), quiet, func(error) { reports++ }, func() error {
 			if sessions++; time.Since(began) < time.Hour {
 				return errors.New("down")
 			}
 			return fault.Invalid("bad")
 		})
-		if !errors.Is(err, fault.ErrInvalid) || sessions < 720 || sessions > 1500 {
+		if !errors.Is(err, fault.ErrInvalid) || sessions < 720 || sessions > 1500 || reports != sessions-1 {
 			t.Errorf("%v after %d sessions", err, sessions)
 		}
 	})
@@ -34,7 +34,7 @@ func TestDeliverAllowsNoAcknowledgementOfAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for outcome, want := range map[error]bool{nil: true, broker.ErrRejected: true, errors.New("down"): false} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
-			if got := link.Deliver(ctx, quiet, func(context.Context, broker.Message) error { return outcome }, broker.Message{}); got != want {
+			if got := link.Deliver(ctx, quiet, func(context.Context, broker.Message) error { return outcome }, broker.Message{}); link.DealtWith(got) != want {
 				t.Errorf("%v: got %v", outcome, got)
 			}
 			cancel()

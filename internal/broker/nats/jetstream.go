@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
-	"github.com/attacca-engine/attacca/internal/fault"
 )
 
 const (
@@ -80,7 +77,7 @@ func (p *JetStream) stream(ctx context.Context, js jetstream.JetStream, subject 
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config := jetstream.StreamConfig{Name: streamName(subject), Subjects: []string{subject}, Replicas: p.replicas}
 		if _, err = js.CreateStream(ctx, config); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // a.b and A_B have one name
-			config.Name += fmt.Sprintf("_%08X", crc32.ChecksumIEEE([]byte(subject)))
+			config.Name += suffixOf(subject)
 			_, err = js.CreateStream(ctx, config)
 		}
 		name = config.Name
@@ -89,59 +86,6 @@ func (p *JetStream) stream(ctx context.Context, js jetstream.JetStream, subject 
 		return "", fmt.Errorf("find or make the JetStream stream %s: %w", streamName(subject), err)
 	}
 	return name, nil
-}
-
-// Consume pulls from a durable consumer that all nodes share.
-func (p *JetStream) Consume(ctx context.Context, destination string, handle broker.Handler) error {
-	subject, group, err := parse(p.prefix, destination, true)
-	if err != nil {
-		return err
-	}
-	log, since := p.log.With("event", "jsm:"+destination), time.Now().Add(-link.Lookback)
-	return link.Keep(ctx, log, func() error {
-		consumer, err := p.consumer(ctx, subject, group, since)
-		for err == nil {
-			err = pull(ctx, log, consumer, handle)
-		}
-		return err
-	})
-}
-
-func (p *JetStream) consumer(ctx context.Context, subject, group string, since time.Time) (jetstream.Consumer, error) {
-	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
-	defer cancel()
-	js, err := p.client(ctx)
-	if err != nil {
-		return nil, err
-	}
-	stream, err := p.stream(ctx, js, subject)
-	if err != nil {
-		return nil, err
-	}
-	config := jetstream.ConsumerConfig{
-		Durable: conductorDurable + "_" + nameOf(group), FilterSubject: subject,
-		DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since,
-		AckPolicy: jetstream.AckExplicitPolicy, AckWait: link.Lease,
-		MaxAckPending: 1, // keeps the order, however many nodes pull
-	}
-	if stream != streamName(subject) {
-		config.Durable += fmt.Sprintf("_%08X", crc32.ChecksumIEEE([]byte(subject)))
-	}
-	if consumer, err := js.Consumer(ctx, stream, config.Durable); !errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return consumer, err
-	}
-	switch old, err := js.PushConsumer(ctx, stream, conductorDurable); {
-	case err == nil:
-		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartSequencePolicy, nil
-		config.OptStartSeq = resumeAt(old.CachedInfo())
-	case !errors.Is(err, jetstream.ErrConsumerNotFound) && !errors.Is(err, jetstream.ErrNotPushConsumer):
-		return nil, err
-	}
-	consumer, err := js.CreateConsumer(ctx, stream, config)
-	if errors.Is(err, jetstream.ErrInvalidConsumerName) {
-		return nil, fault.Invalid("%w", err)
-	}
-	return consumer, err
 }
 
 // resumeAt is the first message that a consumer has not finished with.
@@ -168,9 +112,9 @@ func pull(ctx context.Context, log *slog.Logger, consumer jetstream.Consumer, ha
 		return err
 	}
 	stop := link.Renew(ctx, func(context.Context) { _ = received.InProgress() })
-	done := link.Deliver(ctx, log, handle, inbound(storedID(stored.Sequence.Stream, stored.Timestamp), received.Headers(), received.Data()))
+	err = link.Deliver(ctx, log, handle, inbound(storedID(stored.Sequence.Stream, stored.Timestamp), received.Headers(), received.Data()))
 	stop()
-	if !done {
+	if !link.DealtWith(err) {
 		return cmp.Or(received.Nak(), ctx.Err())
 	}
 	return received.Ack()

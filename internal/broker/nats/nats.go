@@ -7,7 +7,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -108,8 +110,20 @@ func parse(prefix, destination string, wildcards bool) (subject, group string, e
 	return subject, cmp.Or(group, defaultGroup), nil
 }
 
+func hasWildcard(subject string) bool {
+	return slices.ContainsFunc(strings.Split(subject, "."), func(token string) bool { return token == "*" || token == ">" })
+}
+
+// suffixOf keeps apart the names of what is made for different subjects.
+func suffixOf(subject string) string {
+	return fmt.Sprintf("_%08X", crc32.ChecksumIEEE([]byte(subject)))
+}
+
 func outbound(subject string, message broker.Message) *nats.Msg {
 	header := nats.Header{link.IDHeader: {message.ID}, link.DepthHeader: {strconv.Itoa(message.Depth)}}
+	if message.ID != "" { // a stream then stores it once, though it is sent again
+		header.Set(nats.MsgIdHdr, message.ID)
+	}
 	for name, value := range link.Headers(message) {
 		header.Set(name, value)
 	}
@@ -172,13 +186,16 @@ func (p *Core) Publish(ctx context.Context, destination string, message broker.M
 }
 
 // Consume subscribes as a member of the queue group.
-func (p *Core) Consume(ctx context.Context, destination string, handle broker.Handler) error {
+func (p *Core) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
 	subject, group, err := parse("", destination, true)
 	if err != nil {
 		return err
 	}
+	if hasWildcard(subject) { // NATS gives a message to one member of a group, whichever subject each has subscribed to
+		group += suffixOf(subject)
+	}
 	log := p.log.With("event", "nats:"+destination)
-	return link.Keep(ctx, log, func() error {
+	return link.Keep(ctx, log, consumer.Report, func() error {
 		nc, err := p.conn.Get(ctx)
 		if err != nil {
 			return err
@@ -188,10 +205,15 @@ func (p *Core) Consume(ctx context.Context, destination string, handle broker.Ha
 			return err
 		}
 		defer subscription.Unsubscribe() //nolint:errcheck // it fails only if the connection is gone
+		consumer.Report(nil)
+		defer link.Renew(ctx, func(ctx context.Context) { // the connection renews the subscription by itself
+			_, err := connected(ctx, p.conn)
+			consumer.Report(err)
+		})()
 		for {
 			switch received, err := subscription.NextMsgWithContext(ctx); {
 			case err == nil:
-				link.Deliver(ctx, log, handle, inbound(uuid.NewString(), received.Header, received.Data))
+				_ = link.Deliver(ctx, log, consumer.Handle, inbound(uuid.NewString(), received.Header, received.Data))
 			case !errors.Is(err, nats.ErrSlowConsumer): // which the connection logs; what was kept is still to be read
 				return err
 			}

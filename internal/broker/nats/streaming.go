@@ -100,13 +100,13 @@ func (p *Streaming) Publish(ctx context.Context, destination string, message bro
 }
 
 // Consume subscribes as a member of a durable queue group.
-func (p *Streaming) Consume(ctx context.Context, destination string, handle broker.Handler) error {
+func (p *Streaming) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
 	channel, group, err := parseChannel(destination)
 	if err != nil {
 		return err
 	}
 	log, client, since := p.log.With("event", "nats_stream:"+destination), newClientID(), time.Now().Add(-link.Lookback)
-	return link.Keep(ctx, log, func() error {
+	return link.Keep(ctx, log, consumer.Report, func() error {
 		c, err := p.connect(client)
 		if err != nil {
 			return err
@@ -122,11 +122,12 @@ func (p *Streaming) Consume(ctx context.Context, destination string, handle brok
 			case <-ctx.Done():
 			}
 		}, stan.DurableName(defaultGroup), stan.StartAtTime(since), stan.SetManualAckMode(), stan.AckWait(link.Lease), stan.MaxInflight(1))
+		consumer.Report(err)
 		for err == nil {
 			select {
 			case received := <-messages:
 				id := storedID(received.Sequence, time.Unix(0, received.Timestamp))
-				if link.Deliver(ctx, log, handle, broker.Message{ID: id, Body: received.Data}) {
+				if link.DealtWith(link.Deliver(ctx, log, consumer.Handle, broker.Message{ID: id, Body: received.Data})) {
 					err = received.Ack()
 				}
 			case <-ctx.Done():

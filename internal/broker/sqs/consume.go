@@ -3,6 +3,7 @@ package sqs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -23,27 +24,29 @@ const (
 )
 
 // Consume receives batches, which it keeps hidden from other nodes for as long as it works on them.
-func (p *Provider) Consume(ctx context.Context, destination string, handle broker.Handler) error {
+func (p *Provider) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
 	log := p.log.With("event", "sqs:"+destination)
-	return link.Keep(ctx, log, func() error {
+	return link.Keep(ctx, log, consumer.Report, func() error {
 		defer p.forget(destination)
 		q, err := p.open(ctx, destination)
-		for err == nil {
+		for wait := time.Second; err == nil; wait = longPoll { // the first answer soon tells that all is well
 			var batch []types.Message
-			if batch, err = q.receive(ctx); len(batch) > 0 {
-				err = q.work(ctx, log, batch, handle)
+			if batch, err = q.receive(ctx, wait); err == nil {
+				consumer.Report(nil)
+				err = q.work(ctx, log, batch, consumer.Handle)
 			}
 		}
 		return err
 	})
 }
 
-func (q queue) receive(ctx context.Context) ([]types.Message, error) {
-	ctx, cancel := context.WithTimeout(ctx, longPoll+link.Timeout)
+func (q queue) receive(ctx context.Context, wait time.Duration) ([]types.Message, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait+link.Timeout)
 	defer cancel()
 	received, err := q.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
-		QueueUrl: &q.url, MaxNumberOfMessages: batchSize, WaitTimeSeconds: int32(longPoll.Seconds()),
-		VisibilityTimeout: int32(link.Lease.Seconds()), MessageAttributeNames: append([]string{link.IDHeader, link.DepthHeader, link.MaskedHeader}, link.TraceHeaders...),
+		QueueUrl: &q.url, MaxNumberOfMessages: batchSize, WaitTimeSeconds: int32(wait.Seconds()),
+		MessageSystemAttributeNames: []types.MessageSystemAttributeName{receiveCount},
+		VisibilityTimeout:           int32(link.Lease.Seconds()), MessageAttributeNames: append([]string{link.IDHeader, link.DepthHeader, link.MaskedHeader}, link.TraceHeaders...),
 	}, q.inRegion)
 	if err != nil {
 		return nil, err
@@ -53,15 +56,20 @@ func (q queue) receive(ctx context.Context) ([]types.Message, error) {
 
 func (q queue) work(ctx context.Context, log *slog.Logger, batch []types.Message, handle broker.Handler) error {
 	stop := link.Renew(ctx, func(ctx context.Context) { q.hide(ctx, batch, link.Lease) })
-	done := 0
-	for done < len(batch) && link.Deliver(ctx, log, handle, inbound(batch[done])) {
-		done++
+	var done, left []types.Message
+	for _, message := range batch {
+		err := link.Deliver(ctx, log, handle, inbound(message))
+		if err == nil || errors.Is(err, broker.ErrRejected) && !q.awaitsRedrive(ctx, message) {
+			done = append(done, message)
+		} else {
+			left = append(left, message)
+		}
 	}
 	stop()
 	ctx, cancel := link.Parting(ctx)
 	defer cancel()
-	defer q.hide(ctx, batch[done:], 0)
-	return q.delete(ctx, batch[:done])
+	defer q.hide(ctx, left, 0)
+	return q.delete(ctx, done)
 }
 
 func inbound(received types.Message) broker.Message {

@@ -23,7 +23,7 @@ type Brokers struct {
 	NATSStreamURL     string `name:"nats-stream-url" env:"ATTACCA_NATS_STREAM_URL" placeholder:"URL" help:"Turns on nats_stream."`
 	NATSStreamCluster string `name:"nats-stream-cluster" env:"ATTACCA_NATS_STREAM_CLUSTER" placeholder:"ID" help:"The NATS Streaming cluster; by default test-cluster."`
 
-	AMQPURL  string `name:"amqp-url" env:"ATTACCA_AMQP_URL" placeholder:"URL" help:"Turns on amqp_queue and amqp_exchange: amqp[s]://user:password@host:port/vhost."`
+	AMQPURL  string `name:"amqp-url" env:"ATTACCA_AMQP_URL" placeholder:"URL" help:"Turns on amqp_queue and amqp_exchange: amqp[s]://user:password@host:port/vhost, or several with commas."`
 	AMQPCA   string `name:"amqp-ca" env:"ATTACCA_AMQP_CA" placeholder:"FILE" predictor:"file" help:"The PEM certificates that the AMQP broker is checked against."`
 	AMQPCert string `name:"amqp-cert" env:"ATTACCA_AMQP_CERT" placeholder:"FILE" predictor:"file" help:"A PEM client certificate for the AMQP broker."`
 	AMQPKey  string `name:"amqp-key" env:"ATTACCA_AMQP_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`

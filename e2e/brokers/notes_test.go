@@ -1,0 +1,27 @@
+package brokers
+
+import (
+	"context"
+	"sync"
+)
+
+var allNotes sync.Map
+
+// notes stands for the store, which the consumers of one destination share.
+type notes struct{ destination string }
+
+func (n notes) Get(_ context.Context, key string) (string, error) {
+	value, _ := allNotes.Load([2]string{n.destination, key})
+	text, _ := value.(string)
+	return text, nil
+}
+
+func (n notes) Set(_ context.Context, key, value string) error {
+	allNotes.Store([2]string{n.destination, key}, value)
+	return nil
+}
+
+func (n notes) Keep(_ context.Context, key, value string) (string, error) {
+	kept, _ := allNotes.LoadOrStore([2]string{n.destination, key}, value)
+	return kept.(string), nil
+}
