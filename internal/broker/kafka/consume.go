@@ -73,6 +73,7 @@ func (s *session) run(ctx context.Context) error {
 		client.AllowRebalance()
 		if err == nil || ctx.Err() != nil {
 			failures = 0
+			lately.forget()
 			continue
 		}
 		if errors.Is(err, kerr.UnknownTopicID) {

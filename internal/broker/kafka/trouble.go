@@ -40,6 +40,12 @@ func (t *trouble) note(err error) {
 	}
 }
 
+func (t *trouble) forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = nil
+}
+
 func (t *trouble) recent() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
