@@ -3,7 +3,17 @@ package brokers
 import (
 	"context"
 	"sync"
+
+	"github.com/attacca-engine/attacca/internal/broker"
 )
+
+// consumerOf handles the messages of other destinations too, should a provider hand it any.
+func consumerOf(destination string, handle broker.Handler) broker.Consumer {
+	return broker.Consumer{
+		Handle: handle, Report: func(error) {}, Notes: notes{destination},
+		For: func(other string) broker.Consumer { return consumerOf(other, handle) },
+	}
+}
 
 var allNotes sync.Map
 

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -81,14 +82,27 @@ func checkSeveralHosts(t *testing.T, k kind) {
 }
 
 func checkSharedQueue(t *testing.T, k kind) {
-	provider, exchange := k.provider(t), uniqueName()+"?routingKey="
-	placed, paid := subscribe(t, provider, exchange+"order.placed", nil), subscribe(t, provider, exchange+"order.paid", nil)
-	all := consume(t, provider, exchange+"order.*", nil)
-	probe(t, provider, exchange+"order.paid", all.wasProbed)
-	for i, key := range []string{"order.placed", "order.paid", "order.placed", "order.paid"} {
+	n, provider, exchange := k.startNode(t), k.provider(t), uniqueName()+"?routingKey=order."
+	placed, paid := n.handle(k, exchange+"placed"), n.handle(k, exchange+"paid")
+	all := n.addHandler(k, exchange+"*")
+	probe(t, provider, exchange+"other", func() bool { return len(n.log(all, "")) > 0 })
+	var handlers []struct{ Name string }
+	n.Must(http.MethodGet, "/event/"+url.PathEscape(paid), nil, &handlers)
+	n.Must(http.MethodDelete, "/event/"+handlers[0].Name, nil, nil)
+
+	for i, key := range []string{"placed", "paid", "placed", "other"} {
 		send(t, provider, exchange+key, k.numbered(i+1))
 	}
-	if got := fmt.Sprint(all.awaitNumbers(t, 4), placed.awaitNumbers(t, 2), paid.awaitNumbers(t, 2)); got != "[1 2 3 4] [1 3] [2 4]" {
+	n.awaitStarted(4)
+	ids := func(event, status string) (list []string) {
+		for _, entry := range n.log(event, status) {
+			if !strings.Contains(string(entry.Payload), "probe") {
+				list = append(list, entry.MessageID)
+			}
+		}
+		return slices.Sorted(slices.Values(list))
+	}
+	if got := fmt.Sprint(ids(all, "COMPLETED"), ids(placed, "COMPLETED"), ids(paid, "UNMATCHED")); got != "[m1 m2 m3 m4] [m1 m3] [m2]" {
 		t.Errorf("the three events got %s", got)
 	}
 }

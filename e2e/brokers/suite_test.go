@@ -231,7 +231,7 @@ func consume(t *testing.T, provider broker.Provider, destination string, handle 
 			}
 			return handle(ctx, message)
 		}
-		if err := provider.Consume(ctx, destination, broker.Consumer{Handle: record, Report: func(error) {}, Notes: notes{destination}}); err != nil {
+		if err := provider.Consume(ctx, destination, consumerOf(destination, record)); err != nil {
 			t.Errorf("consume %s: %v", destination, err)
 		}
 	})

@@ -54,6 +54,8 @@ type Consumer struct {
 	// Report is told why messages cannot be read at the moment, and nil once they can.
 	Report func(trouble error)
 	Notes  Notes
+	// For gives the Handle and Notes of another destination of the provider, whether or not that is consumed.
+	For func(destination string) Consumer
 }
 
 // Notes are small texts about one destination, which all nodes share and which outlast what the broker remembers.

@@ -115,11 +115,17 @@ func (s *Service) consume(ctx, life context.Context, event string, c *consumer) 
 	if err != nil {
 		return err
 	}
-	report := func(trouble error) {
+	consumer := s.consumerOf(life, name, destination)
+	consumer.Report = func(trouble error) {
 		s.consumers.mu.Lock()
 		defer s.consumers.mu.Unlock()
 		c.trouble = trouble
 	}
+	return provider.Consume(ctx, destination, consumer)
+}
+
+func (s *Service) consumerOf(life context.Context, provider, destination string) broker.Consumer {
+	event := provider + ":" + destination
 	handle := func(_ context.Context, message broker.Message) error {
 		rejected, err := s.handle(life, &state.Event{
 			Name: event, ID: textID(message.ID), Payload: asJSON(message.Body), Depth: max(message.Depth, 1), Trace: message.Trace,
@@ -130,7 +136,7 @@ func (s *Service) consume(ctx, life context.Context, event string, c *consumer) 
 		}
 		return err
 	}
-	return provider.Consume(ctx, destination, broker.Consumer{Handle: handle, Report: report, Notes: notes{s.engine, event}})
+	return broker.Consumer{Handle: handle, Notes: notes{s.engine, event}, For: func(other string) broker.Consumer { return s.consumerOf(life, provider, other) }}
 }
 
 // textID keeps ids that are not UTF-8 apart, where JSON would turn their bytes into the same character.

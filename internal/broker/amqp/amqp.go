@@ -45,8 +45,6 @@ type Provider struct {
 	publisher *link.Shared[*publisher]
 	// unbound maps each consumer that has yet to bind its queue to its exchange's name.
 	unbound sync.Map
-	// consumers has each consumer as a key.
-	consumers sync.Map
 	// host counts the failures to connect, and so points at the URL to try first.
 	host atomic.Int64
 }

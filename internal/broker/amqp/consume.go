@@ -25,7 +25,10 @@ type consumer struct {
 	*Provider
 	destination
 	broker.Consumer
-	log *slog.Logger
+	// text is the destination as written, and bound what has been read of the queue's bindings.
+	text  string
+	bound []string
+	log   *slog.Logger
 }
 
 // Consume reads the queue, or the one that it binds to the exchange, on a connection of its own.
@@ -34,9 +37,7 @@ func (p *Provider) Consume(ctx context.Context, text string, subscriber broker.C
 	if err != nil {
 		return err
 	}
-	c := &consumer{p, d, subscriber, p.log.With("queue", d.queue)}
-	p.consumers.Store(c, nil)
-	defer p.consumers.Delete(c)
+	c := &consumer{Provider: p, destination: d, Consumer: subscriber, text: text, log: p.log.With("queue", d.queue)}
 	p.unbound.Store(c, d.exchange)
 	defer p.unbound.Delete(c)
 	return link.Keep(ctx, c.log, c.Report, func() error {
@@ -46,6 +47,9 @@ func (p *Provider) Consume(ctx context.Context, text string, subscriber broker.C
 }
 
 func (c *consumer) session(ctx context.Context) error {
+	if err := c.noteBinding(ctx); err != nil {
+		return err
+	}
 	conn, err := c.dial(ctx)
 	if err != nil {
 		return err
@@ -80,7 +84,8 @@ func (c *consumer) session(ctx context.Context) error {
 			if !open || channel.IsClosed() {
 				return errors.New("the AMQP broker ended the subscription")
 			}
-			switch err = link.Deliver(ctx, c.log, c.handlerFor(delivery), inbound(delivery)); {
+			handle := func(ctx context.Context, message broker.Message) error { return c.deliver(ctx, delivery, message) }
+			switch err = link.Deliver(ctx, c.log, handle, inbound(delivery)); {
 			case err == nil:
 				err = delivery.Ack(false)
 			case errors.Is(err, broker.ErrRejected):

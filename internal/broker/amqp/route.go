@@ -3,6 +3,8 @@ package amqp
 import (
 	"context"
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -10,27 +12,53 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker"
 )
 
-// handlerFor gives a delivery to each event that shares the queue and whose binding it matches. One that matches
+// deliver gives a message to each event that shares the queue and whose binding it matches. One that matches
 // none came by a binding that is not ours, and is the reader's.
-func (c *consumer) handlerFor(delivery amqp.Delivery) broker.Handler {
-	var matched []*consumer
-	for each := range c.consumers.Range {
-		if other := each.(*consumer); other.queue == c.queue && other.binds(delivery.Exchange, delivery.RoutingKey) {
-			matched = append(matched, other)
+func (c *consumer) deliver(ctx context.Context, delivery amqp.Delivery, message broker.Message) (verdict error) {
+	if c.exchange == "" {
+		return c.Handle(ctx, message)
+	}
+	bindings, err := c.bindings(ctx)
+	if err != nil {
+		return err
+	}
+	bindings = slices.DeleteFunc(bindings, func(text string) bool {
+		d, err := parse(text, true)
+		return err != nil || !d.binds(delivery.Exchange, delivery.RoutingKey)
+	})
+	if len(bindings) == 0 {
+		return c.Handle(ctx, message)
+	}
+	for _, text := range bindings {
+		if err := c.For(text).Handle(ctx, message); errors.Is(err, broker.ErrRejected) {
+			verdict = err
+		} else if err != nil {
+			return err
 		}
 	}
-	if len(matched) == 0 {
-		return c.Handle
-	}
-	return func(ctx context.Context, message broker.Message) (verdict error) {
-		for _, other := range matched {
-			if err := other.Handle(ctx, message); errors.Is(err, broker.ErrRejected) {
-				verdict = err
-			} else if err != nil {
-				return err
-			}
+	return verdict
+}
+
+func bindingKey(position int) string { return "binding " + strconv.Itoa(position) }
+
+// noteBinding adds the destination to the list of its queue, before it is bound. A binding outlasts its handler.
+func (c *consumer) noteBinding(ctx context.Context) error {
+	for position := 0; c.exchange != ""; position++ {
+		if kept, err := c.For(c.queue).Notes.Keep(ctx, bindingKey(position), c.text); err != nil || kept == c.text {
+			return err
 		}
-		return verdict
+	}
+	return nil
+}
+
+// bindings lists the destinations that have ever been bound to the queue. The list only grows, so only its end is read.
+func (c *consumer) bindings(ctx context.Context) ([]string, error) {
+	for {
+		text, err := c.For(c.queue).Notes.Get(ctx, bindingKey(len(c.bound)))
+		if err != nil || text == "" {
+			return slices.Clone(c.bound), err
+		}
+		c.bound = append(c.bound, text)
 	}
 }
 
