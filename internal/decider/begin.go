@@ -38,6 +38,7 @@ func (b *Begin) apply(d *Decision) error {
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	d.run.Labels = b.givenLabels()
 	d.run.Trace = b.Trace
+	d.mask(b.Origin.Masked)
 	if b.Queue {
 		d.placeMode = state.PlaceQueue
 	}

@@ -272,3 +272,21 @@ func TestRetiringASkillReadsOnlyItsOwnRecords(t *testing.T) {
 		return []int{reads}
 	})
 }
+
+func TestCompletingARunReadsNoRetriedAttempt(t *testing.T) {
+	for last, want := range map[string]model.WorkflowStatus{"complete": model.WorkflowCompleted, "fail": model.WorkflowFailed} {
+		wantSameReads(t, func(more int) []int {
+			p := started(t, `{ref: flaky, taskDefinition: {name: flaky, retryCount: 100000, retryDelaySeconds: 0}}, {ref: last, permissive: true, retryCount: 0}`)
+			for range 1 + more {
+				p.play("fail flaky")
+			}
+			p.play("complete flaky")
+			p.play(last + " last")
+			p.read = 0
+			if cause, _ := New(p.run, p, Conditions{}).standingFailures(); p.run.Status != want || (cause != nil) != (last == "fail") {
+				t.Errorf("the run is %s, for %+v", p.run.Status, cause)
+			}
+			return []int{p.read}
+		})
+	}
+}

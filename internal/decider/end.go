@@ -39,13 +39,10 @@ func (d *Decision) complete() {
 
 // standingFailures returns the first failure that the flow went past, and names as many as a reason has room for.
 func (d *Decision) standingFailures() (first *state.Task, reason string) {
-	if !d.run.Troubled {
-		return nil, ""
-	}
 	var sentences []string
 	characters := 0
-	for t := range d.paged(state.Select{Statuses: state.Unsuccessful}) {
-		if t.Retried || t.Keeper != 0 { // a keeper answers for what is inside it
+	for t := range d.mayStand() {
+		if !stands(t) {
 			continue
 		}
 		sentence := failureSentence(t, string(t.Status))
@@ -151,7 +148,7 @@ func (d *Decision) cancel(open []*state.Task) {
 		t = d.edit(t)
 		d.stopChild(t, d.parentEndedReason())
 		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Owed = model.TaskCanceled, d.run.EndTime, d.Now, false, false
-		d.run.Troubled = true
+		d.trouble()
 		d.happen(TaskChanged, t)
 	}
 	d.steps += len(open)

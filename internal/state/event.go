@@ -26,6 +26,8 @@ type Origin struct {
 	// EventDepth is the Depth of the event that started the run or its ancestor.
 	EventDepth int    `json:"eventDepth,omitzero"`
 	Schedule   string `json:"schedule,omitzero"`
+	// Masked are the keys that the event's sender hides.
+	Masked []string `json:"masked,omitempty"`
 }
 
 // Held is a result that came before its task did.
