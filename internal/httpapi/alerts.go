@@ -3,14 +3,14 @@ package httpapi
 import "github.com/attacca-engine/attacca/model"
 
 func alertRoutes() []*route {
-	return append(reviewRoutes(), []*route{
+	return []*route{
 		{"POST /api/metadata/alerts", admin, "Create or replace an alert rule", saveAlertRule, nil, model.AlertRule{}, void{}},
 		{"GET /api/metadata/alerts", viewer, "List the alert rules", listAlertRules, nil, nil, []model.AlertRule{}},
 		{"GET /api/metadata/alerts/{name}", viewer, "Get an alert rule", getAlertRule, nil, nil, model.AlertRule{}},
 		{"DELETE /api/metadata/alerts/{name}", admin, "Delete an alert rule", deleteAlertRule, nil, nil, void{}},
 		{"GET /api/alerts", viewer, "Page through recent alerts and their delivery, newest first", listAlerts,
 			query(text("rule"), count("start", 0), number("size", 100, 0, maxPage)), nil, model.SearchResult[model.AlertDelivery]{}},
-	}...)
+	}
 }
 
 func saveAlertRule(c *call) error {

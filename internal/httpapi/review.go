@@ -11,10 +11,10 @@ import (
 
 const reviewSummary = "List the errors and likely mistakes in "
 
-var reviewWorkflowDef = reviewing((*catalog.Catalog).ReviewWorkflow)
-
 func reviewRoutes() []*route {
 	return []*route{
+		{"POST /api/metadata/workflow/review", viewer, reviewSummary + "a workflow definition", reviewing((*catalog.Catalog).ReviewWorkflow),
+			nil, model.WorkflowDef{}, model.Review{}},
 		{"POST /api/metadata/taskdefs/review", viewer, reviewSummary + "a task definition", reviewing((*catalog.Catalog).ReviewTaskDef),
 			nil, model.TaskDef{}, model.Review{}},
 		{"POST /api/metadata/alerts/review", viewer, reviewSummary + "an alert rule", reviewing((*catalog.Catalog).ReviewAlertRule),

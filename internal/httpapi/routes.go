@@ -36,13 +36,11 @@ func routes() []*route {
 		awaited    = either{model.WorkflowRun{}, model.TaskRun{}}
 		correlated = map[string][]model.Workflow{}
 	)
-	return append(slices.Concat(scheduleRoutes(), alertRoutes(), signalRoutes(), rolloutRoutes(), attentionRoutes(), accessRoutes()), []*route{
+	return append(slices.Concat(scheduleRoutes(), alertRoutes(), signalRoutes(), rolloutRoutes(), attentionRoutes(), reviewRoutes(), accessRoutes()), []*route{
 		{"POST /api/metadata/workflow", admin, "Register a workflow definition", createWorkflowDef,
 			query(flag("overwrite", false)), model.WorkflowDef{}, void{}},
 		{"PUT /api/metadata/workflow", admin, "Register or replace workflow definitions, all or none", saveWorkflowDefs,
 			nil, []model.WorkflowDef{}, bulk},
-		{"POST /api/metadata/workflow/review", viewer, "List the errors and likely mistakes in a workflow definition", reviewWorkflowDef,
-			nil, model.WorkflowDef{}, model.Review{}},
 		{"POST /api/metadata/workflow/validate", viewer, "Check a workflow definition without storing it", validateWorkflowDef,
 			nil, model.WorkflowDef{}, void{}},
 		{"GET /api/metadata/workflow", viewer, "List every version of every workflow", listWorkflowDefs,
