@@ -85,6 +85,8 @@ test("the editor saves what its forms show, and a copy starts at version 1", asy
   await input(page, "price").pressSequentially("19,99");
   await button(page, "Save").click();
   await toast(page, "red", "Mend the marked fields first.");
+  await card(page, "s").click();
+  assert.equal(await input(page, "price").inputValue(), "19,99");
   await input(page, "price").fill("19.99");
   await button(page, "Type of list").click();
   await page.getByRole("menuitem", { name: "List" }).click();

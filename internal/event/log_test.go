@@ -38,6 +38,21 @@ func TestReplayRunsOnlyWhatIsSelectedAndUndone(t *testing.T) {
 	equal(t, "runs", fmt.Sprint(len(n.runs("early")), len(n.runs("late"))), "2 1")
 }
 
+func TestReplayCountsWhatBecameOfEachMessage(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("known", tasks(wait("w")))
+	for _, name := range []string{"works", "fails", "skips", "unheard"} {
+		must(t, n.deliver(name, "m", `{}`))
+	}
+	n.on("works", "works", "", action("start_workflow", `"name": "known"`))
+	n.on("fails", "fails", "", action("start_workflow", `"name": "unknown"`))
+	n.on("skips", "skips", "false", action("start_workflow", `"name": "known"`))
+	reply, err := n.Replay(t.Context(), service.EventFilter{Status: model.EventUnmatched})
+	must(t, err)
+	equal(t, "the reply", *reply, model.ReplayReply{Replayed: 3, Failed: 1, Skipped: 1, Unhandled: 1})
+}
+
 func TestReplayGoesOldestFirstAcrossPages(t *testing.T) {
 	t.Parallel()
 	const count = 230

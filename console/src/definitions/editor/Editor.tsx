@@ -1,7 +1,7 @@
 import { Badge, Group } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconArrowBackUp, IconArrowForwardUp, IconPlayerPlay } from "@tabler/icons-react";
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { announce, failed } from "../../api";
 import { asText, type Members, membersOf, print } from "../../form/json";
@@ -57,17 +57,21 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
 
   const refusing = useRefusing();
   useUnsaved((next) => (unsaved || refusing.size > 0) && next?.state?.visit !== visit);
-  /** While a field refuses its text, the document is not what the form shows. */
-  function openIfTaken(shown: ReactNode) {
-    if (refusing.size === 0) return dialog.open(shown);
+  /** While a field refuses its text, the document is not what the form shows. This then says so, and is false. */
+  function mended(): boolean {
+    if (refusing.size === 0) return true;
     focusFault(document);
     announce(failed(t("Mend the marked fields first.")));
+    return false;
   }
+  const select = (id?: string) => (id === session.selected || mended()) && session.select(id);
 
   // The dialog opens a render later, so that it gets any edit that the same key press has made.
   const [saveRequests, setSaveRequests] = useState(0);
   const save = () => setSaveRequests(saveRequests + 1);
-  const openSaveDialog = useEffectEvent(() => openIfTaken(<SaveDialog doc={doc} saved={stored} onSaved={finishSaving} />));
+  const openSaveDialog = useEffectEvent(
+    () => mended() && dialog.open(<SaveDialog doc={doc} saved={stored} onSaved={finishSaving} />),
+  );
   useEffect(() => {
     if (saveRequests) openSaveDialog();
   }, [saveRequests]);
@@ -126,7 +130,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
             icon={IconPlayerPlay}
             needs={draft ? "admin" : "operator"}
             barred={barred}
-            onClick={() => openIfTaken(<RunDialog doc={doc} draft={draft} />)}
+            onClick={() => mended() && dialog.open(<RunDialog doc={doc} draft={draft} />)}
           >
             {t("Run")}
           </Act>
@@ -137,7 +141,7 @@ function Editor({ visit, opened }: { visit: string; opened?: Members }) {
       }
     >
       <FormContext value={{ refusing, faults: [] }}>
-        <Workbench session={session} malformed={malformed} onMalformed={setMalformed} />
+        <Workbench session={{ ...session, select }} mended={mended} malformed={malformed} onMalformed={setMalformed} />
       </FormContext>
     </Page>
   );

@@ -22,12 +22,14 @@ import type { Template } from "./templates";
 
 interface Props {
   session: Session;
+  /** Whether the form may be left, which would drop any text that it refuses. */
+  mended: () => boolean;
   malformed?: Malformed;
   onMalformed: (malformed?: Malformed) => void;
 }
 
 /** The palette, the board and the side panel. While the JSON is malformed, only the JSON can be edited. */
-export function Workbench({ session, malformed, onMalformed }: Props) {
+export function Workbench({ session, mended, malformed, onMalformed }: Props) {
   const { doc, selected, edit } = session;
   const step = stepAt(doc, selected);
   const drawing = useDrawing(doc.get("tasks"));
@@ -44,8 +46,8 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
   /** Waits a frame, for the card may not be drawn yet. */
   const focus = (id = "start") => requestAnimationFrame(() => focusCard(root.current, id));
 
-  function apply(edited?: Edited) {
-    if (edited) edit(edited);
+  function apply(edited?: Edited, dropsForm = false) {
+    if (edited && (dropsForm || mended())) edit(edited);
     setDialog(undefined);
     focus((edited ?? session).selected);
   }
@@ -68,7 +70,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
   const commands = {
     move: () => step && setDialog("move"),
     duplicate: () => step && apply(duplicate(doc, step)),
-    remove: () => step && apply(remove(doc, step)),
+    remove: () => step && apply(remove(doc, step), true),
   };
 
   function openForm() {
@@ -139,7 +141,7 @@ export function Workbench({ session, malformed, onMalformed }: Props) {
           />
         )}
       </div>
-      <Tabs className="workbench-side" value={tab} onChange={setTab} keepMounted={false}>
+      <Tabs className="workbench-side" value={tab} onChange={(chosen) => mended() && setTab(chosen)} keepMounted={false}>
         <Tabs.List px="xs">
           <Tabs.Tab value="form" disabled={malformed !== undefined}>
             {t("Properties")}
