@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/pgtest"
@@ -109,6 +110,35 @@ func TestEveryReadOfALargeRunShowsItWholeAndMasked(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAPollOfLargeTasksHandsOutEachOnce(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, harness.Options{})
+	node.Register(`{"name": "wide", "tasks": [{"name": "each", "taskReferenceName": "each", "type": "FOR_EACH", "inputParameters": {"items": [1, 2, 3, 4, 5, 6, 7, 8, 9]},
+		"loopOver": [{"name": "read", "taskReferenceName": "read", "inputParameters": {"doc": "${workflow.input.doc}"}}]}]}`)
+	id := node.MustStart("wide", map[string]any{"doc": megabyte})
+	harness.Eventually(t, func() error {
+		if hits := get[pageOf[harness.Task]](t, node.Client, "/workflow/"+id+"/tasks?count=0&status=SCHEDULED").TotalHits; hits < 9 {
+			return fmt.Errorf("only %d tasks wait", hits)
+		}
+		return nil
+	})
+	tasks, err := node.Poll("read", "ann", 10, time.Second)
+	if err != nil || len(tasks) != 9 {
+		t.Fatalf("got %d tasks, and %v", len(tasks), err)
+	}
+	for _, task := range tasks {
+		if err := node.Complete(task, task.InputData); err != nil {
+			t.Fatal(err)
+		}
+	}
+	progress := get[struct {
+		Batches []struct{ Output map[string]string }
+	}](t, node.Client, "/workflow/"+id+"/foreach/each?status=COMPLETED")
+	if len(progress.Batches) != 9 || progress.Batches[8].Output["doc"] != megabyte {
+		t.Errorf("%d batches are shown, or another output", len(progress.Batches))
+	}
 }
 
 func TestPagesOfTasksAgreeWithTheRun(t *testing.T) {

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,14 +89,17 @@ func (t *turn) judgeFailures(notes []*state.Entry) error {
 	if err != nil {
 		return err
 	}
+	slices.SortFunc(watches, func(a, b *watch) int { return cmp.Compare(a.Rule.Name, b.Rule.Name) })
 	var touched []*watch
 	for _, note := range notes {
 		var f finding
 		if err := wire.DecodeStored(note.Body, &f); err != nil {
 			return err
 		}
+		judged := f.Judged
+		f.Judged = ""
 		for _, w := range watches {
-			if !selects(w.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
+			if w.Rule.Name <= judged || !selects(w.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
 				continue
 			}
 			if err := t.raise(w, f); err != nil {
@@ -103,6 +107,13 @@ func (t *turn) judgeFailures(notes []*state.Entry) error {
 			}
 			if !slices.Contains(touched, w) {
 				touched = append(touched, w)
+			}
+			if t.bytes >= maxTurnBytes {
+				f.Judged = w.Rule.Name
+				rest := state.EntryWrite{Entry: *note}
+				rest.Body = entries.Encode(f)
+				t.writes = append(t.writes, rest)
+				return t.commit(touched...)
 			}
 		}
 		t.writes = append(t.writes, state.EntryWrite{Entry: *note, Delete: true})

@@ -13,12 +13,17 @@ import (
 // maxBodyBytes bounds what a template makes of an alert.
 const maxBodyBytes = 1 << 20
 
+// maxTurnBytes is how much a turn raises before it leaves the other failures to the next, so that its commit holds up no others for long.
+const maxTurnBytes = 4 << 20
+
 // turn is one transaction's worth of work on some rules.
 type turn struct {
 	*Service
 	ctx    context.Context
 	now    int64
 	writes []state.EntryWrite
+	// bytes is the size of the alerts among the writes.
+	bytes int
 }
 
 func (s *Service) begin(ctx context.Context) *turn {
@@ -50,6 +55,7 @@ func (t *turn) sendGathered(w *watch) error {
 	alert := entries.Encode(f.Alert)
 	t.writes = append(t.writes, t.Notifier.Alert(w.Rule, alert, t.templated(w, alert), f.Depth+1, f.runs(),
 		w.entry.ID, strconv.FormatInt(w.entry.Version, 10), strconv.FormatInt(t.now, 10), strconv.Itoa(len(t.writes))))
+	t.bytes += len(t.writes[len(t.writes)-1].Body)
 	w.Sent, w.Gathered = t.now, nil
 	return nil
 }

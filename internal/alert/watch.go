@@ -49,6 +49,8 @@ type finding struct {
 	Depth int `json:"depth,omitzero"`
 	// Described is true once the alert has its logs and whatever else takes further reads.
 	Described bool `json:"described,omitzero"`
+	// Judged, in the note of a failure, is the name of the last rule that an earlier transaction has put it to.
+	Judged string `json:"judged,omitzero"`
 }
 
 // runs lists those whose data the alert holds: its own, and those below it that it tells of.

@@ -1,31 +1,46 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/decider"
 	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
 var _ service.Batches = (*Engine)(nil)
 
 // ForEach implements service.Batches.
-func (e *Engine) ForEach(ctx context.Context, id, ref string, statuses []model.TaskStatus, start, size int) (progress *model.ForEachProgress, err error) {
-	err = rereading(func() error {
-		run, err := e.header(ctx, id)
-		if err != nil {
-			return err
+func (e *Engine) ForEach(ctx context.Context, out service.Reply, id, ref string, statuses []model.TaskStatus, start, size int) error {
+	return e.send(ctx, out, func(s *stream) error {
+		run := loaded(e.header(ctx, id))
+		source := &storedRun{e, ctx, run.Key}
+		each, writer := loaded(decider.FindForEach(source, ref)), s.writer(run.Key, source, run)
+		blobBytes := 0
+		if size > 0 && run.LastBlob > 0 {
+			blobBytes = windowBytes
 		}
-		return e.read(ctx, run.Key, func(source *storedRun) {
-			progress = render.NewWriter(source, run).Progress(loaded(decider.FindForEach(source, ref)), statuses, start, size)
-		})
+		defer s.holdRecords(each.Each.Running()+each.Each.Failed, blobBytes)()
+		progress := writer.Progress(each, statuses, start, size)
+		batches := progress.Batches
+		progress.Batches = nil
+		counts, _ := jsonv.AsObject(jsonv.Raw(loaded(wire.Encode(progress))))
+		counts.Delete("batches")
+		rendered := append(bytes.TrimSuffix(jsonv.Encode(counts), []byte("}")), `,"batches":[`...)
+		for i, batch := range batches {
+			if i > 0 {
+				rendered = append(rendered, ',')
+			}
+			rendered = s.Spill(writer.Batch(rendered, each, batch))
+		}
+		return s.flush(append(rendered, "]}"...))
 	})
-	return progress, err
 }
 
 // SetConcurrency implements service.Batches.

@@ -37,6 +37,19 @@ func (c *cache[K, V]) put(key K, value V, bytes int) {
 	c.store(key, cacheEntry[V]{value, bytes})
 }
 
+// resize counts a value anew, if there is one for the key.
+func (c *cache[K, V]) resize(key K, size func(V) int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry, found := c.young[key]
+	if !found {
+		entry, found = c.old[key]
+	}
+	if found {
+		c.store(key, cacheEntry[V]{entry.value, size(entry.value)})
+	}
+}
+
 func (c *cache[K, V]) store(key K, entry cacheEntry[V]) {
 	c.forget(key)
 	if c.youngBytes+entry.bytes > c.maxBytes/2 {

@@ -213,7 +213,7 @@ func (e *Engine) deliver(r *round, outcome *store.Outcome, now int64) {
 	for _, claimed := range outcome.Claims {
 		for _, t := range claimed.Tasks {
 			if cached, found := e.runs.get(t.Run); found {
-				cached.learn(state.Select{}, []*state.Task{t})
+				e.learn(t.Run, cached, state.Select{}, []*state.Task{t})
 			}
 		}
 	}

@@ -257,7 +257,7 @@ func (e *Engine) load(key state.Key) (cached *cachedRun, current bool, err error
 		e.noteContention()
 	}
 	cached = newCachedRun(header, header.LastTask == 0)
-	e.runs.put(key, cached, recordBytes)
+	e.runs.put(key, cached, cached.size())
 	return cached, true, nil
 }
 

@@ -20,6 +20,9 @@ import (
 // A poll takes no further task once it holds this many, or this much.
 const maxTasksPerPoll, maxBytesPerPoll = 1000, 64 << 20
 
+// eagerPollBytes is how much of a poll is rendered before its reply begins. It holds a full poll of small tasks.
+const eagerPollBytes = 4 << 20
+
 // checkNames refuses text from a client that cannot be stored as a name. It takes what each is, then the text.
 func checkNames(pairs ...string) error {
 	for i := 0; i < len(pairs); i += 2 {
@@ -52,36 +55,57 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 	if err != nil || len(tasks) == 0 {
 		return &service.Delivery{}, err
 	}
-	delivery := &service.Delivery{Tasks: make([]model.Raw, 0, len(tasks))}
-	var handed []*state.Task
-	bytes := 0
-	for i, t := range tasks {
-		if bytes >= maxBytesPerPoll {
-			e.release(tasks[i:]...)
-			break
-		}
-		rendered, failure := e.renderClaim(t)
-		if failure != nil {
-			if !e.park(t, failure) {
-				e.release(t)
-				err = failure
-			}
-			continue
-		}
-		bytes += len(rendered)
-		delivery.Tasks, handed = append(delivery.Tasks, rendered), append(handed, t)
-	}
+	h := &handout{e: e, waiting: tasks}
+	first, handed, err := h.next()
 	if len(handed) == 0 && err == nil { // all were parked
 		return e.Poll(ctx, poll)
 	}
 	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim
 		return nil, err
 	}
-	if e.Hooks.Claimed != nil {
-		e.Hooks.Claimed(handed)
+	delivery := &service.Delivery{Tasks: first, Release: func() { e.release(append(handed, h.waiting...)...) }}
+	if len(h.waiting) > 0 {
+		delivery.More = h.rest
 	}
-	delivery.Release = func() { e.release(handed...) }
 	return delivery, nil
+}
+
+// handout renders the tasks of one claim, a few at a time.
+type handout struct {
+	e       *Engine
+	waiting []*state.Task
+	bytes   int
+}
+
+// next renders tasks until it has eagerPollBytes. It parks or else releases any that fails, and returns why it last released one.
+func (h *handout) next() (rendered []model.Raw, handed []*state.Task, err error) {
+	for enough := h.bytes + eagerPollBytes; len(h.waiting) > 0 && h.bytes < enough; h.waiting = h.waiting[1:] {
+		t := h.waiting[0]
+		task, failure := h.e.renderClaim(t)
+		if failure != nil {
+			if !h.e.park(t, failure) {
+				h.e.release(t)
+				err = failure
+			}
+			continue
+		}
+		h.bytes += len(task)
+		rendered, handed = append(rendered, task), append(handed, t)
+	}
+	if h.e.Hooks.Claimed != nil {
+		h.e.Hooks.Claimed(handed)
+	}
+	return rendered, handed, err
+}
+
+// rest yields the tasks that still wait, and releases those that it does not reach.
+func (h *handout) rest(yield func([]model.Raw) bool) {
+	defer func() { h.e.release(h.waiting...) }()
+	for len(h.waiting) > 0 && h.bytes < maxBytesPerPoll {
+		if rendered, _, _ := h.next(); !yield(rendered) {
+			return
+		}
+	}
 }
 
 // claim waits for tasks. It looks at least once, however short the timeout.

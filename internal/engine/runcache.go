@@ -73,7 +73,18 @@ func (c *cachedRun) lookUp(s state.Select) (found []*state.Task, answered bool) 
 	return nil, false
 }
 
-// learn remembers what the store answered.
+// learn remembers what the store answered about a run, which counts towards the cache's bound at once.
+func (e *Engine) learn(key state.Key, cached *cachedRun, s state.Select, tasks []*state.Task) {
+	cached.learn(s, tasks)
+	e.runs.resize(key, (*cachedRun).size)
+}
+
+func (c *cachedRun) size() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.bytes + headerSize(c.header)
+}
+
 func (c *cachedRun) learn(s state.Select, tasks []*state.Task) {
 	if len(tasks) > maxCachedTasks/2 {
 		return

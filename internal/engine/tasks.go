@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/decider"
@@ -10,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -162,11 +165,28 @@ func (e *Engine) Log(_ context.Context, taskID, text string) error {
 }
 
 // Logs implements service.Tasks.
-func (e *Engine) Logs(ctx context.Context, taskID string) ([]model.TaskExecLog, error) {
-	lines, err := e.Store.Logs(ctx, taskID)
-	logs := make([]model.TaskExecLog, len(lines))
-	for i, line := range lines {
-		logs[i] = model.TaskExecLog{Log: line.Text, TaskID: taskID, CreatedTime: line.Time}
+func (e *Engine) Logs(ctx context.Context, out service.Reply, taskID string) (found bool, err error) {
+	const lineBytes = 128
+	count, bytes, err := e.Store.LogSize(ctx, taskID)
+	if err != nil || count == 0 {
+		return false, err
 	}
-	return logs, err
+	release, err := out.HoldRecords(count*lineBytes + bytes)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	lines, err := e.Store.Logs(ctx, taskID)
+	if err == nil {
+		_, err = io.WriteString(out, "[")
+	}
+	list := &service.List{Reply: out}
+	for i := 0; i < len(lines) && err == nil; i++ {
+		line, flaw := wire.Encode(model.TaskExecLog{Log: lines[i].Text, TaskID: taskID, CreatedTime: lines[i].Time})
+		err = cmp.Or(flaw, list.Add(line))
+	}
+	if err == nil {
+		_, err = io.WriteString(out, "]")
+	}
+	return true, err
 }

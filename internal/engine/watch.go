@@ -4,14 +4,21 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/state"
 )
 
-// watchers wakes the calls that wait for a run when this node ends it, or writes a record that they wait for.
+// watchers wakes the calls that wait for a run when this node ends it, or writes a record or an entry that they wait for.
 type watchers struct {
-	mu    sync.Mutex
-	byRun map[state.Key][]*watcher
+	mu      sync.Mutex
+	waiting map[watched][]*watcher
+}
+
+// watched is a run, or else an entry.
+type watched struct {
+	run   state.Key
+	entry state.EntryRef
 }
 
 type watcher struct {
@@ -19,18 +26,18 @@ type watcher struct {
 	wants func(*state.Task) bool
 }
 
-func (ws *watchers) add(key state.Key, w *watcher) (remove func()) {
+func (ws *watchers) add(key watched, w *watcher) (remove func()) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	if ws.byRun == nil {
-		ws.byRun = map[state.Key][]*watcher{}
+	if ws.waiting == nil {
+		ws.waiting = map[watched][]*watcher{}
 	}
-	ws.byRun[key] = append(ws.byRun[key], w)
+	ws.waiting[key] = append(ws.waiting[key], w)
 	return func() {
 		ws.mu.Lock()
 		defer ws.mu.Unlock()
-		if ws.byRun[key] = slices.DeleteFunc(ws.byRun[key], func(other *watcher) bool { return other == w }); len(ws.byRun[key]) == 0 {
-			delete(ws.byRun, key)
+		if ws.waiting[key] = slices.DeleteFunc(ws.waiting[key], func(other *watcher) bool { return other == w }); len(ws.waiting[key]) == 0 {
+			delete(ws.waiting, key)
 		}
 	}
 }
@@ -39,9 +46,29 @@ func (ws *watchers) notify(change *state.Change) {
 	ended := change.Erase || change.After != nil && change.After.Status.Terminal()
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	for _, w := range ws.byRun[change.Key] {
+	for _, w := range ws.waiting[watched{run: change.Key}] {
 		if ended || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool { return write.After != nil && w.wants(write.After) }) {
 			w.wake.fire()
+		}
+	}
+	for _, write := range change.Entries {
+		for _, w := range ws.waiting[watched{entry: write.EntryRef}] {
+			w.wake.fire()
+		}
+	}
+}
+
+// WatchEntry calls look, and again whenever this node has written an entry, until that is done.
+// What another node writes is found by looking every second.
+func (e *Engine) WatchEntry(ctx context.Context, ref state.EntryRef, look func() (done bool, err error)) error {
+	w := &watcher{wake: newSignal()}
+	defer e.watchers.add(watched{entry: ref}, w)()
+	for {
+		if done, err := look(); done || err != nil {
+			return err
+		}
+		if e.Runtime.Wait(ctx, w.wake, time.Second); ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 }
@@ -50,7 +77,7 @@ func (ws *watchers) notify(change *state.Change) {
 // What other nodes and descendants do is only found by looking, at intervals that grow to 100 ms or with the run's size.
 func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, wants func(*state.Task) bool, look func() (done bool, err error)) (timedOut bool, err error) {
 	w := &watcher{newSignal(), wants}
-	defer e.watchers.add(key, w)()
+	defer e.watchers.add(watched{run: key}, w)()
 	for pause := int64(10); ; pause = min(2*pause, 100) {
 		began := e.now()
 		if done, err := look(); done || err != nil {

@@ -23,10 +23,22 @@ func TestAWatcherIsWokenOnlyByWhatItWaitsFor(t *testing.T) {
 	} {
 		var all watchers
 		w := &watcher{newSignal(), func(t *state.Task) bool { return t.Ref == "ship" }}
-		remove := all.add(1, w)
+		remove := all.add(watched{run: 1}, w)
 		all.notify(c.change)
-		if remove(); len(w.wake) == 1 != c.wakes || len(all.byRun) > 0 {
-			t.Errorf("%s: %d wake-ups, and %d runs still watched", name, len(w.wake), len(all.byRun))
+		if remove(); len(w.wake) == 1 != c.wakes || len(all.waiting) > 0 {
+			t.Errorf("%s: %d wake-ups, and %d runs still watched", name, len(w.wake), len(all.waiting))
+		}
+	}
+}
+
+func TestWritingAnEntryWakesWhoeverWatchesIt(t *testing.T) {
+	var all watchers
+	w, ref := &watcher{wake: newSignal()}, state.EntryRef{Kind: "rollout", ID: "a"}
+	defer all.add(watched{entry: ref}, w)()
+	for want, written := range []state.EntryRef{{Kind: "rollout", ID: "b"}, ref} {
+		all.notify(&state.Change{Entries: []state.EntryWrite{{Entry: state.Entry{EntryRef: written}}}})
+		if len(w.wake) != want {
+			t.Errorf("writing %v woke it %d times", written, len(w.wake))
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (w *world) Tasks(s state.Select) ([]*state.Task, error) {
 func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
 	w.readStore = true
 	tasks, err := w.e.Store.Tasks(w.ctx, w.key, s)
-	w.cached.learn(s, tasks)
+	w.e.learn(w.key, w.cached, s, tasks)
 	return tasks, err
 }
 

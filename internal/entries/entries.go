@@ -18,7 +18,22 @@ func Encode(body any) []byte {
 	return data
 }
 
-// scanPage is small because a body may hold a large payload.
+// HeadBytes is how much of each body to read with a page, since a body may hold a large payload.
+const HeadBytes = 16 << 10
+
+// Whole returns an entry that was found with a Head of HeadBytes, reading it again if it was cut.
+// It returns nil if the entry has been deleted meanwhile.
+func Whole(ctx context.Context, from store.Entries, found *state.Entry) (*state.Entry, error) {
+	if len(found.Body) < HeadBytes {
+		return found, nil
+	}
+	entry, err := from.Entry(store.Aside(ctx), found.EntryRef)
+	if err != nil || entry.Version == 0 {
+		return nil, err
+	}
+	return entry, nil
+}
+
 const scanPage = 100
 
 // Scan shows visit the entries that match, in the filter's order, until it returns false or fails.
@@ -28,13 +43,20 @@ func Scan(ctx context.Context, from store.Entries, filter store.EntryFilter, vis
 	if filter.NewestFirst {
 		edge = &filter.To
 	}
-	for filter.Size = scanPage; ; {
+	for filter.Size, filter.Head = scanPage, HeadBytes; ; {
 		page, err := from.FindEntries(ctx, filter)
 		if err != nil {
 			return err
 		}
 		for _, entry := range page.Hits {
-			if more, err := visit(entry); !more || err != nil {
+			whole, err := Whole(ctx, from, entry)
+			if err != nil {
+				return err
+			}
+			if whole == nil {
+				continue
+			}
+			if more, err := visit(whole); !more || err != nil {
 				return err
 			}
 			if entry.Time != *edge {

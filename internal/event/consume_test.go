@@ -1,6 +1,7 @@
 package event_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +107,7 @@ func TestAnyBytesAreAMessage(t *testing.T) {
 		id := fmt.Sprint(len(body))
 		must(t, n.receive(broker.Message{ID: id, Body: []byte(body)}))
 		entry := n.entries(service.EventFilter{MessageID: id})[0]
-		equal(t, "entry", string(entry.Status)+" "+string(entry.Payload), "COMPLETED "+want)
+		equal(t, "entry", string(entry.Status)+" "+cmp.Or(string(entry.Payload), "null"), "COMPLETED "+want)
 	}
 	before := len(n.runs("child"))
 	for _, id := range []string{"\xfe", "\xff", "\xff", strings.Repeat("long", 2000)} {

@@ -1,6 +1,8 @@
 package event_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -184,7 +186,9 @@ func (n *node) runs(name string) (runs []*model.Workflow) {
 
 func (n *node) entries(filter service.EventFilter) []model.EventLogEntry {
 	n.t.Helper()
-	page, err := n.Log(n.t.Context(), filter, 0, 1000)
+	var written bytes.Buffer
+	var page model.SearchResult[model.EventLogEntry]
+	err := cmp.Or(n.Log(n.t.Context(), service.Unmetered{Writer: &written}, filter, 0, 1000), wire.DecodeStored(written.Bytes(), &page))
 	must(n.t, err)
 	return page.Results
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -23,13 +23,24 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 		return err
 	}
 	target := action.Target()
-	runs, err := s.engine.Store.ListRuns(ctx, store.RunFilter{
+	filter := store.RunFilter{
 		Name: target.WorkflowName, CorrelationID: target.CorrelationID,
 		Statuses: []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused},
+	}
+	var passedOver error
+	err := s.engine.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
+		why, err := s.applyToRuns(ctx, l, action, m, runs)
+		passedOver = cmp.Or(passedOver, why)
+		return err
 	})
 	if err != nil {
 		return err
 	}
+	return s.sumUp(ctx, l, failed(cmp.Or(passedOver, noOpenRun(target))))
+}
+
+// applyToRuns also returns why the first run that it passed over had no use for the action.
+func (s *Service) applyToRuns(ctx context.Context, l line, action *model.EventAction, m *message, runs []store.RunRef) (why, err error) {
 	passedOver := make([]error, len(runs))
 	err = s.engine.Each(len(runs), func(i int) error {
 		mark := l.markFor(runs[i].ID)
@@ -45,10 +56,7 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 		}
 		return unlessDone(err)
 	})
-	if err != nil {
-		return err
-	}
-	return s.sumUp(ctx, l, failed(cmp.Or(cmp.Or(passedOver...), noOpenRun(target))))
+	return cmp.Or(passedOver...), err
 }
 
 // resume reports whether an action on several runs is still to be done, and readies it for a replay.
@@ -71,11 +79,16 @@ func noOpenRun(target *model.RunTarget) error {
 
 // forgetFailures lets a replay reach the runs in which the action failed.
 func (s *Service) forgetFailures(ctx context.Context, l line) error {
-	marks, err := s.marksOf(ctx, l, model.EventFailed, math.MaxInt32)
-	if err != nil {
-		return err
+	const page = 1000
+	for {
+		marks, err := s.marksOf(ctx, l, model.EventFailed, page)
+		if err == nil {
+			err = s.engine.Each(len(marks), func(i int) error { return s.erase(marks[i]) })
+		}
+		if err != nil || len(marks) < page {
+			return err
+		}
 	}
-	return s.engine.Each(len(marks), func(i int) error { return s.erase(marks[i]) })
 }
 
 func (s *Service) marksOf(ctx context.Context, l line, status model.EventStatus, limit int) ([]line, error) {
@@ -91,18 +104,18 @@ func (s *Service) marksOf(ctx context.Context, l line, status model.EventStatus,
 
 // sumUp stores a line with the sum of its marks. It then reviews it, since a Settlement may have come too early to see it.
 func (s *Service) sumUp(ctx context.Context, l line, ifNone outcome) error {
-	marks, err := s.marksOf(ctx, l, "", math.MaxInt32)
+	sum, err := s.sumOf(ctx, l)
 	if err != nil {
 		return err
 	}
-	sum := ifNone
-	if len(marks) > 0 {
-		sum = sumOf(marks)
+	marks := sum.RunCount
+	if marks == 0 {
+		sum = ifNone
 	}
 	err = s.engine.Record(s.writes(l, sum))
 	if errors.Is(err, store.ErrEntry) { // the other try may have seen fewer marks
 		stored, err := s.read(ctx, l.ref)
-		if err != nil || len(marks) == 0 {
+		if err != nil || marks == 0 {
 			return err
 		}
 		l.version = stored.version
@@ -128,15 +141,18 @@ func (s *Service) review(ctx context.Context, l line) error {
 }
 
 // sumOf is HELD while any run holds the action, and then FAILED if it failed in any.
-func sumOf(marks []line) outcome {
-	sum := outcome{Status: model.EventCompleted, RunCount: len(marks)}
-	for _, mark := range marks {
-		sum.Runs, sum.Reason = append(sum.Runs, mark.Outcome.RunID), cmp.Or(sum.Reason, mark.Outcome.Reason)
+func (s *Service) sumOf(ctx context.Context, l line) (outcome, error) {
+	sum := outcome{Status: model.EventCompleted}
+	filter := store.EntryFilter{Kind: MarkKind, Labels: state.Labels{Source: l.ref.ID}}
+	err := entries.Scan(ctx, s.engine.Store, filter, func(entry *state.Entry) (bool, error) {
+		mark, err := readLine(entry)
+		sum.RunCount, sum.Reason = sum.RunCount+1, cmp.Or(sum.Reason, mark.Outcome.Reason)
 		if sum.Status != model.EventHeld && mark.Outcome.Status != model.EventCompleted {
 			sum.Status = mark.Outcome.Status
 		}
-	}
-	slices.Sort(sum.Runs)
-	sum.Runs = sum.Runs[:min(len(sum.Runs), maxListedRuns)]
-	return sum
+		at, _ := slices.BinarySearch(sum.Runs, mark.Outcome.RunID)
+		sum.Runs = slices.Insert(sum.Runs, at, mark.Outcome.RunID)[:min(sum.RunCount, maxListedRuns)]
+		return true, err
+	})
+	return sum, err
 }

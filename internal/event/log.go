@@ -2,7 +2,10 @@ package event
 
 import (
 	"context"
+	"fmt"
+	"io"
 
+	"github.com/attacca-engine/attacca/internal/conceal"
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -18,31 +21,56 @@ func entriesOf(filter service.EventFilter) store.EntryFilter {
 	}
 }
 
-// Log implements service.Events.
-func (s *Service) Log(ctx context.Context, filter service.EventFilter, start, size int) (*model.SearchResult[model.EventLogEntry], error) {
+// Log implements service.Events. It holds one large payload at a time.
+func (s *Service) Log(ctx context.Context, out service.Reply, filter service.EventFilter, start, size int) error {
 	wanted := entriesOf(filter)
-	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count = true, start, size, true
+	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count, wanted.Head = true, start, size, true, entries.HeadBytes
+	release, err := out.HoldRecords(size * entries.HeadBytes / 2)
+	if err != nil {
+		return err
+	}
+	defer release()
 	page, err := s.engine.Store.FindEntries(ctx, wanted)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result := &model.SearchResult[model.EventLogEntry]{TotalHits: int64(page.Total)}
-	for _, entry := range page.Hits {
-		l, err := readLine(entry)
+	_, err = fmt.Fprintf(out, `{"totalHits":%d,"results":[`, page.Total)
+	list := &service.List{Reply: out}
+	for i := 0; i < len(page.Hits) && err == nil; i++ {
+		err = s.addLine(ctx, list, page.Hits[i])
+	}
+	if err == nil {
+		_, err = io.WriteString(out, "]}")
+	}
+	return err
+}
+
+func (s *Service) addLine(ctx context.Context, list *service.List, found *state.Entry) error {
+	if len(found.Body) == entries.HeadBytes {
+		// How large it is, only reading it tells.
+		release, err := list.HoldPayload(int(s.engine.Limits.OrDefaults().Body))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if l.Erased {
-			l.payload = []byte("null")
-		} else if len(l.Masked) > 0 {
-			l.payload = jsonv.Encode(jsonv.Mask(jsonv.Raw(l.payload), l.Masked))
-		}
-		result.Results = append(result.Results, model.EventLogEntry{
-			MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
-			Payload: l.payload, Output: l.Outcome.output(), Reason: l.Outcome.Reason, Time: entry.Time,
-		})
+		defer release()
 	}
-	return result, nil
+	entry, err := entries.Whole(ctx, s.engine.Store, found)
+	if entry == nil {
+		return err
+	}
+	l, err := readLine(entry)
+	if err != nil {
+		return err
+	}
+	if l.Erased {
+		l.payload = []byte("null")
+	} else if list.HidesCredentials() {
+		l.payload = conceal.Within(l.payload)
+	}
+	return list.Add(entries.Encode(model.EventLogEntry{
+		MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
+		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: l.Outcome.Reason, Time: entry.Time,
+	}))
 }
 
 func (s *Service) pruneForever(intake, _ context.Context) {

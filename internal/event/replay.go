@@ -3,12 +3,14 @@ package event
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -27,82 +29,131 @@ func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*mode
 	if filter == (service.EventFilter{}) {
 		return nil, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
 	}
-	candidates, err := s.candidates(ctx, filter)
-	if err != nil {
-		return nil, err
+	// A replay writes lines that the filter selects too, but those are later than now.
+	wanted := entriesOf(filter)
+	wanted.To = s.engine.Runtime.Now()
+	outcomes := replayOutcomes{}
+	for wanted.From <= wanted.To {
+		candidates, reached, err := s.candidates(ctx, wanted)
+		if err == nil {
+			err = s.replayAll(ctx, candidates, filter.Handler, outcomes)
+		}
+		if err != nil {
+			return nil, err
+		}
+		wanted.From = reached + 1
 	}
-	var messages []service.EventFilter
-	replayed := map[service.EventFilter]bool{}
+	return outcomes.tally(), nil
+}
+
+// replayOutcomes holds what became of each message, under hashes of its event and id, which take far less room.
+type replayOutcomes map[[2]uint64]replayOutcome
+
+// replayOutcome is ordered: of a message's lines, the highest counts.
+type replayOutcome uint8
+
+const (
+	unhandled replayOutcome = iota
+	handled
+	skippedAgain
+	failedAgain
+)
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(message service.EventFilter) [2]uint64 {
+	return [2]uint64{maphash.String(hashSeed, message.Event), maphash.String(hashSeed, message.MessageID)}
+}
+
+func (outcomes replayOutcomes) tally() *model.ReplayReply {
+	var counts [failedAgain + 1]int
+	for _, outcome := range outcomes {
+		counts[outcome]++
+	}
+	return &model.ReplayReply{
+		Replayed: len(outcomes) - counts[unhandled], Unhandled: counts[unhandled], Skipped: counts[skippedAgain], Failed: counts[failedAgain],
+	}
+}
+
+func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler string, outcomes replayOutcomes) error {
+	var replayed []service.EventFilter
+	listed := map[service.EventFilter]bool{}
 	for _, c := range candidates {
 		l, err := s.read(ctx, c.ref)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if l.version != c.version {
 			continue
 		}
 		ran, err := s.replay(ctx, l)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		message := service.EventFilter{Event: l.Event, MessageID: l.MessageID, Handler: filter.Handler}
-		ranBefore, seen := replayed[message]
-		if !seen {
-			messages = append(messages, message)
+		message := service.EventFilter{Event: l.Event, MessageID: l.MessageID, Handler: handler}
+		if _, known := outcomes[hashOf(message)]; !known {
+			outcomes[hashOf(message)] = unhandled
 		}
-		replayed[message] = ran || ranBefore
+		if ran && !listed[message] {
+			replayed, listed[message] = append(replayed, message), true
+		}
 	}
-	return s.tally(ctx, messages, replayed)
-}
-
-// tally reads from the log what became of the messages of a replay.
-func (s *Service) tally(ctx context.Context, messages []service.EventFilter, replayed map[service.EventFilter]bool) (*model.ReplayReply, error) {
-	var reply model.ReplayReply
-	for _, message := range messages {
-		if !replayed[message] {
-			reply.Unhandled++
-			continue
-		}
-		has := map[model.EventStatus]bool{}
-		err := entries.Scan(ctx, s.engine.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
-			l, err := readLine(entry)
-			has[l.Outcome.Status] = true
-			return true, err
-		})
+	for _, message := range replayed {
+		outcome, err := s.outcomeOfReplay(ctx, message)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		reply.Replayed++
-		if has[model.EventFailed] {
-			reply.Failed++
-		} else if has[model.EventSkipped] {
-			reply.Skipped++
-		}
+		outcomes[hashOf(message)] = outcome
 	}
-	return &reply, nil
+	return nil
 }
 
-// candidates lists all that is to be replayed before any of it is, since a replay writes lines that the filter selects too.
-func (s *Service) candidates(ctx context.Context, filter service.EventFilter) (found []candidate, err error) {
+// outcomeOfReplay reads from the log what became of a message that was replayed.
+func (s *Service) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
+	outcome := handled
+	err := entries.Scan(ctx, s.engine.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
+		l, err := readLine(entry)
+		switch l.Outcome.Status {
+		case model.EventFailed:
+			outcome = failedAgain
+		case model.EventSkipped:
+			outcome = max(outcome, skippedAgain)
+		}
+		return true, err
+	})
+	return outcome, err
+}
+
+// replayPage is about how many lines of each status are listed at a time.
+const replayPage = 2000
+
+// candidates lists the oldest lines that are to be replayed: all those up to the time that it has reached.
+func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (found []candidate, reached int64, err error) {
+	only := model.EventStatus(wanted.Status)
 	for _, status := range replayable {
-		if filter.Status != "" && filter.Status != status {
+		if only != "" && only != status {
 			continue
 		}
-		wanted := entriesOf(filter)
-		wanted.Status, wanted.To = string(status), s.engine.Runtime.Now()
+		wanted.Status = string(status)
+		before := len(found)
 		err := entries.Scan(ctx, s.engine.Store, wanted, func(entry *state.Entry) (bool, error) {
+			if len(found)-before >= replayPage && entry.Time > found[len(found)-1].time {
+				wanted.To = found[len(found)-1].time
+				return false, nil
+			}
 			l, err := readLine(entry)
 			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
 			return true, err
 		})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.time > wanted.To })
 	slices.SortFunc(found, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.messageID, b.messageID), cmp.Compare(a.index, b.index), cmp.Compare(a.ref.ID, b.ref.ID))
 	})
-	return found, nil
+	return found, wanted.To, nil
 }
 
 // replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it.

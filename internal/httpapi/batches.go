@@ -5,7 +5,7 @@ import "github.com/attacca-engine/attacca/model"
 var batchStatuses = []model.TaskStatus{model.TaskInProgress, model.TaskCompleted, model.TaskFailed, model.TaskCanceled}
 
 func getForEach(c *call) error {
-	return c.sendJSON(c.Batches.ForEach(c.ctx, c.workflowID(), c.text("taskRefName"), c.statuses(), c.number("start"), c.number("size")))
+	return c.sendStreamed(c.Batches.ForEach(c.ctx, c.reply(), c.workflowID(), c.text("taskRefName"), c.statuses(), c.number("start"), c.number("size")))
 }
 
 func setConcurrency(c *call) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -23,17 +24,17 @@ func inBulk(act control) func(*call) error {
 
 // getInBulk sends one run after another, so that it holds only one.
 func getInBulk(c *call) error {
-	return sendBulk(c, func(ids []string, successes *items) (leftOut []error, err error) {
+	return sendBulk(c, func(ids []string, successes *service.List) (leftOut []error, err error) {
 		leftOut = make([]error, len(ids))
 		for i := 0; i < len(ids) && err == nil; i++ {
-			leftOut[i], err = successes.addRun(c, ids[i])
+			leftOut[i], err = c.addRun(successes, ids[i])
 		}
 		return leftOut, err
 	})
 }
 
 // sendBulk answers 200 even if items fail. do writes the successes in the order of the request, and returns each id's failure.
-func sendBulk(c *call, do func(ids []string, successes *items) ([]error, error)) error {
+func sendBulk(c *call, do func(ids []string, successes *service.List) ([]error, error)) error {
 	var ids []string
 	if err := c.decode(&ids); err != nil {
 		return err
@@ -46,7 +47,7 @@ func sendBulk(c *call, do func(ids []string, successes *items) ([]error, error))
 	if err := writeText(out, `{"bulkSuccessfulResults":[`); err != nil {
 		return err
 	}
-	errs, err := do(ids, &items{Reply: out})
+	errs, err := do(ids, &service.List{Reply: out})
 	if err != nil {
 		return c.sendStreamed(err)
 	}
@@ -72,11 +73,11 @@ func retryInBulk(c *call) error {
 }
 
 func applyTogether(c *call, act func(ids []string) []error) error {
-	return sendBulk(c, func(ids []string, successes *items) (errs []error, err error) {
+	return sendBulk(c, func(ids []string, successes *service.List) (errs []error, err error) {
 		errs = act(ids)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			if errs[i] == nil {
-				err = successes.add(jsonv.AppendString(nil, ids[i]))
+				err = successes.Add(jsonv.AppendString(nil, ids[i]))
 			}
 		}
 		return errs, err

@@ -68,14 +68,14 @@ func (c *call) writeCorrelated(out service.Reply, workflows []string, correlatio
 	if err := writeText(out, "["); err != nil {
 		return 0, err
 	}
-	list := &items{Reply: out}
+	list := &service.List{Reply: out}
 	for _, name := range workflows {
 		ids, err := c.Engine.Correlated(c.ctx, name, correlationID, c.flag("includeClosed"))
 		if err != nil {
 			return 0, err
 		}
 		for _, id := range ids {
-			leftOut, err := list.addRun(c, id)
+			leftOut, err := c.addRun(list, id)
 			if errors.Is(leftOut, fault.ErrNotFound) { // it has been removed since it was listed
 				leftOut = nil
 			}
@@ -84,5 +84,5 @@ func (c *call) writeCorrelated(out service.Reply, workflows []string, correlatio
 			}
 		}
 	}
-	return list.count, writeText(out, "]")
+	return list.Count, writeText(out, "]")
 }

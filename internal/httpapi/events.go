@@ -83,7 +83,7 @@ func publishEvent(c *call) error {
 }
 
 func getEventLog(c *call) error {
-	return c.sendJSON(c.Events.Log(c.ctx, c.eventFilter(), c.number("start"), c.number("size")))
+	return c.sendStreamed(c.Events.Log(c.ctx, c.reply(), c.eventFilter(), c.number("start"), c.number("size")))
 }
 
 func replayEvents(c *call) error {

@@ -14,8 +14,8 @@ func (f fakeEvents) Publish(_ context.Context, request *model.PublishRequest) (*
 	return &model.PublishReply{MessageID: request.ID}, f.engine.note("Publish", encoded(request))
 }
 
-func (f fakeEvents) Log(_ context.Context, filter service.EventFilter, start, size int) (*model.SearchResult[model.EventLogEntry], error) {
-	return &model.SearchResult[model.EventLogEntry]{}, f.engine.note("EventLog", filter, start, size)
+func (f fakeEvents) Log(_ context.Context, out service.Reply, filter service.EventFilter, start, size int) error {
+	return answer(out, model.Raw(encoded(model.SearchResult[model.EventLogEntry]{})), f.engine.note("EventLog", filter, start, size))
 }
 
 func (f fakeEvents) Replay(_ context.Context, filter service.EventFilter) (*model.ReplayReply, error) {

@@ -179,8 +179,9 @@ func (f *fakeEngine) WriteTask(_ context.Context, out service.Reply, id string) 
 
 func (f *fakeEngine) Log(_ context.Context, id, text string) error { return f.note("Log", id, text) }
 
-func (f *fakeEngine) Logs(_ context.Context, id string) ([]model.TaskExecLog, error) {
-	return unless(id, model.TaskExecLog{Log: "x", TaskID: id}), f.note("Logs", id)
+func (f *fakeEngine) Logs(_ context.Context, out service.Reply, id string) (bool, error) {
+	logs := unless(id, model.TaskExecLog{Log: "x", TaskID: id})
+	return logs != nil, answer(out, model.Raw(encoded(logs)), f.note("Logs", id))
 }
 
 func (f *fakeEngine) QueueSize(ctx context.Context, taskType, domain string) (service.QueueSize, error) {

@@ -1,11 +1,11 @@
 package httpapi
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/model"
 )
 
 const defaultPollMillis = 100
@@ -17,7 +17,18 @@ func pollBatch(c *call) error {
 		return c.sendList(nil, nil)
 	}
 	// A worker asks for as many tasks as it has idle threads, so a large count is capped, not refused.
-	return c.sendList(c.poll(min(c.number("count"), maxPage), c.number("timeout")))
+	delivery, err := c.poll(min(c.number("count"), maxPage), c.number("timeout"))
+	if delivery.More == nil {
+		return c.sendList(delivery.Tasks, err)
+	}
+	list := &service.List{Reply: c.reply()}
+	err = cmp.Or(writeText(list.Reply, "["), list.Add(delivery.Tasks...))
+	for tasks := range delivery.More {
+		if err = cmp.Or(err, list.Add(tasks...)); err != nil {
+			break
+		}
+	}
+	return c.sendStreamed(cmp.Or(err, writeText(list.Reply, "]")))
 }
 
 func updateAndPoll(c *call) error {
@@ -28,14 +39,14 @@ func updateAndPoll(c *call) error {
 	return c.sendFirst(c.deliverable(c.Engine.UpdateAndPoll(c.ctx, result)))
 }
 
-func (c *call) poll(count, millis int) ([]model.Raw, error) {
+func (c *call) poll(count, millis int) (service.Delivery, error) {
 	domain := c.text("domain")
 	taskType, err := c.taskType(domain)
 	if err == nil {
 		err = c.admitTaskType(taskType)
 	}
 	if err != nil {
-		return nil, err
+		return service.Delivery{}, err
 	}
 	return c.deliverable(c.Engine.Poll(c.ctx, service.Poll{
 		TaskType: taskType, Domain: domain, WorkerID: c.text("workerid"),
@@ -45,24 +56,24 @@ func (c *call) poll(count, millis int) ([]model.Raw, error) {
 
 // deliverable returns the tasks to send. If the client has gone they go back to their
 // queue, where they would otherwise return only after their response timeout.
-func (c *call) deliverable(delivery *service.Delivery, err error) ([]model.Raw, error) {
+func (c *call) deliverable(delivery *service.Delivery, err error) (service.Delivery, error) {
 	if err != nil || delivery == nil {
-		return nil, err
+		return service.Delivery{}, err
 	}
 	if delivery.Release != nil && c.clientGone() {
 		delivery.Release()
-		return nil, nil
+		return service.Delivery{}, nil
 	}
-	return delivery.Tasks, nil
+	return *delivery, nil
 }
 
 func (c *call) clientGone() bool { return c.ctx.Err() != nil }
 
-func (c *call) sendFirst(tasks []model.Raw, err error) error {
-	if len(tasks) == 0 {
+func (c *call) sendFirst(delivery service.Delivery, err error) error {
+	if len(delivery.Tasks) == 0 {
 		return c.sendNoContent(err)
 	}
-	return c.sendRaw(tasks[0], err)
+	return c.sendRaw(delivery.Tasks[0], err)
 }
 
 // taskType returns the task type in the path. A + in it stands for a space only if the

@@ -117,38 +117,10 @@ func (c *call) hold(memory *semaphore.Weighted, bytes int) (release func(), err 
 	return func() { memory.Release(weight) }, nil
 }
 
-// items writes the items of a JSON list to a reply. An item that fails before it has begun leaves no trace.
-type items struct {
-	service.Reply
-	count int
-	// begun is true once the present item has some bytes.
-	begun bool
-}
-
-// Write implements service.Reply.
-func (l *items) Write(data []byte) (int, error) {
-	if !l.begun {
-		l.begun = true
-		if l.count++; l.count > 1 {
-			if err := writeText(l.Reply, ","); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return l.Reply.Write(data)
-}
-
-func (l *items) add(item []byte) error {
-	l.begun = false
-	_, err := l.Write(item)
-	return err
-}
-
-// addRun adds a run to the list. It returns why it was left out, or else the error that ends the reply.
-func (l *items) addRun(c *call, id string) (leftOut, err error) {
-	l.begun = false
-	err = c.Engine.WriteWorkflow(c.ctx, l, id, c.flag("includeTasks"))
-	if l.begun {
+// addRun adds a run to a list. It returns why it was left out, or else the error that ends the reply.
+func (c *call) addRun(list *service.List, id string) (leftOut, err error) {
+	begun, err := list.AddWritten(func() error { return c.Engine.WriteWorkflow(c.ctx, list, id, c.flag("includeTasks")) })
+	if begun {
 		return nil, err
 	}
 	return err, c.ctx.Err()

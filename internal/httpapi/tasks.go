@@ -120,9 +120,9 @@ func addTaskLog(c *call) error {
 }
 
 func listTaskLogs(c *call) error {
-	logs, err := c.Engine.Logs(c.ctx, c.text("taskId"))
-	if len(logs) == 0 {
+	found, err := c.Engine.Logs(c.ctx, c.reply(), c.text("taskId"))
+	if !found {
 		return c.sendNoContent(err)
 	}
-	return c.sendJSON(logs, err)
+	return c.sendStreamed(err)
 }

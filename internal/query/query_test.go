@@ -112,6 +112,10 @@ func TestParseSort(t *testing.T) {
 	if want := []query.Order{{Field: query.Status}, {Field: query.StartTime, Descending: true}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
+	got, err = query.ParseSort(query.Workflows, "name|createTime:DESC|startTime")
+	if want := []query.Order{{Field: query.WorkflowType}, {Field: query.StartTime, Descending: true}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
 	for _, text := range []string{"colour:ASC", "status:UP"} {
 		if _, err := query.ParseSort(query.Workflows, text); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%s: %v", text, err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/plan"
@@ -173,6 +174,7 @@ func failures(tallies map[int]*Tally) []any {
 }
 
 // Progress reports on a FOR_EACH, with a page of its started batches that have one of the statuses, or any if there are none.
+// Their items and outputs are left to Batch.
 func (w *Writer) Progress(each *state.Task, statuses []model.TaskStatus, start, size int) *model.ForEachProgress {
 	e, others := each.Each, unfinished(w.source, each)
 	progress := &model.ForEachProgress{
@@ -193,19 +195,26 @@ func (w *Writer) Progress(each *state.Task, statuses []model.TaskStatus, start, 
 			continue
 		}
 		if start--; start < 0 {
-			shown.Item = mask(jsonv.Encode(Item(w.source, each, batch)), each.Masked)
-			if slices.Contains(each.Masked, "items") {
-				shown.Item = []byte(`"***"`)
-			}
-			if shown.Status == model.TaskCompleted {
-				result, _ := w.assembler.unitResult(NodeOf(w.source, each).Units[0], ScopeOf(each, batch))
-				shown.Output = w.encode(result, each.Masked)
-			}
 			progress.Batches = append(progress.Batches, shown)
 		}
 	}
 	progress.Errors = byCommonReason(reasons)
 	return progress
+}
+
+// Batch appends a batch of Progress, with its item and output.
+func (w *Writer) Batch(dst []byte, each *state.Task, shown model.Batch) []byte {
+	batch, item := shown.Index+1, any(stars)
+	if !slices.Contains(each.Masked, "items") {
+		item = Item(w.source, each, batch)
+	}
+	o := object(strconv.AppendInt(append(dst, `{"index":`...), int64(shown.Index), 10)).text("status", string(shown.Status))
+	o = w.value(o.key("item"), jsonv.Raw(jsonv.Encode(item)), each.Masked)
+	if shown.Status == model.TaskCompleted {
+		result, _ := w.assembler.unitResult(NodeOf(w.source, each).Units[0], ScopeOf(each, batch))
+		o = w.value(o.key("output"), result, each.Masked)
+	}
+	return append(o.optional("reason", shown.Reason), '}')
 }
 
 func describeBatch(batch int, y *Tally, live bool) model.Batch {

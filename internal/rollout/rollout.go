@@ -253,11 +253,11 @@ func (s *Service) Resume(ctx context.Context, name string) error {
 
 // Delete implements service.Rollouts.
 func (s *Service) Delete(ctx context.Context, name string) error {
-	k, err := s.load(ctx, refOf(name))
-	for err == nil && k.Mode == halted && k.Sweeps == 0 {
-		s.engine.Runtime.Wait(ctx, nil, 20*time.Millisecond)
-		k, err = s.load(ctx, refOf(name))
-	}
+	// A halted rollout first takes its skill back.
+	err := s.engine.WatchEntry(ctx, refOf(name), func() (bool, error) {
+		k, err := s.load(ctx, refOf(name))
+		return err == nil && (k.Mode != halted || k.Sweeps > 0), err
+	})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/query"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -43,15 +44,11 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 func selects(filter service.ScheduleFilter, s *model.Schedule) bool {
 	workflow := s.StartWorkflowRequest.Name
 	return (filter.Workflow == "" || filter.Workflow == workflow) && (filter.Paused == nil || *filter.Paused == s.Paused) &&
-		mentions(filter.NamePart, s.Name) && mentions(freeText(filter.FreeText), s.Name, workflow, s.Description)
+		mentions(filter.NamePart, s.Name) && query.ParseFreeText(filter.FreeText).In(s.Name, workflow, s.Description)
 }
 
-// freeText is empty for a text that matches everything.
-func freeText(text string) string { return strings.Trim(text, "* ") }
-
-func mentions(part string, texts ...string) bool {
-	part = strings.ToLower(part)
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), part) })
+func mentions(part, text string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
 
 type order[T any] func(a, b *T) int

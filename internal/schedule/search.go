@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/query"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -47,12 +48,12 @@ type selection struct {
 	inexact bool
 }
 
-func parseQuery(query, text string) (*selection, error) {
-	if len(query) > maxQueryBytes {
+func parseQuery(clauses, freeText string) (*selection, error) {
+	if len(clauses) > maxQueryBytes {
 		return nil, fault.Invalid("query: it is longer than %d bytes", maxQueryBytes)
 	}
 	q := &selection{filter: store.EntryFilter{Kind: executions, NewestFirst: true}}
-	for _, clause := range split(strings.TrimSpace(query), conjunction) {
+	for _, clause := range split(strings.TrimSpace(clauses), conjunction) {
 		if match := listClause.FindStringSubmatch(clause); match != nil {
 			q.oneOf(match[1], split(match[2], comma))
 		} else if match := equalClause.FindStringSubmatch(clause); match != nil {
@@ -67,10 +68,10 @@ func parseQuery(query, text string) (*selection, error) {
 			q.oneOf("scheduleName", []string{clause})
 		}
 	}
-	if text = freeText(text); text != "" {
+	if text := query.ParseFreeText(freeText); len(text) > 0 {
 		q.inexact = true
 		q.tests = append(q.tests, func(x *model.ScheduleExecution) bool {
-			return mentions(text, x.ScheduleName, x.WorkflowName, x.WorkflowID, x.ExecutionID, x.Reason)
+			return text.In(x.ScheduleName, x.WorkflowName, x.WorkflowID, x.ExecutionID, x.Reason)
 		})
 	}
 	return q, nil

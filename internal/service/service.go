@@ -6,6 +6,7 @@ package service
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"github.com/attacca-engine/attacca/model"
@@ -82,7 +83,8 @@ type Tasks interface {
 	Signal(ctx context.Context, id string, status model.TaskStatus, output model.Object) (bool, error)
 	WriteTask(ctx context.Context, out Reply, taskID string) error
 	Log(ctx context.Context, taskID, text string) error
-	Logs(ctx context.Context, taskID string) ([]model.TaskExecLog, error)
+	// Logs writes a list of TaskExecLog, unless there is none.
+	Logs(ctx context.Context, out Reply, taskID string) (found bool, err error)
 }
 
 // Poll asks for work.
@@ -95,6 +97,8 @@ type Poll struct {
 // Delivery is the answer to a poll. It may hold no tasks.
 type Delivery struct {
 	Tasks []model.Raw
+	// More, if not nil, yields further tasks, which are rendered as they are sent. Range over it once, or else call Release.
+	More iter.Seq[[]model.Raw]
 	// Release, if not nil, returns the tasks to their queue. Call it only if no byte of the reply was sent.
 	Release func()
 }

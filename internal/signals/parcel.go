@@ -55,15 +55,36 @@ func (p *parcel) sendByKey(ctx context.Context) error {
 		reached, ended = statuses[:4], statuses[4:]
 	}
 	filter := store.RunFilter{Name: first.WorkflowName, CorrelationID: first.CorrelationID, TopLevel: first.WorkflowName == "", Statuses: reached}
-	runs, err := p.engine.Store.ListRuns(ctx, filter)
-	if err == nil && len(runs) == 0 { // the newest ended run still knows a repeat
-		filter.Statuses, filter.Limit = ended, 1
-		runs, err = p.engine.Store.ListRuns(ctx, filter)
+	found := false
+	err := p.engine.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
+		isFirst := !found
+		found = true
+		return p.deliverPage(ctx, runs, isFirst)
+	})
+	if err != nil || found {
+		return err
 	}
+	filter.Statuses, filter.Limit = ended, 1 // the newest ended run still knows a repeat
+	runs, err := p.engine.Store.ListRuns(ctx, filter)
 	if err != nil {
 		return err
 	}
 	return p.deliver(ctx, runs)
+}
+
+// deliverPage keeps the answers that the newer runs of earlier pages gave, unless they missed and these do not.
+func (p *parcel) deliverPage(ctx context.Context, runs []store.RunRef, isFirst bool) error {
+	newer := make([]model.SignalAnswer, len(p.letters))
+	for at, l := range p.letters {
+		newer[at] = *l.answer
+	}
+	err := p.deliver(ctx, runs)
+	for at, l := range p.letters {
+		if !isFirst && newer[at].Verdict != model.SignalNotFound && (!missed(newer[at]) || missed(*l.answer)) {
+			*l.answer = newer[at]
+		}
+	}
+	return err
 }
 
 // deliver gives the letters to runs that are listed newest first. The newest that is still there to take them answers.

@@ -30,6 +30,8 @@ type EntryFilter struct {
 	From, To    int64
 	NewestFirst bool
 	Start, Size int
+	// Head, unless 0, cuts each Body to that many bytes.
+	Head int
 	// Count asks for the Total, which stops at CountLimit unless the page lies beyond.
 	Count bool
 }

@@ -59,6 +59,8 @@ type Runs interface {
 	Plan(ctx context.Context, hash string) ([]byte, error)
 	// Snapshot returns a header and its records by N, as of one instant, with the blobs that fit the extent loaded.
 	Snapshot(ctx context.Context, key state.Key, extent Extent) (*state.Run, []*state.Task, error)
+	// LogSize returns how many lines a task's log has, and their bytes.
+	LogSize(ctx context.Context, taskID string) (lines, bytes int, err error)
 	// Logs returns a task's log by Time, and in the order written within one millisecond.
 	Logs(ctx context.Context, taskID string) ([]state.Log, error)
 }

@@ -18,6 +18,8 @@ import (
 const (
 	// MaxRecords bounds the tasks, definitions, log lines and other typed objects of one document.
 	MaxRecords = 300_000
+	// MaxKeys bounds the members of its maps, such as labels and domains.
+	MaxKeys = 300_000
 	// MaxEntries bounds the other entries of its lists, such as ids and reference names.
 	MaxEntries = 2_000_000
 )
@@ -40,18 +42,19 @@ func CheckParts[T any](parts []model.Raw) error {
 
 // surelyWithinLimits spares nearly every document the counting. A null can take a record's room too.
 func surelyWithinLimits(parts ...model.Raw) bool {
-	records, entries := 0, 0
+	records, keys, entries := 0, 0, 0
 	for _, part := range parts {
 		records += bytes.Count(part, []byte("{")) + bytes.Count(part, []byte("null"))
+		keys += bytes.Count(part, []byte(":"))
 		entries += len(part) / len("1,")
 	}
-	return records <= MaxRecords && entries <= MaxEntries
+	return records <= MaxRecords && keys <= MaxKeys && entries <= MaxEntries
 }
 
 // tally counts what is decoded with its options, and fails the decoding at a limit.
 type tally struct {
-	records, entries int
-	passed           error
+	records, keys, entries int
+	passed                 error
 }
 
 func (t *tally) options() json.Options {
@@ -59,8 +62,12 @@ func (t *tally) options() json.Options {
 }
 
 func (t *tally) count(dec *jsontext.Decoder, into any) error {
-	parent, _ := dec.StackIndex(dec.StackDepth())
+	parent, read := dec.StackIndex(dec.StackDepth())
 	switch kind := reflect.TypeOf(into).Elem().Kind(); {
+	case parent == '{' && read%2 == 0: // of all names, only a map's are decoded into something
+		if t.keys++; t.keys > MaxKeys {
+			t.passed = fmt.Errorf("the document passes the limit of %d labels, domains and other keys", MaxKeys)
+		}
 	case kind == reflect.Struct:
 		if t.records++; t.records > MaxRecords {
 			t.passed = fmt.Errorf("the document passes the limit of %d tasks, definitions and other records", MaxRecords)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	stdjson "encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -188,6 +189,23 @@ func TestRecordLimitSparesPayloads(t *testing.T) {
 	err := wire.Decode([]byte(`{"logs":`+list+`}`), new(model.TaskResult))
 	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "logs[299999]: the document passes the limit") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheKeysOfMapsCountTowardsALimit(t *testing.T) {
+	var members strings.Builder
+	for i := range wire.MaxKeys {
+		fmt.Fprintf(&members, `"%d":"",`, i)
+	}
+	many := "{" + members.String() + `"last":""}`
+	if err := wire.Decode([]byte(`{"input":`+many+`,"labels":{"a":"b"}}`), new(model.StartWorkflowRequest)); err != nil {
+		t.Errorf("a payload's keys count: %v", err)
+	}
+	for _, field := range []string{"labels", "taskToDomain"} {
+		err := wire.Decode([]byte(`{"`+field+`":`+many+`}`), new(model.StartWorkflowRequest))
+		if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "300000 labels, domains and other keys") {
+			t.Errorf("%s: got %v", field, err)
+		}
 	}
 }
 

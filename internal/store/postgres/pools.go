@@ -90,7 +90,7 @@ func (s *server) openPools() (*database, error) {
 	d := &database{
 		writes:  open(uncancelled, writeConns, repeated, writeSettings),
 		lookups: open(s.config.Copy(), lookupConns, repeated, lookupSettings),
-		surveys: open(s.config.Copy(), surveyConns, pgx.QueryExecModeExec, surveySettings),
+		surveys: open(s.config.Copy(), sqlstore.SurveyConns, pgx.QueryExecModeExec, surveySettings),
 		writers: make(chan writer, writeConns),
 
 		confirmations: newConfirmations(),

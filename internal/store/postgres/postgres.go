@@ -24,7 +24,6 @@ const (
 	// With the listener's, a node opens at most 14 connections.
 	writeConns  = 4
 	lookupConns = 6
-	surveyConns = 3
 )
 
 // Options holds the settings of a store. The zero value is right for a server.

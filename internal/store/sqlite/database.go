@@ -4,23 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
 const (
-	// Surveys have connections of their own, so that slow searches cannot hold up the engine's reads.
 	lookupConns = 4
-	surveyConns = 3
 
 	// checkpointBytes is how much the write-ahead log gathers before it is folded into the file.
 	checkpointBytes = 16 << 20
-	// walLimit is the size of the write-ahead log at which the writer waits for readers in order to empty it.
+	// walLimit is the size of the write-ahead log at which long reads are held back in order to empty it.
 	walLimit = 64 << 20
 
 	overwriteDeleted = "secure_delete(on)"
@@ -83,7 +85,10 @@ type database struct {
 	// wal is the path of the write-ahead log, or empty in memory. Only the writer uses the sizes.
 	wal               string
 	walLimit, forceAt int64
-	reading           atomic.Pointer[readers]
+	// interruptAt is set while emptyLog waits for the long reads, each of which holds one of longReads.
+	interruptAt int64
+	longReads   *semaphore.Weighted
+	reading     atomic.Pointer[readers]
 }
 
 // readers is the long reads that began since the last were interrupted.
@@ -102,8 +107,8 @@ func openFile(path string, pageBytes int) *database {
 	d := &database{
 		writer: newPool(1, source(path, "synchronous(full)", "cache_size(-32768)", "temp_store(memory)",
 			overwriteDeleted, fmt.Sprintf("wal_autocheckpoint(%d)", checkpointBytes/pageBytes), "journal_size_limit(33554432)")),
-		lookups: newPool(lookupConns, reader), surveys: newPool(surveyConns, reader),
-		wal: path + "-wal", walLimit: walLimit,
+		lookups: newPool(lookupConns, reader), surveys: newPool(sqlstore.SurveyConns, reader),
+		wal: path + "-wal", walLimit: walLimit, longReads: semaphore.NewWeighted(math.MaxInt64),
 	}
 	d.reading.Store(newReaders())
 	// The writer closes last, and so folds the log into the file.
@@ -129,7 +134,7 @@ func (d *database) Dialect() sqlstore.Dialect {
 // Write implements sqlstore.Driver. A transaction that changes no page does not touch the disk.
 func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error) error {
 	return d.writer.use(ctx, func(c *conn) error {
-		d.boundLog(c)
+		d.boundLog()
 		err := c.within(context.Background(), "BEGIN IMMEDIATE", false, work)
 		if errors.Is(err, fault.ErrUnavailable) && d.wal != "" {
 			// If the disk is full, an emptied log is room for the next attempt.
@@ -139,24 +144,36 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 	})
 }
 
-// boundLog empties a log that overlapping readers have kept from starting over. If they outlast the wait it
-// interrupts the long ones. Another process, such as a backup, cannot be interrupted, and the log grows until it is done.
-func (d *database) boundLog(c *conn) {
+// boundLog sees that a log is emptied which overlapping readers have kept from starting over. Writes go on meanwhile,
+// and interrupt the long reads if the log grows much further. Another process, such as a backup, cannot be interrupted,
+// and the log grows until it is done.
+func (d *database) boundLog() {
 	if d.wal == "" {
 		return
 	}
 	info, err := os.Stat(d.wal)
-	if err != nil || info.Size() < d.walLimit {
+	switch {
+	case err != nil || info.Size() < d.walLimit:
 		d.forceAt = 0
-		return
+	case d.interruptAt == 0 && info.Size() >= d.forceAt:
+		d.interruptAt = info.Size() + 2*d.walLimit
+		go d.emptyLog(info.Size())
+	case d.interruptAt != 0 && info.Size() >= d.interruptAt:
+		d.reading.Swap(newReaders()).interrupt()
 	}
-	if info.Size() < d.forceAt || checkpoint(c, "TRUNCATE") {
-		return
-	}
-	d.reading.Swap(newReaders()).interrupt()
-	if !checkpoint(c, "TRUNCATE") {
-		d.forceAt = 2 * info.Size()
-	}
+}
+
+// emptyLog waits for the long reads under way, and holds back new ones. It fails only once the database is closed.
+func (d *database) emptyLog(size int64) {
+	_ = d.longReads.Acquire(context.Background(), math.MaxInt64)
+	defer d.longReads.Release(math.MaxInt64)
+	_ = d.writer.use(context.Background(), func(c *conn) error {
+		d.interruptAt = 0
+		if !checkpoint(c, "TRUNCATE") {
+			d.forceAt = 2 * size
+		}
+		return nil
+	})
 }
 
 func checkpoint(c *conn, mode string) (done bool) {
@@ -170,6 +187,12 @@ func checkpoint(c *conn, mode string) (done bool) {
 
 // Read implements sqlstore.Driver.
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
+	if mode != sqlstore.Lookup && store.IsAside(ctx) && d.wal != "" {
+		if err := d.longReads.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer d.longReads.Release(1)
+	}
 	if mode != sqlstore.Survey || d.wal == "" {
 		return d.lookups.use(ctx, func(c *conn) error {
 			return c.within(context.Background(), "BEGIN", mode == sqlstore.Survey, work)

@@ -134,7 +134,7 @@ func TestEndlessReaderCannotGrowTheLog(t *testing.T) {
 	must(t, startLarge(t.Context(), s, 1))
 	reading, result := make(chan struct{}), make(chan error)
 	go func() {
-		result <- s.db.Read(t.Context(), sqlstore.Survey, func(session sqlstore.Session) error {
+		result <- s.db.Read(store.Aside(t.Context()), sqlstore.Survey, func(session sqlstore.Session) error {
 			session.Query("SELECT count(*) FROM runs", nil)
 			close(reading)
 			session.Query("WITH RECURSIVE ever(i) AS (SELECT 1 UNION ALL SELECT 1 FROM ever) SELECT count(*) FROM ever", nil)
@@ -146,15 +146,19 @@ func TestEndlessReaderCannotGrowTheLog(t *testing.T) {
 	for key := range state.Key(3) {
 		must(t, startLarge(t.Context(), s, key+2))
 	}
-	if readers.ctx.Err() == nil || s.db.reading.Load().ctx.Err() != nil {
-		t.Fatal("the reader must be interrupted, and later ones must not")
+	if readers.ctx.Err() != nil {
+		t.Fatal("the reader was interrupted as soon as the log passed its limit")
+	}
+	for key := state.Key(10); readers.ctx.Err() == nil; key++ {
+		if must(t, startLarge(t.Context(), s, key)); key > 20 {
+			t.Fatal("the reader was not interrupted")
+		}
 	}
 	if err := <-result; !errors.Is(err, fault.ErrUnavailable) {
 		t.Fatalf("the reader got %v", err)
 	}
-	for key := range state.Key(12) {
-		must(t, startLarge(t.Context(), s, key+10))
-	}
+	_, err := s.SearchRuns(t.Context(), store.Search[state.Run]{}) // it waits until the log has been emptied
+	must(t, err)
 	if size := logSize(t, s); size > 4<<20 {
 		t.Fatalf("the log has %d bytes", size)
 	}

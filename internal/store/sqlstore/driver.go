@@ -34,6 +34,8 @@ const (
 	Snapshot
 	// Survey is a Snapshot that may scan tables, with statements that are planned anew.
 	Survey
+	// ShortSurvey is a Survey that a write may wait for, and that never waits for a search. A Driver gets it as a Survey.
+	ShortSurvey
 )
 
 // ReadTimeout bounds one read, since an old snapshot slows the writers of both databases.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -72,10 +73,17 @@ func (s *Store) FindEntries(ctx context.Context, filter store.EntryFilter) (page
 	if filter.NewestFirst {
 		order = " ORDER BY at DESC, id DESC"
 	}
+	selection, mode := selectEntry, ShortSurvey
+	if filter.Head > 0 {
+		selection = strings.Replace(selectEntry, "body", fmt.Sprintf("substr(body, 1, %d)", filter.Head), 1)
+	}
+	if filter.Count { // only a client's search counts
+		mode = Survey
+	}
 	var total int64
-	err = s.db.Read(ctx, Survey, func(session Session) error {
+	err = s.db.Read(ctx, mode, func(session Session) error {
 		page.Hits = nil
-		session.Query(fmt.Sprintf("%s%s%s LIMIT %d OFFSET %d", selectEntry, where, order, filter.Size, filter.Start), collect(&page.Hits, entryIn), args...)
+		session.Query(fmt.Sprintf("%s%s%s LIMIT %d OFFSET %d", selection, where, order, filter.Size, filter.Start), collect(&page.Hits, entryIn), args...)
 		if filter.Count {
 			most := max(store.CountLimit, filter.Start+filter.Size)
 			session.Query(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM entries%s LIMIT %d) hits", where, most), Into(&total), args...)

@@ -16,6 +16,7 @@ const (
 	selectRun        = `SELECT ` + runColumns + ` FROM runs WHERE key = $1`
 	selectFirstTasks = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 ORDER BY n LIMIT CAST($2 AS BIGINT)`
 	selectPlan       = `SELECT source FROM plans WHERE hash = $1`
+	selectLogSize    = `SELECT count(*), CAST(sum(length(line)) AS BIGINT) FROM logs WHERE task_id = $1`
 	selectLogs       = `SELECT run, at, line FROM logs WHERE task_id = $1 ORDER BY at, id`
 )
 
@@ -66,6 +67,15 @@ func (s *Store) Plan(ctx context.Context, hash string) ([]byte, error) {
 		}
 	}
 	return only(sources, err, "plan", hash)
+}
+
+// LogSize implements store.Runs.
+func (s *Store) LogSize(ctx context.Context, taskID string) (lines, bytes int, err error) {
+	err = s.query(ctx, Lookup, selectLogSize, func(row Row) error {
+		lines, bytes = row.Int(0), row.Int(1)
+		return nil
+	}, handle(taskID))
+	return lines, bytes, err
 }
 
 // Logs implements store.Runs.

@@ -104,6 +104,9 @@ func (f *fixture) logs(taskID string) []state.Log {
 	f.Helper()
 	logs, err := f.s.Logs(f.Context(), taskID)
 	f.ok(err)
+	lines, bytes, err := f.s.LogSize(f.Context(), taskID)
+	f.ok(err)
+	same(f, "the size of the log", []int{lines, bytes}, []int{len(logs), len(strings.Join(mapped(logs, func(line state.Log) string { return line.Text }), ""))})
 	return logs
 }
 
