@@ -37,7 +37,7 @@ func Before(api http.Handler) http.Handler {
 			switch section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); section {
 			case "assets":
 				handler = files
-			case "runs", "definitions", "events", "schedules", "queues", "rollouts", "alerts":
+			case "runs", "definitions", "events", "schedules", "queues", "rollouts", "alerts", "settings":
 				handler = pages
 			case "":
 				if r.URL.Path == "/" {

@@ -166,6 +166,7 @@ test("a queue is paused, a skill is rolled out and an alert rule is made", async
   for (const [label, text] of Object.entries(typed)) await field(page, label).fill(text);
   await confirm(page, "Roll out");
   await button(page, "Widen").click();
+  await field(page, "Share of runs").fill("100");
   await confirm(page, "Widen");
   await page.getByRole("region", { name: "risk-checks" }).getByText("1 added").waitFor();
   assert.equal((await api("GET", `/workflow/${id}/skills`))[0].before, "pay");

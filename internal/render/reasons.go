@@ -11,12 +11,15 @@ import (
 
 var (
 	anyID          = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	passSuffix     = regexp.MustCompile(`(__\d+)+\b`)
 	elapsedSeconds = regexp.MustCompile(`(timed out after |seconds \()\d+ seconds`)
 )
 
 // commonReason leaves out of a reason what differs between failures of one cause.
 func commonReason(reason string) string {
-	return elapsedSeconds.ReplaceAllString(anyID.ReplaceAllString(reason, "…"), "${1}… seconds")
+	reason = anyID.ReplaceAllString(reason, "…")
+	reason = passSuffix.ReplaceAllString(reason, "__…")
+	return elapsedSeconds.ReplaceAllString(reason, "${1}… seconds")
 }
 
 // byCommonReason merges the counts of reasons, and lists the commonest first.

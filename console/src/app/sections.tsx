@@ -4,6 +4,7 @@ import {
   IconBell,
   IconBolt,
   IconCalendarTime,
+  IconKey,
   IconLayoutDashboard,
   IconSitemap,
   IconSparkles,
@@ -29,6 +30,7 @@ export const sections: Section[] = [
   { path: "/queues", label: t("Queues"), icon: IconStack2, Screen: lazy(() => import("../queues")) },
   { path: "/rollouts", label: t("Rollouts"), icon: IconSparkles, Screen: lazy(() => import("../rollouts")) },
   { path: "/alerts", label: t("Alerts"), icon: IconBell, Screen: lazy(() => import("../alerts")) },
+  { path: "/settings", label: t("Secrets & env"), icon: IconKey, Screen: lazy(() => import("../settings")) },
 ];
 
 export const RunScreen = lazy(() => import("../run"));

@@ -1,182 +1,187 @@
+import "./attention.css";
 import { Group, Text, ThemeIcon } from "@mantine/core";
 import {
   type Icon,
   IconBolt,
   IconCalendarTime,
-  IconChevronRight,
   IconCircleCheck,
+  IconClockExclamation,
   IconRefreshAlert,
   IconSparkles,
   IconStack2,
   IconX,
 } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
-import {
-  api,
-  type EventEntry,
-  type Execution,
-  listing,
-  path,
-  type Rollout,
-  type RunSummary,
-  type SearchResult,
-  type Stats,
-} from "../api";
-import { queueStatus } from "../queues/health";
-import { quote, UNSUCCESSFUL } from "../runs/filter";
-import { causeIn, formatDuration, plural } from "../ui/format";
-import { runPath } from "../ui/links";
+import { api, listing, path, queryString, type Schema, useAction, useApi } from "../api";
+import { queuePath } from "../queues/links";
+import { UNSUCCESSFUL } from "../runs/filter";
+import { causeIn, formatCount } from "../ui/format";
+import { runPath, runsPath, shortId, To } from "../ui/links";
 import { Panel } from "../ui/Page";
+import { Act } from "../ui/role";
 import { Loaded } from "../ui/states";
 import { Ago } from "../ui/Time";
+import { t, tn } from "./text";
 
-interface Concern {
+type Concern = Schema["Concern"];
+
+interface Look {
   icon: Icon;
   color: string;
   title: string;
   detail?: string;
-  time?: number;
   to: string;
+  /** Where all that it counts is listed, if `to` shows only the latest. */
+  all?: string;
 }
 
-/** Each kind of concern takes at most this many rows. The rest are on its own screen. */
-const SHOWN = 4;
-const OLD_MILLIS = 5 * 60_000;
+function failedRuns({ name, count, more, reason, workflowId, dismissedThrough }: Concern): Look {
+  const all = runsPath({ workflow: name, status: UNSUCCESSFUL, query: dismissedThrough && `endTime > ${dismissedThrough}` });
+  return {
+    icon: IconX,
+    color: "red",
+    title: more
+      ? t("At least {{count}} runs of {{name}} failed", { count: formatCount(count), name })
+      : tn(count, "{{count}} run of {{name}} failed", "{{count}} runs of {{name}} failed", { name }),
+    detail: causeIn(reason),
+    to: workflowId ? runPath(workflowId) : all,
+    all: count > 1 ? all : undefined,
+  };
+}
 
-async function failedRuns({ workflows, from }: Stats): Promise<Concern[]> {
-  const failing = workflows
-    .map(({ name, failed, timedOut }) => ({ name, count: failed + timedOut }))
-    .filter(({ count }) => count > 0);
-  const worst = failing.sort((a, b) => b.count - a.count).slice(0, SHOWN);
-  const concerns = worst.map(async ({ name, count }) => {
-    const query = `workflowType IN (${quote(name)}) AND status IN (${UNSUCCESSFUL}) AND endTime > ${from}`;
-    const { results } = await api.get<SearchResult<RunSummary>>("/workflow/search", { query, size: 1, sort: "endTime:DESC" });
-    return results.map((run) => ({
-      icon: IconX,
-      color: "red",
-      title: `${plural(count, "run")} of ${name} failed`,
-      detail: causeIn(run.reasonForIncompletion),
-      time: Date.parse(run.endTime ?? ""),
-      to: runPath(run.workflowId),
-    }));
+function lookOf(concern: Concern): Look {
+  const { kind, name, domain, count, reason, workflowId, ref } = concern;
+  const failure = { color: "red", detail: reason };
+  const queueName = { name: domain ? t("{{name}} in {{domain}}", { name, domain }) : name };
+  const queue = {
+    icon: IconStack2,
+    color: "orange",
+    detail: count ? tn(count, "{{count}} task is waiting", "{{count}} tasks are waiting") : t("No task is waiting yet"),
+    to: queuePath(name),
+  };
+  switch (kind) {
+    case "RUNS_FAILED":
+      return failedRuns(concern);
+    case "PARKED":
+      return {
+        ...failure,
+        icon: IconRefreshAlert,
+        title: name ? t("Work on the run {{id}} keeps failing", { id: shortId(name) }) : t("Background work keeps failing"),
+        detail: t("The server's log has the error."),
+        to: workflowId ? runPath(workflowId) : "/runs",
+      };
+    case "ROLLOUT_HALTED":
+      return {
+        ...failure,
+        icon: IconSparkles,
+        title: t("The rollout {{name}} has halted", { name }),
+        detail: tn(count, "Its skill failed {{count}} time", "Its skill failed {{count}} times"),
+        to: "/rollouts",
+      };
+    case "HANDLER_FAILED":
+      return {
+        ...failure,
+        icon: IconBolt,
+        title: tn(count, "The handler {{name}} failed {{count}} time", "The handler {{name}} failed {{count}} times", { name }),
+        to: `/events${queryString({ handler: name, status: "FAILED" })}`,
+      };
+    case "SCHEDULE_FAILED":
+      return {
+        ...failure,
+        icon: IconCalendarTime,
+        title: tn(
+          count,
+          "The schedule {{name}} could not start {{count}} run",
+          "The schedule {{name}} could not start {{count}} runs",
+          { name },
+        ),
+        to: path`/schedules/${name}`,
+      };
+    case "OVERDUE":
+      return {
+        icon: IconClockExclamation,
+        color: "orange",
+        title: tn(count, "{{count}} run of {{name}} is overdue", "{{count}} runs of {{name}} are overdue", { name }),
+        detail: ref
+          ? t("The task {{ref}} has passed a timeout, and goes on.", { ref })
+          : t("It has passed its timeout, and goes on."),
+        to: workflowId ? runPath(workflowId, { step: ref }) : runsPath({ workflow: name }),
+      };
+    case "NO_WORKER":
+      return { ...queue, title: t("No worker polls {{name}}", queueName) };
+    case "QUEUE_BEHIND":
+      return { ...queue, title: t("The queue {{name}} is falling behind", queueName) };
+    case "QUEUE_PAUSED":
+      return { ...queue, title: t("The queue {{name}} is paused", queueName) };
+    case "SCHEDULER_PAUSED":
+      return {
+        icon: IconCalendarTime,
+        color: "orange",
+        title: t("The scheduler is paused"),
+        detail: t("No schedule fires."),
+        to: "/schedules",
+      };
+  }
+}
+
+function Row({ concern, through }: { concern: Concern; through: number }) {
+  const { kind, name, domain, time } = concern;
+  const { icon: Glyph, color, title, detail, to, all } = lookOf(concern);
+  const dismiss = useAction(() => api.post("/attention/dismiss", { kind, name, domain, through }), {
+    done: t("Dismissed for everyone. New trouble brings it back."),
   });
-  return (await Promise.all(concerns)).flat();
-}
-
-function stuckQueues({ queues, to: now }: Stats): Concern[] {
-  return queues
-    .toSorted((a, b) => b.oldestMillis - a.oldestMillis)
-    .flatMap((queue) => {
-      const { taskType, domain, ready, oldestMillis } = queue;
-      const status = queueStatus(queue, now);
-      if (ready === 0 || (status === "ACTIVE" && oldestMillis < OLD_MILLIS)) return [];
-      const name = domain ? `${taskType} in ${domain}` : taskType;
-      const title =
-        status === "NO_WORKER"
-          ? `No worker polls ${name}`
-          : `The queue ${name} is ${status === "PAUSED" ? "paused" : "falling behind"}`;
-      const detail = `${plural(ready, "task")} waiting, the oldest for ${formatDuration(oldestMillis)}`;
-      return [{ icon: IconStack2, color: "orange", title, detail, to: "/queues" }];
-    });
-}
-
-async function haltedRollouts(): Promise<Concern[]> {
-  return (await api.get<Rollout[]>("/rollouts"))
-    .filter(({ state }) => state === "HALTED")
-    .map(({ name, skill, failures }) => ({
-      icon: IconSparkles,
-      color: "red",
-      title: `The rollout ${name} has halted`,
-      detail: `${skill.id} failed ${plural(failures, "time")}`,
-      to: "/rollouts",
-    }));
-}
-
-async function failedEvents({ from }: Stats): Promise<Concern[]> {
-  const { results } = await api.get<SearchResult<EventEntry>>("/event/log", { status: "FAILED", size: 1 });
-  return results
-    .filter(({ time }) => time > from)
-    .map(({ handler, reason, time }) => ({
-      icon: IconBolt,
-      color: "red",
-      title: `The handler ${handler} failed`,
-      detail: reason,
-      time,
-      to: "/events?status=FAILED",
-    }));
-}
-
-async function failedSlots({ from }: Stats): Promise<Concern[]> {
-  const query = `state=FAILED AND scheduledTime>${from}`;
-  const { results } = await api.get<SearchResult<Execution>>("/scheduler/search/executions", { query, size: 1 });
-  return results.map(({ scheduleName, reason, executionTime }) => ({
-    icon: IconCalendarTime,
-    color: "red",
-    title: `The schedule ${scheduleName} could not start its run`,
-    detail: reason,
-    time: executionTime,
-    to: path`/schedules/${scheduleName}`,
-  }));
-}
-
-async function parkedWork(): Promise<Concern[]> {
-  const parked = await api.get<{ kind: string; workflowId?: string; attempts: number }[]>("/admin/parked");
-  return parked.map(({ kind, workflowId, attempts }) => ({
-    icon: IconRefreshAlert,
-    color: "red",
-    title: `A ${kind} keeps failing`,
-    detail: `Tried ${plural(attempts, "time")}. The server's log has the error.`,
-    to: workflowId ? runPath(workflowId) : "/runs",
-  }));
-}
-
-function Row({ icon: Glyph, color, title, detail, time, to }: Concern) {
   return (
-    <Link to={to} className="row-link mantine-focus-auto">
-      <ThemeIcon variant="light" color={color} size={26}>
-        <Glyph size={15} />
-      </ThemeIcon>
-      <Text size="sm" fw={550} className="clip" flex="0 0 auto" maw="55%">
-        {title}
-      </Text>
-      <Text size="sm" c="dimmed" className="clip" flex={1}>
-        {detail}
-      </Text>
-      <Text size="xs" c="dimmed">
-        {time && <Ago value={time} />}
-      </Text>
-      <IconChevronRight size={15} className="dim" />
-    </Link>
+    <li className="concern">
+      <Link to={to} className="mantine-focus-auto">
+        <ThemeIcon variant="light" color={color} size={26}>
+          <Glyph size={15} />
+        </ThemeIcon>
+        <span className="wrap">
+          <b>{title}</b>{" "}
+          <span className="dim" title={detail}>
+            {detail}
+          </span>
+        </span>
+      </Link>
+      <Group gap="sm" wrap="nowrap" fz="xs" ml="auto">
+        {all && <To to={all}>{t("See all")}</To>}
+        <span className="dim">{time && <Ago value={time} />}</span>
+        <Act size="compact-xs" aria-label={t("Dismiss: {{title}}", { title })} onClick={dismiss.mutate}>
+          {t("Dismiss")}
+        </Act>
+      </Group>
+    </li>
   );
 }
 
-export function Attention({ stats }: { stats: Stats }) {
-  const concerns = useQuery({
-    ...listing,
-    queryKey: [
-      "attention",
-      stats.stepSeconds,
-      stats.workflows.map(({ name, failed, timedOut }) => failed + timedOut > 0 && name),
-    ],
-    queryFn: async () => {
-      const kinds = [failedRuns, stuckQueues, haltedRollouts, failedEvents, failedSlots, parkedWork];
-      return (await Promise.all(kinds.map((find) => find(stats)))).flatMap((found) => found.slice(0, SHOWN));
-    },
-  });
+/** With `quiet` it shows only when there is something to list. */
+export function Attention({ quiet }: { quiet: boolean }) {
+  const query = useApi<Schema["Attention"]>("/attention", undefined, listing);
+  if (quiet && !query.data?.concerns.length) return null;
+  const unknown = (
+    <Text size="sm" px="md" py="sm" c="dimmed">
+      {t("This could not be checked just now.")}
+    </Text>
+  );
+  const nothing = (
+    <Group gap="xs" px="md" py="sm" fz="sm" wrap="nowrap">
+      <IconCircleCheck size={20} color="var(--mantine-color-teal-6)" />
+      {t("Nothing, apart from what was mended or dismissed.")}
+    </Group>
+  );
   return (
-    <Panel title="Needs attention">
-      <Loaded query={concerns}>
-        {(found) =>
-          found.length ? (
-            found.map((concern) => <Row key={concern.title + concern.to} {...concern} />)
-          ) : (
-            <Group gap="xs" px="md" py="sm" fz="sm">
-              <IconCircleCheck size={20} color="var(--mantine-color-teal-6)" />
-              Nothing. No run has failed in this span, and no queue is stuck.
-            </Group>
-          )
-        }
+    <Panel title={t("Needs attention")}>
+      <Loaded query={query}>
+        {({ concerns, time }) => (
+          <>
+            <ul className="concerns">
+              {concerns.map((concern) => (
+                <Row key={JSON.stringify([concern.kind, concern.name, concern.domain])} concern={concern} through={time} />
+              ))}
+            </ul>
+            {query.error ? unknown : concerns.length === 0 && nothing}
+          </>
+        )}
       </Loaded>
     </Panel>
   );

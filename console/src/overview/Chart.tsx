@@ -5,6 +5,7 @@ import { useElementSize } from "@mantine/hooks";
 import { useEffect, useRef, useState } from "react";
 import uPlot from "uplot";
 import { Time } from "../ui/Time";
+import { t } from "./text";
 
 export interface ChartKind {
   title: string;
@@ -117,7 +118,13 @@ export function Chart({ kind, headline, caption, data }: Props) {
           {pointed !== null && <Time value={data[0][pointed]} />}
         </Text>
       </Group>
-      <div ref={frame} className="chart-plot" style={{ height: HEIGHT }} role="img" aria-label={`${kind.title} over time`}>
+      <div
+        ref={frame}
+        className="chart-plot"
+        style={{ height: HEIGHT }}
+        role="img"
+        aria-label={t("{{title}} over time", { title: kind.title })}
+      >
         <div ref={host} />
       </div>
     </section>

@@ -1,27 +1,28 @@
 import { SimpleGrid } from "@mantine/core";
 import type { RunCounts, Stats } from "../api";
-import { formatCount, formatDuration, plural, roundDurations } from "../ui/format";
+import { formatCount, formatDuration, roundDurations } from "../ui/format";
 import { Chart, type ChartKind } from "./Chart";
+import { t, tn } from "./text";
 
 const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 const percent = (value: number) => `${Number(value.toFixed(1))}%`;
 
 const throughput: ChartKind = {
-  title: "Throughput",
+  title: t("Throughput"),
   series: [
-    { label: "Started", color: "indigo" },
-    { label: "Completed", color: "teal", fill: true },
+    { label: t("Started"), color: "indigo" },
+    { label: t("Completed"), color: "teal", fill: true },
   ],
   format: compact.format,
   steps: Array.from({ length: 9 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat(),
 };
 const failures: ChartKind = {
-  title: "Failure rate",
-  series: [{ label: "Failed or timed out", color: "red", fill: true }],
+  title: t("Failure rate"),
+  series: [{ label: t("Failed or timed out"), color: "red", fill: true }],
   format: percent,
 };
 const duration: ChartKind = {
-  title: "Duration",
+  title: t("Duration"),
   series: [
     { label: "p50", color: "cyan" },
     { label: "p95", color: "indigo" },
@@ -30,7 +31,11 @@ const duration: ChartKind = {
   format: formatDuration,
   steps: roundDurations,
 };
-const backlog: ChartKind = { ...throughput, title: "Backlog", series: [{ label: "Open runs", color: "violet", fill: true }] };
+const backlog: ChartKind = {
+  ...throughput,
+  title: t("Backlog"),
+  series: [{ label: t("Open runs"), color: "violet", fill: true }],
+};
 
 const unsuccessful = (counts: RunCounts) => counts.failed + counts.timedOut;
 const ended = (counts: RunCounts) => counts.completed + counts.terminated + unsuccessful(counts);
@@ -46,28 +51,37 @@ export function Charts({ stats: { points, queues, stepSeconds } }: { stats: Stat
       <Chart
         kind={throughput}
         headline={formatCount(sum(points, (point) => point.started))}
-        caption={`runs started, shown per ${formatDuration(stepSeconds * 1000)}`}
+        caption={t("runs started, shown per {{step}}", { step: formatDuration(stepSeconds * 1000) })}
         data={[times, points.map((point) => point.started), points.map((point) => point.completed)]}
       />
       <Chart
         kind={failures}
         headline={endings ? percent((100 * failed) / endings) : "–"}
-        caption={endings ? `${formatCount(failed)} of ${plural(endings, "run")} that ended` : "no run has ended"}
+        caption={
+          endings
+            ? tn(endings, "{{failed}} of {{count}} run that ended", "{{failed}} of {{count}} runs that ended", {
+                failed: formatCount(failed),
+              })
+            : t("no run has ended")
+        }
         data={[times, whereEnded((point) => (100 * unsuccessful(point)) / ended(point))]}
       />
       <Chart
         kind={duration}
         headline={latest ? formatDuration(latest.p95) : "–"}
-        caption={latest ? `latest p95, with a median of ${formatDuration(latest.p50)}` : "no run has ended"}
+        caption={
+          latest ? t("latest p95, with a median of {{median}}", { median: formatDuration(latest.p50) }) : t("no run has ended")
+        }
         data={[times, whereEnded((point) => point.p50), whereEnded((point) => point.p95), whereEnded((point) => point.p99)]}
       />
       <Chart
         kind={backlog}
         headline={formatCount(points.at(-1)?.open ?? 0)}
-        caption={`open now, with ${plural(
+        caption={tn(
           sum(queues, (queue) => queue.waiting),
-          "task",
-        )} in queues`}
+          "open now, with {{count}} task in queues",
+          "open now, with {{count}} tasks in queues",
+        )}
         data={[times, points.map((point) => point.open)]}
       />
     </SimpleGrid>

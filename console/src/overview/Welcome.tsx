@@ -4,29 +4,35 @@ import { Link, useNavigate } from "react-router";
 import fork from "../../../examples/fork.json";
 import hello from "../../../examples/hello.json";
 import loop from "../../../examples/loop.json";
-import { api, useAction } from "../api";
+import { api, startOnce, useAction, useOnce } from "../api";
 import { runPath } from "../ui/links";
 import { Panel } from "../ui/Page";
 import { Act } from "../ui/role";
 import { Empty } from "../ui/states";
+import { t } from "./text";
 
 const examples = [hello, fork, loop];
+type Example = (typeof examples)[number];
 
 /** A workflow of the user's may have an example's name, and must be neither replaced nor started. */
-async function runExample(example: (typeof examples)[number]) {
+async function runExample(example: Example, key: string) {
   const names = await api.get<string[]>("/metadata/workflow/names");
-  if (names.includes(example.name)) return api.post<string>("/workflow", { name: example.name, workflowDef: example });
+  if (names.includes(example.name))
+    return api.post<string>("/workflow", { name: example.name, workflowDef: example, ...startOnce(key) });
   await api.post("/metadata/workflow", example);
-  return api.post<string>("/workflow", { name: example.name });
+  return api.post<string>("/workflow", { name: example.name, ...startOnce(key) });
 }
 
 export function Welcome() {
   const navigate = useNavigate();
-  const run = useAction(runExample, { onSuccess: (id) => navigate(runPath(id)) });
+  const { keyOf } = useOnce();
+  const run = useAction((example: Example) => runExample(example, keyOf(example.name)), {
+    onSuccess: (id) => navigate(runPath(id)),
+  });
   return (
     <Panel>
-      <Empty icon={IconPlayerPlay} color="indigo" title="Nothing has run here yet">
-        Run an example to see a workflow from start to end. The server runs these by itself, so they need no worker.
+      <Empty icon={IconPlayerPlay} color="indigo" title={t("Nothing has run here yet")}>
+        {t("Run an example to see a workflow from start to end. The server runs these by itself, so they need no worker.")}
       </Empty>
       <SimpleGrid cols={{ base: 1, md: 3 }} maw={860} mx="auto" px="md" mt={-16}>
         {examples.map((example) => (
@@ -43,14 +49,14 @@ export function Welcome() {
               loading={run.isPending && run.variables === example}
               onClick={() => run.mutate(example)}
             >
-              Run {example.name}
+              {t("Run {{name}}", { name: example.name })}
             </Act>
           </Stack>
         ))}
       </SimpleGrid>
       <Stack align="center" py="xl">
         <Button component={Link} to="/definitions" variant="subtle">
-          Or compose your own
+          {t("Or compose your own")}
         </Button>
       </Stack>
     </Panel>

@@ -11,6 +11,7 @@ import { type Column, Count, DataTable } from "../ui/Table";
 import { WorkflowInput } from "../ui/workflows";
 import { Attention } from "./Attention";
 import { Charts } from "./Charts";
+import { t } from "./text";
 import { Welcome } from "./Welcome";
 
 const POINTS = 60;
@@ -41,26 +42,26 @@ function Workflows({ stats }: { stats: Stats }) {
   const ended = `endTime > ${stats.from}`;
   const columns: Column<Row>[] = [
     {
-      title: "Name",
+      title: t("Name"),
       cell: ({ name }) => (
         <To to={runsPath({ workflow: name })} c="inherit" fw={550}>
           {name}
         </To>
       ),
     },
-    counted("Started", (row) => row.started, "", `startTime > ${stats.from}`),
-    counted("Open", (row) => row.running, "RUNNING,PAUSED"),
-    counted("Completed", (row) => row.completed, "COMPLETED", ended),
-    counted("Failed", (row) => row.failed + row.timedOut, UNSUCCESSFUL, ended, "var(--mantine-color-red-text)"),
-    counted("Terminated", (row) => row.terminated, "TERMINATED", ended),
+    counted(t("Started"), (row) => row.started, "", `startTime > ${stats.from}`),
+    counted(t("Open"), (row) => row.running, "RUNNING,PAUSED"),
+    counted(t("Completed"), (row) => row.completed, "COMPLETED", ended),
+    counted(t("Failed"), (row) => row.failed + row.timedOut, UNSUCCESSFUL, ended, "var(--mantine-color-red-text)"),
+    counted(t("Terminated"), (row) => row.terminated, "TERMINATED", ended),
   ];
   return (
-    <Panel title="Workflows">
+    <Panel title={t("Workflows")}>
       <DataTable
         rows={stats.workflows.toSorted((a, b) => b.started - a.started)}
         rowKey={(row) => row.name}
         columns={columns}
-        empty={<Empty title="No run was open in this span">Choose a longer one.</Empty>}
+        empty={<Empty title={t("No run was open in this span")}>{t("Choose a longer one.")}</Empty>}
       />
     </Panel>
   );
@@ -89,9 +90,9 @@ export default function Overview() {
   });
   const controls = overview.data?.unused === false && (
     <>
-      <WorkflowInput label={null} aria-label="Workflow" placeholder="All workflows" clearable {...workflow} />
+      <WorkflowInput label={null} aria-label={t("Workflow")} placeholder={t("All workflows")} clearable {...workflow} />
       <SegmentedControl
-        aria-label="Span of time"
+        aria-label={t("Span of time")}
         data={spans.map(({ value }) => value)}
         value={span}
         onChange={(value) => url.set({ span: value })}
@@ -99,14 +100,14 @@ export default function Overview() {
     </>
   );
   return (
-    <Page title="Overview" actions={controls}>
+    <Page title={t("Overview")} actions={controls}>
+      <Attention quiet={overview.data?.unused ?? !overview.error} />
       <Loaded query={overview}>
         {({ stats, unused }) =>
           unused ? (
             <Welcome />
           ) : (
             <>
-              <Attention stats={stats} />
               <Charts stats={stats} />
               <Workflows stats={stats} />
             </>

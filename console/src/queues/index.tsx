@@ -4,13 +4,14 @@ import { listing, path, type Queue, type Stats, useApi } from "../api";
 import { PauseButton } from "../ui/buttons";
 import { TextFilter, useUrlState } from "../ui/filters";
 import { formatDuration } from "../ui/format";
+import { runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { matcher } from "../ui/search";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, Count, DataTable, Under } from "../ui/Table";
 import { Ago } from "../ui/Time";
-import { queueStatus } from "./health";
+import { t } from "./text";
 
 interface Poll {
   queueName: string;
@@ -19,8 +20,19 @@ interface Poll {
 }
 
 function pauseButton({ taskType, paused }: Queue) {
-  const done = paused ? `Resumed ${taskType}.` : `Paused ${taskType} in every domain. Workers keep the tasks that they hold.`;
+  const done = paused
+    ? t("Resumed {{taskType}}.", { taskType })
+    : t("Paused {{taskType}} in every domain. Workers keep the tasks that they hold.", { taskType });
   return <PauseButton size="xs" route={path`/tasks/queue/${taskType}`} name={taskType} paused={paused} done={done} />;
+}
+
+function waitingRuns({ taskType, waiting }: Queue) {
+  if (waiting === 0) return <Count value={0} />;
+  return (
+    <To to={runsPath({ queue: taskType })} title={t("Show the runs that wait")}>
+      <Count value={waiting} />
+    </To>
+  );
 }
 
 export default function Queues() {
@@ -32,34 +44,34 @@ export default function Queues() {
     polls.data?.find((poll) => poll.queueName === taskType && poll.domain === domain)?.workerId;
   const columns: Column<Queue>[] = [
     {
-      title: "Task type",
+      title: t("Task type"),
       cell: ({ taskType, domain }) => (
         <>
           <Text inherit fw={550} className="clip">
             {taskType}
           </Text>
-          <Under>{domain && `in the domain ${domain}`}</Under>
+          <Under>{domain && t("in the domain {{domain}}", { domain })}</Under>
         </>
       ),
     },
-    { title: "Status", width: 130, cell: (queue) => <Status value={queueStatus(queue, stats.data?.to ?? 0)} /> },
-    { title: "Waiting", width: 90, right: true, cell: (queue) => <Count value={queue.waiting} /> },
-    { title: "With workers", width: 128, right: true, cell: (queue) => <Count value={queue.held} /> },
+    { title: t("Status"), width: 130, cell: (queue) => <Status value={queue.state} /> },
+    { title: t("Waiting"), width: 80, right: true, cell: waitingRuns },
+    { title: t("With workers"), width: 118, right: true, cell: (queue) => <Count value={queue.held} /> },
     {
-      title: "Longest wait",
+      title: t("Longest wait"),
       width: 120,
       right: true,
       cell: ({ ready, oldestMillis }) =>
         ready ? <span className="figure">{formatDuration(oldestMillis)}</span> : <span className="dim">–</span>,
     },
-    { title: "Last poll", width: 160, right: true, cell: (queue) => <Ago value={queue.lastPoll} /> },
-    { title: "Last worker", width: 190, cell: (queue) => <span className="mono">{workerOf(queue)}</span> },
-    { title: "Actions", head: null, width: 128, right: true, cell: pauseButton },
+    { title: t("Last poll"), width: 130, right: true, cell: (queue) => <Ago value={queue.lastPoll} /> },
+    { title: t("Last worker"), width: 150, cell: (queue) => <span className="mono">{workerOf(queue)}</span> },
+    { title: t("Actions"), head: null, width: 128, right: true, cell: pauseButton },
   ];
   return (
     <Page
-      title="Queues and workers"
-      actions={<TextFilter name="text" label="Task type" leftSection={<IconSearch size={15} />} />}
+      title={t("Queues and workers")}
+      actions={<TextFilter name="text" label={t("Task type")} leftSection={<IconSearch size={15} />} />}
     >
       <Panel>
         <Loaded query={stats}>
@@ -68,10 +80,10 @@ export default function Queues() {
               rows={queues.filter(({ taskType }) => matches(taskType))}
               rowKey={({ taskType, domain }) => JSON.stringify([taskType, domain])}
               columns={columns}
-              minWidth={1060}
+              minWidth={1000}
               empty={
-                <Empty icon={IconStack2} title={text ? "No queue matches" : "No queues yet"}>
-                  A queue shows here while it holds tasks or is paused, and for an hour after a worker has polled it.
+                <Empty icon={IconStack2} title={text ? t("No queue matches") : t("No queues yet")}>
+                  {t("A queue shows here while it holds tasks or is paused, and for an hour after a worker has polled it.")}
                 </Empty>
               }
             />

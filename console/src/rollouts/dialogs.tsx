@@ -1,78 +1,127 @@
-import { Checkbox, Divider, Group, NumberInput, TextInput } from "@mantine/core";
-import { api, path, type Rollout } from "../api";
+import { Checkbox, Divider, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { api, neutral, path, type Rollout, refusalAt, type Stored } from "../api";
+import { NumberField } from "../form/AmountFields";
 import { refsOf } from "../graph/task";
 import { FormDialog } from "../ui/dialog";
-import { useFields } from "../ui/fields";
+import { FieldRow, useFields } from "../ui/fields";
+import type { Submission } from "../ui/submission";
 import { useRegistered, WorkflowInput } from "../ui/workflows";
-import { SkillFields, useSkillForm } from "./SkillFields";
+import { blankSkill, SkillFields, skillOf } from "./SkillFields";
+import { t } from "./text";
 
-export function RolloutDialog() {
-  const skill = useSkillForm();
-  const { values, value, text, flag } = useFields({
-    name: "",
-    workflowName: "",
-    query: "",
-    percent: 100,
-    haltAfterFailures: "" as number | "",
-    includeFuture: false,
-    dryRun: false,
-  });
-  const definition = useRegistered(values.workflowName);
-  const create = () =>
-    api.post("/rollouts", { ...values, haltAfterFailures: values.haltAfterFailures || undefined, skill: skill.skill() });
+export const rolloutRoute = (name: string) => path`/rollouts/${name}`;
+
+const blank = {
+  ...blankSkill,
+  name: "",
+  workflowName: "",
+  query: "",
+  percent: 100 as number | undefined,
+  haltAfterFailures: undefined as number | undefined,
+  includeFuture: false,
+  dryRun: false,
+};
+
+const purposes = [
+  { value: "give", label: t("Give a skill") },
+  { value: "remove", label: t("Remove a skill") },
+];
+
+export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
+  const form = useFields({ ...blank, ...preset }, { id: ["skill.id"], version: ["skill.version"], tasks: ["skill.tasks"] });
+  const { values, value, text, flag } = form;
+  const { name, workflowName, query, percent, haltAfterFailures, includeFuture, dryRun, remove } = values;
+  const definition = useRegistered(workflowName);
+  async function create({ review, save }: Submission) {
+    const forGiving = !remove && { haltAfterFailures, includeFuture };
+    const rollout = { name, workflowName, query: query || undefined, percent, dryRun, ...forGiving, skill: skillOf(values) };
+    await review("/rollouts/review", rollout);
+    await save("POST", "/rollouts", rollout, rolloutRoute(name));
+  }
   return (
     <FormDialog
-      title="New rollout"
-      verb={values.dryRun ? "Count" : "Roll out"}
+      title={t("New rollout")}
+      verb={dryRun ? t("Count") : t("Roll out")}
       size="lg"
+      form={form}
       submit={create}
-      done={`Began ${values.name}.`}
+      done={neutral(t("Began {{name}}. Its card shows what the runs answer.", { name }))}
     >
-      <Group grow>
-        <TextInput label="Name" required data-autofocus {...text("name")} />
+      <SegmentedControl
+        aria-label={t("What it does")}
+        data={purposes}
+        value={remove ? "remove" : "give"}
+        onChange={(purpose) => form.set("remove", purpose === "remove")}
+      />
+      <FieldRow>
+        <TextInput label={t("Name")} required data-autofocus {...text("name")} />
         <WorkflowInput required {...value("workflowName")} />
-      </Group>
-      <TextInput label="Only runs that match" placeholder={'labels.city = "Oslo"'} {...text("query")} />
-      <Group grow>
-        <NumberInput label="Share of them" required suffix="%" min={0} max={100} allowDecimal={false} {...value("percent")} />
-        <NumberInput
-          label="Halt after this many failures"
-          placeholder="Never"
-          min={1}
-          allowDecimal={false}
-          {...value("haltAfterFailures")}
-        />
-      </Group>
+      </FieldRow>
+      <TextInput label={t("Only runs that match")} placeholder={'labels.city = "Oslo"'} {...text("query")} />
+      <FieldRow>
+        <NumberField label={t("Share of them")} required unit="%" max={100} {...value("percent")} />
+        {!remove && (
+          <NumberField
+            label={t("Halt after this many failures")}
+            placeholder={t("Never")}
+            min={1}
+            {...value("haltAfterFailures")}
+          />
+        )}
+      </FieldRow>
       <Group>
-        <Checkbox label="Also give it to new runs" {...flag("includeFuture")} />
-        <Checkbox label="Dry run: only count" {...flag("dryRun")} />
+        {!remove && <Checkbox label={t("Also give it to new runs")} {...flag("includeFuture")} />}
+        <Checkbox label={t("Dry run: only count")} {...flag("dryRun")} />
       </Group>
       <Divider mt="xs" />
-      <SkillFields form={skill} refs={definition ? refsOf(definition) : []} />
+      <SkillFields form={form} refs={definition ? refsOf(definition) : []} />
     </FormDialog>
   );
 }
 
-export function RaiseDialog({ rollout: { name, percent } }: { rollout: Rollout }) {
-  const { values, value } = useFields({ percent: 100 });
+export function RaiseDialog({ stored }: { stored: Stored<Rollout> }) {
+  const { name, percent: present } = stored.value;
+  const form = useFields({ percent: undefined as number | undefined });
+  const { percent = 0 } = form.values;
+  async function raise({ base = stored.value, save }: Submission<Rollout>) {
+    if (percent <= base.percent) {
+      throw refusalAt("percent", t("It is {{percent}}% already. Choose more.", { percent: base.percent }));
+    }
+    await save("PUT", stored.route, { percent });
+    return base.state;
+  }
+  const done = (state: string) =>
+    state === "PAUSED" || state === "HALTED"
+      ? neutral(t("Set {{name}} to {{percent}}%. It reaches no run until it is resumed.", { name, percent }))
+      : t("Widened {{name}} to {{percent}}%.", { name, percent });
   return (
-    <FormDialog
-      title={`Widen ${name}`}
-      verb="Widen"
-      submit={() => api.put(path`/rollouts/${name}`, values)}
-      done={`Widened ${name}.`}
-    >
-      <NumberInput
-        label="Share of runs"
-        description={`It is ${percent}% now, and cannot be lowered.`}
+    <FormDialog title={t("Widen {{name}}", { name })} verb={t("Widen")} form={form} stored={stored} submit={raise} done={done}>
+      <NumberField
+        label={t("Share of runs")}
+        description={t("It is {{percent}}% now. A share cannot be lowered again.", { percent: present })}
         required
         data-autofocus
-        suffix="%"
-        min={percent}
+        unit="%"
         max={100}
-        allowDecimal={false}
-        {...value("percent")}
+        {...form.value("percent")}
       />
+    </FormDialog>
+  );
+}
+
+export function ApplyDialog({ rollout: { name, percent } }: { rollout: Rollout }) {
+  return (
+    <FormDialog
+      title={t("Make {{name}} real?", { name })}
+      verb={t("Roll out")}
+      submit={() => api.post(`${rolloutRoute(name)}/apply`)}
+      done={neutral(t("Began {{name}}. Its card shows what the runs answer.", { name }))}
+    >
+      <Text size="sm">
+        {t("It changes {{percent}}% of the matching runs, including those that started since the dry run, and counts afresh.", {
+          percent,
+        })}
+      </Text>
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import { StatusIcon } from "../ui/Status";
 import { Loaded } from "../ui/states";
 import { useAttempts } from "./attempts";
 import { type Attempt, attemptName, type Outline } from "./outline";
+import { t } from "./text";
 import { VirtualList } from "./VirtualList";
 
 interface Props {
@@ -25,13 +26,13 @@ export function AttemptList({ run, title, filter, failedFirst, chosen, choose }:
     <Stack gap={6} component="section" aria-label={title}>
       <Group justify="space-between">
         <Title order={3}>{title}</Title>
-        <Switch size="xs" label="Failed only" checked={failed} onChange={() => setFailed(!failed)} />
+        <Switch size="xs" label={t("Failed only")} checked={failed} onChange={() => setFailed(!failed)} />
       </Group>
       <Loaded query={query}>
         {(attempts) =>
           attempts.length === 0 ? (
             <Text size="sm" c="dimmed">
-              None.
+              {t("None.")}
             </Text>
           ) : (
             <VirtualList attempts={attempts} rowHeight={28} more={more} style={{ maxHeight: 154, margin: "0 -8px" }}>

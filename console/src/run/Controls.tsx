@@ -7,10 +7,11 @@ import { Act } from "../ui/role";
 import { RestartDialog, SignalDialog, TerminateDialog } from "./dialogs";
 import { isOpen, isRetriable, type Outline } from "./outline";
 import { SkillDialog, skillObstacle } from "./Skills";
+import { t } from "./text";
 
 export function RetryButton({ run, ...button }: { run: Outline } & Partial<ComponentProps<typeof Act>>) {
   const retry = useAction(() => api.post(path`/workflow/${run.workflowId}/retry`, undefined, { resumeSubworkflowTasks: true }), {
-    done: "Retrying what failed. What succeeded is not repeated.",
+    done: t("Retrying what failed. What succeeded is not repeated."),
   });
   return <Act variant="filled" icon={IconRefresh} loading={retry.isPending} onClick={retry.mutate} {...button} />;
 }
@@ -22,25 +23,25 @@ export function Controls({ run }: { run: Outline }) {
     <>
       {!skillObstacle(run) && (
         <Act icon={IconSparkles} onClick={() => open(<SkillDialog run={run} />)}>
-          Add skill
+          {t("Add skill")}
         </Act>
       )}
       {isOpen(run) ? (
         <>
           <Act icon={IconSend} onClick={() => open(<SignalDialog run={run} />)}>
-            Signal
+            {t("Signal")}
           </Act>
           <PauseButton route={path`/workflow/${run.workflowId}`} paused={paused} variant={paused ? "filled" : "default"} />
           <Act icon={IconBan} onClick={() => open(<TerminateDialog run={run} />)}>
-            Terminate
+            {t("Terminate")}
           </Act>
         </>
       ) : (
         <Act icon={IconRotate} onClick={() => open(<RestartDialog run={run} />)}>
-          Restart
+          {t("Restart")}
         </Act>
       )}
-      {isRetriable(run) && <RetryButton run={run}>Retry</RetryButton>}
+      {isRetriable(run) && <RetryButton run={run}>{t("Retry")}</RetryButton>}
     </>
   );
 }

@@ -3,6 +3,7 @@ import { type JsonObject, path, useLive } from "../api";
 import { JsonView } from "../ui/Code";
 import { Loaded } from "../ui/states";
 import { isOpen, type Outline } from "./outline";
+import { t } from "./text";
 
 export function Data({ run }: { run: Outline }) {
   const query = useLive<Record<"input" | "output" | "variables", JsonObject>>(
@@ -14,7 +15,7 @@ export function Data({ run }: { run: Outline }) {
     <Loaded query={query}>
       {({ input, output, variables }) => (
         <Stack p="md">
-          {Object.entries({ Input: input, Output: output, Variables: variables }).map(([title, value]) => (
+          {Object.entries({ [t("Input")]: input, [t("Output")]: output, [t("Variables")]: variables }).map(([title, value]) => (
             <Stack key={title} gap={6}>
               <Title order={3}>{title}</Title>
               <JsonView label={title} value={value} />

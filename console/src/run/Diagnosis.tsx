@@ -1,8 +1,9 @@
-import { Anchor, Box, Group, Stack, Text } from "@mantine/core";
-import type { ReactNode } from "react";
-import { path, queryString, useLive } from "../api";
+import { Anchor, Box, Text } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { path, plainly, type Schema, useLive } from "../api";
+import { queuePath } from "../queues/links";
 import { useDialog } from "../ui/dialog";
-import { causeIn, formatCount } from "../ui/format";
+import { causeIn, formatCount, humanize } from "../ui/format";
 import { runPath, To } from "../ui/links";
 import { Act } from "../ui/role";
 import { statusLook } from "../ui/Status";
@@ -10,33 +11,24 @@ import { Ago } from "../ui/Time";
 import { CompleteDialog } from "./dialogs";
 import { culpritOf, isOpen, type Outline } from "./outline";
 import { useSelection } from "./selection";
+import { rich, t } from "./text";
 
-interface Explanation {
-  workflowId: string;
-  ref?: string;
-  taskId?: string;
-  taskType?: string;
-  cause: string;
-  detail: string;
-  until?: number;
-  truncated?: boolean;
-}
+type Explanation = Schema["Explanation"];
 
 /** The causes that someone can do something about come first. */
 const headings = new Map([
-  ["PAUSED", "Paused"],
-  ["NO_POLLER", "No worker"],
-  ["QUEUE_PAUSED", "Queue paused"],
-  ["LIMIT", "At a limit"],
-  ["SIGNAL", "Waiting for input"],
-  ["BACKOFF", "Delayed"],
-  ["TIMER", "On a timer"],
-  ["QUEUED", "Queued"],
-  ["RUNNING", "Working"],
-  ["CHILD", "Waiting for others"],
+  ["PAUSED", t("Paused")],
+  ["NO_POLLER", t("No worker")],
+  ["QUEUE_PAUSED", t("Queue paused")],
+  ["LIMIT", t("At a limit")],
+  ["SIGNAL", t("Waiting for input")],
+  ["BACKOFF", t("Delayed")],
+  ["TIMER", t("On a timer")],
+  ["QUEUED", t("Queued")],
+  ["RUNNING", t("Working")],
+  ["CHILD", t("Waiting for others")],
 ]);
 const QUEUE_TROUBLE = ["NO_POLLER", "QUEUE_PAUSED"];
-const SHOWN = 3;
 
 function Banner({ color, label, children }: { color: string; label: string; children: ReactNode }) {
   return (
@@ -46,24 +38,22 @@ function Banner({ color, label, children }: { color: string; label: string; chil
       className="panel diagnosis"
       style={{ "--tone": `var(--mantine-color-${color}-6)` }}
     >
-      <Stack gap={4}>{children}</Stack>
+      {children}
     </Box>
   );
 }
 
 const plainRef = (name: string) => name.replace(/(__\d+)+$/, "");
 
-function Wait({ run, alike, partial }: { run: Outline; alike: Explanation[]; partial: boolean }) {
+function Wait({ run, wait, others }: { run: Outline; wait: Explanation; others?: ReactNode }) {
   const { open } = useDialog();
   const { select } = useSelection();
-  const { workflowId, ref, taskId, taskType = "", cause, detail, until } = alike[0] as Explanation;
+  const { workflowId, ref, taskId, taskType = "", cause, detail, until } = wait;
   const here = workflowId === run.workflowId;
   return (
-    <Group gap="xs" wrap="nowrap" fz="sm" mih={26}>
-      <Text inherit fw={600} flex="none" miw={116}>
-        {headings.get(cause) ?? cause}
-      </Text>
-      <Text inherit className="clip" flex={1} title={detail}>
+    <div className="cause">
+      <b>{headings.get(cause) ?? cause}</b>
+      <Text inherit className="wrap">
         {ref && here && (
           <Anchor component="button" inherit mr={6} onClick={() => select(plainRef(ref))}>
             {ref}
@@ -71,39 +61,65 @@ function Wait({ run, alike, partial }: { run: Outline; alike: Explanation[]; par
         )}
         {!here && (
           <To to={runPath(workflowId, { step: ref && plainRef(ref) })} mr={6}>
-            {ref ? `${ref}, in a child run` : "A child run"}
+            {ref ? t("{{ref}}, in a child run", { ref }) : t("A child run")}
           </To>
         )}
-        {alike.length > 1 && `and ${partial ? "at least " : ""}${formatCount(alike.length - 1)} more `}
+        {others}
         {(ref || !here) && <span className="dim">· </span>}
-        {detail}
+        {plainly(detail)}
       </Text>
-      {until && (
-        <span className="dim figure">
-          ends <Ago value={until} />
-        </span>
-      )}
-      {QUEUE_TROUBLE.includes(cause) && (
-        <To to={`/queues${queryString({ text: taskType })}`} flex="none">
-          See the queue
-        </To>
-      )}
-      {here && taskId && ref && ["WAIT", "HUMAN"].includes(taskType) && (
+      {until && <span className="dim figure">{rich("ends {{when}}", { when: <Ago value={until} /> })}</span>}
+      {QUEUE_TROUBLE.includes(cause) && <To to={queuePath(taskType)}>{t("See the queue")}</To>}
+      {taskId && ["WAIT", "HUMAN"].includes(taskType) && (
         <Act
           size="compact-sm"
-          flex="none"
-          aria-label={`Complete ${ref}`}
-          onClick={() => open(<CompleteDialog run={run} taskId={taskId} name={ref} />)}
+          aria-label={t("Complete {{name}}", { name: ref })}
+          onClick={() => open(<CompleteDialog taskId={taskId} />)}
         >
-          Complete
+          {t("Complete")}
         </Act>
       )}
-    </Group>
+    </div>
   );
 }
 
+/** Tasks of one type that wait for one cause: the first, and on request the rest. */
+function Alike({ run, waits, partial }: { run: Outline; waits: Explanation[]; partial: boolean }) {
+  const [expanded, expand] = useState(false);
+  const count = formatCount(waits.length - 1);
+  const more = partial ? t("and at least {{count}} more", { count }) : t("and {{count}} more", { count });
+  const others = waits.length > 1 && (
+    <Anchor
+      component="button"
+      inherit
+      c="dimmed"
+      underline="always"
+      mr={6}
+      aria-expanded={expanded}
+      onClick={() => expand(!expanded)}
+    >
+      {more}
+    </Anchor>
+  );
+  return (expanded ? waits : waits.slice(0, 1)).map((wait, index) => (
+    <Wait key={wait.taskId ?? wait.workflowId + wait.detail} run={run} wait={wait} others={index === 0 && others} />
+  ));
+}
+
 function Waits({ run }: { run: Outline }) {
-  const { data = [] } = useLive<Explanation[]>(path`/workflow/${run.workflowId}/explain`);
+  const { data = [], error } = useLive<Explanation[]>(path`/workflow/${run.workflowId}/explain`);
+  if (error) {
+    return (
+      <Banner color="gray" label={t("What it waits for")}>
+        <div className="cause">
+          <b>{t("What it waits for is not known")}</b>
+          <Text inherit className="wrap">
+            {error.message}
+          </Text>
+        </div>
+      </Banner>
+    );
+  }
   const rank = ({ cause }: Explanation) => [...headings.keys()].indexOf(cause);
   const leaves = data.filter(({ cause }) => cause !== "CHILD");
   const sorted = (leaves.length ? leaves : data).toSorted((a, b) => rank(a) - rank(b));
@@ -112,9 +128,9 @@ function Waits({ run }: { run: Outline }) {
   if (!worst) return null;
   const color = worst === "PAUSED" ? "yellow" : QUEUE_TROUBLE.includes(worst) ? "orange" : "blue";
   return (
-    <Banner color={color} label="What it waits for">
-      {groups.slice(0, SHOWN).map(([key, alike]) => (
-        <Wait key={key} run={run} alike={alike} partial={data.some(({ truncated }) => truncated)} />
+    <Banner color={color} label={t("What it waits for")}>
+      {groups.map(([key, waits]) => (
+        <Alike key={key} run={run} waits={waits} partial={data.some(({ truncated }) => truncated)} />
       ))}
     </Banner>
   );
@@ -126,22 +142,20 @@ export function Diagnosis({ run }: { run: Outline }) {
   if (isOpen(run)) return <Waits run={run} />;
   if (run.status === "COMPLETED") return null;
   const culprit = culpritOf(run);
+  const status = humanize(run.status);
+  const task = culprit && (
+    <Anchor component="button" inherit onClick={() => select(culprit.ref)}>
+      {culprit.ref}
+    </Anchor>
+  );
   return (
-    <Banner color={statusLook(run.status).color} label="Why it ended">
-      <Group gap="sm" wrap="nowrap" fz="sm" align="baseline">
-        <Text inherit fw={600} flex="none" maw="40%" className="clip">
-          {run.status === "TERMINATED" ? "Terminated" : run.status === "FAILED" ? "Failed" : "Timed out"}
-          {culprit && " at "}
-          {culprit && (
-            <Anchor component="button" inherit onClick={() => select(culprit.ref)}>
-              {culprit.ref}
-            </Anchor>
-          )}
+    <Banner color={statusLook(run.status).color} label={t("Why it ended")}>
+      <div className="cause">
+        <b className="wrap">{task ? rich("{{status}} at {{task}}", { status, task }) : status}</b>
+        <Text inherit className="wrap" title={run.reasonForIncompletion}>
+          {causeIn(run.reasonForIncompletion) || t("No reason was given.")}
         </Text>
-        <Text inherit lineClamp={3} className="wrap" title={run.reasonForIncompletion}>
-          {causeIn(run.reasonForIncompletion) || "No reason was given."}
-        </Text>
-      </Group>
+      </div>
     </Banner>
   );
 }

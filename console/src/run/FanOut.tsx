@@ -1,15 +1,18 @@
-import { Progress as Bar, Group, NumberInput, Stack, Text, Title } from "@mantine/core";
-import { useState } from "react";
-import { api, path, useAction, useLive } from "../api";
+import { Group, Stack, Title } from "@mantine/core";
+import { api, path, type Schema, useAction, useLive } from "../api";
+import { NumberField } from "../form/AmountFields";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { formatCount, plural } from "../ui/format";
+import { useFields } from "../ui/fields";
+import { formatCount } from "../ui/format";
 import { Act } from "../ui/role";
 import { StatusIcon } from "../ui/Status";
 import { Failure } from "../ui/states";
 import { AttemptList } from "./AttemptList";
 import { attemptsRoute } from "./attempts";
-import { RetryButton } from "./Controls";
-import { type Attempt, isOpen, isRetriable, isTolerated, type Outline, type Progress, type Step } from "./outline";
+import { type Attempt, countOf, isOpen, type Outline, type Progress, type Step } from "./outline";
+import { Errors, Reasons } from "./Reasons";
+import { Summary } from "./Summary";
+import { t } from "./text";
 
 interface Props {
   run: Outline;
@@ -19,103 +22,26 @@ interface Props {
   choose: (attempt: Attempt) => void;
 }
 
-const parts = [
-  ["succeeded", "teal"],
-  ["failed", "red"],
-  ["running", "blue"],
-] as const;
-
-function Summary({ progress }: { progress: Progress }) {
-  const left = progress.total - progress.succeeded - progress.failed - progress.running;
-  const counted = parts.filter(([part]) => progress[part] > 0);
-  const words = [
-    ...counted.map(([part]) => `${formatCount(progress[part])} ${part}`),
-    ...(left > 0 ? [`${formatCount(left)} not done`] : []),
-  ];
-  return (
-    <>
-      <Group justify="space-between" fz="sm" wrap="nowrap">
-        <span>{words.join(" · ")}</span>
-        <span className="dim figure">of {formatCount(progress.total)}</span>
-      </Group>
-      <Bar.Root size={8} aria-hidden>
-        {counted.map(([part, color]) => (
-          <Bar.Section key={part} color={color} miw={4} value={(100 * progress[part]) / progress.total} />
-        ))}
-      </Bar.Root>
-    </>
-  );
-}
-
-const REASONS_SHOWN = 8;
-
-function Errors({
-  run,
-  step,
-  errors,
-  note,
-}: {
-  run: Outline;
-  step: Step;
-  errors: { reason: string; count: number }[];
-  note?: string | false;
-}) {
-  if (errors.length === 0) return null;
-  const tolerated = isTolerated(step);
-  const barred = tolerated
-    ? "These failures were tolerated, so a retry leaves them alone."
-    : !isRetriable(run) && "Failed tasks can be retried once the run has failed.";
-  return (
-    <Stack gap={6} component="section" aria-label="Errors">
-      <Group justify="space-between">
-        <Title order={3}>Errors by reason</Title>
-        <RetryButton run={run} size="xs" barred={barred}>
-          Retry failed
-        </RetryButton>
-      </Group>
-      {errors.slice(0, REASONS_SHOWN).map(({ reason, count }) => (
-        <Group key={reason} className="reason" wrap="nowrap" align="baseline" gap="sm">
-          <b className="figure">{formatCount(count)} ×</b>
-          {reason || "No reason was given."}
-        </Group>
-      ))}
-      {(errors.length > REASONS_SHOWN || note) && (
-        <Text size="xs" c="dimmed">
-          {errors.length > REASONS_SHOWN && `And ${plural(errors.length - REASONS_SHOWN, "rarer reason")}. `}
-          {note}
-        </Text>
-      )}
-    </Stack>
-  );
-}
-
 function ConcurrencyDialog({ route, initial }: { route: string; initial: number }) {
-  const [limit, setLimit] = useState<string | number>(initial);
+  const form = useFields({ maxConcurrency: initial as number | undefined });
   return (
     <FormDialog
-      title="Batches at once"
-      verb="Change"
-      submit={() => api.put(route, { maxConcurrency: limit })}
-      done="Changed the limit."
+      title={t("Batches at once")}
+      verb={t("Change")}
+      form={form}
+      submit={() => api.put(route, form.values)}
+      done={t("The limit is {{limit}} now.", { limit: form.values.maxConcurrency })}
     >
-      <NumberInput
-        label="At most"
-        description="Lowering it cancels nothing."
+      <NumberField
+        label={t("At most")}
+        description={t("Lowering it cancels nothing.")}
         min={1}
-        allowDecimal={false}
         required
         data-autofocus
-        value={limit}
-        onChange={setLimit}
+        {...form.value("maxConcurrency")}
       />
     </FormDialog>
   );
-}
-
-interface ForEachReply {
-  maxConcurrency: number;
-  errors: { reason: string; count: number }[];
-  batches: { index: number; item: unknown }[];
 }
 
 const BATCHES_SHOWN = 100;
@@ -125,7 +51,7 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
   const { ref, passes, number, status } = step.newest;
   const route = path`/workflow/${run.workflowId}/foreach/${[ref, ...passes].join("__")}`;
   const live = status === "IN_PROGRESS";
-  const { data, error } = useLive<ForEachReply>(route, { status: "FAILED", size: BATCHES_SHOWN }, live);
+  const { data, error } = useLive<Schema["ForEachProgress"]>(route, { status: "FAILED", size: BATCHES_SHOWN }, live);
   const showBatch = useAction(async (index: number) => {
     const query = { passes: [...passes, index + 1].join(), failed: true, after: number };
     const cause = (await api.get<Attempt[]>(attemptsRoute(run), query)).find((attempt) => !attempt.retried);
@@ -134,22 +60,25 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
   return (
     <>
       <Stack gap={8}>
-        <Summary progress={progress} />
+        <Summary progress={(live && data) || progress} activity={live ? data?.activity : undefined} />
         {live && data && (
           <Group justify="space-between" fz="sm" c="dimmed">
-            {`At most ${formatCount(data.maxConcurrency)} at once`}
+            {t("At most {{count}} at once", { count: formatCount(data.maxConcurrency) })}
             <Act size="compact-xs" onClick={() => open(<ConcurrencyDialog route={route} initial={data.maxConcurrency} />)}>
-              Change
+              {t("Change")}
             </Act>
           </Group>
         )}
       </Stack>
       {error && !data && <Failure error={error} />}
-      <Errors run={run} step={step} errors={data?.errors ?? []} />
-      {data && data.batches.length > 0 && (
-        <Stack gap={6} component="section" aria-label="Failed batches">
+      <Errors run={run} step={step} reasons={progress.failed ? (data?.errors ?? []) : []} />
+      {live && <Reasons label={t("Waiting to retry")} title={t("Waiting to retry")} reasons={data?.retrying ?? []} />}
+      {data && progress.failed > 0 && (
+        <Stack gap={6} component="section" aria-label={t("Failed batches")}>
           <Title order={3}>
-            {progress.failed > BATCHES_SHOWN ? `The first ${BATCHES_SHOWN} failed batches` : "Failed batches"}
+            {progress.failed > BATCHES_SHOWN
+              ? t("The first {{count}} failed batches", { count: BATCHES_SHOWN })
+              : t("Failed batches")}
           </Title>
           <Stack gap={0} mah={154} mx={-8} className="virtual">
             {data.batches.map(({ index, item }) => (
@@ -161,8 +90,10 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
                 onClick={() => showBatch.mutate(index)}
               >
                 <StatusIcon value="FAILED" />
-                <span className="figure">batch {index + 1}</span>
-                <span className="mono clip dim">{JSON.stringify(item).slice(0, 200)}</span>
+                <span className="figure">{t("batch {{number}}", { number: index + 1 })}</span>
+                <span className="clip dim">
+                  <code className="mono">{JSON.stringify(item).slice(0, 200)}</code>
+                </span>
               </button>
             ))}
           </Stack>
@@ -178,23 +109,21 @@ export function DynamicFork({ run, step, progress, chosen, choose }: Props) {
   const fork = step.newest.number;
   const { data = [] } = useLive<Attempt[]>(attemptsRoute(run), { fork, failed: true, size: SAMPLE }, isOpen(run));
   const final = data.filter((attempt) => !attempt.retried);
-  const errors = [...Map.groupBy(final, (attempt) => attempt.reasonForIncompletion ?? "")]
+  const errors = [...Map.groupBy(final, (attempt) => attempt.commonReason ?? attempt.reasonForIncompletion ?? "")]
     .map(([reason, alike]) => ({ reason, count: alike.length }))
     .sort((a, b) => b.count - a.count);
   return (
     <>
-      <Stack gap={8}>
-        <Summary progress={progress} />
-      </Stack>
+      <Summary progress={progress} activity={{ held: progress.running, waiting: countOf(step.forked, ["SCHEDULED"]) }} />
       <Errors
         run={run}
         step={step}
-        errors={errors}
-        note={data.length === SAMPLE && `These count the first ${formatCount(final.length)} failures.`}
+        reasons={progress.failed ? errors : []}
+        note={data.length === SAMPLE && t("These count the first {{count}} failures.", { count: formatCount(final.length) })}
       />
       <AttemptList
         run={run}
-        title="Branches"
+        title={t("Branches")}
         filter={{ fork }}
         failedFirst={progress.failed > 0}
         chosen={chosen?.number ?? 0}

@@ -11,6 +11,7 @@ import { attemptsRoute } from "./attempts";
 import { DynamicFork, ForEach } from "./FanOut";
 import { type Attempt, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
 import { useSelection } from "./selection";
+import { t } from "./text";
 
 /** The attempt that the URL names, or else the one of a step that says most: a failure, or the newest. */
 function useShownAttempt(run: Outline, ref: string, number: number): Attempt | undefined {
@@ -34,7 +35,17 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
   const selection = useSelection();
   const step = run.steps.find(({ ref }) => ref === stepRef);
   const attempt = useShownAttempt(run, stepRef, selection.attempt);
-  const choose = (chosen: Attempt) => selection.select(stepRef, chosen);
+  // A failure that is retried while it is selected gives way to what followed it. One picked from the history stays.
+  const pickedWhileLatest = useRef(0);
+  function choose(chosen: Attempt) {
+    pickedWhileLatest.current = chosen.retried ? 0 : chosen.number;
+    selection.select(stepRef, chosen);
+  }
+  useEffect(() => {
+    if (attempt?.number !== selection.attempt) return;
+    if (attempt.retried && attempt.number === pickedWhileLatest.current) selection.select(stepRef);
+    pickedWhileLatest.current = attempt.retried ? 0 : attempt.number;
+  });
   // What was picked in a list shows below it, perhaps out of sight.
   const detail = useRef<HTMLDivElement>(null);
   const picked = attempt?.number === selection.attempt && attempt.taskId;
@@ -46,7 +57,7 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
   const definition = attempt ? undefined : definitionOf(run, skills, stepRef);
   const type = (step?.newest ?? attempt)?.taskType;
   return (
-    <aside className="panel inspector" aria-label="Task">
+    <aside className="panel inspector" aria-label={t("Task")}>
       <Group className="panel-head" gap="xs" wrap="nowrap">
         <Title order={2} className="clip">
           {stepRef}
@@ -54,14 +65,14 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
         <Text size="xs" c="dimmed" className="clip mono" flex={1}>
           {type !== stepRef && type}
         </Text>
-        <CloseButton aria-label="Close the task" onClick={() => selection.select(null)} />
+        <CloseButton aria-label={t("Close the task")} onClick={() => selection.select(null)} />
       </Group>
       <div className="inspector-body">
         {step && progress && <FanOut run={run} step={step} progress={progress} chosen={attempt} choose={choose} />}
         {step && countOf(step.counts) + (step.forked ? 0 : step.retries) > 1 && (
           <AttemptList
             run={run}
-            title="Attempts"
+            title={t("Attempts")}
             filter={{ ref: stepRef }}
             failedFirst={countOf(step.counts) > 1 && countOf(step.counts, FAILURES) > 0}
             chosen={attempt?.number ?? 0}
@@ -75,10 +86,10 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
         )}
         {definition && (
           <div>
-            <Empty icon={IconCircleDashed} title={isOpen(run) ? "Not reached yet" : "Not reached"}>
-              This is how it is defined.
+            <Empty icon={IconCircleDashed} title={isOpen(run) ? t("Not reached yet") : t("Not reached")}>
+              {t("This is how it is defined.")}
             </Empty>
-            <JsonView label="The task's definition" value={definition} />
+            <JsonView label={t("The task's definition")} value={definition} />
           </div>
         )}
       </div>

@@ -1,23 +1,16 @@
 import { Stack, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { api, type EventEntry, listing, path, type SearchResult, useAction, useApi } from "../api";
+import { api, type EventEntry, listing, neutral, path, type Schema, type SearchResult, useAction, useApi } from "../api";
 import { LogTable } from "../events/LogTable";
-import { humanize, plural } from "../ui/format";
+import { humanize } from "../ui/format";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
 import { countOf, type Outline } from "./outline";
+import { t, tn } from "./text";
 
-interface Delivery {
-  id: string;
-  url?: string;
-  sink?: string;
-  status: string;
-  state: string;
-  attempts: number;
-  lastError?: string;
-}
+type Delivery = Schema["CallbackDelivery"];
 
 const None = ({ children }: { children: string }) => (
   <Text size="sm" c="dimmed" px="md" py="xs">
@@ -37,13 +30,13 @@ function Events({ run }: { run: Outline }) {
     },
   });
   const none = ids.length
-    ? "Its events are not in the log: they went to a broker, or have expired."
-    : "This run has sent and received no event.";
+    ? t("Its events are not in the log: they went to a broker, or have expired.")
+    : t("This run has sent and received no event.");
   return (
     <>
       <Loaded query={entries}>{(rows) => <LogTable rows={rows} here={run.workflowId} empty={<None>{none}</None>} />}</Loaded>
       {steps.some(({ counts }) => countOf(counts) > 1) && (
-        <None>Of a loop, only the latest pass is listed. Each attempt links to its own event.</None>
+        <None>{t("Of a loop, only the latest pass is listed. Each attempt links to its own event.")}</None>
       )}
     </>
   );
@@ -52,12 +45,12 @@ function Events({ run }: { run: Outline }) {
 function Callbacks({ run }: { run: Outline }) {
   const deliveries = useApi<Delivery[]>(path`/workflow/${run.workflowId}/callbacks`, undefined, listing);
   const resend = useAction((id: string) => api.post(path`/workflow/${run.workflowId}/callbacks/${id}/resend`), {
-    done: "Sending it again.",
+    done: neutral(t("Sending it again.")),
   });
   const columns: Column<Delivery>[] = [
-    { title: "State", width: 128, cell: ({ state }) => <Status value={state} /> },
+    { title: t("State"), width: 128, cell: ({ state }) => <Status value={state} /> },
     {
-      title: "To",
+      title: t("To"),
       cell: ({ url, sink, lastError }) => (
         <>
           <span className="mono">{url ?? sink}</span>
@@ -65,16 +58,16 @@ function Callbacks({ run }: { run: Outline }) {
         </>
       ),
     },
-    { title: "Ending", width: 110, cell: ({ status }) => humanize(status) },
-    { title: "Tried", width: 90, cell: ({ attempts }) => plural(attempts, "time") },
+    { title: t("Ending"), width: 110, cell: ({ status }) => humanize(status) },
+    { title: t("Tried"), width: 90, cell: ({ attempts }) => tn(attempts, "{{count}} time", "{{count}} times") },
     {
-      title: "Actions",
+      title: t("Actions"),
       head: null,
       width: 110,
       right: true,
       cell: ({ id }) => (
         <Act size="xs" onClick={() => resend.mutate(id)}>
-          Resend
+          {t("Resend")}
         </Act>
       ),
     },
@@ -87,7 +80,7 @@ function Callbacks({ run }: { run: Outline }) {
           rowKey={({ id }) => id}
           columns={columns}
           minWidth={620}
-          empty={<None>No callback has been sent.</None>}
+          empty={<None>{t("No callback has been sent.")}</None>}
         />
       )}
     </Loaded>
@@ -98,11 +91,11 @@ export function Messages({ run }: { run: Outline }) {
   return (
     <Stack gap={0} pb="md">
       <Title order={3} px="md" pt="md">
-        Events
+        {t("Events")}
       </Title>
       <Events run={run} />
       <Title order={3} px="md" pt="lg">
-        Callbacks
+        {t("Callbacks")}
       </Title>
       <Callbacks run={run} />
     </Stack>

@@ -1,16 +1,17 @@
 import { IconSparkles } from "@tabler/icons-react";
 import { api, path } from "../api";
 import { refsOf } from "../graph/task";
-import { placeOf, SkillFields, useSkillForm } from "../rollouts/SkillFields";
+import { blankSkill, placeOf, SkillFields, skillOf } from "../rollouts/SkillFields";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { humanize } from "../ui/format";
+import { useFields } from "../ui/fields";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Empty } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
-import { accepted } from "./dialogs";
+import { accepted, alreadyHas } from "./dialogs";
 import type { Outline, RunSkill } from "./outline";
+import { t } from "./text";
 
 async function send(run: Outline, skill: object) {
   return accepted(await api.post(path`/workflow/${run.workflowId}/skills`, [skill]), ["ADDED", "REPLACED", "REMOVED"]);
@@ -18,19 +19,21 @@ async function send(run: Outline, skill: object) {
 
 /** Why a run takes no skill, if it does not. */
 export function skillObstacle({ status, workflowDefinition }: Outline) {
-  if (workflowDefinition.allowSkills === false) return "This workflow does not allow skills.";
-  return (status === "COMPLETED" || status === "TERMINATED") && "This run has ended for good.";
+  if (workflowDefinition.allowSkills === false) return t("This workflow does not allow skills.");
+  return (status === "COMPLETED" || status === "TERMINATED") && t("This run has ended for good.");
 }
 
 export function SkillDialog({ run }: { run: Outline }) {
-  const form = useSkillForm();
+  const form = useFields(blankSkill);
+  const { id, version } = form.values;
   return (
     <FormDialog
-      title="Add a skill"
-      verb="Add"
+      title={t("Add a skill")}
+      verb={t("Add")}
       size="lg"
-      submit={() => send(run, form.skill())}
-      done={(verdict) => `${humanize(verdict)} ${form.values.id}.`}
+      form={form}
+      submit={() => send(run, skillOf(form.values))}
+      done={(verdict) => (verdict === "DUPLICATE" ? alreadyHas(id) : t("The run has {{id}} v{{version}} now.", { id, version }))}
     >
       <SkillFields form={form} refs={refsOf(run.workflowDefinition)} />
     </FormDialog>
@@ -42,49 +45,49 @@ export function Skills({ run, skills }: { run: Outline; skills: RunSkill[] }) {
   const remove = ({ id, version }: RunSkill) =>
     open(
       <FormDialog
-        title={`Remove ${id}?`}
-        verb="Remove"
+        title={t("Remove {{id}}?", { id })}
+        verb={t("Remove")}
         danger
         submit={() => send(run, { id, version: version + 1, remove: true })}
-        done={`Removed ${id}.`}
+        done={t("Removed {{id}}.", { id })}
       >
-        Only version {version + 2} or higher can add it to this run again.
+        {t("Only version {{version}} or higher can add it to this run again.", { version: version + 2 })}
       </FormDialog>,
     );
   const columns: Column<RunSkill>[] = [
-    { title: "State", width: 128, cell: (skill) => <Status value={skill.state} /> },
+    { title: t("State"), width: 128, cell: (skill) => <Status value={skill.state} /> },
     {
-      title: "Skill",
+      title: t("Skill"),
       cell: (skill) => (
         <>
           <b>{skill.id}</b> <span className="dim">v{skill.version}</span>
-          <Under>{skill.state === "REMOVED" ? undefined : placeOf(skill) + (skill.optional ? ", optional" : "")}</Under>
+          <Under>{skill.state === "REMOVED" ? undefined : placeOf(skill) + (skill.optional ? t(", optional") : "")}</Under>
         </>
       ),
     },
-    { title: "Sent by", cell: (skill) => skill.sender || <span className="dim">the API</span> },
-    { title: "Sent", width: 150, cell: (skill) => <Time value={skill.time} /> },
+    { title: t("Sent by"), cell: (skill) => skill.sender || <span className="dim">{t("the API")}</span> },
+    { title: t("Sent"), width: 150, cell: (skill) => <Time value={skill.time} /> },
     {
-      title: "Actions",
+      title: t("Actions"),
       head: null,
       width: 110,
       right: true,
       cell: (skill) =>
         ["PENDING", "FAILED"].includes(skill.state) && (
           <Act size="xs" barred={skillObstacle(run)} onClick={() => remove(skill)}>
-            Remove
+            {t("Remove")}
           </Act>
         ),
     },
   ];
   const add = (
     <Act barred={skillObstacle(run)} onClick={() => open(<SkillDialog run={run} />)}>
-      Add a skill
+      {t("Add a skill")}
     </Act>
   );
   const empty = (
-    <Empty icon={IconSparkles} title="No skills" action={add}>
-      A skill adds tasks to this run alone, without changing its definition.
+    <Empty icon={IconSparkles} title={t("No skills")} action={add}>
+      {t("A skill adds tasks to this run alone, without changing its definition.")}
     </Empty>
   );
   return <DataTable rows={skills} rowKey={(skill) => skill.id} columns={columns} empty={empty} minWidth={620} />;

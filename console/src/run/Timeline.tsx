@@ -8,6 +8,7 @@ import { useNow } from "../ui/Time";
 import { useAttempts } from "./attempts";
 import { type Attempt, attemptName, gathers, isOpen, type Outline, phases } from "./outline";
 import { useSelection } from "./selection";
+import { t } from "./text";
 import { VirtualList } from "./VirtualList";
 
 const MAX_TICKS = 5;
@@ -30,7 +31,12 @@ export function Timeline({ run }: { run: Outline }) {
         type="button"
         className="pick timeline-row"
         aria-pressed={selection.attempt === attempt.number}
-        aria-label={`${attempt.ref} ${attemptName(attempt)}, ${humanize(attempt.status)}, waited ${formatDuration(waited)}, worked ${formatDuration(worked)}`}
+        aria-label={t("{{name}}, {{status}}, waited {{waited}}, worked {{worked}}", {
+          name: `${attempt.ref} ${attemptName(attempt)}`,
+          status: humanize(attempt.status),
+          waited: formatDuration(waited),
+          worked: formatDuration(worked),
+        })}
         onClick={() => selection.select(attempt.ref, attempt)}
       >
         <span className="timeline-name" style={{ paddingLeft: 12 * attempt.passes.length }}>
@@ -59,14 +65,14 @@ export function Timeline({ run }: { run: Outline }) {
   return (
     <Stack gap={0} h="100%" style={{ "--tick": share(step) }}>
       <Group justify="space-between" px="md" py={10} fz="xs">
-        <Switch size="xs" label="Failed attempts only" checked={failed} onChange={() => setFailed(!failed)} />
+        <Switch size="xs" label={t("Failed attempts only")} checked={failed} onChange={() => setFailed(!failed)} />
         <Group gap={6} c="dimmed">
-          <span className="timeline-wait timeline-key" /> Waiting in the queue
-          <span className="timeline-work timeline-key" /> Working
+          <span className="timeline-wait timeline-key" /> {t("Waiting in the queue")}
+          <span className="timeline-work timeline-key" /> {t("Working")}
         </Group>
       </Group>
       <div className="timeline-row timeline-axis" aria-hidden>
-        <span>Task</span>
+        <span>{t("Task")}</span>
         <span className="timeline-track">
           {ticks.map((tick) => (
             <span key={tick} className="clip">
@@ -74,8 +80,8 @@ export function Timeline({ run }: { run: Outline }) {
             </span>
           ))}
         </span>
-        <span>Waited</span>
-        <span>Worked</span>
+        <span>{t("Waited")}</span>
+        <span>{t("Worked")}</span>
       </div>
       <Loaded query={query}>
         {(attempts) =>
@@ -84,7 +90,7 @@ export function Timeline({ run }: { run: Outline }) {
               {row}
             </VirtualList>
           ) : (
-            <Empty icon={IconTimeline} title={failed ? "No attempt has failed" : "No task has been scheduled"} />
+            <Empty icon={IconTimeline} title={failed ? t("No attempt has failed") : t("No task has been scheduled")} />
           )
         }
       </Loaded>

@@ -1,5 +1,4 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
 import { api, path, type Query, usePace } from "../api";
 import { type Attempt, isOpen, type Outline } from "./outline";
 
@@ -19,11 +18,5 @@ export function useAttempts(run: Outline, filter: Query) {
     refetchInterval: ({ state }) => isOpen(run) && pace.interval() * (state.data?.pages.length ?? 1),
     select: ({ pages }) => pages.flat(),
   });
-  const { refetch } = query;
-  const read = useRef(run.endTime);
-  useEffect(() => {
-    if (read.current !== run.endTime) void refetch();
-    read.current = run.endTime;
-  }, [run.endTime, refetch]);
   return { query, more: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined };
 }

@@ -1,7 +1,8 @@
 import type { Decoration, Decorations, FlowTask } from "../graph";
-import { within } from "../graph/task";
-import { formatCount, formatDuration, plural } from "../ui/format";
+import { refsOf, within } from "../graph/task";
+import { formatCount, formatDuration } from "../ui/format";
 import { countOf, FAILURES, gathers, type Outline, progressOf, type RunSkill, type Step, SUCCESSES, UNDER_WAY } from "./outline";
+import { t, tn } from "./text";
 
 /** One status for all passes: what is under way, else what went wrong, else the newest. */
 function statusOf(step: Step): string {
@@ -13,12 +14,16 @@ function statusOf(step: Step): string {
 
 function noteOf({ counts, newest }: Step): string | undefined {
   const [passes, failed] = [countOf(counts), countOf(counts, FAILURES)];
-  if (passes > 1) return `${formatCount(countOf(counts, SUCCESSES))} done${failed ? ` · ${formatCount(failed)} failed` : ""}`;
-  if (newest.reasonForIncompletion) return newest.reasonForIncompletion;
-  if (newest.selectedCase !== undefined) return `chose ${newest.selectedCase}`;
+  if (passes > 1) {
+    const done = t("{{count}} done", { count: formatCount(countOf(counts, SUCCESSES)) });
+    return failed ? `${done} · ${t("{{count}} failed", { count: formatCount(failed) })}` : done;
+  }
+  if (newest.delayedUntil && newest.retryCount > 0 && !newest.startTime) return t("waiting to retry");
+  if (newest.reasonForIncompletion && !UNDER_WAY.includes(newest.status)) return newest.reasonForIncompletion;
+  if (newest.selectedCase !== undefined) return t("chose {{value}}", { value: newest.selectedCase });
   if (gathers(newest) || newest.subWorkflowId) return undefined;
-  if (newest.status === "SCHEDULED") return "in the queue";
-  if (newest.status === "IN_PROGRESS") return newest.workerId && `on ${newest.workerId}`;
+  if (newest.status === "SCHEDULED") return t("in the queue");
+  if (newest.status === "IN_PROGRESS") return newest.workerId && t("on {{worker}}", { worker: newest.workerId });
   return newest.startTime && newest.endTime > newest.startTime ? formatDuration(newest.endTime - newest.startTime) : undefined;
 }
 
@@ -26,9 +31,9 @@ function decorationOf(step: Step): Decoration {
   const { newest, retries } = step;
   const progress = progressOf(step);
   const badges = [
-    ...(newest.iteration ? [{ label: `pass ${formatCount(newest.iteration)}`, color: "indigo" }] : []),
-    ...(retries ? [{ label: plural(retries, "retry", "retries"), color: "orange" }] : []),
-    ...(newest.subWorkflowId ? [{ label: "child run", color: "cyan" }] : []),
+    ...(newest.iteration ? [{ label: t("pass {{number}}", { number: formatCount(newest.iteration) }), color: "indigo" }] : []),
+    ...(retries ? [{ label: tn(retries, "{{count}} retry", "{{count}} retries"), color: "orange" }] : []),
+    ...(newest.subWorkflowId ? [{ label: t("child run"), color: "cyan" }] : []),
   ];
   // In a loop several cases may have been taken, and the graph lights each that has a task with a status.
   const chosen = countOf(step.counts) === 1 ? newest.selectedCase : undefined;
@@ -50,16 +55,28 @@ function branchProgress(branches: FlowTask[][], decorations: Decorations) {
   return progress;
 }
 
+/** How many tasks of a FOR_EACH's body are in progress. Its other open batches only wait, so its bar leaves them out. */
+function atWork(run: Outline, body: FlowTask[]): number {
+  const refs = new Set(refsOf({ tasks: body }));
+  const steps = run.steps.filter(({ ref, newest }) => refs.has(ref) && !gathers(newest));
+  return steps.reduce((sum, { counts }) => sum + countOf(counts, ["IN_PROGRESS"]), 0);
+}
+
 export function decorate(run: Outline, skills: RunSkill[]): Decorations {
   const decorations = new Map(run.steps.map((step) => [step.ref, decorationOf(step)]));
-  for (const { taskReferenceName = "", forkTasks = [] } of within(run.workflowDefinition)) {
+  for (const { taskReferenceName = "", forkTasks = [], loopOver } of within(run.workflowDefinition)) {
     const fork = decorations.get(taskReferenceName);
+    if (fork?.progress && loopOver)
+      fork.progress = { ...fork.progress, running: Math.min(fork.progress.running, atWork(run, loopOver)) };
     if (fork && forkTasks.length > WIDE)
       Object.assign(fork, { progress: branchProgress(forkTasks, decorations), note: undefined });
   }
   for (const { id, version } of skills) {
     const skill = decorations.get(id) ?? {};
-    decorations.set(id, { ...skill, badges: [{ label: `skill v${version}`, color: "grape" }, ...(skill.badges ?? [])] });
+    decorations.set(id, {
+      ...skill,
+      badges: [{ label: t("skill v{{version}}", { version }), color: "grape" }, ...(skill.badges ?? [])],
+    });
   }
   return decorations;
 }

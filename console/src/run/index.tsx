@@ -1,7 +1,8 @@
 import { workflowLink } from "../definitions/links";
 import "./run.css";
 import { Group, Tabs } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
 import { useParams } from "react-router";
 import { api, path, usePace } from "../api";
 import { Copyable } from "../ui/Copyable";
@@ -9,7 +10,7 @@ import { useUrlState } from "../ui/filters";
 import { Labels, messagePath, RunLink, runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Status } from "../ui/Status";
-import { Loaded } from "../ui/states";
+import { isNotFound, Loaded } from "../ui/states";
 import { Elapsed, Time } from "../ui/Time";
 import { Controls } from "./Controls";
 import { Data } from "./Data";
@@ -21,41 +22,51 @@ import { culpritOf, isOpen, type Outline, type RunSkill } from "./outline";
 import { Skills } from "./Skills";
 import { useSelection } from "./selection";
 import { Timeline } from "./Timeline";
+import { rich, t } from "./text";
 
-const crumbs = [{ label: "Runs", to: "/runs" }];
+const crumbs = [{ label: t("Runs"), to: "/runs" }];
 
-/** Someone else may reopen a run that has ended, but seldom does. */
-const ENDED_SLOWDOWN = 10;
+/** Someone else may reopen or remove a run that has ended, but seldom does. */
+const ENDED_INTERVAL = 3000;
+
+/** Reads the page's parts again when a run has ended or been reopened, since those of an ended run are not polled. */
+function useRefreshOnReopening(run: Outline) {
+  const client = useQueryClient();
+  const stamp = isOpen(run) ? 0 : run.updateTime;
+  const seen = useRef(stamp);
+  useEffect(() => {
+    if (seen.current !== stamp) void client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "run" });
+    seen.current = stamp;
+  }, [stamp, client]);
+}
 
 function Origin({ run }: { run: Outline }) {
   const { workflowId, correlationId, parentWorkflowId, schedule, event, messageId } = run;
   return (
     <Group gap="2px 16px" mt={2}>
-      <Copyable text={workflowId} what="run's id" />
-      <To to={workflowLink(run.workflowName, run.workflowVersion)} title="Open the definition">
-        Version {run.workflowVersion}
+      <Copyable text={workflowId} what={t("run's id")} />
+      <To to={workflowLink(run.workflowName, run.workflowVersion)} title={t("Open the definition")}>
+        {t("Version {{version}}", { version: run.workflowVersion })}
       </To>
       <span>
         <Time value={run.startTime} /> · <Elapsed from={run.startTime} to={run.endTime} />
       </span>
       {correlationId && (
         <span className="clip">
-          Correlation id <To to={runsPath({ correlationId })}>{correlationId}</To>
+          {t("Correlation id")} <To to={runsPath({ correlationId })}>{correlationId}</To>
         </span>
       )}
-      {parentWorkflowId && (
-        <span>
-          Child of <RunLink id={parentWorkflowId} />
-        </span>
-      )}
+      {parentWorkflowId && <span>{rich("Child of {{run}}", { run: <RunLink id={parentWorkflowId} /> })}</span>}
       {schedule && (
+        <span>{rich("Started by the schedule {{name}}", { name: <To to={path`/schedules/${schedule}`}>{schedule}</To> })}</span>
+      )}
+      {event && (
         <span>
-          Started by the schedule <To to={path`/schedules/${schedule}`}>{schedule}</To>
+          {rich("Started by the event {{name}}", { name: messageId ? <To to={messagePath(messageId)}>{event}</To> : event })}
         </span>
       )}
-      {event && <span>Started by the event {messageId ? <To to={messagePath(messageId)}>{event}</To> : event}</span>}
       {run.steps.some(({ newest }) => newest.subWorkflowId) && (
-        <To to={runsPath({ query: `parentWorkflowId = ${workflowId}` })}>Child runs</To>
+        <To to={runsPath({ query: `parentWorkflowId = ${workflowId}` })}>{t("Child runs")}</To>
       )}
       {run.labels && (
         <span>
@@ -69,6 +80,7 @@ function Origin({ run }: { run: Outline }) {
 function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
   const url = useUrlState();
   const selection = useSelection();
+  useRefreshOnReopening(run);
   const step = selection.touched ? selection.step : (culpritOf(run)?.ref ?? "");
   return (
     <Page
@@ -88,11 +100,13 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
           onChange={(tab) => url.set({ tab })}
         >
           <Tabs.List className="panel-tabs">
-            <Tabs.Tab value="graph">Graph</Tabs.Tab>
-            <Tabs.Tab value="timeline">Timeline</Tabs.Tab>
-            <Tabs.Tab value="data">Input and output</Tabs.Tab>
-            <Tabs.Tab value="messages">Events and callbacks</Tabs.Tab>
-            <Tabs.Tab value="skills">Skills {skills.length > 0 && <span className="dim">{skills.length}</span>}</Tabs.Tab>
+            <Tabs.Tab value="graph">{t("Graph")}</Tabs.Tab>
+            <Tabs.Tab value="timeline">{t("Timeline")}</Tabs.Tab>
+            <Tabs.Tab value="data">{t("Input and output")}</Tabs.Tab>
+            <Tabs.Tab value="messages">{t("Events and callbacks")}</Tabs.Tab>
+            <Tabs.Tab value="skills">
+              {t("Skills")} {skills.length > 0 && <span className="dim">{skills.length}</span>}
+            </Tabs.Tab>
           </Tabs.List>
           <Tabs.Panel value="graph">
             <Graph run={run} skills={skills} selected={step} />
@@ -128,11 +142,12 @@ export default function RunScreen() {
           api.get<RunSkill[]>(path`/workflow/${id}/skills`, {}, signal),
         ]),
       ),
-    refetchInterval: ({ state: { data } }) => (data ? pace.interval() * (isOpen(data[0]) ? 1 : ENDED_SLOWDOWN) : false),
+    refetchInterval: ({ state: { data, error } }) =>
+      !isNotFound(error) && Math.max(pace.interval(), data && isOpen(data[0]) ? 0 : ENDED_INTERVAL),
   });
-  if (query.data) return <Run key={id} run={query.data[0]} skills={query.data[1]} />;
+  if (query.data && !isNotFound(query.error)) return <Run key={id} run={query.data[0]} skills={query.data[1]} />;
   return (
-    <Page title="Run" crumbs={crumbs}>
+    <Page title={t("Run")} crumbs={crumbs}>
       <Panel>
         <Loaded query={query}>{() => null}</Loaded>
       </Panel>

@@ -1,75 +1,17 @@
+import type { Schema } from "../api";
 import type { FlowTask } from "../graph";
+import { t } from "./text";
 
-export interface Progress {
-  total: number;
-  succeeded: number;
-  failed: number;
-  running: number;
-}
-
-export interface Attempt {
-  taskId: string;
-  number: number;
-  ref: string;
-  passes: number[];
-  inBatch?: boolean;
-  taskType: string;
-  status: string;
-  retryCount: number;
-  retried: boolean;
-  scheduledTime: number;
-  startTime: number;
-  endTime: number;
-  workerId?: string;
-  reasonForIncompletion?: string;
-  subWorkflowId?: string;
-  messageId?: string;
-  selectedCase?: string;
-  iteration?: number;
-  width?: number;
-  batches?: Progress;
-}
+export type Progress = Schema["BatchCounts"];
+export type Attempt = Schema["Attempt"];
+export type Step = Schema["Step"];
+export type Outline = Omit<Schema["Outline"], "workflowDefinition"> & {
+  workflowDefinition: { tasks: FlowTask[]; allowSkills?: boolean };
+};
 
 type Counts = Record<string, number>;
 
-export interface Step {
-  ref: string;
-  counts: Counts;
-  retries: number;
-  forked?: Counts;
-  newest: Attempt;
-}
-
-export interface Outline {
-  workflowId: string;
-  workflowName: string;
-  workflowVersion: number;
-  status: string;
-  startTime: number;
-  endTime: number;
-  correlationId?: string;
-  parentWorkflowId?: string;
-  reasonForIncompletion?: string;
-  labels?: Record<string, string>;
-  schedule?: string;
-  event?: string;
-  messageId?: string;
-  workflowDefinition: { tasks: FlowTask[]; allowSkills?: boolean };
-  steps: Step[];
-}
-
-export interface RunSkill {
-  id: string;
-  version: number;
-  state: string;
-  sender: string;
-  time: number;
-  before?: string;
-  after?: string;
-  order: number;
-  optional: boolean;
-  tasks?: FlowTask[];
-}
+export type RunSkill = Omit<Schema["SkillState"], "tasks"> & { tasks?: FlowTask[] };
 
 export const isOpen = ({ status }: { status: string }) => status === "RUNNING" || status === "PAUSED";
 export const isRetriable = ({ status }: Outline) => ["FAILED", "TIMED_OUT", "TERMINATED"].includes(status);
@@ -117,9 +59,10 @@ export function phases({ scheduledTime, startTime, endTime }: Attempt, now: numb
 
 /** Tells apart the attempts at one ref, as in "pass 3 · attempt 2". */
 export function attemptName({ passes, inBatch, retryCount, retried }: Attempt): string {
+  const number = passes.join(".");
   return [
-    passes.length > 0 && `${inBatch ? "batch" : "pass"} ${passes.join(".")}`,
-    (retryCount > 0 || retried) && `attempt ${retryCount + 1}`,
+    passes.length > 0 && (inBatch ? t("batch {{number}}", { number }) : t("pass {{number}}", { number })),
+    (retryCount > 0 || retried) && t("attempt {{number}}", { number: retryCount + 1 }),
   ]
     .filter(Boolean)
     .join(" · ");

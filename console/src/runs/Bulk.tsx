@@ -1,86 +1,104 @@
 import { Group, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { ApiError, api } from "../api";
+import { ApiError, api, type RunSummary, type Schema } from "../api";
+import { isOpen } from "../run/outline";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { plural } from "../ui/format";
+import { useFields } from "../ui/fields";
 import { shortId } from "../ui/links";
 import { Act } from "../ui/role";
-
-interface Reply {
-  bulkSuccessfulResults: string[];
-  bulkErrorResults: Record<string, string>;
-}
+import { t, tn } from "./text";
 
 interface Verb {
   verb: string;
-  past: string;
+  ask: (count: number) => string;
+  tell: (count: number) => string;
   effect: string;
   danger?: boolean;
-  send: (ids: string[], reason: string) => Promise<Reply>;
+  /** It is for open runs only, and asks for a reason. */
+  ends?: boolean;
+  send: (ids: string[], reason: string) => Promise<Schema["BulkResponse"]>;
 }
 
 const verbs: Verb[] = [
   {
-    verb: "Pause",
-    past: "Paused",
-    effect: "Tasks under way finish, and no new ones start.",
+    verb: t("Pause"),
+    ask: (count) => tn(count, "Pause {{count}} run?", "Pause {{count}} runs?"),
+    tell: (count) => tn(count, "Paused {{count}} run.", "Paused {{count}} runs."),
+    effect: t("Tasks under way finish, and no new ones start."),
     send: (ids) => api.put("/workflow/bulk/pause", ids),
   },
   {
-    verb: "Resume",
-    past: "Resumed",
-    effect: "Each goes on from where it was paused.",
+    verb: t("Resume"),
+    ask: (count) => tn(count, "Resume {{count}} run?", "Resume {{count}} runs?"),
+    tell: (count) => tn(count, "Resumed {{count}} run.", "Resumed {{count}} runs."),
+    effect: t("Each goes on from where it was paused."),
     send: (ids) => api.put("/workflow/bulk/resume", ids),
   },
   {
-    verb: "Retry",
-    past: "Retried",
-    effect: "Each goes on from its failed tasks. What succeeded is not repeated.",
+    verb: t("Retry"),
+    ask: (count) => tn(count, "Retry {{count}} run?", "Retry {{count}} runs?"),
+    tell: (count) => tn(count, "Retried {{count}} run.", "Retried {{count}} runs."),
+    effect: t("Each goes on from its failed tasks. What succeeded is not repeated."),
     send: (ids) => api.post("/workflow/bulk/retry", ids, { resumeSubworkflowTasks: true }),
   },
   {
-    verb: "Restart",
-    past: "Restarted",
-    effect: "Each begins again, and repeats every task.",
+    verb: t("Restart"),
+    ask: (count) => tn(count, "Restart {{count}} run?", "Restart {{count}} runs?"),
+    tell: (count) => tn(count, "Restarted {{count}} run.", "Restarted {{count}} runs."),
+    effect: t(
+      "Each begins again and repeats every task, also those that succeeded. Its history is erased: attempts, outputs and logs.",
+    ),
+    danger: true,
     send: (ids) => api.post("/workflow/bulk/restart", ids),
   },
   {
-    verb: "Terminate",
-    past: "Terminated",
-    effect: "Their open tasks are cancelled, and their children are terminated too.",
+    verb: t("Terminate"),
+    ask: (count) => tn(count, "Terminate {{count}} run?", "Terminate {{count}} runs?"),
+    tell: (count) => tn(count, "Terminated {{count}} run.", "Terminated {{count}} runs."),
+    effect: t("Their open tasks are cancelled, and their children are terminated too."),
     danger: true,
-    send: (ids, reason) => api.post("/workflow/bulk/terminate", ids, { reason }),
+    ends: true,
+    send: (ids, reason) => api.post("/workflow/bulk/terminate", ids, { reason, ifOpen: true }),
   },
 ];
 
 interface Props {
-  ids: string[];
+  runs: RunSummary[];
   /** Gets the runs for which the action was refused, which stay selected. */
   onDone: (left: string[]) => void;
 }
 
-function BulkDialog({ verb, past, effect, danger, send, ids, onDone }: Verb & Props) {
-  const [reason, setReason] = useState("");
-  const [left, setLeft] = useState(ids);
+function BulkDialog({ verb, ask, tell, effect, danger, ends, send, runs, onDone }: Verb & Props) {
+  const form = useFields({ reason: "" });
+  const targets = ends ? runs.filter(isOpen) : runs;
+  const skipped = runs.length - targets.length;
+  const [left, setLeft] = useState(targets.map((run) => run.workflowId));
   async function submit() {
-    const { bulkSuccessfulResults: done, bulkErrorResults } = await send(left, reason);
+    const { bulkSuccessfulResults: done, bulkErrorResults } = await send(left, form.values.reason);
     const refused = Object.entries(bulkErrorResults);
     onDone(refused.map(([id]) => id));
     if (refused.length === 0) return done.length;
     setLeft(refused.map(([id]) => id));
-    const summary = { path: `${past} ${plural(done.length, "run")}.`, message: "These were refused:" };
-    throw new ApiError(409, "", [summary, ...refused.map(([id, message]) => ({ path: shortId(id), message }))]);
+    const lines = [`${tell(done.length)} ${t("These were refused:")}`, ...refused.map(([id, why]) => `${shortId(id)}: ${why}`)];
+    throw new ApiError(
+      409,
+      "",
+      lines.map((message) => ({ path: "", message })),
+    );
   }
   return (
-    <FormDialog
-      title={`${verb} ${plural(left.length, "run")}?`}
-      verb={verb}
-      danger={danger}
-      submit={submit}
-      done={(count) => `${past} ${plural(count, "run")}.`}
-    >
+    <FormDialog title={ask(left.length)} verb={verb} danger={danger} form={form} submit={submit} done={tell}>
       <Text size="sm">{effect}</Text>
-      {danger && <TextInput label="Reason" data-autofocus value={reason} onChange={(event) => setReason(event.target.value)} />}
+      {skipped > 0 && (
+        <Text size="sm">
+          {tn(
+            skipped,
+            "{{count}} selected run has ended, and stays as it is.",
+            "{{count}} selected runs have ended, and stay as they are.",
+          )}
+        </Text>
+      )}
+      {ends && <TextInput label={t("Reason")} data-autofocus {...form.text("reason")} />}
     </FormDialog>
   );
 }
@@ -90,7 +108,12 @@ export function Bulk(props: Props) {
   return (
     <Group gap={6}>
       {verbs.map((verb) => (
-        <Act key={verb.verb} size="xs" onClick={() => open(<BulkDialog {...verb} {...props} />)}>
+        <Act
+          key={verb.verb}
+          size="xs"
+          barred={verb.ends && !props.runs.some(isOpen) && t("All the selected runs have ended.")}
+          onClick={() => open(<BulkDialog {...verb} {...props} />)}
+        >
           {verb.verb}
         </Act>
       ))}

@@ -6,6 +6,7 @@ import { humanize } from "../ui/format";
 import { statusLook } from "../ui/Status";
 import { WorkflowInput } from "../ui/workflows";
 import { spans, statuses } from "./filter";
+import { t } from "./text";
 
 const BETWEEN = "between";
 
@@ -31,26 +32,46 @@ export function Filters() {
   const workflow = useTyping(url.get("workflow"), (text) => url.set({ workflow: text }));
   const since = url.get("from") || url.get("to") ? BETWEEN : url.get("since");
   const labels = url.params.getAll("label");
+  const clear = (
+    <Button variant="subtle" size="compact-xs" onClick={url.clear}>
+      {t("Clear filters")}
+    </Button>
+  );
+  if (url.get("queue")) {
+    return (
+      <Group gap="xs" role="search" fz="sm">
+        <span className="wrap">
+          {t("Runs with a task that waits in the queue {{queue}}, in any domain", { queue: url.get("queue") })}
+        </span>
+        {clear}
+      </Group>
+    );
+  }
   return (
     <Stack gap="xs" role="search">
       <Group gap="xs" align="flex-start">
-        <TextFilter name="text" label="Search ids, inputs and errors" leftSection={<IconSearch size={15} />} flex="2 1 240px" />
-        <WorkflowInput label={null} aria-label="Workflow" placeholder="Workflow" flex="1 1 160px" {...workflow} />
-        <TextFilter name="correlationId" label="Correlation id" flex="1 1 160px" />
+        <TextFilter
+          name="text"
+          label={t("Search ids, inputs and errors")}
+          leftSection={<IconSearch size={15} />}
+          flex="2 1 240px"
+        />
+        <WorkflowInput label={null} aria-label={t("Workflow")} placeholder={t("Workflow")} flex="1 1 160px" {...workflow} />
+        <TextFilter name="correlationId" label={t("Correlation id")} flex="1 1 160px" />
         <TagsInput
-          aria-label="Labels"
-          placeholder={labels.length ? undefined : "Label, as key=value"}
+          aria-label={t("Labels")}
+          placeholder={labels.length ? undefined : t("Label, as key=value")}
           flex="1 1 180px"
           splitChars={[]}
           value={labels}
           onChange={(label) => url.set({ label })}
         />
         <Select
-          aria-label="Started"
-          placeholder="Any time"
+          aria-label={t("Started")}
+          placeholder={t("Any time")}
           w={160}
           clearable
-          data={[...spans.map(({ value, label }) => ({ value, label })), { value: BETWEEN, label: "Between…" }]}
+          data={[...spans.map(({ value, label }) => ({ value, label })), { value: BETWEEN, label: t("Between…") }]}
           value={since || null}
           onChange={(value) => url.set({ since: value, from: null, to: null })}
         />
@@ -72,16 +93,12 @@ export function Filters() {
             {url.get("query")}
           </Pill>
         )}
-        {url.params.size > 0 && (
-          <Button variant="subtle" size="compact-xs" onClick={url.clear}>
-            Clear filters
-          </Button>
-        )}
+        {url.params.size > 0 && clear}
         {since === BETWEEN && (
           <Group gap={6} ml="auto">
-            <Bound name="from" label="Started from" />
-            <span className="dim">to</span>
-            <Bound name="to" label="Started before" />
+            <Bound name="from" label={t("Started from")} />
+            <span className="dim">–</span>
+            <Bound name="to" label={t("Started before")} />
           </Group>
         )}
       </Group>

@@ -1,35 +1,41 @@
-import { TagsInput, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { useNavigate } from "react-router";
-import { api } from "../api";
+import { api, startOnce } from "../api";
 import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
-import { labelPairs, objectIn, useFields } from "../ui/fields";
+import { LabelsField, labelPairs, objectIn, useFields } from "../ui/fields";
 import { runPath } from "../ui/links";
+import type { Submission } from "../ui/submission";
 import { useBlankInput, WorkflowInput } from "../ui/workflows";
+import { t } from "./text";
 
 export function StartDialog({ workflow }: { workflow: string }) {
   const navigate = useNavigate();
-  const { values, value, text } = useFields({
-    name: workflow,
-    input: undefined as string | undefined,
-    correlationId: "",
-    labels: [] as string[],
-  });
+  const form = useFields({ name: workflow, input: undefined as string | undefined, correlationId: "", labels: [] as string[] });
+  const { values, value, text } = form;
   const blank = useBlankInput(values.name);
-  const input = values.input ?? blank;
-  const start = () =>
+  const input = form.typed.input ?? blank;
+  const start = ({ key }: Submission) =>
     api.post<string>("/workflow", {
       name: values.name,
-      input: objectIn("Input", input),
+      input: objectIn(t("Input"), input),
       correlationId: values.correlationId || undefined,
       labels: Object.fromEntries(labelPairs(values.labels)),
+      ...startOnce(key),
     });
   return (
-    <FormDialog title="Start a run" verb="Start" size="lg" submit={start} onSuccess={(id) => navigate(runPath(id))}>
+    <FormDialog
+      title={t("Start a run")}
+      verb={t("Start")}
+      size="lg"
+      form={form}
+      submit={start}
+      onSuccess={(id) => navigate(runPath(id))}
+    >
       <WorkflowInput required data-autofocus {...value("name")} />
-      <ObjectField label="Input" {...value("input")} value={input} />
-      <TextInput label="Correlation id" {...text("correlationId")} />
-      <TagsInput label="Labels" placeholder="key=value" splitChars={[]} {...value("labels")} />
+      <ObjectField label={t("Input")} {...value("input")} value={input} />
+      <TextInput label={t("Correlation id")} {...text("correlationId")} />
+      <LabelsField {...value("labels")} />
     </FormDialog>
   );
 }

@@ -16,13 +16,14 @@ import { type Column, DataTable, Under } from "../ui/Table";
 import { Elapsed, Time } from "../ui/Time";
 import { Bulk } from "./Bulk";
 import { Filters } from "./Filters";
-import { searchQuery } from "./filter";
+import { searchOf } from "./filter";
 import { StartDialog } from "./StartDialog";
+import { rich, t, tn } from "./text";
 
 const columns: Column<RunSummary>[] = [
-  { title: "Status", width: 148, cell: (run) => <Status value={run.status} /> },
+  { title: t("Status"), width: 148, cell: (run) => <Status value={run.status} /> },
   {
-    title: "Run",
+    title: t("Run"),
     cell: (run) => (
       <>
         <To to={runPath(run.workflowId)} c="inherit" title={run.workflowId}>
@@ -37,11 +38,11 @@ const columns: Column<RunSummary>[] = [
       </>
     ),
   },
-  { title: "Correlation id", width: 170, cell: (run) => <span title={run.correlationId}>{run.correlationId}</span> },
-  { title: "Labels", width: 220, cell: (run) => <Labels labels={run.labels} /> },
-  { title: "Started", width: 150, cell: (run) => <Time value={run.startTime} /> },
+  { title: t("Correlation id"), width: 170, cell: (run) => <span title={run.correlationId}>{run.correlationId}</span> },
+  { title: t("Labels"), width: 220, cell: (run) => <Labels labels={run.labels} /> },
+  { title: t("Started"), width: 150, cell: (run) => <Time value={run.startTime} /> },
   {
-    title: "Duration",
+    title: t("Duration"),
     width: 116,
     right: true,
     cell: (run) => <Elapsed from={Date.parse(run.startTime)} to={run.endTime ? Date.parse(run.endTime) : undefined} />,
@@ -59,23 +60,24 @@ function Results() {
     ...listing,
     queryKey: ["runs", filter],
     queryFn: ({ signal }) => {
-      const query = { ...page, query: searchQuery(url.params, Date.now()), freeText: url.get("text").trim() };
-      return api.get<SearchResult<RunSummary>>("/workflow/search", query, signal);
+      const { route, ...search } = searchOf(url.params, Date.now());
+      return api.get<SearchResult<RunSummary>>(route, { ...page, ...search }, signal);
     },
     // Rows must not move while they are being picked.
     refetchInterval: chosen.length === 0 && listing.refetchInterval,
   });
 
   const shown = runs.data?.results.map((run) => run.workflowId) ?? [];
+  const picked = runs.data?.results.filter((run) => chosen.includes(run.workflowId)) ?? [];
   // The last filter's rows stay up while the next load. One that was picked then would stay picked out of sight.
   const outdated = runs.isPlaceholderData;
   const picker: Column<RunSummary> = {
-    title: "Select",
+    title: t("Select"),
     width: 44,
     head: (
       <Checkbox
         size="xs"
-        aria-label="Select all on this page"
+        aria-label={t("Select all on this page")}
         disabled={outdated}
         checked={chosen.length > 0}
         indeterminate={chosen.length > 0 && chosen.length < shown.length}
@@ -85,7 +87,7 @@ function Results() {
     cell: ({ workflowId: id }) => (
       <Checkbox
         size="xs"
-        aria-label={`Select run ${id}`}
+        aria-label={t("Select run {{id}}", { id })}
         disabled={outdated}
         checked={chosen.includes(id)}
         onChange={() => choose(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id])}
@@ -95,18 +97,18 @@ function Results() {
   const empty = filter ? (
     <Empty
       icon={IconSearchOff}
-      title="No run matches"
+      title={t("No run matches")}
       action={
         <Button variant="default" onClick={url.clear}>
-          Show all runs
+          {t("Show all runs")}
         </Button>
       }
     >
-      A workflow, correlation id or label must match in full. Write * for any text, as in order*.
+      {!url.get("queue") && t("A workflow, correlation id or label must match in full. Write * for any text, as in order*.")}
     </Empty>
   ) : (
-    <Empty icon={IconActivity} title="No runs yet">
-      Start one here, or try the examples on the <To to="/">overview</To>.
+    <Empty icon={IconActivity} title={t("No runs yet")}>
+      {rich("Start one here, or try the examples on the {{overview}}.", { overview: <To to="/">{t("overview")}</To> })}
     </Empty>
   );
   return (
@@ -117,9 +119,11 @@ function Results() {
             {totalHits > 0 && (
               <Group className="panel-head" justify="space-between">
                 <Text size="sm" fw={550} role="status">
-                  {chosen.length ? `${chosen.length} selected` : `${formatHits(totalHits)} ${totalHits === 1 ? "run" : "runs"}`}
+                  {picked.length
+                    ? t("{{count}} selected", { count: picked.length })
+                    : tn(totalHits, "{{hits}} run", "{{hits}} runs", { hits: formatHits(totalHits) })}
                 </Text>
-                {chosen.length > 0 && <Bulk ids={chosen} onDone={choose} />}
+                {picked.length > 0 && <Bulk runs={picked} onDone={choose} />}
               </Group>
             )}
             <DataTable
@@ -142,11 +146,11 @@ export default function Runs() {
   const workflow = useUrlState().get("workflow");
   const start = (
     <Act variant="filled" icon={IconPlayerPlay} onClick={() => open(<StartDialog workflow={workflow} />)}>
-      Start a run
+      {t("Start a run")}
     </Act>
   );
   return (
-    <Page title="Runs" actions={start}>
+    <Page title={t("Runs")} actions={start}>
       <Filters />
       <Results />
     </Page>

@@ -1,102 +1,95 @@
-import { Autocomplete, Checkbox, Group, Select, Text, TextInput } from "@mantine/core";
+import { Autocomplete, Checkbox, Select, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useNavigate } from "react-router";
-import { api, type Execution, formatJson, path } from "../api";
+import { formatJson, path, plainly, type Stored } from "../api";
+import { NumberField } from "../form/AmountFields";
 import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
-import { localInput, objectIn, useFields, zones } from "../ui/fields";
-import { plural } from "../ui/format";
-import { Time } from "../ui/Time";
+import { FieldRow, objectIn, useFields, zones } from "../ui/fields";
+import type { Submission } from "../ui/submission";
 import { useBlankInput, WorkflowInput } from "../ui/workflows";
-import { overlaps, type Schedule, useNextTimes } from "./schedule";
+import { formatSlot } from "./SlotTime";
+import { definitionRoute, overlaps, type Schedule, useNextTimes } from "./schedule";
+import { t } from "./text";
 
-const blank: Schedule = {
-  name: "",
-  cronExpression: "0 2 * * *",
-  zoneId: Intl.DateTimeFormat().resolvedOptions().timeZone,
-  startWorkflowRequest: { name: "" },
-};
-
-/** Members that the form does not show are saved as they were. */
-export function ScheduleDialog({ schedule = blank }: { schedule?: Schedule }) {
+/** Members that the form does not show are saved as they are. Without `stored` it makes a new schedule. */
+export function ScheduleDialog({ stored }: { stored?: Stored<Schedule> }) {
   const navigate = useNavigate();
-  const isNew = schedule === blank;
-  const { values, value, text, flag } = useFields({
-    name: schedule.name,
-    cronExpression: schedule.cronExpression ?? "",
-    zoneId: schedule.zoneId,
-    overlapPolicy: schedule.overlapPolicy ?? "ALLOW",
-    runCatchupScheduleInstances: schedule.runCatchupScheduleInstances ?? false,
-    expandRequest: schedule.expandRequest ?? false,
-    workflow: schedule.startWorkflowRequest.name,
-    input: isNew ? undefined : formatJson(schedule.startWorkflowRequest.input ?? {}),
-  });
+  const schedule = stored?.value;
+  const start = schedule?.startWorkflowRequest;
+  const form = useFields(
+    {
+      name: schedule?.name ?? "",
+      cronExpression: schedule ? (schedule.cronExpression ?? "") : "0 2 * * *",
+      zoneId: schedule?.zoneId ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      overlapPolicy: schedule?.overlapPolicy ?? "ALLOW",
+      runCatchupScheduleInstances: schedule?.runCatchupScheduleInstances ?? false,
+      expandRequest: schedule?.expandRequest ?? false,
+      workflow: start?.name ?? "",
+      version: start?.version || undefined,
+      input: schedule && formatJson(start?.input ?? {}),
+    },
+    { workflow: ["startWorkflowRequest.name"], version: ["startWorkflowRequest.version"], input: ["startWorkflowRequest.input"] },
+  );
+  const { values, value, text, flag } = form;
   const blankInput = useBlankInput(values.workflow);
-  const { workflow, input = blankInput, ...members } = values;
-  const [typed] = useDebouncedValue(values, 400);
-  const next = useNextTimes({ ...schedule, cronExpression: typed.cronExpression, zoneId: typed.zoneId });
-  async function save() {
-    if (isNew && (await api.get<Schedule[]>("/scheduler/schedules")).some(({ name }) => name === values.name)) {
-      throw new Error(`There is already a schedule named ${values.name}.`);
-    }
-    const startWorkflowRequest = { ...schedule.startWorkflowRequest, name: workflow, input: objectIn("Input", input) };
-    await api.post("/scheduler/schedules", { ...schedule, ...members, startWorkflowRequest });
+  const { workflow, version, input = blankInput, ...members } = values;
+  const name = schedule?.name ?? values.name;
+  const [cronExpression] = useDebouncedValue(values.cronExpression, 400);
+  const [zoneId] = useDebouncedValue(values.zoneId, 400);
+  const next = useNextTimes({ ...schedule, cronExpression, zoneId });
+
+  /** A version belongs to its workflow. */
+  function chooseWorkflow(chosen: string) {
+    form.set("workflow", chosen);
+    if (chosen.trim() !== workflow) form.set("version", chosen === start?.name ? start.version || undefined : undefined);
   }
+
+  async function submit({ base, review, save }: Submission<Schedule>) {
+    const old = base?.startWorkflowRequest;
+    const same = form.typed.workflow === old?.name;
+    const startWorkflowRequest = {
+      ...old,
+      name: same ? old.name : workflow,
+      version,
+      workflowDef: same ? old.workflowDef : undefined,
+      input: objectIn(t("Input"), input),
+    };
+    const body = { ...base, ...members, name, startWorkflowRequest };
+    await review("/scheduler/review", body);
+    await save("POST", "/scheduler/schedules", body, definitionRoute(name));
+  }
+
+  const times = next.data?.slice(0, 3).map(({ time, zone }) => formatSlot(time, zone));
+  const preview = times?.length ? t("Next: {{times}}", { times: times.join("; ") }) : times && t("It would never fire.");
   return (
     <FormDialog
-      title={isNew ? "New schedule" : `Edit ${schedule.name}`}
-      verb="Save"
+      title={stored ? t("Edit {{name}}", { name }) : t("New schedule")}
+      verb={t("Save")}
       size="lg"
-      submit={save}
-      onSuccess={() => navigate(path`/schedules/${values.name}`)}
+      form={form}
+      stored={stored}
+      submit={submit}
+      onSuccess={() => navigate(path`/schedules/${name}`)}
     >
-      <Group grow>
-        <TextInput label="Name" required disabled={!isNew} data-autofocus {...text("name")} />
-        <WorkflowInput required {...value("workflow")} />
-      </Group>
-      {!schedule.cronSchedules?.length && (
-        <Group grow>
-          <TextInput label="Cron expression" required classNames={{ input: "mono" }} {...text("cronExpression")} />
-          <Autocomplete label="Time zone" required limit={50} data={zones} {...value("zoneId")} />
-        </Group>
+      <TextInput label={t("Name")} required disabled={Boolean(stored)} data-autofocus {...text("name")} />
+      <FieldRow>
+        <WorkflowInput required {...value("workflow")} onChange={chooseWorkflow} />
+        <NumberField key={workflow} label={t("Version")} placeholder={t("The latest")} min={1} {...value("version")} />
+      </FieldRow>
+      {!schedule?.cronSchedules?.length && (
+        <FieldRow>
+          <TextInput label={t("Cron expression")} required classNames={{ input: "mono" }} {...text("cronExpression")} />
+          <Autocomplete label={t("Time zone")} required limit={50} data={zones} {...value("zoneId")} />
+        </FieldRow>
       )}
-      <Text size="xs" c={next.error ? "red" : "dimmed"} mih={18} role="status">
-        {next.error?.message ??
-          next.data?.slice(0, 3).map((time, index) => (
-            <span key={time}>
-              {index ? "; " : "Next, in your zone: "}
-              <Time value={time} />
-            </span>
-          ))}
+      <Text size="xs" c={next.error || times?.length === 0 ? "red" : "dimmed"} mih={18} role="status">
+        {next.error ? plainly(next.error.message) : preview}
       </Text>
-      <Select label="If its last run is still open" data={overlaps} allowDeselect={false} {...value("overlapPolicy")} />
-      <ObjectField label="Input" height={110} {...value("input")} value={input} />
-      <Checkbox label={"Fill in ${scheduledDate} and ${scheduledTime} in the input"} {...flag("expandRequest")} />
-      <Checkbox label="After downtime, run every time that was missed" {...flag("runCatchupScheduleInstances")} />
-    </FormDialog>
-  );
-}
-
-const WEEK = 7 * 86_400_000;
-
-export function BackfillDialog({ name }: { name: string }) {
-  const { values, text, flag } = useFields({ from: localInput(Date.now() - WEEK), to: localInput(Date.now()), force: false });
-  const submit = () =>
-    api.post<Execution[]>(path`/scheduler/schedules/${name}/backfill`, {
-      from: Date.parse(values.from),
-      to: Date.parse(values.to),
-      force: values.force,
-    });
-  const done = ({ length }: Execution[]) =>
-    length ? `Fired ${plural(length, "missed time")}.` : "No time was missed in that span.";
-  return (
-    <FormDialog title={`Backfill ${name}`} verb="Backfill" size="lg" submit={submit} done={done}>
-      <Text size="sm">This starts a run for each of its times in the span that has not had one. The span is in your zone.</Text>
-      <Group grow>
-        <TextInput type="datetime-local" label="From" required {...text("from")} />
-        <TextInput type="datetime-local" label="To" required {...text("to")} />
-      </Group>
-      <Checkbox label="Include times too old to have a record, which may have run" {...flag("force")} />
+      <Select label={t("If its last run is still open")} data={overlaps} allowDeselect={false} {...value("overlapPolicy")} />
+      <ObjectField label={t("Input")} height={110} {...value("input")} value={form.typed.input ?? blankInput} />
+      <Checkbox label={t("Fill in ${scheduledDate} and ${scheduledTime} in the input")} {...flag("expandRequest")} />
+      <Checkbox label={t("After downtime, run every time that was missed")} {...flag("runCatchupScheduleInstances")} />
     </FormDialog>
   );
 }

@@ -6,18 +6,33 @@ import { useDialog } from "../ui/dialog";
 import { runsPath, To } from "../ui/links";
 import { Page, Panel } from "../ui/Page";
 import { Act } from "../ui/role";
-import { Status } from "../ui/Status";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
-import { Ago, Time } from "../ui/Time";
+import { Ago } from "../ui/Time";
 import { Detail } from "./Detail";
 import { ScheduleDialog } from "./dialogs";
-import { cronsOf, type Schedule, scheduleRoute } from "./schedule";
+import { SlotTime } from "./SlotTime";
+import { SchedulerPause, Standing, useFires } from "./Standing";
+import { cronsOf, type Schedule, scheduleRoute, workflowOf } from "./schedule";
+import { t } from "./text";
+
+function Next({ schedule }: { schedule: Schedule }) {
+  const time = schedule.nextRunTime;
+  if (!useFires(schedule) || !time) return <span className="dim">–</span>;
+  return (
+    <>
+      <SlotTime time={time} zone={cronsOf(schedule)[0]?.zoneId ?? "UTC"} />
+      <Under>
+        <Ago value={time} />
+      </Under>
+    </>
+  );
+}
 
 const columns: Column<Schedule>[] = [
-  { title: "Status", width: 112, cell: ({ paused }) => <Status value={paused ? "PAUSED" : "ACTIVE"} /> },
+  { title: t("Status"), width: 160, cell: (schedule) => <Standing schedule={schedule} /> },
   {
-    title: "Name",
+    title: t("Name"),
     cell: ({ name, description, pausedReason }) => (
       <>
         <To to={path`/schedules/${name}`} c="inherit" fw={550}>
@@ -28,38 +43,28 @@ const columns: Column<Schedule>[] = [
     ),
   },
   {
-    title: "Workflow",
-    width: 180,
-    cell: ({ startWorkflowRequest: { name } }) => <To to={runsPath({ workflow: name })}>{name}</To>,
+    title: t("Workflow"),
+    width: 150,
+    cell: (schedule) => <To to={runsPath({ workflow: workflowOf(schedule) })}>{workflowOf(schedule)}</To>,
   },
   {
-    title: "Cron",
-    width: 190,
+    title: t("Cron"),
+    width: 160,
     cell: (schedule) =>
       cronsOf(schedule).map(({ cronExpression, zoneId }) => (
-        <div key={cronExpression + zoneId}>
+        <div key={`${cronExpression} ${zoneId}`}>
           <span className="mono">{cronExpression}</span>
           <Under>{zoneId}</Under>
         </div>
       )),
   },
   {
-    title: "Next",
-    width: 170,
-    cell: ({ paused, nextRunTime }) =>
-      paused || !nextRunTime ? (
-        <span className="dim">–</span>
-      ) : (
-        <>
-          <Time value={nextRunTime} />
-          <Under>
-            <Ago value={nextRunTime} />
-          </Under>
-        </>
-      ),
+    title: t("Next"),
+    width: 250,
+    cell: (schedule) => <Next schedule={schedule} />,
   },
   {
-    title: "Actions",
+    title: t("Actions"),
     head: null,
     width: 128,
     right: true,
@@ -72,19 +77,20 @@ function List() {
   const schedules = useApi<Schedule[]>("/scheduler/schedules", undefined, listing);
   const create = (
     <Act variant="filled" icon={IconPlus} onClick={() => open(<ScheduleDialog />)}>
-      New schedule
+      {t("New schedule")}
     </Act>
   );
   const empty = (
-    <Empty icon={IconCalendarTime} title="No schedules yet">
-      A schedule starts a workflow at the times of a cron expression, in any time zone.
+    <Empty icon={IconCalendarTime} title={t("No schedules yet")}>
+      {t("A schedule starts a workflow at the times of a cron expression, in any time zone.")}
     </Empty>
   );
   return (
-    <Page title="Schedules" actions={create}>
+    <Page title={t("Schedules")} actions={create}>
+      <SchedulerPause />
       <Panel>
         <Loaded query={schedules}>
-          {(rows) => <DataTable rows={rows} rowKey={({ name }) => name} columns={columns} empty={empty} minWidth={980} />}
+          {(rows) => <DataTable rows={rows} rowKey={({ name }) => name} columns={columns} empty={empty} minWidth={1000} />}
         </Loaded>
       </Panel>
     </Page>

@@ -1,3 +1,4 @@
+import "./table.css";
 import { Anchor, Table, Text, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
 import { formatCount } from "./format";
@@ -23,7 +24,7 @@ interface Props<Row> {
 export function DataTable<Row>({ rows, rowKey, columns, empty, minWidth = 860 }: Props<Row>) {
   if (rows.length === 0) return empty;
   return (
-    <Table.ScrollContainer minWidth={minWidth} type="native">
+    <Table.ScrollContainer minWidth={minWidth} type="native" className="table-frame">
       <Table layout="fixed" highlightOnHover className="table">
         <Table.Thead>
           <Table.Tr>
@@ -37,8 +38,13 @@ export function DataTable<Row>({ rows, rowKey, columns, empty, minWidth = 860 }:
         <Table.Tbody>
           {rows.map((row) => (
             <Table.Tr key={rowKey(row)}>
-              {columns.map(({ title, cell, right }) => (
-                <Table.Td key={title} ta={right ? "right" : undefined}>
+              {columns.map(({ title, head, cell, width, right }) => (
+                <Table.Td
+                  key={title}
+                  ta={right ? "right" : undefined}
+                  data-wide={!width || undefined}
+                  data-title={head === undefined && width ? title : undefined}
+                >
                   {cell(row)}
                 </Table.Td>
               ))}

@@ -4,8 +4,6 @@ import { t } from "./text";
 const counts = new Intl.NumberFormat();
 export const formatCount = (count: number) => counts.format(count);
 
-export const plural = (count: number, one: string, many = `${one}s`) => `${formatCount(count)} ${count === 1 ? one : many}`;
-
 const units = { ms: t("ms"), s: t("s"), min: t("min"), h: t("h"), d: t("d") };
 
 /** Writes a span of milliseconds in its two largest units. */

@@ -20,6 +20,7 @@ export const statusWords = new Map(
     FULL: t("Full"),
     HALTED: t("Halted"),
     HELD: t("Held"),
+    IDLE: t("Idle"),
     INVALID: t("Invalid"),
     IN_PROGRESS: t("In progress"),
     NOT_FOUND: t("Not found"),

@@ -74,7 +74,7 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
   /** A write whose reply was lost may have landed, and is then what the next try conflicts with. */
   function isOwn(now: Stored, text: string) {
     if (!unanswered.has(text)) return false;
-    if (typeof now.value === "string") return now.value === text;
+    if (typeof now.value !== "object") return now.value === text;
     return isResultOf(now.value, [parseJson(text)].flat()[0], base.current?.value);
   }
 

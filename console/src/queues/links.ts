@@ -1,0 +1,3 @@
+import { queryString } from "../api";
+
+export const queuePath = (taskType: string) => `/queues${queryString({ text: taskType })}`;
