@@ -158,7 +158,7 @@ func TestJQ(t *testing.T) {
 		{source: `1, halt, 2`, want: `[1]`},
 		{source: `$ENV, env`, want: `[{},{}]`},
 		{source: `.items[`, kind: Syntax, want: "byte 7"},
-		{source: `nothing_like_it`, kind: Syntax, want: "nothing_like_it"},
+		{source: `nothing_like_it`, kind: Thrown, want: "nothing_like_it"},
 		{source: `import "a" as a; 1`, kind: Syntax, want: "module"},
 		{source: `.items[]`, kind: Thrown, want: "null"},
 		{source: `error("no items")`, kind: Thrown, want: "no items"},

@@ -1,6 +1,8 @@
 package script
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -91,4 +93,14 @@ func (p pattern) String() string { return p.expression.String() }
 func (p pattern) MatchString(text string) bool {
 	matched, err := p.expression.MatchString(text)
 	return matched && err == nil
+}
+
+// decodeToMaps gives the values that jsonschema takes, with exact numbers.
+func decodeToMaps(input []byte) (value any, failed *Error) {
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return nil, failure(Thrown, "read the script's input: %v", err)
+	}
+	return value, nil
 }

@@ -1,0 +1,63 @@
+// Package jq evaluates jq queries over jsonv values, so that objects keep the order of their keys.
+//
+// gojq parses a query, and this package compiles its syntax tree to closures. The language is that of
+// jq 1.8, except where docs/scripts.md says that Conductor's answer is given instead.
+//
+// A value is nil, bool, string, []any, *jsonv.Object or a number: an int, a float64 that no int equals,
+// or a jsonv.Number, which is a number that has not been computed with, or an integer past an int's range.
+//
+// Nothing here bounds time or memory: the caller runs a query in a process that it can end.
+package jq
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/itchyny/gojq"
+)
+
+// Query is a compiled query. It is safe for concurrent use.
+type Query struct {
+	root   *node
+	faults []error
+}
+
+// Compile fails only for bad syntax. See Fault for the rest.
+func Compile(source string) (*Query, error) {
+	tree, err := gojq.Parse(source)
+	if at, ok := errors.AsType[*gojq.ParseError](err); ok {
+		return nil, fmt.Errorf("%w, at byte %d of the query", err, at.Offset)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(tree.Imports) > 0 {
+		return nil, errors.New("a query cannot import or include a module")
+	}
+	c := compiler{library: map[string]*function{}}
+	root := c.query(tree, nil, false)
+	return &Query{root: root, faults: c.faults}, nil
+}
+
+// Fault reports the first part of the query that fails whenever it is reached, such as an unknown function.
+// The query runs nonetheless, as it does on Conductor.
+func (q *Query) Fault() error {
+	if len(q.faults) == 0 {
+		return nil
+	}
+	return q.faults[0]
+}
+
+// Run returns the query's outputs as a JSON list. The input is a fully decoded value, which is left unchanged.
+func (q *Query) Run(input any) ([]byte, error) {
+	outputs := encoder{out: []byte{'['}, verbatim: true}
+	err := q.root.each(nil, input, nil, func(value any, _ *trail) error {
+		outputs.separate('[')
+		outputs.value(value)
+		return nil
+	})
+	if err != nil && !errors.Is(err, errHalt) {
+		return nil, err
+	}
+	return append(outputs.out, ']'), nil
+}
