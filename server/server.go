@@ -160,7 +160,7 @@ func (s *Server) wire(secretKey string) {
 func (s *Server) validation(ctx context.Context) validate.Options {
 	compiles := func(language script.Language) func(string) error {
 		return func(source string) error {
-			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, language, source)); ok && fault.Kind == script.Syntax {
+			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, language, source)); ok && (fault.Kind == script.Syntax || fault.Kind == script.Unresolved) {
 				return fault
 			}
 			return nil
@@ -172,6 +172,10 @@ func (s *Server) validation(ctx context.Context) validate.Options {
 		ServerVariable: func(name string) bool { return slices.Contains(s.config.AllowEnv, name) },
 		CheckScript:    compiles(script.JavaScript),
 		CheckSchema:    compiles(script.Schema),
+		ReviewScript: func(language script.Language, source string) script.Review {
+			review, _ := s.scripts.Review(ctx, language, source) // the node's trouble is no finding
+			return review
+		},
 	}
 }
 

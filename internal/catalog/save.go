@@ -6,7 +6,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/internal/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -37,7 +36,7 @@ func (c *Catalog) SaveWorkflows(ctx context.Context, defs []*model.WorkflowDef) 
 
 // SaveTaskDefs validates and stores or replaces task definitions: all or none.
 func (c *Catalog) SaveTaskDefs(ctx context.Context, defs []*model.TaskDef) error {
-	if err := validateEach(defs, validate.TaskDef).Err(); err != nil {
+	if err := c.validateTaskDefs(ctx, defs); err != nil {
 		return err
 	}
 	drafts := make([]draft, len(defs))
@@ -49,7 +48,7 @@ func (c *Catalog) SaveTaskDefs(ctx context.Context, defs []*model.TaskDef) error
 
 // ReplaceTaskDef validates and stores a task definition that must already exist.
 func (c *Catalog) ReplaceTaskDef(ctx context.Context, def *model.TaskDef) error {
-	if err := validate.TaskDef(def).Err(); err != nil {
+	if err := c.validateTaskDef(ctx, def); err != nil {
 		return err
 	}
 	draft := taskDraft(*def)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/fault"
@@ -28,6 +29,16 @@ func (c *Catalog) validateWorkflows(ctx context.Context, defs []*model.WorkflowD
 	})
 }
 
+func (c *Catalog) validateTaskDef(ctx context.Context, def *model.TaskDef) error {
+	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.TaskDef(def, options) })
+}
+
+func (c *Catalog) validateTaskDefs(ctx context.Context, defs []*model.TaskDef) error {
+	return c.check(ctx, func(options validate.Options) fault.Violations {
+		return validateEach(defs, func(def *model.TaskDef) fault.Violations { return validate.TaskDef(def, options) })
+	})
+}
+
 func validateEach[T any](defs []T, rules func(T) fault.Violations) fault.Violations {
 	if len(defs) == 0 {
 		return fault.Violations{{Path: "[]", Message: "the list of definitions must not be empty"}}
@@ -45,7 +56,7 @@ func validateEach[T any](defs []T, rules func(T) fault.Violations) fault.Violati
 // maxViolations keeps the answer to a long list of broken definitions from outgrowing the list.
 const maxViolations = 1000
 
-// check applies rules that may look up task definitions. If a look-up
+// check applies rules that may look up other definitions. If a look-up
 // fails, that is the error: the violations might only be its consequence.
 func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.Violations) error {
 	var options validate.Options
@@ -54,14 +65,27 @@ func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.
 	}
 	var view *View
 	var failure error
-	options.TaskDef = func(name string) (def *model.TaskDef) {
+	readable := func() bool {
 		if view == nil && failure == nil {
 			view, failure = c.Fresh(ctx)
 		}
-		if failure == nil {
+		return failure == nil
+	}
+	options.TaskDef = func(name string) (def *model.TaskDef) {
+		if readable() {
 			def, failure = view.TaskDef(ctx, name)
 		}
 		return def
+	}
+	options.HasWorkflow = func(name string, version *int) bool {
+		if !readable() || len(validate.Name("name", name)) > 0 {
+			return false
+		}
+		_, err := view.Workflow(ctx, name, version)
+		if !errors.Is(err, fault.ErrNotFound) {
+			failure = err
+		}
+		return err == nil
 	}
 	violations := rules(options)
 	if failure != nil {

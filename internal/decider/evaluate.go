@@ -53,7 +53,8 @@ func (d *Decision) evaluate(evaluator, expression string, input any) (any, *scri
 	return d.eval(languages[evaluator], expression, input)
 }
 
-// violations says how a value breaks a schema. A schema that is absent, not JSON or broken checks nothing.
+// violations says how a value breaks a schema. A schema that is absent, not JSON or malformed checks nothing.
+// One with a reference that leads nowhere lets no value pass.
 func (d *Decision) violations(schema *model.Schema, value any) string {
 	if schema == nil || schema.Data.Empty() || schema.Type != "" && schema.Type != model.SchemaJSON {
 		return ""

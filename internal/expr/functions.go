@@ -26,9 +26,21 @@ var functions = map[string]function{
 	"append": appendItems,
 }
 
+// listFunctions leave a whole path without a value if one of its matches is no list, as in items[*].qty.sum().
+var listFunctions = []string{"sum", "min", "max", "avg", "stddev", "first", "last"}
+
 type callStep struct {
 	function  function
 	arguments []operand
+	ofList    bool
+}
+
+func (s callStep) refuses(ev *evaluator, v any) bool {
+	if !s.ofList || len(s.arguments) > 0 {
+		return false
+	}
+	_, isList := ev.open(v).([]any)
+	return !isList
 }
 
 func (s callStep) apply(ev *evaluator, v, root any, out []any) []any {

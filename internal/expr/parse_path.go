@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -125,6 +126,9 @@ func (p *parser) positions(to *path) {
 	first, present := p.integer(0)
 	if p.accept(":") {
 		end, _ := p.integer(math.MaxInt)
+		if p.accept(":") { // Conductor takes a step, and ignores it
+			p.integer(1)
+		}
 		to.addMany(sliceStep{first, end})
 		return
 	}
@@ -142,7 +146,7 @@ func (p *parser) positions(to *path) {
 }
 
 func (p *parser) call(to *path, name string) {
-	call := callStep{function: functions[name]}
+	call := callStep{function: functions[name], ofList: slices.Contains(listFunctions, name)}
 	if call.function == nil {
 		to.broken = true
 	}

@@ -46,6 +46,9 @@ func (p *path) read(ev *evaluator, item, root any) (v any, found bool) {
 	for i := 0; len(matches) > 0 && i < len(p.steps); i++ {
 		next := []any{}
 		for _, match := range matches {
+			if call, ok := p.steps[i].(callStep); ok && call.refuses(ev, match) {
+				return nil, false
+			}
 			before := len(next)
 			next = p.steps[i].apply(ev, match, root, next)
 			if !ev.spend(1 + len(next) - before) {

@@ -48,7 +48,7 @@ var pathCases = map[string]string{
 	`values.index(6)`: `7`, `values.index(-2)`: `7`, `values.index(8)`: `null`, `items.first().sku`: `"A-1"`,
 	`parts.concat()`: `"eu-west"`, `$.concat($.key, "-", $.limit)`: `"city-2"`,
 	`skus.append('x', 1, {"a":[]})`: `["A-1","C-3","x",1,{"a":[]}]`,
-	`items[*].tags.length()`:        `[2,1,0]`, `items[*].tags.first()`: `["red","blue"]`, `items[*].qty.sum()`: `[]`,
+	`items[*].tags.length()`:        `[2,1,0]`, `items[*].tags.first()`: `["red","blue"]`, `items[*].qty.sum()`: `null`,
 }
 
 // filterCases give the first letters of the items that pass.

@@ -151,12 +151,12 @@ func TestUses(t *testing.T) {
 	got := expr.Uses(jsonv.Raw(`{"a":{"b":[1,"${t.output.x} $${no} ${CPEWF_TASK_ID}"]},` +
 		`"c":"${t.output[${u.output.i}]}","d":"${${u.output.ref}.output}","e":"${t.output.trim()}"}`))
 	want := []expr.Use{
-		{At: "a.b[1]", Expression: "t.output.x", Root: "t"},
+		{At: "a.b[1]", Expression: "t.output.x", Root: "t", Names: []string{"t", "output", "x"}},
 		{At: "a.b[1]", Expression: "CPEWF_TASK_ID", Root: "CPEWF_TASK_ID"},
-		{At: "c", Expression: "t.output[${u.output.i}]", Root: "t"},
-		{At: "c", Expression: "u.output.i", Root: "u"},
-		{At: "d", Expression: "u.output.ref", Root: "u"},
-		{At: "e", Expression: "t.output.trim()", Root: "t"},
+		{At: "c", Expression: "t.output[${u.output.i}]", Root: "t", Names: []string{"t", "output"}},
+		{At: "c", Expression: "u.output.i", Root: "u", Names: []string{"u", "output", "i"}},
+		{At: "d", Expression: "u.output.ref", Root: "u", Names: []string{"u", "output", "ref"}},
+		{At: "e", Expression: "t.output.trim()", Root: "t", Names: []string{"t", "output"}, UnknownFunction: true},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -44,7 +44,7 @@ var library = sync.OnceValue(func() map[string]*gojq.FuncDef {
 func (c *compiler) builtin(name string, args []*node, s *scope, tail bool) *node {
 	if build := builtins()[name]; build != nil {
 		if err := checkLiteralPattern(name, args); err != nil {
-			c.faults = append(c.faults, err)
+			c.flaws = append(c.flaws, err.Error())
 		}
 		return build(args)
 	}
@@ -58,7 +58,7 @@ func (c *compiler) builtin(name string, args []*node, s *scope, tail bool) *node
 		names := slices.AppendSeq(slices.Collect(maps.Keys(builtins())), maps.Keys(library()))
 		return constant(listOf(slices.Sorted(slices.Values(append(names, name)))))
 	}
-	return c.fault("the function %s is not defined", name)
+	return c.flaw("the function %s is not defined", name)
 }
 
 func fixed(n *node) builtin { return func([]*node) *node { return n } }

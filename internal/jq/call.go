@@ -86,7 +86,7 @@ func (c *compiler) variable(name string, s *scope) *node {
 	case "$__loc__":
 		return constant(jsonv.NewObject("file", "<top-level>", "line", 1))
 	}
-	return c.fault("%s is not defined", name)
+	return c.flaw("%s is not defined", name)
 }
 
 func (c *compiler) call(call *gojq.Func, s *scope, tail bool) *node {

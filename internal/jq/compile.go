@@ -9,15 +9,15 @@ import (
 )
 
 type compiler struct {
-	faults []error
+	flaws []string
 	// library has the functions of library.jq that have been compiled so far.
 	library map[string]*function
 }
 
-// fault records a part that cannot work, and returns a filter that fails in a way that try does not hide.
-func (c *compiler) fault(format string, args ...any) *node {
+// flaw records a part that cannot work, and returns a filter that fails in a way that try does not hide.
+func (c *compiler) flaw(format string, args ...any) *node {
 	err := fmt.Errorf(format, args...)
-	c.faults = append(c.faults, err)
+	c.flaws = append(c.flaws, err.Error())
 	return computed(func(*frame, any) (any, error) { return nil, err })
 }
 
@@ -173,12 +173,12 @@ func (c *compiler) control(term *gojq.Term, s *scope, tail bool) *node {
 	case gojq.TermTypeBreak:
 		label := s.find("label " + term.Break)
 		if label == nil {
-			return c.fault("the label %s is not defined", term.Break)
+			return c.flaw("the label %s is not defined", term.Break)
 		}
 		levels := s.levelsTo(label)
 		return &node{each: func(env *frame, _ any, _ *trail, _ emit) error { return env.up(levels) }}
 	default:
-		return c.fault("%s is not supported", term)
+		return c.flaw("%s is not supported", term)
 	}
 }
 

@@ -27,7 +27,7 @@ var otherThanText = []gojq.TermType{gojq.TermTypeNull, gojq.TermTypeTrue, gojq.T
 
 func (c *compiler) objectKey(name string, text *gojq.String, q *gojq.Query, s *scope) *node {
 	if q != nil && q.Term != nil && slices.Contains(otherThanText, q.Term.Type) {
-		c.faults = append(c.faults, fmt.Errorf("the key %s is not a string", q))
+		c.flaws = append(c.flaws, fmt.Sprintf("the key %s is not a string", q))
 	}
 	return c.key(name, text, q, s)
 }
@@ -95,7 +95,7 @@ func (c *compiler) format(term *gojq.Term, s *scope) *node {
 	format := formats[term.Format[1:]]
 	switch {
 	case format == nil:
-		return c.fault("%s is not a valid format", term.Format)
+		return c.flaw("%s is not a valid format", term.Format)
 	case term.Str == nil:
 		return format.filter()
 	default:

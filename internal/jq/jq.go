@@ -18,11 +18,11 @@ import (
 
 // Query is a compiled query. It is safe for concurrent use.
 type Query struct {
-	root   *node
-	faults []error
+	root  *node
+	flaws []string
 }
 
-// Compile fails only for bad syntax. See Fault for the rest.
+// Compile fails only for bad syntax. See Flaws for the rest.
 func Compile(source string) (*Query, error) {
 	tree, err := gojq.Parse(source)
 	if at, ok := errors.AsType[*gojq.ParseError](err); ok {
@@ -36,17 +36,12 @@ func Compile(source string) (*Query, error) {
 	}
 	c := compiler{library: map[string]*function{}}
 	root := c.query(tree, nil, false)
-	return &Query{root: root, faults: c.faults}, nil
+	return &Query{root: root, flaws: c.flaws}, nil
 }
 
-// Fault reports the first part of the query that fails whenever it is reached, such as an unknown function.
-// The query runs nonetheless, as it does on Conductor.
-func (q *Query) Fault() error {
-	if len(q.faults) == 0 {
-		return nil
-	}
-	return q.faults[0]
-}
+// Flaws name the parts of the query that fail whenever they are reached, such as an unknown function.
+// The rest of it runs nonetheless, as it does on Conductor.
+func (q *Query) Flaws() []string { return q.flaws }
 
 // Run returns the query's outputs as a JSON list. The input is a fully decoded value, which is left unchanged.
 func (q *Query) Run(input any) ([]byte, error) {

@@ -85,7 +85,7 @@ func compilePattern(source, flags string) (*pattern, error) {
 // classes has the content of each POSIX class, which in Oniguruma covers every alphabet.
 var classes = map[string]string{
 	"alpha": `\p{L}\p{M}\p{Nl}`, "alnum": `\p{L}\p{M}\p{Nl}\p{Nd}`, "upper": `\p{Lu}`, "lower": `\p{Ll}`, "digit": `\d`, "xdigit": `0-9A-Fa-f`,
-	"space": `\s`, "blank": `\p{Zs}\t`, "cntrl": `\p{Cc}`, "punct": `\p{P}`, "word": `\w`, "ascii": `\x00-\x7F`,
+	"space": `\s`, "blank": `\p{Zs}\t`, "cntrl": `\p{Cc}`, "punct": "\\p{P}$+<=>\\^`|~", "word": `\w`, "ascii": `\x00-\x7F`,
 	"graph": `\p{L}\p{M}\p{N}\p{P}\p{S}\p{Cf}\p{Co}`, "print": `\p{L}\p{M}\p{N}\p{P}\p{S}\p{Cf}\p{Co}\p{Zs}`,
 }
 

@@ -54,7 +54,7 @@ func suiteCases(text string) (cases [][]string) {
 func runSuiteCase(lines []string) (got string, ok bool) {
 	if strings.HasPrefix(lines[0], "%%FAIL") {
 		query, err := Compile(lines[1])
-		return "no error", err != nil || query.Fault() != nil
+		return "no error", err != nil || len(query.Flaws()) > 0
 	}
 	query, queryErr := Compile(lines[0])
 	input, inputErr := jsonv.Decode([]byte(strings.TrimPrefix(lines[1], "\uFEFF")))

@@ -48,7 +48,7 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 	switch {
 	case prog.language == Python:
 		c.lane = p.long
-	case prog.language == Schema || op == opCheck:
+	case prog.language == Schema || op != opEval:
 		c.lane = p.checks
 	}
 	for reuse := prog.language != Python; ; reuse = false {

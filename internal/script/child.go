@@ -114,8 +114,11 @@ func (c *child) serve(op byte, prog program, input []byte) (result []byte, faile
 		}
 		c.programs.put(prog, code, 0)
 	}
-	if op == opCheck {
+	switch op {
+	case opCheck:
 		return code.reads().encode(), nil
+	case opReview:
+		return encodeReview(code), nil
 	}
 	value, failed := code.run(input)
 	if failed != nil {

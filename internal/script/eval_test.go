@@ -182,7 +182,11 @@ func TestSchema(t *testing.T) {
 		{source: `{"$schema":"http://json-schema.org/draft-04/schema#","maximum":3,"exclusiveMaximum":true}`, input: `2`, want: `[]`},
 		{source: `{"type":7}`, kind: Syntax, want: "/type"},
 		{source: `{`, kind: Syntax, want: "not JSON"},
-		{source: fmt.Sprintf(`{"$ref":%q}`, "file://"+filepath.ToSlash(file)), kind: Syntax, want: "only to itself"},
+		{source: fmt.Sprintf(`{"$ref":%q}`, "file://"+filepath.ToSlash(file)), kind: Unresolved, want: "only to itself"},
+		{source: `{"properties":{"a":{"$ref":"#/$defs/typo"}}}`, kind: Unresolved, want: `"#/$defs/typo"`},
+		{source: `{"items":{"$ref":"#anchor"}}`, kind: Unresolved, want: `"#anchor"`},
+		{source: `{"allOf":[{"$ref":"address.json"}]}`, kind: Unresolved, want: `"address.json"`},
+		{source: `{"$dynamicRef":"#nowhere"}`, kind: Unresolved, want: `"#nowhere"`},
 	})
 }
 

@@ -17,6 +17,8 @@ func compileJQ(source string) (compiled, *Error) {
 
 func (jqQuery) reads() *reads { return readsEverything() }
 
+func (q jqQuery) flaws() []string { return q.query.Flaws() }
+
 func (q jqQuery) run(input []byte) (any, *Error) {
 	value, err := jsonv.Decode(input)
 	if err != nil {

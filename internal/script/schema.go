@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	schemaURL     = "attacca:///schema.json"
+	schemaBase    = "attacca:///"
+	schemaURL     = schemaBase + "schema.json"
+	ownParts      = "a schema may refer only to itself and the standard drafts"
 	maxViolations = 20
 )
 
@@ -32,10 +34,31 @@ func compileSchema(source string) (compiled, *Error) {
 	if err = compiler.AddResource(schemaURL, document); err == nil {
 		rules, err = compiler.Compile(schemaURL)
 	}
+	if target, ok := unresolvedTarget(err); ok {
+		return nil, failure(Unresolved, "the schema refers to %q, which cannot be resolved: %s", strings.TrimPrefix(strings.TrimPrefix(target, schemaURL), schemaBase), ownParts)
+	}
 	if err != nil {
 		return nil, failure(Syntax, "the schema does not compile: %v", err)
 	}
 	return schema{rules}, nil
+}
+
+// unresolvedTarget returns the reference that a compilation failed on.
+func unresolvedTarget(err error) (string, bool) {
+	switch e := err.(type) { //nolint:errorlint // the library returns them bare
+	case *jsonschema.LoadURLError:
+		return e.URL, true
+	case *jsonschema.ParseURLError:
+		return e.URL, true
+	case *jsonschema.JSONPointerNotFoundError:
+		return e.URL, true
+	case *jsonschema.InvalidJsonPointerError:
+		return e.URL, true
+	case *jsonschema.AnchorNotFoundError:
+		return e.Reference, true
+	default:
+		return "", false
+	}
 }
 
 func (schema) reads() *reads { return readsEverything() }
@@ -77,7 +100,7 @@ func appendViolations(violations []string, invalid *jsonschema.ValidationError) 
 type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) {
-	return nil, errors.New("a schema may refer only to itself and the standard drafts")
+	return nil, errors.New(ownParts)
 }
 
 // pattern is an ECMAScript regular expression, as JSON Schema asks: Go's own lack look-around.

@@ -52,6 +52,8 @@ const (
 	TimeLimit
 	// MemoryLimit is an evaluation, input or result that is too large.
 	MemoryLimit
+	// Unresolved is a schema with a reference that leads nowhere.
+	Unresolved
 )
 
 // Error is a script's own fault. Any other error from a Pool is the node's.

@@ -16,6 +16,7 @@ const frameHeaderBytes = 5
 const (
 	opCheck byte = iota // compile, and reply with the paths of the input that the source reads
 	opEval
+	opReview // compile, and reply with a Review
 )
 
 const replyOK byte = 0

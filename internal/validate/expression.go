@@ -41,38 +41,3 @@ func (o *outline) checkExpressions(r *report, at *path, object model.Object, any
 		}
 	}
 }
-
-// mayPrecede reports whether target can have a record by the time that reader reads it.
-func mayPrecede(target, reader *step) bool {
-	if target == reader { // a retry reads the attempt before it
-		return true
-	}
-	if loop := reader.repeatedBy(); loop != nil && loop == target.repeatedBy() {
-		return true
-	}
-	if reader.parent == target && reader.index == 0 && target.isSwitch() { // the two are created together
-		return false
-	}
-	a, b := meet(target, reader)
-	switch {
-	case a == b:
-		return a == target
-	case a.branch == b.branch:
-		return a.index < b.index
-	}
-	return !a.parent.isSwitch()
-}
-
-// meet climbs from two steps to the ones that have the same parent. They are equal if one step contains the other.
-func meet(a, b *step) (*step, *step) {
-	for a.depth > b.depth {
-		a = a.parent
-	}
-	for b.depth > a.depth {
-		b = b.parent
-	}
-	for a.parent != b.parent {
-		a, b = a.parent, b.parent
-	}
-	return a, b
-}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -58,6 +59,8 @@ func (r *report) condition(handler *model.EventHandler, options Options) {
 	}
 	if err := options.CheckScript(handler.Condition); err != nil {
 		r.add(field("condition"), "fails on every message: %v", err)
+	} else if options.ReviewScript != nil {
+		r.review(field("condition"), options.ReviewScript(script.JavaScript, handler.Condition))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 // outline is a definition with its tasks at every depth laid out in the order written.
 type outline struct {
 	def       *model.WorkflowDef
+	root      *model.WorkflowDef // def, or the outermost definition that has it inline
 	at        *path
 	options   Options
 	steps     []*step
@@ -15,6 +16,9 @@ type outline struct {
 	dynamic   bool                  // a dynamic fork adds references that the definition does not show
 	anyRoot   bool                  // a skill also reads its run and other skills
 	templates map[string]*jsonv.Doc // of registered task definitions, each read once however many tasks use it
+
+	knownInputs map[string]bool // see inputs
+	orderSteps  int             // see maxOrderSteps
 }
 
 // step is a task and where it stands.
@@ -26,11 +30,13 @@ type step struct {
 	depth    int
 	branch   int // which of the parent's lists holds it
 	siblings []*model.WorkflowTask
-	index    int // among its siblings
+	index    int     // among its siblings
+	previous *step   // the sibling before it
+	lasts    []*step // the last of each of its own lists
 }
 
 func outlineOf(def *model.WorkflowDef, at *path, options Options) *outline {
-	o := &outline{def: def, at: at, options: options, byRef: map[string]*step{}, templates: map[string]*jsonv.Doc{}}
+	o := &outline{def: def, root: def, at: at, options: options, byRef: map[string]*step{}, templates: map[string]*jsonv.Doc{}}
 	o.addList(step{siblings: def.Tasks}, at.field("tasks"))
 	return o
 }
@@ -43,7 +49,10 @@ func (o *outline) addList(shared step, at *path) {
 		if s.parent != nil && s.parent.task.Type == model.TypeDAG { // each member is a list of its own
 			s.at = at.index(s.branch)
 		}
-		o.steps = append(o.steps, s)
+		o.steps, shared.previous = append(o.steps, s), s
+		if s.parent != nil && i == len(s.siblings)-1 {
+			s.parent.lasts = append(s.parent.lasts, s)
+		}
 		if o.byRef[task.TaskReferenceName] == nil {
 			o.byRef[task.TaskReferenceName] = s
 		}
@@ -85,6 +94,23 @@ func (s *step) neighbourType(distance int) string {
 	return ""
 }
 
+// contains reports whether inner is s or stands inside it.
+func (s *step) contains(inner *step) bool {
+	for inner != nil && inner.depth > s.depth {
+		inner = inner.parent
+	}
+	return inner == s
+}
+
+// within returns the nearest task of a type around s, or nil.
+func (s *step) within(taskType string) *step {
+	outer := s.parent
+	for outer != nil && outer.task.Type != taskType {
+		outer = outer.parent
+	}
+	return outer
+}
+
 func (s *step) isSwitch() bool {
 	return s.task.Type == model.TypeSwitch || s.task.Type == model.TypeDecision
 }
@@ -96,7 +122,7 @@ func (o *outline) inline(s *step) *outline {
 		return nil
 	}
 	child := outlineOf(def, s.at.field("subWorkflowParam").field("workflowDefinition"), o.options)
-	child.templates = o.templates
+	child.root, child.templates = o.root, o.templates
 	return child
 }
 

@@ -1,10 +1,14 @@
 package validate
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/expr"
+	"github.com/attacca-engine/attacca/internal/jsonv"
 	"github.com/attacca-engine/attacca/internal/schedule/calendar"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -41,5 +45,31 @@ func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
 		warn(strings.Contains(texts, model.ScheduledDate) || strings.Contains(texts, model.ScheduledTime),
 			field("startWorkflowRequest"), "${scheduledDate} and ${scheduledTime} stay as they are unless expandRequest is true")
 	}
+	if request := schedule.StartWorkflowRequest; request != nil {
+		warnings = append(warnings, unknownVariables(request)...)
+	}
 	return warnings
+}
+
+// unknownVariables warns of each ${} in a schedule's request that no slot fills in.
+func unknownVariables(request *model.StartWorkflowRequest) []Warning {
+	labels := jsonv.NewObject()
+	for _, key := range slices.Sorted(maps.Keys(request.Labels)) {
+		labels.Set(key, request.Labels[key])
+	}
+	texts := jsonv.NewObject("input", jsonv.NewDoc(request.Input), "correlationId", model.Value(request.CorrelationID),
+		"idempotencyKey", request.IdempotencyKey, "labels", labels)
+	var r report
+	at := field("startWorkflowRequest")
+	for _, use := range expr.Unclosed(texts) {
+		r.add(at.field(use.At), "${%.80s has no closing brace, so it stays as text", use.Expression)
+	}
+	for _, use := range expr.Uses(texts) {
+		written := "${" + use.Expression + "}"
+		forDynamicFork := strings.Contains(use.At, ".inputParameters.") // which expands the tasks that it is given
+		if written != model.ScheduledDate && written != model.ScheduledTime && !forDynamicFork {
+			r.add(at.field(use.At), "%.200s stays as text: a schedule knows only %s and %s", written, model.ScheduledDate, model.ScheduledTime)
+		}
+	}
+	return r.warnings()
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/internal/limit"
+	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,6 +31,10 @@ type Options struct {
 	CheckScript func(source string) error
 	// CheckSchema reports why a JSON Schema does not compile.
 	CheckSchema func(schema string) error
+	// ReviewScript reports on a script or query without running it.
+	ReviewScript func(language script.Language, source string) script.Review
+	// HasWorkflow reports whether a workflow is known, in any version if that is nil.
+	HasWorkflow func(name string, version *int) bool
 	// Workflows are the definitions against which HandlerWarnings checks names.
 	Workflows []*model.WorkflowDef
 	// Sinks are the events that something other than a workflow is known to emit.
@@ -132,6 +137,7 @@ func (o *outline) checkSupported(r *report) {
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
 	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
 	r.labels(o.at.field("labels"), o.def.Labels)
+	r.references(o.at, o.def.InputSchema, o.def.OutputSchema, o.options)
 	if o.def.TimeoutPolicy == model.TimeoutRetry {
 		r.addValue(o.at.field("timeoutPolicy"), string(model.TimeoutRetry), "a workflow's policy must be TIME_OUT_WF or ALERT_ONLY")
 	}
@@ -149,6 +155,7 @@ func (o *outline) checkSupported(r *report) {
 		checkKeeper(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)
+			r.references(s.at.field("taskDefinition"), def.InputSchema, def.OutputSchema, o.options)
 		}
 		if param := s.task.SubWorkflowParam; param != nil {
 			at := s.at.field("subWorkflowParam")

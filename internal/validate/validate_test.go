@@ -60,7 +60,7 @@ func loop(body ...string) string {
 }
 
 func choice(first, otherwise string) string {
-	return task("s", "SWITCH", `"evaluatorType":"value-param","expression":"x","decisionCases":{"a":`+first+`},"defaultCase":`+otherwise)
+	return task("s", "SWITCH", input(`"x":1`), `"evaluatorType":"value-param","expression":"x","decisionCases":{"a":`+first+`},"defaultCase":`+otherwise)
 }
 
 func sub(definition string) string {
@@ -170,7 +170,7 @@ func TestTaskDef(t *testing.T) {
 			"responseTimeoutSeconds:", "pollTimeoutSeconds:", "totalTimeoutSeconds:",
 		},
 	} {
-		wantFindings(t, text, validate.TaskDef(decode[model.TaskDef](t, text)), want)
+		wantFindings(t, text, validate.TaskDef(decode[model.TaskDef](t, text), options), want)
 	}
 }
 

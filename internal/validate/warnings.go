@@ -50,24 +50,20 @@ func (o *outline) warn(r *report, inline bool) {
 		if inline || s.parent != nil {
 			o.checkExpressions(r, s.at.field("inputParameters"), s.task.InputParameters, o.dynamic)
 		}
-		o.warnOfEarlyReads(r, s)
+		o.warnOfReads(r, s.at.field("inputParameters"), s.task.InputParameters, s)
+		o.warnOfScripts(r, s)
+		o.warnOfCall(r, s)
 		o.warnOfTask(r, s)
 		if child := o.inline(s); child != nil {
 			child.warn(r, true)
 		}
 	}
 	o.checkExpressions(r, o.at.field("outputParameters"), o.def.OutputParameters, o.dynamic)
+	o.warnOfReads(r, o.at.field("outputParameters"), o.def.OutputParameters, nil)
+	o.warnOfWorkflowName(r, o.at, "failureWorkflow", "failureWorkflowVersion", model.Value(o.def.FailureWorkflow), model.Value(o.def.FailureWorkflowVersion))
 	r.schemas(o.at, o.def.InputSchema, o.def.OutputSchema, o.def.EnforceSchema, o.options)
 	r.storedOnly(o.at.field("cacheConfig"), o.def.CacheConfig != nil)
 	r.storedOnly(o.at.field("workflowStatusListenerSink"), model.Value(o.def.WorkflowStatusListenerSink) != "")
-}
-
-func (o *outline) warnOfEarlyReads(r *report, s *step) {
-	for at, use := range o.uses(s.at.field("inputParameters"), s.task.InputParameters) {
-		if target := o.byRef[use.Root]; target != nil && use.Root != "workflow" && !mayPrecede(target, s) {
-			r.add(at, "${%.200s} is always null, because %.80q can never have run by then", use.Expression, use.Root)
-		}
-	}
 }
 
 func (o *outline) warnOfTask(r *report, s *step) {
@@ -140,26 +136,5 @@ func inAnotherCase(target, join *step) bool {
 func (r *report) storedOnly(at *path, given bool) {
 	if given {
 		r.add(at, "is stored, but has no effect")
-	}
-}
-
-func (r *report) schemas(owner *path, input, output *model.Schema, enforced bool, options Options) {
-	r.schema(owner.field("inputSchema"), input, enforced, options)
-	r.schema(owner.field("outputSchema"), output, enforced, options)
-}
-
-func (r *report) schema(at *path, schema *model.Schema, enforced bool, options Options) {
-	switch {
-	case schema == nil:
-	case schema.Type != "" && schema.Type != model.SchemaJSON:
-		r.add(at, "checks nothing, because its type is %s and only JSON schemas are enforced", schema.Type)
-	case schema.Data.Empty():
-		r.add(at, "checks nothing, because it has no data")
-	case !enforced:
-		r.add(at, "checks nothing, because enforceSchema is false")
-	case options.CheckSchema != nil:
-		if err := options.CheckSchema(string(schema.Data)); err != nil {
-			r.add(at, "checks nothing, because it does not compile: %v", err)
-		}
 	}
 }

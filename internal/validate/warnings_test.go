@@ -25,7 +25,6 @@ func TestWarnings(t *testing.T) {
 	dynamicFork := task("f", "FORK_JOIN_DYNAMIC", input(`"forkTaskInputs":[]`))
 	for text, want := range map[string][]string{
 		workflow(simple("a", reads("a")), simple("b", reads("a"))):                               nil,
-		workflow(fork(list(simple("a", reads("b"))), b), join(`"a","b"`)):                        nil,
 		workflow(loop(simple("a", reads("b")), simple("b", reads("l")))):                         nil,
 		workflow(dynamicFork, join(""), loop(simple("a", reads("child")))):                       nil,
 		workflow(choice(a, b), task("x", "EXCLUSIVE_JOIN", `"joinOn":["a","b"]`)):                nil,

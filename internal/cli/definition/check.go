@@ -55,14 +55,27 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 			return nil
 		}
 	}
+	workflows := workflowDefs(known)
 	c.options = validate.Options{
 		TaskDef:        func(name string) *model.TaskDef { return tasks[name] },
-		Workflows:      workflowDefs(known),
+		Workflows:      workflows,
 		Sinks:          sinks(known),
 		CheckScript:    compiles(script.JavaScript),
 		CheckSchema:    compiles(script.Schema),
 		Python:         true,
 		ServerVariable: variableName.MatchString,
+		HasWorkflow: func(name string, version *int) bool {
+			return slices.ContainsFunc(workflows, func(def *model.WorkflowDef) bool {
+				return def.Name == name && (version == nil || def.Version == *version)
+			})
+		},
+		ReviewScript: func(language script.Language, source string) script.Review {
+			review, err := c.scripts.Review(ctx, language, source)
+			if err != nil {
+				c.failure = fmt.Errorf("check a script: %w", err)
+			}
+			return review
+		},
 	}
 	return c
 }

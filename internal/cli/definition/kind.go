@@ -56,7 +56,7 @@ var Task = &Kind{
 	},
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		task := value.(*model.TaskDef)
-		return validate.TaskDef(task), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
+		return validate.TaskDef(task, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
 	},
 	save: func(value any) api.Request {
 		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "taskdefs"}, Body: []any{value}}
