@@ -62,7 +62,7 @@ func (c *Catalog) ReviewWorkflow(ctx context.Context, written []byte) (model.Rev
 // ReviewTaskDef is ReviewWorkflow for a task definition.
 func (c *Catalog) ReviewTaskDef(ctx context.Context, written []byte) (model.Review, error) {
 	return review(ctx, c, written, func(def *model.TaskDef, options validate.Options) (fault.Violations, []validate.Warning) {
-		return validate.TaskDef(def), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(def, options)...)
+		return validate.TaskDef(def, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(def, options)...)
 	})
 }
 

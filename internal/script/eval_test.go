@@ -154,7 +154,7 @@ func TestJQ(t *testing.T) {
 		{source: `. as $in | [range(0; .s | length; .n) | $in.s[.:. + $in.n]]`, input: `{"s":[1,2,3],"n":2}`, want: `[[[1,2],[3]]]`},
 		{source: `keys_unsorted, [leaf_paths], ([recurse_down] | length)`, input: `{"a":{"b":1}}`, want: `[["a"],[["a","b"]],3]`},
 		{source: `def leaf_paths: 1; leaf_paths`, want: `[1]`},
-		{source: `.5, 1., nan, 007`, want: `[0.5,1,null,7]`},
+		{source: `.5, 1., nan, 007`, want: `[0.5,1.0,null,7]`},
 		{source: `1, halt, 2`, want: `[1]`},
 		{source: `$ENV, env`, want: `[{},{}]`},
 		{source: `.items[`, kind: Syntax, want: "byte 7"},

@@ -66,8 +66,8 @@ func (o *outline) warnOfInputScript(r *report, s *step, key string, language scr
 	for i, standIn := range standIns {
 		source, varies := expr.WithStandIn(text, standIn)
 		review := o.review(r, language, source)
-		if varies && language != script.JQ { // a stand-in is no locale or option
-			review.Flaws = nil
+		if varies && i == 0 { // the stand-in itself is no locale, flag or name
+			review.Flaws = slices.DeleteFunc(review.Flaws, func(flaw string) bool { return strings.Contains(flaw, standIn) })
 		}
 		if review.Syntax == "" && len(review.Flaws) == 0 {
 			return
