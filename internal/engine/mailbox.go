@@ -149,8 +149,11 @@ func (e *Engine) serve(key state.Key) {
 			break
 		}
 	}
-	if err != nil && e.life.Err() != nil {
-		err = errStopped
+	if err != nil {
+		e.evaluations.take(key).drop()
+		if e.life.Err() != nil {
+			err = errStopped
+		}
 	}
 	for _, j := range jobs {
 		if err != nil {

@@ -113,6 +113,11 @@ func (e *Engine) feedMocks(ctx context.Context, key state.Key, request *model.Wo
 		}
 		result = max(result, own)
 	}
+	if result == stuck { // unless it has moved on between the reads
+		if now, err := e.Store.Run(ctx, key); err != nil || now.Revision != run.Revision {
+			return working, err
+		}
+	}
 	return result, nil
 }
 

@@ -15,7 +15,11 @@ import (
 // act carries out one action and stores its line. It fails only if trying again may help.
 func (s *Service) act(ctx context.Context, l line, action *model.EventAction, m *message) error {
 	l.Action = action.Action
-	err := s.attempt(m.Trace.Into(ctx), l, action, m)
+	err := s.maskStart(ctx, &l, action)
+	if err != nil {
+		return err
+	}
+	err = s.attempt(m.Trace.Into(ctx), l, action, m)
 	if fault.IsRefusal(err) {
 		return s.record(l, failed(err))
 	}
@@ -63,7 +67,7 @@ func (s *Service) start(ctx context.Context, l line, request *model.StartWorkflo
 	if request.Input, err = m.stamped(jsonv.NewObject(), request.Input); err != nil {
 		return err
 	}
-	id, created, err := s.engine.StartMarked(ctx, request, state.Origin{Event: m.Name, EventDepth: m.Depth}, func(id string) []state.EntryWrite {
+	id, created, err := s.engine.StartMarked(ctx, request, m.origin(), func(id string) []state.EntryWrite {
 		return s.writes(l, outcome{Status: model.EventCompleted, RunID: id})
 	})
 	if err != nil || created {
@@ -98,7 +102,7 @@ func (s *Service) apply(ctx context.Context, l line, at place, action *model.Eve
 	case action.Terminate != nil:
 		return s.engine.ApplyMarked(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
 	case action.UpdateVariables != nil:
-		command := &decider.SetVariables{Variables: action.UpdateVariables.Variables, Append: action.UpdateVariables.AppendArray}
+		command := &decider.SetVariables{Variables: action.UpdateVariables.Variables, Append: action.UpdateVariables.AppendArray, Masked: m.Masked}
 		return s.engine.ApplyMarked(ctx, at.runID, 0, command, marks)
 	}
 	command, err := completion(at, action, m)
@@ -121,7 +125,7 @@ func (s *Service) complete(ctx context.Context, l line, at place, command *decid
 
 func completion(at place, action *model.EventAction, m *message) (command *decider.Complete, err error) {
 	task := action.Task()
-	command = &decider.Complete{N: at.task.N, Name: task.TaskRefName, Status: model.TaskCompleted}
+	command = &decider.Complete{N: at.task.N, Name: task.TaskRefName, Status: model.TaskCompleted, Masked: m.Masked}
 	if action.Action == model.ActionFailTask {
 		command.Status, command.Reason = model.TaskFailed, task.ReasonForIncompletion
 	}

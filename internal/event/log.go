@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/conceal"
 	"github.com/attacca-engine/attacca/internal/entries"
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/signals"
 	"github.com/attacca-engine/attacca/internal/state"
@@ -62,14 +63,18 @@ func (s *Service) addLine(ctx context.Context, list *service.List, found *state.
 	if err != nil {
 		return err
 	}
+	if l.Masked, err = s.maskedIn(ctx, l); err != nil {
+		return err
+	}
 	if l.Erased {
 		l.payload = []byte("null")
 	} else if list.HidesCredentials() {
 		l.payload = conceal.Within(l.payload)
 	}
+	reason := (&render.Revealed{Input: jsonv.Raw(l.payload), Masked: l.Masked}).Redact(l.Outcome.Reason)
 	return list.Add(entries.Encode(model.EventLogEntry{
 		MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
-		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: l.Outcome.Reason, Time: entry.Time,
+		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: reason, Time: entry.Time,
 	}))
 }
 

@@ -45,7 +45,7 @@ func (s *Service) signal(ctx context.Context, l line, signal *model.Signal, m *m
 			return err
 		}
 	}
-	witness := signals.Witness{Sender: l.Handler, Origin: state.Origin{Event: m.Name, EventDepth: m.Depth}}
+	witness := signals.Witness{Sender: l.Handler, Origin: m.origin()}
 	if signal.WorkflowID == "" {
 		return s.signalByKey(ctx, l, signal, witness)
 	}

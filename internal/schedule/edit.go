@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Save implements service.Schedules.
+// Save implements service.Schedules. A masked field that is saved as it was shown keeps its stored value.
 func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *model.Schedule, err error) {
 	if err := s.engine.Catalog.ValidateSchedule(ctx, given); err != nil {
 		return nil, err
@@ -23,6 +23,9 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 			return cmp.Or(s.serveQueue(ctx, k), errAgain) // a deleted schedule's slots are not the new one's
 		}
 		now, schedule := s.now(), given.WithZones()
+		if schedule.StartWorkflowRequest, err = s.unmasked(ctx, *given.StartWorkflowRequest, k); err != nil {
+			return err
+		}
 		schedule.CreateTime, schedule.UpdatedTime, schedule.NextRunTime = now, k.editTime(now), 0
 		// A deploy that saves a schedule again while a slot is due must not cost that slot.
 		keepsCrons := k.exists() && sameCrons(k.Schedule, schedule)
@@ -41,7 +44,10 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		saved = k.shown()
 		return s.record(k.write())
 	})
-	return saved, err
+	if err != nil {
+		return nil, err
+	}
+	return saved, s.maskSchedules(ctx, saved)
 }
 
 func sameCrons(a, b *model.Schedule) bool {
@@ -57,7 +63,8 @@ func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, erro
 	if !k.exists() {
 		return nil, noSuchSchedule(name)
 	}
-	return k.shown(), nil
+	shown := k.shown()
+	return shown, s.maskSchedules(ctx, shown)
 }
 
 // ETag implements service.Schedules.

@@ -38,7 +38,10 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 		return true, err
 	})
 	slices.SortFunc(found, compare)
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	return found, s.maskSchedules(ctx, found...)
 }
 
 func selects(filter service.ScheduleFilter, s *model.Schedule) bool {

@@ -46,6 +46,9 @@ func (s *Scheduler) TriggerOnce(ctx context.Context, name, key string) (*model.S
 	if err != nil {
 		return nil, err
 	}
+	if s.maskExecutions(ctx, &x.ScheduleExecution) != nil { // the slot has fired, so an error must not invite a second one
+		x.StartWorkflowRequest = nil
+	}
 	return &x.ScheduleExecution, nil
 }
 
@@ -77,7 +80,7 @@ func (s *Scheduler) Backfill(ctx context.Context, name string, request model.Bac
 			fired = append(fired, &x.ScheduleExecution)
 		}
 	}
-	return fired, nil
+	return fired, s.maskExecutions(ctx, fired...)
 }
 
 func (s *Scheduler) slotsToBackfill(ctx context.Context, name string, request model.BackfillRequest) (slots []slot, err error) {

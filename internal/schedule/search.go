@@ -133,6 +133,14 @@ func (q *selection) bound(after bool, millis int64) {
 
 // Executions implements service.Schedules. The latest slot comes first.
 func (s *Scheduler) Executions(ctx context.Context, search service.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
+	page, err := s.searchExecutions(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+	return page, s.maskExecutions(ctx, page.Results...)
+}
+
+func (s *Scheduler) searchExecutions(ctx context.Context, search service.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	q, err := parseQuery(search.Query, search.FreeText)
 	if err != nil {
 		return nil, err

@@ -120,6 +120,7 @@ func missed(answer model.SignalAnswer) bool {
 
 func (p *parcel) command() *decider.Deliver {
 	command := &decider.Deliver{Signals: make([]*model.Signal, len(p.letters)), Skills: map[*model.Signal]*decider.Skill{}, Sender: p.witness.Sender}
+	command.Masked = p.witness.Origin.Masked
 	for i, l := range p.letters {
 		if command.Signals[i] = l.Signal; l.skill != nil {
 			command.Skills[l.Signal] = l.skill
