@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/render"
 	"github.com/attacca-engine/attacca/internal/validate"
 )
@@ -50,10 +51,8 @@ func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	refused := &postError{
-		text:       fmt.Sprintf("the receiver answered %d: %.200s", response.StatusCode, destination.Redact(string(reply))),
-		retryAfter: retryAfter(response.Header.Get("Retry-After"), time.UnixMilli(n.engine.Runtime.Now())),
-	}
+	refused := &postError{text: fmt.Sprintf("the receiver answered %d: %.200s", response.StatusCode, destination.Redact(string(reply)))}
+	refused.retryAfter, _ = outbound.RetryAfter(response.Header, time.UnixMilli(n.engine.Runtime.Now()))
 	if response.StatusCode == http.StatusGone {
 		refused.cause = errGone
 	}
@@ -124,15 +123,4 @@ func (n *Notifier) newRequest(ctx context.Context, id string, d *delivery, desti
 	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set("Webhook-Signature", signature)
 	return request, nil
-}
-
-// retryAfter reads seconds or a date. Anything else asks for no wait.
-func retryAfter(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return date.Sub(now)
-	}
-	return 0
 }

@@ -74,7 +74,7 @@ func (x *exchange) run(ctx context.Context) (reply, error) {
 func (x *exchange) send(ctx context.Context) (reply, error) {
 	for {
 		head := new(tap)
-		response, err := x.transport.send(x.request(ctx), head, x.watch.abort)
+		response, err := x.transport.send(x.request(ctx), head, x.watch.abort) //nolint:bodyclose // the reply holds it
 		if err == nil {
 			return reply{response, head.close()}, nil
 		}

@@ -3,6 +3,7 @@ package systask
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net"
 	"net/http"
@@ -58,13 +59,16 @@ func newSendOnce(rules outbound.Rules, maxIdle int) *sendOnce {
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: pingAfter, MaxReceiveBufferPerStream: streamWindow},
 	}
 	t := &sendOnce{Transport: rules.Guard(plain, dialTimeout)}
-	multiplexed, _ := http2.ConfigureTransports(plain) // it fails only the second time
-	multiplexed.CountError = func(kind string) {
+	// Its successor, HTTP2Config.CountError, is not told of a client's errors.
+	multiplexed, _ := http2.ConfigureTransports(plain) //nolint:staticcheck // it fails only the second time
+	multiplexed.CountError = func(kind string) {       //nolint:staticcheck // as above
 		if kind == "recv_rststream_PROTOCOL_ERROR" {
 			t.protocolErrors.Add(1)
 		}
 	}
 	tapConnections(plain)
+	// The authorities are read only once, so a shortage of files at the first HTTPS call would fail every later one.
+	go func() { _, _ = x509.SystemCertPool() }()
 	return t
 }
 
