@@ -106,14 +106,16 @@ func TestAFailoverUndoesNothingAcknowledged(t *testing.T) {
 			}
 			for _, node := range nodes {
 				awaitHealth(t, node, http.StatusOK)
-				id, err := startKeyed(node.Client)
-				if check(t, err); started != "" && id != started {
+				var id string
+				harness.Eventually(t, func() (err error) { id, err = startKeyed(node.Client); return err })
+				if started != "" && id != started {
 					t.Errorf("one key started %s and %s", started, id)
 				}
 				started = id
 			}
-			check(t, nodes[1].Complete(task, nil))
-			check(t, other.Complete(other.AwaitTask("first"), nil))
+			harness.Eventually(t, func() error { return nodes[1].Complete(task, nil) })
+			first := other.AwaitTask("first")
+			harness.Eventually(t, func() error { return other.Complete(first, nil) })
 			for _, id := range []string{told, started} {
 				if run := other.AwaitEnd(id); run.Status != "COMPLETED" {
 					t.Errorf("%s is %s", id, run.Status)

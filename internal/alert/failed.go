@@ -94,7 +94,10 @@ func (t *turn) judgeFailures(notes []*state.Entry) error {
 	for _, note := range notes {
 		var f finding
 		if err := wire.DecodeStored(note.Body, &f); err != nil {
-			return err
+			// Trying it again would hold up every later alert.
+			t.engine.Logger.Error("the note of a failure is damaged, and raises no alert", "id", note.ID, "error", err)
+			t.writes = append(t.writes, state.EntryWrite{Entry: *note, Delete: true})
+			continue
 		}
 		judged := f.Judged
 		f.Judged = ""

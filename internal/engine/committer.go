@@ -186,6 +186,9 @@ func (e *Engine) write(r *round) {
 	}
 	outcome, err := e.Store.Commit(e.life, batch)
 	e.noteStore(err)
+	if doubt, ok := errors.AsType[*store.DoubtError](err); ok {
+		e.errands.Go(func() { e.releaseDoubtful(doubt.Claims) })
+	}
 	switch {
 	case err == nil:
 		e.deliver(r, outcome, batch.Now)

@@ -156,10 +156,11 @@ func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (fou
 	return found, wanted.To, nil
 }
 
-// replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it.
+// replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it,
+// or if its payload is gone.
 func (s *Service) replay(ctx context.Context, l line) (bool, error) {
 	handlers, err := s.handlersOf(ctx, l.Event)
-	if err != nil || len(handlers) == 0 {
+	if err != nil || len(handlers) == 0 || l.Erased {
 		return false, err
 	}
 	if l.Outcome.Status == model.EventUnmatched {

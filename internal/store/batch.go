@@ -71,6 +71,18 @@ var (
 	ErrFull = errors.New("no place is free under the rate limit")
 )
 
+// DoubtError is the cause when it stayed unknown whether a write was stored. If a batch was, it has made the Claims.
+type DoubtError struct {
+	Cause  error
+	Claims []Claimed
+}
+
+func (e *DoubtError) Error() string {
+	return "it is not known whether the last write was stored: " + e.Cause.Error()
+}
+
+func (e *DoubtError) Unwrap() error { return e.Cause }
+
 // TakenError refuses a new run whose idempotency key belongs to another: the newest such, by Key.
 type TakenError struct{ Holder state.Key }
 

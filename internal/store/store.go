@@ -31,7 +31,7 @@ type Writer interface {
 	// Commit writes a batch in one transaction, and returns once that is on disk.
 	// If the connection is lost while committing, it finds out what happened rather than write again.
 	// After an error the batch is stored whole or not at all, and will not be stored later.
-	// Only if the database stayed away for too long is it unknown which.
+	// Only if the database stayed away for too long is it unknown which, and the error then has a *DoubtError.
 	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
 
 	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.

@@ -3,9 +3,9 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -44,7 +44,7 @@ func (d *database) resolve(w writer, cause error) error {
 			return nil
 		}
 		if !pause(ctx, resolvePause) {
-			return fmt.Errorf("it is not known whether the last write was stored: %w", cmp.Or(d.confirmations.stalled(), cause))
+			return &store.DoubtError{Cause: cmp.Or(d.confirmations.stalled(), cause)}
 		}
 	}
 }

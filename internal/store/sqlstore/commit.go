@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"errors"
 
 	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -43,6 +44,9 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 		}
 		return (&commit{Session: session, batch: batch, outcome: outcome, dialect: s.dialect, splits: splits}).run()
 	})
+	if doubt, ok := errors.AsType[*store.DoubtError](err); ok {
+		doubt.Claims = outcome.Claims
+	}
 	if err != nil {
 		return nil, err
 	}

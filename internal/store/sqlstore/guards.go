@@ -56,15 +56,10 @@ func compareAddresses(a, b state.TaskAddress) int {
 	return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.N, b.N))
 }
 
-// byNumbers sorts argument lists by their first count arguments, which are numbers.
-func byNumbers(count int, lists [][]any) [][]any {
+// byNumbers sorts argument lists by their first two arguments, which are numbers.
+func byNumbers(lists [][]any) [][]any {
 	slices.SortFunc(lists, func(a, b []any) int {
-		for i := range count {
-			if order := cmp.Compare(a[i].(int64), b[i].(int64)); order != 0 {
-				return order
-			}
-		}
-		return 0
+		return cmp.Or(cmp.Compare(a[0].(int64), b[0].(int64)), cmp.Compare(a[1].(int64), b[1].(int64)))
 	})
 	return lists
 }
@@ -134,7 +129,7 @@ func (c *commit) readCreations() {
 	c.Each(lockMessage, func(row Row) error {
 		c.found.messages[messageIn(row)] = true
 		return nil
-	}, byNumbers(2, messages))
+	}, byNumbers(messages))
 	c.Each(selectAlias, func(row Row) error {
 		c.found.aliases[row.Text(1)] = true
 		return nil
@@ -193,11 +188,11 @@ func (c *commit) readTasks() {
 		}
 	}
 	c.found.tasks = make(map[state.TaskAddress]taskGuard, len(tasks))
-	c.Each(lockWork, nil, byNumbers(2, work))
+	c.Each(lockWork, nil, byNumbers(work))
 	c.Each(lockTask, func(row Row) error {
 		c.found.tasks[addressIn(row)] = taskGuard{row.Int64(2), row.Int64(3)}
 		return nil
-	}, byNumbers(2, tasks))
+	}, byNumbers(tasks))
 }
 
 // judge returns why a Change must be refused, places aside.

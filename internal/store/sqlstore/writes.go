@@ -145,7 +145,7 @@ func (w *writes) send(session Session) {
 	// Other nodes write these rows without the lock of any one run, so all go through them in the same order.
 	slices.SortFunc(w[insertPlan], func(a, b []any) int { return cmp.Compare(a[0].(string), b[0].(string)) })
 	w[insertPlan] = slices.CompactFunc(w[insertPlan], func(a, b []any) bool { return a[0] == b[0] })
-	byNumbers(2, w[consumeMessage])
+	byNumbers(w[consumeMessage])
 	for statement, rows := range w {
 		session.Each(writeSQL[statement], nil, rows)
 	}
