@@ -112,6 +112,41 @@ func TestEveryReadOfALargeRunShowsItWholeAndMasked(t *testing.T) {
 	})
 }
 
+// Its inputs come to more than one step may hold, unless they share the document.
+func TestEachBranchOfAWideForkGetsALargeInput(t *testing.T) {
+	t.Parallel()
+	node := harness.Start(t, harness.Options{})
+	var branches []string
+	for i := range 300 {
+		branches = append(branches, fmt.Sprintf(`[{"name": "branch%d", "taskReferenceName": "b%[1]d",
+				"inputParameters": {"n": %[1]d, "text": "${workflow.input.text}", "in": [{"list": "${workflow.input.list}"}]}}]`, i))
+	}
+	branches = append(branches, `[{"name": "size", "taskReferenceName": "size", "type": "INLINE",
+			"inputParameters": {"evaluatorType": "javascript", "expression": "$.text.length", "text": "${workflow.input.text}"}}]`)
+	node.Register(`{"name": "wide", "tasks": [{"name": "fork", "taskReferenceName": "fork", "type": "FORK_JOIN", "forkTasks": [` + strings.Join(branches, ",") + `]},
+			{"name": "join", "taskReferenceName": "join", "type": "JOIN", "joinOn": ["b0"]}]}`)
+	text := storetest.Noise(1, 500_000) + `"`
+	id := node.MustStart("wide", map[string]any{"text": text, "list": []string{text}})
+	for _, n := range []float64{0, 299} {
+		want := map[string]any{"n": n, "text": text, "in": []any{map[string]any{"list": []any{text}}}}
+		if !reflect.DeepEqual(node.AwaitTask(fmt.Sprint("branch", n)).InputData, want) {
+			t.Errorf("branch %v got another input", n)
+		}
+	}
+	harness.Eventually(t, func() error {
+		page := get[pageOf[harness.Task]](t, node.Client, "/workflow/"+id+"/tasks?start=301&count=1")
+		if size := page.Results[0].OutputData["result"]; size != float64(len(text)) {
+			return fmt.Errorf("the script gave %v", size)
+		}
+		return nil
+	})
+	node.Must("DELETE", "/workflow/"+id, nil, nil)
+	node.Must("POST", "/workflow/"+id+"/retry", nil, nil)
+	if task := node.AwaitTask("branch298"); task.RetryCount != 1 || task.InputData["text"] != text {
+		t.Errorf("attempt %d of a branch got another input", task.RetryCount)
+	}
+}
+
 func TestAPollOfLargeTasksHandsOutEachOnce(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})

@@ -93,6 +93,9 @@ func (d *Decision) leavesNoGap() bool {
 // arrangeBlobs moves new large payloads out of their row, and drops the blobs that they replace.
 func (d *Decision) arrangeBlobs(before, after [3]*state.Payload) {
 	for i, payload := range after {
+		if payload != nil && d.pieced[payload.Blob].Pieces != nil {
+			d.change.Blobs = append(d.change.Blobs, d.pieced[payload.Blob])
+		}
 		if payload != nil && payload.Blob == 0 && len(payload.Data) > inlineBytes {
 			d.run.LastBlob++
 			payload.Blob = d.run.LastBlob

@@ -110,8 +110,11 @@ type Decision struct {
 	// placeMode is how a new run asks for a place under its rate limit.
 	placeMode  state.PlaceMode
 	happenings []Happening
-	docs       map[*byte]*jsonv.Doc
-	shapes     map[string]*plan.Plan
+	// pieced holds the blobs of newInput. Those that a record still has in the end are stored.
+	pieced map[int64]state.Blob
+	sharer jsonv.Sharer
+	docs   map[*byte]*jsonv.Doc
+	shapes map[string]*plan.Plan
 }
 
 // New begins a decision about a stored run, or about one that Begin will create if run is nil.

@@ -69,7 +69,7 @@ func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 		node = d.resolveDynamic(t, node, input)
 		input = operatorOf(node).input(d, t, node)
 	}
-	t.Input = d.payload(input, "the input of task "+t.Name())
+	t.Input = d.newInput(t, input)
 	d.open(t, node, node.Task.StartDelay)
 	return t
 }

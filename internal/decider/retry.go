@@ -36,9 +36,11 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 	t.Plan, t.Shape, t.Reason = failed.Plan, failed.Shape, failed.Reason
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, render.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
-	t.Input, t.Params, t.OwnParams = d.duplicate(failed.Input), d.duplicate(failed.Params), failed.OwnParams
-	if node.Kind != model.TypeSubWorkflow {
-		t.Input = d.payload(overlay(d.object(t.Input), operatorOf(node).input(d, t, node)), "the input of task "+t.Name())
+	t.Input, t.Params, t.OwnParams = failed.Input, d.duplicate(failed.Params), failed.OwnParams
+	if node.Kind == model.TypeSubWorkflow {
+		t.Input = d.duplicate(t.Input)
+	} else {
+		t.Input = d.newInput(t, overlay(d.object(t.Input), operatorOf(node).input(d, t, node)))
 	}
 	return t
 }

@@ -128,7 +128,7 @@ func (m *memory) apply(command Command) (*state.Change, error) {
 		clear(m.work)
 	}
 	for _, blob := range change.Blobs {
-		m.blobs[blob.ID] = blob.Data
+		m.blobs[blob.ID] = blob.Bytes()
 	}
 	for _, id := range change.DroppedBlobs {
 		delete(m.blobs, id)

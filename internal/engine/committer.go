@@ -138,7 +138,7 @@ func (c *committer) gather(now int64) (r *round, next int64) {
 // weigh counts a Change's rows, and the bytes of those that can be large.
 func weigh(change *state.Change) (rows, bytes int) {
 	for _, blob := range change.Blobs {
-		bytes += len(blob.Data)
+		bytes += blob.Size()
 	}
 	for _, write := range change.Tasks {
 		if write.After != nil {

@@ -174,7 +174,9 @@ func (e *Engine) remember(cached *cachedRun, change *state.Change) {
 	}
 	e.endings.drop(change.Key)
 	for _, blob := range change.Blobs {
-		e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
+		if blob.Pieces == nil {
+			e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
+		}
 	}
 	if cached == nil {
 		cached = newCachedRun(nil, true)

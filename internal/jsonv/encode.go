@@ -38,9 +38,17 @@ type encoder struct {
 	out        []byte
 	maxBytes   int
 	checkDepth bool
+	// With a sharer, out is only what follows the pieces.
+	sharer *Sharer
+	pieces [][]byte
 }
 
 func (e *encoder) value(v any, depth int) error {
+	if e.sharer != nil {
+		if shared, err := e.share(v, depth); shared || err != nil {
+			return err
+		}
+	}
 	var err error
 	switch v := v.(type) {
 	case nil:

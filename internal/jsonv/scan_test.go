@@ -1,7 +1,9 @@
 package jsonv_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,5 +45,23 @@ func TestAnyLeafVisitsTheUnskippedValues(t *testing.T) {
 	})
 	if got, want := strings.Join(leaves, " "), `a=é"\é😀😀 =-1.5e3 =b =true last=z`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestASharerKeepsALongValueOnce(t *testing.T) {
+	var sharer jsonv.Sharer
+	text := strings.Repeat("x", 100_000)
+	for i := range 10 {
+		value := jsonv.NewObject("n", i, "text", text, "in", []any{jsonv.Raw(`["` + text + `"]`)})
+		pieces, err := sharer.Encode(value, 1<<20)
+		if err != nil || !bytes.Equal(bytes.Join(pieces, nil), jsonv.Encode(value)) {
+			t.Fatalf("the pieces make another value, or: %v", err)
+		}
+		if _, err := sharer.Encode(value, 2*len(text)); !errors.Is(err, jsonv.ErrTooLarge) {
+			t.Fatalf("past the limit: %v", err)
+		}
+	}
+	if sharer.Bytes > 2*len(text)+1000 {
+		t.Errorf("it has made %d bytes", sharer.Bytes)
 	}
 }

@@ -223,7 +223,7 @@ func (l *ledger) enter(change *state.Change) *run {
 		r.write(write)
 	}
 	for _, blob := range change.Blobs {
-		r.blobs[blob.ID] = blob.Data
+		r.blobs[blob.ID] = blob.Bytes()
 	}
 	for _, id := range change.DroppedBlobs {
 		delete(r.blobs, id)

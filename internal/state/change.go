@@ -1,5 +1,7 @@
 package state
 
+import "bytes"
+
 // Change is one step of one run. It is stored whole or not at all.
 type Change struct {
 	Key Key
@@ -84,6 +86,25 @@ type Limit struct {
 type Blob struct {
 	ID   int64
 	Data []byte
+	// Pieces, which other blobs may share, stand in for Data. No piece ends inside a JSON string.
+	Pieces [][]byte
+}
+
+// Size returns the blob's length.
+func (b Blob) Size() int {
+	size := len(b.Data)
+	for _, piece := range b.Pieces {
+		size += len(piece)
+	}
+	return size
+}
+
+// Bytes returns Data, or the Pieces joined.
+func (b Blob) Bytes() []byte {
+	if b.Pieces == nil {
+		return b.Data
+	}
+	return bytes.Join(b.Pieces, nil)
 }
 
 // PlanSource is a frozen definition under the hash of its content.

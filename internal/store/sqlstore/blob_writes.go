@@ -18,10 +18,27 @@ type splits map[store.BlobRef][]piece
 // splitBlobs cuts a batch's large blobs, before the transaction begins.
 func splitBlobs(changes []*state.Change) splits {
 	cut := splits{}
+	// What blobs share in memory is cut and hashed once.
+	type stretch struct {
+		start *byte
+		size  int
+	}
+	known := map[stretch][]piece{}
 	for _, change := range changes {
 		for _, blob := range change.Blobs {
+			ref := store.BlobRef{Run: change.Key, ID: blob.ID}
 			if len(blob.Data) >= largeValueBytes {
-				cut[store.BlobRef{Run: change.Key, ID: blob.ID}] = split(blob.Data)
+				cut[ref] = split(blob.Data)
+			}
+			for _, data := range blob.Pieces {
+				if len(data) == 0 {
+					continue
+				}
+				at := stretch{&data[0], len(data)}
+				if known[at] == nil {
+					known[at] = split(data)
+				}
+				cut[ref] = append(cut[ref], known[at]...)
 			}
 		}
 	}
@@ -64,7 +81,7 @@ func (c *commit) addBlobs(change *state.Change) {
 	}
 	for _, blob := range change.Blobs {
 		if pieces := c.splits[store.BlobRef{Run: change.Key, ID: blob.ID}]; pieces != nil {
-			c.writes.add(insertBlob, key, blob.ID, encodeManifest(pieces), int64(len(blob.Data)))
+			c.writes.add(insertBlob, key, blob.ID, encodeManifest(pieces), int64(blob.Size()))
 			count(pieces, 1)
 		} else {
 			c.writes.add(insertBlob, key, blob.ID, notNull(blob.Data), int64(0))
