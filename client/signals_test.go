@@ -48,7 +48,12 @@ func TestSteeringARollout(t *testing.T) {
 	ctx, c := t.Context(), serving(t, client.Task("a"))
 	must(c.Start(ctx, "flow", nil))
 	skill := must(client.Skill{ID: "s", After: "a", Steps: []client.Step{client.Task("b")}}.Build())
-	must(c.CreateRollout(ctx, model.RolloutRequest{Name: "a/b", WorkflowName: "flow", Skill: skill, Percent: new(0)}))
+	must(c.CreateRollout(ctx, model.RolloutRequest{Name: "a/b", WorkflowName: "flow", Skill: skill, Percent: new(0), DryRun: true}))
+	equal(t, "whether it is still a dry run", must(c.ApplyRollout(ctx, "a/b")).DryRun, false)
+	concerns := must(c.Attention(ctx)).Concerns
+	equal(t, "the concern", concerns[0].Kind, model.ConcernNoWorker)
+	check(c.Dismiss(ctx, model.Dismissal{ConcernKey: concerns[0].ConcernKey}))
+	equal(t, "concerns left", len(must(c.Attention(ctx)).Concerns), 0)
 	check(c.PauseRollout(ctx, "a/b"))
 	check(c.RaiseRollout(ctx, "a/b", 100))
 	equal(t, "the state", must(c.Rollouts(ctx))[0].State, model.RolloutPaused)

@@ -60,6 +60,8 @@ func TestARolloutIsSteered(t *testing.T) {
 		n.call("rollout", "get", "real", "--json").exits(0).decode(rollout)
 	}
 	n.call("skill", "list", id).exits(0, `^coupon +1 +PENDING .* real$`)
+	n.call("rollout", "apply", "real").exits(cli.ExitFailure, `not a dry run`)
+	n.call("rollout", "apply", "trial").exits(0, `^applied trial`)
 	n.call("rollout", "delete", "trial").exits(0)
 	n.call("rollout", "list").exits(0, `COUNTS\nreal .* ADDED=1\n\z`)
 }
