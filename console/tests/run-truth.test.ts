@@ -78,6 +78,7 @@ test(
 test("batches show what they do, failures are grouped without ids, and a retried one gives way", async (page, server) => {
   await server.api("POST", "/metadata/taskdefs", [
     { name: "patient", retryDelaySeconds: 3600 },
+    { name: "flaky", retryDelaySeconds: 3600 },
     { name: "brittle", retryCount: 0 },
   ]);
   await define(server, "backoff", [forEach([1, 2, 3], task("patient"))]);
@@ -86,6 +87,13 @@ test("batches show what they do, failures are grouped without ids, and a retried
   await page.goto(`/runs/${slow}?step=each`);
   await page.getByText("1 waiting to retry · 2 queued", { exact: true }).waitFor();
   await page.getByRole("region", { name: "Waiting to retry" }).getByText("the disk is busy").waitFor();
+
+  const fork = task("fork", { forkTaskName: "flaky", forkTaskInputs: [{}, {}] }, { type: "FORK_JOIN_DYNAMIC" });
+  await define(server, "forked", [fork, operator("join", "JOIN")]);
+  const forked = await start(server, "forked");
+  await work(server, "flaky", 1, () => "the line is busy");
+  await page.goto(`/runs/${forked}?step=fork`);
+  await page.getByText("1 waiting to retry · 1 waiting", { exact: true }).waitFor();
 
   await define(server, "shard", [task("brittle")]);
   await define(server, "parent", [forEach([1, 2], operator("child", "SUB_WORKFLOW", { subWorkflowParam: { name: "shard" } }))]);

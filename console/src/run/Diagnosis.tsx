@@ -1,6 +1,6 @@
 import { Anchor, Box, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { path, plainly, type Schema, useLive } from "../api";
+import { plainly, type Schema } from "../api";
 import { queuePath } from "../queues/links";
 import { useDialog } from "../ui/dialog";
 import { causeIn, formatCount, humanize } from "../ui/format";
@@ -12,6 +12,7 @@ import { CompleteDialog } from "./dialogs";
 import { culpritOf, isOpen, type Outline } from "./outline";
 import { useSelection } from "./selection";
 import { rich, t } from "./text";
+import { plainRef, useWaits } from "./waits";
 
 type Explanation = Schema["Explanation"];
 
@@ -42,8 +43,6 @@ function Banner({ color, label, children }: { color: string; label: string; chil
     </Box>
   );
 }
-
-const plainRef = (name: string) => name.replace(/(__\d+)+$/, "");
 
 function Wait({ run, wait, others }: { run: Outline; wait: Explanation; others?: ReactNode }) {
   const { open } = useDialog();
@@ -107,7 +106,7 @@ function Alike({ run, waits, partial }: { run: Outline; waits: Explanation[]; pa
 }
 
 function Waits({ run }: { run: Outline }) {
-  const { data = [], error } = useLive<Explanation[]>(path`/workflow/${run.workflowId}/explain`);
+  const { data = [], error } = useWaits(run);
   if (error) {
     return (
       <Banner color="gray" label={t("What it waits for")}>

@@ -13,6 +13,7 @@ import { type Attempt, countOf, isOpen, type Outline, type Progress, type Step }
 import { Errors, Reasons } from "./Reasons";
 import { Summary } from "./Summary";
 import { t } from "./text";
+import { plainRef, useWaits } from "./waits";
 
 interface Props {
   run: Outline;
@@ -105,16 +106,33 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
 
 const SAMPLE = 2000;
 
+const byReason = (attempts: Attempt[]) =>
+  [...Map.groupBy(attempts, (attempt) => attempt.commonReason ?? attempt.reasonForIncompletion ?? "")]
+    .map(([reason, alike]) => ({ reason, count: alike.length }))
+    .sort((a, b) => b.count - a.count);
+
 export function DynamicFork({ run, step, progress, chosen, choose }: Props) {
   const fork = step.newest.number;
   const { data = [] } = useLive<Attempt[]>(attemptsRoute(run), { fork, failed: true, size: SAMPLE }, isOpen(run));
   const final = data.filter((attempt) => !attempt.retried);
-  const errors = [...Map.groupBy(final, (attempt) => attempt.commonReason ?? attempt.reasonForIncompletion ?? "")]
-    .map(([reason, alike]) => ({ reason, count: alike.length }))
-    .sort((a, b) => b.count - a.count);
+  const errors = byReason(final);
+  // Only the explanation tells a retry that waits out its delay from one that is queued.
+  const { data: waits = [] } = useWaits(run);
+  const delayed = new Set(
+    waits
+      .filter(({ cause, workflowId }) => cause === "BACKOFF" && workflowId === run.workflowId)
+      .map(({ ref = "" }) => plainRef(ref)),
+  );
+  const latestFailures = new Map(data.map((attempt) => [attempt.ref, attempt]));
+  const scheduled = countOf(step.forked, ["SCHEDULED"]);
+  const retrying = [...latestFailures.values()].filter(({ ref, retried }) => retried && delayed.has(ref)).slice(0, scheduled);
   return (
     <>
-      <Summary progress={progress} activity={{ held: progress.running, waiting: countOf(step.forked, ["SCHEDULED"]) }} />
+      <Summary
+        progress={progress}
+        activity={{ held: progress.running, backoff: retrying.length, waiting: scheduled - retrying.length }}
+      />
+      <Reasons label={t("Waiting to retry")} title={t("Waiting to retry")} reasons={byReason(retrying)} />
       <Errors
         run={run}
         step={step}
