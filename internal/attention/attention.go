@@ -39,7 +39,7 @@ var _ service.Attention = (*Service)(nil)
 // New returns a Service that knows of runs and queues, and asks the sources for the rest.
 func New(e *engine.Engine, sources ...service.ConcernSource) *Service {
 	s := &Service{engine: e}
-	s.sources = append(sources, s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues)
+	s.sources = append([]service.ConcernSource{s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues}, sources...)
 	return s
 }
 
