@@ -126,7 +126,7 @@ func sharesInput(q *gojq.Query) bool {
 	switch {
 	case q == nil:
 		return false
-	case len(q.FuncDefs) > 0 || len(q.Patterns) > 0:
+	case len(q.FuncDefs) > 0 || len(asConductorReads(q).Patterns) > 0:
 		return true
 	case q.Op == gojq.OpPipe:
 		return sharesInput(q.Left)

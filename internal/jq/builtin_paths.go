@@ -6,7 +6,7 @@ func pathBuiltins() table {
 		"paths/0":      fixed(pathsOf(descendants)),
 		"paths/1":      func(args []*node) *node { return pathsOf(pipe(descendants, conditional(args[0], identity, empty))) },
 		"getpath/1":    func(args []*node) *node { return pathAccess(args[0]) },
-		"setpath/2":    ofArguments(setPath),
+		"setpath/2":    func(args []*node) *node { return pathAssignment(args[0], args[1]) },
 		"delpaths/1":   ofArgument(deleteListedPaths),
 		"del/1":        ofFilter(deleteOutputs),
 		"fromstream/1": func(args []*node) *node { return assembly(args[0]) },
@@ -48,12 +48,29 @@ func pathAccess(paths *node) *node {
 	return n
 }
 
-func setPath(in any, args []any) (any, error) {
-	path, err := asPath(args[0])
-	if err != nil {
-		return nil, err
+// pathAssignment is setpath.
+func pathAssignment(path, source *node) *node {
+	set := func(in any, args []any, own *ownership) (any, error) {
+		keys, err := asPath(args[0])
+		if err != nil {
+			return nil, err
+		}
+		if isContainer(args[1]) { // it may be a part of the input
+			own.release()
+		}
+		return own.update(in, keys, replaceWith(args[1]))
 	}
-	return new(ownership).update(in, path, replaceWith(args[1]))
+	operands := []*node{path, source}
+	if !allSingle(operands...) {
+		return combine(operands, func(in any, args []any) (any, error) { return set(in, args, new(ownership)) })
+	}
+	return edited(func(env *frame, in any, own *ownership) (any, error) {
+		args, err := valuesOfSingles(env, in, operands)
+		if err != nil {
+			return nil, err
+		}
+		return set(in, args, own)
+	})
 }
 
 func deleteListedPaths(in, listed any) (_ any, err error) {

@@ -79,6 +79,9 @@ func fromJSON(in any) (any, error) {
 	if !ok {
 		return nil, badValue(in, "only strings can be parsed")
 	}
+	if strings.TrimSpace(text) == "" { // such as an empty reply, which Conductor lets pass
+		return nil, nil
+	}
 	value, err := jsonv.Decode([]byte(text))
 	if err != nil {
 		return nil, throw("%s is not JSON: %v", describe(in), err)

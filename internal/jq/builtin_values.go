@@ -49,7 +49,7 @@ func valueBuiltins() table {
 		"debug/0":                fixed(identity),
 		"stderr/0":               fixed(identity),
 		"have_literal_numbers/0": fixed(constant(true)),
-		"have_decnum/0":          fixed(constant(false)),
+		"have_decnum/0":          fixed(constant(true)),
 	}
 }
 

@@ -48,6 +48,10 @@ func signature(name string, arity int) string { return name + "/" + strconv.Itoa
 type function struct {
 	parameters []*parameter
 	body       *node // nil while it is being compiled
+	// single is true if it always has one output.
+	single bool
+	// recurs and loops say that it calls itself, and that it does so as the last thing it does.
+	recurs, loops bool
 }
 
 type parameter struct {
@@ -72,6 +76,15 @@ func (c *compiler) define(def *gojq.FuncDef, outer *scope) *scope {
 		}
 	}
 	f.body = c.query(def.Body, inner, true)
+	if f.recurs && !f.loops && !c.supposing {
+		// Its calls of itself had to be taken as having any number of outputs. Suppose that they have one, which is quicker.
+		c.supposing, f.single = true, true
+		if body := c.query(def.Body, inner, true); body.one != nil {
+			f.body = body
+		}
+		c.supposing = false
+	}
+	f.single = f.body.one != nil
 	return defined
 }
 
@@ -137,6 +150,9 @@ func (f *function) run(env *frame, in any, at *trail, out emit) error {
 
 // invocation calls f, whose definition is the given number of frames up.
 func invocation(f *function, levels int, args []*node, tail bool) *node {
+	if f.body == nil {
+		f.recurs, f.loops = true, f.loops || tail
+	}
 	var byValue []*node
 	for i, p := range f.parameters {
 		if p.byValue {
@@ -179,7 +195,7 @@ func invocation(f *function, levels int, args []*node, tail bool) *node {
 			return f.run(env, in, at, out)
 		}
 	}}
-	if f.body == nil || f.body.one == nil {
+	if !f.single {
 		return n
 	}
 	tail = false // the filters around one with a single output do not expect a tailCall

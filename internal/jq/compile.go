@@ -12,6 +12,8 @@ type compiler struct {
 	flaws []string
 	// library has the functions of library.jq that have been compiled so far.
 	library map[string]*function
+	// supposing keeps definitions within one that is compiled again from doubling the work at each level.
+	supposing bool
 }
 
 // flaw records a part that cannot work, and returns a filter that fails in a way that try does not hide.
@@ -26,14 +28,11 @@ func (c *compiler) query(q *gojq.Query, s *scope, tail bool) *node {
 	for _, def := range q.FuncDefs {
 		s = c.define(def, s)
 	}
-	switch {
+	switch q = asConductorReads(q); {
 	case q.Term != nil:
 		return c.term(q.Term, s, tail)
 	case q.Left == nil:
 		return identity
-	case q.Op == gojq.OpAlt && isAssignment(q.Left.Op): // Conductor reads .a = .b // 0 as .a = (.b // 0)
-		source := &gojq.Query{Left: q.Left.Right, Op: gojq.OpAlt, Right: q.Right}
-		return c.query(&gojq.Query{Left: q.Left.Left, Op: q.Left.Op, Right: source}, s, tail)
 	}
 	left := c.query(q.Left, s, false)
 	switch {

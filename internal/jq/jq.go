@@ -9,12 +9,7 @@
 // Nothing here bounds time or memory: the caller runs a query in a process that it can end.
 package jq
 
-import (
-	"errors"
-	"fmt"
-
-	"github.com/itchyny/gojq"
-)
+import "errors"
 
 // Query is a compiled query. It is safe for concurrent use.
 type Query struct {
@@ -24,10 +19,7 @@ type Query struct {
 
 // Compile fails only for bad syntax. See Flaws for the rest.
 func Compile(source string) (*Query, error) {
-	tree, err := gojq.Parse(source)
-	if at, ok := errors.AsType[*gojq.ParseError](err); ok {
-		return nil, fmt.Errorf("%w, at byte %d of the query", err, at.Offset)
-	}
+	tree, err := parse(source)
 	if err != nil {
 		return nil, err
 	}

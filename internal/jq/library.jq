@@ -24,7 +24,7 @@ def combinations:
   . as $lists
   | def extend: if length == ($lists | length) then . else . + ($lists[length][] | [.]) | extend end;
   [] | extend;
-def combinations($n): [limit($n; repeat(.))] | combinations;
+def combinations($n): . as $list | [range($n) | $list] | combinations;
 def transpose: . as $rows | [range(map(length) | max // 0) as $column | $rows | map(.[$column])];
 
 def leaf_paths: paths(scalars);

@@ -174,7 +174,20 @@ func combine(operands []*node, f func(in any, values []any) (any, error)) *node 
 // binary is combine for two operands, without its allocation.
 func binary(left, right *node, f func(a, b any) (any, error)) *node {
 	if !allSingle(left, right) {
-		return combine([]*node{left, right}, func(_ any, values []any) (any, error) { return f(values[0], values[1]) })
+		return generated(func(env *frame, in any, out emit) error {
+			var a any
+			withRight := func(b any, _ *trail) error {
+				value, err := f(a, b)
+				if err != nil {
+					return err
+				}
+				return out(value, nil)
+			}
+			return left.each(env, in, nil, func(value any, _ *trail) error {
+				a = value
+				return right.each(env, in, nil, withRight)
+			})
+		})
 	}
 	return computed(func(env *frame, in any) (any, error) {
 		a, err := left.one(env, in)

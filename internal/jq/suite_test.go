@@ -20,7 +20,7 @@ func TestSuitesOfJQ(t *testing.T) {
 	if directory == "" {
 		t.Skip("ATTACCA_TEST_JQ_SUITES does not name the tests directory of jq 1.8.2")
 	}
-	for name, least := range map[string]int{"jq.test": 0, "man.test": 0, "onig.test": 0} {
+	for name, least := range map[string]int{"jq.test": 494, "man.test": 225, "onig.test": 46} {
 		data, err := os.ReadFile(filepath.Join(directory, name))
 		if err != nil {
 			t.Fatal(err)
