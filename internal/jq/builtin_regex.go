@@ -219,7 +219,7 @@ func (s *subject) replace(env *frame, replacement *node) (texts []any, err error
 	}
 	inserts := make([][]any, len(s.matches))
 	for i, match := range s.matches {
-		if inserts[i], err = replacement.collect(env, s.namedGroups(match), nil); err != nil {
+		if inserts[i], err = replacement.collect(env, s.namedGroups(match)); err != nil {
 			return nil, err
 		}
 	}

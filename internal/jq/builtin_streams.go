@@ -147,7 +147,7 @@ func loop(condition, update *node, goesOn bool) *node {
 	return &node{each: func(env *frame, in any, at *trail, out emit) error {
 		var current pending
 		stack := []pending{{value: in, at: at}}
-		push := func(value any, at *trail) error {
+		push := func(value any, at *trail) error { //nolint:unparam // it is an emit
 			stack = append(stack, pending{value: value, at: at})
 			return nil
 		}

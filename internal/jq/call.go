@@ -120,10 +120,13 @@ func (c *compiler) call(call *gojq.Func, s *scope, tail bool) *node {
 		return invocation(found.function, levels, args, tail)
 	}
 	found.parameter.called = true
-	return &node{each: func(env *frame, in any, at *trail, out emit) error {
-		argument := env.up(levels)
-		return argument.filter.each(argument.caller, in, at, out)
-	}}
+	return &node{
+		argument: func(env *frame) *frame { return env.up(levels) },
+		each: func(env *frame, in any, at *trail, out emit) error {
+			argument := env.up(levels)
+			return argument.filter.each(argument.caller, in, at, out)
+		},
+	}
 }
 
 // tailCall is returned in place of making a call that is the last thing its function does, so that a
@@ -166,7 +169,12 @@ func invocation(f *function, levels int, args []*node, tail bool) *node {
 			if p.byValue {
 				env.value, values = values[0], values[1:]
 			}
-			if p.called {
+			switch {
+			case !p.called:
+			case args[i].argument != nil: // passed on as it is, so that it costs no more at each level
+				passed := args[i].argument(caller)
+				env.filter, env.caller = passed.filter, passed.caller
+			default:
 				env.filter, env.caller = args[i], caller
 			}
 		}

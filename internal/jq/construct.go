@@ -20,7 +20,7 @@ func numberLiteral(text string) any {
 }
 
 func array(items *node) *node {
-	return computed(func(env *frame, in any) (any, error) { return items.collect(env, in, nil) })
+	return computed(func(env *frame, in any) (any, error) { return items.collect(env, in) })
 }
 
 var otherThanText = []gojq.TermType{gojq.TermTypeNull, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNumber}

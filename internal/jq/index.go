@@ -200,5 +200,5 @@ func valuesOf(in any) ([]any, error) {
 	if list, ok := in.([]any); ok {
 		return list, nil
 	}
-	return iteration(false).collect(nil, in, nil)
+	return iteration(false).collect(nil, in)
 }

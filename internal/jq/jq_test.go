@@ -107,6 +107,7 @@ func TestLoopsNeedNoStack(t *testing.T) {
 	checkAll(t, `0`, map[string]string{
 		`def f: if . < 50000 then . + 1 | f else . end; f`:                  `[50000]`,
 		`def f($n): if $n == 0 then . else . + 1 | f($n - 1) end; f(50000)`: `[50000]`,
+		`def f(g): if . < 50000 then . + 1 | f(g) else g end; f(-.)`:        `[-50000]`,
 		`def f: ., (. + 1 | f); nth(50000; f)`:                              `[50000]`,
 		`until(. == 50000; . + 1), last(while(. <= 50000; . + 1))`:          `[50000,50000]`,
 		`last(recurse(if . < 50000 then . + 1 else empty end))`:             `[50000]`,

@@ -13,6 +13,8 @@ type node struct {
 	edit func(env *frame, in any, own *ownership) (any, error)
 	// literal is the output of a string literal, and nil for any other filter.
 	literal any
+	// argument finds the frame of a filter that only runs an argument of its function. It is nil for any other.
+	argument func(env *frame) *frame
 }
 
 // frame holds one variable, label or argument, and leads to those that were in scope before it.
@@ -99,9 +101,8 @@ func (n *node) last(env *frame, in any, at *trail) (output, error) {
 	return last, err
 }
 
-// collect appends every output to list.
-func (n *node) collect(env *frame, in any, list []any) ([]any, error) {
-	err := n.each(env, in, nil, func(value any, _ *trail) error {
+func (n *node) collect(env *frame, in any) (list []any, err error) {
+	err = n.each(env, in, nil, func(value any, _ *trail) error {
 		list = append(list, value)
 		return nil
 	})

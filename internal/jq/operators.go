@@ -16,19 +16,23 @@ var operators = map[gojq.Operator]func(a, b any) (any, error){
 	gojq.OpMul: multiply, gojq.OpUpdateMul: multiply,
 	gojq.OpDiv: divide, gojq.OpUpdateDiv: divide,
 	gojq.OpMod: modulo, gojq.OpUpdateMod: modulo,
-	gojq.OpEq:     func(a, b any) (any, error) { return equal(a, b), nil },
-	gojq.OpNe:     func(a, b any) (any, error) { return !equal(a, b), nil },
-	gojq.OpLt:     func(a, b any) (any, error) { return compare(a, b) < 0, nil },
-	gojq.OpLe:     func(a, b any) (any, error) { return compare(a, b) <= 0, nil },
-	gojq.OpGt:     func(a, b any) (any, error) { return compare(a, b) > 0, nil },
-	gojq.OpGe:     func(a, b any) (any, error) { return compare(a, b) >= 0, nil },
-	gojq.OpAssign: func(_, b any) (any, error) { return b, nil },
-	gojq.OpUpdateAlt: func(a, b any) (any, error) {
+	gojq.OpEq:     infallible(func(a, b any) any { return equal(a, b) }),
+	gojq.OpNe:     infallible(func(a, b any) any { return !equal(a, b) }),
+	gojq.OpLt:     infallible(func(a, b any) any { return compare(a, b) < 0 }),
+	gojq.OpLe:     infallible(func(a, b any) any { return compare(a, b) <= 0 }),
+	gojq.OpGt:     infallible(func(a, b any) any { return compare(a, b) > 0 }),
+	gojq.OpGe:     infallible(func(a, b any) any { return compare(a, b) >= 0 }),
+	gojq.OpAssign: infallible(func(_, b any) any { return b }),
+	gojq.OpUpdateAlt: infallible(func(a, b any) any {
 		if truthy(a) {
-			return a, nil
+			return a
 		}
-		return b, nil
-	},
+		return b
+	}),
+}
+
+func infallible(f func(a, b any) any) func(a, b any) (any, error) {
+	return func(a, b any) (any, error) { return f(a, b), nil }
 }
 
 func both(k kind, a, b any) bool { return kindOf(a) == k && kindOf(b) == k }

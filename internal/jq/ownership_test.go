@@ -57,6 +57,7 @@ func TestMemoryGrowsWithTheJob(t *testing.T) {
 		`reduce .[] as $i ({}; .all += [$i] | .last = $i)`,
 		`map({"k\(.)": .}) | add`, `map(tostring) | add`, `map([.]) | add`,
 		`.[] += 1`, `del(.[] | select(. % 2 == 0))`, `fromstream(tostream)`, `INDEX(.) | del(.[])`,
+		`def f(g): if . == 0 then 0 else g | f(g) end; length | f(. - 1, empty)`,
 	} {
 		if growth := allocated(source, 5000) / allocated(source, 500); growth > 25 {
 			t.Errorf("%s allocates %.0f times as much for 10 times the input", source, growth)

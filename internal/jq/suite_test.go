@@ -20,7 +20,7 @@ func TestSuitesOfJQ(t *testing.T) {
 	if directory == "" {
 		t.Skip("ATTACCA_TEST_JQ_SUITES does not name the tests directory of jq 1.8.2")
 	}
-	for name, least := range map[string]int{"jq.test": 494, "man.test": 225, "onig.test": 46} {
+	for name, least := range map[string]int{"jq.test": 498, "man.test": 225, "onig.test": 46} {
 		data, err := os.ReadFile(filepath.Join(directory, name))
 		if err != nil {
 			t.Fatal(err)
@@ -62,7 +62,7 @@ func runSuiteCase(lines []string) (got string, ok bool) {
 	if err := errors.Join(queryErr, inputErr, wantErr); err != nil {
 		return err.Error(), false
 	}
-	outputs, err := query.root.collect(nil, input, nil)
+	outputs, err := query.root.collect(nil, input)
 	written, _ := jsonv.Decode([]byte(toJSON(outputs)))
 	return fmt.Sprint(toJSON(outputs), err), equal(written, want)
 }

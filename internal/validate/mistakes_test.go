@@ -75,7 +75,7 @@ func TestMistakesInScripts(t *testing.T) {
 		workflow(inline("return 1")):                                       {inInline + "does not compile"},
 		workflow(inline("f('${workflow.input.a}'")):                        {inInline + "does not compile"},
 		workflow(query(".items[")):                                         {inQuery + "byte 7"},
-		workflow(query("lenght, lenght")):                                  {inQuery + "lenght/0 is not defined"},
+		workflow(query("count, count")):                                    {inQuery + "count/0 is not defined"},
 		workflow(query("$x | @yaml")):                                      {inQuery + "$x is not defined", inQuery + "@yaml"},
 		workflow(query(`test("(")`)):                                       {inQuery + "not a valid regex"},
 		workflow(query(`gsub("a"; ""; "l")`)):                              {inQuery + "not supported"},
