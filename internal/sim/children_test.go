@@ -85,6 +85,18 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 	}
 }
 
+func TestAFailedChildInASkillGoesOnToo(t *testing.T) {
+	enact(t, 0, func(s stage) {
+		r := s.begin(human("own"))
+		s.giveSkills(r, []model.Raw{encode(object{"id": skillIDs[0], "version": 1, "after": "own", "tasks": []object{shard("a")}})})
+		s.end(r, "own", model.TaskCompleted)
+		s.storeAll(model.TaskFailed)
+		s.control(r, retryDeepest)
+		s.storeAll(model.TaskCompleted)
+		s.expect(r.Status == model.WorkflowCompleted && len(s.ledger.runs) == 2, "success with one child, not %s with %d", r.Status, len(s.ledger.runs)-1)
+	})
+}
+
 func TestARemovedChildIsStartedAnewByARetry(t *testing.T) {
 	enact(t, 0, func(s stage) {
 		r := s.begin(forEach(1, 1, shard("a")))

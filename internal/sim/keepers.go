@@ -15,7 +15,12 @@ func (a *author) forEach(at spot) []object {
 		"items": make([]int, items), "batchSize": size, "maxConcurrency": oneOf(a.dice, 1, 2, 10),
 		"toleratedFailures": oneOf(a.dice, 0, 0, 1), "failFast": a.chance(0.3), "batches": batches,
 	})
-	task["loopOver"] = a.list(at.depth+1, at.repeats*max(batches, 1), 2)
+	inside := spot{at.depth + 1, at.repeats * max(batches, 1)}
+	var body []object
+	if a.chance(0.5) { // a sharded job
+		body = a.subWorkflow(inside)
+	}
+	task["loopOver"] = append(body, a.list(inside.depth, inside.repeats, 2-len(body))...)
 	return []object{task}
 }
 

@@ -135,7 +135,7 @@ var controls = []control{
 }
 
 func (w *world) rollHabits() []control {
-	habits := []control{terminate, retry}
+	habits := []control{terminate, retry, retryDeepest, retryDeepest}
 	for _, c := range controls {
 		habits = append(habits, slices.Repeat([]control{c}, oneOf(w.dice, 0, 0, 1, 1, 5))...)
 	}
