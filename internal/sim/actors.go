@@ -32,6 +32,7 @@ var actors = []actor{
 	{act: (*world).sendSkills, count: skillSenders},
 	{act: (*world).revise, count: always(1)},
 	{act: (*world).operate, count: func(p profile) int { return p.operators }},
+	{act: (*world).resumeShards, count: func(p profile) int { return min(p.operators, 1) }},
 	{act: (*world).harmNode, count: func(p profile) int {
 		if p.nodeFaults {
 			return 1

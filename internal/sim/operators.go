@@ -135,7 +135,7 @@ var controls = []control{
 }
 
 func (w *world) rollHabits() []control {
-	habits := []control{terminate, retry, retryDeepest, retryDeepest}
+	habits := []control{terminate, retry, retryDeepest}
 	for _, c := range controls {
 		habits = append(habits, slices.Repeat([]control{c}, oneOf(w.dice, 0, 0, 1, 1, 5))...)
 	}
@@ -178,6 +178,21 @@ func (w *world) operate() {
 			return other != r && other.ParentID != r.ID && other.ID != r.ParentID
 		})
 	}
+}
+
+// resumeShards is the operator who stops a run with unfinished children in batches or members, and has those go on.
+func (w *world) resumeShards() {
+	w.sleep(w.between(300, 1500))
+	isShard := func(t *state.Task) bool { return t.Keeper != 0 && t.Child.Key != 0 && !t.Status.Successful() && !t.Retried }
+	sharded := slices.DeleteFunc(slices.Clone(w.ledger.runs), func(r *run) bool { return !slices.ContainsFunc(r.tasks, isShard) })
+	if len(sharded) == 0 || w.calm {
+		return
+	}
+	r := oneOf(w.dice, sharded...)
+	if r.open() {
+		w.steer(r, terminate)
+	}
+	w.steer(r, oneOf(w.dice, retryDeepest, retryFamily))
 }
 
 func (w *world) steer(r *run, c control) {
