@@ -1,11 +1,12 @@
 package faults
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -83,8 +84,10 @@ func TestALimitOnFileSizeLosesNothing(t *testing.T) {
 func outlastFullDisk(t *testing.T, node *harness.Node, fill, free func()) {
 	held := holdRun(t, node.Client)
 	work := load.Start(t, node.Client)
-	// This is more than the write-ahead log may have to spare.
-	large := strings.Repeat("x", 24<<20)
+	// This is more than the write-ahead log may have to spare. It is random, since what repeats is stored once.
+	noise := make([]byte, 12<<20)
+	_, _ = rand.Read(noise) // never fails
+	large := hex.EncodeToString(noise)
 	for range 2 * *rounds {
 		work.AwaitResults(100)
 		fill()
