@@ -67,12 +67,14 @@ func EachBlob(ctx context.Context, runs Runs, refs []BlobRef, bytes int, admit f
 		}
 		visited := 0
 		for _, content := range contents {
-			if content.Pieces != nil || content.Gone {
-				err = visit(next+visited, content)
-			} else if content.Size > bytes {
+			unread := content.Pieces == nil && !content.Gone
+			if unread && content.Size <= bytes {
+				break // it fits in the next window
+			}
+			if unread {
 				err = alone(next+visited, content.Size)
 			} else {
-				break
+				err = visit(next+visited, content)
 			}
 			if err != nil {
 				return err
