@@ -8,16 +8,22 @@ import (
 	"github.com/attacca-engine/attacca/e2e/harness"
 )
 
+// turnKeysOn makes the node's own client an admin, and returns a second client with the role.
+func turnKeysOn(t *testing.T, node *harness.Node, role string) *harness.Client {
+	var made struct{ Secret string }
+	node.Must("POST", "/keys", `{"name": "root", "role": "admin"}`, &made)
+	node.Key = made.Secret
+	node.Must("POST", "/keys", map[string]string{"name": "ana", "role": role}, &made)
+	second := harness.NewClient(t, node.URL)
+	second.Key = made.Secret
+	return second
+}
+
 func TestOnlyAdminsReadOrSendTheCredentialsOfCallbacks(t *testing.T) {
 	t.Parallel()
 	in := newInbox(t)
 	node := harness.Start(t, harness.Options{Args: []string{"--outbound-allow", "127.0.0.1"}})
-	var made struct{ Secret string }
-	node.Must("POST", "/keys", `{"name": "root", "role": "admin"}`, &made)
-	node.Key = made.Secret
-	node.Must("POST", "/keys", `{"name": "ana", "role": "operator"}`, &made)
-	operator := harness.NewClient(t, node.URL)
-	operator.Key = made.Secret
+	operator := turnKeysOn(t, node, "operator")
 
 	destination := `"url": "` + in.URL + `/ended", "headers": {"X-Key": "t0ken"}`
 	withSecret := `{"url": "` + in.URL + `/secret", "headers": {"X-Key": "${workflow.secrets.chat}"}}`

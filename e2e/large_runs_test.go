@@ -212,12 +212,7 @@ func TestPagesOfTasksAgreeWithTheRun(t *testing.T) {
 func TestALargeReplyHidesTheCredentialsOfCallbacksToo(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})
-	var made struct{ Secret string }
-	node.Must("POST", "/keys", `{"name": "root", "role": "admin"}`, &made)
-	node.Key = made.Secret
-	node.Must("POST", "/keys", `{"name": "ana", "role": "viewer"}`, &made)
-	viewer := harness.NewClient(t, node.URL)
-	viewer.Key = made.Secret
+	viewer := turnKeysOn(t, node, "viewer")
 	node.Register(`{"name": "outer", "tasks": [{"name": "inner", "taskReferenceName": "inner", "type": "SUB_WORKFLOW",
 		"inputParameters": {"doc": "${workflow.input.doc}"}, "subWorkflowParam": {"name": "inner", "workflowDefinition": {"name": "inner",
 		"callbacks": [{"url": "https://example.com/ended", "headers": {"X-Key": "t0ken"}}], "tasks": [{"name": "pack", "taskReferenceName": "pack"}]}}}]}`)
