@@ -20,7 +20,64 @@ linters:
   settings:
     depguard:
       rules:
-        # Imports point inward: httpapi -> engine -> decider -> plan -> expr, model.
+        # Imports point down the layers. Each rule names one layer, and forbids it to all that lie below.
+        cli:
+          files: ["**/internal/{api,access,feature,observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/cli, desc: imports point down }
+            - { pkg: github.com/attacca-engine/attacca/internal/sim, desc: imports point down }
+            - { pkg: github.com/attacca-engine/attacca/server, desc: imports point down }
+            - { pkg: github.com/attacca-engine/attacca/console, desc: imports point down }
+        api:
+          files: ["**/internal/{access,feature,observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/api, desc: imports point down }
+        access:
+          files: ["**/internal/{feature,observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/access, desc: imports point down }
+        feature:
+          files: ["**/internal/{observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!**/internal/observe/telemetry/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/feature, desc: imports point down }
+        observe:
+          files: ["**/internal/{route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/observe, desc: imports point down }
+        route:
+          files: ["**/internal/{view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/route, desc: imports point down }
+        view:
+          files: ["**/internal/{engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/view, desc: imports point down }
+        engine:
+          files: ["**/internal/{task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/engine, desc: imports point down }
+        task:
+          files: ["**/internal/{broker,script,catalog,store,core,lang,base}/**", "!**/internal/broker/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/task, desc: imports point down }
+        broker:
+          files: ["**/internal/{store,core,lang,base}/**", "!**/internal/core/decider/**", "!**/internal/core/validate/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/broker, desc: imports point down }
+            - { pkg: github.com/attacca-engine/attacca/internal/script, desc: imports point down }
+            - { pkg: github.com/attacca-engine/attacca/internal/catalog, desc: imports point down }
+        store:
+          files: ["**/internal/{core,lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: imports point down }
+        core:
+          files: ["**/internal/{lang,base}/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/core, desc: imports point down }
+        lang:
+          files: ["**/internal/base/**", "!$test"]
+          deny:
+            - { pkg: github.com/attacca-engine/attacca/internal/lang, desc: imports point down }
         model:
           files: ["**/model/*.go", "!$test"]
           deny:
@@ -31,49 +88,23 @@ linters:
             - { pkg: github.com/attacca-engine/attacca/internal, desc: the SDK imports nothing of the server }
             - { pkg: github.com/attacca-engine/attacca/server, desc: the SDK imports nothing of the server }
             - { pkg: github.com/attacca-engine/attacca/attaccatest, desc: the SDK imports nothing of the server }
-        expr:
-          files: ["**/internal/expr/**", "**/internal/jsonv/**", "!$test"]
+        pure:
+          files: ["**/internal/core/**", "!$test"]
           deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/plan, desc: imports point inward }
-            - { pkg: github.com/attacca-engine/attacca/internal/state, desc: imports point inward }
-            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: imports point inward }
-        store:
-          files: ["**/internal/store/**", "!$test"]
-          deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/decider, desc: the store knows no rule of a workflow }
-        plan:
-          files: ["**/internal/plan/**", "**/internal/state/**", "!$test"]
-          deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/decider, desc: imports point inward }
-            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: imports point inward }
+            - { pkg: database/sql, desc: the core has no SQL }
+            - { pkg: net/http, desc: the core does no I/O }
+            - { pkg: os, desc: the core does no I/O }
+            - { pkg: math/rand, desc: the core is deterministic }
+            - { pkg: crypto/rand, desc: the core is deterministic }
         decider:
-          files: ["**/internal/decider/**", "**/internal/render/**", "!$test"]
+          files: ["**/internal/core/{decider,graph,render}/**", "!$test"]
           deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/store, desc: the decider reads through its World }
-            - { pkg: database/sql, desc: the decider has no SQL }
-            - { pkg: math/rand, desc: the decider is deterministic }
-            - { pkg: crypto/rand, desc: the decider is deterministic }
             - { pkg: sync, desc: the decider has no goroutines }
-        engine:
-          files:
-            - "**/internal/decider/**"
-            - "**/internal/store/**"
-            - "**/internal/plan/**"
-            - "**/internal/script/**"
-            - "**/internal/systask/**"
-            - "!$test"
-          deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/engine, desc: imports point inward }
-        httpapi:
-          files: ["**/internal/**", "!**/internal/httpapi/**", "!**/internal/cli/**", "!$test"]
-          deny:
-            - { pkg: github.com/attacca-engine/attacca/internal/httpapi, desc: imports point inward }
-            - { pkg: github.com/attacca-engine/attacca/server, desc: imports point inward }
   exclusions:
     presets: [std-error-handling, common-false-positives]
     rules:
       # Command's one method is unexported, which hides from unparam that it is an interface's.
-      - { linters: [unparam], path: internal/decider/, text: "apply - result 0" }
+      - { linters: [unparam], path: internal/core/decider/, text: "apply - result 0" }
       # A map hides from it that worker.Handle sets these signatures.
       - { linters: [unparam], path: examples/order/steps.go }
 formatters:

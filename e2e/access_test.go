@@ -14,7 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/attaccatest"
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
 	"github.com/attacca-engine/attacca/worker"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/e2e/player"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 var scenarios = os.DirFS("scenarios")

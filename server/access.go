@@ -8,12 +8,12 @@ import (
 	"net"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/audit"
-	"github.com/attacca-engine/attacca/internal/auth"
-	"github.com/attacca-engine/attacca/internal/entries"
-	"github.com/attacca-engine/attacca/internal/httpapi"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/access/audit"
+	"github.com/attacca-engine/attacca/internal/access/auth"
+	"github.com/attacca-engine/attacca/internal/api"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
 // Access holds the settings of docs/access.md. Keys are not among them: they are in the store.
@@ -68,8 +68,8 @@ func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 	return err
 }
 
-func (s *Server) access() *httpapi.Access {
-	return &httpapi.Access{
+func (s *Server) access() *api.Access {
+	return &api.Access{
 		Keys: s.keys, Audit: audit.Log{Ledger: s.ledger()}, NoAuth: s.config.NoAuth, Outbound: s.outbound, TaskType: s.engine.TaskType,
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/retention"
+	"github.com/attacca-engine/attacca/internal/feature/retention"
 	"github.com/attacca-engine/attacca/internal/script"
 )
 

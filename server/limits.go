@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/limit"
+	"github.com/attacca-engine/attacca/internal/base/limit"
 )
 
 // Limits holds the settings of docs/limits.md, each named for its flag. A zero field stands for its default.

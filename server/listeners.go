@@ -1,6 +1,6 @@
 package server
 
-import "github.com/attacca-engine/attacca/internal/notify"
+import "github.com/attacca-engine/attacca/internal/feature/notify"
 
 // Listeners are told of runs and tasks across the server, in Conductor's formats. The zero value has none.
 type Listeners struct {

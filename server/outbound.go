@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 // outbound says where tasks, callbacks, listeners and alerts may connect to, whom they trust, and how they identify themselves.

@@ -5,7 +5,7 @@ import (
 	"net"
 	"net/url"
 
-	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 )
 
 func (c Config) checkPublicURL() error {

@@ -15,27 +15,27 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/console"
-	"github.com/attacca-engine/attacca/internal/alert"
-	"github.com/attacca-engine/attacca/internal/attention"
-	"github.com/attacca-engine/attacca/internal/auth"
+	"github.com/attacca-engine/attacca/internal/access/auth"
+	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/event"
-	"github.com/attacca-engine/attacca/internal/explain"
-	"github.com/attacca-engine/attacca/internal/httpapi"
-	"github.com/attacca-engine/attacca/internal/notify"
-	"github.com/attacca-engine/attacca/internal/outbound"
-	"github.com/attacca-engine/attacca/internal/retention"
-	"github.com/attacca-engine/attacca/internal/rollout"
-	"github.com/attacca-engine/attacca/internal/schedule"
+	"github.com/attacca-engine/attacca/internal/feature/alert"
+	"github.com/attacca-engine/attacca/internal/feature/attention"
+	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/retention"
+	"github.com/attacca-engine/attacca/internal/feature/rollout"
+	"github.com/attacca-engine/attacca/internal/feature/schedule"
+	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
+	"github.com/attacca-engine/attacca/internal/observe/stats"
+	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/signals"
-	"github.com/attacca-engine/attacca/internal/stats"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/systask"
-	"github.com/attacca-engine/attacca/internal/telemetry"
-	"github.com/attacca-engine/attacca/internal/validate"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 // drainTimeout is how long requests, and then HTTP tasks, get to finish when the server stops.
@@ -48,7 +48,7 @@ type Server struct {
 	store    store.Store
 	runtime  engine.Runtime // nil but in tests
 	scripts  *script.Pool
-	calls    *systask.HTTP
+	calls    *httptask.HTTP
 	brokers  *brokers.Set
 	engine   *engine.Engine
 	events   *event.Service
@@ -117,7 +117,7 @@ func (s *Server) wire(secretKey string) {
 	c := s.config
 	host, _ := os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.calls = systask.NewHTTP(systask.HTTPOptions{Outbound: s.outbound, MaxResponseBytes: c.limits().HTTPResponse})
+	s.calls = httptask.NewHTTP(httptask.HTTPOptions{Outbound: s.outbound, MaxResponseBytes: c.limits().HTTPResponse})
 	definitions := catalog.New(s.store, catalog.Options{
 		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
@@ -140,14 +140,14 @@ func (s *Server) wire(secretKey string) {
 	s.notifier = notify.Attach(s.engine, notices)
 	scheduler, rollouts := schedule.Attach(s.engine), rollout.Attach(s.engine)
 	s.http = &http.Server{
-		Handler: httpapi.New(httpapi.Options{
+		Handler: api.New(api.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
 			Events: s.events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access: s.access(), Limits: c.limits(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
-			Signals:   signals.New(s.engine), Rollouts: rollouts,
+			Signals:   signal.New(s.engine), Rollouts: rollouts,
 			Attention: attention.New(s.engine, s.events.Concerns, scheduler.Concerns, rollouts.Concerns),
 			Alerts:    alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
 		}),

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/disk"
-	"github.com/attacca-engine/attacca/internal/rekey"
+	"github.com/attacca-engine/attacca/internal/access/rekey"
+	"github.com/attacca-engine/attacca/internal/base/disk"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"

@@ -15,10 +15,10 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
-	"github.com/attacca-engine/attacca/internal/fault"
 )
 
 func TestMain(m *testing.M) {

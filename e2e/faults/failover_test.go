@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 func TestKilledNodesLoseNothing(t *testing.T) {

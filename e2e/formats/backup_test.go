@@ -10,7 +10,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 // firstFixture is from before backups had checksums, and runs plans of their own. Its file is what a backup then was.

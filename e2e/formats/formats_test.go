@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 // The files of a fixture. Its folder's name starts with the number of the last migration in it.

@@ -20,24 +20,24 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/alert"
+	"github.com/attacca-engine/attacca/internal/api"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/event"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/httpapi"
-	"github.com/attacca-engine/attacca/internal/notify"
-	"github.com/attacca-engine/attacca/internal/pgtest"
-	"github.com/attacca-engine/attacca/internal/rollout"
-	"github.com/attacca-engine/attacca/internal/schedule"
+	"github.com/attacca-engine/attacca/internal/feature/alert"
+	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/rollout"
+	"github.com/attacca-engine/attacca/internal/feature/schedule"
+	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/signals"
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	"github.com/attacca-engine/attacca/internal/systask"
-	"github.com/attacca-engine/attacca/internal/validate"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
 )
 
 var write = flag.String("write", "", "writes a fixture of today's format to testdata/`NAME`, which must not exist")
@@ -119,8 +119,8 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		}
 		return handle(ctx, e)
 	}
-	server := httptest.NewServer(httpapi.New(httpapi.Options{
-		Engine: node, Batches: node, Skills: node, Signals: signals.New(node), Rollouts: rollout.Attach(node), Catalog: definitions, Logger: node.Logger,
+	server := httptest.NewServer(api.New(api.Options{
+		Engine: node, Batches: node, Skills: node, Signals: signal.New(node), Rollouts: rollout.Attach(node), Catalog: definitions, Logger: node.Logger,
 		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.Attach(node, alert.Options{Notifier: notifier, Scheduler: scheduler}),
 	}))
 	node.Launch()
@@ -166,7 +166,7 @@ func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outc
 // unanswered keeps an HTTP task under way until its server stops.
 type unanswered struct{}
 
-func (unanswered) Run(ctx context.Context, _ any) systask.Result {
+func (unanswered) Run(ctx context.Context, _ any) httptask.Result {
 	<-ctx.Done()
-	return systask.Result{}
+	return httptask.Result{}
 }

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 const (

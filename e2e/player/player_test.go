@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 func parse(t *testing.T, source string) any {

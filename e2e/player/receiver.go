@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // receiver is a loopback server for HTTP tasks and callbacks to call. It echoes and remembers each

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 var savedReference = regexp.MustCompile(`\{\{([\w.]+)\}\}`)

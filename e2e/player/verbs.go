@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 const workerID = "conformance"

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Internal is the provider that needs no broker: the store carries its events.

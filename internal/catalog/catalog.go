@@ -13,8 +13,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/validate"
 )
 
 // Options configures a Catalog. Only Now is required.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/attacca-engine/attacca/internal/etag"
+	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

@@ -3,9 +3,9 @@ package catalog
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 

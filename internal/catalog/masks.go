@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/model"
 )
 

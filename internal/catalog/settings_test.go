@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

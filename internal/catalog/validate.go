@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 

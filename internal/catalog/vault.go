@@ -8,7 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 )
 
 // sealedPrefix names the format of a stored secret: AES-256-GCM, with the nonce in front.

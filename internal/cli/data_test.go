@@ -10,7 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli"
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 // secret makes a request about one stored secret.

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/attacca-engine/attacca/internal/audit"
-	"github.com/attacca-engine/attacca/internal/auth"
+	"github.com/attacca-engine/attacca/internal/access/audit"
+	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"

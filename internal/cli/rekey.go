@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/access/rekey"
 	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/rekey"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )

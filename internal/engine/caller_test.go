@@ -11,13 +11,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/outbound"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	"github.com/attacca-engine/attacca/internal/systask"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -59,9 +59,9 @@ func (s choosyStore) Commit(ctx context.Context, batch *store.Batch) (*store.Out
 
 type countedCalls struct{ atomic.Int64 }
 
-func (c *countedCalls) Run(context.Context, any) systask.Result {
+func (c *countedCalls) Run(context.Context, any) httptask.Result {
 	c.Add(1)
-	return systask.Result{Output: []byte(`{"response":"unstorable"}`)}
+	return httptask.Result{Output: []byte(`{"response":"unstorable"}`)}
 }
 
 func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
@@ -80,11 +80,11 @@ func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
 // endlessCalls never get an answer.
 type endlessCalls struct{ begun, cancelled atomic.Int64 }
 
-func (c *endlessCalls) Run(ctx context.Context, _ any) systask.Result {
+func (c *endlessCalls) Run(ctx context.Context, _ any) httptask.Result {
 	c.begun.Add(1)
 	<-ctx.Done()
 	c.cancelled.Add(1)
-	return systask.Result{Failed: true}
+	return httptask.Result{Failed: true}
 }
 
 func TestACancelledCallIsBrokenOffOnlyOnceTheNodeIsFull(t *testing.T) {

@@ -3,7 +3,7 @@ package engine
 import (
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 func TestOneRunsDeadlinesLeaveRoomForOthersAndAreEachCheckedOnce(t *testing.T) {

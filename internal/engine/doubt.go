@@ -3,7 +3,7 @@ package engine
 import (
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

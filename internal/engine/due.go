@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

@@ -16,16 +16,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/catalog"
-	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/limit"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/systask"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
 )
 
 // Evaluator runs users' scripts.
@@ -37,7 +37,7 @@ type Evaluator interface {
 
 // Caller makes the request of an HTTP task.
 type Caller interface {
-	Run(ctx context.Context, input any) systask.Result
+	Run(ctx context.Context, input any) httptask.Result
 }
 
 // Options are an engine's parts. The first four are required.

@@ -3,7 +3,7 @@ package engine
 import (
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 var errNoHook = errors.New("nothing on this node handles it")

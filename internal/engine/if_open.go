@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 )
 
 // TerminateOpen is Terminate, but a conflict for a run that has ended.

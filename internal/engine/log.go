@@ -3,8 +3,8 @@ package engine
 import (
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // logFailure reports background work that failed. It is tried again when its row falls due.

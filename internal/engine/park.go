@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // park takes a claimed task that cannot be handed out off its queue, where it would stand before all others.

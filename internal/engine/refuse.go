@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // RefuseResult implements service.Tasks.

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/decider"
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/state"
 )
 
 // A decision waits only briefly for a script. If that is slower, the decision is made again up to the step that needs

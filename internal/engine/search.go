@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/query"
-	"github.com/attacca-engine/attacca/internal/render"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

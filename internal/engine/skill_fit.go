@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/decider"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 )
 
 // Misfit says why the runs of a workflow's latest version would find a skill INVALID, or "".

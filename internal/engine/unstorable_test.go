@@ -7,8 +7,8 @@ import (
 
 	"github.com/attacca-engine/attacca/attaccatest"
 	"github.com/attacca-engine/attacca/client"
-	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 

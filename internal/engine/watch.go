@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // watchers wakes the calls that wait for a run when this node ends it, or writes a record or an entry that they wait for.

@@ -1,8 +1,8 @@
 package script
 
 import (
-	"github.com/attacca-engine/attacca/internal/jq"
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jq"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 type jqQuery struct{ query *jq.Query }

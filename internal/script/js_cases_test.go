@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // Each line of the table has a script and what Conductor 3.32 answers, where ! is a failure. A third column is our answer,

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 var healthy = example{source: `1 + 1`, want: `2`}

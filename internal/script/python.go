@@ -4,7 +4,7 @@ import (
 	_ "embed" // for pythonDriver
 	"os/exec"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 //go:embed driver.py

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // reads is the part of a value that a source can reach: all of it, or some members.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // countedLazy notes whether it was assembled.

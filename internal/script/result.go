@@ -3,7 +3,7 @@ package script
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // maxResultDepth leaves room for the outputs that a result is placed in.

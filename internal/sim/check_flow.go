@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // overdueIsTagged holds the tags by which overdue work is found to the header and the records.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 const indent = "\n             "

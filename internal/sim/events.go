@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/fault"
 	"github.com/attacca-engine/attacca/model"
 )
 

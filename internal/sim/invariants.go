@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/attacca-engine/attacca/internal/state"
+import "github.com/attacca-engine/attacca/internal/core/state"
 
 // The invariants that actors check too, from the answers that they get.
 const (

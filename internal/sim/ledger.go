@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/plan"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/state"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -101,7 +101,7 @@ var (
 
 	removeEnded = control{remove.name, true, remove.send, remove.shows}
 
-	signal = control{"signal", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+	signalTask = control{"signal", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
 		_, err := e.Signal(ctx, r.ID, oneOf(w.dice, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
 		return err
 	}, nil}
@@ -131,7 +131,7 @@ var (
 // controls repeats the calls that lead to the most states.
 var controls = []control{
 	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, retryDeepest, retryFamily, restart, rerun, rerun, rerun,
-	skip, skip, resetCallbacks, remove, removeEnded, signal, setVariables, overrule, requeue,
+	skip, skip, resetCallbacks, remove, removeEnded, signalTask, setVariables, overrule, requeue,
 }
 
 func (w *world) rollHabits() []control {
@@ -183,7 +183,9 @@ func (w *world) operate() {
 // resumeShards is the operator who stops a run with unfinished children in batches or members, and has those go on.
 func (w *world) resumeShards() {
 	w.sleep(w.between(300, 1500))
-	isShard := func(t *state.Task) bool { return t.Keeper != 0 && t.Child.Key != 0 && !t.Status.Successful() && !t.Retried }
+	isShard := func(t *state.Task) bool {
+		return t.Keeper != 0 && t.Child.Key != 0 && !t.Status.Successful() && !t.Retried
+	}
 	sharded := slices.DeleteFunc(slices.Clone(w.ledger.runs), func(r *run) bool { return !slices.ContainsFunc(r.tasks, isShard) })
 	if len(sharded) == 0 || w.calm {
 		return

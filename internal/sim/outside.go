@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/systask"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
 )
 
 const (
@@ -62,7 +62,7 @@ func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, e
 // remote answers HTTP tasks, sometimes after longer than a call's lease.
 type remote struct{ node *node }
 
-func (r remote) Run(ctx context.Context, _ any) systask.Result {
+func (r remote) Run(ctx context.Context, _ any) httptask.Result {
 	w := r.node.w
 	took := w.between(1, 300)
 	if !w.calm && w.chance(w.misconduct) {
@@ -70,7 +70,7 @@ func (r remote) Run(ctx context.Context, _ any) systask.Result {
 	}
 	w.wait(ctx, nil, w.now+int64(took))
 	if !w.calm && w.chance(w.misconduct) {
-		return systask.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
+		return httptask.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
 	}
-	return systask.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
+	return httptask.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
 }

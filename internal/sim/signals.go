@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/signals"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -63,7 +63,7 @@ func (w *world) signal(list ...*model.Signal) {
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		var answers []model.SignalAnswer
 		err := w.call(fmt.Sprintf("send %d signals from %s", len(list), list[0].ID), func(ctx context.Context, e *engine.Engine) (err error) {
-			answers, err = signals.New(e).Send(ctx, list, "")
+			answers, err = signal.New(e).Send(ctx, list, "")
 			return err
 		})
 		for i := 0; err == nil && i < len(list) && !w.over; i++ {

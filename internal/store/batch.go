@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Batch is all that waits to be written. It takes effect in the order of its fields,

@@ -5,8 +5,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // BlobRef names a blob.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // ErrEntry refuses a Change because one of its entries is not at the version that was read.

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/query"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
 

@@ -9,7 +9,7 @@ package store
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Store is a database that holds runs, queues and metadata. It is safe for concurrent use.

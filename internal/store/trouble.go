@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Troubles finds what has gone wrong, without reading what has not.

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/amqp"
 	"github.com/attacca-engine/attacca/internal/broker/kafka"
 	"github.com/attacca-engine/attacca/internal/broker/nats"
 	"github.com/attacca-engine/attacca/internal/broker/sqs"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 // flags names the setting that turns each provider on.

@@ -9,9 +9,9 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
-	"github.com/attacca-engine/attacca/internal/fault"
 )
 
 func TestNothingIsConfiguredByDefault(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 // Config holds the brokers' settings, each named for its flag. The zero value configures none.

@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl"
 
 	"github.com/attacca-engine/attacca/internal/broker/kafka"
-	"github.com/attacca-engine/attacca/internal/outbound"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {

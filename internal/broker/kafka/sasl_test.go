@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // No broker outside AWS takes this mechanism, so only its first message is checked. Nothing is dialled.

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
-	"github.com/attacca-engine/attacca/internal/fault"
 )
 
 const (

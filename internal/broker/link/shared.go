@@ -3,7 +3,7 @@ package link
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 )
 
 // ErrClosed is what a provider answers once it is closed.

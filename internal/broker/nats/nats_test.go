@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 )
 
 func TestDestinations(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 )
 
 // Console is a command's standard output and standard error.

@@ -3,9 +3,9 @@ package definition
 import (
 	"net/http"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/fault"
-	"github.com/attacca-engine/attacca/internal/validate"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 

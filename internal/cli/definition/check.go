@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/cli/document"
-	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 )
 
 // Load reads the definitions in files and folders; "-" is stdin. It goes on past

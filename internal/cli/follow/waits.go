@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/jsonv"
-	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 

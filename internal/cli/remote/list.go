@@ -14,7 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
-	"github.com/attacca-engine/attacca/internal/plan"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/model"
 )
 

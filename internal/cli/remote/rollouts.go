@@ -14,7 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/wire"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cldr"
+	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
 // Shows says which method a DateTimeFormat serves, and so what it shows unless options say otherwise.

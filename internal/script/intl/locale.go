@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"github.com/attacca-engine/attacca/internal/cldr"
+	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
 type locale struct {

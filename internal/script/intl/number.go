@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/attacca-engine/attacca/internal/cldr"
+	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
 // NumberFormat is Intl.NumberFormat.

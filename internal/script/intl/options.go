@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // Options holds strings, float64s, bools and nils. An undefined option is absent.

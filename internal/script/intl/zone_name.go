@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cldr"
+	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
 // zoneName writes the fields z, v and O, as TR35 describes under "Using Time Zone Names".

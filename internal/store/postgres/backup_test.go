@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/pgtest"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )

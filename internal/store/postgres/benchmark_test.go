@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 

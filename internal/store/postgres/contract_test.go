@@ -3,8 +3,8 @@ package postgres
 import (
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/pgtest"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 

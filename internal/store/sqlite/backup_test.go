@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 

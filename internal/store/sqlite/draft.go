@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/attacca-engine/attacca/internal/disk"
+	"github.com/attacca-engine/attacca/internal/base/disk"
 )
 
 // writeNew has write fill a draft beside a file that does not exist, and renames the draft once it is on disk.

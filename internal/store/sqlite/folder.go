@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/attacca-engine/attacca/internal/disk"
+	"github.com/attacca-engine/attacca/internal/base/disk"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/fault"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

@@ -1,7 +1,7 @@
 package sqlstore
 
 import (
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

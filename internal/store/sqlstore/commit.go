@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 

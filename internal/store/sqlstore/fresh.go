@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // freshWork is what a batch's Changes do to the queues that it claims from.

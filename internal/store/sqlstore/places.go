@@ -1,6 +1,6 @@
 package sqlstore
 
-import "github.com/attacca-engine/attacca/internal/state"
+import "github.com/attacca-engine/attacca/internal/core/state"
 
 // "run + 0" keeps the statements about a group off the primary key.
 const (

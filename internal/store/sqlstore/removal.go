@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Logs and entries can be written outside the Changes of the run whose data they hold. Such a write locks the run's row,

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/query"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )

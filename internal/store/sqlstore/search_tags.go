@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 )
 
 // tagColumn reads a run's tag, as unset if the run has none.

@@ -3,7 +3,7 @@ package sqlstore
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/query"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
 

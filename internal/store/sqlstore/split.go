@@ -8,7 +8,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
 // Where a blob is cut decides only how much is shared, so these sizes may change between releases.

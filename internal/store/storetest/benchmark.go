@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/query"
-	"github.com/attacca-engine/attacca/internal/state"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )

@@ -1,0 +1,225 @@
+// Package auth keeps the access keys, and knows which content only an admin may send.
+//
+// All keys live in one entry of the store, which is never deleted: keys are on from the first one made,
+// and revoking the last does not open the server.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	maxKeys = 1000
+	// secretPrefix lets people and scanners recognise a leaked key.
+	secretPrefix = "atk_"
+	// refreshInterval is how long a key that another process revoked goes on working.
+	refreshInterval = time.Second
+)
+
+var keysEntry = state.EntryRef{Kind: "access", ID: "keys"}
+
+// storedKey is a storage format. A secret is 130 random bits, so a fast hash without salt is enough.
+type storedKey struct {
+	model.Key
+	Hash string `json:"sha256"`
+}
+
+// Keyring answers from memory. It is safe for concurrent use.
+type Keyring struct {
+	ledger store.Ledger
+	known  atomic.Pointer[snapshot]
+	// reading lets one read of the store be under way, and reads counts those begun.
+	reading chan struct{}
+	reads   atomic.Int64
+}
+
+type snapshot struct {
+	version int64
+	byHash  map[string]*model.Key
+	// read is the number of the read that last found it current.
+	read int64
+}
+
+// NewKeyring returns a keyring that knows no key until Refresh.
+func NewKeyring(ledger store.Ledger) *Keyring {
+	k := &Keyring{ledger: ledger, reading: make(chan struct{}, 1)}
+	k.known.Store(&snapshot{})
+	return k
+}
+
+// On reports whether a key has ever been made.
+func (k *Keyring) On() bool { return k.known.Load().version > 0 }
+
+// Find returns the key with a secret, or nil. It asks the store before it says nil, so a new key works at once on every node.
+func (k *Keyring) Find(ctx context.Context, secret string) (*model.Key, error) {
+	if !strings.HasPrefix(secret, secretPrefix) {
+		return nil, nil
+	}
+	hash := hashOf(secret)
+	if key := k.known.Load().byHash[hash]; key != nil {
+		return key, nil
+	}
+	if err := k.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	return k.known.Load().byHash[hash], nil
+}
+
+// Refresh learns of every change made before the call. Those who wait together share one read.
+func (k *Keyring) Refresh(ctx context.Context) error {
+	arrived := k.reads.Load()
+	select {
+	case k.reading <- struct{}{}:
+		defer func() { <-k.reading }()
+	case <-ctx.Done():
+		return fmt.Errorf("read the keys: %w", ctx.Err())
+	}
+	known := *k.known.Load()
+	if known.read > arrived {
+		return nil
+	}
+	known.read = k.reads.Add(1)
+	entry, err := k.ledger.Entry(ctx, keysEntry)
+	if err != nil {
+		return fmt.Errorf("read the keys: %w", err)
+	}
+	if entry.Version != known.version {
+		keys, err := keysIn(entry)
+		if err != nil {
+			return err
+		}
+		// A database that is put back to before the first key must not open a running server.
+		known.version, known.byHash = entry.Version, map[string]*model.Key{}
+		if entry.Version == 0 {
+			known.version = everOn
+		}
+		for _, key := range keys {
+			known.byHash[key.Hash] = &key.Key
+		}
+	}
+	k.known.Store(&known)
+	return nil
+}
+
+// everOn is a version that no entry reaches.
+const everOn = 1 << 62
+
+// Watch refreshes until ctx ends. While the store is away, the keys last seen hold.
+func (k *Keyring) Watch(ctx context.Context) {
+	ticker := time.NewTicker(refreshInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			limited, cancel := context.WithTimeout(ctx, 5*refreshInterval)
+			_ = k.Refresh(limited) // the engine reports an outage
+			cancel()
+		}
+	}
+}
+
+// List returns the keys by name.
+func (k *Keyring) List(ctx context.Context) ([]model.Key, error) {
+	entry, err := k.ledger.Entry(ctx, keysEntry)
+	if err != nil {
+		return nil, fmt.Errorf("read the keys: %w", err)
+	}
+	stored, err := keysIn(entry)
+	keys := make([]model.Key, len(stored))
+	for i, key := range stored {
+		keys[i] = key.Key
+	}
+	return keys, err
+}
+
+// Create makes a key. A name that is in use is a fault.ErrConflict.
+func (k *Keyring) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
+	if err := check(key); err != nil {
+		return nil, err
+	}
+	key.CreateTime = k.ledger.Now()
+	secret := secretPrefix + rand.Text()
+	err := k.edit(ctx, key.Name, func(keys []storedKey, at int, found bool) ([]storedKey, error) {
+		switch {
+		case found:
+			return nil, fault.Conflict("a key named %s exists: revoke it, or choose another name", key.Name)
+		case len(keys) >= maxKeys:
+			return nil, fault.Conflict("there are %d keys, which is the limit: revoke some", maxKeys)
+		}
+		return slices.Insert(keys, at, storedKey{Key: key, Hash: hashOf(secret)}), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &model.NewKey{Key: key, Secret: secret}, nil
+}
+
+// Revoke deletes a key, whose name can then be used again.
+func (k *Keyring) Revoke(ctx context.Context, name string) error {
+	return k.edit(ctx, name, func(keys []storedKey, at int, found bool) ([]storedKey, error) {
+		if !found {
+			return nil, fault.NotFound("no such key: %.100s", name)
+		}
+		return slices.Delete(keys, at, at+1), nil
+	})
+}
+
+// edit tells change where a name is or belongs, and begins again if another writer came first.
+func (k *Keyring) edit(ctx context.Context, name string, change func(keys []storedKey, at int, found bool) ([]storedKey, error)) error {
+	for {
+		entry, err := k.ledger.Entry(ctx, keysEntry)
+		if err != nil {
+			return fmt.Errorf("read the keys: %w", err)
+		}
+		keys, err := keysIn(entry)
+		if err != nil {
+			return err
+		}
+		at, found := slices.BinarySearchFunc(keys, name, func(key storedKey, name string) int { return strings.Compare(key.Name, name) })
+		if keys, err = change(keys, at, found); err != nil {
+			return err
+		}
+		if entry.Body, err = json.Marshal(keys); err != nil {
+			return err
+		}
+		entry.Time = k.ledger.Now()
+		if err = k.ledger.Record(state.EntryWrite{Entry: *entry}); err == nil {
+			_ = k.Refresh(ctx) // the change is stored, and Watch will find it
+			return nil
+		} else if !errors.Is(err, store.ErrEntry) {
+			return fmt.Errorf("write the keys: %w", err)
+		}
+	}
+}
+
+func keysIn(entry *state.Entry) (keys []storedKey, err error) {
+	if entry.Version == 0 {
+		return nil, nil
+	}
+	if err := json.Unmarshal(entry.Body, &keys); err != nil {
+		return nil, fmt.Errorf("the stored keys are damaged: %w", err)
+	}
+	return keys, nil
+}
+
+func hashOf(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,88 @@
+package auth
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func newLedger(t *testing.T) store.Ledger {
+	memory, err := sqlite.OpenMemory(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = memory.Close() })
+	return store.DirectLedger(t.Context(), memory)
+}
+
+func TestAKeyIsStoredHashedAndKeysStayOn(t *testing.T) {
+	ctx, ledger := t.Context(), newLedger(t)
+	here, there := NewKeyring(ledger), NewKeyring(ledger)
+	made, err := here.Create(ctx, model.Key{Name: "a", Role: model.RoleAdmin})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if entry, _ := ledger.Entry(ctx, keysEntry); bytes.Contains(entry.Body, []byte(made.Secret[len(secretPrefix):])) {
+		t.Errorf("the store holds the secret: %s", entry.Body)
+	}
+	if key, err := there.Find(ctx, made.Secret); key == nil || key.Name != "a" {
+		t.Fatalf("another node finds %v, %v", key, err)
+	}
+	if err := errors.Join(here.Revoke(ctx, "a"), there.Refresh(ctx)); err != nil {
+		t.Fatal(err)
+	}
+	if key, _ := there.Find(ctx, made.Secret); key != nil || !there.On() {
+		t.Errorf("after the last key is revoked: found %v, on %t", key, there.On())
+	}
+	there.ledger = newLedger(t)
+	if err := there.Refresh(ctx); err != nil || !there.On() {
+		t.Errorf("after the database is put back: on %t, %v", there.On(), err)
+	}
+}
+
+func TestKeysMadeAtOnceAreAllKept(t *testing.T) {
+	keys := NewKeyring(newLedger(t))
+	var group sync.WaitGroup
+	for i := range 20 {
+		group.Go(func() {
+			if _, err := keys.Create(t.Context(), model.Key{Name: fmt.Sprint(i / 2), Role: model.RoleViewer}); err != nil && !errors.Is(err, fault.ErrConflict) {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if list, err := keys.List(t.Context()); len(list) != 10 {
+		t.Errorf("got %v, %v", list, err)
+	}
+}
+
+func TestACallerWhoLeavesDoesNotWaitForAnothersRead(t *testing.T) {
+	keys := NewKeyring(newLedger(t))
+	keys.reading <- struct{}{}
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	if _, err := keys.Find(ctx, secretPrefix+"unknown"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBadKeysAreRefused(t *testing.T) {
+	for path, key := range map[string]model.Key{
+		"name":         {Name: "a/b", Role: model.RoleAdmin},
+		"role":         {Name: "a"},
+		"taskTypes":    {Name: "a", Role: model.RoleOperator, TaskTypes: []string{"pack"}},
+		"taskTypes[0]": {Name: "a", Role: model.RoleWorker, TaskTypes: []string{""}},
+	} {
+		if broken, _ := errors.AsType[fault.Violations](check(key)); len(broken) != 1 || broken[0].Path != path {
+			t.Errorf("%+v: got %v, want a fault at %s", key, broken, path)
+		}
+	}
+}

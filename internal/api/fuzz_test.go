@@ -1,0 +1,27 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+)
+
+func FuzzRouting(f *testing.F) {
+	f.Add("/api/tasks/poll/batch/a%2Fb+c", "count=None&timeout=%35&workerid=%zz")
+	f.Add("/api/workflow/w/tasks", "status=failed,,COMPLETED&start=1")
+	a := newFixture().api
+	f.Fuzz(func(t *testing.T, path, query string) {
+		target, err := url.ParseRequestURI(path + "?" + query)
+		if err != nil {
+			return
+		}
+		for _, method := range a.router.allowed(target) {
+			c := &call{api: a, request: &http.Request{URL: target}}
+			c.route = a.router.find(method, target, &c.segments)
+			if err := c.parseParams(); err != nil && statusOf(err) != http.StatusBadRequest {
+				t.Errorf("%s %s: %v", method, target, err)
+			}
+			c.respace()
+		}
+	})
+}

@@ -1,0 +1,83 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// errOverloaded is a request that was refused before it had any effect, and may be sent again.
+var errOverloaded = errors.New("overloaded")
+
+// load is what the requests under way hold. Replies are counted apart, so that slow readers cannot keep out results.
+type load struct {
+	requests, bodies, replies atomic.Int64
+	reads                     readMemory
+}
+
+// share is one call's part of the load.
+type share struct{ requests, bodies, replies int64 }
+
+// enter counts a request. Health is always answered.
+func (c *call) enter() error {
+	if c.route.need.public {
+		return nil
+	}
+	most := int64(c.Limits.Requests)
+	if c.route.need == worker && !c.route.polls() {
+		most *= 2 // a result ends work that is already paid for, so it goes ahead of what would add more
+	}
+	if c.load.requests.Add(1) > most {
+		c.load.requests.Add(-1)
+		return fault.New(errOverloaded, "the server has its limit of %d requests under way (--max-requests); try again", c.Limits.Requests)
+	}
+	c.share.requests = 1
+	return nil
+}
+
+func (c *call) leave() {
+	c.load.requests.Add(-c.share.requests)
+	if c.share.bodies+c.share.replies > 0 {
+		c.load.bodies.Add(-c.share.bodies)
+		c.load.replies.Add(-c.share.replies)
+	}
+}
+
+// fits lets through a call that is alone, so that one larger than the whole limit is not refused for ever.
+func (c *call) fits(total, own int64) bool { return total <= c.Limits.RequestMemory || total == own }
+
+func (c *call) outOfMemory() error {
+	return fault.New(errOverloaded, "the requests under way hold the limit of %s (--max-request-memory); try again", limit.Size(c.Limits.RequestMemory))
+}
+
+// meteredBody counts bytes as they arrive, so that a slow client holds no more than it has sent.
+type meteredBody struct {
+	io.Reader
+	c *call
+}
+
+func (m meteredBody) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	c := m.c
+	c.share.bodies += int64(n)
+	if !c.fits(c.load.bodies.Add(int64(n)), c.share.bodies) && c.share.bodies > smallBodyBytes {
+		// At once, so that the others find room and one of them gets through.
+		c.load.bodies.Add(-c.share.bodies)
+		c.share.bodies = 0
+		return n, c.outOfMemory()
+	}
+	return n, err
+}
+
+// holdReply counts a large reply. Only a read's can be refused, since any other call has had its effect.
+func (c *call) holdReply(size int) error {
+	c.share.replies += int64(size)
+	if !c.fits(c.load.replies.Add(int64(size)), c.share.replies) && c.route != nil && c.route.need.role == model.RoleViewer {
+		return c.outOfMemory()
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/attacca-engine/attacca/client"
+)
+
+// stall makes a request that stays in the engine until the bubble's test ends it.
+func (f *fixture) stall(line string) (end func()) {
+	gate := make(chan struct{})
+	f.engine.outcome = func(string) error { <-gate; return nil }
+	go f.send(request(line))
+	synctest.Wait()
+	f.engine.outcome = nil
+	return func() {
+		close(gate)
+		synctest.Wait()
+	}
+}
+
+func wantOverload(t *testing.T, f *fixture, line, setting string) {
+	t.Helper()
+	reply := f.send(request(line))
+	wantReply(t, reply, "429 json …("+setting+`)…"retryable":true}`)
+	if reply.Header().Get("Retry-After") == "" {
+		t.Error("there is no Retry-After")
+	}
+}
+
+func TestTooManyRequestsGet429ButResultsAndHealthPass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture()
+		f.Limits.Requests = 1
+		end := f.stall("GET /api/tasks/poll/pack")
+		wantOverload(t, f, "GET /api/tasks/poll/pack", "--max-requests")
+		wantOverload(t, f, "POST /api/workflow/a | {}", "--max-requests")
+		if len(f.engine.calls) > 0 {
+			t.Errorf("the engine got %q", f.engine.calls)
+		}
+		wantReply(t, f.send(request(`POST /api/tasks | {"workflowInstanceId":"w","taskId":"t","status":"FAILED"}`)), "200 text t")
+		wantReply(t, f.send(request("GET /health")), "200 json …")
+		end()
+		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text id")
+	})
+}
+
+func TestLargeBodiesShareOneBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture()
+		f.Limits.RequestMemory = 100 << 10
+		large := `POST /api/workflow/a | {"a":"` + strings.Repeat("x", 200<<10) + `"}`
+		end := f.stall(large)
+		wantOverload(t, f, large, "--max-request-memory")
+		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text id")
+		end()
+		wantReply(t, f.send(request(large)), "200 text id")
+		if held := f.load.bodies.Load() + f.load.requests.Load(); held != 0 {
+			t.Errorf("%d is still counted", held)
+		}
+	})
+}
+
+// slowReader takes a reply only once it is closed.
+type slowReader struct {
+	http.ResponseWriter
+	gate chan struct{}
+}
+
+func (s slowReader) Write(p []byte) (int, error) {
+	<-s.gate
+	return len(p), nil
+}
+
+func TestLargeRepliesShareOneBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture()
+		f.Limits.RequestMemory = maxPooledBytes
+		f.send(request("PUT /api/environment/a | " + strings.Repeat("x", maxPooledBytes+1)))
+		slow := slowReader{httptest.NewRecorder(), make(chan struct{})}
+		go f.ServeHTTP(slow, request("GET /api/environment/a"))
+		synctest.Wait()
+		wantOverload(t, f, "GET /api/environment/a", "--max-request-memory")
+		close(slow.gate)
+		synctest.Wait()
+		wantReply(t, f.send(request("GET /api/environment/a")), "200 text xxx…")
+	})
+}
+
+func TestTheGoClientWaitsOutAnOverload(t *testing.T) {
+	f := newFixture()
+	f.load.requests.Store(int64(f.Limits.Requests))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f.ServeHTTP(w, r)
+		f.load.requests.Store(0)
+	}))
+	defer server.Close()
+	c, err := client.New(server.URL)
+	if err == nil {
+		defer c.Close()
+		err = c.Retry(t.Context(), "w") // a call that is not repeated after any other failure
+	}
+	if err != nil || len(f.engine.calls) != 1 {
+		t.Errorf("got %v, and the engine got %q", err, f.engine.calls)
+	}
+}

@@ -1,0 +1,185 @@
+// Package decider is the deterministic core: it turns commands about one run into one Change.
+//
+// It has no clock, store, goroutine or randomness. It asks a World, and equal answers give an equal Change.
+// The caller makes a Decision from the stored header, applies each waiting Command, and commits the result
+// of Finish before it answers anyone. If the commit is refused, it reads the run again and decides afresh.
+package decider
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// World is all that a decision may know besides its run's header.
+type World interface {
+	// Tasks, Items and Blob read the run as it is stored.
+	Tasks(selection state.Select) ([]*state.Task, error)
+	Items(selection state.ItemSelect) ([]state.Item, error)
+	Blob(id int64) (*jsonv.Doc, error)
+	Plan(hash string) (*plan.Plan, error)
+	// Shape freezes a task that is made up at run time, and sees that its plan is stored with the Change.
+	Shape(task *model.WorkflowTask) (*plan.Plan, error)
+	// Keep sees that a plan is stored with the Change, and returns it as Plan will.
+	Keep(p *plan.Plan) (*plan.Plan, error)
+	TaskDef(name string) (*model.TaskDef, error)
+	Env(name string) (string, bool, error)
+	Secret(name string) (string, bool, error)
+	// ServerVariable answers only for the variables that the operator has allowed.
+	ServerVariable(name string) (string, bool)
+	// Polled reports whether a worker has asked for a task type in a domain since the given time.
+	Polled(taskType, domain string, since int64) (bool, error)
+	// PausedUntil returns when a task type's queues were last resumed: 0 if never, and the end of time while they are paused.
+	PausedUntil(taskType string) (int64, error)
+	// Eval fails with a *script.Error when the script is at fault.
+	Eval(request script.Request) (jsonv.Raw, error)
+	// TryEval is Eval, but may fail with ErrSlowScript rather than wait.
+	TryEval(request script.Request) (jsonv.Raw, error)
+	// Hurried reports whether evaluations have taken so long that the decision should be committed as it stands.
+	Hurried() bool
+}
+
+// Conditions are the circumstances of a decision.
+type Conditions struct {
+	Now int64
+	// Recovered is when the node last started or got its store back. Workers could not report before then.
+	Recovered int64
+	// Zone is for a WAIT whose time names none.
+	Zone *time.Location
+	// Steps is how much work one decision takes on; the rest stays on the run's agenda. 0 is the default.
+	Steps int
+	// StopAt, unless 0, is the Turn that the decision leaves on the agenda, with all that follow.
+	StopAt int
+	// WatchTasks makes tasks' changes happenings too.
+	WatchTasks bool
+	Limits     limit.Limits
+}
+
+// Limits that protect a node from one run.
+const (
+	defaultSteps = 2000
+	// MaxPayloadBytes bounds any one input or output.
+	MaxPayloadBytes = 64 << 20
+	// A decision stops taking on work after budgetBytes of payloads. One step cannot stop, so it fails past maxStepBytes.
+	budgetBytes  = 8 << 20
+	maxStepBytes = 256 << 20
+	// budgetEffort is in the steps of expressions.
+	budgetEffort = 5_000_000
+)
+
+// Command is something that happens to a run. Its exported fields include its results.
+type Command interface {
+	// apply returns an error only before it has changed anything.
+	apply(d *Decision) error
+}
+
+// Decision is a Change in the making.
+type Decision struct {
+	Conditions
+	world  World
+	before *state.Run
+	run    state.Run
+	change state.Change
+
+	records
+	written
+	// agenda lists the Owed records in the order of their turn.
+	agenda       []int
+	agendaLoaded bool
+	steps, bytes int
+	stepBytes    int
+	effort       int
+	// turn counts the turns of the agenda, and inTurn is true during one.
+	turn   int
+	inTurn bool
+
+	// arrivals are the signals that this decision has queued and no task has consumed, in order.
+	arrivals []state.Item
+
+	// owesReport is true when the parent must hear how the run stands.
+	owesReport bool
+	// placeMode is how a new run asks for a place under its rate limit.
+	placeMode  state.PlaceMode
+	happenings []Happening
+	// pieced holds the blobs of newInput. Those that a record still has in the end are stored.
+	pieced map[int64]state.Blob
+	sharer jsonv.Sharer
+	docs   map[*byte]*jsonv.Doc
+	shapes map[string]*plan.Plan
+}
+
+// New begins a decision about a stored run, or about one that Begin will create if run is nil.
+func New(run *state.Run, world World, conditions Conditions) *Decision {
+	d := &Decision{Conditions: conditions, world: world, before: run}
+	d.Limits = d.Limits.OrDefaults()
+	if d.Steps == 0 {
+		d.Steps = defaultSteps
+	}
+	if run != nil {
+		d.run = *run
+		d.Now = max(d.Now, run.Clock)
+	}
+	return d
+}
+
+// SpoiledError is the failure of a command that may have changed things. Its Decision must be thrown away.
+type SpoiledError struct{ Cause error }
+
+func (e *SpoiledError) Error() string { return e.Cause.Error() }
+func (e *SpoiledError) Unwrap() error { return e.Cause }
+
+// Apply carries out a command and then whatever the run owes, as far as the budget goes.
+// After any error but a *SpoiledError, the decision is as it was.
+func (d *Decision) Apply(command Command) (err error) {
+	defer recoverInto(&err)
+	if err := command.apply(d); err != nil {
+		return err
+	}
+	d.advance()
+	return nil
+}
+
+// Run returns the header as the commands so far have left it.
+func (d *Decision) Run() *state.Run { return &d.run }
+
+// Failures of the World and of scheduling unwind the stack, because reads happen deep inside lazy values
+// and templates, which have no way to return them.
+type (
+	worldError struct{ error }
+	// unschedulable is why the flow cannot go on. It fails the run.
+	unschedulable string
+)
+
+func recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case worldError:
+		*err = &SpoiledError{cause.error}
+	case unschedulable:
+		*err = &SpoiledError{fault.Invalid("%s", string(cause))}
+	case render.TooLarge:
+		*err = &SpoiledError{fault.Invalid("%w", cause)}
+	default:
+		*err = &SpoiledError{fmt.Errorf("decider: %v\n%s", cause, debug.Stack())}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(worldError{err})
+	}
+	return value
+}
+
+func abort(format string, args ...any) { panic(unschedulable(fmt.Sprintf(format, args...))) }
+
+func (d *Decision) ended() bool { return d.run.Status.Terminal() }

@@ -1,0 +1,155 @@
+package decider
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// maxListedFailures bounds the failed records that a run's header names.
+const maxListedFailures = 1000
+
+type ending struct {
+	status model.WorkflowStatus
+	reason string
+	// cause is the record that brought the ending about, if one did.
+	cause *state.Task
+	// quiet keeps the failure workflow from starting.
+	quiet bool
+}
+
+// complete ends a run whose records have all settled.
+func (d *Decision) complete() {
+	if d.run.Terminator != 0 {
+		d.endByTerminator()
+		return
+	}
+	if cause, reason := d.standingFailures(); cause != nil {
+		d.end(ending{status: model.WorkflowFailed, reason: reason, cause: cause})
+		return
+	}
+	d.end(ending{status: model.WorkflowCompleted})
+}
+
+// standingFailures returns the first failure that the flow went past, and names as many as a reason has room for.
+func (d *Decision) standingFailures() (first *state.Task, reason string) {
+	var sentences []string
+	characters := 0
+	for t := range d.mayStand() {
+		if !stands(t) {
+			continue
+		}
+		sentence := failureSentence(t, string(t.Status))
+		first, sentences = cmp.Or(first, t), append(sentences, sentence)
+		if characters += utf8.RuneCountInString(sentence); characters >= maxReason {
+			break
+		}
+	}
+	return first, strings.Join(sentences, ". ")
+}
+
+// end takes effect at once. Open records are cancelled afterwards, in chunks, and count as cancelled meanwhile.
+func (d *Decision) end(e ending) {
+	d.stepBytes = 0
+	if e.status == model.WorkflowCompleted {
+		if flaw := d.computeOutput(true); flaw != "" {
+			e = ending{status: model.WorkflowFailed, reason: flaw}
+		}
+	}
+	r := &d.run
+	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
+	r.Waiting, r.Owing, r.Draining = false, false, r.Unsettled > 0
+	d.change.Withdraw = d.change.Withdraw || d.before != nil && r.Draining
+	d.agenda, d.owesReport = nil, true
+	d.listFailures()
+	if e.status != model.WorkflowCompleted {
+		despiteDamage(func() { d.computeOutput(false) })
+		if !e.quiet {
+			d.startFailureWorkflow(e.cause)
+		}
+	}
+	if d.closed() {
+		d.dropHeld()
+	}
+	d.happen(Ended, e.cause)
+}
+
+// computeOutput sets the run's output, and says what keeps it from being that of a completed run.
+func (d *Decision) computeOutput(checkSchema bool) (flaw string) {
+	if flaw := try(func() { d.run.Output = d.payload(d.output(), "the workflow's output") }); flaw != "" {
+		return flaw
+	}
+	if def := d.plan().Def; checkSchema && def.EnforceSchema {
+		if violations := d.violations(def.OutputSchema, d.Open(d.run.Output)); violations != "" {
+			return "The workflow's output breaks its schema: " + violations
+		}
+	}
+	return ""
+}
+
+func (d *Decision) output() any {
+	if d.run.Terminator != 0 {
+		return d.Open(d.record(d.run.Terminator).Output)
+	}
+	if template := d.plan().Output; template != nil {
+		return d.expand(template, nil, "", "the outputParameters")
+	}
+	if last := d.lastRecord(); last != nil {
+		return render.NewAssembler(d).Output(last)
+	}
+	return jsonv.NewObject()
+}
+
+// lastRecord returns the run's last record that belongs to no skill, or nil.
+func (d *Decision) lastRecord() *state.Task {
+	if d.run.Skills.Held > 0 {
+		return d.find(d.run.Skills.LastOwn)
+	}
+	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
+	if len(last) == 0 {
+		return nil
+	}
+	return last[len(last)-1]
+}
+
+func (d *Decision) listFailures() {
+	if !d.run.Troubled {
+		return
+	}
+	d.run.FailedRefs, d.run.FailedNames = nil, nil
+	for _, t := range d.Select(state.Select{Statuses: state.Unsuccessful[:2], Limit: maxListedFailures}) {
+		d.run.FailedRefs, d.run.FailedNames = append(d.run.FailedRefs, t.Name()), append(d.run.FailedNames, t.DefName)
+	}
+	slices.Sort(d.run.FailedRefs)
+	slices.Sort(d.run.FailedNames)
+	d.run.FailedRefs, d.run.FailedNames = slices.Compact(d.run.FailedRefs), slices.Compact(d.run.FailedNames)
+}
+
+// drain takes one chunk off what an ended run has left: records to cancel and, if it is removed, to delete.
+func (d *Decision) drain() {
+	if d.steps >= 2*d.Steps {
+		return
+	}
+	open := d.Select(state.Select{Open: true, Limit: d.Steps})
+	d.cancel(open)
+	if d.run.Draining = len(open) == d.Steps; !d.run.Draining && d.run.Removal != state.Present {
+		d.deleteChunk()
+	}
+}
+
+func (d *Decision) cancel(open []*state.Task) {
+	for _, t := range open {
+		t = d.edit(t)
+		d.stopChild(t, d.parentEndedReason())
+		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Owed = model.TaskCanceled, d.run.EndTime, d.Now, false, false
+		d.trouble()
+		d.happen(TaskChanged, t)
+	}
+	d.steps += len(open)
+}

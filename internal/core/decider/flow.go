@@ -1,0 +1,165 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// position is where in a run the flow stands: the loop passes, the dynamic fork, the keeper's unit and the skill around it.
+type position struct {
+	scope                       state.Scope
+	fork, keeper, member, skill int
+}
+
+func positionOf(t *state.Task) position {
+	return position{scope: t.Scope, fork: t.Fork, keeper: t.Keeper, member: t.Member, skill: t.InSkill}
+}
+
+// inside is the position of the records that an operator starts in another scope or as a dynamic fork.
+func (p position) inside(scope state.Scope, fork int) position {
+	p.scope, p.fork = scope, fork
+	return p
+}
+
+func (d *Decision) begin() {
+	d.start(d.plan().First, position{})
+	d.run.Begun = true
+}
+
+// start stages the first record that the flow makes on its way to a task and beyond. It returns nil if there is none.
+func (d *Decision) start(node *plan.Node, at position) *state.Task {
+	return d.flow(node, false, at, nil)
+}
+
+// flow goes on from the place before or after a task, as far as a skill or a task that is not skipped, and stages that.
+// last is the skill that has just ended at that place, or nil.
+func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Task) *state.Task {
+	for ; node != nil; last = nil {
+		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref))
+		// In a reopened run the flow may pass a second time where it has already been.
+		if due && d.run.Generation > 0 && render.NewestIn(d, node.Ref, at.scope) != nil {
+			return nil
+		}
+		if t, held := d.serveSkills(node, after, at, last); held {
+			return t
+		}
+		switch {
+		case due:
+			return d.startTask(node, at)
+		case !after:
+			after = true
+		case node.EndsCase():
+			node = node.Parent
+		default:
+			node, after = node.Sibling, false
+		}
+	}
+	return nil
+}
+
+func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
+	t := d.stage(node.Ref, at)
+	t.Plan = node.Plan.Hash
+	input := operatorOf(node).input(d, t, node)
+	if node.Kind == model.TypeDynamic {
+		node = d.resolveDynamic(t, node, input)
+		input = operatorOf(node).input(d, t, node)
+	}
+	t.Input = d.newInput(t, input)
+	d.open(t, node, node.Task.StartDelay)
+	return t
+}
+
+// stage numbers a new record.
+func (d *Decision) stage(ref string, at position) *state.Task {
+	t := d.newRecord(ref, at)
+	d.run.LastSeq++
+	t.Seq = d.run.LastSeq
+	d.inheritKey(t)
+	d.staged = append(d.staged, t)
+	return t
+}
+
+func (d *Decision) newRecord(ref string, at position) *state.Task {
+	d.run.LastTask++
+	return &state.Task{
+		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
+		TaskDetail: state.TaskDetail{
+			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
+			Keeper: at.keeper, Member: at.member, InSkill: at.skill, Trace: d.run.Span(),
+		},
+	}
+}
+
+// open starts a record whose input is set, after a delay in seconds if its kind honours one.
+func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
+	t.Type, t.DefName = node.RecordType(), node.DefName()
+	t.Status, t.ScheduledTime, t.UpdateTime = model.TaskScheduled, d.Now, d.Now
+	if delay > 0 && honoursStartDelay(node) {
+		t.CallbackAfter = delay
+		d.delay(t, millis(delay))
+		if node.Kind == model.TypeSimple {
+			t.StartDelay = delay
+		}
+	}
+	if node.Def.EnforceSchema {
+		if violations := d.violations(node.Def.InputSchema, d.Open(t.Input)); violations != "" {
+			d.fail(t, model.TaskFailedWithTerminalError, "The task's input breaks its schema: "+violations)
+			return
+		}
+	}
+	operatorOf(node).open(d, t, node)
+	if d.heldFor(t) >= 0 && !t.Owed {
+		d.owe(t)
+	}
+}
+
+func honoursStartDelay(node *plan.Node) bool {
+	return isQueued(node) || node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeStartWorkflow
+}
+
+func (d *Decision) delay(t *state.Task, millis int64) {
+	t.ReadyAt, t.Delayed = d.Now+millis, millis > 0
+}
+
+// running makes a record IN_PROGRESS.
+func (d *Decision) running(t *state.Task) {
+	t.Status, t.UpdateTime = model.TaskInProgress, d.Now
+	if t.StartTime == 0 {
+		t.StartTime = d.Now
+	}
+}
+
+// finish ends a record. The flow acts on that when its turn comes.
+func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
+	t.Status, t.EndTime, t.UpdateTime, t.Delayed = status, d.Now, d.Now, false
+	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
+		if violations := d.violations(node.Def.OutputSchema, render.NewAssembler(d).Output(t)); violations != "" {
+			t.Status, t.Reason = model.TaskFailedWithTerminalError, clipReason("The task's output breaks its schema: "+violations)
+		}
+	}
+	if !t.Status.Successful() {
+		d.trouble()
+		d.skillFailed(t)
+	}
+	d.owe(t)
+}
+
+// succeed and fail end a record that the server itself has worked on.
+func (d *Decision) succeed(t *state.Task, output any) {
+	d.running(t)
+	if output != nil {
+		t.Output = d.payload(output, "the output of task "+t.Name())
+	}
+	d.finish(t, model.TaskCompleted)
+}
+
+func (d *Decision) fail(t *state.Task, status model.TaskStatus, reason string) {
+	d.running(t)
+	t.Reason = clipReason(reason)
+	d.finish(t, status)
+}

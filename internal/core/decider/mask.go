@@ -1,0 +1,47 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+)
+
+// mask adds to the keys that the run hides. None is ever taken away, since the data stays.
+func (d *Decision) mask(keys []string) {
+	for _, key := range keys {
+		if !slices.Contains(d.run.Masked, key) {
+			d.run.Masked = append(slices.Clip(d.run.Masked), key)
+		}
+	}
+}
+
+// maskArrived makes the run hide those of a sender's masked keys that came with its data.
+func (d *Decision) maskArrived(data []byte, keys []string) {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(d.run.Masked, key) })
+	if len(keys) == 0 {
+		return
+	}
+	if keys = render.KeysIn(jsonv.NewDoc(data), keys); len(keys) > 0 {
+		d.mask(keys)
+		d.remaskGatherers()
+	}
+}
+
+// remaskGatherers rewrites the open records that show others' outputs. A record takes the run's keys whenever it is written.
+func (d *Decision) remaskGatherers() {
+	open := state.Select{Open: true}
+	if d.run.Skills.Held == 0 { // a skill's refs are not in the run's plan
+		open.Refs = plan.Refs(slices.DeleteFunc(slices.Clone(d.plan().Nodes), func(node *plan.Node) bool { return !waitsOnOthers(node) }))
+		if len(open.Refs) == 0 {
+			return
+		}
+	}
+	for t := range d.paged(open) {
+		if waitsOnOthers(d.node(t)) {
+			d.edit(t)
+		}
+	}
+}

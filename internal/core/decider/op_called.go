@@ -1,0 +1,60 @@
+package decider
+
+import (
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	// OwnQueue starts the names of the queues that the server's own callers serve. No task type can spell it.
+	OwnQueue = "\x01"
+	// HTTPQueue holds HTTP tasks.
+	HTTPQueue = OwnQueue + model.TypeHTTP
+	// CallLeaseMillis is how long a call may go without a heartbeat before the same attempt is made again.
+	CallLeaseMillis = 9000
+)
+
+// calledTask, HTTP or KAFKA_PUBLISH, waits in a queue: the call itself never happens inside a decision.
+type calledTask struct{ ordinary }
+
+func (calledTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+	input := d.parameters(t, node)
+	input.Set("asyncComplete", node.Task.AsyncComplete)
+	return input
+}
+
+func (calledTask) open(*Decision, *state.Task, *plan.Node) {}
+
+// Called brings the outcome of a request that the server made for a task.
+type Called struct {
+	// Claim is the record as it was claimed.
+	Claim      *state.Task
+	Failed     bool
+	Reason     string
+	Output     []byte
+	KeepOutput bool
+}
+
+func (c *Called) apply(d *Decision) error {
+	t := d.find(c.Claim.N)
+	if d.ended() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets {
+		return nil
+	}
+	t = d.edit(t)
+	d.running(t)
+	if t.Reason = ""; !c.KeepOutput {
+		t.Output = state.Payload{Data: c.Output}
+	}
+	switch {
+	case c.Failed:
+		d.fail(t, model.TaskFailed, c.Reason)
+	case d.node(t).Task.AsyncComplete:
+		t.Called = true
+		d.useHeld(t, d.node(t))
+	default:
+		d.finish(t, model.TaskCompleted)
+	}
+	return nil
+}

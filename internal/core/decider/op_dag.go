@@ -1,0 +1,51 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// dagOperator starts each member once those that it depends on have succeeded.
+type dagOperator struct{ ordinary }
+
+func (dagOperator) open(d *Decision, t *state.Task, node *plan.Node) {
+	t.Members = strings.Repeat(string(state.MemberPending), len(node.Units))
+	d.running(t)
+	d.owe(t)
+}
+
+func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
+	members := slices.Concat([]byte(t.Members), slices.Repeat([]byte{state.MemberPending}, len(node.Units)-len(t.Members)))
+	unmet := func(need int) bool { return need < 0 || members[need] != state.MemberSucceeded }
+	again, begun := false, 0
+	for i, unit := range node.Units {
+		if members[i] != state.MemberPending || slices.ContainsFunc(unit.Needs, unmet) {
+			continue
+		}
+		if d.chunkEnds(begun) {
+			again = true
+			break
+		}
+		begun++
+		members[i] = state.MemberRunning
+		if d.start(unit.First, position{scope: t.Scope, keeper: t.N, member: i + 1, skill: t.InSkill}) == nil {
+			members[i], again = state.MemberSucceeded, true // it is skipped, which may free an earlier one
+		}
+	}
+	t.Members = string(members)
+	failed, blocked := strings.Count(t.Members, string(state.MemberFailed)), strings.Count(t.Members, string(state.MemberPending))
+	switch {
+	case again:
+		d.owe(t)
+	case slices.Contains(members, state.MemberRunning):
+	case failed+blocked == 0:
+		d.succeed(t, nil)
+	default:
+		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d tasks failed and %d could not start%s", failed, len(members), blocked, d.firstFailure(t)))
+	}
+}

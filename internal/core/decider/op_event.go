@@ -1,0 +1,78 @@
+package decider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// KafkaQueue holds KAFKA_PUBLISH tasks for the server's own callers.
+const KafkaQueue = OwnQueue + model.TypeKafkaPublish
+
+// EventQueue holds the EVENT tasks for one broker, so that one that is down holds up no other.
+func EventQueue(provider string) string { return OwnQueue + model.TypeEvent + ":" + provider }
+
+// eventTask publishes its output: through the outbox, or from a queue if a broker must take it.
+type eventTask struct{}
+
+func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+	input := d.parameters(t, node)
+	var sink any = model.Value(node.Task.Sink)
+	for range 2 { // a sink that comes from the input may itself be an expression
+		sink = expr.Text(d.expand(expr.Compile(sink), t, t.ID(), "the sink of task "+t.Ref))
+	}
+	input.Set("sink", sink)
+	input.Set("asyncComplete", node.Task.AsyncComplete)
+	return input
+}
+
+func (eventTask) open(d *Decision, t *state.Task, _ *plan.Node) {
+	name := text(d.Open(t.Input), "sink")
+	provider, destination := broker.Split(name)
+	switch {
+	case name == broker.Internal:
+		name = broker.Internal + ":" + d.run.Name + ":" + t.Name()
+	case provider == broker.Internal:
+		name = broker.Internal + ":" + d.run.Name + ":" + destination
+	case slices.Contains(broker.External, provider):
+		t.Provider = provider
+	default:
+		d.fail(t, model.TaskFailed, fmt.Sprintf("Invalid / Unsupported sink specified: %.200s", name))
+		return
+	}
+	t.Output = d.payload(overlay(d.object(t.Input), jsonv.NewObject(
+		"workflowInstanceId", d.run.ID, "workflowType", d.run.Name, "workflowVersion", number(d.run.Version),
+		"correlationId", nullIfEmpty(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains), "event_produced", name,
+	)), "the event of task "+t.Name())
+	if t.Provider == "" && !t.Delayed {
+		d.owe(t)
+	}
+}
+
+func (eventTask) act(d *Decision, t *state.Task, node *plan.Node) {
+	if t.Provider != "" || t.Called {
+		return
+	}
+	event := EventOf(t, d.Open(t.Output), &d.run)
+	event.After, d.run.LastEvent = d.run.LastEvent, d.run.LastMessage+1
+	d.send(&state.Message{Event: event})
+	d.running(t)
+	if t.Called = node.Task.AsyncComplete; !t.Called {
+		d.finish(t, model.TaskCompleted)
+	}
+}
+
+// EventOf returns what an EVENT record with the given output publishes.
+func EventOf(t *state.Task, output *jsonv.Doc, run *state.Run) *state.Event {
+	return &state.Event{
+		Name: text(output, "event_produced"), ID: t.EventID(), Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),
+		From: run.Key,
+	}
+}

@@ -1,0 +1,181 @@
+package decider
+
+import (
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	maxSetting         = 10_000_000
+	defaultConcurrency = 1000
+)
+
+// forEach runs its body once for each batch of its items, and makes batches only as there is room for them.
+type forEach struct{ ordinary }
+
+func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
+	each, err := eachSettings(d.Open(t.Input), d.Limits.ForkWidth)
+	if err != nil {
+		d.fail(t, model.TaskFailed, err.Error())
+		return
+	}
+	t.Each = each
+	d.running(t)
+	d.owe(t)
+}
+
+func eachSettings(input any, width int) (each state.EachState, err error) {
+	setting := func(key string, least, initial int) int {
+		value := member(input, key)
+		number, isNumber := jsonv.AsInt(value)
+		if jsonv.IsNull(value) {
+			return initial
+		} else if !isNumber || number < int64(least) {
+			err = fmt.Errorf("the input '%s' must be a number from %d, not %.50s", key, least, expr.Text(value))
+		}
+		return int(min(number, maxSetting))
+	}
+	each = state.EachState{
+		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, defaultConcurrency),
+		Tolerated: setting("toleratedFailures", 0, 0), FailFast: text(input, "failFast") == "true",
+	}
+	items, isList := jsonv.AsList(member(input, "items"))
+	switch {
+	case err != nil:
+	case !isList && !jsonv.IsNull(member(input, "items")):
+		err = fmt.Errorf("the input 'items' must be a list, not %.50s", expr.Text(member(input, "items")))
+	case len(items) > width:
+		err = fmt.Errorf("the input 'items' lists %d items, and the limit is %d (--max-fork-width)", len(items), width)
+	default:
+		size := max(each.Size, 1)
+		each.Total = (len(items) + size - 1) / size
+	}
+	return each, err
+}
+
+func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
+	each := &t.Each
+	if each.Limit == 0 { // its input was refused, and a retry may bring a better one
+		t.Input = d.payload(f.input(d, t, node), "the input of task "+t.Name())
+		f.open(d, t, node)
+		return
+	}
+	doomed := each.FailFast && each.Failed > each.Tolerated
+	if !doomed && each.Deferred > 0 {
+		d.releaseBatches(t)
+	}
+	for begun := 0; !doomed && !t.Loop.Terminated && each.Deferred == 0 && each.Started < each.Total && each.Running() < each.Limit; begun++ {
+		if d.chunkEnds(begun) {
+			d.owe(t)
+			return
+		}
+		each.Started++
+		if d.start(node.Branches[0], position{scope: render.ScopeOf(t, each.Started), keeper: t.N, skill: t.InSkill}) == nil {
+			each.Succeeded++ // every task of the body is skipped
+		}
+	}
+	switch {
+	case !doomed && (each.Succeeded+each.Failed < each.Total || t.Loop.Terminated):
+	case each.Failed <= each.Tolerated:
+		d.succeed(t, nil)
+	default:
+		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d batches failed%s", each.Failed, each.Total, d.firstFailure(t)))
+	}
+}
+
+// releaseBatches opens the attempts that a retry has deferred, a whole batch at a time, for as long as there is room.
+func (d *Decision) releaseBatches(keeper *state.Task) {
+	each := &keeper.Each
+	if each.Running() >= each.Limit {
+		return
+	}
+	batch := 0
+	for t := range d.paged(state.Select{After: max(each.Released, keeper.N), Open: true}) {
+		if isDeferredBy(keeper, d.latest(t)) {
+			if render.UnitOf(t) != batch {
+				if each.Running() >= each.Limit {
+					return
+				}
+				batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
+			}
+			d.release(keeper, t)
+		}
+		each.Released = t.N
+	}
+	each.Deferred = 0
+}
+
+// latest returns a record that has not been deleted as the decision has left it.
+func (d *Decision) latest(t *state.Task) *state.Task {
+	if write := d.byN[t.N]; write != nil {
+		return write.After
+	}
+	return t
+}
+
+func isDeferredBy(keeper, t *state.Task) bool { return t.Deferred && t.Open() && t.Keeper == keeper.N }
+
+// release opens a deferred attempt. One whose child is resumed has kept its old number, so the rest of its batch does not follow it.
+func (d *Decision) release(keeper, t *state.Task) {
+	batch := []*state.Task{t}
+	if t.Child.Key != 0 {
+		batch = d.underWay(keeper, render.UnitOf(t))
+	}
+	for _, other := range batch {
+		switch other = d.latest(other); {
+		case !isDeferredBy(keeper, other) || render.UnitOf(other) != render.UnitOf(t):
+		case other.Child.Key != 0:
+			d.retryChild(other)
+		default:
+			other = d.edit(other)
+			other.Deferred = false
+			d.open(other, d.node(other), 0)
+		}
+	}
+}
+
+// FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.
+func FindForEach(source render.Source, name string) (*state.Task, error) {
+	for _, reading := range readings(name) {
+		if t := newestOf(source, reading); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && render.NodeOf(source, t).IsKeeper() {
+			return t, nil
+		}
+	}
+	return nil, fault.NotFound("the workflow has not reached a FOR_EACH with the reference name %.100q", name)
+}
+
+// SetConcurrency changes how many batches of a FOR_EACH run at once. It cancels none.
+type SetConcurrency struct {
+	Name  string
+	Limit int
+}
+
+func (s SetConcurrency) apply(d *Decision) error {
+	if s.Limit < 1 {
+		return fault.Invalid("maxConcurrency must be at least 1, not %d", s.Limit)
+	}
+	t, err := FindForEach(d, s.Name)
+	if err == nil && t.Each.Limit != 0 {
+		t = d.edit(t)
+		t.Each.Limit = min(s.Limit, maxSetting)
+		if !d.ended() {
+			d.wake(t)
+		}
+	}
+	return err
+}
+
+// batchOutput is a FOR_EACH's output as one of its own batches sees it.
+func (d *Decision) batchOutput(each *state.Task, batch int) *jsonv.Object {
+	output := render.EachCounts(each)
+	output.Set("loopItem", render.Item(d, each, batch))
+	output.Set("loopIndex", number(batch-1))
+	return output
+}

@@ -1,0 +1,120 @@
+package decider
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// subWorkflow asks for a child run, and then follows that run's reports.
+type subWorkflow struct{ ordinary }
+
+func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+	if node.Extra == nil {
+		return d.parameters(t, node)
+	}
+	param := d.expand(node.Extra, t, "", "the subWorkflowParam of task "+t.Ref)
+	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
+	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
+		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
+	}
+	if _, isObject := jsonv.AsObject(definition); isObject {
+		name, version = member(definition, "name"), member(definition, "version")
+	}
+	input := jsonv.NewObject(
+		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", member(param, "taskToDomain"),
+		"subWorkflowDefinition", definition, "priority", member(param, "priority"),
+		"idempotencyKey", member(param, "idempotencyKey"), "idempotencyStrategy", member(param, "idempotencyStrategy"),
+		"workflowInput", d.parameters(t, node))
+	if labels := textLabels(member(param, "labels")); labels.Len() > 0 {
+		input.Set("subWorkflowLabels", labels)
+	}
+	return input
+}
+
+func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
+	if t.Child.ID != "" {
+		return
+	}
+	if d.run.Depth >= d.Limits.WorkflowDepth {
+		d.fail(t, model.TaskFailed, fmt.Sprintf("Sub-workflows are nested past the greatest depth of %d (--max-workflow-depth)", d.Limits.WorkflowDepth))
+		return
+	}
+	given := d.Open(t.Input)
+	input := asObject(member(given, "workflowInput"))
+	if input.Len() == 0 {
+		input = asObject(given)
+	}
+	request := jsonv.NewObject("name", text(given, "subWorkflowName"), "input", input, "priority", member(given, "priority"))
+	if version, _ := jsonv.AsInt(member(given, "subWorkflowVersion")); version != 0 {
+		request.Set("version", jsonv.Int(version))
+	}
+	if domains := asObject(member(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
+		request.Set("taskToDomain", domains)
+	}
+	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
+		request.Set("labels", labels)
+	}
+	if definition := member(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
+		request.Set("workflowDef", definition)
+		input.Set("_systemMetadata", jsonv.NewObject("dynamic", true))
+	}
+	d.launchFor(t, state.Child, "subworkflow", request)
+}
+
+// startWorkflow asks for a run that it does not wait for, and completes once that exists.
+type startWorkflow struct{ ordinary }
+
+func (startWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
+	if t.Child.ID != "" {
+		return
+	}
+	request, given := jsonv.AsObject(member(d.Open(t.Input), "startWorkflow"))
+	if !given {
+		d.fail(t, model.TaskFailed, "The input 'startWorkflow' must hold a start request")
+		return
+	}
+	d.launchFor(t, state.Detached, "startworkflow", request.Clone())
+}
+
+func (d *Decision) launchFor(t *state.Task, relation state.Relation, purpose string, request *jsonv.Object) {
+	name := fmt.Sprintf("%s:%s:%s:%d", purpose, d.run.ID, t.ID(), t.RetryCount)
+	if t.Resets > 0 {
+		name += fmt.Sprintf(":%d", t.Resets)
+	}
+	d.launch(state.DerivedID(name), relation, t.N, t.Span(), request)
+	t.Child = state.ChildState{ID: state.DerivedID(name)}
+}
+
+// launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
+func (d *Decision) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
+	if text(request, "correlationId") == "" {
+		request.Set("correlationId", nullIfEmpty(d.run.CorrelationID))
+	}
+	if asObject(member(request, "taskToDomain")).Len() == 0 {
+		request.Set("taskToDomain", render.TextMap(d.run.Domains))
+	}
+	if labels := member(request, "labels"); !jsonv.IsNull(labels) {
+		request.Set("labels", textLabels(labels))
+	}
+	launch := &state.Launch{
+		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
+		Family: cmp.Or(d.run.Family, d.run.Key), Trace: trace,
+		Labels: d.run.Labels, Masked: d.run.Masked,
+		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
+		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),
+	}
+	if relation == state.Child {
+		launch.Mocked = d.mockedIn(from)
+	}
+	if relation != state.Detached {
+		launch.Depth = d.run.Depth + 1
+	}
+	d.send(&state.Message{Launch: launch})
+}

@@ -1,0 +1,63 @@
+package decider
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// terminateTask ends the run with the status and output that it names.
+type terminateTask struct{ ordinary }
+
+func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
+	input := d.Open(t.Input)
+	switch model.WorkflowStatus(text(input, "terminationStatus")) {
+	case model.WorkflowCompleted, model.WorkflowFailed, model.WorkflowTerminated:
+	default:
+		d.fail(t, model.TaskFailed, "The input 'terminationStatus' must be COMPLETED, FAILED or TERMINATED")
+		return
+	}
+	output := member(input, "workflowOutput")
+	if jsonv.IsNull(output) {
+		output = nil
+	} else if _, isObject := jsonv.AsObject(output); !isObject {
+		output = jsonv.NewObject("output", output)
+	}
+	if d.succeed(t, output); t.Status.Successful() {
+		d.markSettled(t)
+		d.run.Terminator, t.Branched = t.N, true
+		if d.endByTerminator(); t.InSkill != 0 && d.run.Status == model.WorkflowFailed {
+			d.skillFailed(d.record(t.InSkill))
+		}
+	}
+}
+
+// isTerminator reports whether a record is a TERMINATE that has done its work. The flow never passes one.
+func isTerminator(t *state.Task) bool {
+	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched && !t.Retired
+}
+
+// heldByTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
+func (d *Decision) heldByTerminator() bool {
+	if d.run.Terminator == 0 || d.run.Owing && !d.agendaLoaded {
+		return false
+	}
+	for t := range d.paged(state.Select{Open: true}) {
+		if !waitsOnOthers(d.node(t)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Decision) endByTerminator() {
+	t := d.record(d.run.Terminator)
+	input := d.Open(t.Input)
+	status := model.WorkflowStatus(text(input, "terminationStatus"))
+	reason := cmp.Or(text(input, "terminationReason"), fmt.Sprintf("Workflow is %s by TERMINATE task: %s", status, t.ID()))
+	d.end(ending{status: status, reason: reason})
+}

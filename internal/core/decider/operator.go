@@ -1,0 +1,64 @@
+package decider
+
+import (
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// operator is the behaviour of one kind of task. Retries, optional, permissive and skip are not its concern.
+type operator interface {
+	// input resolves a new record's input.
+	input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object
+	// open takes a SCHEDULED record, new or reset, to its first state. It may stage more records, but sends nothing.
+	open(d *Decision, t *state.Task, node *plan.Node)
+	// act is called when an open record's turn on the agenda comes.
+	act(d *Decision, t *state.Task, node *plan.Node)
+}
+
+var operators = map[string]operator{
+	model.TypeSimple:          workerTask{},
+	model.TypeDynamic:         workerTask{},
+	model.TypeHTTP:            calledTask{},
+	model.TypeKafkaPublish:    calledTask{},
+	model.TypeEvent:           eventTask{},
+	model.TypeSwitch:          switchOperator{},
+	model.TypeDecision:        decisionOperator{},
+	model.TypeForkJoin:        forkOperator{},
+	model.TypeForkJoinDynamic: dynamicFork{},
+	model.TypeJoin:            joinOperator{},
+	model.TypeExclusiveJoin:   exclusiveJoin{},
+	model.TypeDoWhile:         loopOperator{},
+	model.TypeForEach:         forEach{},
+	model.TypeDAG:             dagOperator{},
+	model.TypeSkill:           skillOperator{},
+	model.TypeSubWorkflow:     subWorkflow{},
+	model.TypeStartWorkflow:   startWorkflow{},
+	model.TypeWait:            waitTask{},
+	model.TypeHuman:           humanTask{},
+	model.TypePull:            pullTask{},
+	model.TypeSetVariable:     setVariable{},
+	model.TypeTerminate:       terminateTask{},
+	model.TypeNoop:            noopTask{},
+	model.TypeInline:          inlineTask{},
+	model.TypeLambda:          lambdaTask{},
+	model.TypeJQ:              jqTask{},
+}
+
+func operatorOf(node *plan.Node) operator { return operators[node.Kind] }
+
+// ordinary has the defaults: its input is its parameters, and it acts as soon as it is due.
+type ordinary struct{}
+
+func (ordinary) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
+	return d.parameters(t, node)
+}
+
+func (ordinary) open(d *Decision, t *state.Task, _ *plan.Node) {
+	if !t.Delayed {
+		d.owe(t)
+	}
+}
+
+func (ordinary) act(*Decision, *state.Task, *plan.Node) {}

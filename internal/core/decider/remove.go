@@ -1,0 +1,68 @@
+package decider
+
+import (
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Remove deletes a run, terminating it if it is open. With Archive it must have ended, and its header stays for search.
+type Remove struct{ Archive bool }
+
+func (r Remove) apply(d *Decision) error {
+	if !d.ended() {
+		if r.Archive {
+			return fault.Invalid("cannot archive workflow %s: it is %s", d.run.ID, d.run.Status)
+		}
+		d.end(ending{status: model.WorkflowTerminated, reason: "The workflow was removed", quiet: true})
+	}
+	d.dropHeld()
+	d.run.Removal, d.run.Draining, d.change.DropLogs = state.Deleted, true, true
+	if r.Archive {
+		d.run.Removal = state.Archived
+	}
+	return nil
+}
+
+// Expire deletes an ended run, unless anything has happened to it since its header was Seen.
+type Expire struct{ Seen *state.Run }
+
+func (e Expire) apply(d *Decision) error {
+	// Earlier commands of this decision have not raised the revision yet.
+	if !d.ended() || d.run.Revision != e.Seen.Revision || d.run.Generation != e.Seen.Generation || d.run.Status != e.Seen.Status {
+		return fault.Conflict("workflow %s has changed", d.run.ID)
+	}
+	return Remove{}.apply(d)
+}
+
+func (d *Decision) deleteChunk() {
+	chunk := d.Select(state.Select{Limit: d.Steps})
+	d.run.Draining = len(chunk) == d.Steps
+	if d.change.Erase = !d.run.Draining && d.run.Removal == state.Deleted; d.change.Erase {
+		return
+	}
+	for _, t := range chunk {
+		d.delete(t)
+	}
+	d.steps += len(chunk)
+	if !d.run.Draining {
+		d.reduceToSummary()
+	}
+}
+
+// reduceToSummary leaves of an archived run what search shows.
+func (d *Decision) reduceToSummary() {
+	for page := (state.ItemSelect{Kind: state.SignalItem, Limit: d.Steps}); d.hasStoredSignals(); {
+		signals := d.Items(page)
+		for _, signal := range signals {
+			if page.AfterID = signal.ID; SignalBlob(signal) != 0 {
+				d.dropBlob(SignalBlob(signal))
+			}
+		}
+		if len(signals) < page.Limit {
+			break
+		}
+	}
+	d.arrivals, d.change.Purge = nil, true
+	d.run.Variables, d.run.Callbacks, d.run.Inbox = state.Payload{}, nil, state.Inbox{}
+}

@@ -1,0 +1,191 @@
+package decider
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+)
+
+// root is what expressions start from: the workflow, and the newest record of each ref.
+type root struct {
+	d         *Decision
+	from      *state.Task
+	assembler *render.Assembler
+}
+
+// atTop stands for a reader that is in no loop and no skill.
+var atTop state.Task
+
+func (r *root) Member(key string) (any, bool) {
+	if key == "workflow" {
+		return fields[*root]{of: r, table: workflowFields}, true
+	}
+	view := recordView{Task: r.d.resolve(key, r.from), assembler: r.assembler}
+	if view.Task == nil {
+		return nil, false
+	}
+	for _, pass := range r.from.Scope {
+		if pass.Loop == view.N && pass.Batch {
+			view.output = r.d.batchOutput(view.Task, pass.Number)
+		}
+	}
+	return fields[recordView]{of: view, table: recordFields}, true
+}
+
+// resolve returns the record that another one means by a ref, or nil. A skill's refs are private, and shadow the run's.
+func (d *Decision) resolve(ref string, from *state.Task) *state.Task {
+	if from.InSkill != 0 {
+		skill := d.record(from.InSkill)
+		own, private := d.Plan(skill.Plan), from.RefPrefix()+ref
+		if node := own.Node(private); node != nil {
+			return d.visible(private, node, from.Scope, len(skill.Scope))
+		}
+		if own.FirstDynamicFork() != nil {
+			if t := d.visible(private, nil, from.Scope, 0); t != nil {
+				return t
+			}
+		}
+	}
+	if t := d.visible(ref, d.plan().Node(ref), from.Scope, 0); t != nil && t.InSkill == 0 {
+		return t
+	}
+	return nil
+}
+
+// visible returns the record that a ref means in a scope, or nil. What is inside a batch is seen only from that batch.
+// node is nil if no plan has the ref. The first passes of the scope are outside that plan.
+func (d *Decision) visible(ref string, node *plan.Node, from state.Scope, outside int) *state.Task {
+	for _, pass := range slices.Backward(from) {
+		if loop := d.record(pass.Loop); loop.Ref == ref {
+			return loop
+		}
+	}
+	namespace := from.Batches()
+	if node != nil {
+		if slices.Contains(d.run.Skipped, ref) {
+			return render.Newest(d, ref)
+		} else if outside+node.Namespace() > len(from) {
+			return nil
+		}
+		if namespace = from[:outside+node.Namespace()]; node.Namespace() == 0 {
+			namespace = namespace.Batches()
+		}
+	}
+	for {
+		t := render.NewestUnder(d, ref, namespace)
+		if t != nil && slices.Equal(t.Scope.Batches(), namespace) {
+			return t
+		}
+		if node != nil || len(namespace) == 0 { // only a dynamic child or a skill may be in any of the enclosing namespaces
+			return nil
+		}
+		namespace = namespace[:len(namespace)-1].Batches()
+	}
+}
+
+func (r *root) Object() *jsonv.Object {
+	keys := []string{"workflow"}
+	for _, node := range r.d.plan().Nodes {
+		keys = append(keys, node.Ref)
+	}
+	if r.from.InSkill != 0 {
+		for _, node := range r.d.Plan(r.d.record(r.from.InSkill).Plan).First.Inner() {
+			keys = append(keys, node.Ref[len(r.from.RefPrefix()):])
+		}
+	}
+	return gather(r, keys)
+}
+
+func gather(lazy jsonv.Lazy, keys []string) *jsonv.Object {
+	object := jsonv.NewObjectSize(len(keys))
+	for _, key := range keys {
+		if value, present := lazy.Member(key); present {
+			object.Set(key, value)
+		}
+	}
+	return object
+}
+
+// fields is a lazy object whose members are read from a table.
+type fields[T any] struct {
+	of    T
+	table []field[T]
+}
+
+type field[T any] struct {
+	name string
+	read func(T) any
+}
+
+func (f fields[T]) Member(key string) (any, bool) {
+	for _, field := range f.table {
+		if field.name == key {
+			return field.read(f.of), true
+		}
+	}
+	return nil, false
+}
+
+func (f fields[T]) Object() *jsonv.Object {
+	object := jsonv.NewObjectSize(len(f.table))
+	for _, field := range f.table {
+		object.Set(field.name, field.read(f.of))
+	}
+	return object
+}
+
+var workflowFields = []field[*root]{
+	{"input", func(r *root) any { return r.d.Open(r.d.run.Input) }},
+	{"output", func(r *root) any { return r.d.Open(r.d.run.Output) }},
+	{"variables", func(r *root) any { return r.d.Open(r.d.run.Variables) }},
+	{"status", func(r *root) any { return string(r.d.run.Status) }},
+	{"workflowId", func(r *root) any { return r.d.run.ID }},
+	{"workflowType", func(r *root) any { return r.d.run.Name }},
+	{"version", func(r *root) any { return number(r.d.run.Version) }},
+	{"schemaVersion", func(r *root) any { return number(r.d.plan().Def.SchemaVersion) }},
+	{"correlationId", func(r *root) any { return nullIfEmpty(r.d.run.CorrelationID) }},
+	{"parentWorkflowId", func(r *root) any { return nullIfEmpty(r.d.run.ParentID) }},
+	{"parentWorkflowTaskId", func(r *root) any {
+		if r.d.run.ParentID == "" {
+			return nil
+		}
+		return r.d.run.ParentTask.ID()
+	}},
+	{"reasonForIncompletion", func(r *root) any { return nullIfEmpty(r.d.run.Reason) }},
+}
+
+type recordView struct {
+	*state.Task
+	assembler *render.Assembler
+	// output, if set, stands in for the record's.
+	output *jsonv.Object
+}
+
+var recordFields = []field[recordView]{
+	{"input", func(t recordView) any { return t.assembler.Input(t.Task) }},
+	{"output", func(t recordView) any {
+		if t.output != nil {
+			return t.output
+		}
+		return t.assembler.Output(t.Task)
+	}},
+	{"status", func(t recordView) any { return string(t.Status) }},
+	{"taskType", func(t recordView) any { return t.Type }},
+	{"taskDefName", func(t recordView) any { return t.DefName }},
+	{"taskId", func(t recordView) any { return t.ID() }},
+	{"referenceTaskName", func(t recordView) any { return t.Name() }},
+	{"retryCount", func(t recordView) any { return number(t.RetryCount) }},
+	{"iteration", func(t recordView) any { return number(render.Iteration(t.Task)) }},
+	{"pollCount", func(t recordView) any { return number(t.PollCount) }},
+	{"workerId", func(t recordView) any { return nullIfEmpty(t.WorkerID) }},
+	{"correlationId", func(t recordView) any { return nullIfEmpty(t.CorrelationID) }},
+	{"workflowInstanceId", func(t recordView) any { return t.RunID }},
+	{"scheduledTime", func(t recordView) any { return jsonv.Int(t.ScheduledTime) }},
+	{"startTime", func(t recordView) any { return jsonv.Int(t.StartTime) }},
+	{"endTime", func(t recordView) any { return jsonv.Int(t.EndTime) }},
+	{"callbackAfterSeconds", func(t recordView) any { return jsonv.Int(t.CallbackAfter) }},
+	{"reasonForIncompletion", func(t recordView) any { return nullIfEmpty(t.Reason) }},
+}

@@ -1,0 +1,110 @@
+package decider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// settle moves the flow past a record that has ended: to a retry, to what follows, or to the run's end.
+func (d *Decision) settle(t *state.Task, node *plan.Node) {
+	if t.Each.Succeeded+t.Each.Failed < t.Each.Started || strings.Contains(t.Members, string(state.MemberRunning)) {
+		d.haltWithin(t, 0, "")
+	}
+	if !t.Status.Successful() {
+		switch {
+		case t.Status.Retriable() && t.RetryCount < node.Retries():
+			d.retryAutomatically(t, node)
+			return
+		case node.Task.Optional:
+			t.Status = model.TaskCompletedWithErrors
+		case !node.Task.Permissive:
+			status := endingFor(t.Status)
+			d.giveUp(t, status, failureSentence(t, string(status)))
+			return
+		}
+	}
+	if node.Kind == model.TypeWait && t.ReadyAt != 0 {
+		d.Now = max(d.Now, t.EndTime+1) // clients order a WAIT and its successors by time
+	}
+	d.goPast(t)
+	d.markSettled(t)
+	d.noteStanding(t)
+	d.tellWaiters(t)
+	d.checkUnit(t)
+}
+
+func endingFor(status model.TaskStatus) model.WorkflowStatus {
+	switch status {
+	case model.TaskTimedOut:
+		return model.WorkflowTimedOut
+	case model.TaskCanceled:
+		return model.WorkflowTerminated
+	}
+	return model.WorkflowFailed
+}
+
+func (d *Decision) markSettled(t *state.Task) {
+	t.Settled, t.Owed = true, false
+	d.run.Unsettled--
+	for _, pass := range slices.Backward(t.Scope) {
+		d.edit(d.record(pass.Loop)).Loop.Unsettled--
+	}
+}
+
+// tellWaiters wakes the operators that wait for a task's last attempt.
+func (d *Decision) tellWaiters(t *state.Task) {
+	if t.Forked() {
+		d.childEnded(d.edit(d.record(t.Fork)), t)
+	}
+	d.wakeJoins(t)
+	for _, pass := range t.Scope {
+		loop := d.edit(d.record(pass.Loop))
+		if answersFor(pass, t) && !t.Status.Successful() && loop.Loop.Failed == 0 {
+			loop.Loop.Failed = t.N
+		}
+		if loop.Loop.Unsettled == 0 {
+			d.wake(loop)
+		}
+	}
+}
+
+// answersFor reports whether a permissive failure of t is the loop's to report, with no other loop or keeper between them.
+func answersFor(pass state.Pass, t *state.Task) bool {
+	return pass == t.Scope.Innermost() && t.Keeper < pass.Loop
+}
+
+func (d *Decision) wakeJoins(t *state.Task) {
+	switch {
+	case t.IsSkill():
+		d.wakeJoinsBehind(t)
+	case t.InSkill != 0:
+		skill := d.record(t.InSkill)
+		d.wakeJoinsOn(d.Plan(skill.Plan), t.Ref, t.Scope, len(skill.Scope))
+	default:
+		d.wakeJoinsOn(d.plan(), t.Ref, t.Scope, 0)
+	}
+}
+
+// wakeJoinsOn wakes the joins of a plan that wait for a ref in a scope, of which the first passes are outside the plan.
+func (d *Decision) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outside int) {
+	for _, join := range p.JoinsOn(ref) {
+		depth := outside + len(join.Loops)
+		if depth == outside || depth <= len(scope) && d.record(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
+			d.wake(render.NewestIn(d, join.Ref, scope[:depth]))
+		} else {
+			d.wakeAll(join)
+		}
+	}
+}
+
+// wakeAll wakes a join in every pass where it is open.
+func (d *Decision) wakeAll(join *plan.Node) {
+	for _, t := range d.Select(state.Select{Refs: []string{join.Ref}, Open: true}) {
+		d.wake(t)
+	}
+}

@@ -1,0 +1,81 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Registry is the metadata that is frozen into a plan.
+type Registry interface {
+	// TaskDef returns nil if none is registered.
+	TaskDef(name string) (*model.TaskDef, error)
+	// LatestVersion returns nil if there is no such workflow.
+	LatestVersion(workflow string) (*int, error)
+}
+
+// maxEmbeddedBytes bounds the copies of task definitions in one plan: every task holds its own.
+const maxEmbeddedBytes = 64 << 20
+
+// Freeze returns the source of a definition's plan.
+func Freeze(def *model.WorkflowDef, registry Registry) ([]byte, error) {
+	return freeze(def, registry, defaultTaskDef)
+}
+
+// FreezeShape returns the source of a plan of one task that was made up while a run was under way.
+// Such a task gets no default task definition.
+func FreezeShape(task *model.WorkflowTask, registry Registry) ([]byte, error) {
+	def := model.NewWorkflowDef()
+	def.Tasks = []*model.WorkflowTask{task}
+	return freeze(def, registry, func(*model.WorkflowTask) *model.TaskDef { return nil })
+}
+
+func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model.WorkflowTask) *model.TaskDef) ([]byte, error) {
+	encoded, err := wire.Encode(original)
+	if err != nil {
+		return nil, err
+	}
+	def := model.NewWorkflowDef()
+	if err := wire.DecodeStored(encoded, def); err != nil {
+		return nil, err
+	}
+	embedded := 0
+	for task := range def.AllTasks() {
+		if task.TaskDefinition == nil && task.Name != "" {
+			if task.TaskDefinition, err = registry.TaskDef(task.Name); err != nil {
+				return nil, err
+			}
+			if task.TaskDefinition != nil {
+				if embedded += len(encodeOnce(task.TaskDefinition)()); embedded > maxEmbeddedBytes {
+					return nil, fault.Invalid("the tasks of workflow %.100q, each with a copy of its task definition, hold more than %d MB", def.Name, maxEmbeddedBytes>>20)
+				}
+			}
+		}
+		if task.TaskDefinition == nil {
+			task.TaskDefinition = fallback(task)
+		}
+		if param := task.SubWorkflowParam; task.Type == model.TypeSubWorkflow && namesLatest(param) {
+			if param.Version, err = registry.LatestVersion(*param.Name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return wire.Encode(def)
+}
+
+// namesLatest is false for version 0, which means the latest at launch.
+func namesLatest(param *model.SubWorkflowParam) bool {
+	return param != nil && param.Version == nil && param.WorkflowDefinition == nil &&
+		param.Name != nil && !strings.Contains(*param.Name, "${")
+}
+
+func defaultTaskDef(task *model.WorkflowTask) *model.TaskDef {
+	def := model.NewTaskDef()
+	def.Name = task.Name
+	if task.Type != model.TypeSimple {
+		def.RetryCount, def.ResponseTimeoutSeconds = 0, 0
+	}
+	return def
+}

@@ -1,0 +1,253 @@
+package plan
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Node is one task of a plan.
+type Node struct {
+	Plan *Plan
+	Task *model.WorkflowTask
+	// Def is never nil: a task without a definition has no retries, timeouts or limits.
+	Def *model.TaskDef
+	Ref string
+	// Kind is the type that the task runs as. Every task for a worker is model.TypeSimple.
+	Kind string
+
+	Parent          *Node
+	Before, Sibling *Node
+	// Head is the first task of the list that this one is in.
+	Head *Node
+	// Branches are the first tasks of Task.Children(); nil for an empty list.
+	Branches []*Node
+	// Loops enclose the task, outermost first.
+	Loops []*Node
+	// Body lists the refs whose nearest loop this is.
+	Body []string
+	// Units are a keeper's, one for each of its Branches.
+	Units []*Unit
+
+	Params *expr.Template
+	// Defaults is the task definition's inputTemplate, or nil.
+	Defaults *expr.Template
+	// Extra is a loop's items, or the parts of subWorkflowParam that may be expressions.
+	Extra *expr.Template
+
+	// JSON and DefJSON render Task and its task definition, once.
+	JSON, DefJSON func() []byte
+
+	// Positions in Plan.Nodes: its own, past what it contains, and past the list that it is in.
+	order, end, listEnd int
+}
+
+var (
+	operators = []string{
+		model.TypeSwitch, model.TypeDecision, model.TypeForkJoin, model.TypeForkJoinDynamic,
+		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeDynamic, model.TypeForEach, model.TypeDAG,
+	}
+	systemTasks = []string{
+		model.TypeSubWorkflow, model.TypeStartWorkflow, model.TypeWait, model.TypeHuman, model.TypeSetVariable,
+		model.TypeTerminate, model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP,
+		model.TypeEvent, model.TypeKafkaPublish, model.TypePull,
+	}
+	noDefinition = &model.TaskDef{RateLimitFrequencyInSeconds: 1}
+)
+
+// IsSystem reports whether the server itself runs tasks of a type.
+func IsSystem(taskType string) bool {
+	return slices.Contains(operators, taskType) || slices.Contains(systemTasks, taskType)
+}
+
+// KindOf returns the type that a task runs as, which is SIMPLE for any worker task.
+func KindOf(task *model.WorkflowTask) string {
+	switch {
+	case IsSystem(task.Type):
+		return task.Type
+	case task.Type == model.TypeSimple && slices.Contains(systemTasks, task.Name):
+		return task.Name
+	}
+	return model.TypeSimple
+}
+
+func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
+	n := &Node{
+		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: KindOf(task),
+		Parent: parent, Params: template(task.InputParameters), order: len(p.Nodes),
+		JSON: encodeOnce(task), DefJSON: encodeOnce(task.TaskDefinition),
+	}
+	if p.IsSkill && parent == nil {
+		n.Kind = model.TypeSkill
+	}
+	if n.Def == nil {
+		n.Def = noDefinition
+	}
+	if !n.Def.InputTemplate.Empty() {
+		n.Defaults = template(n.Def.InputTemplate)
+	}
+	switch {
+	case n.Kind == model.TypeDoWhile && model.Value(task.Items) != "":
+		n.Extra = expr.Compile(*task.Items)
+	case n.Kind == model.TypeSubWorkflow && task.SubWorkflowParam != nil:
+		param := *task.SubWorkflowParam
+		if param.WorkflowDefinition != nil && param.WorkflowDefinition.Definition != nil {
+			param.WorkflowDefinition = nil // its expressions are the child's
+		}
+		n.Extra = expr.Compile(jsonv.Raw(encodeOnce(&param)()))
+	}
+	return n
+}
+
+func encodeOnce(v any) func() []byte {
+	return sync.OnceValue(func() []byte {
+		data, err := wire.Encode(v)
+		if err != nil {
+			panic(err) // v is part of a source that this package encoded
+		}
+		return data
+	})
+}
+
+// link needs every node indexed.
+func (n *Node) link() {
+	if len(n.Loops) > 0 {
+		loop := n.Loops[len(n.Loops)-1]
+		loop.Body = append(loop.Body, n.Ref)
+	}
+	if n.IsKeeper() {
+		n.linkUnits()
+	}
+	if !n.IsJoin() {
+		return
+	}
+	for _, ref := range slices.Concat(n.Task.JoinOn, n.Task.DefaultExclusiveJoinTask) {
+		awaited, _ := n.Awaits(ref)
+		if joins := n.Plan.joinsOn[awaited]; len(joins) == 0 || joins[len(joins)-1] != n {
+			n.Plan.joinsOn[awaited] = append(joins, n)
+		}
+	}
+}
+
+// Awaits says what a join that lists ref waits for: ref itself or, if ref is in a loop that the join is not in, that loop.
+// depth is how many of the join's own loops enclose it.
+func (n *Node) Awaits(ref string) (awaited string, depth int) {
+	other := n.Plan.Node(ref)
+	if other == nil {
+		return ref, len(n.Loops)
+	}
+	for depth < min(len(n.Loops), len(other.Loops)) && n.Loops[depth] == other.Loops[depth] {
+		depth++
+	}
+	if depth < len(other.Loops) {
+		return other.Loops[depth].Ref, depth
+	}
+	return ref, depth
+}
+
+// IsJoin reports whether the task waits for others by name.
+func (n *Node) IsJoin() bool { return n.Kind == model.TypeJoin || n.Kind == model.TypeExclusiveJoin }
+
+// IsFork reports whether the task is either kind of fork.
+func (n *Node) IsFork() bool {
+	return n.Kind == model.TypeForkJoin || n.Kind == model.TypeForkJoinDynamic
+}
+
+// IsOperator reports whether the task only steers the flow.
+func (n *Node) IsOperator() bool {
+	return slices.Contains(operators, n.Kind) || n.Kind == model.TypeSkill
+}
+
+// Contains reports whether other stands inside the task, at any depth.
+func (n *Node) Contains(other *Node) bool {
+	return other.Plan == n.Plan && n.order < other.order && other.order < n.end
+}
+
+// Precedes reports whether the flow reaches other only after the task, within one pass of their common loops.
+func (n *Node) Precedes(other *Node) bool {
+	for outer := n; outer != nil && other.Plan == n.Plan; outer = outer.Parent {
+		if outer.end <= other.order && other.order < outer.listEnd || outer.leadsTo(other) {
+			return true
+		}
+	}
+	return false
+}
+
+// Inner lists all that the task contains.
+func (n *Node) Inner() []*Node { return n.Plan.Nodes[n.order+1 : n.end] }
+
+// Refs lists the refs of tasks.
+func Refs(nodes []*Node) []string {
+	refs := make([]string, len(nodes))
+	for i, node := range nodes {
+		refs[i] = node.Ref
+	}
+	return refs
+}
+
+// RecordType is the taskType of the task's records.
+func (n *Node) RecordType() string {
+	switch {
+	case n.IsFork():
+		return model.TypeFork
+	case n.Task.Type == model.TypeSimple:
+		return n.Task.Name
+	}
+	return n.Task.Type
+}
+
+// DefName is the taskDefName of the task's records.
+func (n *Node) DefName() string {
+	if n.IsOperator() && !n.IsLoop() && !n.IsKeeper() {
+		return n.RecordType()
+	}
+	return n.Task.Name
+}
+
+// Retries is how many automatic retries the task gets.
+func (n *Node) Retries() int {
+	switch {
+	case n.IsOperator() || n.Task.TaskDefinition == nil:
+		return 0
+	case n.Task.RetryCount != nil:
+		return *n.Task.RetryCount
+	}
+	return n.Def.RetryCount
+}
+
+// lists returns the task lists inside the task.
+func (n *Node) lists() [][]*model.WorkflowTask {
+	if n.Kind == model.TypeSkill {
+		return [][]*model.WorkflowTask{n.Task.Tasks}
+	}
+	return n.Task.Children()
+}
+
+// IsSwitch reports whether the task is either kind of switch.
+func (n *Node) IsSwitch() bool { return n.Kind == model.TypeSwitch || n.Kind == model.TypeDecision }
+
+// EndsCase reports whether the task is the last of a switch's case, so that the switch ends with it.
+func (n *Node) EndsCase() bool { return n.Sibling == nil && n.Parent != nil && n.Parent.IsSwitch() }
+
+// Last returns the last task of the list that the task is in.
+func (n *Node) Last() *Node {
+	for n.Sibling != nil {
+		n = n.Sibling
+	}
+	return n
+}
+
+// Endings lists the refs whose end may be the task's: its own and, for a switch, those that end its cases.
+func (n *Node) Endings() []string {
+	var refs []string
+	if n.IsSwitch() {
+		for _, first := range n.Branches {
+			refs = append(refs, tails(first)...)
+		}
+	}
+	return append(refs, n.Ref)
+}

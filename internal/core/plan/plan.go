@@ -1,0 +1,154 @@
+// Package plan compiles a definition to the immutable form that runs point at.
+//
+// A plan is stored as its Source: the definition with its task definitions and sub-workflow versions frozen in.
+// Compiling that source again, in any later release, must give the same flow.
+package plan
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// MaxNameBytes bounds names, refs, task types, domains, correlation ids and idempotency keys, all of which are indexed.
+const MaxNameBytes = 1024
+
+// Plan is a compiled definition. It is safe for concurrent use.
+type Plan struct {
+	Hash   string
+	Source []byte
+	// Shown is the Source as a run shows it: without the credentials of callbacks.
+	Shown []byte
+	Def   *model.WorkflowDef
+	// First is nil if there are no tasks.
+	First *Node
+	// Nodes lists every task, each before those that it contains.
+	Nodes []*Node
+	// Output is nil without outputParameters.
+	Output *expr.Template
+	// Secrets are the names that the definition's own text asks for, but for those that only its callbacks do.
+	Secrets []string
+	// IsSkill is true for the plan of a skill, whose First is its SKILL task.
+	IsSkill bool
+
+	byRef   map[string]*Node
+	joinsOn map[string][]*Node
+}
+
+// Hash names a source.
+func Hash(source []byte) string {
+	sum := sha256.Sum256(source)
+	return base64.RawURLEncoding.EncodeToString(sum[:18])
+}
+
+// Compile builds the plan of a frozen definition. It refuses only what no run could follow.
+func Compile(source []byte) (*Plan, error) {
+	p := &Plan{
+		Hash: Hash(source), Source: source, Shown: conceal.JSON(source), Def: model.NewWorkflowDef(),
+		byRef: map[string]*Node{}, joinsOn: map[string][]*Node{},
+	}
+	if err := p.decode(); err != nil {
+		return nil, fmt.Errorf("read plan %s: %w", p.Hash, err)
+	}
+	if err := CheckName("the workflow's name", p.Def.Name); err != nil {
+		return nil, err
+	}
+	p.First = p.addList(p.Def.Tasks, nil)
+	for _, node := range p.Nodes {
+		if err := p.index(node); err != nil {
+			return nil, err
+		}
+	}
+	for _, node := range p.Nodes {
+		node.link()
+	}
+	if !p.Def.OutputParameters.Empty() {
+		p.Output = template(p.Def.OutputParameters)
+	}
+	if bytes.Contains(source, []byte("workflow.secrets")) {
+		forTasks, _ := jsonv.AsObject(jsonv.Raw(source))
+		forTasks = forTasks.Clone()
+		forTasks.Delete("callbacks")
+		p.Secrets = expr.SecretNames(forTasks)
+	}
+	return p, nil
+}
+
+// Node returns the task with a ref, or nil.
+func (p *Plan) Node(ref string) *Node { return p.byRef[ref] }
+
+// JoinsOn lists the joins that the end of a ref may release.
+func (p *Plan) JoinsOn(ref string) []*Node { return p.joinsOn[ref] }
+
+// CheckName refuses text that cannot serve as a name.
+func CheckName(what, name string) error {
+	switch {
+	case len(name) > MaxNameBytes:
+		return fault.Invalid("%s is longer than %d bytes", what, MaxNameBytes)
+	case strings.ContainsAny(name, "\x00\x01"):
+		return fault.Invalid("%s holds a control character: %q", what, name)
+	}
+	return nil
+}
+
+func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) {
+	var list, loops []*Node
+	if parent != nil {
+		if loops = parent.Loops; parent.IsLoop() {
+			loops = append(slices.Clip(loops), parent)
+		}
+	}
+	for _, task := range tasks {
+		node := newNode(p, task, parent)
+		node.Loops = loops
+		p.Nodes = append(p.Nodes, node)
+		for _, inner := range node.lists() {
+			node.Branches = append(node.Branches, p.addList(inner, node))
+		}
+		node.end = len(p.Nodes)
+		if len(list) > 0 {
+			list[len(list)-1].Sibling = node
+			node.Before = list[len(list)-1]
+		}
+		list = append(list, node)
+	}
+	for _, node := range list {
+		node.Head, node.listEnd = list[0], len(p.Nodes)
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list[0]
+}
+
+func (p *Plan) index(node *Node) error {
+	if p.byRef[node.Ref] != nil {
+		return fault.Invalid("the taskReferenceName %q is used twice", node.Ref)
+	}
+	p.byRef[node.Ref] = node
+	for _, name := range []string{node.Ref, node.Task.Name, node.Task.Type} {
+		if err := CheckName("a task's name, type or reference name", name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func template(object model.Object) *expr.Template { return expr.Compile(jsonv.Raw(object)) }
+
+// FirstDynamicFork returns the first in the order written, or nil.
+func (p *Plan) FirstDynamicFork() *Node {
+	if at := slices.IndexFunc(p.Nodes, func(n *Node) bool { return n.Kind == model.TypeForkJoinDynamic }); at >= 0 {
+		return p.Nodes[at]
+	}
+	return nil
+}

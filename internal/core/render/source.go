@@ -1,0 +1,117 @@
+// Package render turns stored records into what the API and expressions see.
+//
+// Loops, joins and dynamic forks store only counters. Their inputs and outputs are assembled here from other
+// records, and only as far as they are read. JSON is appended by hand so that stored bytes are spliced, not parsed.
+package render
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Source gives the records of one run.
+type Source interface {
+	Select(selection state.Select) []*state.Task
+	Open(payload state.Payload) *jsonv.Doc
+	Plan(hash string) *plan.Plan
+}
+
+// NodeOf returns the task that a record behaves as.
+func NodeOf(source Source, t *state.Task) *plan.Node {
+	if t.Shape != "" {
+		return source.Plan(t.Shape).First
+	}
+	return source.Plan(t.Plan).Node(t.PlanRef())
+}
+
+// Newest returns the newest record of a ref, or nil.
+func Newest(source Source, ref string) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Newest: true, Limit: 1}))
+}
+
+// NewestIn returns the newest attempt of a ref in one scope, or nil.
+func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
+}
+
+// NewestUnder returns the newest record of a ref in a scope or in any pass within it, or nil.
+func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
+}
+
+func first(tasks []*state.Task) *state.Task {
+	if len(tasks) == 0 {
+		return nil
+	}
+	return tasks[0]
+}
+
+// Loaded is a Source over records that are all in memory, with their payloads and plans.
+type Loaded struct {
+	tasks []*state.Task
+	plans map[string]*plan.Plan
+
+	byName map[[2]string][]*state.Task
+	byRef  map[string][]*state.Task
+	byFork map[int][]*state.Task
+	// unfinished are those that are owed or have not succeeded.
+	unfinished []*state.Task
+}
+
+// NewLoaded takes records in the order of N.
+func NewLoaded(tasks []*state.Task, plans map[string]*plan.Plan) *Loaded {
+	return &Loaded{tasks: tasks, plans: plans}
+}
+
+// Select implements Source.
+func (l *Loaded) Select(s state.Select) []*state.Task {
+	candidates := l.tasks
+	switch l.index(); {
+	case len(s.Numbers) == 1:
+		at, _ := slices.BinarySearchFunc(l.tasks, s.Numbers[0], func(t *state.Task, n int) int { return t.N - n })
+		candidates = l.tasks[at:min(at+1, len(l.tasks))]
+	case s.Fork != 0:
+		candidates = l.byFork[s.Fork]
+	case s.Open || s.Owed || s.Statuses != nil && !slices.ContainsFunc(s.Statuses, model.TaskStatus.Successful):
+		candidates = l.unfinished
+	}
+	if s.Refs != nil {
+		candidates = nil
+		for _, ref := range s.Refs {
+			if s.InPass {
+				candidates = append(candidates, l.byName[[2]string{ref, s.Pass}]...)
+			} else {
+				candidates = append(candidates, l.byRef[ref]...)
+			}
+		}
+	}
+	return s.Arrange(slices.DeleteFunc(slices.Clone(candidates), func(t *state.Task) bool { return !s.Matches(t) }))
+}
+
+func (l *Loaded) index() {
+	if l.byRef != nil {
+		return
+	}
+	l.byName, l.byRef, l.byFork = map[[2]string][]*state.Task{}, map[string][]*state.Task{}, map[int][]*state.Task{}
+	for _, t := range l.tasks {
+		name := [2]string{t.Ref, t.Pass}
+		l.byName[name] = append(l.byName[name], t)
+		l.byRef[t.Ref] = append(l.byRef[t.Ref], t)
+		if t.Owed || !t.Status.Successful() {
+			l.unfinished = append(l.unfinished, t)
+		}
+		if t.Fork != 0 {
+			l.byFork[t.Fork] = append(l.byFork[t.Fork], t)
+		}
+	}
+}
+
+// Open implements Source.
+func (*Loaded) Open(payload state.Payload) *jsonv.Doc { return jsonv.NewDoc(payload.Data) }
+
+// Plan implements Source.
+func (l *Loaded) Plan(hash string) *plan.Plan { return l.plans[hash] }

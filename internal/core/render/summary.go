@@ -1,0 +1,65 @@
+package render
+
+import (
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// WorkflowSummary returns a run, whose payloads are loaded, as listeners get it.
+func WorkflowSummary(r *state.Run) []byte {
+	return ListedRun(r, wholeText(r.Input.Data, r.Masked), wholeText(r.Output.Data, r.Masked))
+}
+
+// ListedRun returns a run as search lists it.
+func ListedRun(r *state.Run, input, output Excerpt) []byte {
+	o := object(jsonv.AppendString([]byte(`{"workflowId":`), r.ID)).
+		text("workflowType", r.Name).count("version", r.Version).text("status", string(r.Status)).count("priority", r.Priority).
+		text("startTime", isoTime(r.StartTime)).text("updateTime", isoTime(r.UpdateTime)).
+		number("executionTime", elapsed(r.StartTime, r.EndTime)).
+		text("input", input.Text).text("output", output.Text).count("inputSize", input.Size).count("outputSize", output.Size).
+		optional("correlationId", r.CorrelationID).optional("reasonForIncompletion", r.Reason).
+		optional("createdBy", r.CreatedBy).optional("idempotencyKey", r.IdempotencyKey).optional("event", r.Origin.Event).labels(r.Labels).
+		text("failedReferenceTaskNames", strings.Join(r.FailedRefs, ",")).list("failedTaskNames", r.FailedNames).
+		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).text("parentWorkflowId", r.ParentID).text("classifier", r.Classifier)
+	if r.EndTime != 0 {
+		o = o.text("endTime", isoTime(r.EndTime))
+	}
+	return append(o, '}')
+}
+
+// TaskSummary returns a record as listeners get it, with the given status, input and output, which it masks.
+func TaskSummary(t *state.Task, status model.TaskStatus, input, output []byte) []byte {
+	return taskSummary(t, status, wholeText(input, t.Masked), wholeText(output, t.Masked))
+}
+
+// ListedTask returns a record as search lists it.
+func ListedTask(t *state.Task, input, output Excerpt) []byte {
+	return taskSummary(t, t.Status, input, output)
+}
+
+func taskSummary(t *state.Task, status model.TaskStatus, input, output Excerpt) []byte {
+	o := object(jsonv.AppendString([]byte(`{"taskId":`), t.ID())).
+		text("taskType", t.Type).text("taskDefName", t.DefName).text("workflowId", t.RunID).text("workflowType", t.Workflow).
+		text("status", string(status)).count("workflowPriority", t.Priority).
+		text("scheduledTime", isoTime(t.ScheduledTime)).text("startTime", isoTime(t.StartTime)).
+		text("updateTime", isoTime(t.UpdateTime)).text("endTime", isoTime(t.EndTime)).
+		number("executionTime", elapsed(t.StartTime, t.EndTime)).number("queueWaitTime", queueWait(t)).
+		text("input", input.Text).text("output", output.Text).
+		optional("correlationId", t.CorrelationID).optional("domain", t.Domain).optional("reasonForIncompletion", t.Reason)
+	return append(o, '}')
+}
+
+func isoTime(millis int64) string {
+	return time.UnixMilli(millis).UTC().Format(model.SummaryTimeLayout)
+}
+
+func elapsed(start, end int64) int64 {
+	if start == 0 {
+		return 0
+	}
+	return max(end-start, 0)
+}

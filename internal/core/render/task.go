@@ -1,0 +1,119 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Task appends a record as the API's Task.
+func (w *Writer) Task(dst []byte, t *state.Task) []byte { return w.task(dst, t, w.assembler.Input(t)) }
+
+// TaskWithInput is Task with another input, such as one whose secrets are revealed.
+func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
+	return w.task(dst, t, jsonv.Raw(input))
+}
+
+func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
+	node := NodeOf(w.source, t)
+	status, endTime := w.Status(t), t.EndTime
+	if status != t.Status {
+		endTime = w.run.EndTime
+	}
+	o := object(jsonv.AppendString(append(dst, `{"taskId":`...), t.ID())).
+		text("taskType", t.Type).text("taskDefName", t.DefName).text("referenceTaskName", t.Name()).
+		text("workflowInstanceId", t.RunID).text("workflowType", t.Workflow).text("status", string(status))
+	o = w.value(o.key("inputData"), input, t.Masked)
+	o = w.value(o.key("outputData"), w.assembler.Output(t), t.Masked).
+		count("seq", t.Seq).count("retryCount", t.RetryCount).count("pollCount", t.PollCount).count("iteration", Iteration(t)).
+		number("scheduledTime", t.ScheduledTime).number("startTime", t.StartTime).number("firstStartTime", FirstStart(t)).
+		number("endTime", endTime).number("updateTime", t.UpdateTime).number("queueWaitTime", queueWait(t)).
+		number("startDelayInSeconds", t.StartDelay).number("callbackAfterSeconds", t.CallbackAfter).
+		number("responseTimeoutSeconds", node.Def.ResponseTimeoutSeconds).
+		count("rateLimitPerFrequency", node.Def.RateLimitPerFrequency).
+		number("rateLimitFrequencyInSeconds", node.Def.RateLimitFrequencyInSeconds).count("workflowPriority", t.Priority).
+		flag("retried", t.Retried).flag("executed", t.Final()).flag("callbackFromWorker", true).
+		flag("subworkflowChanged", false).flag("loopOverTask", Iteration(t) > 0).
+		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
+		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
+	if t.Child.Key != 0 {
+		o = o.text("subWorkflowId", t.Child.ID)
+	}
+	if t.Fork != 0 {
+		o = o.text("parentTaskId", state.TaskAddress{Run: t.Run, N: t.Fork}.ID())
+	}
+	if node.Kind == model.TypeHTTP {
+		o = o.optional("executionNameSpace", model.Value(node.Def.ExecutionNameSpace)).
+			optional("isolationGroupId", model.Value(node.Def.IsolationGroupID))
+	}
+	masked := t.Masked
+	if w.Unmasked {
+		masked = nil
+	}
+	if node.Kind == model.TypeSimple {
+		o = o.text("idempotencyKey", idempotencyKey(t))
+	}
+	for name, value := range t.Span().Headers {
+		o = o.text(name, value)
+	}
+	if t.Checkpoint != nil {
+		o = o.raw("checkpoint", mask(t.Checkpoint, masked))
+	}
+	o = w.definition(o.raw("executionMetadata", []byte("{}")).key("workflowTask"), t, masked)
+	return append(o.raw("taskDefinition", w.shown(node.DefJSON())), '}')
+}
+
+// definition appends a record's workflowTask. Dynamic children share one that lacks their ref and parameters.
+func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
+	shared := w.shown(NodeOf(w.source, t).JSON())
+	if !t.Forked() {
+		return append(dst, shared...)
+	}
+	params := t.Input
+	if t.OwnParams {
+		params = t.Params
+	}
+	// Quotes inside texts are escaped, and both members come before any nested object, so the first match is the member.
+	start, rest, _ := bytes.Cut(shared, []byte(`,"taskReferenceName":""`))
+	middle, rest, _ := bytes.Cut(rest, []byte(`,"inputParameters":{}`))
+	o := append(append(dst, start...).text("taskReferenceName", t.PlanRef()), middle...)
+	return append(w.value(o.key("inputParameters"), w.assembler.open(params), masked), rest...)
+}
+
+// Iteration is a loop's current pass, and for other records the pass that they are in.
+func Iteration(t *state.Task) int {
+	if t.Type == model.TypeDoWhile {
+		return t.Loop.Pass
+	}
+	return t.Scope.Innermost().Number
+}
+
+// FirstStart is when the first attempt of a record's task started.
+func FirstStart(t *state.Task) int64 { return cmp.Or(t.FirstStart, t.StartTime) }
+
+// RetriedID is the id of the attempt that a record retries, if any.
+func RetriedID(t *state.Task) string {
+	if t.Previous == 0 {
+		return ""
+	}
+	return state.TaskAddress{Run: t.Run, N: t.Previous}.ID()
+}
+
+func idempotencyKey(t *state.Task) string {
+	key := state.TaskAddress{Run: t.Run, N: cmp.Or(t.FirstAttempt, t.N)}.ID()
+	if t.Reruns > 0 {
+		key += "-" + strconv.Itoa(t.Reruns)
+	}
+	return key
+}
+
+func queueWait(t *state.Task) int64 {
+	if t.StartTime == 0 {
+		return 0
+	}
+	return max(t.StartTime-t.ScheduledTime, 0)
+}

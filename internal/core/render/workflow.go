@@ -1,0 +1,98 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// BySeq returns records in the order that the API lists them.
+func BySeq(tasks []*state.Task) []*state.Task {
+	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *state.Task) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
+// Workflow appends the run as the API's Workflow, with the given records.
+func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
+	r := w.run
+	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).
+		text("workflowName", r.Name).count("workflowVersion", r.Version).text("status", string(r.Status)).
+		number("createTime", r.StartTime).number("startTime", r.StartTime).number("updateTime", r.UpdateTime).
+		number("endTime", r.EndTime).number("lastRetriedTime", r.LastRetried).count("priority", r.Priority)
+	o = w.payloads(o).raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).
+		list("failedReferenceTaskNames", r.FailedRefs).list("failedTaskNames", r.FailedNames).list("history", nil).
+		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).
+		optional("correlationId", r.CorrelationID).optional("idempotencyKey", r.IdempotencyKey).
+		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
+		optional("traceId", r.Trace.TraceID())
+	if r.ParentID != "" {
+		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentTask.ID())
+	}
+	return append(w.tasks(o, tasks).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
+}
+
+func (w *Writer) tasks(o object, tasks []*state.Task) object {
+	return w.Tasks(o.key("tasks"), BySeq(tasks))
+}
+
+// Tasks appends a list of records, in the order given.
+func (w *Writer) Tasks(dst []byte, tasks []*state.Task) []byte {
+	dst = append(dst, '[')
+	for i, t := range tasks {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if dst = w.Task(dst, t); w.stream != nil {
+			dst = w.stream.Spill(dst)
+		}
+	}
+	return append(dst, ']')
+}
+
+// State appends the run as the API's RunState.
+func (w *Writer) State(dst []byte, withOutput, withVariables bool) []byte {
+	r := w.run
+	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).optional("correlationId", r.CorrelationID).text("status", string(r.Status))
+	if withOutput {
+		o = w.value(o.key("output"), w.assembler.open(r.Output), r.Masked)
+	}
+	if withVariables {
+		o = w.value(o.key("variables"), w.assembler.open(r.Variables), r.Masked)
+	}
+	return append(o, '}')
+}
+
+// Answer is what the replies of calls that wait have in common.
+type Answer struct {
+	Strategy  model.ReturnStrategy
+	RequestID string
+	Target    *state.Run
+	TimedOut  bool
+}
+
+func (w *Writer) answer(a Answer) object {
+	return object(jsonv.AppendString([]byte(`{"responseType":`), string(a.Strategy))).
+		text("targetWorkflowId", a.Target.ID).text("targetWorkflowStatus", string(a.Target.Status)).
+		text("requestId", a.RequestID).flag("signalTimeout", a.TimedOut).text("workflowId", w.run.ID).
+		optional("correlationId", w.run.CorrelationID).count("priority", w.run.Priority).optional("createdBy", w.run.CreatedBy)
+}
+
+// WorkflowRun returns the run as the API's WorkflowRun.
+func (w *Writer) WorkflowRun(a Answer, tasks []*state.Task) []byte {
+	r := w.run
+	o := w.answer(a).text("status", string(r.Status)).number("createTime", r.StartTime).number("updateTime", r.UpdateTime)
+	return append(w.tasks(w.payloads(o), tasks), '}')
+}
+
+// TaskRun returns one of the run's records as the API's TaskRun.
+func (w *Writer) TaskRun(a Answer, t *state.Task) []byte {
+	o := w.answer(a).text("status", string(w.Status(t))).number("createTime", t.ScheduledTime).number("updateTime", t.UpdateTime)
+	o = w.value(o.key("input"), w.assembler.Input(t), t.Masked)
+	o = w.value(o.key("output"), w.assembler.Output(t), t.Masked).
+		text("taskId", t.ID()).text("taskType", t.Type).text("taskDefName", t.DefName).text("referenceTaskName", t.Name()).
+		text("workflowType", t.Workflow).count("retryCount", t.RetryCount).
+		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
+	return append(o, '}')
+}

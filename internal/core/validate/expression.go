@@ -1,0 +1,43 @@
+package validate
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// uses yields the expressions of an object that stands at the given path, but for the server's variables.
+func (o *outline) uses(at *path, object model.Object) iter.Seq2[*path, expr.Use] {
+	return func(yield func(*path, expr.Use) bool) {
+		if !bytes.ContainsAny(object, `$\`) {
+			return
+		}
+		for _, use := range expr.Uses(jsonv.NewDoc(object)) {
+			if !o.isServerVariable(use.Expression) && !yield(at.field(use.At), use) {
+				return
+			}
+		}
+	}
+}
+
+func (o *outline) isServerVariable(name string) bool {
+	if name == "CPEWF_TASK_ID" || name == "NETFLIX_ENV" || name == "NETFLIX_STACK" {
+		return true
+	}
+	return o.options.ServerVariable != nil && o.options.ServerVariable(name)
+}
+
+func (o *outline) checkExpressions(r *report, at *path, object model.Object, anyRoot bool) {
+	for at, use := range o.uses(at, object) {
+		switch {
+		case use.Err != nil:
+			r.addValue(at, use.Expression, "${%.200s} is not a valid path: %v", use.Expression, use.Err)
+		case !anyRoot && use.Root != "workflow" && o.byRef[use.Root] == nil:
+			r.addValue(at, use.Expression, "${%.200s} starts with %.80q, which is neither workflow nor a taskReferenceName; write $${ for a literal ${",
+				use.Expression, use.Root)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package validate
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/lang/calendar"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const maxCrons = 100
+
+// Schedule lists the reasons to refuse a schedule. Its workflow need not exist.
+func Schedule(schedule *model.Schedule, options Options) fault.Violations {
+	var r report
+	if strings.TrimSpace(schedule.Name) == "" {
+		r.add(field("name"), "the name of a schedule is required")
+	}
+	r.pathName(field("name"), schedule.Name)
+	switch count := len(schedule.CronSchedules); {
+	case count == 0:
+		r.cron(nil, schedule.Crons()[0])
+	case count > maxCrons:
+		r.add(field("cronSchedules"), "has %d entries, and the limit is %d", count, maxCrons)
+	default:
+		for i, cron := range schedule.CronSchedules {
+			r.cron(field("cronSchedules").index(i), cron)
+		}
+	}
+	r.instant(field("scheduleStartTime"), schedule.ScheduleStartTime)
+	r.instant(field("scheduleEndTime"), schedule.ScheduleEndTime)
+	if schedule.StartWorkflowRequest == nil {
+		r.add(field("startWorkflowRequest"), "is required: it says which workflow to start")
+		return r.found
+	}
+	return append(r.found, Prefix("startWorkflowRequest", StartRequest(schedule.StartWorkflowRequest, options))...)
+}
+
+func (r *report) cron(at *path, cron model.CronSchedule) {
+	_, err := calendar.Parse(cron.CronExpression, time.UTC)
+	if err = cmp.Or(err, calendar.CheckDays(cron.CronExpression)); err != nil {
+		r.addValue(at.field("cronExpression"), cron.CronExpression, "%v", err)
+	}
+	if _, err := calendar.Zone(cron.ZoneID); err != nil {
+		r.addValue(at.field("zoneId"), cron.ZoneID, "%v", err)
+	}
+}
+
+func (r *report) instant(at *path, millis int64) {
+	if millis < 0 || millis > calendar.MaxTime {
+		r.addValue(at, strconv.FormatInt(millis, 10), "must be epoch milliseconds, from the year 1970 to 9999")
+	}
+}

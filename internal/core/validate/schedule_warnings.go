@@ -1,0 +1,75 @@
+package validate
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/lang/calendar"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// IgnoredScheduleFields lists the keys of a schedule's JSON that have no effect.
+func IgnoredScheduleFields(rawDefinition []byte) []Warning {
+	return ignoredFields(rawDefinition, reflect.TypeFor[model.Schedule]())
+}
+
+// ScheduleWarnings lists the likely mistakes in a schedule that Schedule lets through.
+func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
+	warn := func(applies bool, at *path, message string) {
+		if applies {
+			warnings = append(warnings, Warning{Path: at.String(), Message: message})
+		}
+	}
+	several := len(schedule.CronSchedules) > 0
+	warn(several && schedule.CronExpression != "", field("cronExpression"), "is ignored, because cronSchedules replaces it")
+	for i, cron := range schedule.Crons()[:min(len(schedule.Crons()), maxCrons)] {
+		at := field("cronExpression")
+		if several {
+			at = field("cronSchedules").index(i).field("cronExpression")
+		}
+		parsed, err := calendar.Parse(cron.CronExpression, time.UTC)
+		warn(err == nil && parsed.From(1, 0) == 0, at, "names a date that never comes")
+	}
+	warn(schedule.ScheduleEndTime != 0 && schedule.ScheduleEndTime < schedule.ScheduleStartTime,
+		field("scheduleEndTime"), "is before scheduleStartTime, so the schedule never fires")
+	if request := schedule.StartWorkflowRequest; request != nil && !schedule.ExpandRequest {
+		texts := string(request.Input) + model.Value(request.CorrelationID) + request.IdempotencyKey
+		for _, value := range request.Labels {
+			texts += " " + value
+		}
+		warn(strings.Contains(texts, model.ScheduledDate) || strings.Contains(texts, model.ScheduledTime),
+			field("startWorkflowRequest"), "${scheduledDate} and ${scheduledTime} stay as they are unless expandRequest is true")
+	}
+	if request := schedule.StartWorkflowRequest; request != nil {
+		warnings = append(warnings, unknownVariables(request)...)
+	}
+	return warnings
+}
+
+// unknownVariables warns of each ${} in a schedule's request that no slot fills in.
+func unknownVariables(request *model.StartWorkflowRequest) []Warning {
+	labels := jsonv.NewObject()
+	for _, key := range slices.Sorted(maps.Keys(request.Labels)) {
+		labels.Set(key, request.Labels[key])
+	}
+	texts := jsonv.NewObject("input", jsonv.NewDoc(request.Input), "correlationId", model.Value(request.CorrelationID),
+		"idempotencyKey", request.IdempotencyKey, "labels", labels)
+	var r report
+	at := field("startWorkflowRequest")
+	for _, use := range expr.Unclosed(texts) {
+		r.add(at.field(use.At), "${%.80s has no closing brace, so it stays as text", use.Expression)
+	}
+	for _, use := range expr.Uses(texts) {
+		written := "${" + use.Expression + "}"
+		forDynamicFork := strings.Contains(use.At, ".inputParameters.") // which expands the tasks that it is given
+		if written != model.ScheduledDate && written != model.ScheduledTime && !forDynamicFork {
+			r.add(at.field(use.At), "%.200s stays as text: a schedule knows only %s and %s", written, model.ScheduledDate, model.ScheduledTime)
+		}
+	}
+	return r.warnings()
+}

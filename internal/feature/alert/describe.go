@@ -1,0 +1,112 @@
+package alert
+
+import (
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	maxLogLines  = 20
+	maxLineRunes = 1000
+	maxWaits     = 10
+)
+
+// describe adds what takes further reads, and so is left until it is known that an alert is not merely counted.
+func (t *turn) describe(f *finding) (err error) {
+	switch {
+	case f.Described:
+	case f.Alert.FailedTask != nil:
+		err = t.describeFailure(&f.Alert)
+	case f.Alert.Type == model.AlertRunLate:
+		err = t.describeWaits(&f.Alert)
+	}
+	// The run was restarted or removed meanwhile, or its log is too large to read. Trying again would hold up every later alert.
+	if fault.IsRefusal(err) {
+		err = nil
+	}
+	f.Described = err == nil
+	return err
+}
+
+func (t *turn) describeFailure(alert *model.Alert) error {
+	alert.RootCause = &model.RootCause{WorkflowID: alert.WorkflowID, FailedTask: *alert.FailedTask}
+	address, _ := state.AddressIn(alert.FailedTask.TaskID)
+	for key, selection := address.Run, (state.Select{Numbers: []int{address.N}}); key != 0; {
+		var found *state.Task
+		if err := t.engine.Read(t.ctx, key, func(source render.Source) { found = innermost(source, selection) }); err != nil {
+			return err
+		}
+		if found == nil {
+			break
+		}
+		if found.Address() != address {
+			alert.RootCause = &model.RootCause{WorkflowID: found.RunID, FailedTask: failedTask(found)}
+		}
+		key, selection = found.Child.Key, failuresAfter(0)
+	}
+	return t.addLogs(alert, alert.RootCause.TaskID)
+}
+
+// failuresAfter picks the latest failed records that follow one. A cause is rarely further back.
+func failuresAfter(n int) state.Select {
+	return state.Select{After: n, Statuses: state.Unsuccessful[:3], Newest: true, Limit: 200}
+}
+
+// innermost returns the first selected record that was its task's last attempt or, if that is an operator, the latest failure within it.
+func innermost(source render.Source, selection state.Select) *state.Task {
+	for _, t := range source.Select(selection) {
+		if t.Retried {
+			continue
+		}
+		node := render.NodeOf(source, t)
+		if !node.IsOperator() {
+			return t
+		}
+		within := failuresAfter(t.N)
+		if node.IsJoin() { // what it waits for may be older
+			within.After = 0
+		}
+		for _, inner := range source.Select(within) {
+			if !inner.Retried && !render.NodeOf(source, inner).IsOperator() {
+				return inner
+			}
+		}
+		return t
+	}
+	return nil
+}
+
+func failedTask(t *state.Task) model.FailedTask {
+	return model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
+}
+
+// describeWaits prefers the entries that name a cause to those that only point at others.
+func (t *turn) describeWaits(alert *model.Alert) error {
+	entries, err := explain.Explainer{Engine: t.engine}.Explain(t.ctx, alert.WorkflowID)
+	var running string
+	for _, entry := range entries {
+		if entry.Cause != model.CauseChild && len(alert.Waits) < maxWaits {
+			alert.Waits = append(alert.Waits, entry)
+		}
+		if entry.Cause == model.CauseRunning && running == "" {
+			running = entry.TaskID
+		}
+	}
+	if err != nil || running == "" {
+		return err
+	}
+	return t.addLogs(alert, running)
+}
+
+func (t *turn) addLogs(alert *model.Alert, taskID string) error {
+	logs, err := t.engine.Store.Logs(t.ctx, taskID)
+	for _, line := range logs[max(len(logs)-maxLogLines, 0):] {
+		alert.Logs = append(alert.Logs, fmt.Sprintf("%.*s", maxLineRunes, line.Text))
+	}
+	return err
+}

@@ -1,0 +1,149 @@
+package alert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/calendar"
+	"github.com/attacca-engine/attacca/internal/lang/query"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// settleMillis is the least time between looks, and how long a start is given to commit before the cursor passes it.
+const settleMillis = 1000
+
+// deadline says when the runs of a rule are late. A later start never has an earlier deadline, so a rule
+// needs only a cursor over start times, and a run pays nothing for being watched.
+type deadline struct {
+	millis int64
+	// at and zone count if millis is 0.
+	at   time.Time
+	zone *time.Location
+}
+
+func deadlineOf(rule *model.AlertRule) (d deadline, err error) {
+	if d.millis = rule.Seconds * 1000; d.millis != 0 {
+		return d, nil
+	}
+	if d.at, err = time.Parse(validate.TimeOfDay, rule.At); err == nil {
+		d.zone, err = calendar.Zone(rule.ZoneID)
+	}
+	return d, err
+}
+
+// on returns the time of day, some days from the day of an instant.
+func (d deadline) on(instant int64, days int) int64 {
+	year, month, day := time.UnixMilli(instant).In(d.zone).Date()
+	return time.Date(year, month, day+days, d.at.Hour(), d.at.Minute(), 0, 0, d.zone).UnixMilli()
+}
+
+// of returns the deadline of a run.
+func (d deadline) of(start int64) int64 {
+	if d.millis != 0 {
+		return start + d.millis
+	}
+	for days := 0; ; days++ {
+		if at := d.on(start, days); at > start {
+			return at
+		}
+	}
+}
+
+// lastLate returns the latest start whose deadline has come by now.
+func (d deadline) lastLate(now int64) int64 {
+	if d.millis != 0 {
+		return now - d.millis
+	}
+	for days := 1; ; days-- {
+		if at := d.on(now, days); at <= now {
+			return at - 1
+		}
+	}
+}
+
+var isOpen = &query.Expr{Field: query.Status, Op: query.OpIn, Values: []string{string(model.WorkflowRunning), string(model.WorkflowPaused)}}
+
+func later(field query.Field, than int64) *query.Expr {
+	return &query.Expr{Field: field, Op: query.OpGreater, Numbers: []int64{than}}
+}
+
+// lookAtRuns raises the runs that were open at their deadline, also those that have ended while no node looked.
+func (t *turn) lookAtRuns(w *watch) (next int64, err error) {
+	d, err := deadlineOf(w.Rule)
+	if err != nil {
+		return 0, err
+	}
+	upTo := min(d.lastLate(t.now), t.now-settleMillis)
+	wasOpen := &query.Expr{Or: []*query.Expr{{Field: query.EndTime, Op: query.OpIsNull}, later(query.EndTime, d.of(w.Cursor+1))}}
+	if history := min(d.lastLate(w.Since), w.Since-settleMillis); w.Cursor < history {
+		upTo, wasOpen = history, isOpen // of the deadlines before the rule, only those count that are still unmet
+	}
+	runs, upTo, err := t.startedBy(w, upTo, wasOpen)
+	if err != nil {
+		return 0, err
+	}
+	for _, run := range runs {
+		if due := d.of(run.StartTime); selects(w.Rule, run.Name, run.Labels) && !run.IsTest() && (run.EndTime == 0 || run.EndTime > due) {
+			f := t.about(run)
+			f.Alert.Message = fmt.Sprintf("%s was not done by %s, %s after its start", run.Name, instant(due, d.zone), span(due-run.StartTime))
+			if err := t.raise(w, f); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if w.Cursor = max(w.Cursor, upTo); w.Cursor < min(d.lastLate(t.now), t.now-settleMillis) {
+		return t.now, nil
+	}
+	next = d.of(t.now - settleMillis)
+	oldest, err := t.search(w, 1, isOpen)
+	for _, run := range oldest {
+		next = min(next, d.of(run.StartTime))
+	}
+	return t.soon(w, next), err
+}
+
+// startedBy returns a page of the runs between the cursor and a time, and the time up to which the page holds them all.
+func (t *turn) startedBy(w *watch, upTo int64, condition *query.Expr) ([]*state.Run, int64, error) {
+	for size := pageSize; ; size *= 4 {
+		runs, err := t.search(w, size, condition, &query.Expr{Field: query.StartTime, Op: query.OpLess, Numbers: []int64{upTo + 1}})
+		if err != nil || len(runs) < size {
+			return runs, upTo, err
+		}
+		last := runs[len(runs)-1].StartTime // more may have started in that millisecond
+		if runs = slices.DeleteFunc(runs, func(run *state.Run) bool { return run.StartTime == last }); len(runs) > 0 {
+			return runs, last - 1, nil
+		}
+	}
+}
+
+// search returns the oldest of a rule's runs past its cursor that meet some further terms.
+func (t *turn) search(w *watch, size int, terms ...*query.Expr) ([]*state.Run, error) {
+	terms = append(terms, later(query.StartTime, w.Cursor))
+	if name := w.Rule.WorkflowName; name != "" {
+		terms = append(terms, &query.Expr{Field: query.WorkflowType, Op: query.OpEqual, Values: []string{name}})
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.Rule.Labels)) {
+		terms = append(terms, &query.Expr{Field: query.Field(query.LabelPrefix + key), Op: query.OpEqual, Values: []string{w.Rule.Labels[key]}})
+	}
+	page, err := t.engine.Store.SearchRuns(t.ctx, store.Search[state.Run]{
+		Where: &query.Expr{And: terms}, Order: []query.Order{{Field: query.StartTime}}, Size: size,
+	})
+	return page.Hits, err
+}
+
+// instant takes nil for UTC.
+func instant(millis int64, zone *time.Location) string {
+	if zone == nil {
+		zone = time.UTC
+	}
+	return time.UnixMilli(millis).In(zone).Format("2006-01-02 15:04:05 MST")
+}
+
+func span(millis int64) time.Duration {
+	return (time.Duration(millis) * time.Millisecond).Round(time.Second)
+}

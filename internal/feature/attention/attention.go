@@ -1,0 +1,112 @@
+// Package attention works out what someone should look at: failures, and work that is stuck or late.
+//
+// Concerns are read from the store as it stands, so one goes when it is mended and every node lists the same.
+// Only dismissals are kept.
+package attention
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// dismissals is a kind of entry, whose body is a model.Dismissal. Both are a storage format.
+const dismissals state.EntryKind = "dismissal"
+
+// untimedDismissal is how long a concern stays dismissed if nothing tells new trouble from old.
+const untimedDismissal = 24 * time.Hour
+
+// Service implements service.Attention.
+type Service struct {
+	engine  *engine.Engine
+	sources []service.ConcernSource
+}
+
+var _ service.Attention = (*Service)(nil)
+
+// New returns a Service that knows of runs and queues, and asks the sources for the rest.
+func New(e *engine.Engine, sources ...service.ConcernSource) *Service {
+	s := &Service{engine: e}
+	s.sources = append([]service.ConcernSource{s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues}, sources...)
+	return s
+}
+
+// List implements service.Attention.
+func (s *Service) List(ctx context.Context) (*model.Attention, error) {
+	list := &model.Attention{Time: s.engine.Runtime.Now()}
+	dismissed, err := s.dismissed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range s.sources {
+		concerns, err := source(ctx, dismissed)
+		if err != nil {
+			return nil, err
+		}
+		for _, concern := range concerns {
+			concern.DismissedThrough = dismissed[concern.ConcernKey]
+			if cmp.Or(concern.Time, list.Time-untimedDismissal.Milliseconds()) > concern.DismissedThrough {
+				list.Concerns = append(list.Concerns, concern)
+			}
+		}
+	}
+	kinds := model.ConcernRunsFailed.Values()
+	slices.SortFunc(list.Concerns, func(a, b model.Concern) int {
+		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(b.Time, a.Time),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Domain, b.Domain))
+	})
+	return list, nil
+}
+
+func (s *Service) dismissed(ctx context.Context) (service.Dismissals, error) {
+	dismissed := service.Dismissals{}
+	return dismissed, entries.Scan(ctx, s.engine.Store, store.EntryFilter{Kind: dismissals}, func(entry *state.Entry) (bool, error) {
+		var dismissal model.Dismissal
+		err := wire.DecodeStored(entry.Body, &dismissal)
+		dismissed[dismissal.ConcernKey] = dismissal.Through
+		return true, err
+	})
+}
+
+// Dismiss implements service.Attention. A dismissal never takes back a later one.
+func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error {
+	if err := check(dismissal); err != nil {
+		return err
+	}
+	now := s.engine.Runtime.Now()
+	dismissal.Through = min(cmp.Or(dismissal.Through, now), now)
+	ref := state.EntryRef{Kind: dismissals, ID: state.EntryID(string(dismissal.Kind), dismissal.Name, dismissal.Domain)}
+	for {
+		entry, err := s.engine.Store.Entry(ctx, ref)
+		if err != nil || entry.Time >= dismissal.Through {
+			return err
+		}
+		entry.Time, entry.Body = dismissal.Through, entries.Encode(dismissal)
+		if err := s.engine.Record([]state.EntryWrite{{Entry: *entry}}); !errors.Is(err, store.ErrEntry) {
+			return err
+		}
+	}
+}
+
+func check(dismissal model.Dismissal) error {
+	broken := append(validate.Name("name", dismissal.Name), validate.Name("domain", dismissal.Domain)...)
+	if dismissal.Kind == "" {
+		broken = append(broken, fault.Violation{Path: "kind", Message: "is required"})
+	}
+	if dismissal.Through < 0 {
+		broken = append(broken, fault.Violation{Path: "through", Message: "must not be negative"})
+	}
+	return broken.Err()
+}

@@ -1,0 +1,148 @@
+package event
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// act carries out one action and stores its line. It fails only if trying again may help.
+func (s *Service) act(ctx context.Context, l line, action *model.EventAction, m *message) error {
+	l.Action = action.Action
+	err := s.maskStart(ctx, &l, action)
+	if err != nil {
+		return err
+	}
+	err = s.attempt(m.Trace.Into(ctx), l, action, m)
+	if fault.IsRefusal(err) {
+		return s.record(l, failed(err))
+	}
+	return unlessDone(err)
+}
+
+func (s *Service) attempt(ctx context.Context, l line, action *model.EventAction, m *message) error {
+	if m.Depth > MaxDepth {
+		return fault.Invalid("the chain of events has passed the depth limit of %d: handlers may be starting each other in a cycle", MaxDepth)
+	}
+	if s.isWaitAction(m.Name, action) {
+		return s.endWait(ctx, l, m)
+	}
+	action, err := m.expand(action)
+	if err != nil {
+		return err
+	}
+	task, target := action.Task(), action.Target()
+	switch {
+	case action.Action == model.ActionStartAgent:
+		return fault.Invalid("start_agent is not supported")
+	case action.StartWorkflow != nil:
+		return s.start(ctx, l, action.StartWorkflow, m)
+	case action.Action == "":
+		return fault.Invalid("the action has no type: set its member \"action\"")
+	case target == nil:
+		return fault.Invalid("the action has no details: put them in its member %q", action.Action)
+	case action.Signal != nil:
+		return s.signal(ctx, l, action.Signal, m)
+	case action.AddSkill != nil:
+		return s.signal(ctx, l, &model.Signal{RunTarget: *target, Name: model.SignalAddSkill, Payload: action.AddSkill.Skill}, m)
+	case task != nil && task.TaskID != "":
+		return s.applyToTask(ctx, l, action, m)
+	case task != nil && task.TaskRefName == "":
+		return fault.Invalid("the action has no target: its taskId and taskRefName are empty for this message")
+	case target.WorkflowID != "":
+		return s.apply(ctx, l, place{runID: target.WorkflowID}, action, m)
+	case target.CorrelationID != "":
+		return s.applyByKey(ctx, l, action, m)
+	}
+	return fault.Invalid("the action has no target: its workflowId and its business key are empty for this message")
+}
+
+func (s *Service) start(ctx context.Context, l line, request *model.StartWorkflowRequest, m *message) (err error) {
+	if request.Input, err = m.stamped(jsonv.NewObject(), request.Input); err != nil {
+		return err
+	}
+	id, created, err := s.engine.StartMarked(ctx, request, m.origin(), func(id string) []state.EntryWrite {
+		return s.writes(l, outcome{Status: model.EventCompleted, RunID: id})
+	})
+	if err != nil || created {
+		return err
+	}
+	return s.record(l, outcome{Status: model.EventCompleted, RunID: id, Reason: "the idempotency key belongs to this run, so none was started"})
+}
+
+// place is a run, or else a task.
+type place struct {
+	runID string
+	task  state.TaskAddress
+}
+
+func (s *Service) applyToTask(ctx context.Context, l line, action *model.EventAction, m *message) error {
+	id := action.Task().TaskID
+	err := fault.ErrNotFound
+	if address, ok := state.AddressIn(id); ok {
+		err = s.apply(ctx, l, place{task: address}, action, m)
+	}
+	if errors.Is(err, fault.ErrNotFound) {
+		return fault.NotFound("no such task: %.100s", id)
+	}
+	return err
+}
+
+// apply commits an expanded action's effect on one run together with a line, or else neither.
+func (s *Service) apply(ctx context.Context, l line, at place, action *model.EventAction, m *message) error {
+	done := outcome{Status: model.EventCompleted, RunID: at.runID}
+	marks := func() []state.EntryWrite { return s.writes(l, done) }
+	switch {
+	case action.Terminate != nil:
+		return s.engine.ApplyMarked(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
+	case action.UpdateVariables != nil:
+		command := &decider.SetVariables{Variables: action.UpdateVariables.Variables, Append: action.UpdateVariables.AppendArray, Masked: m.Masked}
+		return s.engine.ApplyMarked(ctx, at.runID, 0, command, marks)
+	}
+	command, err := completion(at, action, m)
+	if err != nil {
+		return err
+	}
+	return s.complete(ctx, l, at, command)
+}
+
+// complete commits a task's result, or its holding, together with a line.
+func (s *Service) complete(ctx context.Context, l line, at place, command *decider.Complete) error {
+	command.Token = fmt.Sprintf("%s %s %x", l.ref.Kind, l.ref.ID, s.engine.Runtime.Uint64())
+	return s.engine.ApplyMarked(ctx, at.runID, at.task.Run, command, func() []state.EntryWrite {
+		if command.TaskID == "" {
+			return s.writes(l, outcome{Status: model.EventHeld, RunID: at.runID, Token: command.Token})
+		}
+		return s.writes(l, outcome{Status: model.EventCompleted, RunID: at.runID, TaskID: command.TaskID})
+	})
+}
+
+func completion(at place, action *model.EventAction, m *message) (command *decider.Complete, err error) {
+	task := action.Task()
+	command = &decider.Complete{N: at.task.N, Name: task.TaskRefName, Status: model.TaskCompleted, Masked: m.Masked}
+	if action.Action == model.ActionFailTask {
+		command.Status, command.Reason = model.TaskFailed, task.ReasonForIncompletion
+	}
+	runID := task.WorkflowID
+	if at.runID != "" {
+		runID = at.runID
+	}
+	command.Output, err = m.stamped(jsonv.NewObject(
+		"workflowId", orNull(runID), "taskId", orNull(task.TaskID), "taskRefName", orNull(task.TaskRefName),
+		"reasonForIncompletion", orNull(task.ReasonForIncompletion),
+	), task.Output)
+	return command, err
+}
+
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

@@ -1,0 +1,175 @@
+package event
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// lookInterval is how soon a node consumes for a handler that another node has saved.
+const lookInterval = 500 * time.Millisecond
+
+// consumers holds one consumer for each broker's event that has an active handler.
+type consumers struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	byEvent map[string]*consumer
+}
+
+type consumer struct {
+	stop context.CancelFunc
+	// failure says why it can never work. It stays until no handler wants the event.
+	failure error
+	// trouble says why it does not work at the moment.
+	trouble error
+}
+
+// HandlersChanged implements service.Events.
+func (s *Service) HandlersChanged() {
+	select {
+	case s.consumers.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Service) consumeForever(intake, _ context.Context) {
+	for intake.Err() == nil {
+		handlers, err := s.engine.Catalog.Handlers(intake)
+		if err == nil {
+			s.consumeOnly(intake, s.withOwn(handlers.Events))
+		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
+			s.engine.Logger.Warn("the event handlers could not be read", "error", err)
+		}
+		s.engine.Runtime.Wait(intake, s.consumers.wake, lookInterval)
+	}
+}
+
+// withOwn adds the events that the server handles by itself.
+func (s *Service) withOwn(events []string) []string {
+	events = slices.AppendSeq(slices.Clone(events), maps.Keys(s.waitHandlers))
+	slices.Sort(events)
+	return slices.Compact(events)
+}
+
+// consumeOnly starts and stops consumers. One that is stopping keeps its place, so an event never has two.
+func (s *Service) consumeOnly(intake context.Context, events []string) {
+	c := &s.consumers
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	kept := map[string]*consumer{}
+	for _, event := range events {
+		if provider, _ := broker.Split(event); !slices.Contains(broker.External, provider) {
+			continue
+		}
+		if kept[event] = c.byEvent[event]; kept[event] == nil {
+			kept[event] = s.startConsumer(intake, event)
+		}
+	}
+	for event, unwanted := range c.byEvent {
+		if kept[event] != nil {
+			continue
+		}
+		if unwanted.stop(); unwanted.failure == nil {
+			kept[event] = unwanted
+		}
+	}
+	c.byEvent = kept
+}
+
+func (s *Service) startConsumer(intake context.Context, event string) *consumer {
+	ctx, stop := context.WithCancel(intake)
+	started := &consumer{stop: stop}
+	s.engine.Errand(func(_, life context.Context) {
+		defer stop()
+		err := s.consume(ctx, life, event, started)
+		c := &s.consumers
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if err != nil && ctx.Err() == nil {
+			started.failure = err
+			s.engine.Logger.Error("an event has active handlers, but cannot be consumed", "event", event, "error", err)
+			return
+		}
+		delete(c.byEvent, event)
+		s.HandlersChanged()
+	})
+	return started
+}
+
+// consume lasts until ctx ends. A message under way is handled within life, so that it can still be acknowledged.
+func (s *Service) consume(ctx, life context.Context, event string, c *consumer) error {
+	name, destination := broker.Split(event)
+	provider, err := s.engine.Brokers.Provider(name)
+	if err != nil {
+		return err
+	}
+	consumer := s.consumerOf(life, name, destination)
+	consumer.Report = func(trouble error) {
+		s.consumers.mu.Lock()
+		defer s.consumers.mu.Unlock()
+		c.trouble = trouble
+	}
+	return provider.Consume(ctx, destination, consumer)
+}
+
+func (s *Service) consumerOf(life context.Context, provider, destination string) broker.Consumer {
+	event := provider + ":" + destination
+	handle := func(_ context.Context, message broker.Message) error {
+		rejected, err := s.handle(life, &state.Event{
+			Name: event, ID: textID(message.ID), Payload: asJSON(message.Body), Depth: max(message.Depth, 1), Trace: message.Trace,
+			Masked: message.Masked,
+		})
+		if err == nil && rejected {
+			return broker.ErrRejected
+		}
+		return err
+	}
+	return broker.Consumer{Handle: handle, Notes: notes{s.engine, event}, For: func(other string) broker.Consumer { return s.consumerOf(life, provider, other) }}
+}
+
+// textID keeps ids that are not UTF-8 apart, where JSON would turn their bytes into the same character.
+func textID(id string) string {
+	if utf8.ValidString(id) {
+		return id
+	}
+	return hex.EncodeToString([]byte(id))
+}
+
+// Queues implements service.Events.
+func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, error) {
+	handlers, err := s.engine.Catalog.Handlers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.consumers.mu.Lock()
+	defer s.consumers.mu.Unlock()
+	queues := map[string]model.EventQueue{}
+	for _, event := range s.withOwn(handlers.Events) {
+		var queue model.EventQueue
+		queue.Provider, queue.Destination = broker.Split(event)
+		switch consumer := s.consumers.byEvent[event]; {
+		case queue.Provider == broker.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.trouble) == nil:
+			queue.Consuming = true
+		case consumer != nil:
+			queue.Reason = cmp.Or(consumer.failure, consumer.trouble).Error()
+		case !slices.Contains(broker.External, queue.Provider):
+			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
+		case s.options.NoConsume:
+			queue.Reason = "this node was started with --no-consume"
+		}
+		queues[event] = queue
+	}
+	return queues, nil
+}

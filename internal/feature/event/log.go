@@ -1,0 +1,86 @@
+package event
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func entriesOf(filter service.EventFilter) store.EntryFilter {
+	return store.EntryFilter{
+		Kind: LogKind, Labels: state.Labels{Topic: filter.Event, Subject: filter.Handler, Source: filter.MessageID, Status: string(filter.Status)},
+	}
+}
+
+// Log implements service.Events. It holds one large payload at a time.
+func (s *Service) Log(ctx context.Context, out service.Reply, filter service.EventFilter, start, size int) error {
+	wanted := entriesOf(filter)
+	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count, wanted.Head = true, start, size, true, entries.HeadBytes
+	release, err := out.HoldRecords(size * entries.HeadBytes / 2)
+	if err != nil {
+		return err
+	}
+	defer release()
+	page, err := s.engine.Store.FindEntries(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, `{"totalHits":%d,"results":[`, page.Total)
+	list := &service.List{Reply: out}
+	for i := 0; i < len(page.Hits) && err == nil; i++ {
+		err = s.addLine(ctx, list, page.Hits[i])
+	}
+	if err == nil {
+		_, err = io.WriteString(out, "]}")
+	}
+	return err
+}
+
+func (s *Service) addLine(ctx context.Context, list *service.List, found *state.Entry) error {
+	if len(found.Body) == entries.HeadBytes {
+		// How large it is, only reading it tells.
+		release, err := list.HoldPayload(int(s.engine.Limits.OrDefaults().Body))
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	entry, err := entries.Whole(ctx, s.engine.Store, found)
+	if entry == nil {
+		return err
+	}
+	l, err := readLine(entry)
+	if err != nil {
+		return err
+	}
+	if l.Masked, err = s.maskedIn(ctx, l); err != nil {
+		return err
+	}
+	if l.Erased {
+		l.payload = []byte("null")
+	} else if list.HidesCredentials() {
+		l.payload = conceal.Within(l.payload)
+	}
+	reason := (&render.Revealed{Input: jsonv.Raw(l.payload), Masked: l.Masked}).Redact(l.Outcome.Reason)
+	return list.Add(entries.Encode(model.EventLogEntry{
+		MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
+		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: reason, Time: entry.Time,
+	}))
+}
+
+func (s *Service) pruneForever(intake, _ context.Context) {
+	entries.Pruner{Store: s.engine.Store, Clock: s.engine.Runtime, Logger: s.engine.Logger}.Run(intake,
+		entries.Expiry{Kind: LogKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		entries.Expiry{Kind: MarkKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		entries.Expiry{Kind: signal.GateKind, Age: signal.GateRetention})
+}

@@ -1,0 +1,102 @@
+package event_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func TestReplayRunsOnlyWhatIsSelectedAndUndone(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("early", tasks(wait("w")))
+	early, late := action("start_workflow", `"name": "early"`), action("start_workflow", `"name": "late"`)
+	n.on("both", "e", "", early, late)
+	n.on("picky", "e", "false", early)
+	must(t, n.deliver("e", "m", `{}`))
+	const before = "m/both:COMPLETED m/both:FAILED m/picky:SKIPPED"
+	n.logs(before)
+	_, err := n.Replay(t.Context(), service.EventFilter{})
+	equal(t, "without a filter", errors.Is(err, fault.ErrInvalid), true)
+	n.replay(service.EventFilter{Event: "e"}, 1)
+	n.logs(before)
+
+	n.define("late", tasks(wait("w")))
+	n.on("picky", "e", "true", early)
+	must(t, n.deliver("other", "m", `{}`))
+	n.replay(service.EventFilter{Handler: "both"}, 1)
+	n.logs("m/:UNMATCHED m/both:COMPLETED m/both:COMPLETED m/picky:SKIPPED")
+	n.replay(service.EventFilter{MessageID: "m"}, 1)
+	n.logs("m/:UNMATCHED m/both:COMPLETED m/both:COMPLETED m/picky:COMPLETED")
+	equal(t, "runs", fmt.Sprint(len(n.runs("early")), len(n.runs("late"))), "2 1")
+}
+
+func TestReplayCountsWhatBecameOfEachMessage(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("known", tasks(wait("w")))
+	for _, name := range []string{"works", "fails", "skips", "unheard"} {
+		must(t, n.deliver(name, "m", `{}`))
+	}
+	n.on("works", "works", "", action("start_workflow", `"name": "known"`))
+	n.on("fails", "fails", "", action("start_workflow", `"name": "unknown"`))
+	n.on("skips", "skips", "false", action("start_workflow", `"name": "known"`))
+	reply, err := n.Replay(t.Context(), service.EventFilter{Status: model.EventUnmatched})
+	must(t, err)
+	equal(t, "the reply", *reply, model.ReplayReply{Replayed: 3, Failed: 1, Skipped: 1, Unhandled: 1})
+}
+
+func TestReplayGoesOldestFirstAcrossPages(t *testing.T) {
+	t.Parallel()
+	const count = 230
+	n := newNode(t, event.Options{})
+	n.define("target", tasks(wait("w")))
+	id := n.start("target", "")
+	var want []string
+	for i := range count {
+		must(t, n.deliver("e", fmt.Sprintf("%03d", i), fmt.Sprintf(`{"n": %d}`, i)))
+		want = append(want, fmt.Sprint(i))
+	}
+	n.on("h", "e", "", action("update_workflow_variables", `"workflowId": "`+id+`", `+appendN))
+	n.replay(service.EventFilter{Status: model.EventUnmatched}, count)
+	equal(t, "variables", member(n.run(id).Variables, "seen"), "["+strings.Join(want, ",")+"]")
+}
+
+func TestTheLogMasksWhatTheSenderDoes(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("child", tasks(wait("w")))
+	n.define("sender", `"maskedFields": ["pin"], `+tasks(emit("tell", "conductor", `"card": {"pin": 1234}`)))
+	message := n.run(n.start("sender", "")).Tasks[0].TaskID
+	n.logs(message + "/:UNMATCHED")
+	n.on("h", "conductor:sender:tell", "", action("start_workflow", `"name": "child", "input": {"code": "${card.pin}"}`))
+	n.replay(service.EventFilter{MessageID: message}, 1)
+	equal(t, "logged", member(model.Object(n.entries(service.EventFilter{})[0].Payload), "card"), `{"pin":"***"}`)
+	equal(t, "handled", member(n.runs("child")[0].Input, "code"), "1234")
+}
+
+func TestRetentionSparesWhatIsHeld(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{Retention: time.Millisecond})
+	n.define("target", tasks(wait("gate"), wait("w")))
+	n.on("h", "held", "", action("complete_task", `"correlationId": "key", "taskRefName": "w"`))
+	id := n.start("target", "key")
+	must(t, n.deliver("held", "1", `{}`))
+	published := func() string {
+		reply, err := n.Publish(t.Context(), &model.PublishRequest{Event: "other", ID: "2"})
+		must(t, err)
+		return fmt.Sprint("duplicate: ", reply.Duplicate)
+	}
+	published()
+	n.eventually("duplicate: false", published)
+	n.logs("1/h:HELD")
+	n.complete(id, "gate")
+	n.logs("")
+}

@@ -1,0 +1,58 @@
+package event
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// origin is that of a run which the message starts.
+func (m *message) origin() state.Origin {
+	return state.Origin{Event: m.Name, EventDepth: m.Depth, Masked: m.Masked}
+}
+
+// maskStart makes a line hide what the workflow that its action starts would, even if that start is refused.
+func (s *Service) maskStart(ctx context.Context, l *line, action *model.EventAction) error {
+	request := action.StartWorkflow
+	if request == nil && action.Signal != nil {
+		request = action.Signal.Start
+	}
+	if request == nil {
+		return nil
+	}
+	view, err := s.engine.Catalog.Cached(ctx)
+	if err != nil {
+		return err
+	}
+	keys, err := view.MaskedFields(ctx, request)
+	l.Masked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Masked, keys))))
+	return err
+}
+
+// maskedIn returns the keys that the log hides in a line: its own, and those of the run that it reached.
+func (s *Service) maskedIn(ctx context.Context, l line) ([]string, error) {
+	run, err := s.reached(ctx, l.Outcome)
+	if errors.Is(err, fault.ErrNotFound) {
+		return l.Masked, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return slices.Concat(l.Masked, run.Masked), nil
+}
+
+// reached returns the run that an action took effect in, or the first of several.
+func (s *Service) reached(ctx context.Context, o outcome) (*state.Run, error) {
+	switch address, isTask := state.AddressIn(o.TaskID); {
+	case isTask:
+		return s.engine.Store.Run(ctx, address.Run)
+	case len(o.Runs) > 0:
+		return s.engine.Header(ctx, o.Runs[0])
+	case o.RunID != "":
+		return s.engine.Header(ctx, o.RunID)
+	}
+	return nil, fault.ErrNotFound
+}

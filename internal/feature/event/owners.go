@@ -1,0 +1,58 @@
+package event
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+)
+
+const erasedReason = "The payload was removed with its run"
+
+// owners lists the runs whose data a line holds: the one that sent its message, and those that the message reached.
+func (s *Service) owners(l line) (keys []state.Key) {
+	if l.From != 0 {
+		keys = append(keys, l.From)
+	}
+	if task, spelled := state.AddressIn(l.Outcome.TaskID); spelled {
+		return append(keys, task.Run)
+	}
+	for _, id := range append(slices.Clip(l.Outcome.Runs), l.Outcome.RunID) {
+		if key, spelled := state.KeyIn(id); spelled {
+			keys = append(keys, key)
+		} else if id != "" {
+			// A run that is not found owns nothing, and in an outage the line is not written either.
+			if key, err := s.engine.Store.Alias(context.Background(), id); err == nil {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// erased returns what is left of a line once an owner is removed: enough to keep its message from taking effect again.
+func (l line) erased() line {
+	l.payload, l.Masked, l.From, l.Erased, l.Outcome.Reason = nil, nil, 0, true, erasedReason
+	return l
+}
+
+// findSender recognises a message that one of this store's tasks has sent through a broker, by its id.
+func (s *Service) findSender(ctx context.Context, event *state.Event) error {
+	id, _, _ := strings.Cut(event.ID, ":")
+	task, spelled := state.AddressIn(id)
+	if event.From != 0 || !spelled {
+		return nil
+	}
+	// A run that is unknown here may be another cluster's.
+	_, err := s.engine.Store.Run(ctx, task.Run)
+	if err == nil {
+		event.From = task.Run
+	}
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,33 @@
+package event
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Publish implements service.Events. It also waits a while for the handlers, so one caller's messages keep their order.
+func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error) {
+	violations := slices.Concat(validate.Name("event", request.Event), validate.Name("id", request.ID))
+	if request.Event == "" {
+		violations = append(violations, fault.Violation{Path: "event", Message: "a message needs the name of an event"})
+	}
+	if err := violations.Err(); err != nil {
+		return nil, err
+	}
+	runtime := s.engine.Runtime
+	event := &state.Event{Name: request.Event, ID: request.ID, Payload: orEmpty(request.Payload), Depth: 1, Trace: state.TraceIn(ctx)}
+	if event.ID == "" {
+		counter := int64(runtime.Uint64() >> (64 - state.KeyCounterBits))
+		event.ID = state.RunID(state.Key(runtime.Now()<<state.KeyCounterBits|counter), runtime.Uint64())
+	}
+	seen := state.Entry{EntryRef: state.EntryRef{Kind: MarkKind, ID: newLine(event, "", wholeHandler).ref.ID}, Time: runtime.Now()}
+	err := s.engine.Record([]state.EntryWrite{{Entry: seen}}, &state.Message{Event: event})
+	return &model.PublishReply{MessageID: event.ID, Duplicate: errors.Is(err, store.ErrEntry)}, unlessDone(err)
+}

@@ -1,0 +1,195 @@
+package event
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var replayable = []model.EventStatus{model.EventFailed, model.EventSkipped, model.EventUnmatched}
+
+// candidate is a line that was selected for a replay, without its payload.
+type candidate struct {
+	ref           state.EntryRef
+	version, time int64
+	messageID     string
+	index         int
+}
+
+// Replay implements service.Events. It goes oldest first, and may be cut short and asked again.
+func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*model.ReplayReply, error) {
+	if filter == (service.EventFilter{}) {
+		return nil, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
+	}
+	// A replay writes lines that the filter selects too, but those are later than now.
+	wanted := entriesOf(filter)
+	wanted.To = s.engine.Runtime.Now()
+	outcomes := replayOutcomes{}
+	for wanted.From <= wanted.To {
+		candidates, reached, err := s.candidates(ctx, wanted)
+		if err == nil {
+			err = s.replayAll(ctx, candidates, filter.Handler, outcomes)
+		}
+		if err != nil {
+			return nil, err
+		}
+		wanted.From = reached + 1
+	}
+	return outcomes.tally(), nil
+}
+
+// replayOutcomes holds what became of each message, under hashes of its event and id, which take far less room.
+type replayOutcomes map[[2]uint64]replayOutcome
+
+// replayOutcome is ordered: of a message's lines, the highest counts.
+type replayOutcome uint8
+
+const (
+	unhandled replayOutcome = iota
+	handled
+	skippedAgain
+	failedAgain
+)
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(message service.EventFilter) [2]uint64 {
+	return [2]uint64{maphash.String(hashSeed, message.Event), maphash.String(hashSeed, message.MessageID)}
+}
+
+func (outcomes replayOutcomes) tally() *model.ReplayReply {
+	var counts [failedAgain + 1]int
+	for _, outcome := range outcomes {
+		counts[outcome]++
+	}
+	return &model.ReplayReply{
+		Replayed: len(outcomes) - counts[unhandled], Unhandled: counts[unhandled], Skipped: counts[skippedAgain], Failed: counts[failedAgain],
+	}
+}
+
+func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler string, outcomes replayOutcomes) error {
+	var replayed []service.EventFilter
+	listed := map[service.EventFilter]bool{}
+	for _, c := range candidates {
+		l, err := s.read(ctx, c.ref)
+		if err != nil {
+			return err
+		}
+		if l.version != c.version {
+			continue
+		}
+		ran, err := s.replay(ctx, l)
+		if err != nil {
+			return err
+		}
+		message := service.EventFilter{Event: l.Event, MessageID: l.MessageID, Handler: handler}
+		if _, known := outcomes[hashOf(message)]; !known {
+			outcomes[hashOf(message)] = unhandled
+		}
+		if ran && !listed[message] {
+			replayed, listed[message] = append(replayed, message), true
+		}
+	}
+	for _, message := range replayed {
+		outcome, err := s.outcomeOfReplay(ctx, message)
+		if err != nil {
+			return err
+		}
+		outcomes[hashOf(message)] = outcome
+	}
+	return nil
+}
+
+// outcomeOfReplay reads from the log what became of a message that was replayed.
+func (s *Service) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
+	outcome := handled
+	err := entries.Scan(ctx, s.engine.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
+		l, err := readLine(entry)
+		switch l.Outcome.Status {
+		case model.EventFailed:
+			outcome = failedAgain
+		case model.EventSkipped:
+			outcome = max(outcome, skippedAgain)
+		}
+		return true, err
+	})
+	return outcome, err
+}
+
+// replayPage is about how many lines of each status are listed at a time.
+const replayPage = 2000
+
+// candidates lists the oldest lines that are to be replayed: all those up to the time that it has reached.
+func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (found []candidate, reached int64, err error) {
+	only := model.EventStatus(wanted.Status)
+	for _, status := range replayable {
+		if only != "" && only != status {
+			continue
+		}
+		wanted.Status = string(status)
+		before := len(found)
+		err := entries.Scan(ctx, s.engine.Store, wanted, func(entry *state.Entry) (bool, error) {
+			if len(found)-before >= replayPage && entry.Time > found[len(found)-1].time {
+				wanted.To = found[len(found)-1].time
+				return false, nil
+			}
+			l, err := readLine(entry)
+			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
+			return true, err
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+	}
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.time > wanted.To })
+	slices.SortFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.messageID, b.messageID), cmp.Compare(a.index, b.index), cmp.Compare(a.ref.ID, b.ref.ID))
+	})
+	return found, wanted.To, nil
+}
+
+// replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it,
+// or if its payload is gone.
+func (s *Service) replay(ctx context.Context, l line) (bool, error) {
+	handlers, err := s.handlersOf(ctx, l.Event)
+	if err != nil || len(handlers) == 0 || l.Erased {
+		return false, err
+	}
+	if l.Outcome.Status == model.EventUnmatched {
+		if _, err := s.runAll(ctx, handlers, l.event()); err != nil {
+			return false, err
+		}
+		return true, s.erase(l)
+	}
+	at := slices.IndexFunc(handlers, func(handler *model.EventHandler) bool { return handler.Name == l.Handler })
+	if at < 0 || l.Index >= len(handlers[at].Actions) {
+		return false, nil
+	}
+	return true, s.replayOn(ctx, l, handlers[at])
+}
+
+func (s *Service) replayOn(ctx context.Context, l line, handler *model.EventHandler) error {
+	m := newMessage(l.event())
+	refusal, err := s.judge(ctx, handler, m)
+	switch {
+	case err != nil:
+		return err
+	case refusal != nil:
+		l.Action = ""
+		return s.record(l, *refusal)
+	case l.Index != wholeHandler:
+		return s.act(ctx, l, &handler.Actions[l.Index], m)
+	}
+	if err := s.actAll(ctx, handler, m); err != nil {
+		return err
+	}
+	return s.erase(l)
+}

@@ -1,0 +1,86 @@
+package event
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// waitHandlers are the server's own handlers, by event: those of Conductor's queues whose messages end WAIT tasks.
+func waitHandlers(options Options) map[string]*model.EventHandler {
+	handlers := map[string]*model.EventHandler{
+		options.WaitCompleted: {Name: "--wait-completed", Actions: []model.EventAction{{Action: model.ActionCompleteTask}}},
+		options.WaitFailed:    {Name: "--wait-failed", Actions: []model.EventAction{{Action: model.ActionFailTask}}},
+	}
+	delete(handlers, "")
+	return handlers
+}
+
+func (s *Service) isWaitAction(event string, action *model.EventAction) bool {
+	own := s.waitHandlers[event]
+	return own != nil && action == &own.Actions[0]
+}
+
+// endWait ends the task that a message's externalId names. The whole message becomes its output.
+func (s *Service) endWait(ctx context.Context, l line, m *message) error {
+	id := findMember(m.root(true), "externalId")
+	runID, taskID := jsonv.Text(id, "workflowId"), jsonv.Text(id, "taskId")
+	if _, isObject := jsonv.AsObject(m.plain); !isObject || runID == "" {
+		return fault.Invalid("the message must be an object with an externalId that holds a workflowId")
+	}
+	run, err := s.engine.Header(ctx, runID)
+	if err != nil {
+		return err
+	}
+	command := &decider.Complete{Status: model.TaskCompleted, Output: m.Payload}
+	if l.Action == model.ActionFailTask {
+		command.Status = model.TaskFailed
+	}
+	if taskID != "" {
+		address, ok := state.AddressIn(taskID)
+		if command.N = address.N; !ok || address.Run != run.Key {
+			return fault.NotFound("workflow %s has no task %.100s", runID, taskID)
+		}
+	} else if command.Name = jsonv.Text(id, "taskRefName"); command.Name == "" {
+		if command.N, err = s.firstWait(ctx, run); err != nil {
+			return err
+		}
+	}
+	return s.complete(ctx, l, place{runID: runID}, command)
+}
+
+// findMember looks at any depth, since Kafka's envelope holds the message.
+func findMember(value any, name string) any {
+	object, _ := jsonv.AsObject(value)
+	if found, ok := object.Get(name); ok {
+		return found
+	}
+	for _, member := range object.All() {
+		if found := findMember(member, name); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (s *Service) firstWait(ctx context.Context, run *state.Run) (int, error) {
+	const pageSize = 500
+	for page := (state.Select{Open: true, Limit: pageSize}); ; {
+		tasks, err := s.engine.Store.Tasks(ctx, run.Key, page)
+		if err != nil {
+			return 0, err
+		}
+		for _, t := range tasks {
+			if page.After = t.N; t.Type == model.TypeWait {
+				return t.N, nil
+			}
+		}
+		if len(tasks) < pageSize {
+			return 0, fault.NotFound("workflow %s has no open WAIT task", run.ID)
+		}
+	}
+}

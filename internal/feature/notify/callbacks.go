@@ -1,0 +1,99 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const maxListed = 5000
+
+func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writes []state.EntryWrite) {
+	if h.Moment != decider.Ended {
+		return nil
+	}
+	run := h.Run
+	var body []byte
+	defined := source.Plan(run.Plan).Def.Callbacks
+	for i, callback := range slices.Concat(defined, run.Callbacks) {
+		if len(callback.On) > 0 && !slices.Contains(callback.On, run.Status) {
+			continue
+		}
+		if body == nil {
+			body = callbackBody(source, h)
+		}
+		secrets := expr.DestinationSecrets(callback.URL, callback.Headers)
+		if i >= len(defined) && run.Family != 0 {
+			secrets = run.Secrets // another run made this start request, perhaps of data
+		}
+		writes = append(writes, n.begin(delivery{
+			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body,
+			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Place: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
+		}, about(h, strconv.Itoa(i))...))
+	}
+	return writes
+}
+
+func callbackBody(source render.Source, h decider.Happening) []byte {
+	run := h.Run
+	body := model.CallbackBody{
+		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,
+		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels,
+		Output: render.NewWriter(source, run).Payload(run.Output),
+	}
+	if t := h.Task; t != nil {
+		body.FailedTask = &model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
+	}
+	return entries.Encode(body)
+}
+
+// Callbacks implements service.Callbacks.
+func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.CallbackDelivery, error) {
+	run, err := n.engine.Header(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	page, err := n.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
+	list, places := make([]model.CallbackDelivery, len(page.Hits)), map[string][]int64{}
+	for i, entry := range page.Hits {
+		var d delivery
+		err = errors.Join(err, json.Unmarshal(entry.Body, &d))
+		list[i] = model.CallbackDelivery{ID: entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+		places[entry.ID] = d.Place
+	}
+	slices.SortStableFunc(list, func(a, b model.CallbackDelivery) int { return slices.Compare(places[a.ID], places[b.ID]) })
+	return list, err
+}
+
+// Resend implements service.Callbacks.
+func (n *Notifier) Resend(ctx context.Context, runID, id string) error {
+	run, err := n.engine.Header(ctx, runID)
+	for err == nil {
+		entry, d, err := n.load(ctx, id)
+		if err != nil {
+			return err
+		}
+		if d.Run != run.Key {
+			return fault.NotFound("workflow %s has no callback %.100s", runID, id)
+		}
+		now := n.engine.Runtime.Now()
+		d.State, d.Since, d.Failures, d.Next = model.DeliveryPending, now, 0, now
+		if err := n.engine.Record([]state.EntryWrite{d.write(*entry)}); !errors.Is(err, store.ErrEntry) {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,203 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Listeners are told of every workflow that enables them, in Conductor's formats. The zero value has none.
+type Listeners struct {
+	// WorkflowURL receives the summaries of runs at WorkflowEvents, by default completed and terminated.
+	WorkflowURL    string
+	WorkflowEvents []string
+	// TaskURL receives the summaries of tasks that reach TaskStatuses, by default SCHEDULED.
+	TaskURL      string
+	TaskStatuses []string
+	// Queues publishes the summaries of ended runs as the internal events of Conductor's callback queues.
+	Queues bool
+	// Kafka publishes every event to its topic in KafkaTopics, or else to KafkaTopic.
+	Kafka       bool
+	KafkaTopic  string
+	KafkaTopics map[string]string
+	// JSON writes the input and output of summaries as JSON text, not as {a=1}.
+	JSON bool
+}
+
+// The events of a run beyond its decider.Moments.
+const (
+	completed  = "completed"
+	terminated = "terminated"
+	finalized  = "finalized"
+)
+
+var (
+	workflowEvents = []string{"started", "paused", "resumed", "restarted", "retried", "reran", completed, terminated, finalized}
+	queueOfEvent   = map[string]string{completed: "_callbackSuccessQueue", terminated: "_callbackFailureQueue", finalized: "_callbackFinalizeQueue"}
+)
+
+// eventNamed reads an event in any case, and by the status that Conductor's setting has for started.
+func eventNamed(name string) string {
+	if strings.EqualFold(name, string(model.WorkflowRunning)) {
+		return string(decider.Started)
+	}
+	return strings.ToLower(name)
+}
+
+func (l Listeners) check() error {
+	for flag, target := range map[string]string{"--listener-workflow-url": l.WorkflowURL, "--listener-task-url": l.TaskURL} {
+		if target != "" && !validate.IsWebURL(target) {
+			return fmt.Errorf("%s must be an http or https URL", flag)
+		}
+	}
+	for _, name := range l.WorkflowEvents {
+		if !slices.Contains(workflowEvents, eventNamed(name)) {
+			return fmt.Errorf("--listener-workflow-events: %q is not one of %s", name, strings.Join(workflowEvents, ", "))
+		}
+	}
+	for name := range l.KafkaTopics {
+		if !slices.Contains(workflowEvents, name) {
+			return fmt.Errorf("--listener-kafka-topics: %q is not one of %s", name, strings.Join(workflowEvents, ", "))
+		}
+	}
+	for _, status := range l.TaskStatuses {
+		if !model.Known(model.TaskStatus(status)) {
+			return fmt.Errorf("--listener-task-statuses: %q is not a task's status", status)
+		}
+	}
+	return nil
+}
+
+func (n *Notifier) attachListeners() {
+	l, hooks := &n.Listeners, &n.engine.Hooks
+	if len(l.WorkflowEvents) == 0 {
+		l.WorkflowEvents = []string{completed, terminated}
+	}
+	if len(l.TaskStatuses) == 0 {
+		l.TaskStatuses = []string{string(model.TaskScheduled)}
+	}
+	if l.WorkflowURL != "" || l.Queues || l.Kafka {
+		hooks.Observers = append(hooks.Observers, n.tellOfRun)
+	}
+	if l.TaskURL == "" {
+		return
+	}
+	hooks.WatchTasks = true
+	hooks.Observers = append(hooks.Observers, func(source render.Source, h decider.Happening) []state.EntryWrite {
+		if h.Moment != decider.TaskChanged {
+			return nil
+		}
+		return n.tellOfTask(source, h.Task, about(h, "task"))
+	})
+	if slices.Contains(l.TaskStatuses, string(model.TaskInProgress)) {
+		hooks.Claimed = n.tellOfClaims
+	}
+}
+
+func eventsOf(h decider.Happening) []string {
+	switch {
+	case h.Moment == decider.TaskChanged, h.Moment == decider.SkillFailed:
+		return nil
+	case h.Moment != decider.Ended:
+		return []string{string(h.Moment)}
+	case h.Run.Status == model.WorkflowCompleted:
+		return []string{completed, finalized}
+	}
+	return []string{finalized, terminated}
+}
+
+func (n *Notifier) tellOfRun(source render.Source, h decider.Happening) (writes []state.EntryWrite) {
+	l, run := &n.Listeners, *h.Run
+	enabled := source.Plan(run.Plan).Def.WorkflowStatusListenerEnabled
+	summary := func(form func(model.Object) any) *jsonv.Object {
+		run.Input.Data, run.Output.Data = source.Open(run.Input).Bytes(), source.Open(run.Output).Bytes()
+		writer := render.NewWriter(source, &run)
+		return reform(render.WorkflowSummary(&run), form, writer.Payload(run.Input), writer.Payload(run.Output))
+	}
+	for _, event := range eventsOf(h) {
+		send := func(listener string, d delivery, body *jsonv.Object) {
+			d.Body, d.MessageID, d.Depth, d.Trace = jsonv.Encode(body), run.ID, run.Origin.EventDepth+1, run.Span()
+			d.About = []state.Key{run.Key}
+			if d.isInternal() && run.Generation > 0 { // or its second ending would count as a repeat of the first
+				d.MessageID += ":" + strconv.Itoa(run.Generation)
+			}
+			writes = append(writes, n.begin(d, about(h, listener+" "+event)...))
+		}
+		subscribed := slices.ContainsFunc(l.WorkflowEvents, func(name string) bool { return eventNamed(name) == event })
+		if l.WorkflowURL != "" && subscribed && (enabled || event == completed || event == terminated) {
+			send("url", delivery{URL: l.WorkflowURL}, summary(n.textForm()))
+		}
+		if queue := queueOfEvent[event]; l.Queues && enabled && queue != "" {
+			send("queue", delivery{Sink: "conductor:" + queue}, summary(n.textForm()))
+		}
+		if l.Kafka && enabled {
+			send("kafka", delivery{Sink: "kafka:" + cmp.Or(l.KafkaTopics[event], l.KafkaTopic, "workflow-status-events")},
+				jsonv.NewObject("workflowName", run.Name, "eventType", event, "payload", summary(func(o model.Object) any { return jsonv.Raw(o) })))
+		}
+	}
+	return writes
+}
+
+// textForm is nil for a summary's own form.
+func (n *Notifier) textForm() func(model.Object) any {
+	if !n.Listeners.JSON {
+		return nil
+	}
+	return func(o model.Object) any { return string(o) }
+}
+
+// reform gives a summary's input and output another form.
+func reform(summary []byte, form func(model.Object) any, input, output model.Object) *jsonv.Object {
+	object, _ := jsonv.AsObject(jsonv.Raw(summary))
+	object = object.Clone()
+	if form != nil {
+		object.Set("input", form(input))
+		object.Set("output", form(output))
+	}
+	return object
+}
+
+func (n *Notifier) tellOfTask(source render.Source, t *state.Task, id []string) []state.EntryWrite {
+	node := render.NodeOf(source, t)
+	silenced := node.Task.TaskDefinition != nil && !node.Def.TaskStatusListenerEnabled
+	if silenced || node.Kind == model.TypeSubWorkflow || !slices.Contains(n.Listeners.TaskStatuses, string(t.Status)) {
+		return nil
+	}
+	writer := render.NewWriter(source, nil)
+	input, output := writer.Input(t), writer.Output(t)
+	body := reform(render.TaskSummary(t, t.Status, input, output), n.textForm(), input, output)
+	body.Set("referenceTaskName", t.Name())
+	body.Set("retryCount", jsonv.Int(int64(t.RetryCount)))
+	body.Set("workflowTaskType", node.Task.Type)
+	if description := node.Task.Description; description != nil {
+		body.Set("taskDescription", *description)
+	}
+	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id...)}
+}
+
+// tellOfClaims stores its notices before the worker is answered, since a claim is no Change that they could join.
+func (n *Notifier) tellOfClaims(tasks []*state.Task) {
+	var writes []state.EntryWrite
+	var err error
+	for _, t := range tasks {
+		err = cmp.Or(err, n.engine.Read(context.Background(), t.Run, func(source render.Source) {
+			writes = append(writes, n.tellOfTask(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
+		}))
+	}
+	if len(writes) > 0 {
+		err = cmp.Or(err, n.engine.Record(writes))
+	}
+	if err != nil {
+		n.engine.Logger.Error("the task listener was not told of a poll", "error", err)
+	}
+}

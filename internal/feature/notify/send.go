@@ -1,0 +1,215 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	sendsPerLane = 16
+	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
+	maxInHand   = 100_000
+	sendTimeout = 30 * time.Second
+	// claimLife is short, so that a node's death delays a delivery only briefly. A slow attempt renews its claim.
+	claimLife   = store.LeaseMillis * time.Millisecond
+	maxBackoff  = time.Hour
+	giveUpAfter = 24 * time.Hour
+	// jitterShare makes a wait up to a fifth longer.
+	jitterShare = 5
+)
+
+// lane is the line for one destination, so that a receiver that is down delays no other.
+type lane struct {
+	waiting []string
+	active  int
+}
+
+func (n *Notifier) due(ref state.EntryRef) {
+	n.mu.Lock()
+	fresh := !n.sending[ref.ID] && len(n.sending) < maxInHand
+	if fresh {
+		n.sending[ref.ID] = true
+	}
+	n.mu.Unlock()
+	if !fresh {
+		return
+	}
+	n.engine.Errand(func(intake, life context.Context) {
+		_, d, err := n.load(life, ref.ID)
+		if err != nil {
+			n.putDown(ref.ID)
+			return
+		}
+		destination := cmp.Or(d.Sink, d.URL)
+		if target, err := url.Parse(d.URL); err == nil && target.Host != "" {
+			destination = target.Host
+		}
+		for id := n.join(destination, ref.ID); id != ""; id = n.next(destination) {
+			for intake.Err() == nil && n.attempt(life, id) {
+				continue
+			}
+			n.putDown(id)
+		}
+	})
+}
+
+func (n *Notifier) putDown(id string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.sending, id)
+}
+
+// join returns the id if the caller may send it now, and otherwise leaves it to those who are sending.
+func (n *Notifier) join(destination, id string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	l := n.lanes[destination]
+	if l == nil {
+		l = new(lane)
+		n.lanes[destination] = l
+	}
+	if l.active == sendsPerLane {
+		l.waiting = append(l.waiting, id)
+		return ""
+	}
+	l.active++
+	return id
+}
+
+func (n *Notifier) next(destination string) (id string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	l := n.lanes[destination]
+	if len(l.waiting) > 0 {
+		id, l.waiting = l.waiting[0], l.waiting[1:]
+	} else if l.active--; l.active == 0 {
+		delete(n.lanes, destination)
+	}
+	return id
+}
+
+// attempt sends a delivery if it is due, and stores the outcome. It reports whether it was changed meanwhile, as by a resend.
+// After any other failure of the store, its lease or its claim brings it back.
+func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
+	entry, d, err := n.load(ctx, id)
+	switch {
+	case err != nil || d.State != model.DeliveryPending:
+	case d.Next <= n.engine.Runtime.Now():
+		err = n.deliver(ctx, *entry, d)
+	case entry.Due != d.Next: // it was leased early. Any other write would cost the node that has claimed it its outcome.
+		err = n.engine.Record([]state.EntryWrite{d.write(*entry)})
+	}
+	return errors.Is(err, store.ErrEntry)
+}
+
+func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) error {
+	if err := n.claim(&entry, d); err != nil {
+		return err
+	}
+	var messages []*state.Message
+	var failure error
+	id, sent := entry.ID, *d
+	n.holdClaim(ctx, &entry, d, func() { messages, failure = n.send(ctx, id, &sent) })
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	d.conclude(failure, n.engine.Runtime.Now(), n.engine.Runtime.Uint64())
+	if n.Attempted != nil {
+		n.Attempted(d.State)
+	}
+	if d.State == model.DeliveryFailed {
+		n.engine.Logger.Error("a notice was given up", "id", entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
+	}
+	return n.engine.Record([]state.EntryWrite{d.write(entry)}, messages...)
+}
+
+// claim puts the next attempt off while this one is under way. The lease cannot do that: it may have run out in a lane,
+// and then several nodes have the delivery in hand. Of those, the entry's version lets one send it.
+func (n *Notifier) claim(entry *state.Entry, d *delivery) error {
+	if d.isInternal() {
+		return nil
+	}
+	d.Next = n.engine.Runtime.Now() + claimLife.Milliseconds()
+	err := n.engine.Record([]state.EntryWrite{d.write(*entry)})
+	if err == nil {
+		entry.Version++
+	}
+	return err
+}
+
+// holdClaim runs send, and renews the claim until it returns.
+func (n *Notifier) holdClaim(ctx context.Context, entry *state.Entry, d *delivery, send func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		send()
+	}()
+	for !n.engine.Runtime.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
+		if errors.Is(n.claim(entry, d), store.ErrEntry) {
+			break // storing the outcome will tell the same
+		}
+	}
+	<-done
+}
+
+// isInternal is true of an event for the server's own handlers, which commits with the outcome and so is never repeated.
+func (d *delivery) isInternal() bool {
+	provider, _ := broker.Split(d.Sink)
+	return d.URL == "" && provider == broker.Internal
+}
+
+// conclude notes an attempt's outcome. chance spreads the next attempts of deliveries that failed together.
+func (d *delivery) conclude(failure error, now int64, chance uint64) {
+	d.Attempts++
+	if failure == nil {
+		d.State, d.LastError, d.Next = model.DeliveryDelivered, "", 0
+		return
+	}
+	d.LastError = fmt.Sprintf("%.500s", failure)
+	wait := min(time.Second<<min(d.Failures, 20), maxBackoff)
+	if refused, ok := errors.AsType[*postError](failure); ok {
+		wait = max(wait, min(refused.retryAfter, giveUpAfter))
+	}
+	d.Next = now + (wait + time.Duration(chance%uint64(wait/jitterShare))).Milliseconds()
+	d.Failures++
+	if now-d.Since >= giveUpAfter.Milliseconds() || isPermanent(failure) {
+		d.State, d.Next = model.DeliveryFailed, 0
+	}
+}
+
+func isPermanent(failure error) bool {
+	return errors.Is(failure, fault.ErrInvalid) || errors.Is(failure, outbound.ErrDenied) || errors.Is(failure, errGone)
+}
+
+// send returns an internal delivery as a message to commit.
+func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.Message, error) {
+	if d.URL != "" {
+		return nil, n.post(ctx, id, d)
+	}
+	event := &state.Event{Name: d.Sink, ID: cmp.Or(d.MessageID, id), Payload: d.Body, Depth: d.Depth, Trace: d.Trace}
+	if runs := d.runs(); runs != nil {
+		event.From = runs[0]
+	}
+	if d.isInternal() {
+		return []*state.Message{{Event: event}}, nil
+	}
+	if d.MessageID != "" { // a run's events share that as their key, and are still different messages
+		event.ID = d.MessageID + ":" + id
+	}
+	err := n.engine.Publish(ctx, event, d.MessageID)
+	if errors.Is(err, broker.ErrUnrouted) {
+		err = n.engine.Hooks.Unrouted(event)
+	}
+	return nil, err
+}

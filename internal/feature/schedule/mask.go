@@ -1,0 +1,104 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// mask replaces each request with a copy whose input obeys its workflow's maskedFields.
+func (s *Scheduler) mask(ctx context.Context, requests ...**model.StartWorkflowRequest) error {
+	view, err := s.engine.Catalog.Fresh(ctx)
+	for i := 0; err == nil && i < len(requests); i++ {
+		*requests[i], err = maskedRequest(ctx, view, *requests[i])
+	}
+	return err
+}
+
+func maskedRequest(ctx context.Context, view *catalog.View, request *model.StartWorkflowRequest) (*model.StartWorkflowRequest, error) {
+	if request == nil || request.Input.Empty() {
+		return request, nil
+	}
+	keys, err := view.MaskedFields(ctx, request)
+	if len(keys) > 0 {
+		request = new(*request)
+		request.Input = jsonv.Encode(jsonv.Mask(jsonv.Raw(request.Input), keys))
+	}
+	return request, err
+}
+
+func (s *Scheduler) maskExecutions(ctx context.Context, all ...*model.ScheduleExecution) error {
+	requests := make([]**model.StartWorkflowRequest, len(all))
+	for i, x := range all {
+		requests[i] = &x.StartWorkflowRequest
+	}
+	return s.mask(ctx, requests...)
+}
+
+func (s *Scheduler) maskSchedules(ctx context.Context, all ...*model.Schedule) error {
+	requests := make([]**model.StartWorkflowRequest, len(all))
+	for i, schedule := range all {
+		requests[i] = &schedule.StartWorkflowRequest
+	}
+	return s.mask(ctx, requests...)
+}
+
+// unmasked returns a request in which the masked fields that were saved as they were shown have their stored values.
+func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowRequest, k *kept) (*model.StartWorkflowRequest, error) {
+	view, err := s.engine.Catalog.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := view.MaskedFields(ctx, &request)
+	if err != nil || len(keys) == 0 || request.Input.Empty() {
+		return &request, err
+	}
+	var stored model.Object
+	if k.exists() && k.Schedule.StartWorkflowRequest.Name == request.Name { // or another workflow could be made to show them
+		stored = k.Schedule.StartWorkflowRequest.Input
+	}
+	input, err := unmask(jsonv.Raw(request.Input), jsonv.NewDoc(stored), keys)
+	if err != nil {
+		return nil, err
+	}
+	request.Input = jsonv.Encode(input)
+	return &request, nil
+}
+
+// unmask replaces the stars under the keys with the values that stored has in the same places.
+func unmask(given, stored any, keys []string) (restored any, err error) {
+	switch given := jsonv.Open(given).(type) {
+	case []any:
+		list := slices.Clone(given)
+		old, _ := jsonv.AsList(stored)
+		for i := 0; err == nil && i < len(list); i++ {
+			var same any
+			if len(old) == len(list) { // or the items may have shifted
+				same = old[i]
+			}
+			list[i], err = unmask(list[i], same, keys)
+		}
+		return list, err
+	case *jsonv.Object:
+		object := given.Clone()
+		for key, value := range given.All() {
+			old, known := jsonv.Member(stored, key)
+			if text, _ := jsonv.AsString(value); text != conceal.Stars || !slices.Contains(keys, key) {
+				if old, err = unmask(value, old, keys); err != nil {
+					return nil, err
+				}
+			} else if !known {
+				return nil, fault.Invalid("startWorkflowRequest.input: the masked field %.100q is %s, but no value is stored for it there: give the real one",
+					key, conceal.Stars)
+			}
+			object.Set(key, old)
+		}
+		return object, nil
+	}
+	return given, nil
+}

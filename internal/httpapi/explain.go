@@ -1,3 +1,0 @@
-package httpapi
-
-func explainRun(c *call) error { return c.sendJSON(c.Explainer.Explain(c.ctx, c.workflowID())) }

@@ -1,0 +1,122 @@
+// Package explain says why a run is not moving: what each of its open tasks waits for, down into its sub-workflows.
+//
+// It only reads, and not as of one instant: a run that moves meanwhile may show a task and its successor, or neither.
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const (
+	// MaxEntries bounds an answer, and with it the records and the runs that are read for it.
+	MaxEntries = 1000
+	pageSize   = 100
+)
+
+// Explainer implements service.Explainer.
+type Explainer struct{ Engine *engine.Engine }
+
+// errFull ends a survey that has met one more wait than it may list.
+var errFull = errors.New("the explanation is full")
+
+// Explain implements service.Explainer. A sub-workflow's entries follow that of the task that started it.
+func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation, error) {
+	run, err := x.Engine.Header(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{queues: newQueues(ctx, x.Engine), entries: []model.Explanation{}}
+	if err = s.visit(run); errors.Is(err, errFull) {
+		return append(s.entries, model.Explanation{
+			WorkflowID: id, Cause: model.CauseChild, Truncated: true,
+			Detail: fmt.Sprintf("more tasks are open than the %d that are listed", MaxEntries),
+		}), nil
+	}
+	return s.entries, err
+}
+
+// survey is one walk through a run and its sub-workflows.
+type survey struct {
+	*queues
+	entries []model.Explanation
+}
+
+// wait is an entry without its subject.
+type wait struct {
+	cause  model.Cause
+	detail string
+	until  int64
+}
+
+func because(cause model.Cause, format string, args ...any) wait {
+	return wait{cause: cause, detail: fmt.Sprintf(format, args...)}
+}
+
+func (w wait) ending(until int64) wait {
+	w.until = until
+	return w
+}
+
+// add takes a nil record for what holds up the run as a whole.
+func (s *survey) add(run *state.Run, t *state.Task, w wait) error {
+	if len(s.entries) == MaxEntries {
+		return errFull
+	}
+	entry := model.Explanation{WorkflowID: run.ID, Cause: w.cause, Detail: w.detail, Until: w.until}
+	if t != nil {
+		entry.Ref, entry.TaskID, entry.TaskType = t.Name(), t.ID(), t.Type
+	}
+	s.entries = append(s.entries, entry)
+	return nil
+}
+
+func (s *survey) visit(run *state.Run) (err error) {
+	if run.Status.Terminal() {
+		return nil
+	}
+	failure := s.engine.Read(s.ctx, run.Key, func(source render.Source) {
+		for _, w := range waitsOfRun(source, run) {
+			err = errors.Join(err, s.add(run, nil, w))
+		}
+		for page := (state.Select{Open: true, Limit: pageSize}); err == nil; {
+			open := source.Select(page)
+			for _, t := range open {
+				if page.After, err = t.N, s.visitTask(source, run, t); err != nil {
+					return
+				}
+			}
+			if len(open) < pageSize {
+				return
+			}
+		}
+	})
+	if errors.Is(failure, fault.ErrNotFound) { // a payload has gone, because the run has moved on or was removed
+		failure = nil
+	}
+	return errors.Join(failure, err)
+}
+
+func (s *survey) visitTask(source render.Source, run *state.Run, t *state.Task) error {
+	w, err := s.waitOf(source, run, t)
+	if err == nil {
+		err = s.add(run, t, w)
+	}
+	if err != nil || t.Child.Key == 0 {
+		return err
+	}
+	child, err := s.engine.Store.Run(s.ctx, t.Child.Key)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.visit(child)
+}

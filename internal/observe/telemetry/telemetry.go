@@ -1,0 +1,91 @@
+// Package telemetry turns what a node commits into Prometheus metrics, OpenTelemetry spans and lines of log.
+//
+// It watches the store rather than the decider, whose decisions may be made twice or thrown away. Each fact is
+// therefore reported at most once, by the node that committed it, and only after it is on disk.
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/observe/stats"
+)
+
+const (
+	// DefaultMetricNames is the default of Settings.MetricNames.
+	DefaultMetricNames = 200
+	// maxScrapes keeps scrapes, which read the store, from taking the connections that searches need.
+	maxScrapes = 4
+)
+
+// Settings are those of server.Telemetry.
+type Settings struct {
+	MetricNames  int
+	OTLPEndpoint string
+	TraceRatio   float64
+}
+
+// Check refuses settings that cannot work.
+func (s Settings) Check() error {
+	if s.MetricNames < 0 {
+		return fmt.Errorf("--metric-names must not be negative, but is %d", s.MetricNames)
+	}
+	if !(s.TraceRatio >= 0 && s.TraceRatio <= 1) {
+		return fmt.Errorf("--trace-ratio must be from 0 to 1, but is %v", s.TraceRatio)
+	}
+	if s.OTLPEndpoint == "" {
+		return nil
+	}
+	_, err := s.tracesURL()
+	return err
+}
+
+// Telemetry is one node's. It is safe for concurrent use.
+type Telemetry struct {
+	*metrics
+	registry *prometheus.Registry
+	names    int
+	logger   *slog.Logger
+	// spans is nil unless they are exported.
+	spans *spans
+}
+
+// New returns a Telemetry, which must be closed.
+func New(ctx context.Context, settings Settings, version string, logger *slog.Logger) (t *Telemetry, err error) {
+	t = &Telemetry{registry: prometheus.NewRegistry(), names: cmp.Or(settings.MetricNames, DefaultMetricNames), logger: logger}
+	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	t.metrics = newMetrics(t.registry, t.names, version)
+	t.spans, err = newSpans(ctx, settings, version, logger)
+	return t, err
+}
+
+// Attach joins an engine that has not been launched, and whose store came from Watch.
+func (t *Telemetry) Attach(e *engine.Engine) {
+	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e}, limit: t.names})
+	e.Hooks.Polled = t.polled
+	if t.spans != nil {
+		e.Hooks.Trace = t.spans.place
+	}
+}
+
+// Handler serves the metrics.
+func (t *Telemetry) Handler() http.Handler {
+	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{
+		MaxRequestsInFlight: maxScrapes, ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(t.logger.Handler(), slog.LevelWarn),
+	})
+}
+
+// Close sends the spans that are waiting, for a few seconds at most.
+func (t *Telemetry) Close() {
+	if t.spans != nil {
+		t.spans.close()
+	}
+}

@@ -1,0 +1,171 @@
+package telemetry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Watch returns a store that reports what is written through it.
+func (t *Telemetry) Watch(s store.Store) store.Store { return watched{s, t} }
+
+type watched struct {
+	store.Store
+	t *Telemetry
+}
+
+// Commit implements store.Writer.
+func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
+	began := time.Now()
+	outcome, err := w.Store.Commit(ctx, batch)
+	if err != nil {
+		w.t.commitFailures.Inc()
+		return nil, err
+	}
+	w.t.committed(batch, outcome, time.Since(began))
+	return outcome, nil
+}
+
+// TakeDue implements store.Writer.
+func (w watched) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
+	due, err := w.Store.TakeDue(ctx, now, limit)
+	if err == nil && len(due.Deadlines) > 0 {
+		w.t.deadlineLag.Observe(seconds(now - due.Earliest))
+	}
+	return due, err
+}
+
+func (t *Telemetry) committed(batch *store.Batch, outcome *store.Outcome, took time.Duration) {
+	size := 0
+	for i, change := range batch.Changes {
+		if refusal := outcome.Refusals[i]; refusal == nil {
+			size++
+			t.changed(change)
+		} else if errors.Is(refusal, store.ErrStale) {
+			t.commitConflicts.Inc()
+		}
+	}
+	for _, claimed := range outcome.Claims {
+		size += len(claimed.Tasks)
+		for _, task := range claimed.Tasks {
+			t.taskClaimed(task)
+		}
+	}
+	if size > 0 { // a claim that finds nothing does not touch the disk
+		t.commitSize.Observe(float64(size))
+		t.commitDuration.Observe(took.Seconds())
+	}
+}
+
+func (t *Telemetry) changed(change *state.Change) {
+	for _, write := range change.Entries {
+		if write.Kind != event.LogKind || write.Delete {
+			continue
+		}
+		if counter, known := t.handlers.of(write.Labels.Subject)[model.EventStatus(write.Labels.Status)]; known {
+			counter.Inc()
+		}
+	}
+	before, run := change.Before, change.After
+	if run == nil {
+		return
+	}
+	if before == nil {
+		t.runStarted(run)
+	}
+	for _, write := range change.Tasks {
+		before, task := write.Before, write.After
+		if task == nil {
+			continue
+		}
+		if before == nil && task.Previous != 0 {
+			t.tasks.of(task.Type).retries.Inc()
+		}
+		if task.Overdue != "" && before != nil && before.Overdue == "" {
+			t.tasks.of(task.Type).overdue.Inc()
+			t.logger.Warn("a task is overdue, and goes on under ALERT_ONLY", append(task.LogAttrs(), "timeout", task.Overdue)...)
+		}
+		if !task.Open() && (before == nil || before.Open() || before.Resets != task.Resets) {
+			t.taskEnded(task)
+		}
+	}
+	if run.Overdue && before != nil && !before.Overdue {
+		t.workflows.of(run.Name).overdue.Inc()
+		t.logger.Warn("a workflow is overdue, and goes on under ALERT_ONLY", run.LogAttrs()...)
+	}
+	if run.Status.Terminal() && (before == nil || !before.Status.Terminal() || before.Generation != run.Generation) {
+		t.runEnded(run)
+	}
+}
+
+func (t *Telemetry) runStarted(run *state.Run) {
+	t.workflows.of(run.Name).started.Inc()
+	if t.logs(slog.LevelDebug) {
+		t.logger.Debug("a workflow started", run.LogAttrs()...)
+	}
+}
+
+func (t *Telemetry) runEnded(run *state.Run) {
+	series := t.workflows.of(run.Name)
+	series.ended[run.Status].Inc()
+	series.duration.Observe(seconds(run.EndTime - run.StartTime))
+	if t.spans != nil {
+		t.spans.ofRun(run)
+	}
+	level := slog.LevelDebug
+	if runFailed(run) {
+		level = slog.LevelInfo
+	}
+	if t.logs(level) {
+		t.logger.Log(context.Background(), level, "a workflow ended", withEnding(run.LogAttrs(), string(run.Status), run.Reason)...)
+	}
+}
+
+func runFailed(run *state.Run) bool {
+	return run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
+}
+
+func (t *Telemetry) taskClaimed(task *state.Task) {
+	if task.PollCount == 1 {
+		t.tasks.of(task.Type).wait.Observe(seconds(task.UpdateTime - max(task.ScheduledTime, task.ReadyAt)))
+	}
+	if t.logs(slog.LevelDebug) {
+		t.logger.Debug("a task was handed out", append(task.LogAttrs(), "workerId", task.WorkerID)...)
+	}
+}
+
+func (t *Telemetry) taskEnded(task *state.Task) {
+	series := t.tasks.of(task.Type)
+	series.ended[task.Status].Inc()
+	if task.Status == model.TaskTimedOut {
+		series.timeouts.Inc()
+	}
+	if task.StartTime != 0 {
+		series.run.Observe(seconds(task.EndTime - task.StartTime))
+	}
+	if t.spans != nil {
+		t.spans.ofTask(task)
+	}
+	if t.logs(slog.LevelDebug) {
+		t.logger.Debug("a task ended", withEnding(task.LogAttrs(), string(task.Status), task.Reason)...)
+	}
+}
+
+// logs spares the building of a line's attributes.
+func (t *Telemetry) logs(level slog.Level) bool { return t.logger.Enabled(context.Background(), level) }
+
+func withEnding(attrs []any, status, reason string) []any {
+	if attrs = append(attrs, "status", status); reason != "" {
+		attrs = append(attrs, "reason", shorten(reason))
+	}
+	return attrs
+}
+
+func shorten(reason string) string { return fmt.Sprintf("%.500s", reason) }
