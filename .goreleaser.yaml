@@ -1,4 +1,4 @@
-# See docs/releasing.md. The version needs no flag: Go stamps the commit's tag into the binary.
+# See docs/internals/releasing.md. The version needs no flag: Go stamps the commit's tag into the binary.
 version: 2
 project_name: attacca
 

@@ -12,7 +12,7 @@ RUN adduser -D -H -u 10001 attacca && install -d -o attacca -m 0700 /data
 COPY --from=build /out/attacca /usr/local/bin/attacca
 USER 10001
 WORKDIR /data
-# The server refuses this address until its store has a key: see docs/deployment.md.
+# The server refuses this address until its store has a key: see docs/operations/deployment.md.
 ENV ATTACCA_LISTEN=0.0.0.0:8080 ATTACCA_DATA=/data
 VOLUME /data
 EXPOSE 8080

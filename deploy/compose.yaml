@@ -1,5 +1,5 @@
 # Three nodes on one PostgreSQL, behind HAProxy on 127.0.0.1:8080. It needs the two secrets in deploy/.env,
-# and a first key: see docs/deployment.md.
+# and a first key: see docs/operations/deployment.md.
 name: attacca
 
 x-node: &node

@@ -1,4 +1,4 @@
-# The workflow of docs/quickstart.md. Its first task needs a worker.
+# The workflow of docs/start/quickstart.md. Its first task needs a worker.
 name: welcome
 tasks:
   - name: find_user

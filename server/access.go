@@ -16,7 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
-// Access holds the settings of docs/access.md. Keys are not among them: they are in the store.
+// Access holds the settings of docs/operations/access.md. Keys are not among them: they are in the store.
 type Access struct {
 	// TLSCert and TLSKey are PEM files. They are read again when they change.
 	TLSCert, TLSKey string

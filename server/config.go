@@ -62,7 +62,7 @@ type Config struct {
 	Logger    *slog.Logger
 }
 
-// Brokers holds the settings of the message brokers, each named for its flag in docs/brokers.md.
+// Brokers holds the settings of the message brokers, each named for its flag in docs/reference/brokers.md.
 // A broker whose address is not set is never contacted.
 type Brokers struct {
 	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM.

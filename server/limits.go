@@ -7,7 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/limit"
 )
 
-// Limits holds the settings of docs/limits.md, each named for its flag. A zero field stands for its default.
+// Limits holds the settings of docs/operations/limits.md, each named for its flag. A zero field stands for its default.
 type Limits struct {
 	// These are in bytes.
 	Body, HTTPResponse, LogLine, RequestMemory int64

@@ -130,10 +130,10 @@ func TestMetricsCountWhatHappenedAndAreDocumented(t *testing.T) {
 	if strings.Contains(metrics, "deadline_lag_seconds_count 0") || strings.Contains(metrics, "commit_size_count 0") {
 		t.Errorf("no deadline or no commit was counted:\n%s", metrics)
 	}
-	manual := read(t, "../../docs/monitoring.md")
+	manual := read(t, "../../docs/operations/monitoring.md")
 	for _, family := range regexp.MustCompile(`# TYPE attacca_(\w+)`).FindAllStringSubmatch(metrics, -1) {
 		if !strings.Contains(manual, "`"+family[1]+"`") {
-			t.Errorf("docs/monitoring.md lacks %s", family[1])
+			t.Errorf("docs/operations/monitoring.md lacks %s", family[1])
 		}
 	}
 	for _, name := range regexp.MustCompile(`attacca_\w+`).FindAllString(read(t, shipped+"alerts.yml"), -1) {

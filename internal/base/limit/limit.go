@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Limits are those of docs/limits.md. A zero field stands for its default.
+// Limits are those of docs/operations/limits.md. A zero field stands for its default.
 type Limits struct {
 	Body, HTTPResponse, LogLine, RequestMemory                                  int64
 	JSONDepth, DefinitionDepth, WorkflowDepth, ForkWidth, Inbox, Page, Requests int

@@ -189,7 +189,7 @@ func TestLogger(t *testing.T) {
 func TestTheManualHasEverySetting(t *testing.T) {
 	var manual []byte
 	for _, page := range []string{"settings.md", "limits.md"} {
-		text, err := os.ReadFile("../../../docs/" + page)
+		text, err := os.ReadFile("../../../docs/operations/" + page)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -197,7 +197,7 @@ func TestTheManualHasEverySetting(t *testing.T) {
 	}
 	for _, flag := range kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags {
 		if cell := "| `--" + flag.Name + "` |"; !bytes.Contains(manual, []byte(cell)) {
-			t.Errorf("neither docs/settings.md nor docs/limits.md has a row with %s", cell)
+			t.Errorf("neither docs/operations/settings.md nor docs/operations/limits.md has a row with %s", cell)
 		}
 		if want := "ATTACCA_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); flag.Envs[0] != want {
 			t.Errorf("the variable of --%s is %s, but the manual's rule gives %s", flag.Name, flag.Envs[0], want)

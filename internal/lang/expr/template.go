@@ -1,5 +1,5 @@
 // Package expr expands ${} templates, whose expressions are JSONPath in Jayway's dialect.
-// docs/expressions.md describes the language.
+// docs/reference/expressions.md describes the language.
 package expr
 
 import "github.com/attacca-engine/attacca/internal/lang/jsonv"

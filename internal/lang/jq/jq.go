@@ -1,7 +1,7 @@
 // Package jq evaluates jq queries over jsonv values, so that objects keep the order of their keys.
 //
 // gojq parses a query, and this package compiles its syntax tree to closures. The language is that of
-// jq 1.8, except where docs/scripts.md says that Conductor's answer is given instead.
+// jq 1.8, except where docs/reference/scripts.md says that Conductor's answer is given instead.
 //
 // A value is nil, bool, string, []any, *jsonv.Object or a number: an int, a float64 that no int equals,
 // or a jsonv.Number, which is a number that has not been computed with, or an integer past an int's range.

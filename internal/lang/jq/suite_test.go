@@ -14,7 +14,7 @@ import (
 )
 
 // TestSuitesOfJQ scores the files of jq's own tests, in the directory that ATTACCA_TEST_JQ_SUITES names.
-// It fails if fewer pass than docs/scripts.md says, and with -v lists the cases that do not.
+// It fails if fewer pass than docs/reference/scripts.md says, and with -v lists the cases that do not.
 func TestSuitesOfJQ(t *testing.T) {
 	directory := os.Getenv("ATTACCA_TEST_JQ_SUITES")
 	if directory == "" {
