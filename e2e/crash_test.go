@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/e2e/load"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -23,7 +24,7 @@ func TestKillsLoseNothingOnSQLite(t *testing.T) {
 
 func TestKillsLoseNothingOnPostgres(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	killUnderLoad(t, harness.Start(t, harness.Options{DB: pgtest.URL(t)}))
 }
 

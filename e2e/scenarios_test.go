@@ -6,6 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/e2e/player"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -18,19 +19,19 @@ func TestScenariosOnSQLite(t *testing.T) {
 
 func TestScenariosOnPostgres(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.URL(t)}).API(), scenarios)
 }
 
 func TestScenariosThroughPgBouncer(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_PGBOUNCER")
+	testenv.Need(t, "ATTACCA_TEST_PGBOUNCER")
 	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.PooledURL(t)}).API(), scenarios)
 }
 
 func TestScenariosOnThreeNodes(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	nodes := harness.StartCluster(t, 3, harness.Options{DB: pgtest.URL(t)})
 	player.Run(t, harness.Proxy(t, nodes...).API(), scenarios)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -20,7 +21,7 @@ func TestSlotsFireOnceThroughKillsOnSQLite(t *testing.T) {
 
 func TestSlotsFireOnceThroughKillsOnThreeNodes(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	fireThroughKills(t, harness.StartCluster(t, 3, harness.Options{DB: pgtest.URL(t)})...)
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
@@ -181,7 +182,7 @@ func checkNoConsume(t *testing.T, k kind) {
 
 func checkKill(t *testing.T, k kind) {
 	if k.forgets {
-		t.Skip("the broker stores nothing")
+		testenv.Skip(t, "the broker stores nothing")
 	}
 	const count = 1000
 	n, provider, destination := k.startNode(t), k.provider(t), k.destination()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -92,7 +93,7 @@ func checkRetryKeepsOrder(t *testing.T, k kind) {
 
 func checkRedelivery(t *testing.T, k kind) {
 	if k.forgets {
-		t.Skip("the broker stores nothing")
+		testenv.Skip(t, "the broker stores nothing")
 	}
 	provider, destination := k.provider(t), k.destination()
 	one := subscribe(t, provider, destination, func(ctx context.Context, _ broker.Message) error {
@@ -111,7 +112,7 @@ func checkRedelivery(t *testing.T, k kind) {
 // checkSlowHandler has a second node join while the first holds a message for longer than a lease.
 func checkSlowHandler(t *testing.T, k kind) {
 	if k.sideBySide {
-		t.Skip("the broker has no lease to extend")
+		testenv.Skip(t, "the broker has no lease to extend")
 	}
 	var done ledger
 	var once sync.Once
@@ -160,7 +161,7 @@ func checkSharing(t *testing.T, k kind) {
 // checkDurability publishes to every partition while no node runs, for longer than a new subscription looks back.
 func checkDurability(t *testing.T, k kind) {
 	if k.forgets {
-		t.Skip("the broker stores nothing")
+		testenv.Skip(t, "the broker stores nothing")
 	}
 	const count = 20
 	provider, destination := k.provider(t), k.destination()

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const password = "s3cr3t-w0rd"
@@ -39,7 +40,7 @@ func installed(t *testing.T, path string) string {
 	path, err := filepath.Abs(filepath.Join("servers", "target", path))
 	must(t, err)
 	if _, err := os.Stat(path); err != nil {
-		harness.Missing(t, filepath.Base(path)+" is missing: run e2e/brokers/install")
+		testenv.Missing(t, filepath.Base(path)+" is missing: run e2e/brokers/install")
 	}
 	return path
 }
@@ -50,7 +51,7 @@ func program(t *testing.T, debianPackage string, names ...string) string {
 			return path
 		}
 	}
-	harness.Missing(t, names[0]+" is missing: install the package "+debianPackage)
+	testenv.Missing(t, names[0]+" is missing: install the package "+debianPackage)
 	return ""
 }
 

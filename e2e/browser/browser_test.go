@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const consoleDir = "../../console"
@@ -15,10 +16,10 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestConsole(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(consoleDir, "node_modules", "playwright-core")); err != nil {
-		harness.Missing(t, "the console's packages are not installed: run npm ci in console/")
+		testenv.Missing(t, "the console's packages are not installed: run npm ci in console/")
 	}
 	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("ATTACCA_TEST_CHROMIUM") == "" {
-		harness.Missing(t, "chromium is not on PATH, and ATTACCA_TEST_CHROMIUM is not set")
+		testenv.Missing(t, "chromium is not on PATH, and ATTACCA_TEST_CHROMIUM is not set")
 	}
 	files, err := filepath.Glob(filepath.Join(consoleDir, "tests", "*.test.ts"))
 	if err != nil || len(files) == 0 {

@@ -14,13 +14,14 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/e2e/load"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 func TestAFullDiskLosesNothing(t *testing.T) {
 	t.Parallel()
 	disk := t.TempDir()
 	if err := unix.Mount("attacca-test", disk, "tmpfs", 0, "size=256m"); err != nil {
-		t.Skipf("skipped, because a tmpfs cannot be mounted (%v); the limit on file size stands in", err)
+		testenv.Skip(t, "run as a user who may mount a tmpfs ("+err.Error()+"); the limit on file size stands in")
 	}
 	t.Cleanup(func() { check(t, unix.Unmount(disk, unix.MNT_DETACH)) })
 	node := harness.Start(t, harness.Options{Data: disk})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/e2e/load"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -22,7 +23,7 @@ var (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 func emptyDatabase(t testing.TB) string {
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	return pgtest.URL(t)
 }
 

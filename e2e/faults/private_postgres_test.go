@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -64,7 +65,7 @@ func urlOf(addresses ...string) string {
 
 // newPostgresBy starts a server on the folder that a program makes.
 func newPostgresBy(t *testing.T, program string, args ...string) *privatePostgres {
-	p := &privatePostgres{t: t, bin: harness.NeedEnv(t, "ATTACCA_TEST_PG_BIN"), address: harness.FreeAddress(t)}
+	p := &privatePostgres{t: t, bin: testenv.Need(t, "ATTACCA_TEST_PG_BIN"), address: harness.FreeAddress(t)}
 	_, p.port, _ = net.SplitHostPort(p.address)
 	p.url = urlOf(p.address)
 	var err error

@@ -10,6 +10,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -30,7 +31,7 @@ func command(t *testing.T, store harness.Options, args ...string) {
 
 func TestAnOldBackupRestoresIntoPostgreSQL(t *testing.T) {
 	t.Parallel()
-	harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+	testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 	file, store := filepath.Join(t.TempDir(), "backup"), harness.Options{DB: pgtest.URL(t)}
 	check(t, os.WriteFile(file, unpack(t, firstFixture, sqliteFile), 0o400))
 	command(t, store, "restore", file)
@@ -46,7 +47,7 @@ func TestOldPlansGoWithTheirLastRun(t *testing.T) {
 		removeAll(t, store)
 	})
 	t.Run("PostgreSQL", func(t *testing.T) {
-		harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+		testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 		store := harness.Options{DB: pgtest.URL(t)}
 		pgtest.Exec(t, store.DB, string(unpack(t, firstFixture, postgresDump)))
 		removeAll(t, store)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -60,7 +61,7 @@ func TestEveryFixtureOpensAndItsRunsFinish(t *testing.T) {
 		})
 		t.Run(filepath.Base(folder)+"/PostgreSQL", func(t *testing.T) {
 			t.Parallel()
-			harness.NeedEnv(t, "ATTACCA_TEST_POSTGRES")
+			testenv.Need(t, "ATTACCA_TEST_POSTGRES")
 			url := pgtest.URL(t)
 			pgtest.Exec(t, url, string(unpack(t, folder, postgresDump)))
 			finish(t, harness.Options{DB: url}, unpack(t, folder, postgresFlights))

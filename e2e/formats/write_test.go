@@ -22,6 +22,7 @@ import (
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -62,7 +63,7 @@ func TestWrite(t *testing.T) {
 	database, err := postgres.Open(t.Context(), url, postgres.Options{})
 	check(t, err)
 	files[postgresFlights] = fill(t, database)
-	dump, err := exec.Command(filepath.Join(harness.NeedEnv(t, "ATTACCA_TEST_PG_BIN"), "pg_dump"), "--inserts", "--no-owner", "--no-privileges", url).Output()
+	dump, err := exec.Command(filepath.Join(testenv.Need(t, "ATTACCA_TEST_PG_BIN"), "pg_dump"), "--inserts", "--no-owner", "--no-privileges", url).Output()
 	check(t, err)
 	// Comments name this machine's versions, only psql knows backslash commands, and PostgreSQL 15 lacks that setting.
 	files[postgresDump] = regexp.MustCompile(`(?m)^(--|\\(un)?restrict |SET transaction_timeout).*\n`).ReplaceAll(dump, nil)

@@ -90,28 +90,3 @@ func Eventually(t testing.TB, check func() error) {
 		time.Sleep(20 * time.Millisecond)
 	}
 }
-
-// Missing ends a test that needs a real part which this machine lacks. The test is skipped, or
-// fails if ATTACCA_TEST_STRICT is 1. The reason should say how to supply the part.
-func Missing(t testing.TB, reason string) {
-	t.Helper()
-	if os.Getenv("ATTACCA_TEST_STRICT") == "1" {
-		t.Fatalf("ATTACCA_TEST_STRICT is set, and %s", reason)
-	}
-	// Without -v, go test discards a passing package's output; the terminal still shows this.
-	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
-		_, _ = fmt.Fprintf(terminal, "skipped %s: %s\n", t.Name(), reason)
-		_ = terminal.Close()
-	}
-	t.Skip("skipped: " + reason)
-}
-
-// NeedEnv returns the value of a variable that names a real part, or calls [Missing].
-func NeedEnv(t testing.TB, name string) string {
-	t.Helper()
-	value := os.Getenv(name)
-	if value == "" {
-		Missing(t, name+" is not set")
-	}
-	return value
-}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 // shownLogBytes is how much of the end of a process's output a failed test prints.
@@ -67,7 +69,7 @@ func (p *Process) Kill() {
 func (p *Process) Signal(signal os.Signal) {
 	p.t.Helper()
 	if signal == nil {
-		p.t.Skip("skipped: this system has no such signal")
+		testenv.Skip(p.t, "this system has no such signal")
 	}
 	if err := p.cmd.Process.Signal(signal); err != nil {
 		p.t.Fatalf("send %v: %v", signal, err)

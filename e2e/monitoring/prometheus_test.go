@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const shipped = "../../deploy/monitoring/"
@@ -22,7 +23,7 @@ const shipped = "../../deploy/monitoring/"
 func program(t *testing.T, name string, args ...string) *exec.Cmd {
 	t.Helper()
 	if _, err := exec.LookPath(name); err != nil {
-		harness.Missing(t, name+" is not installed (the package is prometheus)")
+		testenv.Missing(t, name+" is not installed (the package is prometheus)")
 	}
 	return exec.Command(name, args...)
 }

@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 // A slow worker keeps a shard for longer than its lease and is killed. A second one goes on from the checkpoints.
 func TestJavaNightlyExample(t *testing.T) {
 	const jdk, jars, leaseMillis = "java/target/jdk/bin/", "java/target/dependency/*", 4000
 	if _, err := os.Stat(jdk); err != nil {
-		harness.Missing(t, "the java SDK is not installed: run e2e/sdk/install")
+		testenv.Missing(t, "the java SDK is not installed: run e2e/sdk/install")
 	}
 	classes := t.TempDir()
 	sources, _ := filepath.Glob("../../examples/nightly-java/*.java")

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 // The SDKs extend a lease when a fifth of it is left, so a shorter one would not survive a busy machine.
@@ -44,7 +45,7 @@ func TestOfficialSDKs(t *testing.T) {
 			group.Go(func() {
 				t.Run(check.language+"/"+mode, func(t *testing.T) {
 					if _, err := os.Stat(check.installed); err != nil {
-						harness.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
+						testenv.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
 					}
 					data, secret := t.TempDir(), "unknown"
 					if mode == "keys" {

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -194,10 +195,7 @@ func TestSchema(t *testing.T) {
 func findPython(t *testing.T) string {
 	path, err := exec.Command("python3", "-c", "import sys; print(sys.executable)").Output()
 	if err != nil {
-		if os.Getenv("ATTACCA_TEST_STRICT") != "" {
-			t.Fatal("python3 is needed:", err)
-		}
-		t.Skip("no python3:", err)
+		testenv.Missing(t, "install python3: "+err.Error())
 	}
 	return strings.TrimSpace(string(path))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -18,7 +19,7 @@ import (
 func TestSuitesOfJQ(t *testing.T) {
 	directory := os.Getenv("ATTACCA_TEST_JQ_SUITES")
 	if directory == "" {
-		t.Skip("ATTACCA_TEST_JQ_SUITES does not name the tests directory of jq 1.8.2")
+		testenv.Skip(t, "set ATTACCA_TEST_JQ_SUITES to the tests directory of jq 1.8.2")
 	}
 	for name, least := range map[string]int{"jq.test": 498, "man.test": 225, "onig.test": 46} {
 		data, err := os.ReadFile(filepath.Join(directory, name))

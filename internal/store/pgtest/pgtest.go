@@ -9,12 +9,13 @@ import (
 	"context"
 	"crypto/rand"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const (
@@ -25,25 +26,13 @@ const (
 // URL creates a database that is dropped when the test ends, and returns its URL.
 func URL(t testing.TB) string {
 	t.Helper()
-	return create(t, setting(t, directVariable))
+	return create(t, testenv.Need(t, directVariable))
 }
 
 // PooledURL is URL through PgBouncer.
 func PooledURL(t testing.TB) string {
 	t.Helper()
-	return create(t, setting(t, pooledVariable))
-}
-
-func setting(t testing.TB, variable string) string {
-	t.Helper()
-	value := os.Getenv(variable)
-	if value == "" && os.Getenv("ATTACCA_TEST_STRICT") == "1" {
-		t.Fatalf("%s is not set", variable)
-	}
-	if value == "" {
-		t.Skipf("skipped, because %s is not set", variable)
-	}
-	return value
+	return create(t, testenv.Need(t, pooledVariable))
 }
 
 func create(t testing.TB, through string) string {
@@ -52,7 +41,7 @@ func create(t testing.TB, through string) string {
 	if err != nil {
 		t.Fatalf("%s and %s must be postgres:// URLs", directVariable, pooledVariable)
 	}
-	server, name := setting(t, directVariable), "attacca_test_"+strings.ToLower(rand.Text())
+	server, name := testenv.Need(t, directVariable), "attacca_test_"+strings.ToLower(rand.Text())
 	Exec(t, server, "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING 'UTF8'")
 	t.Cleanup(func() { Exec(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
 	address.Path = "/" + name
