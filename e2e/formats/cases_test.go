@@ -185,6 +185,8 @@ func familyFlights() []flight {
 	const childsResult = "${it.output.is}"
 	return []flight{
 		{Name: "child running", tasks: subWorkflow, result: childsResult, before: []string{"start", "await it IN_PROGRESS"}, Output: 101, Others: leafCompleted},
+		{Name: "inline child running", result: childsResult, before: []string{"start", "await it IN_PROGRESS"}, Output: 3, Others: []string{"unlisted COMPLETED"},
+			tasks: op("SUB_WORKFLOW", "it", `"subWorkflowParam": {"name": "unlisted", "workflowDefinition": `+definition("unlisted", add("inner", "1", "2"), "${inner.output.sum}", "")+`}`)},
 		{Name: "launch in the outbox", tasks: subWorkflow, result: childsResult, before: []string{"cut", "start", "await cut"}, Output: 101, Others: leafCompleted},
 		{Name: "report in the outbox", tasks: subWorkflow, result: childsResult, Output: 101, Others: leafCompleted,
 			before: []string{"start", "await it IN_PROGRESS", "cut", `POST /tasks/{child}/inner/COMPLETED {"sum": 101}`, "await cut"}},
