@@ -148,7 +148,7 @@ func (p *pastStore) TakeDue(context.Context, int64, int) (*store.Due, error) {
 }
 
 func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
-	isOwn := func(c *state.Change) bool { return len(c.Consumed) > 0 || c.Before != nil && c.Before.Owing }
+	isOwn := func(c *state.Change) bool { return len(c.Consumed) > 0 || c.Before != nil && c.Before.HasPending }
 	if !p.cut.Load() || !slices.ContainsFunc(batch.Changes, isOwn) {
 		return p.Store.Commit(ctx, batch)
 	}

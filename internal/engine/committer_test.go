@@ -30,7 +30,7 @@ func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
 	half := make([]byte, maxBatchBytes/2)
 	for name, change := range map[string]*state.Change{
 		"records":  {Tasks: make([]state.TaskWrite, maxBatchRows/2)},
-		"items":    {Items: make([]state.ItemWrite, maxBatchRows/2)},
+		"items":    {Items: make([]state.RunItemWrite, maxBatchRows/2)},
 		"tags":     {Tags: make([]state.TagWrite, maxBatchRows/2)},
 		"logs":     {Logs: []state.Log{{Text: string(half)}}},
 		"payloads": {Blobs: []state.Blob{{Data: half}}},

@@ -84,7 +84,7 @@ func (e *Engine) Skip(ctx context.Context, id, ref string, request *model.SkipTa
 
 // ResetCallbacks implements service.Controls.
 func (e *Engine) ResetCallbacks(ctx context.Context, id string) error {
-	for rest := new(decider.Records); rest != nil; {
+	for rest := new(decider.AttemptRange); rest != nil; {
 		command := &decider.ResetCallbacks{Among: *rest}
 		if err := e.command(ctx, id, command); err != nil {
 			return err

@@ -100,20 +100,20 @@ func (e *Engine) carry(id state.MessageID, message *state.Message, cascades []*g
 		return
 	case message.Launch != nil:
 		launch := message.Launch
-		if !e.inLane(laneKey{run: cmp.Or(launch.Family, id.From)}, launch.Depth, func() { e.carryLaunch(id, launch) }) {
+		if !e.inLane(laneKey{run: cmp.Or(launch.Root, id.From)}, launch.Depth, func() { e.carryLaunch(id, launch) }) {
 			e.putDown(id, nil)
 		}
 		return
-	case message.Event != nil || message.Settlement != nil:
+	case message.Event != nil || message.EarlyOutcome != nil:
 		e.carryToHook(id, message, cascades)
 		return
 	case message.Report != nil:
-		to, j.command, j.record = message.Report.To.Run, &decider.Hear{Report: message.Report}, message.Report.To.N
-		ifMissing = decider.Orphan(message.Report)
+		to, j.command, j.record = message.Report.To.Run, &decider.ApplyReport{Report: message.Report}, message.Report.To.N
+		ifMissing = decider.StopOrphan(message.Report)
 	case message.Order != nil:
-		to, j.command = message.Order.To, &decider.Obey{Order: message.Order}
+		to, j.command = message.Order.To, &decider.ApplyOrder{Order: message.Order}
 		if message.Order.Retry {
-			ifMissing = &state.Message{Report: decider.Unheeded(message.Order)}
+			ifMissing = &state.Message{Report: decider.RetryRefusal(message.Order)}
 		}
 	case message.Admit:
 		to, j.command = id.From, decider.Admit{}

@@ -36,7 +36,7 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 			w.introduce(j.plan)
 		}
 		j.err = decision.Apply(j.command)
-		spoiled, isSpoiled := errors.AsType[*decider.SpoiledError](j.err)
+		spoiled, isSpoiled := errors.AsType[*decider.DirtyError](j.err)
 		switch {
 		case j.err == nil && !w.mark(j):
 			j.err, j.entries = store.ErrEntry, nil
@@ -66,7 +66,7 @@ func (w *world) stalls(decision *decider.Decision, err error) bool {
 	if !errors.Is(err, decider.ErrSlowScript) {
 		return false
 	}
-	w.stall.turn = decision.Turn()
+	w.stall.turn = decision.Round()
 	return true
 }
 

@@ -18,7 +18,7 @@ func (e *Engine) releaseDoubtful(claims []store.Claimed) {
 	}
 	for _, claimed := range claims {
 		for _, t := range claimed.Tasks {
-			e.postInternal(t.Run, &job{command: &decider.Release{Claim: t, Doubtful: true}, record: t.N, afresh: true}, nil, func(error) {})
+			e.postInternal(t.Run, &job{command: &decider.Release{Claim: t, Uncertain: true}, record: t.N, afresh: true}, nil, func(error) {})
 		}
 	}
 }

@@ -17,13 +17,13 @@ import (
 type Hooks struct {
 	// Event is called for one run's events in order.
 	Event      func(ctx context.Context, event *state.Event) error
-	Settlement func(ctx context.Context, settlement *state.Settlement) error
+	Settlement func(ctx context.Context, settlement *state.EarlyOutcome) error
 	// Unrouted is given an event that its broker had no queue for.
 	Unrouted func(event *state.Event) error
 	// Due is called for an entry of its kind that has fallen due. It must not block, and must see the entry rewritten.
 	Due map[state.EntryKind]func(ref state.EntryRef)
 	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.
-	Observers []func(source render.Source, happening decider.Happening) []state.EntryWrite
+	Observers []func(source render.Source, happening decider.Transition) []state.EntryWrite
 	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
 	// The view guards the start. It may be called again, so it changes nothing.
 	Starting func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)

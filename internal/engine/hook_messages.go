@@ -36,8 +36,8 @@ func (e *Engine) carryToHook(id state.MessageID, message *state.Message, cascade
 
 func (e *Engine) callHook(id state.MessageID, message *state.Message) error {
 	switch {
-	case message.Settlement != nil && e.Hooks.Settlement != nil:
-		return e.Hooks.Settlement(e.life, message.Settlement)
+	case message.EarlyOutcome != nil && e.Hooks.Settlement != nil:
+		return e.Hooks.Settlement(e.life, message.EarlyOutcome)
 	case message.Event == nil || e.Hooks.Event == nil:
 		return errNoHook
 	case message.Event.After != 0:

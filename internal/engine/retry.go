@@ -58,7 +58,7 @@ func (e *Engine) soleFailure(ctx context.Context, key state.Key) (*state.Task, e
 		for _, t := range tasks {
 			switch page.After = t.N; {
 			case t.Retried || t.Type == model.TypeJoin || t.Type == model.TypeDoWhile:
-			case t.Keeper != 0:
+			case t.Boundary != 0:
 				return nil, nil
 			case cause == nil:
 				cause = t

@@ -42,7 +42,7 @@ func (c *cachedRun) run() *state.Run {
 }
 
 func asksForNewest(s state.Select) bool {
-	return len(s.Refs) == 1 && s.Newest && s.Limit > 0 && !s.InPass && !s.Under && !s.Open && !s.Owed && s.Fork == 0 && s.After == 0 && s.Statuses == nil && s.Types == nil
+	return len(s.Refs) == 1 && s.Newest && s.Limit > 0 && !s.InPass && !s.Under && !s.Open && !s.Pending && s.Fork == 0 && s.After == 0 && s.Statuses == nil && s.Types == nil
 }
 
 // lookUp answers from memory if it can.

@@ -169,7 +169,7 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 	return v.result, v.err
 }
 
-func (w *world) Hurried() bool { return w.evalMillis >= hurryMillis }
+func (w *world) OutOfTime() bool { return w.evalMillis >= hurryMillis }
 
 // evaluate runs a script in the background, and then moves on a run that waits for it.
 func (e *Engine) evaluate(key state.Key, request script.Request, bytes int) *evaluation {

@@ -16,5 +16,5 @@ func (e *Engine) Misfit(ctx context.Context, skill *decider.Skill, workflow stri
 	if err != nil {
 		return "", err
 	}
-	return skill.Misfit(latest.Plan), nil
+	return skill.WhyInvalid(latest.Plan), nil
 }

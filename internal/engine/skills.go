@@ -63,8 +63,8 @@ func identify(document model.Raw) *model.Skill {
 	return &model.Skill{ID: name.ID, Version: number.Version}
 }
 
-// Keep implements decider.World.
-func (w *world) Keep(p *plan.Plan) (*plan.Plan, error) {
+// StorePlan implements decider.World.
+func (w *world) StorePlan(p *plan.Plan) (*plan.Plan, error) {
 	return w.introduce(w.e.remembered(p)), nil
 }
 
@@ -77,7 +77,7 @@ func (e *Engine) AddSkills(ctx context.Context, id string, documents []model.Raw
 	if err != nil {
 		return nil, err
 	}
-	command := &decider.AddSkills{Skills: skills, Sender: state.Sender{Name: sender}, Insist: true}
+	command := &decider.AddSkills{Skills: skills, Sender: state.Sender{Name: sender}, Strict: true}
 	if err := e.command(ctx, id, command); err != nil {
 		return nil, err
 	}
@@ -87,14 +87,14 @@ func (e *Engine) AddSkills(ctx context.Context, id string, documents []model.Raw
 // Skills implements service.Skills.
 func (e *Engine) Skills(ctx context.Context, id string) ([]model.SkillState, error) {
 	run, err := e.header(ctx, id)
-	if err != nil || run.Skills.Held == 0 {
+	if err != nil || run.Skills.Total == 0 {
 		return nil, err
 	}
-	items, err := e.Store.Items(ctx, run.Key, state.ItemSelect{Kind: state.SkillItems})
+	items, err := e.Store.Items(ctx, run.Key, state.RunItemSelect{Kind: state.SkillItems})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(items, func(a, b state.Item) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(items, func(a, b state.RunItem) int { return cmp.Compare(a.Seq, b.Seq) })
 	rows := make([]model.SkillState, len(items))
 	for i, item := range items {
 		if rows[i], err = e.showSkill(ctx, item, run.Status); err != nil {
@@ -104,14 +104,14 @@ func (e *Engine) Skills(ctx context.Context, id string) ([]model.SkillState, err
 	return rows, nil
 }
 
-func (e *Engine) showSkill(ctx context.Context, item state.Item, run model.WorkflowStatus) (row model.SkillState, err error) {
+func (e *Engine) showSkill(ctx context.Context, item state.RunItem, run model.WorkflowStatus) (row model.SkillState, err error) {
 	skill, err := state.SkillIn(item)
 	if err != nil {
 		return row, err
 	}
 	row = model.SkillState{
 		ID: skill.ID, Version: skill.Version, State: skill.Shown(run), Sender: skill.Sender.Name, Time: skill.Time,
-		Before: skill.Place.Before, After: skill.Place.After, Order: int(skill.Order),
+		Before: skill.Anchor.Before, After: skill.Anchor.After, Order: int(skill.Order),
 	}
 	if skill.Removed() {
 		return row, nil

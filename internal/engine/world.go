@@ -53,7 +53,7 @@ func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
 	return tasks, err
 }
 
-func (w *world) Items(s state.ItemSelect) ([]state.Item, error) {
+func (w *world) Items(s state.RunItemSelect) ([]state.RunItem, error) {
 	w.readStore = true
 	return w.e.Store.Items(w.ctx, w.key, s)
 }
@@ -188,9 +188,9 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 // freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
 func (w *world) freesPlace(change *state.Change) bool {
 	erasesOpen := change.Erase && !change.Before.Status.Terminal()
-	return change.Withdraw || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
+	return change.DropWork || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
 		t := write.Before
-		if t == nil || !t.Working || t.Status != model.TaskInProgress {
+		if t == nil || !t.HasWork || t.Status != model.TaskInProgress {
 			return false
 		}
 		var node *plan.Node

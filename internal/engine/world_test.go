@@ -12,7 +12,7 @@ func TestWhateverLetsGoOfLimitedWorkWakesThePolls(t *testing.T) {
 	w := new(world)
 	ending := func(shape string, def *model.TaskDef) *state.Change {
 		w.hold(&plan.Plan{Hash: shape, First: &plan.Node{Kind: model.TypeSimple, Def: def}})
-		held := &state.Task{Status: model.TaskInProgress, TaskDetail: state.TaskDetail{Shape: shape, Working: true}}
+		held := &state.Task{Status: model.TaskInProgress, TaskDetail: state.TaskDetail{Shape: shape, HasWork: true}}
 		return &state.Change{Tasks: []state.TaskWrite{{Before: held}}}
 	}
 	removal := func(status model.WorkflowStatus) *state.Change {
@@ -26,7 +26,7 @@ func TestWhateverLetsGoOfLimitedWorkWakesThePolls(t *testing.T) {
 		{"ending a task without a limit", ending("a", &model.TaskDef{}), false},
 		{"ending one with a concurrency limit", ending("b", &model.TaskDef{ConcurrentExecLimit: new(1)}), true},
 		{"ending one with a rate limit", ending("c", &model.TaskDef{RateLimitPerFrequency: 1, RateLimitFrequencyInSeconds: 1}), true},
-		{"terminating a run", &state.Change{Withdraw: true}, true},
+		{"terminating a run", &state.Change{DropWork: true}, true},
 		{"removing an open run", removal(model.WorkflowRunning), true},
 		{"removing an ended run", removal(model.WorkflowCompleted), false},
 	} {

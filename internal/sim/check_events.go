@@ -111,7 +111,7 @@ func notesInOrder(w *world, r *run) error {
 	if told := textsIn(variables, "told"); len(slices.Compact(slices.Sorted(slices.Values(told)))) != len(told) {
 		return fmt.Errorf("it was told %v", told)
 	}
-	if len(r.Held) > 0 {
+	if len(r.EarlyResults) > 0 {
 		w.tally["held result"]++
 	}
 	return nil
@@ -149,7 +149,7 @@ func (w *world) heldMatchesLog() error {
 		if r.erased {
 			continue
 		}
-		if held += len(r.Held); len(r.Held) > 0 && (r.Status == model.WorkflowCompleted || r.Status == model.WorkflowTerminated) {
+		if held += len(r.EarlyResults); len(r.EarlyResults) > 0 && (r.Status == model.WorkflowCompleted || r.Status == model.WorkflowTerminated) {
 			return fmt.Errorf("%s is closed, and still holds a result", r.label)
 		}
 	}

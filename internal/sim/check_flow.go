@@ -55,12 +55,12 @@ func ranItsDefinition(w *world, r *run) error {
 	if err := walk.list(w.ledger.plans[r.Plan].Def.Tasks, nil); err != nil {
 		return err
 	}
-	if err := walk.skillsAt(state.SkillPlace{}, nil, nil); err != nil {
+	if err := walk.skillsAt(state.SkillAnchor{}, nil, nil); err != nil {
 		return err
 	}
 	for _, t := range r.tasks {
 		switch {
-		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Keeper != 0:
+		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Boundary != 0:
 		case !t.Status.Successful():
 			return fmt.Errorf("%s did not succeed", describeTask(t))
 		case !t.IsSkill() && !walk.called[t.N] && !walk.called[t.Fork]:
@@ -79,7 +79,7 @@ type walk struct {
 func (k *walk) list(tasks []*model.WorkflowTask, scope state.Scope) error {
 	for _, task := range tasks {
 		t := k.newest(task.TaskReferenceName, scope)
-		for _, place := range []state.SkillPlace{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
+		for _, place := range []state.SkillAnchor{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
 			if err := k.skillsAt(place, scope, t); err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ func countersAgree(_ *world, r *run) error {
 			return fmt.Errorf("%s is open, yet settled", describeTask(t))
 		case !t.Settled && r.dropped(t):
 			return fmt.Errorf("%s is unsettled in a pass that was given up", describeTask(t))
-		case !t.Open() && !t.Status.Successful() && !r.Troubled:
+		case !t.Open() && !t.Status.Successful() && !r.HasFailures:
 			return fmt.Errorf("%s failed in a run that is not marked as troubled", describeTask(t))
 		}
 	}
@@ -38,7 +38,7 @@ func countersAgree(_ *world, r *run) error {
 		return fmt.Errorf("%d records are unsettled", unsettled)
 	}
 	for _, t := range r.tasks {
-		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N] && t.Keeper == 0) {
+		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N] && t.Boundary == 0) {
 			return fmt.Errorf("%s has %d unsettled records in its body and %d ended children", describeTask(t), inLoop[t.N], ended[t.N])
 		}
 	}
@@ -59,7 +59,7 @@ func blobsResolve(w *world, r *run) error {
 	for _, t := range r.tasks {
 		note(t.Payloads())
 	}
-	for _, held := range r.Held {
+	for _, held := range r.EarlyResults {
 		named = append(named, held.Blob)
 	}
 	slices.Sort(named)
@@ -78,21 +78,21 @@ func hasWayForward(w *world, r *run) error {
 	if !r.open() {
 		return nil
 	}
-	moving := r.Owing || r.Waiting
+	moving := r.HasPending || r.Waiting
 	for _, t := range r.tasks {
 		node, work := w.ledger.node(t), r.work[t.N]
 		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
 		switch {
-		case t.Owed && !r.Owing, !t.Owed && !t.Open() && !t.Settled:
+		case t.Pending && !r.HasPending, !t.Pending && !t.Open() && !t.Settled:
 			return fmt.Errorf("%s is not on the agenda", describeTask(t))
-		case t.Working != (work != nil), !t.Open() && work != nil:
+		case t.HasWork != (work != nil), !t.Open() && work != nil:
 			return fmt.Errorf("%s disagrees with its work %+v", describeTask(t), work)
 		case !t.Open(), t.Deferred:
 		case t.Delayed && (work == nil || work.Due == 0 || work.Due > t.ReadyAt):
 			return fmt.Errorf("%s has no deadline to end its delay", describeTask(t))
-		case queued && (work == nil || work.Held != (t.Status == model.TaskInProgress) || work.Ready != (!work.Held && !t.Delayed)):
+		case queued && (work == nil || work.Claimed != (t.Status == model.TaskInProgress) || work.Ready != (!work.Claimed && !t.Delayed)):
 			return fmt.Errorf("%s is not in its queue as it should be: %+v", describeTask(t), work)
-		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Owed && t.Child.ID == "":
+		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Pending && t.Child.ID == "":
 			return fmt.Errorf("nothing will start %s", describeTask(t))
 		case !node.IsJoin() && !node.IsLoop() && !node.IsKeeper():
 			moving = true
@@ -116,7 +116,7 @@ func leavesNothingBehind(w *world, r *run) error {
 		if at := slices.IndexFunc(r.tasks, (*state.Task).Open); at >= 0 {
 			return fmt.Errorf("%s is still open", describeTask(r.tasks[at]))
 		}
-		if len(r.work) > 0 || r.Placed {
+		if len(r.work) > 0 || r.HasSlot {
 			return fmt.Errorf("the run keeps %d rows of work, or its place", len(r.work))
 		}
 	}

@@ -23,7 +23,7 @@ type inbox struct {
 	seen, answered map[string]bool
 	// queue is the ids that wait, in the order of acceptance, and stored their items.
 	queue  []string
-	stored []state.Item
+	stored []state.RunItem
 }
 
 func newPost() post { return post{names: map[string]string{}, inboxes: map[state.Key]*inbox{}} }
@@ -98,15 +98,15 @@ func consumesInOrder(w *world, r *run, change *state.Change) error {
 func (in *inbox) enter(change *state.Change) error {
 	for _, write := range change.Items {
 		switch {
-		case write.Kind == state.SeenItem && in.seen[write.ID]:
+		case write.Kind == state.SeenSignalItems && in.seen[write.ID]:
 			return fmt.Errorf("%s was stored a second time", write.ID)
-		case write.Kind == state.SeenItem:
+		case write.Kind == state.SeenSignalItems:
 			in.seen[write.ID], in.queue = true, append(in.queue, write.ID)
-		case write.Kind != state.SignalItem:
+		case write.Kind != state.SignalItems:
 		case write.Delete:
-			in.stored = slices.DeleteFunc(in.stored, func(item state.Item) bool { return item.ID == write.ID })
+			in.stored = slices.DeleteFunc(in.stored, func(item state.RunItem) bool { return item.ID == write.ID })
 		default:
-			in.stored = append(in.stored, write.Item)
+			in.stored = append(in.stored, write.RunItem)
 		}
 	}
 	if change.Purge {
@@ -151,7 +151,7 @@ func (w *world) pullsShow(gone []string, r *run, change *state.Change) error {
 
 // pullsAreServed holds that no pull goes on waiting for a signal that is there.
 func pullsAreServed(w *world, r *run) error {
-	if r.Status != model.WorkflowRunning || r.Owing {
+	if r.Status != model.WorkflowRunning || r.HasPending {
 		return nil
 	}
 	for _, t := range r.tasks {

@@ -31,7 +31,7 @@ type heldSkill struct {
 }
 
 type passage struct {
-	place    state.SkillPlace
+	place    state.SkillAnchor
 	lastTask int
 }
 
@@ -42,9 +42,9 @@ func newSkillBook() skillBook {
 func (b *skillBook) enter(change *state.Change) {
 	for _, write := range change.Items {
 		switch {
-		case write.Kind == state.GateItems && write.Delete:
+		case write.Kind == state.AwaitedSkillItems && write.Delete:
 			delete(b.gates, write.ID)
-		case write.Kind == state.GateItems:
+		case write.Kind == state.AwaitedSkillItems:
 			var numbers []int
 			if err := json.Unmarshal(write.Body, &numbers); err != nil {
 				panic(err)
@@ -54,7 +54,7 @@ func (b *skillBook) enter(change *state.Change) {
 			delete(b.held, write.ID)
 			b.withdrawals++
 		case write.Kind == state.SkillItems:
-			b.hold(write.Item, change.After.LastTask)
+			b.hold(write.RunItem, change.After.LastTask)
 		}
 	}
 	for _, write := range change.Tags {
@@ -64,7 +64,7 @@ func (b *skillBook) enter(change *state.Change) {
 	}
 }
 
-func (b *skillBook) hold(item state.Item, lastTask int) {
+func (b *skillBook) hold(item state.RunItem, lastTask int) {
 	skill, err := state.SkillIn(item)
 	if err != nil {
 		panic(err)
@@ -96,28 +96,28 @@ func skillsAgree(_ *world, r *run) error {
 		if skill.Started && skill.Revocable {
 			return fmt.Errorf("skill %s has started, yet could be taken back", id)
 		}
-		if counts.Held++; skill.State == model.SkillStatePending {
+		if counts.Total++; skill.State == model.SkillStatePending {
 			counts.Pending++
 		}
-		if skill.Queued && skill.Place.Ref() == "" {
+		if skill.Queued && skill.Anchor.Ref() == "" {
 			counts.Beside++
 		}
-		if t := r.task(skill.Record); t != nil && !r.Draining && !skill.Removed() {
+		if t := r.task(skill.Attempt); t != nil && !r.Draining && !skill.Removed() {
 			running, completed := skill.State == model.SkillStateRunning, skill.State == model.SkillStateCompleted
 			if running != t.Open() || r.Terminator == 0 && completed != (t.Status == model.TaskCompleted) {
 				return fmt.Errorf("skill %s is %s, unlike %s", id, skill.State, describeTask(t))
 			}
 		}
 	}
-	if got := r.Skills; got.Held != counts.Held || got.Pending != counts.Pending || got.Beside != counts.Beside {
+	if got := r.Skills; got.Total != counts.Total || got.Pending != counts.Pending || got.Beside != counts.Beside {
 		return fmt.Errorf("the header counts %+v, not %+v", got, counts)
 	}
-	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.Owing && !r.Waiting {
+	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.HasPending && !r.Waiting {
 		return fmt.Errorf("nothing will start %d skills beside the flow", counts.Beside)
 	}
 	gated := slices.Concat(slices.Collect(maps.Values(r.skills.gates))...)
 	for _, t := range r.tasks {
-		if waits := t.Skill.Place.Ref() != "" && (!t.Settled || t.Halt != state.NotHalted); waits != slices.Contains(gated, t.N) {
+		if waits := t.Skill.Anchor.Ref() != "" && (!t.Settled || t.Halt != state.NotHalted); waits != slices.Contains(gated, t.N) {
 			return fmt.Errorf("%s disagrees with the gates %v", describeTask(t), r.skills.gates)
 		}
 	}
@@ -132,11 +132,11 @@ func skillsWaitTheirTurn(w *world, r *run) error {
 	own := w.ledger.plans[r.Plan]
 	for _, t := range r.tasks {
 		for _, passed := range r.skills.passed {
-			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.place.Ref() || t.Skill.Place == passed.place) {
-				return fmt.Errorf("%s began after the place %s was said to be passed", describeTask(t), passed.place.Line())
+			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.place.Ref() || t.Skill.Anchor == passed.place) {
+				return fmt.Errorf("%s began after the place %s was said to be passed", describeTask(t), passed.place.Name())
 			}
 		}
-		place := t.Skill.Place
+		place := t.Skill.Anchor
 		if t.Settled || place.Ref() == "" {
 			continue
 		}
@@ -147,7 +147,7 @@ func skillsWaitTheirTurn(w *world, r *run) error {
 		for _, other := range r.tasks {
 			switch {
 			case other == t || !slices.Equal(other.Scope, t.Scope) || other.Status == model.TaskSkipped:
-			case other.Skill.Place == place && !other.Settled, next != nil && other.Ref == next.Ref:
+			case other.Skill.Anchor == place && !other.Settled, next != nil && other.Ref == next.Ref:
 				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
 			case last != nil && other.Ref == last.Ref && !other.Settled && !other.Branched:
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), describeTask(other))
@@ -190,7 +190,7 @@ func skillsRunOnce(_ *world, r *run, change *state.Change) error {
 // skillsReadBack compares the ledger's skills with the store's.
 func skillsReadBack(w *world, _ bool) error {
 	for _, r := range w.ledger.runs {
-		items, err := w.store.Items(context.Background(), r.Key, state.ItemSelect{Kind: state.SkillItems})
+		items, err := w.store.Items(context.Background(), r.Key, state.RunItemSelect{Kind: state.SkillItems})
 		if err != nil || r.Removal == state.Present && !r.erased && len(items) != len(r.skills.held) {
 			return fmt.Errorf("%s reads back with %d skills, not %d: %w", r.label, len(items), len(r.skills.held), err)
 		}
@@ -199,18 +199,18 @@ func skillsReadBack(w *world, _ bool) error {
 }
 
 // skillsAt holds that each skill which was accepted for a place ran when a completed run came by. task is the place's record, if any.
-func (k *walk) skillsAt(place state.SkillPlace, scope state.Scope, task *state.Task) error {
+func (k *walk) skillsAt(place state.SkillAnchor, scope state.Scope, task *state.Task) error {
 	for _, id := range skillIDs {
 		skill := k.skills.held[id]
 		switch {
-		case skill == nil || skill.Removed() || skill.Place != place || skill.restored || !skill.Queued && !skill.Started:
+		case skill == nil || skill.Removed() || skill.Anchor != place || skill.restored || !skill.Queued && !skill.Started:
 			continue
-		case len(scope) > 0 && (task == nil || k.Generation > 0 || task.RetryCount > 0 || task.N <= skill.since || skill.Ran != nil && skill.Version > 1):
+		case len(scope) > 0 && (task == nil || k.Generation > 0 || task.RetryCount > 0 || task.N <= skill.since || skill.LastAnchor != nil && skill.Version > 1):
 			continue
 		}
 		t := k.newest(id, scope)
-		if t == nil || t.Skill.Version != skill.Version || t.Skill.Place != place {
-			return fmt.Errorf("version %d of skill %s never ran %s%s", skill.Version, id, place.Line(), scope.Suffix())
+		if t == nil || t.Skill.Version != skill.Version || t.Skill.Anchor != place {
+			return fmt.Errorf("version %d of skill %s never ran %s%s", skill.Version, id, place.Name(), scope.Suffix())
 		}
 		if t.Status == model.TaskCompleted && t.WorkerID != overruler {
 			if err := k.list(k.plans[t.Plan].First.Task.Tasks, scope); err != nil {

@@ -59,7 +59,7 @@ func queuesMatchLedger(w *world, _ bool) error {
 	for _, r := range w.ledger.runs {
 		for _, work := range r.work {
 			size := want[work.Queue]
-			if work.Held {
+			if work.Claimed {
 				size.Held++
 			} else {
 				size.Waiting++

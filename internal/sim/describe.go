@@ -28,7 +28,7 @@ func (l *ledger) describeHeader(r *state.Run) string {
 	return fmt.Sprintf("%s %s.%d rev %d %s", l.label(r.Key), r.Name, r.Version, r.Revision, r.Status) +
 		when(r.ParentID != "", "child of %s #%d", l.label(r.ParentTask.Run), r.ParentTask.N) +
 		when(r.Generation > 0, "generation %d", r.Generation) + when(r.Stamp > 0, "stamp %d/%d", r.Stamp, r.StampGeneration) +
-		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.Owing, "owing") + when(r.Draining, "draining") +
+		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.HasPending, "owing") + when(r.Draining, "draining") +
 		when(r.Waiting, "waiting") + when(r.Removal != state.Present, "removed") + when(r.Skipped != nil, "skipped %v", r.Skipped) +
 		when(r.Reason != "", "(%.120s)", r.Reason)
 }
@@ -36,11 +36,11 @@ func (l *ledger) describeHeader(r *state.Run) string {
 func describeTask(t *state.Task) string {
 	return fmt.Sprintf("#%d %s %s %s", t.N, t.Name(), t.Type, t.Status) +
 		when(t.RetryCount > 0, "retry %d", t.RetryCount) + when(t.Resets > 0, "reset %d", t.Resets) + when(t.Retried, "retried") +
-		when(t.Settled, "settled") + when(t.Owed, "owed") + when(t.Delayed, "delayed") + when(t.Fork != 0, "of #%d", t.Fork) +
+		when(t.Settled, "settled") + when(t.Pending, "owed") + when(t.Delayed, "delayed") + when(t.Fork != 0, "of #%d", t.Fork) +
 		when(t.Loop != state.LoopState{}, "%+v", t.Loop) + when(t.Fan != state.FanState{}, "%+v", t.Fan) +
-		when(t.Keeper != 0, "in #%d", t.Keeper) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
+		when(t.Boundary != 0, "in #%d", t.Boundary) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
 		when(t.Members != "", "members %s", t.Members) + when(t.Each != state.EachState{}, "%+v", t.Each) +
-		when(t.IsSkill(), "v%d %s", t.Skill.Version, t.Skill.Place.Line()) + when(t.Retired, "retired") +
+		when(t.IsSkill(), "v%d %s", t.Skill.Version, t.Skill.Anchor.Name()) + when(t.Retired, "retired") +
 		when(t.Join != state.JoinState{}, "%+v", t.Join) +
 		when(t.Child.ID != "", "child %.8s rev %d generation %d stamp %d", t.Child.ID, t.Child.Revision, t.Child.Generation, t.Child.Stamp)
 }

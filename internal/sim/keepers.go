@@ -57,10 +57,10 @@ func keepersKeepBounds(w *world, r *run) error {
 	}
 	busy := map[int][]int{}
 	for _, t := range r.tasks {
-		if t.Keeper == 0 || t.Settled {
+		if t.Boundary == 0 || t.Settled {
 			continue
 		}
-		keeper := r.task(t.Keeper)
+		keeper := r.task(t.Boundary)
 		if keeper == nil || keeper.Settled {
 			return fmt.Errorf("%s goes on though its keeper is over", describeTask(t))
 		}
@@ -91,7 +91,7 @@ func (k *walk) units(task *model.WorkflowTask, keeper *state.Task) error {
 	for unit := 1; unit <= max(hint(task, "batches"), len(task.Tasks)); unit++ {
 		var failures []*state.Task
 		for _, t := range k.tasks {
-			if t.Keeper == keeper.N && unitOf(t) == unit && !t.Retried && !t.Status.Successful() {
+			if t.Boundary == keeper.N && unitOf(t) == unit && !t.Retried && !t.Status.Successful() {
 				failures = append(failures, t)
 			}
 		}

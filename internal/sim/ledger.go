@@ -211,7 +211,7 @@ func (l *ledger) enter(change *state.Change) *run {
 	}
 	r.Run, r.history = change.After, append(r.history, change.After)
 	r.skills.enter(change)
-	if change.Withdraw {
+	if change.DropWork {
 		clear(r.work)
 	}
 	if change.Rearm {
@@ -233,7 +233,7 @@ func (l *ledger) enter(change *state.Change) *run {
 
 func (r *run) write(write state.TaskWrite) {
 	before, after := write.Before, write.After
-	if before != nil && before.Working {
+	if before != nil && before.HasWork {
 		delete(r.work, before.N)
 	}
 	if after == nil {
@@ -258,9 +258,9 @@ func (w *world) claimed(n *node, t *state.Task, now int64) {
 		return
 	}
 	held := *r.work[t.N]
-	held.Ready, held.Held = false, true
-	if held.HoldMillis != 0 {
-		held.Due = now + held.HoldMillis
+	held.Ready, held.Claimed = false, true
+	if held.ClaimMillis != 0 {
+		held.Due = now + held.ClaimMillis
 	}
 	r.work[t.N] = &held
 	r.put(t)

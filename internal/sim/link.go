@@ -91,8 +91,8 @@ func (l *link) Tasks(ctx context.Context, key state.Key, selection state.Select)
 	return over(l, 0, func() ([]*state.Task, error) { return l.Store.Tasks(ctx, key, selection) })
 }
 
-func (l *link) Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error) {
-	return over(l, 0, func() ([]state.Item, error) { return l.Store.Items(ctx, key, selection) })
+func (l *link) Items(ctx context.Context, key state.Key, selection state.RunItemSelect) ([]state.RunItem, error) {
+	return over(l, 0, func() ([]state.RunItem, error) { return l.Store.Items(ctx, key, selection) })
 }
 
 func (l *link) Blob(ctx context.Context, key state.Key, id int64) ([]byte, error) {

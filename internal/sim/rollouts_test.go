@@ -114,7 +114,7 @@ func (s stage) rolloutInAStorm() {
 		if shown.State == model.RolloutHalted {
 			s.expect(r.Skills.Pending == 0 || !r.open(), "the halt to take the skill back from %s", r.label)
 		} else {
-			s.expect(!r.open() || len(r.Rollouts) == 1 && r.Rollouts[0].Stands(), "%s to have been judged", r.label)
+			s.expect(!r.open() || len(r.Rollouts) == 1 && r.Rollouts[0].InForce(), "%s to have been judged", r.label)
 		}
 	}
 	s.expect(shown.HaltAfterFailures == 0 || shown.Failures < shown.HaltAfterFailures || shown.State == model.RolloutHalted, "a halt: %+v", shown)

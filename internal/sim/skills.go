@@ -66,7 +66,7 @@ func (w *world) newSkill(r *run) object {
 	nodes := w.ledger.plans[r.Plan].Nodes
 	switch other := r.skills.held[oneOf(w.dice, id, id, oneOf(w.dice, skillIDs...))]; {
 	case other != nil && !other.Removed() && w.chance(0.7):
-		skill["before"], skill["after"] = other.Place.Before, other.Place.After
+		skill["before"], skill["after"] = other.Anchor.Before, other.Anchor.After
 	case w.chance(0.85):
 		skill[oneOf(w.dice, "before", "after")] = oneOf(w.dice, nodes...).Ref
 	}
@@ -98,7 +98,7 @@ func (w *world) giveSkills(r *run, list []model.Raw) {
 		case answer.Verdict.Accepted() && withdrawals == r.skills.withdrawals && (held == nil || held.Version < answer.Version):
 			w.fail(acknowledged, "%s does not hold version %d of skill %s", r.label, answer.Version, answer.ID)
 		case answer.Verdict == model.SkillTooLate && r.Generation == 0:
-			r.skills.passed = append(r.skills.passed, passage{state.SkillPlace{Before: skill.Before, After: skill.After}, r.LastTask})
+			r.skills.passed = append(r.skills.passed, passage{state.SkillAnchor{Before: skill.Before, After: skill.After}, r.LastTask})
 		}
 	}
 }

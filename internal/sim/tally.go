@@ -17,7 +17,7 @@ func (w *world) count(change *state.Change) {
 	note("erasure", change.Erase)
 	note("blob", len(change.Blobs) > 0)
 	if after := change.After; after != nil {
-		note("stored agenda", after.Owing && after.Status == model.WorkflowRunning)
+		note("stored agenda", after.HasPending && after.Status == model.WorkflowRunning)
 		note("stored cancellation", after.Draining)
 		note("run "+string(after.Status), change.Before == nil || change.Before.Status != after.Status)
 	}

@@ -12,10 +12,10 @@ import (
 // interrupted is a store that lets something happen before one read of items.
 type interrupted struct {
 	store.Store
-	before func(state.ItemSelect)
+	before func(state.RunItemSelect)
 }
 
-func (i interrupted) Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error) {
+func (i interrupted) Items(ctx context.Context, key state.Key, selection state.RunItemSelect) ([]state.RunItem, error) {
 	i.before(selection)
 	return i.Store.Items(ctx, key, selection)
 }
@@ -36,8 +36,8 @@ func TestAVerdictDoesNotRestOnTwoRevisions(t *testing.T) {
 		// The second node has found no record of b. Before it asks whether the flow waits after a, the flow moves on to b.
 		second := s.boot()
 		defer s.crash(second)
-		second.engine.Store = interrupted{second.engine.Store, func(selection state.ItemSelect) {
-			if selection.Kind == state.GateItems && s.record(r, "s1.x").Open() {
+		second.engine.Store = interrupted{second.engine.Store, func(selection state.RunItemSelect) {
+			if selection.Kind == state.AwaitedSkillItems && s.record(r, "s1.x").Open() {
 				s.end(r, "s1.x", model.TaskCompleted)
 			}
 		}}

@@ -67,7 +67,7 @@ var (
 	ErrStaleMetadata = errors.New("the metadata has changed")
 	// ErrGone means that a message that would create a run was already consumed.
 	ErrGone = errors.New("the message was already consumed")
-	// ErrFull means that PlaceOrRefuse found no place.
+	// ErrFull means that SlotOrRefuse found no place.
 	ErrFull = errors.New("no place is free under the rate limit")
 )
 

@@ -50,7 +50,7 @@ type Runs interface {
 	// Alias returns the key of the run with an id for which state.KeyIn fails, whatever its Removal.
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
-	Items(ctx context.Context, key state.Key, selection state.ItemSelect) ([]state.Item, error)
+	Items(ctx context.Context, key state.Key, selection state.RunItemSelect) ([]state.RunItem, error)
 	// PageTasks returns a page of a run's records by N, and counts all that the filter keeps.
 	PageTasks(ctx context.Context, key state.Key, filter TaskFilter) (Page[state.Task], error)
 	Blob(ctx context.Context, key state.Key, id int64) ([]byte, error)

@@ -10,13 +10,13 @@ import (
 
 // owe puts one of the decision's own records on the agenda. A visit to a record with nothing to do is harmless.
 func (d *Decision) owe(t *state.Task) {
-	t.Owed = true
+	t.Pending = true
 	d.agenda = append(d.agenda, t.N)
 }
 
 // wake is owe for an open record that waits on others.
 func (d *Decision) wake(t *state.Task) {
-	if t != nil && t.Open() && !t.Owed {
+	if t != nil && t.Open() && !t.Pending {
 		d.owe(d.edit(t))
 	}
 }
@@ -27,7 +27,7 @@ func (d *Decision) spent() bool {
 }
 
 // hurried reports whether scripts or expressions have taken so long that the decision should be committed as it stands.
-func (d *Decision) hurried() bool { return d.effort >= budgetEffort || d.world.Hurried() }
+func (d *Decision) hurried() bool { return d.effort >= budgetEffort || d.world.OutOfTime() }
 
 // chunk is how many records one visit handles of many.
 func (d *Decision) chunk() int { return max(d.Steps/4, 1) }
@@ -41,7 +41,7 @@ func (d *Decision) chunkEnds(begun int) bool {
 func (d *Decision) advance() {
 	d.inTurn = true
 	defer func() { d.inTurn = false }()
-	unread := d.run.Owing && !d.agendaLoaded
+	unread := d.run.HasPending && !d.agendaLoaded
 	for d.run.Status == model.WorkflowRunning && !d.run.Waiting && !d.spent() && d.takeTurn() {
 		switch {
 		case !d.run.Begun:
@@ -60,11 +60,11 @@ func (d *Decision) advance() {
 		case d.run.Unsettled == 0 || d.heldByTerminator():
 			d.step(nil, d.complete)
 		default:
-			d.run.Owing = d.run.Owing && !d.agendaLoaded
+			d.run.HasPending = d.run.HasPending && !d.agendaLoaded
 			return
 		}
 	}
-	d.run.Owing = !d.ended() && !d.run.Waiting
+	d.run.HasPending = !d.ended() && !d.run.Waiting
 	if d.run.Draining {
 		d.drain()
 	}
@@ -75,12 +75,12 @@ func (d *Decision) takeTurn() bool {
 	return d.StopAt == 0 || d.turn < d.StopAt
 }
 
-// Turn numbers the last turn of the agenda that the decision has come to.
-func (d *Decision) Turn() int { return d.turn }
+// Round numbers the last turn of the agenda that the decision has come to.
+func (d *Decision) Round() int { return d.turn }
 
 // loadAgenda puts what earlier decisions left owing before what this one added.
 func (d *Decision) loadAgenda() {
-	owed := d.Select(state.Select{Owed: true, Limit: d.Steps})
+	owed := d.Select(state.Select{Pending: true, Limit: d.Steps})
 	numbers := make([]int, len(owed))
 	for i, t := range owed {
 		numbers[i] = t.N
@@ -147,7 +147,7 @@ func (d *Decision) unstage() {
 		for _, pass := range t.Scope {
 			d.edit(d.record(pass.Loop)).Loop.Unsettled++
 		}
-		if d.run.Skills.Held > 0 {
+		if d.run.Skills.Total > 0 {
 			d.noteForSkills(t)
 		}
 	}
@@ -157,11 +157,11 @@ func (d *Decision) unstage() {
 
 func (d *Decision) visit(n int) {
 	t := d.find(n)
-	if t == nil || !t.Owed {
+	if t == nil || !t.Pending {
 		return
 	}
 	t = d.edit(t)
-	t.Owed = false
+	t.Pending = false
 	node := d.node(t)
 	if t.Open() && (t.Deferred || d.mocked(t, node)) {
 		return

@@ -40,11 +40,11 @@ func (b *Begin) apply(d *Decision) error {
 	d.run.Trace = b.Trace
 	d.mask(b.Origin.Masked)
 	if b.Queue {
-		d.placeMode = state.PlaceQueue
+		d.placeMode = state.SlotQueue
 	}
 	if launch := b.Launch; launch != nil {
 		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
-		d.run.Origin.EventDepth, d.run.Family = launch.EventDepth, launch.Family
+		d.run.Origin.EventDepth, d.run.Root = launch.EventDepth, launch.Root
 		d.mask(launch.Masked)
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.owesReport = launch.FromID, launch.From, true
@@ -68,7 +68,7 @@ func (b *Begin) apply(d *Decision) error {
 	d.happen(Started, nil)
 	for _, command := range b.Then {
 		if err := command.apply(d); err != nil {
-			return &SpoiledError{err}
+			return &DirtyError{err}
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 		d.send(&state.Message{Report: d.report(d.run.ParentTask)})
 	}
 	if change.Erase {
-		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreePlace: d.before.Placed}, nil
+		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreeSlot: d.before.HasSlot}, nil
 	}
 	for _, write := range d.writes {
 		d.finishWrite(write)
@@ -63,7 +63,7 @@ func (d *Decision) finishWrite(write *state.TaskWrite) {
 		t.Version++
 		t.Masked = d.run.Masked
 		write.Work = d.work(t)
-		t.Working = write.Work != nil
+		t.HasWork = write.Work != nil
 	}
 	if write.Before != nil || write.After != nil {
 		d.arrangeBlobs(before, after)
@@ -110,18 +110,18 @@ func (d *Decision) arrangeBlobs(before, after [3]*state.Payload) {
 // arrangePlace makes an open run hold a place under its workflow's rate limit, and an ended one none.
 func (d *Decision) arrangePlace() {
 	isNew := d.before == nil
-	if !isNew && d.before.Placed && (d.ended() || d.run.Generation != d.before.Generation) {
-		d.change.FreePlace, d.run.Placed = true, false
+	if !isNew && d.before.HasSlot && (d.ended() || d.run.Generation != d.before.Generation) {
+		d.change.FreeSlot, d.run.HasSlot = true, false
 	}
 	limit := d.plan().Def.RateLimitConfig
-	if d.run.Placed || limit == nil || limit.ConcurrentExecLimit < 1 || !isNew && d.ended() {
+	if d.run.HasSlot || limit == nil || limit.ConcurrentExecLimit < 1 || !isNew && d.ended() {
 		return
 	}
 	group := sha256.Sum256([]byte(d.run.Name + "\x00" + d.run.RateLimitKey))
-	d.change.Place = &state.Place{Group: hex.EncodeToString(group[:16]), Capacity: limit.ConcurrentExecLimit, Mode: state.PlaceRegardless}
-	d.run.Placed = true
+	d.change.Slot = &state.Slot{Group: hex.EncodeToString(group[:16]), Capacity: limit.ConcurrentExecLimit, Mode: state.SlotRegardless}
+	d.run.HasSlot = true
 	if isNew {
-		d.change.Place.Mode = d.placeMode
+		d.change.Slot.Mode = d.placeMode
 		// A run that ends in its first step must still wait for a place. Its next step gives that up.
 		d.run.Draining = d.run.Draining || d.ended()
 	}
@@ -134,7 +134,7 @@ func (d *Decision) arrangeDeadline() {
 		due = earliest(due, d.Now+continueMillis)
 	}
 	stored := d.run.Due
-	if d.change.Withdraw {
+	if d.change.DropWork {
 		stored = 0
 	}
 	d.change.Rearm = d.change.Rearm || due != stored

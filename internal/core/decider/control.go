@@ -88,15 +88,15 @@ func (s Skip) apply(d *Decision) error {
 	return nil
 }
 
-// Records are those numbered after one and up to another, where 0 is the run's last.
-type Records struct{ After, UpTo int }
+// AttemptRange are those numbered after one and up to another, where 0 is the run's last.
+type AttemptRange struct{ After, UpTo int }
 
 // ResetCallbacks makes the delayed worker tasks among some records due now, as far as the budget goes.
 type ResetCallbacks struct {
-	Among Records
+	Among AttemptRange
 
 	// Rest is nil once all are done.
-	Rest *Records
+	Rest *AttemptRange
 }
 
 func (r *ResetCallbacks) apply(d *Decision) error {
@@ -116,7 +116,7 @@ func (r *ResetCallbacks) apply(d *Decision) error {
 		}
 	}
 	if len(open) == d.Steps && open[d.Steps-1].N < upTo {
-		r.Rest = &Records{After: open[d.Steps-1].N, UpTo: upTo}
+		r.Rest = &AttemptRange{After: open[d.Steps-1].N, UpTo: upTo}
 	}
 	return nil
 }

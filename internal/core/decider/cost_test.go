@@ -183,8 +183,8 @@ func TestANamedPassIsFoundWithoutReadingTheOthers(t *testing.T) {
 	wantSameReads(t, func(batches int) []int {
 		p := started(t, `{ref: each, type: FOR_EACH, inputParameters: {items: `+numbers(batches)+`}, loopOver: [{ref: reply, type: WAIT}]}`)
 		reads := []int{p.reads("event reply__5 {}"), p.reads("event reply__999 {}"), p.reads("event reply {}")}
-		if p.named("reply__5").Open() || p.named("reply__1").Open() || !p.named("reply__2").Open() || len(p.run.Held) != 1 {
-			t.Errorf("the events should end the passes 5 and 1, and one be held, not %d", len(p.run.Held))
+		if p.named("reply__5").Open() || p.named("reply__1").Open() || !p.named("reply__2").Open() || len(p.run.EarlyResults) != 1 {
+			t.Errorf("the events should end the passes 5 and 1, and one be held, not %d", len(p.run.EarlyResults))
 		}
 		return reads
 	})
@@ -248,7 +248,7 @@ func TestResettingCallbacksGoesInSteps(t *testing.T) {
 	p.settled("continue")
 	p.widest, p.steps = 0, budget
 	written := 0
-	for rest := new(Records); rest != nil; {
+	for rest := new(AttemptRange); rest != nil; {
 		command := &ResetCallbacks{Among: *rest}
 		written, rest = written+len(must(p.apply(command)).Tasks), command.Rest
 	}

@@ -93,10 +93,10 @@ func (d *Decision) work(t *state.Task) *state.Work {
 		}
 		return work
 	}
-	work.Held = t.Status == model.TaskInProgress
-	work.Ready = !work.Held && !t.Delayed && !d.mocked(t, node)
+	work.Claimed = t.Status == model.TaskInProgress
+	work.Ready = !work.Claimed && !t.Delayed && !d.mocked(t, node)
 	work.Priority, work.Since, work.Limit = t.Priority, dueSince(t), limitOf(t, node.Def)
-	work.HoldMillis = d.holdMillis(t, node)
+	work.ClaimMillis = d.holdMillis(t, node)
 	return work
 }
 
@@ -137,7 +137,7 @@ func (c Check) apply(d *Decision) error {
 		return nil
 	}
 	t = d.edit(t)
-	d.byN[t.N].GuardBeat = true
+	d.byN[t.N].GuardHeartbeat = true
 	node := d.node(t)
 	if t.Delayed && d.Now >= t.ReadyAt {
 		t.Delayed = false
@@ -199,7 +199,7 @@ func (d *Decision) checkTimeouts(t *state.Task, node *plan.Node) {
 	d.stopChild(t, "Parent task timed out with reason: "+t.Reason)
 	d.finish(t, model.TaskTimedOut)
 	if endsRun {
-		if t.Keeper != 0 && node.IsKeeper() {
+		if t.Boundary != 0 && node.IsKeeper() {
 			d.haltWithin(t, 0, "")
 		}
 		d.giveUp(t, model.WorkflowTimedOut, t.Reason)

@@ -24,13 +24,13 @@ import (
 type World interface {
 	// Tasks, Items and Blob read the run as it is stored.
 	Tasks(selection state.Select) ([]*state.Task, error)
-	Items(selection state.ItemSelect) ([]state.Item, error)
+	Items(selection state.RunItemSelect) ([]state.RunItem, error)
 	Blob(id int64) (*jsonv.Doc, error)
 	Plan(hash string) (*plan.Plan, error)
 	// Shape freezes a task that is made up at run time, and sees that its plan is stored with the Change.
 	Shape(task *model.WorkflowTask) (*plan.Plan, error)
-	// Keep sees that a plan is stored with the Change, and returns it as Plan will.
-	Keep(p *plan.Plan) (*plan.Plan, error)
+	// StorePlan sees that a plan is stored with the Change, and returns it as Plan will.
+	StorePlan(p *plan.Plan) (*plan.Plan, error)
 	TaskDef(name string) (*model.TaskDef, error)
 	Env(name string) (string, bool, error)
 	Secret(name string) (string, bool, error)
@@ -44,8 +44,8 @@ type World interface {
 	Eval(request script.Request) (jsonv.Raw, error)
 	// TryEval is Eval, but may fail with ErrSlowScript rather than wait.
 	TryEval(request script.Request) (jsonv.Raw, error)
-	// Hurried reports whether evaluations have taken so long that the decision should be committed as it stands.
-	Hurried() bool
+	// OutOfTime reports whether evaluations have taken so long that the decision should be committed as it stands.
+	OutOfTime() bool
 }
 
 // Conditions are the circumstances of a decision.
@@ -103,13 +103,13 @@ type Decision struct {
 	inTurn bool
 
 	// arrivals are the signals that this decision has queued and no task has consumed, in order.
-	arrivals []state.Item
+	arrivals []state.RunItem
 
 	// owesReport is true when the parent must hear how the run stands.
 	owesReport bool
 	// placeMode is how a new run asks for a place under its rate limit.
-	placeMode  state.PlaceMode
-	happenings []Happening
+	placeMode  state.SlotMode
+	happenings []Transition
 	// pieced holds the blobs of newInput. Those that a record still has in the end are stored.
 	pieced map[int64]state.Blob
 	sharer jsonv.Sharer
@@ -131,14 +131,14 @@ func New(run *state.Run, world World, conditions Conditions) *Decision {
 	return d
 }
 
-// SpoiledError is the failure of a command that may have changed things. Its Decision must be thrown away.
-type SpoiledError struct{ Cause error }
+// DirtyError is the failure of a command that may have changed things. Its Decision must be thrown away.
+type DirtyError struct{ Cause error }
 
-func (e *SpoiledError) Error() string { return e.Cause.Error() }
-func (e *SpoiledError) Unwrap() error { return e.Cause }
+func (e *DirtyError) Error() string { return e.Cause.Error() }
+func (e *DirtyError) Unwrap() error { return e.Cause }
 
 // Apply carries out a command and then whatever the run owes, as far as the budget goes.
-// After any error but a *SpoiledError, the decision is as it was.
+// After any error but a *DirtyError, the decision is as it was.
 func (d *Decision) Apply(command Command) (err error) {
 	defer recoverInto(&err)
 	if err := command.apply(d); err != nil {
@@ -163,13 +163,13 @@ func recoverInto(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case worldError:
-		*err = &SpoiledError{cause.error}
+		*err = &DirtyError{cause.error}
 	case unschedulable:
-		*err = &SpoiledError{fault.Invalid("%s", string(cause))}
+		*err = &DirtyError{fault.Invalid("%s", string(cause))}
 	case render.TooLarge:
-		*err = &SpoiledError{fault.Invalid("%w", cause)}
+		*err = &DirtyError{fault.Invalid("%w", cause)}
 	default:
-		*err = &SpoiledError{fmt.Errorf("decider: %v\n%s", cause, debug.Stack())}
+		*err = &DirtyError{fmt.Errorf("decider: %v\n%s", cause, debug.Stack())}
 	}
 }
 

@@ -64,8 +64,8 @@ func (d *Decision) end(e ending) {
 	}
 	r := &d.run
 	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
-	r.Waiting, r.Owing, r.Draining = false, false, r.Unsettled > 0
-	d.change.Withdraw = d.change.Withdraw || d.before != nil && r.Draining
+	r.Waiting, r.HasPending, r.Draining = false, false, r.Unsettled > 0
+	d.change.DropWork = d.change.DropWork || d.before != nil && r.Draining
 	d.agenda, d.owesReport = nil, true
 	d.listFailures()
 	if e.status != model.WorkflowCompleted {
@@ -108,7 +108,7 @@ func (d *Decision) output() any {
 
 // lastRecord returns the run's last record that belongs to no skill, or nil.
 func (d *Decision) lastRecord() *state.Task {
-	if d.run.Skills.Held > 0 {
+	if d.run.Skills.Total > 0 {
 		return d.find(d.run.Skills.LastOwn)
 	}
 	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
@@ -119,7 +119,7 @@ func (d *Decision) lastRecord() *state.Task {
 }
 
 func (d *Decision) listFailures() {
-	if !d.run.Troubled {
+	if !d.run.HasFailures {
 		return
 	}
 	d.run.FailedRefs, d.run.FailedNames = nil, nil
@@ -147,7 +147,7 @@ func (d *Decision) cancel(open []*state.Task) {
 	for _, t := range open {
 		t = d.edit(t)
 		d.stopChild(t, d.parentEndedReason())
-		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Owed = model.TaskCanceled, d.run.EndTime, d.Now, false, false
+		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Pending = model.TaskCanceled, d.run.EndTime, d.Now, false, false
 		d.trouble()
 		d.happen(TaskChanged, t)
 	}

@@ -44,10 +44,10 @@ func (d *Decision) parentEndedReason() string {
 	return "Parent workflow has been terminated with reason: " + d.run.Reason
 }
 
-// Hear applies the report of a run that this one launched.
-type Hear struct{ Report *state.Report }
+// ApplyReport applies the report of a run that this one launched.
+type ApplyReport struct{ Report *state.Report }
 
-func (h *Hear) apply(d *Decision) error {
+func (h *ApplyReport) apply(d *Decision) error {
 	report := h.Report
 	if report.To.N == 0 {
 		d.failureWorkflowRefused(report)
@@ -58,7 +58,7 @@ func (h *Hear) apply(d *Decision) error {
 		return nil
 	}
 	if t == nil || t.Child.ID != report.LaunchID || d.run.Removal != state.Present || !t.Open() && d.dropped(t) {
-		if stop := Orphan(report); stop != nil {
+		if stop := StopOrphan(report); stop != nil {
 			d.send(stop)
 		}
 		return nil
@@ -84,9 +84,9 @@ func (h *Hear) apply(d *Decision) error {
 	return nil
 }
 
-// Orphan returns the order that stops a child which started after its parent's record was gone, or nil.
+// StopOrphan returns the order that stops a child which started after its parent's record was gone, or nil.
 // A child that someone has reopened runs on alone.
-func Orphan(report *state.Report) *state.Message {
+func StopOrphan(report *state.Report) *state.Message {
 	if report.Refusal != "" || report.Detached || report.Status.Terminal() || report.Generation > 0 || report.Stamp > 0 {
 		return nil
 	}
@@ -134,15 +134,15 @@ var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{
 	model.WorkflowTerminated: model.TaskCanceled,
 }
 
-// Obey applies an order from the run's parent.
-type Obey struct{ Order *state.Order }
+// ApplyOrder applies an order from the run's parent.
+type ApplyOrder struct{ Order *state.Order }
 
-func (o *Obey) apply(d *Decision) error {
+func (o *ApplyOrder) apply(d *Decision) error {
 	order := o.Order
 	switch {
 	case d.run.Removal != state.Present:
 		if order.Retry {
-			d.send(&state.Message{Report: Unheeded(order)})
+			d.send(&state.Message{Report: RetryRefusal(order)})
 		}
 		return nil
 	case order.Stamp <= d.run.Stamp:
@@ -163,7 +163,7 @@ func (o *Obey) apply(d *Decision) error {
 	return nil
 }
 
-// Unheeded answers an order to retry a child that has been removed.
-func Unheeded(order *state.Order) *state.Report {
+// RetryRefusal answers an order to retry a child that has been removed.
+func RetryRefusal(order *state.Order) *state.Report {
 	return &state.Report{To: order.From, LaunchID: order.ToID, Stamp: order.Stamp, Refusal: "Sub workflow " + order.ToID + " has been removed"}
 }

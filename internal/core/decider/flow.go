@@ -16,7 +16,7 @@ type position struct {
 }
 
 func positionOf(t *state.Task) position {
-	return position{scope: t.Scope, fork: t.Fork, keeper: t.Keeper, member: t.Member, skill: t.InSkill}
+	return position{scope: t.Scope, fork: t.Fork, keeper: t.Boundary, member: t.Member, skill: t.InSkill}
 }
 
 // inside is the position of the records that an operator starts in another scope or as a dynamic fork.
@@ -90,7 +90,7 @@ func (d *Decision) newRecord(ref string, at position) *state.Task {
 		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
 		TaskDetail: state.TaskDetail{
 			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
-			Keeper: at.keeper, Member: at.member, InSkill: at.skill, Trace: d.run.Span(),
+			Boundary: at.keeper, Member: at.member, InSkill: at.skill, Trace: d.run.Span(),
 		},
 	}
 }
@@ -113,7 +113,7 @@ func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 		}
 	}
 	operatorOf(node).open(d, t, node)
-	if d.heldFor(t) >= 0 && !t.Owed {
+	if d.heldFor(t) >= 0 && !t.Pending {
 		d.owe(t)
 	}
 }

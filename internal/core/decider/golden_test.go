@@ -116,7 +116,7 @@ func (p *player) play(command string) string {
 	case "child":
 		return p.report(p.named(name), argument)
 	case "obey":
-		return p.do(&Obey{Order: &state.Order{Stamp: p.run.Stamp + 1, Retry: true}})
+		return p.do(&ApplyOrder{Order: &state.Order{Stamp: p.run.Stamp + 1, Retry: true}})
 	case "upgrade":
 		return p.do(Restart{Latest: p.plan})
 	case "skip":
@@ -151,7 +151,7 @@ func (p *player) report(t *state.Task, argument string) string {
 	p.reports++
 	report := &state.Report{To: t.Address(), LaunchID: t.Child.ID, ID: t.Child.ID, Key: 1, Name: "child", Version: 1, Revision: p.reports}
 	_, _ = fmt.Sscanf(argument, "%s generation=%d stamp=%d", &report.Status, &report.Generation, &report.Stamp)
-	return p.do(&Hear{Report: report})
+	return p.do(&ApplyReport{Report: report})
 }
 
 func (p *player) wait(millis int64) (log string) {
@@ -224,8 +224,8 @@ func describeMessage(message *state.Message) string {
 		return fmt.Sprintf("order %d: stop: %s\n", message.Order.Stamp, message.Order.Reason)
 	case message.Event != nil:
 		return fmt.Sprintf("event %s after %d\n", message.Event.Name, message.Event.After)
-	case message.Settlement != nil:
-		return fmt.Sprintf("settle %s: %s%s\n", message.Settlement.Token, message.Settlement.TaskID, message.Settlement.Reason)
+	case message.EarlyOutcome != nil:
+		return fmt.Sprintf("settle %s: %s%s\n", message.EarlyOutcome.Token, message.EarlyOutcome.TaskID, message.EarlyOutcome.Reason)
 	}
 	return "report\n"
 }

@@ -51,11 +51,11 @@ func (c *Complete) apply(d *Decision) error {
 	if err := d.mayReach(c.Name); err != nil {
 		return err
 	}
-	if len(d.run.Held) >= maxHeld {
+	if len(d.run.EarlyResults) >= maxHeld {
 		return fault.New(fault.ErrTooMany, "workflow %s already holds %d early results", d.run.ID, maxHeld)
 	}
 	d.maskArrived(c.Output, c.Masked)
-	d.run.Held = append(slices.Clip(d.run.Held), state.Held{
+	d.run.EarlyResults = append(slices.Clip(d.run.EarlyResults), state.EarlyResult{
 		Name: c.Name, Status: c.Status, Reason: clipReason(c.Reason), Blob: d.addBlob(c.Output), Token: c.Token,
 	})
 	return nil
@@ -95,7 +95,7 @@ func (d *Decision) closed() bool {
 
 // heldFor returns the position of the oldest result held for a record, or -1.
 func (d *Decision) heldFor(t *state.Task) int {
-	return slices.IndexFunc(d.run.Held, func(held state.Held) bool { return IsNamed(t, held.Name) })
+	return slices.IndexFunc(d.run.EarlyResults, func(held state.EarlyResult) bool { return IsNamed(t, held.Name) })
 }
 
 // useHeld gives an open record the result that waits for it. A task that expects a reply makes its request first.
@@ -104,21 +104,21 @@ func (d *Decision) useHeld(t *state.Task, node *plan.Node) {
 	if at < 0 || !t.Open() || d.ended() || node.Task.AsyncComplete && isCalled(t, node) && !t.Called {
 		return
 	}
-	held := d.run.Held[at]
+	held := d.run.EarlyResults[at]
 	d.update(t, &model.TaskResult{Status: held.Status, ReasonForIncompletion: held.Reason}, d.blob(held.Blob))
-	d.run.Held = slices.Concat(d.run.Held[:at], d.run.Held[at+1:])
+	d.run.EarlyResults = slices.Concat(d.run.EarlyResults[:at], d.run.EarlyResults[at+1:])
 	d.settleHeld(held, t.ID(), "")
 }
 
 // dropHeld gives up the held results of a run that is closed or removed.
 func (d *Decision) dropHeld() {
-	for _, held := range d.run.Held {
+	for _, held := range d.run.EarlyResults {
 		d.settleHeld(held, "", "Workflow "+d.run.ID+" is "+string(d.run.Status)+", and never reached task "+held.Name)
 	}
-	d.run.Held = nil
+	d.run.EarlyResults = nil
 }
 
-func (d *Decision) settleHeld(held state.Held, taskID, reason string) {
+func (d *Decision) settleHeld(held state.EarlyResult, taskID, reason string) {
 	d.dropBlob(held.Blob)
-	d.send(&state.Message{Settlement: &state.Settlement{Token: held.Token, RunID: d.run.ID, TaskID: taskID, Reason: reason}})
+	d.send(&state.Message{EarlyOutcome: &state.EarlyOutcome{Token: held.Token, RunID: d.run.ID, TaskID: taskID, Reason: reason}})
 }

@@ -47,7 +47,7 @@ func (c *Deliver) apply(d *Decision) error {
 		case c.Skills[signal] != nil && !d.closed():
 			add := &AddSkills{Skills: []*Skill{c.Skills[signal]}, Sender: state.Sender{Name: c.Sender}}
 			if err := add.apply(d); err != nil {
-				return &SpoiledError{err}
+				return &DirtyError{err}
 			}
 			answer.Skill = &add.Answers[0]
 		case d.ended() || c.UnlessPaused && d.run.Status == model.WorkflowPaused:
@@ -60,7 +60,7 @@ func (c *Deliver) apply(d *Decision) error {
 		}
 		if answer.Verdict == model.SignalAccepted && signal.ID != "" {
 			seen[signal.ID], d.run.Inbox.Seen = true, true
-			d.putItem(state.Item{Kind: state.SeenItem, ID: signal.ID})
+			d.putItem(state.RunItem{Kind: state.SeenSignalItems, ID: signal.ID})
 		}
 		c.Answers[i] = answer
 	}
@@ -76,7 +76,7 @@ func (d *Decision) seenAmong(signals []*model.Signal) map[string]bool {
 	}
 	seen := map[string]bool{}
 	if ids != nil {
-		for _, item := range d.Items(state.ItemSelect{Kind: state.SeenItem, IDs: ids}) {
+		for _, item := range d.Items(state.RunItemSelect{Kind: state.SeenSignalItems, IDs: ids}) {
 			seen[item.ID] = true
 		}
 	}
@@ -103,7 +103,7 @@ func (d *Decision) queue(signal *model.Signal, receivedAt string) string {
 	message.Set("receivedAt", receivedAt)
 	const envelopeBytes = 192
 	body := jsonv.Append(make([]byte, 0, envelopeBytes+len(signal.Payload)), message)
-	d.arrivals = append(d.arrivals, state.Item{Kind: state.SignalItem, Line: signal.Name, Seq: inbox.Last, Body: body})
+	d.arrivals = append(d.arrivals, state.RunItem{Kind: state.SignalItems, List: signal.Name, Seq: inbox.Last, Body: body})
 	return id
 }
 
@@ -121,7 +121,7 @@ func (d *Decision) storeArrivals() {
 func sortable(number int64) string { return fmt.Sprintf("%016x", number) }
 
 // SignalBlob returns the blob that holds a waiting signal, or 0 if its item does.
-func SignalBlob(signal state.Item) int64 {
+func SignalBlob(signal state.RunItem) int64 {
 	digits, isBlob := bytes.CutPrefix(signal.Body, []byte("#"))
 	if !isBlob {
 		return 0
@@ -132,10 +132,10 @@ func SignalBlob(signal state.Item) int64 {
 func (d *Decision) hasStoredSignals() bool { return d.run.Inbox.Waiting > len(d.arrivals) }
 
 // consume takes up to limit of the oldest signals with a name, or with any if that is empty.
-func (d *Decision) consume(name string, limit int) (taken []state.Item) {
+func (d *Decision) consume(name string, limit int) (taken []state.RunItem) {
 	size := 0
 	if d.hasStoredSignals() {
-		for _, signal := range d.Items(state.ItemSelect{Kind: state.SignalItem, Line: name, Limit: limit}) {
+		for _, signal := range d.Items(state.RunItemSelect{Kind: state.SignalItems, List: name, Limit: limit}) {
 			if size >= pullBytes {
 				break
 			}
@@ -147,8 +147,8 @@ func (d *Decision) consume(name string, limit int) (taken []state.Item) {
 			taken, size = append(taken, signal), size+len(signal.Body)
 		}
 	}
-	d.arrivals = slices.DeleteFunc(d.arrivals, func(signal state.Item) bool {
-		if len(taken) == limit || size >= pullBytes || name != "" && signal.Line != name {
+	d.arrivals = slices.DeleteFunc(d.arrivals, func(signal state.RunItem) bool {
+		if len(taken) == limit || size >= pullBytes || name != "" && signal.List != name {
 			return false
 		}
 		taken, size = append(taken, signal), size+len(signal.Body)
@@ -159,10 +159,10 @@ func (d *Decision) consume(name string, limit int) (taken []state.Item) {
 }
 
 // unoffered lists the waiting signals that the waiting pulls have yet to see, oldest first, as far as the number upTo.
-func (d *Decision) unoffered() (signals []state.Item, upTo int64) {
+func (d *Decision) unoffered() (signals []state.RunItem, upTo int64) {
 	offered := d.run.Inbox.Offered
 	if d.hasStoredSignals() && offered < d.before.Inbox.Last {
-		signals = d.Items(state.ItemSelect{Kind: state.SignalItem, AfterID: sortable(offered), Limit: d.chunk()})
+		signals = d.Items(state.RunItemSelect{Kind: state.SignalItems, AfterID: sortable(offered), Limit: d.chunk()})
 		if d.steps += len(signals); len(signals) == d.chunk() {
 			return signals, signals[len(signals)-1].Seq
 		}

@@ -72,7 +72,7 @@ func TestTheOldestPullThatAcceptsASignalTakesIt(t *testing.T) {
 		p.wantPulled("second_x", "4", "5")
 		p.wantPulled("rest", "3")
 		for key := range p.items {
-			if key.kind != state.SeenItem {
+			if key.kind != state.SeenSignalItems {
 				t.Errorf("%v is left", key)
 			}
 		}

@@ -3,7 +3,7 @@ package decider
 import "github.com/attacca-engine/attacca/internal/core/state"
 
 type itemKey struct {
-	kind state.ItemKind
+	kind state.RunItemKind
 	id   string
 }
 
@@ -16,8 +16,8 @@ type written struct {
 }
 
 // Items reads the run's items as the decision has left them.
-func (d *Decision) Items(s state.ItemSelect) []state.Item {
-	var found []state.Item
+func (d *Decision) Items(s state.RunItemSelect) []state.RunItem {
+	var found []state.RunItem
 	stored := s
 	if s.IDs != nil {
 		stored.IDs, stored.Limit = nil, 0
@@ -29,7 +29,7 @@ func (d *Decision) Items(s state.ItemSelect) []state.Item {
 			case !own:
 				stored.IDs = append(stored.IDs, id)
 			case !d.change.Items[at].Delete:
-				found = append(found, d.change.Items[at].Item)
+				found = append(found, d.change.Items[at].RunItem)
 			}
 			seen[id] = true
 		}
@@ -38,8 +38,8 @@ func (d *Decision) Items(s state.ItemSelect) []state.Item {
 		}
 	} else {
 		for i := range d.change.Items {
-			if write := &d.change.Items[i]; !write.Delete && s.Matches(&write.Item) {
-				found = append(found, write.Item)
+			if write := &d.change.Items[i]; !write.Delete && s.Matches(&write.RunItem) {
+				found = append(found, write.RunItem)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (d *Decision) Items(s state.ItemSelect) []state.Item {
 }
 
 // unwritten leaves out the stored items that this decision has replaced or dropped.
-func (d *Decision) unwritten(stored []state.Item) (rest []state.Item) {
+func (d *Decision) unwritten(stored []state.RunItem) (rest []state.RunItem) {
 	for _, item := range stored {
 		if _, own := d.itemAt[itemKey{item.Kind, item.ID}]; !own {
 			rest = append(rest, item)
@@ -65,14 +65,14 @@ func (d *Decision) unwritten(stored []state.Item) (rest []state.Item) {
 
 // itemRange is a selection without its limit.
 type itemRange struct {
-	kind                 state.ItemKind
+	kind                 state.RunItemKind
 	line, afterID        string
 	afterOrder, afterSeq int64
 }
 
 // itemsAhead is the start of a range as stored, less items that the decision has written.
 type itemsAhead struct {
-	items []state.Item
+	items []state.RunItem
 	// asked is the limit of the last read, and whole is true if that read reached the range's end.
 	asked int
 	whole bool
@@ -80,9 +80,9 @@ type itemsAhead struct {
 
 // firstUnwritten returns the first stored items of a range that this decision has not written. It keeps what it
 // has read and at least doubles each further read, so that working through a line costs in proportion to its length.
-func (d *Decision) firstUnwritten(s state.ItemSelect) []state.Item {
+func (d *Decision) firstUnwritten(s state.RunItemSelect) []state.RunItem {
 	const spare = 8 // saves a second read after a few writes
-	key, want := itemRange{s.Kind, s.Line, s.AfterID, s.AfterOrder, s.AfterSeq}, s.Limit
+	key, want := itemRange{s.Kind, s.List, s.AfterID, s.AfterOrder, s.AfterSeq}, s.Limit
 	ahead := d.itemsAhead[key]
 	for ahead.items = d.unwritten(ahead.items); len(ahead.items) < want && !ahead.whole; {
 		s.Limit = max(2*ahead.asked, want+min(len(d.change.Items), spare))
@@ -97,13 +97,13 @@ func (d *Decision) firstUnwritten(s state.ItemSelect) []state.Item {
 }
 
 // putItem and the three after it take effect at once: a step that aborts later does not undo them.
-func (d *Decision) putItem(item state.Item) {
+func (d *Decision) putItem(item state.RunItem) {
 	d.bytes += len(item.Body)
-	replace(&d.change.Items, &d.itemAt, itemKey{item.Kind, item.ID}, state.ItemWrite{Item: item})
+	replace(&d.change.Items, &d.itemAt, itemKey{item.Kind, item.ID}, state.RunItemWrite{RunItem: item})
 }
 
-func (d *Decision) dropItem(kind state.ItemKind, id string) {
-	replace(&d.change.Items, &d.itemAt, itemKey{kind, id}, state.ItemWrite{Item: state.Item{Kind: kind, ID: id}, Delete: true})
+func (d *Decision) dropItem(kind state.RunItemKind, id string) {
+	replace(&d.change.Items, &d.itemAt, itemKey{kind, id}, state.RunItemWrite{RunItem: state.RunItem{Kind: kind, ID: id}, Delete: true})
 }
 
 func (d *Decision) putTag(tag state.Tag) {

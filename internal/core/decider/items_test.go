@@ -9,11 +9,11 @@ import (
 )
 
 func TestADecisionSeesItsOwnItemsOverTheStoredOnes(t *testing.T) {
-	item := func(id, line string, order int64) state.Item {
-		return state.Item{Kind: "k", ID: id, Line: line, Order: order}
+	item := func(id, line string, order int64) state.RunItem {
+		return state.RunItem{Kind: "k", ID: id, List: line, Order: order}
 	}
 	m := newMemory(t)
-	for _, stored := range []state.Item{item("a", "x", 1), item("b", "x", 2), item("c", "x", 3), item("d", "y", 0)} {
+	for _, stored := range []state.RunItem{item("a", "x", 1), item("b", "x", 2), item("c", "x", 3), item("d", "y", 0)} {
 		m.items[itemKey{stored.Kind, stored.ID}] = stored
 	}
 	d := New(&state.Run{}, m, Conditions{})
@@ -21,8 +21,8 @@ func TestADecisionSeesItsOwnItemsOverTheStoredOnes(t *testing.T) {
 	d.putItem(item("b", "y", -1))
 	d.putItem(item("e", "x", 0))
 	d.putItem(item("e", "x", 9))
-	for want, selection := range map[string]state.ItemSelect{
-		"c": {Line: "x", Limit: 1}, "ce": {Line: "x"}, "bd": {Line: "y"}, "bcde": {}, "de": {AfterID: "c"}, "bc": {IDs: []string{"c", "a", "b", "b"}},
+	for want, selection := range map[string]state.RunItemSelect{
+		"c": {List: "x", Limit: 1}, "ce": {List: "x"}, "bd": {List: "y"}, "bcde": {}, "de": {AfterID: "c"}, "bc": {IDs: []string{"c", "a", "b", "b"}},
 	} {
 		got := ""
 		selection.Kind = "k"
@@ -44,10 +44,10 @@ func TestWorkingThroughALineReadsEachItemOnlyAFewTimes(t *testing.T) {
 	const length = 300
 	m := newMemory(t)
 	for i := range length {
-		item := state.Item{Kind: "k", ID: strconv.Itoa(i), Line: "x", Seq: int64(i + 1)}
+		item := state.RunItem{Kind: "k", ID: strconv.Itoa(i), List: "x", Seq: int64(i + 1)}
 		m.items[itemKey{item.Kind, item.ID}] = item
 	}
-	d, first := New(&state.Run{}, m, Conditions{}), state.ItemSelect{Kind: "k", Line: "x", Limit: 2}
+	d, first := New(&state.Run{}, m, Conditions{}), state.RunItemSelect{Kind: "k", List: "x", Limit: 2}
 	for i := range length {
 		got := d.Items(first)
 		if len(got) != min(2, length-i) || got[0].ID != strconv.Itoa(i) {

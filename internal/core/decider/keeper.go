@@ -12,11 +12,11 @@ import (
 
 // giveUp acts on a failure that nothing recovers from. It ends the record's unit if it is in one, and otherwise the run.
 func (d *Decision) giveUp(t *state.Task, status model.WorkflowStatus, reason string) {
-	if t.Keeper == 0 {
+	if t.Boundary == 0 {
 		d.end(ending{status: status, reason: reason, cause: t})
 		return
 	}
-	keeper, unit := d.edit(d.record(t.Keeper)), render.UnitOf(t)
+	keeper, unit := d.edit(d.record(t.Boundary)), render.UnitOf(t)
 	d.halt(t, state.HaltedByFailure, "")
 	if !d.isFlat(keeper, unit) {
 		d.haltWithin(keeper, unit, t.Reason)
@@ -41,10 +41,10 @@ func (d *Decision) isFlat(keeper *state.Task, unit int) bool {
 func (d *Decision) haltWithin(keeper *state.Task, unit int, reason string) {
 	for _, t := range d.underWay(keeper, unit) {
 		outer := t
-		for outer.Keeper > keeper.N {
-			outer = d.record(outer.Keeper)
+		for outer.Boundary > keeper.N {
+			outer = d.record(outer.Boundary)
 		}
-		if outer.Keeper != keeper.N || unit != 0 && render.UnitOf(outer) != unit || d.record(t.N).Settled {
+		if outer.Boundary != keeper.N || unit != 0 && render.UnitOf(outer) != unit || d.record(t.N).Settled {
 			continue
 		}
 		if unit != 0 && outer == t {
@@ -69,13 +69,13 @@ func (d *Decision) underWay(keeper *state.Task, unit int) (records []*state.Task
 	if len(nodes) > 0 && !forks && !hidesSkills {
 		open.Refs = plan.Refs(nodes)
 		for _, skill := range d.gatedInUnit(keeper, unit) {
-			if records = append(records, d.underWay(skill, 0)...); skill.Open() || skill.Owed {
+			if records = append(records, d.underWay(skill, 0)...); skill.Open() || skill.Pending {
 				records = append(records, skill)
 			}
 		}
 	}
 	owed := open
-	open.Open, owed.Owed = true, true
+	open.Open, owed.Pending = true, true
 	return slices.SortedFunc(slices.Values(slices.Concat(records, d.Select(open), d.Select(owed))), byNumber)
 }
 
@@ -95,14 +95,14 @@ func (d *Decision) halt(t *state.Task, why state.Halt, reason string) {
 
 // checkUnit tells a record's keeper if that record was the last of its unit to settle.
 func (d *Decision) checkUnit(t *state.Task) {
-	if t.Keeper == 0 || len(d.staged) > 0 || d.awaitsJoin(t) {
+	if t.Boundary == 0 || len(d.staged) > 0 || d.awaitsJoin(t) {
 		return
 	}
-	keeper, unit := d.record(t.Keeper), render.UnitOf(t)
+	keeper, unit := d.record(t.Boundary), render.UnitOf(t)
 	var tally render.Tally
 	if !d.isFlat(keeper, unit) {
 		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level(), Pass: render.ScopeOf(keeper, unit).Key(), InPass: true})
-		level = slices.DeleteFunc(level, func(other *state.Task) bool { return other.Keeper != keeper.N })
+		level = slices.DeleteFunc(level, func(other *state.Task) bool { return other.Boundary != keeper.N })
 		level = append(level, d.gatedInUnit(keeper, unit)...)
 		for _, other := range level {
 			tally.Add(keeper, other)
@@ -134,7 +134,7 @@ func (d *Decision) holdsItsUnit(t *state.Task) bool {
 		return true
 	}
 	return t.Fan.Width > 0 && (len(d.Select(state.Select{Fork: t.N, After: t.N, Open: true, Limit: 1})) > 0 ||
-		len(d.Select(state.Select{Fork: t.N, After: t.N, Owed: true, Limit: 1})) > 0)
+		len(d.Select(state.Select{Fork: t.N, After: t.N, Pending: true, Limit: 1})) > 0)
 }
 
 func (d *Decision) unitEnded(keeper *state.Task, unit int, succeeded bool) {
@@ -159,7 +159,7 @@ func withMember(members string, unit int, letter byte) string {
 func (d *Decision) firstFailure(keeper *state.Task) string {
 	for t := range d.paged(state.Select{After: keeper.N, Statuses: state.Unsuccessful}) {
 		var tally render.Tally
-		if tally.Add(keeper, t); t.Keeper == keeper.N && tally.Failure != nil {
+		if tally.Add(keeper, t); t.Boundary == keeper.N && tally.Failure != nil {
 			return fmt.Sprintf(". %s is %s with the reason '%s'", t.Name(), t.Status, orNull(t.Reason))
 		}
 	}

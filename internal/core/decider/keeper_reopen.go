@@ -11,8 +11,8 @@ import (
 
 // absorbed reports whether a record is inside a keeper that has succeeded, whose failures are then left alone.
 func (d *Decision) absorbed(t *state.Task) bool {
-	for t.Keeper != 0 {
-		if t = d.record(t.Keeper); t.Status.Successful() {
+	for t.Boundary != 0 {
+		if t = d.record(t.Boundary); t.Status.Successful() {
 			return true
 		}
 	}
@@ -21,14 +21,16 @@ func (d *Decision) absorbed(t *state.Task) bool {
 
 // keeps reports whether a record is one of the keepers around t.
 func (d *Decision) keeps(keeper, t *state.Task) bool {
-	for t.Keeper > keeper.N {
-		t = d.record(t.Keeper)
+	for t.Boundary > keeper.N {
+		t = d.record(t.Boundary)
 	}
-	return t.Keeper == keeper.N
+	return t.Boundary == keeper.N
 }
 
 // sharesKeeper reports whether the keeper of t is around other too.
-func (d *Decision) sharesKeeper(t, other *state.Task) bool { return d.keeps(d.record(t.Keeper), other) }
+func (d *Decision) sharesKeeper(t, other *state.Task) bool {
+	return d.keeps(d.record(t.Boundary), other)
+}
 
 // inBatchesOf reports whether every batch that t is in also holds other.
 func inBatchesOf(t, other *state.Task) bool {
@@ -42,20 +44,20 @@ func (d *Decision) unhalt(records []*state.Task) {
 	failed, reopened := map[unit]bool{}, map[unit]bool{}
 	for _, t := range records {
 		if !t.Settled {
-			reopened[unit{t.Keeper, render.UnitOf(t)}] = true
+			reopened[unit{t.Boundary, render.UnitOf(t)}] = true
 		}
-		if t.Halt == state.HaltedFromOutside && isSetback(t) && d.record(t.Keeper).Open() {
+		if t.Halt == state.HaltedFromOutside && isSetback(t) && d.record(t.Boundary).Open() {
 			t = d.edit(t)
 			t.Halt = state.HaltedByFailure
 		}
 		if t.Halt == state.HaltedByFailure && isSetback(t) {
-			failed[unit{t.Keeper, render.UnitOf(t)}] = true
+			failed[unit{t.Boundary, render.UnitOf(t)}] = true
 		}
 	}
 	for _, t := range records {
 		// A failure that stands in a reopened unit is met again, or the rest of the unit would wait for what follows it.
-		own := unit{t.Keeper, render.UnitOf(t)}
-		if t.Halt != state.NotHalted && !t.Retried && d.record(t.Keeper).Open() && (reopened[own] || t.Status.Successful() && !failed[own]) {
+		own := unit{t.Boundary, render.UnitOf(t)}
+		if t.Halt != state.NotHalted && !t.Retried && d.record(t.Boundary).Open() && (reopened[own] || t.Status.Successful() && !failed[own]) {
 			t = d.edit(t)
 			t.Halt, t.Settled = state.NotHalted, false
 		}
@@ -66,7 +68,7 @@ func (d *Decision) unhalt(records []*state.Task) {
 func (d *Decision) recountKeepers(records []*state.Task) {
 	kept := map[int][]*state.Task{}
 	for _, t := range records {
-		kept[t.Keeper] = append(kept[t.Keeper], t)
+		kept[t.Boundary] = append(kept[t.Boundary], t)
 	}
 	for _, keeper := range records {
 		if !keeper.Open() || !d.node(keeper).IsKeeper() {
@@ -96,7 +98,7 @@ func (d *Decision) recountKeepers(records []*state.Task) {
 }
 
 func recountMembers(dag *state.Task, records []*state.Task, tallies map[int]*render.Tally) {
-	members := slices.Repeat([]byte{state.MemberPending}, len(dag.Members))
+	members := slices.Repeat([]byte{state.MemberUnstarted}, len(dag.Members))
 	for unit, tally := range tallies {
 		switch {
 		case tally.Unsettled:

@@ -33,7 +33,7 @@ func (d *Decision) maskArrived(data []byte, keys []string) {
 // remaskGatherers rewrites the open records that show others' outputs. A record takes the run's keys whenever it is written.
 func (d *Decision) remaskGatherers() {
 	open := state.Select{Open: true}
-	if d.run.Skills.Held == 0 { // a skill's refs are not in the run's plan
+	if d.run.Skills.Total == 0 { // a skill's refs are not in the run's plan
 		open.Refs = plan.Refs(slices.DeleteFunc(slices.Clone(d.plan().Nodes), func(node *plan.Node) bool { return !waitsOnOthers(node) }))
 		if len(open.Refs) == 0 {
 			return

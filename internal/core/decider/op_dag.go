@@ -14,17 +14,17 @@ import (
 type dagOperator struct{ ordinary }
 
 func (dagOperator) open(d *Decision, t *state.Task, node *plan.Node) {
-	t.Members = strings.Repeat(string(state.MemberPending), len(node.Units))
+	t.Members = strings.Repeat(string(state.MemberUnstarted), len(node.Units))
 	d.running(t)
 	d.owe(t)
 }
 
 func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
-	members := slices.Concat([]byte(t.Members), slices.Repeat([]byte{state.MemberPending}, len(node.Units)-len(t.Members)))
+	members := slices.Concat([]byte(t.Members), slices.Repeat([]byte{state.MemberUnstarted}, len(node.Units)-len(t.Members)))
 	unmet := func(need int) bool { return need < 0 || members[need] != state.MemberSucceeded }
 	again, begun := false, 0
 	for i, unit := range node.Units {
-		if members[i] != state.MemberPending || slices.ContainsFunc(unit.Needs, unmet) {
+		if members[i] != state.MemberUnstarted || slices.ContainsFunc(unit.Needs, unmet) {
 			continue
 		}
 		if d.chunkEnds(begun) {
@@ -38,7 +38,7 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		}
 	}
 	t.Members = string(members)
-	failed, blocked := strings.Count(t.Members, string(state.MemberFailed)), strings.Count(t.Members, string(state.MemberPending))
+	failed, blocked := strings.Count(t.Members, string(state.MemberFailed)), strings.Count(t.Members, string(state.MemberUnstarted))
 	switch {
 	case again:
 		d.owe(t)

@@ -93,7 +93,7 @@ func (d *Decision) childEnded(fork, child *state.Task) {
 func countChild(fork, child *state.Task) {
 	fork.Fan.Ended++
 	if child.Status != model.TaskCompleted {
-		fork.Fan.Troubled++
+		fork.Fan.NotCompleted++
 	}
 }
 

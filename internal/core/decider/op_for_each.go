@@ -120,7 +120,9 @@ func (d *Decision) latest(t *state.Task) *state.Task {
 	return t
 }
 
-func isDeferredBy(keeper, t *state.Task) bool { return t.Deferred && t.Open() && t.Keeper == keeper.N }
+func isDeferredBy(keeper, t *state.Task) bool {
+	return t.Deferred && t.Open() && t.Boundary == keeper.N
+}
 
 // release opens a deferred attempt. One whose child is resumed has kept its old number, so the rest of its batch does not follow it.
 func (d *Decision) release(keeper, t *state.Task) {

@@ -32,7 +32,7 @@ func (joinOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		if fan.Ended < fan.Width {
 			return
 		}
-		if fan.Troubled == 0 {
+		if fan.NotCompleted == 0 {
 			d.succeed(t, nil)
 			return
 		}

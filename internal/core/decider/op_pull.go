@@ -18,7 +18,7 @@ func (pullTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	name, timeout := text(input, "name"), member(input, "timeoutSeconds")
 	if t.Status != model.TaskScheduled {
 		if t.ReadyAt != 0 {
-			d.dropItem(state.PullItem, sortable(int64(t.N)))
+			d.dropItem(state.PullItems, sortable(int64(t.N)))
 			d.endPull(t, d.consumeFor(t))
 		}
 		return
@@ -41,20 +41,20 @@ func (pullTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.delay(t, millis(seconds))
 	}
 	d.run.Inbox.Pulled = true
-	d.putItem(state.Item{Kind: state.PullItem, ID: sortable(int64(t.N)), Line: pullLine(name), Seq: int64(t.N)})
+	d.putItem(state.RunItem{Kind: state.PullItems, ID: sortable(int64(t.N)), List: pullLine(name), Seq: int64(t.N)})
 }
 
 // pullLine is never empty, so that the pulls that take any name have a line too.
 func pullLine(name string) string { return "=" + name }
 
-func (d *Decision) consumeFor(pull *state.Task) []state.Item {
+func (d *Decision) consumeFor(pull *state.Task) []state.RunItem {
 	input := d.Open(pull.Input)
 	size, _ := jsonv.AsInt(member(input, "batchSize"))
 	return d.consume(text(input, "name"), int(min(max(size, 1), maxPullBatch)))
 }
 
 // endPull cannot abort, which would lose the signals: their size and depth are bounded before they get here.
-func (d *Decision) endPull(t *state.Task, signals []state.Item) {
+func (d *Decision) endPull(t *state.Task, signals []state.RunItem) {
 	messages := make([]any, len(signals))
 	for i, signal := range signals {
 		messages[i] = jsonv.Raw(signal.Body)
@@ -69,15 +69,15 @@ func (d *Decision) offerSignals() {
 	taken, unwanted := map[int64]bool{}, map[string]bool{}
 	signals, upTo := d.unoffered()
 	for _, signal := range signals {
-		if taken[signal.Seq] || unwanted[signal.Line] {
+		if taken[signal.Seq] || unwanted[signal.List] {
 			continue
 		}
 		if len(taken) > 0 && d.spent() {
 			d.run.Inbox.Offered = signal.Seq - 1
 			return
 		}
-		pull := d.takePull(signal.Line)
-		if unwanted[signal.Line] = pull == nil; pull == nil {
+		pull := d.takePull(signal.List)
+		if unwanted[signal.List] = pull == nil; pull == nil {
 			continue
 		}
 		consumed := d.consumeFor(pull)
@@ -99,7 +99,7 @@ func (d *Decision) takePull(name string) *state.Task {
 		}
 	}
 	if oldest != nil {
-		d.dropItem(state.PullItem, sortable(int64(oldest.N)))
+		d.dropItem(state.PullItems, sortable(int64(oldest.N)))
 	}
 	return oldest
 }
@@ -107,7 +107,7 @@ func (d *Decision) takePull(name string) *state.Task {
 // firstPull also clears the line of the records that ended in some other way, which leave it to this.
 func (d *Decision) firstPull(name string) *state.Task {
 	for limit := 1; ; limit *= 4 {
-		line := d.Items(state.ItemSelect{Kind: state.PullItem, Line: pullLine(name), Limit: limit})
+		line := d.Items(state.RunItemSelect{Kind: state.PullItems, List: pullLine(name), Limit: limit})
 		for _, item := range line {
 			if t := d.find(int(item.Seq)); t != nil && t.Status == model.TaskInProgress {
 				return t

@@ -15,14 +15,14 @@ import (
 type skillOperator struct{ ordinary }
 
 func (skillOperator) open(d *Decision, t *state.Task, _ *plan.Node) {
-	t.Members = string(state.MemberPending)
+	t.Members = string(state.MemberUnstarted)
 	d.running(t)
 	d.owe(t)
 }
 
 func (skillOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	switch t.Members[0] {
-	case state.MemberPending:
+	case state.MemberUnstarted:
 		t.Members = string(state.MemberRunning)
 		d.start(node.Branches[0], position{scope: t.Scope, keeper: t.N, member: 1, skill: t.N})
 	case state.MemberSucceeded:
@@ -37,7 +37,7 @@ func (d *Decision) failSkillAt(t *state.Task, reason string) bool {
 	switch {
 	case t != nil && t.IsSkill() && t.Open():
 	case t != nil && t.InSkill != 0:
-		t.Owed = true // or haltWithin would not find it
+		t.Pending = true // or haltWithin would not find it
 		t = d.edit(d.record(t.InSkill))
 		d.haltWithin(t, 0, "")
 	default:
@@ -67,10 +67,10 @@ func (d *Decision) serveSkills(node *plan.Node, after bool, at position, last *s
 		return nil, true
 	}
 	var skill *state.Skill
-	var turn state.Turn
+	var turn state.SkillCursor
 	if len(at.scope) > 0 {
 		skill, turn = d.nextInPass(place, at.scope, last)
-	} else if first := d.skills(state.ItemSelect{Line: place.Line(), Limit: 1}); len(first) > 0 {
+	} else if first := d.skills(state.RunItemSelect{List: place.Name(), Limit: 1}); len(first) > 0 {
 		skill = first[0]
 	}
 	if skill == nil {
@@ -80,17 +80,17 @@ func (d *Decision) serveSkills(node *plan.Node, after bool, at position, last *s
 }
 
 // nextInPass returns the first skill of a place in a loop that has not run in a pass, or nil. Such skills never leave their line.
-func (d *Decision) nextInPass(place state.SkillPlace, scope state.Scope, last *state.Task) (*state.Skill, state.Turn) {
+func (d *Decision) nextInPass(place state.SkillAnchor, scope state.Scope, last *state.Task) (*state.Skill, state.SkillCursor) {
 	hasRun := func(skill *state.Skill) bool {
 		t := render.NewestIn(d, skill.ID, scope)
 		return t != nil && t.IsSkill() && slices.Equal(t.Scope, scope)
 	}
-	var turn state.Turn
+	var turn state.SkillCursor
 	if last != nil {
-		turn = last.Skill.Turn
+		turn = last.Skill.Cursor
 	}
 	if turn.Arrival != 0 && turn.Seen < d.run.Skills.LastLooped {
-		for _, skill := range d.skills(state.ItemSelect{Line: place.Line()}) {
+		for _, skill := range d.skills(state.RunItemSelect{List: place.Name()}) {
 			overtaken := cmp.Or(cmp.Compare(skill.Order, turn.Order), cmp.Compare(skill.Arrival, turn.Arrival)) <= 0
 			if overtaken && skill.Given > turn.Seen && !hasRun(skill) {
 				return skill, turn
@@ -98,7 +98,7 @@ func (d *Decision) nextInPass(place state.SkillPlace, scope state.Scope, last *s
 		}
 	}
 	for turn.Seen = d.run.Skills.LastLooped; ; {
-		next := d.skills(state.ItemSelect{Line: place.Line(), AfterOrder: turn.Order, AfterSeq: turn.Arrival, Limit: 1})
+		next := d.skills(state.RunItemSelect{List: place.Name(), AfterOrder: turn.Order, AfterSeq: turn.Arrival, Limit: 1})
 		if len(next) == 0 {
 			return nil, turn
 		}
@@ -110,14 +110,14 @@ func (d *Decision) nextInPass(place state.SkillPlace, scope state.Scope, last *s
 
 // startBeside starts some of the skills that have no place.
 func (d *Decision) startBeside() {
-	for _, skill := range d.skills(state.ItemSelect{Line: state.SkillPlace{}.Line(), Limit: d.chunk()}) {
-		d.stageSkill(skill, position{}, state.Turn{})
+	for _, skill := range d.skills(state.RunItemSelect{List: state.SkillAnchor{}.Name(), Limit: d.chunk()}) {
+		d.stageSkill(skill, position{}, state.SkillCursor{})
 	}
 }
 
-func (d *Decision) stageSkill(skill *state.Skill, at position, turn state.Turn) *state.Task {
+func (d *Decision) stageSkill(skill *state.Skill, at position, turn state.SkillCursor) *state.Task {
 	t := d.stage(skill.ID, at)
-	t.Skill.Turn = turn
+	t.Skill.Cursor = turn
 	d.describeSkill(t, skill)
 	d.open(t, d.node(t), 0)
 	return t
@@ -125,9 +125,9 @@ func (d *Decision) stageSkill(skill *state.Skill, at position, turn state.Turn) 
 
 // describeSkill makes a SKILL record that of one version.
 func (d *Decision) describeSkill(t *state.Task, skill *state.Skill) {
-	t.Plan, t.Skill.Version, t.Skill.Place, t.Skill.Rollout = skill.Plan, skill.Version, skill.Place, skill.Sender.Rollout
+	t.Plan, t.Skill.Version, t.Skill.Anchor, t.Skill.Rollout = skill.Plan, skill.Version, skill.Anchor, skill.Sender.Rollout
 	input := jsonv.NewObject("version", number(skill.Version), "order", jsonv.Int(skill.Order))
-	if place := skill.Place; place.Before != "" {
+	if place := skill.Anchor; place.Before != "" {
 		input.Set("before", place.Before)
 	} else if place.After != "" {
 		input.Set("after", place.After)
@@ -144,11 +144,11 @@ func (d *Decision) noteForSkills(t *state.Task) {
 		return
 	}
 	held := d.skill(t.Ref)
-	if held.Ran != nil && !d.sameLoop(*held.Ran, held.Place) {
+	if held.LastAnchor != nil && !d.sameLoop(*held.LastAnchor, held.Anchor) {
 		d.retireSkill(held.ID, t.N)
 	}
 	next := *held
-	next.Record, next.Started, next.Ran, next.Revocable, next.Prior = t.N, true, &held.Place, false, nil
+	next.Attempt, next.Started, next.LastAnchor, next.Revocable, next.Prior = t.N, true, &held.Anchor, false, nil
 	next.State, next.Queued = model.SkillStateRunning, len(t.Scope) > 0
 	d.saveSkill(held, &next)
 	d.setGate(t, true)
@@ -156,7 +156,7 @@ func (d *Decision) noteForSkills(t *state.Task) {
 
 // goPast stages what follows a record that has ended.
 func (d *Decision) goPast(t *state.Task) {
-	place := t.Skill.Place
+	place := t.Skill.Anchor
 	switch {
 	case t.Branched || t.Forked():
 	case !t.IsSkill():

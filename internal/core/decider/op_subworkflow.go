@@ -105,7 +105,7 @@ func (d *Decision) launch(id string, relation state.Relation, from int, trace *s
 	}
 	launch := &state.Launch{
 		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
-		Family: cmp.Or(d.run.Family, d.run.Key), Trace: trace,
+		Root: cmp.Or(d.run.Root, d.run.Key), Trace: trace,
 		Labels: d.run.Labels, Masked: d.run.Masked,
 		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),

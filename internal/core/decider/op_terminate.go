@@ -43,7 +43,7 @@ func isTerminator(t *state.Task) bool {
 
 // heldByTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
 func (d *Decision) heldByTerminator() bool {
-	if d.run.Terminator == 0 || d.run.Owing && !d.agendaLoaded {
+	if d.run.Terminator == 0 || d.run.HasPending && !d.agendaLoaded {
 		return false
 	}
 	for t := range d.paged(state.Select{Open: true}) {

@@ -52,7 +52,7 @@ func (d *Decision) deleteChunk() {
 
 // reduceToSummary leaves of an archived run what search shows.
 func (d *Decision) reduceToSummary() {
-	for page := (state.ItemSelect{Kind: state.SignalItem, Limit: d.Steps}); d.hasStoredSignals(); {
+	for page := (state.RunItemSelect{Kind: state.SignalItems, Limit: d.Steps}); d.hasStoredSignals(); {
 		signals := d.Items(page)
 		for _, signal := range signals {
 			if page.AfterID = signal.ID; SignalBlob(signal) != 0 {

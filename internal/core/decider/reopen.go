@@ -40,7 +40,7 @@ func (d *Decision) recount() {
 	d.recountSkills(records)
 	loops, fans := map[int]state.LoopState{}, map[int]*state.Task{}
 	r := &d.run
-	r.Unsettled, r.LastSeq, r.Troubled, r.Standing, r.Terminator = 0, 0, false, state.Standing{}, 0
+	r.Unsettled, r.LastSeq, r.HasFailures, r.PassedFailures, r.Terminator = 0, 0, false, state.PassedFailures{}, 0
 	for _, t := range records {
 		if r.LastSeq = max(r.LastSeq, t.Seq); !t.Open() && !t.Status.Successful() {
 			d.trouble()
@@ -72,15 +72,15 @@ func (d *Decision) recount() {
 	for _, t := range records {
 		counted := *t
 		counted.Loop.Unsettled, counted.Loop.Failed, counted.Loop.Terminated = loops[t.N].Unsettled, loops[t.N].Failed, loops[t.N].Terminated
-		counted.Fan.Ended, counted.Fan.Troubled = 0, 0
+		counted.Fan.Ended, counted.Fan.NotCompleted = 0, 0
 		if tally := fans[t.N]; tally != nil {
-			counted.Fan.Ended, counted.Fan.Troubled = tally.Fan.Ended, tally.Fan.Troubled
+			counted.Fan.Ended, counted.Fan.NotCompleted = tally.Fan.Ended, tally.Fan.NotCompleted
 		}
 		if counted.Loop != t.Loop || counted.Fan != t.Fan {
 			t = d.edit(t)
 			t.Loop, t.Fan = counted.Loop, counted.Fan
 		}
-		if t.Owed || !t.Settled && (!t.Open() || waitsOnOthers(d.node(t))) {
+		if t.Pending || !t.Settled && (!t.Open() || waitsOnOthers(d.node(t))) {
 			t = d.edit(t)
 			t.Join.Ended = 0
 			d.owe(t)
@@ -107,12 +107,12 @@ func (d *Decision) reset(t *state.Task) {
 	t = d.edit(t)
 	d.dismissChild(t)
 	old := t.TaskDetail
-	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Owed = state.Payload{}, "", 0, 0, 0, 0, false
+	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Pending = state.Payload{}, "", 0, 0, 0, 0, false
 	t.TaskDetail = state.TaskDetail{
 		RunID: old.RunID, CorrelationID: d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked, Trace: d.run.Span(),
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
-		Keeper: old.Keeper, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
+		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
 		InSkill: old.InSkill, Skill: old.Skill,
 	}
 	d.open(t, d.node(t), 0)
@@ -138,7 +138,7 @@ func (d *Decision) resumeChild(t *state.Task) {
 }
 
 // isInBatch reports whether a record's nearest keeper is a FOR_EACH, which opens a retried one when there is room.
-func isInBatch(t *state.Task) bool { return t.Keeper != 0 && t.Member == 0 }
+func isInBatch(t *state.Task) bool { return t.Boundary != 0 && t.Member == 0 }
 
 // Retry gives every unsuccessful task of an ended run another attempt.
 type Retry struct {
@@ -200,7 +200,7 @@ func (d *Decision) reopenFor(parentTask *state.Task) {
 		if t.N == parentTask.N || !isSetback(t) || d.absorbed(t) {
 			return false
 		}
-		broughtDown := t.Halt != state.NotHalted && inBatchesOf(t, parentTask) && parentTask.Keeper != 0 && d.sharesKeeper(t, parentTask)
+		broughtDown := t.Halt != state.NotHalted && inBatchesOf(t, parentTask) && parentTask.Boundary != 0 && d.sharesKeeper(t, parentTask)
 		return d.keeps(t, parentTask) || broughtDown || wasEnded && (t.Halt != state.HaltedByFailure || inBatchesOf(t, parentTask))
 	}
 	d.reopen(func(records []*state.Task) {

@@ -80,8 +80,8 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 		reopens[t.N] = isSetback(t)
 	}
 	d.renewSkills(d.all(), func(t *state.Task) bool { return reopens[t.N] })
-	for inner := target; inner.Keeper != 0; {
-		inner = d.revive(d.record(inner.Keeper))
+	for inner := target; inner.Boundary != 0; {
+		inner = d.revive(d.record(inner.Boundary))
 	}
 	for _, pass := range target.Scope {
 		if !pass.Batch {

@@ -49,7 +49,7 @@ func endingFor(status model.TaskStatus) model.WorkflowStatus {
 }
 
 func (d *Decision) markSettled(t *state.Task) {
-	t.Settled, t.Owed = true, false
+	t.Settled, t.Pending = true, false
 	d.run.Unsettled--
 	for _, pass := range slices.Backward(t.Scope) {
 		d.edit(d.record(pass.Loop)).Loop.Unsettled--
@@ -75,7 +75,7 @@ func (d *Decision) tellWaiters(t *state.Task) {
 
 // answersFor reports whether a permissive failure of t is the loop's to report, with no other loop or keeper between them.
 func answersFor(pass state.Pass, t *state.Task) bool {
-	return pass == t.Scope.Innermost() && t.Keeper < pass.Loop
+	return pass == t.Scope.Innermost() && t.Boundary < pass.Loop
 }
 
 func (d *Decision) wakeJoins(t *state.Task) {

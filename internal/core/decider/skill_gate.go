@@ -14,8 +14,8 @@ import (
 // A gate lists the SKILL records that the flow has not moved past, at one place in one pass. It has one, unless a
 // reopening has revived an earlier one. Joins and keepers find records by the refs of their plan, and skills by gates.
 
-func gateID(place state.SkillPlace, scope state.Scope) string {
-	return state.EntryID(place.Line(), scope.Key())
+func gateID(place state.SkillAnchor, scope state.Scope) string {
+	return state.EntryID(place.Name(), scope.Key())
 }
 
 func unitLine(keeper, unit int) string {
@@ -25,11 +25,11 @@ func unitLine(keeper, unit int) string {
 	return fmt.Sprint(keeper, " ", unit)
 }
 
-func (d *Decision) gate(place state.SkillPlace, scope state.Scope) []*state.Task {
+func (d *Decision) gate(place state.SkillAnchor, scope state.Scope) []*state.Task {
 	if !d.mayHaveSkills(place) {
 		return nil
 	}
-	return d.gated(state.ItemSelect{IDs: []string{gateID(place, scope)}})
+	return d.gated(state.RunItemSelect{IDs: []string{gateID(place, scope)}})
 }
 
 // gatedInUnit returns the skills that the flow waits for anywhere in a keeper's unit.
@@ -37,16 +37,16 @@ func (d *Decision) gatedInUnit(keeper *state.Task, unit int) []*state.Task {
 	if !d.mayGate(keeper) {
 		return nil
 	}
-	return d.gated(state.ItemSelect{Line: unitLine(keeper.N, unit)})
+	return d.gated(state.RunItemSelect{List: unitLine(keeper.N, unit)})
 }
 
 // mayGate is false for a keeper that no skill can stand in.
 func (d *Decision) mayGate(keeper *state.Task) bool {
-	return d.run.Skills.Places != 0 && !keeper.OfSkill()
+	return d.run.Skills.Anchors != 0 && !keeper.OfSkill()
 }
 
-func (d *Decision) gated(s state.ItemSelect) (records []*state.Task) {
-	s.Kind = state.GateItems
+func (d *Decision) gated(s state.RunItemSelect) (records []*state.Task) {
+	s.Kind = state.AwaitedSkillItems
 	for _, item := range d.Items(s) {
 		var numbers []int
 		must(0, json.Unmarshal(item.Body, &numbers))
@@ -61,7 +61,7 @@ func (d *Decision) gated(s state.ItemSelect) (records []*state.Task) {
 
 // setGate adds a SKILL record to the gate of its place, or takes it out.
 func (d *Decision) setGate(t *state.Task, waits bool) {
-	place := t.Skill.Place
+	place := t.Skill.Anchor
 	if place.Ref() == "" {
 		return
 	}
@@ -75,19 +75,19 @@ func (d *Decision) setGate(t *state.Task, waits bool) {
 		numbers = append(numbers, t.N)
 	}
 	if id := gateID(place, t.Scope); numbers == nil {
-		d.dropItem(state.GateItems, id)
+		d.dropItem(state.AwaitedSkillItems, id)
 	} else {
-		d.putItem(state.Item{Kind: state.GateItems, ID: id, Line: unitLine(t.Keeper, render.UnitOf(t)), Body: must(json.Marshal(numbers))})
+		d.putItem(state.RunItem{Kind: state.AwaitedSkillItems, ID: id, List: unitLine(t.Boundary, render.UnitOf(t)), Body: must(json.Marshal(numbers))})
 	}
 }
 
 // trailed reports whether skills are under way after a record, or after a switch that ends with it. Joins wait for them.
 func (d *Decision) trailed(t *state.Task) bool {
-	if d.run.Skills.Places == 0 || t.Fork != 0 || t.OfSkill() {
+	if d.run.Skills.Anchors == 0 || t.Fork != 0 || t.OfSkill() {
 		return false
 	}
 	for node := d.place(t); ; node = node.Parent {
-		if slices.ContainsFunc(d.gate(state.SkillPlace{After: node.Ref}, t.Scope), func(skill *state.Task) bool { return !skill.Settled }) {
+		if slices.ContainsFunc(d.gate(state.SkillAnchor{After: node.Ref}, t.Scope), func(skill *state.Task) bool { return !skill.Settled }) {
 			return true
 		} else if !node.EndsCase() {
 			return false
@@ -97,7 +97,7 @@ func (d *Decision) trailed(t *state.Task) bool {
 
 // wakeJoinsBehind wakes the joins that a SKILL record may have held back.
 func (d *Decision) wakeJoinsBehind(t *state.Task) {
-	if after := t.Skill.Place.After; after != "" {
+	if after := t.Skill.Anchor.After; after != "" {
 		for _, ref := range d.plan().Node(after).Endings() {
 			d.wakeJoinsOn(d.plan(), ref, t.Scope, 0)
 		}
@@ -105,9 +105,9 @@ func (d *Decision) wakeJoinsBehind(t *state.Task) {
 }
 
 // placeBy returns the place before or after a task.
-func placeBy(node *plan.Node, after bool) state.SkillPlace {
+func placeBy(node *plan.Node, after bool) state.SkillAnchor {
 	if after {
-		return state.SkillPlace{After: node.Ref}
+		return state.SkillAnchor{After: node.Ref}
 	}
-	return state.SkillPlace{Before: node.Ref}
+	return state.SkillAnchor{Before: node.Ref}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // skills reads some of the run's skills. What it returns may be changed.
-func (d *Decision) skills(s state.ItemSelect) (skills []*state.Skill) {
-	if s.Kind = state.SkillItems; d.run.Skills.Held == 0 {
+func (d *Decision) skills(s state.RunItemSelect) (skills []*state.Skill) {
+	if s.Kind = state.SkillItems; d.run.Skills.Total == 0 {
 		return nil
 	}
 	for _, item := range d.Items(s) {
@@ -23,7 +23,7 @@ func (d *Decision) skills(s state.ItemSelect) (skills []*state.Skill) {
 func (d *Decision) skillsByID(ids []string) map[string]*state.Skill {
 	byID := map[string]*state.Skill{}
 	if len(ids) > 0 {
-		for _, skill := range d.skills(state.ItemSelect{IDs: ids}) {
+		for _, skill := range d.skills(state.RunItemSelect{IDs: ids}) {
 			byID[skill.ID] = skill
 		}
 	}
@@ -37,7 +37,7 @@ func (d *Decision) give(held, next *state.Skill) {
 	counts := &d.run.Skills
 	counts.LastGiven++
 	next.Given = counts.LastGiven
-	if d.loopAround(next.Place) != nil {
+	if d.loopAround(next.Anchor) != nil {
 		counts.LastLooped = next.Given
 	}
 	d.run.UpdateTime = d.Now
@@ -48,8 +48,8 @@ func (d *Decision) give(held, next *state.Skill) {
 // requeueSkill works out a skill's state, and whether it may yet start. A restart may have changed the definition under it.
 func (d *Decision) requeueSkill(skill *state.Skill) {
 	skill.State = d.stateOf(skill)
-	skill.Queued = !skill.Removed() && (!skill.Started || d.loopAround(skill.Place) != nil) &&
-		d.misfit(skill.ID, skill.Place, d.Plan(skill.Plan)) == ""
+	skill.Queued = !skill.Removed() && (!skill.Started || d.loopAround(skill.Anchor) != nil) &&
+		d.misfit(skill.ID, skill.Anchor, d.Plan(skill.Plan)) == ""
 }
 
 // saveSkill replaces a skill, its tag and its part in the header's counts. Either side may be nil.
@@ -59,11 +59,11 @@ func (d *Decision) saveSkill(old, next *state.Skill) {
 		if skill == nil {
 			return
 		}
-		counts.Held += by
+		counts.Total += by
 		if skill.State == model.SkillStatePending {
 			counts.Pending += by
 		}
-		if skill.Queued && skill.Place.Ref() == "" {
+		if skill.Queued && skill.Anchor.Ref() == "" {
 			counts.Beside += by
 		}
 	}
@@ -74,8 +74,8 @@ func (d *Decision) saveSkill(old, next *state.Skill) {
 		d.dropTag(query.SkillPrefix + old.ID)
 		return
 	}
-	if next.Queued && next.Place.Ref() != "" {
-		counts.Places |= placeBit(next.Place)
+	if next.Queued && next.Anchor.Ref() != "" {
+		counts.Anchors |= placeBit(next.Anchor)
 	}
 	d.putItem(must(next.Item()))
 	if old == nil || old.State != next.State || old.Version != next.Version {
@@ -91,26 +91,26 @@ func (d *Decision) tagSkill(skill *state.Skill) {
 	d.putTag(state.Tag{Name: query.SkillPrefix + skill.ID, Text: string(shown), Number: int64(skill.Version)})
 }
 
-func placeBit(place state.SkillPlace) uint64 {
+func placeBit(place state.SkillAnchor) uint64 {
 	hash := fnv.New32a()
-	hash.Write([]byte(place.Line()))
+	hash.Write([]byte(place.Name()))
 	return 1 << (hash.Sum32() % 64)
 }
 
 // mayHaveSkills is false for most places that have never had one, so that the flow passes them without a read.
-func (d *Decision) mayHaveSkills(place state.SkillPlace) bool {
-	return d.run.Skills.Places != 0 && d.run.Skills.Places&placeBit(place) != 0
+func (d *Decision) mayHaveSkills(place state.SkillAnchor) bool {
+	return d.run.Skills.Anchors != 0 && d.run.Skills.Anchors&placeBit(place) != 0
 }
 
 // loopAround returns the innermost loop that holds a place, or nil.
-func (d *Decision) loopAround(place state.SkillPlace) *plan.Node {
+func (d *Decision) loopAround(place state.SkillAnchor) *plan.Node {
 	if node := d.plan().Node(place.Ref()); place.Ref() != "" && node != nil && len(node.Loops) > 0 {
 		return node.Loops[len(node.Loops)-1]
 	}
 	return nil
 }
 
-func (d *Decision) sameLoop(a, b state.SkillPlace) bool {
+func (d *Decision) sameLoop(a, b state.SkillAnchor) bool {
 	return d.loopAround(a) != nil && d.loopAround(a) == d.loopAround(b)
 }
 
@@ -118,10 +118,10 @@ func (d *Decision) sameLoop(a, b state.SkillPlace) bool {
 func (d *Decision) stateOf(skill *state.Skill) model.SkillStatus {
 	if skill.Removed() {
 		return model.SkillStateRemoved
-	} else if skill.Record == 0 {
+	} else if skill.Attempt == 0 {
 		return model.SkillStatePending
 	}
-	switch t := d.find(skill.Record); {
+	switch t := d.find(skill.Attempt); {
 	case t == nil: // keepLastN has deleted it
 		return skill.State
 	case t.Status == model.TaskCompleted:
@@ -143,7 +143,7 @@ func (d *Decision) closedBy(skill *state.Task) bool {
 // finishSkills brings the skills' states and tags up to date with what the decision did to their records and to the run.
 func (d *Decision) finishSkills() {
 	counts := &d.run.Skills
-	if counts.Held == 0 {
+	if counts.Total == 0 {
 		return
 	}
 	var ids []string
@@ -156,9 +156,9 @@ func (d *Decision) finishSkills() {
 	counts.Closed = d.closed()
 	var skills []*state.Skill
 	if closing && counts.Pending > 0 {
-		skills = d.skills(state.ItemSelect{})
+		skills = d.skills(state.RunItemSelect{})
 	} else if ids != nil {
-		skills = d.skills(state.ItemSelect{IDs: ids})
+		skills = d.skills(state.RunItemSelect{IDs: ids})
 	}
 	for _, skill := range skills {
 		next := *skill

@@ -48,9 +48,9 @@ func PrepareSkill(skill *model.Skill, registry plan.Registry, compile func(sourc
 	return prepared, err
 }
 
-func (s *Skill) place() state.SkillPlace {
+func (s *Skill) place() state.SkillAnchor {
 	if s.Remove {
-		return state.SkillPlace{}
+		return state.SkillAnchor{}
 	}
-	return state.SkillPlace{Before: s.Before, After: s.After}
+	return state.SkillAnchor{Before: s.Before, After: s.After}
 }

@@ -14,15 +14,15 @@ import (
 type progress struct {
 	d       *Decision
 	records map[*plan.Node]*state.Task
-	beyond  map[state.SkillPlace]bool
+	beyond  map[state.SkillAnchor]bool
 }
 
 func newProgress(d *Decision) *progress {
-	return &progress{d: d, records: map[*plan.Node]*state.Task{}, beyond: map[state.SkillPlace]bool{}}
+	return &progress{d: d, records: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
 }
 
 // passed reports whether a skill that is added at a place now would never be reached.
-func (p *progress) passed(place state.SkillPlace) bool {
+func (p *progress) passed(place state.SkillAnchor) bool {
 	node := p.d.plan().Node(place.Ref())
 	if place.Ref() == "" || node == nil {
 		return false
@@ -76,14 +76,14 @@ func (p *progress) entered(node *plan.Node) bool {
 			return p.record(first) == nil && p.entered(first)
 		}
 	}
-	return p.through(state.SkillPlace{Before: node.Ref}, node, p.reached)
+	return p.through(state.SkillAnchor{Before: node.Ref}, node, p.reached)
 }
 
 func (p *progress) left(node *plan.Node) bool {
-	return p.through(state.SkillPlace{After: node.Ref}, node, p.finished)
+	return p.through(state.SkillAnchor{After: node.Ref}, node, p.finished)
 }
 
-func (p *progress) through(place state.SkillPlace, node *plan.Node, arrived func(*plan.Node) bool) bool {
+func (p *progress) through(place state.SkillAnchor, node *plan.Node, arrived func(*plan.Node) bool) bool {
 	beyond, known := p.beyond[place]
 	if !known {
 		beyond = arrived(node) && len(p.d.gate(place, nil)) == 0
@@ -108,7 +108,7 @@ func (p *progress) reached(node *plan.Node) bool {
 		return true
 	case parent.Kind == model.TypeDAG:
 		member := slices.Index(parent.Branches, node)
-		return member < len(t.Members) && t.Members[member] != state.MemberPending
+		return member < len(t.Members) && t.Members[member] != state.MemberUnstarted
 	}
 	return false
 }

@@ -40,7 +40,7 @@ func (d *Decision) renewSkills(records []*state.Task, reopens func(*state.Task) 
 	for i, t := range records {
 		switch skill := newest[t.N]; {
 		case skill == nil:
-		case skill.Removed() || skill.Place != t.Skill.Place || t.Retired:
+		case skill.Removed() || skill.Anchor != t.Skill.Anchor || t.Retired:
 			t = d.edit(t)
 			t.Status, t.Members, t.Halt, t.Settled, t.UpdateTime = model.TaskSkipped, "", state.NotHalted, false, d.Now
 			d.retire([]*state.Task{t})
@@ -103,7 +103,7 @@ func (d *Decision) retire(records []*state.Task) {
 		t.Ref, t.Retired, t.Output = t.Ref+state.RetiredMark, true, outputs[i]
 		d.byRef[t.Ref] = append(d.byRef[t.Ref], d.byN[t.N])
 		if d.dismissChild(t); !t.IsSkill() {
-			t.Settled, t.Owed, t.Halt, t.Fan.Expanding = true, false, state.NotHalted, false
+			t.Settled, t.Pending, t.Halt, t.Fan.Expanding = true, false, state.NotHalted, false
 			t.Retried = t.Retried || !t.Status.Successful()
 		}
 		d.run.Skills.Retired = true
@@ -123,10 +123,10 @@ func (d *Decision) inheritKey(t *state.Task) {
 // recountSkills works out the skills' states, their lines and the gates from the records alone.
 func (d *Decision) recountSkills(records []*state.Task) {
 	counts := &d.run.Skills
-	if counts.Held == 0 {
+	if counts.Total == 0 {
 		return
 	}
-	for _, gate := range d.Items(state.ItemSelect{Kind: state.GateItems}) {
+	for _, gate := range d.Items(state.RunItemSelect{Kind: state.AwaitedSkillItems}) {
 		d.dropItem(gate.Kind, gate.ID)
 	}
 	counts.LastOwn = 0
@@ -142,7 +142,7 @@ func (d *Decision) recountSkills(records []*state.Task) {
 			}
 		}
 	}
-	for _, held := range d.skills(state.ItemSelect{}) {
+	for _, held := range d.skills(state.RunItemSelect{}) {
 		next := *held
 		d.traceSkill(&next, byRef[held.ID])
 		if d.requeueSkill(&next); !reflect.DeepEqual(held, &next) {
@@ -153,15 +153,15 @@ func (d *Decision) recountSkills(records []*state.Task) {
 
 // traceSkill sets what a skill knows of its SKILL records, which come oldest first.
 func (d *Decision) traceSkill(skill *state.Skill, records []*state.Task) {
-	skill.Record, skill.Started, skill.Ran = 0, false, nil
+	skill.Attempt, skill.Started, skill.LastAnchor = 0, false, nil
 	for _, t := range records {
 		if !t.IsSkill() {
 			continue
 		}
 		own := t.Skill.Version == skill.Version
-		skill.Started, skill.Ran = skill.Started || own, new(t.Skill.Place)
-		if own || d.sameLoop(t.Skill.Place, skill.Place) {
-			skill.Record = t.N
+		skill.Started, skill.LastAnchor = skill.Started || own, new(t.Skill.Anchor)
+		if own || d.sameLoop(t.Skill.Anchor, skill.Anchor) {
+			skill.Attempt = t.N
 		}
 	}
 	if skill.Started { // a retry may have started it in place
@@ -184,7 +184,7 @@ func (d *Decision) spotOf(t *state.Task) spot {
 	if !t.IsSkill() {
 		t = d.record(t.InSkill)
 	}
-	switch place := t.Skill.Place; {
+	switch place := t.Skill.Anchor; {
 	case place.Before != "":
 		return spot{d.plan().Node(place.Before), -1, t.N}
 	case place.After != "":

@@ -64,7 +64,7 @@ func (p *player) give(sender state.Sender, list string) (log string) {
 
 // heldSkills lists the stored skills by first arrival.
 func (p *player) heldSkills() []*state.Skill {
-	return slices.SortedFunc(slices.Values(New(p.run, p, Conditions{}).skills(state.ItemSelect{})), func(a, b *state.Skill) int {
+	return slices.SortedFunc(slices.Values(New(p.run, p, Conditions{}).skills(state.RunItemSelect{})), func(a, b *state.Skill) int {
 		return cmp.Compare(a.Arrival, b.Arrival)
 	})
 }
@@ -116,7 +116,7 @@ func TestAnyOrderRepetitionAndBatchingEndInTheSameSkills(t *testing.T) {
 		for len(p.work) > 0 {
 			task := p.tasks[slices.Min(slices.Collect(maps.Keys(p.work)))]
 			if skill := p.tasks[task.InSkill]; skill != nil {
-				got[skill.Ref] += fmt.Sprintf("ran %s at %s, ", task.Input.Data, skill.Skill.Place.Ref())
+				got[skill.Ref] += fmt.Sprintf("ran %s at %s, ", task.Input.Data, skill.Skill.Anchor.Ref())
 			}
 			p.cost(task.Name())
 		}
@@ -140,8 +140,8 @@ func TestOnlyARolloutsSkillHappensWhenItFails(t *testing.T) {
 		must(0, decision.Apply(&Update{N: p.named(name).N, Result: &model.TaskResult{Status: model.TaskFailed}}))
 	}
 	var got []string
-	must(0, decision.Observe(func(_ render.Source, h Happening) {
-		got = append(got, fmt.Sprint(h.Moment, " ", h.Task.Name(), " ", h.Task.Skill.Rollout))
+	must(0, decision.Observe(func(_ render.Source, h Transition) {
+		got = append(got, fmt.Sprint(h.Kind, " ", h.Task.Name(), " ", h.Task.Skill.Rollout))
 	}))
 	if want := []string{"skillFailed theirs spring"}; !slices.Equal(got, want) {
 		t.Errorf("got the happenings %q, want %q", got, want)

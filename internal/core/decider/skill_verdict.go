@@ -24,8 +24,8 @@ type AddSkills struct {
 	Skills []*Skill
 	// If the Sender is a rollout, each failure of the skill is a SkillFailed happening.
 	Sender state.Sender
-	// Insist makes allowSkills: false a conflict too. Otherwise each skill is INVALID then.
-	Insist bool
+	// Strict makes allowSkills: false a conflict too. Otherwise each skill is INVALID then.
+	Strict bool
 	// DryRun judges each skill against the run as it stands, and changes nothing.
 	DryRun bool
 
@@ -37,7 +37,7 @@ func (a *AddSkills) apply(d *Decision) error {
 	if d.closed() {
 		return fault.Conflict("cannot add skills to workflow %s: it is %s", d.run.ID, d.run.Status)
 	}
-	if a.Insist && !d.plan().Def.AllowsSkills() {
+	if a.Strict && !d.plan().Def.AllowsSkills() {
 		return fault.Conflict("cannot add skills to workflow %s: %w", d.run.ID, ErrSkillsForbidden)
 	}
 	var ids []string
@@ -79,7 +79,7 @@ func (d *Decision) judge(skill *Skill, held *state.Skill, flow *progress) (verdi
 	case skill.Remove:
 		return model.SkillRemoved, ""
 	case flow.passed(skill.place()):
-		return model.SkillTooLate, "the run has passed the place " + skill.place().Line()
+		return model.SkillTooLate, "the run has passed the place " + skill.place().Name()
 	case held != nil && !held.Removed():
 		return model.SkillReplaced, ""
 	}
@@ -91,21 +91,21 @@ func (d *Decision) unfit(skill *Skill, held *state.Skill) string {
 	switch {
 	case skill.Invalid != "":
 		return skill.Invalid
-	case held == nil && d.run.Skills.Held >= MaxSkills:
+	case held == nil && d.run.Skills.Total >= MaxSkills:
 		return fmt.Sprintf("the run already holds %d skills, which is the limit", MaxSkills)
 	}
 	return d.misfit(skill.ID, skill.place(), skill.plan)
 }
 
 // misfit says why the run's definition has no room for a skill, or "". A removal has no plan.
-func (d *Decision) misfit(id string, place state.SkillPlace, tasks *plan.Plan) string {
+func (d *Decision) misfit(id string, place state.SkillAnchor, tasks *plan.Plan) string {
 	return misfitIn(d.plan(), id, place, tasks)
 }
 
-// Misfit says why the runs of a plan would answer INVALID, or "".
-func (s *Skill) Misfit(own *plan.Plan) string { return misfitIn(own, s.ID, s.place(), s.plan) }
+// WhyInvalid says why the runs of a plan would answer INVALID, or "".
+func (s *Skill) WhyInvalid(own *plan.Plan) string { return misfitIn(own, s.ID, s.place(), s.plan) }
 
-func misfitIn(own *plan.Plan, id string, place state.SkillPlace, tasks *plan.Plan) string {
+func misfitIn(own *plan.Plan, id string, place state.SkillAnchor, tasks *plan.Plan) string {
 	name, node := own.Def.Name, own.Node(place.Ref())
 	switch {
 	case !own.Def.AllowsSkills():
@@ -116,7 +116,7 @@ func misfitIn(own *plan.Plan, id string, place state.SkillPlace, tasks *plan.Pla
 	case node == nil:
 		return fmt.Sprintf("workflow %s has no task with the reference name %.100q", name, place.Ref())
 	case place.After != "" && node.IsFork(), place.Before != "" && node.Before != nil && node.Before.IsFork():
-		return "the place " + place.Line() + " is between a fork and its JOIN"
+		return "the place " + place.Name() + " is between a fork and its JOIN"
 	}
 	if tasks != nil {
 		for _, inner := range tasks.Nodes {
@@ -133,33 +133,33 @@ func (d *Decision) isBinding(held *state.Skill, flow *progress) bool {
 	if now := d.stateOf(held); now != model.SkillStateRunning && now != model.SkillStateCompleted {
 		return false
 	}
-	return d.loopAround(held.Place) == nil || flow.passed(held.Place)
+	return d.loopAround(held.Anchor) == nil || flow.passed(held.Anchor)
 }
 
 // leavesRunningPass reports whether a skill's records at a new place could be taken for those that are still open.
-func (d *Decision) leavesRunningPass(place state.SkillPlace, held *state.Skill) bool {
-	return held.Ran != nil && !d.sameLoop(*held.Ran, place) && !d.ended() &&
+func (d *Decision) leavesRunningPass(place state.SkillAnchor, held *state.Skill) bool {
+	return held.LastAnchor != nil && !d.sameLoop(*held.LastAnchor, place) && !d.ended() &&
 		len(d.Select(state.Select{Refs: []string{held.ID}, Open: true, Limit: 1})) > 0
 }
 
 func (d *Decision) accept(skill *Skill, held *state.Skill, sender state.Sender) *state.Skill {
-	if d.run.Skills.Held == 0 {
+	if d.run.Skills.Total == 0 {
 		d.run.Skills.LastOwn = 0
 		if last := d.lastRecord(); last != nil {
 			d.run.Skills.LastOwn = last.N
 		}
 	}
 	next := &state.Skill{
-		ID: skill.ID, Version: skill.Version, Place: skill.place(), Digest: skill.digest, Sender: sender, Time: d.Now,
+		ID: skill.ID, Version: skill.Version, Anchor: skill.place(), Digest: skill.digest, Sender: sender, Time: d.Now,
 		Arrival: d.run.Skills.LastGiven + 1,
 	}
 	if !skill.Remove {
-		next.Plan, next.Order = must(d.world.Keep(skill.plan)).Hash, int64(skill.Order)
+		next.Plan, next.Order = must(d.world.StorePlan(skill.plan)).Hash, int64(skill.Order)
 	}
 	if held != nil {
-		next.Arrival, next.Ran = held.Arrival, held.Ran
-		if d.sameLoop(held.Place, next.Place) {
-			next.Record, next.State = held.Record, held.State
+		next.Arrival, next.LastAnchor = held.Arrival, held.LastAnchor
+		if d.sameLoop(held.Anchor, next.Anchor) {
+			next.Attempt, next.State = held.Attempt, held.State
 		}
 	}
 	if next.Revocable = sender.Rollout != ""; next.Revocable {

@@ -141,8 +141,8 @@ type Release struct {
 	Claim *state.Task
 	// Abandoned is true if the claim did reach a worker.
 	Abandoned bool
-	// Doubtful is true if the claim may never have been stored. Another claim then has its PollCount, but not its time.
-	Doubtful bool
+	// Uncertain is true if the claim may never have been stored. Another claim then has its PollCount, but not its time.
+	Uncertain bool
 
 	Released bool
 }
@@ -151,7 +151,7 @@ func (r *Release) apply(d *Decision) error {
 	t := d.find(r.Claim.N)
 	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != "" &&
 		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
-	if r.Doubtful {
+	if r.Uncertain {
 		r.Released = r.Released && t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID
 	}
 	if r.Released {

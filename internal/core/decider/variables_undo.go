@@ -34,13 +34,13 @@ func (d *Decision) assignmentsOf(t *state.Task) (written []assignment) {
 	return written
 }
 
-func (a assignment) item() state.Item {
+func (a assignment) item() state.RunItem {
 	line := strconv.Itoa(a.loop)
 	body := jsonv.Encode([]any{a.name, a.value})
-	return state.Item{Kind: state.AssignmentItems, ID: state.EntryID(line, a.name), Line: line, Order: int64(a.loop), Seq: a.number, Body: body}
+	return state.RunItem{Kind: state.AssignmentItems, ID: state.EntryID(line, a.name), List: line, Order: int64(a.loop), Seq: a.number, Body: body}
 }
 
-func assignmentIn(item state.Item) assignment {
+func assignmentIn(item state.RunItem) assignment {
 	pair, _ := jsonv.AsList(jsonv.Raw(item.Body))
 	name, _ := jsonv.AsString(pair[0])
 	return assignment{name: name, value: pair[1], number: item.Seq, loop: int(item.Order)}
@@ -58,7 +58,7 @@ func (d *Decision) noteFromOutside(values *jsonv.Object) {
 func (d *Decision) deleteDropped(t *state.Task) {
 	written := d.assignmentsOf(t)
 	if t.Loop.Dropped > 0 {
-		for _, item := range d.Items(state.ItemSelect{Kind: state.AssignmentItems, Line: strconv.Itoa(t.N)}) {
+		for _, item := range d.Items(state.RunItemSelect{Kind: state.AssignmentItems, List: strconv.Itoa(t.N)}) {
 			written = append(written, assignmentIn(item))
 			d.dropItem(item.Kind, item.ID)
 		}
@@ -66,7 +66,7 @@ func (d *Decision) deleteDropped(t *state.Task) {
 	for _, a := range written {
 		a.loop = t.Scope[slices.IndexFunc(t.Scope, d.isDropped)].Loop
 		item := a.item()
-		if held := d.Items(state.ItemSelect{Kind: item.Kind, IDs: []string{item.ID}}); len(held) == 0 || held[0].Seq <= item.Seq {
+		if held := d.Items(state.RunItemSelect{Kind: item.Kind, IDs: []string{item.ID}}); len(held) == 0 || held[0].Seq <= item.Seq {
 			d.putItem(item)
 		}
 	}
@@ -90,7 +90,7 @@ func (d *Decision) undoVariables(discarded []*state.Task, initial model.Object) 
 			last[a.name] = a
 		}
 	}
-	for _, item := range d.Items(state.ItemSelect{Kind: state.AssignmentItems}) {
+	for _, item := range d.Items(state.RunItemSelect{Kind: state.AssignmentItems}) {
 		a := assignmentIn(item)
 		if consider(a, a.loop); gone[a.loop] {
 			d.dropItem(item.Kind, item.ID)

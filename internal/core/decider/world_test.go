@@ -29,7 +29,7 @@ type memory struct {
 	tasks map[int]*state.Task
 	work  map[int]*state.Work
 	blobs map[int64][]byte
-	items map[itemKey]state.Item
+	items map[itemKey]state.RunItem
 	tags  map[string]state.Tag
 	// read counts the records and items that decisions were given.
 	read int
@@ -47,7 +47,7 @@ func newMemory(t testing.TB) *memory {
 	return &memory{
 		t: t, scripts: scripts, now: epoch, defs: map[string]*model.TaskDef{}, plans: map[string]*plan.Plan{},
 		tasks: map[int]*state.Task{}, work: map[int]*state.Work{}, blobs: map[int64][]byte{},
-		items: map[itemKey]state.Item{}, tags: map[string]state.Tag{},
+		items: map[itemKey]state.RunItem{}, tags: map[string]state.Tag{},
 	}
 }
 
@@ -59,8 +59,8 @@ func (m *memory) Tasks(s state.Select) ([]*state.Task, error) {
 	return found, nil
 }
 
-func (m *memory) Items(s state.ItemSelect) ([]state.Item, error) {
-	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.items)), func(item state.Item) bool { return !s.Matches(&item) }))
+func (m *memory) Items(s state.RunItemSelect) ([]state.RunItem, error) {
+	found := s.Arrange(slices.DeleteFunc(slices.Collect(maps.Values(m.items)), func(item state.RunItem) bool { return !s.Matches(&item) }))
 	m.read += len(found)
 	m.itemsRead += max(len(found), 1)
 	return found, nil
@@ -81,7 +81,7 @@ func (*memory) Secret(string) (string, bool, error)           { return "hunter2"
 func (*memory) ServerVariable(string) (string, bool)          { return "", false }
 func (*memory) PausedUntil(string) (int64, error)             { return 0, nil }
 func (*memory) Polled(string, string, int64) (bool, error)    { return false, nil }
-func (*memory) Hurried() bool                                 { return false }
+func (*memory) OutOfTime() bool                               { return false }
 
 func (m *memory) Eval(request script.Request) (jsonv.Raw, error) {
 	return m.scripts.Eval(m.t.Context(), request)
@@ -93,7 +93,7 @@ func (m *memory) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 	return m.compile(plan.FreezeShape(task, m))
 }
 
-func (m *memory) Keep(p *plan.Plan) (*plan.Plan, error) { return m.compile(p.Source, nil) }
+func (m *memory) StorePlan(p *plan.Plan) (*plan.Plan, error) { return m.compile(p.Source, nil) }
 
 func (m *memory) compile(source []byte, err error) (*plan.Plan, error) {
 	if err != nil {
@@ -124,7 +124,7 @@ func (m *memory) apply(command Command) (*state.Change, error) {
 		return change, err
 	}
 	m.run = change.After
-	if change.Withdraw {
+	if change.DropWork {
 		clear(m.work)
 	}
 	for _, blob := range change.Blobs {
@@ -134,7 +134,7 @@ func (m *memory) apply(command Command) (*state.Change, error) {
 		delete(m.blobs, id)
 	}
 	for _, write := range change.Items {
-		if m.items[itemKey{write.Kind, write.ID}] = write.Item; write.Delete {
+		if m.items[itemKey{write.Kind, write.ID}] = write.RunItem; write.Delete {
 			delete(m.items, itemKey{write.Kind, write.ID})
 		}
 	}
@@ -179,8 +179,8 @@ func (m *memory) claim(name string) {
 	t.StartTime = earliest(t.StartTime, m.now)
 	t.PollCount++
 	t.Version++
-	if work.Ready, work.Held = false, true; work.HoldMillis != 0 {
-		work.Due = earliest(work.Due, m.now+work.HoldMillis)
+	if work.Ready, work.Claimed = false, true; work.ClaimMillis != 0 {
+		work.Due = earliest(work.Due, m.now+work.ClaimMillis)
 	}
 	m.tasks[t.N], m.work[t.N] = &t, &work
 }

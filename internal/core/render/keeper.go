@@ -15,7 +15,7 @@ import (
 // UnitOf returns the batch or member of its keeper that a record is in, from 1.
 func UnitOf(t *state.Task) int {
 	for _, pass := range t.Scope {
-		if pass.Loop == t.Keeper {
+		if pass.Loop == t.Boundary {
 			return pass.Number
 		}
 	}
@@ -59,7 +59,7 @@ func (y *Tally) Add(keeper, t *state.Task) {
 func Tallies(keeper *state.Task, records ...[]*state.Task) map[int]*Tally {
 	tallies := map[int]*Tally{}
 	for _, t := range slices.Concat(records...) {
-		if t.Keeper != keeper.N || t.Retired && !t.IsSkill() {
+		if t.Boundary != keeper.N || t.Retired && !t.IsSkill() {
 			continue
 		}
 		if tallies[UnitOf(t)] == nil {
@@ -74,7 +74,7 @@ func Tallies(keeper *state.Task, records ...[]*state.Task) map[int]*Tally {
 func unfinished(source Source, keeper *state.Task) map[int]*Tally {
 	tallies := Tallies(keeper,
 		source.Select(state.Select{After: keeper.N, Statuses: state.Unsuccessful}),
-		source.Select(state.Select{After: keeper.N, Open: true}), source.Select(state.Select{After: keeper.N, Owed: true}))
+		source.Select(state.Select{After: keeper.N, Open: true}), source.Select(state.Select{After: keeper.N, Pending: true}))
 	maps.DeleteFunc(tallies, func(_ int, y *Tally) bool { return *y == Tally{} })
 	return tallies
 }
@@ -146,7 +146,7 @@ func (a *Assembler) eachOutput(each *state.Task, node *plan.Node) *assembled {
 		tails := make([][]*state.Task, each.Each.Started)
 		if refs := node.Units[0].Tails; refs != nil {
 			for _, t := range a.source.Select(state.Select{Refs: refs, Pass: each.Pass, Under: true}) {
-				if t.Keeper == each.N && UnitOf(t) <= len(tails) { // a batch may have started since each was read
+				if t.Boundary == each.N && UnitOf(t) <= len(tails) { // a batch may have started since each was read
 					tails[UnitOf(t)-1] = append(tails[UnitOf(t)-1], t)
 				}
 			}

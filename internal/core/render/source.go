@@ -76,7 +76,7 @@ func (l *Loaded) Select(s state.Select) []*state.Task {
 		candidates = l.tasks[at:min(at+1, len(l.tasks))]
 	case s.Fork != 0:
 		candidates = l.byFork[s.Fork]
-	case s.Open || s.Owed || s.Statuses != nil && !slices.ContainsFunc(s.Statuses, model.TaskStatus.Successful):
+	case s.Open || s.Pending || s.Statuses != nil && !slices.ContainsFunc(s.Statuses, model.TaskStatus.Successful):
 		candidates = l.unfinished
 	}
 	if s.Refs != nil {
@@ -101,7 +101,7 @@ func (l *Loaded) index() {
 		name := [2]string{t.Ref, t.Pass}
 		l.byName[name] = append(l.byName[name], t)
 		l.byRef[t.Ref] = append(l.byRef[t.Ref], t)
-		if t.Owed || !t.Status.Successful() {
+		if t.Pending || !t.Status.Successful() {
 			l.unfinished = append(l.unfinished, t)
 		}
 		if t.Fork != 0 {

@@ -13,8 +13,8 @@ type Change struct {
 
 	// Purge deletes the run's items and own plans, and its data from the entries that it owns. Erase does that too.
 	Purge bool
-	// Withdraw deletes all the run's Work rows, its own deadline too, before anything else is written.
-	Withdraw bool
+	// DropWork deletes all the run's Work rows, its own deadline too, before anything else is written.
+	DropWork bool
 	// Rearm sets the run's own deadline to After.Due, or deletes it if that is 0.
 	Rearm bool
 	Tasks []TaskWrite
@@ -28,7 +28,7 @@ type Change struct {
 	DropLogs bool
 
 	// Items and Tags are distinct. They are written only with After.
-	Items []ItemWrite
+	Items []RunItemWrite
 	Tags  []TagWrite
 
 	// Entries are distinct. They are written even without After.
@@ -42,10 +42,10 @@ type Change struct {
 	MetaRevision int64
 	// Unique guards a new run's IdempotencyKey among the present runs of its Name.
 	Unique Uniqueness
-	// Place takes a place for the run under a rate limit; FreePlace gives up the one that it holds or waits for.
+	// Slot takes a place for the run under a rate limit; FreeSlot gives up the one that it holds or waits for.
 	// With both, the old one is freed first.
-	Place     *Place
-	FreePlace bool
+	Slot     *Slot
+	FreeSlot bool
 }
 
 // TaskWrite inserts (Before is nil), replaces or deletes (After is nil) a record. Before.Version guards it.
@@ -53,8 +53,8 @@ type TaskWrite struct {
 	Before, After *Task
 	// Work replaces the record's Work row. If it is nil and Before.Working is set, the row is deleted.
 	Work *Work
-	// GuardBeat also guards Before.UpdateTime, so that a heartbeat defeats a timeout.
-	GuardBeat bool
+	// GuardHeartbeat also guards Before.UpdateTime, so that a heartbeat defeats a timeout.
+	GuardHeartbeat bool
 }
 
 // Work is what the queues and the timer know about an open record.
@@ -62,15 +62,15 @@ type Work struct {
 	// Queue is empty for a record that only has a deadline.
 	Queue string
 	// Ready work can be claimed: highest Priority first, then lowest Since, then by run and record.
-	// Held work has been claimed. Work that is neither is delayed, and waits for its deadline.
-	Ready, Held bool
-	Priority    int
-	Since       int64
+	// Claimed work has been claimed. Work that is neither is delayed, and waits for its deadline.
+	Ready, Claimed bool
+	Priority       int
+	Since          int64
 	// Due is when the decider must look at the record again, or 0 for never. An early look is harmless.
 	Due int64
-	// HoldMillis, unless 0, brings Due forward to that long after a claim.
-	HoldMillis int64
-	Limit      Limit
+	// ClaimMillis, unless 0, brings Due forward to that long after a claim.
+	ClaimMillis int64
+	Limit       Limit
 }
 
 // Limit restricts the hand-outs of all work with the same Name, across queues. Each row is judged by its own numbers.
@@ -133,22 +133,22 @@ const (
 	UniqueAmongOpen
 )
 
-// Place is a run's claim to one of the Capacity places that the runs with the same Group share.
+// Slot is a run's claim to one of the Capacity places that the runs with the same Group share.
 // Whenever a place is free, the store gives it to the oldest waiting run and sends that run AdmitMessage.
-type Place struct {
+type Slot struct {
 	Group    string
 	Capacity int
-	Mode     PlaceMode
+	Mode     SlotMode
 }
 
-// PlaceMode says what happens when no place is free.
-type PlaceMode int
+// SlotMode says what happens when no place is free.
+type SlotMode int
 
-// PlaceOrRefuse also refuses while others wait. PlaceQueue always joins the queue, which may admit it at once.
+// SlotOrRefuse also refuses while others wait. SlotQueue always joins the queue, which may admit it at once.
 const (
-	PlaceOrRefuse PlaceMode = iota
-	PlaceQueue
-	PlaceRegardless
+	SlotOrRefuse SlotMode = iota
+	SlotQueue
+	SlotRegardless
 )
 
 // MessageID names an outbox row: the run that sent it, and a number within that run.

@@ -30,8 +30,8 @@ type Origin struct {
 	Masked []string `json:"masked,omitempty"`
 }
 
-// Held is a result that came before its task did.
-type Held struct {
+// EarlyResult is a result that came before its task did.
+type EarlyResult struct {
 	// Name is a ref, with pass suffixes if it is meant for one pass.
 	Name   string           `json:"name"`
 	Status model.TaskStatus `json:"status"`
@@ -42,8 +42,8 @@ type Held struct {
 	Token string `json:"token"`
 }
 
-// Settlement says what became of a Held result: it ended the task TaskID, or else it never will, for Reason.
-type Settlement struct {
+// EarlyOutcome says what became of a Held result: it ended the task TaskID, or else it never will, for Reason.
+type EarlyOutcome struct {
 	Token  string `json:"token"`
 	RunID  string `json:"runId"`
 	TaskID string `json:"taskId,omitzero"`

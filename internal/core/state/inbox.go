@@ -2,12 +2,12 @@ package state
 
 // The kinds of item that make up a run's inbox.
 const (
-	// SignalItem is a signal that waits, in the Line of its name. Its ID sorts as its Seq does.
-	SignalItem ItemKind = "signal"
-	// SeenItem is the id of a signal that the run has accepted.
-	SeenItem ItemKind = "signal-id"
-	// PullItem is a record, numbered Seq, that waits for a signal. It may have ended since.
-	PullItem ItemKind = "signal-pull"
+	// SignalItems is a signal that waits, in the Line of its name. Its ID sorts as its Seq does.
+	SignalItems RunItemKind = "signal"
+	// SeenSignalItems is the id of a signal that the run has accepted.
+	SeenSignalItems RunItemKind = "signal-id"
+	// PullItems is a record, numbered Seq, that waits for a signal. It may have ended since.
+	PullItems RunItemKind = "signal-pull"
 )
 
 // Inbox sums up a run's signals, which are numbered from 1.

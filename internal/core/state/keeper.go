@@ -36,7 +36,7 @@ func (e EachState) Running() int { return max(e.Started-e.Succeeded-e.Failed-e.D
 
 // The letters of TaskDetail.Members.
 const (
-	MemberPending   = '.'
+	MemberUnstarted = '.'
 	MemberRunning   = 'r'
 	MemberSucceeded = 's'
 	MemberFailed    = 'f'

@@ -10,11 +10,11 @@ import (
 // Message is what one run tells another; one field is set. Messages state facts rather than steps,
 // so they may arrive twice and in any order. Their JSON is a storage format.
 type Message struct {
-	Launch     *Launch     `json:"launch,omitzero"`
-	Report     *Report     `json:"report,omitzero"`
-	Order      *Order      `json:"order,omitzero"`
-	Event      *Event      `json:"event,omitzero"`
-	Settlement *Settlement `json:"settlement,omitzero"`
+	Launch       *Launch       `json:"launch,omitzero"`
+	Report       *Report       `json:"report,omitzero"`
+	Order        *Order        `json:"order,omitzero"`
+	Event        *Event        `json:"event,omitzero"`
+	EarlyOutcome *EarlyOutcome `json:"settlement,omitzero"`
 	// Admit is for the run that the MessageID names.
 	Admit bool `json:"admit,omitzero"`
 }
@@ -39,7 +39,7 @@ type Launch struct {
 	// Request is a start request. It is kept as bytes so that its nesting does not count here.
 	Request    []byte   `json:"request"`
 	Depth      int      `json:"depth,omitzero"`
-	Family     Key      `json:"family,omitzero"`
+	Root       Key      `json:"family,omitzero"`
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`

@@ -28,5 +28,5 @@ func (r *Run) MarkOf(rollout string) RolloutMark {
 	return RolloutMark{}
 }
 
-// Stands reports whether the mark holds a verdict that has not been taken back.
-func (m RolloutMark) Stands() bool { return m.Verdict != "" && !m.Withdrawn }
+// InForce reports whether the mark holds a verdict that has not been taken back.
+func (m RolloutMark) InForce() bool { return m.Verdict != "" && !m.Withdrawn }

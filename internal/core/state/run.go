@@ -57,8 +57,8 @@ type RunDetail struct {
 	Waiting bool `json:"waiting,omitzero"`
 	// Overdue is true once the run has passed its timeout under ALERT_ONLY, until it is reopened.
 	Overdue bool `json:"overdue,omitzero"`
-	// Placed is true while the store has a Place for the run.
-	Placed bool `json:"placed,omitzero"`
+	// HasSlot is true while the store has a Place for the run.
+	HasSlot bool `json:"placed,omitzero"`
 
 	Origin Origin `json:"origin,omitzero"`
 	// Trace is the place of whatever started the run.
@@ -72,8 +72,8 @@ type RunDetail struct {
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
 	Depth int `json:"depth,omitzero"`
-	// Family is the run that a client or handler started and that led to this one, or 0 if that is this one.
-	Family Key `json:"family,omitzero"`
+	// Root is the run that a client or handler started and that led to this one, or 0 if that is this one.
+	Root Key `json:"family,omitzero"`
 	// Secrets are the names that the definitions of this run's ancestors grant it.
 	Secrets []string `json:"secrets,omitempty"`
 	// Mocked are the refs whose results a test supplies, so that the server does not carry them out.
@@ -99,9 +99,9 @@ type RunDetail struct {
 	LastAssignment int64 `json:"lastAssignment,omitzero"`
 	// Unsettled counts the records that the flow has not moved past. The run completes at 0.
 	Unsettled int `json:"unsettled,omitzero"`
-	// Troubled is true once any record has been unsuccessful.
-	Troubled bool     `json:"troubled,omitzero"`
-	Standing Standing `json:"standing,omitzero"`
+	// HasFailures is true once any record has been unsuccessful.
+	HasFailures    bool           `json:"troubled,omitzero"`
+	PassedFailures PassedFailures `json:"standing,omitzero"`
 	// Forked is true once the run holds a dynamic fork.
 	Forked bool `json:"forked,omitzero"`
 	// Terminator is the completed TERMINATE record.
@@ -109,28 +109,28 @@ type RunDetail struct {
 	Skipped    []string `json:"skipped,omitempty"`
 	// LastEvent is the message that carried the run's latest event.
 	LastEvent int64 `json:"lastEvent,omitzero"`
-	// Held lists early results, oldest first.
-	Held     []Held        `json:"held,omitempty"`
-	Inbox    Inbox         `json:"inbox,omitzero"`
-	Skills   SkillCounts   `json:"skills,omitzero"`
-	Rollouts []RolloutMark `json:"rollouts,omitempty"`
-	// Owing is true while stored records may be Owed.
-	Owing bool `json:"owing,omitzero"`
+	// EarlyResults lists early results, oldest first.
+	EarlyResults []EarlyResult `json:"held,omitempty"`
+	Inbox        Inbox         `json:"inbox,omitzero"`
+	Skills       SkillCounts   `json:"skills,omitzero"`
+	Rollouts     []RolloutMark `json:"rollouts,omitempty"`
+	// HasPending is true while stored records may be Owed.
+	HasPending bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has records to cancel, or a removed one records to delete.
 	Draining bool `json:"draining,omitzero"`
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
 }
 
-// Standing lists the failures that the flow has gone past, so that completing a run need not search for them.
-type Standing struct {
+// PassedFailures lists the failures that the flow has gone past, so that completing a run need not search for them.
+type PassedFailures struct {
 	// Listed is false if Records may lack some.
-	Listed  bool  `json:"listed,omitzero"`
-	Records []int `json:"records,omitempty"`
+	Listed   bool  `json:"listed,omitzero"`
+	Attempts []int `json:"records,omitempty"`
 }
 
 // Busy reports whether the decider has work left that needs no outside event.
-func (r *Run) Busy() bool { return r.Draining || r.Owing && r.Status == model.WorkflowRunning }
+func (r *Run) Busy() bool { return r.Draining || r.HasPending && r.Status == model.WorkflowRunning }
 
 // Payloads lists the run's payload fields.
 func (r *Run) Payloads() [3]*Payload { return [3]*Payload{&r.Input, &r.Output, &r.Variables} }

@@ -18,7 +18,7 @@ type Select struct {
 	InPass, Under bool
 	Fork          int
 	Open          bool
-	Owed          bool
+	Pending       bool
 	Statuses      []model.TaskStatus
 	Types         []string
 	// After keeps the records with a higher N.
@@ -41,7 +41,7 @@ func (s *Select) Matches(t *Task) bool {
 		(!s.Under || strings.HasPrefix(t.Pass, s.Pass)) &&
 		(s.Fork == 0 || t.Fork == s.Fork) &&
 		(!s.Open || t.Open()) &&
-		(!s.Owed || t.Owed) &&
+		(!s.Pending || t.Pending) &&
 		(s.Types == nil || slices.Contains(s.Types, t.Type)) &&
 		(s.Statuses == nil || slices.Contains(s.Statuses, t.Status))
 }

@@ -11,22 +11,22 @@ import (
 // The kinds of item that skills keep.
 const (
 	// SkillItems holds a Skill under its id. One that may yet start stands in the Line of its place.
-	SkillItems ItemKind = "skill"
-	// GateItems holds, for a place and a pass, the SKILL records that the flow is waiting for there.
-	GateItems ItemKind = "gate"
+	SkillItems RunItemKind = "skill"
+	// AwaitedSkillItems holds, for a place and a pass, the SKILL records that the flow is waiting for there.
+	AwaitedSkillItems RunItemKind = "gate"
 )
 
-// SkillPlace is where a skill runs: before a ref, after one, or with neither beside the flow.
-type SkillPlace struct {
+// SkillAnchor is where a skill runs: before a ref, after one, or with neither beside the flow.
+type SkillAnchor struct {
 	Before string `json:"before,omitzero"`
 	After  string `json:"after,omitzero"`
 }
 
 // Ref is the task that the place is next to, or "".
-func (p SkillPlace) Ref() string { return p.Before + p.After }
+func (p SkillAnchor) Ref() string { return p.Before + p.After }
 
-// Line names the queue of the place's skills.
-func (p SkillPlace) Line() string {
+// Name names the queue of the place's skills.
+func (p SkillAnchor) Name() string {
 	switch {
 	case p.Before != "":
 		return "before " + p.Before
@@ -46,10 +46,10 @@ type Sender struct {
 
 // Skill is the highest version of a skill that a run has accepted.
 type Skill struct {
-	ID      string     `json:"id"`
-	Version int        `json:"version"`
-	Place   SkillPlace `json:"place,omitzero"`
-	Order   int64      `json:"order,omitzero"`
+	ID      string      `json:"id"`
+	Version int         `json:"version"`
+	Anchor  SkillAnchor `json:"place,omitzero"`
+	Order   int64       `json:"order,omitzero"`
 	// Plan is empty for a removal. Digest stands for all that was sent.
 	Plan   string `json:"plan,omitzero"`
 	Digest string `json:"digest"`
@@ -61,14 +61,14 @@ type Skill struct {
 
 	// State is never NOT_RUN: see Shown.
 	State model.SkillStatus `json:"state"`
-	// Record is the SKILL record that State follows. In a loop it may be of an earlier version.
-	Record int `json:"record,omitzero"`
+	// Attempt is the SKILL record that State follows. In a loop it may be of an earlier version.
+	Attempt int `json:"record,omitzero"`
 	// Started is true once this version has a record.
 	Started bool `json:"started,omitzero"`
 	// Queued is true while the skill stands in the line of its place.
 	Queued bool `json:"queued,omitzero"`
-	// Ran is where the id last started, in any version.
-	Ran *SkillPlace `json:"ran,omitzero"`
+	// LastAnchor is where the id last started, in any version.
+	LastAnchor *SkillAnchor `json:"ran,omitzero"`
 	// Revocable is true for a rollout's copy that has never started. Prior is then what it replaced, if anything.
 	Revocable bool   `json:"revocable,omitzero"`
 	Prior     *Skill `json:"prior,omitzero"`
@@ -86,29 +86,29 @@ func (s *Skill) Shown(run model.WorkflowStatus) model.SkillStatus {
 }
 
 // Item returns the skill as it is stored.
-func (s *Skill) Item() (Item, error) {
+func (s *Skill) Item() (RunItem, error) {
 	body, err := json.Marshal(s)
-	item := Item{Kind: SkillItems, ID: s.ID, Order: s.Order, Seq: s.Arrival, Body: body}
+	item := RunItem{Kind: SkillItems, ID: s.ID, Order: s.Order, Seq: s.Arrival, Body: body}
 	if s.Queued {
-		item.Line = s.Place.Line()
+		item.List = s.Anchor.Name()
 	}
 	return item, err
 }
 
 // SkillIn reads one of the SkillItems.
-func SkillIn(item Item) (*Skill, error) {
+func SkillIn(item RunItem) (*Skill, error) {
 	skill := new(Skill)
 	return skill, json.Unmarshal(item.Body, skill)
 }
 
 // SkillCounts is what a run's header knows of its skills.
 type SkillCounts struct {
-	// Held counts the ids, Pending those in that state, and Beside those that are queued to start beside the flow.
-	Held    int `json:"held,omitzero"`
+	// Total counts the ids, Pending those in that state, and Beside those that are queued to start beside the flow.
+	Total   int `json:"held,omitzero"`
 	Pending int `json:"pending,omitzero"`
 	Beside  int `json:"beside,omitzero"`
-	// Places has a bit for each place that has had a skill. Places share bits.
-	Places uint64 `json:"places,omitzero"`
+	// Anchors has a bit for each place that has had a skill. Anchors share bits.
+	Anchors uint64 `json:"places,omitzero"`
 	// LastGiven is the last arrival number given out, and LastLooped the last of a skill in a loop.
 	LastGiven  int64 `json:"lastGiven,omitzero"`
 	LastLooped int64 `json:"lastLooped,omitzero"`
@@ -122,15 +122,15 @@ type SkillCounts struct {
 
 // SkillRun belongs to a SKILL record.
 type SkillRun struct {
-	Version int        `json:"version,omitzero"`
-	Place   SkillPlace `json:"place,omitzero"`
-	Rollout string     `json:"rollout,omitzero"`
-	Turn    Turn       `json:"turn,omitzero"`
+	Version int         `json:"version,omitzero"`
+	Anchor  SkillAnchor `json:"place,omitzero"`
+	Rollout string      `json:"rollout,omitzero"`
+	Cursor  SkillCursor `json:"turn,omitzero"`
 }
 
-// Turn is how far one pass of a loop has come in the line of a place.
+// SkillCursor is how far one pass of a loop has come in the line of a place.
 // The skills up to Order and Arrival have had their turn, unless they were given after Seen.
-type Turn struct {
+type SkillCursor struct {
 	Order   int64 `json:"order,omitzero"`
 	Arrival int64 `json:"arrival,omitzero"`
 	Seen    int64 `json:"seen,omitzero"`

@@ -24,8 +24,8 @@ type Task struct {
 	DefName  string
 	Workflow string
 	Status   model.TaskStatus
-	// Owed marks a record that the decider has yet to act on: it is on the run's agenda.
-	Owed bool
+	// Pending marks a record that the decider has yet to act on: it is on the run's agenda.
+	Pending bool
 
 	WorkerID      string
 	PollCount     int
@@ -91,13 +91,13 @@ type TaskDetail struct {
 	Called bool `json:"called,omitzero"`
 	// Resets counts the times that the record was reopened in place.
 	Resets int `json:"resets,omitzero"`
-	// Working is true while the record has a Work row.
-	Working bool `json:"working,omitzero"`
+	// HasWork is true while the record has a Work row.
+	HasWork bool `json:"working,omitzero"`
 
-	// Keeper is the nearest FOR_EACH, DAG or SKILL record around this one. Member is its unit, from 1, but for a FOR_EACH.
-	Keeper int  `json:"keeper,omitzero"`
-	Member int  `json:"member,omitzero"`
-	Halt   Halt `json:"halt,omitzero"`
+	// Boundary is the nearest FOR_EACH, DAG or SKILL record around this one. Member is its unit, from 1, but for a FOR_EACH.
+	Boundary int  `json:"keeper,omitzero"`
+	Member   int  `json:"member,omitzero"`
+	Halt     Halt `json:"halt,omitzero"`
 	// Deferred is true for an attempt that waits for room in its FOR_EACH.
 	Deferred bool `json:"deferred,omitzero"`
 	// FirstAttempt, on later attempts, and Reruns make the idempotency key.
@@ -140,8 +140,8 @@ type FanState struct {
 	Width   int `json:"width,omitzero"`
 	Spawned int `json:"spawned,omitzero"`
 	// Ended counts the children whose last attempt has settled; Troubled those of them that did not plainly succeed.
-	Ended    int `json:"ended,omitzero"`
-	Troubled int `json:"troubled,omitzero"`
+	Ended        int `json:"ended,omitzero"`
+	NotCompleted int `json:"troubled,omitzero"`
 	// Prefix starts the generated refs of the children.
 	Prefix string `json:"prefix,omitzero"`
 	// Expanding is true until every child and the JOIN exist.

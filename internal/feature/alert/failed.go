@@ -44,10 +44,10 @@ func (s *Service) wantsFailures() bool {
 }
 
 // noteFailure commits a note with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
-func (s *Service) noteFailure(source render.Source, h decider.Happening) []state.EntryWrite {
+func (s *Service) noteFailure(source render.Source, h decider.Transition) []state.EntryWrite {
 	run := h.Run
 	failed := run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
-	if h.Moment != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {
+	if h.Kind != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {
 		return nil
 	}
 	f := s.about(run)

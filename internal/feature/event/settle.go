@@ -19,7 +19,7 @@ func (s *Service) read(ctx context.Context, ref state.EntryRef) (line, error) {
 }
 
 // settle logs what became of a held result. Its token names the entry that was committed when the run took it.
-func (s *Service) settle(ctx context.Context, settlement *state.Settlement) error {
+func (s *Service) settle(ctx context.Context, settlement *state.EarlyOutcome) error {
 	kind, rest, _ := strings.Cut(settlement.Token, " ")
 	id, _, _ := strings.Cut(rest, " ")
 	l, err := s.read(ctx, state.EntryRef{Kind: state.EntryKind(kind), ID: id})

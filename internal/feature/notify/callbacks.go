@@ -21,8 +21,8 @@ import (
 
 const maxListed = 5000
 
-func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writes []state.EntryWrite) {
-	if h.Moment != decider.Ended {
+func (n *Notifier) callbacksFor(source render.Source, h decider.Transition) (writes []state.EntryWrite) {
+	if h.Kind != decider.Ended {
 		return nil
 	}
 	run := h.Run
@@ -36,7 +36,7 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writ
 			body = callbackBody(source, h)
 		}
 		secrets := expr.DestinationSecrets(callback.URL, callback.Headers)
-		if i >= len(defined) && run.Family != 0 {
+		if i >= len(defined) && run.Root != 0 {
 			secrets = run.Secrets // another run made this start request, perhaps of data
 		}
 		writes = append(writes, n.begin(delivery{
@@ -47,7 +47,7 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Happening) (writ
 	return writes
 }
 
-func callbackBody(source render.Source, h decider.Happening) []byte {
+func callbackBody(source render.Source, h decider.Transition) []byte {
 	run := h.Run
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,

@@ -93,8 +93,8 @@ func (n *Notifier) attachListeners() {
 		return
 	}
 	hooks.WatchTasks = true
-	hooks.Observers = append(hooks.Observers, func(source render.Source, h decider.Happening) []state.EntryWrite {
-		if h.Moment != decider.TaskChanged {
+	hooks.Observers = append(hooks.Observers, func(source render.Source, h decider.Transition) []state.EntryWrite {
+		if h.Kind != decider.TaskChanged {
 			return nil
 		}
 		return n.tellOfTask(source, h.Task, about(h, "task"))
@@ -104,19 +104,19 @@ func (n *Notifier) attachListeners() {
 	}
 }
 
-func eventsOf(h decider.Happening) []string {
+func eventsOf(h decider.Transition) []string {
 	switch {
-	case h.Moment == decider.TaskChanged, h.Moment == decider.SkillFailed:
+	case h.Kind == decider.TaskChanged, h.Kind == decider.SkillFailed:
 		return nil
-	case h.Moment != decider.Ended:
-		return []string{string(h.Moment)}
+	case h.Kind != decider.Ended:
+		return []string{string(h.Kind)}
 	case h.Run.Status == model.WorkflowCompleted:
 		return []string{completed, finalized}
 	}
 	return []string{finalized, terminated}
 }
 
-func (n *Notifier) tellOfRun(source render.Source, h decider.Happening) (writes []state.EntryWrite) {
+func (n *Notifier) tellOfRun(source render.Source, h decider.Transition) (writes []state.EntryWrite) {
 	l, run := &n.Listeners, *h.Run
 	enabled := source.Plan(run.Plan).Def.WorkflowStatusListenerEnabled
 	summary := func(form func(model.Object) any) *jsonv.Object {

@@ -158,7 +158,7 @@ func (n *Notifier) begin(d delivery, parts ...string) state.EntryWrite {
 }
 
 // about tells a happening, and one purpose for it, from every other.
-func about(h decider.Happening, purpose string) []string {
+func about(h decider.Transition, purpose string) []string {
 	return []string{h.Run.ID, strconv.FormatInt(h.Run.Revision, 10), strconv.Itoa(h.Index), purpose}
 }
 

@@ -118,7 +118,7 @@ func (s *Service) starting(ctx context.Context, view *catalog.View, name, runID 
 	}
 	return commands, func() (writes []state.EntryWrite) {
 		for _, command := range given {
-			if mark := command.Mark; mark.Stands() {
+			if mark := command.Mark; mark.InForce() {
 				writes = append(writes, s.tally(mark.Rollout, runID, string(mark.Verdict)+" "+mark.Reason, foldMillis))
 			}
 		}

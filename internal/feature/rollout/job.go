@@ -171,9 +171,9 @@ func (s *Service) list(ctx context.Context, k *kept) (next batch, reached cursor
 func (k *kept) concerns(run *state.Run) bool {
 	mark := run.MarkOf(k.ID)
 	if k.Mode == halted {
-		return mark.Stands() && mark.Verdict.Accepted()
+		return mark.InForce() && mark.Verdict.Accepted()
 	}
-	return !mark.Stands() && picks(k.Request, run.ID)
+	return !mark.InForce() && picks(k.Request, run.ID)
 }
 
 var (

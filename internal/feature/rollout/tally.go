@@ -31,8 +31,8 @@ func (s *Service) tally(rollout, occasion, body string, waitMillis int64) state.
 	}
 }
 
-func (s *Service) observe(_ render.Source, h decider.Happening) []state.EntryWrite {
-	if h.Moment != decider.SkillFailed {
+func (s *Service) observe(_ render.Source, h decider.Transition) []state.EntryWrite {
+	if h.Kind != decider.SkillFailed {
 		return nil
 	}
 	return []state.EntryWrite{s.tally(h.Task.Skill.Rollout, fmt.Sprint(h.Run.ID, " ", h.Run.Revision, " ", h.Index), failure, 0)}

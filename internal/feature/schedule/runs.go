@@ -22,13 +22,13 @@ type runNote struct {
 	Key      state.Key `json:"key"`
 }
 
-func (s *Scheduler) observe(_ render.Source, h decider.Happening) []state.EntryWrite {
+func (s *Scheduler) observe(_ render.Source, h decider.Transition) []state.EntryWrite {
 	run := h.Run
 	if run.Origin.Schedule == "" {
 		return nil
 	}
 	write := state.EntryWrite{Entry: state.Entry{Time: s.now()}}
-	switch h.Moment {
+	switch h.Kind {
 	case decider.Started, decider.Retried, decider.Restarted, decider.Reran:
 		write.Kind, write.Labels = openings, state.Labels{Run: run.Key, Topic: run.Origin.Schedule}
 	case decider.Ended:

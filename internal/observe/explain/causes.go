@@ -39,7 +39,7 @@ func (s *survey) waitOf(source render.Source, run *state.Run, t *state.Task) (wa
 		return because(model.CauseSignal, "it is asyncComplete, and ends when it is updated from outside"), nil
 	case queue != "":
 		return s.running(t, node), nil
-	case t.Owed && run.Status == model.WorkflowPaused && !node.IsOperator():
+	case t.Pending && run.Status == model.WorkflowPaused && !node.IsOperator():
 		return because(model.CausePaused, "the server runs it once the run is resumed"), nil
 	case t.Child.ID != "":
 		return waitForChild(t), nil

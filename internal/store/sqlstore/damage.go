@@ -39,7 +39,7 @@ func dropUnreadable(payloads [3]*state.Payload) (err error) {
 func fillTask(t *state.Task, detail []byte) {
 	err := json.Unmarshal(detail, &t.TaskDetail)
 	if err != nil {
-		t.TaskDetail = state.TaskDetail{Seq: t.N, Working: true}
+		t.TaskDetail = state.TaskDetail{Seq: t.N, HasWork: true}
 	}
 	if err = errors.Join(dropUnreadable(t.Payloads()), err); err != nil {
 		t.Shape, t.Reason = state.NoPlan, fmt.Sprintf("This task is %v: %v", state.ErrDamaged, err)
@@ -50,7 +50,7 @@ func fillTask(t *state.Task, detail []byte) {
 func fillRun(r *state.Run, detail []byte) {
 	err := json.Unmarshal(detail, &r.RunDetail)
 	if err != nil {
-		r.RunDetail = state.RunDetail{Unsettled: 1, Placed: true, LastTask: unusedNumber, LastBlob: unusedNumber, LastMessage: unusedNumber}
+		r.RunDetail = state.RunDetail{Unsettled: 1, HasSlot: true, LastTask: unusedNumber, LastBlob: unusedNumber, LastMessage: unusedNumber}
 	}
 	if err = errors.Join(dropUnreadable(r.Payloads()), err); err != nil {
 		r.Plan, r.Reason = state.NoPlan, fmt.Sprintf("This workflow is %v: %v", state.ErrDamaged, err)

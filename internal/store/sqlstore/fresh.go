@@ -24,7 +24,7 @@ type freshWrite struct {
 // note sees whether an accepted Change touches the work or the pauses that were read.
 func (c *claims) note(change *state.Change) {
 	touched := func(row readyRow) bool {
-		return row.Run == change.Key && (change.Withdraw || change.Erase ||
+		return row.Run == change.Key && (change.DropWork || change.Erase ||
 			slices.ContainsFunc(change.Tasks, func(w state.TaskWrite) bool { return w.Before != nil && w.Before.N == row.N }))
 	}
 	pauses := func(w state.EntryWrite) bool { return w.Kind == state.QueuePauses }
@@ -58,7 +58,7 @@ func (c *claims) mergeFresh() {
 		unlimited := q.lanes[0]
 		unlimited.ready = append(unlimited.ready, readyRow{
 			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
-			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.HoldMillis,
+			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.ClaimMillis,
 		})
 	}
 	for _, q := range c.queues {

@@ -102,8 +102,8 @@ func (c *commit) sharedNames() (names []string) {
 				names = append(names, "entry "+write.ID)
 			}
 		}
-		if change.Place != nil {
-			names = append(names, "group "+handle(change.Place.Group))
+		if change.Slot != nil {
+			names = append(names, "group "+handle(change.Slot.Group))
 		}
 		if group, placed := c.found.groups[change.Key]; placed {
 			names = append(names, "group "+group)
@@ -170,7 +170,7 @@ func (c *commit) readTasks() {
 	}
 	for _, change := range c.batch.Changes {
 		if c.dialect.RowLocks && change.Before != nil {
-			if change.Withdraw || change.Erase {
+			if change.DropWork || change.Erase {
 				work = append(work, []any{int64(change.Key), int64(0), int64(math.MaxInt64)})
 			} else if change.Rearm {
 				work = append(work, []any{int64(change.Key), int64(0), int64(0)})
@@ -232,7 +232,7 @@ func (c *commit) stale(change *state.Change) bool {
 			return false
 		}
 		task, exists := c.found.tasks[state.TaskAddress{Run: change.Key, N: write.Before.N}]
-		return !exists || task.version != write.Before.Version || write.GuardBeat && task.updateTime != write.Before.UpdateTime
+		return !exists || task.version != write.Before.Version || write.GuardHeartbeat && task.updateTime != write.Before.UpdateTime
 	})
 }
 

@@ -84,7 +84,7 @@ func (c *claims) hold(h handout) (claimed *state.Task) {
 	}
 	if fresh := c.fresh.byAddress[h.TaskAddress]; fresh != nil && fresh.unwritten {
 		work := *fresh.Work
-		work.Held, work.Due = true, h.due
+		work.Claimed, work.Due = true, h.due
 		fresh.After, fresh.Work = claimed, &work
 		return claimed
 	}

@@ -22,7 +22,7 @@ var (
 )
 
 // Items implements store.Runs.
-func (s *Store) Items(ctx context.Context, key state.Key, selection state.ItemSelect) (items []state.Item, err error) {
+func (s *Store) Items(ctx context.Context, key state.Key, selection state.RunItemSelect) (items []state.RunItem, err error) {
 	limit := int64(math.MaxInt64)
 	if selection.Limit > 0 {
 		limit = int64(selection.Limit)
@@ -31,10 +31,10 @@ func (s *Store) Items(ctx context.Context, key state.Key, selection state.ItemSe
 	switch {
 	case selection.IDs != nil:
 		sql, names, rest = selectItem, distinct(selection.IDs), nil
-	case selection.Line != "" && selection.AfterSeq != 0:
-		sql, names, rest = selectItemsBehind, []string{selection.Line}, []any{limit, selection.AfterOrder, selection.AfterSeq}
-	case selection.Line != "":
-		sql, names = selectItemsInLine, []string{selection.Line}
+	case selection.List != "" && selection.AfterSeq != 0:
+		sql, names, rest = selectItemsBehind, []string{selection.List}, []any{limit, selection.AfterOrder, selection.AfterSeq}
+	case selection.List != "":
+		sql, names = selectItemsInLine, []string{selection.List}
 	}
 	var lookups [][]any
 	for _, name := range names {
@@ -43,8 +43,8 @@ func (s *Store) Items(ctx context.Context, key state.Key, selection state.ItemSe
 		}
 	}
 	err = s.db.Read(ctx, Lookup, func(session Session) error {
-		session.Each(sql, collect(&items, func(row Row) state.Item {
-			return state.Item{Kind: selection.Kind, ID: row.Text(0), Line: row.Text(1), Order: row.Int64(2), Seq: row.Int64(3), Body: row.Bytes(4)}
+		session.Each(sql, collect(&items, func(row Row) state.RunItem {
+			return state.RunItem{Kind: selection.Kind, ID: row.Text(0), List: row.Text(1), Order: row.Int64(2), Seq: row.Int64(3), Body: row.Bytes(4)}
 		}), lookups)
 		return nil
 	})
@@ -57,7 +57,7 @@ func (c *commit) addItemsAndTags(change *state.Change) {
 		if item.Delete {
 			c.writes.add(deleteItem, key, string(item.Kind), item.ID)
 		} else {
-			c.writes.add(putItem, key, string(item.Kind), item.ID, item.Line, item.Order, item.Seq, notNull(item.Body))
+			c.writes.add(putItem, key, string(item.Kind), item.ID, item.List, item.Order, item.Seq, notNull(item.Body))
 		}
 	}
 	for _, tag := range change.Tags {

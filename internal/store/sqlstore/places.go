@@ -14,7 +14,7 @@ const (
 )
 
 func movesPlace(change *state.Change) bool {
-	return change.Place != nil || change.FreePlace || change.Erase
+	return change.Slot != nil || change.FreeSlot || change.Erase
 }
 
 // readGroups finds the groups that the batch's runs would leave, which must be locked too.
@@ -57,8 +57,8 @@ func (c *commit) readCrowd(group string, without state.Key) (crowd, error) {
 // movePlace frees and takes a run's place, or reports that the group is full and writes nothing.
 // It writes at once, so that the next Change of the batch counts what this one did.
 func (c *commit) movePlace(change *state.Change) (full bool, err error) {
-	place := change.Place
-	if place != nil && place.Mode == state.PlaceOrRefuse {
+	place := change.Slot
+	if place != nil && place.Mode == state.SlotOrRefuse {
 		others, err := c.readCrowd(handle(place.Group), change.Key)
 		if err != nil || others.next != 0 || others.placed >= int64(place.Capacity) {
 			return err == nil, err
@@ -73,7 +73,7 @@ func (c *commit) movePlace(change *state.Change) (full bool, err error) {
 	if place == nil {
 		return false, nil
 	}
-	group, waiting := handle(place.Group), place.Mode == state.PlaceQueue
+	group, waiting := handle(place.Group), place.Mode == state.SlotQueue
 	c.Query(insertPlace, nil, int64(change.Key), group, int64(place.Capacity), flag(waiting))
 	if waiting {
 		return false, c.admit(group)

@@ -79,7 +79,7 @@ func taskTier(a, b *state.Task) tier {
 	case a == nil || a.StartTime != b.StartTime || a.Ref != b.Ref || a.Pass != b.Pass || a.Fork != b.Fork || a.Type != b.Type ||
 		a.DefName != b.DefName || a.Workflow != b.Workflow || !samePayload(a.Input, b.Input) || !samePayload(a.Params, b.Params):
 		return wholeRow
-	case a.Status != b.Status || a.Owed != b.Owed || a.WorkerID != b.WorkerID || a.PollCount != b.PollCount ||
+	case a.Status != b.Status || a.Pending != b.Pending || a.WorkerID != b.WorkerID || a.PollCount != b.PollCount ||
 		a.CallbackAfter != b.CallbackAfter || a.EndTime != b.EndTime || !samePayload(a.Output, b.Output):
 		return progressTier
 	}
@@ -94,7 +94,7 @@ func taskValues(key state.Key, t *state.Task, updateTime int64, upTo tier) ([]an
 		if !t.Open() {
 			ending = string(t.Status)
 		}
-		values = append(values, string(t.Status), ending, flag(t.Owed), []byte(t.WorkerID), int64(t.PollCount),
+		values = append(values, string(t.Status), ending, flag(t.Pending), []byte(t.WorkerID), int64(t.PollCount),
 			t.CallbackAfter, t.EndTime, payloadValue(t.Output))
 	}
 	if upTo == wholeRow {
@@ -108,7 +108,7 @@ func scanTasks(tasks *[]*state.Task) Scan {
 	return func(row Row) error {
 		t := &state.Task{
 			Run: state.Key(row.Int64(0)), N: row.Int(1), Version: row.Int64(2), UpdateTime: row.Int64(3),
-			Status: model.TaskStatus(row.Text(5)), Owed: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
+			Status: model.TaskStatus(row.Text(5)), Pending: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
 			CallbackAfter: row.Int64(10), EndTime: row.Int64(11), Output: payloadIn(row.Bytes(12)), StartTime: row.Int64(13),
 			Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
 			Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),

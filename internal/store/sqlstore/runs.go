@@ -172,7 +172,7 @@ func driveSelection(s *state.Select) (where, order string) {
 	case s.Refs != nil && s.Newest:
 		order = "pass DESC, n + 0"
 	case s.Refs != nil:
-	case s.Owed:
+	case s.Pending:
 		owed = " AND owed = 1"
 	case s.Open:
 		open = " AND ending = ''"
@@ -185,7 +185,7 @@ func driveSelection(s *state.Select) (where, order string) {
 	if s.Open {
 		where += open
 	}
-	if s.Owed {
+	if s.Pending {
 		where += owed
 	}
 	return where, order

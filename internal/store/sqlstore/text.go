@@ -55,7 +55,7 @@ func (c *textCheck) change(change *state.Change) {
 	}
 	for _, item := range change.Items {
 		c.name("id", item.ID)
-		c.name("name", item.Line)
+		c.name("name", item.List)
 	}
 	for _, tag := range change.Tags {
 		c.name("name", tag.Name)

@@ -207,13 +207,13 @@ func (c *commit) addRun(change *state.Change) error {
 	} else {
 		c.writes.add(updateRunNotes+write(upTo), values...)
 	}
-	if change.Withdraw && change.Before != nil {
+	if change.DropWork && change.Before != nil {
 		c.writes.add(withdrawWork, int64(change.Key))
 	}
 	switch {
 	case change.Rearm && change.After.Due != 0:
 		c.addWork(change.Key, 0, 0, &state.Work{Due: change.After.Due})
-	case change.Rearm && change.Before != nil && !change.Withdraw:
+	case change.Rearm && change.Before != nil && !change.DropWork:
 		c.writes.add(deleteWork, int64(change.Key), int64(0))
 	}
 	return err
@@ -223,7 +223,7 @@ func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
 	before, after, key := w.Before, w.After, change.Key
 	if after != nil && w.Work != nil {
 		c.addWork(key, after.N, after.Version, w.Work)
-	} else if before != nil && before.Working && !change.Withdraw {
+	} else if before != nil && before.HasWork && !change.DropWork {
 		c.writes.add(deleteWork, int64(key), int64(before.N))
 	}
 	if after == nil {
@@ -254,7 +254,7 @@ const (
 
 func phaseOf(work *state.Work) int64 {
 	switch {
-	case work.Held:
+	case work.Claimed:
 		return heldWork
 	case work.Ready && work.Queue != "":
 		return readyWork
@@ -264,7 +264,7 @@ func phaseOf(work *state.Work) int64 {
 
 func (c *commit) addWork(key state.Key, n int, version int64, work *state.Work) {
 	c.writes.add(putWork, int64(key), int64(n), work.Queue, phaseOf(work), laneOf(work.Limit), work.Limit.Name,
-		int64(work.Priority), work.Since, work.Due, work.HoldMillis, version)
+		int64(work.Priority), work.Since, work.Due, work.ClaimMillis, version)
 }
 
 func (c *commit) addMessage(message state.Envelope) {

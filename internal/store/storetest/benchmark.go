@@ -17,7 +17,7 @@ func BenchmarkSequence(b *testing.B, s store.Store, width int) {
 	runs, held := map[state.Key]*state.Run{}, []*state.Task{}
 	for started, now := 0, int64(1_800_000_000_000); started < b.N || len(held) > 0; now++ {
 		batch := &store.Batch{Now: now, Node: 1, Claims: []store.Claim{{Queue: "q", WorkerID: "worker", Count: width}}}
-		work := state.Work{Queue: "q", Ready: true, Since: now, HoldMillis: 3_600_000}
+		work := state.Work{Queue: "q", Ready: true, Since: now, ClaimMillis: 3_600_000}
 		for _, task := range held {
 			change := Step(runs[task.Run], End(task, model.TaskCompleted))
 			if runs[task.Run] = change.After; task.N < steps {

@@ -171,7 +171,7 @@ func awkwardText(f *fixture) {
 	f.apply(with(Start(1, work), func(c *state.Change) {
 		c.After.Name, c.After.CorrelationID, c.After.IdempotencyKey, c.Unique = name, long, long, state.UniqueAmongAll
 		c.Tasks[0].After.Ref, c.Tasks[0].After.Type = name, name
-		c.Place = &state.Place{Group: long + "\x00", Capacity: 1}
+		c.Slot = &state.Slot{Group: long + "\x00", Capacity: 1}
 	}))
 	same(f, "runs by long ids", f.list(store.RunFilter{Name: name, CorrelationID: long, IdempotencyKey: long}), []state.Key{1})
 	same(f, "runs by a longer id", f.list(store.RunFilter{Name: name, CorrelationID: long + "x"}), nil)

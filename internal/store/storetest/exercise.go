@@ -17,8 +17,8 @@ func Exercise(t *testing.T, s store.Store) {
 	f.exercise(1)
 	f.exercise(2, 3)
 	f.apply(with(Start(10, Ready("left")), func(c *state.Change) {
-		c.Place, c.Sent = &state.Place{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
-		c.Items, c.Tags = []state.ItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
+		c.Slot, c.Sent = &state.Slot{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
+		c.Items, c.Tags = []state.RunItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
 		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: document(1, Noise(1, 5000))}}, []state.Log{{Run: 10, TaskID: "left"}}
 		c.Plans, c.Entries = []state.PlanSource{{Hash: "left", Source: []byte("{}"), Own: true}}, []state.EntryWrite{owned("left", "", 10)}
 	}))
@@ -35,7 +35,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 		name := fmt.Sprint(key)
 		rest.Changes = append(rest.Changes, with(Start(key, Ready(name), limited(name, 1, limit)[0]), func(c *state.Change) {
 			c.After.ID, c.After.IdempotencyKey, c.After.Due, c.Unique, c.Rearm, c.MetaRevision = name, name, 5, state.UniqueAmongOpen, true, 2
-			c.Place, c.Sent = &state.Place{Group: "g", Capacity: 1, Mode: state.PlaceQueue}, []state.Envelope{message(key, 1)}
+			c.Slot, c.Sent = &state.Slot{Group: "g", Capacity: 1, Mode: state.SlotQueue}, []state.Envelope{message(key, 1)}
 			c.Blobs, c.Plans = []state.Blob{{ID: 1, Data: document(1, Noise(1, 100_000))}}, []state.PlanSource{{Hash: name}, {Hash: "own", Source: []byte("own"), Own: true}}
 			c.Entries = []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "test", ID: name}, Due: 5}}}
 			for _, remains := range []string{"", "remains"} {
@@ -52,16 +52,16 @@ func (f *fixture) exercise(keys ...state.Key) {
 	f.apply(mapped(keys, func(key state.Key) *state.Change { return child(key+100, fmt.Sprint("c", key), message(key, 1).ID) })...)
 	f.exerciseReads(keys[0])
 	for _, alter := range []func(*state.Task){
-		func(t *state.Task) { t.Seq++ }, func(t *state.Task) { t.Owed = true }, func(t *state.Task) { t.Ref = "other" },
+		func(t *state.Task) { t.Seq++ }, func(t *state.Task) { t.Pending = true }, func(t *state.Task) { t.Ref = "other" },
 	} {
 		each(func(c *state.Change) { c.Tasks = []state.TaskWrite{edit(f.task(c.Key, 1), alter)} })
 	}
 	each(func(c *state.Change) { c.After.Version, c.DroppedBlobs = 2, []int64{1} })
 	each(func(c *state.Change) {
-		c.Items, c.Tags = []state.ItemWrite{{Delete: true}}, []state.TagWrite{{Delete: true}}
+		c.Items, c.Tags = []state.RunItemWrite{{Delete: true}}, []state.TagWrite{{Delete: true}}
 	})
 	each(func(c *state.Change) {
-		c.After.Status, c.Withdraw, c.FreePlace, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
+		c.After.Status, c.DropWork, c.FreeSlot, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
 	})
 	_, err := f.s.TakeTurn(f.Context(), keys[0], f.node, f.now, f.now+1)
 	f.ok(err)
@@ -70,14 +70,14 @@ func (f *fixture) exercise(keys ...state.Key) {
 
 func (f *fixture) exerciseReads(key state.Key) {
 	for _, selection := range []state.Select{
-		{Numbers: []int{1, 2}}, {After: 1, Limit: 1}, {Open: true}, {Owed: true, Open: true},
+		{Numbers: []int{1, 2}}, {After: 1, Limit: 1}, {Open: true}, {Pending: true, Open: true},
 		{Refs: []string{"a"}, Open: true}, {Open: true, Types: []string{"a", "b"}}, {Refs: []string{"a", "b"}, InPass: true},
 	} {
 		f.tasks(key, selection)
 		selection.Newest = true
 		f.tasks(key, selection)
 	}
-	for _, selection := range []state.ItemSelect{{}, {Line: "x"}, {Line: "x", AfterSeq: 1}, {IDs: []string{"a"}}, {IDs: []string{"a", "b"}}} {
+	for _, selection := range []state.RunItemSelect{{}, {List: "x"}, {List: "x", AfterSeq: 1}, {IDs: []string{"a"}}, {IDs: []string{"a", "b"}}} {
 		f.items(key, selection)
 	}
 	f.logs("a")

@@ -63,12 +63,12 @@ func beats(f *fixture) {
 	same(f, "the ended record's time", f.task(1, 2).UpdateTime, 1000)
 
 	timeout := End(held[0], model.TaskTimedOut)
-	timeout.GuardBeat = true
+	timeout.GuardHeartbeat = true
 	f.refuse(f.step(1, timeout), store.ErrStale)
-	f.apply(f.step(1, edit(held[0], func(t *state.Task) { t.Owed = true })))
+	f.apply(f.step(1, edit(held[0], func(t *state.Task) { t.Pending = true })))
 	same(f, "the time after a write that left it alone", f.task(1, 1).UpdateTime, 2000)
 	timeout = End(f.task(1, 1), model.TaskTimedOut)
-	timeout.GuardBeat = true
+	timeout.GuardHeartbeat = true
 	f.apply(f.step(1, timeout))
 }
 
@@ -132,34 +132,34 @@ func idempotencyKeys(f *fixture) {
 	f.apply(set(4, model.WorkflowFailed, state.Deleted), &state.Change{Key: 1, Before: f.run(1), Erase: true}, keyed(9, all))
 }
 
-func placed(key state.Key, capacity int, mode state.PlaceMode) *state.Change {
-	return with(Start(key), func(c *state.Change) { c.Place = &state.Place{Group: "g", Capacity: capacity, Mode: mode} })
+func placed(key state.Key, capacity int, mode state.SlotMode) *state.Change {
+	return with(Start(key), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: capacity, Mode: mode} })
 }
 
 func places(f *fixture) {
 	free := func(key state.Key) *state.Change {
-		return with(f.step(key), func(c *state.Change) { c.FreePlace = true })
+		return with(f.step(key), func(c *state.Change) { c.FreeSlot = true })
 	}
 	admitted := func(outcome *store.Outcome, keys ...state.Key) {
 		f.Helper()
 		same(f, "admissions", outcome.Admissions, mapped(keys, state.AdmitMessage))
 	}
-	refuse, queue := state.PlaceOrRefuse, state.PlaceQueue
+	refuse, queue := state.SlotOrRefuse, state.SlotQueue
 	admitted(f.judge([]*state.Change{
 		placed(1, 2, refuse), placed(2, 2, queue), placed(3, 2, refuse), placed(6, 2, queue), placed(5, 2, queue), placed(7, 2, queue),
 	}, nil, nil, store.ErrFull, nil, nil, nil), 2)
 	_, err := f.s.Run(f.Context(), 3)
 	f.fails(err, fault.ErrNotFound)
 	f.refuse(placed(3, 100, refuse), store.ErrFull)
-	f.apply(with(placed(3, 1, refuse), func(c *state.Change) { c.Place.Group = "other" }))
-	f.refuse(with(free(3), func(c *state.Change) { c.Place = &state.Place{Group: "g", Capacity: 2} }), store.ErrFull)
-	f.refuse(with(placed(4, 1, refuse), func(c *state.Change) { c.Place.Group = "other" }), store.ErrFull)
+	f.apply(with(placed(3, 1, refuse), func(c *state.Change) { c.Slot.Group = "other" }))
+	f.refuse(with(free(3), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: 2} }), store.ErrFull)
+	f.refuse(with(placed(4, 1, refuse), func(c *state.Change) { c.Slot.Group = "other" }), store.ErrFull)
 
-	admitted(f.apply(placed(4, 2, state.PlaceRegardless), free(1)))
+	admitted(f.apply(placed(4, 2, state.SlotRegardless), free(1)))
 	admitted(f.apply(free(6)))
 	admitted(f.apply(free(2)), 5)
 	admitted(f.apply(&state.Change{Key: 4, Before: f.run(4), Erase: true}), 7)
-	f.apply(with(free(5), func(c *state.Change) { c.Place = &state.Place{Group: "g", Capacity: 2} }))
+	f.apply(with(free(5), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: 2} }))
 	f.judge([]*state.Change{placed(8, 2, refuse), free(7), placed(9, 2, refuse)}, store.ErrFull, nil, nil)
 	same(f, "stored admissions", f.takeDue(1<<40, 10).Messages, mapped([]state.Key{2, 5, 7}, state.AdmitMessage))
 }

@@ -9,20 +9,20 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-func item(id, line string, order, seq int64) state.ItemWrite {
-	return state.ItemWrite{Item: state.Item{Kind: "test", ID: id, Line: line, Order: order, Seq: seq, Body: []byte(id + "\x00")}}
+func item(id, line string, order, seq int64) state.RunItemWrite {
+	return state.RunItemWrite{RunItem: state.RunItem{Kind: "test", ID: id, List: line, Order: order, Seq: seq, Body: []byte(id + "\x00")}}
 }
 
 func tag(name, text string, number int64) state.TagWrite {
 	return state.TagWrite{Tag: state.Tag{Name: name, Text: text, Number: number}}
 }
 
-func (f *fixture) items(key state.Key, selection state.ItemSelect) string {
+func (f *fixture) items(key state.Key, selection state.RunItemSelect) string {
 	f.Helper()
 	selection.Kind = "test"
 	items, err := f.s.Items(f.Context(), key, selection)
 	f.ok(err)
-	return strings.Join(mapped(items, func(item state.Item) string { return item.ID }), "")
+	return strings.Join(mapped(items, func(item state.RunItem) string { return item.ID }), "")
 }
 
 func (f *fixture) tagged(text string) []state.Key {
@@ -36,25 +36,27 @@ func (f *fixture) tagged(text string) []state.Key {
 
 var itemTests = map[string]func(*fixture){
 	"items are read by id, by line and by kind": func(f *fixture) {
-		items := func(writes ...state.ItemWrite) func(*state.Change) { return func(c *state.Change) { c.Items = writes } }
+		items := func(writes ...state.RunItemWrite) func(*state.Change) {
+			return func(c *state.Change) { c.Items = writes }
+		}
 		f.apply(with(Start(1), items(item("a", "x", 1, 1), item("b", "x", -1, 3), item("c", "x", -1, 2), item("d", "", 0, 0))),
 			with(Start(2), items(item("e", "x", 0, 0))))
-		for want, selection := range map[string]state.ItemSelect{
-			"abcd": {}, "bc": {AfterID: "a", Limit: 2}, "ba": {Line: "x", AfterOrder: -1, AfterSeq: 2},
-			"cba": {Line: "x"}, "c": {Line: "x", Limit: 1}, "ad": {IDs: []string{"d", "e", "a", "\x00"}}, "": {Line: "\x00"},
+		for want, selection := range map[string]state.RunItemSelect{
+			"abcd": {}, "bc": {AfterID: "a", Limit: 2}, "ba": {List: "x", AfterOrder: -1, AfterSeq: 2},
+			"cba": {List: "x"}, "c": {List: "x", Limit: 1}, "ad": {IDs: []string{"d", "e", "a", "\x00"}}, "": {List: "\x00"},
 		} {
 			same(f, "the items", f.items(1, selection), want)
 		}
 		gone := item("c", "", 0, 0)
 		gone.Delete = true
 		f.apply(with(f.step(1), items(gone, item("d", "x", -2, 0))))
-		got, err := f.s.Items(f.Context(), 1, state.ItemSelect{Kind: "test", Line: "x", Limit: 2})
+		got, err := f.s.Items(f.Context(), 1, state.RunItemSelect{Kind: "test", List: "x", Limit: 2})
 		f.ok(err)
-		same(f, "the changed line", got, []state.Item{item("d", "x", -2, 0).Item, item("b", "x", -1, 3).Item})
+		same(f, "the changed line", got, []state.RunItem{item("d", "x", -2, 0).RunItem, item("b", "x", -1, 3).RunItem})
 		_, err = f.s.Commit(f.Context(), &store.Batch{Changes: []*state.Change{with(f.step(1), items(item("\x00", "", 0, 0)))}})
 		f.fails(err, fault.ErrInvalid)
 		f.apply(&state.Change{Key: 1, Before: f.run(1), Erase: true})
-		same(f, "the items after an erasure", []string{f.items(1, state.ItemSelect{}), f.items(2, state.ItemSelect{})}, []string{"", "e"})
+		same(f, "the items after an erasure", []string{f.items(1, state.RunItemSelect{}), f.items(2, state.RunItemSelect{})}, []string{"", "e"})
 	},
 	"runs are found by their tags": func(f *fixture) {
 		tags := func(writes ...state.TagWrite) func(*state.Change) { return func(c *state.Change) { c.Tags = writes } }

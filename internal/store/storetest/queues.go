@@ -29,7 +29,7 @@ func claimOrder(f *fixture) {
 	outcome := f.commit(store.Batch{
 		Changes: []*state.Change{
 			Start(2, at(0, 5, none), at(0, 5, roomy), at(9, 9, none), at(0, 1, roomy), state.Work{Queue: "q"}, state.Work{Due: 9}),
-			Start(1, at(0, 5, none), Ready("other"), state.Work{Queue: "q", Held: true}),
+			Start(1, at(0, 5, none), Ready("other"), state.Work{Queue: "q", Claimed: true}),
 		},
 		Claims: []store.Claim{{Queue: "q", Count: 2}, {Queue: "empty", Count: 1}, {Queue: "q"}, {Queue: "q", Count: 9}, {Count: 1}},
 	})
@@ -130,7 +130,7 @@ func concurrentLimit(f *fixture) {
 	})
 	same(f, "claimed once places were freed", numbers(outcome.Claims[0].Tasks), []int{5})
 	same(f, "held back", outcome.Claims[0].Limited, false)
-	f.apply(with(f.step(1), func(c *state.Change) { c.Withdraw = true }), Start(2, limited("a", 2, two)...))
+	f.apply(with(f.step(1), func(c *state.Change) { c.DropWork = true }), Start(2, limited("a", 2, two)...))
 	f.expectClaim("a", 5, []int{1, 2}, false, 0)
 }
 
@@ -156,7 +156,7 @@ func rateLimit(f *fixture) {
 
 func deadlines(f *fixture) {
 	rearm := func(due int64) func(*state.Change) { return func(c *state.Change) { c.Rearm, c.After.Due = true, due } }
-	hold := func(due int64) state.Work { return state.Work{Queue: "q", Ready: true, Due: due, HoldMillis: 500} }
+	hold := func(due int64) state.Work { return state.Work{Queue: "q", Ready: true, Due: due, ClaimMillis: 500} }
 	f.apply(with(Start(1, hold(0), hold(1200), hold(9000), state.Work{Due: 1300}, Ready("q")), rearm(1400)))
 	f.claim("q", 9)
 	at := func(ns ...int) []state.TaskAddress {
@@ -168,7 +168,7 @@ func deadlines(f *fixture) {
 
 	f.apply(with(f.step(1, End(f.task(1, 1), model.TaskTimedOut)), rearm(0)))
 	same(f, "after the lease", f.takeDue(1500+store.Backoff(1), 9).Deadlines, at(2, 3, 4))
-	f.apply(with(f.step(1, Schedule(f.run(1), 6, state.Work{Due: 60})), func(c *state.Change) { c.Withdraw = true; rearm(70)(c) }))
+	f.apply(with(f.step(1, Schedule(f.run(1), 6, state.Work{Due: 60})), func(c *state.Change) { c.DropWork = true; rearm(70)(c) }))
 	same(f, "after withdrawing", f.takeDue(1<<40, 9).Deadlines, at(6, 0))
 }
 

@@ -104,13 +104,13 @@ func racingPlaces(f *fixture) {
 	}
 	f.race(func(f *fixture) {
 		for i := range int64(4) {
-			note(f, f.apply(placed(state.Key(10*f.node+i), racers, state.PlaceQueue)))
+			note(f, f.apply(placed(state.Key(10*f.node+i), racers, state.SlotQueue)))
 		}
 	})
 	same(f, "admitted at once", admitted.count.Load(), racers)
 	holders := f.takeDue(1<<40, 100).Messages
 	f.race(func(f *fixture) {
-		note(f, f.apply(with(f.step(holders[f.node-1].ID.From), func(c *state.Change) { c.FreePlace = true })))
+		note(f, f.apply(with(f.step(holders[f.node-1].ID.From), func(c *state.Change) { c.FreeSlot = true })))
 	})
 	same(f, "admitted once those left", admitted.count.Load(), 2*racers)
 }

@@ -28,7 +28,7 @@ func selections(f *fixture) {
 	var all []*state.Task
 	for _, write := range start.Tasks {
 		t := write.After
-		t.Ref, t.Pass, t.Fork, t.Owed = pick(random, "a", "b", "B"), pick(random, passes...), random.IntN(3), random.IntN(2) == 0
+		t.Ref, t.Pass, t.Fork, t.Pending = pick(random, "a", "b", "B"), pick(random, passes...), random.IntN(3), random.IntN(2) == 0
 		t.Status = pick(random, model.TaskScheduled, model.TaskInProgress, model.TaskCompleted, model.TaskFailed)
 		all = append(all, t)
 	}
@@ -38,7 +38,7 @@ func selections(f *fixture) {
 			Numbers: pick(random, nil, nil, nil, nil, nil, []int{}, []int{70, 3, 3, 41, 99, 12}),
 			Refs:    pick(random, nil, nil, nil, []string{}, []string{"a"}, []string{"b", "a", "b", "c"}),
 			Pass:    pick(random, passes...), InPass: random.IntN(3) == 0, Fork: pick(random, 0, 0, 1),
-			Open: random.IntN(3) == 0, Owed: random.IntN(3) == 0, Newest: random.IntN(2) == 0,
+			Open: random.IntN(3) == 0, Pending: random.IntN(3) == 0, Newest: random.IntN(2) == 0,
 			Statuses: pick(random, nil, nil, nil, []model.TaskStatus{model.TaskScheduled, model.TaskFailed}),
 			After:    pick(random, 0, 0, 30), Limit: pick(random, 0, 1, 4),
 		}

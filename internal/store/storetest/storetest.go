@@ -163,13 +163,13 @@ func Schedule(run *state.Run, n int, work state.Work) state.TaskWrite {
 	return state.TaskWrite{Work: &work, After: &state.Task{
 		Run: run.Key, N: n, Version: 1, Ref: "ship", Type: "ship", DefName: "ship", Workflow: run.Name,
 		Status: model.TaskScheduled, Input: run.Input,
-		TaskDetail: state.TaskDetail{RunID: run.ID, Plan: run.Plan, Seq: n, ScheduledTime: run.Clock, Working: true},
+		TaskDetail: state.TaskDetail{RunID: run.ID, Plan: run.Plan, Seq: n, ScheduledTime: run.Clock, HasWork: true},
 	}}
 }
 
 // End returns the write that ends a record.
 func End(task *state.Task, status model.TaskStatus) state.TaskWrite {
-	return edit(task, func(t *state.Task) { t.Status, t.Working, t.Output = status, false, payload(`{"done":true}`) })
+	return edit(task, func(t *state.Task) { t.Status, t.HasWork, t.Output = status, false, payload(`{"done":true}`) })
 }
 
 // Ready returns work that can be claimed from a queue.

@@ -60,7 +60,7 @@ func (p player) claim() store.Claim {
 func (p player) work(withLimits bool) state.Work {
 	work := state.Work{
 		Queue: p.queue(), Ready: true, Priority: p.chance.IntN(3), Since: p.chance.Int64N(9),
-		Due: 1500 * p.chance.Int64N(3), HoldMillis: 500 * p.chance.Int64N(2),
+		Due: 1500 * p.chance.Int64N(3), ClaimMillis: 500 * p.chance.Int64N(2),
 	}
 	if withLimits && p.chance.IntN(3) == 0 {
 		work.Limit = state.Limit{Name: fmt.Sprint(p.first), Concurrent: 1}
@@ -72,7 +72,7 @@ func (p player) work(withLimits bool) state.Work {
 func (p player) change(key state.Key, withLimits bool) *state.Change {
 	change := p.step(key)
 	change.After.LastTask++
-	change.Withdraw = p.chance.IntN(20) == 0
+	change.DropWork = p.chance.IntN(20) == 0
 	change.Tasks = []state.TaskWrite{Schedule(change.After, change.After.LastTask, p.work(withLimits))}
 	open := p.tasks(key, state.Select{Open: true})
 	if len(open) == 0 {
