@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -62,7 +63,7 @@ func tasksOfType(taskType string, start, size int, statuses ...string) store.Sea
 func (e *Engine) OpenTasks(ctx context.Context, out service.Reply, taskType string, start, count int) (found bool, err error) {
 	search := tasksOfType(taskType, start, count, string(model.TaskScheduled), string(model.TaskInProgress))
 	err = e.send(ctx, out, func(s *stream) error {
-		hits := loaded(e.Store.SearchTasks(ctx, search)).Hits
+		hits := graph.Must(e.Store.SearchTasks(ctx, search)).Hits
 		defer s.holdHits(hits)()
 		found = len(hits) > 0
 		return s.flush(s.tasks(nil, hits))

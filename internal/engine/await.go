@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -49,7 +50,7 @@ func (e *Engine) Await(ctx context.Context, out service.Reply, id string, wait s
 			t = cmp.Or((&storedRun{e, ctx, blocker.Run}).Select(state.Select{Numbers: []int{blocker.N}})...)
 		}
 		// A task that gathers others is rendered from a snapshot of them.
-		read := loaded(s.present(shown, t == nil || render.Assembles(t)))
+		read := graph.Must(s.present(shown, t == nil || graph.Assembles(t)))
 		defer read.release()
 		if shown == id {
 			answer.Target = read.run

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -19,9 +20,9 @@ var _ service.Batches = (*Engine)(nil)
 // ForEach implements service.Batches.
 func (e *Engine) ForEach(ctx context.Context, out service.Reply, id, ref string, statuses []model.TaskStatus, start, size int) error {
 	return e.send(ctx, out, func(s *stream) error {
-		run := loaded(e.header(ctx, id))
+		run := graph.Must(e.header(ctx, id))
 		source := &storedRun{e, ctx, run.Key}
-		each, writer := loaded(decider.FindForEach(source, ref)), s.writer(run.Key, source, run)
+		each, writer := graph.Must(decider.FindForEach(source, ref)), s.writer(run.Key, source, run)
 		blobBytes := 0
 		if size > 0 && run.LastBlob > 0 {
 			blobBytes = windowBytes
@@ -30,7 +31,7 @@ func (e *Engine) ForEach(ctx context.Context, out service.Reply, id, ref string,
 		progress := writer.Progress(each, statuses, start, size)
 		batches := progress.Batches
 		progress.Batches = nil
-		counts, _ := jsonv.AsObject(jsonv.Raw(loaded(wire.Encode(progress))))
+		counts, _ := jsonv.AsObject(jsonv.Raw(graph.Must(wire.Encode(progress))))
 		counts.Delete("batches")
 		rendered := append(bytes.TrimSuffix(jsonv.Encode(counts), []byte("}")), `,"batches":[`...)
 		for i, batch := range batches {

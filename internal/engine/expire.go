@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -16,7 +17,7 @@ import (
 // Once it has written anything, any error is a fault.ErrUnavailable.
 func (e *Engine) Export(ctx context.Context, out io.Writer, seen *state.Run) error {
 	return e.send(ctx, service.Unmetered{Writer: out}, func(s *stream) error {
-		read := loaded(s.snapshot(seen.Key, true))
+		read := graph.Must(s.snapshot(seen.Key, true))
 		if read.run.Revision != seen.Revision {
 			return fault.Conflict("workflow %s has changed", seen.ID)
 		}

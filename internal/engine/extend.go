@@ -6,7 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -23,7 +23,7 @@ type Hooks struct {
 	// Due is called for an entry of its kind that has fallen due. It must not block, and must see the entry rewritten.
 	Due map[state.EntryKind]func(ref state.EntryRef)
 	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.
-	Observers []func(source render.Source, happening decider.Transition) []state.EntryWrite
+	Observers []func(source graph.Source, happening decider.Transition) []state.EntryWrite
 	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
 	// The view guards the start. It may be called again, so it changes nothing.
 	Starting func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)
@@ -46,7 +46,7 @@ func (e *Engine) Errand(task func(intake, life context.Context)) {
 func (e *Engine) Header(ctx context.Context, id string) (*state.Run, error) { return e.header(ctx, id) }
 
 // Read calls use with a source that reads a run from the store, and returns the store's first error.
-func (e *Engine) Read(ctx context.Context, key state.Key, use func(render.Source)) error {
+func (e *Engine) Read(ctx context.Context, key state.Key, use func(graph.Source)) error {
 	return e.read(ctx, key, func(source *storedRun) { use(source) })
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
@@ -51,7 +51,7 @@ func (e *Engine) findOutmarked(jobs []*job) error {
 
 // finish returns a decision's Change, with its jobs' entries and its observers'.
 func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
-	err := decision.Observe(func(source render.Source, happening decider.Transition) {
+	err := decision.Observe(func(source graph.Source, happening decider.Transition) {
 		for _, observe := range w.e.Hooks.Observers {
 			w.entries = append(w.entries, observe(source, happening)...)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -31,7 +32,7 @@ func (e *Engine) Outline(ctx context.Context, id string) (outline *model.Outline
 				StartTime: run.StartTime, UpdateTime: run.UpdateTime, EndTime: run.EndTime,
 				CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, ReasonForIncompletion: run.Reason, Labels: run.Labels,
 				Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Source,
-				Steps: stepsOf(source, writer, loaded(e.Store.GroupTasks(ctx, run, maxTaskGroups))),
+				Steps: stepsOf(source, writer, graph.Must(e.Store.GroupTasks(ctx, run, maxTaskGroups))),
 			}
 			if run.Origin.Event != "" {
 				outline.MessageID = writer.MessageIn(run.Input)
@@ -42,7 +43,7 @@ func (e *Engine) Outline(ctx context.Context, id string) (outline *model.Outline
 }
 
 // stepsOf takes groups in the order of Newest.
-func stepsOf(source render.Source, writer *render.Writer, groups []store.TaskGroup) (steps []*model.Step) {
+func stepsOf(source graph.Source, writer *render.Writer, groups []store.TaskGroup) (steps []*model.Step) {
 	live := map[string]bool{}
 	for _, group := range groups {
 		live[group.Ref] = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -143,7 +144,7 @@ func (e *Engine) renderClaim(t *state.Task) (rendered []byte, err error) {
 		writer := render.NewWriter(source, nil)
 		writer.Unmasked = true
 		const fixedBytes = 1200
-		node := render.NodeOf(source, t)
+		node := graph.NodeOf(source, t)
 		rendered = writer.TaskWithInput(make([]byte, 0, fixedBytes+len(input)+len(node.JSON())+len(node.DefJSON())), t, input)
 	})
 	return rendered, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -81,7 +82,7 @@ type runFinder func(context.Context, store.Search[state.Run]) (store.Page[state.
 
 func (e *Engine) sendRuns(ctx context.Context, out service.Reply, find runFinder, search store.Search[state.Run], full bool) error {
 	return e.send(ctx, out, func(s *stream) error {
-		page := loaded(find(ctx, search))
+		page := graph.Must(find(ctx, search))
 		window := 0
 		if slices.ContainsFunc(page.Hits, (*state.Run).HasBlobs) {
 			window = windowBytes
@@ -108,7 +109,7 @@ func (s *stream) withVariables(run *state.Run) *state.Run {
 		return run
 	}
 	fresh, _, err := s.e.Store.Snapshot(s.ctx, run.Key, store.Extent{BlobBytes: smallRunBlobBytes})
-	return loaded(fresh, err)
+	return graph.Must(fresh, err)
 }
 
 // SearchTasks implements service.Searches.
@@ -118,7 +119,7 @@ func (e *Engine) SearchTasks(ctx context.Context, out service.Reply, search serv
 		return err
 	}
 	return e.send(ctx, out, func(s *stream) error {
-		page := loaded(e.Store.SearchTasks(ctx, parsed))
+		page := graph.Must(e.Store.SearchTasks(ctx, parsed))
 		defer s.holdHits(page.Hits)()
 		list := s.taskSummaries
 		if search.Full {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -17,10 +17,10 @@ import (
 // A run of up to this many records, and bytes of blobs, is read without asking for memory first.
 const smallRunRecords, smallRunBlobBytes = 256, 1 << 20
 
-// snapshot is a run's header and records as of one instant. It is a render.Source that reads the rest when asked.
+// snapshot is a run's header and records as of one instant. It is a graph.Source that reads the rest when asked.
 type snapshot struct {
 	*storedRun
-	records *render.Loaded
+	records *graph.Loaded
 	run     *state.Run
 	tasks   []*state.Task
 	plans   map[string]*plan.Plan
@@ -28,10 +28,10 @@ type snapshot struct {
 	release func()
 }
 
-// Select implements render.Source.
+// Select implements graph.Source.
 func (s *snapshot) Select(selection state.Select) []*state.Task { return s.records.Select(selection) }
 
-// Plan implements render.Source.
+// Plan implements graph.Source.
 func (s *snapshot) Plan(hash string) *plan.Plan {
 	if s.plans[hash] == nil {
 		s.plans[hash] = s.storedRun.Plan(hash)
@@ -41,7 +41,7 @@ func (s *snapshot) Plan(hash string) *plan.Plan {
 
 func (e *Engine) newSnapshot(ctx context.Context, run *state.Run, tasks []*state.Task) *snapshot {
 	return &snapshot{
-		storedRun: &storedRun{e, ctx, run.Key}, records: render.NewLoaded(tasks, nil), run: run, tasks: tasks,
+		storedRun: &storedRun{e, ctx, run.Key}, records: graph.NewLoaded(tasks, nil), run: run, tasks: tasks,
 		plans: map[string]*plan.Plan{}, release: func() {},
 	}
 }

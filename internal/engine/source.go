@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -12,42 +12,16 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// storedRun is a render.Source that reads a run from the store piece by piece.
+// storedRun is a graph.Source that reads a run from the store piece by piece.
 type storedRun struct {
 	e   *Engine
 	ctx context.Context
 	key state.Key
 }
 
-// readError unwinds a failed read, since render.Source has no way to return one.
-type readError struct{ error }
-
 // read calls use with the run's source, and returns the first error of the store.
 func (e *Engine) read(ctx context.Context, key state.Key, use func(*storedRun)) error {
-	return catchRead(func() { use(&storedRun{e, ctx, key}) })
-}
-
-func catchRead(read func()) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case readError:
-			err = cause.error
-		case render.TooLarge:
-			err = fault.New(fault.ErrTooLarge, "%w", cause)
-		default:
-			panic(cause)
-		}
-	}()
-	read()
-	return nil
-}
-
-func loaded[T any](value T, err error) T {
-	if err != nil {
-		panic(readError{err})
-	}
-	return value
+	return graph.Catch(nil, func() { use(&storedRun{e, ctx, key}) })
 }
 
 func (s *storedRun) Select(selection state.Select) []*state.Task {
@@ -55,7 +29,7 @@ func (s *storedRun) Select(selection state.Select) []*state.Task {
 	if mayBeLarge(selection) {
 		ctx = store.Aside(ctx)
 	}
-	return loaded(s.e.Store.Tasks(ctx, s.key, selection))
+	return graph.Must(s.e.Store.Tasks(ctx, s.key, selection))
 }
 
 // mayBeLarge reports whether a selection may read, or look through, many records.
@@ -93,10 +67,10 @@ func (s *storedRun) Open(payload state.Payload) *jsonv.Doc {
 	if payload.Loaded() {
 		return jsonv.NewDoc(payload.Data)
 	}
-	return loaded(s.e.blob(s.ctx, s.key, payload.Blob))
+	return graph.Must(s.e.blob(s.ctx, s.key, payload.Blob))
 }
 
-func (s *storedRun) Plan(hash string) *plan.Plan { return loaded(s.e.plan(s.ctx, hash)) }
+func (s *storedRun) Plan(hash string) *plan.Plan { return graph.Must(s.e.plan(s.ctx, hash)) }
 
 // reveal returns a record's payload with the present values of its secrets.
 func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Revealed {
@@ -104,9 +78,9 @@ func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Reveale
 	if !render.MentionsSecrets(input.Bytes()) {
 		return &render.Revealed{Input: input}
 	}
-	run, view := loaded(s.e.Store.Run(s.ctx, s.key)), loaded(s.e.Catalog.Fresh(s.ctx))
-	return render.Reveal(input, render.Grants(s, run, t), func(name string) (string, bool) {
+	run, view := graph.Must(s.e.Store.Run(s.ctx, s.key)), graph.Must(s.e.Catalog.Fresh(s.ctx))
+	return render.Reveal(input, graph.Grants(s, run, t), func(name string) (string, bool) {
 		value, found, err := view.Secret(s.ctx, name)
-		return loaded(value, err), found
+		return graph.Must(value, err), found
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
@@ -46,7 +47,7 @@ var errBlobGone = fault.NotFound("a payload was replaced or removed while it was
 func (e *Engine) send(ctx context.Context, out service.Reply, produce func(*stream) error) error {
 	return rereading(func() error {
 		s := &stream{e: e, ctx: ctx, out: out}
-		err := catchRead(func() { loaded(0, produce(s)) })
+		err := graph.Catch(nil, func() { graph.Must(0, produce(s)) })
 		if s.begun && err != nil {
 			return fault.Unavailable("the reply was broken off: %v", err)
 		}
@@ -55,7 +56,7 @@ func (e *Engine) send(ctx context.Context, out service.Reply, produce func(*stre
 }
 
 // writer renders a run to the stream, until the next call.
-func (s *stream) writer(key state.Key, source render.Source, run *state.Run) *render.Writer {
+func (s *stream) writer(key state.Key, source graph.Source, run *state.Run) *render.Writer {
 	s.run = key
 	return render.NewStreamingWriter(source, run, s)
 }
@@ -78,7 +79,7 @@ func (s *stream) Spill(rendered []byte) []byte {
 	if len(rendered) < spillBytes && len(s.insertions) < spillPayloads {
 		return rendered
 	}
-	return loaded(rendered[:0], s.flush(rendered))
+	return graph.Must(rendered[:0], s.flush(rendered))
 }
 
 // flush sends all that has been rendered, with its insertions.
@@ -147,13 +148,13 @@ func (f *flusher) insertLoaded() {
 
 // holdRecords waits for the memory to render so many records, and to read blobs for them.
 func (s *stream) holdRecords(records, blobBytes int) (release func()) {
-	return loaded(s.out.HoldRecords(records*loadedRecordBytes + blobBytes))
+	return graph.Must(s.out.HoldRecords(records*loadedRecordBytes + blobBytes))
 }
 
 // blobWindow is the memory that a stream needs for the payloads of some records.
 func blobWindow(tasks ...*state.Task) int {
 	for _, t := range tasks {
-		if render.Assembles(t) || t.Input.Blob != 0 || t.Output.Blob != 0 || t.Params.Blob != 0 {
+		if graph.Assembles(t) || t.Input.Blob != 0 || t.Output.Blob != 0 || t.Params.Blob != 0 {
 			return windowBytes
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -20,7 +21,7 @@ type heads map[store.BlobRef]store.Content
 func (e *Engine) readHeads(ctx context.Context, refs []store.BlobRef) heads {
 	read := heads{}
 	if len(refs) > 0 {
-		for i, content := range loaded(e.Store.Blobs(ctx, refs, store.BlobLimit{Head: render.HeadBytes, Bytes: 2 * render.HeadBytes * len(refs)})) {
+		for i, content := range graph.Must(e.Store.Blobs(ctx, refs, store.BlobLimit{Head: render.HeadBytes, Bytes: 2 * render.HeadBytes * len(refs)})) {
 			read[refs[i]] = content
 		}
 	}
@@ -42,7 +43,7 @@ func (s *stream) excerpt(h heads, run state.Key, payload state.Payload, masked [
 	}
 	content := h[store.BlobRef{Run: run, ID: payload.Blob}]
 	if content.Gone {
-		panic(readError{errBlobGone})
+		graph.Abort(errBlobGone)
 	}
 	return render.ExcerptOf(s, content.Bytes(), content.Size, masked)
 }
@@ -75,11 +76,11 @@ func (z summarizer[T]) list(s *stream, rendered []byte, hits []*T) []byte {
 
 // one returns nil for a hit that has been removed since it was found.
 func (z summarizer[T]) one(s *stream, read heads, hit *T) (summary []byte) {
-	err := catchRead(func() { summary = z.summary(read, hit) })
+	err := graph.Catch(nil, func() { summary = z.summary(read, hit) })
 	if errors.Is(err, fault.ErrNotFound) {
 		err = rereading(func() error {
-			return catchRead(func() {
-				fresh := loaded(z.reread(hit))
+			return graph.Catch(nil, func() {
+				fresh := graph.Must(z.reread(hit))
 				summary = z.summary(s.e.readHeads(s.ctx, z.blobs(nil, fresh)), fresh)
 			})
 		})
@@ -87,7 +88,7 @@ func (z summarizer[T]) one(s *stream, read heads, hit *T) (summary []byte) {
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}
-	return loaded(summary, err)
+	return graph.Must(summary, err)
 }
 
 func (s *stream) runSummaries(rendered []byte, runs []*state.Run) []byte {
@@ -108,7 +109,7 @@ func (s *stream) taskSummaries(rendered []byte, tasks []*state.Task) []byte {
 			return appendBlobs(refs, t.Run, t.Input, t.Output)
 		},
 		summary: func(h heads, t *state.Task) []byte {
-			if !render.Assembles(t) {
+			if !graph.Assembles(t) {
 				return render.ListedTask(t, s.excerpt(h, t.Run, t.Input, t.Masked), s.excerpt(h, t.Run, t.Output, t.Masked))
 			}
 			return render.ListedTask(t, s.assembledExcerpt(t, (*render.Writer).AppendInput), s.assembledExcerpt(t, (*render.Writer).AppendOutput))
@@ -156,7 +157,7 @@ func (h *headStream) Insert(rendered []byte, payload state.Payload, _ []string) 
 	ref := store.BlobRef{Run: h.key, ID: payload.Blob}
 	content := h.e.readHeads(h.ctx, []store.BlobRef{ref})[ref]
 	if content.Gone {
-		panic(readError{errBlobGone})
+		graph.Abort(errBlobGone)
 	}
 	h.add(content.Bytes(), content.Size)
 }

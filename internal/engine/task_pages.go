@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -36,7 +37,7 @@ func beginPage(total int) []byte {
 
 // recordsBehind is how many records it may take to render some of a run's.
 func recordsBehind(run *state.Run, tasks []*state.Task) int {
-	if slices.ContainsFunc(tasks, render.Assembles) {
+	if slices.ContainsFunc(tasks, graph.Assembles) {
 		return run.LastTask
 	}
 	return len(tasks)
@@ -62,7 +63,7 @@ func (s *storedRun) page(run *state.Run, shown []model.TaskStatus, start, count 
 	}
 	first := skipped[min(start, len(skipped)):min(start+count, len(skipped))]
 	filter.Start, filter.Size = max(start-len(skipped), 0), count-len(first)
-	page = loaded(s.e.Store.PageTasks(s.ctx, s.key, filter))
+	page = graph.Must(s.e.Store.PageTasks(s.ctx, s.key, filter))
 	return store.Page[state.Task]{Total: len(skipped) + page.Total, Hits: slices.Concat(first, page.Hits)}
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -123,7 +123,7 @@ func (e *Engine) feedMocks(ctx context.Context, key state.Key, request *model.Wo
 
 func (e *Engine) feedTask(ctx context.Context, t *state.Task, request *model.WorkflowTestRequest) (progress, error) {
 	for _, name := range []string{t.Name(), t.Ref} {
-		if mocks := request.TaskRefToMockOutput[name]; len(mocks) > 0 && !render.Assembles(t) {
+		if mocks := request.TaskRefToMockOutput[name]; len(mocks) > 0 && !graph.Assembles(t) {
 			request.TaskRefToMockOutput[name] = mocks[1:]
 			return fed, e.submitAs(t.Run, &job{command: decider.Mock{N: t.N, Mock: mocks[0]}, record: t.N})
 		}

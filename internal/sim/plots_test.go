@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -140,7 +141,7 @@ func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
 		r := s.begin(each)
 		earlier := s.record(r, "each")
 		s.end(r, "work__1", model.TaskCompleted)
-		shown := render.NewWriter(render.NewLoaded(r.tasks, s.ledger.plans), r.Run).Task(nil, earlier)
+		shown := render.NewWriter(graph.NewLoaded(r.tasks, s.ledger.plans), r.Run).Task(nil, earlier)
 		s.expect(json.Valid(shown), "JSON, not %s", shown)
 	})
 }

@@ -3,7 +3,7 @@ package decider
 import (
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -122,18 +122,9 @@ func (d *Decision) tryStaging(piece func()) (reason string) {
 
 // try returns why a piece aborted, or "".
 func try(piece func()) (reason string) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unschedulable:
-			reason = string(cause)
-		case render.TooLarge:
-			reason = cause.Error()
-		default:
-			panic(cause)
-		}
-	}()
-	piece()
+	if err := graph.Catch(isRunFault, piece); err != nil {
+		return err.Error()
+	}
 	return ""
 }
 

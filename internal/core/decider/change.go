@@ -17,8 +17,12 @@ const (
 
 // Finish returns the Change. Its After is nil if nothing has changed.
 func (d *Decision) Finish() (change *state.Change, err error) {
-	defer recoverInto(&err)
-	change = &d.change
+	err = guard(func() { change = d.buildChange() })
+	return change, err
+}
+
+func (d *Decision) buildChange() *state.Change {
+	change := &d.change
 	change.Key, change.Before = d.run.Key, d.before
 	d.storeArrivals()
 	d.finishSkills()
@@ -28,7 +32,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent)+len(change.Items)+len(change.Tags) == 0 && !d.owesReport && !change.Rearm &&
 		!change.Erase && reflect.DeepEqual(d.before, &d.run)
 	if unchanged {
-		return change, nil
+		return change
 	}
 	d.run.Revision++
 	d.run.Clock = d.Now
@@ -36,7 +40,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 		d.send(&state.Message{Report: d.report(d.run.ParentTask)})
 	}
 	if change.Erase {
-		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreeSlot: d.before.HasSlot}, nil
+		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreeSlot: d.before.HasSlot}
 	}
 	for _, write := range d.writes {
 		d.finishWrite(write)
@@ -49,7 +53,7 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 	d.arrangeBlobs(stored, d.run.Payloads())
 	after := d.run
 	change.After = &after
-	return change, nil
+	return change
 }
 
 func (d *Decision) finishWrite(write *state.TaskWrite) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -71,7 +71,7 @@ func (s Skip) apply(d *Decision) error {
 		return fault.Conflict("cannot skip a task of workflow %s: it is %s", d.run.ID, d.run.Status)
 	case node == nil:
 		return fault.Invalid("workflow %s has no task with the reference name %q", d.run.ID, s.Ref)
-	case render.Newest(d, s.Ref) != nil:
+	case graph.Newest(d, s.Ref) != nil:
 		return fault.Conflict("cannot skip task %s: it has already been scheduled", s.Ref)
 	}
 	t := d.newRecord(s.Ref, position{})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
@@ -15,7 +16,7 @@ import (
 func (d *Decision) refuseDamaged(tasks ...*state.Task) []*state.Task {
 	for _, t := range tasks {
 		if t.Damaged() && !d.ended() {
-			panic(worldError{fmt.Errorf("task %s is %w: terminate, restart or remove its workflow", t.ID(), state.ErrDamaged)})
+			graph.Abort(fmt.Errorf("task %s is %w: terminate, restart or remove its workflow", t.ID(), state.ErrDamaged))
 		}
 	}
 	return tasks
@@ -23,12 +24,12 @@ func (d *Decision) refuseDamaged(tasks ...*state.Task) []*state.Task {
 
 func (d *Decision) plan() *plan.Plan {
 	if !d.ended() && d.run.Damaged() {
-		panic(worldError{fmt.Errorf("workflow %s is %w: terminate or remove it", d.run.ID, state.ErrDamaged)})
+		graph.Abort(fmt.Errorf("workflow %s is %w: terminate or remove it", d.run.ID, state.ErrDamaged))
 	}
 	return d.Plan(d.run.Plan)
 }
 
-// Plan implements render.Source.
+// Plan implements graph.Source.
 func (d *Decision) Plan(hash string) *plan.Plan {
 	p, err := d.world.Plan(hash)
 	if d.ended() && isLost(err) {
@@ -39,16 +40,4 @@ func (d *Decision) Plan(hash string) *plan.Plan {
 
 func isLost(err error) bool {
 	return errors.Is(err, state.ErrDamaged) || errors.Is(err, fault.ErrNotFound)
-}
-
-// despiteDamage does a part of an ending that can be left out if what it reads is lost.
-func despiteDamage(part func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if failure, ok := cause.(worldError); !ok || !isLost(failure.error) {
-				panic(cause)
-			}
-		}
-	}()
-	part()
 }

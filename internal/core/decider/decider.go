@@ -6,14 +6,11 @@
 package decider
 
 import (
-	"fmt"
-	"runtime/debug"
+	"cmp"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -139,47 +136,17 @@ func (e *DirtyError) Unwrap() error { return e.Cause }
 
 // Apply carries out a command and then whatever the run owes, as far as the budget goes.
 // After any error but a *DirtyError, the decision is as it was.
-func (d *Decision) Apply(command Command) (err error) {
-	defer recoverInto(&err)
-	if err := command.apply(d); err != nil {
-		return err
-	}
-	d.advance()
-	return nil
+func (d *Decision) Apply(command Command) error {
+	var refused error
+	err := guard(func() {
+		if refused = command.apply(d); refused == nil {
+			d.advance()
+		}
+	})
+	return cmp.Or(err, refused)
 }
 
 // Run returns the header as the commands so far have left it.
 func (d *Decision) Run() *state.Run { return &d.run }
-
-// Failures of the World and of scheduling unwind the stack, because reads happen deep inside lazy values
-// and templates, which have no way to return them.
-type (
-	worldError struct{ error }
-	// unschedulable is why the flow cannot go on. It fails the run.
-	unschedulable string
-)
-
-func recoverInto(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case worldError:
-		*err = &DirtyError{cause.error}
-	case unschedulable:
-		*err = &DirtyError{fault.Invalid("%s", string(cause))}
-	case render.TooLarge:
-		*err = &DirtyError{fault.Invalid("%w", cause)}
-	default:
-		*err = &DirtyError{fmt.Errorf("decider: %v\n%s", cause, debug.Stack())}
-	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(worldError{err})
-	}
-	return value
-}
-
-func abort(format string, args ...any) { panic(unschedulable(fmt.Sprintf(format, args...))) }
 
 func (d *Decision) ended() bool { return d.run.Status.Terminal() }

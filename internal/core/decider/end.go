@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -69,7 +69,7 @@ func (d *Decision) end(e ending) {
 	d.agenda, d.owesReport = nil, true
 	d.listFailures()
 	if e.status != model.WorkflowCompleted {
-		despiteDamage(func() { d.computeOutput(false) })
+		_ = graph.Catch(isLost, func() { d.computeOutput(false) }) // an ending does without an output whose parts are lost
 		if !e.quiet {
 			d.startFailureWorkflow(e.cause)
 		}
@@ -101,7 +101,7 @@ func (d *Decision) output() any {
 		return d.expand(template, nil, "", "the outputParameters")
 	}
 	if last := d.lastRecord(); last != nil {
-		return render.NewAssembler(d).Output(last)
+		return graph.NewAssembler(d).Output(last)
 	}
 	return jsonv.NewObject()
 }
@@ -111,7 +111,7 @@ func (d *Decision) lastRecord() *state.Task {
 	if d.run.Skills.Total > 0 {
 		return d.find(d.run.Skills.LastOwn)
 	}
-	last := render.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
+	last := graph.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
 	if len(last) == 0 {
 		return nil
 	}

@@ -3,8 +3,8 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -41,7 +41,7 @@ func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Ta
 	for ; node != nil; last = nil {
 		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref))
 		// In a reopened run the flow may pass a second time where it has already been.
-		if due && d.run.Generation > 0 && render.NewestIn(d, node.Ref, at.scope) != nil {
+		if due && d.run.Generation > 0 && graph.NewestIn(d, node.Ref, at.scope) != nil {
 			return nil
 		}
 		if t, held := d.serveSkills(node, after, at, last); held {
@@ -138,7 +138,7 @@ func (d *Decision) running(t *state.Task) {
 func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 	t.Status, t.EndTime, t.UpdateTime, t.Delayed = status, d.Now, d.Now, false
 	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
-		if violations := d.violations(node.Def.OutputSchema, render.NewAssembler(d).Output(t)); violations != "" {
+		if violations := d.violations(node.Def.OutputSchema, graph.NewAssembler(d).Output(t)); violations != "" {
 			t.Status, t.Reason = model.TaskFailedWithTerminalError, clipReason("The task's output breaks its schema: "+violations)
 		}
 	}

@@ -1,7 +1,7 @@
 package decider
 
 import (
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -45,10 +45,10 @@ func (d *Decision) happen(moment TransitionKind, t *state.Task) {
 }
 
 // Observe shows what has happened in the decision, in order, with a source that is valid only during the call.
-func (d *Decision) Observe(observe func(source render.Source, happening Transition)) (err error) {
-	defer recoverInto(&err)
-	for _, happening := range d.happenings {
-		observe(d, happening)
-	}
-	return nil
+func (d *Decision) Observe(observe func(source graph.Source, happening Transition)) error {
+	return guard(func() {
+		for _, happening := range d.happenings {
+			observe(d, happening)
+		}
+	})
 }

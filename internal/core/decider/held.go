@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -80,7 +80,7 @@ func (d *Decision) mayReach(name string) error {
 	}
 	newest := newestOf(d, reading)
 	if len(node.Loops) > 0 && (newest == nil || node.Ref == name) {
-		newest = render.Newest(d, node.Loops[0].Ref)
+		newest = graph.Newest(d, node.Loops[0].Ref)
 	}
 	if newest != nil && newest.Status.Successful() {
 		return fault.Conflict("task %s of workflow %s has already ended", name, d.run.ID)

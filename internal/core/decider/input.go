@@ -3,8 +3,8 @@ package decider
 import (
 	"cmp"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -15,7 +15,7 @@ import (
 // Its result is good only until the run changes.
 func (d *Decision) expand(template *expr.Template, from *state.Task, taskID, what string) any {
 	value, err := template.Expand(&expr.Env{
-		Root: &root{d: d, from: cmp.Or(from, &atTop), assembler: render.NewAssembler(d)}, TaskID: taskID,
+		Root: &root{d: d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(d)}, TaskID: taskID,
 		Stored: d.storedEnv, Process: d.world.ServerVariable, MaxBytes: MaxPayloadBytes, Effort: &d.effort,
 	})
 	if err != nil {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -16,7 +16,7 @@ func (d *Decision) giveUp(t *state.Task, status model.WorkflowStatus, reason str
 		d.end(ending{status: status, reason: reason, cause: t})
 		return
 	}
-	keeper, unit := d.edit(d.record(t.Boundary)), render.UnitOf(t)
+	keeper, unit := d.edit(d.record(t.Boundary)), graph.UnitOf(t)
 	d.halt(t, state.HaltedByFailure, "")
 	if !d.isFlat(keeper, unit) {
 		d.haltWithin(keeper, unit, t.Reason)
@@ -44,7 +44,7 @@ func (d *Decision) haltWithin(keeper *state.Task, unit int, reason string) {
 		for outer.Boundary > keeper.N {
 			outer = d.record(outer.Boundary)
 		}
-		if outer.Boundary != keeper.N || unit != 0 && render.UnitOf(outer) != unit || d.record(t.N).Settled {
+		if outer.Boundary != keeper.N || unit != 0 && graph.UnitOf(outer) != unit || d.record(t.N).Settled {
 			continue
 		}
 		if unit != 0 && outer == t {
@@ -60,7 +60,7 @@ func (d *Decision) haltWithin(keeper *state.Task, unit int, reason string) {
 func (d *Decision) underWay(keeper *state.Task, unit int) (records []*state.Task) {
 	nodes, scope := d.node(keeper).Inner(), keeper.Scope
 	if unit != 0 {
-		nodes, scope = d.unitPlan(keeper, unit).Nodes, render.ScopeOf(keeper, unit)
+		nodes, scope = d.unitPlan(keeper, unit).Nodes, graph.ScopeOf(keeper, unit)
 	}
 	// No plan has the refs of a dynamic fork's children, and gates lead only to the skills of one unit.
 	forks := slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Kind == model.TypeForkJoinDynamic })
@@ -98,10 +98,10 @@ func (d *Decision) checkUnit(t *state.Task) {
 	if t.Boundary == 0 || len(d.staged) > 0 || d.awaitsJoin(t) {
 		return
 	}
-	keeper, unit := d.record(t.Boundary), render.UnitOf(t)
-	var tally render.Tally
+	keeper, unit := d.record(t.Boundary), graph.UnitOf(t)
+	var tally graph.Tally
 	if !d.isFlat(keeper, unit) {
-		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level(), Pass: render.ScopeOf(keeper, unit).Key(), InPass: true})
+		level := d.Select(state.Select{Refs: d.unitPlan(keeper, unit).Level(), Pass: graph.ScopeOf(keeper, unit).Key(), InPass: true})
 		level = slices.DeleteFunc(level, func(other *state.Task) bool { return other.Boundary != keeper.N })
 		level = append(level, d.gatedInUnit(keeper, unit)...)
 		for _, other := range level {
@@ -121,7 +121,7 @@ func (d *Decision) awaitsJoin(t *state.Task) bool {
 	}
 	for outer := d.place(t).Parent; outer != nil && !outer.IsKeeper() && !outer.IsLoop(); outer = outer.Parent {
 		if outer.IsFork() {
-			join := render.NewestIn(d, outer.Sibling.Ref, t.Scope)
+			join := graph.NewestIn(d, outer.Sibling.Ref, t.Scope)
 			return join != nil && !join.Settled
 		}
 	}
@@ -158,7 +158,7 @@ func withMember(members string, unit int, letter byte) string {
 // firstFailure names a reason for which one of a keeper's units failed, as the end of a sentence.
 func (d *Decision) firstFailure(keeper *state.Task) string {
 	for t := range d.paged(state.Select{After: keeper.N, Statuses: state.Unsuccessful}) {
-		var tally render.Tally
+		var tally graph.Tally
 		if tally.Add(keeper, t); t.Boundary == keeper.N && tally.Failure != nil {
 			return fmt.Sprintf(". %s is %s with the reason '%s'", t.Name(), t.Status, orNull(t.Reason))
 		}

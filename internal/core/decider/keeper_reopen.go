@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -44,19 +44,19 @@ func (d *Decision) unhalt(records []*state.Task) {
 	failed, reopened := map[unit]bool{}, map[unit]bool{}
 	for _, t := range records {
 		if !t.Settled {
-			reopened[unit{t.Boundary, render.UnitOf(t)}] = true
+			reopened[unit{t.Boundary, graph.UnitOf(t)}] = true
 		}
 		if t.Halt == state.HaltedFromOutside && isSetback(t) && d.record(t.Boundary).Open() {
 			t = d.edit(t)
 			t.Halt = state.HaltedByFailure
 		}
 		if t.Halt == state.HaltedByFailure && isSetback(t) {
-			failed[unit{t.Boundary, render.UnitOf(t)}] = true
+			failed[unit{t.Boundary, graph.UnitOf(t)}] = true
 		}
 	}
 	for _, t := range records {
 		// A failure that stands in a reopened unit is met again, or the rest of the unit would wait for what follows it.
-		own := unit{t.Boundary, render.UnitOf(t)}
+		own := unit{t.Boundary, graph.UnitOf(t)}
 		if t.Halt != state.NotHalted && !t.Retried && d.record(t.Boundary).Open() && (reopened[own] || t.Status.Successful() && !failed[own]) {
 			t = d.edit(t)
 			t.Halt, t.Settled = state.NotHalted, false
@@ -75,7 +75,7 @@ func (d *Decision) recountKeepers(records []*state.Task) {
 			continue
 		}
 		keeper = d.edit(keeper)
-		tallies := render.Tallies(keeper, kept[keeper.N])
+		tallies := graph.Tallies(keeper, kept[keeper.N])
 		if keeper.Type != model.TypeForEach {
 			recountMembers(keeper, kept[keeper.N], tallies)
 			continue
@@ -97,7 +97,7 @@ func (d *Decision) recountKeepers(records []*state.Task) {
 	}
 }
 
-func recountMembers(dag *state.Task, records []*state.Task, tallies map[int]*render.Tally) {
+func recountMembers(dag *state.Task, records []*state.Task, tallies map[int]*graph.Tally) {
 	members := slices.Repeat([]byte{state.MemberUnstarted}, len(dag.Members))
 	for unit, tally := range tallies {
 		switch {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -52,7 +52,7 @@ func FirstEnded(name string, records func(state.Select) iter.Seq[*state.Task]) *
 }
 
 // newestOf returns the newest record of a reading, or nil.
-func newestOf(source render.Source, reading state.Select) *state.Task {
+func newestOf(source graph.Source, reading state.Select) *state.Task {
 	reading.Newest, reading.Limit = true, 1
 	return cmp.Or(source.Select(reading)...)
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -86,7 +86,7 @@ func mayHoldExpression(data []byte) bool {
 func (d *Decision) childEnded(fork, child *state.Task) {
 	countChild(fork, child)
 	if fork.Fan.Ended == fork.Fan.Width {
-		d.wake(render.NewestIn(d, d.node(fork).Sibling.Ref, fork.Scope))
+		d.wake(graph.NewestIn(d, d.node(fork).Sibling.Ref, fork.Scope))
 	}
 }
 

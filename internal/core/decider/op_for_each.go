@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -77,7 +77,7 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 			return
 		}
 		each.Started++
-		if d.start(node.Branches[0], position{scope: render.ScopeOf(t, each.Started), keeper: t.N, skill: t.InSkill}) == nil {
+		if d.start(node.Branches[0], position{scope: graph.ScopeOf(t, each.Started), keeper: t.N, skill: t.InSkill}) == nil {
 			each.Succeeded++ // every task of the body is skipped
 		}
 	}
@@ -99,11 +99,11 @@ func (d *Decision) releaseBatches(keeper *state.Task) {
 	batch := 0
 	for t := range d.paged(state.Select{After: max(each.Released, keeper.N), Open: true}) {
 		if isDeferredBy(keeper, d.latest(t)) {
-			if render.UnitOf(t) != batch {
+			if graph.UnitOf(t) != batch {
 				if each.Running() >= each.Limit {
 					return
 				}
-				batch, each.Deferred = render.UnitOf(t), max(each.Deferred-1, 0)
+				batch, each.Deferred = graph.UnitOf(t), max(each.Deferred-1, 0)
 			}
 			d.release(keeper, t)
 		}
@@ -128,11 +128,11 @@ func isDeferredBy(keeper, t *state.Task) bool {
 func (d *Decision) release(keeper, t *state.Task) {
 	batch := []*state.Task{t}
 	if t.Child.Key != 0 {
-		batch = d.underWay(keeper, render.UnitOf(t))
+		batch = d.underWay(keeper, graph.UnitOf(t))
 	}
 	for _, other := range batch {
 		switch other = d.latest(other); {
-		case !isDeferredBy(keeper, other) || render.UnitOf(other) != render.UnitOf(t):
+		case !isDeferredBy(keeper, other) || graph.UnitOf(other) != graph.UnitOf(t):
 		case other.Child.Key != 0:
 			d.retryChild(other)
 		default:
@@ -144,9 +144,9 @@ func (d *Decision) release(keeper, t *state.Task) {
 }
 
 // FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.
-func FindForEach(source render.Source, name string) (*state.Task, error) {
+func FindForEach(source graph.Source, name string) (*state.Task, error) {
 	for _, reading := range readings(name) {
-		if t := newestOf(source, reading); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && render.NodeOf(source, t).IsKeeper() {
+		if t := newestOf(source, reading); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
 			return t, nil
 		}
 	}
@@ -176,8 +176,8 @@ func (s SetConcurrency) apply(d *Decision) error {
 
 // batchOutput is a FOR_EACH's output as one of its own batches sees it.
 func (d *Decision) batchOutput(each *state.Task, batch int) *jsonv.Object {
-	output := render.EachCounts(each)
-	output.Set("loopItem", render.Item(d, each, batch))
+	output := graph.EachCounts(each)
+	output.Set("loopItem", graph.BatchItem(d, each, batch))
 	output.Set("loopIndex", number(batch-1))
 	return output
 }

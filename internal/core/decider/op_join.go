@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -42,7 +42,7 @@ func (joinOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 			return
 		}
 	}
-	d.conclude(t, render.Joined(d, t, node))
+	d.conclude(t, graph.Joined(d, t, node))
 }
 
 // hasEnded reports whether a join need wait no longer for a ref.
@@ -53,7 +53,7 @@ func (d *Decision) hasEnded(join *state.Task, node *plan.Node, ref string) bool 
 		}
 	}
 	awaited, _ := node.Awaits(ref)
-	t := render.Named(d, join, node, awaited)
+	t := graph.Named(d, join, node, awaited)
 	return t != nil && d.isOver(t)
 }
 
@@ -94,14 +94,14 @@ func (exclusiveJoin) input(_ *Decision, _ *state.Task, node *plan.Node) *jsonv.O
 func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {
 	for _, refs := range [][]string{node.Task.JoinOn, node.Task.DefaultExclusiveJoinTask} {
 		for _, ref := range refs {
-			candidate := render.Named(d, t, node, ref)
+			candidate := graph.Named(d, t, node, ref)
 			if candidate == nil || candidate.Status == model.TaskSkipped {
 				continue
 			}
 			switch {
 			case !d.isOver(candidate):
 			case candidate.Status.Successful():
-				d.succeed(t, render.NewAssembler(d).Output(candidate))
+				d.succeed(t, graph.NewAssembler(d).Output(candidate))
 				return
 			default:
 				d.fail(t, model.TaskFailed, candidate.Reason)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -33,7 +33,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	items, overItems := d.loopItems(t, node, params)
 	again := !overItems || t.Loop.Pass < len(items)
 	if condition := model.Value(node.Task.LoopCondition); again && t.Loop.Pass > 0 && (!overItems || strings.TrimSpace(condition) != "") {
-		result, fault := d.eval(script.JavaScript, condition, &conditionInput{d, render.NewAssembler(d), t, node, params})
+		result, fault := d.eval(script.JavaScript, condition, &conditionInput{d, graph.NewAssembler(d), t, node, params})
 		if fault != nil {
 			d.fail(t, model.TaskFailedWithTerminalError, fmt.Sprintf("Unable to evaluate condition %s, exception %s", condition, d.explain(fault, params)))
 			return
@@ -105,7 +105,7 @@ const pruneAhead = 16
 // conditionInput is the $ of a loop's condition.
 type conditionInput struct {
 	d         *Decision
-	assembler *render.Assembler
+	assembler *graph.Assembler
 	loop      *state.Task
 	node      *plan.Node
 	params    *jsonv.Object

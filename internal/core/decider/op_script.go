@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -49,7 +50,7 @@ func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus
 ) {
 	revealed := &render.Revealed{Input: d.Open(t.Input)}
 	if render.MentionsSecrets(d.Open(t.Input).Bytes()) {
-		revealed = render.Reveal(revealed.Input, render.Grants(d, &d.run, t), func(name string) (string, bool) {
+		revealed = render.Reveal(revealed.Input, graph.Grants(d, &d.run, t), func(name string) (string, bool) {
 			return found(d.world.Secret(name))
 		})
 	}

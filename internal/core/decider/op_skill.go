@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -82,7 +82,7 @@ func (d *Decision) serveSkills(node *plan.Node, after bool, at position, last *s
 // nextInPass returns the first skill of a place in a loop that has not run in a pass, or nil. Such skills never leave their line.
 func (d *Decision) nextInPass(place state.SkillAnchor, scope state.Scope, last *state.Task) (*state.Skill, state.SkillCursor) {
 	hasRun := func(skill *state.Skill) bool {
-		t := render.NewestIn(d, skill.ID, scope)
+		t := graph.NewestIn(d, skill.ID, scope)
 		return t != nil && t.IsSkill() && slices.Equal(t.Scope, scope)
 	}
 	var turn state.SkillCursor
@@ -170,7 +170,7 @@ func (d *Decision) goPast(t *state.Task) {
 // skillSecrets are the names that the skill around a record asks for.
 func (d *Decision) skillSecrets(n int) []string {
 	if t := d.find(n); t != nil {
-		return render.SkillSecrets(d, t)
+		return graph.SkillSecrets(d, t)
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
-// Open implements render.Source.
+// Open implements graph.Source.
 func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
 	if blob, unstored := d.pieced[payload.Blob]; unstored {
 		return jsonv.NewDoc(blob.Bytes())

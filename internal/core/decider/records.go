@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -45,7 +45,7 @@ func (r *records) delete(t *state.Task) {
 	r.byN[t.N].After = nil
 }
 
-// Select implements render.Source. What it returns must go through edit before it is changed.
+// Select implements graph.Source. What it returns must go through edit before it is changed.
 func (d *Decision) Select(s state.Select) []*state.Task { return d.overlay(s, d.read) }
 
 func (d *Decision) read(s state.Select) []*state.Task {
@@ -129,7 +129,7 @@ func (d *Decision) find(n int) *state.Task {
 func (d *Decision) record(n int) *state.Task {
 	t := d.find(n)
 	if t == nil {
-		panic(worldError{fmt.Errorf("run %s has no record %d", d.run.ID, n)})
+		graph.Abort(fmt.Errorf("run %s has no record %d", d.run.ID, n))
 	}
 	return t
 }
@@ -137,7 +137,7 @@ func (d *Decision) record(n int) *state.Task {
 // node returns the task that a record behaves as.
 func (d *Decision) node(t *state.Task) *plan.Node {
 	d.refuseDamaged(t)
-	return render.NodeOf(d, t)
+	return graph.NodeOf(d, t)
 }
 
 // place returns where a record stands in the flow, or nil for a dynamic fork's child.

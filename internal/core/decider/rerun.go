@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -102,7 +102,7 @@ func (d *Decision) rewind(records []*state.Task, target *state.Task, input model
 	}
 	for _, join := range joins {
 		if slices.Contains(d.run.Skipped, join.Ref) { // no JOIN will start again what followed it
-			if fork := render.NewestIn(d, join.Before.Ref, target.Scope[:len(join.Loops)]); fork != nil {
+			if fork := graph.NewestIn(d, join.Before.Ref, target.Scope[:len(join.Loops)]); fork != nil {
 				d.start(join, positionOf(fork))
 			}
 		}

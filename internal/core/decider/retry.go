@@ -6,8 +6,8 @@ import (
 	"hash/fnv"
 	"math"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -34,7 +34,7 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task {
 	t := d.stage(failed.Ref, positionOf(failed))
 	t.Plan, t.Shape, t.Reason = failed.Plan, failed.Shape, failed.Reason
-	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, render.FirstStart(failed)
+	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, graph.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
 	t.Input, t.Params, t.OwnParams = failed.Input, d.duplicate(failed.Params), failed.OwnParams
 	if node.Kind == model.TypeSubWorkflow {

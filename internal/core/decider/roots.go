@@ -3,8 +3,8 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -13,7 +13,7 @@ import (
 type root struct {
 	d         *Decision
 	from      *state.Task
-	assembler *render.Assembler
+	assembler *graph.Assembler
 }
 
 // atTop stands for a reader that is in no loop and no skill.
@@ -66,7 +66,7 @@ func (d *Decision) visible(ref string, node *plan.Node, from state.Scope, outsid
 	namespace := from.Batches()
 	if node != nil {
 		if slices.Contains(d.run.Skipped, ref) {
-			return render.Newest(d, ref)
+			return graph.Newest(d, ref)
 		} else if outside+node.Namespace() > len(from) {
 			return nil
 		}
@@ -75,7 +75,7 @@ func (d *Decision) visible(ref string, node *plan.Node, from state.Scope, outsid
 		}
 	}
 	for {
-		t := render.NewestUnder(d, ref, namespace)
+		t := graph.NewestUnder(d, ref, namespace)
 		if t != nil && slices.Equal(t.Scope.Batches(), namespace) {
 			return t
 		}
@@ -159,7 +159,7 @@ var workflowFields = []field[*root]{
 
 type recordView struct {
 	*state.Task
-	assembler *render.Assembler
+	assembler *graph.Assembler
 	// output, if set, stands in for the record's.
 	output *jsonv.Object
 }
@@ -178,7 +178,7 @@ var recordFields = []field[recordView]{
 	{"taskId", func(t recordView) any { return t.ID() }},
 	{"referenceTaskName", func(t recordView) any { return t.Name() }},
 	{"retryCount", func(t recordView) any { return number(t.RetryCount) }},
-	{"iteration", func(t recordView) any { return number(render.Iteration(t.Task)) }},
+	{"iteration", func(t recordView) any { return number(graph.Iteration(t.Task)) }},
 	{"pollCount", func(t recordView) any { return number(t.PollCount) }},
 	{"workerId", func(t recordView) any { return nullIfEmpty(t.WorkerID) }},
 	{"correlationId", func(t recordView) any { return nullIfEmpty(t.CorrelationID) }},

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -95,7 +95,7 @@ func (d *Decision) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outs
 	for _, join := range p.JoinsOn(ref) {
 		depth := outside + len(join.Loops)
 		if depth == outside || depth <= len(scope) && d.record(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
-			d.wake(render.NewestIn(d, join.Ref, scope[:depth]))
+			d.wake(graph.NewestIn(d, join.Ref, scope[:depth]))
 		} else {
 			d.wakeAll(join)
 		}

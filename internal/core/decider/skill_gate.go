@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -77,7 +77,7 @@ func (d *Decision) setGate(t *state.Task, waits bool) {
 	if id := gateID(place, t.Scope); numbers == nil {
 		d.dropItem(state.AwaitedSkillItems, id)
 	} else {
-		d.putItem(state.RunItem{Kind: state.AwaitedSkillItems, ID: id, List: unitLine(t.Boundary, render.UnitOf(t)), Body: must(json.Marshal(numbers))})
+		d.putItem(state.RunItem{Kind: state.AwaitedSkillItems, ID: id, List: unitLine(t.Boundary, graph.UnitOf(t)), Body: must(json.Marshal(numbers))})
 	}
 }
 

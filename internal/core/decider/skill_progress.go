@@ -3,8 +3,8 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -55,7 +55,7 @@ func (p *progress) skipped(node *plan.Node) bool { return slices.Contains(p.d.ru
 func (p *progress) record(node *plan.Node) *state.Task {
 	t, known := p.records[node]
 	if !known && !p.skipped(node) {
-		t = render.NewestIn(p.d, node.Ref, nil)
+		t = graph.NewestIn(p.d, node.Ref, nil)
 		p.records[node] = t
 	}
 	return t

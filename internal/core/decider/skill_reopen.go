@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -92,9 +92,9 @@ func (d *Decision) withContents(skills []*state.Task) (records []*state.Task) {
 func (d *Decision) retire(records []*state.Task) {
 	records = slices.DeleteFunc(records, func(t *state.Task) bool { return t.Retired })
 	// Their outputs can only be assembled while their refs are theirs. One that is too large stays empty.
-	outputs, assembler := make([]state.Payload, len(records)), render.NewAssembler(d)
+	outputs, assembler := make([]state.Payload, len(records)), graph.NewAssembler(d)
 	for i, t := range records {
-		if outputs[i] = t.Output; render.Assembles(t) {
+		if outputs[i] = t.Output; graph.Assembles(t) {
 			try(func() { outputs[i] = d.payload(assembler.Output(t), "the output of task "+t.Name()) })
 		}
 	}
@@ -115,7 +115,7 @@ func (d *Decision) inheritKey(t *state.Task) {
 	if t.InSkill == 0 || !d.run.Skills.Retired {
 		return
 	}
-	if old := render.NewestIn(d, t.Ref+state.RetiredMark, t.Scope); old != nil {
+	if old := graph.NewestIn(d, t.Ref+state.RetiredMark, t.Scope); old != nil {
 		t.FirstAttempt, t.Reruns = cmp.Or(old.FirstAttempt, old.N), old.Reruns
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -140,7 +141,7 @@ func TestOnlyARolloutsSkillHappensWhenItFails(t *testing.T) {
 		must(0, decision.Apply(&Update{N: p.named(name).N, Result: &model.TaskResult{Status: model.TaskFailed}}))
 	}
 	var got []string
-	must(0, decision.Observe(func(_ render.Source, h Transition) {
+	must(0, decision.Observe(func(_ graph.Source, h Transition) {
 		got = append(got, fmt.Sprint(h.Kind, " ", h.Task.Name(), " ", h.Task.Skill.Rollout))
 	}))
 	if want := []string{"skillFailed theirs spring"}; !slices.Equal(got, want) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -164,7 +164,7 @@ func (r *Release) apply(d *Decision) error {
 func (d *Decision) takeBack(t *state.Task, abandoned bool) {
 	switch {
 	case abandoned:
-		t.FirstStart, t.StartTime = render.FirstStart(t), 0
+		t.FirstStart, t.StartTime = graph.FirstStart(t), 0
 	case t.StartTime == t.UpdateTime:
 		t.StartTime = 0
 	}

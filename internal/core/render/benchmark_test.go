@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -26,7 +27,7 @@ func BenchmarkRender(b *testing.B) {
 			TaskDetail: state.TaskDetail{Plan: "p"},
 		}
 	}
-	source := NewLoaded(tasks, map[string]*plan.Plan{"p": p})
+	source := graph.NewLoaded(tasks, map[string]*plan.Plan{"p": p})
 	measure := func(name string, write func(w *Writer, dst []byte) []byte) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

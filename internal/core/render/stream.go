@@ -3,6 +3,7 @@ package render
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -19,40 +20,10 @@ type Stream interface {
 
 // NewStreamingWriter is NewWriter for a rendering that goes to a stream. What its methods append to, and return,
 // is the part that the stream has not sent yet.
-func NewStreamingWriter(source Source, run *state.Run, stream Stream) *Writer {
+func NewStreamingWriter(source graph.Source, run *state.Run, stream Stream) *Writer {
 	w := NewWriter(source, run)
-	w.stream, w.assembler.stream = stream, stream
+	w.stream, w.assembler.Stream = stream, stream
 	return w
-}
-
-// deferred is a value that a stream gets without its being built. To anything else it is a jsonv.Lazy.
-type deferred struct {
-	source Source
-	// It is the definition of a dynamic fork's child, or else a blob.
-	child *state.Task
-	blob  state.Payload
-}
-
-func (d *deferred) open() any {
-	if d.child != nil {
-		return jsonv.Raw(NewWriter(d.source, nil).definition(nil, d.child, nil))
-	}
-	return d.source.Open(d.blob)
-}
-
-func (d *deferred) Member(key string) (any, bool) { return jsonv.Member(d.open(), key) }
-
-func (d *deferred) Object() *jsonv.Object {
-	object, _ := jsonv.AsObject(d.open())
-	return object
-}
-
-// open returns a stored payload as a value.
-func (a *Assembler) open(payload state.Payload) any {
-	if a.stream != nil && !payload.Loaded() {
-		return &deferred{source: a.source, blob: payload}
-	}
-	return a.source.Open(payload)
 }
 
 // value appends an input or an output, masked.
@@ -60,14 +31,14 @@ func (w *Writer) value(o object, value any, masked []string) object {
 	if w.stream == nil {
 		return append(o, w.encode(value, masked)...)
 	}
-	if built, ok := value.(*assembled); ok {
+	if built, ok := value.(*graph.Assembled); ok {
 		value = w.withinBudget(built)
 	}
 	return w.send(o, value, masked)
 }
 
 // withinBudget builds a value, since a stream cannot take back what turns out to be too large.
-func (w *Writer) withinBudget(value *assembled) any {
+func (w *Writer) withinBudget(value *graph.Assembled) any {
 	left := w.budget
 	if w.assemble(func() error { return spend(value, &left, 0) }) != nil {
 		w.budget = max(w.budget/2, 1)
@@ -85,7 +56,7 @@ func spend(value any, left *int, depth int) (err error) {
 		return jsonv.ErrTooLarge
 	}
 	switch value := value.(type) {
-	case *assembled:
+	case *graph.Assembled:
 		err = spend(value.Object(), left, depth)
 	case *jsonv.Object:
 		for _, member := range value.All() {
@@ -106,13 +77,13 @@ const longBytes = 64 << 10
 
 func (w *Writer) send(o object, value any, masked []string) object {
 	switch value := value.(type) {
-	case *assembled:
+	case *graph.Assembled:
 		return w.send(o, value.Object(), masked)
-	case *deferred:
-		if value.child != nil {
-			return w.definition(o, value.child, masked)
+	case *graph.Deferred:
+		if value.Child != nil {
+			return w.definition(o, value.Child, masked)
 		}
-		w.stream.Insert(o, value.blob, masked)
+		w.stream.Insert(o, value.Blob, masked)
 		return o
 	case *jsonv.Object:
 		o = append(o, '{')
@@ -167,7 +138,7 @@ func (w *Writer) AppendOutput(dst []byte, t *state.Task) []byte {
 // payloads appends the run's input, output and variables as members.
 func (w *Writer) payloads(o object) object {
 	r := w.run
-	o = w.value(o.key("input"), w.assembler.open(r.Input), r.Masked)
-	o = w.value(o.key("output"), w.assembler.open(r.Output), r.Masked)
-	return w.value(o.key("variables"), w.assembler.open(r.Variables), r.Masked)
+	o = w.value(o.key("input"), w.assembler.Open(r.Input), r.Masked)
+	o = w.value(o.key("output"), w.assembler.Open(r.Output), r.Masked)
+	return w.value(o.key("variables"), w.assembler.Open(r.Variables), r.Masked)
 }

@@ -1,10 +1,10 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -19,7 +19,7 @@ func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
 }
 
 func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
-	node := NodeOf(w.source, t)
+	node := graph.NodeOf(w.source, t)
 	status, endTime := w.Status(t), t.EndTime
 	if status != t.Status {
 		endTime = w.run.EndTime
@@ -29,15 +29,15 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		text("workflowInstanceId", t.RunID).text("workflowType", t.Workflow).text("status", string(status))
 	o = w.value(o.key("inputData"), input, t.Masked)
 	o = w.value(o.key("outputData"), w.assembler.Output(t), t.Masked).
-		count("seq", t.Seq).count("retryCount", t.RetryCount).count("pollCount", t.PollCount).count("iteration", Iteration(t)).
-		number("scheduledTime", t.ScheduledTime).number("startTime", t.StartTime).number("firstStartTime", FirstStart(t)).
+		count("seq", t.Seq).count("retryCount", t.RetryCount).count("pollCount", t.PollCount).count("iteration", graph.Iteration(t)).
+		number("scheduledTime", t.ScheduledTime).number("startTime", t.StartTime).number("firstStartTime", graph.FirstStart(t)).
 		number("endTime", endTime).number("updateTime", t.UpdateTime).number("queueWaitTime", queueWait(t)).
 		number("startDelayInSeconds", t.StartDelay).number("callbackAfterSeconds", t.CallbackAfter).
 		number("responseTimeoutSeconds", node.Def.ResponseTimeoutSeconds).
 		count("rateLimitPerFrequency", node.Def.RateLimitPerFrequency).
 		number("rateLimitFrequencyInSeconds", node.Def.RateLimitFrequencyInSeconds).count("workflowPriority", t.Priority).
 		flag("retried", t.Retried).flag("executed", t.Final()).flag("callbackFromWorker", true).
-		flag("subworkflowChanged", false).flag("loopOverTask", Iteration(t) > 0).
+		flag("subworkflowChanged", false).flag("loopOverTask", graph.Iteration(t) > 0).
 		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
 		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
 	if t.Child.Key != 0 {
@@ -69,31 +69,13 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 
 // definition appends a record's workflowTask. Dynamic children share one that lacks their ref and parameters.
 func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
-	shared := w.shown(NodeOf(w.source, t).JSON())
+	shared := w.shown(graph.NodeOf(w.source, t).JSON())
 	if !t.Forked() {
 		return append(dst, shared...)
 	}
-	params := t.Input
-	if t.OwnParams {
-		params = t.Params
-	}
-	// Quotes inside texts are escaped, and both members come before any nested object, so the first match is the member.
-	start, rest, _ := bytes.Cut(shared, []byte(`,"taskReferenceName":""`))
-	middle, rest, _ := bytes.Cut(rest, []byte(`,"inputParameters":{}`))
-	o := append(append(dst, start...).text("taskReferenceName", t.PlanRef()), middle...)
-	return append(w.value(o.key("inputParameters"), w.assembler.open(params), masked), rest...)
+	head, params, tail := graph.ChildDefinition(dst, shared, t)
+	return append(w.value(head, w.assembler.Open(params), masked), tail...)
 }
-
-// Iteration is a loop's current pass, and for other records the pass that they are in.
-func Iteration(t *state.Task) int {
-	if t.Type == model.TypeDoWhile {
-		return t.Loop.Pass
-	}
-	return t.Scope.Innermost().Number
-}
-
-// FirstStart is when the first attempt of a record's task started.
-func FirstStart(t *state.Task) int64 { return cmp.Or(t.FirstStart, t.StartTime) }
 
 // RetriedID is the id of the attempt that a record retries, if any.
 func RetriedID(t *state.Task) string {

@@ -1,18 +1,11 @@
 package render
 
 import (
-	"cmp"
-	"slices"
-
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// BySeq returns records in the order that the API lists them.
-func BySeq(tasks []*state.Task) []*state.Task {
-	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *state.Task) int { return cmp.Compare(a.Seq, b.Seq) })
-}
 
 // Workflow appends the run as the API's Workflow, with the given records.
 func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
@@ -34,7 +27,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 }
 
 func (w *Writer) tasks(o object, tasks []*state.Task) object {
-	return w.Tasks(o.key("tasks"), BySeq(tasks))
+	return w.Tasks(o.key("tasks"), graph.BySeq(tasks))
 }
 
 // Tasks appends a list of records, in the order given.
@@ -56,10 +49,10 @@ func (w *Writer) State(dst []byte, withOutput, withVariables bool) []byte {
 	r := w.run
 	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).optional("correlationId", r.CorrelationID).text("status", string(r.Status))
 	if withOutput {
-		o = w.value(o.key("output"), w.assembler.open(r.Output), r.Masked)
+		o = w.value(o.key("output"), w.assembler.Open(r.Output), r.Masked)
 	}
 	if withVariables {
-		o = w.value(o.key("variables"), w.assembler.open(r.Variables), r.Masked)
+		o = w.value(o.key("variables"), w.assembler.Open(r.Variables), r.Masked)
 	}
 	return append(o, '}')
 }

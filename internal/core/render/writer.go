@@ -1,3 +1,6 @@
+// Package render writes runs and their attempts as the API shows them, with masked fields and secrets hidden.
+//
+// JSON is appended by hand, so that stored bytes are spliced and not parsed. What the values are is for package graph to say.
 package render
 
 import (
@@ -5,20 +8,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
-// maxAssembledBytes bounds all that one reply assembles: joins of joins can grow without limit.
-const maxAssembledBytes = 256 << 20
-
 var tooLargeToAssemble = jsonv.Raw(`{"error":"too large to show; read the tasks that it gathers"}`)
 
 // Writer renders one run and its records.
 type Writer struct {
-	source    Source
-	assembler *Assembler
+	source    graph.Source
+	assembler *graph.Assembler
 	// run may be nil when only open records are rendered.
 	run    *state.Run
 	budget int
@@ -29,8 +30,8 @@ type Writer struct {
 }
 
 // NewWriter renders from source. The run may be nil if it is known not to have ended.
-func NewWriter(source Source, run *state.Run) *Writer {
-	return &Writer{source: source, assembler: NewAssembler(source), run: run, budget: maxAssembledBytes}
+func NewWriter(source graph.Source, run *state.Run) *Writer {
+	return &Writer{source: source, assembler: graph.NewAssembler(source), run: run, budget: graph.MaxAssembledBytes}
 }
 
 // Status is a record's status as it is shown: once a run has ended, its open records count as cancelled.
@@ -74,18 +75,11 @@ func (w *Writer) encode(value any, masked []string) []byte {
 }
 
 func (w *Writer) assemble(build func() error) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case TooLarge:
-			// What was half built is dropped, and later values get what is left of the budget.
-			w.assembler, err = NewAssembler(w.source), cause
-			w.assembler.gathered, w.assembler.stream = maxAssembledBytes-w.budget/2, w.stream
-		default:
-			panic(cause)
-		}
-	}()
-	return build()
+	if tooLarge := graph.Catch(graph.IsTooLarge, func() { err = build() }); tooLarge != nil {
+		w.assembler = w.assembler.Restart(w.budget / 2) // later values get what is left of the budget
+		return tooLarge
+	}
+	return err
 }
 
 func mask(data []byte, keys []string) []byte { return jsonv.MaskEncoded(data, keys) }

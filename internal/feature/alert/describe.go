@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/model"
@@ -38,7 +38,7 @@ func (t *turn) describeFailure(alert *model.Alert) error {
 	address, _ := state.AddressIn(alert.FailedTask.TaskID)
 	for key, selection := address.Run, (state.Select{Numbers: []int{address.N}}); key != 0; {
 		var found *state.Task
-		if err := t.engine.Read(t.ctx, key, func(source render.Source) { found = innermost(source, selection) }); err != nil {
+		if err := t.engine.Read(t.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {
 			return err
 		}
 		if found == nil {
@@ -58,12 +58,12 @@ func failuresAfter(n int) state.Select {
 }
 
 // innermost returns the first selected record that was its task's last attempt or, if that is an operator, the latest failure within it.
-func innermost(source render.Source, selection state.Select) *state.Task {
+func innermost(source graph.Source, selection state.Select) *state.Task {
 	for _, t := range source.Select(selection) {
 		if t.Retried {
 			continue
 		}
-		node := render.NodeOf(source, t)
+		node := graph.NodeOf(source, t)
 		if !node.IsOperator() {
 			return t
 		}
@@ -72,7 +72,7 @@ func innermost(source render.Source, selection state.Select) *state.Task {
 			within.After = 0
 		}
 		for _, inner := range source.Select(within) {
-			if !inner.Retried && !render.NodeOf(source, inner).IsOperator() {
+			if !inner.Retried && !graph.NodeOf(source, inner).IsOperator() {
 				return inner
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -44,7 +45,7 @@ func (s *Service) wantsFailures() bool {
 }
 
 // noteFailure commits a note with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
-func (s *Service) noteFailure(source render.Source, h decider.Transition) []state.EntryWrite {
+func (s *Service) noteFailure(source graph.Source, h decider.Transition) []state.EntryWrite {
 	run := h.Run
 	failed := run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
 	if h.Kind != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {

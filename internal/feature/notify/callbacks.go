@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
@@ -21,7 +22,7 @@ import (
 
 const maxListed = 5000
 
-func (n *Notifier) callbacksFor(source render.Source, h decider.Transition) (writes []state.EntryWrite) {
+func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
 	if h.Kind != decider.Ended {
 		return nil
 	}
@@ -47,7 +48,7 @@ func (n *Notifier) callbacksFor(source render.Source, h decider.Transition) (wri
 	return writes
 }
 
-func callbackBody(source render.Source, h decider.Transition) []byte {
+func callbackBody(source graph.Source, h decider.Transition) []byte {
 	run := h.Run
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,

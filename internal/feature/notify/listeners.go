@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -93,7 +94,7 @@ func (n *Notifier) attachListeners() {
 		return
 	}
 	hooks.WatchTasks = true
-	hooks.Observers = append(hooks.Observers, func(source render.Source, h decider.Transition) []state.EntryWrite {
+	hooks.Observers = append(hooks.Observers, func(source graph.Source, h decider.Transition) []state.EntryWrite {
 		if h.Kind != decider.TaskChanged {
 			return nil
 		}
@@ -116,7 +117,7 @@ func eventsOf(h decider.Transition) []string {
 	return []string{finalized, terminated}
 }
 
-func (n *Notifier) tellOfRun(source render.Source, h decider.Transition) (writes []state.EntryWrite) {
+func (n *Notifier) tellOfRun(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
 	l, run := &n.Listeners, *h.Run
 	enabled := source.Plan(run.Plan).Def.WorkflowStatusListenerEnabled
 	summary := func(form func(model.Object) any) *jsonv.Object {
@@ -167,8 +168,8 @@ func reform(summary []byte, form func(model.Object) any, input, output model.Obj
 	return object
 }
 
-func (n *Notifier) tellOfTask(source render.Source, t *state.Task, id []string) []state.EntryWrite {
-	node := render.NodeOf(source, t)
+func (n *Notifier) tellOfTask(source graph.Source, t *state.Task, id []string) []state.EntryWrite {
+	node := graph.NodeOf(source, t)
 	silenced := node.Task.TaskDefinition != nil && !node.Def.TaskStatusListenerEnabled
 	if silenced || node.Kind == model.TypeSubWorkflow || !slices.Contains(n.Listeners.TaskStatuses, string(t.Status)) {
 		return nil
@@ -190,7 +191,7 @@ func (n *Notifier) tellOfClaims(tasks []*state.Task) {
 	var writes []state.EntryWrite
 	var err error
 	for _, t := range tasks {
-		err = cmp.Or(err, n.engine.Read(context.Background(), t.Run, func(source render.Source) {
+		err = cmp.Or(err, n.engine.Read(context.Background(), t.Run, func(source graph.Source) {
 			writes = append(writes, n.tellOfTask(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
 		}))
 	}

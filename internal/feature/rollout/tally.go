@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -31,7 +31,7 @@ func (s *Service) tally(rollout, occasion, body string, waitMillis int64) state.
 	}
 }
 
-func (s *Service) observe(_ render.Source, h decider.Transition) []state.EntryWrite {
+func (s *Service) observe(_ graph.Source, h decider.Transition) []state.EntryWrite {
 	if h.Kind != decider.SkillFailed {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -22,7 +22,7 @@ type runNote struct {
 	Key      state.Key `json:"key"`
 }
 
-func (s *Scheduler) observe(_ render.Source, h decider.Transition) []state.EntryWrite {
+func (s *Scheduler) observe(_ graph.Source, h decider.Transition) []state.EntryWrite {
 	run := h.Run
 	if run.Origin.Schedule == "" {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -13,7 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func waitsOfRun(source render.Source, run *state.Run) (waits []wait) {
+func waitsOfRun(source graph.Source, run *state.Run) (waits []wait) {
 	if run.Status == model.WorkflowPaused {
 		waits = append(waits, because(model.CausePaused, "the run is paused, and starts no further task until it is resumed"))
 	}
@@ -24,8 +25,8 @@ func waitsOfRun(source render.Source, run *state.Run) (waits []wait) {
 	return waits
 }
 
-func (s *survey) waitOf(source render.Source, run *state.Run, t *state.Task) (wait, error) {
-	node := render.NodeOf(source, t)
+func (s *survey) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait, error) {
+	node := graph.NodeOf(source, t)
 	queue, limit := decider.Queueing(t, node)
 	scheduled := t.Status == model.TaskScheduled
 	switch {
@@ -80,7 +81,7 @@ func waitForChild(t *state.Task) wait {
 }
 
 // waitInProgress explains an operator or a system task that has begun.
-func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.Node) wait {
+func (s *survey) waitInProgress(source graph.Source, t *state.Task, node *plan.Node) wait {
 	switch node.Kind {
 	case model.TypeWait:
 		if t.ReadyAt != 0 {
@@ -108,7 +109,7 @@ func (s *survey) waitInProgress(source render.Source, t *state.Task, node *plan.
 	return because(model.CauseChild, "it waits for the tasks inside it")
 }
 
-func (s *survey) waitForSignal(source render.Source, pull *state.Task) wait {
+func (s *survey) waitForSignal(source graph.Source, pull *state.Task) wait {
 	w := because(model.CauseSignal, "it waits for any signal or message")
 	if text := jsonv.Text(jsonv.Raw(render.NewWriter(source, nil).Input(pull)), "name"); text != "" {
 		w.detail = fmt.Sprintf("it waits for a signal named %q", text)
@@ -120,7 +121,7 @@ func (s *survey) waitForSignal(source render.Source, pull *state.Task) wait {
 }
 
 // joined names what a join waits for, from its own counters, so that a wide one costs no more than a narrow one.
-func joined(source render.Source, join *state.Task, node *plan.Node) string {
+func joined(source graph.Source, join *state.Task, node *plan.Node) string {
 	if join.Join.Fork != 0 {
 		for _, fork := range source.Select(state.Select{Numbers: []int{join.Join.Fork}}) {
 			return fmt.Sprintf("%d of the %d tasks of %s", fork.Fan.Width-fork.Fan.Ended, fork.Fan.Width, fork.Name())

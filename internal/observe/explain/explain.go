@@ -9,7 +9,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/model"
@@ -82,7 +82,7 @@ func (s *survey) visit(run *state.Run) (err error) {
 	if run.Status.Terminal() {
 		return nil
 	}
-	failure := s.engine.Read(s.ctx, run.Key, func(source render.Source) {
+	failure := s.engine.Read(s.ctx, run.Key, func(source graph.Source) {
 		for _, w := range waitsOfRun(source, run) {
 			err = errors.Join(err, s.add(run, nil, w))
 		}
@@ -104,7 +104,7 @@ func (s *survey) visit(run *state.Run) (err error) {
 	return errors.Join(failure, err)
 }
 
-func (s *survey) visitTask(source render.Source, run *state.Run, t *state.Task) error {
+func (s *survey) visitTask(source graph.Source, run *state.Run, t *state.Task) error {
 	w, err := s.waitOf(source, run, t)
 	if err == nil {
 		err = s.add(run, t, w)

@@ -1,8 +1,4 @@
-// Package render turns stored records into what the API and expressions see.
-//
-// Loops, joins and dynamic forks store only counters. Their inputs and outputs are assembled here from other
-// records, and only as far as they are read. JSON is appended by hand so that stored bytes are spliced, not parsed.
-package render
+package graph
 
 import (
 	"slices"
@@ -12,43 +8,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// Source gives the records of one run.
-type Source interface {
-	Select(selection state.Select) []*state.Task
-	Open(payload state.Payload) *jsonv.Doc
-	Plan(hash string) *plan.Plan
-}
-
-// NodeOf returns the task that a record behaves as.
-func NodeOf(source Source, t *state.Task) *plan.Node {
-	if t.Shape != "" {
-		return source.Plan(t.Shape).First
-	}
-	return source.Plan(t.Plan).Node(t.PlanRef())
-}
-
-// Newest returns the newest record of a ref, or nil.
-func Newest(source Source, ref string) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Newest: true, Limit: 1}))
-}
-
-// NewestIn returns the newest attempt of a ref in one scope, or nil.
-func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
-}
-
-// NewestUnder returns the newest record of a ref in a scope or in any pass within it, or nil.
-func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
-}
-
-func first(tasks []*state.Task) *state.Task {
-	if len(tasks) == 0 {
-		return nil
-	}
-	return tasks[0]
-}
 
 // Loaded is a Source over records that are all in memory, with their payloads and plans.
 type Loaded struct {

@@ -1,0 +1,70 @@
+// Package graph answers questions about one run from its plan and its attempts, for the decider and for readers alike.
+//
+// It finds the attempt that a reference name means (source.go, join.go), tallies the units of a failure boundary
+// (tally.go), and assembles the inputs and outputs of loops, joins and forks, which store only counters (assemble.go).
+//
+// The caller supplies a Source, and calls inside Catch: a read that fails does not return, but calls Abort.
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Source gives the records of one run.
+type Source interface {
+	Select(selection state.Select) []*state.Task
+	Open(payload state.Payload) *jsonv.Doc
+	Plan(hash string) *plan.Plan
+}
+
+// NodeOf returns the task that a record behaves as.
+func NodeOf(source Source, t *state.Task) *plan.Node {
+	if t.Shape != "" {
+		return source.Plan(t.Shape).First
+	}
+	return source.Plan(t.Plan).Node(t.PlanRef())
+}
+
+// Newest returns the newest record of a ref, or nil.
+func Newest(source Source, ref string) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Newest: true, Limit: 1}))
+}
+
+// NewestIn returns the newest attempt of a ref in one scope, or nil.
+func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
+}
+
+// NewestUnder returns the newest record of a ref in a scope or in any pass within it, or nil.
+func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
+	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
+}
+
+func first(tasks []*state.Task) *state.Task {
+	if len(tasks) == 0 {
+		return nil
+	}
+	return tasks[0]
+}
+
+// BySeq returns records in the order that the API lists them.
+func BySeq(tasks []*state.Task) []*state.Task {
+	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *state.Task) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
+// Iteration is a loop's current pass, and for other records the pass that they are in.
+func Iteration(t *state.Task) int {
+	if t.Type == model.TypeDoWhile {
+		return t.Loop.Pass
+	}
+	return t.Scope.Innermost().Number
+}
+
+// FirstStart is when the first attempt of a record's task started.
+func FirstStart(t *state.Task) int64 { return cmp.Or(t.FirstStart, t.StartTime) }
