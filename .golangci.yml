@@ -84,6 +84,8 @@ linters:
             - { pkg: github.com/attacca-engine/attacca/internal, desc: model is public and imports nothing of the server }
         sdk:
           files: ["**/client/*.go", "**/worker/*.go", "**/shard/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/attacca-engine/attacca/internal/base/backoff]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal, desc: the SDK imports nothing of the server }
             - { pkg: github.com/attacca-engine/attacca/server, desc: the SDK imports nothing of the server }

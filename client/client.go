@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,14 +19,17 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 )
 
 const (
 	attemptTimeout  = 2 * time.Minute
 	maxRequestBytes = 64 << 20
 	largeBodyBytes  = 256 << 10
-	maxPause        = time.Second
 )
+
+var retries = backoff.Policy{First: 50 * time.Millisecond, Longest: time.Second}
 
 // Client calls one server, or one balancer in front of several. It is safe for concurrent use.
 type Client struct {
@@ -132,7 +134,7 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
 	deadline := time.Now().Add(c.retryFor)
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, maxPause) {
+	for failures := 0; ; failures++ {
 		reply, err := c.attempt(ctx, call, address, body)
 		if err == nil {
 			return reply, nil
@@ -140,8 +142,8 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 		if !call.mayRepeat(err) || !time.Now().Before(deadline) {
 			return nil, fmt.Errorf("%s: %w", call, err)
 		}
-		if ended := sleep(ctx, pause/2+rand.N(pause/2)); ended != nil {
-			return nil, fmt.Errorf("%s: %w, after: %w", call, ended, err)
+		if !backoff.Sleep(ctx, retries.Jittered(failures)) {
+			return nil, fmt.Errorf("%s: %w, after: %w", call, ctx.Err(), err)
 		}
 	}
 }
@@ -228,13 +230,4 @@ func (c call) mayRepeat(err error) bool {
 		return ok && failed.Op == "dial"
 	}
 	return c.repeat == always && errors.Is(err, ErrUnavailable)
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

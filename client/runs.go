@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -69,8 +70,8 @@ func (c *Client) Await(ctx context.Context, id string, output any) error {
 			return &RunError{WorkflowID: id, Status: run.Status, Reason: run.ReasonForIncompletion}
 		}
 		// The end is noticed about one percent late, however long the run.
-		if err := sleep(ctx, min(max(time.Since(began)/100, 10*time.Millisecond), maxPause)); err != nil {
-			return fmt.Errorf("await run %s: %w", id, err)
+		if !backoff.Sleep(ctx, min(max(time.Since(began)/100, 10*time.Millisecond), time.Second)) {
+			return fmt.Errorf("await run %s: %w", id, ctx.Err())
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -85,7 +86,7 @@ func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
 func (a *attempt) keepLog(running context.Context) {
 	ctx, cancel := outlasting(inTrace(a.working, a.task), logFarewell)
 	defer cancel()
-	for sleep(running, sendInterval) {
+	for backoff.Sleep(running, sendInterval) {
 		_ = a.log.send(ctx, a.client, a.task.TaskID) // what is not sent stays for the next time
 	}
 }
@@ -95,7 +96,7 @@ func (a *attempt) keepLease(ctx context.Context) {
 	if lease := a.task.ResponseTimeoutSeconds; lease > 0 {
 		interval = min(interval, time.Duration(min(lease, 3600))*time.Second/4)
 	}
-	for renewed := time.Now(); !a.revoked.Load() && sleep(ctx, min(interval, sendInterval)); {
+	for renewed := time.Now(); !a.revoked.Load() && backoff.Sleep(ctx, min(interval, sendInterval)); {
 		if unsent, _ := a.unsent(); unsent == nil && time.Since(renewed) < interval {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -48,7 +49,7 @@ func (s *shift) pollFor(taskType string) {
 			}
 		}
 		if len(tasks) == 0 {
-			sleep(s.claiming, s.options.PollInterval-time.Since(began))
+			backoff.Sleep(s.claiming, s.options.PollInterval-time.Since(began))
 		}
 	}
 }

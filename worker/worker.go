@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -172,7 +173,7 @@ func (w *Worker) wanted() client.Definitions {
 func (w *Worker) persist(ctx context.Context, what string, call func() error) error {
 	for {
 		err := call()
-		if !errors.Is(err, client.ErrUnavailable) || !sleep(ctx, time.Second) {
+		if !errors.Is(err, client.ErrUnavailable) || !backoff.Sleep(ctx, time.Second) {
 			return err
 		}
 		w.options.Logger.Warn("still trying to "+what, "error", err)
@@ -209,21 +210,11 @@ func (s *shift) keep(definitions client.Definitions) {
 func outlasting(parent context.Context, while time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	stop := context.AfterFunc(parent, func() {
-		sleep(ctx, while)
+		backoff.Sleep(ctx, while)
 		cancel()
 	})
 	return ctx, func() {
 		stop()
 		cancel()
-	}
-}
-
-// sleep reports whether the whole time passed.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/broker"
@@ -118,7 +119,7 @@ func checkSlowHandler(t *testing.T, k kind) {
 	var once sync.Once
 	provider, destination := k.provider(t), k.orderedDestination()
 	one := subscribe(t, provider, destination, func(ctx context.Context, message broker.Message) error {
-		once.Do(func() { link.Sleep(ctx, link.Lease+3*time.Second) })
+		once.Do(func() { backoff.Sleep(ctx, link.Lease+3*time.Second) })
 		return done.handle(ctx, message)
 	})
 	send(t, provider, destination, k.numbered(1))

@@ -215,7 +215,7 @@ func (e *Engine) deliver(r *round, outcome *store.Outcome, now int64) {
 	}
 	for _, claimed := range outcome.Claims {
 		for _, t := range claimed.Tasks {
-			if cached, found := e.runs.get(t.Run); found {
+			if cached, found := e.runs.Get(t.Run); found {
 				e.learn(t.Run, cached, state.Select{}, []*state.Task{t})
 			}
 		}

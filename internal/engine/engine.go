@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/catalog"
@@ -80,9 +81,9 @@ type Engine struct {
 
 	keys      keyMaker
 	plans     plans
-	runs      *cache[state.Key, *cachedRun]
-	endings   *cache[state.Key, *state.Run]
-	blobs     *cache[blobKey, *jsonv.Doc]
+	runs      *cache.Cache[state.Key, *cachedRun]
+	endings   *cache.Cache[state.Key, *state.Run]
+	blobs     *cache.Cache[blobKey, *jsonv.Doc]
 	mailboxes mailboxes
 	committer committer
 	courier   courier
@@ -112,8 +113,8 @@ func New(options Options) *Engine {
 	e := &Engine{
 		Options: options, node: int64(options.Runtime.Uint64()>>1 | 1), shared: options.Store.Shared(),
 		loops: newGroup(options.Runtime), errands: newGroup(options.Runtime),
-		plans: newPlans(), runs: newCache[state.Key, *cachedRun](48 << 20), blobs: newCache[blobKey, *jsonv.Doc](256 << 20),
-		endings: newCache[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
+		plans: newPlans(), runs: cache.New[state.Key, *cachedRun](48 << 20), blobs: cache.New[blobKey, *jsonv.Doc](256 << 20),
+		endings: cache.New[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
 	}
 	e.callers = e.newCallers()
 	e.Hooks.Due = map[state.EntryKind]func(state.EntryRef){}

@@ -64,7 +64,7 @@ func (e *Engine) stillWanted(launch *state.Launch) (bool, error) {
 	waits := func(run *state.Run, tasks []*state.Task) bool {
 		return !run.Status.Terminal() && len(tasks) == 1 && tasks[0].Open() && tasks[0].Child.ID == launch.ID
 	}
-	if cached, found := e.runs.get(launch.From.Run); found {
+	if cached, found := e.runs.Get(launch.From.Run); found {
 		if tasks, _ := cached.lookUp(selection); waits(cached.run(), tasks) {
 			return true, nil
 		}

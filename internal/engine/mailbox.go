@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -177,13 +178,14 @@ func (e *Engine) recoverFromLoss(key state.Key, loss error, losses int, took int
 		return nil
 	}
 	e.noteContention()
-	for wait := int64(1); losses >= lossesBeforeTurn-1; wait = min(2*wait, 16) {
+	waits := backoff.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
+	for n := 0; losses >= lossesBeforeTurn-1; n++ {
 		now := e.now()
 		if ours, err := e.Store.TakeTurn(e.life, key, e.node, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
 			return err
 		}
-		e.Runtime.Wait(e.life, nil, time.Duration(wait)*time.Millisecond)
-		if wait == 16 {
+		e.Runtime.Wait(e.life, nil, waits.Delay(n))
+		if waits.Delay(n) == waits.Longest {
 			break // the run may be gone, which the next attempt finds out
 		}
 	}
@@ -245,7 +247,7 @@ func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error)
 
 // load returns a run's cache entry, and whether it is known to be current.
 func (e *Engine) load(key state.Key) (cached *cachedRun, current bool, err error) {
-	cached, found := e.runs.get(key)
+	cached, found := e.runs.Get(key)
 	if found && (!e.shared || e.now() > e.contendedUntil.Load()) {
 		return cached, !e.shared, nil
 	}
@@ -260,7 +262,7 @@ func (e *Engine) load(key state.Key) (cached *cachedRun, current bool, err error
 		e.noteContention()
 	}
 	cached = newCachedRun(header, header.LastTask == 0)
-	e.runs.put(key, cached, cached.size())
+	e.runs.Put(key, cached, cached.size())
 	return cached, true, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -14,12 +15,12 @@ import (
 )
 
 type plans struct {
-	byHash *cache[string, *knownPlan]
-	byName *cache[planName, *knownPlan]
+	byHash *cache.Cache[string, *knownPlan]
+	byName *cache.Cache[planName, *knownPlan]
 }
 
 func newPlans() plans {
-	return plans{newCache[string, *knownPlan](128 << 20), newCache[planName, *knownPlan](128 << 20)}
+	return plans{cache.New[string, *knownPlan](128 << 20), cache.New[planName, *knownPlan](128 << 20)}
 }
 
 // planName is a registered workflow as of a metadata revision.
@@ -45,7 +46,7 @@ func (p *knownPlan) bytes() int {
 
 // plan returns a stored plan.
 func (e *Engine) plan(ctx context.Context, hash string) (*plan.Plan, error) {
-	if known, found := e.plans.byHash.get(hash); found {
+	if known, found := e.plans.byHash.Get(hash); found {
 		return known.Plan, nil
 	}
 	if hash == state.NoPlan {
@@ -66,7 +67,7 @@ func (e *Engine) plan(ctx context.Context, hash string) (*plan.Plan, error) {
 }
 
 func (e *Engine) compile(source []byte) (*knownPlan, error) {
-	if known, found := e.plans.byHash.get(plan.Hash(source)); found {
+	if known, found := e.plans.byHash.Get(plan.Hash(source)); found {
 		return known, nil
 	}
 	compiled, err := plan.Compile(source)
@@ -78,10 +79,10 @@ func (e *Engine) compile(source []byte) (*knownPlan, error) {
 
 // remembered returns the cached plan with the same source, after caching this one if there is none.
 func (e *Engine) remembered(compiled *plan.Plan) *knownPlan {
-	known, found := e.plans.byHash.get(compiled.Hash)
+	known, found := e.plans.byHash.Get(compiled.Hash)
 	if !found {
 		known = &knownPlan{Plan: compiled, classifier: catalog.Classifier(compiled.Def)}
-		e.plans.byHash.put(compiled.Hash, known, known.bytes())
+		e.plans.byHash.Put(compiled.Hash, known, known.bytes())
 	}
 	return known
 }
@@ -97,7 +98,7 @@ func (e *Engine) freeze(ctx context.Context, view *catalog.View, def *model.Work
 // registeredPlan returns the plan of a workflow's version, or of its latest.
 func (e *Engine) registeredPlan(ctx context.Context, view *catalog.View, name string, version *int) (*knownPlan, error) {
 	key := planName{view.Revision, name, model.Value(version), version == nil}
-	if known, found := e.plans.byName.get(key); found {
+	if known, found := e.plans.byName.Get(key); found {
 		return known, nil
 	}
 	def, err := view.Workflow(ctx, name, version)
@@ -109,7 +110,7 @@ func (e *Engine) registeredPlan(ctx context.Context, view *catalog.View, name st
 		return nil, err
 	}
 	known.registered.Store(true)
-	e.plans.byName.put(key, known, known.bytes())
+	e.plans.byName.Put(key, known, known.bytes())
 	return known, nil
 }
 

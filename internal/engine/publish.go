@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -20,10 +21,9 @@ type Brokers interface {
 	KafkaPublish(ctx context.Context, input any) error
 }
 
-const (
-	publishTimeout  = 30 * time.Second
-	maxPublishPause = 5 * time.Second
-)
+const publishTimeout = 30 * time.Second
+
+var publishRetries = backoff.Policy{First: retryInterval, Longest: 5 * time.Second}
 
 var errNoBrokers = fault.Invalid("this server has no brokers")
 
@@ -53,7 +53,7 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 	if err != nil {
 		return nil, err
 	}
-	for pause := retryInterval; ; pause = min(2*pause, maxPublishPause) {
+	for failures := 0; ; failures++ {
 		run, err := e.Store.Run(ctx, t.Run)
 		if err != nil {
 			return nil, err
@@ -69,10 +69,10 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 			return nil, ctx.Err()
 		case errors.Is(failure, fault.ErrInvalid):
 			return &decider.Called{Claim: t, KeepOutput: true, Failed: true, Reason: revealed.Redact(failure.Error())}, nil
-		case pause == retryInterval:
+		case failures == 0:
 			e.Logger.Warn("an event cannot be published yet", append(t.LogAttrs(), "error", revealed.Redact(failure.Error()))...)
 		}
-		e.Runtime.Wait(e.intake, nil, pause)
+		e.Runtime.Wait(e.intake, nil, publishRetries.Delay(failures))
 		if e.intake.Err() != nil {
 			e.release(t)
 			return nil, errStopped

@@ -76,7 +76,7 @@ func (c *cachedRun) lookUp(s state.Select) (found []*state.Task, answered bool) 
 // learn remembers what the store answered about a run, which counts towards the cache's bound at once.
 func (e *Engine) learn(key state.Key, cached *cachedRun, s state.Select, tasks []*state.Task) {
 	cached.learn(s, tasks)
-	e.runs.resize(key, (*cachedRun).size)
+	e.runs.Resize(key, (*cachedRun).size)
 }
 
 func (c *cachedRun) size() int {
@@ -168,11 +168,11 @@ func (e *Engine) remember(cached *cachedRun, change *state.Change) {
 		e.forget(change.Key)
 		if run := change.After; !change.Erase && !e.shared && !run.HasBlobs() {
 			// Whoever started a run is likely to ask how it ended.
-			e.endings.put(change.Key, run, headerSize(run))
+			e.endings.Put(change.Key, run, headerSize(run))
 		}
 		return
 	}
-	e.endings.drop(change.Key)
+	e.endings.Drop(change.Key)
 	for _, blob := range change.Blobs {
 		if blob.Pieces == nil {
 			e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
@@ -181,12 +181,12 @@ func (e *Engine) remember(cached *cachedRun, change *state.Change) {
 	if cached == nil {
 		cached = newCachedRun(nil, true)
 	}
-	e.runs.put(change.Key, cached, cached.apply(change))
+	e.runs.Put(change.Key, cached, cached.apply(change))
 }
 
 func (e *Engine) forget(key state.Key) {
-	e.runs.drop(key)
-	e.endings.drop(key)
+	e.runs.Drop(key)
+	e.endings.Drop(key)
 }
 
 // knownHeader returns a run with all its payloads, or nil if only the store can tell how it stands.
@@ -195,10 +195,10 @@ func (e *Engine) knownHeader(key state.Key) *state.Run {
 	if e.shared {
 		return nil
 	}
-	if run, found := e.endings.get(key); found {
+	if run, found := e.endings.Get(key); found {
 		return run
 	}
-	if cached, found := e.runs.get(key); found {
+	if cached, found := e.runs.Get(key); found {
 		if run := cached.run(); !run.HasBlobs() {
 			return run
 		}
@@ -208,7 +208,7 @@ func (e *Engine) knownHeader(key state.Key) *state.Run {
 
 // knownRecord returns a record from the cache, where it may be out of date.
 func (e *Engine) knownRecord(address state.TaskAddress) *state.Task {
-	cached, found := e.runs.get(address.Run)
+	cached, found := e.runs.Get(address.Run)
 	if !found {
 		return nil
 	}
@@ -224,7 +224,7 @@ type blobKey struct {
 
 // blob returns a large payload. It is decoded at most once while it stays cached.
 func (e *Engine) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc, error) {
-	if doc, found := e.blobs.get(blobKey{run, id}); found {
+	if doc, found := e.blobs.Get(blobKey{run, id}); found {
 		return doc, nil
 	}
 	data, err := e.Store.Blob(ctx, run, id)
@@ -240,6 +240,6 @@ func (e *Engine) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc,
 func (e *Engine) keepBlob(key blobKey, data []byte) *jsonv.Doc {
 	const decodedFactor = 4
 	doc := jsonv.NewDoc(data)
-	e.blobs.put(key, doc, decodedFactor*len(data))
+	e.blobs.Put(key, doc, decodedFactor*len(data))
 	return doc
 }

@@ -50,9 +50,9 @@ func (e *Engine) takeDueForever() {
 		last = e.now()
 		if last-aged >= ageMillis {
 			aged = last
-			e.runs.age()
-			e.endings.age()
-			e.blobs.age()
+			e.runs.Age()
+			e.endings.Age()
+			e.blobs.Age()
 			e.committer.forgetPolls(last - ageMillis)
 		}
 		for {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -78,7 +79,8 @@ func (e *Engine) WatchEntry(ctx context.Context, ref state.EntryRef, look func()
 func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, wants func(*state.Task) bool, look func() (done bool, err error)) (timedOut bool, err error) {
 	w := &watcher{newSignal(), wants}
 	defer e.watchers.add(watched{run: key}, w)()
-	for pause := int64(10); ; pause = min(2*pause, 100) {
+	pauses := backoff.Policy{First: 10 * time.Millisecond, Longest: 100 * time.Millisecond}
+	for n := 0; ; n++ {
 		began := e.now()
 		if done, err := look(); done || err != nil {
 			return false, err
@@ -87,7 +89,7 @@ func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, wants
 		if now >= deadline || e.intake.Err() != nil {
 			return true, nil
 		}
-		e.Runtime.Wait(ctx, w.wake, e.until(min(now+max(pause, 4*(now-began)), deadline)))
+		e.Runtime.Wait(ctx, w.wake, e.until(min(now+max(pauses.Delay(n).Milliseconds(), 4*(now-began)), deadline)))
 		if ctx.Err() != nil {
 			return false, ctx.Err()
 		}

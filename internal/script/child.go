@@ -12,6 +12,8 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/cache"
 )
 
 // childVariable makes a process a child. It holds the limits as JSON.
@@ -60,12 +62,12 @@ func compile(prog program) (compiled, *Error) {
 
 type child struct {
 	limits   limits
-	programs *cache[compiled]
+	programs *cache.Cache[program, compiled]
 }
 
 // runChild answers requests until its input closes.
 func runChild(settings string) error {
-	c := child{programs: newCache[compiled](compiledCacheBytes)}
+	c := child{programs: cache.New[program, compiled](compiledCacheBytes)}
 	if err := json.Unmarshal([]byte(settings), &c.limits); err != nil {
 		return fmt.Errorf("read %s: %w", childVariable, err)
 	}
@@ -107,12 +109,14 @@ func (c *child) serve(op byte, prog program, input []byte) (result []byte, faile
 			failed = failure(Thrown, "the interpreter failed: %v", cause)
 		}
 	}()
-	code, ok := c.programs.get(prog)
+	code, ok := c.programs.Get(prog)
 	if !ok {
 		if code, failed = compile(prog); failed != nil {
 			return nil, failed
 		}
-		c.programs.put(prog, code, 0)
+		if bytes := prog.bytes(); bytes <= compiledCacheBytes {
+			c.programs.Put(prog, code, bytes)
+		}
 	}
 	switch op {
 	case opCheck:

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -242,22 +241,6 @@ func TestCheckCompilesWithoutRunning(t *testing.T) {
 		}
 		if failed, ok := errors.AsType[*Error](pool.Check(t.Context(), language, sources[1])); !ok || failed.Kind != Syntax {
 			t.Errorf("%s: got %v, want a syntax error", sources[1], failed)
-		}
-	}
-}
-
-func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
-	c := newCache[int](3 * (entryOverheadBytes + 1))
-	key := func(i int) program { return program{source: strconv.Itoa(i)} }
-	for i := range 3 {
-		c.put(key(i), i, 0)
-	}
-	c.get(key(0))
-	c.put(key(3), 3, 0)
-	c.put(key(4), 4, 1<<20)
-	for i, want := range []bool{true, false, true, true, false} {
-		if _, kept := c.get(key(i)); kept != want {
-			t.Errorf("entry %d: kept is %v", i, kept)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -27,7 +28,7 @@ type Pool struct {
 	quick, long *lane
 	// checks is for compiling and for schemas, which a client waits for.
 	checks   *lane
-	analyses *cache[*reads]
+	analyses *cache.Cache[program, *reads]
 
 	closed    context.Context
 	markClose context.CancelFunc
@@ -45,7 +46,7 @@ func NewPool(options Options) *Pool {
 		quick:    newLane((options.Processes + 1) / 2),
 		long:     newLane(options.Processes / 2),
 		checks:   newLane(2),
-		analyses: newCache[*reads](analysisCacheBytes),
+		analyses: cache.New[program, *reads](analysisCacheBytes),
 	}
 	p.closed, p.markClose = context.WithCancel(context.Background())
 	return p
@@ -113,7 +114,7 @@ func (p *Pool) maxInputBytes() int { return int(min(p.options.MemoryBytes/4, 1<<
 
 // analyse compiles a program and reports which parts of its input it reads.
 func (p *Pool) analyse(ctx context.Context, prog program) (*reads, error) {
-	if read, ok := p.analyses.get(prog); ok {
+	if read, ok := p.analyses.Get(prog); ok {
 		return read, nil
 	}
 	reply, err := p.call(ctx, opCheck, prog, nil)
@@ -125,7 +126,9 @@ func (p *Pool) analyse(ctx context.Context, prog program) (*reads, error) {
 		return nil, fmt.Errorf("read a script's analysis: %w", err)
 	}
 	const decodedBytesPerByte = 16
-	p.analyses.put(prog, read, len(reply)*decodedBytesPerByte)
+	if bytes := prog.bytes() + len(reply)*decodedBytesPerByte; bytes <= analysisCacheBytes {
+		p.analyses.Put(prog, read, bytes)
+	}
 	return read, nil
 }
 

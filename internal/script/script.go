@@ -120,3 +120,6 @@ type program struct {
 	language Language
 	source   string
 }
+
+// bytes is what a program costs a cache. The fixed part makes tiny sources count.
+func (p program) bytes() int { return 256 + len(p.source) }

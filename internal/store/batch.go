@@ -3,7 +3,9 @@ package store
 import (
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -112,5 +114,6 @@ const (
 // Backoff returns the milliseconds until a row that was taken for the given time, from 1, falls due again.
 // The first few leases are short, so that a node's death delays a run only briefly.
 func Backoff(attempts int) int64 {
-	return LeaseMillis << min(max(attempts-4, 0), 6)
+	const lease = LeaseMillis * time.Millisecond
+	return backoff.Policy{First: lease, Longest: 64 * lease}.Delay(attempts - 4).Milliseconds()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
@@ -127,7 +128,7 @@ func (c *consumer) awaitTurn(ctx context.Context, conn *conn) error {
 		if code(err) != amqp.ResourceLocked {
 			return err
 		}
-		if !link.Sleep(ctx, link.Pause(attempts)) {
+		if !backoff.Sleep(ctx, link.Retries.Jittered(attempts)) {
 			return ctx.Err()
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
@@ -80,7 +81,7 @@ func (s *session) run(ctx context.Context) error {
 			return fmt.Errorf("the topic was deleted: %w", kerr.UnknownTopicID)
 		}
 		lately.note(err)
-		link.Sleep(ctx, link.Pause(failures))
+		backoff.Sleep(ctx, link.Retries.Jittered(failures))
 		failures++
 	}
 	return nil

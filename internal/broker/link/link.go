@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 )
@@ -30,10 +30,10 @@ const (
 	// Lookback is how far before its start a new subscription reaches. It covers the moment between
 	// storing a handler and subscribing, and small differences between clocks.
 	Lookback = 5 * time.Second
-
-	firstPause   = 50 * time.Millisecond
-	longestPause = 5 * time.Second
 )
+
+// Retries spaces out the attempts that follow failures in a row.
+var Retries = backoff.Policy{First: 50 * time.Millisecond, Longest: 5 * time.Second}
 
 // Depth reads a DepthHeader. Anything but a count is 0.
 func Depth(header string) int {
@@ -42,22 +42,6 @@ func Depth(header string) int {
 		return 0
 	}
 	return int(depth)
-}
-
-// Sleep reports whether d passed before ctx ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}
-
-// Pause is how long to wait after a number of failures in a row.
-func Pause(failures int) time.Duration {
-	pause := min(firstPause<<min(failures, 10), longestPause)
-	return pause/2 + rand.N(pause/2)
 }
 
 // Keep runs one session after another until ctx ends, and then returns nil. It gives up only on a fault.ErrInvalid.
@@ -80,7 +64,7 @@ func Keep(ctx context.Context, log *slog.Logger, report func(error), session fun
 			log.Warn("cannot consume; will keep trying", "error", err)
 			warned = time.Now()
 		}
-		Sleep(ctx, Pause(failures))
+		backoff.Sleep(ctx, Retries.Jittered(failures))
 	}
 	return nil //nolint:nilerr // being told to stop is no failure
 }
@@ -96,7 +80,7 @@ func Deliver(ctx context.Context, log *slog.Logger, handle broker.Handler, messa
 		if failures == 0 && ctx.Err() == nil {
 			log.Warn("cannot handle a message; will keep trying", "messageId", message.ID, "traceId", message.Trace.TraceID(), "error", err)
 		}
-		Sleep(ctx, Pause(failures))
+		backoff.Sleep(ctx, Retries.Jittered(failures))
 	}
 	return ctx.Err()
 }
@@ -118,7 +102,7 @@ func Go(ctx context.Context, task func(context.Context)) (stop func()) {
 // Renew calls extend often enough to keep a Lease, until stop is called.
 func Renew(ctx context.Context, extend func(context.Context)) (stop func()) {
 	return Go(ctx, func(ctx context.Context) {
-		for Sleep(ctx, Lease/4) {
+		for backoff.Sleep(ctx, Lease/4) {
 			extend(ctx)
 		}
 	})

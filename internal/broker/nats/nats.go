@@ -67,7 +67,7 @@ func (c Config) share(log *slog.Logger) *link.Shared[*conn] {
 		}
 		forget := func(*nats.Conn) { nc.trouble.Store(nil) }
 		nc.Conn, err = c.connect(log, nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-			nats.ReconnectBufSize(-1), nats.CustomReconnectDelay(link.Pause),
+			nats.ReconnectBufSize(-1), nats.CustomReconnectDelay(link.Retries.Jittered),
 			nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note), nats.ConnectHandler(forget), nats.ReconnectHandler(forget))
 		return nc, err
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
@@ -55,7 +56,7 @@ func (p *JetStream) Consume(ctx context.Context, destination string, consumer br
 				return err
 			}
 			s.reportFor("")(nil)
-			if s.readOnly(ctx, streams); !link.Sleep(ctx, interval) {
+			if s.readOnly(ctx, streams); !backoff.Sleep(ctx, interval) {
 				return nil
 			}
 		}

@@ -8,16 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	firstPause   = 10 * time.Millisecond
-	longestPause = 500 * time.Millisecond
-)
+var reads = backoff.Policy{First: 10 * time.Millisecond, Longest: 500 * time.Millisecond}
 
 // Options say how to follow.
 type Options struct {
@@ -75,7 +73,7 @@ func Run(ctx context.Context, client *api.Client, out *console.Console, id strin
 
 func (f *follower) untilEnd(ctx context.Context, id string) (*model.Workflow, error) {
 	answered, away := false, false
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for n := 0; ; n++ {
 		began := time.Now()
 		run, err := f.client.Run(ctx, id)
 		switch {
@@ -92,10 +90,8 @@ func (f *follower) untilEnd(ctx context.Context, id string) (*model.Workflow, er
 			away = true
 			f.out.Note("%s; trying again", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, max(reads.Delay(n), 2*time.Since(began))) { // a large run is read less often
 			return nil, ctx.Err()
-		case <-time.After(max(pause, 2*time.Since(began))): // a large run is read less often
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -177,7 +178,7 @@ func (d *delivery) conclude(failure error, now int64, chance uint64) {
 		return
 	}
 	d.LastError = fmt.Sprintf("%.500s", failure)
-	wait := min(time.Second<<min(d.Failures, 20), maxBackoff)
+	wait := backoff.Policy{First: time.Second, Longest: maxBackoff}.Delay(d.Failures)
 	if refused, ok := errors.AsType[*postError](failure); ok {
 		wait = max(wait, min(refused.retryAfter, giveUpAfter))
 	}
