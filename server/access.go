@@ -13,7 +13,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
 // Access holds the settings of docs/operations/access.md. Keys are not among them: they are in the store.
@@ -46,7 +45,7 @@ func (s *Server) prepareAccess() (err error) {
 }
 
 func (s *Server) ledger() store.Ledger {
-	return store.Ledger{Store: s.store, Record: func(writes ...state.EntryWrite) error { return s.engine.Record(writes) }}
+	return store.Ledger{Store: s.store, Record: func(writes ...state.EntryWrite) error { return s.engine.CommitEntries(writes...) }}
 }
 
 // listen reads the keys first, so that an open server is never exposed by accident.
@@ -76,8 +75,8 @@ func (s *Server) access() *api.Access {
 
 // launchAccess starts background work, which ends when the engine drains.
 func (s *Server) launchAccess() {
-	s.engine.Errand(func(intake, _ context.Context) { s.keys.Watch(intake) })
-	s.engine.Errand(func(intake, _ context.Context) {
-		entries.Pruner{Store: s.store, Clock: s.engine.Runtime, Logger: s.config.Logger}.Run(intake, audit.Expiry(s.config.Access.AuditRetention))
+	s.engine.Background(func(intake, _ context.Context) { s.keys.Watch(intake) })
+	s.engine.Background(func(intake, _ context.Context) {
+		_ = s.host.Prune(intake, audit.Expiry(s.config.Access.AuditRetention))
 	})
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
@@ -51,7 +52,8 @@ type Server struct {
 	calls    *httptask.HTTP
 	brokers  *brokers.Set
 	engine   *engine.Engine
-	events   *event.Service
+	host     *feature.Host
+	features []feature.Feature
 	notifier *notify.Notifier
 	http     *http.Server
 
@@ -133,23 +135,27 @@ func (s *Server) wire(secretKey string) {
 		},
 	})
 	s.telemetry.Attach(s.engine)
-	s.events = event.New(s.engine, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
+	s.brokers.Guard(s.outbound)
+	s.host = feature.NewHost(s.engine)
 	notices := c.notices()
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
-	s.brokers.Guard(s.outbound)
-	s.notifier = notify.Attach(s.engine, notices)
-	scheduler, rollouts := schedule.Attach(s.engine), rollout.Attach(s.engine)
+	events := event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
+	s.notifier = notify.New(s.host, notices)
+	scheduler, rollouts, signals := schedule.New(s.host), rollout.New(s.host), signal.New(s.host)
+	concerns := attention.New(s.host, stats.Reader{Engine: s.engine})
+	alerts := alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine}, ConsoleURL: s.publicURL(host)})
+	s.features = []feature.Feature{events, s.notifier, scheduler, rollouts, signals, concerns, alerts, retention.New(c.retention(), s.store, s.engine, c.Logger)}
 	s.http = &http.Server{
 		Handler: api.New(api.Options{
 			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
-			Events: s.events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access: s.access(), Limits: c.limits(),
 			Outlines:  s.engine,
 			Explainer: explain.Explainer{Engine: s.engine},
-			Signals:   signal.New(s.engine), Rollouts: rollouts,
-			Attention: attention.New(s.engine, s.events.Concerns, scheduler.Concerns, rollouts.Concerns),
-			Alerts:    alert.Attach(s.engine, alert.Options{Notifier: s.notifier, Scheduler: scheduler, ConsoleURL: s.publicURL(host)}),
+			Signals:   signals, Rollouts: rollouts,
+			Attention: concerns,
+			Alerts:    alerts,
 		}),
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
 	}
@@ -190,9 +196,8 @@ func (s *Server) URL() string {
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
 	s.engine.Launch()
-	s.events.Launch()
+	s.host.Launch(s.features...)
 	s.launchAccess()
-	stopSweeping := retention.New(s.config.retention(), s.store, s.engine, s.config.Logger).Start()
 	served := make(chan error, 1)
 	go func() { served <- s.http.Serve(s.listener) }()
 	var err error
@@ -201,7 +206,6 @@ func (s *Server) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	s.engine.Drain()
-	stopSweeping()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if s.http.Shutdown(draining) != nil {

@@ -27,12 +27,14 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
@@ -112,17 +114,17 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
 	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
-	events, notifier, scheduler := event.New(node, event.Options{}), notify.Attach(node, notify.Options{}), schedule.Attach(node)
-	handle := node.Hooks.Event
-	node.Hooks.Event = func(ctx context.Context, e *state.Event) error {
+	node.Hooks.Event.Add(func(context.Context, *state.Event) error {
 		if past.cut.Load() {
 			return errCut
 		}
-		return handle(ctx, e)
-	}
+		return nil
+	})
+	host := feature.NewHost(node)
+	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
 	server := httptest.NewServer(api.New(api.Options{
-		Engine: node, Batches: node, Skills: node, Signals: signal.New(node), Rollouts: rollout.Attach(node), Catalog: definitions, Logger: node.Logger,
-		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.Attach(node, alert.Options{Notifier: notifier, Scheduler: scheduler}),
+		Engine: node, Batches: node, Skills: node, Signals: signal.New(host), Rollouts: rollout.New(host), Catalog: definitions, Logger: node.Logger,
+		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node}, Notifier: notifier, Scheduler: scheduler}),
 	}))
 	node.Launch()
 	return harness.NewClient(t, server.URL), func() {

@@ -117,7 +117,6 @@ func New(options Options) *Engine {
 		endings: cache.New[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
 	}
 	e.callers = e.newCallers()
-	e.Hooks.Due = map[state.EntryKind]func(state.EntryRef){}
 	e.life, e.endLife = context.WithCancel(context.Background())
 	e.intake, e.endIntake = context.WithCancel(e.life)
 	return e

@@ -12,33 +12,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Hooks are how events, callbacks and schedules join the engine. Set them before Launch.
-// A hook for a message or an entry is called at least once, and again until it has succeeded.
-type Hooks struct {
-	// Event is called for one run's events in order.
-	Event      func(ctx context.Context, event *state.Event) error
-	Settlement func(ctx context.Context, settlement *state.EarlyOutcome) error
-	// Unrouted is given an event that its broker had no queue for.
-	Unrouted func(event *state.Event) error
-	// Due is called for an entry of its kind that has fallen due. It must not block, and must see the entry rewritten.
-	Due map[state.EntryKind]func(ref state.EntryRef)
-	// Observers return new entries to commit with a happening. Its decision may be made again, so they change nothing.
-	Observers []func(source graph.Source, happening decider.Transition) []state.EntryWrite
-	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
-	// The view guards the start. It may be called again, so it changes nothing.
-	Starting func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)
-	// WatchTasks makes tasks' changes happenings too.
-	WatchTasks bool
-	// Claimed is called with tasks that are about to be handed to a worker.
-	Claimed func(tasks []*state.Task)
-	// Polled is told how many tasks a worker's poll has claimed.
-	Polled func(taskType string, tasks int)
-	// Trace gives a run that no other has launched its place, from its starter's, which may be nil.
-	Trace func(starter *state.Trace) *state.Trace
-}
-
-// Errand runs a task in the background. Stop waits for it; its first context ends with Drain, its second with Stop.
-func (e *Engine) Errand(task func(intake, life context.Context)) {
+// Background runs a task in the background. Stop waits for it; its first context ends with Drain, its second with Stop.
+func (e *Engine) Background(task func(intake, life context.Context)) {
 	e.errands.Go(func() { task(e.intake, e.life) })
 }
 
@@ -50,9 +25,11 @@ func (e *Engine) Read(ctx context.Context, key state.Key, use func(graph.Source)
 	return e.read(ctx, key, func(source *storedRun) { use(source) })
 }
 
-// Record commits entries and messages that belong to no run, and waits a while for the messages to take effect.
-// It fails with store.ErrEntry if an entry is not as it was read.
-func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) error {
+// CommitEntries commits entries that belong to no run. It fails with store.ErrEntry if one is not as it was read.
+func (e *Engine) CommitEntries(entries ...state.EntryWrite) error { return e.CommitMessages(entries) }
+
+// CommitMessages commits messages together with such entries, and waits a while for them to take effect.
+func (e *Engine) CommitMessages(entries []state.EntryWrite, messages ...*state.Message) error {
 	change := &state.Change{Key: e.newKey(), Entries: entries}
 	for _, message := range messages {
 		body, err := message.Encode()
@@ -63,7 +40,7 @@ func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) 
 		change.Sent = append(change.Sent, state.Envelope{ID: state.MessageID{From: change.Key, Seq: -2 - int64(e.Runtime.Uint64()>>2)}, Body: body})
 	}
 	if err := e.commit(&pendingChange{change: change}); errors.Is(err, store.ErrStale) {
-		return e.Record(entries, messages...) // a run has that key
+		return e.CommitMessages(entries, messages...) // a run has that key
 	} else if err != nil {
 		return err
 	}
@@ -73,10 +50,10 @@ func (e *Engine) Record(entries []state.EntryWrite, messages ...*state.Message) 
 	return nil
 }
 
-// StartMarked starts a run and commits the entries that marks returns for its id, or else does neither.
+// StartWithEntries starts a run and commits the entries that marks returns for its id, or else does neither.
 // Any commands are applied before the first task starts.
 // If an idempotency key leads to an existing run, created is false and nothing is written.
-func (e *Engine) StartMarked(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
+func (e *Engine) StartWithEntries(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
 	marks func(id string) []state.EntryWrite, then ...decider.Command,
 ) (id string, created bool, err error) {
 	c := &creation{request: request, origin: origin, marks: marks, then: then}
@@ -84,9 +61,9 @@ func (e *Engine) StartMarked(ctx context.Context, request *model.StartWorkflowRe
 	return id, err == nil && id == c.id, err
 }
 
-// ApplyMarked applies a command to a run and commits the entries that marks returns once it has succeeded, or else does neither.
+// ApplyWithEntries applies a command to a run and commits the entries that marks returns once it has succeeded, or else does neither.
 // The run is named by its id or, if that is empty, by its key. It fails with store.ErrEntry if an entry is not as it was read.
-func (e *Engine) ApplyMarked(ctx context.Context, id string, key state.Key, command decider.Command, marks func() []state.EntryWrite) (err error) {
+func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, marks func() []state.EntryWrite) (err error) {
 	if id != "" {
 		if key, err = e.keyOf(ctx, id); err != nil {
 			return err

@@ -36,8 +36,8 @@ func (e *Engine) carryToHook(id state.MessageID, message *state.Message, cascade
 
 func (e *Engine) callHook(id state.MessageID, message *state.Message) error {
 	switch {
-	case message.EarlyOutcome != nil && e.Hooks.Settlement != nil:
-		return e.Hooks.Settlement(e.life, message.EarlyOutcome)
+	case message.EarlyOutcome != nil && e.Hooks.EarlyOutcome != nil:
+		return Deliver(e.life, e.Hooks.EarlyOutcome, message.EarlyOutcome)
 	case message.Event == nil || e.Hooks.Event == nil:
 		return errNoHook
 	case message.Event.After != 0:
@@ -45,7 +45,7 @@ func (e *Engine) callHook(id state.MessageID, message *state.Message) error {
 			return err
 		}
 	}
-	return e.Hooks.Event(e.life, message.Event)
+	return Deliver(e.life, e.Hooks.Event, message.Event)
 }
 
 // handleEarlierEvents keeps a run's events in order without waiting for another node, which may be dead.
@@ -55,7 +55,7 @@ func (e *Engine) handleEarlierEvents(id state.MessageID) error {
 	for _, envelope := range earlier {
 		message, err := envelope.Open()
 		if err == nil && message.Event != nil {
-			if err = e.Hooks.Event(e.life, message.Event); err == nil {
+			if err = Deliver(e.life, e.Hooks.Event, message.Event); err == nil {
 				err = e.discard(envelope.ID)
 			}
 		}

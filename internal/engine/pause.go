@@ -24,7 +24,7 @@ func (e *Engine) SetQueuePaused(ctx context.Context, taskType string, paused boo
 		if paused {
 			write.Body, write.Labels.Status = []byte(taskType), state.Paused
 		}
-		if err = e.Record([]state.EntryWrite{write}); errors.Is(err, store.ErrEntry) {
+		if err = e.CommitEntries(write); errors.Is(err, store.ErrEntry) {
 			continue
 		}
 		if !paused { // parked polls were told that a limit holds their work back

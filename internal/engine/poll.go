@@ -50,8 +50,8 @@ func (e *Engine) Poll(ctx context.Context, poll service.Poll) (*service.Delivery
 		Queue: decider.QueueName(poll.TaskType, poll.Domain), TaskType: poll.TaskType,
 		WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
 	}, poll.Timeout, recheckMillis)
-	if e.Hooks.Polled != nil {
-		e.Hooks.Polled(poll.TaskType, len(tasks))
+	for _, polled := range e.Hooks.Polled {
+		polled(poll.TaskType, len(tasks))
 	}
 	if err != nil || len(tasks) == 0 {
 		return &service.Delivery{}, err
@@ -93,8 +93,8 @@ func (h *handout) next() (rendered []model.Raw, handed []*state.Task, err error)
 		h.bytes += len(task)
 		rendered, handed = append(rendered, task), append(handed, t)
 	}
-	if h.e.Hooks.Claimed != nil {
-		h.e.Hooks.Claimed(handed)
+	for _, claimed := range h.e.Hooks.Claimed {
+		claimed(handed)
 	}
 	return rendered, handed, err
 }

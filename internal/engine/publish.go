@@ -89,7 +89,7 @@ func (e *Engine) keepUnrouted(ctx context.Context, t *state.Task, run *state.Run
 	if err := e.read(ctx, t.Run, func(source *storedRun) { event = decider.EventOf(t, source.Open(t.Output), run) }); err != nil {
 		return err
 	}
-	return e.Hooks.Unrouted(event)
+	return Deliver(ctx, e.Hooks.Unrouted, event)
 }
 
 // Publish makes one attempt to hand an event to its broker. The key is broker.Message.Key.

@@ -31,7 +31,7 @@ func (e *Engine) inSandbox(ctx context.Context, use func(context.Context, *Engin
 		Logger: slog.New(slog.DiscardHandler), Zone: e.Zone, ServerVariable: e.ServerVariable, Steps: e.Steps, Limits: e.Limits,
 	})
 	box.callers = nil
-	box.Hooks.Event = func(context.Context, *state.Event) error { return nil }
+	box.Hooks.Event.Add(func(context.Context, *state.Event) error { return nil })
 	box.Launch()
 	defer box.Stop(0)
 	if err = use(ctx, box); ctx.Err() != nil {

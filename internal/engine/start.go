@@ -117,13 +117,21 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	}
 	if c.launch != nil {
 		begin.ID, begin.Trace = c.launch.ID, c.launch.Trace
-	} else if begin.Trace = state.TraceIn(ctx); e.Hooks.Trace != nil {
-		begin.Trace = e.Hooks.Trace(begin.Trace)
+	} else {
+		begin.Trace = state.TraceIn(ctx)
+		for _, trace := range e.Hooks.Trace {
+			begin.Trace = trace(begin.Trace)
+		}
 	}
-	var hookMarks func() []state.EntryWrite
-	if e.Hooks.Starting != nil {
-		if begin.Then, hookMarks, err = e.Hooks.Starting(ctx, view, known.Def.Name, begin.ID); err != nil {
+	var hookEntries []func() []state.EntryWrite
+	for _, starting := range e.Hooks.Starting {
+		commands, entries, err := starting(ctx, view, known.Def.Name, begin.ID)
+		if err != nil {
 			return "", err
+		}
+		begin.Then = append(begin.Then, commands...)
+		if entries != nil {
+			hookEntries = append(hookEntries, entries)
 		}
 	}
 	begin.Then = append(begin.Then, c.then...)
@@ -141,8 +149,8 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	if c.id = begin.ID; c.marks != nil {
 		w.entries = c.marks(c.id)
 	}
-	if hookMarks != nil {
-		w.entries = append(w.entries, hookMarks()...)
+	for _, entries := range hookEntries {
+		w.entries = append(w.entries, entries()...)
 	}
 	change, err := w.finish(decision)
 	if err != nil {

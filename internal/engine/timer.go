@@ -92,7 +92,7 @@ func (e *Engine) takeDue(last int64) (next int64) {
 		e.dispatch(envelope, nil)
 	}
 	for _, ref := range due.Entries {
-		if hook := e.Hooks.Due[ref.Kind]; hook != nil {
+		for _, hook := range e.Hooks.Due {
 			hook(ref)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 )
@@ -20,6 +21,7 @@ type node struct {
 	w        *world
 	name     string
 	engine   *engine.Engine
+	host     *feature.Host
 	events   *event.Service
 	rollouts *rollout.Service
 	skew     int64
@@ -42,10 +44,11 @@ func (w *world) boot() *node {
 		Store: link, Catalog: catalog.New(link, catalog.Options{Now: n.Now, Shared: w.shared}),
 		Scripts: scripts{n}, HTTP: remote{n}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	})
-	n.events = event.New(n.engine, event.Options{})
-	n.rollouts = rollout.Attach(n.engine)
+	n.host = feature.NewHost(n.engine)
+	n.events = event.New(n.host, event.Options{})
+	n.rollouts = rollout.New(n.host)
 	n.engine.Launch()
-	n.events.Launch()
+	n.host.Launch(n.events, n.rollouts)
 	w.logf("%s starts", n.name)
 	return n
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -63,7 +64,7 @@ func (w *world) signal(list ...*model.Signal) {
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		var answers []model.SignalAnswer
 		err := w.call(fmt.Sprintf("send %d signals from %s", len(list), list[0].ID), func(ctx context.Context, e *engine.Engine) (err error) {
-			answers, err = signal.New(e).Send(ctx, list, "")
+			answers, err = signal.New(feature.NewHost(e)).Send(ctx, list, "")
 			return err
 		})
 		for i := 0; err == nil && i < len(list) && !w.over; i++ {

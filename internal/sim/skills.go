@@ -83,7 +83,7 @@ func (w *world) giveSkills(r *run, list []model.Raw) {
 		if command.Skills, err = e.PrepareSkills(ctx, list...); err != nil {
 			return err
 		}
-		return e.ApplyMarked(ctx, r.ID, 0, command, nil)
+		return e.ApplyWithEntries(ctx, r.ID, 0, command, nil)
 	})
 	if err != nil || r.erased {
 		return
@@ -106,6 +106,6 @@ func (w *world) giveSkills(r *run, list []model.Raw) {
 func (w *world) withdrawSkill(r *run) {
 	command := &decider.WithdrawSkill{ID: oneOf(w.dice, skillIDs...), Rollout: oneOf(w.dice, rollouts...)}
 	_ = w.call("withdraw "+command.ID+" from "+r.label, func(ctx context.Context, e *engine.Engine) error {
-		return e.ApplyMarked(ctx, r.ID, 0, command, nil)
+		return e.ApplyWithEntries(ctx, r.ID, 0, command, nil)
 	})
 }

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -90,6 +90,6 @@ func (l Log) Find(ctx context.Context, filter Filter) (*model.SearchResult[model
 }
 
 // Expiry has lines pruned at an age, or at 90 days if that is 0.
-func Expiry(age time.Duration) entries.Expiry {
-	return entries.Expiry{Kind: kind, Age: cmp.Or(age, 90*24*time.Hour)}
+func Expiry(age time.Duration) feature.Expiry {
+	return feature.Expiry{Kind: kind, Age: cmp.Or(age, 90*24*time.Hour)}
 }

@@ -17,9 +17,10 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -43,6 +44,7 @@ const (
 type Options struct {
 	Notifier  *notify.Notifier
 	Scheduler *schedule.Scheduler
+	Explainer explain.Explainer
 	// ConsoleURL starts every link.
 	ConsoleURL string
 }
@@ -50,23 +52,26 @@ type Options struct {
 // Service implements service.Alerts.
 type Service struct {
 	Options
-	engine *engine.Engine
+	host *feature.Host
 	// attached is when this node came up.
 	attached int64
 	// wanted is true once the wantedRef entry has been seen.
 	wanted atomic.Bool
 }
 
-// Attach hooks a Service into an engine that has not been launched.
-func Attach(e *engine.Engine, options Options) *Service {
-	s := &Service{Options: options, engine: e, attached: e.Runtime.Now()}
+// New returns a Service, which has joined the hooks of its host.
+func New(host *feature.Host, options Options) *Service {
+	s := &Service{Options: options, host: host, attached: host.Now()}
 	s.ConsoleURL = strings.TrimRight(s.ConsoleURL, "/")
-	e.Hooks.Due[rules] = e.InBackground("alerting", s.look)
-	drain := e.InBackground("alerting", s.drainFailures)
-	e.Hooks.Due[failures] = func(state.EntryRef) { drain(state.EntryRef{Kind: failures}) }
-	e.Hooks.Observers = append(e.Hooks.Observers, s.noteFailure)
+	host.OnDue(rules, host.InBackground("alerting", s.look))
+	drain := host.InBackground("alerting", s.drainFailures)
+	host.OnDue(failures, func(state.EntryRef) { drain(state.EntryRef{Kind: failures}) })
+	host.Hooks.Observers.Add(s.noteFailure)
 	return s
 }
+
+// Run implements feature.Feature. All the work is done when an entry falls due.
+func (*Service) Run(context.Context) error { return nil }
 
 // SaveRule implements service.Alerts. A rule whose condition stays the same does not raise again what it has raised.
 func (s *Service) SaveRule(ctx context.Context, rule *model.AlertRule) error {
@@ -90,7 +95,7 @@ func (s *Service) SaveRule(ctx context.Context, rule *model.AlertRule) error {
 }
 
 func (s *Service) checkRoom(ctx context.Context) error {
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: rules, Labels: state.Labels{Status: live}, Count: true})
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: rules, Labels: state.Labels{Status: live}, Count: true})
 	if err == nil && page.Total >= maxRules {
 		return fault.Invalid("there are %d alert rules, which is the limit", maxRules)
 	}
@@ -191,7 +196,7 @@ func (s *Service) look(ctx context.Context, ref state.EntryRef) error {
 		return err
 	case w.Look == 0 || w.Look > t.now:
 	case w.Rule == nil:
-		return s.engine.Record([]state.EntryWrite{{Entry: w.entry, Delete: true}})
+		return s.host.CommitEntries(state.EntryWrite{Entry: w.entry, Delete: true})
 	case looks[w.Rule.Type] == nil:
 		w.Look = 0
 	default:

@@ -6,7 +6,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -38,7 +37,7 @@ func (t *turn) describeFailure(alert *model.Alert) error {
 	address, _ := state.AddressIn(alert.FailedTask.TaskID)
 	for key, selection := address.Run, (state.Select{Numbers: []int{address.N}}); key != 0; {
 		var found *state.Task
-		if err := t.engine.Read(t.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {
+		if err := t.host.Read(t.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {
 			return err
 		}
 		if found == nil {
@@ -87,7 +86,7 @@ func failedTask(t *state.Task) model.FailedTask {
 
 // describeWaits prefers the entries that name a cause to those that only point at others.
 func (t *turn) describeWaits(alert *model.Alert) error {
-	entries, err := explain.Explainer{Engine: t.engine}.Explain(t.ctx, alert.WorkflowID)
+	entries, err := t.Explainer.Explain(t.ctx, alert.WorkflowID)
 	var running string
 	for _, entry := range entries {
 		if entry.Cause != model.CauseChild && len(alert.Waits) < maxWaits {
@@ -104,7 +103,7 @@ func (t *turn) describeWaits(alert *model.Alert) error {
 }
 
 func (t *turn) addLogs(alert *model.Alert, taskID string) error {
-	logs, err := t.engine.Store.Logs(t.ctx, taskID)
+	logs, err := t.host.Store.Logs(t.ctx, taskID)
 	for _, line := range logs[max(len(logs)-maxLogLines, 0):] {
 		alert.Logs = append(alert.Logs, fmt.Sprintf("%.*s", maxLineRunes, line.Text))
 	}

@@ -25,7 +25,7 @@ const maxOutputBytes = 64 << 10
 var wantedRef = state.EntryRef{Kind: switches, ID: "failures"}
 
 func (t *turn) wantFailures() error {
-	entry, err := t.engine.Store.Entry(t.ctx, wantedRef)
+	entry, err := t.host.Store.Entry(t.ctx, wantedRef)
 	if err == nil && entry.Version == 0 {
 		t.writes = append(t.writes, state.EntryWrite{Entry: *entry})
 	}
@@ -37,7 +37,7 @@ func (s *Service) wantsFailures() bool {
 	if s.wanted.Load() {
 		return true
 	}
-	entry, err := s.engine.Store.Entry(context.Background(), wantedRef)
+	entry, err := s.host.Store.Entry(context.Background(), wantedRef)
 	if err == nil && entry.Version != 0 {
 		s.wanted.Store(true)
 	}
@@ -59,7 +59,7 @@ func (s *Service) noteFailure(source graph.Source, h decider.Transition) []state
 	if h.Task != nil {
 		f.Alert.FailedTask = new(failedTask(h.Task))
 	}
-	id, now := state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index)), s.engine.Runtime.Now()
+	id, now := state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index)), s.host.Now()
 	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}}}
 }
 
@@ -75,7 +75,7 @@ func (s *Service) about(run *state.Run) finding {
 // drainFailures puts the noted failures to the rules, a page at a time, and deletes them in the same transaction.
 func (s *Service) drainFailures(ctx context.Context, _ state.EntryRef) error {
 	for {
-		page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: failures, Size: pageSize})
+		page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: failures, Size: pageSize})
 		if err != nil || len(page.Hits) == 0 {
 			return err
 		}
@@ -96,7 +96,7 @@ func (t *turn) judgeFailures(notes []*state.Entry) error {
 		var f finding
 		if err := wire.DecodeStored(note.Body, &f); err != nil {
 			// Trying it again would hold up every later alert.
-			t.engine.Logger.Error("the note of a failure is damaged, and raises no alert", "id", note.ID, "error", err)
+			t.host.Logger.Error("the note of a failure is damaged, and raises no alert", "id", note.ID, "error", err)
 			t.writes = append(t.writes, state.EntryWrite{Entry: *note, Delete: true})
 			continue
 		}

@@ -15,13 +15,13 @@ func TestStoredEntriesGoOnWorking(t *testing.T) {
 		rule := fmt.Sprintf(`{"rule":{"name":"r","type":"RUN_FAILED","url":%q,"groupSeconds":60,"labels":{"city":"Oslo"}},"since":1,"sent":%d,
 			"gathered":{"alert":{"rule":"r","type":"RUN_FAILED","count":4,"correlationId":"a"},"depth":2,"described":true}}`, c.url, now)
 		const failure = `{"alert":{"workflowId":"w","workflowName":"job","correlationId":"b","status":"FAILED","labels":{"city":"Oslo"}}}`
-		c.ok(c.engine.Record([]state.EntryWrite{
+		c.ok(c.engine.CommitEntries([]state.EntryWrite{
 			{
 				Entry:  state.Entry{EntryRef: state.EntryRef{Kind: "alert-rule", ID: state.EntryID("r")}, Due: now + 60_000, Body: []byte(rule)},
 				Labels: state.Labels{Status: "live", Subject: "RUN_FAILED"},
 			},
 			{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "alert-failure", ID: "f"}, Due: now, Body: []byte(failure)}},
-		}))
+		}...))
 		c.sees("")
 		c.after(time.Minute, "b5")
 

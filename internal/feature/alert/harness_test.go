@@ -17,9 +17,11 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
@@ -55,10 +57,10 @@ func (*stoppedClock) Wait(ctx context.Context, signal <-chan struct{}, timeout t
 // cluster is one real node on SQLite or two on PostgreSQL, and a receiver. The Service is the first node's.
 type cluster struct {
 	*testing.T
-	*Service
+	node
 	clock  stoppedClock
 	stores []store.Store
-	nodes  []*Service
+	nodes  []node
 
 	url      string
 	refusing atomic.Bool
@@ -107,15 +109,23 @@ func launch(t *testing.T, nodes int, open func() (store.Store, error)) *cluster 
 	return c
 }
 
+type node struct {
+	*Service
+	engine *engine.Engine
+}
+
 func (c *cluster) boot() {
 	c.nodes = nil
 	for _, s := range c.stores {
 		definitions := catalog.New(s, catalog.Options{Now: c.clock.Now, Shared: s.Shared()})
 		e := engine.New(engine.Options{Store: s, Catalog: definitions, Runtime: &c.clock, ClockJumps: true})
-		c.nodes = append(c.nodes, Attach(e, Options{Notifier: notify.Attach(e, notify.Options{}), Scheduler: schedule.Attach(e), ConsoleURL: "https://ops.test/"}))
+		host := feature.NewHost(e)
+		c.nodes = append(c.nodes, node{engine: e, Service: New(host, Options{
+			Notifier: notify.New(host, notify.Options{}), Scheduler: schedule.New(host), Explainer: explain.Explainer{Engine: e}, ConsoleURL: "https://ops.test/",
+		})})
 		e.Launch()
 	}
-	c.Service = c.nodes[0]
+	c.node = c.nodes[0]
 }
 
 func (c *cluster) stop() {

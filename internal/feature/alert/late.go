@@ -130,7 +130,7 @@ func (t *turn) search(w *watch, size int, terms ...*query.Expr) ([]*state.Run, e
 	for _, key := range slices.Sorted(maps.Keys(w.Rule.Labels)) {
 		terms = append(terms, &query.Expr{Field: query.Field(query.LabelPrefix + key), Op: query.OpEqual, Values: []string{w.Rule.Labels[key]}})
 	}
-	page, err := t.engine.Store.SearchRuns(t.ctx, store.Search[state.Run]{
+	page, err := t.host.Store.SearchRuns(t.ctx, store.Search[state.Run]{
 		Where: &query.Expr{And: terms}, Order: []query.Order{{Field: query.StartTime}}, Size: size,
 	})
 	return page.Hits, err

@@ -23,7 +23,7 @@ func (t *turn) soon(w *watch, at int64) int64 {
 
 func (t *turn) raiseForQueue(w *watch, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
-	pause, err := t.engine.Store.Entry(t.ctx, state.PauseOf(w.Rule.TaskType))
+	pause, err := t.host.Store.Entry(t.ctx, state.PauseOf(w.Rule.TaskType))
 	if err != nil {
 		return err
 	} else if len(pause.Body) > 0 {
@@ -34,7 +34,7 @@ func (t *turn) raiseForQueue(w *watch, format string, args ...any) error {
 
 // lookAtQueue raises a backlog once, and again only after it was gone.
 func (t *turn) lookAtQueue(w *watch) (next int64, err error) {
-	backlogs, err := t.engine.Store.Backlogs(t.ctx)
+	backlogs, err := t.host.Store.Backlogs(t.ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -57,7 +57,7 @@ func (t *turn) lookAtQueue(w *watch) (next int64, err error) {
 
 // lookAtPolls raises each silence once. The Cursor is the last poll before it.
 func (t *turn) lookAtPolls(w *watch) (next int64, err error) {
-	polls, err := t.engine.PollData(t.ctx, w.Rule.TaskType)
+	polls, err := t.host.PollData(t.ctx, w.Rule.TaskType)
 	if err != nil {
 		return 0, err
 	}

@@ -27,7 +27,7 @@ type turn struct {
 }
 
 func (s *Service) begin(ctx context.Context) *turn {
-	return &turn{Service: s, ctx: ctx, now: s.engine.Runtime.Now()}
+	return &turn{Service: s, ctx: ctx, now: s.host.Now()}
 }
 
 // raise sends an alert, or gathers it if its rule has just sent one.
@@ -70,7 +70,7 @@ func (t *turn) templated(w *watch, alert []byte) (body []byte) {
 		body, err = jsonv.EncodeLimit(value, maxBodyBytes)
 	}
 	if err != nil {
-		t.engine.Logger.Error("an alert is sent without its rule's template", "rule", w.Rule.Name, "error", err)
+		t.host.Logger.Error("an alert is sent without its rule's template", "rule", w.Rule.Name, "error", err)
 		return nil
 	}
 	return body
@@ -88,5 +88,5 @@ func (t *turn) commit(watches ...*watch) error {
 		}
 		t.writes = append(t.writes, w.write())
 	}
-	return t.engine.Record(t.writes)
+	return t.host.CommitEntries(t.writes...)
 }

@@ -75,7 +75,7 @@ func (f *finding) runs() (keys []state.Key) {
 func refOf(name string) state.EntryRef { return state.EntryRef{Kind: rules, ID: state.EntryID(name)} }
 
 func (s *Service) load(ctx context.Context, ref state.EntryRef) (*watch, error) {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (s *Service) load(ctx context.Context, ref state.EntryRef) (*watch, error) 
 
 func (s *Service) find(ctx context.Context, labels state.Labels) ([]*watch, error) {
 	// Racing saves may each have found room for one more.
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: rules, Labels: labels, Size: 10 * maxRules})
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: rules, Labels: labels, Size: 10 * maxRules})
 	watches := make([]*watch, len(page.Hits))
 	for i, entry := range page.Hits {
 		if watches[i], err = watchIn(entry); err != nil {

@@ -14,8 +14,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
@@ -30,27 +31,30 @@ const untimedDismissal = 24 * time.Hour
 
 // Service implements service.Attention.
 type Service struct {
-	engine  *engine.Engine
-	sources []service.ConcernSource
+	host  *feature.Host
+	stats stats.Reader
 }
 
 var _ service.Attention = (*Service)(nil)
 
-// New returns a Service that knows of runs and queues, and asks the sources for the rest.
-func New(e *engine.Engine, sources ...service.ConcernSource) *Service {
-	s := &Service{engine: e}
-	s.sources = append([]service.ConcernSource{s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues}, sources...)
+// New returns a Service that adds the concerns of runs and queues to those of its host.
+func New(host *feature.Host, queues stats.Reader) *Service {
+	s := &Service{host: host, stats: queues}
+	host.Concerns = append(host.Concerns, s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues)
 	return s
 }
 
+// Run implements feature.Feature. Concerns are worked out only when they are asked for.
+func (*Service) Run(context.Context) error { return nil }
+
 // List implements service.Attention.
 func (s *Service) List(ctx context.Context) (*model.Attention, error) {
-	list := &model.Attention{Time: s.engine.Runtime.Now()}
+	list := &model.Attention{Time: s.host.Now()}
 	dismissed, err := s.dismissed(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range s.sources {
+	for _, source := range s.host.Concerns {
 		concerns, err := source(ctx, dismissed)
 		if err != nil {
 			return nil, err
@@ -70,9 +74,9 @@ func (s *Service) List(ctx context.Context) (*model.Attention, error) {
 	return list, nil
 }
 
-func (s *Service) dismissed(ctx context.Context) (service.Dismissals, error) {
-	dismissed := service.Dismissals{}
-	return dismissed, entries.Scan(ctx, s.engine.Store, store.EntryFilter{Kind: dismissals}, func(entry *state.Entry) (bool, error) {
+func (s *Service) dismissed(ctx context.Context) (feature.Dismissals, error) {
+	dismissed := feature.Dismissals{}
+	return dismissed, entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: dismissals}, func(entry *state.Entry) (bool, error) {
 		var dismissal model.Dismissal
 		err := wire.DecodeStored(entry.Body, &dismissal)
 		dismissed[dismissal.ConcernKey] = dismissal.Through
@@ -85,16 +89,16 @@ func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error 
 	if err := check(dismissal); err != nil {
 		return err
 	}
-	now := s.engine.Runtime.Now()
+	now := s.host.Now()
 	dismissal.Through = min(cmp.Or(dismissal.Through, now), now)
 	ref := state.EntryRef{Kind: dismissals, ID: state.EntryID(string(dismissal.Kind), dismissal.Name, dismissal.Domain)}
 	for {
-		entry, err := s.engine.Store.Entry(ctx, ref)
+		entry, err := s.host.Store.Entry(ctx, ref)
 		if err != nil || entry.Time >= dismissal.Through {
 			return err
 		}
 		entry.Time, entry.Body = dismissal.Through, entries.Encode(dismissal)
-		if err := s.engine.Record([]state.EntryWrite{{Entry: *entry}}); !errors.Is(err, store.ErrEntry) {
+		if err := s.host.CommitEntries(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {
 			return err
 		}
 	}

@@ -5,8 +5,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/observe/stats"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -14,9 +13,9 @@ import (
 const behind = 5 * time.Minute
 
 // stuckQueues dates a queue's trouble by its oldest task, so a dismissal lasts until the tasks of that time are gone.
-func (s *Service) stuckQueues(ctx context.Context, _ service.Dismissals) (concerns []model.Concern, err error) {
-	now := s.engine.Runtime.Now()
-	queues, err := stats.Reader{Engine: s.engine}.Queues(ctx, now)
+func (s *Service) stuckQueues(ctx context.Context, _ feature.Dismissals) (concerns []model.Concern, err error) {
+	now := s.host.Now()
+	queues, err := s.stats.Queues(ctx, now)
 	paused := map[string]int{}
 	for _, queue := range queues {
 		concern := model.Concern{
@@ -34,7 +33,7 @@ func (s *Service) stuckQueues(ctx context.Context, _ service.Dismissals) (concer
 		}
 	}
 	for taskType, waiting := range paused {
-		pause, err := s.engine.Store.Entry(ctx, state.PauseOf(taskType))
+		pause, err := s.host.Store.Entry(ctx, state.PauseOf(taskType))
 		if err != nil {
 			return nil, err
 		}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
-func (s *Service) failedRuns(ctx context.Context, dismissed service.Dismissals) (concerns []model.Concern, err error) {
-	failing, err := s.engine.Store.FailedRuns(ctx, dismissed.ByName(model.ConcernRunsFailed))
+func (s *Service) failedRuns(ctx context.Context, dismissed feature.Dismissals) (concerns []model.Concern, err error) {
+	failing, err := s.host.Store.FailedRuns(ctx, dismissed.ByName(model.ConcernRunsFailed))
 	for _, failed := range failing {
 		run, err := s.header(ctx, failed.Newest)
 		if err != nil {
@@ -30,7 +30,7 @@ func (s *Service) failedRuns(ctx context.Context, dismissed service.Dismissals) 
 
 // header is empty for a run that has just been removed or cannot be read, which must not hide the other concerns.
 func (s *Service) header(ctx context.Context, key state.Key) (*state.Run, error) {
-	run, err := s.engine.Store.Run(ctx, key)
+	run, err := s.host.Store.Run(ctx, key)
 	if err != nil && !errors.Is(err, fault.ErrUnavailable) {
 		return &state.Run{}, ctx.Err()
 	}
@@ -44,9 +44,9 @@ type overdue struct {
 	time   int64
 }
 
-func (s *Service) overdueRuns(ctx context.Context, dismissed service.Dismissals) (concerns []model.Concern, err error) {
+func (s *Service) overdueRuns(ctx context.Context, dismissed feature.Dismissals) (concerns []model.Concern, err error) {
 	after, found := dismissed.ByName(model.ConcernOverdue), map[string]*overdue{}
-	err = s.engine.Store.Overdue(ctx, func(workflow string, at state.TaskAddress, since int64) {
+	err = s.host.Store.Overdue(ctx, func(workflow string, at state.TaskAddress, since int64) {
 		if since <= after[workflow] {
 			return
 		}
@@ -68,7 +68,7 @@ func (s *Service) overdueRuns(ctx context.Context, dismissed service.Dismissals)
 			Reason: "the run has passed its timeoutSeconds",
 		}
 		// The task only adds detail, so one that cannot be read is passed over.
-		if tasks, _ := s.engine.Store.Tasks(ctx, late.newest.Run, state.Select{Numbers: []int{late.newest.N}}); len(tasks) > 0 {
+		if tasks, _ := s.host.Store.Tasks(ctx, late.newest.Run, state.Select{Numbers: []int{late.newest.N}}); len(tasks) > 0 {
 			concern.Ref, concern.Reason = tasks[0].Ref, fmt.Sprintf("the task %s has passed its %s", tasks[0].Name(), tasks[0].Overdue)
 		}
 		concerns = append(concerns, concern)
@@ -76,8 +76,8 @@ func (s *Service) overdueRuns(ctx context.Context, dismissed service.Dismissals)
 	return concerns, err
 }
 
-func (s *Service) parkedWork(ctx context.Context, _ service.Dismissals) (concerns []model.Concern, err error) {
-	parked, err := s.engine.Parked(ctx)
+func (s *Service) parkedWork(ctx context.Context, _ feature.Dismissals) (concerns []model.Concern, err error) {
+	parked, err := s.host.Parked(ctx)
 	tries := map[string]int{}
 	for _, work := range parked {
 		tries[work.WorkflowID] = max(tries[work.WorkflowID], work.Attempts)

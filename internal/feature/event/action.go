@@ -67,7 +67,7 @@ func (s *Service) start(ctx context.Context, l line, request *model.StartWorkflo
 	if request.Input, err = m.stamped(jsonv.NewObject(), request.Input); err != nil {
 		return err
 	}
-	id, created, err := s.engine.StartMarked(ctx, request, m.origin(), func(id string) []state.EntryWrite {
+	id, created, err := s.host.StartWithEntries(ctx, request, m.origin(), func(id string) []state.EntryWrite {
 		return s.writes(l, outcome{Status: model.EventCompleted, RunID: id})
 	})
 	if err != nil || created {
@@ -100,10 +100,10 @@ func (s *Service) apply(ctx context.Context, l line, at place, action *model.Eve
 	marks := func() []state.EntryWrite { return s.writes(l, done) }
 	switch {
 	case action.Terminate != nil:
-		return s.engine.ApplyMarked(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
+		return s.host.ApplyWithEntries(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
 	case action.UpdateVariables != nil:
 		command := &decider.SetVariables{Variables: action.UpdateVariables.Variables, Append: action.UpdateVariables.AppendArray, Masked: m.Masked}
-		return s.engine.ApplyMarked(ctx, at.runID, 0, command, marks)
+		return s.host.ApplyWithEntries(ctx, at.runID, 0, command, marks)
 	}
 	command, err := completion(at, action, m)
 	if err != nil {
@@ -114,8 +114,8 @@ func (s *Service) apply(ctx context.Context, l line, at place, action *model.Eve
 
 // complete commits a task's result, or its holding, together with a line.
 func (s *Service) complete(ctx context.Context, l line, at place, command *decider.Complete) error {
-	command.Token = fmt.Sprintf("%s %s %x", l.ref.Kind, l.ref.ID, s.engine.Runtime.Uint64())
-	return s.engine.ApplyMarked(ctx, at.runID, at.task.Run, command, func() []state.EntryWrite {
+	command.Token = fmt.Sprintf("%s %s %x", l.ref.Kind, l.ref.ID, s.host.Uint64())
+	return s.host.ApplyWithEntries(ctx, at.runID, at.task.Run, command, func() []state.EntryWrite {
 		if command.TaskID == "" {
 			return s.writes(l, outcome{Status: model.EventHeld, RunID: at.runID, Token: command.Token})
 		}

@@ -4,12 +4,11 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/model"
 )
 
-var failedLines = entries.Failures{
+var failedLines = feature.Failures{
 	Kind: LogKind, Status: string(model.EventFailed), Concern: model.ConcernHandlerFailed,
 	Reason: func(entry *state.Entry) (string, error) {
 		l, err := readLine(entry)
@@ -17,9 +16,9 @@ var failedLines = entries.Failures{
 	},
 }
 
-// Concerns is a service.ConcernSource: the handlers with failures that no replay has mended.
-func (s *Service) Concerns(ctx context.Context, dismissed service.Dismissals) ([]model.Concern, error) {
-	handlers, err := s.engine.Catalog.Handlers(ctx)
+// concerns lists the handlers with failures that no replay has mended.
+func (s *Service) concerns(ctx context.Context, dismissed feature.Dismissals) ([]model.Concern, error) {
+	handlers, err := s.host.Catalog.Handlers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -27,5 +26,5 @@ func (s *Service) Concerns(ctx context.Context, dismissed service.Dismissals) ([
 	for _, handler := range handlers.All {
 		after[handler.Name] = dismissed[model.ConcernKey{Kind: failedLines.Concern, Name: handler.Name}]
 	}
-	return failedLines.Concerns(ctx, s.engine.Store, after)
+	return failedLines.Concerns(ctx, s.host.Store, after)
 }

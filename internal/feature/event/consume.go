@@ -46,13 +46,13 @@ func (s *Service) HandlersChanged() {
 
 func (s *Service) consumeForever(intake, _ context.Context) {
 	for intake.Err() == nil {
-		handlers, err := s.engine.Catalog.Handlers(intake)
+		handlers, err := s.host.Catalog.Handlers(intake)
 		if err == nil {
 			s.consumeOnly(intake, s.withOwn(handlers.Events))
 		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
-			s.engine.Logger.Warn("the event handlers could not be read", "error", err)
+			s.host.Logger.Warn("the event handlers could not be read", "error", err)
 		}
-		s.engine.Runtime.Wait(intake, s.consumers.wake, lookInterval)
+		s.host.Wait(intake, s.consumers.wake, lookInterval)
 	}
 }
 
@@ -91,7 +91,7 @@ func (s *Service) consumeOnly(intake context.Context, events []string) {
 func (s *Service) startConsumer(intake context.Context, event string) *consumer {
 	ctx, stop := context.WithCancel(intake)
 	started := &consumer{stop: stop}
-	s.engine.Errand(func(_, life context.Context) {
+	s.host.Background(func(_, life context.Context) {
 		defer stop()
 		err := s.consume(ctx, life, event, started)
 		c := &s.consumers
@@ -99,7 +99,7 @@ func (s *Service) startConsumer(intake context.Context, event string) *consumer 
 		defer c.mu.Unlock()
 		if err != nil && ctx.Err() == nil {
 			started.failure = err
-			s.engine.Logger.Error("an event has active handlers, but cannot be consumed", "event", event, "error", err)
+			s.host.Logger.Error("an event has active handlers, but cannot be consumed", "event", event, "error", err)
 			return
 		}
 		delete(c.byEvent, event)
@@ -111,7 +111,7 @@ func (s *Service) startConsumer(intake context.Context, event string) *consumer 
 // consume lasts until ctx ends. A message under way is handled within life, so that it can still be acknowledged.
 func (s *Service) consume(ctx, life context.Context, event string, c *consumer) error {
 	name, destination := broker.Split(event)
-	provider, err := s.engine.Brokers.Provider(name)
+	provider, err := s.host.Brokers.Provider(name)
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (s *Service) consumerOf(life context.Context, provider, destination string)
 		}
 		return err
 	}
-	return broker.Consumer{Handle: handle, Notes: notes{s.engine, event}, For: func(other string) broker.Consumer { return s.consumerOf(life, provider, other) }}
+	return broker.Consumer{Handle: handle, Notes: notes{s.host, event}, For: func(other string) broker.Consumer { return s.consumerOf(life, provider, other) }}
 }
 
 // textID keeps ids that are not UTF-8 apart, where JSON would turn their bytes into the same character.
@@ -149,7 +149,7 @@ func textID(id string) string {
 
 // Queues implements service.Events.
 func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, error) {
-	handlers, err := s.engine.Catalog.Handlers(ctx)
+	handlers, err := s.host.Catalog.Handlers(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -118,7 +118,7 @@ func readLine(entry *state.Entry) (line, error) {
 func (s *Service) writes(l line, o outcome) []state.EntryWrite {
 	l.Outcome = o
 	write := state.EntryWrite{
-		Entry:  state.Entry{EntryRef: l.ref, Version: l.version, Time: s.engine.Runtime.Now(), Body: l.body()},
+		Entry:  state.Entry{EntryRef: l.ref, Version: l.version, Time: s.host.Now(), Body: l.body()},
 		Labels: state.Labels{Topic: l.Event, Subject: l.Handler, Source: l.MessageID + l.Of, Status: string(o.Status)},
 	}
 	if len(l.payload) > 0 || o.Reason != "" {
@@ -137,11 +137,11 @@ func (l line) body() []byte {
 
 // record stores an outcome that has no effect, unless another try came first.
 func (s *Service) record(l line, o outcome) error {
-	return unlessDone(s.engine.Record(s.writes(l, o)))
+	return unlessDone(s.host.CommitEntries(s.writes(l, o)...))
 }
 
 func (s *Service) erase(l line) error {
-	return unlessDone(s.engine.Record([]state.EntryWrite{{Entry: state.Entry{EntryRef: l.ref, Version: l.version}, Delete: true}}))
+	return unlessDone(s.host.CommitEntries(state.EntryWrite{Entry: state.Entry{EntryRef: l.ref, Version: l.version}, Delete: true}))
 }
 
 // unlessDone forgives the refusal of an entry that another try has written.

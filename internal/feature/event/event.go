@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
@@ -37,7 +37,7 @@ type Options struct {
 
 // Service is one node's part in handling events. It is safe for concurrent use.
 type Service struct {
-	engine    *engine.Engine
+	host      *feature.Host
 	signals   *signal.Service
 	options   Options
 	consumers consumers
@@ -47,23 +47,27 @@ type Service struct {
 
 var _ service.Events = (*Service)(nil)
 
-// New joins an engine that has not been launched.
-func New(e *engine.Engine, options Options) *Service {
+// New returns a Service, which has joined the hooks of its host.
+func New(host *feature.Host, options Options) *Service {
 	options.Retention = cmp.Or(options.Retention, DefaultRetention)
-	s := &Service{engine: e, signals: signal.New(e), options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
-	e.Hooks.Event = func(ctx context.Context, event *state.Event) error {
+	s := &Service{host: host, signals: signal.New(host), options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
+	s.waitHandlers = waitHandlers(options)
+	host.Hooks.Event.Add(func(ctx context.Context, event *state.Event) error {
 		_, err := s.handle(ctx, event)
 		return err
-	}
-	e.Hooks.Settlement, e.Hooks.Unrouted = s.settle, s.unmatched
-	s.waitHandlers = waitHandlers(options)
+	})
+	host.Hooks.EarlyOutcome.Add(s.settle)
+	host.Hooks.Unrouted.Add(s.unmatched)
+	host.Concerns.Add(s.concerns)
 	return s
 }
 
-// Launch starts the background work, which ends when the engine drains.
-func (s *Service) Launch() {
-	s.engine.Errand(s.pruneForever)
-	if s.engine.Brokers != nil && !s.options.NoConsume {
-		s.engine.Errand(s.consumeForever)
+// Run consumes from the brokers, and prunes the log.
+func (s *Service) Run(ctx context.Context) error {
+	if s.host.Brokers != nil && !s.options.NoConsume {
+		s.host.Background(s.consumeForever)
 	}
+	return s.host.Prune(ctx,
+		feature.Expiry{Kind: LogKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		feature.Expiry{Kind: MarkKind, Age: s.options.Retention, Spared: string(model.EventHeld)})
 }

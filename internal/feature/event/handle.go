@@ -25,17 +25,17 @@ func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool
 		return false, err
 	}
 	if len(handlers) == 0 {
-		return false, s.unmatched(event)
+		return false, s.unmatched(ctx, event)
 	}
 	return s.runAll(ctx, handlers, event)
 }
 
-func (s *Service) unmatched(event *state.Event) error {
+func (s *Service) unmatched(_ context.Context, event *state.Event) error {
 	return s.record(newLine(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
 }
 
 func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventHandler, error) {
-	handlers, err := s.engine.Catalog.Handlers(ctx)
+	handlers, err := s.host.Catalog.Handlers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventH
 // runAll runs handlers side by side, so that none waits for another's condition.
 func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, event *state.Event) (rejected bool, err error) {
 	verdicts := make([]model.EventStatus, len(handlers))
-	err = s.engine.Each(len(handlers), func(i int) error {
+	err = s.host.Each(len(handlers), func(i int) error {
 		handler, m := handlers[i], newMessage(event)
 		refusal, err := s.judge(ctx, handler, m)
 		if err != nil {
@@ -97,7 +97,7 @@ func (s *Service) evaluate(ctx context.Context, handler *model.EventHandler, pay
 	case "python":
 		language = script.Python
 	}
-	return s.engine.Scripts.Eval(ctx, script.Request{Language: language, Source: handler.Condition, Input: payload})
+	return s.host.Scripts.Eval(ctx, script.Request{Language: language, Source: handler.Condition, Input: payload})
 }
 
 // Test implements service.Events.

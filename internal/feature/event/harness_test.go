@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -48,9 +49,10 @@ func newNode(t testing.TB, options event.Options) *node {
 	n.engine = engine.New(engine.Options{
 		Store: n, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Scripts: scripts, Brokers: n.brokers, Logger: slog.New(slog.DiscardHandler),
 	})
-	n.Service = event.New(n.engine, options)
+	host := feature.NewHost(n.engine)
+	n.Service = event.New(host, options)
 	n.engine.Launch()
-	n.Launch()
+	host.Launch(n.Service)
 	t.Cleanup(func() {
 		n.engine.Stop(0)
 		scripts.Close()
@@ -163,7 +165,7 @@ func (n *node) complete(id, ref string) {
 
 // deliver hands a message to the handlers as the outbox does, which may be any number of times.
 func (n *node) deliver(name, id, payload string) error {
-	return n.engine.Hooks.Event(n.t.Context(), &state.Event{Name: name, ID: id, Payload: *decode[model.Raw](n.t, payload), Depth: 1})
+	return engine.Deliver(n.t.Context(), n.engine.Hooks.Event, &state.Event{Name: name, ID: id, Payload: *decode[model.Raw](n.t, payload), Depth: 1})
 }
 
 func (n *node) run(id string) *model.Workflow {
@@ -211,4 +213,9 @@ func (n *node) replay(filter service.EventFilter, want int) {
 	reply, err := n.Replay(n.t.Context(), filter)
 	must(n.t, err)
 	equal(n.t, "messages replayed", reply.Replayed, want)
+}
+
+// Run is the store's, not the feature's.
+func (n *node) Run(ctx context.Context, key state.Key) (*state.Run, error) {
+	return n.Store.Run(ctx, key)
 }

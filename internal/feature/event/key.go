@@ -28,7 +28,7 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 		Statuses: []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused},
 	}
 	var passedOver error
-	err := s.engine.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
+	err := s.host.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
 		why, err := s.applyToRuns(ctx, l, action, m, runs)
 		passedOver = cmp.Or(passedOver, why)
 		return err
@@ -42,7 +42,7 @@ func (s *Service) applyByKey(ctx context.Context, l line, action *model.EventAct
 // applyToRuns also returns why the first run that it passed over had no use for the action.
 func (s *Service) applyToRuns(ctx context.Context, l line, action *model.EventAction, m *message, runs []store.RunRef) (why, err error) {
 	passedOver := make([]error, len(runs))
-	err = s.engine.Each(len(runs), func(i int) error {
+	err = s.host.Each(len(runs), func(i int) error {
 		mark := l.markFor(runs[i].ID)
 		err := s.apply(ctx, mark, place{runID: runs[i].ID}, action, m)
 		switch {
@@ -83,7 +83,7 @@ func (s *Service) forgetFailures(ctx context.Context, l line) error {
 	for {
 		marks, err := s.marksOf(ctx, l, model.EventFailed, page)
 		if err == nil {
-			err = s.engine.Each(len(marks), func(i int) error { return s.erase(marks[i]) })
+			err = s.host.Each(len(marks), func(i int) error { return s.erase(marks[i]) })
 		}
 		if err != nil || len(marks) < page {
 			return err
@@ -92,7 +92,7 @@ func (s *Service) forgetFailures(ctx context.Context, l line) error {
 }
 
 func (s *Service) marksOf(ctx context.Context, l line, status model.EventStatus, limit int) ([]line, error) {
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{
 		Kind: MarkKind, Labels: state.Labels{Source: l.ref.ID, Status: string(status)}, Size: limit,
 	})
 	marks := make([]line, len(page.Hits))
@@ -112,7 +112,7 @@ func (s *Service) sumUp(ctx context.Context, l line, ifNone outcome) error {
 	if marks == 0 {
 		sum = ifNone
 	}
-	err = s.engine.Record(s.writes(l, sum))
+	err = s.host.CommitEntries(s.writes(l, sum)...)
 	if errors.Is(err, store.ErrEntry) { // the other try may have seen fewer marks
 		stored, err := s.read(ctx, l.ref)
 		if err != nil || marks == 0 {
@@ -144,7 +144,7 @@ func (s *Service) review(ctx context.Context, l line) error {
 func (s *Service) sumOf(ctx context.Context, l line) (outcome, error) {
 	sum := outcome{Status: model.EventCompleted}
 	filter := store.EntryFilter{Kind: MarkKind, Labels: state.Labels{Source: l.ref.ID}}
-	err := entries.Scan(ctx, s.engine.Store, filter, func(entry *state.Entry) (bool, error) {
+	err := entries.Scan(ctx, s.host.Store, filter, func(entry *state.Entry) (bool, error) {
 		mark, err := readLine(entry)
 		sum.RunCount, sum.Reason = sum.RunCount+1, cmp.Or(sum.Reason, mark.Outcome.Reason)
 		if sum.Status != model.EventHeld && mark.Outcome.Status != model.EventCompleted {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -31,7 +30,7 @@ func (s *Service) Log(ctx context.Context, out service.Reply, filter service.Eve
 		return err
 	}
 	defer release()
-	page, err := s.engine.Store.FindEntries(ctx, wanted)
+	page, err := s.host.Store.FindEntries(ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -49,13 +48,13 @@ func (s *Service) Log(ctx context.Context, out service.Reply, filter service.Eve
 func (s *Service) addLine(ctx context.Context, list *service.List, found *state.Entry) error {
 	if len(found.Body) == entries.HeadBytes {
 		// How large it is, only reading it tells.
-		release, err := list.HoldPayload(int(s.engine.Limits.OrDefaults().Body))
+		release, err := list.HoldPayload(int(s.host.Limits.Body))
 		if err != nil {
 			return err
 		}
 		defer release()
 	}
-	entry, err := entries.Whole(ctx, s.engine.Store, found)
+	entry, err := entries.Whole(ctx, s.host.Store, found)
 	if entry == nil {
 		return err
 	}
@@ -76,11 +75,4 @@ func (s *Service) addLine(ctx context.Context, list *service.List, found *state.
 		MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
 		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: reason, Time: entry.Time,
 	}))
-}
-
-func (s *Service) pruneForever(intake, _ context.Context) {
-	entries.Pruner{Store: s.engine.Store, Clock: s.engine.Runtime, Logger: s.engine.Logger}.Run(intake,
-		entries.Expiry{Kind: LogKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
-		entries.Expiry{Kind: MarkKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
-		entries.Expiry{Kind: signal.GateKind, Age: signal.GateRetention})
 }

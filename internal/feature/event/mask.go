@@ -24,7 +24,7 @@ func (s *Service) maskStart(ctx context.Context, l *line, action *model.EventAct
 	if request == nil {
 		return nil
 	}
-	view, err := s.engine.Catalog.Cached(ctx)
+	view, err := s.host.Catalog.Cached(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,11 +48,11 @@ func (s *Service) maskedIn(ctx context.Context, l line) ([]string, error) {
 func (s *Service) reached(ctx context.Context, o outcome) (*state.Run, error) {
 	switch address, isTask := state.AddressIn(o.TaskID); {
 	case isTask:
-		return s.engine.Store.Run(ctx, address.Run)
+		return s.host.Store.Run(ctx, address.Run)
 	case len(o.Runs) > 0:
-		return s.engine.Header(ctx, o.Runs[0])
+		return s.host.Header(ctx, o.Runs[0])
 	case o.RunID != "":
-		return s.engine.Header(ctx, o.RunID)
+		return s.host.Header(ctx, o.RunID)
 	}
 	return nil, fault.ErrNotFound
 }

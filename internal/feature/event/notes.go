@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -14,12 +14,12 @@ const NoteKind state.EntryKind = "broker-note"
 
 // notes implements broker.Notes for one event.
 type notes struct {
-	engine *engine.Engine
-	event  string
+	host  *feature.Host
+	event string
 }
 
 func (n notes) entry(ctx context.Context, key string) (*state.Entry, error) {
-	return n.engine.Store.Entry(ctx, state.EntryRef{Kind: NoteKind, ID: state.EntryID(n.event, key)})
+	return n.host.Store.Entry(ctx, state.EntryRef{Kind: NoteKind, ID: state.EntryID(n.event, key)})
 }
 
 func (n notes) Get(ctx context.Context, key string) (string, error) {
@@ -48,8 +48,8 @@ func (n notes) write(ctx context.Context, key, value string, replace bool) (stri
 		if stored := string(entry.Body); stored == value || entry.Version != 0 && !replace {
 			return stored, nil
 		}
-		entry.Body, entry.Time = []byte(value), n.engine.Runtime.Now()
-		if err := n.engine.Record([]state.EntryWrite{{Entry: *entry}}); !errors.Is(err, store.ErrEntry) {
+		entry.Body, entry.Time = []byte(value), n.host.Now()
+		if err := n.host.CommitEntries(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {
 			return value, err
 		}
 	}

@@ -25,7 +25,7 @@ func (s *Service) owners(l line) (keys []state.Key) {
 			keys = append(keys, key)
 		} else if id != "" {
 			// A run that is not found owns nothing, and in an outage the line is not written either.
-			if key, err := s.engine.Store.Alias(context.Background(), id); err == nil {
+			if key, err := s.host.Store.Alias(context.Background(), id); err == nil {
 				keys = append(keys, key)
 			}
 		}
@@ -47,7 +47,7 @@ func (s *Service) findSender(ctx context.Context, event *state.Event) error {
 		return nil
 	}
 	// A run that is unknown here may be another cluster's.
-	_, err := s.engine.Store.Run(ctx, task.Run)
+	_, err := s.host.Store.Run(ctx, task.Run)
 	if err == nil {
 		event.From = task.Run
 	}

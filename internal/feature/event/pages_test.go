@@ -18,7 +18,7 @@ func TestAKeyReachesMoreRunsThanAreListedAtATime(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, event.Options{})
 	n.define("cart", tasks(wait("checkout"), pull("1")))
-	must(t, n.engine.Each(many, func(int) error {
+	must(t, n.engine.EachOf(many, 64, func(int) error {
 		_, err := n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "cart", CorrelationID: new("li")})
 		return err
 	}))
@@ -35,7 +35,7 @@ func TestAKeyReachesMoreRunsThanAreListedAtATime(t *testing.T) {
 func TestAReplayTriesEachOfManyLinesOnce(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, event.Options{})
-	must(t, n.engine.Each(many, func(i int) error { return n.deliver("e", fmt.Sprint(i), `{}`) }))
+	must(t, n.engine.EachOf(many, 64, func(i int) error { return n.deliver("e", fmt.Sprint(i), `{}`) }))
 	n.on("h", "e", "", action("start_workflow", `"name": "missing"`))
 	n.replay(service.EventFilter{Event: "e"}, many)
 	page, err := n.FindEntries(t.Context(), store.EntryFilter{Kind: event.LogKind, Size: 2 * many})

@@ -21,13 +21,12 @@ func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*
 	if err := violations.Err(); err != nil {
 		return nil, err
 	}
-	runtime := s.engine.Runtime
 	event := &state.Event{Name: request.Event, ID: request.ID, Payload: orEmpty(request.Payload), Depth: 1, Trace: state.TraceIn(ctx)}
 	if event.ID == "" {
-		counter := int64(runtime.Uint64() >> (64 - state.KeyCounterBits))
-		event.ID = state.RunID(state.Key(runtime.Now()<<state.KeyCounterBits|counter), runtime.Uint64())
+		counter := int64(s.host.Uint64() >> (64 - state.KeyCounterBits))
+		event.ID = state.RunID(state.Key(s.host.Now()<<state.KeyCounterBits|counter), s.host.Uint64())
 	}
-	seen := state.Entry{EntryRef: state.EntryRef{Kind: MarkKind, ID: newLine(event, "", wholeHandler).ref.ID}, Time: runtime.Now()}
-	err := s.engine.Record([]state.EntryWrite{{Entry: seen}}, &state.Message{Event: event})
+	seen := state.Entry{EntryRef: state.EntryRef{Kind: MarkKind, ID: newLine(event, "", wholeHandler).ref.ID}, Time: s.host.Now()}
+	err := s.host.CommitMessages([]state.EntryWrite{{Entry: seen}}, &state.Message{Event: event})
 	return &model.PublishReply{MessageID: event.ID, Duplicate: errors.Is(err, store.ErrEntry)}, unlessDone(err)
 }

@@ -31,7 +31,7 @@ func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*mode
 	}
 	// A replay writes lines that the filter selects too, but those are later than now.
 	wanted := entriesOf(filter)
-	wanted.To = s.engine.Runtime.Now()
+	wanted.To = s.host.Now()
 	outcomes := replayOutcomes{}
 	for wanted.From <= wanted.To {
 		candidates, reached, err := s.candidates(ctx, wanted)
@@ -111,7 +111,7 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 // outcomeOfReplay reads from the log what became of a message that was replayed.
 func (s *Service) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
 	outcome := handled
-	err := entries.Scan(ctx, s.engine.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
+	err := entries.Scan(ctx, s.host.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
 		l, err := readLine(entry)
 		switch l.Outcome.Status {
 		case model.EventFailed:
@@ -136,7 +136,7 @@ func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (fou
 		}
 		wanted.Status = string(status)
 		before := len(found)
-		err := entries.Scan(ctx, s.engine.Store, wanted, func(entry *state.Entry) (bool, error) {
+		err := entries.Scan(ctx, s.host.Store, wanted, func(entry *state.Entry) (bool, error) {
 			if len(found)-before >= replayPage && entry.Time > found[len(found)-1].time {
 				wanted.To = found[len(found)-1].time
 				return false, nil

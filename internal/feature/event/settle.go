@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Service) read(ctx context.Context, ref state.EntryRef) (line, error) {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil {
 		return line{}, err
 	}
@@ -31,7 +31,7 @@ func (s *Service) settle(ctx context.Context, settlement *state.EarlyOutcome) er
 		if settlement.TaskID == "" {
 			settled.Status = model.EventFailed
 		}
-		if err = s.engine.Record(s.writes(l, settled)); errors.Is(err, store.ErrEntry) {
+		if err = s.host.CommitEntries(s.writes(l, settled)...); errors.Is(err, store.ErrEntry) {
 			return s.settle(ctx, settlement)
 		}
 	}

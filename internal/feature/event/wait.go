@@ -32,7 +32,7 @@ func (s *Service) endWait(ctx context.Context, l line, m *message) error {
 	if _, isObject := jsonv.AsObject(m.plain); !isObject || runID == "" {
 		return fault.Invalid("the message must be an object with an externalId that holds a workflowId")
 	}
-	run, err := s.engine.Header(ctx, runID)
+	run, err := s.host.Header(ctx, runID)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func findMember(value any, name string) any {
 func (s *Service) firstWait(ctx context.Context, run *state.Run) (int, error) {
 	const pageSize = 500
 	for page := (state.Select{Open: true, Limit: pageSize}); ; {
-		tasks, err := s.engine.Store.Tasks(ctx, run.Key, page)
+		tasks, err := s.host.Store.Tasks(ctx, run.Key, page)
 		if err != nil {
 			return 0, err
 		}

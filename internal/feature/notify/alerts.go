@@ -52,7 +52,7 @@ func (n *Notifier) Alerts(ctx context.Context, rule string, start, size int) (*m
 	if rule == "" {
 		filter.Subject = alertSubject
 	}
-	page, err := n.engine.Store.FindEntries(ctx, filter)
+	page, err := n.host.Store.FindEntries(ctx, filter)
 	result := &model.SearchResult[model.AlertDelivery]{TotalHits: int64(page.Total), Results: make([]model.AlertDelivery, len(page.Hits))}
 	for i, entry := range page.Hits {
 		var d delivery

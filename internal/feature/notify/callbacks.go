@@ -63,11 +63,11 @@ func callbackBody(source graph.Source, h decider.Transition) []byte {
 
 // Callbacks implements service.Callbacks.
 func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.CallbackDelivery, error) {
-	run, err := n.engine.Header(ctx, runID)
+	run, err := n.host.Header(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	page, err := n.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
+	page, err := n.host.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
 	list, places := make([]model.CallbackDelivery, len(page.Hits)), map[string][]int64{}
 	for i, entry := range page.Hits {
 		var d delivery
@@ -81,7 +81,7 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 
 // Resend implements service.Callbacks.
 func (n *Notifier) Resend(ctx context.Context, runID, id string) error {
-	run, err := n.engine.Header(ctx, runID)
+	run, err := n.host.Header(ctx, runID)
 	for err == nil {
 		entry, d, err := n.load(ctx, id)
 		if err != nil {
@@ -90,9 +90,9 @@ func (n *Notifier) Resend(ctx context.Context, runID, id string) error {
 		if d.Run != run.Key {
 			return fault.NotFound("workflow %s has no callback %.100s", runID, id)
 		}
-		now := n.engine.Runtime.Now()
+		now := n.host.Now()
 		d.State, d.Since, d.Failures, d.Next = model.DeliveryPending, now, 0, now
-		if err := n.engine.Record([]state.EntryWrite{d.write(*entry)}); !errors.Is(err, store.ErrEntry) {
+		if err := n.host.CommitEntries(d.write(*entry)); !errors.Is(err, store.ErrEntry) {
 			return err
 		}
 	}

@@ -80,7 +80,7 @@ func (l Listeners) check() error {
 }
 
 func (n *Notifier) attachListeners() {
-	l, hooks := &n.Listeners, &n.engine.Hooks
+	l, hooks := &n.Listeners, n.host.Hooks
 	if len(l.WorkflowEvents) == 0 {
 		l.WorkflowEvents = []string{completed, terminated}
 	}
@@ -88,20 +88,20 @@ func (n *Notifier) attachListeners() {
 		l.TaskStatuses = []string{string(model.TaskScheduled)}
 	}
 	if l.WorkflowURL != "" || l.Queues || l.Kafka {
-		hooks.Observers = append(hooks.Observers, n.tellOfRun)
+		hooks.Observers.Add(n.tellOfRun)
 	}
 	if l.TaskURL == "" {
 		return
 	}
 	hooks.WatchTasks = true
-	hooks.Observers = append(hooks.Observers, func(source graph.Source, h decider.Transition) []state.EntryWrite {
+	hooks.Observers.Add(func(source graph.Source, h decider.Transition) []state.EntryWrite {
 		if h.Kind != decider.TaskChanged {
 			return nil
 		}
 		return n.tellOfTask(source, h.Task, about(h, "task"))
 	})
 	if slices.Contains(l.TaskStatuses, string(model.TaskInProgress)) {
-		hooks.Claimed = n.tellOfClaims
+		hooks.Claimed.Add(n.tellOfClaims)
 	}
 }
 
@@ -191,14 +191,14 @@ func (n *Notifier) tellOfClaims(tasks []*state.Task) {
 	var writes []state.EntryWrite
 	var err error
 	for _, t := range tasks {
-		err = cmp.Or(err, n.engine.Read(context.Background(), t.Run, func(source graph.Source) {
+		err = cmp.Or(err, n.host.Read(context.Background(), t.Run, func(source graph.Source) {
 			writes = append(writes, n.tellOfTask(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
 		}))
 	}
 	if len(writes) > 0 {
-		err = cmp.Or(err, n.engine.Record(writes))
+		err = cmp.Or(err, n.host.CommitEntries(writes...))
 	}
 	if err != nil {
-		n.engine.Logger.Error("the task listener was not told of a poll", "error", err)
+		n.host.Logger.Error("the task listener was not told of a poll", "error", err)
 	}
 }

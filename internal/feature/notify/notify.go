@@ -19,8 +19,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -42,7 +41,7 @@ type Options struct {
 // Notifier writes and sends deliveries.
 type Notifier struct {
 	Options
-	engine *engine.Engine
+	host   *feature.Host
 	client *http.Client
 	// made is the secret that the store holds, once it has been read.
 	made atomic.Pointer[string]
@@ -63,19 +62,23 @@ func (o Options) Check() error {
 	return o.Listeners.check()
 }
 
-// Attach hooks a Notifier into an engine that has not been launched.
-func Attach(e *engine.Engine, options Options) *Notifier {
+// New returns a Notifier, which has joined the hooks of its host.
+func New(host *feature.Host, options Options) *Notifier {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = sendsPerLane
-	n := &Notifier{Options: options, engine: e, sending: map[string]bool{}, lanes: map[string]*lane{}, client: &http.Client{
+	n := &Notifier{Options: options, host: host, sending: map[string]bool{}, lanes: map[string]*lane{}, client: &http.Client{
 		Transport: options.Outbound.Guard(transport, sendTimeout), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	e.Hooks.Due[deliveries] = n.due
-	e.Hooks.Observers = append(e.Hooks.Observers, n.callbacksFor)
+	host.OnDue(deliveries, n.due)
+	host.Hooks.Observers.Add(n.callbacksFor)
 	n.attachListeners()
-	e.Errand(n.pruneForever)
-	e.Errand(n.sealStoredKey)
 	return n
+}
+
+// Run prunes old deliveries. One that is resent late is spared, since it is due again.
+func (n *Notifier) Run(ctx context.Context) error {
+	n.sealStoredKey(ctx)
+	return n.host.Prune(ctx, feature.Expiry{Kind: deliveries, Age: cmp.Or(n.Retention, 7*24*time.Hour)})
 }
 
 // Close drops idle connections.
@@ -152,7 +155,7 @@ func (d *delivery) runs() []state.Key {
 
 // begin returns the write of a new delivery, whose id is made of the parts.
 func (n *Notifier) begin(d delivery, parts ...string) state.EntryWrite {
-	now := n.engine.Runtime.Now()
+	now := n.host.Now()
 	d.State, d.Since, d.Next = model.DeliveryPending, now, now
 	return d.write(state.Entry{EntryRef: state.EntryRef{Kind: deliveries, ID: "msg_" + state.EntryID(parts...)}, Time: now})
 }
@@ -163,7 +166,7 @@ func about(h decider.Transition, purpose string) []string {
 }
 
 func (n *Notifier) load(ctx context.Context, id string) (*state.Entry, *delivery, error) {
-	entry, err := n.engine.Store.Entry(ctx, state.EntryRef{Kind: deliveries, ID: id})
+	entry, err := n.host.Store.Entry(ctx, state.EntryRef{Kind: deliveries, ID: id})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -172,10 +175,4 @@ func (n *Notifier) load(ctx context.Context, id string) (*state.Entry, *delivery
 	}
 	d := new(delivery)
 	return entry, d, json.Unmarshal(entry.Body, d)
-}
-
-// pruneForever spares a delivery that is resent late, since that is due again.
-func (n *Notifier) pruneForever(intake, _ context.Context) {
-	entries.Pruner{Store: n.engine.Store, Clock: n.engine.Runtime, Logger: n.engine.Logger}.Run(intake,
-		entries.Expiry{Kind: deliveries, Age: cmp.Or(n.Retention, 7*24*time.Hour)})
 }

@@ -52,7 +52,7 @@ func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
 		return nil
 	}
 	refused := &postError{text: fmt.Sprintf("the receiver answered %d: %.200s", response.StatusCode, destination.Redact(string(reply)))}
-	refused.retryAfter, _ = outbound.RetryAfter(response.Header, time.UnixMilli(n.engine.Runtime.Now()))
+	refused.retryAfter, _ = outbound.RetryAfter(response.Header, time.UnixMilli(n.host.Now()))
 	if response.StatusCode == http.StatusGone {
 		refused.cause = errGone
 	}
@@ -64,7 +64,7 @@ func (n *Notifier) reveal(ctx context.Context, d *delivery) (revealed *render.Re
 	destination := jsonv.NewObject("url", d.URL, "headers", render.TextMap(d.Headers))
 	revealed = &render.Revealed{Input: destination}
 	if len(d.Secrets) > 0 {
-		view, err := n.engine.Catalog.Fresh(ctx)
+		view, err := n.host.Catalog.Fresh(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (n *Notifier) reveal(ctx context.Context, d *delivery) (revealed *render.Re
 }
 
 func (n *Notifier) newRequest(ctx context.Context, id string, d *delivery, destination any) (*http.Request, error) {
-	now := time.UnixMilli(n.engine.Runtime.Now())
+	now := time.UnixMilli(n.host.Now())
 	signature, err := n.sign(ctx, id, now, d.Body)
 	if err != nil {
 		return nil, err

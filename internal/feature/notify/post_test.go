@@ -18,6 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/model"
@@ -69,7 +70,7 @@ func newSender(t *testing.T, options Options) sender {
 		Store: handsOutNothing{db}, Catalog: catalog.New(db, catalog.Options{Now: clock.Now, SecretKey: []byte("key")}),
 		Runtime: clock, Logger: slog.New(slog.DiscardHandler),
 	})
-	s := sender{Attach(e, options), t, clock}
+	s := sender{New(feature.NewHost(e), options), t, clock}
 	e.Launch()
 	t.Cleanup(func() {
 		e.Stop(0)
@@ -87,7 +88,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 func (s sender) raise(rule model.AlertRule) (id string) {
 	rule.Name = "rule"
 	write := s.Alert(&rule, []byte(`{}`), nil, 0, nil, fmt.Sprint(s.clock.Uint64()))
-	must(s.t, s.engine.Record([]state.EntryWrite{write}))
+	must(s.t, s.host.CommitEntries(write))
 	return write.ID
 }
 
@@ -148,12 +149,12 @@ func TestTheStoredKeyIsEncrypted(t *testing.T) {
 	for _, earlier := range []string{"", oldKey} {
 		s := newSender(t, Options{})
 		if earlier != "" {
-			must(t, s.engine.Record([]state.EntryWrite{{Entry: state.Entry{EntryRef: secretEntry, Body: []byte(earlier)}}}))
-			s.sealStoredKey(t.Context(), t.Context())
+			must(t, s.host.CommitEntries(state.EntryWrite{Entry: state.Entry{EntryRef: secretEntry, Body: []byte(earlier)}}))
+			s.sealStoredKey(t.Context())
 		}
 		key, err := s.WebhookSecret(t.Context())
 		must(t, errors.Join(err, checkKey(key)))
-		entry, err := s.engine.Store.Entry(t.Context(), secretEntry)
+		entry, err := s.host.Store.Entry(t.Context(), secretEntry)
 		if err != nil || strings.Contains(string(entry.Body), key) || !strings.HasPrefix(key, earlier) {
 			t.Errorf("%s is stored as %q, %v", key, entry.Body, err)
 		}
@@ -171,12 +172,12 @@ func TestSecretsAreFilledInAtSendingAndNeverShown(t *testing.T) {
 	id := s.raise(model.AlertRule{
 		URL: "${workflow.secrets.hook}", Headers: map[string]string{"Authorization": "Bearer ${workflow.secrets.chat.token}", "X-Key": "Key t0ken3"},
 	})
-	must(t, s.engine.Catalog.PutSecret(t.Context(), "hook", receiver+"/t0ken1\n"))
+	must(t, s.host.Catalog.PutSecret(t.Context(), "hook", receiver+"/t0ken1\n"))
 	d := s.try(id)
 	if d.State != model.DeliveryPending || d.LastError != `there is no secret "chat"` {
 		t.Fatalf("without its secret it is %+v", d)
 	}
-	must(t, s.engine.Catalog.PutSecret(t.Context(), "chat", `{"token":"t0ken2"}`))
+	must(t, s.host.Catalog.PutSecret(t.Context(), "chat", `{"token":"t0ken2"}`))
 	s.clock.millis.Store(d.Next)
 	if d = s.try(id); d.LastError != "the receiver answered 401: *** *** ***\n" {
 		t.Fatalf("it shows %q", d.LastError)
@@ -210,14 +211,14 @@ func TestASlowAttemptKeepsItsClaim(t *testing.T) {
 func TestABacklogIsNotParked(t *testing.T) {
 	s := newSender(t, Options{})
 	s.raise(model.AlertRule{URL: "http://127.0.0.1/"})
-	db := s.engine.Store.(handsOutNothing).Store
+	db := s.host.Store.(handsOutNothing).Store
 	for attempt := range store.ParkedAfter + 1 {
 		due, err := db.TakeDue(t.Context(), s.clock.millis.Add(store.Backoff(attempt)), 9)
 		if err != nil || len(due.Entries) != 1 {
 			t.Fatal(due, err)
 		}
 	}
-	if parked, err := s.engine.Parked(t.Context()); err != nil || len(parked) > 0 {
+	if parked, err := s.host.Parked(t.Context()); err != nil || len(parked) > 0 {
 		t.Error(parked, err)
 	}
 }

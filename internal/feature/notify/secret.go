@@ -62,7 +62,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 		return keys, nil
 	}
 	for n.made.Load() == nil {
-		entry, err := n.engine.Store.Entry(ctx, secretEntry)
+		entry, err := n.host.Store.Entry(ctx, secretEntry)
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +76,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 		}
 		key := string(entry.Body)
 		if !strings.HasPrefix(key, keyPrefix) {
-			if key, err = n.engine.Catalog.Unseal(SealedName, entry.Body); err != nil {
+			if key, err = n.host.Catalog.Unseal(SealedName, entry.Body); err != nil {
 				return nil, fmt.Errorf("%w; give that key, or a new --webhook-secret", err)
 			}
 		}
@@ -87,28 +87,28 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 
 // storeKey does not mind losing to another node.
 func (n *Notifier) storeKey(entry *state.Entry, key string) (err error) {
-	if entry.Body = []byte(key); n.engine.Catalog.CanSeal() {
-		if entry.Body, err = n.engine.Catalog.Seal(SealedName, key); err != nil {
+	if entry.Body = []byte(key); n.host.Catalog.CanSeal() {
+		if entry.Body, err = n.host.Catalog.Seal(SealedName, key); err != nil {
 			return err
 		}
 	}
-	if err := n.engine.Record([]state.EntryWrite{{Entry: *entry}}); !errors.Is(err, store.ErrEntry) {
+	if err := n.host.CommitEntries(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {
 		return err
 	}
 	return nil
 }
 
 // sealStoredKey encrypts a key that was made while the server had nothing to encrypt it with.
-func (n *Notifier) sealStoredKey(intake, _ context.Context) {
-	if !n.engine.Catalog.CanSeal() {
+func (n *Notifier) sealStoredKey(ctx context.Context) {
+	if !n.host.Catalog.CanSeal() {
 		return
 	}
-	entry, err := n.engine.Store.Entry(intake, secretEntry)
+	entry, err := n.host.Store.Entry(ctx, secretEntry)
 	if err == nil && strings.HasPrefix(string(entry.Body), keyPrefix) {
 		err = n.storeKey(entry, string(entry.Body))
 	}
-	if err != nil && intake.Err() == nil {
-		n.engine.Logger.Warn("the key that signs callbacks stays unencrypted until the next start", "error", err)
+	if err != nil && ctx.Err() == nil {
+		n.host.Logger.Warn("the key that signs callbacks stays unencrypted until the next start", "error", err)
 	}
 }
 

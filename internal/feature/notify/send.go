@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
@@ -46,7 +47,7 @@ func (n *Notifier) due(ref state.EntryRef) {
 	if !fresh {
 		return
 	}
-	n.engine.Errand(func(intake, life context.Context) {
+	n.host.Background(func(intake, life context.Context) {
 		_, d, err := n.load(life, ref.ID)
 		if err != nil {
 			n.putDown(ref.ID)
@@ -106,10 +107,10 @@ func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 	entry, d, err := n.load(ctx, id)
 	switch {
 	case err != nil || d.State != model.DeliveryPending:
-	case d.Next <= n.engine.Runtime.Now():
+	case d.Next <= n.host.Now():
 		err = n.deliver(ctx, *entry, d)
 	case entry.Due != d.Next: // it was leased early. Any other write would cost the node that has claimed it its outcome.
-		err = n.engine.Record([]state.EntryWrite{d.write(*entry)})
+		err = n.host.CommitEntries(d.write(*entry))
 	}
 	return errors.Is(err, store.ErrEntry)
 }
@@ -125,14 +126,14 @@ func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) 
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	d.conclude(failure, n.engine.Runtime.Now(), n.engine.Runtime.Uint64())
+	d.conclude(failure, n.host.Now(), n.host.Uint64())
 	if n.Attempted != nil {
 		n.Attempted(d.State)
 	}
 	if d.State == model.DeliveryFailed {
-		n.engine.Logger.Error("a notice was given up", "id", entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
+		n.host.Logger.Error("a notice was given up", "id", entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
 	}
-	return n.engine.Record([]state.EntryWrite{d.write(entry)}, messages...)
+	return n.host.CommitMessages([]state.EntryWrite{d.write(entry)}, messages...)
 }
 
 // claim puts the next attempt off while this one is under way. The lease cannot do that: it may have run out in a lane,
@@ -141,8 +142,8 @@ func (n *Notifier) claim(entry *state.Entry, d *delivery) error {
 	if d.isInternal() {
 		return nil
 	}
-	d.Next = n.engine.Runtime.Now() + claimLife.Milliseconds()
-	err := n.engine.Record([]state.EntryWrite{d.write(*entry)})
+	d.Next = n.host.Now() + claimLife.Milliseconds()
+	err := n.host.CommitEntries(d.write(*entry))
 	if err == nil {
 		entry.Version++
 	}
@@ -156,7 +157,7 @@ func (n *Notifier) holdClaim(ctx context.Context, entry *state.Entry, d *deliver
 		defer close(done)
 		send()
 	}()
-	for !n.engine.Runtime.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
+	for !n.host.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
 		if errors.Is(n.claim(entry, d), store.ErrEntry) {
 			break // storing the outcome will tell the same
 		}
@@ -208,9 +209,9 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 	if d.MessageID != "" { // a run's events share that as their key, and are still different messages
 		event.ID = d.MessageID + ":" + id
 	}
-	err := n.engine.Publish(ctx, event, d.MessageID)
+	err := n.host.Publish(ctx, event, d.MessageID)
 	if errors.Is(err, broker.ErrUnrouted) {
-		err = n.engine.Hooks.Unrouted(event)
+		err = engine.Deliver(ctx, n.host.Hooks.Unrouted, event)
 	}
 	return nil, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
@@ -86,7 +87,7 @@ func toURLAndSink(t *testing.T, test func(*testing.T, *receiver)) {
 				Store: handsOutNothing{db}, Catalog: catalog.New(db, catalog.Options{Now: r.clock.Now}), Runtime: &r.clock,
 				Brokers: oneBroker{provider: r}, Logger: slog.New(slog.DiscardHandler),
 			})
-			r.node = Attach(e, Options{})
+			r.node = New(feature.NewHost(e), Options{})
 			e.Launch()
 			defer e.Stop(0)
 			d := delivery{Run: 1, Sink: "kafka:ended"}
@@ -96,7 +97,7 @@ func toURLAndSink(t *testing.T, test func(*testing.T, *receiver)) {
 				d.URL, d.Sink = server.URL, ""
 			}
 			write := r.node.begin(d, "only")
-			if err := e.Record([]state.EntryWrite{write}); err != nil {
+			if err := e.CommitEntries(write); err != nil {
 				t.Fatal(err)
 			}
 			r.id = write.ID

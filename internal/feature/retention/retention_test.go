@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
@@ -50,7 +51,7 @@ func TestRunsBelowAnOpenRunStay(t *testing.T) {
 		wantRemoved(t, s, 1)
 		n.wantStored("a RUNNING", "b COMPLETED", "c COMPLETED")
 		check(t, n.Terminate(t.Context(), root, "", false))
-		defer n.sweeper(Policy{Age: time.Millisecond}, 0).Start()()
+		feature.NewHost(n.Engine).Launch(n.sweeper(Policy{Age: time.Millisecond}, 0))
 		n.awaitStored()
 	})
 }

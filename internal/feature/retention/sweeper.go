@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -55,22 +54,14 @@ func New(policy Policy, store Store, engine Engine, logger *slog.Logger) *Sweepe
 	return s
 }
 
-// Start sweeps now and then. stop waits for the chunk under way.
-func (s *Sweeper) Start() (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var sweeping sync.WaitGroup
-	if len(s.rules) > 0 {
-		sweeping.Go(func() { s.sweepForever(ctx) })
-	} else if s.archive != nil {
-		s.logger.Warn("--archive has no effect without --retain or --retain-workflow")
+// Run sweeps now and then. It finishes the chunk under way before it returns.
+func (s *Sweeper) Run(ctx context.Context) error {
+	if len(s.rules) == 0 {
+		if s.archive != nil {
+			s.logger.Warn("--archive has no effect without --retain or --retain-workflow")
+		}
+		return nil
 	}
-	return func() {
-		cancel()
-		sweeping.Wait()
-	}
-}
-
-func (s *Sweeper) sweepForever(ctx context.Context) {
 	interval := maxInterval
 	for _, r := range s.rules {
 		interval = max(min(interval, r.age/10), minInterval)
@@ -82,6 +73,7 @@ func (s *Sweeper) sweepForever(ctx context.Context) {
 			s.logger.Error("retention failed and will be tried again", "error", err)
 		}
 	}
+	return ctx.Err()
 }
 
 // Sweep removes the runs that are past their age, and returns how many. It is not for concurrent use.

@@ -39,7 +39,7 @@ type board struct {
 // post brings a rollout's notice up to its entry, and sets the job going.
 func (s *Service) post(ctx context.Context, ref state.EntryRef) error {
 	var epoch int64
-	err := s.engine.Catalog.PostRollout(ctx, ref.ID, func() ([]byte, error) {
+	err := s.host.Catalog.PostRollout(ctx, ref.ID, func() ([]byte, error) {
 		k, err := s.load(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -131,7 +131,7 @@ func (s *Service) prepare(ctx context.Context, request *model.RolloutRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	skills, err := s.engine.PrepareSkills(ctx, document)
+	skills, err := s.host.PrepareSkills(ctx, document)
 	if err != nil {
 		return nil, err
 	}

@@ -53,13 +53,13 @@ func (s *Service) drive(ctx context.Context, ref state.EntryRef) error {
 
 // inTurn does some work and then rests for as long, which leaves at least half of the store's time to others.
 func (s *Service) inTurn(ctx context.Context, work func() error) error {
-	if !s.engine.Runtime.Wait(ctx, s.turn, 0) {
+	if !s.host.Wait(ctx, s.turn, 0) {
 		return ctx.Err()
 	}
 	defer func() { s.turn <- struct{}{} }()
 	began := s.now()
 	err := work()
-	s.engine.Runtime.Wait(ctx, nil, min(time.Duration(max(s.now()-began, 1))*time.Millisecond, maxRest))
+	s.host.Wait(ctx, nil, min(time.Duration(max(s.now()-began, 1))*time.Millisecond, maxRest))
 	return err
 }
 
@@ -106,7 +106,7 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 	if len(k.Batch.Runs) == 0 {
 		return nil, nil
 	}
-	if _, err := s.engine.Catalog.Fresh(ctx); err != nil { // another node may have posted the notice
+	if _, err := s.host.Catalog.Fresh(ctx); err != nil { // another node may have posted the notice
 		return nil, err
 	}
 	skill, err := s.prepare(ctx, k.Request)
@@ -114,9 +114,9 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 		return nil, err
 	}
 	marks := make([]state.RolloutMark, len(k.Batch.Runs))
-	return marks, s.engine.EachOf(len(marks), batchSize, func(i int) error {
+	return marks, s.host.EachOf(len(marks), batchSize, func(i int) error {
 		var give *decider.RollOut
-		err := s.engine.ApplyUnder(k.Batch.Runs[i], func(view *catalog.View) (decider.Command, error) {
+		err := s.host.ApplyUnder(k.Batch.Runs[i], func(view *catalog.View) (decider.Command, error) {
 			b, err := s.boardOf(ctx, view)
 			if err != nil {
 				return nil, err
@@ -137,7 +137,7 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 		case errors.Is(err, fault.ErrUnavailable) || ctx.Err() != nil:
 			return err
 		case !errors.Is(err, fault.ErrNotFound): // one damaged run must not hold up the rest
-			s.engine.Logger.Error("a rollout passes over a workflow", "rollout", k.Request.Name, "run", int64(k.Batch.Runs[i]), "error", err)
+			s.host.Logger.Error("a rollout passes over a workflow", "rollout", k.Request.Name, "run", int64(k.Batch.Runs[i]), "error", err)
 		}
 		return nil
 	})
@@ -151,7 +151,7 @@ func (s *Service) list(ctx context.Context, k *kept) (next batch, reached cursor
 	}
 	// The page starts within the cursor's millisecond, which may hold more runs than it does.
 	for search.Size, reached = batchSize, k.Cursor; reached == k.Cursor && !next.Last; search.Size *= 2 {
-		page, err := s.engine.Store.SearchRuns(ctx, search)
+		page, err := s.host.Store.SearchRuns(ctx, search)
 		if err != nil {
 			return next, reached, err
 		}

@@ -86,7 +86,7 @@ func ownerOf(id string) state.EntryRef {
 }
 
 func (s *Service) load(ctx context.Context, ref state.EntryRef) (*kept, error) {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (s *Service) edit(ctx context.Context, ref state.EntryRef, change func(*kep
 		if write.Time, write.Due = k.Created, k.due(s.now()); k.exists() {
 			write.Labels.Status = live
 		}
-		if err := s.engine.Record(append(k.folded, write)); !errors.Is(err, store.ErrEntry) {
+		if err := s.host.CommitEntries(append(k.folded, write)...); !errors.Is(err, store.ErrEntry) {
 			return err
 		}
 	}

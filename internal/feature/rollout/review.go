@@ -27,7 +27,7 @@ func (s *Service) Review(ctx context.Context, request *model.RolloutRequest) (re
 	if err != nil {
 		return review, err
 	}
-	switch misfit, err := s.engine.Misfit(ctx, skill, request.WorkflowName); {
+	switch misfit, err := s.host.Misfit(ctx, skill, request.WorkflowName); {
 	case errors.Is(err, fault.ErrNotFound):
 		warn("workflowName", fmt.Sprintf("no workflow named %.200q is registered", request.WorkflowName))
 	case err != nil:
@@ -35,7 +35,7 @@ func (s *Service) Review(ctx context.Context, request *model.RolloutRequest) (re
 	case misfit != "":
 		warn("skill", "runs of the latest version will refuse it: "+misfit)
 	}
-	inTasks, err := s.engine.Catalog.SkillWarnings(ctx, request.Skill)
+	inTasks, err := s.host.Catalog.SkillWarnings(ctx, request.Skill)
 	for _, warning := range inTasks {
 		warn("skill."+warning.Path, warning.Message)
 	}

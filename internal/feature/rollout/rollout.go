@@ -24,7 +24,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -39,27 +39,31 @@ const (
 
 // Service implements service.Rollouts.
 type Service struct {
-	engine *engine.Engine
-	board  atomic.Pointer[board]
+	host  *feature.Host
+	board atomic.Pointer[board]
 	// turn holds a token while no job is at work or at rest, so that all of a node's rollouts together keep to one share.
 	turn chan struct{}
 }
 
 var _ service.Rollouts = (*Service)(nil)
 
-// Attach hooks a Service into an engine that has not been launched.
-func Attach(e *engine.Engine) *Service {
-	s := &Service{engine: e, turn: make(chan struct{}, 1)}
+// New returns a Service, which has joined the hooks of its host.
+func New(host *feature.Host) *Service {
+	s := &Service{host: host, turn: make(chan struct{}, 1)}
 	s.turn <- struct{}{}
-	e.Hooks.Due[rollouts] = e.InBackground("a rollout", s.drive)
-	fold := e.InBackground("a rollout's count", s.fold)
-	e.Hooks.Due[tallies] = func(tally state.EntryRef) { fold(ownerOf(tally.ID)) }
-	e.Hooks.Starting = s.starting
-	e.Hooks.Observers = append(e.Hooks.Observers, s.observe)
+	host.OnDue(rollouts, host.InBackground("a rollout", s.drive))
+	fold := host.InBackground("a rollout's count", s.fold)
+	host.OnDue(tallies, func(tally state.EntryRef) { fold(ownerOf(tally.ID)) })
+	host.Hooks.Starting.Add(s.starting)
+	host.Hooks.Observers.Add(s.observe)
+	host.Concerns.Add(s.concerns)
 	return s
 }
 
-func (s *Service) now() int64 { return s.engine.Runtime.Now() }
+// Run implements feature.Feature. All the work is done when an entry falls due.
+func (*Service) Run(context.Context) error { return nil }
+
+func (s *Service) now() int64 { return s.host.Now() }
 
 // Create implements service.Rollouts.
 func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*model.Rollout, error) {
@@ -115,7 +119,7 @@ func (s *Service) begin(ctx context.Context, name string, choose func(*kept) (*m
 		return nil, err
 	}
 	if s.now() <= created.Created { // so that a run started after the reply counts as a future one
-		s.engine.Runtime.Wait(ctx, nil, time.Millisecond)
+		s.host.Wait(ctx, nil, time.Millisecond)
 	}
 	return created.shown(), nil
 }
@@ -143,7 +147,7 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 		refuse("skill", "is required")
 		return found
 	}
-	violations, err := s.engine.Catalog.ValidateSkills(ctx, []*model.Skill{request.Skill})
+	violations, err := s.host.Catalog.ValidateSkills(ctx, []*model.Skill{request.Skill})
 	if err != nil {
 		return err
 	}
@@ -191,7 +195,7 @@ func (k *kept) etag() string {
 
 // List implements service.Rollouts.
 func (s *Service) List(ctx context.Context) (list []*model.Rollout, err error) {
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: rollouts, Labels: state.Labels{Status: live}, Size: math.MaxInt32})
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: rollouts, Labels: state.Labels{Status: live}, Size: math.MaxInt32})
 	for _, entry := range page.Hits {
 		k, err := keptIn(entry)
 		if err == nil {
@@ -254,7 +258,7 @@ func (s *Service) Resume(ctx context.Context, name string) error {
 // Delete implements service.Rollouts.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	// A halted rollout first takes its skill back.
-	err := s.engine.WatchEntry(ctx, refOf(name), func() (bool, error) {
+	err := s.host.WatchEntry(ctx, refOf(name), func() (bool, error) {
 		k, err := s.load(ctx, refOf(name))
 		return err == nil && (k.Mode != halted || k.Sweeps > 0), err
 	})

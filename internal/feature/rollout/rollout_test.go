@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -78,7 +79,7 @@ func withOrders(t *testing.T, count int) *node {
 	db := must(sqlite.OpenMemory(t.Context()))
 	n := &node{t: t, Store: db}
 	n.engine = engine.New(engine.Options{Store: n, Catalog: catalog.New(n, catalog.Options{Now: db.Now}), Logger: slog.New(slog.DiscardHandler)})
-	n.Service = rollout.Attach(n.engine)
+	n.Service = rollout.New(feature.NewHost(n.engine))
 	n.engine.Launch()
 	t.Cleanup(func() {
 		n.engine.Stop(0)
@@ -87,7 +88,7 @@ func withOrders(t *testing.T, count int) *node {
 	order := decode[model.WorkflowDef](`{"name": "order", "tasks": [{"name": "paid", "taskReferenceName": "paid", "type": "WAIT"}]}`)
 	check(n.engine.Catalog.SaveWorkflow(t.Context(), order, true))
 	n.stopped.Store(db.Now())
-	check(n.engine.Each(count, func(int) error {
+	check(n.engine.EachOf(count, 64, func(int) error {
 		_, err := n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"})
 		return err
 	}))
@@ -203,4 +204,9 @@ func TestAMisfitIsForetoldAndExplained(t *testing.T) {
 	if got := must(n.Review(t.Context(), request)); len(got.Errors) != 1 || got.Errors[0].Path != "query" {
 		t.Errorf("the review is %+v", got)
 	}
+}
+
+// Run is the store's, not the feature's.
+func (n *node) Run(ctx context.Context, key state.Key) (*state.Run, error) {
+	return n.Store.Run(ctx, key)
 }

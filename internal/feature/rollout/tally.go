@@ -39,7 +39,7 @@ func (s *Service) observe(_ graph.Source, h decider.Transition) []state.EntryWri
 }
 
 func (s *Service) talliesOf(ctx context.Context, ref state.EntryRef, limit int) ([]*state.Entry, error) {
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: tallies, Labels: state.Labels{Source: ref.ID}, Size: limit})
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: tallies, Labels: state.Labels{Source: ref.ID}, Size: limit})
 	return page.Hits, err
 }
 

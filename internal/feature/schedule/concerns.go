@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/service"
-	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
-var failedSlots = entries.Failures{
+var failedSlots = feature.Failures{
 	Kind: executions, Status: string(model.ExecutionFailed), Concern: model.ConcernScheduleFailed,
 	Reason: func(entry *state.Entry) (string, error) {
 		x, err := executionIn(entry)
@@ -17,8 +17,8 @@ var failedSlots = entries.Failures{
 	},
 }
 
-// Concerns is a service.ConcernSource: a pause of the scheduler, and the schedules with failed slots that no backfill has mended.
-func (s *Scheduler) Concerns(ctx context.Context, dismissed service.Dismissals) ([]model.Concern, error) {
+// concerns lists a pause of the scheduler, and the schedules with failed slots that no backfill has mended.
+func (s *Scheduler) concerns(ctx context.Context, dismissed feature.Dismissals) ([]model.Concern, error) {
 	all, err := s.Find(ctx, service.ScheduleFilter{})
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (s *Scheduler) Concerns(ctx context.Context, dismissed service.Dismissals) 
 	for _, schedule := range all {
 		after[schedule.Name] = dismissed[model.ConcernKey{Kind: failedSlots.Concern, Name: schedule.Name}]
 	}
-	concerns, err := failedSlots.Concerns(ctx, s.engine.Store, after)
+	concerns, err := failedSlots.Concerns(ctx, s.host.Store, after)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (s *Scheduler) Concerns(ctx context.Context, dismissed service.Dismissals) 
 
 // Status implements service.Schedules.
 func (s *Scheduler) Status(ctx context.Context) (model.SchedulerStatus, error) {
-	entry, err := s.engine.Store.Entry(ctx, haltRef)
+	entry, err := s.host.Store.Entry(ctx, haltRef)
 	if err != nil || string(entry.Body) != haltedBody {
 		return model.SchedulerStatus{}, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // Save implements service.Schedules. A masked field that is saved as it was shown keeps its stored value.
 func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *model.Schedule, err error) {
-	if err := s.engine.Catalog.ValidateSchedule(ctx, given); err != nil {
+	if err := s.host.Catalog.ValidateSchedule(ctx, given); err != nil {
 		return nil, err
 	}
 	err = s.withSchedule(ctx, refOf(given.Name), func(k *kept) error {

@@ -31,7 +31,7 @@ type execution struct {
 // executionOf returns what is stored about a slot, or else a new execution of it.
 func (s *Scheduler) executionOf(ctx context.Context, name string, at slot) (*execution, error) {
 	id := state.EntryID(name, strconv.FormatInt(at.time, 10), strconv.Itoa(at.ordinal))
-	entry, err := s.engine.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: id})
+	entry, err := s.host.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: id})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (x *execution) write() state.EntryWrite {
 
 // oldestQueued returns nil if none is queued.
 func (s *Scheduler) oldestQueued(ctx context.Context, name string) (*execution, error) {
-	page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: executions, Labels: state.Labels{Subject: name}, Size: 1})
+	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: executions, Labels: state.Labels{Subject: name}, Size: 1})
 	if err != nil || len(page.Hits) == 0 {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s *Scheduler) oldestQueued(ctx context.Context, name string) (*execution, 
 }
 
 func (s *Scheduler) expire(ctx context.Context, ref state.EntryRef) error {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil || entry.Version == 0 {
 		return err
 	}

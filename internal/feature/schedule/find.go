@@ -30,7 +30,7 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 	if err != nil {
 		return nil, err
 	}
-	err = entries.Scan(ctx, s.engine.Store, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
+	err = entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
 		k, err := keptIn(entry)
 		if err == nil && selects(filter, k.Schedule) {
 			found = append(found, k.shown())

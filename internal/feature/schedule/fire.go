@@ -35,7 +35,7 @@ func (s *Scheduler) makeRoom(ctx context.Context, k *kept, x *execution) error {
 	k.Reserved = s.now() + store.LeaseMillis
 	terminate := decider.Terminate{Reason: "Replaced by a newer run of the schedule " + k.Schedule.Name}
 	write := k.write()
-	err = s.engine.ApplyMarked(ctx, open, 0, terminate, func() []state.EntryWrite { return []state.EntryWrite{write} })
+	err = s.host.ApplyWithEntries(ctx, open, 0, terminate, func() []state.EntryWrite { return []state.EntryWrite{write} })
 	if fault.IsRefusal(err) {
 		if still, openErr := s.isOpen(ctx, open); !still { // it has ended by itself
 			err = openErr
@@ -57,7 +57,7 @@ func (s *Scheduler) cannotStart(ctx context.Context, k *kept, x *execution) (boo
 	if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
 		request.IdempotencyKey = "" // terminating frees it
 	}
-	_, _, err := s.engine.StartMarked(ctx, &request, state.Origin{}, func(string) []state.EntryWrite { return []state.EntryWrite{vetoed} })
+	_, _, err := s.host.StartWithEntries(ctx, &request, state.Origin{}, func(string) []state.EntryWrite { return []state.EntryWrite{vetoed} })
 	switch {
 	case errors.Is(err, store.ErrEntry), errors.Is(err, fault.ErrTooMany): // terminating frees a place under a rate limit too
 		return false, nil
@@ -98,7 +98,7 @@ func (s *Scheduler) start(ctx context.Context, k *kept, x *execution) error {
 		x.State, x.WorkflowID, x.Reason = model.ExecutionExecuted, id, ""
 		return []state.EntryWrite{started.write(), x.write()}
 	}
-	id, created, err := s.engine.StartMarked(ctx, x.StartWorkflowRequest, state.Origin{Schedule: k.Schedule.Name}, marks)
+	id, created, err := s.host.StartWithEntries(ctx, x.StartWorkflowRequest, state.Origin{Schedule: k.Schedule.Name}, marks)
 	switch {
 	case fault.IsRefusal(err):
 		return s.settle(k, x, model.ExecutionFailed, err.Error())

@@ -16,7 +16,7 @@ const haltedBody = "halted"
 
 // halted also returns when the latest halt ended, or 0.
 func (s *Scheduler) halted(ctx context.Context) (halted bool, resumed int64, err error) {
-	entry, err := s.engine.Store.Entry(ctx, haltRef)
+	entry, err := s.host.Store.Entry(ctx, haltRef)
 	if err != nil {
 		return false, 0, err
 	}
@@ -26,7 +26,7 @@ func (s *Scheduler) halted(ctx context.Context) (halted bool, resumed int64, err
 // Halt implements service.Schedules.
 func (s *Scheduler) Halt(ctx context.Context, halted bool) error {
 	for {
-		entry, err := s.engine.Store.Entry(ctx, haltRef)
+		entry, err := s.host.Store.Entry(ctx, haltRef)
 		if err != nil || halted == (string(entry.Body) == haltedBody) {
 			return err
 		}
@@ -41,7 +41,7 @@ func (s *Scheduler) Halt(ctx context.Context, halted bool) error {
 }
 
 func (s *Scheduler) finishResuming(ctx context.Context, ref state.EntryRef) error {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil || entry.Due == 0 {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/service"
@@ -52,8 +53,9 @@ func (c *clock) Wait(ctx context.Context, signal <-chan struct{}, timeout time.D
 type node struct {
 	*Scheduler
 	clock
-	t     *testing.T
-	store store.Store
+	t      *testing.T
+	store  store.Store
+	engine *engine.Engine
 }
 
 func launch(t *testing.T) *node {
@@ -83,7 +85,8 @@ func (n *node) boot() {
 	definitions := catalog.New(n.store, catalog.Options{Now: n.Now})
 	scripts := script.NewPool(script.Options{})
 	n.t.Cleanup(scripts.Close)
-	n.Scheduler = Attach(engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true}))
+	n.engine = engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true})
+	n.Scheduler = New(feature.NewHost(n.engine))
 	n.engine.Launch()
 }
 

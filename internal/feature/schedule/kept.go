@@ -45,7 +45,7 @@ func refOf(name string) state.EntryRef {
 }
 
 func (s *Scheduler) load(ctx context.Context, ref state.EntryRef) (*kept, error) {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

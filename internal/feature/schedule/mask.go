@@ -13,7 +13,7 @@ import (
 
 // mask replaces each request with a copy whose input obeys its workflow's maskedFields.
 func (s *Scheduler) mask(ctx context.Context, requests ...**model.StartWorkflowRequest) error {
-	view, err := s.engine.Catalog.Fresh(ctx)
+	view, err := s.host.Catalog.Fresh(ctx)
 	for i := 0; err == nil && i < len(requests); i++ {
 		*requests[i], err = maskedRequest(ctx, view, *requests[i])
 	}
@@ -50,7 +50,7 @@ func (s *Scheduler) maskSchedules(ctx context.Context, all ...*model.Schedule) e
 
 // unmasked returns a request in which the masked fields that were saved as they were shown have their stored values.
 func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowRequest, k *kept) (*model.StartWorkflowRequest, error) {
-	view, err := s.engine.Catalog.Fresh(ctx)
+	view, err := s.host.Catalog.Fresh(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type gap struct {
 
 // gapAfter returns the downtime that a slot fell into, or the zero gap. A slot that is only late has none.
 func (s *Scheduler) gapAfter(slot, resumed int64) gap {
-	until := max(s.engine.UpSince(), resumed)
+	until := max(s.host.UpSince(), resumed)
 	if until-slot <= lateMillis {
 		return gap{}
 	}

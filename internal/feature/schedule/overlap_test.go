@@ -104,7 +104,7 @@ func TestRacingNodesFireASlotOnceAndSpareItsRun(t *testing.T) {
 		var racers sync.WaitGroup
 		for range 8 {
 			racers.Go(func() {
-				other := &Scheduler{engine: n.engine}
+				other := &Scheduler{host: n.host}
 				if err := other.advance(t.Context(), refOf("s")); err != nil {
 					t.Error(err)
 				}

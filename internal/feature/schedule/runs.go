@@ -50,7 +50,7 @@ func (s *Scheduler) openRun(ctx context.Context, name string) (string, error) {
 // That is safe against a retry, which writes an opening of its own.
 func (s *Scheduler) firstOpen(ctx context.Context, labels state.Labels) (string, error) {
 	for {
-		page, err := s.engine.Store.FindEntries(ctx, store.EntryFilter{Kind: openings, Labels: labels, Size: 1})
+		page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: openings, Labels: labels, Size: 1})
 		if err != nil || len(page.Hits) == 0 {
 			return "", err
 		}
@@ -68,7 +68,7 @@ func (s *Scheduler) firstOpen(ctx context.Context, labels state.Labels) (string,
 }
 
 func (s *Scheduler) isOpen(ctx context.Context, id string) (bool, error) {
-	run, err := s.engine.Header(ctx, id)
+	run, err := s.host.Header(ctx, id)
 	if errors.Is(err, fault.ErrNotFound) {
 		return false, nil
 	}
@@ -77,7 +77,7 @@ func (s *Scheduler) isOpen(ctx context.Context, id string) (bool, error) {
 
 // noteEnding drops an ended run's openings, and wakes its schedule's queue.
 func (s *Scheduler) noteEnding(ctx context.Context, ref state.EntryRef) error {
-	entry, err := s.engine.Store.Entry(ctx, ref)
+	entry, err := s.host.Store.Entry(ctx, ref)
 	if err != nil || entry.Version == 0 {
 		return err
 	}

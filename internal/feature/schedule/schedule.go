@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -33,27 +33,31 @@ const (
 
 // Scheduler implements service.Schedules.
 type Scheduler struct {
-	engine *engine.Engine
+	host *feature.Host
 	// turns only spare this node's callers from racing each other: the entries' versions keep them correct.
 	turns [256]sync.Mutex
 }
 
-// Attach hooks a Scheduler into an engine that has not been launched.
-func Attach(e *engine.Engine) *Scheduler {
-	s := &Scheduler{engine: e}
+// New returns a Scheduler, which has joined the hooks of its host.
+func New(host *feature.Host) *Scheduler {
+	s := &Scheduler{host: host}
 	s.onDue(schedules, s.advance)
 	s.onDue(executions, s.expire)
 	s.onDue(endings, s.noteEnding)
 	s.onDue(switches, s.finishResuming)
-	e.Hooks.Observers = append(e.Hooks.Observers, s.observe)
+	host.Hooks.Observers.Add(s.observe)
+	host.Concerns.Add(s.concerns)
 	return s
 }
 
+// Run implements feature.Feature. All the work is done when an entry falls due.
+func (*Scheduler) Run(context.Context) error { return nil }
+
 func (s *Scheduler) onDue(kind state.EntryKind, handle func(ctx context.Context, ref state.EntryRef) error) {
-	s.engine.Hooks.Due[kind] = s.engine.InBackground("the scheduler", handle)
+	s.host.OnDue(kind, s.host.InBackground("the scheduler", handle))
 }
 
-func (s *Scheduler) now() int64 { return s.engine.Runtime.Now() }
+func (s *Scheduler) now() int64 { return s.host.Now() }
 
 // errAgain asks for another turn, on the schedule as it is by then.
 var errAgain = errors.New("there is more to do")
@@ -79,4 +83,4 @@ func (s *Scheduler) takeTurn(ctx context.Context, ref state.EntryRef, act func(*
 	return act(k)
 }
 
-func (s *Scheduler) record(writes ...state.EntryWrite) error { return s.engine.Record(writes) }
+func (s *Scheduler) record(writes ...state.EntryWrite) error { return s.host.CommitEntries(writes...) }

@@ -163,7 +163,7 @@ func (s *Scheduler) searchExecutions(ctx context.Context, search service.Search)
 }
 
 func (s *Scheduler) readPage(ctx context.Context, filter store.EntryFilter) (*model.SearchResult[*model.ScheduleExecution], error) {
-	page, err := s.engine.Store.FindEntries(ctx, filter)
+	page, err := s.host.Store.FindEntries(ctx, filter)
 	result := &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(page.Total)}
 	for _, entry := range page.Hits {
 		x, err := executionIn(entry)
@@ -187,10 +187,10 @@ func (s *Scheduler) sift(ctx context.Context, q *selection) (hits []*model.Sched
 		return len(hits) < store.CountLimit, err
 	}
 	if q.id == "" {
-		err = entries.Scan(ctx, s.engine.Store, q.filter, visit)
+		err = entries.Scan(ctx, s.host.Store, q.filter, visit)
 		return hits, err
 	}
-	entry, err := s.engine.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: q.id})
+	entry, err := s.host.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: q.id})
 	if err == nil && entry.Version != 0 {
 		_, err = visit(entry)
 	}

@@ -39,7 +39,7 @@ func (s *Service) check(ctx context.Context, given *model.Signal) (*model.Signal
 	}
 	start := *signal.Start
 	start.CorrelationID, signal.Start = &signal.CorrelationID, &start
-	if err := s.engine.Catalog.ValidateStart(ctx, &start); err != nil {
+	if err := s.host.Catalog.ValidateStart(ctx, &start); err != nil {
 		return nil, fmt.Errorf("start: %w", err)
 	}
 	name := start.Name

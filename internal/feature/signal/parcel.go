@@ -56,7 +56,7 @@ func (p *parcel) sendByKey(ctx context.Context) error {
 	}
 	filter := store.RunFilter{Name: first.WorkflowName, CorrelationID: first.CorrelationID, TopLevel: first.WorkflowName == "", Statuses: reached}
 	found := false
-	err := p.engine.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
+	err := p.host.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {
 		isFirst := !found
 		found = true
 		return p.deliverPage(ctx, runs, isFirst)
@@ -65,7 +65,7 @@ func (p *parcel) sendByKey(ctx context.Context) error {
 		return err
 	}
 	filter.Statuses, filter.Limit = ended, 1 // the newest ended run still knows a repeat
-	runs, err := p.engine.Store.ListRuns(ctx, filter)
+	runs, err := p.host.Store.ListRuns(ctx, filter)
 	if err != nil {
 		return err
 	}
@@ -90,9 +90,9 @@ func (p *parcel) deliverPage(ctx context.Context, runs []store.RunRef, isFirst b
 // deliver gives the letters to runs that are listed newest first. The newest that is still there to take them answers.
 func (p *parcel) deliver(ctx context.Context, runs []store.RunRef) error {
 	byRun := make([][]model.SignalAnswer, len(runs))
-	err := p.engine.Each(len(runs), func(i int) error {
+	err := p.host.Each(len(runs), func(i int) error {
 		command := p.command()
-		err := p.engine.ApplyMarked(ctx, runs[i].ID, 0, command, func() []state.EntryWrite { return p.marks(command) })
+		err := p.host.ApplyWithEntries(ctx, runs[i].ID, 0, command, func() []state.EntryWrite { return p.marks(command) })
 		switch {
 		case err == nil:
 			byRun[i] = command.Answers

@@ -10,19 +10,24 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Service implements service.Signals. It keeps nothing, so a node may have any number.
-type Service struct{ engine *engine.Engine }
+type Service struct{ host *feature.Host }
 
 var _ service.Signals = (*Service)(nil)
 
 // New returns a Service.
-func New(e *engine.Engine) *Service { return &Service{engine: e} }
+func New(host *feature.Host) *Service { return &Service{host: host} }
+
+// Run prunes the start guards.
+func (s *Service) Run(ctx context.Context) error {
+	return s.host.Prune(ctx, feature.Expiry{Kind: guards, Age: guardRetention})
+}
 
 // Push implements service.Signals.
 func (s *Service) Push(ctx context.Context, workflowID string, payload model.Object) (string, error) {
@@ -30,7 +35,7 @@ func (s *Service) Push(ctx context.Context, workflowID string, payload model.Obj
 		return "", err
 	}
 	command := &decider.Deliver{Signals: []*model.Signal{{Payload: payload}}, UnlessPaused: true}
-	if err := s.engine.ApplyMarked(ctx, workflowID, 0, command, nil); err != nil {
+	if err := s.host.ApplyWithEntries(ctx, workflowID, 0, command, nil); err != nil {
 		return "", err
 	}
 	switch answer := command.Answers[0]; answer.Verdict {
@@ -62,7 +67,7 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender stri
 	if err != nil {
 		return nil, err
 	}
-	return answers, s.engine.Each(len(lanes), func(i int) error {
+	return answers, s.host.Each(len(lanes), func(i int) error {
 		for rest := lanes[i]; len(rest) > 0; {
 			alike := 1
 			for alike < len(rest) && rest[alike].goesWith(rest[0]) {
@@ -111,7 +116,7 @@ func (s *Service) prepareSkills(ctx context.Context, letters []letter) error {
 	if carriers == nil {
 		return nil
 	}
-	skills, err := s.engine.PrepareSkills(ctx, documents...)
+	skills, err := s.host.PrepareSkills(ctx, documents...)
 	for i, skill := range skills {
 		carriers[i].skill = skill
 	}
@@ -132,7 +137,7 @@ func (s *Service) lanes(ctx context.Context, letters []letter) (lanes [][]letter
 		key := model.RunTarget{WorkflowID: l.WorkflowID, CorrelationID: l.CorrelationID}
 		at, known := laneAt[key]
 		if !known && mixed { // the list may also name this run by its key
-			run, err := s.engine.Header(ctx, l.WorkflowID)
+			run, err := s.host.Header(ctx, l.WorkflowID)
 			if err == nil {
 				at, known = laneAt[model.RunTarget{CorrelationID: run.CorrelationID}]
 			} else if !errors.Is(err, fault.ErrNotFound) {

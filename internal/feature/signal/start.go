@@ -15,23 +15,23 @@ import (
 // A gate is an entry for one workflow name and correlation id. A sender reads it before looking for a run, and rewrites it
 // with the run that it starts. So of all who found none, on any node, one starts it, and the rest look again.
 const (
-	GateKind state.EntryKind = "signal-start"
-	// GateRetention is when a gate may be pruned. Versions then begin again, so no sender relies on one of even half that age.
-	GateRetention = 48 * time.Hour
+	guards state.EntryKind = "signal-start"
+	// guardRetention is when a gate may be pruned. Versions then begin again, so no sender relies on one of even half that age.
+	guardRetention = 48 * time.Hour
 )
 
 func (p *parcel) readGate(ctx context.Context) (state.EntryWrite, error) {
-	ref := state.EntryRef{Kind: GateKind, ID: state.EntryID(p.letters[0].WorkflowName, p.letters[0].CorrelationID)}
+	ref := state.EntryRef{Kind: guards, ID: state.EntryID(p.letters[0].WorkflowName, p.letters[0].CorrelationID)}
 	for {
-		entry, err := p.engine.Store.Entry(ctx, ref)
+		entry, err := p.host.Store.Entry(ctx, ref)
 		if err != nil {
 			return state.EntryWrite{}, err
 		}
-		gate := state.EntryWrite{Entry: state.Entry{EntryRef: ref, Version: entry.Version, Time: p.engine.Runtime.Now()}}
-		if entry.Version == 0 || gate.Time-entry.Time < GateRetention.Milliseconds()/2 {
+		gate := state.EntryWrite{Entry: state.Entry{EntryRef: ref, Version: entry.Version, Time: p.host.Now()}}
+		if entry.Version == 0 || gate.Time-entry.Time < guardRetention.Milliseconds()/2 {
 			return gate, nil
 		}
-		if err := p.engine.Record([]state.EntryWrite{gate}); err != nil && !errors.Is(err, store.ErrEntry) {
+		if err := p.host.CommitEntries(gate); err != nil && !errors.Is(err, store.ErrEntry) {
 			return gate, err
 		}
 	}
@@ -67,13 +67,13 @@ func (p *parcel) startByFirst(ctx context.Context, gate state.EntryWrite) error 
 			continue
 		}
 		command := p.command()
-		id, created, err := p.engine.StartMarked(ctx, first.Start, p.witness.Origin, func(string) []state.EntryWrite {
+		id, created, err := p.host.StartWithEntries(ctx, first.Start, p.witness.Origin, func(string) []state.EntryWrite {
 			return append(p.marks(command), gate)
 		}, command)
 		switch {
 		case fault.IsRefusal(err):
 			// It may be the idempotency key or the place of the run that a racing sender has started.
-			if stored, err := p.engine.Store.Entry(ctx, gate.EntryRef); err != nil {
+			if stored, err := p.host.Store.Entry(ctx, gate.EntryRef); err != nil {
 				return err
 			} else if stored.Version != gate.Version {
 				return store.ErrEntry

@@ -70,9 +70,9 @@ func New(ctx context.Context, settings Settings, version string, logger *slog.Lo
 // Attach joins an engine that has not been launched, and whose store came from Watch.
 func (t *Telemetry) Attach(e *engine.Engine) {
 	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e}, limit: t.names})
-	e.Hooks.Polled = t.polled
+	e.Hooks.Polled.Add(t.polled)
 	if t.spans != nil {
-		e.Hooks.Trace = t.spans.place
+		e.Hooks.Trace.Add(t.spans.place)
 	}
 }
 

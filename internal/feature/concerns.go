@@ -1,12 +1,28 @@
-package entries
+package feature
 
 import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
+
+// ConcernSource lists a feature's concerns. It needs the dismissals only to count without them.
+type ConcernSource func(ctx context.Context, dismissed Dismissals) ([]model.Concern, error)
+
+// Dismissals holds the time through which each concern was dismissed.
+type Dismissals map[model.ConcernKey]int64
+
+// ByName returns those of one kind.
+func (d Dismissals) ByName(kind model.ConcernKind) map[string]int64 {
+	through := map[string]int64{}
+	for key, time := range d {
+		if key.Kind == kind {
+			through[key.Name] = time
+		}
+	}
+	return through
+}
 
 // Failures describes entries that record failures, and the concern that they raise.
 type Failures struct {
@@ -18,7 +34,7 @@ type Failures struct {
 }
 
 // Concerns returns one for each name in after that has such entries later than its time.
-func (f Failures) Concerns(ctx context.Context, from store.Store, after map[string]int64) (concerns []model.Concern, err error) {
+func (f Failures) Concerns(ctx context.Context, from Store, after map[string]int64) (concerns []model.Concern, err error) {
 	tallies, err := from.TallyEntries(ctx, f.Kind, f.Status, after)
 	for name, tally := range tallies {
 		newest, err := from.Entry(ctx, tally.Newest)

@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/state"
+)
+
+// Hook lists the functions that the engine calls at one point, in the order in which they were added.
+type Hook[F any] []F
+
+// Add must be called before Launch.
+func (h *Hook[F]) Add(f F) { *h = append(*h, f) }
+
+// Hooks are the points at which features join the engine.
+// The functions for a message are called at least once, and all of them again until none has failed.
+type Hooks struct {
+	// Event is called for one run's events in order.
+	Event Hook[func(ctx context.Context, event *state.Event) error]
+	// EarlyOutcome is told what became of a result that came before its task.
+	EarlyOutcome Hook[func(ctx context.Context, outcome *state.EarlyOutcome) error]
+	// Unrouted is given an event that its broker had no queue for.
+	Unrouted Hook[func(ctx context.Context, event *state.Event) error]
+	// Due is called for every entry that has fallen due. It must not block, and must see the entries of its own kinds rewritten.
+	Due Hook[func(ref state.EntryRef)]
+	// Observers return new entries to commit with a transition. Its decision may be made again, so they change nothing.
+	Observers Hook[func(source graph.Source, transition decider.Transition) []state.EntryWrite]
+	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
+	// The view guards the start. It may be called again, so it changes nothing.
+	Starting Hook[func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)]
+	// WatchTasks makes tasks' changes transitions too.
+	WatchTasks bool
+	// Claimed is called with tasks that are about to be handed to a worker.
+	Claimed Hook[func(tasks []*state.Task)]
+	// Polled is told how many tasks a worker's poll has claimed.
+	Polled Hook[func(taskType string, tasks int)]
+	// Trace returns the trace of a run that no other has launched, given its starter's or the last function's, which may be nil.
+	Trace Hook[func(starter *state.Trace) *state.Trace]
+}
+
+// Deliver gives a message to a hook's functions, until one fails.
+func Deliver[M any](ctx context.Context, hook Hook[func(context.Context, M) error], message M) error {
+	for _, handle := range hook {
+		if err := handle(ctx, message); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package feature
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Feature is one node's part of a feature.
+type Feature interface {
+	// Run does the work that no request or hook sets off. It returns when ctx ends, or sooner if it has none.
+	Run(ctx context.Context) error
+}
+
+// Engine is what a feature may ask of the engine, whose methods say more.
+type Engine interface {
+	CommitEntries(entries ...state.EntryWrite) error
+	CommitMessages(entries []state.EntryWrite, messages ...*state.Message) error
+	WatchEntry(ctx context.Context, ref state.EntryRef, look func() (done bool, err error)) error
+	StartWithEntries(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
+		entries func(id string) []state.EntryWrite, then ...decider.Command) (id string, created bool, err error)
+	ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, entries func() []state.EntryWrite) error
+	ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error
+	Publish(ctx context.Context, event *state.Event, key string) error
+
+	Header(ctx context.Context, id string) (*state.Run, error)
+	Read(ctx context.Context, key state.Key, use func(graph.Source)) error
+	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
+	Parked(ctx context.Context) ([]service.Parked, error)
+	PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error)
+	Misfit(ctx context.Context, skill *decider.Skill, workflow string) (string, error)
+
+	Background(task func(intake, life context.Context))
+	EachOf(count, atOnce int, task func(i int) error) error
+	UpSince() int64
+}
+
+// Store is what a feature may ask of the store. It commits only through the Engine.
+type Store interface {
+	store.Entries
+	store.Troubles
+	Run(ctx context.Context, key state.Key) (*state.Run, error)
+	Alias(ctx context.Context, id string) (state.Key, error)
+	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
+	Logs(ctx context.Context, taskID string) ([]state.Log, error)
+	ListRuns(ctx context.Context, filter store.RunFilter) ([]store.RunRef, error)
+	SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error)
+	Backlogs(ctx context.Context) ([]store.Backlog, error)
+}
+
+// Host is all that a feature knows of its node.
+type Host struct {
+	Engine
+	engine.Runtime
+	Store   Store
+	Catalog *catalog.Catalog
+	Scripts engine.Evaluator
+	// Brokers may be nil.
+	Brokers engine.Brokers
+	Limits  limit.Limits
+	Logger  *slog.Logger
+
+	Hooks *engine.Hooks
+	// Concerns are asked for what someone should look at.
+	Concerns engine.Hook[ConcernSource]
+}
+
+// NewHost returns the host of an engine that has not been launched.
+func NewHost(e *engine.Engine) *Host {
+	return &Host{
+		Engine: e, Runtime: e.Runtime, Store: e.Store, Catalog: e.Catalog, Scripts: e.Scripts, Brokers: e.Brokers,
+		Limits: e.Limits.OrDefaults(), Logger: e.Logger, Hooks: &e.Hooks,
+	}
+}
+
+// Launch runs features in the background, once the engine is launched. Its Drain ends their context, and its Stop waits for them.
+func (h *Host) Launch(features ...Feature) {
+	for _, f := range features {
+		h.Background(func(intake, _ context.Context) {
+			if err := f.Run(intake); err != nil && intake.Err() == nil {
+				h.Logger.Error("a feature has stopped", "feature", fmt.Sprintf("%T", f), "error", err)
+			}
+		})
+	}
+}
