@@ -1,3 +1,3 @@
-// Package signals measures signals and rollouts on the real server. It holds only benchmarks; docs/reference/signals.md and
-// docs/reference/rollouts.md give their commands. Each also runs on PostgreSQL if ATTACCA_TEST_POSTGRES names a server.
+// Package signals measures signals and rollouts on the real server. It holds only benchmarks; docs/internals/performance.md
+// gives their commands. Each also runs on PostgreSQL if ATTACCA_TEST_POSTGRES names a server.
 package signals
