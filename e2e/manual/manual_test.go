@@ -22,6 +22,8 @@ var (
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 	testName    = regexp.MustCompile("`(Test[A-Z]\\w+)`")
 	testFunc    = regexp.MustCompile(`(?m)^func (Test\w+)\(`)
+	// sourcePath matches a word of code that starts with one of the repository's folders.
+	sourcePath = regexp.MustCompile("[` @](?:\\./)?((?:\\.ci|attaccatest|bench|client|cmd|console|deploy|docs|e2e|examples|internal|model|server|shard|worker)/[\\w./*-]*)")
 )
 
 func TestLinksResolve(t *testing.T) {
@@ -61,6 +63,18 @@ func TestNamedTestsExist(t *testing.T) {
 		for _, test := range captures(testName, text) {
 			if !slices.Contains(tests, test) {
 				t.Errorf("%s names %s, which does not exist", name, test)
+			}
+		}
+	}
+}
+
+func TestNamedPathsExist(t *testing.T) {
+	for name, text := range read(t, ".md") {
+		code := append(fence.FindAllString(text, -1), codeSpan.FindAllString(fence.ReplaceAllString(text, ""), -1)...)
+		for _, named := range captures(sourcePath, strings.Join(code, "\n")) {
+			pattern := path.Clean(strings.TrimSuffix(named, "..."))
+			if found, _ := fs.Glob(repository, pattern); len(found) == 0 {
+				t.Errorf("%s names %s, which does not exist", name, named)
 			}
 		}
 	}
