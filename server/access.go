@@ -69,7 +69,7 @@ func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 
 func (s *Server) access() *api.Access {
 	return &api.Access{
-		Keys: s.keys, Audit: audit.Log{Ledger: s.ledger()}, NoAuth: s.config.NoAuth, Outbound: s.outbound, TaskType: s.engine.TaskType,
+		Keys: s.keys, Audit: audit.Log{Ledger: s.ledger()}, NoAuth: s.config.NoAuth, Outbound: s.outbound, TaskType: s.runs.TaskType,
 	}
 }
 

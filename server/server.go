@@ -21,6 +21,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
@@ -30,6 +31,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
@@ -37,6 +39,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 	httptask "github.com/attacca-engine/attacca/internal/task/http"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 // drainTimeout is how long requests, and then HTTP tasks, get to finish when the server stops.
@@ -52,6 +55,7 @@ type Server struct {
 	calls    *httptask.HTTP
 	brokers  *brokers.Set
 	engine   *engine.Engine
+	runs     runs
 	host     *feature.Host
 	features []feature.Feature
 	notifier *notify.Notifier
@@ -62,6 +66,15 @@ type Server struct {
 
 	telemetry *telemetry.Telemetry
 	tls       *tls.Config
+}
+
+// runs is all that can be done with runs, their tasks and their queues.
+type runs struct {
+	*engine.Engine
+	*queue.Queues
+	*engine.Tasks
+	*view.Reader
+	*testrun.Runner
 }
 
 // Open opens the store and binds the port. Run must follow, since it closes them.
@@ -124,7 +137,7 @@ func (s *Server) wire(secretKey string) {
 		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
 	})
-	s.engine = engine.New(engine.Options{
+	options := engine.Options{
 		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
@@ -133,7 +146,9 @@ func (s *Server) wire(secretKey string) {
 			}
 			return os.LookupEnv(name)
 		},
-	})
+	}
+	s.engine = engine.New(options)
+	s.runs = runs{s.engine, s.engine.Queues, s.engine.Tasks, view.New(s.store, s.engine), testrun.New(options, s.engine)}
 	s.telemetry.Attach(s.engine)
 	s.brokers.Guard(s.outbound)
 	s.host = feature.NewHost(s.engine)
@@ -144,14 +159,14 @@ func (s *Server) wire(secretKey string) {
 	scheduler, rollouts, signals := schedule.New(s.host), rollout.New(s.host), signal.New(s.host)
 	concerns := attention.New(s.host, stats.Reader{Engine: s.engine})
 	alerts := alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine}, ConsoleURL: s.publicURL(host)})
-	s.features = []feature.Feature{events, s.notifier, scheduler, rollouts, signals, concerns, alerts, retention.New(c.retention(), s.store, s.engine, c.Logger)}
+	s.features = []feature.Feature{events, s.notifier, scheduler, rollouts, signals, concerns, alerts, retention.New(c.retention(), s.store, s.runs, c.Logger)}
 	s.http = &http.Server{
 		Handler: api.New(api.Options{
-			Engine: s.engine, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
+			Engine: s.runs, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
 			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
-			Events: events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.engine, Skills: s.engine, Healthy: s.engine.Healthy, Logger: c.Logger,
+			Events: events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.runs, Skills: s.runs, Healthy: s.engine.Healthy, Logger: c.Logger,
 			Access: s.access(), Limits: c.limits(),
-			Outlines:  s.engine,
+			Outlines:  s.runs,
 			Explainer: explain.Explainer{Engine: s.engine},
 			Signals:   signals, Rollouts: rollouts,
 			Attention: concerns,

@@ -27,6 +27,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
@@ -34,6 +35,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -41,6 +43,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 var write = flag.String("write", "", "writes a fixture of today's format to testdata/`NAME`, which must not exist")
@@ -122,8 +125,15 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	})
 	host := feature.NewHost(node)
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
+	runs := struct {
+		*engine.Engine
+		*queue.Queues
+		*engine.Tasks
+		*view.Reader
+		*testrun.Runner
+	}{node, node.Queues, node.Tasks, view.New(past, node), nil}
 	server := httptest.NewServer(api.New(api.Options{
-		Engine: node, Batches: node, Skills: node, Signals: signal.New(host), Rollouts: rollout.New(host), Catalog: definitions, Logger: node.Logger,
+		Engine: runs, Batches: runs, Skills: runs, Signals: signal.New(host), Rollouts: rollout.New(host), Catalog: definitions, Logger: node.Logger,
 		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node}, Notifier: notifier, Scheduler: scheduler}),
 	}))
 	node.Launch()

@@ -5,7 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -24,7 +24,7 @@ func inBulk(act control) func(*call) error {
 
 // getInBulk sends one run after another, so that it holds only one.
 func getInBulk(c *call) error {
-	return sendBulk(c, func(ids []string, successes *service.List) (leftOut []error, err error) {
+	return sendBulk(c, func(ids []string, successes *view.List) (leftOut []error, err error) {
 		leftOut = make([]error, len(ids))
 		for i := 0; i < len(ids) && err == nil; i++ {
 			leftOut[i], err = c.addRun(successes, ids[i])
@@ -34,7 +34,7 @@ func getInBulk(c *call) error {
 }
 
 // sendBulk answers 200 even if items fail. do writes the successes in the order of the request, and returns each id's failure.
-func sendBulk(c *call, do func(ids []string, successes *service.List) ([]error, error)) error {
+func sendBulk(c *call, do func(ids []string, successes *view.List) ([]error, error)) error {
 	var ids []string
 	if err := c.decode(&ids); err != nil {
 		return err
@@ -47,7 +47,7 @@ func sendBulk(c *call, do func(ids []string, successes *service.List) ([]error, 
 	if err := writeText(out, `{"bulkSuccessfulResults":[`); err != nil {
 		return err
 	}
-	errs, err := do(ids, &service.List{Reply: out})
+	errs, err := do(ids, &view.List{Reply: out})
 	if err != nil {
 		return c.sendStreamed(err)
 	}
@@ -73,7 +73,7 @@ func retryInBulk(c *call) error {
 }
 
 func applyTogether(c *call, act func(ids []string) []error) error {
-	return sendBulk(c, func(ids []string, successes *service.List) (errs []error, err error) {
+	return sendBulk(c, func(ids []string, successes *view.List) (errs []error, err error) {
 		errs = act(ids)
 		for i := 0; i < len(ids) && err == nil; i++ {
 			if errs[i] == nil {

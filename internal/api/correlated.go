@@ -6,7 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -64,11 +64,11 @@ func sendGroups(c *call, workflowNames func() []string, ids []string) error {
 }
 
 // writeCorrelated writes the list of the workflows' runs that have a correlation id, and counts them.
-func (c *call) writeCorrelated(out service.Reply, workflows []string, correlationID string) (int, error) {
+func (c *call) writeCorrelated(out view.Reply, workflows []string, correlationID string) (int, error) {
 	if err := writeText(out, "["); err != nil {
 		return 0, err
 	}
-	list := &service.List{Reply: out}
+	list := &view.List{Reply: out}
 	for _, name := range workflows {
 		ids, err := c.Engine.Correlated(c.ctx, name, correlationID, c.flag("includeClosed"))
 		if err != nil {

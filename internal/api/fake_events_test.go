@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -14,7 +15,7 @@ func (f fakeEvents) Publish(_ context.Context, request *model.PublishRequest) (*
 	return &model.PublishReply{MessageID: request.ID}, f.engine.note("Publish", encoded(request))
 }
 
-func (f fakeEvents) Log(_ context.Context, out service.Reply, filter service.EventFilter, start, size int) error {
+func (f fakeEvents) Log(_ context.Context, out view.Reply, filter service.EventFilter, start, size int) error {
 	return answer(out, model.Raw(encoded(model.SearchResult[model.EventLogEntry]{})), f.engine.note("EventLog", filter, start, size))
 }
 

@@ -3,14 +3,14 @@ package api
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // fakeRuns serves batches and callbacks, and notes its calls among the engine's.
 type fakeRuns struct{ engine *fakeEngine }
 
-func (f fakeRuns) ForEach(_ context.Context, out service.Reply, id, ref string, statuses []model.TaskStatus, start, size int) error {
+func (f fakeRuns) ForEach(_ context.Context, out view.Reply, id, ref string, statuses []model.TaskStatus, start, size int) error {
 	return answer(out, model.Raw(encoded(&model.ForEachProgress{Total: 3})), f.engine.note("ForEach", id, ref, statuses, start, size))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -57,7 +58,7 @@ func (f fakeSchedules) Backfill(_ context.Context, name string, request model.Ba
 	return nil, f.about("Backfill", name, request)
 }
 
-func (f fakeSchedules) Executions(_ context.Context, search service.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
+func (f fakeSchedules) Executions(_ context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	return &model.SearchResult[*model.ScheduleExecution]{}, f.engine.note("Executions", search)
 }
 

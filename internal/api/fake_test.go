@@ -6,8 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -18,7 +19,7 @@ type fakeEngine struct {
 	// outcome, if set, decides each call's error.
 	outcome func(call string) error
 	// writeRun, if set, stands in for WriteWorkflow.
-	writeRun func(out service.Reply, id string) error
+	writeRun func(out view.Reply, id string) error
 }
 
 func (f *fakeEngine) note(method string, arguments ...any) error {
@@ -57,22 +58,22 @@ func page(item model.Raw) model.Raw {
 }
 
 // answer writes a reply unless the call has failed.
-func answer(out service.Reply, reply model.Raw, err error) error {
+func answer(out view.Reply, reply model.Raw, err error) error {
 	if err == nil {
 		_, err = out.Write(reply)
 	}
 	return err
 }
 
-func (f *fakeEngine) delivery(name string, count int) *service.Delivery {
-	return &service.Delivery{Tasks: unless(name, []model.Raw{aTask, aTask}[:min(count, 2)]...), Release: func() { _ = f.note("Release") }}
+func (f *fakeEngine) delivery(name string, count int) *queue.Delivery {
+	return &queue.Delivery{Tasks: unless(name, []model.Raw{aTask, aTask}[:min(count, 2)]...), Release: func() { _ = f.note("Release") }}
 }
 
 func (f *fakeEngine) Start(_ context.Context, r *model.StartWorkflowRequest) (string, error) {
 	return "id", f.note("Start", r.Name, encoded(r.Version), encoded(r.CorrelationID), r.Priority, encoded(r.Input))
 }
 
-func (f *fakeEngine) Await(_ context.Context, out service.Reply, id string, wait service.Wait) error {
+func (f *fakeEngine) Await(_ context.Context, out view.Reply, id string, wait view.Wait) error {
 	if len(wait.RequestID) == len("00000000-0000-4000-8000-000000000000") {
 		wait.RequestID = "random"
 	}
@@ -83,18 +84,18 @@ func (f *fakeEngine) Test(_ context.Context, r *model.WorkflowTestRequest) (mode
 	return aRun, f.note("Test", r.Name, r.TaskRefToMockOutput["a"][0].Status)
 }
 
-func (f *fakeEngine) WriteWorkflow(_ context.Context, out service.Reply, id string, withTasks bool) error {
+func (f *fakeEngine) WriteWorkflow(_ context.Context, out view.Reply, id string, withTasks bool) error {
 	if f.writeRun != nil {
 		return f.writeRun(out, id)
 	}
 	return answer(out, aRun, f.note("Workflow", id, withTasks))
 }
 
-func (f *fakeEngine) WriteRunState(_ context.Context, out service.Reply, id string, withOutput, withVariables bool) error {
+func (f *fakeEngine) WriteRunState(_ context.Context, out view.Reply, id string, withOutput, withVariables bool) error {
 	return answer(out, aRun, f.note("RunState", id, withOutput, withVariables))
 }
 
-func (f *fakeEngine) TasksOf(_ context.Context, out service.Reply, id string, statuses []model.TaskStatus, start, count int) error {
+func (f *fakeEngine) TasksOf(_ context.Context, out view.Reply, id string, statuses []model.TaskStatus, start, count int) error {
 	return answer(out, page(aTask), f.note("TasksOf", id, statuses, start, count))
 }
 
@@ -149,7 +150,7 @@ func (f *fakeEngine) UpdateState(_ context.Context, id string, update *model.Sta
 	return f.note("UpdateState", id, encoded(update))
 }
 
-func (f *fakeEngine) Poll(_ context.Context, poll service.Poll) (*service.Delivery, error) {
+func (f *fakeEngine) Poll(_ context.Context, poll queue.Poll) (*queue.Delivery, error) {
 	return f.delivery(poll.TaskType, poll.Count), f.note("Poll", poll)
 }
 
@@ -157,7 +158,7 @@ func (f *fakeEngine) Update(_ context.Context, r *model.TaskResult) error {
 	return f.note("Update", r.WorkflowInstanceID, r.TaskID, r.Status, r.ExtendLease)
 }
 
-func (f *fakeEngine) UpdateAndPoll(_ context.Context, r *model.TaskResult) (*service.Delivery, error) {
+func (f *fakeEngine) UpdateAndPoll(_ context.Context, r *model.TaskResult) (*queue.Delivery, error) {
 	return f.delivery(r.TaskID, 1), f.note("UpdateAndPoll", r.TaskID)
 }
 
@@ -169,7 +170,7 @@ func (f *fakeEngine) Signal(_ context.Context, id string, status model.TaskStatu
 	return id != "none", f.note("Signal", id, status, encoded(output))
 }
 
-func (f *fakeEngine) WriteTask(_ context.Context, out service.Reply, id string) error {
+func (f *fakeEngine) WriteTask(_ context.Context, out view.Reply, id string) error {
 	task := aTask
 	if model.Known(model.TaskStatus(id)) {
 		task = model.Raw(`{"workflowInstanceId":"w","referenceTaskName":"ref","status":"` + id + `"}`)
@@ -179,12 +180,12 @@ func (f *fakeEngine) WriteTask(_ context.Context, out service.Reply, id string) 
 
 func (f *fakeEngine) Log(_ context.Context, id, text string) error { return f.note("Log", id, text) }
 
-func (f *fakeEngine) Logs(_ context.Context, out service.Reply, id string) (bool, error) {
+func (f *fakeEngine) Logs(_ context.Context, out view.Reply, id string) (bool, error) {
 	logs := unless(id, model.TaskExecLog{Log: "x", TaskID: id})
 	return logs != nil, answer(out, model.Raw(encoded(logs)), f.note("Logs", id))
 }
 
-func (f *fakeEngine) QueueSize(ctx context.Context, taskType, domain string) (service.QueueSize, error) {
+func (f *fakeEngine) QueueSize(ctx context.Context, taskType, domain string) (queue.Size, error) {
 	queue := strings.TrimPrefix(domain+":"+taskType, ":")
 	sizes, err := f.QueueSizes(ctx, queue)
 	return sizes[queue], err
@@ -194,14 +195,14 @@ func (f *fakeEngine) RefuseResult(context.Context, string, string) error { retur
 
 func (f *fakeEngine) RefuseResultByRef(context.Context, string, string, string) error { return nil }
 
-func (f *fakeEngine) QueueSizes(_ context.Context, queues ...string) (map[string]service.QueueSize, error) {
-	sizes := map[string]service.QueueSize{}
+func (f *fakeEngine) QueueSizes(_ context.Context, queues ...string) (map[string]queue.Size, error) {
+	sizes := map[string]queue.Size{}
 	if len(queues) == 0 {
-		sizes["pack"] = service.QueueSize{Waiting: 2, Held: 1}
+		sizes["pack"] = queue.Size{Waiting: 2, Held: 1}
 	}
-	for _, queue := range queues {
-		if unless(queue, true) != nil {
-			sizes[queue] = service.QueueSize{Waiting: 2, Held: 1}
+	for _, name := range queues {
+		if unless(name, true) != nil {
+			sizes[name] = queue.Size{Waiting: 2, Held: 1}
 		}
 	}
 	return sizes, f.note("QueueSizes", queues)
@@ -211,7 +212,7 @@ func (f *fakeEngine) PollData(_ context.Context, taskType string) ([]model.PollD
 	return nil, f.note("PollData", taskType)
 }
 
-func (f *fakeEngine) OpenTasks(_ context.Context, out service.Reply, taskType string, start, count int) (bool, error) {
+func (f *fakeEngine) OpenTasks(_ context.Context, out view.Reply, taskType string, start, count int) (bool, error) {
 	tasks := unless(taskType, aTask)
 	return tasks != nil, answer(out, appendList(nil, tasks), f.note("OpenTasks", taskType, start, count))
 }
@@ -220,17 +221,17 @@ func (f *fakeEngine) Requeue(_ context.Context, taskType string) (int, error) {
 	return 3, f.note("Requeue", taskType)
 }
 
-func (f *fakeEngine) Parked(context.Context) ([]service.Parked, error) { return nil, f.note("Parked") }
+func (f *fakeEngine) Parked(context.Context) ([]view.Parked, error) { return nil, f.note("Parked") }
 
-func (f *fakeEngine) SearchWorkflows(_ context.Context, out service.Reply, s service.Search) error {
+func (f *fakeEngine) SearchWorkflows(_ context.Context, out view.Reply, s view.Search) error {
 	return answer(out, page(aRun), f.note("SearchWorkflows", s))
 }
 
-func (f *fakeEngine) SearchWorkflowsByTasks(_ context.Context, out service.Reply, s service.Search) error {
+func (f *fakeEngine) SearchWorkflowsByTasks(_ context.Context, out view.Reply, s view.Search) error {
 	return answer(out, page(aRun), f.note("SearchWorkflowsByTasks", s))
 }
 
-func (f *fakeEngine) SearchTasks(_ context.Context, out service.Reply, s service.Search) error {
+func (f *fakeEngine) SearchTasks(_ context.Context, out view.Reply, s view.Search) error {
 	return answer(out, page(aTask), f.note("SearchTasks", s))
 }
 

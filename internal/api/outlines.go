@@ -4,13 +4,13 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 func getOutline(c *call) error { return c.sendJSON(c.Outlines.Outline(c.ctx, c.workflowID())) }
 
 func listAttempts(c *call) error {
-	filter := service.AttemptFilter{
+	filter := view.AttemptFilter{
 		Ref: c.text("ref"), Fork: c.number("fork"), Failed: c.flag("failed"), After: c.number("after"), Size: c.number("size"),
 	}
 	for _, pass := range c.list("passes") {

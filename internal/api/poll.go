@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 const defaultPollMillis = 100
@@ -21,7 +22,7 @@ func pollBatch(c *call) error {
 	if delivery.More == nil {
 		return c.sendList(delivery.Tasks, err)
 	}
-	list := &service.List{Reply: c.reply()}
+	list := &view.List{Reply: c.reply()}
 	err = cmp.Or(writeText(list.Reply, "["), list.Add(delivery.Tasks...))
 	for tasks := range delivery.More {
 		if err = cmp.Or(err, list.Add(tasks...)); err != nil {
@@ -39,16 +40,16 @@ func updateAndPoll(c *call) error {
 	return c.sendFirst(c.deliverable(c.Engine.UpdateAndPoll(c.ctx, result)))
 }
 
-func (c *call) poll(count, millis int) (service.Delivery, error) {
+func (c *call) poll(count, millis int) (queue.Delivery, error) {
 	domain := c.text("domain")
 	taskType, err := c.taskType(domain)
 	if err == nil {
 		err = c.admitTaskType(taskType)
 	}
 	if err != nil {
-		return service.Delivery{}, err
+		return queue.Delivery{}, err
 	}
-	return c.deliverable(c.Engine.Poll(c.ctx, service.Poll{
+	return c.deliverable(c.Engine.Poll(c.ctx, queue.Poll{
 		TaskType: taskType, Domain: domain, WorkerID: c.text("workerid"),
 		Count: count, Timeout: time.Duration(millis) * time.Millisecond,
 	}))
@@ -56,20 +57,20 @@ func (c *call) poll(count, millis int) (service.Delivery, error) {
 
 // deliverable returns the tasks to send. If the client has gone they go back to their
 // queue, where they would otherwise return only after their response timeout.
-func (c *call) deliverable(delivery *service.Delivery, err error) (service.Delivery, error) {
+func (c *call) deliverable(delivery *queue.Delivery, err error) (queue.Delivery, error) {
 	if err != nil || delivery == nil {
-		return service.Delivery{}, err
+		return queue.Delivery{}, err
 	}
 	if delivery.Release != nil && c.clientGone() {
 		delivery.Release()
-		return service.Delivery{}, nil
+		return queue.Delivery{}, nil
 	}
 	return *delivery, nil
 }
 
 func (c *call) clientGone() bool { return c.ctx.Err() != nil }
 
-func (c *call) sendFirst(delivery service.Delivery, err error) error {
+func (c *call) sendFirst(delivery queue.Delivery, err error) error {
 	if len(delivery.Tasks) == 0 {
 		return c.sendNoContent(err)
 	}

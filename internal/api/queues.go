@@ -6,7 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -88,7 +88,7 @@ func queueUpdateByID(c *call) error {
 		return err
 	}
 	var raw bytes.Buffer
-	if err := c.Engine.WriteTask(c.ctx, service.Unmetered{Writer: &raw}, c.text("taskId")); err != nil {
+	if err := c.Engine.WriteTask(c.ctx, view.Unmetered{Writer: &raw}, c.text("taskId")); err != nil {
 		return err
 	}
 	var task struct {

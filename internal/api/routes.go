@@ -6,6 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -209,7 +210,7 @@ func routes() []*route {
 			query(flag("verbose", false)), nil, either{map[string]string{}, map[string]model.EventQueue{}}},
 		{"GET /api/admin/task/{taskType}", viewer, "Page through a type's open tasks", listOpenTasks,
 			query(start, number("count", 100, 0, maxPage)), nil, []model.Task{}},
-		{"GET /api/admin/parked", viewer, "List the deadlines and messages that keep failing", listParked, nil, nil, []service.Parked{}},
+		{"GET /api/admin/parked", viewer, "List the deadlines and messages that keep failing", listParked, nil, nil, []view.Parked{}},
 		{"POST /api/admin/sweep/requeue/{workflowId}", operator, "Evaluate a run now", sweep, nil, nil, plain{}},
 		{"POST /api/admin/consistency/verifyAndRepair/{workflowId}", operator, "Tell whether a run needed repair: always false", verifyAndRepair,
 			nil, nil, plain{}},

@@ -8,23 +8,23 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // memoryWait is how long a read waits for memory before it is refused.
 const memoryWait = 30 * time.Second
 
-// stream is a call as a service.Reply. A small reply is sent whole, with its length, and a large one in chunks.
+// stream is a call as a view.Reply. A small reply is sent whole, with its length, and a large one in chunks.
 type stream call
 
 // reply begins a streamed reply, which sendStreamed ends.
-func (c *call) reply() service.Reply {
+func (c *call) reply() view.Reply {
 	c.out = c.out[:0]
 	return (*stream)(c)
 }
 
-// Write implements service.Reply.
+// Write implements view.Reply.
 func (s *stream) Write(data []byte) (int, error) {
 	const bufferBytes = 64 << 10
 	room := bufferBytes
@@ -43,7 +43,7 @@ func (s *stream) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// HidesCredentials implements service.Reply.
+// HidesCredentials implements view.Reply.
 func (s *stream) HidesCredentials() bool { return (*call)(s).hidesCredentials() }
 
 func (s *stream) flush() error {
@@ -89,12 +89,12 @@ func (c *call) readMemory() *readMemory {
 	return m
 }
 
-// HoldRecords implements service.Reply.
+// HoldRecords implements view.Reply.
 func (s *stream) HoldRecords(bytes int) (func(), error) {
 	return (*call)(s).hold((*call)(s).readMemory().records, bytes)
 }
 
-// HoldPayload implements service.Reply.
+// HoldPayload implements view.Reply.
 func (s *stream) HoldPayload(bytes int) (func(), error) {
 	return (*call)(s).hold((*call)(s).readMemory().payloads, bytes)
 }
@@ -118,7 +118,7 @@ func (c *call) hold(memory *semaphore.Weighted, bytes int) (release func(), err 
 }
 
 // addRun adds a run to a list. It returns why it was left out, or else the error that ends the reply.
-func (c *call) addRun(list *service.List, id string) (leftOut, err error) {
+func (c *call) addRun(list *view.List, id string) (leftOut, err error) {
 	begun, err := list.AddWritten(func() error { return c.Engine.WriteWorkflow(c.ctx, list, id, c.flag("includeTasks")) })
 	if begun {
 		return nil, err
@@ -126,7 +126,7 @@ func (c *call) addRun(list *service.List, id string) (leftOut, err error) {
 	return err, c.ctx.Err()
 }
 
-func writeText(out service.Reply, text string) error {
+func writeText(out view.Reply, text string) error {
 	_, err := out.Write([]byte(text))
 	return err
 }

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 func TestALargeReplyArrivesWholeOrIsBrokenOff(t *testing.T) {
 	f := newFixture()
 	large := `"` + strings.Repeat("x", 2*maxPooledBytes) + `"`
-	f.engine.writeRun = func(out service.Reply, id string) error {
+	f.engine.writeRun = func(out view.Reply, id string) error {
 		if err := writeText(out, large); err != nil || id == "whole" {
 			return err
 		}
@@ -41,7 +41,7 @@ func TestLargeReadsTakeTurnsAndSmallOnesPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture()
 		gate := make(chan struct{})
-		f.engine.writeRun = func(out service.Reply, id string) error {
+		f.engine.writeRun = func(out view.Reply, id string) error {
 			release, err := out.HoldRecords(map[string]int{"small": smallReadBytes, "large": 1 << 40, "slow": 1 << 40}[id])
 			if err != nil {
 				return err

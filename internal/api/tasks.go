@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/core/validate"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -93,7 +93,7 @@ func signalWaitSync(c *call) error {
 	if !found {
 		return fault.NotFound("workflow %s has no open WAIT task", c.workflowID())
 	}
-	err = c.sendStreamed(c.Engine.Await(c.ctx, c.reply(), c.workflowID(), service.Wait{
+	err = c.sendStreamed(c.Engine.Await(c.ctx, c.reply(), c.workflowID(), view.Wait{
 		RequestID: uuid.NewString(),
 		Timeout:   time.Duration(cmp.Or(c.number("timeoutMillis"), defaultSignalMillis)) * time.Millisecond,
 		Strategy:  model.ReturnStrategy(c.text("returnStrategy")),

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -53,7 +53,7 @@ func executeWorkflow(c *call) error {
 
 // awaitRun answers a route that has the parameters of execute.
 func awaitRun(c *call, id string) error {
-	wait := service.Wait{
+	wait := view.Wait{
 		RequestID: c.text("requestId"),
 		UntilRefs: c.list("waitUntilTaskRef"),
 		Timeout:   time.Duration(cmp.Or(c.number("waitForSeconds"), defaultWaitSeconds)) * time.Second,

@@ -10,7 +10,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -110,7 +109,7 @@ func (e *Engine) callForever(c *caller) {
 		if copy(claim.Except[:], c.greedyRuns()) > 0 {
 			patience = retryInterval // they may have their turn again by then
 		}
-		tasks, err := e.claim(e.intake, claim, patience, ownRecheckMillis)
+		tasks, err := e.Queues.Claim(e.intake, claim, patience)
 		if err != nil {
 			e.Runtime.Wait(e.intake, nil, retryInterval)
 		}
@@ -126,7 +125,7 @@ func (e *Engine) beginCall(c *caller, t *state.Task) {
 	c.mu.Lock()
 	c.active = append(c.active, call)
 	c.mu.Unlock()
-	e.errands.Go(func() {
+	e.background.Go(func() {
 		defer cancel()
 		e.logFailureAt("a system task", t.Address(), e.callAndReport(ctx, c, t))
 		c.mu.Lock()
@@ -143,23 +142,15 @@ func (e *Engine) cancelUnwanted(c *caller) {
 		if e.now()-call.began < fullMillis || e.intake.Err() != nil {
 			return
 		}
-		now, err := e.record(e.intake, call.task.Address())
+		now, err := e.Runs.Task(e.intake, call.task.Address())
 		if errors.Is(err, fault.ErrNotFound) || err == nil && (!now.Open() || now.Resets != call.task.Resets) {
 			call.cancel()
 		}
 	}
 }
 
-func (e *Engine) revealed(t *state.Task, payload state.Payload) (revealed *render.Revealed, err error) {
-	err = e.read(e.life, t.Run, func(source *storedRun) {
-		revealed = source.reveal(t, payload)
-		revealed.Masked = t.Masked
-	})
-	return revealed, err
-}
-
 func (e *Engine) callHTTP(ctx context.Context, t *state.Task) (*decider.Called, error) {
-	revealed, err := e.revealed(t, t.Input)
+	revealed, err := e.Runs.Reveal(e.life, t, t.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -180,31 +171,17 @@ func (e *Engine) callAndReport(ctx context.Context, c *caller, t *state.Task) er
 	called, err := c.call(ctx, t)
 	switch {
 	case e.life.Err() != nil:
-		return errStopped
+		return ErrStopped
 	case ctx.Err() != nil || errors.Is(err, fault.ErrNotFound):
 		return nil //nolint:nilerr // the task has moved on since the claim
 	case called == nil:
 		return err
 	}
-	if err = e.report(t, called); errors.Is(err, fault.ErrInvalid) {
+	if err = e.Tasks.Report(t, called); errors.Is(err, fault.ErrInvalid) {
 		// Left to its lease, the request would be made again without end.
-		return e.report(t, &decider.Called{Claim: t, Failed: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
+		return e.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
 	}
 	return err
-}
-
-// report waits out an outage, since the request has been made.
-func (e *Engine) report(t *state.Task, called *decider.Called) error {
-	for {
-		err := e.submit(t.Run, &job{command: called, internal: true, record: t.N})
-		if errors.Is(err, fault.ErrNotFound) {
-			return nil
-		}
-		if !errors.Is(err, fault.ErrUnavailable) || e.life.Err() != nil {
-			return err
-		}
-		e.Runtime.Wait(e.life, nil, retryInterval)
-	}
 }
 
 func (e *Engine) beatForever() {
@@ -216,7 +193,7 @@ func (e *Engine) beatForever() {
 				beats = append(beats, call.task.Address())
 			}
 		}
-		if wait = beatInterval; len(beats) > 0 && e.note(&pendingNote{beats: beats}) != nil {
+		if wait = beatInterval; len(beats) > 0 && e.Tasks.RenewLeases(beats) != nil {
 			wait = retryInterval
 		}
 	}

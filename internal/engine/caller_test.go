@@ -69,7 +69,7 @@ func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
 	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
 		id := start()
 		time.Sleep(time.Minute)
-		run, err := e.Header(t.Context(), id)
+		run, err := e.Runs.Header(t.Context(), id)
 		succeed(t, err)
 		if run.Status != model.WorkflowFailed || !strings.Contains(run.Reason, "the output is refused") || calls.Load() != 1 {
 			t.Errorf("after %d calls the run is %s: %s", calls.Load(), run.Status, run.Reason)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -15,18 +16,17 @@ const maxBatchRows, maxBatchBytes = 4096, 16 << 20
 
 // committer gathers all that waits to be written while the last transaction runs, and writes it as the next.
 type committer struct {
-	wake signal
+	*node
+	cache  *runCache
+	queues *queue.Queues
+	claims *claims
+	outbox *outbox
+	wake   signal
 
 	mu      sync.Mutex
 	stopped bool
 	changes []*pendingChange
 	notes   []*pendingNote
-	queues
-	pollLog
-}
-
-func newCommitter() committer {
-	return committer{wake: newSignal(), queues: queues{byName: map[string]*queue{}}, pollLog: pollLog{polls: map[pollKey]*seenPoll{}}}
 }
 
 type pending struct {
@@ -47,7 +47,7 @@ type pendingChange struct {
 	frees bool
 }
 
-// pendingNote is a write that needs no decision.
+// pendingNote is a write that needs no decision: heartbeats or lines of a log.
 type pendingNote struct {
 	pending
 	beats []state.TaskAddress
@@ -55,88 +55,93 @@ type pendingNote struct {
 }
 
 // commit returns once a Change is on disk, or with why it is not.
-func (e *Engine) commit(p *pendingChange) error {
-	return e.enqueue(&p.pending, func(c *committer) { c.changes = append(c.changes, p) })
+func (c *committer) commit(p *pendingChange) error {
+	return c.enqueue(&p.pending, func() { c.changes = append(c.changes, p) })
 }
 
-func (e *Engine) note(p *pendingNote) error {
-	return e.enqueue(&p.pending, func(c *committer) { c.notes = append(c.notes, p) })
+func (c *committer) note(p *pendingNote) error {
+	return c.enqueue(&p.pending, func() { c.notes = append(c.notes, p) })
 }
 
-func (e *Engine) enqueue(p *pending, add func(*committer)) error {
-	c := &e.committer
+func (c *committer) enqueue(p *pending, add func()) error {
 	p.done = newSignal()
 	c.mu.Lock()
 	if c.stopped {
 		c.mu.Unlock()
-		return errStopped
+		return ErrStopped
 	}
-	add(c)
+	add()
 	c.mu.Unlock()
 	c.wake.fire()
-	e.await(p.done)
+	c.await(p.done)
 	return p.err
 }
 
-// round is the contents of one transaction, with who waits for each part.
-type round struct {
-	changes []*pendingChange
+// batch is the contents of one transaction, with who waits for each part.
+type batch struct {
+	pending []*pendingChange
 	notes   []*pendingNote
-	offers  []offer
-	polls   []store.Poll
+	queues  queue.Batch
+	// changes are those of pending, and frees is true if any of them is.
+	changes []*state.Change
+	frees   bool
 }
 
-func (r *round) empty() bool { return len(r.changes)+len(r.notes)+len(r.offers)+len(r.polls) == 0 }
+func newBatch(pending []*pendingChange) *batch {
+	b := &batch{pending: pending, changes: make([]*state.Change, len(pending))}
+	for i, p := range pending {
+		b.changes[i], b.frees = p.change, b.frees || p.frees
+	}
+	return b
+}
 
-func (e *Engine) commitForever() {
-	c := &e.committer
-	for e.life.Err() == nil {
-		r, next := c.gather(e.now())
-		if !r.empty() {
-			e.write(r)
+func (b *batch) onlyChanges() bool { return len(b.notes) == 0 && b.queues.Empty() }
+
+func (c *committer) run() {
+	for c.life.Err() == nil {
+		var next int64
+		b := c.take()
+		b.queues, next = c.queues.Gather(b.changes, b.frees, c.now())
+		if len(b.changes) > 0 || !b.onlyChanges() {
+			c.write(b)
 			continue
 		}
 		var timeout time.Duration
 		if next != 0 {
-			timeout = e.until(next)
+			timeout = c.until(next)
 		}
-		e.Runtime.Wait(e.life, c.wake, timeout)
+		c.runtime.Wait(c.life, c.wake, timeout)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopped = true
 	for _, p := range c.changes {
-		p.finish(errStopped)
+		p.finish(ErrStopped)
 	}
 	for _, p := range c.notes {
-		p.finish(errStopped)
+		p.finish(ErrStopped)
 	}
-	c.dismissAll()
+	c.queues.Close(ErrStopped)
 }
 
-// gather takes the next round, and says when to look again if nothing else happens.
-func (c *committer) gather(now int64) (r *round, next int64) {
+// take returns as much of what waits as fits in a transaction.
+func (c *committer) take() *batch {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	count := 0
 	for rows, bytes := 0, 0; count < len(c.changes) && rows < maxBatchRows && bytes < maxBatchBytes; count++ {
-		moreRows, moreBytes := weigh(c.changes[count].change)
+		moreRows, moreBytes := Weigh(c.changes[count].change)
 		rows, bytes = rows+moreRows, bytes+moreBytes
 	}
-	r = &round{changes: c.changes[:count:count], notes: c.notes}
-	// The rest are copied, or their array would keep the round's payloads in memory.
+	b := newBatch(c.changes[:count:count])
+	b.notes = c.notes
+	// The rest are copied, or their array would keep the batch's payloads in memory.
 	c.changes, c.notes = append([]*pendingChange(nil), c.changes[count:]...), nil
-	for _, p := range r.changes {
-		c.expect(p)
-	}
-	var nextOffer, nextFlush int64
-	r.offers, nextOffer = c.offers(now)
-	r.polls, nextFlush = c.unflushed(now)
-	return r, sooner(nextOffer, nextFlush)
+	return b
 }
 
-// weigh counts a Change's rows, and the bytes of those that can be large.
-func weigh(change *state.Change) (rows, bytes int) {
+// Weigh counts a Change's rows, and the bytes of those that can be large.
+func Weigh(change *state.Change) (rows, bytes int) {
 	for _, blob := range change.Blobs {
 		bytes += blob.Size()
 	}
@@ -163,84 +168,70 @@ func weigh(change *state.Change) (rows, bytes int) {
 	return 1 + len(change.Tasks) + len(change.Items) + len(change.Tags) + len(change.Entries) + len(change.Sent) + len(change.Logs), bytes
 }
 
-// sooner ignores a time of 0.
-func sooner(a, b int64) int64 {
-	if a == 0 || b != 0 && b < a {
-		return b
+func (c *committer) write(b *batch) {
+	tx := &store.Batch{Now: c.now(), Node: c.id, Changes: b.changes, Claims: b.queues.Claims(), Polls: b.queues.Polls, Known: c.cache.knownTask}
+	for _, p := range b.notes {
+		tx.Beats, tx.Logs = append(tx.Beats, p.beats...), append(tx.Logs, p.logs...)
 	}
-	return a
-}
-
-func (e *Engine) write(r *round) {
-	batch := &store.Batch{Now: e.now(), Node: e.node, Polls: r.polls, Known: e.knownRecord}
-	for _, p := range r.changes {
-		batch.Changes = append(batch.Changes, p.change)
-	}
-	for _, p := range r.notes {
-		batch.Beats, batch.Logs = append(batch.Beats, p.beats...), append(batch.Logs, p.logs...)
-	}
-	for _, o := range r.offers {
-		for _, p := range o.polls {
-			batch.Claims = append(batch.Claims, p.claim)
-		}
-	}
-	outcome, err := e.Store.Commit(e.life, batch)
-	e.noteStore(err)
+	outcome, err := c.store.Commit(c.life, tx)
+	c.noteStore(err)
 	if doubt, ok := errors.AsType[*store.DoubtError](err); ok {
-		e.errands.Go(func() { e.releaseDoubtful(doubt.Claims) })
+		c.background.Go(func() { c.claims.releaseInDoubt(doubt.Claims) })
 	}
 	switch {
 	case err == nil:
-		e.deliver(r, outcome, batch.Now)
-	case e.life.Err() != nil:
-		e.failRound(r, errStopped)
-	case errors.Is(err, fault.ErrUnavailable) || len(r.changes) == 0 || len(r.changes) == 1 && len(r.notes)+len(r.offers)+len(r.polls) == 0:
-		e.failRound(r, err)
+		c.acknowledge(b, outcome, tx.Now)
+	case c.life.Err() != nil:
+		c.fail(b, ErrStopped)
+	case errors.Is(err, fault.ErrUnavailable):
+		c.fail(b, err)
+	case len(b.changes) == 0, len(b.changes) == 1 && b.onlyChanges(): // there is nothing to split off
+		c.fail(b, err)
 	default:
 		// One Change's data must not fail the others.
-		for _, p := range r.changes {
-			e.write(&round{changes: []*pendingChange{p}})
+		for i := range b.pending {
+			c.write(newBatch(b.pending[i : i+1]))
 		}
-		if rest := (&round{notes: r.notes, offers: r.offers, polls: r.polls}); !rest.empty() {
-			e.write(rest)
+		if !b.onlyChanges() {
+			c.write(&batch{notes: b.notes, queues: b.queues})
 		}
 	}
 }
 
-func (e *Engine) deliver(r *round, outcome *store.Outcome, now int64) {
-	for i, p := range r.changes {
+func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
+	for i, p := range b.pending {
 		if outcome.Refusals[i] == nil {
-			e.remember(p.cached, p.change)
+			c.cache.remember(p.cached, p.change)
 		}
 	}
 	for _, claimed := range outcome.Claims {
 		for _, t := range claimed.Tasks {
-			if cached, found := e.runs.Get(t.Run); found {
-				e.learn(t.Run, cached, state.Select{}, []*state.Task{t})
+			if cached, found := c.cache.runs.Get(t.Run); found {
+				c.cache.learn(t.Run, cached, state.Select{}, []*state.Task{t})
 			}
 		}
 	}
-	topics := e.committer.settle(r, outcome.Claims, now, e.shared)
-	for i, p := range r.changes {
+	topics := c.queues.Answer(b.queues, outcome.Claims, b.changes, b.frees, now)
+	for i, p := range b.pending {
 		p.finish(outcome.Refusals[i])
 	}
-	for _, p := range r.notes {
+	for _, p := range b.notes {
 		p.finish(nil)
 	}
 	for _, envelope := range outcome.Admissions {
-		e.dispatch(envelope, nil)
+		c.outbox.dispatch(envelope, nil)
 	}
 	if len(topics) > 0 {
-		e.Store.Announce(topics)
+		c.store.Announce(topics)
 	}
 }
 
-func (e *Engine) failRound(r *round, err error) {
-	for _, p := range r.changes {
+func (c *committer) fail(b *batch, err error) {
+	for _, p := range b.pending {
 		p.finish(err)
 	}
-	for _, p := range r.notes {
+	for _, p := range b.notes {
 		p.finish(err)
 	}
-	e.committer.fail(r, err)
+	c.queues.Fail(b.queues, err)
 }

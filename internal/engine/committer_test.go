@@ -37,23 +37,23 @@ func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
 		"messages": {Sent: []state.Envelope{{Body: half}}},
 		"entries":  {Entries: []state.EntryWrite{{Entry: state.Entry{Body: half}}}},
 	} {
-		c := newCommitter()
+		c := new(committer)
 		c.changes = slices.Repeat([]*pendingChange{{change: change}}, 5)
-		if r, _ := c.gather(0); len(r.changes) != 2 || len(c.changes) != 3 {
+		if r := c.take(); len(r.changes) != 2 || len(c.changes) != 3 {
 			t.Errorf("%s: a batch took %d Changes that each half fill one", name, len(r.changes))
 		}
 	}
 }
 
 func TestTheCommitterLetsGoOfWhatItHasWritten(t *testing.T) {
-	c := newCommitter()
+	c := new(committer)
 	c.changes = append(make([]*pendingChange, 0, 8), &pendingChange{change: new(state.Change)})
 	written := weak.Make(c.changes[0])
-	c.gather(0)
+	c.take()
 	if runtime.GC(); written.Value() != nil {
 		t.Error("an idle committer still holds its last Change")
 	}
-	runtime.KeepAlive(&c)
+	runtime.KeepAlive(c)
 }
 
 // BenchmarkCommitter has writers each wait until a new run with one task is on disk, and shows how many share a transaction.
@@ -67,7 +67,7 @@ func BenchmarkCommitter(b *testing.B) {
 			defer opened.Close()
 			counted := &countedCommits{Store: opened}
 			e := New(Options{Store: counted})
-			e.loops.Go(e.commitForever)
+			e.loops.Go(e.committer.run)
 			defer e.Stop(0)
 			var last atomic.Int64
 			var running sync.WaitGroup
@@ -76,7 +76,7 @@ func BenchmarkCommitter(b *testing.B) {
 			for range writers {
 				running.Go(func() {
 					for key := last.Add(1); key <= int64(b.N); key = last.Add(1) {
-						if err := e.commit(&pendingChange{change: storetest.Start(state.Key(key), state.Work{Queue: "pack", Ready: true})}); err != nil {
+						if err := e.committer.commit(&pendingChange{change: storetest.Start(state.Key(key), state.Work{Queue: "pack", Ready: true})}); err != nil {
 							b.Error(err)
 							return
 						}

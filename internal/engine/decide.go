@@ -1,13 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // decide applies the jobs to one decision. It returns none if a job spoiled it, or a slow script did:
@@ -56,9 +60,11 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 }
 
 func (w *world) newDecision(run *state.Run) *decider.Decision {
-	conditions := w.e.conditions()
-	conditions.StopAt = w.stall.turn
-	return decider.New(run, w, conditions)
+	e := w.e
+	return decider.New(run, w, decider.Conditions{
+		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.Zone, Steps: e.Steps, Limits: e.Limits,
+		WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.turn,
+	})
 }
 
 // stalls reports whether a decision has failed for a slow script, and notes where the next must stop.
@@ -103,12 +109,107 @@ func (w *world) prefetch(jobs []*job) error {
 	return nil
 }
 
-func noSuchRun(id string) error { return fault.NotFound("no such workflow: %.100s", id) }
+// pick sets the command of a job that chooses it.
+func (w *world) pick(j *job) (err error) {
+	if j.choose != nil {
+		if err = w.openView(); err == nil {
+			j.command, err = j.choose(w.view)
+		}
+	}
+	return err
+}
+
+// mark takes a job's entries, and reports false if an earlier job of the same Change writes one of them.
+func (w *world) mark(j *job) bool {
+	if j.marks == nil {
+		return true
+	}
+	j.entries = j.marks()
+	for _, write := range j.entries {
+		if slices.ContainsFunc(w.entries, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef }) {
+			return false
+		}
+	}
+	w.entries = append(w.entries, j.entries...)
+	return true
+}
+
+// finish returns a decision's Change, with its jobs' entries and its observers'.
+func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
+	err := decision.Observe(func(source graph.Source, happening decider.Transition) {
+		for _, observe := range w.e.Hooks.Observers {
+			w.entries = append(w.entries, observe(source, happening)...)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	change, err := decision.Finish()
+	if err == nil {
+		change.Entries = w.entries
+	}
+	return change, err
+}
+
+// commit stores a decision's Change with what it relied on, and sets off all that follows from it.
+func (w *world) commit(change *state.Change, cascades []*group) error {
+	if change.After != nil {
+		if w.view != nil && !w.refreshed {
+			change.MetaRevision = w.view.Revision
+		}
+		for _, known := range w.introduced {
+			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
+		}
+	}
+	if err := w.e.committer.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesPlace(change)}); err != nil {
+		return err
+	}
+	for i, source := range change.Plans {
+		if !source.Own {
+			w.introduced[i].stored.Store(true)
+		}
+	}
+	w.e.followUp(change, cascades)
+	run := cmp.Or(change.After, change.Before)
+	if change.Erase {
+		run = nil
+	}
+	if stalled := w.awaitScript(run); !stalled && change.After != nil && run.Busy() {
+		if !run.Draining {
+			cascades = nil // a running agenda may never end
+		}
+		w.e.mailboxes.continueRun(w.key, cascades)
+	}
+	return nil
+}
+
+// freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
+func (w *world) freesPlace(change *state.Change) bool {
+	erasesOpen := change.Erase && !change.Before.Status.Terminal()
+	return change.DropWork || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
+		t := write.Before
+		if t == nil || !t.HasWork || t.Status != model.TaskInProgress {
+			return false
+		}
+		var node *plan.Node
+		if shape := w.plans[t.Shape]; shape != nil {
+			node = shape.First
+		} else if own := w.plans[t.Plan]; own != nil && t.Shape == "" {
+			node = own.Node(t.Ref)
+		}
+		if node == nil {
+			return true
+		}
+		// A task with only a rate limit also counts against the concurrency limit of another version of its definition.
+		_, limit := decider.Queueing(t, node)
+		return limit != state.Limit{}
+	})
+}
 
 // followUp sets off what a committed Change leads to. Each part is also a row, in case this node dies first.
 func (e *Engine) followUp(change *state.Change, cascades []*group) {
 	for _, envelope := range change.Sent {
-		e.dispatch(envelope, cascades)
+		e.outbox.dispatch(envelope, cascades)
 	}
 	for _, write := range change.Entries {
 		e.timer.expect(write.Due)
@@ -126,41 +227,4 @@ func (e *Engine) followUp(change *state.Change, cascades []*group) {
 			e.timer.expect(write.Work.Due)
 		}
 	}
-}
-
-// continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.
-func (e *Engine) continueRun(key state.Key, cascades []*group) {
-	if e.intake.Err() != nil {
-		return
-	}
-	e.postInternal(key, &job{command: decider.Continue{}}, cascades, func(err error) {
-		if !errors.Is(err, fault.ErrNotFound) {
-			e.logFailure("continuing a workflow", key, err)
-		}
-	})
-}
-
-// postInternal queues the engine's own job, which counts in the cascades until done has returned.
-func (e *Engine) postInternal(key state.Key, j *job, cascades []*group, done func(error)) {
-	cascades = distinct(cascades)
-	for _, cascade := range cascades {
-		cascade.add()
-	}
-	j.internal, j.cascades = true, cascades
-	j.done = func(err error) {
-		done(err)
-		for _, cascade := range cascades {
-			cascade.done()
-		}
-	}
-	e.post(key, j)
-}
-
-func distinct(cascades []*group) (result []*group) {
-	for _, cascade := range cascades {
-		if !slices.Contains(result, cascade) {
-			result = append(result, cascade)
-		}
-	}
-	return result
 }

@@ -16,7 +16,7 @@ func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
 	done := make(chan struct{}, workers)
 	var taken atomic.Int64
 	for range workers {
-		e.Runtime.Go(func() {
+		e.runtime.Go(func() {
 			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
 				failures[i] = task(i)
 			}
@@ -24,7 +24,7 @@ func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
 		})
 	}
 	for range workers {
-		e.Runtime.Wait(context.Background(), done, 0)
+		e.runtime.Wait(context.Background(), done, 0)
 	}
 	return cmp.Or(failures...)
 }

@@ -10,21 +10,17 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/catalog"
-	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	httptask "github.com/attacca-engine/attacca/internal/task/http"
 )
@@ -50,6 +46,8 @@ type Options struct {
 
 	// Brokers may be nil.
 	Brokers Brokers
+	// NoCalls leaves HTTP tasks and publishing undone.
+	NoCalls bool
 	// Runtime defaults to goroutines, timers and the store's clock.
 	Runtime Runtime
 	// ClockJumps has a gap in time count as time that passed, and not as an outage that workers get a grace after.
@@ -69,72 +67,73 @@ type Options struct {
 // Engine is one node. It is safe for concurrent use between Launch and Stop.
 type Engine struct {
 	Options
-	Hooks  Hooks
-	node   int64
-	shared bool
+	Hooks Hooks
 
-	// life ends when the engine has stopped; intake ends earlier, when it stops taking on work.
-	life, intake       context.Context
-	endLife, endIntake context.CancelFunc
-	// loops run for as long as life. errands end by themselves.
-	loops, errands *group
+	Queues *queue.Queues
+	Tasks  *Tasks
+	Runs   *Runs
+	Plans  *Plans
 
-	keys      keyMaker
-	plans     plans
-	runs      *cache.Cache[state.Key, *cachedRun]
-	endings   *cache.Cache[state.Key, *state.Run]
-	blobs     *cache.Cache[blobKey, *jsonv.Doc]
-	mailboxes mailboxes
-	committer committer
-	courier   courier
-	timer     timer
-	callers   []*caller
-	watchers  watchers
-
+	*node
+	mailboxes   mailboxes
+	committer   committer
+	outbox      outbox
+	timer       timer
 	evaluations evaluations
+	watchers    watchers
+	callers     []*caller
 
-	// recovered is when the store was last found to be back; away is true while it fails.
-	recovered atomic.Int64
-	away      atomic.Bool
-	downtime  downtime
-	// contendedUntil is until when cached headers are checked before use, because other nodes keep changing runs.
-	contendedUntil atomic.Int64
-	launch         sync.Once
+	endLife, endIntake context.CancelFunc
+	launch             sync.Once
 }
-
-var _ service.Engine = (*Engine)(nil)
 
 // New returns an engine that does nothing until Launch.
 func New(options Options) *Engine {
 	if options.Runtime == nil {
-		options.Runtime = realRuntime{options.Store}
+		options.Runtime = RealRuntime(options.Store)
 	}
 	options.Logger, options.Zone = cmp.Or(options.Logger, slog.Default()), cmp.Or(options.Zone, time.Local)
-	e := &Engine{
-		Options: options, node: int64(options.Runtime.Uint64()>>1 | 1), shared: options.Store.Shared(),
-		loops: newGroup(options.Runtime), errands: newGroup(options.Runtime),
-		plans: newPlans(), runs: cache.New[state.Key, *cachedRun](48 << 20), blobs: cache.New[blobKey, *jsonv.Doc](256 << 20),
-		endings: cache.New[state.Key, *state.Run](2 << 20), committer: newCommitter(), timer: timer{wake: newSignal()},
+	n := &node{
+		id: int64(options.Runtime.Uint64()>>1 | 1), store: options.Store, catalog: options.Catalog, runtime: options.Runtime, logger: options.Logger,
+		shared: options.Store.Shared(), loops: newGroup(options.Runtime), background: newGroup(options.Runtime),
 	}
-	e.callers = e.newCallers()
-	e.life, e.endLife = context.WithCancel(context.Background())
-	e.intake, e.endIntake = context.WithCancel(e.life)
+	e := &Engine{Options: options, node: n, Plans: newPlans(n)}
+	n.life, e.endLife = context.WithCancel(context.Background())
+	n.intake, e.endIntake = context.WithCancel(n.life)
+	cache, claims, wake := newRunCache(n.shared), &claims{e}, newSignal()
+	e.Runs = &Runs{node: n, cache: cache, plans: e.Plans}
+	e.Queues = queue.New(queue.Options{Store: n.store, Clock: n.runtime, Host: claims, Intake: n.intake, Wake: wake.fire})
+	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer}
+	e.mailboxes = mailboxes{e: e, node: n, cache: cache, waiting: map[state.Key][]*job{}}
+	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
+	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create}
+	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
+	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
+	if !options.NoCalls {
+		e.callers = e.newCallers()
+	}
 	return e
+}
+
+// age forgets what has not been used since a time, which is that of the last call.
+func (e *Engine) age(since int64) {
+	e.Runs.cache.age()
+	e.Queues.ForgetPolls(since)
 }
 
 // Launch starts the background work.
 func (e *Engine) Launch() {
 	e.launch.Do(func() {
-		e.recovered.Store(e.now())
-		e.downtime.ended.Store(e.now())
-		e.loops.Go(e.commitForever)
+		e.outages.recovered.Store(e.now())
+		e.outages.upSince.Store(e.now())
+		e.loops.Go(e.committer.run)
 		e.loops.Go(e.beatForever)
-		e.errands.Go(e.takeDueForever)
+		e.background.Go(e.timer.run)
 		for _, c := range e.callers {
-			e.errands.Go(func() { e.callForever(c) })
+			e.background.Go(func() { e.callForever(c) })
 		}
 		if e.shared {
-			e.loops.Go(func() { e.Store.Listen(e.life, e.heard) })
+			e.loops.Go(func() { e.store.Listen(e.life, e.Queues.Heard) })
 		}
 	})
 }
@@ -142,7 +141,7 @@ func (e *Engine) Launch() {
 // Drain stops taking on background work, and answers the polls and other calls that are only waiting.
 func (e *Engine) Drain() {
 	e.endIntake()
-	e.committer.sendHome()
+	e.Queues.ReleasePolls()
 }
 
 // Stop drains, gives the work under way up to grace to finish, and returns once every goroutine has ended.
@@ -150,46 +149,26 @@ func (e *Engine) Drain() {
 func (e *Engine) Stop(grace time.Duration) {
 	e.Drain()
 	if grace > 0 {
-		e.errands.Wait(grace)
+		e.background.Wait(grace)
 	}
 	e.endLife()
 	e.loops.Wait(0)
-	e.errands.Wait(0)
+	e.background.Wait(0)
 }
 
-var errStopped = fault.Unavailable("the server is shutting down")
+// Intake returns a context that ends with Drain.
+func (e *Engine) Intake() context.Context { return e.intake }
+
+// ErrStopped is the answer to whatever a node leaves undone because it is stopping.
+var ErrStopped = fault.Unavailable("the server is shutting down")
 
 // Healthy fails while the store does, and once the engine drains.
 func (e *Engine) Healthy(context.Context) error {
 	if e.intake.Err() != nil {
-		return errStopped
+		return ErrStopped
 	}
-	if e.away.Load() {
+	if e.outages.away.Load() {
 		return fault.Unavailable("the store cannot be reached")
 	}
 	return nil
-}
-
-func (e *Engine) now() int64 { return e.Runtime.Now() }
-
-func (e *Engine) conditions() decider.Conditions {
-	return decider.Conditions{Now: e.now(), Recovered: e.recovered.Load(), Zone: e.Zone, Steps: e.Steps, Limits: e.Limits, WatchTasks: e.Hooks.WatchTasks}
-}
-
-// noteStore keeps track of outages, from the result of a write.
-func (e *Engine) noteStore(err error) {
-	switch {
-	case e.life.Err() != nil:
-	case errors.Is(err, fault.ErrUnavailable):
-		if !e.away.Swap(true) {
-			e.downtime.began.Store(e.now())
-			e.Logger.Error("the store is unavailable", "error", err)
-		}
-	case err == nil && e.away.Load():
-		e.recovered.Store(e.now())
-		e.downtime.storeIsBack(e.now())
-		if e.away.Swap(false) {
-			e.Logger.Info("the store is available again")
-		}
-	}
 }

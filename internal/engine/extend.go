@@ -6,7 +6,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -14,15 +13,7 @@ import (
 
 // Background runs a task in the background. Stop waits for it; its first context ends with Drain, its second with Stop.
 func (e *Engine) Background(task func(intake, life context.Context)) {
-	e.errands.Go(func() { task(e.intake, e.life) })
-}
-
-// Header returns a present run, without its large payloads.
-func (e *Engine) Header(ctx context.Context, id string) (*state.Run, error) { return e.header(ctx, id) }
-
-// Read calls use with a source that reads a run from the store, and returns the store's first error.
-func (e *Engine) Read(ctx context.Context, key state.Key, use func(graph.Source)) error {
-	return e.read(ctx, key, func(source *storedRun) { use(source) })
+	e.background.Go(func() { task(e.intake, e.life) })
 }
 
 // CommitEntries commits entries that belong to no run. It fails with store.ErrEntry if one is not as it was read.
@@ -39,7 +30,7 @@ func (e *Engine) CommitMessages(entries []state.EntryWrite, messages ...*state.M
 		// Keys of two nodes may clash, and no run guards this one, so the number is random.
 		change.Sent = append(change.Sent, state.Envelope{ID: state.MessageID{From: change.Key, Seq: -2 - int64(e.Runtime.Uint64()>>2)}, Body: body})
 	}
-	if err := e.commit(&pendingChange{change: change}); errors.Is(err, store.ErrStale) {
+	if err := e.committer.commit(&pendingChange{change: change}); errors.Is(err, store.ErrStale) {
 		return e.CommitMessages(entries, messages...) // a run has that key
 	} else if err != nil {
 		return err
@@ -65,17 +56,17 @@ func (e *Engine) StartWithEntries(ctx context.Context, request *model.StartWorkf
 // The run is named by its id or, if that is empty, by its key. It fails with store.ErrEntry if an entry is not as it was read.
 func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, marks func() []state.EntryWrite) (err error) {
 	if id != "" {
-		if key, err = e.keyOf(ctx, id); err != nil {
+		if key, err = e.Runs.KeyOf(ctx, id); err != nil {
 			return err
 		}
 	}
-	if err = e.submit(key, &job{command: command, id: id, marks: marks}); errors.Is(err, errNoRun) && id != "" {
-		return noSuchRun(id)
+	if err = e.mailboxes.submit(key, &job{command: command, id: id, marks: marks}); errors.Is(err, errNoRun) && id != "" {
+		return NoSuchRun(id)
 	}
 	return err
 }
 
 // ApplyUnder applies the command that choose returns for the metadata, which then guards the Change. It may choose again.
 func (e *Engine) ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error {
-	return e.submit(key, &job{choose: choose, record: 1}) // so that a small run is read in one go
+	return e.mailboxes.submit(key, &job{choose: choose, record: 1}) // so that a small run is read in one go
 }

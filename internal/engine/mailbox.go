@@ -1,18 +1,16 @@
 package engine
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
+	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
-	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
@@ -53,6 +51,13 @@ type job struct {
 
 // mailboxes holds the jobs of each run that has any. A run is in the map for as long as someone serves it.
 type mailboxes struct {
+	*node
+	cache *runCache
+	// e is what a decision reads and commits through.
+	e *Engine
+	// contendedUntil is until when cached headers are checked before use, because other nodes keep changing runs.
+	contendedUntil atomic.Int64
+
 	mu      sync.Mutex
 	waiting map[state.Key][]*job
 }
@@ -61,9 +66,6 @@ type mailboxes struct {
 func (m *mailboxes) add(key state.Key, j *job) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.waiting == nil {
-		m.waiting = map[state.Key][]*job{}
-	}
 	jobs, served := m.waiting[key]
 	m.waiting[key] = append(jobs, j)
 	return !served
@@ -91,202 +93,91 @@ func (m *mailboxes) close(key state.Key) bool {
 }
 
 // post queues a job, whose done is called later.
-func (e *Engine) post(key state.Key, j *job) {
-	if e.mailboxes.add(key, j) {
-		e.serveInBackground(key)
+func (m *mailboxes) post(key state.Key, j *job) {
+	if m.add(key, j) {
+		m.serveInBackground(key)
 	}
 }
 
-func (e *Engine) serveInBackground(key state.Key) {
-	e.errands.Go(func() {
-		for e.serve(key); !e.mailboxes.close(key); {
-			e.serve(key)
+func (m *mailboxes) serveInBackground(key state.Key) {
+	m.background.Go(func() {
+		for m.serve(key); !m.close(key); {
+			m.serve(key)
 		}
 	})
 }
 
 // submit carries out a job and returns once its effect is on disk.
-func (e *Engine) submit(key state.Key, j *job) error {
+func (m *mailboxes) submit(key state.Key, j *job) error {
 	answered := newSignal()
 	j.done = func(error) { answered.fire() }
-	if !e.mailboxes.add(key, j) {
-		e.await(answered)
+	if !m.add(key, j) {
+		m.await(answered)
 		return j.err
 	}
 	// The caller's own goroutine decides the first Change, which is usually the only one.
-	if e.serve(key); !e.mailboxes.close(key) {
-		e.serveInBackground(key)
+	if m.serve(key); !m.close(key) {
+		m.serveInBackground(key)
 	}
 	return j.err
 }
 
-// serve decides the waiting jobs as one Change, again and again until that is stored, and answers them.
-func (e *Engine) serve(key state.Key) {
-	var jobs []*job
-	var err error
-	refreshed := false
-	for losses, began := 0, e.now(); ; losses++ {
-		if !refreshed { // a later job may need later metadata
-			jobs = e.mailboxes.take(key, jobs)
-		}
-		attempted := e.now()
-		if err = e.attempt(key, jobs, refreshed); isEntryLoss(err) && e.now()-began < patienceMillis {
-			if err = e.findOutmarked(jobs); err == nil {
-				continue
-			}
-		}
-		if err != nil {
-			e.forget(key)
-		}
-		if !isLoss(err) {
-			break
-		}
-		if e.now()-began > patienceMillis {
-			err = fault.Unavailable("the workflow is too busy: %v", err)
-			break
-		}
-		refreshed = refreshed || errors.Is(err, store.ErrStaleMetadata)
-		if err = e.recoverFromLoss(key, err, losses, e.now()-attempted); err != nil {
-			break
-		}
+// submitAs is submit for a client: it also waits for the job's cascade.
+func (m *mailboxes) submitAs(key state.Key, j *job) error {
+	cascade := newGroup(m.runtime)
+	j.cascades = []*group{cascade}
+	err := m.submit(key, j)
+	if err == nil {
+		cascade.Wait(cascadeWait)
 	}
-	if err != nil {
-		e.evaluations.take(key).drop()
-		if e.life.Err() != nil {
-			err = errStopped
-		}
+	if errors.Is(err, errNoRun) {
+		return NoSuchRun(j.id)
 	}
-	for _, j := range jobs {
-		if err != nil {
-			j.err = err
-		}
-		j.done(j.err)
-	}
+	return err
 }
 
-func isLoss(err error) bool {
-	return errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrStaleMetadata)
-}
-
-// recoverFromLoss prepares the next attempt. took is how long the last one did.
-func (e *Engine) recoverFromLoss(key state.Key, loss error, losses int, took int64) error {
-	if errors.Is(loss, store.ErrStaleMetadata) {
-		_, err := e.Catalog.Fresh(e.life)
-		return err
-	}
-	if !e.shared {
-		return nil
-	}
-	e.noteContention()
-	waits := backoff.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
-	for n := 0; losses >= lossesBeforeTurn-1; n++ {
-		now := e.now()
-		if ours, err := e.Store.TakeTurn(e.life, key, e.node, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
-			return err
-		}
-		e.Runtime.Wait(e.life, nil, waits.Delay(n))
-		if waits.Delay(n) == waits.Longest {
-			break // the run may be gone, which the next attempt finds out
-		}
-	}
-	return nil
-}
-
-func (e *Engine) noteContention() {
-	const memoryMillis = 2000
-	e.contendedUntil.Store(e.now() + memoryMillis)
-}
-
-// attempt leaves each job's own outcome in it. Its error is that of them all.
-func (e *Engine) attempt(key state.Key, jobs []*job, refreshed bool) (err error) {
-	scripts := e.evaluations.take(key)
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("engine: %v\n%s", cause, debug.Stack())
-		}
-		if isLoss(err) {
-			e.evaluations.keep(key, scripts)
-		}
-		scripts.drop()
-	}()
-	cached, current, err := e.load(key)
+// command carries out a client's command on a run.
+func (m *mailboxes) command(ctx context.Context, id string, command decider.Command) error {
+	key, err := m.e.Runs.KeyOf(ctx, id)
 	if err != nil {
 		return err
 	}
-	for _, j := range jobs {
-		j.spoiled = false
-	}
-	w := new(world)
-	var decision *decider.Decision
-	for decision == nil {
-		w = &world{e: e, ctx: e.life, key: key, cached: cached, refreshed: refreshed, memo: scripts, stall: w.stall}
-		if decision, err = w.decide(jobs); err != nil {
-			return err
-		}
-		current = current && decision != nil
-	}
-	change, err := w.finish(decision)
-	if err != nil {
-		return e.unlessChanged(cached, err)
-	}
-	var cascades []*group
-	for _, j := range jobs {
-		if j.err == nil && j.message != nil {
-			change.Consumed = append(change.Consumed, *j.message)
-		}
-		cascades = append(cascades, j.cascades...)
-	}
-	if change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0 {
-		return w.commit(change, cascades)
-	}
-	if w.awaitScript(change.Before); current && !w.readStore {
-		return nil
-	}
-	return e.unlessChanged(cached, nil) // refusals and no-ops must not rest on an old cache either
+	return m.submitAs(key, &job{command: command, id: id})
 }
 
-// load returns a run's cache entry, and whether it is known to be current.
-func (e *Engine) load(key state.Key) (cached *cachedRun, current bool, err error) {
-	cached, found := e.runs.Get(key)
-	if found && (!e.shared || e.now() > e.contendedUntil.Load()) {
-		return cached, !e.shared, nil
+// continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.
+func (m *mailboxes) continueRun(key state.Key, cascades []*group) {
+	if m.intake.Err() != nil {
+		return
 	}
-	header, err := e.storedHeader(key)
-	if err != nil {
-		return nil, false, err
-	}
-	if found {
-		if cached.run().Revision == header.Revision {
-			return cached, true, nil
+	m.postInternal(key, &job{command: decider.Continue{}}, cascades, func(err error) {
+		if !errors.Is(err, fault.ErrNotFound) {
+			m.logFailure("continuing a workflow", key, err)
 		}
-		e.noteContention()
-	}
-	cached = newCachedRun(header, header.LastTask == 0)
-	e.runs.Put(key, cached, cached.size())
-	return cached, true, nil
+	})
 }
 
-var errNoRun = fault.NotFound("no such workflow")
-
-func (e *Engine) storedHeader(key state.Key) (*state.Run, error) {
-	header, err := e.Store.Run(e.life, key)
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil, errNoRun
+// postInternal queues the engine's own job, which counts in the cascades until done has returned.
+func (m *mailboxes) postInternal(key state.Key, j *job, cascades []*group, done func(error)) {
+	cascades = distinct(cascades)
+	for _, cascade := range cascades {
+		cascade.add()
 	}
-	return header, err
+	j.internal, j.cascades = true, cascades
+	j.done = func(err error) {
+		done(err)
+		for _, cascade := range cascades {
+			cascade.done()
+		}
+	}
+	m.post(key, j)
 }
 
-// unlessChanged returns result, or store.ErrStale if another node has changed the run.
-func (e *Engine) unlessChanged(cached *cachedRun, result error) error {
-	if !e.shared {
-		return result
-	}
-	header, err := e.storedHeader(cached.run().Key)
-	if err != nil {
-		return err
-	}
-	if header.Revision != cached.run().Revision {
-		return store.ErrStale
+func distinct(cascades []*group) (result []*group) {
+	for _, cascade := range cascades {
+		if !slices.Contains(result, cascade) {
+			result = append(result, cascade)
+		}
 	}
 	return result
 }

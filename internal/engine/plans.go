@@ -14,13 +14,15 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-type plans struct {
+// Plans compiles definitions and skills, and caches their plans.
+type Plans struct {
+	*node
 	byHash *cache.Cache[string, *knownPlan]
 	byName *cache.Cache[planName, *knownPlan]
 }
 
-func newPlans() plans {
-	return plans{cache.New[string, *knownPlan](128 << 20), cache.New[planName, *knownPlan](128 << 20)}
+func newPlans(n *node) *Plans {
+	return &Plans{n, cache.New[string, *knownPlan](128 << 20), cache.New[planName, *knownPlan](128 << 20)}
 }
 
 // planName is a registered workflow as of a metadata revision.
@@ -44,74 +46,100 @@ func (p *knownPlan) bytes() int {
 	return compiledFactor * len(p.Source)
 }
 
-// plan returns a stored plan.
-func (e *Engine) plan(ctx context.Context, hash string) (*plan.Plan, error) {
-	if known, found := e.plans.byHash.Get(hash); found {
+// ByHash returns a stored plan.
+func (ps *Plans) ByHash(ctx context.Context, hash string) (*plan.Plan, error) {
+	if known, found := ps.byHash.Get(hash); found {
 		return known.Plan, nil
 	}
 	if hash == state.NoPlan {
 		return plan.Blank(), nil
 	}
-	source, err := e.Store.Plan(ctx, hash)
+	source, err := ps.store.Plan(ctx, hash)
 	if err != nil {
 		return nil, err
 	}
 	if plan.Hash(source) != hash {
 		return nil, fmt.Errorf("plan %s is %w", hash, state.ErrDamaged)
 	}
-	known, err := e.compile(source)
+	known, err := ps.compile(source)
 	if err != nil {
 		return nil, err
 	}
 	return known.Plan, nil
 }
 
-func (e *Engine) compile(source []byte) (*knownPlan, error) {
-	if known, found := e.plans.byHash.Get(plan.Hash(source)); found {
+func (ps *Plans) compile(source []byte) (*knownPlan, error) {
+	if known, found := ps.byHash.Get(plan.Hash(source)); found {
 		return known, nil
 	}
 	compiled, err := plan.Compile(source)
 	if err != nil {
 		return nil, err
 	}
-	return e.remembered(compiled), nil
+	return ps.remembered(compiled), nil
 }
 
 // remembered returns the cached plan with the same source, after caching this one if there is none.
-func (e *Engine) remembered(compiled *plan.Plan) *knownPlan {
-	known, found := e.plans.byHash.Get(compiled.Hash)
+func (ps *Plans) remembered(compiled *plan.Plan) *knownPlan {
+	known, found := ps.byHash.Get(compiled.Hash)
 	if !found {
 		known = &knownPlan{Plan: compiled, classifier: catalog.Classifier(compiled.Def)}
-		e.plans.byHash.Put(compiled.Hash, known, known.bytes())
+		ps.byHash.Put(compiled.Hash, known, known.bytes())
 	}
 	return known
 }
 
-func (e *Engine) freeze(ctx context.Context, view *catalog.View, def *model.WorkflowDef) (*knownPlan, error) {
+func (ps *Plans) freeze(ctx context.Context, view *catalog.View, def *model.WorkflowDef) (*knownPlan, error) {
 	source, err := plan.Freeze(def, registry{ctx, view})
 	if err != nil {
 		return nil, err
 	}
-	return e.compile(source)
+	return ps.compile(source)
 }
 
-// registeredPlan returns the plan of a workflow's version, or of its latest.
-func (e *Engine) registeredPlan(ctx context.Context, view *catalog.View, name string, version *int) (*knownPlan, error) {
+// registered returns the plan of a workflow's version, or of its latest.
+func (ps *Plans) registered(ctx context.Context, view *catalog.View, name string, version *int) (*knownPlan, error) {
 	key := planName{view.Revision, name, model.Value(version), version == nil}
-	if known, found := e.plans.byName.Get(key); found {
+	if known, found := ps.byName.Get(key); found {
 		return known, nil
 	}
 	def, err := view.Workflow(ctx, name, version)
 	if err != nil {
 		return nil, err
 	}
-	known, err := e.freeze(ctx, view, def)
+	known, err := ps.freeze(ctx, view, def)
 	if err != nil {
 		return nil, err
 	}
 	known.registered.Store(true)
-	e.plans.byName.Put(key, known, known.bytes())
+	ps.byName.Put(key, known, known.bytes())
 	return known, nil
+}
+
+// of returns the plan of a request's own definition, or else of the registered one that it names.
+func (ps *Plans) of(ctx context.Context, view *catalog.View, request *model.StartWorkflowRequest) (*knownPlan, error) {
+	if request.WorkflowDef != nil {
+		return ps.freeze(ctx, view, request.WorkflowDef)
+	}
+	return ps.registered(ctx, view, request.Name, request.Version)
+}
+
+// Of returns the plan that a request would start.
+func (ps *Plans) Of(ctx context.Context, view *catalog.View, request *model.StartWorkflowRequest) (*plan.Plan, error) {
+	known, err := ps.of(ctx, view, request)
+	if err != nil {
+		return nil, err
+	}
+	return known.Plan, nil
+}
+
+// latest returns the plan of a workflow's latest version, as of now.
+func (ps *Plans) latest(ctx context.Context, name string) (*knownPlan, error) {
+	view, err := ps.catalog.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return ps.registered(ctx, view, name, nil)
 }
 
 // registry is a plan.Registry.

@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
@@ -28,7 +29,7 @@ var publishRetries = backoff.Policy{First: retryInterval, Longest: 5 * time.Seco
 var errNoBrokers = fault.Invalid("this server has no brokers")
 
 func (e *Engine) callKafka(ctx context.Context, t *state.Task) (*decider.Called, error) {
-	revealed, err := e.revealed(t, t.Input)
+	revealed, err := e.Runs.Reveal(e.life, t, t.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (e *Engine) callKafka(ctx context.Context, t *state.Task) (*decider.Called,
 	}
 	if outbound.IsShortage(failure) {
 		e.Runtime.Wait(ctx, nil, retryInterval)
-		e.release(t)
+		e.Queues.Release(t)
 		return nil, failure
 	}
 	if failure != nil {
@@ -49,7 +50,7 @@ func (e *Engine) callKafka(ctx context.Context, t *state.Task) (*decider.Called,
 
 // callBroker publishes an EVENT task's message. It waits out an outage for as long as the task is open.
 func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called, error) {
-	revealed, err := e.revealed(t, t.Output)
+	revealed, err := e.Runs.Reveal(e.life, t, t.Output)
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +75,10 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 		}
 		e.Runtime.Wait(e.intake, nil, publishRetries.Delay(failures))
 		if e.intake.Err() != nil {
-			e.release(t)
-			return nil, errStopped
+			e.Queues.Release(t)
+			return nil, ErrStopped
 		}
-		if now, err := e.record(ctx, t.Address()); err != nil || !now.Open() || now.PollCount != t.PollCount || now.Resets != t.Resets {
+		if now, err := e.Runs.Task(ctx, t.Address()); err != nil || !now.Open() || now.PollCount != t.PollCount || now.Resets != t.Resets {
 			return nil, err
 		}
 	}
@@ -86,7 +87,7 @@ func (e *Engine) callBroker(ctx context.Context, t *state.Task) (*decider.Called
 // keepUnrouted stores the message as the task has it, without its secrets.
 func (e *Engine) keepUnrouted(ctx context.Context, t *state.Task, run *state.Run) error {
 	var event *state.Event
-	if err := e.read(ctx, t.Run, func(source *storedRun) { event = decider.EventOf(t, source.Open(t.Output), run) }); err != nil {
+	if err := e.Runs.Read(ctx, t.Run, func(source graph.Source) { event = decider.EventOf(t, source.Open(t.Output), run) }); err != nil {
 		return err
 	}
 	return Deliver(ctx, e.Hooks.Unrouted, event)

@@ -1,11 +1,10 @@
 package engine
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -17,6 +16,25 @@ const (
 	// recordBytes is about what a header or a record takes in memory, with its strings and its place in a map.
 	recordBytes = 1200
 )
+
+// runCache holds the runs that this node has decided lately, and their large payloads.
+type runCache struct {
+	shared bool
+	runs   *cache.Cache[state.Key, *cachedRun]
+	// endings holds the headers of runs that have just ended, if no other node can reopen them.
+	endings *cache.Cache[state.Key, *state.Run]
+	blobs   *cache.Cache[blobKey, *jsonv.Doc]
+}
+
+func newRunCache(shared bool) *runCache {
+	return &runCache{shared, cache.New[state.Key, *cachedRun](48 << 20), cache.New[state.Key, *state.Run](2 << 20), cache.New[blobKey, *jsonv.Doc](256 << 20)}
+}
+
+func (rc *runCache) age() {
+	rc.runs.Age()
+	rc.endings.Age()
+	rc.blobs.Age()
+}
 
 // cachedRun is a run as of its header's revision, but for claims, which change records without it.
 // The guards of the next Change say whether it was still true.
@@ -74,9 +92,9 @@ func (c *cachedRun) lookUp(s state.Select) (found []*state.Task, answered bool) 
 }
 
 // learn remembers what the store answered about a run, which counts towards the cache's bound at once.
-func (e *Engine) learn(key state.Key, cached *cachedRun, s state.Select, tasks []*state.Task) {
+func (rc *runCache) learn(key state.Key, cached *cachedRun, s state.Select, tasks []*state.Task) {
 	cached.learn(s, tasks)
-	e.runs.Resize(key, (*cachedRun).size)
+	rc.runs.Resize(key, (*cachedRun).size)
 }
 
 func (c *cachedRun) size() int {
@@ -160,55 +178,38 @@ func headerSize(run *state.Run) int {
 func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
 
 // remember caches a committed Change. cached is nil for a new run.
-func (e *Engine) remember(cached *cachedRun, change *state.Change) {
+func (rc *runCache) remember(cached *cachedRun, change *state.Change) {
 	if change.After == nil && !change.Erase {
 		return
 	}
 	if change.Erase || change.After.Status.Terminal() && !change.After.Busy() {
-		e.forget(change.Key)
-		if run := change.After; !change.Erase && !e.shared && !run.HasBlobs() {
+		rc.forget(change.Key)
+		if run := change.After; !change.Erase && !rc.shared && !run.HasBlobs() {
 			// Whoever started a run is likely to ask how it ended.
-			e.endings.Put(change.Key, run, headerSize(run))
+			rc.endings.Put(change.Key, run, headerSize(run))
 		}
 		return
 	}
-	e.endings.Drop(change.Key)
+	rc.endings.Drop(change.Key)
 	for _, blob := range change.Blobs {
 		if blob.Pieces == nil {
-			e.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
+			rc.keepBlob(blobKey{change.Key, blob.ID}, blob.Data)
 		}
 	}
 	if cached == nil {
 		cached = newCachedRun(nil, true)
 	}
-	e.runs.Put(change.Key, cached, cached.apply(change))
+	rc.runs.Put(change.Key, cached, cached.apply(change))
 }
 
-func (e *Engine) forget(key state.Key) {
-	e.runs.Drop(key)
-	e.endings.Drop(key)
+func (rc *runCache) forget(key state.Key) {
+	rc.runs.Drop(key)
+	rc.endings.Drop(key)
 }
 
-// knownHeader returns a run with all its payloads, or nil if only the store can tell how it stands.
-// The one node of a store has seen every write, and remembers each before it acknowledges it.
-func (e *Engine) knownHeader(key state.Key) *state.Run {
-	if e.shared {
-		return nil
-	}
-	if run, found := e.endings.Get(key); found {
-		return run
-	}
-	if cached, found := e.runs.Get(key); found {
-		if run := cached.run(); !run.HasBlobs() {
-			return run
-		}
-	}
-	return nil
-}
-
-// knownRecord returns a record from the cache, where it may be out of date.
-func (e *Engine) knownRecord(address state.TaskAddress) *state.Task {
-	cached, found := e.runs.Get(address.Run)
+// knownTask returns a record from the cache, where it may be out of date.
+func (rc *runCache) knownTask(address state.TaskAddress) *state.Task {
+	cached, found := rc.runs.Get(address.Run)
 	if !found {
 		return nil
 	}
@@ -222,24 +223,9 @@ type blobKey struct {
 	id  int64
 }
 
-// blob returns a large payload. It is decoded at most once while it stays cached.
-func (e *Engine) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc, error) {
-	if doc, found := e.blobs.Get(blobKey{run, id}); found {
-		return doc, nil
-	}
-	data, err := e.Store.Blob(ctx, run, id)
-	if err != nil {
-		return nil, err
-	}
-	if !state.Readable(data) {
-		return nil, fmt.Errorf("payload %d is %w", id, state.ErrDamaged)
-	}
-	return e.keepBlob(blobKey{run, id}, data), nil
-}
-
-func (e *Engine) keepBlob(key blobKey, data []byte) *jsonv.Doc {
+func (rc *runCache) keepBlob(key blobKey, data []byte) *jsonv.Doc {
 	const decodedFactor = 4
 	doc := jsonv.NewDoc(data)
-	e.blobs.Put(key, doc, decodedFactor*len(data))
+	rc.blobs.Put(key, doc, decodedFactor*len(data))
 	return doc
 }

@@ -9,7 +9,7 @@ import (
 
 func TestRecordsThatWereOnlyReadCountTowardsTheCachesBound(t *testing.T) {
 	const records = 100
-	e := &Engine{runs: cache.New[state.Key, *cachedRun](4 * records * recordBytes)}
+	e := &runCache{runs: cache.New[state.Key, *cachedRun](4 * records * recordBytes)}
 	for key := range state.Key(10) {
 		cached := newCachedRun(&state.Run{Key: key}, false)
 		e.runs.Put(key, cached, cached.size())

@@ -3,11 +3,9 @@ package engine
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -21,6 +19,9 @@ type Runtime interface {
 	Wait(ctx context.Context, signal <-chan struct{}, timeout time.Duration) bool
 	Uint64() uint64
 }
+
+// RealRuntime is goroutines, timers and a store's clock.
+func RealRuntime(clock store.Cluster) Runtime { return realRuntime{clock} }
 
 type realRuntime struct{ store store.Cluster }
 
@@ -56,14 +57,6 @@ func (s signal) fire() {
 	}
 }
 
-// await waits for something that is sure to happen.
-func (e *Engine) await(s signal) { e.Runtime.Wait(context.Background(), s, 0) }
-
-// until turns a time into a timeout, which is never 0.
-func (e *Engine) until(millis int64) time.Duration {
-	return time.Duration(max(millis-e.now(), 1)) * time.Millisecond
-}
-
 // group counts goroutines, or other things that one caller waits for.
 type group struct {
 	runtime Runtime
@@ -94,18 +87,4 @@ func (g *group) Wait(timeout time.Duration) {
 	for g.count.Load() > 0 && g.runtime.Wait(context.Background(), g.idle, timeout) {
 		continue
 	}
-}
-
-// keyMaker gives out rising run keys. Nodes start each millisecond's counter at random, and the store refuses a clash.
-type keyMaker struct {
-	mu   sync.Mutex
-	last state.Key
-}
-
-func (e *Engine) newKey() state.Key {
-	key := state.Key(e.now()<<state.KeyCounterBits | int64(e.Runtime.Uint64()>>(64-state.KeyCounterBits+1)))
-	e.keys.mu.Lock()
-	defer e.keys.mu.Unlock()
-	e.keys.last = max(key, e.keys.last+1)
-	return e.keys.last
 }

@@ -68,6 +68,10 @@ func (m *memo) drop() {
 
 // evaluations keeps the memos of runs between their decisions.
 type evaluations struct {
+	*node
+	scripts   Evaluator
+	mailboxes *mailboxes
+
 	mu           sync.Mutex
 	byRun        map[state.Key]memo
 	awaitedBytes int
@@ -110,7 +114,8 @@ func (all *evaluations) isDone(v *evaluation) bool {
 func (all *evaluations) finish(v *evaluation) bool {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if v.done = true; v.awaited {
+	v.done = true
+	if v.awaited {
 		all.awaitedBytes -= v.bytes
 	}
 	return v.awaited
@@ -135,15 +140,16 @@ func (all *evaluations) await(v *evaluation) bool {
 
 func (w *world) Eval(request script.Request) (jsonv.Raw, error) {
 	began := w.e.now()
-	result, err := w.e.Scripts.Eval(w.ctx, request)
+	result, err := w.e.evaluations.scripts.Eval(w.ctx, request)
 	w.evalMillis += w.e.now() - began
 	return result, err
 }
 
 func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 	began := w.e.now()
-	request, err := w.e.Scripts.Detach(w.ctx, request)
-	if w.evalMillis += w.e.now() - began; err != nil {
+	request, err := w.e.evaluations.scripts.Detach(w.ctx, request)
+	w.evalMillis += w.e.now() - began
+	if err != nil {
 		return nil, err
 	}
 	input := request.Input.(jsonv.Raw)
@@ -152,9 +158,9 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 		w.memo.byDigest = map[digest][]*evaluation{}
 	}
 	if len(w.memo.byDigest[id]) == w.evaluated[id] {
-		v := w.e.evaluate(w.key, request, evaluationBytes+len(request.Source)+len(input))
+		v := w.e.evaluations.start(w.key, request, evaluationBytes+len(request.Source)+len(input))
 		w.memo.byDigest[id] = append(w.memo.byDigest[id], v)
-		w.e.Runtime.Wait(w.e.life, v.finished, scriptPatience)
+		w.e.runtime.Wait(w.e.life, v.finished, scriptPatience)
 	}
 	v := w.memo.byDigest[id][w.evaluated[id]]
 	if !w.e.evaluations.isDone(v) {
@@ -171,17 +177,17 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 
 func (w *world) OutOfTime() bool { return w.evalMillis >= hurryMillis }
 
-// evaluate runs a script in the background, and then moves on a run that waits for it.
-func (e *Engine) evaluate(key state.Key, request script.Request, bytes int) *evaluation {
-	ctx, cancel := context.WithCancel(e.life)
+// start runs a script in the background, and then moves on a run that waits for it.
+func (all *evaluations) start(key state.Key, request script.Request, bytes int) *evaluation {
+	ctx, cancel := context.WithCancel(all.life)
 	v := &evaluation{bytes: bytes, cancel: cancel, finished: newSignal()}
-	e.loops.Go(func() {
+	all.loops.Go(func() {
 		defer cancel()
-		began := e.now()
-		v.result, v.err = e.Scripts.Eval(ctx, request)
-		v.millis = e.now() - began
-		if e.evaluations.finish(v) {
-			e.continueRun(key, nil)
+		began := all.now()
+		v.result, v.err = all.scripts.Eval(ctx, request)
+		v.millis = all.now() - began
+		if all.finish(v) {
+			all.mailboxes.continueRun(key, nil)
 		}
 		v.finished.fire()
 	})
@@ -202,7 +208,7 @@ func (w *world) awaitScript(run *state.Run) bool {
 	}
 	all.keep(w.key, w.memo)
 	if slow != nil && !all.await(slow) {
-		w.e.continueRun(w.key, nil)
+		w.e.mailboxes.continueRun(w.key, nil)
 	}
 	return slow != nil
 }

@@ -1,26 +1,21 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
-
-var _ service.Skills = (*Engine)(nil)
 
 const maxSkillsPerList = 10_000
 
 // PrepareSkills decodes, validates and compiles skills for decider.AddSkills, with today's task definitions.
 // A bad one is returned with its Invalid set: the error is the store's.
-func (e *Engine) PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error) {
+func (ps *Plans) PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error) {
 	skills, prepared := make([]*model.Skill, len(documents)), make([]*decider.Skill, len(documents))
 	for i, document := range documents {
 		skills[i] = new(model.Skill)
@@ -29,11 +24,11 @@ func (e *Engine) PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*
 			prepared[i] = &decider.Skill{Skill: skills[i], Invalid: err.Error()}
 		}
 	}
-	violations, err := e.Catalog.ValidateSkills(ctx, skills)
+	violations, err := ps.catalog.ValidateSkills(ctx, skills)
 	if err != nil {
 		return nil, err
 	}
-	view, err := e.Catalog.Fresh(ctx)
+	view, err := ps.catalog.Fresh(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -63,64 +58,27 @@ func identify(document model.Raw) *model.Skill {
 	return &model.Skill{ID: name.ID, Version: number.Version}
 }
 
-// StorePlan implements decider.World.
-func (w *world) StorePlan(p *plan.Plan) (*plan.Plan, error) {
-	return w.introduce(w.e.remembered(p)), nil
-}
-
-// AddSkills implements service.Skills.
+// AddSkills takes each skill as JSON, so that one that does not decode is INVALID alone.
 func (e *Engine) AddSkills(ctx context.Context, id string, documents []model.Raw, sender string) ([]model.SkillAnswer, error) {
 	if len(documents) == 0 || len(documents) > maxSkillsPerList {
 		return nil, fault.Invalid("a list holds from 1 to %d skills, not %d", maxSkillsPerList, len(documents))
 	}
-	skills, err := e.PrepareSkills(ctx, documents...)
+	skills, err := e.Plans.PrepareSkills(ctx, documents...)
 	if err != nil {
 		return nil, err
 	}
 	command := &decider.AddSkills{Skills: skills, Sender: state.Sender{Name: sender}, Strict: true}
-	if err := e.command(ctx, id, command); err != nil {
+	if err := e.mailboxes.command(ctx, id, command); err != nil {
 		return nil, err
 	}
 	return command.Answers, nil
 }
 
-// Skills implements service.Skills.
-func (e *Engine) Skills(ctx context.Context, id string) ([]model.SkillState, error) {
-	run, err := e.header(ctx, id)
-	if err != nil || run.Skills.Total == 0 {
-		return nil, err
-	}
-	items, err := e.Store.Items(ctx, run.Key, state.RunItemSelect{Kind: state.SkillItems})
+// Misfit says why the runs of a workflow's latest version would find a skill INVALID, or "".
+func (ps *Plans) Misfit(ctx context.Context, skill *decider.Skill, workflow string) (string, error) {
+	latest, err := ps.latest(ctx, workflow)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	slices.SortFunc(items, func(a, b state.RunItem) int { return cmp.Compare(a.Seq, b.Seq) })
-	rows := make([]model.SkillState, len(items))
-	for i, item := range items {
-		if rows[i], err = e.showSkill(ctx, item, run.Status); err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
-}
-
-func (e *Engine) showSkill(ctx context.Context, item state.RunItem, run model.WorkflowStatus) (row model.SkillState, err error) {
-	skill, err := state.SkillIn(item)
-	if err != nil {
-		return row, err
-	}
-	row = model.SkillState{
-		ID: skill.ID, Version: skill.Version, State: skill.Shown(run), Sender: skill.Sender.Name, Time: skill.Time,
-		Before: skill.Anchor.Before, After: skill.Anchor.After, Order: int(skill.Order),
-	}
-	if skill.Removed() {
-		return row, nil
-	}
-	own, err := e.plan(ctx, skill.Plan)
-	if err != nil {
-		return row, err
-	}
-	row.Optional = own.First.Task.Optional
-	row.Tasks, err = own.SkillTasks()
-	return row, err
+	return skill.WhyInvalid(latest.Plan), nil
 }

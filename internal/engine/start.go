@@ -12,7 +12,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var openStatuses = []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused}
+// OpenStatuses are those of a run that has not ended.
+var OpenStatuses = []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused}
 
 // creation is a run that is asked for.
 type creation struct {
@@ -33,16 +34,21 @@ type creation struct {
 	refreshed bool
 }
 
-// Start implements service.Runs.
+// Start returns the id of a new run once that is on disk, or of the run that the idempotency key leads to.
 func (e *Engine) Start(ctx context.Context, request *model.StartWorkflowRequest) (string, error) {
 	return e.startForClient(ctx, &creation{request: request})
 }
 
+// StartMocked starts a run under test, whose tasks with the given refs wait for Tasks.Mock.
+func (e *Engine) StartMocked(ctx context.Context, request *model.StartWorkflowRequest, refs []string) (string, error) {
+	return e.startForClient(ctx, &creation{request: request, mocked: refs})
+}
+
 func (e *Engine) startForClient(ctx context.Context, c *creation) (string, error) {
-	if err := e.Catalog.ValidateStart(ctx, c.request); err != nil {
+	if err := e.catalog.ValidateStart(ctx, c.request); err != nil {
 		return "", err
 	}
-	if e.Store.LowOnSpace() {
+	if e.store.LowOnSpace() {
 		return "", fault.Unavailable("the disk is nearly full: running workflows go on, but no new one starts")
 	}
 	return e.create(ctx, c)
@@ -50,7 +56,7 @@ func (e *Engine) startForClient(ctx context.Context, c *creation) (string, error
 
 // create returns the id of the new run, or of the one that its idempotency key leads to.
 func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
-	view, err := e.Catalog.Cached(ctx)
+	view, err := e.catalog.Cached(ctx)
 	for began := e.now(); err == nil; {
 		var id string
 		id, err = e.tryCreate(ctx, c, view)
@@ -66,10 +72,10 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 			err = e.clash(ctx, c)
 		case errors.Is(err, store.ErrStaleMetadata):
 			c.refreshed = true
-			view, err = e.Catalog.Fresh(ctx)
+			view, err = e.catalog.Fresh(ctx)
 		case fault.IsRefusal(err):
 			// The refusal stands unless another node has changed the definitions that it rests on.
-			fresh, freshErr := e.Catalog.Fresh(ctx)
+			fresh, freshErr := e.catalog.Fresh(ctx)
 			if freshErr != nil || fresh.Revision != view.Revision {
 				view, err = fresh, freshErr
 			}
@@ -83,23 +89,18 @@ func (e *Engine) clash(ctx context.Context, c *creation) error {
 	if c.launch == nil {
 		return nil
 	}
-	_, err := e.Store.Alias(ctx, c.launch.ID)
+	_, err := e.store.Alias(ctx, c.launch.ID)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}
 	if err == nil {
-		err = e.discard(c.message)
+		err = e.outbox.discard(c.message)
 	}
 	return errors.Join(store.ErrGone, err)
 }
 
 func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View) (id string, err error) {
-	var known *knownPlan
-	if def := c.request.WorkflowDef; def != nil {
-		known, err = e.freeze(ctx, view, def)
-	} else {
-		known, err = e.registeredPlan(ctx, view, c.request.Name, c.request.Version)
-	}
+	known, err := e.Plans.of(ctx, view, c.request)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +113,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	key, scripts := e.newKey(), new(memo)
 	defer scripts.drop()
 	begin := &decider.Begin{
-		Key: key, ID: state.RunID(key, e.Runtime.Uint64()), Plan: known.Plan, Classifier: known.classifier,
+		Key: key, ID: state.RunID(key, e.runtime.Uint64()), Plan: known.Plan, Classifier: known.classifier,
 		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
 	}
 	if c.launch != nil {
@@ -176,9 +177,9 @@ func (e *Engine) holderOfKey(ctx context.Context, name string, request *model.St
 	}
 	filter := store.RunFilter{Name: name, IdempotencyKey: request.IdempotencyKey, Limit: 1}
 	if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
-		filter.Statuses = openStatuses
+		filter.Statuses = OpenStatuses
 	}
-	holders, err := e.Store.ListRuns(ctx, filter)
+	holders, err := e.store.ListRuns(ctx, filter)
 	switch {
 	case err != nil || len(holders) == 0:
 		return "", err

@@ -3,6 +3,8 @@ package engine
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 )
 
 const (
@@ -17,6 +19,14 @@ const (
 
 // timer takes deadlines and messages from the store when they fall due.
 type timer struct {
+	*node
+	hooks      *Hooks
+	mailboxes  *mailboxes
+	outbox     *outbox
+	clockJumps bool
+	// age is called every ageMillis, with the time that long ago.
+	age func(since int64)
+
 	wake signal
 	// next is when it means to wake, or 0 while it is awake.
 	next   atomic.Int64
@@ -41,24 +51,21 @@ func (t *timer) expect(due int64) {
 	}
 }
 
-func (e *Engine) takeDueForever() {
-	t := &e.timer
-	aged, last := e.now(), e.now()
-	for e.intake.Err() == nil {
+func (t *timer) run() {
+	aged, last := t.now(), t.now()
+	for t.intake.Err() == nil {
 		t.soonest.Store(0)
-		next := e.takeDue(last)
-		last = e.now()
+		next := t.takeDue(last)
+		last = t.now()
 		if last-aged >= ageMillis {
 			aged = last
-			e.runs.Age()
-			e.endings.Age()
-			e.blobs.Age()
-			e.committer.forgetPolls(last - ageMillis)
+			t.age(last - ageMillis)
 		}
 		for {
-			next = sooner(next, t.soonest.Load())
+			next = queue.Sooner(next, t.soonest.Load())
 			t.next.Store(next)
-			if next = sooner(next, t.soonest.Load()); next <= e.now() || !e.Runtime.Wait(e.intake, t.wake, e.until(next)) {
+			next = queue.Sooner(next, t.soonest.Load()) // expect may have missed the store above
+			if next <= t.now() || !t.runtime.Wait(t.intake, t.wake, t.until(next)) {
 				break
 			}
 		}
@@ -67,37 +74,37 @@ func (e *Engine) takeDueForever() {
 }
 
 // takeDue sets off one page of due work, and returns when to look again. last is when the previous look ended.
-func (e *Engine) takeDue(last int64) (next int64) {
-	if e.timer.checks.full() {
-		e.Runtime.Wait(e.intake, nil, 5*time.Millisecond)
-		return e.now()
+func (t *timer) takeDue(last int64) (next int64) {
+	if t.checks.full() {
+		t.runtime.Wait(t.intake, nil, 5*time.Millisecond)
+		return t.now()
 	}
-	due, err := e.Store.TakeDue(e.life, e.now(), duePage)
-	e.noteStore(err)
-	now := e.now()
+	due, err := t.store.TakeDue(t.life, t.now(), duePage)
+	t.noteStore(err)
+	now := t.now()
 	if err != nil {
-		e.logFailure("looking for deadlines", 0, err)
+		t.logFailure("looking for deadlines", 0, err)
 		return now + lookMillis
 	}
-	if now-last > stallMillis && !e.ClockJumps {
-		e.recovered.Store(now)
+	if now-last > stallMillis && !t.clockJumps {
+		t.outages.recovered.Store(now)
 		if now-last > frozenMillis {
-			e.downtime.ended.Store(now)
+			t.outages.upSince.Store(now)
 		}
 	}
 	for _, address := range due.Deadlines {
-		e.check(address)
+		t.check(address)
 	}
 	for _, envelope := range due.Messages {
-		e.dispatch(envelope, nil)
+		t.outbox.dispatch(envelope, nil)
 	}
 	for _, ref := range due.Entries {
-		for _, hook := range e.Hooks.Due {
+		for _, hook := range t.hooks.Due {
 			hook(ref)
 		}
 	}
 	if len(due.Deadlines)+len(due.Messages)+len(due.Entries) == 0 && due.Next != 0 {
 		due.Next = max(due.Next, now+1) // it may be another node's at this instant
 	}
-	return sooner(due.Next, now+lookMillis)
+	return queue.Sooner(due.Next, now+lookMillis)
 }

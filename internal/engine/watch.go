@@ -68,16 +68,17 @@ func (e *Engine) WatchEntry(ctx context.Context, ref state.EntryRef, look func()
 		if done, err := look(); done || err != nil {
 			return err
 		}
-		if e.Runtime.Wait(ctx, w.wake, time.Second); ctx.Err() != nil {
+		if e.runtime.Wait(ctx, w.wake, time.Second); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
 }
 
-// watch calls look until that is done or the deadline has passed, which it reports.
+// Watch calls look until that is done or the timeout has passed, which it reports. It looks again at once when this node
+// ends the run or writes an attempt that the caller wants.
 // What other nodes and descendants do is only found by looking, at intervals that grow to 100 ms or with the run's size.
-func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, wants func(*state.Task) bool, look func() (done bool, err error)) (timedOut bool, err error) {
-	w := &watcher{newSignal(), wants}
+func (e *Engine) Watch(ctx context.Context, key state.Key, timeout time.Duration, wants func(*state.Task) bool, look func() (done bool, err error)) (timedOut bool, err error) {
+	w, deadline := &watcher{newSignal(), wants}, e.now()+timeout.Milliseconds()
 	defer e.watchers.add(watched{run: key}, w)()
 	pauses := backoff.Policy{First: 10 * time.Millisecond, Longest: 100 * time.Millisecond}
 	for n := 0; ; n++ {
@@ -89,7 +90,7 @@ func (e *Engine) watch(ctx context.Context, key state.Key, deadline int64, wants
 		if now >= deadline || e.intake.Err() != nil {
 			return true, nil
 		}
-		e.Runtime.Wait(ctx, w.wake, e.until(min(now+max(pauses.Delay(n).Milliseconds(), 4*(now-began)), deadline)))
+		e.runtime.Wait(ctx, w.wake, e.until(min(now+max(pauses.Delay(n).Milliseconds(), 4*(now-began)), deadline)))
 		if ctx.Err() != nil {
 			return false, ctx.Err()
 		}

@@ -1,12 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
-	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -31,7 +30,7 @@ type world struct {
 	entries    []state.EntryWrite
 	plans      map[string]*plan.Plan
 	introduced []*knownPlan
-	polled     map[pollKey]bool
+	polled     map[[2]string]bool
 	evalMillis int64
 	memo       *memo
 	// evaluated counts the results of each request that the decision has taken from the memo.
@@ -48,23 +47,23 @@ func (w *world) Tasks(s state.Select) ([]*state.Task, error) {
 
 func (w *world) readTasks(s state.Select) ([]*state.Task, error) {
 	w.readStore = true
-	tasks, err := w.e.Store.Tasks(w.ctx, w.key, s)
-	w.e.learn(w.key, w.cached, s, tasks)
+	tasks, err := w.e.store.Tasks(w.ctx, w.key, s)
+	w.e.Runs.cache.learn(w.key, w.cached, s, tasks)
 	return tasks, err
 }
 
 func (w *world) Items(s state.RunItemSelect) ([]state.RunItem, error) {
 	w.readStore = true
-	return w.e.Store.Items(w.ctx, w.key, s)
+	return w.e.store.Items(w.ctx, w.key, s)
 }
 
-func (w *world) Blob(id int64) (*jsonv.Doc, error) { return w.e.blob(w.ctx, w.key, id) }
+func (w *world) Blob(id int64) (*jsonv.Doc, error) { return w.e.Runs.blob(w.ctx, w.key, id) }
 
 func (w *world) Plan(hash string) (*plan.Plan, error) {
 	if known := w.plans[hash]; known != nil {
 		return known, nil
 	}
-	loaded, err := w.e.plan(w.ctx, hash)
+	loaded, err := w.e.Plans.ByHash(w.ctx, hash)
 	if err == nil {
 		w.hold(loaded)
 	}
@@ -98,7 +97,7 @@ func (w *world) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	known, err := w.e.compile(source)
+	known, err := w.e.Plans.compile(source)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +106,7 @@ func (w *world) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 
 func (w *world) openView() (err error) {
 	if w.view == nil {
-		w.view, err = w.e.Catalog.Cached(w.ctx)
+		w.view, err = w.e.catalog.Cached(w.ctx)
 	}
 	return err
 }
@@ -141,69 +140,30 @@ func (w *world) ServerVariable(name string) (string, bool) {
 }
 
 func (w *world) Polled(taskType, domain string, since int64) (bool, error) {
-	key := pollKey{taskType, domain}
+	key := [2]string{taskType, domain}
 	if polled, asked := w.polled[key]; asked {
 		return polled, nil
 	}
-	polled, err := w.e.polledSince(w.ctx, key, since)
+	polled, err := w.e.Queues.PolledSince(w.ctx, taskType, domain, since)
 	if w.polled == nil {
-		w.polled = map[pollKey]bool{}
+		w.polled = map[[2]string]bool{}
 	}
 	w.polled[key] = polled
 	return polled, err
 }
 
-// commit stores a decision's Change with what it relied on, and sets off all that follows from it.
-func (w *world) commit(change *state.Change, cascades []*group) error {
-	if change.After != nil {
-		if w.view != nil && !w.refreshed {
-			change.MetaRevision = w.view.Revision
-		}
-		for _, known := range w.introduced {
-			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
-		}
+func (w *world) PausedUntil(taskType string) (int64, error) {
+	entry, err := w.e.store.Entry(w.ctx, state.PauseOf(taskType))
+	if err != nil {
+		return 0, err
 	}
-	if err := w.e.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesPlace(change)}); err != nil {
-		return err
+	if len(entry.Body) > 0 {
+		return math.MaxInt64, nil
 	}
-	for i, source := range change.Plans {
-		if !source.Own {
-			w.introduced[i].stored.Store(true)
-		}
-	}
-	w.e.followUp(change, cascades)
-	run := cmp.Or(change.After, change.Before)
-	if change.Erase {
-		run = nil
-	}
-	if stalled := w.awaitScript(run); !stalled && change.After != nil && run.Busy() {
-		if !run.Draining {
-			cascades = nil // a running agenda may never end
-		}
-		w.e.continueRun(w.key, cascades)
-	}
-	return nil
+	return entry.Time, nil
 }
 
-// freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
-func (w *world) freesPlace(change *state.Change) bool {
-	erasesOpen := change.Erase && !change.Before.Status.Terminal()
-	return change.DropWork || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
-		t := write.Before
-		if t == nil || !t.HasWork || t.Status != model.TaskInProgress {
-			return false
-		}
-		var node *plan.Node
-		if shape := w.plans[t.Shape]; shape != nil {
-			node = shape.First
-		} else if own := w.plans[t.Plan]; own != nil && t.Shape == "" {
-			node = own.Node(t.Ref)
-		}
-		if node == nil {
-			return true
-		}
-		// A task with only a rate limit also counts against the concurrency limit of another version of its definition.
-		_, limit := decider.Queueing(t, node)
-		return limit != state.Limit{}
-	})
+// StorePlan implements decider.World.
+func (w *world) StorePlan(p *plan.Plan) (*plan.Plan, error) {
+	return w.introduce(w.e.Plans.remembered(p)), nil
 }

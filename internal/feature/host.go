@@ -11,8 +11,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -33,16 +34,26 @@ type Engine interface {
 	ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error
 	Publish(ctx context.Context, event *state.Event, key string) error
 
-	Header(ctx context.Context, id string) (*state.Run, error)
-	Read(ctx context.Context, key state.Key, use func(graph.Source)) error
-	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
-	Parked(ctx context.Context) ([]service.Parked, error)
-	PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error)
-	Misfit(ctx context.Context, skill *decider.Skill, workflow string) (string, error)
-
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error
 	UpSince() int64
+}
+
+// Reads is what a feature may look up through the engine's caches.
+type Reads interface {
+	Header(ctx context.Context, id string) (*state.Run, error)
+	Read(ctx context.Context, key state.Key, use func(graph.Source)) error
+	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
+	Parked(ctx context.Context) ([]view.Parked, error)
+	PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error)
+	Misfit(ctx context.Context, skill *decider.Skill, workflow string) (string, error)
+}
+
+type reads struct {
+	*engine.Runs
+	*engine.Plans
+	*queue.Queues
+	*view.Reader
 }
 
 // Store is what a feature may ask of the store. It commits only through the Engine.
@@ -61,6 +72,7 @@ type Store interface {
 // Host is all that a feature knows of its node.
 type Host struct {
 	Engine
+	Reads
 	engine.Runtime
 	Store   Store
 	Catalog *catalog.Catalog
@@ -78,7 +90,8 @@ type Host struct {
 // NewHost returns the host of an engine that has not been launched.
 func NewHost(e *engine.Engine) *Host {
 	return &Host{
-		Engine: e, Runtime: e.Runtime, Store: e.Store, Catalog: e.Catalog, Scripts: e.Scripts, Brokers: e.Brokers,
+		Engine: e, Reads: reads{e.Runs, e.Plans, e.Queues, view.New(e.Store, e)},
+		Runtime: e.Runtime, Store: e.Store, Catalog: e.Catalog, Scripts: e.Scripts, Brokers: e.Brokers,
 		Limits: e.Limits.OrDefaults(), Logger: e.Logger, Hooks: &e.Hooks,
 	}
 }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -11,7 +12,7 @@ type Events interface {
 	// Publish returns once the message is stored.
 	Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error)
 	// Log returns a page of the event log, newest first.
-	Log(ctx context.Context, out Reply, filter EventFilter, start, size int) error
+	Log(ctx context.Context, out view.Reply, filter EventFilter, start, size int) error
 	// Replay runs the FAILED, SKIPPED and UNMATCHED entries that the filter selects again, and counts their messages by outcome.
 	Replay(ctx context.Context, filter EventFilter) (*model.ReplayReply, error)
 	// Test changes nothing.

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -24,7 +25,7 @@ type Schedules interface {
 	TriggerOnce(ctx context.Context, name, key string) (*model.ScheduleExecution, error)
 	// Backfill fires the past slots that have neither run nor been queued, in order.
 	Backfill(ctx context.Context, name string, request model.BackfillRequest) ([]*model.ScheduleExecution, error)
-	Executions(ctx context.Context, search Search) (*model.SearchResult[*model.ScheduleExecution], error)
+	Executions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error)
 	// Preview returns an expression's next slots in a zone, within bounds that are 0 if unset.
 	Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error)
 	// Halt stops or restarts the crons of all schedules, on every node.

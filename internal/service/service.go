@@ -6,9 +6,9 @@ package service
 
 import (
 	"context"
-	"iter"
-	"time"
 
+	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -25,25 +25,17 @@ type Engine interface {
 type Runs interface {
 	Start(ctx context.Context, request *model.StartWorkflowRequest) (id string, err error)
 	// Await waits for a run to end or block, and writes a WorkflowRun or TaskRun.
-	Await(ctx context.Context, out Reply, id string, wait Wait) error
+	Await(ctx context.Context, out view.Reply, id string, wait view.Wait) error
 	// Test runs a workflow on mocks and returns the Workflow.
 	Test(ctx context.Context, request *model.WorkflowTestRequest) (model.Raw, error)
-	WriteWorkflow(ctx context.Context, out Reply, id string, withTasks bool) error
-	WriteRunState(ctx context.Context, out Reply, id string, withOutput, withVariables bool) error
+	WriteWorkflow(ctx context.Context, out view.Reply, id string, withTasks bool) error
+	WriteRunState(ctx context.Context, out view.Reply, id string, withOutput, withVariables bool) error
 	// TasksOf pages through a run's records; no statuses means all.
-	TasksOf(ctx context.Context, out Reply, id string, statuses []model.TaskStatus, start, count int) error
+	TasksOf(ctx context.Context, out view.Reply, id string, statuses []model.TaskStatus, start, count int) error
 	// Running lists the ids of a workflow's open runs or, if from and to are both set, of one version's runs started then.
 	Running(ctx context.Context, name string, version int, from, to int64) ([]string, error)
 	// Correlated lists ids, newest first.
 	Correlated(ctx context.Context, name, correlationID string, includeClosed bool) ([]string, error)
-}
-
-// Wait says what Await waits for, and what it answers.
-type Wait struct {
-	RequestID string
-	UntilRefs []string
-	Timeout   time.Duration
-	Strategy  model.ReturnStrategy
 }
 
 // Controls steers runs.
@@ -69,11 +61,11 @@ type Controls interface {
 // Tasks is the workers' side.
 type Tasks interface {
 	// Poll claims up to Count tasks, waiting at most Timeout for the first. It stops waiting when ctx ends.
-	Poll(ctx context.Context, poll Poll) (*Delivery, error)
+	Poll(ctx context.Context, poll queue.Poll) (*queue.Delivery, error)
 	// Update applies a result, or extends a lease.
 	Update(ctx context.Context, result *model.TaskResult) error
 	// UpdateAndPoll is Update and then, if the task has ended, a poll for one more of its kind.
-	UpdateAndPoll(ctx context.Context, result *model.TaskResult) (*Delivery, error)
+	UpdateAndPoll(ctx context.Context, result *model.TaskResult) (*queue.Delivery, error)
 	// UpdateByRef merges output into the run's first open record with that ref, and returns its id, or "" if there is none.
 	UpdateByRef(ctx context.Context, id, ref string, status model.TaskStatus, workerID string, output model.Object) (string, error)
 	// RefuseResult and RefuseResultByRef fail an attempt that a worker holds, because its result is past a limit.
@@ -81,71 +73,34 @@ type Tasks interface {
 	RefuseResultByRef(ctx context.Context, id, ref, reason string) error
 	// Signal updates the first open WAIT of the run or else of its running descendants, and reports whether there was one.
 	Signal(ctx context.Context, id string, status model.TaskStatus, output model.Object) (bool, error)
-	WriteTask(ctx context.Context, out Reply, taskID string) error
+	WriteTask(ctx context.Context, out view.Reply, taskID string) error
 	Log(ctx context.Context, taskID, text string) error
 	// Logs writes a list of TaskExecLog, unless there is none.
-	Logs(ctx context.Context, out Reply, taskID string) (found bool, err error)
-}
-
-// Poll asks for work.
-type Poll struct {
-	TaskType, Domain, WorkerID string
-	Count                      int
-	Timeout                    time.Duration
-}
-
-// Delivery is the answer to a poll. It may hold no tasks.
-type Delivery struct {
-	Tasks []model.Raw
-	// More, if not nil, yields further tasks, which are rendered as they are sent. Range over it once, or else call Release.
-	More iter.Seq[[]model.Raw]
-	// Release, if not nil, returns the tasks to their queue. Call it only if no byte of the reply was sent.
-	Release func()
+	Logs(ctx context.Context, out view.Reply, taskID string) (found bool, err error)
 }
 
 // Queues reports on and repairs waiting work. A queue's name is [domain:]type[@namespace][-group].
 type Queues interface {
 	// QueueSizes counts the named queues, or all if none is named. Empty ones are left out.
-	QueueSizes(ctx context.Context, queues ...string) (map[string]QueueSize, error)
+	QueueSizes(ctx context.Context, queues ...string) (map[string]queue.Size, error)
 	// QueueSize counts one queue, also if another has the same name.
-	QueueSize(ctx context.Context, taskType, domain string) (QueueSize, error)
+	QueueSize(ctx context.Context, taskType, domain string) (queue.Size, error)
 	// PollData lists the last polls of one task type, or of all if it is empty.
 	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
 	// OpenTasks pages through the open tasks of one type.
-	OpenTasks(ctx context.Context, out Reply, taskType string, start, count int) (found bool, err error)
+	OpenTasks(ctx context.Context, out view.Reply, taskType string, start, count int) (found bool, err error)
 	// Requeue offers every open worker task of a type again, and counts them.
 	Requeue(ctx context.Context, taskType string) (int, error)
 	// SetQueuePaused stops or resumes the handing out of a type's tasks, in every domain and on every node.
 	SetQueuePaused(ctx context.Context, taskType string, paused bool) error
 	PausedQueues(ctx context.Context) ([]string, error)
 	// Parked lists the deadlines and messages that keep failing.
-	Parked(ctx context.Context) ([]Parked, error)
-}
-
-// QueueSize counts the tasks that wait in a queue, and those that workers hold.
-type QueueSize struct{ Waiting, Held int }
-
-// Parked is background work that keeps failing, and is now tried only rarely.
-type Parked struct {
-	Kind       string `json:"kind"` // deadline or message
-	WorkflowID string `json:"workflowId,omitzero"`
-	TaskID     string `json:"taskId,omitzero"`
-	Attempts   int    `json:"attempts"`
-	NextTime   int64  `json:"nextTime"`
+	Parked(ctx context.Context) ([]view.Parked, error)
 }
 
 // Searches finds runs and tasks. Hits are summaries or, if Full is set, Workflows without tasks and Tasks.
 type Searches interface {
-	SearchWorkflows(ctx context.Context, out Reply, search Search) error
-	SearchWorkflowsByTasks(ctx context.Context, out Reply, search Search) error
-	SearchTasks(ctx context.Context, out Reply, search Search) error
-}
-
-// Search holds a search route's parameters, unparsed.
-type Search struct {
-	Query, FreeText, Sort string
-	Start, Size           int
-	Classifiers           []string
-	TopLevelOnly          bool
-	Full                  bool
+	SearchWorkflows(ctx context.Context, out view.Reply, search view.Search) error
+	SearchWorkflowsByTasks(ctx context.Context, out view.Reply, search view.Search) error
+	SearchTasks(ctx context.Context, out view.Reply, search view.Search) error
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -131,7 +131,7 @@ func (w *world) answer(t *state.Task) {
 		return
 	}
 	_ = w.call("update "+w.ledger.label(t.Run)+" "+t.Name()+" by name", func(ctx context.Context, e *engine.Engine) error {
-		_, err := e.UpdateByRef(ctx, t.RunID, t.Name(), status, "person", w.output())
+		_, err := e.Tasks.UpdateByRef(ctx, t.RunID, t.Name(), status, "person", w.output())
 		return err
 	})
 }
@@ -144,18 +144,18 @@ func (w *world) read() {
 	r := oneOf(w.dice, w.ledger.runs...)
 	_ = w.call("show "+r.label, func(ctx context.Context, e *engine.Engine) (err error) {
 		var shown bytes.Buffer
-		out := service.Unmetered{Writer: &shown}
+		out := view.Unmetered{Writer: &shown}
 		switch way := w.IntN(4); {
 		case way == 0 && len(r.tasks) > 0:
-			err = e.WriteTask(ctx, out, oneOf(w.dice, r.tasks...).ID())
+			err = view.New(e.Store, e).WriteTask(ctx, out, oneOf(w.dice, r.tasks...).ID())
 		case way == 1:
-			err = e.TasksOf(ctx, out, r.ID, nil, 0, 10)
+			err = view.New(e.Store, e).TasksOf(ctx, out, r.ID, nil, 0, 10)
 		case way == 2:
-			err = e.Await(ctx, out, r.ID, service.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
+			err = view.New(e.Store, e).Await(ctx, out, r.ID, view.Wait{Timeout: 100 * time.Millisecond, Strategy: model.ReturnBlockingTask})
 		case len(r.skills.held) > 0 && w.chance(0.3):
-			_, err = e.Skills(ctx, r.ID)
+			_, err = view.New(e.Store, e).Skills(ctx, r.ID)
 		default:
-			err = e.WriteWorkflow(ctx, out, r.ID, true)
+			err = view.New(e.Store, e).WriteWorkflow(ctx, out, r.ID, true)
 		}
 		if err == nil && shown.Len() > 0 && !json.Valid(shown.Bytes()) {
 			w.fail("no internal error", "%s is shown as broken JSON: %s", r.label, &shown)

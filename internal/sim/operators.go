@@ -102,7 +102,7 @@ var (
 	removeEnded = control{remove.name, true, remove.send, remove.shows}
 
 	signalTask = control{"signal", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		_, err := e.Signal(ctx, r.ID, oneOf(w.dice, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
+		_, err := e.Tasks.Signal(ctx, r.ID, oneOf(w.dice, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
 		return err
 	}, nil}
 
@@ -118,12 +118,12 @@ var (
 		}
 		result := w.result(oneOf(w.dice, tasks...), oneOf(w.dice, model.TaskCompleted, model.TaskFailed, model.TaskCanceled))
 		result.WorkerID = overruler
-		return e.Update(ctx, result)
+		return e.Tasks.Update(ctx, result)
 	}, nil}
 
 	requeue = control{"requeue a task type, for the sake of", false, func(ctx context.Context, w *world, e *engine.Engine, _ *run) error {
 		w.crew.requeued[taskTypes[0]] = true
-		_, err := e.Requeue(ctx, taskTypes[0])
+		_, err := e.Queues.Requeue(ctx, taskTypes[0])
 		return err
 	}, nil}
 )

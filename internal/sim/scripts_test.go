@@ -29,7 +29,7 @@ func (s stage) promptly(what string, request func(context.Context, *engine.Engin
 
 func (s stage) completePromptly(r *run, name string) {
 	s.promptly("complete "+name, func(ctx context.Context, e *engine.Engine) error {
-		return e.Update(ctx, s.result(s.record(r, name), model.TaskCompleted))
+		return e.Tasks.Update(ctx, s.result(s.record(r, name), model.TaskCompleted))
 	})
 }
 

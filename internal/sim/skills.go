@@ -80,7 +80,7 @@ func (w *world) giveSkills(r *run, list []model.Raw) {
 	command := &decider.AddSkills{Sender: state.Sender{Name: "client", Rollout: oneOf(w.dice, "", "", rollouts[0], rollouts[1])}}
 	withdrawals := r.skills.withdrawals
 	err := w.call(fmt.Sprintf("give %s the skills %s", r.label, list), func(ctx context.Context, e *engine.Engine) (err error) {
-		if command.Skills, err = e.PrepareSkills(ctx, list...); err != nil {
+		if command.Skills, err = e.Plans.PrepareSkills(ctx, list...); err != nil {
 			return err
 		}
 		return e.ApplyWithEntries(ctx, r.ID, 0, command, nil)

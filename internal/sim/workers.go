@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -54,7 +54,7 @@ func (c *crew) nextID() string {
 
 // work is one poll of a worker. It mostly asks where the ledger has work, since empty polls only cost time.
 func (w *world) work() {
-	poll := service.Poll{
+	poll := queue.Poll{
 		TaskType: oneOf(w.dice, taskTypes...), Domain: oneOf(w.dice, domains...), WorkerID: w.crew.nextID(),
 		Count: oneOf(w.dice, 1, 1, 2, 5), Timeout: oneOf(w.dice, 0, 100*time.Millisecond, 600*time.Millisecond),
 	}
@@ -68,10 +68,10 @@ func (w *world) work() {
 		w.sleep(w.between(20, 300))
 		return
 	}
-	var delivery *service.Delivery
+	var delivery *queue.Delivery
 	began := w.now
 	err := w.call("find "+poll.TaskType+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
-		delivery, err = e.Poll(ctx, poll)
+		delivery, err = e.Queues.Poll(ctx, poll)
 		return err
 	})
 	if err != nil || len(delivery.Tasks) == 0 {
@@ -86,7 +86,7 @@ func (w *world) work() {
 }
 
 // missedNothing holds an empty answer to the work that was ready: before the poll or, on a lone node, before its timeout.
-func (w *world) missedNothing(poll service.Poll, began int64) {
+func (w *world) missedNothing(poll queue.Poll, began int64) {
 	if w.nodeFaults || w.crew.served[poll.WorkerID] { // a node that drains answers early
 		return
 	}
@@ -101,7 +101,7 @@ func (w *world) missedNothing(poll service.Poll, began int64) {
 	}
 }
 
-func (w *world) receive(delivery *service.Delivery, workerID string) {
+func (w *world) receive(delivery *queue.Delivery, workerID string) {
 	unsent := !w.calm && w.chance(w.misconduct/5)
 	for _, rendered := range delivery.Tasks {
 		var shown struct{ TaskID string }
@@ -171,10 +171,10 @@ func (w *world) result(t *state.Task, status model.TaskStatus) *model.TaskResult
 // update now and then asks for the next task in the same call.
 func (w *world) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) error {
 	if w.books.taskDefs[t.Type] == nil || w.chance(0.7) {
-		return e.Update(ctx, &result)
+		return e.Tasks.Update(ctx, &result)
 	}
 	result.WorkerID = w.crew.nextID()
-	delivery, err := e.UpdateAndPoll(ctx, &result)
+	delivery, err := e.Tasks.UpdateAndPoll(ctx, &result)
 	if err == nil && len(delivery.Tasks) > 0 {
 		w.receive(delivery, result.WorkerID)
 	}

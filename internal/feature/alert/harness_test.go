@@ -17,12 +17,12 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
@@ -200,7 +200,7 @@ func (c *cluster) start(name, correlationID, city string) string {
 func (c *cluster) poll() (task *model.Task) {
 	c.Helper()
 	c.await("a task", func() any {
-		delivery, err := c.engine.Poll(c.Context(), service.Poll{TaskType: "work", WorkerID: "ann", Count: 1})
+		delivery, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskType: "work", WorkerID: "ann", Count: 1})
 		c.ok(err)
 		for _, raw := range delivery.Tasks {
 			task = decoded[model.Task](c, string(raw))
@@ -213,7 +213,7 @@ func (c *cluster) poll() (task *model.Task) {
 func (c *cluster) report(task *model.Task, status model.TaskStatus) {
 	c.Helper()
 	result := &model.TaskResult{WorkflowInstanceID: task.WorkflowInstanceID, TaskID: task.TaskID, Status: status, WorkerID: "ann", ReasonForIncompletion: "disk full"}
-	c.ok(c.engine.Update(c.Context(), result))
+	c.ok(c.engine.Tasks.Update(c.Context(), result))
 }
 
 func (c *cluster) alerts() []model.AlertDelivery {

@@ -59,7 +59,7 @@ func TestAFailureIsTracedToItsRootCause(t *testing.T) {
 		task, logs := c.poll(), make([]string, 30)
 		for i := range logs {
 			logs[i] = fmt.Sprintf("line %d ${rule}", i)
-			c.ok(c.engine.Log(c.Context(), task.TaskID, logs[i]))
+			c.ok(c.engine.Tasks.Log(c.Context(), task.TaskID, logs[i]))
 		}
 		c.report(task, model.TaskFailed)
 		alert := c.sees("a1")
@@ -93,7 +93,7 @@ func TestARunIsLateOnce(t *testing.T) {
 		slow := c.start("job", "slow", "Oslo")
 		c.start("job", "other", "Lima")
 		c.report(c.poll(), model.TaskCompleted)
-		c.ok(c.engine.Log(c.Context(), c.poll().TaskID, "half way"))
+		c.ok(c.engine.Tasks.Log(c.Context(), c.poll().TaskID, "half way"))
 		c.after(599*time.Second, "overdue1")
 		alert := c.after(time.Second, "overdue1 slow1")
 		c.equal("the alert", fmt.Sprint(alert.Status, alert.Logs, alert.Message), "RUNNING[half way]job was not done by 2040-03-24 13:10:00 UTC, 10m0s after its start")

@@ -4,7 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -21,7 +22,7 @@ func TestABacklogIsRaisedOnceUntilItIsGone(t *testing.T) {
 		c.sees("1")
 		c.poll()
 		c.after(time.Minute, "1")
-		c.ok(c.engine.SetQueuePaused(c.Context(), "work", true))
+		c.ok(c.engine.Queues.SetQueuePaused(c.Context(), "work", true))
 		c.start("job", "", "")
 		c.equal("the message", c.after(3*time.Minute, "1 1").Message, "a task of work has waited 3m0s for a worker, and 1 are ready; its queue is paused")
 	})
@@ -30,7 +31,7 @@ func TestABacklogIsRaisedOnceUntilItIsGone(t *testing.T) {
 func TestEachSilenceOfWorkersIsRaisedOnce(t *testing.T) {
 	onBothStores(t, func(c *cluster) {
 		poll := func() {
-			_, err := c.engine.Poll(c.Context(), service.Poll{TaskType: "work", Domain: "eu", WorkerID: "ann"})
+			_, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskType: "work", Domain: "eu", WorkerID: "ann"})
 			c.ok(err)
 			c.await("the stored poll", func() any {
 				polls, err := c.engine.Store.Polls(c.Context(), "work")
@@ -63,7 +64,7 @@ func TestSlotsThatStartNoRunAreRaised(t *testing.T) {
 		}
 		fired := func(count int) {
 			c.await("the executions", func() any {
-				page, err := c.Scheduler.Executions(c.Context(), service.Search{Size: 10})
+				page, err := c.Scheduler.Executions(c.Context(), view.Search{Size: 10})
 				c.ok(err)
 				return len(page.Results)
 			}, count)

@@ -164,7 +164,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	b.RunParallel(func(trips *testing.PB) {
 		for trips.Next() {
 			for id := n.start("a", ""); ; time.Sleep(10 * time.Millisecond) {
-				if run, err := n.engine.Header(b.Context(), id); err != nil || run.Status.Terminal() {
+				if run, err := n.engine.Runs.Header(b.Context(), id); err != nil || run.Status.Terminal() {
 					equal(b, "error", err, nil)
 					break
 				}

@@ -23,6 +23,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -159,7 +160,7 @@ func (n *node) start(name, correlationID string) string {
 
 func (n *node) complete(id, ref string) {
 	n.t.Helper()
-	_, err := n.engine.UpdateByRef(n.t.Context(), id, ref, model.TaskCompleted, "", nil)
+	_, err := n.engine.Tasks.UpdateByRef(n.t.Context(), id, ref, model.TaskCompleted, "", nil)
 	must(n.t, err)
 }
 
@@ -170,7 +171,7 @@ func (n *node) deliver(name, id, payload string) error {
 
 func (n *node) run(id string) *model.Workflow {
 	n.t.Helper()
-	raw, err := n.engine.Workflow(n.t.Context(), id, true)
+	raw, err := view.New(n.engine.Store, n.engine).Workflow(n.t.Context(), id, true)
 	must(n.t, err)
 	return decode[model.Workflow](n.t, string(raw))
 }
@@ -190,7 +191,7 @@ func (n *node) entries(filter service.EventFilter) []model.EventLogEntry {
 	n.t.Helper()
 	var written bytes.Buffer
 	var page model.SearchResult[model.EventLogEntry]
-	err := cmp.Or(n.Log(n.t.Context(), service.Unmetered{Writer: &written}, filter, 0, 1000), wire.DecodeStored(written.Bytes(), &page))
+	err := cmp.Or(n.Log(n.t.Context(), view.Unmetered{Writer: &written}, filter, 0, 1000), wire.DecodeStored(written.Bytes(), &page))
 	must(n.t, err)
 	return page.Results
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -22,7 +23,7 @@ func entriesOf(filter service.EventFilter) store.EntryFilter {
 }
 
 // Log implements service.Events. It holds one large payload at a time.
-func (s *Service) Log(ctx context.Context, out service.Reply, filter service.EventFilter, start, size int) error {
+func (s *Service) Log(ctx context.Context, out view.Reply, filter service.EventFilter, start, size int) error {
 	wanted := entriesOf(filter)
 	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count, wanted.Head = true, start, size, true, entries.HeadBytes
 	release, err := out.HoldRecords(size * entries.HeadBytes / 2)
@@ -35,7 +36,7 @@ func (s *Service) Log(ctx context.Context, out service.Reply, filter service.Eve
 		return err
 	}
 	_, err = fmt.Fprintf(out, `{"totalHits":%d,"results":[`, page.Total)
-	list := &service.List{Reply: out}
+	list := &view.List{Reply: out}
 	for i := 0; i < len(page.Hits) && err == nil; i++ {
 		err = s.addLine(ctx, list, page.Hits[i])
 	}
@@ -45,7 +46,7 @@ func (s *Service) Log(ctx context.Context, out service.Reply, filter service.Eve
 	return err
 }
 
-func (s *Service) addLine(ctx context.Context, list *service.List, found *state.Entry) error {
+func (s *Service) addLine(ctx context.Context, list *view.List, found *state.Entry) error {
 	if len(found.Body) == entries.HeadBytes {
 		// How large it is, only reading it tells.
 		release, err := list.HoldPayload(int(s.host.Limits.Body))

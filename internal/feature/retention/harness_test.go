@@ -21,6 +21,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -41,6 +42,7 @@ func calls(name, tasks string) string {
 // node is a real engine on a real store.
 type node struct {
 	*engine.Engine
+	*view.Reader
 	t   *testing.T
 	log bytes.Buffer
 }
@@ -65,6 +67,7 @@ func launch(t *testing.T, opened store.Store) *node {
 		Now: opened.Now, Shared: opened.Shared(), Validation: func(context.Context) validate.Options { return validate.Options{} },
 	})
 	n := &node{Engine: engine.New(engine.Options{Store: opened, Catalog: definitions}), t: t}
+	n.Reader = view.New(opened, n.Engine)
 	n.Launch()
 	t.Cleanup(func() {
 		n.Stop(0)
@@ -130,7 +133,7 @@ func (l later) Now() int64 { return l.Store.Now() + l.by.Milliseconds() }
 func (n *node) sweeper(policy Policy, passed time.Duration) *Sweeper {
 	n.t.Helper()
 	check(n.t, policy.Prepare())
-	return New(policy, later{n.Store, passed}, n.Engine, slog.New(slog.NewTextHandler(&n.log, nil)))
+	return New(policy, later{n.Store, passed}, n, slog.New(slog.NewTextHandler(&n.log, nil)))
 }
 
 func wantRemoved(t *testing.T, s *Sweeper, want int) {

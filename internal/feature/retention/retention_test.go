@@ -72,7 +72,7 @@ func TestARunThatIsReopenedMeanwhileSurvives(t *testing.T) {
 		n.start("ends again", completes)
 		check(t, n.Terminate(t.Context(), n.start("stays open", waits), "", false))
 		s := n.sweeper(Policy{Age: day, Archive: t.TempDir()}, 2*day)
-		s.engine = meddler{n.Engine, func(run *state.Run) {
+		s.engine = meddler{n, func(run *state.Run) {
 			if err := n.Restart(t.Context(), run.ID, false); err != nil {
 				t.Error(err)
 			}
@@ -94,7 +94,7 @@ func TestTheArchiveHoldsWhatTheAPIShowed(t *testing.T) {
 
 		s := n.sweeper(Policy{Age: day, Archive: folder}, 2*day)
 		var early atomic.Int64
-		s.engine = meddler{n.Engine, func(run *state.Run) {
+		s.engine = meddler{n, func(run *state.Run) {
 			if archived(t, folder)[run.ID] == "" {
 				early.Add(1)
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -174,7 +175,7 @@ func TestADryRunIsMadeReal(t *testing.T) {
 	n.await("r", isDone)
 	late := must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
 	must(n.Apply(t.Context(), "r"))
-	if got := n.await("r", isDone); got.DryRun || got.Counts[model.SkillAdded] != 4 || len(must(n.engine.Skills(t.Context(), late))) != 1 {
+	if got := n.await("r", isDone); got.DryRun || got.Counts[model.SkillAdded] != 4 || len(must(view.New(n.engine.Store, n.engine).Skills(t.Context(), late))) != 1 {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := n.Apply(t.Context(), "r"); !errors.Is(err, fault.ErrConflict) {

@@ -15,9 +15,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -126,7 +126,7 @@ func (n *node) save(fields string) {
 
 func (n *node) executions() []*model.ScheduleExecution {
 	n.t.Helper()
-	page, err := n.Executions(n.t.Context(), service.Search{Sort: "scheduledTime", Size: 1000})
+	page, err := n.Executions(n.t.Context(), view.Search{Sort: "scheduledTime", Size: 1000})
 	n.ok(err)
 	return page.Results
 }
@@ -171,7 +171,7 @@ func (n *node) end(execution int) {
 }
 
 func (n *node) openRuns() []string {
-	ids, err := n.engine.Running(n.t.Context(), "job", 1, 0, 0)
+	ids, err := view.New(n.engine.Store, n.engine).Running(n.t.Context(), "job", 1, 0, 0)
 	n.ok(err)
 	return ids
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -132,7 +132,7 @@ func (q *selection) bound(after bool, millis int64) {
 }
 
 // Executions implements service.Schedules. The latest slot comes first.
-func (s *Scheduler) Executions(ctx context.Context, search service.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
+func (s *Scheduler) Executions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	page, err := s.searchExecutions(ctx, search)
 	if err != nil {
 		return nil, err
@@ -140,7 +140,7 @@ func (s *Scheduler) Executions(ctx context.Context, search service.Search) (*mod
 	return page, s.maskExecutions(ctx, page.Results...)
 }
 
-func (s *Scheduler) searchExecutions(ctx context.Context, search service.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
+func (s *Scheduler) searchExecutions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	q, err := parseQuery(search.Query, search.FreeText)
 	if err != nil {
 		return nil, err

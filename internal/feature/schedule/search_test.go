@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/service"
+	"github.com/attacca-engine/attacca/internal/view"
 )
 
 func TestSearches(t *testing.T) {
@@ -15,7 +16,7 @@ func TestSearches(t *testing.T) {
 	n.backfill(-2, 0)
 	n.save(`"name": "Night shift", "description": "sweeps", "startWorkflowRequest": {"name": "missing"}`)
 	n.at(1, "-2E -1Q 0Q 1F")
-	for want, search := range map[string]service.Search{
+	for want, search := range map[string]view.Search{
 		"4: 1F 0Q -1Q -2E": {FreeText: "*"},
 		"4: -1Q -2E":       {Start: 2},
 		"4: -2E 1F 0Q -1Q": {Sort: "state:ASC"},
@@ -33,7 +34,7 @@ func TestSearches(t *testing.T) {
 		n.ok(err)
 		n.equal(fmt.Sprint(search), fmt.Sprintf("%d: %s", page.TotalHits, summary(page.Results)), want)
 	}
-	for _, search := range []service.Search{{Query: "scheduledTime>yesterday"}, {Sort: "colour"}, {Sort: "state:UP"}} {
+	for _, search := range []view.Search{{Query: "scheduledTime>yesterday"}, {Sort: "colour"}, {Sort: "state:UP"}} {
 		_, err := n.Executions(t.Context(), search)
 		n.equal(fmt.Sprint(search, " is refused"), errors.Is(err, fault.ErrInvalid), true)
 	}

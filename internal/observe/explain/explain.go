@@ -29,7 +29,7 @@ var errFull = errors.New("the explanation is full")
 
 // Explain implements service.Explainer. A sub-workflow's entries follow that of the task that started it.
 func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation, error) {
-	run, err := x.Engine.Header(ctx, id)
+	run, err := x.Engine.Runs.Header(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (s *survey) visit(run *state.Run) (err error) {
 	if run.Status.Terminal() {
 		return nil
 	}
-	failure := s.engine.Read(s.ctx, run.Key, func(source graph.Source) {
+	failure := s.engine.Runs.Read(s.ctx, run.Key, func(source graph.Source) {
 		for _, w := range waitsOfRun(source, run) {
 			err = errors.Join(err, s.add(run, nil, w))
 		}

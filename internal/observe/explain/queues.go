@@ -30,7 +30,7 @@ func newQueues(ctx context.Context, e *engine.Engine) *queues {
 	return &queues{
 		ctx: ctx, engine: e, now: now,
 		pause: remembering(func(taskType string) (*state.Entry, error) { return e.Store.Entry(ctx, state.PauseOf(taskType)) }),
-		polls: remembering(func(taskType string) ([]model.PollData, error) { return e.PollData(ctx, taskType) }),
+		polls: remembering(func(taskType string) ([]model.PollData, error) { return e.Queues.PollData(ctx, taskType) }),
 		use:   remembering(func(limit state.Limit) (store.LimitUse, error) { return e.Store.LimitUse(ctx, limit, now) }),
 	}
 }

@@ -22,7 +22,7 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 	if err != nil {
 		return nil, err
 	}
-	paused, err := r.Engine.PausedQueues(ctx)
+	paused, err := r.Engine.Queues.PausedQueues(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -62,7 +62,7 @@ func branches(c *course, n int) {
 		var together errgroup.Group
 		together.SetLimit(500)
 		for _, result := range held {
-			together.Go(func() error { return e.Update(c.Context(), result) })
+			together.Go(func() error { return e.Tasks.Update(c.Context(), result) })
 		}
 		c.check(together.Wait())
 	})
@@ -109,7 +109,7 @@ func skills(c *course, n int) {
 	c.step("the first skill")
 	// Skills that wait for nothing share decisions, in which each must not read again those before it.
 	through := c.metered(func(e *engine.Engine) {
-		c.check(e.Update(c.Context(), c.poll(e, "step", 1)[0]))
+		c.check(e.Tasks.Update(c.Context(), c.poll(e, "step", 1)[0]))
 		c.awaitWork(e)
 	})
 	if c.Logf("%d skills in a row: %+v", n, through); through.RowsRead > 20*int64(n) {
@@ -199,7 +199,7 @@ func (c *course) until(what string, reached func() bool) {
 
 func (c *course) awaitWork(e *engine.Engine) {
 	c.until("a task", func() bool {
-		sizes, err := e.QueueSizes(c.Context(), "step")
+		sizes, err := e.Queues.QueueSizes(c.Context(), "step")
 		c.check(err)
 		return len(sizes) > 0
 	})
@@ -207,7 +207,7 @@ func (c *course) awaitWork(e *engine.Engine) {
 
 func (c *course) awaitRest(e *engine.Engine, id string) {
 	c.until("the end of the run's agenda", func() bool {
-		run, err := e.Header(c.Context(), id)
+		run, err := e.Runs.Header(c.Context(), id)
 		c.check(err)
 		return !run.Busy()
 	})
@@ -215,7 +215,7 @@ func (c *course) awaitRest(e *engine.Engine, id string) {
 
 // poll returns a result for each task that it got, and at least one.
 func (c *course) poll(e *engine.Engine, taskType string, count int) (results []*model.TaskResult) {
-	delivery, err := e.Poll(c.Context(), service.Poll{TaskType: taskType, WorkerID: "w", Count: count, Timeout: time.Minute})
+	delivery, err := e.Queues.Poll(c.Context(), queue.Poll{TaskType: taskType, WorkerID: "w", Count: count, Timeout: time.Minute})
 	if c.check(err); len(delivery.Tasks) == 0 {
 		c.Fatalf("no task of the type %s came", taskType)
 	}
@@ -232,5 +232,5 @@ func (c *course) poll(e *engine.Engine, taskType string, count int) (results []*
 
 // step measures the poll for a task and its result.
 func (c *course) step(name string) {
-	c.measured(name, func(e *engine.Engine) { c.check(e.Update(c.Context(), c.poll(e, "step", 1)[0])) })
+	c.measured(name, func(e *engine.Engine) { c.check(e.Tasks.Update(c.Context(), c.poll(e, "step", 1)[0])) })
 }

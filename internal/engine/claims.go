@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// claims is the queue.Host: it does to claimed tasks what needs their runs.
+type claims struct{ *Engine }
+
+func (c *claims) Render(t *state.Task) (rendered []byte, err error) {
+	err = graph.Catch(nil, func() {
+		source := &storedRun{c.Runs, c.life, t.Run}
+		input := source.Open(t.Input).Bytes()
+		if render.MentionsSecrets(input) {
+			input = jsonv.Encode(source.reveal(t, t.Input).Input)
+		}
+		writer := render.NewWriter(source, nil)
+		writer.Unmasked = true
+		const fixedBytes = 1200
+		node := graph.NodeOf(source, t)
+		rendered = writer.TaskWithInput(make([]byte, 0, fixedBytes+len(input)+len(node.JSON())+len(node.DefJSON())), t, input)
+	})
+	return rendered, err
+}
+
+func (c *claims) Release(release *decider.Release, done func(error)) {
+	c.mailboxes.postInternal(release.Claim.Run, &job{command: release, record: release.Claim.N, afresh: true}, nil, done)
+}
+
+// releaseInDoubt returns to their queues the tasks that a batch of unknown outcome may have claimed.
+// No worker was given them, and they would otherwise wait for their response timeouts.
+func (c *claims) releaseInDoubt(lost []store.Claimed) {
+	// The store must have been back for a while, so that the batch has either landed or been lost.
+	for back, wasBack := false, false; !back || !wasBack; back, wasBack = !c.outages.away.Load(), back {
+		c.runtime.Wait(c.intake, nil, time.Second)
+		if c.intake.Err() != nil {
+			return
+		}
+	}
+	for _, claimed := range lost {
+		for _, t := range claimed.Tasks {
+			c.Release(&decider.Release{Claim: t, Uncertain: true}, func(error) {})
+		}
+	}
+}
+
+// Park takes a claimed task that cannot be handed out off its queue, where it would stand before all others.
+// Its deadline tries it again now and then. It reports false for a task that has moved on since the claim, or in an outage.
+func (c *claims) Park(t *state.Task, cause error) bool {
+	if errors.Is(cause, fault.ErrUnavailable) {
+		return false
+	}
+	parked, err := c.store.Park(c.life, t, c.now())
+	c.logFailureAt("parking a task", t.Address(), err)
+	if parked {
+		c.Runs.cache.forget(t.Run)
+		c.logger.Error("a task cannot be handed out, and is parked", append(t.LogAttrs(), "error", cause)...)
+	}
+	return parked
+}
+
+func (c *claims) CommitEntry(write state.EntryWrite) error {
+	return c.CommitEntries(write)
+}
+
+func (c *claims) Polled(taskType string, tasks int) {
+	for _, hook := range c.Hooks.Polled {
+		hook(taskType, tasks)
+	}
+}
+
+func (c *claims) Claimed(tasks []*state.Task) {
+	for _, hook := range c.Hooks.Claimed {
+		hook(tasks)
+	}
+}

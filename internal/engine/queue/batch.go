@@ -1,0 +1,103 @@
+package queue
+
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// Batch is the queues' part of one transaction.
+type Batch struct {
+	offers []offer
+	// Polls are to be stored as the latest of their kinds.
+	Polls []store.Poll
+}
+
+// Empty reports whether there is nothing to write.
+func (b Batch) Empty() bool { return len(b.offers)+len(b.Polls) == 0 }
+
+// Claims returns the claims to make after the transaction's Changes.
+func (b Batch) Claims() (claims []store.Claim) {
+	for _, o := range b.offers {
+		for _, p := range o.polls {
+			claims = append(claims, p.claim)
+		}
+	}
+	return claims
+}
+
+// Gather returns what should be written with some Changes, and when to ask again if Wake is not called, or 0.
+// frees is true if they may make room under a concurrency limit. Answer or Fail must follow.
+func (qs *Queues) Gather(changes []*state.Change, frees bool, now int64) (b Batch, next int64) {
+	var nextFlush int64
+	b.Polls, nextFlush = qs.log.unflushed(now)
+	w := &qs.waiting
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, change := range changes {
+		w.expect(change)
+	}
+	if frees {
+		w.unlimit()
+	}
+	b.offers, next = w.offers(now)
+	return b, Sooner(next, nextFlush)
+}
+
+// Answer gives the polls of a committed batch their claims, and returns the topics to announce to other nodes.
+func (qs *Queues) Answer(b Batch, claims []store.Claimed, changes []*state.Change, frees bool, now int64) (topics []string) {
+	w := &qs.waiting
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var drained []string
+	for _, o := range b.offers {
+		if w.answer(o, claims[:len(o.polls)], now) {
+			drained = append(drained, o.queue.name)
+		}
+		claims = claims[len(o.polls):]
+	}
+	if !w.shared {
+		return nil
+	}
+	if frees {
+		topics = append(topics, limitsTopic)
+	}
+	for _, change := range changes {
+		for _, write := range change.Tasks {
+			if work := write.Work; work != nil && work.Ready && !slices.Contains(drained, work.Queue) && !slices.Contains(topics, work.Queue) {
+				topics = append(topics, work.Queue)
+			}
+		}
+	}
+	return topics
+}
+
+// Fail answers every poll of the queues in a batch that was not stored.
+func (qs *Queues) Fail(b Batch, err error) {
+	w := &qs.waiting
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, o := range b.offers {
+		w.dismiss(o.queue, err)
+	}
+}
+
+// Close answers every poll with err, now and from now on. No batch may be under way.
+func (qs *Queues) Close(err error) {
+	w := &qs.waiting
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = err
+	for len(w.active) > 0 {
+		w.dismiss(w.active[0], err)
+	}
+}
+
+// Sooner returns the earlier of two times, where 0 is never.
+func Sooner(a, b int64) int64 {
+	if a == 0 || b != 0 && b < a {
+		return b
+	}
+	return a
+}

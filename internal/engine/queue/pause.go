@@ -1,0 +1,48 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// SetQueuePaused stops or resumes the handing out of a type's tasks, in every domain.
+// Claims read the pause in their own transaction, so no node needs telling.
+func (qs *Queues) SetQueuePaused(ctx context.Context, taskType string, paused bool) error {
+	if err := validate.Storable("the task type", taskType); err != nil {
+		return err
+	}
+	for {
+		entry, err := qs.store.Entry(ctx, state.PauseOf(taskType))
+		if err != nil || paused == (len(entry.Body) > 0) {
+			return err
+		}
+		write := state.EntryWrite{Entry: state.Entry{EntryRef: entry.EntryRef, Version: entry.Version, Time: qs.clock.Now()}}
+		if paused {
+			write.Body, write.Labels.Status = []byte(taskType), state.Paused
+		}
+		if err = qs.host.CommitEntry(write); errors.Is(err, store.ErrEntry) {
+			continue
+		}
+		if !paused { // waiting polls were told that a limit holds their work back
+			qs.Heard(limitsTopic)
+			qs.store.Announce([]string{limitsTopic})
+		}
+		return err
+	}
+}
+
+// PausedQueues lists the paused task types.
+func (qs *Queues) PausedQueues(ctx context.Context) (types []string, err error) {
+	page, err := qs.store.FindEntries(ctx, store.EntryFilter{Kind: state.QueuePauses, Labels: state.Labels{Status: state.Paused}, Size: math.MaxInt32})
+	for _, entry := range page.Hits {
+		types = append(types, string(entry.Body))
+	}
+	slices.Sort(types)
+	return types, err
+}

@@ -1,0 +1,201 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
+)
+
+// serve decides the waiting jobs as one Change, again and again until that is stored, and answers them.
+func (m *mailboxes) serve(key state.Key) {
+	var jobs []*job
+	var err error
+	refreshed := false
+	for losses, began := 0, m.now(); ; losses++ {
+		if !refreshed { // a later job may need later metadata
+			jobs = m.take(key, jobs)
+		}
+		tried := m.now()
+		if err = m.try(key, jobs, refreshed); isEntryLoss(err) && m.now()-began < patienceMillis {
+			if err = m.findOutmarked(jobs); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			m.cache.forget(key)
+		}
+		if !isLoss(err) {
+			break
+		}
+		if m.now()-began > patienceMillis {
+			err = fault.Unavailable("the workflow is too busy: %v", err)
+			break
+		}
+		refreshed = refreshed || errors.Is(err, store.ErrStaleMetadata)
+		if err = m.recoverFromLoss(key, err, losses, m.now()-tried); err != nil {
+			break
+		}
+	}
+	if err != nil {
+		m.e.evaluations.take(key).drop()
+		if m.life.Err() != nil {
+			err = ErrStopped
+		}
+	}
+	for _, j := range jobs {
+		if err != nil {
+			j.err = err
+		}
+		j.done(j.err)
+	}
+}
+
+func isLoss(err error) bool {
+	return errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrStaleMetadata)
+}
+
+func isEntryLoss(err error) bool { return errors.Is(err, store.ErrEntry) }
+
+// findOutmarked refuses the jobs whose entries have changed, so that the rest of their Change can go through.
+func (m *mailboxes) findOutmarked(jobs []*job) error {
+	for _, j := range jobs {
+		for _, write := range j.entries {
+			stored, err := m.store.Entry(m.life, write.EntryRef)
+			if err != nil {
+				return err
+			}
+			j.outmarked = j.outmarked || stored.Version != write.Version
+		}
+	}
+	return nil
+}
+
+// recoverFromLoss prepares the next try. took is how long the last one did.
+func (m *mailboxes) recoverFromLoss(key state.Key, loss error, losses int, took int64) error {
+	if errors.Is(loss, store.ErrStaleMetadata) {
+		_, err := m.catalog.Fresh(m.life)
+		return err
+	}
+	if !m.shared {
+		return nil
+	}
+	m.noteContention()
+	waits := backoff.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
+	for n := 0; losses >= lossesBeforeTurn-1; n++ {
+		now := m.now()
+		if ours, err := m.store.TakeTurn(m.life, key, m.id, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
+			return err
+		}
+		m.runtime.Wait(m.life, nil, waits.Delay(n))
+		if waits.Delay(n) == waits.Longest {
+			break // the run may be gone, which the next try finds out
+		}
+	}
+	return nil
+}
+
+func (m *mailboxes) noteContention() {
+	const memoryMillis = 2000
+	m.contendedUntil.Store(m.now() + memoryMillis)
+}
+
+// try leaves each job's own outcome in it. Its error is that of them all.
+func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) {
+	scripts := m.e.evaluations.take(key)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("engine: %v\n%s", cause, debug.Stack())
+		}
+		if isLoss(err) {
+			m.e.evaluations.keep(key, scripts)
+		}
+		scripts.drop()
+	}()
+	cached, current, err := m.load(key)
+	if err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		j.spoiled = false
+	}
+	w := new(world)
+	var decision *decider.Decision
+	for decision == nil {
+		w = &world{e: m.e, ctx: m.life, key: key, cached: cached, refreshed: refreshed, memo: scripts, stall: w.stall}
+		if decision, err = w.decide(jobs); err != nil {
+			return err
+		}
+		current = current && decision != nil
+	}
+	change, err := w.finish(decision)
+	if err != nil {
+		return m.unlessChanged(cached, err)
+	}
+	var cascades []*group
+	for _, j := range jobs {
+		if j.err == nil && j.message != nil {
+			change.Consumed = append(change.Consumed, *j.message)
+		}
+		cascades = append(cascades, j.cascades...)
+	}
+	if change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0 {
+		return w.commit(change, cascades)
+	}
+	if w.awaitScript(change.Before); current && !w.readStore {
+		return nil
+	}
+	return m.unlessChanged(cached, nil) // refusals and no-ops must not rest on an old cache either
+}
+
+// load returns a run's cache entry, and whether it is known to be current.
+func (m *mailboxes) load(key state.Key) (cached *cachedRun, current bool, err error) {
+	cached, found := m.cache.runs.Get(key)
+	if found && (!m.shared || m.now() > m.contendedUntil.Load()) {
+		return cached, !m.shared, nil
+	}
+	header, err := m.storedHeader(key)
+	if err != nil {
+		return nil, false, err
+	}
+	if found {
+		if cached.run().Revision == header.Revision {
+			return cached, true, nil
+		}
+		m.noteContention()
+	}
+	cached = newCachedRun(header, header.LastTask == 0)
+	m.cache.runs.Put(key, cached, cached.size())
+	return cached, true, nil
+}
+
+var errNoRun = fault.NotFound("no such workflow")
+
+func (m *mailboxes) storedHeader(key state.Key) (*state.Run, error) {
+	header, err := m.store.Run(m.life, key)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, errNoRun
+	}
+	return header, err
+}
+
+// unlessChanged returns result, or store.ErrStale if another node has changed the run.
+func (m *mailboxes) unlessChanged(cached *cachedRun, result error) error {
+	if !m.shared {
+		return result
+	}
+	header, err := m.storedHeader(cached.run().Key)
+	if err != nil {
+		return err
+	}
+	if header.Revision != cached.run().Revision {
+		return store.ErrStale
+	}
+	return result
+}

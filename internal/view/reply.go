@@ -1,0 +1,71 @@
+package view
+
+import (
+	"io"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Reply takes JSON as it is made. A method that fails before its first Write has written nothing;
+// after that, the reply cannot be finished.
+type Reply interface {
+	io.Writer
+	// HidesCredentials reports whether the reader may not see those of callbacks, as package conceal finds them.
+	HidesCredentials() bool
+	// HoldRecords waits until the node has memory for the records of a read, and returns what gives it back.
+	HoldRecords(bytes int) (release func(), err error)
+	// HoldPayload does the same for one large payload. Records may be held meanwhile, but not the other way round.
+	HoldPayload(bytes int) (release func(), err error)
+}
+
+// Unmetered is a Reply that hides nothing and never waits for memory.
+type Unmetered struct{ io.Writer }
+
+// HidesCredentials implements Reply.
+func (Unmetered) HidesCredentials() bool { return false }
+
+// HoldRecords implements Reply.
+func (Unmetered) HoldRecords(int) (func(), error) { return func() {}, nil }
+
+// HoldPayload implements Reply.
+func (Unmetered) HoldPayload(int) (func(), error) { return func() {}, nil }
+
+// List writes the items of a JSON list to a Reply, with commas between them. The brackets are the caller's to write.
+type List struct {
+	Reply
+	Count int
+	// begun is true once the present item has some bytes.
+	begun bool
+}
+
+// Write implements Reply. It adds to the present item.
+func (l *List) Write(data []byte) (int, error) {
+	if !l.begun {
+		l.begun = true
+		l.Count++
+		if l.Count > 1 {
+			if _, err := io.WriteString(l.Reply, ","); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return l.Reply.Write(data)
+}
+
+// Add writes whole items.
+func (l *List) Add(items ...model.Raw) error {
+	for _, item := range items {
+		l.begun = false
+		if _, err := l.Write(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AddWritten takes what write writes to the list as one item. One that has not begun leaves no trace.
+func (l *List) AddWritten(write func() error) (begun bool, err error) {
+	l.begun = false
+	err = write()
+	return l.begun, err
+}
