@@ -15,16 +15,17 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// Access holds the settings of docs/operations/access.md. Keys are not among them: they are in the store.
+// Access says how the server is reached, and what it may reach. Keys are not settings: they are in the store.
+// The files of --tls-cert and --tls-key are read again when they change.
 type Access struct {
-	// TLSCert and TLSKey are PEM files. They are read again when they change.
-	TLSCert, TLSKey string
-	// OutboundAllow and OutboundDeny say where HTTP tasks, callbacks, listeners and alerts may connect to.
-	OutboundAllow, OutboundDeny []string
-	// OutboundCA adds to the authorities that they trust, and OutboundCert with OutboundKey is their client certificate. All are PEM files.
-	OutboundCA, OutboundCert, OutboundKey string
-	// AuditRetention defaults to 90 days.
-	AuditRetention time.Duration
+	TLSCert        string        `name:"tls-cert" env:"ATTACCA_TLS_CERT" placeholder:"FILE" predictor:"file" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey         string        `name:"tls-key" env:"ATTACCA_TLS_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+	OutboundAllow  []string      `env:"ATTACCA_OUTBOUND_ALLOW" placeholder:"HOST" shown:"" help:"The only hosts, addresses and ranges that tasks, callbacks and alerts may reach."`
+	OutboundDeny   []string      `env:"ATTACCA_OUTBOUND_DENY" placeholder:"HOST" shown:"" help:"Those that they may not reach. Link-local addresses are denied anyway."`
+	OutboundCA     string        `name:"outbound-ca" env:"ATTACCA_OUTBOUND_CA" placeholder:"FILE" predictor:"file" help:"PEM certificates that HTTP tasks, callbacks and alerts trust, beside the system's."`
+	OutboundCert   string        `env:"ATTACCA_OUTBOUND_CERT" placeholder:"FILE" predictor:"file" help:"Their PEM client certificate."`
+	OutboundKey    string        `env:"ATTACCA_OUTBOUND_KEY" placeholder:"FILE" predictor:"file" help:"The PEM key of that certificate."`
+	AuditRetention time.Duration `env:"ATTACCA_AUDIT_RETENTION" type:"duration" default:"90d" help:"How long the audit log is kept."`
 }
 
 // prepareAccess checks the settings that need no store.

@@ -6,12 +6,16 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"reflect"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/broker/brokers"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/retention"
+	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
 )
 
@@ -21,82 +25,48 @@ const (
 	DefaultData   = "attacca-data"
 )
 
-// Config holds a server's settings. The zero value serves SQLite in DefaultData on DefaultListen.
+// Config holds a server's settings. The zero value serves SQLite in DefaultData on DefaultListen. DB, if set, takes the place of Data.
+//
+// A field is a setting's one declaration. Its tags make it a flag of attacca serve, a variable and a key of the settings file,
+// and say what it does. The tag shown lists it at /api/admin/config, and so is never on a secret. Sizes are in bytes.
+// A zero field stands for its default, but for Telemetry.TraceRatio.
 type Config struct {
-	// Listen is host:port. Port 0 picks a free one.
-	Listen string
-	// PublicURL is where people reach the console, for the links in alerts. It defaults to the address that is listened on.
-	PublicURL string
-	// Data is the folder for SQLite. It is not used if DB is set.
-	Data string
-	// DB is a PostgreSQL URL.
-	DB string
-	// NoAuth ignores the store's keys and allows listening beyond loopback: anyone who can connect may do anything.
-	NoAuth bool
-	Access Access
-	Limits Limits
-	// SecretKey encrypts stored secrets, and must be the same on every node. With SQLite one is made if it is empty.
-	SecretKey string
-	// AllowEnv lists the server's variables that ${NAME} may read.
-	AllowEnv []string
-	// Python is the interpreter for the python evaluator, which is off without one.
-	Python        string
-	ScriptTimeout time.Duration
-	// ScriptMemory is in bytes, for each process that runs scripts.
-	ScriptMemory int64
-	// Retain is how long ended runs are kept; 0 is for ever. RetainWorkflow overrides it by workflow name.
-	Retain         time.Duration
-	RetainWorkflow map[string]time.Duration
-	// Archive is a folder where runs are written as JSON Lines before retention deletes them.
-	Archive string
-	// EventRetention is how long the event log and finished callbacks are kept. It defaults to 7 days.
-	EventRetention time.Duration
-	// WebhookSecret signs callbacks: whsec_ and base64, or several such keys with commas between.
-	// If it is empty, one is made and kept in the store.
-	WebhookSecret string
-	Listeners     Listeners
-	Brokers       Brokers
-	// NoConsume keeps this node from reading brokers. It still publishes to them.
-	NoConsume bool
-	Telemetry Telemetry
-	Logger    *slog.Logger
+	Listen         string                   `env:"ATTACCA_LISTEN" default:"127.0.0.1:8080" shown:"" help:"The address to listen on; port 0 picks a free one."`
+	NoAuth         bool                     `env:"ATTACCA_NO_AUTH" help:"Ignore keys, and allow listening beyond loopback: anyone who reaches the port has full control."`
+	Access         Access                   `embed:"" group:"Access"`
+	Data           string                   `env:"ATTACCA_DATA" default:"./attacca-data" predictor:"folder" help:"The folder of the SQLite database."`
+	DB             string                   `env:"ATTACCA_DB" placeholder:"URL" help:"A PostgreSQL database (postgres://...)."`
+	SecretKey      string                   `env:"ATTACCA_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets; the same on every node. With SQLite one is generated in the data folder."`
+	AllowEnv       []string                 `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" shown:"" help:"The server's variables that $${NAME} may read."`
+	Python         string                   `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" shown:"" help:"The interpreter for the python evaluator, which is off without one."`
+	ScriptTimeout  time.Duration            `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" shown:"" help:"The time that one script may take."`
+	ScriptMemory   int64                    `env:"ATTACCA_SCRIPT_MEMORY" type:"size" default:"256MB" shown:"" help:"The memory that one script may use."`
+	Retain         time.Duration            `env:"ATTACCA_RETAIN" type:"duration" placeholder:"AGE" shown:"" help:"Remove runs this long after they end, such as 30d. By default they are kept."`
+	RetainWorkflow map[string]time.Duration `env:"ATTACCA_RETAIN_WORKFLOW" type:"ages" placeholder:"NAME=AGE,..." help:"The same for single workflows, overriding --retain."`
+	Archive        string                   `env:"ATTACCA_ARCHIVE" placeholder:"DIR" predictor:"folder" help:"Write runs to this folder as JSON Lines before retention removes them."`
+	EventRetention time.Duration            `env:"ATTACCA_EVENT_RETENTION" type:"duration" default:"7d" help:"How long the event log, the ids of handled messages and finished callbacks are kept."`
+	WebhookSecret  string                   `env:"ATTACCA_WEBHOOK_SECRET" placeholder:"whsec_..." help:"Signs callbacks; during a rotation give two, with a comma between. By default one is generated and kept in the store."`
+	Telemetry      Telemetry                `embed:"" group:"Monitoring"`
+	PublicURL      string                   `env:"ATTACCA_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. By default, the address that is listened on."`
+	Limits         Limits                   `embed:"" group:"Limits"`
+	Listeners      Listeners                `embed:"" group:"Listeners"`
+	NoConsume      bool                     `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
+	Brokers        Brokers                  `embed:"" group:"Brokers"`
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger `kong:"-"`
 }
 
-// Brokers holds the settings of the message brokers, each named for its flag in docs/reference/brokers.md.
-// A broker whose address is not set is never contacted.
-type Brokers struct {
-	// KafkaBrokers lists host:port. KafkaSASL is PLAIN (the default with a user), SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM.
-	KafkaBrokers                        []string
-	KafkaGroup, KafkaDLQ                string
-	KafkaSASL, KafkaUser, KafkaPassword string
-	// KafkaTLS turns TLS on, as does any of the files. For every broker, the files are PEM.
-	KafkaTLS                     bool
-	KafkaCA, KafkaCert, KafkaKey string
-
-	// NATSURL serves nats and jsm. NATSCreds and the TLS files serve nats_stream too.
-	NATSURL, NATSCreds               string
-	NATSCA, NATSCert, NATSKey        string
-	JSMPrefix                        string
-	JSMReplicas                      int
-	NATSStreamURL, NATSStreamCluster string
-
-	AMQPURL                   string
-	AMQPCA, AMQPCert, AMQPKey string
-
-	// SQSRegion turns sqs on. Credentials come from where the AWS SDK looks for them.
-	SQSRegion, SQSEndpoint string
-	SQSCA, SQSCert, SQSKey string
-
-	// KafkaCompression is none (the default), gzip, snappy, lz4 or zstd.
-	KafkaCompression string
-	// KafkaTokenURL gives OAUTHBEARER its tokens. KafkaUser and KafkaPassword are then the client's id and secret.
-	KafkaTokenURL   string
-	KafkaScopes     []string
-	KafkaExtensions map[string]string
-
-	// WaitCompleted and WaitFailed are the events, as provider:destination, whose messages end WAIT tasks.
-	WaitCompleted, WaitFailed string
-}
+// These groups of settings are declared by the parts that use them.
+type (
+	// Brokers says how to reach message brokers. The zero value contacts none.
+	Brokers brokers.Config
+	// Limits bound what a request or a run may take of a node.
+	Limits limit.Limits
+	// Listeners are told of runs and tasks across the server, in Conductor's formats. The zero value has none.
+	Listeners notify.Listeners
+	// Telemetry is about metrics and traces. The zero value serves metrics and exports no spans.
+	Telemetry telemetry.Settings
+)
 
 func (c Config) withDefaults() Config {
 	c.Listen, c.Data, c.Logger = cmp.Or(c.Listen, DefaultListen), cmp.Or(c.Data, DefaultData), cmp.Or(c.Logger, slog.Default())
@@ -116,17 +86,33 @@ func (c Config) retention() retention.Policy {
 	return retention.Policy{Age: c.Retain, ByWorkflow: c.RetainWorkflow, Archive: c.Archive}
 }
 
-// settings are what /admin/config shows. They hold no secret.
+func (c Config) notices() notify.Options {
+	return notify.Options{Secret: c.WebhookSecret, Listeners: notify.Listeners(c.Listeners), Retention: c.EventRetention}
+}
+
+// settings are what /api/admin/config shows.
 func (c Config) settings() map[string]string {
-	settings := map[string]string{
-		"listen": c.Listen, "store": "sqlite", "allow-env": strings.Join(c.AllowEnv, ","), "python": c.Python,
-		"script-timeout": c.ScriptTimeout.String(), "script-memory": strconv.FormatInt(c.ScriptMemory, 10), "retain": c.Retain.String(),
-	}
-	settings["outbound-allow"], settings["outbound-deny"] = strings.Join(c.Access.OutboundAllow, ","), strings.Join(c.Access.OutboundDeny, ",")
+	settings := map[string]string{"store": "sqlite"}
 	if c.DB != "" {
 		settings["store"] = "postgres"
 	}
+	addShown(settings, reflect.ValueOf(c))
 	return settings
+}
+
+// addShown names each setting as its flag is named, which its variable spells out.
+func addShown(settings map[string]string, group reflect.Value) {
+	for field, value := range group.Fields() {
+		if _, shown := field.Tag.Lookup("shown"); shown {
+			name := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(field.Tag.Get("env"), "ATTACCA_"), "_", "-"))
+			settings[name] = fmt.Sprint(value)
+			if list, ok := reflect.TypeAssert[[]string](value); ok {
+				settings[name] = strings.Join(list, ",")
+			}
+		} else if value.Kind() == reflect.Struct {
+			addShown(settings, value)
+		}
+	}
 }
 
 func (c Config) checkDB() error {

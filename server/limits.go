@@ -7,16 +7,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/limit"
 )
 
-// Limits holds the settings of docs/operations/limits.md, each named for its flag. A zero field stands for its default.
-type Limits struct {
-	// These are in bytes.
-	Body, HTTPResponse, LogLine, RequestMemory int64
-
-	JSONDepth, DefinitionDepth, WorkflowDepth, ForkWidth, Inbox, Page, Requests int
-
-	ClientTimeout time.Duration
-}
-
 const (
 	maxHeaderTime = 30 * time.Second
 	maxIdleTime   = 10 * time.Minute

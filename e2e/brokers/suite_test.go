@@ -18,7 +18,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
-	"github.com/attacca-engine/attacca/internal/cli/settings"
 )
 
 func TestMain(m *testing.M) {
@@ -140,10 +139,10 @@ func (k kind) orderedDestination() string { return k.destination() + k.ordered }
 
 // set is the broker side of a node with the server's flags, and then others.
 func (s *server) set(t *testing.T, flags ...string) *brokers.Set {
-	var config settings.Brokers
+	var config brokers.Config
 	_, err := kong.Must(&config).Parse(append(append([]string{}, s.flags...), flags...))
 	must(t, err)
-	set, err := brokers.New(brokers.Config(config), slog.New(slog.NewTextHandler(t.Output(), nil)))
+	set, err := brokers.New(config, slog.New(slog.NewTextHandler(t.Output(), nil)))
 	must(t, err)
 	t.Cleanup(set.Close)
 	return set

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/types"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,7 @@ func TestOnlyIncompatibleChangesBreakTheRecord(t *testing.T) {
 		{"func F(a int, f func(x, y int)) (n int)", "func F(b int, g func(int, int)) int; func G()", false},
 		{"type T struct{ A, b int }; func (*T) M()", "type T struct{ B, A int }; func (T) M(); func (T) N()", false},
 		{"type I interface{ M(); m() }", "type I interface{ M(); N(); m() }", false},
+		{"type T struct{ A int }", "type T struct{ A int `help:\"a\"` }", false},
 		{"func F()", "func G()", true},
 		{"func F(...int)", "func F([]int)", true},
 		{"func F[T any](T) {}", "func F[T comparable](T) {}", true},
@@ -137,7 +139,11 @@ func fields(s *types.Struct) (facts []string) {
 	for i := range s.NumFields() {
 		field := s.Field(i)
 		if field.Exported() {
-			facts = append(facts, strings.TrimSpace("."+field.Name()+" field "+spell(field.Type())+" "+s.Tag(i)))
+			fact := "." + field.Name() + " field " + spell(field.Type())
+			if name, ok := reflect.StructTag(s.Tag(i)).Lookup("json"); ok { // other tags, such as a flag's help, are no promise
+				fact += fmt.Sprintf(" json:%q", name)
+			}
+			facts = append(facts, fact)
 		}
 		if promoted, ok := field.Type().Underlying().(*types.Struct); ok && field.Embedded() {
 			facts = append(facts, fields(promoted)...)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/remote"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/server"
 )
 
@@ -45,7 +46,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	forgetEmptyVariables()
 	out := console.New(stdout, stderr)
 	answered := false // by the help or by a completion
-	parser := kong.Must(&commands{},
+	parser := settings.NewParser(&commands{},
 		kong.Name("attacca"),
 		kong.Description("A durable workflow orchestrator that runs Conductor's definitions, workers and SDKs."),
 		kong.Writers(stdout, stderr),
@@ -55,6 +56,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		kong.BindTo(stdin, (*io.Reader)(nil)),
 		kong.IgnoreFields(`\.Uninstall$`), // a flag of the completion command that does nothing
 		kong.Bind(out),
+		kong.PostBuild(placeLogFlags),
 	)
 	kongplete.Complete(parser,
 		kongplete.WithPredictor("file", complete.PredictFiles("*")),

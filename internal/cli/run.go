@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/console"
@@ -18,12 +19,12 @@ import (
 )
 
 type runCommand struct {
-	File    string            `arg:"" predictor:"file" help:"A JSON or YAML file, or - for standard input. Its first workflow is run."`
-	Input   string            `placeholder:"JSON|@FILE" help:"The workflow's input."`
-	Name    string            `help:"The workflow to run, if not the first."`
-	With    []string          `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions, sub-workflows and event handlers."`
-	Timeout settings.Duration `default:"5m" help:"Give up after this long; 0 is never."`
-	JSON    bool              `help:"Print the whole run as JSON; the steps go to standard error."`
+	File    string        `arg:"" predictor:"file" help:"A JSON or YAML file, or - for standard input. Its first workflow is run."`
+	Input   string        `placeholder:"JSON|@FILE" help:"The workflow's input."`
+	Name    string        `help:"The workflow to run, if not the first."`
+	With    []string      `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions, sub-workflows and event handlers."`
+	Timeout time.Duration `type:"duration" default:"5m" help:"Give up after this long; 0 is never."`
+	JSON    bool          `help:"Print the whole run as JSON; the steps go to standard error."`
 	settings.Scripts
 }
 
@@ -86,8 +87,10 @@ func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *conso
 	}
 	defer os.RemoveAll(data)
 
-	private := settings.Server{Listen: "127.0.0.1:0", Store: settings.Store{Data: data}, Scripts: scripts, LogLevel: "error"}
-	node, err := server.Open(ctx, serverConfig(private, out))
+	node, err := server.Open(ctx, server.Config{
+		Listen: "127.0.0.1:0", Data: data, Logger: settings.Server{LogLevel: "error"}.NewLogger(out.Stderr()),
+		AllowEnv: scripts.AllowEnv, Python: scripts.Python, ScriptTimeout: scripts.ScriptTimeout, ScriptMemory: scripts.ScriptMemory,
+	})
 	if err != nil {
 		return err
 	}

@@ -2,74 +2,82 @@
 package limit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 	"time"
 )
 
-// Limits are those of docs/operations/limits.md. A zero field stands for its default.
+// Limits declares what a request or a run may take of a node, as server.Config describes. A zero field stands for its default,
+// which is above what users bring. The tag range has the least and the most that the engine and the store can honour.
 type Limits struct {
-	Body, HTTPResponse, LogLine, RequestMemory                                  int64
-	JSONDepth, DefinitionDepth, WorkflowDepth, ForkWidth, Inbox, Page, Requests int
-	ClientTimeout                                                               time.Duration
+	Body            int64         `name:"max-body" env:"ATTACCA_MAX_BODY" type:"size" default:"32MB" range:"1KB,64MB" help:"The size of a request's body, up to 64MB."`
+	JSONDepth       int           `name:"max-json-depth" env:"ATTACCA_MAX_JSON_DEPTH" default:"1000" range:"16,1000" help:"The nesting of a request's JSON, up to 1000."`
+	DefinitionDepth int           `name:"max-definition-depth" env:"ATTACCA_MAX_DEFINITION_DEPTH" default:"200" range:"1,500" help:"The nesting of tasks in a definition."`
+	WorkflowDepth   int           `name:"max-workflow-depth" env:"ATTACCA_MAX_WORKFLOW_DEPTH" default:"100" range:"1,10000" help:"The nesting of sub-workflows and failure workflows."`
+	ForkWidth       int           `name:"max-fork-width" env:"ATTACCA_MAX_FORK_WIDTH" default:"1000000" range:"1,10000000" help:"The children of a dynamic fork, and the items of a FOR_EACH."`
+	HTTPResponse    int64         `name:"max-http-response" env:"ATTACCA_MAX_HTTP_RESPONSE" type:"size" default:"16MB" range:"1KB,64MB" help:"The size of the reply to an HTTP task."`
+	LogLine         int64         `name:"max-log-line" env:"ATTACCA_MAX_LOG_LINE" type:"size" default:"256KB" range:"1KB,64MB" help:"The size of one line of a task's log."`
+	Inbox           int           `name:"max-inbox" env:"ATTACCA_MAX_INBOX" default:"1000" range:"1,1000000" help:"The signals that wait in one run."`
+	Page            int           `name:"max-page" env:"ATTACCA_MAX_PAGE" default:"5000" range:"1,100000" help:"The results in one page."`
+	Requests        int           `name:"max-requests" env:"ATTACCA_MAX_REQUESTS" default:"10000" range:"1,10000000" help:"The requests under way on this node, waiting polls included. More get 429."`
+	RequestMemory   int64         `name:"max-request-memory" env:"ATTACCA_MAX_REQUEST_MEMORY" type:"size" default:"256MB" range:"1KB,1024GB" help:"The large bodies, and apart the large replies, that this node holds at once. More get 429."`
+	ClientTimeout   time.Duration `env:"ATTACCA_CLIENT_TIMEOUT" type:"duration" default:"5m" help:"The time that a client has to send a request, or to read a reply."`
+
+	// filled spares each step the reflection of OrDefaults.
+	filled bool
 }
 
-// Defaults are above what users bring.
-var Defaults = Limits{
-	Body: 32 << 20, HTTPResponse: 16 << 20, LogLine: 256 << 10, RequestMemory: 256 << 20,
-	JSONDepth: 1000, DefinitionDepth: 200, WorkflowDepth: 100, ForkWidth: 1_000_000, Inbox: 1000, Page: 5000, Requests: 10_000,
-	ClientTimeout: 5 * time.Minute,
-}
-
-// maxPayload is the most that one input or output can hold.
-const maxPayload = 64 << 20
+// Defaults holds every default.
+var Defaults = fill(Limits{})
 
 // OrDefaults fills in the zero fields.
 func (l Limits) OrDefaults() Limits {
-	d := Defaults
-	return Limits{
-		Body: cmp.Or(l.Body, d.Body), HTTPResponse: cmp.Or(l.HTTPResponse, d.HTTPResponse), LogLine: cmp.Or(l.LogLine, d.LogLine),
-		RequestMemory: cmp.Or(l.RequestMemory, d.RequestMemory), JSONDepth: cmp.Or(l.JSONDepth, d.JSONDepth),
-		DefinitionDepth: cmp.Or(l.DefinitionDepth, d.DefinitionDepth), WorkflowDepth: cmp.Or(l.WorkflowDepth, d.WorkflowDepth),
-		ForkWidth: cmp.Or(l.ForkWidth, d.ForkWidth), Inbox: cmp.Or(l.Inbox, d.Inbox), Page: cmp.Or(l.Page, d.Page),
-		Requests: cmp.Or(l.Requests, d.Requests), ClientTimeout: cmp.Or(l.ClientTimeout, d.ClientTimeout),
+	switch {
+	case l.filled:
+		return l
+	case l == Limits{}:
+		return Defaults
 	}
+	return fill(l)
 }
 
-// Check refuses values that the engine or the store could not honour.
+func fill(l Limits) Limits {
+	for field, value := range reflect.ValueOf(&l).Elem().Fields() {
+		if field.IsExported() && value.IsZero() {
+			value.SetInt(tagged(field, field.Tag.Get("default")))
+		}
+	}
+	l.filled = true
+	return l
+}
+
+// Check refuses the values that are out of their range.
 func (l Limits) Check() error {
-	l = l.OrDefaults()
-	size := func(flag string, value, most int64) error {
-		if value < 1<<10 || value > most {
-			return fmt.Errorf("%s must be from 1 KB to %s", flag, Size(most))
+	var faults []error
+	for field, value := range reflect.ValueOf(l.OrDefaults()).Fields() {
+		from, to, bounded := strings.Cut(field.Tag.Get("range"), ",")
+		if !bounded {
+			continue
 		}
-		return nil
-	}
-	count := func(flag string, value, least, most int) error {
-		if value < least || value > most {
-			return fmt.Errorf("%s must be from %d to %d", flag, least, most)
+		least, most := tagged(field, from), tagged(field, to)
+		if field.Tag.Get("type") == "size" {
+			from, to = Size(least), Size(most)
 		}
-		return nil
+		if value.Int() < least || value.Int() > most {
+			faults = append(faults, fmt.Errorf("--%s must be from %s to %s", field.Tag.Get("name"), from, to))
+		}
 	}
-	return errors.Join(
-		size("--max-body", l.Body, maxPayload), size("--max-http-response", l.HTTPResponse, maxPayload),
-		size("--max-log-line", l.LogLine, maxPayload), size("--max-request-memory", l.RequestMemory, 1<<40),
-		count("--max-json-depth", l.JSONDepth, 16, Defaults.JSONDepth), count("--max-definition-depth", l.DefinitionDepth, 1, 500),
-		count("--max-workflow-depth", l.WorkflowDepth, 1, 10_000), count("--max-fork-width", l.ForkWidth, 1, 10_000_000),
-		count("--max-inbox", l.Inbox, 1, 1_000_000), count("--max-page", l.Page, 1, 100_000), count("--max-requests", l.Requests, 1, 10_000_000),
-	)
+	return errors.Join(faults...)
 }
 
-// Size words a number of bytes as a flag would take it.
-func Size(bytes int64) string {
-	for _, unit := range []struct {
-		name  string
-		shift int
-	}{{"GB", 30}, {"MB", 20}, {"KB", 10}} {
-		if bytes > 0 && bytes%(1<<unit.shift) == 0 {
-			return fmt.Sprintf("%d %s", bytes>>unit.shift, unit.name)
-		}
+// tagged reads a number that is written in a field's tag. A test holds each default to the command line's reading of it.
+func tagged(field reflect.StructField, text string) int64 {
+	if field.Tag.Get("type") == "duration" {
+		duration, _ := time.ParseDuration(text)
+		return int64(duration)
 	}
-	return fmt.Sprintf("%d bytes", bytes)
+	number, _ := ParseSize(text)
+	return number
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -20,7 +19,7 @@ var reads = backoff.Policy{First: 10 * time.Millisecond, Longest: 500 * time.Mil
 // Options say how to follow.
 type Options struct {
 	// Timeout ends the following, not the run. Zero is never.
-	Timeout settings.Duration
+	Timeout time.Duration
 	// JSON prints the ended run whole, and moves the steps to standard error.
 	JSON bool
 }
@@ -44,7 +43,7 @@ type ending struct {
 func Run(ctx context.Context, client *api.Client, out *console.Console, id string, options Options) error {
 	if options.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(options.Timeout))
+		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
 		defer cancel()
 	}
 	f := &follower{client: client, out: out, step: out.Line, shown: map[ending]bool{}}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
-	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -24,7 +23,7 @@ type listCommand struct {
 	Status        []string          `help:"Only runs with one of these statuses."`
 	CorrelationID string            `placeholder:"ID" help:"Only runs with this correlation id."`
 	Label         map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Only runs with this label."`
-	Since         settings.Duration `placeholder:"AGE" help:"Only runs started within this long, such as 2h or 7d."`
+	Since         time.Duration     `type:"duration" placeholder:"AGE" help:"Only runs started within this long, such as 2h or 7d."`
 	Query         string            `help:"Only runs that match a search query."`
 	Text          string            `help:"Only runs whose summary holds this text."`
 	Limit         uint              `default:"20" help:"The most runs to show."`
@@ -113,7 +112,7 @@ func (c *listCommand) query(now time.Time) string {
 		clauses = append(clauses, "status IN ("+strings.Join(c.Status, ",")+")")
 	}
 	if c.Since > 0 {
-		clauses = append(clauses, fmt.Sprintf("startTime > %d", max(now.Add(-time.Duration(c.Since)).UnixMilli(), 0)))
+		clauses = append(clauses, fmt.Sprintf("startTime > %d", max(now.Add(-c.Since).UnixMilli(), 0)))
 	}
 	if len(clauses) == 1 && narrows { // as it is, so that an error's position is the user's
 		return c.Query

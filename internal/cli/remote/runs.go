@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/follow"
-	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -28,7 +28,7 @@ type startCommand struct {
 	IdempotencyKey      string                    `placeholder:"KEY" help:"Start no second run with this key."`
 	IdempotencyStrategy model.IdempotencyStrategy `enum:"FAIL,RETURN_EXISTING,FAIL_ON_RUNNING" default:"FAIL" help:"What a used key does: ${enum}."`
 	Watch               bool                      `help:"Show the run's steps until it ends."`
-	Timeout             settings.Duration         `placeholder:"TIME" help:"With --watch, stop watching after this long."`
+	Timeout             time.Duration             `type:"duration" placeholder:"TIME" help:"With --watch, stop watching after this long."`
 	Target
 }
 
@@ -63,8 +63,8 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *console.Co
 }
 
 type watchCommand struct {
-	ID      string            `arg:"" help:"The run's id."`
-	Timeout settings.Duration `placeholder:"TIME" help:"Stop watching after this long. The run goes on."`
+	ID      string        `arg:"" help:"The run's id."`
+	Timeout time.Duration `type:"duration" placeholder:"TIME" help:"Stop watching after this long. The run goes on."`
 	Target
 }
 

@@ -16,7 +16,7 @@ import (
 
 // File gives a command --config. The command takes from the file the settings that it has flags for.
 type File struct {
-	Config string `env:"ATTACCA_CONFIG" placeholder:"FILE" predictor:"file" help:"A YAML file of settings, keyed by flag name."`
+	Path string `name:"config" env:"ATTACCA_CONFIG" placeholder:"FILE" predictor:"file" help:"A YAML file of settings, keyed by flag name."`
 }
 
 // BeforeResolve is the hook by which kong learns the file's values.
@@ -60,7 +60,7 @@ func readFile(path string) (map[string]any, error) {
 	if !ok {
 		return nil, file.Errorf("", "expected settings such as listen: 127.0.0.1:8080")
 	}
-	flags := kong.Must(&Server{}, kong.NoDefaultHelp()).Model.Flags
+	flags := NewParser(&Server{}, kong.NoDefaultHelp()).Model.Flags
 	values := map[string]any{}
 	var faults []error
 	for key, value := range members.All() {

@@ -1,9 +1,9 @@
-package settings_test
+package settings
 
 import (
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/internal/base/limit"
 )
 
 func FuzzUnitsAreNeverNegative(f *testing.F) {
@@ -11,9 +11,9 @@ func FuzzUnitsAreNeverNegative(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		var length settings.Duration
-		var size settings.Size
-		if length.UnmarshalText(text) == nil && length < 0 || size.UnmarshalText(text) == nil && size < 0 {
+		length, _ := parseDuration(string(text))
+		size, _ := limit.ParseSize(string(text))
+		if length < 0 || size < 0 {
 			t.Errorf("read as %v and %d bytes", length, size)
 		}
 	})

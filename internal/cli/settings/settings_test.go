@@ -11,7 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/server"
 )
 
 const day = 24 * time.Hour
@@ -29,33 +31,31 @@ func parse(t *testing.T, file string, args ...string) (settings.Server, error) {
 		settings.File
 		settings.Server
 	}
-	_, err := kong.Must(&command).Parse(args)
+	_, err := settings.NewParser(&command).Parse(args)
 	return command.Server, err
 }
 
 func TestEverySettingHasThreeSources(t *testing.T) {
-	want := settings.Server{
-		Listen: ":9", NoAuth: true, Store: settings.Store{Data: "d", DB: "postgres://h/d"}, SecretKey: "0123",
-		Scripts: settings.Scripts{
-			AllowEnv: []string{"A", "B"}, Python: "py", ScriptTimeout: settings.Duration(time.Second), ScriptMemory: 1 << 30,
-		},
-		Retain: settings.Duration(30 * day), RetainWorkflow: settings.Ages{"a": day, "b=c": time.Hour}, Archive: "old",
-		EventRetention: settings.Duration(2 * day), LogLevel: "warn", LogFormat: "json", NoConsume: true,
+	want := settings.Server{LogLevel: "warn", LogFormat: "json", Config: server.Config{
+		Listen: ":9", NoAuth: true, Data: "d", DB: "postgres://h/d", SecretKey: "0123",
+		AllowEnv: []string{"A", "B"}, Python: "py", ScriptTimeout: time.Second, ScriptMemory: 1 << 30,
+		Retain: 30 * day, RetainWorkflow: map[string]time.Duration{"a": day, "b=c": time.Hour}, Archive: "old",
+		EventRetention: 2 * day, NoConsume: true,
 		WebhookSecret: "whsec_AA==", PublicURL: "p",
-		Limits: settings.Limits{
-			MaxBody: 1, MaxJSONDepth: 2, MaxDefinitionDepth: 3, MaxWorkflowDepth: 4, MaxForkWidth: 5, MaxHTTPResponse: 6, MaxLogLine: 7,
-			MaxInbox: 8, MaxPage: 9, MaxRequests: 10, MaxRequestMemory: 11, ClientTimeout: settings.Duration(time.Second),
+		Limits: server.Limits{
+			Body: 1, JSONDepth: 2, DefinitionDepth: 3, WorkflowDepth: 4, ForkWidth: 5, HTTPResponse: 6, LogLine: 7,
+			Inbox: 8, Page: 9, Requests: 10, RequestMemory: 11, ClientTimeout: time.Second,
 		},
-		Access: settings.Access{
-			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: settings.Duration(day),
+		Access: server.Access{
+			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: day,
 			OutboundCA: "v32", OutboundCert: "v33", OutboundKey: "v34",
 		},
-		Telemetry: settings.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
-		Listeners: settings.Listeners{
+		Telemetry: server.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
+		Listeners: server.Listeners{
 			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
 			Kafka: true, KafkaTopic: "all", KafkaTopics: map[string]string{"paused": "p"}, JSON: true,
 		},
-		Brokers: settings.Brokers{
+		Brokers: server.Brokers{
 			KafkaBrokers: []string{"a:1", "b:2"}, KafkaGroup: "v1", KafkaDLQ: "v2", KafkaSASL: "v3", KafkaUser: "v4",
 			KafkaPassword: "v5", KafkaTLS: true, KafkaCA: "v7", KafkaCert: "v8", KafkaKey: "v9",
 			NATSURL: "v10", NATSCreds: "v11", NATSCA: "v12", NATSCert: "v13", NATSKey: "v14",
@@ -65,7 +65,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 			KafkaCompression: "v28", KafkaTokenURL: "v29", KafkaScopes: []string{"r", "w"}, KafkaExtensions: map[string]string{"a": "b", "c": "d"},
 			WaitCompleted: "v30", WaitFailed: "v31",
 		},
-	}
+	}}
 	values := map[string]string{
 		"listen": ":9", "no-auth": "true", "data": "d", "db": "postgres://h/d", "secret-key": "0123", "allow-env": "A,B",
 		"python": "py", "script-timeout": "1s", "script-memory": "1GB", "retain": "30d", "retain-workflow": "a=1d,b=c=1h",
@@ -85,9 +85,6 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"sqs-ca": "v25", "sqs-cert": "v26", "sqs-key": "v27",
 		"kafka-compression": "v28", "kafka-token-url": "v29", "kafka-scopes": "r,w", "kafka-extensions": "a=b,c=d", "wait-completed": "v30", "wait-failed": "v31",
 		"outbound-ca": "v32", "outbound-cert": "v33", "outbound-key": "v34",
-	}
-	if flags := kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags; len(flags) != len(values) {
-		t.Fatalf("there are %d settings, and the test has %d", len(flags), len(values))
 	}
 	for _, source := range []string{"flags", "variables", "file"} {
 		t.Run(source, func(t *testing.T) {
@@ -124,7 +121,7 @@ func TestPrecedence(t *testing.T) {
 
 func TestListsAndMappingsInTheFile(t *testing.T) {
 	got, err := parse(t, "\uFEFFallow-env:\r\n  - A\r\n  - B\r\nretain-workflow:\r\n  \"a, b\": 1d12h\r\n  c: 0\r\n")
-	if err != nil || strings.Join(got.AllowEnv, " ") != "A B" || !reflect.DeepEqual(got.RetainWorkflow, settings.Ages{"a, b": 36 * time.Hour, "c": 0}) {
+	if err != nil || strings.Join(got.AllowEnv, " ") != "A B" || !reflect.DeepEqual(got.RetainWorkflow, map[string]time.Duration{"a, b": 36 * time.Hour, "c": 0}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -150,27 +147,25 @@ func TestFaultsInTheFile(t *testing.T) {
 
 func TestDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{"0": 0, "250ms": 250 * time.Millisecond, "30d": 30 * day, "1.5d": 36 * time.Hour, "1d90m": day + 90*time.Minute} {
-		var got settings.Duration
-		if err := got.UnmarshalText([]byte(text)); err != nil || time.Duration(got) != want {
+		if got, err := parse(t, "", "--retain="+text); err != nil || got.Retain != want {
 			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "30", "d", "-1h", "-1d", "1d-1h", "1d5", "1w", "999999d"} {
-		if err := new(settings.Duration).UnmarshalText([]byte(text)); err == nil {
+		if _, err := parse(t, "", "--retain="+text); err == nil {
 			t.Errorf("%q is accepted", text)
 		}
 	}
 }
 
 func TestSize(t *testing.T) {
-	for text, want := range map[string]settings.Size{"1024": 1024, "256MB": 256 << 20, "256 mib": 256 << 20, "1.5G": 3 << 29, "64Ki": 64 << 10} {
-		var got settings.Size
-		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {
+	for text, want := range map[string]int64{"1024": 1024, "256MB": 256 << 20, "256 mib": 256 << 20, "1.5G": 3 << 29, "64Ki": 64 << 10} {
+		if got, err := parse(t, "", "--max-body="+text); err != nil || got.Limits.Body != want {
 			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", "MB", "-1MB", "1,5GB", "99999999TB"} {
-		if err := new(settings.Size).UnmarshalText([]byte(text)); err == nil {
+		if _, err := parse(t, "", "--max-body="+text); err == nil {
 			t.Errorf("%q is accepted", text)
 		}
 	}
@@ -178,7 +173,7 @@ func TestSize(t *testing.T) {
 
 func TestLogger(t *testing.T) {
 	var log bytes.Buffer
-	logger := settings.Server{LogLevel: "warn", LogFormat: "json"}.Logger(&log)
+	logger := settings.Server{LogLevel: "warn", LogFormat: "json"}.NewLogger(&log)
 	logger.Info("hidden")
 	logger.Warn("shown")
 	if got := log.String(); strings.Contains(got, "hidden") || !strings.Contains(got, `"msg":"shown"`) {
@@ -195,12 +190,41 @@ func TestTheManualHasEverySetting(t *testing.T) {
 		}
 		manual = append(manual, text...)
 	}
-	for _, flag := range kong.Must(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags {
+	for _, flag := range settings.NewParser(&settings.Server{}, kong.NoDefaultHelp()).Model.Flags {
 		if cell := "| `--" + flag.Name + "` |"; !bytes.Contains(manual, []byte(cell)) {
 			t.Errorf("neither docs/operations/settings.md nor docs/operations/limits.md has a row with %s", cell)
 		}
 		if want := "ATTACCA_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); flag.Envs[0] != want {
 			t.Errorf("the variable of --%s is %s, but the manual's rule gives %s", flag.Name, flag.Envs[0], want)
+		}
+	}
+}
+
+func TestTheDefaultsOfFlagsAreThoseOfAZeroConfig(t *testing.T) {
+	got, err := parse(t, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if limits := limit.Limits(got.Limits).OrDefaults(); limits != limit.Defaults {
+		t.Errorf("got %+v; want %+v", limits, limit.Defaults)
+	}
+	for field, value := range reflect.ValueOf(limit.Defaults).Fields() {
+		if value.IsZero() {
+			t.Errorf("the default of %s cannot be read", field.Name)
+		}
+	}
+	if got.Listen != server.DefaultListen || filepath.Clean(got.Data) != server.DefaultData {
+		t.Errorf("got %s and %s", got.Listen, got.Data)
+	}
+}
+
+func TestOtherCommandsDeclareSettingsAsTheServerDoes(t *testing.T) {
+	for _, part := range []reflect.Type{reflect.TypeFor[settings.Store](), reflect.TypeFor[settings.Scripts]()} {
+		for field := range part.Fields() {
+			declared, _ := reflect.TypeFor[server.Config]().FieldByName(field.Name)
+			if want := strings.Replace(string(declared.Tag), ` shown:""`, "", 1); string(field.Tag) != want {
+				t.Errorf("%s has %s; want %s", field.Name, field.Tag, want)
+			}
 		}
 	}
 }

@@ -26,11 +26,11 @@ const (
 	maxScrapes = 4
 )
 
-// Settings are those of server.Telemetry.
+// Settings declares those of metrics and traces, as server.Config describes.
 type Settings struct {
-	MetricNames  int
-	OTLPEndpoint string
-	TraceRatio   float64
+	MetricNames  int     `env:"ATTACCA_METRIC_NAMES" default:"200" help:"How many workflows, task types, queues and handlers get series of their own."`
+	OTLPEndpoint string  `name:"otlp-endpoint" env:"ATTACCA_OTLP_ENDPOINT" placeholder:"URL" help:"Export a span for each run and task to this OTLP/HTTP collector."`
+	TraceRatio   float64 `env:"ATTACCA_TRACE_RATIO" default:"1" help:"The share of the runs without a traceparent that begin a trace, if spans are exported."`
 }
 
 // Check refuses settings that cannot work.
