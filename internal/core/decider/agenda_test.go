@@ -42,7 +42,7 @@ func TestMembersWithLargeInputsStartAFewAtATime(t *testing.T) {
 	must(p.apply(&Begin{Key: 1, ID: "id", Plan: p.plan, Request: &model.StartWorkflowRequest{Input: large}}))
 	decision := New(p.run, p, Conditions{Now: p.now})
 	must(0, decision.Apply(p.completion("first")))
-	if decision.stepBytes > 2*budgetBytes {
-		t.Errorf("one step took on %d bytes, on its way to the limit that fails a run", decision.stepBytes)
+	if decision.budget.stepBytes > 2*budgetBytes {
+		t.Errorf("one step took on %d bytes, on its way to the limit that fails a run", decision.budget.stepBytes)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -24,40 +25,42 @@ func (d *Decision) Finish() (change *state.Change, err error) {
 func (d *Decision) buildChange() *state.Change {
 	change := &d.change
 	change.Key, change.Before = d.run.Key, d.before
-	d.storeArrivals()
-	d.finishSkills()
-	d.arrangePlace()
-	d.arrangeOverdueRun()
-	d.arrangeDeadline()
-	unchanged := d.before != nil && len(d.writes) == 0 && len(change.Sent)+len(change.Items)+len(change.Tags) == 0 && !d.owesReport && !change.Rearm &&
-		!change.Erase && reflect.DeepEqual(d.before, &d.run)
-	if unchanged {
+	d.inbox.storeArrivals()
+	d.skills.finish()
+	d.arrangeSlot()
+	d.deadlines.arrangeOverdueRun()
+	d.deadlines.arrange()
+	if d.unchanged() {
 		return change
 	}
 	d.run.Revision++
 	d.run.Clock = d.Now
-	if d.owesReport && d.run.ParentID != "" {
+	if d.reportDue && d.run.ParentID != "" {
 		d.send(&state.Message{Report: d.report(d.run.ParentTask)})
 	}
 	if change.Erase {
 		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreeSlot: d.before.HasSlot}
 	}
-	for _, write := range d.writes {
-		d.finishWrite(write)
+	for _, write := range d.attempts.writes {
+		d.finishWrite(&write.TaskWrite)
 	}
 	d.run.Gapless = d.leavesNoGap()
 	var stored [3]*state.Payload
 	if d.before != nil {
 		stored = d.before.Payloads()
 	}
-	d.arrangeBlobs(stored, d.run.Payloads())
-	after := d.run
-	change.After = &after
+	d.payloads.arrangeBlobs(stored, d.run.Payloads())
+	change.After, change.Items, change.Tags = new(d.run), d.items.list, d.tags.list
 	return change
 }
 
+func (d *Decision) unchanged() bool {
+	writes := len(d.attempts.writes) + len(d.items.list) + len(d.tags.list) + len(d.change.Sent)
+	return writes == 0 && !d.reportDue && !d.change.Rearm && !d.change.Erase && d.before != nil && reflect.DeepEqual(d.before, &d.run)
+}
+
 func (d *Decision) finishWrite(write *state.TaskWrite) {
-	d.arrangeOverdueTask(write)
+	d.deadlines.arrangeOverdueTask(write)
 	var before, after [3]*state.Payload
 	if write.Before != nil {
 		before = write.Before.Payloads()
@@ -70,85 +73,90 @@ func (d *Decision) finishWrite(write *state.TaskWrite) {
 		t.HasWork = write.Work != nil
 	}
 	if write.Before != nil || write.After != nil {
-		d.arrangeBlobs(before, after)
+		d.payloads.arrangeBlobs(before, after)
 		d.change.Tasks = append(d.change.Tasks, *write)
 	}
 }
 
-// leavesNoGap reports whether every record number that was given out has its record once the Change is stored.
+// leavesNoGap reports whether every attempt number that was given out has its attempt once the Change is stored.
 func (d *Decision) leavesNoGap() bool {
-	records := 0
+	attempts := 0
 	if d.before != nil {
 		if !d.before.Gapless {
 			return false
 		}
-		records = d.before.LastTask
+		attempts = d.before.LastTask
 	}
 	for _, write := range d.change.Tasks {
 		if write.Before == nil {
-			records++
+			attempts++
 		} else if write.After == nil {
-			records--
+			attempts--
 		}
 	}
-	return records == d.run.LastTask
+	return attempts == d.run.LastTask
 }
 
-// arrangeBlobs moves new large payloads out of their row, and drops the blobs that they replace.
-func (d *Decision) arrangeBlobs(before, after [3]*state.Payload) {
-	for i, payload := range after {
-		if payload != nil && d.pieced[payload.Blob].Pieces != nil {
-			d.change.Blobs = append(d.change.Blobs, d.pieced[payload.Blob])
-		}
-		if payload != nil && payload.Blob == 0 && len(payload.Data) > inlineBytes {
-			d.run.LastBlob++
-			payload.Blob = d.run.LastBlob
-			d.change.Blobs = append(d.change.Blobs, state.Blob{ID: payload.Blob, Data: payload.Data})
-		}
-		if old := before[i]; old != nil && old.Blob != 0 && (payload == nil || payload.Blob != old.Blob) {
-			d.change.DroppedBlobs = append(d.change.DroppedBlobs, old.Blob)
-		}
-	}
-}
-
-// arrangePlace makes an open run hold a place under its workflow's rate limit, and an ended one none.
-func (d *Decision) arrangePlace() {
+// arrangeSlot makes an open run hold a slot under its workflow's rate limit, and an ended one none.
+func (d *Decision) arrangeSlot() {
 	isNew := d.before == nil
 	if !isNew && d.before.HasSlot && (d.ended() || d.run.Generation != d.before.Generation) {
 		d.change.FreeSlot, d.run.HasSlot = true, false
 	}
 	limit := d.plan().Def.RateLimitConfig
-	if d.run.HasSlot || limit == nil || limit.ConcurrentExecLimit < 1 || !isNew && d.ended() {
+	limited, over := limit != nil && limit.ConcurrentExecLimit > 0, !isNew && d.ended()
+	if !limited || over || d.run.HasSlot {
 		return
 	}
 	group := sha256.Sum256([]byte(d.run.Name + "\x00" + d.run.RateLimitKey))
 	d.change.Slot = &state.Slot{Group: hex.EncodeToString(group[:16]), Capacity: limit.ConcurrentExecLimit, Mode: state.SlotRegardless}
 	d.run.HasSlot = true
 	if isNew {
-		d.change.Slot.Mode = d.placeMode
-		// A run that ends in its first step must still wait for a place. Its next step gives that up.
+		d.change.Slot.Mode = d.slotMode
+		// A run that ends in its first step must still wait for a slot. Its next step gives that up.
 		d.run.Draining = d.run.Draining || d.ended()
 	}
-}
-
-// arrangeDeadline sets the run's own deadline: its timeout, or the safety net under an agenda.
-func (d *Decision) arrangeDeadline() {
-	due := d.workflowDeadline()
-	if d.run.Busy() {
-		due = earliest(due, d.Now+continueMillis)
-	}
-	stored := d.run.Due
-	if d.change.DropWork {
-		stored = 0
-	}
-	d.change.Rearm = d.change.Rearm || due != stored
-	d.run.Due = due
 }
 
 // send puts a message in the outbox.
 func (d *Decision) send(message *state.Message) {
 	d.run.LastMessage++
 	body := must(message.Encode())
-	d.bytes += len(body)
+	d.budget.bytes += len(body)
 	d.change.Sent = append(d.change.Sent, state.Envelope{ID: state.MessageID{From: d.run.Key, Seq: d.run.LastMessage}, Body: body})
+}
+
+// work returns what the queues and the timer must know of an attempt, or nil.
+func (d *Decision) work(t *state.Task) *state.Work {
+	if !t.Open() || t.Deferred || d.ended() {
+		return nil
+	}
+	node := d.node(t)
+	due := d.deadlines.of(t, node)
+	work := &state.Work{Due: earliest(due.poll, due.response, due.task, due.total, due.lease)}
+	if t.Delayed {
+		work.Due = earliest(work.Due, t.ReadyAt)
+	}
+	if work.Queue = queueOf(t, node); work.Queue == "" {
+		if work.Due == 0 {
+			return nil
+		}
+		return work
+	}
+	work.Claimed = t.Status == model.TaskInProgress
+	work.Ready = !work.Claimed && !t.Delayed && !d.mocked(t, node)
+	work.Priority, work.Since, work.Limit = t.Priority, dueSince(t), limitOf(t, node.Def)
+	work.ClaimMillis = d.deadlines.claimMillis(t, node)
+	return work
+}
+
+func limitOf(t *state.Task, def *model.TaskDef) state.Limit {
+	limit := state.Limit{Concurrent: max(model.Value(def.ConcurrentExecLimit), 0)}
+	if def.RateLimitPerFrequency > 0 && def.RateLimitFrequencyInSeconds > 0 {
+		limit.PerWindow, limit.WindowMillis = def.RateLimitPerFrequency, millis(def.RateLimitFrequencyInSeconds)
+	}
+	if limit != (state.Limit{}) {
+		limit.Name = t.DefName
+	}
+	return limit
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// cost completes a task, and returns how many records that read and wrote, and how many blobs it wrote.
+// cost completes a task, and returns how many attempts that read and wrote, and how many blobs it wrote.
 func (p *player) cost(name string) [3]int {
 	command := &Update{N: p.named(name).N, Result: &model.TaskResult{Status: model.TaskCompleted, OutputData: model.Object(`{"n":1}`)}}
 	p.read = 0
@@ -133,7 +133,7 @@ func (p *player) settled(command string) {
 	}
 }
 
-// reads returns how many records and items a command read.
+// reads returns how many attempts and items a command read.
 func (p *player) reads(command string) int {
 	p.read = 0
 	if log := p.play(command); strings.HasPrefix(log, "refused") {
@@ -283,7 +283,7 @@ func TestCompletingARunReadsNoRetriedAttempt(t *testing.T) {
 			p.play("complete flaky")
 			p.play(last + " last")
 			p.read = 0
-			if cause, _ := New(p.run, p, Conditions{}).standingFailures(); p.run.Status != want || (cause != nil) != (last == "fail") {
+			if cause, _ := New(p.run, p, Conditions{}).passedFailures(); p.run.Status != want || (cause != nil) != (last == "fail") {
 				t.Errorf("the run is %s, for %+v", p.run.Status, cause)
 			}
 			return []int{p.read}

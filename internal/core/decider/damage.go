@@ -12,10 +12,10 @@ import (
 
 // An open run goes no further than a part of it that cannot be read. An ending, and a removal, do without that part.
 
-// refuseDamaged returns its records.
-func (d *Decision) refuseDamaged(tasks ...*state.Task) []*state.Task {
+// refuseDamaged returns its attempts.
+func (a *attempts) refuseDamaged(tasks ...*state.Task) []*state.Task {
 	for _, t := range tasks {
-		if t.Damaged() && !d.ended() {
+		if t.Damaged() && !a.d.ended() {
 			graph.Abort(fmt.Errorf("task %s is %w: terminate, restart or remove its workflow", t.ID(), state.ErrDamaged))
 		}
 	}

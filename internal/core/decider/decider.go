@@ -1,8 +1,3 @@
-// Package decider is the deterministic core: it turns commands about one run into one Change.
-//
-// It has no clock, store, goroutine or randomness. It asks a World, and equal answers give an equal Change.
-// The caller makes a Decision from the stored header, applies each waiting Command, and commits the result
-// of Finish before it answers anyone. If the commit is refused, it reads the run again and decides afresh.
 package decider
 
 import (
@@ -41,7 +36,7 @@ type World interface {
 	Eval(request script.Request) (jsonv.Raw, error)
 	// TryEval is Eval, but may fail with ErrSlowScript rather than wait.
 	TryEval(request script.Request) (jsonv.Raw, error)
-	// OutOfTime reports whether evaluations have taken so long that the decision should be committed as it stands.
+	// OutOfTime reports whether evaluations have taken so long that the decision should be committed now.
 	OutOfTime() bool
 }
 
@@ -54,9 +49,9 @@ type Conditions struct {
 	Zone *time.Location
 	// Steps is how much work one decision takes on; the rest stays on the run's agenda. 0 is the default.
 	Steps int
-	// StopAt, unless 0, is the Turn that the decision leaves on the agenda, with all that follow.
+	// StopAt, unless 0, is the Round that the decision leaves on the agenda, with all that follow.
 	StopAt int
-	// WatchTasks makes tasks' changes happenings too.
+	// WatchTasks makes tasks' changes transitions too.
 	WatchTasks bool
 	Limits     limit.Limits
 }
@@ -87,40 +82,41 @@ type Decision struct {
 	run    state.Run
 	change state.Change
 
-	records
-	written
-	// agenda lists the Owed records in the order of their turn.
-	agenda       []int
-	agendaLoaded bool
-	steps, bytes int
-	stepBytes    int
-	effort       int
-	// turn counts the turns of the agenda, and inTurn is true during one.
-	turn   int
-	inTurn bool
+	// These lay the decision's writes over what is stored.
+	attempts attempts
+	items    runItems
+	tags     tags
+	payloads payloads
 
-	// arrivals are the signals that this decision has queued and no task has consumed, in order.
-	arrivals []state.RunItem
+	agenda agenda
+	budget budget
 
-	// owesReport is true when the parent must hear how the run stands.
-	owesReport bool
-	// placeMode is how a new run asks for a place under its rate limit.
-	placeMode  state.SlotMode
-	happenings []Transition
-	// pieced holds the blobs of newInput. Those that a record still has in the end are stored.
-	pieced map[int64]state.Blob
-	sharer jsonv.Sharer
-	docs   map[*byte]*jsonv.Doc
-	shapes map[string]*plan.Plan
+	boundaries  boundaries
+	children    children
+	deadlines   deadlines
+	early       earlyResults
+	expressions expressions
+	forks       forks
+	inbox       inbox
+	reopening   reopening
+	skills      skills
+	variables   variables
+
+	// reportDue is true when the parent must hear the run's status.
+	reportDue bool
+	// slotMode is how a new run asks for a slot under its rate limit.
+	slotMode    state.SlotMode
+	transitions []Transition
 }
 
 // New begins a decision about a stored run, or about one that Begin will create if run is nil.
 func New(run *state.Run, world World, conditions Conditions) *Decision {
 	d := &Decision{Conditions: conditions, world: world, before: run}
-	d.Limits = d.Limits.OrDefaults()
-	if d.Steps == 0 {
-		d.Steps = defaultSteps
-	}
+	d.attempts.d, d.items.d, d.payloads.d, d.agenda.d, d.budget.d = d, d, d, d, d
+	d.boundaries.d, d.children.d, d.deadlines.d, d.early.d, d.expressions.d = d, d, d, d, d
+	d.forks.d, d.inbox.d, d.reopening.d, d.variables.d = d, d, d, d
+	d.skills = skills{d, &d.run.Skills}
+	d.Limits, d.Steps = d.Limits.OrDefaults(), cmp.Or(d.Steps, defaultSteps)
 	if run != nil {
 		d.run = *run
 		d.Now = max(d.Now, run.Clock)
@@ -134,7 +130,7 @@ type DirtyError struct{ Cause error }
 func (e *DirtyError) Error() string { return e.Cause.Error() }
 func (e *DirtyError) Unwrap() error { return e.Cause }
 
-// Apply carries out a command and then whatever the run owes, as far as the budget goes.
+// Apply carries out a command and then whatever is pending, as far as the budget goes.
 // After any error but a *DirtyError, the decision is as it was.
 func (d *Decision) Apply(command Command) error {
 	var refused error
@@ -150,3 +146,8 @@ func (d *Decision) Apply(command Command) error {
 func (d *Decision) Run() *state.Run { return &d.run }
 
 func (d *Decision) ended() bool { return d.run.Status.Terminal() }
+
+// closed reports whether the run has ended in a way that no retry is expected to undo.
+func (d *Decision) closed() bool {
+	return d.run.Status == model.WorkflowCompleted || d.run.Status == model.WorkflowTerminated
+}

@@ -12,37 +12,37 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// maxListedFailures bounds the failed records that a run's header names.
+// maxListedFailures bounds the failed attempts that a run's header names.
 const maxListedFailures = 1000
 
 type ending struct {
 	status model.WorkflowStatus
 	reason string
-	// cause is the record that brought the ending about, if one did.
+	// cause is the attempt that brought the ending about, if one did.
 	cause *state.Task
 	// quiet keeps the failure workflow from starting.
 	quiet bool
 }
 
-// complete ends a run whose records have all settled.
+// complete ends a run whose attempts have all settled.
 func (d *Decision) complete() {
 	if d.run.Terminator != 0 {
 		d.endByTerminator()
 		return
 	}
-	if cause, reason := d.standingFailures(); cause != nil {
+	if cause, reason := d.passedFailures(); cause != nil {
 		d.end(ending{status: model.WorkflowFailed, reason: reason, cause: cause})
 		return
 	}
 	d.end(ending{status: model.WorkflowCompleted})
 }
 
-// standingFailures returns the first failure that the flow went past, and names as many as a reason has room for.
-func (d *Decision) standingFailures() (first *state.Task, reason string) {
+// passedFailures returns the first failure that the flow went past, and names as many as a reason has room for.
+func (d *Decision) passedFailures() (first *state.Task, reason string) {
 	var sentences []string
 	characters := 0
-	for t := range d.mayStand() {
-		if !stands(t) {
+	for t := range d.passedCandidates() {
+		if !failsRun(t) {
 			continue
 		}
 		sentence := failureSentence(t, string(t.Status))
@@ -54,9 +54,9 @@ func (d *Decision) standingFailures() (first *state.Task, reason string) {
 	return first, strings.Join(sentences, ". ")
 }
 
-// end takes effect at once. Open records are cancelled afterwards, in chunks, and count as cancelled meanwhile.
+// end takes effect at once. Open attempts are cancelled afterwards, in chunks, and count as cancelled meanwhile.
 func (d *Decision) end(e ending) {
-	d.stepBytes = 0
+	d.budget.stepBytes = 0
 	if e.status == model.WorkflowCompleted {
 		if flaw := d.computeOutput(true); flaw != "" {
 			e = ending{status: model.WorkflowFailed, reason: flaw}
@@ -66,7 +66,7 @@ func (d *Decision) end(e ending) {
 	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
 	r.Waiting, r.HasPending, r.Draining = false, false, r.Unsettled > 0
 	d.change.DropWork = d.change.DropWork || d.before != nil && r.Draining
-	d.agenda, d.owesReport = nil, true
+	d.agenda.queue, d.reportDue = nil, true
 	d.listFailures()
 	if e.status != model.WorkflowCompleted {
 		_ = graph.Catch(isLost, func() { d.computeOutput(false) }) // an ending does without an output whose parts are lost
@@ -75,18 +75,18 @@ func (d *Decision) end(e ending) {
 		}
 	}
 	if d.closed() {
-		d.dropHeld()
+		d.early.dropAll()
 	}
-	d.happen(Ended, e.cause)
+	d.emit(Ended, e.cause)
 }
 
 // computeOutput sets the run's output, and says what keeps it from being that of a completed run.
 func (d *Decision) computeOutput(checkSchema bool) (flaw string) {
-	if flaw := try(func() { d.run.Output = d.payload(d.output(), "the workflow's output") }); flaw != "" {
+	if flaw := try(func() { d.run.Output = d.payloads.encode(d.output(), "the workflow's output") }); flaw != "" {
 		return flaw
 	}
 	if def := d.plan().Def; checkSchema && def.EnforceSchema {
-		if violations := d.violations(def.OutputSchema, d.Open(d.run.Output)); violations != "" {
+		if violations := d.expressions.violations(def.OutputSchema, d.Open(d.run.Output)); violations != "" {
 			return "The workflow's output breaks its schema: " + violations
 		}
 	}
@@ -95,27 +95,15 @@ func (d *Decision) computeOutput(checkSchema bool) (flaw string) {
 
 func (d *Decision) output() any {
 	if d.run.Terminator != 0 {
-		return d.Open(d.record(d.run.Terminator).Output)
+		return d.Open(d.attempts.get(d.run.Terminator).Output)
 	}
 	if template := d.plan().Output; template != nil {
-		return d.expand(template, nil, "", "the outputParameters")
+		return d.expressions.expand(template, nil, "", "the outputParameters")
 	}
-	if last := d.lastRecord(); last != nil {
+	if last := d.skills.lastOwn(); last != nil {
 		return graph.NewAssembler(d).Output(last)
 	}
 	return jsonv.NewObject()
-}
-
-// lastRecord returns the run's last record that belongs to no skill, or nil.
-func (d *Decision) lastRecord() *state.Task {
-	if d.run.Skills.Total > 0 {
-		return d.find(d.run.Skills.LastOwn)
-	}
-	last := graph.BySeq(d.Select(state.Select{Newest: true, Limit: len(d.run.Skipped) + 1}))
-	if len(last) == 0 {
-		return nil
-	}
-	return last[len(last)-1]
 }
 
 func (d *Decision) listFailures() {
@@ -131,9 +119,9 @@ func (d *Decision) listFailures() {
 	d.run.FailedRefs, d.run.FailedNames = slices.Compact(d.run.FailedRefs), slices.Compact(d.run.FailedNames)
 }
 
-// drain takes one chunk off what an ended run has left: records to cancel and, if it is removed, to delete.
+// drain takes one chunk off what an ended run has left: attempts to cancel and, if it is removed, to delete.
 func (d *Decision) drain() {
-	if d.steps >= 2*d.Steps {
+	if d.budget.steps >= 2*d.Steps {
 		return
 	}
 	open := d.Select(state.Select{Open: true, Limit: d.Steps})
@@ -145,11 +133,11 @@ func (d *Decision) drain() {
 
 func (d *Decision) cancel(open []*state.Task) {
 	for _, t := range open {
-		t = d.edit(t)
-		d.stopChild(t, d.parentEndedReason())
+		t = d.attempts.edit(t)
+		d.children.stop(t, d.children.parentEndedReason())
 		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Pending = model.TaskCanceled, d.run.EndTime, d.Now, false, false
-		d.trouble()
-		d.happen(TaskChanged, t)
+		d.noteFailure()
+		d.emit(TaskChanged, t)
 	}
-	d.steps += len(open)
+	d.budget.steps += len(open)
 }

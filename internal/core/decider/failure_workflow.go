@@ -13,8 +13,8 @@ import (
 
 const (
 	failureWorkflowKey = "conductor.failure_workflow"
-	// maxFailedRecords is the most records that a failure workflow's input lists. A larger run is passed without them.
-	maxFailedRecords = 20_000
+	// maxFailedAttempts is the most attempts that a failure workflow's input lists. A larger run is passed without them.
+	maxFailedAttempts = 20_000
 )
 
 func (d *Decision) startFailureWorkflow(cause *state.Task) {
@@ -28,7 +28,7 @@ func (d *Decision) startFailureWorkflow(cause *state.Task) {
 		if d.run.Depth >= d.Limits.WorkflowDepth {
 			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", d.Limits.WorkflowDepth)
 		}
-		input := overlay(d.object(d.run.Input), jsonv.NewObject(
+		input := overlay(d.payloads.object(d.run.Input), jsonv.NewObject(
 			"workflowId", d.run.ID, "reason", nullIfEmpty(d.run.Reason), "failureStatus", string(d.run.Status)))
 		if cause != nil {
 			input.Set("failureTaskId", cause.ID())
@@ -38,7 +38,7 @@ func (d *Decision) startFailureWorkflow(cause *state.Task) {
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))
 		}
-		d.launch(id, state.Cleanup, 0, d.run.Span(), request)
+		d.children.launch(id, state.Cleanup, 0, d.run.Span(), request)
 	})
 	switch {
 	case flaw != "":
@@ -53,14 +53,14 @@ func (d *Decision) failureWorkflowName(name string) string {
 	if strings.HasPrefix(name, "$workflow.") {
 		name = "${" + name[1:] + "}"
 	}
-	return text(jsonv.NewObject("name", d.expand(expr.Compile(name), nil, "", "the failureWorkflow")), "name")
+	return text(jsonv.NewObject("name", d.expressions.expand(expr.Compile(name), nil, "", "the failureWorkflow")), "name")
 }
 
 func (d *Decision) wholeExecution() jsonv.Raw {
 	writer := render.NewWriter(d, &d.run)
 	writer.Unmasked = true
 	const most = MaxPayloadBytes / 2
-	if tasks := d.Select(state.Select{Limit: maxFailedRecords + 1}); len(tasks) <= maxFailedRecords && render.Size(d, tasks, most) < most {
+	if tasks := d.Select(state.Select{Limit: maxFailedAttempts + 1}); len(tasks) <= maxFailedAttempts && render.Size(d, tasks, most) < most {
 		if whole := writer.Workflow(nil, tasks); len(whole) < most {
 			return whole
 		}
@@ -69,7 +69,7 @@ func (d *Decision) wholeExecution() jsonv.Raw {
 }
 
 func (d *Decision) noteFailureWorkflow(note string) {
-	output := d.object(d.run.Output)
+	output := d.payloads.object(d.run.Output)
 	output.Set(failureWorkflowKey, note)
 	d.run.Output = state.Payload{Data: jsonv.Encode(output)}
 }

@@ -9,20 +9,32 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// position is where in a run the flow stands: the loop passes, the dynamic fork, the keeper's unit and the skill around it.
+// position is where in a run the flow stands: the loop passes, the dynamic fork, the boundary's unit and the skill around it.
 type position struct {
-	scope                       state.Scope
-	fork, keeper, member, skill int
+	scope                         state.Scope
+	fork, boundary, member, skill int
 }
 
 func positionOf(t *state.Task) position {
-	return position{scope: t.Scope, fork: t.Fork, keeper: t.Boundary, member: t.Member, skill: t.InSkill}
+	return position{scope: t.Scope, fork: t.Fork, boundary: t.Boundary, member: t.Member, skill: t.InSkill}
 }
 
-// inside is the position of the records that an operator starts in another scope or as a dynamic fork.
+// inside is the position of the attempts that an operator starts in another scope or as a dynamic fork.
 func (p position) inside(scope state.Scope, fork int) position {
 	p.scope, p.fork = scope, fork
 	return p
+}
+
+// unitPosition is the position of the attempts in one unit, from 1, of a failure boundary.
+func unitPosition(boundary *state.Task, unit int) position {
+	at := position{scope: graph.ScopeOf(boundary, unit), boundary: boundary.N, skill: boundary.InSkill}
+	if boundary.Type != model.TypeForEach {
+		at.member = unit
+	}
+	if boundary.IsSkill() {
+		at.skill = boundary.N
+	}
+	return at
 }
 
 func (d *Decision) begin() {
@@ -30,13 +42,13 @@ func (d *Decision) begin() {
 	d.run.Begun = true
 }
 
-// start stages the first record that the flow makes on its way to a task and beyond. It returns nil if there is none.
+// start stages the first attempt that the flow makes on its way to a task and beyond. It returns nil if there is none.
 func (d *Decision) start(node *plan.Node, at position) *state.Task {
 	return d.flow(node, false, at, nil)
 }
 
-// flow goes on from the place before or after a task, as far as a skill or a task that is not skipped, and stages that.
-// last is the skill that has just ended at that place, or nil.
+// flow goes on from the anchor before or after a task, as far as a skill or a task that is not skipped, and stages that.
+// last is the skill that has just ended at that anchor, or nil.
 func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Task) *state.Task {
 	for ; node != nil; last = nil {
 		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref))
@@ -44,7 +56,7 @@ func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Ta
 		if due && d.run.Generation > 0 && graph.NewestIn(d, node.Ref, at.scope) != nil {
 			return nil
 		}
-		if t, held := d.serveSkills(node, after, at, last); held {
+		if t, stops := d.skills.startAt(node, after, at, last); stops {
 			return t
 		}
 		switch {
@@ -61,6 +73,17 @@ func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Ta
 	return nil
 }
 
+// goPast stages what follows an attempt that has ended.
+func (d *Decision) goPast(t *state.Task) {
+	switch {
+	case t.Branched || t.Forked():
+	case t.IsSkill():
+		d.skills.goPast(t)
+	default:
+		d.flow(d.flowNode(t), true, positionOf(t), nil)
+	}
+}
+
 func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 	t := d.stage(node.Ref, at)
 	t.Plan = node.Plan.Hash
@@ -69,33 +92,33 @@ func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 		node = d.resolveDynamic(t, node, input)
 		input = operatorOf(node).input(d, t, node)
 	}
-	t.Input = d.newInput(t, input)
+	t.Input = d.payloads.newInput(t, input)
 	d.open(t, node, node.Task.StartDelay)
 	return t
 }
 
-// stage numbers a new record.
+// stage numbers a new attempt.
 func (d *Decision) stage(ref string, at position) *state.Task {
-	t := d.newRecord(ref, at)
+	t := d.newAttempt(ref, at)
 	d.run.LastSeq++
 	t.Seq = d.run.LastSeq
-	d.inheritKey(t)
-	d.staged = append(d.staged, t)
+	d.skills.inheritKey(t)
+	d.attempts.staged = append(d.attempts.staged, t)
 	return t
 }
 
-func (d *Decision) newRecord(ref string, at position) *state.Task {
+func (d *Decision) newAttempt(ref string, at position) *state.Task {
 	d.run.LastTask++
 	return &state.Task{
 		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
 		TaskDetail: state.TaskDetail{
 			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
-			Boundary: at.keeper, Member: at.member, InSkill: at.skill, Trace: d.run.Span(),
+			Boundary: at.boundary, Member: at.member, InSkill: at.skill, Trace: d.run.Span(),
 		},
 	}
 }
 
-// open starts a record whose input is set, after a delay in seconds if its kind honours one.
+// open starts an attempt whose input is set, after a delay in seconds if its kind honours one.
 func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 	t.Type, t.DefName = node.RecordType(), node.DefName()
 	t.Status, t.ScheduledTime, t.UpdateTime = model.TaskScheduled, d.Now, d.Now
@@ -107,14 +130,14 @@ func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 		}
 	}
 	if node.Def.EnforceSchema {
-		if violations := d.violations(node.Def.InputSchema, d.Open(t.Input)); violations != "" {
+		if violations := d.expressions.violations(node.Def.InputSchema, d.Open(t.Input)); violations != "" {
 			d.fail(t, model.TaskFailedWithTerminalError, "The task's input breaks its schema: "+violations)
 			return
 		}
 	}
 	operatorOf(node).open(d, t, node)
-	if d.heldFor(t) >= 0 && !t.Pending {
-		d.owe(t)
+	if d.early.indexFor(t) >= 0 && !t.Pending {
+		d.agenda.add(t)
 	}
 }
 
@@ -126,7 +149,7 @@ func (d *Decision) delay(t *state.Task, millis int64) {
 	t.ReadyAt, t.Delayed = d.Now+millis, millis > 0
 }
 
-// running makes a record IN_PROGRESS.
+// running makes an attempt IN_PROGRESS.
 func (d *Decision) running(t *state.Task) {
 	t.Status, t.UpdateTime = model.TaskInProgress, d.Now
 	if t.StartTime == 0 {
@@ -134,26 +157,26 @@ func (d *Decision) running(t *state.Task) {
 	}
 }
 
-// finish ends a record. The flow acts on that when its turn comes.
+// finish ends an attempt. The flow acts on that when the agenda comes to it.
 func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 	t.Status, t.EndTime, t.UpdateTime, t.Delayed = status, d.Now, d.Now, false
 	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
-		if violations := d.violations(node.Def.OutputSchema, graph.NewAssembler(d).Output(t)); violations != "" {
+		if violations := d.expressions.violations(node.Def.OutputSchema, graph.NewAssembler(d).Output(t)); violations != "" {
 			t.Status, t.Reason = model.TaskFailedWithTerminalError, clipReason("The task's output breaks its schema: "+violations)
 		}
 	}
 	if !t.Status.Successful() {
-		d.trouble()
-		d.skillFailed(t)
+		d.noteFailure()
+		d.skills.failed(t)
 	}
-	d.owe(t)
+	d.agenda.add(t)
 }
 
-// succeed and fail end a record that the server itself has worked on.
+// succeed and fail end an attempt that the server itself has worked on.
 func (d *Decision) succeed(t *state.Task, output any) {
 	d.running(t)
 	if output != nil {
-		t.Output = d.payload(output, "the output of task "+t.Name())
+		t.Output = d.payloads.encode(output, "the output of task "+t.Name())
 	}
 	d.finish(t, model.TaskCompleted)
 }

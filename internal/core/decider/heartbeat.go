@@ -6,10 +6,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// maxCheckpointBytes keeps a record small, since its checkpoint is read and written with it.
+// maxCheckpointBytes keeps an attempt small, since its checkpoint is read and written with it.
 const maxCheckpointBytes = 256 << 10
 
-// HeartbeatReply says whether a worker still holds a record of a run with the given status.
+// HeartbeatReply says whether a worker still holds an attempt of a run with the given status.
 func HeartbeatReply(t *state.Task, run model.WorkflowStatus, workerID string) model.HeartbeatReply {
 	if t.Open() && run.Terminal() {
 		return model.HeartbeatReply{Status: model.TaskCanceled}
@@ -17,7 +17,7 @@ func HeartbeatReply(t *state.Task, run model.WorkflowStatus, workerID string) mo
 	return model.HeartbeatReply{Status: t.Status, Continue: t.Status == model.TaskInProgress && t.WorkerID == workerID}
 }
 
-// Checkpoint is a heartbeat that stores a worker's progress. The World must read the record afresh.
+// Checkpoint is a heartbeat that stores a worker's progress. The World must read the attempt afresh.
 type Checkpoint struct {
 	N         int
 	Heartbeat *model.Heartbeat
@@ -29,12 +29,12 @@ func (c *Checkpoint) apply(d *Decision) error {
 	if size := len(c.Heartbeat.Checkpoint); size > maxCheckpointBytes {
 		return fault.New(fault.ErrTooLarge, "the checkpoint holds %d bytes, and the limit is %d", size, maxCheckpointBytes)
 	}
-	t := d.find(c.N)
+	t := d.attempts.find(c.N)
 	if t == nil {
 		return fault.NotFound("no such task")
 	}
 	if c.Reply = HeartbeatReply(t, d.run.Status, c.Heartbeat.WorkerID); c.Reply.Continue {
-		t = d.edit(t)
+		t = d.attempts.edit(t)
 		t.Checkpoint, t.UpdateTime = c.Heartbeat.Checkpoint, d.Now
 	}
 	return nil

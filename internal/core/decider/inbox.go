@@ -2,6 +2,7 @@ package decider
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,10 +20,19 @@ const (
 	pullBytes = 16 << 20
 )
 
-// Deliver judges signals in order, and queues those that it accepts. No task sees one before all are judged.
+// inbox keeps a run's signals until a pull task takes them.
+type inbox struct {
+	d *Decision
+	// arrivals are the signals that this decision has queued and no task has consumed, in order.
+	arrivals []state.RunItem
+	// taken are the arrivals that have been consumed since the last savepoint.
+	taken []state.RunItem
+}
+
+// Deliver answers signals in order, and queues those that it accepts. No task sees one before all are answered.
 type Deliver struct {
 	Signals []*model.Signal
-	// Skills holds the skill of each AddSkill among them, which is judged in its place and not queued.
+	// Skills holds the skill of each AddSkill among them, which is added to the run and not queued.
 	Skills map[*model.Signal]*Skill
 	Sender string
 	// Masked are the keys that the sender hides.
@@ -36,7 +46,7 @@ type Deliver struct {
 }
 
 func (c *Deliver) apply(d *Decision) error {
-	seen := d.seenAmong(c.Signals)
+	seen := d.inbox.seenAmong(c.Signals)
 	receivedAt := time.UnixMilli(d.Now).UTC().Format("2006-01-02T15:04:05.000Z")
 	c.Answers = make([]model.SignalAnswer, len(c.Signals))
 	for i, signal := range c.Signals {
@@ -56,27 +66,27 @@ func (c *Deliver) apply(d *Decision) error {
 			answer.Verdict, answer.Reason = model.SignalFull, fmt.Sprintf("%d signals already wait in the workflow, which is the limit (--max-inbox)", d.Limits.Inbox)
 		default:
 			d.maskArrived(signal.Payload, c.Masked)
-			c.LastID = d.queue(signal, receivedAt)
+			c.LastID = d.inbox.queue(signal, receivedAt)
 		}
 		if answer.Verdict == model.SignalAccepted && signal.ID != "" {
 			seen[signal.ID], d.run.Inbox.Seen = true, true
-			d.putItem(state.RunItem{Kind: state.SeenSignalItems, ID: signal.ID})
+			d.items.put(state.RunItem{Kind: state.SeenSignalItems, ID: signal.ID})
 		}
 		c.Answers[i] = answer
 	}
 	return nil
 }
 
-func (d *Decision) seenAmong(signals []*model.Signal) map[string]bool {
+func (in *inbox) seenAmong(signals []*model.Signal) map[string]bool {
 	var ids []string
 	for _, signal := range signals {
-		if signal.ID != "" && d.run.Inbox.Seen {
+		if signal.ID != "" && in.d.run.Inbox.Seen {
 			ids = append(ids, signal.ID)
 		}
 	}
 	seen := map[string]bool{}
 	if ids != nil {
-		for _, item := range d.Items(state.RunItemSelect{Kind: state.SeenSignalItems, IDs: ids}) {
+		for _, item := range in.d.items.find(state.RunItemSelect{Kind: state.SeenSignalItems, IDs: ids}) {
 			seen[item.ID] = true
 		}
 	}
@@ -84,8 +94,8 @@ func (d *Decision) seenAmong(signals []*model.Signal) map[string]bool {
 }
 
 // queue returns the message's id.
-func (d *Decision) queue(signal *model.Signal, receivedAt string) string {
-	inbox := &d.run.Inbox
+func (in *inbox) queue(signal *model.Signal, receivedAt string) string {
+	inbox := &in.d.run.Inbox
 	inbox.Last++
 	inbox.Waiting++
 	if !inbox.Pulled {
@@ -93,9 +103,9 @@ func (d *Decision) queue(signal *model.Signal, receivedAt string) string {
 	}
 	id := signal.ID
 	if id == "" {
-		id = state.DerivedID(d.run.ID + ":signal:" + strconv.FormatInt(inbox.Last, 10))
+		id = state.DerivedID(in.d.run.ID + ":signal:" + strconv.FormatInt(inbox.Last, 10))
 	}
-	message := jsonv.NewObject("id", id, "workflowId", d.run.ID)
+	message := jsonv.NewObject("id", id, "workflowId", in.d.run.ID)
 	if signal.Name != "" {
 		message.Set("name", signal.Name)
 	}
@@ -103,19 +113,20 @@ func (d *Decision) queue(signal *model.Signal, receivedAt string) string {
 	message.Set("receivedAt", receivedAt)
 	const envelopeBytes = 192
 	body := jsonv.Append(make([]byte, 0, envelopeBytes+len(signal.Payload)), message)
-	d.arrivals = append(d.arrivals, state.RunItem{Kind: state.SignalItems, List: signal.Name, Seq: inbox.Last, Body: body})
+	in.arrivals = append(in.arrivals, state.RunItem{Kind: state.SignalItems, List: signal.Name, Seq: inbox.Last, Body: body})
 	return id
 }
 
 // storeArrivals writes the signals that came during the decision and still wait at its end.
-func (d *Decision) storeArrivals() {
-	for _, signal := range d.arrivals {
-		if signal.ID = sortable(signal.Seq); len(signal.Body) > inlineSignalBytes {
-			signal.Body = strconv.AppendInt([]byte("#"), d.addBlob(signal.Body), 10)
+func (in *inbox) storeArrivals() {
+	for _, signal := range in.arrivals {
+		signal.ID = sortable(signal.Seq)
+		if len(signal.Body) > inlineSignalBytes {
+			signal.Body = strconv.AppendInt([]byte("#"), in.d.payloads.addBlob(signal.Body), 10)
 		}
-		d.putItem(signal)
+		in.d.items.put(signal)
 	}
-	d.arrivals = nil
+	in.arrivals = nil
 }
 
 func sortable(number int64) string { return fmt.Sprintf("%016x", number) }
@@ -129,48 +140,56 @@ func SignalBlob(signal state.RunItem) int64 {
 	return must(strconv.ParseInt(string(digits), 10, 64))
 }
 
-func (d *Decision) hasStoredSignals() bool { return d.run.Inbox.Waiting > len(d.arrivals) }
+func (in *inbox) hasStored() bool { return in.d.run.Inbox.Waiting > len(in.arrivals) }
 
 // consume takes up to limit of the oldest signals with a name, or with any if that is empty.
-func (d *Decision) consume(name string, limit int) (taken []state.RunItem) {
+func (in *inbox) consume(name string, limit int) (taken []state.RunItem) {
 	size := 0
-	if d.hasStoredSignals() {
-		for _, signal := range d.Items(state.RunItemSelect{Kind: state.SignalItems, List: name, Limit: limit}) {
+	if in.hasStored() {
+		for _, signal := range in.d.items.find(state.RunItemSelect{Kind: state.SignalItems, List: name, Limit: limit}) {
 			if size >= pullBytes {
 				break
 			}
 			if blob := SignalBlob(signal); blob != 0 {
-				signal.Body = d.blob(blob)
-				d.dropBlob(blob)
+				signal.Body = in.d.payloads.blob(blob)
+				in.d.payloads.dropBlob(blob)
 			}
-			d.dropItem(signal.Kind, signal.ID)
+			in.d.items.drop(signal.Kind, signal.ID)
 			taken, size = append(taken, signal), size+len(signal.Body)
 		}
 	}
-	d.arrivals = slices.DeleteFunc(d.arrivals, func(signal state.RunItem) bool {
+	in.arrivals = slices.DeleteFunc(in.arrivals, func(signal state.RunItem) bool {
 		if len(taken) == limit || size >= pullBytes || name != "" && signal.List != name {
 			return false
 		}
 		taken, size = append(taken, signal), size+len(signal.Body)
+		in.taken = append(in.taken, signal)
 		return true
 	})
-	d.run.Inbox.Waiting -= len(taken)
+	in.d.run.Inbox.Waiting -= len(taken)
 	return taken
 }
 
+// putBack undoes the consuming of arrivals since the last savepoint.
+func (in *inbox) putBack() {
+	in.arrivals = append(in.arrivals, in.taken...)
+	slices.SortFunc(in.arrivals, func(a, b state.RunItem) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
 // unoffered lists the waiting signals that the waiting pulls have yet to see, oldest first, as far as the number upTo.
-func (d *Decision) unoffered() (signals []state.RunItem, upTo int64) {
-	offered := d.run.Inbox.Offered
-	if d.hasStoredSignals() && offered < d.before.Inbox.Last {
-		signals = d.Items(state.RunItemSelect{Kind: state.SignalItems, AfterID: sortable(offered), Limit: d.chunk()})
-		if d.steps += len(signals); len(signals) == d.chunk() {
+func (in *inbox) unoffered() (signals []state.RunItem, upTo int64) {
+	offered := in.d.run.Inbox.Offered
+	if in.hasStored() && offered < in.d.before.Inbox.Last {
+		signals = in.d.items.find(state.RunItemSelect{Kind: state.SignalItems, AfterID: sortable(offered), Limit: in.d.budget.chunk()})
+		in.d.budget.steps += len(signals)
+		if len(signals) == in.d.budget.chunk() {
 			return signals, signals[len(signals)-1].Seq
 		}
 	}
-	for _, signal := range d.arrivals {
+	for _, signal := range in.arrivals {
 		if signal.Seq > offered {
 			signals = append(signals, signal)
 		}
 	}
-	return signals, d.run.Inbox.Last
+	return signals, in.d.run.Inbox.Last
 }

@@ -30,7 +30,7 @@ func (d *Decision) label(defined map[string]string) {
 	maps.Copy(labels, d.run.Labels)
 	for _, key := range d.run.DefinedLabels {
 		delete(labels, key)
-		d.dropTag(query.LabelPrefix + key)
+		d.tags.drop(query.LabelPrefix + key)
 	}
 	d.run.DefinedLabels = nil
 	for _, key := range slices.Sorted(maps.Keys(defined)) {
@@ -45,7 +45,7 @@ func (d *Decision) label(defined map[string]string) {
 		if err := plan.CheckLabel(key, labels[key]); err != nil { // a definition that is made at run time has not been validated
 			abort("the label %.200q is refused: %v", key, err)
 		}
-		d.putTag(state.Tag{Name: query.LabelPrefix + key, Text: labels[key]})
+		d.tags.put(state.Tag{Name: query.LabelPrefix + key, Text: labels[key]})
 	}
 	d.run.Labels = labels
 }

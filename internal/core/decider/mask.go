@@ -30,7 +30,7 @@ func (d *Decision) maskArrived(data []byte, keys []string) {
 	}
 }
 
-// remaskGatherers rewrites the open records that show others' outputs. A record takes the run's keys whenever it is written.
+// remaskGatherers rewrites the open attempts that show others' outputs. An attempt takes the run's keys whenever it is written.
 func (d *Decision) remaskGatherers() {
 	open := state.Select{Open: true}
 	if d.run.Skills.Total == 0 { // a skill's refs are not in the run's plan
@@ -39,9 +39,9 @@ func (d *Decision) remaskGatherers() {
 			return
 		}
 	}
-	for t := range d.paged(open) {
+	for t := range d.attempts.paged(open) {
 		if waitsOnOthers(d.node(t)) {
-			d.edit(t)
+			d.attempts.edit(t)
 		}
 	}
 }

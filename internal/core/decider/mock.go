@@ -18,36 +18,36 @@ func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
 // MockedIn names a mocked task of a sub-workflow. No reference name holds the separator.
 func MockedIn(subWorkflow, name string) string { return subWorkflow + "\x01" + name }
 
-// mockedIn lists the mocked tasks of a record's sub-workflow.
-func (d *Decision) mockedIn(n int) (names []string) {
-	for _, mocked := range d.run.Mocked {
-		if outer, name, isInner := strings.Cut(mocked, "\x01"); isInner && IsNamed(d.record(n), outer) {
+// mockedIn lists the mocked tasks of an attempt's sub-workflow.
+func (c *children) mockedIn(n int) (names []string) {
+	for _, mocked := range c.d.run.Mocked {
+		if outer, name, isInner := strings.Cut(mocked, "\x01"); isInner && IsNamed(c.d.attempts.get(n), outer) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// Mock gives a record a test's result, as if it had waited and run for the mock's times.
+// Mock gives an attempt a test's result, as if it had waited and run for the mock's times.
 type Mock struct {
 	N    int
 	Mock model.TaskMock
 }
 
 func (m Mock) apply(d *Decision) error {
-	t := d.find(m.N)
+	t := d.attempts.find(m.N)
 	if t == nil || !t.Open() || d.ended() {
 		return nil
 	}
-	t = d.edit(t)
+	t = d.attempts.edit(t)
 	const longest = 1 << 40
 	ran, queued := min(max(m.Mock.ExecutionTime, 0), longest), min(max(m.Mock.QueueWaitTime, 0), longest)
 	if node := d.node(t); ran+queued > 0 {
 		t.ScheduledTime, t.ReadyAt, t.Delayed, t.StartDelay = d.Now-queued, 0, false, 0
-		if d.checkTimeouts(t, node); t.Open() {
+		if d.deadlines.check(t, node); t.Open() {
 			d.running(t)
 			t.ScheduledTime, t.StartTime = d.Now-queued-ran, d.Now-ran
-			d.checkTimeouts(t, node)
+			d.deadlines.check(t, node)
 		}
 	}
 	if t.Open() {

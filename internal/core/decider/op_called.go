@@ -20,7 +20,7 @@ const (
 type calledTask struct{ ordinary }
 
 func (calledTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
-	input := d.parameters(t, node)
+	input := d.expressions.parameters(t, node)
 	input.Set("asyncComplete", node.Task.AsyncComplete)
 	return input
 }
@@ -29,7 +29,7 @@ func (calledTask) open(*Decision, *state.Task, *plan.Node) {}
 
 // Called brings the outcome of a request that the server made for a task.
 type Called struct {
-	// Claim is the record as it was claimed.
+	// Claim is the attempt as it was claimed.
 	Claim      *state.Task
 	Failed     bool
 	Reason     string
@@ -38,13 +38,14 @@ type Called struct {
 }
 
 func (c *Called) apply(d *Decision) error {
-	t := d.find(c.Claim.N)
+	t := d.attempts.find(c.Claim.N)
 	if d.ended() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets {
 		return nil
 	}
-	t = d.edit(t)
+	t = d.attempts.edit(t)
 	d.running(t)
-	if t.Reason = ""; !c.KeepOutput {
+	t.Reason = ""
+	if !c.KeepOutput {
 		t.Output = state.Payload{Data: c.Output}
 	}
 	switch {
@@ -52,7 +53,7 @@ func (c *Called) apply(d *Decision) error {
 		d.fail(t, model.TaskFailed, c.Reason)
 	case d.node(t).Task.AsyncComplete:
 		t.Called = true
-		d.useHeld(t, d.node(t))
+		d.early.use(t, d.node(t))
 	default:
 		d.finish(t, model.TaskCompleted)
 	}

@@ -11,12 +11,11 @@ import (
 )
 
 // dagOperator starts each member once those that it depends on have succeeded.
-type dagOperator struct{ ordinary }
+type dagOperator struct{ waiter }
 
-func (dagOperator) open(d *Decision, t *state.Task, node *plan.Node) {
+func (o dagOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	t.Members = strings.Repeat(string(state.MemberUnstarted), len(node.Units))
-	d.running(t)
-	d.owe(t)
+	o.waiter.open(d, t, node)
 }
 
 func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
@@ -27,13 +26,13 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		if members[i] != state.MemberUnstarted || slices.ContainsFunc(unit.Needs, unmet) {
 			continue
 		}
-		if d.chunkEnds(begun) {
+		if d.budget.chunkEnds(begun) {
 			again = true
 			break
 		}
 		begun++
 		members[i] = state.MemberRunning
-		if d.start(unit.First, position{scope: t.Scope, keeper: t.N, member: i + 1, skill: t.InSkill}) == nil {
+		if d.start(unit.First, unitPosition(t, i+1)) == nil {
 			members[i], again = state.MemberSucceeded, true // it is skipped, which may free an earlier one
 		}
 	}
@@ -41,11 +40,11 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	failed, blocked := strings.Count(t.Members, string(state.MemberFailed)), strings.Count(t.Members, string(state.MemberUnstarted))
 	switch {
 	case again:
-		d.owe(t)
+		d.agenda.add(t)
 	case slices.Contains(members, state.MemberRunning):
 	case failed+blocked == 0:
 		d.succeed(t, nil)
 	default:
-		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d tasks failed and %d could not start%s", failed, len(members), blocked, d.firstFailure(t)))
+		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d tasks failed and %d could not start%s", failed, len(members), blocked, d.boundaries.firstFailure(t)))
 	}
 }

@@ -19,10 +19,14 @@ func (f dynamicFork) open(d *Decision, t *state.Task, node *plan.Node) {
 	d.fork(t, node)
 	t.Fan = state.FanState{Prefix: "_", Expanding: true}
 	// A skill's forks must not change what the run's own children are called.
-	if t.InSkill == 0 && d.run.Forked || t.InSkill != 0 && node != d.Plan(d.record(t.InSkill).Plan).FirstDynamicFork() {
+	first := !d.run.Forked
+	if own, _ := d.skills.planOf(t); t.InSkill != 0 {
+		first = node == own.FirstDynamicFork()
+	}
+	if !first {
 		t.Fan.Prefix += t.LocalRef() + "_"
 	}
-	children := d.childrenOf(t, node)
+	children := d.forks.childrenOf(t, node)
 	if children.count > d.Limits.ForkWidth {
 		abort("Task %s would fork %d tasks, and the limit is %d (--max-fork-width)", t.Ref, children.count, d.Limits.ForkWidth)
 	}
@@ -33,17 +37,17 @@ func (f dynamicFork) open(d *Decision, t *state.Task, node *plan.Node) {
 }
 
 func (f dynamicFork) act(d *Decision, t *state.Task, node *plan.Node) {
-	f.spawn(d, t, node, d.childrenOf(t, node))
-	d.owe(t)
+	f.spawn(d, t, node, d.forks.childrenOf(t, node))
+	d.agenda.add(t)
 }
 
-func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, children *children) {
+func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, children *forkChildren) {
 	var refs []string
 	spawned := fork.Fan.Spawned
-	for ; spawned < children.count && !d.chunkEnds(spawned-fork.Fan.Spawned); spawned++ {
+	for ; spawned < children.count && !d.budget.chunkEnds(spawned-fork.Fan.Spawned); spawned++ {
 		child := children.at(spawned)
 		child.ref = fork.RefPrefix() + child.ref
-		d.startChild(fork, child)
+		d.forks.startChild(fork, child)
 		refs = append(append(refs, child.ref), plan.Refs(child.node.Inner())...)
 	}
 	if len(refs) > 0 {
@@ -59,22 +63,22 @@ func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, childre
 	fork.Fan.Spawned, fork.Fan.Expanding = spawned, spawned < children.count
 }
 
-func (d *Decision) startChild(fork *state.Task, child child) {
+func (f *forks) startChild(fork *state.Task, child forkChild) {
 	if err := plan.CheckName("a reference name forked by task "+fork.Ref, child.ref); err != nil {
 		abort("%v", err)
 	}
-	t := d.stage(child.ref, positionOf(fork).inside(fork.Scope, fork.N))
+	t := f.d.stage(child.ref, positionOf(fork).inside(fork.Scope, fork.N))
 	node := child.node
 	t.Shape = node.Plan.Hash
-	params := d.payload(child.params, "the input of task "+t.Name())
+	params := f.d.payloads.encode(child.params, "the input of task "+t.Name())
 	// Most children are worker tasks whose input is their parameters, so only that is stored.
 	if node.Kind == model.TypeSimple && node.Defaults == nil && !mayHoldExpression(params.Data) {
 		t.Input = params
 	} else {
 		t.Params, t.OwnParams = params, true
-		t.Input = d.payload(operatorOf(node).input(d, t, node), "the input of task "+t.Name())
+		t.Input = f.d.payloads.encode(operatorOf(node).input(f.d, t, node), "the input of task "+t.Name())
 	}
-	d.open(t, node, node.Task.StartDelay)
+	f.d.open(t, node, node.Task.StartDelay)
 }
 
 // mayHoldExpression allows for a dollar sign or brace that a client wrote as an escape.
@@ -83,18 +87,19 @@ func mayHoldExpression(data []byte) bool {
 }
 
 // childEnded counts a child's last attempt, and wakes the JOIN after the last child.
-func (d *Decision) childEnded(fork, child *state.Task) {
-	countChild(fork, child)
+func (f *forks) childEnded(fork, child *state.Task) {
+	fork.Fan = withChild(fork.Fan, child)
 	if fork.Fan.Ended == fork.Fan.Width {
-		d.wake(graph.NewestIn(d, d.node(fork).Sibling.Ref, fork.Scope))
+		f.d.agenda.wake(graph.NewestIn(f.d, f.d.node(fork).Sibling.Ref, fork.Scope))
 	}
 }
 
-func countChild(fork, child *state.Task) {
-	fork.Fan.Ended++
+func withChild(fan state.FanState, child *state.Task) state.FanState {
+	fan.Ended++
 	if child.Status != model.TaskCompleted {
-		fork.Fan.NotCompleted++
+		fan.NotCompleted++
 	}
+	return fan
 }
 
 // shape freezes a task that was made up at run time.
@@ -103,15 +108,15 @@ func (d *Decision) shape(task *model.WorkflowTask) *plan.Plan {
 	if errors.Is(err, fault.ErrInvalid) {
 		abort("The task %.100q cannot run: %v", task.Name, err)
 	}
-	d.bytes += len(must(shape, err).Source)
+	d.budget.bytes += len(must(shape, err).Source)
 	return shape
 }
 
 // childShape returns the plan that the children with the same fields share.
-func (d *Decision) childShape(fork *state.Task, fields *jsonv.Object, invalid func(cause any)) *plan.Node {
+func (f *forks) childShape(fork *state.Task, fields *jsonv.Object, invalid func(cause any)) *plan.Node {
 	encoded := jsonv.Encode(fields)
 	key := fork.RefPrefix() + string(encoded)
-	if shape := d.shapes[key]; shape != nil {
+	if shape := f.shapes[key]; shape != nil {
 		return shape.First
 	}
 	task, err := childTask(encoded)
@@ -121,9 +126,9 @@ func (d *Decision) childShape(fork *state.Task, fields *jsonv.Object, invalid fu
 	for _, inner := range task.Children() {
 		plan.Qualify(fork.RefPrefix(), inner)
 	}
-	if d.shapes == nil {
-		d.shapes = map[string]*plan.Plan{}
+	if f.shapes == nil {
+		f.shapes = map[string]*plan.Plan{}
 	}
-	d.shapes[key] = d.shape(task)
-	return d.shapes[key].First
+	f.shapes[key] = f.d.shape(task)
+	return f.shapes[key].First
 }

@@ -23,10 +23,10 @@ func EventQueue(provider string) string { return OwnQueue + model.TypeEvent + ":
 type eventTask struct{}
 
 func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
-	input := d.parameters(t, node)
+	input := d.expressions.parameters(t, node)
 	var sink any = model.Value(node.Task.Sink)
 	for range 2 { // a sink that comes from the input may itself be an expression
-		sink = expr.Text(d.expand(expr.Compile(sink), t, t.ID(), "the sink of task "+t.Ref))
+		sink = expr.Text(d.expressions.expand(expr.Compile(sink), t, t.ID(), "the sink of task "+t.Ref))
 	}
 	input.Set("sink", sink)
 	input.Set("asyncComplete", node.Task.AsyncComplete)
@@ -47,12 +47,12 @@ func (eventTask) open(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, fmt.Sprintf("Invalid / Unsupported sink specified: %.200s", name))
 		return
 	}
-	t.Output = d.payload(overlay(d.object(t.Input), jsonv.NewObject(
+	t.Output = d.payloads.encode(overlay(d.payloads.object(t.Input), jsonv.NewObject(
 		"workflowInstanceId", d.run.ID, "workflowType", d.run.Name, "workflowVersion", number(d.run.Version),
 		"correlationId", nullIfEmpty(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains), "event_produced", name,
 	)), "the event of task "+t.Name())
 	if t.Provider == "" && !t.Delayed {
-		d.owe(t)
+		d.agenda.add(t)
 	}
 }
 
@@ -69,7 +69,7 @@ func (eventTask) act(d *Decision, t *state.Task, node *plan.Node) {
 	}
 }
 
-// EventOf returns what an EVENT record with the given output publishes.
+// EventOf returns what an EVENT attempt with the given output publishes.
 func EventOf(t *state.Task, output *jsonv.Doc, run *state.Run) *state.Event {
 	return &state.Event{
 		Name: text(output, "event_produced"), ID: t.EventID(), Payload: output.Bytes(), Depth: run.Origin.EventDepth + 1, Masked: run.Masked, Trace: t.Span(),

@@ -28,7 +28,7 @@ func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
 	}
 	t.Each = each
 	d.running(t)
-	d.owe(t)
+	d.agenda.add(t)
 }
 
 func eachSettings(input any, width int) (each state.EachState, err error) {
@@ -63,7 +63,7 @@ func eachSettings(input any, width int) (each state.EachState, err error) {
 func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 	each := &t.Each
 	if each.Limit == 0 { // its input was refused, and a retry may bring a better one
-		t.Input = d.payload(f.input(d, t, node), "the input of task "+t.Name())
+		t.Input = d.payloads.encode(f.input(d, t, node), "the input of task "+t.Name())
 		f.open(d, t, node)
 		return
 	}
@@ -71,13 +71,14 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 	if !doomed && each.Deferred > 0 {
 		d.releaseBatches(t)
 	}
-	for begun := 0; !doomed && !t.Loop.Terminated && each.Deferred == 0 && each.Started < each.Total && each.Running() < each.Limit; begun++ {
-		if d.chunkEnds(begun) {
-			d.owe(t)
+	mayStart := !doomed && !t.Loop.Terminated && each.Deferred == 0 // retried batches go first
+	for begun := 0; mayStart && each.Started < each.Total && each.Running() < each.Limit; begun++ {
+		if d.budget.chunkEnds(begun) {
+			d.agenda.add(t)
 			return
 		}
 		each.Started++
-		if d.start(node.Branches[0], position{scope: graph.ScopeOf(t, each.Started), keeper: t.N, skill: t.InSkill}) == nil {
+		if d.start(node.Branches[0], unitPosition(t, each.Started)) == nil {
 			each.Succeeded++ // every task of the body is skipped
 		}
 	}
@@ -86,67 +87,59 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 	case each.Failed <= each.Tolerated:
 		d.succeed(t, nil)
 	default:
-		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d batches failed%s", each.Failed, each.Total, d.firstFailure(t)))
+		d.fail(t, model.TaskFailed, fmt.Sprintf("%d of %d batches failed%s", each.Failed, each.Total, d.boundaries.firstFailure(t)))
 	}
 }
 
 // releaseBatches opens the attempts that a retry has deferred, a whole batch at a time, for as long as there is room.
-func (d *Decision) releaseBatches(keeper *state.Task) {
-	each := &keeper.Each
+func (d *Decision) releaseBatches(boundary *state.Task) {
+	each := &boundary.Each
 	if each.Running() >= each.Limit {
 		return
 	}
 	batch := 0
-	for t := range d.paged(state.Select{After: max(each.Released, keeper.N), Open: true}) {
-		if isDeferredBy(keeper, d.latest(t)) {
+	for t := range d.attempts.paged(state.Select{After: max(each.Released, boundary.N), Open: true}) {
+		if isDeferredBy(boundary, d.attempts.latest(t)) {
 			if graph.UnitOf(t) != batch {
 				if each.Running() >= each.Limit {
 					return
 				}
 				batch, each.Deferred = graph.UnitOf(t), max(each.Deferred-1, 0)
 			}
-			d.release(keeper, t)
+			d.release(boundary, t)
 		}
 		each.Released = t.N
 	}
 	each.Deferred = 0
 }
 
-// latest returns a record that has not been deleted as the decision has left it.
-func (d *Decision) latest(t *state.Task) *state.Task {
-	if write := d.byN[t.N]; write != nil {
-		return write.After
-	}
-	return t
-}
-
-func isDeferredBy(keeper, t *state.Task) bool {
-	return t.Deferred && t.Open() && t.Boundary == keeper.N
+func isDeferredBy(boundary, t *state.Task) bool {
+	return t.Deferred && t.Open() && t.Boundary == boundary.N
 }
 
 // release opens a deferred attempt. One whose child is resumed has kept its old number, so the rest of its batch does not follow it.
-func (d *Decision) release(keeper, t *state.Task) {
+func (d *Decision) release(boundary, t *state.Task) {
 	batch := []*state.Task{t}
 	if t.Child.Key != 0 {
-		batch = d.underWay(keeper, graph.UnitOf(t))
+		batch = d.boundaries.underWay(boundary, graph.UnitOf(t))
 	}
 	for _, other := range batch {
-		switch other = d.latest(other); {
-		case !isDeferredBy(keeper, other) || graph.UnitOf(other) != graph.UnitOf(t):
+		switch other = d.attempts.latest(other); {
+		case !isDeferredBy(boundary, other) || graph.UnitOf(other) != graph.UnitOf(t):
 		case other.Child.Key != 0:
-			d.retryChild(other)
+			d.reopening.retryChild(other)
 		default:
-			other = d.edit(other)
+			other = d.attempts.edit(other)
 			other.Deferred = false
 			d.open(other, d.node(other), 0)
 		}
 	}
 }
 
-// FindForEach returns the FOR_EACH record with a name: the newest, if that has no pass suffixes.
+// FindForEach returns the FOR_EACH attempt with a name: the newest, if that has no pass suffixes.
 func FindForEach(source graph.Source, name string) (*state.Task, error) {
-	for _, reading := range readings(name) {
-		if t := newestOf(source, reading); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
+	for _, selection := range interpretations(name) {
+		if t := newestOf(source, selection); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
 			return t, nil
 		}
 	}
@@ -165,19 +158,19 @@ func (s SetConcurrency) apply(d *Decision) error {
 	}
 	t, err := FindForEach(d, s.Name)
 	if err == nil && t.Each.Limit != 0 {
-		t = d.edit(t)
+		t = d.attempts.edit(t)
 		t.Each.Limit = min(s.Limit, maxSetting)
 		if !d.ended() {
-			d.wake(t)
+			d.agenda.wake(t)
 		}
 	}
 	return err
 }
 
 // batchOutput is a FOR_EACH's output as one of its own batches sees it.
-func (d *Decision) batchOutput(each *state.Task, batch int) *jsonv.Object {
+func (e *expressions) batchOutput(each *state.Task, batch int) *jsonv.Object {
 	output := graph.EachCounts(each)
-	output.Set("loopItem", graph.BatchItem(d, each, batch))
+	output.Set("loopItem", graph.BatchItem(e.d, each, batch))
 	output.Set("loopIndex", number(batch-1))
 	return output
 }

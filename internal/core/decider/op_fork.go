@@ -17,12 +17,12 @@ func (forkOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	d.start(node.Sibling, positionOf(t))
 }
 
-// fork completes the record of either kind of fork.
+// fork completes the attempt of either kind of fork.
 func (d *Decision) fork(t *state.Task, node *plan.Node) {
 	if node.Sibling == nil || node.Sibling.Kind != model.TypeJoin {
 		abort("Fork task definition is not followed by a join task. Check the blueprint of task %s", t.Ref)
 	}
 	d.running(t)
 	t.Status, t.EndTime, t.Branched = model.TaskCompleted, d.Now, true
-	d.owe(t)
+	d.agenda.add(t)
 }

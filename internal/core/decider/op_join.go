@@ -11,24 +11,16 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// waiter is an operator that is IN_PROGRESS from the start, and looks again whenever it is woken.
-type waiter struct{ ordinary }
-
-func (waiter) open(d *Decision, t *state.Task, _ *plan.Node) {
-	d.running(t)
-	d.owe(t)
-}
-
 // joinOperator ends once the last attempts of all that it names have.
 type joinOperator struct{ waiter }
 
 func (joinOperator) input(_ *Decision, _ *state.Task, node *plan.Node) *jsonv.Object {
-	return jsonv.NewObject("joinOn", texts(node.Task.JoinOn))
+	return jsonv.NewObject("joinOn", node.Task.JoinOn)
 }
 
 func (joinOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	if t.Join.Fork != 0 {
-		fan := d.record(t.Join.Fork).Fan
+		fan := d.attempts.get(t.Join.Fork).Fan
 		if fan.Ended < fan.Width {
 			return
 		}
@@ -42,7 +34,7 @@ func (joinOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 			return
 		}
 	}
-	d.conclude(t, graph.Joined(d, t, node))
+	d.endJoin(t, graph.Joined(d, t, node))
 }
 
 // hasEnded reports whether a join need wait no longer for a ref.
@@ -57,11 +49,13 @@ func (d *Decision) hasEnded(join *state.Task, node *plan.Node, ref string) bool 
 	return t != nil && d.isOver(t)
 }
 
-// isOver reports whether the flow has moved past a record, and past the skills after it.
-func (d *Decision) isOver(t *state.Task) bool { return t.Final() && !isTerminator(t) && !d.trailed(t) }
+// isOver reports whether the flow has moved past an attempt, and past the skills after it.
+func (d *Decision) isOver(t *state.Task) bool {
+	return t.Final() && !isTerminator(t) && !d.skills.runAfter(t)
+}
 
-// conclude ends a JOIN. Only permissive tasks can have failed without ending the run.
-func (d *Decision) conclude(join *state.Task, joined []*state.Task) {
+// endJoin ends a JOIN. Only permissive tasks can have failed without ending the run.
+func (d *Decision) endJoin(join *state.Task, joined []*state.Task) {
 	var reasons []string
 	failure, tolerated := model.TaskCanceled, false
 	for _, t := range joined {
@@ -88,7 +82,7 @@ func (d *Decision) conclude(join *state.Task, joined []*state.Task) {
 type exclusiveJoin struct{ waiter }
 
 func (exclusiveJoin) input(_ *Decision, _ *state.Task, node *plan.Node) *jsonv.Object {
-	return jsonv.NewObject("joinOn", texts(node.Task.JoinOn), "defaultExclusiveJoinTask", texts(node.Task.DefaultExclusiveJoinTask))
+	return jsonv.NewObject("joinOn", node.Task.JoinOn, "defaultExclusiveJoinTask", node.Task.DefaultExclusiveJoinTask)
 }
 
 func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {

@@ -9,7 +9,7 @@ import (
 
 const maxPullBatch = 100
 
-// pullTask completes with the oldest signals of a name. Until there is one it stands in that name's line.
+// pullTask completes with the oldest signals of a name. Until there is one it waits in that name's list.
 type pullTask struct{ ordinary }
 
 // act is called when the task starts, and when its timeoutSeconds have passed.
@@ -18,8 +18,8 @@ func (pullTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	name, timeout := text(input, "name"), member(input, "timeoutSeconds")
 	if t.Status != model.TaskScheduled {
 		if t.ReadyAt != 0 {
-			d.dropItem(state.PullItems, sortable(int64(t.N)))
-			d.endPull(t, d.consumeFor(t))
+			d.items.drop(state.PullItems, sortable(int64(t.N)))
+			d.inbox.endPull(t, d.inbox.consumeFor(t))
 		}
 		return
 	}
@@ -32,89 +32,91 @@ func (pullTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailedWithTerminalError, "The input 'timeoutSeconds' must be a number, from 0")
 		return
 	}
-	if taken := d.consumeFor(t); len(taken) > 0 || text(input, "blocking") == "false" {
-		d.endPull(t, taken)
+	if taken := d.inbox.consumeFor(t); len(taken) > 0 || text(input, "blocking") == "false" {
+		d.inbox.endPull(t, taken)
 		return
 	}
 	d.running(t)
-	if t.ReadyAt = 0; seconds > 0 {
+	t.ReadyAt = 0
+	if seconds > 0 {
 		d.delay(t, millis(seconds))
 	}
 	d.run.Inbox.Pulled = true
-	d.putItem(state.RunItem{Kind: state.PullItems, ID: sortable(int64(t.N)), List: pullLine(name), Seq: int64(t.N)})
+	d.items.put(state.RunItem{Kind: state.PullItems, ID: sortable(int64(t.N)), List: pullList(name), Seq: int64(t.N)})
 }
 
-// pullLine is never empty, so that the pulls that take any name have a line too.
-func pullLine(name string) string { return "=" + name }
+// pullList is never empty, so that the pulls that take any name have a list too.
+func pullList(name string) string { return "=" + name }
 
-func (d *Decision) consumeFor(pull *state.Task) []state.RunItem {
-	input := d.Open(pull.Input)
+func (in *inbox) consumeFor(pull *state.Task) []state.RunItem {
+	input := in.d.Open(pull.Input)
 	size, _ := jsonv.AsInt(member(input, "batchSize"))
-	return d.consume(text(input, "name"), int(min(max(size, 1), maxPullBatch)))
+	return in.consume(text(input, "name"), int(min(max(size, 1), maxPullBatch)))
 }
 
-// endPull cannot abort, which would lose the signals: their size and depth are bounded before they get here.
-func (d *Decision) endPull(t *state.Task, signals []state.RunItem) {
+// endPull cannot abort: the size and depth of signals are bounded before they get here.
+func (in *inbox) endPull(t *state.Task, signals []state.RunItem) {
 	messages := make([]any, len(signals))
 	for i, signal := range signals {
 		messages[i] = jsonv.Raw(signal.Body)
 	}
 	t.Output = state.Payload{Data: jsonv.Encode(jsonv.NewObject("messages", messages, "count", len(messages)))}
-	d.bytes += len(t.Output.Data)
-	d.succeed(t, nil)
+	in.d.budget.bytes += len(t.Output.Data)
+	in.d.succeed(t, nil)
 }
 
-// offerSignals gives each new signal to the pull that has waited longest for it, as far as the budget goes.
-func (d *Decision) offerSignals() {
+// offer gives each new signal to the pull that has waited longest for it, as far as the budget goes.
+func (in *inbox) offer() {
 	taken, unwanted := map[int64]bool{}, map[string]bool{}
-	signals, upTo := d.unoffered()
+	signals, upTo := in.unoffered()
 	for _, signal := range signals {
 		if taken[signal.Seq] || unwanted[signal.List] {
 			continue
 		}
-		if len(taken) > 0 && d.spent() {
-			d.run.Inbox.Offered = signal.Seq - 1
+		if len(taken) > 0 && in.d.budget.spent() {
+			in.d.run.Inbox.Offered = signal.Seq - 1
 			return
 		}
-		pull := d.takePull(signal.List)
-		if unwanted[signal.List] = pull == nil; pull == nil {
+		pull := in.takePull(signal.List)
+		if pull == nil {
+			unwanted[signal.List] = true
 			continue
 		}
-		consumed := d.consumeFor(pull)
+		consumed := in.consumeFor(pull)
 		for _, item := range consumed {
 			taken[item.Seq] = true
 		}
-		d.endPull(d.edit(pull), consumed)
-		d.steps++
+		in.endPull(in.d.attempts.edit(pull), consumed)
+		in.d.budget.steps++
 	}
-	d.run.Inbox.Offered = upTo
+	in.d.run.Inbox.Offered = upTo
 }
 
-// takePull takes the oldest open pull that accepts a name out of its line. It returns nil if there is none.
-func (d *Decision) takePull(name string) *state.Task {
-	oldest := d.firstPull("")
+// takePull takes the oldest open pull that accepts a name out of its list. It returns nil if there is none.
+func (in *inbox) takePull(name string) *state.Task {
+	oldest := in.firstPull("")
 	if name != "" {
-		if named := d.firstPull(name); oldest == nil || named != nil && named.N < oldest.N {
+		if named := in.firstPull(name); oldest == nil || named != nil && named.N < oldest.N {
 			oldest = named
 		}
 	}
 	if oldest != nil {
-		d.dropItem(state.PullItems, sortable(int64(oldest.N)))
+		in.d.items.drop(state.PullItems, sortable(int64(oldest.N)))
 	}
 	return oldest
 }
 
-// firstPull also clears the line of the records that ended in some other way, which leave it to this.
-func (d *Decision) firstPull(name string) *state.Task {
+// firstPull also clears the list of the attempts that ended in some other way, which leave it to this.
+func (in *inbox) firstPull(name string) *state.Task {
 	for limit := 1; ; limit *= 4 {
-		line := d.Items(state.RunItemSelect{Kind: state.PullItems, List: pullLine(name), Limit: limit})
-		for _, item := range line {
-			if t := d.find(int(item.Seq)); t != nil && t.Status == model.TaskInProgress {
+		list := in.d.items.find(state.RunItemSelect{Kind: state.PullItems, List: pullList(name), Limit: limit})
+		for _, item := range list {
+			if t := in.d.attempts.find(int(item.Seq)); t != nil && t.Status == model.TaskInProgress {
 				return t
 			}
-			d.dropItem(item.Kind, item.ID)
+			in.d.items.drop(item.Kind, item.ID)
 		}
-		if len(line) < limit {
+		if len(list) < limit {
 			return nil
 		}
 	}

@@ -17,7 +17,7 @@ type inlineTask struct{ ordinary }
 
 func (inlineTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	d.runScript(t, "expression", model.TaskFailedWithTerminalError, func(source string, input any) (*jsonv.Object, *script.Error) {
-		result, fault := d.evaluate(cmp.Or(text(input, "evaluatorType"), "javascript"), source, input)
+		result, fault := d.expressions.evaluate(cmp.Or(text(input, "evaluatorType"), "javascript"), source, input)
 		return jsonv.NewObject("result", result), fault
 	})
 }
@@ -26,7 +26,7 @@ type lambdaTask struct{ ordinary }
 
 func (lambdaTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	d.runScript(t, "scriptExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
-		result, fault := d.eval(script.Function, source, input)
+		result, fault := d.expressions.eval(script.Function, source, input)
 		return jsonv.NewObject("result", result), fault
 	})
 }
@@ -35,7 +35,7 @@ type jqTask struct{ ordinary }
 
 func (jqTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	d.runScript(t, "queryExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
-		results, fault := d.eval(script.JQ, source, input)
+		results, fault := d.expressions.eval(script.JQ, source, input)
 		var first any
 		if list, _ := jsonv.AsList(results); len(list) > 0 {
 			first = list[0]
@@ -44,7 +44,7 @@ func (jqTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	})
 }
 
-// runScript runs the script in an input key, and ends the record with its output, or with onError.
+// runScript runs the script in an input key, and ends the attempt with its output, or with onError.
 func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus,
 	run func(source string, input any) (*jsonv.Object, *script.Error),
 ) {
@@ -69,5 +69,5 @@ func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus
 	}
 	revealed.Masked = d.run.Masked
 	d.fail(t, onError, revealed.Redact(fault.Message))
-	t.Output = d.payload(jsonv.NewObject("error", t.Reason), "an error")
+	t.Output = d.payloads.encode(jsonv.NewObject("error", t.Reason), "an error")
 }

@@ -11,166 +11,179 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// skillOperator is a keeper with one unit: the skill's tasks, in a plan of their own.
-type skillOperator struct{ ordinary }
-
-func (skillOperator) open(d *Decision, t *state.Task, _ *plan.Node) {
-	t.Members = string(state.MemberUnstarted)
-	d.running(t)
-	d.owe(t)
-}
+// skillOperator is a failure boundary with one unit: the skill's tasks, in a plan of their own.
+type skillOperator struct{ dagOperator }
 
 func (skillOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	switch t.Members[0] {
 	case state.MemberUnstarted:
 		t.Members = string(state.MemberRunning)
-		d.start(node.Branches[0], position{scope: t.Scope, keeper: t.N, member: 1, skill: t.N})
+		d.start(node.Branches[0], unitPosition(t, 1))
 	case state.MemberSucceeded:
 		d.succeed(t, nil)
 	case state.MemberFailed:
-		d.fail(t, model.TaskFailed, "Skill "+t.Name()+" failed"+d.firstFailure(t))
+		d.fail(t, model.TaskFailed, "Skill "+t.Name()+" failed"+d.boundaries.firstFailure(t))
 	}
 }
 
-// failSkillAt fails the skill in which the flow cannot go on from t, since that skill may be optional. It is false if there is none.
-func (d *Decision) failSkillAt(t *state.Task, reason string) bool {
+// failAt fails the skill in which the flow cannot go on from t, since that skill may be optional. It is false if there is none.
+func (s *skills) failAt(t *state.Task, reason string) bool {
 	switch {
 	case t != nil && t.IsSkill() && t.Open():
 	case t != nil && t.InSkill != 0:
 		t.Pending = true // or haltWithin would not find it
-		t = d.edit(d.record(t.InSkill))
-		d.haltWithin(t, 0, "")
+		t = s.d.attempts.edit(s.d.attempts.get(t.InSkill))
+		s.d.boundaries.haltWithin(t, 0, "")
 	default:
 		return false
 	}
 	if t.Open() {
-		d.fail(t, model.TaskFailed, reason)
+		s.d.fail(t, model.TaskFailed, reason)
 	}
 	return true
 }
 
-// skillFailed tells the rollout that sent a SKILL record's skill, if one did.
-func (d *Decision) skillFailed(t *state.Task) {
+// failed tells the rollout that sent a SKILL attempt's skill, if one did.
+func (s *skills) failed(t *state.Task) {
 	if t.Skill.Rollout != "" {
-		d.happen(SkillFailed, t)
+		s.d.emit(SkillFailed, t)
 	}
 }
 
-// serveSkills stages the next skill at the place before or after a task. last is the one that has just ended there, or nil.
-// If held is false, the flow goes on. If it is true without a record, another strand of a reopened run waits there.
-func (d *Decision) serveSkills(node *plan.Node, after bool, at position, last *state.Task) (t *state.Task, held bool) {
-	place := placeBy(node, after)
-	if at.fork != 0 || at.skill != 0 || !d.mayHaveSkills(place) {
+// startAt stages the next skill at the anchor before or after a task. last is the one that has just ended there, or nil.
+// If stops is false, the flow goes on. If it is true without an attempt, another strand of a reopened run waits there.
+func (s *skills) startAt(node *plan.Node, after bool, at position, last *state.Task) (t *state.Task, stops bool) {
+	anchor := anchorBy(node, after)
+	if at.fork != 0 || at.skill != 0 || !s.mayStandAt(anchor) {
 		return nil, false
 	}
-	if d.run.Generation > 0 && slices.ContainsFunc(d.gate(place, at.scope), func(t *state.Task) bool { return last == nil || t.N != last.N }) {
+	if s.d.run.Generation > 0 && slices.ContainsFunc(s.awaitedAt(anchor, at.scope), func(t *state.Task) bool { return last == nil || t.N != last.N }) {
 		return nil, true
 	}
 	var skill *state.Skill
-	var turn state.SkillCursor
+	var cursor state.SkillCursor
 	if len(at.scope) > 0 {
-		skill, turn = d.nextInPass(place, at.scope, last)
-	} else if first := d.skills(state.RunItemSelect{List: place.Name(), Limit: 1}); len(first) > 0 {
+		skill, cursor = s.nextInPass(anchor, at.scope, last)
+	} else if first := s.find(state.RunItemSelect{List: anchor.Name(), Limit: 1}); len(first) > 0 {
 		skill = first[0]
 	}
 	if skill == nil {
 		return nil, false
 	}
-	return d.stageSkill(skill, at, turn), true
+	return s.stage(skill, at, cursor), true
 }
 
-// nextInPass returns the first skill of a place in a loop that has not run in a pass, or nil. Such skills never leave their line.
-func (d *Decision) nextInPass(place state.SkillAnchor, scope state.Scope, last *state.Task) (*state.Skill, state.SkillCursor) {
+// nextInPass returns the first skill of an anchor in a loop that has not run in a pass, or nil. Such skills never leave their list.
+func (s *skills) nextInPass(anchor state.SkillAnchor, scope state.Scope, last *state.Task) (*state.Skill, state.SkillCursor) {
 	hasRun := func(skill *state.Skill) bool {
-		t := graph.NewestIn(d, skill.ID, scope)
+		t := graph.NewestIn(s.d, skill.ID, scope)
 		return t != nil && t.IsSkill() && slices.Equal(t.Scope, scope)
 	}
-	var turn state.SkillCursor
+	var cursor state.SkillCursor
 	if last != nil {
-		turn = last.Skill.Cursor
+		cursor = last.Skill.Cursor
 	}
-	if turn.Arrival != 0 && turn.Seen < d.run.Skills.LastLooped {
-		for _, skill := range d.skills(state.RunItemSelect{List: place.Name()}) {
-			overtaken := cmp.Or(cmp.Compare(skill.Order, turn.Order), cmp.Compare(skill.Arrival, turn.Arrival)) <= 0
-			if overtaken && skill.Given > turn.Seen && !hasRun(skill) {
-				return skill, turn
+	if cursor.Arrival != 0 && cursor.Seen < s.counts.LastLooped {
+		for _, skill := range s.find(state.RunItemSelect{List: anchor.Name()}) {
+			overtaken := cmp.Or(cmp.Compare(skill.Order, cursor.Order), cmp.Compare(skill.Arrival, cursor.Arrival)) <= 0
+			if overtaken && skill.Given > cursor.Seen && !hasRun(skill) {
+				return skill, cursor
 			}
 		}
 	}
-	for turn.Seen = d.run.Skills.LastLooped; ; {
-		next := d.skills(state.RunItemSelect{List: place.Name(), AfterOrder: turn.Order, AfterSeq: turn.Arrival, Limit: 1})
+	for cursor.Seen = s.counts.LastLooped; ; {
+		next := s.find(state.RunItemSelect{List: anchor.Name(), AfterOrder: cursor.Order, AfterSeq: cursor.Arrival, Limit: 1})
 		if len(next) == 0 {
-			return nil, turn
+			return nil, cursor
 		}
-		if turn.Order, turn.Arrival = next[0].Order, next[0].Arrival; !hasRun(next[0]) {
-			return next[0], turn
+		cursor.Order, cursor.Arrival = next[0].Order, next[0].Arrival
+		if !hasRun(next[0]) {
+			return next[0], cursor
 		}
 	}
 }
 
-// startBeside starts some of the skills that have no place.
-func (d *Decision) startBeside() {
-	for _, skill := range d.skills(state.RunItemSelect{List: state.SkillAnchor{}.Name(), Limit: d.chunk()}) {
-		d.stageSkill(skill, position{}, state.SkillCursor{})
+// goPast lets the flow go on from the anchor of a skill that has ended.
+func (s *skills) goPast(t *state.Task) {
+	if anchor := t.Skill.Anchor; anchor.Ref() != "" {
+		s.d.flow(s.d.plan().Node(anchor.Ref()), anchor.After != "", positionOf(t), t)
+		s.setAwaited(t, false)
 	}
 }
 
-func (d *Decision) stageSkill(skill *state.Skill, at position, turn state.SkillCursor) *state.Task {
-	t := d.stage(skill.ID, at)
-	t.Skill.Cursor = turn
-	d.describeSkill(t, skill)
-	d.open(t, d.node(t), 0)
+func (s *skills) readyBeside() bool { return s.counts.Beside > 0 }
+
+// startBeside starts some of the skills that have no anchor.
+func (s *skills) startBeside() {
+	for _, skill := range s.find(state.RunItemSelect{List: state.SkillAnchor{}.Name(), Limit: s.d.budget.chunk()}) {
+		s.stage(skill, position{}, state.SkillCursor{})
+	}
+}
+
+func (s *skills) stage(skill *state.Skill, at position, cursor state.SkillCursor) *state.Task {
+	t := s.d.stage(skill.ID, at)
+	t.Skill.Cursor = cursor
+	s.describe(t, skill)
+	s.d.open(t, s.d.node(t), 0)
 	return t
 }
 
-// describeSkill makes a SKILL record that of one version.
-func (d *Decision) describeSkill(t *state.Task, skill *state.Skill) {
+// describe makes a SKILL attempt that of one version.
+func (s *skills) describe(t *state.Task, skill *state.Skill) {
 	t.Plan, t.Skill.Version, t.Skill.Anchor, t.Skill.Rollout = skill.Plan, skill.Version, skill.Anchor, skill.Sender.Rollout
 	input := jsonv.NewObject("version", number(skill.Version), "order", jsonv.Int(skill.Order))
-	if place := skill.Anchor; place.Before != "" {
-		input.Set("before", place.Before)
-	} else if place.After != "" {
-		input.Set("after", place.After)
+	if anchor := skill.Anchor; anchor.Before != "" {
+		input.Set("before", anchor.Before)
+	} else if anchor.After != "" {
+		input.Set("after", anchor.After)
 	}
 	t.Input = state.Payload{Data: jsonv.Encode(input)}
 }
 
-// noteForSkills is called for each new record of a run that has skills, once its step has succeeded.
-func (d *Decision) noteForSkills(t *state.Task) {
-	if !t.OfSkill() {
-		d.run.Skills.LastOwn = t.N
+// created is called for each new attempt, once its step has succeeded.
+func (s *skills) created(t *state.Task) {
+	if s.counts.Total > 0 && !t.OfSkill() {
+		s.counts.LastOwn = t.N
 	}
 	if !t.IsSkill() {
 		return
 	}
-	held := d.skill(t.Ref)
-	if held.LastAnchor != nil && !d.sameLoop(*held.LastAnchor, held.Anchor) {
-		d.retireSkill(held.ID, t.N)
+	current := s.get(t.Ref)
+	if current.LastAnchor != nil && !s.sameLoop(*current.LastAnchor, current.Anchor) {
+		s.retireEarlier(current.ID, t.N)
 	}
-	next := *held
-	next.Attempt, next.Started, next.LastAnchor, next.Revocable, next.Prior = t.N, true, &held.Anchor, false, nil
+	next := *current
+	next.Attempt, next.Started, next.LastAnchor, next.Revocable, next.Prior = t.N, true, &current.Anchor, false, nil
 	next.State, next.Queued = model.SkillStateRunning, len(t.Scope) > 0
-	d.saveSkill(held, &next)
-	d.setGate(t, true)
+	s.save(current, &next)
+	s.setAwaited(t, true)
 }
 
-// goPast stages what follows a record that has ended.
-func (d *Decision) goPast(t *state.Task) {
-	place := t.Skill.Anchor
-	switch {
-	case t.Branched || t.Forked():
-	case !t.IsSkill():
-		d.flow(d.place(t), true, positionOf(t), nil)
-	case place.Ref() != "":
-		d.flow(d.plan().Node(place.Ref()), place.After != "", positionOf(t), t)
-		d.setGate(t, false)
-	}
-}
-
-// skillSecrets are the names that the skill around a record asks for.
-func (d *Decision) skillSecrets(n int) []string {
-	if t := d.find(n); t != nil {
-		return graph.SkillSecrets(d, t)
+// secrets are the names that the skill around an attempt asks for.
+func (s *skills) secrets(n int) []string {
+	if t := s.d.attempts.find(n); t != nil {
+		return graph.SkillSecrets(s.d, t)
 	}
 	return nil
+}
+
+// planOf returns the plan that has an attempt's ref, its skill's or the run's, and how many passes lie outside that plan.
+func (s *skills) planOf(t *state.Task) (p *plan.Plan, outside int) {
+	if t.InSkill == 0 {
+		return s.d.plan(), 0
+	}
+	skill := s.d.attempts.get(t.InSkill)
+	return s.d.Plan(skill.Plan), len(skill.Scope)
+}
+
+// lastOwn returns the run's last attempt that belongs to no skill, or nil.
+func (s *skills) lastOwn() *state.Task {
+	if s.counts.Total > 0 {
+		return s.d.attempts.find(s.counts.LastOwn)
+	}
+	last := graph.BySeq(s.d.Select(state.Select{Newest: true, Limit: len(s.d.run.Skipped) + 1}))
+	if len(last) == 0 {
+		return nil
+	}
+	return last[len(last)-1]
 }

@@ -17,9 +17,9 @@ type subWorkflow struct{ ordinary }
 
 func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
 	if node.Extra == nil {
-		return d.parameters(t, node)
+		return d.expressions.parameters(t, node)
 	}
-	param := d.expand(node.Extra, t, "", "the subWorkflowParam of task "+t.Ref)
+	param := d.expressions.expand(node.Extra, t, "", "the subWorkflowParam of task "+t.Ref)
 	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
 	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
 		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
@@ -31,7 +31,7 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", member(param, "taskToDomain"),
 		"subWorkflowDefinition", definition, "priority", member(param, "priority"),
 		"idempotencyKey", member(param, "idempotencyKey"), "idempotencyStrategy", member(param, "idempotencyStrategy"),
-		"workflowInput", d.parameters(t, node))
+		"workflowInput", d.expressions.parameters(t, node))
 	if labels := textLabels(member(param, "labels")); labels.Len() > 0 {
 		input.Set("subWorkflowLabels", labels)
 	}
@@ -65,7 +65,7 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		request.Set("workflowDef", definition)
 		input.Set("_systemMetadata", jsonv.NewObject("dynamic", true))
 	}
-	d.launchFor(t, state.Child, "subworkflow", request)
+	d.children.launchFor(t, state.Child, "subworkflow", request)
 }
 
 // startWorkflow asks for a run that it does not wait for, and completes once that exists.
@@ -80,41 +80,41 @@ func (startWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, "The input 'startWorkflow' must hold a start request")
 		return
 	}
-	d.launchFor(t, state.Detached, "startworkflow", request.Clone())
+	d.children.launchFor(t, state.Detached, "startworkflow", request.Clone())
 }
 
-func (d *Decision) launchFor(t *state.Task, relation state.Relation, purpose string, request *jsonv.Object) {
-	name := fmt.Sprintf("%s:%s:%s:%d", purpose, d.run.ID, t.ID(), t.RetryCount)
+func (c *children) launchFor(t *state.Task, relation state.Relation, purpose string, request *jsonv.Object) {
+	name := fmt.Sprintf("%s:%s:%s:%d", purpose, c.d.run.ID, t.ID(), t.RetryCount)
 	if t.Resets > 0 {
 		name += fmt.Sprintf(":%d", t.Resets)
 	}
-	d.launch(state.DerivedID(name), relation, t.N, t.Span(), request)
+	c.launch(state.DerivedID(name), relation, t.N, t.Span(), request)
 	t.Child = state.ChildState{ID: state.DerivedID(name)}
 }
 
 // launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
-func (d *Decision) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
+func (c *children) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
 	if text(request, "correlationId") == "" {
-		request.Set("correlationId", nullIfEmpty(d.run.CorrelationID))
+		request.Set("correlationId", nullIfEmpty(c.d.run.CorrelationID))
 	}
 	if asObject(member(request, "taskToDomain")).Len() == 0 {
-		request.Set("taskToDomain", render.TextMap(d.run.Domains))
+		request.Set("taskToDomain", render.TextMap(c.d.run.Domains))
 	}
 	if labels := member(request, "labels"); !jsonv.IsNull(labels) {
 		request.Set("labels", textLabels(labels))
 	}
 	launch := &state.Launch{
-		ID: id, Relation: relation, From: state.TaskAddress{Run: d.run.Key, N: from}, FromID: d.run.ID, EventDepth: d.run.Origin.EventDepth,
-		Root: cmp.Or(d.run.Root, d.run.Key), Trace: trace,
-		Labels: d.run.Labels, Masked: d.run.Masked,
-		Request: d.payload(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
-		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.run.Secrets, d.plan().Secrets, d.skillSecrets(from))))),
+		ID: id, Relation: relation, From: state.TaskAddress{Run: c.d.run.Key, N: from}, FromID: c.d.run.ID, EventDepth: c.d.run.Origin.EventDepth,
+		Root: cmp.Or(c.d.run.Root, c.d.run.Key), Trace: trace,
+		Labels: c.d.run.Labels, Masked: c.d.run.Masked,
+		Request: c.d.payloads.encode(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
+		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.d.run.Secrets, c.d.plan().Secrets, c.d.skills.secrets(from))))),
 	}
 	if relation == state.Child {
-		launch.Mocked = d.mockedIn(from)
+		launch.Mocked = c.mockedIn(from)
 	}
 	if relation != state.Detached {
-		launch.Depth = d.run.Depth + 1
+		launch.Depth = c.d.run.Depth + 1
 	}
-	d.send(&state.Message{Launch: launch})
+	c.d.send(&state.Message{Launch: launch})
 }

@@ -17,10 +17,10 @@ func (switchOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	if !knownEvaluator(evaluator) {
 		abort("No evaluator registered for type: %s, in task %s", evaluator, t.Ref)
 	}
-	input := d.object(t.Input)
-	result, fault := d.evaluate(evaluator, model.Value(node.Task.Expression), input)
+	input := d.payloads.object(t.Input)
+	result, fault := d.expressions.evaluate(evaluator, model.Value(node.Task.Expression), input)
 	if fault != nil {
-		d.fail(t, model.TaskFailed, d.explain(fault, input))
+		d.fail(t, model.TaskFailed, d.expressions.explain(fault, input))
 		return
 	}
 	selected := expr.Text(result)
@@ -38,8 +38,8 @@ func (decisionOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	result := member(d.Open(t.Input), model.Value(node.Task.CaseValueParam))
 	if source := model.Value(node.Task.CaseExpression); source != "" {
 		var fault *script.Error
-		if result, fault = d.eval(script.JavaScript, source, d.Open(t.Input)); fault != nil {
-			abort("Error while evaluating the caseExpression of task %s: %s", t.Ref, d.explain(fault, d.Open(t.Input)))
+		if result, fault = d.expressions.eval(script.JavaScript, source, d.Open(t.Input)); fault != nil {
+			abort("Error while evaluating the caseExpression of task %s: %s", t.Ref, d.expressions.explain(fault, d.Open(t.Input)))
 		}
 	}
 	selected := expr.Text(result)
@@ -66,7 +66,7 @@ func (d *Decision) branch(t *state.Task, input *jsonv.Object, selected string, f
 	if first != nil {
 		input.Set("hasChildren", "true")
 	}
-	t.Input = d.payload(input, "the input of task "+t.Name())
+	t.Input = d.payloads.encode(input, "the input of task "+t.Name())
 	d.succeed(t, output)
 	if first != nil && t.Status.Successful() {
 		t.Branched = true

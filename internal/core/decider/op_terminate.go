@@ -30,23 +30,24 @@ func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if d.succeed(t, output); t.Status.Successful() {
 		d.markSettled(t)
 		d.run.Terminator, t.Branched = t.N, true
-		if d.endByTerminator(); t.InSkill != 0 && d.run.Status == model.WorkflowFailed {
-			d.skillFailed(d.record(t.InSkill))
+		d.endByTerminator()
+		if t.InSkill != 0 && d.run.Status == model.WorkflowFailed {
+			d.skills.failed(d.attempts.get(t.InSkill))
 		}
 	}
 }
 
-// isTerminator reports whether a record is a TERMINATE that has done its work. The flow never passes one.
+// isTerminator reports whether an attempt is a TERMINATE that has done its work. The flow never passes one.
 func isTerminator(t *state.Task) bool {
 	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched && !t.Retired
 }
 
-// heldByTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
-func (d *Decision) heldByTerminator() bool {
-	if d.run.Terminator == 0 || d.run.HasPending && !d.agendaLoaded {
+// waitsOnlyForTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
+func (d *Decision) waitsOnlyForTerminator() bool {
+	if d.run.Terminator == 0 || d.run.HasPending && !d.agenda.loaded {
 		return false
 	}
-	for t := range d.paged(state.Select{Open: true}) {
+	for t := range d.attempts.paged(state.Select{Open: true}) {
 		if !waitsOnOthers(d.node(t)) {
 			return false
 		}
@@ -55,7 +56,7 @@ func (d *Decision) heldByTerminator() bool {
 }
 
 func (d *Decision) endByTerminator() {
-	t := d.record(d.run.Terminator)
+	t := d.attempts.get(d.run.Terminator)
 	input := d.Open(t.Input)
 	status := model.WorkflowStatus(text(input, "terminationStatus"))
 	reason := cmp.Or(text(input, "terminationReason"), fmt.Sprintf("Workflow is %s by TERMINATE task: %s", status, t.ID()))

@@ -57,11 +57,11 @@ func (waitTask) begin(d *Decision, t *state.Task) {
 	wait = max(wait, 0)
 	t.CallbackAfter = int64(wait / time.Second)
 	if d.delay(t, wait.Milliseconds()); !t.Delayed {
-		d.owe(t)
+		d.agenda.add(t)
 	}
 }
 
-// AwaitsSignal reports whether a record is an open WAIT without a deadline.
+// AwaitsSignal reports whether an attempt is an open WAIT without a deadline.
 func AwaitsSignal(t *state.Task) bool {
 	return t.Type == model.TypeWait && t.Status == model.TaskInProgress && t.ReadyAt == 0
 }

@@ -44,7 +44,7 @@ func isQueued(node *plan.Node) bool {
 	return node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP || node.Kind == model.TypeKafkaPublish
 }
 
-// queueOf is empty for a record that is not handed out.
+// queueOf is empty for an attempt that is not handed out.
 func queueOf(t *state.Task, node *plan.Node) string {
 	switch {
 	case node.Kind == model.TypeSimple:
@@ -59,17 +59,17 @@ func queueOf(t *state.Task, node *plan.Node) string {
 	return ""
 }
 
-// Queueing returns the queue that a record is handed out from, if any, and the limit that it is under there.
+// Queueing returns the queue that an attempt is handed out from, if any, and the limit that it is under there.
 func Queueing(t *state.Task, node *plan.Node) (queue string, limit state.Limit) {
 	return queueOf(t, node), limitOf(t, node.Def)
 }
 
-// isCalled reports whether the server itself makes a request for a record.
+// isCalled reports whether the server itself makes a request for an attempt.
 func isCalled(t *state.Task, node *plan.Node) bool {
 	return node.Kind != model.TypeSimple && queueOf(t, node) != ""
 }
 
-// resolveDynamic makes a DYNAMIC record behave as the task that its input names.
+// resolveDynamic makes a DYNAMIC attempt behave as the task that its input names.
 func (d *Decision) resolveDynamic(t *state.Task, node *plan.Node, input *jsonv.Object) *plan.Node {
 	param := model.Value(node.Task.DynamicTaskNameParam)
 	name := text(input, param)

@@ -9,11 +9,11 @@ import (
 
 // operator is the behaviour of one kind of task. Retries, optional, permissive and skip are not its concern.
 type operator interface {
-	// input resolves a new record's input.
+	// input resolves a new attempt's input.
 	input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object
-	// open takes a SCHEDULED record, new or reset, to its first state. It may stage more records, but sends nothing.
+	// open takes a SCHEDULED attempt, new or reset, to its first state. It may stage more attempts, but sends nothing.
 	open(d *Decision, t *state.Task, node *plan.Node)
-	// act is called when an open record's turn on the agenda comes.
+	// act is called when the agenda comes to an open attempt.
 	act(d *Decision, t *state.Task, node *plan.Node)
 }
 
@@ -52,13 +52,27 @@ func operatorOf(node *plan.Node) operator { return operators[node.Kind] }
 type ordinary struct{}
 
 func (ordinary) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
-	return d.parameters(t, node)
+	return d.expressions.parameters(t, node)
 }
 
 func (ordinary) open(d *Decision, t *state.Task, _ *plan.Node) {
 	if !t.Delayed {
-		d.owe(t)
+		d.agenda.add(t)
 	}
 }
 
 func (ordinary) act(*Decision, *state.Task, *plan.Node) {}
+
+// waiter is an operator that is IN_PROGRESS from the start, and looks again whenever it is woken.
+type waiter struct{ ordinary }
+
+func (waiter) open(d *Decision, t *state.Task, _ *plan.Node) {
+	d.running(t)
+	d.agenda.add(t)
+}
+
+type noopTask struct{ ordinary }
+
+func (noopTask) input(*Decision, *state.Task, *plan.Node) *jsonv.Object { return jsonv.NewObject() }
+
+func (noopTask) act(d *Decision, t *state.Task, _ *plan.Node) { d.succeed(t, nil) }

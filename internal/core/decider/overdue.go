@@ -3,7 +3,7 @@ package decider
 import "github.com/attacca-engine/attacca/internal/core/state"
 
 // setting names the timeout that falls due at a time, if it is one that follows the timeoutPolicy.
-func (due deadlines) setting(time int64) string {
+func (due dueTimes) setting(time int64) string {
 	switch time {
 	case due.total:
 		return "totalTimeoutSeconds"
@@ -16,15 +16,15 @@ func (due deadlines) setting(time int64) string {
 }
 
 // arrangeOverdueRun keeps a tag on a run for as long as it is open and overdue. Reopening starts its timeout afresh.
-func (d *Decision) arrangeOverdueRun() {
-	if d.before != nil && d.before.Generation != d.run.Generation {
-		d.run.Overdue = false
+func (dl *deadlines) arrangeOverdueRun() {
+	if dl.d.before != nil && dl.d.before.Generation != dl.d.run.Generation {
+		dl.d.run.Overdue = false
 	}
-	d.tagOverdue(0, d.before != nil && d.before.Overdue && !d.before.Status.Terminal(), d.run.Overdue && !d.ended())
+	dl.tagOverdue(0, dl.d.before != nil && dl.d.before.Overdue && !dl.d.before.Status.Terminal(), dl.d.run.Overdue && !dl.d.ended())
 }
 
-// arrangeOverdueTask does the same for a record.
-func (d *Decision) arrangeOverdueTask(write *state.TaskWrite) {
+// arrangeOverdueTask does the same for an attempt.
+func (dl *deadlines) arrangeOverdueTask(write *state.TaskWrite) {
 	before, after := write.Before, write.After
 	if before == nil {
 		return
@@ -32,14 +32,14 @@ func (d *Decision) arrangeOverdueTask(write *state.TaskWrite) {
 	if after != nil && after.Resets != before.Resets {
 		after.Overdue = ""
 	}
-	d.tagOverdue(before.N, before.Overdue != "" && before.Open(), after != nil && after.Overdue != "" && after.Open())
+	dl.tagOverdue(before.N, before.Overdue != "" && before.Open(), after != nil && after.Overdue != "" && after.Open())
 }
 
-func (d *Decision) tagOverdue(n int, was, is bool) {
+func (dl *deadlines) tagOverdue(n int, was, is bool) {
 	switch {
 	case is && !was:
-		d.putTag(state.Tag{Name: state.OverdueTag(n), Text: d.run.Name, Number: d.Now})
+		dl.d.tags.put(state.Tag{Name: state.OverdueTag(n), Text: dl.d.run.Name, Number: dl.d.Now})
 	case was && !is:
-		d.dropTag(state.OverdueTag(n))
+		dl.d.tags.drop(state.OverdueTag(n))
 	}
 }

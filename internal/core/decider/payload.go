@@ -7,9 +7,19 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
+// payloads encodes inputs and outputs, and keeps the blobs of the large ones.
+type payloads struct {
+	d *Decision
+	// pieced holds the blobs of newInput. Those that an attempt still has in the end are stored.
+	pieced map[int64]state.Blob
+	sharer jsonv.Sharer
+	// docs keeps large payloads parsed, by their first byte's address.
+	docs map[*byte]*jsonv.Doc
+}
+
 // Open implements graph.Source.
 func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
-	if blob, unstored := d.pieced[payload.Blob]; unstored {
+	if blob, unstored := d.payloads.pieced[payload.Blob]; unstored {
 		return jsonv.NewDoc(blob.Bytes())
 	}
 	if !payload.Loaded() {
@@ -18,24 +28,24 @@ func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
 	if len(payload.Data) <= inlineBytes {
 		return jsonv.NewDoc(payload.Data)
 	}
-	doc := d.docs[&payload.Data[0]]
+	doc := d.payloads.docs[&payload.Data[0]]
 	if doc == nil {
-		if d.docs == nil {
-			d.docs = map[*byte]*jsonv.Doc{}
+		if d.payloads.docs == nil {
+			d.payloads.docs = map[*byte]*jsonv.Doc{}
 		}
 		doc = jsonv.NewDoc(payload.Data)
-		d.docs[&payload.Data[0]] = doc
+		d.payloads.docs[&payload.Data[0]] = doc
 	}
 	return doc
 }
 
 // object returns a payload's members, which may be changed.
-func (d *Decision) object(payload state.Payload) *jsonv.Object { return asObject(d.Open(payload)) }
+func (p *payloads) object(payload state.Payload) *jsonv.Object { return asObject(p.d.Open(payload)) }
 
-// payload encodes a value that is about to be stored, as the input or output that what names.
-func (d *Decision) payload(value any, what string) state.Payload {
+// encode encodes a value that is about to be stored, as the input or output that what names.
+func (p *payloads) encode(value any, what string) state.Payload {
 	data, err := jsonv.EncodeLimit(value, MaxPayloadBytes)
-	d.spend(len(data), err, what)
+	p.spend(len(data), err, what)
 	if cap(data) > 2*len(data) {
 		data = slices.Clone(data)
 	}
@@ -43,70 +53,87 @@ func (d *Decision) payload(value any, what string) state.Payload {
 }
 
 // spend counts what was encoded, or aborts if that failed.
-func (d *Decision) spend(bytes int, err error, what string) {
+func (p *payloads) spend(bytes int, err error, what string) {
 	if err != nil {
 		abort("%s cannot be stored (the limit is %d MB and a depth of %d): %v", what, MaxPayloadBytes>>20, jsonv.MaxDepth, err)
 	}
-	d.bytes += bytes
-	if d.stepBytes += bytes; d.stepBytes > maxStepBytes {
+	p.d.budget.bytes += bytes
+	if p.d.budget.stepBytes += bytes; p.d.budget.stepBytes > maxStepBytes {
 		abort("the tasks that start together with %s hold more than %d MB", what, maxStepBytes>>20)
 	}
 }
 
-// newInput is payload for a new record. A step that cannot stop at the budget, such as a wide fork's,
+// newInput is payload for a new attempt. A step that cannot stop at the budget, such as a wide fork's,
 // goes on with inputs that share their long values.
-func (d *Decision) newInput(t *state.Task, value any) state.Payload {
+func (p *payloads) newInput(t *state.Task, value any) state.Payload {
 	what := "the input of task " + t.Name()
-	if d.bytes <= budgetBytes {
-		return d.payload(value, what)
+	if p.d.budget.bytes <= budgetBytes {
+		return p.encode(value, what)
 	}
-	before := d.sharer.Bytes
-	pieces, err := d.sharer.Encode(value, MaxPayloadBytes)
-	d.spend(d.sharer.Bytes-before, err, what)
+	before := p.sharer.Bytes
+	pieces, err := p.sharer.Encode(value, MaxPayloadBytes)
+	p.spend(p.sharer.Bytes-before, err, what)
 	if len(pieces) == 1 {
 		return state.Payload{Data: pieces[0]}
 	}
-	if d.pieced == nil {
-		d.pieced = map[int64]state.Blob{}
+	if p.pieced == nil {
+		p.pieced = map[int64]state.Blob{}
 	}
-	d.run.LastBlob++
-	d.pieced[d.run.LastBlob] = state.Blob{ID: d.run.LastBlob, Pieces: pieces}
-	return state.Payload{Blob: d.run.LastBlob}
+	p.d.run.LastBlob++
+	p.pieced[p.d.run.LastBlob] = state.Blob{ID: p.d.run.LastBlob, Pieces: pieces}
+	return state.Payload{Blob: p.d.run.LastBlob}
 }
 
 // duplicate returns a payload for another field, which cannot share a blob with the first.
-func (d *Decision) duplicate(payload state.Payload) state.Payload {
+func (p *payloads) duplicate(payload state.Payload) state.Payload {
 	if payload.Empty() {
 		return state.Payload{}
 	}
-	data := d.Open(payload).Bytes()
-	d.bytes += len(data)
+	data := p.d.Open(payload).Bytes()
+	p.d.budget.bytes += len(data)
 	return state.Payload{Data: data}
 }
 
 // addBlob stores bytes that belong to no payload.
-func (d *Decision) addBlob(data []byte) int64 {
-	d.run.LastBlob++
-	d.bytes += len(data)
-	d.change.Blobs = append(d.change.Blobs, state.Blob{ID: d.run.LastBlob, Data: data})
-	return d.run.LastBlob
+func (p *payloads) addBlob(data []byte) int64 {
+	p.d.run.LastBlob++
+	p.d.budget.bytes += len(data)
+	p.d.change.Blobs = append(p.d.change.Blobs, state.Blob{ID: p.d.run.LastBlob, Data: data})
+	return p.d.run.LastBlob
 }
 
-func (d *Decision) newBlob(id int64) int {
-	return slices.IndexFunc(d.change.Blobs, func(blob state.Blob) bool { return blob.ID == id })
+func (p *payloads) newBlob(id int64) int {
+	return slices.IndexFunc(p.d.change.Blobs, func(blob state.Blob) bool { return blob.ID == id })
 }
 
-func (d *Decision) blob(id int64) []byte {
-	if at := d.newBlob(id); at >= 0 {
-		return d.change.Blobs[at].Data
+func (p *payloads) blob(id int64) []byte {
+	if at := p.newBlob(id); at >= 0 {
+		return p.d.change.Blobs[at].Data
 	}
-	return must(d.world.Blob(id)).Bytes()
+	return must(p.d.world.Blob(id)).Bytes()
 }
 
-func (d *Decision) dropBlob(id int64) {
-	if at := d.newBlob(id); at >= 0 {
-		d.change.Blobs = slices.Delete(d.change.Blobs, at, at+1)
+func (p *payloads) dropBlob(id int64) {
+	if at := p.newBlob(id); at >= 0 {
+		p.d.change.Blobs = slices.Concat(p.d.change.Blobs[:at], p.d.change.Blobs[at+1:]) // a savepoint may hold the old list
 	} else {
-		d.change.DroppedBlobs = append(d.change.DroppedBlobs, id)
+		p.d.change.DroppedBlobs = append(p.d.change.DroppedBlobs, id)
+	}
+}
+
+// arrangeBlobs moves new large payloads out of their row, and drops the blobs that they replace.
+func (p *payloads) arrangeBlobs(before, after [3]*state.Payload) {
+	for i, payload := range after {
+		if payload != nil && p.pieced[payload.Blob].Pieces != nil {
+			p.d.change.Blobs = append(p.d.change.Blobs, p.pieced[payload.Blob])
+		}
+		if payload != nil && payload.Blob == 0 && len(payload.Data) > inlineBytes {
+			p.d.run.LastBlob++
+			payload.Blob = p.d.run.LastBlob
+			p.d.change.Blobs = append(p.d.change.Blobs, state.Blob{ID: payload.Blob, Data: payload.Data})
+		}
+		if old := before[i]; old != nil && old.Blob != 0 && (payload == nil || payload.Blob != old.Blob) {
+			p.d.change.DroppedBlobs = append(p.d.change.DroppedBlobs, old.Blob)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -20,14 +21,7 @@ func clipReason(reason string) string {
 }
 
 func failureSentence(t *state.Task, status string) string {
-	return fmt.Sprintf("Task %s failed with status: %s and reason: '%s'", t.ID(), status, orNull(t.Reason))
-}
-
-func orNull(text string) string {
-	if text == "" {
-		return "null"
-	}
-	return text
+	return fmt.Sprintf("Task %s failed with status: %s and reason: '%s'", t.ID(), status, cmp.Or(t.Reason, "null"))
 }
 
 func clip(text string, characters int) string {

@@ -16,7 +16,7 @@ func (r Remove) apply(d *Decision) error {
 		}
 		d.end(ending{status: model.WorkflowTerminated, reason: "The workflow was removed", quiet: true})
 	}
-	d.dropHeld()
+	d.early.dropAll()
 	d.run.Removal, d.run.Draining, d.change.DropLogs = state.Deleted, true, true
 	if r.Archive {
 		d.run.Removal = state.Archived
@@ -42,9 +42,9 @@ func (d *Decision) deleteChunk() {
 		return
 	}
 	for _, t := range chunk {
-		d.delete(t)
+		d.attempts.delete(t)
 	}
-	d.steps += len(chunk)
+	d.budget.steps += len(chunk)
 	if !d.run.Draining {
 		d.reduceToSummary()
 	}
@@ -52,17 +52,18 @@ func (d *Decision) deleteChunk() {
 
 // reduceToSummary leaves of an archived run what search shows.
 func (d *Decision) reduceToSummary() {
-	for page := (state.RunItemSelect{Kind: state.SignalItems, Limit: d.Steps}); d.hasStoredSignals(); {
-		signals := d.Items(page)
+	for page := (state.RunItemSelect{Kind: state.SignalItems, Limit: d.Steps}); d.inbox.hasStored(); {
+		signals := d.items.find(page)
 		for _, signal := range signals {
-			if page.AfterID = signal.ID; SignalBlob(signal) != 0 {
-				d.dropBlob(SignalBlob(signal))
+			page.AfterID = signal.ID
+			if blob := SignalBlob(signal); blob != 0 {
+				d.payloads.dropBlob(blob)
 			}
 		}
 		if len(signals) < page.Limit {
 			break
 		}
 	}
-	d.arrivals, d.change.Purge = nil, true
+	d.inbox.arrivals, d.change.Purge = nil, true
 	d.run.Variables, d.run.Callbacks, d.run.Inbox = state.Payload{}, nil, state.Inbox{}
 }

@@ -2,10 +2,11 @@ package decider
 
 import (
 	"cmp"
-	"fmt"
 	"hash/fnv"
 	"math"
+	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -18,7 +19,7 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 		if failed.Status == model.TaskTimedOut {
 			status = model.WorkflowTimedOut
 		}
-		d.giveUp(failed, status, d.totalTimeoutReason(failed, node))
+		d.giveUp(failed, status, d.deadlines.totalTimeoutReason(failed, node))
 		return
 	}
 	t := d.nextAttempt(failed, node)
@@ -30,24 +31,24 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 	d.supersede(failed)
 }
 
-// nextAttempt stages the record that follows an unsuccessful one. The caller opens it.
+// nextAttempt stages the attempt that follows an unsuccessful one. The caller opens it.
 func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task {
 	t := d.stage(failed.Ref, positionOf(failed))
 	t.Plan, t.Shape, t.Reason = failed.Plan, failed.Shape, failed.Reason
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, graph.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
-	t.Input, t.Params, t.OwnParams = failed.Input, d.duplicate(failed.Params), failed.OwnParams
+	t.Input, t.Params, t.OwnParams = failed.Input, d.payloads.duplicate(failed.Params), failed.OwnParams
 	if node.Kind == model.TypeSubWorkflow {
-		t.Input = d.duplicate(t.Input)
+		t.Input = d.payloads.duplicate(t.Input)
 	} else {
-		t.Input = d.newInput(t, overlay(d.object(t.Input), operatorOf(node).input(d, t, node)))
+		t.Input = d.payloads.newInput(t, overlay(d.payloads.object(t.Input), operatorOf(node).input(d, t, node)))
 	}
 	return t
 }
 
 func (d *Decision) supersede(failed *state.Task) {
 	failed.Retried = true
-	d.dismissChild(failed)
+	d.children.dismiss(failed)
 	if !failed.Settled {
 		d.markSettled(failed)
 	}
@@ -78,7 +79,74 @@ func jitter(t *state.Task, limit int64) int64 {
 	return int64(hash.Sum64() >> 8 % uint64(min(limit, 1<<40)+1))
 }
 
-func (d *Decision) totalTimeoutReason(t *state.Task, node *plan.Node) string {
-	return fmt.Sprintf("Task %s/%s exceeded total timeout of %d seconds (%d seconds have passed over all attempts)",
-		t.DefName, t.ID(), node.Def.TotalTimeoutSeconds, (d.Now-cmp.Or(t.FirstScheduled, t.ScheduledTime))/1000)
+// Retry gives every unsuccessful task of an ended run another attempt.
+type Retry struct {
+	// KeepChildren has sub-workflows go on from their own failed tasks, where otherwise new ones start.
+	KeepChildren bool
+}
+
+func (r Retry) apply(d *Decision) error {
+	if !d.ended() {
+		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
+	}
+	retriable := func(t *state.Task) bool { return t.Open() || isFinalFailure(t) && !d.boundaries.absorbed(t) }
+	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.reopening.all(), retriable) {
+		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
+	}
+	if flaw := d.reopening.retry(r.KeepChildren); flaw != "" {
+		abort("%s", flaw)
+	}
+	return nil
+}
+
+// retry says why a task could not get another attempt, if one could not. That task stays as it was, for a later retry.
+func (r *reopening) retry(keepChildren bool) (flaw string) {
+	refs, names := r.d.run.FailedRefs, r.d.run.FailedNames
+	r.reopen(func(attempts []*state.Task) {
+		for _, t := range byBatch(r.d.skills.renew(attempts, func(t *state.Task) bool { return isFinalFailure(t) && !r.d.boundaries.absorbed(t) })) {
+			switch node := r.d.node(t); {
+			case !isFinalFailure(t) || r.d.boundaries.absorbed(t):
+			case waitsOnOthers(node):
+				r.revive(t)
+			case flaw != "":
+			case keepChildren && t.Child.Key != 0:
+				r.resumeChild(t)
+			default:
+				flaw = r.d.atomically(nil, func() { r.retryByHand(t, node) })
+			}
+		}
+	})
+	r.d.run.FailedRefs, r.d.run.FailedNames = refs, names
+	r.d.emit(Retried, nil)
+	return flaw
+}
+
+func (r *reopening) retryByHand(failed *state.Task, node *plan.Node) {
+	if next := r.d.nextAttempt(failed, node); !isInBatch(failed) {
+		r.d.open(next, node, 0)
+	} else {
+		next.Type, next.DefName, next.Status, next.Deferred = failed.Type, failed.DefName, model.TaskScheduled, true
+		next.ScheduledTime, next.UpdateTime = r.d.Now, r.d.Now
+	}
+	r.d.supersede(r.d.attempts.edit(failed))
+}
+
+// resumeChild is retryChild within a FOR_EACH's maxConcurrency.
+func (r *reopening) resumeChild(t *state.Task) {
+	if !isInBatch(t) {
+		r.retryChild(t)
+		return
+	}
+	t = r.revive(t)
+	t.Status, t.Deferred = model.TaskScheduled, true
+}
+
+// isInBatch reports whether an attempt's nearest failure boundary is a FOR_EACH, which opens a retried one when there is room.
+func isInBatch(t *state.Task) bool { return t.Boundary != 0 && t.Member == 0 }
+
+// byBatch orders attempts so that those of one batch stand together, after those outside any.
+func byBatch(attempts []*state.Task) []*state.Task {
+	return slices.SortedStableFunc(slices.Values(attempts), func(a, b *state.Task) int {
+		return cmp.Compare(a.Pass[:8*len(a.Scope.Batches())], b.Pass[:8*len(b.Scope.Batches())])
+	})
 }

@@ -13,7 +13,7 @@ const fewMarks = 16
 // maxMarkReason, in characters, keeps the header small.
 const maxMarkReason = 200
 
-// RollOut gives a rollout's skill to a run that is not closed, unless the rollout has judged that run before.
+// RollOut gives a rollout's skill to a run that is not closed, unless the rollout has had a verdict from that run before.
 type RollOut struct {
 	Sender state.Sender
 	// Skill is nil to only ask for the Mark.
@@ -42,15 +42,15 @@ func (r *RollOut) apply(d *Decision) error {
 	if r.DryRun {
 		return nil
 	}
-	if d.setMark(r.Mark); len(d.run.Rollouts) > fewMarks {
+	if d.skills.setMark(r.Mark); len(d.run.Rollouts) > fewMarks {
 		d.run.Rollouts = slices.DeleteFunc(d.run.Rollouts, func(mark state.RolloutMark) bool { return !r.Exists(mark.Rollout) })
 	}
 	return nil
 }
 
-func (d *Decision) setMark(mark state.RolloutMark) {
-	d.run.Rollouts = slices.DeleteFunc(slices.Clone(d.run.Rollouts), func(other state.RolloutMark) bool { return other.Rollout == mark.Rollout })
-	d.run.Rollouts = append(d.run.Rollouts, mark)
+func (s *skills) setMark(mark state.RolloutMark) {
+	s.d.run.Rollouts = slices.DeleteFunc(slices.Clone(s.d.run.Rollouts), func(other state.RolloutMark) bool { return other.Rollout == mark.Rollout })
+	s.d.run.Rollouts = append(s.d.run.Rollouts, mark)
 }
 
 // RollBack takes back a rollout's copy of a skill if it has not started.
@@ -63,7 +63,7 @@ func (r RollBack) apply(d *Decision) error {
 	}
 	mark := d.run.MarkOf(r.Rollout)
 	mark.Withdrawn = true
-	d.setMark(mark)
+	d.skills.setMark(mark)
 	return nil
 }
 
@@ -71,8 +71,8 @@ func (r RollBack) apply(d *Decision) error {
 type searchRow struct{ d *Decision }
 
 func (s searchRow) tag(field query.Field) state.Tag {
-	if at, found := s.d.tagAt[field.Tag()]; found {
-		return s.d.change.Tags[at].Tag
+	if at, found := s.d.tags.at[field.Tag()]; found {
+		return s.d.tags.list[at].Tag
 	}
 	return state.Tag{}
 }
@@ -100,4 +100,43 @@ func (s searchRow) Number(field query.Field) int64 {
 		return s.d.run.StartTime
 	}
 	return s.tag(field).Number
+}
+
+// WithdrawSkill takes back a rollout's copy of a skill, as if it had never been given, unless that copy has started.
+// A version that the copy replaced counts again. It never fails.
+type WithdrawSkill struct {
+	ID string
+	// Rollout is the Sender.Rollout that the copy was given with.
+	Rollout string
+
+	Withdrawn bool
+}
+
+func (w *WithdrawSkill) apply(d *Decision) error {
+	current := d.skills.get(w.ID)
+	left := withoutCopy(current, w.Rollout)
+	switch w.Withdrawn = left != current && !d.closed(); {
+	case !w.Withdrawn:
+	case left == nil || left.Version == current.Version:
+		d.skills.save(current, left)
+	default:
+		prior := *left
+		d.skills.trace(&prior, d.Select(state.Select{Refs: []string{prior.ID}}))
+		d.skills.give(current, &prior)
+	}
+	return nil
+}
+
+// withoutCopy takes a rollout's copy out of a skill and its priors, where a later rollout may have buried it.
+func withoutCopy(skill *state.Skill, rollout string) *state.Skill {
+	if skill == nil || !skill.Revocable {
+		return skill
+	} else if skill.Sender.Rollout == rollout {
+		return skill.Prior
+	}
+	if prior := withoutCopy(skill.Prior, rollout); prior != skill.Prior {
+		skill = new(*skill)
+		skill.Prior = prior
+	}
+	return skill
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// settle moves the flow past a record that has ended: to a retry, to what follows, or to the run's end.
+// settle moves the flow past an attempt that has ended: to a retry, to what follows, or to the run's end.
 func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	if t.Each.Succeeded+t.Each.Failed < t.Each.Started || strings.Contains(t.Members, string(state.MemberRunning)) {
-		d.haltWithin(t, 0, "")
+		d.boundaries.haltWithin(t, 0, "")
 	}
 	if !t.Status.Successful() {
 		switch {
@@ -33,9 +33,9 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	}
 	d.goPast(t)
 	d.markSettled(t)
-	d.noteStanding(t)
-	d.tellWaiters(t)
-	d.checkUnit(t)
+	d.notePassed(t)
+	d.wakeWaiters(t)
+	d.boundaries.checkUnit(t)
 }
 
 func endingFor(status model.TaskStatus) model.WorkflowStatus {
@@ -52,41 +52,40 @@ func (d *Decision) markSettled(t *state.Task) {
 	t.Settled, t.Pending = true, false
 	d.run.Unsettled--
 	for _, pass := range slices.Backward(t.Scope) {
-		d.edit(d.record(pass.Loop)).Loop.Unsettled--
+		d.attempts.edit(d.attempts.get(pass.Loop)).Loop.Unsettled--
 	}
 }
 
-// tellWaiters wakes the operators that wait for a task's last attempt.
-func (d *Decision) tellWaiters(t *state.Task) {
+// wakeWaiters wakes the operators that wait for a task's last attempt.
+func (d *Decision) wakeWaiters(t *state.Task) {
 	if t.Forked() {
-		d.childEnded(d.edit(d.record(t.Fork)), t)
+		d.forks.childEnded(d.attempts.edit(d.attempts.get(t.Fork)), t)
 	}
 	d.wakeJoins(t)
 	for _, pass := range t.Scope {
-		loop := d.edit(d.record(pass.Loop))
+		loop := d.attempts.edit(d.attempts.get(pass.Loop))
 		if answersFor(pass, t) && !t.Status.Successful() && loop.Loop.Failed == 0 {
 			loop.Loop.Failed = t.N
 		}
 		if loop.Loop.Unsettled == 0 {
-			d.wake(loop)
+			d.agenda.wake(loop)
 		}
 	}
 }
 
-// answersFor reports whether a permissive failure of t is the loop's to report, with no other loop or keeper between them.
+// answersFor reports whether a permissive failure of t is the loop's to report, with no other loop or boundary between them.
 func answersFor(pass state.Pass, t *state.Task) bool {
 	return pass == t.Scope.Innermost() && t.Boundary < pass.Loop
 }
 
 func (d *Decision) wakeJoins(t *state.Task) {
-	switch {
-	case t.IsSkill():
-		d.wakeJoinsBehind(t)
-	case t.InSkill != 0:
-		skill := d.record(t.InSkill)
-		d.wakeJoinsOn(d.Plan(skill.Plan), t.Ref, t.Scope, len(skill.Scope))
-	default:
-		d.wakeJoinsOn(d.plan(), t.Ref, t.Scope, 0)
+	p, outside := d.skills.planOf(t)
+	if !t.IsSkill() {
+		d.wakeJoinsOn(p, t.Ref, t.Scope, outside)
+	} else if after := t.Skill.Anchor.After; after != "" { // joins wait for the skills after their tasks
+		for _, ref := range p.Node(after).Endings() {
+			d.wakeJoinsOn(p, ref, t.Scope, 0)
+		}
 	}
 }
 
@@ -94,17 +93,10 @@ func (d *Decision) wakeJoins(t *state.Task) {
 func (d *Decision) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outside int) {
 	for _, join := range p.JoinsOn(ref) {
 		depth := outside + len(join.Loops)
-		if depth == outside || depth <= len(scope) && d.record(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
-			d.wake(graph.NewestIn(d, join.Ref, scope[:depth]))
+		if depth == outside || depth <= len(scope) && d.attempts.get(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
+			d.agenda.wake(graph.NewestIn(d, join.Ref, scope[:depth]))
 		} else {
-			d.wakeAll(join)
+			d.agenda.wakeAll(join)
 		}
-	}
-}
-
-// wakeAll wakes a join in every pass where it is open.
-func (d *Decision) wakeAll(join *plan.Node) {
-	for _, t := range d.Select(state.Select{Refs: []string{join.Ref}, Open: true}) {
-		d.wake(t)
 	}
 }

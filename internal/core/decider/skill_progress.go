@@ -9,22 +9,22 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// progress tells which places the flow has passed or ruled out. It remembers, so it must not outlive a step of the flow.
-// Only passed takes a place inside a loop.
+// progress tells which anchors the flow has passed or ruled out. It remembers, so it must not outlive a step of the flow.
+// Only passed takes an anchor inside a loop.
 type progress struct {
-	d       *Decision
-	records map[*plan.Node]*state.Task
-	beyond  map[state.SkillAnchor]bool
+	d        *Decision
+	attempts map[*plan.Node]*state.Task
+	beyond   map[state.SkillAnchor]bool
 }
 
 func newProgress(d *Decision) *progress {
-	return &progress{d: d, records: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
+	return &progress{d: d, attempts: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
 }
 
-// passed reports whether a skill that is added at a place now would never be reached.
-func (p *progress) passed(place state.SkillAnchor) bool {
-	node := p.d.plan().Node(place.Ref())
-	if place.Ref() == "" || node == nil {
+// passed reports whether a skill that is added at an anchor now would never be reached.
+func (p *progress) passed(anchor state.SkillAnchor) bool {
+	node := p.d.plan().Node(anchor.Ref())
+	if anchor.Ref() == "" || node == nil {
 		return false
 	}
 	for outer := node.Parent; outer != nil; outer = outer.Parent {
@@ -34,46 +34,46 @@ func (p *progress) passed(place state.SkillAnchor) bool {
 		if p.skipped(outer) {
 			return true
 		}
-		if (outer.IsLoop() || outer.IsKeeper()) && isEmptied(p.record(outer)) {
+		if (outer.IsLoop() || outer.IsKeeper()) && isEmptied(p.attempt(outer)) {
 			return true
 		}
 	}
 	if len(node.Loops) > 0 {
-		return p.record(node.Loops[0]) == nil && p.entered(node.Loops[0])
-	} else if place.Before != "" {
+		return p.attempt(node.Loops[0]) == nil && p.entered(node.Loops[0])
+	} else if anchor.Before != "" {
 		return p.entered(node)
 	}
 	return p.left(node)
 }
 
-// isEmptied reports whether the flow has left a loop or a keeper for good. A pass goes on in an optional loop that has timed out.
+// isEmptied reports whether the flow has left a loop or a failure boundary for good. A pass goes on in an optional loop that has timed out.
 func isEmptied(t *state.Task) bool { return t != nil && t.Status.Successful() && t.Loop.Unsettled == 0 }
 
 func (p *progress) skipped(node *plan.Node) bool { return slices.Contains(p.d.run.Skipped, node.Ref) }
 
-// record returns a task's newest attempt, or nil if it has none or is skipped.
-func (p *progress) record(node *plan.Node) *state.Task {
-	t, known := p.records[node]
+// attempt returns a task's newest attempt, or nil if it has none or is skipped.
+func (p *progress) attempt(node *plan.Node) *state.Task {
+	t, known := p.attempts[node]
 	if !known && !p.skipped(node) {
 		t = graph.NewestIn(p.d, node.Ref, nil)
-		p.records[node] = t
+		p.attempts[node] = t
 	}
 	return t
 }
 
-// entered reports whether the flow is beyond the place before a task, and left whether it is beyond the one after.
+// entered reports whether the flow is beyond the anchor before a task, and left whether it is beyond the one after.
 func (p *progress) entered(node *plan.Node) bool {
-	if p.record(node) != nil {
+	if p.attempt(node) != nil {
 		return true
 	}
 	if !p.skipped(node) {
-		// The flow passes a task without a record only where it rules out the whole list, which the list's start shows.
+		// The flow passes a task without an attempt only where it rules out the whole list, which the list's start shows.
 		first := node.Head
 		for p.skipped(first) {
 			first = first.Sibling
 		}
 		if first != node {
-			return p.record(first) == nil && p.entered(first)
+			return p.attempt(first) == nil && p.entered(first)
 		}
 	}
 	return p.through(state.SkillAnchor{Before: node.Ref}, node, p.reached)
@@ -83,16 +83,16 @@ func (p *progress) left(node *plan.Node) bool {
 	return p.through(state.SkillAnchor{After: node.Ref}, node, p.finished)
 }
 
-func (p *progress) through(place state.SkillAnchor, node *plan.Node, arrived func(*plan.Node) bool) bool {
-	beyond, known := p.beyond[place]
+func (p *progress) through(anchor state.SkillAnchor, node *plan.Node, arrived func(*plan.Node) bool) bool {
+	beyond, known := p.beyond[anchor]
 	if !known {
-		beyond = arrived(node) && len(p.d.gate(place, nil)) == 0
-		p.beyond[place] = beyond
+		beyond = arrived(node) && len(p.d.skills.awaitedAt(anchor, nil)) == 0
+		p.beyond[anchor] = beyond
 	}
 	return beyond
 }
 
-// reached reports whether the flow has come to the place before a task, or never will.
+// reached reports whether the flow has come to the anchor before a task, or never will.
 func (p *progress) reached(node *plan.Node) bool {
 	parent := node.Parent
 	switch {
@@ -101,7 +101,7 @@ func (p *progress) reached(node *plan.Node) bool {
 	case parent == nil:
 		return p.d.run.Begun
 	}
-	switch t := p.record(parent); {
+	switch t := p.attempt(parent); {
 	case t == nil:
 		return p.entered(parent)
 	case t.Status.Successful():
@@ -113,9 +113,9 @@ func (p *progress) reached(node *plan.Node) bool {
 	return false
 }
 
-// finished reports whether the flow has come to the place after a task, or never will.
+// finished reports whether the flow has come to the anchor after a task, or never will.
 func (p *progress) finished(node *plan.Node) bool {
-	switch t := p.record(node); {
+	switch t := p.attempt(node); {
 	case t == nil:
 		return p.entered(node)
 	case !t.Branched:

@@ -12,155 +12,157 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// outdated reports whether a record is inside a skill that has been replaced or removed since.
-func (d *Decision) outdated(t *state.Task) bool {
+// outdated reports whether an attempt is inside a skill that has been replaced or removed since.
+func (s *skills) outdated(t *state.Task) bool {
 	if t.InSkill == 0 {
 		return false
 	}
-	own := d.record(t.InSkill)
-	return t.Retired || d.skill(own.PlanRef()).Version != own.Skill.Version
+	own := s.d.attempts.get(t.InSkill)
+	return t.Retired || s.get(own.PlanRef()).Version != own.Skill.Version
 }
 
-// renewSkills gives the newest version to the SKILL records that are about to be reopened, and returns the records
-// as they are then. One whose skill is removed, or now has another place, is SKIPPED. What they held is retired.
-func (d *Decision) renewSkills(records []*state.Task, reopens func(*state.Task) bool) []*state.Task {
+// renew gives the newest version to the SKILL attempts that are about to be reopened, and returns the attempts
+// as they are then. One whose skill is removed, or now has another anchor, is SKIPPED. What they current is retired.
+func (s *skills) renew(attempts []*state.Task, reopens func(*state.Task) bool) []*state.Task {
 	newest := map[int]*state.Skill{}
-	for _, t := range records {
+	for _, t := range attempts {
 		if t.IsSkill() && reopens(t) {
-			if skill := d.skill(t.PlanRef()); skill.Version != t.Skill.Version || t.Retired {
+			if skill := s.get(t.PlanRef()); skill.Version != t.Skill.Version || t.Retired {
 				newest[t.N] = skill
 			}
 		}
 	}
 	if len(newest) == 0 {
-		return records
+		return attempts
 	}
-	d.retire(slices.DeleteFunc(slices.Clone(records), func(t *state.Task) bool { return newest[t.InSkill] == nil }))
-	renewed := make([]*state.Task, len(records))
-	for i, t := range records {
+	s.retire(slices.DeleteFunc(slices.Clone(attempts), func(t *state.Task) bool { return newest[t.InSkill] == nil }))
+	renewed := make([]*state.Task, len(attempts))
+	for i, t := range attempts {
 		switch skill := newest[t.N]; {
 		case skill == nil:
 		case skill.Removed() || skill.Anchor != t.Skill.Anchor || t.Retired:
-			t = d.edit(t)
-			t.Status, t.Members, t.Halt, t.Settled, t.UpdateTime = model.TaskSkipped, "", state.NotHalted, false, d.Now
-			d.retire([]*state.Task{t})
+			t = s.d.attempts.edit(t)
+			t.Status, t.Members, t.Halt, t.Settled, t.UpdateTime = model.TaskSkipped, "", state.NotHalted, false, s.d.Now
+			s.retire([]*state.Task{t})
 		default:
-			t = d.edit(t)
+			t = s.d.attempts.edit(t)
 			t.Output = state.Payload{}
-			d.describeSkill(t, skill)
+			s.describe(t, skill)
 		}
-		renewed[i] = d.record(t.N)
+		renewed[i] = s.d.attempts.get(t.N)
 	}
 	return renewed
 }
 
-// retireSkill retires the records that earlier versions of a skill left, now that it starts anew as record successor.
-func (d *Decision) retireSkill(id string, successor int) {
-	ended := slices.DeleteFunc(d.Select(state.Select{Refs: []string{id}}), func(t *state.Task) bool { return !t.IsSkill() || t.N == successor || t.Open() })
+// retireEarlier retires the attempts that earlier versions of a skill left, now that it starts anew as attempt successor.
+func (s *skills) retireEarlier(id string, successor int) {
+	ended := slices.DeleteFunc(s.d.Select(state.Select{Refs: []string{id}}), func(t *state.Task) bool { return !t.IsSkill() || t.N == successor || t.Open() })
 	if len(ended) == 0 {
 		return
 	}
 	for _, t := range ended {
 		if !t.Settled {
-			d.haltWithin(t, 0, "")
+			s.d.boundaries.haltWithin(t, 0, "")
 		}
 	}
-	d.retire(d.withContents(ended))
+	s.retire(s.withContents(ended))
 }
 
-// withContents returns some SKILL records and the records inside them, and reads none of the run's others.
-func (d *Decision) withContents(skills []*state.Task) (records []*state.Task) {
+// withContents returns some SKILL attempts and the attempts inside them, and reads none of the run's others.
+func (s *skills) withContents(skills []*state.Task) (attempts []*state.Task) {
 	numbers, refs := map[int]bool{}, map[string]bool{}
 	for _, t := range skills {
 		numbers[t.N] = true
-		for _, node := range d.Plan(t.Plan).Nodes {
+		for _, node := range s.d.Plan(t.Plan).Nodes {
 			refs[node.Ref] = true
 		}
 	}
-	for _, t := range d.Select(state.Select{Refs: slices.Sorted(maps.Keys(refs))}) {
+	for _, t := range s.d.Select(state.Select{Refs: slices.Sorted(maps.Keys(refs))}) {
 		if !numbers[t.N] && !numbers[t.InSkill] || t.Fork != 0 {
 			continue
 		}
-		if records = append(records, t); t.Fan.Width > 0 {
-			records = append(records, d.Select(state.Select{Fork: t.N, After: t.N})...)
+		attempts = append(attempts, t)
+		if t.Fan.Width > 0 {
+			attempts = append(attempts, s.d.Select(state.Select{Fork: t.N, After: t.N})...)
 		}
 	}
-	return slices.SortedFunc(slices.Values(records), byNumber)
+	return slices.SortedFunc(slices.Values(attempts), byNumber)
 }
 
-// retire keeps ended records as history, and frees their refs for another version's. A SKILL record keeps its place in the flow.
-func (d *Decision) retire(records []*state.Task) {
-	records = slices.DeleteFunc(records, func(t *state.Task) bool { return t.Retired })
+// retire keeps ended attempts as history, and frees their refs for another version's. A SKILL attempt keeps its position in the flow.
+func (s *skills) retire(attempts []*state.Task) {
+	attempts = slices.DeleteFunc(attempts, func(t *state.Task) bool { return t.Retired })
 	// Their outputs can only be assembled while their refs are theirs. One that is too large stays empty.
-	outputs, assembler := make([]state.Payload, len(records)), graph.NewAssembler(d)
-	for i, t := range records {
-		if outputs[i] = t.Output; graph.Assembles(t) {
-			try(func() { outputs[i] = d.payload(assembler.Output(t), "the output of task "+t.Name()) })
+	outputs, assembler := make([]state.Payload, len(attempts)), graph.NewAssembler(s.d)
+	for i, t := range attempts {
+		outputs[i] = t.Output
+		if graph.Assembles(t) {
+			try(func() { outputs[i] = s.d.payloads.encode(assembler.Output(t), "the output of task "+t.Name()) })
 		}
 	}
-	for i, t := range records {
-		t = d.edit(t)
+	for i, t := range attempts {
+		t = s.d.attempts.edit(t)
 		t.Ref, t.Retired, t.Output = t.Ref+state.RetiredMark, true, outputs[i]
-		d.byRef[t.Ref] = append(d.byRef[t.Ref], d.byN[t.N])
-		if d.dismissChild(t); !t.IsSkill() {
+		s.d.attempts.byRef[t.Ref] = append(s.d.attempts.byRef[t.Ref], s.d.attempts.byN[t.N])
+		s.d.children.dismiss(t)
+		if !t.IsSkill() {
 			t.Settled, t.Pending, t.Halt, t.Fan.Expanding = true, false, state.NotHalted, false
 			t.Retried = t.Retried || !t.Status.Successful()
 		}
-		d.run.Skills.Retired = true
+		s.counts.Retired = true
 	}
 }
 
-// inheritKey gives a new record inside a skill the idempotency key that its name had in an earlier version.
-func (d *Decision) inheritKey(t *state.Task) {
-	if t.InSkill == 0 || !d.run.Skills.Retired {
+// inheritKey gives a new attempt inside a skill the idempotency key that its name had in an earlier version.
+func (s *skills) inheritKey(t *state.Task) {
+	if t.InSkill == 0 || !s.counts.Retired {
 		return
 	}
-	if old := graph.NewestIn(d, t.Ref+state.RetiredMark, t.Scope); old != nil {
+	if old := graph.NewestIn(s.d, t.Ref+state.RetiredMark, t.Scope); old != nil {
 		t.FirstAttempt, t.Reruns = cmp.Or(old.FirstAttempt, old.N), old.Reruns
 	}
 }
 
-// recountSkills works out the skills' states, their lines and the gates from the records alone.
-func (d *Decision) recountSkills(records []*state.Task) {
-	counts := &d.run.Skills
-	if counts.Total == 0 {
+// recount works out the skills' states, their lists and the awaited ones from the attempts alone.
+func (s *skills) recount(attempts []*state.Task) {
+	if s.counts.Total == 0 {
 		return
 	}
-	for _, gate := range d.Items(state.RunItemSelect{Kind: state.AwaitedSkillItems}) {
-		d.dropItem(gate.Kind, gate.ID)
+	for _, awaited := range s.d.items.find(state.RunItemSelect{Kind: state.AwaitedSkillItems}) {
+		s.d.items.drop(awaited.Kind, awaited.ID)
 	}
-	counts.LastOwn = 0
+	s.counts.LastOwn = 0
 	byRef := map[string][]*state.Task{}
-	for _, t := range records {
+	for _, t := range attempts {
 		if !t.OfSkill() && t.Seq != 0 {
-			counts.LastOwn = t.N
+			s.counts.LastOwn = t.N
 		}
 		if t.IsSkill() {
 			byRef[t.Ref] = append(byRef[t.Ref], t)
 			if !t.Settled || t.Halt != state.NotHalted {
-				d.setGate(t, true)
+				s.setAwaited(t, true)
 			}
 		}
 	}
-	for _, held := range d.skills(state.RunItemSelect{}) {
-		next := *held
-		d.traceSkill(&next, byRef[held.ID])
-		if d.requeueSkill(&next); !reflect.DeepEqual(held, &next) {
-			d.saveSkill(held, &next)
+	for _, current := range s.find(state.RunItemSelect{}) {
+		next := *current
+		s.trace(&next, byRef[current.ID])
+		if s.requeue(&next); !reflect.DeepEqual(current, &next) {
+			s.save(current, &next)
 		}
 	}
 }
 
-// traceSkill sets what a skill knows of its SKILL records, which come oldest first.
-func (d *Decision) traceSkill(skill *state.Skill, records []*state.Task) {
+// trace sets what a skill knows of its SKILL attempts, which come oldest first.
+func (s *skills) trace(skill *state.Skill, attempts []*state.Task) {
 	skill.Attempt, skill.Started, skill.LastAnchor = 0, false, nil
-	for _, t := range records {
+	for _, t := range attempts {
 		if !t.IsSkill() {
 			continue
 		}
 		own := t.Skill.Version == skill.Version
 		skill.Started, skill.LastAnchor = skill.Started || own, new(t.Skill.Anchor)
-		if own || d.sameLoop(t.Skill.Anchor, skill.Anchor) {
+		if own || s.sameLoop(t.Skill.Anchor, skill.Anchor) {
 			skill.Attempt = t.N
 		}
 	}
@@ -169,26 +171,26 @@ func (d *Decision) traceSkill(skill *state.Skill, records []*state.Task) {
 	}
 }
 
-// spot is where a record stands in the run's own plan: at a task, or on one side of it. Beside the flow it has no node.
+// spot is where an attempt stands in the run's own plan: at a task, or on one side of it. Beside the flow it has no node.
 type spot struct {
 	node *plan.Node
 	side int
-	// skill is the SKILL record that it is or is inside of, or 0.
+	// skill is the SKILL attempt that it is or is inside of, or 0.
 	skill int
 }
 
-func (d *Decision) spotOf(t *state.Task) spot {
+func (r *reopening) spotOf(t *state.Task) spot {
 	if !t.OfSkill() {
-		return spot{node: d.anchor(t)}
+		return spot{node: r.planNode(t)}
 	}
 	if !t.IsSkill() {
-		t = d.record(t.InSkill)
+		t = r.d.attempts.get(t.InSkill)
 	}
-	switch place := t.Skill.Anchor; {
-	case place.Before != "":
-		return spot{d.plan().Node(place.Before), -1, t.N}
-	case place.After != "":
-		return spot{d.plan().Node(place.After), 1, t.N}
+	switch anchor := t.Skill.Anchor; {
+	case anchor.Before != "":
+		return spot{r.d.plan().Node(anchor.Before), -1, t.N}
+	case anchor.After != "":
+		return spot{r.d.plan().Node(anchor.After), 1, t.N}
 	}
 	return spot{skill: t.N}
 }

@@ -33,7 +33,7 @@ func (p *player) playSkills(verb, name, rest string) (log string, known bool) {
 			log += fmt.Sprintf("%s v%d %s\n", skill.ID, skill.Version, skill.Shown(p.run.Status))
 		}
 		return log, true
-	case "key": // it ends in the number of the first record that had it
+	case "key": // it ends in the number of the first attempt that had it
 		decision := New(p.run, p, Conditions{})
 		key := text(jsonv.Raw(render.NewWriter(decision, p.run).Task(nil, p.named(name))), "idempotencyKey")
 		return key[len("00000000-0000-0000-0000-0000000000"):], true
@@ -65,7 +65,7 @@ func (p *player) give(sender state.Sender, list string) (log string) {
 
 // heldSkills lists the stored skills by first arrival.
 func (p *player) heldSkills() []*state.Skill {
-	return slices.SortedFunc(slices.Values(New(p.run, p, Conditions{}).skills(state.RunItemSelect{})), func(a, b *state.Skill) int {
+	return slices.SortedFunc(slices.Values(New(p.run, p, Conditions{}).skills.find(state.RunItemSelect{})), func(a, b *state.Skill) int {
 		return cmp.Compare(a.Arrival, b.Arrival)
 	})
 }

@@ -43,11 +43,3 @@ func nullIfEmpty(text string) any {
 	}
 	return text
 }
-
-func texts(values []string) []any {
-	list := make([]any, len(values))
-	for i, value := range values {
-		list[i] = value
-	}
-	return list
-}

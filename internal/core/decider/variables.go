@@ -14,11 +14,14 @@ import (
 
 const maxVariablesBytes = 256 << 10
 
-// variablesWith returns the run's variables with some overwritten.
-func (d *Decision) variablesWith(values any) (state.Payload, error) {
-	data, err := jsonv.EncodeLimit(overlay(d.object(d.run.Variables), values), maxVariablesBytes)
+// variables sets the run's variables, and undoes the writes of discarded attempts.
+type variables struct{ d *Decision }
+
+// with returns the run's variables with some overwritten.
+func (v *variables) with(values any) (state.Payload, error) {
+	data, err := jsonv.EncodeLimit(overlay(v.d.payloads.object(v.d.run.Variables), values), maxVariablesBytes)
 	if err != nil {
-		return state.Payload{}, fmt.Errorf("the variables of workflow %s would pass the limit of %d KB: %w", d.run.ID, maxVariablesBytes>>10, err)
+		return state.Payload{}, fmt.Errorf("the variables of workflow %s would pass the limit of %d KB: %w", v.d.run.ID, maxVariablesBytes>>10, err)
 	}
 	return state.Payload{Data: data}, nil
 }
@@ -26,7 +29,7 @@ func (d *Decision) variablesWith(values any) (state.Payload, error) {
 type setVariable struct{ ordinary }
 
 func (setVariable) act(d *Decision, t *state.Task, _ *plan.Node) {
-	variables, err := d.variablesWith(d.Open(t.Input))
+	variables, err := d.variables.with(d.Open(t.Input))
 	if err != nil {
 		d.fail(t, model.TaskFailedWithTerminalError, err.Error())
 		return
@@ -60,7 +63,7 @@ func (s *SetVariables) apply(d *Decision) error {
 			values.Set(key, slices.Concat(list, items))
 		}
 	}
-	variables, err := d.variablesWith(values)
+	variables, err := d.variables.with(values)
 	if errors.Is(err, jsonv.ErrTooLarge) {
 		return fault.New(fault.ErrTooLarge, "%w", err)
 	} else if err != nil {
@@ -75,7 +78,7 @@ func (s *SetVariables) apply(d *Decision) error {
 	}
 	if !s.Variables.Empty() {
 		d.run.Variables, d.run.UpdateTime = variables, d.Now
-		d.noteFromOutside(values)
+		d.variables.noteFromOutside(values)
 		d.maskArrived(s.Variables, s.Masked)
 	}
 	return nil

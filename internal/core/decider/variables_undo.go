@@ -11,33 +11,33 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// assignment is one value that a variable was given. A SET_VARIABLE record is the trace of its own. The others are
+// assignment is one value that a variable was given. A SET_VARIABLE attempt is the trace of its own. The others are
 // items: for each variable the last from outside, and for each loop the last in the passes that keepLastN has deleted.
 type assignment struct {
 	name  string
 	value any
-	// number orders a run's assignments. It is 0 in the records of a run that began before they were numbered.
+	// number orders a run's assignments. It is 0 in the attempts of a run that began before they were numbered.
 	number int64
-	// loop is the record that stands for deleted passes, or 0.
+	// loop is the attempt that stands for deleted passes, or 0.
 	loop int
 }
 
-// assignmentsOf lists what a record has written to the variables.
-func (d *Decision) assignmentsOf(t *state.Task) (written []assignment) {
+// assignmentsOf lists what an attempt has written to the variables.
+func (v *variables) assignmentsOf(t *state.Task) (written []assignment) {
 	unnumbered := t.Type == model.TypeSetVariable && t.Status == model.TaskCompleted && t.StartTime != 0
-	if t.Assignment == 0 && (!unnumbered || d.node(t).Kind != model.TypeSetVariable) {
+	if t.Assignment == 0 && (!unnumbered || v.d.node(t).Kind != model.TypeSetVariable) {
 		return nil
 	}
-	for name, value := range d.object(t.Input).All() {
+	for name, value := range v.d.payloads.object(t.Input).All() {
 		written = append(written, assignment{name: name, value: value, number: t.Assignment})
 	}
 	return written
 }
 
 func (a assignment) item() state.RunItem {
-	line := strconv.Itoa(a.loop)
+	list := strconv.Itoa(a.loop)
 	body := jsonv.Encode([]any{a.name, a.value})
-	return state.RunItem{Kind: state.AssignmentItems, ID: state.EntryID(line, a.name), List: line, Order: int64(a.loop), Seq: a.number, Body: body}
+	return state.RunItem{Kind: state.AssignmentItems, ID: state.EntryID(list, a.name), List: list, Order: int64(a.loop), Seq: a.number, Body: body}
 }
 
 func assignmentIn(item state.RunItem) assignment {
@@ -47,64 +47,65 @@ func assignmentIn(item state.RunItem) assignment {
 }
 
 // noteFromOutside keeps values that a client or a handler has set, for when a later task's are undone.
-func (d *Decision) noteFromOutside(values *jsonv.Object) {
-	d.run.LastAssignment++
+func (v *variables) noteFromOutside(values *jsonv.Object) {
+	v.d.run.LastAssignment++
 	for name, value := range values.All() {
-		d.putItem(assignment{name: name, value: value, number: d.run.LastAssignment}.item())
+		v.d.items.put(assignment{name: name, value: value, number: v.d.run.LastAssignment}.item())
 	}
 }
 
-// deleteDropped deletes a record that keepLastN has given up, and leaves what it wrote to the loop that did.
-func (d *Decision) deleteDropped(t *state.Task) {
-	written := d.assignmentsOf(t)
+// deleteDropped deletes an attempt that keepLastN has given up, and leaves what it wrote to the loop that did.
+func (v *variables) deleteDropped(t *state.Task) {
+	written := v.assignmentsOf(t)
 	if t.Loop.Dropped > 0 {
-		for _, item := range d.Items(state.RunItemSelect{Kind: state.AssignmentItems, List: strconv.Itoa(t.N)}) {
+		for _, item := range v.d.items.find(state.RunItemSelect{Kind: state.AssignmentItems, List: strconv.Itoa(t.N)}) {
 			written = append(written, assignmentIn(item))
-			d.dropItem(item.Kind, item.ID)
+			v.d.items.drop(item.Kind, item.ID)
 		}
 	}
 	for _, a := range written {
-		a.loop = t.Scope[slices.IndexFunc(t.Scope, d.isDropped)].Loop
+		a.loop = t.Scope[slices.IndexFunc(t.Scope, v.d.isDropped)].Loop
 		item := a.item()
-		if held := d.Items(state.RunItemSelect{Kind: item.Kind, IDs: []string{item.ID}}); len(held) == 0 || held[0].Seq <= item.Seq {
-			d.putItem(item)
+		if stored := v.d.items.find(state.RunItemSelect{Kind: item.Kind, IDs: []string{item.ID}}); len(stored) == 0 || stored[0].Seq <= item.Seq {
+			v.d.items.put(item)
 		}
 	}
-	d.delete(t)
+	v.d.attempts.delete(t)
 }
 
-// undoVariables gives each variable that some records were the last to write the value that it would have without them.
+// undo gives each variable that some attempts were the last to write the value that it would have without them.
 // initial holds those of the definition.
-func (d *Decision) undoVariables(discarded []*state.Task, initial model.Object) {
+func (v *variables) undo(discarded []*state.Task, initial model.Object) {
 	gone := map[int]bool{}
 	for _, t := range discarded {
 		gone[t.N] = true
 	}
 	undone, kept := map[string]assignment{}, map[string]assignment{}
-	consider := func(a assignment, record int) {
+	consider := func(a assignment, attempt int) {
 		last := kept
-		if gone[record] {
+		if gone[attempt] {
 			last = undone
 		}
 		if a.number >= last[a.name].number {
 			last[a.name] = a
 		}
 	}
-	for _, item := range d.Items(state.RunItemSelect{Kind: state.AssignmentItems}) {
+	for _, item := range v.d.items.find(state.RunItemSelect{Kind: state.AssignmentItems}) {
 		a := assignmentIn(item)
-		if consider(a, a.loop); gone[a.loop] {
-			d.dropItem(item.Kind, item.ID)
+		consider(a, a.loop)
+		if gone[a.loop] {
+			v.d.items.drop(item.Kind, item.ID)
 		}
 	}
-	for _, t := range d.all() {
-		for _, a := range d.assignmentsOf(t) {
+	for _, t := range v.d.reopening.all() {
+		for _, a := range v.assignmentsOf(t) {
 			consider(a, t.N)
 		}
 	}
 	if len(undone) == 0 {
 		return
 	}
-	variables := d.object(d.run.Variables)
+	variables := v.d.payloads.object(v.d.run.Variables)
 	for _, name := range slices.Sorted(maps.Keys(undone)) {
 		earlier, assigned := kept[name]
 		if !assigned {
@@ -119,5 +120,5 @@ func (d *Decision) undoVariables(discarded []*state.Task, initial model.Object) 
 			variables.Delete(name)
 		}
 	}
-	d.run.Variables = d.payload(variables, "the variables")
+	v.d.run.Variables = v.d.payloads.encode(variables, "the variables")
 }

@@ -31,13 +31,13 @@ type memory struct {
 	blobs map[int64][]byte
 	items map[itemKey]state.RunItem
 	tags  map[string]state.Tag
-	// read counts the records and items that decisions were given.
+	// read counts the attempts and items that decisions were given.
 	read int
 	// itemsRead counts the items among them, and the reads that found none.
 	itemsRead int
-	// selects counts the times that records were asked for.
+	// selects counts the times that attempts were asked for.
 	selects int
-	// widest is the most records that were given at once.
+	// widest is the most attempts that were given at once.
 	widest int
 }
 
@@ -158,7 +158,7 @@ func (m *memory) apply(command Command) (*state.Change, error) {
 	return change, nil
 }
 
-// named returns the newest record with a name.
+// named returns the newest attempt with a name.
 func (m *memory) named(name string) *state.Task {
 	for _, n := range slices.Backward(slices.Sorted(maps.Keys(m.tasks))) {
 		if m.tasks[n].Name() == name {

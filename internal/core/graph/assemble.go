@@ -39,7 +39,7 @@ func (a *Assembler) Restart(bytes int) *Assembler {
 	return &Assembler{source: a.source, gathered: MaxAssembledBytes - bytes, Stream: a.Stream}
 }
 
-// Assembles reports whether a record's input or output may be built from other records.
+// Assembles reports whether an attempt's input or output may be built from other attempts.
 func Assembles(t *state.Task) bool {
 	return t.Type == model.TypeJoin || t.Type == model.TypeDoWhile || t.Type == model.TypeFork || t.Type == model.TypeForEach || t.Type == model.TypeDAG ||
 		t.IsSkill()
@@ -73,7 +73,7 @@ func (a *Assembled) Object() *jsonv.Object {
 	return a.object
 }
 
-// Output returns a record's output.
+// Output returns an attempt's output.
 func (a *Assembler) Output(t *state.Task) any {
 	if !Assembles(t) || t.Status == model.TaskSkipped || t.Retired {
 		return a.Open(t.Output)
@@ -129,7 +129,7 @@ func (a *Assembler) stored(payload state.Payload) *jsonv.Object {
 	return object.Clone()
 }
 
-// Input returns a record's input.
+// Input returns an attempt's input.
 func (a *Assembler) Input(t *state.Task) any {
 	isDynamicFork := t.Type == model.TypeFork && t.Status != model.TaskSkipped && NodeOf(a.source, t).Kind == model.TypeForkJoinDynamic
 	if !isDynamicFork && t.Join.Fork == 0 {

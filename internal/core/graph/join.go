@@ -6,7 +6,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Joined returns the newest attempt of each task that a JOIN names and that has a record.
+// Joined returns the newest attempt of each task that a JOIN names and that has an attempt.
 func Joined(source Source, join *state.Task, node *plan.Node) []*state.Task {
 	if join.Join.Fork != 0 {
 		return children(source, join.Join.Fork)
@@ -20,7 +20,7 @@ func Joined(source Source, join *state.Task, node *plan.Node) []*state.Task {
 	return joined
 }
 
-// Named returns the record that a join means by ref, or nil: the newest in the passes that they share.
+// Named returns the attempt that a join means by ref, or nil: the newest in the passes that they share.
 func Named(source Source, join *state.Task, node *plan.Node, ref string) *state.Task {
 	awaited, depth := node.Awaits(ref)
 	shared := join.Scope[:len(join.Scope)-len(node.Loops)+depth]
@@ -31,7 +31,7 @@ func Named(source Source, join *state.Task, node *plan.Node, ref string) *state.
 	} else if t := NewestUnder(source, ref, shared); t != nil && len(t.Scope.Batches()) <= len(shared) {
 		return t
 	}
-	// A skipped task has one record, outside every pass.
+	// A skipped task has one attempt, outside every pass.
 	if t := NewestIn(source, ref, nil); t != nil && t.Status == model.TaskSkipped {
 		return t
 	}
@@ -42,7 +42,7 @@ func Named(source Source, join *state.Task, node *plan.Node, ref string) *state.
 func children(source Source, fork int) []*state.Task {
 	var newest []*state.Task
 	position := map[string]int{}
-	for _, t := range forkedRecords(source, fork) {
+	for _, t := range forkedAttempts(source, fork) {
 		if at, seen := position[t.Ref]; seen {
 			newest[at] = t
 		} else if t.Forked() {
@@ -53,28 +53,31 @@ func children(source Source, fork int) []*state.Task {
 	return newest
 }
 
-// forkedRecords reads a dynamic fork's records as far as the last attempt of every child.
+// forkedAttempts reads a dynamic fork's attempts as far as the last attempt of every child.
 // It asks for no more than must be there, or the store would look through the rest of the run.
-func forkedRecords(source Source, fork int) (records []*state.Task) {
+func forkedAttempts(source Source, fork int) (attempts []*state.Task) {
 	const rounds = 16
 	rest := state.Select{Fork: fork, After: fork}
 	if own := first(source.Select(state.Select{Numbers: []int{fork}})); own != nil {
 		missing := own.Fan.Spawned
 		for range rounds {
-			if rest.Limit = missing; missing <= 0 {
-				return records
+			if missing <= 0 {
+				return attempts
 			}
+			rest.Limit = missing
 			page := source.Select(rest)
 			for _, t := range page {
-				if rest.After = t.N; t.Forked() && !t.Retried {
+				rest.After = t.N
+				if t.Forked() && !t.Retried {
 					missing--
 				}
 			}
-			if records = append(records, page...); len(page) < rest.Limit {
-				return records
+			attempts = append(attempts, page...)
+			if len(page) < rest.Limit {
+				return attempts
 			}
 		}
 	}
 	rest.Limit = 0
-	return append(records, source.Select(rest)...)
+	return append(attempts, source.Select(rest)...)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Loaded is a Source over records that are all in memory, with their payloads and plans.
+// Loaded is a Source over attempts that are all in memory, with their payloads and plans.
 type Loaded struct {
 	tasks []*state.Task
 	plans map[string]*plan.Plan
@@ -17,11 +17,11 @@ type Loaded struct {
 	byName map[[2]string][]*state.Task
 	byRef  map[string][]*state.Task
 	byFork map[int][]*state.Task
-	// unfinished are those that are owed or have not succeeded.
+	// unfinished are those that are pending or have not succeeded.
 	unfinished []*state.Task
 }
 
-// NewLoaded takes records in the order of N.
+// NewLoaded takes attempts in the order of N.
 func NewLoaded(tasks []*state.Task, plans map[string]*plan.Plan) *Loaded {
 	return &Loaded{tasks: tasks, plans: plans}
 }
@@ -29,7 +29,8 @@ func NewLoaded(tasks []*state.Task, plans map[string]*plan.Plan) *Loaded {
 // Select implements Source.
 func (l *Loaded) Select(s state.Select) []*state.Task {
 	candidates := l.tasks
-	switch l.index(); {
+	l.index()
+	switch {
 	case len(s.Numbers) == 1:
 		at, _ := slices.BinarySearchFunc(l.tasks, s.Numbers[0], func(t *state.Task, n int) int { return t.N - n })
 		candidates = l.tasks[at:min(at+1, len(l.tasks))]

@@ -55,12 +55,12 @@ func (a *Assembler) joinOutput(join *state.Task, node *plan.Node) *jsonv.Object 
 	return output
 }
 
-// result returns the output of a unit's last task among its records, and false if it has none.
-func (a *Assembler) result(records []*state.Task) (any, bool) {
-	if len(records) == 0 {
+// result returns the output of a unit's last task among its attempts, and false if it has none.
+func (a *Assembler) result(attempts []*state.Task) (any, bool) {
+	if len(attempts) == 0 {
 		return jsonv.NewObject(), false
 	}
-	output, _ := a.builtOutput(slices.MaxFunc(records, func(a, b *state.Task) int { return cmp.Compare(a.N, b.N) }))
+	output, _ := a.builtOutput(slices.MaxFunc(attempts, func(a, b *state.Task) int { return cmp.Compare(a.N, b.N) }))
 	return output, true
 }
 
@@ -91,7 +91,7 @@ func (a *Assembler) dagOutput(dag *state.Task, node *plan.Node) *Assembled {
 	}}
 }
 
-// skillOutput is the output of a skill's last task, unless a client has given the record one.
+// skillOutput is the output of a skill's last task, unless a client has given the attempt one.
 func (a *Assembler) skillOutput(skill *state.Task, node *plan.Node) *Assembled {
 	return &Assembled{build: func() *jsonv.Object {
 		if !skill.Output.Empty() {
@@ -141,9 +141,9 @@ func (a *Assembler) eachOutput(each *state.Task, node *plan.Node) *Assembled {
 			}
 		}
 		results := make([]any, each.Each.Total)
-		for i, records := range tails {
+		for i, attempts := range tails {
 			if others[i+1] == nil {
-				results[i], _ = a.result(records)
+				results[i], _ = a.result(attempts)
 			}
 		}
 		output.Set("results", results)

@@ -15,7 +15,7 @@ func Grants(source Source, run *state.Run, t *state.Task) []string {
 	return slices.Concat(run.Secrets, source.Plan(run.Plan).Secrets, SkillSecrets(source, t), expr.SecretNames(template))
 }
 
-// SkillSecrets lists the secrets that the skill around a record names, if it is in one.
+// SkillSecrets lists the secrets that the skill around an attempt names, if it is in one.
 func SkillSecrets(source Source, t *state.Task) []string {
 	if t.InSkill == 0 {
 		return nil

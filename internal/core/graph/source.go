@@ -16,14 +16,14 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Source gives the records of one run.
+// Source gives the attempts of one run.
 type Source interface {
 	Select(selection state.Select) []*state.Task
 	Open(payload state.Payload) *jsonv.Doc
 	Plan(hash string) *plan.Plan
 }
 
-// NodeOf returns the task that a record behaves as.
+// NodeOf returns the task that an attempt behaves as.
 func NodeOf(source Source, t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return source.Plan(t.Shape).First
@@ -31,7 +31,7 @@ func NodeOf(source Source, t *state.Task) *plan.Node {
 	return source.Plan(t.Plan).Node(t.PlanRef())
 }
 
-// Newest returns the newest record of a ref, or nil.
+// Newest returns the newest attempt of a ref, or nil.
 func Newest(source Source, ref string) *state.Task {
 	return first(source.Select(state.Select{Refs: []string{ref}, Newest: true, Limit: 1}))
 }
@@ -41,7 +41,7 @@ func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
 	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
 }
 
-// NewestUnder returns the newest record of a ref in a scope or in any pass within it, or nil.
+// NewestUnder returns the newest attempt of a ref in a scope or in any pass within it, or nil.
 func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
 	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
 }
@@ -53,12 +53,12 @@ func first(tasks []*state.Task) *state.Task {
 	return tasks[0]
 }
 
-// BySeq returns records in the order that the API lists them.
+// BySeq returns attempts in the order that the API lists them.
 func BySeq(tasks []*state.Task) []*state.Task {
 	return slices.SortedStableFunc(slices.Values(tasks), func(a, b *state.Task) int { return cmp.Compare(a.Seq, b.Seq) })
 }
 
-// Iteration is a loop's current pass, and for other records the pass that they are in.
+// Iteration is a loop's current pass, and for other attempts the pass that they are in.
 func Iteration(t *state.Task) int {
 	if t.Type == model.TypeDoWhile {
 		return t.Loop.Pass
@@ -66,5 +66,5 @@ func Iteration(t *state.Task) int {
 	return t.Scope.Innermost().Number
 }
 
-// FirstStart is when the first attempt of a record's task started.
+// FirstStart is when the first attempt of an attempt's task started.
 func FirstStart(t *state.Task) int64 { return cmp.Or(t.FirstStart, t.StartTime) }

@@ -8,7 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Attempt returns a record in brief. It loads no large payload.
+// Attempt returns an attempt in brief. It loads no large payload.
 func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	attempt := model.Attempt{
 		TaskID: t.ID(), Number: t.N, Ref: t.PlanRef(), TaskType: t.Type, Status: w.Status(t), RetryCount: t.RetryCount, Retried: t.Retried,

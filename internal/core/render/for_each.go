@@ -10,14 +10,14 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// activity is what an open record does. A batch counts under the highest among its records.
+// activity is what an open attempt does. A batch counts under the highest among its attempts.
 type activity int
 
 const (
 	waiting activity = iota
 	queued
 	inBackoff
-	held
+	claimed
 )
 
 func activityOfTask(source graph.Source, t *state.Task) activity {
@@ -31,7 +31,7 @@ func activityOfTask(source graph.Source, t *state.Task) activity {
 	case t.Status == model.TaskScheduled:
 		return queued
 	}
-	return held
+	return claimed
 }
 
 // claimedKinds are the tasks that go through a queue.
@@ -56,7 +56,7 @@ func activityOf(source graph.Source, each *state.Task) (counts model.BatchActivi
 	reasons := map[string]int{}
 	for _, batch := range batches {
 		switch batch.activity {
-		case held:
+		case claimed:
 			counts.Held++
 		case queued:
 			counts.Queued++

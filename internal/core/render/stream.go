@@ -125,12 +125,12 @@ func (w *Writer) shown(definition []byte) []byte {
 	return w.stream.Show(definition, nil)
 }
 
-// AppendInput appends a record's input, masked.
+// AppendInput appends an attempt's input, masked.
 func (w *Writer) AppendInput(dst []byte, t *state.Task) []byte {
 	return w.value(dst, w.assembler.Input(t), t.Masked)
 }
 
-// AppendOutput appends a record's output, masked.
+// AppendOutput appends an attempt's output, masked.
 func (w *Writer) AppendOutput(dst []byte, t *state.Task) []byte {
 	return w.value(dst, w.assembler.Output(t), t.Masked)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Task appends a record as the API's Task.
+// Task appends an attempt as the API's Task.
 func (w *Writer) Task(dst []byte, t *state.Task) []byte { return w.task(dst, t, w.assembler.Input(t)) }
 
 // TaskWithInput is Task with another input, such as one whose secrets are revealed.
@@ -67,7 +67,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 	return append(o.raw("taskDefinition", w.shown(node.DefJSON())), '}')
 }
 
-// definition appends a record's workflowTask. Dynamic children share one that lacks their ref and parameters.
+// definition appends an attempt's workflowTask. Dynamic children share one that lacks their ref and parameters.
 func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
 	shared := w.shown(graph.NodeOf(w.source, t).JSON())
 	if !t.Forked() {
@@ -77,7 +77,7 @@ func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
 	return append(w.value(head, w.assembler.Open(params), masked), tail...)
 }
 
-// RetriedID is the id of the attempt that a record retries, if any.
+// RetriedID is the id of the attempt that an attempt retries, if any.
 func RetriedID(t *state.Task) string {
 	if t.Previous == 0 {
 		return ""
@@ -98,4 +98,24 @@ func queueWait(t *state.Task) int64 {
 		return 0
 	}
 	return max(t.StartTime-t.ScheduledTime, 0)
+}
+
+// taskBytes is about what a rendered attempt holds besides its payloads and definitions.
+const taskBytes = 1024
+
+// Size returns about how many bytes attempts render to, not counting what is assembled. It stops counting past limit.
+func Size(source graph.Source, tasks []*state.Task, limit int) (size int) {
+	for _, t := range tasks {
+		node := graph.NodeOf(source, t)
+		size += taskBytes + len(t.Reason) + len(t.Checkpoint) + len(node.JSON()) + len(node.DefJSON())
+		for _, payload := range t.Payloads() {
+			if !payload.Empty() {
+				size += len(source.Open(*payload).Bytes())
+			}
+		}
+		if size > limit {
+			break
+		}
+	}
+	return size
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Workflow appends the run as the API's Workflow, with the given records.
+// Workflow appends the run as the API's Workflow, with the given attempts.
 func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 	r := w.run
 	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).
@@ -30,14 +30,15 @@ func (w *Writer) tasks(o object, tasks []*state.Task) object {
 	return w.Tasks(o.key("tasks"), graph.BySeq(tasks))
 }
 
-// Tasks appends a list of records, in the order given.
+// Tasks appends a list of attempts, in the order given.
 func (w *Writer) Tasks(dst []byte, tasks []*state.Task) []byte {
 	dst = append(dst, '[')
 	for i, t := range tasks {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		if dst = w.Task(dst, t); w.stream != nil {
+		dst = w.Task(dst, t)
+		if w.stream != nil {
 			dst = w.stream.Spill(dst)
 		}
 	}
@@ -79,7 +80,7 @@ func (w *Writer) WorkflowRun(a Answer, tasks []*state.Task) []byte {
 	return append(w.tasks(w.payloads(o), tasks), '}')
 }
 
-// TaskRun returns one of the run's records as the API's TaskRun.
+// TaskRun returns one of the run's attempts as the API's TaskRun.
 func (w *Writer) TaskRun(a Answer, t *state.Task) []byte {
 	o := w.answer(a).text("status", string(w.Status(t))).number("createTime", t.ScheduledTime).number("updateTime", t.UpdateTime)
 	o = w.value(o.key("input"), w.assembler.Input(t), t.Masked)

@@ -16,11 +16,11 @@ import (
 
 var tooLargeToAssemble = jsonv.Raw(`{"error":"too large to show; read the tasks that it gathers"}`)
 
-// Writer renders one run and its records.
+// Writer renders one run and its attempts.
 type Writer struct {
 	source    graph.Source
 	assembler *graph.Assembler
-	// run may be nil when only open records are rendered.
+	// run may be nil when only open attempts are rendered.
 	run    *state.Run
 	budget int
 	// stream is nil for a rendering that stays in memory.
@@ -34,7 +34,7 @@ func NewWriter(source graph.Source, run *state.Run) *Writer {
 	return &Writer{source: source, assembler: graph.NewAssembler(source), run: run, budget: graph.MaxAssembledBytes}
 }
 
-// Status is a record's status as it is shown: once a run has ended, its open records count as cancelled.
+// Status is an attempt's status as it is shown: once a run has ended, its open attempts count as cancelled.
 func (w *Writer) Status(t *state.Task) model.TaskStatus {
 	if t.Open() && w.run != nil && w.run.Status.Terminal() {
 		return model.TaskCanceled
@@ -47,10 +47,10 @@ func (w *Writer) Payload(payload state.Payload) model.Object {
 	return w.encode(w.source.Open(payload), w.run.Masked)
 }
 
-// Input returns a record's input, masked.
+// Input returns an attempt's input, masked.
 func (w *Writer) Input(t *state.Task) model.Object { return w.encode(w.assembler.Input(t), t.Masked) }
 
-// Output returns a record's output, masked.
+// Output returns an attempt's output, masked.
 func (w *Writer) Output(t *state.Task) model.Object { return w.encode(w.assembler.Output(t), t.Masked) }
 
 func (w *Writer) encode(value any, masked []string) []byte {
@@ -131,12 +131,4 @@ func TextMap(texts map[string]string) *jsonv.Object {
 		result.Set(key, texts[key])
 	}
 	return result
-}
-
-// Optional is nil for the empty text.
-func Optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

@@ -42,41 +42,41 @@ type Change struct {
 	MetaRevision int64
 	// Unique guards a new run's IdempotencyKey among the present runs of its Name.
 	Unique Uniqueness
-	// Slot takes a place for the run under a rate limit; FreeSlot gives up the one that it holds or waits for.
+	// Slot takes a slot for the run under a rate limit; FreeSlot gives up the one that it holds or waits for.
 	// With both, the old one is freed first.
 	Slot     *Slot
 	FreeSlot bool
 }
 
-// TaskWrite inserts (Before is nil), replaces or deletes (After is nil) a record. Before.Version guards it.
+// TaskWrite inserts (Before is nil), replaces or deletes (After is nil) an attempt. Before.Version guards it.
 type TaskWrite struct {
 	Before, After *Task
-	// Work replaces the record's Work row. If it is nil and Before.Working is set, the row is deleted.
+	// Work replaces the attempt's Work row. If it is nil and Before.Working is set, the row is deleted.
 	Work *Work
 	// GuardHeartbeat also guards Before.UpdateTime, so that a heartbeat defeats a timeout.
 	GuardHeartbeat bool
 }
 
-// Work is what the queues and the timer know about an open record.
+// Work is what the queues and the timer know about an open attempt.
 type Work struct {
-	// Queue is empty for a record that only has a deadline.
+	// Queue is empty for an attempt that only has a deadline.
 	Queue string
-	// Ready work can be claimed: highest Priority first, then lowest Since, then by run and record.
+	// Ready work can be claimed: highest Priority first, then lowest Since, then by run and attempt.
 	// Claimed work has been claimed. Work that is neither is delayed, and waits for its deadline.
 	Ready, Claimed bool
 	Priority       int
 	Since          int64
-	// Due is when the decider must look at the record again, or 0 for never. An early look is harmless.
+	// Due is when the decider must look at the attempt again, or 0 for never. An early look is harmless.
 	Due int64
 	// ClaimMillis, unless 0, brings Due forward to that long after a claim.
 	ClaimMillis int64
 	Limit       Limit
 }
 
-// Limit restricts the hand-outs of all work with the same Name, across queues. Each row is judged by its own numbers.
+// Limit restricts the hand-outs of all work with the same Name, across queues. Each row goes by its own numbers.
 type Limit struct {
 	Name string
-	// Concurrent caps Held work; PerWindow caps claims in any WindowMillis. 0 is no cap.
+	// Concurrent caps Claimed work; PerWindow caps claims in any WindowMillis. 0 is no cap.
 	Concurrent   int
 	PerWindow    int
 	WindowMillis int64
@@ -133,15 +133,15 @@ const (
 	UniqueAmongOpen
 )
 
-// Slot is a run's claim to one of the Capacity places that the runs with the same Group share.
-// Whenever a place is free, the store gives it to the oldest waiting run and sends that run AdmitMessage.
+// Slot is a run's claim to one of the Capacity slots that the runs with the same Group share.
+// Whenever a slot is free, the store gives it to the oldest waiting run and sends that run AdmitMessage.
 type Slot struct {
 	Group    string
 	Capacity int
 	Mode     SlotMode
 }
 
-// SlotMode says what happens when no place is free.
+// SlotMode says what happens when no slot is free.
 type SlotMode int
 
 // SlotOrRefuse also refuses while others wait. SlotQueue always joins the queue, which may admit it at once.
@@ -163,7 +163,7 @@ type Envelope struct {
 	Body []byte
 }
 
-// AdmitMessage tells a waiting run that it has a place. A run waits at most once, so one id is enough.
+// AdmitMessage tells a waiting run that it has a slot. A run waits at most once, so one id is enough.
 func AdmitMessage(run Key) Envelope {
 	return Envelope{ID: MessageID{From: run, Seq: -1}, Body: []byte(`{"admit":true}`)}
 }

@@ -16,7 +16,7 @@ type Event struct {
 	After int64 `json:"after,omitzero"`
 	// From is the run whose data it carries, if that is known.
 	From Key `json:"from,omitzero"`
-	// Trace is the sender's place.
+	// Trace is the sender's span.
 	Trace *Trace `json:"trace,omitzero"`
 }
 
@@ -38,11 +38,11 @@ type EarlyResult struct {
 	Reason string           `json:"reason,omitzero"`
 	// Blob holds the output.
 	Blob int64 `json:"blob"`
-	// Token comes back in the Settlement.
+	// Token comes back in the EarlyOutcome.
 	Token string `json:"token"`
 }
 
-// EarlyOutcome says what became of a Held result: it ended the task TaskID, or else it never will, for Reason.
+// EarlyOutcome says what became of a Claimed result: it ended the task TaskID, or else it never will, for Reason.
 type EarlyOutcome struct {
 	Token  string `json:"token"`
 	RunID  string `json:"runId"`

@@ -58,7 +58,7 @@ func DerivedID(name string) string {
 	return id.String()
 }
 
-// TaskAddress names a record. In deadlines, N is 0 for the run itself.
+// TaskAddress names an attempt. In deadlines, N is 0 for the run itself.
 type TaskAddress struct {
 	Run Key `json:"run"`
 	N   int `json:"n"`
@@ -67,7 +67,7 @@ type TaskAddress struct {
 // ID returns the task id.
 func (a TaskAddress) ID() string { return spell(taskIDVersion, a.Run, uint64(a.N)) }
 
-// AddressIn returns the record that a task id names.
+// AddressIn returns the attempt that a task id names.
 func AddressIn(taskID string) (TaskAddress, bool) {
 	key, n, ok := read(taskIDVersion, taskID)
 	return TaskAddress{Run: key, N: int(n)}, ok && n > 0 && n < 1<<31

@@ -1,12 +1,12 @@
 package state
 
-// The kinds of item that make up a run's inbox.
+// The kinds of RunItem that make up a run's inbox.
 const (
-	// SignalItems is a signal that waits, in the Line of its name. Its ID sorts as its Seq does.
+	// SignalItems is a signal that waits, in the List of its name. Its ID sorts as its Seq does.
 	SignalItems RunItemKind = "signal"
 	// SeenSignalItems is the id of a signal that the run has accepted.
 	SeenSignalItems RunItemKind = "signal-id"
-	// PullItems is a record, numbered Seq, that waits for a signal. It may have ended since.
+	// PullItems is an attempt, numbered Seq, that waits for a signal. It may have ended since.
 	PullItems RunItemKind = "signal-pull"
 )
 

@@ -5,7 +5,7 @@ func (r *Run) LogAttrs() []any {
 	return withTraceID(r.Trace, "workflowId", r.ID, "workflowName", r.Name)
 }
 
-// LogAttrs names the record in a structured log.
+// LogAttrs names the attempt in a structured log.
 func (t *Task) LogAttrs() []any {
 	return withTraceID(t.Trace, "workflowId", t.RunID, "workflowName", t.Workflow, "taskId", t.ID(), "taskType", t.Type)
 }

@@ -19,7 +19,7 @@ type Message struct {
 	Admit bool `json:"admit,omitzero"`
 }
 
-// Relation says how a launched run stands to the run that launched it.
+// Relation says what a launched run is to the run that launched it.
 type Relation string
 
 // The kinds of Relation.
@@ -33,7 +33,7 @@ const (
 type Launch struct {
 	ID       string   `json:"id"`
 	Relation Relation `json:"relation"`
-	// From is the record that asked; N is 0 for a failure workflow.
+	// From is the attempt that asked; N is 0 for a failure workflow.
 	From   TaskAddress `json:"from"`
 	FromID string      `json:"fromId"`
 	// Request is a start request. It is kept as bytes so that its nesting does not count here.
@@ -49,7 +49,7 @@ type Launch struct {
 	Trace  *Trace            `json:"trace,omitzero"`
 }
 
-// Report tells the record that launched a run how that run stands.
+// Report tells the attempt that launched a run that run's status.
 type Report struct {
 	To TaskAddress `json:"to"`
 	// LaunchID is the id that the Launch asked for.

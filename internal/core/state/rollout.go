@@ -6,7 +6,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// RolloutMark says that a rollout has judged a run, which it does once.
+// RolloutMark says that a rollout has had a run's verdict, which it asks for once.
 type RolloutMark struct {
 	Rollout string             `json:"rollout"`
 	Verdict model.SkillVerdict `json:"verdict"`
@@ -14,9 +14,9 @@ type RolloutMark struct {
 	Reason string `json:"reason,omitzero"`
 	// Batch is the batch of the rollout's job that counts the verdict, or 0 if the run met the rollout at its start.
 	Batch int64 `json:"batch,omitzero"`
-	// Withdrawn is true once a halt has taken the skill back, so that the run may be judged again.
+	// Withdrawn is true once a halt has taken the skill back, so that the run may be asked again.
 	Withdrawn bool `json:"withdrawn,omitzero"`
-	// Was is the verdict from before such a withdrawal, whose place in the counts this one takes.
+	// Was is the verdict from before such a withdrawal, whose anchor in the counts this one takes.
 	Was model.SkillVerdict `json:"was,omitzero"`
 }
 

@@ -17,7 +17,7 @@ const (
 	Deleted
 )
 
-// Run is the header of one workflow execution. Its size does not grow with the number of records.
+// Run is the header of one workflow execution. Its size does not grow with the number of attempts.
 type Run struct {
 	Key Key
 	ID  string
@@ -53,22 +53,22 @@ type RunDetail struct {
 	FailedNames  []string          `json:"failedNames,omitempty"`
 	LastRetried  int64             `json:"lastRetried,omitzero"`
 	RateLimitKey string            `json:"rateLimitKey,omitzero"`
-	// Waiting is true while the run queues for a place under its workflow's rate limit.
+	// Waiting is true while the run queues for a slot under its workflow's rate limit.
 	Waiting bool `json:"waiting,omitzero"`
 	// Overdue is true once the run has passed its timeout under ALERT_ONLY, until it is reopened.
 	Overdue bool `json:"overdue,omitzero"`
-	// HasSlot is true while the store has a Place for the run.
+	// HasSlot is true while the store has a Slot for the run.
 	HasSlot bool `json:"placed,omitzero"`
 
 	Origin Origin `json:"origin,omitzero"`
-	// Trace is the place of whatever started the run.
+	// Trace is the span of whatever started the run.
 	Trace *Trace `json:"trace,omitzero"`
 	// Callbacks are those of the start request.
 	Callbacks []model.Callback `json:"callbacks,omitempty"`
 	// Labels are all that the run has, and DefinedLabels the keys of those that its definition supplies.
 	Labels        map[string]string `json:"labels,omitempty"`
 	DefinedLabels []string          `json:"definedLabels,omitempty"`
-	// ParentTask is the SUB_WORKFLOW record that started this run.
+	// ParentTask is the SUB_WORKFLOW attempt that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
 	Depth int `json:"depth,omitzero"`
@@ -93,18 +93,18 @@ type RunDetail struct {
 	LastSeq     int   `json:"lastSeq,omitzero"`
 	LastBlob    int64 `json:"lastBlob,omitzero"`
 	LastMessage int64 `json:"lastMessage,omitzero"`
-	// Gapless is true while every number up to LastTask is known to have a record.
+	// Gapless is true while every number up to LastTask is known to have an attempt.
 	Gapless bool `json:"gapless,omitzero"`
 	// LastAssignment numbers the writes to the variables.
 	LastAssignment int64 `json:"lastAssignment,omitzero"`
-	// Unsettled counts the records that the flow has not moved past. The run completes at 0.
+	// Unsettled counts the attempts that the flow has not moved past. The run completes at 0.
 	Unsettled int `json:"unsettled,omitzero"`
-	// HasFailures is true once any record has been unsuccessful.
+	// HasFailures is true once any attempt has been unsuccessful.
 	HasFailures    bool           `json:"troubled,omitzero"`
 	PassedFailures PassedFailures `json:"standing,omitzero"`
 	// Forked is true once the run holds a dynamic fork.
 	Forked bool `json:"forked,omitzero"`
-	// Terminator is the completed TERMINATE record.
+	// Terminator is the completed TERMINATE attempt.
 	Terminator int      `json:"terminator,omitzero"`
 	Skipped    []string `json:"skipped,omitempty"`
 	// LastEvent is the message that carried the run's latest event.
@@ -114,9 +114,9 @@ type RunDetail struct {
 	Inbox        Inbox         `json:"inbox,omitzero"`
 	Skills       SkillCounts   `json:"skills,omitzero"`
 	Rollouts     []RolloutMark `json:"rollouts,omitempty"`
-	// HasPending is true while stored records may be Owed.
+	// HasPending is true while stored attempts may be Pending.
 	HasPending bool `json:"owing,omitzero"`
-	// Draining is true while an ended run has records to cancel, or a removed one records to delete.
+	// Draining is true while an ended run has attempts to cancel, or a removed one attempts to delete.
 	Draining bool `json:"draining,omitzero"`
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
@@ -124,7 +124,7 @@ type RunDetail struct {
 
 // PassedFailures lists the failures that the flow has gone past, so that completing a run need not search for them.
 type PassedFailures struct {
-	// Listed is false if Records may lack some.
+	// Listed is false if Attempts may lack some.
 	Listed   bool  `json:"listed,omitzero"`
 	Attempts []int `json:"records,omitempty"`
 }

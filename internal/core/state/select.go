@@ -8,8 +8,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Select picks records of one run. Every field that is set must match.
-// Numbers, Refs, Open and Owed each have an index; without one of them the run's records are scanned from After.
+// Select picks attempts of one run. Every field that is set must match.
+// Numbers, Refs, Open and Pending each have an index; without one of them the run's attempts are scanned from After.
 type Select struct {
 	Numbers []int
 	Refs    []string
@@ -21,7 +21,7 @@ type Select struct {
 	Pending       bool
 	Statuses      []model.TaskStatus
 	Types         []string
-	// After keeps the records with a higher N.
+	// After keeps the attempts with a higher N.
 	After int
 	// Newest reverses the order, which is by N. With Refs it orders by Pass and then N, both descending.
 	Newest bool
@@ -29,10 +29,10 @@ type Select struct {
 	Limit int
 }
 
-// Unsuccessful lists the statuses of records that ended badly, the two of plain failure first.
+// Unsuccessful lists the statuses of attempts that ended badly, the two of plain failure first.
 var Unsuccessful = []model.TaskStatus{model.TaskFailed, model.TaskFailedWithTerminalError, model.TaskTimedOut, model.TaskCanceled}
 
-// Matches reports whether t is one of the records selected, whatever the Limit.
+// Matches reports whether t is one of the attempts selected, whatever the Limit.
 func (s *Select) Matches(t *Task) bool {
 	return t.N > s.After &&
 		(s.Numbers == nil || slices.Contains(s.Numbers, t.N)) &&
@@ -46,7 +46,7 @@ func (s *Select) Matches(t *Task) bool {
 		(s.Statuses == nil || slices.Contains(s.Statuses, t.Status))
 }
 
-// Arrange sorts matching records in place and cuts them to the Limit.
+// Arrange sorts matching attempts in place and cuts them to the Limit.
 func (s *Select) Arrange(tasks []*Task) []*Task {
 	slices.SortFunc(tasks, func(a, b *Task) int {
 		switch {

@@ -8,11 +8,11 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// The kinds of item that skills keep.
+// The kinds of RunItem that skills keep.
 const (
-	// SkillItems holds a Skill under its id. One that may yet start stands in the Line of its place.
+	// SkillItems holds a Skill under its id. One that may yet start waits in the list of its anchor.
 	SkillItems RunItemKind = "skill"
-	// AwaitedSkillItems holds, for a place and a pass, the SKILL records that the flow is waiting for there.
+	// AwaitedSkillItems holds, for an anchor and a pass, the SKILL attempts that the flow is waiting for there.
 	AwaitedSkillItems RunItemKind = "gate"
 )
 
@@ -22,10 +22,10 @@ type SkillAnchor struct {
 	After  string `json:"after,omitzero"`
 }
 
-// Ref is the task that the place is next to, or "".
+// Ref is the task that the anchor is next to, or "".
 func (p SkillAnchor) Ref() string { return p.Before + p.After }
 
-// Name names the queue of the place's skills.
+// Name names the queue of the anchor's skills.
 func (p SkillAnchor) Name() string {
 	switch {
 	case p.Before != "":
@@ -61,11 +61,11 @@ type Skill struct {
 
 	// State is never NOT_RUN: see Shown.
 	State model.SkillStatus `json:"state"`
-	// Attempt is the SKILL record that State follows. In a loop it may be of an earlier version.
+	// Attempt is the SKILL attempt that State follows. In a loop it may be of an earlier version.
 	Attempt int `json:"record,omitzero"`
-	// Started is true once this version has a record.
+	// Started is true once this version has an attempt.
 	Started bool `json:"started,omitzero"`
-	// Queued is true while the skill stands in the line of its place.
+	// Queued is true while the skill waits in the list of its anchor.
 	Queued bool `json:"queued,omitzero"`
 	// LastAnchor is where the id last started, in any version.
 	LastAnchor *SkillAnchor `json:"ran,omitzero"`
@@ -107,20 +107,20 @@ type SkillCounts struct {
 	Total   int `json:"held,omitzero"`
 	Pending int `json:"pending,omitzero"`
 	Beside  int `json:"beside,omitzero"`
-	// Anchors has a bit for each place that has had a skill. Anchors share bits.
+	// Anchors has a bit for each anchor that has had a skill. Anchors share bits.
 	Anchors uint64 `json:"places,omitzero"`
 	// LastGiven is the last arrival number given out, and LastLooped the last of a skill in a loop.
 	LastGiven  int64 `json:"lastGiven,omitzero"`
 	LastLooped int64 `json:"lastLooped,omitzero"`
-	// LastOwn is the newest record that belongs to no skill.
+	// LastOwn is the newest attempt that belongs to no skill.
 	LastOwn int `json:"lastOwn,omitzero"`
 	// Closed is true while pending skills are tagged NOT_RUN.
 	Closed bool `json:"closed,omitzero"`
-	// Retired is true once any record is.
+	// Retired is true once any attempt is.
 	Retired bool `json:"retired,omitzero"`
 }
 
-// SkillRun belongs to a SKILL record.
+// SkillRun belongs to a SKILL attempt.
 type SkillRun struct {
 	Version int         `json:"version,omitzero"`
 	Anchor  SkillAnchor `json:"place,omitzero"`
@@ -128,24 +128,24 @@ type SkillRun struct {
 	Cursor  SkillCursor `json:"turn,omitzero"`
 }
 
-// SkillCursor is how far one pass of a loop has come in the line of a place.
-// The skills up to Order and Arrival have had their turn, unless they were given after Seen.
+// SkillCursor is how far one pass of a loop has come in the list of an anchor.
+// The skills up to Order and Arrival have been passed, unless they were given after Seen.
 type SkillCursor struct {
 	Order   int64 `json:"order,omitzero"`
 	Arrival int64 `json:"arrival,omitzero"`
 	Seen    int64 `json:"seen,omitzero"`
 }
 
-// RetiredMark ends the Ref of a Retired record, so that no look-up by ref finds it.
+// RetiredMark ends the Ref of a Retired attempt, so that no look-up by ref finds it.
 const RetiredMark = "\x02"
 
-// IsSkill reports whether the record stands for a skill.
+// IsSkill reports whether the attempt stands for a skill.
 func (t *Task) IsSkill() bool { return t.Skill.Version != 0 }
 
-// OfSkill reports whether the record is a skill's own, or inside one.
+// OfSkill reports whether the attempt is a skill's own, or inside one.
 func (t *Task) OfSkill() bool { return t.IsSkill() || t.InSkill != 0 }
 
-// PlanRef is the record's ref as its plan has it.
+// PlanRef is the attempt's ref as its plan has it.
 func (t *Task) PlanRef() string {
 	if t.Retired {
 		return strings.TrimSuffix(t.Ref, RetiredMark)
@@ -153,7 +153,7 @@ func (t *Task) PlanRef() string {
 	return t.Ref
 }
 
-// RefPrefix starts the refs inside the skill that the record is in. It is empty outside skills.
+// RefPrefix starts the refs inside the skill that the attempt is in. It is empty outside skills.
 func (t *Task) RefPrefix() string {
 	if t.InSkill == 0 {
 		return ""
@@ -161,5 +161,5 @@ func (t *Task) RefPrefix() string {
 	return t.Ref[:strings.IndexByte(t.Ref, '.')+1] // ids hold no dot
 }
 
-// LocalRef is what the tasks around the record call it.
+// LocalRef is what the tasks around the attempt call it.
 func (t *Task) LocalRef() string { return t.PlanRef()[len(t.RefPrefix()):] }

@@ -20,5 +20,5 @@ type TagWrite struct {
 // Their Text is the workflow's name, and their Number the time at which the timeout passed.
 const OverduePrefix = "overdue."
 
-// OverdueTag names the tag of an overdue record, or of the run itself if n is 0.
+// OverdueTag names the tag of an overdue attempt, or of the run itself if n is 0.
 func OverdueTag(n int) string { return OverduePrefix + strconv.Itoa(n) }

@@ -8,10 +8,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Task is one record of a run: one attempt of one task in one loop pass.
+// Task is one attempt of a run: one attempt of one task in one loop pass.
 type Task struct {
 	Run Key
-	// N numbers the run's records from 1, and is never reused.
+	// N numbers the run's attempts from 1, and is never reused.
 	N int
 	// Version rises by one with every TaskWrite and every claim, from 1.
 	Version int64
@@ -24,7 +24,7 @@ type Task struct {
 	DefName  string
 	Workflow string
 	Status   model.TaskStatus
-	// Pending marks a record that the decider has yet to act on: it is on the run's agenda.
+	// Pending marks an attempt that the decider has yet to act on: it is on the run's agenda.
 	Pending bool
 
 	WorkerID      string
@@ -48,10 +48,10 @@ type TaskDetail struct {
 	CorrelationID string   `json:"correlationId,omitzero"`
 	Priority      int      `json:"priority,omitzero"`
 	Masked        []string `json:"masked,omitempty"`
-	// Trace is the place of the run's span.
+	// Trace is the run's span.
 	Trace *Trace `json:"trace,omitzero"`
 
-	// Plan holds the task's place in the flow, under Ref. A dynamic child has none.
+	// Plan holds the task's node in the flow, under Ref. A dynamic child has none.
 	Plan string `json:"plan,omitzero"`
 	// Shape, if set, is a plan of one task that says how this one behaves.
 	Shape string `json:"shape,omitzero"`
@@ -79,22 +79,22 @@ type TaskDetail struct {
 	FirstScheduled int64 `json:"firstScheduled,omitzero"`
 	FirstStart     int64 `json:"firstStart,omitzero"`
 	Retried        bool  `json:"retried,omitzero"`
-	// Settled is true once the flow has moved past the record or retried it.
+	// Settled is true once the flow has moved past the attempt or retried it.
 	Settled bool `json:"settled,omitzero"`
 	// Branched is true for an operator that starts its own successors.
 	Branched bool `json:"branched,omitzero"`
-	// Assignment is the place of a SET_VARIABLE among the writes to the variables.
+	// Assignment is the number of a SET_VARIABLE among the writes to the variables.
 	Assignment int64 `json:"assignment,omitzero"`
 	// Provider is the broker that an EVENT task publishes to.
 	Provider string `json:"provider,omitzero"`
 	// Called is true for an asyncComplete task that has made its request and waits for an update.
 	Called bool `json:"called,omitzero"`
-	// Resets counts the times that the record was reopened in place.
+	// Resets counts the times that the attempt was reopened in place.
 	Resets int `json:"resets,omitzero"`
-	// HasWork is true while the record has a Work row.
+	// HasWork is true while the attempt has a Work row.
 	HasWork bool `json:"working,omitzero"`
 
-	// Boundary is the nearest FOR_EACH, DAG or SKILL record around this one. Member is its unit, from 1, but for a FOR_EACH.
+	// Boundary is the nearest FOR_EACH, DAG or SKILL attempt around this one. Member is its unit, from 1, but for a FOR_EACH.
 	Boundary int  `json:"keeper,omitzero"`
 	Member   int  `json:"member,omitzero"`
 	Halt     Halt `json:"halt,omitzero"`
@@ -105,9 +105,9 @@ type TaskDetail struct {
 	Reruns       int    `json:"reruns,omitzero"`
 	Checkpoint   []byte `json:"checkpoint,omitzero"`
 
-	// InSkill is the SKILL record around this one.
+	// InSkill is the SKILL attempt around this one.
 	InSkill int `json:"inSkill,omitzero"`
-	// Retired is true for a record of a skill's earlier version. It is history, and its Ref ends in RetiredMark.
+	// Retired is true for an attempt of a skill's earlier version. It is history, and its Ref ends in RetiredMark.
 	Retired bool     `json:"retired,omitzero"`
 	Skill   SkillRun `json:"skill,omitzero"`
 
@@ -120,26 +120,26 @@ type TaskDetail struct {
 	Child   ChildState `json:"child,omitzero"`
 }
 
-// LoopState belongs to a DO_WHILE record.
+// LoopState belongs to a DO_WHILE attempt.
 type LoopState struct {
 	Pass int `json:"pass,omitzero"`
-	// Unsettled counts the unsettled records in its body, at any depth.
+	// Unsettled counts the unsettled attempts in its body, at any depth.
 	Unsettled int `json:"unsettled,omitzero"`
-	// Failed is a permissive record of this pass that failed.
+	// Failed is a permissive attempt of this pass that failed.
 	Failed int `json:"failed,omitzero"`
 	// Terminated is true in a reopened run if the body holds a completed TERMINATE.
 	Terminated bool `json:"terminated,omitzero"`
-	// Dropped is the last pass that keepLastN has given up. While Pruning, records of such passes may remain after Pruned.
+	// Dropped is the last pass that keepLastN has given up. While Pruning, attempts of such passes may remain after Pruned.
 	Dropped int  `json:"dropped,omitzero"`
 	Pruned  int  `json:"pruned,omitzero"`
 	Pruning bool `json:"pruning,omitzero"`
 }
 
-// FanState belongs to a dynamic fork's record.
+// FanState belongs to a dynamic fork's attempt.
 type FanState struct {
 	Width   int `json:"width,omitzero"`
 	Spawned int `json:"spawned,omitzero"`
-	// Ended counts the children whose last attempt has settled; Troubled those of them that did not plainly succeed.
+	// Ended counts the children whose last attempt has settled; NotCompleted those of them that did not plainly succeed.
 	Ended        int `json:"ended,omitzero"`
 	NotCompleted int `json:"troubled,omitzero"`
 	// Prefix starts the generated refs of the children.
@@ -148,7 +148,7 @@ type FanState struct {
 	Expanding bool `json:"expanding,omitzero"`
 }
 
-// JoinState belongs to a JOIN record.
+// JoinState belongs to a JOIN attempt.
 type JoinState struct {
 	// Fork is the dynamic fork whose children it waits for.
 	Fork int `json:"fork,omitzero"`
@@ -156,7 +156,7 @@ type JoinState struct {
 	Ended int `json:"ended,omitzero"`
 }
 
-// ChildState belongs to a record that starts another run.
+// ChildState belongs to an attempt that starts another run.
 type ChildState struct {
 	// ID is known from the launch on; Key only once the child has reported.
 	ID  string `json:"id,omitzero"`
@@ -168,25 +168,25 @@ type ChildState struct {
 	Stamp int64 `json:"stamp,omitzero"`
 }
 
-// Payloads lists the record's payload fields.
+// Payloads lists the attempt's payload fields.
 func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, &t.Params} }
 
-// Open reports whether the record has not ended.
+// Open reports whether the attempt has not ended.
 func (t *Task) Open() bool { return !t.Status.Terminal() }
 
-// Forked reports whether the record is a dynamic fork's own child.
+// Forked reports whether the attempt is a dynamic fork's own child.
 func (t *Task) Forked() bool { return t.Plan == "" }
 
-// Final reports whether the flow has moved past the record as its task's last attempt.
+// Final reports whether the flow has moved past the attempt as its task's last attempt.
 func (t *Task) Final() bool { return t.Settled && !t.Retried }
 
-// Address returns what identifies the record.
+// Address returns what identifies the attempt.
 func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }
 
 // ID returns the task id.
 func (t *Task) ID() string { return t.Address().ID() }
 
-// EventID returns the id of what an EVENT record publishes. A rerun publishes a new event, not the old one again.
+// EventID returns the id of what an EVENT attempt publishes. A rerun publishes a new event, not the old one again.
 func (t *Task) EventID() string {
 	if t.Resets == 0 {
 		return t.ID()
@@ -197,10 +197,10 @@ func (t *Task) EventID() string {
 // Name returns the reference name as the API shows it, with a suffix for each enclosing pass.
 func (t *Task) Name() string { return t.PlanRef() + t.Scope.Suffix() }
 
-// Scope lists the loop passes that enclose a record, outermost first.
+// Scope lists the loop passes that enclose an attempt, outermost first.
 type Scope []Pass
 
-// Pass is one pass, from 1, of the loop with record number Loop.
+// Pass is one pass, from 1, of the loop with attempt number Loop.
 type Pass struct {
 	Loop   int `json:"loop"`
 	Number int `json:"number"`

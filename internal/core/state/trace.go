@@ -9,33 +9,33 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// maxTraceState is the length of tracestate that W3C Trace Context asks a vendor to pass on. Every record repeats it.
+// maxTraceState is the length of tracestate that W3C Trace Context asks a vendor to pass on. Every attempt repeats it.
 const maxTraceState = 512
 
-// Trace is a place in a distributed trace. Nil is none, and all methods take that. Its JSON is a storage format.
+// Trace names a span of a distributed trace. Nil is none, and all methods take that. Its JSON is a storage format.
 type Trace struct {
 	// ID and Span are hexadecimal. Span is empty above the root of a trace that the server began.
 	ID      string `json:"id"`
 	Span    string `json:"span,omitzero"`
 	Sampled bool   `json:"sampled,omitzero"`
 	State   string `json:"state,omitzero"`
-	// Recorded is true if what lies below has spans of its own. Otherwise it hands this place on unchanged,
+	// Recorded is true if what lies below has spans of its own. Otherwise it hands this span on unchanged,
 	// so that nobody is given a parent which is never exported.
 	Recorded bool `json:"recorded,omitzero"`
 }
 
-// Span returns the place of the run's own span, of which each reopening has a new one.
+// Span returns the run's own span, of which each reopening has a new one.
 func (r *Run) Span() *Trace { return r.Trace.below(r.ID, 0, r.Generation) }
 
-// Span returns the place of the record's own span.
+// Span returns the attempt's own span.
 func (t *Task) Span() *Trace { return t.Trace.below(t.RunID, t.N, t.Resets) }
 
 // below derives a span's id, so that every node knows it before the span has ended and been exported.
-func (t *Trace) below(runID string, record, count int) *Trace {
+func (t *Trace) below(runID string, attempt, count int) *Trace {
 	if t == nil || !t.Recorded {
 		return t
 	}
-	name := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(record)<<32|uint64(count))
+	name := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(attempt)<<32|uint64(count))
 	sum := sha256.Sum256(append(append(name, t.Span...), runID...))
 	child := *t
 	child.Span = hex.EncodeToString(sum[:8])
@@ -64,7 +64,7 @@ func (t *Trace) Headers(yield func(name, value string) bool) {
 	}
 }
 
-// TraceIn returns the place that a context holds.
+// TraceIn returns the span that a context holds.
 func TraceIn(ctx context.Context) *Trace {
 	span := trace.SpanContextFromContext(ctx)
 	if !span.IsValid() {
@@ -77,7 +77,7 @@ func TraceIn(ctx context.Context) *Trace {
 	return t
 }
 
-// Into returns a context that holds the place.
+// Into returns a context that holds the span.
 func (t *Trace) Into(ctx context.Context) context.Context {
 	if t == nil {
 		return ctx
@@ -85,7 +85,7 @@ func (t *Trace) Into(ctx context.Context) context.Context {
 	return trace.ContextWithRemoteSpanContext(ctx, t.SpanContext())
 }
 
-// SpanContext returns a place that is not nil as OpenTelemetry has it.
+// SpanContext returns a span that is not nil as OpenTelemetry has it.
 func (t *Trace) SpanContext() trace.SpanContext {
 	// These were checked when they came in. An empty Span leaves the context invalid, as above a root.
 	var config trace.SpanContextConfig

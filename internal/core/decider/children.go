@@ -1,0 +1,209 @@
+package decider
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// children starts other runs, sends them orders and follows their reports.
+type children struct{ d *Decision }
+
+// report gives the run's status.
+func (d *Decision) report(to state.TaskAddress) *state.Report {
+	r := &d.run
+	report := &state.Report{
+		To: to, LaunchID: r.ID, Key: r.Key, ID: r.ID, Name: r.Name, Version: r.Version, Status: r.Status, Reason: r.Reason,
+		Revision: r.Revision, Generation: r.Generation, Stamp: r.Stamp, StampGeneration: r.StampGeneration,
+	}
+	if d.ended() {
+		report.Output, report.Masked = d.Open(r.Output).Bytes(), r.Masked
+	}
+	return report
+}
+
+// order tells an attempt's child to stop or go on, and from then on ignores what it reported before it obeyed.
+func (c *children) order(t *state.Task, retry bool, reason string) {
+	t.Child.Stamp = c.d.run.LastMessage + 1
+	c.d.send(&state.Message{Order: &state.Order{
+		To: t.Child.Key, ToID: t.Child.ID, From: t.Address(), Stamp: t.Child.Stamp, Retry: retry, Reason: reason,
+	}})
+}
+
+// stop terminates the child of an attempt that is ending without it.
+// A child that has not reported yet is stopped when it does.
+func (c *children) stop(t *state.Task, reason string) {
+	if t.Child.Key != 0 {
+		c.order(t, false, reason)
+	}
+}
+
+func (c *children) parentEndedReason() string {
+	if c.d.run.Reason == "" {
+		return "Parent workflow has been terminated with status " + string(c.d.run.Status)
+	}
+	return "Parent workflow has been terminated with reason: " + c.d.run.Reason
+}
+
+// ApplyReport applies the report of a run that this one launched.
+type ApplyReport struct{ Report *state.Report }
+
+func (h *ApplyReport) apply(d *Decision) error {
+	report := h.Report
+	if report.To.N == 0 {
+		d.failureWorkflowRefused(report)
+		return nil
+	}
+	t := d.attempts.find(report.To.N)
+	if d.children.stopIfReplaced(report, t) {
+		return nil
+	}
+	if !d.children.awaits(t, report.LaunchID) {
+		if stop := StopOrphan(report); stop != nil {
+			d.send(stop)
+		}
+		return nil
+	}
+	waiting := t.Open() && !d.ended()
+	switch {
+	case report.Refusal != "" && report.Stamp != 0: // the child to retry has been removed, so a new one does its work
+		if waiting && report.Stamp == t.Child.Stamp {
+			d.step(d.attempts.edit(t), func() { d.reopening.reset(t) })
+		}
+	case report.Refusal != "":
+		// Two nodes may carry one launch, and only one of them be refused.
+		if waiting && t.Child.Key == 0 {
+			d.fail(d.attempts.edit(t), model.TaskFailed, report.Refusal)
+		}
+	case report.Detached:
+		if waiting {
+			d.succeed(d.attempts.edit(t), jsonv.NewObject("workflowId", report.ID))
+		}
+	case report.Revision > t.Child.Revision && report.Stamp >= t.Child.Stamp:
+		d.children.follow(t, report, waiting)
+	}
+	return nil
+}
+
+// awaits reports whether an attempt, which may be nil, is still the one that started a child.
+func (c *children) awaits(t *state.Task, launchID string) bool {
+	if t == nil || t.Child.ID != launchID || c.d.run.Removal != state.Present {
+		return false
+	}
+	return t.Open() || !c.d.dropped(t)
+}
+
+// StopOrphan returns the order that stops a child which started after its parent's attempt was gone, or nil.
+// A child that someone has reopened runs on alone.
+func StopOrphan(report *state.Report) *state.Message {
+	if report.Refusal != "" || report.Detached || report.Status.Terminal() || report.Generation > 0 || report.Stamp > 0 {
+		return nil
+	}
+	return &state.Message{Order: &state.Order{
+		To: report.Key, ToID: report.ID, From: report.To, Stamp: 1, Reason: "Parent workflow no longer waits for this workflow",
+	}}
+}
+
+// follow brings a SUB_WORKFLOW attempt up to date with its child.
+func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
+	t = c.d.attempts.edit(t)
+	unheard := t.Child.Key == 0
+	reopened := report.Generation > max(t.Child.Generation, report.StampGeneration)
+	t.Child.Key, t.Child.Revision, t.Child.Generation = report.Key, report.Revision, report.Generation
+	switch {
+	case waiting:
+	case t.Open():
+		return // the run has ended, and cancelling this attempt will stop the child
+	case reopened && !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t):
+		c.d.reopening.forChild(t)
+	case unheard && !reopened && !report.Status.Terminal():
+		c.stop(t, c.parentEndedReason())
+		return
+	default:
+		return
+	}
+	c.d.running(t)
+	t.CallbackAfter = 0
+	c.d.maskArrived(report.Output, report.Masked)
+	output := overlay(jsonv.NewObject("subWorkflowId", report.ID), jsonv.Raw(report.Output))
+	output.Set("subWorkflowId", report.ID)
+	t.Output = state.Payload{Data: jsonv.Encode(output)}
+	if report.Status == model.WorkflowCompleted {
+		t.Reason = ""
+		c.d.finish(t, model.TaskCompleted)
+	} else if report.Status.Terminal() {
+		c.d.fail(t, childOutcomes[report.Status],
+			fmt.Sprintf("Sub workflow %s.%d/%s failure reason: %s", report.Name, report.Version, report.ID, cmp.Or(report.Reason, "null")))
+	}
+}
+
+var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{
+	model.WorkflowFailed:     model.TaskFailed,
+	model.WorkflowTimedOut:   model.TaskTimedOut,
+	model.WorkflowTerminated: model.TaskCanceled,
+}
+
+// ApplyOrder applies an order from the run's parent.
+type ApplyOrder struct{ Order *state.Order }
+
+func (o *ApplyOrder) apply(d *Decision) error {
+	order := o.Order
+	switch {
+	case d.run.Removal != state.Present:
+		if order.Retry {
+			d.send(&state.Message{Report: RetryRefusal(order)})
+		}
+		return nil
+	case order.Stamp <= d.run.Stamp:
+		return nil
+	case order.Retry:
+		if d.ended() && d.run.Status != model.WorkflowCompleted {
+			if flaw := d.reopening.retry(true); flaw != "" {
+				d.end(ending{status: model.WorkflowFailed, reason: flaw})
+			}
+		}
+		d.reportDue = true
+	case !d.ended():
+		pending := d.reportDue
+		d.end(ending{status: model.WorkflowTerminated, reason: order.Reason, quiet: true})
+		d.reportDue = pending // the parent knows
+	}
+	d.run.Stamp, d.run.StampGeneration = order.Stamp, d.run.Generation
+	return nil
+}
+
+// RetryRefusal answers an order to retry a child that has been removed.
+func RetryRefusal(order *state.Order) *state.Report {
+	return &state.Report{To: order.From, LaunchID: order.ToID, Stamp: order.Stamp, Refusal: "Sub workflow " + order.ToID + " has been removed"}
+}
+
+// Replaced reports whether a parent has given a child's work to another attempt. t is the attempt that started the child,
+// or nil if that is gone: by a restart or a rerun or, in a run that has had neither, by keepLastN.
+func Replaced(childID string, parent *state.Run, t *state.Task) bool {
+	if t == nil {
+		return parent.Generation > 0
+	}
+	return t.Retried || t.Child.ID != childID
+}
+
+const replacedReason = "Parent workflow has replaced this workflow"
+
+// dismiss stops the child of an attempt that is being replaced, in case someone has reopened it.
+func (c *children) dismiss(t *state.Task) {
+	if t.Child.Generation > 0 {
+		c.stop(t, replacedReason)
+	}
+}
+
+// stopIfReplaced stops a child that was reopened just as it was replaced, and reports whether it did.
+func (c *children) stopIfReplaced(report *state.Report, t *state.Task) bool {
+	reopened := report.Generation > 0 && !report.Status.Terminal()
+	if !reopened || c.d.run.Removal != state.Present || !Replaced(report.ID, &c.d.run, t) {
+		return false
+	}
+	c.d.send(&state.Message{Order: &state.Order{To: report.Key, ToID: report.ID, From: report.To, Stamp: c.d.run.LastMessage + 1, Reason: replacedReason}})
+	return true
+}

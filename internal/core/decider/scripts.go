@@ -1,0 +1,75 @@
+package decider
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const valueParam = "value-param"
+
+var languages = map[string]script.Language{"javascript": script.JavaScript, "graaljs": script.JavaScript, "python": script.Python}
+
+// ErrSlowScript is the DirtyError of a decision whose script has not finished. One that stops at its Round does without that script.
+var ErrSlowScript = errors.New("a script has not finished")
+
+// eval runs a script. Its error is the script's own fault.
+func (e *expressions) eval(language script.Language, source string, input any) (any, *script.Error) {
+	run := e.d.world.Eval
+	if e.d.agenda.running { // unlike a command, a round of the agenda can be left to a later decision
+		run = e.d.world.TryEval
+	}
+	result, err := run(script.Request{Language: language, Source: source, Input: input})
+	if fault, ok := errors.AsType[*script.Error](err); ok {
+		return nil, fault
+	}
+	return must(result, err), nil
+}
+
+// explain returns a script's error without the values of its input's masked fields.
+func (e *expressions) explain(fault *script.Error, input any) string {
+	return (&render.Revealed{Input: input, Masked: e.d.run.Masked}).Redact(fault.Message)
+}
+
+func knownEvaluator(evaluator string) bool {
+	_, known := languages[evaluator]
+	return known || evaluator == valueParam
+}
+
+// evaluate runs an expression with the evaluator that a task names.
+func (e *expressions) evaluate(evaluator, expression string, input any) (any, *script.Error) {
+	switch {
+	case !knownEvaluator(evaluator):
+		return nil, &script.Error{Kind: script.Syntax, Message: fmt.Sprintf("Unknown evaluatorType %q", evaluator)}
+	case evaluator == valueParam:
+		return member(input, expression), nil
+	}
+	return e.eval(languages[evaluator], expression, input)
+}
+
+// violations says how a value breaks a schema. A schema that is absent, not JSON or malformed checks nothing.
+// One with a reference that leads nowhere lets no value pass.
+func (e *expressions) violations(schema *model.Schema, value any) string {
+	if schema == nil || schema.Data.Empty() || schema.Type != "" && schema.Type != model.SchemaJSON {
+		return ""
+	}
+	result, fault := e.eval(script.Schema, string(schema.Data), value)
+	if fault != nil {
+		if fault.Kind == script.Syntax {
+			return ""
+		}
+		return "it could not be checked: " + fault.Message
+	}
+	list, _ := jsonv.AsList(result)
+	lines := make([]string, len(list))
+	for i, violation := range list {
+		lines[i] = render.MaskViolation(expr.Text(violation), e.d.run.Masked)
+	}
+	return strings.Join(lines, "; ")
+}

@@ -1,0 +1,94 @@
+package decider
+
+import (
+	"cmp"
+
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// expressions evaluates templates, scripts and schemas against the run.
+type expressions struct{ d *Decision }
+
+// expand evaluates a template against the run, as seen from an attempt or, if that is nil, from outside all.
+// Its result is good only until the run changes.
+func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, what string) any {
+	value, err := template.Expand(&expr.Env{
+		Root: &root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}, TaskID: taskID,
+		Stored: e.storedEnv, Process: e.d.world.ServerVariable, MaxBytes: MaxPayloadBytes, Effort: &e.d.budget.effort,
+	})
+	if err != nil {
+		abort("the expressions of %s cannot be evaluated: %v", what, err)
+	}
+	return value
+}
+
+func (e *expressions) storedEnv(name string) (string, bool) { return found(e.d.world.Env(name)) }
+
+func found(value string, ok bool, err error) (string, bool) { return must(value, err), ok }
+
+// parameters evaluates a task's inputParameters, filled up from its definition's inputTemplate.
+func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
+	params := node.Params
+	switch {
+	case t.OwnParams:
+		params = expr.Compile(e.d.Open(t.Params))
+	case t.Forked():
+		params = nil
+	}
+	var taskID string
+	if knowsItsID(node) {
+		taskID = t.ID()
+	}
+	var input *jsonv.Object
+	if params == nil {
+		input = e.d.payloads.object(t.Input) // a child's parameters held no expression
+	} else {
+		input = e.expand(params, t, taskID, "task "+t.Ref).(*jsonv.Object)
+	}
+	if node.Defaults == nil || !takesInputTemplate(node) {
+		return input
+	}
+	evaluated := e.expand(node.Defaults, t, taskID, "the inputTemplate of task "+t.Ref)
+	for key, raw := range asObject(jsonv.Raw(node.Def.InputTemplate)).All() {
+		value, given := input.Get(key)
+		if !given {
+			value = member(evaluated, key)
+		}
+		if jsonv.IsNull(value) {
+			value = raw
+		}
+		input.Set(key, value)
+	}
+	return input
+}
+
+func knowsItsID(node *plan.Node) bool {
+	switch node.Kind {
+	case model.TypeSwitch, model.TypeDecision, model.TypeSetVariable, model.TypeSubWorkflow, model.TypeStartWorkflow:
+		return false
+	}
+	return !node.IsFork()
+}
+
+func takesInputTemplate(node *plan.Node) bool {
+	switch node.Kind {
+	case model.TypeDynamic, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeDoWhile:
+		return true
+	}
+	return isQueued(node)
+}
+
+// fillAbsent gives the absent and null keys of an input their defaults.
+func fillAbsent(input *jsonv.Object, defaults model.Object) *jsonv.Object {
+	for key, value := range asObject(jsonv.Raw(defaults)).All() {
+		if jsonv.IsNull(member(input, key)) {
+			input.Set(key, value)
+		}
+	}
+	return input
+}

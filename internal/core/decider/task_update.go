@@ -1,0 +1,256 @@
+package decider
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const maxLogsPerUpdate = 1000
+
+// ErrOtherRun refuses an Update whose RunID is not that of the task's run.
+var ErrOtherRun = errors.New("the task belongs to another workflow")
+
+// Update applies a worker's result. One that comes late, or twice, changes nothing.
+type Update struct {
+	N      int
+	Result *model.TaskResult
+	// RunID is checked if it is set.
+	RunID string
+
+	// Ended, Type and Domain describe the attempt afterwards.
+	Ended        bool
+	Type, Domain string
+}
+
+func (u *Update) apply(d *Decision) error {
+	if u.RunID != "" && u.RunID != d.run.ID {
+		return ErrOtherRun
+	}
+	t := d.attempts.find(u.N)
+	if t == nil {
+		return fault.NotFound("no such task: %s", u.Result.TaskID)
+	}
+	if t.Open() && !d.ended() {
+		t = d.update(t, u.Result, u.Result.OutputData)
+	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
+		return d.tooLate(t)
+	}
+	u.Ended, u.Type, u.Domain = !t.Open() || d.ended(), t.Type, t.Domain
+	return nil
+}
+
+func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
+	t = d.attempts.edit(t)
+	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: output}, result.WorkerID, d.Now
+	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clipReason(result.ReasonForIncompletion)
+	d.budget.bytes += len(output)
+	d.log(t, result.Logs)
+	switch {
+	case result.Status != model.TaskInProgress:
+		d.children.stop(t, "Parent task was set to "+string(result.Status))
+		d.finish(t, result.Status)
+	case d.node(t).Kind == model.TypeSimple:
+		t.Status = model.TaskScheduled
+		d.delay(t, millis(t.CallbackAfter))
+	}
+	d.emit(TaskChanged, t)
+	return t
+}
+
+func (d *Decision) log(t *state.Task, lines []model.TaskExecLog) {
+	var latest int64
+	add := func(text string, at int64) {
+		d.change.Logs = append(d.change.Logs, state.Log{Run: t.Run, TaskID: t.ID(), Text: text, Time: at})
+		d.budget.bytes, latest = d.budget.bytes+len(text), max(latest, at)
+	}
+	for _, line := range lines[:min(len(lines), maxLogsPerUpdate)] {
+		add(d.logLine(line.Log), cmp.Or(line.CreatedTime, d.Now))
+	}
+	if cut := len(lines) - maxLogsPerUpdate; cut > 0 {
+		add(fmt.Sprintf("… (cut at 1,000 lines: the result had %d more lines)", cut), latest)
+	}
+}
+
+// logLine cuts a line that is too long, since the result that brings it must not be refused.
+func (d *Decision) logLine(line string) string {
+	if int64(len(line)) <= d.Limits.LogLine {
+		return line
+	}
+	return strings.ToValidUTF8(line[:d.Limits.LogLine], "") + "… (cut at --max-log-line)"
+}
+
+// UpdateByRef merges a result into the first open attempt with a reference name.
+type UpdateByRef struct {
+	Ref    string
+	Result *model.TaskResult
+
+	// TaskID is empty if there was no such attempt.
+	TaskID string
+}
+
+func (u *UpdateByRef) apply(d *Decision) error {
+	u.TaskID = ""
+	if t := d.attempts.openByName(u.Ref); t != nil {
+		output, err := jsonv.EncodeLimit(overlay(d.payloads.object(t.Output), jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
+		if err != nil {
+			return fault.New(fault.ErrTooLarge, "the output of task %s would pass %d MB", t.Name(), MaxPayloadBytes>>20)
+		}
+		u.TaskID = d.update(t, u.Result, output).ID()
+	}
+	return nil
+}
+
+// Signal updates the run's first open WAIT.
+type Signal struct {
+	Result *model.TaskResult
+
+	// Found is false if there is none. Children are then the running sub-workflows, where there may be one.
+	Found    bool
+	Children []state.Key
+}
+
+func (s *Signal) apply(d *Decision) error {
+	s.Found, s.Children = false, nil
+	if d.ended() {
+		return nil
+	}
+	for t := range d.attempts.paged(state.Select{Open: true}) {
+		if t.Type == model.TypeWait {
+			s.Found = true
+			d.update(t, s.Result, s.Result.OutputData)
+			return nil
+		}
+		if t.Child.Key != 0 {
+			s.Children = append(s.Children, t.Child.Key)
+		}
+	}
+	return nil
+}
+
+// Release returns a claimed attempt to its queue. The World must read that attempt afresh.
+type Release struct {
+	// Claim is the attempt as it was claimed. A later claim of it stays.
+	Claim *state.Task
+	// Abandoned is true if the claim did reach a worker.
+	Abandoned bool
+	// Uncertain is true if the claim may never have been stored. Another claim then has its PollCount, but not its time.
+	Uncertain bool
+
+	Released bool
+}
+
+func (r *Release) apply(d *Decision) error {
+	t := d.attempts.find(r.Claim.N)
+	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != "" &&
+		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
+	if r.Uncertain {
+		r.Released = r.Released && t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID
+	}
+	if r.Released {
+		d.unclaim(d.attempts.edit(t), r.Abandoned)
+	}
+	return nil
+}
+
+// unclaim requeues a claimed attempt, which starts afresh with its next claim. A claim that was never sent leaves an earlier start as it is.
+func (d *Decision) unclaim(t *state.Task, abandoned bool) {
+	switch {
+	case abandoned:
+		t.FirstStart, t.StartTime = graph.FirstStart(t), 0
+	case t.StartTime == t.UpdateTime:
+		t.StartTime = 0
+	}
+	d.requeue(t)
+}
+
+func (d *Decision) requeue(t *state.Task) {
+	t.Status, t.UpdateTime = model.TaskScheduled, d.Now
+	d.delay(t, 0)
+}
+
+// endedBy reports whether a result repeats the one that ended an attempt. Without a worker id it may be anyone's.
+func (d *Decision) endedBy(t *state.Task, result *model.TaskResult) bool {
+	if t.Open() || result.WorkerID == "" || t.WorkerID != result.WorkerID || t.Status != result.Status {
+		return false
+	}
+	sent := state.Payload{Data: result.OutputData}
+	return bytes.Equal(d.Open(t.Output).Bytes(), d.Open(sent).Bytes())
+}
+
+// tooLate says why a result was not applied to an attempt.
+func (d *Decision) tooLate(t *state.Task) error {
+	switch {
+	case d.ended() && (t.Open() || t.Status == model.TaskCanceled):
+		return fault.Conflict("the result was not applied: the run is %s", d.run.Status)
+	case t.WorkerID != "" && t.Status.Reportable():
+		return fault.Conflict("the result was not applied: task %s was already %s by %s", t.Name(), t.Status, t.WorkerID)
+	}
+	return fault.Conflict("the result was not applied: task %s was already %s", t.Name(), t.Status)
+}
+
+// RefuseResult fails the attempt of a worker whose result is past a limit, since nothing else would end it before its timeout.
+// The failure is terminal, because doing the work again would bring the same result.
+// A task that no worker holds, such as a WAIT, stays open for a smaller answer.
+type RefuseResult struct {
+	// N names the attempt, or else Ref does.
+	N      int
+	Ref    string
+	Reason string
+}
+
+func (r *RefuseResult) apply(d *Decision) error {
+	var t *state.Task
+	if r.N != 0 {
+		t = d.attempts.find(r.N)
+	} else {
+		t = d.attempts.openByName(r.Ref)
+	}
+	if t == nil || d.ended() || t.Status != model.TaskInProgress || d.node(t).Kind != model.TypeSimple {
+		return nil
+	}
+	d.update(t, &model.TaskResult{Status: model.TaskFailedWithTerminalError, WorkerID: t.WorkerID, ReasonForIncompletion: r.Reason}, nil)
+	return nil
+}
+
+// AttemptRange are those numbered after one and up to another, where 0 is the run's last.
+type AttemptRange struct{ After, UpTo int }
+
+// ResetCallbacks makes the delayed worker tasks among some attempts due now, as far as the budget goes.
+type ResetCallbacks struct {
+	Among AttemptRange
+
+	// Rest is nil once all are done.
+	Rest *AttemptRange
+}
+
+func (r *ResetCallbacks) apply(d *Decision) error {
+	r.Rest = nil
+	if r.Among.After > 0 && d.ended() {
+		return nil
+	}
+	if err := d.requireOpen("reset the callbacks of"); err != nil {
+		return err
+	}
+	upTo := cmp.Or(r.Among.UpTo, d.run.LastTask)
+	open := d.Select(state.Select{Open: true, After: r.Among.After, Limit: d.Steps})
+	for _, t := range open {
+		if t.N <= upTo && t.Delayed && d.node(t).Kind == model.TypeSimple {
+			t = d.attempts.edit(t)
+			t.CallbackAfter = 0
+			d.requeue(t)
+		}
+	}
+	if len(open) == d.Steps && open[d.Steps-1].N < upTo {
+		r.Rest = &AttemptRange{After: open[d.Steps-1].N, UpTo: upTo}
+	}
+	return nil
+}
