@@ -33,17 +33,21 @@ func (c *claims) Render(t *state.Task) (rendered []byte, err error) {
 }
 
 func (c *claims) Release(release *decider.Release, done func(error)) {
-	c.mailboxes.postInternal(release.Claim.Run, &job{command: release, record: release.Claim.N, afresh: true}, nil, done)
+	c.mailboxes.postInternal(release.Claim.Run, &job{command: release, task: release.Claim.N, afresh: true}, nil, done)
 }
 
 // releaseInDoubt returns to their queues the tasks that a batch of unknown outcome may have claimed.
 // No worker was given them, and they would otherwise wait for their response timeouts.
 func (c *claims) releaseInDoubt(lost []store.Claimed) {
 	// The store must have been back for a while, so that the batch has either landed or been lost.
-	for back, wasBack := false, false; !back || !wasBack; back, wasBack = !c.outages.away.Load(), back {
+	for backFor := 0; backFor < 2; {
 		c.runtime.Wait(c.intake, nil, time.Second)
 		if c.intake.Err() != nil {
 			return
+		}
+		backFor++
+		if c.outages.away.Load() {
+			backFor = 0
 		}
 	}
 	for _, claimed := range lost {
@@ -53,7 +57,7 @@ func (c *claims) releaseInDoubt(lost []store.Claimed) {
 	}
 }
 
-// Park takes a claimed task that cannot be handed out off its queue, where it would stand before all others.
+// Park takes a claimed task that cannot be handed out off its queue, where it would block all others.
 // Its deadline tries it again now and then. It reports false for a task that has moved on since the claim, or in an outage.
 func (c *claims) Park(t *state.Task, cause error) bool {
 	if errors.Is(cause, fault.ErrUnavailable) {

@@ -26,7 +26,7 @@ type committer struct {
 	mu      sync.Mutex
 	stopped bool
 	changes []*pendingChange
-	notes   []*pendingNote
+	writes  []*pendingWrite
 }
 
 type pending struct {
@@ -47,11 +47,11 @@ type pendingChange struct {
 	frees bool
 }
 
-// pendingNote is a write that needs no decision: heartbeats or lines of a log.
-type pendingNote struct {
+// pendingWrite is a write that needs no decision: heartbeats or lines of a log.
+type pendingWrite struct {
 	pending
-	beats []state.TaskAddress
-	logs  []state.Log
+	heartbeats []state.TaskAddress
+	logs       []state.Log
 }
 
 // commit returns once a Change is on disk, or with why it is not.
@@ -59,8 +59,8 @@ func (c *committer) commit(p *pendingChange) error {
 	return c.enqueue(&p.pending, func() { c.changes = append(c.changes, p) })
 }
 
-func (c *committer) note(p *pendingNote) error {
-	return c.enqueue(&p.pending, func() { c.notes = append(c.notes, p) })
+func (c *committer) commitWrite(p *pendingWrite) error {
+	return c.enqueue(&p.pending, func() { c.writes = append(c.writes, p) })
 }
 
 func (c *committer) enqueue(p *pending, add func()) error {
@@ -80,7 +80,7 @@ func (c *committer) enqueue(p *pending, add func()) error {
 // batch is the contents of one transaction, with who waits for each part.
 type batch struct {
 	pending []*pendingChange
-	notes   []*pendingNote
+	writes  []*pendingWrite
 	queues  queue.Batch
 	// changes are those of pending, and frees is true if any of them is.
 	changes []*state.Change
@@ -95,7 +95,7 @@ func newBatch(pending []*pendingChange) *batch {
 	return b
 }
 
-func (b *batch) onlyChanges() bool { return len(b.notes) == 0 && b.queues.Empty() }
+func (b *batch) onlyChanges() bool { return len(b.writes) == 0 && b.queues.Empty() }
 
 func (c *committer) run() {
 	for c.life.Err() == nil {
@@ -118,7 +118,7 @@ func (c *committer) run() {
 	for _, p := range c.changes {
 		p.finish(ErrStopped)
 	}
-	for _, p := range c.notes {
+	for _, p := range c.writes {
 		p.finish(ErrStopped)
 	}
 	c.queues.Close(ErrStopped)
@@ -134,9 +134,9 @@ func (c *committer) take() *batch {
 		rows, bytes = rows+moreRows, bytes+moreBytes
 	}
 	b := newBatch(c.changes[:count:count])
-	b.notes = c.notes
+	b.writes = c.writes
 	// The rest are copied, or their array would keep the batch's payloads in memory.
-	c.changes, c.notes = append([]*pendingChange(nil), c.changes[count:]...), nil
+	c.changes, c.writes = append([]*pendingChange(nil), c.changes[count:]...), nil
 	return b
 }
 
@@ -170,8 +170,8 @@ func Weigh(change *state.Change) (rows, bytes int) {
 
 func (c *committer) write(b *batch) {
 	tx := &store.Batch{Now: c.now(), Node: c.id, Changes: b.changes, Claims: b.queues.Claims(), Polls: b.queues.Polls, Known: c.cache.knownTask}
-	for _, p := range b.notes {
-		tx.Beats, tx.Logs = append(tx.Beats, p.beats...), append(tx.Logs, p.logs...)
+	for _, p := range b.writes {
+		tx.Beats, tx.Logs = append(tx.Beats, p.heartbeats...), append(tx.Logs, p.logs...)
 	}
 	outcome, err := c.store.Commit(c.life, tx)
 	c.noteStore(err)
@@ -193,7 +193,7 @@ func (c *committer) write(b *batch) {
 			c.write(newBatch(b.pending[i : i+1]))
 		}
 		if !b.onlyChanges() {
-			c.write(&batch{notes: b.notes, queues: b.queues})
+			c.write(&batch{writes: b.writes, queues: b.queues})
 		}
 	}
 }
@@ -215,7 +215,7 @@ func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
 	for i, p := range b.pending {
 		p.finish(outcome.Refusals[i])
 	}
-	for _, p := range b.notes {
+	for _, p := range b.writes {
 		p.finish(nil)
 	}
 	for _, envelope := range outcome.Admissions {
@@ -230,7 +230,7 @@ func (c *committer) fail(b *batch, err error) {
 	for _, p := range b.pending {
 		p.finish(err)
 	}
-	for _, p := range b.notes {
+	for _, p := range b.writes {
 		p.finish(err)
 	}
 	c.queues.Fail(b.queues, err)

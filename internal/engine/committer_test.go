@@ -29,7 +29,7 @@ func (s *countedCommits) Commit(ctx context.Context, batch *store.Batch) (*store
 func TestABatchIsBoundedInRowsAndBytes(t *testing.T) {
 	half := make([]byte, maxBatchBytes/2)
 	for name, change := range map[string]*state.Change{
-		"records":  {Tasks: make([]state.TaskWrite, maxBatchRows/2)},
+		"attempts": {Tasks: make([]state.TaskWrite, maxBatchRows/2)},
 		"items":    {Items: make([]state.RunItemWrite, maxBatchRows/2)},
 		"tags":     {Tags: make([]state.TagWrite, maxBatchRows/2)},
 		"logs":     {Logs: []state.Log{{Text: string(half)}}},

@@ -2,15 +2,11 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// cascadeWait is how long a call waits for its effects on parents and children, which follow in any case.
-const cascadeWait = 5 * time.Second
 
 // Decide only confirms that the run exists, since nothing waits for a sweep.
 func (e *Engine) Decide(ctx context.Context, id string) error {
@@ -63,7 +59,7 @@ func (e *Engine) Remove(ctx context.Context, id string, archive bool) error {
 	if err != nil {
 		return err
 	}
-	return e.mailboxes.submitAs(key, &job{command: decider.Remove{Archive: archive}, id: id, archivedToo: !archive})
+	return e.mailboxes.submitAndCascade(key, &job{command: decider.Remove{Archive: archive}, id: id, archivedToo: !archive})
 }
 
 // UpdateState sets variables and applies a task's result in one step. Either may be absent.
@@ -85,5 +81,5 @@ func (e *Engine) SetConcurrency(ctx context.Context, id, ref string, limit int) 
 
 // Expire deletes an ended or archived run. It is a conflict if the run has changed since it was seen.
 func (e *Engine) Expire(seen *state.Run) error {
-	return e.mailboxes.submitAs(seen.Key, &job{command: decider.Expire{Seen: seen}, id: seen.ID, archivedToo: true})
+	return e.mailboxes.submitAndCascade(seen.Key, &job{command: decider.Expire{Seen: seen}, id: seen.ID, archivedToo: true})
 }

@@ -14,18 +14,19 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// decide applies the jobs to one decision. It returns none if a job spoiled it, or a slow script did:
-// the next world leaves that job out, or stops at this one's stall.
+// decide applies the jobs to one decision. It returns none if a job failed after it had written, or met a slow script:
+// the next try leaves that job out, or stops short of that script.
 func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 	if err := w.prefetch(jobs); err != nil {
 		return nil, err
 	}
 	decision := w.newDecision(w.cached.run())
 	for _, j := range jobs {
-		if j.spoiled {
+		if j.dirty {
 			continue
 		}
-		if j.entries = nil; j.outmarked {
+		j.entries = nil
+		if j.staleEntries {
 			j.err = store.ErrEntry
 			continue
 		}
@@ -33,27 +34,27 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 			j.err = errNoRun
 			continue
 		}
-		if j.err = w.pick(j); j.err != nil {
+		if j.err = w.choose(j); j.err != nil {
 			continue
 		}
 		if j.plan != nil {
 			w.introduce(j.plan)
 		}
 		j.err = decision.Apply(j.command)
-		spoiled, isSpoiled := errors.AsType[*decider.DirtyError](j.err)
+		dirty, isDirty := errors.AsType[*decider.DirtyError](j.err)
 		switch {
-		case j.err == nil && !w.mark(j):
+		case j.err == nil && !w.addEntries(j):
 			j.err, j.entries = store.ErrEntry, nil
-		case !isSpoiled:
+		case !isDirty:
 			continue
 		case w.stalls(decision, j.err):
 			return nil, nil
 		case errors.Is(j.err, fault.ErrUnavailable):
 			return nil, j.err
 		case errors.Is(j.err, fault.ErrNotFound):
-			j.err = errors.New("part of the workflow is missing from the store: " + spoiled.Error())
+			j.err = errors.New("part of the workflow is missing from the store: " + dirty.Error())
 		}
-		j.spoiled = true
+		j.dirty = true
 		return nil, nil
 	}
 	return decision, nil
@@ -63,7 +64,7 @@ func (w *world) newDecision(run *state.Run) *decider.Decision {
 	e := w.e
 	return decider.New(run, w, decider.Conditions{
 		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.Zone, Steps: e.Steps, Limits: e.Limits,
-		WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.turn,
+		WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
 	})
 }
 
@@ -72,7 +73,7 @@ func (w *world) stalls(decision *decider.Decision, err error) bool {
 	if !errors.Is(err, decider.ErrSlowScript) {
 		return false
 	}
-	w.stall.turn = decision.Round()
+	w.stall.round = decision.Round()
 	return true
 }
 
@@ -81,15 +82,15 @@ func (j *job) reaches(run *state.Run) bool {
 	return j.internal || visible && (j.id == "" || j.id == run.ID)
 }
 
-// prefetch reads the records that the jobs are about in one go: all of a small run, since its neighbours are read next.
+// prefetch reads the attempts that the jobs are about in one go: all of a small run, since its neighbours are read next.
 func (w *world) prefetch(jobs []*job) error {
 	var numbers []int
 	for _, j := range jobs {
-		if j.record == 0 {
+		if j.task == 0 {
 			continue
 		}
-		if _, cached := w.cached.lookUp(state.Select{Numbers: []int{j.record}}); j.afresh || !cached {
-			numbers = append(numbers, j.record)
+		if _, cached := w.cached.lookUp(state.Select{Numbers: []int{j.task}}); j.afresh || !cached {
+			numbers = append(numbers, j.task)
 		}
 	}
 	if len(numbers) == 0 {
@@ -109,8 +110,8 @@ func (w *world) prefetch(jobs []*job) error {
 	return nil
 }
 
-// pick sets the command of a job that chooses it.
-func (w *world) pick(j *job) (err error) {
+// choose sets the command of a job that chooses it.
+func (w *world) choose(j *job) (err error) {
 	if j.choose != nil {
 		if err = w.openView(); err == nil {
 			j.command, err = j.choose(w.view)
@@ -119,12 +120,12 @@ func (w *world) pick(j *job) (err error) {
 	return err
 }
 
-// mark takes a job's entries, and reports false if an earlier job of the same Change writes one of them.
-func (w *world) mark(j *job) bool {
-	if j.marks == nil {
+// addEntries takes a job's entries, and reports false if an earlier job of the same Change writes one of them.
+func (w *world) addEntries(j *job) bool {
+	if j.withEntries == nil {
 		return true
 	}
-	j.entries = j.marks()
+	j.entries = j.withEntries()
 	for _, write := range j.entries {
 		if slices.ContainsFunc(w.entries, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef }) {
 			return false
@@ -136,9 +137,9 @@ func (w *world) mark(j *job) bool {
 
 // finish returns a decision's Change, with its jobs' entries and its observers'.
 func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
-	err := decision.Observe(func(source graph.Source, happening decider.Transition) {
+	err := decision.Observe(func(source graph.Source, transition decider.Transition) {
 		for _, observe := range w.e.Hooks.Observers {
-			w.entries = append(w.entries, observe(source, happening)...)
+			w.entries = append(w.entries, observe(source, transition)...)
 		}
 	})
 	if err != nil {
@@ -161,7 +162,7 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
 		}
 	}
-	if err := w.e.committer.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesPlace(change)}); err != nil {
+	if err := w.e.committer.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesSlot(change)}); err != nil {
 		return err
 	}
 	for i, source := range change.Plans {
@@ -183,8 +184,8 @@ func (w *world) commit(change *state.Change, cascades []*group) error {
 	return nil
 }
 
-// freesPlace reports whether a Change may let tasks through that a concurrency limit holds back.
-func (w *world) freesPlace(change *state.Change) bool {
+// freesSlot reports whether a Change may let tasks through that a concurrency limit holds back.
+func (w *world) freesSlot(change *state.Change) bool {
 	erasesOpen := change.Erase && !change.Before.Status.Terminal()
 	return change.DropWork || erasesOpen || slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {
 		t := write.Before

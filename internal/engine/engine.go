@@ -1,10 +1,3 @@
-// Package engine drives the decider against a store: mailboxes, group commit, long polls, deadlines and messages.
-//
-// A node holds no truth. Whatever it caches is either immutable or checked by the guards of the next commit,
-// and whatever it has yet to do is also a row with a due time.
-//
-// All waiting, time and randomness go through a Runtime, no lock is held across a wait or a call to the store,
-// and map order never reaches a result. That lets package sim run this same code deterministically.
 package engine
 
 import (

@@ -41,26 +41,26 @@ func (e *Engine) CommitMessages(entries []state.EntryWrite, messages ...*state.M
 	return nil
 }
 
-// StartWithEntries starts a run and commits the entries that marks returns for its id, or else does neither.
+// StartWithEntries starts a run and commits what entries returns for its id, or else does neither.
 // Any commands are applied before the first task starts.
 // If an idempotency key leads to an existing run, created is false and nothing is written.
 func (e *Engine) StartWithEntries(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
-	marks func(id string) []state.EntryWrite, then ...decider.Command,
+	entries func(id string) []state.EntryWrite, then ...decider.Command,
 ) (id string, created bool, err error) {
-	c := &creation{request: request, origin: origin, marks: marks, then: then}
+	c := &creation{request: request, origin: origin, entries: entries, then: then}
 	id, err = e.startForClient(ctx, c)
 	return id, err == nil && id == c.id, err
 }
 
-// ApplyWithEntries applies a command to a run and commits the entries that marks returns once it has succeeded, or else does neither.
+// ApplyWithEntries applies a command to a run and commits what entries returns once it has succeeded, or else does neither.
 // The run is named by its id or, if that is empty, by its key. It fails with store.ErrEntry if an entry is not as it was read.
-func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, marks func() []state.EntryWrite) (err error) {
+func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, entries func() []state.EntryWrite) (err error) {
 	if id != "" {
 		if key, err = e.Runs.KeyOf(ctx, id); err != nil {
 			return err
 		}
 	}
-	if err = e.mailboxes.submit(key, &job{command: command, id: id, marks: marks}); errors.Is(err, errNoRun) && id != "" {
+	if err = e.mailboxes.submit(key, &job{command: command, id: id, withEntries: entries}); errors.Is(err, errNoRun) && id != "" {
 		return NoSuchRun(id)
 	}
 	return err
@@ -68,5 +68,5 @@ func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key,
 
 // ApplyUnder applies the command that choose returns for the metadata, which then guards the Change. It may choose again.
 func (e *Engine) ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error {
-	return e.mailboxes.submit(key, &job{choose: choose, record: 1}) // so that a small run is read in one go
+	return e.mailboxes.submit(key, &job{choose: choose, task: 1}) // so that a small run is read in one go
 }

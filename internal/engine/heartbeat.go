@@ -17,10 +17,10 @@ func (ts *Tasks) Heartbeat(ctx context.Context, taskID string, heartbeat *model.
 	case !ok:
 		err = fault.ErrNotFound
 	case heartbeat.Checkpoint == nil:
-		reply, err = ts.beat(ctx, address, heartbeat.WorkerID)
+		reply, err = ts.renewIfWanted(ctx, address, heartbeat.WorkerID)
 	default:
 		command := &decider.Checkpoint{N: address.N, Heartbeat: heartbeat}
-		err = ts.mailboxes.submit(address.Run, &job{command: command, record: address.N, afresh: true})
+		err = ts.mailboxes.submit(address.Run, &job{command: command, task: address.N, afresh: true})
 		reply = command.Reply
 	}
 	if errors.Is(err, fault.ErrNotFound) {
@@ -29,8 +29,8 @@ func (ts *Tasks) Heartbeat(ctx context.Context, taskID string, heartbeat *model.
 	return reply, err
 }
 
-// beat renews a lease without a decision, so that it does not touch the run's row.
-func (ts *Tasks) beat(ctx context.Context, address state.TaskAddress, workerID string) (reply model.HeartbeatReply, err error) {
+// renewIfWanted renews a lease without a decision, so that it does not touch the run's row.
+func (ts *Tasks) renewIfWanted(ctx context.Context, address state.TaskAddress, workerID string) (reply model.HeartbeatReply, err error) {
 	run, err := ts.store.Run(ctx, address.Run)
 	if err != nil {
 		return reply, err
@@ -55,5 +55,5 @@ func (ts *Tasks) extendLease(ctx context.Context, address state.TaskAddress) err
 
 // RenewLeases restarts the response timeouts of claimed tasks.
 func (ts *Tasks) RenewLeases(tasks []state.TaskAddress) error {
-	return ts.committer.note(&pendingNote{beats: tasks})
+	return ts.committer.commitWrite(&pendingWrite{heartbeats: tasks})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
@@ -14,11 +15,13 @@ import (
 )
 
 const (
+	// cascadeWait is how long a call waits for its effects on parents and children, which follow in any case.
+	cascadeWait      = 5 * time.Second
 	maxJobsPerChange = 256
-	// patienceMillis is how long a mailbox goes on losing to other nodes before it tells its callers to come again.
-	patienceMillis = 20_000
-	// lossesBeforeTurn is how often a node loses a run before it reserves it.
-	lossesBeforeTurn = 2
+	// maxRetryMillis is how long a mailbox goes on meeting conflicts with other nodes before it tells its callers to come again.
+	maxRetryMillis = 20_000
+	// conflictsBeforeLease is how many conflicts over a run a node has before it takes a short lease on it.
+	conflictsBeforeLease = 2
 )
 
 // job is a command in a run's mailbox.
@@ -29,24 +32,25 @@ type job struct {
 	// id, if set, is the run's id as a client gave it. internal jobs also reach removed runs.
 	id                    string
 	internal, archivedToo bool
-	// record is one that the command will read; with afresh, from the store rather than the cache.
-	record int
+	// task numbers an attempt that the command will read; with afresh, from the store rather than the cache.
+	task   int
 	afresh bool
 	// plan is one that the command brings.
 	plan *knownPlan
 	// message is consumed if the command succeeds.
 	message *state.MessageID
-	// marks returns the entries that commit with the command, once it has succeeded.
-	marks func() []state.EntryWrite
-	// cascades count the messages that the job sets off, for callers who wait until those have applied.
+	// withEntries returns the entries that commit with the command, once it has succeeded.
+	withEntries func() []state.EntryWrite
+	// cascades count the messages that the job sets off, and theirs in turn, for callers who wait until all have applied.
 	cascades []*group
 	done     func(err error)
 
-	err     error
-	spoiled bool
+	err error
+	// dirty is true once it has failed after writing to a decision, which is then made again without it.
+	dirty   bool
 	entries []state.EntryWrite
-	// outmarked is true once one of its entries has been found changed.
-	outmarked bool
+	// staleEntries is true once one of its entries has been found changed.
+	staleEntries bool
 }
 
 // mailboxes holds the jobs of each run that has any. A run is in the map for as long as someone serves it.
@@ -71,7 +75,7 @@ func (m *mailboxes) add(key state.Key, j *job) bool {
 	return !served
 }
 
-// take appends waiting jobs to those in hand.
+// take appends waiting jobs to those already taken.
 func (m *mailboxes) take(key state.Key, jobs []*job) []*job {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -116,14 +120,15 @@ func (m *mailboxes) submit(key state.Key, j *job) error {
 		return j.err
 	}
 	// The caller's own goroutine decides the first Change, which is usually the only one.
-	if m.serve(key); !m.close(key) {
+	m.serve(key)
+	if !m.close(key) {
 		m.serveInBackground(key)
 	}
 	return j.err
 }
 
-// submitAs is submit for a client: it also waits for the job's cascade.
-func (m *mailboxes) submitAs(key state.Key, j *job) error {
+// submitAndCascade is submit that also waits for the job's effects on other runs.
+func (m *mailboxes) submitAndCascade(key state.Key, j *job) error {
 	cascade := newGroup(m.runtime)
 	j.cascades = []*group{cascade}
 	err := m.submit(key, j)
@@ -142,7 +147,7 @@ func (m *mailboxes) command(ctx context.Context, id string, command decider.Comm
 	if err != nil {
 		return err
 	}
-	return m.submitAs(key, &job{command: command, id: id})
+	return m.submitAndCascade(key, &job{command: command, id: id})
 }
 
 // continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.

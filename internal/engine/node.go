@@ -61,7 +61,7 @@ func (n *node) logFailure(what string, run state.Key, err error) {
 	n.logFailureAt(what, state.TaskAddress{Run: run}, err)
 }
 
-// logFailureAt is logFailure for work on one record, or on the run if N is 0.
+// logFailureAt is logFailure for work on one attempt, or on the run if N is 0.
 func (n *node) logFailureAt(what string, at state.TaskAddress, err error) {
 	if err == nil || errors.Is(err, fault.ErrUnavailable) || n.life.Err() != nil {
 		return

@@ -116,7 +116,7 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades []
 		o.deliverToHook(id, message, cascades)
 		return
 	case message.Report != nil:
-		to, j.command, j.record = message.Report.To.Run, &decider.ApplyReport{Report: message.Report}, message.Report.To.N
+		to, j.command, j.task = message.Report.To.Run, &decider.ApplyReport{Report: message.Report}, message.Report.To.N
 		ifMissing = decider.StopOrphan(message.Report)
 	case message.Order != nil:
 		to, j.command = message.Order.To, &decider.ApplyOrder{Order: message.Order}

@@ -8,7 +8,7 @@ import (
 
 var errNoHook = errors.New("nothing on this node handles it")
 
-// deliverToHook hands an event or a settlement to its hook, and then consumes it.
+// deliverToHook hands an event or the outcome of an early result to its hook, and then consumes it.
 func (o *outbox) deliverToHook(id state.MessageID, message *state.Message, cascades []*group) {
 	if id.Seq > 0 {
 		cascades = nil // whoever moved a run on does not wait for its handlers
@@ -23,7 +23,8 @@ func (o *outbox) deliverToHook(id state.MessageID, message *state.Message, casca
 	}
 	joined := o.enqueue(senderKey{run: id.From, ordered: message.Event != nil}, 0, func() {
 		err := o.callHook(id, message)
-		if leave(); err == nil {
+		leave()
+		if err == nil {
 			err = o.discard(id)
 		}
 		o.end(id, err)
@@ -49,7 +50,7 @@ func (o *outbox) callHook(id state.MessageID, message *state.Message) error {
 }
 
 // handleEarlierEvents keeps a run's events in order without waiting for another node, which may be dead.
-// If it is not, both handle them, and the marks of the actions let each take effect once.
+// If it is not, both handle them, and the entry that each action commits lets it take effect once.
 func (o *outbox) handleEarlierEvents(id state.MessageID) error {
 	earlier, err := o.store.Messages(o.life, id.From, id.Seq)
 	for _, envelope := range earlier {

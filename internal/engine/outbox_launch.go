@@ -27,7 +27,7 @@ func (o *outbox) deliverLaunch(id state.MessageID, launch *state.Launch) {
 		o.end(id, nil)
 		return
 	case fault.IsRefusal(err):
-		// Another node may have delivered the same message a moment earlier, and so taken the run's key or place.
+		// Another node may have delivered the same message a moment earlier, and so taken the run's key or its slot under a rate limit.
 		if _, aliasErr := o.store.Alias(o.life, launch.ID); !errors.Is(aliasErr, fault.ErrNotFound) {
 			o.end(id, aliasErr)
 			return
@@ -55,7 +55,7 @@ func (o *outbox) startLaunched(id state.MessageID, launch *state.Launch) (string
 	return o.create(o.life, &creation{request: request, launch: launch, message: id})
 }
 
-// stillWanted spares the work of starting a child whose record has ended. One that slips through is stopped when it reports.
+// stillWanted spares the work of starting a child whose attempt has ended. One that slips through is stopped when it reports.
 func (o *outbox) stillWanted(launch *state.Launch) (bool, error) {
 	if launch.Relation == state.Cleanup {
 		return true, nil

@@ -48,7 +48,7 @@ func (r *Runs) failedChild(ctx context.Context, run *state.Run) (*state.Run, err
 }
 
 // soleFailure returns a run's one failed task, or else the first that was cancelled. It is nil if several have failed,
-// or one in a batch, a member or a skill, since reopening one child would leave the other failures standing.
+// or one in a batch, a member or a skill, since reopening one child would leave the other failures as they are.
 func (r *Runs) soleFailure(ctx context.Context, key state.Key) (*state.Task, error) {
 	var cause *state.Task
 	for page := (state.Select{Statuses: state.Unsuccessful, Limit: 256}); ; {
@@ -57,7 +57,8 @@ func (r *Runs) soleFailure(ctx context.Context, key state.Key) (*state.Task, err
 			return nil, err
 		}
 		for _, t := range tasks {
-			switch page.After = t.N; {
+			page.After = t.N
+			switch {
 			case t.Retried || t.Type == model.TypeJoin || t.Type == model.TypeDoWhile:
 			case t.Boundary != 0:
 				return nil, nil
@@ -87,11 +88,11 @@ func (e *Engine) RetryAll(ctx context.Context, ids []string, resumeSubworkflows 
 		return nil
 	})
 	byDepth, resumes := map[int][]int{}, map[state.Key]bool{}
-	for i, line := range ancestors {
+	for i, chain := range ancestors {
 		if errs[i] == nil {
-			byDepth[len(line)] = append(byDepth[len(line)], i)
+			byDepth[len(chain)] = append(byDepth[len(chain)], i)
 		}
-		for _, ancestor := range line {
+		for _, ancestor := range chain {
 			resumes[ancestor.Key] = true
 		}
 	}
@@ -124,12 +125,12 @@ func (e *Engine) retryUnlessDone(ctx context.Context, seen *state.Run, resumeSub
 // reopen carries out a retry, a restart or a rerun, unless another run has taken over this one's work.
 // A parent that replaces it at this very moment stops it again.
 func (e *Engine) reopen(ctx context.Context, run *state.Run, j *job) error {
-	line, err := e.Runs.ancestors(ctx, run)
+	chain, err := e.Runs.ancestors(ctx, run)
 	if err != nil {
 		return err
 	}
 	child := run
-	for _, parent := range line {
+	for _, parent := range chain {
 		t, err := e.Runs.Task(ctx, child.ParentTask)
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return err
@@ -141,7 +142,7 @@ func (e *Engine) reopen(ctx context.Context, run *state.Run, j *job) error {
 		child = parent
 	}
 	j.id = run.ID
-	return e.mailboxes.submitAs(run.Key, j)
+	return e.mailboxes.submitAndCascade(run.Key, j)
 }
 
 // Restart runs an ended workflow again from its start.

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// maxWholeRun is the most records that are searched in memory; maxCachedTasks the most that one run keeps at all.
+	// maxWholeRun is the most attempts that are searched in memory; maxCachedTasks the most that one run keeps at all.
 	maxWholeRun    = 64
 	maxCachedTasks = 2048
-	// recordBytes is about what a header or a record takes in memory, with its strings and its place in a map.
-	recordBytes = 1200
+	// rowBytes is about what a header or an attempt takes in memory, with its strings and its share of a map.
+	rowBytes = 1200
 )
 
 // runCache holds the runs that this node has decided lately, and their large payloads.
@@ -36,15 +36,15 @@ func (rc *runCache) age() {
 	rc.blobs.Age()
 }
 
-// cachedRun is a run as of its header's revision, but for claims, which change records without it.
+// cachedRun is a run as of its header's revision, but for claims, which change attempts without it.
 // The guards of the next Change say whether it was still true.
 type cachedRun struct {
 	mu     sync.Mutex
 	header *state.Run
 	tasks  map[int]*state.Task
-	// whole is true if tasks holds every record.
+	// whole is true if tasks holds every attempt.
 	whole bool
-	// newest remembers the newest record of some refs.
+	// newest remembers the newest attempt of some refs.
 	newest map[string]int
 	bytes  int
 }
@@ -137,7 +137,7 @@ func sizeOf(t *state.Task) int {
 	if t == nil {
 		return 0
 	}
-	return recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Params.Data) + len(t.Reason) + len(t.Checkpoint)
+	return rowBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Params.Data) + len(t.Reason) + len(t.Checkpoint)
 }
 
 // apply brings the cache up to a committed Change, and returns its size.
@@ -172,7 +172,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 }
 
 func headerSize(run *state.Run) int {
-	return recordBytes + len(run.Input.Data) + len(run.Output.Data) + len(run.Variables.Data) + len(run.Reason)
+	return rowBytes + len(run.Input.Data) + len(run.Output.Data) + len(run.Variables.Data) + len(run.Reason)
 }
 
 func holdsBlob(payload *state.Payload) bool { return payload.Blob != 0 && payload.Data != nil }
@@ -207,7 +207,7 @@ func (rc *runCache) forget(key state.Key) {
 	rc.endings.Drop(key)
 }
 
-// knownTask returns a record from the cache, where it may be out of date.
+// knownTask returns an attempt from the cache, where it may be out of date.
 func (rc *runCache) knownTask(address state.TaskAddress) *state.Task {
 	cached, found := rc.runs.Get(address.Run)
 	if !found {

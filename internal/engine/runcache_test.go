@@ -7,13 +7,13 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-func TestRecordsThatWereOnlyReadCountTowardsTheCachesBound(t *testing.T) {
-	const records = 100
-	e := &runCache{runs: cache.New[state.Key, *cachedRun](4 * records * recordBytes)}
+func TestAttemptsThatWereOnlyReadCountTowardsTheCachesBound(t *testing.T) {
+	const attempts = 100
+	e := &runCache{runs: cache.New[state.Key, *cachedRun](4 * attempts * rowBytes)}
 	for key := range state.Key(10) {
 		cached := newCachedRun(&state.Run{Key: key}, false)
 		e.runs.Put(key, cached, cached.size())
-		for n := range records {
+		for n := range attempts {
 			e.learn(key, cached, state.Select{}, []*state.Task{{N: n + 1}})
 		}
 	}

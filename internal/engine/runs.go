@@ -98,16 +98,16 @@ func (r *Runs) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc, e
 }
 
 // ancestors lists the runs that a run is a sub-workflow of, nearest first, as far as they have not been removed.
-func (r *Runs) ancestors(ctx context.Context, run *state.Run) (line []*state.Run, err error) {
+func (r *Runs) ancestors(ctx context.Context, run *state.Run) (chain []*state.Run, err error) {
 	for run.ParentID != "" {
 		if run, err = r.store.Run(ctx, run.ParentTask.Run); errors.Is(err, fault.ErrNotFound) || err == nil && run.Removal != state.Present {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		line = append(line, run)
+		chain = append(chain, run)
 	}
-	return line, nil
+	return chain, nil
 }
 
 // descendant returns the run with a key if that is the ancestor or one of its sub-workflows, and otherwise nil.
@@ -121,8 +121,8 @@ func (r *Runs) descendant(ctx context.Context, key state.Key, ancestor *state.Ru
 	} else if err != nil {
 		return nil, err
 	}
-	line, err := r.ancestors(ctx, run)
-	if !slices.ContainsFunc(line, func(other *state.Run) bool { return other.Key == ancestor.Key }) {
+	chain, err := r.ancestors(ctx, run)
+	if !slices.ContainsFunc(chain, func(other *state.Run) bool { return other.Key == ancestor.Key }) {
 		return nil, err
 	}
 	return run, nil

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"sync/atomic"
@@ -87,4 +88,41 @@ func (g *group) Wait(timeout time.Duration) {
 	for g.count.Load() > 0 && g.runtime.Wait(context.Background(), g.idle, timeout) {
 		continue
 	}
+}
+
+type runtimeKey struct{}
+
+// WithRuntime returns a context under which package server opens a node on a test's clock, which may jump.
+// A context carries it so that the public configuration names nothing internal.
+func WithRuntime(ctx context.Context, runtime Runtime) context.Context {
+	return context.WithValue(ctx, runtimeKey{}, runtime)
+}
+
+// RuntimeIn returns the Runtime of [WithRuntime], or nil.
+func RuntimeIn(ctx context.Context) Runtime {
+	runtime, _ := ctx.Value(runtimeKey{}).(Runtime)
+	return runtime
+}
+
+// EachOf calls task with every number below count, up to atOnce at a time, and returns the first one's error.
+func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
+	if count == 1 {
+		return task(0)
+	}
+	failures := make([]error, count)
+	workers := min(count, atOnce)
+	done := make(chan struct{}, workers)
+	var taken atomic.Int64
+	for range workers {
+		e.runtime.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
+				failures[i] = task(i)
+			}
+			done <- struct{}{}
+		})
+	}
+	for range workers {
+		e.runtime.Wait(context.Background(), done, 0)
+	}
+	return cmp.Or(failures...)
 }

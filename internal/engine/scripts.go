@@ -15,10 +15,10 @@ import (
 // A decision waits only briefly for a script. If that is slower, the decision is made again up to the step that needs
 // it, and committed. The script goes on outside the mailbox, and a later decision finds its result here.
 const (
-	// hurryMillis is how long scripts may hold up a decision before what it has is committed.
-	hurryMillis = 200
-	// scriptPatience is how long a decision waits for one script.
-	scriptPatience = 250 * time.Millisecond
+	// scriptBudgetMillis is how long scripts may hold up a decision before what it has is committed.
+	scriptBudgetMillis = 200
+	// scriptWait is how long a decision waits for one script.
+	scriptWait = 250 * time.Millisecond
 	// maxAwaitedBytes bounds the scripts that go on between decisions. The runs of the rest try again at their deadlines.
 	maxAwaitedBytes = 64 << 20
 	// evaluationBytes is about what one takes besides its source and input.
@@ -50,7 +50,8 @@ type memo struct{ byDigest map[digest][]*evaluation }
 // spend forgets the results that a Change has stored, so that an equal request runs its script anew.
 func (m *memo) spend(used map[digest]int) {
 	for request, count := range used {
-		if m.byDigest[request] = m.byDigest[request][count:]; len(m.byDigest[request]) == 0 {
+		m.byDigest[request] = m.byDigest[request][count:]
+		if len(m.byDigest[request]) == 0 {
 			delete(m.byDigest, request)
 		}
 	}
@@ -77,10 +78,10 @@ type evaluations struct {
 	awaitedBytes int
 }
 
-// stall says where a decision must stop for a slow script. The zero value is nowhere.
+// stall says at which round of its agenda a decision must stop for a slow script. The zero value is nowhere.
 type stall struct {
-	turn int
-	on   *evaluation
+	round int
+	on    *evaluation
 }
 
 func (all *evaluations) take(key state.Key) *memo {
@@ -160,7 +161,7 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 	if len(w.memo.byDigest[id]) == w.evaluated[id] {
 		v := w.e.evaluations.start(w.key, request, evaluationBytes+len(request.Source)+len(input))
 		w.memo.byDigest[id] = append(w.memo.byDigest[id], v)
-		w.e.runtime.Wait(w.e.life, v.finished, scriptPatience)
+		w.e.runtime.Wait(w.e.life, v.finished, scriptWait)
 	}
 	v := w.memo.byDigest[id][w.evaluated[id]]
 	if !w.e.evaluations.isDone(v) {
@@ -175,7 +176,7 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 	return v.result, v.err
 }
 
-func (w *world) OutOfTime() bool { return w.evalMillis >= hurryMillis }
+func (w *world) OutOfTime() bool { return w.evalMillis >= scriptBudgetMillis }
 
 // start runs a script in the background, and then moves on a run that waits for it.
 func (all *evaluations) start(key state.Key, request script.Request, bytes int) *evaluation {
@@ -194,7 +195,7 @@ func (all *evaluations) start(key state.Key, request script.Request, bytes int) 
 	return v
 }
 
-// awaitScript tidies up after a decision that stands, and reports whether its run must now wait for a slow script.
+// awaitScript tidies up after a decision that is final, and reports whether its run must now wait for a slow script.
 func (w *world) awaitScript(run *state.Run) bool {
 	if run == nil || run.Draining || !run.Busy() {
 		w.memo.drop()

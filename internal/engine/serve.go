@@ -18,28 +18,29 @@ func (m *mailboxes) serve(key state.Key) {
 	var jobs []*job
 	var err error
 	refreshed := false
-	for losses, began := 0, m.now(); ; losses++ {
+	for conflicts, began := 0, m.now(); ; conflicts++ {
 		if !refreshed { // a later job may need later metadata
 			jobs = m.take(key, jobs)
 		}
 		tried := m.now()
-		if err = m.try(key, jobs, refreshed); isEntryLoss(err) && m.now()-began < patienceMillis {
-			if err = m.findOutmarked(jobs); err == nil {
+		err = m.try(key, jobs, refreshed)
+		if errors.Is(err, store.ErrEntry) && m.now()-began < maxRetryMillis {
+			if err = m.findStaleEntries(jobs); err == nil {
 				continue
 			}
 		}
 		if err != nil {
 			m.cache.forget(key)
 		}
-		if !isLoss(err) {
+		if !isConflict(err) {
 			break
 		}
-		if m.now()-began > patienceMillis {
+		if m.now()-began > maxRetryMillis {
 			err = fault.Unavailable("the workflow is too busy: %v", err)
 			break
 		}
 		refreshed = refreshed || errors.Is(err, store.ErrStaleMetadata)
-		if err = m.recoverFromLoss(key, err, losses, m.now()-tried); err != nil {
+		if err = m.recoverFromConflict(key, err, conflicts, m.now()-tried); err != nil {
 			break
 		}
 	}
@@ -57,29 +58,27 @@ func (m *mailboxes) serve(key state.Key) {
 	}
 }
 
-func isLoss(err error) bool {
+func isConflict(err error) bool {
 	return errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrStaleMetadata)
 }
 
-func isEntryLoss(err error) bool { return errors.Is(err, store.ErrEntry) }
-
-// findOutmarked refuses the jobs whose entries have changed, so that the rest of their Change can go through.
-func (m *mailboxes) findOutmarked(jobs []*job) error {
+// findStaleEntries refuses the jobs whose entries have changed, so that the rest of their Change can go through.
+func (m *mailboxes) findStaleEntries(jobs []*job) error {
 	for _, j := range jobs {
 		for _, write := range j.entries {
 			stored, err := m.store.Entry(m.life, write.EntryRef)
 			if err != nil {
 				return err
 			}
-			j.outmarked = j.outmarked || stored.Version != write.Version
+			j.staleEntries = j.staleEntries || stored.Version != write.Version
 		}
 	}
 	return nil
 }
 
-// recoverFromLoss prepares the next try. took is how long the last one did.
-func (m *mailboxes) recoverFromLoss(key state.Key, loss error, losses int, took int64) error {
-	if errors.Is(loss, store.ErrStaleMetadata) {
+// recoverFromConflict prepares the next try. took is how long the last one did.
+func (m *mailboxes) recoverFromConflict(key state.Key, conflict error, conflicts int, took int64) error {
+	if errors.Is(conflict, store.ErrStaleMetadata) {
 		_, err := m.catalog.Fresh(m.life)
 		return err
 	}
@@ -88,17 +87,19 @@ func (m *mailboxes) recoverFromLoss(key state.Key, loss error, losses int, took 
 	}
 	m.noteContention()
 	waits := backoff.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
-	for n := 0; losses >= lossesBeforeTurn-1; n++ {
+	if conflicts < conflictsBeforeLease-1 {
+		return nil
+	}
+	for n := 0; ; n++ {
 		now := m.now()
 		if ours, err := m.store.TakeTurn(m.life, key, m.id, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
 			return err
 		}
 		m.runtime.Wait(m.life, nil, waits.Delay(n))
 		if waits.Delay(n) == waits.Longest {
-			break // the run may be gone, which the next try finds out
+			return nil // the run may be gone, which the next try finds out
 		}
 	}
-	return nil
 }
 
 func (m *mailboxes) noteContention() {
@@ -113,7 +114,7 @@ func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) 
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("engine: %v\n%s", cause, debug.Stack())
 		}
-		if isLoss(err) {
+		if isConflict(err) {
 			m.e.evaluations.keep(key, scripts)
 		}
 		scripts.drop()
@@ -123,7 +124,7 @@ func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) 
 		return err
 	}
 	for _, j := range jobs {
-		j.spoiled = false
+		j.dirty = false
 	}
 	w := new(world)
 	var decision *decider.Decision
@@ -148,7 +149,8 @@ func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) 
 	if change.After != nil || change.Erase || len(change.Consumed)+len(change.Entries) > 0 {
 		return w.commit(change, cascades)
 	}
-	if w.awaitScript(change.Before); current && !w.readStore {
+	w.awaitScript(change.Before)
+	if current && !w.readStore {
 		return nil
 	}
 	return m.unlessChanged(cached, nil) // refusals and no-ops must not rest on an old cache either

@@ -48,7 +48,7 @@ func (s *storedRun) Select(selection state.Select) []*state.Task {
 	return graph.Must(s.runs.store.Tasks(ctx, s.key, selection))
 }
 
-// mayBeLarge reports whether a selection may read, or look through, many records.
+// mayBeLarge reports whether a selection may read, or look through, many attempts.
 func mayBeLarge(s state.Select) bool {
 	switch {
 	case s.Numbers != nil:

@@ -20,7 +20,8 @@ type creation struct {
 	request *model.StartWorkflowRequest
 	mocked  []string
 	origin  state.Origin
-	marks   func(id string) []state.EntryWrite
+	// entries, if set, returns what commits with the run.
+	entries func(id string) []state.EntryWrite
 	// then is applied to the run before its first task starts.
 	then []decider.Command
 	// id is that of the run that the last try would have made.
@@ -30,7 +31,7 @@ type creation struct {
 	message state.MessageID
 	// queue is true once the rate limit has been found full.
 	queue bool
-	// refreshed is true once a try has lost to an edit of the metadata.
+	// refreshed is true once a try has conflicted with an edit of the metadata.
 	refreshed bool
 }
 
@@ -64,7 +65,7 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 		switch {
 		case err == nil:
 			return id, nil
-		case e.now()-began > patienceMillis:
+		case e.now()-began > maxRetryMillis:
 			return "", fault.Unavailable("the workflow could not be started in time: %v", err)
 		case taken, errors.Is(err, store.ErrFull):
 			err = nil // the next try sees the holder, or queues
@@ -74,7 +75,7 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 			c.refreshed = true
 			view, err = e.catalog.Fresh(ctx)
 		case fault.IsRefusal(err):
-			// The refusal stands unless another node has changed the definitions that it rests on.
+			// The refusal is final unless another node has changed the definitions that it rests on.
 			fresh, freshErr := e.catalog.Fresh(ctx)
 			if freshErr != nil || fresh.Revision != view.Revision {
 				view, err = fresh, freshErr
@@ -147,8 +148,9 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	if err != nil {
 		return "", err
 	}
-	if c.id = begin.ID; c.marks != nil {
-		w.entries = c.marks(c.id)
+	c.id = begin.ID
+	if c.entries != nil {
+		w.entries = c.entries(c.id)
 	}
 	for _, entries := range hookEntries {
 		w.entries = append(w.entries, entries()...)

@@ -70,14 +70,14 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 	if err := CheckResult(result); err != nil {
 		return nil, err
 	}
-	err := ts.mailboxes.submit(address.Run, &job{command: update, record: address.N})
+	err := ts.mailboxes.submit(address.Run, &job{command: update, task: address.N})
 	if errors.Is(err, decider.ErrOtherRun) {
 		// The task's id is what counts, as long as the workflow that is named exists.
 		if _, err := ts.runs.Header(ctx, result.WorkflowInstanceID); err != nil {
 			return nil, err
 		}
 		update.RunID = ""
-		err = ts.mailboxes.submit(address.Run, &job{command: update, record: address.N})
+		err = ts.mailboxes.submit(address.Run, &job{command: update, task: address.N})
 	}
 	if errors.Is(err, fault.ErrNotFound) {
 		err = NoSuchTask(result.TaskID)
@@ -112,7 +112,7 @@ func (ts *Tasks) Signal(ctx context.Context, id string, status model.TaskStatus,
 
 func (ts *Tasks) signal(ctx context.Context, key state.Key, id string, result *model.TaskResult) (bool, error) {
 	command := &decider.Signal{Result: result}
-	if err := ts.mailboxes.submitAs(key, &job{command: command, id: id}); err != nil || command.Found {
+	if err := ts.mailboxes.submitAndCascade(key, &job{command: command, id: id}); err != nil || command.Found {
 		return err == nil, err
 	}
 	for _, child := range command.Children {
@@ -135,7 +135,7 @@ func (ts *Tasks) Log(_ context.Context, taskID, text string) error {
 	if address, ok := state.AddressIn(taskID); ok {
 		line.Run = address.Run
 	}
-	return ts.committer.note(&pendingNote{logs: []state.Log{line}})
+	return ts.committer.commitWrite(&pendingWrite{logs: []state.Log{line}})
 }
 
 // RefuseResult fails a claimed attempt, because its worker's result is past a limit.
@@ -144,7 +144,7 @@ func (ts *Tasks) RefuseResult(_ context.Context, taskID, reason string) error {
 	if !ok {
 		return NoSuchTask(taskID)
 	}
-	return ts.mailboxes.submit(address.Run, &job{command: &decider.RefuseResult{N: address.N, Reason: reason}, record: address.N, afresh: true})
+	return ts.mailboxes.submit(address.Run, &job{command: &decider.RefuseResult{N: address.N, Reason: reason}, task: address.N, afresh: true})
 }
 
 // RefuseResultByRef is RefuseResult for a task that is named by its run and ref.
@@ -153,13 +153,13 @@ func (ts *Tasks) RefuseResultByRef(ctx context.Context, id, ref, reason string) 
 	if err != nil {
 		return err
 	}
-	return ts.mailboxes.submitAs(key, &job{command: &decider.RefuseResult{Ref: ref, Reason: reason}, id: id, afresh: true})
+	return ts.mailboxes.submitAndCascade(key, &job{command: &decider.RefuseResult{Ref: ref, Reason: reason}, id: id, afresh: true})
 }
 
 // Report applies the outcome of an outgoing call. It waits out an outage, since the request has been made.
 func (ts *Tasks) Report(t *state.Task, called *decider.Called) error {
 	for {
-		err := ts.mailboxes.submit(t.Run, &job{command: called, internal: true, record: t.N})
+		err := ts.mailboxes.submit(t.Run, &job{command: called, internal: true, task: t.N})
 		if errors.Is(err, fault.ErrNotFound) {
 			return nil
 		}
@@ -172,5 +172,5 @@ func (ts *Tasks) Report(t *state.Task, called *decider.Called) error {
 
 // Mock gives an attempt of a run under test its result.
 func (ts *Tasks) Mock(t *state.Task, mock model.TaskMock) error {
-	return ts.mailboxes.submitAs(t.Run, &job{command: decider.Mock{N: t.N, Mock: mock}, record: t.N})
+	return ts.mailboxes.submitAndCascade(t.Run, &job{command: decider.Mock{N: t.N, Mock: mock}, task: t.N})
 }

@@ -11,8 +11,8 @@ const (
 	duePage = 256
 	// lookMillis is the longest sleep. It finds the deadlines that claims and other nodes have set.
 	lookMillis = 400
-	// stallMillis is how late the timer may wake before it takes the delay for an outage.
-	stallMillis = 3000
+	// lateMillis is how late the timer may wake before it takes the delay for an outage.
+	lateMillis = 3000
 	// ageMillis is how long an idle run stays cached: between one and two of these.
 	ageMillis = 30_000
 )
@@ -29,8 +29,8 @@ type timer struct {
 
 	wake signal
 	// next is when it means to wake, or 0 while it is awake.
-	next   atomic.Int64
-	checks checks
+	next      atomic.Int64
+	deadlines deadlines
 	// soonest is the earliest deadline that was committed since it last asked the store.
 	soonest atomic.Int64
 }
@@ -75,7 +75,7 @@ func (t *timer) run() {
 
 // takeDue sets off one page of due work, and returns when to look again. last is when the previous look ended.
 func (t *timer) takeDue(last int64) (next int64) {
-	if t.checks.full() {
+	if t.deadlines.full() {
 		t.runtime.Wait(t.intake, nil, 5*time.Millisecond)
 		return t.now()
 	}
@@ -86,7 +86,7 @@ func (t *timer) takeDue(last int64) (next int64) {
 		t.logFailure("looking for deadlines", 0, err)
 		return now + lookMillis
 	}
-	if now-last > stallMillis && !t.clockJumps {
+	if now-last > lateMillis && !t.clockJumps {
 		t.outages.recovered.Store(now)
 		if now-last > frozenMillis {
 			t.outages.upSince.Store(now)

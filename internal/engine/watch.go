@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-// watchers wakes the calls that wait for a run when this node ends it, or writes a record or an entry that they wait for.
+// watchers wakes the calls that wait for a run when this node ends it, or writes an attempt or an entry that they wait for.
 type watchers struct {
 	mu      sync.Mutex
 	waiting map[watched][]*watcher
@@ -37,7 +37,8 @@ func (ws *watchers) add(key watched, w *watcher) (remove func()) {
 	return func() {
 		ws.mu.Lock()
 		defer ws.mu.Unlock()
-		if ws.waiting[key] = slices.DeleteFunc(ws.waiting[key], func(other *watcher) bool { return other == w }); len(ws.waiting[key]) == 0 {
+		ws.waiting[key] = slices.DeleteFunc(ws.waiting[key], func(other *watcher) bool { return other == w })
+		if len(ws.waiting[key]) == 0 {
 			delete(ws.waiting, key)
 		}
 	}
@@ -68,7 +69,8 @@ func (e *Engine) WatchEntry(ctx context.Context, ref state.EntryRef, look func()
 		if done, err := look(); done || err != nil {
 			return err
 		}
-		if e.runtime.Wait(ctx, w.wake, time.Second); ctx.Err() != nil {
+		e.runtime.Wait(ctx, w.wake, time.Second)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

@@ -15,11 +15,11 @@ func TestAWatcherIsWokenOnlyByWhatItWaitsFor(t *testing.T) {
 		change *state.Change
 		wakes  bool
 	}{
-		"its record":     {step(1, model.WorkflowRunning, "ship"), true},
-		"the ending":     {step(1, model.WorkflowFailed, "pack"), true},
-		"the removal":    {&state.Change{Key: 1, Erase: true}, true},
-		"another record": {step(1, model.WorkflowRunning, "pack"), false},
-		"another run":    {step(2, model.WorkflowFailed, "ship"), false},
+		"its attempt":     {step(1, model.WorkflowRunning, "ship"), true},
+		"the ending":      {step(1, model.WorkflowFailed, "pack"), true},
+		"the removal":     {&state.Change{Key: 1, Erase: true}, true},
+		"another attempt": {step(1, model.WorkflowRunning, "pack"), false},
+		"another run":     {step(2, model.WorkflowFailed, "ship"), false},
 	} {
 		var all watchers
 		w := &watcher{newSignal(), func(t *state.Task) bool { return t.Ref == "ship" }}

@@ -12,7 +12,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// world answers one decision, and notes what its Change must carry or guard.
+// world is the decider.World of one decision: it answers from the cache or the store,
+// and notes what its Change must carry or guard.
 type world struct {
 	e   *Engine
 	ctx context.Context
@@ -24,7 +25,7 @@ type world struct {
 	// refreshed is true if the metadata revision was read from the store after every command had arrived. Later
 	// edits then need not be seen, so the Change goes unguarded: a stream of them cannot starve a slow decision.
 	refreshed bool
-	// readStore is true once records or items have been read, which another node may have changed since the header was.
+	// readStore is true once attempts or run items have been read, which another node may have changed since the header was.
 	readStore bool
 
 	entries    []state.EntryWrite
@@ -65,13 +66,13 @@ func (w *world) Plan(hash string) (*plan.Plan, error) {
 	}
 	loaded, err := w.e.Plans.ByHash(w.ctx, hash)
 	if err == nil {
-		w.hold(loaded)
+		w.pin(loaded)
 	}
 	return loaded, err
 }
 
-// hold keeps a plan for the whole decision, whose nodes are compared by address.
-func (w *world) hold(p *plan.Plan) {
+// pin keeps a plan for the whole decision, whose nodes are compared by address.
+func (w *world) pin(p *plan.Plan) {
 	if w.plans == nil {
 		w.plans = map[string]*plan.Plan{}
 	}
@@ -81,7 +82,7 @@ func (w *world) hold(p *plan.Plan) {
 // introduce makes a plan available that may not be stored yet.
 func (w *world) introduce(known *knownPlan) *plan.Plan {
 	if w.plans[known.Hash] == nil {
-		w.hold(known.Plan)
+		w.pin(known.Plan)
 	}
 	if !known.stored.Load() && !slices.Contains(w.introduced, known) {
 		w.introduced = append(w.introduced, known)

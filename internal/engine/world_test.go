@@ -11,9 +11,9 @@ import (
 func TestWhateverLetsGoOfLimitedWorkWakesThePolls(t *testing.T) {
 	w := new(world)
 	ending := func(shape string, def *model.TaskDef) *state.Change {
-		w.hold(&plan.Plan{Hash: shape, First: &plan.Node{Kind: model.TypeSimple, Def: def}})
-		held := &state.Task{Status: model.TaskInProgress, TaskDetail: state.TaskDetail{Shape: shape, HasWork: true}}
-		return &state.Change{Tasks: []state.TaskWrite{{Before: held}}}
+		w.pin(&plan.Plan{Hash: shape, First: &plan.Node{Kind: model.TypeSimple, Def: def}})
+		claimed := &state.Task{Status: model.TaskInProgress, TaskDetail: state.TaskDetail{Shape: shape, HasWork: true}}
+		return &state.Change{Tasks: []state.TaskWrite{{Before: claimed}}}
 	}
 	removal := func(status model.WorkflowStatus) *state.Change {
 		return &state.Change{Before: &state.Run{Status: status}, Erase: true}
@@ -30,8 +30,8 @@ func TestWhateverLetsGoOfLimitedWorkWakesThePolls(t *testing.T) {
 		{"removing an open run", removal(model.WorkflowRunning), true},
 		{"removing an ended run", removal(model.WorkflowCompleted), false},
 	} {
-		if got := w.freesPlace(c.change); got != c.frees {
-			t.Errorf("%s frees a place: %t, want %t", c.name, got, c.frees)
+		if got := w.freesSlot(c.change); got != c.frees {
+			t.Errorf("%s frees a slot: %t, want %t", c.name, got, c.frees)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (v *Reader) ForEach(ctx context.Context, out Reply, id, ref string, statuse
 		if size > 0 && run.LastBlob > 0 {
 			blobBytes = windowBytes
 		}
-		defer s.holdRecords(each.Each.Running()+each.Each.Failed, blobBytes)()
+		defer s.reserve(each.Each.Running()+each.Each.Failed, blobBytes)()
 		progress := writer.Progress(each, statuses, start, size)
 		batches := progress.Batches
 		progress.Batches = nil

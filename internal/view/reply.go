@@ -12,7 +12,7 @@ type Reply interface {
 	io.Writer
 	// HidesCredentials reports whether the reader may not see those of callbacks, as package conceal finds them.
 	HidesCredentials() bool
-	// HoldRecords waits until the node has memory for the records of a read, and returns what gives it back.
+	// HoldRecords waits until the node has memory for the attempts of a read, and returns what gives it back.
 	HoldRecords(bytes int) (release func(), err error)
 	// HoldPayload does the same for one large payload. Records may be held meanwhile, but not the other way round.
 	HoldPayload(bytes int) (release func(), err error)
@@ -30,15 +30,15 @@ func (Unmetered) HoldRecords(int) (func(), error) { return func() {}, nil }
 // HoldPayload implements Reply.
 func (Unmetered) HoldPayload(int) (func(), error) { return func() {}, nil }
 
-// List writes the items of a JSON list to a Reply, with commas between them. The brackets are the caller's to write.
+// List writes the elements of a JSON list to a Reply, with commas between them. The brackets are the caller's to write.
 type List struct {
 	Reply
 	Count int
-	// begun is true once the present item has some bytes.
+	// begun is true once the present element has some bytes.
 	begun bool
 }
 
-// Write implements Reply. It adds to the present item.
+// Write implements Reply. It adds to the present element.
 func (l *List) Write(data []byte) (int, error) {
 	if !l.begun {
 		l.begun = true
@@ -52,18 +52,18 @@ func (l *List) Write(data []byte) (int, error) {
 	return l.Reply.Write(data)
 }
 
-// Add writes whole items.
-func (l *List) Add(items ...model.Raw) error {
-	for _, item := range items {
+// Add writes whole elements.
+func (l *List) Add(elements ...model.Raw) error {
+	for _, element := range elements {
 		l.begun = false
-		if _, err := l.Write(item); err != nil {
+		if _, err := l.Write(element); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// AddWritten takes what write writes to the list as one item. One that has not begun leaves no trace.
+// AddWritten takes what write writes to the list as one element. One that has not begun leaves no trace.
 func (l *List) AddWritten(write func() error) (begun bool, err error) {
 	l.begun = false
 	err = write()

@@ -95,7 +95,7 @@ func (v *Reader) sendRuns(ctx context.Context, out Reply, find runFinder, search
 		if slices.ContainsFunc(page.Hits, (*state.Run).HasBlobs) {
 			window = windowBytes
 		}
-		defer s.holdRecords(len(page.Hits), window)()
+		defer s.reserve(len(page.Hits), window)()
 		if !full {
 			return s.flush(append(s.runSummaries(beginPage(page.Total), page.Hits), '}'))
 		}
@@ -128,7 +128,7 @@ func (v *Reader) SearchTasks(ctx context.Context, out Reply, search Search) erro
 	}
 	return v.send(ctx, out, func(s *stream) error {
 		page := graph.Must(v.store.SearchTasks(ctx, parsed))
-		defer s.holdHits(page.Hits)()
+		defer s.reserveForHits(page.Hits)()
 		list := s.taskSummaries
 		if search.Full {
 			list = s.tasks
@@ -137,8 +137,8 @@ func (v *Reader) SearchTasks(ctx context.Context, out Reply, search Search) erro
 	})
 }
 
-// holdHits waits for the memory to render records of any runs, one after another.
-func (s *stream) holdHits(hits []*state.Task) (release func()) {
+// reserveForHits waits for the memory to render attempts of any runs, one after another.
+func (s *stream) reserveForHits(hits []*state.Task) (release func()) {
 	gathered := 0
 	for _, t := range hits {
 		gathered = max(gathered, t.Each.Started, t.Fan.Spawned, t.Loop.Pass-t.Loop.Dropped)
@@ -146,10 +146,10 @@ func (s *stream) holdHits(hits []*state.Task) (release func()) {
 			gathered = max(gathered, t.N-t.Join.Fork)
 		}
 	}
-	return s.holdRecords(len(hits)+gathered, blobWindow(hits...))
+	return s.reserve(len(hits)+gathered, blobWindow(hits...))
 }
 
-// tasks appends a list of records of any runs.
+// tasks appends a list of attempts of any runs.
 func (s *stream) tasks(rendered []byte, hits []*state.Task) []byte {
 	rendered = append(rendered, '[')
 	for i, t := range hits {

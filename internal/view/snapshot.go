@@ -17,19 +17,19 @@ import (
 // A small run with up to this many bytes of blobs is read without asking for memory first.
 const smallRunBlobBytes = 1 << 20
 
-// snapshot is a run's header and records as of one instant. It is a graph.Source that reads the rest when asked.
+// snapshot is a run's header and attempts as of one instant. It is a graph.Source that reads the rest when asked.
 type snapshot struct {
 	graph.Source
-	records *graph.Loaded
-	run     *state.Run
-	tasks   []*state.Task
-	plans   map[string]*plan.Plan
+	attempts *graph.Loaded
+	run      *state.Run
+	tasks    []*state.Task
+	plans    map[string]*plan.Plan
 	// release gives back its memory.
 	release func()
 }
 
 // Select implements graph.Source.
-func (s *snapshot) Select(selection state.Select) []*state.Task { return s.records.Select(selection) }
+func (s *snapshot) Select(selection state.Select) []*state.Task { return s.attempts.Select(selection) }
 
 // Plan implements graph.Source.
 func (s *snapshot) Plan(hash string) *plan.Plan {
@@ -41,7 +41,7 @@ func (s *snapshot) Plan(hash string) *plan.Plan {
 
 func (v *Reader) newSnapshot(ctx context.Context, run *state.Run, tasks []*state.Task) *snapshot {
 	return &snapshot{
-		Source: v.runs.Source(ctx, run.Key), records: graph.NewLoaded(tasks, nil), run: run, tasks: tasks,
+		Source: v.runs.Source(ctx, run.Key), attempts: graph.NewLoaded(tasks, nil), run: run, tasks: tasks,
 		plans: map[string]*plan.Plan{}, release: func() {},
 	}
 }
@@ -59,13 +59,13 @@ func (s *stream) snapshot(key state.Key, withTasks bool) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, blobBytes := len(tasks), 2*windowBytes
-	if records > engine.SmallRun {
-		records = run.LastTask
+	attempts, blobBytes := len(tasks), 2*windowBytes
+	if attempts > engine.SmallRun {
+		attempts = run.LastTask
 	} else if size, whole := loadedBlobs(run, tasks); whole {
 		blobBytes = size
 	}
-	release := s.holdRecords(records, blobBytes)
+	release := s.reserve(attempts, blobBytes)
 	if blobBytes > smallRunBlobBytes {
 		if run, tasks, err = s.store.Snapshot(store.Aside(s.ctx), key, large); err != nil {
 			release()
@@ -77,7 +77,7 @@ func (s *stream) snapshot(key state.Key, withTasks bool) (*snapshot, error) {
 	return read, nil
 }
 
-// loadedBlobs sums up the blobs of a header and its records, and reports whether all are loaded.
+// loadedBlobs sums up the blobs of a header and its attempts, and reports whether all are loaded.
 func loadedBlobs(run *state.Run, tasks []*state.Task) (size int, whole bool) {
 	count := func(payloads [3]*state.Payload) bool {
 		for _, payload := range payloads {
@@ -113,6 +113,6 @@ func (s *stream) present(id string, withTasks bool) (*snapshot, error) {
 
 // buffer has room for a small run's rendering.
 func (s *snapshot) buffer() []byte {
-	const recordBytes = 2 << 10
-	return make([]byte, 0, min(len(s.Plan(s.run.Plan).Source)+(1+len(s.tasks))*recordBytes, 2*spillBytes))
+	const attemptBytes = 2 << 10
+	return make([]byte, 0, min(len(s.Plan(s.run.Plan).Source)+(1+len(s.tasks))*attemptBytes, 2*spillBytes))
 }

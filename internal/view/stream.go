@@ -18,11 +18,11 @@ const (
 	spillBytes, spillPayloads = 128 << 10, 256
 	// windowBytes is how much of its blobs a stream holds at a time.
 	windowBytes = 4 << 20
-	// loadedRecordBytes is about what a read needs for one record and its small payloads.
-	loadedRecordBytes = 2 << 10
+	// loadedAttemptBytes is about what a read needs for one attempt and its small payloads.
+	loadedAttemptBytes = 2 << 10
 )
 
-// stream is a render.Stream to a reply. It reads blobs as their turn comes, several at once.
+// stream is a render.Stream to a reply. It reads blobs only as it reaches them, several at once.
 type stream struct {
 	*Reader
 	ctx context.Context
@@ -91,7 +91,7 @@ func (s *stream) flush(rendered []byte) error {
 		}
 	}
 	f := flusher{stream: s, rendered: rendered}
-	err := store.EachBlob(store.Aside(s.ctx), s.store, refs, windowBytes, s.holdPayload, func(_ int, content store.Content) error {
+	err := store.EachBlob(store.Aside(s.ctx), s.store, refs, windowBytes, s.reservePayload, func(_ int, content store.Content) error {
 		if content.Gone {
 			return errBlobGone
 		}
@@ -107,8 +107,8 @@ func (s *stream) flush(rendered []byte) error {
 	return f.err
 }
 
-// holdPayload counts a blob three times, since a mask needs it joined and then copied.
-func (s *stream) holdPayload(size int) (func(), error) { return s.out.HoldPayload(3 * size) }
+// reservePayload counts a blob three times, since a mask needs it joined and then copied.
+func (s *stream) reservePayload(size int) (func(), error) { return s.out.HoldPayload(3 * size) }
 
 // flusher is one flush. After an error it writes no more.
 type flusher struct {
@@ -146,12 +146,12 @@ func (f *flusher) insertLoaded() {
 	}
 }
 
-// holdRecords waits for the memory to render so many records, and to read blobs for them.
-func (s *stream) holdRecords(records, blobBytes int) (release func()) {
-	return graph.Must(s.out.HoldRecords(records*loadedRecordBytes + blobBytes))
+// reserve waits for the memory to render so many attempts, and to read blobs for them.
+func (s *stream) reserve(attempts, blobBytes int) (release func()) {
+	return graph.Must(s.out.HoldRecords(attempts*loadedAttemptBytes + blobBytes))
 }
 
-// blobWindow is the memory that a stream needs for the payloads of some records.
+// blobWindow is the memory that a stream needs for the payloads of some attempts.
 func blobWindow(tasks ...*state.Task) int {
 	for _, t := range tasks {
 		if graph.Assembles(t) || t.Input.Blob != 0 || t.Output.Blob != 0 || t.Params.Blob != 0 {

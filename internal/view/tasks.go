@@ -25,7 +25,7 @@ func (v *Reader) TasksOf(ctx context.Context, out Reply, id string, statuses []m
 		}
 		source := v.runs.Source(ctx, run.Key)
 		page := v.page(ctx, source, run, statuses, start, count)
-		defer s.holdRecords(recordsBehind(run, page.Hits), blobWindow(page.Hits...))()
+		defer s.reserve(attemptsBehind(run, page.Hits), blobWindow(page.Hits...))()
 		rendered := s.writer(run.Key, source, run).Tasks(beginPage(page.Total), page.Hits)
 		return s.flush(append(rendered, '}'))
 	})
@@ -36,15 +36,15 @@ func beginPage(total int) []byte {
 	return append(strconv.AppendInt([]byte(`{"totalHits":`), int64(total), 10), `,"results":`...)
 }
 
-// recordsBehind is how many records it may take to render some of a run's.
-func recordsBehind(run *state.Run, tasks []*state.Task) int {
+// attemptsBehind is how many attempts it may take to render some of a run's.
+func attemptsBehind(run *state.Run, tasks []*state.Task) int {
 	if slices.ContainsFunc(tasks, graph.Assembles) {
 		return run.LastTask
 	}
 	return len(tasks)
 }
 
-// page returns records in the API's order, which is that of N except that those skipped by a client come first.
+// page returns attempts in the API's order, which is that of N except that those skipped by a client come first.
 func (v *Reader) page(ctx context.Context, source graph.Source, run *state.Run, shown []model.TaskStatus, start, count int) (page store.Page[state.Task]) {
 	if run.Gapless && run.LastSeq == run.LastTask && len(shown) == 0 {
 		page.Total = run.LastTask
@@ -68,7 +68,7 @@ func (v *Reader) page(ctx context.Context, source graph.Source, run *state.Run, 
 	return store.Page[state.Task]{Total: len(skipped) + page.Total, Hits: slices.Concat(first, page.Hits)}
 }
 
-// storedStatuses returns the statuses of the records that a run shows with one of the given ones, or nil for all.
+// storedStatuses returns the statuses of the attempts that a run shows with one of the given ones, or nil for all.
 func storedStatuses(run *state.Run, shown []model.TaskStatus) []model.TaskStatus {
 	if len(shown) == 0 {
 		return nil
@@ -97,7 +97,7 @@ func (v *Reader) WriteTask(ctx context.Context, out Reply, taskID string) error 
 		if run.Removal != state.Present {
 			return fault.ErrNotFound
 		}
-		defer s.holdRecords(recordsBehind(run, []*state.Task{t}), blobWindow(t))()
+		defer s.reserve(attemptsBehind(run, []*state.Task{t}), blobWindow(t))()
 		return s.flush(s.writer(run.Key, v.runs.Source(ctx, run.Key), run).Task(nil, t))
 	})
 	if errors.Is(err, fault.ErrNotFound) {
@@ -110,7 +110,7 @@ func (v *Reader) WriteTask(ctx context.Context, out Reply, taskID string) error 
 func (v *Reader) OpenTasks(ctx context.Context, out Reply, taskType string, start, count int) (found bool, err error) {
 	err = v.send(ctx, out, func(s *stream) error {
 		hits := graph.Must(v.store.SearchTasks(ctx, queue.OpenTasksOf(taskType, start, count))).Hits
-		defer s.holdHits(hits)()
+		defer s.reserveForHits(hits)()
 		found = len(hits) > 0
 		return s.flush(s.tasks(nil, hits))
 	})

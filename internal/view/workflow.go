@@ -3,7 +3,12 @@ package view
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -48,8 +53,24 @@ func (v *Reader) WriteRunState(ctx context.Context, out Reply, id string, withOu
 			return err
 		}
 		if withOutput && !run.Output.Loaded() {
-			defer s.holdRecords(0, windowBytes)()
+			defer s.reserve(0, windowBytes)()
 		}
 		return s.flush(s.writer(run.Key, v.runs.Source(ctx, run.Key), run).State(nil, withOutput, withVariables))
+	})
+}
+
+// Export writes a present or archived run with its tasks. It is a conflict if the run has changed since it was seen.
+// Once it has written anything, any error is a fault.ErrUnavailable.
+func (v *Reader) Export(ctx context.Context, out io.Writer, seen *state.Run) error {
+	return v.send(ctx, Unmetered{Writer: out}, func(s *stream) error {
+		read := graph.Must(s.snapshot(seen.Key, true))
+		if read.run.Revision != seen.Revision {
+			return fault.Conflict("workflow %s has changed", seen.ID)
+		}
+		// A summary keeps no plan of its own.
+		if _, err := v.engine.Plans.ByHash(ctx, read.run.Plan); errors.Is(err, fault.ErrNotFound) && read.run.Removal == state.Archived {
+			read.plans[read.run.Plan] = plan.Blank()
+		}
+		return s.workflow(read)
 	})
 }

@@ -15,7 +15,7 @@ const (
 	recheckMillis = 250
 	// ownRecheckMillis is that for the server's own queues, whose work the node that made it usually does.
 	ownRecheckMillis = 1000
-	maxOfferWidth    = 64
+	maxPollsPerOffer = 64
 )
 
 // waitingPolls holds the long polls that have no answer yet.
@@ -36,9 +36,9 @@ type waitingPolls struct {
 type queue struct {
 	name  string
 	polls []*waitingPoll
-	// promising is true when a claim may find work. width is how many tasks it is expected to.
-	promising bool
-	width     int
+	// mayHaveWork is true when a claim is worth making. expected is how many tasks it should find.
+	mayHaveWork bool
+	expected    int
 	// claiming is true while a batch holds some of the polls.
 	claiming bool
 	limited  bool
@@ -69,8 +69,8 @@ type offer struct {
 	polls []*waitingPoll
 }
 
-// add queues a poll. On a node that is deaf to the others' announcements each new poll prompts a look.
-func (w *waitingPolls) add(p *waitingPoll, deaf bool) {
+// add queues a poll. On a node that cannot hear the others' announcements, each new poll looks at once.
+func (w *waitingPolls) add(p *waitingPoll, looksAtOnce bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed != nil {
@@ -79,14 +79,14 @@ func (w *waitingPolls) add(p *waitingPoll, deaf bool) {
 	}
 	q := w.byName[p.claim.Queue]
 	if q == nil {
-		q = &queue{name: p.claim.Queue, promising: true}
+		q = &queue{name: p.claim.Queue, mayHaveWork: true}
 		w.byName[q.name] = q
 		w.active = append(w.active, q)
 	}
 	q.polls = append(q.polls, p)
 	p.leaving = w.draining
-	q.promising = q.promising || deaf || p.leaving
-	if q.promising {
+	q.mayHaveWork = q.mayHaveWork || looksAtOnce || p.leaving
+	if q.mayHaveWork {
 		w.wake()
 	}
 }
@@ -102,10 +102,10 @@ func (w *waitingPolls) leave(p *waitingPoll, abandoned bool) (mustWait bool) {
 	}
 	q := w.byName[p.claim.Queue]
 	if w.shared && !abandoned && !p.looked {
-		q.promising = true
+		q.mayHaveWork = true
 		w.wake()
 	}
-	if p.claiming || !abandoned && (q.promising || q.claiming) {
+	if p.claiming || !abandoned && (q.mayHaveWork || q.claiming) {
 		p.leaving = true
 		return true
 	}
@@ -121,7 +121,7 @@ func (qs *Queues) ReleasePolls() {
 	defer w.mu.Unlock()
 	w.draining = true
 	for _, q := range w.active {
-		q.promising = true
+		q.mayHaveWork = true
 		for _, p := range q.polls {
 			p.leaving = true
 		}
@@ -141,8 +141,8 @@ func (w *waitingPolls) expect(change *state.Change) {
 	for _, write := range change.Tasks {
 		if work := write.Work; work != nil && work.Ready {
 			if q := w.byName[work.Queue]; q != nil {
-				q.promising = true
-				q.width++
+				q.mayHaveWork = true
+				q.expected++
 			}
 		}
 	}
@@ -150,7 +150,7 @@ func (w *waitingPolls) expect(change *state.Change) {
 
 func (w *waitingPolls) unlimit() {
 	for _, q := range w.active {
-		q.promising = q.promising || q.limited || q.claiming
+		q.mayHaveWork = q.mayHaveWork || q.limited || q.claiming
 	}
 }
 
@@ -162,7 +162,7 @@ func (qs *Queues) Heard(topic string) {
 	if topic == limitsTopic {
 		w.unlimit()
 	} else if q := w.byName[topic]; q != nil {
-		q.promising = true
+		q.mayHaveWork = true
 	} else {
 		return
 	}
@@ -171,7 +171,7 @@ func (qs *Queues) Heard(topic string) {
 
 func (w *waitingPolls) offers(now int64) (offers []offer, next int64) {
 	for _, q := range w.active {
-		if !q.promising && (q.retryAt == 0 || now < q.retryAt) {
+		if !q.mayHaveWork && (q.retryAt == 0 || now < q.retryAt) {
 			next = Sooner(next, q.retryAt)
 			continue
 		}
@@ -179,7 +179,7 @@ func (w *waitingPolls) offers(now int64) (offers []offer, next int64) {
 			p.looked = true
 		}
 		offers = append(offers, offer{q, q.choosePolls()})
-		q.promising, q.claiming, q.width, q.retryAt = false, true, 0, 0
+		q.mayHaveWork, q.claiming, q.expected, q.retryAt = false, true, 0, 0
 	}
 	return offers, next
 }
@@ -190,7 +190,7 @@ func (q *queue) choosePolls() (chosen []*waitingPoll) {
 	wanted := 0
 	choose := func(p *waitingPoll) {
 		// Asking for more than is expected shows whether the queue is drained.
-		if len(chosen) < maxOfferWidth && wanted <= q.width {
+		if len(chosen) < maxPollsPerOffer && wanted <= q.expected {
 			p.claiming = true
 			chosen, wanted = append(chosen, p), wanted+p.claim.Count
 		}
@@ -226,10 +226,10 @@ func (w *waitingPolls) answer(o offer, claims []store.Claimed, now int64) (drain
 			q.retryAt = Sooner(q.retryAt, now+o.polls[0].recheck)
 		}
 	} else {
-		q.promising, q.width = true, q.width+2*served
+		q.mayHaveWork, q.expected = true, q.expected+2*served
 	}
 	q.polls = slices.DeleteFunc(q.polls, func(p *waitingPoll) bool {
-		if p.leaving && !p.answered && drained && (p.looked || !q.promising) {
+		if p.leaving && !p.answered && drained && (p.looked || !q.mayHaveWork) {
 			p.answer(nil, nil)
 		}
 		return p.answered

@@ -18,7 +18,7 @@ func TestWorkIsOfferedToOverduePollsAndThenTheNewest(t *testing.T) {
 		{"ab", 2, "abd"},
 		{"b", 9, "bdca"},
 	} {
-		q := &queue{promising: true, width: c.tasks}
+		q := &queue{mayHaveWork: true, expected: c.tasks}
 		for worker := range strings.SplitSeq("abcd", "") {
 			q.polls = append(q.polls, &waitingPoll{claim: store.Claim{WorkerID: worker, Count: 1}, leaving: strings.Contains(c.overdue, worker)})
 		}
