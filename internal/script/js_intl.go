@@ -61,7 +61,9 @@ func (b *bridge) addLocales() {
 			return b.vm.ToValue(b.format(b.instance("NumberFormat", call.Argument(0), call.Argument(1)), call.This, nil).String())
 		})
 	}
-	b.define(b.prototypeOf("Array"), "toLocaleString", b.listToLocaleString)
+	for _, list := range []*goja.Object{b.prototypeOf("Array"), b.prototypeOf("Int8Array").Prototype()} { // all typed arrays share that one
+		b.define(list, "toLocaleString", b.listToLocaleString)
+	}
 	text := b.prototypeOf("String")
 	b.define(text, "localeCompare", func(call goja.FunctionCall) goja.Value {
 		collator := b.instance("Collator", call.Argument(1), call.Argument(2)).(*intl.Collator)
