@@ -82,3 +82,46 @@ func TestOnlyAdminsReadOrSendTheCredentialsOfCallbacks(t *testing.T) {
 		t.Errorf("an admin's start sent %q", got)
 	}
 }
+
+func TestTheCredentialsOfAnInlineSubWorkflowReachNoWorkerListenerOrSearch(t *testing.T) {
+	t.Parallel()
+	in := newInbox(t)
+	node := harness.Start(t, harness.Options{Args: []string{"--listener-task-url", in.URL + "/task", "--listener-workflow-url", in.URL + "/run"}})
+	worker := turnKeysOn(t, node, "worker")
+	child := `{"name": "child", "callbacks": [{"url": "` + in.URL + `/ended", "headers": {"X-Key": "t0ken"}}],
+		"tasks": [{"name": "pack", "taskReferenceName": "pack", "inputParameters": {"all": "${workflow.input}"}}]}`
+	node.Register(`{"name": "mend", "tasks": [{"name": "mend", "taskReferenceName": "mend", "inputParameters": {"all": "${workflow.input}"}}]}`)
+	node.Register(`{"name": "w", "failureWorkflow": "mend", "tasks": [
+		{"name": "sub", "taskReferenceName": "sub", "type": "SUB_WORKFLOW", "subWorkflowParam": {"name": "child", "workflowDefinition": ` + child + `}},
+		{"name": "start", "taskReferenceName": "start", "type": "START_WORKFLOW", "inputParameters": {"startWorkflow": {"name": "child", "workflowDef": ` + child + `}}},
+		{"name": "ask", "taskReferenceName": "ask", "type": "HUMAN"}]}`)
+	hides := func(what string, shown any) {
+		if text, _ := json.Marshal(shown); strings.Contains(string(text), "t0ken") || !strings.Contains(string(text), "X-Key") {
+			t.Errorf("%s shows %s", what, text)
+		}
+	}
+
+	id := node.MustStart("w", nil)
+	task := worker.AwaitTask("pack")
+	hides("the child's task", task)
+	if err := worker.Complete(task, nil); err != nil {
+		t.Fatal(err)
+	}
+	if got := in.await(t, "/ended").header.Get("X-Key"); got != "t0ken" {
+		t.Errorf("the receiver got %q", got)
+	}
+	hides("the run listener", string(in.await(t, "/run", task.WorkflowInstanceID).body))
+	hides("the task listener", string(in.await(t, "/task", `"START_WORKFLOW"`).body))
+	var run json.RawMessage
+	harness.Eventually(t, func() error {
+		return worker.Call("POST", "/tasks/"+id+"/ask/FAILED_WITH_TERMINAL_ERROR/sync", "{}", &run)
+	})
+	hides("a result's reply", run)
+	hides("the failure workflow's task", worker.AwaitTask("mend"))
+	for text, found := range map[string]bool{"t0ken": false, "ended": true} {
+		var page struct{ TotalHits int }
+		if node.Must("GET", "/tasks/search?freeText="+text, nil, &page); (page.TotalHits > 0) != found {
+			t.Errorf("%s has %d hits", text, page.TotalHits)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// hidesCredentials spares a worker's routes, since a task must arrive whole.
+// hidesCredentials spares a worker's routes, since a task must arrive whole. A run that one of them returns is streamed.
 func (c *call) hidesCredentials() bool {
 	return c.key != nil && c.key.Role != model.RoleAdmin && c.route.need.role != model.RoleWorker
 }

@@ -44,7 +44,7 @@ func (s *stream) Write(data []byte) (int, error) {
 }
 
 // HidesCredentials implements view.Reply.
-func (s *stream) HidesCredentials() bool { return (*call)(s).hidesCredentials() }
+func (s *stream) HidesCredentials() bool { return s.key != nil && s.key.Role != model.RoleAdmin }
 
 func (s *stream) flush() error {
 	if s.replied == 0 {

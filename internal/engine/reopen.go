@@ -3,8 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -123,22 +125,21 @@ func (e *Engine) retryUnlessDone(ctx context.Context, seen *state.Run, resumeSub
 }
 
 // reopen carries out a retry, a restart or a rerun, unless another run has taken over this one's work.
-// A parent that replaces it at this very moment stops it again.
+// Its ancestors are reserved until they have heard of it, so that none of them replaces it meanwhile.
 func (e *Engine) reopen(ctx context.Context, run *state.Run, j *job) error {
-	chain, err := e.Runs.ancestors(ctx, run)
+	ancestors, err := e.Runs.ancestors(ctx, run)
 	if err != nil {
 		return err
 	}
 	child := run
-	for _, parent := range chain {
-		t, err := e.Runs.Task(ctx, child.ParentTask)
-		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+	for _, parent := range ancestors {
+		if err := e.awaitReport(ctx, child); err != nil {
 			return err
 		}
-		if decider.Replaced(child.ID, parent, t) {
-			return fault.Conflict("cannot reopen workflow %s: workflow %s has replaced its sub-workflow %s, so the work would be done twice",
-				run.ID, parent.ID, child.ID)
+		if err := e.mailboxes.submit(parent.Key, &job{command: decider.Reserve{Child: child}}); err != nil {
+			return fmt.Errorf("cannot reopen workflow %s: %w", run.ID, err)
 		}
+		defer func() { _ = e.mailboxes.submit(parent.Key, &job{command: decider.Unreserve{}}) }() // otherwise it lapses
 		child = parent
 	}
 	j.id = run.ID
@@ -194,4 +195,22 @@ func (e *Engine) Rerun(ctx context.Context, id string, request *model.RerunReque
 		request = &model.RerunRequest{ReRunFromTaskID: request.ReRunFromTaskID, TaskInput: request.TaskInput}
 	}
 	return e.reopen(ctx, owner, &job{command: decider.Rerun{From: address.N, Request: request}})
+}
+
+// awaitReport waits until a child's parent has heard of its ending, since that may make the parent replace it.
+func (e *Engine) awaitReport(ctx context.Context, child *state.Run) error {
+	isReport := func(envelope state.Envelope) bool {
+		message, err := envelope.Open()
+		return err == nil && message.Report != nil
+	}
+	for began := e.now(); child.Status.Terminal(); e.Runtime.Wait(ctx, nil, 10*time.Millisecond) {
+		pending, err := e.Store.Messages(ctx, child.Key, child.LastMessage+1)
+		if err != nil || !slices.ContainsFunc(pending, isReport) {
+			return err
+		}
+		if e.now()-began > patienceMillis {
+			return fault.Unavailable("the parent of workflow %s has not yet heard that it ended", child.ID)
+		}
+	}
+	return nil
 }

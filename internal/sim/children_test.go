@@ -134,17 +134,22 @@ func TestAReplacedChildCannotBeReopened(t *testing.T) {
 	}
 }
 
-func TestAChildRetriedAsItIsReplacedIsStopped(t *testing.T) {
-	for lead := range 12 {
+func TestAChildIsEitherRetriedOrReplaced(t *testing.T) {
+	for lead := range 60 {
 		t.Run(fmt.Sprint(lead), func(t *testing.T) {
 			enact(t, 0, func(s stage) {
 				r := s.begin(shard("a"))
 				old := s.child(r, "a")
 				s.storeAll(model.TaskFailed)
-				s.meanwhile(func() { s.steer(old, retry) })
-				s.sleep(lead)
-				s.steer(r, retry)
+				first, second := old, r
+				if lead%2 == 1 {
+					first, second = r, old
+				}
+				s.meanwhile(func() { s.steer(first, retry) })
+				s.sleep(lead / 2)
+				s.steer(second, retry)
 				s.sleep(500)
+				s.expect((old.Generation > 0) != (len(s.ledger.runs) == 3), "the child retried or else replaced, not %s", s.ledger.describeRun(old))
 				s.expect(len(s.shards((*run).open)) == 1, "one shard at work, not %d", len(s.shards((*run).open)))
 			})
 		})

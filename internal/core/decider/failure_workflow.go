@@ -6,6 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -33,7 +34,7 @@ func (d *Decision) startFailureWorkflow(cause *state.Task) {
 		if cause != nil {
 			input.Set("failureTaskId", cause.ID())
 		}
-		input.Set("failedWorkflow", d.wholeExecution())
+		input.Set("failedWorkflow", jsonv.Raw(conceal.Within(d.wholeExecution())))
 		request := jsonv.NewObject("name", name, "input", input)
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))

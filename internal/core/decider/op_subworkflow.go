@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -49,7 +50,8 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	given := d.Open(t.Input)
 	input := asObject(member(given, "workflowInput"))
 	if input.Len() == 0 {
-		input = asObject(given)
+		// The child's tasks may pass this on, and it holds the child's definition.
+		input = asObject(jsonv.Raw(conceal.Within(given.Bytes())))
 	}
 	request := jsonv.NewObject("name", text(given, "subWorkflowName"), "input", input, "priority", member(given, "priority"))
 	if version, _ := jsonv.AsInt(member(given, "subWorkflowVersion")); version != 0 {
@@ -106,7 +108,7 @@ func (c *children) launch(id string, relation state.Relation, from int, trace *s
 	launch := &state.Launch{
 		ID: id, Relation: relation, From: state.TaskAddress{Run: c.d.run.Key, N: from}, FromID: c.d.run.ID, EventDepth: c.d.run.Origin.EventDepth,
 		Root: cmp.Or(c.d.run.Root, c.d.run.Key), Trace: trace,
-		Labels: c.d.run.Labels, Masked: c.d.run.Masked,
+		Vetted: c.d.run.Vetted, Labels: c.d.run.Labels, Masked: c.d.run.Masked,
 		Request: c.d.payloads.encode(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.d.run.Secrets, c.d.plan().Secrets, c.d.skills.secrets(from))))),
 	}

@@ -21,6 +21,9 @@ func (r Restart) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot restart workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
+	if err := d.refuseIfReserved(); err != nil {
+		return err
+	}
 	next := d.plan()
 	if r.Latest != nil {
 		next = r.Latest
@@ -65,6 +68,9 @@ type Rerun struct {
 func (r Rerun) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot rerun workflow %s: it is still %s", d.run.ID, d.run.Status)
+	}
+	if err := d.refuseIfReserved(); err != nil {
+		return err
 	}
 	var target *state.Task
 	if r.From != 0 {

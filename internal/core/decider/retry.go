@@ -89,6 +89,9 @@ func (r Retry) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
+	if err := d.refuseIfReserved(); err != nil {
+		return err
+	}
 	retriable := func(t *state.Task) bool { return t.Open() || isFinalFailure(t) && !d.boundaries.absorbed(t) }
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.reopening.all(), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)

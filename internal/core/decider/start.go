@@ -37,14 +37,14 @@ func (b *Begin) apply(d *Decision) error {
 	}
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	d.run.Labels = b.givenLabels()
-	d.run.Trace = b.Trace
+	d.run.Trace, d.run.Vetted = b.Trace, !b.Origin.Unvetted
 	d.mask(b.Origin.Masked)
 	if b.Queue {
 		d.slotMode = state.SlotQueue
 	}
 	if launch := b.Launch; launch != nil {
 		d.run.Depth, d.run.Secrets, d.run.Mocked = launch.Depth, launch.Secrets, launch.Mocked
-		d.run.Origin.EventDepth, d.run.Root = launch.EventDepth, launch.Root
+		d.run.Origin.EventDepth, d.run.Root, d.run.Vetted = launch.EventDepth, launch.Root, launch.Vetted
 		d.mask(launch.Masked)
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.reportDue = launch.FromID, launch.From, true

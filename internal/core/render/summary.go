@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -14,7 +15,7 @@ import (
 
 // WorkflowSummary returns a run, whose payloads are loaded, as listeners get it.
 func WorkflowSummary(r *state.Run) []byte {
-	return ListedRun(r, wholeText(r.Input.Data, r.Masked), wholeText(r.Output.Data, r.Masked))
+	return ListedRun(r, wholeText(conceal.Within(r.Input.Data), r.Masked), wholeText(conceal.Within(r.Output.Data), r.Masked))
 }
 
 // ListedRun returns a run as search lists it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -71,7 +72,7 @@ func (w *Writer) encode(value any, masked []string) []byte {
 	if w.Unmasked {
 		return data
 	}
-	return mask(data, masked)
+	return mask(conceal.Within(data), masked)
 }
 
 func (w *Writer) assemble(build func() error) (err error) {

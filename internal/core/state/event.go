@@ -26,6 +26,8 @@ type Origin struct {
 	// EventDepth is the Depth of the event that started the run or its ancestor.
 	EventDepth int    `json:"eventDepth,omitzero"`
 	Schedule   string `json:"schedule,omitzero"`
+	// Unvetted keeps the run from being Vetted.
+	Unvetted bool `json:"unvetted,omitzero"`
 	// Masked are the keys that the event's sender hides.
 	Masked []string `json:"masked,omitempty"`
 }

@@ -43,7 +43,8 @@ type Launch struct {
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`
-	// Masked and Labels are those of the run that asked.
+	// Vetted, Masked and Labels are those of the run that asked.
+	Vetted bool              `json:"vetted,omitzero"`
 	Masked []string          `json:"masked,omitempty"`
 	Labels map[string]string `json:"labels,omitempty"`
 	Trace  *Trace            `json:"trace,omitzero"`

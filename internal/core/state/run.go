@@ -65,6 +65,9 @@ type RunDetail struct {
 	Trace *Trace `json:"trace,omitzero"`
 	// Callbacks are those of the start request.
 	Callbacks []model.Callback `json:"callbacks,omitempty"`
+	// Vetted is false if the request that led to this run was stored before anyone but an admin was refused a callback
+	// that names a secret. Such a run's Callbacks get none.
+	Vetted bool `json:"vetted,omitzero"`
 	// Labels are all that the run has, and DefinedLabels the keys of those that its definition supplies.
 	Labels        map[string]string `json:"labels,omitempty"`
 	DefinedLabels []string          `json:"definedLabels,omitempty"`
@@ -78,6 +81,9 @@ type RunDetail struct {
 	Secrets []string `json:"secrets,omitempty"`
 	// Mocked are the refs whose results a test supplies, so that the server does not carry them out.
 	Mocked []string `json:"mocked,omitempty"`
+	// Reservations counts the calls that are reopening one of its sub-workflows. They all lapse at ReservedUntil.
+	Reservations  int   `json:"reservations,omitzero"`
+	ReservedUntil int64 `json:"reservedUntil,omitzero"`
 	// Stamp is that of the newest order from the parent that was obeyed, and StampGeneration the Generation that it left.
 	Stamp           int64 `json:"stamp,omitzero"`
 	StampGeneration int   `json:"stampGeneration,omitzero"`

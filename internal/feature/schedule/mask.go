@@ -55,7 +55,7 @@ func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowReq
 		return nil, err
 	}
 	keys, err := view.MaskedFields(ctx, &request)
-	if err != nil || len(keys) == 0 || request.Input.Empty() {
+	if err != nil || request.Input.Empty() {
 		return &request, err
 	}
 	var stored model.Object
@@ -71,6 +71,7 @@ func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowReq
 }
 
 // unmask replaces the stars under the keys with the values that stored has in the same places.
+// It refuses new stars under other keys too: they were read where the workflow masks more than it does here.
 func unmask(given, stored any, keys []string) (restored any, err error) {
 	switch given := jsonv.Open(given).(type) {
 	case []any:
@@ -88,12 +89,12 @@ func unmask(given, stored any, keys []string) (restored any, err error) {
 		object := given.Clone()
 		for key, value := range given.All() {
 			old, known := jsonv.Member(stored, key)
-			if text, _ := jsonv.AsString(value); text != conceal.Stars || !slices.Contains(keys, key) {
+			if !isStars(value) {
 				if old, err = unmask(value, old, keys); err != nil {
 					return nil, err
 				}
-			} else if !known {
-				return nil, fault.Invalid("startWorkflowRequest.input: the masked field %.100q is %s, but no value is stored for it there: give the real one",
+			} else if restorable := known && slices.Contains(keys, key); !restorable && !isStars(old) {
+				return nil, fault.Invalid("startWorkflowRequest.input: the field %.100q is %s, but no masked value is stored for it there: give the real one",
 					key, conceal.Stars)
 			}
 			object.Set(key, old)
@@ -101,4 +102,9 @@ func unmask(given, stored any, keys []string) (restored any, err error) {
 		return object, nil
 	}
 	return given, nil
+}
+
+func isStars(value any) bool {
+	text, _ := jsonv.AsString(value)
+	return text == conceal.Stars
 }

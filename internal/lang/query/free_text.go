@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -37,7 +38,7 @@ func (f FreeText) hasAny(characters string) bool {
 	return slices.ContainsFunc(f, func(text []byte) bool { return bytes.ContainsAny(text, characters) })
 }
 
-// InJSON reports whether a value in a payload matches, outside the masked keys.
+// InJSON reports whether a value in a payload matches, outside the masked keys and the credentials of callbacks.
 // A text with an equals sign is also tried on key=value, which is how a summary shows a member.
 func (f FreeText) InJSON(data []byte, masked []string) bool {
 	pairs := f.hasAny("=")
@@ -46,7 +47,7 @@ func (f FreeText) InJSON(data []byte, masked []string) bool {
 	if spelledAlike && !f.matches(data) {
 		return false
 	}
-	return jsonv.AnyLeaf(data, masked, func(name, value []byte) bool {
+	return jsonv.AnyLeaf(conceal.Within(data), masked, func(name, value []byte) bool {
 		if pairs && name != nil {
 			value = slices.Concat(name, []byte("="), value)
 		}
