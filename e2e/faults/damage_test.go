@@ -118,3 +118,57 @@ func TestAnUnreadableRowStopsOnlyItsOwnRun(t *testing.T) {
 		command(t, append([]string{"backup", filepath.Join(t.TempDir(), "backup")}, storeFlags(store)...)...)
 	})
 }
+
+func TestAnUnreadableEntryHidesOnlyItselfAndCanBeDeleted(t *testing.T) {
+	kinds := map[string]string{
+		"/scheduler/schedules": `"cronExpression": "0 0 0 1 1 *", "startWorkflowRequest": {"name": "w"}`,
+		"/metadata/alerts":     `"type": "RUN_FAILED", "sink": "conductor:alerts"`,
+		"/rollouts":            `"workflowName": "w", "includeFuture": true, "skill": {"id": "s", "version": 1, "tasks": [{"name": "n", "taskReferenceName": "n", "type": "NOOP"}]}`,
+	}
+	onBothStores(t, func(t *testing.T, store harness.Options) {
+		node := harness.Start(t, store)
+		node.Register(`{"name": "w", "callbacks": [{"sink": "conductor:ended"}], "tasks": [{"name": "work", "taskReferenceName": "work"}]}`)
+		node.Must(http.MethodPost, "/event", `{"name": "h", "event": "conductor:ended", "active": true,
+			"actions": [{"action": "start_workflow", "start_workflow": {"name": "unknown"}}]}`, nil)
+		create := func(name string) {
+			for path, fields := range kinds {
+				node.Must(http.MethodPost, path, `{"name": "`+name+`", `+fields+`}`, nil)
+			}
+		}
+		shows := func(path, text string) {
+			harness.Eventually(t, func() error {
+				var shown string
+				if err := node.Call(http.MethodGet, path, nil, &shown); err != nil || !strings.Contains(shown, text) {
+					return fmt.Errorf("%s lacks %q: %v %s", path, text, err, shown)
+				}
+				return nil
+			})
+		}
+		create("damaged")
+		id := node.MustStart("w", nil)
+		node.Must(http.MethodDelete, "/workflow/"+id, nil, nil)
+		node.Must(http.MethodPost, "/scheduler/schedules/damaged/trigger", nil, nil)
+		shows("/event/log", "FAILED")
+		node.Kill()
+		alter(t, store, `UPDATE entries SET body = CAST('{"cut' AS BYTES)`)
+		node.Restart()
+
+		create("sound")
+		for path := range kinds {
+			shows(path, `"sound"`)
+			if err := node.Call(http.MethodGet, path+"/damaged", nil, nil); err == nil || !strings.Contains(err.Error(), "damaged in the store") {
+				t.Errorf("reading %s: %v", path, err)
+			}
+		}
+		for _, path := range []string{"/event/log", "/attention", "/workflow/" + id + "/callbacks"} {
+			shows(path, "damaged in the store")
+		}
+		for _, path := range []string{"/scheduler/search/executions", "/scheduler/search/executions?query=workflowName=w", "/alerts", "/audit"} {
+			shows(path, `"results":[`)
+		}
+		for path := range kinds {
+			node.Must(http.MethodDelete, path+"/damaged", nil, nil)
+		}
+		create("damaged")
+	})
+}

@@ -45,7 +45,7 @@ func (f Failures) Concerns(ctx context.Context, from Store, after map[string]int
 		}
 		concern := model.Concern{ConcernKey: model.ConcernKey{Kind: f.Concern, Name: name}, Count: tally.Count, Time: newest.Time}
 		if concern.Reason, err = f.Reason(newest); err != nil {
-			return nil, err
+			concern.Reason = err.Error()
 		}
 		concerns = append(concerns, concern)
 	}

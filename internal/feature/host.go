@@ -60,6 +60,7 @@ type reads struct {
 type Store interface {
 	store.Entries
 	store.Troubles
+	Shared() bool
 	Run(ctx context.Context, key state.Key) (*state.Run, error)
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)

@@ -84,7 +84,9 @@ func (l Log) Find(ctx context.Context, filter Filter) (*model.SearchResult[model
 	}
 	found := &model.SearchResult[model.Raw]{TotalHits: int64(page.Total)}
 	for _, entry := range page.Hits {
-		found.Results = append(found.Results, entry.Body)
+		if state.Readable(entry.Body) {
+			found.Results = append(found.Results, entry.Body)
+		}
 	}
 	return found, nil
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -104,13 +105,14 @@ func (s *Service) checkRoom(ctx context.Context) error {
 
 // DeleteRule implements service.Alerts. What the rule has gathered and not sent is dropped.
 func (s *Service) DeleteRule(ctx context.Context, name string) error {
-	return s.edit(ctx, name, func(t *turn, w *watch) error {
+	err := s.edit(ctx, name, func(t *turn, w *watch) error {
 		if w.Rule == nil {
 			return noSuchRule(name)
 		}
 		*w = watch{entry: w.entry, Look: t.now + traceLife.Milliseconds()}
 		return nil
 	})
+	return entries.DeleteIfDamaged(err, s.host.CommitEntries)
 }
 
 // edit changes a rule's entry, and begins again whenever it has lost a race.

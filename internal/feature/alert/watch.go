@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -85,10 +84,10 @@ func (s *Service) load(ctx context.Context, ref state.EntryRef) (*watch, error) 
 func (s *Service) find(ctx context.Context, labels state.Labels) ([]*watch, error) {
 	// Racing saves may each have found room for one more.
 	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: rules, Labels: labels, Size: 10 * maxRules})
-	watches := make([]*watch, len(page.Hits))
-	for i, entry := range page.Hits {
-		if watches[i], err = watchIn(entry); err != nil {
-			return nil, err
+	var watches []*watch
+	for _, entry := range page.Hits {
+		if w, err := watchIn(entry); entries.Sound(s.host.Logger, err) && w.Rule != nil {
+			watches = append(watches, w)
 		}
 	}
 	return watches, err
@@ -99,7 +98,7 @@ func watchIn(entry *state.Entry) (*watch, error) {
 	if entry.Version == 0 {
 		return w, nil
 	}
-	return w, wire.DecodeStored(entry.Body, w)
+	return w, entries.Decode(entry, w)
 }
 
 // quietUntil is when the rule may send again.

@@ -15,7 +15,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/feature"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -78,9 +77,10 @@ func (s *Service) dismissed(ctx context.Context) (feature.Dismissals, error) {
 	dismissed := feature.Dismissals{}
 	return dismissed, entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: dismissals}, func(entry *state.Entry) (bool, error) {
 		var dismissal model.Dismissal
-		err := wire.DecodeStored(entry.Body, &dismissal)
-		dismissed[dismissal.ConcernKey] = dismissal.Through
-		return true, err
+		if entries.Sound(s.host.Logger, entries.Decode(entry, &dismissal)) {
+			dismissed[dismissal.ConcernKey] = dismissal.Through
+		}
+		return true, nil
 	})
 }
 

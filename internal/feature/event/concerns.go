@@ -10,10 +10,7 @@ import (
 
 var failedLines = feature.Failures{
 	Kind: LogKind, Status: string(model.EventFailed), Concern: model.ConcernHandlerFailed,
-	Reason: func(entry *state.Entry) (string, error) {
-		l, err := readLine(entry)
-		return l.Outcome.Reason, err
-	},
+	Reason: func(entry *state.Entry) (string, error) { return readLine(entry).Outcome.Reason, nil },
 }
 
 // concerns lists the handlers with failures that no replay has mended.

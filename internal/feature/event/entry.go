@@ -102,16 +102,17 @@ func (l line) event() *state.Event {
 }
 
 // readLine splits a body at its first newline. The payload follows it, so that it is neither checked nor nested again.
-func readLine(entry *state.Entry) (line, error) {
+// A damaged line reads as a failure whose payload is gone.
+func readLine(entry *state.Entry) line {
 	head, payload, _ := bytes.Cut(entry.Body, []byte("\n"))
 	l := line{payload: payload, ref: entry.EntryRef, version: entry.Version}
 	if entry.Version == 0 {
-		return l, nil
+		return l
 	}
 	if err := json.Unmarshal(head, &l); err != nil {
-		return l, fmt.Errorf("entry %s of the event log is damaged: %w", entry.ID, err)
+		l.payload, l.Erased, l.Outcome = nil, true, failed(fmt.Errorf("this line is %w: %w", state.ErrDamaged, err))
 	}
-	return l, nil
+	return l
 }
 
 // writes returns what stores the line with an outcome.

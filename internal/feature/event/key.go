@@ -96,8 +96,8 @@ func (s *Service) marksOf(ctx context.Context, l line, status model.EventStatus,
 		Kind: MarkKind, Labels: state.Labels{Source: l.ref.ID, Status: string(status)}, Size: limit,
 	})
 	marks := make([]line, len(page.Hits))
-	for i := 0; i < len(marks) && err == nil; i++ {
-		marks[i], err = readLine(page.Hits[i])
+	for i, entry := range page.Hits {
+		marks[i] = readLine(entry)
 	}
 	return marks, err
 }
@@ -145,14 +145,14 @@ func (s *Service) sumOf(ctx context.Context, l line) (outcome, error) {
 	sum := outcome{Status: model.EventCompleted}
 	filter := store.EntryFilter{Kind: MarkKind, Labels: state.Labels{Source: l.ref.ID}}
 	err := entries.Scan(ctx, s.host.Store, filter, func(entry *state.Entry) (bool, error) {
-		mark, err := readLine(entry)
+		mark := readLine(entry)
 		sum.RunCount, sum.Reason = sum.RunCount+1, cmp.Or(sum.Reason, mark.Outcome.Reason)
 		if sum.Status != model.EventHeld && mark.Outcome.Status != model.EventCompleted {
 			sum.Status = mark.Outcome.Status
 		}
 		at, _ := slices.BinarySearch(sum.Runs, mark.Outcome.RunID)
 		sum.Runs = slices.Insert(sum.Runs, at, mark.Outcome.RunID)[:min(sum.RunCount, maxListedRuns)]
-		return true, err
+		return true, nil
 	})
 	return sum, err
 }

@@ -59,14 +59,11 @@ func (s *Service) addLine(ctx context.Context, list *view.List, found *state.Ent
 	if entry == nil {
 		return err
 	}
-	l, err := readLine(entry)
-	if err != nil {
-		return err
-	}
+	l := readLine(entry)
 	if l.Masked, err = s.maskedIn(ctx, l); err != nil {
 		return err
 	}
-	if l.Erased {
+	if l.Erased || !state.Readable(l.payload) {
 		l.payload = []byte("null")
 	} else if list.HidesCredentials() {
 		l.payload = conceal.Within(l.payload)

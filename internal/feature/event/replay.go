@@ -112,14 +112,13 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 func (s *Service) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
 	outcome := handled
 	err := entries.Scan(ctx, s.host.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
-		l, err := readLine(entry)
-		switch l.Outcome.Status {
+		switch readLine(entry).Outcome.Status {
 		case model.EventFailed:
 			outcome = failedAgain
 		case model.EventSkipped:
 			outcome = max(outcome, skippedAgain)
 		}
-		return true, err
+		return true, nil
 	})
 	return outcome, err
 }
@@ -141,9 +140,9 @@ func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (fou
 				wanted.To = found[len(found)-1].time
 				return false, nil
 			}
-			l, err := readLine(entry)
+			l := readLine(entry)
 			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
-			return true, err
+			return true, nil
 		})
 		if err != nil {
 			return nil, 0, err

@@ -15,7 +15,7 @@ func (s *Service) read(ctx context.Context, ref state.EntryRef) (line, error) {
 	if err != nil {
 		return line{}, err
 	}
-	return readLine(entry)
+	return readLine(entry), nil
 }
 
 // settle logs what became of a held result. Its token names the entry that was committed when the run took it.

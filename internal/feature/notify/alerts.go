@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -55,10 +53,11 @@ func (n *Notifier) Alerts(ctx context.Context, rule string, start, size int) (*m
 	page, err := n.host.Store.FindEntries(ctx, filter)
 	result := &model.SearchResult[model.AlertDelivery]{TotalHits: int64(page.Total), Results: make([]model.AlertDelivery, len(page.Hits))}
 	for i, entry := range page.Hits {
-		var d delivery
-		err = cmp.Or(err, json.Unmarshal(entry.Body, &d))
+		d := deliveryIn(entry)
 		result.Results[i] = model.AlertDelivery{ID: entry.ID, Time: entry.Time, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
-		err = cmp.Or(err, wire.DecodeStored(d.plainAlert(), &result.Results[i].Alert))
+		if alert := d.plainAlert(); alert != nil {
+			err = cmp.Or(err, wire.DecodeStored(alert, &result.Results[i].Alert))
+		}
 	}
 	return result, err
 }

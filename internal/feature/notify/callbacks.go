@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -37,7 +35,11 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 			body = callbackBody(source, h)
 		}
 		secrets := expr.DestinationSecrets(callback.URL, callback.Headers)
-		if i >= len(defined) && run.Root != 0 {
+		switch {
+		case i < len(defined):
+		case !run.Vetted:
+			secrets = nil
+		case run.Root != 0:
 			secrets = run.Secrets // another run made this start request, perhaps of data
 		}
 		writes = append(writes, n.begin(delivery{
@@ -70,8 +72,7 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 	page, err := n.host.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
 	list, places := make([]model.CallbackDelivery, len(page.Hits)), map[string][]int64{}
 	for i, entry := range page.Hits {
-		var d delivery
-		err = errors.Join(err, json.Unmarshal(entry.Body, &d))
+		d := deliveryIn(entry)
 		list[i] = model.CallbackDelivery{ID: entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
 		places[entry.ID] = d.Place
 	}

@@ -7,6 +7,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strconv"
 	"sync"
@@ -173,6 +174,14 @@ func (n *Notifier) load(ctx context.Context, id string) (*state.Entry, *delivery
 	if entry.Version == 0 {
 		return nil, nil, fault.NotFound("no such callback: %.100s", id)
 	}
-	d := new(delivery)
-	return entry, d, json.Unmarshal(entry.Body, d)
+	d := deliveryIn(entry)
+	return entry, &d, nil
+}
+
+// deliveryIn reads a damaged one as failed.
+func deliveryIn(entry *state.Entry) (d delivery) {
+	if err := json.Unmarshal(entry.Body, &d); err != nil {
+		return delivery{State: model.DeliveryFailed, LastError: fmt.Sprintf("it is %v: %v", state.ErrDamaged, err)}
+	}
+	return d
 }

@@ -106,10 +106,10 @@ func (n *Notifier) next(destination string) (id string) {
 func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
 	entry, d, err := n.load(ctx, id)
 	switch {
-	case err != nil || d.State != model.DeliveryPending:
-	case d.Next <= n.host.Now():
+	case err != nil:
+	case d.State == model.DeliveryPending && d.Next <= n.host.Now():
 		err = n.deliver(ctx, *entry, d)
-	case entry.Due != d.Next: // it was leased early. Any other write would cost the node that has claimed it its outcome.
+	case entry.Due != d.Next: // it was leased early, or is damaged. Any other write would cost the node that has claimed it its outcome.
 		err = n.host.CommitEntries(d.write(*entry))
 	}
 	return errors.Is(err, store.ErrEntry)

@@ -15,11 +15,11 @@ func (s *Service) concerns(ctx context.Context, _ feature.Dismissals) (concerns 
 	filter := store.EntryFilter{Kind: rollouts, Labels: state.Labels{Status: live}}
 	err = entries.Scan(ctx, s.host.Store, filter, func(entry *state.Entry) (bool, error) {
 		k, err := keptIn(entry)
-		if err == nil && k.Mode == halted {
+		if entries.Sound(s.host.Logger, err) && k.Mode == halted {
 			key := model.ConcernKey{Kind: model.ConcernRolloutHalted, Name: k.Request.Name}
 			concerns = append(concerns, model.Concern{ConcernKey: key, Count: k.Failures, Time: k.Since})
 		}
-		return true, err
+		return true, nil
 	})
 	return concerns, err
 }

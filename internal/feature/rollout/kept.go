@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -98,7 +99,7 @@ func keptIn(entry *state.Entry) (*kept, error) {
 	if entry.Version == 0 {
 		return k, nil
 	}
-	return k, wire.DecodeStored(entry.Body, k)
+	return k, entries.Decode(entry, k)
 }
 
 // edit stores what change makes of an entry, and begins again if another write came first.

@@ -12,7 +12,9 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -28,6 +30,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -198,10 +201,10 @@ func (s *Service) List(ctx context.Context) (list []*model.Rollout, err error) {
 	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: rollouts, Labels: state.Labels{Status: live}, Size: math.MaxInt32})
 	for _, entry := range page.Hits {
 		k, err := keptIn(entry)
-		if err == nil {
-			k, err = s.inForce(ctx, k)
+		if !entries.Sound(s.host.Logger, err) {
+			continue
 		}
-		if err != nil {
+		if k, err = s.inForce(ctx, k); err != nil {
 			return nil, err
 		} else if k.exists() {
 			list = append(list, k.shown())
@@ -262,6 +265,12 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 		k, err := s.load(ctx, refOf(name))
 		return err == nil && (k.Mode != halted || k.Sweeps > 0), err
 	})
+	if damaged, is := errors.AsType[*entries.DamagedError](err); is {
+		// Its epoch is lost, and the time is above any.
+		write := state.EntryWrite{Entry: damaged.Entry}
+		write.Body, write.Due = entries.Encode(kept{Epoch: s.now()}), s.now()
+		return cmp.Or(s.host.CommitEntries(write), s.post(ctx, refOf(name)))
+	}
 	if err != nil {
 		return err
 	}

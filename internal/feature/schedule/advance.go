@@ -60,10 +60,14 @@ func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int) error {
 		}
 		return errAgain
 	}
+	upSince, err := s.upSince(ctx, at.time)
+	if err != nil {
+		return err
+	}
 	moveOn := func() {
 		k.Next[cron] = from(at.time + 1)
 		if !k.Schedule.RunCatchupScheduleInstances {
-			k.setGap(cron, s.gapAfter(at.time, resumed))
+			k.setGap(cron, gapAfter(at.time, upSince, resumed))
 		}
 	}
 	if x.stored() { // a backfill came first

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -131,6 +133,31 @@ func TestABusySchedulerDropsNoSlot(t *testing.T) {
 	n := launch(t)
 	n.save(`"paused": false`)
 	n.at(4, "1E 2E 3E 4E")
+}
+
+// sharedStore passes for one that several nodes use.
+type sharedStore struct{ store.Store }
+
+func (sharedStore) Shared() bool { return true }
+
+func TestANewNodeSkipsOnlyTheSlotsAtWhichNoNodeWasUp(t *testing.T) {
+	for silence, want := range map[int64]string{silenceMillis: "1E 2E 3E", silenceMillis + 1: "1E 2S 3S"} {
+		t.Run(want, func(t *testing.T) {
+			n := launch(t)
+			n.save(`"paused": false`)
+			const now = midnight + 3*hour + 9000
+			n.ok(n.record(state.EntryWrite{Entry: state.Entry{EntryRef: uptimeRef, Time: now - silence, Body: fmt.Append(nil, midnight)}}))
+			n.engine.Stop(0)
+			n.moveTo(now)
+			n.store = sharedStore{n.store}
+			n.boot()
+			n.sees(want)
+			n.await("its own sign of life", func() any {
+				entry, err := n.store.Entry(t.Context(), uptimeRef)
+				return err == nil && entry.Time == now
+			}, true)
+		})
+	}
 }
 
 func TestSlotsMissedDuringAHaltAreSkippedAndCanBeBackfilled(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -36,7 +37,8 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		if !keepsCrons {
 			k.CronsSince = now
 		}
-		if k.Schedule, k.Deleted = schedule, 0; !keepsSlots {
+		k.Schedule, k.Deleted, k.Vetted = schedule, 0, true
+		if !keepsSlots {
 			if err := k.countFrom(now); err != nil {
 				return err
 			}
@@ -93,7 +95,7 @@ func (k *kept) editTime(now int64) int64 {
 
 // Delete implements service.Schedules. The schedule's runs go on, and its queued slots are skipped in the background.
 func (s *Scheduler) Delete(ctx context.Context, name string) error {
-	return s.withSchedule(ctx, refOf(name), func(k *kept) error {
+	err := s.withSchedule(ctx, refOf(name), func(k *kept) error {
 		if err := etag.Check(ctx, "schedule", name, k.etag()); err != nil {
 			return err
 		}
@@ -103,6 +105,7 @@ func (s *Scheduler) Delete(ctx context.Context, name string) error {
 		k.Deleted, k.Look, k.Next = s.now(), s.now(), nil
 		return s.record(k.write())
 	})
+	return entries.DeleteIfDamaged(err, s.host.CommitEntries)
 }
 
 // Pause implements service.Schedules.

@@ -1,11 +1,11 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -45,7 +45,7 @@ func (s *Scheduler) executionOf(ctx context.Context, name string, at slot) (*exe
 
 func executionIn(entry *state.Entry) (*execution, error) {
 	x := &execution{entry: *entry}
-	return x, wire.DecodeStored(entry.Body, x)
+	return x, entries.Decode(entry, x)
 }
 
 func (x *execution) stored() bool { return x.entry.Version != 0 }
@@ -72,7 +72,11 @@ func (s *Scheduler) oldestQueued(ctx context.Context, name string) (*execution, 
 	if err != nil || len(page.Hits) == 0 {
 		return nil, err
 	}
-	return executionIn(page.Hits[0])
+	x, err := executionIn(page.Hits[0])
+	if !entries.Sound(s.host.Logger, err) {
+		return nil, cmp.Or(entries.DeleteIfDamaged(err, s.host.CommitEntries), errAgain)
+	}
+	return x, nil
 }
 
 func (s *Scheduler) expire(ctx context.Context, ref state.EntryRef) error {
@@ -81,8 +85,8 @@ func (s *Scheduler) expire(ctx context.Context, ref state.EntryRef) error {
 		return err
 	}
 	x, err := executionIn(entry)
-	if err != nil || x.State == model.ExecutionQueued || s.now() < x.ExecutionTime+keepMillis {
-		return err // a backfill has taken it up again
+	if err == nil && (x.State == model.ExecutionQueued || s.now() < x.ExecutionTime+keepMillis) {
+		return nil // a backfill has taken it up again
 	}
 	return s.record(state.EntryWrite{Entry: *entry, Delete: true})
 }

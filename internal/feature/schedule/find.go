@@ -32,10 +32,10 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 	}
 	err = entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
 		k, err := keptIn(entry)
-		if err == nil && selects(filter, k.Schedule) {
+		if entries.Sound(s.host.Logger, err) && k.exists() && selects(filter, k.Schedule) {
 			found = append(found, k.shown())
 		}
-		return true, err
+		return true, nil
 	})
 	slices.SortFunc(found, compare)
 	if err != nil {

@@ -9,7 +9,10 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -98,7 +101,9 @@ func (s *Scheduler) start(ctx context.Context, k *kept, x *execution) error {
 		x.State, x.WorkflowID, x.Reason = model.ExecutionExecuted, id, ""
 		return []state.EntryWrite{started.write(), x.write()}
 	}
-	id, created, err := s.host.StartWithEntries(ctx, x.StartWorkflowRequest, state.Origin{Schedule: k.Schedule.Name}, marks)
+	origin := state.Origin{Schedule: k.Schedule.Name}
+	origin.Unvetted = !k.Vetted && len(expr.SecretNames(jsonv.Raw(entries.Encode(x.StartWorkflowRequest)))) > 0
+	id, created, err := s.host.StartWithEntries(ctx, x.StartWorkflowRequest, origin, marks)
 	switch {
 	case fault.IsRefusal(err):
 		return s.settle(k, x, model.ExecutionFailed, err.Error())

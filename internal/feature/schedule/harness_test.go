@@ -88,6 +88,7 @@ func (n *node) boot() {
 	n.engine = engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true})
 	n.Scheduler = New(feature.NewHost(n.engine))
 	n.engine.Launch()
+	n.host.Launch(n.Scheduler)
 }
 
 func (n *node) moveTo(millis int64) { n.clock.now.Store(millis) }

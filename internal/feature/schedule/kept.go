@@ -6,7 +6,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -21,6 +20,8 @@ type kept struct {
 	// Schedule is nil if there never was one.
 	Schedule *model.Schedule `json:"schedule"`
 	Deleted  int64           `json:"deleted,omitzero"`
+	// Vetted is as in state.Run.
+	Vetted bool `json:"vetted,omitzero"`
 	// CronsSince is when the crons or their bounds were last changed.
 	CronsSince int64 `json:"cronsSince,omitzero"`
 	// Next holds the next slot of each cron, or 0 if it has no more. It is empty while the schedule is paused.
@@ -57,7 +58,7 @@ func keptIn(entry *state.Entry) (*kept, error) {
 	if entry.Version == 0 {
 		return k, nil
 	}
-	return k, wire.DecodeStored(entry.Body, k)
+	return k, entries.Decode(entry, k)
 }
 
 func (k *kept) exists() bool { return k.Schedule != nil && k.Deleted == 0 }

@@ -23,8 +23,8 @@ type gap struct {
 }
 
 // gapAfter returns the downtime that a slot fell into, or the zero gap. A slot that is only late has none.
-func (s *Scheduler) gapAfter(slot, resumed int64) gap {
-	until := max(s.host.UpSince(), resumed)
+func gapAfter(slot, upSince, resumed int64) gap {
+	until := max(upSince, resumed)
 	if until-slot <= lateMillis {
 		return gap{}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 )
@@ -55,11 +54,10 @@ func (s *Scheduler) firstOpen(ctx context.Context, labels state.Labels) (string,
 			return "", err
 		}
 		var note runNote
-		if err := wire.DecodeStored(page.Hits[0].Body, &note); err != nil {
-			return "", err
-		}
-		if open, err := s.isOpen(ctx, note.ID); open || err != nil {
-			return note.ID, err
+		if entries.Sound(s.host.Logger, entries.Decode(page.Hits[0], &note)) {
+			if open, err := s.isOpen(ctx, note.ID); open || err != nil {
+				return note.ID, err
+			}
 		}
 		if err := s.record(state.EntryWrite{Entry: *page.Hits[0], Delete: true}); err != nil && !errors.Is(err, store.ErrEntry) {
 			return "", err
@@ -82,8 +80,8 @@ func (s *Scheduler) noteEnding(ctx context.Context, ref state.EntryRef) error {
 		return err
 	}
 	var note runNote
-	if err := wire.DecodeStored(entry.Body, &note); err != nil {
-		return err
+	if err := entries.Decode(entry, &note); err != nil {
+		return entries.DeleteIfDamaged(err, s.host.CommitEntries) // a waiting queue looks again by itself
 	}
 	if _, err := s.firstOpen(ctx, state.Labels{Run: note.Key}); err != nil {
 		return err

@@ -50,9 +50,6 @@ func New(host *feature.Host) *Scheduler {
 	return s
 }
 
-// Run implements feature.Feature. All the work is done when an entry falls due.
-func (*Scheduler) Run(context.Context) error { return nil }
-
 func (s *Scheduler) onDue(kind state.EntryKind, handle func(ctx context.Context, ref state.EntryRef) error) {
 	s.host.OnDue(kind, s.host.InBackground("the scheduler", handle))
 }

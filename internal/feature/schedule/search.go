@@ -166,11 +166,9 @@ func (s *Scheduler) readPage(ctx context.Context, filter store.EntryFilter) (*mo
 	page, err := s.host.Store.FindEntries(ctx, filter)
 	result := &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(page.Total)}
 	for _, entry := range page.Hits {
-		x, err := executionIn(entry)
-		if err != nil {
-			return nil, err
+		if x, err := executionIn(entry); entries.Sound(s.host.Logger, err) {
+			result.Results = append(result.Results, &x.ScheduleExecution)
 		}
-		result.Results = append(result.Results, &x.ScheduleExecution)
 	}
 	return result, err
 }
@@ -181,10 +179,11 @@ func (s *Scheduler) sift(ctx context.Context, q *selection) (hits []*model.Sched
 	visit := func(entry *state.Entry) (bool, error) {
 		x, err := executionIn(entry)
 		fails := func(test func(*model.ScheduleExecution) bool) bool { return !test(&x.ScheduleExecution) }
-		if err == nil && !slices.ContainsFunc(q.tests, fails) {
-			hits, err = append(hits, new(x.ScheduleExecution)), budget.Spend(len(entry.Body))
+		if !entries.Sound(s.host.Logger, err) || slices.ContainsFunc(q.tests, fails) {
+			return true, nil
 		}
-		return len(hits) < store.CountLimit, err
+		hits = append(hits, new(x.ScheduleExecution))
+		return len(hits) < store.CountLimit, budget.Spend(len(entry.Body))
 	}
 	if q.id == "" {
 		err = entries.Scan(ctx, s.host.Store, q.filter, visit)
