@@ -86,7 +86,9 @@ func TestOnlyAdminsReadOrSendTheCredentialsOfCallbacks(t *testing.T) {
 func TestTheCredentialsOfAnInlineSubWorkflowReachNoWorkerListenerOrSearch(t *testing.T) {
 	t.Parallel()
 	in := newInbox(t)
-	node := harness.Start(t, harness.Options{Args: []string{"--listener-task-url", in.URL + "/task", "--listener-workflow-url", in.URL + "/run"}})
+	node := harness.Start(t, harness.Options{Args: []string{
+		"--listener-task-url", in.URL + "/task", "--listener-task-statuses", "COMPLETED", "--listener-workflow-url", in.URL + "/run",
+	}})
 	worker := turnKeysOn(t, node, "worker")
 	child := `{"name": "child", "callbacks": [{"url": "` + in.URL + `/ended", "headers": {"X-Key": "t0ken"}}],
 		"tasks": [{"name": "pack", "taskReferenceName": "pack", "inputParameters": {"all": "${workflow.input}"}}]}`
