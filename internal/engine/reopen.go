@@ -208,7 +208,7 @@ func (e *Engine) awaitReport(ctx context.Context, child *state.Run) error {
 		if err != nil || !slices.ContainsFunc(pending, isReport) {
 			return err
 		}
-		if e.now()-began > patienceMillis {
+		if e.now()-began > maxRetryMillis {
 			return fault.Unavailable("the parent of workflow %s has not yet heard that it ended", child.ID)
 		}
 	}
