@@ -57,7 +57,7 @@ linters:
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/engine, desc: imports point down }
         task:
-          files: ["**/internal/{broker,script,catalog,store,core,lang,base}/**", "!**/internal/broker/**", "!$test"]
+          files: ["**/internal/{broker,script,catalog,store,core,lang,base}/**", "!$test"]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/task, desc: imports point down }
         broker:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/base/certs"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
@@ -16,7 +17,7 @@ func (c Config) outbound() (outbound.Rules, error) {
 		return rules, err
 	}
 	config := new(tls.Config)
-	if config.RootCAs, err = outbound.TrustAlso(a.OutboundCA); err != nil {
+	if config.RootCAs, err = certs.SystemAnd(a.OutboundCA); err != nil {
 		return rules, fmt.Errorf("--outbound-ca: %w", err)
 	}
 	if (a.OutboundCert == "") != (a.OutboundKey == "") {

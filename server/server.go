@@ -37,7 +37,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
-	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/internal/view"
 )
@@ -52,7 +52,7 @@ type Server struct {
 	store    store.Store
 	runtime  engine.Runtime // nil but in tests
 	scripts  *script.Pool
-	calls    *httptask.HTTP
+	calls    task.Registry
 	brokers  *brokers.Set
 	engine   *engine.Engine
 	runs     runs
@@ -132,13 +132,13 @@ func (s *Server) wire(secretKey string) {
 	c := s.config
 	host, _ := os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.calls = httptask.NewHTTP(httptask.HTTPOptions{Outbound: s.outbound, MaxResponseBytes: c.limits().HTTPResponse})
+	s.calls = s.newCalls()
 	definitions := catalog.New(s.store, catalog.Options{
 		Now: s.store.Now, Shared: s.store.Shared(), Validation: s.validation, SecretKey: []byte(secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
 	})
 	options := engine.Options{
-		Store: s.store, Catalog: definitions, Scripts: s.scripts, HTTP: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
+		Store: s.store, Catalog: definitions, Scripts: s.scripts, Calls: s.calls, Brokers: s.brokers, Logger: c.Logger, Host: host,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
 			if !slices.Contains(c.AllowEnv, name) {
@@ -150,7 +150,6 @@ func (s *Server) wire(secretKey string) {
 	s.engine = engine.New(options)
 	s.runs = runs{s.engine, s.engine.Queues, s.engine.Tasks, view.New(s.store, s.engine), testrun.New(options, s.engine)}
 	s.telemetry.Attach(s.engine)
-	s.brokers.Guard(s.outbound)
 	s.host = feature.NewHost(s.engine)
 	notices := c.notices()
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted

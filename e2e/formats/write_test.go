@@ -42,8 +42,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/view"
+	"github.com/attacca-engine/attacca/model"
 )
 
 var write = flag.String("write", "", "writes a fixture of today's format to testdata/`NAME`, which must not exist")
@@ -116,7 +117,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		Validation: func(context.Context) validate.Options { return validate.Options{} },
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
-	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, HTTP: unanswered{}, Host: "fixture", Steps: steps})
+	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, Calls: task.Registry{model.TypeHTTP: unanswered{}}, Host: "fixture", Steps: steps})
 	node.Hooks.Event.Add(func(context.Context, *state.Event) error {
 		if past.cut.Load() {
 			return errCut
@@ -179,7 +180,7 @@ func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outc
 // unanswered keeps an HTTP task under way until its server stops.
 type unanswered struct{}
 
-func (unanswered) Run(ctx context.Context, _ any) httptask.Result {
+func (unanswered) Run(ctx context.Context, _ task.Request) task.Result {
 	<-ctx.Done()
-	return httptask.Result{}
+	return task.Result{}
 }

@@ -4,22 +4,9 @@ package broker
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
-
-// Internal is the provider that needs no broker: the store carries its events.
-const Internal = "conductor"
-
-// External lists the other providers that an event's name may start with.
-var External = []string{"kafka", "nats", "jsm", "nats_stream", "amqp_queue", "amqp_exchange", "sqs"}
-
-// Split cuts an event's name at its first colon.
-func Split(event string) (provider, destination string) {
-	provider, destination, _ = strings.Cut(event, ":")
-	return provider, destination
-}
 
 // Message is one event on its way out or in.
 type Message struct {

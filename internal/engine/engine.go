@@ -4,18 +4,23 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine/calls"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
-	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/internal/task/publish"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Evaluator runs users' scripts.
@@ -25,28 +30,22 @@ type Evaluator interface {
 	Detach(ctx context.Context, request script.Request) (script.Request, error)
 }
 
-// Caller makes the request of an HTTP task.
-type Caller interface {
-	Run(ctx context.Context, input any) httptask.Result
-}
-
-// Options are an engine's parts. The first four are required.
+// Options are an engine's parts. The first three are required.
 type Options struct {
 	Store   store.Store
 	Catalog *catalog.Catalog
 	Scripts Evaluator
-	HTTP    Caller
 
+	// Calls make the requests of outgoing tasks. A task whose type has none stays in its queue.
+	Calls task.Registry
 	// Brokers may be nil.
-	Brokers Brokers
-	// NoCalls leaves HTTP tasks and publishing undone.
-	NoCalls bool
+	Brokers broker.Providers
 	// Runtime defaults to goroutines, timers and the store's clock.
 	Runtime Runtime
 	// ClockJumps has a gap in time count as time that passed, and not as an outage that workers get a grace after.
 	ClockJumps bool
 	Logger     *slog.Logger
-	// Host is the worker id of HTTP tasks.
+	// Host is the worker id of outgoing tasks.
 	Host string
 	// Zone is for a WAIT whose time names none. It defaults to the machine's.
 	Zone *time.Location
@@ -74,7 +73,7 @@ type Engine struct {
 	timer       timer
 	evaluations evaluations
 	watchers    watchers
-	callers     []*caller
+	calls       *calls.Runner
 
 	endLife, endIntake context.CancelFunc
 	launch             sync.Once
@@ -102,10 +101,22 @@ func New(options Options) *Engine {
 	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create}
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
-	if !options.NoCalls {
-		e.callers = e.newCallers()
-	}
+	e.calls = calls.New(e.registry(), calls.Host{
+		Store: n.store, Clock: n.runtime, Queues: e.Queues, Tasks: e.Tasks, Runs: e.Runs, WorkerID: options.Host,
+		Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
+	})
 	return e
+}
+
+// registry adds the publishing of EVENT tasks to Calls. An engine with neither calls nor brokers reaches nothing outside.
+func (e *Engine) registry() task.Registry {
+	if e.Calls == nil && e.Brokers == nil {
+		return nil
+	}
+	unrouted := func(ctx context.Context, event *state.Event) error { return Deliver(ctx, e.Hooks.Unrouted, event) }
+	registry := task.Registry{model.TypeEvent: publish.Call{Brokers: e.Brokers, Unrouted: unrouted, Logger: e.Logger}}
+	maps.Copy(registry, e.Calls)
+	return registry
 }
 
 // age forgets what has not been used since a time, which is that of the last call.
@@ -120,11 +131,9 @@ func (e *Engine) Launch() {
 		e.outages.recovered.Store(e.now())
 		e.outages.upSince.Store(e.now())
 		e.loops.Go(e.committer.run)
-		e.loops.Go(e.beatForever)
+		e.loops.Go(e.calls.KeepClaims)
 		e.background.Go(e.timer.run)
-		for _, c := range e.callers {
-			e.background.Go(func() { e.callForever(c) })
-		}
+		e.calls.Launch()
 		if e.shared {
 			e.loops.Go(func() { e.store.Listen(e.life, e.Queues.Heard) })
 		}

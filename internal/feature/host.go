@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -32,7 +33,6 @@ type Engine interface {
 		entries func(id string) []state.EntryWrite, then ...decider.Command) (id string, created bool, err error)
 	ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, entries func() []state.EntryWrite) error
 	ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error
-	Publish(ctx context.Context, event *state.Event, key string) error
 
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error
@@ -79,7 +79,7 @@ type Host struct {
 	Catalog *catalog.Catalog
 	Scripts engine.Evaluator
 	// Brokers may be nil.
-	Brokers engine.Brokers
+	Brokers broker.Providers
 	Limits  limit.Limits
 	Logger  *slog.Logger
 

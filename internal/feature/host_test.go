@@ -34,7 +34,7 @@ type unrouted struct{ broker.Provider }
 
 func (unrouted) Publish(context.Context, string, broker.Message) error { return broker.ErrUnrouted }
 
-type brokers struct{ engine.Brokers }
+type brokers struct{ broker.Providers }
 
 func (brokers) Provider(string) (broker.Provider, error) { return unrouted{}, nil }
 

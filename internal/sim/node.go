@@ -14,6 +14,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
+	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // node is one life of a server. It is its engine's Runtime and log handler.
@@ -42,7 +44,7 @@ func (w *world) boot() *node {
 	link := &link{Store: w.store, node: n}
 	n.engine = engine.New(engine.Options{
 		Store: link, Catalog: catalog.New(link, catalog.Options{Now: n.Now, Shared: w.shared}),
-		Scripts: scripts{n}, HTTP: remote{n}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
+		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	})
 	n.host = feature.NewHost(n.engine)
 	n.events = event.New(n.host, event.Options{})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
-	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task"
 )
 
 const (
@@ -62,7 +62,7 @@ func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, e
 // remote answers HTTP tasks, sometimes after longer than a call's lease.
 type remote struct{ node *node }
 
-func (r remote) Run(ctx context.Context, _ any) httptask.Result {
+func (r remote) Run(ctx context.Context, _ task.Request) task.Result {
 	w := r.node.w
 	took := w.between(1, 300)
 	if !w.calm && w.chance(w.misconduct) {
@@ -70,7 +70,7 @@ func (r remote) Run(ctx context.Context, _ any) httptask.Result {
 	}
 	w.wait(ctx, nil, w.now+int64(took))
 	if !w.calm && w.chance(w.misconduct) {
-		return httptask.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
+		return task.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
 	}
-	return httptask.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
+	return task.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
 }

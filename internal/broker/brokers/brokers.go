@@ -3,7 +3,6 @@ package brokers
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,7 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/kafka"
 	"github.com/attacca-engine/attacca/internal/broker/nats"
 	"github.com/attacca-engine/attacca/internal/broker/sqs"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 )
 
 // flags names the setting that turns each provider on.
@@ -29,12 +28,13 @@ var flags = map[string]string{
 // Set holds the configured providers. It is safe for concurrent use.
 type Set struct {
 	providers map[string]broker.Provider
-	tasks     *kafka.Tasks
+	// Kafka is the server's own cluster. Without one it has no Brokers.
+	Kafka kafka.Config
 }
 
 // New checks the settings and reads the files that they name. It connects to nothing.
 func New(c Config, log *slog.Logger) (*Set, error) {
-	s, log := &Set{providers: map[string]broker.Provider{}, tasks: kafka.NewTasks(kafka.Config{})}, cmp.Or(log, slog.Default())
+	s, log := &Set{providers: map[string]broker.Provider{}}, cmp.Or(log, slog.Default())
 	if err := errors.Join(s.addKafka(c, log), s.addNATS(c, log), s.addAMQP(c, log), s.addSQS(c, log)); err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
@@ -48,8 +48,8 @@ func New(c Config, log *slog.Logger) (*Set, error) {
 }
 
 func (s *Set) checkEvent(flag, event string) error {
-	name, destination := broker.Split(event)
-	if event == "" || name == broker.Internal && destination != "" {
+	name, destination := eventname.Split(event)
+	if event == "" || name == eventname.Internal && destination != "" {
 		return nil
 	}
 	if destination == "" {
@@ -69,11 +69,8 @@ func (s *Set) Provider(name string) (broker.Provider, error) {
 	if flag, known := flags[name]; known {
 		return nil, fault.Invalid("the provider %s is not configured: start the server with %s", name, flag)
 	}
-	return nil, fault.Invalid("unknown event provider %.80q: the providers are %s, %s", name, broker.Internal, strings.Join(broker.External, ", "))
+	return nil, fault.Invalid("unknown event provider %.80q: the providers are %s, %s", name, eventname.Internal, strings.Join(eventname.Brokers, ", "))
 }
-
-// KafkaPublish does the work of a KAFKA_PUBLISH task, given its input as a jsonv value.
-func (s *Set) KafkaPublish(ctx context.Context, input any) error { return s.tasks.Publish(ctx, input) }
 
 // Close ends every connection. Call it once each Consume has returned.
 func (s *Set) Close() {
@@ -81,7 +78,6 @@ func (s *Set) Close() {
 	for _, provider := range s.providers {
 		closing.Go(func() { _ = provider.Close() })
 	}
-	s.tasks.Close()
 	closing.Wait()
 }
 
@@ -148,6 +144,3 @@ func (s *Set) addSQS(c Config, log *slog.Logger) (err error) {
 	}
 	return err
 }
-
-// Guard holds KAFKA_PUBLISH tasks, which name their own brokers, to the outbound lists.
-func (s *Set) Guard(rules outbound.Rules) { s.tasks.Outbound = rules }

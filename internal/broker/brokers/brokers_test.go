@@ -10,8 +10,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 )
 
 func TestNothingIsConfiguredByDefault(t *testing.T) {
@@ -20,7 +20,7 @@ func TestNothingIsConfiguredByDefault(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer set.Close()
-	for _, name := range broker.External {
+	for _, name := range eventname.Brokers {
 		if _, err := set.Provider(name); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "start the server with --") {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -39,7 +39,7 @@ func TestNewStartsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer set.Close()
-	for _, name := range broker.External {
+	for _, name := range eventname.Brokers {
 		if _, err := set.Provider(name); err != nil {
 			t.Error(err)
 		}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/base/certs"
 )
 
 // Config declares the brokers' settings, as server.Config describes. A broker whose address is not set is never contacted.
@@ -63,7 +63,7 @@ func loadTLS(name, ca, cert, key string) (*tls.Config, error) {
 	config := new(tls.Config)
 	if ca != "" {
 		config.RootCAs = x509.NewCertPool()
-		if err := outbound.Trust(config.RootCAs, ca); err != nil {
+		if err := certs.Add(config.RootCAs, ca); err != nil {
 			return nil, fmt.Errorf("--%s-ca: %w", name, err)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sasl"
 
+	"github.com/attacca-engine/attacca/internal/base/certs"
 	"github.com/attacca-engine/attacca/internal/broker/kafka"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {
@@ -21,7 +21,7 @@ func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {
 		if c.KafkaTLS || c.KafkaUser+c.KafkaPassword+c.KafkaTokenURL+c.KafkaCA+c.KafkaCert != "" {
 			return errors.New("set --kafka-brokers too: Kafka's TLS settings and credentials are used only for those addresses")
 		}
-		s.tasks = kafka.NewTasks(config)
+		s.Kafka = config
 		return nil
 	}
 	if config.Brokers, err = kafka.Addresses(c.KafkaBrokers); err != nil {
@@ -42,7 +42,7 @@ func (s *Set) addKafka(c Config, log *slog.Logger) (err error) {
 	if config.TLS == nil && c.KafkaTLS {
 		config.TLS = new(tls.Config)
 	}
-	s.providers["kafka"], s.tasks = kafka.New(config, log), kafka.NewTasks(config)
+	s.providers["kafka"], s.Kafka = kafka.New(config, log), config
 	return nil
 }
 
@@ -51,7 +51,7 @@ func (c Config) kafkaLogin() (_ sasl.Mechanism, err error) {
 		Name: c.KafkaSASL, User: c.KafkaUser, Password: c.KafkaPassword,
 		TokenURL: c.KafkaTokenURL, TokenTLS: new(tls.Config), Scopes: c.KafkaScopes, Extensions: c.KafkaExtensions,
 	}
-	if login.TokenTLS.RootCAs, err = outbound.TrustAlso(c.KafkaCA); err != nil {
+	if login.TokenTLS.RootCAs, err = certs.SystemAnd(c.KafkaCA); err != nil {
 		return nil, fmt.Errorf("--kafka-ca: %w", err)
 	}
 	mechanism, err := login.Mechanism()

@@ -177,10 +177,7 @@ func envelope(record *kgo.Record, idSuffix string) broker.Message {
 			headers.Set(header.Key, value)
 		}
 	}
-	message.Trace = link.Trace(func(name string) string {
-		value, _ := jsonv.Member(headers, name)
-		return text(value)
-	})
+	message.Trace = link.Trace(func(name string) string { return jsonv.Text(headers, name) })
 	var payload any
 	if record.Value != nil {
 		payload = string(record.Value)

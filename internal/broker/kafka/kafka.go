@@ -1,4 +1,4 @@
-// Package kafka is the kafka provider and the KAFKA_PUBLISH task.
+// Package kafka is the kafka provider, and the producer that KAFKA_PUBLISH tasks use too.
 package kafka
 
 import (
@@ -10,33 +10,28 @@ import (
 	"log/slog"
 	"net"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
-	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 // Config says how to reach a cluster.
 type Config struct {
-	// outbound is set for a cluster that a task names, which has no TLS.
-	outbound *outbound.Rules
-
 	Brokers     []string // as Addresses returns them
 	Group       string
 	DeadLetters string
 	TLS         *tls.Config
 	SASL        sasl.Mechanism
 	Compression kgo.CompressionCodec
+	// Dial, unless nil, makes the connections, which then have no TLS.
+	Dial func(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error)
 }
 
 // Addresses checks a list of host:port, and drops spaces and any listener name such as PLAINTEXT://.
@@ -75,9 +70,9 @@ func Codec(name string) (kgo.CompressionCodec, error) {
 func (c Config) client(options ...kgo.Opt) (*kgo.Client, error) {
 	options = append(options, kgo.SeedBrokers(c.Brokers...), kgo.ClientID("attacca"), kgo.DialTLSConfig(c.TLS),
 		kgo.AllowAutoTopicCreation(), kgo.DisableClientMetrics(), kgo.MetadataMinAge(link.Timeout/20))
-	if c.outbound != nil {
+	if c.Dial != nil {
 		options = append(options, kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
-			return c.outbound.Dial(ctx, network, address, link.Timeout)
+			return c.Dial(ctx, network, address, link.Timeout)
 		}))
 	}
 	if c.SASL != nil {
@@ -90,13 +85,13 @@ func (c Config) client(options ...kgo.Opt) (*kgo.Client, error) {
 type Provider struct {
 	config   Config
 	log      *slog.Logger
-	producer *link.Shared[*producer]
+	producer *link.Shared[*Producer]
 }
 
 // New returns a provider that has not connected yet.
 func New(config Config, log *slog.Logger) *Provider {
 	config.Group, config.DeadLetters = cmp.Or(config.Group, "conductor-group"), cmp.Or(config.DeadLetters, "conductor-dlq")
-	return &Provider{config, log, link.Share(func(context.Context) (*producer, error) { return newProducer(config) })}
+	return &Provider{config, log, link.Share(func(context.Context) (*Producer, error) { return NewProducer(config) })}
 }
 
 // Publish sends a record whose key is the message's, or else its id.
@@ -111,16 +106,6 @@ func (p *Provider) Publish(ctx context.Context, topic string, message broker.Mes
 	return p.produce(ctx, record)
 }
 
-// traced adds the headers of a trace, unless the record names one itself.
-func traced(trace *state.Trace, record kgo.Record) kgo.Record {
-	if !slices.ContainsFunc(record.Headers, func(header kgo.RecordHeader) bool { return header.Key == "traceparent" }) {
-		for name, value := range trace.Headers {
-			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
-		}
-	}
-	return record
-}
-
 func (p *Provider) produce(ctx context.Context, record kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, link.Timeout)
 	defer cancel()
@@ -128,7 +113,7 @@ func (p *Provider) produce(ctx context.Context, record kgo.Record) error {
 	if err != nil {
 		return err
 	}
-	return producer.produce(ctx, record)
+	return producer.Publish(ctx, record)
 }
 
 // Close ends the connections that publish.
@@ -145,68 +130,4 @@ func CheckTopic(topic string) error {
 		return fault.Invalid("%.260q is not a Kafka topic: use up to 249 letters, digits, '.', '_' and '-'", topic)
 	}
 	return nil
-}
-
-type producer struct {
-	*kgo.Client
-	trouble *trouble
-	alone   sync.RWMutex
-}
-
-func newProducer(config Config) (*producer, error) {
-	p := &producer{trouble: new(trouble)}
-	var err error
-	p.Client, err = config.client(kgo.ProducerLinger(0), kgo.ProducerBatchCompression(config.Compression),
-		kgo.AllowIdempotentProduceCancellation(), kgo.WithLogger(p.trouble))
-	return p, err
-}
-
-// IsClosed is false because the client reconnects by itself.
-func (*producer) IsClosed() bool { return false }
-
-func (p *producer) produce(ctx context.Context, record kgo.Record) error {
-	if err := CheckTopic(record.Topic); err != nil {
-		return err
-	}
-	p.alone.RLock()
-	err := p.send(ctx, record)
-	p.alone.RUnlock()
-	if errors.Is(err, kerr.UnknownTopicID) { // the topic was made again, and the client holds on to the old one
-		p.alone.Lock()
-		p.PurgeTopicsFromClient(record.Topic)
-		err = p.send(ctx, record)
-		p.alone.Unlock()
-	}
-	if refused(err) {
-		// A refusal falls on a whole batch. Only a record that is refused alone is at fault.
-		p.alone.Lock()
-		err = p.send(ctx, record)
-		p.alone.Unlock()
-	}
-	switch {
-	case err == nil:
-		return nil
-	case refused(err):
-		return fault.Invalid("Kafka refuses the record of %d bytes for %s: %w", len(record.Value), record.Topic, err)
-	case ctx.Err() != nil:
-		return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, cmp.Or(p.trouble.recent(), err))
-	}
-	return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, err)
-}
-
-// send returns when ctx ends, though the client may notice that only later.
-func (p *producer) send(ctx context.Context, record kgo.Record) error {
-	done := make(chan error, 1)
-	p.Produce(ctx, &record, func(_ *kgo.Record, err error) { done <- err })
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func refused(err error) bool {
-	return errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.RecordListTooLarge) ||
-		errors.Is(err, kerr.InvalidRecord) || errors.Is(err, kerr.InvalidTopicException)
 }

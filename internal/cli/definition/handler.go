@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -37,8 +37,8 @@ var Handler = &Kind{
 }
 
 func (c *comparison) handler(handler *model.EventHandler) {
-	provider, _ := broker.Split(handler.Event)
-	c.note(handler.Active && slices.Contains(broker.External, provider), "event",
+	provider, _ := eventname.Split(handler.Event)
+	c.note(handler.Active && slices.Contains(eventname.Brokers, provider), "event",
 		"is consumed as soon as the server has the settings for %s, so it shares the messages with Conductor while that runs", provider)
 	for i := range handler.Actions {
 		action, at := &handler.Actions[i], fmt.Sprintf("actions[%d]", i)

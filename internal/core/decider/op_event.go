@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -35,13 +35,13 @@ func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Objec
 
 func (eventTask) open(d *Decision, t *state.Task, _ *plan.Node) {
 	name := text(d.Open(t.Input), "sink")
-	provider, destination := broker.Split(name)
+	provider, destination := eventname.Split(name)
 	switch {
-	case name == broker.Internal:
-		name = broker.Internal + ":" + d.run.Name + ":" + t.Name()
-	case provider == broker.Internal:
-		name = broker.Internal + ":" + d.run.Name + ":" + destination
-	case slices.Contains(broker.External, provider):
+	case name == eventname.Internal:
+		name = eventname.Internal + ":" + d.run.Name + ":" + t.Name()
+	case provider == eventname.Internal:
+		name = eventname.Internal + ":" + d.run.Name + ":" + destination
+	case slices.Contains(eventname.Brokers, provider):
 		t.Provider = provider
 	default:
 		d.fail(t, model.TaskFailed, fmt.Sprintf("Invalid / Unsupported sink specified: %.200s", name))

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -31,13 +31,13 @@ func (r *report) callbacks(at *path, callbacks []model.Callback) {
 }
 
 func (r *report) callback(at *path, callback model.Callback) {
-	provider, destination := broker.Split(callback.Sink)
+	provider, destination := eventname.Split(callback.Sink)
 	switch {
 	case (callback.URL == "") == (callback.Sink == ""):
 		r.add(at, "either a url or a sink is needed, and not both")
 	case callback.URL != "" && !IsWebURL(withStandIns(callback.URL)):
 		r.add(at.field("url"), "must be an http or https URL")
-	case callback.Sink != "" && (destination == "" || provider != broker.Internal && !slices.Contains(broker.External, provider)):
+	case callback.Sink != "" && (destination == "" || provider != eventname.Internal && !slices.Contains(eventname.Brokers, provider)):
 		r.addValue(at.field("sink"), callback.Sink, "must be a whole event name, such as conductor:orders:ended or kafka:orders")
 	}
 	r.name(at.field("sink"), callback.Sink)

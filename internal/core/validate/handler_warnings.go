@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/broker"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -37,12 +37,12 @@ func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
 }
 
 func (r *report) eventName(event string, known workflows) {
-	switch provider, _ := broker.Split(event); {
-	case event == "" || slices.Contains(broker.External, provider):
-	case strings.HasPrefix(event, broker.Internal+":_callback"): // the queues of --listener-queues
-	case provider != broker.Internal:
+	switch provider, _ := eventname.Split(event); {
+	case event == "" || slices.Contains(eventname.Brokers, provider):
+	case strings.HasPrefix(event, eventname.Internal+":_callback"): // the queues of --listener-queues
+	case provider != eventname.Internal:
 		r.add(field("event"), "names no provider, so only POST /api/event/publish feeds it; the providers are %s, %s",
-			broker.Internal, strings.Join(broker.External, ", "))
+			eventname.Internal, strings.Join(eventname.Brokers, ", "))
 	case !slices.ContainsFunc(known, func(def *model.WorkflowDef) bool { return mayEmit(def, event) }):
 		r.add(field("event"), "no known workflow emits %.200q: the sink conductor emits conductor:WORKFLOW:REFERENCE, "+
 			"and conductor:NAME emits conductor:WORKFLOW:NAME", event)
@@ -152,15 +152,15 @@ func mayEmit(def *model.WorkflowDef, event string) bool {
 	if slices.ContainsFunc(def.Callbacks, func(callback model.Callback) bool { return callback.Sink == event }) {
 		return true
 	}
-	name, ok := strings.CutPrefix(event, broker.Internal+":"+def.Name+":")
+	name, ok := strings.CutPrefix(event, eventname.Internal+":"+def.Name+":")
 	if !ok {
 		return false
 	}
 	for task := range def.AllTasks() {
 		sink := model.Value(task.Sink)
 		fixed, _, varies := strings.Cut(sink, "${")
-		emits := sink == broker.Internal && isCalled(task, name) || sink == broker.Internal+":"+name ||
-			varies && strings.HasPrefix(broker.Internal+":"+name, fixed)
+		emits := sink == eventname.Internal && isCalled(task, name) || sink == eventname.Internal+":"+name ||
+			varies && strings.HasPrefix(eventname.Internal+":"+name, fixed)
 		if emits && task.Type == model.TypeEvent || task.Type == model.TypeForkJoinDynamic {
 			return true
 		}

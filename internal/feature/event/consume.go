@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -70,7 +71,7 @@ func (s *Service) consumeOnly(intake context.Context, events []string) {
 	defer c.mu.Unlock()
 	kept := map[string]*consumer{}
 	for _, event := range events {
-		if provider, _ := broker.Split(event); !slices.Contains(broker.External, provider) {
+		if provider, _ := eventname.Split(event); !slices.Contains(eventname.Brokers, provider) {
 			continue
 		}
 		if kept[event] = c.byEvent[event]; kept[event] == nil {
@@ -110,7 +111,7 @@ func (s *Service) startConsumer(intake context.Context, event string) *consumer 
 
 // consume lasts until ctx ends. A message under way is handled within life, so that it can still be acknowledged.
 func (s *Service) consume(ctx, life context.Context, event string, c *consumer) error {
-	name, destination := broker.Split(event)
+	name, destination := eventname.Split(event)
 	provider, err := s.host.Brokers.Provider(name)
 	if err != nil {
 		return err
@@ -158,13 +159,13 @@ func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, erro
 	queues := map[string]model.EventQueue{}
 	for _, event := range s.withOwn(handlers.Events) {
 		var queue model.EventQueue
-		queue.Provider, queue.Destination = broker.Split(event)
+		queue.Provider, queue.Destination = eventname.Split(event)
 		switch consumer := s.consumers.byEvent[event]; {
-		case queue.Provider == broker.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.trouble) == nil:
+		case queue.Provider == eventname.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.trouble) == nil:
 			queue.Consuming = true
 		case consumer != nil:
 			queue.Reason = cmp.Or(consumer.failure, consumer.trouble).Error()
-		case !slices.Contains(broker.External, queue.Provider):
+		case !slices.Contains(eventname.Brokers, queue.Provider):
 			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
 		case s.options.NoConsume:
 			queue.Reason = "this node was started with --no-consume"

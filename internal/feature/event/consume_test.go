@@ -30,8 +30,7 @@ func (f *fakeBrokers) Provider(name string) (broker.Provider, error) {
 	return f, nil
 }
 
-func (f *fakeBrokers) KafkaPublish(context.Context, any) error { return fault.Invalid("no Kafka") }
-func (f *fakeBrokers) Close() error                            { return nil }
+func (f *fakeBrokers) Close() error { return nil }
 
 func (f *fakeBrokers) Publish(_ context.Context, destination string, message broker.Message) error {
 	f.published.Store(destination, message)

@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
@@ -167,8 +168,8 @@ func (n *Notifier) holdClaim(ctx context.Context, entry *state.Entry, d *deliver
 
 // isInternal is true of an event for the server's own handlers, which commits with the outcome and so is never repeated.
 func (d *delivery) isInternal() bool {
-	provider, _ := broker.Split(d.Sink)
-	return d.URL == "" && provider == broker.Internal
+	provider, _ := eventname.Split(d.Sink)
+	return d.URL == "" && provider == eventname.Internal
 }
 
 // conclude notes an attempt's outcome. chance spreads the next attempts of deliveries that failed together.
@@ -209,7 +210,7 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 	if d.MessageID != "" { // a run's events share that as their key, and are still different messages
 		event.ID = d.MessageID + ":" + id
 	}
-	err := n.host.Publish(ctx, event, d.MessageID)
+	err := broker.Publish(ctx, n.host.Brokers, event, d.MessageID)
 	if errors.Is(err, broker.ErrUnrouted) {
 		err = engine.Deliver(ctx, n.host.Hooks.Unrouted, event)
 	}

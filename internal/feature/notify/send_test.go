@@ -56,7 +56,6 @@ func (r *receiver) Publish(context.Context, string, broker.Message) error {
 }
 
 type oneBroker struct {
-	engine.Brokers
 	provider broker.Provider
 }
 

@@ -34,7 +34,7 @@ func New(options engine.Options, node *engine.Engine) *Runner {
 	if options.Runtime == nil {
 		options.Runtime = engine.RealRuntime(options.Store)
 	}
-	options.HTTP, options.Brokers, options.NoCalls, options.Logger = nil, nil, true, slog.New(slog.DiscardHandler)
+	options.Calls, options.Brokers, options.Logger = nil, nil, slog.New(slog.DiscardHandler)
 	return &Runner{options, node}
 }
 

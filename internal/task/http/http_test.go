@@ -15,28 +15,29 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/task"
 )
 
 // fixture is a runner and a server for it to call.
 type fixture struct {
 	t      *testing.T
-	runner *HTTP
+	runner *Call
 	server *httptest.Server
 }
 
 func newFixture(t *testing.T, handler http.HandlerFunc) fixture {
-	f := fixture{t, NewHTTP(HTTPOptions{MaxResponseBytes: 10_000}), httptest.NewServer(handler)}
+	f := fixture{t, New(Options{MaxResponseBytes: 10_000}), httptest.NewServer(handler)}
 	t.Cleanup(f.server.Close)
 	t.Cleanup(f.runner.Close)
 	return f
 }
 
 // run reads @ at the start of a string as the server's URL.
-func (f fixture) run(input string) Result {
-	return f.runner.Run(f.t.Context(), jsonv.NewDoc([]byte(strings.ReplaceAll(input, `"@`, `"`+f.server.URL))))
+func (f fixture) run(input string) task.Result {
+	return f.runner.Run(f.t.Context(), requestOf(jsonv.NewDoc([]byte(strings.ReplaceAll(input, `"@`, `"`+f.server.URL)))))
 }
 
-func (f fixture) wantFailure(input, reason string) Result {
+func (f fixture) wantFailure(input, reason string) task.Result {
 	f.t.Helper()
 	result := f.run(input)
 	if !result.Failed || !strings.Contains(result.Reason, reason) {
@@ -53,7 +54,7 @@ func (f fixture) wantBody(input, want string) {
 	}
 }
 
-func responseMember(result Result, name string) string {
+func responseMember(result task.Result, name string) string {
 	response, _ := jsonv.Member(jsonv.Raw(result.Output), "response")
 	member, _ := jsonv.Member(response, name)
 	return string(jsonv.Encode(member))
@@ -211,7 +212,7 @@ func TestSilenceTimesOut(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	result := f.runner.Run(ctx, jsonv.NewObject("uri", f.server.URL, "method", "GET", "readTimeOut", jsonv.Int(0)))
+	result := f.runner.Run(ctx, requestOf(jsonv.NewObject("uri", f.server.URL, "method", "GET", "readTimeOut", jsonv.Int(0))))
 	if !result.Failed || !strings.Contains(result.Reason, context.DeadlineExceeded.Error()) {
 		t.Errorf("got %q, want the context's error", result.Reason)
 	}
@@ -234,4 +235,8 @@ func TestASteadyReplyOutlastsTheReadTimeout(t *testing.T) {
 		}
 	})
 	f.wantBody(`{"uri":"@/","method":"POST","readTimeOut":2000,"body":"`+strings.Repeat("b", 2*longUploadBytes)+`"}`, quoted(strings.Repeat("x", 25)))
+}
+
+func requestOf(input any) task.Request {
+	return task.Request{Input: input, Redact: func(text string) string { return text }}
 }

@@ -2,6 +2,7 @@ package outbound
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -103,4 +104,10 @@ func (r Rules) checkAhead(ctx context.Context, t target) error {
 		}
 	}
 	return nil
+}
+
+// WithTLS returns rules whose transports use a configuration.
+func (r Rules) WithTLS(config *tls.Config) Rules {
+	r.tls = config
+	return r
 }

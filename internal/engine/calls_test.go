@@ -16,7 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -25,13 +25,13 @@ const callTask = `{"name": "call", "taskReferenceName": "call", "type": "HTTP",
 	"inputParameters": {"uri": "http://127.0.0.1/"}, "taskDefinition": {"name": "call", "retryCount": 0}}`
 
 // withCaller runs a test in fake time, on an engine whose HTTP tasks go to calls.
-func withCaller(t *testing.T, calls engine.Caller, test func(t *testing.T, e *engine.Engine, start func() string)) {
+func withCaller(t *testing.T, calls task.Call, test func(t *testing.T, e *engine.Engine, start func() string)) {
 	synctest.Test(t, func(t *testing.T) {
 		db, err := sqlite.OpenMemory(t.Context())
 		succeed(t, err)
 		defer db.Close()
 		e := engine.New(engine.Options{
-			Store: choosyStore{db}, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), HTTP: calls, Logger: slog.New(slog.DiscardHandler),
+			Store: choosyStore{db}, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Calls: task.Registry{model.TypeHTTP: calls}, Logger: slog.New(slog.DiscardHandler),
 		})
 		e.Launch()
 		defer e.Stop(0)
@@ -59,9 +59,9 @@ func (s choosyStore) Commit(ctx context.Context, batch *store.Batch) (*store.Out
 
 type countedCalls struct{ atomic.Int64 }
 
-func (c *countedCalls) Run(context.Context, any) httptask.Result {
+func (c *countedCalls) Run(context.Context, task.Request) task.Result {
 	c.Add(1)
-	return httptask.Result{Output: []byte(`{"response":"unstorable"}`)}
+	return task.Result{Output: []byte(`{"response":"unstorable"}`)}
 }
 
 func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
@@ -80,11 +80,11 @@ func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
 // endlessCalls never get an answer.
 type endlessCalls struct{ begun, cancelled atomic.Int64 }
 
-func (c *endlessCalls) Run(ctx context.Context, _ any) httptask.Result {
+func (c *endlessCalls) Run(ctx context.Context, _ task.Request) task.Result {
 	c.begun.Add(1)
 	<-ctx.Done()
 	c.cancelled.Add(1)
-	return httptask.Result{Failed: true}
+	return task.Result{Failed: true}
 }
 
 func TestACancelledCallIsBrokenOffOnlyOnceTheNodeIsFull(t *testing.T) {

@@ -23,7 +23,7 @@ func secureFixture(t *testing.T, server *httptest.Server) fixture {
 	t.Cleanup(server.Close)
 	roots := x509.NewCertPool()
 	roots.AddCert(server.Certificate())
-	runner := NewHTTP(HTTPOptions{Outbound: outbound.Rules{}.WithTLS(&tls.Config{RootCAs: roots})})
+	runner := New(Options{Outbound: outbound.Rules{}.WithTLS(&tls.Config{RootCAs: roots})})
 	t.Cleanup(runner.Close)
 	return fixture{t, runner, server}
 }

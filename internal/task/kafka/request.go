@@ -1,126 +1,26 @@
 package kafka
 
 import (
-	"context"
 	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/broker/kafka"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 const (
-	maxClusters   = 16
 	longestWait   = 2 * time.Minute
 	maxValueBytes = 1_000_000 // what the client puts in one batch
 	serializers   = "org.apache.kafka.common.serialization."
 )
-
-// Tasks runs KAFKA_PUBLISH tasks, each of which names its own cluster.
-type Tasks struct {
-	own Config
-	// Outbound judges the clusters that are not own's. Set it before the first Publish.
-	Outbound outbound.Rules
-
-	mu       sync.Mutex
-	clusters []*cluster // the one used last is at the end
-	closed   bool
-}
-
-type cluster struct {
-	*producer
-	key   string
-	users int
-}
-
-// NewTasks returns a Tasks that uses own's TLS and credentials for own's brokers, and for no others.
-func NewTasks(own Config) *Tasks { return &Tasks{own: own} }
-
-// Publish sends the record that a task's input describes, and waits for its acknowledgement.
-func (t *Tasks) Publish(ctx context.Context, input any) error {
-	request, err := parseRequest(input)
-	if err != nil {
-		return err
-	}
-	if rules := t.configFor(request.brokers).outbound; rules != nil {
-		for _, address := range request.brokers {
-			if err := rules.Foresee(ctx, address); err != nil {
-				return fault.Invalid("kafka_request.bootStrapServers: %w", err)
-			}
-		}
-	}
-	cluster, err := t.acquire(request.brokers)
-	if err != nil {
-		return err
-	}
-	defer t.release(cluster)
-	ctx, cancel := context.WithTimeout(ctx, request.wait)
-	defer cancel()
-	return cluster.produce(ctx, traced(state.TraceIn(ctx), request.record))
-}
-
-func (t *Tasks) configFor(brokers []string) Config {
-	if slices.ContainsFunc(brokers, func(address string) bool { return !slices.Contains(t.own.Brokers, address) }) {
-		return Config{Brokers: brokers, Compression: t.own.Compression, outbound: &t.Outbound}
-	}
-	return t.own
-}
-
-func (t *Tasks) acquire(brokers []string) (*cluster, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.closed {
-		return nil, link.ErrClosed
-	}
-	config := t.configFor(brokers)
-	c := &cluster{key: strings.Join(config.Brokers, ",")}
-	if i := slices.IndexFunc(t.clusters, func(known *cluster) bool { return known.key == c.key }); i >= 0 {
-		c = t.clusters[i]
-		t.clusters = slices.Delete(t.clusters, i, i+1)
-	} else {
-		var err error
-		if c.producer, err = newProducer(config); err != nil {
-			return nil, err
-		}
-	}
-	c.users++
-	t.clusters = append(t.clusters, c)
-	return c, nil
-}
-
-// release closes the longest idle client if there are too many.
-func (t *Tasks) release(c *cluster) {
-	t.mu.Lock()
-	c.users--
-	i := slices.IndexFunc(t.clusters, func(known *cluster) bool { return known.users == 0 })
-	if i < 0 || len(t.clusters) <= maxClusters {
-		t.mu.Unlock()
-		return
-	}
-	idle := t.clusters[i]
-	t.clusters = slices.Delete(t.clusters, i, i+1)
-	t.mu.Unlock()
-	idle.Close()
-}
-
-// Close ends every client.
-func (t *Tasks) Close() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, c := range t.clusters {
-		c.Close()
-	}
-	t.clusters, t.closed = nil, true
-}
 
 type request struct {
 	brokers []string
@@ -143,11 +43,11 @@ func parseRequest(input any) (r request, err error) {
 			return r, fault.Invalid("kafka_request.%s is missing", name)
 		}
 	}
-	if r.brokers, err = Addresses(strings.Split(text(field("bootStrapServers")), ",")); err != nil {
+	if r.brokers, err = kafka.Addresses(strings.Split(text(field("bootStrapServers")), ",")); err != nil {
 		return r, fault.Invalid("kafka_request.bootStrapServers: %w", err)
 	}
 	r.record.Topic = text(field("topic"))
-	if err = CheckTopic(r.record.Topic); err != nil {
+	if err = kafka.CheckTopic(r.record.Topic); err != nil {
 		return r, fault.Invalid("kafka_request.topic: %w", err)
 	}
 	if r.record.Value, err = jsonv.EncodeLimit(field("value"), maxValueBytes); err != nil {
@@ -200,4 +100,14 @@ func text(value any) string {
 		return s
 	}
 	return string(jsonv.Encode(value))
+}
+
+// traced adds the headers of a trace, unless the record names one itself.
+func traced(trace *state.Trace, record kgo.Record) kgo.Record {
+	if !slices.ContainsFunc(record.Headers, func(header kgo.RecordHeader) bool { return header.Key == "traceparent" }) {
+		for name, value := range trace.Headers {
+			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
+		}
+	}
+	return record
 }

@@ -45,9 +45,9 @@ func TestCasesOnTheWire(t *testing.T) {
 		}
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			w, runner := newWire(t, c.Replies), NewHTTP(HTTPOptions{})
+			w, runner := newWire(t, c.Replies), New(Options{})
 			defer runner.Close()
-			result := runner.Run(t.Context(), jsonv.NewDoc([]byte(w.origins.Replace(string(c.Input)))))
+			result := runner.Run(t.Context(), requestOf(jsonv.NewDoc([]byte(w.origins.Replace(string(c.Input))))))
 			if got := w.received(); !slices.Equal(got, c.Requests) {
 				t.Errorf("sent %q\nwant %q", got, c.Requests)
 			}

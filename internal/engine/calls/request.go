@@ -1,0 +1,85 @@
+package calls
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/task"
+)
+
+var retries = backoff.Policy{First: retryInterval, Longest: 5 * time.Second}
+
+// run makes a task's request and reports the outcome.
+func (r *Runner) run(ctx context.Context, call task.Call, t *state.Task) error {
+	called, err := r.request(ctx, call, t)
+	switch {
+	case ctx.Err() != nil || errors.Is(err, fault.ErrNotFound):
+		return nil //nolint:nilerr // the node has stopped, or the task has moved on since the claim
+	case called == nil:
+		return err
+	}
+	err = r.host.Tasks.Report(t, called)
+	if errors.Is(err, fault.ErrInvalid) {
+		// Left to its lease, the request would be made again without end.
+		return r.host.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
+	}
+	return err
+}
+
+// request returns nil if there is no outcome to report.
+func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*decider.Called, error) {
+	// What an EVENT publishes is its output, which the decider has already written.
+	payload, publishes := t.Input, t.Provider != ""
+	if publishes {
+		payload = t.Output
+	}
+	revealed, err := r.host.Runs.Reveal(ctx, t, payload)
+	if err != nil {
+		return nil, err
+	}
+	request := task.Request{
+		Task: t, Input: revealed.Input, Redact: revealed.Redact,
+		Header: func() (*state.Run, error) { return r.host.Store.Run(ctx, t.Run) },
+		Stored: func() (stored *jsonv.Doc, err error) {
+			err = r.host.Runs.Read(ctx, t.Run, func(source graph.Source) { stored = source.Open(payload) })
+			return stored, err
+		},
+	}
+	for ; ; request.Retries++ {
+		result := call.Run(t.Span().Into(ctx), request)
+		if result.Release != nil {
+			context.AfterFunc(ctx, result.Release) // which ends once the outcome is stored
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case result.Requeue != nil:
+			r.host.Clock.Wait(ctx, nil, retryInterval)
+			r.host.Queues.Release(t)
+			return nil, result.Requeue
+		case !result.Retry:
+			return &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes}, nil
+		}
+		if again, err := r.awaitRetry(ctx, t, retries.Delay(request.Retries)); !again {
+			return nil, err
+		}
+	}
+}
+
+// awaitRetry pauses, and reports whether the claim is still this node's to act on.
+func (r *Runner) awaitRetry(ctx context.Context, t *state.Task, pause time.Duration) (bool, error) {
+	r.host.Clock.Wait(r.host.Intake, nil, pause)
+	if r.host.Intake.Err() != nil {
+		r.host.Queues.Release(t)
+		return false, nil //nolint:nilerr // another node takes over
+	}
+	now, err := r.stillOpen(ctx, t)
+	return now != nil && now.PollCount == t.PollCount, err
+}

@@ -1,0 +1,16 @@
+// Package eventname reads the names of events, which are provider:destination.
+package eventname
+
+import "strings"
+
+// Internal is the provider that needs no broker: the store carries its events.
+const Internal = "conductor"
+
+// Brokers lists the other providers that an event's name may start with.
+var Brokers = []string{"kafka", "nats", "jsm", "nats_stream", "amqp_queue", "amqp_exchange", "sqs"}
+
+// Split cuts an event's name at its first colon.
+func Split(event string) (provider, destination string) {
+	provider, destination, _ = strings.Cut(event, ":")
+	return provider, destination
+}

@@ -1,0 +1,57 @@
+package task
+
+import (
+	"context"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+)
+
+// Call makes the requests of one outgoing task type. It is safe for concurrent use.
+type Call interface {
+	// Run makes one request. The context carries the task's trace, and if it ends first the result is dropped.
+	Run(ctx context.Context, request Request) Result
+}
+
+// Request is a claimed task, as its Call sees it.
+type Request struct {
+	Task *state.Task
+	// Input is a jsonv value, with its secrets filled in.
+	Input any
+	// Redact hides those secrets, and the run's masked values, in a text.
+	Redact func(text string) string
+	// Header reads the task's run from the store.
+	Header func() (*state.Run, error)
+	// Stored reads the Input without its secrets.
+	Stored func() (*jsonv.Doc, error)
+	// Retries counts the earlier results of this claim, each of which asked for a Retry.
+	Retries int
+}
+
+// Result is the outcome of one request.
+type Result struct {
+	Failed bool
+	// Reason is redacted before it is stored. Output is not.
+	Reason string
+	// Output is a compact JSON object, or nil.
+	Output []byte
+	// Release, unless nil, is called once Output is stored, so that other calls can wait for the memory that it holds.
+	Release func()
+
+	// Retry says that there is no outcome yet. The request is made again after a pause, for as long as the task is open.
+	Retry bool
+	// Requeue says why this node cannot make the request now. The task goes back to its queue, for any node to take.
+	Requeue error
+}
+
+// Registry holds the Call of each outgoing task type.
+type Registry map[string]Call
+
+// Close closes the calls that keep connections.
+func (r Registry) Close() {
+	for _, call := range r {
+		if closer, ok := call.(interface{ Close() }); ok {
+			closer.Close()
+		}
+	}
+}

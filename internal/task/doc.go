@@ -1,0 +1,16 @@
+// Package task is the contract of outgoing tasks, for which the server itself makes a request. Each has a folder here:
+//
+//	http      HTTP
+//	kafka     KAFKA_PUBLISH
+//	publish   EVENT, when its sink is a broker
+//	outbound  no task, but the rules on where any of them may connect
+//
+// A Call gets a task's input and returns an outcome. Queues, leases, retries and secrets are the business of
+// engine/calls. A node may die after the request and before the outcome is stored, so a request is made at least once.
+//
+// To add a type:
+//
+//  1. Write a folder whose type implements Call. It dials through outbound.Rules.
+//  2. Add its row to the table in core/kind. Validation, the OpenAPI document and the console's editor read that.
+//  3. Name it in the Registry in server/calls.go, since Go links only the packages that something imports.
+package task

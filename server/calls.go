@@ -1,0 +1,16 @@
+package server
+
+import (
+	"github.com/attacca-engine/attacca/internal/task"
+	httptask "github.com/attacca-engine/attacca/internal/task/http"
+	"github.com/attacca-engine/attacca/internal/task/kafka"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// newCalls has a line for each outgoing type in the table of kinds.
+func (s *Server) newCalls() task.Registry {
+	return task.Registry{
+		model.TypeHTTP:         httptask.New(httptask.Options{Outbound: s.outbound, MaxResponseBytes: s.config.limits().HTTPResponse}),
+		model.TypeKafkaPublish: kafka.New(s.brokers.Kafka, s.outbound),
+	}
+}
