@@ -61,7 +61,7 @@ linters:
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/task, desc: imports point down }
         broker:
-          files: ["**/internal/{store,core,lang,base}/**", "!**/internal/core/decider/**", "!**/internal/core/validate/**", "!$test"]
+          files: ["**/internal/{store,core,lang,base}/**", "!$test"]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/broker, desc: imports point down }
             - { pkg: github.com/attacca-engine/attacca/internal/script, desc: imports point down }

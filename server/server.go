@@ -32,6 +32,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
@@ -178,9 +179,9 @@ func (s *Server) wire(secretKey string) {
 }
 
 func (s *Server) validation(ctx context.Context) validate.Options {
-	compiles := func(language script.Language) func(string) error {
+	compiles := func(language eval.Language) func(string) error {
 		return func(source string) error {
-			if fault, ok := errors.AsType[*script.Error](s.scripts.Check(ctx, language, source)); ok && (fault.Kind == script.Syntax || fault.Kind == script.Unresolved) {
+			if fault, ok := errors.AsType[*eval.Error](s.scripts.Check(ctx, language, source)); ok && (fault.Kind == eval.Syntax || fault.Kind == eval.Unresolved) {
 				return fault
 			}
 			return nil
@@ -190,9 +191,9 @@ func (s *Server) validation(ctx context.Context) validate.Options {
 		MaxDepth:       s.config.Limits.DefinitionDepth,
 		Python:         s.config.Python != "",
 		ServerVariable: func(name string) bool { return slices.Contains(s.config.AllowEnv, name) },
-		CheckScript:    compiles(script.JavaScript),
-		CheckSchema:    compiles(script.Schema),
-		ReviewScript: func(language script.Language, source string) script.Review {
+		CheckScript:    compiles(eval.JavaScript),
+		CheckSchema:    compiles(eval.Schema),
+		ReviewScript: func(language eval.Language, source string) eval.Review {
 			review, _ := s.scripts.Review(ctx, language, source) // the node's trouble is no finding
 			return review
 		},

@@ -15,8 +15,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine/calls"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/publish"
@@ -25,9 +25,9 @@ import (
 
 // Evaluator runs users' scripts.
 type Evaluator interface {
-	Eval(ctx context.Context, request script.Request) (jsonv.Raw, error)
+	Eval(ctx context.Context, request eval.Request) (jsonv.Raw, error)
 	// Detach returns an equal request whose Input is a jsonv.Raw, so that another goroutine can evaluate it.
-	Detach(ctx context.Context, request script.Request) (script.Request, error)
+	Detach(ctx context.Context, request eval.Request) (eval.Request, error)
 }
 
 // Options are an engine's parts. The first three are required.

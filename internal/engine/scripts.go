@@ -8,8 +8,8 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 )
 
 // A decision waits only briefly for a script. If that is slower, the decision is made again up to the step that needs
@@ -27,7 +27,7 @@ const (
 
 // digest stands for a script and its input.
 type digest struct {
-	language      script.Language
+	language      eval.Language
 	source, input [sha256.Size]byte
 }
 
@@ -139,14 +139,14 @@ func (all *evaluations) await(v *evaluation) bool {
 	return !v.done
 }
 
-func (w *world) Eval(request script.Request) (jsonv.Raw, error) {
+func (w *world) Eval(request eval.Request) (jsonv.Raw, error) {
 	began := w.e.now()
 	result, err := w.e.evaluations.scripts.Eval(w.ctx, request)
 	w.evalMillis += w.e.now() - began
 	return result, err
 }
 
-func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
+func (w *world) TryEval(request eval.Request) (jsonv.Raw, error) {
 	began := w.e.now()
 	request, err := w.e.evaluations.scripts.Detach(w.ctx, request)
 	w.evalMillis += w.e.now() - began
@@ -179,7 +179,7 @@ func (w *world) TryEval(request script.Request) (jsonv.Raw, error) {
 func (w *world) OutOfTime() bool { return w.evalMillis >= scriptBudgetMillis }
 
 // start runs a script in the background, and then moves on a run that waits for it.
-func (all *evaluations) start(key state.Key, request script.Request, bytes int) *evaluation {
+func (all *evaluations) start(key state.Key, request eval.Request, bytes int) *evaluation {
 	ctx, cancel := context.WithCancel(all.life)
 	v := &evaluation{bytes: bytes, cancel: cancel, finished: newSignal()}
 	all.loops.Go(func() {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 // longAfter is when an evaluation stops counting as quick.
@@ -30,11 +32,11 @@ type call struct {
 }
 
 func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([]byte, error) {
-	if prog.language == Python && p.options.Python == "" {
-		return nil, failure(Thrown, "Python scripts are off: start the server with --python and an interpreter's path")
+	if prog.language == eval.Python && p.options.Python == "" {
+		return nil, failure(eval.Thrown, "Python scripts are off: start the server with --python and an interpreter's path")
 	}
 	if len(prog.source) > p.maxInputBytes() {
-		return nil, failure(MemoryLimit, "the script's source does not fit in a quarter of --script-memory")
+		return nil, failure(eval.MemoryLimit, "the script's source does not fit in a quarter of --script-memory")
 	}
 	if err := p.begin(); err != nil {
 		return nil, err
@@ -46,12 +48,12 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 
 	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), lane: p.quick}
 	switch {
-	case prog.language == Python:
+	case prog.language == eval.Python:
 		c.lane = p.long
-	case prog.language == Schema || op != opEval:
+	case prog.language == eval.Schema || op != opEval:
 		c.lane = p.checks
 	}
-	for reuse := prog.language != Python; ; reuse = false {
+	for reuse := prog.language != eval.Python; ; reuse = false {
 		reply, err := c.attempt(ctx, reuse)
 		switch {
 		case errors.Is(err, errLongLaneFull):
@@ -138,11 +140,11 @@ func (c *call) settle(child *process, r reply) ([]byte, error) {
 		c.pool.keepIdle(child)
 	}
 	if r.tag != replyOK {
-		return nil, failure(ErrorKind(r.tag), "%s", r.body)
+		return nil, failure(eval.ErrorKind(r.tag), "%s", r.body)
 	}
 	return r.body, nil
 }
 
-func timeLimitError(timeout time.Duration) *Error {
-	return failure(TimeLimit, "the script ran for longer than its limit of %v (--script-timeout)", timeout)
+func timeLimitError(timeout time.Duration) *eval.Error {
+	return failure(eval.TimeLimit, "the script ran for longer than its limit of %v (--script-timeout)", timeout)
 }

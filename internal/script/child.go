@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/cache"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 // childVariable makes a process a child. It holds the limits as JSON.
@@ -42,21 +43,21 @@ type compiled interface {
 	// reads says which parts of its input the source can reach.
 	reads() *reads
 	// run returns a jsonv value.
-	run(input []byte) (any, *Error)
+	run(input []byte) (any, *eval.Error)
 }
 
-func compile(prog program) (compiled, *Error) {
+func compile(prog program) (compiled, *eval.Error) {
 	switch prog.language {
-	case JavaScript:
+	case eval.JavaScript:
 		return compileJavaScript(prog.source)
-	case Function:
+	case eval.Function:
 		return compileJavaScript("(function(){" + prog.source + "\n})()")
-	case JQ:
+	case eval.JQ:
 		return compileJQ(prog.source)
-	case Schema:
+	case eval.Schema:
 		return compileSchema(prog.source)
 	default:
-		return nil, failure(Syntax, "unknown script language %d", prog.language)
+		return nil, failure(eval.Syntax, "unknown script language %d", prog.language)
 	}
 }
 
@@ -94,7 +95,7 @@ func runChild(settings string) error {
 			return err
 		}
 		watch.begin()
-		if result, failed := c.serve(op, program{Language(language), string(source)}, input); failed != nil {
+		if result, failed := c.serve(op, program{eval.Language(language), string(source)}, input); failed != nil {
 			answer = appendFrame(nil, byte(failed.Kind), failed.Message)
 		} else {
 			answer = appendFrame(nil, replyOK, result)
@@ -103,10 +104,10 @@ func runChild(settings string) error {
 	}
 }
 
-func (c *child) serve(op byte, prog program, input []byte) (result []byte, failed *Error) {
+func (c *child) serve(op byte, prog program, input []byte) (result []byte, failed *eval.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			failed = failure(Thrown, "the interpreter failed: %v", cause)
+			failed = failure(eval.Thrown, "the interpreter failed: %v", cause)
 		}
 	}()
 	code, ok := c.programs.Get(prog)

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/attacca-engine/attacca/internal/base/testenv"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -33,24 +34,24 @@ func newPool(t testing.TB, options Options) *Pool {
 // example is an evaluation and its result, or its kind of error and a part of the message.
 type example struct {
 	source, input, want string
-	kind                ErrorKind
+	kind                eval.ErrorKind
 }
 
-func (e example) check(t *testing.T, pool *Pool, language Language) {
+func (e example) check(t *testing.T, pool *Pool, language eval.Language) {
 	t.Helper()
-	got, err := pool.Eval(t.Context(), Request{Language: language, Source: e.source, Input: jsonv.NewDoc([]byte(e.input))})
+	got, err := pool.Eval(t.Context(), eval.Request{Language: language, Source: e.source, Input: jsonv.NewDoc([]byte(e.input))})
 	if e.kind == 0 {
 		if err != nil || string(got) != e.want {
 			t.Errorf("%.200s\n got %s, %v\nwant %s", e.source, got, err, e.want)
 		}
 		return
 	}
-	if failed, ok := errors.AsType[*Error](err); !ok || failed.Kind != e.kind || !strings.Contains(failed.Message, e.want) {
+	if failed, ok := errors.AsType[*eval.Error](err); !ok || failed.Kind != e.kind || !strings.Contains(failed.Message, e.want) {
 		t.Errorf("%.200s\n got %.200s, %#v\nwant kind %d with %q", e.source, got, err, e.kind, e.want)
 	}
 }
 
-func checkAll(t *testing.T, pool *Pool, language Language, examples []example) {
+func checkAll(t *testing.T, pool *Pool, language eval.Language, examples []example) {
 	t.Helper()
 	for _, e := range examples {
 		e.check(t, pool, language)
@@ -61,7 +62,7 @@ const order = `{"buyer":{"name":"王芳","tier":"gold"},"items":[{"sku":"A","qty
 	`"tags":["b","a"],"none":[],"box":{"size":"XL"},"note":null,"id":1790123456789012345}`
 
 func TestJavaScriptResults(t *testing.T) {
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: `$.a + $.b`, input: `{"a":2,"b":4}`, want: `6`},
 		{source: `const n = $.n; if (n > 5) { 'high' } else { 'low' }`, input: `{"n":6}`, want: `"high"`},
 		{source: `var unused = 1;`, want: `null`},
@@ -84,7 +85,7 @@ func TestJavaScriptResults(t *testing.T) {
 
 func TestWideIntegersStayExact(t *testing.T) {
 	const neighbours = `{"a":1790123456789012345,"b":1790123456789012346,"c":1790123456789012345}`
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: `[$.id, typeof $.id, $.id > 5]`, input: order, want: `[1790123456789012345,"number",true]`},
 		{source: `$.n`, input: `{"n":-9007199254740993}`, want: `-9007199254740993`},
 		{source: `[$.b, $.a, $.a === $.b, $.a === $.c, $.a > 5]`, input: neighbours,
@@ -93,7 +94,7 @@ func TestWideIntegersStayExact(t *testing.T) {
 }
 
 func TestJavaMethods(t *testing.T) {
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: `[$.get('buyer').get('tier'), $.buyer.get('age'), $.buyer.getOrDefault('age', 0), $.buyer.size(), $.box.size]`,
 			input: order, want: `["gold",null,0,2,"XL"]`},
 		{source: `const b = $.buyer; [b.containsKey('tier'), b.containsKey('get'), b.containsValue('gold'), b.isEmpty(), b.keySet().size(), b.values()]`,
@@ -106,23 +107,23 @@ func TestJavaMethods(t *testing.T) {
 		{source: `$.buyer.size = 3; $.buyer.age = 4; $.tags[2] = 'c'; [$.buyer, $.tags]`, input: order,
 			want: `[{"name":"王芳","tier":"gold","size":3,"age":4},["b","a","c"]]`},
 		{source: `[typeof ({}).size, typeof [].size, typeof ''.contains]`, want: `["undefined","undefined","undefined"]`},
-		{source: `$.tags.get(2)`, input: order, kind: Thrown, want: "RangeError"},
+		{source: `$.tags.get(2)`, input: order, kind: eval.Thrown, want: "RangeError"},
 	})
 }
 
 func TestJavaScriptErrors(t *testing.T) {
-	checkAll(t, newPool(t, Options{MaxResultBytes: 1000}), JavaScript, []example{
-		{source: `return 1`, kind: Syntax, want: "return"},
-		{source: "1 +\n* 2", kind: Syntax, want: "script:2:1"},
-		{source: `let a; let a`, kind: Syntax, want: "already been declared"},
-		{source: `throw new Error('amount is negative')`, kind: Thrown, want: "Error: amount is negative"},
-		{source: `$.buyer.name`, kind: Thrown, want: "TypeError"},
-		{source: `throw {toString() { throw 1 }}`, kind: Thrown},
-		{source: `({get a() { throw new Error('late') }})`, kind: Thrown, want: "late"},
-		{source: `({toJSON() { throw new Error('later') }})`, kind: Thrown, want: "later"},
-		{source: `const a = []; a.push(a); a`, kind: Thrown, want: "contains itself"},
-		{source: `(function f() { f() })()`, kind: Thrown, want: "nested calls"},
-		{source: `'x'.repeat(1000)`, kind: MemoryLimit, want: "limit of 1000 bytes"},
+	checkAll(t, newPool(t, Options{MaxResultBytes: 1000}), eval.JavaScript, []example{
+		{source: `return 1`, kind: eval.Syntax, want: "return"},
+		{source: "1 +\n* 2", kind: eval.Syntax, want: "script:2:1"},
+		{source: `let a; let a`, kind: eval.Syntax, want: "already been declared"},
+		{source: `throw new Error('amount is negative')`, kind: eval.Thrown, want: "Error: amount is negative"},
+		{source: `$.buyer.name`, kind: eval.Thrown, want: "TypeError"},
+		{source: `throw {toString() { throw 1 }}`, kind: eval.Thrown},
+		{source: `({get a() { throw new Error('late') }})`, kind: eval.Thrown, want: "late"},
+		{source: `({toJSON() { throw new Error('later') }})`, kind: eval.Thrown, want: "later"},
+		{source: `const a = []; a.push(a); a`, kind: eval.Thrown, want: "contains itself"},
+		{source: `(function f() { f() })()`, kind: eval.Thrown, want: "nested calls"},
+		{source: `'x'.repeat(1000)`, kind: eval.MemoryLimit, want: "limit of 1000 bytes"},
 	})
 }
 
@@ -132,20 +133,20 @@ func TestEachEvaluationIsFresh(t *testing.T) {
 		source: `const was = [typeof leak, ({}).leak, $.tags.length]; leak = Object.prototype.leak = 1; $.tags.pop(); was`,
 		input:  order, want: `["undefined",null,2]`,
 	}
-	checkAll(t, pool, JavaScript, []example{dirty, dirty})
+	checkAll(t, pool, eval.JavaScript, []example{dirty, dirty})
 }
 
 func TestFunction(t *testing.T) {
-	checkAll(t, newPool(t, Options{}), Function, []example{
+	checkAll(t, newPool(t, Options{}), eval.Function, []example{
 		{source: `if ($.a == null) { return $.b } else { return $.a } // comment`, input: `{"b":7}`, want: `7`},
 		{source: `1 + 1`, want: `null`},
-		{source: `return (`, kind: Syntax},
+		{source: `return (`, kind: eval.Syntax},
 	})
 }
 
 func TestJQ(t *testing.T) {
 	t.Setenv("PARENT_SECRET", "s")
-	checkAll(t, newPool(t, Options{}), JQ, []example{
+	checkAll(t, newPool(t, Options{}), eval.JQ, []example{
 		{source: `.items[].sku`, input: order, want: `["A","B"]`},
 		{source: `.items[] | select(.qty > 9)`, input: order, want: `[]`},
 		{source: `.coupon.code`, input: order, want: `[null]`},
@@ -157,12 +158,12 @@ func TestJQ(t *testing.T) {
 		{source: `.5, 1., nan, 007`, want: `[0.5,1.0,null,7]`},
 		{source: `1, halt, 2`, want: `[1]`},
 		{source: `$ENV, env`, want: `[{},{}]`},
-		{source: `.items[`, kind: Syntax, want: "byte 7"},
-		{source: `nothing_like_it`, kind: Thrown, want: "nothing_like_it"},
-		{source: `import "a" as a; 1`, kind: Syntax, want: "module"},
-		{source: `.items[]`, kind: Thrown, want: "null"},
-		{source: `error("no items")`, kind: Thrown, want: "no items"},
-		{source: `reduce range(950) as $i (1; [.])`, kind: Thrown, want: "nested"},
+		{source: `.items[`, kind: eval.Syntax, want: "byte 7"},
+		{source: `nothing_like_it`, kind: eval.Thrown, want: "nothing_like_it"},
+		{source: `import "a" as a; 1`, kind: eval.Syntax, want: "module"},
+		{source: `.items[]`, kind: eval.Thrown, want: "null"},
+		{source: `error("no items")`, kind: eval.Thrown, want: "no items"},
+		{source: `reduce range(950) as $i (1; [.])`, kind: eval.Thrown, want: "nested"},
 	})
 }
 
@@ -173,20 +174,20 @@ func TestSchema(t *testing.T) {
 	if err := os.WriteFile(file, []byte(`{}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	checkAll(t, newPool(t, Options{}), Schema, []example{
+	checkAll(t, newPool(t, Options{}), eval.Schema, []example{
 		{source: rules, input: `{"quantity":2,"code":"a"}`, want: `[]`},
 		{source: rules, input: `{}`, want: `["missing property 'quantity'"]`},
 		{source: rules, input: `{"quantity":0,"lines":[{}]}`,
 			want: `["at '/lines/0': missing property 'sku'","at '/quantity': minimum: got 0, want 1"]`},
 		{source: rules, input: `{"quantity":1,"code":"x"}`, want: `["at '/code': 'x' does not match pattern '^(?!x)'"]`},
 		{source: `{"$schema":"http://json-schema.org/draft-04/schema#","maximum":3,"exclusiveMaximum":true}`, input: `2`, want: `[]`},
-		{source: `{"type":7}`, kind: Syntax, want: "/type"},
-		{source: `{`, kind: Syntax, want: "not JSON"},
-		{source: fmt.Sprintf(`{"$ref":%q}`, "file://"+filepath.ToSlash(file)), kind: Unresolved, want: "only to itself"},
-		{source: `{"properties":{"a":{"$ref":"#/$defs/typo"}}}`, kind: Unresolved, want: `"#/$defs/typo"`},
-		{source: `{"items":{"$ref":"#anchor"}}`, kind: Unresolved, want: `"#anchor"`},
-		{source: `{"allOf":[{"$ref":"address.json"}]}`, kind: Unresolved, want: `"address.json"`},
-		{source: `{"$dynamicRef":"#nowhere"}`, kind: Unresolved, want: `"#nowhere"`},
+		{source: `{"type":7}`, kind: eval.Syntax, want: "/type"},
+		{source: `{`, kind: eval.Syntax, want: "not JSON"},
+		{source: fmt.Sprintf(`{"$ref":%q}`, "file://"+filepath.ToSlash(file)), kind: eval.Unresolved, want: "only to itself"},
+		{source: `{"properties":{"a":{"$ref":"#/$defs/typo"}}}`, kind: eval.Unresolved, want: `"#/$defs/typo"`},
+		{source: `{"items":{"$ref":"#anchor"}}`, kind: eval.Unresolved, want: `"#anchor"`},
+		{source: `{"allOf":[{"$ref":"address.json"}]}`, kind: eval.Unresolved, want: `"address.json"`},
+		{source: `{"$dynamicRef":"#nowhere"}`, kind: eval.Unresolved, want: `"#nowhere"`},
 	})
 }
 
@@ -202,55 +203,55 @@ func findPython(t *testing.T) string {
 func TestPython(t *testing.T) {
 	python := findPython(t)
 	t.Setenv("PARENT_SECRET", "s")
-	checkAll(t, newPool(t, Options{Python: python, MaxResultBytes: 1000}), Python, []example{
+	checkAll(t, newPool(t, Options{Python: python, MaxResultBytes: 1000}), eval.Python, []example{
 		{source: "print('noise')\nreturn {'n': buyer['name'], 'id': id + 1, 'f': 2.0}", input: order,
 			want: `{"n":"王芳","id":1790123456789012346,"f":2.0}`},
 		{source: "\n    if a > 1:\n        return '''x\ny'''", input: `{"a":2}`, want: `"x\ny"`},
 		{source: "import os\nreturn os.environ.get('PARENT_SECRET')", want: `null`},
 		{source: "", want: `null`},
-		{source: "return (", kind: Syntax, want: "SyntaxError"},
-		{source: "a = 1\nraise ValueError('no')", kind: Thrown, want: "ValueError: no at line 2"},
-		{source: "return {1}", kind: Thrown, want: "TypeError"},
-		{source: "import os\nos._exit(3)", kind: Thrown, want: "ended its interpreter"},
-		{source: "return 'x' * 1000", kind: MemoryLimit, want: "limit of 1000 bytes"},
+		{source: "return (", kind: eval.Syntax, want: "SyntaxError"},
+		{source: "a = 1\nraise ValueError('no')", kind: eval.Thrown, want: "ValueError: no at line 2"},
+		{source: "return {1}", kind: eval.Thrown, want: "TypeError"},
+		{source: "import os\nos._exit(3)", kind: eval.Thrown, want: "ended its interpreter"},
+		{source: "return 'x' * 1000", kind: eval.MemoryLimit, want: "limit of 1000 bytes"},
 	})
-	endless := example{source: "while True: pass", kind: TimeLimit}
-	endless.check(t, newPool(t, Options{Python: python, Timeout: 100 * time.Millisecond}), Python)
+	endless := example{source: "while True: pass", kind: eval.TimeLimit}
+	endless.check(t, newPool(t, Options{Python: python, Timeout: 100 * time.Millisecond}), eval.Python)
 }
 
 func TestPythonNeedsAnInterpreter(t *testing.T) {
-	example{source: "return 1", kind: Thrown, want: "--python"}.check(t, newPool(t, Options{}), Python)
+	example{source: "return 1", kind: eval.Thrown, want: "--python"}.check(t, newPool(t, Options{}), eval.Python)
 
 	missing := filepath.Join(t.TempDir(), "python")
-	_, err := newPool(t, Options{Python: missing}).Eval(t.Context(), Request{Language: Python, Source: "return 1"})
-	if _, own := errors.AsType[*Error](err); own || err == nil || !strings.Contains(err.Error(), missing) {
+	_, err := newPool(t, Options{Python: missing}).Eval(t.Context(), eval.Request{Language: eval.Python, Source: "return 1"})
+	if _, own := errors.AsType[*eval.Error](err); own || err == nil || !strings.Contains(err.Error(), missing) {
 		t.Errorf("got %#v, want the node's error naming the path", err)
 	}
 }
 
 func TestCheckCompilesWithoutRunning(t *testing.T) {
 	pool := newPool(t, Options{})
-	for language, sources := range map[Language][2]string{
-		JavaScript: {`for (;;) {}`, `for (`},
-		Function:   {`return missing`, `return }`},
-		JQ:         {`error("x")`, `.[`},
-		Schema:     {`false`, `{"required":1}`},
+	for language, sources := range map[eval.Language][2]string{
+		eval.JavaScript: {`for (;;) {}`, `for (`},
+		eval.Function:   {`return missing`, `return }`},
+		eval.JQ:         {`error("x")`, `.[`},
+		eval.Schema:     {`false`, `{"required":1}`},
 	} {
 		if err := pool.Check(t.Context(), language, sources[0]); err != nil {
 			t.Errorf("%s: %v", sources[0], err)
 		}
-		if failed, ok := errors.AsType[*Error](pool.Check(t.Context(), language, sources[1])); !ok || failed.Kind != Syntax {
+		if failed, ok := errors.AsType[*eval.Error](pool.Check(t.Context(), language, sources[1])); !ok || failed.Kind != eval.Syntax {
 			t.Errorf("%s: got %v, want a syntax error", sources[1], failed)
 		}
 	}
 }
 
 func BenchmarkEval(b *testing.B) {
-	for name, request := range map[string]Request{
-		"loop condition": {Language: JavaScript, Source: `if ($.loop['iteration'] < $.count) { true; } else { false; }`,
+	for name, request := range map[string]eval.Request{
+		"loop condition": {Language: eval.JavaScript, Source: `if ($.loop['iteration'] < $.count) { true; } else { false; }`,
 			Input: jsonv.NewObject("loop", jsonv.NewObject("iteration", jsonv.Int(3)), "count", jsonv.Int(10))},
-		"jq":     {Language: JQ, Source: `.items | map(.qty * .price) | add`, Input: jsonv.Raw(order)},
-		"schema": {Language: Schema, Source: `{"required":["buyer"],"properties":{"tags":{"items":{"type":"string"}}}}`, Input: jsonv.Raw(order)},
+		"jq":     {Language: eval.JQ, Source: `.items | map(.qty * .price) | add`, Input: jsonv.Raw(order)},
+		"schema": {Language: eval.Schema, Source: `{"required":["buyer"],"properties":{"tags":{"items":{"type":"string"}}}}`, Input: jsonv.Raw(order)},
 	} {
 		b.Run(name, func(b *testing.B) {
 			pool := newPool(b, Options{})

@@ -1,16 +1,17 @@
 package script
 
 import (
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jq"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 type jqQuery struct{ query *jq.Query }
 
-func compileJQ(source string) (compiled, *Error) {
+func compileJQ(source string) (compiled, *eval.Error) {
 	query, err := jq.Compile(source)
 	if err != nil {
-		return nil, failure(Syntax, "jq: %v", err)
+		return nil, failure(eval.Syntax, "jq: %v", err)
 	}
 	return jqQuery{query}, nil
 }
@@ -19,14 +20,14 @@ func (jqQuery) reads() *reads { return readsEverything() }
 
 func (q jqQuery) flaws() []string { return q.query.Flaws() }
 
-func (q jqQuery) run(input []byte) (any, *Error) {
+func (q jqQuery) run(input []byte) (any, *eval.Error) {
 	value, err := jsonv.Decode(input)
 	if err != nil {
-		return nil, failure(Thrown, "read the script's input: %v", err)
+		return nil, failure(eval.Thrown, "read the script's input: %v", err)
 	}
 	outputs, err := q.query.Run(value)
 	if err != nil {
-		return nil, failure(Thrown, "jq: %v", err)
+		return nil, failure(eval.Thrown, "jq: %v", err)
 	}
 	if jsonv.DeeperThan(outputs, maxResultDepth) {
 		return nil, tooDeepError()

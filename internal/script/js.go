@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -20,24 +21,24 @@ type javaScript struct {
 	uses           *uses
 }
 
-func parseJavaScript(source string) (*ast.Program, *Error) {
+func parseJavaScript(source string) (*ast.Program, *eval.Error) {
 	// A source map comment would otherwise make the parser read a file.
 	tree, err := goja.Parse("script", source, parser.WithDisableSourceMaps)
 	if err != nil {
-		return nil, failure(Syntax, "%v", err)
+		return nil, failure(eval.Syntax, "%v", err)
 	}
 	return tree, nil
 }
 
-func compileTree(tree *ast.Program) (*goja.Program, *Error) {
+func compileTree(tree *ast.Program) (*goja.Program, *eval.Error) {
 	code, err := goja.CompileAST(tree, false)
 	if err != nil {
-		return nil, failure(Syntax, "%v", err)
+		return nil, failure(eval.Syntax, "%v", err)
 	}
 	return code, nil
 }
 
-func compileJavaScript(source string) (compiled, *Error) {
+func compileJavaScript(source string) (compiled, *eval.Error) {
 	tree, failed := parseJavaScript(source)
 	if failed != nil {
 		return nil, failed
@@ -47,7 +48,7 @@ func compileJavaScript(source string) (compiled, *Error) {
 	return j, failed
 }
 
-func (j *javaScript) codeFor(values *bridge) (code *goja.Program, failed *Error) {
+func (j *javaScript) codeFor(values *bridge) (code *goja.Program, failed *eval.Error) {
 	if values.wide == nil {
 		return j.code, nil
 	}
@@ -61,10 +62,10 @@ func (j *javaScript) codeFor(values *bridge) (code *goja.Program, failed *Error)
 
 func (j *javaScript) reads() *reads { return j.read }
 
-func (j *javaScript) run(input []byte) (any, *Error) {
+func (j *javaScript) run(input []byte) (any, *eval.Error) {
 	decoded, err := jsonv.Decode(input)
 	if err != nil {
-		return nil, failure(Thrown, "read the script's input: %v", err)
+		return nil, failure(eval.Thrown, "read the script's input: %v", err)
 	}
 	vm := goja.New()
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
@@ -102,13 +103,13 @@ func (j *javaScript) run(input []byte) (any, *Error) {
 	return result, nil
 }
 
-func thrown(vm *goja.Runtime, err error) *Error {
+func thrown(vm *goja.Runtime, err error) *eval.Error {
 	if _, overflow := errors.AsType[*goja.StackOverflowError](err); overflow {
-		return failure(Thrown, "RangeError: more than %d nested calls", maxCallDepth)
+		return failure(eval.Thrown, "RangeError: more than %d nested calls", maxCallDepth)
 	}
 	message := "the script threw a value that cannot be shown"
 	_ = vm.Try(func() { message = describe(err) }) // this runs the value's own toString
-	return failure(Thrown, "%s", message)
+	return failure(eval.Thrown, "%s", message)
 }
 
 // describe names the place in the user's source, and not one in a built-in that it called.

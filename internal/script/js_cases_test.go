@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -23,7 +24,7 @@ func TestInlineScriptsAgreeWithConductor(t *testing.T) {
 	pool := newPool(t, Options{})
 	for line := range strings.Lines(string(table)) {
 		columns := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		got, err := pool.Eval(t.Context(), Request{Source: columns[0], Input: jsonv.Raw(bytes.TrimSpace(input))})
+		got, err := pool.Eval(t.Context(), eval.Request{Source: columns[0], Input: jsonv.Raw(bytes.TrimSpace(input))})
 		if err != nil {
 			got = jsonv.Raw("!")
 		}
@@ -34,16 +35,16 @@ func TestInlineScriptsAgreeWithConductor(t *testing.T) {
 }
 
 func TestAnAbsentKeyIsNoJavaMethod(t *testing.T) {
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: `[$.buyer.size, $.buyer.merge, $.buyer.replace ?? 'no', $.buyer.isEmpty()]`, input: order, want: `[null,null,"no",false]`},
 		{source: `[$.buyer['si' + 'ze'](), $.buyer.get?.('tier'), $.buyer.get.call($.box, 'size')]`, input: order, want: `[2,"gold","XL"]`},
-		{source: "1;\n$.tags.subList(2, 1)", input: order, kind: Thrown, want: "at script:2:"},
+		{source: "1;\n$.tags.subList(2, 1)", input: order, kind: eval.Thrown, want: "at script:2:"},
 	})
 }
 
 func TestWideIntegersStayExactAsText(t *testing.T) {
 	const ids = `{"a":1790123456789012345,"b":1790123456789012346,"c":9007199254740993}`
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: "let s = '/'; s += $.c; [s, '/' + $.a, $.b + '', `${$.a}`, String($.c), $.b.toString(), $.c.toString(16)]", input: ids,
 			want: `["/9007199254740993","/1790123456789012345","1790123456789012346","1790123456789012345","9007199254740993","1790123456789012346","20000000000001"]`},
 		{source: `[JSON.stringify($), [$.a, null, $.c].join(), BigInt($.a) + 1n, '' + $, 1 + 2, (() => { var f = 1 + 1; return f })()]`, input: ids,

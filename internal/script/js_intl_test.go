@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 // evalHere runs a source in the test's own process, and returns its value or its error's message.
@@ -37,7 +39,7 @@ func TestLocalesAgreeWithNode(t *testing.T) {
 }
 
 func TestLocalesInScripts(t *testing.T) {
-	checkAll(t, newPool(t, Options{}), JavaScript, []example{
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: `new Date(0).toLocaleString('ko', {timeZone: '+09:00'})`, want: `"1970. 1. 1. 오전 9:00:00"`},
 		{source: `new Date(0).toLocaleTimeString(['xx', 'EN-us-u-hc-h23'], {timeZone: undefined})`, want: `"00:00:00"`},
 		{source: `[$.id.toLocaleString(), (10n ** 20n + 1n).toLocaleString('de'), new Intl.NumberFormat().format('9007199254740993.5')]`,
@@ -49,14 +51,14 @@ func TestLocalesInScripts(t *testing.T) {
 			[f instanceof Intl.DateTimeFormat, o.timeZone, o.month, Intl.DateTimeFormat(o.locale, o).format(0) == f.format(0)]`,
 			want: `[true,"America/New_York","short",true]`},
 		{source: `Intl.NumberFormat.supportedLocalesOf(['th', 'pt-br'])`, want: `["pt-BR"]`},
-		{source: `(1).toLocaleString('th-TH')`, kind: Thrown, want: `RangeError: the locale "th-TH" is not supported`},
-		{source: `(1).toLocaleString('de-LU')`, kind: Thrown, want: `"de-LU"`},
-		{source: `'a'.localeCompare('b', 'de-u-co-phonebk')`, kind: Thrown, want: `collation cannot be "phonebk"`},
-		{source: `new Date(0).toLocaleString('ja', {calendar: 'japanese'})`, kind: Thrown, want: `calendar cannot be "japanese"`},
-		{source: `new Date(0).toLocaleString('en', {timeZone: 'Mars/Olympus'})`, kind: Thrown, want: `"Mars/Olympus"`},
-		{source: `new Date(0).toLocaleString('en', {timeZone: null})`, kind: Thrown, want: `timeZone "null"`},
-		{source: `new Intl.DateTimeFormat().format('2026-03-08')`, kind: Thrown, want: `Invalid time value`},
-		{source: `new Intl.Segmenter()`, kind: Thrown, want: `Intl.Segmenter is not supported`},
+		{source: `(1).toLocaleString('th-TH')`, kind: eval.Thrown, want: `RangeError: the locale "th-TH" is not supported`},
+		{source: `(1).toLocaleString('de-LU')`, kind: eval.Thrown, want: `"de-LU"`},
+		{source: `'a'.localeCompare('b', 'de-u-co-phonebk')`, kind: eval.Thrown, want: `collation cannot be "phonebk"`},
+		{source: `new Date(0).toLocaleString('ja', {calendar: 'japanese'})`, kind: eval.Thrown, want: `calendar cannot be "japanese"`},
+		{source: `new Date(0).toLocaleString('en', {timeZone: 'Mars/Olympus'})`, kind: eval.Thrown, want: `"Mars/Olympus"`},
+		{source: `new Date(0).toLocaleString('en', {timeZone: null})`, kind: eval.Thrown, want: `timeZone "null"`},
+		{source: `new Intl.DateTimeFormat().format('2026-03-08')`, kind: eval.Thrown, want: `Invalid time value`},
+		{source: `new Intl.Segmenter()`, kind: eval.Thrown, want: `Intl.Segmenter is not supported`},
 	})
 }
 
@@ -76,7 +78,7 @@ func TestLiteralLocalesAreChecked(t *testing.T) {
 		`list.sort((a, b) => a.localeCompare(b, ['he'], {numeric: true}))`:               `"he"`,
 		`new Intl.DisplayNames('en')`:                                                    "Intl.DisplayNames is not supported",
 	} {
-		code, failed := compile(program{Function, source})
+		code, failed := compile(program{eval.Function, source})
 		if failed != nil {
 			t.Fatal(failed)
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -16,25 +17,25 @@ var healthy = example{source: `1 + 1`, want: `2`}
 
 func TestTimeLimit(t *testing.T) {
 	pool := newPool(t, Options{Timeout: 300 * time.Millisecond})
-	example{source: `for (;;) {}`, kind: TimeLimit, want: "300ms"}.check(t, pool, JavaScript)
-	example{source: `def f: f; f`, kind: TimeLimit}.check(t, pool, JQ)
-	backtracking := example{source: `{"pattern":"^(?=(a+)+$)"}`, input: `"` + strings.Repeat("a", 60) + `!"`, kind: TimeLimit}
-	backtracking.check(t, pool, Schema)
+	example{source: `for (;;) {}`, kind: eval.TimeLimit, want: "300ms"}.check(t, pool, eval.JavaScript)
+	example{source: `def f: f; f`, kind: eval.TimeLimit}.check(t, pool, eval.JQ)
+	backtracking := example{source: `{"pattern":"^(?=(a+)+$)"}`, input: `"` + strings.Repeat("a", 60) + `!"`, kind: eval.TimeLimit}
+	backtracking.check(t, pool, eval.Schema)
 }
 
 func TestMemoryLimit(t *testing.T) {
 	pool := newPool(t, Options{MemoryBytes: 64 << 20})
-	checkAll(t, pool, JavaScript, []example{
-		{source: `'x'.repeat(2 ** 32).length`, kind: MemoryLimit, want: "64 MiB"},
-		{source: `const kept = []; for (;;) kept.push('x'.repeat(1 << 20))`, kind: MemoryLimit},
-		{source: `const a = []; a[0] = {toString() { return '' + a[0] }}; '' + a`, kind: Thrown, want: "nested calls"},
-		{source: `$`, input: `"` + strings.Repeat("x", 17<<20) + `"`, kind: MemoryLimit, want: "input"},
+	checkAll(t, pool, eval.JavaScript, []example{
+		{source: `'x'.repeat(2 ** 32).length`, kind: eval.MemoryLimit, want: "64 MiB"},
+		{source: `const kept = []; for (;;) kept.push('x'.repeat(1 << 20))`, kind: eval.MemoryLimit},
+		{source: `const a = []; a[0] = {toString() { return '' + a[0] }}; '' + a`, kind: eval.Thrown, want: "nested calls"},
+		{source: `$`, input: `"` + strings.Repeat("x", 17<<20) + `"`, kind: eval.MemoryLimit, want: "input"},
 		{source: `let n = 0; for (let i = 0; i < 200; i++) n += 'x'.repeat(1 << 20).length; n`, want: `209715200`},
 		healthy,
 	})
-	checkAll(t, pool, JQ, []example{
-		{source: `[] | .[500000000] = 1`, kind: MemoryLimit},
-		{source: `[repeat("x" * 100000)]`, kind: MemoryLimit},
+	checkAll(t, pool, eval.JQ, []example{
+		{source: `[] | .[500000000] = 1`, kind: eval.MemoryLimit},
+		{source: `[repeat("x" * 100000)]`, kind: eval.MemoryLimit},
 		healthy.inList(),
 	})
 }
@@ -47,12 +48,12 @@ func (e example) inList() example {
 func TestDeepSourcesFailAlone(t *testing.T) {
 	pool := newPool(t, Options{MemoryBytes: 64 << 20})
 	deep := strings.Repeat("[", 1<<20) + strings.Repeat("]", 1<<20)
-	for _, language := range []Language{JavaScript, Function, JQ, Schema} {
-		if _, own := errors.AsType[*Error](pool.Check(t.Context(), language, deep)); !own {
+	for _, language := range []eval.Language{eval.JavaScript, eval.Function, eval.JQ, eval.Schema} {
+		if _, own := errors.AsType[*eval.Error](pool.Check(t.Context(), language, deep)); !own {
 			t.Errorf("language %d: want the script's own error", language)
 		}
 	}
-	healthy.check(t, pool, JavaScript)
+	healthy.check(t, pool, eval.JavaScript)
 }
 
 // startRunaways starts endless calls, and returns once the long lane is as full as they can make it.
@@ -65,7 +66,7 @@ func startRunaways(t *testing.T, pool *Pool, places int, sources ...string) {
 	})
 	for _, source := range sources {
 		calls.Go(func() {
-			if _, err := pool.Eval(ctx, Request{Language: JavaScript, Source: source}); !errors.Is(err, context.Canceled) {
+			if _, err := pool.Eval(ctx, eval.Request{Language: eval.JavaScript, Source: source}); !errors.Is(err, context.Canceled) {
 				t.Errorf("a runaway ended with %v before it was cancelled", err)
 			}
 		})
@@ -93,7 +94,7 @@ func TestDistinctRunawaysLeaveRoomForQuickCalls(t *testing.T) {
 	waitFor(t, func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
-		got, err := pool.Eval(ctx, Request{Language: JavaScript, Source: healthy.source})
+		got, err := pool.Eval(ctx, eval.Request{Language: eval.JavaScript, Source: healthy.source})
 		return err == nil && string(got) == healthy.want
 	})
 }
@@ -101,7 +102,7 @@ func TestDistinctRunawaysLeaveRoomForQuickCalls(t *testing.T) {
 func TestOneRunawaySourceLeavesRoomForLongCalls(t *testing.T) {
 	pool := newPool(t, Options{Processes: 4})
 	startRunaways(t, pool, 1, "for (;;);", "for (;;);", "for (;;);", "for (;;);")
-	example{source: `for (const end = Date.now() + 400; Date.now() < end;); 'done'`, want: `"done"`}.check(t, pool, JavaScript)
+	example{source: `for (const end = Date.now() + 400; Date.now() < end;); 'done'`, want: `"done"`}.check(t, pool, eval.JavaScript)
 }
 
 func TestWaitingDoesNotCountAgainstTheLimit(t *testing.T) {
@@ -109,7 +110,7 @@ func TestWaitingDoesNotCountAgainstTheLimit(t *testing.T) {
 	pool := newPool(t, Options{Processes: 2, Timeout: timeout})
 	leave, _ := pool.quick.tryEnter(program{})
 	time.AfterFunc(timeout+100*time.Millisecond, leave)
-	healthy.check(t, pool, JavaScript)
+	healthy.check(t, pool, eval.JavaScript)
 }
 
 func TestConcurrentCallsGetTheirOwnResults(t *testing.T) {
@@ -117,7 +118,7 @@ func TestConcurrentCallsGetTheirOwnResults(t *testing.T) {
 	var calls sync.WaitGroup
 	for i := range 100 {
 		calls.Go(func() {
-			example{source: fmt.Sprintf("$.n + %d", i%3), input: fmt.Sprintf(`{"n":%d}`, i), want: fmt.Sprint(i + i%3)}.check(t, pool, JavaScript)
+			example{source: fmt.Sprintf("$.n + %d", i%3), input: fmt.Sprintf(`{"n":%d}`, i), want: fmt.Sprint(i + i%3)}.check(t, pool, eval.JavaScript)
 		})
 	}
 	calls.Wait()
@@ -129,7 +130,7 @@ func TestConcurrentCallsGetTheirOwnResults(t *testing.T) {
 // idleChild returns a child that has answered a call and is waiting for the next.
 func idleChild(t *testing.T, pool *Pool) *process {
 	waitFor(t, func() bool {
-		healthy.check(t, pool, JavaScript)
+		healthy.check(t, pool, eval.JavaScript)
 		return len(pool.idle) > 0
 	})
 	return pool.idle[len(pool.idle)-1]
@@ -138,7 +139,7 @@ func idleChild(t *testing.T, pool *Pool) *process {
 func TestAChildKilledWhileIdleIsReplaced(t *testing.T) {
 	pool := newPool(t, Options{})
 	idleChild(t, pool).kill()
-	healthy.check(t, pool, JavaScript)
+	healthy.check(t, pool, eval.JavaScript)
 }
 
 func TestAnIdleChildExpires(t *testing.T) {
@@ -154,7 +155,7 @@ func TestCloseEndsCallsAndChildren(t *testing.T) {
 	pool := newPool(t, Options{})
 	ended := make(chan error)
 	go func() {
-		_, err := pool.Eval(t.Context(), Request{Language: JQ, Source: `def f: f; f`, Input: jsonv.NewObject()})
+		_, err := pool.Eval(t.Context(), eval.Request{Language: eval.JQ, Source: `def f: f; f`, Input: jsonv.NewObject()})
 		ended <- err
 	}()
 	waitFor(t, func() bool { return len(pool.long.places) == 1 })
@@ -166,7 +167,7 @@ func TestCloseEndsCallsAndChildren(t *testing.T) {
 	if child.cmd.ProcessState == nil {
 		t.Error("the idle child is still running")
 	}
-	if err := pool.Check(t.Context(), JQ, `.`); !errors.Is(err, errClosed) {
+	if err := pool.Check(t.Context(), eval.JQ, `.`); !errors.Is(err, errClosed) {
 		t.Errorf("a later call got %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/cache"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -69,19 +70,19 @@ func (p *Pool) Close() {
 }
 
 // Check compiles a source without running it. A fault of the source is an *Error.
-func (p *Pool) Check(ctx context.Context, language Language, source string) error {
+func (p *Pool) Check(ctx context.Context, language eval.Language, source string) error {
 	_, err := p.analyse(ctx, program{language, source})
 	return err
 }
 
 // Detach returns an equal request whose Input is a jsonv.Raw of what the script can read, and so no longer depends
 // on the caller. A fault of the script is an *Error.
-func (p *Pool) Detach(ctx context.Context, request Request) (Request, error) {
-	if request.detached {
+func (p *Pool) Detach(ctx context.Context, request eval.Request) (eval.Request, error) {
+	if request.Detached {
 		return request, nil
 	}
 	input := request.Input
-	if request.Language == JavaScript || request.Language == Function {
+	if request.Language == eval.JavaScript || request.Language == eval.Function {
 		read, err := p.analyse(ctx, program{request.Language, request.Source})
 		if err != nil {
 			return request, err
@@ -90,20 +91,20 @@ func (p *Pool) Detach(ctx context.Context, request Request) (Request, error) {
 	}
 	encoded, err := jsonv.EncodeLimit(input, p.maxInputBytes())
 	if err != nil {
-		return request, failure(MemoryLimit, "the script's input does not fit in a quarter of --script-memory: %v", err)
+		return request, failure(eval.MemoryLimit, "the script's input does not fit in a quarter of --script-memory: %v", err)
 	}
-	request.Input, request.detached = jsonv.Raw(encoded), true
+	request.Input, request.Detached = jsonv.Raw(encoded), true
 	return request, nil
 }
 
 // Eval returns the result as compact JSON. A fault of the script is an *Error.
-func (p *Pool) Eval(ctx context.Context, request Request) (jsonv.Raw, error) {
+func (p *Pool) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, error) {
 	request, err := p.Detach(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	result, err := p.call(ctx, opEval, program{request.Language, request.Source}, request.Input.(jsonv.Raw))
-	if err == nil && request.Language == Python {
+	if err == nil && request.Language == eval.Python {
 		return normalisePythonResult(result, p.options.MaxResultBytes)
 	}
 	return result, err

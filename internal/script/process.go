@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"regexp"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 const (
@@ -45,7 +47,7 @@ type reply struct {
 }
 
 // startProcess returns a child that is ready for a request.
-func startProcess(ctx context.Context, language Language, options Options) (*process, error) {
+func startProcess(ctx context.Context, language eval.Language, options Options) (*process, error) {
 	child := new(process)
 	if err := child.launch(language, options); err != nil {
 		return nil, fmt.Errorf("start a script process: %w", err)
@@ -67,12 +69,12 @@ func startProcess(ctx context.Context, language Language, options Options) (*pro
 	}
 }
 
-func (p *process) launch(language Language, options Options) error {
+func (p *process) launch(language eval.Language, options Options) error {
 	settings, err := json.Marshal(options.limits())
 	if err != nil {
 		return err
 	}
-	if language == Python {
+	if language == eval.Python {
 		p.cmd = pythonCommand(options.Python)
 	} else {
 		self, err := executable()
@@ -124,14 +126,14 @@ func (p *process) causeOfDeath(options Options) error {
 	state := p.cmd.ProcessState
 	switch {
 	case state.ExitCode() == exitMemoryLimit, outOfMemory.Match(p.stderr.kept):
-		return failure(MemoryLimit, "the script needed more than its limit of %d MiB of memory (--script-memory)",
+		return failure(eval.MemoryLimit, "the script needed more than its limit of %d MiB of memory (--script-memory)",
 			options.MemoryBytes>>20)
 	case state.ExitCode() == exitAbandoned:
 		return timeLimitError(options.Timeout)
 	case p.reused:
 		return errStaleProcess
 	default:
-		return failure(Thrown, "the script ended its interpreter (%v) %s", state, p.stderr.firstLine())
+		return failure(eval.Thrown, "the script ended its interpreter (%v) %s", state, p.stderr.firstLine())
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 func TestAChildHasNoneOfTheEnvironment(t *testing.T) {
@@ -21,13 +23,13 @@ func TestAChildHasNoneOfTheEnvironment(t *testing.T) {
 
 func TestPythonMemoryLimit(t *testing.T) {
 	pool := newPool(t, Options{Python: findPython(t)})
-	example{source: "return len('x' * 2**29)", kind: MemoryLimit, want: "256 MiB"}.check(t, pool, Python)
+	example{source: "return len('x' * 2**29)", kind: eval.MemoryLimit, want: "256 MiB"}.check(t, pool, eval.Python)
 }
 
 func TestABusyChildEndsWithItsParent(t *testing.T) {
 	const asParent = "SCRIPT_TEST_PARENT"
 	if os.Getenv(asParent) != "" {
-		child, err := startProcess(t.Context(), JavaScript, Options{Timeout: time.Hour}.withDefaults())
+		child, err := startProcess(t.Context(), eval.JavaScript, Options{Timeout: time.Hour}.withDefaults())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,7 @@ import (
 	_ "embed" // for pythonDriver
 	"os/exec"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -20,7 +21,7 @@ func pythonCommand(interpreter string) *exec.Cmd {
 func normalisePythonResult(reply []byte, maxBytes int) (jsonv.Raw, error) {
 	value, err := jsonv.Decode(reply)
 	if err != nil {
-		return nil, failure(Thrown, "the script's result cannot be kept: %v", err)
+		return nil, failure(eval.Thrown, "the script's result cannot be kept: %v", err)
 	}
 	result, failed := encodeResult(value, maxBytes)
 	if failed != nil {

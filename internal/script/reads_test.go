@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -53,7 +54,7 @@ func TestOnlyWhatIsReadIsAssembled(t *testing.T) {
 	} {
 		loop := &countedLazy{members: jsonv.NewObject("iteration", jsonv.Int(2), "1", jsonv.Raw(`{"t":{"ok":true}}`))}
 		root := &countedLazy{members: jsonv.NewObject("loop", loop, "count", jsonv.Int(3), "name", "Ada", "list", jsonv.Raw(`[5,6]`))}
-		got, err := pool.Eval(t.Context(), Request{Language: JavaScript, Source: c.source, Input: root})
+		got, err := pool.Eval(t.Context(), eval.Request{Language: eval.JavaScript, Source: c.source, Input: root})
 		if err != nil || string(got) != c.want {
 			t.Errorf("%s: got %s, %v, want %s", c.source, got, err, c.want)
 		}

@@ -3,23 +3,24 @@ package script
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // maxResultDepth leaves room for the outputs that a result is placed in.
 const maxResultDepth = jsonv.MaxDepth - 100
 
-func tooDeepError() *Error {
-	return failure(Thrown, "the script's result contains itself or is nested more than %d deep", maxResultDepth)
+func tooDeepError() *eval.Error {
+	return failure(eval.Thrown, "the script's result contains itself or is nested more than %d deep", maxResultDepth)
 }
 
-func encodeResult(value any, maxBytes int) ([]byte, *Error) {
+func encodeResult(value any, maxBytes int) ([]byte, *eval.Error) {
 	if deeperThan(value, maxResultDepth) {
 		return nil, tooDeepError()
 	}
 	encoded, err := jsonv.EncodeLimit(value, maxBytes)
 	if err != nil {
-		return nil, failure(MemoryLimit, "the script's result is larger than the limit of %d bytes", maxBytes)
+		return nil, failure(eval.MemoryLimit, "the script's result is larger than the limit of %d bytes", maxBytes)
 	}
 	return encoded, nil
 }

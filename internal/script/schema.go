@@ -10,6 +10,8 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
 
 const (
@@ -21,10 +23,10 @@ const (
 
 type schema struct{ rules *jsonschema.Schema }
 
-func compileSchema(source string) (compiled, *Error) {
+func compileSchema(source string) (compiled, *eval.Error) {
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(source))
 	if err != nil {
-		return nil, failure(Syntax, "the schema is not JSON: %v", err)
+		return nil, failure(eval.Syntax, "the schema is not JSON: %v", err)
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
@@ -35,10 +37,10 @@ func compileSchema(source string) (compiled, *Error) {
 		rules, err = compiler.Compile(schemaURL)
 	}
 	if target, ok := unresolvedTarget(err); ok {
-		return nil, failure(Unresolved, "the schema refers to %q, which cannot be resolved: %s", strings.TrimPrefix(strings.TrimPrefix(target, schemaURL), schemaBase), ownParts)
+		return nil, failure(eval.Unresolved, "the schema refers to %q, which cannot be resolved: %s", strings.TrimPrefix(strings.TrimPrefix(target, schemaURL), schemaBase), ownParts)
 	}
 	if err != nil {
-		return nil, failure(Syntax, "the schema does not compile: %v", err)
+		return nil, failure(eval.Syntax, "the schema does not compile: %v", err)
 	}
 	return schema{rules}, nil
 }
@@ -63,7 +65,7 @@ func unresolvedTarget(err error) (string, bool) {
 
 func (schema) reads() *reads { return readsEverything() }
 
-func (s schema) run(input []byte) (any, *Error) {
+func (s schema) run(input []byte) (any, *eval.Error) {
 	value, failed := decodeToMaps(input)
 	if failed != nil {
 		return nil, failed
@@ -74,7 +76,7 @@ func (s schema) run(input []byte) (any, *Error) {
 	}
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
-		return nil, failure(Thrown, "check against the schema: %v", err)
+		return nil, failure(eval.Thrown, "check against the schema: %v", err)
 	}
 	violations := appendViolations(nil, invalid)
 	slices.Sort(violations)
@@ -119,11 +121,11 @@ func (p pattern) MatchString(text string) bool {
 }
 
 // decodeToMaps gives the values that jsonschema takes, with exact numbers.
-func decodeToMaps(input []byte) (value any, failed *Error) {
+func decodeToMaps(input []byte) (value any, failed *eval.Error) {
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.UseNumber()
 	if err := decoder.Decode(&value); err != nil {
-		return nil, failure(Thrown, "read the script's input: %v", err)
+		return nil, failure(eval.Thrown, "read the script's input: %v", err)
 	}
 	return value, nil
 }

@@ -12,63 +12,15 @@ import (
 	"fmt"
 	"runtime"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 )
-
-// Language says how a source is read and what its result is.
-type Language uint8
-
-const (
-	// JavaScript gives the last statement's value. A top-level return is an error.
-	JavaScript Language = iota
-	// Function is the body of a JavaScript function.
-	Function
-	// JQ gives the list of all the query's outputs.
-	JQ
-	// Python is the body of a function that has each input key as a global.
-	Python
-	// Schema is a JSON Schema. It gives a list of violations, as strings.
-	Schema
-)
-
-// Request is one evaluation.
-type Request struct {
-	Language Language
-	Source   string
-	// Input is a jsonv value. It is read only on the calling goroutine.
-	Input any
-
-	detached bool
-}
-
-// ErrorKind says what a script did wrong.
-type ErrorKind uint8
-
-const (
-	// Syntax is a source that does not compile.
-	Syntax ErrorKind = iota + 1
-	// Thrown is an error raised while the source ran.
-	Thrown
-	// TimeLimit is an evaluation stopped at Options.Timeout.
-	TimeLimit
-	// MemoryLimit is an evaluation, input or result that is too large.
-	MemoryLimit
-	// Unresolved is a schema with a reference that leads nowhere.
-	Unresolved
-)
-
-// Error is a script's own fault. Any other error from a Pool is the node's.
-type Error struct {
-	Kind    ErrorKind
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
 
 // maxMessageRunes keeps a thrown payload out of reasons and logs.
 const maxMessageRunes = 2000
 
-func failure(kind ErrorKind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...))}
+func failure(kind eval.ErrorKind, format string, args ...any) *eval.Error {
+	return &eval.Error{Kind: kind, Message: shorten(fmt.Sprintf(format, args...))}
 }
 
 func shorten(message string) string { return fmt.Sprintf("%.*s", maxMessageRunes, message) }
@@ -117,7 +69,7 @@ func (o Options) limits() limits { return limits{o.Timeout, o.MemoryBytes, o.Max
 
 // program identifies a source in caches and queues.
 type program struct {
-	language Language
+	language eval.Language
 	source   string
 }
 

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/task"
 )
 
@@ -22,12 +22,12 @@ const (
 // scripts evaluates the forms that the generator writes: a path, a path below a number, and the two above.
 type scripts struct{ node *node }
 
-func (scripts) Detach(_ context.Context, request script.Request) (script.Request, error) {
+func (scripts) Detach(_ context.Context, request eval.Request) (eval.Request, error) {
 	request.Input = jsonv.Raw(jsonv.Encode(request.Input))
 	return request, nil
 }
 
-func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, error) {
+func (s scripts) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, error) {
 	w := s.node.w
 	if !w.calm && w.chance(0.03) { // too long for a decision to wait
 		w.wait(ctx, nil, w.now+600)
@@ -41,7 +41,7 @@ func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, e
 		return jsonv.Raw("false"), ctx.Err()
 	}
 	if request.Source == brokenScript {
-		return nil, &script.Error{Kind: script.Syntax, Message: "broken is not defined"}
+		return nil, &eval.Error{Kind: eval.Syntax, Message: "broken is not defined"}
 	}
 	path, bound, compares := strings.Cut(strings.TrimPrefix(request.Source, "return "), " < ")
 	value := request.Input
@@ -53,7 +53,7 @@ func (s scripts) Eval(ctx context.Context, request script.Request) (jsonv.Raw, e
 		limit, err := strconv.ParseInt(bound, 10, 64)
 		return jsonv.Encode(number < limit), err
 	}
-	if request.Language == script.JQ {
+	if request.Language == eval.JQ {
 		value = []any{value}
 	}
 	return jsonv.Encode(value), nil

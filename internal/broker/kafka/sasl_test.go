@@ -26,3 +26,10 @@ func TestIAMSignsWithTheSDKsCredentials(t *testing.T) {
 		t.Errorf("%s begins with %s", mechanism.Name(), first)
 	}
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -45,10 +46,10 @@ type checker struct {
 func newChecker(ctx context.Context, known []*Definition) *checker {
 	tasks := taskDefs(known)
 	c := &checker{scripts: script.NewPool(script.Options{})}
-	compiles := func(language script.Language) func(string) error {
+	compiles := func(language eval.Language) func(string) error {
 		return func(source string) error {
 			err := c.scripts.Check(ctx, language, source)
-			if _, ownFault := errors.AsType[*script.Error](err); ownFault || err == nil {
+			if _, ownFault := errors.AsType[*eval.Error](err); ownFault || err == nil {
 				return err
 			}
 			c.failure = fmt.Errorf("check a script: %w", err)
@@ -60,8 +61,8 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 		TaskDef:        func(name string) *model.TaskDef { return tasks[name] },
 		Workflows:      workflows,
 		Sinks:          sinks(known),
-		CheckScript:    compiles(script.JavaScript),
-		CheckSchema:    compiles(script.Schema),
+		CheckScript:    compiles(eval.JavaScript),
+		CheckSchema:    compiles(eval.Schema),
 		Python:         true,
 		ServerVariable: variableName.MatchString,
 		HasWorkflow: func(name string, version *int) bool {
@@ -69,7 +70,7 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 				return def.Name == name && (version == nil || def.Version == *version)
 			})
 		},
-		ReviewScript: func(language script.Language, source string) script.Review {
+		ReviewScript: func(language eval.Language, source string) eval.Review {
 			review, err := c.scripts.Review(ctx, language, source)
 			if err != nil {
 				c.failure = fmt.Errorf("check a script: %w", err)

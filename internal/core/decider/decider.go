@@ -7,8 +7,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -32,10 +32,10 @@ type World interface {
 	Polled(taskType, domain string, since int64) (bool, error)
 	// PausedUntil returns when a task type's queues were last resumed: 0 if never, and the end of time while they are paused.
 	PausedUntil(taskType string) (int64, error)
-	// Eval fails with a *script.Error when the script is at fault.
-	Eval(request script.Request) (jsonv.Raw, error)
+	// Eval fails with a *eval.Error when the script is at fault.
+	Eval(request eval.Request) (jsonv.Raw, error)
 	// TryEval is Eval, but may fail with ErrSlowScript rather than wait.
-	TryEval(request script.Request) (jsonv.Raw, error)
+	TryEval(request eval.Request) (jsonv.Raw, error)
 	// OutOfTime reports whether evaluations have taken so long that the decision should be committed now.
 	OutOfTime() bool
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -35,7 +35,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	condition := model.Value(node.Task.LoopCondition)
 	hasCondition := !overItems || strings.TrimSpace(condition) != ""
 	if again && t.Loop.Pass > 0 && hasCondition {
-		result, fault := d.expressions.eval(script.JavaScript, condition, &conditionInput{d, graph.NewAssembler(d), t, node, params})
+		result, fault := d.expressions.eval(eval.JavaScript, condition, &conditionInput{d, graph.NewAssembler(d), t, node, params})
 		if fault != nil {
 			d.fail(t, model.TaskFailedWithTerminalError, fmt.Sprintf("Unable to evaluate condition %s, exception %s", condition, d.expressions.explain(fault, params)))
 			return

@@ -8,15 +8,15 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
 type inlineTask struct{ ordinary }
 
 func (inlineTask) act(d *Decision, t *state.Task, _ *plan.Node) {
-	d.runScript(t, "expression", model.TaskFailedWithTerminalError, func(source string, input any) (*jsonv.Object, *script.Error) {
+	d.runScript(t, "expression", model.TaskFailedWithTerminalError, func(source string, input any) (*jsonv.Object, *eval.Error) {
 		result, fault := d.expressions.evaluate(cmp.Or(text(input, "evaluatorType"), "javascript"), source, input)
 		return jsonv.NewObject("result", result), fault
 	})
@@ -25,8 +25,8 @@ func (inlineTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 type lambdaTask struct{ ordinary }
 
 func (lambdaTask) act(d *Decision, t *state.Task, _ *plan.Node) {
-	d.runScript(t, "scriptExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
-		result, fault := d.expressions.eval(script.Function, source, input)
+	d.runScript(t, "scriptExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *eval.Error) {
+		result, fault := d.expressions.eval(eval.Function, source, input)
 		return jsonv.NewObject("result", result), fault
 	})
 }
@@ -34,8 +34,8 @@ func (lambdaTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 type jqTask struct{ ordinary }
 
 func (jqTask) act(d *Decision, t *state.Task, _ *plan.Node) {
-	d.runScript(t, "queryExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *script.Error) {
-		results, fault := d.expressions.eval(script.JQ, source, input)
+	d.runScript(t, "queryExpression", model.TaskFailed, func(source string, input any) (*jsonv.Object, *eval.Error) {
+		results, fault := d.expressions.eval(eval.JQ, source, input)
 		var first any
 		if list, _ := jsonv.AsList(results); len(list) > 0 {
 			first = list[0]
@@ -46,7 +46,7 @@ func (jqTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 
 // runScript runs the script in an input key, and ends the attempt with its output, or with onError.
 func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus,
-	run func(source string, input any) (*jsonv.Object, *script.Error),
+	run func(source string, input any) (*jsonv.Object, *eval.Error),
 ) {
 	revealed := &render.Revealed{Input: d.Open(t.Input)}
 	if render.MentionsSecrets(d.Open(t.Input).Bytes()) {
@@ -55,7 +55,7 @@ func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus
 		})
 	}
 	var output *jsonv.Object
-	fault := &script.Error{Kind: script.Syntax, Message: "The input '" + key + "' is empty"}
+	fault := &eval.Error{Kind: eval.Syntax, Message: "The input '" + key + "' is empty"}
 	if source := text(revealed.Input, key); strings.TrimSpace(source) != "" {
 		output, fault = run(source, revealed.Input)
 	}
@@ -64,7 +64,7 @@ func (d *Decision) runScript(t *state.Task, key string, onError model.TaskStatus
 		d.succeed(t, output)
 		return
 	}
-	if fault.Kind == script.TimeLimit {
+	if fault.Kind == eval.TimeLimit {
 		onError = model.TaskFailed
 	}
 	revealed.Masked = d.run.Masked

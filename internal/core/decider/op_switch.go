@@ -3,9 +3,9 @@ package decider
 import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -37,8 +37,8 @@ type decisionOperator struct{ ordinary }
 func (decisionOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 	result := member(d.Open(t.Input), model.Value(node.Task.CaseValueParam))
 	if source := model.Value(node.Task.CaseExpression); source != "" {
-		var fault *script.Error
-		if result, fault = d.expressions.eval(script.JavaScript, source, d.Open(t.Input)); fault != nil {
+		var fault *eval.Error
+		if result, fault = d.expressions.eval(eval.JavaScript, source, d.Open(t.Input)); fault != nil {
 			abort("Error while evaluating the caseExpression of task %s: %s", t.Ref, d.expressions.explain(fault, d.Open(t.Input)))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
@@ -83,11 +84,11 @@ func (*memory) PausedUntil(string) (int64, error)             { return 0, nil }
 func (*memory) Polled(string, string, int64) (bool, error)    { return false, nil }
 func (*memory) OutOfTime() bool                               { return false }
 
-func (m *memory) Eval(request script.Request) (jsonv.Raw, error) {
+func (m *memory) Eval(request eval.Request) (jsonv.Raw, error) {
 	return m.scripts.Eval(m.t.Context(), request)
 }
 
-func (m *memory) TryEval(request script.Request) (jsonv.Raw, error) { return m.Eval(request) }
+func (m *memory) TryEval(request eval.Request) (jsonv.Raw, error) { return m.Eval(request) }
 
 func (m *memory) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
 	return m.compile(plan.FreezeShape(task, m))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -60,7 +60,7 @@ func (r *report) condition(handler *model.EventHandler, options Options) {
 	if err := options.CheckScript(handler.Condition); err != nil {
 		r.add(field("condition"), "fails on every message: %v", err)
 	} else if options.ReviewScript != nil {
-		r.review(field("condition"), options.ReviewScript(script.JavaScript, handler.Condition))
+		r.review(field("condition"), options.ReviewScript(eval.JavaScript, handler.Condition))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -15,9 +16,9 @@ func realOptions(t *testing.T) validate.Options {
 	pool := script.NewPool(script.Options{})
 	t.Cleanup(pool.Close)
 	return validate.Options{
-		CheckScript: func(source string) error { return pool.Check(t.Context(), script.JavaScript, source) },
-		CheckSchema: func(source string) error { return pool.Check(t.Context(), script.Schema, source) },
-		ReviewScript: func(language script.Language, source string) script.Review {
+		CheckScript: func(source string) error { return pool.Check(t.Context(), eval.JavaScript, source) },
+		CheckSchema: func(source string) error { return pool.Check(t.Context(), eval.Schema, source) },
+		ReviewScript: func(language eval.Language, source string) eval.Review {
 			review, err := pool.Review(t.Context(), language, source)
 			if err != nil {
 				t.Error(err)

@@ -3,13 +3,13 @@ package validate
 import (
 	"errors"
 
-	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func isUnresolved(err error) bool {
-	fault, ok := errors.AsType[*script.Error](err)
-	return ok && fault.Kind == script.Unresolved
+	fault, ok := errors.AsType[*eval.Error](err)
+	return ok && fault.Kind == eval.Unresolved
 }
 
 func isJSONSchema(schema *model.Schema) bool {

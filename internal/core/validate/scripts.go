@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -18,11 +18,11 @@ func (o *outline) warnOfScripts(r *report, s *step) {
 	_, evaluator := o.evaluator(s)
 	switch {
 	case task.Type == model.TypeInline && isJavaScript(evaluator):
-		o.warnOfInputScript(r, s, "expression", script.JavaScript)
+		o.warnOfInputScript(r, s, "expression", eval.JavaScript)
 	case task.Type == model.TypeLambda:
-		o.warnOfInputScript(r, s, "scriptExpression", script.Function)
+		o.warnOfInputScript(r, s, "scriptExpression", eval.Function)
 	case task.Type == model.TypeJQ:
-		o.warnOfInputScript(r, s, "queryExpression", script.JQ)
+		o.warnOfInputScript(r, s, "queryExpression", eval.JQ)
 	case task.Type == model.TypeDoWhile:
 		o.warnOfCondition(r, s, "loopCondition", model.Value(task.LoopCondition), true)
 	case task.Type == model.TypeSwitch && evaluator == "value-param":
@@ -39,14 +39,14 @@ func (o *outline) warnOfScripts(r *report, s *step) {
 	}
 }
 
-func (o *outline) review(r *report, language script.Language, source string) script.Review {
+func (o *outline) review(r *report, language eval.Language, source string) eval.Review {
 	if o.options.ReviewScript == nil || strings.TrimSpace(source) == "" || r.full() {
-		return script.Review{}
+		return eval.Review{}
 	}
 	return o.options.ReviewScript(language, source)
 }
 
-func (r *report) review(at *path, review script.Review) {
+func (r *report) review(at *path, review eval.Review) {
 	if review.Syntax != "" {
 		r.add(at, "does not compile, so a run that reaches it fails: %s", review.Syntax)
 	}
@@ -59,10 +59,10 @@ func (r *report) review(at *path, review script.Review) {
 var standIns = []string{"null", "1", "+", ""}
 
 // warnOfInputScript checks a script that is an input. One that holds expressions passes if any stand-in makes it sound.
-func (o *outline) warnOfInputScript(r *report, s *step, key string, language script.Language) {
+func (o *outline) warnOfInputScript(r *report, s *step, key string, language eval.Language) {
 	value, _ := member(s.task.InputParameters, key)
 	text, _ := jsonv.AsString(value)
-	var first script.Review
+	var first eval.Review
 	for i, standIn := range standIns {
 		source, varies := expr.WithStandIn(text, standIn)
 		review := o.review(r, language, source)
@@ -84,7 +84,7 @@ func (o *outline) warnOfInputScript(r *report, s *step, key string, language scr
 
 // warnOfCondition checks JavaScript that stands in a field of the task, and so is not expanded.
 func (o *outline) warnOfCondition(r *report, s *step, key, source string, withSyntax bool) {
-	at, review := s.at.field(key), o.review(r, script.JavaScript, source)
+	at, review := s.at.field(key), o.review(r, eval.JavaScript, source)
 	if withSyntax || review.Syntax == "" {
 		r.review(at, review)
 	}

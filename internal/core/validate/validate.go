@@ -14,7 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
-	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -32,7 +32,7 @@ type Options struct {
 	// CheckSchema reports why a JSON Schema does not compile.
 	CheckSchema func(schema string) error
 	// ReviewScript reports on a script or query without running it.
-	ReviewScript func(language script.Language, source string) script.Review
+	ReviewScript func(language eval.Language, source string) eval.Review
 	// HasWorkflow reports whether a workflow is known, in any version if that is nil.
 	HasWorkflow func(name string, version *int) bool
 	// Workflows are the definitions against which HandlerWarnings checks names.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -79,7 +79,7 @@ func (s *Service) judge(ctx context.Context, handler *model.EventHandler, m *mes
 		return nil, nil
 	}
 	value, err := s.evaluate(ctx, handler, m.root(true))
-	if cause, broken := errors.AsType[*script.Error](err); broken {
+	if cause, broken := errors.AsType[*eval.Error](err); broken {
 		return new(failed(fmt.Errorf("the condition failed: %w", cause))), nil
 	}
 	if err != nil || expr.Truthy(value) {
@@ -89,15 +89,15 @@ func (s *Service) judge(ctx context.Context, handler *model.EventHandler, m *mes
 }
 
 func (s *Service) evaluate(ctx context.Context, handler *model.EventHandler, payload any) (any, error) {
-	language := script.JavaScript
+	language := eval.JavaScript
 	switch handler.EvaluatorType {
 	case "value-param":
 		value, _ := jsonv.Member(payload, handler.Condition)
 		return value, nil
 	case "python":
-		language = script.Python
+		language = eval.Python
 	}
-	return s.host.Scripts.Eval(ctx, script.Request{Language: language, Source: handler.Condition, Input: payload})
+	return s.host.Scripts.Eval(ctx, eval.Request{Language: language, Source: handler.Condition, Input: payload})
 }
 
 // Test implements service.Events.
