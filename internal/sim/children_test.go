@@ -15,12 +15,12 @@ import (
 
 // shard's child has a task "read" that completes by itself, and then a HUMAN task, "store".
 func shard(ref string, fields ...any) object {
-	def := object{"name": "shard", "tasks": []object{task("read", model.TypeNoop), human("store")}}
-	return task(ref, model.TypeSubWorkflow, append(fields, "subWorkflowParam", object{"name": "shard", "workflowDefinition": def})...)
+	def := object{"name": "shard", "tasks": []object{taskJSON("read", model.TypeNoop), human("store")}}
+	return taskJSON(ref, model.TypeSubWorkflow, append(fields, "subWorkflowParam", object{"name": "shard", "workflowDefinition": def})...)
 }
 
 func forEach(batches, atOnce int, body ...object) object {
-	return task("each", model.TypeForEach, "loopOver", body,
+	return taskJSON("each", model.TypeForEach, "loopOver", body,
 		"inputParameters", object{"items": make([]int, batches), "batches": batches, "maxConcurrency": atOnce})
 }
 
@@ -48,8 +48,8 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 		"permissive":        {[]object{shard("a", "permissive", true), shard("b", "permissive", true)}, 2, 2},
 		"FOR_EACH":          {[]object{forEach(5, 2, shard("a"))}, 5, 2},
 		"forks in FOR_EACH": {[]object{forEach(3, 1, pair...)}, 6, 2},
-		"DAG":               {[]object{task("dag", model.TypeDAG, "tasks", []object{shard("a"), shard("b")})}, 2, 2},
-		"in a child": {[]object{task("sub", model.TypeSubWorkflow, "subWorkflowParam",
+		"DAG":               {[]object{taskJSON("dag", model.TypeDAG, "tasks", []object{shard("a"), shard("b")})}, 2, 2},
+		"in a child": {[]object{taskJSON("sub", model.TypeSubWorkflow, "subWorkflowParam",
 			object{"name": "middle", "workflowDefinition": object{"name": "middle", "tasks": []object{forEach(3, 1, shard("a"))}}})}, 3, 1},
 	}
 	ways := map[string]func(context.Context, stage, *engine.Engine) error{
@@ -109,7 +109,7 @@ func TestARemovedChildIsStartedAnewByARetry(t *testing.T) {
 }
 
 func TestAReplacedChildCannotBeReopened(t *testing.T) {
-	middle := task("sub", model.TypeSubWorkflow, "subWorkflowParam",
+	middle := taskJSON("sub", model.TypeSubWorkflow, "subWorkflowParam",
 		object{"name": "middle", "workflowDefinition": object{"name": "middle", "tasks": []object{shard("a")}}})
 	for name, replace := range map[string]func(stage, *run){
 		"retry":   func(s stage, r *run) { s.control(r, retry) },

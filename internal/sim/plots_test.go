@@ -15,7 +15,7 @@ import (
 )
 
 func TestARunRetriedBesideATerminateEndsByItAgain(t *testing.T) {
-	stop := task("stop", model.TypeTerminate, "inputParameters", object{"terminationStatus": "FAILED"})
+	stop := taskJSON("stop", model.TypeTerminate, "inputParameters", object{"terminationStatus": "FAILED"})
 	for name, tasks := range map[string][]object{
 		"before the joined task": {fork([]object{human("other")}, []object{stop, human("past")}), join([]string{"other", "past"}), human("next")},
 		"joined itself":          {fork([]object{human("other")}, []object{stop}), join([]string{"other", "stop"}), human("next")},
@@ -66,7 +66,7 @@ func TestAPassWaitsForTheBodyOfALoopThatTimedOut(t *testing.T) {
 }
 
 func TestAPassThatIsHalfPrunedStaysGone(t *testing.T) {
-	forked := task("fork", model.TypeForkJoinDynamic, "dynamicForkTasksParam", "tasks", "dynamicForkTasksInputParamName", "inputs",
+	forked := taskJSON("fork", model.TypeForkJoinDynamic, "dynamicForkTasksParam", "tasks", "dynamicForkTasksInputParamName", "inputs",
 		"inputParameters", object{"width": 9, "inputs": object{}, "tasks": append(many(8, model.TypeNoop), sub())})
 	for name, reopen := range map[string]func(stage, *run){
 		"rerun":           func(s stage, r *run) { s.rerun(r, "loop") },
@@ -93,7 +93,7 @@ var restartAsItWas = control{name: "restart", send: func(ctx context.Context, _ 
 
 func many(count int, taskType string) (tasks []object) {
 	for i := range count {
-		tasks = append(tasks, task(fmt.Sprintf("t%d", i), taskType))
+		tasks = append(tasks, taskJSON(fmt.Sprintf("t%d", i), taskType))
 	}
 	return tasks
 }
@@ -135,7 +135,7 @@ func TestALateRefusalOfALaunchThatSucceededIsIgnored(t *testing.T) {
 
 // A task is read piece by piece, so batches may start between the reading of a FOR_EACH and that of its records.
 func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
-	each := task("each", model.TypeForEach, "loopOver", []object{human("work")},
+	each := taskJSON("each", model.TypeForEach, "loopOver", []object{human("work")},
 		"inputParameters", object{"items": []int{1, 2}, "batches": 2, "maxConcurrency": 1})
 	enact(t, 0, func(s stage) {
 		r := s.begin(each)
@@ -149,7 +149,7 @@ func TestAForEachIsShownBesideBatchesNewerThanItself(t *testing.T) {
 func TestABatchThatAChildReopensFailsAgainIfItsFailureStands(t *testing.T) {
 	body := []object{fork([]object{sub()}, []object{human("bad"), human("past")}), join([]string{"sub", "past"})}
 	enact(t, 0, func(s stage) {
-		r := s.begin(task("each", model.TypeForEach, "loopOver", body, "inputParameters", object{"items": []int{1}, "batches": 1}))
+		r := s.begin(taskJSON("each", model.TypeForEach, "loopOver", body, "inputParameters", object{"items": []int{1}, "batches": 1}))
 		s.end(r, "bad__1", model.TaskFailed)
 		s.control(s.child(r, "sub__1"), retry)
 		s.expect(r.Status == model.WorkflowFailed, "the run to fail again, not to be %s", r.Status)

@@ -10,12 +10,12 @@ import (
 
 // slowTasks has a task for each way in which the flow runs a script.
 func slowTasks() map[string]object {
-	loop := task("slow", model.TypeDoWhile, "loopOver", []object{task("pass", model.TypeNoop)}, "loopCondition", slowScript,
+	loop := taskJSON("slow", model.TypeDoWhile, "loopOver", []object{taskJSON("pass", model.TypeNoop)}, "loopCondition", slowScript,
 		"inputParameters", object{"passes": 1})
 	return map[string]object{
-		"INLINE":   task("slow", model.TypeInline, "inputParameters", object{"expression": slowScript}),
-		"jq":       task("slow", model.TypeJQ, "inputParameters", object{"queryExpression": slowScript}),
-		"SWITCH":   task("slow", model.TypeSwitch, "evaluatorType", "javascript", "expression", slowScript, "decisionCases", object{"a": []object{}}),
+		"INLINE":   taskJSON("slow", model.TypeInline, "inputParameters", object{"expression": slowScript}),
+		"jq":       taskJSON("slow", model.TypeJQ, "inputParameters", object{"queryExpression": slowScript}),
+		"SWITCH":   taskJSON("slow", model.TypeSwitch, "evaluatorType", "javascript", "expression", slowScript, "decisionCases", object{"a": []object{}}),
 		"DO_WHILE": loop,
 	}
 }
@@ -71,7 +71,7 @@ func TestAResultWaitsNeitherForTheScriptAfterItNorForOneBesideIt(t *testing.T) {
 func TestEqualSlowScriptsRunOnceEach(t *testing.T) {
 	var branches [][]object
 	for _, ref := range []string{"a", "b", "c"} {
-		branches = append(branches, []object{task(ref, model.TypeSwitch, "evaluatorType", "javascript", "expression", slowScript, "decisionCases", object{"a": []object{}})})
+		branches = append(branches, []object{taskJSON(ref, model.TypeSwitch, "evaluatorType", "javascript", "expression", slowScript, "decisionCases", object{"a": []object{}})})
 	}
 	enact(t, 0, func(s stage) {
 		r := s.begin(fork(branches...), join([]string{"a", "b", "c"}))

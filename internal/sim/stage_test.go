@@ -81,7 +81,7 @@ func (s stage) record(r *run, name string) (found *state.Task) {
 func (s stage) child(r *run, name string) *run { return s.ledger.byID[s.record(r, name).Child.ID] }
 
 // task takes further fields as pairs.
-func task(ref, taskType string, fields ...any) object {
+func taskJSON(ref, taskType string, fields ...any) object {
 	task := object{"name": ref, "taskReferenceName": ref, "type": taskType}
 	for i := 0; i < len(fields); i += 2 {
 		task[fields[i].(string)] = fields[i+1]
@@ -89,23 +89,23 @@ func task(ref, taskType string, fields ...any) object {
 	return task
 }
 
-func human(ref string, fields ...any) object { return task(ref, model.TypeHuman, fields...) }
+func human(ref string, fields ...any) object { return taskJSON(ref, model.TypeHuman, fields...) }
 
 func fork(branches ...[]object) object {
-	return task("fork", model.TypeForkJoin, "forkTasks", branches)
+	return taskJSON("fork", model.TypeForkJoin, "forkTasks", branches)
 }
 
 func join(refs []string, fields ...any) object {
-	return task("join", model.TypeJoin, append(fields, "joinOn", refs)...)
+	return taskJSON("join", model.TypeJoin, append(fields, "joinOn", refs)...)
 }
 
 func loop(ref string, passes, keep int, body ...object) object {
-	return task(ref, model.TypeDoWhile, "loopOver", body, "loopCondition", fmt.Sprintf("$.%s.iteration < %d", ref, passes),
+	return taskJSON(ref, model.TypeDoWhile, "loopOver", body, "loopCondition", fmt.Sprintf("$.%s.iteration < %d", ref, passes),
 		"inputParameters", object{"passes": passes, "keepLastN": keep})
 }
 
 // sub's child has one HUMAN task, "inner".
 func sub() object {
-	return task("sub", model.TypeSubWorkflow, "subWorkflowParam",
+	return taskJSON("sub", model.TypeSubWorkflow, "subWorkflowParam",
 		object{"name": "child", "workflowDefinition": object{"name": "child", "tasks": []object{human("inner")}}})
 }
