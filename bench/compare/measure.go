@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 // measure is a workload at one size, and which of its figures is compared.
@@ -19,10 +19,10 @@ type measure struct {
 	Unit  string `json:"unit"`
 	// Latency is true if the figure is a median time, and false if it is a rate.
 	Latency bool `json:"latency"`
-	spec    workload.Spec
+	spec    bench.Spec
 }
 
-func (m measure) figure(result workload.Result) float64 {
+func (m measure) figure(result bench.Result) float64 {
 	if m.Latency {
 		return result.P50Millis
 	}
@@ -32,8 +32,8 @@ func (m measure) figure(result workload.Result) float64 {
 // measures has events last, by when Conductor has had time to notice its handlers.
 func (o *options) measures() []measure {
 	const atOnce = 64
-	spec := func(name string, inFlight, size int) workload.Spec {
-		return workload.Spec{Workload: name, InFlight: inFlight, Workers: atOnce, Size: size, Warmup: o.Warmup, Duration: o.Duration}
+	spec := func(name string, inFlight, size int) bench.Spec {
+		return bench.Spec{Workload: name, InFlight: inFlight, Workers: atOnce, Size: size, Warmup: o.Warmup, Duration: o.Duration}
 	}
 	return slices.DeleteFunc([]measure{
 		{"sequence", fmt.Sprintf("Three tasks, %d runs at once", atOnce), "runs/s", false, spec("sequence", atOnce, 0)},
@@ -73,13 +73,13 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 		}
 	}
 	measures := slices.DeleteFunc(o.measures(), func(m measure) bool { return c.Server == floor && m.spec.Workload != "sequence" })
-	sessions := make([]*workload.Session, len(measures))
+	sessions := make([]*bench.Session, len(measures))
 	for i, m := range measures {
 		client, err := api.New(server.address)
 		if err != nil {
 			return nil, err
 		}
-		if sessions[i] = workload.NewSession(client); m.spec.Workload == "events" {
+		if sessions[i] = bench.NewSession(client); m.spec.Workload == "events" {
 			if err := sessions[i].PrepareEvents(ctx); err != nil {
 				return nil, err
 			}
@@ -95,7 +95,7 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 }
 
 // repeat stops at the first failure, since a median of the lucky measurements would flatter a server.
-func repeat(ctx context.Context, o *options, session *workload.Session, m measure, label string) (found outcome) {
+func repeat(ctx context.Context, o *options, session *bench.Session, m measure, label string) (found outcome) {
 	defer func() {
 		// Runs that were left open would burden the next workload.
 		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)

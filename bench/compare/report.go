@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 type report struct {
@@ -31,9 +31,9 @@ type entry struct {
 
 // outcome has a Median or a Failure, or neither if nothing was measured.
 type outcome struct {
-	Median  float64           `json:"median,omitempty"`
-	Failure string            `json:"failure,omitempty"`
-	Results []workload.Result `json:"results"`
+	Median  float64        `json:"median,omitempty"`
+	Failure string         `json:"failure,omitempty"`
+	Results []bench.Result `json:"results"`
 }
 
 func (r *report) outcome(server, store string, m measure) outcome {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 var steps = []string{"first", "second", "third"}
@@ -51,7 +51,7 @@ func newFloor() http.Handler {
 func (f *floor) queue(name string) chan run {
 	queue, found := f.queues.Load(name)
 	if !found {
-		queue, _ = f.queues.LoadOrStore(name, make(chan run, workload.MaxAtOnce))
+		queue, _ = f.queues.LoadOrStore(name, make(chan run, bench.MaxAtOnce))
 	}
 	return queue.(chan run)
 }

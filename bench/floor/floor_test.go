@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 func TestTheFloorPassesTheChecksOfSequence(t *testing.T) {
@@ -17,8 +17,8 @@ func TestTheFloorPassesTheChecksOfSequence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := workload.NewSession(client)
-	spec := workload.Spec{Workload: "sequence", InFlight: 3, Workers: 2, Duration: 50 * time.Millisecond}
+	session := bench.NewSession(client)
+	spec := bench.Spec{Workload: "sequence", InFlight: 3, Workers: 2, Duration: 50 * time.Millisecond}
 	result, err := session.Measure(t.Context(), spec, nil)
 	for err != nil && strings.Contains(err.Error(), "measure for longer") { // on a busy machine
 		spec.Duration *= 4

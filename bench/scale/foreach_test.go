@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 var manyItems = flag.Int("items", 100_000, "how many items the larger FOR_EACH of BenchmarkForEach has")
@@ -15,11 +15,11 @@ func BenchmarkForEach(b *testing.B) {
 	for _, items := range []int{1000, *manyItems} {
 		b.Run(fmt.Sprint(items), func(b *testing.B) {
 			s := serve(b)
-			s.measure(workload.Spec{Workload: "foreach", Size: 200}) // opens connections and prepares statements
+			s.measure(bench.Spec{Workload: "foreach", Size: 200}) // opens connections and prepares statements
 			var seconds, batches float64
 			before := s.usage()
 			for b.Loop() {
-				result := s.measure(workload.Spec{Workload: "foreach", Size: items})
+				result := s.measure(bench.Spec{Workload: "foreach", Size: items})
 				seconds, batches = seconds+result.Seconds, batches+float64(result.Count)
 			}
 			after := s.usage()

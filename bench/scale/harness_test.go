@@ -9,7 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -47,21 +47,21 @@ func must(b *testing.B, err error) {
 }
 
 // measure leaves the workload's runs and definitions in the store.
-func (s *server) measure(spec workload.Spec) workload.Result {
+func (s *server) measure(spec bench.Spec) bench.Result {
 	s.b.Helper()
 	client, err := api.New(s.URL)
 	must(s.b, err)
 	defer client.Close()
 	spec.InFlight, spec.Workers = atOnce, atOnce
-	result, err := workload.NewSession(client).Measure(s.b.Context(), spec, nil)
+	result, err := bench.NewSession(client).Measure(s.b.Context(), spec, nil)
 	if must(s.b, err); result.Duplicates > 0 {
 		s.b.Fatalf("%d steps were delivered again", result.Duplicates)
 	}
 	return result
 }
 
-func sequence(warmup, duration time.Duration) workload.Spec {
-	return workload.Spec{Workload: "sequence", Warmup: warmup, Duration: duration}
+func sequence(warmup, duration time.Duration) bench.Spec {
+	return bench.Spec{Workload: "sequence", Warmup: warmup, Duration: duration}
 }
 
 // usage is of the process since it started. The megabytes are resident ones.

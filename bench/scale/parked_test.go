@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 func BenchmarkParked(b *testing.B) {
 	for b.Loop() {
 		empty, full := serve(b), serve(b)
-		parking := full.measure(workload.Spec{Workload: "parked", Size: *parkedRuns})
+		parking := full.measure(bench.Spec{Workload: "parked", Size: *parkedRuns})
 		var without, with []float64
 		for range 3 {
 			without = append(without, empty.measure(sequence(*window/5, *window)).PerSecond)

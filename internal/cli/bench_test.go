@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/cli/workload"
+	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
 // wantNothingLeft checks for definitions, handlers and open runs.
@@ -51,7 +51,7 @@ func (n *node) distorted(edit func(path, body string) string) string {
 func TestBenchCountsAndCleansUp(t *testing.T) {
 	t.Parallel()
 	n := serve(t)
-	var results []workload.Result
+	var results []bench.Result
 	n.call("bench", "parked", "fanout", "foreach", "loop", "--size=7", "--in-flight=3", "--json").exits(0, "^loop: 100%", "ended runs stay").decode(&results)
 	var got []string
 	for _, r := range results {

@@ -1,5 +1,3 @@
-// Package cli is the attacca command: it reads the arguments and runs one subcommand.
-// The subcommands that only talk to a server are in package remote.
 package cli
 
 import (
@@ -13,9 +11,8 @@ import (
 	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
-	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/cli/remote"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/server"
 )
 
@@ -28,7 +25,34 @@ const (
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	Run   runCommand   `cmd:"" help:"Run one workflow from a file, with no server set up."`
-	remote.Commands
+
+	Validate validateCommand `cmd:"" group:"Definitions:" help:"Check definition files, without a server."`
+	Apply    applyCommand    `cmd:"" group:"Definitions:" help:"Create or update the definitions in files and folders."`
+	Import   importCommand   `cmd:"" group:"Definitions:" help:"Copy a Conductor server's definitions, and report what differs."`
+
+	Start          startCommand          `cmd:"" group:"Runs:" help:"Start a run and print its id."`
+	Get            getCommand            `cmd:"" group:"Runs:" help:"Show a run and its tasks."`
+	List           listCommand           `cmd:"" group:"Runs:" help:"List runs, newest first, or definitions."`
+	Watch          watchCommand          `cmd:"" group:"Runs:" help:"Show a run's steps until it ends."`
+	Explain        explainCommand        `cmd:"" group:"Runs:" help:"Say why a run is not moving."`
+	Attention      attentionCommand      `cmd:"" group:"Runs:" help:"List failures, and work that is stuck or late."`
+	Dismiss        dismissCommand        `cmd:"" group:"Runs:" help:"Take a concern off that list."`
+	Pause          pauseCommand          `cmd:"" group:"Runs:" help:"Keep runs from starting more tasks."`
+	Resume         resumeCommand         `cmd:"" group:"Runs:" help:"Let paused runs go on."`
+	Terminate      terminateCommand      `cmd:"" group:"Runs:" help:"End runs and cancel their open tasks."`
+	Retry          retryCommand          `cmd:"" group:"Runs:" help:"Try the failed tasks of ended runs again."`
+	Restart        restartCommand        `cmd:"" group:"Runs:" help:"Run ended runs again from the start."`
+	Rerun          rerunCommand          `cmd:"" group:"Runs:" help:"Run an ended run again from one of its tasks."`
+	Skip           skipCommand           `cmd:"" group:"Runs:" help:"Skip a task that has not been reached."`
+	ResetCallbacks resetCallbacksCommand `cmd:"" group:"Runs:" help:"Offer the delayed tasks of runs to workers now."`
+	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
+	Remove         removeCommand         `cmd:"" group:"Runs:" help:"Delete runs for good."`
+
+	Send    sendCommand     `cmd:"" group:"Signals and skills:" help:"Send a named signal to runs."`
+	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
+	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`
+
+	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Keys keysCommand `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
 
@@ -44,7 +68,7 @@ type commands struct {
 // Main runs the command that args name, until it is done or ctx ends, and returns the exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	forgetEmptyVariables()
-	out := console.New(stdout, stderr)
+	out := terminal.New(stdout, stderr)
 	answered := false // by the help or by a completion
 	parser := settings.NewParser(&commands{},
 		kong.Name("attacca"),
@@ -94,7 +118,7 @@ func forgetEmptyVariables() {
 
 type versionCommand struct{}
 
-func (versionCommand) Run(out *console.Console) error {
+func (versionCommand) Run(out *terminal.Output) error {
 	out.Line("attacca %s", server.Version())
 	return nil
 }

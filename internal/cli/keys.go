@@ -11,8 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/cli/console"
-	"github.com/attacca-engine/attacca/internal/cli/remote"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -29,16 +28,16 @@ type keyring interface {
 	Revoke(ctx context.Context, name string) error
 }
 
-// keyPlace is the flags that say where the keys are.
-type keyPlace struct {
+// keySource is the flags that say where the keys are.
+type keySource struct {
 	oneStore
 	Server string `env:"ATTACCA_SERVER" placeholder:"URL" help:"Ask this server, in place of opening the store."`
-	remote.Credentials
+	credentials
 	JSON bool `help:"Print JSON."`
 }
 
 // AfterApply lets a store that is typed beat a server that a variable names.
-func (p *keyPlace) AfterApply(ctx *kong.Context) error {
+func (p *keySource) AfterApply(ctx *kong.Context) error {
 	if typed(ctx, "data") || typed(ctx, "db") || typed(ctx, "config") {
 		if typed(ctx, "server") {
 			return errors.New("give --server or a store, not both")
@@ -49,7 +48,7 @@ func (p *keyPlace) AfterApply(ctx *kong.Context) error {
 }
 
 // with calls use with the keys. A data folder is made only if create is set.
-func (p *keyPlace) with(ctx context.Context, create bool, use func(keyring) error) error {
+func (p *keySource) with(ctx context.Context, create bool, use func(keyring) error) error {
 	if p.Server == "" {
 		return withStoredKeys(ctx, p.Store, create, use)
 	}
@@ -85,10 +84,10 @@ type createKeyCommand struct {
 	Name     string     `arg:"" help:"Who or what will use it. Runs, skills and the audit log show this name."`
 	Role     model.Role `required:"" enum:"viewer,worker,operator,admin" placeholder:"ROLE" help:"What it may do: ${enum}."`
 	TaskType []string   `placeholder:"TYPE" help:"Limit a worker to these task types. A * at the end stands for any text."`
-	keyPlace
+	keySource
 }
 
-func (c *createKeyCommand) Run(ctx context.Context, out *console.Console) error {
+func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, true, func(keys keyring) error {
 		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType})
 		if err != nil {
@@ -108,9 +107,9 @@ func (c *createKeyCommand) Run(ctx context.Context, out *console.Console) error 
 	})
 }
 
-type listKeysCommand struct{ keyPlace }
+type listKeysCommand struct{ keySource }
 
-func (c *listKeysCommand) Run(ctx context.Context, out *console.Console) error {
+func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, false, func(keys keyring) error {
 		list, err := keys.List(ctx)
 		if err != nil {
@@ -134,10 +133,10 @@ func (c *listKeysCommand) Run(ctx context.Context, out *console.Console) error {
 
 type revokeKeyCommand struct {
 	Name string `arg:"" help:"The key's name."`
-	keyPlace
+	keySource
 }
 
-func (c *revokeKeyCommand) Run(ctx context.Context, out *console.Console) error {
+func (c *revokeKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, false, func(keys keyring) error {
 		if err := keys.Revoke(ctx, c.Name); err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/access/rekey"
-	"github.com/attacca-engine/attacca/internal/cli/console"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
@@ -20,7 +20,7 @@ type rekeyCommand struct {
 	Forget    bool   `help:"Delete what neither key decrypts."`
 }
 
-func (c *rekeyCommand) Run(ctx context.Context, out *console.Console) (err error) {
+func (c *rekeyCommand) Run(ctx context.Context, out *terminal.Output) (err error) {
 	var opened store.Store
 	if c.DB != "" {
 		opened, err = postgres.Open(ctx, c.DB, postgres.Options{})

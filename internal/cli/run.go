@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/api"
-	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/document"
-	"github.com/attacca-engine/attacca/internal/cli/follow"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 	"github.com/attacca-engine/attacca/server"
 )
@@ -28,7 +27,7 @@ type runCommand struct {
 	settings.Scripts
 }
 
-func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Console) error {
+func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
 	input, err := document.Payload("--input", c.Input, stdin)
 	if err != nil {
 		return err
@@ -49,11 +48,11 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *console.Cons
 		if err != nil {
 			return err
 		}
-		return follow.Run(ctx, client, out, id, follow.Options{Timeout: c.Timeout, JSON: c.JSON})
+		return watch(ctx, client, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
 	})
 }
 
-func register(ctx context.Context, client *api.Client, definitions []*definition.Definition, out *console.Console) error {
+func register(ctx context.Context, client *api.Client, definitions []*definition.Definition, out *terminal.Output) error {
 	plan, err := definition.NewPlan(ctx, client, definitions)
 	if err != nil {
 		return err
@@ -62,7 +61,7 @@ func register(ctx context.Context, client *api.Client, definitions []*definition
 		out.Note("%s", finding)
 	}
 	if refused := plan.Count(definition.Refused); refused > 0 {
-		return fmt.Errorf("nothing was run: %s refused", console.Count(refused, "definition"))
+		return fmt.Errorf("nothing was run: %s refused", terminal.Count(refused, "definition"))
 	}
 	return plan.Carry(ctx, client, func(definition.Change) {})
 }
@@ -80,7 +79,7 @@ func (c *runCommand) choose(definitions []*definition.Definition) (*model.Workfl
 }
 
 // withPrivateServer calls use with a server that leaves nothing behind.
-func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *console.Console, use func(*api.Client) error) error {
+func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *terminal.Output, use func(*api.Client) error) error {
 	data, err := os.MkdirTemp("", "attacca-run-")
 	if err != nil {
 		return fmt.Errorf("make a temporary data folder: %w", err)

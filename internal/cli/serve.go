@@ -7,8 +7,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/attacca-engine/attacca/internal/cli/console"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/server"
 )
 
@@ -17,7 +17,7 @@ type serveCommand struct {
 	settings.Server
 }
 
-func (c *serveCommand) Run(ctx context.Context, out *console.Console) error {
+func (c *serveCommand) Run(ctx context.Context, out *terminal.Output) error {
 	defer runtime.KeepAlive(ballast())
 	c.Logger = c.NewLogger(out.Stderr())
 	node, err := server.Open(ctx, c.Config)

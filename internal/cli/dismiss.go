@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type dismissCommand struct {
+	Kind   string `arg:"" help:"The concern's kind, such as RUNS_FAILED."`
+	Name   string `arg:"" optional:"" help:"Its name."`
+	Domain string `help:"The domain of its queue."`
+	target
+}
+
+func (c *dismissCommand) Run(ctx context.Context, out *terminal.Output) error {
+	var list model.Attention
+	if err := c.Server.Get(ctx, &list, nil, "attention"); err != nil {
+		return err
+	}
+	key := model.ConcernKey{Kind: model.ConcernKind(strings.ToUpper(c.Kind)), Name: c.Name, Domain: c.Domain}
+	return c.each([]string{strings.TrimSpace(string(key.Kind) + " " + key.Name)}, out, "dismissed", func(string) error {
+		if !slices.ContainsFunc(list.Concerns, func(concern model.Concern) bool { return concern.ConcernKey == key }) {
+			return fmt.Errorf("attacca attention lists no %s named %q", key.Kind, key.Name)
+		}
+		_, err := c.Server.Do(ctx, api.Request{
+			Method: http.MethodPost, Path: []string{"attention", "dismiss"}, Body: model.Dismissal{ConcernKey: key, Through: list.Time},
+		})
+		return err
+	})
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type getCommand struct {
+	ID string `arg:"" help:"The run's id."`
+	target
+}
+
+func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
+	run, err := c.Server.Run(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		out.JSON(run)
+		return nil
+	}
+	out.Table(slices.DeleteFunc([][]string{
+		{"Run", run.WorkflowID},
+		{"Workflow", fmt.Sprintf("%s version %d", run.WorkflowName, run.WorkflowVersion)},
+		{"Status", string(run.Status)},
+		{"Reason", run.ReasonForIncompletion},
+		{"Started", terminal.Time(run.StartTime)},
+		{"Took", terminal.Took(run.StartTime, run.EndTime)},
+		{"Correlation id", model.Value(run.CorrelationID)},
+		{"Parent", run.ParentWorkflowID},
+		{"Labels", labelText(run.Labels)},
+		{"Input", preview(run.Input)},
+		{"Output", preview(run.Output)},
+		{"Variables", preview(run.Variables)},
+	}, func(row []string) bool { return row[1] == "" }))
+
+	rows := [][]string{{"TASK", "TYPE", "STATUS", "ATTEMPT", "TOOK", "DETAIL"}}
+	for _, task := range run.Tasks {
+		rows = append(rows, []string{
+			task.ReferenceTaskName, task.TaskType, string(task.Status), strconv.Itoa(task.RetryCount + 1),
+			terminal.Took(task.ScheduledTime, task.EndTime), detail(task),
+		})
+	}
+	out.Line("")
+	out.Table(rows)
+	for _, wait := range waitsOf(run, c.Server.Address()) {
+		out.Note("%s", wait)
+	}
+	return nil
+}
+
+func labelText(labels map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, key+"="+labels[key])
+	}
+	return strings.Join(pairs, ", ")
+}
+
+// previewLength is in characters. --json has the whole of everything.
+const previewLength = 200
+
+func preview(object model.Object) string {
+	if object.Empty() {
+		return ""
+	}
+	text := fmt.Sprintf("%.*s", previewLength, object)
+	if len(text) < len(object) {
+		text += "... (--json shows all)"
+	}
+	return text
+}
+
+func detail(task *model.Task) string {
+	switch {
+	case task.SubWorkflowID != "":
+		return "run " + task.SubWorkflowID
+	case task.Status.Terminal() && task.Status != model.TaskCompleted:
+		return task.ReasonForIncompletion
+	case task.Status == model.TaskInProgress && task.WorkerID != "":
+		return "worker " + task.WorkerID
+	default:
+		return ""
+	}
+}

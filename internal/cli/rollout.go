@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type rolloutCommands struct {
+	Create createRolloutCommand `cmd:"" help:"Give a skill to the open runs of a workflow."`
+	Get    getRolloutCommand    `cmd:"" help:"Show a rollout's state and counts."`
+	List   listRolloutsCommand  `cmd:"" help:"List the rollouts."`
+	Apply  applyRolloutCommand  `cmd:"" help:"Make a dry run real."`
+	Raise  raiseRolloutCommand  `cmd:"" help:"Raise a rollout's percent."`
+	Pause  pauseRolloutCommand  `cmd:"" help:"Keep a rollout from giving its skill."`
+	Resume resumeRolloutCommand `cmd:"" help:"Let a paused or halted rollout catch up."`
+	Delete deleteRolloutCommand `cmd:"" help:"Delete a rollout. The skills that it gave stay."`
+}
+
+// oneRollout is the arguments of a command about one rollout.
+type oneRollout struct {
+	Name string `arg:"" help:"The rollout's name."`
+	target
+}
+
+type createRolloutCommand struct {
+	oneRollout
+	Workflow          string `required:"" placeholder:"NAME" help:"The workflow whose runs get the skill."`
+	Skill             string `required:"" placeholder:"FILE" predictor:"file" help:"A JSON or YAML file with the skill; - is standard input."`
+	Query             string `help:"Only the runs that match this search."`
+	Percent           int    `default:"100" help:"Only this share of them."`
+	IncludeFuture     bool   `help:"Also each new run."`
+	HaltAfterFailures int    `placeholder:"N" help:"Halt, and take back what has not started, once the skill has failed this often."`
+	DryRun            bool   `help:"Only count what the runs would answer."`
+	Wait              bool   `help:"Return when the rollout is no longer RUNNING."`
+}
+
+func (c *createRolloutCommand) Validate() error {
+	if c.Wait && c.IncludeFuture && !c.DryRun {
+		return errors.New("--wait would never end with --include-future")
+	}
+	return nil
+}
+
+func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
+	skills, err := readSkills(c.Skill, stdin)
+	if err != nil {
+		return err
+	} else if len(skills) > 1 {
+		return fmt.Errorf("%s holds %d skills, and a rollout gives one", c.Skill, len(skills))
+	}
+	request := model.RolloutRequest{
+		Name: c.Name, WorkflowName: c.Workflow, Query: c.Query, Percent: &c.Percent,
+		IncludeFuture: c.IncludeFuture, HaltAfterFailures: c.HaltAfterFailures, DryRun: c.DryRun,
+	}
+	if err := wire.Decode(skills[0], &request.Skill); err != nil {
+		return fmt.Errorf("%s: %w", c.Skill, err)
+	}
+	rollout := new(model.Rollout)
+	err = c.Server.Ask(ctx, rollout, api.Request{Method: http.MethodPost, Path: []string{"rollouts"}, Body: request})
+	if err == nil && c.Wait {
+		rollout, err = c.await(ctx, out)
+	}
+	if err != nil {
+		return err
+	}
+	if c.show(out, rollout, rollout); rollout.State == model.RolloutHalted {
+		return fmt.Errorf("the rollout has halted after %s", terminal.Count(rollout.Failures, "failure"))
+	}
+	return nil
+}
+
+// await returns the rollout once it has stopped running. It outlasts a restart of the server, as the rollout does.
+func (o *oneRollout) await(ctx context.Context, out *terminal.Output) (*model.Rollout, error) {
+	for away := false; ; {
+		rollout, err := o.fetch(ctx)
+		switch {
+		case err == nil && rollout.State != model.RolloutRunning:
+			return rollout, nil
+		case err != nil && !api.IsPassing(err):
+			return nil, err
+		case err != nil && !away:
+			out.Note("%s; trying again", err)
+		}
+		away = err != nil
+		select {
+		case <-ctx.Done():
+			return nil, errors.New("interrupted before the rollout ended; it goes on")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func (o *oneRollout) fetch(ctx context.Context) (*model.Rollout, error) {
+	rollout := new(model.Rollout)
+	return rollout, o.Server.Get(ctx, rollout, nil, "rollouts", o.Name)
+}
+
+// show prints asJSON, or else a table of rollouts.
+func (t *target) show(out *terminal.Output, asJSON any, rollouts ...*model.Rollout) {
+	if t.JSON {
+		out.JSON(asJSON)
+		return
+	}
+	rows := [][]string{{"ROLLOUT", "WORKFLOW", "SKILL", "PERCENT", "STATE", "FAILURES", "COUNTS"}}
+	for _, r := range rollouts {
+		var counts []string
+		for _, verdict := range slices.Sorted(maps.Keys(r.Counts)) {
+			counts = append(counts, fmt.Sprintf("%s=%d", verdict, r.Counts[verdict]))
+		}
+		if r.DryRun {
+			counts = append(counts, "(dry run)")
+		}
+		skill := model.Value(r.Skill)
+		rows = append(rows, []string{
+			r.Name, r.WorkflowName, fmt.Sprintf("%s version %d", skill.ID, skill.Version), strconv.Itoa(model.Value(r.Percent)),
+			string(r.State), strconv.Itoa(r.Failures), strings.Join(counts, " "),
+		})
+	}
+	out.Table(rows)
+	for _, r := range rollouts {
+		for _, why := range r.Reasons {
+			out.Line("%s: %d %s: %s", r.Name, why.Count, why.Verdict, why.Reason)
+		}
+	}
+}
+
+type getRolloutCommand struct{ oneRollout }
+
+func (c *getRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	rollout, err := c.fetch(ctx)
+	if err == nil {
+		c.show(out, rollout, rollout)
+	}
+	return err
+}
+
+type listRolloutsCommand struct{ target }
+
+func (c *listRolloutsCommand) Run(ctx context.Context, out *terminal.Output) error {
+	var rollouts []*model.Rollout
+	err := c.Server.Get(ctx, &rollouts, nil, "rollouts")
+	if err == nil {
+		c.show(out, rollouts, rollouts...)
+	}
+	return err
+}
+
+func (o *oneRollout) order(ctx context.Context, out *terminal.Output, past, method string, body any, rest ...string) error {
+	return o.each([]string{o.Name}, out, past, func(name string) error {
+		_, err := o.Server.Do(ctx, api.Request{Method: method, Path: append([]string{"rollouts", name}, rest...), Body: body})
+		return err
+	})
+}
+
+type applyRolloutCommand struct{ oneRollout }
+
+func (c *applyRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return c.order(ctx, out, "applied", http.MethodPost, nil, "apply")
+}
+
+type raiseRolloutCommand struct {
+	oneRollout
+	Percent int `arg:"" help:"The new percent."`
+}
+
+func (c *raiseRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return c.order(ctx, out, "raised", http.MethodPut, model.RolloutPercent{Percent: &c.Percent})
+}
+
+type pauseRolloutCommand struct{ oneRollout }
+
+func (c *pauseRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return c.order(ctx, out, "paused", http.MethodPut, nil, "pause")
+}
+
+type resumeRolloutCommand struct{ oneRollout }
+
+func (c *resumeRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return c.order(ctx, out, "resumed", http.MethodPut, nil, "resume")
+}
+
+type deleteRolloutCommand struct{ oneRollout }
+
+func (c *deleteRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return c.order(ctx, out, "deleted", http.MethodDelete, nil)
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/cli/document"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type startCommand struct {
+	Name                string                    `arg:"" help:"The workflow's name."`
+	Version             *int                      `placeholder:"N" help:"Its version, if not the latest."`
+	Input               string                    `placeholder:"JSON|@FILE" help:"The run's input."`
+	CorrelationID       string                    `placeholder:"ID" help:"An id of your own to find the run by."`
+	Priority            int                       `placeholder:"N" help:"From 0 to 99; higher goes first."`
+	Domain              map[string]string         `mapsep:"none" placeholder:"TASK=DOMAIN" help:"Queue a task type, or *, in a domain."`
+	Label               map[string]string         `mapsep:"none" placeholder:"KEY=VALUE" help:"Give the run a label."`
+	IdempotencyKey      string                    `placeholder:"KEY" help:"Start no second run with this key."`
+	IdempotencyStrategy model.IdempotencyStrategy `enum:"FAIL,RETURN_EXISTING,FAIL_ON_RUNNING" default:"FAIL" help:"What a used key does: ${enum}."`
+	Watch               bool                      `help:"Show the run's steps until it ends."`
+	Timeout             time.Duration             `type:"duration" placeholder:"TIME" help:"With --watch, stop watching after this long."`
+	target
+}
+
+func (c *startCommand) Validate() error {
+	if c.Timeout > 0 && !c.Watch {
+		return errors.New("--timeout needs --watch")
+	}
+	return nil
+}
+
+func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
+	input, err := document.Payload("--input", c.Input, stdin)
+	if err != nil {
+		return err
+	}
+	id, err := c.Server.Start(ctx, model.StartWorkflowRequest{
+		Name: c.Name, Version: c.Version, Input: input, CorrelationID: optional(c.CorrelationID), Priority: c.Priority,
+		TaskToDomain: c.Domain, IdempotencyKey: c.IdempotencyKey, IdempotencyStrategy: c.IdempotencyStrategy, Labels: c.Label,
+	})
+	switch {
+	case err != nil:
+		return err
+	case c.Watch:
+		out.Note("started %s", id)
+		return watch(ctx, &c.Server, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+	case c.JSON:
+		out.JSON(map[string]string{"workflowId": id})
+	default:
+		out.Line("%s", id)
+	}
+	return nil
+}

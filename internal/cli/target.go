@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// credentials are how a command proves itself to a server, and checks that server.
+type credentials struct {
+	Key string `env:"ATTACCA_KEY" placeholder:"KEY" help:"The secret of an access key. Prefer the variable, since flags show in the process list."`
+	CA  string `name:"ca" env:"ATTACCA_CA" placeholder:"FILE" predictor:"file" help:"Check an https server against these PEM certificates, not the system's."`
+}
+
+// Apply gives the credentials to a client.
+func (c credentials) Apply(client *api.Client) error {
+	client.UseKey(strings.TrimSpace(c.Key))
+	if c.CA == "" {
+		return nil
+	}
+	certificates, err := os.ReadFile(c.CA)
+	if err != nil {
+		return fmt.Errorf("--ca: %w", err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(certificates) {
+		return fmt.Errorf("--ca: %s holds no PEM certificate", c.CA)
+	}
+	client.Trust(roots)
+	return nil
+}
+
+// AfterApply is kong's hook, called once the flags are read.
+func (t *target) AfterApply() error { return t.Apply(&t.Server) }
+
+// target is the flags of every command that talks to a server.
+type target struct {
+	Server api.Client `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
+	credentials
+	JSON bool `help:"Print JSON."`
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+// each goes on past a run that refuses, and fails if any did. Past is the verb for the report.
+func (t *target) each(ids []string, out *terminal.Output, past string, act func(id string) error) error {
+	result := model.BulkResponse{BulkErrorResults: map[string]string{}}
+	var failures []error
+	for _, id := range ids {
+		if err := act(id); err != nil {
+			result.BulkErrorResults[id] = err.Error()
+			failures = append(failures, fmt.Errorf("%s: %w", id, err))
+			continue
+		}
+		result.BulkSuccessfulResults = append(result.BulkSuccessfulResults, id)
+		if !t.JSON {
+			out.Line("%s %s", past, id)
+		}
+	}
+	if t.JSON {
+		out.JSON(result)
+	}
+	return errors.Join(failures...)
+}
+
+// severalRuns is the arguments of a command that does the same to each of some runs.
+type severalRuns struct {
+	IDs []string `arg:"" name:"id" help:"The ids of runs."`
+	target
+}
+
+// call makes the same request of each run, at /workflow/ID and then the rest of the path.
+func (s *severalRuns) call(ctx context.Context, out *terminal.Output, past, method string, query url.Values, rest ...string) error {
+	return s.each(s.IDs, out, past, func(id string) error {
+		_, err := s.Server.Do(ctx, api.Request{Method: method, Path: append([]string{"workflow", id}, rest...), Query: query})
+		return err
+	})
+}
+
+func switchParameter(name string, on bool) url.Values {
+	return url.Values{name: {strconv.FormatBool(on)}}
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
+)
+
+type watchCommand struct {
+	ID      string        `arg:"" help:"The run's id."`
+	Timeout time.Duration `type:"duration" placeholder:"TIME" help:"Stop watching after this long. The run goes on."`
+	target
+}
+
+func (c *watchCommand) Run(ctx context.Context, out *terminal.Output) error {
+	return watch(ctx, &c.Server, out, c.ID, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+}
+
+var reads = backoff.Policy{First: 10 * time.Millisecond, Longest: 500 * time.Millisecond}
+
+// watchOptions say how to watch.
+type watchOptions struct {
+	// Timeout ends the watching, not the run. Zero is never.
+	Timeout time.Duration
+	// JSON prints the ended run whole, and moves the steps to standard error.
+	JSON bool
+}
+
+type watcher struct {
+	client *api.Client
+	out    *terminal.Output
+	step   func(format string, args ...any)
+	shown  map[ending]bool
+	waits  []string // at the latest look
+}
+
+// ending identifies one end of a task: a retried or rerun task may end again.
+type ending struct {
+	taskID  string
+	status  model.TaskStatus
+	endTime int64
+}
+
+// watch shows a run's steps as they end and what it waits for, and then its status and output. It returns an error unless the run completed.
+func watch(ctx context.Context, client *api.Client, out *terminal.Output, id string, options watchOptions) error {
+	if options.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
+		defer cancel()
+	}
+	w := &watcher{client: client, out: out, step: out.Line, shown: map[ending]bool{}}
+	if options.JSON {
+		w.step = out.Note
+	}
+	run, err := w.untilEnd(ctx, id)
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("the run has not ended after %s (--timeout)", options.Timeout)
+	case err != nil && ctx.Err() != nil:
+		return errors.New("interrupted before the run ended")
+	case err != nil:
+		return err
+	case options.JSON:
+		out.JSON(run)
+	default:
+		out.Line("%s %s in %s", run.WorkflowName, run.Status, terminal.Took(run.StartTime, run.EndTime))
+		out.JSON(run.Output)
+	}
+	if run.Status != model.WorkflowCompleted {
+		return errors.New(strings.TrimSuffix(fmt.Sprintf("the run ended %s: %s", run.Status, run.ReasonForIncompletion), ": "))
+	}
+	return nil
+}
+
+func (w *watcher) untilEnd(ctx context.Context, id string) (*model.Workflow, error) {
+	answered, away := false, false
+	for n := 0; ; n++ {
+		began := time.Now()
+		run, err := w.client.Run(ctx, id)
+		switch {
+		case err == nil:
+			answered, away = true, false
+			w.showEnded(run)
+			if run.Status.Terminal() {
+				return run, nil
+			}
+			w.showWaits(ctx, run)
+		case !answered || !api.IsPassing(err):
+			return nil, err
+		case !away: // runs outlive a server's restart
+			away = true
+			w.out.Note("%s; trying again", err)
+		}
+		if !backoff.Sleep(ctx, max(reads.Delay(n), 2*time.Since(began))) { // a large run is read less often
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (w *watcher) showEnded(run *model.Workflow) {
+	var ended []*model.Task
+	for _, task := range run.Tasks {
+		if end := (ending{task.TaskID, task.Status, task.EndTime}); task.Status.Terminal() && !w.shown[end] {
+			w.shown[end] = true
+			ended = append(ended, task)
+		}
+	}
+	sortByEnd(ended)
+	for _, task := range ended {
+		line := fmt.Sprintf("%-9s %7s  %s (%s)", task.Status, terminal.Took(task.ScheduledTime, task.EndTime), task.ReferenceTaskName, task.TaskType)
+		if task.RetryCount > 0 {
+			line += fmt.Sprintf(", attempt %d", task.RetryCount+1)
+		}
+		if task.ReasonForIncompletion != "" {
+			line += ": " + task.ReasonForIncompletion
+		}
+		w.step("%s", line)
+	}
+}
