@@ -60,8 +60,12 @@ func New(address string, options ...Option) (*Client, error) {
 		// The address is not repeated, since it may hold a password.
 		return nil, invalid("the server's address must look like http://HOST:PORT or https://HOST/PATH")
 	}
+	api := strings.TrimRight(root.String(), "/")
+	if !strings.HasSuffix(strings.TrimRight(root.Path, "/"), "/api") { // a host may be named api too
+		api += "/api"
+	}
 	c := &Client{
-		api: strings.TrimSuffix(strings.TrimRight(root.String(), "/"), "/api") + "/api", retryFor: 30 * time.Second,
+		api: api, retryFor: 30 * time.Second,
 		http: &http.Client{
 			Transport: &http.Transport{
 				Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
@@ -81,6 +85,12 @@ func New(address string, options ...Option) (*Client, error) {
 // Close drops idle connections. The client can still be used.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
+// Do calls a route that has no method here, and returns the body of the reply. The segments of path come after /api,
+// and are escaped here. A body that is not nil is sent as it is, as JSON. The call is tried again only if it was never sent.
+func (c *Client) Do(ctx context.Context, method string, path []string, query url.Values, body []byte) ([]byte, error) {
+	return c.send(ctx, call{method: method, path: path, query: query, body: body, repeat: ifUnsent})
+}
+
 // repeat says when a call may be sent again.
 type repeat int
 
@@ -90,7 +100,7 @@ const (
 	never
 )
 
-// call is one request. A string body goes as text, and any other as JSON.
+// call is one request. A string body goes as text, bytes as the JSON that they are, and any other is encoded.
 type call struct {
 	method string
 	path   []string
@@ -176,7 +186,7 @@ func (c *Client) attempt(ctx context.Context, call call, address string, body []
 		return nil, unanswered(ctx, err)
 	}
 	if response.StatusCode/100 != 2 {
-		return nil, refusal(response.StatusCode, reply)
+		return nil, refusal(response, reply)
 	}
 	return reply, nil
 }
@@ -200,6 +210,8 @@ func (c call) encode(api string) (address string, body []byte, err error) {
 	}
 	switch value := c.body.(type) {
 	case nil:
+	case []byte:
+		body = value
 	case string:
 		body = []byte(value)
 	default:

@@ -76,10 +76,14 @@ func (e *RunError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("run %s is %s: %s", e.WorkflowID, e.Status, e.Reason), ": ")
 }
 
-func refusal(status int, body []byte) *Error {
+func refusal(response *http.Response, body []byte) *Error {
+	status := response.StatusCode
 	var reply model.Error
 	_ = json.Unmarshal(body, &reply) // a proxy answers with a page, of which the status says enough
 	summary := fmt.Sprintf("status %d %s", status, http.StatusText(status))
+	if location := response.Header.Get("Location"); location != "" {
+		summary += ", pointing to " + location
+	}
 	return &Error{
 		Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors, Foreign: reply.Message == "",
 		overloaded: status == http.StatusTooManyRequests && reply.Retryable,

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/bench"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 // measure is a workload at one size, and which of its figures is compared.
@@ -75,7 +75,7 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 	measures := slices.DeleteFunc(o.measures(), func(m measure) bool { return c.Server == floor && m.spec.Workload != "sequence" })
 	sessions := make([]*bench.Session, len(measures))
 	for i, m := range measures {
-		client, err := api.New(server.address)
+		client, err := connect.To(server.address)
 		if err != nil {
 			return nil, err
 		}

@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/bench"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 func TestTheFloorPassesTheChecksOfSequence(t *testing.T) {
 	server := httptest.NewServer(newFloor())
 	defer server.Close()
-	client, err := api.New(server.URL)
+	client, err := connect.To(server.URL)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
-	"github.com/attacca-engine/attacca/internal/cli/api"
 	"github.com/attacca-engine/attacca/internal/cli/bench"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -49,7 +49,7 @@ func must(b *testing.B, err error) {
 // measure leaves the workload's runs and definitions in the store.
 func (s *server) measure(spec bench.Spec) bench.Result {
 	s.b.Helper()
-	client, err := api.New(s.URL)
+	client, err := connect.To(s.URL)
 	must(s.b, err)
 	defer client.Close()
 	spec.InFlight, spec.Workers = atOnce, atOnce

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
-	"github.com/attacca-engine/attacca/model"
 )
 
 type attentionCommand struct{ target }
 
 func (c *attentionCommand) Run(ctx context.Context, out *terminal.Output) error {
-	var list model.Attention
-	if err := c.Server.Get(ctx, &list, nil, "attention"); err != nil {
+	list, err := connect.NotEmpty(c.Server.Attention(ctx))
+	if err != nil {
 		return err
 	}
 	switch {

@@ -65,6 +65,11 @@ type commands struct {
 	Version    versionCommand               `cmd:"" help:"Print the version."`
 }
 
+// rewording is a command that talks to a server.
+type rewording interface {
+	reword(ctx context.Context, err error) error
+}
+
 // Main runs the command that args name, until it is done or ctx ends, and returns the exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	forgetEmptyVariables()
@@ -100,7 +105,11 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		out.Fail(errors.Unwrap(err))
 		return ExitUsage
 	}
-	if err := errors.Join(command.Run(), out.Err()); err != nil {
+	err = command.Run()
+	if remote, ok := command.Selected().Target.Addr().Interface().(rewording); ok {
+		err = remote.reword(ctx, err)
+	}
+	if err := errors.Join(err, out.Err()); err != nil {
 		out.Fail(err)
 		return ExitFailure
 	}

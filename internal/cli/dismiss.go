@@ -3,11 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -20,18 +19,15 @@ type dismissCommand struct {
 }
 
 func (c *dismissCommand) Run(ctx context.Context, out *terminal.Output) error {
-	var list model.Attention
-	if err := c.Server.Get(ctx, &list, nil, "attention"); err != nil {
+	list, err := connect.NotEmpty(c.Server.Attention(ctx))
+	if err != nil {
 		return err
 	}
 	key := model.ConcernKey{Kind: model.ConcernKind(strings.ToUpper(c.Kind)), Name: c.Name, Domain: c.Domain}
-	return c.each([]string{strings.TrimSpace(string(key.Kind) + " " + key.Name)}, out, "dismissed", func(string) error {
+	return c.each(ctx, []string{strings.TrimSpace(string(key.Kind) + " " + key.Name)}, out, "dismissed", func(ctx context.Context, _ string) error {
 		if !slices.ContainsFunc(list.Concerns, func(concern model.Concern) bool { return concern.ConcernKey == key }) {
 			return fmt.Errorf("attacca attention lists no %s named %q", key.Kind, key.Name)
 		}
-		_, err := c.Server.Do(ctx, api.Request{
-			Method: http.MethodPost, Path: []string{"attention", "dismiss"}, Body: model.Dismissal{ConcernKey: key, Through: list.Time},
-		})
-		return err
+		return c.Server.Dismiss(ctx, model.Dismissal{ConcernKey: key, Through: list.Time})
 	})
 }

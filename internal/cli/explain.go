@@ -14,27 +14,27 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run(ctx context.Context, out *terminal.Output) error {
-	var entries []model.Explanation
-	if err := c.Server.Get(ctx, &entries, nil, "workflow", c.ID, "explain"); err != nil {
+	waits, err := c.Server.Explain(ctx, c.ID)
+	if err != nil {
 		return err
 	}
 	switch {
 	case c.JSON:
-		out.JSON(entries)
+		out.JSON(waits)
 		return nil
-	case len(entries) == 0:
-		var run model.RunState
-		if err := c.Server.Get(ctx, &run, nil, "workflow", c.ID, "status"); err != nil {
+	case len(waits) == 0:
+		status, err := c.Server.Status(ctx, c.ID)
+		if err != nil {
 			return err
 		}
-		out.Line("the run is %s, and waits for nothing", run.Status)
+		out.Line("the run is %s, and waits for nothing", status)
 		return nil
 	}
 	rows := [][]string{{"RUN", "TASK", "CAUSE", "UNTIL", "DETAIL"}}
-	for _, entry := range entries {
-		rows = append(rows, []string{entry.WorkflowID, entry.Ref, string(entry.Cause), terminal.Time(entry.Until), entry.Detail})
+	for _, wait := range waits {
+		rows = append(rows, []string{wait.WorkflowID, wait.Ref, string(wait.Cause), terminal.Time(wait.Until), wait.Detail})
 	}
-	if !slices.ContainsFunc(entries, func(entry model.Explanation) bool { return entry.WorkflowID != c.ID }) {
+	if !slices.ContainsFunc(waits, func(wait model.Explanation) bool { return wait.WorkflowID != c.ID }) {
 		for i, row := range rows {
 			rows[i] = row[1:]
 		}

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -18,7 +21,7 @@ type getCommand struct {
 }
 
 func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
-	run, err := c.Server.Run(ctx, c.ID)
+	run, err := readRun(ctx, &c.Server, c.ID)
 	if err != nil {
 		return err
 	}
@@ -50,10 +53,19 @@ func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
 	}
 	out.Line("")
 	out.Table(rows)
-	for _, wait := range waitsOf(run, c.Server.Address()) {
+	for _, wait := range waitsOf(run, c.Server.Address) {
 		out.Note("%s", wait)
 	}
 	return nil
+}
+
+// readRun returns a run with its tasks.
+func readRun(ctx context.Context, server *connect.Server, id string) (*model.Workflow, error) {
+	run, err := server.Workflow(ctx, id)
+	if errors.Is(err, client.ErrNotFound) && !errors.As(err, new(*client.Error)) { // the id was the name of another route, such as "search"
+		return nil, fmt.Errorf("no run has the id %q", id)
+	}
+	return run, server.Reword(ctx, err)
 }
 
 func labelText(labels map[string]string) string {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -13,8 +13,8 @@ import (
 )
 
 type importCommand struct {
-	From   api.Client `required:"" placeholder:"URL" help:"The Conductor server, which is only read."`
-	DryRun bool       `help:"Check and report, but write nothing."`
+	From   connect.Server `required:"" placeholder:"URL" help:"The Conductor server, which is only read."`
+	DryRun bool           `help:"Check and report, but write nothing."`
 	target
 }
 
@@ -27,8 +27,8 @@ var everywhere = []string{
 }
 
 func (c *importCommand) Run(ctx context.Context, out *terminal.Output) error {
-	if c.From.Address() == c.Server.Address() {
-		return fmt.Errorf("--from and --server are both %s; name the Attacca server with --server", c.From.Address())
+	if c.From.Address == c.Server.Address {
+		return fmt.Errorf("--from and --server are both %s; name the Attacca server with --server", c.From.Address)
 	}
 	definitions, unreadable, err := c.read(ctx)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -52,31 +52,31 @@ func (p *keySource) with(ctx context.Context, create bool, use func(keyring) err
 	if p.Server == "" {
 		return withStoredKeys(ctx, p.Store, create, use)
 	}
-	client, err := api.New(p.Server)
+	server, err := connect.To(p.Server)
 	if err == nil {
-		err = p.Apply(client)
+		err = p.giveTo(server)
 	}
 	if err != nil {
 		return err
 	}
-	defer client.Close()
-	return use(servedKeys{client})
+	defer server.Close()
+	return use(servedKeys{server})
 }
 
-type servedKeys struct{ *api.Client }
+type servedKeys struct{ *connect.Server }
 
 func (s servedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
 	made := new(model.NewKey)
-	return made, s.Ask(ctx, made, api.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
+	return made, s.Ask(ctx, made, connect.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
 }
 
 func (s servedKeys) List(ctx context.Context) (keys []model.Key, err error) {
-	err = s.Get(ctx, &keys, nil, "keys")
+	err = s.Ask(ctx, &keys, connect.Request{Method: http.MethodGet, Path: []string{"keys"}})
 	return keys, err
 }
 
 func (s servedKeys) Revoke(ctx context.Context, name string) error {
-	_, err := s.Do(ctx, api.Request{Method: http.MethodDelete, Path: []string{"keys", name}})
+	_, err := s.Send(ctx, connect.Request{Method: http.MethodDelete, Path: []string{"keys", name}})
 	return err
 }
 
@@ -93,11 +93,11 @@ func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error 
 		if err != nil {
 			return err
 		}
-		place := describe(c.Store)
+		where := describe(c.Store)
 		if served, ok := keys.(servedKeys); ok {
-			place = served.Address()
+			where = served.Address
 		}
-		out.Note("Made the %s key %s in %s. Keep its secret: it cannot be shown again.", made.Role, made.Name, place)
+		out.Note("Made the %s key %s in %s. Keep its secret: it cannot be shown again.", made.Role, made.Name, where)
 		if c.JSON {
 			out.JSON(made)
 		} else {

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -67,7 +69,7 @@ func (c *listCommand) listRuns(ctx context.Context, out *terminal.Output) error 
 	parameters := url.Values{
 		"query": {c.query(time.Now())}, "freeText": {c.Text}, "start": {fmt.Sprint(c.Offset)}, "size": {fmt.Sprint(c.Limit)},
 	}
-	if err := c.Server.Get(ctx, &page, parameters, "workflow", "search"); err != nil {
+	if err := c.Server.Ask(ctx, &page, connect.Request{Method: http.MethodGet, Path: []string{"workflow", "search"}, Query: parameters}); err != nil {
 		return err
 	}
 	if c.JSON {

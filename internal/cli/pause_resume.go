@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 )
@@ -10,11 +9,11 @@ import (
 type pauseCommand struct{ severalRuns }
 
 func (c *pauseCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.call(ctx, out, "paused", http.MethodPut, nil, "pause")
+	return c.each(ctx, c.IDs, out, "paused", c.Server.Pause)
 }
 
 type resumeCommand struct{ severalRuns }
 
 func (c *resumeCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.call(ctx, out, "resumed", http.MethodPut, nil, "resume")
+	return c.each(ctx, c.IDs, out, "resumed", c.Server.Resume)
 }

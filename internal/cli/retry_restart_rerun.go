@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -53,12 +53,12 @@ func (c *rerunCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	if err := errors.Join(badInput, badTaskInput); err != nil {
 		return err
 	}
-	return c.each([]string{c.ID}, out, "reran", func(id string) error {
+	return c.each(ctx, []string{c.ID}, out, "reran", func(ctx context.Context, id string) error {
 		taskID, err := c.findTask(ctx)
 		if err != nil {
 			return err
 		}
-		_, err = c.Server.Do(ctx, api.Request{Method: http.MethodPost, Path: []string{"workflow", id, "rerun"}, Body: model.RerunRequest{
+		_, err = c.Server.Send(ctx, connect.Request{Method: http.MethodPost, Path: []string{"workflow", id, "rerun"}, Body: model.RerunRequest{
 			ReRunFromTaskID: taskID, WorkflowInput: input, TaskInput: taskInput, CorrelationID: optional(c.CorrelationID),
 		}})
 		return err
@@ -70,7 +70,7 @@ func (c *rerunCommand) findTask(ctx context.Context) (string, error) {
 	if c.From == "" {
 		return "", nil
 	}
-	run, err := c.Server.Run(ctx, c.ID)
+	run, err := readRun(ctx, &c.Server, c.ID)
 	if err != nil {
 		return "", err
 	}

@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
@@ -69,14 +71,15 @@ func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *te
 		return fmt.Errorf("%s: %w", c.Skill, err)
 	}
 	rollout := new(model.Rollout)
-	err = c.Server.Ask(ctx, rollout, api.Request{Method: http.MethodPost, Path: []string{"rollouts"}, Body: request})
+	err = c.Server.Ask(ctx, rollout, connect.Request{Method: http.MethodPost, Path: []string{"rollouts"}, Body: request})
 	if err == nil && c.Wait {
 		rollout, err = c.await(ctx, out)
 	}
 	if err != nil {
 		return err
 	}
-	if c.show(out, rollout, rollout); rollout.State == model.RolloutHalted {
+	c.show(out, rollout, rollout)
+	if rollout.State == model.RolloutHalted {
 		return fmt.Errorf("the rollout has halted after %s", terminal.Count(rollout.Failures, "failure"))
 	}
 	return nil
@@ -84,28 +87,21 @@ func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *te
 
 // await returns the rollout once it has stopped running. It outlasts a restart of the server, as the rollout does.
 func (o *oneRollout) await(ctx context.Context, out *terminal.Output) (*model.Rollout, error) {
-	for away := false; ; {
-		rollout, err := o.fetch(ctx)
+	for unreachable := false; ; {
+		rollout, err := connect.NotEmpty(o.Server.Rollout(ctx, o.Name))
 		switch {
 		case err == nil && rollout.State != model.RolloutRunning:
 			return rollout, nil
-		case err != nil && !api.IsPassing(err):
+		case err != nil && !errors.Is(err, client.ErrUnavailable):
 			return nil, err
-		case err != nil && !away:
-			out.Note("%s; trying again", err)
+		case err != nil && !unreachable:
+			out.Note("%s; trying again", o.Server.Reword(ctx, err))
 		}
-		away = err != nil
-		select {
-		case <-ctx.Done():
+		unreachable = err != nil
+		if !backoff.Sleep(ctx, 100*time.Millisecond) {
 			return nil, errors.New("interrupted before the rollout ended; it goes on")
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
-}
-
-func (o *oneRollout) fetch(ctx context.Context) (*model.Rollout, error) {
-	rollout := new(model.Rollout)
-	return rollout, o.Server.Get(ctx, rollout, nil, "rollouts", o.Name)
 }
 
 // show prints asJSON, or else a table of rollouts.
@@ -140,7 +136,7 @@ func (t *target) show(out *terminal.Output, asJSON any, rollouts ...*model.Rollo
 type getRolloutCommand struct{ oneRollout }
 
 func (c *getRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	rollout, err := c.fetch(ctx)
+	rollout, err := connect.NotEmpty(c.Server.Rollout(ctx, c.Name))
 	if err == nil {
 		c.show(out, rollout, rollout)
 	}
@@ -150,25 +146,20 @@ func (c *getRolloutCommand) Run(ctx context.Context, out *terminal.Output) error
 type listRolloutsCommand struct{ target }
 
 func (c *listRolloutsCommand) Run(ctx context.Context, out *terminal.Output) error {
-	var rollouts []*model.Rollout
-	err := c.Server.Get(ctx, &rollouts, nil, "rollouts")
+	rollouts, err := c.Server.Rollouts(ctx)
 	if err == nil {
 		c.show(out, rollouts, rollouts...)
 	}
 	return err
 }
 
-func (o *oneRollout) order(ctx context.Context, out *terminal.Output, past, method string, body any, rest ...string) error {
-	return o.each([]string{o.Name}, out, past, func(name string) error {
-		_, err := o.Server.Do(ctx, api.Request{Method: method, Path: append([]string{"rollouts", name}, rest...), Body: body})
-		return err
-	})
-}
-
 type applyRolloutCommand struct{ oneRollout }
 
 func (c *applyRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.order(ctx, out, "applied", http.MethodPost, nil, "apply")
+	return c.each(ctx, []string{c.Name}, out, "applied", func(ctx context.Context, name string) error {
+		_, err := c.Server.ApplyRollout(ctx, name)
+		return err
+	})
 }
 
 type raiseRolloutCommand struct {
@@ -177,23 +168,25 @@ type raiseRolloutCommand struct {
 }
 
 func (c *raiseRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.order(ctx, out, "raised", http.MethodPut, model.RolloutPercent{Percent: &c.Percent})
+	return c.each(ctx, []string{c.Name}, out, "raised", func(ctx context.Context, name string) error {
+		return c.Server.RaiseRollout(ctx, name, c.Percent)
+	})
 }
 
 type pauseRolloutCommand struct{ oneRollout }
 
 func (c *pauseRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.order(ctx, out, "paused", http.MethodPut, nil, "pause")
+	return c.each(ctx, []string{c.Name}, out, "paused", c.Server.PauseRollout)
 }
 
 type resumeRolloutCommand struct{ oneRollout }
 
 func (c *resumeRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.order(ctx, out, "resumed", http.MethodPut, nil, "resume")
+	return c.each(ctx, []string{c.Name}, out, "resumed", c.Server.ResumeRollout)
 }
 
 type deleteRolloutCommand struct{ oneRollout }
 
 func (c *deleteRolloutCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.order(ctx, out, "deleted", http.MethodDelete, nil)
+	return c.each(ctx, []string{c.Name}, out, "deleted", c.Server.DeleteRollout)
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
@@ -40,20 +40,20 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Out
 	if err != nil {
 		return err
 	}
-	return withPrivateServer(ctx, c.Scripts, out, func(client *api.Client) error {
-		if err := register(ctx, client, definition.WithoutUnprompted(definitions), out); err != nil {
+	return withPrivateServer(ctx, c.Scripts, out, func(private *connect.Server) error {
+		if err := register(ctx, private, definition.WithoutUnprompted(definitions), out); err != nil {
 			return err
 		}
-		id, err := client.Start(ctx, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})
+		id, err := startRun(ctx, private, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})
 		if err != nil {
 			return err
 		}
-		return watch(ctx, client, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+		return watch(ctx, private, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
 	})
 }
 
-func register(ctx context.Context, client *api.Client, definitions []*definition.Definition, out *terminal.Output) error {
-	plan, err := definition.NewPlan(ctx, client, definitions)
+func register(ctx context.Context, private *connect.Server, definitions []*definition.Definition, out *terminal.Output) error {
+	plan, err := definition.NewPlan(ctx, private, definitions)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func register(ctx context.Context, client *api.Client, definitions []*definition
 	if refused := plan.Count(definition.Refused); refused > 0 {
 		return fmt.Errorf("nothing was run: %s refused", terminal.Count(refused, "definition"))
 	}
-	return plan.Carry(ctx, client, func(definition.Change) {})
+	return plan.Carry(ctx, private, func(definition.Change) {})
 }
 
 func (c *runCommand) choose(definitions []*definition.Definition) (*model.WorkflowDef, error) {
@@ -79,7 +79,7 @@ func (c *runCommand) choose(definitions []*definition.Definition) (*model.Workfl
 }
 
 // withPrivateServer calls use with a server that leaves nothing behind.
-func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *terminal.Output, use func(*api.Client) error) error {
+func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *terminal.Output, use func(*connect.Server) error) error {
 	data, err := os.MkdirTemp("", "attacca-run-")
 	if err != nil {
 		return fmt.Errorf("make a temporary data folder: %w", err)
@@ -97,10 +97,10 @@ func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *termi
 	stopped := make(chan error, 1)
 	go func() { stopped <- node.Run(serving) }()
 
-	client, err := api.New(node.URL())
+	private, err := connect.To(node.URL())
 	if err == nil {
-		err = use(client)
-		client.Close()
+		err = use(private)
+		private.Close()
 	}
 	stop()
 	return errors.Join(err, <-stopped)

@@ -8,7 +8,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -51,7 +51,7 @@ func (c *sendCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Ou
 		signal.Start = &model.StartWorkflowRequest{Name: c.Workflow, Input: input}
 	}
 	var answers [1]model.SignalAnswer
-	if err := c.Server.Ask(ctx, &answers, api.Request{Method: http.MethodPost, Path: []string{"signals"}, Body: []model.Signal{signal}}); err != nil {
+	if err := c.Server.Ask(ctx, &answers, connect.Request{Method: http.MethodPost, Path: []string{"signals"}, Body: []model.Signal{signal}}); err != nil {
 		return err
 	}
 	answer := answers[0]

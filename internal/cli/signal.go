@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 )
@@ -25,12 +25,12 @@ func (c *signalCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.
 	if err != nil {
 		return err
 	}
-	return c.each([]string{c.ID}, out, "signalled", func(id string) error {
-		request := api.Request{Method: http.MethodPost, Path: []string{"tasks", id, c.Task, c.Status}, Body: output}
+	return c.each(ctx, []string{c.ID}, out, "signalled", func(ctx context.Context, id string) error {
+		request := connect.Request{Method: http.MethodPost, Path: []string{"tasks", id, c.Task, c.Status}, Body: output}
 		if c.Task == "" { // of the two signal routes, only the one that waits says when there is no WAIT
 			request.Path, request.Query = []string{"tasks", id, c.Status, "signal", "sync"}, url.Values{"timeoutMillis": {"1"}}
 		}
-		reply, err := c.Server.Do(ctx, request)
+		reply, err := c.Server.Send(ctx, request)
 		if err == nil && len(reply) == 0 {
 			return fmt.Errorf("no open task has the reference name %q", c.Task)
 		}

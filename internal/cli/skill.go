@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -57,7 +57,7 @@ func readSkills(file string, stdin io.Reader) (skills []model.Raw, err error) {
 
 func (t *target) addSkills(ctx context.Context, out *terminal.Output, id string, skills any) error {
 	var answers []model.SkillAnswer
-	if err := t.Server.Ask(ctx, &answers, api.Request{Method: http.MethodPost, Path: []string{"workflow", id, "skills"}, Body: skills}); err != nil {
+	if err := t.Server.Ask(ctx, &answers, connect.Request{Method: http.MethodPost, Path: []string{"workflow", id, "skills"}, Body: skills}); err != nil {
 		return err
 	}
 	if t.JSON {
@@ -99,8 +99,8 @@ type listSkillsCommand struct {
 }
 
 func (c *listSkillsCommand) Run(ctx context.Context, out *terminal.Output) error {
-	var skills []model.SkillState
-	if err := c.Server.Get(ctx, &skills, nil, "workflow", c.ID, "skills"); err != nil {
+	skills, err := c.Server.Skills(ctx, c.ID)
+	if err != nil {
 		return err
 	}
 	if c.JSON {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -26,8 +26,8 @@ func (c *skipCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Ou
 	if err := errors.Join(badInput, badOutput); err != nil {
 		return err
 	}
-	return c.each([]string{c.ID}, out, "skipped "+c.Task+" in", func(id string) error {
-		_, err := c.Server.Do(ctx, api.Request{
+	return c.each(ctx, []string{c.ID}, out, "skipped "+c.Task+" in", func(ctx context.Context, id string) error {
+		_, err := c.Server.Send(ctx, connect.Request{
 			Method: http.MethodPut, Path: []string{"workflow", id, "skiptask", c.Task},
 			Body: model.SkipTaskRequest{TaskInput: input, TaskOutput: output},
 		})

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -38,7 +40,7 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	if err != nil {
 		return err
 	}
-	id, err := c.Server.Start(ctx, model.StartWorkflowRequest{
+	id, err := startRun(ctx, &c.Server, model.StartWorkflowRequest{
 		Name: c.Name, Version: c.Version, Input: input, CorrelationID: optional(c.CorrelationID), Priority: c.Priority,
 		TaskToDomain: c.Domain, IdempotencyKey: c.IdempotencyKey, IdempotencyStrategy: c.IdempotencyStrategy, Labels: c.Label,
 	})
@@ -54,4 +56,9 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 		out.Line("%s", id)
 	}
 	return nil
+}
+
+func startRun(ctx context.Context, server *connect.Server, request model.StartWorkflowRequest) (string, error) {
+	id, err := server.Send(ctx, connect.Request{Method: http.MethodPost, Path: []string{"workflow"}, Body: request})
+	return string(id), err
 }

@@ -2,18 +2,26 @@ package cli
 
 import (
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
+
+// target is the flags of every command that talks to a server.
+type target struct {
+	Server connect.Server `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
+	credentials
+	JSON bool `help:"Print JSON."`
+}
 
 // credentials are how a command proves itself to a server, and checks that server.
 type credentials struct {
@@ -21,9 +29,8 @@ type credentials struct {
 	CA  string `name:"ca" env:"ATTACCA_CA" placeholder:"FILE" predictor:"file" help:"Check an https server against these PEM certificates, not the system's."`
 }
 
-// Apply gives the credentials to a client.
-func (c credentials) Apply(client *api.Client) error {
-	client.UseKey(strings.TrimSpace(c.Key))
+func (c credentials) giveTo(server *connect.Server) error {
+	client.WithKey(c.Key)(server.Client)
 	if c.CA == "" {
 		return nil
 	}
@@ -35,19 +42,15 @@ func (c credentials) Apply(client *api.Client) error {
 	if !roots.AppendCertsFromPEM(certificates) {
 		return fmt.Errorf("--ca: %s holds no PEM certificate", c.CA)
 	}
-	client.Trust(roots)
+	server.Transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	return nil
 }
 
 // AfterApply is kong's hook, called once the flags are read.
-func (t *target) AfterApply() error { return t.Apply(&t.Server) }
+func (t *target) AfterApply() error { return t.giveTo(&t.Server) }
 
-// target is the flags of every command that talks to a server.
-type target struct {
-	Server api.Client `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
-	credentials
-	JSON bool `help:"Print JSON."`
-}
+// reword is given what the command returns, so that a command can return the client's errors as they are.
+func (t *target) reword(ctx context.Context, err error) error { return t.Server.Reword(ctx, err) }
 
 func optional(text string) *string {
 	if text == "" {
@@ -57,11 +60,11 @@ func optional(text string) *string {
 }
 
 // each goes on past a run that refuses, and fails if any did. Past is the verb for the report.
-func (t *target) each(ids []string, out *terminal.Output, past string, act func(id string) error) error {
+func (t *target) each(ctx context.Context, ids []string, out *terminal.Output, past string, act func(ctx context.Context, id string) error) error {
 	result := model.BulkResponse{BulkErrorResults: map[string]string{}}
 	var failures []error
 	for _, id := range ids {
-		if err := act(id); err != nil {
+		if err := t.reword(ctx, act(ctx, id)); err != nil {
 			result.BulkErrorResults[id] = err.Error()
 			failures = append(failures, fmt.Errorf("%s: %w", id, err))
 			continue
@@ -85,8 +88,8 @@ type severalRuns struct {
 
 // call makes the same request of each run, at /workflow/ID and then the rest of the path.
 func (s *severalRuns) call(ctx context.Context, out *terminal.Output, past, method string, query url.Values, rest ...string) error {
-	return s.each(s.IDs, out, past, func(id string) error {
-		_, err := s.Server.Do(ctx, api.Request{Method: method, Path: append([]string{"workflow", id}, rest...), Query: query})
+	return s.each(ctx, s.IDs, out, past, func(ctx context.Context, id string) error {
+		_, err := s.Server.Send(ctx, connect.Request{Method: method, Path: append([]string{"workflow", id}, rest...), Query: query})
 		return err
 	})
 }

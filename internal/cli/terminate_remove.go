@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
-	"github.com/attacca-engine/attacca/model"
 )
 
 type terminateCommand struct {
@@ -29,19 +28,19 @@ type removeCommand struct {
 }
 
 func (c *removeCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.each(c.IDs, out, "removed", func(id string) error {
-		var run model.RunState
-		if err := c.Server.Get(ctx, &run, nil, "workflow", id, "status"); err != nil {
+	return c.each(ctx, c.IDs, out, "removed", func(ctx context.Context, id string) error {
+		status, err := c.Server.Status(ctx, id)
+		if err != nil {
 			return err
 		}
 		route := "remove"
-		if !run.Status.Terminal() {
+		if !status.Terminal() {
 			if !c.Force {
-				return fmt.Errorf("the run is %s; terminate it first, or add --force", run.Status)
+				return fmt.Errorf("the run is %s; terminate it first, or add --force", status)
 			}
 			route = "terminate-remove"
 		}
-		_, err := c.Server.Do(ctx, api.Request{
+		_, err = c.Server.Send(ctx, connect.Request{
 			Method: http.MethodDelete, Path: []string{"workflow", id, route}, Query: switchParameter("archiveWorkflow", c.KeepSummary),
 		})
 		return err

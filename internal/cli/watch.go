@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/backoff"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -34,7 +35,7 @@ type watchOptions struct {
 }
 
 type watcher struct {
-	client *api.Client
+	server *connect.Server
 	out    *terminal.Output
 	step   func(format string, args ...any)
 	shown  map[ending]bool
@@ -49,13 +50,13 @@ type ending struct {
 }
 
 // watch shows a run's steps as they end and what it waits for, and then its status and output. It returns an error unless the run completed.
-func watch(ctx context.Context, client *api.Client, out *terminal.Output, id string, options watchOptions) error {
+func watch(ctx context.Context, server *connect.Server, out *terminal.Output, id string, options watchOptions) error {
 	if options.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
 		defer cancel()
 	}
-	w := &watcher{client: client, out: out, step: out.Line, shown: map[ending]bool{}}
+	w := &watcher{server: server, out: out, step: out.Line, shown: map[ending]bool{}}
 	if options.JSON {
 		w.step = out.Note
 	}
@@ -80,22 +81,22 @@ func watch(ctx context.Context, client *api.Client, out *terminal.Output, id str
 }
 
 func (w *watcher) untilEnd(ctx context.Context, id string) (*model.Workflow, error) {
-	answered, away := false, false
+	answered, unreachable := false, false
 	for n := 0; ; n++ {
 		began := time.Now()
-		run, err := w.client.Run(ctx, id)
+		run, err := readRun(ctx, w.server, id)
 		switch {
 		case err == nil:
-			answered, away = true, false
+			answered, unreachable = true, false
 			w.showEnded(run)
 			if run.Status.Terminal() {
 				return run, nil
 			}
 			w.showWaits(ctx, run)
-		case !answered || !api.IsPassing(err):
+		case !answered || !errors.Is(err, client.ErrUnavailable):
 			return nil, err
-		case !away: // runs outlive a server's restart
-			away = true
+		case !unreachable: // runs outlive a server's restart
+			unreachable = true
 			w.out.Note("%s; trying again", err)
 		}
 		if !backoff.Sleep(ctx, max(reads.Delay(n), 2*time.Since(began))) { // a large run is read less often

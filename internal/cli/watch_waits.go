@@ -24,12 +24,12 @@ func (w *watcher) showWaits(ctx context.Context, run *model.Workflow) {
 	var waits []string
 	runs := []*model.Workflow{run}
 	for i := 0; i < len(runs); i++ {
-		waits = append(waits, waitsOf(runs[i], w.client.Address())...)
+		waits = append(waits, waitsOf(runs[i], w.server.Address)...)
 		for _, task := range runs[i].Tasks {
 			if task.SubWorkflowID == "" || task.Status.Terminal() || len(runs) > maxChildren {
 				continue
 			}
-			if child, err := w.client.Run(ctx, task.SubWorkflowID); err == nil { // else at the next look
+			if child, err := readRun(ctx, w.server, task.SubWorkflowID); err == nil { // else at the next look
 				runs = append(runs, child)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 const (
@@ -33,7 +33,7 @@ type Session struct {
 	// Prefix starts the name of every definition, handler and queue of the session.
 	Prefix string
 
-	server *api.Client
+	server *connect.Server
 	trials int
 	// asker is the first workflow of events, once that is prepared.
 	asker     string
@@ -43,8 +43,8 @@ type Session struct {
 }
 
 // NewSession readies the client for load. It calls nothing yet.
-func NewSession(server *api.Client) *Session {
-	server.TuneForLoad(2 * MaxAtOnce)
+func NewSession(server *connect.Server) *Session {
+	server.Transport.MaxIdleConns, server.Transport.MaxIdleConnsPerHost, server.Transport.DisableCompression = 2*MaxAtOnce, 2*MaxAtOnce, true
 	return &Session{Prefix: "bench_" + strings.ToLower(rand.Text()[:8]), server: server}
 }
 
@@ -57,7 +57,7 @@ func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // get takes an empty reply for an empty list, as Conductor means it.
 func (s *Session) get(ctx context.Context, reply any, query url.Values, path ...string) error {
-	body, err := s.server.Do(ctx, api.Request{Method: http.MethodGet, Path: path, Query: query})
+	body, err := s.server.Send(ctx, connect.Request{Method: http.MethodGet, Path: path, Query: query})
 	if err != nil || len(body) == 0 {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *Session) get(ctx context.Context, reply any, query url.Values, path ...
 }
 
 func (s *Session) send(ctx context.Context, method string, body any, path ...string) error {
-	_, err := s.server.Do(ctx, api.Request{Method: method, Path: path, Body: body})
+	_, err := s.server.Send(ctx, connect.Request{Method: method, Path: path, Body: body})
 	return err
 }
 

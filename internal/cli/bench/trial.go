@@ -11,7 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 const (
@@ -65,8 +66,8 @@ func (t *trial) end(ctx context.Context, err error) error {
 func (t *trial) show(ctx context.Context, progress func(done, total int64)) error {
 	for {
 		progress(t.done.Load(), t.total.Load())
-		if err := sleep(ctx, progressEvery); err != nil {
-			return err
+		if !backoff.Sleep(ctx, progressEvery) {
+			return context.Cause(ctx)
 		}
 	}
 }
@@ -125,7 +126,7 @@ func (t *trial) start(workflow string, input any) (id string, err error) {
 		Version int    `json:"version"`
 		Input   any    `json:"input"`
 	}
-	reply, err := t.server.Do(t.writes, api.Request{Method: http.MethodPost, Path: []string{"workflow"}, Body: request{workflow, 1, input}})
+	reply, err := t.server.Send(t.writes, connect.Request{Method: http.MethodPost, Path: []string{"workflow"}, Body: request{workflow, 1, input}})
 	return string(reply), err
 }
 
@@ -155,8 +156,8 @@ func (t *trial) await(ctx context.Context, id string, want int) error {
 		if completed, err := t.look(ctx, id, want); completed || err != nil {
 			return err
 		}
-		if err := sleep(ctx, min(max(time.Since(began)/4, time.Millisecond), 50*time.Millisecond)); err != nil {
-			return err
+		if !backoff.Sleep(ctx, min(max(time.Since(began)/4, time.Millisecond), 50*time.Millisecond)) {
+			return context.Cause(ctx)
 		}
 	}
 }
@@ -174,14 +175,5 @@ func (t *trial) awaitAfter(ctx context.Context, worked <-chan struct{}, id strin
 				return err
 			}
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 const workerID = "attacca-bench"
@@ -49,7 +49,7 @@ func (t *trial) work(ctx context.Context, answered func(task) error) {
 			t.duplicates.Add(1)
 		}
 		result := taskResult{job.ID, job.Run, workerID, "COMPLETED", numbers{N: job.Input.N + 1}}
-		if _, err := t.server.Do(ctx, api.Request{Method: http.MethodPost, Path: []string{"tasks"}, Body: result}); err != nil || again {
+		if _, err := t.server.Send(ctx, connect.Request{Method: http.MethodPost, Path: []string{"tasks"}, Body: result}); err != nil || again {
 			return err
 		}
 		return answered(job)

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -22,7 +22,7 @@ var AlertRule = &Kind{
 		rule := value.(*model.AlertRule)
 		return validate.AlertRule(rule), validate.AlertRuleWarnings(rule)
 	},
-	save: func(value any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "alerts"}, Body: value}
+	save: func(value any) connect.Request {
+		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "alerts"}, Body: value}
 	},
 }

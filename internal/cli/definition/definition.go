@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -48,12 +48,12 @@ func (d *Definition) String() string {
 }
 
 // save creates or replaces the definition on a server.
-func (c Change) save(ctx context.Context, client *api.Client) error {
+func (c Change) save(ctx context.Context, server *connect.Server) error {
 	request := c.Kind.save
 	if c.Action == Updated && c.Kind.replace != nil {
 		request = c.Kind.replace
 	}
-	if _, err := client.Do(ctx, request(c.Value)); err != nil {
+	if _, err := server.Send(ctx, request(c.Value)); err != nil {
 		return fmt.Errorf("save %s: %w", c.Definition, err)
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
@@ -25,14 +25,14 @@ var Handler = &Kind{
 		handler := value.(*model.EventHandler)
 		return validate.Handler(handler, options), append(validate.IgnoredHandlerFields(written), validate.HandlerWarnings(handler, options)...)
 	},
-	trial: func(value any, _ map[string]*model.TaskDef) api.Request {
-		return api.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}
+	trial: func(value any, _ map[string]*model.TaskDef) connect.Request {
+		return connect.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}
 	},
-	save: func(value any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: []string{"event"}, Body: value}
+	save: func(value any) connect.Request {
+		return connect.Request{Method: http.MethodPost, Path: []string{"event"}, Body: value}
 	},
-	replace: func(value any) api.Request {
-		return api.Request{Method: http.MethodPut, Path: []string{"event"}, Body: value}
+	replace: func(value any) connect.Request {
+		return connect.Request{Method: http.MethodPut, Path: []string{"event"}, Body: value}
 	},
 }
 

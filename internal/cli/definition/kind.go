@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -34,9 +35,9 @@ type Kind struct {
 	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
 	// trial, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
 	// It may change the value.
-	trial func(value any, tasks map[string]*model.TaskDef) api.Request
+	trial func(value any, tasks map[string]*model.TaskDef) connect.Request
 	// save creates, and also replaces if replace is nil.
-	save, replace func(value any) api.Request
+	save, replace func(value any) connect.Request
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
@@ -58,8 +59,8 @@ var Task = &Kind{
 		task := value.(*model.TaskDef)
 		return validate.TaskDef(task, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
 	},
-	save: func(value any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "taskdefs"}, Body: []any{value}}
+	save: func(value any) connect.Request {
+		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "taskdefs"}, Body: []any{value}}
 	},
 }
 
@@ -82,7 +83,7 @@ var Workflow = &Kind{
 		workflow := value.(*model.WorkflowDef)
 		return validate.Workflow(workflow, options), append(validate.IgnoredFields(written), validate.Warnings(workflow, options)...)
 	},
-	trial: func(value any, tasks map[string]*model.TaskDef) api.Request {
+	trial: func(value any, tasks map[string]*model.TaskDef) connect.Request {
 		workflow := value.(*model.WorkflowDef)
 		// A task may take its input from a task definition that the server does not have yet.
 		for task := range workflow.AllTasks() {
@@ -90,10 +91,10 @@ var Workflow = &Kind{
 				task.TaskDefinition = pending
 			}
 		}
-		return api.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
+		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
 	},
-	save: func(value any) api.Request {
-		return api.Request{
+	save: func(value any) connect.Request {
+		return connect.Request{
 			Method: http.MethodPost, Path: []string{"metadata", "workflow"},
 			Query: map[string][]string{"overwrite": {"true"}}, Body: value,
 		}
@@ -101,10 +102,10 @@ var Workflow = &Kind{
 }
 
 // Fetch returns every definition of the kind that a server holds, undecoded.
-func (k *Kind) Fetch(ctx context.Context, client *api.Client) ([]model.Raw, error) {
+func (k *Kind) Fetch(ctx context.Context, server *connect.Server) ([]model.Raw, error) {
 	var stored []model.Raw
-	err := client.Get(ctx, &stored, nil, k.path...)
-	if refusal, ok := errors.AsType[*api.Refusal](err); ok && refusal.Status == http.StatusNotFound && k.optional {
+	err := server.Ask(ctx, &stored, connect.Request{Method: http.MethodGet, Path: k.path})
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusNotFound && k.optional {
 		return nil, nil
 	}
 	if err != nil {

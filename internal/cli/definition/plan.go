@@ -8,7 +8,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -38,8 +39,8 @@ type Plan struct {
 }
 
 // NewPlan compares definitions with a server's and checks those that differ. It writes nothing.
-func NewPlan(ctx context.Context, client *api.Client, definitions []*Definition) (*Plan, error) {
-	stored, err := Stored(ctx, client, Kinds...)
+func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definition) (*Plan, error) {
+	stored, err := Stored(ctx, server, Kinds...)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func NewPlan(ctx context.Context, client *api.Client, definitions []*Definition)
 		}
 		findings := local.check(d)
 		if CountOf(findings, Error) == 0 { // only the server knows its own settings
-			refusals, err := d.try(ctx, client, pending)
+			refusals, err := d.try(ctx, server, pending)
 			if err != nil {
 				return nil, err
 			}
@@ -88,17 +89,17 @@ func bySavingOrder(a, b *Definition) int {
 }
 
 // Stored returns a server's definitions of some kinds.
-func Stored(ctx context.Context, client *api.Client, kinds ...*Kind) ([]*Definition, error) {
+func Stored(ctx context.Context, server *connect.Server, kinds ...*Kind) ([]*Definition, error) {
 	var definitions []*Definition
 	for _, kind := range kinds {
-		stored, err := kind.Fetch(ctx, client)
+		stored, err := kind.Fetch(ctx, server)
 		if err != nil {
 			return nil, err
 		}
 		for _, data := range stored {
 			d, err := kind.Decode(data)
 			if err != nil {
-				return nil, fmt.Errorf("read a %s definition of %s: %w", kind.Noun, client.Address(), err)
+				return nil, fmt.Errorf("read a %s definition of %s: %w", kind.Noun, server.Address, err)
 			}
 			definitions = append(definitions, d)
 		}
@@ -107,7 +108,7 @@ func Stored(ctx context.Context, client *api.Client, kinds ...*Kind) ([]*Definit
 }
 
 // try returns the reasons for which the server would refuse d.
-func (d *Definition) try(ctx context.Context, client *api.Client, pending map[string]*model.TaskDef) ([]Finding, error) {
+func (d *Definition) try(ctx context.Context, server *connect.Server, pending map[string]*model.TaskDef) ([]Finding, error) {
 	if d.Kind.trial == nil {
 		return nil, nil
 	}
@@ -115,10 +116,10 @@ func (d *Definition) try(ctx context.Context, client *api.Client, pending map[st
 	if err != nil {
 		return nil, err
 	}
-	if _, err = client.Do(ctx, d.Kind.trial(scratch.Value, pending)); err == nil {
+	if _, err = server.Send(ctx, d.Kind.trial(scratch.Value, pending)); err == nil {
 		return nil, nil
 	}
-	refusal, ok := errors.AsType[*api.Refusal](err)
+	refusal, ok := errors.AsType[*client.Error](err)
 	if !ok || refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusRequestEntityTooLarge {
 		return nil, fmt.Errorf("check %s: %w", d, err)
 	}
@@ -144,10 +145,10 @@ func (p *Plan) Count(action Action) int {
 }
 
 // Carry saves what is to be created or updated, and calls done after each change. It stops at the first failure.
-func (p *Plan) Carry(ctx context.Context, client *api.Client, done func(Change)) error {
+func (p *Plan) Carry(ctx context.Context, server *connect.Server, done func(Change)) error {
 	for _, change := range p.Changes {
 		if change.Action == Created || change.Action == Updated {
-			if err := change.save(ctx, client); err != nil {
+			if err := change.save(ctx, server); err != nil {
 				return err
 			}
 		}

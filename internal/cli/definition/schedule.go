@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -31,8 +31,8 @@ var Schedule = &Kind{
 		schedule := value.(*model.Schedule)
 		return validate.Schedule(schedule, options), append(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule)...)
 	},
-	save: func(value any) api.Request {
-		return api.Request{Method: http.MethodPost, Path: []string{"scheduler", "schedules"}, Body: value}
+	save: func(value any) connect.Request {
+		return connect.Request{Method: http.MethodPost, Path: []string{"scheduler", "schedules"}, Body: value}
 	},
 }
 

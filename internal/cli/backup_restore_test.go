@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/cli"
-	"github.com/attacca-engine/attacca/internal/cli/api"
+	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
@@ -21,12 +21,12 @@ func (n *node) secret(method string, body any) string {
 
 func (n *node) request(method string, body any, path ...string) string {
 	n.t.Helper()
-	client, err := api.New(n.url)
+	client, err := connect.To(n.url)
 	if err != nil {
 		n.t.Fatal(err)
 	}
 	defer client.Close()
-	reply, err := client.Do(n.t.Context(), api.Request{Method: method, Path: path, Body: body})
+	reply, err := client.Send(n.t.Context(), connect.Request{Method: method, Path: path, Body: body})
 	if err != nil {
 		n.t.Fatal(err)
 	}
