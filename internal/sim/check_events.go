@@ -16,8 +16,8 @@ import (
 
 const onceEach = "an event's action takes effect once"
 
-// mail is what was published, and what came of it.
-type mail struct {
+// sentEvents is what was published, and what came of it.
+type sentEvents struct {
 	// sent holds the runs' events by id, and asked each run's questions in order, by the id of their task.
 	sent  map[string]*state.Event
 	asked map[state.Key][]string
@@ -33,8 +33,8 @@ type effect struct {
 	status    model.TaskStatus
 }
 
-func newMail() mail {
-	return mail{sent: map[string]*state.Event{}, asked: map[state.Key][]string{}, told: map[string]bool{}, effects: map[effect]bool{}}
+func newSentEvents() sentEvents {
+	return sentEvents{sent: map[string]*state.Event{}, asked: map[state.Key][]string{}, told: map[string]bool{}, effects: map[effect]bool{}}
 }
 
 func textIn(data []byte, key string) string {
@@ -59,11 +59,11 @@ func sendsNewEvents(w *world, _ *run, change *state.Change) error {
 			return err
 		}
 		if sent := message.Event; sent != nil {
-			if w.mail.sent[sent.ID] != nil {
+			if w.sentEvents.sent[sent.ID] != nil {
 				return fmt.Errorf("the event %s was published a second time", sent.ID)
 			}
-			w.mail.sent[sent.ID] = sent
-			w.mail.asked[change.Key] = append(w.mail.asked[change.Key], textIn(sent.Payload, "id"))
+			w.sentEvents.sent[sent.ID] = sent
+			w.sentEvents.asked[change.Key] = append(w.sentEvents.asked[change.Key], textIn(sent.Payload, "id"))
 		}
 	}
 	return nil
@@ -90,21 +90,21 @@ func actsOnce(w *world, r *run, change *state.Change) error {
 		}
 	}
 	for _, e := range effects {
-		if w.mail.effects[e] {
+		if w.sentEvents.effects[e] {
 			return fmt.Errorf("the message %s took effect a second time", e.messageID)
 		}
-		w.mail.effects[e] = true
+		w.sentEvents.effects[e] = true
 	}
 	return nil
 }
 
 // notesInOrder checks the lists to which handlers append: nothing is there twice, and a run's own events keep their order.
 func notesInOrder(w *world, r *run) error {
-	variables, rest := r.data(r.Variables), w.mail.asked[r.Key]
+	variables, rest := r.data(r.Variables), w.sentEvents.asked[r.Key]
 	for _, id := range textsIn(variables, "asked") {
 		at := slices.Index(rest, id)
 		if at < 0 {
-			return fmt.Errorf("it asked %v, and handlers noted %s", w.mail.asked[r.Key], variables)
+			return fmt.Errorf("it asked %v, and handlers noted %s", w.sentEvents.asked[r.Key], variables)
 		}
 		rest = rest[at+1:]
 	}
@@ -112,7 +112,7 @@ func notesInOrder(w *world, r *run) error {
 		return fmt.Errorf("it was told %v", told)
 	}
 	if len(r.EarlyResults) > 0 {
-		w.tally["held result"]++
+		w.tally["early result"]++
 	}
 	return nil
 }
@@ -122,41 +122,42 @@ func eventsWereHandled(w *world, atRest bool) error {
 	if !atRest {
 		return nil
 	}
-	for _, id := range slices.Sorted(maps.Keys(w.mail.told)) {
-		if count := w.countEntries(event.LogKind, state.Labels{Source: id}); w.mail.told[id] && count != 2 {
+	for _, id := range slices.Sorted(maps.Keys(w.sentEvents.told)) {
+		if count := w.countEntries(event.LogKind, state.Labels{Source: id}); w.sentEvents.told[id] && count != 2 {
 			return fmt.Errorf("%s has %d entries in the log, for two actions", id, count)
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(w.mail.sent)) {
-		sent := w.mail.sent[id]
+	for _, id := range slices.Sorted(maps.Keys(w.sentEvents.sent)) {
+		sent := w.sentEvents.sent[id]
 		level, _ := jsonv.Member(jsonv.NewDoc(sent.Payload), "level")
 		number, _ := jsonv.AsInt(level)
-		handled := slices.ContainsFunc(w.books.workflows, func(s *shelf) bool { return sent.Name == "conductor:"+s.name+":ask" })
-		if started := w.mail.effects[effect{messageID: id}]; started != (handled && number < answeredLevels) {
+		handled := slices.ContainsFunc(w.library.workflows, func(s *workflow) bool { return sent.Name == "conductor:"+s.name+":ask" })
+		if started := w.sentEvents.effects[effect{messageID: id}]; started != (handled && number < answeredLevels) {
 			return fmt.Errorf("the event %s, %s, started a run: %t", id, sent.Payload, started)
 		}
 		if w.countEntries(event.LogKind, state.Labels{Source: id}) == 0 {
 			return fmt.Errorf("the event %s is not in the log", id)
 		}
 	}
-	return w.heldMatchesLog()
+	return w.earlyResultsMatchLog()
 }
 
-func (w *world) heldMatchesLog() error {
+func (w *world) earlyResultsMatchLog() error {
 	const status = string(model.EventHeld)
-	held := 0
-	for _, r := range w.ledger.runs {
+	early := 0
+	for _, r := range w.oracle.runs {
 		if r.erased {
 			continue
 		}
-		if held += len(r.EarlyResults); len(r.EarlyResults) > 0 && (r.Status == model.WorkflowCompleted || r.Status == model.WorkflowTerminated) {
+		early += len(r.EarlyResults)
+		if len(r.EarlyResults) > 0 && (r.Status == model.WorkflowCompleted || r.Status == model.WorkflowTerminated) {
 			return fmt.Errorf("%s is closed, and still holds a result", r.label)
 		}
 	}
 	marks := w.countEntries(event.MarkKind, state.Labels{Status: status})
 	byKey := w.countEntries(event.LogKind, state.Labels{Status: status, Topic: outsideEvent})
-	if logged := w.countEntries(event.LogKind, state.Labels{Status: status}) - byKey + marks; logged != held || byKey > marks || byKey == 0 && marks > 0 {
-		return fmt.Errorf("runs hold %d results; the log has %d, of which %d are marks for %d entries", held, logged, marks, byKey)
+	if logged := w.countEntries(event.LogKind, state.Labels{Status: status}) - byKey + marks; logged != early || byKey > marks || byKey == 0 && marks > 0 {
+		return fmt.Errorf("runs hold %d results; the log has %d, of which %d are marks for %d entries", early, logged, marks, byKey)
 	}
 	return nil
 }

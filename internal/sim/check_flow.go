@@ -11,7 +11,7 @@ import (
 )
 
 // keepsOrder holds that a task begins after the one before it, and a JOIN ends after what it joins.
-// A reopened child takes its parent's record back behind its successors, so reopened runs are left out.
+// A reopened child takes its parent's attempt back behind its successors, so reopened runs are left out.
 func keepsOrder(w *world, r *run) error {
 	if r.Generation > 0 || r.Removal != state.Present {
 		return nil
@@ -20,7 +20,7 @@ func keepsOrder(w *world, r *run) error {
 		if t.Fork != 0 || t.Status == model.TaskSkipped || t.Retired || r.dropped(t) {
 			continue
 		}
-		node := w.ledger.plans[t.Plan].Node(t.Ref)
+		node := w.oracle.plans[t.Plan].Node(t.Ref)
 		var awaited []string
 		if node.Before != nil && !node.Before.IsFork() && node.Before.Task.DecisionCases == nil {
 			awaited = append(awaited, node.Before.Ref)
@@ -46,13 +46,13 @@ func keepsOrder(w *world, r *run) error {
 	return nil
 }
 
-// ranItsDefinition walks a completed run's definition beside its records, without the plan's links.
+// ranItsDefinition walks a completed run's definition beside its attempts, without the plan's links.
 func ranItsDefinition(w *world, r *run) error {
 	if r.Status != model.WorkflowCompleted || r.Terminator != 0 || r.Removal != state.Present {
 		return nil
 	}
-	walk := &walk{run: r, plans: w.ledger.plans, called: map[int]bool{}}
-	if err := walk.list(w.ledger.plans[r.Plan].Def.Tasks, nil); err != nil {
+	walk := &walk{run: r, plans: w.oracle.plans, called: map[int]bool{}}
+	if err := walk.list(w.oracle.plans[r.Plan].Def.Tasks, nil); err != nil {
 		return err
 	}
 	if err := walk.skillsAt(state.SkillAnchor{}, nil, nil); err != nil {
@@ -79,8 +79,8 @@ type walk struct {
 func (k *walk) list(tasks []*model.WorkflowTask, scope state.Scope) error {
 	for _, task := range tasks {
 		t := k.newest(task.TaskReferenceName, scope)
-		for _, place := range []state.SkillAnchor{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
-			if err := k.skillsAt(place, scope, t); err != nil {
+		for _, anchor := range []state.SkillAnchor{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
+			if err := k.skillsAt(anchor, scope, t); err != nil {
 				return err
 			}
 		}
@@ -153,7 +153,7 @@ func (k *walk) passes(task *model.WorkflowTask, t *state.Task) error {
 	return nil
 }
 
-// hint reads a number that the author left in a task's parameters.
+// hint reads a number that the generator left in a task's parameters.
 func hint(task *model.WorkflowTask, key string) int {
 	member, _ := jsonv.Member(jsonv.NewDoc(task.InputParameters), key)
 	number, _ := jsonv.AsInt(member)

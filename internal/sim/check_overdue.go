@@ -9,7 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-// overdueIsTagged holds the tags by which overdue work is found to the header and the records.
+// overdueIsTagged holds the tags by which overdue work is found to the header and the attempts.
 func overdueIsTagged(_ *world, r *run) error {
 	if r.erased {
 		return nil

@@ -31,15 +31,15 @@ func countersAgree(_ *world, r *run) error {
 		case !t.Settled && r.dropped(t):
 			return fmt.Errorf("%s is unsettled in a pass that was given up", describeTask(t))
 		case !t.Open() && !t.Status.Successful() && !r.HasFailures:
-			return fmt.Errorf("%s failed in a run that is not marked as troubled", describeTask(t))
+			return fmt.Errorf("%s failed in a run that is not marked as having failures", describeTask(t))
 		}
 	}
 	if unsettled != r.Unsettled {
-		return fmt.Errorf("%d records are unsettled", unsettled)
+		return fmt.Errorf("%d attempts are unsettled", unsettled)
 	}
 	for _, t := range r.tasks {
 		if !r.dropped(t) && (t.Loop.Unsettled != inLoop[t.N] || t.Fan.Ended != ended[t.N] && t.Boundary == 0) {
-			return fmt.Errorf("%s has %d unsettled records in its body and %d ended children", describeTask(t), inLoop[t.N], ended[t.N])
+			return fmt.Errorf("%s has %d unsettled attempts in its body and %d ended children", describeTask(t), inLoop[t.N], ended[t.N])
 		}
 	}
 	return nil
@@ -47,7 +47,7 @@ func countersAgree(_ *world, r *run) error {
 
 // blobsResolve holds that each blob belongs to exactly one field.
 func blobsResolve(w *world, r *run) error {
-	named := w.post.inbox(r.Key).blobs()
+	named := w.sentSignals.inbox(r.Key).blobs()
 	note := func(payloads [3]*state.Payload) {
 		for _, payload := range payloads {
 			if payload.Blob != 0 {
@@ -59,8 +59,8 @@ func blobsResolve(w *world, r *run) error {
 	for _, t := range r.tasks {
 		note(t.Payloads())
 	}
-	for _, held := range r.EarlyResults {
-		named = append(named, held.Blob)
+	for _, early := range r.EarlyResults {
+		named = append(named, early.Blob)
 	}
 	slices.Sort(named)
 	if len(named) != len(r.blobs) || len(slices.Compact(slices.Clone(named))) != len(named) ||
@@ -80,7 +80,7 @@ func hasWayForward(w *world, r *run) error {
 	}
 	moving := r.HasPending || r.Waiting
 	for _, t := range r.tasks {
-		node, work := w.ledger.node(t), r.work[t.N]
+		node, work := w.oracle.node(t), r.work[t.N]
 		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
 		switch {
 		case t.Pending && !r.HasPending, !t.Pending && !t.Open() && !t.Settled:
@@ -98,14 +98,14 @@ func hasWayForward(w *world, r *run) error {
 			moving = true
 		}
 	}
-	if !moving && !w.ledger.waitsForNobody(r) {
+	if !moving && !w.oracle.waitsForNobody(r) {
 		return errors.New("the run is open, and waits for nothing")
 	}
 	return nil
 }
 
 // waitsForNobody reports whether an EXCLUSIVE_JOIN lost all its candidates to a skip. It then waits for good, by contract.
-func (l *ledger) waitsForNobody(r *run) bool {
+func (l *oracle) waitsForNobody(r *run) bool {
 	return slices.ContainsFunc(r.tasks, func(t *state.Task) bool {
 		return t.Open() && t.Type == model.TypeExclusiveJoin && slices.Contains(r.Skipped, l.node(t).Before.Ref)
 	})
@@ -117,12 +117,12 @@ func leavesNothingBehind(w *world, r *run) error {
 			return fmt.Errorf("%s is still open", describeTask(r.tasks[at]))
 		}
 		if len(r.work) > 0 || r.HasSlot {
-			return fmt.Errorf("the run keeps %d rows of work, or its place", len(r.work))
+			return fmt.Errorf("the run keeps %d rows of work, or its slot", len(r.work))
 		}
 	}
-	for _, child := range w.ledger.runs {
+	for _, child := range w.oracle.runs {
 		if child.ParentID != "" && (child == r || child.ParentID == r.ID) {
-			if err := w.ledger.followsParent(child); err != nil {
+			if err := w.oracle.followsParent(child); err != nil {
 				return err
 			}
 		}
@@ -130,9 +130,9 @@ func leavesNothingBehind(w *world, r *run) error {
 	return nil
 }
 
-// followsParent holds that, once their messages have arrived, a child is open just as long as its parent's record.
+// followsParent holds that, once their messages have arrived, a child is open just as long as its parent's attempt.
 // One that was reopened other than by its parent may run on alone, unless it has been replaced.
-func (l *ledger) followsParent(child *run) error {
+func (l *oracle) followsParent(child *run) error {
 	parent := l.byKey[child.ParentTask.Run]
 	t := parent.task(child.ParentTask.N)
 	awaited := t != nil && t.Open() && t.Child.ID == child.ID

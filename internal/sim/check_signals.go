@@ -11,8 +11,8 @@ import (
 
 const inOrderOnce = "a signal is consumed once, in order"
 
-// post is the signals that were sent, and where they are.
-type post struct {
+// sentSignals is the signals that were sent, and where they are.
+type sentSignals struct {
 	// names holds each signal's name by its id.
 	names   map[string]string
 	inboxes map[state.Key]*inbox
@@ -26,9 +26,11 @@ type inbox struct {
 	stored []state.RunItem
 }
 
-func newPost() post { return post{names: map[string]string{}, inboxes: map[state.Key]*inbox{}} }
+func newSentSignals() sentSignals {
+	return sentSignals{names: map[string]string{}, inboxes: map[state.Key]*inbox{}}
+}
 
-func (p post) inbox(key state.Key) *inbox {
+func (p sentSignals) inbox(key state.Key) *inbox {
 	if p.inboxes[key] == nil {
 		p.inboxes[key] = &inbox{seen: map[string]bool{}, answered: map[string]bool{}}
 	}
@@ -49,15 +51,15 @@ func (w *world) checkAnswer(signal *model.Signal, answer model.SignalAnswer) {
 	if answer.Verdict != model.SignalAccepted && answer.Verdict != model.SignalDuplicate {
 		return
 	}
-	r := w.ledger.byID[answer.WorkflowID]
+	r := w.oracle.byID[answer.WorkflowID]
 	if r != nil && (r.erased || r.Removal != state.Present) { // perhaps in the very step that took the signal
 		return
 	}
-	if r == nil || !w.post.inbox(r.Key).seen[signal.ID] {
+	if r == nil || !w.sentSignals.inbox(r.Key).seen[signal.ID] {
 		w.fail(acknowledged, "%s was %s, but never stored", signal.ID, answer.Verdict)
 		return
 	}
-	if in := w.post.inbox(r.Key); answer.Verdict == model.SignalAccepted {
+	if in := w.sentSignals.inbox(r.Key); answer.Verdict == model.SignalAccepted {
 		if in.answered[signal.ID] {
 			w.fail(inOrderOnce, "%s accepted %s twice", r.label, signal.ID)
 		}
@@ -70,7 +72,7 @@ func consumesInOrder(w *world, r *run, change *state.Change) error {
 	if change.Erase {
 		return nil
 	}
-	in := w.post.inbox(change.Key)
+	in := w.sentSignals.inbox(change.Key)
 	// A step may take a signal and remove its run, whose rows then stay until they are erased.
 	if err := in.enter(change); err != nil || change.After.Removal != state.Present {
 		return err
@@ -82,10 +84,12 @@ func consumesInOrder(w *world, r *run, change *state.Change) error {
 	}
 	var gone, left []string
 	for _, id := range in.queue {
-		if name := w.post.names[id]; waits[id] {
+		if name := w.sentSignals.names[id]; waits[id] {
 			left, skipped[name] = append(left, id), true
-		} else if gone = append(gone, id); skipped[name] {
+		} else if skipped[name] {
 			return fmt.Errorf("%s overtook an older signal of %v", id, in.queue)
+		} else {
+			gone = append(gone, id)
 		}
 	}
 	if len(left) != len(in.stored) || len(left) != change.After.Inbox.Waiting {
@@ -136,7 +140,7 @@ func (w *world) pullsShow(gone []string, r *run, change *state.Change) error {
 		name, last := textIn(dataIn(r, change, t.Input), "name"), 0
 		for _, message := range decode(model.Raw(dataIn(r, change, t.Output)), new(model.PulledMessages)).Messages {
 			at := slices.Index(gone, message.ID)
-			if at < last || name != "" && name != w.post.names[message.ID] {
+			if at < last || name != "" && name != w.sentSignals.names[message.ID] {
 				return fmt.Errorf("%s took %s, which is not next among %v", describeTask(t), message.ID, gone)
 			}
 			gone, last = slices.Delete(gone, at, at+1), at
@@ -158,8 +162,8 @@ func pullsAreServed(w *world, r *run) error {
 		if t.Type != model.TypePull || t.Status != model.TaskInProgress {
 			continue
 		}
-		for _, id := range w.post.inbox(r.Key).queue {
-			if name := textIn(r.data(t.Input), "name"); name == "" || name == w.post.names[id] {
+		for _, id := range w.sentSignals.inbox(r.Key).queue {
+			if name := textIn(r.data(t.Input), "name"); name == "" || name == w.sentSignals.names[id] {
 				return fmt.Errorf("%s waits, though %s is there", describeTask(t), id)
 			}
 		}
@@ -174,7 +178,7 @@ func startsOnce(w *world, r *run, change *state.Change) error {
 		return nil
 	}
 	w.tally["run started by a signal"]++
-	for _, other := range w.ledger.runs {
+	for _, other := range w.oracle.runs {
 		if other.open() && other.Generation == 0 && other.Name == started.Name && other.CorrelationID == started.CorrelationID {
 			return fmt.Errorf("a signal started a second run beside %s", other.label)
 		}

@@ -13,81 +13,82 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// skillBook is what a run has stored of skills, and what it has told their senders.
-type skillBook struct {
-	held  map[string]*heldSkill
-	gates map[string][]int
-	tags  map[string]state.Tag
-	// passed lists the places that were answered TOO_LATE.
+// skillLog is what a run has stored of skills, and what it has told their senders.
+type skillLog struct {
+	byID    map[string]*storedSkill
+	awaited map[string][]int
+	tags    map[string]state.Tag
+	// passed lists the anchors that were answered TOO_LATE.
 	passed      []passage
 	withdrawals int
 }
 
-type heldSkill struct {
+type storedSkill struct {
 	*state.Skill
-	// since is the run's last record when this version came. restored is true if it came back by a withdrawal, unjudged.
+	// since is the run's last attempt when this version came. restored is true if it came back by a withdrawal.
 	since    int
 	restored bool
 }
 
 type passage struct {
-	place    state.SkillAnchor
+	anchor   state.SkillAnchor
 	lastTask int
 }
 
-func newSkillBook() skillBook {
-	return skillBook{held: map[string]*heldSkill{}, gates: map[string][]int{}, tags: map[string]state.Tag{}}
+func newSkillLog() skillLog {
+	return skillLog{byID: map[string]*storedSkill{}, awaited: map[string][]int{}, tags: map[string]state.Tag{}}
 }
 
-func (b *skillBook) enter(change *state.Change) {
+func (b *skillLog) enter(change *state.Change) {
 	for _, write := range change.Items {
 		switch {
 		case write.Kind == state.AwaitedSkillItems && write.Delete:
-			delete(b.gates, write.ID)
+			delete(b.awaited, write.ID)
 		case write.Kind == state.AwaitedSkillItems:
 			var numbers []int
 			if err := json.Unmarshal(write.Body, &numbers); err != nil {
 				panic(err)
 			}
-			b.gates[write.ID] = numbers
+			b.awaited[write.ID] = numbers
 		case write.Kind == state.SkillItems && write.Delete:
-			delete(b.held, write.ID)
+			delete(b.byID, write.ID)
 			b.withdrawals++
 		case write.Kind == state.SkillItems:
-			b.hold(write.RunItem, change.After.LastTask)
+			b.put(write.RunItem, change.After.LastTask)
 		}
 	}
 	for _, write := range change.Tags {
-		if b.tags[write.Name] = write.Tag; write.Delete {
+		b.tags[write.Name] = write.Tag
+		if write.Delete {
 			delete(b.tags, write.Name)
 		}
 	}
 }
 
-func (b *skillBook) hold(item state.RunItem, lastTask int) {
+func (b *skillLog) put(item state.RunItem, lastTask int) {
 	skill, err := state.SkillIn(item)
 	if err != nil {
 		panic(err)
 	}
-	old := b.held[skill.ID]
+	old := b.byID[skill.ID]
 	if old != nil && old.Given == skill.Given {
 		old.Skill = skill
 		return
 	}
-	b.held[skill.ID] = &heldSkill{Skill: skill, since: lastTask, restored: old != nil && old.Version >= skill.Version}
-	if b.held[skill.ID].restored {
+	b.byID[skill.ID] = &storedSkill{Skill: skill, since: lastTask, restored: old != nil && old.Version >= skill.Version}
+	if b.byID[skill.ID].restored {
 		b.withdrawals++
 	}
 }
 
-// skillsAgree holds the header's counts, the skills' states, their tags and the gates to the records.
+// skillsAgree holds the header's counts, the skills' states, their tags and the list of awaited skills to the attempts.
 func skillsAgree(_ *world, r *run) error {
 	if r.Removal != state.Present {
 		return nil
 	}
 	var counts state.SkillCounts
 	for _, id := range skillIDs {
-		skill, tag := r.skills.held[id], r.skills.tags[query.SkillPrefix+id]
+		skill, tag := r.skills.byID[id], r.skills.tags[query.SkillPrefix+id]
 		if skill == nil && tag != (state.Tag{}) || skill != nil && (tag.Text != string(skill.Shown(r.Status)) || tag.Number != int64(skill.Version)) {
 			return fmt.Errorf("skill %s is tagged %+v, but is %+v", id, tag, model.Value(skill).Skill)
 		} else if skill == nil {
@@ -96,7 +97,8 @@ func skillsAgree(_ *world, r *run) error {
 		if skill.Started && skill.Revocable {
 			return fmt.Errorf("skill %s has started, yet could be taken back", id)
 		}
-		if counts.Total++; skill.State == model.SkillStatePending {
+		counts.Total++
+		if skill.State == model.SkillStatePending {
 			counts.Pending++
 		}
 		if skill.Queued && skill.Anchor.Ref() == "" {
@@ -115,44 +117,44 @@ func skillsAgree(_ *world, r *run) error {
 	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.HasPending && !r.Waiting {
 		return fmt.Errorf("nothing will start %d skills beside the flow", counts.Beside)
 	}
-	gated := slices.Concat(slices.Collect(maps.Values(r.skills.gates))...)
+	awaited := slices.Concat(slices.Collect(maps.Values(r.skills.awaited))...)
 	for _, t := range r.tasks {
-		if waits := t.Skill.Anchor.Ref() != "" && (!t.Settled || t.Halt != state.NotHalted); waits != slices.Contains(gated, t.N) {
-			return fmt.Errorf("%s disagrees with the gates %v", describeTask(t), r.skills.gates)
+		if waits := t.Skill.Anchor.Ref() != "" && (!t.Settled || t.Halt != state.NotHalted); waits != slices.Contains(awaited, t.N) {
+			return fmt.Errorf("%s disagrees with the awaited skills %v", describeTask(t), r.skills.awaited)
 		}
 	}
 	return nil
 }
 
-// skillsWaitTheirTurn holds that a skill runs alone at its place, between the tasks around it, and that a passed place stays so.
-func skillsWaitTheirTurn(w *world, r *run) error {
+// skillsKeepOrder holds that a skill runs alone at its anchor, between the tasks around it, and that a passed anchor stays so.
+func skillsKeepOrder(w *world, r *run) error {
 	if r.Generation > 0 || r.Removal != state.Present {
 		return nil
 	}
-	own := w.ledger.plans[r.Plan]
+	own := w.oracle.plans[r.Plan]
 	for _, t := range r.tasks {
 		for _, passed := range r.skills.passed {
-			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.place.Ref() || t.Skill.Anchor == passed.place) {
-				return fmt.Errorf("%s began after the place %s was said to be passed", describeTask(t), passed.place.Name())
+			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.anchor.Ref() || t.Skill.Anchor == passed.anchor) {
+				return fmt.Errorf("%s began after the anchor %s was said to be passed", describeTask(t), passed.anchor.Name())
 			}
 		}
-		place := t.Skill.Anchor
-		if t.Settled || place.Ref() == "" {
+		anchor := t.Skill.Anchor
+		if t.Settled || anchor.Ref() == "" {
 			continue
 		}
-		next, last := own.Node(place.Ref()), own.Node(place.Ref()).Before
-		if place.After != "" {
+		next, last := own.Node(anchor.Ref()), own.Node(anchor.Ref()).Before
+		if anchor.After != "" {
 			next, last = successor(next), next
 		}
 		for _, other := range r.tasks {
 			switch {
 			case other == t || !slices.Equal(other.Scope, t.Scope) || other.Status == model.TaskSkipped:
-			case other.Skill.Anchor == place && !other.Settled, next != nil && other.Ref == next.Ref:
+			case other.Skill.Anchor == anchor && !other.Settled, next != nil && other.Ref == next.Ref:
 				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
 			case last != nil && other.Ref == last.Ref && !other.Settled && !other.Branched:
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), describeTask(other))
 			case other.Type == model.TypeJoin && other.Status == model.TaskCompleted && other.WorkerID != overruler && r.Skipped == nil &&
-				slices.Contains(w.ledger.node(other).Task.JoinOn, place.After) && !last.IsSwitch():
+				slices.Contains(w.oracle.node(other).Task.JoinOn, anchor.After) && !last.IsSwitch():
 				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
 			}
 		}
@@ -187,30 +189,30 @@ func skillsRunOnce(_ *world, r *run, change *state.Change) error {
 	return nil
 }
 
-// skillsReadBack compares the ledger's skills with the store's.
+// skillsReadBack compares the oracle's skills with the store's.
 func skillsReadBack(w *world, _ bool) error {
-	for _, r := range w.ledger.runs {
+	for _, r := range w.oracle.runs {
 		items, err := w.store.Items(context.Background(), r.Key, state.RunItemSelect{Kind: state.SkillItems})
-		if err != nil || r.Removal == state.Present && !r.erased && len(items) != len(r.skills.held) {
-			return fmt.Errorf("%s reads back with %d skills, not %d: %w", r.label, len(items), len(r.skills.held), err)
+		if err != nil || r.Removal == state.Present && !r.erased && len(items) != len(r.skills.byID) {
+			return fmt.Errorf("%s reads back with %d skills, not %d: %w", r.label, len(items), len(r.skills.byID), err)
 		}
 	}
 	return nil
 }
 
-// skillsAt holds that each skill which was accepted for a place ran when a completed run came by. task is the place's record, if any.
-func (k *walk) skillsAt(place state.SkillAnchor, scope state.Scope, task *state.Task) error {
+// skillsAt holds that each skill which was accepted for an anchor ran when a completed run came by. task is the anchor's attempt, if any.
+func (k *walk) skillsAt(anchor state.SkillAnchor, scope state.Scope, task *state.Task) error {
 	for _, id := range skillIDs {
-		skill := k.skills.held[id]
+		skill := k.skills.byID[id]
 		switch {
-		case skill == nil || skill.Removed() || skill.Anchor != place || skill.restored || !skill.Queued && !skill.Started:
+		case skill == nil || skill.Removed() || skill.Anchor != anchor || skill.restored || !skill.Queued && !skill.Started:
 			continue
 		case len(scope) > 0 && (task == nil || k.Generation > 0 || task.RetryCount > 0 || task.N <= skill.since || skill.LastAnchor != nil && skill.Version > 1):
 			continue
 		}
 		t := k.newest(id, scope)
-		if t == nil || t.Skill.Version != skill.Version || t.Skill.Anchor != place {
-			return fmt.Errorf("version %d of skill %s never ran %s%s", skill.Version, id, place.Name(), scope.Suffix())
+		if t == nil || t.Skill.Version != skill.Version || t.Skill.Anchor != anchor {
+			return fmt.Errorf("version %d of skill %s never ran %s%s", skill.Version, id, anchor.Name(), scope.Suffix())
 		}
 		if t.Status == model.TaskCompleted && t.WorkerID != overruler {
 			if err := k.list(k.plans[t.Plan].First.Task.Tasks, scope); err != nil {

@@ -33,10 +33,10 @@ func buildsOnWhatIsStored(_ *world, r *run, change *state.Change) error {
 func storesWhatWasReported(w *world, r *run, change *state.Change) error {
 	for _, write := range change.Tasks {
 		old, t := write.Before, write.After
-		if old == nil || t == nil || !old.Open() || w.books.taskDefs[t.Type] == nil || t.Status != model.TaskCompleted && t.Status != model.TaskFailed {
+		if old == nil || t == nil || !old.Open() || w.library.taskDefs[t.Type] == nil || t.Status != model.TaskCompleted && t.Status != model.TaskFailed {
 			continue
 		}
-		if w.crew.reported[report{t.Address(), string(t.Output.Data)}] != t.Status {
+		if w.workers.reported[report{t.Address(), string(t.Output.Data)}] != t.Status {
 			return fmt.Errorf("%s of %s has a result that no worker sent: %.100s", describeTask(t), r.label, t.Output.Data)
 		}
 	}
@@ -45,8 +45,8 @@ func storesWhatWasReported(w *world, r *run, change *state.Change) error {
 
 func messagesArePrompt(w *world, _ *run, change *state.Change) error {
 	for _, id := range change.Consumed {
-		if sent, known := w.ledger.outbox[id]; known && !w.nodeFaults && w.storeFaults == 0 && w.now-sent >= store.LeaseMillis-100 {
-			return fmt.Errorf("message %d of %s took %d ms", id.Seq, w.ledger.label(id.From), w.now-sent)
+		if sent, known := w.oracle.outbox[id]; known && !w.nodeFaults && w.storeFaults == 0 && w.now-sent >= store.LeaseMillis-100 {
+			return fmt.Errorf("message %d of %s took %d ms", id.Seq, w.oracle.label(id.From), w.now-sent)
 		}
 	}
 	return nil
@@ -63,8 +63,8 @@ func claimsOnlyFreeWork(_ *world, r *run, claimed *state.Task) error {
 func endsOnce(w *world, r *run, change *state.Change) error {
 	after := change.After
 	if r == nil {
-		if w.ledger.byID[after.ID] != nil {
-			return fmt.Errorf("%s was created a second time", w.ledger.byID[after.ID].label)
+		if w.oracle.byID[after.ID] != nil {
+			return fmt.Errorf("%s was created a second time", w.oracle.byID[after.ID].label)
 		}
 		return nil
 	}
@@ -102,7 +102,7 @@ func namesAreUnique(_ *world, r *run) error {
 		// A task has one last attempt, whatever its number.
 		last := name{t.Ref, t.Pass, -1}
 		if seen[name{t.Ref, t.Pass, t.RetryCount}] || seen[last] {
-			return fmt.Errorf("%s repeats an earlier record", describeTask(t))
+			return fmt.Errorf("%s repeats an earlier attempt", describeTask(t))
 		}
 		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = true, !t.Retried
 	}
@@ -116,7 +116,7 @@ func timesOutWhenDue(w *world, r *run, change *state.Change) error {
 		if write.Before == nil || t == nil || !write.Before.Open() || t.Status != model.TaskTimedOut || !strings.HasPrefix(t.Reason, "responseTimeout") {
 			continue
 		}
-		if silence := t.EndTime - r.task(t.N).UpdateTime; silence < 1000*w.ledger.node(t).Def.ResponseTimeoutSeconds {
+		if silence := t.EndTime - r.task(t.N).UpdateTime; silence < 1000*w.oracle.node(t).Def.ResponseTimeoutSeconds {
 			return fmt.Errorf("%s timed out after only %d ms of silence", describeTask(t), silence)
 		}
 	}
@@ -124,14 +124,14 @@ func timesOutWhenDue(w *world, r *run, change *state.Change) error {
 }
 
 func claimsWithinLimits(w *world, _ *run, claimed *state.Task) error {
-	def, l := w.books.taskDefs[claimed.DefName], w.ledger
+	def, l := w.library.taskDefs[claimed.DefName], w.oracle
 	if def == nil {
 		return nil
 	}
 	if limit := model.Value(def.ConcurrentExecLimit); limit > 0 {
-		held := l.openTasks(func(t *state.Task) bool { return t.DefName == def.Name && t.Status == model.TaskInProgress })
-		if len(held) >= limit {
-			return fmt.Errorf("%s was handed out while %d were held, and its limit is %d", def.Name, len(held), limit)
+		inProgress := l.openTasks(func(t *state.Task) bool { return t.DefName == def.Name && t.Status == model.TaskInProgress })
+		if len(inProgress) >= limit {
+			return fmt.Errorf("%s was handed out while %d were in progress, and its limit is %d", def.Name, len(inProgress), limit)
 		}
 	}
 	recent := 0
@@ -146,16 +146,16 @@ func claimsWithinLimits(w *world, _ *run, claimed *state.Task) error {
 	return nil
 }
 
-// admitsWithinLimits checks idempotency keys and rate limits. A reopened run takes a place regardless, and is not counted.
+// admitsWithinLimits checks idempotency keys and rate limits. A reopened run takes a slot regardless, and is not counted.
 func admitsWithinLimits(w *world, r *run, change *state.Change) error {
 	after := change.After
 	if after == nil {
 		return nil
 	}
-	limit := w.ledger.plans[after.Plan].Def.RateLimitConfig
+	limit := w.oracle.plans[after.Plan].Def.RateLimitConfig
 	admitted := limit != nil && (r == nil || r.Waiting) && !after.Waiting && !after.Status.Terminal() && after.Generation == 0
-	placed := 0
-	for _, other := range w.ledger.runs {
+	withSlots := 0
+	for _, other := range w.oracle.runs {
 		if other == r || other.erased || other.Name != after.Name {
 			continue
 		}
@@ -164,11 +164,11 @@ func admitsWithinLimits(w *world, r *run, change *state.Change) error {
 			return fmt.Errorf("a new run took the idempotency key %s of %s", key, other.label)
 		}
 		if other.open() && !other.Waiting && other.Generation == 0 && other.RateLimitKey == after.RateLimitKey {
-			placed++
+			withSlots++
 		}
 	}
-	if admitted && placed >= limit.ConcurrentExecLimit {
-		return fmt.Errorf("a run of %s began beside %d others, and its limit is %d", after.Name, placed, limit.ConcurrentExecLimit)
+	if admitted && withSlots >= limit.ConcurrentExecLimit {
+		return fmt.Errorf("a run of %s began beside %d others, and its limit is %d", after.Name, withSlots, limit.ConcurrentExecLimit)
 	}
 	return nil
 }

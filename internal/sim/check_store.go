@@ -13,23 +13,23 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// storeMatchesLedger reads every run back, with its plans and blobs.
-func storeMatchesLedger(w *world, _ bool) error {
+// storeMatchesOracle reads every run back, with its plans and blobs.
+func storeMatchesOracle(w *world, _ bool) error {
 	ctx := context.Background()
-	for _, r := range w.ledger.runs {
+	for _, r := range w.oracle.runs {
 		header, tasks, err := w.store.Snapshot(ctx, r.Key, store.WholeRun)
 		if r.erased && errors.Is(err, fault.ErrNotFound) {
 			continue
 		}
 		if err != nil || r.erased || len(tasks) != len(r.tasks) {
-			return errors.Join(fmt.Errorf("%s reads back with %d records, not %d", r.label, len(tasks), len(r.tasks)), err)
+			return errors.Join(fmt.Errorf("%s reads back with %d attempts, not %d", r.label, len(tasks), len(r.tasks)), err)
 		}
 		if got, want := spell(*header, (*state.Run).Payloads, nil), spell(*r.Run, (*state.Run).Payloads, r); got != want {
 			return fmt.Errorf("%s reads back as\n%s, not\n%s", r.label, got, want)
 		}
 		for i, t := range tasks {
 			if got, want := spell(*t, (*state.Task).Payloads, nil), spell(*r.tasks[i], (*state.Task).Payloads, r); got != want {
-				return fmt.Errorf("a record of %s reads back as\n%s, not\n%s", r.label, got, want)
+				return fmt.Errorf("an attempt of %s reads back as\n%s, not\n%s", r.label, got, want)
 			}
 		}
 		for id := range r.LastBlob + 1 {
@@ -41,7 +41,7 @@ func storeMatchesLedger(w *world, _ bool) error {
 	return nil
 }
 
-// spell gives a header or record as text. Its blobs are taken from the ledger's run, if one is given.
+// spell gives a header or attempt as text. Its blobs are taken from the oracle's run, if one is given.
 func spell[T any](value T, payloads func(*T) [3]*state.Payload, r *run) string {
 	var text strings.Builder
 	for _, payload := range payloads(&value) {
@@ -54,9 +54,9 @@ func spell[T any](value T, payloads func(*T) [3]*state.Payload, r *run) string {
 	return string(encode(value)) + text.String()
 }
 
-func queuesMatchLedger(w *world, _ bool) error {
+func queuesMatchOracle(w *world, _ bool) error {
 	want := map[string]store.QueueSize{}
-	for _, r := range w.ledger.runs {
+	for _, r := range w.oracle.runs {
 		for _, work := range r.work {
 			size := want[work.Queue]
 			if work.Claimed {
@@ -87,11 +87,11 @@ func messagesArrived(w *world, atRest bool) error {
 	if len(due.Deadlines)+len(due.Messages) > 0 {
 		return fmt.Errorf("the deadlines %v and %d messages are left over", due.Deadlines, len(due.Messages))
 	}
-	for _, r := range w.ledger.runs {
+	for _, r := range w.oracle.runs {
 		member, _ := jsonv.Member(jsonv.NewDoc(r.data(r.Output)), "conductor.failure_workflow")
 		id, promised := jsonv.AsString(member)
 		// A run that ends on a sub-workflow's output repeats that one's note, which may since have become an error.
-		if promised && w.ledger.plans[r.Plan].Output != nil && !r.erased && !strings.HasPrefix(id, "Error") && w.ledger.byID[id] == nil {
+		if promised && w.oracle.plans[r.Plan].Output != nil && !r.erased && !strings.HasPrefix(id, "Error") && w.oracle.byID[id] == nil {
 			return fmt.Errorf("the failure workflow %s of %s never started", id, r.label)
 		}
 	}

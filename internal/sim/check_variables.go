@@ -14,7 +14,7 @@ import (
 // signature starts the name of a variable that only the SET_VARIABLE with that ref writes.
 const signature = "by_"
 
-// variablesHaveAuthors holds that what a SET_VARIABLE wrote lasts just as long as its record, or the loop that has pruned that.
+// variablesHaveAuthors holds that what a SET_VARIABLE wrote lasts just as long as its attempt, or the loop that has pruned that.
 func variablesHaveAuthors(_ *world, r *run) error {
 	if r.Removal != state.Present {
 		return nil

@@ -24,12 +24,12 @@ func forEach(batches, atOnce int, body ...object) object {
 		"inputParameters", object{"items": make([]int, batches), "batches": batches, "maxConcurrency": atOnce})
 }
 
-func (s stage) shards(keep func(*run) bool) []*run {
-	return slices.DeleteFunc(slices.Clone(s.ledger.runs), func(r *run) bool { return r.Name != "shard" || !keep(r) })
+func (s scene) shards(keep func(*run) bool) []*run {
+	return slices.DeleteFunc(slices.Clone(s.oracle.runs), func(r *run) bool { return r.Name != "shard" || !keep(r) })
 }
 
 // storeAll ends the open shards one by one until there are none, and returns the most that were open at once.
-func (s stage) storeAll(status model.TaskStatus) (widest int) {
+func (s scene) storeAll(status model.TaskStatus) (widest int) {
 	for open := s.shards((*run).open); len(open) > 0 && !s.over; open = s.shards((*run).open) {
 		widest = max(widest, len(open))
 		s.end(open[0], "store", status)
@@ -52,13 +52,13 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 		"in a child": {[]object{taskJSON("sub", model.TypeSubWorkflow, "subWorkflowParam",
 			object{"name": "middle", "workflowDefinition": object{"name": "middle", "tasks": []object{forEach(3, 1, shard("a"))}}})}, 3, 1},
 	}
-	ways := map[string]func(context.Context, stage, *engine.Engine) error{
-		"resume": func(ctx context.Context, s stage, e *engine.Engine) error {
-			return e.Retry(ctx, s.ledger.runs[0].ID, true)
+	ways := map[string]func(context.Context, scene, *engine.Engine) error{
+		"resume": func(ctx context.Context, s scene, e *engine.Engine) error {
+			return e.Retry(ctx, s.oracle.runs[0].ID, true)
 		},
-		"bulk": func(ctx context.Context, s stage, e *engine.Engine) error {
+		"bulk": func(ctx context.Context, s scene, e *engine.Engine) error {
 			var ids []string
-			for _, r := range slices.Backward(s.ledger.runs) {
+			for _, r := range slices.Backward(s.oracle.runs) {
 				ids = append(ids, r.ID)
 			}
 			return errors.Join(e.RetryAll(ctx, ids, false)...)
@@ -67,7 +67,7 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 	for place, c := range places {
 		for way, send := range ways {
 			t.Run(place+" "+way, func(t *testing.T) {
-				enact(t, 0, func(s stage) {
+				runScenario(t, 0, func(s scene) {
 					r := s.begin(c.tasks...)
 					s.storeAll(model.TaskFailed)
 					s.expect(r.Status == model.WorkflowFailed, "a failure, not %s", r.Status)
@@ -77,7 +77,7 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 					all := s.shards(func(*run) bool { return true })
 					s.expect(len(all) == c.shards, "%d shards, not %d", c.shards, len(all))
 					for _, child := range all {
-						s.expect(len(child.tasks) == 3, "one read and two attempts to store in %s", s.ledger.describeRun(child))
+						s.expect(len(child.tasks) == 3, "one read and two attempts to store in %s", s.oracle.describeRun(child))
 					}
 				})
 			})
@@ -86,19 +86,19 @@ func TestAFailedChildGoesOnFromItsFailedTaskOnce(t *testing.T) {
 }
 
 func TestAFailedChildInASkillGoesOnToo(t *testing.T) {
-	enact(t, 0, func(s stage) {
+	runScenario(t, 0, func(s scene) {
 		r := s.begin(human("own"))
 		s.giveSkills(r, []model.Raw{encode(object{"id": skillIDs[0], "version": 1, "after": "own", "tasks": []object{shard("a")}})})
 		s.end(r, "own", model.TaskCompleted)
 		s.storeAll(model.TaskFailed)
 		s.control(r, retryDeepest)
 		s.storeAll(model.TaskCompleted)
-		s.expect(r.Status == model.WorkflowCompleted && len(s.ledger.runs) == 2, "success with one child, not %s with %d", r.Status, len(s.ledger.runs)-1)
+		s.expect(r.Status == model.WorkflowCompleted && len(s.oracle.runs) == 2, "success with one child, not %s with %d", r.Status, len(s.oracle.runs)-1)
 	})
 }
 
 func TestARemovedChildIsStartedAnewByARetry(t *testing.T) {
-	enact(t, 0, func(s stage) {
+	runScenario(t, 0, func(s scene) {
 		r := s.begin(forEach(1, 1, shard("a")))
 		s.storeAll(model.TaskFailed)
 		s.do("remove", func(ctx context.Context, e *engine.Engine) error { return e.Remove(ctx, s.child(r, "a__1").ID, false) })
@@ -111,16 +111,16 @@ func TestARemovedChildIsStartedAnewByARetry(t *testing.T) {
 func TestAReplacedChildCannotBeReopened(t *testing.T) {
 	middle := taskJSON("sub", model.TypeSubWorkflow, "subWorkflowParam",
 		object{"name": "middle", "workflowDefinition": object{"name": "middle", "tasks": []object{shard("a")}}})
-	for name, replace := range map[string]func(stage, *run){
-		"retry":   func(s stage, r *run) { s.control(r, retry) },
-		"restart": func(s stage, r *run) { s.control(r, restartAsItWas) },
-		"rerun":   func(s stage, r *run) { s.rerun(r, "sub") },
+	for name, replace := range map[string]func(scene, *run){
+		"retry":   func(s scene, r *run) { s.control(r, retry) },
+		"restart": func(s scene, r *run) { s.control(r, restartAsItWas) },
+		"rerun":   func(s scene, r *run) { s.rerun(r, "sub") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			enact(t, 0, func(s stage) {
+			runScenario(t, 0, func(s scene) {
 				r := s.begin(middle)
 				s.storeAll(model.TaskFailed)
-				old := slices.Clone(s.ledger.runs[1:])
+				old := slices.Clone(s.oracle.runs[1:])
 				replace(s, r)
 				for _, child := range old {
 					for _, c := range []control{retry, retryDeepest, restartAsItWas, rerun} {
@@ -137,7 +137,7 @@ func TestAReplacedChildCannotBeReopened(t *testing.T) {
 func TestAChildIsEitherRetriedOrReplaced(t *testing.T) {
 	for lead := range 60 {
 		t.Run(fmt.Sprint(lead), func(t *testing.T) {
-			enact(t, 0, func(s stage) {
+			runScenario(t, 0, func(s scene) {
 				r := s.begin(shard("a"))
 				old := s.child(r, "a")
 				s.storeAll(model.TaskFailed)
@@ -145,11 +145,11 @@ func TestAChildIsEitherRetriedOrReplaced(t *testing.T) {
 				if lead%2 == 1 {
 					first, second = r, old
 				}
-				s.meanwhile(func() { s.steer(first, retry) })
+				s.meanwhile(func() { s.operator.send(first, retry) })
 				s.sleep(lead / 2)
-				s.steer(second, retry)
+				s.operator.send(second, retry)
 				s.sleep(500)
-				s.expect((old.Generation > 0) != (len(s.ledger.runs) == 3), "the child retried or else replaced, not %s", s.ledger.describeRun(old))
+				s.expect((old.Generation > 0) != (len(s.oracle.runs) == 3), "the child retried or else replaced, not %s", s.oracle.describeRun(old))
 				s.expect(len(s.shards((*run).open)) == 1, "one shard at work, not %d", len(s.shards((*run).open)))
 			})
 		})
@@ -162,12 +162,12 @@ func TestCallbacksAreResetInSteps(t *testing.T) {
 		delayed["name"], delayed["startDelay"] = taskTypes[0], 3600
 		branches = append(branches, []object{delayed})
 	}
-	enact(t, 4, func(s stage) {
+	runScenario(t, 4, func(s scene) {
 		r := s.begin(fork(branches...), join([]string{"t0"}))
 		before := r.Revision
 		s.control(r, resetCallbacks)
-		s.expect(!slices.ContainsFunc(r.tasks, func(t *state.Task) bool { return t.Delayed }), "no delay in %s", s.ledger.describeRun(r))
-		s.expect(r.Revision-before == 3, "3 steps of 4 records, not %d", r.Revision-before)
+		s.expect(!slices.ContainsFunc(r.tasks, func(t *state.Task) bool { return t.Delayed }), "no delay in %s", s.oracle.describeRun(r))
+		s.expect(r.Revision-before == 3, "3 steps of 4 attempts, not %d", r.Revision-before)
 		s.control(r, terminate)
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 const indent = "\n             "
 
-func (l *ledger) label(key state.Key) string {
+func (l *oracle) label(key state.Key) string {
 	if r := l.byKey[key]; r != nil {
 		return r.label
 	}
@@ -24,11 +24,11 @@ func when(applies bool, format string, args ...any) string {
 	return " " + fmt.Sprintf(format, args...)
 }
 
-func (l *ledger) describeHeader(r *state.Run) string {
+func (l *oracle) describeHeader(r *state.Run) string {
 	return fmt.Sprintf("%s %s.%d rev %d %s", l.label(r.Key), r.Name, r.Version, r.Revision, r.Status) +
 		when(r.ParentID != "", "child of %s #%d", l.label(r.ParentTask.Run), r.ParentTask.N) +
 		when(r.Generation > 0, "generation %d", r.Generation) + when(r.Stamp > 0, "stamp %d/%d", r.Stamp, r.StampGeneration) +
-		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.HasPending, "owing") + when(r.Draining, "draining") +
+		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.HasPending, "pending") + when(r.Draining, "draining") +
 		when(r.Waiting, "waiting") + when(r.Removal != state.Present, "removed") + when(r.Skipped != nil, "skipped %v", r.Skipped) +
 		when(r.Reason != "", "(%.120s)", r.Reason)
 }
@@ -36,7 +36,7 @@ func (l *ledger) describeHeader(r *state.Run) string {
 func describeTask(t *state.Task) string {
 	return fmt.Sprintf("#%d %s %s %s", t.N, t.Name(), t.Type, t.Status) +
 		when(t.RetryCount > 0, "retry %d", t.RetryCount) + when(t.Resets > 0, "reset %d", t.Resets) + when(t.Retried, "retried") +
-		when(t.Settled, "settled") + when(t.Pending, "owed") + when(t.Delayed, "delayed") + when(t.Fork != 0, "of #%d", t.Fork) +
+		when(t.Settled, "settled") + when(t.Pending, "pending") + when(t.Delayed, "delayed") + when(t.Fork != 0, "of #%d", t.Fork) +
 		when(t.Loop != state.LoopState{}, "%+v", t.Loop) + when(t.Fan != state.FanState{}, "%+v", t.Fan) +
 		when(t.Boundary != 0, "in #%d", t.Boundary) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
 		when(t.Members != "", "members %s", t.Members) + when(t.Each != state.EachState{}, "%+v", t.Each) +
@@ -45,7 +45,7 @@ func describeTask(t *state.Task) string {
 		when(t.Child.ID != "", "child %.8s rev %d generation %d stamp %d", t.Child.ID, t.Child.Revision, t.Child.Generation, t.Child.Stamp)
 }
 
-func (l *ledger) describeMessage(envelope state.Envelope) string {
+func (l *oracle) describeMessage(envelope state.Envelope) string {
 	message, err := envelope.Open()
 	switch {
 	case err != nil:
@@ -60,7 +60,7 @@ func (l *ledger) describeMessage(envelope state.Envelope) string {
 	return string(envelope.Body)
 }
 
-func (l *ledger) describeChange(change *state.Change) string {
+func (l *oracle) describeChange(change *state.Change) string {
 	var text strings.Builder
 	if change.After != nil {
 		text.WriteString(l.describeHeader(change.After))
@@ -83,7 +83,7 @@ func (l *ledger) describeChange(change *state.Change) string {
 	return text.String()
 }
 
-func (l *ledger) describeRun(r *run) string {
+func (l *oracle) describeRun(r *run) string {
 	lines := []string{l.describeHeader(r.Run)}
 	for _, t := range r.tasks {
 		lines = append(lines, describeTask(t))
@@ -92,7 +92,7 @@ func (l *ledger) describeRun(r *run) string {
 }
 
 // describeOpen lists what keeps the simulation from rest.
-func (l *ledger) describeOpen() string {
+func (l *oracle) describeOpen() string {
 	lines := []string{fmt.Sprintf("%d messages are in the outbox", len(l.outbox))}
 	for _, r := range l.runs {
 		if r.open() || !r.erased && r.Draining {

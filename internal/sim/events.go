@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -19,7 +20,7 @@ const (
 
 // event writes an EVENT task and, unless that waits itself, a WAIT for its answer, which may come early.
 // Their refs differ from all others, so that no answer meets a worker's task or an operator in another version.
-func (a *author) event(at spot) []object {
+func (a *generator) event(at spot) []object {
 	own := func(taskType string, input object) object {
 		task := a.task(at, taskType, input)
 		task["taskReferenceName"] = fmt.Sprintf("e%d", len(a.refs))
@@ -27,20 +28,20 @@ func (a *author) event(at spot) []object {
 		return task
 	}
 	var tasks []object
-	for range oneOf(a.dice, 0, 0, 2) { // events that leave together, so that one could overtake the other
+	for range oneOf(a.random, 0, 0, 2) { // events that leave together, so that one could overtake the other
 		remark := own(model.TypeEvent, object{"id": "${CPEWF_TASK_ID}", "level": answeredLevels})
 		remark["sink"], tasks = "conductor:ask", append(tasks, remark)
 	}
 	input := a.input()
 	input["id"], input["level"] = "${CPEWF_TASK_ID}", a.IntN(4)
 	ask := own(model.TypeEvent, input)
-	ask["sink"], ask["asyncComplete"], ask["startDelay"] = "conductor:ask", a.chance(0.3), oneOf(a.dice, 0, 0, 0, 0, 1)
-	tasks = append(tasks, a.governed(ask)...)
+	ask["sink"], ask["asyncComplete"], ask["startDelay"] = "conductor:ask", a.chance(0.3), oneOf(a.random, 0, 0, 0, 0, 1)
+	tasks = append(tasks, a.withPolicies(ask)...)
 	if ask["asyncComplete"] == false && a.chance(0.7) {
 		if a.chance(0.6) {
 			tasks = append(tasks, a.worker(at)...)
 		}
-		tasks = append(tasks, a.governed(own(model.TypeWait, object{}))...)
+		tasks = append(tasks, a.withPolicies(own(model.TypeWait, object{}))...)
 	}
 	input["ref"] = refOf(tasks[len(tasks)-1])
 	a.spent += at.repeats
@@ -52,13 +53,13 @@ func (w *world) registerHandlers() {
 		"name": "answer", "taskReferenceName": "answer", "type": model.TypeEvent, "sink": "conductor",
 		"inputParameters": object{"to": "${workflow.input.from}", "ref": "${workflow.input.ref}", "level": "${workflow.input.level}"},
 	}}}
-	w.save(def, func(ctx context.Context, e *engine.Engine) error {
-		return e.Catalog.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
+	w.save(def, func(ctx context.Context, c *catalog.Catalog) error {
+		return c.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
 	})
 	note := func(key, value, list string) object {
 		return action(model.ActionUpdateVariables, object{key: value, "appendArray": true, "variables": object{list: []string{"${id}"}}})
 	}
-	for _, s := range w.books.workflows {
+	for _, s := range w.library.workflows {
 		asked := "conductor:" + s.name + ":ask"
 		w.handle("note "+s.name, asked, "", note("workflowId", "${workflowInstanceId}", "asked"))
 		w.handle("answer "+s.name, asked, fmt.Sprint("$.level < ", answeredLevels), action(model.ActionStartWorkflow, object{
@@ -81,29 +82,31 @@ func action(kind model.ActionType, details object) object {
 
 func (w *world) handle(name, event, condition string, actions ...object) {
 	handler := object{"name": name, "event": event, "condition": condition, "active": true, "actions": actions}
-	w.save(handler, func(ctx context.Context, e *engine.Engine) error {
-		return e.Catalog.CreateHandler(ctx, decode(handler, new(model.EventHandler)))
+	w.save(handler, func(ctx context.Context, c *catalog.Catalog) error {
+		return c.CreateHandler(ctx, decode(handler, new(model.EventHandler)))
 	})
 }
 
-// tell is the client that publishes events. It repeats itself after an outage, and sometimes without one.
-func (w *world) tell() {
-	if w.sleep(w.between(300, 3000)); w.calm {
+// publishEvent is the client that publishes events. It repeats itself after an outage, and sometimes without one.
+func (w *world) publishEvent() {
+	w.sleep(w.between(300, 3000))
+	if w.recovering {
 		return
 	}
 	id := fmt.Sprintf("told-%08x", w.Uint32())
 	request := &model.PublishRequest{Event: outsideEvent, ID: id, Payload: encode(object{
-		"id": id, "key": oneOf(w.dice, picks...), "ref": fmt.Sprintf("e%d", w.between(1, 5)),
+		"id": id, "key": oneOf(w.random, picks...), "ref": fmt.Sprintf("e%d", w.between(1, 5)),
 	})}
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		err := w.call("publish "+id, func(ctx context.Context, _ *engine.Engine) error {
 			reply, err := w.current.node.events.Publish(ctx, request)
-			if err == nil && !reply.Duplicate && w.mail.told[id] {
+			if err == nil && !reply.Duplicate && w.sentEvents.told[id] {
 				w.fail(onceEach, "%s was accepted twice", id)
 			}
 			return err
 		})
-		if w.mail.told[id] = w.mail.told[id] || err == nil; !errors.Is(err, fault.ErrUnavailable) && w.chance(0.7) {
+		w.sentEvents.told[id] = w.sentEvents.told[id] || err == nil
+		if !errors.Is(err, fault.ErrUnavailable) && w.chance(0.7) {
 			return
 		}
 	}

@@ -14,26 +14,26 @@ type invariant struct {
 	name string
 	// change sees a stored Change, and its run as it was before; that is nil for a new run.
 	change func(*world, *run, *state.Change) error
-	// claim sees a record as a claim left it, and its run as it was before.
+	// claim sees an attempt as a claim left it, and its run as it was before.
 	claim func(*world, *run, *state.Task) error
 	// run sees a run after each Change.
 	run func(*world, *run) error
-	// stored may read the real store, after the storm and again at rest.
+	// stored may read the real store, after the chaos and again at rest.
 	stored func(w *world, atRest bool) error
 }
 
 var invariants = []invariant{
-	{name: acknowledged, change: buildsOnWhatIsStored, stored: storeMatchesLedger},
+	{name: acknowledged, change: buildsOnWhatIsStored, stored: storeMatchesOracle},
 	{name: acknowledged, change: storesWhatWasReported},
 	{name: oneHolder, claim: claimsOnlyFreeWork},
 	{name: "no step is repeated", change: endsOnce, run: namesAreUnique},
 	{name: "no step comes early", change: timesOutWhenDue, run: keepsOrder},
 	{name: "limits hold", change: admitsWithinLimits, claim: claimsWithinLimits},
-	{name: "batches and members keep their bounds", run: keepersKeepBounds},
-	{name: "counters agree with the records", run: countersAgree},
+	{name: "batches and members keep their bounds", run: boundariesHoldLimits},
+	{name: "counters agree with the attempts", run: countersAgree},
 	{name: "variables are what the run's tasks have left", run: variablesHaveAuthors},
 	{name: "every blob resolves", run: blobsResolve},
-	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchLedger},
+	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchOracle},
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
 	{name: "a completed run has run its definition", run: ranItsDefinition},
 	{name: "every message arrives", stored: messagesArrived},
@@ -41,9 +41,9 @@ var invariants = []invariant{
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
 	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
 	{name: "racing signals start one run", change: startsOnce},
-	{name: "skills agree with their records", run: skillsAgree, stored: skillsReadBack},
+	{name: "skills agree with their attempts", run: skillsAgree, stored: skillsReadBack},
 	{name: "what is overdue and open has a tag, and nothing else", run: overdueIsTagged},
-	{name: "a skill runs once, in its turn", change: skillsRunOnce, run: skillsWaitTheirTurn},
+	{name: "a skill runs once, in order", change: skillsRunOnce, run: skillsKeepOrder},
 	{name: prompt, change: messagesArePrompt},
 }
 
@@ -54,7 +54,7 @@ func (w *world) check(r *run, try func(invariant) error) {
 			return
 		}
 		if err := try(i); err != nil && r != nil {
-			w.fail(i.name, "%v\n%s", err, w.ledger.describeRun(r))
+			w.fail(i.name, "%v\n%s", err, w.oracle.describeRun(r))
 		} else if err != nil {
 			w.fail(i.name, "%v", err)
 		}

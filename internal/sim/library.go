@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
@@ -44,7 +45,7 @@ func decode[T any](value any, into *T) *T {
 }
 
 // padding now and then makes a payload too large for its owner's row.
-func padding(d dice) string {
+func padding(d random) string {
 	if d.chance(0.12) {
 		return strings.Repeat("x", d.between(1900, 2600))
 	}
@@ -53,31 +54,31 @@ func padding(d dice) string {
 
 // library makes up a seed's definitions. A workflow starts only those before it, so every family of runs is finite.
 type library struct {
-	dice
+	random
 	taskDefs  map[string]*model.TaskDef
-	workflows []*shelf
-	// Each seed leans to a few features, which then meet far more often than in an even mix.
-	// leaning multiplies the weights of taskKinds; the rest are chances.
-	leaning                        []int
-	tolerance, governance, pruning float64
+	workflows []*workflow
+	// Each seed favours a few features, which then meet far more often than in an even mix.
+	// bias multiplies the weights of taskKinds; the rest are chances.
+	bias                              []int
+	optionalRate, policyRate, pruning float64
 }
 
-func newLibrary(d dice) *library {
+func newLibrary(d random) *library {
 	l := &library{
-		dice: d, taskDefs: map[string]*model.TaskDef{}, leaning: []int{1},
-		tolerance: oneOf(d, 0.05, 0.2, 0.6), governance: oneOf(d, 0.05, 0.3, 0.7), pruning: oneOf(d, 0.1, 0.4, 0.9),
+		random: d, taskDefs: map[string]*model.TaskDef{}, bias: []int{1},
+		optionalRate: oneOf(d, 0.05, 0.2, 0.6), policyRate: oneOf(d, 0.05, 0.3, 0.7), pruning: oneOf(d, 0.1, 0.4, 0.9),
 	}
 	for range taskKinds()[1:] { // workers stay, so that every list can end
-		l.leaning = append(l.leaning, oneOf(d, 0, 1, 1, 10))
+		l.bias = append(l.bias, oneOf(d, 0, 1, 1, 10))
 	}
 	return l
 }
 
-// shelf is what all versions of a workflow share.
-type shelf struct {
+// workflow is what all versions of a workflow share.
+type workflow struct {
 	name     string
 	versions int
-	// cost is about how many records a run makes, with its descendants.
+	// cost is about how many attempts a run makes, with its descendants.
 	cost      int
 	rateLimit object
 }
@@ -86,9 +87,9 @@ type shelf struct {
 func (l *library) policies(name string) object {
 	response := l.between(1, 4)
 	def := object{
-		"name": name, "retryCount": oneOf(l.dice, 0, 0, 1, 3), "retryDelaySeconds": l.between(0, 1), "responseTimeoutSeconds": response,
-		"retryLogic": oneOf(l.dice, "FIXED", "LINEAR_BACKOFF", "EXPONENTIAL_BACKOFF"), "backoffJitterMs": oneOf(l.dice, 0, 0, 300),
-		"timeoutPolicy": oneOf(l.dice, "RETRY", "RETRY", "TIME_OUT_WF", "ALERT_ONLY"),
+		"name": name, "retryCount": oneOf(l.random, 0, 0, 1, 3), "retryDelaySeconds": l.between(0, 1), "responseTimeoutSeconds": response,
+		"retryLogic": oneOf(l.random, "FIXED", "LINEAR_BACKOFF", "EXPONENTIAL_BACKOFF"), "backoffJitterMs": oneOf(l.random, 0, 0, 300),
+		"timeoutPolicy": oneOf(l.random, "RETRY", "RETRY", "TIME_OUT_WF", "ALERT_ONLY"),
 	}
 	if l.chance(0.3) {
 		def["timeoutSeconds"] = response + l.between(0, 3)
@@ -113,11 +114,11 @@ func (l *library) taskDef(name string) *model.TaskDef {
 	return decode(def, model.NewTaskDef())
 }
 
-// nextVersion writes the workflow at a place in the library anew.
-func (l *library) nextVersion(place int) object {
-	s := l.workflows[place]
+// nextVersion writes the workflow at an index in the library anew.
+func (l *library) nextVersion(index int) object {
+	s := l.workflows[index]
 	s.versions++
-	a := &author{library: l, below: l.workflows[:place], budget: 2 + 9*place}
+	a := &generator{library: l, below: l.workflows[:index], budget: 2 + 9*index}
 	def := object{"name": s.name, "version": s.versions, "tasks": a.list(0, 1, 4), "variables": object{"pick": "a"}}
 	s.cost = max(s.cost, a.spent)
 	if s.rateLimit != nil {
@@ -130,51 +131,53 @@ func (l *library) nextVersion(place int) object {
 		def["failureWorkflow"] = a.otherWorkflow(1)
 	}
 	if l.chance(0.4) {
-		def["outputParameters"] = object{"pick": a.pick(), "last": "${" + oneOf(l.dice, a.refs...) + ".output}"}
+		def["outputParameters"] = object{"pick": a.pick(), "last": "${" + oneOf(l.random, a.refs...) + ".output}"}
 	}
 	return def
 }
 
 func (w *world) register() {
-	l := w.books
+	l := w.library
 	var defs []*model.TaskDef
 	for _, name := range taskTypes {
 		l.taskDefs[name] = l.taskDef(name)
 		defs = append(defs, l.taskDefs[name])
 	}
-	w.save(defs, func(ctx context.Context, e *engine.Engine) error { return e.Catalog.SaveTaskDefs(ctx, defs) })
-	for place := range workflowCount {
-		s := &shelf{name: fmt.Sprintf("flow%d", place)}
+	w.save(defs, func(ctx context.Context, c *catalog.Catalog) error { return c.SaveTaskDefs(ctx, defs) })
+	for index := range workflowCount {
+		s := &workflow{name: fmt.Sprintf("flow%d", index)}
 		if l.chance(0.25) {
 			s.rateLimit = object{
-				"rateLimitKey": oneOf(l.dice, "all", "${workflow.input.pick}"), "concurrentExecLimit": l.between(1, 2),
-				"policy": oneOf(l.dice, "QUEUE", "QUEUE", "REJECT"),
+				"rateLimitKey": oneOf(l.random, "all", "${workflow.input.pick}"), "concurrentExecLimit": l.between(1, 2),
+				"policy": oneOf(l.random, "QUEUE", "QUEUE", "REJECT"),
 			}
 		}
 		l.workflows = append(l.workflows, s)
-		w.publish(place)
+		w.publish(index)
 	}
 }
 
-func (w *world) publish(place int) {
-	def := w.books.nextVersion(place)
-	w.save(def, func(ctx context.Context, e *engine.Engine) error {
-		return e.Catalog.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
+func (w *world) publish(index int) {
+	def := w.library.nextVersion(index)
+	w.save(def, func(ctx context.Context, c *catalog.Catalog) error {
+		return c.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
 	})
 }
 
-func (w *world) save(what any, request func(context.Context, *engine.Engine) error) {
+func (w *world) save(what any, request func(context.Context, *catalog.Catalog) error) {
 	if w.tracing() {
 		w.logf("definition %s", encode(what))
 	}
-	if err := w.call("save a definition", request); err != nil && !errors.Is(err, fault.ErrUnavailable) {
+	err := w.call("save a definition", func(ctx context.Context, _ *engine.Engine) error { return request(ctx, w.current.node.catalog) })
+	if err != nil && !errors.Is(err, fault.ErrUnavailable) {
 		w.fail("generated definitions are valid", "%v", err)
 	}
 }
 
 // revise is the actor that publishes new versions under running workflows.
 func (w *world) revise() {
-	if w.sleep(w.between(2000, 12_000)); !w.calm {
+	w.sleep(w.between(2000, 12_000))
+	if !w.recovering {
 		w.publish(w.IntN(workflowCount))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -23,6 +24,9 @@ type node struct {
 	w        *world
 	name     string
 	engine   *engine.Engine
+	store    *faultyStore
+	catalog  *catalog.Catalog
+	view     *view.Reader
 	host     *feature.Host
 	events   *event.Service
 	rollouts *rollout.Service
@@ -30,23 +34,25 @@ type node struct {
 	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
 	dead, stopping        bool
 	frozenUntil, cutUntil int64
-	// news holds the announcements that it has yet to hear.
-	news    []string
-	hasNews chan struct{}
+	// topics holds the announcements that it has yet to hear.
+	topics    []string
+	hasTopics chan struct{}
 }
 
 func (w *world) boot() *node {
 	w.born++
-	n := &node{w: w, name: fmt.Sprintf("node%d", w.born), hasNews: make(chan struct{}, 1)}
+	n := &node{w: w, name: fmt.Sprintf("node%d", w.born), hasTopics: make(chan struct{}, 1)}
 	if w.shared {
 		n.skew = int64(w.between(-20, 20))
 	}
-	link := &link{Store: w.store, node: n}
+	n.store = &faultyStore{Store: w.store, node: n}
+	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared})
 	n.engine = engine.New(engine.Options{
-		Store: link, Catalog: catalog.New(link, catalog.Options{Now: n.Now, Shared: w.shared}),
+		Store: n.store, Catalog: n.catalog,
 		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	})
 	n.host = feature.NewHost(n.engine)
+	n.view = view.New(n.store, n.engine)
 	n.events = event.New(n.host, event.Options{})
 	n.rollouts = rollout.New(n.host)
 	n.engine.Launch()
@@ -75,12 +81,13 @@ func (w *world) replace(n *node) {
 	}
 }
 
-// harmNode is the actor that kills, stops, freezes and cuts off nodes.
-func (w *world) harmNode() {
-	if w.sleep(w.between(100, 5000)); w.calm || w.over {
+// injectNodeFault is the actor that kills, stops, freezes and cuts off nodes.
+func (w *world) injectNodeFault() {
+	w.sleep(w.between(100, 5000))
+	if w.recovering || w.over {
 		return
 	}
-	n, until := oneOf(w.dice, w.live...), w.now+int64(oneOf(w.dice, 50, 700, 4000, 10_000))
+	n, until := oneOf(w.random, w.live...), w.now+int64(oneOf(w.random, 50, 700, 4000, 10_000))
 	switch w.IntN(5) {
 	case 0:
 		w.logf("%s freezes for %d ms", n.name, until-w.now)
@@ -102,7 +109,7 @@ func (w *world) harmNode() {
 
 // call makes a request of any node, on that node's time. An error that is neither a refusal nor an outage is a violation.
 func (w *world) call(what string, request func(ctx context.Context, e *engine.Engine) error) error {
-	n, caller := oneOf(w.dice, w.live...), w.current
+	n, caller := oneOf(w.random, w.live...), w.current
 	caller.node = n
 	w.sleep(0)
 	w.logf("%s is asked to %s", n.name, what)

@@ -10,15 +10,15 @@ import (
 	"slices"
 )
 
-// dice is the only source of chance.
-type dice struct{ *rand.Rand }
+// random is the only source of chance.
+type random struct{ *rand.Rand }
 
-func (d dice) chance(rate float64) bool { return rate > 0 && d.Float64() < rate }
+func (d random) chance(rate float64) bool { return rate > 0 && d.Float64() < rate }
 
 // between includes both bounds.
-func (d dice) between(low, high int) int { return low + d.IntN(high-low+1) }
+func (d random) between(low, high int) int { return low + d.IntN(high-low+1) }
 
-func oneOf[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
+func oneOf[T any](d random, options ...T) T { return options[d.IntN(len(options))] }
 
 const never = math.MaxInt64
 
@@ -49,14 +49,14 @@ func (t *thread) readyAt() int64 {
 
 // scheduler runs one thread at a time, in virtual time.
 type scheduler struct {
-	dice
+	random
 	now      int64
 	threads  []*thread
 	current  *thread
 	runnable []*thread
-	// storming counts the actors that have yet to notice the calm.
-	storming int
-	panicked func(report string)
+	// busyActors counts those that have yet to notice that the chaos is over.
+	busyActors int
+	panicked   func(report string)
 }
 
 func (s *scheduler) spawn(owner *node, body func()) {
@@ -73,8 +73,8 @@ func (s *scheduler) spawn(owner *node, body func()) {
 	s.threads = append(s.threads, t)
 }
 
-// turn runs one thread up to its next wait. It reports false if none can ever run again.
-func (s *scheduler) turn() bool {
+// step runs one thread up to its next wait. It reports false if none can ever run again.
+func (s *scheduler) step() bool {
 	if s.chance(0.02) { // work takes time, so deadlines also fall while others are runnable
 		s.now += int64(s.between(1, 3))
 	}
@@ -92,7 +92,7 @@ func (s *scheduler) turn() bool {
 	if next == never {
 		return false
 	}
-	s.now, s.current = next, oneOf(s.dice, s.runnable...)
+	s.now, s.current = next, oneOf(s.random, s.runnable...)
 	if _, alive := s.current.resume(); !alive {
 		s.threads = slices.DeleteFunc(s.threads, func(t *thread) bool { return t == s.current })
 	}

@@ -21,19 +21,19 @@ func slowTasks() map[string]object {
 }
 
 // promptly holds a call to a second of the simulation's time.
-func (s stage) promptly(what string, request func(context.Context, *engine.Engine) error) {
+func (s scene) promptly(what string, request func(context.Context, *engine.Engine) error) {
 	began := s.now
 	err := s.call(what, request)
 	s.expect(err == nil && s.now-began < 1000, "to %s at once, not after %d ms: %v", what, s.now-began, err)
 }
 
-func (s stage) completePromptly(r *run, name string) {
+func (s scene) completePromptly(r *run, name string) {
 	s.promptly("complete "+name, func(ctx context.Context, e *engine.Engine) error {
-		return e.Tasks.Update(ctx, s.result(s.record(r, name), model.TaskCompleted))
+		return e.Tasks.Update(ctx, s.workers.result(s.attempt(r, name), model.TaskCompleted))
 	})
 }
 
-func (s stage) expectOneSlowScript(r *run) {
+func (s scene) expectOneSlowScript(r *run) {
 	s.expect(r.open(), "the run to wait for its script")
 	s.sleep(slowScriptMillis + 300)
 	s.expect(r.Status == model.WorkflowCompleted, "the run to go on as the script ends, not to be %s", r.Status)
@@ -43,13 +43,13 @@ func (s stage) expectOneSlowScript(r *run) {
 func TestAStartDoesNotWaitForAScript(t *testing.T) {
 	for name, slow := range slowTasks() {
 		t.Run(name, func(t *testing.T) {
-			enact(t, 0, func(s stage) {
-				request := decode(object{"name": "plot", "workflowDef": object{"name": "plot", "tasks": []object{slow}}}, new(model.StartWorkflowRequest))
+			runScenario(t, 0, func(s scene) {
+				request := decode(object{"name": "scenario", "workflowDef": object{"name": "scenario", "tasks": []object{slow}}}, new(model.StartWorkflowRequest))
 				s.promptly("start", func(ctx context.Context, e *engine.Engine) error {
 					_, err := e.Start(ctx, request)
 					return err
 				})
-				s.expectOneSlowScript(s.ledger.runs[0])
+				s.expectOneSlowScript(s.oracle.runs[0])
 			})
 		})
 	}
@@ -58,7 +58,7 @@ func TestAStartDoesNotWaitForAScript(t *testing.T) {
 func TestAResultWaitsNeitherForTheScriptAfterItNorForOneBesideIt(t *testing.T) {
 	for name, slow := range slowTasks() {
 		t.Run(name, func(t *testing.T) {
-			enact(t, 0, func(s stage) {
+			runScenario(t, 0, func(s scene) {
 				r := s.begin(fork([]object{human("first"), slow}, []object{human("beside")}), join([]string{"slow", "beside"}))
 				s.completePromptly(r, "first")
 				s.completePromptly(r, "beside")
@@ -73,7 +73,7 @@ func TestEqualSlowScriptsRunOnceEach(t *testing.T) {
 	for _, ref := range []string{"a", "b", "c"} {
 		branches = append(branches, []object{taskJSON(ref, model.TypeSwitch, "evaluatorType", "javascript", "expression", slowScript, "decisionCases", object{"a": []object{}})})
 	}
-	enact(t, 0, func(s stage) {
+	runScenario(t, 0, func(s scene) {
 		r := s.begin(fork(branches...), join([]string{"a", "b", "c"}))
 		s.sleep(3*slowScriptMillis + 1000)
 		s.expect(r.Status == model.WorkflowCompleted && s.tally[slowScript] == 3, "3 evaluations, not %d in a run that is %s", s.tally[slowScript], r.Status)

@@ -8,7 +8,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -18,16 +17,17 @@ var signalNames = []string{"x", "y"}
 // startKey is the correlation id by which signals, and nothing else, start a workflow.
 func startKey(workflow string) string { return "cart:" + workflow }
 
-func (a *author) pull(at spot) []object {
-	return a.governed(a.task(at, model.TypePull, object{
-		"name": oneOf(a.dice, "", signalNames[0], signalNames[1]), "batchSize": oneOf(a.dice, 1, 1, 2, 100),
-		"timeoutSeconds": oneOf(a.dice, 0, 0, 1), "blocking": a.chance(0.9),
+func (a *generator) pull(at spot) []object {
+	return a.withPolicies(a.task(at, model.TypePull, object{
+		"name": oneOf(a.random, "", signalNames[0], signalNames[1]), "batchSize": oneOf(a.random, 1, 1, 2, 100),
+		"timeoutSeconds": oneOf(a.random, 0, 0, 1), "blocking": a.chance(0.9),
 	}))
 }
 
 func (w *world) newSignal(target model.RunTarget, name string) *model.Signal {
-	signal := &model.Signal{RunTarget: target, Name: name, ID: fmt.Sprint("signal", len(w.post.names))}
-	if w.post.names[signal.ID] = name; w.chance(0.1) {
+	signal := &model.Signal{RunTarget: target, Name: name, ID: fmt.Sprint("signal", len(w.sentSignals.names))}
+	w.sentSignals.names[signal.ID] = name
+	if w.chance(0.1) {
 		signal.Payload = encode(object{"pad": fmt.Sprintf("%9000d", 0)})
 	}
 	return signal
@@ -35,21 +35,22 @@ func (w *world) newSignal(target model.RunTarget, name string) *model.Signal {
 
 // sendSignals is the client that sends lists of signals: by id, by key, or racing itself to start a run.
 func (w *world) sendSignals() {
-	if w.sleep(w.between(100, 1500)); w.calm || len(w.ledger.runs) == 0 {
+	w.sleep(w.between(100, 1500))
+	if w.recovering || len(w.oracle.runs) == 0 {
 		return
 	}
 	var list []*model.Signal
-	target := model.RunTarget{WorkflowID: oneOf(w.dice, w.ledger.runs...).ID}
+	target := model.RunTarget{WorkflowID: oneOf(w.random, w.oracle.runs...).ID}
 	for range w.between(1, 5) {
 		if pulls := w.waitingPulls(); len(pulls) > 0 && w.chance(0.3) {
-			target = model.RunTarget{WorkflowID: oneOf(w.dice, pulls...).RunID}
+			target = model.RunTarget{WorkflowID: oneOf(w.random, pulls...).RunID}
 		} else if w.chance(0.15) {
-			target = model.RunTarget{CorrelationID: oneOf(w.dice, picks...)}
+			target = model.RunTarget{CorrelationID: oneOf(w.random, picks...)}
 		}
-		list = append(list, w.newSignal(target, oneOf(w.dice, signalNames...)))
+		list = append(list, w.newSignal(target, oneOf(w.random, signalNames...)))
 	}
 	if w.chance(0.1) {
-		name := oneOf(w.dice, w.books.workflows...).name
+		name := oneOf(w.random, w.library.workflows...).name
 		for range 3 {
 			racer := w.newSignal(model.RunTarget{CorrelationID: startKey(name)}, signalNames[0])
 			racer.Start = &model.StartWorkflowRequest{Name: name, Input: encode(object{"pick": picks[0], "task": taskTypes[0]})}
@@ -63,8 +64,8 @@ func (w *world) sendSignals() {
 func (w *world) signal(list ...*model.Signal) {
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		var answers []model.SignalAnswer
-		err := w.call(fmt.Sprintf("send %d signals from %s", len(list), list[0].ID), func(ctx context.Context, e *engine.Engine) (err error) {
-			answers, err = signal.New(feature.NewHost(e)).Send(ctx, list, "")
+		err := w.call(fmt.Sprintf("send %d signals from %s", len(list), list[0].ID), func(ctx context.Context, _ *engine.Engine) (err error) {
+			answers, err = signal.New(w.current.node.host).Send(ctx, list, "")
 			return err
 		})
 		for i := 0; err == nil && i < len(list) && !w.over; i++ {
@@ -77,14 +78,14 @@ func (w *world) signal(list ...*model.Signal) {
 }
 
 func (w *world) waitingPulls() []*state.Task {
-	return w.ledger.openTasks(func(t *state.Task) bool { return t.Type == model.TypePull && t.Status == model.TaskInProgress })
+	return w.oracle.openTasks(func(t *state.Task) bool { return t.Type == model.TypePull && t.Status == model.TaskInProgress })
 }
 
-// feedPulls sends, in the calm, what each waiting pull asks for.
+// feedPulls sends, in the recovery, what each waiting pull asks for.
 func (w *world) feedPulls() {
 	w.sleep(w.between(100, 700))
 	for _, t := range w.waitingPulls() {
-		if name := textIn(t.Input.Data, "name"); w.calm {
+		if name := textIn(t.Input.Data, "name"); w.recovering {
 			w.signal(w.newSignal(model.RunTarget{WorkflowID: t.RunID}, max(name, signalNames[0])))
 		}
 	}

@@ -1,15 +1,3 @@
-// Package sim runs the real engine on the real store under a seeded scheduler, with faults, and checks invariants.
-//
-// A seed decides everything: the definitions, which goroutine runs next, what workers and operators do, and when
-// nodes and the store fail. Time is virtual. A simulation has a storm, in which all of that happens, and then a calm,
-// in which workers behave and every run must come to its end.
-//
-//	go test ./internal/sim                                  # the usual seeds
-//	go test ./internal/sim -run Seeds -seeds 20000          # a long run; -from picks the first
-//	go test ./internal/sim -run Seeds -seed 42 -v           # one seed, with its trace
-//
-// A new feature adds its tasks to taskKinds, its users to actors, and its promises to invariants.
-// Nothing here may range over a map, or read a real clock, where that could reach the trace.
 package sim
 
 import (
@@ -24,9 +12,9 @@ import (
 
 const (
 	epoch = 1_800_000_000_000
-	// stuckMillis is how long the calm may go without a step: well past every lease, timeout and retry delay.
+	// stuckMillis is how long the recovery may go without a step: well past every lease, timeout and retry delay.
 	stuckMillis = 60_000
-	maxTurns    = 1_000_000
+	maxSteps    = 1_000_000
 )
 
 // Violation is the first broken invariant of a simulation.
@@ -47,9 +35,9 @@ type Tally map[string]int
 type profile struct {
 	nodes, steps int
 	shared       bool
-	stormMillis  int64
-	// storeFaults is per call, misconduct per task that a worker takes, and lostNews per announcement.
-	storeFaults, misconduct, lostNews float64
+	chaosMillis  int64
+	// storeFaults is per call, workerFaults per task that a worker takes, and lostTopics per announcement.
+	storeFaults, workerFaults, lostTopics float64
 	// stalls is per call too: it takes longer than a lease, so that another node takes up the same work.
 	stalls     float64
 	nodeFaults bool
@@ -60,65 +48,64 @@ type profile struct {
 type world struct {
 	*scheduler
 	profile
-	seed   uint64
-	store  *sqlite.Store
-	live   []*node
-	born   int
-	books  *library
-	ledger *ledger
-	crew   crew
-	mail   mail
-	post   post
-	// steering counts the control calls under way, and those ever made, for each run.
-	steering map[string]*steering
-	// habits are the control calls that this seed's operators make.
-	habits []control
-	// stirred fires whenever a run changes.
-	stirred chan struct{}
+	seed        uint64
+	store       *sqlite.Store
+	live        []*node
+	born        int
+	library     *library
+	oracle      *oracle
+	sentEvents  sentEvents
+	sentSignals sentSignals
+	workers     *workers
+	operator    *operator
+	// runChanged fires whenever a run changes.
+	runChanged chan struct{}
 
-	calm, over bool
-	trace      io.Writer
-	tally      Tally
-	violation  *Violation
+	// recovering is false only during the chaos.
+	recovering, over bool
+	trace            io.Writer
+	tally            Tally
+	violation        *Violation
 }
 
 // Run simulates one seed. If trace is not nil, every event is written to it.
 // The error is a *Violation, unless the simulation itself could not be set up.
 func Run(seed uint64, trace io.Writer) (Tally, error) {
 	w := newWorld(seed, trace)
-	return w.tally, w.simulate(w.storm)
+	return w.tally, w.simulate(w.chaos)
 }
 
 func newWorld(seed uint64, trace io.Writer) *world {
 	w := &world{
-		scheduler: &scheduler{dice: dice{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
-		books:     newLibrary(dice{rand.New(rand.NewPCG(seed, 1))}),
-		seed:      seed, ledger: newLedger(), crew: newCrew(), mail: newMail(), steering: map[string]*steering{}, stirred: make(chan struct{}, 1),
-		post: newPost(), calm: true, trace: trace, tally: Tally{},
+		scheduler: &scheduler{random: random{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
+		library:   newLibrary(random{rand.New(rand.NewPCG(seed, 1))}),
+		seed:      seed, oracle: newOracle(), sentEvents: newSentEvents(), runChanged: make(chan struct{}, 1),
+		sentSignals: newSentSignals(), recovering: true, trace: trace, tally: Tally{},
 	}
-	w.profile, w.habits = w.rollProfile(), w.rollHabits()
+	w.profile = w.rollProfile()
+	w.workers, w.operator = newWorkers(w), newOperator(w)
 	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }
 	return w
 }
 
-// simulate starts the nodes, plays a plot, and then sees every run to its end.
-func (w *world) simulate(plot func()) (err error) {
+// simulate starts the nodes, plays a scenario, and then sees every run to its end.
+func (w *world) simulate(scenario func()) (err error) {
 	if w.store, err = sqlite.OpenMemory(context.Background()); err != nil {
 		return err
 	}
 	defer w.store.Close()
 	w.logf("seed %d: %+v", w.seed, w.profile)
 	w.spawn(nil, func() {
-		defer w.windDown()
+		defer w.shutDown()
 		for range w.nodes {
 			w.live = append(w.live, w.boot())
 		}
-		plot()
+		scenario()
 		w.comeToRest()
 	})
-	for turns := 0; turns < 2*maxTurns && w.turn(); turns++ {
-		if turns == maxTurns {
-			w.fail("every run ends", "the nodes spin without end\n%s", w.ledger.describeOpen())
+	for steps := 0; steps < 2*maxSteps && w.step(); steps++ {
+		if steps == maxSteps {
+			w.fail("every run ends", "the nodes spin without end\n%s", w.oracle.describeOpen())
 		}
 	}
 	if len(w.threads) > 0 {
@@ -132,40 +119,40 @@ func (w *world) simulate(plot func()) (err error) {
 
 func (w *world) rollProfile() profile {
 	p := profile{
-		nodes: oneOf(w.dice, 1, 1, 2, 3), steps: oneOf(w.dice, 0, 0, 1, 2, 3, 4, 5, 8, 20), stormMillis: int64(w.between(4000, 12_000)),
-		storeFaults: oneOf(w.dice, 0, 0.002, 0.02), misconduct: oneOf(w.dice, 0.05, 0.25, 0.5), lostNews: oneOf(w.dice, 0, 0.2, 1),
-		nodeFaults: w.chance(0.6), operators: oneOf(w.dice, 0, 1, 2, 2, 3, 3),
+		nodes: oneOf(w.random, 1, 1, 2, 3), steps: oneOf(w.random, 0, 0, 1, 2, 3, 4, 5, 8, 20), chaosMillis: int64(w.between(4000, 12_000)),
+		storeFaults: oneOf(w.random, 0, 0.002, 0.02), workerFaults: oneOf(w.random, 0.05, 0.25, 0.5), lostTopics: oneOf(w.random, 0, 0.2, 1),
+		nodeFaults: w.chance(0.6), operators: oneOf(w.random, 0, 1, 2, 2, 3, 3),
 	}
 	if p.nodeFaults {
-		p.stalls = oneOf(w.dice, 0, 0.0003, 0.003)
+		p.stalls = oneOf(w.random, 0, 0.0003, 0.003)
 	}
 	p.shared = p.nodes > 1 || w.chance(0.2)
 	return p
 }
 
-func (w *world) storm() {
+func (w *world) chaos() {
 	w.register()
 	w.registerHandlers()
-	w.calm = false
+	w.recovering = false
 	w.enterActors()
-	for end := w.now + w.stormMillis; w.now < end && !w.over; {
+	for end := w.now + w.chaosMillis; w.now < end && !w.over; {
 		w.sleep(500)
 	}
 	w.inspect(false)
 }
 
 func (w *world) comeToRest() {
-	w.calm = true
-	w.logf("the calm begins")
-	for since := w.now; !w.over && (w.storming > 0 || !w.ledger.atRest()); w.sleep(250) {
-		if w.now-max(since, w.ledger.lastStep) > stuckMillis {
-			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, w.ledger.describeOpen())
+	w.recovering = true
+	w.logf("the recovery begins")
+	for since := w.now; !w.over && (w.busyActors > 0 || !w.oracle.atRest()); w.sleep(250) {
+		if w.now-max(since, w.oracle.lastStep) > stuckMillis {
+			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, w.oracle.describeOpen())
 		}
 	}
 	w.inspect(true)
 }
 
-func (w *world) windDown() {
+func (w *world) shutDown() {
 	w.over = true
 	for _, n := range w.live {
 		w.crash(n)

@@ -3,6 +3,7 @@ package sim_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -23,9 +24,9 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task TIMED_OUT,task CANCELED,task SKIPPED,task COMPLETED_WITH_ERRORS,task FAILED_WITH_TERMINAL_ERROR,"+
 	"task SIMPLE,task HTTP,task SWITCH,task DECISION,task FORK_JOIN,task FORK_JOIN_DYNAMIC,task JOIN,task EXCLUSIVE_JOIN,"+
 	"task DO_WHILE,task SUB_WORKFLOW,task START_WORKFLOW,task WAIT,task HUMAN,task SET_VARIABLE,task TERMINATE,task NOOP,"+
-	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,held result,"+
+	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,early result,"+
 	"consumed signal,run started by a signal,signal DUPLICATE,signal ENDED,signal NOT_FOUND,"+
-	"task SKILL,skill in a loop,retired record,skill ADDED,skill REPLACED,skill REMOVED,skill TOO_LATE,skill ALREADY_STARTED,skill STALE,"+
+	"task SKILL,skill in a loop,retired attempt,skill ADDED,skill REPLACED,skill REMOVED,skill TOO_LATE,skill ALREADY_STARTED,skill STALE,"+
 	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal", ",")
 
 func TestSeeds(t *testing.T) {
@@ -42,7 +43,9 @@ func TestSeeds(t *testing.T) {
 	for i := range count {
 		tally, err := sim.Run(*from+i, nil)
 		if err != nil {
-			t.Errorf("%v\nTo see how: go test ./internal/sim -run Seeds -v -seed %d", err, *from+i)
+			// Unlike t.Errorf, this is written at once, so a long run that is interrupted has shown its failures.
+			fmt.Printf("%v\nTo see how: go test ./internal/sim -run Seeds -v -seed %d\n", err, *from+i)
+			t.Errorf("seed %d fails", *from+i)
 			if failures++; failures == 20 {
 				t.FailNow()
 			}

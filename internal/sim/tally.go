@@ -26,11 +26,11 @@ func (w *world) count(change *state.Change) {
 	}
 	for _, write := range change.Tasks {
 		if t := write.After; t != nil {
-			note("task "+w.ledger.node(t).Kind, write.Before == nil)
+			note("task "+w.oracle.node(t).Kind, write.Before == nil)
 			note("task "+string(t.Status), write.Before == nil || write.Before.Status != t.Status)
 			note("nested pass", len(t.Scope) > 1)
 			note("skill in a loop", t.IsSkill() && len(t.Scope) > 0)
-			note("retired record", t.Retired)
+			note("retired attempt", t.Retired)
 			note("child resumed in a batch", t.Deferred && t.Child.Key != 0)
 			note("pruning", t.Loop.Pruning)
 			note("chunked fork", t.Fan.Expanding)

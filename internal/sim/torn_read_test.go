@@ -24,7 +24,7 @@ func TestAVerdictDoesNotRestOnTwoRevisions(t *testing.T) {
 	skill := func(id, after string) []model.Raw {
 		return []model.Raw{encode(object{"id": id, "version": 1, "after": after, "tasks": []object{human("x")}})}
 	}
-	enact(t, 0, func(s stage) {
+	runScenario(t, 0, func(s scene) {
 		ctx := context.Background()
 		s.shared = true
 		s.replace(s.live[0])
@@ -33,11 +33,11 @@ func TestAVerdictDoesNotRestOnTwoRevisions(t *testing.T) {
 		s.expect(err == nil, "the first skill to be added: %v", err)
 		s.end(r, "a", model.TaskCompleted)
 
-		// The second node has found no record of b. Before it asks whether the flow waits after a, the flow moves on to b.
+		// The second node has found no attempt of b. Before it asks whether the flow waits after a, the flow moves on to b.
 		second := s.boot()
 		defer s.crash(second)
-		second.engine.Store = interrupted{second.engine.Store, func(selection state.RunItemSelect) {
-			if selection.Kind == state.AwaitedSkillItems && s.record(r, "s1.x").Open() {
+		second.store.Store = interrupted{second.store.Store, func(selection state.RunItemSelect) {
+			if selection.Kind == state.AwaitedSkillItems && s.attempt(r, "s1.x").Open() {
 				s.end(r, "s1.x", model.TaskCompleted)
 			}
 		}}

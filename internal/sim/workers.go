@@ -14,16 +14,17 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// crew is what the workers know between them.
-type crew struct {
+// workers poll for tasks and report on them, and check what they are given against what all of them have seen.
+type workers struct {
+	*world
 	polls int
-	// claims holds each record as it was claimed. Every poll has a worker id of its own.
+	// claims holds each attempt as it was claimed. Every poll has a worker id of its own.
 	claims map[handout]*state.Task
 	served map[string]bool
 	// delivered marks the attempts that have reached a worker, and yielded the tasks that a worker has ever given back.
 	delivered map[attempt]bool
 	yielded   map[state.TaskAddress]bool
-	// requeued marks the task types whose held tasks an operator has offered again.
+	// requeued marks the task types whose claimed tasks an operator has offered again.
 	requeued map[string]bool
 	reported map[report]model.TaskStatus
 }
@@ -40,31 +41,31 @@ type attempt struct {
 	resets int
 }
 
-func newCrew() crew {
-	return crew{
-		claims: map[handout]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
+func newWorkers(w *world) *workers {
+	return &workers{
+		world: w, claims: map[handout]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
 		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{},
 	}
 }
 
-func (c *crew) nextID() string {
-	c.polls++
-	return fmt.Sprintf("worker%d", c.polls)
+func (w *workers) nextID() string {
+	w.polls++
+	return fmt.Sprintf("worker%d", w.polls)
 }
 
-// work is one poll of a worker. It mostly asks where the ledger has work, since empty polls only cost time.
-func (w *world) work() {
+// work is one poll of a worker. It mostly asks where the oracle has work, since empty polls only cost time.
+func (w *workers) work() {
 	poll := queue.Poll{
-		TaskType: oneOf(w.dice, taskTypes...), Domain: oneOf(w.dice, domains...), WorkerID: w.crew.nextID(),
-		Count: oneOf(w.dice, 1, 1, 2, 5), Timeout: oneOf(w.dice, 0, 100*time.Millisecond, 600*time.Millisecond),
+		TaskType: oneOf(w.random, taskTypes...), Domain: oneOf(w.random, domains...), WorkerID: w.nextID(),
+		Count: oneOf(w.random, 1, 1, 2, 5), Timeout: oneOf(w.random, 0, 100*time.Millisecond, 600*time.Millisecond),
 	}
-	ready := w.ledger.openTasks(func(t *state.Task) bool {
-		return t.Status == model.TaskScheduled && !t.Delayed && w.books.taskDefs[t.Type] != nil
+	ready := w.oracle.openTasks(func(t *state.Task) bool {
+		return t.Status == model.TaskScheduled && !t.Delayed && w.library.taskDefs[t.Type] != nil
 	})
 	if len(ready) > 0 {
-		t := oneOf(w.dice, ready...)
+		t := oneOf(w.random, ready...)
 		poll.TaskType, poll.Domain = t.Type, t.Domain
-	} else if w.calm || w.chance(0.8) {
+	} else if w.recovering || w.chance(0.8) {
 		w.sleep(w.between(20, 300))
 		return
 	}
@@ -86,27 +87,27 @@ func (w *world) work() {
 }
 
 // missedNothing holds an empty answer to the work that was ready: before the poll or, on a lone node, before its timeout.
-func (w *world) missedNothing(poll queue.Poll, began int64) {
-	if w.nodeFaults || w.crew.served[poll.WorkerID] { // a node that drains answers early
+func (w *workers) missedNothing(poll queue.Poll, began int64) {
+	if w.nodeFaults || w.served[poll.WorkerID] { // a node that drains answers early
 		return
 	}
 	if !w.shared {
 		began += poll.Timeout.Milliseconds()
 	}
-	for _, t := range w.ledger.openTasks(func(t *state.Task) bool { return t.Type == poll.TaskType && t.Domain == poll.Domain }) {
-		work := w.ledger.byKey[t.Run].work[t.N]
-		if work != nil && work.Ready && work.Limit.Name == "" && w.ledger.written[t.Address()] < began {
-			w.fail(prompt, "%s got nothing, though %s %s was ready", poll.WorkerID, w.ledger.label(t.Run), describeTask(t))
+	for _, t := range w.oracle.openTasks(func(t *state.Task) bool { return t.Type == poll.TaskType && t.Domain == poll.Domain }) {
+		work := w.oracle.byKey[t.Run].work[t.N]
+		if work != nil && work.Ready && work.Limit.Name == "" && w.oracle.written[t.Address()] < began {
+			w.fail(prompt, "%s got nothing, though %s %s was ready", poll.WorkerID, w.oracle.label(t.Run), describeTask(t))
 		}
 	}
 }
 
-func (w *world) receive(delivery *queue.Delivery, workerID string) {
-	unsent := !w.calm && w.chance(w.misconduct/5)
+func (w *workers) receive(delivery *queue.Delivery, workerID string) {
+	unsent := !w.recovering && w.chance(w.workerFaults/5)
 	for _, rendered := range delivery.Tasks {
 		var shown struct{ TaskID string }
 		err := json.Unmarshal(rendered, &shown)
-		t := w.crew.claims[handout{shown.TaskID, workerID}]
+		t := w.claims[handout{shown.TaskID, workerID}]
 		if t == nil {
 			w.fail(oneHolder, "%s received a task that no commit gave it (%v): %s", workerID, err, rendered)
 			return
@@ -115,10 +116,10 @@ func (w *world) receive(delivery *queue.Delivery, workerID string) {
 			continue
 		}
 		this := attempt{t.Address(), t.Resets}
-		if w.crew.delivered[this] && !w.crew.yielded[t.Address()] && !w.crew.requeued[t.Type] {
-			w.fail(oneHolder, "%s %s reached a second worker, though the first never gave it back", w.ledger.label(t.Run), describeTask(t))
+		if w.delivered[this] && !w.yielded[t.Address()] && !w.requeued[t.Type] {
+			w.fail(oneHolder, "%s %s reached a second worker, though the first never gave it back", w.oracle.label(t.Run), describeTask(t))
 		}
-		w.crew.delivered[this] = true
+		w.delivered[this] = true
 		w.spawn(nil, func() { w.perform(t) })
 	}
 	if unsent {
@@ -128,10 +129,10 @@ func (w *world) receive(delivery *queue.Delivery, workerID string) {
 }
 
 // perform is a worker's whole dealing with one task.
-func (w *world) perform(t *state.Task) {
+func (w *workers) perform(t *state.Task) {
 	w.sleep(w.between(0, 200))
 	status, callback := model.TaskCompleted, 0
-	if !w.calm && w.chance(w.misconduct) {
+	if !w.recovering && w.chance(w.workerFaults) {
 		switch w.IntN(9) {
 		case 0: // it dies
 			return
@@ -139,16 +140,16 @@ func (w *world) perform(t *state.Task) {
 			w.sleep(w.between(900, 5000))
 		case 2: // it is slow, but says so
 			for range w.between(1, 4) {
-				w.sleep(oneOf(w.dice, 500, 990, 1990))
+				w.sleep(oneOf(w.random, 500, 990, 1990))
 				w.report(t, &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), ExtendLease: true})
 			}
 		case 3: // it answers twice, and differently
-			w.spawn(nil, func() { w.report(t, w.result(t, oneOf(w.dice, model.TaskCompleted, model.TaskFailed))) })
+			w.spawn(nil, func() { w.report(t, w.result(t, oneOf(w.random, model.TaskCompleted, model.TaskFailed))) })
 		case 4:
 			status, callback = model.TaskInProgress, w.between(0, 2)
-			w.crew.yielded[t.Address()] = true
+			w.yielded[t.Address()] = true
 		case 5:
-			status = oneOf(w.dice, model.TaskFailedWithTerminalError, model.TaskCanceled)
+			status = oneOf(w.random, model.TaskFailedWithTerminalError, model.TaskCanceled)
 		default:
 			status = model.TaskFailed
 		}
@@ -158,22 +159,18 @@ func (w *world) perform(t *state.Task) {
 	w.report(t, result)
 }
 
-func (w *world) output() model.Object {
-	return encode(object{"pick": oneOf(w.dice, picks...), "pad": padding(w.dice), "mark": w.Uint32()})
-}
-
-func (w *world) result(t *state.Task, status model.TaskStatus) *model.TaskResult {
+func (w *workers) result(t *state.Task, status model.TaskStatus) *model.TaskResult {
 	output := w.output()
-	w.crew.reported[report{t.Address(), string(output)}] = status
+	w.reported[report{t.Address(), string(output)}] = status
 	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: output}
 }
 
 // update now and then asks for the next task in the same call.
-func (w *world) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) error {
-	if w.books.taskDefs[t.Type] == nil || w.chance(0.7) {
+func (w *workers) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) error {
+	if w.library.taskDefs[t.Type] == nil || w.chance(0.7) {
 		return e.Tasks.Update(ctx, &result)
 	}
-	result.WorkerID = w.crew.nextID()
+	result.WorkerID = w.nextID()
 	delivery, err := e.Tasks.UpdateAndPoll(ctx, &result)
 	if err == nil && len(delivery.Tasks) > 0 {
 		w.receive(delivery, result.WorkerID)
@@ -182,8 +179,8 @@ func (w *world) update(ctx context.Context, e *engine.Engine, t *state.Task, res
 }
 
 // report sends a result, again after an outage, and holds the engine to its answer.
-func (w *world) report(t *state.Task, result *model.TaskResult) {
-	r := w.ledger.byKey[t.Run]
+func (w *workers) report(t *state.Task, result *model.TaskResult) {
+	r := w.oracle.byKey[t.Run]
 	what := fmt.Sprintf("update %s #%d to %s", r.label, t.N, result.Status) + when(result.ExtendLease, "a longer lease")
 	for tries := 0; tries < 3 && !w.over; tries++ {
 		generation, began := r.Generation, w.now
@@ -207,4 +204,8 @@ func (w *world) report(t *state.Task, result *model.TaskResult) {
 		}
 		return
 	}
+}
+
+func (w *world) output() model.Object {
+	return encode(object{"pick": oneOf(w.random, picks...), "pad": padding(w.random), "mark": w.Uint32()})
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func (a *author) choice(at spot) []object {
+func (a *generator) choice(at spot) []object {
 	task := a.task(at, model.TypeSwitch, a.input())
 	switch a.IntN(4) {
 	case 0:
@@ -37,7 +37,7 @@ func (a *author) choice(at spot) []object {
 	return []object{task, join}
 }
 
-func (a *author) fork(at spot) []object {
+func (a *generator) fork(at spot) []object {
 	task := a.task(at, model.TypeForkJoin, object{})
 	branches, ends := [][]object{}, []string{}
 	for range a.between(2, 3) {
@@ -56,7 +56,7 @@ func (a *author) fork(at spot) []object {
 	return []object{task, join}
 }
 
-func (a *author) loop(at spot) []object {
+func (a *generator) loop(at spot) []object {
 	passes, input := a.between(1, max(4-at.depth, 1)), object{}
 	task := a.task(at, model.TypeDoWhile, input)
 	if a.chance(0.3) {
@@ -75,11 +75,11 @@ func (a *author) loop(at spot) []object {
 		input["keepLastN"] = a.between(1, 2)
 	}
 	task["loopOver"] = a.list(at.depth+1, at.repeats*max(passes, 1), 2)
-	return a.governed(task)
+	return a.withPolicies(task)
 }
 
-func (a *author) dynamicFork(at spot) []object {
-	width := oneOf(a.dice, 0, 1, 2, 3, 3, 4, 9/at.repeats)
+func (a *generator) dynamicFork(at spot) []object {
+	width := oneOf(a.random, 0, 1, 2, 3, 3, 4, 9/at.repeats)
 	// The engine ignores "width", which tells the invariants how many children to expect.
 	input := object{"width": width}
 	task := a.task(at, model.TypeForkJoinDynamic, input)
@@ -94,15 +94,15 @@ func (a *author) dynamicFork(at spot) []object {
 		task["dynamicForkTasksParam"], task["dynamicForkTasksInputParamName"] = "tasks", "inputs"
 	case 1:
 		for i := range children {
-			children[i] = object{"taskName": oneOf(a.dice, taskTypes...), "referenceName": fmt.Sprintf("%s_c%d", refOf(task), i), "input": a.input()}
+			children[i] = object{"taskName": oneOf(a.random, taskTypes...), "referenceName": fmt.Sprintf("%s_c%d", refOf(task), i), "input": a.input()}
 		}
 		input["list"], task["dynamicForkJoinTasksParam"] = object{"dynamicTasks": children}, "list"
 	default:
 		for i := range children {
 			children[i] = a.input()
-			children[i][oneOf(a.dice, "optional", "permissive")] = a.chance(0.2)
+			children[i][oneOf(a.random, "optional", "permissive")] = a.chance(0.2)
 		}
-		input["forkTaskInputs"], input["forkTaskName"] = children, oneOf(a.dice, taskTypes...)
+		input["forkTaskInputs"], input["forkTaskName"] = children, oneOf(a.random, taskTypes...)
 		if len(a.below) > 0 && width*at.repeats <= 4 && a.chance(0.5) {
 			input["forkTaskName"], input["forkTaskWorkflow"] = "child", a.otherWorkflow(width*at.repeats)
 		}
@@ -111,8 +111,8 @@ func (a *author) dynamicFork(at spot) []object {
 }
 
 // forkedTask writes a task for a dynamic fork's list.
-func (a *author) forkedTask(ref string) object {
-	task := object{"name": oneOf(a.dice, taskTypes...), "taskReferenceName": ref, "type": model.TypeSimple, "inputParameters": a.input()}
+func (a *generator) forkedTask(ref string) object {
+	task := object{"name": oneOf(a.random, taskTypes...), "taskReferenceName": ref, "type": model.TypeSimple, "inputParameters": a.input()}
 	switch a.IntN(8) {
 	case 0:
 		task["name"], task["type"], task["inputParameters"] = "pause", model.TypeWait, object{"duration": "1s"}

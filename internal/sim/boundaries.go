@@ -8,12 +8,12 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func (a *author) forEach(at spot) []object {
-	items, size := a.between(0, 5-at.depth), oneOf(a.dice, 1, 1, 2)
+func (a *generator) forEach(at spot) []object {
+	items, size := a.between(0, 5-at.depth), oneOf(a.random, 1, 1, 2)
 	batches := (items + size - 1) / size
 	task := a.task(at, model.TypeForEach, object{
-		"items": make([]int, items), "batchSize": size, "maxConcurrency": oneOf(a.dice, 1, 2, 10),
-		"toleratedFailures": oneOf(a.dice, 0, 0, 1), "failFast": a.chance(0.3), "batches": batches,
+		"items": make([]int, items), "batchSize": size, "maxConcurrency": oneOf(a.random, 1, 2, 10),
+		"toleratedFailures": oneOf(a.random, 0, 0, 1), "failFast": a.chance(0.3), "batches": batches,
 	})
 	inside := spot{at.depth + 1, at.repeats * max(batches, 1)}
 	var body []object
@@ -24,11 +24,11 @@ func (a *author) forEach(at spot) []object {
 	return []object{task}
 }
 
-func (a *author) dag(at spot) []object {
+func (a *generator) dag(at spot) []object {
 	task := a.task(at, model.TypeDAG, object{})
 	var members []object
 	for range a.between(2, 4) {
-		write := oneOf(a.dice, (*author).worker, (*author).worker, (*author).subWorkflow, (*author).script, (*author).builtin, (*author).loop, (*author).forEach)
+		write := oneOf(a.random, (*generator).worker, (*generator).worker, (*generator).subWorkflow, (*generator).script, (*generator).builtin, (*generator).loop, (*generator).forEach)
 		member, needs := write(a, spot{at.depth + 1, at.repeats})[0], []string{}
 		for _, earlier := range members {
 			if a.chance(0.4) {
@@ -42,7 +42,7 @@ func (a *author) dag(at spot) []object {
 	return []object{task}
 }
 
-// unitOf numbers the batch or member that a record of a keeper is in.
+// unitOf numbers the batch or member that an attempt of a failure boundary is in.
 func unitOf(t *state.Task) int {
 	if t.Member != 0 {
 		return t.Member
@@ -50,8 +50,8 @@ func unitOf(t *state.Task) int {
 	return t.Scope.Batches().Innermost().Number
 }
 
-// keepersKeepBounds holds that nothing goes on in a FOR_EACH or DAG that is over, and that batches and members wait their turn.
-func keepersKeepBounds(w *world, r *run) error {
+// boundariesHoldLimits holds that nothing goes on in a FOR_EACH or DAG that is over, and that batches and members start only when they may.
+func boundariesHoldLimits(w *world, r *run) error {
 	if !r.open() {
 		return nil
 	}
@@ -60,20 +60,20 @@ func keepersKeepBounds(w *world, r *run) error {
 		if t.Boundary == 0 || t.Settled {
 			continue
 		}
-		keeper := r.task(t.Boundary)
-		if keeper == nil || keeper.Settled {
-			return fmt.Errorf("%s goes on though its keeper is over", describeTask(t))
+		boundary := r.task(t.Boundary)
+		if boundary == nil || boundary.Settled {
+			return fmt.Errorf("%s goes on though its failure boundary is over", describeTask(t))
 		}
 		if r.Generation > 0 {
 			continue
 		}
-		if !slices.Contains(busy[keeper.N], unitOf(t)) {
-			busy[keeper.N] = append(busy[keeper.N], unitOf(t))
+		if !slices.Contains(busy[boundary.N], unitOf(t)) {
+			busy[boundary.N] = append(busy[boundary.N], unitOf(t))
 		}
-		if limit := hint(w.ledger.node(keeper).Task, "maxConcurrency"); limit > 0 && len(busy[keeper.N]) > limit {
-			return fmt.Errorf("%s runs the batches %v at once, and its limit is %d", describeTask(keeper), busy[keeper.N], limit)
+		if limit := hint(w.oracle.node(boundary).Task, "maxConcurrency"); limit > 0 && len(busy[boundary.N]) > limit {
+			return fmt.Errorf("%s runs the batches %v at once, and its limit is %d", describeTask(boundary), busy[boundary.N], limit)
 		}
-		for _, ref := range w.ledger.node(t).Task.DependsOn {
+		for _, ref := range w.oracle.node(t).Task.DependsOn {
 			if need := r.newest(ref, t.Scope); !slices.Contains(r.Skipped, ref) && (need == nil || !need.Final() || !need.Status.Successful()) {
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), ref)
 			}
@@ -82,25 +82,25 @@ func keepersKeepBounds(w *world, r *run) error {
 	return nil
 }
 
-// units walks the batches or members of a keeper that has completed, but for those with a failure.
-func (k *walk) units(task *model.WorkflowTask, keeper *state.Task) error {
-	if keeper.Status != model.TaskCompleted || keeper.WorkerID == overruler {
+// units walks the batches or members of a failure boundary that has completed, but for those with a failure.
+func (k *walk) units(task *model.WorkflowTask, boundary *state.Task) error {
+	if boundary.Status != model.TaskCompleted || boundary.WorkerID == overruler {
 		return nil
 	}
 	halted := 0
 	for unit := 1; unit <= max(hint(task, "batches"), len(task.Tasks)); unit++ {
 		var failures []*state.Task
 		for _, t := range k.tasks {
-			if t.Boundary == keeper.N && unitOf(t) == unit && !t.Retried && !t.Status.Successful() {
+			if t.Boundary == boundary.N && unitOf(t) == unit && !t.Retried && !t.Status.Successful() {
 				failures = append(failures, t)
 			}
 		}
 		if slices.ContainsFunc(failures, func(t *state.Task) bool { return t.Halt != state.NotHalted }) {
 			halted++
 		}
-		tasks, scope := task.LoopOver, append(slices.Clip(keeper.Scope), state.Pass{Loop: keeper.N, Number: unit, Batch: true})
+		tasks, scope := task.LoopOver, append(slices.Clip(boundary.Scope), state.Pass{Loop: boundary.N, Number: unit, Batch: true})
 		if task.Type == model.TypeDAG {
-			tasks, scope = task.Tasks[unit-1:unit], keeper.Scope
+			tasks, scope = task.Tasks[unit-1:unit], boundary.Scope
 		}
 		if failures == nil {
 			if err := k.list(tasks, scope); err != nil {
@@ -109,7 +109,7 @@ func (k *walk) units(task *model.WorkflowTask, keeper *state.Task) error {
 		}
 	}
 	if halted > hint(task, "toleratedFailures") {
-		return fmt.Errorf("%s completed though %d of its units failed", describeTask(keeper), halted)
+		return fmt.Errorf("%s completed though %d of its units failed", describeTask(boundary), halted)
 	}
 	return nil
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// ledger is what the store should hold, worked out from the commits that it accepted.
+// oracle is what the store should hold, worked out from the commits that it accepted.
 // Invariants read it after every commit, which the store itself is too slow for; inspect compares the two.
-type ledger struct {
+type oracle struct {
 	// runs are in the order of creation, and include the erased.
 	runs  []*run
 	byKey map[state.Key]*run
@@ -21,7 +21,7 @@ type ledger struct {
 	plans map[string]*plan.Plan
 	// outbox holds when each message was sent.
 	outbox map[state.MessageID]int64
-	// written holds when each record was last written.
+	// written holds when each attempt was last written.
 	written map[state.TaskAddress]int64
 	// handouts holds the times of each task definition's claims, and clock the latest time of any batch.
 	handouts map[string][]int64
@@ -31,8 +31,8 @@ type ledger struct {
 	lastChanged []*run
 }
 
-func newLedger() *ledger {
-	return &ledger{
+func newOracle() *oracle {
+	return &oracle{
 		byKey: map[state.Key]*run{}, byID: map[string]*run{}, plans: map[string]*plan.Plan{},
 		outbox: map[state.MessageID]int64{}, written: map[state.TaskAddress]int64{}, handouts: map[string][]int64{},
 	}
@@ -47,7 +47,7 @@ type run struct {
 	tasks  []*state.Task
 	work   map[int]*state.Work
 	blobs  map[int64][]byte
-	skills skillBook
+	skills skillLog
 	// history holds every header that the run has had.
 	history []*state.Run
 }
@@ -58,7 +58,7 @@ func (r *run) find(n int) (at int, found bool) {
 	return slices.BinarySearchFunc(r.tasks, n, func(t *state.Task, n int) int { return cmp.Compare(t.N, n) })
 }
 
-// task returns nil if there is no such record.
+// task returns nil if there is no such attempt.
 func (r *run) task(n int) *state.Task {
 	if at, found := r.find(n); found {
 		return r.tasks[at]
@@ -91,7 +91,7 @@ func (r *run) data(payload state.Payload) []byte {
 	return payload.Data
 }
 
-// dropped reports whether a record is in a pass that keepLastN has given up, and so may be half deleted.
+// dropped reports whether an attempt is in a pass that keepLastN has given up, and so may be half deleted.
 func (r *run) dropped(t *state.Task) bool {
 	return slices.ContainsFunc(t.Scope, func(pass state.Pass) bool {
 		loop := r.task(pass.Loop)
@@ -99,15 +99,15 @@ func (r *run) dropped(t *state.Task) bool {
 	})
 }
 
-func (l *ledger) node(t *state.Task) *plan.Node {
+func (l *oracle) node(t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return l.plans[t.Shape].First
 	}
 	return l.plans[t.Plan].Node(t.PlanRef())
 }
 
-// openTasks lists the open records of open runs that pass a test.
-func (l *ledger) openTasks(keep func(*state.Task) bool) (tasks []*state.Task) {
+// openTasks lists the open attempts of open runs that pass a test.
+func (l *oracle) openTasks(keep func(*state.Task) bool) (tasks []*state.Task) {
 	for _, r := range l.runs {
 		for _, t := range r.tasks {
 			if r.open() && t.Open() && keep(t) {
@@ -119,20 +119,20 @@ func (l *ledger) openTasks(keep func(*state.Task) bool) (tasks []*state.Task) {
 }
 
 // quiet reports whether nothing that a run has sent is still on its way.
-func (l *ledger) quiet(key state.Key) bool {
+func (l *oracle) quiet(key state.Key) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(l.outbox)), func(id state.MessageID) bool { return id.From == key })
 }
 
-func (l *ledger) atRest() bool {
+func (l *oracle) atRest() bool {
 	return len(l.outbox) == 0 && !slices.ContainsFunc(l.runs, func(r *run) bool { return r.open() || !r.erased && r.Draining })
 }
 
-// committed enters a stored batch in the ledger, and tries the invariants on each part of it.
+// committed enters a stored batch in the oracle, and tries the invariants on each part of it.
 func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 	if w.over {
 		return
 	}
-	l := w.ledger
+	l := w.oracle
 	l.clock = max(l.clock, batch.Now)
 	for _, admission := range outcome.Admissions {
 		l.outbox[admission.ID] = w.now
@@ -161,7 +161,7 @@ func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 }
 
 func (w *world) changed(n *node, change *state.Change) {
-	l := w.ledger
+	l := w.oracle
 	for _, source := range change.Plans {
 		if l.plans[source.Hash] == nil {
 			compiled, err := plan.Compile(source.Source)
@@ -177,7 +177,7 @@ func (w *world) changed(n *node, change *state.Change) {
 		w.check(r, func(i invariant) error { return ask2(i.change, w, r, change) })
 		r = l.enter(change)
 		l.lastChanged = []*run{r}
-		fire(w.stirred)
+		fire(w.runChanged)
 		w.count(change)
 	}
 	for _, write := range change.Tasks {
@@ -199,10 +199,10 @@ func (w *world) changed(n *node, change *state.Change) {
 	}
 }
 
-func (l *ledger) enter(change *state.Change) *run {
+func (l *oracle) enter(change *state.Change) *run {
 	r := l.byKey[change.Key]
 	if r == nil {
-		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}, skills: newSkillBook()}
+		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}, skills: newSkillLog()}
 		l.runs, l.byKey[change.Key], l.byID[change.After.ID] = append(l.runs, r), r, r
 	}
 	if change.Erase {
@@ -215,7 +215,8 @@ func (l *ledger) enter(change *state.Change) *run {
 		clear(r.work)
 	}
 	if change.Rearm {
-		if delete(r.work, 0); r.Due != 0 {
+		delete(r.work, 0)
+		if r.Due != 0 {
 			r.work[0] = &state.Work{Due: r.Due}
 		}
 	}
@@ -251,19 +252,20 @@ func (r *run) write(write state.TaskWrite) {
 }
 
 func (w *world) claimed(n *node, t *state.Task, now int64) {
-	l := w.ledger
+	l := w.oracle
 	r := l.byKey[t.Run]
 	w.logf("%s hands %s #%d %s to %s", n.name, r.label, t.N, t.Name(), t.WorkerID)
-	if w.check(r, func(i invariant) error { return ask2(i.claim, w, r, t) }); w.over {
+	w.check(r, func(i invariant) error { return ask2(i.claim, w, r, t) })
+	if w.over {
 		return
 	}
-	held := *r.work[t.N]
-	held.Ready, held.Claimed = false, true
-	if held.ClaimMillis != 0 {
-		held.Due = now + held.ClaimMillis
+	work := *r.work[t.N]
+	work.Ready, work.Claimed = false, true
+	if work.ClaimMillis != 0 {
+		work.Due = now + work.ClaimMillis
 	}
-	r.work[t.N] = &held
+	r.work[t.N] = &work
 	r.put(t)
 	l.handouts[t.DefName], l.lastStep = append(l.handouts[t.DefName], now), w.now
-	w.crew.claims[handout{t.ID(), t.WorkerID}], w.crew.served[t.WorkerID] = t, true
+	w.workers.claims[handout{t.ID(), t.WorkerID}], w.workers.served[t.WorkerID] = t, true
 }

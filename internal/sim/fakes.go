@@ -29,10 +29,10 @@ func (scripts) Detach(_ context.Context, request eval.Request) (eval.Request, er
 
 func (s scripts) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, error) {
 	w := s.node.w
-	if !w.calm && w.chance(0.03) { // too long for a decision to wait
+	if !w.recovering && w.chance(0.03) { // too long for a decision to wait
 		w.wait(ctx, nil, w.now+600)
 	}
-	if !w.calm && w.chance(w.storeFaults) {
+	if !w.recovering && w.chance(w.storeFaults) {
 		return nil, errInjected
 	}
 	if request.Source == slowScript {
@@ -65,12 +65,12 @@ type remote struct{ node *node }
 func (r remote) Run(ctx context.Context, _ task.Request) task.Result {
 	w := r.node.w
 	took := w.between(1, 300)
-	if !w.calm && w.chance(w.misconduct) {
+	if !w.recovering && w.chance(w.workerFaults) {
 		took = w.between(1000, 11_000)
 	}
 	w.wait(ctx, nil, w.now+int64(took))
-	if !w.calm && w.chance(w.misconduct) {
+	if !w.recovering && w.chance(w.workerFaults) {
 		return task.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
 	}
-	return task.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.dice))}
+	return task.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.random))}
 }

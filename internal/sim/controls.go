@@ -20,10 +20,10 @@ type control struct {
 	shows func(before, after *state.Run) bool
 }
 
-// steering counts a run's control calls. Two that overlap may hide each other's effect.
-type steering struct{ underWay, made int }
+// callCount counts a run's control calls. Two that overlap may hide each other's effect.
+type callCount struct{ underWay, made int }
 
-// overruler is the worker id on a record that was ended by hand.
+// overruler is the worker id on an attempt that was ended by hand.
 const overruler = "overruler"
 
 func reopened(before, after *state.Run) bool { return after.Generation > before.Generation }
@@ -49,9 +49,9 @@ var (
 		return e.Retry(ctx, r.ID, true)
 	}, nil}
 
-	retryFamily = control{"retry the family of", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
+	retryRelatives = control{"retry the family of", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
 		var ids []string
-		for _, other := range w.ledger.runs {
+		for _, other := range w.oracle.runs {
 			if other == r || other.ParentID == r.ID || other.ID == r.ParentID {
 				ids = append(ids, other.ID)
 			}
@@ -70,10 +70,10 @@ var (
 	rerun = control{"rerun", true, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
 		request := new(model.RerunRequest)
 		if len(r.tasks) > 0 && w.chance(0.9) {
-			from := oneOf(w.dice, r.tasks...)
+			from := oneOf(w.random, r.tasks...)
 			request.ReRunFromTaskID = from.ID()
 			w.logf("the rerun is from %s", describeTask(from))
-			if !w.ledger.node(from).IsOperator() && w.chance(0.2) {
+			if !w.oracle.node(from).IsOperator() && w.chance(0.2) {
 				request.TaskInput = r.data(from.Input)
 			}
 			if r.ParentID != "" && w.chance(0.3) {
@@ -81,13 +81,13 @@ var (
 			}
 		}
 		if w.chance(0.2) {
-			request.WorkflowInput = encode(object{"pick": oneOf(w.dice, picks...), "task": "alpha", "pad": padding(w.dice)})
+			request.WorkflowInput = encode(object{"pick": oneOf(w.random, picks...), "task": "alpha", "pad": padding(w.random)})
 		}
 		return e.Rerun(ctx, r.ID, request)
 	}, reopened}
 
 	skip = control{"skip a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		nodes := w.ledger.plans[r.Plan].Nodes
+		nodes := w.oracle.plans[r.Plan].Nodes
 		return e.Skip(ctx, r.ID, nodes[max(w.IntN(len(nodes)), w.IntN(len(nodes)))].Ref, &model.SkipTaskRequest{TaskOutput: w.output()})
 	}, func(before, after *state.Run) bool { return len(after.Skipped) > len(before.Skipped) }}
 
@@ -102,7 +102,7 @@ var (
 	removeEnded = control{remove.name, true, remove.send, remove.shows}
 
 	signalTask = control{"signal", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		_, err := e.Tasks.Signal(ctx, r.ID, oneOf(w.dice, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
+		_, err := e.Tasks.Signal(ctx, r.ID, oneOf(w.random, model.TaskCompleted, model.TaskCompleted, model.TaskFailed), w.output())
 		return err
 	}, nil}
 
@@ -112,17 +112,17 @@ var (
 
 	// overrule ends any open task by hand, an operator too.
 	overrule = control{"overrule a task of", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
-		tasks := w.ledger.openTasks(func(t *state.Task) bool { return t.Run == r.Key })
+		tasks := w.oracle.openTasks(func(t *state.Task) bool { return t.Run == r.Key })
 		if len(tasks) == 0 {
 			return e.Decide(ctx, r.ID)
 		}
-		result := w.result(oneOf(w.dice, tasks...), oneOf(w.dice, model.TaskCompleted, model.TaskFailed, model.TaskCanceled))
+		result := w.workers.result(oneOf(w.random, tasks...), oneOf(w.random, model.TaskCompleted, model.TaskFailed, model.TaskCanceled))
 		result.WorkerID = overruler
 		return e.Tasks.Update(ctx, result)
 	}, nil}
 
 	requeue = control{"requeue a task type, for the sake of", false, func(ctx context.Context, w *world, e *engine.Engine, _ *run) error {
-		w.crew.requeued[taskTypes[0]] = true
+		w.workers.requeued[taskTypes[0]] = true
 		_, err := e.Queues.Requeue(ctx, taskTypes[0])
 		return err
 	}, nil}
@@ -130,35 +130,44 @@ var (
 
 // controls repeats the calls that lead to the most states.
 var controls = []control{
-	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, retryDeepest, retryFamily, restart, rerun, rerun, rerun,
+	pause, pause, resume, terminate, terminate, retry, retry, retry, retryDeepest, retryDeepest, retryRelatives, restart, rerun, rerun, rerun,
 	skip, skip, resetCallbacks, remove, removeEnded, signalTask, setVariables, overrule, requeue,
 }
 
-func (w *world) rollHabits() []control {
-	habits := []control{terminate, retry, retryDeepest}
-	for _, c := range controls {
-		habits = append(habits, slices.Repeat([]control{c}, oneOf(w.dice, 0, 0, 1, 1, 5))...)
-	}
-	return habits
+// operator makes control calls, and checks that each one that succeeds has had its effect.
+type operator struct {
+	*world
+	// mix is what this seed's calls are drawn from.
+	mix []control
+	// calls is by run id.
+	calls map[string]*callCount
 }
 
-// operate is the operator who steers runs, children too. A call often follows close on another in the same family.
-func (w *world) operate() {
+func newOperator(w *world) *operator {
+	mix := []control{terminate, retry, retryDeepest}
+	for _, c := range controls {
+		mix = append(mix, slices.Repeat([]control{c}, oneOf(w.random, 0, 0, 1, 1, 5))...)
+	}
+	return &operator{w, mix, map[string]*callCount{}}
+}
+
+// operate steers runs, children too. A call often follows close on another for the same run, its parent or its child.
+func (w *operator) operate() {
 	w.sleep(w.between(50, 900))
-	candidates := w.ledger.runs
+	candidates := w.oracle.runs
 	switch w.IntN(4) {
 	case 0: // reopening a child reaches furthest
 		candidates = slices.DeleteFunc(slices.Clone(candidates), func(r *run) bool {
 			return r.ParentID == "" || r.open() || r.Status == model.WorkflowCompleted
 		})
-	case 1, 2: // it pounces on a run as that changes, to meet states that last for only one step
+	case 1, 2: // it calls just as a run changes, to meet states that last for only one step
 		for range w.between(1, 8) {
-			w.wait(context.Background(), w.stirred, w.now+300)
+			w.wait(context.Background(), w.runChanged, w.now+300)
 		}
-		candidates = w.ledger.lastChanged
+		candidates = w.oracle.lastChanged
 	}
-	for len(candidates) > 0 && !w.calm && !w.over {
-		r, c := oneOf(w.dice, candidates...), oneOf(w.dice, w.habits...)
+	for len(candidates) > 0 && !w.recovering && !w.over {
+		r, c := oneOf(w.random, candidates...), oneOf(w.random, w.mix...)
 		if (r.erased || c.forEnded == r.open()) && w.chance(0.9) {
 			continue
 		}
@@ -166,47 +175,48 @@ func (w *world) operate() {
 			c = resume
 		}
 		if w.chance(0.3) { // the next call need not wait for this one
-			w.meanwhile(func() { w.steer(r, c) })
+			w.meanwhile(func() { w.send(r, c) })
 		} else {
-			w.steer(r, c)
+			w.send(r, c)
 		}
 		if w.chance(0.3) {
 			return
 		}
 		w.sleep(w.between(0, 20))
-		candidates = slices.DeleteFunc(slices.Clone(w.ledger.runs), func(other *run) bool {
+		candidates = slices.DeleteFunc(slices.Clone(w.oracle.runs), func(other *run) bool {
 			return other != r && other.ParentID != r.ID && other.ID != r.ParentID
 		})
 	}
 }
 
-// resumeShards is the operator who stops a run with unfinished children in batches or members, and has those go on.
-func (w *world) resumeShards() {
+// resumeShards stops a run with unfinished children in batches or members, and has those go on.
+func (w *operator) resumeShards() {
 	w.sleep(w.between(300, 1500))
 	isShard := func(t *state.Task) bool {
 		return t.Boundary != 0 && t.Child.Key != 0 && !t.Status.Successful() && !t.Retried
 	}
-	sharded := slices.DeleteFunc(slices.Clone(w.ledger.runs), func(r *run) bool { return !slices.ContainsFunc(r.tasks, isShard) })
-	if len(sharded) == 0 || w.calm {
+	sharded := slices.DeleteFunc(slices.Clone(w.oracle.runs), func(r *run) bool { return !slices.ContainsFunc(r.tasks, isShard) })
+	if len(sharded) == 0 || w.recovering {
 		return
 	}
-	r := oneOf(w.dice, sharded...)
+	r := oneOf(w.random, sharded...)
 	if r.open() {
-		w.steer(r, terminate)
+		w.send(r, terminate)
 	}
-	w.steer(r, oneOf(w.dice, retryDeepest, retryFamily))
+	w.send(r, oneOf(w.random, retryDeepest, retryRelatives))
 }
 
-func (w *world) steer(r *run, c control) {
-	if w.steering[r.ID] == nil {
-		w.steering[r.ID] = new(steering)
+func (w *operator) send(r *run, c control) {
+	if w.calls[r.ID] == nil {
+		w.calls[r.ID] = new(callCount)
 	}
-	s := w.steering[r.ID]
+	s := w.calls[r.ID]
 	s.underWay++
 	s.made++
 	alone, made, since := s.underWay == 1, s.made, len(r.history)-1
-	err := w.call(c.name+" "+r.label, func(ctx context.Context, e *engine.Engine) error { return c.send(ctx, w, e, r) })
-	if s.underWay--; err != nil {
+	err := w.call(c.name+" "+r.label, func(ctx context.Context, e *engine.Engine) error { return c.send(ctx, w.world, e, r) })
+	s.underWay--
+	if err != nil {
 		return
 	}
 	w.tally["control "+c.name]++
@@ -215,6 +225,6 @@ func (w *world) steer(r *run, c control) {
 		return c.shows(r.history[since], after) || reopened(r.history[since], after)
 	}
 	if c.shows != nil && alone && made == s.made && !r.erased && !slices.ContainsFunc(r.history[since:], shown) {
-		w.fail(acknowledged, "the engine agreed to %s %s, which shows no sign of it\n%s", c.name, r.label, w.ledger.describeRun(r))
+		w.fail(acknowledged, "the engine agreed to %s %s, which shows no sign of it\n%s", c.name, r.label, w.oracle.describeRun(r))
 	}
 }

@@ -11,74 +11,74 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// stage plays a written plot without faults, under all the invariants. Unlike a seed, it outlasts changes to the engine.
-type stage struct{ *world }
+// scene plays a written scenario without faults, under all the invariants. Unlike a seed, it outlasts changes to the engine.
+type scene struct{ *world }
 
-// enact plays a plot under a few schedules. Whatever it leaves open is then answered, and must end.
-func enact(t *testing.T, steps int, plot func(stage)) {
+// runScenario plays a scenario under a few schedules. Whatever it leaves open is then answered, and must end.
+func runScenario(t *testing.T, steps int, scenario func(scene)) {
 	t.Helper()
 	for seed := range uint64(3) {
 		var trace strings.Builder
 		w := newWorld(seed, &trace)
 		w.profile = profile{nodes: 1, steps: steps}
-		if err := w.simulate(func() { plot(stage{w}); w.enterActors() }); err != nil {
+		if err := w.simulate(func() { scenario(scene{w}); w.enterActors() }); err != nil {
 			t.Fatalf("%s\n%v", &trace, err)
 		}
 	}
 }
 
-func (s stage) expect(holds bool, format string, args ...any) {
+func (s scene) expect(holds bool, format string, args ...any) {
 	if !holds {
-		s.fail("the plot", "expected "+format, args...)
+		s.fail("the scenario", "expected "+format, args...)
 	}
 }
 
 // do makes a call that must succeed, and gives its consequences time.
-func (s stage) do(what string, request func(context.Context, *engine.Engine) error) {
+func (s scene) do(what string, request func(context.Context, *engine.Engine) error) {
 	err := s.call(what, request)
 	s.expect(err == nil, "to %s: %v", what, err)
 	s.sleep(300)
 }
 
-func (s stage) begin(tasks ...object) (r *run) {
-	request := decode(object{"name": "plot", "workflowDef": object{"name": "plot", "tasks": tasks}}, new(model.StartWorkflowRequest))
+func (s scene) begin(tasks ...object) (r *run) {
+	request := decode(object{"name": "scenario", "workflowDef": object{"name": "scenario", "tasks": tasks}}, new(model.StartWorkflowRequest))
 	s.do("start", func(ctx context.Context, e *engine.Engine) error {
 		id, err := e.Start(ctx, request)
-		r = s.ledger.byID[id]
+		r = s.oracle.byID[id]
 		return err
 	})
 	return r
 }
 
-func (s stage) control(r *run, c control) {
+func (s scene) control(r *run, c control) {
 	s.do(c.name+" "+r.label, func(ctx context.Context, e *engine.Engine) error { return c.send(ctx, s.world, e, r) })
 }
 
-func (s stage) end(r *run, name string, status model.TaskStatus) {
-	s.report(s.record(r, name), s.result(s.record(r, name), status))
+func (s scene) end(r *run, name string, status model.TaskStatus) {
+	s.workers.report(s.attempt(r, name), s.workers.result(s.attempt(r, name), status))
 	s.sleep(300)
 }
 
-func (s stage) rerun(r *run, name string) {
+func (s scene) rerun(r *run, name string) {
 	s.do("rerun from "+name, func(ctx context.Context, e *engine.Engine) error {
-		return e.Rerun(ctx, r.ID, &model.RerunRequest{ReRunFromTaskID: s.record(r, name).ID()})
+		return e.Rerun(ctx, r.ID, &model.RerunRequest{ReRunFromTaskID: s.attempt(r, name).ID()})
 	})
 }
 
-// record returns the last attempt with a name.
-func (s stage) record(r *run, name string) (found *state.Task) {
+// attempt returns the last attempt with a name.
+func (s scene) attempt(r *run, name string) (found *state.Task) {
 	for _, t := range r.tasks {
 		if t.Name() == name {
 			found = t
 		}
 	}
 	if found == nil {
-		panic(name + " has no record in\n" + s.ledger.describeRun(r))
+		panic(name + " has no attempt in\n" + s.oracle.describeRun(r))
 	}
 	return found
 }
 
-func (s stage) child(r *run, name string) *run { return s.ledger.byID[s.record(r, name).Child.ID] }
+func (s scene) child(r *run, name string) *run { return s.oracle.byID[s.attempt(r, name).Child.ID] }
 
 // task takes further fields as pairs.
 func taskJSON(ref, taskType string, fields ...any) object {
