@@ -32,6 +32,13 @@ func (a *agenda) wake(t *state.Task) {
 	}
 }
 
+// wakeAll wakes a join in every pass where it is open.
+func (a *agenda) wakeAll(join *plan.Node) {
+	for _, t := range a.d.Select(state.Select{Refs: []string{join.Ref}, Open: true}) {
+		a.wake(t)
+	}
+}
+
 // advance works through the agenda, and ends the run if nothing is left of it.
 func (d *Decision) advance() {
 	d.agenda.running = true
@@ -111,10 +118,3 @@ func (d *Decision) visit(n int) {
 type Continue struct{}
 
 func (Continue) apply(*Decision) error { return nil }
-
-// wakeAll wakes a join in every pass where it is open.
-func (a *agenda) wakeAll(join *plan.Node) {
-	for _, t := range a.d.Select(state.Select{Refs: []string{join.Ref}, Open: true}) {
-		a.wake(t)
-	}
-}

@@ -26,10 +26,10 @@ func TestCostlyExpressionsEndADecisionEarly(t *testing.T) {
 		p := &player{memory: newMemory(t)}
 		p.play("define {name: w, tasks: [" + tasks + "]}")
 		if p.play("start {words: [aaa]}"); !p.run.Busy() || len(p.tasks) > children/2 {
-			t.Errorf("%s: the first decision made %d records", name, len(p.tasks))
+			t.Errorf("%s: the first decision made %d attempts", name, len(p.tasks))
 		}
 		if p.settled("continue"); len(p.tasks) <= children || p.run.Status != model.WorkflowRunning {
-			t.Errorf("%s: the run is %s with %d records", name, p.run.Status, len(p.tasks))
+			t.Errorf("%s: the run is %s with %d attempts", name, p.run.Status, len(p.tasks))
 		}
 	}
 }

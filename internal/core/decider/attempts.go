@@ -152,17 +152,14 @@ func (a *attempts) find(n int) *state.Task {
 	if a.d.before == nil || n > a.d.before.LastTask {
 		return nil
 	}
-	if found := a.read(state.Select{Numbers: []int{n}}); len(found) > 0 {
-		return found[0]
-	}
-	return nil
+	return cmp.Or(a.read(state.Select{Numbers: []int{n}})...)
 }
 
 // get returns an attempt that another one points at.
 func (a *attempts) get(n int) *state.Task {
 	t := a.find(n)
 	if t == nil {
-		graph.Abort(fmt.Errorf("run %s has no record %d", a.d.run.ID, n))
+		graph.Abort(fmt.Errorf("run %s has no attempt %d", a.d.run.ID, n))
 	}
 	return t
 }

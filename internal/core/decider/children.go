@@ -117,7 +117,7 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 	case waiting:
 	case t.Open():
 		return // the run has ended, and cancelling this attempt will stop the child
-	case reopened && !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t):
+	case reopened && c.stillMatters(t):
 		c.d.reopening.forChild(t)
 	case unheard && !reopened && !report.Status.Terminal():
 		c.stop(t, c.parentEndedReason())
@@ -138,6 +138,11 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 		c.d.fail(t, childOutcomes[report.Status],
 			fmt.Sprintf("Sub workflow %s.%d/%s failure reason: %s", report.Name, report.Version, report.ID, cmp.Or(report.Reason, "null")))
 	}
+}
+
+// stillMatters reports whether an ended attempt's outcome could yet change its run's.
+func (c *children) stillMatters(t *state.Task) bool {
+	return !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
 }
 
 var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{

@@ -35,7 +35,7 @@ func TestTheLastBranchCostsTheSameHoweverWideTheFork(t *testing.T) {
 		return p.cost(fmt.Sprint("_s_", width))
 	}
 	if narrow, wide := lastBranch(3), lastBranch(600); narrow != wide {
-		t.Errorf("records read, records and blobs written: %v in a narrow fork, but %v in a wide one", narrow, wide)
+		t.Errorf("attempts read, attempts and blobs written: %v in a narrow fork, but %v in a wide one", narrow, wide)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestALatePassCostsTheSameAsAnEarlyOne(t *testing.T) {
 	early := p.cost("lap__2")
 	for pass := 3; pass < 200; pass++ {
 		if late := p.cost(fmt.Sprint("lap__", pass)); late != early {
-			t.Fatalf("records read, records and blobs written: %v in pass 2, but %v in pass %d", early, late, pass)
+			t.Fatalf("attempts read, attempts and blobs written: %v in pass 2, but %v in pass %d", early, late, pass)
 		}
 	}
 }
@@ -71,7 +71,7 @@ func TestABatchCostsTheSameHoweverManyThereAre(t *testing.T) {
 		return p.cost("s__1")
 	}
 	if few, many := firstBatch(5), firstBatch(3000); few != many {
-		t.Errorf("records read, records and blobs written: %v with few items, but %v with many", few, many)
+		t.Errorf("attempts read, attempts and blobs written: %v with few items, but %v with many", few, many)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestAStepCostsTheSameHoweverManySkillsTheRunHolds(t *testing.T) {
 		return append(costs, p.itemCost(&AddSkills{Skills: p.prepare(&model.Skill{ID: "late", Version: 1, Before: "b", Tasks: oneTask("x", "{}")})}))
 	}
 	if few, many := steps(100), steps(10_000); !slices.Equal(few, many) {
-		t.Errorf("records read and written, items read and written, tags, header bytes:\n%v with 100 skills, but\n%v with 10,000", few, many)
+		t.Errorf("attempts read and written, items read and written, tags, header bytes:\n%v with 100 skills, but\n%v with 10,000", few, many)
 	}
 }
 
@@ -190,7 +190,7 @@ func TestANamedPassIsFoundWithoutReadingTheOthers(t *testing.T) {
 	})
 }
 
-func TestAFarPlaceIsJudgedWithoutReadingTheWayThere(t *testing.T) {
+func TestAFarAnchorGetsItsVerdictWithoutReadingTheWayThere(t *testing.T) {
 	wantSameReads(t, func(length int) []int {
 		var tasks string
 		for i := range length {
@@ -253,11 +253,11 @@ func TestResettingCallbacksGoesInSteps(t *testing.T) {
 		written, rest = written+len(must(p.apply(command)).Tasks), command.Rest
 	}
 	if written != width || p.widest > budget {
-		t.Errorf("%d records were reset, and %d read at once", written, p.widest)
+		t.Errorf("%d attempts were reset, and %d read at once", written, p.widest)
 	}
 }
 
-func TestRetiringASkillReadsOnlyItsOwnRecords(t *testing.T) {
+func TestRetiringASkillReadsOnlyItsOwnAttempts(t *testing.T) {
 	wantSameReads(t, func(more int) []int {
 		p := started(t, sequence(more+2, ""))
 		p.play(`skills [{id: s, version: 1, optional: true, tasks: [{ref: x, retryCount: 0}]}]`)

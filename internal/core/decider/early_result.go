@@ -81,9 +81,9 @@ func (e *earlyResults) mayReach(name string) error {
 	case slices.Contains(e.d.run.Skipped, node.Ref):
 		return fault.Conflict("task %s was skipped", name)
 	}
-	newest := newestOf(e.d, selection)
+	newest := graph.NewestOf(e.d, selection)
 	if len(node.Loops) > 0 && (newest == nil || node.Ref == name) {
-		newest = graph.Newest(e.d, node.Loops[0].Ref)
+		newest = graph.NewestUnder(e.d, node.Loops[0].Ref, nil)
 	}
 	if newest != nil && newest.Status.Successful() {
 		return fault.Conflict("task %s of workflow %s has already ended", name, e.d.run.ID)

@@ -66,7 +66,7 @@ func (e *expressions) visible(ref string, node *plan.Node, from state.Scope, out
 	namespace := from.Batches()
 	if node != nil {
 		if slices.Contains(e.d.run.Skipped, ref) {
-			return graph.Newest(e.d, ref)
+			return graph.NewestUnder(e.d, ref, nil)
 		} else if outside+node.Namespace() > len(from) {
 			return nil
 		}

@@ -139,7 +139,7 @@ func (d *Decision) release(boundary, t *state.Task) {
 // FindForEach returns the FOR_EACH attempt with a name: the newest, if that has no pass suffixes.
 func FindForEach(source graph.Source, name string) (*state.Task, error) {
 	for _, selection := range interpretations(name) {
-		if t := newestOf(source, selection); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
+		if t := graph.NewestOf(source, selection); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
 			return t, nil
 		}
 	}

@@ -64,8 +64,8 @@ func (s *skills) startAt(node *plan.Node, after bool, at position, last *state.T
 	var cursor state.SkillCursor
 	if len(at.scope) > 0 {
 		skill, cursor = s.nextInPass(anchor, at.scope, last)
-	} else if first := s.find(state.RunItemSelect{List: anchor.Name(), Limit: 1}); len(first) > 0 {
-		skill = first[0]
+	} else {
+		skill = cmp.Or(s.find(state.RunItemSelect{List: anchor.Name(), Limit: 1})...)
 	}
 	if skill == nil {
 		return nil, false
@@ -157,33 +157,4 @@ func (s *skills) created(t *state.Task) {
 	next.State, next.Queued = model.SkillStateRunning, len(t.Scope) > 0
 	s.save(current, &next)
 	s.setAwaited(t, true)
-}
-
-// secrets are the names that the skill around an attempt asks for.
-func (s *skills) secrets(n int) []string {
-	if t := s.d.attempts.find(n); t != nil {
-		return graph.SkillSecrets(s.d, t)
-	}
-	return nil
-}
-
-// planOf returns the plan that has an attempt's ref, its skill's or the run's, and how many passes lie outside that plan.
-func (s *skills) planOf(t *state.Task) (p *plan.Plan, outside int) {
-	if t.InSkill == 0 {
-		return s.d.plan(), 0
-	}
-	skill := s.d.attempts.get(t.InSkill)
-	return s.d.Plan(skill.Plan), len(skill.Scope)
-}
-
-// lastOwn returns the run's last attempt that belongs to no skill, or nil.
-func (s *skills) lastOwn() *state.Task {
-	if s.counts.Total > 0 {
-		return s.d.attempts.find(s.counts.LastOwn)
-	}
-	last := graph.BySeq(s.d.Select(state.Select{Newest: true, Limit: len(s.d.run.Skipped) + 1}))
-	if len(last) == 0 {
-		return nil
-	}
-	return last[len(last)-1]
 }

@@ -71,7 +71,7 @@ func (s Skip) apply(d *Decision) error {
 		return fault.Conflict("cannot skip a task of workflow %s: it is %s", d.run.ID, d.run.Status)
 	case node == nil:
 		return fault.Invalid("workflow %s has no task with the reference name %q", d.run.ID, s.Ref)
-	case graph.Newest(d, s.Ref) != nil:
+	case graph.NewestUnder(d, s.Ref, nil) != nil:
 		return fault.Conflict("cannot skip task %s: it has already been scheduled", s.Ref)
 	}
 	t := d.newAttempt(s.Ref, position{})

@@ -26,12 +26,7 @@ func failureSentence(t *state.Task, status string) string {
 
 func clip(text string, characters int) string {
 	if len(text) > characters {
-		end := 0
-		for range characters {
-			_, size := utf8.DecodeRuneInString(text[end:])
-			end += size
-		}
-		text = text[:end]
+		text = fmt.Sprintf("%.*s", characters, text)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -96,7 +96,7 @@ func (r *reopening) forChild(parentTask *state.Task) {
 			return false
 		case r.d.boundaries.encloses(t, parentTask):
 			return true
-		case !inBatchesOf(t, parentTask): // other batches that have failed stay so
+		case !within(parentTask, t.Scope.Batches()): // other batches that have failed stay so
 			return wasEnded && t.Halt != state.HaltedByFailure
 		case wasEnded:
 			return true
@@ -124,8 +124,7 @@ func (r *reopening) forChild(parentTask *state.Task) {
 	}
 }
 
-// inBatchesOf reports whether every batch that t is in also holds other.
-func inBatchesOf(t, other *state.Task) bool {
-	batches := t.Scope.Batches()
-	return len(batches) <= len(other.Scope) && slices.Equal(batches, other.Scope[:len(batches)])
+// within reports whether every one of some passes holds t.
+func within(t *state.Task, passes state.Scope) bool {
+	return len(passes) <= len(t.Scope) && slices.Equal(passes, t.Scope[:len(passes)])
 }

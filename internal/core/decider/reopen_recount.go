@@ -51,7 +51,8 @@ func (r *reopening) recount() {
 			t = r.d.attempts.edit(t)
 			t.Loop, t.Fan = loop, fan
 		}
-		if t.Pending || !t.Settled && (!t.Open() || waitsOnOthers(r.d.node(t))) {
+		actsAgain := !t.Settled && (!t.Open() || waitsOnOthers(r.d.node(t)))
+		if t.Pending || actsAgain {
 			t = r.d.attempts.edit(t)
 			t.Join.Ended = 0
 			r.d.agenda.add(t)
@@ -87,20 +88,20 @@ func (r *reopening) unhalt(attempts []*state.Task) {
 	}
 }
 
-// recountBoundaries works out how each open failure boundary's units stand.
+// recountBoundaries works out how each open failure boundary's units are doing.
 func (r *reopening) recountBoundaries(attempts []*state.Task) {
-	kept := map[int][]*state.Task{}
+	inside := map[int][]*state.Task{}
 	for _, t := range attempts {
-		kept[t.Boundary] = append(kept[t.Boundary], t)
+		inside[t.Boundary] = append(inside[t.Boundary], t)
 	}
 	for _, boundary := range attempts {
 		if !boundary.Open() || !r.d.node(boundary).IsKeeper() {
 			continue
 		}
 		boundary = r.d.attempts.edit(boundary)
-		tallies := graph.Tallies(boundary, kept[boundary.N])
+		tallies := graph.Tallies(boundary, inside[boundary.N])
 		if boundary.Type != model.TypeForEach {
-			recountMembers(boundary, kept[boundary.N], tallies)
+			recountMembers(boundary, inside[boundary.N], tallies)
 			continue
 		}
 		each := &boundary.Each

@@ -109,8 +109,8 @@ func (r Rerun) apply(d *Decision) error {
 // rewind deletes what follows the target in the flow, resets it, and reopens the rest of what was unsuccessful.
 func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input model.Object) {
 	joins := r.enclosingJoins(target)
-	waitsForTarget := func(t *state.Task) bool { return slices.Contains(joins, r.d.flowNode(t)) && sharesPasses(t, target) }
-	besideTarget := func(t *state.Task) bool { return inBatchesOf(t, target) && r.d.boundaries.share(t, target) }
+	waitsForTarget := func(t *state.Task) bool { return slices.Contains(joins, r.d.flowNode(t)) && within(target, t.Scope) }
+	besideTarget := func(t *state.Task) bool { return within(target, t.Scope.Batches()) && r.d.boundaries.share(t, target) }
 	var following, rest []*state.Task
 	for _, t := range attempts {
 		switch {
@@ -208,11 +208,6 @@ func (r *reopening) enclosingJoins(t *state.Task) (joins []*plan.Node) {
 		climb(at.node.Parent)
 	}
 	return joins
-}
-
-// sharesPasses reports whether every pass that t is in also holds the target.
-func sharesPasses(t, target *state.Task) bool {
-	return len(t.Scope) <= len(target.Scope) && slices.Equal(t.Scope, target.Scope[:len(t.Scope)])
 }
 
 // follows reports whether an attempt exists only because the flow went through the target.

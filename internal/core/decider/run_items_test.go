@@ -40,7 +40,7 @@ func TestADecisionSeesItsOwnItemsOverTheStoredOnes(t *testing.T) {
 	}
 }
 
-func TestWorkingThroughALineReadsEachItemOnlyAFewTimes(t *testing.T) {
+func TestWorkingThroughAListReadsEachItemOnlyAFewTimes(t *testing.T) {
 	const length = 300
 	m := newMemory(t)
 	for i := range length {

@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 		case node.Task.Optional:
 			t.Status = model.TaskCompletedWithErrors
 		case !node.Task.Permissive:
-			status := endingFor(t.Status)
+			status := cmp.Or(endings[t.Status], model.WorkflowFailed)
 			d.giveUp(t, status, failureSentence(t, string(status)))
 			return
 		}
@@ -38,15 +39,8 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	d.boundaries.checkUnit(t)
 }
 
-func endingFor(status model.TaskStatus) model.WorkflowStatus {
-	switch status {
-	case model.TaskTimedOut:
-		return model.WorkflowTimedOut
-	case model.TaskCanceled:
-		return model.WorkflowTerminated
-	}
-	return model.WorkflowFailed
-}
+// endings are the statuses, other than FAILED, that an unsuccessful attempt gives its run.
+var endings = map[model.TaskStatus]model.WorkflowStatus{model.TaskTimedOut: model.WorkflowTimedOut, model.TaskCanceled: model.WorkflowTerminated}
 
 func (d *Decision) markSettled(t *state.Task) {
 	t.Settled, t.Pending = true, false

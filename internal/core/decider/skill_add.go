@@ -86,13 +86,17 @@ func (a *AddSkills) apply(d *Decision) error {
 	if a.Strict && !d.plan().Def.AllowsSkills() {
 		return fault.Conflict("cannot add skills to workflow %s: %w", d.run.ID, ErrSkillsForbidden)
 	}
-	var ids []string
+	ids := []string{} // nil would select all
 	for _, skill := range a.Skills {
 		if skill.Invalid == "" {
 			ids = append(ids, skill.ID)
 		}
 	}
-	current, flow := d.skills.byID(ids), newProgress(d)
+	current := map[string]*state.Skill{}
+	for _, skill := range d.skills.find(state.RunItemSelect{IDs: ids}) {
+		current[skill.ID] = skill
+	}
+	flow := &progress{d: d, attempts: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
 	for _, skill := range a.Skills {
 		verdict, reason := d.skills.verdict(skill, current[skill.ID], flow)
 		a.Answers = append(a.Answers, model.SkillAnswer{ID: skill.ID, Version: skill.Version, Verdict: verdict, Reason: clipReason(reason)})

@@ -11,8 +11,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-// The awaited skills are the SKILL attempts that the flow has not moved past. An item lists those of one anchor in one pass: one, unless a
-// reopening has revived an earlier one. Joins and boundaries find attempts by the refs of their plan, and skills by these items.
+// The awaited skills are the SKILL attempts that the flow has not moved past. An item lists those of one anchor in
+// one pass: one, unless a reopening has revived another. Joins and boundaries find attempts by ref, and skills by these items.
 
 func awaitedID(anchor state.SkillAnchor, scope state.Scope) string {
 	return state.EntryID(anchor.Name(), scope.Key())

@@ -17,10 +17,6 @@ type progress struct {
 	beyond   map[state.SkillAnchor]bool
 }
 
-func newProgress(d *Decision) *progress {
-	return &progress{d: d, attempts: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
-}
-
 // passed reports whether a skill that is added at an anchor now would never be reached.
 func (p *progress) passed(anchor state.SkillAnchor) bool {
 	node := p.d.plan().Node(anchor.Ref())

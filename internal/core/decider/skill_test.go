@@ -149,7 +149,7 @@ func TestOnlyARolloutsSkillHappensWhenItFails(t *testing.T) {
 	}
 }
 
-func TestADryRunJudgesAndChangesNothing(t *testing.T) {
+func TestADryRunAnswersAndChangesNothing(t *testing.T) {
 	p := &player{memory: newMemory(t)}
 	p.play(`define {name: w, tasks: [{ref: a}]}`)
 	p.play("start")

@@ -1,8 +1,10 @@
 package decider
 
 import (
+	"cmp"
 	"hash/fnv"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -35,17 +37,9 @@ func (s *skills) find(selection state.RunItemSelect) (skills []*state.Skill) {
 	return skills
 }
 
-func (s *skills) byID(ids []string) map[string]*state.Skill {
-	byID := map[string]*state.Skill{}
-	if len(ids) > 0 {
-		for _, skill := range s.find(state.RunItemSelect{IDs: ids}) {
-			byID[skill.ID] = skill
-		}
-	}
-	return byID
+func (s *skills) get(id string) *state.Skill {
+	return cmp.Or(s.find(state.RunItemSelect{IDs: []string{id}})...)
 }
-
-func (s *skills) get(id string) *state.Skill { return s.byID([]string{id})[id] }
 
 // give puts a version in place of the current one, if any.
 func (s *skills) give(current, next *state.Skill) {
@@ -180,4 +174,33 @@ func (s *skills) finish() {
 			s.tag(skill)
 		}
 	}
+}
+
+// planOf returns the plan that has an attempt's ref, its skill's or the run's, and how many passes lie outside that plan.
+func (s *skills) planOf(t *state.Task) (p *plan.Plan, outside int) {
+	if t.InSkill == 0 {
+		return s.d.plan(), 0
+	}
+	skill := s.d.attempts.get(t.InSkill)
+	return s.d.Plan(skill.Plan), len(skill.Scope)
+}
+
+// lastOwn returns the run's last attempt that belongs to no skill, or nil.
+func (s *skills) lastOwn() *state.Task {
+	if s.counts.Total > 0 {
+		return s.d.attempts.find(s.counts.LastOwn)
+	}
+	last := graph.BySeq(s.d.Select(state.Select{Newest: true, Limit: len(s.d.run.Skipped) + 1}))
+	if len(last) == 0 {
+		return nil
+	}
+	return last[len(last)-1]
+}
+
+// secrets are the names that the skill around an attempt asks for.
+func (s *skills) secrets(n int) []string {
+	if t := s.d.attempts.find(n); t != nil {
+		return graph.SkillSecrets(s.d, t)
+	}
+	return nil
 }

@@ -1,13 +1,11 @@
 package decider
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -49,12 +47,6 @@ func FirstEnded(name string, attempts func(state.Select) iter.Seq[*state.Task]) 
 		}
 	}
 	return nil
-}
-
-// newestOf returns the newest attempt of a selection, or nil.
-func newestOf(source graph.Source, selection state.Select) *state.Task {
-	selection.Newest, selection.Limit = true, 1
-	return cmp.Or(source.Select(selection)...)
 }
 
 // openByName finds the first open attempt with a name, given with or without its pass suffixes.

@@ -150,10 +150,10 @@ type Release struct {
 
 func (r *Release) apply(d *Decision) error {
 	t := d.attempts.find(r.Claim.N)
-	r.Released = t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != "" &&
-		t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
-	if r.Uncertain {
-		r.Released = r.Released && t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID
+	claimed := t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != ""
+	r.Released = claimed && t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
+	if r.Uncertain && r.Released {
+		r.Released = t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID
 	}
 	if r.Released {
 		d.unclaim(d.attempts.edit(t), r.Abandoned)

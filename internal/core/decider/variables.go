@@ -1,9 +1,12 @@
 package decider
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -82,4 +85,116 @@ func (s *SetVariables) apply(d *Decision) error {
 		d.maskArrived(s.Variables, s.Masked)
 	}
 	return nil
+}
+
+// assignment is one value that a variable was given. A SET_VARIABLE attempt is the trace of its own. The others are
+// items: for each variable the last from outside, and for each loop the last in the passes that keepLastN has deleted.
+type assignment struct {
+	name  string
+	value any
+	// number orders a run's assignments. It is 0 in the attempts of a run that began before they were numbered.
+	number int64
+	// loop is the attempt that stands for deleted passes, or 0.
+	loop int
+}
+
+// assignmentsOf lists what an attempt has written to the variables.
+func (v *variables) assignmentsOf(t *state.Task) (written []assignment) {
+	unnumbered := t.Type == model.TypeSetVariable && t.Status == model.TaskCompleted && t.StartTime != 0
+	if t.Assignment == 0 && (!unnumbered || v.d.node(t).Kind != model.TypeSetVariable) {
+		return nil
+	}
+	for name, value := range v.d.payloads.object(t.Input).All() {
+		written = append(written, assignment{name: name, value: value, number: t.Assignment})
+	}
+	return written
+}
+
+func (a assignment) item() state.RunItem {
+	list := strconv.Itoa(a.loop)
+	body := jsonv.Encode([]any{a.name, a.value})
+	return state.RunItem{Kind: state.AssignmentItems, ID: state.EntryID(list, a.name), List: list, Order: int64(a.loop), Seq: a.number, Body: body}
+}
+
+func assignmentIn(item state.RunItem) assignment {
+	pair, _ := jsonv.AsList(jsonv.Raw(item.Body))
+	name, _ := jsonv.AsString(pair[0])
+	return assignment{name: name, value: pair[1], number: item.Seq, loop: int(item.Order)}
+}
+
+// noteFromOutside keeps values that a client or a handler has set, for when a later task's are undone.
+func (v *variables) noteFromOutside(values *jsonv.Object) {
+	v.d.run.LastAssignment++
+	for name, value := range values.All() {
+		v.d.items.put(assignment{name: name, value: value, number: v.d.run.LastAssignment}.item())
+	}
+}
+
+// deleteDropped deletes an attempt that keepLastN has given up, and leaves what it wrote to the loop that did.
+func (v *variables) deleteDropped(t *state.Task) {
+	written := v.assignmentsOf(t)
+	if t.Loop.Dropped > 0 {
+		for _, item := range v.d.items.find(state.RunItemSelect{Kind: state.AssignmentItems, List: strconv.Itoa(t.N)}) {
+			written = append(written, assignmentIn(item))
+			v.d.items.drop(item.Kind, item.ID)
+		}
+	}
+	for _, a := range written {
+		a.loop = t.Scope[slices.IndexFunc(t.Scope, v.d.isDropped)].Loop
+		item := a.item()
+		if stored := v.d.items.find(state.RunItemSelect{Kind: item.Kind, IDs: []string{item.ID}}); len(stored) == 0 || stored[0].Seq <= item.Seq {
+			v.d.items.put(item)
+		}
+	}
+	v.d.attempts.delete(t)
+}
+
+// undo gives each variable that some attempts were the last to write the value that it would have without them.
+// initial holds those of the definition.
+func (v *variables) undo(discarded []*state.Task, initial model.Object) {
+	gone := map[int]bool{}
+	for _, t := range discarded {
+		gone[t.N] = true
+	}
+	undone, kept := map[string]assignment{}, map[string]assignment{}
+	consider := func(a assignment, attempt int) {
+		last := kept
+		if gone[attempt] {
+			last = undone
+		}
+		if a.number >= last[a.name].number {
+			last[a.name] = a
+		}
+	}
+	for _, item := range v.d.items.find(state.RunItemSelect{Kind: state.AssignmentItems}) {
+		a := assignmentIn(item)
+		consider(a, a.loop)
+		if gone[a.loop] {
+			v.d.items.drop(item.Kind, item.ID)
+		}
+	}
+	for _, t := range v.d.reopening.all() {
+		for _, a := range v.assignmentsOf(t) {
+			consider(a, t.N)
+		}
+	}
+	if len(undone) == 0 {
+		return
+	}
+	variables := v.d.payloads.object(v.d.run.Variables)
+	for _, name := range slices.Sorted(maps.Keys(undone)) {
+		earlier, assigned := kept[name]
+		if !assigned {
+			earlier.value, assigned = jsonv.Member(jsonv.NewDoc(initial), name)
+		}
+		switch last := undone[name]; {
+		case last.number < earlier.number:
+		case last.number == 0 && !bytes.Equal(jsonv.Encode(member(variables, name)), jsonv.Encode(last.value)): // set from outside, without a trace
+		case assigned:
+			variables.Set(name, earlier.value)
+		default:
+			variables.Delete(name)
+		}
+	}
+	v.d.run.Variables = v.d.payloads.encode(variables, "the variables")
 }

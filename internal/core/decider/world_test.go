@@ -166,7 +166,7 @@ func (m *memory) named(name string) *state.Task {
 			return m.tasks[n]
 		}
 	}
-	m.t.Fatalf("no record is named %s", name)
+	m.t.Fatalf("no attempt is named %s", name)
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -58,7 +60,7 @@ func children(source Source, fork int) []*state.Task {
 func forkedAttempts(source Source, fork int) (attempts []*state.Task) {
 	const rounds = 16
 	rest := state.Select{Fork: fork, After: fork}
-	if own := first(source.Select(state.Select{Numbers: []int{fork}})); own != nil {
+	if own := cmp.Or(source.Select(state.Select{Numbers: []int{fork}})...); own != nil {
 		missing := own.Fan.Spawned
 		for range rounds {
 			if missing <= 0 {

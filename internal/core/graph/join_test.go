@@ -15,7 +15,7 @@ type thrifty struct {
 func (s thrifty) Select(selection state.Select) []*state.Task {
 	found := s.Loaded.Select(selection)
 	if selection.Fork != 0 && len(found) != selection.Limit {
-		s.t.Errorf("%+v finds %d records", selection, len(found))
+		s.t.Errorf("%+v finds %d attempts", selection, len(found))
 	}
 	return found
 }
@@ -30,6 +30,6 @@ func TestAForksChildrenAreReadWithoutScanningTheRestOfTheRun(t *testing.T) {
 		{N: 6, Ref: "later", TaskDetail: state.TaskDetail{Plan: "p"}},
 	}
 	if got := children(thrifty{NewLoaded(tasks, nil), t}, 1); len(got) != 2 || got[0].N != 5 || got[1].N != 3 {
-		t.Errorf("want records 5 and 3, got %+v", got)
+		t.Errorf("want attempts 5 and 3, got %+v", got)
 	}
 }

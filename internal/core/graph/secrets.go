@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -20,7 +21,7 @@ func SkillSecrets(source Source, t *state.Task) []string {
 	if t.InSkill == 0 {
 		return nil
 	}
-	if skill := first(source.Select(state.Select{Numbers: []int{t.InSkill}})); skill != nil {
+	if skill := cmp.Or(source.Select(state.Select{Numbers: []int{t.InSkill}})...); skill != nil {
 		return source.Plan(skill.Plan).Secrets
 	}
 	return nil

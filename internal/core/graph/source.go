@@ -31,26 +31,20 @@ func NodeOf(source Source, t *state.Task) *plan.Node {
 	return source.Plan(t.Plan).Node(t.PlanRef())
 }
 
-// Newest returns the newest attempt of a ref, or nil.
-func Newest(source Source, ref string) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Newest: true, Limit: 1}))
+// NewestOf returns the newest attempt of a selection, or nil.
+func NewestOf(source Source, selection state.Select) *state.Task {
+	selection.Newest, selection.Limit = true, 1
+	return cmp.Or(source.Select(selection)...)
 }
 
 // NewestIn returns the newest attempt of a ref in one scope, or nil.
 func NewestIn(source Source, ref string, scope state.Scope) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true, Newest: true, Limit: 1}))
+	return NewestOf(source, state.Select{Refs: []string{ref}, Pass: scope.Key(), InPass: true})
 }
 
-// NewestUnder returns the newest attempt of a ref in a scope or in any pass within it, or nil.
+// NewestUnder returns the newest attempt of a ref in a scope or in any pass within it, or nil. The nil scope is the whole run.
 func NewestUnder(source Source, ref string, scope state.Scope) *state.Task {
-	return first(source.Select(state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0, Newest: true, Limit: 1}))
-}
-
-func first(tasks []*state.Task) *state.Task {
-	if len(tasks) == 0 {
-		return nil
-	}
-	return tasks[0]
+	return NewestOf(source, state.Select{Refs: []string{ref}, Pass: scope.Key(), Under: len(scope) > 0})
 }
 
 // BySeq returns attempts in the order that the API lists them.

@@ -35,23 +35,19 @@ func ListedRun(r *state.Run, input, output Excerpt) []byte {
 	return append(o, '}')
 }
 
-// TaskSummary returns an attempt as listeners get it, with the given status, input and output, which it masks.
-func TaskSummary(t *state.Task, status model.TaskStatus, input, output []byte) []byte {
-	return taskSummary(t, status, wholeText(input, t.Masked), wholeText(output, t.Masked))
+// TaskSummary returns an attempt as listeners get it, with the given input and output, which it masks.
+func TaskSummary(t *state.Task, input, output []byte) []byte {
+	return ListedTask(t, wholeText(input, t.Masked), wholeText(output, t.Masked))
 }
 
 // ListedTask returns an attempt as search lists it.
 func ListedTask(t *state.Task, input, output Excerpt) []byte {
-	return taskSummary(t, t.Status, input, output)
-}
-
-func taskSummary(t *state.Task, status model.TaskStatus, input, output Excerpt) []byte {
 	o := object(jsonv.AppendString([]byte(`{"taskId":`), t.ID())).
 		text("taskType", t.Type).text("taskDefName", t.DefName).text("workflowId", t.RunID).text("workflowType", t.Workflow).
-		text("status", string(status)).count("workflowPriority", t.Priority).
+		text("status", string(t.Status)).count("workflowPriority", t.Priority).
 		text("scheduledTime", isoTime(t.ScheduledTime)).text("startTime", isoTime(t.StartTime)).
 		text("updateTime", isoTime(t.UpdateTime)).text("endTime", isoTime(t.EndTime)).
-		number("executionTime", elapsed(t.StartTime, t.EndTime)).number("queueWaitTime", queueWait(t)).
+		number("executionTime", elapsed(t.StartTime, t.EndTime)).number("queueWaitTime", elapsed(t.ScheduledTime, t.StartTime)).
 		text("input", input.Text).text("output", output.Text).
 		optional("correlationId", t.CorrelationID).optional("domain", t.Domain).optional("reasonForIncompletion", t.Reason)
 	return append(o, '}')
@@ -85,7 +81,7 @@ type Excerpt struct {
 
 // wholeText returns all of a payload, masked.
 func wholeText(data []byte, masked []string) Excerpt {
-	text := expr.Text(jsonv.Raw(mask(data, masked)))
+	text := expr.Text(jsonv.Raw(jsonv.MaskEncoded(data, masked)))
 	return Excerpt{text, len(text)}
 }
 

@@ -31,7 +31,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 	o = w.value(o.key("outputData"), w.assembler.Output(t), t.Masked).
 		count("seq", t.Seq).count("retryCount", t.RetryCount).count("pollCount", t.PollCount).count("iteration", graph.Iteration(t)).
 		number("scheduledTime", t.ScheduledTime).number("startTime", t.StartTime).number("firstStartTime", graph.FirstStart(t)).
-		number("endTime", endTime).number("updateTime", t.UpdateTime).number("queueWaitTime", queueWait(t)).
+		number("endTime", endTime).number("updateTime", t.UpdateTime).number("queueWaitTime", elapsed(t.ScheduledTime, t.StartTime)).
 		number("startDelayInSeconds", t.StartDelay).number("callbackAfterSeconds", t.CallbackAfter).
 		number("responseTimeoutSeconds", node.Def.ResponseTimeoutSeconds).
 		count("rateLimitPerFrequency", node.Def.RateLimitPerFrequency).
@@ -61,7 +61,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		o = o.text(name, value)
 	}
 	if t.Checkpoint != nil {
-		o = o.raw("checkpoint", mask(t.Checkpoint, masked))
+		o = o.raw("checkpoint", jsonv.MaskEncoded(t.Checkpoint, masked))
 	}
 	o = w.definition(o.raw("executionMetadata", []byte("{}")).key("workflowTask"), t, masked)
 	return append(o.raw("taskDefinition", w.shown(node.DefJSON())), '}')
@@ -91,13 +91,6 @@ func idempotencyKey(t *state.Task) string {
 		key += "-" + strconv.Itoa(t.Reruns)
 	}
 	return key
-}
-
-func queueWait(t *state.Task) int64 {
-	if t.StartTime == 0 {
-		return 0
-	}
-	return max(t.StartTime-t.ScheduledTime, 0)
 }
 
 // taskBytes is about what a rendered attempt holds besides its payloads and definitions.

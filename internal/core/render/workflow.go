@@ -23,11 +23,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 	if r.ParentID != "" {
 		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentTask.ID())
 	}
-	return append(w.tasks(o, tasks).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
-}
-
-func (w *Writer) tasks(o object, tasks []*state.Task) object {
-	return w.Tasks(o.key("tasks"), graph.BySeq(tasks))
+	return append(object(w.Tasks(o.key("tasks"), graph.BySeq(tasks))).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
 }
 
 // Tasks appends a list of attempts, in the order given.
@@ -77,7 +73,7 @@ func (w *Writer) answer(a Answer) object {
 func (w *Writer) WorkflowRun(a Answer, tasks []*state.Task) []byte {
 	r := w.run
 	o := w.answer(a).text("status", string(r.Status)).number("createTime", r.StartTime).number("updateTime", r.UpdateTime)
-	return append(w.tasks(w.payloads(o), tasks), '}')
+	return append(w.Tasks(w.payloads(o).key("tasks"), graph.BySeq(tasks)), '}')
 }
 
 // TaskRun returns one of the run's attempts as the API's TaskRun.

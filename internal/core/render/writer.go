@@ -72,7 +72,7 @@ func (w *Writer) encode(value any, masked []string) []byte {
 	if w.Unmasked {
 		return data
 	}
-	return mask(conceal.Within(data), masked)
+	return jsonv.MaskEncoded(conceal.Within(data), masked)
 }
 
 func (w *Writer) assemble(build func() error) (err error) {
@@ -82,8 +82,6 @@ func (w *Writer) assemble(build func() error) (err error) {
 	}
 	return err
 }
-
-func mask(data []byte, keys []string) []byte { return jsonv.MaskEncoded(data, keys) }
 
 // object appends the members of a JSON object after its first. Keys need no escaping.
 type object []byte

@@ -172,7 +172,7 @@ func (n *Notifier) tellOfTask(source graph.Source, t *state.Task, id []string) [
 	}
 	writer := render.NewWriter(source, nil)
 	input, output := writer.Input(t), writer.Output(t)
-	body := reform(render.TaskSummary(t, t.Status, input, output), n.textForm(), input, output)
+	body := reform(render.TaskSummary(t, input, output), n.textForm(), input, output)
 	body.Set("referenceTaskName", t.Name())
 	body.Set("retryCount", jsonv.Int(int64(t.RetryCount)))
 	body.Set("workflowTaskType", node.Task.Type)
