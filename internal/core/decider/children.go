@@ -54,7 +54,7 @@ type ApplyReport struct{ Report *state.Report }
 func (h *ApplyReport) apply(d *Decision) error {
 	report := h.Report
 	if report.To.N == 0 {
-		d.failureWorkflowRefused(report)
+		d.children.failureWorkflowRefused(report)
 		return nil
 	}
 	t := d.attempts.find(report.To.N)

@@ -71,7 +71,7 @@ func (d *Decision) end(e ending) {
 	if e.status != model.WorkflowCompleted {
 		_ = graph.Catch(isLost, func() { d.computeOutput(false) }) // an ending does without an output whose parts are lost
 		if !e.quiet {
-			d.startFailureWorkflow(e.cause)
+			d.children.startFailureWorkflow(e.cause)
 		}
 	}
 	if d.closed() {

@@ -95,7 +95,7 @@ func (b *boundaries) halt(t *state.Task, why state.Halt, reason string) {
 	}
 	t.Halt = why
 	b.d.markSettled(t)
-	b.d.wakeJoins(t)
+	b.d.agenda.wakeJoins(t)
 	b.d.budget.steps++
 }
 

@@ -18,50 +18,50 @@ const (
 	maxFailedAttempts = 20_000
 )
 
-func (d *Decision) startFailureWorkflow(cause *state.Task) {
-	def := d.plan().Def
+func (c *children) startFailureWorkflow(cause *state.Task) {
+	def := c.d.plan().Def
 	name := model.Value(def.FailureWorkflow)
-	id := state.DerivedID(fmt.Sprintf("failure:%s:%d", d.run.ID, d.run.LastMessage))
+	id := state.DerivedID(fmt.Sprintf("failure:%s:%d", c.d.run.ID, c.d.run.LastMessage))
 	flaw := try(func() {
-		if name = d.failureWorkflowName(name); name == "" {
+		if name = c.failureWorkflowName(name); name == "" {
 			return
 		}
-		if d.run.Depth >= d.Limits.WorkflowDepth {
-			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", d.Limits.WorkflowDepth)
+		if c.d.run.Depth >= c.d.Limits.WorkflowDepth {
+			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", c.d.Limits.WorkflowDepth)
 		}
-		input := overlay(d.payloads.object(d.run.Input), jsonv.NewObject(
-			"workflowId", d.run.ID, "reason", nullIfEmpty(d.run.Reason), "failureStatus", string(d.run.Status)))
+		input := overlay(c.d.payloads.object(c.d.run.Input), jsonv.NewObject(
+			"workflowId", c.d.run.ID, "reason", nullIfEmpty(c.d.run.Reason), "failureStatus", string(c.d.run.Status)))
 		if cause != nil {
 			input.Set("failureTaskId", cause.ID())
 		}
-		input.Set("failedWorkflow", jsonv.Raw(conceal.Within(d.wholeExecution())))
+		input.Set("failedWorkflow", jsonv.Raw(conceal.Within(c.wholeExecution())))
 		request := jsonv.NewObject("name", name, "input", input)
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))
 		}
-		d.children.launch(id, state.Cleanup, 0, d.run.Span(), request)
+		c.launch(id, state.Cleanup, 0, c.d.run.Span(), request)
 	})
 	switch {
 	case flaw != "":
-		d.noteFailureWorkflow(failureWorkflowError(flaw))
+		c.noteFailureWorkflow(failureWorkflowError(flaw))
 	case name != "":
-		d.noteFailureWorkflow(id)
+		c.noteFailureWorkflow(id)
 	}
 }
 
 // failureWorkflowName resolves a name that is taken from the input, as $workflow.input.x or as an expression.
-func (d *Decision) failureWorkflowName(name string) string {
+func (c *children) failureWorkflowName(name string) string {
 	if strings.HasPrefix(name, "$workflow.") {
 		name = "${" + name[1:] + "}"
 	}
-	return text(jsonv.NewObject("name", d.expressions.expand(expr.Compile(name), nil, "", "the failureWorkflow")), "name")
+	return text(jsonv.NewObject("name", c.d.expressions.expand(expr.Compile(name), nil, "", "the failureWorkflow")), "name")
 }
 
-func (d *Decision) wholeExecution() jsonv.Raw {
-	writer := render.NewWriter(d, &d.run)
+func (c *children) wholeExecution() jsonv.Raw {
+	writer := render.NewWriter(c.d, &c.d.run)
 	writer.Unmasked = true
 	const most = MaxPayloadBytes / 2
-	if tasks := d.Select(state.Select{Limit: maxFailedAttempts + 1}); len(tasks) <= maxFailedAttempts && render.Size(d, tasks, most) < most {
+	if tasks := c.d.Select(state.Select{Limit: maxFailedAttempts + 1}); len(tasks) <= maxFailedAttempts && render.Size(c.d, tasks, most) < most {
 		if whole := writer.Workflow(nil, tasks); len(whole) < most {
 			return whole
 		}
@@ -69,15 +69,15 @@ func (d *Decision) wholeExecution() jsonv.Raw {
 	return writer.Workflow(nil, nil)
 }
 
-func (d *Decision) noteFailureWorkflow(note string) {
-	output := d.payloads.object(d.run.Output)
+func (c *children) noteFailureWorkflow(note string) {
+	output := c.d.payloads.object(c.d.run.Output)
 	output.Set(failureWorkflowKey, note)
-	d.run.Output = state.Payload{Data: jsonv.Encode(output)}
+	c.d.run.Output = state.Payload{Data: jsonv.Encode(output)}
 }
 
-func (d *Decision) failureWorkflowRefused(report *state.Report) {
-	if text(d.Open(d.run.Output), failureWorkflowKey) == report.LaunchID {
-		d.noteFailureWorkflow(failureWorkflowError(report.Refusal))
+func (c *children) failureWorkflowRefused(report *state.Report) {
+	if text(c.d.Open(c.d.run.Output), failureWorkflowKey) == report.LaunchID {
+		c.noteFailureWorkflow(failureWorkflowError(report.Refusal))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// skillOperator is a failure boundary with one unit: the skill's tasks, in a plan of their own.
+// skillOperator is a failure boundary with one unit: the skill's tasks, in a plan of their own. It opens as a DAG does.
 type skillOperator struct{ dagOperator }
 
 func (skillOperator) act(d *Decision, t *state.Task, node *plan.Node) {

@@ -34,9 +34,9 @@ func (Unreserve) apply(d *Decision) error {
 	return nil
 }
 
-func (d *Decision) refuseIfReserved() error {
-	if d.Now < d.run.ReservedUntil {
-		return fault.Conflict("cannot reopen workflow %s: one of its sub-workflows is being reopened, so the work would be done twice", d.run.ID)
+func (r *reopening) refuseIfReserved() error {
+	if r.d.Now < r.d.run.ReservedUntil {
+		return fault.Conflict("cannot reopen workflow %s: one of its sub-workflows is being reopened, so the work would be done twice", r.d.run.ID)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (r Restart) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot restart workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	if err := d.refuseIfReserved(); err != nil {
+	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
 	next := d.plan()
@@ -69,7 +69,7 @@ func (r Rerun) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot rerun workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	if err := d.refuseIfReserved(); err != nil {
+	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
 	var target *state.Task

@@ -89,7 +89,7 @@ func (r Retry) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	if err := d.refuseIfReserved(); err != nil {
+	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
 	retriable := func(t *state.Task) bool { return t.Open() || isFinalFailure(t) && !d.boundaries.absorbed(t) }

@@ -35,7 +35,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	d.goPast(t)
 	d.markSettled(t)
 	d.notePassed(t)
-	d.wakeWaiters(t)
+	d.agenda.wakeWaiters(t)
 	d.boundaries.checkUnit(t)
 }
 
@@ -51,18 +51,18 @@ func (d *Decision) markSettled(t *state.Task) {
 }
 
 // wakeWaiters wakes the operators that wait for a task's last attempt.
-func (d *Decision) wakeWaiters(t *state.Task) {
+func (a *agenda) wakeWaiters(t *state.Task) {
 	if t.Forked() {
-		d.forks.childEnded(d.attempts.edit(d.attempts.get(t.Fork)), t)
+		a.d.forks.childEnded(a.d.attempts.edit(a.d.attempts.get(t.Fork)), t)
 	}
-	d.wakeJoins(t)
+	a.wakeJoins(t)
 	for _, pass := range t.Scope {
-		loop := d.attempts.edit(d.attempts.get(pass.Loop))
+		loop := a.d.attempts.edit(a.d.attempts.get(pass.Loop))
 		if answersFor(pass, t) && !t.Status.Successful() && loop.Loop.Failed == 0 {
 			loop.Loop.Failed = t.N
 		}
 		if loop.Loop.Unsettled == 0 {
-			d.agenda.wake(loop)
+			a.wake(loop)
 		}
 	}
 }
@@ -72,25 +72,25 @@ func answersFor(pass state.Pass, t *state.Task) bool {
 	return pass == t.Scope.Innermost() && t.Boundary < pass.Loop
 }
 
-func (d *Decision) wakeJoins(t *state.Task) {
-	p, outside := d.skills.planOf(t)
+func (a *agenda) wakeJoins(t *state.Task) {
+	p, outside := a.d.skills.planOf(t)
 	if !t.IsSkill() {
-		d.wakeJoinsOn(p, t.Ref, t.Scope, outside)
+		a.wakeJoinsOn(p, t.Ref, t.Scope, outside)
 	} else if after := t.Skill.Anchor.After; after != "" { // joins wait for the skills after their tasks
 		for _, ref := range p.Node(after).Endings() {
-			d.wakeJoinsOn(p, ref, t.Scope, 0)
+			a.wakeJoinsOn(p, ref, t.Scope, 0)
 		}
 	}
 }
 
 // wakeJoinsOn wakes the joins of a plan that wait for a ref in a scope, of which the first passes are outside the plan.
-func (d *Decision) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outside int) {
+func (a *agenda) wakeJoinsOn(p *plan.Plan, ref string, scope state.Scope, outside int) {
 	for _, join := range p.JoinsOn(ref) {
 		depth := outside + len(join.Loops)
-		if depth == outside || depth <= len(scope) && d.attempts.get(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
-			d.agenda.wake(graph.NewestIn(d, join.Ref, scope[:depth]))
+		if depth == outside || depth <= len(scope) && a.d.attempts.get(scope[depth-1].Loop).Ref == join.Loops[len(join.Loops)-1].Ref {
+			a.wake(graph.NewestIn(a.d, join.Ref, scope[:depth]))
 		} else {
-			d.agenda.wakeAll(join)
+			a.wakeAll(join)
 		}
 	}
 }

@@ -14,11 +14,11 @@ import (
 // skills are tasks that are added to a run under way. Each waits in the list of its anchor, the point before or after
 // a task where it runs, and starts as a SKILL attempt with a plan of its own. The rest of the decider calls on them only here:
 //
-//   - The flow: startAt as it comes to an anchor, goPast when a skill has ended, and startBeside for those without an anchor.
+//   - The flow: startAt as it comes to an anchor, goPast when a skill has ended, readyBeside and startBeside for those without one.
 //   - A new attempt: inheritKey and created. A failure: failAt and failed. The decision's end: finish.
 //   - What waits for skills: runAfter for joins; awaitedInUnit and mayStandIn for failure boundaries.
 //   - What a skill keeps private: planOf, secrets and lastOwn.
-//   - Reopening: outdated, renew and recount.
+//   - Reopening: outdated, renew and recount. The commands are in skill_add.go and rollout.go.
 type skills struct {
 	d *Decision
 	// counts is in the run's header.
