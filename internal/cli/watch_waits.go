@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -84,7 +84,7 @@ func waitOf(task *model.Task, address string) string {
 		return ""
 	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:
 		return fmt.Sprintf("%s makes attempt %d after %s", ref, task.RetryCount+1, time.Duration(task.CallbackAfterSeconds)*time.Second)
-	case plan.IsSystem(task.TaskType):
+	case kind.Of(task.TaskType).Class != kind.Worker:
 		return ""
 	case task.Domain != "":
 		return fmt.Sprintf("waiting for a worker to poll %s/api for the task type %q in the domain %q", address, task.TaskType, task.Domain)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -90,11 +91,11 @@ func (w *world) introduce(known *knownPlan) *plan.Plan {
 	return w.plans[known.Hash]
 }
 
-func (w *world) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
+func (w *world) Shape(task *model.WorkflowTask, kinds kind.Version) (*plan.Plan, error) {
 	if err := w.openView(); err != nil {
 		return nil, err
 	}
-	source, err := plan.FreezeShape(task, registry{w.ctx, w.view})
+	source, err := plan.FreezeShape(task, kinds, registry{w.ctx, w.view})
 	if err != nil {
 		return nil, err
 	}

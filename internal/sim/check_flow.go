@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -22,7 +23,7 @@ func keepsOrder(w *world, r *run) error {
 		}
 		node := w.oracle.plans[t.Plan].Node(t.Ref)
 		var awaited []string
-		if node.Before != nil && !node.Before.IsFork() && node.Before.Task.DecisionCases == nil {
+		if node.Before != nil && !node.Before.Is(kind.Fork) && node.Before.Task.DecisionCases == nil {
 			awaited = append(awaited, node.Before.Ref)
 		}
 		if node.Kind == model.TypeJoin && t.Status == model.TaskCompleted && t.WorkerID != overruler && !slices.Contains(r.Skipped, node.Before.Ref) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -94,7 +95,7 @@ func hasWayForward(w *world, r *run) error {
 			return fmt.Errorf("%s is not in its queue as it should be: %+v", describeTask(t), work)
 		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Pending && t.Child.ID == "":
 			return fmt.Errorf("nothing will start %s", describeTask(t))
-		case !node.IsJoin() && !node.IsLoop() && !node.IsKeeper():
+		case !node.Is(kind.Join | kind.Loop | kind.Boundary):
 			moving = true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -154,7 +155,7 @@ func skillsKeepOrder(w *world, r *run) error {
 			case last != nil && other.Ref == last.Ref && !other.Settled && !other.Branched:
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), describeTask(other))
 			case other.Type == model.TypeJoin && other.Status == model.TaskCompleted && other.WorkerID != overruler && r.Skipped == nil &&
-				slices.Contains(w.oracle.node(other).Task.JoinOn, anchor.After) && !last.IsSwitch():
+				slices.Contains(w.oracle.node(other).Task.JoinOn, anchor.After) && !last.Is(kind.Switch):
 				return fmt.Errorf("%s did not wait for %s", describeTask(other), describeTask(t))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/model"
@@ -73,7 +74,7 @@ var (
 			from := oneOf(w.random, r.tasks...)
 			request.ReRunFromTaskID = from.ID()
 			w.logf("the rerun is from %s", describeTask(from))
-			if !w.oracle.node(from).IsOperator() && w.chance(0.2) {
+			if w.oracle.node(from).Class != kind.Operator && w.chance(0.2) {
 				request.TaskInput = r.data(from.Input)
 			}
 			if r.ParentID != "" && w.chance(0.3) {

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -17,6 +16,8 @@ import (
 // The functions here name what only an admin may send, such as "an inline definition", or return "".
 
 const secretInCallback = "a callback that reads a secret"
+
+const unknownType = "unknown until it runs"
 
 // InStart judges a start request, but for its input. listed reports whether a URL is on the allow list.
 func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) string {
@@ -53,7 +54,8 @@ func InSkill(source []byte) string {
 		if err != nil {
 			return "a skill that cannot be judged"
 		}
-		if found := inTask(jsonv.NewDoc(encoded), plan.KindOf(task), []string{model.TypeSimple, model.TypeSetVariable}); found != "" {
+		taskType := kind.Latest().RunsAs(task).Type
+		if found := inTask(jsonv.NewDoc(encoded), taskType, taskType == model.TypeSimple || taskType == model.TypeSetVariable); found != "" {
 			return "a skill with " + found
 		}
 	}
@@ -82,11 +84,6 @@ func InAction(action model.EventAction) string {
 		found = cmp.Or(found, InData(payload))
 	}
 	return found
-}
-
-// inertInData are the kinds of task that a payload may describe: they run only what an admin has registered.
-var inertInData = []string{
-	model.TypeSimple, model.TypeSetVariable, model.TypeSubWorkflow, model.TypeWait, model.TypeHuman, model.TypeNoop, model.TypeJoin,
 }
 
 // InData judges any JSON for the tasks and definitions that a dynamic fork or a sub-workflow could take from it.
@@ -139,18 +136,18 @@ func inObject(object *jsonv.Object) string {
 	if callbacks, _ := object.Get("callbacks"); len(expr.SecretNames(callbacks)) > 0 {
 		return secretInCallback
 	}
-	var kind string
+	var taskType string
 	switch {
 	case has(object, "taskReferenceName"):
-		kind = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "name"))
+		taskType = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "name"))
 	case has(object, "referenceName"):
-		kind = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "taskName"))
+		taskType = kindOf(jsonv.Text(object, "type"), jsonv.Text(object, "taskName"))
 	case has(object, "forkTaskType") || has(object, "forkTaskName"):
-		kind = kindOf(jsonv.Text(object, "forkTaskType"), jsonv.Text(object, "forkTaskName"))
+		taskType = kindOf(jsonv.Text(object, "forkTaskType"), jsonv.Text(object, "forkTaskName"))
 	default:
 		return ""
 	}
-	return inTask(object, kind, inertInData)
+	return inTask(object, taskType, taskType != unknownType && kind.Of(taskType).Is(kind.Inert))
 }
 
 func describesDefinition(object *jsonv.Object) bool {
@@ -167,9 +164,9 @@ func describesDefinition(object *jsonv.Object) bool {
 	return len(destinations) > 0 && len(list) > 0 && has(list[0], "taskReferenceName")
 }
 
-func inTask(task any, kind string, inert []string) string {
-	if !slices.Contains(inert, kind) {
-		return fmt.Sprintf("a task of type %s", kind)
+func inTask(task any, taskType string, inert bool) string {
+	if !inert {
+		return fmt.Sprintf("a task of type %s", taskType)
 	}
 	definition, _ := jsonv.Member(task, "taskDefinition")
 	wanted, _ := jsonv.Member(definition, "runtimeMetadata")
@@ -182,9 +179,9 @@ func inTask(task any, kind string, inert []string) string {
 // kindOf follows the engine in running a SIMPLE task that is named HTTP as one.
 func kindOf(taskType, name string) string {
 	if strings.Contains(taskType, "${") || strings.Contains(name, "${") {
-		return "unknown until it runs"
+		return unknownType
 	}
-	return plan.KindOf(&model.WorkflowTask{Type: cmp.Or(strings.TrimSpace(taskType), model.TypeSimple), Name: name})
+	return kind.Latest().RunsAs(&model.WorkflowTask{Type: cmp.Or(strings.TrimSpace(taskType), model.TypeSimple), Name: name}).Type
 }
 
 func has(object any, key string) bool {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -97,11 +97,11 @@ func (c *comparison) list(at string, tasks []*model.WorkflowTask, inLoop bool) {
 }
 
 func branchPath(task *model.WorkflowTask, branch int) string {
-	switch {
-	case task.Type == model.TypeForkJoin:
-		return fmt.Sprintf(".forkTasks[%d]", branch)
-	case task.Type == model.TypeDoWhile:
-		return ".loopOver"
+	switch row := kind.Of(task.Type); {
+	case row.Is(kind.Fork):
+		return fmt.Sprintf(".%s[%d]", row.Lists, branch)
+	case row.Is(kind.Loop):
+		return "." + row.Lists
 	case branch < len(task.DecisionCases):
 		return ".decisionCases." + task.DecisionCases[branch].Value
 	default:
@@ -117,7 +117,7 @@ var (
 
 func (c *comparison) task(at string, task *model.WorkflowTask, inLoop bool) {
 	input := jsonv.NewDoc(task.InputParameters)
-	c.note(task.Type != model.TypeSimple && !plan.IsSystem(task.Type), at+".type",
+	c.note(task.Type != model.TypeSimple && kind.Of(task.Type).Class == kind.Worker, at+".type",
 		"the server does not run %s tasks, so this one waits for a worker that polls for that type", task.Type)
 	c.note(task.Type == model.TypeEvent && task.AsyncComplete, at, "publishes once; Conductor publishes again for as long as the task is open")
 	c.note(task.Type == model.TypeKafkaPublish, at, "fails if the message cannot be published; Conductor lets that pass")

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
@@ -20,7 +21,7 @@ type World interface {
 	Blob(id int64) (*jsonv.Doc, error)
 	Plan(hash string) (*plan.Plan, error)
 	// Shape freezes a task that is made up at run time, and sees that its plan is stored with the Change.
-	Shape(task *model.WorkflowTask) (*plan.Plan, error)
+	Shape(task *model.WorkflowTask, kinds kind.Version) (*plan.Plan, error)
 	// StorePlan sees that a plan is stored with the Change, and returns it as Plan will.
 	StorePlan(p *plan.Plan) (*plan.Plan, error)
 	TaskDef(name string) (*model.TaskDef, error)

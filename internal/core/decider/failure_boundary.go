@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -69,7 +70,7 @@ func (b *boundaries) underWay(boundary *state.Task, unit int) (attempts []*state
 	}
 	// No plan has the refs of a dynamic fork's children, and awaitedInUnit finds only the skills of one unit.
 	forks := slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Kind == model.TypeForkJoinDynamic })
-	hidesSkills := b.d.skills.mayStandIn(boundary) && (unit == 0 || slices.ContainsFunc(nodes, (*plan.Node).IsKeeper))
+	hidesSkills := b.d.skills.mayStandIn(boundary) && (unit == 0 || slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Is(kind.Boundary) }))
 	open := state.Select{After: boundary.N, Pass: scope.Key(), Under: len(scope) > 0}
 	if len(nodes) > 0 && !forks && !hidesSkills {
 		open.Refs = plan.Refs(nodes)
@@ -125,8 +126,8 @@ func (b *boundaries) awaitsJoin(t *state.Task) bool {
 	if t.Fork != 0 {
 		return false
 	}
-	for outer := b.d.flowNode(t).Parent; outer != nil && !outer.IsKeeper() && !outer.IsLoop(); outer = outer.Parent {
-		if outer.IsFork() {
+	for outer := b.d.flowNode(t).Parent; outer != nil && !outer.Is(kind.Boundary|kind.Loop); outer = outer.Parent {
+		if outer.Is(kind.Fork) {
 			join := graph.NewestIn(b.d, outer.Sibling.Ref, t.Scope)
 			return join != nil && !join.Settled
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -120,7 +121,7 @@ func (d *Decision) newAttempt(ref string, at position) *state.Task {
 
 // open starts an attempt whose input is set, after a delay in seconds if its kind honours one.
 func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
-	t.Type, t.DefName = node.RecordType(), node.DefName()
+	t.Type, t.DefName = node.AttemptType(), node.DefName()
 	t.Status, t.ScheduledTime, t.UpdateTime = model.TaskScheduled, d.Now, d.Now
 	if delay > 0 && honoursStartDelay(node) {
 		t.CallbackAfter = delay
@@ -142,7 +143,7 @@ func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 }
 
 func honoursStartDelay(node *plan.Node) bool {
-	return isQueued(node) || node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeStartWorkflow
+	return isQueued(node) || node.Is(kind.StartsRun)
 }
 
 func (d *Decision) delay(t *state.Task, millis int64) {

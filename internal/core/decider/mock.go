@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -11,7 +12,7 @@ import (
 
 // mocked reports whether a test stands in for a task that would otherwise reach outside the run.
 func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
-	return len(d.run.Mocked) > 0 && node.Kind != model.TypeSimple && (honoursStartDelay(node) || node.Kind == model.TypeEvent) &&
+	return len(d.run.Mocked) > 0 && (node.Class == kind.Outgoing || node.Is(kind.StartsRun|kind.Publishes)) &&
 		slices.ContainsFunc(d.run.Mocked, func(name string) bool { return IsNamed(t, name) })
 }
 

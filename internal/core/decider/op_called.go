@@ -7,16 +7,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	// OwnQueue starts the names of the queues that the server's own callers serve. No task type can spell it.
-	OwnQueue = "\x01"
-	// HTTPQueue holds HTTP tasks.
-	HTTPQueue = OwnQueue + model.TypeHTTP
-	// CallLeaseMillis is how long a call may go without a heartbeat before the same attempt is made again.
-	CallLeaseMillis = 9000
-)
+// CallLeaseMillis is how long a call may go without a heartbeat before the same attempt is made again.
+const CallLeaseMillis = 9000
 
-// calledTask, HTTP or KAFKA_PUBLISH, waits in a queue: the call itself never happens inside a decision.
+// calledTask, of any outgoing type, waits in a queue: the call itself never happens inside a decision.
 type calledTask struct{ ordinary }
 
 func (calledTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {

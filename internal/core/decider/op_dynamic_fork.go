@@ -104,7 +104,7 @@ func withChild(fan state.FanState, child *state.Task) state.FanState {
 
 // shape freezes a task that was made up at run time.
 func (d *Decision) shape(task *model.WorkflowTask) *plan.Plan {
-	shape, err := d.world.Shape(task)
+	shape, err := d.world.Shape(task, d.kinds())
 	if errors.Is(err, fault.ErrInvalid) {
 		abort("The task %.100q cannot run: %v", task.Name, err)
 	}

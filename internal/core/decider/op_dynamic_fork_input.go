@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -72,7 +73,7 @@ func (f *forks) childPerItem(fork *state.Task, node *plan.Node, items []any) *fo
 	input := f.d.Open(fork.Input)
 	workflow, taskType := text(input, "forkTaskWorkflow"), cmp.Or(text(input, "forkTaskType"), model.TypeSimple)
 	name := text(input, "forkTaskName")
-	if name == "" && plan.IsSystem(taskType) {
+	if name == "" && f.d.kinds().Of(taskType).Class != kind.Worker {
 		name = taskType
 	}
 	name = cmp.Or(name, fork.LocalRef())
@@ -152,10 +153,10 @@ func childTask(fields []byte) (*model.WorkflowTask, error) {
 }
 
 func keepFirstTasks(task *model.WorkflowTask) error {
-	if task.Type == model.TypeForEach || task.Type == model.TypeDAG {
+	if kind.Of(task.Type).Is(kind.Boundary) {
 		return errors.New("a forked task cannot be a FOR_EACH or a DAG: put it in a sub-workflow")
 	}
-	if len(task.JoinOn) > 0 && (task.Type == model.TypeJoin || task.Type == model.TypeExclusiveJoin) {
+	if len(task.JoinOn) > 0 && kind.Of(task.Type).Is(kind.Join) {
 		return errors.New("a forked task cannot join others")
 	}
 	lists := []*[]*model.WorkflowTask{&task.DefaultCase, &task.LoopOver}

@@ -13,12 +13,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// KafkaQueue holds KAFKA_PUBLISH tasks for the server's own callers.
-const KafkaQueue = OwnQueue + model.TypeKafkaPublish
-
-// EventQueue holds the EVENT tasks for one broker, so that one that is down holds up no other.
-func EventQueue(provider string) string { return OwnQueue + model.TypeEvent + ":" + provider }
-
 // eventTask publishes its output: through the outbox, or from a queue if a broker must take it.
 type eventTask struct{}
 

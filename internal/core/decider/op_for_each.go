@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
@@ -139,7 +140,7 @@ func (d *Decision) release(boundary, t *state.Task) {
 // FindForEach returns the FOR_EACH attempt with a name: the newest, if that has no pass suffixes.
 func FindForEach(source graph.Source, name string) (*state.Task, error) {
 	for _, selection := range interpretations(name) {
-		if t := graph.NewestOf(source, selection); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).IsKeeper() {
+		if t := graph.NewestOf(source, selection); t != nil && t.Type == model.TypeForEach && t.Status != model.TaskSkipped && graph.NodeOf(source, t).Is(kind.Boundary) {
 			return t, nil
 		}
 	}

@@ -3,6 +3,7 @@ package decider
 import (
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -41,7 +42,7 @@ func (d *Decision) chooseDomain(taskType string) string {
 
 // isQueued reports whether a task is always handed out, to a worker or to one of the server's own callers.
 func isQueued(node *plan.Node) bool {
-	return node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP || node.Kind == model.TypeKafkaPublish
+	return node.Class == kind.Worker || node.Class == kind.Outgoing
 }
 
 // queueOf is empty for an attempt that is not handed out.
@@ -49,14 +50,10 @@ func queueOf(t *state.Task, node *plan.Node) string {
 	switch {
 	case node.Kind == model.TypeSimple:
 		return QueueName(t.Type, t.Domain)
-	case node.Kind == model.TypeHTTP:
-		return HTTPQueue
-	case node.Kind == model.TypeKafkaPublish:
-		return KafkaQueue
 	case t.Provider != "":
-		return EventQueue(t.Provider)
+		return kind.EventQueue(t.Provider)
 	}
-	return ""
+	return node.Queue
 }
 
 // Queueing returns the queue that an attempt is handed out from, if any, and the limit that it is under there.

@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -20,8 +21,6 @@ type operator interface {
 var operators = map[string]operator{
 	model.TypeSimple:          workerTask{},
 	model.TypeDynamic:         workerTask{},
-	model.TypeHTTP:            calledTask{},
-	model.TypeKafkaPublish:    calledTask{},
 	model.TypeEvent:           eventTask{},
 	model.TypeSwitch:          switchOperator{},
 	model.TypeDecision:        decisionOperator{},
@@ -46,7 +45,12 @@ var operators = map[string]operator{
 	model.TypeJQ:              jqTask{},
 }
 
-func operatorOf(node *plan.Node) operator { return operators[node.Kind] }
+func operatorOf(node *plan.Node) operator {
+	if node.Class == kind.Outgoing {
+		return calledTask{}
+	}
+	return operators[node.Kind]
+}
 
 // ordinary has the defaults: its input is its parameters, and it acts as soon as it is due.
 type ordinary struct{}
@@ -76,3 +80,6 @@ type noopTask struct{ ordinary }
 func (noopTask) input(*Decision, *state.Task, *plan.Node) *jsonv.Object { return jsonv.NewObject() }
 
 func (noopTask) act(d *Decision, t *state.Task, _ *plan.Node) { d.succeed(t, nil) }
+
+// kinds is the version of the table that the run began under. Tasks that join it later see no newer type.
+func (d *Decision) kinds() kind.Version { return d.Plan(d.run.Plan).Kinds }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -81,7 +82,7 @@ func (s Skip) apply(d *Decision) error {
 	d.attempts.add(nil, t)
 	d.run.Skipped = append(slices.Clip(d.run.Skipped), s.Ref)
 	for _, other := range d.plan().Nodes {
-		if other.IsJoin() {
+		if other.Is(kind.Join) {
 			d.agenda.wakeAll(other)
 		}
 	}

@@ -1,6 +1,10 @@
 package decider
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/core/kind"
+)
 
 // typeMark stands before a task type that holds a colon, which would otherwise read as a domain's end. No name can hold it.
 const typeMark = ":\x01"
@@ -23,7 +27,7 @@ func PublicQueueName(taskType, domain string) string {
 
 // SplitQueue undoes QueueName. The server's own queues go by their task type, and have their broker as the domain.
 func SplitQueue(queue string) (taskType, domain string) {
-	if own, isOwn := strings.CutPrefix(queue, OwnQueue); isOwn {
+	if own, isOwn := strings.CutPrefix(queue, kind.OwnQueue); isOwn {
 		taskType, domain, _ = strings.Cut(own, ":")
 		return taskType, domain
 	}

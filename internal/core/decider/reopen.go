@@ -3,6 +3,7 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -48,7 +49,7 @@ func (r *reopening) reopen(alter func(attempts []*state.Task)) {
 	r.recount()
 }
 
-func waitsOnOthers(node *plan.Node) bool { return node.IsJoin() || node.IsLoop() || node.IsKeeper() }
+func waitsOnOthers(node *plan.Node) bool { return node.Is(kind.Join | kind.Loop | kind.Boundary) }
 
 // isFinalFailure reports whether an attempt is the unsuccessful last attempt of its task.
 func isFinalFailure(t *state.Task) bool { return !t.Open() && !t.Status.Successful() && !t.Retried }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -95,7 +96,7 @@ func (r *reopening) recountBoundaries(attempts []*state.Task) {
 		inside[t.Boundary] = append(inside[t.Boundary], t)
 	}
 	for _, boundary := range attempts {
-		if !boundary.Open() || !r.d.node(boundary).IsKeeper() {
+		if !boundary.Open() || !r.d.node(boundary).Is(kind.Boundary) {
 			continue
 		}
 		boundary = r.d.attempts.edit(boundary)

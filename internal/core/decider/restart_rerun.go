@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -169,7 +170,7 @@ func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 		t.Input = r.d.payloads.encode(overlay(r.d.payloads.object(t.Input), jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
 	case input != nil:
 		t.Input = state.Payload{Data: input}
-	case node.Kind == model.TypeSwitch || node.Kind == model.TypeDecision || node.Kind == model.TypeForkJoinDynamic || node.Kind == model.TypeForEach:
+	case node.Is(kind.Expands):
 		t.Input = r.d.payloads.encode(operatorOf(node).input(r.d, t, node), "the input of task "+t.Name())
 	}
 	t.Reruns, t.Checkpoint = r.d.run.Generation, nil // to a worker this is new work
@@ -194,7 +195,7 @@ func (r *reopening) planNode(t *state.Task) *plan.Node {
 func (r *reopening) enclosingJoins(t *state.Task) (joins []*plan.Node) {
 	climb := func(outer *plan.Node) {
 		for ; outer != nil; outer = outer.Parent {
-			if outer.IsFork() {
+			if outer.Is(kind.Fork) {
 				joins = append(joins, outer.Sibling)
 			}
 		}

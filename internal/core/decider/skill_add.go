@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -161,7 +162,7 @@ func whyInvalidIn(own *plan.Plan, id string, anchor state.SkillAnchor, tasks *pl
 	case anchor.Ref() == "":
 	case node == nil:
 		return fmt.Sprintf("workflow %s has no task with the reference name %.100q", name, anchor.Ref())
-	case anchor.After != "" && node.IsFork(), anchor.Before != "" && node.Before != nil && node.Before.IsFork():
+	case anchor.After != "" && node.Is(kind.Fork), anchor.Before != "" && node.Before != nil && node.Before.Is(kind.Fork):
 		return "the place " + anchor.Name() + " is between a fork and its JOIN"
 	}
 	if tasks != nil {
@@ -200,7 +201,8 @@ func (s *skills) accept(skill *Skill, current *state.Skill, sender state.Sender)
 		Arrival: s.counts.LastGiven + 1,
 	}
 	if !skill.Remove {
-		next.Plan, next.Order = must(s.d.world.StorePlan(skill.plan)).Hash, int64(skill.Order)
+		compiled := must(skill.plan.WithKinds(s.d.kinds()))
+		next.Plan, next.Order = must(s.d.world.StorePlan(compiled)).Hash, int64(skill.Order)
 	}
 	if current != nil {
 		next.Arrival, next.LastAnchor = current.Arrival, current.LastAnchor

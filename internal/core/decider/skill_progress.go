@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -30,7 +31,7 @@ func (p *progress) passed(anchor state.SkillAnchor) bool {
 		if p.skipped(outer) {
 			return true
 		}
-		if (outer.IsLoop() || outer.IsKeeper()) && isEmptied(p.attempt(outer)) {
+		if (outer.Is(kind.Loop | kind.Boundary)) && isEmptied(p.attempt(outer)) {
 			return true
 		}
 	}
@@ -116,9 +117,9 @@ func (p *progress) finished(node *plan.Node) bool {
 		return p.entered(node)
 	case !t.Branched:
 		return t.Final() && t.Halt == state.NotHalted
-	case node.IsSwitch():
+	case node.Is(kind.Switch):
 		return !slices.ContainsFunc(node.Branches, func(first *plan.Node) bool { return first != nil && !p.left(first.Last()) })
 	default:
-		return node.IsFork() && !t.Fan.Expanding
+		return node.Is(kind.Fork) && !t.Fan.Expanding
 	}
 }

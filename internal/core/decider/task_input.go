@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
@@ -41,7 +42,7 @@ func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 		params = nil
 	}
 	var taskID string
-	if knowsItsID(node) {
+	if !node.Is(kind.NoTaskID) {
 		taskID = t.ID()
 	}
 	var input *jsonv.Object
@@ -50,7 +51,7 @@ func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 	} else {
 		input = e.expand(params, t, taskID, "task "+t.Ref).(*jsonv.Object)
 	}
-	if node.Defaults == nil || !takesInputTemplate(node) {
+	if takesTemplate := isQueued(node) || node.Is(kind.Templated); node.Defaults == nil || !takesTemplate {
 		return input
 	}
 	evaluated := e.expand(node.Defaults, t, taskID, "the inputTemplate of task "+t.Ref)
@@ -65,22 +66,6 @@ func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 		input.Set(key, value)
 	}
 	return input
-}
-
-func knowsItsID(node *plan.Node) bool {
-	switch node.Kind {
-	case model.TypeSwitch, model.TypeDecision, model.TypeSetVariable, model.TypeSubWorkflow, model.TypeStartWorkflow:
-		return false
-	}
-	return !node.IsFork()
-}
-
-func takesInputTemplate(node *plan.Node) bool {
-	switch node.Kind {
-	case model.TypeDynamic, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeDoWhile:
-		return true
-	}
-	return isQueued(node)
 }
 
 // fillAbsent gives the absent and null keys of an input their defaults.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -69,7 +70,7 @@ func totalDeadline(t *state.Task, node *plan.Node) int64 {
 }
 
 func hasResponseTimeout(node *plan.Node) bool {
-	return node.Kind != model.TypeSubWorkflow && !node.IsJoin() && !node.IsKeeper() && !node.Task.AsyncComplete
+	return node.Kind != model.TypeSubWorkflow && !node.Is(kind.Join|kind.Boundary) && !node.Task.AsyncComplete
 }
 
 func (dl *deadlines) ofRun() int64 {
@@ -167,7 +168,7 @@ func (dl *deadlines) check(t *state.Task, node *plan.Node) {
 	dl.d.children.stop(t, "Parent task timed out with reason: "+t.Reason)
 	dl.d.finish(t, model.TaskTimedOut)
 	if endsRun {
-		if t.Boundary != 0 && node.IsKeeper() {
+		if t.Boundary != 0 && node.Is(kind.Boundary) {
 			dl.d.boundaries.haltWithin(t, 0, "")
 		}
 		dl.d.giveUp(t, model.WorkflowTimedOut, t.Reason)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
@@ -90,8 +91,8 @@ func (m *memory) Eval(request eval.Request) (jsonv.Raw, error) {
 
 func (m *memory) TryEval(request eval.Request) (jsonv.Raw, error) { return m.Eval(request) }
 
-func (m *memory) Shape(task *model.WorkflowTask) (*plan.Plan, error) {
-	return m.compile(plan.FreezeShape(task, m))
+func (m *memory) Shape(task *model.WorkflowTask, kinds kind.Version) (*plan.Plan, error) {
+	return m.compile(plan.FreezeShape(task, kinds, m))
 }
 
 func (m *memory) StorePlan(p *plan.Plan) (*plan.Plan, error) { return m.compile(p.Source, nil) }

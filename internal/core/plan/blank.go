@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/attacca-engine/attacca/model"
@@ -8,13 +9,9 @@ import (
 
 // Blank returns a plan of one worker task. It stands in for one that is gone, in a run that goes no further.
 var Blank = sync.OnceValue(func() *Plan {
-	task := &model.WorkflowTask{Name: "unknown", TaskReferenceName: "unknown", Type: model.TypeSimple}
-	source, err := FreezeShape(task, noRegistry{})
-	if err != nil {
-		panic(err)
-	}
-	blank, err := Compile(source)
-	if err != nil {
+	source, err := FreezeShape(&model.WorkflowTask{Name: "unknown", TaskReferenceName: "unknown", Type: model.TypeSimple}, 0, noRegistry{})
+	blank, invalid := Compile(source)
+	if err := cmp.Or(err, invalid); err != nil {
 		panic(err)
 	}
 	return blank

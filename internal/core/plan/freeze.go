@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -21,15 +22,17 @@ const maxEmbeddedBytes = 64 << 20
 
 // Freeze returns the source of a definition's plan.
 func Freeze(def *model.WorkflowDef, registry Registry) ([]byte, error) {
-	return freeze(def, registry, defaultTaskDef)
+	frozen, err := freeze(def, registry, defaultTaskDef)
+	return stamp(kind.Latest(), frozen), err
 }
 
 // FreezeShape returns the source of a plan of one task that was made up while a run was under way.
-// Such a task gets no default task definition.
-func FreezeShape(task *model.WorkflowTask, registry Registry) ([]byte, error) {
+// Such a task gets no default task definition, and sees the kinds of its run.
+func FreezeShape(task *model.WorkflowTask, kinds kind.Version, registry Registry) ([]byte, error) {
 	def := model.NewWorkflowDef()
 	def.Tasks = []*model.WorkflowTask{task}
-	return freeze(def, registry, func(*model.WorkflowTask) *model.TaskDef { return nil })
+	frozen, err := freeze(def, registry, func(*model.WorkflowTask) *model.TaskDef { return nil })
+	return stamp(kinds, frozen), err
 }
 
 func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model.WorkflowTask) *model.TaskDef) ([]byte, error) {

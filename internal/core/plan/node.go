@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -18,7 +19,11 @@ type Node struct {
 	Def *model.TaskDef
 	Ref string
 	// Kind is the type that the task runs as. Every task for a worker is model.TypeSimple.
-	Kind string
+	Kind  string
+	Class kind.Class
+	kind.Traits
+	// Queue is set for an outgoing task.
+	Queue string
 
 	Parent          *Node
 	Before, Sibling *Node
@@ -30,7 +35,7 @@ type Node struct {
 	Loops []*Node
 	// Body lists the refs whose nearest loop this is.
 	Body []string
-	// Units are a keeper's, one for each of its Branches.
+	// Units are a failure boundary's, one for each of its Branches.
 	Units []*Unit
 
 	Params *expr.Template
@@ -46,43 +51,20 @@ type Node struct {
 	order, end, listEnd int
 }
 
-var (
-	operators = []string{
-		model.TypeSwitch, model.TypeDecision, model.TypeForkJoin, model.TypeForkJoinDynamic,
-		model.TypeJoin, model.TypeExclusiveJoin, model.TypeDoWhile, model.TypeDynamic, model.TypeForEach, model.TypeDAG,
-	}
-	systemTasks = []string{
-		model.TypeSubWorkflow, model.TypeStartWorkflow, model.TypeWait, model.TypeHuman, model.TypeSetVariable,
-		model.TypeTerminate, model.TypeNoop, model.TypeInline, model.TypeLambda, model.TypeJQ, model.TypeHTTP,
-		model.TypeEvent, model.TypeKafkaPublish, model.TypePull,
-	}
-	noDefinition = &model.TaskDef{RateLimitFrequencyInSeconds: 1}
-)
-
-// IsSystem reports whether the server itself runs tasks of a type.
-func IsSystem(taskType string) bool {
-	return slices.Contains(operators, taskType) || slices.Contains(systemTasks, taskType)
-}
-
-// KindOf returns the type that a task runs as, which is SIMPLE for any worker task.
-func KindOf(task *model.WorkflowTask) string {
-	switch {
-	case IsSystem(task.Type):
-		return task.Type
-	case task.Type == model.TypeSimple && slices.Contains(systemTasks, task.Name):
-		return task.Name
-	}
-	return model.TypeSimple
-}
+var noDefinition = &model.TaskDef{RateLimitFrequencyInSeconds: 1}
 
 func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
+	row := p.Kinds.RunsAs(task)
+	if p.IsSkill && parent == nil {
+		row = kind.Skill
+	}
 	n := &Node{
-		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: KindOf(task),
+		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: row.Type, Class: row.Class, Traits: row.Traits,
 		Parent: parent, Params: template(task.InputParameters), order: len(p.Nodes),
 		JSON: encodeOnce(task), DefJSON: encodeOnce(task.TaskDefinition),
 	}
-	if p.IsSkill && parent == nil {
-		n.Kind = model.TypeSkill
+	if n.Class == kind.Outgoing {
+		n.Queue = row.Queue()
 	}
 	if n.Def == nil {
 		n.Def = noDefinition
@@ -119,10 +101,10 @@ func (n *Node) link() {
 		loop := n.Loops[len(n.Loops)-1]
 		loop.Body = append(loop.Body, n.Ref)
 	}
-	if n.IsKeeper() {
+	if n.Is(kind.Boundary) {
 		n.linkUnits()
 	}
-	if !n.IsJoin() {
+	if !n.Is(kind.Join) {
 		return
 	}
 	for _, ref := range slices.Concat(n.Task.JoinOn, n.Task.DefaultExclusiveJoinTask) {
@@ -147,19 +129,6 @@ func (n *Node) Awaits(ref string) (awaited string, depth int) {
 		return other.Loops[depth].Ref, depth
 	}
 	return ref, depth
-}
-
-// IsJoin reports whether the task waits for others by name.
-func (n *Node) IsJoin() bool { return n.Kind == model.TypeJoin || n.Kind == model.TypeExclusiveJoin }
-
-// IsFork reports whether the task is either kind of fork.
-func (n *Node) IsFork() bool {
-	return n.Kind == model.TypeForkJoin || n.Kind == model.TypeForkJoinDynamic
-}
-
-// IsOperator reports whether the task only steers the flow.
-func (n *Node) IsOperator() bool {
-	return slices.Contains(operators, n.Kind) || n.Kind == model.TypeSkill
 }
 
 // Contains reports whether other stands inside the task, at any depth.
@@ -189,10 +158,10 @@ func Refs(nodes []*Node) []string {
 	return refs
 }
 
-// RecordType is the taskType of the task's records.
-func (n *Node) RecordType() string {
+// AttemptType is the taskType of the task's attempts.
+func (n *Node) AttemptType() string {
 	switch {
-	case n.IsFork():
+	case n.Is(kind.Fork):
 		return model.TypeFork
 	case n.Task.Type == model.TypeSimple:
 		return n.Task.Name
@@ -200,10 +169,10 @@ func (n *Node) RecordType() string {
 	return n.Task.Type
 }
 
-// DefName is the taskDefName of the task's records.
+// DefName is the taskDefName of the task's attempts.
 func (n *Node) DefName() string {
-	if n.IsOperator() && !n.IsLoop() && !n.IsKeeper() {
-		return n.RecordType()
+	if n.Class == kind.Operator && !n.Is(kind.Loop|kind.Boundary) {
+		return n.AttemptType()
 	}
 	return n.Task.Name
 }
@@ -211,7 +180,7 @@ func (n *Node) DefName() string {
 // Retries is how many automatic retries the task gets.
 func (n *Node) Retries() int {
 	switch {
-	case n.IsOperator() || n.Task.TaskDefinition == nil:
+	case n.Class == kind.Operator || n.Task.TaskDefinition == nil:
 		return 0
 	case n.Task.RetryCount != nil:
 		return *n.Task.RetryCount
@@ -227,11 +196,10 @@ func (n *Node) lists() [][]*model.WorkflowTask {
 	return n.Task.Children()
 }
 
-// IsSwitch reports whether the task is either kind of switch.
-func (n *Node) IsSwitch() bool { return n.Kind == model.TypeSwitch || n.Kind == model.TypeDecision }
-
 // EndsCase reports whether the task is the last of a switch's case, so that the switch ends with it.
-func (n *Node) EndsCase() bool { return n.Sibling == nil && n.Parent != nil && n.Parent.IsSwitch() }
+func (n *Node) EndsCase() bool {
+	return n.Sibling == nil && n.Parent != nil && n.Parent.Is(kind.Switch)
+}
 
 // Last returns the last task of the list that the task is in.
 func (n *Node) Last() *Node {
@@ -244,7 +212,7 @@ func (n *Node) Last() *Node {
 // Endings lists the refs whose end may be the task's: its own and, for a switch, those that end its cases.
 func (n *Node) Endings() []string {
 	var refs []string
-	if n.IsSwitch() {
+	if n.Is(kind.Switch) {
 		for _, first := range n.Branches {
 			refs = append(refs, tails(first)...)
 		}

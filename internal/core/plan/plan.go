@@ -1,11 +1,13 @@
 // Package plan compiles a definition to the immutable form that runs point at.
 //
-// A plan is stored as its Source: the definition with its task definitions and sub-workflow versions frozen in.
-// Compiling that source again, in any later release, must give the same flow.
+// A plan is stored as its Source: the definition with its task definitions and sub-workflow versions frozen in,
+// and stamped with the version of the table of kinds. Freeze makes a source, Hash names it, and Compile turns it into
+// linked Nodes. Compiling it again, in any later release, must give the same flow, and the goldens in testdata check that.
 package plan
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -13,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -26,7 +29,10 @@ const MaxNameBytes = 1024
 type Plan struct {
 	Hash   string
 	Source []byte
-	// Shown is the Source as a run shows it: without the credentials of callbacks.
+	// Kinds is the Source's stamp, and Frozen is the Source without it.
+	Kinds  kind.Version
+	Frozen []byte
+	// Shown is Frozen as a run shows it: without the credentials of callbacks.
 	Shown []byte
 	Def   *model.WorkflowDef
 	// First is nil if there are no tasks.
@@ -52,11 +58,12 @@ func Hash(source []byte) string {
 
 // Compile builds the plan of a frozen definition. It refuses only what no run could follow.
 func Compile(source []byte) (*Plan, error) {
+	kinds, frozen, err := unstamp(source)
 	p := &Plan{
-		Hash: Hash(source), Source: source, Shown: conceal.JSON(source), Def: model.NewWorkflowDef(),
+		Hash: Hash(source), Source: source, Kinds: kinds, Frozen: frozen, Shown: conceal.JSON(frozen), Def: model.NewWorkflowDef(),
 		byRef: map[string]*Node{}, joinsOn: map[string][]*Node{},
 	}
-	if err := p.decode(); err != nil {
+	if err := cmp.Or(err, p.decode()); err != nil {
 		return nil, fmt.Errorf("read plan %s: %w", p.Hash, err)
 	}
 	if err := CheckName("the workflow's name", p.Def.Name); err != nil {
@@ -103,7 +110,7 @@ func CheckName(what, name string) error {
 func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) {
 	var list, loops []*Node
 	if parent != nil {
-		if loops = parent.Loops; parent.IsLoop() {
+		if loops = parent.Loops; parent.Is(kind.Loop) {
 			loops = append(slices.Clip(loops), parent)
 		}
 	}

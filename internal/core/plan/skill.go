@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -21,29 +22,29 @@ const skillSourceStart = `{"skill":`
 func FreezeSkill(skill *model.Skill, registry Registry) ([]byte, error) {
 	def := model.NewWorkflowDef()
 	def.Name, def.Tasks = skill.ID, skill.Tasks
-	frozen, err := Freeze(def, registry)
+	frozen, err := freeze(def, registry, defaultTaskDef)
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, `%s%s,"optional":%t}`, skillSourceStart, frozen, skill.Optional), nil
+	return stamp(kind.Latest(), fmt.Appendf(nil, `%s%s,"optional":%t}`, skillSourceStart, frozen, skill.Optional)), nil
 }
 
 // SkillTasks returns the tasks of a skill's plan under the refs that they were sent with.
 func (p *Plan) SkillTasks() ([]*model.WorkflowTask, error) {
 	var source skillSource
-	if err := wire.DecodeStored(p.Source, &source); err != nil {
+	if err := wire.DecodeStored(p.Frozen, &source); err != nil {
 		return nil, err
 	}
 	return source.Skill.Tasks, nil
 }
 
-// decode sets Def from the Source.
+// decode sets Def from Frozen.
 func (p *Plan) decode() error {
-	if p.IsSkill = bytes.HasPrefix(p.Source, []byte(skillSourceStart)); !p.IsSkill {
-		return wire.DecodeStored(p.Source, p.Def)
+	if p.IsSkill = bytes.HasPrefix(p.Frozen, []byte(skillSourceStart)); !p.IsSkill {
+		return wire.DecodeStored(p.Frozen, p.Def)
 	}
 	source := skillSource{Skill: p.Def}
-	if err := wire.DecodeStored(p.Source, &source); err != nil {
+	if err := wire.DecodeStored(p.Frozen, &source); err != nil {
 		return err
 	}
 	p.Def = source.Skill

@@ -3,10 +3,11 @@ package plan
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Unit is what a keeper, a FOR_EACH, a DAG or a SKILL, runs as one: its body, one of its members, or its tasks.
+// Unit is what a failure ends, inside a failure boundary: the body of a FOR_EACH, a member of a DAG, or the tasks of a SKILL.
 type Unit struct {
 	First *Node
 	// Nodes lists its tasks, at any depth.
@@ -23,14 +24,6 @@ type Unit struct {
 func (u *Unit) Level() []string {
 	return Refs(slices.DeleteFunc(slices.Clone(u.Nodes), func(n *Node) bool { return len(n.Loops) > len(u.First.Loops) }))
 }
-
-// IsKeeper reports whether a failure inside the task ends only a part of it.
-func (n *Node) IsKeeper() bool {
-	return n.Kind == model.TypeForEach || n.Kind == model.TypeDAG || n.Kind == model.TypeSkill
-}
-
-// IsLoop reports whether the records inside the task carry a pass.
-func (n *Node) IsLoop() bool { return n.Kind == model.TypeDoWhile || n.Kind == model.TypeForEach }
 
 // Namespace is how many of the task's Loops lead to its innermost FOR_EACH, whose batch its ref belongs to.
 func (n *Node) Namespace() int {
@@ -55,7 +48,7 @@ func (n *Node) linkUnits() {
 			continue
 		}
 		unit.Nodes = n.Plan.Nodes[first.order:first.listEnd]
-		unit.Flat = !slices.ContainsFunc(unit.Nodes, func(inner *Node) bool { return inner.IsOperator() || inner.Task.Permissive })
+		unit.Flat = !slices.ContainsFunc(unit.Nodes, func(inner *Node) bool { return inner.Class == kind.Operator || inner.Task.Permissive })
 		for _, ref := range first.Task.DependsOn {
 			unit.Needs = append(unit.Needs, position[ref]-1)
 		}

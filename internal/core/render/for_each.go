@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -21,21 +22,20 @@ const (
 )
 
 func activityOfTask(source graph.Source, t *state.Task) activity {
+	node := graph.NodeOf(source, t)
+	hasQueue := node.Class == kind.Worker || node.Class == kind.Outgoing || node.Is(kind.Publishes)
 	switch {
 	case t.Deferred:
 		return waiting
 	case t.Delayed && t.RetryCount > 0 && t.StartTime == 0:
 		return inBackoff
-	case t.Delayed, t.Called, !slices.Contains(claimedKinds, graph.NodeOf(source, t).Kind):
+	case t.Delayed, t.Called, !hasQueue:
 		return waiting
 	case t.Status == model.TaskScheduled:
 		return queued
 	}
 	return claimed
 }
-
-// claimedKinds are the tasks that go through a queue.
-var claimedKinds = []string{model.TypeSimple, model.TypeHTTP, model.TypeEvent, model.TypeKafkaPublish}
 
 // activityOf tells apart the running batches of a FOR_EACH, and groups the reasons of those in backoff.
 func activityOf(source graph.Source, each *state.Task) (counts model.BatchActivity, retrying []model.BatchError) {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -40,7 +41,7 @@ func (o *outline) unordered(target, reader *step) *step {
 	}
 	parallel := a.parent
 	switch {
-	case a.branch != b.branch && parallel.isSwitch():
+	case a.branch != b.branch && parallel.kind.Is(kind.Switch):
 		return nil
 	case a.branch != b.branch:
 		loop := reader.within(model.TypeDoWhile)
@@ -89,7 +90,7 @@ func (o *outline) awaits(reader, target *step) bool {
 			queue = append(queue, event{e.previous, true})
 		} else {
 			// A join can name a task of only one case, and is taken to mean whichever case runs.
-			queue = append(queue, event{e.parent, e.parent != nil && e.parent.isSwitch() && !e.parent.contains(reader)})
+			queue = append(queue, event{e.parent, e.parent != nil && e.parent.kind.Is(kind.Switch) && !e.parent.contains(reader)})
 		}
 		after(e.task.DependsOn)
 		if e.ended && e.task.Type != model.TypeForkJoin {
@@ -110,7 +111,7 @@ func mayPrecede(target, reader *step) bool {
 	if loop := reader.repeatedBy(); loop != nil && loop == target.repeatedBy() {
 		return true
 	}
-	if reader.parent == target && reader.index == 0 && target.isSwitch() { // the two are created together
+	if reader.parent == target && reader.index == 0 && target.kind.Is(kind.Switch) { // the two are created together
 		return false
 	}
 	a, b := meet(target, reader)
@@ -120,7 +121,7 @@ func mayPrecede(target, reader *step) bool {
 	case a.branch == b.branch:
 		return a.index < b.index
 	}
-	return !a.parent.isSwitch()
+	return !a.parent.kind.Is(kind.Switch)
 }
 
 // meet climbs from two steps to the ones that have the same parent. They are equal if one step contains the other.

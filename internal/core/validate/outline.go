@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -24,6 +25,7 @@ type outline struct {
 // step is a task and where it stands.
 type step struct {
 	task     *model.WorkflowTask
+	kind     *kind.Kind
 	at       *path
 	parent   *step
 	loop     *step // the outermost DO_WHILE around it
@@ -45,7 +47,7 @@ func outlineOf(def *model.WorkflowDef, at *path, options Options) *outline {
 func (o *outline) addList(shared step, at *path) {
 	for i, task := range shared.siblings {
 		s := new(shared)
-		s.task, s.at, s.index = task, at.index(i), i
+		s.task, s.kind, s.at, s.index = task, kind.Of(task.Type), at.index(i), i
 		if s.parent != nil && s.parent.task.Type == model.TypeDAG { // each member is a list of its own
 			s.at = at.index(s.branch)
 		}
@@ -63,15 +65,13 @@ func (o *outline) addList(shared step, at *path) {
 	}
 }
 
-// branchPath is the place of one of the lists that WorkflowTask.Children returns.
+// branchPath is the path of one of the lists that WorkflowTask.Children returns.
 func (s *step) branchPath(branch int) *path {
 	switch {
-	case s.task.Type == model.TypeForkJoin:
-		return s.at.field("forkTasks").index(branch)
-	case s.task.Type == model.TypeDoWhile || s.task.Type == model.TypeForEach:
-		return s.at.field("loopOver")
-	case s.task.Type == model.TypeDAG:
-		return s.at.field("tasks")
+	case s.kind.Is(kind.Fork):
+		return s.at.field(s.kind.Lists).index(branch)
+	case s.kind.Lists != "":
+		return s.at.field(s.kind.Lists)
 	case branch < len(s.task.DecisionCases):
 		return s.at.field("decisionCases").field(s.task.DecisionCases[branch].Value)
 	}
@@ -109,10 +109,6 @@ func (s *step) within(taskType string) *step {
 		outer = outer.parent
 	}
 	return outer
-}
-
-func (s *step) isSwitch() bool {
-	return s.task.Type == model.TypeSwitch || s.task.Type == model.TypeDecision
 }
 
 // inline returns the outline of the sub-workflow that s defines in place, if any.

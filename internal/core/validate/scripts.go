@@ -17,12 +17,9 @@ func (o *outline) warnOfScripts(r *report, s *step) {
 	task := s.task
 	_, evaluator := o.evaluator(s)
 	switch {
-	case task.Type == model.TypeInline && isJavaScript(evaluator):
-		o.warnOfInputScript(r, s, "expression", eval.JavaScript)
-	case task.Type == model.TypeLambda:
-		o.warnOfInputScript(r, s, "scriptExpression", eval.Function)
-	case task.Type == model.TypeJQ:
-		o.warnOfInputScript(r, s, "queryExpression", eval.JQ)
+	case task.Type == model.TypeInline && !isJavaScript(evaluator):
+	case s.kind.Script != "":
+		o.warnOfInputScript(r, s, s.kind.Script, s.kind.Language)
 	case task.Type == model.TypeDoWhile:
 		o.warnOfCondition(r, s, "loopCondition", model.Value(task.LoopCondition), true)
 	case task.Type == model.TypeSwitch && evaluator == "value-param":

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -29,7 +30,7 @@ func Skill(skill *model.Skill, options Options) fault.Violations {
 		return r.found
 	}
 	if skill.Before != "" && skill.After != "" {
-		r.add(field("after"), "a skill has one place: give before or after, not both")
+		r.add(field("after"), "a skill has one anchor: give before or after, not both")
 	}
 	if len(skill.Tasks) == 0 {
 		r.add(field("tasks"), "a skill needs at least one task")
@@ -60,11 +61,10 @@ func outlineOfSkill(skill *model.Skill, options Options) *outline {
 
 // checkJoining refuses what a definition is only warned of, since a skill that cannot end would strand a healthy run.
 func (o *outline) checkJoining(r *report, s *step) {
-	isFork := s.task.Type == model.TypeForkJoin || s.task.Type == model.TypeForkJoinDynamic
-	if isFork && s.neighbourType(1) != model.TypeJoin {
+	if s.kind.Is(kind.Fork) && s.neighbourType(1) != model.TypeJoin {
 		r.add(s.at, "fork %.80q must be followed by a JOIN", s.task.TaskReferenceName)
 	}
-	if o.dynamic || s.task.Type != model.TypeJoin && s.task.Type != model.TypeExclusiveJoin {
+	if o.dynamic || !s.kind.Is(kind.Join) {
 		return
 	}
 	for i, ref := range s.task.JoinOn {

@@ -152,7 +152,7 @@ func (o *outline) checkSupported(r *report) {
 		if s.task.Type == "" {
 			r.add(s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
 		}
-		checkKeeper(r, s)
+		o.checkBoundary(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)
 			r.references(s.at.field("taskDefinition"), def.InputSchema, def.OutputSchema, o.options)

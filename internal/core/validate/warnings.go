@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -82,7 +82,7 @@ func (o *outline) warnOfTask(r *report, s *step) {
 		o.warnOfUnreachable(r, s, "joinOn", task.JoinOn)
 		o.warnOfUnreachable(r, s, "defaultExclusiveJoinTask", task.DefaultExclusiveJoinTask)
 	}
-	if task.Type != model.TypeSimple && !plan.IsSystem(task.Type) {
+	if task.Type != model.TypeSimple && s.kind.Class == kind.Worker {
 		r.add(s.at.field("type"), "the server does not run %.80q tasks itself, so this one needs a worker that polls for that type", task.Type)
 	}
 	if at, name := o.evaluator(s); name != "" && !strings.Contains(name, "${") && !slices.Contains(evaluators, name) {
@@ -126,7 +126,7 @@ func (o *outline) warnOfUnreachable(r *report, s *step, key string, refs []strin
 func inAnotherCase(target, join *step) bool {
 	top, _ := meet(target, join)
 	for ; target != top; target = target.parent {
-		if target.parent.isSwitch() {
+		if target.parent.kind.Is(kind.Switch) {
 			return true
 		}
 	}

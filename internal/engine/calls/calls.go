@@ -12,6 +12,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
@@ -19,7 +20,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
-	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -72,12 +72,12 @@ func New(registry task.Registry, host Host) *Runner {
 		r.workers = append(r.workers, &worker{claim, call, slots{size: outbound.MaxCalls(), freed: make(chan struct{}, 1)}})
 	}
 	for _, taskType := range slices.Sorted(maps.Keys(registry)) {
-		if taskType != model.TypeEvent {
-			serve(store.Claim{Queue: decider.OwnQueue + taskType, TaskType: taskType}, registry[taskType])
+		if row := kind.Of(taskType); !row.Is(kind.Publishes) {
+			serve(store.Claim{Queue: row.Queue(), TaskType: taskType}, registry[taskType])
 			continue
 		}
 		for _, provider := range eventname.Brokers {
-			serve(store.Claim{Queue: decider.EventQueue(provider)}, registry[taskType])
+			serve(store.Claim{Queue: kind.EventQueue(provider)}, registry[taskType])
 		}
 	}
 	return r

@@ -7,7 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -24,7 +24,7 @@ func OpenTasksOf(taskType string, start, size int) store.Search[state.Task] {
 
 // Requeue offers every open worker task of a type again, and counts them.
 func (qs *Queues) Requeue(ctx context.Context, taskType string) (int, error) {
-	if plan.IsSystem(taskType) {
+	if kind.Of(taskType).Class != kind.Worker {
 		return 0, nil
 	}
 	// All are listed before any is released, or a task that is claimed again at once would be released twice.

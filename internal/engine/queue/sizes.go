@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 )
 
 // Size counts the tasks that wait in a queue, and those that workers have claimed.
@@ -17,7 +18,7 @@ func (qs *Queues) QueueSizes(ctx context.Context, queues ...string) (map[string]
 	var asked []string // all of them, if a colon leaves open which are meant
 	if !slices.ContainsFunc(queues, func(name string) bool { return strings.Contains(name, ":") }) {
 		for _, name := range queues {
-			asked = append(asked, name, decider.OwnQueue+name)
+			asked = append(asked, name, kind.OwnQueue+name)
 		}
 	}
 	stored, err := qs.store.QueueSizes(ctx, asked...)
@@ -32,7 +33,7 @@ func (qs *Queues) QueueSizes(ctx context.Context, queues ...string) (map[string]
 
 // QueueSize counts one queue, also if another has the same name.
 func (qs *Queues) QueueSize(ctx context.Context, taskType, domain string) (total Size, err error) {
-	sizes, err := qs.store.QueueSizes(ctx, decider.QueueName(taskType, domain), decider.OwnQueue+decider.PublicQueueName(taskType, domain))
+	sizes, err := qs.store.QueueSizes(ctx, decider.QueueName(taskType, domain), kind.OwnQueue+decider.PublicQueueName(taskType, domain))
 	for _, size := range sizes {
 		total.Waiting, total.Held = total.Waiting+size.Waiting, total.Held+size.Held
 	}
@@ -40,7 +41,7 @@ func (qs *Queues) QueueSize(ctx context.Context, taskType, domain string) (total
 }
 
 func publicName(queue string) string {
-	if own, isOwn := strings.CutPrefix(queue, decider.OwnQueue); isOwn {
+	if own, isOwn := strings.CutPrefix(queue, kind.OwnQueue); isOwn {
 		return own
 	}
 	return decider.PublicQueueName(decider.SplitQueue(queue))

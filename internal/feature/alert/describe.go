@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -63,15 +64,15 @@ func innermost(source graph.Source, selection state.Select) *state.Task {
 			continue
 		}
 		node := graph.NodeOf(source, t)
-		if !node.IsOperator() {
+		if node.Class != kind.Operator {
 			return t
 		}
 		within := failuresAfter(t.N)
-		if node.IsJoin() { // what it waits for may be older
+		if node.Is(kind.Join) { // what it waits for may be older
 			within.After = 0
 		}
 		for _, inner := range source.Select(within) {
-			if !inner.Retried && !graph.NodeOf(source, inner).IsOperator() {
+			if !inner.Retried && graph.NodeOf(source, inner).Class != kind.Operator {
 				return inner
 			}
 		}

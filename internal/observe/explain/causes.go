@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -36,11 +37,11 @@ func (s *survey) waitOf(source graph.Source, run *state.Run, t *state.Task) (wai
 		return s.waitInQueue(t, queue, limit)
 	case scheduled && t.Delayed:
 		return s.backoff(t), nil
-	case t.Called, queue != "" && node.Kind == model.TypeSimple && node.Task.AsyncComplete:
+	case t.Called, queue != "" && node.Class == kind.Worker && node.Task.AsyncComplete:
 		return because(model.CauseSignal, "it is asyncComplete, and ends when it is updated from outside"), nil
 	case queue != "":
 		return s.running(t, node), nil
-	case t.Pending && run.Status == model.WorkflowPaused && !node.IsOperator():
+	case t.Pending && run.Status == model.WorkflowPaused && node.Class != kind.Operator:
 		return because(model.CausePaused, "the server runs it once the run is resumed"), nil
 	case t.Child.ID != "":
 		return waitForChild(t), nil
@@ -66,7 +67,7 @@ func (q *queues) backoff(t *state.Task) wait {
 }
 
 func (s *survey) running(t *state.Task, node *plan.Node) wait {
-	if node.Kind != model.TypeSimple {
+	if node.Class != kind.Worker {
 		return because(model.CauseRunning, "the server on %q began its call %s ago", t.WorkerID, span(s.now-t.StartTime))
 	}
 	return because(model.CauseRunning, "the worker %q has it; it began %s ago, and was last heard of %s ago",

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -67,7 +67,7 @@ func (q *queues) waitInQueue(t *state.Task, queue string, limit state.Limit) (wa
 	case limit.PerWindow > 0 && use.HandedOut >= limit.PerWindow:
 		return because(model.CauseLimit, "the rate limit of %s is %d in %s, and is used up",
 			limit.Name, limit.PerWindow, span(limit.WindowMillis)).ending(use.OldestHandout + limit.WindowMillis), nil
-	case strings.HasPrefix(queue, decider.OwnQueue):
+	case strings.HasPrefix(queue, kind.OwnQueue):
 		return because(model.CauseQueued, "it has waited %s for the server to make its call", waited), nil
 	}
 	last, err := q.lastPoll(t)

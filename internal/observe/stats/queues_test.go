@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -19,7 +19,7 @@ func TestAWorkersQueueThatIsNamedLikeTheServersOwnIsAddedToIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	start := storetest.Start(1, storetest.Ready(decider.HTTPQueue), storetest.Ready(model.TypeHTTP))
+	start := storetest.Start(1, storetest.Ready(kind.Of(model.TypeHTTP).Queue()), storetest.Ready(model.TypeHTTP))
 	for _, write := range start.Tasks {
 		write.After.Type = model.TypeHTTP
 	}

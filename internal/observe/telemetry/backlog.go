@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -62,7 +62,7 @@ func (b backlog) Collect(collected chan<- prometheus.Metric) {
 		gauge(queueTasks, float64(queue.Held), queue.TaskType, queue.Domain, "held")
 		gauge(queueOldest, seconds(queue.OldestMillis), queue.TaskType, queue.Domain)
 		gauge(queuePaused, oneIf(queue.Paused), queue.TaskType, queue.Domain)
-		if queue.TaskType != otherName && !plan.IsSystem(queue.TaskType) {
+		if queue.TaskType != otherName && kind.Of(queue.TaskType).Class == kind.Worker {
 			gauge(queuePolled, seconds(queue.LastPoll), queue.TaskType, queue.Domain)
 		}
 	}
