@@ -37,7 +37,7 @@ linters:
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/access, desc: imports point down }
         feature:
-          files: ["**/internal/{observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!**/internal/observe/telemetry/**", "!$test"]
+          files: ["**/internal/{observe,route,view,engine,task,broker,script,catalog,store,core,lang,base}/**", "!$test"]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal/feature, desc: imports point down }
         observe:

@@ -104,3 +104,12 @@ func (c *Catalog) ValidateSkills(ctx context.Context, skills []*model.Skill) ([]
 		return nil
 	})
 }
+
+// SkillWarnings lists the likely mistakes in a valid skill.
+func (c *Catalog) SkillWarnings(ctx context.Context, skill *model.Skill) (warnings []validate.Warning, err error) {
+	err = c.check(ctx, func(options validate.Options) fault.Violations {
+		warnings = validate.SkillWarnings(skill, options)
+		return nil
+	})
+	return warnings, err
+}

@@ -3,7 +3,7 @@ package feature
 import (
 	"context"
 
-	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -24,28 +24,27 @@ func (d Dismissals) ByName(kind model.ConcernKind) map[string]int64 {
 	return through
 }
 
-// Failures describes entries that record failures, and the concern that they raise.
-type Failures struct {
-	Kind    state.EntryKind
-	Status  string
-	Concern model.ConcernKind
-	// Reason reads why an entry failed.
-	Reason func(*state.Entry) (string, error)
-}
-
-// Concerns returns one for each name in after that has such entries later than its time.
-func (f Failures) Concerns(ctx context.Context, from Store, after map[string]int64) (concerns []model.Concern, err error) {
-	tallies, err := from.TallyEntries(ctx, f.Kind, f.Status, after)
+// FailureConcerns returns a concern of a kind for each name that has undismissed rows with a status of failure.
+func FailureConcerns[T any](ctx context.Context, h *Host, table entries.Table[T], status string, kind model.ConcernKind,
+	names []string, dismissed Dismissals, reason func(*T) string,
+) (concerns []model.Concern, err error) {
+	after := map[string]int64{}
+	for _, name := range names {
+		after[name] = dismissed[model.ConcernKey{Kind: kind, Name: name}]
+	}
+	tallies, err := h.Store.TallyEntries(ctx, table.Kind, status, after)
 	for name, tally := range tallies {
-		newest, err := from.Entry(ctx, tally.Newest)
+		newest, err := h.Store.Entry(ctx, tally.Newest)
 		if err != nil {
 			return nil, err
 		} else if newest.Version == 0 { // it has just expired, and so have the others
 			continue
 		}
-		concern := model.Concern{ConcernKey: model.ConcernKey{Kind: f.Concern, Name: name}, Count: tally.Count, Time: newest.Time}
-		if concern.Reason, err = f.Reason(newest); err != nil {
+		concern := model.Concern{ConcernKey: model.ConcernKey{Kind: kind, Name: name}, Count: tally.Count, Time: newest.Time}
+		if row, err := table.Decode(newest); err != nil {
 			concern.Reason = err.Error()
+		} else {
+			concern.Reason = reason(row)
 		}
 		concerns = append(concerns, concern)
 	}

@@ -123,7 +123,7 @@ func eventsWereHandled(w *world, atRest bool) error {
 		return nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.sentEvents.told)) {
-		if count := w.countEntries(event.LogKind, state.Labels{Source: id}); w.sentEvents.told[id] && count != 2 {
+		if count := w.countEntries(state.EventLog, state.Labels{Source: id}); w.sentEvents.told[id] && count != 2 {
 			return fmt.Errorf("%s has %d entries in the log, for two actions", id, count)
 		}
 	}
@@ -135,7 +135,7 @@ func eventsWereHandled(w *world, atRest bool) error {
 		if started := w.sentEvents.effects[effect{messageID: id}]; started != (handled && number < answeredLevels) {
 			return fmt.Errorf("the event %s, %s, started a run: %t", id, sent.Payload, started)
 		}
-		if w.countEntries(event.LogKind, state.Labels{Source: id}) == 0 {
+		if w.countEntries(state.EventLog, state.Labels{Source: id}) == 0 {
 			return fmt.Errorf("the event %s is not in the log", id)
 		}
 	}
@@ -155,8 +155,8 @@ func (w *world) earlyResultsMatchLog() error {
 		}
 	}
 	marks := w.countEntries(event.MarkKind, state.Labels{Status: status})
-	byKey := w.countEntries(event.LogKind, state.Labels{Status: status, Topic: outsideEvent})
-	if logged := w.countEntries(event.LogKind, state.Labels{Status: status}) - byKey + marks; logged != early || byKey > marks || byKey == 0 && marks > 0 {
+	byKey := w.countEntries(state.EventLog, state.Labels{Status: status, Topic: outsideEvent})
+	if logged := w.countEntries(state.EventLog, state.Labels{Status: status}) - byKey + marks; logged != early || byKey > marks || byKey == 0 && marks > 0 {
 		return fmt.Errorf("runs hold %d results; the log has %d, of which %d are marks for %d entries", early, logged, marks, byKey)
 	}
 	return nil

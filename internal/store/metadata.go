@@ -11,7 +11,6 @@ const (
 	TaskDefs      Kind = "taskdef"
 	Environment   Kind = "environment"
 	EventHandlers Kind = "event-handler"
-	Rollouts      Kind = "rollout"
 	Secrets       Kind = "secret"
 )
 

@@ -54,3 +54,6 @@ func EntryID(parts ...string) string {
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
+
+// EventLog is the kind of the event log's rows, whose Subject is a handler and whose Status is a model.EventStatus.
+const EventLog EntryKind = "event"

@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -17,13 +18,13 @@ const (
 )
 
 // describe adds what takes further reads, and so is left until it is known that an alert is not merely counted.
-func (t *turn) describe(f *finding) (err error) {
+func (e *evaluation) describe(f *draft) (err error) {
 	switch {
 	case f.Described:
 	case f.Alert.FailedTask != nil:
-		err = t.describeFailure(&f.Alert)
+		err = e.describeFailure(&f.Alert)
 	case f.Alert.Type == model.AlertRunLate:
-		err = t.describeWaits(&f.Alert)
+		err = e.describeWaits(&f.Alert)
 	}
 	// The run was restarted or removed meanwhile, or its log is too large to read. Trying again would hold up every later alert.
 	if fault.IsRefusal(err) {
@@ -33,31 +34,31 @@ func (t *turn) describe(f *finding) (err error) {
 	return err
 }
 
-func (t *turn) describeFailure(alert *model.Alert) error {
+func (e *evaluation) describeFailure(alert *model.Alert) error {
 	alert.RootCause = &model.RootCause{WorkflowID: alert.WorkflowID, FailedTask: *alert.FailedTask}
 	address, _ := state.AddressIn(alert.FailedTask.TaskID)
 	for key, selection := address.Run, (state.Select{Numbers: []int{address.N}}); key != 0; {
 		var found *state.Task
-		if err := t.host.Read(t.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {
+		if err := e.host.Read(e.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {
 			return err
 		}
 		if found == nil {
 			break
 		}
 		if found.Address() != address {
-			alert.RootCause = &model.RootCause{WorkflowID: found.RunID, FailedTask: failedTask(found)}
+			alert.RootCause = &model.RootCause{WorkflowID: found.RunID, FailedTask: notify.FailedTask(found)}
 		}
 		key, selection = found.Child.Key, failuresAfter(0)
 	}
-	return t.addLogs(alert, alert.RootCause.TaskID)
+	return e.addLogs(alert, alert.RootCause.TaskID)
 }
 
-// failuresAfter picks the latest failed records that follow one. A cause is rarely further back.
+// failuresAfter picks the latest failed attempts that follow one. A cause is rarely further back.
 func failuresAfter(n int) state.Select {
 	return state.Select{After: n, Statuses: state.Unsuccessful[:3], Newest: true, Limit: 200}
 }
 
-// innermost returns the first selected record that was its task's last attempt or, if that is an operator, the latest failure within it.
+// innermost returns the first selected attempt that was its task's last or, if that is an operator, the latest failure within it.
 func innermost(source graph.Source, selection state.Select) *state.Task {
 	for _, t := range source.Select(selection) {
 		if t.Retried {
@@ -81,13 +82,9 @@ func innermost(source graph.Source, selection state.Select) *state.Task {
 	return nil
 }
 
-func failedTask(t *state.Task) model.FailedTask {
-	return model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
-}
-
-// describeWaits prefers the entries that name a cause to those that only point at others.
-func (t *turn) describeWaits(alert *model.Alert) error {
-	entries, err := t.Explainer.Explain(t.ctx, alert.WorkflowID)
+// describeWaits prefers the waits that name a cause to those that only point at others.
+func (e *evaluation) describeWaits(alert *model.Alert) error {
+	entries, err := e.Explainer.Explain(e.ctx, alert.WorkflowID)
 	var running string
 	for _, entry := range entries {
 		if entry.Cause != model.CauseChild && len(alert.Waits) < maxWaits {
@@ -100,11 +97,11 @@ func (t *turn) describeWaits(alert *model.Alert) error {
 	if err != nil || running == "" {
 		return err
 	}
-	return t.addLogs(alert, running)
+	return e.addLogs(alert, running)
 }
 
-func (t *turn) addLogs(alert *model.Alert, taskID string) error {
-	logs, err := t.host.Store.Logs(t.ctx, taskID)
+func (e *evaluation) addLogs(alert *model.Alert, taskID string) error {
+	logs, err := e.host.Store.Logs(e.ctx, taskID)
 	for _, line := range logs[max(len(logs)-maxLogLines, 0):] {
 		alert.Logs = append(alert.Logs, fmt.Sprintf("%.*s", maxLineRunes, line.Text))
 	}

@@ -25,8 +25,8 @@ func TestStoredEntriesGoOnWorking(t *testing.T) {
 		c.sees("")
 		c.after(time.Minute, "b5")
 
-		w, err := watchIn(&state.Entry{Version: 1, Body: []byte(`{"look":1,"since":2,"cursor":3,"firing":true}`)})
+		row, err := c.table.Decode(&state.Entry{Version: 1, Body: []byte(`{"look":1,"since":2,"cursor":3,"firing":true}`)})
 		c.ok(err)
-		c.equal("what a rule remembers", []any{w.Look, w.memory}, []any{1, memory{Since: 2, Cursor: 3, Firing: true}})
+		c.equal("what a rule remembers", []any{row.CheckAt, row.conditionState}, []any{1, conditionState{Since: 2, Cursor: 3, Firing: true}})
 	})
 }

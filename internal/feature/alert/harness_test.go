@@ -227,10 +227,10 @@ func (c *cluster) alerts() []model.AlertDelivery {
 func (c *cluster) settled() bool {
 	page, err := c.engine.Store.FindEntries(c.Context(), store.EntryFilter{Kind: failures, Count: true})
 	c.ok(err)
-	w, err := c.load(c.Context(), refOf("r"))
+	row, err := c.table.Load(c.Context(), c.table.Ref("r"))
 	c.ok(err)
-	due := w.write().Due
-	return page.Total == 0 && (due == 0 || due > c.clock.Now()) && w.entry.Due == due
+	due := row.write().Due
+	return page.Total == 0 && (due == 0 || due > c.clock.Now()) && row.Entry.Due == due
 }
 
 // sees waits until the rule is settled and its alerts, each as correlation id and count, are as wanted in any order. It returns the newest.

@@ -10,54 +10,54 @@ import (
 )
 
 const (
-	// recheckMillis is the longest time between looks at what may change without notice.
+	// recheckMillis is the longest time between checks at what may change unannounced.
 	recheckMillis = 30_000
 	// pollGapMillis is how old the last known poll of a live worker can be: a long poll, and the delay until another node stores it.
 	pollGapMillis = 8000
 )
 
-// soon returns a time, brought within the least and the most time between a rule's looks.
-func (t *turn) soon(w *watch, at int64) int64 {
-	return max(min(at, t.now+min(cmp.Or(w.millis(), recheckMillis), recheckMillis)), t.now+settleMillis)
+// soon returns a time, brought within the least and the most time between a rule's checks.
+func (e *evaluation) soon(row *ruleRow, at int64) int64 {
+	return max(min(at, e.now+min(cmp.Or(row.millis(), recheckMillis), recheckMillis)), e.now+commitLagMillis)
 }
 
-func (t *turn) raiseForQueue(w *watch, format string, args ...any) error {
+func (e *evaluation) raiseForQueue(row *ruleRow, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
-	pause, err := t.host.Store.Entry(t.ctx, state.PauseOf(w.Rule.TaskType))
+	pause, err := e.host.Store.Entry(e.ctx, state.PauseOf(row.Rule.TaskType))
 	if err != nil {
 		return err
 	} else if len(pause.Body) > 0 {
 		message += "; its queue is paused"
 	}
-	return t.raise(w, finding{Alert: model.Alert{Message: message, Link: t.ConsoleURL + "/queues", TaskType: w.Rule.TaskType}})
+	return e.raise(row, draft{Alert: model.Alert{Message: message, Link: e.ConsoleURL + "/queues", TaskType: row.Rule.TaskType}})
 }
 
-// lookAtQueue raises a backlog once, and again only after it was gone.
-func (t *turn) lookAtQueue(w *watch) (next int64, err error) {
-	backlogs, err := t.host.Store.Backlogs(t.ctx)
+// checkQueue raises a backlog once, and again only after it was gone.
+func (e *evaluation) checkQueue(row *ruleRow) (next int64, err error) {
+	backlogs, err := e.host.Store.Backlogs(e.ctx)
 	if err != nil {
 		return 0, err
 	}
-	oldest, ready := t.now, 0
+	oldest, ready := e.now, 0
 	for _, backlog := range backlogs {
 		taskType, _ := decider.SplitQueue(backlog.Queue)
-		if taskType == w.Rule.TaskType && backlog.Ready > 0 && !state.IsTestQueue(backlog.Queue) {
+		if taskType == row.Rule.TaskType && backlog.Ready > 0 && !state.IsTestQueue(backlog.Queue) {
 			oldest, ready = min(oldest, backlog.Since), ready+backlog.Ready
 		}
 	}
-	wasFiring := w.Firing
-	if w.Firing = t.now >= oldest+w.millis(); !w.Firing {
-		return t.soon(w, oldest+w.millis()), nil
+	wasFiring := row.Firing
+	if row.Firing = e.now >= oldest+row.millis(); !row.Firing {
+		return e.soon(row, oldest+row.millis()), nil
 	}
 	if !wasFiring {
-		err = t.raiseForQueue(w, "a task of %s has waited %s for a worker, and %d are ready", w.Rule.TaskType, span(t.now-oldest), ready)
+		err = e.raiseForQueue(row, "a task of %s has waited %s for a worker, and %d are ready", row.Rule.TaskType, span(e.now-oldest), ready)
 	}
-	return t.soon(w, t.now+recheckMillis), err
+	return e.soon(row, e.now+recheckMillis), err
 }
 
-// lookAtPolls raises each silence once. The Cursor is the last poll before it.
-func (t *turn) lookAtPolls(w *watch) (next int64, err error) {
-	polls, err := t.host.PollData(t.ctx, w.Rule.TaskType)
+// checkPolls raises each silence once. The Cursor is the last poll before it.
+func (e *evaluation) checkPolls(row *ruleRow) (next int64, err error) {
+	polls, err := e.host.PollData(e.ctx, row.Rule.TaskType)
 	if err != nil {
 		return 0, err
 	}
@@ -67,20 +67,20 @@ func (t *turn) lookAtPolls(w *watch) (next int64, err error) {
 			last = poll
 		}
 	}
-	if last.LastPollTime > w.Cursor {
-		w.Cursor, w.Firing = last.LastPollTime, false
+	if last.LastPollTime > row.Cursor {
+		row.Cursor, row.Firing = last.LastPollTime, false
 	}
 	// Workers cannot poll a server that is down, so they get a while to find one that has just come up.
-	due := max(w.Since+w.millis(), w.Cursor+max(w.millis(), pollGapMillis), t.attached+min(w.millis(), recheckMillis))
+	due := max(row.Since+row.millis(), row.Cursor+max(row.millis(), pollGapMillis), e.started+min(row.millis(), recheckMillis))
 	switch {
-	case w.Firing:
-	case t.now < due:
+	case row.Firing:
+	case e.now < due:
 		return due, nil
 	case last.LastPollTime == 0:
-		err = t.raiseForQueue(w, "no worker has ever polled for %s", w.Rule.TaskType)
+		err = e.raiseForQueue(row, "no worker has ever polled for %s", row.Rule.TaskType)
 	default:
-		err = t.raiseForQueue(w, "no worker has polled for %s for %s; the last was %q", w.Rule.TaskType, span(t.now-last.LastPollTime), last.WorkerID)
+		err = e.raiseForQueue(row, "no worker has polled for %s for %s; the last was %q", row.Rule.TaskType, span(e.now-last.LastPollTime), last.WorkerID)
 	}
-	w.Firing = true
-	return t.soon(w, t.now+recheckMillis), err
+	row.Firing = true
+	return e.soon(row, e.now+recheckMillis), err
 }

@@ -42,8 +42,8 @@ func TestFailuresAreGroupedThroughARestart(t *testing.T) {
 		c.ok(c.DeleteRule(c.Context(), "r"))
 		c.equal("deleting again", errors.Is(c.DeleteRule(c.Context(), "r"), fault.ErrNotFound), true)
 		c.after(time.Hour, "a1 c111 d1 e1")
-		c.pass(traceLife)
-		c.await("the deleted rule's entry", func() any { return c.stored(refOf("r")) }, false)
+		c.pass(tombstoneLife)
+		c.await("the deleted rule's entry", func() any { return c.stored(c.table.Ref("r")) }, false)
 	})
 }
 

@@ -7,7 +7,6 @@ package attention
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -31,6 +30,7 @@ const untimedDismissal = 24 * time.Hour
 // Service implements service.Attention.
 type Service struct {
 	host  *feature.Host
+	table entries.Table[model.Dismissal]
 	stats stats.Reader
 }
 
@@ -38,7 +38,7 @@ var _ service.Attention = (*Service)(nil)
 
 // New returns a Service that adds the concerns of runs and queues to those of its host.
 func New(host *feature.Host, queues stats.Reader) *Service {
-	s := &Service{host: host, stats: queues}
+	s := &Service{host: host, table: feature.NewTable[model.Dismissal](host, dismissals), stats: queues}
 	host.Concerns = append(host.Concerns, s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues)
 	return s
 }
@@ -49,7 +49,11 @@ func (*Service) Run(context.Context) error { return nil }
 // List implements service.Attention.
 func (s *Service) List(ctx context.Context) (*model.Attention, error) {
 	list := &model.Attention{Time: s.host.Now()}
-	dismissed, err := s.dismissed(ctx)
+	dismissed := feature.Dismissals{}
+	err := s.table.Scan(ctx, store.EntryFilter{}, func(dismissal *model.Dismissal) bool {
+		dismissed[dismissal.ConcernKey] = dismissal.Through
+		return true
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -73,17 +77,6 @@ func (s *Service) List(ctx context.Context) (*model.Attention, error) {
 	return list, nil
 }
 
-func (s *Service) dismissed(ctx context.Context) (feature.Dismissals, error) {
-	dismissed := feature.Dismissals{}
-	return dismissed, entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: dismissals}, func(entry *state.Entry) (bool, error) {
-		var dismissal model.Dismissal
-		if entries.Sound(s.host.Logger, entries.Decode(entry, &dismissal)) {
-			dismissed[dismissal.ConcernKey] = dismissal.Through
-		}
-		return true, nil
-	})
-}
-
 // Dismiss implements service.Attention. A dismissal never takes back a later one.
 func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error {
 	if err := check(dismissal); err != nil {
@@ -91,17 +84,13 @@ func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error 
 	}
 	now := s.host.Now()
 	dismissal.Through = min(cmp.Or(dismissal.Through, now), now)
-	ref := state.EntryRef{Kind: dismissals, ID: state.EntryID(string(dismissal.Kind), dismissal.Name, dismissal.Domain)}
-	for {
-		entry, err := s.host.Store.Entry(ctx, ref)
-		if err != nil || entry.Time >= dismissal.Through {
-			return err
+	return entries.Edit(ctx, s.host.Store, s.table.Ref(string(dismissal.Kind), dismissal.Name, dismissal.Domain), func(entry *state.Entry) error {
+		if entry.Time >= dismissal.Through {
+			return nil
 		}
 		entry.Time, entry.Body = dismissal.Through, entries.Encode(dismissal)
-		if err := s.host.CommitEntries(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {
-			return err
-		}
-	}
+		return s.table.Commit(state.EntryWrite{Entry: *entry})
+	})
 }
 
 func check(dismissal model.Dismissal) error {

@@ -54,7 +54,8 @@ func (s *Service) overdueRuns(ctx context.Context, dismissed feature.Dismissals)
 			found[workflow] = &overdue{runs: map[state.Key]bool{}}
 		}
 		late := found[workflow]
-		if late.runs[at.Run] = true; since > late.time {
+		late.runs[at.Run] = true
+		if since > late.time {
 			late.newest, late.time = at, since
 		}
 	})

@@ -9,29 +9,30 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
-// act carries out one action and stores its line. It fails only if trying again may help.
-func (s *Service) act(ctx context.Context, l line, action *model.EventAction, m *message) error {
-	l.Action = action.Action
-	err := s.maskStart(ctx, &l, action)
+// act carries out one action and stores its row. It fails only if trying again may help.
+func (s *Service) act(ctx context.Context, row logRow, action *model.EventAction, m *message) error {
+	row.Action = action.Action
+	err := s.maskStart(ctx, &row, action)
 	if err != nil {
 		return err
 	}
-	err = s.attempt(m.Trace.Into(ctx), l, action, m)
+	err = s.attempt(m.Trace.Into(ctx), row, action, m)
 	if fault.IsRefusal(err) {
-		return s.record(l, failed(err))
+		return s.log.record(row, failed(err))
 	}
-	return unlessDone(err)
+	return entries.IgnoreRace(err)
 }
 
-func (s *Service) attempt(ctx context.Context, l line, action *model.EventAction, m *message) error {
+func (s *Service) attempt(ctx context.Context, row logRow, action *model.EventAction, m *message) error {
 	if m.Depth > MaxDepth {
 		return fault.Invalid("the chain of events has passed the depth limit of %d: handlers may be starting each other in a cycle", MaxDepth)
 	}
 	if s.isWaitAction(m.Name, action) {
-		return s.endWait(ctx, l, m)
+		return s.endWait(ctx, row, m)
 	}
 	action, err := m.expand(action)
 	if err != nil {
@@ -42,51 +43,51 @@ func (s *Service) attempt(ctx context.Context, l line, action *model.EventAction
 	case action.Action == model.ActionStartAgent:
 		return fault.Invalid("start_agent is not supported")
 	case action.StartWorkflow != nil:
-		return s.start(ctx, l, action.StartWorkflow, m)
+		return s.start(ctx, row, action.StartWorkflow, m)
 	case action.Action == "":
 		return fault.Invalid("the action has no type: set its member \"action\"")
 	case target == nil:
 		return fault.Invalid("the action has no details: put them in its member %q", action.Action)
 	case action.Signal != nil:
-		return s.signal(ctx, l, action.Signal, m)
+		return s.signal(ctx, row, action.Signal, m)
 	case action.AddSkill != nil:
-		return s.signal(ctx, l, &model.Signal{RunTarget: *target, Name: model.SignalAddSkill, Payload: action.AddSkill.Skill}, m)
+		return s.signal(ctx, row, &model.Signal{RunTarget: *target, Name: model.SignalAddSkill, Payload: action.AddSkill.Skill}, m)
 	case task != nil && task.TaskID != "":
-		return s.applyToTask(ctx, l, action, m)
+		return s.applyToTask(ctx, row, action, m)
 	case task != nil && task.TaskRefName == "":
 		return fault.Invalid("the action has no target: its taskId and taskRefName are empty for this message")
 	case target.WorkflowID != "":
-		return s.apply(ctx, l, place{runID: target.WorkflowID}, action, m)
+		return s.apply(ctx, row, runOrTask{runID: target.WorkflowID}, action, m)
 	case target.CorrelationID != "":
-		return s.applyByKey(ctx, l, action, m)
+		return s.applyByKey(ctx, row, action, m)
 	}
 	return fault.Invalid("the action has no target: its workflowId and its business key are empty for this message")
 }
 
-func (s *Service) start(ctx context.Context, l line, request *model.StartWorkflowRequest, m *message) (err error) {
+func (s *Service) start(ctx context.Context, row logRow, request *model.StartWorkflowRequest, m *message) (err error) {
 	if request.Input, err = m.stamped(jsonv.NewObject(), request.Input); err != nil {
 		return err
 	}
 	id, created, err := s.host.StartWithEntries(ctx, request, m.origin(), func(id string) []state.EntryWrite {
-		return s.writes(l, outcome{Status: model.EventCompleted, RunID: id})
+		return s.log.writes(row, outcome{Status: model.EventCompleted, RunID: id})
 	})
 	if err != nil || created {
 		return err
 	}
-	return s.record(l, outcome{Status: model.EventCompleted, RunID: id, Reason: "the idempotency key belongs to this run, so none was started"})
+	return s.log.record(row, outcome{Status: model.EventCompleted, RunID: id, Reason: "the idempotency key belongs to this run, so none was started"})
 }
 
-// place is a run, or else a task.
-type place struct {
+// runOrTask is a run, or else a task.
+type runOrTask struct {
 	runID string
 	task  state.TaskAddress
 }
 
-func (s *Service) applyToTask(ctx context.Context, l line, action *model.EventAction, m *message) error {
+func (s *Service) applyToTask(ctx context.Context, row logRow, action *model.EventAction, m *message) error {
 	id := action.Task().TaskID
 	err := fault.ErrNotFound
 	if address, ok := state.AddressIn(id); ok {
-		err = s.apply(ctx, l, place{task: address}, action, m)
+		err = s.apply(ctx, row, runOrTask{task: address}, action, m)
 	}
 	if errors.Is(err, fault.ErrNotFound) {
 		return fault.NotFound("no such task: %.100s", id)
@@ -94,10 +95,10 @@ func (s *Service) applyToTask(ctx context.Context, l line, action *model.EventAc
 	return err
 }
 
-// apply commits an expanded action's effect on one run together with a line, or else neither.
-func (s *Service) apply(ctx context.Context, l line, at place, action *model.EventAction, m *message) error {
+// apply commits an expanded action's effect on one run together with a row, or else neither.
+func (s *Service) apply(ctx context.Context, row logRow, at runOrTask, action *model.EventAction, m *message) error {
 	done := outcome{Status: model.EventCompleted, RunID: at.runID}
-	marks := func() []state.EntryWrite { return s.writes(l, done) }
+	marks := func() []state.EntryWrite { return s.log.writes(row, done) }
 	switch {
 	case action.Terminate != nil:
 		return s.host.ApplyWithEntries(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
@@ -109,21 +110,21 @@ func (s *Service) apply(ctx context.Context, l line, at place, action *model.Eve
 	if err != nil {
 		return err
 	}
-	return s.complete(ctx, l, at, command)
+	return s.complete(ctx, row, at, command)
 }
 
-// complete commits a task's result, or its holding, together with a line.
-func (s *Service) complete(ctx context.Context, l line, at place, command *decider.Complete) error {
-	command.Token = fmt.Sprintf("%s %s %x", l.ref.Kind, l.ref.ID, s.host.Uint64())
+// complete commits a task's result, or its holding, together with a row.
+func (s *Service) complete(ctx context.Context, row logRow, at runOrTask, command *decider.Complete) error {
+	command.Token = fmt.Sprintf("%s %s %x", row.ref.Kind, row.ref.ID, s.host.Uint64())
 	return s.host.ApplyWithEntries(ctx, at.runID, at.task.Run, command, func() []state.EntryWrite {
 		if command.TaskID == "" {
-			return s.writes(l, outcome{Status: model.EventHeld, RunID: at.runID, Token: command.Token})
+			return s.log.writes(row, outcome{Status: model.EventHeld, RunID: at.runID, Token: command.Token})
 		}
-		return s.writes(l, outcome{Status: model.EventCompleted, RunID: at.runID, TaskID: command.TaskID})
+		return s.log.writes(row, outcome{Status: model.EventCompleted, RunID: at.runID, TaskID: command.TaskID})
 	})
 }
 
-func completion(at place, action *model.EventAction, m *message) (command *decider.Complete, err error) {
+func completion(at runOrTask, action *model.EventAction, m *message) (command *decider.Complete, err error) {
 	task := action.Task()
 	command = &decider.Complete{N: at.task.N, Name: task.TaskRefName, Status: model.TaskCompleted, Masked: m.Masked}
 	if action.Action == model.ActionFailTask {

@@ -18,8 +18,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// lookInterval is how soon a node consumes for a handler that another node has saved.
-const lookInterval = 500 * time.Millisecond
+// reloadInterval is how soon a node consumes for a handler that another node has saved.
+const reloadInterval = 500 * time.Millisecond
 
 // consumers holds one consumer for each broker's event that has an active handler.
 type consumers struct {
@@ -53,7 +53,7 @@ func (s *Service) consumeForever(intake, _ context.Context) {
 		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
 			s.host.Logger.Warn("the event handlers could not be read", "error", err)
 		}
-		s.host.Wait(intake, s.consumers.wake, lookInterval)
+		s.host.Wait(intake, s.consumers.wake, reloadInterval)
 	}
 }
 
@@ -64,29 +64,30 @@ func (s *Service) withOwn(events []string) []string {
 	return slices.Compact(events)
 }
 
-// consumeOnly starts and stops consumers. One that is stopping keeps its place, so an event never has two.
+// consumeOnly starts and stops consumers. One that is stopping stays listed, so an event never has two.
 func (s *Service) consumeOnly(intake context.Context, events []string) {
 	c := &s.consumers
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	kept := map[string]*consumer{}
+	current := map[string]*consumer{}
 	for _, event := range events {
 		if provider, _ := eventname.Split(event); !slices.Contains(eventname.Brokers, provider) {
 			continue
 		}
-		if kept[event] = c.byEvent[event]; kept[event] == nil {
-			kept[event] = s.startConsumer(intake, event)
+		if current[event] = c.byEvent[event]; current[event] == nil {
+			current[event] = s.startConsumer(intake, event)
 		}
 	}
 	for event, unwanted := range c.byEvent {
-		if kept[event] != nil {
+		if current[event] != nil {
 			continue
 		}
-		if unwanted.stop(); unwanted.failure == nil {
-			kept[event] = unwanted
+		unwanted.stop()
+		if unwanted.failure == nil {
+			current[event] = unwanted
 		}
 	}
-	c.byEvent = kept
+	c.byEvent = current
 }
 
 func (s *Service) startConsumer(intake context.Context, event string) *consumer {

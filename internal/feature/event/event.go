@@ -38,6 +38,7 @@ type Options struct {
 // Service is one node's part in handling events. It is safe for concurrent use.
 type Service struct {
 	host      *feature.Host
+	log       *eventLog
 	signals   *signal.Service
 	options   Options
 	consumers consumers
@@ -51,12 +52,13 @@ var _ service.Events = (*Service)(nil)
 func New(host *feature.Host, options Options) *Service {
 	options.Retention = cmp.Or(options.Retention, DefaultRetention)
 	s := &Service{host: host, signals: signal.New(host), options: options, consumers: consumers{wake: make(chan struct{}, 1)}}
+	s.log = &eventLog{host: host, rows: feature.NewTable[logRow](host, state.EventLog), marks: feature.NewTable[logRow](host, MarkKind)}
 	s.waitHandlers = waitHandlers(options)
 	host.Hooks.Event.Add(func(ctx context.Context, event *state.Event) error {
 		_, err := s.handle(ctx, event)
 		return err
 	})
-	host.Hooks.EarlyOutcome.Add(s.settle)
+	host.Hooks.EarlyOutcome.Add(s.log.endHold)
 	host.Hooks.Unrouted.Add(s.unmatched)
 	host.Concerns.Add(s.concerns)
 	return s
@@ -68,6 +70,20 @@ func (s *Service) Run(ctx context.Context) error {
 		s.host.Background(s.consumeForever)
 	}
 	return s.host.Prune(ctx,
-		feature.Expiry{Kind: LogKind, Age: s.options.Retention, Spared: string(model.EventHeld)},
+		feature.Expiry{Kind: state.EventLog, Age: s.options.Retention, Spared: string(model.EventHeld)},
 		feature.Expiry{Kind: MarkKind, Age: s.options.Retention, Spared: string(model.EventHeld)})
+}
+
+// concerns lists the handlers with failures that no replay has mended.
+func (s *Service) concerns(ctx context.Context, dismissed feature.Dismissals) ([]model.Concern, error) {
+	handlers, err := s.host.Catalog.Handlers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(handlers.All))
+	for i, handler := range handlers.All {
+		names[i] = handler.Name
+	}
+	return feature.FailureConcerns(ctx, s.host, s.log.rows, string(model.EventFailed), model.ConcernHandlerFailed,
+		names, dismissed, func(row *logRow) string { return row.Outcome.Reason })
 }

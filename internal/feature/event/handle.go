@@ -31,7 +31,7 @@ func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool
 }
 
 func (s *Service) unmatched(_ context.Context, event *state.Event) error {
-	return s.record(newLine(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
+	return s.log.record(newRow(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
 }
 
 func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventHandler, error) {
@@ -50,13 +50,13 @@ func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, ev
 	verdicts := make([]model.EventStatus, len(handlers))
 	err = s.host.Each(len(handlers), func(i int) error {
 		handler, m := handlers[i], newMessage(event)
-		refusal, err := s.judge(ctx, handler, m)
+		refusal, err := s.checkCondition(ctx, handler, m)
 		if err != nil {
 			return err
 		}
 		if refusal != nil {
 			verdicts[i] = refusal.Status
-			return s.record(newLine(event, handler.Name, wholeHandler), *refusal)
+			return s.log.record(newRow(event, handler.Name, wholeHandler), *refusal)
 		}
 		return s.actAll(ctx, handler, m)
 	})
@@ -66,15 +66,15 @@ func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, ev
 // actAll runs a handler's actions in order. One that fails for good does not stop the next.
 func (s *Service) actAll(ctx context.Context, handler *model.EventHandler, m *message) error {
 	for i := range handler.Actions {
-		if err := s.act(ctx, newLine(m.Event, handler.Name, i), &handler.Actions[i], m); err != nil {
+		if err := s.act(ctx, newRow(m.Event, handler.Name, i), &handler.Actions[i], m); err != nil {
 			return fmt.Errorf("event handler %s: %w", handler.Name, err)
 		}
 	}
 	return nil
 }
 
-// judge returns nil if a handler's condition holds, and otherwise what to log.
-func (s *Service) judge(ctx context.Context, handler *model.EventHandler, m *message) (*outcome, error) {
+// checkCondition returns nil if a handler's condition holds, and otherwise what to log.
+func (s *Service) checkCondition(ctx context.Context, handler *model.EventHandler, m *message) (*outcome, error) {
 	if strings.TrimSpace(handler.Condition) == "" {
 		return nil, nil
 	}
@@ -103,7 +103,7 @@ func (s *Service) evaluate(ctx context.Context, handler *model.EventHandler, pay
 // Test implements service.Events.
 func (s *Service) Test(ctx context.Context, handler *model.EventHandler, payload model.Raw) (*model.HandlerTestReply, error) {
 	m := newMessage(&state.Event{Name: handler.Event, Payload: orEmpty(payload)})
-	refusal, err := s.judge(ctx, handler, m)
+	refusal, err := s.checkCondition(ctx, handler, m)
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (n *node) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, 
 // failLog makes the store unavailable to the next commit that writes to the log.
 func (n *node) failLog() {
 	n.intercept.Store(new(func(write state.EntryWrite) error {
-		if write.Kind != event.LogKind {
+		if write.Kind != state.EventLog {
 			return nil
 		}
 		n.intercept.Store(nil)

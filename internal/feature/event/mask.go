@@ -15,8 +15,8 @@ func (m *message) origin() state.Origin {
 	return state.Origin{Event: m.Name, EventDepth: m.Depth, Masked: m.Masked}
 }
 
-// maskStart makes a line hide what the workflow that its action starts would, even if that start is refused.
-func (s *Service) maskStart(ctx context.Context, l *line, action *model.EventAction) error {
+// maskStart makes a row hide what the workflow that its action starts would, even if that start is refused.
+func (s *Service) maskStart(ctx context.Context, row *logRow, action *model.EventAction) error {
 	request := action.StartWorkflow
 	if request == nil && action.Signal != nil {
 		request = action.Signal.Start
@@ -29,30 +29,30 @@ func (s *Service) maskStart(ctx context.Context, l *line, action *model.EventAct
 		return err
 	}
 	keys, err := view.MaskedFields(ctx, request)
-	l.Masked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Masked, keys))))
+	row.Masked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(row.Masked, keys))))
 	return err
 }
 
-// maskedIn returns the keys that the log hides in a line: its own, and those of the run that it reached.
-func (s *Service) maskedIn(ctx context.Context, l line) ([]string, error) {
-	run, err := s.reached(ctx, l.Outcome)
+// maskedIn returns the keys that the log hides in a row: its own, and those of the run that it reached.
+func (l *eventLog) maskedIn(ctx context.Context, row logRow) ([]string, error) {
+	run, err := l.reached(ctx, row.Outcome)
 	if errors.Is(err, fault.ErrNotFound) {
-		return l.Masked, nil
+		return row.Masked, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return slices.Concat(l.Masked, run.Masked), nil
+	return slices.Concat(row.Masked, run.Masked), nil
 }
 
 // reached returns the run that an action took effect in, or the first of several.
-func (s *Service) reached(ctx context.Context, o outcome) (*state.Run, error) {
+func (l *eventLog) reached(ctx context.Context, o outcome) (*state.Run, error) {
 	switch address, isTask := state.AddressIn(o.TaskID); {
 	case isTask:
-		return s.host.Store.Run(ctx, address.Run)
+		return l.host.Store.Run(ctx, address.Run)
 	case len(o.Runs) > 0:
-		return s.host.Header(ctx, o.Runs[0])
+		return l.host.Header(ctx, o.Runs[0])
 	case o.RunID != "":
-		return s.host.Header(ctx, o.RunID)
+		return l.host.Header(ctx, o.RunID)
 	}
 	return nil, fault.ErrNotFound
 }

@@ -160,7 +160,8 @@ func (x *expander) start(request model.StartWorkflowRequest) *model.StartWorkflo
 	x.object(&request.Input)
 	correlationID := model.Value(request.CorrelationID)
 	x.texts(&correlationID, &request.IdempotencyKey)
-	if request.CorrelationID = nil; correlationID != "" {
+	request.CorrelationID = nil
+	if correlationID != "" {
 		request.CorrelationID = &correlationID
 	}
 	domains := map[string]string{}

@@ -12,20 +12,20 @@ import (
 
 const erasedReason = "The payload was removed with its run"
 
-// owners lists the runs whose data a line holds: the one that sent its message, and those that the message reached.
-func (s *Service) owners(l line) (keys []state.Key) {
-	if l.From != 0 {
-		keys = append(keys, l.From)
+// owners lists the runs whose data a row holds: the one that sent its message, and those that the message reached.
+func (l *eventLog) owners(row logRow) (keys []state.Key) {
+	if row.From != 0 {
+		keys = append(keys, row.From)
 	}
-	if task, spelled := state.AddressIn(l.Outcome.TaskID); spelled {
+	if task, spelled := state.AddressIn(row.Outcome.TaskID); spelled {
 		return append(keys, task.Run)
 	}
-	for _, id := range append(slices.Clip(l.Outcome.Runs), l.Outcome.RunID) {
+	for _, id := range append(slices.Clip(row.Outcome.Runs), row.Outcome.RunID) {
 		if key, spelled := state.KeyIn(id); spelled {
 			keys = append(keys, key)
 		} else if id != "" {
-			// A run that is not found owns nothing, and in an outage the line is not written either.
-			if key, err := s.host.Store.Alias(context.Background(), id); err == nil {
+			// A run that is not found owns nothing, and in an outage the row is not written either.
+			if key, err := l.host.Store.Alias(context.Background(), id); err == nil {
 				keys = append(keys, key)
 			}
 		}
@@ -33,10 +33,10 @@ func (s *Service) owners(l line) (keys []state.Key) {
 	return keys
 }
 
-// erased returns what is left of a line once an owner is removed: enough to keep its message from taking effect again.
-func (l line) erased() line {
-	l.payload, l.Masked, l.From, l.Erased, l.Outcome.Reason = nil, nil, 0, true, erasedReason
-	return l
+// erased returns what is left of a row once an owner is removed: enough to keep its message from taking effect again.
+func (row logRow) erased() logRow {
+	row.payload, row.Masked, row.From, row.Erased, row.Outcome.Reason = nil, nil, 0, true, erasedReason
+	return row
 }
 
 // findSender recognises a message that one of this store's tasks has sent through a broker, by its id.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -38,7 +39,7 @@ func TestAReplayTriesEachOfManyLinesOnce(t *testing.T) {
 	must(t, n.engine.EachOf(many, 64, func(i int) error { return n.deliver("e", fmt.Sprint(i), `{}`) }))
 	n.on("h", "e", "", action("start_workflow", `"name": "missing"`))
 	n.replay(service.EventFilter{Event: "e"}, many)
-	page, err := n.FindEntries(t.Context(), store.EntryFilter{Kind: event.LogKind, Size: 2 * many})
+	page, err := n.FindEntries(t.Context(), store.EntryFilter{Kind: state.EventLog, Size: 2 * many})
 	must(t, err)
 	equal(t, "lines", len(page.Hits), many)
 	for _, entry := range page.Hits {

@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -26,7 +27,7 @@ func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*
 		counter := int64(s.host.Uint64() >> (64 - state.KeyCounterBits))
 		event.ID = state.RunID(state.Key(s.host.Now()<<state.KeyCounterBits|counter), s.host.Uint64())
 	}
-	seen := state.Entry{EntryRef: state.EntryRef{Kind: MarkKind, ID: newLine(event, "", wholeHandler).ref.ID}, Time: s.host.Now()}
+	seen := state.Entry{EntryRef: state.EntryRef{Kind: MarkKind, ID: newRow(event, "", wholeHandler).ref.ID}, Time: s.host.Now()}
 	err := s.host.CommitMessages([]state.EntryWrite{{Entry: seen}}, &state.Message{Event: event})
-	return &model.PublishReply{MessageID: event.ID, Duplicate: errors.Is(err, store.ErrEntry)}, unlessDone(err)
+	return &model.PublishReply{MessageID: event.ID, Duplicate: errors.Is(err, store.ErrEntry)}, entries.IgnoreRace(err)
 }

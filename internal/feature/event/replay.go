@@ -10,13 +10,12 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
 var replayable = []model.EventStatus{model.EventFailed, model.EventSkipped, model.EventUnmatched}
 
-// candidate is a line that was selected for a replay, without its payload.
+// candidate is a row that was selected for a replay, without its payload.
 type candidate struct {
 	ref           state.EntryRef
 	version, time int64
@@ -29,12 +28,12 @@ func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*mode
 	if filter == (service.EventFilter{}) {
 		return nil, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
 	}
-	// A replay writes lines that the filter selects too, but those are later than now.
+	// A replay writes rows that the filter selects too, but those are later than now.
 	wanted := entriesOf(filter)
 	wanted.To = s.host.Now()
 	outcomes := replayOutcomes{}
 	for wanted.From <= wanted.To {
-		candidates, reached, err := s.candidates(ctx, wanted)
+		candidates, reached, err := s.log.candidates(ctx, wanted)
 		if err == nil {
 			err = s.replayAll(ctx, candidates, filter.Handler, outcomes)
 		}
@@ -49,7 +48,7 @@ func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*mode
 // replayOutcomes holds what became of each message, under hashes of its event and id, which take far less room.
 type replayOutcomes map[[2]uint64]replayOutcome
 
-// replayOutcome is ordered: of a message's lines, the highest counts.
+// replayOutcome is ordered: of a message's rows, the highest counts.
 type replayOutcome uint8
 
 const (
@@ -79,18 +78,18 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 	var replayed []service.EventFilter
 	listed := map[service.EventFilter]bool{}
 	for _, c := range candidates {
-		l, err := s.read(ctx, c.ref)
+		row, err := s.log.rows.Load(ctx, c.ref)
 		if err != nil {
 			return err
 		}
-		if l.version != c.version {
+		if row.version != c.version {
 			continue
 		}
-		ran, err := s.replay(ctx, l)
+		ran, err := s.replay(ctx, *row)
 		if err != nil {
 			return err
 		}
-		message := service.EventFilter{Event: l.Event, MessageID: l.MessageID, Handler: handler}
+		message := service.EventFilter{Event: row.Event, MessageID: row.MessageID, Handler: handler}
 		if _, known := outcomes[hashOf(message)]; !known {
 			outcomes[hashOf(message)] = unhandled
 		}
@@ -99,7 +98,7 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 		}
 	}
 	for _, message := range replayed {
-		outcome, err := s.outcomeOfReplay(ctx, message)
+		outcome, err := s.log.outcomeOfReplay(ctx, message)
 		if err != nil {
 			return err
 		}
@@ -109,25 +108,25 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 }
 
 // outcomeOfReplay reads from the log what became of a message that was replayed.
-func (s *Service) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
+func (l *eventLog) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
 	outcome := handled
-	err := entries.Scan(ctx, s.host.Store, entriesOf(message), func(entry *state.Entry) (bool, error) {
-		switch readLine(entry).Outcome.Status {
+	err := l.rows.Scan(ctx, entriesOf(message), func(row *logRow) bool {
+		switch row.Outcome.Status {
 		case model.EventFailed:
 			outcome = failedAgain
 		case model.EventSkipped:
 			outcome = max(outcome, skippedAgain)
 		}
-		return true, nil
+		return true
 	})
 	return outcome, err
 }
 
-// replayPage is about how many lines of each status are listed at a time.
+// replayPage is about how many rows of each status are listed at a time.
 const replayPage = 2000
 
-// candidates lists the oldest lines that are to be replayed: all those up to the time that it has reached.
-func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (found []candidate, reached int64, err error) {
+// candidates lists the oldest rows that are to be replayed: all those up to the time that it has reached.
+func (l *eventLog) candidates(ctx context.Context, wanted store.EntryFilter) (found []candidate, reached int64, err error) {
 	only := model.EventStatus(wanted.Status)
 	for _, status := range replayable {
 		if only != "" && only != status {
@@ -135,14 +134,13 @@ func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (fou
 		}
 		wanted.Status = string(status)
 		before := len(found)
-		err := entries.Scan(ctx, s.host.Store, wanted, func(entry *state.Entry) (bool, error) {
-			if len(found)-before >= replayPage && entry.Time > found[len(found)-1].time {
+		err := l.rows.Scan(ctx, wanted, func(row *logRow) bool {
+			if len(found)-before >= replayPage && row.time > found[len(found)-1].time {
 				wanted.To = found[len(found)-1].time
-				return false, nil
+				return false
 			}
-			l := readLine(entry)
-			found = append(found, candidate{ref: l.ref, version: l.version, time: entry.Time, messageID: l.MessageID, index: l.Index})
-			return true, nil
+			found = append(found, candidate{ref: row.ref, version: row.version, time: row.time, messageID: row.MessageID, index: row.Index})
+			return true
 		})
 		if err != nil {
 			return nil, 0, err
@@ -155,40 +153,40 @@ func (s *Service) candidates(ctx context.Context, wanted store.EntryFilter) (fou
 	return found, wanted.To, nil
 }
 
-// replay runs a line on the current handlers. It reports false, and leaves the line, if none of them is for it,
+// replay runs a row on the current handlers. It reports false, and leaves the row, if none of them is for it,
 // or if its payload is gone.
-func (s *Service) replay(ctx context.Context, l line) (bool, error) {
-	handlers, err := s.handlersOf(ctx, l.Event)
-	if err != nil || len(handlers) == 0 || l.Erased {
+func (s *Service) replay(ctx context.Context, row logRow) (bool, error) {
+	handlers, err := s.handlersOf(ctx, row.Event)
+	if err != nil || len(handlers) == 0 || row.Erased {
 		return false, err
 	}
-	if l.Outcome.Status == model.EventUnmatched {
-		if _, err := s.runAll(ctx, handlers, l.event()); err != nil {
+	if row.Outcome.Status == model.EventUnmatched {
+		if _, err := s.runAll(ctx, handlers, row.event()); err != nil {
 			return false, err
 		}
-		return true, s.erase(l)
+		return true, s.log.erase(row)
 	}
-	at := slices.IndexFunc(handlers, func(handler *model.EventHandler) bool { return handler.Name == l.Handler })
-	if at < 0 || l.Index >= len(handlers[at].Actions) {
+	at := slices.IndexFunc(handlers, func(handler *model.EventHandler) bool { return handler.Name == row.Handler })
+	if at < 0 || row.Index >= len(handlers[at].Actions) {
 		return false, nil
 	}
-	return true, s.replayOn(ctx, l, handlers[at])
+	return true, s.replayOn(ctx, row, handlers[at])
 }
 
-func (s *Service) replayOn(ctx context.Context, l line, handler *model.EventHandler) error {
-	m := newMessage(l.event())
-	refusal, err := s.judge(ctx, handler, m)
+func (s *Service) replayOn(ctx context.Context, row logRow, handler *model.EventHandler) error {
+	m := newMessage(row.event())
+	refusal, err := s.checkCondition(ctx, handler, m)
 	switch {
 	case err != nil:
 		return err
 	case refusal != nil:
-		l.Action = ""
-		return s.record(l, *refusal)
-	case l.Index != wholeHandler:
-		return s.act(ctx, l, &handler.Actions[l.Index], m)
+		row.Action = ""
+		return s.log.record(row, *refusal)
+	case row.Index != wholeHandler:
+		return s.act(ctx, row, &handler.Actions[row.Index], m)
 	}
 	if err := s.actAll(ctx, handler, m); err != nil {
 		return err
 	}
-	return s.erase(l)
+	return s.log.erase(row)
 }

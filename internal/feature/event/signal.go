@@ -12,7 +12,8 @@ import (
 )
 
 func (x *expander) signal(signal model.Signal) *model.Signal {
-	if x.texts(&signal.Name, &signal.ID); signal.Name == model.SignalAddSkill {
+	x.texts(&signal.Name, &signal.ID)
+	if signal.Name == model.SignalAddSkill {
 		x.skill(&signal.Payload)
 	} else {
 		x.object(&signal.Payload)
@@ -38,41 +39,41 @@ func (x *expander) skill(skill *model.Object) {
 	x.err = cmp.Or(x.err, err)
 }
 
-// signal sends an expanded signal. Like any action, it commits with the line if it is for one run, and else with a mark for each.
-func (s *Service) signal(ctx context.Context, l line, request *model.Signal, m *message) (err error) {
+// signal sends an expanded signal. Like any action, it commits with the row if it is for one run, and else with a mark for each.
+func (s *Service) signal(ctx context.Context, row logRow, request *model.Signal, m *message) (err error) {
 	if request.Start != nil {
 		if request.Start.Input, err = m.stamped(jsonv.NewObject(), request.Start.Input); err != nil {
 			return err
 		}
 	}
-	witness := signal.Witness{Sender: l.Handler, Origin: m.origin()}
+	sender := signal.Sender{Name: row.Handler, Origin: m.origin()}
 	if request.WorkflowID == "" {
-		return s.signalByKey(ctx, l, request, witness)
+		return s.signalByKey(ctx, row, request, sender)
 	}
-	witness.Marks = func(answer model.SignalAnswer) []state.EntryWrite { return s.writes(l, outcomeOf(answer)) }
-	answer, err := s.signals.SendWitnessed(ctx, request, witness)
+	sender.Entries = func(answer model.SignalAnswer) []state.EntryWrite { return s.log.writes(row, outcomeOf(answer)) }
+	answer, err := s.signals.SendFrom(ctx, request, sender)
 	if err != nil || answer.Verdict != model.SignalNotFound && answer.Verdict != model.SignalEnded {
 		return err
 	}
-	return s.record(l, outcomeOf(answer))
+	return s.log.record(row, outcomeOf(answer))
 }
 
-func (s *Service) signalByKey(ctx context.Context, l line, request *model.Signal, witness signal.Witness) error {
-	if owed, err := s.resume(ctx, l); !owed || err != nil {
+func (s *Service) signalByKey(ctx context.Context, row logRow, request *model.Signal, sender signal.Sender) error {
+	if pending, err := s.log.resume(ctx, row); !pending || err != nil {
 		return err
 	}
-	witness.Marks = func(answer model.SignalAnswer) []state.EntryWrite {
-		return s.writes(l.markFor(answer.WorkflowID), outcomeOf(answer))
+	sender.Entries = func(answer model.SignalAnswer) []state.EntryWrite {
+		return s.log.writes(row.markFor(answer.WorkflowID), outcomeOf(answer))
 	}
-	witness.Settled = func(ctx context.Context) (bool, error) {
-		marks, err := s.marksOf(ctx, l, "", 1)
+	sender.Committed = func(ctx context.Context) (bool, error) {
+		marks, err := s.log.marksOf(ctx, row, "", 1)
 		return len(marks) > 0, err
 	}
-	answer, err := s.signals.SendWitnessed(ctx, request, witness)
+	answer, err := s.signals.SendFrom(ctx, request, sender)
 	if err != nil {
 		return err
 	}
-	return s.sumUp(ctx, l, outcomeOf(answer))
+	return s.log.sumUp(ctx, row, outcomeOf(answer))
 }
 
 // outcomeOf takes a repeat for a success, since the run has what was sent.

@@ -26,7 +26,7 @@ func (s *Service) isWaitAction(event string, action *model.EventAction) bool {
 }
 
 // endWait ends the task that a message's externalId names. The whole message becomes its output.
-func (s *Service) endWait(ctx context.Context, l line, m *message) error {
+func (s *Service) endWait(ctx context.Context, row logRow, m *message) error {
 	id := findMember(m.root(true), "externalId")
 	runID, taskID := jsonv.Text(id, "workflowId"), jsonv.Text(id, "taskId")
 	if _, isObject := jsonv.AsObject(m.plain); !isObject || runID == "" {
@@ -37,12 +37,13 @@ func (s *Service) endWait(ctx context.Context, l line, m *message) error {
 		return err
 	}
 	command := &decider.Complete{Status: model.TaskCompleted, Output: m.Payload}
-	if l.Action == model.ActionFailTask {
+	if row.Action == model.ActionFailTask {
 		command.Status = model.TaskFailed
 	}
 	if taskID != "" {
 		address, ok := state.AddressIn(taskID)
-		if command.N = address.N; !ok || address.Run != run.Key {
+		command.N = address.N
+		if !ok || address.Run != run.Key {
 			return fault.NotFound("workflow %s has no task %.100s", runID, taskID)
 		}
 	} else if command.Name = jsonv.Text(id, "taskRefName"); command.Name == "" {
@@ -50,7 +51,7 @@ func (s *Service) endWait(ctx context.Context, l line, m *message) error {
 			return err
 		}
 	}
-	return s.complete(ctx, l, place{runID: runID}, command)
+	return s.complete(ctx, row, runOrTask{runID: runID}, command)
 }
 
 // findMember looks at any depth, since Kafka's envelope holds the message.
@@ -75,7 +76,8 @@ func (s *Service) firstWait(ctx context.Context, run *state.Run) (int, error) {
 			return 0, err
 		}
 		for _, t := range tasks {
-			if page.After = t.N; t.Type == model.TypeWait {
+			page.After = t.N
+			if t.Type == model.TypeWait {
 				return t.N, nil
 			}
 		}

@@ -46,15 +46,14 @@ func (d *delivery) plainAlert() []byte {
 
 // Alerts pages through the deliveries of one rule's alerts, or of all if rule is empty, newest first.
 func (n *Notifier) Alerts(ctx context.Context, rule string, start, size int) (*model.SearchResult[model.AlertDelivery], error) {
-	filter := store.EntryFilter{Kind: deliveries, Labels: state.Labels{Topic: rule}, NewestFirst: true, Start: start, Size: size, Count: true}
+	filter := store.EntryFilter{Labels: state.Labels{Topic: rule}, NewestFirst: true, Start: start, Size: size, Count: true}
 	if rule == "" {
 		filter.Subject = alertSubject
 	}
-	page, err := n.host.Store.FindEntries(ctx, filter)
+	page, err := n.table.Find(ctx, filter)
 	result := &model.SearchResult[model.AlertDelivery]{TotalHits: int64(page.Total), Results: make([]model.AlertDelivery, len(page.Hits))}
-	for i, entry := range page.Hits {
-		d := deliveryIn(entry)
-		result.Results[i] = model.AlertDelivery{ID: entry.ID, Time: entry.Time, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+	for i, d := range page.Hits {
+		result.Results[i] = model.AlertDelivery{ID: d.Entry.ID, Time: d.Entry.Time, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
 		if alert := d.plainAlert(); alert != nil {
 			err = cmp.Or(err, wire.DecodeStored(alert, &result.Results[i].Alert))
 		}

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -44,8 +43,8 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 		}
 		writes = append(writes, n.begin(delivery{
 			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body,
-			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Place: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
-		}, about(h, strconv.Itoa(i))...))
+			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Order: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
+		}, transitionID(h, strconv.Itoa(i))...))
 	}
 	return writes
 }
@@ -57,8 +56,8 @@ func callbackBody(source graph.Source, h decider.Transition) []byte {
 		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels,
 		Output: render.NewWriter(source, run).Payload(run.Output),
 	}
-	if t := h.Task; t != nil {
-		body.FailedTask = &model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
+	if h.Task != nil {
+		body.FailedTask = new(FailedTask(h.Task))
 	}
 	return entries.Encode(body)
 }
@@ -69,33 +68,35 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 	if err != nil {
 		return nil, err
 	}
-	page, err := n.host.Store.FindEntries(ctx, store.EntryFilter{Kind: deliveries, Labels: state.Labels{Run: run.Key}, Size: maxListed})
-	list, places := make([]model.CallbackDelivery, len(page.Hits)), map[string][]int64{}
-	for i, entry := range page.Hits {
-		d := deliveryIn(entry)
-		list[i] = model.CallbackDelivery{ID: entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
-		places[entry.ID] = d.Place
+	page, err := n.table.Find(ctx, store.EntryFilter{Labels: state.Labels{Run: run.Key}, Size: maxListed})
+	slices.SortStableFunc(page.Hits, func(a, b *delivery) int { return slices.Compare(a.Order, b.Order) })
+	list := make([]model.CallbackDelivery, len(page.Hits))
+	for i, d := range page.Hits {
+		list[i] = model.CallbackDelivery{ID: d.Entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
 	}
-	slices.SortStableFunc(list, func(a, b model.CallbackDelivery) int { return slices.Compare(places[a.ID], places[b.ID]) })
 	return list, err
 }
 
-// Resend implements service.Callbacks.
+// Resend makes a delivery pending again, under the same id.
 func (n *Notifier) Resend(ctx context.Context, runID, id string) error {
 	run, err := n.host.Header(ctx, runID)
-	for err == nil {
-		entry, d, err := n.load(ctx, id)
-		if err != nil {
-			return err
-		}
-		if d.Run != run.Key {
+	if err != nil {
+		return err
+	}
+	return n.table.Edit(ctx, refOf(id), func(d *delivery) error {
+		switch {
+		case !d.Stored():
+			return fault.NotFound("no such callback: %.100s", id)
+		case d.Run != run.Key:
 			return fault.NotFound("workflow %s has no callback %.100s", runID, id)
 		}
 		now := n.host.Now()
 		d.State, d.Since, d.Failures, d.Next = model.DeliveryPending, now, 0, now
-		if err := n.host.CommitEntries(d.write(*entry)); !errors.Is(err, store.ErrEntry) {
-			return err
-		}
-	}
-	return err
+		return n.host.CommitEntries(d.write())
+	})
+}
+
+// FailedTask describes the attempt that ended a run.
+func FailedTask(t *state.Task) model.FailedTask {
+	return model.FailedTask{TaskID: t.ID(), ReferenceTaskName: t.Name(), WorkerID: t.WorkerID, Reason: t.Reason}
 }

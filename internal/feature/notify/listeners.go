@@ -84,7 +84,7 @@ func (n *Notifier) attachListeners() {
 		l.TaskStatuses = []string{string(model.TaskScheduled)}
 	}
 	if l.WorkflowURL != "" || l.Queues || l.Kafka {
-		hooks.Observers.Add(n.tellOfRun)
+		hooks.Observers.Add(n.runDeliveries)
 	}
 	if l.TaskURL == "" {
 		return
@@ -94,10 +94,10 @@ func (n *Notifier) attachListeners() {
 		if h.Kind != decider.TaskChanged {
 			return nil
 		}
-		return n.tellOfTask(source, h.Task, about(h, "task"))
+		return n.taskDeliveries(source, h.Task, transitionID(h, "task"))
 	})
 	if slices.Contains(l.TaskStatuses, string(model.TaskInProgress)) {
-		hooks.Claimed.Add(n.tellOfClaims)
+		hooks.Claimed.Add(n.deliverClaims)
 	}
 }
 
@@ -113,7 +113,7 @@ func eventsOf(h decider.Transition) []string {
 	return []string{finalized, terminated}
 }
 
-func (n *Notifier) tellOfRun(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
+func (n *Notifier) runDeliveries(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
 	l, run := &n.Listeners, *h.Run
 	enabled := source.Plan(run.Plan).Def.WorkflowStatusListenerEnabled
 	summary := func(form func(model.Object) any) *jsonv.Object {
@@ -128,7 +128,7 @@ func (n *Notifier) tellOfRun(source graph.Source, h decider.Transition) (writes 
 			if d.isInternal() && run.Generation > 0 { // or its second ending would count as a repeat of the first
 				d.MessageID += ":" + strconv.Itoa(run.Generation)
 			}
-			writes = append(writes, n.begin(d, about(h, listener+" "+event)...))
+			writes = append(writes, n.begin(d, transitionID(h, listener+" "+event)...))
 		}
 		subscribed := slices.ContainsFunc(l.WorkflowEvents, func(name string) bool { return eventNamed(name) == event })
 		if l.WorkflowURL != "" && subscribed && (enabled || event == completed || event == terminated) {
@@ -164,7 +164,7 @@ func reform(summary []byte, form func(model.Object) any, input, output model.Obj
 	return object
 }
 
-func (n *Notifier) tellOfTask(source graph.Source, t *state.Task, id []string) []state.EntryWrite {
+func (n *Notifier) taskDeliveries(source graph.Source, t *state.Task, id []string) []state.EntryWrite {
 	node := graph.NodeOf(source, t)
 	silenced := node.Task.TaskDefinition != nil && !node.Def.TaskStatusListenerEnabled
 	if silenced || node.Kind == model.TypeSubWorkflow || !slices.Contains(n.Listeners.TaskStatuses, string(t.Status)) {
@@ -182,13 +182,13 @@ func (n *Notifier) tellOfTask(source graph.Source, t *state.Task, id []string) [
 	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id...)}
 }
 
-// tellOfClaims stores its notices before the worker is answered, since a claim is no Change that they could join.
-func (n *Notifier) tellOfClaims(tasks []*state.Task) {
+// deliverClaims stores its deliveries before the worker is answered, since a claim is no Change that they could join.
+func (n *Notifier) deliverClaims(tasks []*state.Task) {
 	var writes []state.EntryWrite
 	var err error
 	for _, t := range tasks {
 		err = cmp.Or(err, n.host.Read(context.Background(), t.Run, func(source graph.Source) {
-			writes = append(writes, n.tellOfTask(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
+			writes = append(writes, n.taskDeliveries(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
 		}))
 	}
 	if len(writes) > 0 {

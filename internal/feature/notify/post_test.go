@@ -94,7 +94,7 @@ func (s sender) raise(rule model.AlertRule) (id string) {
 
 func (s sender) try(id string) *delivery {
 	s.attempt(s.t.Context(), id)
-	_, d, err := s.load(s.t.Context(), id)
+	d, err := s.table.Load(s.t.Context(), refOf(id))
 	must(s.t, err)
 	return d
 }

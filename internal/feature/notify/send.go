@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	sendsPerLane = 16
-	// maxInHand bounds the deliveries in memory. The others come again when their lease ends.
-	maxInHand   = 100_000
+	sendsPerDestination = 16
+	// maxSending bounds the deliveries in memory. The others come again when their lease ends.
+	maxSending  = 100_000
 	sendTimeout = 30 * time.Second
 	// claimLife is short, so that a node's death delays a delivery only briefly. A slow attempt renews its claim.
 	claimLife   = store.LeaseMillis * time.Millisecond
@@ -32,15 +32,15 @@ const (
 	jitterShare = 5
 )
 
-// lane is the line for one destination, so that a receiver that is down delays no other.
-type lane struct {
+// destinationQueue holds the deliveries for one destination, so that a receiver that is down delays no other.
+type destinationQueue struct {
 	waiting []string
 	active  int
 }
 
 func (n *Notifier) due(ref state.EntryRef) {
 	n.mu.Lock()
-	fresh := !n.sending[ref.ID] && len(n.sending) < maxInHand
+	fresh := !n.sending[ref.ID] && len(n.sending) < maxSending
 	if fresh {
 		n.sending[ref.ID] = true
 	}
@@ -49,9 +49,9 @@ func (n *Notifier) due(ref state.EntryRef) {
 		return
 	}
 	n.host.Background(func(intake, life context.Context) {
-		_, d, err := n.load(life, ref.ID)
-		if err != nil {
-			n.putDown(ref.ID)
+		d, err := n.table.Load(life, ref)
+		if err != nil || !d.Stored() {
+			n.release(ref.ID)
 			return
 		}
 		destination := cmp.Or(d.Sink, d.URL)
@@ -62,12 +62,12 @@ func (n *Notifier) due(ref state.EntryRef) {
 			for intake.Err() == nil && n.attempt(life, id) {
 				continue
 			}
-			n.putDown(id)
+			n.release(id)
 		}
 	})
 }
 
-func (n *Notifier) putDown(id string) {
+func (n *Notifier) release(id string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.sending, id)
@@ -77,12 +77,12 @@ func (n *Notifier) putDown(id string) {
 func (n *Notifier) join(destination, id string) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	l := n.lanes[destination]
+	l := n.queues[destination]
 	if l == nil {
-		l = new(lane)
-		n.lanes[destination] = l
+		l = new(destinationQueue)
+		n.queues[destination] = l
 	}
-	if l.active == sendsPerLane {
+	if l.active == sendsPerDestination {
 		l.waiting = append(l.waiting, id)
 		return ""
 	}
@@ -93,11 +93,11 @@ func (n *Notifier) join(destination, id string) string {
 func (n *Notifier) next(destination string) (id string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	l := n.lanes[destination]
+	l := n.queues[destination]
 	if len(l.waiting) > 0 {
 		id, l.waiting = l.waiting[0], l.waiting[1:]
 	} else if l.active--; l.active == 0 {
-		delete(n.lanes, destination)
+		delete(n.queues, destination)
 	}
 	return id
 }
@@ -105,25 +105,25 @@ func (n *Notifier) next(destination string) (id string) {
 // attempt sends a delivery if it is due, and stores the outcome. It reports whether it was changed meanwhile, as by a resend.
 // After any other failure of the store, its lease or its claim brings it back.
 func (n *Notifier) attempt(ctx context.Context, id string) (changed bool) {
-	entry, d, err := n.load(ctx, id)
+	d, err := n.table.Load(ctx, refOf(id))
 	switch {
-	case err != nil:
+	case err != nil || !d.Stored():
 	case d.State == model.DeliveryPending && d.Next <= n.host.Now():
-		err = n.deliver(ctx, *entry, d)
-	case entry.Due != d.Next: // it was leased early, or is damaged. Any other write would cost the node that has claimed it its outcome.
-		err = n.host.CommitEntries(d.write(*entry))
+		err = n.deliver(ctx, d)
+	case d.Entry.Due != d.Next: // it was leased early, or is damaged. Any other write would cost the node that has claimed it its outcome.
+		err = n.host.CommitEntries(d.write())
 	}
 	return errors.Is(err, store.ErrEntry)
 }
 
-func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) error {
-	if err := n.claim(&entry, d); err != nil {
+func (n *Notifier) deliver(ctx context.Context, d *delivery) error {
+	if err := n.claim(d); err != nil {
 		return err
 	}
 	var messages []*state.Message
 	var failure error
-	id, sent := entry.ID, *d
-	n.holdClaim(ctx, &entry, d, func() { messages, failure = n.send(ctx, id, &sent) })
+	id, sent := d.Entry.ID, *d
+	n.holdClaim(ctx, d, func() { messages, failure = n.send(ctx, id, &sent) })
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -132,34 +132,34 @@ func (n *Notifier) deliver(ctx context.Context, entry state.Entry, d *delivery) 
 		n.Attempted(d.State)
 	}
 	if d.State == model.DeliveryFailed {
-		n.host.Logger.Error("a notice was given up", "id", entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
+		n.host.Logger.Error("a notice was given up", "id", d.Entry.ID, "traceId", d.Trace.TraceID(), "error", d.LastError)
 	}
-	return n.host.CommitMessages([]state.EntryWrite{d.write(entry)}, messages...)
+	return n.host.CommitMessages([]state.EntryWrite{d.write()}, messages...)
 }
 
-// claim puts the next attempt off while this one is under way. The lease cannot do that: it may have run out in a lane,
-// and then several nodes have the delivery in hand. Of those, the entry's version lets one send it.
-func (n *Notifier) claim(entry *state.Entry, d *delivery) error {
+// claim puts the next attempt off while this one is under way. The lease cannot do that: it may have run out in a queue,
+// and then several nodes have taken the delivery up. Of those, the entry's version lets one send it.
+func (n *Notifier) claim(d *delivery) error {
 	if d.isInternal() {
 		return nil
 	}
 	d.Next = n.host.Now() + claimLife.Milliseconds()
-	err := n.host.CommitEntries(d.write(*entry))
+	err := n.host.CommitEntries(d.write())
 	if err == nil {
-		entry.Version++
+		d.Entry.Version++
 	}
 	return err
 }
 
 // holdClaim runs send, and renews the claim until it returns.
-func (n *Notifier) holdClaim(ctx context.Context, entry *state.Entry, d *delivery, send func()) {
+func (n *Notifier) holdClaim(ctx context.Context, d *delivery, send func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		send()
 	}()
 	for !n.host.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
-		if errors.Is(n.claim(entry, d), store.ErrEntry) {
+		if errors.Is(n.claim(d), store.ErrEntry) {
 			break // storing the outcome will tell the same
 		}
 	}

@@ -107,7 +107,7 @@ func toURLAndSink(t *testing.T, test func(*testing.T, *receiver)) {
 
 func (r *receiver) wantDelivered(t *testing.T, times int64) {
 	t.Helper()
-	_, d, err := r.node.load(t.Context(), r.id)
+	d, err := r.node.table.Load(t.Context(), refOf(r.id))
 	if err != nil || d.State != model.DeliveryDelivered || r.received.Load() != times {
 		t.Errorf("it was received %d times, want %d, and is %+v, %v", r.received.Load(), times, d, err)
 	}
@@ -118,7 +118,7 @@ func TestADeliveryThatOutwaitedItsLeaseIsSentByOneNode(t *testing.T) {
 		r.clock.millis.Add(10 * store.LeaseMillis)
 		r.meanwhile = func() {
 			r.clock.millis.Add(claimLife.Milliseconds() - 1)
-			r.node.attempt(t.Context(), r.id) // its turn has come in another node's lane
+			r.node.attempt(t.Context(), r.id) // it has reached the head of another node's queue
 		}
 		if r.node.attempt(t.Context(), r.id) {
 			t.Error("the other node cost the sender its outcome")
@@ -133,11 +133,11 @@ func TestTheClaimOfANodeThatDiedRunsOut(t *testing.T) {
 		defer die()
 		r.meanwhile = die
 		r.node.attempt(life, r.id)
-		entry, _, err := r.node.load(t.Context(), r.id)
-		if err != nil || entry.Due <= r.clock.Now() || entry.Due > r.clock.Now()+2*store.LeaseMillis {
-			t.Fatalf("it is stored as %+v, %v", entry, err)
+		d, err := r.node.table.Load(t.Context(), refOf(r.id))
+		if err != nil || d.Entry.Due <= r.clock.Now() || d.Entry.Due > r.clock.Now()+2*store.LeaseMillis {
+			t.Fatalf("it is stored as %+v, %v", d, err)
 		}
-		r.clock.millis.Store(entry.Due)
+		r.clock.millis.Store(d.Entry.Due)
 		r.node.attempt(t.Context(), r.id)
 		r.wantDelivered(t, 2)
 	})

@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// batchSize runs share a few transactions. With fewer, a busy store would keep the job waiting for its turn most of the time.
+	// batchSize runs share a few transactions. With fewer, a busy store would keep the job waiting most of the time.
 	batchSize = 1024
 	// maxRest keeps a rest well within the job's lease.
 	maxRest = 2 * time.Second
-	// racingMillis is how long before or after a notice a start that has not read it can have its start time.
+	// racingMillis is how long before or after a publication a start that has not read it can have its start time.
 	racingMillis = 30_000
 )
 
@@ -31,15 +31,15 @@ var errOvertaken = errors.New("another node has taken the job further")
 // drive works on a rollout until it has nothing to do for now, or another node does it.
 func (s *Service) drive(ctx context.Context, ref state.EntryRef) error {
 	for {
-		k, err := s.load(ctx, ref)
+		row, err := s.table.Load(ctx, ref)
 		switch {
 		case err != nil:
-		case k.Posted != k.Epoch:
-			err = s.post(ctx, ref)
-		case k.busy(s.now()):
-			err = s.inTurn(ctx, func() error { return s.step(ctx, k) })
-		case k.entry.Due != k.nextSweep(): // it is still under a lease
-			return s.edit(ctx, ref, func(k *kept) error { k.wake = true; return nil })
+		case row.Published != row.Epoch:
+			err = s.publish(ctx, ref)
+		case row.busy(s.host.Now()):
+			err = s.throttled(ctx, func() error { return s.step(ctx, row) })
+		case row.Entry.Due != row.nextSweep(): // it is still under a lease
+			return s.edit(ctx, ref, func(row *rolloutRow) error { row.wake = true; return nil })
 		default:
 			return nil
 		}
@@ -51,20 +51,20 @@ func (s *Service) drive(ctx context.Context, ref state.EntryRef) error {
 	}
 }
 
-// inTurn does some work and then rests for as long, which leaves at least half of the store's time to others.
-func (s *Service) inTurn(ctx context.Context, work func() error) error {
-	if !s.host.Wait(ctx, s.turn, 0) {
+// throttled does some work and then rests for as long, which leaves at least half of the store's time to others.
+func (s *Service) throttled(ctx context.Context, work func() error) error {
+	if !s.host.Wait(ctx, s.throttle, 0) {
 		return ctx.Err()
 	}
-	defer func() { s.turn <- struct{}{} }()
-	began := s.now()
+	defer func() { s.throttle <- struct{}{} }()
+	began := s.host.Now()
 	err := work()
-	s.host.Wait(ctx, nil, min(time.Duration(max(s.now()-began, 1))*time.Millisecond, maxRest))
+	s.host.Wait(ctx, nil, min(time.Duration(max(s.host.Now()-began, 1))*time.Millisecond, maxRest))
 	return err
 }
 
-// step works through the batch in hand, and stores its counts together with the next batch.
-func (s *Service) step(ctx context.Context, seen *kept) error {
+// step works through the stored batch, and stores its counts together with the next batch.
+func (s *Service) step(ctx context.Context, seen *rolloutRow) error {
 	marks, err := s.work(ctx, seen)
 	if err != nil {
 		return err
@@ -77,55 +77,56 @@ func (s *Service) step(ctx context.Context, seen *kept) error {
 		}
 		ends = next.Last && len(next.Runs) == 0
 	}
-	return s.edit(ctx, seen.entry.EntryRef, func(k *kept) error {
-		if k.ID != seen.ID || k.Batch.Number != seen.Batch.Number {
+	return s.edit(ctx, seen.Entry.EntryRef, func(row *rolloutRow) error {
+		if row.ID != seen.ID || row.Batch.Number != seen.Batch.Number {
 			return errOvertaken
 		}
 		for _, mark := range marks {
-			if mark.Batch != k.Batch.Number || mark.Verdict == "" || k.Request.DryRun && k.Batch.Epoch != k.Epoch {
+			if mark.Batch != row.Batch.Number || mark.Verdict == "" || row.Request.DryRun && row.Batch.Epoch != row.Epoch {
 				continue
 			}
-			if k.judged(mark.Verdict, mark.Reason); mark.Was != "" {
-				k.count(mark.Was, -1)
+			row.countVerdict(mark.Verdict, mark.Reason)
+			if mark.Was != "" {
+				row.count(mark.Was, -1)
 			}
 		}
-		k.Batch = batch{Number: k.Batch.Number + 1}
+		row.Batch = batch{Number: row.Batch.Number + 1}
 		switch {
-		case k.Epoch != seen.Epoch:
+		case row.Epoch != seen.Epoch:
 		case ends:
-			k.Sweeps, k.Cursor = k.Sweeps+1, cursor{}
+			row.Sweeps, row.Cursor = row.Sweeps+1, cursor{}
 		default:
-			k.Batch.Epoch, k.Batch.Runs, k.Batch.Last, k.Cursor = k.Epoch, next.Runs, next.Last, reached
+			row.Batch.Epoch, row.Batch.Runs, row.Batch.Last, row.Cursor = row.Epoch, next.Runs, next.Last, reached
 		}
 		return nil
 	})
 }
 
 // work returns the marks of the batch's runs. Once its epoch is over, it only reads them.
-func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error) {
-	if len(k.Batch.Runs) == 0 {
+func (s *Service) work(ctx context.Context, row *rolloutRow) ([]state.RolloutMark, error) {
+	if len(row.Batch.Runs) == 0 {
 		return nil, nil
 	}
-	if _, err := s.host.Catalog.Fresh(ctx); err != nil { // another node may have posted the notice
+	if _, err := s.host.Catalog.Fresh(ctx); err != nil { // another node may have stored the publication
 		return nil, err
 	}
-	skill, err := s.prepare(ctx, k.Request)
+	skill, err := s.prepare(ctx, row.Request)
 	if err != nil {
 		return nil, err
 	}
-	marks := make([]state.RolloutMark, len(k.Batch.Runs))
+	marks := make([]state.RolloutMark, len(row.Batch.Runs))
 	return marks, s.host.EachOf(len(marks), batchSize, func(i int) error {
 		var give *decider.RollOut
-		err := s.host.ApplyUnder(k.Batch.Runs[i], func(view *catalog.View) (decider.Command, error) {
-			b, err := s.boardOf(ctx, view)
+		err := s.host.ApplyUnder(row.Batch.Runs[i], func(view *catalog.View) (decider.Command, error) {
+			all, err := s.publishedIn(ctx, view)
 			if err != nil {
 				return nil, err
 			}
-			give = &decider.RollOut{Sender: state.Sender{Name: k.Request.Name, Rollout: k.ID}, Batch: k.Batch.Number, DryRun: k.Request.DryRun, Exists: b.has}
+			give = &decider.RollOut{Sender: state.Sender{Name: row.Request.Name, Rollout: row.ID}, Batch: row.Batch.Number, DryRun: row.Request.DryRun, Exists: all.has}
 			switch {
-			case !b.has(k.ID) || b.byID[k.ID].Epoch != k.Batch.Epoch:
-			case k.Mode == halted:
-				return decider.RollBack{Rollout: k.ID, SkillID: skill.ID}, nil
+			case !all.has(row.ID) || all.byID[row.ID].Epoch != row.Batch.Epoch:
+			case row.Mode == halted:
+				return decider.RollBack{Rollout: row.ID, SkillID: skill.ID}, nil
 			default:
 				give.Skill = skill
 			}
@@ -137,30 +138,31 @@ func (s *Service) work(ctx context.Context, k *kept) ([]state.RolloutMark, error
 		case errors.Is(err, fault.ErrUnavailable) || ctx.Err() != nil:
 			return err
 		case !errors.Is(err, fault.ErrNotFound): // one damaged run must not hold up the rest
-			s.host.Logger.Error("a rollout passes over a workflow", "rollout", k.Request.Name, "run", int64(k.Batch.Runs[i]), "error", err)
+			s.host.Logger.Error("a rollout passes over a workflow", "rollout", row.Request.Name, "run", int64(row.Batch.Runs[i]), "error", err)
 		}
 		return nil
 	})
 }
 
 // list finds the next batch of a sweep.
-func (s *Service) list(ctx context.Context, k *kept) (next batch, reached cursor, err error) {
+func (s *Service) list(ctx context.Context, row *rolloutRow) (next batch, reached cursor, err error) {
 	search := store.Search[state.Run]{Order: []query.Order{{Field: query.StartTime}}, SkipCount: true}
-	if search.Where, err = k.condition(); err != nil {
+	if search.Where, err = row.condition(); err != nil {
 		return next, reached, err
 	}
 	// The page starts within the cursor's millisecond, which may hold more runs than it does.
-	for search.Size, reached = batchSize, k.Cursor; reached == k.Cursor && !next.Last; search.Size *= 2 {
+	for search.Size, reached = batchSize, row.Cursor; reached == row.Cursor && !next.Last; search.Size *= 2 {
 		page, err := s.host.Store.SearchRuns(ctx, search)
 		if err != nil {
 			return next, reached, err
 		}
 		next.Last = len(page.Hits) < search.Size
 		for _, run := range page.Hits {
-			if run.StartTime == k.Cursor.StartTime && run.Key <= k.Cursor.Key {
+			if run.StartTime == row.Cursor.StartTime && run.Key <= row.Cursor.Key {
 				continue
 			}
-			if reached = (cursor{run.StartTime, run.Key}); run.Removal == state.Present && k.concerns(run) {
+			reached = cursor{run.StartTime, run.Key}
+			if run.Removal == state.Present && row.appliesTo(run) {
 				next.Runs = append(next.Runs, run.Key)
 			}
 		}
@@ -168,12 +170,12 @@ func (s *Service) list(ctx context.Context, k *kept) (next batch, reached cursor
 	return next, reached, nil
 }
 
-func (k *kept) concerns(run *state.Run) bool {
-	mark := run.MarkOf(k.ID)
-	if k.Mode == halted {
+func (row *rolloutRow) appliesTo(run *state.Run) bool {
+	mark := run.MarkOf(row.ID)
+	if row.Mode == halted {
 		return mark.InForce() && mark.Verdict.Accepted()
 	}
-	return !mark.InForce() && picks(k.Request, run.ID)
+	return !mark.InForce() && picks(row.Request, run.ID)
 }
 
 var (
@@ -182,22 +184,22 @@ var (
 )
 
 // condition selects what is left of the present sweep.
-func (k *kept) condition() (*query.Expr, error) {
-	where, err := query.Parse(query.Workflows, k.Request.Query)
-	from, until, statuses := k.Cursor.StartTime, k.Created, openStatuses
-	if k.Mode == halted || where.Any(namesFailedRuns) {
+func (row *rolloutRow) condition() (*query.Expr, error) {
+	where, err := query.Parse(query.Workflows, row.Request.Query)
+	from, until, statuses := row.Cursor.StartTime, row.Created, openStatuses
+	if row.Mode == halted || where.Any(namesFailedRuns) {
 		statuses = slices.Concat(openStatuses, failedStatuses)
 	}
 	switch {
-	case k.Mode == halted: // a restart moves a run's start time
+	case row.Mode == halted: // a restart moves a run's start time
 		where, until = nil, math.MaxInt64
-	case k.standing() && k.Sweeps > 0:
-		from, until = max(from, k.Since-racingMillis), k.Since+racingMillis
-	case k.standing():
-		until = k.Since
+	case row.forNewRuns() && row.Sweeps > 0:
+		from, until = max(from, row.Since-racingMillis), row.Since+racingMillis
+	case row.forNewRuns():
+		until = row.Since
 	}
 	terms := []*query.Expr{
-		{Field: query.WorkflowType, Op: query.OpEqual, Values: []string{k.Request.WorkflowName}},
+		{Field: query.WorkflowType, Op: query.OpEqual, Values: []string{row.Request.WorkflowName}},
 		{Field: query.Status, Op: query.OpIn, Values: statuses},
 		{Field: query.StartTime, Op: query.OpBetween, Numbers: []int64{from, until}},
 	}

@@ -17,17 +17,17 @@ import (
 const (
 	// failure is the body of a tally that holds no verdict. Any other is a verdict, a space and its reason.
 	failure = "failure"
-	// foldMillis is how long the tallies of new runs gather, so that one write folds many.
-	foldMillis = 1000
-	foldPage   = 500
+	// mergeMillis is how long the tallies of new runs gather, so that one write merges many.
+	mergeMillis = 1000
+	mergePage   = 500
 )
 
 // tally is one verdict or failure for a rollout's counts. Steps write these, since they would queue for the rollout's own entry.
 func (s *Service) tally(rollout, occasion, body string, waitMillis int64) state.EntryWrite {
-	now := s.now()
+	now := s.host.Now()
 	return state.EntryWrite{
 		Entry:  state.Entry{EntryRef: state.EntryRef{Kind: tallies, ID: rollout + " " + occasion}, Time: now, Due: now + waitMillis, Body: []byte(body)},
-		Labels: state.Labels{Source: ownerOf(rollout).ID},
+		Labels: state.Labels{Source: rowOf(rollout).ID},
 	}
 }
 
@@ -44,44 +44,44 @@ func (s *Service) talliesOf(ctx context.Context, ref state.EntryRef, limit int) 
 }
 
 // add passes over the tallies of an earlier rollout of the same name.
-func (k *kept) add(tally *state.Entry) {
+func (row *rolloutRow) add(tally *state.Entry) {
 	switch {
-	case !k.exists() || !strings.HasPrefix(tally.ID, k.ID+" "):
+	case !row.exists() || !strings.HasPrefix(tally.ID, row.ID+" "):
 	case string(tally.Body) == failure:
-		k.Failures++
+		row.Failures++
 	default:
 		verdict, reason, _ := strings.Cut(string(tally.Body), " ")
-		k.judged(model.SkillVerdict(verdict), reason)
+		row.countVerdict(model.SkillVerdict(verdict), reason)
 	}
 }
 
-var errNoTallies = errors.New("there is nothing to fold")
+var errNoTallies = errors.New("there is nothing to merge")
 
-// fold moves a rollout's tallies into its entry, and halts it if they bring too many failures.
-func (s *Service) fold(ctx context.Context, ref state.EntryRef) error {
+// merge moves a rollout's tallies into its entry, and halts it if they bring too many failures.
+func (s *Service) merge(ctx context.Context, ref state.EntryRef) error {
 	for more := true; more; {
 		var halts bool
-		err := s.edit(ctx, ref, func(k *kept) error {
-			page, err := s.talliesOf(ctx, ref, foldPage)
+		err := s.edit(ctx, ref, func(row *rolloutRow) error {
+			page, err := s.talliesOf(ctx, ref, mergePage)
 			if err != nil {
 				return err
 			} else if len(page) == 0 {
 				return errNoTallies
 			}
 			for _, tally := range page {
-				k.add(tally)
-				k.folded = append(k.folded, state.EntryWrite{Entry: *tally, Delete: true})
+				row.add(tally)
+				row.merged = append(row.merged, state.EntryWrite{Entry: *tally, Delete: true})
 			}
-			k.Folds++
-			// A steady stream of folds must not keep putting off a job whose node has died.
-			k.keepsDue, more = true, len(page) == foldPage
-			if halts = k.failsTooOften(); halts {
-				k.renew(halted)
+			row.Merges++
+			// A steady stream of merges must not keep putting off a job whose node has died.
+			row.keepsDue, more = true, len(page) == mergePage
+			if halts = row.failsTooOften(); halts {
+				row.renew(halted)
 			}
 			return nil
 		})
 		if err == nil && halts {
-			err = s.post(ctx, ref)
+			err = s.publish(ctx, ref)
 		}
 		if errors.Is(err, errNoTallies) {
 			return nil
@@ -92,26 +92,26 @@ func (s *Service) fold(ctx context.Context, ref state.EntryRef) error {
 	return nil
 }
 
-func (k *kept) failsTooOften() bool {
-	return k.exists() && k.Mode != halted && k.Request.HaltAfterFailures > 0 && k.Failures >= k.Request.HaltAfterFailures
+func (row *rolloutRow) failsTooOften() bool {
+	return row.exists() && row.Mode != halted && row.Request.HaltAfterFailures > 0 && row.Failures >= row.Request.HaltAfterFailures
 }
 
-// withTallies returns an entry with the tallies that are not folded yet added in, each once.
-func (s *Service) withTallies(ctx context.Context, k *kept) (*kept, error) {
+// withTallies returns an entry with the tallies that are not merged yet added in, each once.
+func (s *Service) withTallies(ctx context.Context, row *rolloutRow) (*rolloutRow, error) {
 	for {
-		unfolded, err := s.talliesOf(ctx, k.entry.EntryRef, math.MaxInt32)
+		unmerged, err := s.talliesOf(ctx, row.Entry.EntryRef, math.MaxInt32)
 		if err != nil {
 			return nil, err
 		}
-		folds := k.Folds
-		if k, err = s.load(ctx, k.entry.EntryRef); err != nil {
+		merges := row.Merges
+		if row, err = s.table.Load(ctx, row.Entry.EntryRef); err != nil {
 			return nil, err
-		} else if k.Folds != folds {
+		} else if row.Merges != merges {
 			continue
 		}
-		for _, tally := range unfolded {
-			k.add(tally)
+		for _, tally := range unmerged {
+			row.add(tally)
 		}
-		return k, nil
+		return row, nil
 	}
 }

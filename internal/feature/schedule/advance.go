@@ -9,53 +9,53 @@ import (
 
 // advance does one thing that is due for a schedule. If more is, the entry that it writes is due at once.
 func (s *Scheduler) advance(ctx context.Context, ref state.EntryRef) error {
-	return s.withSchedule(ctx, ref, func(k *kept) error {
-		now := s.now()
-		cron, slot := k.nextSlot()
+	return s.edit(ctx, ref, func(row *scheduleRow) error {
+		now := s.host.Now()
+		cron, slot := row.nextSlot()
 		switch {
-		case k.Schedule == nil:
+		case row.Schedule == nil:
 			return nil
-		case k.Queued > 0 && k.Look <= now:
-			return s.serveQueue(ctx, k)
-		case k.Deleted != 0 && k.Deleted+keepMillis <= now:
-			return s.record(state.EntryWrite{Entry: k.entry, Delete: true})
+		case row.Queued > 0 && row.CheckAt <= now:
+			return s.serveQueue(ctx, row)
+		case row.Deleted != 0 && row.Deleted+keepMillis <= now:
+			return s.host.CommitEntries(row.Deletion())
 		case slot != 0 && slot <= now:
-			return s.fireCron(ctx, k, cron)
+			return s.fireCron(ctx, row, cron)
 		}
-		if write := k.write(); write.Due != k.entry.Due { // this node's clock is behind that of the one that took it
-			return s.record(write)
+		if write := row.write(); write.Due != row.Entry.Due { // this node's clock is behind that of the one that took it
+			return s.host.CommitEntries(write)
 		}
 		return nil
 	})
 }
 
-func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int) error {
-	halted, resumed, err := s.halted(ctx)
+func (s *Scheduler) fireCron(ctx context.Context, row *scheduleRow, cron int) error {
+	paused, resumed, err := s.pauseState(ctx)
 	if err != nil {
 		return err
 	}
-	if halted {
-		write := k.write()
-		write.Due = k.Look // resuming wakes it
-		return s.record(write)
+	if paused {
+		write := row.write()
+		write.Due = row.CheckAt // resuming wakes it
+		return s.host.CommitEntries(write)
 	}
-	calendars, err := calendarsOf(k.Schedule)
+	calendars, err := calendarsOf(row.Schedule)
 	if err != nil {
 		return err
 	}
-	at := slot{time: k.Next[cron], cron: k.Schedule.Crons()[cron]}
+	at := slot{time: row.Next[cron], cron: row.Schedule.Crons()[cron]}
 	for _, earlier := range calendars[:cron] {
 		if earlier.From(at.time, at.time) != 0 {
 			at.ordinal++
 		}
 	}
-	x, err := s.executionOf(ctx, k.Schedule.Name, at)
+	x, err := s.history.executionOf(ctx, row.Schedule.Name, at)
 	if err != nil {
 		return err
 	}
-	from := func(millis int64) int64 { return calendars[cron].From(millis, k.Schedule.ScheduleEndTime) }
-	if _, missed := k.Gaps[cron]; missed {
-		if err := s.skipMissed(k, cron, x, from); err != nil {
+	from := func(millis int64) int64 { return calendars[cron].From(millis, row.Schedule.ScheduleEndTime) }
+	if _, missed := row.Gaps[cron]; missed {
+		if err := s.skipMissed(row, cron, x, from); err != nil {
 			return err
 		}
 		return errAgain
@@ -65,49 +65,49 @@ func (s *Scheduler) fireCron(ctx context.Context, k *kept, cron int) error {
 		return err
 	}
 	moveOn := func() {
-		k.Next[cron] = from(at.time + 1)
-		if !k.Schedule.RunCatchupScheduleInstances {
-			k.setGap(cron, gapAfter(at.time, upSince, resumed))
+		row.Next[cron] = from(at.time + 1)
+		if !row.Schedule.RunCatchupScheduleInstances {
+			row.setGap(cron, gapAfter(at.time, upSince, resumed))
 		}
 	}
-	if x.stored() { // a backfill came first
+	if x.Stored() { // a backfill came first
 		moveOn()
-		return s.record(k.write())
+		return s.host.CommitEntries(row.write())
 	}
-	if err := s.makeRoom(ctx, k, x); err != nil {
+	if err := s.terminateOpenRun(ctx, row, x); err != nil {
 		return err
 	}
 	moveOn()
-	return s.fire(ctx, k, x, k.Schedule.OverlapPolicy)
+	return s.fire(ctx, row, x, row.Schedule.OverlapPolicy)
 }
 
-// lookMillis is how often a waiting queue looks at the open runs, since one that is removed announces no ending.
-const lookMillis = 15_000
+// checkMillis is how often a waiting queue looks at the open runs, since one that is removed announces no ending.
+const checkMillis = 15_000
 
 // serveQueue starts the oldest queued slot, unless a run is open.
-func (s *Scheduler) serveQueue(ctx context.Context, k *kept) error {
-	now := s.now()
-	if k.Deleted == 0 {
-		open, err := s.openRun(ctx, k.Schedule.Name)
+func (s *Scheduler) serveQueue(ctx context.Context, row *scheduleRow) error {
+	now := s.host.Now()
+	if row.Deleted == 0 {
+		open, err := s.open.first(ctx, state.Labels{Topic: row.Schedule.Name})
 		if err != nil {
 			return err
 		}
-		if open != "" || now < k.Reserved {
-			k.Look = now + lookMillis
-			return s.record(k.write())
+		if open != "" || now < row.Reserved {
+			row.CheckAt = now + checkMillis
+			return s.host.CommitEntries(row.write())
 		}
 	}
-	x, err := s.oldestQueued(ctx, k.Schedule.Name)
+	x, err := s.history.table.Oldest(ctx, state.Labels{Subject: row.Schedule.Name})
 	if err != nil {
 		return err
 	}
 	if x == nil {
-		k.Queued = 0
-		return s.record(k.write())
+		row.Queued = 0
+		return s.host.CommitEntries(row.write())
 	}
-	k.Queued, k.Look = k.Queued-1, now
-	if k.Deleted != 0 {
-		return s.settle(k, x, model.ExecutionSkipped, "the schedule was deleted")
+	row.Queued, row.CheckAt = row.Queued-1, now
+	if row.Deleted != 0 {
+		return s.saveWithoutRun(row, x, model.ExecutionSkipped, "the schedule was deleted")
 	}
-	return s.fire(ctx, k, x, model.OverlapAllow)
+	return s.fire(ctx, row, x, model.OverlapAllow)
 }

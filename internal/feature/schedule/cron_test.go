@@ -146,7 +146,7 @@ func TestANewNodeSkipsOnlyTheSlotsAtWhichNoNodeWasUp(t *testing.T) {
 			n := launch(t)
 			n.save(`"paused": false`)
 			const now = midnight + 3*hour + 9000
-			n.ok(n.record(state.EntryWrite{Entry: state.Entry{EntryRef: uptimeRef, Time: now - silence, Body: fmt.Append(nil, midnight)}}))
+			n.ok(n.host.CommitEntries(state.EntryWrite{Entry: state.Entry{EntryRef: uptimeRef, Time: now - silence, Body: fmt.Append(nil, midnight)}}))
 			n.engine.Stop(0)
 			n.moveTo(now)
 			n.store = sharedStore{n.store}
@@ -176,11 +176,11 @@ func TestALongDowntimeLeavesABoundedRecord(t *testing.T) {
 	n := launch(t)
 	n.save(`"paused": false`)
 	n.engine.Stop(0)
-	k, err := n.load(t.Context(), refOf("s"))
+	row, err := n.table.Load(t.Context(), n.table.Ref("s"))
 	n.ok(err)
-	k.Gaps = map[int]gap{0: {Until: midnight + 9*hour, Recorded: maxMissed - 2}}
+	row.Gaps = map[int]gap{0: {Until: midnight + 9*hour, Recorded: maxMissed - 2}}
 	n.boot()
-	n.ok(n.record(k.write()))
+	n.ok(n.host.CommitEntries(row.write()))
 	n.at(10, "1S 2S 10E")
 	n.equal("the last reason", n.executions()[1].Reason,
 		"it was missed while the server was down, as were the later slots up to 2040-01-01T09:00:00Z, which have no record")

@@ -1,12 +1,11 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -22,37 +21,30 @@ type slot struct {
 
 // execution is the entry of a slot. Its id follows from the slot, so a slot has only one.
 type execution struct {
-	entry state.Entry
+	entries.Row
 
 	model.ScheduleExecution
 	Cron string `json:"cron"`
 }
 
+// history is the executions of all schedules.
+type history struct {
+	host  *feature.Host
+	table entries.Table[execution]
+}
+
 // executionOf returns what is stored about a slot, or else a new execution of it.
-func (s *Scheduler) executionOf(ctx context.Context, name string, at slot) (*execution, error) {
-	id := state.EntryID(name, strconv.FormatInt(at.time, 10), strconv.Itoa(at.ordinal))
-	entry, err := s.host.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: id})
-	if err != nil {
-		return nil, err
+func (h history) executionOf(ctx context.Context, name string, at slot) (*execution, error) {
+	x, err := h.table.Load(ctx, h.table.Ref(name, strconv.FormatInt(at.time, 10), strconv.Itoa(at.ordinal)))
+	if err == nil && !x.Stored() {
+		x.ExecutionID, x.ScheduleName, x.ScheduledTime, x.Cron, x.ZoneID = x.Entry.ID, name, at.time, at.cron.CronExpression, at.cron.ZoneID
 	}
-	if entry.Version != 0 {
-		return executionIn(entry)
-	}
-	return &execution{entry: *entry, Cron: at.cron.CronExpression, ScheduleExecution: model.ScheduleExecution{
-		ExecutionID: id, ScheduleName: name, ScheduledTime: at.time, ZoneID: at.cron.ZoneID,
-	}}, nil
+	return x, err
 }
-
-func executionIn(entry *state.Entry) (*execution, error) {
-	x := &execution{entry: *entry}
-	return x, entries.Decode(entry, x)
-}
-
-func (x *execution) stored() bool { return x.entry.Version != 0 }
 
 // write labels a queued execution with its schedule as Subject, and makes any other fall due when it expires.
 func (x *execution) write() state.EntryWrite {
-	write := state.EntryWrite{Entry: x.entry, Labels: state.Labels{Topic: x.ScheduleName, Status: string(x.State)}}
+	write := state.EntryWrite{Entry: x.Entry, Labels: state.Labels{Topic: x.ScheduleName, Status: string(x.State)}}
 	write.Body, write.Time, write.Due = entries.Encode(x), x.ScheduledTime, x.ExecutionTime+keepMillis
 	if x.State == model.ExecutionQueued {
 		write.Labels.Subject, write.Due = x.ScheduleName, 0
@@ -66,27 +58,9 @@ func (x *execution) write() state.EntryWrite {
 	return write
 }
 
-// oldestQueued returns nil if none is queued.
-func (s *Scheduler) oldestQueued(ctx context.Context, name string) (*execution, error) {
-	page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: executions, Labels: state.Labels{Subject: name}, Size: 1})
-	if err != nil || len(page.Hits) == 0 {
-		return nil, err
-	}
-	x, err := executionIn(page.Hits[0])
-	if !entries.Sound(s.host.Logger, err) {
-		return nil, cmp.Or(entries.DeleteIfDamaged(err, s.host.CommitEntries), errAgain)
-	}
-	return x, nil
-}
-
-func (s *Scheduler) expire(ctx context.Context, ref state.EntryRef) error {
-	entry, err := s.host.Store.Entry(ctx, ref)
-	if err != nil || entry.Version == 0 {
-		return err
-	}
-	x, err := executionIn(entry)
-	if err == nil && (x.State == model.ExecutionQueued || s.now() < x.ExecutionTime+keepMillis) {
+func (h history) expire(_ context.Context, x *execution) error {
+	if x.State == model.ExecutionQueued || h.host.Now() < x.ExecutionTime+keepMillis {
 		return nil // a backfill has taken it up again
 	}
-	return s.record(state.EntryWrite{Entry: *entry, Delete: true})
+	return h.table.Commit(x.Deletion())
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,12 +30,11 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 	if err != nil {
 		return nil, err
 	}
-	err = entries.Scan(ctx, s.host.Store, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}}, func(entry *state.Entry) (bool, error) {
-		k, err := keptIn(entry)
-		if entries.Sound(s.host.Logger, err) && k.exists() && selects(filter, k.Schedule) {
-			found = append(found, k.shown())
+	err = s.table.Scan(ctx, store.EntryFilter{Labels: state.Labels{Status: live}}, func(row *scheduleRow) bool {
+		if row.exists() && selects(filter, row.Schedule) {
+			found = append(found, row.shown())
 		}
-		return true, nil
+		return true
 	})
 	slices.SortFunc(found, compare)
 	if err != nil {
@@ -88,4 +87,19 @@ func parseSort[T any](text string, known map[string]order[T]) (order[T], error) 
 		}
 		return 0
 	}, nil
+}
+
+const maxPreview = 5
+
+// Preview returns an expression's next slots in a zone, within bounds that are 0 if unset.
+func (s *Scheduler) Preview(expression, zoneID string, start, end int64, limit int) ([]int64, error) {
+	zone, err := calendar.Zone(zoneID)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := calendar.Parse(expression, zone)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Between(max(s.host.Now()+1, start), end, min(limit, maxPreview)), nil
 }

@@ -145,7 +145,7 @@ func summary(executions []*model.ScheduleExecution) string {
 func (n *node) sees(want string) {
 	n.t.Helper()
 	n.await("the executions", func() any {
-		if k, err := n.load(n.t.Context(), refOf("s")); err != nil || k.entry.Due != 0 && k.write().Due <= n.Now() {
+		if row, err := n.table.Load(n.t.Context(), n.table.Ref("s")); err != nil || row.Entry.Due != 0 && row.write().Due <= n.Now() {
 			return "a schedule that is still due"
 		}
 		return summary(n.executions())

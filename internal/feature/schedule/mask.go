@@ -11,11 +11,12 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// mask replaces each request with a copy whose input obeys its workflow's maskedFields.
-func (s *Scheduler) mask(ctx context.Context, requests ...**model.StartWorkflowRequest) error {
-	view, err := s.host.Catalog.Fresh(ctx)
-	for i := 0; err == nil && i < len(requests); i++ {
-		*requests[i], err = maskedRequest(ctx, view, *requests[i])
+// mask replaces the request of each item with a copy whose input obeys its workflow's maskedFields.
+func mask[T any](ctx context.Context, definitions *catalog.Catalog, items []*T, requestOf func(*T) **model.StartWorkflowRequest) error {
+	view, err := definitions.Fresh(ctx)
+	for i := 0; err == nil && i < len(items); i++ {
+		request := requestOf(items[i])
+		*request, err = maskedRequest(ctx, view, *request)
 	}
 	return err
 }
@@ -33,23 +34,15 @@ func maskedRequest(ctx context.Context, view *catalog.View, request *model.Start
 }
 
 func (s *Scheduler) maskExecutions(ctx context.Context, all ...*model.ScheduleExecution) error {
-	requests := make([]**model.StartWorkflowRequest, len(all))
-	for i, x := range all {
-		requests[i] = &x.StartWorkflowRequest
-	}
-	return s.mask(ctx, requests...)
+	return mask(ctx, s.host.Catalog, all, func(x *model.ScheduleExecution) **model.StartWorkflowRequest { return &x.StartWorkflowRequest })
 }
 
 func (s *Scheduler) maskSchedules(ctx context.Context, all ...*model.Schedule) error {
-	requests := make([]**model.StartWorkflowRequest, len(all))
-	for i, schedule := range all {
-		requests[i] = &schedule.StartWorkflowRequest
-	}
-	return s.mask(ctx, requests...)
+	return mask(ctx, s.host.Catalog, all, func(x *model.Schedule) **model.StartWorkflowRequest { return &x.StartWorkflowRequest })
 }
 
 // unmasked returns a request in which the masked fields that were saved as they were shown have their stored values.
-func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowRequest, k *kept) (*model.StartWorkflowRequest, error) {
+func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowRequest, row *scheduleRow) (*model.StartWorkflowRequest, error) {
 	view, err := s.host.Catalog.Fresh(ctx)
 	if err != nil {
 		return nil, err
@@ -59,8 +52,8 @@ func (s *Scheduler) unmasked(ctx context.Context, request model.StartWorkflowReq
 		return &request, err
 	}
 	var stored model.Object
-	if k.exists() && k.Schedule.StartWorkflowRequest.Name == request.Name { // or another workflow could be made to show them
-		stored = k.Schedule.StartWorkflowRequest.Input
+	if row.exists() && row.Schedule.StartWorkflowRequest.Name == request.Name { // or another workflow could be made to show them
+		stored = row.Schedule.StartWorkflowRequest.Input
 	}
 	input, err := unmask(jsonv.Raw(request.Input), jsonv.NewDoc(stored), keys)
 	if err != nil {

@@ -54,7 +54,7 @@ func TestQueueMovesOnAfterAnEndingThatNoNodeActedOn(t *testing.T) {
 	n.engine.Drain()
 	n.end(0)
 	n.engine.Stop(0)
-	n.moveTo(n.Now() + lookMillis - 1) // past any lease, and short of the queue's own next look
+	n.moveTo(n.Now() + checkMillis - 1) // past any lease, and short of the queue's own next look
 	n.boot()
 	n.sees("-1E 0E")
 }
@@ -104,8 +104,8 @@ func TestRacingNodesFireASlotOnceAndSpareItsRun(t *testing.T) {
 		var racers sync.WaitGroup
 		for range 8 {
 			racers.Go(func() {
-				other := &Scheduler{host: n.host}
-				if err := other.advance(t.Context(), refOf("s")); err != nil {
+				other := &Scheduler{host: n.host, table: n.table, history: n.history, open: n.open}
+				if err := other.advance(t.Context(), n.table.Ref("s")); err != nil {
 					t.Error(err)
 				}
 			})
@@ -122,7 +122,7 @@ func TestTriggersAtOneInstantAreDistinctSlots(t *testing.T) {
 	n.save(`"paused": false`)
 	n.at(1, "1E")
 	for i := range int64(2) {
-		x, err := n.Trigger(t.Context(), "s")
+		x, err := n.TriggerOnce(t.Context(), "s", "")
 		n.ok(err)
 		n.equal("the slot", x.ScheduledTime, midnight+hour+1+i)
 	}

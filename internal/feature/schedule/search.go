@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,7 +54,7 @@ func parseQuery(clauses, freeText string) (*selection, error) {
 	if len(clauses) > maxQueryBytes {
 		return nil, fault.Invalid("query: it is longer than %d bytes", maxQueryBytes)
 	}
-	q := &selection{filter: store.EntryFilter{Kind: executions, NewestFirst: true}}
+	q := &selection{filter: store.EntryFilter{NewestFirst: true}}
 	for _, clause := range split(strings.TrimSpace(clauses), conjunction) {
 		if match := listClause.FindStringSubmatch(clause); match != nil {
 			q.oneOf(match[1], split(match[2], comma))
@@ -114,7 +116,8 @@ func (q *selection) oneOf(field string, values []string) {
 	default:
 		q.inexact, test = true, func(x *model.ScheduleExecution) bool { return slices.Contains(values, x.WorkflowName) }
 	}
-	if q.tests = append(q.tests, test); len(values) == 1 && values[0] != "" && *narrows == "" {
+	q.tests = append(q.tests, test)
+	if len(values) == 1 && values[0] != "" && *narrows == "" {
 		*narrows = values[0]
 	} else {
 		q.inexact = true
@@ -133,14 +136,14 @@ func (q *selection) bound(after bool, millis int64) {
 
 // Executions implements service.Schedules. The latest slot comes first.
 func (s *Scheduler) Executions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
-	page, err := s.searchExecutions(ctx, search)
+	page, err := s.history.search(ctx, search)
 	if err != nil {
 		return nil, err
 	}
 	return page, s.maskExecutions(ctx, page.Results...)
 }
 
-func (s *Scheduler) searchExecutions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
+func (h history) search(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	q, err := parseQuery(search.Query, search.FreeText)
 	if err != nil {
 		return nil, err
@@ -154,44 +157,42 @@ func (s *Scheduler) searchExecutions(ctx context.Context, search view.Search) (*
 	q.filter.NewestFirst = !ascending
 	if !q.inexact && (ascending || sort == "" || sort == "scheduledtime:desc") {
 		q.filter.Start, q.filter.Size, q.filter.Count = search.Start, search.Size, true
-		return s.readPage(ctx, q.filter)
+		return h.readPage(ctx, q.filter)
 	}
-	hits, err := s.sift(ctx, q)
+	hits, err := h.scan(ctx, q)
 	slices.SortStableFunc(hits, compare)
 	page := hits[min(search.Start, len(hits)):]
 	return &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(len(hits)), Results: page[:min(search.Size, len(page))]}, err
 }
 
-func (s *Scheduler) readPage(ctx context.Context, filter store.EntryFilter) (*model.SearchResult[*model.ScheduleExecution], error) {
-	page, err := s.host.Store.FindEntries(ctx, filter)
+func (h history) readPage(ctx context.Context, filter store.EntryFilter) (*model.SearchResult[*model.ScheduleExecution], error) {
+	page, err := h.table.Find(ctx, filter)
 	result := &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(page.Total)}
-	for _, entry := range page.Hits {
-		if x, err := executionIn(entry); entries.Sound(s.host.Logger, err) {
-			result.Results = append(result.Results, &x.ScheduleExecution)
-		}
+	for _, x := range page.Hits {
+		result.Results = append(result.Results, &x.ScheduleExecution)
 	}
 	return result, err
 }
 
-// sift returns the executions that pass every test, up to store.CountLimit of them.
-func (s *Scheduler) sift(ctx context.Context, q *selection) (hits []*model.ScheduleExecution, err error) {
+// scan returns the executions that pass every test, up to store.CountLimit of them.
+func (h history) scan(ctx context.Context, q *selection) (hits []*model.ScheduleExecution, err error) {
 	var budget fault.Budget
-	visit := func(entry *state.Entry) (bool, error) {
-		x, err := executionIn(entry)
-		fails := func(test func(*model.ScheduleExecution) bool) bool { return !test(&x.ScheduleExecution) }
-		if !entries.Sound(s.host.Logger, err) || slices.ContainsFunc(q.tests, fails) {
-			return true, nil
+	var overspent error
+	visit := func(x *execution) bool {
+		if !slices.ContainsFunc(q.tests, func(test func(*model.ScheduleExecution) bool) bool { return !test(&x.ScheduleExecution) }) {
+			hits, overspent = append(hits, new(x.ScheduleExecution)), budget.Spend(len(x.Entry.Body))
 		}
-		hits = append(hits, new(x.ScheduleExecution))
-		return len(hits) < store.CountLimit, budget.Spend(len(entry.Body))
+		return len(hits) < store.CountLimit && overspent == nil
 	}
 	if q.id == "" {
-		err = entries.Scan(ctx, s.host.Store, q.filter, visit)
-		return hits, err
+		err = h.table.Scan(ctx, q.filter, visit)
+		return hits, cmp.Or(err, overspent)
 	}
-	entry, err := s.host.Store.Entry(ctx, state.EntryRef{Kind: executions, ID: q.id})
-	if err == nil && entry.Version != 0 {
-		_, err = visit(entry)
+	x, err := h.table.Load(ctx, state.EntryRef{Kind: executions, ID: q.id})
+	if _, damaged := errors.AsType[*entries.DamagedError](err); damaged {
+		return nil, nil // as in any other search
+	} else if err == nil && x.Stored() {
+		visit(x)
 	}
-	return hits, err
+	return hits, cmp.Or(err, overspent)
 }

@@ -18,7 +18,7 @@ const silenceMillis = 5000
 
 func (s *Scheduler) clusterUpSince(entry *state.Entry) int64 {
 	since, err := strconv.ParseInt(string(entry.Body), 10, 64)
-	if now := s.now(); err != nil || now-entry.Time > silenceMillis {
+	if now := s.host.Now(); err != nil || now-entry.Time > silenceMillis {
 		return now
 	}
 	return since
@@ -45,8 +45,8 @@ func (s *Scheduler) Run(ctx context.Context) error {
 			continue
 		}
 		if entry, err := s.host.Store.Entry(ctx, uptimeRef); err == nil {
-			entry.Body, entry.Time = strconv.AppendInt(nil, s.clusterUpSince(entry), 10), s.now()
-			_ = s.record(state.EntryWrite{Entry: *entry}) // another node's serves as well
+			entry.Body, entry.Time = strconv.AppendInt(nil, s.clusterUpSince(entry), 10), s.host.Now()
+			_ = s.host.CommitEntries(state.EntryWrite{Entry: *entry}) // another node's serves as well
 		}
 	}
 	return nil

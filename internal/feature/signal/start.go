@@ -10,72 +10,73 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
-// A gate is an entry for one workflow name and correlation id. A sender reads it before looking for a run, and rewrites it
+// A start guard is an entry for one workflow name and correlation id. A sender reads it before looking for a run, and rewrites it
 // with the run that it starts. So of all who found none, on any node, one starts it, and the rest look again.
 const (
 	guards state.EntryKind = "signal-start"
-	// guardRetention is when a gate may be pruned. Versions then begin again, so no sender relies on one of even half that age.
+	// guardRetention is when a guard may be pruned. Versions then begin again, so no sender relies on one of even half that age.
 	guardRetention = 48 * time.Hour
 )
 
-func (p *parcel) readGate(ctx context.Context) (state.EntryWrite, error) {
-	ref := state.EntryRef{Kind: guards, ID: state.EntryID(p.letters[0].WorkflowName, p.letters[0].CorrelationID)}
+func (b *batch) readGuard(ctx context.Context) (state.EntryWrite, error) {
+	ref := state.EntryRef{Kind: guards, ID: state.EntryID(b.requests[0].WorkflowName, b.requests[0].CorrelationID)}
 	for {
-		entry, err := p.host.Store.Entry(ctx, ref)
+		entry, err := b.host.Store.Entry(ctx, ref)
 		if err != nil {
 			return state.EntryWrite{}, err
 		}
-		gate := state.EntryWrite{Entry: state.Entry{EntryRef: ref, Version: entry.Version, Time: p.host.Now()}}
-		if entry.Version == 0 || gate.Time-entry.Time < guardRetention.Milliseconds()/2 {
-			return gate, nil
+		guard := state.EntryWrite{Entry: state.Entry{EntryRef: ref, Version: entry.Version, Time: b.host.Now()}}
+		if entry.Version == 0 || guard.Time-entry.Time < guardRetention.Milliseconds()/2 {
+			return guard, nil
 		}
-		if err := p.host.CommitEntries(gate); err != nil && !errors.Is(err, store.ErrEntry) {
-			return gate, err
+		if err := entries.IgnoreRace(b.host.CommitEntries(guard)); err != nil {
+			return guard, err
 		}
 	}
 }
 
-// sendOrStart leaves in the parcel, at each turn, the letters that no run has judged.
-func (p *parcel) sendOrStart(ctx context.Context) error {
+// sendOrStart leaves in the batch, at each pass, the requests that no run has answered.
+func (b *batch) sendOrStart(ctx context.Context) error {
 	for {
-		gate, err := p.readGate(ctx)
+		guard, err := b.readGuard(ctx)
 		if err == nil {
-			err = p.sendByKey(ctx)
+			err = b.sendByKey(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		p.letters = slices.DeleteFunc(slices.Clone(p.letters), func(l letter) bool { return !missed(*l.answer) })
-		if len(p.letters) > 0 && p.witness.Settled != nil {
-			if settled, err := p.witness.Settled(ctx); settled || err != nil {
+		b.requests = slices.DeleteFunc(slices.Clone(b.requests), func(r request) bool { return !missed(*r.answer) })
+		if len(b.requests) > 0 && b.sender.Committed != nil {
+			if committed, err := b.sender.Committed(ctx); committed || err != nil {
 				return err
 			}
 		}
-		if err = p.startByFirst(ctx, gate); !errors.Is(err, store.ErrEntry) {
+		if err = b.startByFirst(ctx, guard); !errors.Is(err, store.ErrEntry) {
 			return err
 		}
 	}
 }
 
-// startByFirst starts a run for the first letter that can, with that letter and all after it.
-func (p *parcel) startByFirst(ctx context.Context, gate state.EntryWrite) error {
-	for ; len(p.letters) > 0; p.letters = p.letters[1:] {
-		first := p.letters[0]
+// startByFirst starts a run for the first request that can, with that request and all after it.
+func (b *batch) startByFirst(ctx context.Context, guard state.EntryWrite) error {
+	for ; len(b.requests) > 0; b.requests = b.requests[1:] {
+		first := b.requests[0]
 		if first.Start == nil {
 			continue
 		}
-		command := p.command()
-		id, created, err := p.host.StartWithEntries(ctx, first.Start, p.witness.Origin, func(string) []state.EntryWrite {
-			return append(p.marks(command), gate)
+		command := b.command()
+		id, created, err := b.host.StartWithEntries(ctx, first.Start, b.sender.Origin, func(string) []state.EntryWrite {
+			return append(b.entriesFor(command), guard)
 		}, command)
 		switch {
 		case fault.IsRefusal(err):
-			// It may be the idempotency key or the place of the run that a racing sender has started.
-			if stored, err := p.host.Store.Entry(ctx, gate.EntryRef); err != nil {
+			// It may be the idempotency key or the rate limit's slot of the run that a racing sender has started.
+			if stored, err := b.host.Store.Entry(ctx, guard.EntryRef); err != nil {
 				return err
-			} else if stored.Version != gate.Version {
+			} else if stored.Version != guard.Version {
 				return store.ErrEntry
 			}
 			*first.answer = refused(fmt.Errorf("start: %w", err))
@@ -83,10 +84,10 @@ func (p *parcel) startByFirst(ctx context.Context, gate state.EntryWrite) error 
 		case err != nil:
 			return err
 		case !created: // its idempotency key belongs to this run
-			return p.deliver(ctx, []store.RunRef{{ID: id}})
+			return b.deliver(ctx, []store.RunRef{{ID: id}})
 		}
-		for i, l := range p.letters {
-			*l.answer = command.Answers[i]
+		for i, r := range b.requests {
+			*r.answer = command.Answers[i]
 		}
 		return nil
 	}

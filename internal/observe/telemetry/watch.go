@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -66,7 +65,7 @@ func (t *Telemetry) committed(batch *store.Batch, outcome *store.Outcome, took t
 
 func (t *Telemetry) changed(change *state.Change) {
 	for _, write := range change.Entries {
-		if write.Kind != event.LogKind || write.Delete {
+		if write.Kind != state.EventLog || write.Delete {
 			continue
 		}
 		if counter, known := t.handlers.of(write.Labels.Subject)[model.EventStatus(write.Labels.Status)]; known {

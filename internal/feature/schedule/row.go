@@ -13,9 +13,9 @@ import (
 // live labels the entries of schedules that have not been deleted.
 const live = "live"
 
-// kept is a schedule's entry. It outlasts the schedule, so that one saved under the same name continues its versions.
-type kept struct {
-	entry state.Entry
+// scheduleRow is a schedule's entry. It outlasts the schedule, so that one saved under the same name continues its versions.
+type scheduleRow struct {
+	entries.Row
 
 	// Schedule is nil if there never was one.
 	Schedule *model.Schedule `json:"schedule"`
@@ -28,10 +28,10 @@ type kept struct {
 	Next []int64 `json:"next,omitempty"`
 	// Gaps holds, by cron, the downtime whose slots are yet to be recorded.
 	Gaps map[int]gap `json:"gaps,omitempty"`
-	// Queued counts the QUEUED executions, and Look is when to see whether the oldest can start.
-	Queued int   `json:"queued,omitzero"`
-	Look   int64 `json:"look,omitzero"`
-	// Reserved is until when the queue leaves the place of terminated runs to the slot that replaces them.
+	// Queued counts the QUEUED executions, and CheckAt is when to see whether the oldest can start.
+	Queued  int   `json:"queued,omitzero"`
+	CheckAt int64 `json:"look,omitzero"`
+	// Reserved is until when the queue waits for the slot that has terminated runs to replace them.
 	Reserved    int64 `json:"reserved,omitzero"`
 	LastTrigger int64 `json:"lastTrigger,omitzero"`
 	// Triggers are the latest that came with a key, oldest first.
@@ -41,64 +41,52 @@ type kept struct {
 	Earliest   int64 `json:"earliest,omitzero"`
 }
 
-func refOf(name string) state.EntryRef {
-	return state.EntryRef{Kind: schedules, ID: state.EntryID(name)}
-}
-
-func (s *Scheduler) load(ctx context.Context, ref state.EntryRef) (*kept, error) {
-	entry, err := s.host.Store.Entry(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	return keptIn(entry)
-}
-
-func keptIn(entry *state.Entry) (*kept, error) {
-	k := &kept{entry: *entry}
-	if entry.Version == 0 {
-		return k, nil
-	}
-	return k, entries.Decode(entry, k)
-}
-
-func (k *kept) exists() bool { return k.Schedule != nil && k.Deleted == 0 }
+func (row *scheduleRow) exists() bool { return row.Schedule != nil && row.Deleted == 0 }
 
 func noSuchSchedule(name string) error { return fault.NotFound("no such schedule: %.200s", name) }
 
-// withExisting is withSchedule for a schedule that must exist.
-func (s *Scheduler) withExisting(ctx context.Context, name string, act func(*kept) error) error {
-	return s.withSchedule(ctx, refOf(name), func(k *kept) error {
-		if !k.exists() {
+func (s *Scheduler) existing(ctx context.Context, name string) (*scheduleRow, error) {
+	row, err := s.table.Load(ctx, s.table.Ref(name))
+	if err == nil && !row.exists() {
+		return nil, noSuchSchedule(name)
+	}
+	return row, err
+}
+
+// editExisting is edit for a schedule that must exist.
+func (s *Scheduler) editExisting(ctx context.Context, name string, act func(*scheduleRow) error) error {
+	return s.edit(ctx, s.table.Ref(name), func(row *scheduleRow) error {
+		if !row.exists() {
 			return noSuchSchedule(name)
 		}
-		return act(k)
+		return act(row)
 	})
 }
 
-// write stores k over the entry as it was read.
-func (k *kept) write() state.EntryWrite {
-	if k.Queued == 0 {
-		k.Look = 0
+// write stores the row over the entry as it was read.
+func (row *scheduleRow) write() state.EntryWrite {
+	if row.Queued == 0 {
+		row.CheckAt = 0
 	}
-	if k.Deleted != 0 && k.Queued == 0 { // its runs' input need not outlast it
-		bare := *k.Schedule
+	if row.Deleted != 0 && row.Queued == 0 { // its runs' input need not outlast it
+		bare := *row.Schedule
 		bare.StartWorkflowRequest = &model.StartWorkflowRequest{Name: bare.StartWorkflowRequest.Name}
-		k.Schedule = &bare
+		row.Schedule = &bare
 	}
-	write := state.EntryWrite{Entry: k.entry}
-	write.Body, write.Time = entries.Encode(k), k.Schedule.CreateTime
-	if k.Deleted != 0 {
-		write.Due = sooner(k.Look, k.Deleted+keepMillis)
+	write := state.EntryWrite{Entry: row.Entry}
+	write.Body, write.Time = entries.Encode(row), row.Schedule.CreateTime
+	if row.Deleted != 0 {
+		write.Due = sooner(row.CheckAt, row.Deleted+keepMillis)
 		return write
 	}
-	_, slot := k.nextSlot()
-	write.Due, write.Labels.Status = sooner(k.Look, slot), live
+	_, slot := row.nextSlot()
+	write.Due, write.Labels.Status = sooner(row.CheckAt, slot), live
 	return write
 }
 
 // nextSlot returns the earliest slot, or 0, and the cron that it belongs to.
-func (k *kept) nextSlot() (cron int, slot int64) {
-	for i, next := range k.Next {
+func (row *scheduleRow) nextSlot() (cron int, slot int64) {
+	for i, next := range row.Next {
 		if sooner(slot, next) != slot {
 			cron, slot = i, next
 		}
@@ -107,22 +95,22 @@ func (k *kept) nextSlot() (cron int, slot int64) {
 }
 
 // countFrom points each cron at its first slot after now.
-func (k *kept) countFrom(now int64) error {
-	k.Next, k.Gaps = nil, nil
-	if k.Schedule.Paused {
+func (row *scheduleRow) countFrom(now int64) error {
+	row.Next, row.Gaps = nil, nil
+	if row.Schedule.Paused {
 		return nil
 	}
-	calendars, err := calendarsOf(k.Schedule)
+	calendars, err := calendarsOf(row.Schedule)
 	for _, c := range calendars {
-		k.Next = append(k.Next, c.From(max(now+1, k.Schedule.ScheduleStartTime), k.Schedule.ScheduleEndTime))
+		row.Next = append(row.Next, c.From(max(now+1, row.Schedule.ScheduleStartTime), row.Schedule.ScheduleEndTime))
 	}
 	return err
 }
 
 // shown returns the schedule as clients see it.
-func (k *kept) shown() *model.Schedule {
-	schedule := *k.Schedule
-	_, schedule.NextRunTime = k.nextSlot()
+func (row *scheduleRow) shown() *model.Schedule {
+	schedule := *row.Schedule
+	_, schedule.NextRunTime = row.nextSlot()
 	return &schedule
 }
 

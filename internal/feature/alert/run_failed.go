@@ -1,9 +1,7 @@
 package alert
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
@@ -21,18 +20,18 @@ import (
 // maxOutputBytes is the largest output that an alert carries.
 const maxOutputBytes = 64 << 10
 
-// wantedRef names an entry that exists from the first RUN_FAILED rule on. Until then no failure is noted.
+// wantedRef names an entry that exists from the first RUN_FAILED rule on. Until then no failure is queued.
 var wantedRef = state.EntryRef{Kind: switches, ID: "failures"}
 
-func (t *turn) wantFailures() error {
-	entry, err := t.host.Store.Entry(t.ctx, wantedRef)
+func (e *evaluation) wantFailures() error {
+	entry, err := e.host.Store.Entry(e.ctx, wantedRef)
 	if err == nil && entry.Version == 0 {
-		t.writes = append(t.writes, state.EntryWrite{Entry: *entry})
+		e.writes = append(e.writes, state.EntryWrite{Entry: *entry})
 	}
 	return err
 }
 
-// wantsFailures errs on the side of noting a failure that no rule selects.
+// wantsFailures errs on the side of queueing a failure that no rule selects.
 func (s *Service) wantsFailures() bool {
 	if s.wanted.Load() {
 		return true
@@ -44,8 +43,8 @@ func (s *Service) wantsFailures() bool {
 	return err != nil || entry.Version != 0
 }
 
-// noteFailure commits a note with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
-func (s *Service) noteFailure(source graph.Source, h decider.Transition) []state.EntryWrite {
+// queueFailure commits an entry with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
+func (s *Service) queueFailure(source graph.Source, h decider.Transition) []state.EntryWrite {
 	run := h.Run
 	failed := run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
 	if h.Kind != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {
@@ -57,72 +56,71 @@ func (s *Service) noteFailure(source graph.Source, h decider.Transition) []state
 		f.Alert.Output = render.NewWriter(source, run).Payload(run.Output)
 	}
 	if h.Task != nil {
-		f.Alert.FailedTask = new(failedTask(h.Task))
+		f.Alert.FailedTask = new(notify.FailedTask(h.Task))
 	}
 	id, now := state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index)), s.host.Now()
 	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}}}
 }
 
 // about begins an alert about a run.
-func (s *Service) about(run *state.Run) finding {
-	return finding{Run: run.Key, Depth: run.Origin.EventDepth, Alert: model.Alert{
+func (s *Service) about(run *state.Run) draft {
+	return draft{Run: run.Key, Depth: run.Origin.EventDepth, Alert: model.Alert{
 		Link: s.ConsoleURL + "/runs/" + run.ID, WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: new(run.Version),
 		CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason,
 		Output: model.Object("{}"), Labels: run.Labels,
 	}}
 }
 
-// drainFailures puts the noted failures to the rules, a page at a time, and deletes them in the same transaction.
+// drainFailures puts the queued failures to the rules, a page at a time, and deletes them in the same transaction.
 func (s *Service) drainFailures(ctx context.Context, _ state.EntryRef) error {
 	for {
 		page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: failures, Size: pageSize})
 		if err != nil || len(page.Hits) == 0 {
 			return err
 		}
-		if err := s.begin(ctx).judgeFailures(page.Hits); err != nil && !errors.Is(err, store.ErrEntry) {
+		if err := entries.IgnoreRace(s.begin(ctx).matchFailures(page.Hits)); err != nil {
 			return err
 		}
 	}
 }
 
-func (t *turn) judgeFailures(notes []*state.Entry) error {
-	watches, err := t.find(t.ctx, state.Labels{Subject: string(model.AlertRunFailed)})
+func (e *evaluation) matchFailures(failed []*state.Entry) error {
+	rows, err := e.find(e.ctx, state.Labels{Subject: string(model.AlertRunFailed)})
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(watches, func(a, b *watch) int { return cmp.Compare(a.Rule.Name, b.Rule.Name) })
-	var touched []*watch
-	for _, note := range notes {
-		var f finding
-		if err := wire.DecodeStored(note.Body, &f); err != nil {
+	var touched []*ruleRow
+	for _, queued := range failed {
+		var f draft
+		if err := wire.DecodeStored(queued.Body, &f); err != nil {
 			// Trying it again would hold up every later alert.
-			t.host.Logger.Error("the note of a failure is damaged, and raises no alert", "id", note.ID, "error", err)
-			t.writes = append(t.writes, state.EntryWrite{Entry: *note, Delete: true})
+			e.host.Logger.Error("the note of a failure is damaged, and raises no alert", "id", queued.ID, "error", err)
+			e.writes = append(e.writes, state.EntryWrite{Entry: *queued, Delete: true})
 			continue
 		}
-		judged := f.Judged
-		f.Judged = ""
-		for _, w := range watches {
-			if w.Rule.Name <= judged || !selects(w.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
+		lastRule := f.LastRule
+		f.LastRule = ""
+		for _, row := range rows {
+			if row.Rule.Name <= lastRule || !selects(row.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
 				continue
 			}
-			if err := t.raise(w, f); err != nil {
+			if err := e.raise(row, f); err != nil {
 				return err
 			}
-			if !slices.Contains(touched, w) {
-				touched = append(touched, w)
+			if !slices.Contains(touched, row) {
+				touched = append(touched, row)
 			}
-			if t.bytes >= maxTurnBytes {
-				f.Judged = w.Rule.Name
-				rest := state.EntryWrite{Entry: *note}
+			if e.bytes >= maxCommitBytes {
+				f.LastRule = row.Rule.Name
+				rest := state.EntryWrite{Entry: *queued}
 				rest.Body = entries.Encode(f)
-				t.writes = append(t.writes, rest)
-				return t.commit(touched...)
+				e.writes = append(e.writes, rest)
+				return e.commit(touched...)
 			}
 		}
-		t.writes = append(t.writes, state.EntryWrite{Entry: *note, Delete: true})
+		e.writes = append(e.writes, state.EntryWrite{Entry: *queued, Delete: true})
 	}
-	return t.commit(touched...)
+	return e.commit(touched...)
 }
 
 func selects(rule *model.AlertRule, workflow string, labels map[string]string) bool {

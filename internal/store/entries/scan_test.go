@@ -19,6 +19,7 @@ func stored(t *testing.T, times []int64) store.Store {
 	t.Cleanup(func() { _ = memory.Close() })
 	writes := make([]state.EntryWrite, len(times))
 	for i, at := range times {
+		writes[i].Body = []byte("{}")
 		writes[i].EntryRef, writes[i].Time = state.EntryRef{Kind: "test", ID: fmt.Sprintf("%04d", i)}, at
 	}
 	if err := store.DirectLedger(t.Context(), memory).Record(writes...); err != nil {
@@ -28,9 +29,9 @@ func stored(t *testing.T, times []int64) store.Store {
 }
 
 func scanned(t *testing.T, from store.Entries, newestFirst bool) (ids []string) {
-	err := Scan(t.Context(), from, store.EntryFilter{Kind: "test", NewestFirst: newestFirst}, func(entry *state.Entry) (bool, error) {
-		ids = append(ids, entry.ID)
-		return true, nil
+	err := Table[counter]{Kind: "test", Store: from}.Scan(t.Context(), store.EntryFilter{NewestFirst: newestFirst}, func(row *counter) bool {
+		ids = append(ids, row.Entry.ID)
+		return true
 	})
 	if err != nil {
 		t.Fatal(err)

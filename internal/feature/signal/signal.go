@@ -50,30 +50,30 @@ func (s *Service) Push(ctx context.Context, workflowID string, payload model.Obj
 // Send implements service.Signals.
 func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender string) ([]model.SignalAnswer, error) {
 	answers := make([]model.SignalAnswer, len(signals))
-	var letters []letter
+	var requests []request
 	for i, signal := range signals {
 		if checked, err := s.check(ctx, signal); fault.IsRefusal(err) {
 			answers[i] = refused(err)
 		} else if err != nil {
 			return nil, err
 		} else {
-			letters = append(letters, letter{Signal: checked, answer: &answers[i]})
+			requests = append(requests, request{Signal: checked, answer: &answers[i]})
 		}
 	}
-	if err := s.prepareSkills(ctx, letters); err != nil {
+	if err := s.prepareSkills(ctx, requests); err != nil {
 		return nil, err
 	}
-	lanes, err := s.lanes(ctx, letters)
+	partitions, err := s.partition(ctx, requests)
 	if err != nil {
 		return nil, err
 	}
-	return answers, s.host.Each(len(lanes), func(i int) error {
-		for rest := lanes[i]; len(rest) > 0; {
+	return answers, s.host.Each(len(partitions), func(i int) error {
+		for rest := partitions[i]; len(rest) > 0; {
 			alike := 1
 			for alike < len(rest) && rest[alike].goesWith(rest[0]) {
 				alike++
 			}
-			if err := (&parcel{Service: s, letters: rest[:alike], witness: Witness{Sender: sender}}).send(ctx); err != nil {
+			if err := (&batch{Service: s, requests: rest[:alike], sender: Sender{Name: sender}}).send(ctx); err != nil {
 				return err
 			}
 			rest = rest[alike:]
@@ -82,35 +82,35 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender stri
 	})
 }
 
-// Witness commits entries together with the effects of a signal, which is how an event's action takes effect once.
-type Witness struct {
-	// Sender is shown with a skill, and Origin is that of a run which the signal starts.
-	Sender string
+// Sender commits entries together with the effects of a signal, which is how an event's action takes effect once.
+type Sender struct {
+	// Name is shown with a skill, and Origin is that of a run which the signal starts.
+	Name   string
 	Origin state.Origin
-	// Marks returns the entries for one run's answer. If they exist, the run has had the signal and is passed over.
-	Marks func(answer model.SignalAnswer) []state.EntryWrite
-	// Settled reports whether another try has written any marks, in which case no run is started.
-	Settled func(ctx context.Context) (bool, error)
+	// Entries returns the entries for one run's answer. If they exist, the run has had the signal and is passed over.
+	Entries func(answer model.SignalAnswer) []state.EntryWrite
+	// Committed reports whether another try has committed any Entries, in which case no run is started.
+	Committed func(ctx context.Context) (bool, error)
 }
 
-// SendWitnessed sends one signal. A run that is passed over answers DUPLICATE.
-func (s *Service) SendWitnessed(ctx context.Context, signal *model.Signal, witness Witness) (answer model.SignalAnswer, err error) {
+// SendFrom sends one signal. A run that is passed over answers DUPLICATE.
+func (s *Service) SendFrom(ctx context.Context, signal *model.Signal, sender Sender) (answer model.SignalAnswer, err error) {
 	if signal, err = s.check(ctx, signal); err != nil {
 		return answer, err
 	}
-	letters := []letter{{Signal: signal, answer: &answer}}
-	if err = s.prepareSkills(ctx, letters); err == nil {
-		err = (&parcel{Service: s, letters: letters, witness: witness}).send(ctx)
+	requests := []request{{Signal: signal, answer: &answer}}
+	if err = s.prepareSkills(ctx, requests); err == nil {
+		err = (&batch{Service: s, requests: requests, sender: sender}).send(ctx)
 	}
 	return answer, err
 }
 
-func (s *Service) prepareSkills(ctx context.Context, letters []letter) error {
-	var carriers []*letter
+func (s *Service) prepareSkills(ctx context.Context, requests []request) error {
+	var carriers []*request
 	var documents []model.Raw
-	for i, l := range letters {
-		if l.Name == model.SignalAddSkill {
-			carriers, documents = append(carriers, &letters[i]), append(documents, jsonv.NewDoc(l.Payload).Bytes())
+	for i, r := range requests {
+		if r.Name == model.SignalAddSkill {
+			carriers, documents = append(carriers, &requests[i]), append(documents, jsonv.NewDoc(r.Payload).Bytes())
 		}
 	}
 	if carriers == nil {
@@ -123,33 +123,33 @@ func (s *Service) prepareSkills(ctx context.Context, letters []letter) error {
 	return err
 }
 
-// lanes splits a list into parts that reach no run in common, each in the list's order.
-func (s *Service) lanes(ctx context.Context, letters []letter) (lanes [][]letter, err error) {
-	laneAt := map[model.RunTarget]int{}
-	for _, l := range letters {
-		key := model.RunTarget{CorrelationID: l.CorrelationID}
-		if _, known := laneAt[key]; !known && l.WorkflowID == "" {
-			laneAt[key], lanes = len(lanes), append(lanes, nil)
+// partition splits a list into parts that reach no run in common, each in the list's order.
+func (s *Service) partition(ctx context.Context, requests []request) (partitions [][]request, err error) {
+	partitionOf := map[model.RunTarget]int{}
+	for _, r := range requests {
+		key := model.RunTarget{CorrelationID: r.CorrelationID}
+		if _, known := partitionOf[key]; !known && r.WorkflowID == "" {
+			partitionOf[key], partitions = len(partitions), append(partitions, nil)
 		}
 	}
-	mixed := len(lanes) > 0
-	for _, l := range letters {
-		key := model.RunTarget{WorkflowID: l.WorkflowID, CorrelationID: l.CorrelationID}
-		at, known := laneAt[key]
+	mixed := len(partitions) > 0
+	for _, r := range requests {
+		key := model.RunTarget{WorkflowID: r.WorkflowID, CorrelationID: r.CorrelationID}
+		at, known := partitionOf[key]
 		if !known && mixed { // the list may also name this run by its key
-			run, err := s.host.Header(ctx, l.WorkflowID)
+			run, err := s.host.Header(ctx, r.WorkflowID)
 			if err == nil {
-				at, known = laneAt[model.RunTarget{CorrelationID: run.CorrelationID}]
+				at, known = partitionOf[model.RunTarget{CorrelationID: run.CorrelationID}]
 			} else if !errors.Is(err, fault.ErrNotFound) {
 				return nil, err
 			}
 		}
 		if !known {
-			at, lanes = len(lanes), append(lanes, nil)
+			at, partitions = len(partitions), append(partitions, nil)
 		}
-		laneAt[key], lanes[at] = at, append(lanes[at], l)
+		partitionOf[key], partitions[at] = at, append(partitions[at], r)
 	}
-	return lanes, nil
+	return partitions, nil
 }
 
 func refused(cause error) model.SignalAnswer {

@@ -32,12 +32,12 @@ func TestOneFailureThatManyRulesMakeMuchOfTakesSeveralCommits(t *testing.T) {
 			c.equal("the alerts of a rule", len(page.Results), 1)
 		}
 
-		// A note that is put to the rules directly shows how far one turn goes.
-		turn := c.begin(c.Context())
-		f := finding{Alert: model.Alert{WorkflowName: "wordy", Output: model.Object(`{"text":"` + strings.Repeat("x", 60_000) + `"}`)}, Described: true}
-		c.ok(turn.judgeFailures([]*state.Entry{{EntryRef: state.EntryRef{Kind: failures, ID: "again"}, Body: entries.Encode(f)}}))
-		if turn.bytes < maxTurnBytes || turn.bytes > maxTurnBytes+2*maxBodyBytes {
-			c.Errorf("one turn raised %d bytes", turn.bytes)
+		// A note that is put to the rules directly shows how far one evaluation goes.
+		e := c.begin(c.Context())
+		f := draft{Alert: model.Alert{WorkflowName: "wordy", Output: model.Object(`{"text":"` + strings.Repeat("x", 60_000) + `"}`)}, Described: true}
+		c.ok(e.matchFailures([]*state.Entry{{EntryRef: state.EntryRef{Kind: failures, ID: "again"}, Body: entries.Encode(f)}}))
+		if e.bytes < maxCommitBytes || e.bytes > maxCommitBytes+2*maxBodyBytes {
+			c.Errorf("one evaluation raised %d bytes", e.bytes)
 		}
 	})
 }

@@ -1,22 +1,11 @@
-// Package entries holds what the features that keep entries do alike: encoding, scanning and pruning them.
 package entries
 
 import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 )
-
-// Encode returns the body of an entry. Its payloads must have been decoded from JSON, so that nothing can fail.
-func Encode(body any) []byte {
-	data, err := wire.Encode(body)
-	if err != nil {
-		panic(err)
-	}
-	return data
-}
 
 // HeadBytes is how much of each body to read with a page, since a body may hold a large payload.
 const HeadBytes = 16 << 10
@@ -36,28 +25,28 @@ func Whole(ctx context.Context, from store.Entries, found *state.Entry) (*state.
 
 const scanPage = 100
 
-// Scan shows visit the entries that match, in the filter's order, until it returns false or fails.
-func Scan(ctx context.Context, from store.Entries, filter store.EntryFilter, visit func(*state.Entry) (more bool, err error)) error {
+// Scan shows visit the sound rows that match, in the filter's order, until it returns false.
+func (t Table[T]) Scan(ctx context.Context, filter store.EntryFilter, visit func(*T) (more bool)) error {
 	// Each page begins at the last one's final Time, so that no page costs more than the first.
 	edge := &filter.From
 	if filter.NewestFirst {
 		edge = &filter.To
 	}
-	for filter.Size, filter.Head = scanPage, HeadBytes; ; {
-		page, err := from.FindEntries(ctx, filter)
+	for filter.Kind, filter.Size, filter.Head = t.Kind, scanPage, HeadBytes; ; {
+		page, err := t.Store.FindEntries(ctx, filter)
 		if err != nil {
 			return err
 		}
 		for _, entry := range page.Hits {
-			whole, err := Whole(ctx, from, entry)
+			whole, err := Whole(ctx, t.Store, entry)
 			if err != nil {
 				return err
 			}
 			if whole == nil {
 				continue
 			}
-			if more, err := visit(whole); !more || err != nil {
-				return err
+			if row := t.sound(whole); row != nil && !visit(row) {
+				return nil
 			}
 			if entry.Time != *edge {
 				*edge, filter.Start = entry.Time, 0

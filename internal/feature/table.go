@@ -7,7 +7,37 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
+
+// NewTable returns a feature's table of one kind of entry.
+func NewTable[T any](h *Host, kind state.EntryKind) entries.Table[T] {
+	return entries.Table[T]{Kind: kind, Store: h.Store, Commit: h.CommitEntries, Logger: h.Logger}
+}
+
+// Damage says what becomes of a damaged row that falls due.
+type Damage bool
+
+// A row that a user saved is kept, for that user to delete.
+const KeepDamaged, DeleteDamaged Damage = false, true
+
+// OnDueRow has handle called in the background with each of a table's rows that falls due, until it rewrites the row.
+func OnDueRow[T any](h *Host, table entries.Table[T], what string, onDamage Damage, handle func(context.Context, *T) error) {
+	h.OnDue(table.Kind, h.InBackground(what, func(ctx context.Context, ref state.EntryRef) error {
+		entry, err := h.Store.Entry(ctx, ref)
+		if err != nil || entry.Version == 0 {
+			return err
+		}
+		row, err := table.Decode(entry)
+		switch {
+		case err == nil:
+			return handle(ctx, row)
+		case onDamage == DeleteDamaged:
+			return table.DeleteIfDamaged(err)
+		}
+		return err
+	}))
+}
 
 // OnDue has hook called for each entry of a kind that falls due. It must not block: see InBackground.
 func (h *Host) OnDue(kind state.EntryKind, hook func(ref state.EntryRef)) {

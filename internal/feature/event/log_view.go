@@ -18,7 +18,7 @@ import (
 
 func entriesOf(filter service.EventFilter) store.EntryFilter {
 	return store.EntryFilter{
-		Kind: LogKind, Labels: state.Labels{Topic: filter.Event, Subject: filter.Handler, Source: filter.MessageID, Status: string(filter.Status)},
+		Kind: state.EventLog, Labels: state.Labels{Topic: filter.Event, Subject: filter.Handler, Source: filter.MessageID, Status: string(filter.Status)},
 	}
 }
 
@@ -38,7 +38,7 @@ func (s *Service) Log(ctx context.Context, out view.Reply, filter service.EventF
 	_, err = fmt.Fprintf(out, `{"totalHits":%d,"results":[`, page.Total)
 	list := &view.List{Reply: out}
 	for i := 0; i < len(page.Hits) && err == nil; i++ {
-		err = s.addLine(ctx, list, page.Hits[i])
+		err = s.log.addRow(ctx, list, page.Hits[i])
 	}
 	if err == nil {
 		_, err = io.WriteString(out, "]}")
@@ -46,31 +46,32 @@ func (s *Service) Log(ctx context.Context, out view.Reply, filter service.EventF
 	return err
 }
 
-func (s *Service) addLine(ctx context.Context, list *view.List, found *state.Entry) error {
+func (l *eventLog) addRow(ctx context.Context, list *view.List, found *state.Entry) error {
 	if len(found.Body) == entries.HeadBytes {
 		// How large it is, only reading it tells.
-		release, err := list.HoldPayload(int(s.host.Limits.Body))
+		release, err := list.HoldPayload(int(l.host.Limits.Body))
 		if err != nil {
 			return err
 		}
 		defer release()
 	}
-	entry, err := entries.Whole(ctx, s.host.Store, found)
+	entry, err := entries.Whole(ctx, l.host.Store, found)
 	if entry == nil {
 		return err
 	}
-	l := readLine(entry)
-	if l.Masked, err = s.maskedIn(ctx, l); err != nil {
+	var row logRow
+	row.DecodeEntry(entry)
+	if row.Masked, err = l.maskedIn(ctx, row); err != nil {
 		return err
 	}
-	if l.Erased || !state.Readable(l.payload) {
-		l.payload = []byte("null")
+	if row.Erased || !state.Readable(row.payload) {
+		row.payload = []byte("null")
 	} else if list.HidesCredentials() {
-		l.payload = conceal.Within(l.payload)
+		row.payload = conceal.Within(row.payload)
 	}
-	reason := (&render.Revealed{Input: jsonv.Raw(l.payload), Masked: l.Masked}).Redact(l.Outcome.Reason)
+	reason := (&render.Revealed{Input: jsonv.Raw(row.payload), Masked: row.Masked}).Redact(row.Outcome.Reason)
 	return list.Add(entries.Encode(model.EventLogEntry{
-		MessageID: l.MessageID, Event: l.Event, Handler: l.Handler, Action: l.Action, Status: l.Outcome.Status,
-		Payload: jsonv.MaskEncoded(l.payload, l.Masked), Output: l.Outcome.output(), Reason: reason, Time: entry.Time,
+		MessageID: row.MessageID, Event: row.Event, Handler: row.Handler, Action: row.Action, Status: row.Outcome.Status,
+		Payload: jsonv.MaskEncoded(row.payload, row.Masked), Output: row.Outcome.output(), Reason: reason, Time: entry.Time,
 	}))
 }

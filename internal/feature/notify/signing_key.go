@@ -13,6 +13,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
 const (
@@ -61,7 +62,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 	if keys := splitKeys(n.Secret); len(keys) > 0 {
 		return keys, nil
 	}
-	for n.made.Load() == nil {
+	for n.storedKey.Load() == nil {
 		entry, err := n.host.Store.Entry(ctx, secretEntry)
 		if err != nil {
 			return nil, err
@@ -80,22 +81,20 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 				return nil, fmt.Errorf("%w; give that key, or a new --webhook-secret", err)
 			}
 		}
-		n.made.Store(&key)
+		n.storedKey.Store(&key)
 	}
-	return []string{*n.made.Load()}, nil
+	return []string{*n.storedKey.Load()}, nil
 }
 
 // storeKey does not mind losing to another node.
 func (n *Notifier) storeKey(entry *state.Entry, key string) (err error) {
-	if entry.Body = []byte(key); n.host.Catalog.CanSeal() {
+	entry.Body = []byte(key)
+	if n.host.Catalog.CanSeal() {
 		if entry.Body, err = n.host.Catalog.Seal(SealedName, key); err != nil {
 			return err
 		}
 	}
-	if err := n.host.CommitEntries(state.EntryWrite{Entry: *entry}); !errors.Is(err, store.ErrEntry) {
-		return err
-	}
-	return nil
+	return entries.IgnoreRace(n.host.CommitEntries(state.EntryWrite{Entry: *entry}))
 }
 
 // sealStoredKey encrypts a key that was made while the server had nothing to encrypt it with.

@@ -14,8 +14,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// settleMillis is the least time between looks, and how long a start is given to commit before the cursor passes it.
-const settleMillis = 1000
+// commitLagMillis is the least time between checks, and how long a start is given to commit before the cursor passes it.
+const commitLagMillis = 1000
 
 // deadline says when the runs of a rule are late. A later start never has an earlier deadline, so a rule
 // needs only a cursor over start times, and a run pays nothing for being watched.
@@ -72,45 +72,46 @@ func later(field query.Field, than int64) *query.Expr {
 	return &query.Expr{Field: field, Op: query.OpGreater, Numbers: []int64{than}}
 }
 
-// lookAtRuns raises the runs that were open at their deadline, also those that have ended while no node looked.
-func (t *turn) lookAtRuns(w *watch) (next int64, err error) {
-	d, err := deadlineOf(w.Rule)
+// checkRuns raises the runs that were open at their deadline, also those that have ended while no node checked.
+func (e *evaluation) checkRuns(row *ruleRow) (next int64, err error) {
+	d, err := deadlineOf(row.Rule)
 	if err != nil {
 		return 0, err
 	}
-	upTo := min(d.lastLate(t.now), t.now-settleMillis)
-	wasOpen := &query.Expr{Or: []*query.Expr{{Field: query.EndTime, Op: query.OpIsNull}, later(query.EndTime, d.of(w.Cursor+1))}}
-	if history := min(d.lastLate(w.Since), w.Since-settleMillis); w.Cursor < history {
+	upTo := min(d.lastLate(e.now), e.now-commitLagMillis)
+	wasOpen := &query.Expr{Or: []*query.Expr{{Field: query.EndTime, Op: query.OpIsNull}, later(query.EndTime, d.of(row.Cursor+1))}}
+	if history := min(d.lastLate(row.Since), row.Since-commitLagMillis); row.Cursor < history {
 		upTo, wasOpen = history, isOpen // of the deadlines before the rule, only those count that are still unmet
 	}
-	runs, upTo, err := t.startedBy(w, upTo, wasOpen)
+	runs, upTo, err := e.startedBy(row, upTo, wasOpen)
 	if err != nil {
 		return 0, err
 	}
 	for _, run := range runs {
-		if due := d.of(run.StartTime); selects(w.Rule, run.Name, run.Labels) && !run.IsTest() && (run.EndTime == 0 || run.EndTime > due) {
-			f := t.about(run)
+		if due := d.of(run.StartTime); selects(row.Rule, run.Name, run.Labels) && !run.IsTest() && (run.EndTime == 0 || run.EndTime > due) {
+			f := e.about(run)
 			f.Alert.Message = fmt.Sprintf("%s was not done by %s, %s after its start", run.Name, instant(due, d.zone), span(due-run.StartTime))
-			if err := t.raise(w, f); err != nil {
+			if err := e.raise(row, f); err != nil {
 				return 0, err
 			}
 		}
 	}
-	if w.Cursor = max(w.Cursor, upTo); w.Cursor < min(d.lastLate(t.now), t.now-settleMillis) {
-		return t.now, nil
+	row.Cursor = max(row.Cursor, upTo)
+	if row.Cursor < min(d.lastLate(e.now), e.now-commitLagMillis) {
+		return e.now, nil
 	}
-	next = d.of(t.now - settleMillis)
-	oldest, err := t.search(w, 1, isOpen)
+	next = d.of(e.now - commitLagMillis)
+	oldest, err := e.search(row, 1, isOpen)
 	for _, run := range oldest {
 		next = min(next, d.of(run.StartTime))
 	}
-	return t.soon(w, next), err
+	return e.soon(row, next), err
 }
 
 // startedBy returns a page of the runs between the cursor and a time, and the time up to which the page holds them all.
-func (t *turn) startedBy(w *watch, upTo int64, condition *query.Expr) ([]*state.Run, int64, error) {
+func (e *evaluation) startedBy(row *ruleRow, upTo int64, condition *query.Expr) ([]*state.Run, int64, error) {
 	for size := pageSize; ; size *= 4 {
-		runs, err := t.search(w, size, condition, &query.Expr{Field: query.StartTime, Op: query.OpLess, Numbers: []int64{upTo + 1}})
+		runs, err := e.search(row, size, condition, &query.Expr{Field: query.StartTime, Op: query.OpLess, Numbers: []int64{upTo + 1}})
 		if err != nil || len(runs) < size {
 			return runs, upTo, err
 		}
@@ -122,15 +123,15 @@ func (t *turn) startedBy(w *watch, upTo int64, condition *query.Expr) ([]*state.
 }
 
 // search returns the oldest of a rule's runs past its cursor that meet some further terms.
-func (t *turn) search(w *watch, size int, terms ...*query.Expr) ([]*state.Run, error) {
-	terms = append(terms, later(query.StartTime, w.Cursor))
-	if name := w.Rule.WorkflowName; name != "" {
+func (e *evaluation) search(row *ruleRow, size int, terms ...*query.Expr) ([]*state.Run, error) {
+	terms = append(terms, later(query.StartTime, row.Cursor))
+	if name := row.Rule.WorkflowName; name != "" {
 		terms = append(terms, &query.Expr{Field: query.WorkflowType, Op: query.OpEqual, Values: []string{name}})
 	}
-	for _, key := range slices.Sorted(maps.Keys(w.Rule.Labels)) {
-		terms = append(terms, &query.Expr{Field: query.Field(query.LabelPrefix + key), Op: query.OpEqual, Values: []string{w.Rule.Labels[key]}})
+	for _, key := range slices.Sorted(maps.Keys(row.Rule.Labels)) {
+		terms = append(terms, &query.Expr{Field: query.Field(query.LabelPrefix + key), Op: query.OpEqual, Values: []string{row.Rule.Labels[key]}})
 	}
-	page, err := t.host.Store.SearchRuns(t.ctx, store.Search[state.Run]{
+	page, err := e.host.Store.SearchRuns(e.ctx, store.Search[state.Run]{
 		Where: &query.Expr{And: terms}, Order: []query.Order{{Field: query.StartTime}}, Size: size,
 	})
 	return page.Hits, err
