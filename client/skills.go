@@ -15,7 +15,7 @@ type Skill struct {
 	Version int
 	// Before or After is a reference name of the run. With neither, the skill runs beside the flow.
 	Before, After string
-	// Order ranks the skills of one place, lowest first.
+	// Order ranks the skills of one anchor, lowest first.
 	Order    int
 	Optional bool
 	Steps    []Step

@@ -15,23 +15,23 @@ import (
 )
 
 const (
-	// maxBeatInterval bounds how late a function with a long lease learns that its task was cancelled.
-	maxBeatInterval = 5 * time.Second
+	// maxHeartbeatInterval bounds how late a function with a long lease learns that its task was cancelled.
+	maxHeartbeatInterval = 5 * time.Second
 	// sendInterval is how often new checkpoints and lines of log are sent.
-	sendInterval = time.Second
-	beatTimeout  = 10 * time.Second
+	sendInterval     = time.Second
+	heartbeatTimeout = 10 * time.Second
 )
 
 // attempt is one claimed task.
 type attempt struct {
-	*shift
+	*session
 	task    *model.Task
 	cancel  context.CancelCauseFunc
 	revoked atomic.Bool
 	log     taskLog
 
-	// beating keeps heartbeats in order, so that an older checkpoint never replaces a newer one.
-	beating sync.Mutex
+	// heartbeating keeps heartbeats in order, so that an older checkpoint never replaces a newer one.
+	heartbeating sync.Mutex
 
 	mu         sync.Mutex
 	checkpoint model.Raw
@@ -84,7 +84,7 @@ func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
 
 // keepLog sends new lines while the function runs. Its return cuts no call short, since the line could then be sent twice.
 func (a *attempt) keepLog(running context.Context) {
-	ctx, cancel := outlasting(inTrace(a.working, a.task), logFarewell)
+	ctx, cancel := backoff.WithGrace(inTrace(a.working, a.task), logShutdownTimeout)
 	defer cancel()
 	for backoff.Sleep(running, sendInterval) {
 		_ = a.log.send(ctx, a.client, a.task.TaskID) // what is not sent stays for the next time
@@ -92,7 +92,7 @@ func (a *attempt) keepLog(running context.Context) {
 }
 
 func (a *attempt) keepLease(ctx context.Context) {
-	interval := maxBeatInterval
+	interval := maxHeartbeatInterval
 	if lease := a.task.ResponseTimeoutSeconds; lease > 0 {
 		interval = min(interval, time.Duration(min(lease, 3600))*time.Second/4)
 	}
@@ -101,7 +101,7 @@ func (a *attempt) keepLease(ctx context.Context) {
 			continue
 		}
 		began := time.Now()
-		if err := a.beat(ctx); err == nil {
+		if err := a.heartbeat(ctx); err == nil {
 			renewed = began
 		} else if ctx.Err() == nil {
 			a.logger().Warn("a heartbeat failed", "error", err)
@@ -118,11 +118,11 @@ func (a *attempt) unsent() (checkpoint model.Raw, number int) {
 	return a.checkpoint, a.saved
 }
 
-// beat renews the lease and stores a new checkpoint. It cancels the function if the task is no longer this worker's.
-func (a *attempt) beat(ctx context.Context) error {
-	a.beating.Lock()
-	defer a.beating.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
+// heartbeat renews the lease and stores a new checkpoint. It cancels the function if the task is no longer this worker's.
+func (a *attempt) heartbeat(ctx context.Context) error {
+	a.heartbeating.Lock()
+	defer a.heartbeating.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
 	checkpoint, number := a.unsent()
 	reply, err := a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID, Checkpoint: checkpoint})
@@ -145,16 +145,16 @@ func (a *attempt) beat(ctx context.Context) error {
 
 // report sends what is left of the log and the checkpoint, and then the result, for as long as that takes.
 func (a *attempt) report(result model.TaskResult) {
-	ctx, cancel := outlasting(a.working, farewell)
+	ctx, cancel := backoff.WithGrace(a.working, shutdownTimeout)
 	defer cancel()
-	logging, stopLogging := outlasting(a.working, logFarewell)
+	logging, stopLogging := backoff.WithGrace(a.working, logShutdownTimeout)
 	defer stopLogging()
 	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
-	if err := a.persist(logging, "send a task's log", func() error { return a.log.send(logging, a.client, a.task.TaskID) }); err != nil {
+	if err := a.retry(logging, "send a task's log", func() error { return a.log.send(logging, a.client, a.task.TaskID) }); err != nil {
 		a.logger().Warn("could not send a task's log", "error", err)
 	}
 	if unsent, _ := a.unsent(); unsent != nil && result.Status != model.TaskCompleted && !a.revoked.Load() {
-		if err := a.persist(ctx, "store a checkpoint", func() error { return a.beat(ctx) }); err != nil {
+		if err := a.retry(ctx, "store a checkpoint", func() error { return a.heartbeat(ctx) }); err != nil {
 			a.logger().Warn("could not store a checkpoint", "error", err)
 		}
 	}
@@ -165,10 +165,10 @@ func (a *attempt) report(result model.TaskResult) {
 	var err error
 	if result.Status == model.TaskInProgress {
 		err = update() // a repeat could take the task from its next worker, and the lease will return it anyway
-	} else if err = a.persist(ctx, "report a result", update); isRefusal(err) {
+	} else if err = a.retry(ctx, "report a result", update); isRefusal(err) {
 		result.Status, result.OutputData = model.TaskFailedWithTerminalError, nil
 		result.ReasonForIncompletion = "the result was refused: " + err.Error()
-		err = a.persist(ctx, "report a result", update)
+		err = a.retry(ctx, "report a result", update)
 	}
 	if err != nil {
 		a.logger().Error("could not report on a task, which is offered again when its lease ends", "error", err)

@@ -8,13 +8,13 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// slotPatience is how long a claimed task waits for a slot, which another type's poll may hold for a moment.
-const slotPatience = 500 * time.Millisecond
+// slotTimeout is how long a claimed task waits for a slot, which another type's poll may hold for a moment.
+const slotTimeout = 500 * time.Millisecond
 
 // pollFor claims the tasks of one type until the worker is told to stop.
-func (s *shift) pollFor(taskType string) {
+func (s *session) pollFor(taskType string) {
 	// A poll under way is not cut short, since the tasks in its reply would wait for their leases to run out.
-	ctx, cancel := outlasting(s.claiming, farewell)
+	ctx, cancel := backoff.WithGrace(s.claiming, shutdownTimeout)
 	defer cancel()
 	failing := false
 	poll := func(count int, wait time.Duration) []*model.Task {
@@ -33,9 +33,9 @@ func (s *shift) pollFor(taskType string) {
 		return tasks
 	}
 	for s.take(nil) {
-		began, held := time.Now(), 1+s.takeFree()
-		tasks := poll(held, 0)
-		for range held - len(tasks) {
+		began, taken := time.Now(), 1+s.takeFree()
+		tasks := poll(taken, 0)
+		for range taken - len(tasks) {
 			<-s.slots
 		}
 		for _, task := range tasks {
@@ -45,7 +45,7 @@ func (s *shift) pollFor(taskType string) {
 			// Waiting on an empty queue holds no slot, so that the other types can use them all.
 			tasks = poll(1, s.options.PollInterval)
 			for _, task := range tasks {
-				s.begin(taskType, task, s.take(time.After(slotPatience)))
+				s.begin(taskType, task, s.take(time.After(slotTimeout)))
 			}
 		}
 		if len(tasks) == 0 {
@@ -55,7 +55,7 @@ func (s *shift) pollFor(taskType string) {
 }
 
 // take waits for a slot, and reports whether it got one.
-func (s *shift) take(timeout <-chan time.Time) bool {
+func (s *session) take(timeout <-chan time.Time) bool {
 	if s.claiming.Err() != nil {
 		return false
 	}
@@ -68,7 +68,7 @@ func (s *shift) take(timeout <-chan time.Time) bool {
 	return false
 }
 
-func (s *shift) takeFree() (taken int) {
+func (s *session) takeFree() (taken int) {
 	for ; ; taken++ {
 		select {
 		case s.slots <- struct{}{}:
@@ -79,8 +79,8 @@ func (s *shift) takeFree() (taken int) {
 }
 
 // begin runs a claimed task, or hands it back if it has no slot.
-func (s *shift) begin(taskType string, task *model.Task, hasSlot bool) {
-	a := &attempt{shift: s, task: task, checkpoint: task.Checkpoint}
+func (s *session) begin(taskType string, task *model.Task, hasSlot bool) {
+	a := &attempt{session: s, task: task, checkpoint: task.Checkpoint}
 	if hasSlot {
 		s.group.Go(func() { a.run(s.handlers[taskType]) })
 	} else {

@@ -25,10 +25,10 @@ import (
 )
 
 const (
-	// farewell is how long a stopping worker goes on trying to reach the server.
-	farewell = 10 * time.Second
-	// logFarewell is the part of that which a task's log may take, since its result comes after.
-	logFarewell = farewell / 2
+	// shutdownTimeout is how long a stopping worker goes on trying to reach the server.
+	shutdownTimeout = 10 * time.Second
+	// logShutdownTimeout is the part of that which a task's log may take, since its result comes after.
+	logShutdownTimeout = shutdownTimeout / 2
 )
 
 // Options are a worker's settings. A zero value means the default.
@@ -44,7 +44,7 @@ type Options struct {
 	ID string
 	// Grace is how long running tasks get to finish when the worker stops: 10 seconds by default, and none if negative.
 	Grace time.Duration
-	// Logger is for the worker's own troubles. It defaults to [slog.Default].
+	// Logger is for the worker's own warnings and errors. It defaults to [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -139,7 +139,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		return err
 	}
 	definitions := w.wanted()
-	err := w.persist(ctx, "register definitions", func() error { return w.client.Ensure(ctx, definitions) })
+	err := w.retry(ctx, "register definitions", func() error { return w.client.Ensure(ctx, definitions) })
 	if errors.Is(err, client.ErrForbidden) {
 		w.options.Logger.Warn("the server lacks definitions that this key may not register", "error", err)
 	} else if err != nil && ctx.Err() == nil {
@@ -147,11 +147,11 @@ func (w *Worker) Run(ctx context.Context) error {
 	}
 	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
-	s := &shift{Worker: w, claiming: ctx, working: working, slots: make(chan struct{}, w.options.Concurrency), recovered: make(chan struct{}, 1)}
+	s := &session{Worker: w, claiming: ctx, working: working, slots: make(chan struct{}, w.options.Concurrency), recovered: make(chan struct{}, 1)}
 	for taskType := range w.handlers {
 		s.group.Go(func() { s.pollFor(taskType) })
 	}
-	s.keep(definitions)
+	s.keepDefinitions(definitions)
 	grace := time.AfterFunc(w.options.Grace, func() { stop(ErrStopping) })
 	defer grace.Stop()
 	s.group.Wait()
@@ -169,8 +169,8 @@ func (w *Worker) wanted() client.Definitions {
 	return wanted
 }
 
-// persist makes a call until the server is available or ctx ends.
-func (w *Worker) persist(ctx context.Context, what string, call func() error) error {
+// retry makes a call until the server is available or ctx ends.
+func (w *Worker) retry(ctx context.Context, what string, call func() error) error {
 	for {
 		err := call()
 		if !errors.Is(err, client.ErrUnavailable) || !backoff.Sleep(ctx, time.Second) {
@@ -180,8 +180,8 @@ func (w *Worker) persist(ctx context.Context, what string, call func() error) er
 	}
 }
 
-// shift is one call of Run.
-type shift struct {
+// session is one call of Run.
+type session struct {
 	*Worker
 	// claiming ends when the worker is told to stop, and working when its grace has passed.
 	claiming, working context.Context
@@ -191,8 +191,8 @@ type shift struct {
 	group     sync.WaitGroup
 }
 
-// keep registers the definitions that the server loses, until the worker is told to stop.
-func (s *shift) keep(definitions client.Definitions) {
+// keepDefinitions registers the definitions that the server loses, until the worker is told to stop.
+func (s *session) keepDefinitions(definitions client.Definitions) {
 	for {
 		select {
 		case <-s.claiming.Done():
@@ -203,18 +203,5 @@ func (s *shift) keep(definitions client.Definitions) {
 		if err := s.client.Ensure(s.claiming, definitions); err != nil && s.claiming.Err() == nil && !errors.Is(err, client.ErrForbidden) {
 			s.options.Logger.Warn("could not check the definitions", "error", err)
 		}
-	}
-}
-
-// outlasting returns a context that ends a while after parent has ended, or after the call if that is later.
-func outlasting(parent context.Context, while time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	stop := context.AfterFunc(parent, func() {
-		backoff.Sleep(ctx, while)
-		cancel()
-	})
-	return ctx, func() {
-		stop()
-		cancel()
 	}
 }

@@ -36,7 +36,8 @@ func (v *View) Handlers(ctx context.Context) (*Handlers, error) {
 		if err != nil {
 			return nil, err
 		}
-		if handlers.All = append(handlers.All, handler); !handler.Active {
+		handlers.All = append(handlers.All, handler)
+		if !handler.Active {
 			continue
 		}
 		if handlers.Active[handler.Event] == nil {

@@ -28,7 +28,7 @@ func (c *applyCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 		return c.refuse(plan.Findings, out)
 	}
 	c.note(plan.Findings, out)
-	result, err := c.carry(ctx, plan, c.DryRun, out)
+	result, err := c.apply(ctx, plan, c.DryRun, out)
 	if c.JSON {
 		out.JSON(result)
 	}
@@ -63,8 +63,8 @@ type change struct {
 	Version *int              `json:"version,omitzero"`
 }
 
-// carry carries a plan out, with a line for each change unless JSON is wanted. After a failure the report has what was done.
-func (t *target) carry(ctx context.Context, plan *definition.Plan, dryRun bool, out *terminal.Output) (report, error) {
+// apply applies a plan, with a line for each change unless JSON is wanted. After a failure the report has what was done.
+func (t *target) apply(ctx context.Context, plan *definition.Plan, dryRun bool, out *terminal.Output) (report, error) {
 	result := report{DryRun: dryRun, Findings: plan.Findings}
 	line := out.Line
 	if t.JSON {
@@ -81,7 +81,7 @@ func (t *target) carry(ctx context.Context, plan *definition.Plan, dryRun bool, 
 			done(c)
 		}
 		summary += " (a dry run: nothing was written)"
-	} else if err := plan.Carry(ctx, &t.Server, done); err != nil {
+	} else if err := plan.Apply(ctx, &t.Server, done); err != nil {
 		return result, fmt.Errorf("%w; the same command again does the rest", err)
 	}
 	line("%s", summary)

@@ -13,8 +13,8 @@ import (
 
 const (
 	maxBenchSize = 10_000_000
-	// tidyPatience is how long the clean-up may go without ending a run.
-	tidyPatience = time.Minute
+	// cleanUpTimeout is how long the clean-up may go without ending a run.
+	cleanUpTimeout = time.Minute
 )
 
 type benchCommand struct {
@@ -66,7 +66,7 @@ func (c *benchCommand) Run(ctx context.Context, out *terminal.Output) error {
 	case c.Keep:
 		out.Note("Its definitions, handlers and runs stay, under names that start with %s.", session.Prefix)
 	default:
-		err = errors.Join(err, tidy(context.WithoutCancel(ctx), session, out))
+		err = errors.Join(err, cleanUpBench(context.WithoutCancel(ctx), session, out))
 	}
 	return err
 }
@@ -93,14 +93,15 @@ func (c *benchCommand) measure(ctx context.Context, session *bench.Session, out 
 	return results, nil
 }
 
-func tidy(ctx context.Context, session *bench.Session, out *terminal.Output) error {
+func cleanUpBench(ctx context.Context, session *bench.Session, out *terminal.Output) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stalled := time.AfterFunc(tidyPatience, func() { cancel(errors.New("the server does not answer")) })
+	stalled := time.AfterFunc(cleanUpTimeout, func() { cancel(errors.New("the server does not answer")) })
 	defer stalled.Stop()
 	noted := time.Now()
 	err := session.Close(ctx, func(count int) {
-		if stalled.Reset(tidyPatience); time.Since(noted) > 2*time.Second {
+		stalled.Reset(cleanUpTimeout)
+		if time.Since(noted) > 2*time.Second {
 			noted = time.Now()
 			out.Note("cleaning up: %d runs terminated", count)
 		}

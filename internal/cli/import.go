@@ -45,7 +45,7 @@ func (c *importCommand) Run(ctx context.Context, out *terminal.Output) error {
 		plan.Findings = append(plan.Findings, definition.Finding{Severity: definition.Difference, Message: message})
 	}
 
-	result, err := c.carry(ctx, plan, c.DryRun, out)
+	result, err := c.apply(ctx, plan, c.DryRun, out)
 	if c.JSON {
 		out.JSON(result)
 	} else {

@@ -41,7 +41,7 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Out
 		return err
 	}
 	return withPrivateServer(ctx, c.Scripts, out, func(private *connect.Server) error {
-		if err := register(ctx, private, definition.WithoutUnprompted(definitions), out); err != nil {
+		if err := register(ctx, private, definition.WithoutTriggers(definitions), out); err != nil {
 			return err
 		}
 		id, err := startRun(ctx, private, model.StartWorkflowRequest{Name: workflow.Name, Version: &workflow.Version, Input: input})
@@ -63,7 +63,7 @@ func register(ctx context.Context, private *connect.Server, definitions []*defin
 	if refused := plan.Count(definition.Refused); refused > 0 {
 		return fmt.Errorf("nothing was run: %s refused", terminal.Count(refused, "definition"))
 	}
-	return plan.Carry(ctx, private, func(definition.Change) {})
+	return plan.Apply(ctx, private, func(definition.Change) {})
 }
 
 func (c *runCommand) choose(definitions []*definition.Definition) (*model.WorkflowDef, error) {

@@ -109,13 +109,13 @@ func (c *listSkillsCommand) Run(ctx context.Context, out *terminal.Output) error
 	}
 	rows := [][]string{{"SKILL", "VERSION", "STATE", "PLACE", "SENT", "BY"}}
 	for _, skill := range skills {
-		place := ""
+		anchor := ""
 		if skill.Before != "" {
-			place = "before " + skill.Before
+			anchor = "before " + skill.Before
 		} else if skill.After != "" {
-			place = "after " + skill.After
+			anchor = "after " + skill.After
 		}
-		rows = append(rows, []string{skill.ID, strconv.Itoa(skill.Version), string(skill.State), place, terminal.Time(skill.Time), skill.Sender})
+		rows = append(rows, []string{skill.ID, strconv.Itoa(skill.Version), string(skill.State), anchor, terminal.Time(skill.Time), skill.Sender})
 	}
 	out.Table(rows)
 	return nil

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/certs"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -34,13 +34,9 @@ func (c credentials) giveTo(server *connect.Server) error {
 	if c.CA == "" {
 		return nil
 	}
-	certificates, err := os.ReadFile(c.CA)
-	if err != nil {
-		return fmt.Errorf("--ca: %w", err)
-	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(certificates) {
-		return fmt.Errorf("--ca: %s holds no PEM certificate", c.CA)
+	if err := certs.Add(roots, c.CA); err != nil {
+		return fmt.Errorf("--ca: %w", err)
 	}
 	server.Transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	return nil

@@ -59,7 +59,7 @@ type reads struct {
 // Store is what a feature may ask of the store. It commits only through the Engine.
 type Store interface {
 	store.Entries
-	store.Troubles
+	store.Failures
 	Shared() bool
 	Run(ctx context.Context, key state.Key) (*state.Run, error)
 	Alias(ctx context.Context, id string) (state.Key, error)

@@ -12,22 +12,22 @@ import (
 const longAfter = 250 * time.Millisecond
 
 var (
-	errLongLaneFull = errors.New("no place for a long evaluation")
+	errNoLongSlot   = errors.New("no slot for a long evaluation")
 	errStaleProcess = errors.New("a reused script process had ended")
 )
 
-// call is one request on its way through the lanes.
+// call is one request on its way through the pool's limiters.
 //
-// It starts in the quick lane, or in that of checks. If it is still running after longAfter it moves
-// to the long lane at a lower priority, so that slow scripts never hold the
-// places that quick ones need. If that lane is full it is stopped and starts
+// It starts with a quick slot, or one for checks. If it is still running after longAfter it moves
+// to a long slot at a lower priority, so that slow scripts never hold the
+// slots that quick ones need. If none is free it is stopped and starts
 // again there, which is safe because it has no effects. Python may have
-// effects, so it starts in the long lane and runs once.
+// effects, so it starts in a long slot and runs once.
 type call struct {
 	pool    *Pool
 	program program
 	request []byte
-	lane    *lane
+	limiter *limiter
 	leave   func()
 }
 
@@ -46,18 +46,18 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 	defer cancel(nil)
 	defer context.AfterFunc(p.closed, func() { cancel(errClosed) })()
 
-	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), lane: p.quick}
+	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), limiter: p.quick}
 	switch {
 	case prog.language == eval.Python:
-		c.lane = p.long
+		c.limiter = p.long
 	case prog.language == eval.Schema || op != opEval:
-		c.lane = p.checks
+		c.limiter = p.checks
 	}
 	for reuse := prog.language != eval.Python; ; reuse = false {
 		reply, err := c.attempt(ctx, reuse)
 		switch {
-		case errors.Is(err, errLongLaneFull):
-			c.lane = p.long
+		case errors.Is(err, errNoLongSlot):
+			c.limiter = p.long
 		case !errors.Is(err, errStaleProcess):
 			return reply, err
 		}
@@ -65,7 +65,7 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 }
 
 func (c *call) attempt(ctx context.Context, reuse bool) (reply []byte, err error) {
-	if c.leave, err = c.lane.enter(ctx, c.program); err != nil {
+	if c.leave, err = c.limiter.enter(ctx, c.program); err != nil {
 		return nil, err
 	}
 	defer func() { c.leave() }()
@@ -99,7 +99,7 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 	for {
 		select {
 		case r := <-replied:
-			return c.settle(child, r)
+			return c.finish(child, r)
 		case <-ctx.Done():
 			return nil, abandon(context.Cause(ctx))
 		case <-timer.C:
@@ -107,8 +107,8 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 			if left <= 0 {
 				return nil, abandon(timeLimitError(options.Timeout))
 			}
-			if !c.moveToLongLane() {
-				return nil, abandon(errLongLaneFull)
+			if !c.moveToLong() {
+				return nil, abandon(errNoLongSlot)
 			}
 			child.lowerPriority()
 			timer.Reset(left)
@@ -116,24 +116,24 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 	}
 }
 
-func (c *call) moveToLongLane() bool {
-	if c.lane == c.pool.long {
+func (c *call) moveToLong() bool {
+	if c.limiter == c.pool.long {
 		return true
 	}
 	leave, ok := c.pool.long.tryEnter(c.program)
 	if ok {
 		c.leave()
-		c.lane, c.leave = c.pool.long, leave
+		c.limiter, c.leave = c.pool.long, leave
 	}
 	return ok
 }
 
-func (c *call) settle(child *process, r reply) ([]byte, error) {
+func (c *call) finish(child *process, r reply) ([]byte, error) {
 	if r.err != nil {
 		return nil, child.causeOfDeath(c.pool.options)
 	}
-	// A child of the long lane may have a lowered priority, which cannot be raised again.
-	if c.lane == c.pool.long {
+	// A child in a long slot may have a lowered priority, which cannot be raised again.
+	if c.limiter == c.pool.long {
 		child.stop()
 	} else {
 		child.reused = true

@@ -47,11 +47,11 @@ func routeText(tree *ast.Program) {
 		at := arguments[0].Idx0()
 		return &ast.CallExpression{Callee: &ast.Identifier{Name: name, Idx: at}, LeftParenthesis: at, ArgumentList: arguments, RightParenthesis: at}
 	}
-	eachNode(tree.Body, func(node any, place reflect.Value) {
+	eachNode(tree.Body, func(node any, holder reflect.Value) {
 		switch n := node.(type) {
 		case *ast.BinaryExpression:
 			if n.Operator == token.PLUS {
-				place.Set(reflect.ValueOf(call(wideAdd, n.Left, n.Right)))
+				holder.Set(reflect.ValueOf(call(wideAdd, n.Left, n.Right)))
 			}
 		case *ast.AssignExpression:
 			if _, variable := n.Left.(*ast.Identifier); variable && n.Operator == token.PLUS {

@@ -166,7 +166,8 @@ func (b *bridge) formatter(name string, construct makeFormatter, localesValue, o
 	}
 	if formatters[key] == nil {
 		made, err := construct(locales, options)
-		if b.throwIf(err); len(formatters) == mostKept {
+		b.throwIf(err)
+		if len(formatters) == mostKept {
 			clear(formatters)
 		}
 		formatters[key] = made

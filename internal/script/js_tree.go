@@ -6,19 +6,19 @@ import (
 	"github.com/dop251/goja/ast"
 )
 
-// eachChild visits the nodes right below one, each with the place that holds it.
+// eachChild visits the nodes right below one, each with the field that holds it.
 // It uses reflection because goja has no visitor, and so that no new kind of node is missed.
-func eachChild(value reflect.Value, visit func(node any, place reflect.Value)) {
-	child := func(place reflect.Value) {
-		switch place.Kind() {
+func eachChild(value reflect.Value, visit func(node any, holder reflect.Value)) {
+	child := func(holder reflect.Value) {
+		switch holder.Kind() {
 		case reflect.Interface, reflect.Pointer:
-			if !place.IsNil() {
-				visit(place.Interface(), place)
+			if !holder.IsNil() {
+				visit(holder.Interface(), holder)
 			}
 		case reflect.Struct:
-			visit(place.Addr().Interface(), place)
+			visit(holder.Addr().Interface(), holder)
 		case reflect.Slice:
-			eachChild(place, visit)
+			eachChild(holder, visit)
 		}
 	}
 	switch value = reflect.Indirect(value); value.Kind() {
@@ -37,10 +37,10 @@ func eachChild(value reflect.Value, visit func(node any, place reflect.Value)) {
 }
 
 // eachNode visits every node below a root, the inner ones first.
-func eachNode(root any, visit func(node any, place reflect.Value)) {
-	eachChild(reflect.ValueOf(root), func(node any, place reflect.Value) {
+func eachNode(root any, visit func(node any, holder reflect.Value)) {
+	eachChild(reflect.ValueOf(root), func(node any, holder reflect.Value) {
 		eachNode(node, visit)
-		visit(node, place)
+		visit(node, holder)
 	})
 }
 

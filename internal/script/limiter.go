@@ -5,26 +5,26 @@ import (
 	"sync"
 )
 
-// lane admits a number of evaluations at once, in order of arrival. One program
-// gets at most half of the places, so a flood of it leaves room for the others.
-type lane struct {
-	places chan struct{}
+// limiter admits a number of evaluations at once, in order of arrival. One program
+// gets at most half of the slots, so a flood of it leaves room for the others.
+type limiter struct {
+	slots chan struct{}
 
 	mu     sync.Mutex
 	shares map[program]*share
 }
 
 type share struct {
-	places chan struct{}
-	users  int // holding a place or waiting for one
+	slots chan struct{}
+	users int // holding a slot or waiting for one
 }
 
-func newLane(places int) *lane {
-	return &lane{places: make(chan struct{}, places), shares: map[program]*share{}}
+func newLimiter(slots int) *limiter {
+	return &limiter{slots: make(chan struct{}, slots), shares: map[program]*share{}}
 }
 
-// enter waits for a place and returns the function that gives it back.
-func (l *lane) enter(ctx context.Context, prog program) (leave func(), err error) {
+// enter waits for a slot and returns the function that gives it back.
+func (l *limiter) enter(ctx context.Context, prog program) (leave func(), err error) {
 	leave, ok := l.take(prog, ctx.Done())
 	if !ok {
 		return nil, context.Cause(ctx)
@@ -32,57 +32,57 @@ func (l *lane) enter(ctx context.Context, prog program) (leave func(), err error
 	return leave, nil
 }
 
-// tryEnter takes a place only if one is free.
-func (l *lane) tryEnter(prog program) (leave func(), ok bool) {
+// tryEnter takes a slot only if one is free.
+func (l *limiter) tryEnter(prog program) (leave func(), ok bool) {
 	now := make(chan struct{})
 	close(now)
 	return l.take(prog, now)
 }
 
-func (l *lane) take(prog program, giveUp <-chan struct{}) (leave func(), ok bool) {
+func (l *limiter) take(prog program, giveUp <-chan struct{}) (leave func(), ok bool) {
 	own := l.join(prog)
-	if occupy(own.places, giveUp) {
-		if occupy(l.places, giveUp) {
+	if occupy(own.slots, giveUp) {
+		if occupy(l.slots, giveUp) {
 			return func() {
-				<-l.places
-				<-own.places
-				l.part(prog, own)
+				<-l.slots
+				<-own.slots
+				l.leave(prog, own)
 			}, true
 		}
-		<-own.places
+		<-own.slots
 	}
-	l.part(prog, own)
+	l.leave(prog, own)
 	return nil, false
 }
 
-// occupy prefers a free place to giving up.
-func occupy(places chan<- struct{}, giveUp <-chan struct{}) bool {
+// occupy prefers a free slot to giving up.
+func occupy(slots chan<- struct{}, giveUp <-chan struct{}) bool {
 	select {
-	case places <- struct{}{}:
+	case slots <- struct{}{}:
 		return true
 	default:
 	}
 	select {
-	case places <- struct{}{}:
+	case slots <- struct{}{}:
 		return true
 	case <-giveUp:
 		return false
 	}
 }
 
-func (l *lane) join(prog program) *share {
+func (l *limiter) join(prog program) *share {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := l.shares[prog]
 	if own == nil {
-		own = &share{places: make(chan struct{}, max(cap(l.places)/2, 1))}
+		own = &share{slots: make(chan struct{}, max(cap(l.slots)/2, 1))}
 		l.shares[prog] = own
 	}
 	own.users++
 	return own
 }
 
-func (l *lane) part(prog program, own *share) {
+func (l *limiter) leave(prog program, own *share) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if own.users--; own.users == 0 {

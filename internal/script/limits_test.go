@@ -57,7 +57,7 @@ func TestDeepSourcesFailAlone(t *testing.T) {
 }
 
 // startRunaways starts endless calls, and returns once the long lane is as full as they can make it.
-func startRunaways(t *testing.T, pool *Pool, places int, sources ...string) {
+func startRunaways(t *testing.T, pool *Pool, slots int, sources ...string) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var calls sync.WaitGroup
 	t.Cleanup(func() {
@@ -71,7 +71,7 @@ func startRunaways(t *testing.T, pool *Pool, places int, sources ...string) {
 			}
 		})
 	}
-	waitFor(t, func() bool { return len(pool.long.places) == places })
+	waitFor(t, func() bool { return len(pool.long.slots) == slots })
 }
 
 func waitFor(t *testing.T, condition func() bool) {
@@ -158,7 +158,7 @@ func TestCloseEndsCallsAndChildren(t *testing.T) {
 		_, err := pool.Eval(t.Context(), eval.Request{Language: eval.JQ, Source: `def f: f; f`, Input: jsonv.NewObject()})
 		ended <- err
 	}()
-	waitFor(t, func() bool { return len(pool.long.places) == 1 })
+	waitFor(t, func() bool { return len(pool.long.slots) == 1 })
 	child := idleChild(t, pool)
 	pool.Close()
 	if err := <-ended; !errors.Is(err, errClosed) {

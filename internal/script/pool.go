@@ -26,9 +26,9 @@ var errClosed = errors.New("the script pool is closed")
 // It is safe for concurrent use.
 type Pool struct {
 	options     Options
-	quick, long *lane
+	quick, long *limiter
 	// checks is for compiling and for schemas, which a client waits for.
-	checks   *lane
+	checks   *limiter
 	analyses *cache.Cache[program, *reads]
 
 	closed    context.Context
@@ -44,9 +44,9 @@ func NewPool(options Options) *Pool {
 	options = options.withDefaults()
 	p := &Pool{
 		options:  options,
-		quick:    newLane((options.Processes + 1) / 2),
-		long:     newLane(options.Processes / 2),
-		checks:   newLane(2),
+		quick:    newLimiter((options.Processes + 1) / 2),
+		long:     newLimiter(options.Processes / 2),
+		checks:   newLimiter(2),
 		analyses: cache.New[program, *reads](analysisCacheBytes),
 	}
 	p.closed, p.markClose = context.WithCancel(context.Background())

@@ -1,10 +1,3 @@
-// Package script runs users' JavaScript, jq, JSON Schema checks and Python in
-// child processes that are bounded in time and memory.
-//
-// The interpreters cannot bound their own memory, and an interrupt does not stop
-// a built-in, so the calling process never parses or runs a source. Children are
-// the calling binary itself, entered from this package's init: importing the
-// package is all that a program has to do.
 package script
 
 import (

@@ -65,33 +65,33 @@ func EachBlob(ctx context.Context, runs Runs, refs []BlobRef, bytes int, admit f
 		if err != nil {
 			return err
 		}
-		visited := 0
+		first := next
 		for _, content := range contents {
 			unread := content.Pieces == nil && !content.Gone
 			if unread && content.Size <= bytes {
 				break // it fits in the next window
 			}
 			if unread {
-				err = alone(next+visited, content.Size)
+				err = alone(next, content.Size)
 			} else {
-				err = visit(next+visited, content)
+				err = visit(next, content)
 			}
 			if err != nil {
 				return err
 			}
-			visited++
+			next++
 		}
 		// Looking up many more than fit would repeat that work at each step.
-		next, window = next+visited, min(2*visited, longestWindow)
+		window = min(2*(next-first), longestWindow)
 	}
 	return nil
 }
 
 // Extent bounds a Snapshot.
 type Extent struct {
-	// Records is how many are wanted, from the first.
+	// Attempts is how many are wanted, from the first.
 	Records int
-	// BlobBytes is how much of the blobs to load. The header's come first and then those of open records,
+	// BlobBytes is how much of the blobs to load. The header's come first and then those of open attempts,
 	// since they are the likeliest to be replaced before a later read.
 	BlobBytes int
 }
@@ -99,11 +99,13 @@ type Extent struct {
 // WholeRun is the Extent of all that can be held in memory.
 var WholeRun = Extent{Records: math.MaxInt, BlobBytes: fault.MaxReplyBytes}
 
-type asideKey struct{}
+type lowPriorityKey struct{}
 
 // Aside marks the reads under a context as large or many, and as ones that no write waits for.
 // They take turns on a few connections, which leaves the others free.
-func Aside(ctx context.Context) context.Context { return context.WithValue(ctx, asideKey{}, true) }
+func Aside(ctx context.Context) context.Context {
+	return context.WithValue(ctx, lowPriorityKey{}, true)
+}
 
 // IsAside reports whether a context comes from Aside.
-func IsAside(ctx context.Context) bool { return ctx.Value(asideKey{}) != nil }
+func IsAside(ctx context.Context) bool { return ctx.Value(lowPriorityKey{}) != nil }

@@ -15,20 +15,20 @@ type Batch struct {
 	Now int64
 	// Node is the writer, for TakeTurn. It is never 0.
 	Node int64
-	// Changes are of distinct runs. Each is judged as if the earlier ones had been committed.
+	// Changes are of distinct runs. Each is checked as if the earlier ones had been committed.
 	Changes []*state.Change
-	// Beats set the UpdateTime of open records to Now, and nothing else. Others are passed over.
+	// Beats set the UpdateTime of open attempts to Now, and nothing else. Others are passed over.
 	Beats []state.TaskAddress
 	Logs  []state.Log
 	// Polls replace older ones of the same type and domain.
 	Polls  []Poll
 	Claims []Claim
-	// Known, unless nil, returns a record as it was once committed, or nil. If it still is so, a claim need not read it.
+	// Known, unless nil, returns an attempt as it was once committed, or nil. If it still is so, a claim need not read it.
 	Known func(state.TaskAddress) *state.Task
 }
 
 // Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back.
-// Each record becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
+// Each attempt becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
 // UpdateTime now, and StartTime now if it had none. Its Work becomes Held. The run's row is not touched.
 type Claim struct {
 	Queue string
@@ -48,13 +48,13 @@ type Outcome struct {
 	// Refusals holds nil for a Change that was stored. A refused Change wrote nothing.
 	Refusals []error
 	Claims   []Claimed
-	// Admissions are the messages that the store itself sent, to runs that got a Place.
+	// Admissions are the messages that the store itself sent, to runs that got a Slot.
 	Admissions []state.Envelope
 }
 
 // Claimed answers a Claim.
 type Claimed struct {
-	// Tasks are the records as the claim left them, in the order of hand-out.
+	// Tasks are the attempts as the claim left them, in the order of hand-out.
 	Tasks []*state.Task
 	// Limited is true if ready work was held back; RetryAt is when a rate limit next lets some through, if known.
 	Limited bool
@@ -63,13 +63,13 @@ type Claimed struct {
 
 // Why a Change is refused. When several apply, ErrStale and ErrGone come first, then TakenError.
 var (
-	// ErrStale means that the run or a record is not as the Change read it, or that a new run's key or id exists.
+	// ErrStale means that the run or an attempt is not as the Change read it, or that a new run's key or id exists.
 	ErrStale = errors.New("the run has changed")
 	// ErrStaleMetadata means that the metadata revision has moved on.
 	ErrStaleMetadata = errors.New("the metadata has changed")
 	// ErrGone means that a message that would create a run was already consumed.
 	ErrGone = errors.New("the message was already consumed")
-	// ErrFull means that SlotOrRefuse found no place.
+	// ErrFull means that SlotOrRefuse found no slot.
 	ErrFull = errors.New("no place is free under the rate limit")
 )
 
@@ -107,13 +107,13 @@ const (
 	// LeaseMillis is how long a node has to act on a deadline that it took, or on a message that it wrote or took.
 	// A new message therefore falls due this long after its Batch's Now.
 	LeaseMillis = 8000
-	// ParkedAfter is how many attempts make a row worth an operator's attention. It is still tried, rarely.
+	// ParkedAfter is how many leases make a row worth an operator's attention. It is still tried, rarely.
 	ParkedAfter = 8
 )
 
 // Backoff returns the milliseconds until a row that was taken for the given time, from 1, falls due again.
 // The first few leases are short, so that a node's death delays a run only briefly.
-func Backoff(attempts int) int64 {
+func Backoff(leases int) int64 {
 	const lease = LeaseMillis * time.Millisecond
-	return backoff.Policy{First: lease, Longest: 64 * lease}.Delay(attempts - 4).Milliseconds()
+	return backoff.Policy{First: lease, Longest: 64 * lease}.Delay(leases - 4).Milliseconds()
 }

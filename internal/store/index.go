@@ -8,23 +8,47 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// CountLimit is where a search stops counting its hits, unless its page lies beyond.
-const CountLimit = 10000
-
-// Finder looks across runs. It reads the rows that Commit writes, so it is never behind. Blobs come unloaded.
-type Finder interface {
+// Index looks across runs, and sums them up. It reads the rows that Commit writes, so it is never behind. Blobs come unloaded.
+type Index interface {
 	// SearchRuns finds present and archived runs.
 	SearchRuns(ctx context.Context, search Search[state.Run]) (Page[state.Run], error)
-	// SearchTasks finds the records of present runs.
+	// SearchTasks finds the attempts of present runs.
 	SearchTasks(ctx context.Context, search Search[state.Task]) (Page[state.Task], error)
-	// SearchRunsByTasks finds the distinct runs that hold a record matching Where, which is about tasks.
+	// SearchRunsByTasks finds the distinct runs that hold an attempt matching Where, which is about tasks.
 	// Order is about runs.
 	SearchRunsByTasks(ctx context.Context, search Search[state.Run]) (Page[state.Run], error)
 	// ListRuns returns present runs, newest first by Key.
 	ListRuns(ctx context.Context, filter RunFilter) ([]RunRef, error)
+
+	// GroupTasks counts a run's attempts in the database. It returns the oldest limit groups, by Newest.
+	GroupTasks(ctx context.Context, run *state.Run, limit int) ([]TaskGroup, error)
+	// Lifetimes visits, in no order and as of one instant, each present or archived run that was open at any time from
+	// one to the other, inclusive. A workflow name, unless empty, narrows them. Runs that ended earlier cost nothing.
+	// The visitor does not use the store.
+	Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(Lifetime)) error
+	// OpenRuns counts the runs that have not ended.
+	OpenRuns(ctx context.Context) (int, error)
+	// Backlogs describes the queues that hold Work, in no order.
+	Backlogs(ctx context.Context) ([]Backlog, error)
+	Failures
 }
 
-// Search asks for one page. The default Order is newest first; ties fall to run key and record number.
+// Failures finds what has gone wrong, without reading what has not.
+type Failures interface {
+	// FailedRuns sums up, for each workflow name, the present FAILED and TIMED_OUT runs that ended after that name's time.
+	// A name without any is left out. Its cost follows the number of names, since each count stops at FailedRunsLimit.
+	FailedRuns(ctx context.Context, after map[string]int64) ([]FailedRuns, error)
+	// Overdue visits the tags that start with state.OverduePrefix, in no order. The visitor does not use the store.
+	Overdue(ctx context.Context, visit func(workflow string, at state.TaskAddress, since int64)) error
+	// TallyEntries sums up, for each name in after, the entries of a kind and status that are later than its time.
+	// A name is an entry's Subject or, if it has none, its Topic. One without entries is left out.
+	TallyEntries(ctx context.Context, kind state.EntryKind, status string, after map[string]int64) (map[string]EntryTally, error)
+}
+
+// CountLimit is where a search stops counting its hits, unless its page lies beyond.
+const CountLimit = 10000
+
+// Search asks for one page. The default Order is newest first; ties fall to run key and attempt number.
 type Search[T any] struct {
 	Where       *query.Expr
 	Order       []query.Order
@@ -60,11 +84,11 @@ type RunFilter struct {
 	Limit int
 }
 
-// TaskFilter picks a page of one run's records.
+// TaskFilter picks a page of one run's attempts.
 type TaskFilter struct {
 	// Statuses is nil for all.
 	Statuses []model.TaskStatus
-	// Except lists the numbers of records to leave out.
+	// Except lists the numbers of attempts to leave out.
 	Except      []int
 	Start, Size int
 }
@@ -73,4 +97,49 @@ type TaskFilter struct {
 type RunRef struct {
 	Key state.Key
 	ID  string
+}
+
+// Lifetime is a run's start and, if its Status is terminal, its end.
+type Lifetime struct {
+	Workflow   string
+	Status     model.WorkflowStatus
+	Start, End int64
+}
+
+// Backlog is the Work of one queue.
+type Backlog struct {
+	Queue string
+	QueueSize
+	// Ready counts the waiting Work that can be claimed, and Since is the lowest of that, or 0.
+	Ready int
+	Since int64
+}
+
+// TaskGroup counts the attempts of a run that are alike in Ref, Forked, Status and Retried.
+type TaskGroup struct {
+	// Ref is that of the attempts or, if they are Forked, of their dynamic fork.
+	Ref    string
+	Forked bool
+	Status model.TaskStatus
+	// Retried is true for unsuccessful attempts that another followed.
+	Retried bool
+	Count   int
+	// Newest is the highest N.
+	Newest int
+}
+
+// FailedRunsLimit is where the count of a workflow's failed runs stops.
+const FailedRunsLimit = 1000
+
+// FailedRuns counts some of one workflow. Newest ended last.
+type FailedRuns struct {
+	Workflow string
+	Count    int
+	Newest   state.Key
+}
+
+// EntryTally counts entries. Newest has the latest Time.
+type EntryTally struct {
+	Count  int
+	Newest state.EntryRef
 }

@@ -1,9 +1,3 @@
-// Package store says what the engine needs from a database.
-//
-// A store has no clock of its own in what it writes: callers pass the time in. An error that a retry may mend,
-// such as a lost connection or a full disk, is a fault.ErrUnavailable; a missing object is a fault.ErrNotFound.
-// Text that a database cannot hold (a NUL, invalid UTF-8) matches nothing in a look-up.
-// What a method returns is the caller's to keep, and what it is given is never modified.
 package store
 
 import (
@@ -14,16 +8,19 @@ import (
 
 // Store is a database that holds runs, queues and metadata. It is safe for concurrent use.
 type Store interface {
+	Core
+	Index
+	Close() error
+}
+
+// Core is what runs need in order to move: commits and claims, and reads of the rows of one run, queue or name.
+type Core interface {
 	Writer
 	Runs
-	Finder
-	Outliner
 	Queues
-	Census
 	Metadata
 	Entries
 	Cluster
-	Close() error
 }
 
 // Writer changes runs and queues.
@@ -35,10 +32,10 @@ type Writer interface {
 	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
 
 	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.
-	// Each falls due again after Backoff(attempts) unless a Change has replaced or consumed it by then.
+	// Each falls due again after its Backoff, unless a Change has replaced or consumed it by then.
 	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
 
-	// Park undoes the claim of a record that cannot be handed out, and takes it off its queue until a Change replaces its Work.
+	// Park undoes the claim of an attempt that cannot be handed out, and takes it off its queue until a Change replaces its Work.
 	// That falls due rarely meanwhile, and is listed as Parked. It reports false if a Change has replaced it since the claim.
 	Park(ctx context.Context, claimed *state.Task, now int64) (bool, error)
 }
@@ -51,13 +48,13 @@ type Runs interface {
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
 	Items(ctx context.Context, key state.Key, selection state.RunItemSelect) ([]state.RunItem, error)
-	// PageTasks returns a page of a run's records by N, and counts all that the filter keeps.
+	// PageTasks returns a page of a run's attempts by N, and counts all that the filter keeps.
 	PageTasks(ctx context.Context, key state.Key, filter TaskFilter) (Page[state.Task], error)
 	Blob(ctx context.Context, key state.Key, id int64) ([]byte, error)
 	// Blobs returns a Content for each ref.
 	Blobs(ctx context.Context, refs []BlobRef, limit BlobLimit) ([]Content, error)
 	Plan(ctx context.Context, hash string) ([]byte, error)
-	// Snapshot returns a header and its records by N, as of one instant, with the blobs that fit the extent loaded.
+	// Snapshot returns a header and its attempts by N, as of one instant, with the blobs that fit the extent loaded.
 	Snapshot(ctx context.Context, key state.Key, extent Extent) (*state.Run, []*state.Task, error)
 	// LogSize returns how many lines a task's log has, and their bytes.
 	LogSize(ctx context.Context, taskID string) (lines, bytes int, err error)

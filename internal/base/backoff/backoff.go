@@ -33,3 +33,17 @@ func Sleep(ctx context.Context, delay time.Duration) bool {
 		return false
 	}
 }
+
+// WithGrace returns a context that ends so long after parent has ended, or after the call if that is later.
+// It gives the calls under way, and their retries, time to finish.
+func WithGrace(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		Sleep(ctx, grace)
+		cancel()
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}

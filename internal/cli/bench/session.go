@@ -21,6 +21,7 @@ const (
 	// MaxAtOnce bounds a Spec's InFlight and Workers, each of which takes a connection.
 	MaxAtOnce = 10_000
 
+	// writeGrace lets a write finish, since one that is cut short may take effect unnoticed.
 	writeGrace = 10 * time.Second
 	bulkLimit  = 1000
 	owner      = "bench@example.com" // Conductor refuses a definition without one
@@ -46,13 +47,6 @@ type Session struct {
 func NewSession(server *connect.Server) *Session {
 	server.Transport.MaxIdleConns, server.Transport.MaxIdleConnsPerHost, server.Transport.DisableCompression = 2*MaxAtOnce, 2*MaxAtOnce, true
 	return &Session{Prefix: "bench_" + strings.ToLower(rand.Text()[:8]), server: server}
-}
-
-// lingering returns a context that ends a while after ctx. A write that is cut short may take effect unnoticed.
-func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, cancel) })
-	return later, func() { stop(); cancel() }
 }
 
 // get takes an empty reply for an empty list, as Conductor means it.
@@ -106,7 +100,8 @@ func (s *Session) Close(ctx context.Context, terminated func(count int)) error {
 	count := 0
 	for _, workflow := range s.workflows {
 		err := s.terminate(ctx, workflow, func(more int) {
-			if count += more; terminated != nil {
+			count += more
+			if terminated != nil {
 				terminated(count)
 			}
 		})

@@ -40,7 +40,7 @@ func (s *Session) newTrial(ctx context.Context, spec Spec) (*trial, context.Cont
 	s.trials++
 	t := &trial{Session: s, Spec: spec, name: fmt.Sprintf("%s_%s%d", s.Prefix, spec.Workload, s.trials)}
 	ctx, t.fail = context.WithCancelCause(ctx)
-	t.writes, t.endWrites = lingering(ctx)
+	t.writes, t.endWrites = backoff.WithGrace(ctx, writeGrace)
 	return t, ctx
 }
 
@@ -99,7 +99,8 @@ func (t *trial) repeat(ctx context.Context, once func(slot, number int) error) (
 				return err
 			}
 			ended := time.Since(opened)
-			if t.done.Store(int64(ended)); ended >= whole {
+			t.done.Store(int64(ended))
+			if ended >= whole {
 				break
 			}
 			if ended >= t.Warmup {

@@ -100,7 +100,8 @@ func (t *trial) poll(ctx context.Context, slots int, answer func(task) error) er
 		for _, job := range tasks {
 			jobs <- job
 		}
-		if idle -= len(tasks); len(tasks) == 0 {
+		idle -= len(tasks)
+		if len(tasks) == 0 {
 			time.Sleep(time.Millisecond) // a server may answer an empty queue at once
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 )
 
 func node(taskType, ref string, input object) object {
@@ -68,7 +70,7 @@ func (s *Session) PrepareEvents(ctx context.Context) error {
 	if s.asker != "" {
 		return nil
 	}
-	ctx, stop := lingering(ctx)
+	ctx, stop := backoff.WithGrace(ctx, writeGrace)
 	defer stop()
 	asker, replier := s.Prefix+"_ask", s.Prefix+"_reply"
 	send := with(node("EVENT", "send", object{"n": "${workflow.input.n}", "asker": "${workflow.input.asker}"}), "sink", "conductor")

@@ -1,10 +1,7 @@
 package definition
 
 import (
-	"net/http"
-
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -21,8 +18,5 @@ var AlertRule = &Kind{
 	check: func(value any, _ []byte, _ validate.Options) (fault.Violations, []validate.Warning) {
 		rule := value.(*model.AlertRule)
 		return validate.AlertRule(rule), validate.AlertRuleWarnings(rule)
-	},
-	save: func(value any) connect.Request {
-		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "alerts"}, Body: value}
 	},
 }

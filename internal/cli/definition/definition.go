@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/connect"
@@ -49,11 +50,11 @@ func (d *Definition) String() string {
 
 // save creates or replaces the definition on a server.
 func (c Change) save(ctx context.Context, server *connect.Server) error {
-	request := c.Kind.save
-	if c.Action == Updated && c.Kind.replace != nil {
-		request = c.Kind.replace
+	request := connect.Request{Method: http.MethodPost, Path: c.Kind.path, Body: c.Value}
+	if c.Kind.adapt != nil {
+		c.Kind.adapt(&request, c.Action)
 	}
-	if _, err := server.Send(ctx, request(c.Value)); err != nil {
+	if _, err := server.Send(ctx, request); err != nil {
 		return fmt.Errorf("save %s: %w", c.Definition, err)
 	}
 	return nil

@@ -25,14 +25,13 @@ var Handler = &Kind{
 		handler := value.(*model.EventHandler)
 		return validate.Handler(handler, options), append(validate.IgnoredHandlerFields(written), validate.HandlerWarnings(handler, options)...)
 	},
-	trial: func(value any, _ map[string]*model.TaskDef) connect.Request {
+	dryRun: func(value any, _ map[string]*model.TaskDef) connect.Request {
 		return connect.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}
 	},
-	save: func(value any) connect.Request {
-		return connect.Request{Method: http.MethodPost, Path: []string{"event"}, Body: value}
-	},
-	replace: func(value any) connect.Request {
-		return connect.Request{Method: http.MethodPut, Path: []string{"event"}, Body: value}
+	adapt: func(save *connect.Request, action Action) {
+		if action == Updated {
+			save.Method = http.MethodPut
+		}
 	},
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -33,11 +34,11 @@ type Kind struct {
 	inherit func(d, stored *Definition)
 	// check finds what can be found without a server; written is the definition's own JSON.
 	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
-	// trial, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
+	// dryRun, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
 	// It may change the value.
-	trial func(value any, tasks map[string]*model.TaskDef) connect.Request
-	// save creates, and also replaces if replace is nil.
-	save, replace func(value any) connect.Request
+	dryRun func(value any, tasks map[string]*model.TaskDef) connect.Request
+	// adapt, if not nil, changes the request that saves a value, which is otherwise a POST of it to path.
+	adapt func(save *connect.Request, action Action)
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
@@ -59,9 +60,7 @@ var Task = &Kind{
 		task := value.(*model.TaskDef)
 		return validate.TaskDef(task, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
 	},
-	save: func(value any) connect.Request {
-		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "taskdefs"}, Body: []any{value}}
-	},
+	adapt: func(save *connect.Request, _ Action) { save.Body = []any{save.Body} },
 }
 
 // Workflow is the kind whose values are *model.WorkflowDef.
@@ -83,7 +82,7 @@ var Workflow = &Kind{
 		workflow := value.(*model.WorkflowDef)
 		return validate.Workflow(workflow, options), append(validate.IgnoredFields(written), validate.Warnings(workflow, options)...)
 	},
-	trial: func(value any, tasks map[string]*model.TaskDef) connect.Request {
+	dryRun: func(value any, tasks map[string]*model.TaskDef) connect.Request {
 		workflow := value.(*model.WorkflowDef)
 		// A task may take its input from a task definition that the server does not have yet.
 		for task := range workflow.AllTasks() {
@@ -93,12 +92,7 @@ var Workflow = &Kind{
 		}
 		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
 	},
-	save: func(value any) connect.Request {
-		return connect.Request{
-			Method: http.MethodPost, Path: []string{"metadata", "workflow"},
-			Query: map[string][]string{"overwrite": {"true"}}, Body: value,
-		}
-	},
+	adapt: func(save *connect.Request, _ Action) { save.Query = url.Values{"overwrite": {"true"}} },
 }
 
 // Fetch returns every definition of the kind that a server holds, undecoded.

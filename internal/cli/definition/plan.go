@@ -109,14 +109,14 @@ func Stored(ctx context.Context, server *connect.Server, kinds ...*Kind) ([]*Def
 
 // try returns the reasons for which the server would refuse d.
 func (d *Definition) try(ctx context.Context, server *connect.Server, pending map[string]*model.TaskDef) ([]Finding, error) {
-	if d.Kind.trial == nil {
+	if d.Kind.dryRun == nil {
 		return nil, nil
 	}
 	scratch, err := d.Kind.Decode(d.written)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = server.Send(ctx, d.Kind.trial(scratch.Value, pending)); err == nil {
+	if _, err = server.Send(ctx, d.Kind.dryRun(scratch.Value, pending)); err == nil {
 		return nil, nil
 	}
 	refusal, ok := errors.AsType[*client.Error](err)
@@ -144,8 +144,8 @@ func (p *Plan) Count(action Action) int {
 	return count
 }
 
-// Carry saves what is to be created or updated, and calls done after each change. It stops at the first failure.
-func (p *Plan) Carry(ctx context.Context, server *connect.Server, done func(Change)) error {
+// Apply saves what is to be created or updated, and calls done after each change. It stops at the first failure.
+func (p *Plan) Apply(ctx context.Context, server *connect.Server, done func(Change)) error {
 	for _, change := range p.Changes {
 		if change.Action == Created || change.Action == Updated {
 			if err := change.save(ctx, server); err != nil {

@@ -2,11 +2,9 @@ package definition
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -31,9 +29,6 @@ var Schedule = &Kind{
 		schedule := value.(*model.Schedule)
 		return validate.Schedule(schedule, options), append(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule)...)
 	},
-	save: func(value any) connect.Request {
-		return connect.Request{Method: http.MethodPost, Path: []string{"scheduler", "schedules"}, Body: value}
-	},
 }
 
 // keepPause keeps a deploy from resuming a schedule that was paused for an incident.
@@ -47,8 +42,8 @@ func keepPause(d, stored *Definition) {
 	}
 }
 
-// WithoutUnprompted leaves out the definitions that would start runs, or call people, by themselves.
-func WithoutUnprompted(definitions []*Definition) []*Definition {
+// WithoutTriggers leaves out the definitions that would start runs, or call people, by themselves.
+func WithoutTriggers(definitions []*Definition) []*Definition {
 	return slices.DeleteFunc(definitions, func(d *Definition) bool { return d.Kind == Schedule || d.Kind == AlertRule })
 }
 

@@ -27,8 +27,8 @@ const MaxBytes = 32 << 20
 type Document struct {
 	File string
 	// Value is a fully decoded jsonv value.
-	Value any
-	place *place
+	Value     any
+	positions *positions
 }
 
 // Read reads the file at path, or stdin if path is "-".
@@ -118,14 +118,14 @@ func (d *Document) Items() []*Document {
 	}
 	items := make([]*Document, len(list))
 	for i, value := range list {
-		items[i] = &Document{File: d.File, Value: value, place: d.place.find(strconv.Itoa(i))}
+		items[i] = &Document{File: d.File, Value: value, positions: d.positions.find(strconv.Itoa(i))}
 	}
 	return items
 }
 
 // Locate returns the position of the value at a path such as tasks[1].name,
 // or of the nearest one around it that the file has.
-func (d *Document) Locate(path string) Position { return d.place.find(path).Position }
+func (d *Document) Locate(path string) Position { return d.positions.find(path).Position }
 
 // Errorf returns an *Error at the value that path names.
 func (d *Document) Errorf(path, format string, args ...any) error {

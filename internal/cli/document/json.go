@@ -27,7 +27,7 @@ func parseJSON(file string, text []byte) ([]*Document, error) {
 	var documents []*Document
 	for {
 		start := r.decoder.InputOffset()
-		place, err := r.readPlaces()
+		positions, err := r.readPositions()
 		if errors.Is(err, io.EOF) {
 			return documents, nil
 		}
@@ -36,9 +36,9 @@ func parseJSON(file string, text []byte) ([]*Document, error) {
 		}
 		value, err := jsonv.Decode(text[start:r.decoder.InputOffset()])
 		if err != nil {
-			return nil, errorAt(file, place.Position, "malformed JSON: %w", err)
+			return nil, errorAt(file, positions.Position, "malformed JSON: %w", err)
 		}
-		documents = append(documents, &Document{File: file, Value: value, place: place})
+		documents = append(documents, &Document{File: file, Value: value, positions: positions})
 	}
 }
 
@@ -48,8 +48,8 @@ func (r *jsonReader) next() Position {
 	return r.cursor.moveTo(len(r.text) - len(rest))
 }
 
-func (r *jsonReader) readPlaces() (*place, error) {
-	here := &place{Position: r.next()}
+func (r *jsonReader) readPositions() (*positions, error) {
+	here := &positions{Position: r.next()}
 	token, err := r.decoder.ReadToken()
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (r *jsonReader) readPlaces() (*place, error) {
 			}
 			key = name.String()
 		}
-		inner, err := r.readPlaces()
+		inner, err := r.readPositions()
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 // Position counts from 1, and in characters, as editors do.
 type Position struct{ Line, Column int }
 
-// Error is a fault at one place of a file.
+// Error is a fault at one position of a file.
 type Error struct {
 	File string
 	Position
@@ -23,22 +23,22 @@ func errorAt(file string, at Position, format string, args ...any) error {
 	return &Error{File: file, Position: at, Cause: fmt.Errorf(format, args...)}
 }
 
-// place is where a value stands; for a member of an object, where its key does.
-type place struct {
+// positions says where a value stands; for a member of an object, where its key does.
+type positions struct {
 	Position
-	inner map[string]*place // by key, or by index
+	inner map[string]*positions // by key, or by index
 }
 
-func (p *place) add(key string, inner *place) {
+func (p *positions) add(key string, inner *positions) {
 	if p.inner == nil {
-		p.inner = map[string]*place{}
+		p.inner = map[string]*positions{}
 	}
 	p.inner[key] = inner
 }
 
 var pathPunctuation = strings.NewReplacer(`["`, ".", `"]`, "", "[", ".", "]", "")
 
-func (p *place) find(path string) *place {
+func (p *positions) find(path string) *positions {
 	steps := strings.Split(strings.TrimPrefix(pathPunctuation.Replace(path), "."), ".")
 	first := 0
 	for last := range steps { // a key with dots in it spans several steps

@@ -21,8 +21,8 @@ type yamlReader struct {
 }
 
 type located struct {
-	value any
-	place *place
+	value     any
+	positions *positions
 }
 
 func parseYAML(file string, text []byte) ([]*Document, error) {
@@ -38,14 +38,14 @@ func parseYAML(file string, text []byte) ([]*Document, error) {
 			return nil, err
 		}
 		if root.value != nil {
-			documents = append(documents, &Document{File: file, Value: root.value, place: root.place})
+			documents = append(documents, &Document{File: file, Value: root.value, positions: root.positions})
 		}
 	}
 	return documents, nil
 }
 
 func (r *yamlReader) read(node ast.Node) (located, error) {
-	here := &place{Position: positionOf(node.GetToken())}
+	here := &positions{Position: positionOf(node.GetToken())}
 	switch node := node.(type) {
 	case *ast.MappingNode:
 		return r.readMapping(here, node.Values)
@@ -63,7 +63,7 @@ func (r *yamlReader) read(node ast.Node) (located, error) {
 		if !ok {
 			return located{}, errorAt(r.file, here.Position, "*%s refers to no earlier anchor", name)
 		}
-		here.inner = anchored.place.inner
+		here.inner = anchored.positions.inner
 		return located{anchored.value, here}, nil
 	case *ast.TagNode:
 		return r.readTagged(here, node)
@@ -93,7 +93,7 @@ func numberOrText(text string) any {
 	return jsonv.Number(sign + whole + fraction + exponent)
 }
 
-func (r *yamlReader) readTagged(here *place, node *ast.TagNode) (located, error) {
+func (r *yamlReader) readTagged(here *positions, node *ast.TagNode) (located, error) {
 	tag := node.Start.Value
 	if !strings.HasPrefix(tag, "!!") || tag == "!!binary" {
 		return located{}, errorAt(r.file, here.Position, "the YAML tag %s has no meaning here; quote text that starts with !", tag)
@@ -115,7 +115,7 @@ func (r *yamlReader) readTagged(here *place, node *ast.TagNode) (located, error)
 	return tagged, err
 }
 
-func (r *yamlReader) readSequence(here *place, nodes []ast.Node) (located, error) {
+func (r *yamlReader) readSequence(here *positions, nodes []ast.Node) (located, error) {
 	list := make([]any, len(nodes))
 	for i, node := range nodes {
 		item, err := r.read(node)
@@ -123,12 +123,12 @@ func (r *yamlReader) readSequence(here *place, nodes []ast.Node) (located, error
 			return located{}, err
 		}
 		list[i] = item.value
-		here.add(strconv.Itoa(i), item.place)
+		here.add(strconv.Itoa(i), item.positions)
 	}
 	return located{list, here}, nil
 }
 
-func (r *yamlReader) readMapping(here *place, pairs []*ast.MappingValueNode) (located, error) {
+func (r *yamlReader) readMapping(here *positions, pairs []*ast.MappingValueNode) (located, error) {
 	object := jsonv.NewObject()
 	for i, pair := range pairs {
 		at := positionOf(pair.Key.GetToken())
@@ -150,7 +150,7 @@ func (r *yamlReader) readMapping(here *place, pairs []*ast.MappingValueNode) (lo
 			return located{}, err
 		}
 		object.Set(key, member.value)
-		here.add(key, &place{Position: at, inner: member.place.inner})
+		here.add(key, &positions{Position: at, inner: member.positions.inner})
 	}
 	return located{object, here}, nil
 }
@@ -166,14 +166,14 @@ func (r *yamlReader) readKey(node ast.Node) (string, error) {
 	key, err := r.read(node)
 	text, isText := key.value.(string)
 	if err == nil && !isText {
-		err = errorAt(r.file, key.place.Position, "a key must be text")
+		err = errorAt(r.file, key.positions.Position, "a key must be text")
 	}
 	return text, err
 }
 
 // merge adds the members that object lacks, and reports whether from holds only mappings.
-func merge(object *jsonv.Object, here *place, from located) bool {
-	source := Document{Value: from.value, place: from.place}
+func merge(object *jsonv.Object, here *positions, from located) bool {
+	source := Document{Value: from.value, positions: from.positions}
 	for _, item := range source.Items() {
 		members, ok := item.Value.(*jsonv.Object)
 		if !ok {
@@ -182,7 +182,7 @@ func merge(object *jsonv.Object, here *place, from located) bool {
 		for key, value := range members.All() {
 			if _, taken := object.Get(key); !taken {
 				object.Set(key, value)
-				here.add(key, item.place.inner[key])
+				here.add(key, item.positions.inner[key])
 			}
 		}
 	}

@@ -65,7 +65,8 @@ func Load(locale, section string) Table {
 	}
 	for line := range strings.Lines(string(text)) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if table[key] = value; value == "" {
+		table[key] = value
+		if value == "" {
 			delete(table, key)
 		}
 	}

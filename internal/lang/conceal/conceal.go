@@ -122,7 +122,7 @@ func mapValues(destination *jsonv.Object, change func(name, value string) string
 	return changed
 }
 
-// rewriter passes each callback and alert rule through change. They are known by their place, so a payload that merely looks like one stays.
+// rewriter passes each callback and alert rule through change. They are known by their position, so a payload that merely looks like one stays.
 type rewriter struct {
 	change func(destination *jsonv.Object) *jsonv.Object
 }
@@ -137,17 +137,17 @@ func rewrite(document []byte, change func(*jsonv.Object) *jsonv.Object) []byte {
 	return document
 }
 
-type place int
+type position int
 
 const (
-	elsewhere place = iota
+	elsewhere position = iota
 	root
 	holder
 	callback
 )
 
 // value copies only what leads to a change.
-func (r rewriter) value(value any, at place) (rewritten any, changed bool) {
+func (r rewriter) value(value any, at position) (rewritten any, changed bool) {
 	if data, encoded := jsonv.Encoded(value); encoded && at == elsewhere && !bytes.Contains(data, []byte(`"callbacks"`)) {
 		return value, false
 	}
@@ -167,7 +167,7 @@ func (r rewriter) value(value any, at place) (rewritten any, changed bool) {
 	return value, false
 }
 
-func (r rewriter) object(object *jsonv.Object, at place) *jsonv.Object {
+func (r rewriter) object(object *jsonv.Object, at position) *jsonv.Object {
 	isRule := at == root && jsonv.Text(object, "url") != ""
 	if isRule || at == callback {
 		return r.change(object)

@@ -7,12 +7,12 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
-// maxPlaceBytes keeps many uses below one huge key from each holding a copy of it.
-const maxPlaceBytes = 512
+// maxAtBytes keeps many uses below one huge key from each holding a copy of it.
+const maxAtBytes = 512
 
 // Use is one expression in a value.
 type Use struct {
-	// At is the place of its string inside the value, such as headers.tags[0].
+	// At is the path of its string inside the value, such as headers.tags[0].
 	At string
 	// Expression is the text between ${ and }.
 	Expression string
@@ -30,12 +30,12 @@ type Use struct {
 // given by an expression, as nothing can be said of that before it runs.
 func Uses(v any) []Use {
 	var uses []Use
-	eachExpression(v, nil, func(place []byte, e *expression) {
+	eachExpression(v, nil, func(at []byte, e *expression) {
 		root, _, _ := strings.Cut(strings.TrimSpace(e.source), ".")
 		if e.computed != nil && strings.Contains(root, "${") {
 			return
 		}
-		use := Use{At: spell(place), Expression: e.source, Root: root, Names: e.names()}
+		use := Use{At: spell(at), Expression: e.source, Root: root, Names: e.names()}
 		if e.lookup != nil {
 			use.Err, use.UnknownFunction = e.lookup.err, e.lookup.path != nil && e.lookup.path.broken
 		}
@@ -59,11 +59,11 @@ func (e *expression) names() []string {
 // Unclosed lists each ${ in v that no brace closes. Its Expression is the rest of the string.
 func Unclosed(v any) []Use {
 	var uses []Use
-	eachString(v, nil, func(place []byte, s string) {
+	eachString(v, nil, func(at []byte, s string) {
 		for start := findOpening(s); start >= 0; start = findOpening(s) {
 			_, rest, closed := cutBraces(s[start+len("${"):])
 			if !closed {
-				uses = append(uses, Use{At: spell(place), Expression: s[start+len("${"):]})
+				uses = append(uses, Use{At: spell(at), Expression: s[start+len("${"):]})
 			}
 			s = rest
 		}
@@ -75,7 +75,8 @@ func Unclosed(v any) []Use {
 func WithStandIn(s, standIn string) (expanded string, varies bool) {
 	var out strings.Builder
 	for _, p := range parseText(s, 0) {
-		if out.WriteString(p.literal); p.expression != nil {
+		out.WriteString(p.literal)
+		if p.expression != nil {
 			out.WriteString(standIn)
 			varies = true
 		}
@@ -83,29 +84,29 @@ func WithStandIn(s, standIn string) (expanded string, varies bool) {
 	return out.String(), varies
 }
 
-func spell(place []byte) string { return strings.ToValidUTF8(string(place), "") }
+func spell(at []byte) string { return strings.ToValidUTF8(string(at), "") }
 
-func eachExpression(v any, place []byte, visit func(place []byte, e *expression)) {
-	eachString(v, place, func(place []byte, s string) {
-		parseText(s, 0).each(func(e *expression) { visit(place, e) })
+func eachExpression(v any, at []byte, visit func(at []byte, e *expression)) {
+	eachString(v, at, func(at []byte, s string) {
+		parseText(s, 0).each(func(e *expression) { visit(at, e) })
 	})
 }
 
-func eachString(v any, place []byte, visit func(place []byte, s string)) {
-	place = place[:min(len(place), maxPlaceBytes)]
+func eachString(v any, at []byte, visit func(at []byte, s string)) {
+	at = at[:min(len(at), maxAtBytes)]
 	switch v := jsonv.OpenAll(v).(type) {
 	case string:
-		visit(place, v)
+		visit(at, v)
 	case []any:
 		for i, item := range v {
-			eachString(item, append(strconv.AppendInt(append(place, '['), int64(i), 10), ']'), visit)
+			eachString(item, append(strconv.AppendInt(append(at, '['), int64(i), 10), ']'), visit)
 		}
 	case *jsonv.Object:
-		if len(place) > 0 {
-			place = append(place, '.')
+		if len(at) > 0 {
+			at = append(at, '.')
 		}
 		for key, member := range v.All() {
-			eachString(member, append(place, key...), visit)
+			eachString(member, append(at, key...), visit)
 		}
 	}
 }

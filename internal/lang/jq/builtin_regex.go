@@ -90,7 +90,8 @@ func find(in, source, flags any, moreFlags string) (*subject, error) {
 		spans := make([]span, 1+len(p.names))
 		for i := range spans {
 			offset, length, found := match.GroupRange(i)
-			if spans[i] = (span{offset, length}); !found {
+			spans[i] = span{offset, length}
+			if !found {
 				spans[i].offset = -1
 			}
 		}

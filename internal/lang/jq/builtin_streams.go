@@ -151,7 +151,7 @@ func loop(condition, update *node, goesOn bool) *node {
 			stack = append(stack, pending{value: value, at: at})
 			return nil
 		}
-		judge := func(verdict any, _ *trail) error {
+		test := func(verdict any, _ *trail) error {
 			if truthy(verdict) {
 				if err := out(current.value, current.at); err != nil {
 					return err
@@ -169,7 +169,7 @@ func loop(condition, update *node, goesOn bool) *node {
 			if current, stack = stack[rest], stack[:rest]; current.err != nil {
 				return current.err
 			}
-			if err := condition.each(env, current.value, nil, judge); err != nil {
+			if err := condition.each(env, current.value, nil, test); err != nil {
 				return err
 			}
 			slices.Reverse(stack[rest:])

@@ -77,7 +77,8 @@ func (c *compiler) text(text *gojq.String, format formatter, s *scope) *node {
 	}
 	parts := make([]*node, len(text.Queries))
 	for i, q := range text.Queries {
-		if parts[i] = c.query(q, s, false); q.Term.Type != gojq.TermTypeString {
+		parts[i] = c.query(q, s, false)
+		if q.Term.Type != gojq.TermTypeString {
 			parts[i] = pipe(parts[i], format.filter())
 		}
 	}

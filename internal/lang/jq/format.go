@@ -68,7 +68,8 @@ func row(name, separator string, escape func(string) string) formatter {
 		cells, _ := valuesOf(value)
 		texts := make([]string, len(cells))
 		for i, cell := range cells {
-			if texts[i] = toText(cell); kindOf(cell) >= kindString {
+			texts[i] = toText(cell)
+			if kindOf(cell) >= kindString {
 				texts[i] = escape(texts[i])
 			}
 		}

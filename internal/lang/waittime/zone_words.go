@@ -16,11 +16,11 @@ type spoken struct{ zone, metazone, kind string }
 var spokenNames = sync.OnceValue(func() map[string]spoken {
 	names, table := map[string]spoken{}, cldr.Load("en", "zones")
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		place, kind, isName := strings.Cut(key, "/long/")
-		if metazone, found := strings.CutPrefix(place, "metazone/"); isName && found {
+		owner, kind, isName := strings.Cut(key, "/long/")
+		if metazone, found := strings.CutPrefix(owner, "metazone/"); isName && found {
 			names[strings.ToLower(table[key])] = spoken{metazone: metazone, kind: kind}
 		} else if isName {
-			names[strings.ToLower(table[key])] = spoken{zone: strings.TrimPrefix(place, "zone/"), kind: kind}
+			names[strings.ToLower(table[key])] = spoken{zone: strings.TrimPrefix(owner, "zone/"), kind: kind}
 		}
 	}
 	return names

@@ -44,7 +44,8 @@ func NewNumberFormat(locales []string, options Options) (*NumberFormat, error) {
 		maxFraction = 0
 	}
 	f.precision = r.precision(minFraction, maxFraction, f.notation == "compact")
-	if f.compactDisplay = r.choice("compactDisplay", "short", "short", "long"); f.notation == "compact" {
+	f.compactDisplay = r.choice("compactDisplay", "short", "short", "long")
+	if f.notation == "compact" {
 		r.resolved.Set("compactDisplay", f.compactDisplay)
 	}
 	f.readGrouping(r)
@@ -179,7 +180,8 @@ func (f *NumberFormat) digits(shown rounded) (parts Parts) {
 		}
 	}
 	parts = append(parts, Part{"integer", whole})
-	if slices.Reverse(parts); shown.fraction != "" {
+	slices.Reverse(parts)
+	if shown.fraction != "" {
 		parts = append(parts, Part{"decimal", f.symbol("decimal")}, Part{"fraction", shown.fraction})
 	}
 	return parts

@@ -55,7 +55,8 @@ func (f *NumberFormat) readUnit(r *reader) {
 	case "percent":
 		f.unit, f.unitDisplay = "percent", "short"
 	case "unit":
-		if f.unit = unit; !given {
+		f.unit = unit
+		if !given {
 			r.fail(typeError("the style unit needs the option unit"))
 		}
 		r.resolved.Set("unit", unit)

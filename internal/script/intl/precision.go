@@ -1,8 +1,6 @@
 package intl
 
-import (
-	"slices"
-)
+import "slices"
 
 // precision says which digits of a number are shown.
 type precision struct {
@@ -42,7 +40,8 @@ func (r *reader) precision(minDefault, maxDefault int, compact bool) precision {
 }
 
 func (p *precision) limitSignificant(r *reader) {
-	if p.minSignificant = max(p.minSignificant, 1); p.maxSignificant == unset {
+	p.minSignificant = max(p.minSignificant, 1)
+	if p.maxSignificant == unset {
 		p.maxSignificant = 21
 	}
 	if p.minSignificant > p.maxSignificant {

@@ -101,7 +101,8 @@ func parsePattern(text string) (tokens pattern) {
 func join(frame string, pieces ...pattern) (joined pattern) {
 	for {
 		before, after, found := strings.Cut(frame, "{")
-		if joined = append(joined, parsePattern(before)...); !found {
+		joined = append(joined, parsePattern(before)...)
+		if !found {
 			return joined
 		}
 		joined, frame = append(joined, pieces[after[0]-'0']...), after[len("0}"):]

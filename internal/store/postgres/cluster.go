@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -56,7 +57,7 @@ func (s *Store) readClock(ctx context.Context) error {
 }
 
 func (s *Store) keepClock(ctx context.Context) {
-	for pause(ctx, clockInterval) {
+	for backoff.Sleep(ctx, clockInterval) {
 		_ = s.readClock(ctx) // the last reading serves meanwhile
 	}
 }
@@ -110,7 +111,7 @@ func (n *news) takePayloads() (payloads []string) {
 
 // sendNews notifies outside the data transactions, because NOTIFY makes commits wait for each other.
 func (s *Store) sendNews(ctx context.Context) {
-	for pause(ctx, newsInterval) {
+	for backoff.Sleep(ctx, newsInterval) {
 		select {
 		case <-ctx.Done():
 			return
@@ -132,7 +133,7 @@ func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
 		<-ctx.Done()
 		return
 	}
-	for again := true; again; again = pause(ctx, reconnectPause) {
+	for again := true; again; again = backoff.Sleep(ctx, reconnectPause) {
 		s.listen(ctx, heard)
 	}
 }

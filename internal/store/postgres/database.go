@@ -24,7 +24,7 @@ const (
 
 // database is the sqlstore.Driver. Each kind of use has a pool, so that none starves another.
 type database struct {
-	writes, lookups, surveys pool
+	writes, lookups, scans pool
 	// writers holds one for each connection of the write pool.
 	writers chan writer
 
@@ -36,7 +36,7 @@ type database struct {
 func (d *database) close() {
 	d.stopProbing()
 	d.probing.Wait()
-	d.surveys.Close()
+	d.scans.Close()
 	d.lookups.Close()
 	d.writes.Close()
 }
@@ -69,7 +69,7 @@ func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, wo
 			// The server is no longer the primary, and its other connections would serve old data.
 			d.writes.Reset()
 			d.lookups.Reset()
-			d.surveys.Reset()
+			d.scans.Reset()
 		}
 	}
 	return err
@@ -78,8 +78,8 @@ func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, wo
 // Read implements sqlstore.Driver.
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
 	pool := d.lookups
-	if mode == sqlstore.Survey {
-		pool = d.surveys
+	if mode == sqlstore.TableScan {
+		pool = d.scans
 	}
 	var seen receipts
 	err := d.use(ctx, pool, sqlstore.ReadTimeout, func(s *session) error {
@@ -91,7 +91,7 @@ func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(s
 		if err := work(s); err != nil {
 			return err
 		}
-		seen = d.confirmations.witness(s)
+		seen = d.confirmations.readReceipts(s)
 		if mode != sqlstore.Lookup {
 			s.batch.Queue("COMMIT")
 		}
@@ -139,7 +139,7 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		}
 		if !s.wrote {
 			if ctx.Value(idleIsSilent{}) == nil {
-				seen = d.confirmations.witness(s)
+				seen = d.confirmations.readReceipts(s)
 			}
 			// Committing mere row locks would wait for the disk.
 			s.batch.Queue("ROLLBACK")

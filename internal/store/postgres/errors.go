@@ -45,7 +45,7 @@ func outage(err error) bool {
 }
 
 // lostRace reports whether a transaction was rolled back because of another, and may succeed at once.
-// Two nodes that create the same run cannot lock it first; the loser's guards see it on the next attempt.
+// Two nodes that create the same run cannot lock it first; the loser's guards see it on the next try.
 func lostRace(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && (failure.Code == serializationFailure || failure.Code == deadlock ||

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
@@ -43,18 +44,8 @@ func (d *database) resolve(w writer, cause error) error {
 		if err == nil && d.confirmations.await(ctx, receipts{w.id: w.serial}) == nil {
 			return nil
 		}
-		if !pause(ctx, resolvePause) {
+		if !backoff.Sleep(ctx, resolvePause) {
 			return &store.DoubtError{Cause: cmp.Or(d.confirmations.stalled(), cause)}
 		}
-	}
-}
-
-// pause waits, and reports whether ctx has lasted.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -49,7 +50,7 @@ func (s *server) migrate(ctx context.Context) error {
 		if err != nil || locked {
 			return err
 		}
-		if !pause(ctx, 50*time.Millisecond) {
+		if !backoff.Sleep(ctx, 50*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

@@ -28,7 +28,7 @@ var (
 
 	readTimeouts   = []string{timeout("idle_in_transaction_session", idleTimeout), timeout("statement", sqlstore.ReadTimeout)}
 	lookupSettings = append(indexPlans, readTimeouts...)
-	surveySettings = append(readTimeouts, "jit=off", "max_parallel_workers_per_gather=0", "random_page_cost=1.5")
+	scanSettings   = append(readTimeouts, "jit=off", "max_parallel_workers_per_gather=0", "random_page_cost=1.5")
 )
 
 const (
@@ -90,7 +90,7 @@ func (s *server) openPools() (*database, error) {
 	d := &database{
 		writes:  open(uncancelled, writeConns, repeated, writeSettings),
 		lookups: open(s.config.Copy(), lookupConns, repeated, lookupSettings),
-		surveys: open(s.config.Copy(), sqlstore.SurveyConns, pgx.QueryExecModeExec, surveySettings),
+		scans:   open(s.config.Copy(), sqlstore.ScanConns, pgx.QueryExecModeExec, scanSettings),
 		writers: make(chan writer, writeConns),
 
 		confirmations: newConfirmations(),

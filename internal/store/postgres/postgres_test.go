@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -193,7 +194,7 @@ func TestEachKindOfUseHasItsSettings(t *testing.T) {
 			})
 			return nil
 		}
-		must(t, errors.Join(db.Write(t.Context(), show), db.Read(t.Context(), sqlstore.Lookup, show), db.Read(t.Context(), sqlstore.Survey, show)))
+		must(t, errors.Join(db.Write(t.Context(), show), db.Read(t.Context(), sqlstore.Lookup, show), db.Read(t.Context(), sqlstore.TableScan, show)))
 		if want := "8s off, 10s off, 10s on"; strings.Join(got, ", ") != want {
 			t.Errorf("a write, a lookup and a survey have %q, want %q", got, want)
 		}
@@ -213,7 +214,7 @@ func TestOtherNodesHearAnnouncementsAcrossReconnections(t *testing.T) {
 	for _, topic := range []string{"line\nbreak \x00", "after the cut"} {
 		for _, ok := heard.Load(topic); !ok; _, ok = heard.Load(topic) {
 			sender.Announce([]string{strings.Repeat("a", 5000), strings.Repeat("b", 5000), strings.Repeat("c", 9000), topic})
-			if !pause(ctx, 20*time.Millisecond) {
+			if !backoff.Sleep(ctx, 20*time.Millisecond) {
 				t.Fatalf("%q was never heard", topic)
 			}
 		}

@@ -76,8 +76,8 @@ func (c *confirmations) stalled() error {
 	return nil
 }
 
-// witness queues the reading of all that the session can have seen so far. Without standbys that stays empty.
-func (c *confirmations) witness(s *session) (seen receipts) {
+// readReceipts queues the reading of all that the session can have seen so far. Without standbys that stays empty.
+func (c *confirmations) readReceipts(s *session) (seen receipts) {
 	if c.replicated.Load() {
 		seen = receipts{}
 		s.Query(selectReceipts, seen.scan)
@@ -131,7 +131,8 @@ func (c *confirmations) beginProbe() *probe {
 }
 
 func (c *confirmations) endProbe(p *probe, err error) {
-	if p.err = err; err == nil {
+	p.err = err
+	if err == nil {
 		c.stall.Store(nil)
 	} else {
 		c.stall.Store(&err)
@@ -156,7 +157,8 @@ func (d *database) probeForever(ctx context.Context) {
 		case <-c.wanted:
 		case <-again:
 		case <-tick.C:
-			if d.lookForStandbys(ctx); !c.replicated.Load() {
+			d.lookForStandbys(ctx)
+			if !c.replicated.Load() {
 				continue
 			}
 		}

@@ -90,7 +90,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 	if err != nil {
 		return err
 	}
-	dir, lock, err := holdFolder(dir)
+	dir, lock, err := lockFolder(dir)
 	if err != nil {
 		return err
 	}

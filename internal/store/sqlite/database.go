@@ -79,8 +79,8 @@ func (p *pool) close() (err error) {
 
 // database is the sqlstore.Driver. In memory, its three pools are one connection.
 type database struct {
-	writer, lookups, surveys *pool
-	close                    func() error
+	writer, lookups, scans *pool
+	close                  func() error
 
 	// wal is the path of the write-ahead log, or empty in memory. Only the writer uses the sizes.
 	wal               string
@@ -107,21 +107,21 @@ func openFile(path string, pageBytes int) *database {
 	d := &database{
 		writer: newPool(1, source(path, "synchronous(full)", "cache_size(-32768)", "temp_store(memory)",
 			overwriteDeleted, fmt.Sprintf("wal_autocheckpoint(%d)", checkpointBytes/pageBytes), "journal_size_limit(33554432)")),
-		lookups: newPool(lookupConns, reader), surveys: newPool(sqlstore.SurveyConns, reader),
+		lookups: newPool(lookupConns, reader), scans: newPool(sqlstore.ScanConns, reader),
 		wal: path + "-wal", walLimit: walLimit, longReads: semaphore.NewWeighted(math.MaxInt64),
 	}
 	d.reading.Store(newReaders())
 	// The writer closes last, and so folds the log into the file.
 	d.close = sync.OnceValue(func() error {
 		d.reading.Load().interrupt()
-		return errors.Join(d.surveys.close(), d.lookups.close(), d.writer.close())
+		return errors.Join(d.scans.close(), d.lookups.close(), d.writer.close())
 	})
 	return d
 }
 
 func openMemory() *database {
 	only := newPool(1, ":memory:")
-	return &database{writer: only, lookups: only, surveys: only, close: sync.OnceValue(only.close)}
+	return &database{writer: only, lookups: only, scans: only, close: sync.OnceValue(only.close)}
 }
 
 var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
@@ -137,7 +137,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 		d.boundLog()
 		err := c.within(context.Background(), "BEGIN IMMEDIATE", false, work)
 		if errors.Is(err, fault.ErrUnavailable) && d.wal != "" {
-			// If the disk is full, an emptied log is room for the next attempt.
+			// If the disk is full, an emptied log is room for the next try.
 			checkpoint(c, "PASSIVE")
 		}
 		return err
@@ -193,15 +193,15 @@ func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(s
 		}
 		defer d.longReads.Release(1)
 	}
-	if mode != sqlstore.Survey || d.wal == "" {
+	if mode != sqlstore.TableScan || d.wal == "" {
 		return d.lookups.use(ctx, func(c *conn) error {
-			return c.within(context.Background(), "BEGIN", mode == sqlstore.Survey, work)
+			return c.within(context.Background(), "BEGIN", mode == sqlstore.TableScan, work)
 		})
 	}
 	limited, cancel := context.WithTimeout(ctx, sqlstore.ReadTimeout)
 	defer cancel()
 	defer context.AfterFunc(d.reading.Load().ctx, cancel)()
-	err := d.surveys.use(limited, func(c *conn) error { return c.within(limited, "BEGIN", true, work) })
+	err := d.scans.use(limited, func(c *conn) error { return c.within(limited, "BEGIN", true, work) })
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		return fault.Unavailable("the read took too long; narrow it or try again")
 	}

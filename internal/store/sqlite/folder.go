@@ -24,8 +24,8 @@ const (
 
 const restoreAdvice = "restore a backup into an empty folder with attacca restore"
 
-// holdFolder creates and locks a data folder, and returns its absolute path.
-func holdFolder(dir string) (string, *flock.Flock, error) {
+// lockFolder creates and locks a data folder, and returns its absolute path.
+func lockFolder(dir string) (string, *flock.Flock, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
@@ -38,7 +38,7 @@ func holdFolder(dir string) (string, *flock.Flock, error) {
 	case err != nil:
 		return "", nil, fmt.Errorf("lock the data folder %s: %w", dir, err)
 	case !locked:
-		return "", nil, fmt.Errorf("the data folder %s is %w: stop it, or choose another folder", dir, errHeld)
+		return "", nil, fmt.Errorf("the data folder %s is %w: stop it, or choose another folder", dir, errLocked)
 	}
 	return dir, lock, nil
 }

@@ -21,7 +21,7 @@ const (
 
 // scrubber says when the log is to be emptied. Its times are in Unix nanoseconds.
 type scrubber struct {
-	owed              atomic.Bool
+	pending           atomic.Bool
 	changed, scrubbed atomic.Int64
 }
 
@@ -37,7 +37,7 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 	}
 	s.scrubber.changed.Store(time.Now().UnixNano())
 	if slices.ContainsFunc(batch.Changes, removes) {
-		s.scrubber.owed.Store(true)
+		s.scrubber.pending.Store(true)
 		s.scrubIfDue(ctx)
 	}
 	return outcome, nil
@@ -51,17 +51,17 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 
 func (s *Store) scrubIfDue(ctx context.Context) {
 	since := func(at *atomic.Int64) time.Duration { return time.Since(time.Unix(0, at.Load())) }
-	if !s.scrubber.owed.Load() || since(&s.scrubber.scrubbed) < scrubInterval && since(&s.scrubber.changed) < quietTime {
+	if !s.scrubber.pending.Load() || since(&s.scrubber.scrubbed) < scrubInterval && since(&s.scrubber.changed) < quietTime {
 		return
 	}
-	// If it fails, it is still owed.
+	// If it fails, it is still pending.
 	_ = s.db.writer.use(ctx, func(c *conn) error {
 		// Writes wait for this, so it must not wait for a long read.
 		if err := setBusyTimeout(c, "5"); err != nil {
 			return err
 		}
 		if checkpoint(c, "TRUNCATE") {
-			s.scrubber.owed.Store(false)
+			s.scrubber.pending.Store(false)
 			s.scrubber.scrubbed.Store(time.Now().UnixNano())
 		}
 		return setBusyTimeout(c, busyMillis)

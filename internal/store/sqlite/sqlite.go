@@ -43,7 +43,7 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	if err := refuseLoss(ctx, dir); err != nil {
 		return nil, err
 	}
-	dir, lock, err := holdFolder(dir)
+	dir, lock, err := lockFolder(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	}
 	db := openFile(path, pageBytes)
 	s := &Store{Store: sqlstore.New(db), db: db, dir: dir, lock: lock}
-	s.scrubber.owed.Store(has(dir, databaseName+"-wal")) // the last server may have died before it scrubbed
+	s.scrubber.pending.Store(has(dir, databaseName+"-wal")) // the last server may have died before it scrubbed
 	return s, nil
 }
 
@@ -121,4 +121,25 @@ func (s *Store) LowOnSpace() bool {
 		s.space.Store(reading)
 	}
 	return reading.low
+}
+
+var errLocked = errors.New("in use by another Attacca process")
+
+// OpenBeside opens a folder's store for a short command, even if a server holds the folder. The command may write
+// only what that server does not cache. Unless create is set, the store must exist.
+func OpenBeside(ctx context.Context, dir string, create bool) (*Store, error) {
+	path, err := databaseIn(dir)
+	if err != nil && !create {
+		return nil, err
+	}
+	if s, err := Open(ctx, dir, Options{}); !errors.Is(err, errLocked) {
+		return s, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	db := openFile(path, newPageBytes)
+	// A busy server leaves only short gaps between its transactions.
+	db.writer.source = source(path, "busy_timeout(60000)", "synchronous(full)", overwriteDeleted)
+	return &Store{Store: sqlstore.New(db), db: db, dir: filepath.Dir(path)}, nil
 }

@@ -134,7 +134,7 @@ func TestEndlessReaderCannotGrowTheLog(t *testing.T) {
 	must(t, startLarge(t.Context(), s, 1))
 	reading, result := make(chan struct{}), make(chan error)
 	go func() {
-		result <- s.db.Read(store.Aside(t.Context()), sqlstore.Survey, func(session sqlstore.Session) error {
+		result <- s.db.Read(store.Aside(t.Context()), sqlstore.TableScan, func(session sqlstore.Session) error {
 			session.Query("SELECT count(*) FROM runs", nil)
 			close(reading)
 			session.Query("WITH RECURSIVE ever(i) AS (SELECT 1 UNION ALL SELECT 1 FROM ever) SELECT count(*) FROM ever", nil)

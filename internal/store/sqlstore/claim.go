@@ -20,8 +20,8 @@ const (
 
 type readyRow struct {
 	state.TaskAddress
-	priority, since, due, hold, version int64
-	limitName                           string
+	priority, since, due, claimMillis, version int64
+	limitName                                  string
 }
 
 func compareReady(a, b readyRow) int {
@@ -32,7 +32,7 @@ func compareReady(a, b readyRow) int {
 type queue struct {
 	name   string
 	wanted int64
-	lanes  []*lane
+	lanes  []*limitLane
 	except [store.MaxExcepted]state.Key
 }
 
@@ -59,17 +59,17 @@ func (c *claims) read(h heads) {
 // claims hands out work as if the batch's other writes had come first.
 //
 // It reads the head of each queue along with the guards, and adds in memory what the batch makes ready. That saves a round
-// trip, and a new record that is claimed at once is written once. If the batch has a limit to count, or changes
+// trip, and a new attempt that is claimed at once is written once. If the batch has a limit to count, or changes
 // what was read, the queues are read after its writes instead.
 type claims struct {
 	*commit
 	queues []*queue
 	byName map[string]*queue
 	used   map[string]usage
-	taken  map[*lane]int64
+	taken  map[*limitLane]int64
 	// paused is true for the task types that hand out nothing.
 	paused map[string]bool
-	fresh  freshWork
+	made   newWork
 }
 
 // begin queues the first reading of the queues.
@@ -78,7 +78,7 @@ func (c *claims) begin(commit *commit) {
 	if len(c.batch.Claims) == 0 {
 		return
 	}
-	c.byName, c.used, c.taken = map[string]*queue{}, map[string]usage{}, map[*lane]int64{}
+	c.byName, c.used, c.taken = map[string]*queue{}, map[string]usage{}, map[*limitLane]int64{}
 	for _, claim := range c.batch.Claims {
 		if claim.Count <= 0 || !storable(claim.Queue) {
 			continue
@@ -98,7 +98,7 @@ func (c *claims) begin(commit *commit) {
 func (c *claims) readHeads() {
 	var wanted heads
 	for _, q := range c.queues {
-		q.lanes = []*lane{{}}
+		q.lanes = []*limitLane{{}}
 		wanted.add(q, "", q.wanted)
 	}
 	c.read(wanted)
@@ -117,7 +117,7 @@ func (c *claims) readNextLanes(position int) (asked bool) {
 	c.Each(selectNextLane, func(row Row) error {
 		q, name := c.byName[row.Text(0)], row.Text(1)
 		limit, err := limitOf(name)
-		q.lanes = append(q.lanes, &lane{name: name, limit: limit, more: true})
+		q.lanes = append(q.lanes, &limitLane{name: name, limit: limit, more: true})
 		return err
 	}, after)
 	return after != nil
@@ -125,11 +125,11 @@ func (c *claims) readNextLanes(position int) (asked bool) {
 
 // complete brings the lanes to where the batch's Changes leave them.
 func (c *claims) complete() error {
-	if !c.fresh.outdates && !slices.ContainsFunc(c.queues, func(q *queue) bool { return len(q.lanes) > 1 }) {
-		c.mergeFresh()
+	if !c.made.outdates && !slices.ContainsFunc(c.queues, func(q *queue) bool { return len(q.lanes) > 1 }) {
+		c.mergeNewWork()
 		return nil
 	}
-	if err := c.writeFresh(); err != nil {
+	if err := c.writeNewWork(); err != nil {
 		return err
 	}
 	c.writes.send(c)
@@ -178,7 +178,7 @@ func (c *claims) scanReady(row Row) error {
 // and reads what each lane may hand out, with one row more to tell whether any is held back.
 func (c *claims) readLimited() error {
 	var names []string
-	var limited []*lane
+	var limited []*limitLane
 	for _, q := range c.queues {
 		for _, l := range q.lanes[1:] {
 			names, limited = append(names, "limit "+l.limit.Name), append(limited, l)
@@ -209,7 +209,7 @@ func (c *claims) readLimited() error {
 
 // pick takes the first row of a queue that no limit holds back, and notes in claimed what it passes over.
 func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
-	var best *lane
+	var best *limitLane
 	for _, l := range q.lanes {
 		if len(l.ready) == 0 && !l.more {
 			continue
@@ -229,7 +229,7 @@ func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
 	row := best.ready[0]
 	best.ready = best.ready[1:]
 	rated, used := flag(best.limit.PerWindow > 0), c.used[row.limitName]
-	c.used[row.limitName] = usage{held: used.held + 1, handedOut: used.handedOut + rated}
+	c.used[row.limitName] = usage{claimed: used.claimed + 1, handedOut: used.handedOut + rated}
 	c.taken[best] += rated
 	return row, true
 }

@@ -37,13 +37,13 @@ func (c *claims) pickAll() (picked []handout) {
 func (c *claims) handOut() error {
 	picked := c.pickAll()
 	var reads [][]any
-	records := make(map[state.TaskAddress]*state.Task, len(picked))
+	attempts := make(map[state.TaskAddress]*state.Task, len(picked))
 	for _, h := range picked {
-		if records[h.TaskAddress] = c.hold(h); records[h.TaskAddress] == nil {
+		if attempts[h.TaskAddress] = c.claimRow(h); attempts[h.TaskAddress] == nil {
 			reads = append(reads, addressValues(h.TaskAddress))
 		}
 	}
-	if err := c.writeFresh(); err != nil {
+	if err := c.writeNewWork(); err != nil {
 		return err
 	}
 	c.writes.send(c)
@@ -62,42 +62,42 @@ func (c *claims) handOut() error {
 			return err
 		}
 		for _, t := range read {
-			records[t.Address()] = t
+			attempts[t.Address()] = t
 		}
 	}
 	for _, h := range picked {
-		if t := records[h.TaskAddress]; t != nil {
+		if t := attempts[h.TaskAddress]; t != nil {
 			c.outcome.Claims[h.claim].Tasks = append(c.outcome.Claims[h.claim].Tasks, t)
 		}
 	}
 	return nil
 }
 
-// hold adds the writes of one hand-out, and returns the record as they leave it unless that must be read.
-func (c *claims) hold(h handout) (claimed *state.Task) {
+// claimRow adds the writes of one hand-out, and returns the attempt as they leave it unless that must be read.
+func (c *claims) claimRow(h handout) (claimed *state.Task) {
 	workerID, now := c.batch.Claims[h.claim].WorkerID, c.batch.Now
-	if h.hold != 0 && (h.due == 0 || now+h.hold < h.due) {
-		h.due = now + h.hold
+	if h.claimMillis != 0 && (h.due == 0 || now+h.claimMillis < h.due) {
+		h.due = now + h.claimMillis
 	}
 	if known := c.known(h.readyRow); known != nil {
 		claimed = asClaimed(*known, workerID, now)
 	}
-	if fresh := c.fresh.byAddress[h.TaskAddress]; fresh != nil && fresh.unwritten {
-		work := *fresh.Work
+	if made := c.made.byAddress[h.TaskAddress]; made != nil && made.unwritten {
+		work := *made.Work
 		work.Claimed, work.Due = true, h.due
-		fresh.After, fresh.Work = claimed, &work
+		made.After, made.Work = claimed, &work
 		return claimed
 	}
-	c.writes.add(holdWork, int64(h.Run), int64(h.N), h.due)
+	c.writes.add(claimWork, int64(h.Run), int64(h.N), h.due)
 	c.writes.add(claimTask, int64(h.Run), int64(h.N), []byte(workerID), now)
 	return claimed
 }
 
-// known returns the record of a ready row if that is in memory. Each write of a record rewrites its row of work,
-// whose lock the claim holds, so equal versions mean equal records.
+// known returns the attempt of a ready row if that is in memory. Each write of an attempt rewrites its row of work,
+// whose lock the claim holds, so equal versions mean equal attempts.
 func (c *claims) known(row readyRow) (t *state.Task) {
-	if fresh := c.fresh.byAddress[row.TaskAddress]; fresh != nil {
-		t = fresh.After
+	if made := c.made.byAddress[row.TaskAddress]; made != nil {
+		t = made.After
 	} else if c.batch.Known != nil {
 		t = c.batch.Known(row.TaskAddress)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	countHeld      = `SELECT count(*) FROM work WHERE state = 2 AND limit_name <> '' AND limit_name = $1`
+	countClaimed   = `SELECT count(*) FROM work WHERE state = 2 AND limit_name <> '' AND limit_name = $1`
 	countHandouts  = `SELECT CAST(sum(amount) AS BIGINT), min(at) FROM handouts WHERE name = $1 AND at > $2`
 	pruneHandouts  = `DELETE FROM handouts WHERE name = $1 AND at <= $2 AND expires <= $3`
 	insertHandouts = `INSERT INTO handouts (name, at, expires, amount) VALUES ($1, $2, $3, $4)
@@ -36,23 +36,23 @@ func limitOf(lane string) (limit state.Limit, err error) {
 	return limit, nil
 }
 
-// lane is the head of one part of a queue, and how much of its limit was used before this batch's claims.
-type lane struct {
+// limitLane is the head of one part of a queue, and how much of its limit was used before this batch's claims.
+type limitLane struct {
 	name  string
 	limit state.Limit
 	ready []readyRow
 	// more is true if the lane has ready work that was not read.
 	more bool
 
-	held, handedOut, oldestHandout int64
+	claimed, handedOut, oldestHandout int64
 }
 
 // usage counts the batch's own claims under one limit name.
-type usage struct{ held, handedOut int64 }
+type usage struct{ claimed, handedOut int64 }
 
-func (c *commit) countUsage(l *lane) {
+func (c *commit) countUsage(l *limitLane) {
 	if l.limit.Concurrent > 0 {
-		c.Query(countHeld, Into(&l.held), l.limit.Name)
+		c.Query(countClaimed, Into(&l.claimed), l.limit.Name)
 	}
 	if l.limit.PerWindow > 0 {
 		c.Query(countHandouts, func(row Row) error {
@@ -65,7 +65,7 @@ func (c *commit) countUsage(l *lane) {
 // LimitUse implements store.Queues.
 func (s *Store) LimitUse(ctx context.Context, limit state.Limit, now int64) (use store.LimitUse, err error) {
 	if limit.Concurrent > 0 {
-		err = s.query(ctx, Lookup, countHeld, func(row Row) error {
+		err = s.query(ctx, Lookup, countClaimed, func(row Row) error {
 			use.Held = row.Int(0)
 			return nil
 		}, limit.Name)
@@ -80,10 +80,10 @@ func (s *Store) LimitUse(ctx context.Context, limit state.Limit, now int64) (use
 }
 
 // room returns how many more tasks the lane may hand out, and when its rate limit next eases if that is what stops it.
-func (l *lane) room(used usage, now int64) (room, retryAt int64) {
+func (l *limitLane) room(used usage, now int64) (room, retryAt int64) {
 	room = math.MaxInt64
 	if l.limit.Concurrent > 0 {
-		room = int64(l.limit.Concurrent) - l.held - used.held
+		room = int64(l.limit.Concurrent) - l.claimed - used.claimed
 	}
 	if l.limit.PerWindow > 0 {
 		left := int64(l.limit.PerWindow) - l.handedOut - used.handedOut

@@ -6,16 +6,16 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-// freshWork is what a batch's Changes do to the queues that it claims from.
-type freshWork struct {
-	ready     []*freshWrite
-	byAddress map[state.TaskAddress]*freshWrite
+// newWork is what a batch's Changes do to the queues that it claims from.
+type newWork struct {
+	ready     []*newWrite
+	byAddress map[state.TaskAddress]*newWrite
 	// outdates is true if the queues must be read again once the Changes are written.
 	outdates bool
 }
 
-// freshWrite makes a record ready. A new one stays unwritten until it is known whether a claim takes it.
-type freshWrite struct {
+// newWrite makes an attempt ready. A new one stays unwritten until it is known whether a claim takes it.
+type newWrite struct {
 	state.TaskWrite
 	change    *state.Change
 	unwritten bool
@@ -29,8 +29,8 @@ func (c *claims) note(change *state.Change) {
 	}
 	pauses := func(w state.EntryWrite) bool { return w.Kind == state.QueuePauses }
 	headTouched := func(q *queue) bool { return slices.ContainsFunc(q.lanes[0].ready, touched) }
-	if c.queues != nil && !c.fresh.outdates {
-		c.fresh.outdates = slices.ContainsFunc(c.queues, headTouched) || slices.ContainsFunc(change.Entries, pauses)
+	if c.queues != nil && !c.made.outdates {
+		c.made.outdates = slices.ContainsFunc(c.queues, headTouched) || slices.ContainsFunc(change.Entries, pauses)
 	}
 }
 
@@ -39,18 +39,18 @@ func (c *claims) offer(change *state.Change, w state.TaskWrite) (kept bool) {
 	if w.After == nil || w.Work == nil || phaseOf(w.Work) != readyWork || c.byName[w.Work.Queue] == nil {
 		return false
 	}
-	f, write := &c.fresh, &freshWrite{w, change, w.Before == nil}
+	f, write := &c.made, &newWrite{w, change, w.Before == nil}
 	if f.byAddress == nil {
-		f.byAddress = map[state.TaskAddress]*freshWrite{}
+		f.byAddress = map[state.TaskAddress]*newWrite{}
 	}
 	f.ready, f.byAddress[w.After.Address()] = append(f.ready, write), write
 	f.outdates = f.outdates || laneOf(w.Work.Limit) != ""
 	return write.unwritten
 }
 
-// mergeFresh puts the batch's ready work in line with the stored.
-func (c *claims) mergeFresh() {
-	for _, w := range c.fresh.ready {
+// mergeNewWork puts the batch's ready work in order with the stored.
+func (c *claims) mergeNewWork() {
+	for _, w := range c.made.ready {
 		q := c.byName[w.Work.Queue]
 		if slices.Contains(q.except[:], w.After.Run) {
 			continue
@@ -58,7 +58,7 @@ func (c *claims) mergeFresh() {
 		unlimited := q.lanes[0]
 		unlimited.ready = append(unlimited.ready, readyRow{
 			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
-			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, hold: w.Work.ClaimMillis,
+			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, claimMillis: w.Work.ClaimMillis,
 		})
 	}
 	for _, q := range c.queues {
@@ -66,8 +66,8 @@ func (c *claims) mergeFresh() {
 	}
 }
 
-func (c *claims) writeFresh() error {
-	for _, w := range c.fresh.ready {
+func (c *claims) writeNewWork() error {
+	for _, w := range c.made.ready {
 		if !w.unwritten {
 			continue
 		}

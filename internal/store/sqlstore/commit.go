@@ -8,9 +8,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// commit is one attempt at a batch.
+// commit is one try at a batch.
 //
-// It locks in the order runs, place groups and idempotency keys, work, tasks, polls and limits, each sorted.
+// It locks in the order runs, slot groups and idempotency keys, work, tasks, polls and limits, each sorted.
 // Limits come last because every claim of a limited task waits for them, and their holder waits for nothing.
 // Claims skip work that is locked, and so may lock it at any point.
 type commit struct {
@@ -23,7 +23,7 @@ type commit struct {
 	writes  writes
 	claims  claims
 
-	belongings belongings
+	ownedRows ownedRows
 }
 
 // Commit implements store.Writer.
@@ -65,7 +65,7 @@ func (c *commit) run() error {
 		}
 	}
 	for i, change := range c.batch.Changes {
-		refusal := c.judge(change)
+		refusal := c.checkGuards(change)
 		if refusal == nil {
 			var err error
 			if refusal, err = c.accept(change); err != nil {
@@ -74,7 +74,7 @@ func (c *commit) run() error {
 		}
 		c.outcome.Refusals[i] = refusal
 	}
-	c.addBeats()
+	c.addHeartbeats()
 	c.addOwned()
 	c.addPolls()
 	if err := c.claims.complete(); err != nil {
@@ -87,9 +87,9 @@ func (c *commit) run() error {
 	return nil
 }
 
-// accept adds the writes of a Change whose guards hold, unless it finds no place.
+// accept adds the writes of a Change whose guards hold, unless it finds no slot.
 func (c *commit) accept(change *state.Change) (refusal, err error) {
-	full, err := c.movePlace(change)
+	full, err := c.moveSlot(change)
 	switch {
 	case err != nil:
 		return nil, err

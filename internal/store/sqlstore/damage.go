@@ -15,9 +15,9 @@ import (
 // A row that cannot be read comes back marked, and not as an error, which would fail every claim and list that meets it.
 
 const (
-	lockHeldWork = `SELECT version FROM work WHERE run = $1 AND n = $2 AND state + 0 = 2 FOR UPDATE`
-	parkWork     = `UPDATE work SET state = 0, attempts = $3, due = $4 WHERE run = $1 AND n = $2`
-	unclaimTask  = `UPDATE tasks SET status = 'SCHEDULED', version = version + 1 WHERE run = $1 AND n = $2`
+	lockClaimedWork = `SELECT version FROM work WHERE run = $1 AND n = $2 AND state + 0 = 2 FOR UPDATE`
+	parkWork        = `UPDATE work SET state = 0, attempts = $3, due = $4 WHERE run = $1 AND n = $2`
+	unclaimTask     = `UPDATE tasks SET status = 'SCHEDULED', version = version + 1 WHERE run = $1 AND n = $2`
 
 	// unusedNumber is above any that a run whose counters are lost can have given out.
 	unusedNumber = 1 << 30
@@ -35,7 +35,7 @@ func dropUnreadable(payloads [3]*state.Payload) (err error) {
 	return err
 }
 
-// fillTask decodes a record's detail, and marks the record if anything of it cannot be read.
+// fillTask decodes an attempt's detail, and marks the attempt if anything of it cannot be read.
 func fillTask(t *state.Task, detail []byte) {
 	err := json.Unmarshal(detail, &t.TaskDetail)
 	if err != nil {
@@ -62,7 +62,7 @@ func (s *Store) Park(ctx context.Context, claimed *state.Task, now int64) (parke
 	key, n := int64(claimed.Run), int64(claimed.N)
 	err = s.db.Write(ctx, func(session Session) error {
 		parked = false
-		session.Query(lockHeldWork, func(row Row) error {
+		session.Query(lockClaimedWork, func(row Row) error {
 			parked = row.Int64(0) <= claimed.Version
 			return nil
 		}, key, n)

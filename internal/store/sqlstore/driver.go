@@ -32,10 +32,10 @@ const (
 	Lookup ReadMode = iota
 	// Snapshot follows indexes, and sees one instant however often it flushes.
 	Snapshot
-	// Survey is a Snapshot that may scan tables, with statements that are planned anew.
-	Survey
-	// ShortSurvey is a Survey that a write may wait for, and that never waits for a search. A Driver gets it as a Survey.
-	ShortSurvey
+	// TableScan is a Snapshot that may scan tables, with statements that are planned anew.
+	TableScan
+	// ShortTableScan is a TableScan that a write may wait for, and that never waits for a search. A Driver gets it as a TableScan.
+	ShortTableScan
 )
 
 // ReadTimeout bounds one read, since an old snapshot slows the writers of both databases.
@@ -119,7 +119,7 @@ type Store struct {
 
 // New returns a Store on a database whose schema is current.
 func New(db Driver) *Store {
-	return &Store{db: ration(db), dialect: db.Dialect(), sifting: semaphore.NewWeighted(1)}
+	return &Store{db: prioritize(db), dialect: db.Dialect(), sifting: semaphore.NewWeighted(1)}
 }
 
 func (s *Store) query(ctx context.Context, mode ReadMode, sql string, scan Scan, args ...any) error {

@@ -18,15 +18,15 @@ const (
 	selectNextWork    = `SELECT due FROM work WHERE due > 0 ORDER BY due LIMIT 1`
 	selectNextMessage = `SELECT due FROM outbox WHERE due > 0 ORDER BY due LIMIT 1`
 
-	lockTurn = `SELECT turn_node, turn_until FROM runs WHERE key = $1 FOR UPDATE`
-	takeTurn = `UPDATE runs SET turn_node = $2, turn_until = $3 WHERE key = $1`
+	lockRunLease = `SELECT turn_node, turn_until FROM runs WHERE key = $1 FOR UPDATE`
+	leaseRun     = `UPDATE runs SET turn_node = $2, turn_until = $3 WHERE key = $1`
 )
 
 // TakeDue implements store.Writer.
 func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
 	lease := func(row Row) []any {
-		attempts := row.Int(2) + 1
-		return []any{row[0], row[1], int64(attempts), now + store.Backoff(attempts)}
+		leases := row.Int(2) + 1
+		return []any{row[0], row[1], int64(leases), now + store.Backoff(leases)}
 	}
 	var due *store.Due
 	err := s.db.Write(ctx, func(session Session) error {
@@ -74,14 +74,14 @@ func (s *Store) TakeTurn(ctx context.Context, key state.Key, node, now, until in
 	var free bool
 	err := s.db.Write(ctx, func(session Session) error {
 		free = false
-		session.Query(lockTurn, func(row Row) error {
+		session.Query(lockRunLease, func(row Row) error {
 			free = row.Int64(0) == node || row.Int64(1) <= now
 			return nil
 		}, int64(key))
 		if err := session.Flush(); err != nil || !free {
 			return err
 		}
-		session.Query(takeTurn, nil, int64(key), node, until)
+		session.Query(leaseRun, nil, int64(key), node, until)
 		return nil
 	})
 	return free && err == nil, err

@@ -73,12 +73,12 @@ func (s *Store) FindEntries(ctx context.Context, filter store.EntryFilter) (page
 	if filter.NewestFirst {
 		order = " ORDER BY at DESC, id DESC"
 	}
-	selection, mode := selectEntry, ShortSurvey
+	selection, mode := selectEntry, ShortTableScan
 	if filter.Head > 0 {
 		selection = strings.Replace(selectEntry, "body", fmt.Sprintf("substr(body, 1, %d)", filter.Head), 1)
 	}
 	if filter.Count { // only a client's search counts
-		mode = Survey
+		mode = TableScan
 	}
 	var total int64
 	err = s.db.Read(ctx, mode, func(session Session) error {

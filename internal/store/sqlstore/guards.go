@@ -23,7 +23,7 @@ const (
 		AND name = $2 AND status = $3 AND removal + 0 = 0 ORDER BY key + 0 DESC LIMIT CAST($4 AS BIGINT)`
 )
 
-// guards is what the batch's Changes are judged by: the stored rows, as the Changes accepted so far have left them.
+// guards is what the batch's Changes are checked by: the stored rows, as the Changes accepted so far have left them.
 type guards struct {
 	runs         map[state.Key]runGuard
 	tasks        map[state.TaskAddress]taskGuard
@@ -37,8 +37,8 @@ type guards struct {
 
 type (
 	runGuard struct {
-		revision, turnNode, turnUntil int64
-		removal                       state.Removal
+		revision, leaseNode, leaseUntil int64
+		removal                         state.Removal
 	}
 	taskGuard struct{ version, updateTime int64 }
 	uniqueKey struct{ name, key string }
@@ -75,7 +75,7 @@ func (c *commit) readGuards() error {
 	c.readCreations()
 	c.readHolders()
 	c.readTasks()
-	c.readBelongings()
+	c.readOwnedRows()
 	if slices.ContainsFunc(c.batch.Changes, func(change *state.Change) bool { return change.MetaRevision != 0 }) {
 		c.Query(selectRevision, Into(&c.found.metaRevision))
 	}
@@ -105,7 +105,7 @@ func (c *commit) sharedNames() (names []string) {
 		if change.Slot != nil {
 			names = append(names, "group "+handle(change.Slot.Group))
 		}
-		if group, placed := c.found.groups[change.Key]; placed {
+		if group, taken := c.found.groups[change.Key]; taken {
 			names = append(names, "group "+group)
 		}
 	}
@@ -159,7 +159,7 @@ func (c *commit) readHolders() {
 	}, lookups)
 }
 
-// readTasks locks work before its record, as a claim does.
+// readTasks locks work before its attempt, as a claim does.
 func (c *commit) readTasks() {
 	var work, tasks [][]any
 	touch := func(run state.Key, n int) {
@@ -183,8 +183,8 @@ func (c *commit) readTasks() {
 		}
 	}
 	if c.dialect.RowLocks {
-		for _, beat := range c.batch.Beats {
-			touch(beat.Run, beat.N)
+		for _, heartbeat := range c.batch.Beats {
+			touch(heartbeat.Run, heartbeat.N)
 		}
 	}
 	c.found.tasks = make(map[state.TaskAddress]taskGuard, len(tasks))
@@ -195,8 +195,8 @@ func (c *commit) readTasks() {
 	}, byNumbers(tasks))
 }
 
-// judge returns why a Change must be refused, places aside.
-func (c *commit) judge(change *state.Change) error {
+// checkGuards returns why a Change must be refused, but for its slot.
+func (c *commit) checkGuards(change *state.Change) error {
 	switch {
 	case c.stale(change):
 		return store.ErrStale
@@ -224,7 +224,7 @@ func (c *commit) stale(change *state.Change) bool {
 	if change.Before == nil {
 		return exists || change.After != nil && c.found.aliases[change.After.ID]
 	}
-	if !exists || run.revision != change.Before.Revision || run.turnUntil > c.batch.Now && run.turnNode != c.batch.Node {
+	if !exists || run.revision != change.Before.Revision || run.leaseUntil > c.batch.Now && run.leaseNode != c.batch.Node {
 		return true
 	}
 	return slices.ContainsFunc(change.Tasks, func(write state.TaskWrite) bool {

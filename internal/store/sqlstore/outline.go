@@ -8,7 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Only a record that ended badly costs a look for a later attempt. Cancelled ones, of which one failure can leave
+// Only an attempt that ended badly costs a look for a later one. Cancelled ones, of which one failure can leave
 // a whole fork, have none unless the run was reopened.
 var groupTasks = `
 SELECT COALESCE(f.ref, g.step), CAST(MAX(g.fork) AS BIGINT), g.status, CAST(g.retried AS BIGINT), CAST(SUM(g.amount) AS BIGINT), CAST(MAX(g.newest) AS BIGINT)
@@ -22,9 +22,9 @@ FROM (
 ) g LEFT JOIN tasks f ON f.run = $1 AND f.n = g.fork
 GROUP BY 1, g.fork = 0, 3, 4 ORDER BY 6` + limitTo("$2")
 
-// GroupTasks implements store.Outliner.
+// GroupTasks implements store.Index.
 func (s *Store) GroupTasks(ctx context.Context, run *state.Run, limit int) (groups []store.TaskGroup, err error) {
-	err = s.query(ctx, Survey, groupTasks, collect(&groups, func(row Row) store.TaskGroup {
+	err = s.query(ctx, TableScan, groupTasks, collect(&groups, func(row Row) store.TaskGroup {
 		return store.TaskGroup{
 			Ref: row.Text(0), Forked: row.Int(1) != 0, Status: model.TaskStatus(row.Text(2)), Retried: row.Int(3) != 0,
 			Count: row.Int(4), Newest: row.Int(5),

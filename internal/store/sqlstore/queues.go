@@ -14,7 +14,7 @@ const (
 		ORDER BY 5, 1, 2 LIMIT CAST($2 AS BIGINT)`
 )
 
-// QueueSizes implements store.Queues. It scans the work table, which is narrow and holds only open records.
+// QueueSizes implements store.Queues. It scans the work table, which is narrow and holds only open attempts.
 func (s *Store) QueueSizes(ctx context.Context, queues ...string) (map[string]store.QueueSize, error) {
 	const maxListed = 500
 	var p parameters
@@ -23,7 +23,7 @@ func (s *Store) QueueSizes(ctx context.Context, queues ...string) (map[string]st
 		where += " AND " + p.among("queue", queues)
 	}
 	sizes := map[string]store.QueueSize{}
-	err := s.query(ctx, Survey, `SELECT queue, count(*), count(*) FILTER (WHERE state = 2) FROM work WHERE `+where+` GROUP BY queue`,
+	err := s.query(ctx, TableScan, `SELECT queue, count(*), count(*) FILTER (WHERE state = 2) FROM work WHERE `+where+` GROUP BY queue`,
 		func(row Row) error {
 			if len(queues) == 0 || slices.Contains(queues, row.Text(0)) {
 				sizes[row.Text(0)] = store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}
@@ -48,7 +48,7 @@ func (s *Store) Polls(ctx context.Context, taskType string) (polls []store.Poll,
 
 // Parked implements store.Queues.
 func (s *Store) Parked(ctx context.Context, limit int) (parked []store.Parked, err error) {
-	err = s.query(ctx, Survey, selectParked, collect(&parked, func(row Row) store.Parked {
+	err = s.query(ctx, TableScan, selectParked, collect(&parked, func(row Row) store.Parked {
 		found := store.Parked{Attempts: row.Int(2), Due: row.Int64(3)}
 		if row.Text(4) == "deadline" {
 			found.Deadline = new(addressIn(row))

@@ -9,37 +9,37 @@ import (
 )
 
 const (
-	// SurveyConns is how many connections a Driver has for surveys alone. One is left to the short ones.
-	SurveyConns = 4
-	// asideConns is how many of its other connections for reads may be busy with those that are store.Aside.
-	asideConns = 2
+	// ScanConns is how many connections a Driver has for table scans alone. One is left to the short ones.
+	ScanConns = 4
+	// lowPriorityConns is how many of its other connections for reads may be busy with those that are store.Aside.
+	lowPriorityConns = 2
 )
 
-// rationed is a Driver on which searches and large reads cannot take the connections that writes need for their look-ups.
-// It passes every long survey on as store.Aside.
-type rationed struct {
+// prioritized is a Driver on which searches and large reads cannot take the connections that writes need for their look-ups.
+// It passes every long table scan on as store.Aside.
+type prioritized struct {
 	Driver
-	surveys, others chan struct{}
+	scans, others chan struct{}
 }
 
-func ration(db Driver) Driver {
-	return rationed{db, make(chan struct{}, SurveyConns-1), make(chan struct{}, asideConns)}
+func prioritize(db Driver) Driver {
+	return prioritized{db, make(chan struct{}, ScanConns-1), make(chan struct{}, lowPriorityConns)}
 }
 
 // Read implements Driver.
-func (r rationed) Read(ctx context.Context, mode ReadMode, work func(Session) error) error {
-	turns := r.others
+func (r prioritized) Read(ctx context.Context, mode ReadMode, work func(Session) error) error {
+	slots := r.others
 	switch {
-	case mode == ShortSurvey:
-		return r.Driver.Read(ctx, Survey, work)
-	case mode == Survey:
-		ctx, turns = store.Aside(ctx), r.surveys
+	case mode == ShortTableScan:
+		return r.Driver.Read(ctx, TableScan, work)
+	case mode == TableScan:
+		ctx, slots = store.Aside(ctx), r.scans
 	case !store.IsAside(ctx):
 		return r.Driver.Read(ctx, mode, work)
 	}
 	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 		return r.Driver.Read(ctx, mode, work)
 	case <-ctx.Done():
 		return ctx.Err()

@@ -13,14 +13,14 @@ import (
 // stuckDriver counts its reads of each kind, which last until the test ends.
 type stuckDriver struct {
 	Driver
-	surveys, others atomic.Int64
+	scans, others atomic.Int64
 }
 
 func (*stuckDriver) Dialect() Dialect { return Dialect{} }
 
 func (d *stuckDriver) Read(ctx context.Context, mode ReadMode, _ func(Session) error) error {
-	if mode == Survey {
-		d.surveys.Add(1)
+	if mode == TableScan {
+		d.scans.Add(1)
 	} else {
 		d.others.Add(1)
 	}
@@ -32,20 +32,20 @@ func TestSearchesAndLargeReadsLeaveConnectionsToWhatWritesRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, db := t.Context(), new(stuckDriver)
 		s := New(db)
-		want := func(surveys, others int64) {
+		want := func(scans, others int64) {
 			t.Helper()
-			if synctest.Wait(); db.surveys.Load() != surveys || db.others.Load() != others {
-				t.Errorf("%d surveys and %d other reads have a connection, not %d and %d", db.surveys.Load(), db.others.Load(), surveys, others)
+			if synctest.Wait(); db.scans.Load() != scans || db.others.Load() != others {
+				t.Errorf("%d surveys and %d other reads have a connection, not %d and %d", db.scans.Load(), db.others.Load(), scans, others)
 			}
 		}
 		for range 10 {
 			go func() { _, _ = s.SearchRuns(ctx, store.Search[state.Run]{}) }()
 			go func() { _, _, _ = s.Snapshot(store.Aside(ctx), 1, store.WholeRun) }()
 		}
-		want(SurveyConns-1, asideConns)
+		want(ScanConns-1, lowPriorityConns)
 		go func() { _, _ = s.ListRuns(ctx, store.RunFilter{Name: "order", IdempotencyKey: "key"}) }()
 		go func() { _, _ = s.ListRuns(ctx, store.RunFilter{CorrelationID: "key"}) }()
 		go func() { _, _ = s.FindEntries(ctx, store.EntryFilter{}) }()
-		want(SurveyConns, asideConns+2)
+		want(ScanConns, lowPriorityConns+2)
 	})
 }

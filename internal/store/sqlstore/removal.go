@@ -20,8 +20,8 @@ const (
 	deleteUnusedPlan = `DELETE FROM plans WHERE hash = $1 AND shared = 0 AND NOT EXISTS (SELECT 1 FROM own_plans WHERE hash = $1 AND hash <> '')`
 )
 
-// belongings is what the runs that a batch may purge own besides their rows.
-type belongings struct {
+// ownedRows is what the runs that a batch may purge own besides their rows.
+type ownedRows struct {
 	entries map[state.Key][]owned
 	plans   map[state.Key][]string
 }
@@ -51,8 +51,8 @@ func (c *commit) runsToLock() [][]any {
 	return lists
 }
 
-// readBelongings queues its reads.
-func (c *commit) readBelongings() {
+// readOwnedRows queues its reads.
+func (c *commit) readOwnedRows() {
 	var keys [][]any
 	for _, change := range c.batch.Changes {
 		if change.Purge || change.Erase {
@@ -62,19 +62,19 @@ func (c *commit) readBelongings() {
 	if keys == nil {
 		return
 	}
-	c.belongings = belongings{map[state.Key][]owned{}, map[state.Key][]string{}}
+	c.ownedRows = ownedRows{map[state.Key][]owned{}, map[state.Key][]string{}}
 	c.Each(selectOwned, func(row Row) error {
 		key := state.Key(row.Int64(2))
-		c.belongings.entries[key] = append(c.belongings.entries[key], owned{entryRefIn(row), row.Bytes(3)})
+		c.ownedRows.entries[key] = append(c.ownedRows.entries[key], owned{entryRefIn(row), row.Bytes(3)})
 		return nil
 	}, keys)
 	c.Each(selectOwnPlans, func(row Row) error {
-		c.belongings.plans[firstKey(row)] = append(c.belongings.plans[firstKey(row)], row.Text(1))
+		c.ownedRows.plans[firstKey(row)] = append(c.ownedRows.plans[firstKey(row)], row.Text(1))
 		return nil
 	}, keys)
 }
 
-// removed reports whether a run is gone or on its way, once the batch's Changes have been judged.
+// removed reports whether a run is gone or on its way, once the batch's Changes have been checked.
 func (c *commit) removed(key state.Key) bool {
 	run, exists := c.found.runs[key]
 	return !exists || run.removal != state.Present
@@ -103,10 +103,10 @@ func (c *commit) addOwned() {
 func (c *commit) addPurge(key state.Key) {
 	w := &c.writes
 	w.add(eraseItems, int64(key))
-	if c.belongings.plans[key] != nil {
+	if c.ownedRows.plans[key] != nil {
 		w.add(eraseOwnPlans, int64(key))
 	}
-	for _, entry := range c.belongings.entries[key] {
+	for _, entry := range c.ownedRows.entries[key] {
 		if len(entry.remains) > 0 {
 			w.add(reduceEntry, entry.ID, string(entry.Kind), entry.remains)
 		} else {
@@ -135,7 +135,7 @@ func (c *commit) addEntry(w state.EntryWrite) {
 // deleteUnusedPlans follows the batch's other writes.
 func (c *commit) deleteUnusedPlans() {
 	var hashes []string
-	for _, plans := range c.belongings.plans {
+	for _, plans := range c.ownedRows.plans {
 		hashes = append(hashes, plans...)
 	}
 	for _, hash := range distinct(hashes) {

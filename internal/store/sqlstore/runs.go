@@ -166,14 +166,14 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 
 // driveSelection picks the one index that serves a selection, and spells its other conditions so that they match none.
 func driveSelection(s *state.Select) (where, order string) {
-	open, owed := " AND length(ending) = 0", " AND owed + 0 = 1"
+	open, pending := " AND length(ending) = 0", " AND owed + 0 = 1"
 	where, order = "run + 0 = $1 AND n + 0 > $2", "n + 0"
 	switch {
 	case s.Refs != nil && s.Newest:
 		order = "pass DESC, n + 0"
 	case s.Refs != nil:
 	case s.Pending:
-		owed = " AND owed = 1"
+		pending = " AND owed = 1"
 	case s.Open:
 		open = " AND ending = ''"
 	default:
@@ -186,7 +186,7 @@ func driveSelection(s *state.Select) (where, order string) {
 		where += open
 	}
 	if s.Pending {
-		where += owed
+		where += pending
 	}
 	return where, order
 }
@@ -218,20 +218,20 @@ func (s *Store) Snapshot(ctx context.Context, key state.Key, extent store.Extent
 	return run, tasks, nil
 }
 
-// scanTasksWithinBudget gives up on a run with more records than a reply can hold.
+// scanTasksWithinBudget gives up on a run with more attempts than a reply can hold.
 func scanTasksWithinBudget(tasks *[]*state.Task) Scan {
-	const recordBytes = 1536
+	const attemptBytes = 1536
 	scan, budget := scanTasks(tasks), new(fault.Budget)
 	return func(row Row) error {
 		if err := scan(row); err != nil {
 			return err
 		}
 		t := (*tasks)[len(*tasks)-1]
-		return budget.Spend(recordBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Reason) + len(t.Checkpoint))
+		return budget.Spend(attemptBytes + len(t.Input.Data) + len(t.Output.Data) + len(t.Reason) + len(t.Checkpoint))
 	}
 }
 
-// blobsByRisk lists the unloaded payloads of a header, then of open records, then of the others.
+// blobsByRisk lists the unloaded payloads of a header, then of open attempts, then of the others.
 func blobsByRisk(run *state.Run, tasks []*state.Task) (blobs []*state.Payload) {
 	add := func(payloads [3]*state.Payload) {
 		blobs = append(blobs, slices.DeleteFunc(payloads[:], (*state.Payload).Loaded)...)

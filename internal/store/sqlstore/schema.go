@@ -5,7 +5,7 @@ import (
 	"io/fs"
 )
 
-// VersionTable is where goose records the migrations that were applied.
+// VersionTable is where goose lists the migrations that were applied.
 const VersionTable = "attacca_schema"
 
 // SelectVersion reads a database's schema version.

@@ -34,7 +34,7 @@ type union struct {
 type listing struct {
 	// counted holds them all. paged holds at least those up to the page's end, and is cheaper to read in order if they are many.
 	counted, paged union
-	// identity selects a row's run and record number.
+	// identity selects a row's run and attempt number.
 	identity string
 	order    []sortKey
 	// shorten, if set, tries to make paged cheaper for the first reach of many matches.
@@ -110,7 +110,7 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 	if f.Keep != nil {
 		return f.sift(ctx, enough)
 	}
-	err = f.db.Read(ctx, Survey, func(session Session) error {
+	err = f.db.Read(ctx, TableScan, func(session Session) error {
 		l, err := f.list(session)
 		if err != nil || len(l.counted.arms) == 0 {
 			return err
@@ -152,7 +152,7 @@ func (f finder[T]) sift(parent context.Context, enough int) (page store.Page[T],
 	tried := map[state.TaskAddress]bool{}
 	for reach, more := 2*enough, true; more && err == nil && page.Total < enough; reach *= 8 {
 		var found []state.TaskAddress
-		err = f.db.Read(ctx, Survey, func(session Session) error {
+		err = f.db.Read(ctx, TableScan, func(session Session) error {
 			l, err := f.list(session)
 			if err == nil && len(l.counted.arms) > 0 {
 				l.page(session, 0, reach, &found)

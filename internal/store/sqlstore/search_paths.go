@@ -7,64 +7,64 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// troubled repeats the condition of tasks_troubled. Completed records, the great majority, are in no index by status.
+// troubled repeats the condition of tasks_troubled. Completed attempts, the great majority, are in no index by status.
 const troubled = "t.ending <> '' AND t.ending <> 'COMPLETED'"
 
-// taskTimeIndexes hold the records whose time is set. The update time has none, since every heartbeat changes it.
+// taskTimeIndexes hold the attempts whose time is set. The update time has none, since every heartbeat changes it.
 var taskTimeIndexes = map[query.Field]string{query.StartTime: "tasks_by_start", query.EndTime: "tasks_by_end"}
 
-// way is one path to the records that a search may match.
-type way struct {
+// accessPath is one way to reach the attempts that a search may match.
+type accessPath struct {
 	// ranges returns FROM and WHERE clauses that share no row.
 	ranges func(c *compiler) []string
 	// rest is what the ranges do not check.
 	rest []*query.Expr
-	// ties are the expressions by which each range has its records in order, or nil if it has not.
+	// ties are the expressions by which each range has its attempts in order, or nil if it has not.
 	ties []string
 }
 
 var byAddress = []string{"t.run", "t.n"}
 
-// run spells a record's run as the way's index does, so that counting reads no row.
-func (w way) run() string {
+// run spells an attempt's run as the path's index does, so that counting reads no row.
+func (w accessPath) run() string {
 	if w.ties == nil {
 		return "t.run"
 	}
 	return w.ties[0]
 }
 
-func scanning(terms []*query.Expr) way {
-	return way{func(*compiler) []string { return []string{"tasks t WHERE " + always} }, terms, byAddress}
+func scanning(terms []*query.Expr) accessPath {
+	return accessPath{func(*compiler) []string { return []string{"tasks t WHERE " + always} }, terms, byAddress}
 }
 
-// waysTo lists the indexed ways to the records that meet the terms.
-func waysTo(terms []*query.Expr) (ways []way) {
+// pathsTo lists the indexed paths to the attempts that meet the terms.
+func pathsTo(terms []*query.Expr) (paths []accessPath) {
 	if slices.ContainsFunc(terms, func(e *query.Expr) bool {
 		return isMatch(e) && (e.Field == query.TaskID || e.Field == query.WorkflowID)
 	}) {
 		return nil // the primary key serves these
 	}
 	if names, confined, rest := confine(terms, query.Status); confined && !slices.Contains(names, string(model.TaskCompleted)) {
-		ways = append(ways, byStatus(known(taskStatuses, names), rest))
+		paths = append(paths, byStatus(known(taskStatuses, names), rest))
 	}
 	for _, field := range []query.Field{query.TaskType, query.TaskDefName} {
 		if names, confined, rest := confine(terms, field); confined && len(names) <= maxNameArms {
-			ways = append(ways, byTaskName(field, names, rest))
+			paths = append(paths, byTaskName(field, names, rest))
 		}
 	}
 	if names, confined, rest := confine(terms, query.WorkflowType); confined {
-		ways = append(ways, throughRuns(names, rest))
+		paths = append(paths, throughRuns(names, rest))
 	}
 	for _, field := range []query.Field{query.EndTime, query.StartTime} {
 		if floorOf(terms, field) > 0 { // or a time that is not set would match
-			ways = append(ways, byTime(field, terms))
+			paths = append(paths, byTime(field, terms))
 		}
 	}
-	return ways
+	return paths
 }
 
-func byStatus(statuses []model.TaskStatus, rest []*query.Expr) way {
-	return way{func(c *compiler) (ranges []string) {
+func byStatus(statuses []model.TaskStatus, rest []*query.Expr) accessPath {
+	return accessPath{func(c *compiler) (ranges []string) {
 		for _, status := range statuses {
 			index := "tasks_open"
 			if status.Terminal() {
@@ -77,8 +77,8 @@ func byStatus(statuses []model.TaskStatus, rest []*query.Expr) way {
 }
 
 // byTaskName relies on a worker's task having its name as its type, so that only the others need tasks_by_name.
-func byTaskName(field query.Field, names []string, rest []*query.Expr) way {
-	return way{func(c *compiler) (ranges []string) {
+func byTaskName(field query.Field, names []string, rest []*query.Expr) accessPath {
+	return accessPath{func(c *compiler) (ranges []string) {
 		for _, name := range c.bindAll(names) {
 			typed := c.dialect.from("tasks t", "tasks_by_type") + "t.type IS NOT NULL AND t.type = " + name
 			if field == query.TaskType {
@@ -92,9 +92,9 @@ func byTaskName(field query.Field, names []string, rest []*query.Expr) way {
 	}, rest, byAddress}
 }
 
-// throughRuns finds records by their workflow's name.
-func throughRuns(names []string, rest []*query.Expr) way {
-	return way{rest: rest, ranges: func(c *compiler) []string {
+// throughRuns finds attempts by their workflow's name.
+func throughRuns(names []string, rest []*query.Expr) accessPath {
+	return accessPath{rest: rest, ranges: func(c *compiler) []string {
 		join := "runs r CROSS JOIN tasks t"
 		if c.dialect.IndexHints {
 			// SQLite takes CROSS JOIN as the order of the loops, and has this name for the primary key.
@@ -104,24 +104,24 @@ func throughRuns(names []string, rest []*query.Expr) way {
 	}}
 }
 
-// byTime finds the records whose start or end is set.
-func byTime(field query.Field, terms []*query.Expr) way {
+// byTime finds the attempts whose start or end is set.
+func byTime(field query.Field, terms []*query.Expr) accessPath {
 	limits := bounds(terms, field)
 	rest := slices.DeleteFunc(slices.Clone(terms), func(e *query.Expr) bool { return slices.Contains(limits, e) })
-	return way{rest: rest, ranges: func(c *compiler) []string {
+	return accessPath{rest: rest, ranges: func(c *compiler) []string {
 		// SQLite seeks by the first bound that it finds, so the index's own condition comes last.
 		return []string{c.dialect.from("tasks t", taskTimeIndexes[field]) + c.all(limits) + " AND " + taskFields[field] + " > 0"}
 	}}
 }
 
-// narrowest counts the start of each way, and returns the one that holds the fewest records.
+// narrowest counts the start of each path, and returns the one that holds the fewest attempts.
 // If all hold many it returns the last, since that begins within any range of time.
-func (d Dialect) narrowest(session Session, ways []way) (best way, err error) {
-	best, smallest := ways[len(ways)-1], int64(probeLimit)
-	if len(ways) == 1 {
+func (d Dialect) narrowest(session Session, paths []accessPath) (best accessPath, err error) {
+	best, smallest := paths[len(paths)-1], int64(probeLimit)
+	if len(paths) == 1 {
 		return best, nil
 	}
-	for _, w := range ways {
+	for _, w := range paths {
 		c, size := &compiler{dialect: d, subject: query.Tasks}, int64(0)
 		if ranges := w.ranges(c); len(ranges) > 0 {
 			count(session, ranges, c.args, int(smallest), &size)

@@ -31,7 +31,7 @@ var (
 	}
 )
 
-// SearchRuns implements store.Finder.
+// SearchRuns implements store.Index.
 func (s *Store) SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
 	list := func(session Session) (*listing, error) { return s.listRuns(session, search.Where, search.Order) }
 	return s.runFinder(search, list).find(ctx)
@@ -172,7 +172,8 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 			narrowing = append(narrowing, field)
 		}
 	}
-	if orderIndex = indexFor(sortedBy); len(narrowing) == 0 {
+	orderIndex = indexFor(sortedBy)
+	if len(narrowing) == 0 {
 		narrowing = []query.Field{query.StartTime}
 	}
 	filterIndex = indexFor(narrowing[0])
@@ -202,7 +203,7 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 	return filterIndex, orderIndex, nil
 }
 
-// ListRuns implements store.Finder.
+// ListRuns implements store.Index.
 func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []store.RunRef, err error) {
 	if !storable(filter.Name) || !storable(filter.CorrelationID) || !storable(filter.IdempotencyKey) {
 		return nil, nil
@@ -228,7 +229,7 @@ func (s *Store) ListRuns(ctx context.Context, filter store.RunFilter) (refs []st
 		index, terms = "runs_by_idempotency", append(terms, p.longText("r.idempotency_key", []string{filter.IdempotencyKey}))
 	}
 	if index == nameIndex {
-		mode, terms = Survey, append(terms, searchable)
+		mode, terms = TableScan, append(terms, searchable)
 	}
 	if filter.Before != 0 {
 		terms = append(terms, "r.key + 0 < "+p.bind(int64(filter.Before)))

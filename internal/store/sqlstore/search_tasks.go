@@ -11,7 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// SearchTasks implements store.Finder.
+// SearchTasks implements store.Index.
 func (s *Store) SearchTasks(ctx context.Context, search store.Search[state.Task]) (store.Page[state.Task], error) {
 	terms := conjuncts(search.Where)
 	list := func(session Session) (*listing, error) {
@@ -26,18 +26,18 @@ func (s *Store) SearchTasks(ctx context.Context, search store.Search[state.Task]
 	}}.find(ctx)
 }
 
-// listTasks counts along the narrowest way, and reads pages along one that has the records in order.
+// listTasks counts along the narrowest path, and reads pages along one that has the attempts in order.
 func (s *Store) listTasks(session Session, terms []*query.Expr, order []query.Order) (l *listing, err error) {
 	counted, paged := scanning(terms), scanning(terms)
-	if ways := waysTo(terms); ways != nil {
-		if counted, err = s.dialect.narrowest(session, ways); err != nil {
+	if paths := pathsTo(terms); paths != nil {
+		if counted, err = s.dialect.narrowest(session, paths); err != nil {
 			return nil, err
 		}
 		// Sorting a range that lies in the past beats walking back to it.
 		if counted.ties != nil || hasCeiling(terms) {
 			paged = counted
-		} else if ways[0].ties != nil {
-			paged = ways[0]
+		} else if paths[0].ties != nil {
+			paged = paths[0]
 		}
 	}
 	l = &listing{identity: "t.run AS run, t.n AS n"}
@@ -57,7 +57,7 @@ func hasCeiling(terms []*query.Expr) bool {
 	return slices.ContainsFunc(terms, func(e *query.Expr) bool { return e.Field.IsTime() && e.Op != query.OpGreater })
 }
 
-func (s *Store) along(w way) (union, error) {
+func (s *Store) along(w accessPath) (union, error) {
 	c := &compiler{dialect: s.dialect, subject: query.Tasks}
 	arms, condition := w.ranges(c), c.all(w.rest)
 	// Few runs are archived or half deleted, so their index is far cheaper to look in than the table.
@@ -69,7 +69,7 @@ func (s *Store) along(w way) (union, error) {
 }
 
 // shortenSort spares a search by start or end from sorting all its matches, if the page lies within the first
-// probeLimit records of that time's index.
+// probeLimit attempts of that time's index.
 func (s *Store) shortenSort(session Session, l *listing, terms []*query.Expr, order []query.Order, reach int) error {
 	by := order[0]
 	// A time that is not set is in no index, and would come first in a rising order.
@@ -102,7 +102,7 @@ func (s *Store) shortenSort(session Session, l *listing, terms []*query.Expr, or
 	return nil
 }
 
-// SearchRunsByTasks implements store.Finder.
+// SearchRunsByTasks implements store.Index.
 func (s *Store) SearchRunsByTasks(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error) {
 	list := func(Session) (*listing, error) {
 		c := &compiler{dialect: s.dialect, subject: query.Tasks}

@@ -12,12 +12,12 @@ const (
 		min(since) FILTER (WHERE state = 1) FROM work WHERE queue <> '' GROUP BY queue`
 )
 
-// Lifetimes implements store.Census. It reads only indexes, a range for each status.
+// Lifetimes implements store.Index. It reads only indexes, a range for each status.
 func (s *Store) Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(store.Lifetime)) error {
 	if !storable(workflow) {
 		return nil
 	}
-	return s.db.Read(ctx, Survey, func(session Session) error {
+	return s.db.Read(ctx, TableScan, func(session Session) error {
 		for _, status := range runStatuses {
 			var p parameters
 			index, where := timeIndexes[query.StartTime], searchable+" AND r.status = '"+string(status)+"'"
@@ -39,17 +39,17 @@ func (s *Store) Lifetimes(ctx context.Context, workflow string, from, to int64, 
 	})
 }
 
-// OpenRuns implements store.Census.
+// OpenRuns implements store.Index.
 func (s *Store) OpenRuns(ctx context.Context) (int, error) {
 	var open int64
 	sql := "SELECT count(*) FROM " + s.dialect.from("runs r", timeIndexes[query.StartTime]) + searchable + " AND r.status IN ('RUNNING', 'PAUSED')"
-	err := s.query(ctx, Survey, sql, Into(&open))
+	err := s.query(ctx, TableScan, sql, Into(&open))
 	return int(open), err
 }
 
-// Backlogs implements store.Census.
+// Backlogs implements store.Index.
 func (s *Store) Backlogs(ctx context.Context) (backlogs []store.Backlog, err error) {
-	err = s.query(ctx, Survey, selectBacklogs, collect(&backlogs, func(row Row) store.Backlog {
+	err = s.query(ctx, TableScan, selectBacklogs, collect(&backlogs, func(row Row) store.Backlog {
 		size := store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}
 		return store.Backlog{Queue: row.Text(0), QueueSize: size, Ready: row.Int(3), Since: row.Int64(4)}
 	}))

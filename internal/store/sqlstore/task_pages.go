@@ -13,7 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// PageTasks implements store.Runs. It counts along indexes, and reads only the records of the page.
+// PageTasks implements store.Runs. It counts along indexes, and reads only the attempts of the page.
 func (s *Store) PageTasks(ctx context.Context, key state.Key, filter store.TaskFilter) (page store.Page[state.Task], err error) {
 	args := []any{int64(key)}
 	all := "tasks t WHERE t.run = $1" + excepting("t.n", filter.Except)
@@ -33,7 +33,7 @@ func (s *Store) PageTasks(ctx context.Context, key state.Key, filter store.TaskF
 		counted, number = withStatus(wanted), "t.n + 0"
 		paged = counted
 	case filter.Statuses != nil:
-		// Completed records are in no index by status, so the unwanted ones are counted instead.
+		// Completed attempts are in no index by status, so the unwanted ones are counted instead.
 		uncounted = withStatus(func(status model.TaskStatus) bool { return !wanted(status) })
 		paged = []string{all + " AND t.status IN (" + quoted(slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool {
 			return !wanted(status)
@@ -43,7 +43,7 @@ func (s *Store) PageTasks(ctx context.Context, key state.Key, filter store.TaskF
 		return page, nil
 	}
 	l := listing{paged: union{paged, args}, identity: fmt.Sprintf("CAST($1 AS BIGINT) AS run, %s AS n", number), order: []sortKey{{column: number}}}
-	err = s.db.Read(ctx, Survey, func(session Session) error {
+	err = s.db.Read(ctx, TableScan, func(session Session) error {
 		var total, less int64
 		var found []state.TaskAddress
 		count(session, counted, args, math.MaxInt32, &total)

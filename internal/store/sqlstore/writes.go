@@ -21,7 +21,7 @@ const (
 	eraseTags
 	dropLogs
 	eraseRun
-	endTurn
+	endRunLease
 	updateRunNotes
 	updateRunProgress
 	updateRun
@@ -33,8 +33,8 @@ const (
 	updateTaskProgress
 	updateTask
 	insertTask
-	beatTask
-	holdWork
+	touchTask
+	claimWork
 	claimTask
 	insertBlob
 	deleteBlob
@@ -63,7 +63,7 @@ const (
 )
 
 const (
-	noTurn      = "turn_node = 0, turn_until = 0, "
+	noRunLease  = "turn_node = 0, turn_until = 0, "
 	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold, version"
 )
 
@@ -77,10 +77,10 @@ var writeSQL = [writeCount]string{
 	eraseOwnPlans:     `DELETE FROM own_plans WHERE run = $1`,
 	dropLogs:          `DELETE FROM logs WHERE run = $1`,
 	eraseRun:          `DELETE FROM runs WHERE key = $1`,
-	endTurn:           `UPDATE runs SET turn_node = 0, turn_until = 0 WHERE key = $1`,
-	updateRunNotes:    `UPDATE runs SET ` + noTurn + assignments(runNotes, 1) + ` WHERE key = $1`,
-	updateRunProgress: `UPDATE runs SET ` + noTurn + assignments(runProgress, 1) + ` WHERE key = $1`,
-	updateRun:         `UPDATE runs SET ` + noTurn + assignments(runColumns, 1) + ` WHERE key = $1`,
+	endRunLease:       `UPDATE runs SET turn_node = 0, turn_until = 0 WHERE key = $1`,
+	updateRunNotes:    `UPDATE runs SET ` + noRunLease + assignments(runNotes, 1) + ` WHERE key = $1`,
+	updateRunProgress: `UPDATE runs SET ` + noRunLease + assignments(runProgress, 1) + ` WHERE key = $1`,
+	updateRun:         `UPDATE runs SET ` + noRunLease + assignments(runColumns, 1) + ` WHERE key = $1`,
 	insertRun:         insertInto("runs", runColumns),
 	deleteWork:        `DELETE FROM work WHERE run = $1 AND n = $2`,
 	putWork: insertInto("work", workColumns) + ` ON CONFLICT (run, n) DO UPDATE SET queue = excluded.queue,
@@ -91,8 +91,8 @@ var writeSQL = [writeCount]string{
 	updateTaskProgress: `UPDATE tasks SET ` + assignments(taskProgress, 2) + ` WHERE run = $1 AND n = $2`,
 	updateTask:         `UPDATE tasks SET ` + assignments(taskColumns, 2) + ` WHERE run = $1 AND n = $2`,
 	insertTask:         insertInto("tasks", taskColumns),
-	beatTask:           `UPDATE tasks SET update_time = $3 WHERE run = $1 AND n = $2 AND length(ending) = 0`,
-	holdWork:           `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`,
+	touchTask:          `UPDATE tasks SET update_time = $3 WHERE run = $1 AND n = $2 AND length(ending) = 0`,
+	claimWork:          `UPDATE work SET state = 2, due = $3 WHERE run = $1 AND n = $2`,
 	claimTask: `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
 		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
 		WHERE run = $1 AND n = $2`,
@@ -167,8 +167,8 @@ func (c *commit) addChange(change *state.Change) error {
 		}
 		return nil
 	case change.After == nil:
-		if c.found.runs[change.Key].turnNode == c.batch.Node {
-			w.add(endTurn, key)
+		if c.found.runs[change.Key].leaseNode == c.batch.Node {
+			w.add(endRunLease, key)
 		}
 		return nil
 	}
@@ -236,7 +236,7 @@ func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
 	if before != nil {
 		statement = updateTaskNotes + write(upTo)
 		if updateTime == before.UpdateTime {
-			// A write that leaves the time alone must not undo a heartbeat that came since it read the record.
+			// A write that leaves the time alone must not undo a heartbeat that came since it read the attempt.
 			updateTime = c.found.tasks[state.TaskAddress{Run: key, N: before.N}].updateTime
 		}
 	}
@@ -249,13 +249,13 @@ func (c *commit) addTask(change *state.Change, w state.TaskWrite) error {
 const (
 	idleWork int64 = iota
 	readyWork
-	heldWork
+	claimedWork
 )
 
 func phaseOf(work *state.Work) int64 {
 	switch {
 	case work.Claimed:
-		return heldWork
+		return claimedWork
 	case work.Ready && work.Queue != "":
 		return readyWork
 	}
@@ -271,9 +271,9 @@ func (c *commit) addMessage(message state.Envelope) {
 	c.writes.add(sendMessage, int64(message.ID.From), message.ID.Seq, notNull(message.Body), c.batch.Now+store.LeaseMillis)
 }
 
-func (c *commit) addBeats() {
-	for _, beat := range c.batch.Beats {
-		c.writes.add(beatTask, int64(beat.Run), int64(beat.N), c.batch.Now)
+func (c *commit) addHeartbeats() {
+	for _, heartbeat := range c.batch.Beats {
+		c.writes.add(touchTask, int64(heartbeat.Run), int64(heartbeat.N), c.batch.Now)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 var changeTests = map[string]func(*fixture){
 	"EveryFieldOfARunIsStored":             everyFieldOfARunIsStored,
-	"EveryFieldOfARecordIsStored":          everyFieldOfARecordIsStored,
+	"EveryFieldOfARecordIsStored":          everyFieldOfAnAttemptIsStored,
 	"OwnPlans":                             ownPlans,
 	"OwnedEntries":                         ownedEntries,
 	"RemovalRacesWhatIsWrittenAboutTheRun": removalRace,
@@ -73,7 +73,7 @@ func everyFieldOfARunIsStored(f *fixture) {
 	f.fails(err, fault.ErrNotFound)
 }
 
-func everyFieldOfARecordIsStored(f *fixture) {
+func everyFieldOfAnAttemptIsStored(f *fixture) {
 	start := Start(1, Ready("q"))
 	f.apply(start)
 	same(f, "the new record", f.task(1, 1), start.Tasks[0].After)

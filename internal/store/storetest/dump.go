@@ -12,7 +12,7 @@ import (
 
 func read(t *testing.T, db sqlstore.Driver, sql string, scan sqlstore.Scan) {
 	t.Helper()
-	err := db.Read(t.Context(), sqlstore.Survey, func(session sqlstore.Session) error {
+	err := db.Read(t.Context(), sqlstore.TableScan, func(session sqlstore.Session) error {
 		session.Query(sql, scan)
 		return nil
 	})

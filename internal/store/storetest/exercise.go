@@ -116,7 +116,7 @@ func IndexFor(sql string) string {
 	return ""
 }
 
-// MaySort reports whether a statement asks for an order that its index lacks: that of one ref's records across passes,
+// MaySort reports whether a statement asks for an order that its index lacks: that of one ref's attempts across passes,
 // or of the runs with one key.
 func MaySort(sql string) bool {
 	return strings.Contains(sql, "ORDER BY r.key + 0") || strings.Contains(sql, "ref = ") && !strings.Contains(sql, "pass = ") && !strings.Contains(sql, "pass DESC")

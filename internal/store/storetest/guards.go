@@ -9,8 +9,8 @@ import (
 
 var guardTests = map[string]func(*fixture){
 	"StaleRun":        staleRun,
-	"StaleRecord":     staleRecord,
-	"Beats":           beats,
+	"StaleRecord":     staleAttempt,
+	"Beats":           heartbeats,
 	"Aliases":         aliases,
 	"Messages":        messages,
 	"StaleMetadata":   staleMetadata,
@@ -38,7 +38,7 @@ func staleRun(f *fixture) {
 	same(f, "the revision after a check", f.run(1).Revision, 2)
 }
 
-func staleRecord(f *fixture) {
+func staleAttempt(f *fixture) {
 	f.apply(Start(1, Ready("q")))
 	old := f.task(1, 1)
 	f.claim("q", 1)
@@ -49,7 +49,7 @@ func staleRecord(f *fixture) {
 	same(f, "the deleted record's work", len(f.sizes()), 0)
 }
 
-func beats(f *fixture) {
+func heartbeats(f *fixture) {
 	f.apply(Start(1, Ready("q"), Ready("q")))
 	held := f.claim("q", 2).Tasks
 	f.now = 2000

@@ -48,7 +48,7 @@ func claimOrder(f *fixture) {
 	same(f, "what was passed over", len(f.claim("q", 9).Tasks), 2)
 }
 
-// Whether a record comes from the caller's memory, from the batch or from its row, a claim returns what is stored.
+// Whether an attempt comes from the caller's memory, from the batch or from its row, a claim returns what is stored.
 func claimOfKnown(f *fixture) {
 	start := Start(1, Ready("q"), Ready("q"), Ready("q"))
 	start.Tasks[0].After.CallbackAfter, start.Tasks[0].After.StartTime = 30, 5

@@ -14,7 +14,7 @@ var raceTests = map[string]func(*fixture){
 	"RacingClaims":    racingClaims,
 	"RacingLimits":    racingLimits,
 	"RacingStarts":    racingStarts,
-	"RacingPlaces":    racingPlaces,
+	"RacingPlaces":    racingSlots,
 	"RacingChanges":   racingChanges,
 	"RacingDeadlines": racingDeadlines,
 }
@@ -95,7 +95,7 @@ func racingStarts(f *fixture) {
 	same(f, "winners", winners.count.Load(), 3*rounds)
 }
 
-func racingPlaces(f *fixture) {
+func racingSlots(f *fixture) {
 	var admitted tally
 	note := func(f *fixture, outcome *store.Outcome) {
 		for _, message := range outcome.Admissions {

@@ -22,7 +22,7 @@ var searchTests = map[string]func(*fixture){
 	"LargestQuery":    largestQuery,
 }
 
-// row is what a search can see of a run or record. Times are padded, so that they compare as text.
+// row is what a search can see of a run or attempt. Times are padded, so that they compare as text.
 type row struct {
 	id     string
 	fields map[query.Field]string
@@ -99,7 +99,7 @@ func arrange(rows []row, order []query.Order) []string {
 	return mapped(rows, func(r row) string { return r.id })
 }
 
-// world is random runs and records, and random searches of them.
+// world is random runs and attempts, and random searches of them.
 type world struct {
 	*rand.Rand
 	runs  []*state.Run

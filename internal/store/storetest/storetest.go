@@ -18,7 +18,7 @@ type Open func(t *testing.T) func() store.Store
 
 // Run tests a store.
 func Run(t *testing.T, open Open) {
-	for _, group := range []map[string]func(*fixture){changeTests, blobTests, pageTests, guardTests, queueTests, readTests, searchTests, raceTests, censusTests, entryTests, itemTests} {
+	for _, group := range []map[string]func(*fixture){changeTests, blobTests, pageTests, guardTests, queueTests, readTests, searchTests, raceTests, sumTests, entryTests, itemTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -137,7 +137,7 @@ func (f *fixture) step(key state.Key, writes ...state.TaskWrite) *state.Change {
 	return Step(f.run(key), writes...)
 }
 
-// Start returns the Change that creates a running run, whose records are waiting in the given work.
+// Start returns the Change that creates a running run, whose attempts are waiting in the given work.
 func Start(key state.Key, work ...state.Work) *state.Change {
 	run := &state.Run{
 		Key: key, ID: state.RunID(key, 7), Revision: 1, Name: "order", Version: 1, Status: model.WorkflowRunning,
@@ -151,14 +151,14 @@ func Start(key state.Key, work ...state.Work) *state.Change {
 	return change
 }
 
-// Step returns a Change that raises a run's revision and writes records.
+// Step returns a Change that raises a run's revision and writes attempts.
 func Step(run *state.Run, writes ...state.TaskWrite) *state.Change {
 	after := *run
 	after.Revision++
 	return &state.Change{Key: run.Key, Before: run, After: &after, Tasks: writes}
 }
 
-// Schedule returns the write that adds a record with work.
+// Schedule returns the write that adds an attempt with work.
 func Schedule(run *state.Run, n int, work state.Work) state.TaskWrite {
 	return state.TaskWrite{Work: &work, After: &state.Task{
 		Run: run.Key, N: n, Version: 1, Ref: "ship", Type: "ship", DefName: "ship", Workflow: run.Name,
@@ -167,7 +167,7 @@ func Schedule(run *state.Run, n int, work state.Work) state.TaskWrite {
 	}}
 }
 
-// End returns the write that ends a record.
+// End returns the write that ends an attempt.
 func End(task *state.Task, status model.TaskStatus) state.TaskWrite {
 	return edit(task, func(t *state.Task) { t.Status, t.HasWork, t.Output = status, false, payload(`{"done":true}`) })
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var censusTests = map[string]func(*fixture){
+var sumTests = map[string]func(*fixture){
 	"lifetimes are those that touch the span": func(f *fixture) {
 		lives := []store.Lifetime{
 			{Workflow: "a", Status: model.WorkflowCompleted, Start: 1, End: 99},

@@ -9,9 +9,9 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var pageTests = map[string]func(*fixture){"PagesOfARunsRecords": pagesOfARunsRecords}
+var pageTests = map[string]func(*fixture){"PagesOfARunsRecords": pagesOfARunsAttempts}
 
-func pagesOfARunsRecords(f *fixture) {
+func pagesOfARunsAttempts(f *fixture) {
 	statuses := model.TaskScheduled.Values()
 	for key := range state.Key(2) {
 		start := Start(key+1, slices.Repeat([]state.Work{Ready("q")}, 40)...)

@@ -68,7 +68,7 @@ func (p player) work(withLimits bool) state.Work {
 	return work
 }
 
-// change adds a record, and may end one, queue one anew, or withdraw the run's work.
+// change adds an attempt, and may end one, queue one anew, or withdraw the run's work.
 func (p player) change(key state.Key, withLimits bool) *state.Change {
 	change := p.step(key)
 	change.After.LastTask++
