@@ -14,7 +14,7 @@ import (
 const (
 	stars = "***"
 	// ellipsis is how jq marks a value that it has cut short.
-	ellipsis = " ..."
+	ellipsis = "..."
 	// shortestTelling is the fewest bytes of a masked value, or of the start of any, that are hidden: less matches by chance.
 	shortestTelling = 4
 	// Looking for values that were cut short is bounded, in places and in bytes before each.

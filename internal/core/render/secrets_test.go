@@ -10,7 +10,7 @@ import (
 func TestErrorsQuoteNoSecretOrMaskedValue(t *testing.T) {
 	for _, c := range []struct{ secret, text, want string }{
 		{"sk-live-0123456789", "bad key sk-live-0123456789!", "bad key ***!"},
-		{"sk-live-0123456789", `cannot iterate over: string ("sk-live-012 ...")`, `cannot iterate over: string ("*** ...")`},
+		{"sk-live-0123456789", `Cannot iterate over string ("sk-live-012...")`, `Cannot iterate over string ("***...")`},
 		{"sk-live-0123456789", "cut at sk-live-0", "cut at ***"},
 		{"a b/c", "GET /?key=a+b%2Fc failed", "GET /?key=*** failed"},
 		{"[" + strings.Repeat(`"*",`, 50) + `"*"]`, "2 * 3", "2 *** 3"},
