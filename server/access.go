@@ -70,7 +70,7 @@ func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 
 func (s *Server) access() *api.Access {
 	return &api.Access{
-		Keys: s.keys, Audit: audit.Log{Ledger: s.ledger()}, NoAuth: s.config.NoAuth, Outbound: s.outbound, TaskType: s.runs.TaskType,
+		Service: auth.Service{Keys: s.keys, NoAuth: s.config.NoAuth}, Audit: audit.Log{Ledger: s.ledger()}, Outbound: s.outbound, TaskType: s.view.TaskType,
 	}
 }
 

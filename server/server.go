@@ -17,20 +17,13 @@ import (
 	"github.com/attacca-engine/attacca/console"
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/api"
+	"github.com/attacca-engine/attacca/internal/api/conductor"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
-	"github.com/attacca-engine/attacca/internal/feature/alert"
-	"github.com/attacca-engine/attacca/internal/feature/attention"
-	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
-	"github.com/attacca-engine/attacca/internal/feature/retention"
-	"github.com/attacca-engine/attacca/internal/feature/rollout"
-	"github.com/attacca-engine/attacca/internal/feature/schedule"
-	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
@@ -56,7 +49,7 @@ type Server struct {
 	calls    task.Registry
 	brokers  *brokers.Set
 	engine   *engine.Engine
-	runs     runs
+	view     *view.Reader
 	host     *feature.Host
 	features []feature.Feature
 	notifier *notify.Notifier
@@ -67,15 +60,6 @@ type Server struct {
 
 	telemetry *telemetry.Telemetry
 	tls       *tls.Config
-}
-
-// runs is all that can be done with runs, their tasks and their queues.
-type runs struct {
-	*engine.Engine
-	*queue.Queues
-	*engine.Tasks
-	*view.Reader
-	*testrun.Runner
 }
 
 // Open opens the store and binds the port. Run must follow, since it closes them.
@@ -149,28 +133,23 @@ func (s *Server) wire(secretKey string) {
 		},
 	}
 	s.engine = engine.New(options)
-	s.runs = runs{s.engine, s.engine.Queues, s.engine.Tasks, view.New(s.store, s.engine), testrun.New(options, s.engine)}
+	s.view = view.New(s.store, s.engine)
 	s.telemetry.Attach(s.engine)
-	s.host = feature.NewHost(s.engine)
-	notices := c.notices()
-	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
-	events := event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
-	s.notifier = notify.New(s.host, notices)
-	scheduler, rollouts, signals := schedule.New(s.host), rollout.New(s.host), signal.New(s.host)
-	concerns := attention.New(s.host, stats.Reader{Engine: s.engine})
-	alerts := alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine}, ConsoleURL: s.publicURL(host)})
-	s.features = []feature.Feature{events, s.notifier, scheduler, rollouts, signals, concerns, alerts, retention.New(c.retention(), s.store, s.runs, c.Logger)}
+	s.newFeatures(host)
+	access := s.access()
+	routes := slices.Concat(
+		conductor.Routes(conductor.Options{Engine: s.engine, View: s.view, Catalog: definitions, Limits: c.limits()}),
+		testrun.New(options, s.engine).Routes(),
+		access.Routes(), access.Audit.Routes(),
+		s.telemetry.Routes(), stats.Reader{Engine: s.engine}.Routes(), explain.Explainer{Engine: s.engine}.Routes(),
+	)
+	for _, f := range s.features {
+		routes = append(routes, f.Routes()...)
+	}
 	s.http = &http.Server{
 		Handler: api.New(api.Options{
-			Engine: s.runs, Catalog: definitions, Version: Version(), Instance: host, Settings: c.settings(),
-			Stats: stats.Reader{Engine: s.engine}, Metrics: s.telemetry.Handler(), Served: s.telemetry.Served,
-			Events: events, Callbacks: s.notifier, Schedules: scheduler, Batches: s.runs, Skills: s.runs, Healthy: s.engine.Healthy, Logger: c.Logger,
-			Access: s.access(), Limits: c.limits(),
-			Outlines:  s.runs,
-			Explainer: explain.Explainer{Engine: s.engine},
-			Signals:   signals, Rollouts: rollouts,
-			Attention: concerns,
-			Alerts:    alerts,
+			Routes: routes, Access: access, Limits: c.limits(), Version: Version(), Instance: host, Settings: c.settings(),
+			Healthy: s.engine.Healthy, Served: s.telemetry.Served, Logger: c.Logger,
 		}),
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
 	}

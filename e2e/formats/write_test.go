@@ -21,13 +21,13 @@ import (
 
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/api"
+	"github.com/attacca-engine/attacca/internal/api/conductor"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
@@ -35,7 +35,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
-	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -126,17 +125,12 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	})
 	host := feature.NewHost(node)
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
-	runs := struct {
-		*engine.Engine
-		*queue.Queues
-		*engine.Tasks
-		*view.Reader
-		*testrun.Runner
-	}{node, node.Queues, node.Tasks, view.New(past, node), nil}
-	server := httptest.NewServer(api.New(api.Options{
-		Engine: runs, Batches: runs, Skills: runs, Signals: signal.New(host), Rollouts: rollout.New(host), Catalog: definitions, Logger: node.Logger,
-		Events: events, Callbacks: notifier, Schedules: scheduler, Alerts: alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node}, Notifier: notifier, Scheduler: scheduler}),
-	}))
+	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node}, Notifier: notifier, Scheduler: scheduler})
+	routes := conductor.Routes(conductor.Options{Engine: node, View: view.New(past, node), Catalog: definitions})
+	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), alerts} {
+		routes = append(routes, f.Routes()...)
+	}
+	server := httptest.NewServer(api.New(api.Options{Routes: routes}))
 	node.Launch()
 	return harness.NewClient(t, server.URL), func() {
 		server.Close()

@@ -2,53 +2,53 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Access says who may call. Without it anyone may do anything, and nothing is audited.
 type Access struct {
-	Keys  *auth.Keyring
-	Audit audit.Log
-	// NoAuth ignores the keys, and lets the server be reached under any host name.
-	NoAuth   bool
+	auth.Service
+	Audit    audit.Log
 	Outbound outbound.Rules
 	// TaskType returns the type of the task with an id.
 	TaskType func(ctx context.Context, taskID string) (string, error)
 }
 
-var (
-	errNoKey     = errors.New("no valid key")
-	errForbidden = errors.New("forbidden")
-)
-
-func (a *Access) keysOn() bool { return a != nil && !a.NoAuth && a.Keys.On() }
+// guard is a call's route.Guard: it holds the call to what its key may do, and writes the call's line of the audit log.
+type guard struct {
+	call *call
+	// decoded is the body, once it has been read.
+	decoded any
+	audited *audit.Line
+}
 
 // admit finds the caller's key, and refuses one whose role is below the route's.
-func (c *call) admit() (err error) {
-	if c.Access == nil || c.route.need.public {
+func (g *guard) admit() (err error) {
+	c := g.call
+	if c.Access == nil || c.Route.Has(route.Public) {
 		return nil
 	}
 	if secret := secretIn(c.request.Header); secret != "" && !c.Access.NoAuth {
-		if c.key, err = c.Access.Keys.Find(c.ctx, secret); err != nil {
+		if c.Key, err = c.Access.Keys.Find(c.Ctx, secret); err != nil {
 			return err
 		}
-		if c.key == nil && c.Access.keysOn() {
-			return fault.New(errNoKey, "the key is not valid, or has been revoked")
+		if c.Key == nil && c.Access.KeysOn() {
+			return fault.New(auth.ErrNoKey, "the key is not valid, or has been revoked")
 		}
 	}
 	switch {
-	case c.key != nil:
-		return c.require(c.route.need.role, c.route.pattern)
-	case c.Access.keysOn():
-		return fault.New(errNoKey, "this server needs a key: send it as Authorization: Bearer KEY, or set ATTACCA_KEY for the command line")
+	case c.Key != nil:
+		return g.require(c.Route.Role, c.Route.Pattern)
+	case c.Access.KeysOn():
+		return fault.New(auth.ErrNoKey, "this server needs a key: send it as Authorization: Bearer KEY, or set ATTACCA_KEY for the command line")
 	}
 	return checkOrigin(c.request, c.Access.NoAuth)
 }
@@ -61,52 +61,58 @@ func secretIn(header http.Header) string {
 	return header.Get("X-Authorization")
 }
 
-func (c *call) require(role model.Role, what string) error {
-	if c.key == nil || c.key.Role.Includes(role) {
+// hasRole is true of every role while keys are off.
+func (g *guard) hasRole(role model.Role) bool {
+	return g.call.Key == nil || g.call.Key.Role.Includes(role)
+}
+
+func (g *guard) require(role model.Role, what string) error {
+	if g.hasRole(role) {
 		return nil
 	}
-	return fault.New(errForbidden, "%s needs the role %s, and the key %s has the role %s", what, role, c.key.Name, c.key.Role)
+	return fault.New(errForbidden, "%s needs the role %s, and the key %s has the role %s", what, role, g.call.Key.Name, g.call.Key.Role)
 }
 
-// keyName is empty while keys are off.
-func (c *call) keyName() string {
-	if c.key == nil {
-		return ""
+func (g *guard) RequireAdmin(what string) error {
+	if g.call.Key == nil {
+		return nil
 	}
-	return c.key.Name
+	if err := g.require(model.RoleAdmin, what); err != nil {
+		return err
+	}
+	return g.beginAudit()
 }
 
-func (c *call) limited() bool { return c.key != nil && len(c.key.TaskTypes) > 0 }
+func (g *guard) limitedToTaskTypes() bool { return g.call.Key != nil && len(g.call.Key.TaskTypes) > 0 }
 
 // admitWorker holds a key with task types to them. A worker's route that names no type and no task is closed to it.
-func (c *call) admitWorker() error {
-	if !c.limited() || c.route.need.role != model.RoleWorker {
-		return nil
-	}
-	_, namedInBody := c.route.body.(model.TaskResult)
+func (g *guard) admitWorker() error {
+	c := g.call
 	switch {
-	case namedInBody, c.route.polls():
-		return nil // judge and poll see to these
-	case c.route.index("taskId") >= 0:
-		return c.admitTask(c.text("taskId"))
+	case !g.limitedToTaskTypes(), c.Route.Role != model.RoleWorker:
+		return nil
+	case c.Route.Has(route.TaskInBody | route.LongPoll):
+		return nil // checkBody and the poll's handler see to these
+	case c.Route.Has(route.TaskInPath):
+		return g.CheckTask(c.Text("taskId"))
 	}
-	return fault.New(errForbidden, "the key %s is limited to task types, so it must report on a task by its id", c.key.Name)
+	return fault.New(errForbidden, "the key %s is limited to task types, so it must report on a task by its id", c.Key.Name)
 }
 
-func (c *call) admitTask(taskID string) error {
-	if !c.limited() {
+func (g *guard) CheckTask(taskID string) error {
+	if !g.limitedToTaskTypes() {
 		return nil
 	}
-	taskType, err := c.Access.TaskType(c.ctx, taskID)
+	taskType, err := g.call.Access.TaskType(g.call.Ctx, taskID)
 	if err != nil {
 		return err
 	}
-	return c.admitTaskType(taskType)
+	return g.CheckTaskType(taskType)
 }
 
-func (c *call) admitTaskType(taskType string) error {
-	if c.key == nil || auth.WorksOn(c.key, taskType) {
-		return nil
+func (g *guard) CheckTaskType(taskType string) error {
+	if key := g.call.Key; key != nil && !auth.WorksOn(key, taskType) {
+		return fault.New(errForbidden, "the key %s may not work on tasks of type %.200q", key.Name, taskType)
 	}
-	return fault.New(errForbidden, "the key %s may not work on tasks of type %.200q", c.key.Name, taskType)
+	return nil
 }

@@ -1,40 +1,17 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/attacca-engine/attacca/internal/access/audit"
-	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/sqlite"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// newAccess has no key yet. A task's id is its type.
-func newAccess(t *testing.T) *Access {
-	memory, err := sqlite.OpenMemory(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = memory.Close() })
-	rules, err := outbound.Parse([]string{"*", "hooks.example"}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	ledger := store.DirectLedger(t.Context(), memory)
-	return &Access{
-		Keys: auth.NewKeyring(ledger), Audit: audit.Log{Ledger: ledger}, Outbound: rules,
-		TaskType: func(_ context.Context, id string) (string, error) { return id, nil },
-	}
-}
 
 // guarded is a fixture with a key named for each role, and the key "packer" for the types pack and night_*.
 type guarded struct {
@@ -43,8 +20,8 @@ type guarded struct {
 }
 
 func newGuarded(t *testing.T) guarded {
-	g := guarded{newFixture(), map[string]string{"stranger": "atk_UNKNOWN"}}
-	g.Access = newAccess(t)
+	g := guarded{newFixture(t), map[string]string{"stranger": "atk_UNKNOWN"}}
+	g.Access.NoAuth = false
 	keys := []model.Key{{Name: "packer", Role: model.RoleWorker, TaskTypes: []string{"pack", "night_*"}}}
 	for _, role := range model.RoleAdmin.Values() {
 		keys = append(keys, model.Key{Name: string(role), Role: role})
@@ -57,6 +34,23 @@ func newGuarded(t *testing.T) guarded {
 		g.secrets[key.Name] = made.Secret
 	}
 	return g
+}
+
+// must and begin set a test up, with keys and the audit log off.
+func (g guarded) must(line string) string {
+	defer g.open()()
+	return g.fixture.must(line)
+}
+
+func (g guarded) begin(name string) (runID, taskID string) {
+	defer g.open()()
+	return g.fixture.begin(name)
+}
+
+func (g guarded) open() (restore func()) {
+	access := g.Access
+	g.Access = nil
+	return func() { g.Access = access }
 }
 
 func (g guarded) as(key, line string) *httptest.ResponseRecorder {
@@ -94,15 +88,16 @@ func leastRole(pattern string) model.Role {
 func TestEveryRouteWithEveryRole(t *testing.T) {
 	g := newGuarded(t)
 	fill := strings.NewReplacer("{status}", "COMPLETED", "{version}", "1", "{", "", "}", "")
-	for _, route := range served(g.router) {
-		least := leastRole(route.pattern)
-		if route.need == (need{}) || route.need.role != least || route.need.public != (least == "") {
-			t.Errorf("%s states %+v, but a route of its kind needs the role %q", route.pattern, route.need, least)
+	g.before = func(*route.Request) error { return fault.Conflict("admitted") }
+	for _, r := range served(g.router) {
+		least := leastRole(r.Pattern)
+		if r.Role != least || r.Has(route.Public) != (least == "") {
+			t.Errorf("%s states %+v, but a route of its kind needs the role %q", r.Pattern, r.Access, least)
 		}
-		if route.pattern == "POST /api/token" {
-			continue // it judges the key in its body
+		if r.Pattern == "POST /api/token" {
+			continue // it checks the key in its body
 		}
-		for _, key := range append([]string{"", "stranger"}, names(least.Values())...) {
+		for _, key := range []string{"", "stranger", "viewer", "worker", "operator", "admin"} {
 			want := 0
 			switch {
 			case least != "" && (key == "" || key == "stranger"):
@@ -110,12 +105,12 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			case least != "" && !model.Role(key).Includes(least):
 				want = http.StatusForbidden
 			}
-			got := g.as(key, fill.Replace(route.pattern)+" | {}").Code
+			got := g.as(key, fill.Replace(r.Pattern)+" | {}").Code
 			if got != http.StatusUnauthorized && got != http.StatusForbidden {
 				got = 0
 			}
-			if got != want || want != 0 && len(g.engine.calls) > 0 {
-				t.Errorf("%s as %q: refused with %d, want %d; the engine got %q", route.pattern, key, got, want, g.engine.calls)
+			if got != want || want != 0 && g.handled.Load() > 0 {
+				t.Errorf("%s as %q: refused with %d, want %d; handled %d times", r.Pattern, key, got, want, g.handled.Load())
 			}
 		}
 	}
@@ -141,24 +136,29 @@ func TestSigningIn(t *testing.T) {
 
 func TestAWorkerKeyIsHeldToItsTaskTypes(t *testing.T) {
 	g := newGuarded(t)
-	const result = ` | {"workflowInstanceId":"w","taskId":"TYPE","status":"FAILED"}`
-	for _, line := range []string{
-		"GET /api/tasks/poll/TYPE", "GET /api/tasks/poll/batch/TYPE", "POST /api/tasks" + result, "POST /api/tasks/update-v2" + result,
-		"POST /api/tasks/TYPE/log | line", "POST /api/tasks/TYPE/heartbeat | {}", "POST /api/queue/update/w/task/TYPE/FAILED | {}",
-	} {
-		for taskType, allowed := range map[string]bool{"pack": true, "night_sum": true, "packs": false, "night": false} {
-			reply := g.as("packer", strings.ReplaceAll(line, "TYPE", taskType))
-			if refused := reply.Code == http.StatusForbidden; refused == allowed || refused && len(g.engine.calls) > 0 {
-				t.Errorf("%s for %s: %d %s; the engine got %q", line, taskType, reply.Code, reply.Body, g.engine.calls)
+	for taskType, allowed := range map[string]bool{"pack": true, "night_sum": true, "packs": false, "night": false} {
+		runID, taskID := g.begin(taskType)
+		untouched := g.must("GET /api/workflow/" + runID)
+		for _, line := range []string{
+			"GET /api/tasks/poll/" + taskType, "GET /api/tasks/poll/batch/" + taskType,
+			"POST /api/tasks/" + taskID + "/log | line", "POST /api/tasks/" + taskID + "/heartbeat | {}",
+			"POST /api/tasks" + result(runID, taskID, "FAILED"), "POST /api/tasks/update-v2" + result(runID, taskID, "FAILED"),
+			"POST /api/queue/update/" + runID + "/task/" + taskID + "/FAILED | {}",
+		} {
+			if reply := g.as("packer", line); allowed && reply.Code >= 300 || !allowed && reply.Code != http.StatusForbidden {
+				t.Errorf("%s for %s: %d %s", line, taskType, reply.Code, reply.Body)
 			}
+		}
+		if changed := g.must("GET /api/workflow/"+runID) != untouched; changed != allowed {
+			t.Errorf("the run of %s changed: %t", taskType, changed)
 		}
 	}
 	wantReply(t, g.as("packer", "POST /api/tasks/w/pack/COMPLETED | {}"), "403 json …by its id…")
 	wantReply(t, g.as("packer", "POST /api/queue/update/w/pack/COMPLETED | {}"), "403 json …by its id…")
 }
 
-// wantJudged sends a request as an operator and as an admin. brings is empty if the operator may send it.
-func (g guarded) wantJudged(t *testing.T, line, brings string) {
+// wantAdminOnly sends a request as an operator and as an admin. brings is empty if the operator may send it.
+func (g guarded) wantAdminOnly(t *testing.T, line, brings string) {
 	t.Helper()
 	reply := g.as("operator", line)
 	if refused := reply.Code == http.StatusForbidden; refused != (brings != "") || !strings.Contains(reply.Body.String(), brings) {
@@ -169,7 +169,7 @@ func (g guarded) wantJudged(t *testing.T, line, brings string) {
 	}
 }
 
-func TestStartsAreJudgedByContent(t *testing.T) {
+func TestStartsAreCheckedByContent(t *testing.T) {
 	g := newGuarded(t)
 	for members, brings := range map[string]string{
 		`"input":{"type":"HTTP"}`:                                  "",
@@ -180,10 +180,10 @@ func TestStartsAreJudgedByContent(t *testing.T) {
 		`"input":{"a":[{"taskReferenceName":"a","type":"HTTP"}]}`:  "a task of type HTTP",
 	} {
 		start := `{"name":"a",` + members + `}`
-		g.wantJudged(t, "POST /api/workflow | "+start, brings)
-		g.wantJudged(t, `POST /api/signals | [{"name":"s","correlationId":"c","start":`+start+`}]`, brings)
-		g.wantJudged(t, "POST /api/workflow/execute/a/1 | "+start, brings)
-		g.wantJudged(t, `POST /api/scheduler/schedules | {"name":"s","startWorkflowRequest":`+start+`}`, brings)
+		g.wantAdminOnly(t, "POST /api/workflow | "+start, brings)
+		g.wantAdminOnly(t, `POST /api/signals | [{"name":"s","correlationId":"c","start":`+start+`}]`, brings)
+		g.wantAdminOnly(t, "POST /api/workflow/execute/a/1 | "+start, brings)
+		g.wantAdminOnly(t, `POST /api/scheduler/schedules | {"name":"s","startWorkflowRequest":`+start+`}`, brings)
 	}
 }
 
@@ -200,16 +200,16 @@ func skillWith(task string) string {
 	return `{"id":"s","version":1,"tasks":[{"name":"a","taskReferenceName":"a"},{"taskReferenceName":"b",` + task + `}]}`
 }
 
-func TestSkillsAreJudgedByContent(t *testing.T) {
+func TestSkillsAreCheckedByContent(t *testing.T) {
 	g := newGuarded(t)
 	for task, brings := range skillTasks {
-		g.wantJudged(t, "POST /api/workflow/w/skills | "+skillWith(task), brings)
-		g.wantJudged(t, `POST /api/signals | [{"workflowId":"w","name":"AddSkill","payload":`+skillWith(task)+"}]", brings)
-		g.wantJudged(t, `POST /api/workflow/w/skills | [{"id":"t","version":1,"remove":true},`+skillWith(task)+"]", brings)
+		g.wantAdminOnly(t, "POST /api/workflow/w/skills | "+skillWith(task), brings)
+		g.wantAdminOnly(t, `POST /api/signals | [{"workflowId":"w","name":"AddSkill","payload":`+skillWith(task)+"}]", brings)
+		g.wantAdminOnly(t, `POST /api/workflow/w/skills | [{"id":"t","version":1,"remove":true},`+skillWith(task)+"]", brings)
 	}
 }
 
-func TestEveryPayloadIsJudgedForTasks(t *testing.T) {
+func TestEveryPayloadIsCheckedForTasks(t *testing.T) {
 	g := newGuarded(t)
 	const payload = `{"list":[{"taskReferenceName":"a","type":"INLINE"}]}`
 	for _, line := range []string{
@@ -217,49 +217,51 @@ func TestEveryPayloadIsJudgedForTasks(t *testing.T) {
 		`PUT /api/workflow/w/skiptask/a | {"taskOutput":$}`, `POST /api/event/publish | {"event":"e","payload":$}`,
 		`POST /api/tasks | {"workflowInstanceId":"w","taskId":"t","status":"COMPLETED","outputData":$}`, "POST /api/tasks/w/a/COMPLETED | $",
 	} {
-		g.wantJudged(t, strings.ReplaceAll(line, "$", payload), "a task of type INLINE")
+		g.wantAdminOnly(t, strings.ReplaceAll(line, "$", payload), "a task of type INLINE")
 	}
 }
 
 func TestTheAuditLog(t *testing.T) {
 	g := newGuarded(t)
-	g.as("operator", "DELETE /api/workflow/w?reason=late")
+	w, _ := g.begin("a")
+	g.as("operator", "DELETE /api/workflow/"+w+"?reason=late")
 	g.as("operator", "POST /api/workflow/a | {}")
 	g.as("packer", "GET /api/tasks/poll/ship")
-	g.as("viewer", "PUT /api/workflow/w/pause")
+	g.as("viewer", "PUT /api/workflow/"+w+"/pause")
 	g.as("admin", "PUT /api/secrets/pin | 4711")
 	g.as("admin", `POST /api/metadata/taskdefs | [{"name":"a"},{"name":"b"}]`)
-	g.as("admin", `POST /api/workflow | {"name":"own","workflowDef":{}}`)
+	g.as("admin", `POST /api/workflow | {"name":"own","workflowDef":{"name":"own","tasks":[{"name":"a","taskReferenceName":"a"}]}}`)
 	line := func(key, rest string) string {
 		return `{"time":…,"key":"` + key + `","role":"` + key + `","address":"192.0.2.1",` + rest + `}`
 	}
-	terminated := line("operator", `"method":"DELETE","path":"/api/workflow/w?reason=late","status":200`)
-	refused := line("viewer", `"method":"PUT","path":"/api/workflow/w/pause","status":403`)
+	terminated := line("operator", `"method":"DELETE","path":"/api/workflow/`+w+`?reason=late","status":200`)
+	refused := line("viewer", `"method":"PUT","path":"/api/workflow/`+w+`/pause","status":403`)
 	wantReply(t, g.as("admin", "GET /api/audit"), `200 json {"totalHits":5,"results":[`+strings.Join([]string{
 		line("admin", `"method":"POST","path":"/api/workflow","names":["own"],"status":200`),
 		line("admin", `"method":"POST","path":"/api/metadata/taskdefs","names":["a","b"],"status":200`),
 		line("admin", `"method":"PUT","path":"/api/secrets/pin","status":200`), refused, terminated,
 	}, ",")+`]}`)
-	wantReply(t, g.as("admin", "GET /api/audit?workflowId=w&start=1&size=1"), `200 json {"totalHits":2,"results":[`+terminated+`]}`)
+	wantReply(t, g.as("admin", "GET /api/audit?workflowId="+w+"&start=1&size=1"), `200 json {"totalHits":2,"results":[`+terminated+`]}`)
 	wantReply(t, g.as("admin", "GET /api/audit?key=viewer"), `200 json {"totalHits":1,"results":[`+refused+`]}`)
 }
 
 func TestACallIsAuditedBeforeItActs(t *testing.T) {
 	g := newGuarded(t)
-	g.engine.outcome = func(string) error { panic("the node dies") }
+	g.before = func(*route.Request) error { panic("the node dies") }
 	g.as("operator", "PUT /api/workflow/w/pause")
+	g.before = nil
 	wantReply(t, g.as("admin", "GET /api/audit"), `200 json {"totalHits":1,…"path":"/api/workflow/w/pause"}]}`)
 
 	g.Access.Audit.Ledger.Record = func(...state.EntryWrite) error { return fault.Unavailable("away") }
 	wantReply(t, g.as("operator", "PUT /api/workflow/w/pause"), "503 json …audit log…")
-	if len(g.engine.calls) > 0 {
-		t.Errorf("the engine got %q", g.engine.calls)
+	if g.handled.Load() > 0 {
+		t.Error("a call that is not in the log was handled")
 	}
 }
 
 func TestWebPagesCannotDriveAnOpenServer(t *testing.T) {
-	f := newFixture()
-	f.Access = newAccess(t)
+	f := newFixture(t)
+	f.define("a")
 	for _, test := range []struct {
 		host, origin, site string
 		open, noAuth       int
@@ -275,16 +277,32 @@ func TestWebPagesCannotDriveAnOpenServer(t *testing.T) {
 		{"site.example:8080", "http://site.example:8080", "same-origin", 403, 200},
 		{"localhost.site.example", "", "", 403, 200},
 	} {
-		for _, line := range []string{"POST /api/workflow/a | {}", "GET /api/tasks/poll/pack"} {
+		for _, line := range []string{"POST /api/workflow/a | {}", "GET /api/tasks/poll/batch/pack?timeout=0"} {
 			for noAuth, want := range map[bool]int{false: test.open, true: test.noAuth} {
 				r := request(line)
 				r.Host, f.Access.NoAuth = test.host, noAuth
 				r.Header.Set("Origin", test.origin)
 				r.Header.Set("Sec-Fetch-Site", test.site)
-				if got := f.send(r).Code; got != want || got == 403 && len(f.engine.calls) > 0 {
+				if got := f.send(r).Code; got != want || got == 403 && f.handled.Load() > 0 {
 					t.Errorf("%s with %+v and no-auth %t: got %d", line, test, noAuth, got)
 				}
 			}
 		}
 	}
+}
+
+func TestCredentialsAreMaskedBelowAdminAndSurviveASave(t *testing.T) {
+	g := newGuarded(t)
+	const callbacks = `"callbacks":[{"url":"https://hooks.example/a","headers":{"Authorization":"made-up"}}]`
+	for _, test := range []struct{ save, body, read string }{
+		{"POST /api/metadata/workflow?overwrite=true", `{"name":"a","tasks":[{"name":"a","taskReferenceName":"a"}],` + callbacks + `}`, "GET /api/metadata/workflow/a"},
+		{"POST /api/scheduler/schedules", `{"name":"s","cronExpression":"@yearly","startWorkflowRequest":{"name":"a",` + callbacks + `}}`, "GET /api/scheduler/schedules/s"},
+	} {
+		wantReply(t, g.as("admin", test.save+" | "+test.body), "200…")
+		masked := g.as("viewer", test.read)
+		wantReply(t, masked, `200 json …"Authorization":"***"…`)
+		wantReply(t, g.as("admin", test.save+" | "+masked.Body.String()), "200…")
+		wantReply(t, g.as("admin", test.read), `200 json …"Authorization":"made-up"…`)
+	}
+	wantReply(t, g.as("admin", `POST /api/workflow | {"name":"a",`+strings.Replace(callbacks, "made-up", "***", 1)+`}`), "400 json …")
 }

@@ -10,49 +10,46 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func getAuditLog(c *call) error {
-	return c.sendPage(c.Access.Audit.Find(c.ctx, audit.Filter{
-		Key: c.text("key"), WorkflowID: c.text("workflowId"), From: c.param("from").number, To: c.param("to").number,
-		Start: c.number("start"), Size: c.number("size"),
-	}))
-}
-
-func (c *call) newAuditLine() *audit.Line {
+func (g *guard) newAuditLine() *audit.Line {
+	c := g.call
 	address, _, _ := net.SplitHostPort(c.request.RemoteAddr)
 	line := &audit.Line{AuditEntry: model.AuditEntry{Address: address, Method: c.request.Method, Path: c.request.URL.RequestURI()}}
-	if c.key != nil {
-		line.Key, line.Role = c.key.Name, c.key.Role
+	if c.Key != nil {
+		line.Key, line.Role = c.Key.Name, c.Key.Role
 	}
-	if at := c.route.index("workflowId"); at >= 0 && c.route.params[at].inPath {
+	if at := c.Route.Index("workflowId"); at >= 0 && c.Route.Params[at].InPath {
 		line.WorkflowID = c.segments.values[at]
 	}
 	return line
 }
 
 // beginAudit must succeed before the call has any effect.
-func (c *call) beginAudit() error {
-	if c.Access == nil || c.audited != nil {
+func (g *guard) beginAudit() error {
+	if g.call.Access == nil || g.audited != nil {
 		return nil
 	}
-	line := c.newAuditLine()
-	if err := c.Access.Audit.Write(line); err != nil {
+	line := g.newAuditLine()
+	if err := g.call.Access.Audit.Write(line); err != nil {
 		return err
 	}
-	c.audited = line
+	g.audited = line
 	return nil
 }
 
-// endAudit adds the outcome. It also writes down a key's attempt at a change that its role forbids.
-func (c *call) endAudit(outcome error) {
-	if c.audited == nil {
-		// A worker with the wrong key would fill the log with its polls.
-		if c.key == nil || !errors.Is(outcome, errForbidden) || c.route.need == worker && !c.bodyRead {
+// endAudit adds the outcome. It also writes down a key's try at a change that its role forbids.
+func (g *guard) endAudit(outcome error) {
+	c := g.call
+	if g.audited == nil {
+		if c.Key == nil || !errors.Is(outcome, errForbidden) {
 			return
 		}
-		c.audited = c.newAuditLine()
+		if c.Route.Role == model.RoleWorker && !c.bodyRead {
+			return // a worker with the wrong key would fill the log with its polls
+		}
+		g.audited = g.newAuditLine()
 	}
-	c.audited.Status, c.audited.Names = c.replied, namesIn(c.decoded)
-	if err := c.Access.Audit.Write(c.audited); err != nil {
+	g.audited.Status, g.audited.Names = c.reply.status, namesIn(g.decoded)
+	if err := c.Access.Audit.Write(g.audited); err != nil {
 		c.Logger.Warn("a call's outcome is not in the audit log", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
 	}
 }

@@ -5,29 +5,31 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
-var errSlowClient = errors.New("slow client")
-
 func (c *call) bodyTooLarge() error {
-	if c.route.need.public {
+	if c.Route.Has(route.Public) {
 		return fault.New(fault.ErrTooLarge, "a request without a key, such as a sign-in, is limited to %s", limit.Size(maxPublicBodyBytes))
 	}
 	return fault.New(fault.ErrTooLarge, "the request body is larger than the limit of %s (--max-body)", limit.Size(c.Limits.Body))
 }
 
 func (c *call) maxBody() int64 {
-	if c.route.need.public {
+	if c.Route.Has(route.Public) {
 		return maxPublicBodyBytes
 	}
 	return c.Limits.Body
 }
 
-// body returns the request's bytes, whatever their content type.
-func (c *call) body() ([]byte, error) {
+func (c *call) Body() ([]byte, error) {
 	if c.bodyRead {
 		return c.in.Bytes(), nil
 	}
@@ -62,3 +64,52 @@ func (c *call) body() ([]byte, error) {
 
 // discard lets a client finish sending. Cut off, most would report a broken connection and never see the 429.
 func (c *call) discard(body io.Reader) { _, _ = io.CopyN(io.Discard, body, c.Limits.Body) }
+
+func (c *call) Decode(into any) error {
+	body, err := c.Body()
+	if err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(body)) == 0 {
+		if c.Route.Has(route.OptionalBody) {
+			return nil
+		}
+		return fault.Invalid("the request needs a JSON body")
+	}
+	if types := c.request.Header["Content-Type"]; len(types) > 0 && !slices.ContainsFunc(types, isJSON) {
+		return fault.Invalid("the Content-Type must be application/json, but is %.100q", types[0])
+	}
+	err = wire.Decode(body, into)
+	// The decoder has seen to the default, which spares a good body a second pass.
+	if depth := c.Limits.JSONDepth; (err != nil || depth < jsonv.MaxDepth) && jsonv.DeeperThan(body, depth) {
+		return fault.Invalid("the JSON is %w of %d (--max-json-depth)", errTooDeep, depth)
+	}
+	if err != nil {
+		return err
+	}
+	return c.guard.checkBody(into, body)
+}
+
+func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(contentType), "json") }
+
+// reportOversized tells a route that asks of a request that was refused for its size or depth.
+// It returns the error to answer with, which is the store's if that is away, so that the client tries again.
+func (c *call) reportOversized(refusal error) error {
+	if c.Route == nil || c.Route.OnOversized == nil {
+		return refusal
+	}
+	if !errors.Is(refusal, fault.ErrTooLarge) && !errors.Is(refusal, errTooDeep) {
+		return refusal
+	}
+	// A Content-Length is refused before these two steps.
+	if c.parseParams() != nil || c.guard.admitWorker() != nil {
+		return refusal
+	}
+	body := io.MultiReader(bytes.NewReader(c.in.Bytes()), io.LimitReader(c.request.Body, maxSkimBytes))
+	if err := c.Route.OnOversized(&c.Request, body, refusal); errors.Is(err, fault.ErrUnavailable) {
+		return err
+	} else if err != nil {
+		c.LogUnexpected(err)
+	}
+	return refusal
+}

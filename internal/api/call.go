@@ -2,110 +2,138 @@ package api
 
 import (
 	"bytes"
-	"context"
+	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
-	"github.com/attacca-engine/attacca/model"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
-// call is one request being served. It is reused afterwards, so nothing may keep it or its buffers.
+// call is one request being served, and the route.Input of its handler. It is reused afterwards.
 type call struct {
 	*api
-	ctx     context.Context
-	writer  http.ResponseWriter
-	request *http.Request
-
-	route    *route
+	route.Request
+	request  *http.Request
 	segments segments
-	values   []value // of route.params
+	began    time.Time
+	share    share
 
 	in       bytes.Buffer
 	bodyRead bool
-	out      []byte
-	// replied is the status that was sent.
-	replied int
-	// brokenOff is true if the reply could not be finished.
-	brokenOff bool
-	began     time.Time
-	share     share
 
-	// key is nil while keys are off.
-	key     *model.Key
-	decoded any
-	audited *audit.Line
+	guard guard
+	reply reply
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
 
 func newCall(a *api, w http.ResponseWriter, r *http.Request) *call {
 	c := calls.Get().(*call)
-	c.api, c.ctx, c.writer, c.request, c.began = a, inTrace(r), w, r, time.Now()
+	c.api, c.Ctx, c.request, c.began = a, inTrace(r), r, time.Now()
+	c.guard.call, c.reply.call, c.reply.writer = c, c, w
+	c.Input, c.Guard, c.Out = c, &c.guard, &c.reply
 	return c
 }
 
 // finish must be deferred: it also answers for a handler that panics.
 func (c *call) finish() {
 	if cause := recover(); cause != nil {
-		c.brokenOff = c.replied != 0
-		c.fail(c.panicked(cause))
+		c.reply.brokenOff = c.reply.begun()
+		c.fail(route.Panicked(cause))
 	}
-	c.count()
+	c.reportServed()
 	c.leave()
-	if c.brokenOff {
+	if c.reply.brokenOff {
 		panic(http.ErrAbortHandler) // net/http closes the connection, with no end to the body
 	}
-	if c.in.Cap() > maxPooledBytes || cap(c.out) > maxPooledBytes {
+	if c.in.Cap() > maxPooledBytes || cap(c.reply.buffer) > maxPooledBytes {
 		return
 	}
 	c.in.Reset()
-	clear(c.values)
-	*c = call{values: c.values[:0], in: c.in, out: c.out[:0]}
+	clear(c.Values)
+	*c = call{Request: route.Request{Values: c.Values[:0]}, in: c.in, reply: reply{buffer: c.reply.buffer[:0]}}
 	calls.Put(c)
 }
 
-// decode reads the JSON body. Only a route whose body is marked optional may go without one.
-func (c *call) decode(into any) error {
-	body, err := c.body()
-	if err != nil {
+func (c *call) dispatch() error {
+	c.Route = c.router.find(c.request.Method, c.request.URL, &c.segments)
+	if c.Route == nil {
+		return c.unrouted()
+	}
+	if err := c.guard.admit(); err != nil {
 		return err
 	}
-	if len(bytes.TrimSpace(body)) == 0 {
-		if _, allowed := c.route.body.(optional); allowed {
-			return nil
+	if c.request.ContentLength > c.maxBody() {
+		return c.bodyTooLarge()
+	}
+	if err := c.enter(); err != nil {
+		c.discard(c.request.Body)
+		return err
+	}
+	if err := c.parseParams(); err != nil {
+		return err
+	}
+	if err := c.guard.admitWorker(); err != nil {
+		return err
+	}
+	if c.Route.Has(route.Audited) {
+		if err := c.guard.beginAudit(); err != nil {
+			return err
 		}
-		return fault.Invalid("the request needs a JSON body")
 	}
-	if types := c.request.Header["Content-Type"]; len(types) > 0 && !slices.ContainsFunc(types, isJSON) {
-		return fault.Invalid("the Content-Type must be application/json, but is %.100q", types[0])
+	if c.Route.Delegate != nil {
+		c.reply.status = http.StatusOK
+		c.Route.Delegate.ServeHTTP(c.reply.writer, c.request)
+		return nil
 	}
-	err = wire.Decode(body, into)
-	// The decoder has seen to the default, which spares a good body a second pass.
-	if depth := c.Limits.JSONDepth; (err != nil || depth < jsonv.MaxDepth) && jsonv.DeeperThan(body, depth) {
-		return fault.Invalid("the JSON is %w of %d (--max-json-depth)", errTooDeep, depth)
+	err := c.reply.end(c.handle())
+	if foundNothing(err) && c.RereadPlusAsSpace() {
+		if again := c.reply.end(c.handle()); !foundNothing(again) {
+			return again
+		}
 	}
-	if err != nil {
-		return err
-	}
-	c.decoded = into
-	if err := c.judge(into, body); err != nil {
-		return err
-	}
-	return c.restoreHidden(into, body)
+	return err
 }
 
-func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(contentType), "json") }
+func foundNothing(err error) bool { return errors.Is(err, fault.ErrNotFound) && !isLate(err) }
 
-// object reads a body that is a payload.
-func (c *call) object() (model.Object, error) {
-	var object model.Object
-	err := c.decode(&object)
-	return object, err
+// handle runs the route's handler, which leaves all but a large reply for reply.end to send.
+func (c *call) handle() error {
+	if err := c.prepareETags(); err != nil {
+		return err
+	}
+	if c.Route.Has(route.EditsCatalog) {
+		if err := c.awaitCatalog(); err != nil {
+			return err
+		}
+		defer func() { <-c.catalogWriters }()
+	}
+	return c.Route.Handle(&c.Request)
+}
+
+// awaitCatalog reads any body first, so that a slow client keeps no other writer waiting.
+func (c *call) awaitCatalog() error {
+	if !c.Route.Body.Empty() {
+		if _, err := c.Body(); err != nil {
+			return err
+		}
+	}
+	select {
+	case c.catalogWriters <- struct{}{}:
+		return nil
+	case <-c.Ctx.Done():
+		return c.Ctx.Err()
+	}
+}
+
+func (c *call) unrouted() error {
+	allowed := strings.Join(c.router.allowed(c.request.URL), ", ")
+	if allowed == "" {
+		return fault.NotFound("no such route: %.20s %.300s", c.request.Method, c.request.URL.Path)
+	}
+	c.reply.Header().Set("Allow", allowed)
+	return fault.New(errMethod, "%.300s takes %s, not %.20s", c.request.URL.Path, allowed, c.request.Method)
 }

@@ -3,33 +3,25 @@ package api
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"runtime/debug"
 
+	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
 
 var (
-	errMethod = errors.New("method not allowed")
-	errPanic  = errors.New("internal error; the server's log has the cause")
+	errForbidden  = errors.New("forbidden")
+	errMethod     = errors.New("method not allowed")
+	errSlowClient = errors.New("slow client")
+	errTooDeep    = errors.New("nested past the depth limit")
+	// errOverloaded is a request that was refused before it had any effect, and may be sent again.
+	errOverloaded = errors.New("overloaded")
 )
 
-// lateError is the failure of a call that has had its effect. Sent again, it would start a second run or end the next task.
-type lateError struct{ error }
-
-func (e lateError) Unwrap() error { return e.error }
-
-// failedAfter says what was done before err. It returns nil for nil.
-func failedAfter(err error, format string, args ...any) error {
-	if err == nil {
-		return nil
-	}
-	return lateError{fmt.Errorf("%s, but reading the run failed: %w", fmt.Sprintf(format, args...), err)}
-}
-
-func isLate(err error) bool { return errors.As(err, new(lateError)) }
+func isLate(err error) bool { return errors.As(err, new(route.LateError)) }
 
 // statuses is searched in order. Any other error is a 500.
 var statuses = []struct {
@@ -37,7 +29,7 @@ var statuses = []struct {
 	status int
 }{
 	{fault.ErrInvalid, http.StatusBadRequest},
-	{errNoKey, http.StatusUnauthorized},
+	{auth.ErrNoKey, http.StatusUnauthorized},
 	{errForbidden, http.StatusForbidden},
 	{fault.ErrNotFound, http.StatusNotFound},
 	{errMethod, http.StatusMethodNotAllowed},
@@ -53,9 +45,9 @@ var statuses = []struct {
 }
 
 func statusOf(err error) int {
-	for _, entry := range statuses {
-		if errors.Is(err, entry.kind) {
-			return entry.status
+	for _, row := range statuses {
+		if errors.Is(err, row.kind) {
+			return row.status
 		}
 	}
 	return http.StatusInternalServerError
@@ -63,8 +55,12 @@ func statusOf(err error) int {
 
 // fail answers with an error.
 func (c *call) fail(err error) {
-	c.logUnexpected(err)
-	if c.replied != 0 {
+	c.LogUnexpected(err)
+	if c.reply.begun() {
+		return
+	}
+	if errors.As(err, new(route.TextError)) {
+		c.reply.send(statusOf(err), textType, []byte(err.Error()))
 		return
 	}
 	reply := model.Error{Status: statusOf(err), Message: err.Error(), Instance: c.Instance}
@@ -76,28 +72,26 @@ func (c *call) fail(err error) {
 	}
 	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded)) && !isLate(err)
 	if reply.Retryable {
-		c.writer.Header().Set("Retry-After", "1")
+		c.reply.Header().Set("Retry-After", "1")
 	}
 	switch reply.Status {
 	case http.StatusUnauthorized:
 		reply.Error = "INVALID_TOKEN" // on which Conductor's SDKs sign in again
-		c.writer.Header().Set("WWW-Authenticate", "Bearer")
+		c.reply.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusRequestEntityTooLarge, http.StatusRequestTimeout:
-		c.writer.Header().Set("Connection", "close") // rather than read the rest of the body
+		c.reply.Header().Set("Connection", "close") // rather than read the rest of the body
 	}
-	if c.sendStatus(reply.Status, reply) != nil {
-		c.write(reply.Status, nil, nil)
+	if body, err := wire.Encode(reply); err == nil {
+		c.reply.send(reply.Status, jsonType, body)
+	} else {
+		c.reply.send(reply.Status, nil, nil)
 	}
 }
 
-// logUnexpected logs the errors that are the operator's business. A panic has been logged already.
-func (c *call) logUnexpected(err error) {
-	if statusOf(err) == http.StatusInternalServerError && !errors.Is(err, errPanic) {
+func (c *call) LogUnexpected(err error) {
+	if panicked, ok := errors.AsType[route.PanicError](err); ok {
+		c.logger().Error("request panicked", "panic", panicked.Cause, "stack", panicked.Stack)
+	} else if statusOf(err) == http.StatusInternalServerError {
 		c.logger().Error("request failed", "error", err)
 	}
-}
-
-func (c *call) panicked(cause any) error {
-	c.logger().Error("request panicked", "panic", cause, "stack", string(debug.Stack()))
-	return errPanic
 }

@@ -9,7 +9,7 @@ import (
 func FuzzRouting(f *testing.F) {
 	f.Add("/api/tasks/poll/batch/a%2Fb+c", "count=None&timeout=%35&workerid=%zz")
 	f.Add("/api/workflow/w/tasks", "status=failed,,COMPLETED&start=1")
-	a := newFixture().api
+	a := newFixture(f).api
 	f.Fuzz(func(t *testing.T, path, query string) {
 		target, err := url.ParseRequestURI(path + "?" + query)
 		if err != nil {
@@ -17,11 +17,11 @@ func FuzzRouting(f *testing.F) {
 		}
 		for _, method := range a.router.allowed(target) {
 			c := &call{api: a, request: &http.Request{URL: target}}
-			c.route = a.router.find(method, target, &c.segments)
+			c.Route = a.router.find(method, target, &c.segments)
 			if err := c.parseParams(); err != nil && statusOf(err) != http.StatusBadRequest {
 				t.Errorf("%s %s: %v", method, target, err)
 			}
-			c.respace()
+			c.RereadPlusAsSpace()
 		}
 	})
 }

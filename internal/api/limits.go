@@ -1,6 +1,10 @@
 package api
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/route"
+)
 
 const (
 	// maxPublicBodyBytes keeps a caller who has no key from making the server hold a large body.
@@ -9,27 +13,23 @@ const (
 	smallBodyBytes = 16 << 10
 	// smallReadBytes is a read that never waits for memory.
 	smallReadBytes = 1 << 20
-	// maxPage bounds a batch of polled tasks and the look-ups of one request. As the bound of a size or count, it stands for --max-page.
-	maxPage       = 5000
-	maxBulkIDs    = 1000
-	maxPollMillis = 5000
-
-	// bulkWorkers is enough for a bulk call's writes to share commits, and too few to crowd out other callers.
-	bulkWorkers = 16
-	// maxEditors keeps a burst of registrations in a queue. Racing, all but one would lose each round.
-	maxEditors = 4
+	// maxSkimBytes bounds how far past the limit an oversized result is read for its task's id.
+	maxSkimBytes = 1 << 30
+	// maxCatalogWriters keeps a burst of registrations in a queue. Racing, all but one would lose each round.
+	maxCatalogWriters = 4
 	// maxPooledBytes keeps one large request from pinning its buffer.
 	maxPooledBytes = 256 << 10
 )
 
-// boundPages gives the table's page sizes their setting.
-func boundPages(table []*route, most int64) {
-	for _, route := range table {
-		route.params = slices.Clone(route.params) // routes share them
-		for i := range route.params {
-			if p := &route.params[i]; p.high == maxPage && (p.name == "size" || p.name == "count") {
-				p.high, p.initial.number, p.setting = most, min(p.initial.number, most), " (--max-page)"
+// boundPages gives the page sizes their setting.
+func boundPages(routes []route.Route, most int64) {
+	for i := range routes {
+		params := slices.Clone(routes[i].Params) // they are the caller's
+		for j := range params {
+			if p := &params[j]; p.PageSize {
+				p.High, p.Default.Number = most, min(p.Default.Number, most)
 			}
 		}
+		routes[i].Params = params
 	}
 }

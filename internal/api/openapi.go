@@ -6,30 +6,22 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
-)
-
-// These mark the bodies and replies, in the route table, that are not simply JSON of one type.
-type (
-	plain     struct{}         // text
-	void      struct{}         // 200 without a body
-	noContent struct{}         // 204
-	optional  struct{ of any } // a body that may be left out, or a reply that may be 204
-	either    []any
 )
 
 type object = map[string]any
 
-// describe returns the OpenAPI document of a table that has been through newRouter.
-func describe(table []*route, version string) ([]byte, error) {
+// describe returns the OpenAPI document.
+func describe(routes []route.Route, version string) ([]byte, error) {
 	types := schemas{}
 	paths := map[string]object{}
-	for _, route := range table {
-		method, path, _ := strings.Cut(route.pattern, " ")
+	for _, r := range routes {
+		method, path, _ := strings.Cut(r.Pattern, " ")
 		if paths[path] == nil {
 			paths[path] = object{}
 		}
-		paths[path][strings.ToLower(method)] = types.operation(route, path)
+		paths[path][strings.ToLower(method)] = types.operation(&r, path)
 	}
 	return wire.Encode(object{
 		"openapi":    "3.0.3",
@@ -39,94 +31,96 @@ func describe(table []*route, version string) ([]byte, error) {
 	})
 }
 
-func (s schemas) operation(route *route, path string) object {
+func (s schemas) operation(r *route.Route, path string) object {
 	resource, _, _ := strings.Cut(strings.TrimPrefix(path, "/api/"), "/")
 	if resource == "" || resource == "health" || resource == "version" {
 		resource = "server"
 	}
 	parameters := []object{}
-	for _, p := range route.params {
-		parameters = append(parameters, p.describe())
+	for _, p := range r.Params {
+		parameters = append(parameters, describeParam(p))
 	}
-	operation := object{"summary": route.summary, "tags": []string{resource}, "parameters": parameters, "responses": s.responses(route.reply)}
-	if !route.need.public {
-		operation["x-role"] = route.need.role
+	operation := object{"summary": r.Summary, "tags": []string{resource}, "parameters": parameters, "responses": s.responses(r)}
+	if !r.Has(route.Public) {
+		operation["x-role"] = r.Role
 		operation["security"] = []object{{"key": []string{}}, {}} // none while keys are off
 	}
-	if body, isOptional := route.body.(optional); isOptional {
-		operation["requestBody"] = object{"content": s.content(body.of)}
-	} else if route.body != nil {
-		operation["requestBody"] = object{"required": true, "content": s.content(route.body)}
+	if r.Has(route.OptionalBody) {
+		operation["requestBody"] = object{"content": s.content(r.Body)}
+	} else if !r.Body.Empty() {
+		operation["requestBody"] = object{"required": true, "content": s.content(r.Body)}
 	}
 	return operation
 }
 
-func (s schemas) responses(reply any) object {
-	responses := object{"default": object{"description": "An error", "content": s.content(model.Error{})}}
-	switch reply := reply.(type) {
-	case void:
-		responses["200"] = object{"description": "Done"}
-	case noContent:
+func (s schemas) responses(r *route.Route) object {
+	failure := route.Shape{JSON: []reflect.Type{reflect.TypeFor[model.Error]()}}
+	responses := object{"default": object{"description": "An error", "content": s.content(failure)}}
+	switch {
+	case r.Has(route.NoContent):
 		responses["204"] = object{"description": "Done"}
-	case optional:
-		responses["200"] = object{"description": "OK", "content": s.content(reply.of)}
-		responses["204"] = object{"description": "There is none"}
+	case r.Reply.Empty():
+		responses["200"] = object{"description": "Done"}
 	default:
-		responses["200"] = object{"description": "OK", "content": s.content(reply)}
+		responses["200"] = object{"description": "OK", "content": s.content(r.Reply)}
+	}
+	if r.Has(route.OptionalReply) {
+		responses["204"] = object{"description": "There is none"}
 	}
 	return responses
 }
 
-func (s schemas) content(sample any) object {
-	switch sample := sample.(type) {
-	case plain:
+func (s schemas) content(shape route.Shape) object {
+	if shape.Text {
 		return object{"text/plain": object{"schema": object{"type": "string"}}}
-	case either:
-		var choices []object
-		for _, choice := range sample {
-			choices = append(choices, s.of(reflect.TypeOf(choice)))
-		}
-		return object{"application/json": object{"schema": object{"anyOf": choices}}}
 	}
-	return object{"application/json": object{"schema": s.of(reflect.TypeOf(sample))}}
+	var choices []object
+	for _, t := range shape.JSON {
+		choices = append(choices, s.of(t))
+	}
+	schema := choices[0]
+	if len(choices) > 1 {
+		schema = object{"anyOf": choices}
+	}
+	return object{"application/json": object{"schema": schema}}
 }
 
-func (p param) describe() object {
+func describeParam(p route.Param) object {
 	schema := object{"type": "string"}
-	if p.choices != nil {
-		schema["enum"] = p.choices
+	if p.Choices != nil {
+		schema["enum"] = p.Choices
 	}
-	switch p.kind {
-	case textKind, enumKind:
-		if p.initial.text != "" {
-			schema["default"] = p.initial.text
+	switch p.Kind {
+	case route.TextParam, route.EnumParam:
+		if p.Default.Text != "" {
+			schema["default"] = p.Default.Text
 		}
-	case flagKind:
-		schema = object{"type": "boolean", "default": p.initial.number != 0}
-	case listKind:
+	case route.FlagParam:
+		schema = object{"type": "boolean", "default": p.Default.Number != 0}
+	case route.ListParam:
 		schema = object{"type": "array", "items": schema}
-	case numberKind:
-		schema = p.describeNumber()
+	case route.NumberParam:
+		schema = describeNumber(p)
 	}
 	in := "query"
-	if p.inPath {
+	if p.InPath {
 		in = "path"
 	}
-	return object{"name": p.name, "in": in, "required": p.required, "schema": schema}
+	return object{"name": p.Name, "in": in, "required": p.Required, "schema": schema}
 }
 
-func (p param) describeNumber() object {
+func describeNumber(p route.Param) object {
 	schema := object{"type": "integer", "format": "int32"}
-	if p.low > math.MinInt32 {
-		schema["minimum"] = p.low
+	if p.Low > math.MinInt32 {
+		schema["minimum"] = p.Low
 	}
-	if p.high > math.MaxInt32 {
+	if p.High > math.MaxInt32 {
 		schema["format"] = "int64"
-	} else if p.high < math.MaxInt32 {
-		schema["maximum"] = p.high
+	} else if p.High < math.MaxInt32 {
+		schema["maximum"] = p.High
 	}
-	if p.initial.number != 0 { // an absent version is the highest, not 0
-		schema["default"] = p.initial.number
+	if p.Default.Number != 0 { // an absent version is the highest, not 0
+		schema["default"] = p.Default.Number
 	}
 	return schema
 }

@@ -35,7 +35,7 @@ func fetchOpenAPI(t *testing.T, f *fixture) (document openAPIDocument, text stri
 }
 
 func TestOpenAPIListsExactlyTheServedRoutes(t *testing.T) {
-	f := newFixture()
+	f := newFixture(t)
 	document, _ := fetchOpenAPI(t, f)
 	var documented, reachable []string
 	for path, operations := range document.Paths {
@@ -49,23 +49,23 @@ func TestOpenAPIListsExactlyTheServedRoutes(t *testing.T) {
 				}
 			}
 			r := request(filled)
-			if route := f.router.find(r.Method, r.URL, &segments{}); route == nil || route.pattern != pattern || strings.Contains(filled, "{") {
+			if found := f.router.find(r.Method, r.URL, &segments{}); found == nil || found.Pattern != pattern || strings.Contains(filled, "{") {
 				t.Errorf("%s does not reach %s", filled, pattern)
 			}
 		}
 	}
-	for _, route := range served(f.router) {
-		reachable = append(reachable, route.pattern)
+	for _, r := range served(f.router) {
+		reachable = append(reachable, r.Pattern)
 	}
 	slices.Sort(documented)
 	slices.Sort(reachable)
-	if !slices.Equal(documented, reachable) || len(reachable) != len(routes()) {
-		t.Errorf("of %d routes, these are documented:\n%q\nand these are served:\n%q", len(routes()), documented, reachable)
+	if !slices.Equal(documented, reachable) || len(reachable) != len(f.Routes) {
+		t.Errorf("of %d routes, these are documented:\n%q\nand these are served:\n%q", len(f.Routes), documented, reachable)
 	}
 }
 
 func TestOpenAPIDescribesParametersAndTypes(t *testing.T) {
-	document, text := fetchOpenAPI(t, newFixture())
+	document, text := fetchOpenAPI(t, newFixture(t))
 	types := document.Components.Schemas
 	for _, reference := range regexp.MustCompile(`"#/components/schemas/([^"]*)"`).FindAllStringSubmatch(text, -1) {
 		if len(types[reference[1]].Properties) == 0 {

@@ -1,17 +1,13 @@
 package api
 
 import (
-	"errors"
 	"io"
 	"sync/atomic"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
-	"github.com/attacca-engine/attacca/model"
+	"github.com/attacca-engine/attacca/internal/route"
 )
-
-// errOverloaded is a request that was refused before it had any effect, and may be sent again.
-var errOverloaded = errors.New("overloaded")
 
 // load is what the requests under way hold. Replies are counted apart, so that slow readers cannot keep out results.
 type load struct {
@@ -24,12 +20,12 @@ type share struct{ requests, bodies, replies int64 }
 
 // enter counts a request. Health is always answered.
 func (c *call) enter() error {
-	if c.route.need.public {
+	if c.Route.Has(route.Public) {
 		return nil
 	}
 	most := int64(c.Limits.Requests)
-	if c.route.need == worker && !c.route.polls() {
-		most *= 2 // a result ends work that is already paid for, so it goes ahead of what would add more
+	if c.Route.Has(route.Priority) {
+		most *= 2
 	}
 	if c.load.requests.Add(1) > most {
 		c.load.requests.Add(-1)
@@ -73,10 +69,10 @@ func (m meteredBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// holdReply counts a large reply. Only a read's can be refused, since any other call has had its effect.
-func (c *call) holdReply(size int) error {
+// countReply counts a large reply. Only a read's can be refused, since any other call has had its effect.
+func (c *call) countReply(size int) error {
 	c.share.replies += int64(size)
-	if !c.fits(c.load.replies.Add(int64(size)), c.share.replies) && c.route != nil && c.route.need.role == model.RoleViewer {
+	if !c.fits(c.load.replies.Add(int64(size)), c.share.replies) && c.Route.Has(route.ReadOnly) {
 		return c.outOfMemory()
 	}
 	return nil

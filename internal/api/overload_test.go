@@ -8,17 +8,22 @@ import (
 	"testing/synctest"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
-// stall makes a request that stays in the engine until the bubble's test ends it.
+// stall makes a request that stays in its handler until the bubble's test ends it.
 func (f *fixture) stall(line string) (end func()) {
-	gate := make(chan struct{})
-	f.engine.outcome = func(string) error { <-gate; return nil }
+	proceed := make(chan struct{})
+	f.before = func(r *route.Request) error {
+		_, err := r.Body()
+		<-proceed
+		return err
+	}
 	go f.send(request(line))
 	synctest.Wait()
-	f.engine.outcome = nil
+	f.before = nil
 	return func() {
-		close(gate)
+		close(proceed)
 		synctest.Wait()
 	}
 }
@@ -34,31 +39,33 @@ func wantOverload(t *testing.T, f *fixture, line, setting string) {
 
 func TestTooManyRequestsGet429ButResultsAndHealthPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture()
+		f := newFixture(t)
+		runID, taskID := f.begin("a")
 		f.Limits.Requests = 1
-		end := f.stall("GET /api/tasks/poll/pack")
+		end := f.stall("GET /api/tasks/poll/batch/pack?timeout=0")
 		wantOverload(t, f, "GET /api/tasks/poll/pack", "--max-requests")
 		wantOverload(t, f, "POST /api/workflow/a | {}", "--max-requests")
-		if len(f.engine.calls) > 0 {
-			t.Errorf("the engine got %q", f.engine.calls)
+		if f.handled.Load() > 0 {
+			t.Error("a refused request was handled")
 		}
-		wantReply(t, f.send(request(`POST /api/tasks | {"workflowInstanceId":"w","taskId":"t","status":"FAILED"}`)), "200 text t")
+		wantReply(t, f.send(request("POST /api/tasks"+result(runID, taskID, "FAILED"))), "200 text "+taskID)
 		wantReply(t, f.send(request("GET /health")), "200 json …")
 		end()
-		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text id")
+		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text …")
 	})
 }
 
 func TestLargeBodiesShareOneBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture()
+		f := newFixture(t)
+		f.define("a")
 		f.Limits.RequestMemory = 100 << 10
 		large := `POST /api/workflow/a | {"a":"` + strings.Repeat("x", 200<<10) + `"}`
 		end := f.stall(large)
 		wantOverload(t, f, large, "--max-request-memory")
-		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text id")
+		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text …")
 		end()
-		wantReply(t, f.send(request(large)), "200 text id")
+		wantReply(t, f.send(request(large)), "200 text …")
 		if held := f.load.bodies.Load() + f.load.requests.Load(); held != 0 {
 			t.Errorf("%d is still counted", held)
 		}
@@ -68,31 +75,34 @@ func TestLargeBodiesShareOneBudget(t *testing.T) {
 // slowReader takes a reply only once it is closed.
 type slowReader struct {
 	http.ResponseWriter
-	gate chan struct{}
+	proceed chan struct{}
 }
 
 func (s slowReader) Write(p []byte) (int, error) {
-	<-s.gate
+	<-s.proceed
 	return len(p), nil
 }
 
 func TestLargeRepliesShareOneBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture()
+		f := newFixture(t)
 		f.Limits.RequestMemory = maxPooledBytes
 		f.send(request("PUT /api/environment/a | " + strings.Repeat("x", maxPooledBytes+1)))
 		slow := slowReader{httptest.NewRecorder(), make(chan struct{})}
 		go f.ServeHTTP(slow, request("GET /api/environment/a"))
 		synctest.Wait()
 		wantOverload(t, f, "GET /api/environment/a", "--max-request-memory")
-		close(slow.gate)
+		close(slow.proceed)
 		synctest.Wait()
 		wantReply(t, f.send(request("GET /api/environment/a")), "200 text xxx…")
 	})
 }
 
 func TestTheGoClientWaitsOutAnOverload(t *testing.T) {
-	f := newFixture()
+	f := newFixture(t)
+	runID, _ := f.begin("a")
+	f.must("DELETE /api/workflow/" + runID)
+	f.handled.Store(0)
 	f.load.requests.Store(int64(f.Limits.Requests))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.ServeHTTP(w, r)
@@ -102,9 +112,9 @@ func TestTheGoClientWaitsOutAnOverload(t *testing.T) {
 	c, err := client.New(server.URL)
 	if err == nil {
 		defer c.Close()
-		err = c.Retry(t.Context(), "w") // a call that is not repeated after any other failure
+		err = c.Retry(t.Context(), runID) // a call that is not repeated after any other failure
 	}
-	if err != nil || len(f.engine.calls) != 1 {
-		t.Errorf("got %v, and the engine got %q", err, f.engine.calls)
+	if err != nil || f.handled.Load() != 1 {
+		t.Errorf("got %v, and it was handled %d times", err, f.handled.Load())
 	}
 }

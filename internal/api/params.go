@@ -2,7 +2,7 @@ package api
 
 import (
 	"fmt"
-	"math"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,166 +10,145 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/validate"
-	"github.com/attacca-engine/attacca/model"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
-type paramKind int
-
-const (
-	textKind paramKind = iota
-	flagKind
-	numberKind
-	enumKind
-	listKind
-)
-
-// param declares a variable of the path or a parameter of the query.
-type param struct {
-	name      string
-	kind      paramKind
-	inPath    bool
-	required  bool
-	stored    bool     // the store keeps it as a name, so it must be fit for one
-	initial   value    // when absent or empty
-	low, high int64    // of a number
-	setting   string   // names the flag that sets high
-	choices   []string // of an enum or, in any case, of a list's entries
-}
-
-// value is a parsed parameter. A flag is the number 0 or 1.
-type value struct {
-	given  bool
-	text   string
-	number int64
-	list   []string
-}
-
-func text(name string) param { return param{name: name} }
-
-func stored(name string) param { return param{name: name, stored: true} }
-
-func list(name string, choices ...string) param {
-	return param{name: name, kind: listKind, choices: choices}
-}
-
-func flag(name string, initial bool) param {
-	p := param{name: name, kind: flagKind}
-	if initial {
-		p.initial.number = 1
+// parseParams reads every declared parameter, so that a bad one is refused before anything is done.
+func (c *call) parseParams() error {
+	params := c.Route.Params
+	c.Values = c.Values[:0]
+	for i := range params {
+		c.Values = append(c.Values, params[i].Default)
 	}
-	return p
-}
-
-func number(name string, initial, low, high int64) param {
-	return param{name: name, kind: numberKind, initial: value{number: initial}, low: low, high: high}
-}
-
-func count(name string, initial int64) param { return number(name, initial, 0, math.MaxInt32) }
-
-func integer(name string, initial int64) param {
-	return number(name, initial, math.MinInt32, math.MaxInt32)
-}
-
-func enum(name, initial string, choices []string) param {
-	return param{name: name, kind: enumKind, initial: value{text: initial}, choices: choices}
-}
-
-func required(p param) param {
-	p.required = true
-	return p
-}
-
-func names[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		list[i] = string(value)
+	if err := c.parsePath(); err != nil {
+		return err
 	}
-	return list
-}
-
-// pathParam gives a path's variable the type that its name has in every route.
-func pathParam(name string) param {
-	p := text(name)
-	switch name {
-	case "version":
-		p = integer(name, 0)
-	case "taskType":
-		p = stored(name)
-	case "status":
-		p = enum(name, "", reportableStatuses())
+	for pair := range strings.SplitSeq(c.request.URL.RawQuery, "&") {
+		name, escaped, _ := strings.Cut(pair, "=")
+		i := c.Route.Index(name)
+		if i < 0 || params[i].InPath {
+			continue
+		}
+		raw, err := url.QueryUnescape(escaped)
+		if err != nil {
+			return badValue(&params[i], escaped, "percent-encoded")
+		}
+		if err := parseValue(&params[i], raw, &c.Values[i]); err != nil {
+			return err
+		}
 	}
-	p.inPath = true
-	return required(p)
+	for i := range params {
+		if params[i].Required && !c.Values[i].Given {
+			return fault.Invalid("the parameter %s is required", params[i].Name)
+		}
+	}
+	return nil
 }
 
-func reportableStatuses() []string {
-	return names(slices.DeleteFunc(model.TaskCompleted.Values(), func(s model.TaskStatus) bool { return !s.Reportable() }))
+func (c *call) parsePath() error {
+	params := c.Route.Params
+	for i := 0; i < len(params) && params[i].InPath; i++ {
+		raw := c.segments.values[i]
+		if c.segments.escaped {
+			var err error
+			if raw, err = url.PathUnescape(raw); err != nil {
+				return badValue(&params[i], c.segments.values[i], "percent-encoded")
+			}
+		}
+		c.Values[i] = route.Value{}
+		if err := parseValue(&params[i], raw, &c.Values[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// parse adds one occurrence to v. Lists gather them all; for the rest, the first that is not empty counts.
-func (p *param) parse(raw string, v *value) error {
-	// Python's SDK writes an absent value as None.
-	if raw == "" || v.given && p.kind != listKind || raw == "None" && p.kind != textKind {
+func (c *call) RereadPlusAsSpace() bool {
+	if c.reply.begun() {
+		return false
+	}
+	params, changed := c.Route.Params, false
+	for i := 0; i < len(params) && params[i].InPath; i++ {
+		if sent := &c.segments.values[i]; params[i].Kind == route.TextParam && strings.Contains(*sent, "+") {
+			*sent, changed = strings.ReplaceAll(*sent, "+", " "), true
+		}
+	}
+	if !changed || c.parsePath() != nil {
+		return false
+	}
+	c.reply.buffer, c.reply.raw = c.reply.buffer[:0], nil
+	return true
+}
+
+// parseValue adds one occurrence to v. Lists gather them all; for the rest, the first that is not empty counts.
+func parseValue(p *route.Param, raw string, v *route.Value) error {
+	switch {
+	case raw == "", v.Given && p.Kind != route.ListParam:
 		return nil
+	case raw == "None" && p.Kind != route.TextParam: // as Python's SDK writes an absent value
+		return nil
+	case !utf8.ValidString(raw):
+		return badValue(p, raw, "UTF-8 text")
 	}
-	if !utf8.ValidString(raw) {
-		return p.refuse(raw, "UTF-8 text")
-	}
-	switch p.kind {
-	case textKind:
-		if p.stored {
-			if err := validate.Name(p.name, raw).Err(); err != nil {
+	switch p.Kind {
+	case route.TextParam:
+		if p.Stored {
+			if err := validate.Name(p.Name, raw).Err(); err != nil {
 				return err
 			}
 		}
-	case flagKind:
+	case route.FlagParam:
 		switch strings.ToLower(strings.TrimSpace(raw)) {
 		case "true", "on", "yes", "1":
-			v.number = 1
+			v.Number = 1
 		case "false", "off", "no", "0":
-			v.number = 0
+			v.Number = 0
 		default:
-			return p.refuse(raw, "true or false")
+			return badValue(p, raw, "true or false")
 		}
-	case numberKind:
+	case route.NumberParam:
 		n, err := strconv.ParseInt(strings.TrimSpace(raw), 10, 64)
-		if err != nil || n < p.low || n > p.high {
-			return p.refuse(raw, fmt.Sprintf("a whole number from %d to %d%s", p.low, p.high, p.setting))
+		if err != nil || n < p.Low || n > p.High {
+			want := fmt.Sprintf("a whole number from %d to %d", p.Low, p.High)
+			if p.PageSize {
+				want += " (--max-page)"
+			}
+			return badValue(p, raw, want)
 		}
-		v.number = n
-	case enumKind:
-		if !slices.Contains(p.choices, raw) {
-			return p.refuseChoice(raw)
+		v.Number = n
+	case route.EnumParam:
+		if !slices.Contains(p.Choices, raw) {
+			return badChoice(p, raw)
 		}
-	case listKind:
-		return p.parseEntries(raw, v)
+	case route.ListParam:
+		return parseList(p, raw, v)
 	}
-	v.given, v.text = true, raw
+	v.Given, v.Text = true, raw
 	return nil
 }
 
-func (p *param) parseEntries(raw string, v *value) error {
-	for entry := range strings.SplitSeq(raw, ",") {
-		if entry = strings.TrimSpace(entry); entry == "" {
+func parseList(p *route.Param, raw string, v *route.Value) error {
+	for one := range strings.SplitSeq(raw, ",") {
+		if one = strings.TrimSpace(one); one == "" {
 			continue
 		}
-		if p.choices != nil {
-			if entry = strings.ToUpper(entry); !slices.Contains(p.choices, entry) {
-				return p.refuseChoice(entry)
+		if p.Choices != nil {
+			if one = strings.ToUpper(one); !slices.Contains(p.Choices, one) {
+				return badChoice(p, one)
 			}
 		}
-		if len(v.list) == maxPage {
-			return fault.Invalid("%s lists more than %d values", p.name, maxPage)
+		if len(v.List) == route.MaxList {
+			return fault.Invalid("%s lists more than %d values", p.Name, route.MaxList)
 		}
-		v.given, v.list = true, append(v.list, entry)
+		v.Given, v.List = true, append(v.List, one)
 	}
 	return nil
 }
 
-func (p *param) refuseChoice(raw string) error {
-	return p.refuse(raw, "one of "+strings.Join(p.choices, ", "))
+func badChoice(p *route.Param, raw string) error {
+	return badValue(p, raw, "one of "+strings.Join(p.Choices, ", "))
 }
 
-func (p *param) refuse(raw, want string) error {
-	return fault.Invalid("%s must be %s, but is %.100q", p.name, want, raw)
+func badValue(p *route.Param, raw, want string) error {
+	return fault.Invalid("%s must be %s, but is %.100q", p.Name, want, raw)
 }

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
@@ -8,10 +10,9 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// The send methods take a call's results as they come: given an error, they send nothing and return it.
 
 // Header values are shared between replies, to spare an allocation each.
 var (
@@ -19,110 +20,152 @@ var (
 	textType = []string{"text/plain;charset=UTF-8"}
 )
 
-// write sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
-func (c *call) write(status int, contentType []string, body []byte) {
-	if c.hidesCredentials() && slices.Equal(contentType, jsonType) {
-		body = conceal.JSON(body)
-	}
-	if len(body) > maxPooledBytes && status == http.StatusOK {
-		if err := c.holdReply(len(body)); err != nil {
-			c.fail(err)
-			return
-		}
-	}
-	if status != http.StatusNoContent {
-		c.writer.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
-	}
-	c.begin(status, contentType)
-	if len(body) > 0 {
-		_, _ = c.writer.Write(body)
-	}
+// reply is a call's route.Output. What is set, or small, is sent whole with its length. A large write is sent in chunks.
+type reply struct {
+	call   *call
+	writer http.ResponseWriter
+	buffer []byte
+	// raw, unless nil, is sent in place of the buffer.
+	raw []byte
+	// status is 0 until the headers have been sent.
+	status int
+	// brokenOff is true if the reply could not be finished.
+	brokenOff bool
 }
 
-// begin sends a reply's headers.
-func (c *call) begin(status int, contentType []string) {
-	c.replied = status
-	if contentType != nil {
-		c.writer.Header()["Content-Type"] = contentType
-	}
-	c.writer.WriteHeader(status)
-	// The client's time begins now, however long the call has waited. Only a test's recorder has no deadline to set.
-	_ = http.NewResponseController(c.writer).SetWriteDeadline(time.Now().Add(c.Limits.ClientTimeout))
-}
+func (r *reply) begun() bool { return r.status != 0 }
 
-func (c *call) sendVoid(err error) error {
-	if err == nil {
-		c.write(http.StatusOK, nil, nil)
-	}
+func (r *reply) Header() http.Header { return r.writer.Header() }
+
+func (r *reply) HidesCredentials() bool { return !r.call.guard.hasRole(model.RoleAdmin) }
+
+func (r *reply) SetText(text string, err error) error {
+	r.buffer = append(r.buffer[:0], text...)
 	return err
 }
 
-func (c *call) sendNoContent(err error) error {
-	if err == nil {
-		c.write(http.StatusNoContent, nil, nil)
-	}
+func (r *reply) SetRaw(json model.Raw, err error) error {
+	r.raw = json
 	return err
 }
 
-func (c *call) sendText(text string, err error) error {
-	if err == nil {
-		c.out = append(c.out[:0], text...)
-		c.write(http.StatusOK, textType, c.out)
-	}
-	return err
-}
-
-// sendRaw trusts that raw is JSON.
-func (c *call) sendRaw(raw model.Raw, err error) error {
-	if err == nil {
-		c.write(http.StatusOK, jsonType, raw)
-	}
-	return err
-}
-
-func (c *call) sendJSON(value any, err error) error {
+func (r *reply) SetJSON(value any, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.sendStatus(http.StatusOK, value)
+	return r.SetRaw(wire.Encode(value))
 }
 
-func (c *call) sendStatus(status int, value any) error {
-	body, err := wire.Encode(value)
-	if err == nil {
-		c.write(status, jsonType, body)
-	}
-	return err
-}
-
-func (c *call) sendList(items []model.Raw, err error) error {
-	if err != nil {
-		return err
-	}
-	c.out = appendList(c.out[:0], items)
-	return c.sendRaw(c.out, nil)
-}
-
-func (c *call) sendPage(page *model.SearchResult[model.Raw], err error) error {
-	if err != nil {
-		return err
-	}
-	out := strconv.AppendInt(append(c.out[:0], `{"totalHits":`...), page.TotalHits, 10)
-	c.out = append(appendList(append(out, `,"results":`...), page.Results), '}')
-	return c.sendRaw(c.out, nil)
-}
-
-func appendList(out []byte, items []model.Raw) []byte {
-	size := len("[]}")
+func (r *reply) SetList(items []model.Raw, err error) error {
+	size := len("[]")
 	for _, item := range items {
 		size += len(item) + len(",")
 	}
-	out = append(slices.Grow(out, size), '[')
+	out := append(slices.Grow(r.buffer[:0], size), '[')
 	for i, item := range items {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		out = append(out, item...)
 	}
-	return append(out, ']')
+	r.buffer = append(out, ']')
+	return err
+}
+
+func (r *reply) Write(data []byte) (int, error) {
+	const chunkBytes = 64 << 10
+	room := chunkBytes
+	if !r.begun() {
+		room = maxPooledBytes
+	}
+	if len(r.buffer)+len(data) > room {
+		if err := r.flush(); err != nil {
+			return 0, err
+		}
+		if len(data) > chunkBytes {
+			return r.writer.Write(data)
+		}
+	}
+	r.buffer = append(r.buffer, data...)
+	return len(data), nil
+}
+
+func (r *reply) flush() error {
+	if !r.begun() {
+		r.begin(http.StatusOK, jsonType)
+	}
+	_, err := r.writer.Write(r.buffer)
+	r.buffer = r.buffer[:0]
+	return err
+}
+
+// end sends what the handler has left, unless it has failed.
+func (r *reply) end(err error) error {
+	if r.begun() {
+		return r.endChunks(err)
+	}
+	if err != nil {
+		return err
+	}
+	body := r.buffer
+	if r.raw != nil {
+		body = r.raw
+	}
+	switch declared := r.call.Route; {
+	case declared.Has(route.NoContent|route.OptionalReply) && len(body) == 0:
+		r.send(http.StatusNoContent, nil, nil)
+	case declared.Reply.Empty():
+		r.send(http.StatusOK, nil, nil)
+	case declared.Reply.Text:
+		r.send(http.StatusOK, textType, body)
+	default:
+		r.send(cmp.Or(r.call.Status, http.StatusOK), jsonType, body)
+	}
+	return nil
+}
+
+// endChunks breaks the reply off after an error, so that the client cannot take it for whole.
+func (r *reply) endChunks(err error) error {
+	if err == nil {
+		err = r.flush()
+	}
+	if err == nil {
+		return nil
+	}
+	r.brokenOff = true
+	if r.call.Ctx.Err() != nil {
+		return context.Canceled
+	}
+	return route.LateError{Err: err}
+}
+
+// send sends a whole reply. A failure means that the client has gone, and there is nobody to tell.
+func (r *reply) send(status int, contentType []string, body []byte) {
+	if r.HidesCredentials() && !r.call.Route.Has(route.ShowsCredentials) && slices.Equal(contentType, jsonType) {
+		body = conceal.JSON(body)
+	}
+	if len(body) > maxPooledBytes && status == http.StatusOK {
+		if err := r.call.countReply(len(body)); err != nil {
+			r.call.fail(err)
+			return
+		}
+	}
+	if status != http.StatusNoContent {
+		r.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
+	r.begin(status, contentType)
+	if len(body) > 0 {
+		_, _ = r.writer.Write(body)
+	}
+}
+
+// begin sends the headers.
+func (r *reply) begin(status int, contentType []string) {
+	r.status = status
+	if contentType != nil {
+		r.Header()["Content-Type"] = contentType
+	}
+	r.writer.WriteHeader(status)
+	// The client's time begins now, however long the call has waited. Only a test's recorder has no deadline to set.
+	_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.call.Limits.ClientTimeout))
 }

@@ -4,22 +4,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/attacca-engine/attacca/internal/route"
 )
-
-// route is one row of the table.
-type route struct {
-	// pattern is a method and a path, in which a {variable} stands for one segment that is not empty.
-	pattern string
-	need    need
-	summary string
-	handle  func(*call) error
-	// params lists the query's parameters. The router puts the path's in front of them.
-	params []param
-	// body and reply are values of the types sent, or the markers of openapi.go.
-	body, reply any
-}
-
-func (r *route) polls() bool { return strings.Contains(r.pattern, "/poll/") }
 
 const maxPathVariables = 3
 
@@ -34,24 +21,23 @@ type segments struct {
 type node struct {
 	literals map[string]*node
 	variable *node
-	routes   map[string]*route // by method
+	routes   map[string]*route.Route // by method
 }
 
-func newNode() *node { return &node{literals: map[string]*node{}, routes: map[string]*route{}} }
+func newNode() *node { return &node{literals: map[string]*node{}, routes: map[string]*route.Route{}} }
 
-func newRouter(table []*route) *node {
+func newRouter(routes []route.Route) *node {
 	root := newNode()
-	for _, route := range table {
-		method, path, _ := strings.Cut(route.pattern, " ")
-		at, variables := root, []param(nil)
+	for i := range routes {
+		method, path, _ := strings.Cut(routes[i].Pattern, " ")
+		at := root
 		for segment := range strings.SplitSeq(path[1:], "/") {
-			if strings.HasPrefix(segment, "{") {
-				variables = append(variables, pathParam(strings.Trim(segment, "{}")))
-			}
 			at = at.child(segment)
 		}
-		route.params = append(variables, route.params...)
-		at.routes[method] = route
+		if at.routes[method] != nil {
+			panic(routes[i].Pattern + " is declared twice")
+		}
+		at.routes[method] = &routes[i]
 	}
 	return root
 }
@@ -70,10 +56,11 @@ func (n *node) child(segment string) *node {
 }
 
 // find returns the route for a request, or nil.
-func (n *node) find(method string, target *url.URL, found *segments) *route {
+func (n *node) find(method string, target *url.URL, found *segments) *route.Route {
 	// RawPath is set only where Path has lost something, such as the difference between / and %2F.
 	path := target.Path
-	if found.escaped = target.RawPath != ""; found.escaped {
+	found.escaped = target.RawPath != ""
+	if found.escaped {
 		path = target.RawPath
 	}
 	path, rooted := strings.CutPrefix(path, "/")
@@ -84,18 +71,18 @@ func (n *node) find(method string, target *url.URL, found *segments) *route {
 		return n.match(method, path, found.values[:])
 	}
 	// A HEAD that polled would claim tasks and drop them.
-	if route := n.match(http.MethodGet, path, found.values[:]); route != nil && !route.polls() {
-		return route
+	if get := n.match(http.MethodGet, path, found.values[:]); get != nil && !get.Has(route.LongPoll) {
+		return get
 	}
 	return nil
 }
 
 // match prefers a literal to a variable at each segment, among the routes that take the method.
-func (n *node) match(method, path string, values []string) *route {
+func (n *node) match(method, path string, values []string) *route.Route {
 	segment, rest, more := strings.Cut(path, "/")
 	if next := n.literals[segment]; next != nil {
-		if route := next.matchRest(method, rest, more, values); route != nil {
-			return route
+		if found := next.matchRest(method, rest, more, values); found != nil {
+			return found
 		}
 	}
 	if n.variable == nil || segment == "" {
@@ -105,7 +92,7 @@ func (n *node) match(method, path string, values []string) *route {
 	return n.variable.matchRest(method, rest, more, values[1:])
 }
 
-func (n *node) matchRest(method, rest string, more bool, values []string) *route {
+func (n *node) matchRest(method, rest string, more bool, values []string) *route.Route {
 	if more {
 		return n.match(method, rest, values)
 	}

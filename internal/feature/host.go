@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
@@ -22,6 +23,8 @@ import (
 type Feature interface {
 	// Run does the work that no request or hook sets off. It returns when ctx ends, or sooner if it has none.
 	Run(ctx context.Context) error
+	// Routes declares its part of the API. It is called once, before Run.
+	Routes() []route.Route
 }
 
 // Engine is what a feature may ask of the engine, whose methods say more.
@@ -86,6 +89,8 @@ type Host struct {
 	Hooks *engine.Hooks
 	// Concerns are asked for what someone should look at.
 	Concerns engine.Hook[ConcernSource]
+	// Sinks are asked which events they publish to, when an event handler is reviewed.
+	Sinks engine.Hook[func(ctx context.Context) ([]string, error)]
 }
 
 // NewHost returns the host of an engine that has not been launched.

@@ -67,6 +67,7 @@ func New(host *feature.Host, options Options) *Service {
 	drain := host.InBackground("alerting", s.drainFailures)
 	host.OnDue(failures, func(state.EntryRef) { drain(state.EntryRef{Kind: failures}) })
 	host.Hooks.Observers.Add(s.queueFailure)
+	host.Sinks.Add(s.sinks)
 	return s
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -53,6 +54,9 @@ func New(policy Policy, store Store, engine Engine, logger *slog.Logger) *Sweepe
 	}
 	return s
 }
+
+// Routes implements feature.Feature. It has none.
+func (*Sweeper) Routes() []route.Route { return nil }
 
 // Run sweeps now and then. It finishes the chunk under way before it returns.
 func (s *Sweeper) Run(ctx context.Context) error {

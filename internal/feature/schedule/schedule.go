@@ -54,6 +54,7 @@ func New(host *feature.Host) *Scheduler {
 	feature.OnDueRow(host, feature.NewTable[runRow](host, endings), what, feature.DeleteDamaged, s.runEnded)
 	host.Hooks.Observers.Add(s.open.observe)
 	host.Concerns.Add(s.concerns)
+	host.Sinks.Add(s.sinks)
 	return s
 }
 

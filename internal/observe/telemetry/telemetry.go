@@ -9,11 +9,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
@@ -74,13 +72,6 @@ func (t *Telemetry) Attach(e *engine.Engine) {
 	if t.spans != nil {
 		e.Hooks.Trace.Add(t.spans.place)
 	}
-}
-
-// Handler serves the metrics.
-func (t *Telemetry) Handler() http.Handler {
-	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{
-		MaxRequestsInFlight: maxScrapes, ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(t.logger.Handler(), slog.LevelWarn),
-	})
 }
 
 // Close sends the spans that are waiting, for a few seconds at most.

@@ -1,0 +1,106 @@
+package route
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/attacca-engine/attacca/internal/view"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Request is what a handler gets. It is reused afterwards, so nothing may keep it or its buffers.
+type Request struct {
+	Ctx   context.Context
+	Route *Route
+	// Values holds one for each of the route's Params.
+	Values []Value
+	// Key is the caller's, and nil while keys are off.
+	Key *model.Key
+	// Status, if the handler sets it, replaces 200.
+	Status int
+
+	Input
+	Out   Output
+	Guard Guard
+}
+
+// Input is the server's side of a request.
+type Input interface {
+	// Body returns the request's bytes, whatever their content type.
+	Body() ([]byte, error)
+	// Decode reads the body as JSON, and refuses what the caller's key may not send.
+	Decode(into any) error
+	// RereadPlusAsSpace reads each bare + in the path's variables as a space, which is what Java's SDK means by it.
+	// Call it when the literal names found nothing. It reports true at most once, and then empties the reply.
+	RereadPlusAsSpace() bool
+	// LogUnexpected logs an error that the handler does not return, unless it is the caller's fault.
+	LogUnexpected(err error)
+}
+
+// Output takes a reply: whole from one Set method, or else written bit by bit.
+// A Set method takes a call's results as they come. Given an error, it only returns it.
+type Output interface {
+	view.Reply
+	Header() http.Header
+	SetText(text string, err error) error
+	SetJSON(value any, err error) error
+	// SetRaw and SetList trust that they are given JSON.
+	SetRaw(json model.Raw, err error) error
+	SetList(items []model.Raw, err error) error
+}
+
+// Writer is the Output of a reply that is the JSON of a T.
+type Writer[T any] interface{ Output }
+
+// Guard refuses what the caller's key may not do. Use it for what Decode cannot see. While keys are off it passes everything.
+type Guard interface {
+	CheckTask(taskID string) error
+	CheckTaskType(taskType string) error
+	// CheckStart also puts the key's name in the request, which may be nil.
+	CheckStart(request *model.StartWorkflowRequest) error
+	CheckSkills(skills ...model.Raw) error
+	// AdminOnlyIn names what only an admin may send in an event handler's action, or returns "".
+	AdminOnlyIn(action model.EventAction) string
+	// RequireAdmin refuses any other role, saying that what needs one. It puts an admin's call in the audit log.
+	RequireAdmin(what string) error
+}
+
+// Value panics unless the route declares the name, so no handler can read an undocumented parameter.
+func (r *Request) Value(name string) *Value { return &r.Values[r.Route.Index(name)] }
+
+// Text returns a text or an enum.
+func (r *Request) Text(name string) string { return r.Value(name).Text }
+
+// Flag returns a flag.
+func (r *Request) Flag(name string) bool { return r.Value(name).Number != 0 }
+
+// Int returns a number.
+func (r *Request) Int(name string) int { return int(r.Value(name).Number) }
+
+// Time returns a time.
+func (r *Request) Time(name string) int64 { return r.Value(name).Number }
+
+// List returns a list.
+func (r *Request) List(name string) []string { return r.Value(name).List }
+
+// IfGiven reads a parameter with a method such as r.Int, or returns nil if it is absent.
+func IfGiven[T any](r *Request, name string, read func(name string) T) *T {
+	if !r.Value(name).Given {
+		return nil
+	}
+	return new(read(name))
+}
+
+// RunID returns the path's {workflowId}.
+func (r *Request) RunID() string { return r.Text("workflowId") }
+
+// KeyName is empty while keys are off.
+func (r *Request) KeyName() string {
+	if r.Key == nil {
+		return ""
+	}
+	return r.Key.Name
+}
+
+// NoStore keeps the reply out of every cache.
+func (r *Request) NoStore() { r.Out.Header().Set("Cache-Control", "no-store") }

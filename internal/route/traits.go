@@ -1,0 +1,65 @@
+package route
+
+import "github.com/attacca-engine/attacca/model"
+
+// Access says who may call a route, and how the server treats the call. Every route starts from one of those below.
+type Access struct {
+	Role   model.Role
+	Traits Trait
+}
+
+var (
+	// Anyone needs no key: health and signing in.
+	Anyone = Access{Traits: Public}
+	// Viewer reads, whatever the method.
+	Viewer = Access{model.RoleViewer, ReadOnly}
+	// Poller is a worker that asks for tasks.
+	Poller = Access{model.RoleWorker, ShowsCredentials | LongPoll}
+	// Reporter is a worker that reports on a task.
+	Reporter = Access{model.RoleWorker, ShowsCredentials | Priority}
+	// Application sends an operator's everyday traffic, too frequent to audit: starts, signals and messages.
+	Application = Access{Role: model.RoleOperator}
+	// Operator controls runs, queues and schedules.
+	Operator = Access{model.RoleOperator, Audited}
+	// Admin brings code and destinations, and reads secrets.
+	Admin = Access{model.RoleAdmin, Audited}
+	// Auditor is an admin who only looks at the keys and the audit log.
+	Auditor = Access{Role: model.RoleAdmin}
+)
+
+// Has reports whether a route has any of the traits.
+func (a Access) Has(traits Trait) bool { return a.Traits&traits != 0 }
+
+// Trait is a set of the ways in which the server treats a route apart.
+type Trait uint16
+
+const (
+	// Public needs no key, takes only a small body, and is answered under any load.
+	Public Trait = 1 << iota
+	// Audited is written to the audit log before it acts.
+	Audited
+	// ReadOnly changes nothing. So its body is not inspected, and a large reply may be refused for want of memory.
+	ReadOnly
+	// ShowsCredentials sends tasks unmasked to a key below admin, since a worker needs them whole. A run is masked all the same.
+	ShowsCredentials
+	// Priority is let in up to twice --max-requests: a result ends work that is already paid for.
+	Priority
+	// LongPoll claims tasks, so it does not answer HEAD. Its handler calls Guard.CheckTaskType.
+	LongPoll
+	// TaskInBody is about the task of its model.TaskResult, and TaskInPath about its {taskId}. A worker's route
+	// that has neither and is no LongPoll is closed to a key that is limited to task types.
+	TaskInBody
+	TaskInPath
+	// EditsCatalog waits its turn among the catalog's writers.
+	EditsCatalog
+	// Conditional takes If-Match and If-None-Match, which reach the handler as package etag describes.
+	Conditional
+	// OptionalBody may be sent without one.
+	OptionalBody
+	// OptionalReply answers 204 if its handler writes nothing.
+	OptionalReply
+	// NoContent answers 204 rather than an empty 200.
+	NoContent
+)
+
+func (t Trait) apply(r *Route) { r.Traits |= t }

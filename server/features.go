@@ -1,0 +1,44 @@
+package server
+
+import (
+	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/feature/alert"
+	"github.com/attacca-engine/attacca/internal/feature/attention"
+	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/retention"
+	"github.com/attacca-engine/attacca/internal/feature/rollout"
+	"github.com/attacca-engine/attacca/internal/feature/schedule"
+	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/observe/explain"
+	"github.com/attacca-engine/attacca/internal/observe/stats"
+	"github.com/attacca-engine/attacca/internal/view"
+)
+
+// newFeatures has a line for each feature. The server runs it and serves its routes.
+func (s *Server) newFeatures(hostname string) {
+	c := s.config
+	s.host = feature.NewHost(s.engine)
+	notices := c.notices()
+	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
+	events := event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
+	s.notifier = notify.New(s.host, notices)
+	scheduler := schedule.New(s.host)
+	s.features = []feature.Feature{
+		events,
+		s.notifier,
+		scheduler,
+		rollout.New(s.host),
+		signal.New(s.host),
+		attention.New(s.host, stats.Reader{Engine: s.engine}),
+		alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine}, ConsoleURL: s.publicURL(hostname)}),
+		retention.New(c.retention(), s.store, expirer{s.engine, s.view}, c.Logger),
+	}
+}
+
+// expirer renders runs for the archive, and deletes them.
+type expirer struct {
+	*engine.Engine
+	*view.Reader
+}
