@@ -25,6 +25,65 @@ test("every concern stays, whatever the span, until it is dismissed for everyone
   assert.equal(concerns.map(({ name }: { name: string }) => name).join(), "f,e,d,b,a,empty");
 });
 
+test("a queue in a domain leads only to the runs that wait there", async (page, server) => {
+  await define(server, "mailing", [task("mail")]);
+  const inDomain = await server.api("POST", "/workflow", { name: "mailing", taskToDomain: { mail: "eu" } });
+  const plain = await start(server, "mailing");
+  for (const [id, filter] of [
+    [inDomain, { hasText: "eu" }],
+    [plain, { hasNotText: "eu" }],
+  ]) {
+    await page.goto("/queues");
+    await page.getByRole("row", { name: "mail" }).filter(filter).getByRole("link").click();
+    await page.getByLabel(`Select run ${id}`).waitFor();
+    await page.getByRole("status").getByText("1 run", { exact: true }).waitFor();
+  }
+});
+
+test("parked work, a halted rollout and a queue that is behind each lead to their place", async (page) => {
+  const concerns = [
+    { kind: "PARKED", name: "run-12345678", workflowId: "run-12345678", count: 8 },
+    { kind: "ROLLOUT_HALTED", name: "risk", count: 2, time: 1 },
+    { kind: "QUEUE_BEHIND", name: "ship", domain: "eu", count: 3, time: 1 },
+  ];
+  await page.route("**/api/attention", (route) => route.fulfill({ json: { time: 2, concerns } }));
+  await page.goto("/");
+  for (const [name, href] of [
+    ["Work on the run 12345678 keeps failing", "/runs/run-12345678"],
+    ["The rollout risk has halted", "/rollouts"],
+    ["The queue ship in eu is falling behind", "/queues?text=ship"],
+  ]) {
+    assert((await page.getByRole("link", { name }).getAttribute("href"))?.endsWith(href as string));
+  }
+});
+
+test("a read that never answers fails, and can be tried again", async (page) => {
+  await page.clock.install();
+  const asked = new Promise((resolve) => page.route("**/api/metadata/taskdefs", resolve));
+  await page.goto("/definitions/tasks");
+  await asked;
+  await page.clock.fastForward(46_000);
+  await page.getByText("The server did not answer in time.").waitFor();
+  await button(page, "Try again").waitFor();
+});
+
+test(
+  "a delete stops at a colleague's change",
+  async (page, server) => {
+    await schedule(server, "doomed", { name: "none" });
+    await page.goto("/schedules/doomed");
+    await button(page, "Delete").click();
+    await page.getByRole("dialog").waitFor();
+    await schedule(server, "doomed", { name: "none" }, { description: "needed" });
+    await press(page, "Delete");
+    await refusal(page, "Nothing was deleted.");
+    await server.api("GET", "/scheduler/schedules/doomed");
+    await confirm(page, "Delete anyway");
+    assert(!JSON.stringify(await server.api("GET", "/scheduler/schedules")).includes("doomed"));
+  },
+  refused,
+);
+
 test("a queue leads to the runs that wait in it, and a double click pauses it", async (page, server) => {
   await define(server, "packing", [task("pack")]);
   const id = await start(server, "packing");

@@ -33,6 +33,9 @@ export function queryString(query: Query = {}): string {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
+/** Longer than the server makes a read wait for memory. */
+const READ_TIMEOUT = 45_000;
+
 /** Sends JSON text to a route under /api and returns the reply unparsed. A refusal is thrown. */
 export async function exchange(
   method: string,
@@ -45,15 +48,21 @@ export async function exchange(
   // not translated: a header
   if (key) headers.set("Authorization", `Bearer ${key}`);
   if (body !== undefined) headers.set("Content-Type", "application/json");
+  const late = new AbortController();
+  const timer = method === "GET" ? setTimeout(() => late.abort(), READ_TIMEOUT) : undefined;
   const lost = (error: unknown): never => {
+    clearTimeout(timer);
     if (signal?.aborted) throw error;
+    if (late.signal.aborted) throw new ApiError(0, t("The server did not answer in time."));
     throw new ApiError(
       0,
       method === "GET" ? t("The server cannot be reached.") : t("No reply came, so this may or may not have been done."),
     );
   };
-  const response = await fetch(`/api${route}`, { method, headers, body, signal, cache: "no-store" }).catch(lost);
+  const either = signal ? AbortSignal.any([signal, late.signal]) : late.signal;
+  const response = await fetch(`/api${route}`, { method, headers, body, signal: either, cache: "no-store" }).catch(lost);
   const text = await response.text().catch(lost);
+  clearTimeout(timer);
   const isJson = text !== "" && Boolean(response.headers.get("Content-Type")?.includes("json"));
   if (response.ok) return { text, isJson, etag: response.headers.get("ETag") ?? "" };
   const fault: Partial<Schema["Error"]> = isJson ? JSON.parse(text) : {};

@@ -61,6 +61,7 @@ function Workflow({ name, version, versions }: { name: string; version: number; 
       <DeleteDialog
         what={t("version {{version}} of {{name}}", { version, name })}
         route={path`/metadata/workflow/${name}/${version}`}
+        at={workflowRoute(name, version)}
         onSuccess={() => navigate(versions.length > 1 ? workflowLink(name) : home.to, { replace: true })}
       >
         {t("Runs that have started keep their own copy. This cannot be undone.")}

@@ -32,7 +32,7 @@ export function Handlers() {
     open(<Editing<Handler> route={handlerRoute(name)}>{(stored) => <HandlerDialog stored={stored} />}</Editing>);
   const remove = ({ name }: Handler) =>
     open(
-      <DeleteDialog what={name} route={path`/event/${name}`}>
+      <DeleteDialog what={name} route={path`/event/${name}`} at={path`/event/handler/${name}`}>
         {t("Its entries stay in the log. To stop it for a while, switch it off instead.")}
       </DeleteDialog>,
     );

@@ -26,10 +26,10 @@ function pauseButton({ taskType, paused }: Queue) {
   return <PauseButton size="xs" route={path`/tasks/queue/${taskType}`} name={taskType} paused={paused} done={done} />;
 }
 
-function waitingRuns({ taskType, waiting }: Queue) {
+function waitingRuns({ taskType, domain, waiting }: Queue) {
   if (waiting === 0) return <Count value={0} />;
   return (
-    <To to={runsPath({ queue: taskType })} title={t("Show the runs that wait")}>
+    <To to={runsPath({ queue: taskType, domain })} title={t("Show the runs that wait")}>
       <Count value={waiting} />
     </To>
   );

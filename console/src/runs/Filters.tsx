@@ -41,7 +41,12 @@ export function Filters() {
     return (
       <Group gap="xs" role="search" fz="sm">
         <span className="wrap">
-          {t("Runs with a task that waits in the queue {{queue}}, in any domain", { queue: url.get("queue") })}
+          {url.get("domain")
+            ? t("Runs with a task that waits in the queue {{queue}}, in the domain {{domain}}", {
+                queue: url.get("queue"),
+                domain: url.get("domain"),
+              })
+            : t("Runs with a task that waits in the queue {{queue}}", { queue: url.get("queue") })}
         </span>
         {clear}
       </Group>

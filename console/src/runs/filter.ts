@@ -39,6 +39,10 @@ function searchQuery(params: URLSearchParams, now: number): string {
 /** The search for the URL's filter. A queue is matched by tasks, which no other filter can be combined with. */
 export function searchOf(params: URLSearchParams, now: number) {
   const queue = params.get("queue");
-  if (queue) return { route: "/workflow/search-by-tasks", query: `taskType = ${quote(queue)} AND status = SCHEDULED` };
+  if (queue) {
+    const domain = params.get("domain");
+    const where = domain ? `queueDomain = ${quote(domain)}` : "queueDomain IS NULL";
+    return { route: "/workflow/search-by-tasks", query: `taskType = ${quote(queue)} AND status = SCHEDULED AND ${where}` };
+  }
   return { route: "/workflow/search", query: searchQuery(params, now), freeText: params.get("text")?.trim() };
 }

@@ -71,9 +71,9 @@ export function SettingDialog({ family, name: given = "", stored }: { family: Fa
   );
 }
 
-export function RemoveDialog({ family, name }: { family: Family; name: string }) {
-  async function submit() {
-    await api.delete(family.route(name));
+export function RemoveDialog({ family, name, stored }: { family: Family; name: string; stored: Stored }) {
+  async function submit({ remove }: Submission) {
+    await remove(family.route(name));
     return isListed(family, name);
   }
   const done = (remains: boolean) =>
@@ -81,7 +81,7 @@ export function RemoveDialog({ family, name }: { family: Family; name: string })
       ? partly(t("{{name}} is still set, by the server's own variable {{variable}}.", { name, variable: family.variable(name) }))
       : t("Deleted {{name}}.", { name });
   return (
-    <FormDialog danger title={t("Delete {{name}}?", { name })} verb={t("Delete")} submit={submit} done={done}>
+    <FormDialog danger title={t("Delete {{name}}?", { name })} verb={t("Delete")} stored={stored} submit={submit} done={done}>
       <Text size="sm">
         {t("From then on {{expression}} has no value, also in runs that are open.", { expression: family.expression(name) })}
       </Text>

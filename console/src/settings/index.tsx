@@ -40,7 +40,13 @@ function Row({ family, name, value }: { family: Family; name: string; value?: st
           needs="admin"
           size="xs"
           aria-label={`${t("Delete")} ${name}`}
-          onClick={() => open(<RemoveDialog family={family} name={name} />)}
+          onClick={() =>
+            open(
+              <Editing route={family.readRoute(name)}>
+                {(stored) => <RemoveDialog family={family} name={name} stored={stored} />}
+              </Editing>,
+            )
+          }
         >
           {t("Delete")}
         </Act>

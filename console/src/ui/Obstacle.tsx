@@ -22,7 +22,7 @@ export function Warnings({ warnings }: { warnings: ValidationError[] }) {
   );
 }
 
-function Changes({ conflict: { message, opened, now } }: { conflict: Conflict }) {
+function Changes({ conflict: { message, opened, now, deleting } }: { conflict: Conflict }) {
   const changes = now ? differences(opened.value, now.value) : [];
   return (
     <Alert color="orange" icon={icon} title={message} className="wrap">
@@ -35,7 +35,7 @@ function Changes({ conflict: { message, opened, now } }: { conflict: Conflict })
       </List>
       <Text size="sm" mt={4}>
         {changes.length > MOST_LISTED && tn(changes.length - MOST_LISTED, "And {{count}} more. ", "And {{count}} more. ")}
-        {t("Nothing was saved. If you save anyway, the form is stored as it now shows.")}
+        {deleting ? t("Nothing was deleted.") : t("Nothing was saved. If you save anyway, the form is stored as it now shows.")}
       </Text>
     </Alert>
   );

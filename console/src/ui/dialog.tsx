@@ -2,7 +2,7 @@ import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { createContext, type FormEvent, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { useLocation } from "react-router";
-import { ApiError, api, type Outcome, type Stored, useAction, useStored } from "../api";
+import { ApiError, type Outcome, type Stored, useAction, useStored } from "../api";
 import { FormContext, focusFault, useRefusing } from "../form/state";
 import type { Form } from "./fields";
 import { Obstacle } from "./Obstacle";
@@ -226,22 +226,29 @@ export function Editing<Value>({ route, ...opening }: { route: string } & Omit<O
 interface DeleteProps {
   what: string;
   route: string;
+  /** The route that reads it, if that is another. */
+  at?: string;
   onSuccess?: () => void;
   /** What follows from it. */
   children: ReactNode;
 }
 
-export function DeleteDialog({ what, route, onSuccess, children }: DeleteProps) {
+export function DeleteDialog({ what, route, at = route, onSuccess, children }: DeleteProps) {
   return (
-    <FormDialog
-      danger
-      title={t("Delete {{what}}?", { what })}
-      verb={t("Delete")}
-      submit={() => api.delete(route)}
-      done={t("Deleted {{what}}.", { what })}
-      onSuccess={onSuccess}
-    >
-      <Text size="sm">{children}</Text>
-    </FormDialog>
+    <Editing key={at} route={at}>
+      {(stored) => (
+        <FormDialog
+          danger
+          title={t("Delete {{what}}?", { what })}
+          verb={t("Delete")}
+          stored={stored}
+          submit={({ remove }) => remove(route)}
+          done={t("Deleted {{what}}.", { what })}
+          onSuccess={onSuccess}
+        >
+          <Text size="sm">{children}</Text>
+        </FormDialog>
+      )}
+    </Editing>
   );
 }

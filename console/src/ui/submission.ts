@@ -24,6 +24,8 @@ export interface Submission<Value = unknown> {
   review(route: string, body: unknown): Promise<void>;
   /** Writes unless someone else has. For something new, `at` is the route that will read it. */
   save(method: "POST" | "PUT", route: string, body: unknown, at?: string): Promise<void>;
+  /** Deletes what is edited, unless someone else has changed it. */
+  remove(route: string): Promise<void>;
 }
 
 /** Stops a submission until the user has seen some warnings. */
@@ -38,6 +40,7 @@ export class Conflict extends Error {
   constructor(
     readonly opened: Stored,
     readonly now?: Stored,
+    readonly deleting = false,
   ) {
     super(
       now ? t("Someone else has changed this since you opened it.") : t("Someone else has deleted this since you opened it."),
@@ -78,6 +81,21 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
     return isResultOf(now.value, [parseJson(text)].flat()[0], base.current?.value);
   }
 
+  const reread = (at: string) =>
+    readStored<Value>(at).catch((fault) => (hasStatus(fault, 404) ? undefined : Promise.reject(fault)));
+
+  async function remove(route: string) {
+    try {
+      await exchange("DELETE", route, undefined, { headers: base.current?.etag ? unchangedSince(base.current) : {} });
+    } catch (error) {
+      if (!stored || !hasStatus(error, 412)) throw error;
+      const now = await reread(stored.route);
+      if (!now?.etag) return; // it is gone already
+      base.current = now;
+      throw new Conflict(stored, now, true);
+    }
+  }
+
   async function save(method: string, route: string, body: unknown, at = stored?.route) {
     const text = textOf(body);
     try {
@@ -85,9 +103,7 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
     } catch (error) {
       if (hasStatus(error, 0, 502, 503, 504)) unanswered.add(text);
       if (!hasStatus(error, 412)) throw error;
-      const now = at
-        ? await readStored<Value>(at).catch((fault) => (hasStatus(fault, 404) ? undefined : Promise.reject(fault)))
-        : undefined;
+      const now = at ? await reread(at) : undefined;
       if (now && isOwn(now, text)) return;
       if (!stored) throw new NameInUse();
       base.current = now?.etag ? now : undefined;
@@ -102,6 +118,7 @@ export function useSubmission<Value>(stored?: Stored<Value>) {
       exists: base.current !== undefined,
       review,
       save,
+      remove,
     }),
     end: once.forget,
   };
