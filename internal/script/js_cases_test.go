@@ -42,6 +42,14 @@ func TestAnAbsentKeyIsNoJavaMethod(t *testing.T) {
 	})
 }
 
+func TestAReturnedPromiseGivesItsResultOrFails(t *testing.T) {
+	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
+		{source: `(async () => ({size: await Promise.resolve($.box.size), more: [(async () => 2)()]}))()`, input: order, want: `{"size":"XL","more":[2]}`},
+		{source: `(async () => { throw new Error('no stock') })()`, input: order, kind: eval.Thrown, want: "no stock"},
+		{source: `new Promise(() => {})`, input: order, kind: eval.Thrown, want: "never settles"},
+	})
+}
+
 func TestWideIntegersStayExactAsText(t *testing.T) {
 	const ids = `{"a":1790123456789012345,"b":1790123456789012346,"c":9007199254740993}`
 	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{

@@ -175,7 +175,9 @@ func (b *bridge) objectFromScript(object *goja.Object, depth int) any {
 	case "Boolean":
 		return object.String() == "true"
 	}
-	if kind := object.ExportType(); kind != nil && kind.Kind() == reflect.Slice {
+	if kind := object.ExportType(); kind == reflect.TypeFor[*goja.Promise]() {
+		return b.fromScript(b.resultOf(object.Export().(*goja.Promise)), depth+1)
+	} else if kind != nil && kind.Kind() == reflect.Slice {
 		return b.collectionFromScript(object, kind.Elem().Kind() == reflect.Array, depth)
 	}
 	members := jsonv.NewObject()
@@ -183,6 +185,16 @@ func (b *bridge) objectFromScript(object *goja.Object, depth int) any {
 		members.Set(key, b.fromScript(object.Get(key), depth+1))
 	}
 	return members
+}
+
+// resultOf throws unless the promise is fulfilled. The script has ended, so nothing can settle it later.
+func (b *bridge) resultOf(promise *goja.Promise) goja.Value {
+	if promise.State() == goja.PromiseStatePending {
+		panic(b.vm.NewTypeError("the script returned a Promise that never settles"))
+	} else if promise.State() == goja.PromiseStateRejected {
+		panic(promise.Result())
+	}
+	return promise.Result()
 }
 
 // collectionFromScript makes an object of a Map, whose items are pairs, and a list of a Set or a typed array.
