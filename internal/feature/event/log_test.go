@@ -28,6 +28,10 @@ func TestReplayRunsOnlyWhatIsSelectedAndUndone(t *testing.T) {
 	n.replay(service.EventFilter{Event: "e"}, 1)
 	n.logs(before)
 
+	n.on("both", "e", "", late, action("terminate_workflow", `"workflowId": "any"`))
+	n.replay(service.EventFilter{Handler: "both"}, 0) // its position has gone to another kind of action
+	n.on("both", "e", "", early, late)
+
 	n.define("late", tasks(wait("w")))
 	n.on("picky", "e", "true", early)
 	must(t, n.deliver("other", "m", `{}`))

@@ -170,6 +170,9 @@ func (s *Service) replay(ctx context.Context, row logRow) (bool, error) {
 	if at < 0 || row.Index >= len(handlers[at].Actions) {
 		return false, nil
 	}
+	if row.Action != "" && row.Index != wholeHandler && handlers[at].Actions[row.Index].Action != row.Action {
+		return false, nil // another kind of action has taken its position
+	}
 	return true, s.replayOn(ctx, row, handlers[at])
 }
 
