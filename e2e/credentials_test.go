@@ -86,9 +86,7 @@ func TestOnlyAdminsReadOrSendTheCredentialsOfCallbacks(t *testing.T) {
 func TestTheCredentialsOfAnInlineSubWorkflowReachNoWorkerListenerOrSearch(t *testing.T) {
 	t.Parallel()
 	in := newInbox(t)
-	node := harness.Start(t, harness.Options{Args: []string{
-		"--listener-task-url", in.URL + "/task", "--listener-task-statuses", "COMPLETED", "--listener-workflow-url", in.URL + "/run",
-	}})
+	node := harness.Start(t, harness.Options{Args: []string{"--listener-task-url", in.URL + "/task", "--listener-workflow-url", in.URL + "/run"}})
 	worker := turnKeysOn(t, node, "worker")
 	child := `{"name": "child", "callbacks": [{"url": "` + in.URL + `/ended", "headers": {"X-Key": "t0ken"}}],
 		"tasks": [{"name": "pack", "taskReferenceName": "pack", "inputParameters": {"all": "${workflow.input}"}}]}`
@@ -96,7 +94,7 @@ func TestTheCredentialsOfAnInlineSubWorkflowReachNoWorkerListenerOrSearch(t *tes
 	node.Register(`{"name": "w", "failureWorkflow": "mend", "tasks": [
 		{"name": "sub", "taskReferenceName": "sub", "type": "SUB_WORKFLOW", "subWorkflowParam": {"name": "child", "workflowDefinition": ` + child + `}},
 		{"name": "start", "taskReferenceName": "start", "type": "START_WORKFLOW", "inputParameters": {"startWorkflow": {"name": "child", "workflowDef": ` + child + `}}},
-		{"name": "ask", "taskReferenceName": "ask", "type": "HUMAN"}]}`)
+		{"name": "ask", "taskReferenceName": "ask", "inputParameters": {"child": "${sub.input}"}}]}`)
 	hides := func(what string, shown any) {
 		if text, _ := json.Marshal(shown); strings.Contains(string(text), "t0ken") || !strings.Contains(string(text), "X-Key") {
 			t.Errorf("%s shows %s", what, text)
@@ -113,7 +111,7 @@ func TestTheCredentialsOfAnInlineSubWorkflowReachNoWorkerListenerOrSearch(t *tes
 		t.Errorf("the receiver got %q", got)
 	}
 	hides("the run listener", string(in.await(t, "/run", task.WorkflowInstanceID).body))
-	hides("the task listener", string(in.await(t, "/task", `"START_WORKFLOW"`).body))
+	hides("the task listener", string(in.await(t, "/task", `"ask"`).body))
 	var run json.RawMessage
 	harness.Eventually(t, func() error {
 		return worker.Call("POST", "/tasks/"+id+"/ask/FAILED_WITH_TERMINAL_ERROR/sync", "{}", &run)

@@ -172,3 +172,28 @@ func TestAnUnreadableEntryHidesOnlyItselfAndCanBeDeleted(t *testing.T) {
 		create("damaged")
 	})
 }
+
+func TestParkedWorkAndAQueueThatIsBehindNeedAttention(t *testing.T) {
+	onBothStores(t, func(t *testing.T, store harness.Options) {
+		node := harness.Start(t, store)
+		node.Register(`{"name": "w", "tasks": [{"name": "work", "taskReferenceName": "work"}]}`)
+		damaged := node.MustStart("w", nil)
+		for range 3 {
+			node.MustStart("w", nil)
+		}
+		node.Kill()
+		alter(t, store, `UPDATE work SET since = since - 600000, due = due - 600000`)
+		alter(t, store, `UPDATE tasks SET detail = CAST('{"cut' AS BYTES) WHERE run = (SELECT key FROM runs WHERE id = '`+damaged+`')`)
+		node.Restart()
+		node.AwaitTask("work")
+		harness.Eventually(t, func() error {
+			type concern struct{ Kind, Name string }
+			var list struct{ Concerns []concern }
+			node.Must(http.MethodGet, "/attention", nil, &list)
+			if !slices.Equal(list.Concerns, []concern{{"PARKED", damaged}, {"QUEUE_BEHIND", "work"}}) {
+				return fmt.Errorf("the concerns are %v", list.Concerns)
+			}
+			return nil
+		})
+	})
+}

@@ -48,6 +48,8 @@ const (
 	TaskID      Field = "taskId"
 	TaskType    Field = "taskType"
 	TaskDefName Field = "taskDefName"
+	// QueueDomain is the domain of the queue that an open task is in, as statistics show it.
+	QueueDomain Field = "queueDomain"
 )
 
 // Workflows can also be filtered by labels.<key>, skills.<id> and skills.<id>.version.
@@ -78,7 +80,7 @@ func (f Field) Tag() string {
 func (s Subject) Fields() []Field {
 	common := []Field{WorkflowID, WorkflowType, Status, StartTime, EndTime, UpdateTime}
 	if s == Tasks {
-		return append(common, TaskID, TaskType, TaskDefName)
+		return append(common, TaskID, TaskType, TaskDefName, QueueDomain)
 	}
 	return append(common, CorrelationID, ParentWorkflowID, Classifier)
 }

@@ -66,9 +66,14 @@ var (
 	taskFields = map[query.Field]string{
 		query.WorkflowID: "(SELECT o.id FROM runs o WHERE o.key = t.run)", query.WorkflowType: "t.workflow", query.Status: "t.status",
 		query.StartTime: "t.start_time", query.UpdateTime: "t.update_time", query.EndTime: "t.end_time",
-		query.TaskID: "t.run", query.TaskType: "t.type", query.TaskDefName: "t.def_name",
+		query.TaskID: "t.run", query.TaskType: "t.type", query.TaskDefName: "t.def_name", query.QueueDomain: queueDomain,
 	}
 )
+
+// queueDomain is decider.SplitQueue in SQL.
+const queueDomain = "COALESCE((SELECT CASE WHEN substr(w.queue, 1, 1) = '\x01' THEN substr(w.queue, length(t.type) + 3)" +
+	" WHEN length(w.queue) > length(t.type) THEN substr(w.queue, 1, length(replace(w.queue, '\x01', '')) - length(t.type) - 1)" +
+	" END FROM work w WHERE w.run = t.run AND w.n = t.n), '')"
 
 // compiler turns a query into SQL. Users' text reaches the database only as parameters.
 type compiler struct {

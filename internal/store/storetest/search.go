@@ -144,7 +144,7 @@ func (w *world) expr(subject query.Subject, rows []row, depth int) *query.Expr {
 		terms := []*query.Expr{w.expr(subject, rows, depth-1), w.expr(subject, rows, depth-1)}
 		return pick(w.Rand, &query.Expr{And: terms}, &query.Expr{And: terms}, &query.Expr{Or: terms})
 	}
-	e := &query.Expr{Field: pick(w.Rand, append(subject.Fields(), query.Status, query.Status, query.WorkflowType)...)}
+	e := &query.Expr{Field: pick(w.Rand, append(fieldsOfRows(subject), query.Status, query.Status, query.WorkflowType)...)}
 	ops := []query.Op{query.OpEqual, query.OpIn, query.OpIn, query.OpIn, query.OpNotEqual, query.OpIsNull, query.OpIsNotNull}
 	if e.Field != query.TaskID {
 		ops = append(ops, query.OpLess, query.OpGreater, query.OpBetween)
@@ -169,7 +169,7 @@ func (w *world) expr(subject query.Subject, rows []row, depth int) *query.Expr {
 }
 
 func (w *world) order(subject query.Subject) (order []query.Order) {
-	fields := slices.DeleteFunc(subject.Fields(), func(field query.Field) bool { return field == query.TaskID })
+	fields := slices.DeleteFunc(fieldsOfRows(subject), func(field query.Field) bool { return field == query.TaskID })
 	for _, i := range w.Perm(len(fields))[:w.IntN(3)] {
 		order = append(order, query.Order{Field: fields[i], Descending: w.IntN(2) == 0})
 	}
@@ -333,4 +333,9 @@ func largestQuery(f *fixture) {
 			same(f, text[:18], page.Hits, []*state.Run{start.After})
 		}
 	}
+}
+
+// fieldsOfRows leaves out the one that comes from the queues.
+func fieldsOfRows(subject query.Subject) []query.Field {
+	return slices.DeleteFunc(subject.Fields(), func(field query.Field) bool { return field == query.QueueDomain })
 }
