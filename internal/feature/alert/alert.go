@@ -48,7 +48,7 @@ type Options struct {
 	ConsoleURL string
 }
 
-// Service implements service.Alerts.
+// Service keeps alert rules, and shows what they have raised.
 type Service struct {
 	Options
 	host  *feature.Host
@@ -74,7 +74,7 @@ func New(host *feature.Host, options Options) *Service {
 // Run implements feature.Feature. All the work is done when an entry falls due.
 func (*Service) Run(context.Context) error { return nil }
 
-// SaveRule implements service.Alerts. A rule whose condition stays the same does not raise again what it has raised.
+// SaveRule creates or replaces a rule. A rule whose condition stays the same does not raise again what it has raised.
 func (s *Service) SaveRule(ctx context.Context, rule *model.AlertRule) error {
 	if err := validate.AlertRule(rule).Err(); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (s *Service) checkRoom(ctx context.Context) error {
 	return err
 }
 
-// DeleteRule implements service.Alerts. What the rule has grouped and not sent is dropped.
+// DeleteRule deletes one. What the rule has grouped and not sent is dropped.
 func (s *Service) DeleteRule(ctx context.Context, name string) error {
 	err := s.edit(ctx, name, func(e *evaluation, row *ruleRow) error {
 		if row.Rule == nil {
@@ -130,7 +130,7 @@ func (s *Service) edit(ctx context.Context, name string, change func(*evaluation
 	})
 }
 
-// Rule implements service.Alerts.
+// Rule returns the one with a name.
 func (s *Service) Rule(ctx context.Context, name string) (*model.AlertRule, error) {
 	row, err := s.table.Load(ctx, s.table.Ref(name))
 	if err != nil {
@@ -142,7 +142,7 @@ func (s *Service) Rule(ctx context.Context, name string) (*model.AlertRule, erro
 	return row.Rule, nil
 }
 
-// ETag implements service.Alerts.
+// ETag names the present state of one, for a conditional edit. It is empty if there is none.
 func (s *Service) ETag(ctx context.Context, name string) (string, error) {
 	row, err := s.table.Load(ctx, s.table.Ref(name))
 	if err != nil {
@@ -158,7 +158,7 @@ func (row *ruleRow) etag() string {
 	return etag.Of(row.Rule)
 }
 
-// Rules implements service.Alerts.
+// Rules lists them by name.
 func (s *Service) Rules(ctx context.Context) ([]*model.AlertRule, error) {
 	rows, err := s.find(ctx, state.Labels{Status: live})
 	list := make([]*model.AlertRule, len(rows))
@@ -168,7 +168,7 @@ func (s *Service) Rules(ctx context.Context) ([]*model.AlertRule, error) {
 	return list, err
 }
 
-// Alerts implements service.Alerts.
+// Alerts pages through the alerts of one rule, or of all if rule is empty, newest first.
 func (s *Service) Alerts(ctx context.Context, rule string, start, size int) (*model.SearchResult[model.AlertDelivery], error) {
 	return s.Notifier.Alerts(ctx, rule, start, size)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -27,14 +26,12 @@ const dismissals state.EntryKind = "dismissal"
 // untimedDismissal is how long a concern stays dismissed if nothing tells new trouble from old.
 const untimedDismissal = 24 * time.Hour
 
-// Service implements service.Attention.
+// Service knows what someone should look at.
 type Service struct {
 	host  *feature.Host
 	table entries.Table[model.Dismissal]
 	stats stats.Reader
 }
-
-var _ service.Attention = (*Service)(nil)
 
 // New returns a Service that adds the concerns of runs and queues to those of its host.
 func New(host *feature.Host, queues stats.Reader) *Service {
@@ -46,7 +43,7 @@ func New(host *feature.Host, queues stats.Reader) *Service {
 // Run implements feature.Feature. Concerns are worked out only when they are asked for.
 func (*Service) Run(context.Context) error { return nil }
 
-// List implements service.Attention.
+// List returns the concerns that have not been dismissed.
 func (s *Service) List(ctx context.Context) (*model.Attention, error) {
 	list := &model.Attention{Time: s.host.Now()}
 	dismissed := feature.Dismissals{}
@@ -77,7 +74,7 @@ func (s *Service) List(ctx context.Context) (*model.Attention, error) {
 	return list, nil
 }
 
-// Dismiss implements service.Attention. A dismissal never takes back a later one.
+// Dismiss takes a concern off the list. A dismissal never takes back a later one.
 func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error {
 	if err := check(dismissal); err != nil {
 		return err

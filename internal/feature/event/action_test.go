@@ -12,7 +12,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -59,7 +58,7 @@ func TestAnOutageMakesTheMessageComeAgain(t *testing.T) {
 
 	must(t, n.deliver("e", "m", `{}`)) // no run is open by now, yet the action did not fail
 	n.logs("m/h:COMPLETED")
-	equal(t, "output", string(n.entries(service.EventFilter{})[0].Output), fmt.Sprintf(`{"workflowIds":[%q,%q],"workflowCount":2}`, ids[0], ids[1]))
+	equal(t, "output", string(n.entries(event.Filter{})[0].Output), fmt.Sprintf(`{"workflowIds":[%q,%q],"workflowCount":2}`, ids[0], ids[1]))
 }
 
 func TestPermanentErrorsAreLogged(t *testing.T) {
@@ -90,11 +89,11 @@ func TestPermanentErrorsAreLogged(t *testing.T) {
 	} {
 		n.on("h", "e", "", given, action("update_workflow_variables", run+appendN))
 		must(t, n.deliver("e", given, `{"nul": "a\u0000b"}`))
-		failures := n.entries(service.EventFilter{MessageID: given, Status: model.EventFailed})
+		failures := n.entries(event.Filter{MessageID: given, Status: model.EventFailed})
 		if len(failures) != 1 || !strings.Contains(failures[0].Reason, want) {
 			t.Errorf("%s: got %+v; want one failure with %q", given, failures, want)
 		}
-		equal(t, "the next action after "+given, len(n.entries(service.EventFilter{MessageID: given, Status: model.EventCompleted})), 1)
+		equal(t, "the next action after "+given, len(n.entries(event.Filter{MessageID: given, Status: model.EventCompleted})), 1)
 	}
 	equal(t, "status", n.run(id).Status, model.WorkflowRunning)
 }
@@ -130,10 +129,10 @@ func TestAConditionHurtsOnlyItsOwnHandler(t *testing.T) {
 		_, _ = n.Publish(t.Context(), decode[model.PublishRequest](t, `{"event": "e", "id": "m", "payload": {"list": [{"body": "{\"ok\": 1}"}]}}`))
 	}()
 	n.eventually("1", func() string { return fmt.Sprint(len(n.runs("child"))) })
-	equal(t, "entries of the endless condition so far", len(n.entries(service.EventFilter{Handler: "a"})), 0)
+	equal(t, "entries of the endless condition so far", len(n.entries(event.Filter{Handler: "a"})), 0)
 	n.eventually("FAILED SKIPPED", func() string {
 		var statuses []string
-		for _, entry := range append(n.entries(service.EventFilter{Handler: "b"}), n.entries(service.EventFilter{Handler: "d"})...) {
+		for _, entry := range append(n.entries(event.Filter{Handler: "b"}), n.entries(event.Filter{Handler: "d"})...) {
 			statuses = append(statuses, string(entry.Status))
 		}
 		return strings.Join(statuses, " ")

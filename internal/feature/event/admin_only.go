@@ -5,7 +5,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/route"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -54,7 +53,7 @@ func (e endpoints) adminOnlyOnceHandled(r *route.Request, handler *model.EventHa
 }
 
 // checkReplay asks for an admin if a selected handler could bring code, since its messages may have come before it did.
-func (e endpoints) checkReplay(r *route.Request, filter service.EventFilter) error {
+func (e endpoints) checkReplay(r *route.Request, filter Filter) error {
 	if r.Key == nil {
 		return nil
 	}

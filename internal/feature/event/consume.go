@@ -37,7 +37,7 @@ type consumer struct {
 	trouble error
 }
 
-// HandlersChanged implements service.Events.
+// HandlersChanged makes this node look at once for brokers' destinations to consume.
 func (s *Service) HandlersChanged() {
 	select {
 	case s.consumers.wake <- struct{}{}:
@@ -149,7 +149,7 @@ func textID(id string) string {
 	return hex.EncodeToString([]byte(id))
 }
 
-// Queues implements service.Events.
+// Queues describes each event that has an active handler.
 func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, error) {
 	handlers, err := s.host.Catalog.Handlers(ctx)
 	if err != nil {

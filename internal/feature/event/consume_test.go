@@ -13,7 +13,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/feature/event"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -105,7 +104,7 @@ func TestAnyBytesAreAMessage(t *testing.T) {
 	} {
 		id := fmt.Sprint(len(body))
 		must(t, n.receive(broker.Message{ID: id, Body: []byte(body)}))
-		entry := n.entries(service.EventFilter{MessageID: id})[0]
+		entry := n.entries(event.Filter{MessageID: id})[0]
 		equal(t, "entry", string(entry.Status)+" "+cmp.Or(string(entry.Payload), "null"), "COMPLETED "+want)
 	}
 	before := len(n.runs("child"))

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/feature/event"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,7 +29,7 @@ func TestEachPassTakesOneHeldResult(t *testing.T) {
 		must(t, n.deliver("e", fmt.Sprint(i), fmt.Sprintf(`{"run": %q, "ref": %q, "n": %d}`, id, ref, i)))
 	}
 	n.logs("0/h:HELD 1/h:HELD 2/h:HELD 3/h:HELD")
-	n.replay(service.EventFilter{Event: "e"}, 0)
+	n.replay(event.Filter{Event: "e"}, 0)
 	n.complete(id, "gate")
 	n.logs("0/h:COMPLETED 1/h:COMPLETED 2/h:COMPLETED 3/h:FAILED")
 	equal(t, "results", results(n.run(id)), "gate=null loop=null w__1=1 w__2=0 w__3=2")
@@ -52,7 +51,7 @@ func TestSeveralRunsHoldOneAction(t *testing.T) {
 	n.logs("m/h:FAILED")
 
 	third := n.start("target", "key")
-	n.replay(service.EventFilter{Status: model.EventFailed}, 1)
+	n.replay(event.Filter{Status: model.EventFailed}, 1)
 	n.logs("m/h:HELD")
 	n.complete(third, "gate")
 	n.logs("m/h:COMPLETED")

@@ -15,7 +15,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -45,8 +44,6 @@ type Service struct {
 
 	waitHandlers map[string]*model.EventHandler
 }
-
-var _ service.Events = (*Service)(nil)
 
 // New returns a Service, which has joined the hooks of its host.
 func New(host *feature.Host, options Options) *Service {

@@ -100,7 +100,7 @@ func (s *Service) evaluate(ctx context.Context, handler *model.EventHandler, pay
 	return s.host.Scripts.Eval(ctx, eval.Request{Language: language, Source: handler.Condition, Input: payload})
 }
 
-// Test implements service.Events.
+// Test shows what a handler would do with a payload, and changes nothing.
 func (s *Service) Test(ctx context.Context, handler *model.EventHandler, payload model.Raw) (*model.HandlerTestReply, error) {
 	m := newMessage(&state.Event{Name: handler.Event, Payload: orEmpty(payload)})
 	refusal, err := s.checkCondition(ctx, handler, m)

@@ -20,7 +20,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/script"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/view"
@@ -187,7 +186,7 @@ func (n *node) runs(name string) (runs []*model.Workflow) {
 	return runs
 }
 
-func (n *node) entries(filter service.EventFilter) []model.EventLogEntry {
+func (n *node) entries(filter event.Filter) []model.EventLogEntry {
 	n.t.Helper()
 	var written bytes.Buffer
 	var page model.SearchResult[model.EventLogEntry]
@@ -201,7 +200,7 @@ func (n *node) logs(want string) {
 	n.t.Helper()
 	n.eventually(want, func() string {
 		var lines []string
-		for _, entry := range n.entries(service.EventFilter{}) {
+		for _, entry := range n.entries(event.Filter{}) {
 			lines = append(lines, fmt.Sprintf("%s/%s:%s", entry.MessageID, entry.Handler, entry.Status))
 		}
 		slices.Sort(lines)
@@ -209,7 +208,7 @@ func (n *node) logs(want string) {
 	})
 }
 
-func (n *node) replay(filter service.EventFilter, want int) {
+func (n *node) replay(filter event.Filter, want int) {
 	n.t.Helper()
 	reply, err := n.Replay(n.t.Context(), filter)
 	must(n.t, err)

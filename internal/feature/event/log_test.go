@@ -9,7 +9,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/feature/event"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -23,21 +22,21 @@ func TestReplayRunsOnlyWhatIsSelectedAndUndone(t *testing.T) {
 	must(t, n.deliver("e", "m", `{}`))
 	const before = "m/both:COMPLETED m/both:FAILED m/picky:SKIPPED"
 	n.logs(before)
-	_, err := n.Replay(t.Context(), service.EventFilter{})
+	_, err := n.Replay(t.Context(), event.Filter{})
 	equal(t, "without a filter", errors.Is(err, fault.ErrInvalid), true)
-	n.replay(service.EventFilter{Event: "e"}, 1)
+	n.replay(event.Filter{Event: "e"}, 1)
 	n.logs(before)
 
 	n.on("both", "e", "", late, action("terminate_workflow", `"workflowId": "any"`))
-	n.replay(service.EventFilter{Handler: "both"}, 0) // its position has gone to another kind of action
+	n.replay(event.Filter{Handler: "both"}, 0) // its position has gone to another kind of action
 	n.on("both", "e", "", early, late)
 
 	n.define("late", tasks(wait("w")))
 	n.on("picky", "e", "true", early)
 	must(t, n.deliver("other", "m", `{}`))
-	n.replay(service.EventFilter{Handler: "both"}, 1)
+	n.replay(event.Filter{Handler: "both"}, 1)
 	n.logs("m/:UNMATCHED m/both:COMPLETED m/both:COMPLETED m/picky:SKIPPED")
-	n.replay(service.EventFilter{MessageID: "m"}, 1)
+	n.replay(event.Filter{MessageID: "m"}, 1)
 	n.logs("m/:UNMATCHED m/both:COMPLETED m/both:COMPLETED m/picky:COMPLETED")
 	equal(t, "runs", fmt.Sprint(len(n.runs("early")), len(n.runs("late"))), "2 1")
 }
@@ -52,7 +51,7 @@ func TestReplayCountsWhatBecameOfEachMessage(t *testing.T) {
 	n.on("works", "works", "", action("start_workflow", `"name": "known"`))
 	n.on("fails", "fails", "", action("start_workflow", `"name": "unknown"`))
 	n.on("skips", "skips", "false", action("start_workflow", `"name": "known"`))
-	reply, err := n.Replay(t.Context(), service.EventFilter{Status: model.EventUnmatched})
+	reply, err := n.Replay(t.Context(), event.Filter{Status: model.EventUnmatched})
 	must(t, err)
 	equal(t, "the reply", *reply, model.ReplayReply{Replayed: 3, Failed: 1, Skipped: 1, Unhandled: 1})
 }
@@ -69,7 +68,7 @@ func TestReplayGoesOldestFirstAcrossPages(t *testing.T) {
 		want = append(want, fmt.Sprint(i))
 	}
 	n.on("h", "e", "", action("update_workflow_variables", `"workflowId": "`+id+`", `+appendN))
-	n.replay(service.EventFilter{Status: model.EventUnmatched}, count)
+	n.replay(event.Filter{Status: model.EventUnmatched}, count)
 	equal(t, "variables", member(n.run(id).Variables, "seen"), "["+strings.Join(want, ",")+"]")
 }
 
@@ -81,8 +80,8 @@ func TestTheLogMasksWhatTheSenderDoes(t *testing.T) {
 	message := n.run(n.start("sender", "")).Tasks[0].TaskID
 	n.logs(message + "/:UNMATCHED")
 	n.on("h", "conductor:sender:tell", "", action("start_workflow", `"name": "child", "input": {"code": "${card.pin}"}`))
-	n.replay(service.EventFilter{MessageID: message}, 1)
-	equal(t, "logged", member(model.Object(n.entries(service.EventFilter{})[0].Payload), "card"), `{"pin":"***"}`)
+	n.replay(event.Filter{MessageID: message}, 1)
+	equal(t, "logged", member(model.Object(n.entries(event.Filter{})[0].Payload), "card"), `{"pin":"***"}`)
 	equal(t, "handled", member(n.runs("child")[0].Input, "code"), "1234")
 }
 

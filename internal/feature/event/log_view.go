@@ -9,21 +9,26 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
 
-func entriesOf(filter service.EventFilter) store.EntryFilter {
+// Filter selects rows of the event log. Every field that is set must match.
+type Filter struct {
+	Event, Handler, MessageID string
+	Status                    model.EventStatus
+}
+
+func entriesOf(filter Filter) store.EntryFilter {
 	return store.EntryFilter{
 		Kind: state.EventLog, Labels: state.Labels{Topic: filter.Event, Subject: filter.Handler, Source: filter.MessageID, Status: string(filter.Status)},
 	}
 }
 
-// Log implements service.Events. It holds one large payload at a time.
-func (s *Service) Log(ctx context.Context, out view.Reply, filter service.EventFilter, start, size int) error {
+// Log writes a page of the event log, newest first. It holds one large payload at a time.
+func (s *Service) Log(ctx context.Context, out view.Reply, filter Filter, start, size int) error {
 	wanted := entriesOf(filter)
 	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count, wanted.Head = true, start, size, true, entries.HeadBytes
 	release, err := out.HoldRecords(size * entries.HeadBytes / 2)

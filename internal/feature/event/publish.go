@@ -13,7 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Publish implements service.Events. It also waits a while for the handlers, so one caller's messages keep their order.
+// Publish stores a message. It also waits a while for the handlers, so one caller's messages keep their order.
 func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error) {
 	violations := slices.Concat(validate.Name("event", request.Event), validate.Name("id", request.ID))
 	if request.Event == "" {

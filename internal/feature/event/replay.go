@@ -8,7 +8,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -23,9 +22,10 @@ type candidate struct {
 	index         int
 }
 
-// Replay implements service.Events. It goes oldest first, and may be cut short and asked again.
-func (s *Service) Replay(ctx context.Context, filter service.EventFilter) (*model.ReplayReply, error) {
-	if filter == (service.EventFilter{}) {
+// Replay runs the FAILED, SKIPPED and UNMATCHED rows that the filter selects again, and counts their messages by outcome.
+// It goes oldest first, and may be cut short and asked again.
+func (s *Service) Replay(ctx context.Context, filter Filter) (*model.ReplayReply, error) {
+	if filter == (Filter{}) {
 		return nil, fault.Invalid("say what to replay, with at least one of the parameters event, handler, status and messageId")
 	}
 	// A replay writes rows that the filter selects too, but those are later than now.
@@ -60,7 +60,7 @@ const (
 
 var hashSeed = maphash.MakeSeed()
 
-func hashOf(message service.EventFilter) [2]uint64 {
+func hashOf(message Filter) [2]uint64 {
 	return [2]uint64{maphash.String(hashSeed, message.Event), maphash.String(hashSeed, message.MessageID)}
 }
 
@@ -75,8 +75,8 @@ func (outcomes replayOutcomes) tally() *model.ReplayReply {
 }
 
 func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler string, outcomes replayOutcomes) error {
-	var replayed []service.EventFilter
-	listed := map[service.EventFilter]bool{}
+	var replayed []Filter
+	listed := map[Filter]bool{}
 	for _, c := range candidates {
 		row, err := s.log.rows.Load(ctx, c.ref)
 		if err != nil {
@@ -89,7 +89,7 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 		if err != nil {
 			return err
 		}
-		message := service.EventFilter{Event: row.Event, MessageID: row.MessageID, Handler: handler}
+		message := Filter{Event: row.Event, MessageID: row.MessageID, Handler: handler}
 		if _, known := outcomes[hashOf(message)]; !known {
 			outcomes[hashOf(message)] = unhandled
 		}
@@ -108,7 +108,7 @@ func (s *Service) replayAll(ctx context.Context, candidates []candidate, handler
 }
 
 // outcomeOfReplay reads from the log what became of a message that was replayed.
-func (l *eventLog) outcomeOfReplay(ctx context.Context, message service.EventFilter) (replayOutcome, error) {
+func (l *eventLog) outcomeOfReplay(ctx context.Context, message Filter) (replayOutcome, error) {
 	outcome := handled
 	err := l.rows.Scan(ctx, entriesOf(message), func(row *logRow) bool {
 		switch row.Outcome.Status {

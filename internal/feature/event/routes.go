@@ -9,7 +9,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -124,8 +123,8 @@ func (e endpoints) publish(r *route.Request, request *model.PublishRequest) (*mo
 	return e.s.Publish(r.Ctx, request)
 }
 
-func filterIn(r *route.Request) service.EventFilter {
-	return service.EventFilter{Event: r.Text("event"), Handler: r.Text("handler"), MessageID: r.Text("messageId"), Status: model.EventStatus(r.Text("status"))}
+func filterIn(r *route.Request) Filter {
+	return Filter{Event: r.Text("event"), Handler: r.Text("handler"), MessageID: r.Text("messageId"), Status: model.EventStatus(r.Text("status"))}
 }
 
 func (e endpoints) log(r *route.Request, out route.Writer[model.SearchResult[model.EventLogEntry]]) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/feature/event"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -19,7 +18,7 @@ func TestTheWaitQueueEndsOneTaskForEachMessage(t *testing.T) {
 	send := func(message, want, format string, values ...any) {
 		t.Helper()
 		must(t, n.receive(broker.Message{ID: message, Body: fmt.Appendf(nil, format, values...)}))
-		equal(t, message, string(n.entries(service.EventFilter{MessageID: message})[0].Status), want)
+		equal(t, message, string(n.entries(event.Filter{MessageID: message})[0].Status), want)
 	}
 	external := func(rest string) string { return fmt.Sprintf(`{"workflowId":%q%s}`, id, rest) }
 

@@ -62,7 +62,7 @@ func callbackBody(source graph.Source, h decider.Transition) []byte {
 	return entries.Encode(body)
 }
 
-// Callbacks implements service.Callbacks.
+// Callbacks lists a run's deliveries, oldest first.
 func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.CallbackDelivery, error) {
 	run, err := n.host.Header(ctx, runID)
 	if err != nil {

@@ -48,7 +48,7 @@ func checkKey(key string) error {
 	return nil
 }
 
-// WebhookSecret implements service.Callbacks. Of several keys it returns the first.
+// WebhookSecret returns the key that signs deliveries. Of several keys it returns the first.
 func (n *Notifier) WebhookSecret(ctx context.Context) (string, error) {
 	keys, err := n.keys(ctx)
 	if err != nil {

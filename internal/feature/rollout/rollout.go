@@ -24,7 +24,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -36,7 +35,7 @@ const (
 	tallies  state.EntryKind = "rollout-tally"
 )
 
-// Service implements service.Rollouts.
+// Service gives skills to many runs, in the background.
 type Service struct {
 	host      *feature.Host
 	table     entries.Table[rolloutRow]
@@ -44,8 +43,6 @@ type Service struct {
 	// throttle holds a token while no job is at work or at rest, so that all of a node's rollouts together keep to one share.
 	throttle chan struct{}
 }
-
-var _ service.Rollouts = (*Service)(nil)
 
 // New returns a Service, which has joined the hooks of its host.
 func New(host *feature.Host) *Service {
@@ -63,7 +60,7 @@ func New(host *feature.Host) *Service {
 // Run implements feature.Feature. All the work is done when an entry falls due.
 func (*Service) Run(context.Context) error { return nil }
 
-// Create implements service.Rollouts.
+// Create returns once new runs get the skill, if they are to.
 func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*model.Rollout, error) {
 	if err := s.check(ctx, request); err != nil {
 		return nil, err
@@ -76,7 +73,7 @@ func (s *Service) Create(ctx context.Context, request *model.RolloutRequest) (*m
 	})
 }
 
-// Apply implements service.Rollouts. The rollout begins afresh, so nothing that the dry run has begun is counted.
+// Apply makes a dry run real. The rollout begins afresh, so nothing that the dry run has begun is counted.
 func (s *Service) Apply(ctx context.Context, name string) (*model.Rollout, error) {
 	return s.begin(ctx, name, func(row *rolloutRow) (*model.RolloutRequest, error) {
 		switch {
@@ -122,7 +119,7 @@ func (s *Service) begin(ctx context.Context, name string, choose func(*rolloutRo
 	return created.shown(), nil
 }
 
-// Get implements service.Rollouts.
+// Get returns a rollout with its state and counts.
 func (s *Service) Get(ctx context.Context, name string) (*model.Rollout, error) {
 	row, err := s.table.Load(ctx, s.table.Ref(name))
 	if err == nil {
@@ -136,7 +133,7 @@ func (s *Service) Get(ctx context.Context, name string) (*model.Rollout, error) 
 	return row.shown(), nil
 }
 
-// ETag implements service.Rollouts.
+// ETag names the present state of one, for a conditional edit. It is empty if there is none.
 func (s *Service) ETag(ctx context.Context, name string) (string, error) {
 	row, err := s.table.Load(ctx, s.table.Ref(name))
 	if err != nil {
@@ -176,7 +173,7 @@ func (s *Service) inForce(ctx context.Context, row *rolloutRow) (*rolloutRow, er
 	return row, err
 }
 
-// Raise implements service.Rollouts.
+// Raise gives the skill to a larger percent of the runs.
 func (s *Service) Raise(ctx context.Context, name string, percent int) error {
 	return s.changeSettings(ctx, name, func(row *rolloutRow) error {
 		if present := *row.Request.Percent; percent < present || percent > 100 {
@@ -189,7 +186,7 @@ func (s *Service) Raise(ctx context.Context, name string, percent int) error {
 	})
 }
 
-// Pause implements service.Rollouts. A halted rollout stays so.
+// Pause stops giving the skill. A halted rollout stays so.
 func (s *Service) Pause(ctx context.Context, name string) error {
 	return s.changeSettings(ctx, name, func(row *rolloutRow) error {
 		if row.Mode == active {
@@ -199,7 +196,7 @@ func (s *Service) Pause(ctx context.Context, name string) error {
 	})
 }
 
-// Resume implements service.Rollouts.
+// Resume goes on with a paused or halted rollout.
 func (s *Service) Resume(ctx context.Context, name string) error {
 	if err := s.merge(ctx, s.table.Ref(name)); err != nil { // or earlier failures would count afresh
 		return err
@@ -211,7 +208,7 @@ func (s *Service) Resume(ctx context.Context, name string) error {
 	})
 }
 
-// Delete implements service.Rollouts.
+// Delete first waits until a halt has taken back its copies.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	// A halted rollout first takes its skill back.
 	err := s.host.WatchEntry(ctx, s.table.Ref(name), func() (bool, error) {

@@ -51,7 +51,7 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 	return err
 }
 
-// Review implements service.Rollouts.
+// Review lists what Create would refuse, and the likely mistakes that it would let through.
 func (s *Service) Review(ctx context.Context, request *model.RolloutRequest) (review model.Review, err error) {
 	err = s.check(ctx, request)
 	if violations, refused := errors.AsType[fault.Violations](err); refused {

@@ -12,7 +12,7 @@ import (
 
 const maxBackfill = 1000
 
-// Backfill implements service.Schedules. One that is cut short can be repeated.
+// Backfill fires the past slots that have neither run nor been queued, in order. One that is cut short can be repeated.
 func (s *Scheduler) Backfill(ctx context.Context, name string, request model.BackfillRequest) (fired []*model.ScheduleExecution, err error) {
 	slots, err := s.slotsToBackfill(ctx, name, request)
 	if err != nil {

@@ -4,13 +4,12 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/feature"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // concerns lists a pause of the scheduler, and the schedules with failed slots that no backfill has mended.
 func (s *Scheduler) concerns(ctx context.Context, dismissed feature.Dismissals) ([]model.Concern, error) {
-	all, err := s.Find(ctx, service.ScheduleFilter{})
+	all, err := s.Find(ctx, Filter{})
 	if err != nil {
 		return nil, err
 	}

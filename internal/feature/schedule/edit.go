@@ -10,7 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Save implements service.Schedules. A masked field that is saved as it was shown keeps its stored value.
+// Save creates or replaces a schedule, and returns it as stored. A masked field that is saved as it was shown keeps its stored value.
 func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *model.Schedule, err error) {
 	if err := s.host.Catalog.ValidateSchedule(ctx, given); err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func sameCrons(a, b *model.Schedule) bool {
 	return slices.Equal(a.Crons(), b.Crons()) && a.ScheduleStartTime == b.ScheduleStartTime && a.ScheduleEndTime == b.ScheduleEndTime
 }
 
-// Get implements service.Schedules.
+// Get returns the schedule with a name.
 func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, error) {
 	row, err := s.existing(ctx, name)
 	if err != nil {
@@ -65,7 +65,7 @@ func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, erro
 	return shown, s.maskSchedules(ctx, shown)
 }
 
-// ETag implements service.Schedules.
+// ETag names the present state of one, for a conditional edit. It is empty if there is none.
 func (s *Scheduler) ETag(ctx context.Context, name string) (string, error) {
 	row, err := s.table.Load(ctx, s.table.Ref(name))
 	if err != nil {
@@ -89,7 +89,7 @@ func (row *scheduleRow) editTime(now int64) int64 {
 	return max(now, row.Schedule.UpdatedTime+1)
 }
 
-// Delete implements service.Schedules. The schedule's runs go on, and its queued slots are skipped in the background.
+// Delete succeeds if there is no such schedule. The schedule's runs go on, and its queued slots are skipped in the background.
 func (s *Scheduler) Delete(ctx context.Context, name string) error {
 	err := s.edit(ctx, s.table.Ref(name), func(row *scheduleRow) error {
 		if err := etag.Check(ctx, "schedule", name, row.etag()); err != nil {
@@ -104,12 +104,12 @@ func (s *Scheduler) Delete(ctx context.Context, name string) error {
 	return s.table.DeleteIfDamaged(err)
 }
 
-// Pause implements service.Schedules.
+// Pause stops a schedule's cron.
 func (s *Scheduler) Pause(ctx context.Context, name, reason string) error {
 	return s.editExisting(ctx, name, func(row *scheduleRow) error { return s.setPaused(row, true, reason) })
 }
 
-// Resume implements service.Schedules.
+// Resume reports a schedule that is not paused as not found.
 func (s *Scheduler) Resume(ctx context.Context, name string) error {
 	return s.editExisting(ctx, name, func(row *scheduleRow) error {
 		if !row.Schedule.Paused {

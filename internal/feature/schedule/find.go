@@ -11,10 +11,18 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/query"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
+
+// Filter selects schedules. Every field that is set must match.
+type Filter struct {
+	Workflow string
+	// NamePart and FreeText are substrings, in any case.
+	NamePart, FreeText string
+	Paused             *bool
+	Sort               string
+}
 
 var scheduleOrders = map[string]order[model.Schedule]{
 	"name":         by(func(s *model.Schedule) string { return s.Name }),
@@ -24,8 +32,8 @@ var scheduleOrders = map[string]order[model.Schedule]{
 	"nextRunTime":  by(func(s *model.Schedule) int64 { return s.NextRunTime }),
 }
 
-// Find implements service.Schedules.
-func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (found []*model.Schedule, err error) {
+// Find returns the matching schedules, by name unless the filter sorts them otherwise.
+func (s *Scheduler) Find(ctx context.Context, filter Filter) (found []*model.Schedule, err error) {
 	compare, err := parseSort(filter.Sort+",name", scheduleOrders)
 	if err != nil {
 		return nil, err
@@ -43,7 +51,7 @@ func (s *Scheduler) Find(ctx context.Context, filter service.ScheduleFilter) (fo
 	return found, s.maskSchedules(ctx, found...)
 }
 
-func selects(filter service.ScheduleFilter, s *model.Schedule) bool {
+func selects(filter Filter, s *model.Schedule) bool {
 	workflow := s.StartWorkflowRequest.Name
 	return (filter.Workflow == "" || filter.Workflow == workflow) && (filter.Paused == nil || *filter.Paused == s.Paused) &&
 		mentions(filter.NamePart, s.Name) && query.ParseFreeText(filter.FreeText).In(s.Name, workflow, s.Description)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -58,10 +57,10 @@ func (s *Scheduler) finishResuming(ctx context.Context, ref state.EntryRef) erro
 	return s.host.CommitEntries(state.EntryWrite{Entry: *entry})
 }
 
-// Rearm implements service.Schedules. It writes even the schedules whose timers are set,
+// Rearm sets every schedule's timer again, and returns their names. It writes even the schedules whose timers are set,
 // which defeats a node that saw the pause and is about to put one to sleep.
 func (s *Scheduler) Rearm(ctx context.Context) (names []string, err error) {
-	all, err := s.Find(ctx, service.ScheduleFilter{})
+	all, err := s.Find(ctx, Filter{})
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/route"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -67,11 +66,11 @@ func (e endpoints) save(r *route.Request, schedule *model.Schedule) (*model.Sche
 }
 
 func (e endpoints) list(r *route.Request) ([]*model.Schedule, error) {
-	return e.s.Find(r.Ctx, service.ScheduleFilter{Workflow: r.Text("workflowName")})
+	return e.s.Find(r.Ctx, Filter{Workflow: r.Text("workflowName")})
 }
 
 func (e endpoints) search(r *route.Request) (model.SearchResult[*model.Schedule], error) {
-	found, err := e.s.Find(r.Ctx, service.ScheduleFilter{
+	found, err := e.s.Find(r.Ctx, Filter{
 		Workflow: r.Text("workflowName"), NamePart: r.Text("scheduleName"), FreeText: r.Text("freeText"),
 		Paused: route.IfGiven(r, "paused", r.Flag), Sort: r.Text("sort"),
 	})
@@ -129,6 +128,6 @@ func (e endpoints) rearm(r *route.Request) (requeuedSchedules, error) {
 }
 
 func (s *Scheduler) sinks(ctx context.Context) ([]string, error) {
-	all, err := s.Find(ctx, service.ScheduleFilter{})
+	all, err := s.Find(ctx, Filter{})
 	return validate.Sinks(nil, all), err
 }

@@ -134,7 +134,7 @@ func (q *selection) bound(after bool, millis int64) {
 	q.tests = append(q.tests, func(x *model.ScheduleExecution) bool { return x.ScheduledTime < millis })
 }
 
-// Executions implements service.Schedules. The latest slot comes first.
+// Executions searches what became of slots. The latest slot comes first.
 func (s *Scheduler) Executions(ctx context.Context, search view.Search) (*model.SearchResult[*model.ScheduleExecution], error) {
 	page, err := s.history.search(ctx, search)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/view"
 )
 
@@ -40,12 +39,12 @@ func TestSearches(t *testing.T) {
 	}
 
 	for _, c := range []struct {
-		filter service.ScheduleFilter
+		filter Filter
 		want   string
 	}{
-		{service.ScheduleFilter{}, "[Night shift s]"}, {service.ScheduleFilter{Sort: "createTime,name:DESC"}, "[s Night shift]"},
-		{service.ScheduleFilter{NamePart: "nIGHT"}, "[Night shift]"}, {service.ScheduleFilter{FreeText: "sweep"}, "[Night shift]"},
-		{service.ScheduleFilter{Paused: new(true)}, "[s]"}, {service.ScheduleFilter{Workflow: "jo"}, "[]"},
+		{Filter{}, "[Night shift s]"}, {Filter{Sort: "createTime,name:DESC"}, "[s Night shift]"},
+		{Filter{NamePart: "nIGHT"}, "[Night shift]"}, {Filter{FreeText: "sweep"}, "[Night shift]"},
+		{Filter{Paused: new(true)}, "[s]"}, {Filter{Workflow: "jo"}, "[]"},
 	} {
 		found, err := n.Find(t.Context(), c.filter)
 		n.ok(err)

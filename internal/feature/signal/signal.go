@@ -12,14 +12,11 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Service implements service.Signals. It keeps nothing, so a node may have any number.
+// Service sends signals and messages to runs. It keeps nothing, so a node may have any number.
 type Service struct{ host *feature.Host }
-
-var _ service.Signals = (*Service)(nil)
 
 // New returns a Service.
 func New(host *feature.Host) *Service { return &Service{host: host} }
@@ -29,7 +26,7 @@ func (s *Service) Run(ctx context.Context) error {
 	return s.host.Prune(ctx, feature.Expiry{Kind: guards, Age: guardRetention})
 }
 
-// Push implements service.Signals.
+// Push queues a message without a name in a RUNNING run, and returns its id.
 func (s *Service) Push(ctx context.Context, workflowID string, payload model.Object) (string, error) {
 	if err := checkPayload(payload); err != nil {
 		return "", err
@@ -47,7 +44,7 @@ func (s *Service) Push(ctx context.Context, workflowID string, payload model.Obj
 	return command.LastID, nil
 }
 
-// Send implements service.Signals.
+// Send answers each signal in its position. After an error, any of them may have been accepted.
 func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender string) ([]model.SignalAnswer, error) {
 	answers := make([]model.SignalAnswer, len(signals))
 	var requests []request

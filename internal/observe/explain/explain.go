@@ -21,13 +21,14 @@ const (
 	pageSize   = 100
 )
 
-// Explainer implements service.Explainer.
+// Explainer says why runs are not moving.
 type Explainer struct{ Engine *engine.Engine }
 
 // errFull ends a survey that has met one more wait than it may list.
 var errFull = errors.New("the explanation is full")
 
-// Explain implements service.Explainer. A sub-workflow's entries follow that of the task that started it.
+// Explain lists what a run and its sub-workflows wait for, which is nothing once it has ended.
+// A sub-workflow's entries follow that of the task that started it.
 func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation, error) {
 	run, err := x.Engine.Runs.Header(ctx, id)
 	if err != nil {

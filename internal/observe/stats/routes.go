@@ -2,7 +2,6 @@ package stats
 
 import (
 	"github.com/attacca-engine/attacca/internal/route"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -18,7 +17,7 @@ func (r Reader) Routes() []route.Route {
 }
 
 func (r Reader) serve(in *route.Request) (*model.Stats, error) {
-	return r.Stats(in.Ctx, service.StatsQuery{
+	return r.Stats(in.Ctx, Query{
 		From: route.IfGiven(in, "from", in.Time), To: route.IfGiven(in, "to", in.Time), StepSeconds: in.Int("stepSeconds"), Workflow: in.Text("workflowName"),
 	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -23,10 +22,16 @@ const (
 // Reader reads an engine's store.
 type Reader struct{ Engine *engine.Engine }
 
-var _ service.Stats = Reader{}
+// Query asks about a span of time. A nil time, and a StepSeconds of 0, take their defaults.
+type Query struct {
+	From, To    *int64
+	StepSeconds int
+	// Workflow, unless empty, narrows all but the queues.
+	Workflow string
+}
 
-// Stats implements service.Stats.
-func (r Reader) Stats(ctx context.Context, query service.StatsQuery) (*model.Stats, error) {
+// Stats sums up the runs of a span of time, and the queues.
+func (r Reader) Stats(ctx context.Context, query Query) (*model.Stats, error) {
 	t, err := newTally(query, r.Engine.Runtime.Now())
 	if err != nil {
 		return nil, err
@@ -47,7 +52,7 @@ type tally struct {
 	workflows map[string]*model.WorkflowStats
 }
 
-func newTally(query service.StatsQuery, now int64) (*tally, error) {
+func newTally(query Query, now int64) (*tally, error) {
 	t := &tally{workflows: map[string]*model.WorkflowStats{}}
 	t.To = model.Value(query.To)
 	if query.To == nil {

@@ -8,20 +8,19 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/service"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func TestTheDefaultIsTheLastHourByTheMinute(t *testing.T) {
-	got, err := newTally(service.StatsQuery{}, 10_000_000)
+	got, err := newTally(Query{}, 10_000_000)
 	if err != nil || got.From != 6_400_000 || got.To != 10_000_000 || got.StepSeconds != 60 || len(got.Points) != 60 || got.Points[59].Time != got.To {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }
 
 func TestBadSpansAreRefused(t *testing.T) {
-	for _, query := range []service.StatsQuery{{From: new(int64(10_000_000))}, {To: new(int64(0))}, {From: new(int64(0)), StepSeconds: 1}} {
+	for _, query := range []Query{{From: new(int64(10_000_000))}, {To: new(int64(0))}, {From: new(int64(0)), StepSeconds: 1}} {
 		if _, err := newTally(query, 10_000_000); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%+v: got %v", query, err)
 		}
@@ -29,7 +28,7 @@ func TestBadSpansAreRefused(t *testing.T) {
 }
 
 func TestPercentilesAreByNearestRank(t *testing.T) {
-	sums, _ := newTally(service.StatsQuery{StepSeconds: 3600}, 1000)
+	sums, _ := newTally(Query{StepSeconds: 3600}, 1000)
 	for duration := int64(200); duration > 0; duration-- {
 		sums.add(store.Lifetime{Status: model.WorkflowCompleted, Start: 1, End: 1 + duration})
 	}
@@ -44,7 +43,7 @@ func TestPointsAgreeWithCountingEachByItself(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		from, to := moment(t, 2000, 4000), moment(t, 4500, 9000)
-		sums, _ := newTally(service.StatsQuery{From: &from, To: &to, StepSeconds: rapid.IntRange(1, 3).Draw(t, "step")}, 0)
+		sums, _ := newTally(Query{From: &from, To: &to, StepSeconds: rapid.IntRange(1, 3).Draw(t, "step")}, 0)
 		lives := rapid.SliceOf(rapid.Custom(func(t *rapid.T) store.Lifetime {
 			life := store.Lifetime{Status: rapid.SampledFrom(model.WorkflowRunning.Values()).Draw(t, "status"), Start: moment(t, 0, to)}
 			if life.Status.Terminal() {
