@@ -1,10 +1,3 @@
-// Package catalog keeps workflow and task definitions, environment values and secrets.
-//
-// Everything lives under one revision in a [store.Metadata]. Readers take a [View] of a revision;
-// writers read, modify and write, and begin again if another writer came first.
-//
-// The package also runs inside a deterministic simulation, so it starts no goroutine,
-// reads no clock of its own and holds no lock across a call to the store.
 package catalog
 
 import (
@@ -34,14 +27,16 @@ type Options struct {
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
+	Env, Secrets Variables
+	Vault        Vault
+
 	store   store.Metadata
 	options Options
-	vault   vault
 
 	mu   sync.Mutex
 	view *View
 	// attempted is the highest revision on which this node has begun a write. Such a write may land
-	// at any time, even after it has reported an error, so only a later revision is beyond doubt.
+	// at any time, even after it has reported an error, so only a later revision is certain.
 	attempted int64
 	// superseded is the highest revision that a write of this node is known to have replaced.
 	superseded int64
@@ -49,7 +44,10 @@ type Catalog struct {
 
 // New returns a catalog over metadata. It does no I/O.
 func New(metadata store.Metadata, options Options) *Catalog {
-	return &Catalog{store: metadata, options: options, vault: vault{secretKey: options.SecretKey}}
+	c := &Catalog{store: metadata, options: options, Vault: options.SecretKey}
+	c.Env = Variables{catalog: c, kind: store.Environment, prefix: "CONDUCTOR_ENV_"}
+	c.Secrets = Variables{catalog: c, kind: store.Secrets, prefix: "CONDUCTOR_SECRET_", vault: &c.Vault}
+	return c
 }
 
 // Cached returns the last known revision, which includes every write that this node has acknowledged.
@@ -160,4 +158,12 @@ func (c *Catalog) document(ctx context.Context, kind store.Kind, name string, ve
 		}
 	}
 	return nil, nil
+}
+
+func (c *Catalog) all(ctx context.Context, kind store.Kind) ([]store.Document, error) {
+	documents, err := c.store.AllDocuments(ctx, kind)
+	if err != nil {
+		return nil, fmt.Errorf("list %s documents: %w", kind, err)
+	}
+	return documents, nil
 }

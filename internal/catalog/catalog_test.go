@@ -11,24 +11,28 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/catalog/catalogtest"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // watched counts reads, and lets a test stand between the catalog and its store.
 type watched struct {
-	*catalogtest.Memory
+	store.Metadata
 	reads     atomic.Int64
 	readError error
 	onWrite   func(commit func() error) error
 }
 
-func newStore() *watched { return &watched{Memory: &catalogtest.Memory{}} }
+func newStore(t *testing.T) *watched {
+	memory := must(sqlite.OpenMemory(t.Context()))
+	t.Cleanup(func() { memory.Close() })
+	return &watched{Metadata: memory}
+}
 
 func (w *watched) MetaRevision(ctx context.Context) (int64, error) {
 	w.reads.Add(1)
-	return w.Memory.MetaRevision(ctx)
+	return w.Metadata.MetaRevision(ctx)
 }
 
 func (w *watched) Documents(ctx context.Context, kind store.Kind, name string) ([]store.Document, error) {
@@ -36,11 +40,11 @@ func (w *watched) Documents(ctx context.Context, kind store.Kind, name string) (
 	if w.readError != nil {
 		return nil, w.readError
 	}
-	return w.Memory.Documents(ctx, kind, name)
+	return w.Metadata.Documents(ctx, kind, name)
 }
 
 func (w *watched) WriteDocuments(ctx context.Context, revision int64, put, drop []store.Document) error {
-	commit := func() error { return w.Memory.WriteDocuments(ctx, revision, put, drop) }
+	commit := func() error { return w.Metadata.WriteDocuments(ctx, revision, put, drop) }
 	if w.onWrite != nil {
 		return w.onWrite(commit)
 	}
@@ -89,7 +93,7 @@ func wantEqual(t *testing.T, got any, want string) {
 }
 
 func TestALoneNodeReadsItsStoreOnlyAfterAWrite(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	c := open(db, Options{})
 	before := must(c.Cached(ctx))
 	_, err := before.Workflow(ctx, "order", nil)
@@ -110,7 +114,7 @@ func TestALoneNodeReadsItsStoreOnlyAfterAWrite(t *testing.T) {
 }
 
 func TestFreshSeesAnotherNodesWrite(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	here, there := open(db, Options{Shared: true}), open(db, Options{Shared: true})
 	old := must(here.Fresh(ctx))
 	if must(here.Fresh(ctx)) != old {
@@ -124,7 +128,7 @@ func TestFreshSeesAnotherNodesWrite(t *testing.T) {
 }
 
 func TestFreshSeesAWriteThatLandsAfterItsError(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	c := open(db, Options{})
 	var late func() error
 	db.onWrite = func(commit func() error) error {
@@ -139,29 +143,29 @@ func TestFreshSeesAWriteThatLandsAfterItsError(t *testing.T) {
 }
 
 func TestFreshSeesAWriteBeforeItIsAcknowledged(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	c := open(db, Options{})
 	db.onWrite = func(commit func() error) error {
 		err := commit()
 		wantEqual(t, must(c.Fresh(ctx)).Revision, "2")
 		return err
 	}
-	wantError(t, c.PutEnv(ctx, "region", "eu"), nil)
+	wantError(t, c.Env.Put(ctx, "region", "eu"), nil)
 }
 
 func TestARestoredDatabaseIsFollowed(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	c := open(db, Options{Shared: true})
-	wantError(t, c.PutEnv(ctx, "a", "1"), nil)
+	wantError(t, c.Env.Put(ctx, "a", "1"), nil)
 	must(c.Fresh(ctx))
-	db.Memory = &catalogtest.Memory{}
+	db.Metadata = newStore(t).Metadata
 	wantEqual(t, must(c.Fresh(ctx)).Revision, "1")
-	wantError(t, c.PutEnv(ctx, "b", "2"), nil)
+	wantError(t, c.Env.Put(ctx, "b", "2"), nil)
 	wantEqual(t, must(c.Environment(ctx)), "[{b 2}]")
 }
 
 func TestWritersOnSeveralNodesAllSucceedAndOneCreates(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	db.onWrite = func(commit func() error) error {
 		runtime.Gosched() // let the others get ahead
 		return commit()
@@ -189,16 +193,16 @@ func TestWritersOnSeveralNodesAllSucceedAndOneCreates(t *testing.T) {
 
 func TestAWriterThatKeepsLosingStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	db := newStore()
+	db := newStore(t)
 	db.onWrite = func(func() error) error {
 		cancel()
 		return store.ErrStaleMetadata
 	}
-	wantError(t, open(db, Options{}).PutEnv(ctx, "a", "1"), context.Canceled)
+	wantError(t, open(db, Options{}).Env.Put(ctx, "a", "1"), context.Canceled)
 }
 
 func TestAViewForgetsRatherThanOutgrowItsBudget(t *testing.T) {
-	view := must(open(newStore(), Options{}).Cached(t.Context()))
+	view := must(open(newStore(t), Options{}).Cached(t.Context()))
 	long := strings.Repeat("x", viewBudget/8)
 	for i := range 10 {
 		must(view.TaskDef(t.Context(), fmt.Sprint(i, long)))

@@ -11,7 +11,7 @@ import (
 )
 
 func TestVersions(t *testing.T) {
-	ctx, c := t.Context(), open(newStore(), Options{})
+	ctx, c := t.Context(), open(newStore(t), Options{})
 	wantError(t, c.SaveWorkflow(ctx, workflow("order", 10), false), nil)
 	wantError(t, c.SaveWorkflows(ctx, []*model.WorkflowDef{workflow("order", 2), workflow("audit", 1)}), nil)
 	wantError(t, c.SaveWorkflow(ctx, workflow("order", 2), false), fault.ErrConflict)
@@ -31,7 +31,7 @@ func TestVersions(t *testing.T) {
 
 func TestTheServerSetsTheTimesAndKeepsTheNames(t *testing.T) {
 	for _, size := range []int{1, manyDrafts} {
-		ctx, c := t.Context(), open(newStore(), Options{})
+		ctx, c := t.Context(), open(newStore(t), Options{})
 		var defs []*model.TaskDef
 		for i := range size {
 			def := taskDef(fmt.Sprint("task", i))
@@ -53,14 +53,14 @@ func TestTheServerSetsTheTimesAndKeepsTheNames(t *testing.T) {
 }
 
 func TestAMissingTaskDefCannotBeReplacedOrDeleted(t *testing.T) {
-	ctx, c := t.Context(), open(newStore(), Options{})
+	ctx, c := t.Context(), open(newStore(t), Options{})
 	wantError(t, c.ReplaceTaskDef(ctx, taskDef("pack")), fault.ErrNotFound)
 	wantError(t, c.DeleteTaskDef(ctx, "pack"), fault.ErrNotFound)
 	wantEqual(t, must(c.TaskDefs(ctx)), "[]")
 }
 
 func TestOneBrokenEntryRefusesTheList(t *testing.T) {
-	ctx, c := t.Context(), open(newStore(), Options{})
+	ctx, c := t.Context(), open(newStore(t), Options{})
 	violations, _ := errors.AsType[fault.Violations](c.SaveWorkflows(ctx, []*model.WorkflowDef{workflow("order", 1), workflow("", 1)}))
 	if len(violations) != 1 || violations[0].Path != "[1].name" {
 		t.Errorf("got %v, want one violation at [1].name", violations)
@@ -72,7 +72,7 @@ func TestOneBrokenEntryRefusesTheList(t *testing.T) {
 }
 
 func TestValidationReadsTaskDefs(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	c := open(db, Options{})
 	request := &model.StartWorkflowRequest{Name: "order"}
 	wantError(t, c.ValidateStart(ctx, request), nil)
@@ -98,7 +98,7 @@ func TestClassifier(t *testing.T) {
 		`{"agent_sdk":"python"}`:                "agent",
 		`{"classifier":"Batch","agent_sdk":""}`: "Batch",
 	} {
-		ctx, c, def := t.Context(), open(newStore(), Options{}), workflow("order", 1)
+		ctx, c, def := t.Context(), open(newStore(t), Options{}), workflow("order", 1)
 		def.Metadata = model.Object(metadata)
 		wantEqual(t, Classifier(def), want)
 		wantError(t, c.SaveWorkflow(ctx, def, false), nil)
@@ -108,7 +108,7 @@ func TestClassifier(t *testing.T) {
 }
 
 func TestADamagedDocumentIsNotTheCallersFault(t *testing.T) {
-	ctx, db := t.Context(), newStore()
+	ctx, db := t.Context(), newStore(t)
 	wantError(t, db.WriteDocuments(ctx, 1, []store.Document{{Kind: store.TaskDefs, Name: "pack", Body: []byte("{")}}, nil), nil)
 	if _, err := must(open(db, Options{}).Fresh(ctx)).TaskDef(ctx, "pack"); err == nil || fault.IsRefusal(err) {
 		t.Errorf("got %v", err)

@@ -113,3 +113,8 @@ func (c *Catalog) SkillWarnings(ctx context.Context, skill *model.Skill) (warnin
 	})
 	return warnings, err
 }
+
+// ValidateSchedule returns the schedule's violations, if any. Schedules are not kept in the catalog.
+func (c *Catalog) ValidateSchedule(ctx context.Context, schedule *model.Schedule) error {
+	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.Schedule(schedule, options) })
+}

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,16 +12,15 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-// family is a kind of setting, and the prefix of the server's variables that stand in for stored ones.
-type family struct {
-	kind   store.Kind
+// Variables is the environment values or the secrets. Where none is stored under a name, the server's own variable stands in.
+type Variables struct {
+	catalog *Catalog
+	kind    store.Kind
+	// prefix starts the names of the server's variables.
 	prefix string
+	// vault is nil for values that are stored as they are.
+	vault *Vault
 }
-
-var (
-	environment = family{store.Environment, "CONDUCTOR_ENV_"}
-	secrets     = family{store.Secrets, "CONDUCTOR_SECRET_"}
-)
 
 var keyPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
 
@@ -42,7 +40,7 @@ type Variable struct {
 
 // Environment lists the stored values and the server's, by name.
 func (c *Catalog) Environment(ctx context.Context) ([]Variable, error) {
-	values, err := c.settings(ctx, environment)
+	values, err := c.Env.all(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,89 +51,73 @@ func (c *Catalog) Environment(ctx context.Context) ([]Variable, error) {
 	return list, nil
 }
 
-// SecretNames lists the names of the stored secrets and the server's, in order. It needs no key.
-func (c *Catalog) SecretNames(ctx context.Context) ([]string, error) {
-	values, err := c.settings(ctx, secrets)
+// Names lists the names of the stored values and the server's, in order. It needs no key.
+func (v *Variables) Names(ctx context.Context) ([]string, error) {
+	values, err := v.all(ctx)
 	return slices.Sorted(maps.Keys(values)), err
 }
 
-// HasSecret reports whether a secret is stored or among the server's. It needs no key.
-func (c *Catalog) HasSecret(ctx context.Context, name string) (bool, error) {
-	if _, found := c.serverVariable(secrets, name); found {
+// Has reports whether a value is stored or among the server's. It needs no key.
+func (v *Variables) Has(ctx context.Context, name string) (bool, error) {
+	if _, found := v.fromServer(name); found {
 		return true, nil
 	}
-	document, err := c.document(ctx, store.Secrets, name, nil)
+	document, err := v.catalog.document(ctx, v.kind, name, nil)
 	return document != nil, err
 }
 
-// PutEnv stores or replaces an environment value.
-func (c *Catalog) PutEnv(ctx context.Context, name, value string) error {
-	if err := checkSetting(name, value); err != nil {
-		return err
-	}
-	return c.put(ctx, store.Document{Kind: store.Environment, Name: name, Body: []byte(value)})
-}
-
-// PutSecret stores or replaces a secret, encrypted.
-func (c *Catalog) PutSecret(ctx context.Context, name, value string) error {
-	if err := checkSetting(name, value); err != nil {
-		return err
-	}
-	if value == "" {
-		return fault.Invalid("the value of secret %q is empty", name)
-	}
-	sealed, err := c.vault.seal(name, value)
+// Put stores or replaces a value.
+func (v *Variables) Put(ctx context.Context, name, value string) error {
+	body, err := v.encode(name, value)
 	if err != nil {
 		return err
 	}
-	return c.put(ctx, store.Document{Kind: store.Secrets, Name: name, Body: sealed})
-}
-
-// DeleteEnv removes a stored environment value, if there is one.
-func (c *Catalog) DeleteEnv(ctx context.Context, name string) error {
-	return c.deleteSetting(ctx, store.Environment, name)
-}
-
-// DeleteSecret removes a stored secret, if there is one.
-func (c *Catalog) DeleteSecret(ctx context.Context, name string) error {
-	return c.deleteSetting(ctx, store.Secrets, name)
-}
-
-func (c *Catalog) deleteSetting(ctx context.Context, kind store.Kind, name string) error {
-	if err := CheckKey(name); err != nil {
-		return err
-	}
-	return c.remove(ctx, kind, name, 0, nil)
-}
-
-func (c *Catalog) put(ctx context.Context, document store.Document) error {
-	return c.write(ctx, func() (put, _ []store.Document, _ error) {
-		return []store.Document{document}, nil, c.checkETag(ctx, document.Kind, document.Name)
+	return v.catalog.write(ctx, func() (put, _ []store.Document, _ error) {
+		return []store.Document{{Kind: v.kind, Name: name, Body: body}}, nil, v.catalog.checkETag(ctx, v.kind, name)
 	})
 }
 
-// checkSetting insists on UTF-8 because values end up in JSON, which would silently alter other bytes.
-func checkSetting(name, value string) error {
+// Delete removes a stored value, if there is one.
+func (v *Variables) Delete(ctx context.Context, name string) error {
 	if err := CheckKey(name); err != nil {
 		return err
 	}
-	if !utf8.ValidString(value) {
-		return fault.Invalid("the value of %q is not UTF-8 text", name)
-	}
-	return nil
+	return v.catalog.remove(ctx, v.kind, name, 0, nil)
 }
 
-// settings maps each name to its stored body, or else to the server's value.
-func (c *Catalog) settings(ctx context.Context, family family) (map[string]string, error) {
-	documents, err := c.all(ctx, family.kind)
+func (v *Variables) encode(name, value string) ([]byte, error) {
+	switch err := CheckKey(name); {
+	case err != nil:
+		return nil, err
+	case !utf8.ValidString(value): // values end up in JSON, which would silently alter other bytes
+		return nil, fault.Invalid("the value of %q is not UTF-8 text", name)
+	case v.vault == nil:
+		return []byte(value), nil
+	case value == "":
+		return nil, fault.Invalid("the value of secret %q is empty", name)
+	}
+	return v.vault.Seal(name, value)
+}
+
+func (v *Variables) decode(document store.Document) (*string, error) {
+	if v.vault == nil {
+		return new(string(document.Body)), nil
+	}
+	value, err := v.vault.Unseal(document.Name, document.Body)
+	return &value, err
+}
+
+// all maps each name to its stored body, or else to the server's value.
+func (v *Variables) all(ctx context.Context) (map[string]string, error) {
+	documents, err := v.catalog.all(ctx, v.kind)
 	if err != nil {
 		return nil, err
 	}
 	values := map[string]string{}
-	if c.options.Environ != nil {
-		for _, entry := range c.options.Environ() {
+	if environ := v.catalog.options.Environ; environ != nil {
+		for _, entry := range environ() {
 			variable, value, _ := strings.Cut(entry, "=")
-			if name, ok := strings.CutPrefix(variable, family.prefix); ok && name != "" {
+			if name, ok := strings.CutPrefix(variable, v.prefix); ok && name != "" {
 				values[name] = value
 			}
 		}
@@ -146,17 +128,9 @@ func (c *Catalog) settings(ctx context.Context, family family) (map[string]strin
 	return values, nil
 }
 
-func (c *Catalog) serverVariable(family family, name string) (string, bool) {
-	if c.options.LookupEnv == nil || name == "" {
+func (v *Variables) fromServer(name string) (string, bool) {
+	if v.catalog.options.LookupEnv == nil || name == "" {
 		return "", false
 	}
-	return c.options.LookupEnv(family.prefix + name)
-}
-
-func (c *Catalog) all(ctx context.Context, kind store.Kind) ([]store.Document, error) {
-	documents, err := c.store.AllDocuments(ctx, kind)
-	if err != nil {
-		return nil, fmt.Errorf("list %s documents: %w", kind, err)
-	}
-	return documents, nil
+	return v.catalog.options.LookupEnv(v.prefix + name)
 }

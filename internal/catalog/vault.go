@@ -14,11 +14,14 @@ import (
 // sealedPrefix names the format of a stored secret: AES-256-GCM, with the nonce in front.
 const sealedPrefix = "v1:"
 
-// vault encrypts secrets. Each is bound to its name, so that a stored value cannot be passed off as another.
-type vault struct{ secretKey []byte }
+// Vault is a key, of any length, that encrypts secrets. Each is bound to its name, so that a stored value cannot be passed off as another.
+type Vault []byte
 
-func (v vault) cipher() (cipher.AEAD, error) {
-	key, err := hkdf.Key(sha256.New, v.secretKey, nil, "attacca stored secrets", 32)
+// CanSeal reports whether there is a key.
+func (v Vault) CanSeal() bool { return len(v) > 0 }
+
+func (v Vault) cipher() (cipher.AEAD, error) {
+	key, err := hkdf.Key(sha256.New, v, nil, "attacca stored secrets", 32)
 	if err != nil {
 		return nil, fmt.Errorf("derive a key from --secret-key: %w", err)
 	}
@@ -29,8 +32,9 @@ func (v vault) cipher() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-func (v vault) seal(name, value string) ([]byte, error) {
-	if len(v.secretKey) == 0 {
+// Seal encrypts a value that will be stored under a name.
+func (v Vault) Seal(name, value string) ([]byte, error) {
+	if !v.CanSeal() {
 		return nil, fault.Invalid("secrets cannot be stored without a key to encrypt them: start every node with the same --secret-key")
 	}
 	aead, err := v.cipher()
@@ -40,8 +44,9 @@ func (v vault) seal(name, value string) ([]byte, error) {
 	return aead.Seal([]byte(sealedPrefix), nil, []byte(value), []byte(name)), nil
 }
 
-func (v vault) open(name string, sealed []byte) (string, error) {
-	if len(v.secretKey) == 0 {
+// Unseal undoes Seal.
+func (v Vault) Unseal(name string, sealed []byte) (string, error) {
+	if !v.CanSeal() {
 		return "", fmt.Errorf("secret %q is stored encrypted, and this node has no --secret-key", name)
 	}
 	aead, err := v.cipher()

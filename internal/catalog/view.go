@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -56,28 +57,23 @@ func (v *View) TaskDef(ctx context.Context, name string) (*model.TaskDef, error)
 
 // Env returns the stored environment value, or else the server's CONDUCTOR_ENV_ variable.
 func (v *View) Env(ctx context.Context, name string) (string, bool, error) {
-	return v.setting(ctx, environment, name, func(document store.Document) (*string, error) {
-		return new(string(document.Body)), nil
-	})
+	return v.variable(ctx, &v.catalog.Env, name)
 }
 
 // Secret returns the stored secret, or else the server's CONDUCTOR_SECRET_ variable.
 func (v *View) Secret(ctx context.Context, name string) (string, bool, error) {
-	return v.setting(ctx, secrets, name, func(document store.Document) (*string, error) {
-		value, err := v.catalog.vault.open(document.Name, document.Body)
-		return &value, err
-	})
+	return v.variable(ctx, &v.catalog.Secrets, name)
 }
 
-func (v *View) setting(ctx context.Context, family family, name string, read func(store.Document) (*string, error)) (string, bool, error) {
-	stored, err := load(ctx, v, entryKey{kind: family.kind, name: name}, read)
+func (v *View) variable(ctx context.Context, from *Variables, name string) (string, bool, error) {
+	stored, err := load(ctx, v, entryKey{kind: from.kind, name: name}, from.decode)
 	if err != nil {
 		return "", false, err
 	}
 	if stored != nil {
 		return *stored, true, nil
 	}
-	value, found := v.catalog.serverVariable(family, name)
+	value, found := from.fromServer(name)
 	return value, found, nil
 }
 
@@ -147,4 +143,18 @@ func noWorkflow(name string, version *int) error {
 
 func noTaskDef(name string) error {
 	return fault.NotFound("No such task definition found by name: %.200s", name)
+}
+
+// MaskedFields returns those of the workflow that a request would start. One that is not registered has none.
+func (v *View) MaskedFields(ctx context.Context, request *model.StartWorkflowRequest) ([]string, error) {
+	if request.WorkflowDef != nil {
+		return request.WorkflowDef.MaskedFields, nil
+	}
+	def, err := v.Workflow(ctx, request.Name, request.Version)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return def.MaskedFields, nil
 }

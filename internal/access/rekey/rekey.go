@@ -34,15 +34,11 @@ func read(ctx context.Context, from store.Store) (s sealed, err error) {
 	return s, err
 }
 
-func vault(key string) *catalog.Catalog {
-	return catalog.New(nil, catalog.Options{SecretKey: []byte(key)})
-}
-
 // Check names what a key decrypts, and what it does not. signs is false for a server that has a signing key of its own.
 func Check(ctx context.Context, in store.Store, key string, signs bool) (opened, shut []string, err error) {
 	s, err := read(ctx, in)
 	for _, value := range s.values {
-		if _, failure := vault(key).Unseal(value.Name, value.Body); failure == nil {
+		if _, failure := catalog.Vault(key).Unseal(value.Name, value.Body); failure == nil {
 			opened = append(opened, value.Name)
 		} else if signs || value.Name != notify.SealedName {
 			shut = append(shut, value.Name)
@@ -60,15 +56,15 @@ func Move(ctx context.Context, in store.Store, old, key string, forget bool) (mo
 	}
 	var put, drop []store.Document
 	for _, value := range s.values {
-		if _, failure := vault(key).Unseal(value.Name, value.Body); failure == nil {
+		if _, failure := catalog.Vault(key).Unseal(value.Name, value.Body); failure == nil {
 			continue
 		}
-		plain, failure := vault(old).Unseal(value.Name, value.Body)
+		plain, failure := catalog.Vault(old).Unseal(value.Name, value.Body)
 		if failure != nil {
 			drop, deleted = append(drop, value), append(deleted, value.Name)
 			continue
 		}
-		if value.Body, err = vault(key).Seal(value.Name, plain); err != nil {
+		if value.Body, err = catalog.Vault(key).Seal(value.Name, plain); err != nil {
 			return nil, nil, err
 		}
 		put, moved = append(put, value), append(moved, value.Name)

@@ -16,18 +16,18 @@ func (m *metadata) environmentRoutes() []route.Route {
 		route.Returns("GET /api/environment/{key}", route.Viewer, "Get an environment value; an absent one is empty", route.OfPath(m.env),
 			m.tagOf(store.Environment, model.RoleViewer)),
 		route.Takes("PUT /api/environment/{key}", route.Admin, "Store an environment value",
-			func(r *route.Request, value *string) error { return m.PutEnv(r.Ctx, r.Text("key"), *value) }, editing),
-		route.Does("DELETE /api/environment/{key}", route.Admin, "Delete an environment value", route.OnPath(m.DeleteEnv), editing),
+			func(r *route.Request, value *string) error { return m.Env.Put(r.Ctx, r.Text("key"), *value) }, editing),
+		route.Does("DELETE /api/environment/{key}", route.Admin, "Delete an environment value", route.OnPath(m.Env.Delete), editing),
 
-		route.Returns("GET /api/secrets", route.Viewer, "List the secrets' names", route.OfNothing(m.SecretNames)),
-		route.Returns("POST /api/secrets", route.Viewer, "List the secrets' names", route.OfNothing(m.SecretNames)),
+		route.Returns("GET /api/secrets", route.Viewer, "List the secrets' names", route.OfNothing(m.Secrets.Names)),
+		route.Returns("POST /api/secrets", route.Viewer, "List the secrets' names", route.OfNothing(m.Secrets.Names)),
 		route.Returns("GET /api/secrets/v2", route.Viewer, "List the secrets, without values", m.listSecrets),
 		route.Returns("GET /api/secrets/{key}", route.Admin, "Get a secret's value", m.getSecret),
 		route.Returns("GET /api/secrets/{key}/exists", route.Viewer, "Tell whether a secret exists", route.OfPath(m.hasSecret),
 			m.tagOf(store.Secrets, model.RoleAdmin)),
 		route.Takes("PUT /api/secrets/{key}", route.Admin, "Store a secret, encrypted",
-			func(r *route.Request, value *string) error { return m.PutSecret(r.Ctx, r.Text("key"), *value) }, editing),
-		route.Does("DELETE /api/secrets/{key}", route.Admin, "Delete a secret", route.OnPath(m.DeleteSecret), editing),
+			func(r *route.Request, value *string) error { return m.Secrets.Put(r.Ctx, r.Text("key"), *value) }, editing),
+		route.Does("DELETE /api/secrets/{key}", route.Admin, "Delete a secret", route.OnPath(m.Secrets.Delete), editing),
 	}
 }
 
@@ -46,7 +46,7 @@ type secretInfo struct {
 }
 
 func (m *metadata) listSecrets(r *route.Request) (infos []secretInfo, err error) {
-	names, err := m.SecretNames(r.Ctx)
+	names, err := m.Secrets.Names(r.Ctx)
 	for _, name := range names {
 		infos = append(infos, secretInfo{name})
 	}
@@ -74,5 +74,5 @@ func (m *metadata) hasSecret(ctx context.Context, key string) (bool, error) {
 	if err := catalog.CheckKey(key); err != nil {
 		return false, err
 	}
-	return m.HasSecret(ctx, key)
+	return m.Secrets.Has(ctx, key)
 }

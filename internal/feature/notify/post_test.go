@@ -172,12 +172,12 @@ func TestSecretsAreFilledInAtSendingAndNeverShown(t *testing.T) {
 	id := s.raise(model.AlertRule{
 		URL: "${workflow.secrets.hook}", Headers: map[string]string{"Authorization": "Bearer ${workflow.secrets.chat.token}", "X-Key": "Key t0ken3"},
 	})
-	must(t, s.host.Catalog.PutSecret(t.Context(), "hook", receiver+"/t0ken1\n"))
+	must(t, s.host.Catalog.Secrets.Put(t.Context(), "hook", receiver+"/t0ken1\n"))
 	d := s.try(id)
 	if d.State != model.DeliveryPending || d.LastError != `there is no secret "chat"` {
 		t.Fatalf("without its secret it is %+v", d)
 	}
-	must(t, s.host.Catalog.PutSecret(t.Context(), "chat", `{"token":"t0ken2"}`))
+	must(t, s.host.Catalog.Secrets.Put(t.Context(), "chat", `{"token":"t0ken2"}`))
 	s.clock.millis.Store(d.Next)
 	if d = s.try(id); d.LastError != "the receiver answered 401: *** *** ***\n" {
 		t.Fatalf("it shows %q", d.LastError)

@@ -77,7 +77,7 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 		}
 		key := string(entry.Body)
 		if !strings.HasPrefix(key, keyPrefix) {
-			if key, err = n.host.Catalog.Unseal(SealedName, entry.Body); err != nil {
+			if key, err = n.host.Catalog.Vault.Unseal(SealedName, entry.Body); err != nil {
 				return nil, fmt.Errorf("%w; give that key, or a new --webhook-secret", err)
 			}
 		}
@@ -89,8 +89,8 @@ func (n *Notifier) keys(ctx context.Context) ([]string, error) {
 // storeKey does not mind losing to another node.
 func (n *Notifier) storeKey(entry *state.Entry, key string) (err error) {
 	entry.Body = []byte(key)
-	if n.host.Catalog.CanSeal() {
-		if entry.Body, err = n.host.Catalog.Seal(SealedName, key); err != nil {
+	if n.host.Catalog.Vault.CanSeal() {
+		if entry.Body, err = n.host.Catalog.Vault.Seal(SealedName, key); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (n *Notifier) storeKey(entry *state.Entry, key string) (err error) {
 
 // sealStoredKey encrypts a key that was made while the server had nothing to encrypt it with.
 func (n *Notifier) sealStoredKey(ctx context.Context) {
-	if !n.host.Catalog.CanSeal() {
+	if !n.host.Catalog.Vault.CanSeal() {
 		return
 	}
 	entry, err := n.host.Store.Entry(ctx, secretEntry)
