@@ -45,14 +45,14 @@ func (s *Server) prepareAccess() (err error) {
 	return nil
 }
 
-func (s *Server) ledger() store.Ledger {
-	return store.Ledger{Store: s.store, Record: func(writes ...state.EntryWrite) error { return s.engine.CommitEntries(writes...) }}
+func (s *Server) entryStore() store.EntryStore {
+	return store.EntryStore{Store: s.store, CommitEntries: func(writes ...state.EntryWrite) error { return s.engine.CommitEntries(writes...) }}
 }
 
 // listen reads the keys first, so that an open server is never exposed by accident.
 func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 	c := s.config
-	s.keys = auth.NewKeyring(s.ledger())
+	s.keys = auth.NewKeyring(s.entryStore())
 	if err := s.keys.Refresh(ctx); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 
 func (s *Server) access() *api.Access {
 	return &api.Access{
-		Service: auth.Service{Keys: s.keys, NoAuth: s.config.NoAuth}, Audit: audit.Log{Ledger: s.ledger()}, Outbound: s.outbound, TaskType: s.view.TaskType,
+		Service: auth.Service{Keys: s.keys, NoAuth: s.config.NoAuth}, Audit: audit.Log{Store: s.entryStore()}, Outbound: s.outbound, TaskType: s.view.TaskType,
 	}
 }
 

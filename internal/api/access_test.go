@@ -252,7 +252,7 @@ func TestACallIsAuditedBeforeItActs(t *testing.T) {
 	g.before = nil
 	wantReply(t, g.as("admin", "GET /api/audit"), `200 json {"totalHits":1,…"path":"/api/workflow/w/pause"}]}`)
 
-	g.Access.Audit.Ledger.Record = func(...state.EntryWrite) error { return fault.Unavailable("away") }
+	g.Access.Audit.Store.CommitEntries = func(...state.EntryWrite) error { return fault.Unavailable("away") }
 	wantReply(t, g.as("operator", "PUT /api/workflow/w/pause"), "503 json …audit log…")
 	if g.handled.Load() > 0 {
 		t.Error("a call that is not in the log was handled")

@@ -68,8 +68,8 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	reader, host := view.New(db, e), feature.NewHost(e)
 	meters, err := telemetry.New(t.Context(), telemetry.Settings{}, "1.2", quiet)
 	f.ok(err)
-	ledger := store.Ledger{Store: db, Record: e.CommitEntries}
-	access := &Access{Service: auth.Service{Keys: auth.NewKeyring(ledger), NoAuth: true}, Audit: audit.Log{Ledger: ledger}, Outbound: rules, TaskType: reader.TaskType}
+	entryStore := store.EntryStore{Store: db, CommitEntries: e.CommitEntries}
+	access := &Access{Service: auth.Service{Keys: auth.NewKeyring(entryStore), NoAuth: true}, Audit: audit.Log{Store: entryStore}, Outbound: rules, TaskType: reader.TaskType}
 
 	sums, explainer := stats.Reader{Engine: e}, explain.Explainer{Engine: e}
 	notifier, scheduler := notify.New(host, notify.Options{}), schedule.New(host)

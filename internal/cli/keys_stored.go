@@ -27,22 +27,22 @@ func withStoredKeys(ctx context.Context, where settings.Store, create bool, use 
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(storedKeys{store.DirectLedger(ctx, opened)}), opened.Close())
+	return errors.Join(use(storedKeys{store.DirectEntryStore(ctx, opened)}), opened.Close())
 }
 
-type storedKeys struct{ ledger store.Ledger }
+type storedKeys struct{ entryStore store.EntryStore }
 
 // audited returns a keyring whose change commits together with a line of the audit log, worded as the API's would be.
 func (s storedKeys) audited(method, path, name string) *auth.Keyring {
-	ledger := s.ledger
-	ledger.Record = func(change ...state.EntryWrite) error {
-		together := s.ledger
-		together.Record = func(line ...state.EntryWrite) error { return s.ledger.Record(append(line, change...)...) }
-		return audit.Log{Ledger: together}.Write(&audit.Line{
+	entryStore := s.entryStore
+	entryStore.CommitEntries = func(change ...state.EntryWrite) error {
+		together := s.entryStore
+		together.CommitEntries = func(line ...state.EntryWrite) error { return s.entryStore.CommitEntries(append(line, change...)...) }
+		return audit.Log{Store: together}.Write(&audit.Line{
 			AuditEntry: model.AuditEntry{Method: method, Path: path, Names: []string{name}, Status: http.StatusOK},
 		})
 	}
-	return auth.NewKeyring(ledger)
+	return auth.NewKeyring(entryStore)
 }
 
 func (s storedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
@@ -50,7 +50,7 @@ func (s storedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, e
 }
 
 func (s storedKeys) List(ctx context.Context) ([]model.Key, error) {
-	return auth.NewKeyring(s.ledger).List(ctx)
+	return auth.NewKeyring(s.entryStore).List(ctx)
 }
 
 func (s storedKeys) Revoke(ctx context.Context, name string) error {

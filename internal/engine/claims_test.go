@@ -25,7 +25,7 @@ type doubting struct {
 func (s *doubting) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
 	outcome, err := s.Store.Commit(ctx, batch)
 	if err == nil && slices.ContainsFunc(outcome.Claims, func(c store.Claimed) bool { return c.Tasks != nil }) && !s.doubted.Swap(true) {
-		return nil, fault.Unavailable("%w", &store.DoubtError{Cause: context.DeadlineExceeded, Claims: outcome.Claims})
+		return nil, fault.Unavailable("%w", &store.UncertainError{Cause: context.DeadlineExceeded, Claims: outcome.Claims})
 	}
 	return outcome, err
 }

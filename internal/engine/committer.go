@@ -171,12 +171,12 @@ func Weigh(change *state.Change) (rows, bytes int) {
 func (c *committer) write(b *batch) {
 	tx := &store.Batch{Now: c.now(), Node: c.id, Changes: b.changes, Claims: b.queues.Claims(), Polls: b.queues.Polls, Known: c.cache.knownTask}
 	for _, p := range b.writes {
-		tx.Beats, tx.Logs = append(tx.Beats, p.heartbeats...), append(tx.Logs, p.logs...)
+		tx.Heartbeats, tx.Logs = append(tx.Heartbeats, p.heartbeats...), append(tx.Logs, p.logs...)
 	}
 	outcome, err := c.store.Commit(c.life, tx)
 	c.noteStore(err)
-	if doubt, ok := errors.AsType[*store.DoubtError](err); ok {
-		c.background.Go(func() { c.claims.releaseInDoubt(doubt.Claims) })
+	if uncertain, ok := errors.AsType[*store.UncertainError](err); ok {
+		c.background.Go(func() { c.claims.releaseInDoubt(uncertain.Claims) })
 	}
 	switch {
 	case err == nil:

@@ -92,7 +92,7 @@ func (m *mailboxes) recoverFromConflict(key state.Key, conflict error, conflicts
 	}
 	for n := 0; ; n++ {
 		now := m.now()
-		if ours, err := m.store.TakeTurn(m.life, key, m.id, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
+		if ours, err := m.store.LeaseRun(m.life, key, m.id, now, now+min(250+2*took, store.LeaseMillis)); ours || err != nil {
 			return err
 		}
 		m.runtime.Wait(m.life, nil, waits.Delay(n))

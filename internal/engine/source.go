@@ -43,7 +43,7 @@ func (r *Runs) Reveal(ctx context.Context, t *state.Task, payload state.Payload)
 func (s *storedRun) Select(selection state.Select) []*state.Task {
 	ctx := s.ctx
 	if mayBeLarge(selection) {
-		ctx = store.Aside(ctx)
+		ctx = store.LowPriority(ctx)
 	}
 	return graph.Must(s.runs.store.Tasks(ctx, s.key, selection))
 }

@@ -60,7 +60,7 @@ func queuesMatchOracle(w *world, _ bool) error {
 		for _, work := range r.work {
 			size := want[work.Queue]
 			if work.Claimed {
-				size.Held++
+				size.Claimed++
 			} else {
 				size.Waiting++
 			}

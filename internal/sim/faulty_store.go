@@ -76,8 +76,8 @@ func (l *faultyStore) Park(ctx context.Context, claimed *state.Task, now int64) 
 	return withFaults(l, 0, func() (bool, error) { return l.Store.Park(ctx, claimed, now) })
 }
 
-func (l *faultyStore) TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
-	return withFaults(l, 0.01, func() (bool, error) { return l.Store.TakeTurn(ctx, key, node, now, until) })
+func (l *faultyStore) LeaseRun(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
+	return withFaults(l, 0.01, func() (bool, error) { return l.Store.LeaseRun(ctx, key, node, now, until) })
 }
 
 func (l *faultyStore) Run(ctx context.Context, key state.Key) (*state.Run, error) {

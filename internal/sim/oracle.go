@@ -146,7 +146,7 @@ func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 			w.changed(n, change)
 		}
 	}
-	for _, beat := range batch.Beats {
+	for _, beat := range batch.Heartbeats {
 		if r := l.byKey[beat.Run]; r != nil && r.task(beat.N) != nil && r.task(beat.N).Open() {
 			t := *r.task(beat.N)
 			t.UpdateTime = batch.Now

@@ -90,22 +90,22 @@ func EachBlob(ctx context.Context, runs Runs, refs []BlobRef, bytes int, admit f
 // Extent bounds a Snapshot.
 type Extent struct {
 	// Attempts is how many are wanted, from the first.
-	Records int
+	Attempts int
 	// BlobBytes is how much of the blobs to load. The header's come first and then those of open attempts,
 	// since they are the likeliest to be replaced before a later read.
 	BlobBytes int
 }
 
 // WholeRun is the Extent of all that can be held in memory.
-var WholeRun = Extent{Records: math.MaxInt, BlobBytes: fault.MaxReplyBytes}
+var WholeRun = Extent{Attempts: math.MaxInt, BlobBytes: fault.MaxReplyBytes}
 
 type lowPriorityKey struct{}
 
-// Aside marks the reads under a context as large or many, and as ones that no write waits for.
-// They take turns on a few connections, which leaves the others free.
-func Aside(ctx context.Context) context.Context {
+// LowPriority marks the reads under a context as large or many, and as ones that no write waits for.
+// They share a few connections, which leaves the others free.
+func LowPriority(ctx context.Context) context.Context {
 	return context.WithValue(ctx, lowPriorityKey{}, true)
 }
 
-// IsAside reports whether a context comes from Aside.
-func IsAside(ctx context.Context) bool { return ctx.Value(lowPriorityKey{}) != nil }
+// IsLowPriority reports whether a context comes from LowPriority.
+func IsLowPriority(ctx context.Context) bool { return ctx.Value(lowPriorityKey{}) != nil }

@@ -13,13 +13,13 @@ import (
 // so a claim can take work that a Change in the same batch made ready.
 type Batch struct {
 	Now int64
-	// Node is the writer, for TakeTurn. It is never 0.
+	// Node is the writer, for LeaseRun. It is never 0.
 	Node int64
 	// Changes are of distinct runs. Each is checked as if the earlier ones had been committed.
 	Changes []*state.Change
-	// Beats set the UpdateTime of open attempts to Now, and nothing else. Others are passed over.
-	Beats []state.TaskAddress
-	Logs  []state.Log
+	// Heartbeats set the UpdateTime of open attempts to Now, and nothing else. Others are passed over.
+	Heartbeats []state.TaskAddress
+	Logs       []state.Log
 	// Polls replace older ones of the same type and domain.
 	Polls  []Poll
 	Claims []Claim
@@ -29,7 +29,7 @@ type Batch struct {
 
 // Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back.
 // Each attempt becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
-// UpdateTime now, and StartTime now if it had none. Its Work becomes Held. The run's row is not touched.
+// UpdateTime now, and StartTime now if it had none. Its Work becomes Claimed. The run's row is not touched.
 type Claim struct {
 	Queue string
 	// TaskType, if its state.PauseOf entry is labelled Paused, makes the claim take nothing and report Limited.
@@ -73,17 +73,17 @@ var (
 	ErrFull = errors.New("no place is free under the rate limit")
 )
 
-// DoubtError is the cause when it stayed unknown whether a write was stored. If a batch was, it has made the Claims.
-type DoubtError struct {
+// UncertainError is the cause when it stayed unknown whether a write was stored. If a batch was, it has made the Claims.
+type UncertainError struct {
 	Cause  error
 	Claims []Claimed
 }
 
-func (e *DoubtError) Error() string {
+func (e *UncertainError) Error() string {
 	return "it is not known whether the last write was stored: " + e.Cause.Error()
 }
 
-func (e *DoubtError) Unwrap() error { return e.Cause }
+func (e *UncertainError) Unwrap() error { return e.Cause }
 
 // TakenError refuses a new run whose idempotency key belongs to another: the newest such, by Key.
 type TakenError struct{ Holder state.Key }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
@@ -34,4 +35,28 @@ type EntryFilter struct {
 	Head int
 	// Count asks for the Total, which stops at CountLimit unless the page lies beyond.
 	Count bool
+}
+
+// EntryStore reads and writes entries that belong to no run.
+type EntryStore struct {
+	Store
+	// CommitEntries commits entries, or fails with ErrEntry if one is not as it was read.
+	CommitEntries func(writes ...state.EntryWrite) error
+}
+
+// DirectEntryStore is for a command that has no engine to commit through.
+func DirectEntryStore(ctx context.Context, s Store) EntryStore {
+	return EntryStore{Store: s, CommitEntries: func(writes ...state.EntryWrite) error {
+		for {
+			// A Change needs a key that no run has.
+			key := state.Key(s.Now()<<state.KeyCounterBits | rand.Int64N(1<<state.KeyCounterBits))
+			outcome, err := s.Commit(ctx, &Batch{Now: s.Now(), Node: rand.Int64() | 1, Changes: []*state.Change{{Key: key, Entries: writes}}})
+			if err != nil {
+				return err
+			}
+			if !errors.Is(outcome.Refusals[0], ErrStale) {
+				return outcome.Refusals[0]
+			}
+		}
+	}}
 }

@@ -28,7 +28,7 @@ type Writer interface {
 	// Commit writes a batch in one transaction, and returns once that is on disk.
 	// If the connection is lost while committing, it finds out what happened rather than write again.
 	// After an error the batch is stored whole or not at all, and will not be stored later.
-	// Only if the database stayed away for too long is it unknown which, and the error then has a *DoubtError.
+	// Only if the database stayed away for too long is it unknown which, and the error then has a *UncertainError.
 	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
 
 	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.
@@ -74,13 +74,13 @@ type Queues interface {
 	Parked(ctx context.Context, limit int) ([]Parked, error)
 }
 
-// QueueSize counts a queue's Held work, and the rest as Waiting.
-type QueueSize struct{ Waiting, Held int }
+// QueueSize counts a queue's Claimed work, and the rest as Waiting.
+type QueueSize struct{ Waiting, Claimed int }
 
-// LimitUse counts the Held work under a limit's name, and the claims within its window, of which the first was at OldestHandout.
+// LimitUse counts the Claimed work under a limit's name, and the claims within its window, of which the first was at OldestHandout.
 type LimitUse struct {
-	Held, HandedOut int
-	OldestHandout   int64
+	Claimed, HandedOut int
+	OldestHandout      int64
 }
 
 // Poll is the last time that a worker asked for a task type in a domain.
@@ -109,9 +109,9 @@ type Cluster interface {
 	Listen(ctx context.Context, heard func(topic string))
 	// Hears reports whether Listen is connected. It is cheap.
 	Hears() bool
-	// TakeTurn reserves a run for a node until the given time or that node's next Change of it, unless another node's
-	// turn lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
-	TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error)
+	// LeaseRun reserves a run for a node until the given time or that node's next Change of it, unless another node's
+	// lease lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
+	LeaseRun(ctx context.Context, key state.Key, node, now, until int64) (bool, error)
 	// LowOnSpace reports whether the disk is so full that only running work should go on. It is cheap.
 	LowOnSpace() bool
 }

@@ -41,7 +41,7 @@ func (v *Reader) Await(ctx context.Context, out Reply, id string, wait Wait) err
 		}
 		looking := ctx
 		if answer.Target.LastTask > engine.SmallRun {
-			looking = store.Aside(ctx)
+			looking = store.LowPriority(ctx)
 		}
 		err = graph.Catch(nil, func() { blocker = v.blocker(looking, key, wait.UntilRefs) })
 		return blocker != nil, err

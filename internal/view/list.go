@@ -29,7 +29,7 @@ func (v *Reader) Correlated(ctx context.Context, name, correlationID string, inc
 	if !includeClosed {
 		filter.Statuses = []model.WorkflowStatus{model.WorkflowRunning}
 	}
-	return v.listIDs(store.Aside(ctx), filter)
+	return v.listIDs(store.LowPriority(ctx), filter)
 }
 
 func (v *Reader) listIDs(ctx context.Context, filter store.RunFilter) ([]string, error) {

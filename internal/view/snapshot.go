@@ -53,7 +53,7 @@ func (s *stream) snapshot(key state.Key, withTasks bool) (*snapshot, error) {
 	}
 	small, large := store.Extent{BlobBytes: smallRunBlobBytes}, store.Extent{BlobBytes: windowBytes}
 	if withTasks {
-		small.Records, large.Records = engine.SmallRun+1, math.MaxInt
+		small.Attempts, large.Attempts = engine.SmallRun+1, math.MaxInt
 	}
 	run, tasks, err := s.store.Snapshot(s.ctx, key, small)
 	if err != nil {
@@ -67,7 +67,7 @@ func (s *stream) snapshot(key state.Key, withTasks bool) (*snapshot, error) {
 	}
 	release := s.reserve(attempts, blobBytes)
 	if blobBytes > smallRunBlobBytes {
-		if run, tasks, err = s.store.Snapshot(store.Aside(s.ctx), key, large); err != nil {
+		if run, tasks, err = s.store.Snapshot(store.LowPriority(s.ctx), key, large); err != nil {
 			release()
 			return nil, err
 		}

@@ -91,7 +91,7 @@ func (s *stream) flush(rendered []byte) error {
 		}
 	}
 	f := flusher{stream: s, rendered: rendered}
-	err := store.EachBlob(store.Aside(s.ctx), s.store, refs, windowBytes, s.reservePayload, func(_ int, content store.Content) error {
+	err := store.EachBlob(store.LowPriority(s.ctx), s.store, refs, windowBytes, s.reservePayload, func(_ int, content store.Content) error {
 		if content.Gone {
 			return errBlobGone
 		}

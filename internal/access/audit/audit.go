@@ -28,7 +28,7 @@ const (
 )
 
 // Log is safe for concurrent use.
-type Log struct{ Ledger store.Ledger }
+type Log struct{ Store store.EntryStore }
 
 // Line is one call. The JSON of its AuditEntry is a storage format.
 type Line struct {
@@ -44,7 +44,7 @@ type Line struct {
 func (l Log) Write(line *Line) error {
 	if line.id == "" {
 		// The id orders the lines of one millisecond.
-		line.Time, line.id = l.Ledger.Now(), fmt.Sprintf("%016x%.10s", time.Now().UnixNano(), rand.Text())
+		line.Time, line.id = l.Store.Now(), fmt.Sprintf("%016x%.10s", time.Now().UnixNano(), rand.Text())
 	}
 	line.Path, line.Names = clip(line.Path, maxTextBytes), line.Names[:min(len(line.Names), maxNames)]
 	for i, name := range line.Names {
@@ -52,7 +52,7 @@ func (l Log) Write(line *Line) error {
 	}
 	body, err := json.Marshal(line.AuditEntry)
 	if err == nil {
-		err = l.Ledger.Record(state.EntryWrite{
+		err = l.Store.CommitEntries(state.EntryWrite{
 			Entry:  state.Entry{EntryRef: state.EntryRef{Kind: kind, ID: line.id}, Version: line.version, Time: line.Time, Body: body},
 			Labels: state.Labels{Source: line.WorkflowID, Subject: line.Key},
 		})
@@ -75,7 +75,7 @@ type Filter struct {
 
 // Find returns a page, newest first.
 func (l Log) Find(ctx context.Context, filter Filter) (*model.SearchResult[model.Raw], error) {
-	page, err := l.Ledger.FindEntries(ctx, store.EntryFilter{
+	page, err := l.Store.FindEntries(ctx, store.EntryFilter{
 		Kind: kind, Labels: state.Labels{Source: filter.WorkflowID, Subject: filter.Key},
 		From: filter.From, To: filter.To, NewestFirst: true, Start: filter.Start, Size: filter.Size, Count: true,
 	})

@@ -23,7 +23,7 @@ func newLog(t *testing.T) Log {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	return Log{Ledger: store.DirectLedger(t.Context(), db)}
+	return Log{Store: store.DirectEntryStore(t.Context(), db)}
 }
 
 func write(t *testing.T, log Log, lines ...*Line) {
@@ -105,7 +105,7 @@ func TestALongLineIsCutBetweenCharacters(t *testing.T) {
 func TestAFailedWriteKeepsItsKindAndCanBeRepeated(t *testing.T) {
 	log, line := newLog(t), new(Line)
 	away := log
-	away.Ledger.Record = func(...state.EntryWrite) error { return fault.Unavailable("away") }
+	away.Store.CommitEntries = func(...state.EntryWrite) error { return fault.Unavailable("away") }
 	if err := away.Write(line); !errors.Is(err, fault.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}

@@ -41,8 +41,8 @@ type storedKey struct {
 
 // Keyring answers from memory. It is safe for concurrent use.
 type Keyring struct {
-	ledger store.Ledger
-	known  atomic.Pointer[snapshot]
+	entryStore store.EntryStore
+	known      atomic.Pointer[snapshot]
 	// reading lets one read of the store be under way, and reads counts those begun.
 	reading chan struct{}
 	reads   atomic.Int64
@@ -56,8 +56,8 @@ type snapshot struct {
 }
 
 // NewKeyring returns a keyring that knows no key until Refresh.
-func NewKeyring(ledger store.Ledger) *Keyring {
-	k := &Keyring{ledger: ledger, reading: make(chan struct{}, 1)}
+func NewKeyring(entryStore store.EntryStore) *Keyring {
+	k := &Keyring{entryStore: entryStore, reading: make(chan struct{}, 1)}
 	k.known.Store(&snapshot{})
 	return k
 }
@@ -94,7 +94,7 @@ func (k *Keyring) Refresh(ctx context.Context) error {
 		return nil
 	}
 	known.read = k.reads.Add(1)
-	entry, err := k.ledger.Entry(ctx, keysEntry)
+	entry, err := k.entryStore.Entry(ctx, keysEntry)
 	if err != nil {
 		return fmt.Errorf("read the keys: %w", err)
 	}
@@ -137,7 +137,7 @@ func (k *Keyring) Watch(ctx context.Context) {
 
 // List returns the keys by name.
 func (k *Keyring) List(ctx context.Context) ([]model.Key, error) {
-	entry, err := k.ledger.Entry(ctx, keysEntry)
+	entry, err := k.entryStore.Entry(ctx, keysEntry)
 	if err != nil {
 		return nil, fmt.Errorf("read the keys: %w", err)
 	}
@@ -154,7 +154,7 @@ func (k *Keyring) Create(ctx context.Context, key model.Key) (*model.NewKey, err
 	if err := check(key); err != nil {
 		return nil, err
 	}
-	key.CreateTime = k.ledger.Now()
+	key.CreateTime = k.entryStore.Now()
 	secret := secretPrefix + rand.Text()
 	err := k.edit(ctx, key.Name, func(keys []storedKey, at int, found bool) ([]storedKey, error) {
 		switch {
@@ -184,7 +184,7 @@ func (k *Keyring) Revoke(ctx context.Context, name string) error {
 // edit tells change where a name is or belongs, and begins again if another writer came first.
 func (k *Keyring) edit(ctx context.Context, name string, change func(keys []storedKey, at int, found bool) ([]storedKey, error)) error {
 	for {
-		entry, err := k.ledger.Entry(ctx, keysEntry)
+		entry, err := k.entryStore.Entry(ctx, keysEntry)
 		if err != nil {
 			return fmt.Errorf("read the keys: %w", err)
 		}
@@ -199,8 +199,8 @@ func (k *Keyring) edit(ctx context.Context, name string, change func(keys []stor
 		if entry.Body, err = json.Marshal(keys); err != nil {
 			return err
 		}
-		entry.Time = k.ledger.Now()
-		if err = k.ledger.Record(state.EntryWrite{Entry: *entry}); err == nil {
+		entry.Time = k.entryStore.Now()
+		if err = k.entryStore.CommitEntries(state.EntryWrite{Entry: *entry}); err == nil {
 			_ = k.Refresh(ctx) // the change is stored, and Watch will find it
 			return nil
 		} else if !errors.Is(err, store.ErrEntry) {

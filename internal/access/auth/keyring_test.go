@@ -14,23 +14,23 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func newLedger(t *testing.T) store.Ledger {
+func newEntryStore(t *testing.T) store.EntryStore {
 	memory, err := sqlite.OpenMemory(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = memory.Close() })
-	return store.DirectLedger(t.Context(), memory)
+	return store.DirectEntryStore(t.Context(), memory)
 }
 
 func TestAKeyIsStoredHashedAndKeysStayOn(t *testing.T) {
-	ctx, ledger := t.Context(), newLedger(t)
-	here, there := NewKeyring(ledger), NewKeyring(ledger)
+	ctx, entryStore := t.Context(), newEntryStore(t)
+	here, there := NewKeyring(entryStore), NewKeyring(entryStore)
 	made, err := here.Create(ctx, model.Key{Name: "a", Role: model.RoleAdmin})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if entry, _ := ledger.Entry(ctx, keysEntry); bytes.Contains(entry.Body, []byte(made.Secret[len(secretPrefix):])) {
+	if entry, _ := entryStore.Entry(ctx, keysEntry); bytes.Contains(entry.Body, []byte(made.Secret[len(secretPrefix):])) {
 		t.Errorf("the store holds the secret: %s", entry.Body)
 	}
 	if key, err := there.Find(ctx, made.Secret); key == nil || key.Name != "a" {
@@ -42,14 +42,14 @@ func TestAKeyIsStoredHashedAndKeysStayOn(t *testing.T) {
 	if key, _ := there.Find(ctx, made.Secret); key != nil || !there.On() {
 		t.Errorf("after the last key is revoked: found %v, on %t", key, there.On())
 	}
-	there.ledger = newLedger(t)
+	there.entryStore = newEntryStore(t)
 	if err := there.Refresh(ctx); err != nil || !there.On() {
 		t.Errorf("after the database is put back: on %t, %v", there.On(), err)
 	}
 }
 
 func TestKeysMadeAtOnceAreAllKept(t *testing.T) {
-	keys := NewKeyring(newLedger(t))
+	keys := NewKeyring(newEntryStore(t))
 	var group sync.WaitGroup
 	for i := range 20 {
 		group.Go(func() {
@@ -65,7 +65,7 @@ func TestKeysMadeAtOnceAreAllKept(t *testing.T) {
 }
 
 func TestACallerWhoLeavesDoesNotWaitForAnothersRead(t *testing.T) {
-	keys := NewKeyring(newLedger(t))
+	keys := NewKeyring(newEntryStore(t))
 	keys.reading <- struct{}{}
 	ctx, leave := context.WithCancel(t.Context())
 	leave()

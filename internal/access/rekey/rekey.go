@@ -87,7 +87,7 @@ func (s sealed) write(ctx context.Context, to store.Store, put, drop []store.Doc
 	if err := to.WriteDocuments(ctx, s.revision, slices.DeleteFunc(put, isSigning), slices.DeleteFunc(drop, isSigning)); err != nil || writes == nil {
 		return err
 	}
-	return store.DirectLedger(ctx, to).Record(writes...)
+	return store.DirectEntryStore(ctx, to).CommitEntries(writes...)
 }
 
 // List words the first few names.

@@ -115,5 +115,5 @@ func (s *tasks) knows(ctx context.Context, taskType, domain string) (bool, error
 		return def != nil, err
 	}
 	size, err := s.Engine.Queues.QueueSize(ctx, taskType, domain)
-	return size.Waiting+size.Held > 0, err
+	return size.Waiting+size.Claimed > 0, err
 }

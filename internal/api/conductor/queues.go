@@ -71,7 +71,7 @@ func (s *tasks) shardSizes(r *route.Request) (map[string]map[string]shardSize, e
 	sizes, err := s.Engine.Queues.QueueSizes(r.Ctx)
 	shards := map[string]map[string]shardSize{}
 	for name, size := range sizes {
-		shards[name] = map[string]shardSize{"a": {Size: size.Waiting, Claimed: size.Held}}
+		shards[name] = map[string]shardSize{"a": {Size: size.Waiting, Claimed: size.Claimed}}
 	}
 	return shards, err
 }

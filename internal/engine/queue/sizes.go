@@ -10,7 +10,7 @@ import (
 )
 
 // Size counts the tasks that wait in a queue, and those that workers have claimed.
-type Size struct{ Waiting, Held int }
+type Size struct{ Waiting, Claimed int }
 
 // QueueSizes counts the named queues, or all if none is named, and leaves out the empty ones.
 // A name is [domain:]type[@namespace][-group]. The server's own queues go by their task type.
@@ -25,7 +25,7 @@ func (qs *Queues) QueueSizes(ctx context.Context, queues ...string) (map[string]
 	sizes := make(map[string]Size, len(stored))
 	for queue, size := range stored {
 		if name := publicName(queue); len(queues) == 0 || slices.Contains(queues, name) {
-			sizes[name] = Size{Waiting: sizes[name].Waiting + size.Waiting, Held: sizes[name].Held + size.Held}
+			sizes[name] = Size{Waiting: sizes[name].Waiting + size.Waiting, Claimed: sizes[name].Claimed + size.Claimed}
 		}
 	}
 	return sizes, err
@@ -35,7 +35,7 @@ func (qs *Queues) QueueSizes(ctx context.Context, queues ...string) (map[string]
 func (qs *Queues) QueueSize(ctx context.Context, taskType, domain string) (total Size, err error) {
 	sizes, err := qs.store.QueueSizes(ctx, decider.QueueName(taskType, domain), kind.OwnQueue+decider.PublicQueueName(taskType, domain))
 	for _, size := range sizes {
-		total.Waiting, total.Held = total.Waiting+size.Waiting, total.Held+size.Held
+		total.Waiting, total.Claimed = total.Waiting+size.Waiting, total.Claimed+size.Claimed
 	}
 	return total, err
 }

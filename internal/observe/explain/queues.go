@@ -62,8 +62,8 @@ func (q *queues) waitInQueue(t *state.Task, queue string, limit state.Limit) (wa
 	switch {
 	case err != nil:
 		return wait{}, err
-	case limit.Concurrent > 0 && use.Held >= limit.Concurrent:
-		return because(model.CauseLimit, "the concurrentExecLimit of %s is %d, and workers hold %d", limit.Name, limit.Concurrent, use.Held), nil
+	case limit.Concurrent > 0 && use.Claimed >= limit.Concurrent:
+		return because(model.CauseLimit, "the concurrentExecLimit of %s is %d, and workers hold %d", limit.Name, limit.Concurrent, use.Claimed), nil
 	case limit.PerWindow > 0 && use.HandedOut >= limit.PerWindow:
 		return because(model.CauseLimit, "the rate limit of %s is %d in %s, and is used up",
 			limit.Name, limit.PerWindow, span(limit.WindowMillis)).ending(use.OldestHandout + limit.WindowMillis), nil

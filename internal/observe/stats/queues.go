@@ -31,7 +31,7 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 		var key queueKey
 		key.taskType, key.domain = decider.SplitQueue(backlog.Queue)
 		queue := found[key] // a worker's task may be named like one of the server's own
-		queue.Waiting, queue.Ready, queue.Held = queue.Waiting+backlog.Waiting, queue.Ready+backlog.Ready, queue.Held+backlog.Held
+		queue.Waiting, queue.Ready, queue.Held = queue.Waiting+backlog.Waiting, queue.Ready+backlog.Ready, queue.Held+backlog.Claimed
 		if backlog.Ready > 0 {
 			queue.OldestMillis = max(now-backlog.Since, queue.OldestMillis)
 		}

@@ -16,7 +16,7 @@ func Whole(ctx context.Context, from store.Entries, found *state.Entry) (*state.
 	if len(found.Body) < HeadBytes {
 		return found, nil
 	}
-	entry, err := from.Entry(store.Aside(ctx), found.EntryRef)
+	entry, err := from.Entry(store.LowPriority(ctx), found.EntryRef)
 	if err != nil || entry.Version == 0 {
 		return nil, err
 	}

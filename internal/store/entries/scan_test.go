@@ -22,7 +22,7 @@ func stored(t *testing.T, times []int64) store.Store {
 		writes[i].Body = []byte("{}")
 		writes[i].EntryRef, writes[i].Time = state.EntryRef{Kind: "test", ID: fmt.Sprintf("%04d", i)}, at
 	}
-	if err := store.DirectLedger(t.Context(), memory).Record(writes...); err != nil {
+	if err := store.DirectEntryStore(t.Context(), memory).CommitEntries(writes...); err != nil {
 		t.Fatal(err)
 	}
 	return memory

@@ -25,8 +25,8 @@ func (c *counter) write() state.EntryWrite {
 
 // tableOf returns a table whose rows have the bodies, oldest first, and are named "0", "1" and so on.
 func tableOf(t *testing.T, bodies ...string) Table[counter] {
-	ledger := store.DirectLedger(t.Context(), stored(t, []int64{1}))
-	table := Table[counter]{Kind: "counter", Store: ledger, Commit: ledger.Record, Logger: slog.New(slog.DiscardHandler)}
+	ledger := store.DirectEntryStore(t.Context(), stored(t, []int64{1}))
+	table := Table[counter]{Kind: "counter", Store: ledger, Commit: ledger.CommitEntries, Logger: slog.New(slog.DiscardHandler)}
 	for i, body := range bodies {
 		if err := table.Commit(state.EntryWrite{Entry: state.Entry{EntryRef: table.Ref(strconv.Itoa(i)), Time: int64(i + 1), Body: []byte(body)}}); err != nil {
 			t.Fatal(err)

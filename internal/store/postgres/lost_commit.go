@@ -45,7 +45,7 @@ func (d *database) resolve(w writer, cause error) error {
 			return nil
 		}
 		if !backoff.Sleep(ctx, resolvePause) {
-			return &store.DoubtError{Cause: cmp.Or(d.confirmations.stalled(), cause)}
+			return &store.UncertainError{Cause: cmp.Or(d.confirmations.stalled(), cause)}
 		}
 	}
 }

@@ -156,7 +156,7 @@ func TestFrozenNodeLosesItsLocks(t *testing.T) {
 			must(t, start(ctx, frozen, 1))
 			err := frozen.db.Write(ctx, func(s sqlstore.Session) error {
 				must(t, freeze(s.(*session)))
-				if taken, err := other.TakeTurn(ctx, 1, 2, 1, 2); err != nil || !taken {
+				if taken, err := other.LeaseRun(ctx, 1, 2, 1, 2); err != nil || !taken {
 					t.Errorf("the other node got %v, %v", taken, err)
 				}
 				return nil

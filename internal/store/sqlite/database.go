@@ -187,7 +187,7 @@ func checkpoint(c *conn, mode string) (done bool) {
 
 // Read implements sqlstore.Driver.
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
-	if mode != sqlstore.Lookup && store.IsAside(ctx) && d.wal != "" {
+	if mode != sqlstore.Lookup && store.IsLowPriority(ctx) && d.wal != "" {
 		if err := d.longReads.Acquire(ctx, 1); err != nil {
 			return err
 		}

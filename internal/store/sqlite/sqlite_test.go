@@ -103,7 +103,7 @@ func TestIdleBatchLeavesTheDiskAlone(t *testing.T) {
 	before := logSize(t, s)
 	_, err := s.Commit(t.Context(), &store.Batch{
 		Now: 1, Node: 1, Changes: []*state.Change{storetest.Start(1)},
-		Beats: []state.TaskAddress{{Run: 1, N: 1}}, Claims: []store.Claim{{Queue: "q", Count: 1}},
+		Heartbeats: []state.TaskAddress{{Run: 1, N: 1}}, Claims: []store.Claim{{Queue: "q", Count: 1}},
 	})
 	must(t, err)
 	_, err = s.TakeDue(t.Context(), 1, 10)
@@ -134,7 +134,7 @@ func TestEndlessReaderCannotGrowTheLog(t *testing.T) {
 	must(t, startLarge(t.Context(), s, 1))
 	reading, result := make(chan struct{}), make(chan error)
 	go func() {
-		result <- s.db.Read(store.Aside(t.Context()), sqlstore.TableScan, func(session sqlstore.Session) error {
+		result <- s.db.Read(store.LowPriority(t.Context()), sqlstore.TableScan, func(session sqlstore.Session) error {
 			session.Query("SELECT count(*) FROM runs", nil)
 			close(reading)
 			session.Query("WITH RECURSIVE ever(i) AS (SELECT 1 UNION ALL SELECT 1 FROM ever) SELECT count(*) FROM ever", nil)

@@ -66,7 +66,7 @@ func (c *commit) countUsage(l *limitLane) {
 func (s *Store) LimitUse(ctx context.Context, limit state.Limit, now int64) (use store.LimitUse, err error) {
 	if limit.Concurrent > 0 {
 		err = s.query(ctx, Lookup, countClaimed, func(row Row) error {
-			use.Held = row.Int(0)
+			use.Claimed = row.Int(0)
 			return nil
 		}, limit.Name)
 	}

@@ -44,8 +44,8 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 		}
 		return (&commit{Session: session, batch: batch, outcome: outcome, dialect: s.dialect, splits: splits}).run()
 	})
-	if doubt, ok := errors.AsType[*store.DoubtError](err); ok {
-		doubt.Claims = outcome.Claims
+	if uncertain, ok := errors.AsType[*store.UncertainError](err); ok {
+		uncertain.Claims = outcome.Claims
 	}
 	if err != nil {
 		return nil, err

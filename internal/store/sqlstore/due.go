@@ -69,8 +69,8 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 	return due, nil
 }
 
-// TakeTurn implements store.Cluster.
-func (s *Store) TakeTurn(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
+// LeaseRun implements store.Cluster.
+func (s *Store) LeaseRun(ctx context.Context, key state.Key, node, now, until int64) (bool, error) {
 	var free bool
 	err := s.db.Write(ctx, func(session Session) error {
 		free = false

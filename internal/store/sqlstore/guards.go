@@ -183,7 +183,7 @@ func (c *commit) readTasks() {
 		}
 	}
 	if c.dialect.RowLocks {
-		for _, heartbeat := range c.batch.Beats {
+		for _, heartbeat := range c.batch.Heartbeats {
 			touch(heartbeat.Run, heartbeat.N)
 		}
 	}

@@ -26,7 +26,7 @@ func (s *Store) QueueSizes(ctx context.Context, queues ...string) (map[string]st
 	err := s.query(ctx, TableScan, `SELECT queue, count(*), count(*) FILTER (WHERE state = 2) FROM work WHERE `+where+` GROUP BY queue`,
 		func(row Row) error {
 			if len(queues) == 0 || slices.Contains(queues, row.Text(0)) {
-				sizes[row.Text(0)] = store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}
+				sizes[row.Text(0)] = store.QueueSize{Waiting: row.Int(1) - row.Int(2), Claimed: row.Int(2)}
 			}
 			return nil
 		}, p.args...)

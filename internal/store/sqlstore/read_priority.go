@@ -11,12 +11,12 @@ import (
 const (
 	// ScanConns is how many connections a Driver has for table scans alone. One is left to the short ones.
 	ScanConns = 4
-	// lowPriorityConns is how many of its other connections for reads may be busy with those that are store.Aside.
+	// lowPriorityConns is how many of its other connections for reads may be busy with those that are store.LowPriority.
 	lowPriorityConns = 2
 )
 
 // prioritized is a Driver on which searches and large reads cannot take the connections that writes need for their look-ups.
-// It passes every long table scan on as store.Aside.
+// It passes every long table scan on as store.LowPriority.
 type prioritized struct {
 	Driver
 	scans, others chan struct{}
@@ -33,8 +33,8 @@ func (r prioritized) Read(ctx context.Context, mode ReadMode, work func(Session)
 	case mode == ShortTableScan:
 		return r.Driver.Read(ctx, TableScan, work)
 	case mode == TableScan:
-		ctx, slots = store.Aside(ctx), r.scans
-	case !store.IsAside(ctx):
+		ctx, slots = store.LowPriority(ctx), r.scans
+	case !store.IsLowPriority(ctx):
 		return r.Driver.Read(ctx, mode, work)
 	}
 	select {

@@ -40,7 +40,7 @@ func TestSearchesAndLargeReadsLeaveConnectionsToWhatWritesRead(t *testing.T) {
 		}
 		for range 10 {
 			go func() { _, _ = s.SearchRuns(ctx, store.Search[state.Run]{}) }()
-			go func() { _, _, _ = s.Snapshot(store.Aside(ctx), 1, store.WholeRun) }()
+			go func() { _, _, _ = s.Snapshot(store.LowPriority(ctx), 1, store.WholeRun) }()
 		}
 		want(ScanConns-1, lowPriorityConns)
 		go func() { _, _ = s.ListRuns(ctx, store.RunFilter{Name: "order", IdempotencyKey: "key"}) }()

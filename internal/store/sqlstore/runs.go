@@ -82,7 +82,7 @@ func (s *Store) LogSize(ctx context.Context, taskID string) (lines, bytes int, e
 func (s *Store) Logs(ctx context.Context, taskID string) (logs []state.Log, err error) {
 	if storable(taskID) {
 		var budget fault.Budget
-		err = s.query(store.Aside(ctx), Lookup, selectLogs, func(row Row) error {
+		err = s.query(store.LowPriority(ctx), Lookup, selectLogs, func(row Row) error {
 			logs = append(logs, state.Log{Run: firstKey(row), TaskID: taskID, Time: row.Int64(1), Text: string(row.Bytes(2))})
 			return budget.Spend(len(taskID) + len(logs[len(logs)-1].Text))
 		}, handle(taskID))
@@ -193,7 +193,7 @@ func driveSelection(s *state.Select) (where, order string) {
 
 // Snapshot implements store.Runs.
 func (s *Store) Snapshot(ctx context.Context, key state.Key, extent store.Extent) (*state.Run, []*state.Task, error) {
-	if extent.Records == 0 {
+	if extent.Attempts == 0 {
 		// One row is a snapshot by itself, and needs no transaction around it.
 		if run, err := s.Run(ctx, key); err != nil || !run.HasBlobs() {
 			return run, nil, err
@@ -203,8 +203,8 @@ func (s *Store) Snapshot(ctx context.Context, key state.Key, extent store.Extent
 	var tasks []*state.Task
 	err := s.db.Read(ctx, Snapshot, func(session Session) error {
 		session.Query(selectRun, scanRuns(&runs), int64(key))
-		if extent.Records > 0 {
-			session.Query(selectFirstTasks, scanTasksWithinBudget(&tasks), int64(key), int64(extent.Records))
+		if extent.Attempts > 0 {
+			session.Query(selectFirstTasks, scanTasksWithinBudget(&tasks), int64(key), int64(extent.Attempts))
 		}
 		if err := session.Flush(); err != nil || len(runs) == 0 {
 			return err

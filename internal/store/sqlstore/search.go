@@ -147,7 +147,7 @@ func (f finder[T]) find(ctx context.Context) (page store.Page[T], err error) {
 
 // sift tries Keep on the matches in order. It reads in short steps, since it may go through every row.
 func (f finder[T]) sift(parent context.Context, enough int) (page store.Page[T], err error) {
-	ctx, cancel := context.WithTimeout(store.Aside(parent), siftTimeout)
+	ctx, cancel := context.WithTimeout(store.LowPriority(parent), siftTimeout)
 	defer cancel()
 	tried := map[state.TaskAddress]bool{}
 	for reach, more := 2*enough, true; more && err == nil && page.Total < enough; reach *= 8 {

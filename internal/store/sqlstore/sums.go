@@ -50,7 +50,7 @@ func (s *Store) OpenRuns(ctx context.Context) (int, error) {
 // Backlogs implements store.Index.
 func (s *Store) Backlogs(ctx context.Context) (backlogs []store.Backlog, err error) {
 	err = s.query(ctx, TableScan, selectBacklogs, collect(&backlogs, func(row Row) store.Backlog {
-		size := store.QueueSize{Waiting: row.Int(1) - row.Int(2), Held: row.Int(2)}
+		size := store.QueueSize{Waiting: row.Int(1) - row.Int(2), Claimed: row.Int(2)}
 		return store.Backlog{Queue: row.Text(0), QueueSize: size, Ready: row.Int(3), Since: row.Int64(4)}
 	}))
 	return backlogs, err

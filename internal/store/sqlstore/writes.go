@@ -272,7 +272,7 @@ func (c *commit) addMessage(message state.Envelope) {
 }
 
 func (c *commit) addHeartbeats() {
-	for _, heartbeat := range c.batch.Beats {
+	for _, heartbeat := range c.batch.Heartbeats {
 		c.writes.add(touchTask, int64(heartbeat.Run), int64(heartbeat.N), c.batch.Now)
 	}
 }

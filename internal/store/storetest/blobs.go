@@ -148,7 +148,7 @@ func snapshotWithinAnExtent(f *fixture) {
 		start.Blobs = append(start.Blobs, state.Blob{ID: int64(i + 1), Data: document(i, Noise(1, 10_000))})
 	}
 	f.apply(start)
-	_, tasks, err := f.s.Snapshot(f.Context(), 1, store.Extent{Records: 2, BlobBytes: 15_000})
+	_, tasks, err := f.s.Snapshot(f.Context(), 1, store.Extent{Attempts: 2, BlobBytes: 15_000})
 	f.ok(err)
 	same(f, "loaded, of which an open record's come first", mapped(tasks, func(t *state.Task) bool { return t.Input.Loaded() }), []bool{false, true})
 }

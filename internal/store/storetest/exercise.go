@@ -43,7 +43,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 				c.Entries = append(c.Entries, state.EntryWrite{Entry: state.Entry{EntryRef: ref}, Owners: []state.Key{key}, Remains: []byte(remains)})
 			}
 		}))
-		rest.Beats, rest.Logs = append(rest.Beats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
+		rest.Heartbeats, rest.Logs = append(rest.Heartbeats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
 		rest.Polls, rest.Claims = append(rest.Polls, store.Poll{TaskType: name}), append(rest.Claims, store.Claim{Queue: name, Count: len(keys)})
 	}
 	f.commit(rest)
@@ -63,7 +63,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 	each(func(c *state.Change) {
 		c.After.Status, c.DropWork, c.FreeSlot, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
 	})
-	_, err := f.s.TakeTurn(f.Context(), keys[0], f.node, f.now, f.now+1)
+	_, err := f.s.LeaseRun(f.Context(), keys[0], f.node, f.now, f.now+1)
 	f.ok(err)
 	each(func(c *state.Change) { c.After, c.Erase = nil, true })
 }

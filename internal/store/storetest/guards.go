@@ -54,8 +54,8 @@ func heartbeats(f *fixture) {
 	held := f.claim("q", 2).Tasks
 	f.now = 2000
 	f.commit(store.Batch{
-		Changes: []*state.Change{f.step(1, End(held[1], model.TaskCompleted))},
-		Beats:   []state.TaskAddress{{Run: 1, N: 1}, {Run: 1, N: 1}, {Run: 1, N: 2}, {Run: 9, N: 1}},
+		Changes:    []*state.Change{f.step(1, End(held[1], model.TaskCompleted))},
+		Heartbeats: []state.TaskAddress{{Run: 1, N: 1}, {Run: 1, N: 1}, {Run: 1, N: 2}, {Run: 9, N: 1}},
 	})
 	beaten := *held[0]
 	beaten.UpdateTime = 2000
@@ -167,7 +167,7 @@ func places(f *fixture) {
 func turns(f *fixture) {
 	take := func(key state.Key, node, until int64, want bool) {
 		f.Helper()
-		got, err := f.s.TakeTurn(f.Context(), key, node, f.now, until)
+		got, err := f.s.LeaseRun(f.Context(), key, node, f.now, until)
 		f.ok(err)
 		same(f, "the turn", got, want)
 	}

@@ -36,7 +36,7 @@ func claimOrder(f *fixture) {
 	same(f, "claims", mapped(outcome.Claims, func(c store.Claimed) []state.TaskAddress { return mapped(c.Tasks, (*state.Task).Address) }),
 		[][]state.TaskAddress{{{Run: 2, N: 3}, {Run: 2, N: 4}}, nil, nil, {{Run: 1, N: 1}, {Run: 2, N: 1}, {Run: 2, N: 2}}, nil})
 	same(f, "held back", outcome.Claims[3].Limited, false)
-	same(f, "all queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1, Held: 6}, "other": {Waiting: 1}})
+	same(f, "all queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1, Claimed: 6}, "other": {Waiting: 1}})
 	same(f, "named queues", f.sizes("other", "empty"), map[string]store.QueueSize{"other": {Waiting: 1}})
 
 	passingOver := func(changes ...*state.Change) []state.TaskAddress {
@@ -141,7 +141,7 @@ func rateLimit(f *fixture) {
 	f.apply(f.step(1, End(f.task(1, 1), model.TaskCompleted)))
 	f.now = 1050
 	f.expectClaim("q", 9, []int{3}, true, 1100)
-	for now, want := range map[int64]store.LimitUse{1099: {Held: 2, HandedOut: 3, OldestHandout: 1000}, 1150: {Held: 2}} {
+	for now, want := range map[int64]store.LimitUse{1099: {Claimed: 2, HandedOut: 3, OldestHandout: 1000}, 1150: {Claimed: 2}} {
 		use, err := f.s.LimitUse(f.Context(), state.Limit{Name: "n", Concurrent: 9, PerWindow: 3, WindowMillis: 100}, now)
 		f.ok(err)
 		same(f, "the limit's use", use, want)

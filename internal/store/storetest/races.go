@@ -71,7 +71,7 @@ func racingLimits(f *fixture) {
 		}
 	})
 	sizes := f.sizes()
-	same(f, "held under each limit", []int{sizes["c0"].Held + sizes["c1"].Held, sizes["r0"].Held + sizes["r1"].Held}, []int{7, 11})
+	same(f, "held under each limit", []int{sizes["c0"].Claimed + sizes["c1"].Claimed, sizes["r0"].Claimed + sizes["r1"].Claimed}, []int{7, 11})
 }
 
 func racingStarts(f *fixture) {
@@ -123,8 +123,8 @@ func racingChanges(f *fixture) {
 	f.race(func(f *fixture) {
 		for held := f.claim("q", 1).Tasks; len(held) > 0; {
 			outcome := f.commit(store.Batch{
-				Changes: []*state.Change{f.step(held[0].Run, End(held[0], model.TaskCompleted))},
-				Beats:   everyTask[f.node*3:][:4],
+				Changes:    []*state.Change{f.step(held[0].Run, End(held[0], model.TaskCompleted))},
+				Heartbeats: everyTask[f.node*3:][:4],
 			})
 			if refusal := outcome.Refusals[0]; refusal == nil {
 				held = f.claim("q", 1).Tasks

@@ -97,7 +97,7 @@ var sumTests = map[string]func(*fixture){
 		f.ok(err)
 		slices.SortFunc(got, func(a, b store.Backlog) int { return cmp.Compare(a.Queue, b.Queue) })
 		same(f, "backlogs", got, []store.Backlog{
-			{Queue: "eu:ship", QueueSize: store.QueueSize{Waiting: 3, Held: 1}, Ready: 2, Since: 20},
+			{Queue: "eu:ship", QueueSize: store.QueueSize{Waiting: 3, Claimed: 1}, Ready: 2, Since: 20},
 			{Queue: "ship", QueueSize: store.QueueSize{Waiting: 1}},
 		})
 	},
