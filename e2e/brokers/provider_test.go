@@ -255,7 +255,7 @@ func checkSecurity(t *testing.T, k kind) {
 			}
 			return nil
 		})
-		must(t, provider.Close())
+		provider.Close()
 	}
 	expect(wrongCA, "unknown authority")
 	if wrongPassword != nil {

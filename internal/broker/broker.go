@@ -1,4 +1,3 @@
-// Package broker says what the server needs from a message broker. Each subpackage wraps one.
 package broker
 
 import (
@@ -18,7 +17,7 @@ type Message struct {
 	Body []byte
 	// Depth counts the events that led to this one. It travels in a header where there is one, and is otherwise 0.
 	Depth int
-	// Trace is the sender's place, or nil. It too travels in headers.
+	// Trace is the sender's span, or nil. It too travels in headers.
 	Trace *state.Trace
 	// Masked are the keys that the sending run hides. They too travel in a header.
 	Masked []string
@@ -39,7 +38,7 @@ var ErrUnrouted = errors.New("no queue is bound to take the message")
 type Consumer struct {
 	Handle Handler
 	// Report is told why messages cannot be read at the moment, and nil once they can.
-	Report func(trouble error)
+	Report func(failure error)
 	Notes  Notes
 	// For gives the Handle and Notes of another destination of the provider, whether or not that is consumed.
 	For func(destination string) Consumer
@@ -62,5 +61,5 @@ type Provider interface {
 	// Consume hands a destination's messages over, one at a time for each partition or queue, until ctx ends.
 	// It outlasts outages. It returns early only with a fault.ErrInvalid, for a destination that can never work.
 	Consume(ctx context.Context, destination string, consumer Consumer) error
-	Close() error
+	Close()
 }

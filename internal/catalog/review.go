@@ -55,14 +55,14 @@ func reviewAmongWorkflows[T any](ctx context.Context, c *Catalog, written []byte
 // ReviewWorkflow lists the errors and likely mistakes in a definition's JSON. It fails only if it cannot tell.
 func (c *Catalog) ReviewWorkflow(ctx context.Context, written []byte) (model.Review, error) {
 	return review(ctx, c, written, func(def *model.WorkflowDef, options validate.Options) (fault.Violations, []validate.Warning) {
-		return validate.Workflow(def, options), append(validate.IgnoredFields(written), validate.Warnings(def, options)...)
+		return validate.Workflow(def, options), append(validate.IgnoredFields[model.WorkflowDef](written), validate.Warnings(def, options)...)
 	})
 }
 
 // ReviewTaskDef is ReviewWorkflow for a task definition.
 func (c *Catalog) ReviewTaskDef(ctx context.Context, written []byte) (model.Review, error) {
 	return review(ctx, c, written, func(def *model.TaskDef, options validate.Options) (fault.Violations, []validate.Warning) {
-		return validate.TaskDef(def, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(def, options)...)
+		return validate.TaskDef(def, options), append(validate.IgnoredFields[model.TaskDef](written), validate.TaskDefWarnings(def, options)...)
 	})
 }
 
@@ -70,14 +70,14 @@ func (c *Catalog) ReviewTaskDef(ctx context.Context, written []byte) (model.Revi
 func (c *Catalog) ReviewHandler(ctx context.Context, written []byte, sinks []string) (model.Review, error) {
 	return reviewAmongWorkflows(ctx, c, written, func(handler *model.EventHandler, options validate.Options) (fault.Violations, []validate.Warning) {
 		options.Sinks = sinks
-		return validate.Handler(handler, options), append(validate.IgnoredHandlerFields(written), validate.HandlerWarnings(handler, options)...)
+		return validate.Handler(handler, options), append(validate.IgnoredFields[model.EventHandler](written), validate.HandlerWarnings(handler, options)...)
 	})
 }
 
 // ReviewSchedule is ReviewWorkflow for a schedule.
 func (c *Catalog) ReviewSchedule(ctx context.Context, written []byte) (model.Review, error) {
 	return reviewAmongWorkflows(ctx, c, written, func(schedule *model.Schedule, options validate.Options) (fault.Violations, []validate.Warning) {
-		warnings := slices.Concat(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule))
+		warnings := slices.Concat(validate.IgnoredFields[model.Schedule](written), validate.ScheduleWarnings(schedule))
 		if start := model.Value(schedule.StartWorkflowRequest); start.WorkflowDef == nil {
 			warnings = append(warnings, validate.UnknownWorkflow("startWorkflowRequest.name", start.Name, start.Version, options)...)
 		}

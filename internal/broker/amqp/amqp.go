@@ -64,10 +64,7 @@ func NewExchanges(config Config, log *slog.Logger) *Provider {
 }
 
 // Close ends the connection that publishes.
-func (p *Provider) Close() error {
-	p.publisher.Close()
-	return nil
-}
+func (p *Provider) Close() { p.publisher.Close() }
 
 // conn keeps its socket, because closing that is the only way to interrupt the client's calls.
 type conn struct {
@@ -85,7 +82,8 @@ func (p *Provider) dial(ctx context.Context) (*conn, error) {
 			return made, nil
 		}
 		p.host.CompareAndSwap(host, host+1)
-		if failures = append(failures, err); ctx.Err() != nil {
+		failures = append(failures, err)
+		if ctx.Err() != nil {
 			break
 		}
 	}

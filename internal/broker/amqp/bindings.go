@@ -14,7 +14,7 @@ import (
 
 // deliver gives a message to each event that shares the queue and whose binding it matches. One that matches
 // none came by a binding that is not ours, and is the reader's.
-func (c *consumer) deliver(ctx context.Context, delivery amqp.Delivery, message broker.Message) (verdict error) {
+func (c *consumer) deliver(ctx context.Context, delivery amqp.Delivery, message broker.Message) (rejected error) {
 	if c.exchange == "" {
 		return c.Handle(ctx, message)
 	}
@@ -31,12 +31,12 @@ func (c *consumer) deliver(ctx context.Context, delivery amqp.Delivery, message 
 	}
 	for _, text := range bindings {
 		if err := c.For(text).Handle(ctx, message); errors.Is(err, broker.ErrRejected) {
-			verdict = err
+			rejected = err
 		} else if err != nil {
 			return err
 		}
 	}
-	return verdict
+	return rejected
 }
 
 func bindingKey(position int) string { return "binding " + strconv.Itoa(position) }

@@ -19,7 +19,7 @@ import (
 
 const (
 	prefetch   = 16
-	turnSuffix = ".attacca-turn"
+	lockSuffix = ".attacca-turn"
 )
 
 type consumer struct {
@@ -41,7 +41,7 @@ func (p *Provider) Consume(ctx context.Context, text string, subscriber broker.C
 	c := &consumer{Provider: p, destination: d, Consumer: subscriber, text: text, log: p.log.With("queue", d.queue)}
 	p.unbound.Store(c, d.exchange)
 	defer p.unbound.Delete(c)
-	return link.Keep(ctx, c.log, c.Report, func() error {
+	return link.Reconnect(ctx, c.log, c.Report, func() error {
 		defer p.unbound.Store(c, d.exchange) // the binding may not outlive the connection
 		return c.session(ctx)
 	})
@@ -57,13 +57,13 @@ func (c *consumer) session(ctx context.Context) error {
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(link.Timeout/4, conn.cut) })()
-	// Every node binds, since two destinations may feed one queue. The turn comes after.
+	// Every node binds, since two destinations may feed one queue. The lock comes after.
 	if err := c.bind(conn); err != nil && code(err) != amqp.ResourceLocked {
 		return err
 	}
 	c.unbound.Delete(c)
 	c.Report(nil)
-	if err := c.awaitTurn(ctx, conn); err != nil {
+	if err := c.awaitLock(ctx, conn); err != nil {
 		return err
 	}
 	if err := c.bind(conn); err != nil { // an exclusive or auto-delete queue went with the last consumer
@@ -109,12 +109,12 @@ func (c *consumer) bind(conn *conn) error {
 	})
 }
 
-// awaitTurn lets one node at a time read a queue, which keeps its order. The lock is an empty exclusive
+// awaitLock lets one node at a time read a queue, which keeps its order. The lock is an empty exclusive
 // queue: it ends with its connection, and asks nothing of the real queue's type, arguments or other consumers.
-func (c *consumer) awaitTurn(ctx context.Context, conn *conn) error {
-	name := c.queue + turnSuffix
+func (c *consumer) awaitLock(ctx context.Context, conn *conn) error {
+	name := c.queue + lockSuffix
 	if len(name) > maxNameBytes {
-		name = fmt.Sprintf("%x%s", sha256.Sum256([]byte(c.queue)), turnSuffix)
+		name = fmt.Sprintf("%x%s", sha256.Sum256([]byte(c.queue)), lockSuffix)
 	}
 	for attempts := 0; ; attempts++ {
 		err := conn.onChannel(func(channel *amqp.Channel) error {
@@ -139,8 +139,5 @@ func inbound(delivery amqp.Delivery) broker.Message {
 		value, _ := delivery.Headers[name].(string)
 		return value
 	}
-	return broker.Message{
-		ID: cmp.Or(delivery.MessageId, uuid.NewString()), Body: delivery.Body, Depth: link.Depth(header(link.DepthHeader)), Trace: link.Trace(header),
-		Masked: link.Masked(header(link.MaskedHeader)),
-	}
+	return link.Inbound(cmp.Or(delivery.MessageId, uuid.NewString()), delivery.Body, header)
 }

@@ -21,10 +21,11 @@ var errUnroutable = errors.New("no queue takes the message yet")
 // publisher sends one message at a time on each channel, so a return or a refusal is surely that message's.
 type publisher struct {
 	*conn
-	lanes chan *lane
+	idle chan *confirmChannel
 }
 
-type lane struct {
+// confirmChannel is a channel in confirm mode, opened when first used.
+type confirmChannel struct {
 	channel  *amqp.Channel
 	returned chan amqp.Return
 	closed   chan *amqp.Error
@@ -35,9 +36,9 @@ func (p *Provider) newPublisher(ctx context.Context) (*publisher, error) {
 	if err != nil {
 		return nil, err
 	}
-	made := &publisher{conn, make(chan *lane, maxChannels)}
+	made := &publisher{conn, make(chan *confirmChannel, maxChannels)}
 	for range maxChannels {
-		made.lanes <- new(lane)
+		made.idle <- new(confirmChannel)
 	}
 	return made, nil
 }
@@ -81,15 +82,15 @@ func (p *Provider) awaitsBinding(exchange string) (found bool) {
 
 // publish declares the destination only when the broker shows that it is missing.
 func (p *publisher) publish(ctx context.Context, d destination, message broker.Message) error {
-	var lane *lane
+	var channel *confirmChannel
 	select {
-	case lane = <-p.lanes:
-		defer func() { p.lanes <- lane }()
+	case channel = <-p.idle:
+		defer func() { p.idle <- channel }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	defer context.AfterFunc(ctx, p.cut)()
-	err := lane.send(p.conn, d, message)
+	err := channel.send(p.conn, d, message)
 	switch {
 	case d.exchange != "" && code(err) == amqp.NotFound:
 		err = d.declareExchange(p.conn)
@@ -101,10 +102,10 @@ func (p *publisher) publish(ctx context.Context, d destination, message broker.M
 	if err != nil {
 		return err
 	}
-	return lane.send(p.conn, d, message)
+	return channel.send(p.conn, d, message)
 }
 
-func (l *lane) open(c *conn) error {
+func (l *confirmChannel) open(c *conn) error {
 	channel, err := c.Channel()
 	if err != nil {
 		return err
@@ -112,11 +113,11 @@ func (l *lane) open(c *conn) error {
 	if err := channel.Confirm(false); err != nil {
 		return err
 	}
-	*l = lane{channel, channel.NotifyReturn(make(chan amqp.Return, 1)), channel.NotifyClose(make(chan *amqp.Error, 1))}
+	*l = confirmChannel{channel, channel.NotifyReturn(make(chan amqp.Return, 1)), channel.NotifyClose(make(chan *amqp.Error, 1))}
 	return nil
 }
 
-func (l *lane) send(c *conn, d destination, message broker.Message) error {
+func (l *confirmChannel) send(c *conn, d destination, message broker.Message) error {
 	if l.channel == nil || l.channel.IsClosed() {
 		if err := l.open(c); err != nil {
 			return err

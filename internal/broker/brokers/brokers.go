@@ -76,7 +76,7 @@ func (s *Set) Provider(name string) (broker.Provider, error) {
 func (s *Set) Close() {
 	var closing sync.WaitGroup
 	for _, provider := range s.providers {
-		closing.Go(func() { _ = provider.Close() })
+		closing.Go(provider.Close)
 	}
 	closing.Wait()
 }

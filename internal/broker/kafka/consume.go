@@ -39,7 +39,7 @@ func (p *Provider) Consume(ctx context.Context, topic string, subscriber broker.
 		return err
 	}
 	c := consumer{p, subscriber, topic, time.Now().Add(-link.Lookback), p.log.With("event", "kafka:"+topic)}
-	return link.Keep(ctx, c.log, c.Report, func() error { return (&session{consumer: c}).run(ctx) })
+	return link.Reconnect(ctx, c.log, c.Report, func() error { return (&session{consumer: c}).run(ctx) })
 }
 
 // run ends early if the topic is made again, since a client never reads the new one.
@@ -51,7 +51,7 @@ func (s *session) run(ctx context.Context) error {
 		<-made
 		return offsets, s.pinStarts(ctx, offsets[s.topic])
 	}
-	lately := &trouble{log: s.log}
+	lately := &lastError{log: s.log}
 	client, err := s.config.client(kgo.WithContext(clientCtx), kgo.WithLogger(lately),
 		kgo.ConsumerGroup(s.config.Group), kgo.ConsumeTopics(s.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.SessionTimeout(link.Lease), kgo.HeartbeatInterval(time.Second),
@@ -62,7 +62,7 @@ func (s *session) run(ctx context.Context) error {
 		return err
 	}
 	defer func() {
-		defer time.AfterFunc(link.Timeout/4, abandon).Stop() // a broker that is down cannot be taken leave of
+		defer time.AfterFunc(link.Timeout/4, abandon).Stop() // a broker that is down cannot be told
 		client.CloseAllowingRebalance()
 	}()
 	s.Report(nil)
@@ -103,7 +103,7 @@ func (s *session) batch(ctx context.Context, fetches kgo.Fetches) error {
 		working.Go(func() {
 			count, err := s.inOrder(ctx, records, deadline)
 			if count > 0 {
-				ctx, cancel := link.Parting(ctx)
+				ctx, cancel := link.AckContext(ctx)
 				defer cancel()
 				err = errors.Join(err, s.remember(ctx, partition, records[count-1].Offset+1))
 			}
@@ -117,7 +117,7 @@ func (s *session) batch(ctx context.Context, fetches kgo.Fetches) error {
 	}
 	working.Wait()
 	if len(handled) > 0 {
-		ctx, cancel := link.Parting(ctx)
+		ctx, cancel := link.AckContext(ctx)
 		defer cancel()
 		failure = errors.Join(failure, s.client.CommitRecords(ctx, handled...))
 	}
@@ -136,7 +136,7 @@ func (s *session) inOrder(ctx context.Context, records []*kgo.Record, deadline t
 		message := envelope(record, s.incarnation.Load().idSuffix)
 		err := s.Handle(ctx, message)
 		if errors.Is(err, broker.ErrRejected) {
-			err = s.bury(ctx, message)
+			err = s.deadLetter(ctx, message)
 		}
 		if err != nil {
 			return i, fmt.Errorf("message %s: %w", message.ID, err)
@@ -145,8 +145,8 @@ func (s *session) inOrder(ctx context.Context, records []*kgo.Record, deadline t
 	return len(records), nil
 }
 
-// bury copies a message to the dead-letter topic. One that cannot go there must not stop its partition.
-func (c consumer) bury(ctx context.Context, message broker.Message) error {
+// deadLetter copies a message to the dead-letter topic. One that cannot go there must not stop its partition.
+func (c consumer) deadLetter(ctx context.Context, message broker.Message) error {
 	if c.topic == c.config.DeadLetters {
 		return nil
 	}

@@ -117,10 +117,7 @@ func (p *Provider) produce(ctx context.Context, record kgo.Record) error {
 }
 
 // Close ends the connections that publish.
-func (p *Provider) Close() error {
-	p.producer.Close()
-	return nil
-}
+func (p *Provider) Close() { p.producer.Close() }
 
 var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 

@@ -10,9 +10,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
 
-// trouble listens to a client's warnings. The client retries a refused connection or password by
+// lastError listens to a client's warnings. The client retries a refused connection or password by
 // itself, and its caller would otherwise see only a timeout, or nothing.
-type trouble struct {
+type lastError struct {
 	log *slog.Logger // if set, is told at most once a minute
 
 	mu           sync.Mutex
@@ -20,9 +20,9 @@ type trouble struct {
 	seen, warned time.Time
 }
 
-func (*trouble) Level() kgo.LogLevel { return kgo.LogLevelWarn }
+func (*lastError) Level() kgo.LogLevel { return kgo.LogLevelWarn }
 
-func (t *trouble) Log(_ kgo.LogLevel, _ string, pairs ...any) {
+func (t *lastError) Log(_ kgo.LogLevel, _ string, pairs ...any) {
 	for _, value := range pairs {
 		if err, ok := value.(error); ok {
 			t.note(err)
@@ -30,7 +30,7 @@ func (t *trouble) Log(_ kgo.LogLevel, _ string, pairs ...any) {
 	}
 }
 
-func (t *trouble) note(err error) {
+func (t *lastError) note(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.last, t.seen = err, time.Now()
@@ -40,13 +40,13 @@ func (t *trouble) note(err error) {
 	}
 }
 
-func (t *trouble) forget() {
+func (t *lastError) forget() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.last = nil
 }
 
-func (t *trouble) recent() error {
+func (t *lastError) recent() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Since(t.seen) > link.Timeout {

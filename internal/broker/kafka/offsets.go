@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// pinStarts gives each partition for which the group has no offset a place to start, and commits it at once.
+// pinStarts gives each partition for which the group has no offset an offset to start at, and commits it at once.
 // Otherwise the first records of a quiet partition would be passed over if they came while no node ran.
 func (s *session) pinStarts(ctx context.Context, offsets map[int32]kgo.Offset) error {
 	if len(offsets) == 0 {
@@ -42,14 +42,14 @@ func (s *session) pinStarts(ctx context.Context, offsets map[int32]kgo.Offset) e
 	return nil
 }
 
-// start finds the remembered place, or the first record since a time, or else the end. The end is read first, so that no record slips between.
+// start finds the remembered offset, or the first record since a time, or else the end. The end is read first, so that no record slips between.
 func (s *session) start(ctx context.Context, partition int32, since int64) (int64, error) {
-	place, err := s.Notes.Get(ctx, s.placeKey(partition))
+	noted, err := s.Notes.Get(ctx, s.offsetKey(partition))
 	if err != nil {
 		return 0, err
 	}
-	if place != "" {
-		return strconv.ParseInt(place, 10, 64)
+	if noted != "" {
+		return strconv.ParseInt(noted, 10, 64)
 	}
 	const latest = -1
 	end, err := s.offsetAt(ctx, partition, latest)
@@ -80,13 +80,13 @@ func (s *session) offsetAt(ctx context.Context, partition int32, timestamp int64
 
 // pin commits by a request of its own, because the client's commits wait for the callback that calls it.
 func (s *session) pin(ctx context.Context, partition int32, offset int64) error {
-	place := kmsg.NewOffsetCommitRequestTopicPartition()
-	place.Partition, place.Offset = partition, offset
+	commit := kmsg.NewOffsetCommitRequestTopicPartition()
+	commit.Partition, commit.Offset = partition, offset
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group = s.config.Group
 	request.MemberID, request.Generation = s.client.GroupMetadata()
 	request.Topics = []kmsg.OffsetCommitRequestTopic{
-		{Topic: s.topic, TopicID: s.incarnation.Load().id, Partitions: []kmsg.OffsetCommitRequestTopicPartition{place}},
+		{Topic: s.topic, TopicID: s.incarnation.Load().id, Partitions: []kmsg.OffsetCommitRequestTopicPartition{commit}},
 	}
 	response, err := request.RequestWith(ctx, s.client)
 	if err != nil {

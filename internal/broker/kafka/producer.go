@@ -16,16 +16,16 @@ import (
 // Producer sends records to one cluster. It is safe for concurrent use.
 type Producer struct {
 	*kgo.Client
-	trouble *trouble
-	alone   sync.RWMutex
+	lastError *lastError
+	alone     sync.RWMutex
 }
 
 // NewProducer returns a producer that has not connected yet.
 func NewProducer(config Config) (*Producer, error) {
-	p := &Producer{trouble: new(trouble)}
+	p := &Producer{lastError: new(lastError)}
 	var err error
 	p.Client, err = config.client(kgo.ProducerLinger(0), kgo.ProducerBatchCompression(config.Compression),
-		kgo.AllowIdempotentProduceCancellation(), kgo.WithLogger(p.trouble))
+		kgo.AllowIdempotentProduceCancellation(), kgo.WithLogger(p.lastError))
 	return p, err
 }
 
@@ -58,7 +58,7 @@ func (p *Producer) Publish(ctx context.Context, record kgo.Record) error {
 	case refused(err):
 		return fault.Invalid("Kafka refuses the record of %d bytes for %s: %w", len(record.Value), record.Topic, err)
 	case ctx.Err() != nil:
-		return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, cmp.Or(p.trouble.recent(), err))
+		return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, cmp.Or(p.lastError.recent(), err))
 	}
 	return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, err)
 }

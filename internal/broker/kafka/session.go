@@ -54,20 +54,21 @@ func (s *session) identify(ctx context.Context) (*incarnation, error) {
 	if first != fmt.Sprintf("%x", found.id) {
 		found.idSuffix = fmt.Sprintf("-%x", found.id[:8])
 	}
-	if s.incarnation.CompareAndSwap(nil, &found); *s.incarnation.Load() != found {
+	s.incarnation.CompareAndSwap(nil, &found)
+	if *s.incarnation.Load() != found {
 		return nil, kerr.UnknownTopicID
 	}
 	return &found, nil
 }
 
-func (s *session) placeKey(partition int32) string {
+func (s *session) offsetKey(partition int32) string {
 	topic := s.incarnation.Load()
 	return fmt.Sprintf("place %s %x %d %s", topic.cluster, topic.id, partition, s.config.Group)
 }
 
 // remember keeps a partition's next offset in the store too, since Kafka forgets the offsets of a group that is away or idle.
 func (s *session) remember(ctx context.Context, partition int32, offset int64) error {
-	return s.Notes.Set(ctx, s.placeKey(partition), strconv.FormatInt(offset, 10))
+	return s.Notes.Set(ctx, s.offsetKey(partition), strconv.FormatInt(offset, 10))
 }
 
 // beginning is the time from which the group wants the topic's records: when it first read it, or 0 once it has been made again.

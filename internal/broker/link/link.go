@@ -1,12 +1,11 @@
-// Package link holds what every provider does alike: sharing a connection, outlasting outages,
-// and holding on to a message until its handler has dealt with it.
+// Package link has what every provider does alike: sharing a connection, outlasting outages,
+// and keeping a message until its handler has dealt with it.
 package link
 
 import (
 	"context"
 	"errors"
 	"log/slog"
-	"strconv"
 	"sync"
 	"time"
 
@@ -16,13 +15,6 @@ import (
 )
 
 const (
-	// IDHeader carries the id of a message that Attacca sent, so that one sent twice takes effect once.
-	IDHeader = "attacca-message-id"
-	// DepthHeader carries broker.Message.Depth.
-	DepthHeader = "attacca-depth"
-	// MaskedHeader carries broker.Message.Masked.
-	MaskedHeader = "attacca-masked"
-
 	// Timeout bounds one exchange with a broker.
 	Timeout = 10 * time.Second
 	// Lease is how long a broker waits for a silent consumer before it hands the messages to another.
@@ -35,17 +27,8 @@ const (
 // Retries spaces out the attempts that follow failures in a row.
 var Retries = backoff.Policy{First: 50 * time.Millisecond, Longest: 5 * time.Second}
 
-// Depth reads a DepthHeader. Anything but a count is 0.
-func Depth(header string) int {
-	depth, err := strconv.ParseUint(header, 10, 30)
-	if err != nil {
-		return 0
-	}
-	return int(depth)
-}
-
-// Keep runs one session after another until ctx ends, and then returns nil. It gives up only on a fault.ErrInvalid.
-func Keep(ctx context.Context, log *slog.Logger, report func(error), session func() error) error {
+// Reconnect runs one session after another until ctx ends, and then returns nil. It gives up only on a fault.ErrInvalid.
+func Reconnect(ctx context.Context, log *slog.Logger, report func(error), session func() error) error {
 	var warned time.Time
 	for failures := 0; ctx.Err() == nil; failures++ {
 		began := time.Now()
@@ -108,7 +91,7 @@ func Renew(ctx context.Context, extend func(context.Context)) (stop func()) {
 	})
 }
 
-// Parting returns a short-lived context that outlasts ctx, for acknowledging while the node stops.
-func Parting(ctx context.Context) (context.Context, context.CancelFunc) {
+// AckContext returns a short-lived context that outlasts ctx, for acknowledging while the node stops.
+func AckContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), Timeout/4)
 }

@@ -18,7 +18,7 @@ var quiet = slog.New(slog.DiscardHandler)
 func TestKeepOutlastsAnOutageButNotABadDestination(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began, sessions, reports := time.Now(), 0, 0
-		err := link.Keep(t.Context(), quiet, func(error) { reports++ }, func() error {
+		err := link.Reconnect(t.Context(), quiet, func(error) { reports++ }, func() error {
 			if sessions++; time.Since(began) < time.Hour {
 				return errors.New("down")
 			}

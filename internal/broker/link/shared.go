@@ -18,21 +18,21 @@ type Conn interface {
 // Shared is a connection that is made when first wanted, and again whenever it has been lost.
 type Shared[C Conn] struct {
 	dial         func(context.Context) (C, error)
-	turn         chan struct{} // a lock whose waiters can give up
+	lock         chan struct{} // whose waiters can give up
 	conn         C
 	made, closed bool
 }
 
 // Share returns a Shared that has not dialled yet.
 func Share[C Conn](dial func(context.Context) (C, error)) *Shared[C] {
-	return &Shared[C]{dial: dial, turn: make(chan struct{}, 1)}
+	return &Shared[C]{dial: dial, lock: make(chan struct{}, 1)}
 }
 
 // Get returns the connection, after at most one attempt to make it.
 func (s *Shared[C]) Get(ctx context.Context) (none C, err error) {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.lock <- struct{}{}:
+		defer func() { <-s.lock }()
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
@@ -54,8 +54,8 @@ func (s *Shared[C]) Get(ctx context.Context) (none C, err error) {
 
 // Close ends the connection for good.
 func (s *Shared[C]) Close() {
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
+	s.lock <- struct{}{}
+	defer func() { <-s.lock }()
 	if s.made {
 		s.conn.Close()
 	}

@@ -121,7 +121,4 @@ func pull(ctx context.Context, log *slog.Logger, consumer jetstream.Consumer, ha
 }
 
 // Close ends the connection.
-func (p *JetStream) Close() error {
-	p.conn.Close()
-	return nil
-}
+func (p *JetStream) Close() { p.conn.Close() }

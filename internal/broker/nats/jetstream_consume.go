@@ -30,8 +30,8 @@ type subscription struct {
 	readers map[string]func()
 
 	mu sync.Mutex
-	// troubles is by stream, so that one that works does not hide one that does not.
-	troubles map[string]error
+	// failures is by stream, so that one that works does not hide one that does not.
+	failures map[string]error
 }
 
 // Consume pulls from a durable consumer, which all nodes share, in each stream that holds part of the subject.
@@ -42,21 +42,22 @@ func (p *JetStream) Consume(ctx context.Context, destination string, consumer br
 	}
 	s := &subscription{
 		JetStream: p, Consumer: consumer, subject: subject, group: group, began: time.Now().Add(-link.Lookback),
-		log: p.log.With("event", "jsm:"+destination), readers: map[string]func(){}, troubles: map[string]error{},
+		log: p.log.With("event", "jsm:"+destination), readers: map[string]func(){}, failures: map[string]error{},
 	}
 	defer s.readOnly(ctx, nil)
 	interval := link.Lease / 2
 	if hasWildcard(subject) {
 		interval = time.Second
 	}
-	return link.Keep(ctx, s.log, s.reportFor(""), func() error {
+	return link.Reconnect(ctx, s.log, s.reportFor(""), func() error {
 		for {
 			streams, err := s.streams(ctx)
 			if err != nil {
 				return err
 			}
 			s.reportFor("")(nil)
-			if s.readOnly(ctx, streams); !backoff.Sleep(ctx, interval) {
+			s.readOnly(ctx, streams)
+			if !backoff.Sleep(ctx, interval) {
 				return nil
 			}
 		}
@@ -64,13 +65,13 @@ func (p *JetStream) Consume(ctx context.Context, destination string, consumer br
 }
 
 func (s *subscription) reportFor(stream string) func(error) {
-	return func(trouble error) {
+	return func(failure error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.troubles[stream] = trouble
+		s.failures[stream] = failure
 		var all []error
-		for _, name := range slices.Sorted(maps.Keys(s.troubles)) {
-			all = append(all, s.troubles[name])
+		for _, name := range slices.Sorted(maps.Keys(s.failures)) {
+			all = append(all, s.failures[name])
 		}
 		s.Report(errors.Join(all...))
 	}
@@ -112,7 +113,7 @@ func (s *subscription) readOnly(ctx context.Context, streams []string) {
 
 func (s *subscription) read(ctx context.Context, stream string) {
 	report := s.reportFor(stream)
-	_ = link.Keep(ctx, s.log, report, func() error { // no failure here is permanent
+	_ = link.Reconnect(ctx, s.log, report, func() error { // no failure here is permanent
 		consumer, err := s.durable(ctx, stream)
 		if err == nil {
 			report(nil)

@@ -54,18 +54,18 @@ func (c Config) connect(log *slog.Logger, options ...nats.Option) (*nats.Conn, e
 // conn reconnects by itself, and renews its subscriptions before it publishes again.
 type conn struct {
 	*nats.Conn
-	trouble atomic.Pointer[error]
+	outage atomic.Pointer[error]
 }
 
 func (c Config) share(log *slog.Logger) *link.Shared[*conn] {
 	return link.Share(func(context.Context) (_ *conn, err error) {
 		nc := new(conn)
 		note := func(_ *nats.Conn, err error) {
-			if err != nil && nc.trouble.Swap(&err) == nil {
+			if err != nil && nc.outage.Swap(&err) == nil {
 				log.Warn("cannot reach NATS; will keep trying", "error", err)
 			}
 		}
-		forget := func(*nats.Conn) { nc.trouble.Store(nil) }
+		forget := func(*nats.Conn) { nc.outage.Store(nil) }
 		nc.Conn, err = c.connect(log, nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 			nats.ReconnectBufSize(-1), nats.CustomReconnectDelay(link.Retries.Jittered),
 			nats.DisconnectErrHandler(note), nats.ReconnectErrHandler(note), nats.ConnectHandler(forget), nats.ReconnectHandler(forget))
@@ -78,8 +78,8 @@ func connected(ctx context.Context, shared *link.Shared[*conn]) (*conn, error) {
 	nc, err := shared.Get(ctx)
 	if err == nil && !nc.IsConnected() {
 		err = cmp.Or(nc.LastError(), nats.ErrNoServers)
-		if trouble := nc.trouble.Load(); trouble != nil && nc.LastError() == nil {
-			err = *trouble
+		if outage := nc.outage.Load(); outage != nil && nc.LastError() == nil {
+			err = *outage
 		}
 	}
 	if err != nil {
@@ -131,10 +131,7 @@ func outbound(subject string, message broker.Message) *nats.Msg {
 }
 
 func inbound(id string, header nats.Header, body []byte) broker.Message {
-	return broker.Message{
-		ID: cmp.Or(header.Get(link.IDHeader), id), Body: body, Depth: link.Depth(header.Get(link.DepthHeader)), Trace: link.Trace(header.Get),
-		Masked: link.Masked(header.Get(link.MaskedHeader)),
-	}
+	return link.Inbound(cmp.Or(header.Get(link.IDHeader), id), body, header.Get)
 }
 
 // storedID names a stored message. The time tells it from one in a stream that was deleted and made again.
@@ -195,7 +192,7 @@ func (p *Core) Consume(ctx context.Context, destination string, consumer broker.
 		group += suffixOf(subject)
 	}
 	log := p.log.With("event", "nats:"+destination)
-	return link.Keep(ctx, log, consumer.Report, func() error {
+	return link.Reconnect(ctx, log, consumer.Report, func() error {
 		nc, err := p.conn.Get(ctx)
 		if err != nil {
 			return err
@@ -222,7 +219,4 @@ func (p *Core) Consume(ctx context.Context, destination string, consumer broker.
 }
 
 // Close ends the connection.
-func (p *Core) Close() error {
-	p.conn.Close()
-	return nil
-}
+func (p *Core) Close() { p.conn.Close() }

@@ -74,7 +74,7 @@ func parseChannel(destination string) (channel, group string, err error) {
 	return channel, group, err
 }
 
-// Publish returns once the server has stored the message. The protocol has no place for its id or depth.
+// Publish returns once the server has stored the message. The protocol has no field for its id or depth.
 func (p *Streaming) Publish(ctx context.Context, destination string, message broker.Message) error {
 	channel, _, err := parseChannel(destination)
 	if err != nil {
@@ -106,7 +106,7 @@ func (p *Streaming) Consume(ctx context.Context, destination string, consumer br
 		return err
 	}
 	log, client, since := p.log.With("event", "nats_stream:"+destination), newClientID(), time.Now().Add(-link.Lookback)
-	return link.Keep(ctx, log, consumer.Report, func() error {
+	return link.Reconnect(ctx, log, consumer.Report, func() error {
 		c, err := p.connect(client)
 		if err != nil {
 			return err
@@ -139,7 +139,4 @@ func (p *Streaming) Consume(ctx context.Context, destination string, consumer br
 }
 
 // Close ends the connection that publishes.
-func (p *Streaming) Close() error {
-	p.publisher.Close()
-	return nil
-}
+func (p *Streaming) Close() { p.publisher.Close() }

@@ -26,7 +26,7 @@ const (
 // Consume receives batches, which it keeps hidden from other nodes for as long as it works on them.
 func (p *Provider) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
 	log := p.log.With("event", "sqs:"+destination)
-	return link.Keep(ctx, log, consumer.Report, func() error {
+	return link.Reconnect(ctx, log, consumer.Report, func() error {
 		defer p.forget(destination)
 		q, err := p.open(ctx, destination)
 		for wait := time.Second; err == nil; wait = longPoll { // the first answer soon tells that all is well
@@ -66,7 +66,7 @@ func (q queue) work(ctx context.Context, log *slog.Logger, batch []types.Message
 		}
 	}
 	stop()
-	ctx, cancel := link.Parting(ctx)
+	ctx, cancel := link.AckContext(ctx)
 	defer cancel()
 	defer q.hide(ctx, left, 0)
 	return q.delete(ctx, done)
@@ -74,12 +74,7 @@ func (q queue) work(ctx context.Context, log *slog.Logger, batch []types.Message
 
 func inbound(received types.Message) broker.Message {
 	attribute := func(name string) string { return aws.ToString(received.MessageAttributes[name].StringValue) }
-	return broker.Message{
-		ID:    cmp.Or(attribute(link.IDHeader), aws.ToString(received.MessageId)),
-		Body:  []byte(aws.ToString(received.Body)),
-		Depth: link.Depth(attribute(link.DepthHeader)),
-		Trace: link.Trace(attribute), Masked: link.Masked(attribute(link.MaskedHeader)),
-	}
+	return link.Inbound(cmp.Or(attribute(link.IDHeader), aws.ToString(received.MessageId)), []byte(aws.ToString(received.Body)), attribute)
 }
 
 // hide sets the visibility timeout. If that fails, a message comes again at another moment, with the same id.

@@ -91,10 +91,7 @@ func (*client) IsClosed() bool { return false }
 func (c *client) Close()       { c.transport.CloseIdleConnections() }
 
 // Close ends the idle connections.
-func (p *Provider) Close() error {
-	p.client.Close()
-	return nil
-}
+func (p *Provider) Close() { p.client.Close() }
 
 type queue struct {
 	*client

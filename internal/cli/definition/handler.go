@@ -23,7 +23,7 @@ var Handler = &Kind{
 	unstamped: func(value any) any { return value },
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		handler := value.(*model.EventHandler)
-		return validate.Handler(handler, options), append(validate.IgnoredHandlerFields(written), validate.HandlerWarnings(handler, options)...)
+		return validate.Handler(handler, options), append(validate.IgnoredFields[model.EventHandler](written), validate.HandlerWarnings(handler, options)...)
 	},
 	dryRun: func(value any, _ map[string]*model.TaskDef) connect.Request {
 		return connect.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}

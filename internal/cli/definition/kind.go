@@ -58,7 +58,7 @@ var Task = &Kind{
 	},
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		task := value.(*model.TaskDef)
-		return validate.TaskDef(task, options), append(validate.IgnoredTaskDefFields(written), validate.TaskDefWarnings(task, options)...)
+		return validate.TaskDef(task, options), append(validate.IgnoredFields[model.TaskDef](written), validate.TaskDefWarnings(task, options)...)
 	},
 	adapt: func(save *connect.Request, _ Action) { save.Body = []any{save.Body} },
 }
@@ -80,7 +80,7 @@ var Workflow = &Kind{
 	},
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		workflow := value.(*model.WorkflowDef)
-		return validate.Workflow(workflow, options), append(validate.IgnoredFields(written), validate.Warnings(workflow, options)...)
+		return validate.Workflow(workflow, options), append(validate.IgnoredFields[model.WorkflowDef](written), validate.Warnings(workflow, options)...)
 	},
 	dryRun: func(value any, tasks map[string]*model.TaskDef) connect.Request {
 		workflow := value.(*model.WorkflowDef)

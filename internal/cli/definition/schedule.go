@@ -27,7 +27,7 @@ var Schedule = &Kind{
 	inherit: keepPause,
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		schedule := value.(*model.Schedule)
-		return validate.Schedule(schedule, options), append(validate.IgnoredScheduleFields(written), validate.ScheduleWarnings(schedule)...)
+		return validate.Schedule(schedule, options), append(validate.IgnoredFields[model.Schedule](written), validate.ScheduleWarnings(schedule)...)
 	},
 }
 

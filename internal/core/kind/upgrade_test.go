@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
-	"github.com/attacca-engine/attacca/internal/core/kind/kindtest"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -107,7 +108,7 @@ func TestARunThatBeganWhenATypeWasAWorkersStaysAWorkers(t *testing.T) {
 		old := before.start()
 		before.stop()
 
-		kindtest.Add(t)
+		addFax(t)
 		after := boot(t, dir, task.Registry{"FAX": faxMachine{}})
 		stamped := after.start()
 		after.stop()
@@ -123,4 +124,13 @@ func TestARunThatBeganWhenATypeWasAWorkersStaysAWorkers(t *testing.T) {
 			}
 		}
 	})
+}
+
+// addFax puts the made-up outgoing type FAX in the table until the test ends. Nothing may be reading the table meanwhile.
+func addFax(t *testing.T) {
+	before := kind.Table
+	t.Cleanup(func() { kind.Table = before })
+	kind.Table = append(slices.Clip(before), &kind.Kind{Type: "FAX", Class: kind.Outgoing, Since: kind.Latest() + 1, Form: &kind.Form{
+		Title: "Fax", Summary: "Sends a fax", Ref: "fax", Inputs: []kind.Input{{Key: "number", Label: "Number", Required: true}},
+	}})
 }

@@ -51,7 +51,8 @@ func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model
 				return nil, err
 			}
 			if task.TaskDefinition != nil {
-				if embedded += len(encodeOnce(task.TaskDefinition)()); embedded > maxEmbeddedBytes {
+				embedded += len(encodeOnce(task.TaskDefinition)())
+				if embedded > maxEmbeddedBytes {
 					return nil, fault.Invalid("the tasks of workflow %.100q, each with a copy of its task definition, hold more than %d MB", def.Name, maxEmbeddedBytes>>20)
 				}
 			}

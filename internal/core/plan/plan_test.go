@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/core/kind"
-	"github.com/attacca-engine/attacca/internal/core/kind/kindtest"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -114,7 +114,8 @@ func TestGoldens(t *testing.T) {
 
 func TestAStampChangesTheHashAndNothingThatARunShows(t *testing.T) {
 	before := []*Plan{compileFile("testdata/tasks.json"), compileFile("testdata/skill.json")}
-	kindtest.Add(t)
+	defer func(table []*kind.Kind) { kind.Table = table }(kind.Table)
+	kind.Table = append(slices.Clip(kind.Table), &kind.Kind{Type: "FAX", Class: kind.Outgoing, Since: kind.Latest() + 1})
 	for i, after := range []*Plan{compileFile("testdata/tasks.json"), compileFile("testdata/skill.json")} {
 		if after.Kinds != before[i].Kinds+1 || after.Hash == before[i].Hash {
 			t.Errorf("version %d has the hash %s, and version %d %s", before[i].Kinds, before[i].Hash, after.Kinds, after.Hash)

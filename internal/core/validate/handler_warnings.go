@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,11 +12,6 @@ import (
 
 // passSuffixes are what loops add to a reference name.
 var passSuffixes = regexp.MustCompile(`(__\d+)+$`)
-
-// IgnoredHandlerFields is IgnoredFields for an event handler.
-func IgnoredHandlerFields(rawDefinition []byte) []Warning {
-	return ignoredFields(rawDefinition, reflect.TypeFor[model.EventHandler]())
-}
 
 // HandlerWarnings lists the likely mistakes in a handler that Handler lets through.
 func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
@@ -166,4 +160,26 @@ func mayEmit(def *model.WorkflowDef, event string) bool {
 		}
 	}
 	return false
+}
+
+// UnknownWorkflow warns, at path, if options.Workflows lack a name, or that version of it. An empty name is not checked.
+func UnknownWorkflow(path, name string, version *int, options Options) []Warning {
+	var r report
+	if name != "" {
+		r.workflowName(field(path), name, version, workflows(options.Workflows).withInline())
+	}
+	return r.warnings()
+}
+
+// Sinks lists the events that alert rules and the runs of schedules emit.
+func Sinks(rules []*model.AlertRule, schedules []*model.Schedule) (events []string) {
+	for _, rule := range rules {
+		events = append(events, rule.Sink)
+	}
+	for _, schedule := range schedules {
+		for _, callback := range model.Value(schedule.StartWorkflowRequest).Callbacks {
+			events = append(events, callback.Sink)
+		}
+	}
+	return events
 }

@@ -13,24 +13,15 @@ import (
 // generatedFields are added by exports and SDKs, so they are no author's mistake.
 var generatedFields = []string{"overwriteTags", "hasSchedule", "workflowTaskType"}
 
-// IgnoredFields lists the fields of a workflow definition's JSON that are dropped when it is read.
+// IgnoredFields lists the fields of a document that are dropped when it is read as a T.
 // It passes over null and empty ones, and finds nothing in malformed JSON.
-func IgnoredFields(rawDefinition []byte) []Warning {
-	return ignoredFields(rawDefinition, reflect.TypeFor[model.WorkflowDef]())
-}
-
-// IgnoredTaskDefFields is IgnoredFields for a task definition.
-func IgnoredTaskDefFields(rawDefinition []byte) []Warning {
-	return ignoredFields(rawDefinition, reflect.TypeFor[model.TaskDef]())
-}
-
-func ignoredFields(raw []byte, t reflect.Type) []Warning {
+func IgnoredFields[T any](raw []byte) []Warning {
 	var object model.Object
 	if wire.Decode(raw, &object) != nil {
 		return nil
 	}
 	finder := ignoredFinder{fields: map[reflect.Type]map[string]reflect.Type{}}
-	finder.visit(nil, jsonv.OpenAll(jsonv.NewDoc(object)), t)
+	finder.visit(nil, jsonv.OpenAll(jsonv.NewDoc(object)), reflect.TypeFor[T]())
 	return finder.warnings()
 }
 

@@ -11,7 +11,8 @@ func (r *report) labels(at *path, labels map[string]string) {
 	if len(labels) > plan.MaxLabels {
 		r.add(at, "holds %d labels, and the limit is %d", len(labels), plan.MaxLabels)
 		return
-	} else if len(labels) == 0 {
+	}
+	if len(labels) == 0 { // most starts have none, and sorting allocates
 		return
 	}
 	for _, key := range slices.Sorted(maps.Keys(labels)) {

@@ -79,7 +79,8 @@ func (o *outline) awaits(reader, target *step) bool {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
-		if o.orderSteps++; e.step == target || o.orderSteps > maxOrderSteps {
+		o.orderSteps++
+		if e.step == target || o.orderSteps > maxOrderSteps {
 			return true
 		}
 		if e.step == nil || seen[e] {
@@ -103,7 +104,7 @@ func (o *outline) awaits(reader, target *step) bool {
 	return false
 }
 
-// mayPrecede reports whether target can have a record by the time that reader reads it.
+// mayPrecede reports whether target can have an attempt by the time that reader reads it.
 func mayPrecede(target, reader *step) bool {
 	if target == reader { // a retry reads the attempt before it
 		return true

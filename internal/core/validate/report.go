@@ -14,7 +14,7 @@ import (
 // maxFindings keeps the report on a huge document small.
 const maxFindings = 1000
 
-// path is a place in a document; nil is its root. It is spelled out only when something is reported there.
+// path is a location in a document; nil is its root. It is spelled out only when something is reported there.
 type path struct {
 	parent   *path
 	key      string

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +11,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
-
-// IgnoredScheduleFields lists the keys of a schedule's JSON that have no effect.
-func IgnoredScheduleFields(rawDefinition []byte) []Warning {
-	return ignoredFields(rawDefinition, reflect.TypeFor[model.Schedule]())
-}
 
 // ScheduleWarnings lists the likely mistakes in a schedule that Schedule lets through.
 func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
@@ -51,7 +45,7 @@ func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
 	return warnings
 }
 
-// unknownVariables warns of each ${} in a schedule's request that no slot fills in.
+// unknownVariables warns of each ${} in a schedule's request that is never filled in.
 func unknownVariables(request *model.StartWorkflowRequest) []Warning {
 	labels := jsonv.NewObject()
 	for _, key := range slices.Sorted(maps.Keys(request.Labels)) {

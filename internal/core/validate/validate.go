@@ -3,6 +3,7 @@
 // A violation refuses a document, and all are reported at once, each at its
 // JSON path. A warning is about a document that registers, yet is unlikely to
 // do what its author means. Nothing here runs a script or contacts an address.
+// The rules of each task type are in package kind; those between tasks, and those of other documents, are here.
 package validate
 
 import (

@@ -38,7 +38,7 @@ func (r *report) warnings() []Warning {
 	return warnings
 }
 
-// warn also applies the rules of refuse in the places which that one spares.
+// warn also applies the rules of refuse to the tasks which that one spares.
 func (o *outline) warn(r *report, inline bool) {
 	if inline {
 		o.checkHeader(r)

@@ -62,11 +62,11 @@ func TestIgnoredFields(t *testing.T) {
 	text := "\uFEFF" + `{"createdBy":"me","tags":[],"accessPolicy":null,"overwriteTags":true,"timeout_seconds":5,"tasks":` + list(
 		simple("a", `"retryCount":1,"timeoutSeconds":5`, input(`"anything":1`)),
 		choice(list(sub(workflow(simple("b", `"taskDefinition":{"colour":"red"}`)))), "[]")) + `}`
-	wantWarnings(t, text, validate.IgnoredFields([]byte(text)), []string{
+	wantWarnings(t, text, validate.IgnoredFields[model.WorkflowDef]([]byte(text)), []string{
 		"timeout_seconds:…spelled timeoutSeconds",
 		"tasks[0].timeoutSeconds:…ignored on a workflow task",
 		"tasks[1].decisionCases.a[0].subWorkflowParam.workflowDefinition.tasks[0].taskDefinition.colour:…not a known field",
 	})
-	wantWarnings(t, "", validate.IgnoredTaskDefFields([]byte(`{"retrycount":1,"timeoutSeconds":5}`)), []string{"retrycount:…retryCount"})
-	wantWarnings(t, "malformed", validate.IgnoredFields([]byte(`{"colour":`)), nil)
+	wantWarnings(t, "", validate.IgnoredFields[model.TaskDef]([]byte(`{"retrycount":1,"timeoutSeconds":5}`)), []string{"retrycount:…retryCount"})
+	wantWarnings(t, "malformed", validate.IgnoredFields[model.WorkflowDef]([]byte(`{"colour":`)), nil)
 }

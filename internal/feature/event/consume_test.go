@@ -29,7 +29,7 @@ func (f *fakeBrokers) Provider(name string) (broker.Provider, error) {
 	return f, nil
 }
 
-func (f *fakeBrokers) Close() error { return nil }
+func (f *fakeBrokers) Close() {}
 
 func (f *fakeBrokers) Publish(_ context.Context, destination string, message broker.Message) error {
 	f.published.Store(destination, message)

@@ -57,7 +57,8 @@ func (x *exchange) run(ctx context.Context) (reply, error) {
 			repeated, err = true, x.watch.pause(ctx, pause)
 		case isRedirect(r.Response):
 			_ = r.Body.Close()
-			if redirects++; redirects > maxRedirects {
+			redirects++
+			if redirects > maxRedirects {
 				return r, fmt.Errorf("more than %d redirects", maxRedirects)
 			}
 			err = x.follow(r.Response)
@@ -172,7 +173,8 @@ func (x *exchange) follow(response *http.Response) error {
 	} else {
 		maps.DeleteFunc(x.header, func(name string, _ []string) bool { return !slices.Contains(impersonal, name) })
 	}
-	if x.url = next; becomesGet(x.method, response.StatusCode) {
+	x.url = next
+	if becomesGet(x.method, response.StatusCode) {
 		x.method, x.body = http.MethodGet, nil
 		maps.DeleteFunc(x.header, func(name string, _ []string) bool { return strings.HasPrefix(name, "Content-") })
 	}

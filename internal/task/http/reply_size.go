@@ -66,7 +66,8 @@ type boundedReader struct {
 
 func (r *boundedReader) Read(data []byte) (int, error) {
 	n, err := r.Reader.Read(data)
-	if r.left -= int64(n); r.left < 0 {
+	r.left -= int64(n)
+	if r.left < 0 {
 		return 0, fmt.Errorf("its body is larger than the limit of %d bytes (--max-http-response)", r.limit)
 	}
 	return n, err

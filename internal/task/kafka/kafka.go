@@ -55,7 +55,7 @@ func (t *Call) publish(ctx context.Context, input any) error {
 	}
 	if !t.isOwn(request.brokers) {
 		for _, address := range request.brokers {
-			if err := t.rules.Foresee(ctx, address); err != nil {
+			if err := t.rules.CheckAddress(ctx, address); err != nil {
 				return fault.Invalid("kafka_request.bootStrapServers: %w", err)
 			}
 		}

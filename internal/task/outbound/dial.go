@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Dial connects if the rules allow it. It judges each address as it is dialled, so a name that changes gains nothing.
+// Dial connects if the rules allow it. It checks each address as it is dialled, so a name that changes gains nothing.
 func (r Rules) Dial(ctx context.Context, network, address string, timeout time.Duration) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -80,8 +80,8 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.Transport.RoundTrip(request)
 }
 
-// Foresee returns the refusal that dialling a host:port would meet, for a caller whose library would keep trying.
-func (r Rules) Foresee(ctx context.Context, address string) error {
+// CheckAddress returns the refusal that dialling a host:port would meet, for a caller whose library would keep trying.
+func (r Rules) CheckAddress(ctx context.Context, address string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (r Rules) Foresee(ctx context.Context, address string) error {
 	return r.checkAhead(ctx, newTarget(host, port))
 }
 
-// checkAhead judges a host by its name and by every address that this machine finds for it.
+// checkAhead checks a host by its name and by every address that this machine finds for it.
 func (r Rules) checkAhead(ctx context.Context, t target) error {
 	if err := r.checkName(t); err != nil || t.address.IsValid() {
 		return err

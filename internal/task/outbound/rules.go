@@ -72,7 +72,8 @@ func parseList(flag string, entries []string) (rules []rule, _ error) {
 
 func parseRule(entry string) (r rule, ok bool) {
 	if host, port, err := net.SplitHostPort(entry); err == nil {
-		if entry, r.port = host, portOf(port); r.port == 0 {
+		entry, r.port = host, portOf(port)
+		if r.port == 0 {
 			return r, false
 		}
 	}
