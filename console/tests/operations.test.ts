@@ -27,11 +27,11 @@ test("every concern stays, whatever the span, until it is dismissed for everyone
 
 test("a queue in a domain leads only to the runs that wait there", async (page, server) => {
   await define(server, "mailing", [task("mail")]);
-  const inDomain = await server.api("POST", "/workflow", { name: "mailing", taskToDomain: { mail: "eu" } });
+  const inDomain = await server.api("POST", "/workflow", { name: "mailing", taskToDomain: { mail: "north" } });
   const plain = await start(server, "mailing");
   for (const [id, filter] of [
-    [inDomain, { hasText: "eu" }],
-    [plain, { hasNotText: "eu" }],
+    [inDomain, { hasText: "north" }],
+    [plain, { hasNotText: "north" }],
   ]) {
     await page.goto("/queues");
     await page.getByRole("row", { name: "mail" }).filter(filter).getByRole("link").click();
