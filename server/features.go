@@ -17,9 +17,9 @@ import (
 )
 
 // newFeatures has a line for each feature. The server runs it and serves its routes.
-func (s *Server) newFeatures(hostname string) {
+func (s *Server) newFeatures(options engine.Options) {
 	c := s.config
-	s.host = feature.NewHost(s.engine)
+	s.host = feature.NewHost(s.engine, options)
 	notices := c.notices()
 	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
 	events := event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
@@ -31,8 +31,8 @@ func (s *Server) newFeatures(hostname string) {
 		scheduler,
 		rollout.New(s.host),
 		signal.New(s.host),
-		attention.New(s.host, stats.Reader{Engine: s.engine}),
-		alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine}, ConsoleURL: s.publicURL(hostname)}),
+		attention.New(s.host, stats.Reader{Engine: s.engine, Store: s.store}),
+		alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine, Store: s.store}, ConsoleURL: s.publicURL(options.Host)}),
 		retention.New(c.retention(), s.store, expirer{s.engine, s.view}, c.Logger),
 	}
 }

@@ -134,14 +134,14 @@ func (s *Server) wire(secretKey string) {
 	}
 	s.engine = engine.New(options)
 	s.view = view.New(s.store, s.engine)
-	s.telemetry.Attach(s.engine)
-	s.newFeatures(host)
+	s.telemetry.Attach(s.engine, s.store)
+	s.newFeatures(options)
 	access := s.access()
 	routes := slices.Concat(
 		conductor.Routes(conductor.Options{Engine: s.engine, View: s.view, Catalog: definitions, Limits: c.limits()}),
 		testrun.New(options, s.engine).Routes(),
 		access.Routes(), access.Audit.Routes(),
-		s.telemetry.Routes(), stats.Reader{Engine: s.engine}.Routes(), explain.Explainer{Engine: s.engine}.Routes(),
+		s.telemetry.Routes(), stats.Reader{Engine: s.engine, Store: s.store}.Routes(), explain.Explainer{Engine: s.engine, Store: s.store}.Routes(),
 	)
 	for _, f := range s.features {
 		routes = append(routes, f.Routes()...)

@@ -116,16 +116,17 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		Validation: func(context.Context) validate.Options { return validate.Options{} },
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
-	node := engine.New(engine.Options{Store: past, Catalog: definitions, Scripts: scripts, Calls: task.Registry{model.TypeHTTP: unanswered{}}, Host: "fixture", Steps: steps})
+	parts := engine.Options{Store: past, Catalog: definitions, Scripts: scripts, Calls: task.Registry{model.TypeHTTP: unanswered{}}, Host: "fixture", Steps: steps}
+	node := engine.New(parts)
 	node.Hooks.Event.Add(func(context.Context, *state.Event) error {
 		if past.cut.Load() {
 			return errCut
 		}
 		return nil
 	})
-	host := feature.NewHost(node)
+	host := feature.NewHost(node, parts)
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
-	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node}, Notifier: notifier, Scheduler: scheduler})
+	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node, Store: past}, Notifier: notifier, Scheduler: scheduler})
 	routes := conductor.Routes(conductor.Options{Engine: node, View: view.New(past, node), Catalog: definitions})
 	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), alerts} {
 		routes = append(routes, f.Routes()...)

@@ -57,7 +57,7 @@ type failingOutput struct {
 	cause error
 }
 
-func (o failingOutput) HoldRecords(int) (func(), error) { return nil, o.cause }
+func (o failingOutput) ReserveRows(int) (func(), error) { return nil, o.cause }
 
 func TestAFailureAfterTheEffectSaysSoAndInvitesNoRepeat(t *testing.T) {
 	f := newFixture(t)

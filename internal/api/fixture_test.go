@@ -65,13 +65,13 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	definitions := catalog.New(db, catalog.Options{Now: func() int64 { return 7 }, SecretKey: []byte("k")})
 	options := engine.Options{Store: db, Catalog: definitions, Logger: quiet}
 	e := engine.New(options)
-	reader, host := view.New(db, e), feature.NewHost(e)
+	reader, host := view.New(db, e), feature.NewHost(e, options)
 	meters, err := telemetry.New(t.Context(), telemetry.Settings{}, "1.2", quiet)
 	f.ok(err)
 	entryStore := store.EntryStore{Store: db, CommitEntries: e.CommitEntries}
 	access := &Access{Service: auth.Service{Keys: auth.NewKeyring(entryStore), NoAuth: true}, Audit: audit.Log{Store: entryStore}, Outbound: rules, TaskType: reader.TaskType}
 
-	sums, explainer := stats.Reader{Engine: e}, explain.Explainer{Engine: e}
+	sums, explainer := stats.Reader{Engine: e, Store: db}, explain.Explainer{Engine: e, Store: db}
 	notifier, scheduler := notify.New(host, notify.Options{}), schedule.New(host)
 	routes := slices.Concat(more, conductor.Routes(conductor.Options{Engine: e, View: reader, Catalog: definitions}),
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),

@@ -22,11 +22,11 @@ func newReadMemory(bytes int64) readMemory {
 	return readMemory{bytes / 2, semaphore.NewWeighted(bytes / 2), semaphore.NewWeighted(bytes / 2)}
 }
 
-func (r *reply) HoldRecords(bytes int) (func(), error) {
+func (r *reply) ReserveRows(bytes int) (func(), error) {
 	return r.hold(r.call.load.reads.attempts, bytes)
 }
 
-func (r *reply) HoldPayload(bytes int) (func(), error) {
+func (r *reply) ReservePayload(bytes int) (func(), error) {
 	return r.hold(r.call.load.reads.payloads, bytes)
 }
 

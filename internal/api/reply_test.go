@@ -51,7 +51,7 @@ func TestLargeReadsTakeTurnsAndSmallOnesPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		proceed := make(chan struct{})
 		f := newFixture(t, writing(func(out view.Reply, id string) error {
-			release, err := out.HoldRecords(map[string]int{"small": smallReadBytes, "large": 1 << 40, "slow": 1 << 40}[id])
+			release, err := out.ReserveRows(map[string]int{"small": smallReadBytes, "large": 1 << 40, "slow": 1 << 40}[id])
 			if err != nil {
 				return err
 			}

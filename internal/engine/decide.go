@@ -63,7 +63,7 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 func (w *world) newDecision(run *state.Run) *decider.Decision {
 	e := w.e
 	return decider.New(run, w, decider.Conditions{
-		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.Zone, Steps: e.Steps, Limits: e.Limits,
+		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.options.Zone, Steps: e.options.Steps, Limits: e.options.Limits,
 		WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
 	})
 }
@@ -153,7 +153,7 @@ func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
 }
 
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
-func (w *world) commit(change *state.Change, cascades []*group) error {
+func (w *world) commit(change *state.Change, cascades groups) error {
 	if change.After != nil {
 		if w.view != nil && !w.refreshed {
 			change.MetaRevision = w.view.Revision
@@ -208,7 +208,7 @@ func (w *world) freesSlot(change *state.Change) bool {
 }
 
 // followUp sets off what a committed Change leads to. Each part is also a row, in case this node dies first.
-func (e *Engine) followUp(change *state.Change, cascades []*group) {
+func (e *Engine) followUp(change *state.Change, cascades groups) {
 	for _, envelope := range change.Sent {
 		e.outbox.dispatch(envelope, cascades)
 	}

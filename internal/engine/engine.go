@@ -56,17 +56,25 @@ type Options struct {
 	Limits limit.Limits
 }
 
+// OrDefaults returns the options as New takes them, for whoever shares the engine's clock or logger.
+func (o Options) OrDefaults() Options {
+	if o.Runtime == nil {
+		o.Runtime = realRuntime{o.Store}
+	}
+	o.Logger, o.Zone = cmp.Or(o.Logger, slog.Default()), cmp.Or(o.Zone, time.Local)
+	return o
+}
+
 // Engine is one node. It is safe for concurrent use between Launch and Stop.
 type Engine struct {
-	Options
-	Hooks Hooks
-
+	Hooks  Hooks
 	Queues *queue.Queues
 	Tasks  *Tasks
 	Runs   *Runs
 	Plans  *Plans
 
 	*node
+	options     Options
 	mailboxes   mailboxes
 	committer   committer
 	outbox      outbox
@@ -81,15 +89,12 @@ type Engine struct {
 
 // New returns an engine that does nothing until Launch.
 func New(options Options) *Engine {
-	if options.Runtime == nil {
-		options.Runtime = RealRuntime(options.Store)
-	}
-	options.Logger, options.Zone = cmp.Or(options.Logger, slog.Default()), cmp.Or(options.Zone, time.Local)
+	options = options.OrDefaults()
 	n := &node{
 		id: int64(options.Runtime.Uint64()>>1 | 1), store: options.Store, catalog: options.Catalog, runtime: options.Runtime, logger: options.Logger,
 		shared: options.Store.Shared(), loops: newGroup(options.Runtime), background: newGroup(options.Runtime),
 	}
-	e := &Engine{Options: options, node: n, Plans: newPlans(n)}
+	e := &Engine{options: options, node: n, Plans: newPlans(n)}
 	n.life, e.endLife = context.WithCancel(context.Background())
 	n.intake, e.endIntake = context.WithCancel(n.life)
 	cache, claims, wake := newRunCache(n.shared), &claims{e}, newSignal()
@@ -110,12 +115,12 @@ func New(options Options) *Engine {
 
 // registry adds the publishing of EVENT tasks to Calls. An engine with neither calls nor brokers reaches nothing outside.
 func (e *Engine) registry() task.Registry {
-	if e.Calls == nil && e.Brokers == nil {
+	if e.options.Calls == nil && e.options.Brokers == nil {
 		return nil
 	}
 	unrouted := func(ctx context.Context, event *state.Event) error { return Deliver(ctx, e.Hooks.Unrouted, event) }
-	registry := task.Registry{model.TypeEvent: publish.Call{Brokers: e.Brokers, Unrouted: unrouted, Logger: e.Logger}}
-	maps.Copy(registry, e.Calls)
+	registry := task.Registry{model.TypeEvent: publish.Call{Brokers: e.options.Brokers, Unrouted: unrouted, Logger: e.logger}}
+	maps.Copy(registry, e.options.Calls)
 	return registry
 }
 

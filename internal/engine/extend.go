@@ -28,15 +28,15 @@ func (e *Engine) CommitMessages(entries []state.EntryWrite, messages ...*state.M
 			return err
 		}
 		// Keys of two nodes may clash, and no run guards this one, so the number is random.
-		change.Sent = append(change.Sent, state.Envelope{ID: state.MessageID{From: change.Key, Seq: -2 - int64(e.Runtime.Uint64()>>2)}, Body: body})
+		change.Sent = append(change.Sent, state.Envelope{ID: state.MessageID{From: change.Key, Seq: -2 - int64(e.runtime.Uint64()>>2)}, Body: body})
 	}
 	if err := e.committer.commit(&pendingChange{change: change}); errors.Is(err, store.ErrStale) {
 		return e.CommitMessages(entries, messages...) // a run has that key
 	} else if err != nil {
 		return err
 	}
-	cascade := newGroup(e.Runtime)
-	e.followUp(change, []*group{cascade})
+	cascade := newGroup(e.runtime)
+	e.followUp(change, groups{cascade})
 	cascade.Wait(cascadeWait)
 	return nil
 }

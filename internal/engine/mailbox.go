@@ -42,7 +42,7 @@ type job struct {
 	// withEntries returns the entries that commit with the command, once it has succeeded.
 	withEntries func() []state.EntryWrite
 	// cascades count the messages that the job sets off, and theirs in turn, for callers who wait until all have applied.
-	cascades []*group
+	cascades groups
 	done     func(err error)
 
 	err error
@@ -130,7 +130,7 @@ func (m *mailboxes) submit(key state.Key, j *job) error {
 // submitAndCascade is submit that also waits for the job's effects on other runs.
 func (m *mailboxes) submitAndCascade(key state.Key, j *job) error {
 	cascade := newGroup(m.runtime)
-	j.cascades = []*group{cascade}
+	j.cascades = groups{cascade}
 	err := m.submit(key, j)
 	if err == nil {
 		cascade.Wait(cascadeWait)
@@ -151,7 +151,7 @@ func (m *mailboxes) command(ctx context.Context, id string, command decider.Comm
 }
 
 // continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.
-func (m *mailboxes) continueRun(key state.Key, cascades []*group) {
+func (m *mailboxes) continueRun(key state.Key, cascades groups) {
 	if m.intake.Err() != nil {
 		return
 	}
@@ -163,22 +163,18 @@ func (m *mailboxes) continueRun(key state.Key, cascades []*group) {
 }
 
 // postInternal queues the engine's own job, which counts in the cascades until done has returned.
-func (m *mailboxes) postInternal(key state.Key, j *job, cascades []*group, done func(error)) {
+func (m *mailboxes) postInternal(key state.Key, j *job, cascades groups, done func(error)) {
 	cascades = distinct(cascades)
-	for _, cascade := range cascades {
-		cascade.add()
-	}
+	cascades.add()
 	j.internal, j.cascades = true, cascades
 	j.done = func(err error) {
 		done(err)
-		for _, cascade := range cascades {
-			cascade.done()
-		}
+		cascades.done()
 	}
 	m.post(key, j)
 }
 
-func distinct(cascades []*group) (result []*group) {
+func distinct(cascades groups) (result groups) {
 	for _, cascade := range cascades {
 		if !slices.Contains(result, cascade) {
 			result = append(result, cascade)

@@ -85,7 +85,7 @@ func (o *outbox) end(id state.MessageID, err error) {
 }
 
 // dispatch begins to deliver a message. It never blocks.
-func (o *outbox) dispatch(envelope state.Envelope, cascades []*group) {
+func (o *outbox) dispatch(envelope state.Envelope, cascades groups) {
 	if !o.begin(envelope) {
 		return
 	}
@@ -98,7 +98,7 @@ func (o *outbox) dispatch(envelope state.Envelope, cascades []*group) {
 }
 
 // deliver applies a message and consumes the row with the given id, which may be that of the message it answers.
-func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades []*group) {
+func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades groups) {
 	var to state.Key
 	var ifMissing *state.Message
 	j := &job{message: &id}

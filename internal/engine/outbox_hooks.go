@@ -9,28 +9,21 @@ import (
 var errNoHook = errors.New("nothing on this node handles it")
 
 // deliverToHook hands an event or the outcome of an early result to its hook, and then consumes it.
-func (o *outbox) deliverToHook(id state.MessageID, message *state.Message, cascades []*group) {
+func (o *outbox) deliverToHook(id state.MessageID, message *state.Message, cascades groups) {
 	if id.Seq > 0 {
 		cascades = nil // whoever moved a run on does not wait for its handlers
 	}
-	for _, cascade := range cascades {
-		cascade.add()
-	}
-	leave := func() {
-		for _, cascade := range cascades {
-			cascade.done()
-		}
-	}
+	cascades.add()
 	joined := o.enqueue(senderKey{run: id.From, ordered: message.Event != nil}, 0, func() {
 		err := o.callHook(id, message)
-		leave()
+		cascades.done()
 		if err == nil {
 			err = o.discard(id)
 		}
 		o.end(id, err)
 	})
 	if !joined {
-		leave()
+		cascades.done()
 		o.end(id, nil)
 	}
 }

@@ -203,8 +203,8 @@ func (e *Engine) awaitReport(ctx context.Context, child *state.Run) error {
 		message, err := envelope.Open()
 		return err == nil && message.Report != nil
 	}
-	for began := e.now(); child.Status.Terminal(); e.Runtime.Wait(ctx, nil, 10*time.Millisecond) {
-		pending, err := e.Store.Messages(ctx, child.Key, child.LastMessage+1)
+	for began := e.now(); child.Status.Terminal(); e.runtime.Wait(ctx, nil, 10*time.Millisecond) {
+		pending, err := e.store.Messages(ctx, child.Key, child.LastMessage+1)
 		if err != nil || !slices.ContainsFunc(pending, isReport) {
 			return err
 		}

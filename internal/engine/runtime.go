@@ -21,9 +21,6 @@ type Runtime interface {
 	Uint64() uint64
 }
 
-// RealRuntime is goroutines, timers and a store's clock.
-func RealRuntime(clock store.Cluster) Runtime { return realRuntime{clock} }
-
 type realRuntime struct{ store store.Cluster }
 
 func (r realRuntime) Now() int64   { return r.store.Now() }
@@ -72,6 +69,21 @@ func (g *group) add() { g.count.Add(1) }
 func (g *group) done() {
 	if g.count.Add(-1) == 0 {
 		g.idle.fire()
+	}
+}
+
+// groups all count the same thing.
+type groups []*group
+
+func (gs groups) add() {
+	for _, g := range gs {
+		g.add()
+	}
+}
+
+func (gs groups) done() {
+	for _, g := range gs {
+		g.done()
 	}
 }
 

@@ -139,7 +139,7 @@ func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) 
 	if err != nil {
 		return m.unlessChanged(cached, err)
 	}
-	var cascades []*group
+	var cascades groups
 	for _, j := range jobs {
 		if j.err == nil && j.message != nil {
 			change.Consumed = append(change.Consumed, *j.message)

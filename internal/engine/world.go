@@ -135,10 +135,10 @@ func (w *world) Secret(name string) (string, bool, error) {
 }
 
 func (w *world) ServerVariable(name string) (string, bool) {
-	if w.e.ServerVariable == nil {
+	if w.e.options.ServerVariable == nil {
 		return "", false
 	}
-	return w.e.ServerVariable(name)
+	return w.e.options.ServerVariable(name)
 }
 
 func (w *world) Polled(taskType, domain string, since int64) (bool, error) {

@@ -93,12 +93,13 @@ type Host struct {
 	Sinks engine.Hook[func(ctx context.Context) ([]string, error)]
 }
 
-// NewHost returns the host of an engine that has not been launched.
-func NewHost(e *engine.Engine) *Host {
+// NewHost returns the host of an engine that has not been launched, and that was made with these options.
+func NewHost(e *engine.Engine, options engine.Options) *Host {
+	o := options.OrDefaults()
 	return &Host{
-		Engine: e, Reads: reads{e.Runs, e.Plans, e.Queues, view.New(e.Store, e)},
-		Runtime: e.Runtime, Store: e.Store, Catalog: e.Catalog, Scripts: e.Scripts, Brokers: e.Brokers,
-		Limits: e.Limits.OrDefaults(), Logger: e.Logger, Hooks: &e.Hooks,
+		Engine: e, Reads: reads{e.Runs, e.Plans, e.Queues, view.New(o.Store, e)},
+		Runtime: o.Runtime, Store: o.Store, Catalog: o.Catalog, Scripts: o.Scripts, Brokers: o.Brokers,
+		Limits: o.Limits.OrDefaults(), Logger: o.Logger, Hooks: &e.Hooks,
 	}
 }
 

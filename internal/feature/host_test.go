@@ -43,10 +43,11 @@ func newNode(t *testing.T) *node {
 	n := &node{t: t}
 	db, err := sqlite.OpenMemory(t.Context())
 	n.ok(err)
-	n.engine = engine.New(engine.Options{
+	parts := engine.Options{
 		Store: db, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Brokers: brokers{}, Logger: slog.New(slog.NewTextHandler(&n.log, nil)),
-	})
-	n.Host = NewHost(n.engine)
+	}
+	n.engine = engine.New(parts)
+	n.Host = NewHost(n.engine, parts)
 	t.Cleanup(func() {
 		n.engine.Stop(0)
 		n.ok(db.Close())

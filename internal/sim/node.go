@@ -47,11 +47,12 @@ func (w *world) boot() *node {
 	}
 	n.store = &faultyStore{Store: w.store, node: n}
 	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared})
-	n.engine = engine.New(engine.Options{
+	parts := engine.Options{
 		Store: n.store, Catalog: n.catalog,
 		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
-	})
-	n.host = feature.NewHost(n.engine)
+	}
+	n.engine = engine.New(parts)
+	n.host = feature.NewHost(n.engine, parts)
 	n.view = view.New(n.store, n.engine)
 	n.events = event.New(n.host, event.Options{})
 	n.rollouts = rollout.New(n.host)

@@ -1,7 +1,7 @@
 // Package view answers the requests that only read: getting a run or a task, searching, outlines, and awaiting a result.
 //
-// It changes nothing and enters no mailbox, so a slow reader never delays a step. A read sees every write that was
-// acknowledged before it began, and a run's header and attempts are of one instant (snapshot.go).
+// It changes nothing and enters no mailbox. A read sees every write that was acknowledged before it began, and a
+// whole run's header and attempts are of one instant (snapshot.go).
 //
 // Runs and tasks are written to a [Reply] as finished JSON while they are rendered, since most of their bytes are
 // spliced from stored ones (stream.go). The caller:

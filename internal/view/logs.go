@@ -16,7 +16,7 @@ func (v *Reader) Logs(ctx context.Context, out Reply, taskID string) (found bool
 	if err != nil || count == 0 {
 		return false, err
 	}
-	release, err := out.HoldRecords(count*lineBytes + bytes)
+	release, err := out.ReserveRows(count*lineBytes + bytes)
 	if err != nil {
 		return false, err
 	}

@@ -12,10 +12,10 @@ type Reply interface {
 	io.Writer
 	// HidesCredentials reports whether the reader may not see those of callbacks, as package conceal finds them.
 	HidesCredentials() bool
-	// HoldRecords waits until the node has memory for the attempts of a read, and returns what gives it back.
-	HoldRecords(bytes int) (release func(), err error)
-	// HoldPayload does the same for one large payload. Records may be held meanwhile, but not the other way round.
-	HoldPayload(bytes int) (release func(), err error)
+	// ReserveRows waits until the node has memory for the rows of a read, and returns what gives it back.
+	ReserveRows(bytes int) (release func(), err error)
+	// ReservePayload does the same for one large payload. Rows may be reserved meanwhile, but not the other way round.
+	ReservePayload(bytes int) (release func(), err error)
 }
 
 // Unmetered is a Reply that hides nothing and never waits for memory.
@@ -24,11 +24,11 @@ type Unmetered struct{ io.Writer }
 // HidesCredentials implements Reply.
 func (Unmetered) HidesCredentials() bool { return false }
 
-// HoldRecords implements Reply.
-func (Unmetered) HoldRecords(int) (func(), error) { return func() {}, nil }
+// ReserveRows implements Reply.
+func (Unmetered) ReserveRows(int) (func(), error) { return func() {}, nil }
 
-// HoldPayload implements Reply.
-func (Unmetered) HoldPayload(int) (func(), error) { return func() {}, nil }
+// ReservePayload implements Reply.
+func (Unmetered) ReservePayload(int) (func(), error) { return func() {}, nil }
 
 // List writes the elements of a JSON list to a Reply, with commas between them. The brackets are the caller's to write.
 type List struct {

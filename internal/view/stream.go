@@ -108,7 +108,7 @@ func (s *stream) flush(rendered []byte) error {
 }
 
 // reservePayload counts a blob three times, since a mask needs it joined and then copied.
-func (s *stream) reservePayload(size int) (func(), error) { return s.out.HoldPayload(3 * size) }
+func (s *stream) reservePayload(size int) (func(), error) { return s.out.ReservePayload(3 * size) }
 
 // flusher is one flush. After an error it writes no more.
 type flusher struct {
@@ -148,7 +148,7 @@ func (f *flusher) insertLoaded() {
 
 // reserve waits for the memory to render so many attempts, and to read blobs for them.
 func (s *stream) reserve(attempts, blobBytes int) (release func()) {
-	return graph.Must(s.out.HoldRecords(attempts*loadedAttemptBytes + blobBytes))
+	return graph.Must(s.out.ReserveRows(attempts*loadedAttemptBytes + blobBytes))
 }
 
 // blobWindow is the memory that a stream needs for the payloads of some attempts.

@@ -109,19 +109,29 @@ func launch(t *testing.T, nodes int, open func() (store.Store, error)) *cluster 
 	return c
 }
 
+// clockedStore tells the time by the test's clock.
+type clockedStore struct {
+	store.Store
+	clock *stoppedClock
+}
+
+func (s clockedStore) Now() int64 { return s.clock.Now() }
+
 type node struct {
 	*Service
 	engine *engine.Engine
+	parts  engine.Options
 }
 
 func (c *cluster) boot() {
 	c.nodes = nil
 	for _, s := range c.stores {
 		definitions := catalog.New(s, catalog.Options{Now: c.clock.Now, Shared: s.Shared()})
-		e := engine.New(engine.Options{Store: s, Catalog: definitions, Runtime: &c.clock, ClockJumps: true})
-		host := feature.NewHost(e)
-		c.nodes = append(c.nodes, node{engine: e, Service: New(host, Options{
-			Notifier: notify.New(host, notify.Options{}), Scheduler: schedule.New(host), Explainer: explain.Explainer{Engine: e}, ConsoleURL: "https://ops.test/",
+		parts := engine.Options{Store: s, Catalog: definitions, Runtime: &c.clock, ClockJumps: true}
+		e := engine.New(parts)
+		host := feature.NewHost(e, parts)
+		c.nodes = append(c.nodes, node{engine: e, parts: parts, Service: New(host, Options{
+			Notifier: notify.New(host, notify.Options{}), Scheduler: schedule.New(host), Explainer: explain.Explainer{Engine: e, Store: clockedStore{s, &c.clock}}, ConsoleURL: "https://ops.test/",
 		})})
 		e.Launch()
 	}
@@ -178,7 +188,7 @@ func decoded[T any](c *cluster, text string) *T {
 func (c *cluster) define(name, tasks string, more ...string) {
 	c.Helper()
 	def := decoded[model.WorkflowDef](c, fmt.Sprintf(`{"name": %q, "tasks": [%s]%s}`, name, tasks, strings.Join(more, "")))
-	c.ok(c.engine.Catalog.SaveWorkflow(c.Context(), def, true))
+	c.ok(c.parts.Catalog.SaveWorkflow(c.Context(), def, true))
 }
 
 // save stores the rule "r", which posts to the receiver and does not group, with some fields added or replaced.
@@ -225,7 +235,7 @@ func (c *cluster) alerts() []model.AlertDelivery {
 
 // settled reports whether every failure has been judged, and the rule has nothing left to do at this time.
 func (c *cluster) settled() bool {
-	page, err := c.engine.Store.FindEntries(c.Context(), store.EntryFilter{Kind: failures, Count: true})
+	page, err := c.parts.Store.FindEntries(c.Context(), store.EntryFilter{Kind: failures, Count: true})
 	c.ok(err)
 	row, err := c.table.Load(c.Context(), c.table.Ref("r"))
 	c.ok(err)
@@ -267,7 +277,7 @@ func (c *cluster) bodyOf(alert model.AlertDelivery) (body string) {
 }
 
 func (c *cluster) stored(ref state.EntryRef) any {
-	entry, err := c.engine.Store.Entry(c.Context(), ref)
+	entry, err := c.parts.Store.Entry(c.Context(), ref)
 	c.ok(err)
 	return entry.Version != 0
 }

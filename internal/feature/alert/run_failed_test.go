@@ -22,7 +22,7 @@ func TestOneFailureThatManyRulesMakeMuchOfTakesSeveralCommits(t *testing.T) {
 		}
 		c.start("wordy", "a", "Oslo")
 		c.await("the failure's note", func() any {
-			page, err := c.engine.Store.FindEntries(c.Context(), store.EntryFilter{Kind: failures, Count: true})
+			page, err := c.parts.Store.FindEntries(c.Context(), store.EntryFilter{Kind: failures, Count: true})
 			c.ok(err)
 			return page.Total
 		}, 0)

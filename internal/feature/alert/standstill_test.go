@@ -34,7 +34,7 @@ func TestEachSilenceOfWorkersIsRaisedOnce(t *testing.T) {
 			_, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskType: "work", Domain: "eu", WorkerID: "ann"})
 			c.ok(err)
 			c.await("the stored poll", func() any {
-				polls, err := c.engine.Store.Polls(c.Context(), "work")
+				polls, err := c.parts.Store.Polls(c.Context(), "work")
 				return err == nil && len(polls) == 1 && polls[0].Time == c.clock.Now()
 			}, true)
 		}

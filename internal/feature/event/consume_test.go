@@ -82,10 +82,10 @@ func TestConsumersFollowTheActiveHandlers(t *testing.T) {
 		n.on("b", "sqs:c", "", anything)
 		n.on("b", "sqs:b", "", anything)
 	}
-	must(t, n.engine.Catalog.DeleteHandler(t.Context(), "a1"))
+	must(t, n.parts.Catalog.DeleteHandler(t.Context(), "a1"))
 	n.on("b", "sqs:d", "", anything)
 	n.eventually("a d", n.brokers.consumed)
-	must(t, n.engine.Catalog.DeleteHandler(t.Context(), "a2")) // as on another node, nobody says so
+	must(t, n.parts.Catalog.DeleteHandler(t.Context(), "a2")) // as on another node, nobody says so
 	n.eventually("d", n.brokers.consumed)
 
 	idle := newNode(t, event.Options{NoConsume: true})

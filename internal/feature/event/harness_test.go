@@ -35,6 +35,7 @@ type node struct {
 	store.Store
 	t       testing.TB
 	engine  *engine.Engine
+	parts   engine.Options
 	brokers *fakeBrokers
 	// intercept, if set, sees each entry before its commit, which fails with its error.
 	intercept atomic.Pointer[func(state.EntryWrite) error]
@@ -46,10 +47,11 @@ func newNode(t testing.TB, options event.Options) *node {
 	must(t, err)
 	n := &node{t: t, Store: db, brokers: &fakeBrokers{}}
 	scripts := script.NewPool(script.Options{Timeout: 2 * patience})
-	n.engine = engine.New(engine.Options{
+	n.parts = engine.Options{
 		Store: n, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Scripts: scripts, Brokers: n.brokers, Logger: slog.New(slog.DiscardHandler),
-	})
-	host := feature.NewHost(n.engine)
+	}
+	n.engine = engine.New(n.parts)
+	host := feature.NewHost(n.engine, n.parts)
 	n.Service = event.New(host, options)
 	n.engine.Launch()
 	host.Launch(n.Service)
@@ -134,7 +136,7 @@ func action(kind, details string) string {
 // define takes the members of a definition that follow its name.
 func (n *node) define(name, members string) {
 	n.t.Helper()
-	must(n.t, n.engine.Catalog.SaveWorkflow(n.t.Context(), decode[model.WorkflowDef](n.t, fmt.Sprintf(`{"name": %q, %s}`, name, members)), true))
+	must(n.t, n.parts.Catalog.SaveWorkflow(n.t.Context(), decode[model.WorkflowDef](n.t, fmt.Sprintf(`{"name": %q, %s}`, name, members)), true))
 }
 
 func tasks(list ...string) string { return `"tasks": [` + strings.Join(list, ",") + `]` }
@@ -144,8 +146,8 @@ func (n *node) on(name, eventName, condition string, actions ...string) {
 	n.t.Helper()
 	handler := decode[model.EventHandler](n.t, fmt.Sprintf(`{"name": %q, "event": %q, "condition": %q, "active": true, "actions": [%s]}`,
 		name, eventName, condition, strings.Join(actions, ",")))
-	if n.engine.Catalog.ReplaceHandler(n.t.Context(), handler) != nil {
-		must(n.t, n.engine.Catalog.CreateHandler(n.t.Context(), handler))
+	if n.parts.Catalog.ReplaceHandler(n.t.Context(), handler) != nil {
+		must(n.t, n.parts.Catalog.CreateHandler(n.t.Context(), handler))
 	}
 	n.HandlersChanged()
 }
@@ -170,7 +172,7 @@ func (n *node) deliver(name, id, payload string) error {
 
 func (n *node) run(id string) *model.Workflow {
 	n.t.Helper()
-	raw, err := view.New(n.engine.Store, n.engine).Workflow(n.t.Context(), id, true)
+	raw, err := view.New(n.parts.Store, n.engine).Workflow(n.t.Context(), id, true)
 	must(n.t, err)
 	return decode[model.Workflow](n.t, string(raw))
 }

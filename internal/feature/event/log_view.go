@@ -31,7 +31,7 @@ func entriesOf(filter Filter) store.EntryFilter {
 func (s *Service) Log(ctx context.Context, out view.Reply, filter Filter, start, size int) error {
 	wanted := entriesOf(filter)
 	wanted.NewestFirst, wanted.Start, wanted.Size, wanted.Count, wanted.Head = true, start, size, true, entries.HeadBytes
-	release, err := out.HoldRecords(size * entries.HeadBytes / 2)
+	release, err := out.ReserveRows(size * entries.HeadBytes / 2)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (s *Service) Log(ctx context.Context, out view.Reply, filter Filter, start,
 func (l *eventLog) addRow(ctx context.Context, list *view.List, found *state.Entry) error {
 	if len(found.Body) == entries.HeadBytes {
 		// How large it is, only reading it tells.
-		release, err := list.HoldPayload(int(l.host.Limits.Body))
+		release, err := list.ReservePayload(int(l.host.Limits.Body))
 		if err != nil {
 			return err
 		}

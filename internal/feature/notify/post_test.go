@@ -66,11 +66,12 @@ func newSender(t *testing.T, options Options) sender {
 	must(t, err)
 	clock := &tickedClock{ticks: make(chan struct{})}
 	clock.millis.Store(db.Now() / 1000 * 1000)
-	e := engine.New(engine.Options{
+	parts := engine.Options{
 		Store: handsOutNothing{db}, Catalog: catalog.New(db, catalog.Options{Now: clock.Now, SecretKey: []byte("key")}),
 		Runtime: clock, Logger: slog.New(slog.DiscardHandler),
-	})
-	s := sender{New(feature.NewHost(e), options), t, clock}
+	}
+	e := engine.New(parts)
+	s := sender{New(feature.NewHost(e, parts), options), t, clock}
 	e.Launch()
 	t.Cleanup(func() {
 		e.Stop(0)

@@ -82,11 +82,12 @@ func toURLAndSink(t *testing.T, test func(*testing.T, *receiver)) {
 			}
 			r := new(receiver)
 			r.clock.millis.Store(db.Now())
-			e := engine.New(engine.Options{
+			parts := engine.Options{
 				Store: handsOutNothing{db}, Catalog: catalog.New(db, catalog.Options{Now: r.clock.Now}), Runtime: &r.clock,
 				Brokers: oneBroker{provider: r}, Logger: slog.New(slog.DiscardHandler),
-			})
-			r.node = New(feature.NewHost(e), Options{})
+			}
+			e := engine.New(parts)
+			r.node = New(feature.NewHost(e, parts), Options{})
 			e.Launch()
 			defer e.Stop(0)
 			d := delivery{Run: 1, Sink: "kafka:ended"}

@@ -43,8 +43,9 @@ func calls(name, tasks string) string {
 type node struct {
 	*engine.Engine
 	*view.Reader
-	t   *testing.T
-	log bytes.Buffer
+	Store store.Store
+	t     *testing.T
+	log   bytes.Buffer
 }
 
 func onBothStores(t *testing.T, test func(t *testing.T, n *node)) {
@@ -66,7 +67,7 @@ func launch(t *testing.T, opened store.Store) *node {
 	definitions := catalog.New(opened, catalog.Options{
 		Now: opened.Now, Shared: opened.Shared(), Validation: func(context.Context) validate.Options { return validate.Options{} },
 	})
-	n := &node{Engine: engine.New(engine.Options{Store: opened, Catalog: definitions}), t: t}
+	n := &node{Engine: engine.New(engine.Options{Store: opened, Catalog: definitions}), Store: opened, t: t}
 	n.Reader = view.New(opened, n.Engine)
 	n.Launch()
 	t.Cleanup(func() {

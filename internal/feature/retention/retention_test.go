@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
@@ -51,7 +52,7 @@ func TestRunsBelowAnOpenRunStay(t *testing.T) {
 		wantRemoved(t, s, 1)
 		n.wantStored("a RUNNING", "b COMPLETED", "c COMPLETED")
 		check(t, n.Terminate(t.Context(), root, "", false))
-		feature.NewHost(n.Engine).Launch(n.sweeper(Policy{Age: time.Millisecond}, 0))
+		feature.NewHost(n.Engine, engine.Options{Store: n.Store}).Launch(n.sweeper(Policy{Age: time.Millisecond}, 0))
 		n.awaitStored()
 	})
 }

@@ -29,6 +29,7 @@ type node struct {
 	store.Store
 	t       *testing.T
 	engine  *engine.Engine
+	parts   engine.Options
 	stopped atomic.Int64
 	// blind is how many searches are still to find nothing.
 	blind atomic.Int64
@@ -79,15 +80,16 @@ func withOrders(t *testing.T, count int) *node {
 	t.Parallel()
 	db := must(sqlite.OpenMemory(t.Context()))
 	n := &node{t: t, Store: db}
-	n.engine = engine.New(engine.Options{Store: n, Catalog: catalog.New(n, catalog.Options{Now: db.Now}), Logger: slog.New(slog.DiscardHandler)})
-	n.Service = rollout.New(feature.NewHost(n.engine))
+	n.parts = engine.Options{Store: n, Catalog: catalog.New(n, catalog.Options{Now: db.Now}), Logger: slog.New(slog.DiscardHandler)}
+	n.engine = engine.New(n.parts)
+	n.Service = rollout.New(feature.NewHost(n.engine, n.parts))
 	n.engine.Launch()
 	t.Cleanup(func() {
 		n.engine.Stop(0)
 		check(db.Close())
 	})
 	order := decode[model.WorkflowDef](`{"name": "order", "tasks": [{"name": "paid", "taskReferenceName": "paid", "type": "WAIT"}]}`)
-	check(n.engine.Catalog.SaveWorkflow(t.Context(), order, true))
+	check(n.parts.Catalog.SaveWorkflow(t.Context(), order, true))
 	n.stopped.Store(db.Now())
 	check(n.engine.EachOf(count, 64, func(int) error {
 		_, err := n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"})
@@ -175,7 +177,7 @@ func TestADryRunIsMadeReal(t *testing.T) {
 	n.await("r", isDone)
 	late := must(n.engine.Start(t.Context(), &model.StartWorkflowRequest{Name: "order"}))
 	must(n.Apply(t.Context(), "r"))
-	if got := n.await("r", isDone); got.DryRun || got.Counts[model.SkillAdded] != 4 || len(must(view.New(n.engine.Store, n.engine).Skills(t.Context(), late))) != 1 {
+	if got := n.await("r", isDone); got.DryRun || got.Counts[model.SkillAdded] != 4 || len(must(view.New(n.parts.Store, n.engine).Skills(t.Context(), late))) != 1 {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := n.Apply(t.Context(), "r"); !errors.Is(err, fault.ErrConflict) {

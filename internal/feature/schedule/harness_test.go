@@ -56,6 +56,7 @@ type node struct {
 	t      *testing.T
 	store  store.Store
 	engine *engine.Engine
+	parts  engine.Options
 }
 
 func launch(t *testing.T) *node {
@@ -78,15 +79,16 @@ func (n *node) define(fields string) {
 	n.t.Helper()
 	var job model.WorkflowDef
 	n.ok(wire.Decode([]byte(`{"name": "job", "tasks": [{"name": "work", "taskReferenceName": "work"}], `+fields+`}`), &job))
-	n.ok(n.engine.Catalog.SaveWorkflow(n.t.Context(), &job, true))
+	n.ok(n.parts.Catalog.SaveWorkflow(n.t.Context(), &job, true))
 }
 
 func (n *node) boot() {
 	definitions := catalog.New(n.store, catalog.Options{Now: n.Now})
 	scripts := script.NewPool(script.Options{})
 	n.t.Cleanup(scripts.Close)
-	n.engine = engine.New(engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true})
-	n.Scheduler = New(feature.NewHost(n.engine))
+	n.parts = engine.Options{Store: n.store, Catalog: definitions, Scripts: scripts, Runtime: &n.clock, ClockJumps: true}
+	n.engine = engine.New(n.parts)
+	n.Scheduler = New(feature.NewHost(n.engine, n.parts))
 	n.engine.Launch()
 	n.host.Launch(n.Scheduler)
 }
@@ -172,7 +174,7 @@ func (n *node) end(execution int) {
 }
 
 func (n *node) openRuns() []string {
-	ids, err := view.New(n.engine.Store, n.engine).Running(n.t.Context(), "job", 1, 0, 0)
+	ids, err := view.New(n.parts.Store, n.engine).Running(n.t.Context(), "job", 1, 0, 0)
 	n.ok(err)
 	return ids
 }

@@ -31,9 +31,7 @@ type Runner struct {
 
 // New takes a node's engine, whose drain ends the tests, and the options that it was made with.
 func New(options engine.Options, node *engine.Engine) *Runner {
-	if options.Runtime == nil {
-		options.Runtime = engine.RealRuntime(options.Store)
-	}
+	options = options.OrDefaults()
 	options.Calls, options.Brokers, options.Logger = nil, nil, slog.New(slog.DiscardHandler)
 	return &Runner{options, node}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -22,7 +23,10 @@ const (
 )
 
 // Explainer says why runs are not moving.
-type Explainer struct{ Engine *engine.Engine }
+type Explainer struct {
+	Engine *engine.Engine
+	Store  store.Store
+}
 
 // errFull ends a survey that has met one more wait than it may list.
 var errFull = errors.New("the explanation is full")
@@ -34,7 +38,7 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{queues: newQueues(ctx, x.Engine), entries: []model.Explanation{}}
+	s := &survey{queues: newQueues(ctx, x), entries: []model.Explanation{}}
 	if err = s.visit(run); errors.Is(err, errFull) {
 		return append(s.entries, model.Explanation{
 			WorkflowID: id, Cause: model.CauseChild, Truncated: true,
@@ -83,7 +87,7 @@ func (s *survey) visit(run *state.Run) (err error) {
 	if run.Status.Terminal() {
 		return nil
 	}
-	failure := s.engine.Runs.Read(s.ctx, run.Key, func(source graph.Source) {
+	failure := s.Engine.Runs.Read(s.ctx, run.Key, func(source graph.Source) {
 		for _, w := range waitsOfRun(source, run) {
 			err = errors.Join(err, s.add(run, nil, w))
 		}
@@ -113,7 +117,7 @@ func (s *survey) visitTask(source graph.Source, run *state.Run, t *state.Task) e
 	if err != nil || t.Child.Key == 0 {
 		return err
 	}
-	child, err := s.engine.Store.Run(s.ctx, t.Child.Key)
+	child, err := s.Store.Run(s.ctx, t.Child.Key)
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	} else if err != nil {

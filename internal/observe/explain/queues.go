@@ -6,7 +6,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -16,22 +15,22 @@ const pollerMillis = 10_000
 
 // queues explains tasks that wait to be handed out. It asks the store once about each task type and limit.
 type queues struct {
-	ctx    context.Context
-	engine *engine.Engine
-	now    int64
+	ctx context.Context
+	Explainer
+	now int64
 
 	pause func(taskType string) (*state.Entry, error)
 	polls func(taskType string) ([]model.PollData, error)
 	use   func(limit state.Limit) (store.LimitUse, error)
 }
 
-func newQueues(ctx context.Context, e *engine.Engine) *queues {
-	now := e.Runtime.Now()
+func newQueues(ctx context.Context, x Explainer) *queues {
+	now := x.Store.Now()
 	return &queues{
-		ctx: ctx, engine: e, now: now,
-		pause: remembering(func(taskType string) (*state.Entry, error) { return e.Store.Entry(ctx, state.PauseOf(taskType)) }),
-		polls: remembering(func(taskType string) ([]model.PollData, error) { return e.Queues.PollData(ctx, taskType) }),
-		use:   remembering(func(limit state.Limit) (store.LimitUse, error) { return e.Store.LimitUse(ctx, limit, now) }),
+		ctx: ctx, Explainer: x, now: now,
+		pause: remembering(func(taskType string) (*state.Entry, error) { return x.Store.Entry(ctx, state.PauseOf(taskType)) }),
+		polls: remembering(func(taskType string) ([]model.PollData, error) { return x.Engine.Queues.PollData(ctx, taskType) }),
+		use:   remembering(func(limit state.Limit) (store.LimitUse, error) { return x.Store.LimitUse(ctx, limit, now) }),
 	}
 }
 

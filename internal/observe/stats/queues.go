@@ -14,11 +14,11 @@ type queueKey struct{ taskType, domain string }
 // Queues describes the queues that hold tasks, are paused or were polled since the given time, by type and domain.
 // The server's own go by their task type, and those of EVENT tasks have their broker as the domain.
 func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueStats, error) {
-	backlogs, err := r.Engine.Store.Backlogs(ctx)
+	backlogs, err := r.Store.Backlogs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	polls, err := r.Engine.Store.Polls(ctx, "")
+	polls, err := r.Store.Polls(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (r Reader) Queues(ctx context.Context, polledSince int64) ([]model.QueueSta
 	if err != nil {
 		return nil, err
 	}
-	now, found := r.Engine.Runtime.Now(), map[queueKey]model.QueueStats{}
+	now, found := r.Store.Now(), map[queueKey]model.QueueStats{}
 	for _, backlog := range backlogs {
 		var key queueKey
 		key.taskType, key.domain = decider.SplitQueue(backlog.Queue)

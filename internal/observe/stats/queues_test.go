@@ -26,7 +26,7 @@ func TestAWorkersQueueThatIsNamedLikeTheServersOwnIsAddedToIt(t *testing.T) {
 	if _, err := db.Commit(t.Context(), &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{start}}); err != nil {
 		t.Fatal(err)
 	}
-	queues, err := Reader{Engine: engine.New(engine.Options{Store: db})}.Queues(t.Context(), 0)
+	queues, err := Reader{Engine: engine.New(engine.Options{Store: db}), Store: db}.Queues(t.Context(), 0)
 	if err != nil || !slices.EqualFunc(queues, []int{2}, func(q model.QueueStats, ready int) bool { return q.TaskType == model.TypeHTTP && q.Ready == ready }) {
 		t.Errorf("got %+v, %v", queues, err)
 	}

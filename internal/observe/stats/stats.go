@@ -20,7 +20,10 @@ const (
 )
 
 // Reader reads an engine's store.
-type Reader struct{ Engine *engine.Engine }
+type Reader struct {
+	Engine *engine.Engine
+	Store  store.Store
+}
 
 // Query asks about a span of time. A nil time, and a StepSeconds of 0, take their defaults.
 type Query struct {
@@ -32,11 +35,11 @@ type Query struct {
 
 // Stats sums up the runs of a span of time, and the queues.
 func (r Reader) Stats(ctx context.Context, query Query) (*model.Stats, error) {
-	t, err := newTally(query, r.Engine.Runtime.Now())
+	t, err := newTally(query, r.Store.Now())
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Engine.Store.Lifetimes(ctx, query.Workflow, t.From, t.To, t.add); err != nil {
+	if err := r.Store.Lifetimes(ctx, query.Workflow, t.From, t.To, t.add); err != nil {
 		return nil, err
 	}
 	stats := t.finish()

@@ -71,9 +71,8 @@ func (b backlog) Collect(collected chan<- prometheus.Metric) {
 func (b backlog) read() (open int, queues []model.QueueStats, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	e := b.reader.Engine
-	if open, err = e.Store.OpenRuns(ctx); err == nil {
-		queues, err = b.reader.Queues(ctx, e.Runtime.Now()-idleFor.Milliseconds())
+	if open, err = b.reader.Store.OpenRuns(ctx); err == nil {
+		queues, err = b.reader.Queues(ctx, b.reader.Store.Now()-idleFor.Milliseconds())
 	}
 	return open, queues, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
@@ -66,8 +67,8 @@ func New(ctx context.Context, settings Settings, version string, logger *slog.Lo
 }
 
 // Attach joins an engine that has not been launched, and whose store came from Watch.
-func (t *Telemetry) Attach(e *engine.Engine) {
-	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e}, limit: t.names})
+func (t *Telemetry) Attach(e *engine.Engine, db store.Store) {
+	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e, Store: db}, limit: t.names})
 	e.Hooks.Polled.Add(t.polled)
 	if t.spans != nil {
 		e.Hooks.Trace.Add(t.spans.place)
