@@ -117,7 +117,7 @@ test("what names a task follows its new ref, and nothing else does", () => {
 
 test("completion offers only what has run by then", () => {
   const offered = (ref: string) =>
-    referencesFor(doc, find(doc, ref), (name) => (name === "first" ? ["rows"] : [])).map(({ path }) => path);
+    referencesFor(doc, find(doc, ref), (name) => (name === "first" ? ["rows"] : []), []).map(({ path }) => path);
   const roots = (ref: string) => [...new Set(offered(ref).map((path) => path.split(".")[0]))];
   assert.deepEqual(roots("fallback"), ["workflow", "first"]);
   assert.deepEqual(offered("store").slice(0, 4), [

@@ -83,6 +83,27 @@ test("compose a pipeline by dragging, save and run it", async (page, server) => 
   assert.equal(run.tasks[1].outputData.succeeded, 2);
 });
 
+test("the palette and the forms follow the server's table of types", async (page, server) => {
+  const form = { title: "Fax", summary: "Sends a fax", ref: "fax", inputs: [{ key: "number", label: "Number" }] };
+  const types = [...(await server.api("GET", "/metadata/tasktypes")), { type: "FAX", class: "OUTGOING", since: 1, form }];
+  await page.route("**/api/metadata/tasktypes", (route) => route.fulfill({ json: types }));
+  const palette = (name: string) => page.getByRole("region", { name: "Palette" }).getByRole("button", { name, exact: true });
+  await page.goto("/definitions");
+  await page.getByRole("link", { name: "New workflow" }).click();
+  await field(page, "Name").fill("outgoing");
+
+  await drop(palette("HTTP call"), "to the workflow", "http");
+  await page.getByText("It has no URL, so it will fail.").first().waitFor({ state: "attached" });
+  await field(page, "URL").fill("http://example.invalid/");
+  await drop(palette("Fax"), "after http", "fax");
+  await field(page, "Number").fill("ext 12");
+  await save(page, "Save version 1");
+
+  const { tasks } = await server.api("GET", "/metadata/workflow/outgoing");
+  assert.deepEqual(tasks[0].inputParameters, { http_request: { method: "GET", uri: "http://example.invalid/" } });
+  assert.deepEqual([tasks[1].type, tasks[1].inputParameters], ["FAX", { number: "ext 12" }]);
+});
+
 test("move a task into a branch, draw and cut dependencies, undo and redo", async (page, server) => {
   const dag = task("dag", "DAG", { tasks: [task("x"), task("y")] });
   await register(server, { name: "moves", tasks: [dag, ...fork("f", [task("a")]), task("b")] });

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
@@ -24,10 +25,11 @@ func describe(routes []route.Route, version string) ([]byte, error) {
 		paths[path][strings.ToLower(method)] = types.operation(&r, path)
 	}
 	return wire.Encode(object{
-		"openapi":    "3.0.3",
-		"info":       object{"title": "Attacca", "version": version, "description": "A workflow engine with the API of Conductor OSS."},
-		"paths":      paths,
-		"components": object{"schemas": types, "securitySchemes": object{"key": object{"type": "http", "scheme": "bearer"}}},
+		"openapi":      "3.0.3",
+		"info":         object{"title": "Attacca", "version": version, "description": "A workflow engine with the API of Conductor OSS."},
+		"paths":        paths,
+		"x-task-types": kind.Table,
+		"components":   object{"schemas": types, "securitySchemes": object{"key": object{"type": "http", "scheme": "bearer"}}},
 	})
 }
 

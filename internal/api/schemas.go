@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -66,12 +67,15 @@ func (s schemas) reference(t reflect.Type) object {
 		var present []string
 		for _, field := range reflect.VisibleFields(t) {
 			key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if key == "" {
+			if key == "" || key == "-" {
 				continue
 			}
 			schema := s.of(field.Type)
 			if value := initial.FieldByIndex(field.Index); !value.IsZero() {
 				schema["default"] = value.Interface()
+			}
+			if t == reflect.TypeFor[model.WorkflowTask]() && key == "type" { // any other type is a worker's
+				schema["x-extensible-enum"] = taskTypes()
 			}
 			if field.Type.Kind() == reflect.Pointer && options == "" {
 				schema = object{"allOf": []object{schema}, "nullable": true}
@@ -88,6 +92,13 @@ func (s schemas) reference(t reflect.Type) object {
 	return object{"$ref": "#/components/schemas/" + name}
 }
 
+func taskTypes() (names []string) {
+	for _, k := range kind.Table {
+		names = append(names, k.Type)
+	}
+	return names
+}
+
 func initialValue(t reflect.Type) reflect.Value {
 	for _, sample := range defaults {
 		if value := reflect.ValueOf(sample).Elem(); value.Type() == t {
@@ -100,5 +111,8 @@ func initialValue(t reflect.Type) reflect.Value {
 // schemaName turns SearchResult[path/model.Task] into SearchResultTask.
 func schemaName(t reflect.Type) string {
 	name, argument, _ := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
+	if t.PkgPath() == reflect.TypeFor[kind.Kind]().PkgPath() {
+		return "Task" + name
+	}
 	return strings.ToUpper(name[:1]) + name[1:] + argument[strings.LastIndex(argument, ".")+1:]
 }

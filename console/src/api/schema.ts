@@ -90,6 +90,9 @@ export interface Schema {
   TaskAction: TaskAction;
   TaskDef: TaskDef;
   TaskExecLog: TaskExecLog;
+  TaskForm: TaskForm;
+  TaskInput: TaskInput;
+  TaskKind: TaskKind;
   TaskMock: TaskMock;
   TaskResult: TaskResult;
   TaskRun: TaskRun;
@@ -1239,6 +1242,30 @@ export interface WorkflowStats {
   started: number;
   terminated: number;
   timedOut: number;
+}
+export interface TaskForm {
+  advanced?: boolean;
+  inputs: TaskInput[];
+  outputs?: string[];
+  ref: string;
+  summary: string;
+  title: string;
+  within?: string;
+}
+export interface TaskInput {
+  control?: string;
+  example?: string;
+  initial?: string;
+  key: string;
+  label: string;
+  options?: string[];
+  required?: boolean;
+}
+export interface TaskKind {
+  class: string;
+  form?: TaskForm;
+  since: number;
+  type: string;
 }
 export interface TaskMock {
   executionTime: number;

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, exchange, path, type Query, queryString, type Schema, useApi } from "../api";
 import { type Json, type Members, parseMembers, print } from "../form/json";
+import type { TaskType } from "./fields/taskTypes";
 
 export type Version = Schema["DefSummary"];
 export type TaskDef = Schema["TaskDef"];
@@ -42,3 +43,8 @@ export const useVersions = (name: string) =>
   useQuery({ queryKey: ["versions", name], queryFn: () => readVersions(name), gcTime: 0 });
 
 export const useTaskDefs = () => useApi<TaskDef[]>("/metadata/taskdefs", undefined, { staleTime: 10_000 });
+
+const NO_TYPES: TaskType[] = [];
+
+/** The server's task types, or none while they load. */
+export const useTaskTypes = () => useApi<TaskType[]>("/metadata/tasktypes", undefined, { staleTime: 600_000 }).data ?? NO_TYPES;

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -46,11 +47,14 @@ func (m *metadata) definitionRoutes() []route.Route {
 			func(r *route.Request, out route.Writer[[]model.TaskDef]) error { return out.SetList(m.TaskDefs(r.Ctx)) }),
 		route.Returns("GET /api/metadata/taskdefs/{name}", route.Viewer, "Get a task definition", route.OfPath(m.taskDef), m.tagOf(store.TaskDefs, model.RoleViewer)),
 		route.Does("DELETE /api/metadata/taskdefs/{name}", route.Admin, "Delete a task definition", route.OnPath(m.DeleteTaskDef), editing),
+
+		route.Returns("GET /api/metadata/tasktypes", route.Viewer, "List the task types that the server knows",
+			func(*route.Request) ([]*kind.Kind, error) { return kind.Table, nil }),
 	}
 }
 
-func (m *metadata) tagOf(kind store.Kind, role model.Role) route.ETag {
-	return route.ETag{Role: role, Of: func(ctx context.Context, name string) (string, error) { return m.ETag(ctx, kind, name) }}
+func (m *metadata) tagOf(of store.Kind, role model.Role) route.ETag {
+	return route.ETag{Role: role, Of: func(ctx context.Context, name string) (string, error) { return m.ETag(ctx, of, name) }}
 }
 
 func (m *metadata) createWorkflow(r *route.Request, def *model.WorkflowDef) error {

@@ -1,10 +1,10 @@
 import { asMembers, asText, asTexts, type Members } from "../../form/json";
 import { member, type Reference } from "../../form/reference";
 import { isLoop } from "../../graph/task";
+import { formOf, type TaskType } from "../fields/taskTypes";
 import { allNeedsOf, isMember, isWithin, type Step, stepsOf } from "./steps";
 
 const outputs = new Map([
-  ["HTTP", ["response.body", "response.statusCode", "response.headers"]],
   ["INLINE", ["result"]],
   ["LAMBDA", ["result"]],
   ["JSON_JQ_TRANSFORM", ["result", "resultList"]],
@@ -31,7 +31,12 @@ function precedes(doc: Members, source: Step, reader?: Step): boolean {
 }
 
 /** What a task can read, nearest first. `outputKeys` gives those of a registered task. */
-export function referencesFor(doc: Members, reader: Step | undefined, outputKeys: (name: string) => string[]): Reference[] {
+export function referencesFor(
+  doc: Members,
+  reader: Step | undefined,
+  outputKeys: (name: string) => string[],
+  types: TaskType[],
+): Reference[] {
   const steps = stepsOf(doc);
   const found: Reference[] = [];
   const add = (about: string, root: string, members: string[]) =>
@@ -46,7 +51,8 @@ export function referencesFor(doc: Members, reader: Step | undefined, outputKeys
   const inputs = [...asTexts(doc.get("inputParameters")), ...asMembers(doc.get("inputTemplate")).keys()];
   add("input", "workflow.input", [...inputs.map(member), ""]);
   for (const { ref, type, task } of steps.filter((step) => precedes(doc, step, reader)).reverse()) {
-    const keys = outputs.get(type)?.map((key) => `.${key}`) ?? outputKeys(asText(task.get("name"))).map(member);
+    const paths = formOf(types, type)?.outputs ?? outputs.get(type);
+    const keys = paths?.map((key) => `.${key}`) ?? outputKeys(asText(task.get("name"))).map(member);
     add("output", `${ref}.output`, [...keys, ""]);
   }
   const setters = steps.filter((step) => step.type === "SET_VARIABLE").map((step) => step.task.get("inputParameters"));

@@ -17,7 +17,8 @@ import { setField } from "../document/settings";
 import { isWithin, refsOf, type Step, stepsOf } from "../document/steps";
 import { moreWorkflowFields, workflowFields } from "../fields/definitionFields";
 import { mainFields, moreFields } from "../fields/taskFields";
-import { useTaskDefs } from "../server";
+import { formOf, translated } from "../fields/taskTypes";
+import { useTaskDefs, useTaskTypes } from "../server";
 import { t, tn } from "../text";
 import { useReferences } from "./completion";
 import { type Finding, isAbout, sentence } from "./findings";
@@ -42,6 +43,7 @@ interface Props {
 export function Inspector({ session, step, findings, commands }: Props) {
   const { doc, edit } = session;
   const tasks = useTaskDefs().data?.map((def) => def.name) ?? [];
+  const types = useTaskTypes();
   const workflows = useWorkflowNames();
   const own = findings.filter((finding) => isAbout(finding, step?.id, step?.ref));
 
@@ -61,7 +63,7 @@ export function Inspector({ session, step, findings, commands }: Props) {
           <Group gap={8} wrap="nowrap">
             <KindIcon type={step.type} size={28} />
             <Text fw={600} flex={1} className="clip">
-              {kindOf(step.type).label}
+              {translated(formOf(types, step.type)?.title ?? kindOf(step.type).label)}
             </Text>
             <Group gap={0} wrap="nowrap">
               <Command label={t("Move to…")} icon={IconArrowsMove} onClick={commands.move} />
@@ -82,13 +84,13 @@ export function Inspector({ session, step, findings, commands }: Props) {
             onCommit={(text) => edit({ doc: rename(doc, step, text) })}
           />
         )}
-        {form(step ? mainFields(doc, step, { tasks, workflows }) : workflowFields)}
+        {form(step ? mainFields(doc, step, { types, tasks, workflows }) : workflowFields)}
         {step && isSwitch(step.type) && <Cases session={session} step={step} />}
         {step?.type === "FORK_JOIN" && <Branches session={session} step={step} />}
         <details className="more">
           <summary>{t("More settings")}</summary>
           <Stack gap="sm" pt="sm">
-            {form(step ? moreFields(step) : moreWorkflowFields(workflows))}
+            {form(step ? moreFields(step, types) : moreWorkflowFields(workflows))}
           </Stack>
         </details>
       </Stack>

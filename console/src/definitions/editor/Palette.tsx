@@ -3,9 +3,9 @@ import { IconSearch } from "@tabler/icons-react";
 import { type KeyboardEvent, useMemo, useState } from "react";
 import { KindIcon } from "../../graph";
 import { matcher } from "../../ui/search";
-import { useTaskDefs } from "../server";
+import { useTaskDefs, useTaskTypes } from "../server";
 import { t } from "../text";
-import { operators, type Template, workerTemplate } from "./templates";
+import { operatorsOf, type Template, workerTemplate } from "./templates";
 
 const MOST_REGISTERED = 40;
 
@@ -23,6 +23,8 @@ export function Palette({ label, onPick, onDrag, allows = () => true }: Props) {
   const [shelf, setShelf] = useState("operators");
   const taskDefs = useTaskDefs().data;
   const registered = useMemo(() => taskDefs?.map(workerTemplate) ?? [], [taskDefs]);
+  const types = useTaskTypes();
+  const operators = useMemo(() => operatorsOf(types), [types]);
 
   const matches = matcher(query);
   const fitting = (templates: Template[]) =>

@@ -6,7 +6,8 @@ import { asList, asMembers, asText, getIn, type Members, print } from "../../for
 import { serverPath } from "../../form/state";
 import { isSwitch } from "../../graph/task";
 import { type Step, stepsOf } from "../document/steps";
-import { post } from "../server";
+import { formOf, type TaskType, translated } from "../fields/taskTypes";
+import { post, useTaskTypes } from "../server";
 import { t } from "../text";
 
 export interface Finding {
@@ -30,16 +31,19 @@ function locate(doc: Members, severity: Finding["severity"], faults: ValidationE
   });
 }
 
+const inSentence = (label: string) => label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase());
+
 /** What a task fresh from the palette still lacks, and the server takes for granted until a run gets there. */
-function omissions(doc: Members): Finding[] {
+function omissions(doc: Members, types: TaskType[]): Finding[] {
   return stepsOf(doc).flatMap((step): Finding[] => {
     const inputs = asMembers(step.task.get("inputParameters"));
     const warn = (message: string): Finding[] => [{ severity: "warning", message, step, field: "" }];
     const lacks = (request: string, key: string) => inputs.get(request) instanceof Map && !getIn(inputs, [request, key]);
-    if (step.type === "HTTP" && lacks("http_request", "uri")) return warn(t("It has no URL, so it will fail."));
+    const form = formOf(types, step.type);
+    const missing = form?.inputs.find(({ key, required }) => required && form.within && lacks(form.within, key));
+    if (missing) return warn(t("It has no {{input}}, so it will fail.", { input: inSentence(translated(missing.label)) }));
     if (step.type === "START_WORKFLOW" && lacks("startWorkflow", "name"))
       return warn(t("It names no workflow, so it will fail."));
-    if (step.type === "KAFKA_PUBLISH" && lacks("kafka_request", "topic")) return warn(t("It has no topic, so it will fail."));
     const expression = asText(step.task.get("expression"));
     if (step.task.get("evaluatorType") === "javascript" && inputs.has(expression))
       return warn(t("A script reads this input as $.{{expression}}.", { expression }));
@@ -54,11 +58,12 @@ function omissions(doc: Members): Finding[] {
 export function useFindings(doc: Members) {
   const [settled] = useDebouncedValue(doc, 250);
   const text = useMemo(() => print(settled), [settled]);
+  const types = useTaskTypes();
   const review = useQuery({
-    queryKey: ["review", text],
+    queryKey: ["review", text, types.length],
     async queryFn({ signal }) {
       const { errors, warnings } = JSON.parse(await post("/metadata/workflow/review", settled, undefined, signal));
-      return [...locate(settled, "error", errors), ...locate(settled, "warning", warnings), ...omissions(settled)];
+      return [...locate(settled, "error", errors), ...locate(settled, "warning", warnings), ...omissions(settled, types)];
     },
     placeholderData: keepPreviousData,
     structuralSharing: false,

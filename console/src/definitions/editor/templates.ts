@@ -1,6 +1,7 @@
 import { type Members, membersOf } from "../../form/json";
 import { kindOf } from "../../graph/kinds";
 import { firstCondition } from "../document/settings";
+import { type Form, type TaskType, translated } from "../fields/taskTypes";
 import type { TaskDef } from "../server";
 import { t } from "../text";
 
@@ -23,12 +24,22 @@ function operator(type: string, ref: string, help: string, more?: object, ...fol
 const given = (inputParameters: object) => ({ inputParameters });
 const join = task("JOIN", "join", { joinOn: [] });
 
-export const operators: [group: string, templates: Template[]][] = [
+function fromForm(type: string, { title, summary, ref, within, inputs }: Form): Template {
+  const initial = Object.fromEntries(inputs.flatMap(({ key, initial }) => (initial ? [[key, initial]] : [])));
+  const tasks = [task(type, ref, given(within ? { [within]: initial } : initial))];
+  return { type, label: translated(title), help: translated(summary), tasks };
+}
+
+/** The types that the server's table describes, for one of two groups. */
+const described = (types: TaskType[], advanced: boolean) =>
+  types.flatMap(({ type, form }) => (form && Boolean(form.advanced) === advanced ? fromForm(type, form) : []));
+
+export const operatorsOf = (types: TaskType[]): [group: string, templates: Template[]][] => [
   [
     t("Work"),
     [
       operator("SIMPLE", "task", t("A task that your own worker does")),
-      operator("HTTP", "http", t("Calls a URL"), given({ http_request: { method: "GET" } })),
+      ...described(types, false),
       operator("SUB_WORKFLOW", "sub_workflow", t("Runs another workflow, and waits for it")),
       operator("START_WORKFLOW", "start_workflow", t("Starts another workflow, and goes on"), given({ startWorkflow: {} })),
       operator("EVENT", "event", t("Publishes a message"), { sink: "conductor" }),
@@ -73,7 +84,7 @@ export const operators: [group: string, templates: Template[]][] = [
         dynamicTaskNameParam: "taskToExecute",
         ...given({ taskToExecute: "" }),
       }),
-      operator("KAFKA_PUBLISH", "kafka", t("Publishes to a Kafka topic"), given({ kafka_request: {} })),
+      ...described(types, true),
       operator("JOIN", "join", t("Waits for other tasks"), { joinOn: [] }),
       operator("EXCLUSIVE_JOIN", "exclusive_join", t("Takes the output of the case that ran"), { joinOn: [] }),
       operator("NOOP", "noop", t("Does nothing")),

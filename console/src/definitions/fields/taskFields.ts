@@ -4,9 +4,11 @@ import type { Path } from "../../graph/task";
 import { canDepend } from "../document/edits";
 import { isMember, type Step, siblingsOf, stepsOf } from "../document/steps";
 import { t } from "../text";
+import { fieldsOf, formOf, type TaskType } from "./taskTypes";
 
-/** The names that the server knows, to suggest. */
+/** What the server knows: its task types, and names to suggest. */
 export interface Known {
+  types: TaskType[];
   tasks: string[];
   workflows: string[];
 }
@@ -25,25 +27,19 @@ function inside({ task }: Step, key: string, fields: Field[]): Field[] {
 
 const readsInputs = t("JavaScript. It reads the inputs below as $.name.");
 
-const request = [
-  input(t("Method"), "suggest", "method", { options: ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"] }),
-  input("URL", "expression", "uri", { placeholder: "https://…" }),
-  input(t("Headers"), "members", "headers", { noun: "header" }),
-  input(t("Body"), "value", "body"),
-  input(t("Read timeout (ms)"), "amount", "readTimeOut", { placeholder: "3000" }),
-];
-
 function ofType(doc: Members, step: Step, known: Known): Field[] {
   const { task } = step;
   const inputs = asMembers(task.get("inputParameters"));
   const refs = () => stepsOf(doc).flatMap((other) => (other === step ? [] : other.ref));
+  const form = formOf(known.types, step.type);
+  if (form) {
+    // HTTP also takes its request in inputParameters itself.
+    const isFlat = step.type === "HTTP" && !inputs.has("http_request") && (inputs.has("uri") || inputs.has("method"));
+    return form.within && !isFlat ? inside(step, form.within, fieldsOf(form)) : fieldsOf(form);
+  }
   switch (step.type) {
     case "SIMPLE":
       return [field(t("Task name"), "suggest", ["name"], { options: known.tasks, help: t("Workers poll for this name.") })];
-    case "HTTP":
-      return !inputs.has("http_request") && (inputs.has("uri") || inputs.has("method"))
-        ? request
-        : inside(step, "http_request", request);
     case "INLINE":
       return [
         input(t("Script"), "code", "expression", { help: `${readsInputs} ${t("Its last value is the result.")}` }),
@@ -147,13 +143,6 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
           help: t("Such as conductor:shipped or kafka:orders. The inputs are the message."),
         }),
       ];
-    case "KAFKA_PUBLISH":
-      return inside(step, "kafka_request", [
-        input(t("Brokers"), "expression", "bootStrapServers", { placeholder: "host:9092" }),
-        input(t("Topic"), "expression", "topic"),
-        input(t("Key"), "expression", "key"),
-        input(t("Value"), "value", "value"),
-      ]);
     case "PULL_WORKFLOW_MESSAGES":
       return [
         input(t("Signal name"), "expression", "name", { placeholder: t("Any") }),
@@ -170,7 +159,7 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
 }
 
 /** The types that do nothing with inputs of the user's own. */
-const WITHOUT_INPUTS = ["FORK_JOIN", "JOIN", "EXCLUSIVE_JOIN", "DAG", "NOOP", "FOR_EACH", "TERMINATE", "HTTP"];
+const WITHOUT_INPUTS = ["FORK_JOIN", "JOIN", "EXCLUSIVE_JOIN", "DAG", "NOOP", "FOR_EACH", "TERMINATE"];
 
 /** The fields that most users need for a task. */
 export function mainFields(doc: Members, step: Step, known: Known): Field[] {
@@ -187,13 +176,15 @@ export function mainFields(doc: Members, step: Step, known: Known): Field[] {
   }
   const hidden = fields.flatMap(({ at }) => (at[0] === "inputParameters" ? String(at[1]) : []));
   const others = [...asMembers(step.task.get("inputParameters")).keys()].some((key) => !hidden.includes(key));
-  if (!others && WITHOUT_INPUTS.includes(step.type)) return fields;
+  const isComplete = WITHOUT_INPUTS.includes(step.type) || formOf(known.types, step.type) !== undefined;
+  if (!others && isComplete) return fields;
   const [label, noun] =
     step.type === "SET_VARIABLE" ? ([t("Variables"), "variable"] as const) : ([t("Inputs"), "input"] as const);
   return [...fields, field(label, "members", ["inputParameters"], { noun, hidden })];
 }
 
-export function moreFields({ type }: Step): Field[] {
+export function moreFields({ type }: Step, types: TaskType[]): Field[] {
+  const isOutgoing = types.some((one) => one.type === type && one.class === "OUTGOING");
   return [
     field(t("Description"), "prose", ["description"]),
     ...(type === "SIMPLE"
@@ -203,7 +194,7 @@ export function moreFields({ type }: Step): Field[] {
     field(t("Start delay (seconds)"), "seconds", ["startDelay"], { placeholder: "0" }),
     field(t("Optional"), "toggle", ["optional"], { help: t("If it fails, the run goes on and can complete.") }),
     field(t("Permissive"), "toggle", ["permissive"], { help: t("If it fails, the run goes on and fails at its end.") }),
-    ...(["HTTP", "EVENT", "KAFKA_PUBLISH"].includes(type)
+    ...(isOutgoing || type === "EVENT"
       ? [
           field(t("Complete from outside"), "toggle", ["asyncComplete"], {
             help: t("It stays open until an event or a call ends it."),
