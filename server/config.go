@@ -86,7 +86,7 @@ func (c Config) retention() retention.Policy {
 	return retention.Policy{Age: c.Retain, ByWorkflow: c.RetainWorkflow, Archive: c.Archive}
 }
 
-func (c Config) notices() notify.Options {
+func (c Config) deliveries() notify.Options {
 	return notify.Options{Secret: c.WebhookSecret, Listeners: notify.Listeners(c.Listeners), Retention: c.EventRetention}
 }
 

@@ -13,32 +13,24 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
-	"github.com/attacca-engine/attacca/internal/view"
 )
 
 // newFeatures has a line for each feature. The server runs it and serves its routes.
 func (s *Server) newFeatures(options engine.Options) {
 	c := s.config
 	s.host = feature.NewHost(s.engine, options)
-	notices := c.notices()
-	notices.Outbound, notices.Attempted = s.outbound, s.telemetry.Attempted
-	events := event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed})
-	s.notifier = notify.New(s.host, notices)
+	deliveries := c.deliveries()
+	deliveries.Outbound, deliveries.Attempted = s.outbound, s.telemetry.Attempted
+	s.notifier = notify.New(s.host, deliveries)
 	scheduler := schedule.New(s.host)
 	s.features = []feature.Feature{
-		events,
+		event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed}),
 		s.notifier,
 		scheduler,
 		rollout.New(s.host),
 		signal.New(s.host),
 		attention.New(s.host, stats.Reader{Engine: s.engine, Store: s.store}),
 		alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine, Store: s.store}, ConsoleURL: s.publicURL(options.Host)}),
-		retention.New(c.retention(), s.store, expirer{s.engine, s.view}, c.Logger),
+		retention.New(s.host, c.retention()),
 	}
-}
-
-// expirer renders runs for the archive, and deletes them.
-type expirer struct {
-	*engine.Engine
-	*view.Reader
 }

@@ -83,7 +83,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err := s.config.checkPublicURL(); err != nil {
 		return nil, err
 	}
-	if err := s.config.notices().Check(); err != nil {
+	if err := s.config.deliveries().Check(); err != nil {
 		return nil, err
 	}
 	if err := telemetry.Settings(s.config.Telemetry).Check(); err != nil {

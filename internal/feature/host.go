@@ -3,6 +3,7 @@ package feature
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
@@ -36,6 +37,7 @@ type Engine interface {
 		entries func(id string) []state.EntryWrite, then ...decider.Command) (id string, created bool, err error)
 	ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, entries func() []state.EntryWrite) error
 	ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error
+	Expire(seen *state.Run) error
 
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error
@@ -46,6 +48,7 @@ type Engine interface {
 type Reads interface {
 	Header(ctx context.Context, id string) (*state.Run, error)
 	Read(ctx context.Context, key state.Key, use func(graph.Source)) error
+	Export(ctx context.Context, out io.Writer, seen *state.Run) error
 	PollData(ctx context.Context, taskType string) ([]model.PollData, error)
 	Parked(ctx context.Context) ([]view.Parked, error)
 	PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error)

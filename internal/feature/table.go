@@ -3,8 +3,10 @@ package feature
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
@@ -13,6 +15,22 @@ import (
 // NewTable returns a feature's table of one kind of entry.
 func NewTable[T any](h *Host, kind state.EntryKind) entries.Table[T] {
 	return entries.Table[T]{Kind: kind, Store: h.Store, Commit: h.CommitEntries, Logger: h.Logger}
+}
+
+// ETagOf returns the function that a route reads a named row's ETag with.
+func ETagOf[T any](table entries.Table[T], tag func(*T) string) func(ctx context.Context, name string) (string, error) {
+	return func(ctx context.Context, name string) (string, error) {
+		row, err := table.Load(ctx, table.Ref(name))
+		if err != nil {
+			return "", err
+		}
+		return tag(row), nil
+	}
+}
+
+// TransitionID returns an entry id that tells a transition, and any purpose for it, from every other.
+func TransitionID(t decider.Transition, purpose ...string) string {
+	return state.EntryID(append([]string{t.Run.ID, strconv.FormatInt(t.Run.Revision, 10), strconv.Itoa(t.Index)}, purpose...)...)
 }
 
 // Damage says what becomes of a damaged row that falls due.

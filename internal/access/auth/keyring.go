@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -183,11 +183,7 @@ func (k *Keyring) Revoke(ctx context.Context, name string) error {
 
 // edit tells change where a name is or belongs, and begins again if another writer came first.
 func (k *Keyring) edit(ctx context.Context, name string, change func(keys []storedKey, at int, found bool) ([]storedKey, error)) error {
-	for {
-		entry, err := k.entryStore.Entry(ctx, keysEntry)
-		if err != nil {
-			return fmt.Errorf("read the keys: %w", err)
-		}
+	return entries.Edit(ctx, k.entryStore, keysEntry, func(entry *state.Entry) error {
 		keys, err := keysIn(entry)
 		if err != nil {
 			return err
@@ -200,13 +196,12 @@ func (k *Keyring) edit(ctx context.Context, name string, change func(keys []stor
 			return err
 		}
 		entry.Time = k.entryStore.Now()
-		if err = k.entryStore.CommitEntries(state.EntryWrite{Entry: *entry}); err == nil {
-			_ = k.Refresh(ctx) // the change is stored, and Watch will find it
-			return nil
-		} else if !errors.Is(err, store.ErrEntry) {
+		if err = k.entryStore.CommitEntries(state.EntryWrite{Entry: *entry}); err != nil {
 			return fmt.Errorf("write the keys: %w", err)
 		}
-	}
+		_ = k.Refresh(ctx) // the change is stored, and Watch will find it
+		return nil
+	})
 }
 
 func keysIn(entry *state.Entry) (keys []storedKey, err error) {

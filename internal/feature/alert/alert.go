@@ -142,15 +142,6 @@ func (s *Service) Rule(ctx context.Context, name string) (*model.AlertRule, erro
 	return row.Rule, nil
 }
 
-// ETag names the present state of one, for a conditional edit. It is empty if there is none.
-func (s *Service) ETag(ctx context.Context, name string) (string, error) {
-	row, err := s.table.Load(ctx, s.table.Ref(name))
-	if err != nil {
-		return "", err
-	}
-	return row.etag(), nil
-}
-
 func (row *ruleRow) etag() string {
 	if row.Rule == nil {
 		return etag.Absent
@@ -166,11 +157,6 @@ func (s *Service) Rules(ctx context.Context) ([]*model.AlertRule, error) {
 		list[i] = row.Rule
 	}
 	return list, err
-}
-
-// Alerts pages through the alerts of one rule, or of all if rule is empty, newest first.
-func (s *Service) Alerts(ctx context.Context, rule string, start, size int) (*model.SearchResult[model.AlertDelivery], error) {
-	return s.Notifier.Alerts(ctx, rule, start, size)
 }
 
 func noSuchRule(name string) error { return fault.NotFound("no such alert rule: %.200s", name) }

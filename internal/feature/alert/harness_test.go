@@ -228,7 +228,7 @@ func (c *cluster) report(task *model.Task, status model.TaskStatus) {
 
 func (c *cluster) alerts() []model.AlertDelivery {
 	c.Helper()
-	page, err := c.Alerts(c.Context(), "r", 0, 1000)
+	page, err := c.Notifier.Alerts(c.Context(), "r", 0, 1000)
 	c.ok(err)
 	return page.Results
 }

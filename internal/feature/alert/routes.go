@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -19,11 +20,11 @@ func (s *Service) Routes() []route.Route {
 		}, route.Conditional),
 		route.Reviews[model.AlertRule]("POST /api/metadata/alerts/review", "an alert rule", s.host.Catalog.ReviewAlertRule),
 		route.Returns("GET /api/metadata/alerts", route.Viewer, "List the alert rules", route.OfNothing(s.Rules)),
-		route.Returns("GET /api/metadata/alerts/{name}", route.Viewer, "Get an alert rule", route.OfPath(s.Rule), route.ETag{Of: s.ETag, Role: model.RoleAdmin}),
+		route.Returns("GET /api/metadata/alerts/{name}", route.Viewer, "Get an alert rule", route.OfPath(s.Rule), route.ETag{Of: feature.ETagOf(s.table, (*ruleRow).etag), Role: model.RoleAdmin}),
 		route.Does("DELETE /api/metadata/alerts/{name}", route.Admin, "Delete an alert rule", route.OnPath(s.DeleteRule), route.Conditional),
 		route.Returns("GET /api/alerts", route.Viewer, "Page through recent alerts and their delivery, newest first",
 			func(r *route.Request) (*model.SearchResult[model.AlertDelivery], error) {
-				return s.Alerts(r.Ctx, r.Text("rule"), r.Int("start"), r.Int("size"))
+				return s.Notifier.Alerts(r.Ctx, r.Text("rule"), r.Int("start"), r.Int("size"))
 			}, route.Text("rule"), route.Start, route.Size),
 	}
 }

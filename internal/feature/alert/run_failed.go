@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -58,7 +58,7 @@ func (s *Service) queueFailure(source graph.Source, h decider.Transition) []stat
 	if h.Task != nil {
 		f.Alert.FailedTask = new(notify.FailedTask(h.Task))
 	}
-	id, now := state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index)), s.host.Now()
+	id, now := feature.TransitionID(h), s.host.Now()
 	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}}}
 }
 

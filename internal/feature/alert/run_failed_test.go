@@ -27,7 +27,7 @@ func TestOneFailureThatManyRulesMakeMuchOfTakesSeveralCommits(t *testing.T) {
 			return page.Total
 		}, 0)
 		for i := range rules {
-			page, err := c.Alerts(c.Context(), fmt.Sprint("r", i), 0, 10)
+			page, err := c.Notifier.Alerts(c.Context(), fmt.Sprint("r", i), 0, 10)
 			c.ok(err)
 			c.equal("the alerts of a rule", len(page.Results), 1)
 		}

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -139,10 +140,7 @@ func (e *evaluation) search(row *ruleRow, size int, terms ...*query.Expr) ([]*st
 
 // instant takes nil for UTC.
 func instant(millis int64, zone *time.Location) string {
-	if zone == nil {
-		zone = time.UTC
-	}
-	return time.UnixMilli(millis).In(zone).Format("2006-01-02 15:04:05 MST")
+	return time.UnixMilli(millis).In(cmp.Or(zone, time.UTC)).Format("2006-01-02 15:04:05 MST")
 }
 
 func span(millis int64) time.Duration {

@@ -22,7 +22,7 @@ func (s *Service) act(ctx context.Context, row logRow, action *model.EventAction
 	}
 	err = s.attempt(m.Trace.Into(ctx), row, action, m)
 	if fault.IsRefusal(err) {
-		return s.log.record(row, failed(err))
+		return s.log.save(row, failed(err))
 	}
 	return entries.IgnoreRace(err)
 }
@@ -74,7 +74,7 @@ func (s *Service) start(ctx context.Context, row logRow, request *model.StartWor
 	if err != nil || created {
 		return err
 	}
-	return s.log.record(row, outcome{Status: model.EventCompleted, RunID: id, Reason: "the idempotency key belongs to this run, so none was started"})
+	return s.log.save(row, outcome{Status: model.EventCompleted, RunID: id, Reason: "the idempotency key belongs to this run, so none was started"})
 }
 
 // runOrTask is a run, or else a task.

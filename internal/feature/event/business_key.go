@@ -52,7 +52,7 @@ func (s *Service) applyToRuns(ctx context.Context, row logRow, action *model.Eve
 		case fault.IsRefusal(err):
 			refusal := failed(err)
 			refusal.RunID = runs[i].ID
-			return s.log.record(mark, refusal)
+			return s.log.save(mark, refusal)
 		}
 		return entries.IgnoreRace(err)
 	})

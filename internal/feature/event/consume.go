@@ -33,8 +33,8 @@ type consumer struct {
 	stop context.CancelFunc
 	// failure says why it can never work. It stays until no handler wants the event.
 	failure error
-	// trouble says why it does not work at the moment.
-	trouble error
+	// outage says why it does not work at the moment.
+	outage error
 }
 
 // HandlersChanged makes this node look at once for brokers' destinations to consume.
@@ -118,10 +118,10 @@ func (s *Service) consume(ctx, life context.Context, event string, c *consumer) 
 		return err
 	}
 	consumer := s.consumerOf(life, name, destination)
-	consumer.Report = func(trouble error) {
+	consumer.Report = func(outage error) {
 		s.consumers.mu.Lock()
 		defer s.consumers.mu.Unlock()
-		c.trouble = trouble
+		c.outage = outage
 	}
 	return provider.Consume(ctx, destination, consumer)
 }
@@ -162,10 +162,10 @@ func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, erro
 		var queue model.EventQueue
 		queue.Provider, queue.Destination = eventname.Split(event)
 		switch consumer := s.consumers.byEvent[event]; {
-		case queue.Provider == eventname.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.trouble) == nil:
+		case queue.Provider == eventname.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.outage) == nil:
 			queue.Consuming = true
 		case consumer != nil:
-			queue.Reason = cmp.Or(consumer.failure, consumer.trouble).Error()
+			queue.Reason = cmp.Or(consumer.failure, consumer.outage).Error()
 		case !slices.Contains(eventname.Brokers, queue.Provider):
 			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
 		case s.options.NoConsume:

@@ -3,8 +3,6 @@
 // A message may come any number of times, on several nodes at once. Each action still takes effect once, because its
 // entry in the event log commits with its effect, and the store refuses an entry that is already there.
 // So nothing is read beforehand: the first try of a message is the common one.
-//
-// Like the engine, it does all its waiting through the engine's Runtime, and lets no map order reach a result.
 package event
 
 import (

@@ -31,7 +31,7 @@ func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool
 }
 
 func (s *Service) unmatched(_ context.Context, event *state.Event) error {
-	return s.log.record(newRow(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
+	return s.log.save(newRow(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
 }
 
 func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventHandler, error) {
@@ -56,7 +56,7 @@ func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, ev
 		}
 		if refusal != nil {
 			verdicts[i] = refusal.Status
-			return s.log.record(newRow(event, handler.Name, wholeHandler), *refusal)
+			return s.log.save(newRow(event, handler.Name, wholeHandler), *refusal)
 		}
 		return s.actAll(ctx, handler, m)
 	})

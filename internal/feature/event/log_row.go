@@ -138,8 +138,8 @@ func (row logRow) body() []byte {
 	return append(append(head, '\n'), row.payload...)
 }
 
-// record stores an outcome that has no effect, unless another try came first.
-func (l *eventLog) record(row logRow, o outcome) error {
+// save stores an outcome that has no effect, unless another try came first.
+func (l *eventLog) save(row logRow, o outcome) error {
 	return entries.IgnoreRace(l.host.CommitEntries(l.writes(row, o)...))
 }
 

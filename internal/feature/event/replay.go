@@ -184,7 +184,7 @@ func (s *Service) replayOn(ctx context.Context, row logRow, handler *model.Event
 		return err
 	case refusal != nil:
 		row.Action = ""
-		return s.log.record(row, *refusal)
+		return s.log.save(row, *refusal)
 	case row.Index != wholeHandler:
 		return s.act(ctx, row, &handler.Actions[row.Index], m)
 	}

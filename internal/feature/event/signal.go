@@ -55,7 +55,7 @@ func (s *Service) signal(ctx context.Context, row logRow, request *model.Signal,
 	if err != nil || answer.Verdict != model.SignalNotFound && answer.Verdict != model.SignalEnded {
 		return err
 	}
-	return s.log.record(row, outcomeOf(answer))
+	return s.log.save(row, outcomeOf(answer))
 }
 
 func (s *Service) signalByKey(ctx context.Context, row logRow, request *model.Signal, sender signal.Sender) error {

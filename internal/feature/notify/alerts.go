@@ -23,7 +23,7 @@ func (n *Notifier) Alert(rule *model.AlertRule, alert, templated []byte, depth i
 	if templated != nil {
 		d.Body, d.Alert = templated, alert
 	}
-	return n.begin(d, parts...)
+	return n.begin(d, state.EntryID(parts...))
 }
 
 // bareAlert returns what the list of alerts keeps of one whose run has been removed.

@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -44,7 +45,7 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 		writes = append(writes, n.begin(delivery{
 			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body,
 			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Order: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
-		}, transitionID(h, strconv.Itoa(i))...))
+		}, feature.TransitionID(h, strconv.Itoa(i))))
 	}
 	return writes
 }

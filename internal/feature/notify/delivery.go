@@ -2,12 +2,10 @@ package notify
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -83,17 +81,12 @@ func (d *delivery) runs() []state.Key {
 	return d.About
 }
 
-// begin returns the write of a new delivery, whose id is made of the parts.
-func (n *Notifier) begin(d delivery, parts ...string) state.EntryWrite {
+// begin returns the write of a new delivery.
+func (n *Notifier) begin(d delivery, id string) state.EntryWrite {
 	now := n.host.Now()
 	d.State, d.Since, d.Next = model.DeliveryPending, now, now
-	d.Entry = state.Entry{EntryRef: state.EntryRef{Kind: deliveries, ID: "msg_" + state.EntryID(parts...)}, Time: now}
+	d.Entry = state.Entry{EntryRef: refOf("msg_" + id), Time: now}
 	return d.write()
-}
-
-// transitionID tells a transition, and one purpose for it, from every other.
-func transitionID(h decider.Transition, purpose string) []string {
-	return []string{h.Run.ID, strconv.FormatInt(h.Run.Revision, 10), strconv.Itoa(h.Index), purpose}
 }
 
 // DecodeEntry reads a damaged delivery as one that has failed.

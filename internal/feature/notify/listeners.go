@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -94,7 +95,7 @@ func (n *Notifier) attachListeners() {
 		if h.Kind != decider.TaskChanged {
 			return nil
 		}
-		return n.taskDeliveries(source, h.Task, transitionID(h, "task"))
+		return n.taskDeliveries(source, h.Task, feature.TransitionID(h, "task"))
 	})
 	if slices.Contains(l.TaskStatuses, string(model.TaskInProgress)) {
 		hooks.Claimed.Add(n.deliverClaims)
@@ -128,7 +129,7 @@ func (n *Notifier) runDeliveries(source graph.Source, h decider.Transition) (wri
 			if d.isInternal() && run.Generation > 0 { // or its second ending would count as a repeat of the first
 				d.MessageID += ":" + strconv.Itoa(run.Generation)
 			}
-			writes = append(writes, n.begin(d, transitionID(h, listener+" "+event)...))
+			writes = append(writes, n.begin(d, feature.TransitionID(h, listener+" "+event)))
 		}
 		subscribed := slices.ContainsFunc(l.WorkflowEvents, func(name string) bool { return eventNamed(name) == event })
 		if l.WorkflowURL != "" && subscribed && (enabled || event == completed || event == terminated) {
@@ -164,7 +165,7 @@ func reform(summary []byte, form func(model.Object) any, input, output model.Obj
 	return object
 }
 
-func (n *Notifier) taskDeliveries(source graph.Source, t *state.Task, id []string) []state.EntryWrite {
+func (n *Notifier) taskDeliveries(source graph.Source, t *state.Task, id string) []state.EntryWrite {
 	node := graph.NodeOf(source, t)
 	silenced := node.Task.TaskDefinition != nil && !node.Def.TaskStatusListenerEnabled
 	if silenced || node.Kind == model.TypeSubWorkflow || !slices.Contains(n.Listeners.TaskStatuses, string(t.Status)) {
@@ -179,7 +180,7 @@ func (n *Notifier) taskDeliveries(source graph.Source, t *state.Task, id []strin
 	if description := node.Task.Description; description != nil {
 		body.Set("taskDescription", *description)
 	}
-	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id...)}
+	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id)}
 }
 
 // deliverClaims stores its deliveries before the worker is answered, since a claim is no Change that they could join.
@@ -188,7 +189,7 @@ func (n *Notifier) deliverClaims(tasks []*state.Task) {
 	var err error
 	for _, t := range tasks {
 		err = cmp.Or(err, n.host.Read(context.Background(), t.Run, func(source graph.Source) {
-			writes = append(writes, n.taskDeliveries(source, t, []string{t.ID(), strconv.FormatInt(t.Version, 10)})...)
+			writes = append(writes, n.taskDeliveries(source, t, state.EntryID(t.ID(), strconv.FormatInt(t.Version, 10)))...)
 		}))
 	}
 	if len(writes) > 0 {

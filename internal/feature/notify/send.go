@@ -172,7 +172,7 @@ func (d *delivery) isInternal() bool {
 	return d.URL == "" && provider == eventname.Internal
 }
 
-// conclude notes an attempt's outcome. chance spreads the next attempts of deliveries that failed together.
+// conclude takes in an attempt's outcome. chance spreads the next attempts of deliveries that failed together.
 func (d *delivery) conclude(failure error, now int64, chance uint64) {
 	d.Attempts++
 	if failure == nil {

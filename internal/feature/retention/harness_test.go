@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
@@ -122,19 +123,19 @@ func (n *node) awaitStored(want ...string) {
 	n.wantStored(want...)
 }
 
-// later is a store whose clock is ahead.
+// later is a clock that is ahead.
 type later struct {
-	Store
+	engine.Runtime
 	by time.Duration
 }
 
-func (l later) Now() int64 { return l.Store.Now() + l.by.Milliseconds() }
+func (l later) Now() int64 { return time.Now().Add(l.by).UnixMilli() }
 
 // sweeper returns one that sees the node's runs after some time has passed.
 func (n *node) sweeper(policy Policy, passed time.Duration) *Sweeper {
 	n.t.Helper()
 	check(n.t, policy.Prepare())
-	return New(policy, later{n.Store, passed}, n, slog.New(slog.NewTextHandler(&n.log, nil)))
+	return New(feature.NewHost(n.Engine, engine.Options{Store: n.Store, Runtime: later{by: passed}, Logger: slog.New(slog.NewTextHandler(&n.log, nil))}), policy)
 }
 
 func wantRemoved(t *testing.T, s *Sweeper, want int) {

@@ -1,7 +1,7 @@
 // Package retention removes runs some time after they have ended, and can write them to an archive first.
 //
 // Every node may sweep at once: a run is deleted through its engine, and only if it is still at the revision
-// that was judged and archived. A sweep keeps no state, so one that is cut short loses nothing.
+// that was checked and archived. A sweep keeps no state, so one that is cut short loses nothing.
 package retention
 
 import (

@@ -59,7 +59,7 @@ func TestRunsBelowAnOpenRunStay(t *testing.T) {
 
 // meddler acts between a sweep's judgement of a run and its deletion.
 type meddler struct {
-	Engine
+	feature.Engine
 	before func(run *state.Run)
 }
 
@@ -73,7 +73,7 @@ func TestARunThatIsReopenedMeanwhileSurvives(t *testing.T) {
 		n.start("ends again", completes)
 		check(t, n.Terminate(t.Context(), n.start("stays open", waits), "", false))
 		s := n.sweeper(Policy{Age: day, Archive: t.TempDir()}, 2*day)
-		s.engine = meddler{n, func(run *state.Run) {
+		s.host.Engine = meddler{n.Engine, func(run *state.Run) {
 			if err := n.Restart(t.Context(), run.ID, false); err != nil {
 				t.Error(err)
 			}
@@ -95,7 +95,7 @@ func TestTheArchiveHoldsWhatTheAPIShowed(t *testing.T) {
 
 		s := n.sweeper(Policy{Age: day, Archive: folder}, 2*day)
 		var early atomic.Int64
-		s.engine = meddler{n, func(run *state.Run) {
+		s.host.Engine = meddler{n.Engine, func(run *state.Run) {
 			if archived(t, folder)[run.ID] == "" {
 				early.Add(1)
 			}
@@ -165,11 +165,9 @@ func TestALongSweepGoesPageByPageAndReports(t *testing.T) {
 
 // sameEnd is a store whose runs all ended in one millisecond, and are still cancelling their tasks.
 type sameEnd struct {
-	Store
+	feature.Store
 	runs, listed int
 }
-
-func (s *sameEnd) Now() int64 { return 2 * day.Milliseconds() }
 
 func (s *sameEnd) SearchRuns(_ context.Context, search store.Search[state.Run]) (page store.Page[state.Run], err error) {
 	for i := search.Start; i < min(search.Start+search.Size, s.runs) && s.listed < 10*s.runs; i++ {
@@ -179,9 +177,9 @@ func (s *sameEnd) SearchRuns(_ context.Context, search store.Search[state.Run]) 
 	return page, nil
 }
 
-func TestRunsWithOneEndTimeAreEachJudgedOnce(t *testing.T) {
+func TestRunsWithOneEndTimeAreEachCheckedOnce(t *testing.T) {
 	runs := &sameEnd{runs: 1000}
-	wantRemoved(t, New(Policy{Age: day}, runs, nil, nil), 0)
+	wantRemoved(t, New(&feature.Host{Store: runs, Runtime: later{by: 2 * day}}, Policy{Age: day}), 0)
 	if runs.listed != runs.runs {
 		t.Errorf("%d runs were listed %d times", runs.runs, runs.listed)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -29,13 +30,13 @@ type sweep struct {
 
 // apply goes through a rule's runs in the order of their end.
 func (s *sweep) apply(ctx context.Context, r rule) error {
-	cutoff := s.store.Now() - r.age.Milliseconds()
-	// The runs that ended before from have been judged, and so have the first stayed of those that ended at from.
+	cutoff := s.host.Now() - r.age.Milliseconds()
+	// The runs that ended before from have been checked, and so have the first stayed of those that ended at from.
 	var from int64
 	var stayed int
 	for {
 		began := time.Now()
-		page, err := s.store.SearchRuns(ctx, store.Search[state.Run]{
+		page, err := s.host.Store.SearchRuns(ctx, store.Search[state.Run]{
 			Where: r.endedBetween(from, cutoff), Order: []query.Order{{Field: query.EndTime}},
 			Start: stayed, Size: s.pageSize,
 		})
@@ -60,8 +61,8 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 			}
 			s.reportProgress(from, cutoff)
 			// Resting as long as it worked leaves live work at least half of the store's time.
-			if err := pause(ctx, time.Since(began)); err != nil {
-				return err
+			if !backoff.Sleep(ctx, time.Since(began)) {
+				return ctx.Err()
 			}
 		}
 		// A node that loses most of a page is behind another, and would only archive the same runs again.
@@ -74,7 +75,8 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 func nextChunk(runs []*state.Run) (chunk, rest []*state.Run) {
 	rows := 0
 	for i, run := range runs {
-		if rows += 1 + run.LastTask + int(run.LastBlob); rows > chunkRows && i > 0 {
+		rows += 1 + run.LastTask + int(run.LastBlob)
+		if rows > chunkRows && i > 0 {
 			return runs[:i], runs[i:]
 		}
 	}
@@ -84,7 +86,7 @@ func nextChunk(runs []*state.Run) (chunk, rest []*state.Run) {
 func (s *sweep) reportProgress(reached, cutoff int64) {
 	if now := time.Now(); !now.Before(s.reportAt) {
 		s.reportAt = now.Add(s.reportEvery)
-		s.logger.Info("retention is removing runs", "removed", s.removed,
+		s.host.Logger.Info("retention is removing runs", "removed", s.removed,
 			"reached", time.UnixMilli(reached).UTC(), "goal", time.UnixMilli(cutoff).UTC())
 	}
 }
@@ -102,7 +104,7 @@ func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run) (gone map[s
 	results := make([]error, len(runs))
 	var deleting sync.WaitGroup
 	for i, run := range runs {
-		deleting.Go(func() { results[i] = s.engine.Expire(run) })
+		deleting.Go(func() { results[i] = s.host.Expire(run) })
 	}
 	deleting.Wait()
 	gone = map[state.Key]bool{}
@@ -136,7 +138,7 @@ func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[stat
 	if open, found := known[key]; found {
 		return open, nil
 	}
-	run, err := s.store.Run(ctx, key)
+	run, err := s.host.Store.Run(ctx, key)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
 		err = nil
@@ -152,9 +154,9 @@ func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[stat
 
 // export returns the runs that are now in the archive.
 func (s *sweep) export(ctx context.Context, runs []*state.Run) (written []*state.Run, err error) {
-	err = s.archive.add(time.UnixMilli(s.store.Now()), func(file io.Writer) error {
+	err = s.archive.add(time.UnixMilli(s.host.Now()), func(file io.Writer) error {
 		for _, run := range runs {
-			err := s.engine.Export(ctx, file, run)
+			err := s.host.Export(ctx, file, run)
 			if err == nil {
 				written = append(written, run)
 				_, err = io.WriteString(file, "\n")
@@ -181,7 +183,7 @@ func (s *sweep) passOver(ctx context.Context, run *state.Run, err error) error {
 	case errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrConflict):
 		s.contested++
 	default:
-		s.logger.Error("retention cannot remove a run", "workflowId", run.ID, "error", err)
+		s.host.Logger.Error("retention cannot remove a run", "workflowId", run.ID, "error", err)
 	}
 	return nil
 }

@@ -7,8 +7,6 @@
 // A run gets one verdict, because that is marked in its header. It is counted once in one of two ways. The job stores
 // each batch of runs before it works on it, and adds up their marks when it stores the next. A run that starts, and a skill
 // that fails, commit a tally with that step, which is later merged into the entry and deleted in one transaction.
-//
-// Like the engine, it does all its waiting through the engine's Runtime, and lets no map order reach a result.
 package rollout
 
 import (
@@ -131,15 +129,6 @@ func (s *Service) Get(ctx context.Context, name string) (*model.Rollout, error) 
 		return nil, noSuchRollout(name)
 	}
 	return row.shown(), nil
-}
-
-// ETag names the present state of one, for a conditional edit. It is empty if there is none.
-func (s *Service) ETag(ctx context.Context, name string) (string, error) {
-	row, err := s.table.Load(ctx, s.table.Ref(name))
-	if err != nil {
-		return "", err
-	}
-	return row.etag(), nil
 }
 
 // etag follows the rollout's settings and a halt, and not its progress.

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -13,7 +14,7 @@ func (s *Service) Routes() []route.Route {
 		route.TakesAndReturns("POST /api/rollouts/review", route.Viewer, "List the errors and likely mistakes in a rollout", route.OfBody(s.Review)),
 		route.Returns("POST /api/rollouts/{name}/apply", route.Admin, "Make a dry run real", route.OfPath(s.Apply), route.Conditional),
 		route.Returns("GET /api/rollouts", route.Viewer, "List the rollouts", route.OfNothing(s.List)),
-		route.Returns("GET /api/rollouts/{name}", route.Viewer, "Get a rollout's state and counts", route.OfPath(s.Get), route.ETag{Of: s.ETag, Role: model.RoleViewer}),
+		route.Returns("GET /api/rollouts/{name}", route.Viewer, "Get a rollout's state and counts", route.OfPath(s.Get), route.ETag{Of: feature.ETagOf(s.table, (*rolloutRow).etag), Role: model.RoleViewer}),
 		route.Takes("PUT /api/rollouts/{name}", route.Admin, "Raise a rollout's percent", func(r *route.Request, request *model.RolloutPercent) error {
 			if request.Percent == nil {
 				return fault.Invalid("percent: is required")

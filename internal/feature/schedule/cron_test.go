@@ -42,23 +42,23 @@ func TestPausedSlotsAreNeverReplayed(t *testing.T) {
 func TestSavingAgainAsASlotComesKeepsIt(t *testing.T) {
 	n := launch(t)
 	n.save(`"description": "first"`)
-	n.ok(n.Halt(t.Context(), true))
+	n.ok(n.SetPausedAll(t.Context(), true))
 	n.at(1, "")
 	n.save(`"description": "second"`)
-	n.ok(n.Halt(t.Context(), false))
+	n.ok(n.SetPausedAll(t.Context(), false))
 	n.sees("1E")
 }
 
 func TestHaltOutlastsARestartAndCatchUpPassesOverBackfilledSlots(t *testing.T) {
 	n := launch(t)
 	n.save(`"runCatchupScheduleInstances": true`)
-	n.ok(n.Halt(t.Context(), true))
+	n.ok(n.SetPausedAll(t.Context(), true))
 	n.engine.Stop(0)
 	n.boot()
 	n.at(3, "")
 	n.equal("the backfill", n.backfill(2, 2), "2E")
 	n.sees("2E")
-	n.ok(n.Halt(t.Context(), false))
+	n.ok(n.SetPausedAll(t.Context(), false))
 	n.sees("1E 2E 3E")
 	n.equal("open runs", len(n.openRuns()), 3)
 }
@@ -163,9 +163,9 @@ func TestANewNodeSkipsOnlyTheSlotsAtWhichNoNodeWasUp(t *testing.T) {
 func TestSlotsMissedDuringAHaltAreSkippedAndCanBeBackfilled(t *testing.T) {
 	n := launch(t)
 	n.save(`"paused": false`)
-	n.ok(n.Halt(t.Context(), true))
+	n.ok(n.SetPausedAll(t.Context(), true))
 	n.moveTo(midnight + 3*hour + 9000)
-	n.ok(n.Halt(t.Context(), false))
+	n.ok(n.SetPausedAll(t.Context(), false))
 	n.sees("1E 2S 3S")
 	n.equal("the reason", n.executions()[1].Reason, "it was missed while the scheduler was paused")
 	n.equal("the backfill", n.backfill(1, 3), "2E 3E")

@@ -65,15 +65,6 @@ func (s *Scheduler) Get(ctx context.Context, name string) (*model.Schedule, erro
 	return shown, s.maskSchedules(ctx, shown)
 }
 
-// ETag names the present state of one, for a conditional edit. It is empty if there is none.
-func (s *Scheduler) ETag(ctx context.Context, name string) (string, error) {
-	row, err := s.table.Load(ctx, s.table.Ref(name))
-	if err != nil {
-		return "", err
-	}
-	return row.etag(), nil
-}
-
 func (row *scheduleRow) etag() string {
 	if !row.exists() {
 		return etag.Absent

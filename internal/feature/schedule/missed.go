@@ -42,7 +42,7 @@ func (row *scheduleRow) setGap(cron int, g gap) {
 	row.Gaps[cron] = g
 }
 
-// skipMissed records a slot of a gap, and moves its cron on. from finds that cron's first slot at or after a time.
+// skipMissed stores a slot of a gap, and moves its cron on. from finds that cron's first slot at or after a time.
 func (s *Scheduler) skipMissed(row *scheduleRow, cron int, x *execution, from func(int64) int64) error {
 	g, reason := row.Gaps[cron], "it was missed while the server was down"
 	if g.SchedulerPaused {

@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -42,7 +41,7 @@ func (o openRuns) observe(_ graph.Source, h decider.Transition) []state.EntryWri
 	default:
 		return nil
 	}
-	write.ID = state.EntryID(run.ID, strconv.FormatInt(run.Revision, 10), strconv.Itoa(h.Index))
+	write.ID = feature.TransitionID(h)
 	write.Body = entries.Encode(runRow{Schedule: run.Origin.Schedule, ID: run.ID, Key: run.Key})
 	return []state.EntryWrite{write}
 }

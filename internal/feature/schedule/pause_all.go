@@ -22,8 +22,8 @@ func (s *Scheduler) pauseState(ctx context.Context) (paused bool, since int64, e
 	return string(entry.Body) == pausedBody, entry.Time, nil
 }
 
-// Halt pauses or resumes the crons of all schedules, on every node.
-func (s *Scheduler) Halt(ctx context.Context, paused bool) error {
+// SetPausedAll pauses or resumes the crons of all schedules, on every node.
+func (s *Scheduler) SetPausedAll(ctx context.Context, paused bool) error {
 	return entries.Edit(ctx, s.host.Store, pauseRef, func(entry *state.Entry) error {
 		if paused == (string(entry.Body) == pausedBody) {
 			return nil

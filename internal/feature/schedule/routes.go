@@ -6,6 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/view"
@@ -20,7 +21,7 @@ func (s *Scheduler) Routes() []route.Route {
 	var (
 		e      = endpoints{s}
 		paging = route.Options{route.Start, route.Size, route.Text("sort"), route.FreeText}
-		tagged = route.ETag{Of: s.ETag, Role: model.RoleViewer}
+		tagged = route.ETag{Of: feature.ETagOf(s.table, (*scheduleRow).etag), Role: model.RoleViewer}
 	)
 	routes := []route.Route{
 		route.TakesAndReturns("POST /api/scheduler/schedules", route.Operator, "Create or replace a schedule", e.save, route.Conditional),
@@ -52,8 +53,8 @@ func (s *Scheduler) Routes() []route.Route {
 	}
 	for _, method := range []string{"POST", "GET"} {
 		routes = append(routes,
-			route.Returns(method+" /api/scheduler/admin/pause", route.Operator, "Stop every schedule's cron", e.halt(true)),
-			route.Returns(method+" /api/scheduler/admin/resume", route.Operator, "Let the crons go on", e.halt(false)))
+			route.Returns(method+" /api/scheduler/admin/pause", route.Operator, "Stop every schedule's cron", e.pauseAll(true)),
+			route.Returns(method+" /api/scheduler/admin/resume", route.Operator, "Let the crons go on", e.pauseAll(false)))
 	}
 	return routes
 }
@@ -91,7 +92,7 @@ func (e endpoints) pause(r *route.Request) error {
 }
 
 func (e endpoints) trigger(r *route.Request) (*model.ScheduleExecution, error) {
-	return e.s.TriggerOnce(r.Ctx, r.Text("name"), r.Text("idempotencyKey"))
+	return e.s.Trigger(r.Ctx, r.Text("name"), r.Text("idempotencyKey"))
 }
 
 func (e endpoints) backfill(r *route.Request, request *model.BackfillRequest) ([]*model.ScheduleExecution, error) {
@@ -110,9 +111,9 @@ type schedulerStatus struct {
 	Status string `json:"status"`
 }
 
-func (e endpoints) halt(halted bool) func(*route.Request) (schedulerStatus, error) {
+func (e endpoints) pauseAll(paused bool) func(*route.Request) (schedulerStatus, error) {
 	return func(r *route.Request) (schedulerStatus, error) {
-		return schedulerStatus{"done"}, e.s.Halt(r.Ctx, halted)
+		return schedulerStatus{"done"}, e.s.SetPausedAll(r.Ctx, paused)
 	}
 }
 

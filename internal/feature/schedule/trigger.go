@@ -33,8 +33,8 @@ func (row *scheduleRow) rememberTrigger(key string) {
 	}
 }
 
-// TriggerOnce fires a slot of its own, now. With the key of a recent call it returns that one's execution instead.
-func (s *Scheduler) TriggerOnce(ctx context.Context, name, key string) (*model.ScheduleExecution, error) {
+// Trigger fires a slot of its own, now. With the key of a recent call it returns that one's execution instead.
+func (s *Scheduler) Trigger(ctx context.Context, name, key string) (*model.ScheduleExecution, error) {
 	var x *execution
 	err := s.editExisting(ctx, name, func(row *scheduleRow) (err error) {
 		if at := row.triggerOf(key); at != 0 {

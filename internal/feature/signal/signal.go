@@ -1,6 +1,4 @@
 // Package signal finds the runs that signals are for, and starts those that are missing. The decider keeps each run's inbox.
-//
-// Like the engine, it does all its waiting through the engine's Runtime, and lets no map order reach a result.
 package signal
 
 import (

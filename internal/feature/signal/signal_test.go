@@ -28,8 +28,9 @@ func launch(t *testing.T) *node {
 	n := &node{t: t}
 	db, err := sqlite.OpenMemory(t.Context())
 	n.ok(err)
-	n.engine = engine.New(engine.Options{Store: db, Catalog: catalog.New(db, catalog.Options{Now: db.Now})})
-	n.Service = New(feature.NewHost(n.engine))
+	options := engine.Options{Store: db, Catalog: catalog.New(db, catalog.Options{Now: db.Now})}
+	n.engine = engine.New(options)
+	n.Service = New(feature.NewHost(n.engine, options))
 	n.engine.Launch()
 	t.Cleanup(func() {
 		n.engine.Stop(0)

@@ -26,7 +26,7 @@ func waitsOfRun(source graph.Source, run *state.Run) (waits []wait) {
 	return waits
 }
 
-func (s *survey) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait, error) {
+func (s *walk) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait, error) {
 	node := graph.NodeOf(source, t)
 	queue, limit := decider.Queueing(t, node)
 	scheduled := t.Status == model.TaskScheduled
@@ -66,7 +66,7 @@ func (q *queues) backoff(t *state.Task) wait {
 	return w.ending(t.ReadyAt)
 }
 
-func (s *survey) running(t *state.Task, node *plan.Node) wait {
+func (s *walk) running(t *state.Task, node *plan.Node) wait {
 	if node.Class != kind.Worker {
 		return because(model.CauseRunning, "the server on %q began its call %s ago", t.WorkerID, span(s.now-t.StartTime))
 	}
@@ -82,7 +82,7 @@ func waitForChild(t *state.Task) wait {
 }
 
 // waitInProgress explains an operator or a system task that has begun.
-func (s *survey) waitInProgress(source graph.Source, t *state.Task, node *plan.Node) wait {
+func (s *walk) waitInProgress(source graph.Source, t *state.Task, node *plan.Node) wait {
 	switch node.Kind {
 	case model.TypeWait:
 		if t.ReadyAt != 0 {
@@ -110,7 +110,7 @@ func (s *survey) waitInProgress(source graph.Source, t *state.Task, node *plan.N
 	return because(model.CauseChild, "it waits for the tasks inside it")
 }
 
-func (s *survey) waitForSignal(source graph.Source, pull *state.Task) wait {
+func (s *walk) waitForSignal(source graph.Source, pull *state.Task) wait {
 	w := because(model.CauseSignal, "it waits for any signal or message")
 	if text := jsonv.Text(jsonv.Raw(render.NewWriter(source, nil).Input(pull)), "name"); text != "" {
 		w.detail = fmt.Sprintf("it waits for a signal named %q", text)

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// MaxEntries bounds an answer, and with it the records and the runs that are read for it.
+	// MaxEntries bounds an answer, and with it the attempts and the runs that are read for it.
 	MaxEntries = 1000
 	pageSize   = 100
 )
@@ -28,7 +28,7 @@ type Explainer struct {
 	Store  store.Store
 }
 
-// errFull ends a survey that has met one more wait than it may list.
+// errFull ends a walk that has met one more wait than it may list.
 var errFull = errors.New("the explanation is full")
 
 // Explain lists what a run and its sub-workflows wait for, which is nothing once it has ended.
@@ -38,7 +38,7 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{queues: newQueues(ctx, x), entries: []model.Explanation{}}
+	s := &walk{queues: newQueues(ctx, x), entries: []model.Explanation{}}
 	if err = s.visit(run); errors.Is(err, errFull) {
 		return append(s.entries, model.Explanation{
 			WorkflowID: id, Cause: model.CauseChild, Truncated: true,
@@ -48,8 +48,8 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 	return s.entries, err
 }
 
-// survey is one walk through a run and its sub-workflows.
-type survey struct {
+// walk is one pass through a run and its sub-workflows.
+type walk struct {
 	*queues
 	entries []model.Explanation
 }
@@ -70,8 +70,8 @@ func (w wait) ending(until int64) wait {
 	return w
 }
 
-// add takes a nil record for what holds up the run as a whole.
-func (s *survey) add(run *state.Run, t *state.Task, w wait) error {
+// add takes a nil task for what holds up the run as a whole.
+func (s *walk) add(run *state.Run, t *state.Task, w wait) error {
 	if len(s.entries) == MaxEntries {
 		return errFull
 	}
@@ -83,7 +83,7 @@ func (s *survey) add(run *state.Run, t *state.Task, w wait) error {
 	return nil
 }
 
-func (s *survey) visit(run *state.Run) (err error) {
+func (s *walk) visit(run *state.Run) (err error) {
 	if run.Status.Terminal() {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (s *survey) visit(run *state.Run) (err error) {
 	return errors.Join(failure, err)
 }
 
-func (s *survey) visitTask(source graph.Source, run *state.Run, t *state.Task) error {
+func (s *walk) visitTask(source graph.Source, run *state.Run, t *state.Task) error {
 	w, err := s.waitOf(source, run, t)
 	if err == nil {
 		err = s.add(run, t, w)

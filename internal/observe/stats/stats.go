@@ -2,6 +2,7 @@
 package stats
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -57,14 +58,8 @@ type tally struct {
 
 func newTally(query Query, now int64) (*tally, error) {
 	t := &tally{workflows: map[string]*model.WorkflowStats{}}
-	t.To = model.Value(query.To)
-	if query.To == nil {
-		t.To = now
-	}
-	t.From = model.Value(query.From)
-	if query.From == nil {
-		t.From = max(t.To-defaultSpan.Milliseconds(), 0)
-	}
+	t.To = *cmp.Or(query.To, &now)
+	t.From = *cmp.Or(query.From, new(max(t.To-defaultSpan.Milliseconds(), 0)))
 	span := t.To - t.From
 	if span <= 0 {
 		return nil, fault.Invalid("from must be before to, but they are %d and %d", t.From, t.To)
@@ -96,7 +91,8 @@ func (t *tally) add(life store.Lifetime) {
 		t.workflows[life.Workflow] = workflow
 	}
 	first := &t.Points[t.pointAt(life.Start)]
-	if first.Open++; life.Start >= t.From {
+	first.Open++
+	if life.Start >= t.From {
 		first.Started++
 		workflow.Started++
 	}

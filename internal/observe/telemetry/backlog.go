@@ -52,7 +52,8 @@ func (b backlog) Collect(collected chan<- prometheus.Metric) {
 		collected <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
 	}
 	open, queues, err := b.read()
-	if gauge(storeUp, oneIf(err == nil)); err != nil {
+	gauge(storeUp, oneIf(err == nil))
+	if err != nil {
 		return
 	}
 	gauge(workflowsOpen, float64(open))

@@ -57,7 +57,7 @@ func TestSamplers(t *testing.T) {
 			sampler, _ := Settings{TraceRatio: 1}.sampler()
 			id := strings.Repeat("a", 32)
 			for i, starter := range []*state.Trace{nil, {ID: id, Sampled: true}, {ID: id}} {
-				if place := (&spans{sampler: sampler}).place(starter); (place != nil && place.Recorded) != want[i] {
+				if place := (&spans{sampler: sampler}).traceOf(starter); (place != nil && place.Recorded) != want[i] {
 					t.Errorf("from %+v: %+v", starter, place)
 				}
 			}
@@ -78,7 +78,7 @@ func exportOne(t *testing.T, variables string) string {
 		t.Fatal(err)
 	}
 	if s := telemetry.spans; s != nil {
-		s.ofRun(&state.Run{RunDetail: state.RunDetail{Trace: s.place(nil)}})
+		s.ofRun(&state.Run{RunDetail: state.RunDetail{Trace: s.traceOf(nil)}})
 		if err := s.provider.ForceFlush(t.Context()); err != nil {
 			t.Error(err)
 		}

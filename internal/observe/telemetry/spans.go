@@ -25,7 +25,7 @@ const (
 	flushTimeout    = 5 * time.Second
 )
 
-// spans exports a span for each run and record once it has ended, with the times that were stored.
+// spans exports a span for each run and attempt once it has ended, with the times that were stored.
 // Nothing is held in memory meanwhile, so a span may begin on one node, outlive it, and end on another.
 type spans struct {
 	provider *sdktrace.TracerProvider
@@ -71,17 +71,17 @@ func (s *spans) close() {
 	_ = s.provider.Shutdown(ctx) // the exporter logs what it could not send
 }
 
-// place is engine.Hooks.Trace. By default it follows the starter's choice of whether to sample.
-func (s *spans) place(starter *state.Trace) *state.Trace {
+// traceOf returns the trace of a new run. By default it follows the starter's choice of whether to sample.
+func (s *spans) traceOf(starter *state.Trace) *state.Trace {
 	switch {
 	case starter != nil:
-		place := *starter
+		own := *starter
 		if s.ownChoice {
-			choice := sdktrace.TraceIDRatioBased(s.ratio).ShouldSample(sdktrace.SamplingParameters{TraceID: traceID(place.ID)})
-			place.Sampled = choice.Decision == sdktrace.RecordAndSample
+			choice := sdktrace.TraceIDRatioBased(s.ratio).ShouldSample(sdktrace.SamplingParameters{TraceID: traceID(own.ID)})
+			own.Sampled = choice.Decision == sdktrace.RecordAndSample
 		}
-		place.Recorded = place.Sampled
-		return &place
+		own.Recorded = own.Sampled
+		return &own
 	case rand.Float64() < s.ratio:
 		return &state.Trace{ID: fmt.Sprintf("%016x%016x", rand.Uint64()|1, rand.Uint64()), Sampled: true, Recorded: true}
 	}

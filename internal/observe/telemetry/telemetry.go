@@ -71,7 +71,7 @@ func (t *Telemetry) Attach(e *engine.Engine, db store.Store) {
 	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e, Store: db}, limit: t.names})
 	e.Hooks.Polled.Add(t.polled)
 	if t.spans != nil {
-		e.Hooks.Trace.Add(t.spans.place)
+		e.Hooks.Trace.Add(t.spans.traceOf)
 	}
 }
 

@@ -43,7 +43,7 @@ func launch(t *testing.T, names int) *node {
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(n.exported), sdktrace.WithIDGenerator(givenIDs{}))
 	n.spans = &spans{provider, provider.Tracer("test"), sampler{ratio: 1}}
 	n.engine = engine.New(engine.Options{Store: n.Watch(db), Catalog: catalog.New(db, catalog.Options{Now: db.Now})})
-	n.Attach(n.engine)
+	n.Attach(n.engine, db)
 	n.engine.Launch()
 	t.Cleanup(func() {
 		n.engine.Stop(0)

@@ -161,7 +161,8 @@ func (t *Telemetry) taskEnded(task *state.Task) {
 func (t *Telemetry) logs(level slog.Level) bool { return t.logger.Enabled(context.Background(), level) }
 
 func withEnding(attrs []any, status, reason string) []any {
-	if attrs = append(attrs, "status", status); reason != "" {
+	attrs = append(attrs, "status", status)
+	if reason != "" {
 		attrs = append(attrs, "reason", shorten(reason))
 	}
 	return attrs
