@@ -91,11 +91,16 @@ func (r *reopening) retryChild(t *state.Task) {
 // forChild reopens the run because the child of one of its attempts was reopened.
 func (r *reopening) forChild(parentTask *state.Task) {
 	wasEnded := r.d.ended()
-	comesBack := func(t *state.Task) bool {
+	var comesBack func(*state.Task) bool
+	comesBack = func(t *state.Task) bool {
 		switch {
 		case t.N == parentTask.N || !isFinalFailure(t) || r.d.boundaries.absorbed(t):
 			return false
 		case r.d.boundaries.encloses(t, parentTask):
+			return true
+		case t.Boundary != 0 && !r.d.attempts.get(t.Boundary).Open() && !comesBack(r.d.attempts.get(t.Boundary)):
+			return false
+		case t.Halt == state.HaltedFromOutside: // it stopped with its boundary, and comes back with it
 			return true
 		case !within(parentTask, t.Scope.Batches()): // other batches that have failed stay so
 			return wasEnded && t.Halt != state.HaltedByFailure

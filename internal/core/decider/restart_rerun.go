@@ -111,7 +111,6 @@ func (r Rerun) apply(d *Decision) error {
 func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input model.Object) {
 	joins := r.enclosingJoins(target)
 	waitsForTarget := func(t *state.Task) bool { return slices.Contains(joins, r.d.flowNode(t)) && within(target, t.Scope) }
-	besideTarget := func(t *state.Task) bool { return within(target, t.Scope.Batches()) && r.d.boundaries.share(t, target) }
 	var following, rest []*state.Task
 	for _, t := range attempts {
 		switch {
@@ -128,7 +127,7 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 	for _, t := range rest {
 		r.d.run.LastSeq, r.d.run.Forked = max(r.d.run.LastSeq, t.Seq), r.d.run.Forked || t.Fan.Prefix != "" && t.InSkill == 0
 	}
-	rest = slices.DeleteFunc(rest, func(t *state.Task) bool { return r.d.boundaries.absorbed(t) && !besideTarget(t) })
+	rest = slices.DeleteFunc(rest, func(t *state.Task) bool { return r.d.boundaries.absorbed(t) && !r.beside(t, target) })
 	reopens := map[int]bool{target.N: true}
 	for _, t := range rest {
 		reopens[t.N] = isFinalFailure(t)
@@ -161,6 +160,15 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 			}
 		}
 	}
+}
+
+// beside reports whether an absorbed attempt is in a unit around the target, or in a boundary that has failed there.
+func (r *reopening) beside(t, target *state.Task) bool {
+	if r.d.boundaries.share(t, target) {
+		return within(target, t.Scope.Batches())
+	}
+	boundary := r.d.attempts.get(t.Boundary)
+	return isFinalFailure(boundary) && r.beside(boundary, target)
 }
 
 func (r *reopening) resetTarget(t *state.Task, input model.Object) {
