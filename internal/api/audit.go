@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"reflect"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/model"
@@ -48,39 +47,27 @@ func (g *guard) endAudit(outcome error) {
 		}
 		g.audited = g.newAuditLine()
 	}
-	g.audited.Status, g.audited.Names = c.reply.status, namesIn(g.decoded)
+	g.audited.Status, g.audited.Names = c.reply.status, namesIn(reflect.ValueOf(g.decoded))
 	if err := c.Access.Audit.Write(g.audited); err != nil {
 		c.Logger.Warn("a call's outcome is not in the audit log", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
 	}
 }
 
 // namesIn lists what a body is about. The rest of it is not kept, since it may hold secrets.
-func namesIn(body any) (names []string) {
-	switch body := body.(type) {
-	case *[]string:
-		return slices.Clone(*body)
-	case *[]*model.WorkflowDef:
-		for _, def := range *body {
-			names = append(names, namesIn(def)...)
+// It goes by the field Name, so that it serves every kind of definition.
+func namesIn(body reflect.Value) (names []string) {
+	body = reflect.Indirect(body)
+	switch body.Kind() {
+	case reflect.String:
+		return []string{body.String()}
+	case reflect.Struct:
+		if name := body.FieldByName("Name"); name.Kind() == reflect.String && name.Len() > 0 {
+			return namesIn(name)
 		}
-	case *[]*model.TaskDef:
-		for _, def := range *body {
-			names = append(names, namesIn(def)...)
-		}
-	default:
-		if name := nameOf(body); name != "" {
-			return []string{name}
+	case reflect.Slice:
+		for i := 0; i < body.Len() && body.Type().Elem().Kind() != reflect.Uint8; i++ { // bytes are a payload
+			names = append(names, namesIn(body.Index(i))...)
 		}
 	}
 	return names
-}
-
-// nameOf goes by the field, so that it serves every kind of definition.
-func nameOf(body any) string {
-	if value := reflect.Indirect(reflect.ValueOf(body)); value.Kind() == reflect.Struct {
-		if name := value.FieldByName("Name"); name.Kind() == reflect.String {
-			return name.String()
-		}
-	}
-	return ""
 }

@@ -4,7 +4,7 @@
 // engine and the catalog, and routes.go here has health, version and settings. One declaration drives the router, the
 // parsing of parameters and the document, so the three cannot disagree.
 //
-// A request goes through these steps, in call.go. A refusal at any of the first five has had no effect.
+// A request goes through these steps, in call.go. A refusal at any of the first five has no effect.
 //
 //  1. router.go finds its route.
 //  2. access.go finds its key and checks the role. Without keys, origin.go keeps web pages out.

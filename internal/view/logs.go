@@ -10,15 +10,15 @@ import (
 )
 
 // Logs writes a list of TaskExecLog, unless there is none.
-func (v *Reader) Logs(ctx context.Context, out Reply, taskID string) (found bool, err error) {
+func (v *Reader) Logs(ctx context.Context, out Reply, taskID string) error {
 	const lineBytes = 128
 	count, bytes, err := v.store.LogSize(ctx, taskID)
 	if err != nil || count == 0 {
-		return false, err
+		return err
 	}
 	release, err := out.ReserveRows(count*lineBytes + bytes)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer release()
 	lines, err := v.store.Logs(ctx, taskID)
@@ -33,5 +33,5 @@ func (v *Reader) Logs(ctx context.Context, out Reply, taskID string) (found bool
 	if err == nil {
 		_, err = io.WriteString(out, "]")
 	}
-	return true, err
+	return err
 }

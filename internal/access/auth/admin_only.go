@@ -19,7 +19,7 @@ const secretInCallback = "a callback that reads a secret"
 
 const unknownType = "unknown until it runs"
 
-// InStart judges a start request, but for its input. listed reports whether a URL is on the allow list.
+// InStart inspects a start request, but for its input. listed reports whether a URL is on the allow list.
 func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) string {
 	if request == nil {
 		return ""
@@ -41,7 +41,7 @@ func InStart(request *model.StartWorkflowRequest, listed func(url string) bool) 
 	return ""
 }
 
-// InSkill judges a skill's JSON. Tasks that cannot be read bring nothing, since no run would accept them.
+// InSkill inspects a skill's JSON. Tasks that cannot be read bring nothing, since no run would accept them.
 func InSkill(source []byte) string {
 	var skill struct {
 		Tasks []*model.WorkflowTask `json:"tasks"`
@@ -62,7 +62,7 @@ func InSkill(source []byte) string {
 	return ""
 }
 
-// InAction judges a handler's action by the skill that it may send, and by the payloads that a message has filled in.
+// InAction inspects a handler's action: the skill that it may send, and the payloads that a message has filled in.
 // No message supplies a skill's tasks, so what passes unexpanded sends no other skill once expanded.
 func InAction(action model.EventAction) string {
 	var skill model.Object
@@ -86,7 +86,7 @@ func InAction(action model.EventAction) string {
 	return found
 }
 
-// InData judges any JSON for the tasks and definitions that a dynamic fork or a sub-workflow could take from it.
+// InData searches any JSON for the tasks and definitions that a dynamic fork or a sub-workflow could take from it.
 // It goes by their shape, since the definition that will read them is not known yet.
 func InData(body []byte) string {
 	if !mayDescribeTasks(body) {

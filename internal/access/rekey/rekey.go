@@ -35,16 +35,16 @@ func read(ctx context.Context, from store.Store) (s sealed, err error) {
 }
 
 // Check names what a key decrypts, and what it does not. signs is false for a server that has a signing key of its own.
-func Check(ctx context.Context, in store.Store, key string, signs bool) (opened, shut []string, err error) {
+func Check(ctx context.Context, in store.Store, key string, signs bool) (decrypted, undecrypted []string, err error) {
 	s, err := read(ctx, in)
 	for _, value := range s.values {
 		if _, failure := catalog.Vault(key).Unseal(value.Name, value.Body); failure == nil {
-			opened = append(opened, value.Name)
+			decrypted = append(decrypted, value.Name)
 		} else if signs || value.Name != notify.SealedName {
-			shut = append(shut, value.Name)
+			undecrypted = append(undecrypted, value.Name)
 		}
 	}
-	return opened, shut, err
+	return decrypted, undecrypted, err
 }
 
 // Move encrypts with key whatever old decrypts. What neither decrypts is deleted if forget is set, and else fails it all.

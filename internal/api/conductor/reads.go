@@ -28,7 +28,10 @@ func (s *runs) readRoutes() []route.Route {
 			func(r *route.Request, out route.Writer[model.Task]) error {
 				return s.view.WriteTask(r.Ctx, out, r.Text("taskId"))
 			}),
-		route.Writes("GET /api/tasks/{taskId}/log", route.Viewer, "Get a task's log", s.listTaskLog, route.OptionalReply),
+		route.Writes("GET /api/tasks/{taskId}/log", route.Viewer, "Get a task's log",
+			func(r *route.Request, out route.Writer[[]model.TaskExecLog]) error {
+				return s.view.Logs(r.Ctx, out, r.Text("taskId"))
+			}, route.OptionalReply),
 	}
 }
 
@@ -69,11 +72,6 @@ func (s *runs) listRunning(r *route.Request) ([]string, error) {
 		return s.listRunning(r)
 	}
 	return ids, err
-}
-
-func (s *runs) listTaskLog(r *route.Request, out route.Writer[[]model.TaskExecLog]) error {
-	_, err := s.view.Logs(r.Ctx, out, r.Text("taskId"))
-	return err
 }
 
 // addRun adds a run to a list. It returns why it was left out, or else the error that ends the reply.

@@ -1,5 +1,5 @@
 // Package conductor declares the routes of the engine and the catalog: Conductor's own, and Attacca's additions to them.
-// Each file begins with its routes, and their handlers follow.
+// A file lists its routes, and their handlers follow.
 package conductor
 
 import (
