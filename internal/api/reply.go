@@ -61,14 +61,14 @@ func (r *reply) SetList(items []model.Raw, err error) error {
 	for _, item := range items {
 		size += len(item) + len(",")
 	}
-	out := append(slices.Grow(r.buffer[:0], size), '[')
+	r.buffer = append(slices.Grow(r.buffer[:0], size), '[')
 	for i, item := range items {
 		if i > 0 {
-			out = append(out, ',')
+			r.buffer = append(r.buffer, ',')
 		}
-		out = append(out, item...)
+		r.buffer = append(r.buffer, item...)
 	}
-	r.buffer = append(out, ']')
+	r.buffer = append(r.buffer, ']')
 	return err
 }
 

@@ -46,9 +46,9 @@ const (
 	Priority
 	// LongPoll claims tasks, so it does not answer HEAD. Its handler calls Guard.CheckTaskType.
 	LongPoll
-	// TaskInBody is about the task of its model.TaskResult, and TaskInPath about its {taskId}. A worker's route
-	// that has neither and is no LongPoll is closed to a key that is limited to task types.
+	// TaskInBody is about the task of its model.TaskResult.
 	TaskInBody
+	// TaskInPath is about its {taskId}. A worker's route with none of these three is closed to a key that is limited to task types.
 	TaskInPath
 	// EditsCatalog waits its turn among the catalog's writers.
 	EditsCatalog

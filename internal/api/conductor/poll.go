@@ -77,7 +77,7 @@ func deliverable(r *route.Request, delivery *queue.Delivery, err error) (queue.D
 	if err != nil || delivery == nil {
 		return queue.Delivery{}, err
 	}
-	if delivery.Release != nil && r.Ctx.Err() != nil {
+	if clientGone := r.Ctx.Err() != nil; clientGone && delivery.Release != nil {
 		delivery.Release()
 		return queue.Delivery{}, nil
 	}
