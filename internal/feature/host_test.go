@@ -64,19 +64,16 @@ func (n *node) ok(err error) {
 
 // join adds one user to every hook. It sends the name of each that is called.
 func (n *node) join(user string, called chan<- string) {
-	note := func(hook string) error {
-		called <- user + " " + hook
-		return nil
-	}
-	n.Hooks.Event.Add(func(context.Context, *state.Event) error { return note("Event") })
-	n.Hooks.EarlyOutcome.Add(func(context.Context, *state.EarlyOutcome) error { return note("EarlyOutcome") })
-	n.Hooks.Unrouted.Add(func(context.Context, *state.Event) error { return note("Unrouted") })
-	n.Hooks.Claimed.Add(func([]*state.Task) { _ = note("Claimed") })
-	n.Hooks.Polled.Add(func(string, int) { _ = note("Polled") })
-	n.OnDue("test", func(state.EntryRef) { _ = note("Due") })
+	note := func(hook string) { called <- user + " " + hook }
+	n.Hooks.Event.Add(func(context.Context, *state.Event) error { note("Event"); return nil })
+	n.Hooks.EarlyOutcome.Add(func(context.Context, *state.EarlyOutcome) error { note("EarlyOutcome"); return nil })
+	n.Hooks.Unrouted.Add(func(context.Context, *state.Event) error { note("Unrouted"); return nil })
+	n.Hooks.Claimed.Add(func([]*state.Task) { note("Claimed") })
+	n.Hooks.Polled.Add(func(string, int) { note("Polled") })
+	n.OnDue("test", func(state.EntryRef) { note("Due") })
 	n.OnDue("other", func(state.EntryRef) { n.t.Error("the hook of another kind was called") })
 	n.Hooks.Observers.Add(func(graph.Source, decider.Transition) []state.EntryWrite {
-		_ = note("Observers")
+		note("Observers")
 		return nil
 	})
 	n.Hooks.Trace.Add(func(starter *state.Trace) *state.Trace {

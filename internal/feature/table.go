@@ -37,7 +37,10 @@ func TransitionID(t decider.Transition, purpose ...string) string {
 type Damage bool
 
 // A row that a user saved is kept, for that user to delete.
-const KeepDamaged, DeleteDamaged Damage = false, true
+const (
+	KeepDamaged   Damage = false
+	DeleteDamaged Damage = true
+)
 
 // OnDueRow has handle called in the background with each of a table's rows that falls due, until it rewrites the row.
 func OnDueRow[T any](h *Host, table entries.Table[T], what string, onDamage Damage, handle func(context.Context, *T) error) {

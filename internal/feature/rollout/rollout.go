@@ -4,7 +4,7 @@
 // publication in the catalog. A step that gives the skill reads that publication, and so is guarded by the metadata revision: new
 // runs get the skill, and after a pause none does, from the moment that the publication is stored.
 //
-// A run gets one verdict, because that is marked in its header. It is counted once in one of two ways. The job stores
+// A run gets only one verdict, because the verdict is marked in its header. It is counted once in one of two ways. The job stores
 // each batch of runs before it works on it, and adds up their marks when it stores the next. A run that starts, and a skill
 // that fails, commit a tally with that step, which is later merged into the entry and deleted in one transaction.
 package rollout
@@ -199,7 +199,6 @@ func (s *Service) Resume(ctx context.Context, name string) error {
 
 // Delete first waits until a halt has taken back its copies.
 func (s *Service) Delete(ctx context.Context, name string) error {
-	// A halted rollout first takes its skill back.
 	err := s.host.WatchEntry(ctx, s.table.Ref(name), func() (bool, error) {
 		row, err := s.table.Load(ctx, s.table.Ref(name))
 		return err == nil && (row.Mode != halted || row.Sweeps > 0), err

@@ -93,7 +93,7 @@ func (n *node) boot() {
 	n.host.Launch(n.Scheduler)
 }
 
-func (n *node) moveTo(millis int64) { n.clock.now.Store(millis) }
+func (n *node) moveTo(millis int64) { n.now.Store(millis) }
 
 func (n *node) ok(err error) {
 	n.t.Helper()
