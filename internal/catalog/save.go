@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -24,31 +25,40 @@ func (c *Catalog) SaveWorkflow(ctx context.Context, def *model.WorkflowDef, over
 
 // SaveWorkflows validates and stores or replaces definitions: all or none.
 func (c *Catalog) SaveWorkflows(ctx context.Context, defs []*model.WorkflowDef) error {
-	if err := c.validateWorkflows(ctx, defs); err != nil {
-		return err
-	}
-	drafts := make([]draft, len(defs))
-	for i, def := range defs {
-		drafts[i] = workflowDraft(*def)
-	}
-	return c.save(ctx, store.WorkflowDefs, drafts...)
+	return saveAll(ctx, c, store.WorkflowDefs, defs, validate.Workflow, workflowDraft)
 }
 
 // SaveTaskDefs validates and stores or replaces task definitions: all or none.
 func (c *Catalog) SaveTaskDefs(ctx context.Context, defs []*model.TaskDef) error {
-	if err := c.validateTaskDefs(ctx, defs); err != nil {
+	return saveAll(ctx, c, store.TaskDefs, defs, validate.TaskDef, taskDraft)
+}
+
+// maxViolations keeps the answer to a long list of broken definitions from outgrowing the list.
+const maxViolations = 1000
+
+func saveAll[T any](ctx context.Context, c *Catalog, kind store.Kind, defs []*T, rules func(*T, validate.Options) fault.Violations, draftOf func(T) draft) error {
+	if len(defs) == 0 {
+		return fault.Violations{{Path: "[]", Message: "the list of definitions must not be empty"}}.Err()
+	}
+	err := c.check(ctx, func(options validate.Options) (all fault.Violations) {
+		for i := 0; i < len(defs) && len(all) < maxViolations; i++ {
+			all = append(all, validate.Prefix(fmt.Sprintf("[%d]", i), rules(defs[i], options))...)
+		}
+		return all
+	})
+	if err != nil {
 		return err
 	}
 	drafts := make([]draft, len(defs))
 	for i, def := range defs {
-		drafts[i] = taskDraft(*def)
+		drafts[i] = draftOf(*def)
 	}
-	return c.save(ctx, store.TaskDefs, drafts...)
+	return c.save(ctx, kind, drafts...)
 }
 
 // ReplaceTaskDef validates and stores a task definition that must already exist.
 func (c *Catalog) ReplaceTaskDef(ctx context.Context, def *model.TaskDef) error {
-	if err := c.validateTaskDef(ctx, def); err != nil {
+	if err := c.check(ctx, func(options validate.Options) fault.Violations { return validate.TaskDef(def, options) }); err != nil {
 		return err
 	}
 	draft := taskDraft(*def)

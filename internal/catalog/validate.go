@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -22,39 +21,6 @@ func (c *Catalog) ValidateStart(ctx context.Context, request *model.StartWorkflo
 func (c *Catalog) ValidateWorkflow(ctx context.Context, def *model.WorkflowDef) error {
 	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.Workflow(def, options) })
 }
-
-func (c *Catalog) validateWorkflows(ctx context.Context, defs []*model.WorkflowDef) error {
-	return c.check(ctx, func(options validate.Options) fault.Violations {
-		return validateEach(defs, func(def *model.WorkflowDef) fault.Violations { return validate.Workflow(def, options) })
-	})
-}
-
-func (c *Catalog) validateTaskDef(ctx context.Context, def *model.TaskDef) error {
-	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.TaskDef(def, options) })
-}
-
-func (c *Catalog) validateTaskDefs(ctx context.Context, defs []*model.TaskDef) error {
-	return c.check(ctx, func(options validate.Options) fault.Violations {
-		return validateEach(defs, func(def *model.TaskDef) fault.Violations { return validate.TaskDef(def, options) })
-	})
-}
-
-func validateEach[T any](defs []T, rules func(T) fault.Violations) fault.Violations {
-	if len(defs) == 0 {
-		return fault.Violations{{Path: "[]", Message: "the list of definitions must not be empty"}}
-	}
-	var all fault.Violations
-	for i, def := range defs {
-		all = append(all, validate.Prefix(fmt.Sprintf("[%d]", i), rules(def))...)
-		if len(all) >= maxViolations {
-			break
-		}
-	}
-	return all
-}
-
-// maxViolations keeps the answer to a long list of broken definitions from outgrowing the list.
-const maxViolations = 1000
 
 // check applies rules that may look up other definitions. If a look-up
 // fails, that is the error: the violations might only be its consequence.

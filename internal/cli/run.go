@@ -48,7 +48,7 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Out
 		if err != nil {
 			return err
 		}
-		return watch(ctx, private, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+		return watch(ctx, private, out, id, c.Timeout, c.JSON)
 	})
 }
 

@@ -49,7 +49,7 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 		return err
 	case c.Watch:
 		out.Note("started %s", id)
-		return watch(ctx, &c.Server, out, id, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+		return watch(ctx, &c.Server, out, id, c.Timeout, c.JSON)
 	case c.JSON:
 		out.JSON(map[string]string{"workflowId": id})
 	default:

@@ -21,18 +21,10 @@ type watchCommand struct {
 }
 
 func (c *watchCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return watch(ctx, &c.Server, out, c.ID, watchOptions{Timeout: c.Timeout, JSON: c.JSON})
+	return watch(ctx, &c.Server, out, c.ID, c.Timeout, c.JSON)
 }
 
 var reads = backoff.Policy{First: 10 * time.Millisecond, Longest: 500 * time.Millisecond}
-
-// watchOptions say how to watch.
-type watchOptions struct {
-	// Timeout ends the watching, not the run. Zero is never.
-	Timeout time.Duration
-	// JSON prints the ended run whole, and moves the steps to standard error.
-	JSON bool
-}
 
 type watcher struct {
 	server *connect.Server
@@ -50,25 +42,26 @@ type ending struct {
 }
 
 // watch shows a run's steps as they end and what it waits for, and then its status and output. It returns an error unless the run completed.
-func watch(ctx context.Context, server *connect.Server, out *terminal.Output, id string, options watchOptions) error {
-	if options.Timeout > 0 {
+// A timeout above 0 ends the watching, not the run. With asJSON it prints the ended run whole, and the steps go to standard error.
+func watch(ctx context.Context, server *connect.Server, out *terminal.Output, id string, timeout time.Duration, asJSON bool) error {
+	if timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, options.Timeout)
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	w := &watcher{server: server, out: out, step: out.Line, shown: map[ending]bool{}}
-	if options.JSON {
+	if asJSON {
 		w.step = out.Note
 	}
 	run, err := w.untilEnd(ctx, id)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("the run has not ended after %s (--timeout)", options.Timeout)
+		return fmt.Errorf("the run has not ended after %s (--timeout)", timeout)
 	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted before the run ended")
 	case err != nil:
 		return err
-	case options.JSON:
+	case asJSON:
 		out.JSON(run)
 	default:
 		out.Line("%s %s in %s", run.WorkflowName, run.Status, terminal.Took(run.StartTime, run.EndTime))

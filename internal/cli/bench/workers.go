@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/attacca-engine/attacca/internal/cli/connect"
 )
 
 const workerID = "attacca-bench"
@@ -49,7 +47,7 @@ func (t *trial) work(ctx context.Context, answered func(task) error) {
 			t.duplicates.Add(1)
 		}
 		result := taskResult{job.ID, job.Run, workerID, "COMPLETED", numbers{N: job.Input.N + 1}}
-		if _, err := t.server.Send(ctx, connect.Request{Method: http.MethodPost, Path: []string{"tasks"}, Body: result}); err != nil || again {
+		if err := t.send(ctx, http.MethodPost, result, "tasks"); err != nil || again {
 			return err
 		}
 		return answered(job)

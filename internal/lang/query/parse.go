@@ -47,28 +47,15 @@ type parser struct {
 }
 
 func (p *parser) disjunction(depth int) (*Expr, error) {
-	terms, err := p.joined("OR", depth, p.conjunction)
-	if err != nil {
-		return nil, err
-	}
-	if len(terms) == 1 {
-		return terms[0], nil
-	}
-	return &Expr{Or: terms}, nil
+	return p.joined("OR", depth, p.conjunction, func(terms []*Expr) *Expr { return &Expr{Or: terms} })
 }
 
 func (p *parser) conjunction(depth int) (*Expr, error) {
-	terms, err := p.joined("AND", depth, p.term)
-	if err != nil {
-		return nil, err
-	}
-	if len(terms) == 1 {
-		return terms[0], nil
-	}
-	return &Expr{And: terms}, nil
+	return p.joined("AND", depth, p.term, func(terms []*Expr) *Expr { return &Expr{And: terms} })
 }
 
-func (p *parser) joined(keyword string, depth int, next func(int) (*Expr, error)) ([]*Expr, error) {
+// joined reads terms with a keyword between them. A single one is not wrapped.
+func (p *parser) joined(keyword string, depth int, next func(int) (*Expr, error), join func([]*Expr) *Expr) (*Expr, error) {
 	var terms []*Expr
 	for more := true; more; more = p.keyword(keyword) {
 		term, err := next(depth)
@@ -77,7 +64,10 @@ func (p *parser) joined(keyword string, depth int, next func(int) (*Expr, error)
 		}
 		terms = append(terms, term)
 	}
-	return terms, nil
+	if len(terms) == 1 {
+		return terms[0], nil
+	}
+	return join(terms), nil
 }
 
 func (p *parser) term(depth int) (*Expr, error) {

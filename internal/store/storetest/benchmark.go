@@ -42,7 +42,7 @@ func BenchmarkSequence(b *testing.B, s store.Store, width int) {
 	}
 }
 
-// BenchmarkClaimedBack claims from a queue in which a limit holds back 100,000 tasks of one run.
+// BenchmarkHeldBack claims from a queue in which a limit holds back 100,000 tasks of one run.
 func BenchmarkHeldBack(b *testing.B, s store.Store) {
 	const waiting, perBatch = 100_000, 2000
 	work := state.Work{Queue: "q", Ready: true, Limit: state.Limit{Name: "n", Concurrent: 1}}
