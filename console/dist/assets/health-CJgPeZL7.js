@@ -1,1 +1,0 @@
-function e({paused:e,ready:t,waiting:n,held:r,lastPoll:i=0,oldestMillis:a},o){return e?`PAUSED`:t>0&&r===0&&o-i>1e4&&(!i||a>1e4)?`NO_WORKER`:n+r>0?`ACTIVE`:`IDLE`}export{e as t};
