@@ -139,7 +139,7 @@ func TestAnUnreadableEntryHidesOnlyItselfAndCanBeDeleted(t *testing.T) {
 			harness.Eventually(t, func() error {
 				var shown string
 				if err := node.Call(http.MethodGet, path, nil, &shown); err != nil || !strings.Contains(shown, text) {
-					return fmt.Errorf("%s lacks %q: %v %s", path, text, err, shown)
+					return fmt.Errorf("%s lacks %q: %w %s", path, text, err, shown)
 				}
 				return nil
 			})
