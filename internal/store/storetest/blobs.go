@@ -10,15 +10,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-var blobTests = map[string]func(*fixture){
-	"Blobs":                      blobs,
-	"BlobsShareALargeValue":      blobsShareALargeValue,
-	"BlobsWithinALimit":          blobsWithinALimit,
-	"SnapshotWithinAnExtent":     snapshotWithinAnExtent,
-	"SearchLooksIntoBlobs":       searchLooksIntoBlobs,
-	"APartStaysWhileABlobUsesIt": aPartStaysWhileABlobUsesIt,
-}
-
 // Noise returns letters that neither repeat nor compress much.
 func Noise(seed uint64, size int) string {
 	random, text := rand.New(rand.NewPCG(seed, 1)), make([]byte, size)
@@ -40,14 +31,12 @@ func (f *fixture) putBlob(key state.Key, id int64, data []byte) store.BlobRef {
 
 func (f *fixture) blobs(limit store.BlobLimit, refs ...store.BlobRef) []store.Content {
 	f.Helper()
-	contents, err := f.s.Blobs(f.Context(), refs, limit)
-	f.ok(err)
-	return contents
+	return must(f.s.Blobs(f.Context(), refs, limit))(f)
 }
 
 func isRead(content store.Content) bool { return content.Pieces != nil }
 
-func blobs(f *fixture) {
+func (contract) Blobs(f *fixture) {
 	large := []byte(`{"text":"` + strings.Repeat("x", 1<<20) + `"}`)
 	start := Start(1, Ready("q"))
 	start.After.Input = state.Payload{Blob: 1, Data: large}
@@ -68,15 +57,12 @@ func blobs(f *fixture) {
 	f.fails(err, fault.ErrNotFound)
 
 	f.apply(with(f.step(1), func(c *state.Change) { c.DroppedBlobs = []int64{2} }))
-	_, err = f.s.Blob(f.Context(), 1, 2)
-	f.fails(err, fault.ErrNotFound)
-	data, err := f.s.Blob(f.Context(), 1, 1)
-	f.ok(err)
-	same(f, "the other blob", data, large)
+	f.notFound(f.s.Blob(f.Context(), 1, 2))
+	same(f, "the other blob", must(f.s.Blob(f.Context(), 1, 1))(f), large)
 }
 
 // Blobs counts a shared part once, so its limit shows what is stored.
-func blobsShareALargeValue(f *fixture) {
+func (contract) BlobsShareALargeValue(f *fixture) {
 	const size = 1 << 20
 	f.apply(Start(1))
 	text := Noise(1, size)
@@ -93,7 +79,7 @@ func blobsShareALargeValue(f *fixture) {
 		[]bool{true, true, false, false})
 }
 
-func aPartStaysWhileABlobUsesIt(f *fixture) {
+func (contract) APartStaysWhileABlobUsesIt(f *fixture) {
 	text := Noise(1, 100_000)
 	for key := range state.Key(2) {
 		f.apply(Start(key + 1))
@@ -106,12 +92,10 @@ func aPartStaysWhileABlobUsesIt(f *fixture) {
 	f.apply(with(f.step(1), func(c *state.Change) {
 		c.Blobs, c.DroppedBlobs = []state.Blob{{ID: 3, Data: document(3, text)}}, []int64{2}
 	}))
-	data, err := f.s.Blob(f.Context(), 1, 3)
-	f.ok(err)
-	same(f, "a blob that replaces its like", data, document(3, text))
+	same(f, "a blob that replaces its like", must(f.s.Blob(f.Context(), 1, 3))(f), document(3, text))
 }
 
-func blobsWithinALimit(f *fixture) {
+func (contract) BlobsWithinALimit(f *fixture) {
 	f.apply(Start(1))
 	var refs []store.BlobRef
 	var want [][]byte
@@ -140,7 +124,7 @@ func blobsWithinALimit(f *fixture) {
 	same(f, "those that were read alone", admitted, []int{len(want[2])})
 }
 
-func snapshotWithinAnExtent(f *fixture) {
+func (contract) SnapshotWithinAnExtent(f *fixture) {
 	start := Start(1, Ready("q"), Ready("q"), Ready("q"))
 	start.Tasks[0].After.Status = "COMPLETED"
 	for i, write := range start.Tasks {
@@ -153,7 +137,7 @@ func snapshotWithinAnExtent(f *fixture) {
 	same(f, "loaded, of which an open record's come first", mapped(tasks, func(t *state.Task) bool { return t.Input.Loaded() }), []bool{false, true})
 }
 
-func searchLooksIntoBlobs(f *fixture) {
+func (contract) SearchLooksIntoBlobs(f *fixture) {
 	for key, size := range map[state.Key]int{1: 3000, 2: 5 << 20, 3: 50_000, 4: 50_000} {
 		f.apply(with(Start(key), func(c *state.Change) {
 			c.After.Output, c.Blobs = state.Payload{Blob: 1}, []state.Blob{{ID: 1, Data: document(int(key), strings.Repeat("x", size))}}

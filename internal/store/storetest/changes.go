@@ -14,20 +14,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var changeTests = map[string]func(*fixture){
-	"EveryFieldOfARunIsStored":             everyFieldOfARunIsStored,
-	"EveryFieldOfARecordIsStored":          everyFieldOfAnAttemptIsStored,
-	"OwnPlans":                             ownPlans,
-	"OwnedEntries":                         ownedEntries,
-	"RemovalRacesWhatIsWrittenAboutTheRun": removalRace,
-	"Park":                                 park,
-	"Plans":                                plans,
-	"Logs":                                 logs,
-	"Erase":                                erase,
-	"FailedBatchStoresNothing":             failedBatchStoresNothing,
-	"AwkwardText":                          awkwardText,
-}
-
 // vary changes each field of a struct in turn, so that a new field cannot be forgotten.
 func vary(f *fixture, value any, skip string, changed func(field string)) {
 	fields := reflect.ValueOf(value).Elem()
@@ -59,7 +45,7 @@ func vary(f *fixture, value any, skip string, changed func(field string)) {
 	}
 }
 
-func everyFieldOfARunIsStored(f *fixture) {
+func (contract) EveryFieldOfARunIsStored(f *fixture) {
 	start := Start(1)
 	f.apply(start)
 	same(f, "the new run", f.run(1), start.After)
@@ -69,11 +55,10 @@ func everyFieldOfARunIsStored(f *fixture) {
 		f.apply(&state.Change{Key: 1, Before: f.run(1), After: new(next)})
 		same(f, field, f.run(1), &next)
 	})
-	_, err := f.s.Run(f.Context(), 2)
-	f.fails(err, fault.ErrNotFound)
+	f.notFound(f.s.Run(f.Context(), 2))
 }
 
-func everyFieldOfAnAttemptIsStored(f *fixture) {
+func (contract) EveryFieldOfARecordIsStored(f *fixture) {
 	start := Start(1, Ready("q"))
 	f.apply(start)
 	same(f, "the new record", f.task(1, 1), start.Tasks[0].After)
@@ -87,30 +72,27 @@ func everyFieldOfAnAttemptIsStored(f *fixture) {
 	same(f, "records after deleting", f.tasks(1, state.Select{}), nil)
 }
 
-func plans(f *fixture) {
+func (contract) Plans(f *fixture) {
 	start := func(key state.Key) *state.Change {
 		return with(Start(key), func(c *state.Change) { c.Plans = []state.PlanSource{{Hash: "h", Source: []byte("source")}} })
 	}
 	f.apply(start(1), start(2))
 	f.apply(start(3))
-	source, err := f.s.Plan(f.Context(), "h")
-	f.ok(err)
+	source := must(f.s.Plan(f.Context(), "h"))(f)
 	same(f, "the plan", string(source), "source")
-	_, err = f.s.Plan(f.Context(), "other")
-	f.fails(err, fault.ErrNotFound)
+	f.notFound(f.s.Plan(f.Context(), "other"))
 }
 
 func (f *fixture) logs(taskID string) []state.Log {
 	f.Helper()
-	logs, err := f.s.Logs(f.Context(), taskID)
-	f.ok(err)
+	logs := must(f.s.Logs(f.Context(), taskID))(f)
 	lines, bytes, err := f.s.LogSize(f.Context(), taskID)
 	f.ok(err)
 	same(f, "the size of the log", []int{lines, bytes}, []int{len(logs), len(strings.Join(mapped(logs, func(line state.Log) string { return line.Text }), ""))})
 	return logs
 }
 
-func logs(f *fixture) {
+func (contract) Logs(f *fixture) {
 	line := func(text string, time int64) state.Log { return state.Log{Run: 1, TaskID: "a", Text: text, Time: time} }
 	stray := state.Log{TaskID: noise(5000), Text: "", Time: 1}
 	f.apply(with(Start(1), func(c *state.Change) { c.Logs = []state.Log{line("z", 5), line("y\x00\xff", 5)} }))
@@ -121,7 +103,7 @@ func logs(f *fixture) {
 	same(f, "the log of no run", f.logs(stray.TaskID), nil)
 }
 
-func erase(f *fixture) {
+func (contract) Erase(f *fixture) {
 	start := func(key state.Key) *state.Change {
 		return with(Start(key, Ready("q")), func(c *state.Change) {
 			c.After.ID, c.After.Due, c.Rearm = fmt.Sprint("alias", key), 5, true
@@ -131,12 +113,9 @@ func erase(f *fixture) {
 	f.apply(with(start(1), func(c *state.Change) { c.Sent = []state.Envelope{message(1, 1)} }), start(2))
 	f.apply(&state.Change{Key: 1, Before: f.run(1), Erase: true, Sent: []state.Envelope{message(1, 2)}})
 
-	_, err := f.s.Run(f.Context(), 1)
-	f.fails(err, fault.ErrNotFound)
-	_, err = f.s.Alias(f.Context(), "alias1")
-	f.fails(err, fault.ErrNotFound)
-	_, err = f.s.Blob(f.Context(), 1, 1)
-	f.fails(err, fault.ErrNotFound)
+	f.notFound(f.s.Run(f.Context(), 1))
+	f.notFound(f.s.Alias(f.Context(), "alias1"))
+	f.notFound(f.s.Blob(f.Context(), 1, 1))
 	same(f, "records", [2]int{len(f.tasks(1, state.Select{})), len(f.tasks(2, state.Select{}))}, [2]int{0, 1})
 	same(f, "logs", [2]int{len(f.logs("alias1")), len(f.logs("alias2"))}, [2]int{0, 1})
 	same(f, "queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1}})
@@ -145,7 +124,7 @@ func erase(f *fixture) {
 	same(f, "messages", due.Messages, []state.Envelope{message(1, 1), message(1, 2)})
 }
 
-func failedBatchStoresNothing(f *fixture) {
+func (contract) FailedBatchStoresNothing(f *fixture) {
 	f.apply(Start(1, Ready("q")))
 	repeated := f.step(1, Schedule(f.run(1), 1, Ready("q")))
 	_, err := f.s.Commit(f.Context(), &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{Start(2), repeated}})
@@ -165,7 +144,7 @@ func noise(size int) string {
 	return string(text)
 }
 
-func awkwardText(f *fixture) {
+func (contract) AwkwardText(f *fixture) {
 	long, name := noise(20000), noise(sqlstore.MaxNameBytes)
 	work := state.Work{Queue: name, Ready: true, Limit: state.Limit{Name: name, Concurrent: 1, PerWindow: 1, WindowMillis: 1}}
 	f.apply(with(Start(1, work), func(c *state.Change) {
@@ -194,10 +173,8 @@ func awkwardText(f *fixture) {
 		same(f, "runs", f.list(store.RunFilter{Name: bad}), nil)
 		same(f, "polls", f.polls(bad), nil)
 		same(f, "documents", f.documents(store.TaskDefs, bad), nil)
-		_, err = f.s.Alias(f.Context(), bad)
-		f.fails(err, fault.ErrNotFound)
-		_, err = f.s.Plan(f.Context(), bad)
-		f.fails(err, fault.ErrNotFound)
+		f.notFound(f.s.Alias(f.Context(), bad))
+		f.notFound(f.s.Plan(f.Context(), bad))
 	}
 	outcome := f.commit(store.Batch{Claims: []store.Claim{{Queue: name, WorkerID: "a\x00\xff", Count: 1}}})
 	same(f, "the worker", outcome.Claims[0].Tasks[0].WorkerID, "a\x00\xff")

@@ -19,80 +19,77 @@ func entries(writes ...state.EntryWrite) *state.Change {
 
 func (f *fixture) entry(id string) *state.Entry {
 	f.Helper()
-	found, err := f.s.Entry(f.Context(), state.EntryRef{Kind: "test", ID: id})
-	f.ok(err)
-	return found
+	return must(f.s.Entry(f.Context(), state.EntryRef{Kind: "test", ID: id}))(f)
 }
 
 func (f *fixture) findEntries(filter store.EntryFilter) (ids string, total int) {
 	f.Helper()
 	filter.Kind, filter.Count = "test", true
-	page, err := f.s.FindEntries(f.Context(), filter)
-	f.ok(err)
+	page := must(f.s.FindEntries(f.Context(), filter))(f)
 	return strings.Join(mapped(page.Hits, func(e *state.Entry) string { return e.ID }), ""), page.Total
 }
 
-var entryTests = map[string]func(*fixture){
-	"an entry commits with its run or not at all": func(f *fixture) {
-		marked := func(key state.Key) *state.Change {
-			return with(Start(key), func(c *state.Change) { c.Entries = []state.EntryWrite{entry("a", 0, 1, state.Labels{})} })
-		}
-		f.judge([]*state.Change{marked(1), marked(2)}, nil, store.ErrEntry)
-		f.refuse(marked(2), store.ErrEntry)
-		f.apply(Start(2))
-		same(f, "the entry", *f.entry("a"), entry("a", 1, 1, state.Labels{}).Entry)
-	},
-	"an entry is guarded by its version": func(f *fixture) {
-		f.refuse(entries(entry("a", 1, 1, state.Labels{})), store.ErrEntry)
-		f.apply(entries(entry("a", 0, 1, state.Labels{})))
-		f.apply(entries(entry("a", 1, 2, state.Labels{})))
-		gone := entry("a", 1, 0, state.Labels{})
-		gone.Delete = true
-		f.refuse(entries(gone), store.ErrEntry)
-		gone.Version = 2
-		f.apply(entries(gone))
-		same(f, "the version of a deleted entry", f.entry("a").Version, 0)
-	},
-	"entries are found by label and time": func(f *fixture) {
-		long := strings.Repeat("\x00é", 3000)
-		f.apply(entries(entry("a", 0, 10, state.Labels{Topic: long, Status: "x"}), entry("b", 0, 30, state.Labels{Topic: long, Run: 7}),
-			entry("c", 0, 20, state.Labels{Subject: "s", Source: "m", Status: "x"})))
-		for want, filter := range map[string]store.EntryFilter{
-			"acb": {Size: 9}, "bca": {Size: 9, NewestFirst: true}, "ab": {Size: 9, Labels: state.Labels{Topic: long}},
-			"ac": {Size: 9, Labels: state.Labels{Status: "x"}}, "b": {Size: 9, Labels: state.Labels{Run: 7}},
-			"c": {Size: 9, Labels: state.Labels{Subject: "s", Source: "m"}}, "cb": {Size: 9, From: 20, To: 30},
-		} {
-			got, total := f.findEntries(filter)
-			same(f, "the entries", got, want)
-			same(f, "the total", total, len(want))
-		}
-		got, total := f.findEntries(store.EntryFilter{Start: 1, Size: 1})
-		same(f, "a page", []any{got, total}, []any{"c", 3})
-	},
-	"a due entry is leased until it is rewritten": func(f *fixture) {
-		due := entry("a", 0, 1, state.Labels{})
-		due.Due = 2000
-		f.apply(entries(due))
-		same(f, "the next due time", f.takeDue(1999, 9).Next, 2000)
-		same(f, "due entries", f.takeDue(2000, 9).Entries, []state.EntryRef{due.EntryRef})
-		same(f, "leased entries", f.takeDue(2001, 9).Entries, nil)
-		same(f, "entries after the lease", f.takeDue(2000+store.LeaseMillis, 9).Entries, []state.EntryRef{due.EntryRef})
-		f.apply(entries(entry("a", 1, 1, state.Labels{})))
-		same(f, "entries after a rewrite", f.takeDue(1<<40, 9).Entries, nil)
-	},
-	"pruning spares new, due and kept entries": func(f *fixture) {
-		due := entry("d", 0, 1, state.Labels{})
-		due.Due = 5
-		f.apply(entries(due, entry("a", 0, 2, state.Labels{}), entry("k", 0, 3, state.Labels{Status: "held"}), entry("n", 0, 10, state.Labels{})))
-		count, err := f.s.PruneEntries(f.Context(), "test", 10, "held", 9)
-		f.ok(err)
-		left, _ := f.findEntries(store.EntryFilter{Size: 9})
-		same(f, "pruned and left", []any{count, left}, []any{1, "dkn"})
-	},
-	"a run's earlier messages are listed": func(f *fixture) {
-		f.apply(&state.Change{Key: 1, Sent: []state.Envelope{message(1, 3), message(1, 1), message(1, 2), message(2, 1)}})
-		earlier, err := f.s.Messages(f.Context(), 1, 3)
-		f.ok(err)
-		same(f, "messages", earlier, []state.Envelope{message(1, 1), message(1, 2)})
-	},
+func (contract) AnEntryCommitsWithItsRunOrNotAtAll(f *fixture) {
+	marked := func(key state.Key) *state.Change {
+		return with(Start(key), func(c *state.Change) { c.Entries = []state.EntryWrite{entry("a", 0, 1, state.Labels{})} })
+	}
+	f.judge([]*state.Change{marked(1), marked(2)}, nil, store.ErrEntry)
+	f.refuse(marked(2), store.ErrEntry)
+	f.apply(Start(2))
+	same(f, "the entry", *f.entry("a"), entry("a", 1, 1, state.Labels{}).Entry)
+}
+
+func (contract) AnEntryIsGuardedByItsVersion(f *fixture) {
+	f.refuse(entries(entry("a", 1, 1, state.Labels{})), store.ErrEntry)
+	f.apply(entries(entry("a", 0, 1, state.Labels{})))
+	f.apply(entries(entry("a", 1, 2, state.Labels{})))
+	gone := entry("a", 1, 0, state.Labels{})
+	gone.Delete = true
+	f.refuse(entries(gone), store.ErrEntry)
+	gone.Version = 2
+	f.apply(entries(gone))
+	same(f, "the version of a deleted entry", f.entry("a").Version, 0)
+}
+
+func (contract) EntriesAreFoundByLabelAndTime(f *fixture) {
+	long := strings.Repeat("\x00é", 3000)
+	f.apply(entries(entry("a", 0, 10, state.Labels{Topic: long, Status: "x"}), entry("b", 0, 30, state.Labels{Topic: long, Run: 7}),
+		entry("c", 0, 20, state.Labels{Subject: "s", Source: "m", Status: "x"})))
+	for want, filter := range map[string]store.EntryFilter{
+		"acb": {Size: 9}, "bca": {Size: 9, NewestFirst: true}, "ab": {Size: 9, Labels: state.Labels{Topic: long}},
+		"ac": {Size: 9, Labels: state.Labels{Status: "x"}}, "b": {Size: 9, Labels: state.Labels{Run: 7}},
+		"c": {Size: 9, Labels: state.Labels{Subject: "s", Source: "m"}}, "cb": {Size: 9, From: 20, To: 30},
+	} {
+		got, total := f.findEntries(filter)
+		same(f, "the entries", got, want)
+		same(f, "the total", total, len(want))
+	}
+	got, total := f.findEntries(store.EntryFilter{Start: 1, Size: 1})
+	same(f, "a page", []any{got, total}, []any{"c", 3})
+}
+
+func (contract) ADueEntryIsLeasedUntilItIsRewritten(f *fixture) {
+	due := entry("a", 0, 1, state.Labels{})
+	due.Due = 2000
+	f.apply(entries(due))
+	same(f, "the next due time", f.takeDue(1999, 9).Next, 2000)
+	same(f, "due entries", f.takeDue(2000, 9).Entries, []state.EntryRef{due.EntryRef})
+	same(f, "leased entries", f.takeDue(2001, 9).Entries, nil)
+	same(f, "entries after the lease", f.takeDue(2000+store.LeaseMillis, 9).Entries, []state.EntryRef{due.EntryRef})
+	f.apply(entries(entry("a", 1, 1, state.Labels{})))
+	same(f, "entries after a rewrite", f.takeDue(1<<40, 9).Entries, nil)
+}
+
+func (contract) PruningSparesNewDueAndKeptEntries(f *fixture) {
+	due := entry("d", 0, 1, state.Labels{})
+	due.Due = 5
+	f.apply(entries(due, entry("a", 0, 2, state.Labels{}), entry("k", 0, 3, state.Labels{Status: "held"}), entry("n", 0, 10, state.Labels{})))
+	count := must(f.s.PruneEntries(f.Context(), "test", 10, "held", 9))(f)
+	left, _ := f.findEntries(store.EntryFilter{Size: 9})
+	same(f, "pruned and left", []any{count, left}, []any{1, "dkn"})
+}
+
+func (contract) ARunsEarlierMessagesAreListed(f *fixture) {
+	f.apply(&state.Change{Key: 1, Sent: []state.Envelope{message(1, 3), message(1, 1), message(1, 2), message(2, 1)}})
+	same(f, "messages", must(f.s.Messages(f.Context(), 1, 3))(f), []state.Envelope{message(1, 1), message(1, 2)})
 }

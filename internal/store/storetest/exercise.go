@@ -63,8 +63,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 	each(func(c *state.Change) {
 		c.After.Status, c.DropWork, c.FreeSlot, c.Tasks = model.WorkflowFailed, true, true, []state.TaskWrite{{Before: f.task(c.Key, 2)}}
 	})
-	_, err := f.s.LeaseRun(f.Context(), keys[0], f.node, f.now, f.now+1)
-	f.ok(err)
+	must(f.s.LeaseRun(f.Context(), keys[0], f.node, f.now, f.now+1))(f)
 	each(func(c *state.Change) { c.After, c.Erase = nil, true })
 }
 
@@ -83,15 +82,11 @@ func (f *fixture) exerciseReads(key state.Key) {
 	f.logs("a")
 	_, _, err := f.s.Snapshot(f.Context(), key, store.WholeRun)
 	f.ok(err)
-	_, err = f.s.Blob(f.Context(), key, 1)
-	f.ok(err)
-	_, err = f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", IdempotencyKey: "key", Limit: 1})
-	f.ok(err)
-	_, err = f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", CorrelationID: "key", TopLevel: true, Before: 9, Limit: 1})
-	f.ok(err)
+	must(f.s.Blob(f.Context(), key, 1))(f)
+	must(f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", IdempotencyKey: "key", Limit: 1}))(f)
+	must(f.s.ListRuns(f.Context(), store.RunFilter{Name: "order", CorrelationID: "key", TopLevel: true, Before: 9, Limit: 1}))(f)
 	for _, hash := range []string{fmt.Sprint(key), "own"} {
-		_, err = f.s.Plan(f.Context(), hash)
-		f.ok(err)
+		must(f.s.Plan(f.Context(), hash))(f)
 	}
 }
 

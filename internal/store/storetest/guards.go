@@ -1,25 +1,12 @@
 package storetest
 
 import (
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
-var guardTests = map[string]func(*fixture){
-	"StaleRun":        staleRun,
-	"StaleRecord":     staleAttempt,
-	"Beats":           heartbeats,
-	"Aliases":         aliases,
-	"Messages":        messages,
-	"StaleMetadata":   staleMetadata,
-	"IdempotencyKeys": idempotencyKeys,
-	"Places":          places,
-	"Turns":           turns,
-}
-
-func staleRun(f *fixture) {
+func (contract) StaleRun(f *fixture) {
 	f.apply(Start(1))
 	old := f.run(1)
 	f.apply(Step(old))
@@ -38,7 +25,7 @@ func staleRun(f *fixture) {
 	same(f, "the revision after a check", f.run(1).Revision, 2)
 }
 
-func staleAttempt(f *fixture) {
+func (contract) StaleRecord(f *fixture) {
 	f.apply(Start(1, Ready("q")))
 	old := f.task(1, 1)
 	f.claim("q", 1)
@@ -49,7 +36,7 @@ func staleAttempt(f *fixture) {
 	same(f, "the deleted record's work", len(f.sizes()), 0)
 }
 
-func heartbeats(f *fixture) {
+func (contract) Beats(f *fixture) {
 	f.apply(Start(1, Ready("q"), Ready("q")))
 	held := f.claim("q", 2).Tasks
 	f.now = 2000
@@ -76,19 +63,16 @@ func child(key state.Key, id string, consumed ...state.MessageID) *state.Change 
 	return with(Start(key), func(c *state.Change) { c.After.ID, c.Consumed = id, consumed })
 }
 
-func aliases(f *fixture) {
+func (contract) Aliases(f *fixture) {
 	f.judge([]*state.Change{child(1, "a"), child(2, "a"), child(3, "b")}, nil, store.ErrStale, nil)
 	f.refuse(child(4, "a"), store.ErrStale)
 	f.apply(with(f.step(3), func(c *state.Change) { c.After.Removal = state.Deleted }))
-	key, err := f.s.Alias(f.Context(), "b")
-	f.ok(err)
-	same(f, "a deleted run's key", key, 3)
-	_, err = f.s.Alias(f.Context(), "c")
-	f.fails(err, fault.ErrNotFound)
-	f.apply(&state.Change{Key: 1, Before: f.run(1), Erase: true}, child(5, "a"))
+	same(f, "a deleted run's key", must(f.s.Alias(f.Context(), "b"))(f), 3)
+	f.notFound(f.s.Alias(f.Context(), "c"))
+	f.apply(f.erasure(1), child(5, "a"))
 }
 
-func messages(f *fixture) {
+func (contract) Messages(f *fixture) {
 	sent := []state.Envelope{message(1, 1), message(1, 2), message(1, 3), message(1, 4)}
 	f.apply(with(Start(1), func(c *state.Change) { c.Sent = sent }))
 	f.judge([]*state.Change{child(2, "a", sent[0].ID), child(3, "b", sent[0].ID)}, nil, store.ErrGone)
@@ -102,7 +86,7 @@ func messages(f *fixture) {
 	same(f, "when it ends", *f.takeDue(lease, 10), store.Due{Messages: sent[1:2], Next: lease + store.Backoff(1)})
 }
 
-func staleMetadata(f *fixture) {
+func (contract) StaleMetadata(f *fixture) {
 	at := func(key state.Key, revision int64) *state.Change {
 		return with(Start(key), func(c *state.Change) { c.MetaRevision = revision })
 	}
@@ -115,7 +99,7 @@ func keyed(key state.Key, unique state.Uniqueness) *state.Change {
 	return with(Start(key), func(c *state.Change) { c.After.IdempotencyKey, c.Unique = "key", unique })
 }
 
-func idempotencyKeys(f *fixture) {
+func (contract) IdempotencyKeys(f *fixture) {
 	taken := func(key state.Key) error { return &store.TakenError{Holder: key} }
 	set := func(key state.Key, status model.WorkflowStatus, removal state.Removal) *state.Change {
 		return with(f.step(key), func(c *state.Change) { c.After.Status, c.After.Removal = status, removal })
@@ -129,14 +113,14 @@ func idempotencyKeys(f *fixture) {
 	f.judge([]*state.Change{set(1, model.WorkflowCompleted, state.Present), keyed(8, open), keyed(9, open)}, nil, nil, taken(8))
 	f.judge([]*state.Change{set(8, model.WorkflowFailed, state.Archived), set(4, model.WorkflowPaused, state.Present), keyed(9, open)},
 		nil, nil, taken(4))
-	f.apply(set(4, model.WorkflowFailed, state.Deleted), &state.Change{Key: 1, Before: f.run(1), Erase: true}, keyed(9, all))
+	f.apply(set(4, model.WorkflowFailed, state.Deleted), f.erasure(1), keyed(9, all))
 }
 
 func placed(key state.Key, capacity int, mode state.SlotMode) *state.Change {
 	return with(Start(key), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: capacity, Mode: mode} })
 }
 
-func places(f *fixture) {
+func (contract) Places(f *fixture) {
 	free := func(key state.Key) *state.Change {
 		return with(f.step(key), func(c *state.Change) { c.FreeSlot = true })
 	}
@@ -148,8 +132,7 @@ func places(f *fixture) {
 	admitted(f.judge([]*state.Change{
 		placed(1, 2, refuse), placed(2, 2, queue), placed(3, 2, refuse), placed(6, 2, queue), placed(5, 2, queue), placed(7, 2, queue),
 	}, nil, nil, store.ErrFull, nil, nil, nil), 2)
-	_, err := f.s.Run(f.Context(), 3)
-	f.fails(err, fault.ErrNotFound)
+	f.notFound(f.s.Run(f.Context(), 3))
 	f.refuse(placed(3, 100, refuse), store.ErrFull)
 	f.apply(with(placed(3, 1, refuse), func(c *state.Change) { c.Slot.Group = "other" }))
 	f.refuse(with(free(3), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: 2} }), store.ErrFull)
@@ -158,18 +141,16 @@ func places(f *fixture) {
 	admitted(f.apply(placed(4, 2, state.SlotRegardless), free(1)))
 	admitted(f.apply(free(6)))
 	admitted(f.apply(free(2)), 5)
-	admitted(f.apply(&state.Change{Key: 4, Before: f.run(4), Erase: true}), 7)
+	admitted(f.apply(f.erasure(4)), 7)
 	f.apply(with(free(5), func(c *state.Change) { c.Slot = &state.Slot{Group: "g", Capacity: 2} }))
 	f.judge([]*state.Change{placed(8, 2, refuse), free(7), placed(9, 2, refuse)}, store.ErrFull, nil, nil)
 	same(f, "stored admissions", f.takeDue(1<<40, 10).Messages, mapped([]state.Key{2, 5, 7}, state.AdmitMessage))
 }
 
-func turns(f *fixture) {
+func (contract) Turns(f *fixture) {
 	take := func(key state.Key, node, until int64, want bool) {
 		f.Helper()
-		got, err := f.s.LeaseRun(f.Context(), key, node, f.now, until)
-		f.ok(err)
-		same(f, "the turn", got, want)
+		same(f, "the turn", must(f.s.LeaseRun(f.Context(), key, node, f.now, until))(f), want)
 	}
 	f.apply(Start(1))
 	take(9, 2, 2000, false)

@@ -8,20 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var queueTests = map[string]func(*fixture){
-	"ClaimOrder":         claimOrder,
-	"ClaimEffects":       claimEffects,
-	"ClaimOfKnown":       claimOfKnown,
-	"ClaimsAlongChanges": claimsAlongChanges,
-	"ConcurrentLimit":    concurrentLimit,
-	"RateLimit":          rateLimit,
-	"Pause":              pause,
-	"Deadlines":          deadlines,
-	"Parking":            parking,
-	"Polls":              polls,
-}
-
-func claimOrder(f *fixture) {
+func (contract) ClaimOrder(f *fixture) {
 	at := func(priority int, since int64, limit state.Limit) state.Work {
 		return state.Work{Queue: "q", Ready: true, Priority: priority, Since: since, Limit: limit}
 	}
@@ -49,7 +36,7 @@ func claimOrder(f *fixture) {
 }
 
 // Whether an attempt comes from the caller's memory, from the batch or from its row, a claim returns what is stored.
-func claimOfKnown(f *fixture) {
+func (contract) ClaimOfKnown(f *fixture) {
 	start := Start(1, Ready("q"), Ready("q"), Ready("q"))
 	start.Tasks[0].After.CallbackAfter, start.Tasks[0].After.StartTime = 30, 5
 	f.apply(start)
@@ -70,7 +57,7 @@ func claimOfKnown(f *fixture) {
 	same(f, "the caller's record", known[1], start.Tasks[0].After)
 }
 
-func pause(f *fixture) {
+func (contract) Pause(f *fixture) {
 	paused := state.EntryWrite{Entry: state.Entry{EntryRef: state.PauseOf("ship"), Body: []byte("ship")}, Labels: state.Labels{Status: state.Paused}}
 	resumed := state.EntryWrite{Entry: state.Entry{EntryRef: paused.EntryRef, Version: 1}}
 	limited := state.Work{Queue: "ship", Ready: true, Limit: state.Limit{Name: "ship", Concurrent: 9}}
@@ -83,7 +70,7 @@ func pause(f *fixture) {
 	same(f, "claims once resumed", claimAfter(entries(resumed)), [][]any{{2, false}, {1, false}, {1, false}})
 }
 
-func claimEffects(f *fixture) {
+func (contract) ClaimEffects(f *fixture) {
 	start := Start(1, Ready("q"))
 	start.Tasks[0].After.CallbackAfter = 30
 	f.apply(start)
@@ -115,7 +102,7 @@ func (f *fixture) expectClaim(queue string, count int, want []int, limited bool,
 	same(f, "claimed, limited, retry at", []any{numbers(claimed.Tasks), claimed.Limited, claimed.RetryAt}, []any{want, limited, retryAt})
 }
 
-func concurrentLimit(f *fixture) {
+func (contract) ConcurrentLimit(f *fixture) {
 	two, three := state.Limit{Name: "n", Concurrent: 2}, state.Limit{Name: "n", Concurrent: 3}
 	f.apply(Start(1, slices.Concat(limited("a", 3, two), limited("b", 2, two), limited("c", 2, three), limited("a", 1, state.Limit{}))...))
 	outcome := f.commit(store.Batch{Claims: []store.Claim{{Queue: "a", Count: 1}, {Queue: "b", Count: 5}}})
@@ -134,7 +121,7 @@ func concurrentLimit(f *fixture) {
 	f.expectClaim("a", 5, []int{1, 2}, false, 0)
 }
 
-func rateLimit(f *fixture) {
+func (contract) RateLimit(f *fixture) {
 	f.apply(Start(1, limited("q", 7, state.Limit{Name: "n", PerWindow: 3, WindowMillis: 100})...))
 	f.expectClaim("q", 1, []int{1}, false, 0)
 	f.expectClaim("q", 1, []int{2}, false, 0)
@@ -142,9 +129,7 @@ func rateLimit(f *fixture) {
 	f.now = 1050
 	f.expectClaim("q", 9, []int{3}, true, 1100)
 	for now, want := range map[int64]store.LimitUse{1099: {Claimed: 2, HandedOut: 3, OldestHandout: 1000}, 1150: {Claimed: 2}} {
-		use, err := f.s.LimitUse(f.Context(), state.Limit{Name: "n", Concurrent: 9, PerWindow: 3, WindowMillis: 100}, now)
-		f.ok(err)
-		same(f, "the limit's use", use, want)
+		same(f, "the limit's use", must(f.s.LimitUse(f.Context(), state.Limit{Name: "n", Concurrent: 9, PerWindow: 3, WindowMillis: 100}, now))(f), want)
 	}
 	f.now = 1099
 	f.expectClaim("q", 9, nil, true, 1100)
@@ -154,7 +139,7 @@ func rateLimit(f *fixture) {
 	f.expectClaim("q", 9, []int{6, 7}, false, 0)
 }
 
-func deadlines(f *fixture) {
+func (contract) Deadlines(f *fixture) {
 	rearm := func(due int64) func(*state.Change) { return func(c *state.Change) { c.Rearm, c.After.Due = true, due } }
 	hold := func(due int64) state.Work { return state.Work{Queue: "q", Ready: true, Due: due, ClaimMillis: 500} }
 	f.apply(with(Start(1, hold(0), hold(1200), hold(9000), state.Work{Due: 1300}, Ready("q")), rearm(1400)))
@@ -172,10 +157,9 @@ func deadlines(f *fixture) {
 	same(f, "after withdrawing", f.takeDue(1<<40, 9).Deadlines, at(6, 0))
 }
 
-func parking(f *fixture) {
+func (contract) Parking(f *fixture) {
 	parked := func(limit int) []store.Parked {
-		list, err := f.s.Parked(f.Context(), limit)
-		f.ok(err)
+		list := must(f.s.Parked(f.Context(), limit))(f)
 		return list
 	}
 	now := f.now + store.LeaseMillis
@@ -200,12 +184,10 @@ func parking(f *fixture) {
 
 func (f *fixture) polls(taskType string) []store.Poll {
 	f.Helper()
-	polls, err := f.s.Polls(f.Context(), taskType)
-	f.ok(err)
-	return polls
+	return must(f.s.Polls(f.Context(), taskType))(f)
 }
 
-func polls(f *fixture) {
+func (contract) Polls(f *fixture) {
 	poll := func(taskType, domain string, time int64) store.Poll {
 		return store.Poll{TaskType: taskType, Domain: domain, WorkerID: string(rune('a' + time)), Time: time}
 	}

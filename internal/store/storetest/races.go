@@ -10,15 +10,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var raceTests = map[string]func(*fixture){
-	"RacingClaims":    racingClaims,
-	"RacingLimits":    racingLimits,
-	"RacingStarts":    racingStarts,
-	"RacingPlaces":    racingSlots,
-	"RacingChanges":   racingChanges,
-	"RacingDeadlines": racingDeadlines,
-}
-
 const racers = 6
 
 // race runs work on several goroutines, over two handles, each as a node of its own.
@@ -47,7 +38,7 @@ func (t *tally) add(f *fixture, thing any) {
 	t.count.Add(1)
 }
 
-func racingClaims(f *fixture) {
+func (contract) RacingClaims(f *fixture) {
 	f.apply(Start(1, limited("q", 150, state.Limit{})...))
 	var claimed tally
 	f.race(func(f *fixture) {
@@ -60,7 +51,7 @@ func racingClaims(f *fixture) {
 	same(f, "claims", claimed.count.Load(), 150)
 }
 
-func racingLimits(f *fixture) {
+func (contract) RacingLimits(f *fixture) {
 	concurrent, rate := state.Limit{Name: "c", Concurrent: 7}, state.Limit{Name: "r", PerWindow: 11, WindowMillis: 1000}
 	f.apply(Start(1, limited("c0", 30, concurrent)...), Start(2, limited("c1", 30, concurrent)...),
 		Start(3, limited("r0", 30, rate)...), Start(4, limited("r1", 30, rate)...))
@@ -74,7 +65,7 @@ func racingLimits(f *fixture) {
 	same(f, "held under each limit", []int{sizes["c0"].Claimed + sizes["c1"].Claimed, sizes["r0"].Claimed + sizes["r1"].Claimed}, []int{7, 11})
 }
 
-func racingStarts(f *fixture) {
+func (contract) RacingStarts(f *fixture) {
 	const rounds = 8
 	var winners tally
 	f.race(func(f *fixture) {
@@ -95,7 +86,7 @@ func racingStarts(f *fixture) {
 	same(f, "winners", winners.count.Load(), 3*rounds)
 }
 
-func racingSlots(f *fixture) {
+func (contract) RacingPlaces(f *fixture) {
 	var admitted tally
 	note := func(f *fixture, outcome *store.Outcome) {
 		for _, message := range outcome.Admissions {
@@ -115,8 +106,8 @@ func racingSlots(f *fixture) {
 	same(f, "admitted once those left", admitted.count.Load(), 2*racers)
 }
 
-// racingChanges has all nodes claim, beat and finish the tasks of the same two runs, as a wide fork does.
-func racingChanges(f *fixture) {
+// RacingChanges has all nodes claim, beat and finish the tasks of the same two runs, as a wide fork does.
+func (contract) RacingChanges(f *fixture) {
 	const width = 15
 	f.apply(Start(1, limited("q", width, state.Limit{})...), Start(2, limited("q", width, state.Limit{Name: "n", Concurrent: 99})...))
 	everyTask := mapped(append(f.tasks(2, state.Select{}), f.tasks(1, state.Select{})...), (*state.Task).Address)
@@ -141,7 +132,7 @@ func racingChanges(f *fixture) {
 	same(f, "queues", len(f.sizes()), 0)
 }
 
-func racingDeadlines(f *fixture) {
+func (contract) RacingDeadlines(f *fixture) {
 	for key := range state.Key(40) {
 		f.apply(with(Start(key+1, state.Work{Due: 5}), func(c *state.Change) { c.Sent = []state.Envelope{message(c.Key, 1)} }))
 	}

@@ -11,17 +11,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var readTests = map[string]func(*fixture){
-	"Selections":     selections,
-	"ListRuns":       listRuns,
-	"Documents":      documents,
-	"CanceledCaller": canceledCaller,
-}
-
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
-// selections compares random selections with what state.Select itself says of them.
-func selections(f *fixture) {
+// Selections compares random selections with what state.Select itself says of them.
+func (contract) Selections(f *fixture) {
 	random := rand.New(rand.NewPCG(3, 4))
 	passes := []string{"", "00000001", "0000000a", "0000000100000002"}
 	start := Start(1, make([]state.Work, 80)...)
@@ -49,15 +42,14 @@ func selections(f *fixture) {
 
 func (f *fixture) list(filter store.RunFilter) []state.Key {
 	f.Helper()
-	refs, err := f.s.ListRuns(f.Context(), filter)
-	f.ok(err)
+	refs := must(f.s.ListRuns(f.Context(), filter))(f)
 	return mapped(refs, func(ref store.RunRef) state.Key {
 		same(f, "the listed id", ref.ID, state.RunID(ref.Key, 7))
 		return ref.Key
 	})
 }
 
-func listRuns(f *fixture) {
+func (contract) ListRuns(f *fixture) {
 	for i, alter := range []func(*state.Run){
 		func(r *state.Run) { r.CorrelationID, r.StartTime = "c", 9 },
 		func(r *state.Run) { r.Version, r.IdempotencyKey = 0, "k" },
@@ -86,12 +78,10 @@ func listRuns(f *fixture) {
 
 func (f *fixture) documents(kind store.Kind, name string) []store.Document {
 	f.Helper()
-	found, err := f.s.Documents(f.Context(), kind, name)
-	f.ok(err)
-	return found
+	return must(f.s.Documents(f.Context(), kind, name))(f)
 }
 
-func documents(f *fixture) {
+func (contract) Documents(f *fixture) {
 	def := func(name string, version int, body string) store.Document {
 		return store.Document{Kind: store.WorkflowDefs, Name: name, Version: version, Body: []byte(body)}
 	}
@@ -102,17 +92,13 @@ func documents(f *fixture) {
 	f.ok(f.s.WriteDocuments(f.Context(), 2, nil, []store.Document{def("b", 1, ""), def("missing", 1, "")}))
 
 	want := []store.Document{def("Z", 1, "z"), def("a", 2, "x"), def("a", 10, "new")}
-	all, err := f.s.AllDocuments(f.Context(), store.WorkflowDefs)
-	f.ok(err)
-	same(f, "the kind", all, want)
+	same(f, "the kind", must(f.s.AllDocuments(f.Context(), store.WorkflowDefs))(f), want)
 	same(f, "the versions", f.documents(store.WorkflowDefs, "a"), want[1:])
 	same(f, "the secret", f.documents(store.Secrets, "a"), []store.Document{secret})
-	revision, err := f.s.MetaRevision(f.Context())
-	f.ok(err)
-	same(f, "the revision", revision, 3)
+	same(f, "the revision", must(f.s.MetaRevision(f.Context()))(f), 3)
 }
 
-func canceledCaller(f *fixture) {
+func (contract) CanceledCaller(f *fixture) {
 	ctx, cancel := context.WithCancel(f.Context())
 	cancel()
 	_, err := f.s.Commit(ctx, &store.Batch{Now: 1, Node: 1, Changes: []*state.Change{Start(1)}})

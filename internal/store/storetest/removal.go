@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -18,7 +17,7 @@ func (f *fixture) archiving(key state.Key) *state.Change {
 	return with(f.step(key), func(c *state.Change) { c.After.Removal, c.Purge = state.Archived, true })
 }
 
-func ownPlans(f *fixture) {
+func (contract) OwnPlans(f *fixture) {
 	start := func(key state.Key) *state.Change {
 		return with(Start(key), func(c *state.Change) {
 			c.Plans = []state.PlanSource{{Hash: "own", Source: []byte("source"), Own: true}, {Hash: "shared", Source: []byte("source")}}
@@ -26,14 +25,11 @@ func ownPlans(f *fixture) {
 	}
 	f.apply(start(1), start(2))
 	f.apply(f.erasure(1))
-	source, err := f.s.Plan(f.Context(), "own")
-	f.ok(err)
+	source := must(f.s.Plan(f.Context(), "own"))(f)
 	same(f, "the other run's plan", string(source), "source")
 	f.apply(f.archiving(2))
-	_, err = f.s.Plan(f.Context(), "own")
-	f.fails(err, fault.ErrNotFound)
-	_, err = f.s.Plan(f.Context(), "shared")
-	f.ok(err)
+	f.notFound(f.s.Plan(f.Context(), "own"))
+	must(f.s.Plan(f.Context(), "shared"))(f)
 }
 
 func owned(id, remains string, owners ...state.Key) state.EntryWrite {
@@ -45,7 +41,7 @@ func owned(id, remains string, owners ...state.Key) state.EntryWrite {
 // apart returns a Change of entries whose key is no run's.
 func apart(writes ...state.EntryWrite) *state.Change { return &state.Change{Key: 999, Entries: writes} }
 
-func ownedEntries(f *fixture) {
+func (contract) OwnedEntries(f *fixture) {
 	want := func(bodies map[string]string) {
 		f.Helper()
 		for id, body := range bodies {
@@ -64,7 +60,7 @@ func ownedEntries(f *fixture) {
 	want(map[string]string{"due": "", "late": "mark", "late and gone": ""})
 }
 
-func removalRace(f *fixture) {
+func (contract) RemovalRacesWhatIsWrittenAboutTheRun(f *fixture) {
 	for key := state.Key(1); key <= 10; key++ {
 		f.apply(Start(key))
 		erasure, name := f.erasure(key), fmt.Sprint(key)
@@ -85,20 +81,16 @@ func removalRace(f *fixture) {
 	}
 }
 
-func park(f *fixture) {
+func (contract) Park(f *fixture) {
 	f.apply(Start(1, Ready("q"), Ready("q"), Ready("q")))
 	claimed := f.claim("q", 2).Tasks
 	f.apply(f.step(1, End(f.task(1, 2), model.TaskCompleted)))
 	for i, want := range []bool{true, false} {
-		parked, err := f.s.Park(f.Context(), claimed[i], 5)
-		f.ok(err)
-		same(f, "whether it was parked", parked, want)
+		same(f, "whether it was parked", must(f.s.Park(f.Context(), claimed[i], 5))(f), want)
 	}
 	same(f, "its status", f.task(1, 1).Status, model.TaskScheduled)
 	same(f, "what is left to claim", numbers(f.claim("q", 9).Tasks), []int{3})
-	listed, err := f.s.Parked(f.Context(), 9)
-	f.ok(err)
-	same(f, "what is parked", listed, []store.Parked{
+	same(f, "what is parked", must(f.s.Parked(f.Context(), 9))(f), []store.Parked{
 		{Deadline: &state.TaskAddress{Run: 1, N: 1}, Attempts: store.ParkedAfter, Due: 5 + store.Backoff(store.ParkedAfter)},
 	})
 }

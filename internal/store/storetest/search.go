@@ -14,14 +14,6 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var searchTests = map[string]func(*fixture){
-	"SearchRuns":      searchRuns,
-	"SearchTasks":     searchTasks,
-	"SearchCountStop": searchCountStop,
-	"ManyTasks":       searchManyTasks,
-	"LargestQuery":    largestQuery,
-}
-
 // row is what a search can see of a run or attempt. Times are padded, so that they compare as text.
 type row struct {
 	id     string
@@ -207,7 +199,7 @@ func orNewest(order []query.Order) []query.Order {
 	return order
 }
 
-func searchRuns(f *fixture) {
+func (contract) SearchRuns(f *fixture) {
 	w := f.populate()
 	rows := mapped(w.runs, runRow)
 	for range 250 {
@@ -217,7 +209,7 @@ func searchRuns(f *fixture) {
 	}
 }
 
-func searchTasks(f *fixture) {
+func (contract) SearchTasks(f *fixture) {
 	w := f.populate()
 	rows := mapped(w.tasks, taskRow)
 	for range 150 {
@@ -225,8 +217,7 @@ func searchTasks(f *fixture) {
 		hits := matching(rows, search.Where)
 		expectPage(f, w, search, arrange(hits, search.Order), (*state.Task).ID,
 			func(s store.Search[state.Task]) (store.Page[state.Task], error) {
-				counted, err := f.s.SearchTasks(f.Context(), s)
-				f.ok(err)
+				counted := must(f.s.SearchTasks(f.Context(), s))(f)
 				// Without a count, the store reads its page as it would among a great many matches.
 				s.SkipCount = true
 				uncounted, err := f.s.SearchTasks(f.Context(), s)
@@ -245,7 +236,7 @@ func searchTasks(f *fixture) {
 	}
 }
 
-func searchCountStop(f *fixture) {
+func (contract) SearchCountStop(f *fixture) {
 	const stored = store.CountLimit + 50
 	var changes []*state.Change
 	for key := range state.Key(stored) {
@@ -257,8 +248,7 @@ func searchCountStop(f *fixture) {
 	check := func(search store.Search[state.Run], total int, keys ...state.Key) {
 		f.Helper()
 		search.Size = 2
-		page, err := f.s.SearchRuns(f.Context(), search)
-		f.ok(err)
+		page := must(f.s.SearchRuns(f.Context(), search))(f)
 		same(f, "total and hits", []any{page.Total, mapped(page.Hits, func(r *state.Run) state.Key { return r.Key })}, []any{total, keys})
 	}
 	named := &query.Expr{Field: query.WorkflowType, Op: query.OpEqual, Values: []string{"order"}}
@@ -269,8 +259,8 @@ func searchCountStop(f *fixture) {
 	check(store.Search[state.Run]{Keep: func(r *state.Run) bool { return r.Key < 4 }}, 3, 3, 2)
 }
 
-// searchManyTasks has enough matches for a search to bound its sort.
-func searchManyTasks(f *fixture) {
+// ManyTasks has enough matches for a search to bound its sort.
+func (contract) ManyTasks(f *fixture) {
 	const runs, width, apart = 110, 100, 60_000
 	var changes []*state.Change
 	for key := range state.Key(runs) {
@@ -292,15 +282,13 @@ func searchManyTasks(f *fixture) {
 		fmt.Sprint("startTime > ", runs*apart+97):                      "4 [{1 1} {2 2} {110 100}]",
 		fmt.Sprint("startTime BETWEEN ", 7*apart+99, " AND ", 8*apart): "2 [{8 1} {7 100}]",
 	} {
-		where, err := query.Parse(query.Tasks, text)
-		f.ok(err)
-		page, err := f.s.SearchTasks(f.Context(), store.Search[state.Task]{Where: where, Order: orNewest(nil), Size: 3})
-		f.ok(err)
+		where := must(query.Parse(query.Tasks, text))(f)
+		page := must(f.s.SearchTasks(f.Context(), store.Search[state.Task]{Where: where, Order: orNewest(nil), Size: 3}))(f)
 		same(f, text, fmt.Sprint(page.Total, mapped(page.Hits, func(t *state.Task) any { return struct{ run, n int }{int(t.Run), t.N} })), want)
 	}
 }
 
-func largestQuery(f *fixture) {
+func (contract) LargestQuery(f *fixture) {
 	start := Start(1, Ready("q"))
 	f.apply(start)
 	list := func(count int, item func(int) string, separator string) string {
@@ -322,14 +310,12 @@ func largestQuery(f *fixture) {
 		},
 	} {
 		for _, text := range texts {
-			where, err := query.Parse(subject, text)
-			f.ok(err)
+			where := must(query.Parse(subject, text))(f)
 			find := f.s.SearchRuns
 			if subject == query.Tasks {
 				find = f.s.SearchRunsByTasks
 			}
-			page, err := find(f.Context(), store.Search[state.Run]{Where: where, Size: 1})
-			f.ok(err)
+			page := must(find(f.Context(), store.Search[state.Run]{Where: where, Size: 1}))(f)
 			same(f, text[:18], page.Hits, []*state.Run{start.After})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -16,16 +17,17 @@ import (
 // share gives a new handle each time; any other gives the same one. Open closes the handles when the test ends.
 type Open func(t *testing.T) func() store.Store
 
+// contract has the tests: Run calls each of its exported methods.
+type contract struct{}
+
 // Run tests a store.
 func Run(t *testing.T, open Open) {
-	for _, group := range []map[string]func(*fixture){changeTests, blobTests, pageTests, guardTests, queueTests, readTests, searchTests, raceTests, sumTests, entryTests, itemTests} {
-		for name, test := range group {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				handle := open(t)
-				test(&fixture{T: t, s: handle(), handle: handle, now: 1000, node: 1})
-			})
-		}
+	for method, test := range reflect.ValueOf(contract{}).Methods() {
+		t.Run(method.Name, func(t *testing.T) {
+			t.Parallel()
+			handle := open(t)
+			test.Interface().(func(*fixture))(&fixture{T: t, s: handle(), handle: handle, now: 1000, node: 1})
+		})
 	}
 }
 
@@ -51,6 +53,20 @@ func (f *fixture) fails(err, want error) {
 	}
 }
 
+// must takes the results of a call, and gives its value to a test, which fails if the call did.
+func must[T any](value T, err error) func(*fixture) T {
+	return func(f *fixture) T {
+		f.Helper()
+		f.ok(err)
+		return value
+	}
+}
+
+func (f *fixture) notFound(_ any, err error) {
+	f.Helper()
+	f.fails(err, fault.ErrNotFound)
+}
+
 // same compares deeply, except that an empty slice equals a nil one.
 func same[T any](f *fixture, what string, got, want T) {
 	f.Helper()
@@ -66,9 +82,7 @@ func same[T any](f *fixture, what string, got, want T) {
 func (f *fixture) commit(batch store.Batch) *store.Outcome {
 	f.Helper()
 	batch.Now, batch.Node = f.now, f.node
-	outcome, err := f.s.Commit(f.Context(), &batch)
-	f.ok(err)
-	return outcome
+	return must(f.s.Commit(f.Context(), &batch))(f)
 }
 
 // judge commits changes and checks the refusal of each.
@@ -93,16 +107,12 @@ func (f *fixture) refuse(change *state.Change, want error) {
 
 func (f *fixture) run(key state.Key) *state.Run {
 	f.Helper()
-	run, err := f.s.Run(f.Context(), key)
-	f.ok(err)
-	return run
+	return must(f.s.Run(f.Context(), key))(f)
 }
 
 func (f *fixture) tasks(key state.Key, selection state.Select) []*state.Task {
 	f.Helper()
-	tasks, err := f.s.Tasks(f.Context(), key, selection)
-	f.ok(err)
-	return tasks
+	return must(f.s.Tasks(f.Context(), key, selection))(f)
 }
 
 func (f *fixture) task(key state.Key, n int) *state.Task {
@@ -119,16 +129,12 @@ func (f *fixture) claim(queue string, count int) store.Claimed {
 
 func (f *fixture) takeDue(now int64, limit int) *store.Due {
 	f.Helper()
-	due, err := f.s.TakeDue(f.Context(), now, limit)
-	f.ok(err)
-	return due
+	return must(f.s.TakeDue(f.Context(), now, limit))(f)
 }
 
 func (f *fixture) sizes(queues ...string) map[string]store.QueueSize {
 	f.Helper()
-	sizes, err := f.s.QueueSizes(f.Context(), queues...)
-	f.ok(err)
-	return sizes
+	return must(f.s.QueueSizes(f.Context(), queues...))(f)
 }
 
 // step reads a run and returns a Change of it.

@@ -9,9 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-var pageTests = map[string]func(*fixture){"PagesOfARunsRecords": pagesOfARunsAttempts}
-
-func pagesOfARunsAttempts(f *fixture) {
+func (contract) PagesOfARunsRecords(f *fixture) {
 	statuses := model.TaskScheduled.Values()
 	for key := range state.Key(2) {
 		start := Start(key+1, slices.Repeat([]state.Work{Ready("q")}, 40)...)
@@ -29,8 +27,7 @@ func pagesOfARunsAttempts(f *fixture) {
 			want := slices.DeleteFunc(slices.Clone(all), func(t *state.Task) bool {
 				return wanted != nil && !slices.Contains(wanted, t.Status) || slices.Contains(filter.Except, t.N)
 			})
-			page, err := f.s.PageTasks(f.Context(), 1, filter)
-			f.ok(err)
+			page := must(f.s.PageTasks(f.Context(), 1, filter))(f)
 			same(f, fmt.Sprint("the total of ", filter), page.Total, len(want))
 			same(f, fmt.Sprint(filter), page.Hits, want[min(filter.Start, len(want)):min(filter.Start+filter.Size, len(want))])
 		}

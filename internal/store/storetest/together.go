@@ -9,9 +9,9 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// claimsAlongChanges plays the same random rounds twice, on runs and queues of their own. Claims that share a batch with
+// ClaimsAlongChanges plays the same random rounds twice, on runs and queues of their own. Claims that share a batch with
 // Changes must take and leave just what they would in a batch that follows them.
-func claimsAlongChanges(f *fixture) {
+func (contract) ClaimsAlongChanges(f *fixture) {
 	const rounds, runs = 40, 3
 	play := func(first state.Key, together bool) (history []string) {
 		p := player{f, rand.New(rand.NewPCG(11, 12)), first}
