@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/url"
 	"reflect"
 	"runtime/debug"
 	"strings"
@@ -74,14 +72,6 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-func (c Config) address() (*net.TCPAddr, error) {
-	address, err := net.ResolveTCPAddr("tcp", c.Listen)
-	if err != nil {
-		return nil, fmt.Errorf("--listen %s: %w", c.Listen, err)
-	}
-	return address, nil
-}
-
 func (c Config) retention() retention.Policy {
 	return retention.Policy{Age: c.Retain, ByWorkflow: c.RetainWorkflow, Archive: c.Archive}
 }
@@ -113,13 +103,6 @@ func addShown(settings map[string]string, group reflect.Value) {
 			addShown(settings, value)
 		}
 	}
-}
-
-func (c Config) checkDB() error {
-	if parsed, err := url.Parse(c.DB); err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
-		return fmt.Errorf("--db must be a URL such as postgres://user@host/database")
-	}
-	return nil
 }
 
 // Version returns the version of the module that was built.

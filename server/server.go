@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -65,9 +66,9 @@ type Server struct {
 // Open opens the store and binds the port. Run must follow, since it closes them.
 func Open(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{config: config.withDefaults()}
-	address, err := s.config.address()
+	address, err := net.ResolveTCPAddr("tcp", s.config.Listen)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--listen %s: %w", s.config.Listen, err)
 	}
 	if err := errors.Join(s.prepareAccess(), s.config.limits().Check()); err != nil {
 		return nil, err
@@ -80,13 +81,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err := s.config.retention().Prepare(); err != nil {
 		return nil, err
 	}
-	if err := s.config.checkPublicURL(); err != nil {
-		return nil, err
-	}
-	if err := s.config.deliveries().Check(); err != nil {
-		return nil, err
-	}
-	if err := telemetry.Settings(s.config.Telemetry).Check(); err != nil {
+	if err := cmp.Or(s.config.checkPublicURL(), s.config.deliveries().Check(), telemetry.Settings(s.config.Telemetry).Check()); err != nil {
 		return nil, err
 	}
 	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {

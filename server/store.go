@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,8 +22,8 @@ func openStore(ctx context.Context, c Config) (store.Store, error) {
 	if c.DB == "" {
 		return sqlite.Open(ctx, c.Data, sqlite.Options{})
 	}
-	if err := c.checkDB(); err != nil {
-		return nil, err
+	if parsed, err := url.Parse(c.DB); err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
+		return nil, errors.New("--db must be a URL such as postgres://user@host/database")
 	}
 	return postgres.Open(ctx, c.DB, postgres.Options{})
 }

@@ -18,6 +18,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 )
 
 const (
@@ -115,9 +117,7 @@ func (p *process) watchRest(ctx context.Context, length time.Duration) (*rest, e
 	}
 	var readings [2]procfs.ProcStat
 	for i, pause := range []time.Duration{length / 2, length} {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pause) {
 			return nil, context.Cause(ctx)
 		}
 		if readings[i], err = proc.Stat(); err != nil {

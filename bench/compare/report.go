@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/attacca-engine/attacca/internal/cli/bench"
 )
 
@@ -76,9 +79,5 @@ func number(value float64) string {
 	if value < 100 {
 		return strconv.FormatFloat(value, 'f', min(2-int(math.Floor(math.Log10(value))), 3), 64)
 	}
-	digits := strconv.FormatFloat(value, 'f', 0, 64)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
+	return message.NewPrinter(language.English).Sprintf("%.0f", value)
 }

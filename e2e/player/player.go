@@ -3,10 +3,10 @@
 package player
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"net/http"
 	"path"
 	"regexp"
@@ -108,9 +108,7 @@ type play struct {
 }
 
 func newPlay(server *server, receiver *receiver) *play {
-	var unique [4]byte
-	_, _ = rand.Read(unique[:]) // never fails
-	suffix := fmt.Sprintf("_r%x", unique)
+	suffix := fmt.Sprintf("_r%08x", rand.Uint32())
 	return &play{server, receiver, suffix, jsonv.NewObject("api", server.api, "receiver", receiver.server.URL+"/"+suffix)}
 }
 

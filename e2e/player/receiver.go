@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -72,9 +73,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		status = http.StatusInternalServerError
 	}
 	delay, _ := time.ParseDuration(query.Get("delay") + "s")
-	select {
-	case <-time.After(delay):
-	case <-request.Context().Done():
+	if !backoff.Sleep(request.Context(), delay) {
 		return
 	}
 	w.Header().Set("Content-Type", cmp.Or(query.Get("type"), "application/json"))

@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -136,11 +138,8 @@ func (c *Catalog) remove(ctx context.Context, kind store.Kind, name string, vers
 			return nil, nil, err
 		}
 		document, err := c.document(ctx, kind, name, &version)
-		if err != nil {
-			return nil, nil, err
-		}
 		if document == nil {
-			return nil, nil, ifAbsent
+			return nil, nil, cmp.Or(err, ifAbsent)
 		}
 		return nil, []store.Document{*document}, nil
 	})
@@ -148,16 +147,21 @@ func (c *Catalog) remove(ctx context.Context, kind store.Kind, name string, vers
 
 // document returns one version of a name, or the highest if version is nil. It returns nil if there is none.
 func (c *Catalog) document(ctx context.Context, kind store.Kind, name string, version *int) (*store.Document, error) {
+	documents, err := c.versions(ctx, kind, name)
+	for _, document := range slices.Backward(documents) {
+		if version == nil || document.Version == *version {
+			return &document, nil
+		}
+	}
+	return nil, err
+}
+
+func (c *Catalog) versions(ctx context.Context, kind store.Kind, name string) ([]store.Document, error) {
 	documents, err := c.store.Documents(ctx, kind, name)
 	if err != nil {
 		return nil, fmt.Errorf("read %s %.200q: %w", kind, name, err)
 	}
-	for i := len(documents) - 1; i >= 0; i-- {
-		if version == nil || documents[i].Version == *version {
-			return &documents[i], nil
-		}
-	}
-	return nil, nil
+	return documents, nil
 }
 
 func (c *Catalog) all(ctx context.Context, kind store.Kind) ([]store.Document, error) {

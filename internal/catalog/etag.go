@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -15,12 +14,9 @@ var nouns = map[store.Kind]string{
 
 // ETag covers all versions of a name, so that saving one cannot pass over a newer one unseen.
 func (c *Catalog) ETag(ctx context.Context, kind store.Kind, name string) (string, error) {
-	documents, err := c.store.Documents(ctx, kind, name)
-	if err != nil {
-		return "", fmt.Errorf("read %s %.200q: %w", kind, name, err)
-	}
+	documents, err := c.versions(ctx, kind, name)
 	if len(documents) == 0 {
-		return etag.Absent, nil
+		return etag.Absent, err
 	}
 	return etag.Of(documents), nil
 }

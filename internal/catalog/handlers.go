@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -61,11 +62,8 @@ func (c *Catalog) Handlers(ctx context.Context) (*Handlers, error) {
 // Handler returns one event handler. A missing one is a fault.ErrNotFound.
 func (c *Catalog) Handler(ctx context.Context, name string) (*model.EventHandler, error) {
 	document, err := c.document(ctx, store.EventHandlers, name, nil)
-	if err != nil {
-		return nil, err
-	}
 	if document == nil {
-		return nil, noHandler(name)
+		return nil, cmp.Or(err, noHandler(name))
 	}
 	return decode[model.EventHandler](*document)
 }

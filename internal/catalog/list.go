@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -61,9 +60,9 @@ func (c *Catalog) WorkflowNames(ctx context.Context) ([]string, error) {
 
 // Versions lists one workflow's versions in ascending order. An unknown workflow has none.
 func (c *Catalog) Versions(ctx context.Context, name string) ([]model.DefSummary, error) {
-	documents, err := c.store.Documents(ctx, store.WorkflowDefs, name)
+	documents, err := c.versions(ctx, store.WorkflowDefs, name)
 	if err != nil {
-		return nil, fmt.Errorf("read workflow %.200q: %w", name, err)
+		return nil, err
 	}
 	versions, err := summarize(documents)
 	return versions[name], err

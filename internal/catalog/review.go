@@ -26,9 +26,7 @@ func review[T any](ctx context.Context, c *Catalog, written []byte, rules review
 		for _, violation := range violations {
 			found.Errors = append(found.Errors, model.ValidationError(violation))
 		}
-		for _, warning := range warnings {
-			found.Warnings = append(found.Warnings, model.ValidationError{Path: warning.Path, Message: warning.Message})
-		}
+		found.Warnings = warnings
 		return nil
 	})
 	return found, err

@@ -27,7 +27,7 @@ func (c *applyCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	if plan.Count(definition.Refused) > 0 {
 		return c.refuse(plan.Findings, out)
 	}
-	c.note(plan.Findings, out)
+	noteFindings(plan.Findings, out)
 	result, err := c.apply(ctx, plan, c.DryRun, out)
 	if c.JSON {
 		out.JSON(result)
@@ -35,14 +35,14 @@ func (c *applyCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	return err
 }
 
-func (c *applyCommand) note(findings []definition.Finding, out *terminal.Output) {
+func noteFindings(findings []definition.Finding, out *terminal.Output) {
 	for _, finding := range findings {
 		out.Note("%s", finding)
 	}
 }
 
 func (c *applyCommand) refuse(findings []definition.Finding, out *terminal.Output) error {
-	c.note(findings, out)
+	noteFindings(findings, out)
 	if c.JSON {
 		out.JSON(report{DryRun: c.DryRun, Findings: findings})
 	}

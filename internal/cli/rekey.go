@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -47,10 +48,7 @@ func (c *rekeyCommand) useGeneratedKey() error {
 		return nil
 	}
 	line, err := os.ReadFile(path)
-	for _, key := range []*string{&c.SecretKey, &c.OldKey} {
-		if *key == "" {
-			*key = strings.TrimSpace(string(line))
-		}
-	}
+	key := strings.TrimSpace(string(line))
+	c.SecretKey, c.OldKey = cmp.Or(c.SecretKey, key), cmp.Or(c.OldKey, key)
 	return err
 }

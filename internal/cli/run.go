@@ -57,9 +57,7 @@ func register(ctx context.Context, private *connect.Server, definitions []*defin
 	if err != nil {
 		return err
 	}
-	for _, finding := range plan.Findings {
-		out.Note("%s", finding)
-	}
+	noteFindings(plan.Findings, out)
 	if refused := plan.Count(definition.Refused); refused > 0 {
 		return fmt.Errorf("nothing was run: %s refused", terminal.Count(refused, "definition"))
 	}

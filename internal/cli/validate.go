@@ -26,7 +26,7 @@ type validation struct {
 
 func (c *validateCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
 	definitions, unreadable := definition.Load(c.Paths, stdin)
-	findings, err := definition.Check(ctx, definitions, definition.Assumed{Python: c.Python != "", AllowEnv: c.AllowEnv})
+	findings, err := definition.Check(ctx, definitions, c.Python != "", c.AllowEnv)
 	if err != nil {
 		return err
 	}

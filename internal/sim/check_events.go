@@ -41,6 +41,12 @@ func textIn(data []byte, key string) string {
 	return jsonv.Text(jsonv.NewDoc(data), key)
 }
 
+func numberIn(data []byte, key string) int {
+	member, _ := jsonv.Member(jsonv.NewDoc(data), key)
+	number, _ := jsonv.AsInt(member)
+	return int(number)
+}
+
 func textsIn(data []byte, key string) (texts []string) {
 	member, _ := jsonv.Member(jsonv.NewDoc(data), key)
 	items, _ := jsonv.AsList(member)
@@ -129,10 +135,8 @@ func eventsWereHandled(w *world, atRest bool) error {
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.sentEvents.sent)) {
 		sent := w.sentEvents.sent[id]
-		level, _ := jsonv.Member(jsonv.NewDoc(sent.Payload), "level")
-		number, _ := jsonv.AsInt(level)
 		handled := slices.ContainsFunc(w.library.workflows, func(s *workflow) bool { return sent.Name == "conductor:"+s.name+":ask" })
-		if started := w.sentEvents.effects[effect{messageID: id}]; started != (handled && number < answeredLevels) {
+		if started := w.sentEvents.effects[effect{messageID: id}]; started != (handled && numberIn(sent.Payload, "level") < answeredLevels) {
 			return fmt.Errorf("the event %s, %s, started a run: %t", id, sent.Payload, started)
 		}
 		if w.countEntries(state.EventLog, state.Labels{Source: id}) == 0 {
@@ -163,9 +167,5 @@ func (w *world) earlyResultsMatchLog() error {
 }
 
 func (w *world) countEntries(kind state.EntryKind, labels state.Labels) int {
-	page, err := w.store.FindEntries(context.Background(), store.EntryFilter{Kind: kind, Labels: labels, Size: math.MaxInt32})
-	if err != nil {
-		panic(err)
-	}
-	return len(page.Hits)
+	return len(must(w.store.FindEntries(context.Background(), store.EntryFilter{Kind: kind, Labels: labels, Size: math.MaxInt32})).Hits)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -130,7 +129,7 @@ func (k *walk) inside(task *model.WorkflowTask, t *state.Task) error {
 }
 
 func (k *walk) chosen(task *model.WorkflowTask, t *state.Task) []*model.WorkflowTask {
-	selected := jsonv.Text(jsonv.NewDoc(k.data(t.Input)), "case")
+	selected := textIn(k.data(t.Input), "case")
 	for _, option := range task.DecisionCases {
 		if option.Value == selected && (len(option.Tasks) > 0 || task.Type == model.TypeSwitch) {
 			return option.Tasks
@@ -155,8 +154,4 @@ func (k *walk) passes(task *model.WorkflowTask, t *state.Task) error {
 }
 
 // hint reads a number that the generator left in a task's parameters.
-func hint(task *model.WorkflowTask, key string) int {
-	member, _ := jsonv.Member(jsonv.NewDoc(task.InputParameters), key)
-	number, _ := jsonv.AsInt(member)
-	return int(number)
-}
+func hint(task *model.WorkflowTask, key string) int { return numberIn(task.InputParameters, key) }

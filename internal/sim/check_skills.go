@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -46,11 +45,7 @@ func (b *skillLog) enter(change *state.Change) {
 		case write.Kind == state.AwaitedSkillItems && write.Delete:
 			delete(b.awaited, write.ID)
 		case write.Kind == state.AwaitedSkillItems:
-			var numbers []int
-			if err := json.Unmarshal(write.Body, &numbers); err != nil {
-				panic(err)
-			}
-			b.awaited[write.ID] = numbers
+			b.awaited[write.ID] = *decode(model.Raw(write.Body), new([]int))
 		case write.Kind == state.SkillItems && write.Delete:
 			delete(b.byID, write.ID)
 			b.withdrawals++
@@ -67,10 +62,7 @@ func (b *skillLog) enter(change *state.Change) {
 }
 
 func (b *skillLog) put(item state.RunItem, lastTask int) {
-	skill, err := state.SkillIn(item)
-	if err != nil {
-		panic(err)
-	}
+	skill := must(state.SkillIn(item))
 	old := b.byID[skill.ID]
 	if old != nil && old.Given == skill.Given {
 		old.Skill = skill

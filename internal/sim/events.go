@@ -49,13 +49,10 @@ func (a *generator) event(at spot) []object {
 }
 
 func (w *world) registerHandlers() {
-	def := object{"name": answerer, "tasks": []object{{
+	w.saveWorkflow(object{"name": answerer, "tasks": []object{{
 		"name": "answer", "taskReferenceName": "answer", "type": model.TypeEvent, "sink": "conductor",
 		"inputParameters": object{"to": "${workflow.input.from}", "ref": "${workflow.input.ref}", "level": "${workflow.input.level}"},
-	}}}
-	w.save(def, func(ctx context.Context, c *catalog.Catalog) error {
-		return c.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
-	})
+	}}})
 	note := func(key, value, list string) object {
 		return action(model.ActionUpdateVariables, object{key: value, "appendArray": true, "variables": object{list: []string{"${id}"}}})
 	}

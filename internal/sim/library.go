@@ -28,20 +28,19 @@ var (
 
 type object = map[string]any
 
-func encode(value any) []byte {
-	data, err := json.Marshal(value)
+// must is for what only a fault in the simulation itself can make fail.
+func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
-	return data
+	return value
 }
+
+func encode(value any) []byte { return must(json.Marshal(value)) }
 
 // decode reads a value into its wire type, as the API would.
 func decode[T any](value any, into *T) *T {
-	if err := wire.Decode(encode(value), into); err != nil {
-		panic(err)
-	}
-	return into
+	return must(into, wire.Decode(encode(value), into))
 }
 
 // padding now and then makes a payload too large for its owner's row.
@@ -158,7 +157,10 @@ func (w *world) register() {
 }
 
 func (w *world) publish(index int) {
-	def := w.library.nextVersion(index)
+	w.saveWorkflow(w.library.nextVersion(index))
+}
+
+func (w *world) saveWorkflow(def object) {
 	w.save(def, func(ctx context.Context, c *catalog.Catalog) error {
 		return c.SaveWorkflow(ctx, decode(def, model.NewWorkflowDef()), true)
 	})

@@ -164,11 +164,7 @@ func (w *world) changed(n *node, change *state.Change) {
 	l := w.oracle
 	for _, source := range change.Plans {
 		if l.plans[source.Hash] == nil {
-			compiled, err := plan.Compile(source.Source)
-			if err != nil {
-				panic(err)
-			}
-			l.plans[source.Hash] = compiled
+			l.plans[source.Hash] = must(plan.Compile(source.Source))
 		}
 	}
 	r := l.byKey[change.Key]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/kind"
@@ -101,12 +102,8 @@ func InData(body []byte) string {
 
 // mayDescribeTasks spares nearly every body a second parse. A letter can be written as \u0041 to \u007a.
 func mayDescribeTasks(body []byte) bool {
-	for _, mark := range []string{"eferenceName", "forkTask", "workflowDef", "callbacks", `\u004`, `\u005`, `\u006`, `\u007`} {
-		if bytes.Contains(body, []byte(mark)) {
-			return true
-		}
-	}
-	return false
+	marks := []string{"eferenceName", "forkTask", "workflowDef", "callbacks", `\u004`, `\u005`, `\u006`, `\u007`}
+	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(body, []byte(mark)) })
 }
 
 func inValue(value any) (found string) {

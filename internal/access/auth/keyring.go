@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -121,17 +122,10 @@ const everOn = 1 << 62
 
 // Watch refreshes until ctx ends. While the store is away, the keys last seen hold.
 func (k *Keyring) Watch(ctx context.Context) {
-	ticker := time.NewTicker(refreshInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			limited, cancel := context.WithTimeout(ctx, 5*refreshInterval)
-			_ = k.Refresh(limited) // the engine reports an outage
-			cancel()
-		}
+	for backoff.Sleep(ctx, refreshInterval) {
+		limited, cancel := context.WithTimeout(ctx, 5*refreshInterval)
+		_ = k.Refresh(limited) // the engine reports an outage
+		cancel()
 	}
 }
 

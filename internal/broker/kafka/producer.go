@@ -58,7 +58,7 @@ func (p *Producer) Publish(ctx context.Context, record kgo.Record) error {
 	case refused(err):
 		return fault.Invalid("Kafka refuses the record of %d bytes for %s: %w", len(record.Value), record.Topic, err)
 	case ctx.Err() != nil:
-		return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, cmp.Or(p.lastError.recent(), err))
+		err = cmp.Or(p.lastError.recent(), err)
 	}
 	return fmt.Errorf("publish to Kafka topic %s: %w", record.Topic, err)
 }

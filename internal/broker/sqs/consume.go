@@ -27,7 +27,7 @@ const (
 func (p *Provider) Consume(ctx context.Context, destination string, consumer broker.Consumer) error {
 	log := p.log.With("event", "sqs:"+destination)
 	return link.Reconnect(ctx, log, consumer.Report, func() error {
-		defer p.forget(destination)
+		defer p.urls.Drop(destination) // the queue may have been deleted
 		q, err := p.open(ctx, destination)
 		for wait := time.Second; err == nil; wait = longPoll { // the first answer soon tells that all is well
 			var batch []types.Message

@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -22,6 +21,7 @@ import (
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
@@ -51,13 +51,12 @@ type Provider struct {
 	log    *slog.Logger
 	client *link.Shared[*client]
 
-	mu   sync.Mutex
-	urls map[string]string
+	urls *cache.Cache[string, string] // by name, each counted as 1
 }
 
 // New returns a provider that has not looked for credentials yet.
 func New(config Config, log *slog.Logger) *Provider {
-	return &Provider{config: config, log: log, client: link.Share(config.newClient), urls: map[string]string{}}
+	return &Provider{config: config, log: log, client: link.Share(config.newClient), urls: cache.New[string, string](maxKnownQueues)}
 }
 
 type client struct {
@@ -117,29 +116,14 @@ func (p *Provider) open(ctx context.Context, destination string) (queue, error) 
 	if err != nil || isURL {
 		return queue{client, destination}, err
 	}
-	p.mu.Lock()
-	url := p.urls[destination]
-	p.mu.Unlock()
-	if url != "" {
-		return queue{client, url}, nil
+	url, known := p.urls.Get(destination)
+	if !known {
+		if url, err = client.findOrCreate(ctx, destination); err != nil {
+			return queue{}, fmt.Errorf("find or make SQS queue %s: %w", destination, err)
+		}
+		p.urls.Put(destination, url, 1)
 	}
-	if url, err = client.findOrCreate(ctx, destination); err != nil {
-		return queue{}, fmt.Errorf("find or make SQS queue %s: %w", destination, err)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.urls) >= maxKnownQueues {
-		clear(p.urls)
-	}
-	p.urls[destination] = url
 	return queue{client, url}, nil
-}
-
-// forget makes the next use look the queue up again, as it may have been deleted.
-func (p *Provider) forget(destination string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	delete(p.urls, destination)
 }
 
 func (c *client) findOrCreate(ctx context.Context, name string) (string, error) {
@@ -198,7 +182,7 @@ func (p *Provider) Publish(ctx context.Context, destination string, message brok
 		case "InvalidParameterValue", "InvalidMessageContents", "InvalidAddress":
 			return fault.Invalid("SQS refuses the message for %s: %s", destination, refusal.ErrorMessage())
 		}
-		p.forget(destination)
+		p.urls.Drop(destination) // the queue may have been deleted
 	}
 	return fmt.Errorf("publish to SQS queue %s: %w", destination, err)
 }

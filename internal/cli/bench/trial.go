@@ -44,12 +44,12 @@ func (s *Session) newTrial(ctx context.Context, spec Spec) (*trial, context.Cont
 	return t, ctx
 }
 
-func (t *trial) spawn(job func() error) {
-	t.spawned.Go(func() {
-		if err := job(); err != nil {
-			t.fail(err)
-		}
-	})
+func (t *trial) spawn(job func() error) { t.spawned.Go(func() { t.check(job()) }) }
+
+func (t *trial) check(err error) {
+	if err != nil {
+		t.fail(err)
+	}
 }
 
 // end stops the trial's goroutines, and returns what went wrong first.
@@ -76,11 +76,7 @@ func (t *trial) show(ctx context.Context, progress func(done, total int64)) erro
 func (t *trial) inEachSlot(ctx context.Context, job func(slot int) error) error {
 	var slots sync.WaitGroup
 	for slot := range t.InFlight {
-		slots.Go(func() {
-			if err := job(slot); err != nil {
-				t.fail(err)
-			}
-		})
+		slots.Go(func() { t.check(job(slot)) })
 	}
 	slots.Wait()
 	return context.Cause(ctx)

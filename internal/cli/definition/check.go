@@ -13,18 +13,12 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Assumed is what an offline check takes the server's settings to be.
-type Assumed struct {
-	Python   bool
-	AllowEnv []string
-}
-
-// Check finds errors and warnings without a server.
-func Check(ctx context.Context, definitions []*Definition, assumed Assumed) ([]Finding, error) {
+// Check finds errors and warnings without a server, whose settings --python and --allow-env it is told.
+func Check(ctx context.Context, definitions []*Definition, python bool, allowEnv []string) ([]Finding, error) {
 	c := newChecker(ctx, definitions)
 	defer c.scripts.Close()
-	c.options.Python = assumed.Python
-	c.options.ServerVariable = func(name string) bool { return slices.Contains(assumed.AllowEnv, name) }
+	c.options.Python = python
+	c.options.ServerVariable = func(name string) bool { return slices.Contains(allowEnv, name) }
 	var findings []Finding
 	for _, d := range definitions {
 		findings = append(findings, c.check(d)...)

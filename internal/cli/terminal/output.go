@@ -4,6 +4,7 @@ package terminal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -43,21 +44,13 @@ func (o *Output) Note(format string, args ...any) {
 
 // Fail writes err to standard error, with a line for each error that errors.Join put in it.
 func (o *Output) Fail(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && isJoin(err, joined.Unwrap()) { //nolint:errorlint // a wrapper's words must stay
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && err.Error() == fmt.Sprint(errors.Join(joined.Unwrap()...)) { //nolint:errorlint // a wrapper's words must stay
 		for _, inner := range joined.Unwrap() {
 			o.Fail(inner)
 		}
 		return
 	}
 	o.Note("attacca: %s", err)
-}
-
-func isJoin(err error, inner []error) bool {
-	texts := make([]string, len(inner))
-	for i, e := range inner {
-		texts[i] = e.Error()
-	}
-	return err.Error() == strings.Join(texts, "\n")
 }
 
 // Table writes rows in aligned columns.

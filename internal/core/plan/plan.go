@@ -107,7 +107,7 @@ func CheckName(what, name string) error {
 	return nil
 }
 
-func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) {
+func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) *Node {
 	var list, loops []*Node
 	if parent != nil {
 		if loops = parent.Loops; parent.Is(kind.Loop) {
@@ -131,10 +131,7 @@ func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) (first *Node) 
 	for _, node := range list {
 		node.Head, node.listEnd = list[0], len(p.Nodes)
 	}
-	if len(list) == 0 {
-		return nil
-	}
-	return list[0]
+	return cmp.Or(list...)
 }
 
 func (p *Plan) index(node *Node) error {

@@ -9,10 +9,7 @@ import (
 )
 
 // Warning is a likely mistake, at a JSON path, in a document that is not refused for it.
-type Warning struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
+type Warning = model.ValidationError
 
 var evaluators = []string{"value-param", "javascript", "graaljs", "python"}
 

@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -134,11 +135,7 @@ func (s *Service) starting(ctx context.Context, view *catalog.View, name, runID 
 }
 
 func (s *Service) prepare(ctx context.Context, request *model.RolloutRequest) (*decider.Skill, error) {
-	document, err := wire.Encode(request.Skill)
-	if err != nil {
-		return nil, err
-	}
-	skills, err := s.host.PrepareSkills(ctx, document)
+	skills, err := s.host.PrepareSkills(ctx, entries.Encode(request.Skill))
 	if err != nil {
 		return nil, err
 	}

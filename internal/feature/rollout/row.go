@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -83,15 +82,12 @@ func rowOf(id string) state.EntryRef {
 
 // edit stores what change makes of a row, and begins again if another write came first.
 func (s *Service) edit(ctx context.Context, ref state.EntryRef, change func(*rolloutRow) error) error {
-	return s.table.Edit(ctx, ref, func(row *rolloutRow) (err error) {
-		if err = change(row); err != nil {
+	return s.table.Edit(ctx, ref, func(row *rolloutRow) error {
+		if err := change(row); err != nil {
 			return err
 		}
 		write := state.EntryWrite{Entry: row.Entry}
-		if write.Body, err = wire.Encode(row); err != nil {
-			return err
-		}
-		write.Time, write.Due = row.Created, row.due(s.host.Now())
+		write.Body, write.Time, write.Due = entries.Encode(row), row.Created, row.due(s.host.Now())
 		if row.exists() {
 			write.Labels.Status = live
 		}

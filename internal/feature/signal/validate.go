@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -31,7 +30,7 @@ func (s *Service) check(ctx context.Context, given *model.Signal) (*model.Signal
 	case signal.WorkflowID != "":
 		signal.RunTarget = model.RunTarget{WorkflowID: signal.WorkflowID}
 	}
-	if err := cmp.Or(checkName("the name", signal.Name), checkName("the id", signal.ID), checkPayload(signal.Payload)); err != nil {
+	if err := cmp.Or(validate.Storable("the name", signal.Name, "the id", signal.ID), checkPayload(signal.Payload)); err != nil {
 		return nil, err
 	}
 	if signal.Start == nil {
@@ -50,13 +49,6 @@ func (s *Service) check(ctx context.Context, given *model.Signal) (*model.Signal
 		return nil, fault.Invalid("start: it starts %.200q, but the workflowName is %.200q", name, signal.WorkflowName)
 	}
 	return &signal, nil
-}
-
-func checkName(what, name string) error {
-	if !utf8.ValidString(name) {
-		return fault.Invalid("%s is not valid UTF-8", what)
-	}
-	return plan.CheckName(what, name)
 }
 
 func checkPayload(payload model.Object) error {

@@ -1,9 +1,7 @@
 package expr
 
 // condition is the inside of [?()], tested with @ as item and $ as root.
-type condition interface {
-	holds(ev *evaluator, item, root any) bool
-}
+type condition func(ev *evaluator, item, root any) bool
 
 // operand is a path or, without one, a literal.
 type operand struct {
@@ -21,49 +19,30 @@ func (o operand) value(ev *evaluator, item, root any) any {
 	return ev.open(v)
 }
 
-type anyOf []condition
-
-func (c anyOf) holds(ev *evaluator, item, root any) bool {
-	for _, alternative := range c {
-		if alternative.holds(ev, item, root) {
-			return true
-		}
-	}
-	return false
+func either(a, b condition) condition {
+	return func(ev *evaluator, item, root any) bool { return a(ev, item, root) || b(ev, item, root) }
 }
 
-type allOf []condition
-
-func (c allOf) holds(ev *evaluator, item, root any) bool {
-	for _, term := range c {
-		if !term.holds(ev, item, root) {
-			return false
-		}
-	}
-	return true
+func both(a, b condition) condition {
+	return func(ev *evaluator, item, root any) bool { return a(ev, item, root) && b(ev, item, root) }
 }
 
-type not struct{ inner condition }
+func not(inner condition) condition {
+	return func(ev *evaluator, item, root any) bool { return !inner(ev, item, root) }
+}
 
-func (c not) holds(ev *evaluator, item, root any) bool { return !c.inner.holds(ev, item, root) }
-
-type exists struct{ path *path }
-
-func (c exists) holds(ev *evaluator, item, root any) bool {
-	v, found := c.path.read(ev, item, root)
-	if found && c.path.many {
+// exists is the condition that a path alone makes.
+func (p *path) exists(ev *evaluator, item, root any) bool {
+	v, found := p.read(ev, item, root)
+	if found && p.many {
 		return len(v.([]any)) > 0
 	}
 	return ev.spend(1) && found
 }
 
-type comparison struct {
-	left     operand
-	operator operator
-	right    operand
-}
-
-func (c comparison) holds(ev *evaluator, item, root any) bool {
-	left, right := c.left.value(ev, item, root), c.right.value(ev, item, root)
-	return ev.spend(1) && c.operator(ev, left, right)
+func comparison(left operand, op operator, right operand) condition {
+	return func(ev *evaluator, item, root any) bool {
+		a, b := left.value(ev, item, root), right.value(ev, item, root)
+		return ev.spend(1) && op(ev, a, b)
+	}
 }

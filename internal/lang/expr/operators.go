@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -82,12 +83,8 @@ func equal(ev *evaluator, left, right any, depth int) bool {
 	case bool:
 		return right == left
 	case []any:
-		other, same := right.([]any)
-		same = same && len(left) == len(other)
-		for i := 0; same && i < len(left); i++ {
-			same = equal(ev, left[i], other[i], depth+1)
-		}
-		return same
+		other, ok := right.([]any)
+		return ok && slices.EqualFunc(left, other, func(a, b any) bool { return equal(ev, a, b, depth+1) })
 	case *jsonv.Object:
 		other, ok := right.(*jsonv.Object)
 		if !ok || left.Len() != other.Len() {

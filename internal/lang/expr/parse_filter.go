@@ -9,17 +9,17 @@ import (
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 func (p *parser) anyOf() condition {
-	alternatives := anyOf{p.allOf()}
+	alternatives := p.allOf()
 	for p.accept("||") {
-		alternatives = append(alternatives, p.allOf())
+		alternatives = either(alternatives, p.allOf())
 	}
 	return alternatives
 }
 
 func (p *parser) allOf() condition {
-	terms := allOf{p.term()}
+	terms := p.term()
 	for p.accept("&&") {
-		terms = append(terms, p.term())
+		terms = both(terms, p.term())
 	}
 	return terms
 }
@@ -28,7 +28,7 @@ func (p *parser) term() condition {
 	p.enter()
 	defer p.leave()
 	if p.accept("!") {
-		return not{p.term()}
+		return not(p.term())
 	}
 	if p.take("(") {
 		inner := p.anyOf()
@@ -44,14 +44,14 @@ func (p *parser) term() condition {
 	}
 	switch {
 	case name == "" && left.path != nil:
-		return exists{left.path}
+		return left.path.exists
 	case name == "=~":
-		return matches{left, p.pattern()}
+		return matches(left, p.pattern())
 	case operators[name] == nil:
 		p.at = start
 		p.fail("expected an operator")
 	}
-	return comparison{left, operators[name], p.operand()}
+	return comparison(left, operators[name], p.operand())
 }
 
 func (p *parser) operand() operand {

@@ -150,12 +150,7 @@ func (p *parser) call(to *path, name string) {
 	if call.function == nil {
 		to.broken = true
 	}
-	if !p.accept(")") {
-		for more := true; more; more = p.accept(",") {
-			call.arguments = append(call.arguments, p.operand())
-		}
-		p.expect(")")
-	}
+	p.commaSeparated(")", func() { call.arguments = append(call.arguments, p.operand()) })
 	to.steps = append(to.steps, call)
 }
 

@@ -43,11 +43,7 @@ func (p *parser) nextIn(chars string) bool {
 	return p.at < len(p.source) && strings.IndexByte(chars, p.source[p.at]) >= 0
 }
 
-func (p *parser) skipBlanks() {
-	for p.nextIn(blanks) {
-		p.at++
-	}
-}
+func (p *parser) skipBlanks() { p.while(blanks) }
 
 // take consumes token if it is next.
 func (p *parser) take(token string) bool {

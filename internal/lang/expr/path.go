@@ -205,12 +205,12 @@ func (s filterStep) apply(ev *evaluator, v, root any, out []any) []any {
 	switch container := v.(type) {
 	case []any:
 		for i := 0; !s.scanning && i < len(container) && ev.spend(1); i++ {
-			if s.condition.holds(ev, container[i], root) {
+			if s.condition(ev, container[i], root) {
 				out = append(out, container[i])
 			}
 		}
 	case *jsonv.Object, jsonv.Lazy:
-		if s.condition.holds(ev, v, root) {
+		if s.condition(ev, v, root) {
 			out = append(out, v)
 		}
 	}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -58,26 +59,17 @@ func (p *parser) pattern() pattern {
 }
 
 // matches holds for a scalar whose whole text fits the pattern, or a list with such an item.
-type matches struct {
-	subject operand
-	pattern pattern
-}
-
-func (c matches) holds(ev *evaluator, item, root any) bool {
-	subject := c.subject.value(ev, item, root)
-	list, ok := subject.([]any)
-	if !ok {
-		return c.fits(ev, subject)
-	}
-	for _, v := range list {
-		if c.fits(ev, ev.open(v)) {
-			return true
+func matches(subject operand, p pattern) condition {
+	return func(ev *evaluator, item, root any) bool {
+		v := subject.value(ev, item, root)
+		if list, ok := v.([]any); ok {
+			return slices.ContainsFunc(list, func(v any) bool { return p.fits(ev, ev.open(v)) })
 		}
+		return p.fits(ev, v)
 	}
-	return false
 }
 
-func (c matches) fits(ev *evaluator, v any) bool {
+func (p pattern) fits(ev *evaluator, v any) bool {
 	if !ev.spend(1) {
 		return false
 	}
@@ -89,7 +81,7 @@ func (c matches) fits(ev *evaluator, v any) bool {
 	// Java's patterns can look around and back, so they backtrack and only time can bound them.
 	start := time.Now()
 	ev.matched = true
-	compiled, err := c.pattern()
+	compiled, err := p()
 	if err != nil {
 		return false
 	}

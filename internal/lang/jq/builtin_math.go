@@ -58,7 +58,7 @@ func ofFloat[T any](f func(float64) T) builtin {
 }
 
 func ofFloats(f func([]float64) float64) builtin {
-	return ofArguments(func(_ any, args []any) (_ any, err error) {
+	apply := func(_ any, args []any) (_ any, err error) {
 		floats := make([]float64, len(args))
 		for i, arg := range args {
 			if floats[i], err = needFloat(arg); err != nil {
@@ -66,7 +66,8 @@ func ofFloats(f func([]float64) float64) builtin {
 			}
 		}
 		return fromFloat(f(floats)), nil
-	})
+	}
+	return func(args []*node) *node { return combine(args, apply) }
 }
 
 // rounding leaves an integer alone, which may be too long for a float.

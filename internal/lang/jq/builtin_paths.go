@@ -8,7 +8,7 @@ func pathBuiltins() table {
 		"getpath/1":    func(args []*node) *node { return pathAccess(args[0]) },
 		"setpath/2":    func(args []*node) *node { return pathAssignment(args[0], args[1]) },
 		"delpaths/1":   ofArgument(deleteListedPaths),
-		"del/1":        ofFilter(deleteOutputs),
+		"del/1":        func(args []*node) *node { return deletion(args[0]) },
 		"fromstream/1": func(args []*node) *node { return assembly(args[0]) },
 	}
 }
@@ -87,12 +87,14 @@ func deleteListedPaths(in, listed any) (_ any, err error) {
 	return deletePaths(in, paths)
 }
 
-func deleteOutputs(env *frame, in any, f *node) (any, error) {
-	paths, err := f.paths(env, in)
-	if err != nil {
-		return nil, err
-	}
-	return deletePaths(in, paths)
+func deletion(f *node) *node {
+	return computed(func(env *frame, in any) (any, error) {
+		paths, err := f.paths(env, in)
+		if err != nil {
+			return nil, err
+		}
+		return deletePaths(in, paths)
+	})
 }
 
 // assembly is fromstream. An event is [path, leaf], or [path] at the end of the container that holds that path.

@@ -75,15 +75,3 @@ func total[T any](f func(in any) T) builtin {
 func ofArgument(f func(in, arg any) (any, error)) builtin {
 	return func(args []*node) *node { return binary(identity, args[0], f) }
 }
-
-// ofArguments is a builtin that takes several values.
-func ofArguments(f func(in any, args []any) (any, error)) builtin {
-	return func(args []*node) *node { return combine(args, f) }
-}
-
-// ofFilter is a builtin with one output that runs its argument as it needs.
-func ofFilter(f func(env *frame, in any, arg *node) (any, error)) builtin {
-	return func(args []*node) *node {
-		return computed(func(env *frame, in any) (any, error) { return f(env, in, args[0]) })
-	}
-}

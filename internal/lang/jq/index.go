@@ -181,8 +181,8 @@ func iteration(optional bool) *node {
 	}}
 }
 
-// descend is ..
-func descend(in any, at *trail, out emit) error {
+// descent is ..
+var descent = &node{each: func(_ *frame, in any, at *trail, out emit) error {
 	var visit emit
 	visit = func(value any, at *trail) error {
 		if err := out(value, at); err != nil || !isContainer(value) {
@@ -191,9 +191,7 @@ func descend(in any, at *trail, out emit) error {
 		return iterate(value, at, visit)
 	}
 	return visit(in, at)
-}
-
-var descent = &node{each: func(_ *frame, in any, at *trail, out emit) error { return descend(in, at, out) }}
+}}
 
 // valuesOf is [.[]], whose result the caller must not change.
 func valuesOf(in any) ([]any, error) {

@@ -1,5 +1,7 @@
 package jq
 
+import "slices"
+
 // emit takes one output. An error stops the filter that called it, and is returned by that filter.
 type emit func(value any, at *trail) error
 
@@ -110,12 +112,7 @@ func (n *node) collect(env *frame, in any) (list []any, err error) {
 }
 
 func allSingle(nodes ...*node) bool {
-	for _, n := range nodes {
-		if n.one == nil {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(nodes, func(n *node) bool { return n.one == nil })
 }
 
 func valuesOfSingles(env *frame, in any, filters []*node) (values []any, err error) {

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/attacca-engine/attacca/internal/base/cache"
 )
 
 // pattern is a regular expression with its flags.
@@ -22,27 +23,19 @@ const (
 	maxCachedPatternBytes = 4096
 )
 
-var patterns struct {
-	sync.Mutex
-	compiled map[[2]string]*pattern
-}
+// patterns are by source and flags, and each counts as 1.
+var patterns = cache.New[[2]string, *pattern](maxCachedPatterns)
 
 func cachedPattern(source, flags string) (*pattern, error) {
-	patterns.Lock()
-	defer patterns.Unlock()
 	key := [2]string{source, flags}
-	if p := patterns.compiled[key]; p != nil {
+	if p, known := patterns.Get(key); known {
 		return p, nil
 	}
 	p, err := compilePattern(source, flags)
-	if err != nil || len(source) > maxCachedPatternBytes {
-		return p, err
+	if err == nil && len(source) <= maxCachedPatternBytes {
+		patterns.Put(key, p, 1)
 	}
-	if len(patterns.compiled)%maxCachedPatterns == 0 {
-		patterns.compiled = map[[2]string]*pattern{}
-	}
-	patterns.compiled[key] = p
-	return p, nil
+	return p, err
 }
 
 func compilePattern(source, flags string) (*pattern, error) {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http/httptrace"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 )
 
 const (
@@ -29,12 +31,6 @@ type countdown struct {
 	timer  *time.Timer
 }
 
-func newCountdown(length time.Duration, expire func()) countdown {
-	timer := time.AfterFunc(maxTimeout, expire)
-	timer.Stop()
-	return countdown{length, timer}
-}
-
 func (c countdown) restart() {
 	if c.length > 0 {
 		c.timer.Reset(c.length)
@@ -44,7 +40,9 @@ func (c countdown) restart() {
 func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duration) (context.Context, *progress) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	expiring := func(length time.Duration, format string) countdown {
-		return newCountdown(length, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
+		timer := time.AfterFunc(maxTimeout, func() { cancel(fmt.Errorf(format, length.Milliseconds())) })
+		timer.Stop()
+		return countdown{length, timer}
 	}
 	p := &progress{
 		connecting: expiring(connectTimeout, "connect timed out after %d ms (connectionTimeOut)"),
@@ -76,10 +74,7 @@ func (p *progress) suspend() {
 func (p *progress) pause(ctx context.Context, length time.Duration) error {
 	p.suspend()
 	defer p.total.restart()
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
+	backoff.Sleep(ctx, length)
 	return context.Cause(ctx)
 }
 
