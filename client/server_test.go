@@ -60,7 +60,7 @@ func TestControllingARun(t *testing.T) {
 
 func TestNamesStayNamesInAPath(t *testing.T) {
 	ctx, c := t.Context(), serving(t, client.Task("a"))
-	for _, name := range []string{"a b", "a+b", "a/b", "..", "50%", "a?b#c", "站点"} {
+	for _, name := range []string{"a b", "a+b", "a/b", "a/../b", "50%", "a?b#c", "站点"} {
 		def := model.NewTaskDef()
 		def.Name = name
 		check(c.SaveTaskDefs(ctx, def))
