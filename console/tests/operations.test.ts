@@ -72,7 +72,8 @@ test(
   async (page, server) => {
     await schedule(server, "doomed", { name: "none" });
     await page.goto("/schedules/doomed");
-    await button(page, "Delete").click();
+    await button(page, "More").click();
+    await page.getByRole("menuitem", { name: "Delete" }).click();
     await page.getByRole("dialog").waitFor();
     await schedule(server, "doomed", { name: "none" }, { description: "needed" });
     await press(page, "Delete");
