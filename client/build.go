@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,10 +26,7 @@ type Workflow struct {
 // Build returns the definition. It fails only on a value that is not JSON: the server checks the rest.
 func (w Workflow) Build() (def *model.WorkflowDef, err error) {
 	def = model.NewWorkflowDef()
-	def.Name, def.Callbacks, def.Labels = w.Name, w.Callbacks, w.Labels
-	if w.Version != 0 {
-		def.Version = w.Version
-	}
+	def.Name, def.Version, def.Callbacks, def.Labels = w.Name, cmp.Or(w.Version, def.Version), w.Callbacks, w.Labels
 	if def.OutputParameters, err = object(w.Output); err != nil {
 		return nil, invalid("the output of workflow %s: %w", w.Name, err)
 	}

@@ -3,12 +3,14 @@ package player
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -61,11 +63,7 @@ func mapped(value any, change func(any) any) any {
 		}
 		return copied
 	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			copied[i] = mapped(item, change)
-		}
-		return copied
+		return slice.Map(value, func(item any) any { return mapped(item, change) })
 	default:
 		return change(value)
 	}
@@ -81,10 +79,7 @@ func spaced(value any) string {
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	case []any:
-		for _, item := range value {
-			parts = append(parts, spaced(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return "[" + strings.Join(slice.Map(value, spaced), ", ") + "]"
 	}
 	var ascii []byte
 	for _, unit := range utf16.Encode([]rune(string(jsonv.Encode(value)))) {
@@ -139,9 +134,5 @@ func seconds(step *jsonv.Object, key string, fallback float64) time.Duration {
 
 // blank reports whether a value is null, false, zero or empty.
 func blank(value any) bool {
-	switch spaced(value) {
-	case "null", "false", "0", `""`, "[]", "{}":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, spaced(value))
 }

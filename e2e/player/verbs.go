@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -51,10 +52,7 @@ func expected(step *jsonv.Object, result any) (any, error) {
 
 // withExtras adds the step's further request fields to a body.
 func withExtras(step, body *jsonv.Object) *jsonv.Object {
-	for key, value := range object(member(step, "with")).All() {
-		body.Set(key, value)
-	}
-	return body
+	return body.SetAll(member(step, "with"))
 }
 
 func (p *play) start(name string, step *jsonv.Object) (any, error) {
@@ -176,13 +174,8 @@ func (p *play) race(line string, step *jsonv.Object) (any, error) {
 			distinct[spaced(reply)] = reply
 		}
 	}
-	sortedStatuses, sortedReplies := []any{}, []any{}
-	for _, status := range slices.Sorted(slices.Values(statuses)) {
-		sortedStatuses = append(sortedStatuses, jsonv.Int(int64(status)))
-	}
-	for _, key := range slices.Sorted(maps.Keys(distinct)) {
-		sortedReplies = append(sortedReplies, distinct[key])
-	}
+	sortedStatuses := slice.Map(slices.Sorted(slices.Values(statuses)), func(status int) any { return jsonv.Int(int64(status)) })
+	sortedReplies := slice.Map(slices.Sorted(maps.Keys(distinct)), func(key string) any { return distinct[key] })
 	return expected(step, jsonv.NewObject("statuses", sortedStatuses, "replies", sortedReplies))
 }
 

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
@@ -38,11 +39,7 @@ func (s schemas) operation(r *route.Route, path string) object {
 	if resource == "" || resource == "health" || resource == "version" {
 		resource = "server"
 	}
-	parameters := []object{}
-	for _, p := range r.Params {
-		parameters = append(parameters, describeParam(p))
-	}
-	operation := object{"summary": r.Summary, "tags": []string{resource}, "parameters": parameters, "responses": s.responses(r)}
+	operation := object{"summary": r.Summary, "tags": []string{resource}, "parameters": slice.Map(r.Params, describeParam), "responses": s.responses(r)}
 	if !r.Has(route.Public) {
 		operation["x-role"] = r.Role
 		operation["security"] = []object{{"key": []string{}}, {}} // none while keys are off
@@ -76,10 +73,7 @@ func (s schemas) content(shape route.Shape) object {
 	if shape.Text {
 		return object{"text/plain": object{"schema": object{"type": "string"}}}
 	}
-	var choices []object
-	for _, t := range shape.JSON {
-		choices = append(choices, s.of(t))
-	}
+	choices := slice.Map(shape.JSON, s.of)
 	schema := choices[0]
 	if len(choices) > 1 {
 		schema = object{"anyOf": choices}

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -75,7 +76,7 @@ func (s schemas) reference(t reflect.Type) object {
 				schema["default"] = value.Interface()
 			}
 			if t == reflect.TypeFor[model.WorkflowTask]() && key == "type" { // any other type is a worker's
-				schema["x-extensible-enum"] = taskTypes()
+				schema["x-extensible-enum"] = slice.Map(kind.Table, func(k *kind.Kind) string { return k.Type })
 			}
 			if field.Type.Kind() == reflect.Pointer && options == "" {
 				schema = object{"allOf": []object{schema}, "nullable": true}
@@ -90,13 +91,6 @@ func (s schemas) reference(t reflect.Type) object {
 		}
 	}
 	return object{"$ref": "#/components/schemas/" + name}
-}
-
-func taskTypes() (names []string) {
-	for _, k := range kind.Table {
-		names = append(names, k.Type)
-	}
-	return names
 }
 
 func initialValue(t reflect.Type) reflect.Value {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -51,11 +52,7 @@ func (c *Catalog) LatestWorkflows(ctx context.Context) ([]model.Raw, error) {
 // WorkflowNames lists each workflow once, in order.
 func (c *Catalog) WorkflowNames(ctx context.Context) ([]string, error) {
 	documents, err := c.all(ctx, store.WorkflowDefs)
-	var names []string
-	for _, document := range highest(documents) {
-		names = append(names, document.Name)
-	}
-	return names, err
+	return slice.Map(highest(documents), func(document store.Document) string { return document.Name }), err
 }
 
 // Versions lists one workflow's versions in ascending order. An unknown workflow has none.
@@ -84,11 +81,7 @@ func (c *Catalog) TaskDefs(ctx context.Context) ([]model.Raw, error) {
 }
 
 func bodies(documents []store.Document) []model.Raw {
-	list := make([]model.Raw, len(documents))
-	for i, document := range documents {
-		list[i] = document.Body
-	}
-	return list
+	return slice.Map(documents, func(document store.Document) model.Raw { return document.Body })
 }
 
 // highest keeps the last document of each name.

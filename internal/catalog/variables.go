@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -44,11 +45,7 @@ func (c *Catalog) Environment(ctx context.Context) ([]Variable, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := make([]Variable, 0, len(values))
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		list = append(list, Variable{Name: name, Value: values[name]})
-	}
-	return list, nil
+	return slice.Map(slices.Sorted(maps.Keys(values)), func(name string) Variable { return Variable{Name: name, Value: values[name]} }), nil
 }
 
 // Names lists the names of the stored values and the server's, in order. It needs no key.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -69,11 +70,7 @@ func readRun(ctx context.Context, server *connect.Server, id string) (*model.Wor
 }
 
 func labelText(labels map[string]string) string {
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		pairs = append(pairs, key+"="+labels[key])
-	}
-	return strings.Join(pairs, ", ")
+	return strings.Join(slice.Map(slices.Sorted(maps.Keys(labels)), func(key string) string { return key + "=" + labels[key] }), ", ")
 }
 
 // previewLength is in characters. --json has the whole of everything.

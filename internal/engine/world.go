@@ -165,7 +165,6 @@ func (w *world) PausedUntil(taskType string) (int64, error) {
 	return entry.Time, nil
 }
 
-// StorePlan implements decider.World.
 func (w *world) StorePlan(p *plan.Plan) (*plan.Plan, error) {
 	return w.introduce(w.e.Plans.remembered(p)), nil
 }

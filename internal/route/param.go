@@ -1,6 +1,10 @@
 package route
 
-import "math"
+import (
+	"math"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
+)
 
 // ParamKind is how a parameter is parsed.
 type ParamKind int
@@ -60,12 +64,12 @@ func List(name string) Param { return Param{Name: name, Kind: ListParam} }
 
 // ListOf declares a List of some of the choices.
 func ListOf[T ~string](name string, choices []T) Param {
-	return Param{Name: name, Kind: ListParam, Choices: texts(choices)}
+	return Param{Name: name, Kind: ListParam, Choices: slice.Strings(choices)}
 }
 
 // Enum declares one of the choices.
 func Enum[T ~string](name string, absent T, choices []T) Param {
-	return Param{Name: name, Kind: EnumParam, Default: Value{Text: string(absent)}, Choices: texts(choices)}
+	return Param{Name: name, Kind: EnumParam, Default: Value{Text: string(absent)}, Choices: slice.Strings(choices)}
 }
 
 // Flag declares true or false.
@@ -100,12 +104,4 @@ func PageSize(name string, absent, low int64) Param {
 func Required(p Param) Param {
 	p.Required = true
 	return p
-}
-
-func texts[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		list[i] = string(value)
-	}
-	return list
 }

@@ -16,10 +16,7 @@ func confine(memoryBytes int64) {
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})
 
-	statm, err := os.ReadFile("/proc/self/statm")
-	if err != nil {
-		return
-	}
+	statm, _ := os.ReadFile("/proc/self/statm") // nothing scans if it cannot be read
 	var pages uint64
 	if _, err := fmt.Sscan(string(statm), &pages); err != nil {
 		return

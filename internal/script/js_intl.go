@@ -10,6 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/script/intl"
 )
@@ -247,11 +248,7 @@ func (b *bridge) class(name string) goja.Value {
 		return object
 	}).ToObject(b.vm)
 	b.define(class, "supportedLocalesOf", func(call goja.FunctionCall) goja.Value {
-		var tags []any
-		for _, tag := range intl.Supported(b.locales(call.Argument(0))) {
-			tags = append(tags, tag)
-		}
-		return b.vm.NewArray(tags...)
+		return b.vm.NewArray(slice.Map(intl.Supported(b.locales(call.Argument(0))), func(tag string) any { return tag })...)
 	})
 	return class
 }
@@ -281,11 +278,8 @@ func (b *bridge) defineMethods(object *goja.Object, f formatter) {
 			return b.vm.ToValue(b.format(f, call.Argument(0), call.Argument(1)).String())
 		})
 		b.define(object, "formatToParts", func(call goja.FunctionCall) goja.Value {
-			var parts []any
-			for _, part := range b.format(f, call.Argument(0), call.Argument(1)) {
-				parts = append(parts, b.toScript(jsonv.NewObject("type", part.Type, "value", part.Value)))
-			}
-			return b.vm.NewArray(parts...)
+			toScript := func(part intl.Part) any { return b.toScript(jsonv.NewObject("type", part.Type, "value", part.Value)) }
+			return b.vm.NewArray(slice.Map(b.format(f, call.Argument(0), call.Argument(1)), toScript)...)
 		})
 	}
 }

@@ -66,9 +66,11 @@ func unresolvedTarget(err error) (string, bool) {
 func (schema) reads() *reads { return readsEverything() }
 
 func (s schema) run(input []byte) (any, *eval.Error) {
-	value, failed := decodeToMaps(input)
-	if failed != nil {
-		return nil, failed
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber() // jsonschema takes maps, with exact numbers
+	if err := decoder.Decode(&value); err != nil {
+		return nil, failure(eval.Thrown, "read the script's input: %v", err)
 	}
 	err := s.rules.Validate(value)
 	if err == nil {
@@ -118,14 +120,4 @@ func (p pattern) String() string { return p.expression.String() }
 func (p pattern) MatchString(text string) bool {
 	matched, err := p.expression.MatchString(text)
 	return matched && err == nil
-}
-
-// decodeToMaps gives the values that jsonschema takes, with exact numbers.
-func decodeToMaps(input []byte) (value any, failed *eval.Error) {
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		return nil, failure(eval.Thrown, "read the script's input: %v", err)
-	}
-	return value, nil
 }

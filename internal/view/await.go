@@ -76,7 +76,9 @@ func (v *Reader) Await(ctx context.Context, out Reply, id string, wait Wait) err
 // blocker returns an open WAIT without a deadline, or an ended task with one of the names, of a run or its running descendants.
 func (v *Reader) blocker(ctx context.Context, key state.Key, names []string) *state.Task {
 	source := v.runs.Source(ctx, key)
-	attempts := func(selection state.Select) iter.Seq[*state.Task] { return paged(source, selection) }
+	attempts := func(selection state.Select) iter.Seq[*state.Task] {
+		return graph.Paged(source, selection, engine.SmallRun, engine.SmallRun)
+	}
 	var children []state.Key
 	for t := range attempts(state.Select{Open: true, Types: []string{model.TypeWait, model.TypeSubWorkflow}}) {
 		if decider.AwaitsSignal(t) {
@@ -97,22 +99,4 @@ func (v *Reader) blocker(ctx context.Context, key state.Key, names []string) *st
 		}
 	}
 	return nil
-}
-
-// paged yields a selection in the order of N, and holds only a page of it at a time.
-func paged(source graph.Source, selection state.Select) iter.Seq[*state.Task] {
-	return func(yield func(*state.Task) bool) {
-		for selection.Limit = engine.SmallRun; ; {
-			page := source.Select(selection)
-			for _, t := range page {
-				if !yield(t) {
-					return
-				}
-				selection.After = t.N
-			}
-			if len(page) < selection.Limit {
-				return
-			}
-		}
-	}
 }

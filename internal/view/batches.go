@@ -27,13 +27,8 @@ func (v *Reader) ForEach(ctx context.Context, out Reply, id, ref string, statuse
 		progress.Batches = nil
 		counts, _ := jsonv.AsObject(jsonv.Raw(graph.Must(wire.Encode(progress))))
 		counts.Delete("batches")
-		rendered := append(bytes.TrimSuffix(jsonv.Encode(counts), []byte("}")), `,"batches":[`...)
-		for i, batch := range batches {
-			if i > 0 {
-				rendered = append(rendered, ',')
-			}
-			rendered = s.Spill(writer.Batch(rendered, each, batch))
-		}
-		return s.flush(append(rendered, "]}"...))
+		rendered := append(bytes.TrimSuffix(jsonv.Encode(counts), []byte("}")), `,"batches":`...)
+		rendered = appendList(s, rendered, batches, func(rendered []byte, batch model.Batch) []byte { return writer.Batch(rendered, each, batch) })
+		return s.flush(append(rendered, '}'))
 	})
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -34,9 +35,5 @@ func (v *Reader) Correlated(ctx context.Context, name, correlationID string, inc
 
 func (v *Reader) listIDs(ctx context.Context, filter store.RunFilter) ([]string, error) {
 	runs, err := v.store.ListRuns(ctx, filter)
-	ids := make([]string, len(runs))
-	for i, run := range runs {
-		ids[i] = run.ID
-	}
-	return ids, err
+	return slice.Map(runs, func(run store.RunRef) string { return run.ID }), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -98,11 +99,8 @@ func (v *Reader) Attempts(ctx context.Context, id string, filter AttemptFilter) 
 	if err != nil {
 		return nil, err
 	}
-	var scope state.Scope
-	for _, number := range filter.Passes {
-		scope = append(scope, state.Pass{Number: number})
-	}
-	selection := state.Select{Fork: filter.Fork, Pass: scope.Key(), Under: scope != nil, After: filter.After, Limit: filter.Size}
+	scope := state.Scope(slice.Map(filter.Passes, func(number int) state.Pass { return state.Pass{Number: number} }))
+	selection := state.Select{Fork: filter.Fork, Pass: scope.Key(), Under: len(scope) > 0, After: filter.After, Limit: filter.Size}
 	if filter.Ref != "" {
 		selection.Refs = []string{filter.Ref, filter.Ref + state.RetiredMark}
 	}

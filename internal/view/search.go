@@ -99,15 +99,11 @@ func (v *Reader) sendRuns(ctx context.Context, out Reply, find runFinder, search
 		if !full {
 			return s.flush(append(s.runSummaries(beginPage(page.Total), page.Hits), '}'))
 		}
-		rendered := append(beginPage(page.Total), '[')
-		for i, run := range page.Hits {
-			if i > 0 {
-				rendered = append(rendered, ',')
-			}
+		rendered := appendList(s, beginPage(page.Total), page.Hits, func(rendered []byte, run *state.Run) []byte {
 			read := v.newSnapshot(ctx, s.withVariables(run), nil)
-			rendered = s.Spill(s.writer(run.Key, read, read.run).Workflow(rendered, nil))
-		}
-		return s.flush(append(rendered, "]}"...))
+			return s.writer(run.Key, read, read.run).Workflow(rendered, nil)
+		})
+		return s.flush(append(rendered, '}'))
 	})
 }
 
@@ -151,12 +147,7 @@ func (s *stream) reserveForHits(hits []*state.Task) (release func()) {
 
 // tasks appends a list of attempts of any runs.
 func (s *stream) tasks(rendered []byte, hits []*state.Task) []byte {
-	rendered = append(rendered, '[')
-	for i, t := range hits {
-		if i > 0 {
-			rendered = append(rendered, ',')
-		}
-		rendered = s.Spill(s.writer(t.Run, s.runs.Source(s.ctx, t.Run), nil).Task(rendered, t))
-	}
-	return append(rendered, ']')
+	return appendList(s, rendered, hits, func(rendered []byte, t *state.Task) []byte {
+		return s.writer(t.Run, s.runs.Source(s.ctx, t.Run), nil).Task(rendered, t)
+	})
 }

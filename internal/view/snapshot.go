@@ -28,10 +28,8 @@ type snapshot struct {
 	release func()
 }
 
-// Select implements graph.Source.
 func (s *snapshot) Select(selection state.Select) []*state.Task { return s.attempts.Select(selection) }
 
-// Plan implements graph.Source.
 func (s *snapshot) Plan(hash string) *plan.Plan {
 	if s.plans[hash] == nil {
 		s.plans[hash] = s.Source.Plan(hash)

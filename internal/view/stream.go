@@ -61,7 +61,6 @@ func (s *stream) writer(key state.Key, source graph.Source, run *state.Run) *ren
 	return render.NewStreamingWriter(source, run, s)
 }
 
-// Show implements render.Stream.
 func (s *stream) Show(data []byte, masked []string) []byte {
 	if s.out.HidesCredentials() {
 		data = conceal.Within(data)
@@ -69,17 +68,27 @@ func (s *stream) Show(data []byte, masked []string) []byte {
 	return jsonv.MaskEncoded(data, masked)
 }
 
-// Insert implements render.Stream.
 func (s *stream) Insert(rendered []byte, payload state.Payload, masked []string) {
 	s.insertions = append(s.insertions, insertion{len(rendered), s.run, payload, masked})
 }
 
-// Spill implements render.Stream.
 func (s *stream) Spill(rendered []byte) []byte {
 	if len(rendered) < spillBytes && len(s.insertions) < spillPayloads {
 		return rendered
 	}
 	return graph.Must(rendered[:0], s.flush(rendered))
+}
+
+// appendList appends a JSON list, and lets the stream send each item once it is rendered.
+func appendList[T any](s *stream, rendered []byte, items []T, appendItem func([]byte, T) []byte) []byte {
+	rendered = append(rendered, '[')
+	for i, item := range items {
+		if i > 0 {
+			rendered = append(rendered, ',')
+		}
+		rendered = s.Spill(appendItem(rendered, item))
+	}
+	return append(rendered, ']')
 }
 
 // flush sends all that has been rendered, with its insertions.

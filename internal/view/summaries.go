@@ -149,10 +149,8 @@ func (h *headStream) take(rendered []byte) {
 	h.taken = len(rendered)
 }
 
-// Show implements render.Stream.
 func (*headStream) Show(data []byte, _ []string) []byte { return data }
 
-// Insert implements render.Stream.
 func (h *headStream) Insert(rendered []byte, payload state.Payload, _ []string) {
 	h.take(rendered)
 	if payload.Loaded() || len(h.head) == render.HeadBytes {
@@ -164,7 +162,6 @@ func (h *headStream) Insert(rendered []byte, payload state.Payload, _ []string) 
 	h.add(content.Bytes(), content.Size)
 }
 
-// Spill implements render.Stream.
 func (h *headStream) Spill(rendered []byte) []byte {
 	h.take(rendered)
 	h.taken = 0

@@ -17,25 +17,15 @@ var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.@-]{0,99}$`)
 
 func check(key model.Key) error {
 	var broken fault.Violations
-	add := func(path, message string) { broken = append(broken, fault.Violation{Path: path, Message: message}) }
-	if !namePattern.MatchString(key.Name) {
-		add("name", "must be 1 to 100 letters, digits, '_', '.', '@' or '-', and begin with a letter or digit")
-	}
-	if !slices.Contains(key.Role.Values(), key.Role) {
-		add("role", "must be viewer, worker, operator or admin")
-	}
-	if len(key.TaskTypes) > 0 && key.Role != model.RoleWorker {
-		add("taskTypes", "only a worker's key can be limited to task types")
-	}
+	broken.Need(namePattern.MatchString(key.Name), "name", "must be 1 to 100 letters, digits, '_', '.', '@' or '-', and begin with a letter or digit")
+	broken.Need(model.Known(key.Role), "role", "must be viewer, worker, operator or admin")
+	broken.Need(len(key.TaskTypes) == 0 || key.Role == model.RoleWorker, "taskTypes", "only a worker's key can be limited to task types")
 	if len(key.TaskTypes) > maxTaskTypes {
-		add("taskTypes", fmt.Sprintf("lists %d types, and the limit is %d", len(key.TaskTypes), maxTaskTypes))
-		return broken
+		return append(broken, fault.Violation{Path: "taskTypes", Message: fmt.Sprintf("lists %d types, and the limit is %d", len(key.TaskTypes), maxTaskTypes)})
 	}
 	for i, taskType := range key.TaskTypes {
 		path := fmt.Sprintf("taskTypes[%d]", i)
-		if taskType == "" {
-			add(path, "must not be empty")
-		}
+		broken.Need(taskType != "", path, "must not be empty")
 		broken = append(broken, validate.Name(path, taskType)...)
 	}
 	return broken.Err()

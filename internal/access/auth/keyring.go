@@ -18,6 +18,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
@@ -136,11 +137,7 @@ func (k *Keyring) List(ctx context.Context) ([]model.Key, error) {
 		return nil, fmt.Errorf("read the keys: %w", err)
 	}
 	stored, err := keysIn(entry)
-	keys := make([]model.Key, len(stored))
-	for i, key := range stored {
-		keys[i] = key.Key
-	}
-	return keys, err
+	return slice.Map(stored, func(key storedKey) model.Key { return key.Key }), err
 }
 
 // Create makes a key. A name that is in use is a fault.ErrConflict.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
@@ -47,11 +48,8 @@ func (s *runs) listTasks(r *route.Request, out route.Writer[model.SearchResult[m
 	return s.view.TasksOf(r.Ctx, out, r.RunID(), statusesIn(r), r.Int("start"), r.Int("count"))
 }
 
-func statusesIn(r *route.Request) (statuses []model.TaskStatus) {
-	for _, status := range r.List("status") {
-		statuses = append(statuses, model.TaskStatus(status))
-	}
-	return statuses
+func statusesIn(r *route.Request) []model.TaskStatus {
+	return slice.Map(r.List("status"), func(status string) model.TaskStatus { return model.TaskStatus(status) })
 }
 
 func (s *runs) listAttempts(r *route.Request) ([]model.Attempt, error) {

@@ -74,12 +74,8 @@ func (s *tasks) updateAndPoll(r *route.Request, result *model.TaskResult, out ro
 
 func checkResult(result *model.TaskResult) error {
 	broken := validate.Name("workerId", result.WorkerID)
-	if strings.TrimSpace(result.WorkflowInstanceID) == "" {
-		broken = append(broken, fault.Violation{Path: "workflowInstanceId", Message: "the workflow id must not be empty"})
-	}
-	if strings.TrimSpace(result.TaskID) == "" {
-		broken = append(broken, fault.Violation{Path: "taskId", Message: "the task id must not be empty"})
-	}
+	broken.Need(strings.TrimSpace(result.WorkflowInstanceID) != "", "workflowInstanceId", "the workflow id must not be empty")
+	broken.Need(strings.TrimSpace(result.TaskID) != "", "taskId", "the task id must not be empty")
 	if !result.ExtendLease && !result.Status.Reportable() {
 		broken = append(broken, fault.Violation{
 			Path: "status", Message: "the status must be one of " + strings.Join(reportedStatus.Choices, ", "), InvalidValue: string(result.Status),

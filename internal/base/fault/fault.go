@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
 )
 
 // The kinds of fault. Test for one with errors.Is.
@@ -61,11 +63,7 @@ type Violation struct {
 type Violations []Violation
 
 func (v Violations) Error() string {
-	lines := make([]string, len(v))
-	for i, violation := range v {
-		lines[i] = violation.Path + ": " + violation.Message
-	}
-	return strings.Join(lines, "; ")
+	return strings.Join(slice.Map(v, func(one Violation) string { return one.Path + ": " + one.Message }), "; ")
 }
 
 // Unwrap gives the kind.
@@ -77,4 +75,11 @@ func (v Violations) Err() error {
 		return nil
 	}
 	return v
+}
+
+// Need adds a violation unless something holds.
+func (v *Violations) Need(holds bool, path, message string) {
+	if !holds {
+		*v = append(*v, Violation{Path: path, Message: message})
+	}
 }

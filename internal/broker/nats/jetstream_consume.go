@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
@@ -69,11 +70,7 @@ func (s *subscription) reportFor(stream string) func(error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.failures[stream] = failure
-		var all []error
-		for _, name := range slices.Sorted(maps.Keys(s.failures)) {
-			all = append(all, s.failures[name])
-		}
-		s.Report(errors.Join(all...))
+		s.Report(errors.Join(slice.Map(slices.Sorted(maps.Keys(s.failures)), func(name string) error { return s.failures[name] })...))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -126,11 +127,7 @@ func (d *Definition) try(ctx context.Context, server *connect.Server, pending ma
 	if len(refusal.Violations) == 0 {
 		return []Finding{d.finding(Error, "", refusal.Message)}, nil
 	}
-	findings := make([]Finding, len(refusal.Violations))
-	for i, violation := range refusal.Violations {
-		findings[i] = d.finding(Error, violation.Path, violation.Message)
-	}
-	return findings, nil
+	return slice.Map(refusal.Violations, func(v model.ValidationError) Finding { return d.finding(Error, v.Path, v.Message) }), nil
 }
 
 // Count counts the changes with one action.

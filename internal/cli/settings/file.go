@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -39,10 +40,7 @@ func (File) BeforeResolve(ctx *kong.Context) error {
 }
 
 func findFlag(flags []*kong.Flag, name string) *kong.Flag {
-	if i := slices.IndexFunc(flags, func(flag *kong.Flag) bool { return flag.Name == name }); i >= 0 {
-		return flags[i]
-	}
-	return nil
+	return slice.Find(flags, func(flag *kong.Flag) bool { return flag.Name == name })
 }
 
 // readFile returns each setting as the text that its flag would be given. It checks

@@ -1,8 +1,7 @@
 package decider
 
 import (
-	"slices"
-
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -83,11 +82,7 @@ func (d *Decision) Round() int { return d.agenda.round }
 // load puts what earlier decisions left pending before what this one added.
 func (a *agenda) load() {
 	pending := a.d.Select(state.Select{Pending: true, Limit: a.d.Steps})
-	numbers := make([]int, len(pending))
-	for i, t := range pending {
-		numbers[i] = t.N
-	}
-	a.queue = slices.Concat(numbers, a.queue)
+	a.queue = append(slice.Map(pending, func(t *state.Task) int { return t.N }), a.queue...)
 	a.loaded = len(pending) < a.d.Steps
 }
 

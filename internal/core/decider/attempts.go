@@ -126,20 +126,7 @@ func (a *attempts) overlay(s state.Select, read func(state.Select) []*state.Task
 // paged yields a selection in the order of N, and reads only as far as it is asked to.
 func (a *attempts) paged(s state.Select) iter.Seq[*state.Task] {
 	const firstPage, longestPage = 16, 1024
-	return func(yield func(*state.Task) bool) {
-		for s.Limit = firstPage; ; s.Limit = min(2*s.Limit, longestPage) {
-			page := a.d.Select(s)
-			for _, t := range page {
-				s.After = t.N
-				if !yield(t) {
-					return
-				}
-			}
-			if len(page) < s.Limit {
-				return
-			}
-		}
-	}
+	return graph.Paged(a.d, s, firstPage, longestPage)
 }
 
 func byNumber(a, b *state.Task) int { return cmp.Compare(a.N, b.N) }

@@ -128,7 +128,7 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 	c.d.running(t)
 	t.CallbackAfter = 0
 	c.d.maskArrived(report.Output, report.Masked)
-	output := overlay(jsonv.NewObject("subWorkflowId", report.ID), jsonv.Raw(report.Output))
+	output := jsonv.NewObject("subWorkflowId", report.ID).SetAll(jsonv.Raw(report.Output))
 	output.Set("subWorkflowId", report.ID)
 	t.Output = state.Payload{Data: jsonv.Encode(output)}
 	if report.Status == model.WorkflowCompleted {

@@ -88,10 +88,7 @@ func (e *expressions) visible(ref string, node *plan.Node, from state.Scope, out
 }
 
 func (r *root) Object() *jsonv.Object {
-	keys := []string{"workflow"}
-	for _, node := range r.d.plan().Nodes {
-		keys = append(keys, node.Ref)
-	}
+	keys := append([]string{"workflow"}, plan.Refs(r.d.plan().Nodes)...)
 	if r.from.InSkill != 0 {
 		own, _ := r.d.skills.planOf(r.from)
 		for _, node := range own.First.Inner() {
@@ -148,15 +145,15 @@ var workflowFields = []field[*root]{
 	{"workflowType", func(r *root) any { return r.d.run.Name }},
 	{"version", func(r *root) any { return number(r.d.run.Version) }},
 	{"schemaVersion", func(r *root) any { return number(r.d.plan().Def.SchemaVersion) }},
-	{"correlationId", func(r *root) any { return nullIfEmpty(r.d.run.CorrelationID) }},
-	{"parentWorkflowId", func(r *root) any { return nullIfEmpty(r.d.run.ParentID) }},
+	{"correlationId", func(r *root) any { return jsonv.OrNull(r.d.run.CorrelationID) }},
+	{"parentWorkflowId", func(r *root) any { return jsonv.OrNull(r.d.run.ParentID) }},
 	{"parentWorkflowTaskId", func(r *root) any {
 		if r.d.run.ParentID == "" {
 			return nil
 		}
 		return r.d.run.ParentTask.ID()
 	}},
-	{"reasonForIncompletion", func(r *root) any { return nullIfEmpty(r.d.run.Reason) }},
+	{"reasonForIncompletion", func(r *root) any { return jsonv.OrNull(r.d.run.Reason) }},
 }
 
 type attemptView struct {
@@ -182,12 +179,12 @@ var attemptFields = []field[attemptView]{
 	{"retryCount", func(t attemptView) any { return number(t.RetryCount) }},
 	{"iteration", func(t attemptView) any { return number(graph.Iteration(t.Task)) }},
 	{"pollCount", func(t attemptView) any { return number(t.PollCount) }},
-	{"workerId", func(t attemptView) any { return nullIfEmpty(t.WorkerID) }},
-	{"correlationId", func(t attemptView) any { return nullIfEmpty(t.CorrelationID) }},
+	{"workerId", func(t attemptView) any { return jsonv.OrNull(t.WorkerID) }},
+	{"correlationId", func(t attemptView) any { return jsonv.OrNull(t.CorrelationID) }},
 	{"workflowInstanceId", func(t attemptView) any { return t.RunID }},
 	{"scheduledTime", func(t attemptView) any { return jsonv.Int(t.ScheduledTime) }},
 	{"startTime", func(t attemptView) any { return jsonv.Int(t.StartTime) }},
 	{"endTime", func(t attemptView) any { return jsonv.Int(t.EndTime) }},
 	{"callbackAfterSeconds", func(t attemptView) any { return jsonv.Int(t.CallbackAfter) }},
-	{"reasonForIncompletion", func(t attemptView) any { return nullIfEmpty(t.Reason) }},
+	{"reasonForIncompletion", func(t attemptView) any { return jsonv.OrNull(t.Reason) }},
 }

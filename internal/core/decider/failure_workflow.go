@@ -29,8 +29,9 @@ func (c *children) startFailureWorkflow(cause *state.Task) {
 		if c.d.run.Depth >= c.d.Limits.WorkflowDepth {
 			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", c.d.Limits.WorkflowDepth)
 		}
-		input := overlay(c.d.payloads.object(c.d.run.Input), jsonv.NewObject(
-			"workflowId", c.d.run.ID, "reason", nullIfEmpty(c.d.run.Reason), "failureStatus", string(c.d.run.Status)))
+		input := c.d.payloads.object(c.d.run.Input).SetAll(jsonv.NewObject(
+			"workflowId", c.d.run.ID, "reason", jsonv.OrNull(c.d.run.Reason), "failureStatus", string(c.d.run.Status)))
+
 		if cause != nil {
 			input.Set("failureTaskId", cause.ID())
 		}

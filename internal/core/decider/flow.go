@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -152,10 +153,7 @@ func (d *Decision) delay(t *state.Task, millis int64) {
 
 // running makes an attempt IN_PROGRESS.
 func (d *Decision) running(t *state.Task) {
-	t.Status, t.UpdateTime = model.TaskInProgress, d.Now
-	if t.StartTime == 0 {
-		t.StartTime = d.Now
-	}
+	t.Status, t.UpdateTime, t.StartTime = model.TaskInProgress, d.Now, cmp.Or(t.StartTime, d.Now)
 }
 
 // finish ends an attempt. The flow acts on that when the agenda comes to it.

@@ -51,7 +51,7 @@ func (f *forks) childrenOf(fork *state.Task, node *plan.Node) *forkChildren {
 		}
 		return f.listedChildren(fork, param, member(input, param), func(entry *jsonv.Object) (string, *jsonv.Object) {
 			ref := text(entry, "taskReferenceName")
-			params := overlay(asObject(member(entry, "inputParameters")), member(inputs, ref))
+			params := asObject(member(entry, "inputParameters")).SetAll(member(inputs, ref))
 			entry.Delete("taskReferenceName")
 			entry.Delete("inputParameters")
 			return ref, params
@@ -96,7 +96,7 @@ func (f *forks) childPerItem(fork *state.Task, node *plan.Node, items []any) *fo
 		if workflow != "" {
 			fields.Set("type", model.TypeSubWorkflow)
 			fields.Set("subWorkflowParam", jsonv.NewObject("name", workflow,
-				"version", nullIfEmpty(text(input, "forkTaskWorkflowVersion")), "taskToDomain", member(item, "taskToDomain")))
+				"version", jsonv.OrNull(text(input, "forkTaskWorkflowVersion")), "taskToDomain", member(item, "taskToDomain")))
 		}
 		return forkChild{ref: fork.Fan.Prefix + name + "_" + strconv.Itoa(i), node: f.childShape(fork, fields, invalidInput("forkTaskInputs")), params: params}
 	}

@@ -41,10 +41,12 @@ func (eventTask) open(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, fmt.Sprintf("Invalid / Unsupported sink specified: %.200s", name))
 		return
 	}
-	t.Output = d.payloads.encode(overlay(d.payloads.object(t.Input), jsonv.NewObject(
+	t.Output = d.payloads.encode(d.payloads.object(t.Input).SetAll(jsonv.NewObject(
 		"workflowInstanceId", d.run.ID, "workflowType", d.run.Name, "workflowVersion", number(d.run.Version),
-		"correlationId", nullIfEmpty(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains), "event_produced", name,
-	)), "the event of task "+t.Name())
+		"correlationId", jsonv.OrNull(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains), "event_produced", name,
+	)),
+
+		"the event of task "+t.Name())
 	if t.Provider == "" && !t.Delayed {
 		d.agenda.add(t)
 	}

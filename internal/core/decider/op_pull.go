@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -56,10 +57,7 @@ func (in *inbox) consumeFor(pull *state.Task) []state.RunItem {
 
 // endPull cannot abort: the size and depth of signals are bounded before they get here.
 func (in *inbox) endPull(t *state.Task, signals []state.RunItem) {
-	messages := make([]any, len(signals))
-	for i, signal := range signals {
-		messages[i] = jsonv.Raw(signal.Body)
-	}
+	messages := slice.Map(signals, func(signal state.RunItem) any { return jsonv.Raw(signal.Body) })
 	t.Output = state.Payload{Data: jsonv.Encode(jsonv.NewObject("messages", messages, "count", len(messages)))}
 	in.d.budget.bytes += len(t.Output.Data)
 	in.d.succeed(t, nil)

@@ -97,7 +97,7 @@ func (c *children) launchFor(t *state.Task, relation state.Relation, purpose str
 // launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
 func (c *children) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
 	if text(request, "correlationId") == "" {
-		request.Set("correlationId", nullIfEmpty(c.d.run.CorrelationID))
+		request.Set("correlationId", jsonv.OrNull(c.d.run.CorrelationID))
 	}
 	if asObject(member(request, "taskToDomain")).Len() == 0 {
 		request.Set("taskToDomain", render.TextMap(c.d.run.Domains))

@@ -40,9 +40,9 @@ var operators = map[string]operator{
 	model.TypeSetVariable:     setVariable{},
 	model.TypeTerminate:       terminateTask{},
 	model.TypeNoop:            noopTask{},
-	model.TypeInline:          inlineTask{},
-	model.TypeLambda:          lambdaTask{},
-	model.TypeJQ:              jqTask{},
+	model.TypeInline:          scriptTask{},
+	model.TypeLambda:          scriptTask{},
+	model.TypeJQ:              scriptTask{},
 }
 
 func operatorOf(node *plan.Node) operator {

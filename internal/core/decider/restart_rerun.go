@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -25,10 +26,7 @@ func (r Restart) apply(d *Decision) error {
 	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
-	next := d.plan()
-	if r.Latest != nil {
-		next = r.Latest
-	}
+	next := cmp.Or(r.Latest, d.plan())
 	if d.run.Status == model.WorkflowCompleted && !next.Def.Restartable {
 		return fault.NotFound("cannot restart workflow %s: it has completed, and its definition is not restartable", d.run.ID)
 	}
@@ -37,7 +35,7 @@ func (r Restart) apply(d *Decision) error {
 	if r.Latest != nil {
 		d.adopt(next)
 		d.skills.recount(nil) // their anchors may be gone
-		d.run.Variables = d.payloads.encode(overlay(asObject(jsonv.Raw(next.Def.Variables)), d.Open(d.run.Variables)), "the variables")
+		d.run.Variables = d.payloads.encode(asObject(jsonv.Raw(next.Def.Variables)).SetAll(d.Open(d.run.Variables)), "the variables")
 	}
 	d.emit(Restarted, nil)
 	return nil
@@ -175,7 +173,7 @@ func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 	node := r.d.node(t)
 	switch {
 	case input != nil && node.Kind == model.TypeSubWorkflow && member(jsonv.Raw(input), "subWorkflowName") == nil:
-		t.Input = r.d.payloads.encode(overlay(r.d.payloads.object(t.Input), jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
+		t.Input = r.d.payloads.encode(r.d.payloads.object(t.Input).SetAll(jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
 	case input != nil:
 		t.Input = state.Payload{Data: input}
 	case node.Is(kind.Expands):

@@ -41,7 +41,7 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 	if node.Kind == model.TypeSubWorkflow {
 		t.Input = d.payloads.duplicate(t.Input)
 	} else {
-		t.Input = d.payloads.newInput(t, overlay(d.payloads.object(t.Input), operatorOf(node).input(d, t, node)))
+		t.Input = d.payloads.newInput(t, d.payloads.object(t.Input).SetAll(operatorOf(node).input(d, t, node)))
 	}
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
@@ -67,9 +68,5 @@ func (e *expressions) violations(schema *model.Schema, value any) string {
 		return "it could not be checked: " + fault.Message
 	}
 	list, _ := jsonv.AsList(result)
-	lines := make([]string, len(list))
-	for i, violation := range list {
-		lines[i] = render.MaskViolation(expr.Text(violation), e.d.run.Masked)
-	}
-	return strings.Join(lines, "; ")
+	return strings.Join(slice.Map(list, func(violation any) string { return render.MaskViolation(expr.Text(violation), e.d.run.Masked) }), "; ")
 }

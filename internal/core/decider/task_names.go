@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -30,11 +31,8 @@ func interpretations(name string) []state.Select {
 }
 
 // RefsOf lists the refs that a name given by a client may stand for, since it may end in pass suffixes.
-func RefsOf(name string) (refs []string) {
-	for _, selection := range interpretations(name) {
-		refs = append(refs, selection.Refs...)
-	}
-	return refs
+func RefsOf(name string) []string {
+	return slice.Map(interpretations(name), func(selection state.Select) string { return selection.Refs[0] })
 }
 
 // FirstEnded returns an ended attempt that a client may call by a name, or nil. attempts yields a selection.

@@ -100,7 +100,7 @@ type UpdateByRef struct {
 func (u *UpdateByRef) apply(d *Decision) error {
 	u.TaskID = ""
 	if t := d.attempts.openByName(u.Ref); t != nil {
-		output, err := jsonv.EncodeLimit(overlay(d.payloads.object(t.Output), jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
+		output, err := jsonv.EncodeLimit(d.payloads.object(t.Output).SetAll(jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
 		if err != nil {
 			return fault.New(fault.ErrTooLarge, "the output of task %s would pass %d MB", t.Name(), MaxPayloadBytes>>20)
 		}

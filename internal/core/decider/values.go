@@ -11,15 +11,6 @@ func asObject(value any) *jsonv.Object {
 	return object.Clone()
 }
 
-// overlay sets the members of top in base.
-func overlay(base *jsonv.Object, top any) *jsonv.Object {
-	object, _ := jsonv.AsObject(top)
-	for key, value := range object.All() {
-		base.Set(key, value)
-	}
-	return base
-}
-
 // member returns nil for a missing member.
 func member(object any, key string) any {
 	value, _ := jsonv.Member(object, key)
@@ -36,10 +27,3 @@ func text(object any, key string) string {
 }
 
 func number(n int) jsonv.Number { return jsonv.Int(int64(n)) }
-
-func nullIfEmpty(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
-}

@@ -22,7 +22,7 @@ type variables struct{ d *Decision }
 
 // with returns the run's variables with some overwritten.
 func (v *variables) with(values any) (state.Payload, error) {
-	data, err := jsonv.EncodeLimit(overlay(v.d.payloads.object(v.d.run.Variables), values), maxVariablesBytes)
+	data, err := jsonv.EncodeLimit(v.d.payloads.object(v.d.run.Variables).SetAll(values), maxVariablesBytes)
 	if err != nil {
 		return state.Payload{}, fmt.Errorf("the variables of workflow %s would pass the limit of %d KB: %w", v.d.run.ID, maxVariablesBytes>>10, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -138,12 +139,12 @@ func (a *Assembler) Input(t *state.Task) any {
 	return &Assembled{build: func() *jsonv.Object {
 		input := a.stored(t.Input)
 		if !isDynamicFork {
-			input.Set("joinOn", listOf(children(a.source, t.Join.Fork), func(child *state.Task) any { return child.LocalRef() }))
+			input.Set("joinOn", slice.Map(children(a.source, t.Join.Fork), func(child *state.Task) any { return child.LocalRef() }))
 			return input
 		}
 		forked := children(a.source, t.N)
-		input.Set("forkedTasks", listOf(forked, func(child *state.Task) any { return child.LocalRef() }))
-		input.Set("forkedTaskDefs", listOf(forked, func(child *state.Task) any {
+		input.Set("forkedTasks", slice.Map(forked, func(child *state.Task) any { return child.LocalRef() }))
+		input.Set("forkedTaskDefs", slice.Map(forked, func(child *state.Task) any {
 			definition := &Deferred{source: a.source, Child: child}
 			if a.Stream != nil {
 				return definition
@@ -152,12 +153,4 @@ func (a *Assembler) Input(t *state.Task) any {
 		}))
 		return input
 	}}
-}
-
-func listOf(tasks []*state.Task, value func(*state.Task) any) []any {
-	list := make([]any, len(tasks))
-	for i, t := range tasks {
-		list[i] = value(t)
-	}
-	return list
 }

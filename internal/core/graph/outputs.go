@@ -128,10 +128,7 @@ func (a *Assembler) eachOutput(each *state.Task, node *plan.Node) *Assembled {
 		return value, present, present || key != "results" && each.Output.Empty()
 	}
 	return &Assembled{quick: quick, build: func() *jsonv.Object {
-		output, others := a.stored(each.Output), Unfinished(a.source, each)
-		for key, count := range EachCounts(each).All() {
-			output.Set(key, count)
-		}
+		output, others := a.stored(each.Output).SetAll(EachCounts(each)), Unfinished(a.source, each)
 		tails := make([][]*state.Task, each.Each.Started)
 		if refs := node.Units[0].Tails; refs != nil {
 			for _, t := range a.source.Select(state.Select{Refs: refs, Pass: each.Pass, Under: true}) {

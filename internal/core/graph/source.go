@@ -8,6 +8,7 @@ package graph
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -29,6 +30,24 @@ func NodeOf(source Source, t *state.Task) *plan.Node {
 		return source.Plan(t.Shape).First
 	}
 	return source.Plan(t.Plan).Node(t.PlanRef())
+}
+
+// Paged yields a selection in the order of N, and holds only a page of it at a time. Pages double from first to longest.
+func Paged(source Source, s state.Select, first, longest int) iter.Seq[*state.Task] {
+	return func(yield func(*state.Task) bool) {
+		for s.Limit = first; ; s.Limit = min(2*s.Limit, longest) {
+			page := source.Select(s)
+			for _, t := range page {
+				s.After = t.N
+				if !yield(t) {
+					return
+				}
+			}
+			if len(page) < s.Limit {
+				return
+			}
+		}
+	}
 }
 
 // NewestOf returns the newest attempt of a selection, or nil.

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -59,15 +61,12 @@ func newNode(p *Plan, task *model.WorkflowTask, parent *Node) *Node {
 		row = kind.Skill
 	}
 	n := &Node{
-		Plan: p, Task: task, Def: task.TaskDefinition, Ref: task.TaskReferenceName, Kind: row.Type, Class: row.Class, Traits: row.Traits,
+		Plan: p, Task: task, Def: cmp.Or(task.TaskDefinition, noDefinition), Ref: task.TaskReferenceName, Kind: row.Type, Class: row.Class, Traits: row.Traits,
 		Parent: parent, Params: template(task.InputParameters), order: len(p.Nodes),
 		JSON: encodeOnce(task), DefJSON: encodeOnce(task.TaskDefinition),
 	}
 	if n.Class == kind.Outgoing {
 		n.Queue = row.Queue()
-	}
-	if n.Def == nil {
-		n.Def = noDefinition
 	}
 	if !n.Def.InputTemplate.Empty() {
 		n.Defaults = template(n.Def.InputTemplate)
@@ -150,13 +149,7 @@ func (n *Node) Precedes(other *Node) bool {
 func (n *Node) Inner() []*Node { return n.Plan.Nodes[n.order+1 : n.end] }
 
 // Refs lists the refs of tasks.
-func Refs(nodes []*Node) []string {
-	refs := make([]string, len(nodes))
-	for i, node := range nodes {
-		refs[i] = node.Ref
-	}
-	return refs
-}
+func Refs(nodes []*Node) []string { return slice.Map(nodes, func(n *Node) string { return n.Ref }) }
 
 // AttemptType is the taskType of the task's attempts.
 func (n *Node) AttemptType() string {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
@@ -151,8 +152,5 @@ func template(object model.Object) *expr.Template { return expr.Compile(jsonv.Ra
 
 // FirstDynamicFork returns the first in the order written, or nil.
 func (p *Plan) FirstDynamicFork() *Node {
-	if at := slices.IndexFunc(p.Nodes, func(n *Node) bool { return n.Kind == model.TypeForkJoinDynamic }); at >= 0 {
-		return p.Nodes[at]
-	}
-	return nil
+	return slice.Find(p.Nodes, func(n *Node) bool { return n.Kind == model.TypeForkJoinDynamic })
 }

@@ -1,8 +1,7 @@
 package state
 
 import (
-	"slices"
-
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -22,10 +21,7 @@ type RolloutMark struct {
 
 // MarkOf returns a rollout's mark on the run, or the zero mark.
 func (r *Run) MarkOf(rollout string) RolloutMark {
-	if at := slices.IndexFunc(r.Rollouts, func(mark RolloutMark) bool { return mark.Rollout == rollout }); at >= 0 {
-		return r.Rollouts[at]
-	}
-	return RolloutMark{}
+	return slice.Find(r.Rollouts, func(mark RolloutMark) bool { return mark.Rollout == rollout })
 }
 
 // InForce reports whether the mark holds a verdict that has not been taken back.

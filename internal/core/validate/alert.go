@@ -37,9 +37,7 @@ var alertFields = map[model.AlertType][]string{
 // AlertRule lists the reasons to refuse an alert rule. What it watches need not exist.
 func AlertRule(rule *model.AlertRule) fault.Violations {
 	var r report
-	if strings.TrimSpace(rule.Name) == "" {
-		r.add(field("name"), "an alert rule needs a name")
-	}
+	r.need(strings.TrimSpace(rule.Name) != "", field("name"), "an alert rule needs a name")
 	r.pathName(field("name"), rule.Name)
 	r.callback(nil, model.Callback{URL: rule.URL, Sink: rule.Sink, Headers: rule.Headers})
 	r.seconds(field("groupSeconds"), model.Value(rule.GroupSeconds), 0, maxAlertSeconds)

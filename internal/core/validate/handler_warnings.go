@@ -17,9 +17,7 @@ var passSuffixes = regexp.MustCompile(`(__\d+)+$`)
 func HandlerWarnings(handler *model.EventHandler, options Options) []Warning {
 	var r report
 	known := workflows(options.Workflows).withInline()
-	if !handler.Active {
-		r.add(field("active"), "is false, as it is by default, so this handler gets no messages")
-	}
+	r.need(handler.Active, field("active"), "is false, as it is by default, so this handler gets no messages")
 	if !slices.Contains(options.Sinks, handler.Event) {
 		r.eventName(handler.Event, known)
 	}

@@ -58,6 +58,13 @@ func (r *report) addValue(at *path, value, format string, args ...any) {
 	r.found = append(r.found, violation)
 }
 
+// need reports a message unless something holds.
+func (r *report) need(holds bool, at *path, message string) {
+	if !holds {
+		r.add(at, "%s", message)
+	}
+}
+
 func (r *report) name(at *path, name string) {
 	switch {
 	case len(name) > plan.MaxNameBytes:

@@ -16,9 +16,7 @@ const maxCrons = 100
 // Schedule lists the reasons to refuse a schedule. Its workflow need not exist.
 func Schedule(schedule *model.Schedule, options Options) fault.Violations {
 	var r report
-	if strings.TrimSpace(schedule.Name) == "" {
-		r.add(field("name"), "the name of a schedule is required")
-	}
+	r.need(strings.TrimSpace(schedule.Name) != "", field("name"), "the name of a schedule is required")
 	r.pathName(field("name"), schedule.Name)
 	switch count := len(schedule.CronSchedules); {
 	case count == 0:

@@ -1,11 +1,10 @@
 package validate
 
 import (
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -13,46 +12,38 @@ import (
 )
 
 // ScheduleWarnings lists the likely mistakes in a schedule that Schedule lets through.
-func ScheduleWarnings(schedule *model.Schedule) (warnings []Warning) {
-	warn := func(applies bool, at *path, message string) {
-		if applies {
-			warnings = append(warnings, Warning{Path: at.String(), Message: message})
-		}
-	}
+func ScheduleWarnings(schedule *model.Schedule) []Warning {
+	var r report
 	several := len(schedule.CronSchedules) > 0
-	warn(several && schedule.CronExpression != "", field("cronExpression"), "is ignored, because cronSchedules replaces it")
+	r.need(!several || schedule.CronExpression == "", field("cronExpression"), "is ignored, because cronSchedules replaces it")
 	for i, cron := range schedule.Crons()[:min(len(schedule.Crons()), maxCrons)] {
 		at := field("cronExpression")
 		if several {
 			at = field("cronSchedules").index(i).field("cronExpression")
 		}
 		parsed, err := calendar.Parse(cron.CronExpression, time.UTC)
-		warn(err == nil && parsed.From(1, 0) == 0, at, "names a date that never comes")
+		r.need(err != nil || parsed.From(1, 0) != 0, at, "names a date that never comes")
 	}
-	warn(schedule.ScheduleEndTime != 0 && schedule.ScheduleEndTime < schedule.ScheduleStartTime,
+	r.need(schedule.ScheduleEndTime == 0 || schedule.ScheduleEndTime >= schedule.ScheduleStartTime,
 		field("scheduleEndTime"), "is before scheduleStartTime, so the schedule never fires")
 	if request := schedule.StartWorkflowRequest; request != nil && !schedule.ExpandRequest {
 		texts := string(request.Input) + model.Value(request.CorrelationID) + request.IdempotencyKey
 		for _, value := range request.Labels {
 			texts += " " + value
 		}
-		warn(strings.Contains(texts, model.ScheduledDate) || strings.Contains(texts, model.ScheduledTime),
+		r.need(!strings.Contains(texts, model.ScheduledDate) && !strings.Contains(texts, model.ScheduledTime),
 			field("startWorkflowRequest"), "${scheduledDate} and ${scheduledTime} stay as they are unless expandRequest is true")
 	}
 	if request := schedule.StartWorkflowRequest; request != nil {
-		warnings = append(warnings, unknownVariables(request)...)
+		return append(r.warnings(), unknownVariables(request)...)
 	}
-	return warnings
+	return r.warnings()
 }
 
 // unknownVariables warns of each ${} in a schedule's request that is never filled in.
 func unknownVariables(request *model.StartWorkflowRequest) []Warning {
-	labels := jsonv.NewObject()
-	for _, key := range slices.Sorted(maps.Keys(request.Labels)) {
-		labels.Set(key, request.Labels[key])
-	}
 	texts := jsonv.NewObject("input", jsonv.NewDoc(request.Input), "correlationId", model.Value(request.CorrelationID),
-		"idempotencyKey", request.IdempotencyKey, "labels", labels)
+		"idempotencyKey", request.IdempotencyKey, "labels", render.TextMap(request.Labels))
 	var r report
 	at := field("startWorkflowRequest")
 	for _, use := range expr.Unclosed(texts) {

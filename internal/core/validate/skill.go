@@ -29,9 +29,7 @@ func Skill(skill *model.Skill, options Options) fault.Violations {
 	if skill.Remove {
 		return r.found
 	}
-	if skill.Before != "" && skill.After != "" {
-		r.add(field("after"), "a skill has one place: give before or after, not both")
-	}
+	r.need(skill.Before == "" || skill.After == "", field("after"), "a skill has one place: give before or after, not both")
 	if len(skill.Tasks) == 0 {
 		r.add(field("tasks"), "a skill needs at least one task")
 		return r.found

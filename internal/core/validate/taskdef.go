@@ -10,9 +10,7 @@ import (
 // TaskDef lists the reasons to refuse def.
 func TaskDef(def *model.TaskDef, options Options) fault.Violations {
 	var r report
-	if def.Name == "" {
-		r.add(field("name"), "a task definition needs a name")
-	}
+	r.need(def.Name != "", field("name"), "a task definition needs a name")
 	r.taskDefNames(nil, def)
 	r.references(nil, def.InputSchema, def.OutputSchema, options)
 	for _, bound := range []struct {

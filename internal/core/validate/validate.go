@@ -58,9 +58,7 @@ func Workflow(def *model.WorkflowDef, options Options) fault.Violations {
 // StartRequest lists the reasons to refuse request, and the definition in it.
 func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Violations {
 	var r report
-	if request.Name == "" {
-		r.add(field("name"), "the name of a workflow is required, even with a workflowDef")
-	}
+	r.need(request.Name != "", field("name"), "the name of a workflow is required, even with a workflowDef")
 	if request.Priority < 0 || request.Priority > MaxPriority {
 		r.addValue(field("priority"), strconv.Itoa(request.Priority), "must be from 0 to %d", MaxPriority)
 	}
@@ -115,15 +113,11 @@ func (o *outline) refuse(r *report) {
 }
 
 func (o *outline) checkHeader(r *report) {
-	if o.def.Name == "" {
-		r.add(o.at.field("name"), "a workflow needs a name")
-	}
+	r.need(o.def.Name != "", o.at.field("name"), "a workflow needs a name")
 	if o.def.SchemaVersion != 2 {
 		r.addValue(o.at.field("schemaVersion"), strconv.Itoa(o.def.SchemaVersion), "must be 2")
 	}
-	if len(o.def.Tasks) == 0 {
-		r.add(o.at.field("tasks"), "a workflow needs at least one task")
-	}
+	r.need(len(o.def.Tasks) > 0, o.at.field("tasks"), "a workflow needs at least one task")
 	for _, s := range o.steps {
 		ref := s.task.TaskReferenceName
 		if first := o.byRef[ref]; first != s && ref != "" {
@@ -150,9 +144,7 @@ func (o *outline) checkSupported(r *report) {
 		r.planName(s.at.field("name"), s.task.Name)
 		r.planName(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
 		r.planName(s.at.field("type"), s.task.Type)
-		if s.task.Type == "" {
-			r.add(s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
-		}
+		r.need(s.task.Type != "", s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
 		o.checkBoundary(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)

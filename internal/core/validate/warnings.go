@@ -67,15 +67,11 @@ func (o *outline) warnOfTask(r *report, s *step) {
 	task := s.task
 	switch task.Type {
 	case model.TypeForkJoin, model.TypeForkJoinDynamic:
-		if s.neighbourType(1) != model.TypeJoin {
-			r.add(s.at, "no JOIN follows this fork, so a run that reaches it fails")
-		}
+		r.need(s.neighbourType(1) == model.TypeJoin, s.at, "no JOIN follows this fork, so a run that reaches it fails")
 	case model.TypeJoin:
 		o.warnOfJoin(r, s)
 	case model.TypeExclusiveJoin:
-		if len(task.JoinOn)+len(task.DefaultExclusiveJoinTask) == 0 {
-			r.add(s.at.field("joinOn"), "is empty, so this join waits forever")
-		}
+		r.need(len(task.JoinOn)+len(task.DefaultExclusiveJoinTask) > 0, s.at.field("joinOn"), "is empty, so this join waits forever")
 		o.warnOfUnreachable(r, s, "joinOn", task.JoinOn)
 		o.warnOfUnreachable(r, s, "defaultExclusiveJoinTask", task.DefaultExclusiveJoinTask)
 	}
@@ -97,9 +93,7 @@ func (o *outline) warnOfJoin(r *report, s *step) {
 	if s.neighbourType(-1) == model.TypeForkJoinDynamic { // it joins whatever was forked
 		return
 	}
-	if len(s.task.JoinOn) == 0 {
-		r.add(s.at.field("joinOn"), "is empty, so this JOIN completes at once and waits for no branch")
-	}
+	r.need(len(s.task.JoinOn) > 0, s.at.field("joinOn"), "is empty, so this JOIN completes at once and waits for no branch")
 	o.warnOfUnreachable(r, s, "joinOn", s.task.JoinOn)
 	for i, ref := range s.task.JoinOn {
 		if target := o.byRef[ref]; target != nil && mayPrecede(target, s) && inAnotherCase(target, s) {
@@ -130,8 +124,4 @@ func inAnotherCase(target, join *step) bool {
 	return false
 }
 
-func (r *report) storedOnly(at *path, given bool) {
-	if given {
-		r.add(at, "is stored, but has no effect")
-	}
-}
+func (r *report) storedOnly(at *path, given bool) { r.need(!given, at, "is stored, but has no effect") }

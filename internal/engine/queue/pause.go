@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
 // SetQueuePaused stops or resumes the handing out of a type's tasks, in every domain.
@@ -17,24 +18,21 @@ func (qs *Queues) SetQueuePaused(ctx context.Context, taskType string, paused bo
 	if err := validate.Storable("the task type", taskType); err != nil {
 		return err
 	}
-	for {
-		entry, err := qs.store.Entry(ctx, state.PauseOf(taskType))
-		if err != nil || paused == (len(entry.Body) > 0) {
-			return err
+	return entries.Edit(ctx, qs.store, state.PauseOf(taskType), func(entry *state.Entry) error {
+		if paused == (len(entry.Body) > 0) {
+			return nil
 		}
 		write := state.EntryWrite{Entry: state.Entry{EntryRef: entry.EntryRef, Version: entry.Version, Time: qs.clock.Now()}}
 		if paused {
 			write.Body, write.Labels.Status = []byte(taskType), state.Paused
 		}
-		if err = qs.host.CommitEntry(write); errors.Is(err, store.ErrEntry) {
-			continue
-		}
-		if !paused { // waiting polls were told that a limit holds their work back
+		err := qs.host.CommitEntry(write)
+		if !paused && !errors.Is(err, store.ErrEntry) { // waiting polls were told that a limit holds their work back
 			qs.Heard(limitsTopic)
 			qs.store.Announce([]string{limitsTopic})
 		}
 		return err
-	}
+	})
 }
 
 // PausedQueues lists the paused task types.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/feature"
@@ -152,11 +153,7 @@ func (row *ruleRow) etag() string {
 // Rules lists them by name.
 func (s *Service) Rules(ctx context.Context) ([]*model.AlertRule, error) {
 	rows, err := s.find(ctx, state.Labels{Status: live})
-	list := make([]*model.AlertRule, len(rows))
-	for i, row := range rows {
-		list[i] = row.Rule
-	}
-	return list, err
+	return slice.Map(rows, func(row *ruleRow) *model.AlertRule { return row.Rule }), err
 }
 
 func noSuchRule(name string) error { return fault.NotFound("no such alert rule: %.200s", name) }

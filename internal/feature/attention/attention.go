@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/feature"
@@ -92,11 +91,7 @@ func (s *Service) Dismiss(ctx context.Context, dismissal model.Dismissal) error 
 
 func check(dismissal model.Dismissal) error {
 	broken := append(validate.Name("name", dismissal.Name), validate.Name("domain", dismissal.Domain)...)
-	if dismissal.Kind == "" {
-		broken = append(broken, fault.Violation{Path: "kind", Message: "is required"})
-	}
-	if dismissal.Through < 0 {
-		broken = append(broken, fault.Violation{Path: "through", Message: "must not be negative"})
-	}
+	broken.Need(dismissal.Kind != "", "kind", "is required")
+	broken.Need(dismissal.Through >= 0, "through", "must not be negative")
 	return broken.Err()
 }

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,20 +131,9 @@ func completion(at runOrTask, action *model.EventAction, m *message) (command *d
 	if action.Action == model.ActionFailTask {
 		command.Status, command.Reason = model.TaskFailed, task.ReasonForIncompletion
 	}
-	runID := task.WorkflowID
-	if at.runID != "" {
-		runID = at.runID
-	}
 	command.Output, err = m.stamped(jsonv.NewObject(
-		"workflowId", orNull(runID), "taskId", orNull(task.TaskID), "taskRefName", orNull(task.TaskRefName),
-		"reasonForIncompletion", orNull(task.ReasonForIncompletion),
+		"workflowId", jsonv.OrNull(cmp.Or(at.runID, task.WorkflowID)), "taskId", jsonv.OrNull(task.TaskID), "taskRefName", jsonv.OrNull(task.TaskRefName),
+		"reasonForIncompletion", jsonv.OrNull(task.ReasonForIncompletion),
 	), task.Output)
 	return command, err
-}
-
-func orNull(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }

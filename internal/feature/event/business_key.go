@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -25,7 +26,7 @@ func (s *Service) applyByKey(ctx context.Context, row logRow, action *model.Even
 	target := action.Target()
 	filter := store.RunFilter{
 		Name: target.WorkflowName, CorrelationID: target.CorrelationID,
-		Statuses: []model.WorkflowStatus{model.WorkflowRunning, model.WorkflowPaused},
+		Statuses: engine.OpenStatuses,
 	}
 	var passedOver error
 	err := s.host.PagesOfRuns(ctx, filter, func(runs []store.RunRef) error {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
@@ -75,10 +76,7 @@ func (s *Service) concerns(ctx context.Context, dismissed feature.Dismissals) ([
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(handlers.All))
-	for i, handler := range handlers.All {
-		names[i] = handler.Name
-	}
+	names := slice.Map(handlers.All, func(handler *model.EventHandler) string { return handler.Name })
 	return feature.FailureConcerns(ctx, s.host, s.log.rows, string(model.EventFailed), model.ConcernHandlerFailed,
 		names, dismissed, func(row *logRow) string { return row.Outcome.Reason })
 }

@@ -200,10 +200,7 @@ func (x *expander) labels(templates map[string]string) map[string]string {
 
 // stamped returns the members of base and then of object, with those that name the message.
 func (m *message) stamped(base *jsonv.Object, object model.Object) (model.Object, error) {
-	members, _ := jsonv.AsObject(jsonv.NewDoc(object))
-	for key, value := range members.All() {
-		base.Set(key, value)
-	}
+	base.SetAll(jsonv.NewDoc(object))
 	base.Set("conductor.event.messageId", m.ID)
 	base.Set("conductor.event.name", m.Name)
 	return encode(base)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -16,9 +15,7 @@ import (
 // Publish stores a message. It also waits a while for the handlers, so one caller's messages keep their order.
 func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*model.PublishReply, error) {
 	violations := slices.Concat(validate.Name("event", request.Event), validate.Name("id", request.ID))
-	if request.Event == "" {
-		violations = append(violations, fault.Violation{Path: "event", Message: "a message needs the name of an event"})
-	}
+	violations.Need(request.Event != "", "event", "a message needs the name of an event")
 	if err := violations.Err(); err != nil {
 		return nil, err
 	}

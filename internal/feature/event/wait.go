@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -69,20 +70,9 @@ func findMember(value any, name string) any {
 }
 
 func (s *Service) firstWait(ctx context.Context, run *state.Run) (int, error) {
-	const pageSize = 500
-	for page := (state.Select{Open: true, Limit: pageSize}); ; {
-		tasks, err := s.host.Store.Tasks(ctx, run.Key, page)
-		if err != nil {
-			return 0, err
-		}
-		for _, t := range tasks {
-			page.After = t.N
-			if t.Type == model.TypeWait {
-				return t.N, nil
-			}
-		}
-		if len(tasks) < pageSize {
-			return 0, fault.NotFound("workflow %s has no open WAIT task", run.ID)
-		}
+	waits, err := s.host.Store.Tasks(ctx, run.Key, state.Select{Open: true, Types: []string{model.TypeWait}, Limit: 1})
+	if len(waits) == 0 {
+		return 0, cmp.Or(err, fault.NotFound("workflow %s has no open WAIT task", run.ID))
 	}
+	return waits[0].N, err
 }

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -51,10 +52,7 @@ func checkKey(key string) error {
 // WebhookSecret returns the key that signs deliveries. Of several keys it returns the first.
 func (n *Notifier) WebhookSecret(ctx context.Context) (string, error) {
 	keys, err := n.keys(ctx)
-	if err != nil {
-		return "", err
-	}
-	return keys[0], nil
+	return cmp.Or(keys...), err
 }
 
 // keys returns those of the setting, or else the stored one, which the first node to need it makes for all.

@@ -23,12 +23,9 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 			refuse(field[0], "is required, as UTF-8")
 		}
 	}
-	if percent := model.Value(request.Percent); percent < 0 || percent > 100 {
-		refuse("percent", "must be from 0 to 100")
-	}
-	if request.HaltAfterFailures < 0 {
-		refuse("haltAfterFailures", "must not be negative")
-	}
+	percent := model.Value(request.Percent)
+	found.Need(percent >= 0 && percent <= 100, "percent", "must be from 0 to 100")
+	found.Need(request.HaltAfterFailures >= 0, "haltAfterFailures", "must not be negative")
 	if _, err := query.Parse(query.Workflows, request.Query); err != nil {
 		refuse("query", err.Error())
 	}

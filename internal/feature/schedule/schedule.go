@@ -11,6 +11,7 @@ import (
 	"hash/crc32"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store/entries"
@@ -84,10 +85,7 @@ func (s *Scheduler) concerns(ctx context.Context, dismissed feature.Dismissals) 
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(all))
-	for i, schedule := range all {
-		names[i] = schedule.Name
-	}
+	names := slice.Map(all, func(schedule *model.Schedule) string { return schedule.Name })
 	concerns, err := feature.FailureConcerns(ctx, s.host, s.history.table, string(model.ExecutionFailed), model.ConcernScheduleFailed,
 		names, dismissed, func(x *execution) string { return x.Reason })
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -60,11 +61,7 @@ func (e expander) expand(value any) any {
 		}
 		return e.Replace(value)
 	case []any:
-		list := make([]any, len(value))
-		for i, item := range value {
-			list[i] = e.expand(item)
-		}
-		return list
+		return slice.Map(value, e.expand)
 	case *jsonv.Object:
 		object := jsonv.NewObject()
 		for key, member := range value.All() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -74,10 +75,7 @@ func (b *batch) sendByKey(ctx context.Context) error {
 
 // deliverPage keeps the answers that the newer runs of earlier pages gave, unless they missed and these do not.
 func (b *batch) deliverPage(ctx context.Context, runs []store.RunRef, isFirst bool) error {
-	newer := make([]model.SignalAnswer, len(b.requests))
-	for at, r := range b.requests {
-		newer[at] = *r.answer
-	}
+	newer := slice.Map(b.requests, func(r request) model.SignalAnswer { return *r.answer })
 	err := b.deliver(ctx, runs)
 	for at, r := range b.requests {
 		if !isFirst && newer[at].Verdict != model.SignalNotFound && (!missed(newer[at]) || missed(*r.answer)) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -106,10 +107,7 @@ func (c *compiler) call(call *gojq.Func, s *scope, tail bool) *node {
 	if isVariable(call.Name) {
 		return c.variable(call.Name, s)
 	}
-	args := make([]*node, len(call.Args))
-	for i, arg := range call.Args {
-		args[i] = c.query(arg, s, false)
-	}
+	args := slice.Map(call.Args, func(arg *gojq.Query) *node { return c.query(arg, s, false) })
 	name := signature(call.Name, len(args))
 	found := s.find(name)
 	if found == nil {

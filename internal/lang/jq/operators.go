@@ -7,6 +7,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -149,10 +150,4 @@ func negate(value any) (any, error) {
 	return subtraction.apply(0, value), nil
 }
 
-func listOf[T any](items []T) []any {
-	list := make([]any, len(items))
-	for i, item := range items {
-		list[i] = item
-	}
-	return list
-}
+func listOf[T any](items []T) []any { return slice.Map(items, func(item T) any { return item }) }

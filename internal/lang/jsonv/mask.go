@@ -1,6 +1,10 @@
 package jsonv
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
+)
 
 // Mask returns v with the whole value of each of the keys replaced by "***", at any depth.
 func Mask(v any, keys []string) any {
@@ -19,11 +23,7 @@ func Mask(v any, keys []string) any {
 		}
 		return masked
 	case []any:
-		masked := make([]any, len(v))
-		for i, item := range v {
-			masked[i] = Mask(item, keys)
-		}
-		return masked
+		return slice.Map(v, func(item any) any { return Mask(item, keys) })
 	default:
 		return v
 	}

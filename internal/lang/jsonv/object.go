@@ -125,3 +125,20 @@ func (o *Object) Clone() *Object {
 	}
 	return &Object{members: slices.Clone(o.members), index: maps.Clone(o.index)}
 }
+
+// SetAll sets each member of top, if that is an object, and returns o.
+func (o *Object) SetAll(top any) *Object {
+	members, _ := AsObject(top)
+	for key, value := range members.All() {
+		o.Set(key, value)
+	}
+	return o
+}
+
+// OrNull returns a text, or null if it is empty.
+func OrNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

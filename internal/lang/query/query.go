@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 )
 
 // Subject is what a search lists.
@@ -90,11 +91,7 @@ func (s Subject) field(name string) (Field, error) {
 	if slices.Contains(fields, Field(name)) {
 		return Field(name), nil
 	}
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = string(field)
-	}
-	return "", fault.Invalid("unknown field %.60q; use one of %s", name, strings.Join(names, ", "))
+	return "", fault.Invalid("unknown field %.60q; use one of %s", name, strings.Join(slice.Strings(fields), ", "))
 }
 
 // Op is a comparison. It has one operand unless stated.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -51,11 +52,7 @@ func readEnum[T model.Enum[T]](dec *jsontext.Decoder, into *T) error {
 		return err
 	}
 	if !model.Known(T(text)) {
-		var names []string
-		for _, value := range T(text).Values() {
-			names = append(names, string(value))
-		}
-		return mismatch("one of "+strings.Join(names, ", "), excerpt(text))
+		return mismatch("one of "+strings.Join(slice.Strings(T(text).Values()), ", "), excerpt(text))
 	}
 	*into = T(text)
 	return nil

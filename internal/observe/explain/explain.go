@@ -89,16 +89,12 @@ func (s *walk) visit(run *state.Run) (err error) {
 	}
 	failure := s.Engine.Runs.Read(s.ctx, run.Key, func(source graph.Source) {
 		for _, w := range waitsOfRun(source, run) {
-			err = errors.Join(err, s.add(run, nil, w))
-		}
-		for page := (state.Select{Open: true, Limit: pageSize}); err == nil; {
-			open := source.Select(page)
-			for _, t := range open {
-				if page.After, err = t.N, s.visitTask(source, run, t); err != nil {
-					return
-				}
+			if err = s.add(run, nil, w); err != nil {
+				return
 			}
-			if len(open) < pageSize {
+		}
+		for t := range graph.Paged(source, state.Select{Open: true}, pageSize, pageSize) {
+			if err = s.visitTask(source, run, t); err != nil {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -69,7 +70,8 @@ func (q *queues) waitInQueue(t *state.Task, queue string, limit state.Limit) (wa
 	case strings.HasPrefix(queue, kind.OwnQueue):
 		return because(model.CauseQueued, "it has waited %s for the server to make its call", waited), nil
 	}
-	last, err := q.lastPoll(t)
+	polls, err := q.polls(t.Type)
+	last := slice.Find(polls, func(poll model.PollData) bool { return poll.Domain == t.Domain })
 	switch {
 	case last.LastPollTime == 0:
 		return because(model.CauseNoPoller, "no worker has ever polled for %s", subject(t)), err
@@ -78,16 +80,6 @@ func (q *queues) waitInQueue(t *state.Task, queue string, limit state.Limit) (wa
 	}
 	return because(model.CauseQueued, "it has waited %s for its turn; the worker %q polled for %s %s ago",
 		waited, last.WorkerID, subject(t), span(q.now-last.LastPollTime)), nil
-}
-
-func (q *queues) lastPoll(t *state.Task) (model.PollData, error) {
-	polls, err := q.polls(t.Type)
-	for _, poll := range polls {
-		if poll.Domain == t.Domain {
-			return poll, nil
-		}
-	}
-	return model.PollData{}, err
 }
 
 func subject(t *state.Task) string {

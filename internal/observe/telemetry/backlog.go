@@ -39,14 +39,12 @@ type backlog struct {
 	limit  int
 }
 
-// Describe implements prometheus.Collector.
 func (backlog) Describe(descriptions chan<- *prometheus.Desc) {
 	for _, description := range []*prometheus.Desc{storeUp, workflowsOpen, queueTasks, queueOldest, queuePaused, queuePolled} {
 		descriptions <- description
 	}
 }
 
-// Collect implements prometheus.Collector.
 func (b backlog) Collect(collected chan<- prometheus.Metric) {
 	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
 		collected <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -135,9 +136,7 @@ func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc(
 
 // Served counts a request. The route is a pattern of the route table, or empty.
 func (m *metrics) Served(route string, status int, took time.Duration) {
-	if route == "" {
-		route = otherName
-	}
+	route = cmp.Or(route, otherName)
 	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	m.requestDuration.WithLabelValues(route).Observe(took.Seconds())
 }

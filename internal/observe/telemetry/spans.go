@@ -148,13 +148,11 @@ func (s *spans) export(e ended, attributes ...attribute.KeyValue) {
 // givenIDs gives a span the ids that its context holds under this key, since its children have been told them already.
 type givenIDs struct{}
 
-// NewIDs implements sdktrace.IDGenerator.
 func (key givenIDs) NewIDs(ctx context.Context) (trace.TraceID, trace.SpanID) {
 	given := ctx.Value(key).(trace.SpanContext)
 	return given.TraceID(), given.SpanID()
 }
 
-// NewSpanID implements sdktrace.IDGenerator.
 func (key givenIDs) NewSpanID(ctx context.Context, _ trace.TraceID) trace.SpanID {
 	_, id := key.NewIDs(ctx)
 	return id
@@ -166,7 +164,6 @@ type loggedExporter struct {
 	logger *slog.Logger
 }
 
-// ExportSpans implements sdktrace.SpanExporter.
 func (e loggedExporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
 	if err := e.SpanExporter.ExportSpans(ctx, spans); err != nil {
 		e.logger.Warn("spans could not be exported", "spans", len(spans), "error", err)

@@ -20,7 +20,6 @@ type watched struct {
 	t *Telemetry
 }
 
-// Commit implements store.Writer.
 func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
 	began := time.Now()
 	outcome, err := w.Store.Commit(ctx, batch)
@@ -32,7 +31,6 @@ func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome
 	return outcome, nil
 }
 
-// TakeDue implements store.Writer.
 func (w watched) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
 	due, err := w.Store.TakeDue(ctx, now, limit)
 	if err == nil && len(due.Deadlines) > 0 {

@@ -94,7 +94,7 @@ func (f *DateTimeFormat) intervalPattern(fields skeleton, differing int) pattern
 		letters = []string{"a", "B", "h", "H"}[2*(differing-dayPeriod):]
 	}
 	dates := f.table("dates")
-	var nearest candidate
+	var nearest skeleton
 	var nearestKey string
 	least := 0
 	for _, key := range slices.Sorted(maps.Keys(dates)) {
@@ -104,12 +104,12 @@ func (f *DateTimeFormat) intervalPattern(fields skeleton, differing int) pattern
 		}
 		declared, _ := parsePattern(name).skeleton()
 		if distance, fits := intervalDistance(fields, declared); fits && (nearestKey == "" || distance < least) {
-			nearest.skeleton, nearestKey, least = declared, intervalKeys+name+"/", distance
+			nearest, nearestKey, least = declared, intervalKeys+name+"/", distance
 		}
 	}
 	for _, letter := range letters {
 		if text := dates[nearestKey+letter]; text != "" && nearestKey != "" {
-			return widen(parsePattern(text), nearest.skeleton, fields)
+			return widen(parsePattern(text), nearest, fields)
 		}
 	}
 	return nil

@@ -147,12 +147,8 @@ func (f *NumberFormat) compactKey(magnitude int) (key string, largest int) {
 
 func (f *NumberFormat) compactPattern(magnitude int, shown rounded) string {
 	key, _ := f.compactKey(magnitude)
-	exact := "other"
-	if shown.fraction == "" && !shown.negative {
-		exact = shown.whole
-	}
-	if pattern := f.numbers[key+exact]; pattern != "" && exact != "other" {
-		return pattern
+	if shown.fraction == "" && !shown.negative && f.numbers[key+shown.whole] != "" {
+		return f.numbers[key+shown.whole]
 	}
 	return cmp.Or(f.numbers.First(key+f.plural("cardinal", shown, 0), key+"other"), f.pattern)
 }

@@ -66,14 +66,12 @@ func (r *reader) text(name string) (text string, given bool) {
 
 func (r *reader) choice(name, fallback string, allowed ...string) string {
 	text, given := r.text(name)
-	if !given {
-		return fallback
-	}
-	if !slices.Contains(allowed, text) {
+	if given && slices.Contains(allowed, text) {
+		return text
+	} else if given {
 		r.fail(rangeError("the option %s cannot be %.60q: give %s", name, text, strings.Join(allowed, ", ")))
-		return fallback
 	}
-	return text
+	return fallback
 }
 
 // pick is choice with the first value as the default, and shows in resolvedOptions.

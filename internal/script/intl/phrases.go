@@ -2,6 +2,7 @@ package intl
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -48,12 +49,7 @@ func (f *ListFormat) Format(items []string) (parts Parts) {
 // jointBefore follows Spanish, which changes "y" and "o" before their own sounds.
 func (f *ListFormat) jointBefore(joint, item string) string {
 	starts := func(prefixes string) bool {
-		for prefix := range strings.FieldsSeq(prefixes) {
-			if strings.HasPrefix(item+"_", prefix) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(item+"_", prefix) })
 	}
 	switch {
 	case f.language != "es":

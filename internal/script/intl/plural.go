@@ -2,6 +2,7 @@ package intl
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,16 +76,10 @@ func lastDigits(digits string) float64 {
 
 // holds evaluates a rule such as "v = 0 and i % 10 = 2..4 or i = 0,1".
 func holds(rule string, operands map[string]float64) bool {
-	for alternative := range strings.SplitSeq(rule, " or ") {
-		all := true
-		for relation := range strings.SplitSeq(alternative, " and ") {
-			all = all && relates(strings.Fields(relation), operands)
-		}
-		if all {
-			return true
-		}
-	}
-	return false
+	fails := func(relation string) bool { return !relates(strings.Fields(relation), operands) }
+	return slices.ContainsFunc(strings.Split(rule, " or "), func(alternative string) bool {
+		return !slices.ContainsFunc(strings.Split(alternative, " and "), fails)
+	})
 }
 
 func relates(words []string, operands map[string]float64) bool {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
 )
 
 var (
@@ -74,9 +76,5 @@ func columnsOf(rows [][]any) []any {
 }
 
 func column[T any](rows [][]any, index int) []T {
-	array := make([]T, len(rows))
-	for i, row := range rows {
-		array[i] = row[index].(T)
-	}
-	return array
+	return slice.Map(rows, func(row []any) T { return row[index].(T) })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // A commit that waits for a synchronous standby becomes visible without it if the wait is cancelled, its backend is
@@ -39,7 +40,7 @@ func (r receipts) scan(row sqlstore.Row) error {
 type confirmations struct {
 	// replicated is true if the server has synchronous standbys.
 	replicated atomic.Bool
-	// stall is why the last probe failed, or nil.
+	// stall points to why the last probe failed, or to nil.
 	stall atomic.Pointer[error]
 	// wanted asks for the next probe to begin at once.
 	wanted chan struct{}
@@ -69,12 +70,7 @@ func (c *confirmations) learn(confirmed receipts) {
 }
 
 // stalled returns why commits are not being confirmed, or nil.
-func (c *confirmations) stalled() error {
-	if cause := c.stall.Load(); cause != nil {
-		return *cause
-	}
-	return nil
-}
+func (c *confirmations) stalled() error { return model.Value(c.stall.Load()) }
 
 // readReceipts queues the reading of all that the session can have seen so far. Without standbys that stays empty.
 func (c *confirmations) readReceipts(s *session) (seen receipts) {
@@ -132,11 +128,7 @@ func (c *confirmations) beginProbe() *probe {
 
 func (c *confirmations) endProbe(p *probe, err error) {
 	p.err = err
-	if err == nil {
-		c.stall.Store(nil)
-	} else {
-		c.stall.Store(&err)
-	}
+	c.stall.Store(&err)
 	close(p.done)
 }
 

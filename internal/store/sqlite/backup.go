@@ -166,10 +166,7 @@ func run(ctx context.Context, source, sql string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.within(ctx, "", true, func(session sqlstore.Session) error {
-		session.Query(sql, nil, args...)
-		return nil
-	}), c.close())
+	return errors.Join(c.within(ctx, "", true, only(sql, nil, args...)), c.close())
 }
 
 // checkPages runs one of SQLite's two checks on a store.
@@ -200,10 +197,7 @@ func verify(ctx context.Context, file string) (backup string, version int64, err
 		err = checkPages(ctx, backup, "integrity_check")
 	}
 	if err == nil {
-		err = visit(ctx, backup, func(session sqlstore.Session) error {
-			session.Query(sqlstore.SelectVersion, sqlstore.Into(&version))
-			return nil
-		})
+		err = visit(ctx, backup, only(sqlstore.SelectVersion, sqlstore.Into(&version)))
 	}
 	if err != nil && ctx.Err() == nil {
 		if damage, ok := errors.AsType[damageError](err); ok {

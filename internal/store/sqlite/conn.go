@@ -106,10 +106,8 @@ func (c *conn) prepare(sql string) (*statement, error) {
 	return s, nil
 }
 
-// Query implements sqlstore.Session.
 func (c *conn) Query(sql string, scan sqlstore.Scan, args ...any) { c.Each(sql, scan, [][]any{args}) }
 
-// Each implements sqlstore.Session.
 func (c *conn) Each(sql string, scan sqlstore.Scan, args [][]any) {
 	if c.err != nil || len(args) == 0 {
 		return
@@ -165,7 +163,6 @@ func (s *statement) run(ctx context.Context, scan sqlstore.Scan, args []any) err
 // Lock implements sqlstore.Session. The one writer has nobody to exclude.
 func (c *conn) Lock([]string) {}
 
-// Flush implements sqlstore.Session.
 func (c *conn) Flush() error { return c.err }
 
 // within runs work, and in a transaction unless begin is empty. It leaves the connection ready for its next user.
@@ -192,6 +189,14 @@ func (c *conn) within(ctx context.Context, begin string, adHoc bool, work func(s
 	}
 	committed = c.err == nil
 	return classify(c.err)
+}
+
+// only returns work that is one statement.
+func only(sql string, scan sqlstore.Scan, args ...any) func(sqlstore.Session) error {
+	return func(session sqlstore.Session) error {
+		session.Query(sql, scan, args...)
+		return nil
+	}
 }
 
 // classify marks the errors that pass when the disk or another process lets go.

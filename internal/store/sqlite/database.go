@@ -120,13 +120,12 @@ func openFile(path string, pageBytes int) *database {
 }
 
 func openMemory() *database {
-	only := newPool(1, ":memory:")
-	return &database{writer: only, lookups: only, scans: only, close: sync.OnceValue(only.close)}
+	one := newPool(1, ":memory:")
+	return &database{writer: one, lookups: one, scans: one, close: sync.OnceValue(one.close)}
 }
 
 var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
-// Dialect implements sqlstore.Driver.
 func (d *database) Dialect() sqlstore.Dialect {
 	return sqlstore.Dialect{IndexHints: true, Match: "GLOB", Any: "*", Literal: globLiteral.Replace}
 }
@@ -178,14 +177,10 @@ func (d *database) emptyLog(size int64) {
 
 func checkpoint(c *conn, mode string) (done bool) {
 	busy := int64(1)
-	err := c.within(context.Background(), "", false, func(session sqlstore.Session) error {
-		session.Query("PRAGMA wal_checkpoint("+mode+")", sqlstore.Into(&busy))
-		return nil
-	})
+	err := c.within(context.Background(), "", false, only("PRAGMA wal_checkpoint("+mode+")", sqlstore.Into(&busy)))
 	return err == nil && busy == 0
 }
 
-// Read implements sqlstore.Driver.
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
 	if mode != sqlstore.Lookup && store.IsLowPriority(ctx) && d.wal != "" {
 		if err := d.longReads.Acquire(ctx, 1); err != nil {

@@ -84,10 +84,7 @@ func lacksSchema(ctx context.Context, path string) bool {
 	var tables int64
 	path, err := filepath.Abs(path)
 	if err == nil {
-		err = visit(ctx, source(path)+readOnly, func(session sqlstore.Session) error {
-			session.Query("SELECT count(*) FROM sqlite_schema", sqlstore.Into(&tables))
-			return nil
-		})
+		err = visit(ctx, source(path)+readOnly, only("SELECT count(*) FROM sqlite_schema", sqlstore.Into(&tables)))
 	}
 	return err == nil && tables == 0
 }

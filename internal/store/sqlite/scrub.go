@@ -8,7 +8,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
-	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
 // SQLite overwrites what it deletes, but the write-ahead log keeps earlier versions of those pages until it is emptied.
@@ -70,8 +69,5 @@ func (s *Store) scrubIfDue(ctx context.Context) {
 
 // setBusyTimeout prepares its statement anew, since that is when the pragma acts.
 func setBusyTimeout(c *conn, millis string) error {
-	return c.within(context.Background(), "", true, func(session sqlstore.Session) error {
-		session.Query("PRAGMA busy_timeout = "+millis, nil)
-		return nil
-	})
+	return c.within(context.Background(), "", true, only("PRAGMA busy_timeout = "+millis, nil))
 }

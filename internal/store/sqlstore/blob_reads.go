@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
@@ -67,10 +68,7 @@ type layout struct {
 }
 
 func readLayouts(session Session, refs []store.BlobRef, head int) (map[store.BlobRef]*layout, error) {
-	lookups := make([][]any, len(refs))
-	for i, ref := range refs {
-		lookups[i] = []any{int64(ref.Run), ref.ID}
-	}
+	lookups := slice.Map(refs, func(ref store.BlobRef) []any { return []any{int64(ref.Run), ref.ID} })
 	layouts := make(map[store.BlobRef]*layout, len(refs))
 	session.Each(selectBlob, func(row Row) (err error) {
 		l := &layout{size: row.Int(3), pieces: []piece{{size: row.Int(3), data: row.Bytes(4)}}}
@@ -185,10 +183,7 @@ const blobsPerRead = 512
 // loadPayloads fills in a run's blobs for as long as they fit in bytes.
 func loadPayloads(session Session, key state.Key, payloads []*state.Payload, bytes int) error {
 	for chunk := range slices.Chunk(payloads, blobsPerRead) {
-		refs := make([]store.BlobRef, len(chunk))
-		for i, payload := range chunk {
-			refs[i] = store.BlobRef{Run: key, ID: payload.Blob}
-		}
+		refs := slice.Map(chunk, func(payload *state.Payload) store.BlobRef { return store.BlobRef{Run: key, ID: payload.Blob} })
 		contents, err := readBlobs(session, refs, store.BlobLimit{Bytes: bytes, Joined: true})
 		if err != nil {
 			return err

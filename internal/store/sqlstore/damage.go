@@ -85,19 +85,13 @@ func DamagedRuns(session Session) (ids []string, err error) {
 			keys = append(keys, []any{int64(key)})
 		}
 	}
-	var runs []*state.Run
 	session.Query(`SELECT `+runColumns+` FROM runs`, func(row Row) error {
-		runs = runs[:0]
-		err := scanRuns(&runs)(row)
-		note(runs[0].Key, runs[0].Damaged())
-		return err
+		note(firstKey(row), runIn(row).Damaged())
+		return nil
 	})
-	var tasks []*state.Task
 	session.Query(`SELECT `+taskColumns+` FROM tasks`, func(row Row) error {
-		tasks = tasks[:0]
-		err := scanTasks(&tasks)(row)
-		note(tasks[0].Run, tasks[0].Damaged())
-		return err
+		note(firstKey(row), taskIn(row).Damaged())
+		return nil
 	})
 	for _, sql := range []string{`SELECT run, data FROM blobs WHERE size = 0`, `SELECT run, source FROM own_plans`} {
 		session.Query(sql, func(row Row) error {

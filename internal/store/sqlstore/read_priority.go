@@ -26,7 +26,6 @@ func prioritize(db Driver) Driver {
 	return prioritized{db, make(chan struct{}, ScanConns-1), make(chan struct{}, lowPriorityConns)}
 }
 
-// Read implements Driver.
 func (r prioritized) Read(ctx context.Context, mode ReadMode, work func(Session) error) error {
 	slots := r.others
 	switch {

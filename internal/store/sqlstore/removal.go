@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -44,11 +45,7 @@ func (c *commit) runsToLock() [][]any {
 		keys = append(keys, log.Run)
 	}
 	slices.Sort(keys)
-	lists := make([][]any, 0, len(keys))
-	for _, key := range slices.Compact(keys) {
-		lists = append(lists, []any{int64(key)})
-	}
-	return lists
+	return slice.Map(slices.Compact(keys), func(key state.Key) []any { return []any{int64(key)} })
 }
 
 // readOwnedRows queues its reads.

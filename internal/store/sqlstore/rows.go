@@ -59,19 +59,18 @@ func runValues(key state.Key, r *state.Run, upTo tier) ([]any, error) {
 	return values, err
 }
 
-func scanRuns(runs *[]*state.Run) Scan {
-	return func(row Row) error {
-		r := &state.Run{
-			Key: state.Key(row.Int64(0)), Revision: row.Int64(1),
-			Status: model.WorkflowStatus(row.Text(3)), StartTime: row.Int64(4), UpdateTime: row.Int64(5), EndTime: row.Int64(6),
-			Removal: state.Removal(row.Int(7)), Output: payloadIn(row.Bytes(8)), Variables: payloadIn(row.Bytes(9)),
-			ID: row.Text(10), Name: row.Text(12), Version: row.Int(13), CorrelationID: row.Text(14), ParentID: row.Text(15),
-			IdempotencyKey: row.Text(16), Classifier: row.Text(17), Input: payloadIn(row.Bytes(18)),
-		}
-		fillRun(r, row.Bytes(2))
-		*runs = append(*runs, r)
-		return nil
+func scanRuns(runs *[]*state.Run) Scan { return collect(runs, runIn) }
+
+func runIn(row Row) *state.Run {
+	r := &state.Run{
+		Key: state.Key(row.Int64(0)), Revision: row.Int64(1),
+		Status: model.WorkflowStatus(row.Text(3)), StartTime: row.Int64(4), UpdateTime: row.Int64(5), EndTime: row.Int64(6),
+		Removal: state.Removal(row.Int(7)), Output: payloadIn(row.Bytes(8)), Variables: payloadIn(row.Bytes(9)),
+		ID: row.Text(10), Name: row.Text(12), Version: row.Int(13), CorrelationID: row.Text(14), ParentID: row.Text(15),
+		IdempotencyKey: row.Text(16), Classifier: row.Text(17), Input: payloadIn(row.Bytes(18)),
 	}
+	fillRun(r, row.Bytes(2))
+	return r
 }
 
 func taskTier(a, b *state.Task) tier {
@@ -104,19 +103,18 @@ func taskValues(key state.Key, t *state.Task, updateTime int64, upTo tier) ([]an
 	return values, err
 }
 
-func scanTasks(tasks *[]*state.Task) Scan {
-	return func(row Row) error {
-		t := &state.Task{
-			Run: state.Key(row.Int64(0)), N: row.Int(1), Version: row.Int64(2), UpdateTime: row.Int64(3),
-			Status: model.TaskStatus(row.Text(5)), Pending: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
-			CallbackAfter: row.Int64(10), EndTime: row.Int64(11), Output: payloadIn(row.Bytes(12)), StartTime: row.Int64(13),
-			Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
-			Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),
-		}
-		fillTask(t, row.Bytes(4))
-		*tasks = append(*tasks, t)
-		return nil
+func scanTasks(tasks *[]*state.Task) Scan { return collect(tasks, taskIn) }
+
+func taskIn(row Row) *state.Task {
+	t := &state.Task{
+		Run: state.Key(row.Int64(0)), N: row.Int(1), Version: row.Int64(2), UpdateTime: row.Int64(3),
+		Status: model.TaskStatus(row.Text(5)), Pending: row.Int(7) != 0, WorkerID: string(row.Bytes(8)), PollCount: row.Int(9),
+		CallbackAfter: row.Int64(10), EndTime: row.Int64(11), Output: payloadIn(row.Bytes(12)), StartTime: row.Int64(13),
+		Ref: row.Text(14), Pass: row.Text(15), Fork: row.Int(16), Type: row.Text(17), DefName: row.Text(18),
+		Workflow: row.Text(19), Input: payloadIn(row.Bytes(20)), Params: payloadIn(row.Bytes(21)),
 	}
+	fillTask(t, row.Bytes(4))
+	return t
 }
 
 // blobMark starts a payload column that holds a blob's number. No JSON starts with it.

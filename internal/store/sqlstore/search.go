@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -229,14 +230,20 @@ func (s *Store) admitSift(ctx context.Context) func(int) (func(), error) {
 	}
 }
 
-// arranged puts loaded rows in the order in which they were asked for.
-func arranged[T any](rows []*T, order []state.TaskAddress, address func(*T) state.TaskAddress) []*T {
+// loadRows reads rows in the order in which they are asked for. key gives the arguments of each one's statement.
+func loadRows[T any](session Session, sql string, order []state.TaskAddress, key func(state.TaskAddress) []any,
+	read func(Row) *T, address func(*T) state.TaskAddress,
+) (rows []*T, err error) {
+	session.Each(sql, collect(&rows, read), slice.Map(order, key))
+	if err := session.Flush(); err != nil {
+		return nil, err
+	}
 	position := make(map[state.TaskAddress]int, len(order))
 	for i, a := range order {
 		position[a] = i
 	}
 	slices.SortFunc(rows, func(a, b *T) int { return position[address(a)] - position[address(b)] })
-	return rows
+	return rows, nil
 }
 
 // from names a table, and the index to use if the dialect wants that.

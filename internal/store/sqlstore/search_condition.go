@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 )
@@ -97,14 +98,8 @@ func (c *compiler) column(field query.Field) string {
 	return column
 }
 
-func (c *compiler) all(exprs []*query.Expr) string { return joined(c.each(exprs), " AND ", always) }
-
-func (c *compiler) each(exprs []*query.Expr) []string {
-	terms := make([]string, len(exprs))
-	for i, e := range exprs {
-		terms[i] = c.condition(e)
-	}
-	return terms
+func (c *compiler) all(exprs []*query.Expr) string {
+	return joined(slice.Map(exprs, c.condition), " AND ", always)
 }
 
 func (c *compiler) condition(e *query.Expr) string {
@@ -112,14 +107,11 @@ func (c *compiler) condition(e *query.Expr) string {
 	case e.And != nil:
 		return c.all(e.And)
 	case e.Or != nil:
-		return joined(c.each(e.Or), " OR ", never)
+		return joined(slice.Map(e.Or, c.condition), " OR ", never)
 	case e.Field == query.TaskID && c.subject == query.Tasks:
 		return c.taskID(e)
 	case e.Field.IsNumber():
-		operands := make([]string, len(e.Numbers))
-		for i, number := range e.Numbers {
-			operands[i] = c.bind(number)
-		}
+		operands := slice.Map(e.Numbers, func(number int64) string { return c.bind(number) })
 		return c.compare(c.column(e.Field), e.Op, operands, "0")
 	case isMatch(e):
 		return c.match(e)
@@ -175,10 +167,7 @@ func (c *compiler) match(e *query.Expr) string {
 // longText compares a column of which only the start is indexed.
 func (p *parameters) longText(column string, texts []string) string {
 	operands := p.bindAll(texts)
-	starts := make([]string, len(operands))
-	for i, operand := range operands {
-		starts[i] = "substr(" + operand + ", 1, 200)"
-	}
+	starts := slice.Map(operands, func(operand string) string { return "substr(" + operand + ", 1, 200)" })
 	return "(" + column + " <> '' AND " + in("substr("+column+", 1, 200)", starts) + " AND " + in(column, operands) + ")"
 }
 

@@ -1,11 +1,13 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -44,16 +46,8 @@ func (s *Store) runFinder(search store.Search[state.Run], list func(Session) (*l
 }
 
 func loadHeaders(session Session, found []state.TaskAddress) ([]*state.Run, error) {
-	keys := make([][]any, len(found))
-	for i, a := range found {
-		keys[i] = []any{int64(a.Run)}
-	}
-	var runs []*state.Run
-	session.Each(selectRun, scanRuns(&runs), keys)
-	if err := session.Flush(); err != nil {
-		return nil, err
-	}
-	return arranged(runs, found, func(r *state.Run) state.TaskAddress { return state.TaskAddress{Run: r.Key} }), nil
+	key := func(a state.TaskAddress) []any { return []any{int64(a.Run)} }
+	return loadRows(session, selectRun, found, key, runIn, func(r *state.Run) state.TaskAddress { return state.TaskAddress{Run: r.Key} })
 }
 
 func newestFirst(order []query.Order) []query.Order {
@@ -139,10 +133,7 @@ func (r *runRanges) arms(index string, names []string, condition string) (arms [
 	if len(names) > maxNameArms || len(names) > 0 && index != nameIndex {
 		byName = []string{in("r.name", names)}
 	} else if len(names) > 0 {
-		byName = nil
-		for _, name := range names {
-			byName = append(byName, "r.name = "+name)
-		}
+		byName = slice.Map(names, func(name string) string { return "r.name = " + name })
 	}
 	for _, status := range r.statuses {
 		rest := condition
@@ -172,14 +163,11 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 			narrowing = append(narrowing, field)
 		}
 	}
-	orderIndex = indexFor(sortedBy)
 	if len(narrowing) == 0 {
 		narrowing = []query.Field{query.StartTime}
 	}
 	filterIndex = indexFor(narrowing[0])
-	if orderIndex == "" {
-		orderIndex = filterIndex
-	}
+	orderIndex = cmp.Or(indexFor(sortedBy), filterIndex)
 	if !r.dialect.IndexHints || len(narrowing) == 1 && (filterIndex == orderIndex || !r.named && len(r.terms) == 0) {
 		return filterIndex, orderIndex, nil
 	}

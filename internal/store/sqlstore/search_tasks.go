@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -116,16 +117,7 @@ func (s *Store) SearchRunsByTasks(ctx context.Context, search store.Search[state
 }
 
 func loadTasks(session Session, found []state.TaskAddress) ([]*state.Task, error) {
-	addresses := make([][]any, len(found))
-	for i, a := range found {
-		addresses[i] = addressValues(a)
-	}
-	var tasks []*state.Task
-	session.Each(selectTask, scanTasks(&tasks), addresses)
-	if err := session.Flush(); err != nil {
-		return nil, err
-	}
-	return arranged(tasks, found, (*state.Task).Address), nil
+	return loadRows(session, selectTask, found, addressValues, taskIn, (*state.Task).Address)
 }
 
 func taskStatusIs(status model.TaskStatus) string {
@@ -139,9 +131,5 @@ func taskStatusIs(status model.TaskStatus) string {
 }
 
 func taskStatusIn(names []string) string {
-	var terms []string
-	for _, status := range known(taskStatuses, names) {
-		terms = append(terms, taskStatusIs(status))
-	}
-	return joined(terms, " OR ", never)
+	return joined(slice.Map(known(taskStatuses, names), taskStatusIs), " OR ", never)
 }

@@ -7,10 +7,8 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
-const (
-	selectBacklogs = `SELECT queue, count(*), count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 1),
+const selectBacklogs = `SELECT queue, count(*), count(*) FILTER (WHERE state = 2), count(*) FILTER (WHERE state = 1),
 		min(since) FILTER (WHERE state = 1) FROM work WHERE queue <> '' GROUP BY queue`
-)
 
 // Lifetimes implements store.Index. It reads only indexes, a range for each status.
 func (s *Store) Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(store.Lifetime)) error {

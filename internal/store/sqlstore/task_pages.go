@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -17,9 +18,11 @@ import (
 func (s *Store) PageTasks(ctx context.Context, key state.Key, filter store.TaskFilter) (page store.Page[state.Task], err error) {
 	args := []any{int64(key)}
 	all := "tasks t WHERE t.run = $1" + excepting("t.n", filter.Except)
+	statuses := func(keep func(model.TaskStatus) bool) []model.TaskStatus {
+		return slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool { return !keep(status) })
+	}
 	withStatus := func(keep func(model.TaskStatus) bool) (arms []string) {
-		statuses := slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool { return !keep(status) })
-		for _, arm := range byStatus(statuses, nil).ranges(&compiler{dialect: s.dialect}) {
+		for _, arm := range byStatus(statuses(keep), nil).ranges(&compiler{dialect: s.dialect}) {
 			arms = append(arms, arm+" AND t.run + 0 = $1"+excepting("t.n + 0", filter.Except))
 		}
 		return arms
@@ -35,9 +38,7 @@ func (s *Store) PageTasks(ctx context.Context, key state.Key, filter store.TaskF
 	case filter.Statuses != nil:
 		// Completed attempts are in no index by status, so the unwanted ones are counted instead.
 		uncounted = withStatus(func(status model.TaskStatus) bool { return !wanted(status) })
-		paged = []string{all + " AND t.status IN (" + quoted(slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool {
-			return !wanted(status)
-		})) + ")"}
+		paged = []string{all + " AND t.status IN (" + quoted(statuses(wanted)) + ")"}
 	}
 	if len(counted) == 0 {
 		return page, nil
@@ -65,9 +66,5 @@ func excepting(column string, numbers []int) string {
 	if len(numbers) == 0 {
 		return ""
 	}
-	list := make([]string, len(numbers))
-	for i, n := range numbers {
-		list[i] = strconv.Itoa(n)
-	}
-	return " AND " + column + " NOT IN (" + strings.Join(list, ", ") + ")"
+	return " AND " + column + " NOT IN (" + strings.Join(slice.Map(numbers, strconv.Itoa), ", ") + ")"
 }

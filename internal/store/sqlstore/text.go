@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -77,11 +78,7 @@ func (c *textCheck) change(change *state.Change) {
 
 // quoted lists constants of an enumeration, never users' text, as SQL literals that can match a partial index.
 func quoted[T ~string](values []T) string {
-	literals := make([]string, len(values))
-	for i, value := range values {
-		literals[i] = "'" + string(value) + "'"
-	}
-	return strings.Join(literals, ", ")
+	return strings.Join(slice.Map(values, func(value T) string { return "'" + string(value) + "'" }), ", ")
 }
 
 // Placeholders returns "$1, $2" and so on up to count.
