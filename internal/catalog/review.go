@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -23,9 +24,7 @@ func review[T any](ctx context.Context, c *Catalog, written []byte, rules review
 	}
 	err := c.check(ctx, func(options validate.Options) fault.Violations {
 		violations, warnings := rules(value, options)
-		for _, violation := range violations {
-			found.Errors = append(found.Errors, model.ValidationError(violation))
-		}
+		found.Errors = slice.Map(violations, func(v fault.Violation) model.ValidationError { return model.ValidationError(v) })
 		found.Warnings = warnings
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -49,11 +50,7 @@ func saveAll[T any](ctx context.Context, c *Catalog, kind store.Kind, defs []*T,
 	if err != nil {
 		return err
 	}
-	drafts := make([]draft, len(defs))
-	for i, def := range defs {
-		drafts[i] = draftOf(*def)
-	}
-	return c.save(ctx, kind, drafts...)
+	return c.save(ctx, kind, slice.Map(defs, func(def *T) draft { return draftOf(*def) })...)
 }
 
 // ReplaceTaskDef validates and stores a task definition that must already exist.

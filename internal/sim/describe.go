@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -84,11 +85,7 @@ func (l *oracle) describeChange(change *state.Change) string {
 }
 
 func (l *oracle) describeRun(r *run) string {
-	lines := []string{l.describeHeader(r.Run)}
-	for _, t := range r.tasks {
-		lines = append(lines, describeTask(t))
-	}
-	return strings.Join(lines, indent)
+	return strings.Join(append([]string{l.describeHeader(r.Run)}, slice.Map(r.tasks, describeTask)...), indent)
 }
 
 // describeOpen lists what keeps the simulation from rest.

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/attacca-engine/attacca/model"
 )
@@ -40,9 +41,7 @@ func taskKinds() []taskKind {
 func (a *generator) list(depth, repeats, most int) (tasks []object) {
 	var options []taskKind
 	for i, kind := range taskKinds() {
-		for range kind.weight * a.bias[i] {
-			options = append(options, kind)
-		}
+		options = append(options, slices.Repeat([]taskKind{kind}, kind.weight*a.bias[i])...)
 	}
 	for count := a.between(1, most); count > 0 && (tasks == nil || a.spent < a.budget); {
 		if kind := oneOf(a.random, options...); !kind.nests || depth < maxNesting && a.spent < a.budget {

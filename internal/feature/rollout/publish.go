@@ -85,7 +85,7 @@ func (s *Service) publishedIn(ctx context.Context, view *catalog.View) (*publish
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(publications, func(a, all *publication) int { return cmp.Compare(a.Created, all.Created) })
+	slices.SortStableFunc(publications, func(a, b *publication) int { return cmp.Compare(a.Created, b.Created) })
 	all := &published{view: view, byID: map[string]*publication{}, forNewRuns: map[string][]*publication{}}
 	for _, p := range publications {
 		all.byID[p.ID] = p

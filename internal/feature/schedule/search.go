@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -167,11 +168,8 @@ func (h history) search(ctx context.Context, search view.Search) (*model.SearchR
 
 func (h history) readPage(ctx context.Context, filter store.EntryFilter) (*model.SearchResult[*model.ScheduleExecution], error) {
 	page, err := h.table.Find(ctx, filter)
-	result := &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(page.Total)}
-	for _, x := range page.Hits {
-		result.Results = append(result.Results, &x.ScheduleExecution)
-	}
-	return result, err
+	results := slice.Map(page.Hits, func(x *execution) *model.ScheduleExecution { return &x.ScheduleExecution })
+	return &model.SearchResult[*model.ScheduleExecution]{TotalHits: int64(page.Total), Results: results}, err
 }
 
 // scan returns the executions that pass every test, up to store.CountLimit of them.

@@ -38,13 +38,7 @@ func assignment(target, source *node, op gojq.Operator, shares bool) *node {
 	}
 	if source.one == nil {
 		return generated(func(env *frame, in any, out emit) error {
-			return source.each(env, in, nil, func(operand any, _ *trail) error {
-				value, err := assign(env, in, operand, new(ownership))
-				if err != nil {
-					return err
-				}
-				return out(value, nil)
-			})
+			return source.each(env, in, nil, func(operand any, _ *trail) error { return out.give(assign(env, in, operand, new(ownership))) })
 		})
 	}
 	return edited(func(env *frame, in any, own *ownership) (any, error) {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
 )
 
 // binder is the patterns after an `as`. Each variable of any of them has a frame.
@@ -78,10 +80,7 @@ func (c *compiler) patterns(patterns []*gojq.Pattern, outer *scope) (*binder, *s
 	for _, pattern := range patterns {
 		p.reserve(pattern)
 	}
-	b := &binder{variables: len(p.slots), plain: len(patterns) == 1 && patterns[0].Name != ""}
-	for _, pattern := range patterns {
-		b.alternatives = append(b.alternatives, p.pattern(pattern))
-	}
+	b := &binder{variables: len(p.slots), plain: len(patterns) == 1 && patterns[0].Name != "", alternatives: slice.Map(patterns, p.pattern)}
 	return b, p.inner
 }
 

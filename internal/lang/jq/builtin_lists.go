@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
 )
 
 func listBuiltins() table {
@@ -154,11 +156,7 @@ func sorted(items []keyed) any {
 		}
 		return cmp.Or(compare(a.key, b.key), a.position-b.position)
 	})
-	list := make([]any, len(items))
-	for i, item := range items {
-		list[i] = item.item
-	}
-	return list
+	return slice.Map(items, func(item keyed) any { return item.item })
 }
 
 func groups(items []keyed) []any {
@@ -173,11 +171,7 @@ func groups(items []keyed) []any {
 }
 
 func unique(items []keyed) any {
-	list := groups(items)
-	for i, group := range list {
-		list[i] = group.([]any)[0]
-	}
-	return list
+	return slice.Map(groups(items), func(group any) any { return group.([]any)[0] })
 }
 
 func least(items []keyed) any { return extreme(items, func(order int) bool { return order < 0 }) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -180,11 +181,7 @@ func scan(s *subject, out emit) error {
 		if len(match) == 1 {
 			return s.textOf(match[0])
 		}
-		groups := make([]any, len(s.names))
-		for i := range groups {
-			groups[i] = s.textOf(match[i+1])
-		}
-		return groups
+		return slice.Map(match[1:], s.textOf)
 	})
 }
 

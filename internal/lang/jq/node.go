@@ -5,6 +5,14 @@ import "slices"
 // emit takes one output. An error stops the filter that called it, and is returned by that filter.
 type emit func(value any, at *trail) error
 
+// give passes on a new value, unless making it has failed.
+func (out emit) give(value any, err error) error {
+	if err != nil {
+		return err
+	}
+	return out(value, nil)
+}
+
 // node is a compiled filter.
 type node struct {
 	// each gives every output to out. Inside a path expression at is where in stands, and otherwise nil.
@@ -159,13 +167,7 @@ func combine(operands []*node, f func(in any, values []any) (any, error)) *node 
 		})
 	}
 	return generated(func(env *frame, in any, out emit) error {
-		return product(env, in, operands, func(values []any) error {
-			value, err := f(in, values)
-			if err != nil {
-				return err
-			}
-			return out(value, nil)
-		})
+		return product(env, in, operands, func(values []any) error { return out.give(f(in, values)) })
 	})
 }
 
@@ -174,13 +176,7 @@ func binary(left, right *node, f func(a, b any) (any, error)) *node {
 	if !allSingle(left, right) {
 		return generated(func(env *frame, in any, out emit) error {
 			var a any
-			withRight := func(b any, _ *trail) error {
-				value, err := f(a, b)
-				if err != nil {
-					return err
-				}
-				return out(value, nil)
-			}
+			withRight := func(b any, _ *trail) error { return out.give(f(a, b)) }
 			return left.each(env, in, nil, func(value any, _ *trail) error {
 				a = value
 				return right.each(env, in, nil, withRight)

@@ -158,10 +158,7 @@ func (contract) Deadlines(f *fixture) {
 }
 
 func (contract) Parking(f *fixture) {
-	parked := func(limit int) []store.Parked {
-		list := must(f.s.Parked(f.Context(), limit))(f)
-		return list
-	}
+	parked := func(limit int) []store.Parked { return must(f.s.Parked(f.Context(), limit))(f) }
 	now := f.now + store.LeaseMillis
 	f.apply(with(Start(1, state.Work{Due: now}), func(c *state.Change) { c.Sent = []state.Envelope{message(1, 1)} }))
 	for attempt := 1; attempt <= store.ParkedAfter; attempt++ {

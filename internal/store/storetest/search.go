@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -170,7 +171,7 @@ func (w *world) order(subject query.Subject) (order []query.Order) {
 
 // expectPage runs a search for a random page, at times with a further test, and compares it with the ids wanted.
 func expectPage[T any](f *fixture, w *world, search store.Search[T], want []string, id func(*T) string,
-	find func(store.Search[T]) (store.Page[T], error),
+	find func(context.Context, store.Search[T]) (store.Page[T], error),
 ) {
 	f.Helper()
 	search.Start, search.Size = pick(w.Rand, 0, 0, 3), pick(w.Rand, 0, 5, 5, 500)
@@ -178,7 +179,7 @@ func expectPage[T any](f *fixture, w *world, search store.Search[T], want []stri
 		drop := func(id string) bool { return id[len(id)-1]%2 == 0 }
 		want, search.Keep = slices.DeleteFunc(want, drop), func(hit *T) bool { return !drop(id(hit)) }
 	}
-	page, err := find(search)
+	page, err := find(f.Context(), search)
 	if wanted := want[min(search.Start, len(want)):min(search.Start+search.Size, len(want))]; err != nil ||
 		page.Total != len(want) || !slices.Equal(mapped(page.Hits, id), wanted) {
 		f.Log(err, page.Total, mapped(page.Hits, id), "want", len(want), wanted)
@@ -204,8 +205,7 @@ func (contract) SearchRuns(f *fixture) {
 	rows := mapped(w.runs, runRow)
 	for range 250 {
 		search := store.Search[state.Run]{Where: w.expr(query.Workflows, rows, 2), Order: w.order(query.Workflows)}
-		expectPage(f, w, search, arrange(matching(rows, search.Where), orNewest(search.Order)), runID,
-			func(s store.Search[state.Run]) (store.Page[state.Run], error) { return f.s.SearchRuns(f.Context(), s) })
+		expectPage(f, w, search, arrange(matching(rows, search.Where), orNewest(search.Order)), runID, f.s.SearchRuns)
 	}
 }
 
@@ -216,11 +216,11 @@ func (contract) SearchTasks(f *fixture) {
 		search := store.Search[state.Task]{Where: w.expr(query.Tasks, rows, 2), Order: w.order(query.Tasks)}
 		hits := matching(rows, search.Where)
 		expectPage(f, w, search, arrange(hits, search.Order), (*state.Task).ID,
-			func(s store.Search[state.Task]) (store.Page[state.Task], error) {
-				counted := must(f.s.SearchTasks(f.Context(), s))(f)
+			func(ctx context.Context, s store.Search[state.Task]) (store.Page[state.Task], error) {
+				counted := must(f.s.SearchTasks(ctx, s))(f)
 				// Without a count, the store reads its page as it would among a great many matches.
 				s.SkipCount = true
-				uncounted, err := f.s.SearchTasks(f.Context(), s)
+				uncounted, err := f.s.SearchTasks(ctx, s)
 				same(f, "the page without a count", mapped(uncounted.Hits, (*state.Task).ID), mapped(counted.Hits, (*state.Task).ID))
 				return counted, err
 			})
@@ -229,10 +229,7 @@ func (contract) SearchTasks(f *fixture) {
 			return !slices.ContainsFunc(hits, func(task row) bool { return task.fields[query.WorkflowID] == run.id })
 		})
 		byTasks := store.Search[state.Run]{Where: search.Where, Order: w.order(query.Workflows)}
-		expectPage(f, w, byTasks, arrange(holders, orNewest(byTasks.Order)), runID,
-			func(s store.Search[state.Run]) (store.Page[state.Run], error) {
-				return f.s.SearchRunsByTasks(f.Context(), s)
-			})
+		expectPage(f, w, byTasks, arrange(holders, orNewest(byTasks.Order)), runID, f.s.SearchRunsByTasks)
 	}
 }
 
