@@ -131,6 +131,7 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 		reopens[t.N] = isFinalFailure(t)
 	}
 	r.d.skills.renew(r.all(), func(t *state.Task) bool { return reopens[t.N] })
+	r.d.skills.recount(r.all()) // a fork or a switch starts its branches as it is reset, and must find their skills
 	for inner := target; inner.Boundary != 0; {
 		inner = r.revive(r.d.attempts.get(inner.Boundary))
 	}
