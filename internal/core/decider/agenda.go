@@ -58,8 +58,10 @@ func (d *Decision) advance() {
 			d.visit(n)
 		case d.skills.readyBeside():
 			d.step(nil, d.skills.startBeside)
-		case d.run.Unsettled == 0 || d.waitsOnlyForTerminator():
+		case d.run.Unsettled == 0:
 			d.step(nil, d.complete)
+		case d.waitsOnlyForTerminator():
+			d.step(nil, d.releaseOrComplete)
 		default:
 			d.run.HasPending = d.run.HasPending && !d.agenda.loaded
 			return

@@ -70,7 +70,7 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 	}
 	doomed := each.FailFast && each.Failed > each.Tolerated
 	if !doomed && each.Deferred > 0 {
-		d.releaseBatches(t)
+		d.releaseBatches(t, each.Limit)
 	}
 	mayStart := !doomed && !t.Loop.Terminated && each.Deferred == 0 // retried batches go first
 	for begun := 0; mayStart && each.Started < each.Total && each.Running() < each.Limit; begun++ {
@@ -93,16 +93,16 @@ func (f forEach) act(d *Decision, t *state.Task, node *plan.Node) {
 }
 
 // releaseBatches opens the attempts that a retry has deferred, a whole batch at a time, for as long as there is room.
-func (d *Decision) releaseBatches(boundary *state.Task) {
+func (d *Decision) releaseBatches(boundary *state.Task, limit int) {
 	each := &boundary.Each
-	if each.Running() >= each.Limit {
+	if each.Running() >= limit {
 		return
 	}
 	batch := 0
 	for t := range d.attempts.paged(state.Select{After: max(each.Released, boundary.N), Open: true}) {
 		if isDeferredBy(boundary, d.attempts.latest(t)) {
 			if graph.UnitOf(t) != batch {
-				if each.Running() >= each.Limit {
+				if each.Running() >= limit {
 					return
 				}
 				batch, each.Deferred = graph.UnitOf(t), max(each.Deferred-1, 0)

@@ -42,17 +42,29 @@ func isTerminator(t *state.Task) bool {
 	return t.Type == model.TypeTerminate && t.Status == model.TaskCompleted && t.Branched && !t.Retired
 }
 
-// waitsOnlyForTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators left.
+// waitsOnlyForTerminator reports whether a run that was reopened beside its TERMINATE has only waiting operators and deferred batches left.
 func (d *Decision) waitsOnlyForTerminator() bool {
 	if d.run.Terminator == 0 || d.run.HasPending && !d.agenda.loaded {
 		return false
 	}
 	for t := range d.attempts.paged(state.Select{Open: true}) {
-		if !waitsOnOthers(d.node(t)) {
+		if !waitsOnOthers(d.node(t)) && !t.Deferred {
 			return false
 		}
 	}
 	return true
+}
+
+// releaseOrComplete gives a retried batch its turn before the run ends, since one that stands at a TERMINATE never makes room.
+func (d *Decision) releaseOrComplete() {
+	for t := range d.attempts.paged(state.Select{Open: true}) {
+		if t.Deferred {
+			boundary := d.attempts.edit(d.attempts.get(t.Boundary))
+			d.releaseBatches(boundary, boundary.Each.Running()+1)
+			return
+		}
+	}
+	d.complete()
 }
 
 func (d *Decision) endByTerminator() {
