@@ -11,7 +11,9 @@ func Map[T, U any](items []T, convert func(T) U) []U {
 }
 
 // Strings returns the values of an enumeration as texts.
-func Strings[T ~string](values []T) []string { return Map(values, func(v T) string { return string(v) }) }
+func Strings[T ~string](values []T) []string {
+	return Map(values, func(v T) string { return string(v) })
+}
 
 // Find returns the first item that matches, or else the zero value.
 func Find[T any](items []T, matches func(T) bool) (none T) {
