@@ -95,10 +95,7 @@ func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(c
 // reportOversized tells a route that asks of a request that was refused for its size or depth.
 // It returns the error to answer with, which is the store's if that is away, so that the client tries again.
 func (c *call) reportOversized(refusal error) error {
-	if c.Route == nil || c.Route.OnOversized == nil {
-		return refusal
-	}
-	if !errors.Is(refusal, fault.ErrTooLarge) && !errors.Is(refusal, errTooDeep) {
+	if c.Route == nil || c.Route.OnOversized == nil || !errors.Is(refusal, fault.ErrTooLarge) && !errors.Is(refusal, errTooDeep) {
 		return refusal
 	}
 	// A Content-Length is refused before these two steps.

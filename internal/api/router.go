@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/route"
@@ -101,11 +102,6 @@ func (n *node) matchRest(method, rest string, more bool, values []string) *route
 
 // allowed lists the methods that a path takes.
 func (n *node) allowed(target *url.URL) []string {
-	var methods []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
-		if n.find(method, target, &segments{}) != nil {
-			methods = append(methods, method)
-		}
-	}
-	return methods
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete}
+	return slices.DeleteFunc(methods, func(method string) bool { return n.find(method, target, &segments{}) == nil })
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -112,10 +113,7 @@ func (t *target) show(out *terminal.Output, asJSON any, rollouts ...*model.Rollo
 	}
 	rows := [][]string{{"ROLLOUT", "WORKFLOW", "SKILL", "PERCENT", "STATE", "FAILURES", "COUNTS"}}
 	for _, r := range rollouts {
-		var counts []string
-		for _, verdict := range slices.Sorted(maps.Keys(r.Counts)) {
-			counts = append(counts, fmt.Sprintf("%s=%d", verdict, r.Counts[verdict]))
-		}
+		counts := slice.Map(slices.Sorted(maps.Keys(r.Counts)), func(verdict model.SkillVerdict) string { return fmt.Sprintf("%s=%d", verdict, r.Counts[verdict]) })
 		if r.DryRun {
 			counts = append(counts, "(dry run)")
 		}

@@ -121,10 +121,7 @@ func (b *bridge) textsOf(iterable goja.Value) (texts []string) {
 	if goja.IsUndefined(iterable) {
 		return nil
 	}
-	for _, item := range b.itemsOf(iterable) {
-		texts = append(texts, item.String())
-	}
-	return texts
+	return slice.Map(b.itemsOf(iterable), goja.Value.String)
 }
 
 func (b *bridge) locales(value goja.Value) []string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -70,11 +71,7 @@ func (b *bridge) toScript(value any) goja.Value {
 	case jsonv.Number:
 		return b.numberToScript(v)
 	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = b.toScript(item)
-		}
-		return b.as("list", b.vm.NewArray(items...))
+		return b.as("list", b.vm.NewArray(slice.Map(v, func(item any) any { return b.toScript(item) })...))
 	case *jsonv.Object:
 		object := b.vm.CreateObject(b.prototype("map", nil))
 		for key, member := range v.All() {

@@ -89,12 +89,9 @@ func (k *walk) units(task *model.WorkflowTask, boundary *state.Task) error {
 	}
 	halted := 0
 	for unit := 1; unit <= max(hint(task, "batches"), len(task.Tasks)); unit++ {
-		var failures []*state.Task
-		for _, t := range k.tasks {
-			if t.Boundary == boundary.N && unitOf(t) == unit && !t.Retried && !t.Status.Successful() {
-				failures = append(failures, t)
-			}
-		}
+		failures := slices.DeleteFunc(slices.Clone(k.tasks), func(t *state.Task) bool {
+			return t.Boundary != boundary.N || unitOf(t) != unit || t.Retried || t.Status.Successful()
+		})
 		if slices.ContainsFunc(failures, func(t *state.Task) bool { return t.Halt != state.NotHalted }) {
 			halted++
 		}

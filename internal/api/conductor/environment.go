@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -47,10 +48,7 @@ type secretInfo struct {
 
 func (m *metadata) listSecrets(r *route.Request) (infos []secretInfo, err error) {
 	names, err := m.Secrets.Names(r.Ctx)
-	for _, name := range names {
-		infos = append(infos, secretInfo{name})
-	}
-	return infos, err
+	return slice.Map(names, func(name string) secretInfo { return secretInfo{name} }), err
 }
 
 func (m *metadata) getSecret(r *route.Request) (string, error) {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -77,10 +79,7 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 
 func (c *checker) check(d *Definition) []Finding {
 	violations, warnings := d.Kind.check(d.Value, d.written, c.options)
-	var findings []Finding
-	for _, violation := range violations {
-		findings = append(findings, d.finding(Error, violation.Path, violation.Message))
-	}
+	findings := slice.Map(violations, func(v fault.Violation) Finding { return d.finding(Error, v.Path, v.Message) })
 	for _, warning := range warnings {
 		findings = append(findings, d.finding(Warning, warning.Path, warning.Message))
 	}

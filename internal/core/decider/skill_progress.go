@@ -28,10 +28,7 @@ func (p *progress) passed(anchor state.SkillAnchor) bool {
 		if len(outer.Loops) > 0 {
 			continue
 		}
-		if p.skipped(outer) {
-			return true
-		}
-		if (outer.Is(kind.Loop | kind.Boundary)) && isEmptied(p.attempt(outer)) {
+		if p.skipped(outer) || outer.Is(kind.Loop|kind.Boundary) && isEmptied(p.attempt(outer)) {
 			return true
 		}
 	}

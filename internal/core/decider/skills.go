@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/fnv"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -31,10 +32,7 @@ func (s *skills) find(selection state.RunItemSelect) (skills []*state.Skill) {
 		return nil
 	}
 	selection.Kind = state.SkillItems
-	for _, item := range s.d.items.find(selection) {
-		skills = append(skills, must(state.SkillIn(item)))
-	}
-	return skills
+	return slice.Map(s.d.items.find(selection), func(item state.RunItem) *state.Skill { return must(state.SkillIn(item)) })
 }
 
 func (s *skills) get(id string) *state.Skill {

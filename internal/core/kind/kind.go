@@ -6,8 +6,10 @@
 package kind
 
 import (
+	"cmp"
 	"math"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -101,12 +103,7 @@ func Latest() (latest Version) {
 
 // Of returns the row of a type as of the version, which is SIMPLE's for any type of a worker.
 func (v Version) Of(taskType string) *Kind {
-	for _, k := range Table {
-		if k.Type == taskType && k.Since <= v {
-			return k
-		}
-	}
-	return Table[0]
+	return cmp.Or(slice.Find(Table, func(k *Kind) bool { return k.Type == taskType && k.Since <= v }), Table[0])
 }
 
 // RunsAs is Of, but for a SIMPLE task that is named for a type other than an operator, and so runs as that.

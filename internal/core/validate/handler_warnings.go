@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
@@ -171,9 +172,7 @@ func UnknownWorkflow(path, name string, version *int, options Options) []Warning
 
 // Sinks lists the events that alert rules and the runs of schedules emit.
 func Sinks(rules []*model.AlertRule, schedules []*model.Schedule) (events []string) {
-	for _, rule := range rules {
-		events = append(events, rule.Sink)
-	}
+	events = slice.Map(rules, func(rule *model.AlertRule) string { return rule.Sink })
 	for _, schedule := range schedules {
 		for _, callback := range model.Value(schedule.StartWorkflowRequest).Callbacks {
 			events = append(events, callback.Sink)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -28,11 +30,7 @@ func TaskDefWarnings(def *model.TaskDef, options Options) []Warning {
 }
 
 func (r *report) warnings() []Warning {
-	var warnings []Warning
-	for _, finding := range r.found {
-		warnings = append(warnings, Warning{Path: finding.Path, Message: finding.Message})
-	}
-	return warnings
+	return slice.Map(r.found, func(found fault.Violation) Warning { return Warning{Path: found.Path, Message: found.Message} })
 }
 
 // warn also applies the rules of refuse to the tasks which that one spares.

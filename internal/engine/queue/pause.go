@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -38,9 +39,7 @@ func (qs *Queues) SetQueuePaused(ctx context.Context, taskType string, paused bo
 // PausedQueues lists the paused task types.
 func (qs *Queues) PausedQueues(ctx context.Context) (types []string, err error) {
 	page, err := qs.store.FindEntries(ctx, store.EntryFilter{Kind: state.QueuePauses, Labels: state.Labels{Status: state.Paused}, Size: math.MaxInt32})
-	for _, entry := range page.Hits {
-		types = append(types, string(entry.Body))
-	}
+	types = slice.Map(page.Hits, func(entry *state.Entry) string { return string(entry.Body) })
 	slices.Sort(types)
 	return types, err
 }

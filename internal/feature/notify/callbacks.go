@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
@@ -71,11 +72,9 @@ func (n *Notifier) Callbacks(ctx context.Context, runID string) ([]model.Callbac
 	}
 	page, err := n.table.Find(ctx, store.EntryFilter{Labels: state.Labels{Run: run.Key}, Size: maxListed})
 	slices.SortStableFunc(page.Hits, func(a, b *delivery) int { return slices.Compare(a.Order, b.Order) })
-	list := make([]model.CallbackDelivery, len(page.Hits))
-	for i, d := range page.Hits {
-		list[i] = model.CallbackDelivery{ID: d.Entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
-	}
-	return list, err
+	return slice.Map(page.Hits, func(d *delivery) model.CallbackDelivery {
+		return model.CallbackDelivery{ID: d.Entry.ID, URL: conceal.URL(d.URL), Sink: d.Sink, Status: d.Status, State: d.State, Attempts: d.Attempts, LastError: d.LastError}
+	}), err
 }
 
 // Resend makes a delivery pending again, under the same id.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -69,9 +70,7 @@ func mockedRefs(request *model.WorkflowTestRequest) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			for _, name := range innerRefs {
-				refs = append(refs, decider.MockedIn(ref, name))
-			}
+			refs = append(refs, slice.Map(innerRefs, func(name string) string { return decider.MockedIn(ref, name) })...)
 		}
 	}
 	return refs, nil

@@ -15,9 +15,12 @@ import (
 //go:embed data.zip
 var data string
 
-// Locales lists the locales, each under its usual tag and its name in CLDR.
+// Locale has a locale's usual tag and its name in CLDR.
+type Locale struct{ Tag, Name string }
+
+// Locales lists the supported locales.
 // The first of each language is what the bare language stands for, and the others are stored as their differences from it.
-var Locales = []struct{ Tag, Name string }{
+var Locales = []Locale{
 	{"en-US", "en"}, {"en-GB", "en-GB"}, {"en-CA", "en-CA"}, {"en-IN", "en-IN"}, {"en-AU", "en-AU"}, {"en-NZ", "en-NZ"},
 	{"en-IE", "en-IE"}, {"en-SG", "en-SG"}, {"de-DE", "de"}, {"de-AT", "de-AT"}, {"de-CH", "de-CH"}, {"fr-FR", "fr"}, {"fr-CA", "fr-CA"},
 	{"es-ES", "es"}, {"es-MX", "es-MX"}, {"it-IT", "it"}, {"pt-BR", "pt"}, {"pt-PT", "pt-PT"}, {"nl-NL", "nl"}, {"pl-PL", "pl"},

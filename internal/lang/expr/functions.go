@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -44,10 +45,7 @@ func (s callStep) refuses(ev *evaluator, v any) bool {
 }
 
 func (s callStep) apply(ev *evaluator, v, root any, out []any) []any {
-	arguments := make([]any, len(s.arguments))
-	for i, argument := range s.arguments {
-		arguments[i] = argument.value(ev, v, root)
-	}
+	arguments := slice.Map(s.arguments, func(argument operand) any { return argument.value(ev, v, root) })
 	// $.sum($.a, $.b) reads only its arguments, and must not assemble the root.
 	if _, lazy := v.(jsonv.Lazy); !lazy || len(arguments) == 0 {
 		v = ev.open(v)

@@ -7,6 +7,7 @@ package wire
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -163,10 +164,5 @@ func readRaw(dec *jsontext.Decoder, into *model.Raw) error {
 }
 
 func hasWhitespace(value []byte) bool {
-	for _, c := range value {
-		if c <= ' ' {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(value, func(c byte) bool { return c <= ' ' })
 }

@@ -248,10 +248,8 @@ func numericField(t token, moment time.Time) string {
 // noon returns "noon" if the time, as far as it is shown, is that.
 func (f *DateTimeFormat) noon(moment time.Time) string {
 	shown, _ := f.pattern.skeleton()
-	if moment.Hour() != 12 || moment.Minute()*shown[minute].width != 0 || moment.Second()*shown[second].width != 0 {
-		return ""
-	}
-	if rules()["dayPeriodRuleSet/"+f.language+"/noon/_at"] == "" {
+	isNoon := moment.Hour() == 12 && moment.Minute()*shown[minute].width == 0 && moment.Second()*shown[second].width == 0
+	if !isNoon || rules()["dayPeriodRuleSet/"+f.language+"/noon/_at"] == "" {
 		return ""
 	}
 	return "noon"

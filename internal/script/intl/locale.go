@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
@@ -32,10 +33,7 @@ func chooseLocale(tags []string) (*locale, *Error) {
 	if len(tags) == 0 {
 		return findLocale("default"), nil
 	}
-	var supported []string
-	for _, known := range cldr.Locales {
-		supported = append(supported, known.Tag)
-	}
+	supported := slice.Map(cldr.Locales, func(known cldr.Locale) string { return known.Tag })
 	return findLocale("default"), rangeError("the locale %.100q is not supported: give one of %s", strings.Join(tags, ", "), strings.Join(supported, ", "))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -92,10 +93,7 @@ func (s *session) Lock(names []string) {
 	if len(names) == 0 {
 		return
 	}
-	ids := make([]int64, len(names))
-	for i, name := range names {
-		ids[i] = lockID(name)
-	}
+	ids := slice.Map(names, lockID)
 	slices.Sort(ids)
 	s.batch.Queue(`SELECT pg_advisory_xact_lock(id) FROM unnest($1::bigint[]) id`, slices.Compact(ids))
 }

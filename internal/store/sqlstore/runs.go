@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -114,10 +115,7 @@ func distinct[T ~int | ~int64 | ~string](values []T) []T {
 // selecting returns the statement for a selection, and its arguments for each number or ref.
 func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 	if s.Numbers != nil {
-		for _, n := range distinct(s.Numbers) {
-			lookups = append(lookups, []any{int64(key), int64(n)})
-		}
-		return selectTask, lookups
+		return selectTask, slice.Map(distinct(s.Numbers), func(n int) []any { return []any{int64(key), int64(n)} })
 	}
 	statuses := slices.DeleteFunc(slices.Clone(taskStatuses), func(status model.TaskStatus) bool {
 		return !slices.Contains(s.Statuses, status)

@@ -56,9 +56,7 @@ func (c *compiler) sortKeys(order []query.Order, ties ...string) (keys []sortKey
 			keys = append(keys, sortKey{column, descending})
 		}
 	}
-	for _, column := range ties {
-		keys = append(keys, sortKey{column, descending})
-	}
+	keys = append(keys, slice.Map(ties, func(column string) sortKey { return sortKey{column, descending} })...)
 	return keys
 }
 

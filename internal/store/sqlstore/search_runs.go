@@ -157,12 +157,9 @@ func (r *runRanges) choose(session Session, sortedBy query.Field) (filterIndex, 
 		}
 		return timeIndexes[field]
 	}
-	var narrowing []query.Field
-	for _, field := range timeFields {
-		if len(bounds(r.terms, field)) > 0 || indexFor(field) == nameIndex {
-			narrowing = append(narrowing, field)
-		}
-	}
+	narrowing := slices.DeleteFunc(slices.Clone(timeFields), func(field query.Field) bool {
+		return len(bounds(r.terms, field)) == 0 && indexFor(field) != nameIndex
+	})
 	if len(narrowing) == 0 {
 		narrowing = []query.Field{query.StartTime}
 	}

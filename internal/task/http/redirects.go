@@ -142,10 +142,8 @@ func addCookies(request *http.Request, cookies []*http.Cookie) {
 
 // retryAfter reports whether a request that changes nothing met a server that will soon have time.
 func (x *exchange) retryAfter(response *http.Response) (pause time.Duration, busy bool) {
-	if x.method != http.MethodGet && x.method != http.MethodHead {
-		return 0, false
-	}
-	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
+	reads := x.method == http.MethodGet || x.method == http.MethodHead
+	if !reads || response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
 		return 0, false
 	}
 	pause, said := outbound.RetryAfter(response.Header, time.Now())

@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/cldr"
 )
 
@@ -103,10 +104,7 @@ func subtract(table, base cldr.Table) {
 }
 
 func read(locale string, sources []source) cldr.Table {
-	var languages []string
-	for _, locale := range cldr.Locales {
-		languages = append(languages, locale.Name)
-	}
+	languages := slice.Map(cldr.Locales, func(known cldr.Locale) string { return known.Name })
 	table := cldr.Table{}
 	for _, s := range sources {
 		text, err := os.ReadFile(filepath.Join(os.Args[1], strings.ReplaceAll(s.file, "*", locale)))
