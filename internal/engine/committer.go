@@ -14,6 +14,10 @@ import (
 // A transaction takes no further Change once it holds this much, so that one batch cannot hold up the next for long.
 const maxBatchRows, maxBatchBytes = 4096, 16 << 20
 
+// On a shared store up to maxOverlap transactions run at once. Large ones cost less for each Change, so one begins beside
+// another only if the store is far, if overlapChanges wait, or if the last has run for overlapMillis.
+const maxOverlap, overlapChanges, overlapMillis = 3, 64, 100
+
 // committer gathers all that waits to be written while the last transaction runs, and writes it as the next.
 type committer struct {
 	*node
@@ -98,20 +102,36 @@ func newBatch(pending []*pendingChange) *batch {
 func (b *batch) onlyChanges() bool { return len(b.writes) == 0 && b.queues.Empty() }
 
 func (c *committer) run() {
+	running := newGroup(c.runtime)
+	var lastBegan int64
 	for c.life.Err() == nil {
+		switch count := running.count.Load(); {
+		case count >= maxOverlap:
+			c.sleep(0)
+			continue
+		case count > 0 && !c.worthOverlapping() && c.now() < lastBegan+overlapMillis:
+			c.sleep(lastBegan + overlapMillis)
+			continue
+		}
 		var next int64
 		b := c.take()
 		b.queues, next = c.queues.Gather(b.changes, b.frees, c.now())
-		if len(b.changes) > 0 || !b.onlyChanges() {
+		switch {
+		case len(b.changes) == 0 && b.onlyChanges():
+			c.sleep(next)
+		case !c.shared:
 			c.write(b)
-			continue
+		default:
+			lastBegan = c.now()
+			running.add()
+			c.runtime.Go(func() {
+				defer c.wake.fire()
+				defer running.done()
+				c.write(b)
+			})
 		}
-		var timeout time.Duration
-		if next != 0 {
-			timeout = c.until(next)
-		}
-		c.runtime.Wait(c.life, c.wake, timeout)
 	}
+	running.Wait(0)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopped = true
@@ -122,6 +142,24 @@ func (c *committer) run() {
 		p.finish(ErrStopped)
 	}
 	c.queues.Close(ErrStopped)
+}
+
+// sleep returns when there is news, or at a time that is not 0.
+func (c *committer) sleep(until int64) {
+	var timeout time.Duration
+	if until != 0 {
+		timeout = c.until(until)
+	}
+	c.runtime.Wait(c.life, c.wake, timeout)
+}
+
+func (c *committer) worthOverlapping() bool {
+	if c.store.Far() {
+		return true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.changes) >= overlapChanges
 }
 
 // take returns as much of what waits as fits in a transaction.
@@ -206,7 +244,7 @@ func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
 	}
 	for _, claimed := range outcome.Claims {
 		for _, t := range claimed.Tasks {
-			if cached, found := c.cache.runs.Get(t.Run); found {
+			if cached, found := c.cache.runs.Get(t.Run); found && !cached.lacks(t.N) {
 				c.cache.learn(t.Run, cached, state.Select{}, []*state.Task{t})
 			}
 		}

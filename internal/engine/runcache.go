@@ -97,6 +97,13 @@ func (rc *runCache) learn(key state.Key, cached *cachedRun, s state.Select, task
 	rc.runs.Resize(key, (*cachedRun).size)
 }
 
+// lacks reports whether an attempt is known not to exist, as when an overlapping commit has deleted it since its claim.
+func (c *cachedRun) lacks(n int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.whole && c.tasks[n] == nil
+}
+
 func (c *cachedRun) size() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()

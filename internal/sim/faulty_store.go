@@ -167,6 +167,7 @@ func (l *faultyStore) FindEntries(ctx context.Context, filter store.EntryFilter)
 }
 
 func (l *faultyStore) Shared() bool { return l.node.w.shared }
+func (l *faultyStore) Far() bool    { return l.node.w.far }
 func (l *faultyStore) Hears() bool  { return l.node.w.lostTopics < 1 }
 func (l *faultyStore) Now() int64   { return l.node.Now() }
 

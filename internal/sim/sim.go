@@ -36,6 +36,8 @@ type profile struct {
 	nodes, steps int
 	shared       bool
 	chaosMillis  int64
+	// far has a node's commits overlap.
+	far bool
 	// storeFaults is per call, workerFaults per task that a worker takes, and lostTopics per announcement.
 	storeFaults, workerFaults, lostTopics float64
 	// stalls is per call too: it takes longer than a lease, so that another node takes up the same work.
@@ -127,6 +129,7 @@ func (w *world) rollProfile() profile {
 		p.stalls = oneOf(w.random, 0, 0.0003, 0.003)
 	}
 	p.shared = p.nodes > 1 || w.chance(0.2)
+	p.far = p.shared && w.chance(0.5)
 	return p
 }
 

@@ -101,6 +101,8 @@ type Parked struct {
 type Cluster interface {
 	// Shared reports whether other processes may write to the store.
 	Shared() bool
+	// Far reports whether commits mostly wait for the network, so that they gain by overlapping. It is cheap.
+	Far() bool
 	// Now returns the database's time, from an offset that is measured now and then. It does no I/O.
 	Now() int64
 	// Announce tells other nodes that the topics have news. It never blocks; announcements are merged and may be lost.

@@ -60,13 +60,18 @@ func (qs *Queues) Answer(b Batch, claims []store.Claimed, changes []*state.Chang
 	if !w.shared {
 		return nil
 	}
+	// A batch that overlapped this one may have looked too early to see its work, or kept its polls from it.
 	if frees {
+		w.unlimit()
 		topics = append(topics, limitsTopic)
 	}
 	for _, change := range changes {
 		for _, write := range change.Tasks {
 			if work := write.Work; work != nil && work.Ready && !slices.Contains(drained, work.Queue) && !slices.Contains(topics, work.Queue) {
 				topics = append(topics, work.Queue)
+				if q := w.byName[work.Queue]; q != nil {
+					q.mayHaveWork = true
+				}
 			}
 		}
 	}

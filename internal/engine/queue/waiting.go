@@ -171,6 +171,9 @@ func (qs *Queues) Heard(topic string) {
 
 func (w *waitingPolls) offers(now int64) (offers []offer, next int64) {
 	for _, q := range w.active {
+		if q.claiming { // the batch that has it wakes the committer as it ends
+			continue
+		}
 		if !q.mayHaveWork && (q.retryAt == 0 || now < q.retryAt) {
 			next = Sooner(next, q.retryAt)
 			continue

@@ -17,6 +17,10 @@ const (
 	clockInterval = 10 * time.Second
 	// A slower reading of the clock says too little about when it was made.
 	maxClockDelay = 200 * time.Millisecond
+	// Beyond farRoundTrip, a small commit spends more time on the network than in the database.
+	farRoundTrip = 700 * time.Microsecond
+	// firstClockReadings are enough for one that finds its connection open and its statement prepared.
+	firstClockReadings = 4
 
 	channel = "attacca"
 	// newsInterval lets announcements gather, so that a busy node sends a bounded number.
@@ -35,7 +39,13 @@ func (s *Store) Shared() bool { return true }
 func (s *Store) LowOnSpace() bool { return false }
 
 // clockReading pairs the database's time with this process's monotonic one.
-type clockReading struct{ database, local time.Time }
+type clockReading struct {
+	database, local time.Time
+	roundTrip       time.Duration
+}
+
+// Far implements store.Cluster.
+func (s *Store) Far() bool { return s.clock.Load().roundTrip > farRoundTrip }
 
 // Now implements store.Cluster.
 func (s *Store) Now() int64 {
@@ -48,11 +58,19 @@ func (s *Store) readClock(ctx context.Context) error {
 		var micros int64
 		session.Query(`SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`, sqlstore.Into(&micros))
 		asked := time.Now()
-		err := session.Flush()
-		if delay := time.Since(asked); err == nil && (delay < maxClockDelay || s.clock.Load() == nil) {
-			s.clock.Store(&clockReading{database: time.UnixMicro(micros), local: asked.Add(delay / 2)})
+		if err := session.Flush(); err != nil {
+			return err
 		}
-		return err
+		delay, last := time.Since(asked), s.clock.Load()
+		reading := &clockReading{database: time.UnixMicro(micros), local: asked.Add(delay / 2), roundTrip: delay}
+		if last != nil {
+			// A busy machine only ever adds to a delay, so the measure rises slowly.
+			reading.roundTrip = min(delay, last.roundTrip+last.roundTrip/8)
+		}
+		if last == nil || delay < maxClockDelay {
+			s.clock.Store(reading)
+		}
+		return nil
 	}))
 }
 
@@ -160,7 +178,10 @@ func (s *Store) listen(ctx context.Context, heard func(topic string)) {
 		s.news.listening.Store(true)
 		limited, cancel = context.WithTimeout(ctx, quietLimit)
 		for notice, err := conn.WaitForNotification(limited); err == nil; notice, err = conn.WaitForNotification(limited) {
-			s.news.receive(notice.Payload, heard)
+			s.news.receive(notice.Payload, func(topic string) {
+				s.MayHaveWork(topic)
+				heard(topic)
+			})
 		}
 		cancel()
 	}

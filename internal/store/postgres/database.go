@@ -119,6 +119,9 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 	defer func() { d.writers <- w }()
 	for attempt := 1; ; attempt++ {
 		err := d.attempt(ctx, &w, work)
+		if guessedWrong(err) { // work guesses only once
+			err = d.attempt(ctx, &w, work)
+		}
 		if attempt == 1 && waitedTooLong(err) && d.evictFrozen(ctx) {
 			continue
 		}
@@ -145,11 +148,8 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 			s.batch.Queue("ROLLBACK")
 			return s.Flush()
 		}
-		if !s.flushed || s.err != nil {
-			// The writer's lock must be known to be held before COMMIT is on its way.
-			if err := s.Flush(); err != nil {
-				return err
-			}
+		if s.err != nil {
+			return s.err
 		}
 		w.serial++
 		s.batch.Queue(putReceipt, w.id, w.serial)
@@ -161,8 +161,8 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		d.confirmations.learn(receipts{w.id: w.serial})
 	case err == nil:
 		return d.confirmations.await(ctx, seen)
-	case committing && outage(err):
-		return d.resolve(*w, err)
+	case committing && outage(err) && !rolledBack(err):
+		return d.resolve(w, err)
 	}
 	return err
 }

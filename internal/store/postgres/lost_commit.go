@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	putReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now())
-		ON CONFLICT (writer) DO UPDATE SET serial = excluded.serial, written = excluded.written`
+	// A receipt never goes back: the NULL fails a transaction that comes after a later one.
+	putReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
+		DO UPDATE SET serial = CASE WHEN receipts.serial <= excluded.serial THEN excluded.serial END, written = excluded.written`
 	selectReceipt = `SELECT serial FROM receipts WHERE writer = $1`
 	pruneReceipts = `DELETE FROM receipts WHERE writer IN
 		(SELECT writer FROM receipts WHERE written < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
@@ -26,8 +27,10 @@ const (
 type writer struct{ id, serial int64 }
 
 // resolve finds out whether a writer's last transaction landed, and returns nil once it is known to be confirmed too.
-// Once it has the writer's lock that transaction is over, so the answer cannot change.
-func (d *database) resolve(w writer, cause error) error {
+// Once it has the writer's lock, that transaction is over or has yet to arrive. A later receipt keeps it from landing then.
+func (d *database) resolve(next *writer, cause error) error {
+	w := *next
+	next.serial++
 	ctx, cancel := context.WithTimeout(context.Background(), resolveTimeout)
 	defer cancel()
 	for {
@@ -35,8 +38,15 @@ func (d *database) resolve(w writer, cause error) error {
 		err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 			s.beginWrite(w)
 			s.Query(selectReceipt, sqlstore.Into(&landed), w.id)
-			s.batch.Queue("ROLLBACK")
-			return s.Flush()
+			if err := s.Flush(); err != nil {
+				return err
+			}
+			if landed == w.serial {
+				s.batch.Queue("ROLLBACK")
+				return s.Flush()
+			}
+			s.batch.Queue(putReceipt, w.id, next.serial)
+			return s.commit()
 		})
 		if err == nil && landed != w.serial {
 			return cause

@@ -67,9 +67,11 @@ func Open(ctx context.Context, url string, _ Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{Store: sqlstore.New(db), db: db, server: server, news: newNews()}
-	if err := s.readClock(ctx); err != nil {
-		db.close()
-		return nil, err
+	for range firstClockReadings {
+		if err := s.readClock(ctx); err != nil {
+			db.close()
+			return nil, err
+		}
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.background.Go(func() { s.keepClock(ctx) })

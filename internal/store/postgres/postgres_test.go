@@ -84,7 +84,7 @@ func TestLostCommitIsResolved(t *testing.T) {
 	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
 		ctx, p := t.Context(), newProxy(t, create(t))
 		s := openThrough(t, p)
-		for i, trouble := range []mishap{delayRequest, loseReply, loseRequest} {
+		for i, trouble := range []mishap{loseReply, loseRequest} {
 			key := state.Key(i + 1)
 			p.next.Store(int32(trouble))
 			outcome, err := s.Commit(ctx, &store.Batch{
@@ -108,6 +108,47 @@ func TestLostCommitIsResolved(t *testing.T) {
 			t.Fatalf("the revision is %d, %v", revision, err)
 		}
 	})
+}
+
+func TestACommitThatArrivesAfterItWasGivenUpIsNotStored(t *testing.T) {
+	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
+		ctx, p := t.Context(), newProxy(t, create(t))
+		s := openThrough(t, p)
+		p.next.Store(int32(delayRequest))
+		wantKind(t, start(ctx, s, 1), fault.ErrUnavailable)
+		p.deliver <- struct{}{}
+		<-p.delivered
+		_, err := s.Run(ctx, 1)
+		wantKind(t, err, fault.ErrNotFound)
+		must(t, start(ctx, s, 1))
+	})
+}
+
+func TestAStepWithItsClaimIsOneRoundTripUnlessAnotherNodeWasFirst(t *testing.T) {
+	ctx, p := t.Context(), newProxy(t, pgtest.URL(t))
+	s, other := openThrough(t, p), openAt(t, p.url)
+	// startAndClaim returns the run whose task it got, and the round trips that it took.
+	startAndClaim := func(key state.Key) (state.Key, int32) {
+		p.requests.Store(0)
+		outcome, err := s.Commit(ctx, &store.Batch{
+			Now: 1, Node: 1, Changes: []*state.Change{storetest.Start(key, storetest.Ready("q"))},
+			Claims: []store.Claim{{Queue: "q", TaskType: "q", Count: 1}},
+		})
+		must(t, err)
+		must(t, outcome.Refusals[0])
+		return outcome.Claims[0].Tasks[0].Run, p.requests.Load()
+	}
+	// Each connection first has its statements described.
+	for key := range state.Key(4 * writeConns) {
+		startAndClaim(key + 1)
+	}
+	if run, trips := startAndClaim(100); run != 100 || trips != 1 {
+		t.Errorf("the claim got the task of run %d, in %d round trips", run, trips)
+	}
+	must(t, start(ctx, other, 101))
+	if run, trips := startAndClaim(102); run != 101 || trips < 2 {
+		t.Errorf("with an older task waiting, the claim got that of run %d, in %d round trips", run, trips)
+	}
 }
 
 func TestOutageIsUnavailableAndPasses(t *testing.T) {

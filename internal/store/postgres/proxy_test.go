@@ -20,7 +20,7 @@ const (
 	noMishap mishap = iota
 	loseRequest
 	loseReply
-	// delayRequest cuts the client off, and delivers its COMMIT once that client has come back to ask.
+	// delayRequest cuts the client off, and delivers its COMMIT once the test says so.
 	delayRequest
 )
 
@@ -29,8 +29,10 @@ type proxy struct {
 	url  string
 	next atomic.Int32
 	down atomic.Bool
-	// asked receives when a client reads a receipt.
-	asked chan struct{}
+	// A delayed request goes on when deliver receives, and delivered receives once the server has dealt with it.
+	deliver, delivered chan struct{}
+	// requests counts the round trips that touch the table of runs or commit.
+	requests atomic.Int32
 }
 
 func newProxy(t *testing.T, database string) *proxy {
@@ -41,7 +43,7 @@ func newProxy(t *testing.T, database string) *proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	address.Host, address.RawQuery = listener.Addr().String(), "sslmode=disable"
-	p := &proxy{url: address.String(), asked: make(chan struct{}, 1)}
+	p := &proxy{url: address.String(), deliver: make(chan struct{}), delivered: make(chan struct{}, 1)}
 	var group sync.WaitGroup
 	t.Cleanup(func() {
 		listener.Close()
@@ -76,8 +78,8 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 			return
 		}
 		request, trouble := buffer[:n], noMishap
-		if bytes.Contains(request, []byte("SELECT serial")) && len(p.asked) == 0 {
-			p.asked <- struct{}{}
+		if commits(request) || bytes.Contains(request, []byte("FROM runs")) {
+			p.requests.Add(1)
 		}
 		if commits(request) {
 			trouble = mishap(p.next.Swap(0))
@@ -90,7 +92,7 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 			return
 		case delayRequest:
 			select {
-			case <-p.asked:
+			case <-p.deliver:
 			case <-t.Context().Done():
 			}
 		}
@@ -99,6 +101,9 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 		}
 		if trouble != noMishap {
 			<-answered
+		}
+		if trouble == delayRequest {
+			p.delivered <- struct{}{}
 		}
 	}
 }

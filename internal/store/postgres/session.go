@@ -3,9 +3,11 @@ package postgres
 import (
 	"context"
 	"database/sql/driver"
+	"fmt"
 	"hash/fnv"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,7 +27,7 @@ type session struct {
 	batch   pgx.Batch
 	err     error
 
-	flushed, wrote bool
+	wrote bool
 }
 
 // configure sees that the transaction has its pool's settings. A pooler may give each transaction another server.
@@ -79,13 +81,38 @@ func scanRows(rows pgx.Rows, scan sqlstore.Scan) error {
 
 // Each implements sqlstore.Session.
 func (s *session) Each(sql string, scan sqlstore.Scan, args [][]any) {
-	switch len(args) {
-	case 0:
-	case 1:
-		s.Query(sql, scan, args[0]...)
-	default:
-		s.Query(overArrays(sql, args[0]), scan, columnsOf(args)...)
+	if len(args) > 0 {
+		sql, values := forAll(sql, args)
+		s.Query(sql, scan, values...)
 	}
+}
+
+// forAll returns one statement that stands for running sql with each list of arguments.
+func forAll(sql string, args [][]any) (string, []any) {
+	if len(args) == 1 {
+		return sql, args[0]
+	}
+	return overArrays(sql, args[0]), columnsOf(args)
+}
+
+// wrongGuess is what a failed check tries to read as a number. SQL has no plainer way to raise an error.
+const wrongGuess = "attacca: a row has changed since it was read, so the transaction will be repeated"
+
+// expectations remembers the statements that check a guess, of which there is a fixed number.
+var expectations sync.Map
+
+// Expect implements sqlstore.Guesser.
+func (s *session) Expect(sql string, args [][]any, rows int) {
+	if len(args) == 0 {
+		return
+	}
+	sql, values := forAll(sql, args)
+	check, known := expectations.Load(sql)
+	if !known {
+		check = fmt.Sprintf(`SELECT CAST(CASE WHEN count(*) = $%d THEN '0' ELSE '%s' END AS int) FROM (%s) found`, len(values)+1, wrongGuess, sql)
+		expectations.Store(sql, check)
+	}
+	s.Query(check.(string), nil, append(slices.Clip(values), int64(rows))...)
 }
 
 // Lock implements sqlstore.Session.
@@ -110,7 +137,7 @@ func (s *session) Flush() error {
 	if s.err == nil && s.batch.Len() > 0 {
 		ctx, cancel := context.WithTimeout(s.ctx, s.timeout)
 		defer cancel()
-		s.err, s.flushed = s.conn.SendBatch(ctx, &s.batch).Close(), true
+		s.err = s.conn.SendBatch(ctx, &s.batch).Close()
 	}
 	s.batch = pgx.Batch{}
 	return s.err

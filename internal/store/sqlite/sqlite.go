@@ -101,6 +101,9 @@ func (s *Store) Announce([]string) {}
 // Listen implements store.Cluster. There is no other node to hear.
 func (s *Store) Listen(ctx context.Context, _ func(topic string)) { <-ctx.Done() }
 
+// Far implements store.Cluster.
+func (s *Store) Far() bool { return false }
+
 // Hears implements store.Cluster.
 func (s *Store) Hears() bool { return false }
 

@@ -34,6 +34,13 @@ type queue struct {
 	wanted int64
 	lanes  []*limitLane
 	except [store.MaxExcepted]state.Key
+	// stored counts the ready rows that were read.
+	stored int64
+}
+
+// isEmpty reports whether the claims have left no ready work.
+func (q *queue) isEmpty() bool {
+	return q.stored < q.wanted && len(q.lanes) == 1 && len(q.lanes[0].ready) == 0 && q.except[0] == 0
 }
 
 // heads gathers the readings of lanes, by statement.
@@ -89,7 +96,11 @@ func (c *claims) begin(commit *commit) {
 		}
 		c.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
 	}
-	if c.queues != nil {
+	switch {
+	case c.queues == nil:
+	case c.guesser != nil:
+		c.guessHeads()
+	default:
 		c.readHeads()
 	}
 }
@@ -98,7 +109,7 @@ func (c *claims) begin(commit *commit) {
 func (c *claims) readHeads() {
 	var wanted heads
 	for _, q := range c.queues {
-		q.lanes = []*limitLane{{}}
+		q.lanes, q.stored = []*limitLane{{}}, 0
 		wanted.add(q, "", q.wanted)
 	}
 	c.read(wanted)
@@ -147,9 +158,8 @@ func (c *claims) complete() error {
 	return c.readLimited()
 }
 
-// readPauses follows the reading of work, so that it sees any pause that came before that work did.
-func (c *claims) readPauses() {
-	var refs [][]any
+// pauseRefs names the entry that would pause each of the claims' task types.
+func (c *claims) pauseRefs() (refs [][]any) {
 	c.paused = map[string]bool{}
 	for _, claim := range c.batch.Claims {
 		if _, asked := c.paused[claim.TaskType]; !asked && claim.TaskType != "" {
@@ -157,6 +167,12 @@ func (c *claims) readPauses() {
 			c.paused[claim.TaskType], refs = false, append(refs, []any{ref.ID, string(ref.Kind)})
 		}
 	}
+	return refs
+}
+
+// readPauses follows the reading of work, so that it sees any pause that came before that work did.
+func (c *claims) readPauses() {
+	refs := c.pauseRefs()
 	c.Each(selectPause, func(row Row) error {
 		if row.Text(0) == state.Paused {
 			c.paused[string(row.Bytes(1))] = true
@@ -166,7 +182,9 @@ func (c *claims) readPauses() {
 }
 
 func (c *claims) scanReady(row Row) error {
-	for _, l := range c.byName[row.Text(7)].lanes {
+	q := c.byName[row.Text(7)]
+	q.stored++
+	for _, l := range q.lanes {
 		if l.name == row.Text(8) {
 			l.ready = append(l.ready, readyRow{addressIn(row), row.Int64(2), row.Int64(3), row.Int64(4), row.Int64(5), row.Int64(9), row.Text(6)})
 		}

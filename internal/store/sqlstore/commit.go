@@ -15,6 +15,8 @@ import (
 // Claims skip work that is locked, and so may lock it at any point.
 type commit struct {
 	Session
+	// guesser is nil unless the guards and the queues' heads are guessed, and not read.
+	guesser Guesser
 	batch   *store.Batch
 	outcome *store.Outcome
 	dialect Dialect
@@ -36,21 +38,33 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 		return nil, check.err
 	}
 	splits := splitBlobs(batch.Changes)
-	var outcome *store.Outcome
+	var last *commit
+	mayGuess := false
 	err := s.db.Write(ctx, func(session Session) error {
-		outcome = &store.Outcome{
+		c := &commit{Session: session, batch: batch, dialect: s.dialect, splits: splits, outcome: &store.Outcome{
 			Refusals: make([]error, len(batch.Changes)),
 			Claims:   make([]store.Claimed, len(batch.Claims)),
+		}}
+		var guesser Guesser
+		switch guesser, mayGuess = session.(Guesser); {
+		case last != nil && last.guesser != nil:
+			s.guesses.noteWrong()
+		case last == nil && mayGuess && s.guesses.worthMaking(batch):
+			c.guesser = guesser
 		}
-		return (&commit{Session: session, batch: batch, outcome: outcome, dialect: s.dialect, splits: splits}).run()
+		last = c
+		return c.run()
 	})
 	if uncertain, ok := errors.AsType[*store.UncertainError](err); ok {
-		uncertain.Claims = outcome.Claims
+		uncertain.Claims = last.outcome.Claims
 	}
 	if err != nil {
 		return nil, err
 	}
-	return outcome, nil
+	if mayGuess {
+		s.guesses.noteCommitted(last)
+	}
+	return last.outcome, nil
 }
 
 func (c *commit) run() error {
@@ -59,13 +73,16 @@ func (c *commit) run() error {
 	}
 	c.readDropped()
 	c.claims.begin(c)
-	if len(c.batch.Changes)+len(c.batch.Logs)+len(c.claims.queues) > 0 {
+	if c.guesser == nil && len(c.batch.Changes)+len(c.batch.Logs)+len(c.claims.queues) > 0 {
 		if err := c.Flush(); err != nil {
 			return err
 		}
 	}
 	for i, change := range c.batch.Changes {
 		refusal := c.checkGuards(change)
+		if refusal != nil && c.guesser != nil && creates(change) {
+			c.guessUncreated(change)
+		}
 		if refusal == nil {
 			var err error
 			if refusal, err = c.accept(change); err != nil {

@@ -114,6 +114,7 @@ func collect[T any](list *[]T, read func(Row) T) Scan {
 type Store struct {
 	db      Driver
 	dialect Dialect
+	guesses guesses
 	sifting *semaphore.Weighted
 }
 

@@ -36,16 +36,20 @@ func entryIn(row Row) *state.Entry {
 
 // readEntries reads the versions of the batch's entries. New ones have no row to lock, so sharedNames covers them.
 func (c *commit) readEntries() {
-	var refs [][]any
+	var writes []state.EntryWrite
 	for _, change := range c.batch.Changes {
-		for _, write := range change.Entries {
-			refs = append(refs, []any{write.ID, string(write.Kind)})
-		}
+		writes = append(writes, change.Entries...)
 	}
-	slices.SortFunc(refs, func(a, b []any) int {
-		return cmp.Or(cmp.Compare(a[0].(string), b[0].(string)), cmp.Compare(a[1].(string), b[1].(string)))
-	})
-	c.found.entries = make(map[state.EntryRef]int64, len(refs))
+	slices.SortFunc(writes, func(a, b state.EntryWrite) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Kind, b.Kind)) })
+	c.found.entries = make(map[state.EntryRef]int64, len(writes))
+	if c.guesser != nil {
+		c.guessEntries(writes)
+		return
+	}
+	var refs [][]any
+	for _, write := range writes {
+		refs = append(refs, []any{write.ID, string(write.Kind)})
+	}
 	c.Each(lockEntry, func(row Row) error {
 		c.found.entries[entryRefIn(row)] = row.Int64(2)
 		return nil

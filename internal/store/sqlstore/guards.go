@@ -76,15 +76,32 @@ func (c *commit) readGuards() error {
 	c.readHolders()
 	c.readTasks()
 	c.readOwnedRows()
-	if slices.ContainsFunc(c.batch.Changes, func(change *state.Change) bool { return change.MetaRevision != 0 }) {
+	c.readMetaRevision()
+	return nil
+}
+
+func (c *commit) readMetaRevision() {
+	var newest int64
+	for _, change := range c.batch.Changes {
+		newest = max(newest, change.MetaRevision)
+	}
+	switch {
+	case newest == 0:
+	case c.guesser != nil:
+		c.found.metaRevision = newest
+		c.guesser.Expect(selectMetaAt, [][]any{{newest}}, 1)
+	default:
 		c.Query(selectRevision, Into(&c.found.metaRevision))
 	}
-	return nil
 }
 
 func (c *commit) readRuns() {
 	keys := c.runsToLock()
 	c.found.runs = make(map[state.Key]runGuard, len(keys))
+	if c.guesser != nil {
+		c.guessRuns(keys)
+		return
+	}
 	c.Each(lockRun, func(row Row) error {
 		c.found.runs[state.Key(row.Int64(0))] = runGuard{row.Int64(1), row.Int64(2), row.Int64(3), state.Removal(row.Int(4))}
 		return nil
@@ -126,6 +143,13 @@ func (c *commit) readCreations() {
 		}
 	}
 	c.found.aliases, c.found.messages = map[string]bool{}, map[state.MessageID]bool{}
+	if c.guesser != nil {
+		for _, values := range messages {
+			c.found.messages[messageIn(Row{values[0], values[1]})] = true
+		}
+		c.guesser.Expect(lockMessage, byNumbers(messages), len(messages))
+		return
+	}
 	c.Each(lockMessage, func(row Row) error {
 		c.found.messages[messageIn(row)] = true
 		return nil
@@ -153,7 +177,7 @@ func (c *commit) readHolders() {
 			lookups = append(lookups, []any{key.key, key.name, string(status), enough})
 		}
 	}
-	c.Each(selectHolders, func(row Row) error {
+	c.readNone(selectHolders, func(row Row) error {
 		c.found.holders[uniqueKey{row.Text(1), row.Text(2)}][state.Key(row.Int64(0))] = model.WorkflowStatus(row.Text(3))
 		return nil
 	}, lookups)
@@ -189,6 +213,10 @@ func (c *commit) readTasks() {
 	}
 	c.found.tasks = make(map[state.TaskAddress]taskGuard, len(tasks))
 	c.Each(lockWork, nil, byNumbers(work))
+	if c.guesser != nil {
+		c.guessTasks()
+		return
+	}
 	c.Each(lockTask, func(row Row) error {
 		c.found.tasks[addressIn(row)] = taskGuard{row.Int64(2), row.Int64(3)}
 		return nil
