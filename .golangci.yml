@@ -85,7 +85,7 @@ linters:
         sdk:
           files: ["**/client/*.go", "**/worker/*.go", "**/shard/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/attacca-engine/attacca/internal/base/backoff]
+          allow: [github.com/attacca-engine/attacca/internal/base/backoff, github.com/attacca-engine/attacca/internal/base/batch]
           deny:
             - { pkg: github.com/attacca-engine/attacca/internal, desc: the SDK imports nothing of the server }
             - { pkg: github.com/attacca-engine/attacca/server, desc: the SDK imports nothing of the server }

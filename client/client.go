@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -21,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/batch"
 )
 
 const (
@@ -37,12 +37,15 @@ type Client struct {
 	http     *http.Client
 	retryFor time.Duration
 	key      string
+	starts   batch.Sender[encodedStart, started]
+	awaits   awaits
 }
 
 // Option is a setting of [New].
 type Option func(*Client)
 
 // WithTransport sends requests through a transport of your own, such as one that adds a header.
+// A request that several calls share has none of their contexts' values. If it is refused, each call makes its own.
 func WithTransport(transport http.RoundTripper) Option {
 	return func(c *Client) { c.http.Transport = transport }
 }
@@ -76,6 +79,7 @@ func New(address string, options ...Option) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	c.starts.Send, c.starts.Go, c.awaits.client = c.sendStarts, func(task func()) { go task() }, c
 	for _, option := range options {
 		option(c)
 	}
@@ -109,6 +113,8 @@ type call struct {
 	repeat repeat
 	// named says that the path ends in a name or an id which another route may spell, as "search" is.
 	named bool
+	// share, if set, makes a try in a request that other calls may share. After errAlone, the call makes its own.
+	share func(ctx context.Context, body []byte) ([]byte, error)
 }
 
 func path(segments ...string) []string { return segments }
@@ -159,6 +165,11 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 }
 
 func (c *Client) attempt(ctx context.Context, call call, address string, body []byte) ([]byte, error) {
+	if call.share != nil {
+		if reply, err := call.share(ctx, body); !errors.Is(err, errAlone) {
+			return reply, err
+		}
+	}
 	request, err := http.NewRequestWithContext(ctx, call.method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -181,14 +192,15 @@ func (c *Client) attempt(ctx context.Context, call call, address string, body []
 		return nil, unanswered(ctx, err)
 	}
 	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
+	var reply bytes.Buffer
+	reply.Grow(int(min(max(response.ContentLength, 0), largeBodyBytes)) + bytes.MinRead)
+	if _, err := reply.ReadFrom(response.Body); err != nil {
 		return nil, unanswered(ctx, err)
 	}
 	if response.StatusCode/100 != 2 {
-		return nil, refusal(response, reply)
+		return nil, refusal(response, reply.Bytes())
 	}
-	return reply, nil
+	return reply.Bytes(), nil
 }
 
 func (c call) String() string { return c.method + " /" + strings.Join(c.path, "/") }

@@ -81,10 +81,30 @@ func refusal(response *http.Response, body []byte) *Error {
 	if location := response.Header.Get("Location"); location != "" {
 		summary += ", pointing to " + location
 	}
+	foreign := reply.Message == ""
+	reply.Status, reply.Message = status, cmp.Or(reply.Message, summary)
+	refused := errorOf(&reply)
+	refused.Foreign = foreign
+	return refused
+}
+
+func errorOf(reply *model.Error) *Error {
 	return &Error{
-		Status: status, Message: cmp.Or(reply.Message, summary), Violations: reply.ValidationErrors, Foreign: reply.Message == "",
-		overloaded: status == http.StatusTooManyRequests && reply.Retryable,
+		Status: reply.Status, Message: reply.Message, Violations: reply.ValidationErrors,
+		overloaded: reply.Status == http.StatusTooManyRequests && reply.Retryable,
 	}
+}
+
+// errAlone tells a call that the request which it shared has had no effect, and that it must make its own.
+var errAlone = errors.New("the call must be made alone")
+
+// sharedFailure returns what the failure of a shared request means for each of its calls.
+// A refusal may be the fault of one of them, or of their sum.
+func sharedFailure(err error) error {
+	if refused, ok := errors.AsType[*Error](err); ok && refused.Status < http.StatusInternalServerError && !refused.overloaded {
+		return errAlone
+	}
+	return err
 }
 
 func unanswered(ctx context.Context, err error) error {

@@ -4,13 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"time"
 
-	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -25,11 +22,12 @@ func (c *Client) Start(ctx context.Context, name string, input any) (string, err
 
 // StartWith starts a run and returns its id. A request without an idempotency key is given a random one,
 // so that it starts one run however often it is sent. With a key of your own, that takes RETURN_EXISTING.
+// Starts that are made at once share requests, and each still succeeds or fails alone.
 func (c *Client) StartWith(ctx context.Context, request model.StartWorkflowRequest) (string, error) {
 	if request.IdempotencyKey == "" {
 		request.IdempotencyKey, request.IdempotencyStrategy = rand.Text(), model.IdempotencyReturnExisting
 	}
-	start := call{method: http.MethodPost, path: path("workflow"), body: request}
+	start := call{method: http.MethodPost, path: path("workflow"), body: request, share: c.shareStart}
 	if request.IdempotencyStrategy != model.IdempotencyReturnExisting {
 		start.repeat = ifUnsent
 	}
@@ -50,40 +48,6 @@ func (c *Client) Workflow(ctx context.Context, id string) (*model.Workflow, erro
 func (c *Client) Status(ctx context.Context, id string) (model.WorkflowStatus, error) {
 	state, err := get[model.RunState](ctx, c, nil, "workflow", id, "status")
 	return state.Status, err
-}
-
-// Await waits until a run has ended, through any outage, and decodes its output into output unless that is nil.
-// A run that did not complete is a [*RunError]. If ctx ends first, the run goes on.
-func (c *Client) Await(ctx context.Context, id string, output any) error {
-	for began := time.Now(); ; {
-		var run model.Workflow
-		status, err := c.Status(ctx, id)
-		if status.Terminal() {
-			run, err = get[model.Workflow](ctx, c, url.Values{"includeTasks": {"false"}}, "workflow", id)
-		}
-		switch {
-		case err != nil && (ctx.Err() != nil || !errors.Is(err, ErrUnavailable)):
-			return err
-		case run.Status == model.WorkflowCompleted:
-			return decodeOutput(&run, output)
-		case run.Status.Terminal():
-			return &RunError{WorkflowID: id, Status: run.Status, Reason: run.ReasonForIncompletion}
-		}
-		// The end is noticed about one percent late, however long the run.
-		if !backoff.Sleep(ctx, min(max(time.Since(began)/100, 10*time.Millisecond), time.Second)) {
-			return fmt.Errorf("await run %s: %w", id, ctx.Err())
-		}
-	}
-}
-
-func decodeOutput(run *model.Workflow, output any) error {
-	if output == nil {
-		return nil
-	}
-	if err := json.Unmarshal(run.Output, output); err != nil {
-		return fmt.Errorf("read the output of run %s: %w", run.WorkflowID, err)
-	}
-	return nil
 }
 
 // Pause keeps a run from scheduling further tasks.

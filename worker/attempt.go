@@ -25,7 +25,8 @@ const (
 // attempt is one claimed task.
 type attempt struct {
 	*session
-	task    *model.Task
+	task    *claimedTask
+	hasSlot atomic.Bool
 	cancel  context.CancelCauseFunc
 	revoked atomic.Bool
 	log     taskLog
@@ -44,12 +45,8 @@ func (a *attempt) run(do handler) {
 	var ctx context.Context
 	ctx, a.cancel = context.WithCancelCause(context.WithValue(inTrace(a.working, a.task), attemptKey{}, a))
 	defer a.cancel(nil)
-	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
-	var helpers sync.WaitGroup
-	helpers.Go(func() { a.keepLease(background) })
-	running, returned := context.WithCancel(background)
-	var logger sync.WaitGroup
-	logger.Go(func() { a.keepLog(running) })
+	stopLease := after(ctx, min(a.leaseInterval(), sendInterval), a.keepLease)
+	stopLog := after(ctx, sendInterval, a.keepLog)
 
 	var output model.Object
 	err := errors.New("the function ended its goroutine")
@@ -58,14 +55,39 @@ func (a *attempt) run(do handler) {
 			err = fmt.Errorf("panic: %v", cause)
 			a.log.add(fmt.Sprintf("%v\n%s", err, debug.Stack()))
 		}
-		<-a.slots
-		returned()
-		logger.Wait()
+		if !a.log.empty() {
+			a.freeSlot() // rather than wait for the lines to be sent
+		}
+		stopLog()
 		a.report(a.resultOf(output, err))
-		stopBackground()
-		helpers.Wait()
+		a.freeSlot()
+		stopLease()
 	}()
-	output, err = do(ctx, a.task.InputData)
+	output, err = do(ctx, model.Object(a.task.InputData))
+}
+
+// after runs a task beside its caller from some time on, so that a short function pays for no goroutine. The task has the values of ctx.
+// stop ends the task's context and waits for it.
+func after(ctx context.Context, delay time.Duration, task func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Add(1)
+	timer := time.AfterFunc(delay, func() {
+		defer running.Done()
+		task(ctx)
+	})
+	return func() {
+		cancel()
+		if !timer.Stop() {
+			running.Wait()
+		}
+	}
+}
+
+func (a *attempt) freeSlot() {
+	if a.hasSlot.Swap(false) {
+		a.slots.free(1)
+	}
 }
 
 func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
@@ -86,17 +108,24 @@ func (a *attempt) resultOf(output model.Object, err error) model.TaskResult {
 func (a *attempt) keepLog(running context.Context) {
 	ctx, cancel := backoff.WithGrace(inTrace(a.working, a.task), logShutdownTimeout)
 	defer cancel()
-	for backoff.Sleep(running, sendInterval) {
+	for more := running.Err() == nil; more; more = backoff.Sleep(running, sendInterval) {
 		_ = a.log.send(ctx, a.client, a.task.TaskID) // what is not sent stays for the next time
 	}
 }
 
-func (a *attempt) keepLease(ctx context.Context) {
-	interval := maxHeartbeatInterval
+func (a *attempt) leaseInterval() time.Duration {
 	if lease := a.task.ResponseTimeoutSeconds; lease > 0 {
-		interval = min(interval, time.Duration(min(lease, 3600))*time.Second/4)
+		return min(maxHeartbeatInterval, time.Duration(min(lease, 3600))*time.Second/4)
 	}
-	for renewed := time.Now(); !a.revoked.Load() && backoff.Sleep(ctx, min(interval, sendInterval)); {
+	return maxHeartbeatInterval
+}
+
+// keepLease begins one pause after the claim.
+func (a *attempt) keepLease(ctx context.Context) {
+	interval := a.leaseInterval()
+	pause := min(interval, sendInterval)
+	renewed := time.Now().Add(-pause)
+	for more := true; more && !a.revoked.Load(); more = backoff.Sleep(ctx, pause) {
 		if unsent, _ := a.unsent(); unsent == nil && time.Since(renewed) < interval {
 			continue
 		}
@@ -125,10 +154,10 @@ func (a *attempt) heartbeat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
 	checkpoint, number := a.unsent()
-	reply, err := a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID, Checkpoint: checkpoint})
+	reply, err := a.sendHeartbeat(ctx, checkpoint)
 	if checkpoint != nil && isRefusal(err) { // it would be refused each time, and cost the lease
 		a.logger().Warn("a checkpoint was refused, and is dropped", "error", err)
-		reply, err = a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID})
+		reply, err = a.sendHeartbeat(ctx, nil)
 	}
 	if err != nil && !isGone(err) {
 		return err
@@ -143,17 +172,39 @@ func (a *attempt) heartbeat(ctx context.Context) error {
 	return nil
 }
 
+// sendHeartbeat shares only a plain renewal. An exchange outlasts its callers, so an old checkpoint in one could replace a newer.
+func (a *attempt) sendHeartbeat(ctx context.Context, checkpoint model.Raw) (model.HeartbeatReply, error) {
+	if checkpoint == nil {
+		if receipt, shared := a.share(ctx, report{heartbeat: model.TaskHeartbeat{TaskID: a.task.TaskID}}, 0); shared {
+			return model.HeartbeatReply{Continue: receipt.Continue, Status: receipt.Status}, nil
+		}
+	}
+	return a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID, Checkpoint: checkpoint})
+}
+
 // report sends what is left of the log and the checkpoint, and then the result, for as long as that takes.
 func (a *attempt) report(result model.TaskResult) {
+	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
+	unsent, _ := a.unsent()
+	needsCheckpoint := unsent != nil && result.Status != model.TaskCompleted
+	if result.Status.Terminal() && a.log.empty() && !needsCheckpoint && !a.revoked.Load() {
+		if _, shared := a.share(a.reporting, report{result: &result}, len(result.OutputData)+len(result.ReasonForIncompletion)); shared {
+			return
+		}
+	}
+	a.freeSlot()
+	a.reportAlone(result, needsCheckpoint)
+}
+
+func (a *attempt) reportAlone(result model.TaskResult, needsCheckpoint bool) {
 	ctx, cancel := backoff.WithGrace(a.working, shutdownTimeout)
 	defer cancel()
 	logging, stopLogging := backoff.WithGrace(a.working, logShutdownTimeout)
 	defer stopLogging()
-	result.TaskID, result.WorkflowInstanceID, result.WorkerID = a.task.TaskID, a.task.WorkflowInstanceID, a.options.ID
 	if err := a.retry(logging, "send a task's log", func() error { return a.log.send(logging, a.client, a.task.TaskID) }); err != nil {
 		a.logger().Warn("could not send a task's log", "error", err)
 	}
-	if unsent, _ := a.unsent(); unsent != nil && result.Status != model.TaskCompleted && !a.revoked.Load() {
+	if needsCheckpoint && !a.revoked.Load() {
 		if err := a.retry(ctx, "store a checkpoint", func() error { return a.heartbeat(ctx) }); err != nil {
 			a.logger().Warn("could not store a checkpoint", "error", err)
 		}

@@ -40,11 +40,11 @@ func attemptIn(ctx context.Context) *attempt {
 	if a, ok := ctx.Value(attemptKey{}).(*attempt); ok {
 		return a
 	}
-	return &attempt{task: new(model.Task)}
+	return &attempt{task: &claimedTask{whole: func() *model.Task { return new(model.Task) }}}
 }
 
 // Task returns the task that a function is doing, which must not be changed. Outside a task it is empty.
-func Task(ctx context.Context) *model.Task { return attemptIn(ctx).task }
+func Task(ctx context.Context) *model.Task { return attemptIn(ctx).task.whole() }
 
 // Checkpoint notes a function's progress, as at most 256 KB of JSON, for the task's next attempt. It does not wait:
 // the last checkpoint is sent within about a second, and before a task fails or is handed back.

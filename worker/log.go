@@ -41,6 +41,12 @@ func (l *taskLog) add(line string) {
 	l.lines = append(l.lines, strings.ToValidUTF8(line, "\uFFFD"))
 }
 
+func (l *taskLog) empty() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.lines)+l.dropped == 0
+}
+
 // send sends the lines that there are now, in order, and stops at the first failure. A line that is refused gives way to the reason.
 // It is for one goroutine at a time.
 func (l *taskLog) send(ctx context.Context, c *client.Client, taskID string) error {

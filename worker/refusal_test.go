@@ -22,10 +22,11 @@ func (c *censor) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, _ := io.ReadAll(body); bytes.Contains(text, []byte("enormous")) {
+	text, _ := io.ReadAll(body)
+	if bytes.Contains(text, []byte("enormous")) {
 		return &http.Response{StatusCode: http.StatusRequestEntityTooLarge, Body: http.NoBody}, nil
 	}
-	if strings.HasSuffix(request.URL.Path, "/heartbeat") {
+	if strings.HasSuffix(request.URL.Path, "/heartbeat") || bytes.Contains(text, []byte(`"heartbeats"`)) {
 		c.beats.Add(1)
 	}
 	request.Close = true // so that no connection outlasts the test

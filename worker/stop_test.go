@@ -26,8 +26,8 @@ func (d *distant) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reply := ""
 	switch path := request.URL.Path; {
-	case strings.Contains(path, "/poll/") && !d.claimed.Swap(true):
-		reply = `[{"taskId":"t","workflowInstanceId":"w","inputData":{}}]`
+	case path == "/api/tasks/exchange" && !d.claimed.Swap(true):
+		reply = `{"tasks":[{"taskId":"t","taskType":"chatty","workflowInstanceId":"w","inputData":{}}]}`
 	case strings.HasSuffix(path, "/heartbeat"):
 		reply = `{"continue":true}`
 	case path == "/api/tasks":

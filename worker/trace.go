@@ -6,12 +6,10 @@ import (
 
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
-
-	"github.com/attacca-engine/attacca/model"
 )
 
 // inTrace makes a task the parent of the spans that its function starts, and of the runs.
-func inTrace(ctx context.Context, task *model.Task) context.Context {
+func inTrace(ctx context.Context, task *claimedTask) context.Context {
 	if task.Traceparent == "" {
 		return ctx
 	}

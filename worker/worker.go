@@ -1,7 +1,8 @@
 // Package worker does tasks with typed functions.
 //
 // A [Worker] claims only as many tasks as it has free slots, renews their leases for as long as they run,
-// and reports their results through outages of the server. A task is delivered at least once: a function
+// and reports their results through outages of the server. Results that are ready at once share a request,
+// whose reply brings the next tasks. A task is delivered at least once: a function
 // with effects outside should key them by the IdempotencyKey of [Task].
 package worker
 
@@ -13,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -21,6 +23,7 @@ import (
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/batch"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -147,10 +150,14 @@ func (w *Worker) Run(ctx context.Context) error {
 	}
 	working, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
-	s := &session{Worker: w, claiming: ctx, working: working, slots: make(chan struct{}, w.options.Concurrency), recovered: make(chan struct{}, 1)}
-	for taskType := range w.handlers {
-		s.group.Go(func() { s.pollFor(taskType) })
+	reporting, stopReporting := backoff.WithGrace(working, shutdownTimeout)
+	defer stopReporting()
+	s := &session{
+		Worker: w, claiming: ctx, working: working, reporting: reporting,
+		taskTypes: slices.Sorted(maps.Keys(w.handlers)), slots: newSlots(w.options.Concurrency), recovered: make(chan struct{}, 1),
 	}
+	s.reports.Send, s.reports.Go = s.sendReports, s.group.Go
+	s.group.Go(s.poll)
 	s.keepDefinitions(definitions)
 	grace := time.AfterFunc(w.options.Grace, func() { stop(ErrStopping) })
 	defer grace.Stop()
@@ -183,12 +190,13 @@ func (w *Worker) retry(ctx context.Context, what string, call func() error) erro
 // session is one call of Run.
 type session struct {
 	*Worker
-	// claiming ends when the worker is told to stop, and working when its grace has passed.
-	claiming, working context.Context
-	// slots holds an entry for each that is taken. Its senders are served in order, so no type starves.
-	slots     chan struct{}
-	recovered chan struct{}
-	group     sync.WaitGroup
+	// claiming ends when the worker is told to stop, working when its grace has passed, and reporting a while after that.
+	claiming, working, reporting context.Context
+	taskTypes                    []string
+	slots                        *slots
+	reports                      batch.Sender[report, model.HeartbeatReceipt]
+	recovered                    chan struct{}
+	group                        sync.WaitGroup
 }
 
 // keepDefinitions registers the definitions that the server loses, until the worker is told to stop.

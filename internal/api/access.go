@@ -28,6 +28,8 @@ type guard struct {
 	// decoded is the body, once it has been read.
 	decoded any
 	audited *audit.Line
+	// partForbidden is true if a part of the body was refused for what the key may not do.
+	partForbidden bool
 }
 
 // admit finds the caller's key, and refuses one whose role is below the route's.

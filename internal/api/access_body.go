@@ -22,6 +22,12 @@ func (g *guard) checkBody(decoded any, body []byte) error {
 				return err
 			}
 		}
+	case *model.TaskHeartbeat:
+		if err := g.CheckTask(request.TaskID); err != nil {
+			return err
+		}
+	case *model.BulkStart:
+		return g.checkBody(&request.Request, body)
 	case *model.StartWorkflowRequest:
 		request.CreatedBy = key.Name
 		brings = g.adminOnlyInStart(request)

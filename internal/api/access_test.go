@@ -70,9 +70,9 @@ var leastRoles = []struct {
 	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
 	{`^GET /api/tasks/poll/`, model.RoleWorker},
 	{`^GET /api/scheduler/.*(pause|resume|requeue)$`, model.RoleOperator},
-	{`^GET |^POST .*(/validate|/review|/correlated.*|/bulk/search|/secrets)$`, model.RoleViewer},
+	{`^GET |^POST .*(/validate|/review|/correlated.*|/bulk/(search|await|watch)|/secrets)$`, model.RoleViewer},
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},
-	{`^POST /api/tasks(/update-v2|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
+	{`^POST /api/tasks(/update-v2|/exchange|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
 	{``, model.RoleOperator},
 }
 

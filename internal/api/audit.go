@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"net"
+	"net/http"
 	"reflect"
 
 	"github.com/attacca-engine/attacca/internal/access/audit"
@@ -39,7 +40,7 @@ func (g *guard) beginAudit() error {
 func (g *guard) endAudit(outcome error) {
 	c := g.call
 	if g.audited == nil {
-		if c.Key == nil || !errors.Is(outcome, errForbidden) {
+		if c.Key == nil || !errors.Is(outcome, errForbidden) && !g.partForbidden {
 			return
 		}
 		if c.Route.Role == model.RoleWorker && !c.bodyRead {
@@ -48,6 +49,9 @@ func (g *guard) endAudit(outcome error) {
 		g.audited = g.newAuditLine()
 	}
 	g.audited.Status, g.audited.Names = c.reply.status, namesIn(reflect.ValueOf(g.decoded))
+	if g.partForbidden {
+		g.audited.Status = http.StatusForbidden
+	}
 	if err := c.Access.Audit.Write(g.audited); err != nil {
 		c.Logger.Warn("a call's outcome is not in the audit log", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
 	}

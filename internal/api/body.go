@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
+	"github.com/attacca-engine/attacca/model"
 )
 
 func (c *call) bodyTooLarge() error {
@@ -79,10 +80,17 @@ func (c *call) Decode(into any) error {
 	if types := c.request.Header["Content-Type"]; len(types) > 0 && !slices.ContainsFunc(types, isJSON) {
 		return fault.Invalid("the Content-Type must be application/json, but is %.100q", types[0])
 	}
-	err = wire.Decode(body, into)
+	if c.Route.Has(route.InParts) {
+		return wire.Decode(body, into)
+	}
+	return c.DecodePart(body, into)
+}
+
+func (c *call) DecodePart(body model.Raw, into any) error {
+	err := wire.Decode(body, into)
 	// The decoder has seen to the default, which spares a good body a second pass.
 	if depth := c.Limits.JSONDepth; (err != nil || depth < jsonv.MaxDepth) && jsonv.DeeperThan(body, depth) {
-		return fault.Invalid("the JSON is %w of %d (--max-json-depth)", errTooDeep, depth)
+		return fault.Invalid("the JSON is %w of %d (--max-json-depth)", route.ErrTooDeep, depth)
 	}
 	if err != nil {
 		return err
@@ -95,7 +103,7 @@ func isJSON(contentType string) bool { return strings.Contains(strings.ToLower(c
 // reportOversized tells a route that asks of a request that was refused for its size or depth.
 // It returns the error to answer with, which is the store's if that is away, so that the client tries again.
 func (c *call) reportOversized(refusal error) error {
-	if c.Route == nil || c.Route.OnOversized == nil || !errors.Is(refusal, fault.ErrTooLarge) && !errors.Is(refusal, errTooDeep) {
+	if c.Route == nil || c.Route.OnOversized == nil || !errors.Is(refusal, fault.ErrTooLarge) && !errors.Is(refusal, route.ErrTooDeep) {
 		return refusal
 	}
 	// A Content-Length is refused before these two steps.

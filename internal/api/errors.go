@@ -16,7 +16,6 @@ var (
 	errForbidden  = errors.New("forbidden")
 	errMethod     = errors.New("method not allowed")
 	errSlowClient = errors.New("slow client")
-	errTooDeep    = errors.New("nested past the depth limit")
 	// errOverloaded is a request that was refused before it had any effect, and may be sent again.
 	errOverloaded = errors.New("overloaded")
 )
@@ -63,14 +62,7 @@ func (c *call) fail(err error) {
 		c.reply.send(statusOf(err), textType, []byte(err.Error()))
 		return
 	}
-	reply := model.Error{Status: statusOf(err), Message: err.Error(), Instance: c.Instance}
-	if violations, ok := errors.AsType[fault.Violations](err); ok {
-		reply.Message, reply.Instance = "Validation failed, check below errors for detail.", ""
-		for _, violation := range violations {
-			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
-		}
-	}
-	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded)) && !isLate(err)
+	reply := c.errorReply(err)
 	if reply.Retryable {
 		c.reply.Header().Set("Retry-After", "1")
 	}
@@ -86,6 +78,27 @@ func (c *call) fail(err error) {
 	} else {
 		c.reply.send(reply.Status, nil, nil)
 	}
+}
+
+func (c *call) errorReply(err error) *model.Error {
+	reply := &model.Error{Status: statusOf(err), Message: err.Error(), Instance: c.Instance}
+	if violations, ok := errors.AsType[fault.Violations](err); ok {
+		reply.Message, reply.Instance = "Validation failed, check below errors for detail.", ""
+		for _, violation := range violations {
+			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
+		}
+	}
+	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded)) && !isLate(err)
+	return reply
+}
+
+func (c *call) Describe(err error) *model.Error {
+	if err == nil {
+		return nil
+	}
+	c.LogUnexpected(err)
+	c.guard.partForbidden = c.guard.partForbidden || errors.Is(err, errForbidden)
+	return c.errorReply(err)
 }
 
 func (c *call) LogUnexpected(err error) {

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
 // reportServed reports a request that has been answered.
@@ -24,14 +23,9 @@ func (c *call) reportServed() {
 	c.Served(pattern, c.reply.status, time.Since(c.began))
 }
 
-// inTrace returns a request's context, with its caller's span. A malformed traceparent is ignored, as its standard asks.
+// inTrace returns a request's context, with its caller's span.
 func inTrace(r *http.Request) context.Context {
-	if r.Header["Traceparent"] == nil {
-		return r.Context()
-	}
-	return propagation.TraceContext{}.Extract(r.Context(), propagation.MapCarrier{
-		"traceparent": r.Header.Get("Traceparent"), "tracestate": strings.Join(r.Header.Values("Tracestate"), ","),
-	})
+	return route.InTrace(r.Context(), r.Header.Get("Traceparent"), strings.Join(r.Header["Tracestate"], ","))
 }
 
 // logger returns the log, with what names the request. Its path holds the id of any run or task.

@@ -33,10 +33,21 @@ func (c *call) enter() error {
 	}
 	if c.load.requests.Add(1) > most {
 		c.load.requests.Add(-1)
-		return fault.New(errOverloaded, "the server has its limit of %d requests under way (--max-requests); try again", c.Limits.Requests)
+		return c.tooManyRequests()
 	}
 	c.share.requests = 1
 	return nil
+}
+
+func (c *call) CheckLoad() error {
+	if c.load.requests.Load() > int64(c.Limits.Requests) {
+		return c.tooManyRequests()
+	}
+	return nil
+}
+
+func (c *call) tooManyRequests() error {
+	return fault.New(errOverloaded, "the server has its limit of %d requests under way (--max-requests); try again", c.Limits.Requests)
 }
 
 func (c *call) leave() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -32,6 +33,8 @@ type watcher struct {
 	step   func(format string, args ...any)
 	shown  map[ending]bool
 	waits  []string // at the latest look
+	// cursors has one for each run of the latest look. It is nil if the server cannot wait for a change, as Conductor cannot.
+	cursors map[string]string
 }
 
 // ending identifies one end of a task: a retried or rerun task may end again.
@@ -49,7 +52,7 @@ func watch(ctx context.Context, server *connect.Server, out *terminal.Output, id
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	w := &watcher{server: server, out: out, step: out.Line, shown: map[ending]bool{}}
+	w := &watcher{server: server, out: out, step: out.Line, shown: map[ending]bool{}, cursors: map[string]string{}}
 	if asJSON {
 		w.step = out.Note
 	}
@@ -85,17 +88,51 @@ func (w *watcher) untilEnd(ctx context.Context, id string) (*model.Workflow, err
 			if run.Status.Terminal() {
 				return run, nil
 			}
-			w.showWaits(ctx, run)
+			w.follow(w.showWaits(ctx, run))
 		case !answered || !errors.Is(err, client.ErrUnavailable):
 			return nil, err
 		case !unreachable: // runs outlive a server's restart
 			unreachable = true
 			w.out.Note("%s; trying again", err)
 		}
-		if !backoff.Sleep(ctx, max(reads.Delay(n), 2*time.Since(began))) { // a large run is read less often
+		backoff.Sleep(ctx, max(reads.First, 2*time.Since(began))) // a large run is read less often
+		if err != nil || !w.awaitChange(ctx) {
+			backoff.Sleep(ctx, reads.Delay(n))
+		}
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// follow keeps the cursors of the runs that are shown.
+func (w *watcher) follow(runs []*model.Workflow) {
+	if w.cursors == nil {
+		return
+	}
+	cursors := map[string]string{}
+	for _, run := range runs {
+		cursors[run.WorkflowID] = w.cursors[run.WorkflowID]
+	}
+	w.cursors = cursors
+}
+
+// awaitChange returns true once one of those runs has changed, and false if the server cannot say.
+func (w *watcher) awaitChange(ctx context.Context) bool {
+	for w.cursors != nil {
+		began := time.Now()
+		changed, err := w.server.Watch(ctx, w.cursors)
+		switch {
+		case len(changed) > 0:
+			maps.Copy(w.cursors, changed)
+			return true
+		case err != nil && !errors.Is(err, client.ErrUnavailable):
+			w.cursors = nil
+		case err != nil || time.Since(began) < reads.Longest: // it is away, or is stopping
+			return false
+		}
+	}
+	return false
 }
 
 func (w *watcher) showEnded(run *model.Workflow) {

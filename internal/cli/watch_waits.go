@@ -19,10 +19,10 @@ const (
 	maxChildren = 20
 )
 
-// showWaits prints the waits that are new since the last look, also those inside sub-workflows.
-func (w *watcher) showWaits(ctx context.Context, run *model.Workflow) {
+// showWaits prints the waits that are new since the last look, also those inside sub-workflows. It returns the runs that it has looked at.
+func (w *watcher) showWaits(ctx context.Context, run *model.Workflow) (runs []*model.Workflow) {
 	var waits []string
-	runs := []*model.Workflow{run}
+	runs = []*model.Workflow{run}
 	for i := 0; i < len(runs); i++ {
 		waits = append(waits, waitsOf(runs[i], w.server.Address)...)
 		for _, task := range runs[i].Tasks {
@@ -40,6 +40,7 @@ func (w *watcher) showWaits(ctx context.Context, run *model.Workflow) {
 		}
 	}
 	w.waits = waits
+	return runs
 }
 
 // waitsOf says what a run on the server at address needs from outside, and how to give it.

@@ -83,6 +83,7 @@ func (c *claims) Polled(taskType string, tasks int) {
 }
 
 func (c *claims) Claimed(tasks []*state.Task) {
+	c.followers.claimed(tasks)
 	for _, hook := range c.Hooks.Claimed {
 		hook(tasks)
 	}

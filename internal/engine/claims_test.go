@@ -42,7 +42,7 @@ func TestAClaimOfUnknownOutcomeIsOfferedAgain(t *testing.T) {
 	defer e.Stop(0)
 	_, err = e.Start(ctx, new(requestFor(t, `{"name": "job", "taskReferenceName": "job"}`)))
 	succeed(t, err)
-	poll := queue.Poll{TaskType: "job", Count: 1, Timeout: time.Minute}
+	poll := queue.Poll{TaskTypes: []string{"job"}, Count: 1, Timeout: time.Minute}
 	if _, err := e.Queues.Poll(ctx, poll); err == nil {
 		t.Fatal("the first poll was answered")
 	}

@@ -216,6 +216,7 @@ func (e *Engine) followUp(change *state.Change, cascades groups) {
 		e.timer.expect(write.Due)
 	}
 	e.watchers.notify(change)
+	e.followers.committed(change)
 	run := change.After
 	if run == nil {
 		return

@@ -81,6 +81,7 @@ type Engine struct {
 	timer       timer
 	evaluations evaluations
 	watchers    watchers
+	followers   followers
 	calls       *calls.Runner
 
 	endLife, endIntake context.CancelFunc
@@ -105,6 +106,7 @@ func New(options Options) *Engine {
 	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
 	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create}
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
+	e.followers = followers{node: n, runs: map[state.Key]*followed{}, wanted: map[interest]int64{}}
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
 	e.calls = calls.New(e.registry(), calls.Host{
 		Store: n.store, Clock: n.runtime, Queues: e.Queues, Tasks: e.Tasks, Runs: e.Runs, WorkerID: options.Host,
@@ -128,6 +130,7 @@ func (e *Engine) registry() task.Registry {
 func (e *Engine) age(since int64) {
 	e.Runs.cache.age()
 	e.Queues.ForgetPolls(since)
+	e.followers.forget(since)
 }
 
 // Launch starts the background work.
@@ -140,15 +143,22 @@ func (e *Engine) Launch() {
 		e.background.Go(e.timer.run)
 		e.calls.Launch()
 		if e.shared {
-			e.loops.Go(func() { e.store.Listen(e.life, e.Queues.Heard) })
+			e.loops.Go(func() { e.store.Listen(e.life, e.heard) })
 		}
 	})
+}
+
+func (e *Engine) heard(topic string) {
+	if !e.followers.heard(topic) {
+		e.Queues.Heard(topic)
+	}
 }
 
 // Drain stops taking on background work, and answers the polls and other calls that are only waiting.
 func (e *Engine) Drain() {
 	e.endIntake()
 	e.Queues.ReleasePolls()
+	e.followers.wakeAll()
 }
 
 // Stop drains, gives the work under way up to grace to finish, and returns once every goroutine has ended.

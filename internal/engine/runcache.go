@@ -214,6 +214,16 @@ func (rc *runCache) forget(key state.Key) {
 	rc.endings.Drop(key)
 }
 
+// hasOpen reports whether a run was open when this node last saw it.
+func (rc *runCache) hasOpen(key state.Key, id string) bool {
+	cached, found := rc.runs.Get(key)
+	if !found {
+		return false
+	}
+	run := cached.run()
+	return run.ID == id && run.Removal == state.Present && !run.Status.Terminal()
+}
+
 // knownTask returns an attempt from the cache, where it may be out of date.
 func (rc *runCache) knownTask(address state.TaskAddress) *state.Task {
 	cached, found := rc.runs.Get(address.Run)

@@ -70,6 +70,29 @@ func (r *Runs) Cached(key state.Key) *state.Run {
 	return nil
 }
 
+// headers returns those that exist of some runs, as they stand now.
+func (r *Runs) headers(ctx context.Context, keys []state.Key) (map[state.Key]*state.Run, error) {
+	headers := make(map[state.Key]*state.Run, len(keys))
+	var unknown []state.Key
+	for _, key := range keys {
+		if _, repeated := headers[key]; repeated {
+			continue
+		}
+		headers[key] = r.Cached(key)
+		if headers[key] == nil {
+			unknown = append(unknown, key)
+		}
+	}
+	if unknown == nil {
+		return headers, nil
+	}
+	stored, err := r.store.Headers(ctx, unknown)
+	for _, run := range stored {
+		headers[run.Key] = run
+	}
+	return headers, err
+}
+
 // Task reads one attempt from the store.
 func (r *Runs) Task(ctx context.Context, address state.TaskAddress) (*state.Task, error) {
 	tasks, err := r.store.Tasks(ctx, address.Run, state.Select{Numbers: []int{address.N}})

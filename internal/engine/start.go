@@ -33,11 +33,13 @@ type creation struct {
 	queue bool
 	// refreshed is true once a try has conflicted with an edit of the metadata.
 	refreshed bool
+	// keyIsNew is true while its idempotency key is taken to be unused, which the commit checks. That spares most starts a read.
+	keyIsNew bool
 }
 
 // Start returns the id of a new run once that is on disk, or of the run that the idempotency key leads to.
 func (e *Engine) Start(ctx context.Context, request *model.StartWorkflowRequest) (string, error) {
-	return e.startForClient(ctx, &creation{request: request})
+	return e.startForClient(ctx, &creation{request: request, keyIsNew: request.IdempotencyKey != ""})
 }
 
 // StartMocked starts a run under test, whose tasks with the given refs wait for Tasks.Mock.
@@ -65,6 +67,8 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 		switch {
 		case err == nil:
 			return id, nil
+		case c.keyIsNew && (taken || fault.IsRefusal(err)):
+			c.keyIsNew, err = false, nil // a repeat is answered with its run, even if it could not start one now
 		case e.now()-began > maxRetryMillis:
 			return "", fault.Unavailable("the workflow could not be started in time: %v", err)
 		case taken, errors.Is(err, store.ErrFull):
@@ -105,7 +109,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	if err != nil {
 		return "", err
 	}
-	if holder, err := e.holderOfKey(ctx, known.Def.Name, c.request); holder != "" || err != nil {
+	if holder, err := e.holderOfKey(ctx, known.Def.Name, c); holder != "" || err != nil {
 		if c.launch != nil && holder == c.launch.ID {
 			return "", store.ErrGone
 		}
@@ -173,8 +177,9 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 }
 
 // holderOfKey returns the run to answer with instead of starting one, or the refusal that its idempotency key means.
-func (e *Engine) holderOfKey(ctx context.Context, name string, request *model.StartWorkflowRequest) (string, error) {
-	if request.IdempotencyKey == "" {
+func (e *Engine) holderOfKey(ctx context.Context, name string, c *creation) (string, error) {
+	request := c.request
+	if request.IdempotencyKey == "" || c.keyIsNew {
 		return "", nil
 	}
 	filter := store.RunFilter{Name: name, IdempotencyKey: request.IdempotencyKey, Limit: 1}

@@ -48,7 +48,7 @@ func (ts *Tasks) UpdateAndPoll(ctx context.Context, result *model.TaskResult) (*
 	}
 	if update.Ended {
 		// The result is stored, so a failure to find more work must not read as the update's.
-		if delivery, err := ts.queues.Poll(ctx, queue.Poll{TaskType: update.Type, Domain: update.Domain, WorkerID: result.WorkerID, Count: 1}); err == nil {
+		if delivery, err := ts.queues.Poll(ctx, queue.Poll{TaskTypes: []string{update.Type}, Domain: update.Domain, WorkerID: result.WorkerID, Count: 1}); err == nil {
 			return delivery, nil
 		}
 	}

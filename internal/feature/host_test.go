@@ -99,7 +99,7 @@ func TestEveryHookCallsBothOfItsUsers(t *testing.T) {
 		{"name": "work", "taskReferenceName": "work"}]}}`), request))
 	id, err := n.engine.Start(ctx, request)
 	n.ok(err)
-	_, err = n.engine.Queues.Poll(ctx, queue.Poll{TaskType: "work", Count: 1, Timeout: 30 * time.Second})
+	_, err = n.engine.Queues.Poll(ctx, queue.Poll{TaskTypes: []string{"work"}, Count: 1, Timeout: 30 * time.Second})
 	n.ok(err)
 	due := state.EntryWrite{Entry: state.Entry{EntryRef: state.EntryRef{Kind: "test", ID: "due"}, Due: n.Now()}}
 	n.ok(n.CommitMessages([]state.EntryWrite{due}, &state.Message{Event: &state.Event{Name: "e"}}, &state.Message{EarlyOutcome: &state.EarlyOutcome{Token: "t"}}))

@@ -29,13 +29,8 @@ func ForEachID(act func(r *Request, id string) error) BulkHandler {
 		group.SetLimit(bulkWorkers)
 		for i, id := range ids {
 			group.Go(func() error {
-				defer func() { // a panic here would end the process
-					if cause := recover(); cause != nil {
-						errs[i] = Panicked(cause)
-					}
-				}()
 				if errs[i] = r.Ctx.Err(); errs[i] == nil {
-					errs[i] = act(r, id)
+					errs[i] = Contain(func() error { return act(r, id) })
 				}
 				return nil
 			})

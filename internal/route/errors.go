@@ -1,9 +1,13 @@
 package route
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 )
+
+// ErrTooDeep is JSON that is refused for its depth.
+var ErrTooDeep = errors.New("nested past the depth limit")
 
 // LateError is the failure of a call that has had its effect. Sent again, it would start a second run or end the next task.
 type LateError struct{ Err error }
@@ -32,6 +36,16 @@ type PanicError struct {
 }
 
 func (PanicError) Error() string { return "internal error; the server's log has the cause" }
+
+// Contain returns a panic of act as an error. On a goroutine that a handler starts, a panic would end the process.
+func Contain(act func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Panicked(cause)
+		}
+	}()
+	return act()
+}
 
 // Panicked must be called from the deferred function that recovered.
 func Panicked(cause any) error { return PanicError{cause, string(debug.Stack())} }

@@ -30,6 +30,12 @@ type Input interface {
 	Body() ([]byte, error)
 	// Decode reads the body as JSON, and refuses what the caller's key may not send.
 	Decode(into any) error
+	// DecodePart is Decode for one part of a body that is InParts. It is not for concurrent use.
+	DecodePart(part model.Raw, into any) error
+	// Describe returns the reply that an error would have got, for a part that has failed alone. It logs as LogUnexpected does.
+	Describe(err error) *model.Error
+	// CheckLoad refuses a Priority call that was let in only for being one.
+	CheckLoad() error
 	// RereadPlusAsSpace reads each bare + in the path's variables as a space, which is what Java's SDK means by it.
 	// Call it when the literal names found nothing. It reports true at most once, and then empties the reply.
 	RereadPlusAsSpace() bool

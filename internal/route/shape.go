@@ -22,6 +22,9 @@ type Either[A, B any] struct{}
 // Raw is a body that ought to be a T, and that the handler decodes itself.
 type Raw[T any] model.Raw
 
+// Split is a body that is documented as a T and decoded as a P, which leaves its parts raw.
+type Split[T, P any] struct{ Parts P }
+
 // rawObject is a Raw that must be an object.
 type rawObject[T any] model.Object
 
@@ -31,6 +34,9 @@ func (Either[A, B]) shape() Shape {
 func (Raw[T]) shape() Shape       { return shapeOf[T]() }
 func (rawObject[T]) shape() Shape { return shapeOf[T]() }
 
+func (Split[T, P]) shape() Shape { return shapeOf[T]() }
+
+func (b *Split[T, P]) decodeAs() any  { return &b.Parts }
 func (b *Raw[T]) decodeAs() any       { return (*model.Raw)(b) }
 func (b *rawObject[T]) decodeAs() any { return (*model.Object)(b) }
 

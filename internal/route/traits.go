@@ -50,6 +50,8 @@ const (
 	TaskInBody
 	// TaskInPath is about its {taskId}. A worker's route with none of these three is closed to a key that is limited to task types.
 	TaskInPath
+	// InParts has a body whose parts succeed or fail alone. Its handler must give each to DecodePart, which does the checking.
+	InParts
 	// EditsCatalog waits its turn among the catalog's writers.
 	EditsCatalog
 	// Conditional takes If-Match and If-None-Match, which reach the handler as package etag describes.

@@ -84,6 +84,10 @@ func (l *faultyStore) Run(ctx context.Context, key state.Key) (*state.Run, error
 	return withFaults(l, 0, func() (*state.Run, error) { return l.Store.Run(ctx, key) })
 }
 
+func (l *faultyStore) Headers(ctx context.Context, keys []state.Key) ([]*state.Run, error) {
+	return withFaults(l, 0, func() ([]*state.Run, error) { return l.Store.Headers(ctx, keys) })
+}
+
 func (l *faultyStore) Alias(ctx context.Context, id string) (state.Key, error) {
 	return withFaults(l, 0, func() (state.Key, error) { return l.Store.Alias(ctx, id) })
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -56,7 +58,7 @@ func (w *workers) nextID() string {
 // work is one poll of a worker. It mostly asks where the oracle has work, since empty polls only cost time.
 func (w *workers) work() {
 	poll := queue.Poll{
-		TaskType: oneOf(w.random, taskTypes...), Domain: oneOf(w.random, domains...), WorkerID: w.nextID(),
+		TaskTypes: []string{oneOf(w.random, taskTypes...)}, Domain: oneOf(w.random, domains...), WorkerID: w.nextID(),
 		Count: oneOf(w.random, 1, 1, 2, 5), Timeout: oneOf(w.random, 0, 100*time.Millisecond, 600*time.Millisecond),
 	}
 	ready := w.oracle.openTasks(func(t *state.Task) bool {
@@ -64,14 +66,14 @@ func (w *workers) work() {
 	})
 	if len(ready) > 0 {
 		t := oneOf(w.random, ready...)
-		poll.TaskType, poll.Domain = t.Type, t.Domain
+		poll.TaskTypes, poll.Domain = w.typesWith(t.Type), t.Domain
 	} else if w.recovering || w.chance(0.8) {
 		w.sleep(w.between(20, 300))
 		return
 	}
 	var delivery *queue.Delivery
 	began := w.now
-	err := w.call("find "+poll.TaskType+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
+	err := w.call("find "+strings.Join(poll.TaskTypes, ", ")+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
 		delivery, err = e.Queues.Poll(ctx, poll)
 		return err
 	})
@@ -82,8 +84,21 @@ func (w *workers) work() {
 		w.sleep(w.between(100, 600))
 		return
 	}
-	w.receive(delivery, poll.WorkerID)
+	w.receive(delivery, poll)
 	w.sleep(w.between(0, 50))
+}
+
+// typesWith now and then adds a worker's other types to one.
+func (w *workers) typesWith(taskType string) []string {
+	types := []string{taskType}
+	if w.chance(0.5) {
+		for _, other := range taskTypes {
+			if other != taskType && w.chance(0.7) {
+				types = append(types, other)
+			}
+		}
+	}
+	return types
 }
 
 // missedNothing holds an empty answer to the work that was ready: before the poll or, on a lone node, before its timeout.
@@ -94,7 +109,7 @@ func (w *workers) missedNothing(poll queue.Poll, began int64) {
 	if !w.shared {
 		began += poll.Timeout.Milliseconds()
 	}
-	for _, t := range w.oracle.openTasks(func(t *state.Task) bool { return t.Type == poll.TaskType && t.Domain == poll.Domain }) {
+	for _, t := range w.oracle.openTasks(func(t *state.Task) bool { return slices.Contains(poll.TaskTypes, t.Type) && t.Domain == poll.Domain }) {
 		work := w.oracle.byKey[t.Run].work[t.N]
 		if work != nil && work.Ready && work.Limit.Name == "" && w.oracle.written[t.Address()] < began {
 			w.fail(prompt, "%s got nothing, though %s %s was ready", poll.WorkerID, w.oracle.label(t.Run), describeTask(t))
@@ -102,7 +117,11 @@ func (w *workers) missedNothing(poll queue.Poll, began int64) {
 	}
 }
 
-func (w *workers) receive(delivery *queue.Delivery, workerID string) {
+func (w *workers) receive(delivery *queue.Delivery, poll queue.Poll) {
+	workerID := poll.WorkerID
+	if len(delivery.Tasks) > poll.Count {
+		w.fail(oneHolder, "%s received %d tasks for %d slots", workerID, len(delivery.Tasks), poll.Count)
+	}
 	unsent := !w.recovering && w.chance(w.workerFaults/5)
 	for _, rendered := range delivery.Tasks {
 		var shown struct{ TaskID string }
@@ -165,15 +184,25 @@ func (w *workers) result(t *state.Task, status model.TaskStatus) *model.TaskResu
 	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: output}
 }
 
-// update now and then asks for the next task in the same call.
-func (w *workers) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) error {
-	if w.library.taskDefs[t.Type] == nil || w.chance(0.7) {
+// update now and then asks for the next task in the same call, or makes it an exchange.
+func (w *workers) update(ctx context.Context, e *engine.Engine, t *state.Task, result model.TaskResult) (err error) {
+	if w.library.taskDefs[t.Type] == nil || w.chance(0.5) {
 		return e.Tasks.Update(ctx, &result)
 	}
-	result.WorkerID = w.nextID()
-	delivery, err := e.Tasks.UpdateAndPoll(ctx, &result)
-	if err == nil && len(delivery.Tasks) > 0 {
-		w.receive(delivery, result.WorkerID)
+	var delivery *queue.Delivery
+	poll := queue.Poll{WorkerID: w.nextID(), Count: 1}
+	if w.chance(0.5) {
+		result.WorkerID = poll.WorkerID
+		delivery, err = e.Tasks.UpdateAndPoll(ctx, &result)
+	} else {
+		poll.TaskTypes, poll.Domain, poll.Count = w.typesWith(t.Type), t.Domain, oneOf(w.random, 0, 1, 1, 2, 5)
+		delivery, _ = e.Tasks.Exchange(ctx, poll, []func(){ // a failure to claim is not the result's
+			func() { err = e.Tasks.Update(ctx, &result) },
+			func() { _, _ = e.Tasks.Heartbeat(ctx, t.ID(), &model.Heartbeat{WorkerID: t.WorkerID}) },
+		})
+	}
+	if delivery != nil && len(delivery.Tasks) > 0 {
+		w.receive(delivery, poll)
 	}
 	return err
 }

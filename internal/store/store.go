@@ -44,6 +44,8 @@ type Writer interface {
 type Runs interface {
 	// Run returns a header, whatever its Removal.
 	Run(ctx context.Context, key state.Key) (*state.Run, error)
+	// Headers returns the headers that exist of some distinct keys, in no order.
+	Headers(ctx context.Context, keys []state.Key) ([]*state.Run, error)
 	// Alias returns the key of the run with an id for which state.KeyIn fails, whatever its Removal.
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)

@@ -33,7 +33,7 @@ func (Unmetered) ReservePayload(int) (func(), error) { return func() {}, nil }
 // List writes the elements of a JSON list to a Reply, with commas between them. The brackets are the caller's to write.
 type List struct {
 	Reply
-	Count int
+	Count, Bytes int
 	// begun is true once the present element has some bytes.
 	begun bool
 }
@@ -49,6 +49,7 @@ func (l *List) Write(data []byte) (int, error) {
 			}
 		}
 	}
+	l.Bytes += len(data)
 	return l.Reply.Write(data)
 }
 

@@ -7,12 +7,14 @@ export interface Schema {
   Attempt: Attempt;
   Attention: Attention;
   AuditEntry: AuditEntry;
+  AwaitRequest: AwaitRequest;
   BackfillRequest: BackfillRequest;
   Batch: Batch;
   BatchActivity: BatchActivity;
   BatchCounts: BatchCounts;
   BatchError: BatchError;
   BulkResponse: BulkResponse;
+  BulkStart: BulkStart;
   BulkWorkflows: BulkWorkflows;
   CacheConfig: CacheConfig;
   Callback: Callback;
@@ -28,6 +30,8 @@ export interface Schema {
   EventHandler: EventHandler;
   EventLogEntry: EventLogEntry;
   EventQueue: EventQueue;
+  Exchange: Exchange;
+  ExchangeReply: ExchangeReply;
   Explanation: Explanation;
   FailedTask: FailedTask;
   ForEachProgress: ForEachProgress;
@@ -36,6 +40,7 @@ export interface Schema {
   Health: Health;
   HealthResult: HealthResult;
   Heartbeat: Heartbeat;
+  HeartbeatReceipt: HeartbeatReceipt;
   HeartbeatReply: HeartbeatReply;
   Identity: Identity;
   Key: Key;
@@ -50,12 +55,14 @@ export interface Schema {
   ReplayReply: ReplayReply;
   RequeuedSchedules: RequeuedSchedules;
   RerunRequest: RerunRequest;
+  ResultReceipt: ResultReceipt;
   Review: Review;
   Rollout: Rollout;
   RolloutPercent: RolloutPercent;
   RolloutReason: RolloutReason;
   RolloutRequest: RolloutRequest;
   RootCause: RootCause;
+  RunEnd: RunEnd;
   RunState: RunState;
   Schedule: Schedule;
   ScheduleExecution: ScheduleExecution;
@@ -80,6 +87,7 @@ export interface Schema {
   SkillState: SkillState;
   SkipTaskRequest: SkipTaskRequest;
   StartWorkflowRequest: StartWorkflowRequest;
+  Started: Started;
   StateChangeEvent: StateChangeEvent;
   StateUpdate: StateUpdate;
   Stats: Stats;
@@ -91,6 +99,7 @@ export interface Schema {
   TaskDef: TaskDef;
   TaskExecLog: TaskExecLog;
   TaskForm: TaskForm;
+  TaskHeartbeat: TaskHeartbeat;
   TaskInput: TaskInput;
   TaskKind: TaskKind;
   TaskMock: TaskMock;
@@ -103,6 +112,7 @@ export interface Schema {
   ValidationError: ValidationError;
   Variable: Variable;
   VariablesAction: VariablesAction;
+  WatchRequest: WatchRequest;
   Workflow: Workflow;
   WorkflowDef: WorkflowDef;
   WorkflowRun: WorkflowRun;
@@ -266,6 +276,10 @@ export interface AuditEntry {
   status?: number;
   time: number;
 }
+export interface AwaitRequest {
+  waitMillis?: number;
+  workflowIds: string[];
+}
 export interface BackfillRequest {
   force?: boolean;
   from: number;
@@ -304,6 +318,213 @@ export interface BulkResponse {
     [k: string]: string;
   };
   bulkSuccessfulResults: string[];
+}
+export interface BulkStart {
+  request: StartWorkflowRequest;
+  traceparent?: string;
+  tracestate?: string;
+}
+export interface StartWorkflowRequest {
+  callbacks?: Callback[];
+  correlationId?: string;
+  createdBy?: string;
+  externalInputPayloadStoragePath?: string;
+  idempotencyKey?: string;
+  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
+  input: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  name: string;
+  priority: number;
+  taskToDomain: {
+    [k: string]: string;
+  };
+  version?: number;
+  workflowDef?: WorkflowDef;
+}
+export interface Callback {
+  headers?: {
+    [k: string]: string;
+  };
+  on?: ("RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED")[];
+  sink?: string;
+  url?: string;
+}
+export interface WorkflowDef {
+  allowSkills?: boolean;
+  cacheConfig?: CacheConfig;
+  callbacks?: Callback[];
+  createTime: number;
+  createdBy?: string;
+  description?: string;
+  enforceSchema: boolean;
+  failureWorkflow?: string;
+  failureWorkflowVersion?: number;
+  inputParameters: string[];
+  inputSchema?: Schema1;
+  inputTemplate: {
+    [k: string]: unknown;
+  };
+  labels?: {
+    [k: string]: string;
+  };
+  maskedFields: string[];
+  metadata: {
+    [k: string]: unknown;
+  };
+  name: string;
+  outputParameters: {
+    [k: string]: unknown;
+  };
+  outputSchema?: Schema1;
+  ownerApp?: string;
+  ownerEmail?: string;
+  rateLimitConfig?: RateLimitConfig;
+  restartable: boolean;
+  schemaVersion: number;
+  tasks: WorkflowTask[];
+  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
+  timeoutSeconds: number;
+  updateTime: number;
+  updatedBy?: string;
+  variables: {
+    [k: string]: unknown;
+  };
+  version: number;
+  workflowStatusListenerEnabled: boolean;
+  workflowStatusListenerSink?: string;
+}
+export interface CacheConfig {
+  key?: string;
+  ttlInSecond: number;
+}
+export interface Schema1 {
+  createTime: number;
+  createdBy?: string;
+  data?: {
+    [k: string]: unknown;
+  };
+  externalRef?: string;
+  name?: string;
+  ownerApp?: string;
+  type?: "JSON" | "AVRO" | "PROTOBUF";
+  updateTime: number;
+  updatedBy?: string;
+  version: number;
+}
+export interface RateLimitConfig {
+  concurrentExecLimit: number;
+  policy?: "QUEUE" | "REJECT";
+  rateLimitKey?: string;
+}
+export interface WorkflowTask {
+  asyncComplete: boolean;
+  cacheConfig?: CacheConfig;
+  caseExpression?: string;
+  caseValueParam?: string;
+  decisionCases: {
+    [k: string]: WorkflowTask[];
+  };
+  defaultCase: WorkflowTask[];
+  defaultExclusiveJoinTask: string[];
+  dependsOn?: string[];
+  description?: string;
+  dynamicForkJoinTasksParam?: string;
+  dynamicForkTasksInputParamName?: string;
+  dynamicForkTasksParam?: string;
+  dynamicTaskNameParam?: string;
+  evaluatorType?: string;
+  expression?: string;
+  forkTasks: WorkflowTask[][];
+  inputParameters: {
+    [k: string]: unknown;
+  };
+  items?: string;
+  joinMode?: "SYNC" | "ASYNC";
+  joinOn: string[];
+  joinStatus?: string;
+  loopCondition?: string;
+  loopOver: WorkflowTask[];
+  metadata: {
+    [k: string]: unknown;
+  };
+  name: string;
+  onStateChange: {
+    [k: string]: StateChangeEvent[];
+  };
+  optional: boolean;
+  permissive: boolean;
+  rateLimited?: boolean;
+  retryCount?: number;
+  scriptExpression?: string;
+  sink?: string;
+  startDelay: number;
+  subWorkflowParam?: SubWorkflowParam;
+  taskDefinition?: TaskDef;
+  taskReferenceName: string;
+  tasks?: WorkflowTask[];
+  type: string;
+  minItems?: 0;
+}
+export interface StateChangeEvent {
+  payload?: {
+    [k: string]: unknown;
+  };
+  type?: string;
+}
+export interface SubWorkflowParam {
+  idempotencyKey?: string;
+  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
+  labels?: {
+    [k: string]: string;
+  };
+  name?: string;
+  priority?: unknown;
+  taskToDomain?: {
+    [k: string]: string;
+  };
+  version?: number;
+  workflowDefinition?: WorkflowDef | string;
+}
+export interface TaskDef {
+  backoffJitterMs: number;
+  backoffScaleFactor: number;
+  baseType?: string;
+  concurrentExecLimit?: number;
+  createTime: number;
+  createdBy?: string;
+  description?: string;
+  enforceSchema: boolean;
+  executionNameSpace?: string;
+  inputKeys: string[];
+  inputSchema?: Schema1;
+  inputTemplate: {
+    [k: string]: unknown;
+  };
+  isolationGroupId?: string;
+  maxRetryDelaySeconds: number;
+  name: string;
+  outputKeys: string[];
+  outputSchema?: Schema1;
+  ownerApp?: string;
+  ownerEmail?: string;
+  pollTimeoutSeconds?: number;
+  rateLimitFrequencyInSeconds: number;
+  rateLimitPerFrequency: number;
+  responseTimeoutSeconds: number;
+  retryCount: number;
+  retryDelaySeconds: number;
+  retryLogic?: "FIXED" | "LINEAR_BACKOFF" | "EXPONENTIAL_BACKOFF";
+  runtimeMetadata: string[];
+  taskStatusListenerEnabled: boolean;
+  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
+  timeoutSeconds: number;
+  totalTimeoutSeconds: number;
+  updateTime: number;
+  updatedBy?: string;
 }
 export interface BulkWorkflows {
   bulkErrorResults: {
@@ -426,187 +647,6 @@ export interface Task {
   workflowTask?: WorkflowTask;
   workflowType: string;
 }
-export interface TaskDef {
-  backoffJitterMs: number;
-  backoffScaleFactor: number;
-  baseType?: string;
-  concurrentExecLimit?: number;
-  createTime: number;
-  createdBy?: string;
-  description?: string;
-  enforceSchema: boolean;
-  executionNameSpace?: string;
-  inputKeys: string[];
-  inputSchema?: Schema1;
-  inputTemplate: {
-    [k: string]: unknown;
-  };
-  isolationGroupId?: string;
-  maxRetryDelaySeconds: number;
-  name: string;
-  outputKeys: string[];
-  outputSchema?: Schema1;
-  ownerApp?: string;
-  ownerEmail?: string;
-  pollTimeoutSeconds?: number;
-  rateLimitFrequencyInSeconds: number;
-  rateLimitPerFrequency: number;
-  responseTimeoutSeconds: number;
-  retryCount: number;
-  retryDelaySeconds: number;
-  retryLogic?: "FIXED" | "LINEAR_BACKOFF" | "EXPONENTIAL_BACKOFF";
-  runtimeMetadata: string[];
-  taskStatusListenerEnabled: boolean;
-  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
-  timeoutSeconds: number;
-  totalTimeoutSeconds: number;
-  updateTime: number;
-  updatedBy?: string;
-}
-export interface Schema1 {
-  createTime: number;
-  createdBy?: string;
-  data?: {
-    [k: string]: unknown;
-  };
-  externalRef?: string;
-  name?: string;
-  ownerApp?: string;
-  type?: "JSON" | "AVRO" | "PROTOBUF";
-  updateTime: number;
-  updatedBy?: string;
-  version: number;
-}
-export interface WorkflowTask {
-  asyncComplete: boolean;
-  cacheConfig?: CacheConfig;
-  caseExpression?: string;
-  caseValueParam?: string;
-  decisionCases: {
-    [k: string]: WorkflowTask[];
-  };
-  defaultCase: WorkflowTask[];
-  defaultExclusiveJoinTask: string[];
-  dependsOn?: string[];
-  description?: string;
-  dynamicForkJoinTasksParam?: string;
-  dynamicForkTasksInputParamName?: string;
-  dynamicForkTasksParam?: string;
-  dynamicTaskNameParam?: string;
-  evaluatorType?: string;
-  expression?: string;
-  forkTasks: WorkflowTask[][];
-  inputParameters: {
-    [k: string]: unknown;
-  };
-  items?: string;
-  joinMode?: "SYNC" | "ASYNC";
-  joinOn: string[];
-  joinStatus?: string;
-  loopCondition?: string;
-  loopOver: WorkflowTask[];
-  metadata: {
-    [k: string]: unknown;
-  };
-  name: string;
-  onStateChange: {
-    [k: string]: StateChangeEvent[];
-  };
-  optional: boolean;
-  permissive: boolean;
-  rateLimited?: boolean;
-  retryCount?: number;
-  scriptExpression?: string;
-  sink?: string;
-  startDelay: number;
-  subWorkflowParam?: SubWorkflowParam;
-  taskDefinition?: TaskDef;
-  taskReferenceName: string;
-  tasks?: WorkflowTask[];
-  type: string;
-  minItems?: 0;
-}
-export interface CacheConfig {
-  key?: string;
-  ttlInSecond: number;
-}
-export interface StateChangeEvent {
-  payload?: {
-    [k: string]: unknown;
-  };
-  type?: string;
-}
-export interface SubWorkflowParam {
-  idempotencyKey?: string;
-  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
-  labels?: {
-    [k: string]: string;
-  };
-  name?: string;
-  priority?: unknown;
-  taskToDomain?: {
-    [k: string]: string;
-  };
-  version?: number;
-  workflowDefinition?: WorkflowDef | string;
-}
-export interface WorkflowDef {
-  allowSkills?: boolean;
-  cacheConfig?: CacheConfig;
-  callbacks?: Callback[];
-  createTime: number;
-  createdBy?: string;
-  description?: string;
-  enforceSchema: boolean;
-  failureWorkflow?: string;
-  failureWorkflowVersion?: number;
-  inputParameters: string[];
-  inputSchema?: Schema1;
-  inputTemplate: {
-    [k: string]: unknown;
-  };
-  labels?: {
-    [k: string]: string;
-  };
-  maskedFields: string[];
-  metadata: {
-    [k: string]: unknown;
-  };
-  name: string;
-  outputParameters: {
-    [k: string]: unknown;
-  };
-  outputSchema?: Schema1;
-  ownerApp?: string;
-  ownerEmail?: string;
-  rateLimitConfig?: RateLimitConfig;
-  restartable: boolean;
-  schemaVersion: number;
-  tasks: WorkflowTask[];
-  timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
-  timeoutSeconds: number;
-  updateTime: number;
-  updatedBy?: string;
-  variables: {
-    [k: string]: unknown;
-  };
-  version: number;
-  workflowStatusListenerEnabled: boolean;
-  workflowStatusListenerSink?: string;
-}
-export interface Callback {
-  headers?: {
-    [k: string]: string;
-  };
-  on?: ("RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED")[];
-  sink?: string;
-  url?: string;
-}
-export interface RateLimitConfig {
-  concurrentExecLimit: number;
-  policy?: "QUEUE" | "REJECT";
-  rateLimitKey?: string;
-}
 export interface CallbackDelivery {
   attempts: number;
   id: string;
@@ -714,27 +754,6 @@ export interface Signal {
   workflowId?: string;
   workflowName?: string;
 }
-export interface StartWorkflowRequest {
-  callbacks?: Callback[];
-  correlationId?: string;
-  createdBy?: string;
-  externalInputPayloadStoragePath?: string;
-  idempotencyKey?: string;
-  idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
-  input: {
-    [k: string]: unknown;
-  };
-  labels?: {
-    [k: string]: string;
-  };
-  name: string;
-  priority: number;
-  taskToDomain: {
-    [k: string]: string;
-  };
-  version?: number;
-  workflowDef?: WorkflowDef;
-}
 export interface TerminateAction {
   correlationId?: string;
   terminationReason?: string;
@@ -784,6 +803,78 @@ export interface EventQueue {
   destination: string;
   provider: string;
   reason?: string;
+}
+export interface Exchange {
+  domain?: string;
+  heartbeats?: TaskHeartbeat[];
+  results?: TaskResult[];
+  slots?: number;
+  taskTypes?: string[];
+  waitMillis?: number;
+  workerId: string;
+}
+export interface TaskHeartbeat {
+  checkpoint?: unknown;
+  taskId: string;
+}
+export interface TaskResult {
+  callbackAfterSeconds: number;
+  executionMetadata?: {
+    [k: string]: unknown;
+  };
+  extendLease: boolean;
+  externalOutputPayloadStoragePath?: string;
+  ifOpen?: boolean;
+  logs: TaskExecLog[];
+  outputData: {
+    [k: string]: unknown;
+  };
+  reasonForIncompletion?: string;
+  status?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  subWorkflowId?: string;
+  supportsCancellation: boolean;
+  taskId: string;
+  workerId?: string;
+  workflowInstanceId: string;
+}
+export interface TaskExecLog {
+  createdTime: number;
+  log: string;
+  taskId: string;
+}
+export interface ExchangeReply {
+  heartbeats: HeartbeatReceipt[];
+  refusedTypes?: {
+    [k: string]: Error;
+  };
+  results: ResultReceipt[];
+  tasks: Task[];
+}
+export interface HeartbeatReceipt {
+  continue: boolean;
+  error?: Error;
+  status?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+}
+export interface ResultReceipt {
+  error?: Error;
 }
 export interface ForEachProgress {
   activity: BatchActivity;
@@ -988,6 +1079,15 @@ export interface RolloutRequest {
   skill: Skill | null;
   workflowName: string;
 }
+export interface RunEnd {
+  error?: Error;
+  output?: {
+    [k: string]: unknown;
+  };
+  reasonForIncompletion?: string;
+  status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  workflowId: string;
+}
 export interface RunState {
   correlationId?: string;
   output?: {
@@ -1173,46 +1273,16 @@ export interface SkipTaskRequest {
     [k: string]: unknown;
   };
 }
+export interface Started {
+  error?: Error;
+  workflowId?: string;
+}
 export interface StateUpdate {
   taskReferenceName?: string;
   taskResult?: TaskResult;
   variables?: {
     [k: string]: unknown;
   };
-}
-export interface TaskResult {
-  callbackAfterSeconds: number;
-  executionMetadata?: {
-    [k: string]: unknown;
-  };
-  extendLease: boolean;
-  externalOutputPayloadStoragePath?: string;
-  ifOpen?: boolean;
-  logs: TaskExecLog[];
-  outputData: {
-    [k: string]: unknown;
-  };
-  reasonForIncompletion?: string;
-  status?:
-    | "SCHEDULED"
-    | "IN_PROGRESS"
-    | "COMPLETED"
-    | "COMPLETED_WITH_ERRORS"
-    | "FAILED"
-    | "FAILED_WITH_TERMINAL_ERROR"
-    | "TIMED_OUT"
-    | "CANCELED"
-    | "SKIPPED";
-  subWorkflowId?: string;
-  supportsCancellation: boolean;
-  taskId: string;
-  workerId?: string;
-  workflowInstanceId: string;
-}
-export interface TaskExecLog {
-  createdTime: number;
-  log: string;
-  taskId: string;
 }
 export interface Stats {
   from: number;
@@ -1331,6 +1401,12 @@ export interface TokenRequest {
 export interface Variable {
   name: string;
   value: string;
+}
+export interface WatchRequest {
+  cursors: {
+    [k: string]: string;
+  };
+  waitMillis?: number;
 }
 export interface WorkflowRun {
   correlationId?: string;

@@ -1,16 +1,15 @@
 import { Stack, Title } from "@mantine/core";
-import { type JsonObject, path, useLive } from "../api";
+import { type JsonObject, path } from "../api";
 import { JsonView } from "../ui/Code";
 import { Loaded } from "../ui/states";
-import { isOpen, type Outline } from "./outline";
+import { useRunPart } from "./live";
+import type { Outline } from "./outline";
 import { t } from "./text";
 
 export function Data({ run }: { run: Outline }) {
-  const query = useLive<Record<"input" | "output" | "variables", JsonObject>>(
-    path`/workflow/${run.workflowId}`,
-    { includeTasks: false },
-    isOpen(run),
-  );
+  const query = useRunPart<Record<"input" | "output" | "variables", JsonObject>>(path`/workflow/${run.workflowId}`, {
+    includeTasks: false,
+  });
   return (
     <Loaded query={query}>
       {({ input, output, variables }) => (

@@ -1,5 +1,5 @@
 import { Group, Stack, Title } from "@mantine/core";
-import { api, path, type Schema, useAction, useLive } from "../api";
+import { api, path, type Schema, useAction } from "../api";
 import { NumberField } from "../form/AmountFields";
 import { FormDialog, useDialog } from "../ui/dialog";
 import { useFields } from "../ui/fields";
@@ -9,7 +9,8 @@ import { StatusIcon } from "../ui/Status";
 import { Failure } from "../ui/states";
 import { AttemptList } from "./AttemptList";
 import { attemptsRoute } from "./attempts";
-import { type Attempt, countOf, isOpen, type Outline, type Progress, type Step } from "./outline";
+import { useRunPart } from "./live";
+import { type Attempt, countOf, type Outline, type Progress, type Step } from "./outline";
 import { Errors, Reasons } from "./Reasons";
 import { Summary } from "./Summary";
 import { t } from "./text";
@@ -52,7 +53,7 @@ export function ForEach({ run, step, progress, chosen, choose }: Props) {
   const { ref, passes, number, status } = step.newest;
   const route = path`/workflow/${run.workflowId}/foreach/${[ref, ...passes].join("__")}`;
   const live = status === "IN_PROGRESS";
-  const { data, error } = useLive<Schema["ForEachProgress"]>(route, { status: "FAILED", size: BATCHES_SHOWN }, live);
+  const { data, error } = useRunPart<Schema["ForEachProgress"]>(route, { status: "FAILED", size: BATCHES_SHOWN });
   const showBatch = useAction(async (index: number) => {
     const query = { passes: [...passes, index + 1].join(), failed: true, after: number };
     const cause = (await api.get<Attempt[]>(attemptsRoute(run), query)).find((attempt) => !attempt.retried);
@@ -113,7 +114,7 @@ const byReason = (attempts: Attempt[]) =>
 
 export function DynamicFork({ run, step, progress, chosen, choose }: Props) {
   const fork = step.newest.number;
-  const { data = [] } = useLive<Attempt[]>(attemptsRoute(run), { fork, failed: true, size: SAMPLE }, isOpen(run));
+  const { data = [] } = useRunPart<Attempt[]>(attemptsRoute(run), { fork, failed: true, size: SAMPLE });
   const final = data.filter((attempt) => !attempt.retried);
   const errors = byReason(final);
   // Only the explanation tells a retry that waits out its delay from one that is queued.

@@ -1,7 +1,6 @@
 import { Box, CloseButton, Group, Text, Title } from "@mantine/core";
 import { IconCircleDashed } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
-import { useLive } from "../api";
 import { within } from "../graph/task";
 import { JsonView } from "../ui/Code";
 import { Empty } from "../ui/states";
@@ -9,6 +8,7 @@ import { AttemptDetail } from "./AttemptDetail";
 import { AttemptList } from "./AttemptList";
 import { attemptsRoute } from "./attempts";
 import { DynamicFork, ForEach } from "./FanOut";
+import { useRunPart } from "./live";
 import { type Attempt, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
 import { useSelection } from "./selection";
 import { t } from "./text";
@@ -19,7 +19,7 @@ function useShownAttempt(run: Outline, ref: string, number: number): Attempt | u
   const hidesFailure = step && countOf(step.counts, FAILURES) > 0 && !FAILURES.includes(step.newest.status);
   // A dynamic fork's child has no step.
   const query = number ? { after: number - 1, size: 1 } : { ref, failed: hidesFailure, size: hidesFailure || !step ? 100 : 1 };
-  const { data = [] } = useLive<Attempt[]>(attemptsRoute(run), query, isOpen(run));
+  const { data = [] } = useRunPart<Attempt[]>(attemptsRoute(run), query);
   const named = data.find((attempt) => attempt.number === number);
   if (named || (step && !hidesFailure)) return named ?? step?.newest;
   return data.find((attempt) => attempt.ref === ref && !attempt.retried) ?? step?.newest;

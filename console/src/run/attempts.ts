@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { api, path, type Query, usePace } from "../api";
-import { type Attempt, isOpen, type Outline } from "./outline";
+import { api, path, type Query } from "../api";
+import { ofRun } from "./live";
+import type { Attempt, Outline } from "./outline";
 
 export const attemptsRoute = (run: Outline) => path`/workflow/${run.workflowId}/attempts`;
 
@@ -8,14 +9,12 @@ const PAGE = 200;
 
 /** A run's attempts, read a page at a time as `more` is called. */
 export function useAttempts(run: Outline, filter: Query) {
-  const pace = usePace();
   const query = useInfiniteQuery({
     queryKey: [attemptsRoute(run), "pages", filter],
-    queryFn: ({ pageParam: after, signal }) =>
-      pace.timed(() => api.get<Attempt[]>(attemptsRoute(run), { ...filter, after, size: PAGE }, signal)),
+    queryFn: ({ pageParam: after, signal }) => api.get<Attempt[]>(attemptsRoute(run), { ...filter, after, size: PAGE }, signal),
     initialPageParam: 0,
     getNextPageParam: (page) => (page.length === PAGE ? page.at(-1)?.number : undefined),
-    refetchInterval: ({ state }) => isOpen(run) && pace.interval() * (state.data?.pages.length ?? 1),
+    meta: ofRun,
     select: ({ pages }) => pages.flat(),
   });
   return { query, more: query.hasNextPage ? () => void query.fetchNextPage({ cancelRefetch: false }) : undefined };

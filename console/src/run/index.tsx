@@ -4,7 +4,7 @@ import { Group, Tabs } from "@mantine/core";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { useParams } from "react-router";
-import { api, path, usePace } from "../api";
+import { api, path } from "../api";
 import { Copyable } from "../ui/Copyable";
 import { useUrlState } from "../ui/filters";
 import { Labels, messagePath, RunLink, runsPath, To } from "../ui/links";
@@ -17,6 +17,7 @@ import { Data } from "./Data";
 import { Diagnosis } from "./Diagnosis";
 import { Graph } from "./Graph";
 import { Inspector } from "./Inspector";
+import { ofRun, useFollow } from "./live";
 import { Messages } from "./Messages";
 import { culpritOf, isOpen, type Outline, type RunSkill } from "./outline";
 import { Skills } from "./Skills";
@@ -26,16 +27,13 @@ import { rich, t } from "./text";
 
 const crumbs = [{ label: t("Runs"), to: "/runs" }];
 
-/** Someone else may reopen or remove a run that has ended, but seldom does. */
-const ENDED_INTERVAL = 3000;
-
-/** Reads the page's parts again when a run has ended or been reopened, since those of an ended run are not polled. */
+/** Reads logs and the like again when a run has ended or been reopened, since those of an ended run are not polled. */
 function useRefreshOnReopening(run: Outline) {
   const client = useQueryClient();
   const stamp = isOpen(run) ? 0 : run.updateTime;
   const seen = useRef(stamp);
   useEffect(() => {
-    if (seen.current !== stamp) void client.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "run" });
+    if (seen.current !== stamp) void client.invalidateQueries({ predicate: ({ meta }) => !meta?.ofRun });
     seen.current = stamp;
   }, [stamp, client]);
 }
@@ -132,18 +130,15 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
 
 export default function RunScreen() {
   const { id = "" } = useParams();
-  const pace = usePace();
+  useFollow(id);
   const query = useQuery({
     queryKey: ["run", id],
     queryFn: ({ signal }) =>
-      pace.timed(() =>
-        Promise.all([
-          api.get<Outline>(path`/workflow/${id}/outline`, {}, signal),
-          api.get<RunSkill[]>(path`/workflow/${id}/skills`, {}, signal),
-        ]),
-      ),
-    refetchInterval: ({ state: { data, error } }) =>
-      !isNotFound(error) && Math.max(pace.interval(), data && isOpen(data[0]) ? 0 : ENDED_INTERVAL),
+      Promise.all([
+        api.get<Outline>(path`/workflow/${id}/outline`, {}, signal),
+        api.get<RunSkill[]>(path`/workflow/${id}/skills`, {}, signal),
+      ]),
+    meta: ofRun,
   });
   if (query.data && !isNotFound(query.error)) return <Run key={id} run={query.data[0]} skills={query.data[1]} />;
   return (

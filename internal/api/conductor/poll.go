@@ -28,6 +28,8 @@ func (s *tasks) pollRoutes() []route.Route {
 		route.Writes("GET /api/tasks/poll/{taskType}", route.Poller, "Claim a task", s.pollOne, polling, route.OptionalReply),
 		route.Writes("GET /api/tasks/poll/batch/{taskType}", route.Poller, "Claim tasks, waiting at most timeout milliseconds for the first", s.pollBatch,
 			polling, route.Count("count", 1), route.Number("timeout", defaultPollMillis, 0, maxPollMillis)),
+		route.TakesAndWrites("POST /api/tasks/exchange", route.Reporter, "Report results, renew leases and claim tasks of several types", s.exchange,
+			route.LongPoll, route.InParts),
 	}
 }
 
@@ -45,14 +47,21 @@ func (s *tasks) pollBatch(r *route.Request, out route.Writer[[]model.Task]) erro
 	if delivery.More == nil {
 		return out.SetList(delivery.Tasks, err)
 	}
+	return writeTasks(out, "[", delivery, "]")
+}
+
+// writeTasks writes the elements of a list between two texts.
+func writeTasks(out route.Output, before string, delivery queue.Delivery, after string) error {
 	list := &view.List{Reply: out}
-	err = cmp.Or(writeText(out, "["), list.Add(delivery.Tasks...))
-	for tasks := range delivery.More {
-		if err = cmp.Or(err, list.Add(tasks...)); err != nil {
-			break
+	err := cmp.Or(writeText(out, before), list.Add(delivery.Tasks...))
+	if delivery.More != nil {
+		for tasks := range delivery.More {
+			if err = cmp.Or(err, list.Add(tasks...)); err != nil {
+				break
+			}
 		}
 	}
-	return cmp.Or(err, writeText(out, "]"))
+	return cmp.Or(err, writeText(out, after))
 }
 
 func (s *tasks) poll(r *route.Request, count, millis int) (queue.Delivery, error) {
@@ -65,7 +74,7 @@ func (s *tasks) poll(r *route.Request, count, millis int) (queue.Delivery, error
 		return queue.Delivery{}, err
 	}
 	delivery, err := s.Engine.Queues.Poll(r.Ctx, queue.Poll{
-		TaskType: taskType, Domain: domain, WorkerID: r.Text("workerid"),
+		TaskTypes: []string{taskType}, Domain: domain, WorkerID: r.Text("workerid"),
 		Count: count, Timeout: time.Duration(millis) * time.Millisecond,
 	})
 	return deliverable(r, delivery, err)

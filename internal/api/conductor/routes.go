@@ -36,7 +36,7 @@ func Routes(o Options) []route.Route {
 	m, r, t := &metadata{o.Catalog}, &runs{o.Engine, o.View}, (*tasks)(&o)
 	return slices.Concat(
 		m.definitionRoutes(), m.environmentRoutes(),
-		r.startRoutes(), r.readRoutes(), r.correlatedRoutes(), r.searchRoutes(), r.controlRoutes(), r.bulkRoutes(), r.skillRoutes(), r.forEachRoutes(),
+		r.startRoutes(), r.awaitRoutes(), r.readRoutes(), r.correlatedRoutes(), r.searchRoutes(), r.controlRoutes(), r.bulkRoutes(), r.skillRoutes(), r.forEachRoutes(),
 		t.pollRoutes(), t.resultRoutes(), t.queueRoutes(), t.adminRoutes(),
 	)
 }

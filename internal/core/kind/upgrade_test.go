@@ -87,7 +87,7 @@ func (n node) finish(id string) string {
 	n.addSkill(id, "late", "6")
 	must(n.Tasks.UpdateByRef(ctx, id, "gate", model.TaskCompleted, "", nil))
 	for range 10 {
-		for _, raw := range must(n.Queues.Poll(ctx, queue.Poll{TaskType: "FAX", WorkerID: "worker", Count: 1, Timeout: time.Second})).Tasks {
+		for _, raw := range must(n.Queues.Poll(ctx, queue.Poll{TaskTypes: []string{"FAX"}, WorkerID: "worker", Count: 1, Timeout: time.Second})).Tasks {
 			var polled struct{ TaskID string }
 			must(0, json.Unmarshal(raw, &polled))
 			must(0, n.Tasks.Update(ctx, &model.TaskResult{WorkflowInstanceID: id, TaskID: polled.TaskID, Status: model.TaskCompleted, WorkerID: "worker"}))

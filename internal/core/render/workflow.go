@@ -54,6 +54,13 @@ func (w *Writer) State(dst []byte, withOutput, withVariables bool) []byte {
 	return append(o, '}')
 }
 
+// End appends the run as the API's RunEnd.
+func (w *Writer) End(dst []byte) []byte {
+	r := w.run
+	o := object(jsonv.AppendString(append(dst, `{"workflowId":`...), r.ID)).text("status", string(r.Status)).optional("reasonForIncompletion", r.Reason)
+	return append(w.value(o.key("output"), w.assembler.Open(r.Output), r.Masked), '}')
+}
+
 // Answer is what the replies of calls that wait have in common.
 type Answer struct {
 	Strategy  model.ReturnStrategy

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"math"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -9,7 +10,7 @@ import (
 
 // Batch is the queues' part of one transaction.
 type Batch struct {
-	offers []offer
+	offers []*offer
 	// Polls are to be stored as the latest of their kinds.
 	Polls []store.Poll
 }
@@ -20,9 +21,7 @@ func (b Batch) Empty() bool { return len(b.offers)+len(b.Polls) == 0 }
 // Claims returns the claims to make after the transaction's Changes.
 func (b Batch) Claims() (claims []store.Claim) {
 	for _, o := range b.offers {
-		for _, p := range o.polls {
-			claims = append(claims, p.claim)
-		}
+		claims = append(claims, o.claims...)
 	}
 	return claims
 }
@@ -41,7 +40,7 @@ func (qs *Queues) Gather(changes []*state.Change, frees bool, now int64) (b Batc
 	if frees {
 		w.unlimit()
 	}
-	b.offers, next = w.offers(now)
+	b.offers, next = w.offers(len(changes) > 0, now)
 	return b, Sooner(next, nextFlush)
 }
 
@@ -52,11 +51,17 @@ func (qs *Queues) Answer(b Batch, claims []store.Claimed, changes []*state.Chang
 	defer w.mu.Unlock()
 	var drained []string
 	for _, o := range b.offers {
-		if w.answer(o, claims[:len(o.polls)], now) {
+		if w.deliver(o, claims[:len(o.polls)], now) {
 			drained = append(drained, o.queue.name)
 		}
 		claims = claims[len(o.polls):]
 	}
+	for _, o := range b.offers { // only now, since a poll may be in several
+		for _, a := range o.queue.polls {
+			a.poll.answerIfDue()
+		}
+	}
+	w.sweep(now)
 	if !w.shared {
 		return nil
 	}
@@ -84,8 +89,12 @@ func (qs *Queues) Fail(b Batch, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, o := range b.offers {
-		w.dismiss(o.queue, err)
+		for _, p := range o.polls {
+			p.claiming = false
+		}
+		o.queue.dismiss(err)
 	}
+	w.sweep(qs.clock.Now())
 }
 
 // Close answers every poll with err, now and from now on. No batch may be under way.
@@ -94,9 +103,10 @@ func (qs *Queues) Close(err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.closed = err
-	for len(w.active) > 0 {
-		w.dismiss(w.active[0], err)
+	for _, q := range w.active {
+		q.dismiss(err)
 	}
+	w.sweep(math.MaxInt64)
 }
 
 // Sooner returns the earlier of two times, where 0 is never.

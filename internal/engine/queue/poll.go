@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -21,11 +22,15 @@ const maxTasksPerPoll, maxBytesPerPoll = 1000, 64 << 20
 // eagerPollBytes is how much of a poll is rendered before its reply begins. It holds a full poll of small tasks.
 const eagerPollBytes = 4 << 20
 
-// Poll asks for work.
+// maxHold is how long claimed tasks, whose leases are running, may wait for a slow result in the same request.
+const maxHold = 500 * time.Millisecond
+
+// Poll asks for work: up to Count tasks in all, of types that are distinct.
 type Poll struct {
-	TaskType, Domain, WorkerID string
-	Count                      int
-	Timeout                    time.Duration
+	TaskTypes        []string
+	Domain, WorkerID string
+	Count            int
+	Timeout          time.Duration
 }
 
 // Delivery is the answer to a poll. It may hold no tasks.
@@ -39,34 +44,104 @@ type Delivery struct {
 
 // Poll claims up to Count tasks, waiting at most Timeout for the first. It stops waiting when ctx ends.
 func (qs *Queues) Poll(ctx context.Context, poll Poll) (*Delivery, error) {
-	if err := validate.Storable("the task type", poll.TaskType, "the domain", poll.Domain, "the worker id", poll.WorkerID); err != nil {
-		return nil, err
-	}
-	qs.log.note(store.Poll{TaskType: poll.TaskType, Domain: poll.Domain, WorkerID: poll.WorkerID, Time: qs.clock.Now()}, qs.waiting.wake)
-	if poll.Count < 1 {
-		return &Delivery{}, nil
-	}
-	tasks, err := qs.claim(ctx, store.Claim{
-		Queue: decider.QueueName(poll.TaskType, poll.Domain), TaskType: poll.TaskType,
-		WorkerID: poll.WorkerID, Count: min(poll.Count, maxTasksPerPoll),
-	}, poll.Timeout, recheckMillis)
-	qs.host.Polled(poll.TaskType, len(tasks))
-	if err != nil || len(tasks) == 0 {
+	claims, err := qs.claimsOf(poll)
+	if err != nil || poll.Count < 1 || len(claims) == 0 {
 		return &Delivery{}, err
+	}
+	tasks, err := qs.claim(ctx, poll.Timeout, func() *waitingPoll { return qs.enter(poll, claims, false) })
+	if err != nil {
+		qs.count(poll, nil)
+		return &Delivery{}, err
+	}
+	delivery, allParked, err := qs.handOut(poll, tasks)
+	if allParked {
+		return qs.Poll(ctx, poll)
+	}
+	return delivery, err
+}
+
+// PollDuring is a poll that lasts for as long as it takes a worker's results to be applied, which it waits for.
+// Its claims join their transactions, so it gets the tasks that they lead to. applied fires once.
+func (qs *Queues) PollDuring(ctx context.Context, poll Poll, apply func() (applied <-chan struct{})) (*Delivery, error) {
+	claims, err := qs.claimsOf(poll)
+	if err != nil || poll.Count < 1 || len(claims) == 0 || qs.intake.Err() != nil {
+		qs.clock.Wait(context.Background(), apply(), 0)
+		return &Delivery{}, err
+	}
+	p := qs.enter(poll, claims, true)
+	applied := apply()
+	if !qs.clock.Wait(ctx, applied, maxHold) {
+		qs.Release(qs.leave(p, true)...)
+		qs.clock.Wait(context.Background(), applied, 0)
+		return qs.Poll(ctx, poll)
+	}
+	delivery, _, err := qs.handOut(poll, qs.leave(p, ctx.Err() != nil))
+	return delivery, cmp.Or(err, p.err)
+}
+
+// claimsOf notes a poll in the log, and returns a claim for each of its queues.
+func (qs *Queues) claimsOf(poll Poll) ([]store.Claim, error) {
+	claims, now := make([]store.Claim, len(poll.TaskTypes)), qs.clock.Now()
+	for i, taskType := range poll.TaskTypes {
+		if err := validate.Storable("the task type", taskType, "the domain", poll.Domain, "the worker id", poll.WorkerID); err != nil {
+			return nil, err
+		}
+		qs.log.note(store.Poll{TaskType: taskType, Domain: poll.Domain, WorkerID: poll.WorkerID, Time: now}, qs.waiting.wake)
+		claims[i] = store.Claim{Queue: decider.QueueName(taskType, poll.Domain), TaskType: taskType, WorkerID: poll.WorkerID}
+	}
+	return claims, nil
+}
+
+// enter has a worker's poll wait.
+func (qs *Queues) enter(poll Poll, claims []store.Claim, reporting bool) *waitingPoll {
+	p := newPoll(min(poll.Count, maxTasksPerPoll), recheckMillis, claims...)
+	p.reporting = reporting
+	var keepUntil int64
+	if reporting || len(claims) > 1 {
+		keepUntil = qs.clock.Now() + keepMillis
+	}
+	qs.waiting.add(p, qs.deaf(), keepUntil)
+	return p
+}
+
+func (qs *Queues) deaf() bool { return qs.waiting.shared && !qs.store.Hears() }
+
+// leave ends a poll's wait, and returns its sound tasks.
+func (qs *Queues) leave(p *waitingPoll, abandoned bool) []*state.Task {
+	qs.waiting.leave(p, abandoned, qs.clock.Now())
+	qs.clock.Wait(context.Background(), p.done, 0)
+	return qs.withoutDamaged(p.tasks)
+}
+
+// count tells the host what a poll has got of each type.
+func (qs *Queues) count(poll Poll, tasks []*state.Task) {
+	for _, taskType := range poll.TaskTypes {
+		got := 0
+		for _, t := range tasks {
+			if t.Type == taskType {
+				got++
+			}
+		}
+		qs.host.Polled(taskType, got)
+	}
+}
+
+// handOut begins to render what a poll has claimed.
+func (qs *Queues) handOut(poll Poll, tasks []*state.Task) (delivery *Delivery, allParked bool, err error) {
+	qs.count(poll, tasks)
+	if len(tasks) == 0 {
+		return &Delivery{}, false, nil
 	}
 	h := &handout{queues: qs, waiting: tasks}
 	first, handed, err := h.next()
-	if len(handed) == 0 && err == nil { // all were parked
-		return qs.Poll(ctx, poll)
-	}
 	if len(handed) == 0 && !errors.Is(err, fault.ErrNotFound) { // what is not found has moved on since the claim
-		return nil, err
+		return &Delivery{}, err == nil, err
 	}
-	delivery := &Delivery{Tasks: first, Release: func() { qs.Release(append(handed, h.waiting...)...) }}
+	delivery = &Delivery{Tasks: first, Release: func() { qs.Release(append(handed, h.waiting...)...) }}
 	if len(h.waiting) > 0 {
 		delivery.More = h.rest
 	}
-	return delivery, nil
+	return delivery, false, nil
 }
 
 // handout renders the tasks of one claim, a few at a time.
@@ -107,26 +182,28 @@ func (h *handout) rest(yield func([]model.Raw) bool) {
 
 // Claim waits for tasks on one of the server's own queues.
 func (qs *Queues) Claim(ctx context.Context, claim store.Claim, timeout time.Duration) ([]*state.Task, error) {
-	return qs.claim(ctx, claim, timeout, ownRecheckMillis)
+	return qs.claim(ctx, timeout, func() *waitingPoll {
+		p := newPoll(claim.Count, ownRecheckMillis, claim)
+		qs.waiting.add(p, qs.deaf(), 0)
+		return p
+	})
 }
 
-// claim waits for tasks. It looks at least once, however short the timeout.
-func (qs *Queues) claim(ctx context.Context, claim store.Claim, timeout time.Duration, recheck int64) ([]*state.Task, error) {
-	if qs.intake.Err() != nil {
-		return nil, nil //nolint:nilerr // a draining node has no work to give
-	}
-	p := &waitingPoll{done: make(chan struct{}, 1), claim: claim, recheck: recheck}
-	qs.waiting.add(p, qs.waiting.shared && !qs.store.Hears())
-	if timeout <= 0 || !qs.clock.Wait(ctx, p.done, timeout) {
-		if !qs.waiting.leave(p, ctx.Err() != nil) {
-			return nil, nil
+// claim waits for the tasks of the poll that enter adds. It looks at least once, however short the timeout.
+func (qs *Queues) claim(ctx context.Context, timeout time.Duration, enter func() *waitingPoll) ([]*state.Task, error) {
+	for qs.intake.Err() == nil { // a draining node has no work to give
+		p := enter()
+		var sound []*state.Task
+		if timeout > 0 && qs.clock.Wait(ctx, p.done, timeout) {
+			sound = qs.withoutDamaged(p.tasks)
+		} else {
+			sound = qs.leave(p, ctx.Err() != nil)
 		}
-		qs.clock.Wait(context.Background(), p.done, 0)
+		if len(sound) > 0 || len(p.tasks) == 0 {
+			return sound, p.err
+		}
 	}
-	if sound := qs.withoutDamaged(p.tasks); len(sound) > 0 || len(p.tasks) == 0 {
-		return sound, p.err
-	}
-	return qs.claim(ctx, claim, timeout, recheck)
+	return nil, nil
 }
 
 // withoutDamaged parks the claimed attempts that could not be read, and returns the rest.

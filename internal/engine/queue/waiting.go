@@ -15,7 +15,8 @@ const (
 	recheckMillis = 250
 	// ownRecheckMillis is that for the server's own queues, whose work the node that made it usually does.
 	ownRecheckMillis = 1000
-	maxPollsPerOffer = 64
+	// keepMillis is how long an exchange's queues are remembered, so that the next need not look in those that are empty.
+	keepMillis = 2000
 )
 
 // waitingPolls holds the long polls that have no answer yet.
@@ -26,8 +27,10 @@ type waitingPolls struct {
 
 	mu     sync.Mutex
 	byName map[string]*queue
-	// active lists the queues with polls, oldest first.
+	// active lists the same queues, oldest first.
 	active []*queue
+	// turns counts the offers that have been made.
+	turns int64
 	// draining is true once polls may no longer wait, and closed is the answer to any that comes after the last batch.
 	draining bool
 	closed   error
@@ -35,83 +38,146 @@ type waitingPolls struct {
 
 type queue struct {
 	name  string
-	polls []*waitingPoll
-	// mayHaveWork is true when a claim is worth making. expected is how many tasks it should find.
-	mayHaveWork bool
-	expected    int
+	polls []*ask
+	// mayHaveWork is true when a claim is worth making. expected is how many tasks it should find,
+	// and fresh how many of them the batch that is being gathered makes.
+	mayHaveWork     bool
+	expected, fresh int
 	// claiming is true while a batch holds some of the polls.
 	claiming bool
 	limited  bool
 	retryAt  int64
+	// keptUntil is when it is forgotten if it has no polls, and answered is true if some of those have their answers.
+	keptUntil int64
+	answered  bool
+	// turn numbers its last offer. passedOver counts the batches since in which other queues took the slots that it could have had.
+	turn       int64
+	passedOver int
+	// offer is its part of the batch that is being gathered, if that may look in it.
+	offer *offer
 }
 
+// waitingPoll asks one or more queues for up to count tasks in all.
 type waitingPoll struct {
 	done  chan struct{}
 	err   error
-	claim store.Claim
+	asks  []ask
+	count int
 	// recheck is the most milliseconds between two looks at a shared store.
 	recheck int64
 	tasks   []*state.Task
-	// leaving is true once its time is up, so that it is answered by the next empty claim.
+	// leaving is true once its time is up, so that it is answered as soon as its queues are found empty.
 	leaving, claiming, answered bool
-	// looked is true once a claim on its queue has begun after it came.
-	looked bool
+	// reporting is true while its worker's results are being applied. It then only joins batches that have Changes,
+	// and collects tasks from them until it is full.
+	reporting bool
 }
 
-func (p *waitingPoll) answer(tasks []*state.Task, err error) {
-	p.tasks, p.err, p.answered = tasks, err, true
+// ask is a poll's place in one queue.
+type ask struct {
+	poll  *waitingPoll
+	queue *queue
+	claim store.Claim
+	// looked is true once a claim on its queue has begun after it came, and empty once a leaving poll need not wait for that queue.
+	looked, empty bool
+}
+
+// newPoll takes a claim for each queue. Their own counts are ignored.
+func newPoll(count int, recheck int64, claims ...store.Claim) *waitingPoll {
+	p := &waitingPoll{done: make(chan struct{}, 1), asks: make([]ask, len(claims)), count: count, recheck: recheck}
+	for i, claim := range claims {
+		p.asks[i] = ask{poll: p, claim: claim}
+	}
+	return p
+}
+
+// answerIfDue answers a poll that has no more to wait for. A sweep must follow.
+func (p *waitingPoll) answerIfDue() {
+	if p.answered || p.claiming {
+		return
+	}
+	switch {
+	case p.err != nil, len(p.tasks) == p.count:
+	case p.reporting:
+		return
+	case len(p.tasks) > 0:
+	case !p.leaving || slices.ContainsFunc(p.asks, func(a ask) bool { return !a.empty }):
+		return
+	}
+	if len(p.tasks) > 0 {
+		p.err = nil // they are claimed, whatever became of a later batch
+	}
+	p.answered = true
+	for _, a := range p.asks {
+		a.queue.answered = true
+	}
 	p.done <- struct{}{}
 }
 
-// offer is one batch's claims on one queue.
-type offer struct {
-	queue *queue
-	polls []*waitingPoll
+// sweep takes the answered polls out of their queues, and forgets the queues that nobody asks for.
+func (w *waitingPolls) sweep(now int64) {
+	w.active = slices.DeleteFunc(w.active, func(q *queue) bool {
+		if q.answered {
+			q.polls, q.answered = slices.DeleteFunc(q.polls, func(a *ask) bool { return a.poll.answered }), false
+		}
+		idle := len(q.polls) == 0 && !q.claiming && now >= q.keptUntil
+		if idle {
+			delete(w.byName, q.name)
+		}
+		return idle
+	})
 }
 
 // add queues a poll. On a node that cannot hear the others' announcements, each new poll looks at once.
-func (w *waitingPolls) add(p *waitingPoll, looksAtOnce bool) {
+func (w *waitingPolls) add(p *waitingPoll, looksAtOnce bool, keepUntil int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed != nil {
-		p.answer(nil, w.closed)
+		p.err, p.answered = w.closed, true
+		p.done <- struct{}{}
 		return
 	}
-	q := w.byName[p.claim.Queue]
-	if q == nil {
-		q = &queue{name: p.claim.Queue, mayHaveWork: true}
-		w.byName[q.name] = q
-		w.active = append(w.active, q)
-	}
-	q.polls = append(q.polls, p)
 	p.leaving = w.draining
-	q.mayHaveWork = q.mayHaveWork || looksAtOnce || p.leaving
-	if q.mayHaveWork {
-		w.wake()
+	for i := range p.asks {
+		a := &p.asks[i]
+		q := w.byName[a.claim.Queue]
+		if q == nil {
+			q = &queue{name: a.claim.Queue, mayHaveWork: true}
+			w.byName[q.name] = q
+			w.active = append(w.active, q)
+		}
+		// Nobody has minded the time at which to look again in a queue without polls.
+		unminded := len(q.polls) == 0 && q.retryAt != 0
+		a.queue, q.polls, q.keptUntil = q, append(q.polls, a), max(q.keptUntil, keepUntil)
+		q.mayHaveWork = q.mayHaveWork || looksAtOnce || p.leaving
+		if !p.reporting && (q.mayHaveWork || unminded) {
+			w.wake()
+		}
 	}
 }
 
-// leave takes a poll away, and reports whether it must wait for its answer after all:
-// because a batch holds it or, unless it is abandoned, because its queue has not been found empty.
-// On a shared store that takes a look after the poll came, since an announcement may be late or lost.
-func (w *waitingPolls) leave(p *waitingPoll, abandoned bool) (mustWait bool) {
+// leave ends a poll's wait. Its answer comes at once unless a batch holds it or, if it is not abandoned,
+// one of its queues has not been found empty. On a shared store that takes a look after the poll came, since an
+// announcement may be late or lost. A poll that came with results is spared that, as its worker will ask again.
+func (w *waitingPolls) leave(p *waitingPoll, abandoned bool, now int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if p.answered {
-		return true
+		return
 	}
-	q := w.byName[p.claim.Queue]
-	if w.shared && !abandoned && !p.looked {
-		q.mayHaveWork = true
+	mustLook := w.shared && !abandoned && !p.reporting
+	p.leaving, p.reporting = true, false
+	for i := range p.asks {
+		a := &p.asks[i]
+		q := a.queue
+		q.mayHaveWork = q.mayHaveWork || mustLook && !a.looked || q.retryAt != 0 && now >= q.retryAt
+		a.empty = abandoned || !q.mayHaveWork && !q.claiming
+	}
+	if p.answerIfDue(); p.answered {
+		w.sweep(now)
+	} else {
 		w.wake()
 	}
-	if p.claiming || !abandoned && (q.mayHaveWork || q.claiming) {
-		p.leaving = true
-		return true
-	}
-	q.polls = slices.DeleteFunc(q.polls, func(other *waitingPoll) bool { return other == p })
-	w.dropIfIdle(q)
-	return false
 }
 
 // ReleasePolls makes every poll leave after one more look, even one that has yet to arrive.
@@ -122,18 +188,11 @@ func (qs *Queues) ReleasePolls() {
 	w.draining = true
 	for _, q := range w.active {
 		q.mayHaveWork = true
-		for _, p := range q.polls {
-			p.leaving = true
+		for _, a := range q.polls {
+			a.poll.leaving = true
 		}
 	}
 	w.wake()
-}
-
-func (w *waitingPolls) dropIfIdle(q *queue) {
-	if len(q.polls) == 0 && !q.claiming {
-		delete(w.byName, q.name)
-		w.active = slices.DeleteFunc(w.active, func(other *queue) bool { return other == q })
-	}
 }
 
 // expect notes the work that a Change is about to make ready.
@@ -143,6 +202,7 @@ func (w *waitingPolls) expect(change *state.Change) {
 			if q := w.byName[work.Queue]; q != nil {
 				q.mayHaveWork = true
 				q.expected++
+				q.fresh++
 			}
 		}
 	}
@@ -169,82 +229,13 @@ func (qs *Queues) Heard(topic string) {
 	w.wake()
 }
 
-func (w *waitingPolls) offers(now int64) (offers []offer, next int64) {
-	for _, q := range w.active {
-		if q.claiming { // the batch that has it wakes the committer as it ends
-			continue
-		}
-		if !q.mayHaveWork && (q.retryAt == 0 || now < q.retryAt) {
-			next = Sooner(next, q.retryAt)
-			continue
-		}
-		for _, p := range q.polls {
-			p.looked = true
-		}
-		offers = append(offers, offer{q, q.choosePolls()})
-		q.mayHaveWork, q.claiming, q.expected, q.retryAt = false, true, 0, 0
-	}
-	return offers, next
-}
-
-// choosePolls picks those that claim in the next batch: first the ones whose time is up, then the newest.
-// An older poll is likelier to come from a worker that has shut down since, and would drop its task.
-func (q *queue) choosePolls() (chosen []*waitingPoll) {
-	wanted := 0
-	choose := func(p *waitingPoll) {
-		// Asking for more than is expected shows whether the queue is drained.
-		if len(chosen) < maxPollsPerOffer && wanted <= q.expected {
-			p.claiming = true
-			chosen, wanted = append(chosen, p), wanted+p.claim.Count
+// dismiss fails the polls of a queue, about which nothing is known any more.
+func (q *queue) dismiss(err error) {
+	q.claiming, q.mayHaveWork = false, true
+	for _, a := range q.polls {
+		if !a.poll.answered {
+			a.poll.err = err
+			a.poll.answerIfDue()
 		}
 	}
-	for _, p := range q.polls {
-		if p.leaving {
-			choose(p)
-		}
-	}
-	for _, p := range slices.Backward(q.polls) {
-		if !p.leaving {
-			choose(p)
-		}
-	}
-	return chosen
-}
-
-// answer hands out what one queue's polls have claimed, and reports whether that has emptied it.
-func (w *waitingPolls) answer(o offer, claims []store.Claimed, now int64) (drained bool) {
-	q, last, served := o.queue, claims[len(claims)-1], 0
-	drained = len(last.Tasks) < o.polls[len(claims)-1].claim.Count
-	for i, p := range o.polls {
-		p.claiming = false
-		if tasks := claims[i].Tasks; len(tasks) > 0 {
-			served += len(tasks)
-			p.answer(tasks, nil)
-		}
-	}
-	q.claiming, q.limited = false, last.Limited
-	if drained {
-		q.retryAt = last.RetryAt
-		if w.shared {
-			q.retryAt = Sooner(q.retryAt, now+o.polls[0].recheck)
-		}
-	} else {
-		q.mayHaveWork, q.expected = true, q.expected+2*served
-	}
-	q.polls = slices.DeleteFunc(q.polls, func(p *waitingPoll) bool {
-		if p.leaving && !p.answered && drained && (p.looked || !q.mayHaveWork) {
-			p.answer(nil, nil)
-		}
-		return p.answered
-	})
-	w.dropIfIdle(q)
-	return drained
-}
-
-func (w *waitingPolls) dismiss(q *queue, err error) {
-	for _, p := range q.polls {
-		p.answer(nil, err)
-	}
-	q.polls, q.claiming = nil, false
-	w.dropIfIdle(q)
 }

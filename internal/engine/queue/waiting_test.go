@@ -18,14 +18,17 @@ func TestWorkIsOfferedToOverduePollsAndThenTheNewest(t *testing.T) {
 		{"ab", 2, "abd"},
 		{"b", 9, "bdca"},
 	} {
-		q := &queue{mayHaveWork: true, expected: c.tasks}
+		qs := newQueues(false)
 		for worker := range strings.SplitSeq("abcd", "") {
-			q.polls = append(q.polls, &waitingPoll{claim: store.Claim{WorkerID: worker, Count: 1}, leaving: strings.Contains(c.overdue, worker)})
+			p := newPoll(1, recheckMillis, store.Claim{Queue: "pack", WorkerID: worker})
+			qs.waiting.add(p, false, 0)
+			p.leaving = strings.Contains(c.overdue, worker)
 		}
-		offers, _ := (&waitingPolls{active: []*queue{q}}).offers(0)
+		qs.waiting.byName["pack"].expected = c.tasks
+		b, _ := qs.Gather(nil, false, 0)
 		var got strings.Builder
-		for _, p := range offers[0].polls {
-			got.WriteString(p.claim.WorkerID)
+		for _, claim := range b.Claims() {
+			got.WriteString(claim.WorkerID)
 		}
 		if got.String() != c.want {
 			t.Errorf("with %d tasks and polls %q overdue, the order is %q, want %q", c.tasks, c.overdue, got.String(), c.want)
@@ -47,8 +50,8 @@ func TestAPollLeavesOnlyOnceItsQueueIsKnownToBeEmpty(t *testing.T) {
 			return !b.Empty()
 		}
 		arrive := func() *waitingPoll {
-			p := &waitingPoll{done: make(chan struct{}, 1), claim: store.Claim{Queue: "pack", Count: 1}, recheck: recheckMillis}
-			qs.waiting.add(p, c.deaf)
+			p := newPoll(1, recheckMillis, store.Claim{Queue: "pack"})
+			qs.waiting.add(p, c.deaf, 0)
 			return p
 		}
 		if arrive(); !looks() {
@@ -56,8 +59,9 @@ func TestAPollLeavesOnlyOnceItsQueueIsKnownToBeEmpty(t *testing.T) {
 		}
 		second := arrive()
 		atOnce := looks()
-		waits := qs.waiting.leave(second, c.abandoned)
-		if toLeave := looks(); atOnce != c.looksAtOnce || toLeave != c.looksToLeave || waits != toLeave || second.answered != waits {
+		qs.waiting.leave(second, c.abandoned, 0)
+		waits := !second.answered
+		if toLeave := looks(); atOnce != c.looksAtOnce || toLeave != c.looksToLeave || waits != toLeave || !second.answered {
 			t.Errorf("%+v: looked at once: %t, to leave: %t; waited: %t, answered: %t", c, atOnce, toLeave, waits, second.answered)
 		}
 	}
@@ -66,8 +70,8 @@ func TestAPollLeavesOnlyOnceItsQueueIsKnownToBeEmpty(t *testing.T) {
 func TestAPollThatComesDuringADrainLeavesAfterOneLook(t *testing.T) {
 	qs := newQueues(false)
 	qs.ReleasePolls()
-	p := &waitingPoll{done: make(chan struct{}, 1), claim: store.Claim{Queue: "pack", Count: 1}}
-	qs.waiting.add(p, false)
+	p := newPoll(1, recheckMillis, store.Claim{Queue: "pack"})
+	qs.waiting.add(p, false, 0)
 	b, _ := qs.Gather(nil, false, 0)
 	qs.Answer(b, make([]store.Claimed, 1), nil, false, 0)
 	if !p.answered {

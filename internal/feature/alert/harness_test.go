@@ -210,7 +210,7 @@ func (c *cluster) start(name, correlationID, city string) string {
 func (c *cluster) poll() (task *model.Task) {
 	c.Helper()
 	c.await("a task", func() any {
-		delivery, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskType: "work", WorkerID: "ann", Count: 1})
+		delivery, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskTypes: []string{"work"}, WorkerID: "ann", Count: 1})
 		c.ok(err)
 		for _, raw := range delivery.Tasks {
 			task = decoded[model.Task](c, string(raw))

@@ -31,7 +31,7 @@ func TestABacklogIsRaisedOnceUntilItIsGone(t *testing.T) {
 func TestEachSilenceOfWorkersIsRaisedOnce(t *testing.T) {
 	onBothStores(t, func(c *cluster) {
 		poll := func() {
-			_, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskType: "work", Domain: "eu", WorkerID: "ann"})
+			_, err := c.engine.Queues.Poll(c.Context(), queue.Poll{TaskTypes: []string{"work"}, Domain: "eu", WorkerID: "ann"})
 			c.ok(err)
 			c.await("the stored poll", func() any {
 				polls, err := c.parts.Store.Polls(c.Context(), "work")

@@ -21,6 +21,7 @@ var strictReaders = json.JoinUnmarshalers(
 	strict[model.Skill](), strict[model.SkillAction](), strict[model.Signal](), strict[model.RolloutRequest](), strict[model.RolloutPercent](),
 	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
 	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
+	strict[model.TaskHeartbeat](), strict[model.BulkStart](), strict[model.AwaitRequest](), strict[model.WatchRequest](),
 )
 
 // strict looks ahead at an object's keys, and then hands it on to the library's own reading.

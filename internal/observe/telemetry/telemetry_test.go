@@ -72,7 +72,7 @@ func (n *node) start(name string) {
 
 func (n *node) work(status model.TaskStatus) {
 	n.t.Helper()
-	delivery, err := n.engine.Queues.Poll(n.t.Context(), queue.Poll{TaskType: "work", Count: 1, Timeout: 30 * time.Second})
+	delivery, err := n.engine.Queues.Poll(n.t.Context(), queue.Poll{TaskTypes: []string{"work"}, Count: 1, Timeout: 30 * time.Second})
 	n.ok(err)
 	var task model.Task
 	n.ok(wire.Decode(delivery.Tasks[0], &task))

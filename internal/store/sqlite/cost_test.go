@@ -215,7 +215,7 @@ func (c *course) awaitRest(e *engine.Engine, id string) {
 
 // poll returns a result for each task that it got, and at least one.
 func (c *course) poll(e *engine.Engine, taskType string, count int) (results []*model.TaskResult) {
-	delivery, err := e.Queues.Poll(c.Context(), queue.Poll{TaskType: taskType, WorkerID: "w", Count: count, Timeout: time.Minute})
+	delivery, err := e.Queues.Poll(c.Context(), queue.Poll{TaskTypes: []string{taskType}, WorkerID: "w", Count: count, Timeout: time.Minute})
 	if c.check(err); len(delivery.Tasks) == 0 {
 		c.Fatalf("no task of the type %s came", taskType)
 	}

@@ -48,6 +48,20 @@ func (s *Store) Run(ctx context.Context, key state.Key) (*state.Run, error) {
 	return only(runs, err, "run", key)
 }
 
+// Headers implements store.Runs.
+func (s *Store) Headers(ctx context.Context, keys []state.Key) (runs []*state.Run, err error) {
+	args := make([][]any, len(keys))
+	for i, key := range keys {
+		args[i] = []any{int64(key)}
+	}
+	err = s.db.Read(ctx, Lookup, func(session Session) error {
+		runs = nil
+		session.Each(selectRun, scanRuns(&runs), args)
+		return nil
+	})
+	return runs, err
+}
+
 // Alias implements store.Runs.
 func (s *Store) Alias(ctx context.Context, id string) (state.Key, error) {
 	var keys []state.Key
