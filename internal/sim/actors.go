@@ -26,6 +26,7 @@ var actors = []actor{
 	{act: func(w *world) { w.workers.work() }, count: always(4), staysOn: true},
 	{act: (*world).answerTasks, count: always(1), staysOn: true},
 	{act: (*world).read, count: always(1)},
+	{act: (*world).awaitRuns, count: always(1)},
 	{act: (*world).publishEvent, count: always(1)},
 	{act: (*world).sendSignals, count: always(1)},
 	{act: (*world).feedPulls, count: always(1), staysOn: true},

@@ -69,6 +69,11 @@ func (contract) Aliases(f *fixture) {
 	f.apply(with(f.step(3), func(c *state.Change) { c.After.Removal = state.Deleted }))
 	same(f, "a deleted run's key", must(f.s.Alias(f.Context(), "b"))(f), 3)
 	f.notFound(f.s.Alias(f.Context(), "c"))
+	ids := map[state.Key]string{}
+	for _, header := range must(f.s.Headers(f.Context(), []state.Key{3, 2, 1}))(f) {
+		ids[header.Key] = header.ID
+	}
+	same(f, "the headers that exist", ids, map[state.Key]string{1: "a", 3: "b"})
 	f.apply(f.erasure(1), child(5, "a"))
 }
 
