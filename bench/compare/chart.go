@@ -15,7 +15,7 @@ const (
 	ink = "#747d88"
 )
 
-var colours = map[string]string{floor: ink, attacca: "#2f81f7", conductor: "#d9822b"}
+var colours = map[string]string{floor: ink, attacca: "#2f81f7", conductor: "#d9822b", dbos: "#2da44e", restate: "#a371f7"}
 
 // chart draws a panel of bars for each measure, each on a linear scale of its own.
 func (r *report) chart() string {

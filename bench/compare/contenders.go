@@ -19,14 +19,20 @@ import (
 
 const (
 	floor, attacca, conductor = "floor", "attacca", "conductor"
-	sqlite, postgres          = "sqlite", "postgres"
+	dbos, restate             = "dbos", "restate"
+	sqlite, postgres, far     = "sqlite", "postgres", "far"
+	inProcess, calls          = "in-process", "calls"
+	sdk                       = "sdk"
 
 	module = "github.com/attacca-engine/attacca"
 )
 
-var titles = map[string]string{floor: "Floor", attacca: "Attacca", conductor: "Conductor", sqlite: "SQLite", postgres: "PostgreSQL"}
+var titles = map[string]string{
+	floor: "Floor", attacca: "Attacca", conductor: "Conductor", dbos: "DBOS", restate: "Restate",
+	sqlite: "SQLite", postgres: "PostgreSQL", far: "far PostgreSQL", inProcess: "steps in process", calls: "steps as calls",
+}
 
-// identity is a server on a store. The floor has none.
+// identity is a server on a store. The floor has none, and Restate, whose store is its own, has the kind of its steps instead.
 type identity struct {
 	Server string `json:"server"`
 	Store  string `json:"store,omitempty"`
@@ -51,7 +57,7 @@ func enlist(ctx context.Context, o *options, scratch string) (contenders []conte
 			continue
 		}
 		var launch launcher
-		stores := o.Stores
+		stores := slices.DeleteFunc(slices.Clone(o.Stores), func(store string) bool { return store == far })
 		switch server {
 		case floor:
 			stores = []string{""}
@@ -143,13 +149,21 @@ func prepareConductor(ctx context.Context, java, release string) (launcher, erro
 	}, err
 }
 
-// fetchConductor has Maven copy the released jar into the user's cache.
-func fetchConductor(ctx context.Context, release string) (jar string, err error) {
+func cacheDir() (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
 	cache = filepath.Join(cache, "attacca-compare")
+	return cache, os.MkdirAll(cache, 0o755)
+}
+
+// fetchConductor has Maven copy the released jar into the user's cache.
+func fetchConductor(ctx context.Context, release string) (jar string, err error) {
+	cache, err := cacheDir()
+	if err != nil {
+		return "", err
+	}
 	coordinates := "org.conductoross:conductor-server:" + release + ":jar:boot"
 	log.Printf("fetching %s", coordinates)
 	_, err = output(ctx, "mvn", "--quiet", "--batch-mode", "dependency:copy", "-Dartifact="+coordinates, "-DoutputDirectory="+cache)

@@ -13,6 +13,9 @@ func (r *report) markdown() string {
 	fmt.Fprintf(&text, "%d cores of %s, %s. An fsync takes %s ms. Each workload's figure is the median of %d.\n\n",
 		r.Machine.Cores, r.Machine.Processor, r.Machine.Go, number(r.Machine.FsyncMillis), r.Repeats)
 	writeTable(&text, r.figures())
+	if standings := r.standings(); len(standings) > 1 {
+		writeTable(&text, standings)
+	}
 	if ratios, borrowed := r.ratios(); len(ratios) > 1 {
 		writeTable(&text, ratios)
 		if borrowed {
@@ -48,6 +51,9 @@ func (r *report) figures() (rows [][]string) {
 	add("", func(e *entry) string { return e.title() })
 	for _, m := range r.Measures {
 		add(m.Title+", "+m.Unit, func(e *entry) string { return e.Outcomes[m.Name].text() })
+	}
+	if r.Part == sdk {
+		return rows
 	}
 	add("Duplicate deliveries", func(e *entry) string {
 		count := 0

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"slices"
@@ -30,7 +31,7 @@ func (m measure) figure(result bench.Result) float64 {
 }
 
 // measures has events last, by when Conductor has had time to notice its handlers.
-func (o *options) measures() []measure {
+func (o *options) measures(names ...string) []measure {
 	const atOnce = 64
 	spec := func(name string, inFlight, size int) bench.Spec {
 		return bench.Spec{Workload: name, InFlight: inFlight, Workers: atOnce, Size: size, Warmup: o.Warmup, Duration: o.Duration}
@@ -41,24 +42,36 @@ func (o *options) measures() []measure {
 		{"fanout", fmt.Sprintf("A fork of %d branches", o.Branches), "branches/s", false, spec("fanout", 1, o.Branches)},
 		{"loop", fmt.Sprintf("A loop of %d passes", o.Passes), "passes/s", false, spec("loop", 1, o.Passes)},
 		{"events", "An event and its reply", "ms", true, spec("events", 1, 0)},
-	}, func(m measure) bool { return !slices.Contains(o.Workloads, m.Name) })
+	}, func(m measure) bool { return !slices.Contains(names, m.Name) })
 }
 
-// examine starts a contender on a new store, and takes all its figures.
-func examine(ctx context.Context, o *options, c contender, scratch string) (*entry, error) {
-	dir, err := os.MkdirTemp(scratch, c.Server)
+// onNewStore calls use with an empty folder and, if the store is PostgreSQL, the URL of an empty database.
+func onNewStore(ctx context.Context, o *options, i identity, scratch string, use func(dir, database string) error) error {
+	dir, err := os.MkdirTemp(scratch, i.Server)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // a temporary folder
-	var database string
-	if c.Store == postgres {
-		var drop func()
-		if database, drop, err = createDatabase(ctx, o.Postgres); err != nil {
-			return nil, err
-		}
-		defer drop()
+	if i.Store != postgres && i.Store != far {
+		return use(dir, "")
 	}
+	database, drop, err := createDatabase(ctx, o.Postgres)
+	if err != nil {
+		return err
+	}
+	defer drop()
+	if i.Store == far {
+		var proxy io.Closer
+		if database, proxy, err = distance(database); err != nil {
+			return err
+		}
+		defer proxy.Close()
+	}
+	return use(dir, database)
+}
+
+// examine starts a contender, and takes all its figures.
+func examine(ctx context.Context, o *options, c contender, dir, database string) (*entry, error) {
 	log.Printf("%s: starting", c.title())
 	server, err := start(ctx, c, dir, database)
 	if err != nil {
@@ -72,7 +85,7 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 			return nil, err
 		}
 	}
-	measures := slices.DeleteFunc(o.measures(), func(m measure) bool { return c.Server == floor && m.spec.Workload != "sequence" })
+	measures := slices.DeleteFunc(o.measures(o.Workloads...), func(m measure) bool { return c.Server == floor && m.spec.Workload != "sequence" })
 	sessions := make([]*bench.Session, len(measures))
 	for i, m := range measures {
 		client, err := connect.To(server.address)
@@ -86,7 +99,7 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 		}
 	}
 	for i, m := range measures {
-		e.Outcomes[m.Name] = repeat(ctx, o, sessions[i], m, c.title()+": "+m.Name)
+		e.repeat(ctx, o, sessions[i], m)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
@@ -94,29 +107,39 @@ func examine(ctx context.Context, o *options, c contender, scratch string) (*ent
 	return e, nil
 }
 
-// repeat stops at the first failure, since a median of the lucky measurements would flatter a server.
-func repeat(ctx context.Context, o *options, session *bench.Session, m measure, label string) (found outcome) {
-	defer func() {
-		// Runs that were left open would burden the next workload.
-		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-		defer cancel()
-		if err := session.Close(ctx, nil); err != nil {
-			log.Printf("%s: %v", label, err)
-		}
-	}()
+func (e *entry) repeat(ctx context.Context, o *options, session *bench.Session, m measure) {
+	for range o.Repeats {
+		e.take(ctx, o, m, func(ctx context.Context) (bench.Result, error) { return session.Measure(ctx, m.spec, nil) })
+	}
+	// Runs that were left open would burden the next workload.
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if err := session.Close(ctx, nil); err != nil {
+		log.Printf("%s: %s: %v", e.title(), m.Name, err)
+	}
+}
+
+// take adds one measurement to an entry. None follows a failure, since a median of the lucky ones would flatter a server.
+func (e *entry) take(ctx context.Context, o *options, m measure, once func(context.Context) (bench.Result, error)) {
+	found := e.Outcomes[m.Name]
+	if found.Failure != "" {
+		return
+	}
+	limit := o.Warmup + o.Duration + o.Timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not finished after %s", limit))
+	defer cancel()
+	result, err := once(ctx)
+	if err != nil {
+		log.Printf("%s: %s failed: %.300s", e.title(), m.Name, err)
+		e.Outcomes[m.Name] = outcome{Failure: err.Error(), Results: found.Results}
+		return
+	}
+	found.Results = append(found.Results, result)
+	log.Printf("%s: %s, %d of %d: %s %s", e.title(), m.Name, len(found.Results), o.Repeats, number(m.figure(result)), m.Unit)
 	var figures []float64
-	for i := range o.Repeats {
-		limit := o.Warmup + o.Duration + o.Timeout
-		limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not finished after %s", limit))
-		result, err := session.Measure(limited, m.spec, nil)
-		if cancel(); err != nil {
-			log.Printf("%s failed: %.300s", label, err)
-			found.Failure = err.Error()
-			return found
-		}
-		log.Printf("%s, %d of %d: %s %s", label, i+1, o.Repeats, number(m.figure(result)), m.Unit)
-		found.Results, figures = append(found.Results, result), append(figures, m.figure(result))
+	for _, result := range found.Results {
+		figures = append(figures, m.figure(result))
 	}
 	found.Median = median(figures)
-	return found
+	e.Outcomes[m.Name] = found
 }

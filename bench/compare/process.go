@@ -54,10 +54,7 @@ func start(ctx context.Context, c contender, dir, database string) (*process, er
 	defer logFile.Close()
 	p.cmd = exec.Command(command[0], command[1:]...)
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, logFile, logFile
-	// The caller's settings would change what is measured, and might name a real store.
-	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, "ATTACCA_") || strings.HasPrefix(pair, "CONDUCTOR_") || strings.HasPrefix(pair, "SPRING_")
-	}), variables...)
+	p.cmd.Env = append(environment(), variables...)
 	began := time.Now()
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
@@ -73,6 +70,14 @@ func start(ctx context.Context, c contender, dir, database string) (*process, er
 	}
 	p.ready = time.Since(began)
 	return p, nil
+}
+
+// environment lacks the caller's settings of any contender, which would change what is measured, and might name a real store.
+func environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		prefix, _, _ := strings.Cut(pair, "_")
+		return slices.Contains([]string{"ATTACCA", "CONDUCTOR", "SPRING", "DBOS", "RESTATE"}, prefix)
+	})
 }
 
 func (p *process) awaitHealth(ctx context.Context, began time.Time) error {

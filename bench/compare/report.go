@@ -17,6 +17,7 @@ import (
 )
 
 type report struct {
+	Part     string    `json:"part"`
 	Machine  machine   `json:"machine"`
 	Repeats  int       `json:"repeats"`
 	Seconds  float64   `json:"seconds"`
@@ -27,7 +28,7 @@ type report struct {
 // entry is the figures of one contender.
 type entry struct {
 	identity
-	ReadySeconds float64            `json:"readySeconds"`
+	ReadySeconds float64            `json:"readySeconds,omitempty"`
 	Rest         *rest              `json:"idle,omitempty"`
 	Outcomes     map[string]outcome `json:"outcomes"`
 }
@@ -63,8 +64,8 @@ func (r *report) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	for name, text := range map[string]string{"compare.json": string(data) + "\n", "compare.md": r.markdown(), "compare.svg": r.chart()} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+	for extension, text := range map[string]string{".json": string(data) + "\n", ".md": r.markdown(), ".svg": r.chart()} {
+		if err := os.WriteFile(filepath.Join(dir, r.Part+extension), []byte(text), 0o644); err != nil {
 			return err
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"testing"
 )
 
+func of(server, store string, sequence, latency outcome) *entry {
+	return &entry{identity: identity{server, store}, Outcomes: map[string]outcome{"sequence": sequence, "latency": latency}}
+}
+
 func sample() *report {
-	of := func(server, store string, sequence, latency outcome) *entry {
-		return &entry{identity: identity{server, store}, Outcomes: map[string]outcome{"sequence": sequence, "latency": latency}}
-	}
-	return &report{Measures: (&options{Workloads: []string{"sequence", "latency", "loop"}}).measures(), Entries: []*entry{
+	return &report{Measures: new(options).measures("sequence", "latency", "loop"), Entries: []*entry{
 		of(floor, "", outcome{Median: 2000}, outcome{Median: 2}),
 		of(attacca, sqlite, outcome{Median: 1200}, outcome{Median: 5}),
 		of(conductor, sqlite, outcome{Failure: "the `database`\nis locked"}, outcome{Median: 200}),
@@ -30,6 +31,26 @@ func TestTheTablesCompareLikeWithLike(t *testing.T) {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from\n%s", want, text)
 		}
+	}
+}
+
+func TestAGoalIsAgainstTheBestPeerAndNeedsEveryFigure(t *testing.T) {
+	r := &report{Part: sdk, Measures: new(options).measures("sequence", "latency"), Entries: []*entry{
+		of(attacca, sqlite, outcome{Median: 2100}, outcome{Median: 2}),
+		of(attacca, far, outcome{Median: 800}, outcome{Median: 20}),
+		of(dbos, postgres, outcome{Median: 500}, outcome{Median: 4}),
+		of(dbos, far, outcome{Median: 200}, outcome{Failure: "wrong"}),
+		of(restate, inProcess, outcome{Median: 600}, outcome{Median: 1}),
+		of(restate, calls, outcome{Median: 100}, outcome{Median: 20}),
+	}}
+	want := `
+| Three tasks, 64 runs at once, SQLite | Restate, steps in process | 3.50 times its rate | at least 4 | no |
+| Three tasks, 64 runs at once, far PostgreSQL | DBOS, far PostgreSQL | 4.00 times its rate | at least 4 | yes |
+| Three tasks, one run at a time, SQLite | DBOS, PostgreSQL | 0.50 times its time | at most 0.8 | yes |
+
+`
+	if text := r.markdown(); !strings.Contains(text, want) {
+		t.Errorf("%s is missing from\n%s", want, text)
 	}
 }
 

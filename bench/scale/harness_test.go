@@ -30,13 +30,13 @@ type server struct {
 	db string
 }
 
-func serve(b *testing.B, flags ...string) *server {
-	s := &server{b: b}
+func serve(b *testing.B, flags ...string) *server { return serveWith(b, harness.Options{Args: flags}) }
+
+func serveWith(b *testing.B, options harness.Options) *server {
 	if *onPostgres {
-		s.db = pgtest.URL(b)
+		options.DB = pgtest.URL(b)
 	}
-	s.Node = harness.Start(b, harness.Options{DB: s.db, Args: flags})
-	return s
+	return &server{harness.Start(b, options), b, options.DB}
 }
 
 func must(b *testing.B, err error) {
@@ -51,11 +51,16 @@ func (s *server) measure(spec bench.Spec) bench.Result {
 	s.b.Helper()
 	client, err := connect.To(s.URL)
 	must(s.b, err)
+	return measure(s.b, client, spec)
+}
+
+func measure(b *testing.B, client *connect.Server, spec bench.Spec) bench.Result {
+	b.Helper()
 	defer client.Close()
 	spec.InFlight, spec.Workers = atOnce, atOnce
-	result, err := bench.NewSession(client).Measure(s.b.Context(), spec, nil)
-	if must(s.b, err); result.Duplicates > 0 {
-		s.b.Fatalf("%d steps were delivered again", result.Duplicates)
+	result, err := bench.NewSession(client).Measure(b.Context(), spec, nil)
+	if must(b, err); result.Duplicates > 0 {
+		b.Fatalf("%d steps were delivered again", result.Duplicates)
 	}
 	return result
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	parkedRuns = flag.Int("parked", 1_000_000, "how many runs BenchmarkParked leaves waiting")
-	window     = flag.Duration("window", 10*time.Second, "how long each of BenchmarkParked's six rates is measured")
+	window     = flag.Duration("window", 10*time.Second, "how long BenchmarkParked measures each of its six rates, and BenchmarkSerial each profile")
 )
 
 // BenchmarkParked sets the rate of sequence beside many waiting runs against its rate on an empty store.

@@ -20,7 +20,7 @@ import (
 // end a failing test: a passing one never waits it out, however loaded the machine.
 const Patience = 2 * time.Minute
 
-const mainPackage = "github.com/attacca-engine/attacca/cmd/attacca"
+const module = "github.com/attacca-engine/attacca"
 
 var buildDir string
 
@@ -50,18 +50,22 @@ var binary = sync.OnceValues(func() (string, error) {
 		_, err := os.Stat(path)
 		return path, err
 	}
+	return build("cmd/attacca")
+})
+
+func build(folder string) (string, error) {
 	if buildDir == "" {
 		return "", fmt.Errorf("call harness.Main from TestMain")
 	}
 	if err := dependOnSources(); err != nil {
 		return "", err
 	}
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, mainPackage)
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build attacca: %w\n%s", err, output)
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, module+"/"+folder)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", folder, err, output)
 	}
-	return exec.LookPath(filepath.Join(buildDir, "attacca"))
-})
+	return exec.LookPath(filepath.Join(buildDir, filepath.Base(folder)))
+}
 
 // dependOnSources lists every folder of the module. The go command's cache of test results sees
 // only what the test process itself opens, and would otherwise replay a pass for a changed server.

@@ -21,6 +21,8 @@ type Options struct {
 	Data string   // the data folder
 	Args []string // further flags of attacca serve
 	Env  []string // further NAME=value variables
+	// Profiled starts a build of this checkout that has a profiler, for [Node.Profile].
+	Profiled bool
 }
 
 // Node is an attacca server, and a client of its API. Its methods that start or end the process
@@ -28,12 +30,13 @@ type Options struct {
 type Node struct {
 	*Process
 	*Client
-	Data    string // the data folder
-	t       testing.TB
-	address string
-	options Options
-	output  *syncBuffer
-	frozen  atomic.Bool
+	Data     string // the data folder
+	t        testing.TB
+	address  string
+	profiler string
+	options  Options
+	output   *syncBuffer
+	frozen   atomic.Bool
 }
 
 // Start starts a node on a free loopback port and waits until it listens.
@@ -98,8 +101,13 @@ func (n *Node) launch() {
 	if n.options.DB != "" {
 		args = append(args, "--db", n.options.DB, "--secret-key", SecretKey)
 	}
-	cmd := Command(n.t, append(args, n.options.Args...)...)
-	cmd.Env = append(cmd.Env, n.options.Env...)
+	program, variables := binary, n.options.Env
+	if n.options.Profiled {
+		n.profiler = FreeAddress(n.t)
+		program, variables = profiledBinary, append([]string{"PROFILER_ADDRESS=" + n.profiler}, variables...)
+	}
+	cmd := command(n.t, program, append(args, n.options.Args...))
+	cmd.Env = append(cmd.Env, variables...)
 	n.Process = spawn(n.t, cmd, n.output)
 	n.frozen.Store(false)
 }

@@ -35,7 +35,16 @@ func Spawn(t testing.TB, cmd *exec.Cmd) *Process {
 // Command prepares a call of the attacca binary that no ATTACCA_* variable of the caller affects.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
-	cmd := exec.Command(Binary(t), args...)
+	return command(t, binary, args)
+}
+
+func command(t testing.TB, program func() (string, error), args []string) *exec.Cmd {
+	t.Helper()
+	path, err := program()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(path, args...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "ATTACCA_") })
 	return cmd
