@@ -10,11 +10,13 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // childVariable makes a process a child. It holds the limits as JSON.
@@ -44,6 +46,23 @@ type compiled interface {
 	reads() *reads
 	// run returns a jsonv value.
 	run(input []byte) (any, *eval.Error)
+}
+
+// indexes spares each evaluation the growing of an index.
+var indexes = sync.Pool{New: func() any { return new(jsonv.Index) }}
+
+// withIndex indexes an input for as long as use takes.
+func withIndex(input []byte, use func(jsonv.Node) (any, *eval.Error)) (any, *eval.Error) {
+	const maxKeptBytes = 2 << 20
+	index := indexes.Get().(*jsonv.Index)
+	if len(input) <= maxKeptBytes {
+		defer indexes.Put(index)
+	}
+	root, err := index.Load(input)
+	if err != nil {
+		return nil, failure(eval.Thrown, "read the script's input: %v", err)
+	}
+	return use(root)
 }
 
 func compile(prog program) (compiled, *eval.Error) {

@@ -21,11 +21,11 @@ func (jqQuery) reads() *reads { return readsEverything() }
 func (q jqQuery) flaws() []string { return q.query.Flaws() }
 
 func (q jqQuery) run(input []byte) (any, *eval.Error) {
-	value, err := jsonv.Decode(input)
-	if err != nil {
-		return nil, failure(eval.Thrown, "read the script's input: %v", err)
-	}
-	outputs, err := q.query.Run(value)
+	return withIndex(input, q.runOn)
+}
+
+func (q jqQuery) runOn(input jsonv.Node) (any, *eval.Error) {
+	outputs, err := q.query.Run(input)
 	if err != nil {
 		return nil, failure(eval.Thrown, "jq: %v", err)
 	}

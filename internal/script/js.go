@@ -63,14 +63,23 @@ func (j *javaScript) codeFor(values *bridge) (code *goja.Program, failed *eval.E
 func (j *javaScript) reads() *reads { return j.read }
 
 func (j *javaScript) run(input []byte) (any, *eval.Error) {
-	decoded, err := jsonv.Decode(input)
-	if err != nil {
-		return nil, failure(eval.Thrown, "read the script's input: %v", err)
-	}
-	vm := goja.New()
+	return withIndex(input, func(root jsonv.Node) (any, *eval.Error) {
+		if !j.uses.reflection {
+			values := newBridge(j.uses, root)
+			result, failed := j.runOn(values, values.lazily(root, j.read))
+			if refused := failed != nil && causedByLaziness.MatchString(failed.Message); !refused && !values.inexact {
+				return result, failed
+			}
+		}
+		values := newBridge(j.uses, root)
+		return j.runOn(values, values.toScript(root.Decode(jsonv.Whole)))
+	})
+}
+
+func (j *javaScript) runOn(values *bridge, input goja.Value) (any, *eval.Error) {
+	vm := values.vm
 	vm.SetParserOptions(parser.WithDisableSourceMaps)
 	vm.SetMaxCallStackSize(maxCallDepth)
-	values := newBridge(vm, j.uses, decoded)
 	code, failed := j.codeFor(values)
 	if failed != nil {
 		return nil, failed
@@ -84,7 +93,7 @@ func (j *javaScript) run(input []byte) (any, *eval.Error) {
 	if j.uses.lastMatch {
 		callProgram(vm, addLastMatch)
 	}
-	if err := vm.Set("$", values.toScript(decoded)); err != nil {
+	if err := vm.Set("$", input); err != nil {
 		return nil, thrown(vm, err)
 	}
 	last, err := vm.RunProgram(code)

@@ -14,7 +14,7 @@ import (
 )
 
 // maxExactInteger is where two integers start to share a JavaScript number.
-const maxExactInteger = 1 << 53
+const maxExactInteger, digitsOfMaxExact = 1 << 53, 16
 
 // bridge converts values between jsonv and one JavaScript runtime.
 //
@@ -27,11 +27,20 @@ type bridge struct {
 	wide    map[float64]jsonv.Number // "" if several integers round to it
 	boxes   map[jsonv.Number]*goja.Object
 	unboxed map[*goja.Object]jsonv.Number
+
+	mapPrototype *goja.Object
+	spareObjects []lazyObject
+	spareValues  []goja.Value
+	// inexact is true once a lazyObject may have answered otherwise than an ordinary one.
+	inexact bool
 }
 
-func newBridge(vm *goja.Runtime, used *uses, input any) *bridge {
-	b := &bridge{java: java{vm: vm, uses: used}}
-	b.findWideIntegers(input)
+// newBridge makes a runtime for an input.
+func newBridge(used *uses, input jsonv.Node) *bridge {
+	b := &bridge{java: java{vm: goja.New(), uses: used}}
+	if input.AnyNumber(digitsOfMaxExact, jsonv.Number.IsInteger) {
+		b.findWideIntegers(input.Decode(jsonv.Whole))
+	}
 	return b
 }
 
@@ -75,8 +84,7 @@ func (b *bridge) toScript(value any) goja.Value {
 	case *jsonv.Object:
 		object := b.vm.CreateObject(b.prototype("map", nil))
 		for key, member := range v.All() {
-			// Defining, unlike assigning, keeps a "__proto__" key as data. It cannot fail on a new object.
-			_ = object.DefineDataProperty(key, b.toScript(member), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+			defineMember(object, key, b.toScript(member))
 		}
 		return object
 	default:
@@ -84,7 +92,16 @@ func (b *bridge) toScript(value any) goja.Value {
 	}
 }
 
+// defineMember, unlike assigning, keeps a "__proto__" key as data. It cannot fail on an object that no script has seen.
+func defineMember(object *goja.Object, key string, value goja.Value) {
+	_ = object.DefineDataProperty(key, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+}
+
 func (b *bridge) numberToScript(n jsonv.Number) goja.Value {
+	if len(n) < digitsOfMaxExact && n[0] != '-' && n.IsInteger() { // -0 is no integer
+		whole, _ := strconv.ParseInt(string(n), 10, 64)
+		return b.vm.ToValue(whole)
+	}
 	rounded, wide := roundNumber(n)
 	number := b.vm.ToValue(rounded)
 	if !wide || b.wide[rounded] == n {

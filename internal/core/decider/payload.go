@@ -28,15 +28,17 @@ func (d *Decision) Open(payload state.Payload) *jsonv.Doc {
 	if len(payload.Data) <= inlineBytes {
 		return jsonv.NewDoc(payload.Data)
 	}
-	doc := d.payloads.docs[&payload.Data[0]]
-	if doc == nil {
-		if d.payloads.docs == nil {
-			d.payloads.docs = map[*byte]*jsonv.Doc{}
-		}
-		doc = jsonv.NewDoc(payload.Data)
-		d.payloads.docs[&payload.Data[0]] = doc
+	if d.payloads.docs[&payload.Data[0]] == nil {
+		d.payloads.keep(jsonv.NewDoc(payload.Data))
 	}
-	return doc
+	return d.payloads.docs[&payload.Data[0]]
+}
+
+func (p *payloads) keep(doc *jsonv.Doc) {
+	if p.docs == nil {
+		p.docs = map[*byte]*jsonv.Doc{}
+	}
+	p.docs[&doc.Bytes()[0]] = doc
 }
 
 // object returns a payload's members, which may be changed.
@@ -48,6 +50,9 @@ func (p *payloads) encode(value any, what string) state.Payload {
 	p.spend(len(data), err, what)
 	if cap(data) > 2*len(data) {
 		data = slices.Clone(data)
+	}
+	if len(data) > inlineBytes {
+		p.keep(jsonv.DocOf(data, value))
 	}
 	return state.Payload{Data: data}
 }

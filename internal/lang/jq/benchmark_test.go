@@ -25,8 +25,9 @@ func BenchmarkQueries(b *testing.B) {
 	} {
 		b.Run(name+"/ours", func(b *testing.B) {
 			query, _ := Compile(source)
+			var index jsonv.Index
 			for b.Loop() {
-				value, _ := jsonv.Decode(input)
+				value, _ := index.Load(input)
 				if _, err := query.Run(value); err != nil {
 					b.Fatal(err)
 				}

@@ -71,11 +71,17 @@ func (c *compiler) queryOr(q *gojq.Query, s *scope, otherwise *node) *node {
 	return c.query(q, s, false)
 }
 
-func (c *compiler) term(term *gojq.Term, s *scope, tail bool) *node {
-	n, suffixes := identity, term.SuffixList
+// suffixesOf reads .a.b as two suffixes of the identity.
+func suffixesOf(term *gojq.Term) []*gojq.Suffix {
 	if term.Type == gojq.TermTypeIndex {
-		suffixes = append([]*gojq.Suffix{{Index: term.Index}}, suffixes...)
-	} else {
+		return append([]*gojq.Suffix{{Index: term.Index}}, term.SuffixList...)
+	}
+	return term.SuffixList
+}
+
+func (c *compiler) term(term *gojq.Term, s *scope, tail bool) *node {
+	n, suffixes := identity, suffixesOf(term)
+	if term.Type != gojq.TermTypeIndex {
 		n = c.primary(term, s, tail && len(suffixes) == 0)
 	}
 	for i := 0; i < len(suffixes); i++ {

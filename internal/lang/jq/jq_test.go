@@ -22,14 +22,26 @@ func evaluate(t testing.TB, source, input string) string {
 		return "error"
 	}
 	before := toJSON(value)
-	outputs, err := query.Run(value)
+	outputs, err := query.run(value)
 	if after := toJSON(value); after != before {
 		t.Errorf("%s changed its input to %s", source, after)
+	}
+	if fromPart, partErr := query.run(indexOf(t, input).Decode(query.needs)); string(fromPart) != string(outputs) || (partErr == nil) != (err == nil) {
+		t.Errorf("%s gives %s, %v from the part that it needs, and %s, %v from all", source, fromPart, partErr, outputs, err)
 	}
 	if err != nil {
 		return "error"
 	}
 	return string(outputs)
+}
+
+func indexOf(t testing.TB, input string) jsonv.Node {
+	t.Helper()
+	root, err := new(jsonv.Index).Load([]byte(input))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
 }
 
 func checkAll(t *testing.T, input string, cases map[string]string) {
@@ -94,7 +106,7 @@ func TestEveryBuiltinCompilesAndSurvivesAnyValue(t *testing.T) {
 		if err != nil || len(query.Flaws()) > 0 {
 			t.Fatalf("%s: %v %v", name, err, query)
 		}
-		if outputs, err := query.Run(nil); err == nil {
+		if outputs, err := query.run(nil); err == nil {
 			if _, err := jsonv.Decode(outputs); err != nil {
 				t.Errorf("%s gives %s", name, outputs)
 			}

@@ -172,18 +172,3 @@ func findMember(data []byte, key string) (any, bool) {
 	}
 	return leaf(found, asRaw), true
 }
-
-// DeeperThan reports whether valid JSON nests more than levels deep.
-func DeeperThan(data []byte, levels int) bool {
-	if len(data) <= 2*levels || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= levels {
-		return false
-	}
-	d := newDecoder(data)
-	defer d.release()
-	for d.StackDepth() <= levels {
-		if _, err := d.ReadToken(); err != nil {
-			return false
-		}
-	}
-	return true
-}

@@ -67,9 +67,9 @@ func (e *encoder) value(v any, depth int) error {
 	case []any:
 		err = encodeList(e, v, depth)
 	case Raw:
-		err = e.splice(v.text(), depth)
+		err = e.splice(v.text(), v.deeperThan, depth)
 	case *Doc:
-		err = e.splice(v.Bytes(), depth)
+		err = e.splice(v.Bytes(), v.deeperThan, depth)
 	case int:
 		e.out = strconv.AppendInt(e.out, int64(v), 10)
 	case int64:
@@ -89,11 +89,11 @@ func (e *encoder) value(v any, depth int) error {
 	return err
 }
 
-func (e *encoder) splice(data []byte, depth int) error {
+func (e *encoder) splice(data []byte, deeperThan func(levels int) bool, depth int) error {
 	if len(data) > e.maxBytes-len(e.out) {
 		return ErrTooLarge
 	}
-	if e.checkDepth && DeeperThan(data, MaxDepth-depth) {
+	if e.checkDepth && deeperThan(MaxDepth-depth) {
 		return ErrTooDeep
 	}
 	e.out = append(e.out, data...)

@@ -34,7 +34,14 @@ func withFraction(digits string) string {
 }
 
 // IsInteger reports whether n is written without a fraction or an exponent.
-func (n Number) IsInteger() bool { return !strings.ContainsAny(string(n), ".eE") }
+func (n Number) IsInteger() bool {
+	for i := range len(n) {
+		if n[i] == '.' || n[i] == 'e' || n[i] == 'E' {
+			return false
+		}
+	}
+	return true
+}
 
 // Float64 returns the nearest float, which is infinite for a number out of range.
 func (n Number) Float64() float64 {

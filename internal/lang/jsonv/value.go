@@ -31,15 +31,59 @@ func (r Raw) text() []byte {
 	return r
 }
 
+func (r Raw) deeperThan(levels int) bool { return DeeperThan(r.text(), levels) }
+
 // Doc is a Raw that remembers its decoding. Parts of a Doc end up inside other values, so it is
 // safe for concurrent use.
 type Doc struct {
 	raw    Raw
 	opened atomic.Pointer[any]
+	// depth is 0 until it has been measured.
+	depth atomic.Int32
 }
 
 // NewDoc wraps valid compact JSON, which must not change afterwards. Empty bytes read as {}.
 func NewDoc(data []byte) *Doc { return &Doc{raw: data} }
+
+// DocOf is NewDoc for the encoding of a value. If that is an object which consists mostly of Docs,
+// the result shares them, with all that is known of them, and need not be decoded.
+func DocOf(data []byte, value any) *Doc {
+	doc := NewDoc(data)
+	object, _ := value.(*Object)
+	rest := len(data)
+	for _, m := range object.list() {
+		if part, ok := m.value.(*Doc); ok {
+			rest -= len(part.Bytes())
+		}
+	}
+	if rest > len(data)/8 {
+		return doc
+	}
+	opened := NewObjectSize(object.Len())
+	for _, m := range object.list() {
+		part, ok := m.value.(*Doc)
+		if key := unquote(AppendString(nil, m.key)); ok && part != nil && (part.Bytes()[0] == '{' || part.Bytes()[0] == '[') {
+			opened.Set(key, part)
+		} else {
+			opened.Set(key, leaf(Encode(m.value), asDoc))
+		}
+	}
+	doc.opened.Store(new(any(opened)))
+	return doc
+}
+
+func asDoc(data []byte) any { return NewDoc(data) }
+
+// deeperThan is DeeperThan, but goes through a document only once.
+func (d *Doc) deeperThan(levels int) bool {
+	if d == nil || len(d.Bytes()) <= 2*levels {
+		return DeeperThan(d.Bytes(), levels)
+	}
+	if d.depth.Load() == 0 {
+		d.depth.Store(int32(min(depthOf(d.Bytes()), MaxDepth+1)))
+	}
+	return int(d.depth.Load()) > levels
+}
 
 // Bytes returns the document's JSON, which the caller must not change.
 func (d *Doc) Bytes() []byte {
@@ -56,7 +100,7 @@ func (d *Doc) open() any {
 	if v := d.opened.Load(); v != nil {
 		return *v
 	}
-	v := decodeTop(d.Bytes(), func(part []byte) any { return NewDoc(part) })
+	v := decodeTop(d.Bytes(), asDoc)
 	d.opened.Store(&v)
 	return v
 }

@@ -7,11 +7,11 @@ package wire
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -156,13 +156,9 @@ func readRaw(dec *jsontext.Decoder, into *model.Raw) error {
 		return err
 	}
 	value = value.Clone()
-	if hasWhitespace(value) {
+	if !jsonv.IsCompact(value) {
 		err = value.Compact()
 	}
 	*into = model.Raw(value)
 	return err
-}
-
-func hasWhitespace(value []byte) bool {
-	return slices.ContainsFunc(value, func(c byte) bool { return c <= ' ' })
 }

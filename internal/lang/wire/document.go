@@ -20,7 +20,7 @@ var allowLoneSurrogates = jsontext.AllowInvalidUTF8(true)
 // document returns the first JSON value of data: well-formed, within the depth limit, and with no repeated key.
 func document(data []byte) ([]byte, error) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if surelyShallow(data) && utf8.Valid(data) && jsontext.Value(data).IsValid(allowLoneSurrogates) {
+	if !jsonv.DeeperThan(data, jsonv.MaxDepth) && utf8.Valid(data) && jsontext.Value(data).IsValid(allowLoneSurrogates) {
 		return data, nil
 	}
 	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
@@ -46,10 +46,6 @@ func document(data []byte) ([]byte, error) {
 		return nil, fault.Invalid("malformed JSON: %w", err)
 	}
 	return jsonv.Encode(value), nil
-}
-
-func surelyShallow(data []byte) bool {
-	return bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= jsonv.MaxDepth
 }
 
 // scan returns the offset at which the first value ends.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // Where a blob is cut decides only how much is shared, so these sizes may change between releases.
@@ -33,20 +34,40 @@ type piece struct {
 	data []byte
 }
 
+// splitter remembers the last large stretch of each length, since a value is often in several blobs of a batch.
+type splitter map[int]cutStretch
+
+type cutStretch struct {
+	data   []byte
+	pieces []piece
+}
+
 // split cuts JSON so that a large value gives the same parts wherever it stands, and a long text nearly the same
 // whatever is put before or after it.
-func split(data []byte) (pieces []piece) {
+func (s splitter) split(data []byte) (pieces []piece) {
 	start := 0
 	for _, end := range valueEdges(data) {
-		for chunk := range chunks(data[start:end]) {
-			p := piece{size: len(chunk), isPart: len(chunk) >= minPartBytes, data: chunk}
-			if p.isPart {
-				sum := sha256.Sum256(chunk)
-				copy(p.hash[:], sum[:])
-			}
-			pieces = append(pieces, p)
+		stretch := data[start:end]
+		known := s[len(stretch)]
+		if !bytes.Equal(known.data, stretch) {
+			known = cutStretch{stretch, piecesOf(stretch)}
 		}
-		start = end
+		if len(stretch) >= largeValueBytes {
+			s[len(stretch)] = known
+		}
+		pieces, start = append(pieces, known.pieces...), end
+	}
+	return pieces
+}
+
+func piecesOf(stretch []byte) (pieces []piece) {
+	for chunk := range chunks(stretch) {
+		p := piece{size: len(chunk), isPart: len(chunk) >= minPartBytes, data: chunk}
+		if p.isPart {
+			sum := sha256.Sum256(chunk)
+			copy(p.hash[:], sum[:])
+		}
+		pieces = append(pieces, p)
 	}
 	return pieces
 }
@@ -63,7 +84,7 @@ func valueEdges(data []byte) (edges []int) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			end := textEnd(data, i)
+			end := jsonv.StringEnd(data, i)
 			note(i, end)
 			i = end - 1
 		case '{', '[':
@@ -77,21 +98,6 @@ func valueEdges(data []byte) (edges []int) {
 	}
 	slices.Sort(edges)
 	return append(edges, len(data))
-}
-
-// textEnd returns the offset after the JSON string that begins at start.
-func textEnd(data []byte, start int) int {
-	for at := start + 1; ; {
-		quote := bytes.IndexByte(data[at:], '"')
-		if quote < 0 {
-			return len(data)
-		}
-		before := data[at : at+quote]
-		at += quote + 1
-		if backslashes := len(before) - len(bytes.TrimRight(before, `\`)); backslashes%2 == 0 {
-			return at
-		}
-	}
 }
 
 // gear gives each byte a fixed, random-looking number for the rolling hash of chunks.

@@ -14,7 +14,7 @@ func FuzzSplit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = decodeManifest(data) // it must not panic
-		pieces := split(data)
+		pieces := splitter{}.split(data)
 		decoded, err := decodeManifest(encodeManifest(pieces))
 		alike := func(a, b piece) bool {
 			return a.size == b.size && a.hash == b.hash && (a.isPart || bytes.Equal(a.data, b.data))

@@ -17,7 +17,7 @@ type splits map[store.BlobRef][]piece
 
 // splitBlobs cuts a batch's large blobs, before the transaction begins.
 func splitBlobs(changes []*state.Change) splits {
-	cut := splits{}
+	cut, cutter := splits{}, splitter{}
 	// What blobs share in memory is cut and hashed once.
 	type stretch struct {
 		start *byte
@@ -28,7 +28,7 @@ func splitBlobs(changes []*state.Change) splits {
 		for _, blob := range change.Blobs {
 			ref := store.BlobRef{Run: change.Key, ID: blob.ID}
 			if len(blob.Data) >= largeValueBytes {
-				cut[ref] = split(blob.Data)
+				cut[ref] = cutter.split(blob.Data)
 			}
 			for _, data := range blob.Pieces {
 				if len(data) == 0 {
@@ -36,7 +36,7 @@ func splitBlobs(changes []*state.Change) splits {
 				}
 				at := stretch{&data[0], len(data)}
 				if known[at] == nil {
-					known[at] = split(data)
+					known[at] = cutter.split(data)
 				}
 				cut[ref] = append(cut[ref], known[at]...)
 			}
