@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
@@ -21,6 +22,8 @@ type accessPath struct {
 	rest []*query.Expr
 	// ties are the expressions by which each range has its attempts in order, or nil if it has not.
 	ties []string
+	// refined, if set, reaches fewer attempts from the same runs. It has no bound on its cost, and so is not probed.
+	refined *accessPath
 }
 
 var byAddress = []string{"t.run", "t.n"}
@@ -34,7 +37,14 @@ func (w accessPath) run() string {
 }
 
 func scanning(terms []*query.Expr) accessPath {
-	return accessPath{func(*compiler) []string { return []string{"tasks t WHERE " + always} }, terms, byAddress}
+	return accessPath{rest: terms, ties: byAddress, ranges: func(*compiler) []string { return []string{"tasks t WHERE " + always} }}
+}
+
+// byPrimaryKey is scanning for a join. SQLite has this name for the key's index.
+func byPrimaryKey(terms []*query.Expr) accessPath {
+	return accessPath{rest: terms, ties: byAddress, ranges: func(c *compiler) []string {
+		return []string{c.dialect.from("tasks t", "sqlite_autoindex_tasks_1") + always}
+	}}
 }
 
 // pathsTo lists the indexed paths to the attempts that meet the terms.
@@ -52,8 +62,12 @@ func pathsTo(terms []*query.Expr) (paths []accessPath) {
 			paths = append(paths, byTaskName(field, names, rest))
 		}
 	}
-	if names, confined, rest := confine(terms, query.WorkflowType); confined {
-		paths = append(paths, throughRuns(names, rest))
+	if _, confined, _ := confine(terms, query.WorkflowType); confined {
+		path := throughRuns(byPrimaryKey(terms))
+		if len(paths) > 0 {
+			path.refined = new(throughRuns(paths[0]))
+		}
+		paths = append(paths, path)
 	}
 	for _, field := range []query.Field{query.EndTime, query.StartTime} {
 		if floorOf(terms, field) > 0 { // or a time that is not set would match
@@ -64,7 +78,7 @@ func pathsTo(terms []*query.Expr) (paths []accessPath) {
 }
 
 func byStatus(statuses []model.TaskStatus, rest []*query.Expr) accessPath {
-	return accessPath{func(c *compiler) (ranges []string) {
+	return accessPath{rest: rest, ties: []string{"t.run + 0", "t.n + 0"}, ranges: func(c *compiler) (ranges []string) {
 		for _, status := range statuses {
 			index := "tasks_open"
 			if status.Terminal() {
@@ -73,12 +87,12 @@ func byStatus(statuses []model.TaskStatus, rest []*query.Expr) accessPath {
 			ranges = append(ranges, c.dialect.from("tasks t", index)+taskStatusIs(status))
 		}
 		return ranges
-	}, rest, []string{"t.run + 0", "t.n + 0"}}
+	}}
 }
 
 // byTaskName relies on a worker's task having its name as its type, so that only the others need tasks_by_name.
 func byTaskName(field query.Field, names []string, rest []*query.Expr) accessPath {
-	return accessPath{func(c *compiler) (ranges []string) {
+	return accessPath{rest: rest, ties: byAddress, ranges: func(c *compiler) (ranges []string) {
 		for _, name := range c.bindAll(names) {
 			typed := c.dialect.from("tasks t", "tasks_by_type") + "t.type IS NOT NULL AND t.type = " + name
 			if field == query.TaskType {
@@ -89,18 +103,20 @@ func byTaskName(field query.Field, names []string, rest []*query.Expr) accessPat
 				c.dialect.from("tasks t", "tasks_by_name")+"t.def_name <> t.type AND t.def_name = "+name)
 		}
 		return ranges
-	}, rest, byAddress}
+	}}
 }
 
-// throughRuns finds attempts by their workflow's name.
-func throughRuns(names []string, rest []*query.Expr) accessPath {
+// throughRuns finds runs by their workflow's name, and the attempts of each along a path that is in the order of runs.
+func throughRuns(within accessPath) accessPath {
+	names, _, rest := confine(within.rest, query.WorkflowType)
 	return accessPath{rest: rest, ranges: func(c *compiler) []string {
-		join := "runs r CROSS JOIN tasks t"
-		if c.dialect.IndexHints {
-			// SQLite takes CROSS JOIN as the order of the loops, and has this name for the primary key.
-			join = "runs r INDEXED BY " + nameIndex + " CROSS JOIN tasks t INDEXED BY sqlite_autoindex_tasks_1"
+		// SQLite takes CROSS JOIN as the order of the loops.
+		runs := strings.TrimSuffix(c.dialect.from("runs r", nameIndex), "WHERE ") + "CROSS JOIN "
+		ranges, named := within.ranges(c), c.among("r.name", names)
+		for i := range ranges {
+			ranges[i] = runs + ranges[i] + " AND " + within.run() + " = r.key AND " + searchable + " AND " + named
 		}
-		return []string{join + " WHERE t.run = r.key AND " + searchable + " AND " + c.among("r.name", names)}
+		return ranges
 	}}
 }
 
@@ -132,6 +148,9 @@ func (d Dialect) narrowest(session Session, paths []accessPath) (best accessPath
 		if size < smallest {
 			best, smallest = w, size
 		}
+	}
+	if best.refined != nil && smallest < probeLimit {
+		return *best.refined, nil
 	}
 	return best, nil
 }
