@@ -27,7 +27,7 @@ type Core interface {
 type Writer interface {
 	// Commit writes a batch in one transaction, and returns once that is on disk.
 	// If the connection is lost while committing, it finds out what happened rather than write again.
-	// After an error the batch is stored whole or not at all, and will not be stored later.
+	// After an error the batch is stored whole or not at all, and will not be stored once another write has succeeded.
 	// Only if the database stayed away for too long is it unknown which, and the error then has a *UncertainError.
 	Commit(ctx context.Context, batch *Batch) (*Outcome, error)
 

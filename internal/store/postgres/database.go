@@ -27,6 +27,8 @@ type database struct {
 	writes, lookups, scans pool
 	// writers holds one for each connection of the write pool.
 	writers chan writer
+	// unfenced has a key for each writer whose last transaction may still be on its way.
+	unfenced sync.Map
 
 	confirmations *confirmations
 	stopProbing   context.CancelFunc
@@ -45,7 +47,7 @@ var likeLiteral = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
 // Dialect implements sqlstore.Driver.
 func (d *database) Dialect() sqlstore.Dialect {
-	return sqlstore.Dialect{RowLocks: true, Match: "LIKE", Any: "%", Literal: likeLiteral.Replace}
+	return sqlstore.Dialect{RowLocks: true, Guesses: true, Match: "LIKE", Any: "%", Literal: likeLiteral.Replace}
 }
 
 // use runs work on a connection of a pool, and gives that back outside any transaction.
@@ -108,6 +110,9 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 	if err := d.confirmations.stalled(); err != nil {
 		return fault.Unavailable("the database is unavailable: %w", err)
 	}
+	if err := d.fence(ctx); err != nil {
+		return classify(ctx, err)
+	}
 	var w writer
 	select {
 	case w = <-d.writers:
@@ -133,7 +138,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 }
 
 func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Session) error) error {
-	committing := false
+	committing, aborted := false, false
 	var seen receipts
 	err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 		s.beginWrite(*w)
@@ -154,14 +159,17 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		w.serial++
 		s.batch.Queue(putReceipt, w.id, w.serial)
 		s.ctx, committing = context.WithoutCancel(ctx), true
-		return s.commit()
+		err := s.commit()
+		// Only this shows that COMMIT was not reached: it can itself report an error after it has taken effect.
+		aborted = s.conn.PgConn().TxStatus() == 'E'
+		return err
 	})
 	switch {
 	case err == nil && committing:
 		d.confirmations.learn(receipts{w.id: w.serial})
 	case err == nil:
 		return d.confirmations.await(ctx, seen)
-	case committing && outage(err) && !rolledBack(err):
+	case committing && outage(err) && !aborted:
 		return d.resolve(w, err)
 	}
 	return err

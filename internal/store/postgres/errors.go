@@ -57,14 +57,6 @@ func guessedWrong(err error) bool {
 	return ok && strings.Contains(failure.Message, wrongGuess)
 }
 
-// rolledBack reports whether a transaction whose COMMIT was queued is known not to have been stored.
-func rolledBack(err error) bool {
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return failure.SeverityUnlocalized == "ERROR"
-	}
-	return errors.Is(err, errReadOnly)
-}
-
 func waitedTooLong(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && failure.Code == lockNotAvailable

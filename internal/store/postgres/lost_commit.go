@@ -14,6 +14,8 @@ const (
 	// A receipt never goes back: the NULL fails a transaction that comes after a later one.
 	putReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
 		DO UPDATE SET serial = CASE WHEN receipts.serial <= excluded.serial THEN excluded.serial END, written = excluded.written`
+	putFence = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
+		DO UPDATE SET serial = greatest(receipts.serial, excluded.serial), written = excluded.written`
 	selectReceipt = `SELECT serial FROM receipts WHERE writer = $1`
 	pruneReceipts = `DELETE FROM receipts WHERE writer IN
 		(SELECT writer FROM receipts WHERE written < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
@@ -45,7 +47,7 @@ func (d *database) resolve(next *writer, cause error) error {
 				s.batch.Queue("ROLLBACK")
 				return s.Flush()
 			}
-			s.batch.Queue(putReceipt, w.id, next.serial)
+			s.batch.Queue(putFence, w.id, next.serial)
 			return s.commit()
 		})
 		if err == nil && landed != w.serial {
@@ -55,7 +57,25 @@ func (d *database) resolve(next *writer, cause error) error {
 			return nil
 		}
 		if !backoff.Sleep(ctx, resolvePause) {
+			d.unfenced.Store(*next, nil)
 			return &store.UncertainError{Cause: cmp.Or(d.confirmations.stalled(), cause)}
 		}
 	}
+}
+
+// fence keeps the transactions whose outcome stayed unknown from landing after the next write.
+func (d *database) fence(ctx context.Context) error {
+	for key := range d.unfenced.Range {
+		w := key.(writer)
+		err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
+			s.beginWrite(w)
+			s.batch.Queue(putFence, w.id, w.serial)
+			return s.commit()
+		})
+		if err != nil {
+			return err
+		}
+		d.unfenced.Delete(w)
+	}
+	return nil
 }

@@ -124,6 +124,24 @@ func TestACommitThatArrivesAfterItWasGivenUpIsNotStored(t *testing.T) {
 	})
 }
 
+func TestACommitOfUnknownOutcomeCannotLandAfterTheNextWrite(t *testing.T) {
+	t.Parallel()
+	ctx, p := t.Context(), newProxy(t, pgtest.URL(t))
+	s := openThrough(t, p)
+	p.next.Store(int32(delayRequestAndGoDown))
+	if err := start(ctx, s, 1); !errors.As(err, new(*store.UncertainError)) {
+		t.Fatalf("got %v, want an unknown outcome", err)
+	}
+	p.down.Store(false)
+	for start(ctx, s, 2) != nil && ctx.Err() == nil {
+		time.Sleep(50 * time.Millisecond)
+	}
+	p.deliver <- struct{}{}
+	<-p.delivered
+	_, err := s.Run(ctx, 1)
+	wantKind(t, err, fault.ErrNotFound)
+}
+
 func TestAStepWithItsClaimIsOneRoundTripUnlessAnotherNodeWasFirst(t *testing.T) {
 	ctx, p := t.Context(), newProxy(t, pgtest.URL(t))
 	s, other := openThrough(t, p), openAt(t, p.url)

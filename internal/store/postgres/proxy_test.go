@@ -22,6 +22,7 @@ const (
 	loseReply
 	// delayRequest cuts the client off, and delivers its COMMIT once the test says so.
 	delayRequest
+	delayRequestAndGoDown
 )
 
 // proxy stands between a store and the test's database.
@@ -83,6 +84,10 @@ func (p *proxy) relay(t *testing.T, client, server net.Conn) {
 		}
 		if commits(request) {
 			trouble = mishap(p.next.Swap(0))
+		}
+		if trouble == delayRequestAndGoDown {
+			p.down.Store(true)
+			trouble = delayRequest
 		}
 		if trouble != noMishap {
 			client.Close()

@@ -40,7 +40,7 @@ type queue struct {
 
 // isEmpty reports whether the claims have left no ready work.
 func (q *queue) isEmpty() bool {
-	return q.stored < q.wanted && len(q.lanes) == 1 && len(q.lanes[0].ready) == 0 && q.except[0] == 0
+	return q != nil && q.stored < q.wanted && len(q.lanes) == 1 && len(q.lanes[0].ready) == 0 && q.except[0] == 0
 }
 
 // heads gathers the readings of lanes, by statement.

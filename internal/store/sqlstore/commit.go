@@ -38,19 +38,23 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 		return nil, check.err
 	}
 	splits := splitBlobs(batch.Changes)
-	var last *commit
-	mayGuess := false
+	var last, stored *commit
+	guess := false
+	if s.dialect.Guesses {
+		filled := filledQueues(batch)
+		guess = s.guesses.begin(batch, filled)
+		defer func() { s.guesses.end(batch, filled, stored) }()
+	}
 	err := s.db.Write(ctx, func(session Session) error {
 		c := &commit{Session: session, batch: batch, dialect: s.dialect, splits: splits, outcome: &store.Outcome{
 			Refusals: make([]error, len(batch.Changes)),
 			Claims:   make([]store.Claimed, len(batch.Claims)),
 		}}
-		var guesser Guesser
-		switch guesser, mayGuess = session.(Guesser); {
+		switch {
 		case last != nil && last.guesser != nil:
 			s.guesses.noteWrong()
-		case last == nil && mayGuess && s.guesses.worthMaking(batch):
-			c.guesser = guesser
+		case last == nil && guess:
+			c.guesser = session.(Guesser)
 		}
 		last = c
 		return c.run()
@@ -61,10 +65,8 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 	if err != nil {
 		return nil, err
 	}
-	if mayGuess {
-		s.guesses.noteCommitted(last)
-	}
-	return last.outcome, nil
+	stored = last
+	return stored.outcome, nil
 }
 
 func (c *commit) run() error {

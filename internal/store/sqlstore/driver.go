@@ -45,6 +45,8 @@ const ReadTimeout = 10 * time.Second
 type Dialect struct {
 	// RowLocks is true if writers run side by side, and so must lock what they will change.
 	RowLocks bool
+	// Guesses is true if round trips are dear, and a writing Session is a Guesser.
+	Guesses bool
 	// IndexHints is true if a search must choose its own index, and name it with INDEXED BY.
 	IndexHints bool
 	// Match is the case-sensitive pattern operator, and Any its wildcard. Literal quotes text for it.

@@ -170,11 +170,15 @@ func (c *commit) readHolders() {
 		}
 		key, enough := uniqueKeyOf(change.After), int64(1)
 		c.found.holders[key] = map[state.Key]model.WorkflowStatus{}
+		endedMatter := false
 		for _, other := range c.batch.Changes {
 			enough += flag(other.Before != nil && uniqueKeyOf(other.Before) == key)
+			endedMatter = endedMatter || wantsKey(other) && other.Unique == state.UniqueAmongAll && uniqueKeyOf(other.After) == key
 		}
 		for _, status := range runStatuses {
-			lookups = append(lookups, []any{key.key, key.name, string(status), enough})
+			if endedMatter || !status.Terminal() {
+				lookups = append(lookups, []any{key.key, key.name, string(status), enough})
+			}
 		}
 	}
 	c.readNone(selectHolders, func(row Row) error {

@@ -2,12 +2,8 @@ package sqlstore
 
 import (
 	"math"
-	"slices"
-	"sync"
-	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/store"
 )
 
 // A commit that reads its guards before it writes takes two round trips. Nearly always it finds what its Changes expect,
@@ -20,82 +16,15 @@ type Guesser interface {
 }
 
 const (
-	lockRunAt = `SELECT key FROM runs WHERE key = $1 AND removal + 0 = $2 AND revision >= $3 AND revision <= $4 AND turn_until = 0 FOR UPDATE`
+	lockRunAt = `SELECT key FROM runs WHERE key = $1 AND removal + 0 = $2 AND revision >= $3 AND revision <= $4
+		AND (turn_until <= $5 OR turn_node = $6) FOR UPDATE`
 	// "+ 0" keeps the statement on the primary key.
 	lockTaskAt     = `SELECT run FROM tasks WHERE run = $1 AND n = $2 AND version = $3 AND update_time + 0 >= $4 AND update_time + 0 <= $5 FOR UPDATE`
 	lockEntryAt    = `SELECT id FROM entries WHERE id = $1 AND kind = $2 AND version = $3 FOR UPDATE`
 	selectAnyReady = `SELECT run FROM work WHERE state = 1 AND queue = $1 ORDER BY lane LIMIT 1`
 	selectPaused   = `SELECT id FROM entries WHERE id = $1 AND kind = $2 AND status || '' = $3`
 	selectMetaAt   = `SELECT id FROM metadata WHERE id = 1 AND revision = $1`
-
-	shortestGuessPause, longestGuessPause = 20 * time.Millisecond, 30 * time.Second
-	maxEmptyQueues                        = 4096
 )
-
-// guesses decides which batches are worth a guess. It holds only hints: a wrong one costs a round trip.
-type guesses struct {
-	mu sync.Mutex
-	// empty holds the queues that had no ready work when this node last knew.
-	empty map[string]bool
-	// After a wrong guess there is none for a while, which grows as long as they are often wrong.
-	pause  time.Duration
-	resume time.Time
-}
-
-// MayHaveWork notes that another node has put work in a queue.
-func (s *Store) MayHaveWork(queue string) {
-	s.guesses.mu.Lock()
-	defer s.guesses.mu.Unlock()
-	delete(s.guesses.empty, queue)
-}
-
-func (g *guesses) worthMaking(batch *store.Batch) bool {
-	// Slots, purges and dropped blobs write what they have read.
-	readsFirst := func(change *state.Change) bool {
-		return movesSlot(change) || change.Purge || len(change.DroppedBlobs) > 0
-	}
-	if slices.ContainsFunc(batch.Changes, readsFirst) || len(batch.Changes) == 0 && len(batch.Claims) > 0 {
-		return false
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	unknown := func(claim store.Claim) bool { return !g.empty[claim.Queue] }
-	return time.Now().After(g.resume) && !slices.ContainsFunc(batch.Claims, unknown)
-}
-
-func (g *guesses) noteWrong() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.pause = min(max(2*g.pause, shortestGuessPause), longestGuessPause)
-	g.resume = time.Now().Add(g.pause)
-}
-
-// noteCommitted learns which queues a commit has left empty.
-func (g *guesses) noteCommitted(c *commit) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if c.guesser != nil {
-		g.pause -= g.pause / 32
-	}
-	if g.empty == nil || len(g.empty) > maxEmptyQueues {
-		g.empty = map[string]bool{}
-	}
-	for _, change := range c.batch.Changes {
-		for _, write := range change.Tasks {
-			if write.Work != nil && write.Work.Ready {
-				delete(g.empty, write.Work.Queue)
-			}
-		}
-	}
-	for _, q := range c.claims.queues {
-		g.empty[q.name] = q.isEmpty()
-	}
-	for i, claim := range c.batch.Claims {
-		if c.outcome.Claims[i].Limited {
-			delete(g.empty, claim.Queue)
-		}
-	}
-}
 
 // anyNumber is the range of a column whose value does not matter.
 var anyNumber = [2]int64{math.MinInt64, math.MaxInt64}
@@ -110,8 +39,10 @@ func (c *commit) guessRuns(keys [][]any) {
 	var present, absent [][]any
 	for _, values := range keys {
 		key, guard, revisions := state.Key(values[0].(int64)), runGuard{removal: state.Present}, anyNumber
+		leaseEnded := c.batch.Now
 		switch change := changes[key]; {
 		case change == nil:
+			leaseEnded = math.MaxInt64
 		case creates(change):
 			continue
 		case change.Before == nil:
@@ -122,7 +53,7 @@ func (c *commit) guessRuns(keys [][]any) {
 			revisions = [2]int64{guard.revision, guard.revision}
 		}
 		c.found.runs[key] = guard
-		present = append(present, []any{int64(key), int64(guard.removal), revisions[0], revisions[1]})
+		present = append(present, []any{int64(key), int64(guard.removal), revisions[0], revisions[1], leaseEnded, c.batch.Node})
 	}
 	c.guesser.Expect(lockRunAt, present, len(present))
 	c.guesser.Expect(lockRun, absent, 0)
