@@ -89,6 +89,8 @@ type batch struct {
 	// changes are those of pending, and frees is true if any of them is.
 	changes []*state.Change
 	frees   bool
+	// began is a reading of the cache's clock.
+	began int64
 }
 
 func newBatch(pending []*pendingChange) *batch {
@@ -211,6 +213,7 @@ func (c *committer) write(b *batch) {
 	for _, p := range b.writes {
 		tx.Heartbeats, tx.Logs = append(tx.Heartbeats, p.heartbeats...), append(tx.Logs, p.logs...)
 	}
+	b.began = c.cache.clock.Add(1)
 	outcome, err := c.store.Commit(c.life, tx)
 	c.noteStore(err)
 	if uncertain, ok := errors.AsType[*store.UncertainError](err); ok {
@@ -244,9 +247,7 @@ func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
 	}
 	for _, claimed := range outcome.Claims {
 		for _, t := range claimed.Tasks {
-			if cached, found := c.cache.runs.Get(t.Run); found && !cached.lacks(t.N) {
-				c.cache.learn(t.Run, cached, state.Select{}, []*state.Task{t})
-			}
+			c.cache.learnClaimed(t, b.began)
 		}
 	}
 	topics := c.queues.Answer(b.queues, outcome.Claims, b.changes, b.frees, now)

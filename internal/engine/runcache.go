@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -24,10 +25,15 @@ type runCache struct {
 	// endings holds the headers of runs that have just ended, if no other node can reopen them.
 	endings *cache.Cache[state.Key, *state.Run]
 	blobs   *cache.Cache[blobKey, *jsonv.Doc]
+	// clock counts the transactions that have begun.
+	clock atomic.Int64
 }
 
 func newRunCache(shared bool) *runCache {
-	return &runCache{shared, cache.New[state.Key, *cachedRun](48 << 20), cache.New[state.Key, *state.Run](2 << 20), cache.New[blobKey, *jsonv.Doc](256 << 20)}
+	return &runCache{
+		shared: shared, runs: cache.New[state.Key, *cachedRun](48 << 20),
+		endings: cache.New[state.Key, *state.Run](2 << 20), blobs: cache.New[blobKey, *jsonv.Doc](256 << 20),
+	}
 }
 
 func (rc *runCache) age() {
@@ -47,10 +53,12 @@ type cachedRun struct {
 	// newest remembers the newest attempt of some refs.
 	newest map[string]int
 	bytes  int
+	// lastDeletion is the latest reading of the clock at which header may have moved past the deletion of an attempt.
+	lastDeletion int64
 }
 
-func newCachedRun(header *state.Run, whole bool) *cachedRun {
-	return &cachedRun{header: header, tasks: map[int]*state.Task{}, whole: whole}
+func (rc *runCache) newRun(header *state.Run, whole bool) *cachedRun {
+	return &cachedRun{header: header, tasks: map[int]*state.Task{}, whole: whole, lastDeletion: rc.clock.Load()}
 }
 
 func (c *cachedRun) run() *state.Run {
@@ -97,11 +105,18 @@ func (rc *runCache) learn(key state.Key, cached *cachedRun, s state.Select, task
 	rc.runs.Resize(key, (*cachedRun).size)
 }
 
-// lacks reports whether an attempt is known not to exist, as when an overlapping commit has deleted it since its claim.
-func (c *cachedRun) lacks(n int) bool {
+// learnClaimed remembers an attempt as a transaction has claimed it, unless it may have been deleted since that began.
+func (rc *runCache) learnClaimed(t *state.Task, began int64) {
+	c, found := rc.runs.Get(t.Run)
+	if !found {
+		return
+	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.whole && c.tasks[n] == nil
+	if c.tasks[t.N] != nil || c.lastDeletion < began {
+		c.keep(t)
+	}
+	c.mu.Unlock()
+	rc.runs.Resize(t.Run, (*cachedRun).size)
 }
 
 func (c *cachedRun) size() int {
@@ -148,7 +163,7 @@ func sizeOf(t *state.Task) int {
 }
 
 // apply brings the cache up to a committed Change, and returns its size.
-func (c *cachedRun) apply(change *state.Change) int {
+func (c *cachedRun) apply(change *state.Change, clock int64) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	header := *change.After
@@ -158,6 +173,7 @@ func (c *cachedRun) apply(change *state.Change) int {
 		if write.After == nil {
 			c.bytes -= sizeOf(c.tasks[write.Before.N])
 			delete(c.tasks, write.Before.N)
+			c.lastDeletion = clock
 			continue
 		}
 		t := write.After
@@ -204,9 +220,9 @@ func (rc *runCache) remember(cached *cachedRun, change *state.Change) {
 		}
 	}
 	if cached == nil {
-		cached = newCachedRun(nil, true)
+		cached = rc.newRun(nil, true)
 	}
-	rc.runs.Put(change.Key, cached, cached.apply(change))
+	rc.runs.Put(change.Key, cached, cached.apply(change, rc.clock.Load()))
 }
 
 func (rc *runCache) forget(key state.Key) {

@@ -172,7 +172,7 @@ func (m *mailboxes) load(key state.Key) (cached *cachedRun, current bool, err er
 		}
 		m.noteContention()
 	}
-	cached = newCachedRun(header, header.LastTask == 0)
+	cached = m.cache.newRun(header, header.LastTask == 0)
 	m.cache.runs.Put(key, cached, cached.size())
 	return cached, true, nil
 }
