@@ -49,7 +49,7 @@ func (c *Client) awaitAny(ctx context.Context, ids []string) ([]model.RunEnd, er
 	request := model.AwaitRequest{WorkflowIDs: ids, WaitMillis: int(maxPollWait.Milliseconds())}
 	for failures := 0; ; failures++ {
 		began := time.Now()
-		ends, err := fetch[[]model.RunEnd](ctx, c, call{method: http.MethodPost, path: path("workflow", "bulk", "await"), body: request, repeat: never})
+		ends, err := post[[]model.RunEnd](ctx, c, &request, "workflow", "bulk", "await")
 		if err != nil && !errors.Is(err, ErrUnavailable) {
 			return nil, err
 		}

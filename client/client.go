@@ -27,6 +27,8 @@ const (
 	attemptTimeout  = 2 * time.Minute
 	maxRequestBytes = 64 << 20
 	largeBodyBytes  = 256 << 10
+	// bufferBytes lets a usual batch go in one system call.
+	bufferBytes = 32 << 10
 )
 
 var retries = backoff.Policy{First: 50 * time.Millisecond, Longest: time.Second}
@@ -73,6 +75,7 @@ func New(address string, options ...Option) (*Client, error) {
 			Transport: &http.Transport{
 				Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 				ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: 90 * time.Second, ExpectContinueTimeout: 5 * time.Second,
+				WriteBufferSize: bufferBytes, ReadBufferSize: bufferBytes,
 			},
 			Timeout: attemptTimeout,
 			// Following a redirect would turn a write into a GET that seems to succeed.

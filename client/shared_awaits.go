@@ -12,11 +12,11 @@ import (
 
 const (
 	maxRunsPerAwait = 1000
-	// awaitLines is how many requests may wait, besides those that are full, before calls gather for the next.
-	awaitLines = 4
-	// awaitPatience is how long a call then waits for one to return. After that it gets a further one, up to maxAwaitLines.
+	// Calls gather for the next request while awaitLines others are under way that are younger than youngLine, as one is likely to return soon.
+	awaitLines, youngLine = 2, 50 * time.Millisecond
+	// awaitPatience is how long they wait for that. Then they get a further one, up to maxAwaitLines besides those that are full.
 	awaitPatience = 10 * time.Millisecond
-	maxAwaitLines = 12
+	maxAwaitLines = 8
 )
 
 // awaits shares requests among the calls of Await. A request returns when one of its runs ends, and the next asks for the rest
@@ -49,6 +49,7 @@ type awaitLine struct {
 	calls   []*awaited
 	callers int
 	cancel  context.CancelFunc
+	began   time.Time
 }
 
 func (l *awaitLine) full() bool { return len(l.calls) == maxRunsPerAwait }
@@ -79,11 +80,21 @@ func (as *awaits) await(ctx context.Context, id string) (model.RunEnd, error) {
 func (as *awaits) dispatch() {
 	switch {
 	case as.gathering || len(as.unasked) == 0:
-	case len(as.unasked) >= maxRunsPerAwait || len(as.withRoom()) < awaitLines:
+	case len(as.unasked) >= maxRunsPerAwait || as.hasFreeLine():
 		as.open()
 	case as.overdue == nil:
 		as.overdue = time.AfterFunc(awaitPatience, as.makeRoom)
 	}
+}
+
+func (as *awaits) hasFreeLine() bool {
+	lines, young := as.withRoom(), 0
+	for _, line := range lines {
+		if time.Since(line.began) < youngLine {
+			young++
+		}
+	}
+	return young < awaitLines && len(lines) < maxAwaitLines
 }
 
 func (as *awaits) withRoom() []*awaitLine {
@@ -169,7 +180,7 @@ func (as *awaits) take() (ctx context.Context, line *awaitLine, ids []string) {
 	if count == 1 {
 		ctx = context.WithoutCancel(calls[0].ctx)
 	}
-	line = &awaitLine{calls: calls[:count], callers: count}
+	line = &awaitLine{calls: calls[:count], callers: count, began: time.Now()}
 	ctx, line.cancel = context.WithCancel(ctx)
 	for _, call := range line.calls {
 		call.line, ids = line, append(ids, call.id)

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -28,6 +29,23 @@ func (c *Client) Poll(ctx context.Context, poll Poll) ([]*model.Task, error) {
 		"workerid": {poll.WorkerID}, "domain": {poll.Domain}, "count": {strconv.Itoa(max(poll.Count, 1))},
 		"timeout": {strconv.FormatInt(min(poll.Wait, maxPollWait).Milliseconds(), 10)},
 	}})
+}
+
+// Exchange reports results, renews leases and claims tasks, in one request. Package worker does so for you.
+// It is tried once, since the slots that it offers may be taken by the next time.
+// Each task is the JSON of a [model.Task], most of which a worker need not decode.
+func (c *Client) Exchange(ctx context.Context, exchange model.Exchange) (receipts model.Receipts, tasks []model.Raw, err error) {
+	reply, err := post[struct {
+		model.Receipts
+		Tasks []model.Raw `json:"tasks"`
+	}](ctx, c, &exchange, "tasks", "exchange")
+	if err != nil {
+		return receipts, nil, err
+	}
+	if len(reply.Results) != len(exchange.Results) || len(reply.Heartbeats) != len(exchange.Heartbeats) || len(reply.Tasks) > exchange.Slots {
+		return receipts, nil, errors.New("the reply to an exchange does not fit its results, heartbeats or slots")
+	}
+	return reply.Receipts, reply.Tasks, nil
 }
 
 // Update reports on a task. The status IN_PROGRESS returns a worker's task to its queue.

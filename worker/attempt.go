@@ -172,7 +172,7 @@ func (a *attempt) heartbeat(ctx context.Context) error {
 	return nil
 }
 
-// sendHeartbeat shares only a plain renewal. An exchange outlasts its callers, so an old checkpoint in one could replace a newer.
+// sendHeartbeat shares only a plain renewal. An exchange may outlast its callers, so an old checkpoint in one could replace a newer.
 func (a *attempt) sendHeartbeat(ctx context.Context, checkpoint model.Raw) (model.HeartbeatReply, error) {
 	if checkpoint == nil {
 		if receipt, shared := a.share(ctx, report{heartbeat: model.TaskHeartbeat{TaskID: a.task.TaskID}}, 0); shared {

@@ -60,8 +60,7 @@ func (s *session) poll() {
 }
 
 // sendReports makes one exchange of reports. A result brings its attempt's slot, so that what follows it can come in the reply.
-// That reply may hold tasks, so it is awaited even if those who report have gone.
-func (s *session) sendReports(_ context.Context, reports []report) ([]model.HeartbeatReceipt, error) {
+func (s *session) sendReports(ctx context.Context, reports []report) ([]model.HeartbeatReceipt, error) {
 	var exchange model.Exchange
 	for _, r := range reports {
 		if r.result == nil {
@@ -78,7 +77,10 @@ func (s *session) sendReports(_ context.Context, reports []report) ([]model.Hear
 	} else if exchange.Results != nil {
 		exchange.Slots += s.slots.takeAll()
 	}
-	receipts, _, err := s.exchange(s.reporting, exchange)
+	if exchange.Slots > 0 {
+		ctx = s.reporting // the reply may hold tasks, so it is awaited even if those who report have gone
+	}
+	receipts, _, err := s.exchange(ctx, exchange)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@
 //  3. The committer writes the Change with all others that wait, and with the claims of the polls that wait for its new
 //     tasks (committer.go, package queue). If another node has changed the run, step 2 is made again.
 //  4. The outbox delivers the Change's messages to other runs and to hooks (outbox.go), the timer learns of its
-//     deadlines (timer.go), and whoever awaits the run is woken (watch.go).
+//     deadlines (timer.go), and whoever awaits the run is woken (follow.go, watch.go).
 //
 // A node holds no truth. Whatever it caches is either immutable or checked by the guards of the next commit, and
 // whatever it has yet to do is also a row with a due time, which any node's timer takes if this one dies.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -83,6 +84,8 @@ type Engine struct {
 	watchers    watchers
 	followers   followers
 	calls       *calls.Runner
+	// repeatsUntil is until when a start looks its idempotency key up first, because keys are being repeated.
+	repeatsUntil atomic.Int64
 
 	endLife, endIntake context.CancelFunc
 	launch             sync.Once

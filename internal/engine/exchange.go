@@ -20,6 +20,7 @@ func (ts *Tasks) Exchange(ctx context.Context, poll queue.Poll, reports []func()
 		left.Store(int64(len(reports)))
 		for _, report := range reports {
 			ts.runtime.Go(func() {
+				growStack()
 				report()
 				if left.Add(-1) == 0 {
 					applied.fire()

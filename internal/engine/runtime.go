@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -116,6 +117,14 @@ func RuntimeIn(ctx context.Context) Runtime {
 	return runtime
 }
 
+// growStack gives a new goroutine the stack that a step needs, in one go. Left to itself it would be copied several times, ever deeper.
+//
+//go:noinline
+func growStack() {
+	var room [10 << 10]byte
+	runtime.KeepAlive(&room)
+}
+
 // EachOf calls task with every number below count, up to atOnce at a time, and returns the first one's error.
 func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
 	if count == 1 {
@@ -127,6 +136,7 @@ func (e *Engine) EachOf(count, atOnce int, task func(i int) error) error {
 	var taken atomic.Int64
 	for range workers {
 		e.runtime.Go(func() {
+			growStack()
 			for i := int(taken.Add(1)) - 1; i < count; i = int(taken.Add(1)) - 1 {
 				failures[i] = task(i)
 			}

@@ -39,7 +39,7 @@ type creation struct {
 
 // Start returns the id of a new run once that is on disk, or of the run that the idempotency key leads to.
 func (e *Engine) Start(ctx context.Context, request *model.StartWorkflowRequest) (string, error) {
-	return e.startForClient(ctx, &creation{request: request, keyIsNew: request.IdempotencyKey != ""})
+	return e.startForClient(ctx, &creation{request: request, keyIsNew: request.IdempotencyKey != "" && e.now() > e.repeatsUntil.Load()})
 }
 
 // StartMocked starts a run under test, whose tasks with the given refs wait for Tasks.Mock.
@@ -187,10 +187,12 @@ func (e *Engine) holderOfKey(ctx context.Context, name string, c *creation) (str
 		filter.Statuses = OpenStatuses
 	}
 	holders, err := e.store.ListRuns(ctx, filter)
-	switch {
-	case err != nil || len(holders) == 0:
+	if err != nil || len(holders) == 0 {
 		return "", err
-	case request.IdempotencyStrategy == model.IdempotencyReturnExisting:
+	}
+	const memoryMillis = 1000
+	e.repeatsUntil.Store(e.now() + memoryMillis)
+	if request.IdempotencyStrategy == model.IdempotencyReturnExisting {
 		return holders[0].ID, nil
 	}
 	return "", fault.Conflict("the idempotency key %q of workflow %s belongs to %s", request.IdempotencyKey, name, holders[0].ID)

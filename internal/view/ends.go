@@ -16,8 +16,11 @@ func (v *Reader) WriteEnd(ctx context.Context, out Reply, run *state.Run) error 
 		}
 		return s.flush(s.writer(run.Key, v.runs.Source(ctx, run.Key), run).End(nil))
 	})
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
+	if !errors.Is(err, fault.ErrNotFound) {
+		return err
 	}
-	return err
+	if now, unread := v.runs.Header(ctx, run.ID); unread == nil && now.Revision == run.Revision {
+		return err
+	}
+	return nil
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
+const maxTaskTypes = 10_000
+
 // exchangeParts is a model.Exchange whose reports are still to be decoded.
 type exchangeParts struct {
 	WorkerID   string      `json:"workerId"`
@@ -84,10 +86,10 @@ func (x *exchangeParts) check(r *route.Request) error {
 	rule(x.Slots >= 0, "slots", "must not be negative")
 	rule(x.Slots <= 0 || len(x.TaskTypes) > 0, "taskTypes", "a worker with slots must name the types that it takes")
 	rule(x.WaitMillis >= 0 && x.WaitMillis <= maxPollMillis, "waitMillis", waitRange(maxPollMillis))
-	rule(len(x.Results) <= maxParts, "results", tooManyParts)
-	rule(len(x.Heartbeats) <= maxParts, "heartbeats", tooManyParts)
-	rule(len(x.TaskTypes) <= maxParts, "taskTypes", tooManyParts)
-	for i, taskType := range x.TaskTypes[:min(len(x.TaskTypes), maxParts)] {
+	rule(len(x.Results) <= maxParts, "results", tooMany(maxParts))
+	rule(len(x.Heartbeats) <= maxParts, "heartbeats", tooMany(maxParts))
+	rule(len(x.TaskTypes) <= maxTaskTypes, "taskTypes", tooMany(maxTaskTypes))
+	for i, taskType := range x.TaskTypes[:min(len(x.TaskTypes), maxTaskTypes)] {
 		if taskType == "" || validate.Name("", taskType) != nil {
 			path := fmt.Sprintf("taskTypes[%d]", i)
 			rule(taskType != "", path, "a task type must not be empty")

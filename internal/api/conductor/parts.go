@@ -1,7 +1,6 @@
 package conductor
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -12,7 +11,7 @@ import (
 // maxParts bounds each list of a request that does many things at once.
 const maxParts = 1000
 
-var tooManyParts = fmt.Sprintf("must have at most %d entries", maxParts)
+func tooMany(most int) string { return "must have at most " + strconv.Itoa(most) + " entries" }
 
 func waitRange(most int) string { return "must be from 0 to " + strconv.Itoa(most) }
 

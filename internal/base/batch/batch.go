@@ -30,7 +30,7 @@ type Sender[In, Out any] struct {
 
 	mu      sync.Mutex
 	waiting []*item[In, Out]
-	// sending counts the goroutines, and gathering is true while one of them has yet to take its batch.
+	// sending counts the open lines, and gathering is true while one of them has yet to take its batch.
 	sending   int
 	gathering bool
 	overdue   *time.Timer
@@ -55,8 +55,22 @@ func (s *Sender[In, Out]) Do(ctx context.Context, in In, bytes int) (out Out, er
 	it := &item[In, Out]{ctx: ctx, in: in, bytes: bytes, done: make(chan struct{})}
 	s.mu.Lock()
 	s.waiting = append(s.waiting, it)
-	s.dispatch()
+	leads := !s.gathering && s.sending < lines
+	if leads {
+		s.sending, s.gathering = s.sending+1, true
+	} else {
+		s.dispatch()
+	}
 	s.mu.Unlock()
+	if leads {
+		// A lone item is sent by its own caller. With others, that caller must stay free to go.
+		b := s.gather()
+		if len(b.items) == 1 && b.items[0] == it {
+			s.send(b)
+			return it.out, it.err
+		}
+		s.Go(func() { s.send(b) })
+	}
 	select {
 	case <-it.done:
 		return it.out, it.err
@@ -91,18 +105,18 @@ func (s *Sender[In, Out]) dispatch() {
 
 func (s *Sender[In, Out]) open() {
 	s.sending, s.gathering = s.sending+1, true
-	s.Go(func() {
-		runtime.Gosched() // callers that are ready to run join in
-		s.send(s.take())
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.sending--
-		s.dispatch()
-	})
+	s.Go(func() { s.send(s.gather()) })
 }
 
-// take returns the next batch and its context.
-func (s *Sender[In, Out]) take() (context.Context, context.CancelFunc, []*item[In, Out]) {
+type batch[In, Out any] struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	items  []*item[In, Out]
+}
+
+// gather takes the next batch, for a line that has been opened.
+func (s *Sender[In, Out]) gather() batch[In, Out] {
+	runtime.Gosched() // callers that are ready to run join in
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	count := 0
@@ -121,7 +135,7 @@ func (s *Sender[In, Out]) take() (context.Context, context.CancelFunc, []*item[I
 		s.open()
 	}
 	if count == 1 {
-		return items[0].ctx, func() {}, items
+		return batch[In, Out]{items[0].ctx, func() {}, items}
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	leave := func() {
@@ -132,21 +146,29 @@ func (s *Sender[In, Out]) take() (context.Context, context.CancelFunc, []*item[I
 	for _, it := range items {
 		it.leave = leave
 	}
-	return ctx, cancel, items
+	return batch[In, Out]{ctx, cancel, items}
 }
 
-func (s *Sender[In, Out]) send(ctx context.Context, cancel context.CancelFunc, items []*item[In, Out]) {
-	defer cancel()
-	if len(items) == 0 {
+// send answers a batch's callers, and frees its line.
+func (s *Sender[In, Out]) send(b batch[In, Out]) {
+	defer func() {
+		b.cancel()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.sending--
+		s.dispatch()
+	}()
+	if len(b.items) == 0 {
 		return
 	}
-	ins := make([]In, len(items))
-	for i, it := range items {
+	ins := make([]In, len(b.items))
+	for i, it := range b.items {
 		ins[i] = it.in
 	}
-	outs, err := s.Send(ctx, ins)
-	for i, it := range items {
-		if it.err = err; err == nil {
+	outs, err := s.Send(b.ctx, ins)
+	for i, it := range b.items {
+		it.err = err
+		if err == nil {
 			it.out = outs[i]
 		}
 		close(it.done)

@@ -4,6 +4,8 @@
 // another node's announcement says that there may be work. Their claims then go in the same transaction as the Change
 // that made it. So the package writes nothing itself: for each transaction, the engine's committer calls
 // [Queues.Gather], writes the [Batch], and calls [Queues.Answer] or [Queues.Fail].
+//
+// A poll may wait on several queues (waiting.go). Each transaction divides its free slots among them (offer.go).
 package queue
 
 import (
