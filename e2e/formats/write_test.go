@@ -156,6 +156,9 @@ func (p *pastStore) TakeDue(context.Context, int64, int) (*store.Due, error) {
 }
 
 func (p *pastStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
+	if p.cut.Load() && slices.ContainsFunc(batch.Changes, func(c *state.Change) bool { return c.Joined }) {
+		return nil, store.ErrStale // the parent's step is then made alone, and leaves a message
+	}
 	isOwn := func(c *state.Change) bool { return len(c.Consumed) > 0 || c.Before != nil && c.Before.HasPending }
 	if !p.cut.Load() || !slices.ContainsFunc(batch.Changes, isOwn) {
 		return p.Store.Commit(ctx, batch)

@@ -47,6 +47,8 @@ type pendingChange struct {
 	pending
 	change *state.Change
 	cached *cachedRun
+	// joined are the first steps of its children, which share its fate.
+	joined []*state.Change
 	// frees is true if it may make room under a concurrency limit.
 	frees bool
 }
@@ -94,9 +96,9 @@ type batch struct {
 }
 
 func newBatch(pending []*pendingChange) *batch {
-	b := &batch{pending: pending, changes: make([]*state.Change, len(pending))}
-	for i, p := range pending {
-		b.changes[i], b.frees = p.change, b.frees || p.frees
+	b := &batch{pending: pending, changes: make([]*state.Change, 0, len(pending))}
+	for _, p := range pending {
+		b.changes, b.frees = append(append(b.changes, p.change), p.joined...), b.frees || p.frees
 	}
 	return b
 }
@@ -170,7 +172,7 @@ func (c *committer) take() *batch {
 	defer c.mu.Unlock()
 	count := 0
 	for rows, bytes := 0, 0; count < len(c.changes) && rows < maxBatchRows && bytes < maxBatchBytes; count++ {
-		moreRows, moreBytes := Weigh(c.changes[count].change)
+		moreRows, moreBytes := c.changes[count].weigh()
 		rows, bytes = rows+moreRows, bytes+moreBytes
 	}
 	b := newBatch(c.changes[:count:count])
@@ -178,6 +180,15 @@ func (c *committer) take() *batch {
 	// The rest are copied, or their array would keep the batch's payloads in memory.
 	c.changes, c.writes = append([]*pendingChange(nil), c.changes[count:]...), nil
 	return b
+}
+
+func (p *pendingChange) weigh() (rows, bytes int) {
+	rows, bytes = Weigh(p.change)
+	for _, child := range p.joined {
+		moreRows, moreBytes := Weigh(child)
+		rows, bytes = rows+moreRows, bytes+moreBytes
+	}
+	return rows, bytes
 }
 
 // Weigh counts a Change's rows, and the bytes of those that can be large.
@@ -226,7 +237,7 @@ func (c *committer) write(b *batch) {
 		c.fail(b, ErrStopped)
 	case errors.Is(err, fault.ErrUnavailable):
 		c.fail(b, err)
-	case len(b.changes) == 0, len(b.changes) == 1 && b.onlyChanges(): // there is nothing to split off
+	case len(b.changes) == 0, len(b.pending) == 1 && b.onlyChanges(): // there is nothing to split off
 		c.fail(b, err)
 	default:
 		// One Change's data must not fail the others.
@@ -240,9 +251,15 @@ func (c *committer) write(b *batch) {
 }
 
 func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
-	for i, p := range b.pending {
-		if outcome.Refusals[i] == nil {
-			c.cache.remember(p.cached, p.change)
+	refusals := outcome.Refusals
+	for _, p := range b.pending {
+		p.err, refusals = refusals[0], refusals[1+len(p.joined):]
+		if p.err != nil {
+			continue
+		}
+		c.cache.remember(p.cached, p.change)
+		for _, child := range p.joined {
+			c.cache.remember(nil, child)
 		}
 	}
 	for _, claimed := range outcome.Claims {
@@ -251,8 +268,8 @@ func (c *committer) acknowledge(b *batch, outcome *store.Outcome, now int64) {
 		}
 	}
 	topics := c.queues.Answer(b.queues, outcome.Claims, b.changes, b.frees, now)
-	for i, p := range b.pending {
-		p.finish(outcome.Refusals[i])
+	for _, p := range b.pending {
+		p.finish(p.err)
 	}
 	for _, p := range b.writes {
 		p.finish(nil)

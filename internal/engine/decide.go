@@ -126,13 +126,17 @@ func (w *world) addEntries(j *job) bool {
 		return true
 	}
 	j.entries = j.withEntries()
-	for _, write := range j.entries {
-		if slices.ContainsFunc(w.entries, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef }) {
-			return false
-		}
+	if writeSameEntry(w.entries, j.entries) {
+		return false
 	}
 	w.entries = append(w.entries, j.entries...)
 	return true
+}
+
+func writeSameEntry(some, others []state.EntryWrite) bool {
+	return slices.ContainsFunc(some, func(write state.EntryWrite) bool {
+		return slices.ContainsFunc(others, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef })
+	})
 }
 
 // finish returns a decision's Change, with its jobs' entries and its observers'.
@@ -154,17 +158,31 @@ func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
 
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
 func (w *world) commit(change *state.Change, cascades groups) error {
-	if change.After != nil {
-		if w.view != nil && !w.refreshed {
-			change.MetaRevision = w.view.Revision
-		}
-		for _, known := range w.introduced {
-			change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
-		}
-	}
-	if err := w.e.committer.commit(&pendingChange{change: change, cached: w.cached, frees: w.freesSlot(change)}); err != nil {
+	w.addReliedOn(change)
+	if err := w.commitWithChildren(change); err != nil {
 		return err
 	}
+	w.committed(change, cascades)
+	for _, child := range w.children {
+		child.w.committed(child.change, nil)
+	}
+	return nil
+}
+
+// addReliedOn guards a Change by the metadata that its decision read, and gives it the plans that may not be stored.
+func (w *world) addReliedOn(change *state.Change) {
+	if change.After == nil {
+		return
+	}
+	if w.view != nil && !w.refreshed {
+		change.MetaRevision = w.view.Revision
+	}
+	for _, known := range w.introduced {
+		change.Plans = append(change.Plans, state.PlanSource{Hash: known.Hash, Source: known.Source, Own: !known.registered.Load()})
+	}
+}
+
+func (w *world) committed(change *state.Change, cascades groups) {
 	for i, source := range change.Plans {
 		if !source.Own {
 			w.introduced[i].stored.Store(true)
@@ -181,7 +199,6 @@ func (w *world) commit(change *state.Change, cascades groups) error {
 		}
 		w.e.mailboxes.continueRun(w.key, cascades)
 	}
-	return nil
 }
 
 // freesSlot reports whether a Change may let tasks through that a concurrency limit holds back.

@@ -41,18 +41,24 @@ func (o *outbox) deliverLaunch(id state.MessageID, launch *state.Launch) {
 }
 
 func (o *outbox) startLaunched(id state.MessageID, launch *state.Launch) (string, error) {
+	request, err := o.requestOf(launch)
+	if err != nil {
+		return "", err
+	}
+	return o.create(o.life, &creation{request: request, launch: launch, message: id})
+}
+
+// requestOf returns a launch's start request, once that has been checked.
+func (o *outbox) requestOf(launch *state.Launch) (*model.StartWorkflowRequest, error) {
 	request := new(model.StartWorkflowRequest)
 	if err := wire.Decode(launch.Request, request); err != nil {
-		return "", fmt.Errorf("the start request is invalid: %w", err)
+		return nil, fmt.Errorf("the start request is invalid: %w", err)
 	}
 	checked := *request
 	if launch.Relation == state.Child {
 		checked.WorkflowDef = nil // a sub-workflow's inline definition only has to compile
 	}
-	if err := o.catalog.ValidateStart(o.life, &checked); err != nil {
-		return "", err
-	}
-	return o.create(o.life, &creation{request: request, launch: launch, message: id})
+	return request, o.catalog.ValidateStart(o.life, &checked)
 }
 
 // stillWanted spares the work of starting a child whose attempt has ended. One that slips through is stopped when it reports.

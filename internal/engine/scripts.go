@@ -139,7 +139,15 @@ func (all *evaluations) await(v *evaluation) bool {
 	return !v.done
 }
 
+// mayEvaluate keeps Python, which may have effects, from seeing what a child has given before that is stored.
+func (w *world) mayEvaluate(request eval.Request) bool {
+	return !w.joined && (len(w.children) == 0 || request.Language != eval.Python)
+}
+
 func (w *world) Eval(request eval.Request) (jsonv.Raw, error) {
+	if !w.mayEvaluate(request) {
+		return nil, errNotAlone
+	}
 	began := w.e.now()
 	result, err := w.e.evaluations.scripts.Eval(w.ctx, request)
 	w.evalMillis += w.e.now() - began
@@ -147,6 +155,9 @@ func (w *world) Eval(request eval.Request) (jsonv.Raw, error) {
 }
 
 func (w *world) TryEval(request eval.Request) (jsonv.Raw, error) {
+	if !w.mayEvaluate(request) {
+		return nil, errNotAlone
+	}
 	began := w.e.now()
 	request, err := w.e.evaluations.scripts.Detach(w.ctx, request)
 	w.evalMillis += w.e.now() - began

@@ -23,7 +23,7 @@ func (m *mailboxes) serve(key state.Key) {
 			jobs = m.take(key, jobs)
 		}
 		tried := m.now()
-		err = m.try(key, jobs, refreshed)
+		err = m.try(key, jobs, refreshed, conflicts > 0)
 		if errors.Is(err, store.ErrEntry) && m.now()-began < maxRetryMillis {
 			if err = m.findStaleEntries(jobs); err == nil {
 				continue
@@ -107,8 +107,8 @@ func (m *mailboxes) noteContention() {
 	m.contendedUntil.Store(m.now() + memoryMillis)
 }
 
-// try leaves each job's own outcome in it. Its error is that of them all.
-func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) {
+// try leaves each job's own outcome in it. Its error is that of them all. A step that is alone starts no child itself.
+func (m *mailboxes) try(key state.Key, jobs []*job, refreshed, alone bool) (err error) {
 	scripts := m.e.evaluations.take(key)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -132,6 +132,9 @@ func (m *mailboxes) try(key state.Key, jobs []*job, refreshed bool) (err error) 
 		w = &world{e: m.e, ctx: m.life, key: key, cached: cached, refreshed: refreshed, memo: scripts, stall: w.stall}
 		if decision, err = w.decide(jobs); err != nil {
 			return err
+		}
+		if decision != nil && !alone && !w.startChildren(decision) {
+			decision, alone = nil, true
 		}
 		current = current && decision != nil
 	}

@@ -33,6 +33,8 @@ type creation struct {
 	queue bool
 	// refreshed is true once a try has conflicted with an edit of the metadata.
 	refreshed bool
+	// joined is true for a child that commits with its parent's step. A step that is alone starts no child itself.
+	joined, alone bool
 	// keyIsNew is true while its idempotency key is taken to be unused, which the commit checks. That spares most starts a read.
 	keyIsNew bool
 }
@@ -63,6 +65,7 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 	for began := e.now(); err == nil; {
 		var id string
 		id, err = e.tryCreate(ctx, c, view)
+		c.alone = true
 		_, taken := errors.AsType[*store.TakenError](err)
 		switch {
 		case err == nil:
@@ -115,8 +118,28 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		}
 		return holder, err
 	}
-	key, scripts := e.newKey(), new(memo)
+	scripts := new(memo)
 	defer scripts.drop()
+	w, change, err := e.decideCreation(ctx, c, view, known, scripts)
+	if err != nil {
+		return "", err
+	}
+	if c.launch != nil {
+		change.Consumed = []state.MessageID{c.message}
+	}
+	if err = w.commit(change, nil); errors.Is(err, store.ErrFull) {
+		limit := known.Def.RateLimitConfig
+		if limit.Policy == model.RateLimitReject {
+			return "", fault.New(fault.ErrTooMany, "workflow %s already has %d open runs under its rate limit", known.Def.Name, limit.ConcurrentExecLimit)
+		}
+		c.queue = true
+	}
+	return c.id, err
+}
+
+// decideCreation decides a run's first step.
+func (e *Engine) decideCreation(ctx context.Context, c *creation, view *catalog.View, known *knownPlan, scripts *memo) (*world, *state.Change, error) {
+	key := e.newKey()
 	begin := &decider.Begin{
 		Key: key, ID: state.RunID(key, e.runtime.Uint64()), Plan: known.Plan, Classifier: known.classifier,
 		Request: c.request, Launch: c.launch, Mocked: c.mocked, Queue: c.queue, Origin: c.origin,
@@ -133,7 +156,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	for _, starting := range e.Hooks.Starting {
 		commands, entries, err := starting(ctx, view, known.Def.Name, begin.ID)
 		if err != nil {
-			return "", err
+			return nil, nil, err
 		}
 		begin.Then = append(begin.Then, commands...)
 		if entries != nil {
@@ -143,14 +166,18 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	begin.Then = append(begin.Then, c.then...)
 	w := new(world)
 	var decision *decider.Decision
+	var err error
 	for decision == nil || w.stalls(decision, err) {
-		w = &world{e: e, ctx: ctx, key: key, view: view, refreshed: c.refreshed, memo: scripts, stall: w.stall}
+		w = &world{e: e, ctx: ctx, key: key, view: view, refreshed: c.refreshed, memo: scripts, stall: w.stall, joined: c.joined}
 		w.introduce(known)
 		decision = w.newDecision(nil)
 		err = decision.Apply(begin)
+		if err == nil && !c.alone && !c.joined && !w.startChildren(decision) {
+			decision, c.alone = nil, true
+		}
 	}
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
 	c.id = begin.ID
 	if c.entries != nil {
@@ -160,20 +187,7 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 		w.entries = append(w.entries, entries()...)
 	}
 	change, err := w.finish(decision)
-	if err != nil {
-		return "", err
-	}
-	if c.launch != nil {
-		change.Consumed = []state.MessageID{c.message}
-	}
-	if err = w.commit(change, nil); errors.Is(err, store.ErrFull) {
-		limit := known.Def.RateLimitConfig
-		if limit.Policy == model.RateLimitReject {
-			return "", fault.New(fault.ErrTooMany, "workflow %s already has %d open runs under its rate limit", known.Def.Name, limit.ConcurrentExecLimit)
-		}
-		c.queue = true
-	}
-	return begin.ID, err
+	return w, change, err
 }
 
 // holderOfKey returns the run to answer with instead of starting one, or the refusal that its idempotency key means.

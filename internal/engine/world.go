@@ -38,6 +38,10 @@ type world struct {
 	// evaluated counts the results of each request that the decision has taken from the memo.
 	evaluated map[digest]int
 	stall     stall
+
+	// children commit with the decision, and joined is true in the world of such a child.
+	children []joinedChild
+	joined   bool
 }
 
 func (w *world) Tasks(s state.Select) ([]*state.Task, error) {

@@ -15,6 +15,7 @@ func (w *world) count(change *state.Change) {
 		}
 	}
 	note("erasure", change.Erase)
+	note("joined child", change.Joined)
 	note("blob", len(change.Blobs) > 0)
 	if after := change.After; after != nil {
 		note("stored agenda", after.HasPending && after.Status == model.WorkflowRunning)

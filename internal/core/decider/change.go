@@ -123,7 +123,7 @@ func (d *Decision) send(message *state.Message) {
 	d.run.LastMessage++
 	body := must(message.Encode())
 	d.budget.bytes += len(body)
-	d.change.Sent = append(d.change.Sent, state.Envelope{ID: state.MessageID{From: d.run.Key, Seq: d.run.LastMessage}, Body: body})
+	d.change.Sent = append(d.change.Sent, state.Envelope{ID: state.MessageID{From: d.run.Key, Seq: d.run.LastMessage}, Body: body, Message: message})
 }
 
 // work returns what the queues and the timer must know of an attempt, or nil.

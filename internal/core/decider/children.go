@@ -3,6 +3,7 @@ package decider
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -86,6 +87,38 @@ func (h *ApplyReport) apply(d *Decision) error {
 		d.children.follow(t, report, waiting)
 	}
 	return nil
+}
+
+// Launches returns what the decision has sent for the children that it still waits for.
+func (d *Decision) Launches() (launches []*state.Launch) {
+	if d.ended() || d.run.Removal != state.Present || d.change.Erase {
+		return nil
+	}
+	for _, sent := range d.change.Sent {
+		launch := sent.Message.Launch
+		if launch == nil || launch.Relation != state.Child {
+			continue
+		}
+		if t := d.attempts.find(launch.From.N); t != nil && t.Open() && t.Child.ID == launch.ID {
+			launches = append(launches, launch)
+		}
+	}
+	return launches
+}
+
+// ApplyFirstReport takes back one of the decision's Launches, whose child will be stored with this Change, and applies that child's report.
+type ApplyFirstReport struct {
+	Report *state.Report
+	// Time is that of the child's step.
+	Time int64
+}
+
+func (a *ApplyFirstReport) apply(d *Decision) error {
+	d.Now = max(d.Now, a.Time)
+	d.change.Sent = slices.DeleteFunc(d.change.Sent, func(sent state.Envelope) bool {
+		return sent.Message.Launch != nil && sent.Message.Launch.ID == a.Report.LaunchID
+	})
+	return (&ApplyReport{a.Report}).apply(d)
 }
 
 // awaits reports whether an attempt, which may be nil, is still the one that started a child.

@@ -10,6 +10,9 @@ type Change struct {
 	Before, After *Run
 	// Erase deletes every row of the run, except the messages that it sent. After is nil then.
 	Erase bool
+	// Joined is true for one that is stored or refused together with the Change before it in its batch.
+	// It creates a run that takes no slot and no idempotency key, and writes no entry that those before it write.
+	Joined bool
 
 	// Purge deletes the run's items and own plans, and its data from the entries that it owns. Erase does that too.
 	Purge bool
@@ -161,6 +164,8 @@ type MessageID struct {
 type Envelope struct {
 	ID   MessageID
 	Body []byte
+	// Message is what Body says, in a Change that the decider has just made. It is not stored.
+	Message *Message
 }
 
 // AdmitMessage tells a waiting run that it has a slot. A run waits at most once, so one id is enough.

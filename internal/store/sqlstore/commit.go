@@ -81,7 +81,7 @@ func (c *commit) run() error {
 		}
 	}
 	for i, change := range c.batch.Changes {
-		refusal := c.checkGuards(change)
+		refusal := c.checkJoined(i)
 		if refusal != nil && c.guesser != nil && creates(change) {
 			c.guessUncreated(change)
 		}
@@ -104,6 +104,19 @@ func (c *commit) run() error {
 	}
 	c.deleteUnusedPlans()
 	return nil
+}
+
+// checkJoined returns why a Change must be refused, for its own guards or those of one that is joined with it.
+func (c *commit) checkJoined(i int) error {
+	changes := c.batch.Changes
+	if changes[i].Joined {
+		return c.outcome.Refusals[i-1]
+	}
+	refusal := c.checkGuards(changes[i])
+	for i++; refusal == nil && i < len(changes) && changes[i].Joined; i++ {
+		refusal = c.checkGuards(changes[i])
+	}
+	return refusal
 }
 
 // accept adds the writes of a Change whose guards hold, unless it finds no slot.

@@ -25,6 +25,17 @@ func (contract) StaleRun(f *fixture) {
 	same(f, "the revision after a check", f.run(1).Revision, 2)
 }
 
+func (contract) Joined(f *fixture) {
+	child := func(key state.Key) *state.Change { return with(Start(key), func(c *state.Change) { c.Joined = true }) }
+	f.apply(Start(1), Start(9))
+	old := f.run(1)
+	f.judge([]*state.Change{Step(old), child(2), child(9), Start(3)}, store.ErrStale, store.ErrStale, store.ErrStale, nil)
+	f.apply(Step(old), child(2))
+	f.judge([]*state.Change{Step(old), child(4), Start(5), child(6)}, store.ErrStale, store.ErrStale, nil, nil)
+	f.apply(Start(4))
+	same(f, "the parent's revision", f.run(1).Revision, 2)
+}
+
 func (contract) StaleRecord(f *fixture) {
 	f.apply(Start(1, Ready("q")))
 	old := f.task(1, 1)
