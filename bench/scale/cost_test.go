@@ -69,20 +69,76 @@ func BenchmarkScriptCost(b *testing.B) {
 	}
 }
 
-// BenchmarkChildCost runs three sub-workflows of one NOOP each. In "none", NOOPs stand in their place.
+// BenchmarkChildCost runs three sub-workflows, each of one NOOP or of one worker's task. In "none", NOOPs stand in their place.
 func BenchmarkChildCost(b *testing.B) {
-	for _, c := range []struct{ name, task, want string }{
-		{"none", `"type":"NOOP"`, ``},
-		{"children", `"type":"SUB_WORKFLOW","subWorkflowParam":{"name":"child","version":1},"inputParameters":{"n":"${workflow.input.n}"}`, `"subWorkflowId"`},
+	const child = `"type":"SUB_WORKFLOW","subWorkflowParam":{"name":"child","version":1},"inputParameters":{"n":"${workflow.input.n}"}`
+	for _, c := range []struct{ name, task, inChild, want string }{
+		{"none", `"type":"NOOP"`, `"type":"NOOP"`, ``},
+		{"noop", child, `"type":"NOOP"`, `"subWorkflowId"`},
+		{"worker", child, `"type":"SIMPLE"`, `"done":true`},
 	} {
 		for _, together := range []int{1, atOnce} {
 			b.Run(fmt.Sprint(c.name, "/", together), func(b *testing.B) {
 				s := serve(b)
-				s.Register(inSequence("child", 1, `"type":"NOOP"`), inSequence("measured", 3, c.task))
+				s.Register(inSequence("child", 1, c.inChild), inSequence("measured", 3, c.task))
+				if c.name == "worker" {
+					s.completeSteps(false)
+				}
 				s.reportCost(together, `{"n":1}`, c.want)
 			})
 		}
 	}
+}
+
+// BenchmarkStepCost runs workers' tasks in sequence. In "echo" each returns its input.
+func BenchmarkStepCost(b *testing.B) {
+	large, _ := orders(megabyte)
+	for _, c := range []struct {
+		name, rows      string
+		steps, together int
+		echo            bool
+	}{
+		{name: "3x1MB", rows: large, steps: 3, together: 4},
+		{name: "3x1MB-echo", rows: large, steps: 3, together: 4, echo: true},
+		{name: "50", rows: "[]", steps: 50, together: atOnce},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := serve(b)
+			s.Register(inSequence("measured", c.steps, `"type":"SIMPLE","inputParameters":{"rows":"${workflow.input.rows}"}`))
+			s.completeSteps(c.echo)
+			s.reportCost(c.together, `{"rows":`+c.rows+`}`, `"done":true`)
+		})
+	}
+}
+
+// completeSteps serves the tasks named "step" until the benchmark ends.
+func (s *server) completeSteps(echo bool) {
+	var workers errgroup.Group
+	for range readers {
+		workers.Go(func() error {
+			for s.b.Context().Err() == nil {
+				var tasks []struct {
+					TaskID, WorkflowInstanceID string
+					InputData                  json.RawMessage
+				}
+				if err := s.Call("GET", "/tasks/poll/batch/step?count=1&timeout=500", nil, &tasks); err != nil {
+					return err
+				}
+				for _, task := range tasks {
+					if !echo {
+						task.InputData = json.RawMessage("null")
+					}
+					result := fmt.Sprintf(`{"taskId":%q,"workflowInstanceId":%q,"status":"COMPLETED","outputData":{"done":true,"given":%s}}`,
+						task.TaskID, task.WorkflowInstanceID, task.InputData)
+					if err := s.Call("POST", "/tasks", result, nil); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+	s.b.Cleanup(func() { must(s.b, workers.Wait()) })
 }
 
 // reportCost makes b.N runs of the workflow "measured", and checks that the output of each has some text.

@@ -5,7 +5,8 @@
 //
 //  1. [Tasks.Update] puts a job in the run's mailbox (mailbox.go).
 //  2. One goroutine takes all the jobs there and decides them together (serve.go, decide.go). The decider reads the run
-//     through a world (world.go), from the cache (runcache.go) or else the store.
+//     through a world (world.go), from the cache (runcache.go) or else the store. If the step asks for a few
+//     children, their first steps are decided with it (children.go).
 //  3. The committer writes the Change with all others that wait, and with the claims of the polls that wait for its new
 //     tasks (committer.go, package queue). If another node has changed the run, step 2 is made again.
 //  4. The outbox delivers the Change's messages to other runs and to hooks (outbox.go), the timer learns of its
