@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -53,7 +52,11 @@ func (e *Error) Error() string {
 	if len(e.Violations) == 0 {
 		return e.Message
 	}
-	return strings.Join(slice.Map(e.Violations, func(v model.ValidationError) string { return v.Path + ": " + v.Message }), "; ")
+	texts := make([]string, len(e.Violations))
+	for i, violation := range e.Violations {
+		texts[i] = violation.Path + ": " + violation.Message
+	}
+	return strings.Join(texts, "; ")
 }
 
 // Unwrap returns the kind of failure that Status stands for, if any.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -166,7 +165,7 @@ func (fs *followers) heard(topic string) bool {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	fs.othersSeen = now
-	if topic == "" || !strings.Contains(wantsEndTopic+wantsChangeTopic+changedTopic, topic[:1]) {
+	if topic == "" || !slices.Contains([]string{wantsEndTopic, wantsChangeTopic, changedTopic}, topic[:1]) {
 		return false
 	}
 	number, err := strconv.ParseInt(topic[1:], 36, 64)
