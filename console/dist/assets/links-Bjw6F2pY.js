@@ -1,1 +1,0 @@
-import{X as e}from"./index-BG9RCdbe.js";var t=t=>`/queues${e({text:t})}`;export{t};
