@@ -62,19 +62,23 @@ func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, wo
 	s := &session{ctx: ctx, conn: conn.Conn(), timeout: timeout, prelude: pool.prelude}
 	if err = work(s); err != nil {
 		if s.conn.IsClosed() && ctx.Err() == nil {
-			// The other connections have most likely been cut too.
-			pool.Reset()
+			// The other connections have most likely been cut too, and a pool that is seldom used would not know.
+			d.reset()
 			return &connectError{err}
 		}
 		s.abandon()
 		if readOnly(err) {
 			// The server is no longer the primary, and its other connections would serve old data.
-			d.writes.Reset()
-			d.lookups.Reset()
-			d.scans.Reset()
+			d.reset()
 		}
 	}
 	return err
+}
+
+func (d *database) reset() {
+	d.writes.Reset()
+	d.lookups.Reset()
+	d.scans.Reset()
 }
 
 // Read implements sqlstore.Driver.

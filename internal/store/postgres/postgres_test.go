@@ -189,6 +189,19 @@ func TestOutageIsUnavailableAndPasses(t *testing.T) {
 	must(t, err)
 }
 
+func TestOneCutConnectionRenewsEveryPool(t *testing.T) {
+	ctx, url := t.Context(), pgtest.URL(t)
+	db := openAt(t, url).db
+	nothing := func(sqlstore.Session) error { return nil }
+	must(t, db.Read(ctx, sqlstore.TableScan, nothing))
+	_ = db.Read(ctx, sqlstore.Lookup, func(s sqlstore.Session) error {
+		pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+		s.Query("SELECT 1", nil)
+		return nil
+	})
+	must(t, db.Read(ctx, sqlstore.TableScan, nothing))
+}
+
 func TestFrozenNodeLosesItsLocks(t *testing.T) {
 	const update = "UPDATE runs SET revision = 99"
 	for name, freeze := range map[string]func(*session) error{
