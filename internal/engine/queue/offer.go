@@ -45,7 +45,11 @@ func (w *waitingPolls) offers(withChanges bool, now int64) (offers []*offer, nex
 		o.queue.offer = nil
 		return len(o.polls) == 0
 	})
-	for _, o := range offers {
+	// The queue that got the fewest slots has the first turn next time.
+	bySlots := func(a, b *offer) int {
+		return cmp.Or(cmp.Compare(a.wanted, b.wanted), cmp.Compare(a.queue.turn, b.queue.turn))
+	}
+	for _, o := range slices.SortedStableFunc(slices.Values(offers), bySlots) {
 		q := o.queue
 		for _, a := range q.polls {
 			a.looked = true
