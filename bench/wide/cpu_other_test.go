@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 func used(b *testing.B, _ *harness.Node) usage {
-	b.Skip("CPU time is read from Linux's /proc")
+	testenv.Skip(b, "CPU time is read from Linux's /proc")
 	return usage{}
 }

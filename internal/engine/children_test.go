@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -87,9 +88,9 @@ func TestChildrenStartWithTheirParentsStepOrElseAfterIt(t *testing.T) {
 				succeed(t, err)
 				defer db.Close()
 				counted, scripts := countingStore{choosyStore{db}, new(atomic.Int64)}, new(countedScripts)
-				e := engine.New(engine.Options{
-					Store: counted, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Scripts: scripts, Logger: slog.New(slog.DiscardHandler),
-				})
+				withPython := func(context.Context) validate.Options { return validate.Options{Python: true} }
+				definitions := catalog.New(db, catalog.Options{Now: db.Now, Validation: withPython})
+				e := engine.New(engine.Options{Store: counted, Catalog: definitions, Scripts: scripts, Logger: slog.New(slog.DiscardHandler)})
 				e.Launch()
 				defer e.Stop(0)
 				_, err = e.Start(t.Context(), new(requestFor(t, c.tasks)))
