@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -17,7 +16,7 @@ func (c *Client) Publish(ctx context.Context, event, id string, payload any) (mo
 	if err != nil {
 		return model.PublishReply{}, invalid("the payload of %s: %w", event, err)
 	}
-	request := model.PublishRequest{Event: event, ID: cmp.Or(id, rand.Text()), Payload: encoded}
+	request := model.PublishRequest{Event: event, ID: cmp.Or(id, timeOrderedID()), Payload: encoded}
 	return fetch[model.PublishReply](ctx, c, call{method: http.MethodPost, path: path("event", "publish"), body: request})
 }
 

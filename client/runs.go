@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -25,7 +24,7 @@ func (c *Client) Start(ctx context.Context, name string, input any) (string, err
 // Starts that are made at once share requests, and each still succeeds or fails alone.
 func (c *Client) StartWith(ctx context.Context, request model.StartWorkflowRequest) (string, error) {
 	if request.IdempotencyKey == "" {
-		request.IdempotencyKey, request.IdempotencyStrategy = rand.Text(), model.IdempotencyReturnExisting
+		request.IdempotencyKey, request.IdempotencyStrategy = timeOrderedID(), model.IdempotencyReturnExisting
 	}
 	start := call{method: http.MethodPost, path: path("workflow"), body: request, share: c.shareStart}
 	if request.IdempotencyStrategy != model.IdempotencyReturnExisting {

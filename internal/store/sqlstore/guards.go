@@ -18,9 +18,10 @@ const (
 	lockMessage = `SELECT sender, seq FROM outbox WHERE sender = $1 AND seq = $2 FOR UPDATE`
 	selectAlias = `SELECT key, id FROM runs WHERE aliased = 1 AND id = $1`
 
-	selectHolders = `SELECT key, name, idempotency_key, status FROM runs
-		WHERE idempotency_key <> '' AND substr(idempotency_key, 1, 200) = substr($1, 1, 200) AND idempotency_key = $1
-		AND name = $2 AND status = $3 AND removal + 0 = 0 ORDER BY key + 0 DESC LIMIT CAST($4 AS BIGINT)`
+	holdsKey = ` FROM runs WHERE idempotency_key <> '' AND substr(idempotency_key, 1, 200) = substr($1, 1, 200) AND idempotency_key = $1
+		AND name = $2 AND removal + 0 = 0`
+	selectAnyHolder = `SELECT key` + holdsKey + ` LIMIT 1`
+	selectHolders   = `SELECT key, name, idempotency_key, status` + holdsKey + ` AND status = $3 ORDER BY key + 0 DESC LIMIT CAST($4 AS BIGINT)`
 )
 
 // guards is what the batch's Changes are checked by: the stored rows, as the Changes accepted so far have left them.
@@ -163,7 +164,7 @@ func (c *commit) readCreations() {
 // readHolders reads enough of each key's newest runs that one is left if the batch ends or removes the others.
 func (c *commit) readHolders() {
 	c.found.holders = map[uniqueKey]map[state.Key]model.WorkflowStatus{}
-	var lookups [][]any
+	var lookups, unused [][]any
 	for _, change := range c.batch.Changes {
 		if !wantsKey(change) || c.found.holders[uniqueKeyOf(change.After)] != nil {
 			continue
@@ -175,16 +176,32 @@ func (c *commit) readHolders() {
 			enough += flag(other.Before != nil && uniqueKeyOf(other.Before) == key)
 			endedMatter = endedMatter || wantsKey(other) && other.Unique == state.UniqueAmongAll && uniqueKeyOf(other.After) == key
 		}
+		// Most keys are new, which one lookup shows. Where a round trip costs time, that can only be guessed.
+		if endedMatter && c.guesser != nil {
+			unused = append(unused, []any{key.key, key.name})
+			continue
+		}
+		if endedMatter && !c.dialect.Guesses && !c.isHeld(key) {
+			continue
+		}
 		for _, status := range runStatuses {
 			if endedMatter || !status.Terminal() {
 				lookups = append(lookups, []any{key.key, key.name, string(status), enough})
 			}
 		}
 	}
+	c.readNone(selectAnyHolder, nil, unused)
 	c.readNone(selectHolders, func(row Row) error {
 		c.found.holders[uniqueKey{row.Text(1), row.Text(2)}][state.Key(row.Int64(0))] = model.WorkflowStatus(row.Text(3))
 		return nil
 	}, lookups)
+}
+
+// isHeld is also true if the read fails. The next Flush reports that.
+func (c *commit) isHeld(key uniqueKey) bool {
+	var holder int64
+	c.Query(selectAnyHolder, Into(&holder), key.key, key.name)
+	return c.Flush() != nil || holder != 0
 }
 
 // readTasks locks work before its attempt, as a claim does.
