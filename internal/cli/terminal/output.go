@@ -102,10 +102,14 @@ func clean(text string) string {
 
 func escape(text string, spell func(rune) string) string {
 	var safe strings.Builder
+	safe.Grow(len(text) + 1)
 	for _, r := range text {
-		if unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		switch {
+		case ' ' <= r && r <= '~':
+			safe.WriteByte(byte(r))
+		case unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
 			safe.WriteString(spell(r))
-		} else {
+		default:
 			safe.WriteRune(r)
 		}
 	}
