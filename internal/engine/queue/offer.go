@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -133,13 +134,23 @@ func (p *waitingPoll) join() {
 	p.claiming = true
 }
 
+// collect adds a batch's claims. An attempt that was reopened or requeued since an earlier batch replaces its old self.
+func (p *waitingPoll) collect(claimed []*state.Task) {
+	for _, t := range claimed {
+		if t.Resets > 0 || t.PollCount > 1 {
+			p.tasks = slices.DeleteFunc(p.tasks, func(old *state.Task) bool { return old.Address() == t.Address() })
+		}
+	}
+	p.tasks, p.claiming = append(p.tasks, claimed...), false
+}
+
 // deliver hands out what an offer's polls have claimed, and reports whether that has emptied its queue.
 func (w *waitingPolls) deliver(o *offer, claims []store.Claimed, now int64) (drained bool) {
 	q, last, served := o.queue, claims[len(claims)-1], 0
 	drained = len(last.Tasks) < o.claims[len(claims)-1].Count
 	for i, p := range o.polls {
 		served += len(claims[i].Tasks)
-		p.tasks, p.claiming = append(p.tasks, claims[i].Tasks...), false
+		p.collect(claims[i].Tasks)
 	}
 	q.claiming, q.limited = false, last.Limited
 	if !drained {

@@ -3,6 +3,7 @@ package queue
 import (
 	"errors"
 	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -104,6 +105,17 @@ func TestAReportingPollCollectsSuccessorsAndCausesNoTransaction(t *testing.T) {
 	d.waiting.leave(p, false, 0)
 	if got := typesOf(p); !p.answered || !maps.Equal(got, map[string]int{"b": 1, "c": 1}) || idle.answered {
 		t.Errorf("got %v, and the idle poll %v", got, typesOf(idle))
+	}
+}
+
+func TestAReplyHoldsOnlyTheLastClaimOfAnAttempt(t *testing.T) {
+	reopened := &state.Task{N: 1, PollCount: 1, TaskDetail: state.TaskDetail{Resets: 1}}
+	requeued, other := &state.Task{N: 2, PollCount: 2}, &state.Task{N: 3, PollCount: 1}
+	p := newPoll(5, recheckMillis)
+	p.collect([]*state.Task{{N: 1, PollCount: 1}, {N: 2, PollCount: 1}, other})
+	p.collect([]*state.Task{reopened, requeued})
+	if !slices.Equal(p.tasks, []*state.Task{other, reopened, requeued}) {
+		t.Errorf("the reply holds %d tasks: %v", len(p.tasks), p.tasks)
 	}
 }
 
