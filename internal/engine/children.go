@@ -29,26 +29,28 @@ type joinedChild struct {
 // startChildren reports false if it has spoilt the decision.
 func (w *world) startChildren(decision *decider.Decision) bool {
 	rows, bytes := 0, 0
-	for more := w.stall.round == 0; more; {
+	for w.stall.round == 0 {
 		launches := decision.Launches()
 		if len(launches) == 0 || len(w.children)+len(launches) > maxJoinedChildren {
 			break
 		}
-		// All that were asked for together start before any is heard, as the end of one may end the run.
+		// Those that were asked for together start here all or none, and before any is heard, as the end of one may end the run.
+		var children []joinedChild
 		var reports []*decider.ApplyFirstReport
 		for _, launch := range launches {
-			if more = rows < maxJoinedRows && bytes < maxJoinedBytes; !more {
-				break
+			if rows >= maxJoinedRows || bytes >= maxJoinedBytes {
+				return true
 			}
 			child, report := w.decideChild(launch)
-			if more = report != nil; !more {
-				break
+			if report == nil {
+				return true
 			}
 			moreRows, moreBytes := Weigh(child.change)
 			rows, bytes = rows+moreRows, bytes+moreBytes
-			w.children = append(w.children, child)
+			children = append(children, child)
 			reports = append(reports, &decider.ApplyFirstReport{Report: report, Time: child.change.After.Clock})
 		}
+		w.children = append(w.children, children...)
 		for _, report := range reports {
 			if decision.Apply(report) != nil {
 				return false

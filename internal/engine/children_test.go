@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
@@ -23,13 +24,16 @@ import (
 // countingStore counts the transactions that have stored a Change.
 type countingStore struct {
 	store.Store
-	commits *atomic.Int64
+	commits, joined *atomic.Int64
 }
 
 func (s countingStore) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
 	outcome, err := s.Store.Commit(ctx, batch)
 	if err == nil && slices.Contains(outcome.Refusals, nil) {
 		s.commits.Add(1)
+	}
+	if slices.ContainsFunc(batch.Changes, func(c *state.Change) bool { return c.Joined }) {
+		s.joined.Add(1)
 	}
 	return outcome, err
 }
@@ -68,6 +72,7 @@ func TestChildrenStartWithTheirParentsStepOrElseAfterIt(t *testing.T) {
 		parent           model.WorkflowStatus
 		children         map[model.WorkflowStatus]int
 		commits, scripts int64 // commits is 0 where it depends on the order of goroutines
+		alone            bool  // no child may share its parent's transaction
 	}{
 		"that end at once": {tasks: children("c", 3, noop, ""), parent: completed, children: map[model.WorkflowStatus]int{completed: 3}, commits: 1},
 		"that waits":       {tasks: children("c", 3, work, ""), parent: running, children: map[model.WorkflowStatus]int{running: 1}, commits: 1},
@@ -78,6 +83,9 @@ func TestChildrenStartWithTheirParentsStepOrElseAfterIt(t *testing.T) {
 			parent: running, children: map[model.WorkflowStatus]int{running: 1}, commits: 3},
 		"that cannot be stored": {tasks: children("c", 1, `{"name": "t", "taskReferenceName": "t", "type": "TERMINATE",
 			"inputParameters": {"terminationStatus": "COMPLETED", "workflowOutput": {"it": "unstorable"}}}`, ""), parent: model.WorkflowFailed, commits: 2},
+		"beside one with a script": {tasks: `{"name": "fork", "taskReferenceName": "fork", "type": "FORK_JOIN", "forkTasks": [[` + children("a", 1, noop, "") + `], [` +
+			children("b", 1, python, "") + `]]}, {"name": "join", "taskReferenceName": "join", "type": "JOIN", "joinOn": ["a0", "b0"]}`,
+			parent: completed, children: map[model.WorkflowStatus]int{completed: 2}, scripts: 1, alone: true},
 		"of which one fails": {tasks: `{"name": "fork", "taskReferenceName": "fork", "type": "FORK_JOIN", "forkTasks": [[` + children("a", 1, fails, "") + `], [` +
 			children("b", 1, work, "") + `]]}, {"name": "join", "taskReferenceName": "join", "type": "JOIN", "joinOn": ["a0", "b0"]}`,
 			parent: model.WorkflowFailed, children: map[model.WorkflowStatus]int{model.WorkflowFailed: 1, model.WorkflowTerminated: 1}},
@@ -87,7 +95,7 @@ func TestChildrenStartWithTheirParentsStepOrElseAfterIt(t *testing.T) {
 				db, err := sqlite.OpenMemory(t.Context())
 				succeed(t, err)
 				defer db.Close()
-				counted, scripts := countingStore{choosyStore{db}, new(atomic.Int64)}, new(countedScripts)
+				counted, scripts := countingStore{choosyStore{db}, new(atomic.Int64), new(atomic.Int64)}, new(countedScripts)
 				withPython := func(context.Context) validate.Options { return validate.Options{Python: true} }
 				definitions := catalog.New(db, catalog.Options{Now: db.Now, Validation: withPython})
 				e := engine.New(engine.Options{Store: counted, Catalog: definitions, Scripts: scripts, Logger: slog.New(slog.DiscardHandler)})
@@ -113,6 +121,9 @@ func TestChildrenStartWithTheirParentsStepOrElseAfterIt(t *testing.T) {
 				}
 				if got := counted.commits.Load(); c.commits != 0 && got != c.commits {
 					t.Errorf("it took %d commits, want %d", got, c.commits)
+				}
+				if c.alone && counted.joined.Load() > 0 {
+					t.Error("a child started ahead of its sibling")
 				}
 				if scripts.Load() != c.scripts {
 					t.Errorf("scripts ran %d times, want %d", scripts.Load(), c.scripts)
