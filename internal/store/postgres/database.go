@@ -173,7 +173,7 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		d.confirmations.learn(receipts{w.id: w.serial})
 	case err == nil:
 		return d.confirmations.await(ctx, seen)
-	case committing && outage(err) && !aborted:
+	case committing && !aborted:
 		return d.resolve(w, err)
 	}
 	return err
