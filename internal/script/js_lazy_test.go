@@ -54,6 +54,7 @@ func TestLazyObjectsAnswerAsOrdinaryOnes(t *testing.T) {
 		`Array.from(o)`, `[...o]`, `[].sort.call(o); o`, `[].push.call(o, 1); o`, `with (o) typeof a`, "`${o}` + o", `Object.prototype.toString.call(o)`,
 		`[o.get('a'), o.put('q', 1), o.remove('a'), o.keySet(), o.entrySet().length, o]`, `o.clear(); o`, `$.list.contains(o)`,
 		`o()`, `new o`, `[] instanceof o`, `o.missing.x`, `throw o`, `[1].map(o)`, `try { o() } catch (e) { e.message }`, `try { o() } catch (e) { 1 }`,
+		`const k = "con" + "structor"; try { o[k].freeze(o); 1 } catch (e) { 2 }`,
 		`(async () => o())()`, `(async () => o())().catch(e => e.message)`, `(async () => await o)()`,
 		`o['\ud800'] = 1; o['\ud801'] = 2; [o['\ud800'], Object.keys(o).length]`, `o['\ud800']`,
 		`Object.freeze(o); o.a = 9; o`, `const O = Object; O.defineProperty(o, 'h', {value: 1}); o`, `o[Symbol.iterator] = 1; o`,

@@ -43,7 +43,8 @@ func findUses(source string, tree *ast.Program) *uses {
 
 var (
 	// reflective are the names that lead to more than an object's plain members, or to the text of a caught error.
-	reflective = strings.Fields(`Reflect Proxy Symbol globalThis constructor __proto__ __defineGetter__ __defineSetter__ Promise then catch`)
+	reflective = strings.Fields(`Reflect Proxy Symbol globalThis constructor __proto__ __defineGetter__ __defineSetter__ Promise then catch
+		freeze seal preventExtensions defineProperty defineProperties setPrototypeOf`)
 	// plainOfObject are the members of Object that do not.
 	plainOfObject = strings.Fields(`keys values entries fromEntries assign hasOwn groupBy is prototype`)
 )
