@@ -175,7 +175,7 @@ func (a *attempt) heartbeat(ctx context.Context) error {
 // sendHeartbeat shares only a plain renewal. An exchange may outlast its callers, so an old checkpoint in one could replace a newer.
 func (a *attempt) sendHeartbeat(ctx context.Context, checkpoint model.Raw) (model.HeartbeatReply, error) {
 	if checkpoint == nil {
-		if receipt, shared := a.share(ctx, report{heartbeat: model.TaskHeartbeat{TaskID: a.task.TaskID}}, 0); shared {
+		if receipt, err := a.renewals.Do(ctx, model.TaskHeartbeat{TaskID: a.task.TaskID}, reportBytes); err == nil && receipt.Error == nil {
 			return model.HeartbeatReply{Continue: receipt.Continue, Status: receipt.Status}, nil
 		}
 	}
@@ -188,7 +188,7 @@ func (a *attempt) report(result model.TaskResult) {
 	unsent, _ := a.unsent()
 	needsCheckpoint := unsent != nil && result.Status != model.TaskCompleted
 	if result.Status.Terminal() && a.log.empty() && !needsCheckpoint && !a.revoked.Load() {
-		if _, shared := a.share(a.reporting, report{result: &result}, len(result.OutputData)+len(result.ReasonForIncompletion)); shared {
+		if a.share(result) {
 			return
 		}
 	}

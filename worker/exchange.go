@@ -20,11 +20,10 @@ const (
 	reportBytes = 250
 )
 
-// report is an attempt's result, or else its heartbeat.
-type report struct {
-	attempt   *attempt
-	result    *model.TaskResult
-	heartbeat model.TaskHeartbeat
+// finished is an attempt with its result.
+type finished struct {
+	attempt *attempt
+	result  model.TaskResult
 }
 
 // poll offers the slots that no result has taken along, until the worker is told to stop.
@@ -59,40 +58,30 @@ func (s *session) poll() {
 	}
 }
 
-// sendReports makes one exchange of reports. A result brings its attempt's slot, so that what follows it can come in the reply.
-func (s *session) sendReports(ctx context.Context, reports []report) ([]model.HeartbeatReceipt, error) {
+// sendResults makes one exchange of results. Each brings its attempt's slot, so that what follows it can come in the reply.
+func (s *session) sendResults(ctx context.Context, results []finished) ([]model.ResultReceipt, error) {
 	var exchange model.Exchange
-	for _, r := range reports {
-		if r.result == nil {
-			exchange.Heartbeats = append(exchange.Heartbeats, r.heartbeat)
-			continue
-		}
-		exchange.Results = append(exchange.Results, *r.result)
-		if r.attempt.hasSlot.Swap(false) {
+	for _, f := range results {
+		exchange.Results = append(exchange.Results, f.result)
+		if f.attempt.hasSlot.Swap(false) {
 			exchange.Slots++
 		}
 	}
 	if s.claiming.Err() != nil {
 		exchange.Slots = 0
-	} else if exchange.Results != nil {
+	} else {
 		exchange.Slots += s.slots.takeAll()
 	}
 	if exchange.Slots > 0 {
 		ctx = s.reporting // the reply may hold tasks, so it is awaited even if those who report have gone
 	}
 	receipts, _, err := s.exchange(ctx, exchange)
-	if err != nil {
-		return nil, err
-	}
-	answers := make([]model.HeartbeatReceipt, len(reports))
-	for i, r := range reports {
-		if r.result == nil {
-			answers[i], receipts.Heartbeats = receipts.Heartbeats[0], receipts.Heartbeats[1:]
-		} else {
-			answers[i].Error, receipts.Results = receipts.Results[0].Error, receipts.Results[1:]
-		}
-	}
-	return answers, nil
+	return receipts.Results, err
+}
+
+func (s *session) sendRenewals(ctx context.Context, renewals []model.TaskHeartbeat) ([]model.HeartbeatReceipt, error) {
+	receipts, _, err := s.exchange(ctx, model.Exchange{Heartbeats: renewals})
+	return receipts.Heartbeats, err
 }
 
 // exchange fills the slots that it is given with tasks, frees the rest, and says how many it has filled.
@@ -127,13 +116,13 @@ func (s *session) begin(encoded model.Raw) {
 	}
 }
 
-// share makes a report in an exchange, and says whether that has worked. If not, the caller turns to the report's
-// own route, which tries again through an outage and whose refusal is about that report alone.
-func (a *attempt) share(ctx context.Context, r report, bytes int) (model.HeartbeatReceipt, bool) {
-	if bytes += reportBytes; bytes > batch.MaxBytes {
-		return model.HeartbeatReceipt{}, false
+// share reports a result in an exchange, and says whether that has worked. If not, the caller turns to the result's
+// own route, which tries again through an outage and whose refusal is about that result alone.
+func (a *attempt) share(result model.TaskResult) bool {
+	bytes := len(result.OutputData) + len(result.ReasonForIncompletion) + reportBytes
+	if bytes > batch.MaxBytes {
+		return false
 	}
-	r.attempt = a
-	receipt, err := a.reports.Do(ctx, r, bytes)
-	return receipt, err == nil && receipt.Error == nil
+	receipt, err := a.results.Do(a.reporting, finished{a, result}, bytes)
+	return err == nil && receipt.Error == nil
 }

@@ -148,6 +148,40 @@ func TestLargeAndRefusedResultsHoldUpNoOthers(t *testing.T) {
 	}
 }
 
+func TestRenewalsNeverWaitForAResult(t *testing.T) {
+	r := newRig(t)
+	def := worker.NewTaskDef("job")
+	def.ResponseTimeoutSeconds = 4
+	r.ok(r.SaveTaskDefs(t.Context(), def))
+	var renewals atomic.Int64
+	r.through(tap(func(_ string, body []byte, send func() (*http.Response, error)) (*http.Response, error) {
+		renews, reports := bytes.Contains(body, []byte(`"heartbeats":[{`)), bytes.Contains(body, []byte(`"results":[{`))
+		if renews && reports {
+			t.Errorf("a renewal shares a request with a result: %s", body)
+		}
+		if renews {
+			renewals.Add(1)
+		} else if reports {
+			time.Sleep(50 * time.Millisecond) // so that reports gather
+		}
+		return send()
+	})).work(worker.Options{Concurrency: 12}, func(ctx context.Context, in number) (number, error) {
+		for in.N < 0 && renewals.Load() == 0 && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
+		}
+		return in, nil
+	})
+	long := r.start(-1)
+	for n := 0; renewals.Load() == 0 && n < 3000; n++ {
+		r.start(n)
+		time.Sleep(10 * time.Millisecond)
+	}
+	if renewals.Load() == 0 {
+		t.Fatal("the lease was never renewed")
+	}
+	r.result(long)
+}
+
 func TestResultsAndAwaitsOutlastARestartOfTheServer(t *testing.T) {
 	t.Parallel()
 	// The client's address stays, as a balancer's would, while the server's port changes.

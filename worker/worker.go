@@ -156,7 +156,8 @@ func (w *Worker) Run(ctx context.Context) error {
 		Worker: w, claiming: ctx, working: working, reporting: reporting,
 		taskTypes: slices.Sorted(maps.Keys(w.handlers)), slots: newSlots(w.options.Concurrency), recovered: make(chan struct{}, 1),
 	}
-	s.reports.Send, s.reports.Go = s.sendReports, s.group.Go
+	s.results.Send, s.results.Go = s.sendResults, s.group.Go
+	s.renewals.Send, s.renewals.Go = s.sendRenewals, s.group.Go
 	s.group.Go(s.poll)
 	s.keepDefinitions(definitions)
 	grace := time.AfterFunc(w.options.Grace, func() { stop(ErrStopping) })
@@ -194,9 +195,11 @@ type session struct {
 	claiming, working, reporting context.Context
 	taskTypes                    []string
 	slots                        *slots
-	reports                      batch.Sender[report, model.HeartbeatReceipt]
-	recovered                    chan struct{}
-	group                        sync.WaitGroup
+	// Renewals travel apart from results, since a slow result would cost other tasks their leases.
+	results   batch.Sender[finished, model.ResultReceipt]
+	renewals  batch.Sender[model.TaskHeartbeat, model.HeartbeatReceipt]
+	recovered chan struct{}
+	group     sync.WaitGroup
 }
 
 // keepDefinitions registers the definitions that the server loses, until the worker is told to stop.
