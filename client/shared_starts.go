@@ -63,9 +63,12 @@ func (c *Client) sendStarts(ctx context.Context, starts []encodedStart) ([]start
 	}
 	outcomes := make([]started, len(starts))
 	for i, answer := range answers {
-		if answer.Error != nil {
+		switch {
+		case answer.Error != nil && answer.Error.Status == http.StatusBadRequest:
+			outcomes[i].err = errAlone // its wrapper may be what took it past a limit
+		case answer.Error != nil:
 			outcomes[i].err = errorOf(answer.Error)
-		} else {
+		default:
 			outcomes[i].id = []byte(answer.WorkflowID)
 		}
 	}

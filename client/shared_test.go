@@ -83,6 +83,9 @@ func (*stage) start(starts ...model.BulkStart) (answers []model.Started) {
 		if start.Request.Name == "missing" {
 			answer = model.Started{Error: &model.Error{Status: http.StatusNotFound, Message: "no such workflow"}}
 		}
+		if start.Request.Name == "deep" && len(starts) > 1 {
+			answer = model.Started{Error: &model.Error{Status: http.StatusBadRequest, Message: "too deep in its wrapper"}}
+		}
 		answers = append(answers, answer)
 	}
 	return answers
@@ -132,6 +135,8 @@ func TestStartsShareRequestsAndKeepTheirOwnErrorsAndTraces(t *testing.T) {
 				switch n {
 				case 20:
 					name = "missing"
+				case 25:
+					name = "deep"
 				case 30:
 					ctx = traced
 				}
@@ -143,7 +148,7 @@ func TestStartsShareRequestsAndKeepTheirOwnErrorsAndTraces(t *testing.T) {
 			synctest.Wait()
 		}
 		callers.Wait()
-		if want := []string{"/api/workflow", "/api/workflow", "/api/workflow/bulk/start"}; !slices.Equal(s.paths, want) {
+		if want := []string{"/api/workflow", "/api/workflow", "/api/workflow/bulk/start", "/api/workflow"}; !slices.Equal(s.paths, want) {
 			t.Errorf("the requests were %v", s.paths)
 		}
 	})
