@@ -119,6 +119,34 @@ func TestAnUnreadableRowStopsOnlyItsOwnRun(t *testing.T) {
 	})
 }
 
+func TestAParkedTaskFreesItsPlaceAndADamagedEndIsNoSuccess(t *testing.T) {
+	onBothStores(t, func(t *testing.T, store harness.Options) {
+		node := harness.Start(t, store)
+		node.Must(http.MethodPost, "/metadata/taskdefs", `[{"name": "work", "concurrentExecLimit": 1}]`, nil)
+		start := func(kind string) (id string) {
+			node.Must(http.MethodPost, "/workflow", fmt.Sprintf(
+				`{"name": "w", "workflowDef": {"name": "w", "tasks": [{"name": "work", "taskReferenceName": "work", "type": %q}]}}`, kind), &id)
+			return id
+		}
+		ended, damaged, sound := start("NOOP"), start("SIMPLE"), start("SIMPLE")
+		node.Kill()
+		alter(t, store, `UPDATE runs SET output = CAST('{"cut' AS BYTES) WHERE id = '`+ended+`'`)
+		alter(t, store, `UPDATE tasks SET input = CAST('{"cut' AS BYTES) WHERE run = (SELECT key FROM runs WHERE id = '`+damaged+`')`)
+		node.Restart()
+
+		var reply string
+		node.Must(http.MethodPost, "/tasks/exchange", `{"workerId": "w", "slots": 4, "taskTypes": ["work", "other"], "waitMillis": 5000}`, &reply)
+		if !strings.Contains(reply, sound) {
+			t.Errorf("the exchange gave %.500s", reply)
+		}
+		var ends []struct{ Error struct{ Message string } }
+		node.Must(http.MethodPost, "/workflow/bulk/await", `{"workflowIds": ["`+ended+`"]}`, &ends)
+		if len(ends) != 1 || !strings.Contains(ends[0].Error.Message, "damaged in the store") {
+			t.Errorf("the await gave %+v", ends)
+		}
+	})
+}
+
 func TestAnUnreadableEntryHidesOnlyItselfAndCanBeDeleted(t *testing.T) {
 	kinds := map[string]string{
 		"/scheduler/schedules": `"cronExpression": "0 0 0 1 1 *", "startWorkflowRequest": {"name": "w"}`,

@@ -61,6 +61,8 @@ func (s *runs) addEnding(r *route.Request, list *view.List, ending engine.Ending
 	var failure error
 	if ending.Run == nil {
 		failure = engine.NoSuchRun(ending.ID)
+	} else if ending.Run.Damaged() { // its output may be missing
+		failure = fault.Conflict("%s", ending.Run.Reason)
 	} else if begun, err := list.AddWritten(func() error { return s.view.WriteEnd(r.Ctx, list, ending.Run) }); begun || err == nil {
 		return err
 	} else {

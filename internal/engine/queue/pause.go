@@ -29,8 +29,7 @@ func (qs *Queues) SetQueuePaused(ctx context.Context, taskType string, paused bo
 		}
 		err := qs.host.CommitEntry(write)
 		if !paused && !errors.Is(err, store.ErrEntry) { // waiting polls were told that a limit holds their work back
-			qs.Heard(limitsTopic)
-			qs.store.Announce([]string{limitsTopic})
+			qs.announceRoom()
 		}
 		return err
 	})

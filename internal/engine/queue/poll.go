@@ -157,7 +157,7 @@ func (h *handout) next() (rendered []model.Raw, handed []*state.Task, err error)
 		t := h.waiting[0]
 		task, failure := h.queues.host.Render(t)
 		if failure != nil {
-			if !h.queues.host.Park(t, failure) {
+			if !h.queues.park(t, failure) {
 				h.queues.Release(t)
 				err = failure
 			}
@@ -210,10 +210,22 @@ func (qs *Queues) claim(ctx context.Context, timeout time.Duration, enter func()
 func (qs *Queues) withoutDamaged(claimed []*state.Task) []*state.Task {
 	return slices.DeleteFunc(slices.Clone(claimed), func(t *state.Task) bool {
 		if t.Damaged() {
-			qs.host.Park(t, errors.New(t.Reason))
+			qs.park(t, errors.New(t.Reason))
 		}
 		return t.Damaged()
 	})
+}
+
+// park sets an attempt aside, which frees its place under a concurrency limit.
+func (qs *Queues) park(t *state.Task, cause error) bool {
+	defer qs.announceRoom()
+	return qs.host.Park(t, cause)
+}
+
+// announceRoom has the polls of every node look again at work that a limit held back.
+func (qs *Queues) announceRoom() {
+	qs.Heard(limitsTopic)
+	qs.store.Announce([]string{limitsTopic})
 }
 
 // Release returns claimed tasks that no worker has seen to their queues.

@@ -146,8 +146,8 @@ func (w *waitingPolls) add(p *waitingPoll, looksAtOnce bool, keepUntil int64) {
 			w.byName[q.name] = q
 			w.active = append(w.active, q)
 		}
-		// Nobody has minded the time at which to look again in a queue without polls.
-		unminded := len(q.polls) == 0 && q.retryAt != 0
+		// Nobody has minded the time at which to look again in a queue whose polls, if any, all came with results.
+		unminded := q.retryAt != 0 && !slices.ContainsFunc(q.polls, func(other *ask) bool { return !other.poll.reporting })
 		a.queue, q.polls, q.keptUntil = q, append(q.polls, a), max(q.keptUntil, keepUntil)
 		q.mayHaveWork = q.mayHaveWork || looksAtOnce || p.leaving
 		if !p.reporting && (q.mayHaveWork || unminded) {
