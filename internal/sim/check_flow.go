@@ -27,7 +27,8 @@ func keepsOrder(w *world, r *run) error {
 		}
 		if node.Kind == model.TypeJoin && t.Status == model.TaskCompleted && t.WorkerID != overruler && !slices.Contains(r.Skipped, node.Before.Ref) {
 			for _, ref := range node.Task.JoinOn {
-				for joined := node.Plan.Node(ref); joined != nil; joined = joined.Parent {
+				// A task that an operator has skipped has ended, whatever goes on around it.
+				for joined := node.Plan.Node(ref); joined != nil && !slices.Contains(r.Skipped, joined.Ref); joined = joined.Parent {
 					if joined.Parent == node.Before {
 						awaited = append(awaited, joined.Ref)
 					}
