@@ -82,12 +82,25 @@ func checkExpiredOffsets(t *testing.T, k kind) {
 func checkRemadeTopic(t *testing.T, k kind) {
 	n, provider, topic, admin := k.startNode(t), k.provider(t), k.destination(), k.kafkaClient(t)
 	event := n.addHandler(k, topic)
+	topicID := func() [16]byte {
+		metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(t.Context(), admin)
+		must(t, err)
+		return metadata.Topics[0].TopicID
+	}
 	remake := func() {
+		old := topicID()
 		deleted, err := (&kmsg.DeleteTopicsRequest{
 			TimeoutMillis: int32(harness.Patience.Milliseconds()), TopicNames: []string{topic}, Topics: []kmsg.DeleteTopicsRequestTopic{{Topic: &topic}},
 		}).RequestWith(t.Context(), admin)
 		must(t, err)
 		must(t, kerr.ErrorForCode(deleted.Topics[0].ErrorCode))
+		// The controller answers before the broker has dropped the topic, which until then still takes messages.
+		harness.Eventually(t, func() error {
+			if topicID() == old {
+				return errors.New("the broker still has the topic")
+			}
+			return nil
+		})
 	}
 	awaitStart := func(number int) {
 		harness.Eventually(t, func() error {
