@@ -43,7 +43,7 @@ func (f *fixture) exercise(keys ...state.Key) {
 				c.Entries = append(c.Entries, state.EntryWrite{Entry: state.Entry{EntryRef: ref}, Owners: []state.Key{key}, Remains: []byte(remains)})
 			}
 		}))
-		rest.Changes = append(rest.Changes, keyed(key+1000, state.UniqueAmongAll))
+		rest.Changes = append(rest.Changes, keyed(key+5000, state.UniqueAmongAll))
 		rest.Heartbeats, rest.Logs = append(rest.Heartbeats, state.TaskAddress{Run: key, N: 1}), append(rest.Logs, state.Log{Run: key, TaskID: name})
 		rest.Polls, rest.Claims = append(rest.Polls, store.Poll{TaskType: name}), append(rest.Claims, store.Claim{Queue: name, Count: len(keys)})
 	}
