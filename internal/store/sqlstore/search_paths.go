@@ -113,8 +113,10 @@ func throughRuns(within accessPath) accessPath {
 		// SQLite takes CROSS JOIN as the order of the loops.
 		runs := strings.TrimSuffix(c.dialect.from("runs r", nameIndex), "WHERE ") + "CROSS JOIN "
 		ranges, named := within.ranges(c), c.among("r.name", names)
+		// SQLite seeks in an index on an expression only with another expression, since a column brings its type.
+		key := strings.Replace(within.run(), "t.run", "r.key", 1)
 		for i := range ranges {
-			ranges[i] = runs + ranges[i] + " AND " + within.run() + " = r.key AND " + searchable + " AND " + named
+			ranges[i] = runs + ranges[i] + " AND " + within.run() + " = " + key + " AND " + searchable + " AND " + named
 		}
 		return ranges
 	}}
