@@ -151,7 +151,8 @@ func (d Dialect) narrowest(session Session, paths []accessPath) (best accessPath
 			best, smallest = w, size
 		}
 	}
-	if best.refined != nil && smallest < probeLimit {
+	// Without hints, the planner may test every attempt of that index against every run.
+	if best.refined != nil && d.IndexHints && smallest < probeLimit {
 		return *best.refined, nil
 	}
 	return best, nil
