@@ -77,22 +77,17 @@ func (x *exchangeParts) check(r *route.Request) error {
 		return fault.Invalid("%w", err)
 	}
 	broken := append(validate.Name("workerId", x.WorkerID), validate.Name("domain", x.Domain)...)
-	rule := func(holds bool, path, message string) {
-		if !holds {
-			broken = append(broken, fault.Violation{Path: path, Message: message})
-		}
-	}
-	rule(x.WorkerID != "", "workerId", "the worker's id must not be empty")
-	rule(x.Slots >= 0, "slots", "must not be negative")
-	rule(x.Slots <= 0 || len(x.TaskTypes) > 0, "taskTypes", "a worker with slots must name the types that it takes")
-	rule(x.WaitMillis >= 0 && x.WaitMillis <= maxPollMillis, "waitMillis", waitRange(maxPollMillis))
-	rule(len(x.Results) <= maxParts, "results", tooMany(maxParts))
-	rule(len(x.Heartbeats) <= maxParts, "heartbeats", tooMany(maxParts))
-	rule(len(x.TaskTypes) <= maxTaskTypes, "taskTypes", tooMany(maxTaskTypes))
+	broken.Need(x.WorkerID != "", "workerId", "the worker's id must not be empty")
+	broken.Need(x.Slots >= 0, "slots", "must not be negative")
+	broken.Need(x.Slots <= 0 || len(x.TaskTypes) > 0, "taskTypes", "a worker with slots must name the types that it takes")
+	broken.Need(x.WaitMillis >= 0 && x.WaitMillis <= maxPollMillis, "waitMillis", waitRange(maxPollMillis))
+	broken.Need(len(x.Results) <= maxParts, "results", tooMany(maxParts))
+	broken.Need(len(x.Heartbeats) <= maxParts, "heartbeats", tooMany(maxParts))
+	broken.Need(len(x.TaskTypes) <= maxTaskTypes, "taskTypes", tooMany(maxTaskTypes))
 	for i, taskType := range x.TaskTypes[:min(len(x.TaskTypes), maxTaskTypes)] {
 		if taskType == "" || validate.Name("", taskType) != nil {
 			path := fmt.Sprintf("taskTypes[%d]", i)
-			rule(taskType != "", path, "a task type must not be empty")
+			broken.Need(taskType != "", path, "a task type must not be empty")
 			broken = append(broken, validate.Name(path, taskType)...)
 		}
 	}

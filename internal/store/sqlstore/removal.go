@@ -45,7 +45,7 @@ func (c *commit) runsToLock() [][]any {
 		keys = append(keys, log.Run)
 	}
 	slices.Sort(keys)
-	return slice.Map(slices.Compact(keys), func(key state.Key) []any { return []any{int64(key)} })
+	return slice.Map(slices.Compact(keys), keyValues)
 }
 
 // readOwnedRows queues its reads.

@@ -166,6 +166,8 @@ func addressIn(row Row) state.TaskAddress {
 	return state.TaskAddress{Run: state.Key(row.Int64(0)), N: row.Int(1)}
 }
 
+func keyValues(key state.Key) []any { return []any{int64(key)} }
+
 func addressValues(a state.TaskAddress) []any { return []any{int64(a.Run), int64(a.N)} }
 
 func messageIn(row Row) state.MessageID {

@@ -50,10 +50,7 @@ func (s *Store) Run(ctx context.Context, key state.Key) (*state.Run, error) {
 
 // Headers implements store.Runs.
 func (s *Store) Headers(ctx context.Context, keys []state.Key) (runs []*state.Run, err error) {
-	args := make([][]any, len(keys))
-	for i, key := range keys {
-		args[i] = []any{int64(key)}
-	}
+	args := slice.Map(keys, keyValues)
 	err = s.db.Read(ctx, Lookup, func(session Session) error {
 		runs = nil
 		session.Each(selectRun, scanRuns(&runs), args)
