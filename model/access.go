@@ -28,10 +28,19 @@ type Key struct {
 	Role Role   `json:"role,omitzero"`
 	// TaskTypes, unless it is empty, limits a worker to these types. A * at the end of one stands for any text.
 	TaskTypes []string `json:"taskTypes,omitempty"`
+	// Namespaces, unless it is nil, limits the key to these. An empty list is refused.
+	Namespaces []string `json:"namespaces,omitzero"`
+	// Expires, unless it is 0, is when the key stops working.
+	Expires int64 `json:"expires,omitzero"`
 
 	// The server sets these.
 	CreateTime int64  `json:"createTime,omitzero"`
 	CreatedBy  string `json:"createdBy,omitzero"`
+}
+
+// Reaches reports whether the key may be used in a namespace.
+func (k Key) Reaches(namespace string) bool {
+	return k.Namespaces == nil || slices.Contains(k.Namespaces, namespace)
 }
 
 // NewKey is a key that was just made, with the secret that is never shown again.
@@ -42,10 +51,19 @@ type NewKey struct {
 
 // Identity is who the server takes a caller to be. Without keys, everyone is an admin with no name.
 type Identity struct {
-	KeysOn    bool     `json:"keysOn"`
-	Name      string   `json:"name,omitzero"`
+	KeysOn bool   `json:"keysOn"`
+	Name   string `json:"name,omitzero"`
+	// Role is the one in the namespace that was asked. A person may have another elsewhere.
 	Role      Role     `json:"role"`
 	TaskTypes []string `json:"taskTypes,omitempty"`
+	// Namespaces is nil for a caller who reaches all.
+	Namespaces []string `json:"namespaces,omitzero"`
+	// RoleEverywhere is the role that the caller has in every namespace, if any.
+	RoleEverywhere Role `json:"roleEverywhere,omitzero"`
+	// Groups are a person's, as the identity provider names them.
+	Groups []string `json:"groups,omitempty"`
+	// Expires is when the key or the person's sign-in ends.
+	Expires int64 `json:"expires,omitzero"`
 }
 
 // TokenRequest is how Conductor's SDKs sign in: KeyID is a key's name.

@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/internal/access/auth"
@@ -38,29 +36,17 @@ func (g *guard) admit() (err error) {
 	if c.Access == nil || c.Route.Has(route.Public) {
 		return nil
 	}
-	if secret := secretIn(c.request.Header); secret != "" && !c.Access.NoAuth {
-		if c.Key, err = c.Access.Keys.Find(c.Ctx, secret); err != nil {
-			return err
-		}
-		if c.Key == nil && c.Access.KeysOn() {
-			return fault.New(auth.ErrNoKey, "the key is not valid, or has been revoked")
-		}
+	if c.Caller, err = c.Access.Identify(c.request); err != nil {
+		return err
 	}
-	switch {
-	case c.Key != nil:
-		return g.require(c.Route.Role, c.Route.Pattern)
-	case c.Access.KeysOn():
-		return fault.New(auth.ErrNoKey, "this server needs a key: send it as Authorization: Bearer KEY, or set ATTACCA_KEY for the command line")
+	if c.Caller == nil {
+		return checkOrigin(c.request, c.Access.NoAuth)
 	}
-	return checkOrigin(c.request, c.Access.NoAuth)
-}
-
-// secretIn also reads the header in which Conductor's SDKs send their token.
-func secretIn(header http.Header) string {
-	if scheme, secret, _ := strings.Cut(header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(secret)
+	const namespace = "default"
+	if c.Key = c.Caller.KeyIn(namespace); c.Key == nil {
+		return fault.New(errForbidden, "%s has no access to the namespace %s", c.Caller.Name(), namespace)
 	}
-	return header.Get("X-Authorization")
+	return g.require(c.Route.Role, c.Route.Pattern)
 }
 
 // hasRole is true of every role while keys are off.

@@ -14,7 +14,9 @@ type Request struct {
 	Route *Route
 	// Values holds one for each of the route's Params.
 	Values []Value
-	// Key is the caller's, and nil while keys are off.
+	// Caller is nil while keys are off.
+	Caller *Caller
+	// Key is what the caller may do in the request's namespace, and nil while keys are off.
 	Key *model.Key
 	// Status, if the handler sets it, replaces 200.
 	Status int

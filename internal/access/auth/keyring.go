@@ -20,6 +20,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
@@ -52,7 +53,7 @@ type Keyring struct {
 
 type snapshot struct {
 	version int64
-	byHash  map[string]*model.Key
+	byHash  map[string]*route.Caller
 	// read is the number of the read that last found it current.
 	read int64
 }
@@ -67,8 +68,8 @@ func NewKeyring(entryStore store.EntryStore) *Keyring {
 // On reports whether a key has ever been made.
 func (k *Keyring) On() bool { return k.known.Load().version > 0 }
 
-// Find returns the key with a secret, or nil. It asks the store before it says nil, so a new key works at once on every node.
-func (k *Keyring) Find(ctx context.Context, secret string) (*model.Key, error) {
+// Find returns the holder of a secret, or nil. It asks the store before it says nil, so a new key works at once on every node.
+func (k *Keyring) Find(ctx context.Context, secret string) (*route.Caller, error) {
 	if !strings.HasPrefix(secret, secretPrefix) {
 		return nil, nil
 	}
@@ -106,12 +107,12 @@ func (k *Keyring) Refresh(ctx context.Context) error {
 			return err
 		}
 		// A database that is put back to before the first key must not open a running server.
-		known.version, known.byHash = entry.Version, map[string]*model.Key{}
+		known.version, known.byHash = entry.Version, map[string]*route.Caller{}
 		if entry.Version == 0 {
 			known.version = everOn
 		}
 		for _, key := range keys {
-			known.byHash[key.Hash] = &key.Key
+			known.byHash[key.Hash] = &route.Caller{Keys: []model.Key{key.Key}}
 		}
 	}
 	k.known.Store(&known)
@@ -169,6 +170,21 @@ func (k *Keyring) Revoke(ctx context.Context, name string) error {
 			return nil, fault.NotFound("no such key: %.100s", name)
 		}
 		return slices.Delete(keys, at, at+1), nil
+	})
+}
+
+// Forget takes a namespace from every key, and revokes those that had no other. Call it before a deleted namespace's
+// name is free again, or its keys would open the next namespace of that name. It may be repeated.
+func (k *Keyring) Forget(ctx context.Context, namespace string) error {
+	named := func(key model.Key) bool { return slices.Contains(key.Namespaces, namespace) }
+	if keys, err := k.List(ctx); err != nil || !slices.ContainsFunc(keys, named) {
+		return err // a write would turn keys on
+	}
+	return k.edit(ctx, "", func(keys []storedKey, _ int, _ bool) ([]storedKey, error) {
+		for i := range keys {
+			keys[i].Namespaces = slices.DeleteFunc(keys[i].Namespaces, func(name string) bool { return name == namespace })
+		}
+		return slices.DeleteFunc(keys, func(key storedKey) bool { return key.Namespaces != nil && len(key.Namespaces) == 0 }), nil
 	})
 }
 

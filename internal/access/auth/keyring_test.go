@@ -33,7 +33,7 @@ func TestAKeyIsStoredHashedAndKeysStayOn(t *testing.T) {
 	if entry, _ := entryStore.Entry(ctx, keysEntry); bytes.Contains(entry.Body, []byte(made.Secret[len(secretPrefix):])) {
 		t.Errorf("the store holds the secret: %s", entry.Body)
 	}
-	if key, err := there.Find(ctx, made.Secret); key == nil || key.Name != "a" {
+	if key, err := there.Find(ctx, made.Secret); key.Name() != "a" {
 		t.Fatalf("another node finds %v, %v", key, err)
 	}
 	if err := errors.Join(here.Revoke(ctx, "a"), there.Refresh(ctx)); err != nil {

@@ -45,11 +45,11 @@ func (s *Service) needKeys(r *route.Request) error {
 
 // signIn answers with the secret itself, so a token never expires and ends with its key.
 func (s *Service) signIn(r *route.Request, request *model.TokenRequest) (*model.Token, error) {
-	key, err := s.Keys.Find(r.Ctx, request.KeySecret)
+	caller, err := s.Keys.Find(r.Ctx, request.KeySecret)
 	if err != nil {
 		return nil, err
 	}
-	if key == nil || key.Name != request.KeyID {
+	if caller == nil || caller.Name() != request.KeyID {
 		return nil, fault.New(ErrNoKey, "no key has that name (keyId) and that secret (keySecret)")
 	}
 	r.NoStore()
