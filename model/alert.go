@@ -74,6 +74,7 @@ type Alert struct {
 	WorkflowName     string            `json:"workflowName,omitzero"`
 	WorkflowVersion  *int              `json:"workflowVersion,omitzero"`
 	CorrelationID    string            `json:"correlationId,omitzero"`
+	Partition        string            `json:"partition,omitzero"`
 	ParentWorkflowID string            `json:"parentWorkflowId,omitzero"`
 	Status           WorkflowStatus    `json:"status,omitzero"`
 	Reason           string            `json:"reason,omitzero"`

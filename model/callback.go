@@ -15,6 +15,7 @@ type CallbackBody struct {
 	WorkflowName     string            `json:"workflowName"`
 	WorkflowVersion  int               `json:"workflowVersion"`
 	CorrelationID    string            `json:"correlationId,omitzero"`
+	Partition        string            `json:"partition,omitzero"`
 	ParentWorkflowID string            `json:"parentWorkflowId,omitzero"`
 	Status           WorkflowStatus    `json:"status"`
 	Reason           string            `json:"reason,omitzero"`

@@ -10,6 +10,7 @@ type Outline struct {
 	UpdateTime            int64             `json:"updateTime"`
 	EndTime               int64             `json:"endTime"`
 	CorrelationID         string            `json:"correlationId,omitzero"`
+	Partition             string            `json:"partition,omitzero"`
 	ParentWorkflowID      string            `json:"parentWorkflowId,omitzero"`
 	ReasonForIncompletion string            `json:"reasonForIncompletion,omitzero"`
 	Labels                map[string]string `json:"labels,omitempty"`

@@ -15,6 +15,7 @@ type StartWorkflowRequest struct {
 	IdempotencyStrategy             IdempotencyStrategy `json:"idempotencyStrategy,omitzero"`
 	Callbacks                       []Callback          `json:"callbacks,omitempty"`
 	Labels                          map[string]string   `json:"labels,omitempty"`
+	Partition                       string              `json:"partition,omitzero"` // the slice of data that the run is about, such as a date
 }
 
 // WorkflowTestRequest starts a run whose tasks are answered by mocks. Both maps are keyed by task reference name.

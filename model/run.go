@@ -24,6 +24,7 @@ type Workflow struct {
 	IdempotencyKey                   string            `json:"idempotencyKey,omitzero"`
 	WorkflowDefinition               *WorkflowDef      `json:"workflowDefinition,omitzero"`
 	CorrelationID                    *string           `json:"correlationId,omitzero"`
+	Partition                        string            `json:"partition,omitzero"`
 	ParentWorkflowID                 string            `json:"parentWorkflowId,omitzero"`
 	ParentWorkflowTaskID             string            `json:"parentWorkflowTaskId,omitzero"`
 	ReRunFromWorkflowID              string            `json:"reRunFromWorkflowId,omitzero"`
@@ -68,6 +69,7 @@ type Task struct {
 	SubworkflowChanged               bool              `json:"subworkflowChanged"`
 	LoopOverTask                     bool              `json:"loopOverTask"`
 	CorrelationID                    *string           `json:"correlationId,omitzero"`
+	Partition                        string            `json:"partition,omitzero"`
 	WorkerID                         string            `json:"workerId,omitzero"`
 	Domain                           string            `json:"domain,omitzero"`
 	RetriedTaskID                    string            `json:"retriedTaskId,omitzero"`

@@ -25,6 +25,7 @@ type WorkflowSummary struct {
 	InputSize                        int               `json:"inputSize"`
 	OutputSize                       int               `json:"outputSize"`
 	CorrelationID                    *string           `json:"correlationId,omitzero"`
+	Partition                        string            `json:"partition,omitzero"`
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
 	CreatedBy                        string            `json:"createdBy,omitzero"`

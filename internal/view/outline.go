@@ -29,7 +29,7 @@ func (v *Reader) Outline(ctx context.Context, id string) (outline *model.Outline
 				WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, Status: run.Status,
 				StartTime: run.StartTime, UpdateTime: run.UpdateTime, EndTime: run.EndTime,
 				CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, ReasonForIncompletion: run.Reason, Labels: run.Labels,
-				Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Frozen,
+				Partition: run.Partition, Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Frozen,
 				Steps: stepsOf(source, writer, graph.Must(v.store.GroupTasks(ctx, run, maxTaskGroups))),
 			}
 			if run.Origin.Event != "" {

@@ -146,6 +146,7 @@ var workflowFields = []field[*root]{
 	{"version", func(r *root) any { return number(r.d.run.Version) }},
 	{"schemaVersion", func(r *root) any { return number(r.d.plan().Def.SchemaVersion) }},
 	{"correlationId", func(r *root) any { return jsonv.OrNull(r.d.run.CorrelationID) }},
+	{"partition", func(r *root) any { return jsonv.OrNull(r.d.run.Partition) }},
 	{"parentWorkflowId", func(r *root) any { return jsonv.OrNull(r.d.run.ParentID) }},
 	{"parentWorkflowTaskId", func(r *root) any {
 		if r.d.run.ParentID == "" {

@@ -60,6 +60,9 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if domains := asObject(member(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
 		request.Set("taskToDomain", domains)
 	}
+	if d.run.Partition != "" {
+		request.Set("partition", d.run.Partition)
+	}
 	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
 		request.Set("labels", labels)
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -37,6 +38,10 @@ func (b *Begin) apply(d *Decision) error {
 	}
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	d.run.Labels = b.givenLabels()
+	d.run.Partition = request.Partition
+	if d.run.Partition != "" {
+		d.tags.put(state.Tag{Name: query.Partition.Tag(), Text: d.run.Partition})
+	}
 	d.run.Trace, d.run.Vetted = b.Trace, !b.Origin.Unvetted
 	d.mask(b.Origin.Masked)
 	if b.Queue {

@@ -25,7 +25,7 @@ func ListedRun(r *state.Run, input, output Excerpt) []byte {
 		text("startTime", isoTime(r.StartTime)).text("updateTime", isoTime(r.UpdateTime)).
 		number("executionTime", elapsed(r.StartTime, r.EndTime)).
 		text("input", input.Text).text("output", output.Text).count("inputSize", input.Size).count("outputSize", output.Size).
-		optional("correlationId", r.CorrelationID).optional("reasonForIncompletion", r.Reason).
+		optional("correlationId", r.CorrelationID).optional("partition", r.Partition).optional("reasonForIncompletion", r.Reason).
 		optional("createdBy", r.CreatedBy).optional("idempotencyKey", r.IdempotencyKey).optional("event", r.Origin.Event).labels(r.Labels).
 		text("failedReferenceTaskNames", strings.Join(r.FailedRefs, ",")).list("failedTaskNames", r.FailedNames).
 		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).text("parentWorkflowId", r.ParentID).text("classifier", r.Classifier)
@@ -99,7 +99,7 @@ func ExcerptOf(stream Stream, head []byte, size int, masked []string) Excerpt {
 
 // RunTexts lists the texts of a run's summary that freeText looks into, besides its payloads.
 func RunTexts(r *state.Run) []string {
-	texts := []string{r.ID, r.Name, string(r.Status), r.CorrelationID, r.Reason, r.CreatedBy, r.IdempotencyKey, r.Origin.Event, r.ParentID}
+	texts := []string{r.ID, r.Name, string(r.Status), r.CorrelationID, r.Reason, r.CreatedBy, r.IdempotencyKey, r.Origin.Event, r.ParentID, r.Partition}
 	texts = slices.AppendSeq(slices.AppendSeq(texts, maps.Values(r.Labels)), maps.Values(r.Domains))
 	return append(append(texts, r.FailedRefs...), r.FailedNames...)
 }

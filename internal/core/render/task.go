@@ -39,7 +39,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		flag("retried", t.Retried).flag("executed", t.Final()).flag("callbackFromWorker", true).
 		flag("subworkflowChanged", false).flag("loopOverTask", graph.Iteration(t) > 0).
 		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
-		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
+		optional("partition", t.Partition).optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
 	if t.Child.Key != 0 {
 		o = o.text("subWorkflowId", t.Child.ID)
 	}

@@ -71,6 +71,8 @@ type RunDetail struct {
 	// Labels are all that the run has, and DefinedLabels the keys of those that its definition supplies.
 	Labels        map[string]string `json:"labels,omitempty"`
 	DefinedLabels []string          `json:"definedLabels,omitempty"`
+	// Partition names the slice of data that the run is about. A sub-workflow has its parent's.
+	Partition string `json:"partition,omitzero"`
 	// ParentTask is the SUB_WORKFLOW attempt that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.

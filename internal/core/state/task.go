@@ -46,6 +46,7 @@ type TaskDetail struct {
 	// These repeat the run's, so that a task is handed out without reading its run.
 	RunID         string   `json:"runId"`
 	CorrelationID string   `json:"correlationId,omitzero"`
+	Partition     string   `json:"partition,omitzero"`
 	Priority      int      `json:"priority,omitzero"`
 	Masked        []string `json:"masked,omitempty"`
 	// Trace is the run's span.

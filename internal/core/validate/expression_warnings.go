@@ -14,7 +14,7 @@ import (
 var (
 	WorkflowMembers = []string{
 		"input", "output", "variables", "status", "workflowId", "workflowType", "version", "schemaVersion", "correlationId",
-		"parentWorkflowId", "parentWorkflowTaskId", "reasonForIncompletion",
+		"partition", "parentWorkflowId", "parentWorkflowTaskId", "reasonForIncompletion",
 	}
 	TaskMembers = []string{
 		"input", "output", "status", "taskType", "taskDefName", "taskId", "referenceTaskName", "retryCount", "iteration", "pollCount",

@@ -67,7 +67,7 @@ func (s *Service) about(run *state.Run) draft {
 	return draft{Run: run.Key, Depth: run.Origin.EventDepth, Alert: model.Alert{
 		Link: s.ConsoleURL + "/runs/" + run.ID, WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: new(run.Version),
 		CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason,
-		Output: model.Object("{}"), Labels: run.Labels,
+		Output: model.Object("{}"), Labels: run.Labels, Partition: run.Partition,
 	}}
 }
 

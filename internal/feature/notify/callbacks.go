@@ -55,7 +55,7 @@ func callbackBody(source graph.Source, h decider.Transition) []byte {
 	run := h.Run
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,
-		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels,
+		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels, Partition: run.Partition,
 		Output: render.NewWriter(source, run).Payload(run.Output),
 	}
 	if h.Task != nil {

@@ -42,6 +42,7 @@ const (
 	CorrelationID    Field = "correlationId"
 	ParentWorkflowID Field = "parentWorkflowId"
 	Classifier       Field = "classifier"
+	Partition        Field = "partition"
 )
 
 // The fields of tasks only.
@@ -71,7 +72,7 @@ func (f Field) Tag() string {
 	if id, isSkill := strings.CutPrefix(string(f), SkillPrefix); isSkill {
 		return SkillPrefix + strings.TrimSuffix(id, versionSuffix)
 	}
-	if strings.HasPrefix(string(f), LabelPrefix) {
+	if f == Partition || strings.HasPrefix(string(f), LabelPrefix) {
 		return string(f)
 	}
 	return ""
@@ -83,7 +84,7 @@ func (s Subject) Fields() []Field {
 	if s == Tasks {
 		return append(common, TaskID, TaskType, TaskDefName, QueueDomain)
 	}
-	return append(common, CorrelationID, ParentWorkflowID, Classifier)
+	return append(common, CorrelationID, ParentWorkflowID, Classifier, Partition)
 }
 
 func (s Subject) field(name string) (Field, error) {

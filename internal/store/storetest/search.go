@@ -31,7 +31,7 @@ func padded(time int64) string {
 func runRow(r *state.Run) row {
 	return row{r.ID, map[query.Field]string{
 		query.WorkflowID: r.ID, query.WorkflowType: r.Name, query.Status: string(r.Status), query.Classifier: r.Classifier,
-		query.CorrelationID: r.CorrelationID, query.ParentWorkflowID: r.ParentID,
+		query.CorrelationID: r.CorrelationID, query.ParentWorkflowID: r.ParentID, query.Partition: r.Partition,
 		query.StartTime: padded(r.StartTime), query.UpdateTime: padded(r.UpdateTime), query.EndTime: padded(r.EndTime),
 	}}
 }
@@ -111,6 +111,10 @@ func (f *fixture) populate() *world {
 		r.ID = pick(w.Rand, r.ID, state.DerivedID(r.ID))
 		r.Name, r.Status = pick(w.Rand, awkward[:4]...), pick(w.Rand, r.Status.Values()...)
 		r.CorrelationID, r.ParentID, r.Classifier = text(), text(), text()
+		r.Partition = text()
+		if r.Partition != "" {
+			change.Tags = []state.TagWrite{{Tag: state.Tag{Name: query.Partition.Tag(), Text: r.Partition}}}
+		}
 		r.StartTime, r.UpdateTime, r.EndTime = 1+w.Int64N(20), 1+w.Int64N(20), w.Int64N(5)
 		if r.Status.Terminal() {
 			r.UpdateTime, r.EndTime = r.StartTime+w.Int64N(5), r.StartTime+w.Int64N(5)
