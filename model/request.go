@@ -16,6 +16,7 @@ type StartWorkflowRequest struct {
 	Callbacks                       []Callback          `json:"callbacks,omitempty"`
 	Labels                          map[string]string   `json:"labels,omitempty"`
 	Partition                       string              `json:"partition,omitzero"` // the slice of data that the run is about, such as a date
+	FairnessKey                     string              `json:"fairnessKey,omitzero"` // runs with the same one share a turn in each queue
 }
 
 // WorkflowTestRequest starts a run whose tasks are answered by mocks. Both maps are keyed by task reference name.

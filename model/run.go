@@ -21,6 +21,7 @@ type Workflow struct {
 	History                          []*Workflow       `json:"history"`
 	RateLimited                      bool              `json:"rateLimited"`
 	RateLimitKey                     string            `json:"rateLimitKey,omitzero"`
+	FairnessKey                      string            `json:"fairnessKey,omitzero"`
 	IdempotencyKey                   string            `json:"idempotencyKey,omitzero"`
 	WorkflowDefinition               *WorkflowDef      `json:"workflowDefinition,omitzero"`
 	CorrelationID                    *string           `json:"correlationId,omitzero"`

@@ -134,6 +134,7 @@ func (d *Decision) work(t *state.Task) *state.Work {
 	node := d.node(t)
 	due := d.deadlines.of(t, node)
 	work := &state.Work{Due: earliest(due.poll, due.response, due.task, due.total, due.lease)}
+	work.Fair = d.sharedKey(t)
 	if t.Delayed {
 		work.Due = earliest(work.Due, t.ReadyAt)
 	}
@@ -148,6 +149,15 @@ func (d *Decision) work(t *state.Task) *state.Work {
 	work.Priority, work.Since, work.Limit = t.Priority, dueSince(t), limitOf(t, node.Def)
 	work.ClaimMillis = d.deadlines.claimMillis(t, node)
 	return work
+}
+
+// sharedKey returns the key under which an attempt takes turns, or 0 if no other attempt can have that key.
+func (d *Decision) sharedKey(t *state.Task) state.FairKey {
+	// The loops around it are unsettled too.
+	if d.run.Fair == 0 && d.run.Unsettled <= 1+len(t.Scope) {
+		return 0
+	}
+	return d.run.FairKey()
 }
 
 func limitOf(t *state.Task, def *model.TaskDef) state.Limit {

@@ -115,7 +115,7 @@ func (d *Decision) newAttempt(ref string, at position) *state.Task {
 		Run: d.run.Key, N: d.run.LastTask, Ref: ref, Pass: at.scope.Key(), Fork: at.fork, Workflow: d.run.Name,
 		TaskDetail: state.TaskDetail{
 			RunID: d.run.ID, CorrelationID: d.run.CorrelationID, Priority: d.run.Priority, Masked: d.run.Masked, Scope: at.scope,
-			Boundary: at.boundary, Member: at.member, InSkill: at.skill, Trace: d.run.Span(), Partition: d.run.Partition,
+			Boundary: at.boundary, Member: at.member, InSkill: at.skill, Trace: d.run.Span(), Partition: d.run.Partition, Fair: d.run.Fair,
 		},
 	}
 }

@@ -63,6 +63,9 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if d.run.Partition != "" {
 		request.Set("partition", d.run.Partition)
 	}
+	if d.run.FairnessKey != "" {
+		request.Set("fairnessKey", d.run.FairnessKey)
+	}
 	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
 		request.Set("labels", labels)
 	}
@@ -116,7 +119,7 @@ func (c *children) launch(id string, relation state.Relation, from int, trace *s
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.d.run.Secrets, c.d.plan().Secrets, c.d.skills.secrets(from))))),
 	}
 	if relation == state.Child {
-		launch.Mocked = c.mockedIn(from)
+		launch.Mocked, launch.Fair = c.mockedIn(from), c.d.sharedKey(c.d.attempts.get(from))
 	}
 	if relation != state.Detached {
 		launch.Depth = c.d.run.Depth + 1

@@ -38,6 +38,7 @@ func (b *Begin) apply(d *Decision) error {
 	}
 	d.run.Mocked, d.run.Origin, d.run.Callbacks = b.Mocked, b.Origin, request.Callbacks
 	d.run.Labels = b.givenLabels()
+	d.run.FairnessKey, d.run.Fair = request.FairnessKey, state.FairKeyOf(request.FairnessKey)
 	d.run.Partition = request.Partition
 	if d.run.Partition != "" {
 		d.tags.put(state.Tag{Name: query.Partition.Tag(), Text: d.run.Partition})
@@ -53,6 +54,7 @@ func (b *Begin) apply(d *Decision) error {
 		d.mask(launch.Masked)
 		if launch.Relation == state.Child {
 			d.run.ParentID, d.run.ParentTask, d.reportDue = launch.FromID, launch.From, true
+			d.run.Fair = launch.Fair
 		}
 	}
 	if reason := try(func() { d.adopt(b.Plan) }); reason != "" {

@@ -16,7 +16,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		number("endTime", r.EndTime).number("lastRetriedTime", r.LastRetried).count("priority", r.Priority)
 	o = w.payloads(o).raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).
 		list("failedReferenceTaskNames", r.FailedRefs).list("failedTaskNames", r.FailedNames).list("history", nil).
-		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).
+		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).optional("fairnessKey", r.FairnessKey).
 		optional("correlationId", r.CorrelationID).optional("partition", r.Partition).optional("idempotencyKey", r.IdempotencyKey).
 		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
 		optional("traceId", r.Trace.TraceID())

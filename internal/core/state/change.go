@@ -64,11 +64,13 @@ type TaskWrite struct {
 type Work struct {
 	// Queue is empty for an attempt that only has a deadline.
 	Queue string
-	// Ready work can be claimed: highest Priority first, then lowest Since, then by run and attempt.
+	// Ready work can be claimed, highest Priority first. Within that, keys take turns, and within a key the lowest Since goes first.
 	// Claimed work has been claimed. Work that is neither is delayed, and waits for its deadline.
 	Ready, Claimed bool
 	Priority       int
 	Since          int64
+	// Fair is 0 for work that is alone under its key. Its turn is then simply its Since, which costs the store less.
+	Fair FairKey
 	// Due is when the decider must look at the attempt again, or 0 for never. An early look is harmless.
 	Due int64
 	// ClaimMillis, unless 0, brings Due forward to that long after a claim.

@@ -40,6 +40,7 @@ type Launch struct {
 	Request    []byte   `json:"request"`
 	Depth      int      `json:"depth,omitzero"`
 	Root       Key      `json:"family,omitzero"`
+	Fair       FairKey  `json:"fair,omitzero"`
 	Secrets    []string `json:"secrets,omitempty"`
 	Mocked     []string `json:"mocked,omitempty"`
 	EventDepth int      `json:"eventDepth,omitzero"`

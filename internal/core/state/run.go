@@ -73,6 +73,9 @@ type RunDetail struct {
 	DefinedLabels []string          `json:"definedLabels,omitempty"`
 	// Partition names the slice of data that the run is about. A sub-workflow has its parent's.
 	Partition string `json:"partition,omitzero"`
+	// FairnessKey is the one that a start request named. Fair is 0 if the run takes turns under its own Key.
+	FairnessKey string  `json:"fairnessKey,omitzero"`
+	Fair        FairKey `json:"fair,omitzero"`
 	// ParentTask is the SUB_WORKFLOW attempt that started this run.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.

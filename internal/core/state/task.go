@@ -47,6 +47,7 @@ type TaskDetail struct {
 	RunID         string   `json:"runId"`
 	CorrelationID string   `json:"correlationId,omitzero"`
 	Partition     string   `json:"partition,omitzero"`
+	Fair          FairKey  `json:"fair,omitzero"`
 	Priority      int      `json:"priority,omitzero"`
 	Masked        []string `json:"masked,omitempty"`
 	// Trace is the run's span.

@@ -65,6 +65,7 @@ func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Vi
 	r.name(field("name"), request.Name)
 	r.name(field("correlationId"), model.Value(request.CorrelationID))
 	r.name(field("partition"), request.Partition)
+	r.name(field("fairnessKey"), request.FairnessKey)
 	r.name(field("idempotencyKey"), request.IdempotencyKey)
 	r.name(field("createdBy"), request.CreatedBy)
 	r.domains(field("taskToDomain"), request.TaskToDomain)

@@ -159,7 +159,7 @@ func (x *expander) task(task model.TaskAction) *model.TaskAction {
 func (x *expander) start(request model.StartWorkflowRequest) *model.StartWorkflowRequest {
 	x.object(&request.Input)
 	correlationID := model.Value(request.CorrelationID)
-	x.texts(&correlationID, &request.IdempotencyKey, &request.Partition)
+	x.texts(&correlationID, &request.IdempotencyKey, &request.Partition, &request.FairnessKey)
 	request.CorrelationID = nil
 	if correlationID != "" {
 		request.CorrelationID = &correlationID
