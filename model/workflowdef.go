@@ -1,6 +1,9 @@
 package model
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Audit says who saved something, and when.
 type Audit struct {
@@ -41,6 +44,8 @@ type WorkflowDef struct {
 	Callbacks                     []Callback        `json:"callbacks,omitempty"`
 	Labels                        map[string]string `json:"labels,omitempty"`
 	AllowSkills                   *bool             `json:"allowSkills,omitzero"`
+	// SharedWith, in a workflow's latest version, names the namespaces that may call it. "*" stands for all.
+	SharedWith []string `json:"sharedWith,omitempty"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.
@@ -50,6 +55,11 @@ func NewWorkflowDef() *WorkflowDef {
 
 // AllowsSkills is true unless the definition says otherwise.
 func (d *WorkflowDef) AllowsSkills() bool { return d.AllowSkills == nil || *d.AllowSkills }
+
+// IsSharedWith reports whether SharedWith takes in a namespace.
+func (d *WorkflowDef) IsSharedWith(namespace string) bool {
+	return slices.Contains(d.SharedWith, namespace) || slices.Contains(d.SharedWith, "*")
+}
 
 // AllTasks yields the tasks at every depth, each before those it contains.
 // It does not enter inline sub-workflow definitions.

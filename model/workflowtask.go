@@ -112,4 +112,6 @@ type SubWorkflowParam struct {
 	Priority            Raw                 `json:"priority,omitzero"` // a number or an expression
 	WorkflowDefinition  *InlineDefinition   `json:"workflowDefinition,omitzero"`
 	Labels              map[string]string   `json:"labels,omitempty"` // values may be expressions
+	// Namespace is that of a workflow which is shared with the caller's. It may be an expression.
+	Namespace string `json:"namespace,omitzero"`
 }

@@ -37,6 +37,10 @@ type Options struct {
 	Catalog *catalog.Catalog
 	Scripts Evaluator
 
+	// Namespace is the one whose store this is, by default "default". Without Neighbours there is no other.
+	Namespace  string
+	Neighbours Neighbours
+
 	// Calls make the requests of outgoing tasks. A task whose type has none stays in its queue.
 	Calls task.Registry
 	// Brokers may be nil.
@@ -62,6 +66,7 @@ func (o Options) OrDefaults() Options {
 	if o.Runtime == nil {
 		o.Runtime = realRuntime{o.Store}
 	}
+	o.Namespace = cmp.Or(o.Namespace, "default")
 	o.Logger, o.Zone = cmp.Or(o.Logger, slog.Default()), cmp.Or(o.Zone, time.Local)
 	return o
 }
@@ -96,7 +101,7 @@ func New(options Options) *Engine {
 	options = options.OrDefaults()
 	n := &node{
 		id: int64(options.Runtime.Uint64()>>1 | 1), store: options.Store, catalog: options.Catalog, runtime: options.Runtime, logger: options.Logger,
-		shared: options.Store.Shared(), loops: newGroup(options.Runtime), background: newGroup(options.Runtime),
+		namespace: options.Namespace, shared: options.Store.Shared(), loops: newGroup(options.Runtime), background: newGroup(options.Runtime),
 	}
 	e := &Engine{options: options, node: n, Plans: newPlans(n)}
 	n.life, e.endLife = context.WithCancel(context.Background())

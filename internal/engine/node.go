@@ -20,6 +20,8 @@ type node struct {
 	catalog *catalog.Catalog
 	runtime Runtime
 	logger  *slog.Logger
+	// namespace is the one whose store this is.
+	namespace string
 	// shared is true if other nodes use the store too.
 	shared bool
 
