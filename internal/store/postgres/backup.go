@@ -23,7 +23,7 @@ func Backup(ctx context.Context, url, file string, progress func(done, total int
 		return err
 	}
 	return server.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", func(from *session) error {
-		switch version, err := schemaVersion(ctx, from.conn); {
+		switch version, err := schemaVersion(from); {
 		case err != nil:
 			return fmt.Errorf("read the PostgreSQL database: %w", err)
 		case version == 0:
@@ -68,7 +68,7 @@ func load(ctx context.Context, from sqlstore.Session, url string, progress sqlst
 		if err := sqlstore.Copy(ctx, from, to, progress); err != nil {
 			return err
 		}
-		to.Query(`SELECT setval(pg_get_serial_sequence('logs', 'id'), max(id)) FROM logs`, nil)
+		to.Query(`SELECT setval(pg_get_serial_sequence($1, 'id'), max(id)) FROM logs`, nil, to.schema.quoted+".logs")
 		for _, table := range sqlstore.Tables {
 			to.Query("ANALYZE "+table.Name, nil)
 		}
@@ -91,7 +91,7 @@ func (s *server) transact(ctx context.Context, begin string, work func(*session)
 		return err
 	}
 	defer hangUp(conn)
-	tx := &session{ctx: ctx, conn: conn, timeout: copyTimeout}
+	tx := &session{ctx: ctx, conn: conn, schema: s.schema, timeout: copyTimeout}
 	tx.Query(begin, nil)
 	tx.Query(liftTimeouts, nil, true)
 	tx.Query(copySettings, nil)

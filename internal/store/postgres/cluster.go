@@ -2,11 +2,6 @@ package postgres
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/json"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -21,15 +16,6 @@ const (
 	farRoundTrip = 700 * time.Microsecond
 	// firstClockReadings are enough for one that finds its connection open and its statement prepared.
 	firstClockReadings = 4
-
-	channel = "attacca"
-	// newsInterval lets announcements gather, so that a busy node sends a bounded number.
-	newsInterval     = 5 * time.Millisecond
-	maxPendingTopics = 10000
-	maxPayloadBytes  = 7900
-	// quietLimit is how long a listener hears nothing before it checks its connection.
-	quietLimit     = 10 * time.Second
-	reconnectPause = 500 * time.Millisecond
 )
 
 // Shared implements store.Cluster.
@@ -45,16 +31,16 @@ type clockReading struct {
 }
 
 // Far implements store.Cluster.
-func (s *Store) Far() bool { return s.clock.Load().roundTrip > farRoundTrip }
+func (s *Store) Far() bool { return s.set.clock.Load().roundTrip > farRoundTrip }
 
 // Now implements store.Cluster.
 func (s *Store) Now() int64 {
-	reading := s.clock.Load()
+	reading := s.set.clock.Load()
 	return reading.database.Add(time.Since(reading.local)).UnixMilli()
 }
 
-func (s *Store) readClock(ctx context.Context) error {
-	return classify(ctx, s.db.use(ctx, s.db.lookups, roundTripTimeout, func(session *session) error {
+func (s *Set) readClock(ctx context.Context) error {
+	return classify(ctx, s.home.db.use(ctx, s.home.db.lookups, roundTripTimeout, func(session *session) error {
 		var micros int64
 		session.Query(`SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint`, sqlstore.Into(&micros))
 		asked := time.Now()
@@ -74,128 +60,8 @@ func (s *Store) readClock(ctx context.Context) error {
 	}))
 }
 
-func (s *Store) keepClock(ctx context.Context) {
+func (s *Set) keepClock(ctx context.Context) {
 	for backoff.Sleep(ctx, clockInterval) {
 		_ = s.readClock(ctx) // the last reading serves meanwhile
-	}
-}
-
-// news holds the topics that wait to be announced. A payload is the sender's name and then topics as JSON strings,
-// one on each line.
-type news struct {
-	sender    string
-	arrived   chan struct{}
-	listening atomic.Bool
-
-	mu      sync.Mutex
-	pending map[string]bool
-}
-
-func newNews() *news {
-	return &news{sender: rand.Text(), arrived: make(chan struct{}, 1), pending: map[string]bool{}}
-}
-
-// Announce implements store.Cluster.
-func (s *Store) Announce(topics []string) {
-	n := s.news
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, topic := range topics[:min(len(topics), maxPendingTopics-len(n.pending))] {
-		n.pending[topic] = true
-		select {
-		case n.arrived <- struct{}{}:
-		default:
-		}
-	}
-}
-
-func (n *news) takePayloads() (payloads []string) {
-	n.mu.Lock()
-	topics := n.pending
-	n.pending = map[string]bool{}
-	n.mu.Unlock()
-	for topic := range topics {
-		line, _ := json.Marshal(topic) // a string always encodes
-		if len(n.sender)+len(line) > maxPayloadBytes {
-			continue
-		}
-		if payloads == nil || len(payloads[len(payloads)-1])+len(line) > maxPayloadBytes {
-			payloads = append(payloads, n.sender)
-		}
-		payloads[len(payloads)-1] += "\n" + string(line)
-	}
-	return payloads
-}
-
-// sendNews notifies outside the data transactions, because NOTIFY makes commits wait for each other.
-func (s *Store) sendNews(ctx context.Context) {
-	for backoff.Sleep(ctx, newsInterval) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.news.arrived:
-		}
-		// Polling makes up for an announcement that is lost.
-		_ = s.db.use(ctx, s.db.lookups, connectTimeout, func(session *session) error {
-			for _, payload := range s.news.takePayloads() {
-				session.Query(`SELECT pg_notify('`+channel+`', $1)`, nil, payload)
-			}
-			return session.Flush()
-		})
-	}
-}
-
-// Listen implements store.Cluster. Through a pooler it hears nothing: LISTEN would outlast its transaction.
-func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
-	if s.server.pooled {
-		<-ctx.Done()
-		return
-	}
-	for again := true; again; again = backoff.Sleep(ctx, reconnectPause) {
-		s.listen(ctx, heard)
-	}
-}
-
-// Hears implements store.Cluster.
-func (s *Store) Hears() bool { return s.news.listening.Load() }
-
-// listen returns when its connection fails, or its server stops being the primary.
-func (s *Store) listen(ctx context.Context, heard func(topic string)) {
-	conn, err := s.server.connect(ctx)
-	if err != nil {
-		return
-	}
-	defer hangUp(conn)
-	defer s.news.listening.Store(false)
-	for {
-		// Saying it again is harmless, and shows whether the server is still there.
-		limited, cancel := context.WithTimeout(ctx, connectTimeout)
-		_, err := conn.Exec(limited, "LISTEN "+channel)
-		cancel()
-		if err != nil || conn.PgConn().ParameterStatus("default_transaction_read_only") == "on" {
-			return
-		}
-		s.news.listening.Store(true)
-		limited, cancel = context.WithTimeout(ctx, quietLimit)
-		for notice, err := conn.WaitForNotification(limited); err == nil; notice, err = conn.WaitForNotification(limited) {
-			s.news.receive(notice.Payload, func(topic string) {
-				s.MayHaveWork(topic)
-				heard(topic)
-			})
-		}
-		cancel()
-	}
-}
-
-func (n *news) receive(payload string, heard func(topic string)) {
-	sender, lines, _ := strings.Cut(payload, "\n")
-	if sender == n.sender {
-		return
-	}
-	for line := range strings.Lines(lines) {
-		var topic string
-		if json.Unmarshal([]byte(line), &topic) == nil {
-			heard(topic)
-		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -22,17 +23,27 @@ const (
 	maxAttempts = 5
 )
 
-// database is the sqlstore.Driver. Each kind of use has a pool, so that none starves another.
+// database is the sqlstore.Driver of one namespace. Each kind of use has a pool, so that none starves another.
 type database struct {
 	writes, lookups, scans pool
-	// writers holds one for each connection of the write pool.
+	schema                 schema
+	// writers holds one for each connection of the write pool's share.
 	writers chan writer
 	// unfenced has a key for each writer whose last transaction may still be on its way.
 	unfenced sync.Map
 
+	// The default namespace's database probes for all, and closes the pools.
 	confirmations *confirmations
 	stopProbing   context.CancelFunc
 	probing       sync.WaitGroup
+}
+
+// beside returns the database of another namespace, on the same connections.
+func (d *database) beside(other schema) *database {
+	return &database{
+		writes: d.writes.another(), lookups: d.lookups.another(), scans: d.scans.another(),
+		schema: other, writers: newWriters(), confirmations: d.confirmations,
+	}
 }
 
 func (d *database) close() {
@@ -52,14 +63,12 @@ func (d *database) Dialect() sqlstore.Dialect {
 
 // use runs work on a connection of a pool, and gives that back outside any transaction.
 func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, work func(*session) error) error {
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	conn, err := pool.Acquire(waiting)
-	cancel()
+	conn, err := pool.acquire(ctx, timeout)
 	if err != nil {
 		return &connectError{err}
 	}
-	defer conn.Release()
-	s := &session{ctx: ctx, conn: conn.Conn(), timeout: timeout, prelude: pool.prelude}
+	defer pool.release(conn)
+	s := &session{ctx: ctx, conn: conn.Conn(), schema: d.schema, timeout: timeout, prelude: pool.prelude}
 	if err = work(s); err != nil {
 		if s.conn.IsClosed() && ctx.Err() == nil {
 			// The other connections have most likely been cut too, and a pool that is seldom used would not know.
@@ -71,6 +80,30 @@ func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, wo
 			// The server is no longer the primary, and its other connections would serve old data.
 			d.reset()
 		}
+	}
+	return err
+}
+
+// look runs statements that are seldom needed, and so are not prepared.
+func (d *database) look(ctx context.Context, work func(*session) error) error {
+	return d.explain(ctx, d.use(ctx, d.scans, roundTripTimeout, work))
+}
+
+// explain classifies an error, and finds out whether a missing table means a dropped namespace.
+func (d *database) explain(ctx context.Context, err error) error {
+	if !failedWith(err, undefinedTable, undefinedSchema) {
+		return classify(ctx, err)
+	}
+	var schemas int64
+	failure := d.use(ctx, d.lookups, roundTripTimeout, func(s *session) error {
+		s.Query(`SELECT count(*) FROM pg_namespace WHERE nspname = $1`, sqlstore.Into(&schemas), d.schema.name)
+		return s.Flush()
+	})
+	switch {
+	case failure != nil:
+		return classify(ctx, failure)
+	case schemas == 0:
+		return store.ErrNoNamespace
 	}
 	return err
 }
@@ -106,7 +139,7 @@ func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(s
 	if err == nil {
 		err = d.confirmations.await(ctx, seen)
 	}
-	return classify(ctx, err)
+	return d.explain(ctx, err)
 }
 
 // Write implements sqlstore.Driver. While commits stall it begins nothing, so its caller knows that nothing was stored.
@@ -115,7 +148,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 		return fault.Unavailable("the database is unavailable: %w", err)
 	}
 	if err := d.fence(ctx); err != nil {
-		return classify(ctx, err)
+		return d.explain(ctx, err)
 	}
 	var w writer
 	select {
@@ -135,7 +168,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 			continue
 		}
 		if attempt == maxAttempts || !lostRace(err) {
-			return classify(ctx, err)
+			return d.explain(ctx, err)
 		}
 		time.Sleep(rand.N(time.Duration(attempt) * 2 * time.Millisecond))
 	}
@@ -161,7 +194,7 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 			return s.err
 		}
 		w.serial++
-		s.batch.Queue(putReceipt, w.id, w.serial)
+		s.Query(putReceipt, nil, w.id, w.serial)
 		s.ctx, committing = context.WithoutCancel(ctx), true
 		err := s.commit()
 		// Only this shows that COMMIT was not reached: it can itself report an error after it has taken effect.

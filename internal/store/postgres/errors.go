@@ -23,11 +23,14 @@ var (
 
 // The SQLSTATE codes that the store acts on.
 const (
-	serializationFailure = "40001"
-	deadlock             = "40P01"
-	uniqueViolation      = "23505"
-	lockNotAvailable     = "55P03"
-	readOnlyTransaction  = "25006"
+	serializationFailure  = "40001"
+	deadlock              = "40P01"
+	uniqueViolation       = "23505"
+	lockNotAvailable      = "55P03"
+	readOnlyTransaction   = "25006"
+	undefinedTable        = "42P01"
+	undefinedSchema       = "3F000"
+	insufficientPrivilege = "42501"
 )
 
 // passingCodes start the codes of faults that no data causes: the connection, a conflict, resources, a lock timeout,
@@ -57,14 +60,15 @@ func guessedWrong(err error) bool {
 	return ok && strings.Contains(failure.Message, wrongGuess)
 }
 
-func waitedTooLong(err error) bool {
+func failedWith(err error, codes ...string) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && failure.Code == lockNotAvailable
+	return ok && slices.Contains(codes, failure.Code)
 }
 
+func waitedTooLong(err error) bool { return failedWith(err, lockNotAvailable) }
+
 func readOnly(err error) bool {
-	failure, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && failure.Code == readOnlyTransaction || errors.Is(err, errReadOnly)
+	return failedWith(err, readOnlyTransaction) || errors.Is(err, errReadOnly)
 }
 
 func classify(ctx context.Context, err error) error {

@@ -3,6 +3,8 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -28,6 +30,14 @@ const (
 // and stores its serial as a receipt. Unlike a transaction id, a serial is not given out again after a crash.
 type writer struct{ id, serial int64 }
 
+func newWriters() chan writer {
+	writers := make(chan writer, writeConns)
+	for range writeConns {
+		writers <- writer{id: rand.Int64()}
+	}
+	return writers
+}
+
 // resolve finds out whether a writer's last transaction landed, and returns nil once it is known to be confirmed too.
 // Once it has the writer's lock, that transaction is over or has yet to arrive. A later receipt keeps it from landing then.
 func (d *database) resolve(next *writer, cause error) error {
@@ -47,7 +57,7 @@ func (d *database) resolve(next *writer, cause error) error {
 				s.batch.Queue("ROLLBACK")
 				return s.Flush()
 			}
-			s.batch.Queue(putFence, w.id, next.serial)
+			s.Query(putFence, nil, w.id, next.serial)
 			return s.commit()
 		})
 		if err == nil && landed != w.serial {
@@ -55,6 +65,9 @@ func (d *database) resolve(next *writer, cause error) error {
 		}
 		if err == nil && d.confirmations.await(ctx, receipts{w.id: w.serial}) == nil {
 			return nil
+		}
+		if errors.Is(d.explain(ctx, err), store.ErrNoNamespace) {
+			return store.ErrNoNamespace
 		}
 		if !backoff.Sleep(ctx, resolvePause) {
 			d.unfenced.Store(*next, nil)
@@ -69,7 +82,7 @@ func (d *database) fence(ctx context.Context) error {
 		w := key.(writer)
 		err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 			s.beginWrite(w)
-			s.batch.Queue(putFence, w.id, w.serial)
+			s.Query(putFence, nil, w.id, w.serial)
 			return s.commit()
 		})
 		if err != nil {

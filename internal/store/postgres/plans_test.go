@@ -37,7 +37,7 @@ func TestStatementsOfAStepUseTheirIndexes(t *testing.T) {
 }
 
 var (
-	readsTable = regexp.MustCompile(`^(SELECT .*FROM [a-z]+\s+WHERE|UPDATE|DELETE)`)
+	readsTable = regexp.MustCompile(`^(SELECT .*FROM "public"\.[a-z]+\s+WHERE|UPDATE|DELETE)`)
 	slowStep   = regexp.MustCompile(`Seq Scan|Hash Join|Merge Join|Join Filter|Filter: .*\b(n|ref|seq|id|lane|queue) = `)
 )
 
@@ -62,11 +62,12 @@ func checkPlans(t *testing.T, conn *pgx.Conn, statistics string) (checked int) {
 		rows, _ := conn.Query(t.Context(), explain, pgx.QueryExecModeExec)
 		lines, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		must(t, err)
-		plan, index := strings.Join(lines, "\n"), storetest.IndexFor(s.SQL)
+		sql := strings.ReplaceAll(s.SQL, `"public".`, "")
+		plan, index := strings.Join(lines, "\n"), storetest.IndexFor(sql)
 		if index == "" {
 			index = "_pkey"
 		}
-		if slowStep.MatchString(plan) || !strings.Contains(plan, index) || strings.Contains(plan, "Sort") && !storetest.MaySort(s.SQL) ||
+		if slowStep.MatchString(plan) || !strings.Contains(plan, index) || strings.Contains(plan, "Sort") && !storetest.MaySort(sql) ||
 			s.Parameters > 0 && !strings.Contains(plan, "Index Cond") {
 			t.Errorf("after %s,\n%s\nis planned as\n%s", statistics, s.SQL, plan)
 		}

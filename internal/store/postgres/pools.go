@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -15,6 +15,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
+)
+
+// A namespace uses at most so many connections, and the node so many more for all the others, so that a saturated one leaves them some.
+// With the listener's and the two of a migration, a node opens at most 29, or 15 if it has only the default namespace.
+const (
+	writeConns, moreWriteConns   = 4, 6
+	lookupConns, moreLookupConns = 6, 4
+	moreScanConns                = 2
 )
 
 var (
@@ -62,12 +70,48 @@ type pool struct {
 	*pgxpool.Pool
 	// prelude gives them to each transaction instead, if a pooler stands between.
 	prelude string
+	// share has an element for each connection that one namespace uses or waits for. The pool serves those who wait in order,
+	// so namespaces take turns.
+	share chan struct{}
 }
 
+// another returns the same pool with a share for another namespace.
+func (p pool) another() pool {
+	p.share = make(chan struct{}, cap(p.share))
+	return p
+}
+
+// acquire returns a connection within the namespace's share, to be given to release.
+func (p pool) acquire(ctx context.Context, timeout time.Duration) (*pgxpool.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	select {
+	case p.share <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	conn, err := p.Acquire(ctx)
+	if err != nil {
+		<-p.share
+	}
+	return conn, err
+}
+
+func (p pool) release(conn *pgxpool.Conn) {
+	conn.Release()
+	<-p.share
+}
+
+// openPools returns the default namespace's database.
 func (s *server) openPools() (*database, error) {
 	var failure error
-	open := func(config *pgxpool.Config, size int32, mode pgx.QueryExecMode, assignments []string) (p pool) {
-		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = size, mode
+	open := func(config *pgxpool.Config, share, more int32, mode pgx.QueryExecMode, assignments []string) (p pool) {
+		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = share+more, mode
+		p.share = make(chan struct{}, share)
+		assignments = append(slices.Clip(assignments), "search_path=")
+		if s.citus {
+			assignments = append(assignments, "plan_cache_mode=force_custom_plan")
+		}
 		if s.pooled {
 			p.prelude = settings(assignments...)
 		} else {
@@ -88,18 +132,16 @@ func (s *server) openPools() (*database, error) {
 	uncancelled := s.config.Copy()
 	uncancelled.BeforeConnect = neverCancel
 	d := &database{
-		writes:  open(uncancelled, writeConns, repeated, writeSettings),
-		lookups: open(s.config.Copy(), lookupConns, repeated, lookupSettings),
-		scans:   open(s.config.Copy(), sqlstore.ScanConns, pgx.QueryExecModeExec, scanSettings),
-		writers: make(chan writer, writeConns),
+		writes:  open(uncancelled, writeConns, moreWriteConns, repeated, writeSettings),
+		lookups: open(s.config.Copy(), lookupConns, moreLookupConns, repeated, lookupSettings),
+		scans:   open(s.config.Copy(), sqlstore.ScanConns, moreScanConns, pgx.QueryExecModeExec, scanSettings),
+		schema:  s.schema,
+		writers: newWriters(),
 
 		confirmations: newConfirmations(),
 	}
 	if failure != nil {
 		return nil, failure
-	}
-	for range writeConns {
-		d.writers <- writer{id: rand.Int64()}
 	}
 	d.confirmations.replicated.Store(s.replicated)
 	ctx, stop := context.WithCancel(context.Background())

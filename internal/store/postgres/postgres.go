@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -19,27 +17,16 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
-const (
-	oldestServer = 150000
-
-	// With the listener's, a node opens at most 14 connections.
-	writeConns  = 4
-	lookupConns = 6
-)
+const oldestServer = 150000
 
 // Options holds the settings of a store. The zero value is right for a server.
 type Options struct{}
 
-// Store is a store.Store on PostgreSQL.
+// Store is a store.Store on PostgreSQL: one schema of a Set.
 type Store struct {
 	*sqlstore.Store
-	db     *database
-	server *server
-	clock  atomic.Pointer[clockReading]
-	news   *news
-
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	db  *database
+	set *Set
 }
 
 var _ store.Store = (*Store)(nil)
@@ -51,39 +38,29 @@ type server struct {
 	pooled bool
 	// replicated is true if it had synchronous standbys when it was reached.
 	replicated bool
+	// citus is true if the database has that extension.
+	citus bool
+	// schema is the default namespace's, which the URL leads to, unless namespaced is true.
+	schema     schema
+	namespaced bool
+	// jobs is full while one runs alone.
+	jobs chan struct{}
 }
 
-// Open connects to a database, and creates its tables or brings them up to date.
+// Open returns the default namespace's store of a new Set.
 func Open(ctx context.Context, url string, _ Options) (*Store, error) {
-	server, err := reach(ctx, url)
+	set, err := OpenSet(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	if err := server.migrate(ctx); err != nil {
-		return nil, fmt.Errorf("open the PostgreSQL database: %w", err)
-	}
-	db, err := server.openPools()
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{Store: sqlstore.New(db), db: db, server: server, news: newNews()}
-	for range firstClockReadings {
-		if err := s.readClock(ctx); err != nil {
-			db.close()
-			return nil, err
-		}
-	}
-	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.background.Go(func() { s.keepClock(ctx) })
-	s.background.Go(func() { s.sendNews(ctx) })
-	return s, nil
+	return set.home, nil
 }
 
-// Close waits for the calls under way and disconnects.
+// Close closes the Set if this is the default namespace's store. Any other holds nothing of its own.
 func (s *Store) Close() error {
-	s.stop()
-	s.background.Wait()
-	s.db.close()
+	if s == s.set.home {
+		return s.set.Close()
+	}
 	return nil
 }
 
@@ -135,19 +112,21 @@ func reachToRead(ctx context.Context, url string) (*server, error) {
 }
 
 func inspect(ctx context.Context, config *pgxpool.Config) (*server, error) {
-	s := &server{config: config}
+	s := &server{config: config, jobs: make(chan struct{}, 1)}
 	conn, err := s.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer hangUp(conn)
 	var version int
-	var encoding string
+	var encoding, home string
 	var backend uint32
 	limited, cancel := context.WithTimeout(ctx, roundTripTimeout)
 	defer cancel()
 	err = conn.QueryRow(limited, `SELECT current_setting('server_version_num')::int, current_setting('server_encoding'), pg_backend_pid(),
-		(`+selectReplicated+`) > 0`).Scan(&version, &encoding, &backend, &s.replicated)
+		(`+selectReplicated+`) > 0, EXISTS (SELECT FROM pg_extension WHERE extname = 'citus'),
+		coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass($1)), current_schema(), '')`,
+		sqlstore.VersionTable).Scan(&version, &encoding, &backend, &s.replicated, &s.citus, &home)
 	switch {
 	case err != nil:
 		return nil, classify(ctx, err)
@@ -155,7 +134,10 @@ func inspect(ctx context.Context, config *pgxpool.Config) (*server, error) {
 		return nil, fmt.Errorf("the server is PostgreSQL %d, and 15 or later is needed", version/10000)
 	case encoding != "UTF8":
 		return nil, fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", encoding)
+	case home == "":
+		return nil, errors.New("the PostgreSQL search_path names no schema that exists and that this user may use")
 	}
+	s.schema = schemaNamed(home)
 	// A pooler greets its clients with a process id of its own making.
 	s.pooled = backend != conn.PgConn().PID()
 	return s, nil

@@ -71,13 +71,13 @@ func TestMalformedURLDoesNotShowThePassword(t *testing.T) {
 
 // openThrough opens a store whose statements the proxy can recognise, since they are not prepared.
 func openThrough(t *testing.T, p *proxy) *Store {
-	s := openAt(t, p.url)
-	s.server.pooled = true
-	db, err := s.server.openPools()
+	server, err := reach(t.Context(), p.url)
 	must(t, err)
-	t.Cleanup(db.close)
-	s.Store = sqlstore.New(db)
-	return s
+	server.pooled = true
+	set, err := server.openSet(t.Context())
+	must(t, err)
+	t.Cleanup(func() { must(t, set.Close()) })
+	return set.home
 }
 
 func TestLostCommitIsResolved(t *testing.T) {
@@ -315,7 +315,7 @@ func TestAReadOnlyServerIsNotUsed(t *testing.T) {
 		ctx, url := t.Context(), create(t)
 		s := openAt(t, url)
 		must(t, start(ctx, s, 1))
-		name, admin := s.server.config.ConnConfig.Database, pgtest.URL(t)
+		name, admin := s.set.server.config.ConnConfig.Database, pgtest.URL(t)
 		pgtest.Exec(t, admin, "ALTER DATABASE "+name+" SET default_transaction_read_only = on")
 		pgtest.Exec(t, admin, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '"+name+"'")
 		for range 3 {

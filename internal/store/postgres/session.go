@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
-	"hash/fnv"
 	"slices"
 	"strings"
 	"sync"
@@ -19,8 +18,9 @@ import (
 
 // session is a sqlstore.Session that sends its statements together, one round trip for each Flush.
 type session struct {
-	ctx  context.Context
-	conn *pgx.Conn
+	ctx    context.Context
+	conn   *pgx.Conn
+	schema schema
 	// timeout bounds each round trip.
 	timeout time.Duration
 	prelude string
@@ -55,7 +55,7 @@ func (s *session) beginWrite(w writer) {
 // Query implements sqlstore.Session.
 func (s *session) Query(sql string, scan sqlstore.Scan, args ...any) {
 	s.wrote = s.wrote || !strings.HasPrefix(sql, "SELECT")
-	queued := s.batch.Queue(sql, args...)
+	queued := s.batch.Queue(s.schema.qualify(sql), args...)
 	if scan != nil {
 		queued.Query(func(rows pgx.Rows) error { return scanRows(rows, scan) })
 	}
@@ -120,16 +120,9 @@ func (s *session) Lock(names []string) {
 	if len(names) == 0 {
 		return
 	}
-	ids := slice.Map(names, lockID)
+	ids := slice.Map(names, s.schema.lockID)
 	slices.Sort(ids)
 	s.batch.Queue(`SELECT pg_advisory_xact_lock(id) FROM unnest($1::bigint[]) id`, slices.Compact(ids))
-}
-
-// lockID numbers an advisory lock. Names that share a number only wait for each other.
-func lockID(name string) int64 {
-	hash := fnv.New64a()
-	hash.Write([]byte(name))
-	return int64(hash.Sum64())
 }
 
 // Flush implements sqlstore.Session.

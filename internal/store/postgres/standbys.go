@@ -90,12 +90,12 @@ func (c *confirmations) await(ctx context.Context, seen receipts) error {
 	if err := c.stalled(); err != nil {
 		return err
 	}
-	select {
-	case c.wanted <- struct{}{}:
-	default:
-	}
+	signal(c.wanted)
 	select {
 	case <-p.done:
+		if p.err == nil {
+			c.learn(seen) // the probe itself reads only the default namespace's
+		}
 		return p.err
 	case <-ctx.Done():
 		return ctx.Err()
@@ -178,7 +178,7 @@ func (d *database) probe(ctx context.Context, id int64) error {
 	err := d.use(ctx, d.writes, probeTimeout, func(s *session) error {
 		s.beginWrite(writer{id: id})
 		s.Query(selectReceipts, seen.scan)
-		s.batch.Queue(putReceipt, id, int64(0))
+		s.Query(putReceipt, nil, id, int64(0))
 		return s.commit()
 	})
 	switch {

@@ -34,7 +34,9 @@ var errClosed = fault.Unavailable("the database is closed")
 type pool struct {
 	source string
 	idle   chan *conn
+	// closed is closed once answer is set, which is what callers get from then on.
 	closed chan struct{}
+	answer error
 }
 
 func newPool(size int, source string) *pool {
@@ -53,7 +55,7 @@ func (p *pool) use(ctx context.Context, work func(*conn) error) (err error) {
 	select {
 	case c = <-p.idle:
 	case <-p.closed:
-		return errClosed
+		return p.answer
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -67,7 +69,8 @@ func (p *pool) use(ctx context.Context, work func(*conn) error) (err error) {
 }
 
 // close waits for the connections that are in use.
-func (p *pool) close() (err error) {
+func (p *pool) close(answer error) (err error) {
+	p.answer = answer
 	close(p.closed)
 	for range cap(p.idle) {
 		if c := <-p.idle; c != nil {
@@ -80,7 +83,9 @@ func (p *pool) close() (err error) {
 // database is the sqlstore.Driver. In memory, its three pools are one connection.
 type database struct {
 	writer, lookups, scans *pool
-	close                  func() error
+	closing                sync.Once
+	// dropped ends all writes. Only the writer uses it.
+	dropped bool
 
 	// wal is the path of the write-ahead log, or empty in memory. Only the writer uses the sizes.
 	wal               string
@@ -111,17 +116,25 @@ func openFile(path string, pageBytes int) *database {
 		wal: path + "-wal", walLimit: walLimit, longReads: semaphore.NewWeighted(math.MaxInt64),
 	}
 	d.reading.Store(newReaders())
-	// The writer closes last, and so folds the log into the file.
-	d.close = sync.OnceValue(func() error {
-		d.reading.Load().interrupt()
-		return errors.Join(d.scans.close(), d.lookups.close(), d.writer.close())
-	})
 	return d
+}
+
+// shut waits for the calls under way. Later ones fail with answer.
+func (d *database) shut(answer error) (err error) {
+	d.closing.Do(func() {
+		if d.wal != "" {
+			d.reading.Load().interrupt()
+			err = errors.Join(d.scans.close(answer), d.lookups.close(answer))
+		}
+		// The writer closes last, and so folds the log into the file.
+		err = errors.Join(err, d.writer.close(answer))
+	})
+	return err
 }
 
 func openMemory() *database {
 	one := newPool(1, ":memory:")
-	return &database{writer: one, lookups: one, scans: one, close: sync.OnceValue(one.close)}
+	return &database{writer: one, lookups: one, scans: one}
 }
 
 var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
@@ -133,6 +146,9 @@ func (d *database) Dialect() sqlstore.Dialect {
 // Write implements sqlstore.Driver. A transaction that changes no page does not touch the disk.
 func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error) error {
 	return d.writer.use(ctx, func(c *conn) error {
+		if d.dropped {
+			return store.ErrNoNamespace
+		}
 		d.boundLog()
 		err := c.within(context.Background(), "BEGIN IMMEDIATE", false, work)
 		if errors.Is(err, fault.ErrUnavailable) && d.wal != "" {

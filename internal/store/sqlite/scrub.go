@@ -31,7 +31,7 @@ func removes(change *state.Change) bool {
 // Commit implements store.Writer.
 func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
 	outcome, err := s.Store.Commit(ctx, batch)
-	if s.lock == nil || err != nil || len(batch.Changes) == 0 {
+	if !s.held || err != nil || len(batch.Changes) == 0 {
 		return outcome, err
 	}
 	s.scrubber.changed.Store(time.Now().UnixNano())

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,8 +29,10 @@ type Options struct{}
 type Store struct {
 	*sqlstore.Store
 	db *database
-	// dir and lock are unset in memory.
-	dir   string
+	// dir is unset in memory.
+	dir string
+	// held is true if this process has locked the data folder. The default namespace's store has the lock.
+	held  bool
 	lock  *flock.Flock
 	space atomic.Pointer[spaceReading]
 
@@ -47,21 +50,33 @@ func Open(ctx context.Context, dir string, _ Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	// As durable as fsync, less the file's timestamps. It fails only where SQLite has another way to flush.
-	_, _ = sqlite.Fdatasync(true)
+	s, err := openFolder(ctx, dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	s.lock = lock
+	return s, nil
+}
+
+// openFolder opens the store in a folder that no other process may use meanwhile.
+func openFolder(ctx context.Context, dir string) (*Store, error) {
+	useFdatasync()
 	path := filepath.Join(dir, databaseName)
 	pageBytes, err := migrate(ctx, path, "wal", "synchronous(full)", overwriteDeleted)
 	if err == nil {
 		err = markFolder(dir)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, explainDamage(err)), lock.Close())
+		return nil, fmt.Errorf("open %s: %w", path, explainDamage(err))
 	}
 	db := openFile(path, pageBytes)
-	s := &Store{Store: sqlstore.New(db), db: db, dir: dir, lock: lock}
+	s := &Store{Store: sqlstore.New(db), db: db, dir: dir, held: true}
 	s.scrubber.pending.Store(has(dir, databaseName+"-wal")) // the last server may have died before it scrubbed
 	return s, nil
 }
+
+// useFdatasync is as durable as fsync, less the file's timestamps. It fails only where SQLite has another way to flush.
+var useFdatasync = sync.OnceFunc(func() { _, _ = sqlite.Fdatasync(true) })
 
 // OpenExisting is Open for a folder that must have a store.
 func OpenExisting(ctx context.Context, dir string) (*Store, error) {
@@ -75,14 +90,14 @@ func OpenExisting(ctx context.Context, dir string) (*Store, error) {
 func OpenMemory(ctx context.Context) (*Store, error) {
 	db := openMemory()
 	if err := db.Write(ctx, createSchema); err != nil {
-		return nil, errors.Join(err, db.close())
+		return nil, errors.Join(err, db.shut(errClosed))
 	}
 	return &Store{Store: sqlstore.New(db), db: db}, nil
 }
 
 // Close waits for the calls under way and lets go of the folder.
 func (s *Store) Close() error {
-	err := s.db.close()
+	err := s.db.shut(errClosed)
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
 	}
@@ -90,7 +105,7 @@ func (s *Store) Close() error {
 }
 
 // Shared implements store.Cluster. A folder has one server, but several engines may use a store in memory.
-func (s *Store) Shared() bool { return s.lock == nil }
+func (s *Store) Shared() bool { return !s.held }
 
 // Now implements store.Cluster.
 func (s *Store) Now() int64 { return time.Now().UnixMilli() }
