@@ -32,7 +32,7 @@ func (c *Client) Ensure(ctx context.Context, wanted Definitions) error {
 	for _, def := range wanted.Workflows {
 		_, err := c.WorkflowDef(ctx, def.Name, def.Version)
 		if errors.Is(err, ErrNotFound) {
-			err = c.do(ctx, call{method: http.MethodPost, path: path("metadata", "workflow"), body: def})
+			err = c.do(ctx, call{method: http.MethodPost, path: path("metadata", "workflow"), body: everyField{def}})
 		}
 		if err != nil && !errors.Is(err, ErrConflict) {
 			return err
@@ -52,7 +52,7 @@ func (c *Client) Ensure(ctx context.Context, wanted Definitions) error {
 
 // SaveWorkflowDefs registers or replaces workflow definitions, all or none.
 func (c *Client) SaveWorkflowDefs(ctx context.Context, defs ...*model.WorkflowDef) error {
-	return c.do(ctx, call{method: http.MethodPut, path: path("metadata", "workflow"), body: defs})
+	return c.do(ctx, call{method: http.MethodPut, path: path("metadata", "workflow"), body: everyFieldOf(defs)})
 }
 
 // ValidateWorkflowDef checks a definition without storing it.
@@ -81,7 +81,7 @@ func (c *Client) DeleteWorkflowDef(ctx context.Context, name string, version int
 
 // SaveTaskDefs registers or replaces task definitions, all or none.
 func (c *Client) SaveTaskDefs(ctx context.Context, defs ...*model.TaskDef) error {
-	return c.do(ctx, call{method: http.MethodPost, path: path("metadata", "taskdefs"), body: defs})
+	return c.do(ctx, call{method: http.MethodPost, path: path("metadata", "taskdefs"), body: everyFieldOf(defs)})
 }
 
 // TaskDef returns a task definition.

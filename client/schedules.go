@@ -11,7 +11,7 @@ import (
 
 // SaveSchedule creates or replaces a schedule, and returns it as stored.
 func (c *Client) SaveSchedule(ctx context.Context, schedule *model.Schedule) (*model.Schedule, error) {
-	return fetch[*model.Schedule](ctx, c, call{method: http.MethodPost, path: path("scheduler", "schedules"), body: schedule})
+	return fetch[*model.Schedule](ctx, c, call{method: http.MethodPost, path: path("scheduler", "schedules"), body: everyField{schedule}})
 }
 
 // Schedule returns a schedule.

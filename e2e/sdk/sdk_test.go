@@ -53,7 +53,9 @@ func TestOfficialSDKs(t *testing.T) {
 					}
 					node := harness.Start(t, harness.Options{Data: data})
 					node.Key = secret
+					storeExtensions(node)
 					verify(t, node.AwaitEnd(runCheck(t, check.command, node.API(), secret)))
+					verifyExtensions(t, node)
 				})
 			})
 		}

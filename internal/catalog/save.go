@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/extension"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -103,15 +104,18 @@ func (c *Catalog) save(ctx context.Context, kind store.Kind, drafts ...draft) er
 			return nil, nil, err
 		}
 		now := c.options.Now()
-		for _, draft := range drafts {
+		for i, draft := range drafts {
 			if err := c.checkETag(ctx, kind, draft.name); err != nil {
 				return nil, nil, err
 			}
-			old, present := existing[draft.identity]
-			if err := draft.stamp(old, present, now); err != nil {
+			if err := draft.stamp(existing[draft.name], now); err != nil {
 				return nil, nil, err
 			}
-			body, err := wire.Encode(draft.value)
+			value, err := c.withExtensions(ctx, draft, existing[draft.name], extension.Written(ctx, i))
+			if err != nil {
+				return nil, nil, err
+			}
+			body, err := wire.Encode(value)
 			if err != nil {
 				return nil, nil, fmt.Errorf("save %s %q: %w", kind, draft.name, err)
 			}
@@ -121,7 +125,8 @@ func (c *Catalog) save(ctx context.Context, kind store.Kind, drafts ...draft) er
 	})
 }
 
-func (d draft) stamp(old store.Document, present bool, now int64) error {
+func (d draft) stamp(versions []store.Document, now int64) error {
+	at, present := findVersion(versions, d.version)
 	if !present {
 		d.audit.CreateTime, d.audit.UpdateTime = now, 0
 		return d.ifAbsent
@@ -129,7 +134,7 @@ func (d draft) stamp(old store.Document, present bool, now int64) error {
 	if d.ifPresent != nil {
 		return d.ifPresent
 	}
-	audit, err := decode[model.Audit](old)
+	audit, err := decode[model.Audit](versions[at])
 	if err != nil {
 		return err
 	}
@@ -141,23 +146,19 @@ func (d draft) stamp(old store.Document, present bool, now int64) error {
 // for each name would take so long that other writers always came first.
 const manyDrafts = 8
 
-// existing returns at least the stored documents that the drafts would replace.
-func (c *Catalog) existing(ctx context.Context, kind store.Kind, drafts []draft) (map[identity]store.Document, error) {
-	found := map[identity]store.Document{}
+// existing returns the stored versions, in rising order, of at least the drafts' names.
+func (c *Catalog) existing(ctx context.Context, kind store.Kind, drafts []draft) (found map[string][]store.Document, err error) {
+	found = map[string][]store.Document{}
 	if len(drafts) >= manyDrafts {
 		documents, err := c.all(ctx, kind)
 		for _, document := range documents {
-			found[identity{document.Name, document.Version}] = document
+			found[document.Name] = append(found[document.Name], document)
 		}
 		return found, err
 	}
 	for _, draft := range drafts {
-		document, err := c.document(ctx, kind, draft.name, &draft.version)
-		if err != nil {
+		if found[draft.name], err = c.versions(ctx, kind, draft.name); err != nil {
 			return nil, err
-		}
-		if document != nil {
-			found[draft.identity] = *document
 		}
 	}
 	return found, nil

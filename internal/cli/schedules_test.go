@@ -35,6 +35,18 @@ func TestApplyKeepsAPauseUnlessTheFileSaysOtherwise(t *testing.T) {
 	n.call("apply", write(t, "nightly.yaml", nightly+"overlapPolicy: SKIP\npaused: false")).exits(0, `^unchanged`)
 }
 
+func TestApplyClearsWhatAFileLacksAndImportKeepsIt(t *testing.T) {
+	t.Parallel()
+	const workflow = "---\nname: crawl\ntasks: [{name: a, taskReferenceName: a}]\n"
+	n, source := serve(t), serve(t)
+	plain, extended := write(t, "plain.yaml", nightly+workflow), write(t, "more.yaml", nightly+"overlapPolicy: SKIP\n"+workflow+"labels: {team: web}")
+	source.call("apply", plain).exits(0)
+	n.call("apply", extended).exits(0)
+	n.call("import", "--from", source.url).exits(0, `^0 created, 0 updated, 2 unchanged`)
+	n.call("apply", plain).exits(0, `^0 created, 2 updated`)
+	n.call("apply", plain).exits(0, `^0 created, 0 updated, 2 unchanged`)
+}
+
 func TestSchedulesAreValidated(t *testing.T) {
 	t.Parallel()
 	launch(t, "validate", "--strict", write(t, "good.yaml", nightly)).exits(0)

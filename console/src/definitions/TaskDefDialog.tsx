@@ -22,7 +22,7 @@ export function TaskDefDialog({ stored, onClose }: { stored?: Stored; onClose: (
 
   async function submit({ review, save }: Submission) {
     await review("/metadata/taskdefs/review", json);
-    await save("POST", "/metadata/taskdefs", `[${json}]`, taskDefRoute(name));
+    await save("POST", "/metadata/taskdefs?whole=true", `[${json}]`, taskDefRoute(name));
   }
 
   const askToDelete = (close: () => void) => {

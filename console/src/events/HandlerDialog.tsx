@@ -140,7 +140,7 @@ export function HandlerDialog({ stored }: { stored?: Stored<Handler> }) {
     const doc = parseMembers(form.values.json);
     check(doc, stored);
     await review("/event/review", print(doc));
-    await save(exists ? "PUT" : "POST", "/event", print(doc), handlerRoute(asText(doc.get("name"))));
+    await save(exists ? "PUT" : "POST", "/event?whole=true", print(doc), handlerRoute(asText(doc.get("name"))));
   }
   return (
     <FormDialog

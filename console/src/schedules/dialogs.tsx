@@ -57,7 +57,7 @@ export function ScheduleDialog({ stored }: { stored?: Stored<Schedule> }) {
     };
     const body = { ...base, ...members, name, startWorkflowRequest };
     await review("/scheduler/review", body);
-    await save("POST", "/scheduler/schedules", body, definitionRoute(name));
+    await save("POST", "/scheduler/schedules?whole=true", body, definitionRoute(name));
   }
 
   const times = next.data?.slice(0, 3).map(({ time, zone }) => formatSlot(time, zone));

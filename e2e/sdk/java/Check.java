@@ -11,6 +11,8 @@ import com.netflix.conductor.common.metadata.workflow.WorkflowDef;
 import com.netflix.conductor.common.metadata.workflow.WorkflowTask;
 import com.netflix.conductor.common.run.Workflow;
 import io.orkes.conductor.client.ApiClient;
+import io.orkes.conductor.client.http.OrkesSchedulerClient;
+import io.orkes.conductor.client.model.SaveScheduleRequest;
 import java.util.List;
 import java.util.Map;
 
@@ -70,6 +72,28 @@ public class Check {
         return task;
     }
 
+    /** Reads and saves what extensions_test.go has stored, with a new description. The workflow is also saved as version 2. */
+    static void saveAgain(ApiClient client) {
+        var metadata = new MetadataClient(client);
+        var task = metadata.getTaskDef("kept");
+        task.setDescription("edited");
+        metadata.updateTaskDef(task);
+
+        var workflow = metadata.getWorkflowDef("kept", 1);
+        workflow.setDescription("edited");
+        metadata.updateWorkflowDefs(List.of(workflow));
+        workflow.setVersion(2);
+        metadata.registerWorkflowDef(workflow);
+
+        var scheduler = new OrkesSchedulerClient(client);
+        var stored = scheduler.getSchedule("kept");
+        var schedule = new SaveScheduleRequest();
+        schedule.setName(stored.getName());
+        schedule.setDescription("edited");
+        schedule.setStartWorkflowRequest(stored.getStartWorkflowRequest());
+        scheduler.saveSchedule(schedule);
+    }
+
     public static void main(String[] args) throws InterruptedException {
         var client = ApiClient.builder().basePath(args[0])
                 .credentials(System.getenv("CONDUCTOR_AUTH_KEY"), System.getenv("CONDUCTOR_AUTH_SECRET")).build();
@@ -77,6 +101,7 @@ public class Check {
         var metadata = new MetadataClient(client);
         var workflows = new WorkflowClient(client);
         var tasks = new TaskClient(client);
+        saveAgain(client);
 
         metadata.registerTaskDefs(List.of(taskDef("java_charge", 1, 600), taskDef("java_ship", 0, lease)));
         var order = new WorkflowDef();

@@ -1,11 +1,19 @@
 // Runs one order through the JavaScript SDK and prints what it saw. sdk_test.go gives the arguments and checks the outcome.
 import { setTimeout as sleep } from "node:timers/promises";
-import { createConductorClient, MetadataClient, TaskManager, WorkflowExecutor } from "@io-orkes/conductor-javascript";
+import { createConductorClient, MetadataClient, SchedulerClient, TaskManager, WorkflowExecutor } from "@io-orkes/conductor-javascript";
 
 const [serverUrl, leaseSeconds, workSeconds] = process.argv.slice(2);
 const client = await createConductorClient({ serverUrl });
 const metadata = new MetadataClient(client);
 const workflows = new WorkflowExecutor(client);
+
+// Saves what extensions_test.go has stored, with a new description. The workflow is also saved as version 2.
+const kept = { name: "kept", description: "edited" };
+const workflow = { ...(await metadata.getWorkflowDef("kept", 1)), ...kept };
+await metadata.updateTask(kept);
+await metadata.registerWorkflowDef(workflow, true);
+await metadata.registerWorkflowDef({ ...workflow, version: 2 });
+await new SchedulerClient(client).saveSchedule({ ...kept, startWorkflowRequest: { name: "kept" } });
 
 const charge = {
   taskDefName: "javascript_charge",

@@ -17,8 +17,8 @@ const editing = route.EditsCatalog | route.Conditional
 func (m *metadata) definitionRoutes() []route.Route {
 	version := route.Int("version", 0)
 	return []route.Route{
-		route.Takes("POST /api/metadata/workflow", route.Admin, "Register a workflow definition", m.createWorkflow, route.Flag("overwrite", false), editing),
-		route.TakesAndReturns("PUT /api/metadata/workflow", route.Admin, "Register or replace workflow definitions, all or none", m.saveWorkflows, editing),
+		route.Takes("POST /api/metadata/workflow", route.Admin, "Register a workflow definition", route.Keeping(m.createWorkflow), route.Flag("overwrite", false), route.Whole, editing),
+		route.TakesAndReturns("PUT /api/metadata/workflow", route.Admin, "Register or replace workflow definitions, all or none", m.saveWorkflows, route.Whole, editing),
 		route.Takes("POST /api/metadata/workflow/validate", route.Viewer, "Check a workflow definition without storing it", route.OnBody(m.ValidateWorkflow)),
 		route.Reviews[model.WorkflowDef]("POST /api/metadata/workflow/review", "a workflow definition", m.ReviewWorkflow),
 		route.Writes("GET /api/metadata/workflow", route.Viewer, "List every version of every workflow",
@@ -40,8 +40,8 @@ func (m *metadata) definitionRoutes() []route.Route {
 			func(r *route.Request) error { return m.DeleteWorkflow(r.Ctx, r.Text("name"), r.Int("version")) }, version, editing),
 
 		route.Takes("POST /api/metadata/taskdefs", route.Admin, "Register or replace task definitions, all or none",
-			func(r *route.Request, defs *[]*model.TaskDef) error { return m.SaveTaskDefs(r.Ctx, *defs) }, editing),
-		route.Takes("PUT /api/metadata/taskdefs", route.Admin, "Replace a task definition that exists", route.OnBody(m.ReplaceTaskDef), editing),
+			route.Keeping(func(r *route.Request, defs *[]*model.TaskDef) error { return m.SaveTaskDefs(r.Ctx, *defs) }), route.Whole, editing),
+		route.Takes("PUT /api/metadata/taskdefs", route.Admin, "Replace a task definition that exists", route.Keeping(route.OnBody(m.ReplaceTaskDef)), route.Whole, editing),
 		route.Reviews[model.TaskDef]("POST /api/metadata/taskdefs/review", "a task definition", m.ReviewTaskDef),
 		route.Writes("GET /api/metadata/taskdefs", route.Viewer, "List the task definitions",
 			func(r *route.Request, out route.Writer[[]model.TaskDef]) error { return out.SetList(m.TaskDefs(r.Ctx)) }),
@@ -65,6 +65,9 @@ func (m *metadata) createWorkflow(r *route.Request, def *model.WorkflowDef) erro
 }
 
 func (m *metadata) saveWorkflows(r *route.Request, defs *[]*model.WorkflowDef) (reply model.BulkResponse, err error) {
+	if err := r.KeepExtensions(); err != nil {
+		return reply, err
+	}
 	masked := r.HasMask() // once, since it searches the whole list
 	for _, def := range *defs {
 		if masked {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/connect"
@@ -50,7 +51,7 @@ func (d *Definition) String() string {
 
 // save creates or replaces the definition on a server.
 func (c Change) save(ctx context.Context, server *connect.Server) error {
-	request := connect.Request{Method: http.MethodPost, Path: c.Kind.path, Body: c.Value}
+	request := connect.Request{Method: http.MethodPost, Path: c.Kind.path, Query: url.Values{"whole": {"true"}}, Body: c.Value}
 	if c.Kind.adapt != nil {
 		c.Kind.adapt(&request, c.Action)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -92,7 +91,7 @@ var Workflow = &Kind{
 		}
 		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
 	},
-	adapt: func(save *connect.Request, _ Action) { save.Query = url.Values{"overwrite": {"true"}} },
+	adapt: func(save *connect.Request, _ Action) { save.Query.Set("overwrite", "true") },
 }
 
 // Fetch returns every definition of the kind that a server holds, undecoded.

@@ -11,6 +11,8 @@ import (
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
+	"github.com/attacca-engine/attacca/internal/lang/extension"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -56,6 +58,9 @@ func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definit
 	pending := map[string]*model.TaskDef{}
 	for _, d := range slices.SortedStableFunc(slices.Values(definitions), bySavingOrder) {
 		old := existing[d.String()]
+		if old != nil && d.Source == nil { // the server that it comes from may not know every field
+			d.Value = extension.Keep(d.Value, old.Value, jsonv.Raw(d.written))
+		}
 		if old != nil && d.Kind.inherit != nil {
 			d.Kind.inherit(d, old)
 		}

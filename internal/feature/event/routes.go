@@ -31,7 +31,7 @@ func (s *Service) Routes() []route.Route {
 	)
 	return []route.Route{
 		route.Takes("POST /api/event", route.Admin, "Register an event handler", e.saveWith(e.catalog.CreateHandler), editing),
-		route.Takes("PUT /api/event", route.Admin, "Replace an event handler that exists", e.saveWith(e.catalog.ReplaceHandler), editing),
+		route.Takes("PUT /api/event", route.Admin, "Replace an event handler that exists", route.Keeping(e.saveWith(e.catalog.ReplaceHandler)), route.Whole, editing),
 		route.Does("DELETE /api/event/{name}", route.Admin, "Delete an event handler", route.OnPath(e.delete), editing),
 		route.Reviews[model.EventHandler]("POST /api/event/review", "an event handler", e.review),
 		route.Returns("GET /api/event", route.Viewer, "List the event handlers", route.OfNothing(e.all)),

@@ -7,15 +7,36 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/extension"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Save creates or replaces a schedule, and returns it as stored. A masked field that is saved as it was shown keeps its stored value.
-func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *model.Schedule, err error) {
-	if err := s.host.Catalog.ValidateSchedule(ctx, given); err != nil {
-		return nil, err
+func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (*model.Schedule, error) {
+	return s.save(ctx, given, func(*model.StartWorkflowRequest) error { return nil })
+}
+
+// save keeps the extensions that the request does not name. mayStart judges a start request that has gained some,
+// or an operator could send a run of their own choice to an admin's callbacks.
+func (s *Scheduler) save(ctx context.Context, sent *model.Schedule, mayStart func(*model.StartWorkflowRequest) error) (saved *model.Schedule, err error) {
+	if len(validate.Name("name", sent.Name)) > 0 { // no row can be looked up by it
+		return nil, s.host.Catalog.ValidateSchedule(ctx, sent)
 	}
-	err = s.edit(ctx, s.table.Ref(given.Name), func(row *scheduleRow) error {
+	err = s.edit(ctx, s.table.Ref(sent.Name), func(row *scheduleRow) error {
+		given, vetted := sent, true
+		if row.exists() {
+			given = extension.Keep(sent, row.Schedule, extension.Written(ctx, 0))
+		}
+		if err := s.host.Catalog.ValidateSchedule(ctx, given); err != nil {
+			return err
+		}
+		if given.StartWorkflowRequest != sent.StartWorkflowRequest {
+			if err := mayStart(new(*given.StartWorkflowRequest)); err != nil {
+				return err
+			}
+			vetted = row.Vetted
+		}
 		if err := etag.Check(ctx, "schedule", given.Name, row.etag()); err != nil {
 			return err
 		}
@@ -36,7 +57,7 @@ func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (saved *mod
 		if !keepsCrons {
 			row.CronsSince = now
 		}
-		row.Schedule, row.Deleted, row.Vetted = schedule, 0, true
+		row.Schedule, row.Deleted, row.Vetted = schedule, 0, vetted
 		if !keepsSlots {
 			if err := row.countFrom(now); err != nil {
 				return err

@@ -24,7 +24,7 @@ func (s *Scheduler) Routes() []route.Route {
 		tagged = route.ETag{Of: feature.ETagOf(s.table, (*scheduleRow).etag), Role: model.RoleViewer}
 	)
 	routes := []route.Route{
-		route.TakesAndReturns("POST /api/scheduler/schedules", route.Operator, "Create or replace a schedule", e.save, route.Conditional),
+		route.TakesAndReturns("POST /api/scheduler/schedules", route.Operator, "Create or replace a schedule", e.save, route.Whole, route.Conditional),
 		route.Reviews[model.Schedule]("POST /api/scheduler/review", "a schedule", s.host.Catalog.ReviewSchedule),
 		route.Returns("GET /api/scheduler/schedules", route.Viewer, "List the schedules", e.list, route.Text("workflowName")),
 		route.Returns("GET /api/scheduler/schedules/search", route.Viewer, "Search schedules", e.search,
@@ -63,7 +63,10 @@ func (e endpoints) save(r *route.Request, schedule *model.Schedule) (*model.Sche
 	if err := route.Unmask(r, schedule, schedule.Name, e.s.Get); err != nil {
 		return nil, err
 	}
-	return e.s.Save(r.Ctx, schedule)
+	if err := r.KeepExtensions(); err != nil {
+		return nil, err
+	}
+	return e.s.save(r.Ctx, schedule, r.Guard.CheckStart)
 }
 
 func (e endpoints) list(r *route.Request) ([]*model.Schedule, error) {

@@ -89,13 +89,12 @@ function Choice({ doc, saved, held, onSaved, onStale }: Props & { held: Held; on
 
   async function submit({ save }: Submission): Promise<Saved> {
     const written = target === versionOf(doc) ? doc : withVersion(doc, target);
-    await save("POST", `/metadata/workflow${queryString({ overwrite })}`, print(written), workflowRoute(name, target)).catch(
-      (error) => {
-        if (!(error instanceof Conflict || error instanceof NameInUse)) throw error;
-        onStale();
-        throw new Error(t("Someone else has just saved {{name}}, so yours was not saved. Look again.", { name }));
-      },
-    );
+    const route = `/metadata/workflow${queryString({ overwrite, whole: true })}`;
+    await save("POST", route, print(written), workflowRoute(name, target)).catch((error) => {
+      if (!(error instanceof Conflict || error instanceof NameInUse)) throw error;
+      onStale();
+      throw new Error(t("Someone else has just saved {{name}}, so yours was not saved. Look again.", { name }));
+    });
     // It is saved whether or not its time can be read.
     const now = await readVersions(name).catch(() => []);
     return { doc: written, time: timeOf(now.find((other) => other.version === target)) };
