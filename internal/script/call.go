@@ -107,7 +107,7 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 			if left <= 0 {
 				return nil, abandon(timeLimitError(options.Timeout))
 			}
-			if !c.moveToLong() {
+			if !c.moveToLong(ctx) {
 				return nil, abandon(errNoLongSlot)
 			}
 			child.lowerPriority()
@@ -116,11 +116,11 @@ func (c *call) supervise(ctx context.Context, child *process) ([]byte, error) {
 	}
 }
 
-func (c *call) moveToLong() bool {
+func (c *call) moveToLong(ctx context.Context) bool {
 	if c.limiter == c.pool.long {
 		return true
 	}
-	leave, ok := c.pool.long.tryEnter(c.program)
+	leave, ok := c.pool.long.tryEnter(ctx, c.program)
 	if ok {
 		c.leave()
 		c.limiter, c.leave = c.pool.long, leave

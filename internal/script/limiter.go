@@ -3,71 +3,51 @@ package script
 import (
 	"context"
 	"sync"
+
+	"github.com/attacca-engine/attacca/internal/base/fair"
 )
 
-// limiter admits a number of evaluations at once, in order of arrival. One program
-// gets at most half of the slots, so a flood of it leaves room for the others.
+// limiter admits a number of evaluations at once, in the turns of the parties that their contexts name.
+// One program gets at most half of the slots, so a flood of it leaves room for the others however many keys it has.
 type limiter struct {
-	slots chan struct{}
+	slots *fair.Slots
 
 	mu     sync.Mutex
 	shares map[program]*share
 }
 
 type share struct {
-	slots chan struct{}
+	slots *fair.Slots
 	users int // holding a slot or waiting for one
 }
 
 func newLimiter(slots int) *limiter {
-	return &limiter{slots: make(chan struct{}, slots), shares: map[program]*share{}}
+	return &limiter{slots: fair.New(slots), shares: map[program]*share{}}
 }
 
-// enter waits for a slot and returns the function that gives it back.
+// enter waits for a slot and returns the function that gives it back. It prefers a free slot to the end of ctx.
 func (l *limiter) enter(ctx context.Context, prog program) (leave func(), err error) {
-	leave, ok := l.take(prog, ctx.Done())
-	if !ok {
-		return nil, context.Cause(ctx)
+	own, party := l.join(prog), fair.PartyIn(ctx)
+	if err = own.slots.Wait(ctx, party); err == nil {
+		if err = l.slots.Wait(ctx, party); err == nil {
+			return func() {
+				l.slots.Release(party)
+				own.slots.Release(party)
+				l.leave(prog, own)
+			}, nil
+		}
+		own.slots.Release(party)
 	}
-	return leave, nil
+	l.leave(prog, own)
+	return nil, err
 }
 
 // tryEnter takes a slot only if one is free.
-func (l *limiter) tryEnter(prog program) (leave func(), ok bool) {
-	now := make(chan struct{})
-	close(now)
-	return l.take(prog, now)
-}
-
-func (l *limiter) take(prog program, giveUp <-chan struct{}) (leave func(), ok bool) {
-	own := l.join(prog)
-	if occupy(own.slots, giveUp) {
-		if occupy(l.slots, giveUp) {
-			return func() {
-				<-l.slots
-				<-own.slots
-				l.leave(prog, own)
-			}, true
-		}
-		<-own.slots
-	}
-	l.leave(prog, own)
-	return nil, false
-}
-
-// occupy prefers a free slot to giving up.
-func occupy(slots chan<- struct{}, giveUp <-chan struct{}) bool {
-	select {
-	case slots <- struct{}{}:
-		return true
-	default:
-	}
-	select {
-	case slots <- struct{}{}:
-		return true
-	case <-giveUp:
-		return false
-	}
+func (l *limiter) tryEnter(ctx context.Context, prog program) (leave func(), ok bool) {
+	ended, cancel := context.WithCancel(ctx)
+	cancel()
+	leave, err := l.enter(ended, prog)
+	return leave, err == nil
 }
 
 func (l *limiter) join(prog program) *share {
@@ -75,7 +55,7 @@ func (l *limiter) join(prog program) *share {
 	defer l.mu.Unlock()
 	own := l.shares[prog]
 	if own == nil {
-		own = &share{slots: make(chan struct{}, max(cap(l.slots)/2, 1))}
+		own = &share{slots: fair.New(max(l.slots.Size()/2, 1))}
 		l.shares[prog] = own
 	}
 	own.users++

@@ -71,7 +71,7 @@ func startRunaways(t *testing.T, pool *Pool, slots int, sources ...string) {
 			}
 		})
 	}
-	waitFor(t, func() bool { return len(pool.long.slots) == slots })
+	waitFor(t, func() bool { return pool.long.slots.Held() == slots })
 }
 
 func waitFor(t *testing.T, condition func() bool) {
@@ -108,7 +108,7 @@ func TestOneRunawaySourceLeavesRoomForLongCalls(t *testing.T) {
 func TestWaitingDoesNotCountAgainstTheLimit(t *testing.T) {
 	const timeout = 2 * time.Second
 	pool := newPool(t, Options{Processes: 2, Timeout: timeout})
-	leave, _ := pool.quick.tryEnter(program{})
+	leave, _ := pool.quick.tryEnter(t.Context(), program{})
 	time.AfterFunc(timeout+100*time.Millisecond, leave)
 	healthy.check(t, pool, eval.JavaScript)
 }
@@ -158,7 +158,7 @@ func TestCloseEndsCallsAndChildren(t *testing.T) {
 		_, err := pool.Eval(t.Context(), eval.Request{Language: eval.JQ, Source: `def f: f; f`, Input: jsonv.NewObject()})
 		ended <- err
 	}()
-	waitFor(t, func() bool { return len(pool.long.slots) == 1 })
+	waitFor(t, func() bool { return pool.long.slots.Held() == 1 })
 	child := idleChild(t, pool)
 	pool.Close()
 	if err := <-ended; !errors.Is(err, errClosed) {
