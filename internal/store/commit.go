@@ -27,7 +27,7 @@ type Batch struct {
 	Known func(state.TaskAddress) *state.Task
 }
 
-// Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back.
+// Claim takes up to Count ready tasks from a queue, passing over those that their Limit holds back. It takes a turn for each.
 // Each attempt becomes IN_PROGRESS with the WorkerID, a PollCount and Version one higher, CallbackAfter 0,
 // UpdateTime now, and StartTime now if it had none. Its Work becomes Claimed. The run's row is not touched.
 type Claim struct {
@@ -36,12 +36,10 @@ type Claim struct {
 	TaskType string
 	WorkerID string
 	Count    int
-	// Except lists runs whose work is passed over, at the cost of stepping past it. The batch's other claims on the queue pass over it too.
-	Except [MaxExcepted]state.Key
+	// Except lists keys whose work is passed over, unless it is alone under its key. They keep their places in the round.
+	// The batch's other claims on the queue pass over it too.
+	Except []state.FairKey
 }
-
-// MaxExcepted is the length of Claim.Except, in which 0 is no run.
-const MaxExcepted = 8
 
 // Outcome answers a Batch, with one entry for each of its Changes and Claims.
 type Outcome struct {

@@ -32,7 +32,7 @@ func (s *runs) startRoutes() []route.Route {
 	return []route.Route{
 		route.TakesAndReturns("POST /api/workflow", route.Application, "Start a run and return its id", s.start),
 		route.TakesAndReturns("POST /api/workflow/{name}", route.Application, "Start a run with the body as its input, and return its id", s.startByName,
-			version, route.Text("correlationId"), route.Text("partition"), route.Int("priority", 0)),
+			version, route.Text("correlationId"), route.Text("partition"), route.Text("fairnessKey"), route.Int("priority", 0)),
 		route.TakesAndWrites("POST /api/workflow/execute/{name}/{version}", route.Application, "Start a run and wait for it; version 0 is the highest",
 			s.execute, version, waiting),
 		route.TakesAndReturns("POST /api/workflow/bulk/start", route.Application, "Start runs, and return the id or the error of each", s.startAll, route.InParts),
@@ -89,7 +89,7 @@ func (s *runs) startAll(r *route.Request, body *route.Split[[]model.BulkStart, [
 func (s *runs) startByName(r *route.Request, input *model.Object) (string, error) {
 	return s.engine.Start(r.Ctx, &model.StartWorkflowRequest{
 		Name: r.Text("name"), Version: route.IfGiven(r, "version", r.Int), CorrelationID: route.IfGiven(r, "correlationId", r.Text),
-		Partition: r.Text("partition"), Priority: r.Int("priority"), Input: *input, CreatedBy: r.KeyName(),
+		Partition: r.Text("partition"), FairnessKey: r.Text("fairnessKey"), Priority: r.Int("priority"), Input: *input, CreatedBy: r.KeyName(),
 	})
 }
 

@@ -124,7 +124,8 @@ func (r *Runner) serve(w *worker) {
 		}
 		claim, timeout := w.claim, time.Minute
 		claim.Count = min(room/(runShare+1)+1, callsPerClaim)
-		if copy(claim.Except[:], w.greedyRuns()) > 0 {
+		claim.Except = w.greedyRuns()
+		if claim.Except != nil {
 			timeout = retryInterval // they may be within their share again by then
 		}
 		tasks, err := r.host.Queues.Claim(r.host.Intake, claim, timeout)

@@ -60,20 +60,21 @@ func (s *slots) room() int {
 }
 
 // greedyRuns lists, greediest first, the runs that must leave the free slots to others.
-func (s *slots) greedyRuns() (runs []state.Key) {
+func (s *slots) greedyRuns() (runs []state.FairKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	share := max(runShare*(s.size-len(s.active)), s.size/callsPerClaim, 1)
 	if len(s.active) < share {
 		return nil
 	}
-	taken := map[state.Key]int{}
+	taken := map[state.FairKey]int{}
 	for _, call := range s.active {
-		taken[call.task.Run]++
-		if taken[call.task.Run] == share {
-			runs = append(runs, call.task.Run)
+		key := call.task.FairKey()
+		taken[key]++
+		if taken[key] == share {
+			runs = append(runs, key)
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b state.Key) int { return taken[b] - taken[a] })
+	slices.Sort(runs)
 	return runs
 }

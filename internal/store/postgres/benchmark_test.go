@@ -40,3 +40,9 @@ func filled(b *testing.B, more ...string) *Store {
 	}
 	return s
 }
+
+func BenchmarkTurns(b *testing.B) {
+	for _, keys := range []int{1, 10, 1000, 50_000} {
+		b.Run(fmt.Sprint(keys, " keys"), func(b *testing.B) { storetest.BenchmarkTurns(b, openAt(b, pgtest.URL(b)), keys) })
+	}
+}

@@ -57,3 +57,9 @@ func execute(t testing.TB, s *Store, sql string) {
 		return nil
 	}))
 }
+
+func BenchmarkTurns(b *testing.B) {
+	for _, keys := range []int{1, 10, 1000, 50_000} {
+		b.Run(fmt.Sprint(keys, " keys"), func(b *testing.B) { storetest.BenchmarkTurns(b, openIn(b, b.TempDir()), keys) })
+	}
+}

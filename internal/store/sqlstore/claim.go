@@ -1,77 +1,47 @@
 package sqlstore
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
 	selectNextLane = `SELECT queue, lane FROM work WHERE state = 1 AND queue = $1 AND lane > $2 ORDER BY lane LIMIT 1`
-	selectReady    = `SELECT run, n, priority, since, due, hold, limit_name, queue, lane, version FROM work
-		WHERE state = 1 AND queue = $1 AND lane = $2`
-	readyOrder      = ` ORDER BY priority DESC, since, run, n LIMIT CAST($3 AS BIGINT) FOR UPDATE SKIP LOCKED`
-	lockReady       = selectReady + readyOrder
-	lockReadyExcept = selectReady + ` AND run NOT IN ($4, $5, $6, $7, $8, $9, $10, $11)` + readyOrder
-	selectPause     = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
+	selectPause    = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
 )
-
-type readyRow struct {
-	state.TaskAddress
-	priority, since, due, claimMillis, version int64
-	limitName                                  string
-}
-
-func compareReady(a, b readyRow) int {
-	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.since, b.since), compareAddresses(a.TaskAddress, b.TaskAddress))
-}
 
 // queue is what the batch's claims want from one queue. Its first lane has no limit.
 type queue struct {
 	name   string
 	wanted int64
 	lanes  []*limitLane
-	except [store.MaxExcepted]state.Key
-	// stored counts the ready rows that were read.
+	except []state.FairKey
+	// stored counts the rows that were read of work that is alone under its key.
 	stored int64
 }
 
 // isEmpty reports whether the claims have left no ready work.
 func (q *queue) isEmpty() bool {
-	return q != nil && q.stored < q.wanted && len(q.lanes) == 1 && len(q.lanes[0].ready) == 0 && q.except[0] == 0
+	return q != nil && q.stored < q.wanted && len(q.lanes) == 1 && len(q.lanes[0].ready) == 0 && !q.lanes[0].cut && len(q.except) == 0
 }
 
-// heads gathers the readings of lanes, by statement.
-type heads struct{ plain, except [][]any }
-
-func (h *heads) add(q *queue, lane string, count int64) {
-	values := []any{q.name, lane, count}
-	if q.except[0] == 0 {
-		h.plain = append(h.plain, values)
-		return
-	}
-	for _, run := range q.except {
-		values = append(values, int64(run))
-	}
-	h.except = append(h.except, values)
-}
-
-func (c *claims) read(h heads) {
-	c.Each(lockReady, c.scanReady, h.plain)
-	c.Each(lockReadyExcept, c.scanReady, h.except)
+func (q *queue) lane(name string) *limitLane {
+	return slice.Find(q.lanes, func(l *limitLane) bool { return l.name == name })
 }
 
 // claims hands out work as if the batch's other writes had come first.
 //
 // It reads the head of each queue along with the guards, and adds in memory what the batch makes ready. That saves a round
-// trip, and a new attempt that is claimed at once is written once. If the batch has a limit to count, or changes
-// what was read, the queues are read after its writes instead.
+// trip, and a new attempt that is claimed at once is written once. If the batch has a limit to count, finds keys
+// that take turns, or changes what was read, the queues are read after its writes instead.
 type claims struct {
 	*commit
 	queues []*queue
 	byName map[string]*queue
+	keys   map[keyID]*waitingKey
 	used   map[string]usage
 	taken  map[*limitLane]int64
 	// paused is true for the task types that hand out nothing.
@@ -91,7 +61,7 @@ func (c *claims) begin(commit *commit) {
 			continue
 		}
 		if c.byName[claim.Queue] == nil {
-			c.byName[claim.Queue] = &queue{name: claim.Queue, except: claim.Except}
+			c.byName[claim.Queue] = &queue{name: claim.Queue, except: claim.Except, lanes: []*limitLane{{}}}
 			c.queues = append(c.queues, c.byName[claim.Queue])
 		}
 		c.byName[claim.Queue].wanted += int64(min(claim.Count, 1<<30))
@@ -107,12 +77,13 @@ func (c *claims) begin(commit *commit) {
 
 // readHeads queues the reading of each queue's unlimited work, and of the name of its next lane.
 func (c *claims) readHeads() {
-	var wanted heads
+	var r reads
 	for _, q := range c.queues {
-		q.lanes, q.stored = []*limitLane{{}}, 0
-		wanted.add(q, "", q.wanted)
+		q.lanes, q.stored = q.lanes[:1], 0
+		r.unread(q, q.lanes[0]) // on a second reading, the keys that the first one found
+		r.head(q, q.lanes[0], q.wanted)
 	}
-	c.read(wanted)
+	c.read(&r)
 	c.readPauses()
 	c.readNextLanes(0)
 }
@@ -136,14 +107,14 @@ func (c *claims) readNextLanes(position int) (asked bool) {
 
 // complete brings the lanes to where the batch's Changes leave them.
 func (c *claims) complete() error {
-	if !c.made.outdates && !slices.ContainsFunc(c.queues, func(q *queue) bool { return len(q.lanes) > 1 }) {
+	if !c.made.outdates && len(c.keys) == 0 && !slices.ContainsFunc(c.queues, func(q *queue) bool { return len(q.lanes) > 1 }) {
 		c.mergeNewWork()
 		return nil
 	}
 	if err := c.writeNewWork(); err != nil {
 		return err
 	}
-	c.writes.send(c)
+	c.send()
 	if len(c.batch.Changes) > 0 {
 		c.readHeads()
 		if err := c.Flush(); err != nil {
@@ -155,7 +126,10 @@ func (c *claims) complete() error {
 			return err
 		}
 	}
-	return c.readLimited()
+	if err := c.readLimited(); err != nil {
+		return err
+	}
+	return c.readUnread()
 }
 
 // pauseRefs names the entry that would pause each of the claims' task types.
@@ -181,17 +155,6 @@ func (c *claims) readPauses() {
 	}, refs)
 }
 
-func (c *claims) scanReady(row Row) error {
-	q := c.byName[row.Text(7)]
-	q.stored++
-	for _, l := range q.lanes {
-		if l.name == row.Text(8) {
-			l.ready = append(l.ready, readyRow{addressIn(row), row.Int64(2), row.Int64(3), row.Int64(4), row.Int64(5), row.Int64(9), row.Text(6)})
-		}
-	}
-	return nil
-}
-
 // readLimited locks the limits, counts in later statements so as to see the previous holder's claims,
 // and reads what each lane may hand out, with one row more to tell whether any is held back.
 func (c *claims) readLimited() error {
@@ -212,16 +175,16 @@ func (c *claims) readLimited() error {
 	if err := c.Flush(); err != nil {
 		return err
 	}
-	var wanted heads
+	var r reads
 	for _, q := range c.queues {
 		for _, l := range q.lanes[1:] {
 			if room, _ := l.room(usage{}, c.batch.Now); room > 0 {
-				wanted.add(q, l.name, min(room, q.wanted)+1)
+				r.head(q, l, min(room, q.wanted)+1)
 				l.more = false
 			}
 		}
 	}
-	c.read(wanted)
+	c.read(&r)
 	return c.Flush()
 }
 
@@ -237,7 +200,7 @@ func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
 			if retryAt != 0 && (claimed.RetryAt == 0 || retryAt < claimed.RetryAt) {
 				claimed.RetryAt = retryAt
 			}
-		} else if best == nil || compareReady(l.ready[0], best.ready[0]) < 0 {
+		} else if best == nil || l.ready[0].rank.compare(best.ready[0].rank) < 0 {
 			best = l
 		}
 	}
@@ -246,6 +209,9 @@ func (c *claims) pick(q *queue, claimed *store.Claimed) (readyRow, bool) {
 	}
 	row := best.ready[0]
 	best.ready = best.ready[1:]
+	if k := row.key; k != nil {
+		k.taken, k.rank = k.taken+1, c.afterServing(k.id.priority)
+	}
 	rated, used := flag(best.limit.PerWindow > 0), c.used[row.limitName]
 	c.used[row.limitName] = usage{claimed: used.claimed + 1, handedOut: used.handedOut + rated}
 	c.taken[best] += rated

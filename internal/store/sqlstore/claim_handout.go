@@ -16,6 +16,11 @@ type handout struct {
 }
 
 func (c *claims) pickAll() (picked []handout) {
+	for _, q := range c.queues {
+		for _, l := range q.lanes {
+			l.arrange()
+		}
+	}
 	for i, claim := range c.batch.Claims {
 		if c.paused[claim.TaskType] {
 			c.outcome.Claims[i].Limited = true
@@ -46,7 +51,16 @@ func (c *claims) handOut() error {
 	if err := c.writeNewWork(); err != nil {
 		return err
 	}
-	c.writes.send(c)
+	for _, q := range c.queues {
+		for _, l := range q.lanes {
+			for _, k := range l.keys {
+				if k.visited {
+					c.settleTurn(k)
+				}
+			}
+		}
+	}
+	c.send()
 	for _, q := range c.queues {
 		for _, l := range q.lanes {
 			if c.taken[l] > 0 {

@@ -40,8 +40,8 @@ func limitOf(lane string) (limit state.Limit, err error) {
 type limitLane struct {
 	name  string
 	limit state.Limit
-	ready []readyRow
-	// more is true if the lane has ready work that was not read.
+	head
+	// more is true if the lane has ready work, of which none was read.
 	more bool
 
 	claimed, handedOut, oldestHandout int64

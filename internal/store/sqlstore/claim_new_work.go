@@ -28,7 +28,7 @@ func (c *claims) note(change *state.Change) {
 			slices.ContainsFunc(change.Tasks, func(w state.TaskWrite) bool { return w.Before != nil && w.Before.N == row.N }))
 	}
 	pauses := func(w state.EntryWrite) bool { return w.Kind == state.QueuePauses }
-	headTouched := func(q *queue) bool { return slices.ContainsFunc(q.lanes[0].ready, touched) }
+	headTouched := func(q *queue) bool { return slices.ContainsFunc(q.lanes[0].alone, touched) }
 	if c.queues != nil && !c.made.outdates {
 		c.made.outdates = slices.ContainsFunc(c.queues, headTouched) || slices.ContainsFunc(change.Entries, pauses)
 	}
@@ -48,21 +48,29 @@ func (c *claims) offer(change *state.Change, w state.TaskWrite) (kept bool) {
 	return write.unwritten
 }
 
-// mergeNewWork puts the batch's ready work in order with the stored.
+// mergeNewWork adds the batch's ready work to the stored, among which no key takes turns.
 func (c *claims) mergeNewWork() {
 	for _, w := range c.made.ready {
-		q := c.byName[w.Work.Queue]
-		if slices.Contains(q.except[:], w.After.Run) {
+		id := keyOf(w.Work)
+		row := readyRow{
+			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
+			since: w.Work.Since, due: w.Work.Due, claimMillis: w.Work.ClaimMillis,
+		}
+		if id.fair == 0 {
+			c.byName[id.queue].lanes[0].addAlone(row, id.priority)
 			continue
 		}
-		unlimited := q.lanes[0]
-		unlimited.ready = append(unlimited.ready, readyRow{
-			TaskAddress: w.After.Address(), version: w.After.Version, limitName: w.Work.Limit.Name,
-			priority: int64(w.Work.Priority), since: w.Work.Since, due: w.Work.Due, claimMillis: w.Work.ClaimMillis,
-		})
+		k := c.keys[id]
+		if k == nil {
+			k = c.addKey(id, c.joining(id.priority, row.Run))
+		}
+		k.visited, k.counted = true, k.counted+1
+		if !k.passedOver {
+			k.rows = append(k.rows, row)
+		}
 	}
-	for _, q := range c.queues {
-		slices.SortFunc(q.lanes[0].ready, compareReady)
+	for _, k := range c.keys {
+		slices.SortFunc(k.rows, oldestFirst)
 	}
 }
 

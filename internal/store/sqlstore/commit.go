@@ -12,7 +12,7 @@ import (
 //
 // It locks in the order runs, slot groups and idempotency keys, work, tasks, polls and limits, each sorted.
 // Limits come last because every claim of a limited task waits for them, and their holder waits for nothing.
-// Claims skip work that is locked, and so may lock it at any point.
+// Claims skip work and turns that are locked, and so may lock them at any point.
 type commit struct {
 	Session
 	// guesser is nil unless the guards and the queues' heads are guessed, and not read.
@@ -25,6 +25,7 @@ type commit struct {
 	writes  writes
 	claims  claims
 
+	newTurns  newTurns
 	ownedRows ownedRows
 }
 
@@ -66,6 +67,9 @@ func (s *Store) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome,
 		return nil, err
 	}
 	stored = last
+	if stored.newTurns.any {
+		s.sweepTurns(ctx, batch.Now)
+	}
 	return stored.outcome, nil
 }
 

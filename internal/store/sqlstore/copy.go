@@ -17,6 +17,7 @@ var Tables = []Table{
 	{"runs", runColumns + ", turn_node, turn_until"},
 	{"tasks", taskColumns},
 	{"work", workColumns + ", attempts"},
+	{"turns", turnColumns},
 	{"handouts", "name, at, expires, amount"},
 	{"places", "run, place_group, capacity, waiting"},
 	{"outbox", "sender, seq, body, due, attempts"},

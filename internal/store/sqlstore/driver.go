@@ -10,6 +10,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql/driver"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -118,6 +119,8 @@ type Store struct {
 	dialect Dialect
 	guesses guesses
 	sifting *semaphore.Weighted
+
+	sweptTurns atomic.Int64
 }
 
 // New returns a Store on a database whose schema is current.

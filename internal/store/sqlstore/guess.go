@@ -103,7 +103,6 @@ func (c *commit) guessEntries(writes []state.EntryWrite) {
 func (c *claims) guessHeads() {
 	var queues, pauses [][]any
 	for _, q := range c.queues {
-		q.lanes = []*limitLane{{}}
 		queues = append(queues, []any{q.name})
 	}
 	for _, ref := range c.pauseRefs() {

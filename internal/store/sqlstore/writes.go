@@ -36,6 +36,8 @@ const (
 	touchTask
 	claimWork
 	claimTask
+	deleteTurn
+	insertTurn
 	insertBlob
 	deleteBlob
 	usePart
@@ -64,7 +66,7 @@ const (
 
 const (
 	noRunLease  = "turn_node = 0, turn_until = 0, "
-	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold, version"
+	workColumns = "run, n, queue, state, lane, limit_name, priority, since, due, hold, version, fair"
 )
 
 var writeSQL = [writeCount]string{
@@ -85,7 +87,7 @@ var writeSQL = [writeCount]string{
 	deleteWork:        `DELETE FROM work WHERE run = $1 AND n = $2`,
 	putWork: insertInto("work", workColumns) + ` ON CONFLICT (run, n) DO UPDATE SET queue = excluded.queue,
 		state = excluded.state, lane = excluded.lane, limit_name = excluded.limit_name, priority = excluded.priority,
-		since = excluded.since, due = excluded.due, hold = excluded.hold, version = excluded.version, attempts = 0`,
+		since = excluded.since, due = excluded.due, hold = excluded.hold, version = excluded.version, fair = excluded.fair, attempts = 0`,
 	deleteTask:         `DELETE FROM tasks WHERE run = $1 AND n = $2`,
 	updateTaskNotes:    `UPDATE tasks SET ` + assignments(taskNotes, 2) + ` WHERE run = $1 AND n = $2`,
 	updateTaskProgress: `UPDATE tasks SET ` + assignments(taskProgress, 2) + ` WHERE run = $1 AND n = $2`,
@@ -96,6 +98,8 @@ var writeSQL = [writeCount]string{
 	claimTask: `UPDATE tasks SET status = 'IN_PROGRESS', worker_id = $3, poll_count = poll_count + 1, version = version + 1,
 		callback_after = 0, update_time = $4, start_time = CASE WHEN start_time = 0 THEN $4 ELSE start_time END
 		WHERE run = $1 AND n = $2`,
+	deleteTurn:       `DELETE FROM turns WHERE fair = $1 AND queue = $2 AND node = $3 AND seq = $4`,
+	insertTurn:       insertInto("turns", turnColumns),
 	insertBlob:       insertInto("blobs", blobColumns),
 	deleteBlob:       `DELETE FROM blobs WHERE run = $1 AND id = $2`,
 	usePart:          insertInto("parts", partColumns) + ` ON CONFLICT (run, hash) DO UPDATE SET uses = parts.uses + excluded.uses`,
@@ -263,8 +267,12 @@ func phaseOf(work *state.Work) int64 {
 }
 
 func (c *commit) addWork(key state.Key, n int, version int64, work *state.Work) {
-	c.writes.add(putWork, int64(key), int64(n), work.Queue, phaseOf(work), laneOf(work.Limit), work.Limit.Name,
-		int64(work.Priority), work.Since, work.Due, work.ClaimMillis, version)
+	id, phase := keyOf(work), phaseOf(work)
+	c.writes.add(putWork, int64(key), int64(n), id.queue, phase, id.lane, work.Limit.Name,
+		id.priority, work.Since, work.Due, work.ClaimMillis, version, int64(id.fair))
+	if phase == readyWork && id.fair != 0 {
+		c.needTurn(id, key)
+	}
 }
 
 func (c *commit) addMessage(message state.Envelope) {

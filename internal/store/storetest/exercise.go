@@ -16,7 +16,7 @@ func Exercise(t *testing.T, s store.Store) {
 	f.ok(s.WriteDocuments(t.Context(), 1, []store.Document{{Kind: store.Secrets, Name: "a", Body: []byte{0, 1}}}, nil))
 	f.exercise(1)
 	f.exercise(2, 3)
-	f.apply(with(Start(10, Ready("left")), func(c *state.Change) {
+	f.apply(with(Start(10, Ready("left"), under(10, "left")), func(c *state.Change) {
 		c.Slot, c.Sent = &state.Slot{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
 		c.Items, c.Tags = []state.RunItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
 		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: document(1, Noise(1, 5000))}}, []state.Log{{Run: 10, TaskID: "left"}}
@@ -49,6 +49,9 @@ func (f *fixture) exercise(keys ...state.Key) {
 	}
 	f.commit(rest)
 	f.claim("1", 9)
+	f.apply(mapped(keys, func(key state.Key) *state.Change { return Start(key+6000, under(key, "keys"), under(key, "keys")) })...)
+	f.claim("keys", len(keys))
+	f.claim("keys", len(keys))
 	f.takeDue(1<<40, len(keys))
 	f.apply(mapped(keys, func(key state.Key) *state.Change { return child(key+100, fmt.Sprint("c", key), message(key, 1).ID) })...)
 	f.exerciseReads(keys[0])
@@ -96,7 +99,7 @@ func IndexFor(sql string) string {
 	_, condition, _ := strings.Cut(sql, "WHERE ")
 	for _, pair := range [][2]string{
 		{"hash <> ''", "own_plans_by_hash"}, {"line = ", "items_by_line"}, {"ref = ", "tasks_by_ref"}, {"owed = 1", "tasks_owed"}, {"ending = ''", "tasks_open"},
-		{"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
+		{"at >= 0", "turns_in_order"}, {"state = 1", "work_ready"}, {"state = 2", "work_held"}, {"due > 0", "_due"}, {"place_group = ", "places_by_group"},
 		{"aliased = 1", "runs_by_alias"}, {"idempotency_key = ", "runs_by_idempotency"}, {"correlation_id = ", "runs_by_correlation"}, {"task_id = ", "logs_by_task"},
 	} {
 		if strings.Contains(condition, pair[0]) {

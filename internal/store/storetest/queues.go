@@ -27,7 +27,10 @@ func (contract) ClaimOrder(f *fixture) {
 	same(f, "named queues", f.sizes("other", "empty"), map[string]store.QueueSize{"other": {Waiting: 1}})
 
 	passingOver := func(changes ...*state.Change) []state.TaskAddress {
-		claim := store.Claim{Queue: "q", Count: 9, Except: [store.MaxExcepted]state.Key{3, 4}}
+		for _, change := range changes {
+			change.Tasks[0].Work.Fair = state.FairKey(change.Key)
+		}
+		claim := store.Claim{Queue: "q", Count: 9, Except: []state.FairKey{3, 4}}
 		return mapped(f.commit(store.Batch{Changes: changes, Claims: []store.Claim{claim}}).Claims[0].Tasks, (*state.Task).Address)
 	}
 	same(f, "past new work", passingOver(Start(3, at(0, 1, none)), Start(5, at(0, 2, none))), []state.TaskAddress{{Run: 5, N: 1}})
