@@ -12,6 +12,7 @@ type Outline struct {
 	CorrelationID         string            `json:"correlationId,omitzero"`
 	Partition             string            `json:"partition,omitzero"`
 	ParentWorkflowID      string            `json:"parentWorkflowId,omitzero"`
+	ParentNamespace       string            `json:"parentNamespace,omitzero"`
 	ReasonForIncompletion string            `json:"reasonForIncompletion,omitzero"`
 	Labels                map[string]string `json:"labels,omitempty"`
 	// Schedule, or Event and MessageID, say what started the run, if a client or a parent did not.
@@ -54,6 +55,7 @@ type Attempt struct {
 	WorkerID              string     `json:"workerId,omitzero"`
 	ReasonForIncompletion string     `json:"reasonForIncompletion,omitzero"`
 	SubWorkflowID         string     `json:"subWorkflowId,omitzero"`
+	SubWorkflowNamespace  string     `json:"subWorkflowNamespace,omitzero"`
 	// CommonReason is the reason without its ids and elapsed time, if it has any, so that alike failures can be counted.
 	CommonReason string `json:"commonReason,omitzero"`
 	// DelayedUntil is when a task that waits out a delay, such as a retry's, will be offered to workers.

@@ -28,6 +28,7 @@ type Workflow struct {
 	Partition                        string            `json:"partition,omitzero"`
 	ParentWorkflowID                 string            `json:"parentWorkflowId,omitzero"`
 	ParentWorkflowTaskID             string            `json:"parentWorkflowTaskId,omitzero"`
+	ParentNamespace                  string            `json:"parentNamespace,omitzero"` // if it is not the run's own
 	ReRunFromWorkflowID              string            `json:"reRunFromWorkflowId,omitzero"`
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
@@ -76,6 +77,7 @@ type Task struct {
 	RetriedTaskID                    string            `json:"retriedTaskId,omitzero"`
 	ParentTaskID                     string            `json:"parentTaskId,omitzero"`
 	SubWorkflowID                    string            `json:"subWorkflowId,omitzero"`
+	SubWorkflowNamespace             string            `json:"subWorkflowNamespace,omitzero"` // if it is not the task's own
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	ExecutionNameSpace               string            `json:"executionNameSpace,omitzero"`
 	IsolationGroupID                 string            `json:"isolationGroupId,omitzero"`

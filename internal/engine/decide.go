@@ -64,7 +64,7 @@ func (w *world) newDecision(run *state.Run) *decider.Decision {
 	e := w.e
 	return decider.New(run, w, decider.Conditions{
 		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.options.Zone, Steps: e.options.Steps, Limits: e.options.Limits,
-		WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
+		Namespace: e.namespace, WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
 	})
 }
 

@@ -112,7 +112,8 @@ func New(options Options) *Engine {
 	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer}
 	e.mailboxes = mailboxes{e: e, node: n, cache: cache, waiting: map[state.Key][]*job{}}
 	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
-	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create}
+	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour}
+	e.Hooks.Due.Add(e.receiptDue)
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
 	e.followers = followers{node: n, runs: map[state.Key]*followed{}, wanted: map[interest]int64{}}
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}

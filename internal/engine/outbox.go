@@ -21,6 +21,8 @@ const (
 	maxInFlightBytes = 256 << 20
 )
 
+var errUnknownMessage = errors.New("its kind is unknown to this version")
+
 // outbox delivers committed messages to the runs, or the hooks, that they are for.
 type outbox struct {
 	*node
@@ -29,6 +31,7 @@ type outbox struct {
 	mailboxes *mailboxes
 	committer *committer
 	create    func(context.Context, *creation) (string, error)
+	neighbour func(ctx context.Context, namespace string) (*Engine, error)
 
 	mu sync.Mutex
 	// inFlight holds the size of each message under way, so that none is delivered twice at once.
@@ -108,9 +111,12 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 		return
 	case message.Launch != nil:
 		launch := message.Launch
-		if !o.enqueue(senderKey{run: cmp.Or(launch.Root, id.From)}, launch.Depth, func() { o.deliverLaunch(id, launch) }) {
+		if !o.enqueue(senderKey{run: cmp.Or(launch.Root, id.From)}, launch.Depth, func() { o.deliverLaunch(id, message) }) {
 			o.end(id, nil)
 		}
+		return
+	case message.Namespace != "" && message.Namespace != o.namespace:
+		o.cross(id, message, cascades)
 		return
 	case message.Event != nil || message.EarlyOutcome != nil:
 		o.deliverToHook(id, message, cascades)
@@ -121,12 +127,12 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 	case message.Order != nil:
 		to, j.command = message.Order.To, &decider.ApplyOrder{Order: message.Order}
 		if message.Order.Retry {
-			ifMissing = &state.Message{Report: decider.RetryRefusal(message.Order)}
+			ifMissing = decider.RetryRefusal(message.Order)
 		}
 	case message.Admit:
 		to, j.command = id.From, decider.Admit{}
 	default:
-		o.end(id, errors.New("its kind is unknown to this version"))
+		o.end(id, errUnknownMessage)
 		return
 	}
 	o.mailboxes.postInternal(to, j, cascades, func(err error) {

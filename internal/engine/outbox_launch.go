@@ -12,12 +12,17 @@ import (
 )
 
 // deliverLaunch starts the run that another asked for, or tells that one why not.
-func (o *outbox) deliverLaunch(id state.MessageID, launch *state.Launch) {
+func (o *outbox) deliverLaunch(id state.MessageID, message *state.Message) {
+	launch := message.Launch
 	if wanted, err := o.stillWanted(launch); err != nil {
 		o.end(id, err)
 		return
 	} else if !wanted {
 		o.deliver(id, nil, nil)
+		return
+	}
+	if message.Namespace != "" {
+		o.crossNow(id, message, nil)
 		return
 	}
 	runID, err := o.startLaunched(id, launch)
@@ -45,7 +50,7 @@ func (o *outbox) startLaunched(id state.MessageID, launch *state.Launch) (string
 	if err != nil {
 		return "", err
 	}
-	return o.create(o.life, &creation{request: request, launch: launch, message: id})
+	return o.create(o.life, &creation{request: request, launch: launch, message: &id})
 }
 
 // requestOf returns a launch's start request, once that has been checked.

@@ -120,9 +120,9 @@ func (r *Runs) blob(ctx context.Context, run state.Key, id int64) (*jsonv.Doc, e
 	return r.cache.keepBlob(blobKey{run, id}, data), nil
 }
 
-// ancestors lists the runs that a run is a sub-workflow of, nearest first, as far as they have not been removed.
+// ancestors lists the runs that a run is a sub-workflow of, nearest first, as far as they are in its namespace and have not been removed.
 func (r *Runs) ancestors(ctx context.Context, run *state.Run) (chain []*state.Run, err error) {
-	for run.ParentID != "" {
+	for run.ParentTask.Run != 0 {
 		if run, err = r.store.Run(ctx, run.ParentTask.Run); errors.Is(err, fault.ErrNotFound) || err == nil && run.Removal != state.Present {
 			break
 		} else if err != nil {

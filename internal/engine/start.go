@@ -24,11 +24,12 @@ type creation struct {
 	entries func(id string) []state.EntryWrite
 	// then is applied to the run before its first task starts.
 	then []decider.Command
-	// id is that of the run that the last try would have made.
-	id string
-	// launch and its message are unset when a client asks.
+	// id and key are those of the run that the last try would have made.
+	id  string
+	key state.Key
+	// launch is nil when a client asks. Its message is nil unless that is a row of this store.
 	launch  *state.Launch
-	message state.MessageID
+	message *state.MessageID
 	// queue is true once the rate limit has been found full.
 	queue bool
 	// refreshed is true once a try has conflicted with an edit of the metadata.
@@ -101,13 +102,18 @@ func (e *Engine) clash(ctx context.Context, c *creation) error {
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}
-	if err == nil {
-		err = e.outbox.discard(c.message)
+	if err == nil && c.message != nil {
+		err = e.outbox.discard(*c.message)
 	}
 	return errors.Join(store.ErrGone, err)
 }
 
 func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View) (id string, err error) {
+	if c.launch != nil && c.launch.Sender != "" {
+		if err := e.checkShared(ctx, view, c.request.Name, c.launch.Sender); err != nil {
+			return "", err
+		}
+	}
 	known, err := e.Plans.of(ctx, view, c.request)
 	if err != nil {
 		return "", err
@@ -124,8 +130,8 @@ func (e *Engine) tryCreate(ctx context.Context, c *creation, view *catalog.View)
 	if err != nil {
 		return "", err
 	}
-	if c.launch != nil {
-		change.Consumed = []state.MessageID{c.message}
+	if c.message != nil {
+		change.Consumed = []state.MessageID{*c.message}
 	}
 	if err = w.commit(change, nil); errors.Is(err, store.ErrFull) {
 		limit := known.Def.RateLimitConfig
@@ -179,7 +185,7 @@ func (e *Engine) decideCreation(ctx context.Context, c *creation, view *catalog.
 	if err != nil {
 		return nil, nil, err
 	}
-	c.id = begin.ID
+	c.id, c.key = begin.ID, key
 	if c.entries != nil {
 		w.entries = c.entries(c.id)
 	}

@@ -36,7 +36,7 @@ func (d *Decision) buildChange() *state.Change {
 	d.run.Revision++
 	d.run.Clock = d.Now
 	if d.reportDue && d.run.ParentID != "" {
-		d.send(&state.Message{Report: d.report(d.run.ParentTask)})
+		d.reportToParent()
 	}
 	if change.Erase {
 		return &state.Change{Key: change.Key, Before: d.before, Erase: true, Sent: change.Sent, FreeSlot: d.before.HasSlot}
@@ -133,7 +133,7 @@ func (d *Decision) work(t *state.Task) *state.Work {
 	}
 	node := d.node(t)
 	due := d.deadlines.of(t, node)
-	work := &state.Work{Due: earliest(due.poll, due.response, due.task, due.total, due.lease)}
+	work := &state.Work{Due: earliest(due.poll, due.response, due.task, due.total, due.lease, t.Child.AskAt)}
 	work.Fair = d.sharedKey(t)
 	if t.Delayed {
 		work.Due = earliest(work.Due, t.ReadyAt)

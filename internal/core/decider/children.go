@@ -29,15 +29,15 @@ func (d *Decision) report(to state.TaskAddress) *state.Report {
 // order tells an attempt's child to stop or go on, and from then on ignores what it reported before it obeyed.
 func (c *children) order(t *state.Task, retry bool, reason string) {
 	t.Child.Stamp = c.d.run.LastMessage + 1
-	c.d.send(&state.Message{Order: &state.Order{
-		To: t.Child.Key, ToID: t.Child.ID, From: t.Address(), Stamp: t.Child.Stamp, Retry: retry, Reason: reason,
+	c.d.send(&state.Message{Namespace: t.Child.Namespace, Order: &state.Order{
+		To: cmp.Or(t.Child.Key, t.Child.ForeignKey), ToID: t.Child.ID, From: t.Address(), Stamp: t.Child.Stamp, Retry: retry, Reason: reason,
 	}})
 }
 
 // stop terminates the child of an attempt that is ending without it.
 // A child that has not reported yet is stopped when it does.
 func (c *children) stop(t *state.Task, reason string) {
-	if t.Child.Key != 0 {
+	if t.Child.Started() {
 		c.order(t, false, reason)
 	}
 }
@@ -76,27 +76,27 @@ func (h *ApplyReport) apply(d *Decision) error {
 		}
 	case report.Refusal != "":
 		// Two nodes may carry one launch, and only one of them be refused.
-		if waiting && t.Child.Key == 0 {
+		if waiting && (!t.Child.Started() || report.Lost) {
 			d.fail(d.attempts.edit(t), model.TaskFailed, report.Refusal)
 		}
 	case report.Detached:
 		if waiting {
 			d.succeed(d.attempts.edit(t), jsonv.NewObject("workflowId", report.ID))
 		}
-	case report.Revision > t.Child.Revision && report.Stamp >= t.Child.Stamp:
+	case !t.Child.Started(), report.Revision > t.Child.Revision && report.Stamp >= t.Child.Stamp:
 		d.children.follow(t, report, waiting)
 	}
 	return nil
 }
 
-// Launches returns what the decision has sent for the children that it still waits for.
+// Launches returns what the decision has sent for the children in this namespace that it still waits for.
 func (d *Decision) Launches() (launches []*state.Launch) {
 	if d.ended() || d.run.Removal != state.Present || d.change.Erase {
 		return nil
 	}
 	for _, sent := range d.change.Sent {
 		launch := sent.Message.Launch
-		if launch == nil || launch.Relation != state.Child {
+		if launch == nil || launch.Relation != state.Child || sent.Message.Namespace != "" {
 			continue
 		}
 		if t := d.attempts.find(launch.From.N); t != nil && t.Open() && t.Child.ID == launch.ID {
@@ -135,7 +135,7 @@ func StopOrphan(report *state.Report) *state.Message {
 	if report.Refusal != "" || report.Detached || report.Status.Terminal() || report.Generation > 0 || report.Stamp > 0 {
 		return nil
 	}
-	return &state.Message{Order: &state.Order{
+	return &state.Message{Namespace: report.Sender, Order: &state.Order{
 		To: report.Key, ToID: report.ID, From: report.To, Stamp: 1, Reason: "Parent workflow no longer waits for this workflow",
 	}}
 }
@@ -143,9 +143,14 @@ func StopOrphan(report *state.Report) *state.Message {
 // follow brings a SUB_WORKFLOW attempt up to date with its child.
 func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 	t = c.d.attempts.edit(t)
-	unheard := t.Child.Key == 0
+	unheard := !t.Child.Started()
 	reopened := report.Generation > max(t.Child.Generation, report.StampGeneration)
-	t.Child.Key, t.Child.Revision, t.Child.Generation = report.Key, report.Revision, report.Generation
+	t.Child.Revision, t.Child.Generation = report.Revision, report.Generation
+	if t.Child.Namespace == "" {
+		t.Child.Key = report.Key
+	} else {
+		c.noteForeign(t, report.Key)
+	}
 	switch {
 	case waiting:
 	case t.Open():
@@ -174,8 +179,9 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 }
 
 // stillMatters reports whether an ended attempt's outcome could yet change its run's.
+// Another namespace cannot reopen a run by reopening its child.
 func (c *children) stillMatters(t *state.Task) bool {
-	return !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
+	return t.Child.Namespace == "" && !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
 }
 
 var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{
@@ -192,7 +198,7 @@ func (o *ApplyOrder) apply(d *Decision) error {
 	switch {
 	case d.run.Removal != state.Present:
 		if order.Retry {
-			d.send(&state.Message{Report: RetryRefusal(order)})
+			d.send(RetryRefusal(order))
 		}
 		return nil
 	case order.Stamp <= d.run.Stamp:
@@ -214,8 +220,10 @@ func (o *ApplyOrder) apply(d *Decision) error {
 }
 
 // RetryRefusal answers an order to retry a child that has been removed.
-func RetryRefusal(order *state.Order) *state.Report {
-	return &state.Report{To: order.From, LaunchID: order.ToID, Stamp: order.Stamp, Refusal: "Sub workflow " + order.ToID + " has been removed"}
+func RetryRefusal(order *state.Order) *state.Message {
+	return &state.Message{Namespace: order.Sender, Report: &state.Report{
+		To: order.From, LaunchID: order.ToID, Stamp: order.Stamp, Refusal: "Sub workflow " + order.ToID + " has been removed",
+	}}
 }
 
 // Replaced reports whether a parent has given a child's work to another attempt. t is the attempt that started the child,
@@ -242,6 +250,8 @@ func (c *children) stopIfReplaced(report *state.Report, t *state.Task) bool {
 	if !reopened || c.d.run.Removal != state.Present || !Replaced(report.ID, &c.d.run, t) {
 		return false
 	}
-	c.d.send(&state.Message{Order: &state.Order{To: report.Key, ToID: report.ID, From: report.To, Stamp: c.d.run.LastMessage + 1, Reason: replacedReason}})
+	c.d.send(&state.Message{Namespace: report.Sender, Order: &state.Order{
+		To: report.Key, ToID: report.ID, From: report.To, Stamp: c.d.run.LastMessage + 1, Reason: replacedReason,
+	}})
 	return true
 }

@@ -55,6 +55,8 @@ type Conditions struct {
 	// WatchTasks makes tasks' changes transitions too.
 	WatchTasks bool
 	Limits     limit.Limits
+	// Namespace is the run's own.
+	Namespace string
 }
 
 // Limits that protect a node from one run.

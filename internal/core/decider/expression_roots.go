@@ -152,7 +152,7 @@ var workflowFields = []field[*root]{
 		if r.d.run.ParentID == "" {
 			return nil
 		}
-		return r.d.run.ParentTask.ID()
+		return r.d.run.ParentAttempt().ID()
 	}},
 	{"reasonForIncompletion", func(r *root) any { return jsonv.OrNull(r.d.run.Reason) }},
 }

@@ -40,7 +40,7 @@ func (c *children) startFailureWorkflow(cause *state.Task) {
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))
 		}
-		c.launch(id, state.Cleanup, 0, c.d.run.Span(), request)
+		c.launch(c.newLaunch(id, state.Cleanup, 0, c.d.run.Span(), request), request)
 	})
 	switch {
 	case flaw != "":

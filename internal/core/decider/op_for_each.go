@@ -121,13 +121,13 @@ func isDeferredBy(boundary, t *state.Task) bool {
 // release opens a deferred attempt. One whose child is resumed has kept its old number, so the rest of its batch does not follow it.
 func (d *Decision) release(boundary, t *state.Task) {
 	batch := []*state.Task{t}
-	if t.Child.Key != 0 {
+	if t.Child.Started() {
 		batch = d.boundaries.underWay(boundary, graph.UnitOf(t))
 	}
 	for _, other := range batch {
 		switch other = d.attempts.latest(other); {
 		case !isDeferredBy(boundary, other) || graph.UnitOf(other) != graph.UnitOf(t):
-		case other.Child.Key != 0:
+		case other.Child.Started():
 			d.reopening.retryChild(other)
 		default:
 			other = d.attempts.edit(other)

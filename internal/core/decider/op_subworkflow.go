@@ -36,6 +36,9 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 	if labels := textLabels(member(param, "labels")); labels.Len() > 0 {
 		input.Set("subWorkflowLabels", labels)
 	}
+	if namespace := text(param, "namespace"); namespace != "" {
+		input.Set("subWorkflowNamespace", namespace)
+	}
 	return input
 }
 
@@ -69,11 +72,16 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
 		request.Set("labels", labels)
 	}
+	owner := d.children.ownerOf(given)
 	if definition := member(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
+		if owner != "" {
+			d.fail(t, model.TaskFailed, fmt.Sprintf("A workflowDefinition cannot run in the namespace %.100s: only a workflow that is shared can", owner))
+			return
+		}
 		request.Set("workflowDef", definition)
 		input.Set("_systemMetadata", jsonv.NewObject("dynamic", true))
 	}
-	d.children.launchFor(t, state.Child, "subworkflow", request)
+	d.children.launchFor(t, state.Child, "subworkflow", owner, request)
 }
 
 // startWorkflow asks for a run that it does not wait for, and completes once that exists.
@@ -88,20 +96,35 @@ func (startWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, "The input 'startWorkflow' must hold a start request")
 		return
 	}
-	d.children.launchFor(t, state.Detached, "startworkflow", request.Clone())
+	d.children.launchFor(t, state.Detached, "startworkflow", "", request.Clone())
 }
 
-func (c *children) launchFor(t *state.Task, relation state.Relation, purpose string, request *jsonv.Object) {
+// launchFor sends for an attempt's run, to the namespace owner unless that is empty.
+func (c *children) launchFor(t *state.Task, relation state.Relation, purpose, owner string, request *jsonv.Object) {
 	name := fmt.Sprintf("%s:%s:%s:%d", purpose, c.d.run.ID, t.ID(), t.RetryCount)
 	if t.Resets > 0 {
 		name += fmt.Sprintf(":%d", t.Resets)
 	}
-	c.launch(state.DerivedID(name), relation, t.N, t.Span(), request)
-	t.Child = state.ChildState{ID: state.DerivedID(name)}
+	launch := c.newLaunch(state.DerivedID(name), relation, t.N, t.Span(), request)
+	if owner == "" {
+		c.launch(launch, request)
+	} else {
+		c.launchForeign(owner, launch, request)
+	}
+	t.Child = state.ChildState{ID: launch.ID, Namespace: owner}
 }
 
-// launch sends for a run, which inherits the correlation id, domains and labels unless the request has its own.
-func (c *children) launch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) {
+func (c *children) launch(launch *state.Launch, request *jsonv.Object) {
+	launch.Request = c.encodeRequest(request)
+	c.d.send(&state.Message{Launch: launch})
+}
+
+func (c *children) encodeRequest(request *jsonv.Object) []byte {
+	return c.d.payloads.encode(request, "the request for workflow "+clip(text(request, "name"), 100)).Data
+}
+
+// newLaunch returns a launch without its request, which inherits the correlation id, domains and labels unless it has its own.
+func (c *children) newLaunch(id string, relation state.Relation, from int, trace *state.Trace, request *jsonv.Object) *state.Launch {
 	if text(request, "correlationId") == "" {
 		request.Set("correlationId", jsonv.OrNull(c.d.run.CorrelationID))
 	}
@@ -115,7 +138,6 @@ func (c *children) launch(id string, relation state.Relation, from int, trace *s
 		ID: id, Relation: relation, From: state.TaskAddress{Run: c.d.run.Key, N: from}, FromID: c.d.run.ID, EventDepth: c.d.run.Origin.EventDepth,
 		Root: cmp.Or(c.d.run.Root, c.d.run.Key), Trace: trace,
 		Vetted: c.d.run.Vetted, Labels: c.d.run.Labels, Masked: c.d.run.Masked,
-		Request: c.d.payloads.encode(request, "the request for workflow "+clip(text(request, "name"), 100)).Data,
 		Secrets: slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.d.run.Secrets, c.d.plan().Secrets, c.d.skills.secrets(from))))),
 	}
 	if relation == state.Child {
@@ -124,5 +146,5 @@ func (c *children) launch(id string, relation state.Relation, from int, trace *s
 	if relation != state.Detached {
 		launch.Depth = c.d.run.Depth + 1
 	}
-	c.d.send(&state.Message{Launch: launch})
+	return launch
 }

@@ -81,7 +81,7 @@ func (r *reopening) reset(t *state.Task) {
 
 // retryChild has a SUB_WORKFLOW attempt's own child try again, or starts a new one if it never had one.
 func (r *reopening) retryChild(t *state.Task) {
-	if t.Child.Key == 0 {
+	if !t.Child.Started() {
 		r.reset(t)
 		return
 	}

@@ -112,7 +112,7 @@ func (r *reopening) retry(keepChildren bool) (flaw string) {
 			case waitsOnOthers(node):
 				r.revive(t)
 			case flaw != "":
-			case keepChildren && t.Child.Key != 0:
+			case keepChildren && t.Child.Started():
 				r.resumeChild(t)
 			default:
 				flaw = r.d.atomically(nil, func() { r.retryByHand(t, node) })

@@ -56,6 +56,9 @@ func (b *Begin) apply(d *Decision) error {
 			d.run.ParentID, d.run.ParentTask, d.reportDue = launch.FromID, launch.From, true
 			d.run.Fair = launch.Fair
 		}
+		if launch.Sender != "" {
+			d.run.ParentTask, d.run.Caller = state.TaskAddress{}, state.Caller{Namespace: launch.Sender, Task: launch.From}
+		}
 	}
 	if reason := try(func() { d.adopt(b.Plan) }); reason != "" {
 		return fault.Invalid("%s", reason)

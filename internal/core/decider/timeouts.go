@@ -118,6 +118,7 @@ func (c Check) apply(d *Decision) error {
 			d.agenda.add(t)
 		}
 	}
+	d.children.askIfDue(t)
 	d.deadlines.check(t, node)
 	return nil
 }

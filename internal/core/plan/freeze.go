@@ -69,9 +69,9 @@ func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model
 	return wire.Encode(def)
 }
 
-// namesLatest is false for version 0, which means the latest at launch.
+// namesLatest is false for version 0, which means the latest at launch. So does no version in another namespace.
 func namesLatest(param *model.SubWorkflowParam) bool {
-	return param != nil && param.Version == nil && param.WorkflowDefinition == nil &&
+	return param != nil && param.Version == nil && param.WorkflowDefinition == nil && param.Namespace == "" &&
 		param.Name != nil && !strings.Contains(*param.Name, "${")
 }
 

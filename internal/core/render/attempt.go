@@ -27,8 +27,8 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	for _, pass := range t.Scope {
 		attempt.Passes = append(attempt.Passes, pass.Number)
 	}
-	if t.Child.Key != 0 {
-		attempt.SubWorkflowID = t.Child.ID
+	if t.Child.Started() {
+		attempt.SubWorkflowID, attempt.SubWorkflowNamespace = t.Child.ID, t.Child.Namespace
 	}
 	switch {
 	case t.Type == model.TypeForEach:

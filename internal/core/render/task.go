@@ -40,8 +40,8 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		flag("subworkflowChanged", false).flag("loopOverTask", graph.Iteration(t) > 0).
 		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
 		optional("partition", t.Partition).optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
-	if t.Child.Key != 0 {
-		o = o.text("subWorkflowId", t.Child.ID)
+	if t.Child.Started() {
+		o = o.text("subWorkflowId", t.Child.ID).optional("subWorkflowNamespace", t.Child.Namespace)
 	}
 	if t.Fork != 0 {
 		o = o.text("parentTaskId", state.TaskAddress{Run: t.Run, N: t.Fork}.ID())

@@ -21,7 +21,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
 		optional("traceId", r.Trace.TraceID())
 	if r.ParentID != "" {
-		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentTask.ID())
+		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentAttempt().ID()).optional("parentNamespace", r.Caller.Namespace)
 	}
 	return append(object(w.Tasks(o.key("tasks"), graph.BySeq(tasks))).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
 }

@@ -4,10 +4,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Message is what one run tells another; one field is set. Messages state facts rather than steps,
+// Message is what one run tells another; one field is set, besides Namespace. Messages state facts rather than steps,
 // so they may arrive twice and in any order. Their JSON is a storage format.
 type Message struct {
 	Launch       *Launch       `json:"launch,omitzero"`
@@ -17,6 +18,21 @@ type Message struct {
 	EarlyOutcome *EarlyOutcome `json:"settlement,omitzero"`
 	// Admit is for the run that the MessageID names.
 	Admit bool `json:"admit,omitzero"`
+
+	// Namespace is the receiver's, if that is not the sender's.
+	Namespace string `json:"namespace,omitzero"`
+}
+
+// SentBy notes the namespace that a message has come from, for its answers.
+func (m *Message) SentBy(namespace string) {
+	switch {
+	case m.Launch != nil:
+		m.Launch.Sender = namespace
+	case m.Report != nil:
+		m.Report.Sender = namespace
+	case m.Order != nil:
+		m.Order.Sender = namespace
+	}
 }
 
 // Relation says what a launched run is to the run that launched it.
@@ -49,7 +65,12 @@ type Launch struct {
 	Masked []string          `json:"masked,omitempty"`
 	Labels map[string]string `json:"labels,omitempty"`
 	Trace  *Trace            `json:"trace,omitzero"`
+	// Sender is set by SentBy.
+	Sender string `json:"-"`
 }
+
+// Workflow returns the name that the Request asks for.
+func (l *Launch) Workflow() string { return jsonv.Text(jsonv.Raw(l.Request), "name") }
 
 // Report tells the attempt that launched a run that run's status.
 type Report struct {
@@ -58,6 +79,10 @@ type Report struct {
 	LaunchID string `json:"launchId"`
 	// Refusal, if set, says why there is no such run, and nothing below counts.
 	Refusal string `json:"refusal,omitzero"`
+	// Lost is true if the Refusal is of a run that did exist.
+	Lost bool `json:"lost,omitzero"`
+	// Sender is set by SentBy.
+	Sender string `json:"-"`
 
 	Key     Key                  `json:"key,omitzero"`
 	ID      string               `json:"id,omitzero"`
@@ -85,6 +110,10 @@ type Order struct {
 	Stamp  int64       `json:"stamp"`
 	Retry  bool        `json:"retry,omitzero"`
 	Reason string      `json:"reason,omitzero"`
+	// Ask orders nothing. It finds out whether a child in another namespace still exists.
+	Ask bool `json:"ask,omitzero"`
+	// Sender is set by SentBy.
+	Sender string `json:"-"`
 }
 
 // Encode returns the message as an Envelope's Body.

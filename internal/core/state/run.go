@@ -76,8 +76,9 @@ type RunDetail struct {
 	// FairnessKey is the one that a start request named. Fair is 0 if the run takes turns under its own Key.
 	FairnessKey string  `json:"fairnessKey,omitzero"`
 	Fair        FairKey `json:"fair,omitzero"`
-	// ParentTask is the SUB_WORKFLOW attempt that started this run.
+	// ParentTask is the SUB_WORKFLOW attempt that started this run. If that is in another namespace, Caller is set instead.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
+	Caller     Caller      `json:"caller,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
 	Depth int `json:"depth,omitzero"`
 	// Root is the run that a client or handler started and that led to this one, or 0 if that is this one.
@@ -131,6 +132,20 @@ type RunDetail struct {
 	Draining bool `json:"draining,omitzero"`
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
+}
+
+// Caller is an attempt in another namespace.
+type Caller struct {
+	Namespace string      `json:"namespace"`
+	Task      TaskAddress `json:"task"`
+}
+
+// ParentAttempt returns the attempt that started a sub-workflow, in whichever namespace.
+func (r *Run) ParentAttempt() TaskAddress {
+	if r.Caller.Namespace != "" {
+		return r.Caller.Task
+	}
+	return r.ParentTask
 }
 
 // PassedFailures lists the failures that the flow has gone past, so that completing a run need not search for them.

@@ -168,7 +168,15 @@ type ChildState struct {
 	Generation int   `json:"generation,omitzero"`
 	// Stamp is that of the newest order sent to the child. Reports from before it are stale.
 	Stamp int64 `json:"stamp,omitzero"`
+	// Namespace is set for a child in another one. That has a ForeignKey and never a Key, so no reader follows it into the wrong store.
+	Namespace  string `json:"namespace,omitzero"`
+	ForeignKey Key    `json:"foreignKey,omitzero"`
+	// AskAt is when to ask whether such a child still exists.
+	AskAt int64 `json:"askAt,omitzero"`
 }
+
+// Started reports whether the child has been heard of, in whichever namespace.
+func (c ChildState) Started() bool { return c.Key != 0 || c.ForeignKey != 0 }
 
 // Payloads lists the attempt's payload fields.
 func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, &t.Params} }

@@ -3,6 +3,7 @@ package validate
 import (
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -10,6 +11,10 @@ import (
 // warnOfCall checks that the workflow which a task starts by name is known.
 func (o *outline) warnOfCall(r *report, s *step) {
 	switch param := s.task.SubWorkflowParam; {
+	case s.task.Type == model.TypeSubWorkflow && param != nil && param.Namespace != "":
+		r.need(len(param.TaskToDomain) == 0, s.at.field("subWorkflowParam").field("taskToDomain"), "has no effect in another namespace")
+		r.need(len(expr.SecretNames(jsonv.Raw(s.task.InputParameters))) == 0, s.at.field("inputParameters"),
+			"names a secret, which a sub-workflow in another namespace does not get")
 	case s.task.Type == model.TypeSubWorkflow && param != nil && param.WorkflowDefinition == nil:
 		o.warnOfWorkflowName(r, s.at.field("subWorkflowParam"), "name", "version", model.Value(param.Name), model.Value(param.Version))
 	case s.task.Type == model.TypeStartWorkflow:

@@ -33,7 +33,14 @@ type Runner struct {
 func New(options engine.Options, node *engine.Engine) *Runner {
 	options = options.OrDefaults()
 	options.Calls, options.Brokers, options.Logger = nil, nil, slog.New(slog.DiscardHandler)
+	options.Neighbours = noNeighbours{}
 	return &Runner{options, node}
+}
+
+type noNeighbours struct{}
+
+func (noNeighbours) Engine(_ context.Context, namespace string) (*engine.Engine, error) {
+	return nil, fault.Invalid("a test does not reach the namespace %.100s: give the task a mock", namespace)
 }
 
 // sandbox is the engine of one test.

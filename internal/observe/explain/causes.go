@@ -75,8 +75,11 @@ func (s *walk) running(t *state.Task, node *plan.Node) wait {
 }
 
 func waitForChild(t *state.Task) wait {
-	if t.Child.Key == 0 {
+	if !t.Child.Started() {
 		return because(model.CauseChild, "the run %s is being started", t.Child.ID)
+	}
+	if t.Child.Namespace != "" {
+		return because(model.CauseChild, "it waits for the sub-workflow %s in the namespace %s", t.Child.ID, t.Child.Namespace)
 	}
 	return because(model.CauseChild, "it waits for the sub-workflow %s", t.Child.ID)
 }
