@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzhttp"
+
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
 var (
@@ -34,13 +36,14 @@ func Before(api http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler := api
 		if r.Method == http.MethodGet || r.Method == http.MethodHead {
-			switch section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); section {
+			_, path := route.CutNamespace(r.URL.Path)
+			switch section, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); section {
 			case "assets":
 				handler = files
 			case "runs", "definitions", "events", "schedules", "queues", "rollouts", "alerts", "settings":
 				handler = pages
 			case "":
-				if r.URL.Path == "/" {
+				if len(path) <= len("/") {
 					handler = pages
 				}
 			}
@@ -61,7 +64,8 @@ func servePage(w http.ResponseWriter, _ *http.Request) {
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request) {
-	name := "dist" + r.URL.Path
+	_, path := route.CutNamespace(r.URL.Path)
+	name := "dist" + path
 	if info, err := fs.Stat(bundle, name); err != nil || info.IsDir() {
 		http.NotFound(w, r)
 		return

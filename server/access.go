@@ -8,7 +8,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -46,7 +45,7 @@ func (s *Server) prepareAccess() (err error) {
 }
 
 func (s *Server) entryStore() store.EntryStore {
-	return store.EntryStore{Store: s.store, CommitEntries: func(writes ...state.EntryWrite) error { return s.engine.CommitEntries(writes...) }}
+	return store.EntryStore{Store: s.clocked(s.stores.Default()), CommitEntries: func(writes ...state.EntryWrite) error { return s.home.engine.CommitEntries(writes...) }}
 }
 
 // listen reads the keys first, so that an open server is never exposed by accident.
@@ -70,14 +69,6 @@ func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 
 func (s *Server) access() *api.Access {
 	return &api.Access{
-		Service: auth.Service{Keys: s.keys, NoAuth: s.config.NoAuth}, Audit: audit.Log{Store: s.entryStore()}, Outbound: s.outbound, TaskType: s.view.TaskType,
+		Service: auth.Service{Keys: s.keys, NoAuth: s.config.NoAuth}, Audit: s.home.api.Audit, Outbound: s.outbound, TaskType: s.home.api.TaskType,
 	}
-}
-
-// launchAccess starts background work, which ends when the engine drains.
-func (s *Server) launchAccess() {
-	s.engine.Background(func(intake, _ context.Context) { s.keys.Watch(intake) })
-	s.engine.Background(func(intake, _ context.Context) {
-		_ = s.host.Prune(intake, audit.Expiry(s.config.Access.AuditRetention))
-	})
 }

@@ -12,3 +12,10 @@ type clockedStore struct {
 }
 
 func (s clockedStore) Now() int64 { return s.runtime.Now() }
+
+func (s *Server) clocked(db store.Store) store.Store {
+	if s.runtime == nil {
+		return db
+	}
+	return clockedStore{db, s.runtime}
+}

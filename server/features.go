@@ -1,7 +1,6 @@
 package server
 
 import (
-	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
@@ -15,22 +14,22 @@ import (
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 )
 
-// newFeatures has a line for each feature. The server runs it and serves its routes.
-func (s *Server) newFeatures(options engine.Options) {
-	c := s.config
-	s.host = feature.NewHost(s.engine, options)
+// newFeatures has a line for each feature. Each namespace runs it and serves its routes.
+func (n *space) newFeatures() {
+	c := n.node.config
+	n.host = feature.NewHost(n.engine, n.options)
 	deliveries := c.deliveries()
-	deliveries.Outbound, deliveries.Attempted = s.outbound, s.telemetry.Attempted
-	s.notifier = notify.New(s.host, deliveries)
-	scheduler := schedule.New(s.host)
-	s.features = []feature.Feature{
-		event.New(s.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed}),
-		s.notifier,
+	deliveries.Outbound, deliveries.Attempted = n.node.outbound, n.telemetry.Attempted
+	n.notifier = notify.New(n.host, deliveries)
+	scheduler := schedule.New(n.host)
+	n.features = []feature.Feature{
+		event.New(n.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed}),
+		n.notifier,
 		scheduler,
-		rollout.New(s.host),
-		signal.New(s.host),
-		attention.New(s.host, stats.Reader{Engine: s.engine, Store: s.store}),
-		alert.New(s.host, alert.Options{Notifier: s.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: s.engine, Store: s.store}, ConsoleURL: s.publicURL(options.Host)}),
-		retention.New(s.host, c.retention()),
+		rollout.New(n.host),
+		signal.New(n.host),
+		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
+		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: n.engine, Store: n.store}, ConsoleURL: n.node.publicURL(n.name)}),
+		retention.New(n.host, c.retention()),
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/route"
 )
 
 func (c Config) checkPublicURL() error {
@@ -15,8 +17,13 @@ func (c Config) checkPublicURL() error {
 	return nil
 }
 
-// publicURL is where links lead. A server that listens on every address goes by its machine's name.
-func (s *Server) publicURL(host string) string {
+// publicURL is where the links of a namespace lead.
+func (s *Server) publicURL(namespace string) string {
+	return strings.TrimRight(s.publicRoot(), "/") + route.NamespacePath(namespace)
+}
+
+// publicRoot goes by the machine's name for a server that listens on every address.
+func (s *Server) publicRoot() string {
 	if s.config.PublicURL != "" {
 		return s.config.PublicURL
 	}
@@ -24,6 +31,6 @@ func (s *Server) publicURL(host string) string {
 	if err != nil || !net.ParseIP(own.Hostname()).IsUnspecified() {
 		return s.URL()
 	}
-	own.Host = net.JoinHostPort(host, own.Port())
+	own.Host = net.JoinHostPort(s.hostname, own.Port())
 	return own.String()
 }

@@ -18,14 +18,14 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 )
 
-func openStore(ctx context.Context, c Config) (store.Store, error) {
+func openStores(ctx context.Context, c Config) (store.Set, error) {
 	if c.DB == "" {
-		return sqlite.Open(ctx, c.Data, sqlite.Options{})
+		return sqlite.OpenSet(ctx, c.Data)
 	}
 	if parsed, err := url.Parse(c.DB); err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
 		return nil, errors.New("--db must be a URL such as postgres://user@host/database")
 	}
-	return postgres.Open(ctx, c.DB, postgres.Options{})
+	return postgres.OpenSet(ctx, c.DB)
 }
 
 // secretKey returns the configured key, or else the data folder's, which it makes the first time.

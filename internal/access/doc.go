@@ -2,5 +2,6 @@
 //
 //   - auth keeps the keys, signs callers in, and knows which content only an admin may send.
 //   - audit keeps the log of changes and control calls.
+//   - namespace keeps the list of namespaces and their settings.
 //   - rekey moves what a store holds encrypted to another secret key.
 package access

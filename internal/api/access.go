@@ -14,6 +14,7 @@ import (
 // Access says who may call. Without it anyone may do anything, and nothing is audited.
 type Access struct {
 	auth.Service
+	// Audit is the default namespace's log, which also has the calls that belong to none.
 	Audit    audit.Log
 	Outbound outbound.Rules
 	// TaskType returns the type of the task with an id.
@@ -30,23 +31,30 @@ type guard struct {
 	partForbidden bool
 }
 
-// admit finds the caller's key, and refuses one whose role is below the route's.
-func (g *guard) admit() (err error) {
+// admit finds the caller's key and namespace, which the path may have named. It refuses a key whose role there is below the route's.
+func (g *guard) admit(named string) (err error) {
 	c := g.call
-	if c.Access == nil || c.Route.Has(route.Public) {
-		return nil
+	if c.Access != nil && !c.Route.Has(route.Public) {
+		if c.Caller, err = c.Access.Identify(c.request); err == nil && c.Caller == nil {
+			err = checkOrigin(c.request, c.Access.NoAuth)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if c.Caller, err = c.Access.Identify(c.request); err != nil {
+	if err := g.chooseNamespace(named); err != nil {
 		return err
 	}
-	if c.Caller == nil {
-		return checkOrigin(c.request, c.Access.NoAuth)
+	if err := c.enterNamespace(named); err != nil {
+		return err
 	}
-	const namespace = "default"
-	if c.Key = c.Caller.KeyIn(namespace); c.Key == nil {
-		return fault.New(errForbidden, "%s has no access to the namespace %s", c.Caller.Name(), namespace)
+	if err := g.require(c.Route.Role, c.Route.Pattern); err != nil {
+		return err
 	}
-	return g.require(c.Route.Role, c.Route.Pattern)
+	if c.Route.Has(route.SpansServer) && !c.Caller.ReachesAll(c.Route.Role) {
+		return fault.New(errForbidden, "%s spans the server, so it needs the role %s in all namespaces, which %s lacks", c.Route.Pattern, c.Route.Role, c.Caller.Name())
+	}
+	return nil
 }
 
 // hasRole is true of every role while keys are off.
@@ -91,7 +99,7 @@ func (g *guard) CheckTask(taskID string) error {
 	if !g.limitedToTaskTypes() {
 		return nil
 	}
-	taskType, err := g.call.Access.TaskType(g.call.Ctx, taskID)
+	taskType, err := g.call.taskType(taskID)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,11 @@ import (
 
 // Options configures the handler.
 type Options struct {
-	Routes  []route.Route
+	// Routes are those that each namespace has, with the handlers of the default one. NodeRoutes are the same in all.
+	Routes, NodeRoutes []route.Route
+	// FindNamespace returns any namespace but the default. If it is nil, there is none.
+	FindNamespace func(ctx context.Context, name string) (*Namespace, error)
+
 	Access  *Access
 	Limits  limit.Limits
 	Version string
@@ -25,6 +29,8 @@ type Options struct {
 	Settings map[string]string
 	// Healthy backs the health routes. If it is nil, a server that answers is healthy.
 	Healthy func(context.Context) error
+	// Ailing, unless nil, counts the other namespaces that are not healthy.
+	Ailing func() int
 	// Served, unless nil, is told of each request: its route's pattern, if any, and its status.
 	Served func(route string, status int, took time.Duration)
 	Logger *slog.Logger
@@ -32,9 +38,11 @@ type Options struct {
 
 type api struct {
 	Options
-	router  *node
-	openAPI func() ([]byte, error)
-	// catalogWriters holds a token for each request that is writing to the catalog.
+	router *node
+	// namespaced has the routes that each namespace has, by pattern.
+	namespaced map[string]*route.Route
+	openAPI    func() ([]byte, error)
+	// catalogWriters holds a token for each request that is writing to the default namespace's catalog.
 	catalogWriters chan struct{}
 	load           load
 }
@@ -45,7 +53,10 @@ func New(options Options) http.Handler {
 	a := &api{Options: options, catalogWriters: make(chan struct{}, maxCatalogWriters)}
 	a.Logger, a.Limits = cmp.Or(a.Logger, slog.Default()), a.Limits.OrDefaults()
 	a.load.reads = newReadMemory(a.Limits.RequestMemory)
-	a.Routes = slices.Concat(a.Routes, a.ownRoutes())
+	a.Routes, a.namespaced = slices.Concat(a.Routes, a.NodeRoutes, a.ownRoutes()), map[string]*route.Route{}
+	for i := range options.Routes {
+		a.namespaced[a.Routes[i].Pattern] = &a.Routes[i]
+	}
 	boundPages(a.Routes, int64(a.Limits.Page))
 	a.router = newRouter(a.Routes)
 	a.openAPI = sync.OnceValues(func() ([]byte, error) { return describe(a.Routes, a.Version) })

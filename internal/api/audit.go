@@ -29,7 +29,7 @@ func (g *guard) beginAudit() error {
 		return nil
 	}
 	line := g.newAuditLine()
-	if err := g.call.Access.Audit.Write(line); err != nil {
+	if err := g.call.auditLog().Write(line); err != nil {
 		return err
 	}
 	g.audited = line
@@ -52,7 +52,7 @@ func (g *guard) endAudit(outcome error) {
 	if g.partForbidden {
 		g.audited.Status = http.StatusForbidden
 	}
-	if err := c.Access.Audit.Write(g.audited); err != nil {
+	if err := c.auditLog().Write(g.audited); err != nil {
 		c.Logger.Warn("a call's outcome is not in the audit log", "method", c.request.Method, "path", c.request.URL.Path, "error", err)
 	}
 }

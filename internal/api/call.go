@@ -2,8 +2,10 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +22,10 @@ type call struct {
 	segments segments
 	began    time.Time
 	share    share
+	// other is the namespace whose route this is, and nil for the default one.
+	other *Namespace
+	// healthy, unless nil, is the health of a namespace that the path names.
+	healthy func(context.Context) error
 
 	in       bytes.Buffer
 	bodyRead bool
@@ -59,11 +65,12 @@ func (c *call) finish() {
 }
 
 func (c *call) dispatch() error {
-	c.Route = c.router.find(c.request.Method, c.request.URL, &c.segments)
+	named, target := cutNamespace(c.request.URL)
+	c.Route = c.router.find(c.request.Method, target, &c.segments)
 	if c.Route == nil {
-		return c.unrouted()
+		return c.unrouted(target)
 	}
-	if err := c.guard.admit(); err != nil {
+	if err := c.guard.admit(named); err != nil {
 		return err
 	}
 	if c.request.ContentLength > c.maxBody() {
@@ -109,7 +116,7 @@ func (c *call) handle() error {
 		if err := c.awaitCatalog(); err != nil {
 			return err
 		}
-		defer func() { <-c.catalogWriters }()
+		defer func() { <-c.writersOfCatalog() }()
 	}
 	return c.Route.Handle(&c.Request)
 }
@@ -122,15 +129,15 @@ func (c *call) awaitCatalog() error {
 		}
 	}
 	select {
-	case c.catalogWriters <- struct{}{}:
+	case c.writersOfCatalog() <- struct{}{}:
 		return nil
 	case <-c.Ctx.Done():
 		return c.Ctx.Err()
 	}
 }
 
-func (c *call) unrouted() error {
-	allowed := strings.Join(c.router.allowed(c.request.URL), ", ")
+func (c *call) unrouted(target *url.URL) error {
+	allowed := strings.Join(c.router.allowed(target), ", ")
 	if allowed == "" {
 		return fault.NotFound("no such route: %.20s %.300s", c.request.Method, c.request.URL.Path)
 	}

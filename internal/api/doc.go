@@ -7,7 +7,7 @@
 // A request goes through these steps, in call.go. A refusal at any of the first five has no effect.
 //
 //  1. router.go finds its route.
-//  2. access.go finds its key and checks the role. Without keys, origin.go keeps web pages out.
+//  2. access.go finds its key and checks the role, in the namespace that namespace.go chooses. Without keys, origin.go keeps web pages out.
 //  3. overload.go counts it against the limits on requests and memory.
 //  4. params.go parses every parameter.
 //  5. audit.go writes it down, if the route is audited.

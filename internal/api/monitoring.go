@@ -13,14 +13,18 @@ import (
 
 // reportServed reports a request that has been answered.
 func (c *call) reportServed() {
-	if c.Served == nil {
+	served := c.Served
+	if c.other != nil {
+		served = c.other.Served
+	}
+	if served == nil {
 		return
 	}
 	var pattern string
 	if c.Route != nil {
 		pattern = c.Route.Pattern
 	}
-	c.Served(pattern, c.reply.status, time.Since(c.began))
+	served(pattern, c.reply.status, time.Since(c.began))
 }
 
 // inTrace returns a request's context, with its caller's span.
@@ -31,6 +35,9 @@ func inTrace(r *http.Request) context.Context {
 // logger returns the log, with what names the request. Its path holds the id of any run or task.
 func (c *call) logger() *slog.Logger {
 	logger := c.Logger.With("method", c.request.Method, "path", c.request.URL.Path)
+	if c.other != nil {
+		logger = logger.With("namespace", c.Namespace)
+	}
 	if trace := state.TraceIn(c.Ctx); trace != nil {
 		return logger.With("traceId", trace.ID)
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"runtime/debug"
@@ -20,7 +21,7 @@ func (a *api) ownRoutes() []route.Route {
 		route.Returns("GET /health/ready", route.Anyone, "Check that the node can take requests; otherwise it answers 503", a.readiness),
 		route.Returns("GET /actuator/health/liveness", route.Anyone, "The same as /health/live", liveness),
 		route.Returns("GET /actuator/health/readiness", route.Anyone, "The same as /health/ready", a.readiness),
-		route.Returns("GET /api/admin/config", route.Viewer, "Get the server's settings", a.config),
+		route.Returns("GET /api/admin/config", route.Viewer, "Get the server's settings", a.config, route.SpansServer),
 		route.Returns("GET /api/version", route.Viewer, "Get the server's version", func(*route.Request) (string, error) { return a.Version, nil }),
 		route.Writes("GET /api-docs", route.Viewer, "Get this document",
 			func(_ *route.Request, out route.Writer[model.Object]) error { return out.SetRaw(a.openAPI()) }),
@@ -43,8 +44,13 @@ type actuatorHealth struct {
 }
 
 func (a *api) health(r *route.Request) (reply health, _ error) {
-	if a.Healthy != nil {
-		if err := a.Healthy(r.Ctx); err != nil {
+	healthy := r.Input.(*call).healthy
+	if healthy == nil {
+		healthy = a.Healthy
+		reply.SuppressedHealthResults = a.suppressed()
+	}
+	if healthy != nil {
+		if err := healthy(r.Ctx); err != nil {
 			reply.HealthResults = []healthResult{{ErrorMessage: err.Error()}}
 			r.Status = http.StatusServiceUnavailable
 			r.Out.Header().Set("Retry-After", "1")
@@ -52,6 +58,17 @@ func (a *api) health(r *route.Request) (reply health, _ error) {
 	}
 	reply.Healthy = reply.HealthResults == nil
 	return reply, nil
+}
+
+// suppressed tells of the other namespaces. They leave the node healthy, or one team's trouble would take it from all.
+func (a *api) suppressed() []healthResult {
+	if a.Ailing == nil {
+		return nil
+	}
+	if count := a.Ailing(); count > 0 {
+		return []healthResult{{ErrorMessage: fmt.Sprintf("namespaces whose store cannot be reached: %d", count)}}
+	}
+	return nil
 }
 
 func (a *api) readiness(r *route.Request) (actuatorHealth, error) {

@@ -14,6 +14,8 @@ type Request struct {
 	Route *Route
 	// Values holds one for each of the route's Params.
 	Values []Value
+	// Namespace is the name of the request's.
+	Namespace string
 	// Caller is nil while keys are off.
 	Caller *Caller
 	// Key is what the caller may do in the request's namespace, and nil while keys are off.
@@ -62,6 +64,7 @@ type Writer[T any] interface{ Output }
 
 // Guard refuses what the caller's key may not do. Use it for what Decode cannot see. While keys are off it passes everything.
 type Guard interface {
+	CheckNamespace(name string) error
 	CheckTask(taskID string) error
 	CheckTaskType(taskType string) error
 	// CheckStart also puts the key's name in the request, which may be nil.

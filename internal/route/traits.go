@@ -31,7 +31,7 @@ var (
 func (a Access) Has(traits Trait) bool { return a.Traits&traits != 0 }
 
 // Trait is a set of the ways in which the server treats a route apart.
-type Trait uint16
+type Trait uint32
 
 const (
 	// Public needs no key, takes only a small body, and is answered under any load.
@@ -62,6 +62,8 @@ const (
 	OptionalReply
 	// NoContent answers 204 rather than an empty 200.
 	NoContent
+	// SpansServer needs its role in all namespaces.
+	SpansServer
 )
 
 func (t Trait) apply(r *Route) { r.Traits |= t }

@@ -12,7 +12,7 @@ func (s *tasks) adminRoutes() []route.Route {
 	return []route.Route{
 		route.Writes("GET /api/admin/task/{taskType}", route.Viewer, "Page through a type's open tasks", s.listOpen,
 			taskTypeName, route.Start, route.PageSize("count", 100, 0)),
-		route.Returns("GET /api/admin/parked", route.Viewer, "List the deadlines and messages that keep failing", route.OfNothing(s.View.Parked)),
+		route.Returns("GET /api/admin/parked", route.Viewer, "List the deadlines and messages that keep failing", route.OfNothing(s.View.Parked), route.SpansServer),
 		route.Returns("POST /api/admin/sweep/requeue/{workflowId}", route.Operator, "Evaluate a run now",
 			func(r *route.Request) (string, error) { return "true." + r.RunID(), s.Engine.Decide(r.Ctx, r.RunID()) }),
 		route.Returns("POST /api/admin/consistency/verifyAndRepair/{workflowId}", route.Operator, "Tell whether a run needed repair: always false", s.verifyAndRepair),

@@ -11,7 +11,7 @@ func FuzzUnitsAreNeverNegative(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		length, _ := parseDuration(string(text))
+		length, _ := limit.ParseDuration(string(text))
 		size, _ := limit.ParseSize(string(text))
 		if length < 0 || size < 0 {
 			t.Errorf("read as %v and %d bytes", length, size)

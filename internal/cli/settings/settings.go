@@ -37,7 +37,7 @@ type Scripts struct {
 // NewParser returns a parser for a grammar that holds settings.
 func NewParser(grammar any, options ...kong.Option) *kong.Kong {
 	return kong.Must(grammar, append(options,
-		kong.NamedMapper("duration", number(parseDuration)), kong.NamedMapper("size", number(limit.ParseSize)),
+		kong.NamedMapper("duration", number(limit.ParseDuration)), kong.NamedMapper("size", number(limit.ParseSize)),
 		kong.NamedMapper("ages", kong.MapperFunc(decodeAges)),
 	)...)
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 	"github.com/attacca-engine/attacca/model"
@@ -20,36 +22,30 @@ const (
 	idleFor = time.Hour
 )
 
-var (
-	storeUp       = describe("store_up", "1 if this node could read the store for this scrape.")
-	workflowsOpen = describe("workflows_open", "Runs that have not ended. The same on every node.")
-	queueTasks    = describe("queue_tasks", "Tasks that are ready, delayed or held. The same on every node.", "task_type", "domain", "state")
-	queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
-	queuePaused   = describe("queue_paused", "1 while the task type is paused.", "task_type", "domain")
-	queuePolled   = describe("queue_last_poll_timestamp_seconds", "When a worker last polled any node, or 0.", "task_type", "domain")
-)
-
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc(namespace+"_"+name, help, labels, nil)
-}
-
-// backlog collects the gauges that are read from the store at each scrape.
+// backlog collects the gauges that are read from a namespace's store at each scrape.
 type backlog struct {
-	reader stats.Reader
+	// reader is nil until the store is open.
+	reader atomic.Pointer[stats.Reader]
+	labels prometheus.Labels
 	limit  int
 }
 
-func (backlog) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, description := range []*prometheus.Desc{storeUp, workflowsOpen, queueTasks, queueOldest, queuePaused, queuePolled} {
-		descriptions <- description
+func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metric) {
+	describe := func(name, help string, labels ...string) *prometheus.Desc {
+		return prometheus.NewDesc(prefix+"_"+name, help, labels, b.labels)
 	}
-}
-
-func (b backlog) Collect(collected chan<- prometheus.Metric) {
+	var (
+		storeUp       = describe("store_up", "1 if this node could read the store for this scrape.")
+		workflowsOpen = describe("workflows_open", "Runs that have not ended. The same on every node.")
+		queueTasks    = describe("queue_tasks", "Tasks that are ready, delayed or held. The same on every node.", "task_type", "domain", "state")
+		queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
+		queuePaused   = describe("queue_paused", "1 while the task type is paused.", "task_type", "domain")
+		queuePolled   = describe("queue_last_poll_timestamp_seconds", "When a worker last polled any node, or 0.", "task_type", "domain")
+	)
 	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
 		collected <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
 	}
-	open, queues, err := b.read()
+	open, queues, err := b.read(ctx)
 	gauge(storeUp, oneIf(err == nil))
 	if err != nil {
 		return
@@ -67,11 +63,13 @@ func (b backlog) Collect(collected chan<- prometheus.Metric) {
 	}
 }
 
-func (b backlog) read() (open int, queues []model.QueueStats, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
-	defer cancel()
-	if open, err = b.reader.Store.OpenRuns(ctx); err == nil {
-		queues, err = b.reader.Queues(ctx, b.reader.Store.Now()-idleFor.Milliseconds())
+func (b *backlog) read(ctx context.Context) (open int, queues []model.QueueStats, err error) {
+	reader := b.reader.Load()
+	if reader == nil {
+		return 0, nil, fault.ErrUnavailable
+	}
+	if open, err = reader.Store.OpenRuns(ctx); err == nil {
+		queues, err = reader.Queues(ctx, reader.Store.Now()-idleFor.Milliseconds())
 	}
 	return open, queues, err
 }

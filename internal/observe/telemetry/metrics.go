@@ -1,20 +1,16 @@
 package telemetry
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/attacca-engine/attacca/model"
 )
 
-const namespace = "attacca"
+const prefix = "attacca"
 
 var (
 	// Users' work takes from milliseconds to a day, and the server's own far less.
@@ -22,7 +18,7 @@ var (
 	serverBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60}
 )
 
-// metrics counts what this node does. A name's counters all appear at once, at 0, so that rate() sees a first failure.
+// metrics counts what this node does in one namespace. A name's counters all appear at once, at 0, so that rate() sees a first failure.
 type metrics struct {
 	workflows *family[workflowSeries]
 	tasks     *family[taskSeries]
@@ -30,11 +26,13 @@ type metrics struct {
 	polls    *family[map[string]prometheus.Counter]
 	handlers *family[map[model.EventStatus]prometheus.Counter]
 
-	callbacks                               map[model.DeliveryState]prometheus.Counter
-	deadlineLag, commitSize, commitDuration prometheus.Observer
+	callbacks map[model.DeliveryState]prometheus.Counter
+	// These three have no label. They appear with their first use, so an idle namespace has few series.
+	deadlineLag, commitSize, commitDuration *prometheus.HistogramVec
 	commitFailures, commitConflicts         prometheus.Counter
 	requests                                *prometheus.CounterVec
-	requestDuration                         *prometheus.HistogramVec
+
+	all []prometheus.Collector
 }
 
 type workflowSeries struct {
@@ -51,17 +49,19 @@ type taskSeries struct {
 	wait, run         prometheus.Observer
 }
 
-func newMetrics(registry prometheus.Registerer, names int, version string) *metrics {
-	factory := promauto.With(registry)
+// newMetrics returns those of a namespace, which have its labels.
+func newMetrics(own prometheus.Labels, names int) *metrics {
+	var all []prometheus.Collector
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return factory.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
+		vector := prometheus.NewCounterVec(prometheus.CounterOpts{Namespace: prefix, Name: name, Help: help, ConstLabels: own}, labels)
+		all = append(all, vector)
+		return vector
 	}
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-		return factory.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, labels)
+		vector := prometheus.NewHistogramVec(prometheus.HistogramOpts{Namespace: prefix, Name: name, Help: help, Buckets: buckets, ConstLabels: own}, labels)
+		all = append(all, vector)
+		return vector
 	}
-	factory.NewGauge(prometheus.GaugeOpts{
-		Namespace: namespace, Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
-	}).Set(1)
 	var (
 		started    = counter("workflows_started_total", "Runs started.", "workflow")
 		ended      = counter("workflows_ended_total", "Endings of runs. A reopened run ends again.", "workflow", "status")
@@ -77,7 +77,7 @@ func newMetrics(registry prometheus.Registerer, names int, version string) *metr
 		events     = counter("events_total", "Lines written to the event log: one for each message, handler and action.", "handler", "status")
 		callbacks  = counter("callbacks_total", "Attempts to deliver a callback, an alert or a listener's notice.", "result")
 	)
-	return &metrics{
+	m := &metrics{
 		workflows: newFamily(names, func(name string) workflowSeries {
 			return workflowSeries{
 				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name), overdue: runsLate.WithLabelValues(name),
@@ -100,15 +100,16 @@ func newMetrics(registry prometheus.Registerer, names int, version string) *metr
 			model.DeliveryPending:   callbacks.WithLabelValues("retried"),
 			model.DeliveryFailed:    callbacks.WithLabelValues("given_up"),
 		},
-		deadlineLag: histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets).WithLabelValues(),
+		deadlineLag: histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
 		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",
-			prometheus.ExponentialBuckets(1, 2, 13)).WithLabelValues(),
-		commitDuration:  histogram("commit_duration_seconds", "The time of one transaction, until it is on disk.", serverBuckets).WithLabelValues(),
+			prometheus.ExponentialBuckets(1, 2, 13)),
+		commitDuration:  histogram("commit_duration_seconds", "The time of one transaction, until it is on disk.", serverBuckets),
 		commitFailures:  counter("commit_failures_total", "Transactions that failed.").WithLabelValues(),
 		commitConflicts: counter("commit_conflicts_total", "Steps decided again because their run had changed meanwhile.").WithLabelValues(),
 		requests:        counter("http_requests_total", "Requests to the API.", "route", "code"),
-		requestDuration: histogram("http_request_duration_seconds", "The time of a request, with any long poll.", serverBuckets, "route"),
 	}
+	m.all = all
+	return m
 }
 
 func endings[S interface{ Terminal() bool }](statuses []S) []S {
@@ -133,13 +134,6 @@ func (m *metrics) polled(taskType string, tasks int) {
 
 // Attempted counts an attempt at a delivery, by the state that it left.
 func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }
-
-// Served counts a request. The route is a pattern of the route table, or empty.
-func (m *metrics) Served(route string, status int, took time.Duration) {
-	route = cmp.Or(route, otherName)
-	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
-	m.requestDuration.WithLabelValues(route).Observe(took.Seconds())
-}
 
 // seconds converts a difference of stored times, which different nodes may have read.
 func seconds(millis int64) float64 { return float64(max(millis, 0)) / 1000 }

@@ -78,7 +78,7 @@ func exportOne(t *testing.T, variables string) string {
 		t.Fatal(err)
 	}
 	if s := telemetry.spans; s != nil {
-		s.ofRun(&state.Run{RunDetail: state.RunDetail{Trace: s.traceOf(nil)}})
+		s.ofRun("default", &state.Run{RunDetail: state.RunDetail{Trace: s.traceOf(nil)}})
 		if err := s.provider.ForceFlush(t.Context()); err != nil {
 			t.Error(err)
 		}

@@ -102,7 +102,7 @@ type ended struct {
 	reason      string
 }
 
-func (s *spans) ofRun(run *state.Run) {
+func (s *spans) ofRun(namespace string, run *state.Run) {
 	if run.Trace == nil || !run.Trace.Recorded {
 		return
 	}
@@ -110,12 +110,13 @@ func (s *spans) ofRun(run *state.Run) {
 		name: "workflow " + run.Name, parent: run.Trace, own: run.Span(),
 		start: max(run.StartTime, run.LastRetried), end: run.EndTime, failed: runFailed(run), reason: run.Reason,
 	},
+		attribute.String("attacca.namespace", namespace),
 		attribute.String("attacca.workflow.id", run.ID), attribute.String("attacca.workflow.name", run.Name),
 		attribute.Int("attacca.workflow.version", run.Version), attribute.String("attacca.correlation_id", run.CorrelationID),
 		attribute.String("attacca.status", string(run.Status)))
 }
 
-func (s *spans) ofTask(task *state.Task) {
+func (s *spans) ofTask(namespace string, task *state.Task) {
 	if task.Trace == nil || !task.Trace.Recorded {
 		return
 	}
@@ -124,6 +125,7 @@ func (s *spans) ofTask(task *state.Task) {
 		start: cmp.Or(task.ScheduledTime, task.UpdateTime), end: task.EndTime,
 		failed: !task.Status.Successful() && task.Status != model.TaskCanceled, reason: task.Reason,
 	},
+		attribute.String("attacca.namespace", namespace),
 		attribute.String("attacca.workflow.id", task.RunID), attribute.String("attacca.workflow.name", task.Workflow),
 		attribute.String("attacca.task.id", task.ID()), attribute.String("attacca.task.type", task.Type),
 		attribute.String("attacca.task.ref", task.Name()), attribute.Int("attacca.task.retry_count", task.RetryCount),

@@ -12,10 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
-
-	"github.com/attacca-engine/attacca/internal/engine"
-	"github.com/attacca-engine/attacca/internal/observe/stats"
-	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
 const (
@@ -49,10 +46,12 @@ func (s Settings) Check() error {
 
 // Telemetry is one node's. It is safe for concurrent use.
 type Telemetry struct {
-	*metrics
 	registry *prometheus.Registry
-	names    int
-	logger   *slog.Logger
+	// requestDuration is the node's, since it has many series for each route.
+	requestDuration *prometheus.HistogramVec
+	namespaces      namespaces
+	names           int
+	logger          *slog.Logger
 	// spans is nil unless they are exported.
 	spans *spans
 }
@@ -60,19 +59,16 @@ type Telemetry struct {
 // New returns a Telemetry, which must be closed.
 func New(ctx context.Context, settings Settings, version string, logger *slog.Logger) (t *Telemetry, err error) {
 	t = &Telemetry{registry: prometheus.NewRegistry(), names: cmp.Or(settings.MetricNames, DefaultMetricNames), logger: logger}
-	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	t.metrics = newMetrics(t.registry, t.names, version)
+	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), &t.namespaces)
+	factory := promauto.With(t.registry)
+	factory.NewGauge(prometheus.GaugeOpts{
+		Namespace: prefix, Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
+	}).Set(1)
+	t.requestDuration = factory.NewHistogramVec(prometheus.HistogramOpts{
+		Namespace: prefix, Name: "http_request_duration_seconds", Help: "The time of a request, with any long poll.", Buckets: serverBuckets,
+	}, []string{"route"})
 	t.spans, err = newSpans(ctx, settings, version, logger)
 	return t, err
-}
-
-// Attach joins an engine that has not been launched, and whose store came from Watch.
-func (t *Telemetry) Attach(e *engine.Engine, db store.Store) {
-	t.registry.MustRegister(backlog{reader: stats.Reader{Engine: e, Store: db}, limit: t.names})
-	e.Hooks.Polled.Add(t.polled)
-	if t.spans != nil {
-		e.Hooks.Trace.Add(t.spans.traceOf)
-	}
 }
 
 // Close sends the spans that are waiting, for a few seconds at most.

@@ -42,8 +42,9 @@ func launch(t *testing.T, names int) *node {
 	n.ok(err)
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(n.exported), sdktrace.WithIDGenerator(givenIDs{}))
 	n.spans = &spans{provider, provider.Tracer("test"), sampler{ratio: 1}}
-	n.engine = engine.New(engine.Options{Store: n.Watch(db), Catalog: catalog.New(db, catalog.Options{Now: db.Now})})
-	n.Attach(n.engine, db)
+	own := n.Of(model.DefaultNamespace, n.logger)
+	n.engine = engine.New(engine.Options{Store: own.Watch(db), Catalog: catalog.New(db, catalog.Options{Now: db.Now})})
+	own.Attach(n.engine, db)
 	n.engine.Launch()
 	t.Cleanup(func() {
 		n.engine.Stop(0)

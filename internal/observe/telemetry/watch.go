@@ -13,11 +13,11 @@ import (
 )
 
 // Watch returns a store that reports what is written through it.
-func (t *Telemetry) Watch(s store.Store) store.Store { return watched{s, t} }
+func (t *Namespace) Watch(s store.Store) store.Store { return watched{s, t} }
 
 type watched struct {
 	store.Store
-	t *Telemetry
+	t *Namespace
 }
 
 func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome, error) {
@@ -34,12 +34,12 @@ func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome
 func (w watched) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
 	due, err := w.Store.TakeDue(ctx, now, limit)
 	if err == nil && len(due.Deadlines) > 0 {
-		w.t.deadlineLag.Observe(seconds(now - due.Earliest))
+		w.t.deadlineLag.WithLabelValues().Observe(seconds(now - due.Earliest))
 	}
 	return due, err
 }
 
-func (t *Telemetry) committed(batch *store.Batch, outcome *store.Outcome, took time.Duration) {
+func (t *Namespace) committed(batch *store.Batch, outcome *store.Outcome, took time.Duration) {
 	size := 0
 	for i, change := range batch.Changes {
 		if refusal := outcome.Refusals[i]; refusal == nil {
@@ -56,12 +56,12 @@ func (t *Telemetry) committed(batch *store.Batch, outcome *store.Outcome, took t
 		}
 	}
 	if size > 0 { // a claim that finds nothing does not touch the disk
-		t.commitSize.Observe(float64(size))
-		t.commitDuration.Observe(took.Seconds())
+		t.commitSize.WithLabelValues().Observe(float64(size))
+		t.commitDuration.WithLabelValues().Observe(took.Seconds())
 	}
 }
 
-func (t *Telemetry) changed(change *state.Change) {
+func (t *Namespace) changed(change *state.Change) {
 	for _, write := range change.Entries {
 		if write.Kind != state.EventLog || write.Delete {
 			continue
@@ -102,19 +102,19 @@ func (t *Telemetry) changed(change *state.Change) {
 	}
 }
 
-func (t *Telemetry) runStarted(run *state.Run) {
+func (t *Namespace) runStarted(run *state.Run) {
 	t.workflows.of(run.Name).started.Inc()
 	if t.logs(slog.LevelDebug) {
 		t.logger.Debug("a workflow started", run.LogAttrs()...)
 	}
 }
 
-func (t *Telemetry) runEnded(run *state.Run) {
+func (t *Namespace) runEnded(run *state.Run) {
 	series := t.workflows.of(run.Name)
 	series.ended[run.Status].Inc()
 	series.duration.Observe(seconds(run.EndTime - run.StartTime))
 	if t.spans != nil {
-		t.spans.ofRun(run)
+		t.spans.ofRun(t.name, run)
 	}
 	level := slog.LevelDebug
 	if runFailed(run) {
@@ -129,7 +129,7 @@ func runFailed(run *state.Run) bool {
 	return run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
 }
 
-func (t *Telemetry) taskClaimed(task *state.Task) {
+func (t *Namespace) taskClaimed(task *state.Task) {
 	if task.PollCount == 1 {
 		t.tasks.of(task.Type).wait.Observe(seconds(task.UpdateTime - max(task.ScheduledTime, task.ReadyAt)))
 	}
@@ -138,7 +138,7 @@ func (t *Telemetry) taskClaimed(task *state.Task) {
 	}
 }
 
-func (t *Telemetry) taskEnded(task *state.Task) {
+func (t *Namespace) taskEnded(task *state.Task) {
 	series := t.tasks.of(task.Type)
 	series.ended[task.Status].Inc()
 	if task.Status == model.TaskTimedOut {
@@ -148,7 +148,7 @@ func (t *Telemetry) taskEnded(task *state.Task) {
 		series.run.Observe(seconds(task.EndTime - task.StartTime))
 	}
 	if t.spans != nil {
-		t.spans.ofTask(task)
+		t.spans.ofTask(t.name, task)
 	}
 	if t.logs(slog.LevelDebug) {
 		t.logger.Debug("a task ended", withEnding(task.LogAttrs(), string(task.Status), task.Reason)...)
@@ -156,7 +156,7 @@ func (t *Telemetry) taskEnded(task *state.Task) {
 }
 
 // logs spares the building of a line's attributes.
-func (t *Telemetry) logs(level slog.Level) bool { return t.logger.Enabled(context.Background(), level) }
+func (t *Namespace) logs(level slog.Level) bool { return t.logger.Enabled(context.Background(), level) }
 
 func withEnding(attrs []any, status, reason string) []any {
 	attrs = append(attrs, "status", status)
