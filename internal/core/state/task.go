@@ -91,6 +91,8 @@ type TaskDetail struct {
 	Provider string `json:"provider,omitzero"`
 	// Called is true for an asyncComplete task that has made its request and waits for an update.
 	Called bool `json:"called,omitzero"`
+	// ReleasedFrom lists the workers that the attempt was taken from. Their results count only if they claim it again.
+	ReleasedFrom []string `json:"releasedFrom,omitempty"`
 	// Resets counts the times that the attempt was reopened in place.
 	Resets int `json:"resets,omitzero"`
 	// HasWork is true while the attempt has a Work row.
