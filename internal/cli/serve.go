@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -25,6 +26,7 @@ func (c *serveCommand) Run(ctx context.Context, out *terminal.Output) error {
 		return err
 	}
 	out.Line("Attacca is listening on %s", node.URL())
+	go debug.FreeOSMemory() // the ballast would keep the garbage of starting for as long as the server is idle
 	return node.Run(ctx)
 }
 

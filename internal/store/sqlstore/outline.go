@@ -15,7 +15,8 @@ SELECT COALESCE(f.ref, g.step), CAST(MAX(g.fork) AS BIGINT), g.status, CAST(g.re
 FROM (
     SELECT CASE WHEN t.fork = 0 THEN t.ref ELSE '' END AS step, t.fork, t.status,
         CASE WHEN t.status NOT IN (` + quoted(state.Unsuccessful) + `) OR t.status = 'CANCELED' AND CAST($3 AS BIGINT) = 0 THEN 0
-            WHEN (SELECT MAX(l.n + 0) FROM tasks l WHERE l.run + 0 = $1 AND l.ref = t.ref AND l.pass = t.pass) > t.n THEN 1
+            WHEN (SELECT MAX(n + 0) FROM tasks WHERE run + 0 = $1 AND ref = t.ref AND pass = t.pass AND ` + isInRefIndex + `) > t.n THEN 1
+            WHEN (SELECT MAX(n) FROM tasks WHERE run = $1 AND ` + isEarly + ` AND ref || '' = t.ref AND pass = t.pass) > t.n THEN 1
             ELSE 0 END AS retried,
         COUNT(*) AS amount, MAX(t.n) AS newest
     FROM tasks t WHERE t.run = $1 GROUP BY 1, 2, 3, 4

@@ -111,12 +111,36 @@ func (s *Store) Tasks(ctx context.Context, key state.Key, selection state.Select
 	var tasks []*state.Task
 	err := s.db.Read(ctx, Lookup, func(session Session) error {
 		session.Each(sql, scanTasks(&tasks), lookups)
+		selectEarly(session, key, &selection, scanTasks(&tasks))
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return selection.Arrange(slices.DeleteFunc(tasks, func(t *state.Task) bool { return !selection.Matches(t) })), nil
+}
+
+// A run's first few attempts outside any loop are left out of tasks_by_ref, so a short run writes nothing there.
+// They are as quickly found by the primary key.
+const (
+	lastEarly = 8
+	isEarly   = `n <= 8 AND length(pass) = 0`
+	// isInRefIndex repeats the index's condition.
+	isInRefIndex = `(n + 0 > 8 OR pass <> '')`
+
+	selectAllEarly   = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND ` + isEarly
+	selectEarlyByRef = selectAllEarly + ` AND ref || '' = $2`
+)
+
+// selectEarly reads the attempts that a selection by ref may want and that its index lacks.
+func selectEarly(session Session, key state.Key, s *state.Select, scan Scan) {
+	switch {
+	case s.Numbers != nil || s.Refs == nil || s.After >= lastEarly || (s.InPass || s.Under) && s.Pass != "":
+	case len(s.Refs) == 1:
+		session.Query(selectEarlyByRef, scan, int64(key), s.Refs[0])
+	default:
+		session.Query(selectAllEarly, scan, int64(key))
+	}
 }
 
 func distinct[T ~int | ~int64 | ~string](values []T) []T {
@@ -163,7 +187,7 @@ func selecting(key state.Key, s *state.Select) (sql string, lookups [][]any) {
 	if s.Refs == nil {
 		lookups = [][]any{args}
 	} else {
-		where += fmt.Sprintf(" AND ref = $%d", len(args)+1)
+		where += fmt.Sprintf(" AND "+isInRefIndex+" AND ref = $%d", len(args)+1)
 	}
 	for _, ref := range distinct(s.Refs) {
 		if storable(ref) {

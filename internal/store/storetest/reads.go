@@ -33,7 +33,7 @@ func (contract) Selections(f *fixture) {
 			Pass:    pick(random, passes...), InPass: random.IntN(3) == 0, Fork: pick(random, 0, 0, 1),
 			Open: random.IntN(3) == 0, Pending: random.IntN(3) == 0, Newest: random.IntN(2) == 0,
 			Statuses: pick(random, nil, nil, nil, []model.TaskStatus{model.TaskScheduled, model.TaskFailed}),
-			After:    pick(random, 0, 0, 30), Limit: pick(random, 0, 1, 4),
+			After:    pick(random, 0, 0, 3, 30), Limit: pick(random, 0, 1, 4),
 		}
 		want := s.Arrange(slices.DeleteFunc(slices.Clone(all), func(t *state.Task) bool { return !s.Matches(t) }))
 		same(f, fmt.Sprintf("%+v", s), numbers(f.tasks(1, s)), numbers(want))

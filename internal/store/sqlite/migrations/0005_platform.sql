@@ -21,3 +21,7 @@ CREATE TABLE turns (
 CREATE INDEX turns_in_order ON turns (queue, lane, priority DESC, at, run, seq) WHERE at >= 0;
 INSERT INTO turns (fair, queue, node, seq, lane, priority, at, run)
 SELECT fair, queue, 0, min(n), lane, priority, min(since), fair FROM work WHERE state = 1 AND fair <> 0 GROUP BY queue, lane, fair, priority;
+
+-- A run's first attempts outside any loop are found by the primary key.
+DROP INDEX tasks_by_ref;
+CREATE INDEX tasks_by_ref ON tasks (run + 0, ref, pass, n + 0) WHERE n + 0 > 8 OR pass <> '';
