@@ -5,6 +5,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/retention"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
@@ -26,6 +27,7 @@ func (n *space) newFeatures() {
 		event.New(n.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed}),
 		n.notifier,
 		scheduler,
+		job.New(n.host, scheduler),
 		rollout.New(n.host),
 		signal.New(n.host),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),

@@ -37,7 +37,7 @@ func (r *reader[Part]) all(ctx context.Context) iter.Seq2[Part, error] {
 
 func (r *reader[Part]) read(ctx context.Context, yield func(Part, error) bool) error {
 	for page := (client.Page{Size: firstPage}); ; {
-		progress, err := r.job.client.ForEach(ctx, r.run, r.job.shardsRef(), page, model.TaskCompleted)
+		progress, err := r.job.client.ForEach(ctx, r.run, r.job.name+model.JobShards, page, model.TaskCompleted)
 		if err != nil {
 			return fmt.Errorf("read the shards' results: %w", err)
 		}

@@ -31,10 +31,10 @@ type Options struct {
 	ToleratedFailures int
 
 	// Attempts is how often each function is tried: 4 by default. Lease is how long a task outlives
-	// its worker: 30 seconds by default. Both count only until the server has the job's task definitions.
+	// its worker: 30 seconds by default.
 	Attempts int
 	Lease    time.Duration
-	// Version is that of the job's workflow: 1 by default. Raise it when the jobs that it needs change.
+	// Version is the lowest that the job's workflow is given. It is never needed: a changed job becomes a new version by itself.
 	Version int
 }
 
@@ -43,13 +43,15 @@ type Job[P, R any] struct{ job *job }
 
 // job is what does not depend on a Job's types.
 type job struct {
-	client   *client.Client
-	name     string
-	options  Options
-	handle   func(*worker.Worker)
-	needs    []*job
-	schedule *schedule
-	workers  []*worker.Worker
+	client    *client.Client
+	name      string
+	options   Options
+	handle    func(*worker.Worker)
+	needs     []*job
+	upstream  []Upstream
+	schedule  *schedule
+	partition string
+	workers   []*worker.Worker
 }
 
 type schedule struct {
@@ -69,17 +71,17 @@ func New[P, Item, Part, R any](c *client.Client, name string,
 ) *Job[P, R] {
 	j := &job{client: c, name: name, options: options}
 	j.handle = func(w *worker.Worker) {
-		worker.Handle(w, j.splitRef(), func(ctx context.Context, in input[P, Item]) (plan[Item], error) {
-			items, err := split(in.into(ctx), in.Param)
+		worker.Handle(w, name+model.JobSplit, func(ctx context.Context, in input[P, Item]) (plan[Item], error) {
+			items, err := split(in.into(ctx, c), in.Param)
 			return plan[Item]{items, max(options.Size, 1), options.Concurrency, options.ToleratedFailures}, err
 		})
-		worker.Handle(w, j.processRef(), func(ctx context.Context, in input[P, Item]) (output[Part], error) {
-			part, err := process(in.into(ctx), in.Param, in.Items)
+		worker.Handle(w, name+model.JobProcess, func(ctx context.Context, in input[P, Item]) (output[Part], error) {
+			part, err := process(in.into(ctx, c), in.Param, in.Items)
 			return output[Part]{part}, err
 		})
-		worker.Handle(w, j.reduceRef(), func(ctx context.Context, in input[P, Item]) (output[R], error) {
+		worker.Handle(w, name+model.JobReduce, func(ctx context.Context, in input[P, Item]) (output[R], error) {
 			parts := &reader[Part]{job: j, run: worker.Task(ctx).WorkflowInstanceID}
-			result, err := reduce(in.into(ctx), in.Param, parts.all(ctx))
+			result, err := reduce(in.into(ctx, c), in.Param, parts.all(ctx))
 			if err == nil {
 				err = parts.err
 			}
@@ -94,7 +96,8 @@ type Need[P any] interface{ neededWith(P) *job }
 
 func (j *Job[P, R]) neededWith(P) *job { return j.job } //nolint:unused // it is called through Need
 
-// Needs makes other jobs part of each run of this one, with the same parameter, and returns this one.
+// Needs runs other jobs inside each run of this one, with the same parameter, and returns this one.
+// To wait for a job that runs on its own schedule instead, use [Job.After].
 // A job starts when those that it needs have ended, and runs once however many need it. [Job.Result] reads their results.
 func (j *Job[P, R]) Needs(jobs ...Need[P]) *Job[P, R] {
 	var param P
@@ -107,7 +110,7 @@ func (j *Job[P, R]) Needs(jobs ...Need[P]) *Job[P, R] {
 }
 
 // Schedule has the job run at the slots of a cron expression, in a zone such as "Europe/Paris", and returns it.
-// A slot waits while the previous one's run is open. The schedule has the job's name, and is not overwritten once the server has it.
+// A slot waits while the previous one's run is open. The schedule has the job's name. If someone pauses it, it stays paused.
 func (j *Job[P, R]) Schedule(cron, zone string, param P) *Job[P, R] {
 	j.job.schedule = &schedule{cron, zone, param}
 	return j
@@ -123,15 +126,11 @@ func (j *Job[P, R]) Register(w *worker.Worker) error {
 		if slices.Contains(member.workers, w) {
 			continue
 		}
-		workflow, err := member.workflow()
+		description, err := member.describe()
 		if err != nil {
 			return err
 		}
-		schedules, err := member.schedules()
-		if err != nil {
-			return err
-		}
-		w.Define(client.Definitions{Tasks: member.taskDefs(), Workflows: []*model.WorkflowDef{workflow}, Schedules: schedules})
+		w.DefineJob(description)
 		member.handle(w)
 		member.workers = append(member.workers, w)
 	}
@@ -147,26 +146,40 @@ func (j *Job[P, R]) Run(ctx context.Context, param P) (result R, err error) {
 	return j.Await(ctx, id)
 }
 
-// Start starts a run and returns its id. It registers the definitions that the server lacks, but no schedule.
+// Deploy makes this description of the job and of those that it needs the current one, even if it is an earlier one.
+// It is for a deploy whose workers have keys that may not change definitions.
+func (j *Job[P, R]) Deploy(ctx context.Context) error {
+	jobs, err := j.job.graph()
+	for i := 0; err == nil && i < len(jobs); i++ {
+		_, err = jobs[i].send(ctx, model.JobDeploy)
+	}
+	return err
+}
+
+func (j *job) send(ctx context.Context, intent model.JobIntent) (model.JobVersion, error) {
+	description, err := j.describe()
+	if err != nil {
+		return model.JobVersion{}, err
+	}
+	return j.client.RegisterJob(ctx, description, intent)
+}
+
+// Start starts a run and returns its id. It registers the job, but not its schedule.
 func (j *Job[P, R]) Start(ctx context.Context, param P) (string, error) {
-	workflow, err := j.job.workflow()
+	return j.StartPartition(ctx, "", param)
+}
+
+// StartPartition is [Job.Start] for a run of a partition, such as "2027-01-31".
+func (j *Job[P, R]) StartPartition(ctx context.Context, partition string, param P) (string, error) {
+	input, err := j.job.encode(map[string]any{"param": param})
 	if err != nil {
 		return "", err
 	}
-	request, err := j.job.request(param)
+	registered, err := j.job.send(ctx, model.JobStart)
 	if err != nil {
 		return "", err
 	}
-	wanted := client.Definitions{Workflows: []*model.WorkflowDef{workflow}}
-	jobs, _ := j.job.graph() // the workflow was built from it
-	for _, member := range jobs {
-		wanted.Tasks = append(wanted.Tasks, member.taskDefs()...)
-	}
-	if err := j.job.client.Ensure(ctx, wanted); err != nil {
-		return "", err
-	}
-	request.Version = &workflow.Version
-	return j.job.client.StartWith(ctx, *request)
+	return j.job.client.StartWith(ctx, model.StartWorkflowRequest{Name: j.job.name, Version: &registered.Version, Partition: partition, Input: input})
 }
 
 // Await waits for a run's result. A run that fails is a [*client.RunError]; [client.Client.Retry] then redoes
@@ -179,9 +192,9 @@ func (j *Job[P, R]) Await(ctx context.Context, id string) (R, error) {
 
 // Result fetches this job's result in the current run. It is for the three functions of a job that [Job.Needs] this one.
 func (j *Job[P, R]) Result(ctx context.Context) (result R, err error) {
-	needs, _ := ctx.Value(needsKey{}).(map[string]string)
+	needs := othersIn(ctx).Needs
 	if needs[j.job.name] == "" {
-		return result, worker.Terminal(fmt.Errorf("the result of job %s is only for a job that Needs it; if that is new, raise that job's Version", j.job.name))
+		return result, worker.Terminal(fmt.Errorf("the result of job %s is only for a job that Needs it, in a run that began since it does", j.job.name))
 	}
 	task, err := j.job.client.Task(ctx, needs[j.job.name])
 	if err != nil {

@@ -57,6 +57,7 @@ type Worker struct {
 	options     Options
 	handlers    map[string]handler
 	definitions client.Definitions
+	jobs        []*model.Job
 	// recheck is how often the definitions are looked for. A poll that ends an outage also has them looked for.
 	recheck time.Duration
 	// mistakes were made in setting up, and are Run's to report.
@@ -112,23 +113,6 @@ func Handle[In, Out any](w *Worker, taskType string, do func(context.Context, In
 	}
 }
 
-// NewTaskDef returns the definition that a worker registers for a task type that has none:
-// a lease of 30 seconds, and three retries after 1, 2 and 4 seconds.
-func NewTaskDef(name string) *model.TaskDef {
-	def := model.NewTaskDef()
-	def.Name, def.ResponseTimeoutSeconds, def.TimeoutPolicy = name, 30, model.TimeoutRetry
-	def.RetryLogic, def.RetryDelaySeconds, def.MaxRetryDelaySeconds = model.RetryExponentialBackoff, 1, 60
-	return def
-}
-
-// Define adds definitions that the worker registers if the server lacks them, at its start and whenever
-// the server has lost them. It overwrites none. A task definition given here replaces that of [NewTaskDef].
-func (w *Worker) Define(definitions client.Definitions) {
-	w.definitions.Tasks = append(w.definitions.Tasks, definitions.Tasks...)
-	w.definitions.Workflows = append(w.definitions.Workflows, definitions.Workflows...)
-	w.definitions.Schedules = append(w.definitions.Schedules, definitions.Schedules...)
-}
-
 // Run works until ctx ends, and waits for a server that is not up yet. It fails if the worker is
 // set up wrongly or the server refuses a definition or its key. A key that may not register definitions only draws a warning.
 //
@@ -141,8 +125,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	if err := errors.Join(w.mistakes...); err != nil {
 		return err
 	}
-	definitions := w.wanted()
-	err := w.retry(ctx, "register definitions", func() error { return w.client.Ensure(ctx, definitions) })
+	err := w.retry(ctx, "register definitions", func() error { return w.register(ctx) })
 	if errors.Is(err, client.ErrForbidden) {
 		w.options.Logger.Warn("the server lacks definitions that this key may not register", "error", err)
 	} else if err != nil && ctx.Err() == nil {
@@ -159,22 +142,11 @@ func (w *Worker) Run(ctx context.Context) error {
 	s.results.Send, s.results.Go = s.sendResults, s.group.Go
 	s.renewals.Send, s.renewals.Go = s.sendRenewals, s.group.Go
 	s.group.Go(s.poll)
-	s.keepDefinitions(definitions)
+	s.keepDefinitions()
 	grace := time.AfterFunc(w.options.Grace, func() { stop(ErrStopping) })
 	defer grace.Stop()
 	s.group.Wait()
 	return nil
-}
-
-func (w *Worker) wanted() client.Definitions {
-	wanted := w.definitions
-	wanted.Tasks = slices.Clone(wanted.Tasks)
-	for taskType := range w.handlers {
-		if !slices.ContainsFunc(wanted.Tasks, func(def *model.TaskDef) bool { return def.Name == taskType }) {
-			wanted.Tasks = append(wanted.Tasks, NewTaskDef(taskType))
-		}
-	}
-	return wanted
 }
 
 // retry makes a call until the server is available or ctx ends.
@@ -200,19 +172,4 @@ type session struct {
 	renewals  batch.Sender[model.TaskHeartbeat, model.HeartbeatReceipt]
 	recovered chan struct{}
 	group     sync.WaitGroup
-}
-
-// keepDefinitions registers the definitions that the server loses, until the worker is told to stop.
-func (s *session) keepDefinitions(definitions client.Definitions) {
-	for {
-		select {
-		case <-s.claiming.Done():
-			return
-		case <-s.recovered:
-		case <-time.After(s.recheck):
-		}
-		if err := s.client.Ensure(s.claiming, definitions); err != nil && s.claiming.Err() == nil && !errors.Is(err, client.ErrForbidden) {
-			s.options.Logger.Warn("could not check the definitions", "error", err)
-		}
-	}
 }

@@ -79,6 +79,13 @@ func (g *guard) RequireAdmin(what string) error {
 	return g.beginAudit()
 }
 
+func (g *guard) RequireOperator(what string) error {
+	if err := g.require(model.RoleOperator, what); err != nil {
+		return err
+	}
+	return g.beginAudit()
+}
+
 func (g *guard) limitedToTaskTypes() bool { return g.call.Key != nil && len(g.call.Key.TaskTypes) > 0 }
 
 // admitWorker holds a key with task types to them. A worker's route that names no type and no task is closed to it.
@@ -87,8 +94,8 @@ func (g *guard) admitWorker() error {
 	switch {
 	case !g.limitedToTaskTypes(), c.Route.Role != model.RoleWorker:
 		return nil
-	case c.Route.Has(route.TaskInBody | route.LongPoll):
-		return nil // checkBody and the poll's handler see to these
+	case c.Route.Has(route.TaskInBody | route.LongPoll | route.TaskTypesInBody):
+		return nil // checkBody and the handlers see to these
 	case c.Route.Has(route.TaskInPath):
 		return g.CheckTask(c.Text("taskId"))
 	}

@@ -73,6 +73,7 @@ var leastRoles = []struct {
 	{`^GET |^POST .*(/validate|/review|/correlated.*|/bulk/(search|await|watch)|/secrets)$`, model.RoleViewer},
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},
 	{`^POST /api/tasks(/update-v2|/exchange|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
+	{`^POST /api/jobs`, model.RoleWorker},
 	{``, model.RoleOperator},
 }
 

@@ -17,6 +17,8 @@ var (
 	Poller = Access{model.RoleWorker, ShowsCredentials | LongPoll}
 	// Reporter is a worker that reports on a task.
 	Reporter = Access{model.RoleWorker, ShowsCredentials | Priority}
+	// Registrar is a worker that says what it does. Its handler calls Guard.RequireOperator before it changes anything.
+	Registrar = Access{model.RoleWorker, TaskTypesInBody}
 	// Application sends an operator's everyday traffic, too frequent to audit: starts, signals and messages.
 	Application = Access{Role: model.RoleOperator}
 	// Operator controls runs, queues and schedules.
@@ -48,7 +50,9 @@ const (
 	LongPoll
 	// TaskInBody is about the task of its model.TaskResult.
 	TaskInBody
-	// TaskInPath is about its {taskId}. A worker's route with none of these three is closed to a key that is limited to task types.
+	// TaskTypesInBody is about task types. Its handler calls Guard.CheckTaskType.
+	TaskTypesInBody
+	// TaskInPath is about its {taskId}. A worker's route with none of these four is closed to a key that is limited to task types.
 	TaskInPath
 	// InParts has a body whose parts succeed or fail alone. Its handler must give each to DecodePart, which does the checking.
 	InParts
