@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
@@ -88,8 +89,13 @@ func (c *call) errorReply(err error) *model.Error {
 			reply.ValidationErrors = append(reply.ValidationErrors, model.ValidationError(violation))
 		}
 	}
-	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded)) && !isLate(err)
+	reply.Retryable = (reply.Status == http.StatusServiceUnavailable || errors.Is(err, errOverloaded) || isTooFast(err)) && !isLate(err)
 	return reply
+}
+
+func isTooFast(err error) bool {
+	refusal, over := errors.AsType[*state.QuotaError](err)
+	return over && refusal.Name == state.StartsPerSecond
 }
 
 func (c *call) Describe(err error) *model.Error {

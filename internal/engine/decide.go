@@ -159,6 +159,9 @@ func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
 func (w *world) commit(change *state.Change, cascades groups) error {
 	w.addReliedOn(change)
+	if change.OpensTopRun() {
+		change.Quota = w.e.quota()
+	}
 	if err := w.commitWithChildren(change); err != nil {
 		return err
 	}
@@ -232,6 +235,7 @@ func (e *Engine) followUp(change *state.Change, cascades groups) {
 	for _, write := range change.Entries {
 		e.timer.expect(write.Due)
 	}
+	e.throttle.committed(change)
 	e.watchers.notify(change)
 	e.followers.committed(change)
 	run := change.After

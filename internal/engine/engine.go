@@ -40,6 +40,8 @@ type Options struct {
 	// Namespace is the one whose store this is, by default "default". Without Neighbours there is no other.
 	Namespace  string
 	Neighbours Neighbours
+	// Quota, unless nil, returns the namespace's present one. It must be cheap.
+	Quota func() state.Quota
 
 	// Calls make the requests of outgoing tasks. A task whose type has none stays in its queue.
 	Calls task.Registry
@@ -84,6 +86,7 @@ type Engine struct {
 	mailboxes   mailboxes
 	committer   committer
 	outbox      outbox
+	throttle    throttle
 	timer       timer
 	evaluations evaluations
 	watchers    watchers
@@ -112,7 +115,8 @@ func New(options Options) *Engine {
 	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer}
 	e.mailboxes = mailboxes{e: e, node: n, cache: cache, waiting: map[state.Key][]*job{}}
 	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
-	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour}
+	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour, throttle: &e.throttle}
+	e.throttle = throttle{e: e, ended: newSignal()}
 	e.Hooks.Due.Add(e.receiptDue)
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
 	e.followers = followers{node: n, runs: map[state.Key]*followed{}, wanted: map[interest]int64{}}

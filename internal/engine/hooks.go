@@ -37,6 +37,8 @@ type Hooks struct {
 	Claimed Hook[func(tasks []*state.Task)]
 	// Polled is told how many tasks a worker's poll has claimed.
 	Polled Hook[func(taskType string, tasks int)]
+	// OverQuota is told the name of a quota that has refused a start.
+	OverQuota Hook[func(quota string)]
 	// Trace returns the trace of a run that no other has launched, given its starter's or the last function's, which may be nil.
 	Trace Hook[func(starter *state.Trace) *state.Trace]
 }

@@ -30,6 +30,7 @@ type outbox struct {
 	cache     *runCache
 	mailboxes *mailboxes
 	committer *committer
+	throttle  *throttle
 	create    func(context.Context, *creation) (string, error)
 	neighbour func(ctx context.Context, namespace string) (*Engine, error)
 

@@ -31,6 +31,9 @@ func (o *outbox) deliverLaunch(id state.MessageID, message *state.Message) {
 	case err == nil && runID == launch.ID, errors.Is(err, store.ErrGone):
 		o.end(id, nil)
 		return
+	case IsOverQuota(err):
+		o.throttle.add(func() { o.deliverLaunch(id, message) })
+		return
 	case fault.IsRefusal(err):
 		// Another node may have delivered the same message a moment earlier, and so taken the run's key or its slot under a rate limit.
 		if _, aliasErr := o.store.Alias(o.life, launch.ID); !errors.Is(aliasErr, fault.ErrNotFound) {

@@ -82,12 +82,18 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 		case errors.Is(err, store.ErrStaleMetadata):
 			c.refreshed = true
 			view, err = e.catalog.Fresh(ctx)
+		case IsOverQuota(err): // it rests on no definition
 		case fault.IsRefusal(err):
 			// The refusal is final unless another node has changed the definitions that it rests on.
 			fresh, freshErr := e.catalog.Fresh(ctx)
 			if freshErr != nil || fresh.Revision != view.Revision {
 				view, err = fresh, freshErr
 			}
+		}
+	}
+	if refusal, over := errors.AsType[*state.QuotaError](err); over {
+		for _, refused := range e.Hooks.OverQuota {
+			refused(refusal.Name)
 		}
 	}
 	return "", err

@@ -38,6 +38,7 @@ type Engine interface {
 	ApplyWithEntries(ctx context.Context, id string, key state.Key, command decider.Command, entries func() []state.EntryWrite) error
 	ApplyUnder(key state.Key, choose func(*catalog.View) (decider.Command, error)) error
 	Expire(seen *state.Run) error
+	CheckQuota(ctx context.Context, starts, ending int) error
 
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error

@@ -145,6 +145,10 @@ func (l *faultyStore) Messages(ctx context.Context, from state.Key, before int64
 	return withFaults(l, 0, func() ([]state.Envelope, error) { return l.Store.Messages(ctx, from, before) })
 }
 
+func (l *faultyStore) OpenTopRuns(ctx context.Context) (int, error) {
+	return withFaults(l, 0, func() (int, error) { return l.Store.OpenTopRuns(ctx) })
+}
+
 func (l *faultyStore) Polls(ctx context.Context, taskType string) ([]store.Poll, error) {
 	return withFaults(l, 0, func() ([]store.Poll, error) { return l.Store.Polls(ctx, taskType) })
 }

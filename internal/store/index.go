@@ -28,6 +28,8 @@ type Index interface {
 	Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(Lifetime)) error
 	// OpenRuns counts the runs that have not ended.
 	OpenRuns(ctx context.Context) (int, error)
+	// OpenTopRuns counts those of them that have no parent.
+	OpenTopRuns(ctx context.Context) (int, error)
 	// Backlogs describes the queues that hold Work, in no order.
 	Backlogs(ctx context.Context) ([]Backlog, error)
 	Failures

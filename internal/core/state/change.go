@@ -49,6 +49,8 @@ type Change struct {
 	// With both, the old one is freed first.
 	Slot     *Slot
 	FreeSlot bool
+	// Quota is set only on a Change that OpensTopRun. It refuses a new run with a *QuotaError, and only counts a reopened one.
+	Quota Quota
 }
 
 // TaskWrite inserts (Before is nil), replaces or deletes (After is nil) an attempt. Before.Version guards it.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -84,10 +85,13 @@ func (s *Scheduler) fireCron(ctx context.Context, row *scheduleRow, cron int) er
 // checkMillis is how often a waiting queue looks at the open runs, since one that is removed announces no ending.
 const checkMillis = 15_000
 
+// quotaMillis is how often a queue looks for room under the namespace's quota.
+const quotaMillis = 1000
+
 // serveQueue starts the oldest queued slot, unless a run is open.
 func (s *Scheduler) serveQueue(ctx context.Context, row *scheduleRow) error {
 	now := s.host.Now()
-	if row.Deleted == 0 {
+	if row.Deleted == 0 && !row.waitsOnlyForQuota() {
 		open, err := s.open.first(ctx, state.Labels{Topic: row.Schedule.Name})
 		if err != nil {
 			return err
@@ -95,6 +99,14 @@ func (s *Scheduler) serveQueue(ctx context.Context, row *scheduleRow) error {
 		if open != "" || now < row.Reserved {
 			row.CheckAt = now + checkMillis
 			return s.host.CommitEntries(row.write())
+		}
+	}
+	if row.Deleted == 0 && row.OverQuota {
+		if err := s.host.CheckQuota(ctx, 1, 0); engine.IsOverQuota(err) {
+			row.CheckAt = now + quotaMillis
+			return s.host.CommitEntries(row.write())
+		} else if err != nil {
+			return err
 		}
 	}
 	x, err := s.history.table.Oldest(ctx, state.Labels{Subject: row.Schedule.Name})
@@ -109,5 +121,8 @@ func (s *Scheduler) serveQueue(ctx context.Context, row *scheduleRow) error {
 	if row.Deleted != 0 {
 		return s.saveWithoutRun(row, x, model.ExecutionSkipped, "the schedule was deleted")
 	}
-	return s.fire(ctx, row, x, model.OverlapAllow)
+	if err := x.prepare(row.Schedule, now); err != nil {
+		return s.saveWithoutRun(row, x, model.ExecutionFailed, err.Error())
+	}
+	return s.start(ctx, row, x)
 }

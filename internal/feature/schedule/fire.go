@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -75,6 +76,9 @@ func (s *Scheduler) fire(ctx context.Context, row *scheduleRow, x *execution, po
 	if err := x.prepare(row.Schedule, s.host.Now()); err != nil {
 		return s.saveWithoutRun(row, x, model.ExecutionFailed, err.Error())
 	}
+	if row.waitsOnlyForQuota() {
+		return s.queueForQuota(row, x, "earlier slots wait for room under the namespace's quota")
+	}
 	if policy != model.OverlapSkip && policy != model.OverlapQueue {
 		return s.start(ctx, row, x)
 	}
@@ -105,12 +109,22 @@ func (s *Scheduler) start(ctx context.Context, row *scheduleRow, x *execution) e
 	origin.Unvetted = !row.Vetted && len(expr.SecretNames(jsonv.Raw(entries.Encode(x.StartWorkflowRequest)))) > 0
 	id, created, err := s.host.StartWithEntries(ctx, x.StartWorkflowRequest, origin, writes)
 	switch {
+	case engine.IsOverQuota(err):
+		return s.queueForQuota(row, x, err.Error())
 	case fault.IsRefusal(err):
 		return s.saveWithoutRun(row, x, model.ExecutionFailed, err.Error())
 	case err == nil && !created: // its idempotency key led to an existing run
 		return s.host.CommitEntries(writes(id)...)
 	}
 	return err
+}
+
+func (s *Scheduler) queueForQuota(row *scheduleRow, x *execution, reason string) error {
+	if row.Queued >= maxQueued {
+		return s.saveWithoutRun(row, x, model.ExecutionSkipped, fmt.Sprintf("%d slots were queued already", row.Queued))
+	}
+	row.Queued, row.OverQuota, row.CheckAt = row.Queued+1, true, sooner(row.CheckAt, s.host.Now()+quotaMillis)
+	return s.saveWithoutRun(row, x, model.ExecutionQueued, reason)
 }
 
 // saveWithoutRun stores a slot that has started none.

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -31,6 +32,8 @@ type scheduleRow struct {
 	// Queued counts the QUEUED executions, and CheckAt is when to see whether the oldest can start.
 	Queued  int   `json:"queued,omitzero"`
 	CheckAt int64 `json:"look,omitzero"`
+	// OverQuota is true from when a quota has queued a slot until the queue is empty.
+	OverQuota bool `json:"overQuota,omitzero"`
 	// Reserved is until when the queue waits for the slot that has terminated runs to replace them.
 	Reserved    int64 `json:"reserved,omitzero"`
 	LastTrigger int64 `json:"lastTrigger,omitzero"`
@@ -42,6 +45,11 @@ type scheduleRow struct {
 }
 
 func (row *scheduleRow) exists() bool { return row.Schedule != nil && row.Deleted == 0 }
+
+// waitsOnlyForQuota is true of the queue of a schedule whose runs may overlap.
+func (row *scheduleRow) waitsOnlyForQuota() bool {
+	return row.OverQuota && cmp.Or(row.Schedule.OverlapPolicy, model.OverlapAllow) == model.OverlapAllow
+}
 
 func noSuchSchedule(name string) error { return fault.NotFound("no such schedule: %.200s", name) }
 
@@ -66,7 +74,7 @@ func (s *Scheduler) editExisting(ctx context.Context, name string, act func(*sch
 // write stores the row over the entry as it was read.
 func (row *scheduleRow) write() state.EntryWrite {
 	if row.Queued == 0 {
-		row.CheckAt = 0
+		row.CheckAt, row.OverQuota = 0, false
 	}
 	if row.Deleted != 0 && row.Queued == 0 { // its runs' input need not outlast it
 		bare := *row.Schedule

@@ -33,7 +33,7 @@ type Runner struct {
 func New(options engine.Options, node *engine.Engine) *Runner {
 	options = options.OrDefaults()
 	options.Calls, options.Brokers, options.Logger = nil, nil, slog.New(slog.DiscardHandler)
-	options.Neighbours = noNeighbours{}
+	options.Neighbours, options.Quota = noNeighbours{}, nil
 	return &Runner{options, node}
 }
 

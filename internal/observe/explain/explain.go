@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -39,6 +40,12 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 		return nil, err
 	}
 	s := &walk{queues: newQueues(ctx, x), entries: []model.Explanation{}}
+	s.overQuota = sync.OnceValue(func() error {
+		if err := x.Engine.CheckQuota(ctx, 1, 0); engine.IsOverQuota(err) {
+			return err
+		}
+		return nil
+	})
 	if err = s.visit(run); errors.Is(err, errFull) {
 		return append(s.entries, model.Explanation{
 			WorkflowID: id, Cause: model.CauseChild, Truncated: true,
@@ -52,6 +59,8 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 type walk struct {
 	*queues
 	entries []model.Explanation
+	// overQuota returns the refusal that a start would meet now, if any.
+	overQuota func() error
 }
 
 // wait is an entry without its subject.

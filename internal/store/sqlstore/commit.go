@@ -24,6 +24,7 @@ type commit struct {
 	splits  splits
 	writes  writes
 	claims  claims
+	quota   quotaUse
 
 	newTurns  newTurns
 	ownedRows ownedRows
@@ -97,6 +98,7 @@ func (c *commit) run() error {
 		}
 		c.outcome.Refusals[i] = refusal
 	}
+	c.recordQuotaUse()
 	c.addHeartbeats()
 	c.addOwned()
 	c.addPolls()
@@ -123,8 +125,11 @@ func (c *commit) checkJoined(i int) error {
 	return refusal
 }
 
-// accept adds the writes of a Change whose guards hold, unless it finds no slot.
+// accept adds the writes of a Change whose guards hold, unless it finds no room under its quota, or no slot.
 func (c *commit) accept(change *state.Change) (refusal, err error) {
+	if refusal, err := c.checkQuota(change); refusal != nil || err != nil {
+		return refusal, err
+	}
 	full, err := c.moveSlot(change)
 	switch {
 	case err != nil:
@@ -133,6 +138,7 @@ func (c *commit) accept(change *state.Change) (refusal, err error) {
 		return store.ErrFull, nil
 	}
 	c.found.note(change)
+	c.quota.note(change)
 	c.claims.note(change)
 	return nil, c.addChange(change)
 }

@@ -120,6 +120,9 @@ func (c *commit) sharedNames() (names []string) {
 				names = append(names, "entry "+write.ID)
 			}
 		}
+		if change.Quota != (state.Quota{}) {
+			names = append(names, quotaLock)
+		}
 		if change.Slot != nil {
 			names = append(names, "group "+handle(change.Slot.Group))
 		}
