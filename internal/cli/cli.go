@@ -54,7 +54,8 @@ type commands struct {
 
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
-	Keys keysCommand `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
+	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
+	Keys       keysCommand       `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
 
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
 	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`

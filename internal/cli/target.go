@@ -9,7 +9,10 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/access/namespace"
 	"github.com/attacca-engine/attacca/internal/base/certs"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
@@ -18,7 +21,8 @@ import (
 
 // target is the flags of every command that talks to a server.
 type target struct {
-	Server connect.Server `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
+	Server    connect.Server `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
+	Namespace string         `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"The namespace to work in. By default that of the address, or the key's only one, or default."`
 	credentials
 	JSON bool `help:"Print JSON."`
 }
@@ -43,7 +47,20 @@ func (c credentials) giveTo(server *connect.Server) error {
 }
 
 // AfterApply is kong's hook, called once the flags are read.
-func (t *target) AfterApply() error { return t.giveTo(&t.Server) }
+// An address that is typed with a namespace beats the variable.
+func (t *target) AfterApply(ctx *kong.Context) error {
+	named := t.Server.NamedNamespace()
+	switch {
+	case t.Namespace == "", named != "" && typed(ctx, "server") && !typed(ctx, "namespace"):
+	case !namespace.ValidName(t.Namespace):
+		return errors.New("--namespace " + namespace.NameRule)
+	case named != "" && named != t.Namespace && typed(ctx, "server") == typed(ctx, "namespace"):
+		return fmt.Errorf("--server names the namespace %s, and --namespace %s: give one", named, t.Namespace)
+	default:
+		t.Server.Enter(t.Namespace)
+	}
+	return t.giveTo(&t.Server)
+}
 
 // reword is given what the command returns, so that a command can return the client's errors as they are.
 func (t *target) reword(ctx context.Context, err error) error { return t.Server.Reword(ctx, err) }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/attacca-engine/attacca/client"
@@ -43,6 +44,22 @@ func (s *Server) UnmarshalText(text []byte) (err error) {
 	root.Path, root.RawPath = strings.TrimSuffix(strings.TrimRight(root.Path, "/"), "/api"), ""
 	s.Address = root.Redacted()
 	return nil
+}
+
+var namespaceInAddress = regexp.MustCompile(`/ns/([^/]+)$`)
+
+// NamedNamespace returns the namespace that the address names, if any.
+func (s *Server) NamedNamespace() string {
+	if match := namespaceInAddress.FindStringSubmatch(s.Address); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// Enter has the calls made in a namespace. The address then names it, and so does every hint that quotes the address.
+func (s *Server) Enter(namespace string) {
+	client.WithNamespace(namespace)(s.Client)
+	s.Address = namespaceInAddress.ReplaceAllString(s.Address, "") + "/ns/" + namespace
 }
 
 // Request is a call that no method of the client makes as the user typed it. Those methods have fewer options, give a start
