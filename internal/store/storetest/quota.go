@@ -8,7 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func under(quota state.Quota, change *state.Change) *state.Change {
+func withQuota(quota state.Quota, change *state.Change) *state.Change {
 	change.Quota = quota
 	return change
 }
@@ -32,18 +32,18 @@ func (contract) MaxOpenRuns(f *fixture) {
 		f.apply(Start(first)) // before there was a quota
 		f.apply(f.setStatus(first, model.WorkflowPaused))
 		ended := with(Start(first+1), func(c *state.Change) { c.After.Status = model.WorkflowFailed })
-		f.apply(under(quota, ended), under(quota, Start(first+2)))
-		f.apply(under(quota, f.setStatus(first+1, model.WorkflowRunning)))
-		f.refuse(under(quota, Start(first+3)), full)
+		f.apply(withQuota(quota, ended), withQuota(quota, Start(first+2)))
+		f.apply(withQuota(quota, f.setStatus(first+1, model.WorkflowRunning)))
+		f.refuse(withQuota(quota, Start(first+3)), full)
 		same(f, "open top runs", must(f.s.OpenTopRuns(f.Context()))(f), 3)
 
 		f.apply(f.setStatus(first+1, model.WorkflowFailed))
-		f.judge([]*state.Change{under(quota, Start(first+3)), under(quota, Start(first+4))}, nil, full)
-		f.apply(under(quota, f.setStatus(first+1, model.WorkflowRunning))) // a retry is exempt, and then counts
+		f.judge([]*state.Change{withQuota(quota, Start(first+3)), withQuota(quota, Start(first+4))}, nil, full)
+		f.apply(withQuota(quota, f.setStatus(first+1, model.WorkflowRunning))) // a retry is exempt, and then counts
 		f.apply(f.setStatus(first, model.WorkflowTerminated))
-		f.refuse(under(quota, Start(first+4)), full)
+		f.refuse(withQuota(quota, Start(first+4)), full)
 		f.now += 5000
-		f.refuse(under(quota, Start(first+4)), full)
+		f.refuse(withQuota(quota, Start(first+4)), full)
 		for i := range state.Key(3) {
 			f.apply(f.setStatus(first+1+i, model.WorkflowTerminated))
 		}
@@ -52,14 +52,14 @@ func (contract) MaxOpenRuns(f *fixture) {
 
 func (contract) StartsPerSecond(f *fixture) {
 	quota, tooFast := state.Quota{StartsPerSecond: 3}, &state.QuotaError{Name: state.StartsPerSecond, Limit: 3}
-	f.apply(under(quota, Start(1)))
-	f.refuse(under(quota, Start(1)), store.ErrStale) // which uses nothing up
+	f.apply(withQuota(quota, Start(1)))
+	f.refuse(withQuota(quota, Start(1)), store.ErrStale) // which uses nothing up
 	f.now += 600
-	f.judge([]*state.Change{under(quota, Start(2)), under(quota, Start(3)), under(quota, Start(4))}, nil, nil, tooFast)
+	f.judge([]*state.Change{withQuota(quota, Start(2)), withQuota(quota, Start(3)), withQuota(quota, Start(4))}, nil, nil, tooFast)
 	f.now += 399
-	f.refuse(under(quota, Start(4)), tooFast)
+	f.refuse(withQuota(quota, Start(4)), tooFast)
 	f.now++
-	f.judge([]*state.Change{under(quota, Start(4)), under(quota, Start(5))}, nil, tooFast)
+	f.judge([]*state.Change{withQuota(quota, Start(4)), withQuota(quota, Start(5))}, nil, tooFast)
 	same(f, "starts in the window", must(f.s.LimitUse(f.Context(), quota.Window(), f.now))(f).HandedOut, 3)
 }
 
@@ -69,7 +69,7 @@ func (contract) RacingStartsUnderAQuota(f *fixture) {
 		var started atomic.Int64
 		f.race(func(f *fixture) {
 			for range 6 {
-				if f.commit(store.Batch{Changes: []*state.Change{under(quota, Start(state.Key(keys.Add(1))))}}).Refusals[0] == nil {
+				if f.commit(store.Batch{Changes: []*state.Change{withQuota(quota, Start(state.Key(keys.Add(1))))}}).Refusals[0] == nil {
 					started.Add(1)
 				}
 			}
