@@ -14,6 +14,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -138,7 +139,7 @@ func (all *spaces) keep(ctx context.Context, held *slot) {
 
 // serve returns before ctx ends only if the store cannot be opened.
 func (all *spaces) serve(ctx context.Context, held *slot, meters *telemetry.Namespace, opened func()) error {
-	db, err := all.node.stores.Open(ctx, held.record.Store)
+	db, err := all.node.stores.Open(store.WithLogger(ctx, all.node.config.Logger.With("namespace", held.record.Name)), held.record.Store)
 	if err != nil {
 		return err
 	}

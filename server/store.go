@@ -19,6 +19,7 @@ import (
 )
 
 func openStores(ctx context.Context, c Config) (store.Set, error) {
+	ctx = store.WithLogger(ctx, c.Logger)
 	if c.DB == "" {
 		return sqlite.OpenSet(ctx, c.Data)
 	}

@@ -98,10 +98,10 @@ func (s *server) applyMigrations(ctx context.Context) error {
 		scripts, versions = migrationsIn(s.schema), s.schema.name+"."+versions
 	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, scripts, goose.WithTableName(versions), goose.WithDisableGlobalRegistry(true))
-	if err == nil {
-		_, err = provider.Up(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	return sqlstore.Migrate(ctx, provider, migrations)
 }
 
 // migrationsIn returns the migrations, each of which first chooses a schema for its own transaction.

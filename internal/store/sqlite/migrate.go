@@ -45,15 +45,7 @@ func applyMigrations(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	version, err := provider.GetDBVersion(ctx)
-	if err != nil {
-		return err
-	}
-	if err := sqlstore.RefuseNewer(version, migrations); err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
+	return sqlstore.Migrate(ctx, provider, migrations)
 }
 
 // createSchema runs every migration without recording any, for a database that will never be opened again.

@@ -1,8 +1,15 @@
 package sqlstore
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
+	"log/slog"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 // VersionTable is where goose lists the migrations that were applied.
@@ -24,4 +31,50 @@ func RefuseNewer(version int64, migrations fs.FS) error {
 			version, latest)
 	}
 	return nil
+}
+
+// progressInterval is how often a migration that is still going says so.
+const progressInterval = 5 * time.Second
+
+// Migrate applies the migrations that a database lacks, each in a transaction. It reports progress unless the database is new.
+func Migrate(ctx context.Context, provider *goose.Provider, migrations fs.FS) error {
+	version, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if err := RefuseNewer(version, migrations); err != nil {
+		return err
+	}
+	if version == 0 {
+		_, err = provider.Up(ctx)
+		return err
+	}
+	latest := LatestVersion(migrations)
+	for next := version + 1; next <= latest; next++ {
+		if err := migrateTo(ctx, provider, next, store.LoggerIn(ctx).With("format", next, "of", latest)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func migrateTo(ctx context.Context, provider *goose.Provider, version int64, logger *slog.Logger) error {
+	logger.Info("migrating the store")
+	began, done, ticker := time.Now(), make(chan error), time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	go func() {
+		_, err := provider.UpTo(ctx, version)
+		done <- err
+	}()
+	for {
+		select {
+		case <-ticker.C:
+			logger.Info("still migrating the store", "elapsed", time.Since(began).Round(time.Second))
+		case err := <-done:
+			if err == nil {
+				logger.Info("migrated the store", "elapsed", time.Since(began).Round(time.Millisecond))
+			}
+			return err
+		}
+	}
 }

@@ -108,3 +108,17 @@ func (contract) CanceledCaller(f *fixture) {
 	f.s.Listen(ctx, func(string) {})
 	f.apply(Start(1))
 }
+
+// An attempt counts as retried wherever its successor lies, since the first few are indexed otherwise than the rest.
+func (contract) GroupsKnowRetriedAttempts(f *fixture) {
+	for next := 2; next <= 12; next++ {
+		start := Start(state.Key(next), make([]state.Work, 12)...)
+		for _, n := range []int{max(next-3, 1), next} {
+			t := start.Tasks[n-1].After
+			t.Ref, t.Status = "charge", model.TaskFailed
+		}
+		f.apply(start)
+		groups := slices.DeleteFunc(must(f.s.GroupTasks(f.Context(), start.After, 9))(f), func(g store.TaskGroup) bool { return g.Ref != "charge" })
+		same(f, fmt.Sprint("retried, with the retry at ", next), mapped(groups, func(g store.TaskGroup) bool { return g.Retried }), []bool{true, false})
+	}
+}
