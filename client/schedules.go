@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/attacca-engine/attacca/model"
@@ -45,6 +46,14 @@ func (c *Client) ResumeSchedule(ctx context.Context, name string) error {
 // TriggerSchedule fires a schedule now, under its overlap policy.
 func (c *Client) TriggerSchedule(ctx context.Context, name string) (*model.ScheduleExecution, error) {
 	return fetch[*model.ScheduleExecution](ctx, c, call{method: http.MethodPost, path: path("scheduler", "schedules", name, "trigger"), repeat: ifUnsent})
+}
+
+// TriggerScheduleFor is TriggerSchedule with the date and time of a slot, which may have fired before.
+func (c *Client) TriggerScheduleFor(ctx context.Context, name string, slot time.Time) (*model.ScheduleExecution, error) {
+	return fetch[*model.ScheduleExecution](ctx, c, call{
+		method: http.MethodPost, path: path("scheduler", "schedules", name, "trigger"), repeat: ifUnsent,
+		query: url.Values{"scheduledTime": {strconv.FormatInt(slot.UnixMilli(), 10)}},
+	})
 }
 
 // BackfillSchedule fires the slots that have not run between two times, both included.

@@ -24,7 +24,8 @@ type Schedule struct {
 	// RunCatchupScheduleInstances fires every slot that downtime has missed, not only the first.
 	RunCatchupScheduleInstances bool          `json:"runCatchupScheduleInstances"`
 	OverlapPolicy               OverlapPolicy `json:"overlapPolicy,omitzero"`
-	// ExpandRequest replaces ${scheduledDate} and ${scheduledTime} in the request's input, labels, correlation id and idempotency key.
+	// ExpandRequest replaces ${scheduledDate}, offsets such as ${scheduledDate-1d}, and ${scheduledTime} in the request's
+	// input, partition, labels, correlation id and idempotency key.
 	ExpandRequest     bool   `json:"expandRequest,omitzero"`
 	ScheduleStartTime int64  `json:"scheduleStartTime,omitzero"`
 	ScheduleEndTime   int64  `json:"scheduleEndTime,omitzero"`

@@ -191,6 +191,18 @@ func TestUnknownVariablesOfASchedule(t *testing.T) {
 	})
 }
 
+func TestAMisspeltDateOfAScheduleIsRefusedOnlyIfItWouldBeExpanded(t *testing.T) {
+	schedule := decode[model.Schedule](t, `{"name":"s","cronExpression":"0 0 2 * * *","startWorkflowRequest":{"name":"w",
+		"partition":"${scheduledDate-1}","input":{"day":"${scheduledDate+30d}"}}}`)
+	if violations := validate.Schedule(schedule, validate.Options{}); violations != nil {
+		t.Errorf("without expandRequest: %v", violations)
+	}
+	schedule.ExpandRequest = true
+	if violations := validate.Schedule(schedule, validate.Options{}); len(violations) != 1 || violations[0].Path != "startWorkflowRequest.partition" {
+		t.Errorf("with expandRequest: %v", violations)
+	}
+}
+
 func TestASchemaThatRefersToNothingIsRefused(t *testing.T) {
 	const schema = `{"data":{"properties":{"a":{"$ref":"#/$defs/typo"}}}}`
 	options := realOptions(t)

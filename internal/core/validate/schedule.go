@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -34,7 +36,28 @@ func Schedule(schedule *model.Schedule, options Options) fault.Violations {
 		r.add(field("startWorkflowRequest"), "is required: it says which workflow to start")
 		return r.found
 	}
+	if schedule.ExpandRequest {
+		r.misspeltVariables(schedule.StartWorkflowRequest)
+	}
 	return append(r.found, Prefix("startWorkflowRequest", StartRequest(schedule.StartWorkflowRequest, options))...)
+}
+
+const knownVariables = "a schedule knows only ${scheduledDate}, offsets such as ${scheduledDate-1d}, and ${scheduledTime}"
+
+// expandedTexts holds the parts of a schedule's request in which variables are replaced.
+func expandedTexts(request *model.StartWorkflowRequest) *jsonv.Object {
+	return jsonv.NewObject("input", jsonv.NewDoc(request.Input), "correlationId", model.Value(request.CorrelationID),
+		"partition", request.Partition, "idempotencyKey", request.IdempotencyKey, "labels", render.TextMap(request.Labels))
+}
+
+func (r *report) misspeltVariables(request *model.StartWorkflowRequest) {
+	for key, value := range expandedTexts(request).All() {
+		for _, written := range calendar.Variables(string(jsonv.Encode(value))) {
+			if !calendar.IsVariable(written) {
+				r.addValue(field("startWorkflowRequest").field(key), written, "%.200s is unknown: %s", written, knownVariables)
+			}
+		}
+	}
 }
 
 func (r *report) cron(at *path, cron model.CronSchedule) {

@@ -1,10 +1,10 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -27,11 +27,7 @@ func ScheduleWarnings(schedule *model.Schedule) []Warning {
 	r.need(schedule.ScheduleEndTime == 0 || schedule.ScheduleEndTime >= schedule.ScheduleStartTime,
 		field("scheduleEndTime"), "is before scheduleStartTime, so the schedule never fires")
 	if request := schedule.StartWorkflowRequest; request != nil && !schedule.ExpandRequest {
-		texts := string(request.Input) + model.Value(request.CorrelationID) + request.IdempotencyKey
-		for _, value := range request.Labels {
-			texts += " " + value
-		}
-		r.need(!strings.Contains(texts, model.ScheduledDate) && !strings.Contains(texts, model.ScheduledTime),
+		r.need(!slices.ContainsFunc(calendar.Variables(string(jsonv.Encode(expandedTexts(request)))), calendar.IsVariable),
 			field("startWorkflowRequest"), "${scheduledDate} and ${scheduledTime} stay as they are unless expandRequest is true")
 	}
 	if request := schedule.StartWorkflowRequest; request != nil {
@@ -42,8 +38,7 @@ func ScheduleWarnings(schedule *model.Schedule) []Warning {
 
 // unknownVariables warns of each ${} in a schedule's request that is never filled in.
 func unknownVariables(request *model.StartWorkflowRequest) []Warning {
-	texts := jsonv.NewObject("input", jsonv.NewDoc(request.Input), "correlationId", model.Value(request.CorrelationID),
-		"idempotencyKey", request.IdempotencyKey, "labels", render.TextMap(request.Labels))
+	texts := expandedTexts(request)
 	var r report
 	at := field("startWorkflowRequest")
 	for _, use := range expr.Unclosed(texts) {
@@ -52,8 +47,8 @@ func unknownVariables(request *model.StartWorkflowRequest) []Warning {
 	for _, use := range expr.Uses(texts) {
 		written := "${" + use.Expression + "}"
 		forDynamicFork := strings.Contains(use.At, ".inputParameters.") // which expands the tasks that it is given
-		if written != model.ScheduledDate && written != model.ScheduledTime && !forDynamicFork {
-			r.add(at.field(use.At), "%.200s stays as text: a schedule knows only %s and %s", written, model.ScheduledDate, model.ScheduledTime)
+		if !calendar.IsVariable(written) && !forDynamicFork {
+			r.add(at.field(use.At), "%.200s stays as text: %s", written, knownVariables)
 		}
 	}
 	return r.warnings()

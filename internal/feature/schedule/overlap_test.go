@@ -122,7 +122,7 @@ func TestTriggersAtOneInstantAreDistinctSlots(t *testing.T) {
 	n.save(`"paused": false`)
 	n.at(1, "1E")
 	for i := range int64(2) {
-		x, err := n.Trigger(t.Context(), "s", "")
+		x, err := n.Trigger(t.Context(), "s", "", 0)
 		n.ok(err)
 		n.equal("the slot", x.ScheduledTime, midnight+hour+1+i)
 	}
@@ -134,7 +134,7 @@ func TestARepeatedTriggerKeyReplacesNoRun(t *testing.T) {
 	n.save(`"overlapPolicy": "REPLACE"`)
 	var runs []string
 	for _, key := range []string{"a", "b", "a", "b"} {
-		x, err := n.Trigger(t.Context(), "s", key)
+		x, err := n.Trigger(t.Context(), "s", key, 0)
 		n.ok(err)
 		runs = append(runs, x.WorkflowID)
 	}

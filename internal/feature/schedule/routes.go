@@ -32,7 +32,8 @@ func (s *Scheduler) Routes() []route.Route {
 		route.Returns("GET /api/scheduler/schedules/{name}", route.Viewer, "Get a schedule", route.OfPath(s.Get), tagged),
 		route.Returns("GET /api/scheduler/schedules/{name}/definition", route.Viewer, "Get a schedule, also one named search", route.OfPath(s.Get), tagged),
 		route.Does("DELETE /api/scheduler/schedules/{name}", route.Operator, "Delete a schedule", e.delete, route.Conditional),
-		route.Returns("POST /api/scheduler/schedules/{name}/trigger", route.Operator, "Fire a schedule now", e.trigger, route.Text("idempotencyKey")),
+		route.Returns("POST /api/scheduler/schedules/{name}/trigger", route.Operator, "Fire a schedule now", e.trigger,
+			route.Text("idempotencyKey"), route.Time("scheduledTime", calendar.MaxTime)),
 		route.TakesAndReturns("POST /api/scheduler/schedules/{name}/backfill", route.Operator, "Fire the past slots that have not run", e.backfill),
 		route.TakesAndWrites("PUT /api/scheduler/bulk/pause", route.Operator, "Pause schedules",
 			route.ForEachID(func(r *route.Request, name string) error { return s.Pause(r.Ctx, name, "") })),
@@ -95,7 +96,7 @@ func (e endpoints) pause(r *route.Request) error {
 }
 
 func (e endpoints) trigger(r *route.Request) (*model.ScheduleExecution, error) {
-	return e.s.Trigger(r.Ctx, r.Text("name"), r.Text("idempotencyKey"))
+	return e.s.Trigger(r.Ctx, r.Text("name"), r.Text("idempotencyKey"), r.Time("scheduledTime"))
 }
 
 func (e endpoints) backfill(r *route.Request, request *model.BackfillRequest) ([]*model.ScheduleExecution, error) {

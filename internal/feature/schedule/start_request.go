@@ -2,8 +2,6 @@ package schedule
 
 import (
 	"maps"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/slice"
@@ -22,11 +20,8 @@ func (x *execution) prepare(schedule *model.Schedule, now int64) error {
 		if err != nil {
 			return err
 		}
-		e := expander{millis: x.ScheduledTime, Replacer: strings.NewReplacer(
-			model.ScheduledDate, time.UnixMilli(x.ScheduledTime).In(zone).Format(time.DateOnly),
-			model.ScheduledTime, strconv.FormatInt(x.ScheduledTime, 10),
-		)}
-		input, request.IdempotencyKey = e.expand(input), e.Replace(request.IdempotencyKey)
+		e := expander{time.UnixMilli(x.ScheduledTime).In(zone)}
+		input, request.IdempotencyKey, request.Partition = e.expand(input), e.Replace(request.IdempotencyKey), e.Replace(request.Partition)
 		request.Labels = maps.Clone(request.Labels)
 		for key, value := range request.Labels {
 			request.Labels[key] = e.Replace(value)
@@ -47,17 +42,16 @@ func (x *execution) prepare(schedule *model.Schedule, now int64) error {
 }
 
 // expander replaces the slot's variables, and leaves every other ${...} as it is.
-type expander struct {
-	*strings.Replacer
-	millis int64
-}
+type expander struct{ slot time.Time }
+
+func (e expander) Replace(text string) string { return calendar.Expand(text, e.slot) }
 
 // expand works on values at any depth. A text that is only the time becomes a number.
 func (e expander) expand(value any) any {
 	switch value := jsonv.Open(value).(type) {
 	case string:
 		if value == model.ScheduledTime {
-			return jsonv.Int(e.millis)
+			return jsonv.Int(e.slot.UnixMilli())
 		}
 		return e.Replace(value)
 	case []any:

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -34,7 +35,8 @@ func (row *scheduleRow) rememberTrigger(key string) {
 }
 
 // Trigger fires a slot of its own, now. With the key of a recent call it returns that one's execution instead.
-func (s *Scheduler) Trigger(ctx context.Context, name, key string) (*model.ScheduleExecution, error) {
+// The slot's time is now, or else scheduledTime, which may be that of a slot that has fired.
+func (s *Scheduler) Trigger(ctx context.Context, name, key string, scheduledTime int64) (*model.ScheduleExecution, error) {
 	var x *execution
 	err := s.editExisting(ctx, name, func(row *scheduleRow) (err error) {
 		if at := row.triggerOf(key); at != 0 {
@@ -51,6 +53,7 @@ func (s *Scheduler) Trigger(ctx context.Context, name, key string) (*model.Sched
 		if x, err = s.history.executionOf(ctx, name, slot{time: row.LastTrigger, cron: row.Schedule.Crons()[0]}); err != nil {
 			return err
 		}
+		x.ScheduledTime = cmp.Or(scheduledTime, x.ScheduledTime)
 		if err := s.terminateOpenRun(ctx, row, x); err != nil {
 			return err
 		}
