@@ -32,6 +32,7 @@ type node struct {
 
 	keys    keyMaker
 	outages outages
+	rest    rest
 }
 
 func (n *node) now() int64 { return n.runtime.Now() }

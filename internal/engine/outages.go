@@ -21,6 +21,15 @@ type outages struct {
 	began atomic.Int64
 	// recovered is when the last outage ended, however short. upSince is that for one that counts as downtime.
 	recovered, upSince atomic.Int64
+	// looked is when the timer's last look in the store ended.
+	looked atomic.Int64
+}
+
+func (o *outages) end(began, now int64) {
+	o.recovered.Store(now)
+	if now-began > outageMillis {
+		o.upSince.Store(now)
+	}
 }
 
 // noteStore keeps track of outages, from the result of a write.
@@ -33,10 +42,7 @@ func (n *node) noteStore(err error) {
 			n.logger.Error("the store is unavailable", "error", err)
 		}
 	case err == nil && n.outages.away.Load():
-		n.outages.recovered.Store(n.now())
-		if n.now()-n.outages.began.Load() > outageMillis {
-			n.outages.upSince.Store(n.now())
-		}
+		n.outages.end(n.outages.began.Load(), n.now())
 		if n.outages.away.Swap(false) {
 			n.logger.Info("the store is available again")
 		}

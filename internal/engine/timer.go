@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"cmp"
+	"context"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -9,7 +12,7 @@ import (
 
 const (
 	duePage = 256
-	// lookMillis is the longest sleep. It finds the deadlines that claims and other nodes have set.
+	// lookMillis is the longest sleep of an engine that does not rest. It finds the deadlines that claims and other nodes have set.
 	lookMillis = 400
 	// lateMillis is how late the timer may wake before it takes the delay for an outage.
 	lateMillis = 3000
@@ -33,6 +36,8 @@ type timer struct {
 	deadlines deadlines
 	// soonest is the earliest deadline that was committed since it last asked the store.
 	soonest atomic.Int64
+	// aged is when age was last called. idleUntil is when something falls due, if the last look found nothing, and else 0.
+	aged, idleUntil int64
 }
 
 // expect tells the timer of a committed deadline.
@@ -52,15 +57,17 @@ func (t *timer) expect(due int64) {
 }
 
 func (t *timer) run() {
-	aged, last := t.now(), t.now()
+	last := t.now()
+	t.aged = last
+	t.outages.looked.Store(last)
 	for t.intake.Err() == nil {
 		t.soonest.Store(0)
+		t.idleUntil = 0
+		calm := t.Calm()
 		next := t.takeDue(last)
 		last = t.now()
-		if last-aged >= ageMillis {
-			aged = last
-			t.age(last - ageMillis)
-		}
+		t.outages.looked.Store(last)
+		t.ageIfDue()
 		for {
 			next = queue.Sooner(next, t.soonest.Load())
 			t.next.Store(next)
@@ -70,7 +77,26 @@ func (t *timer) run() {
 			}
 		}
 		t.next.Store(0)
+		if t.sleepWhile(calm) {
+			last = max(last, t.catchUp())
+		}
 	}
+}
+
+func (t *timer) ageIfDue() {
+	if now := t.now(); now-t.aged >= ageMillis {
+		t.aged = now
+		t.age(now - ageMillis)
+	}
+}
+
+// sleepWhile waits for a write or the next due time, and reports whether it had to.
+func (t *timer) sleepWhile(calm context.Context) (slept bool) {
+	for ; calm.Err() == nil && t.now() < t.idleUntil; slept = true {
+		t.runtime.Wait(calm, nil, t.until(min(t.idleUntil, t.aged+ageMillis)))
+		t.ageIfDue()
+	}
+	return slept
 }
 
 // takeDue sets off one page of due work, and returns when to look again. last is when the previous look ended.
@@ -103,8 +129,10 @@ func (t *timer) takeDue(last int64) (next int64) {
 			hook(ref)
 		}
 	}
-	if len(due.Deadlines)+len(due.Messages)+len(due.Entries) == 0 && due.Next != 0 {
-		due.Next = max(due.Next, now+1) // it may be another node's at this instant
+	if len(due.Deadlines)+len(due.Messages)+len(due.Entries) == 0 {
+		if t.idleUntil = cmp.Or(due.Next, math.MaxInt64); due.Next != 0 {
+			due.Next = max(due.Next, now+1) // it may be another node's at this instant
+		}
 	}
 	return queue.Sooner(due.Next, now+lookMillis)
 }

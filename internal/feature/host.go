@@ -43,6 +43,7 @@ type Engine interface {
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error
 	UpSince() int64
+	Calm() context.Context
 }
 
 // Reads is what a feature may look up through the engine's caches.

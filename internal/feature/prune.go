@@ -1,8 +1,10 @@
 package feature
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -27,11 +29,13 @@ type Expiry struct {
 
 // Prune deletes old entries now and then, until ctx ends. Every node may do so.
 func (h *Host) Prune(ctx context.Context, expiries ...Expiry) error {
-	interval := maxInterval
-	for _, expiry := range expiries {
-		interval = max(min(interval, expiry.Age/2), minInterval)
-	}
-	for h.Wait(ctx, nil, interval); ctx.Err() == nil; h.Wait(ctx, nil, interval) {
+	shortest := slices.MinFunc(expiries, func(a, b Expiry) int { return cmp.Compare(a.Age, b.Age) }).Age
+	for {
+		calm := h.Calm()
+		h.Wait(ctx, nil, max(min(maxInterval, shortest/2), minInterval))
+		if h.Linger(calm, shortest); ctx.Err() != nil {
+			return ctx.Err()
+		}
 		for _, expiry := range expiries {
 			err := h.prune(ctx, expiry)
 			if err != nil && ctx.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
@@ -39,7 +43,6 @@ func (h *Host) Prune(ctx context.Context, expiries ...Expiry) error {
 			}
 		}
 	}
-	return ctx.Err()
 }
 
 func (h *Host) prune(ctx context.Context, expiry Expiry) error {

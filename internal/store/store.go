@@ -99,7 +99,7 @@ type Parked struct {
 	Due      int64
 }
 
-// Cluster lets the nodes that share a store help each other. Nothing but speed and fairness depends on it.
+// Cluster lets the nodes that share a store help each other. Nothing but speed and fairness depends on it, except on Calm.
 type Cluster interface {
 	// Shared reports whether other processes may write to the store.
 	Shared() bool
@@ -113,6 +113,9 @@ type Cluster interface {
 	Listen(ctx context.Context, heard func(topic string))
 	// Hears reports whether Listen is connected. It is cheap.
 	Hears() bool
+	// Calm returns a context that ends once any node has written to the store since the call, and at times for no reason.
+	// Another node's write may take a second or two to show. Unlike an announcement, it is never missed. It does no I/O.
+	Calm() context.Context
 	// LeaseRun reserves a run for a node until the given time or that node's next Change of it, unless another node's
 	// lease lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
 	LeaseRun(ctx context.Context, key state.Key, node, now, until int64) (bool, error)

@@ -47,10 +47,14 @@ func (s *Service) HandlersChanged() {
 
 func (s *Service) consumeForever(intake, _ context.Context) {
 	for intake.Err() == nil {
+		calm := s.host.Calm()
 		handlers, err := s.host.Catalog.Handlers(intake)
 		if err == nil {
 			s.consumeOnly(intake, s.withOwn(handlers.Events))
-		} else if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
+			s.host.Rest(intake, calm, s.consumers.wake, reloadInterval)
+			continue
+		}
+		if intake.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
 			s.host.Logger.Warn("the event handlers could not be read", "error", err)
 		}
 		s.host.Wait(intake, s.consumers.wake, reloadInterval)

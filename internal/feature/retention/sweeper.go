@@ -1,9 +1,11 @@
 package retention
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -49,12 +51,11 @@ func (s *Sweeper) Run(ctx context.Context) error {
 		}
 		return nil
 	}
-	interval := maxInterval
-	for _, r := range s.rules {
-		interval = max(min(interval, r.age/10), minInterval)
-	}
+	shortest := slices.MinFunc(s.rules, func(a, b rule) int { return cmp.Compare(a.age, b.age) }).age
+	interval := max(min(maxInterval, shortest/10), minInterval)
 	// Chance keeps nodes that started together from sweeping together.
-	for backoff.Sleep(ctx, interval/2+rand.N(interval/2)) {
+	for calm := s.host.Calm(); backoff.Sleep(ctx, interval/2+rand.N(interval/2)); calm = s.host.Calm() {
+		s.host.Linger(calm, shortest)
 		_, err := s.Sweep(ctx)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
 			s.host.Logger.Error("retention failed and will be tried again", "error", err)

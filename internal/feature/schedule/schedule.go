@@ -41,6 +41,10 @@ type Scheduler struct {
 	open    openRuns
 	// locks only spare this node's callers from racing each other: the entries' versions keep them correct.
 	locks [256]sync.Mutex
+
+	// home is the default namespace's Scheduler. Its scheduling has a key for each one on this node that has live schedules.
+	home       *Scheduler
+	scheduling sync.Map
 }
 
 // New returns a Scheduler, which has joined the hooks of its host.
@@ -49,6 +53,7 @@ func New(host *feature.Host) *Scheduler {
 		host: host, table: feature.NewTable[scheduleRow](host, schedules),
 		history: history{host, feature.NewTable[execution](host, executions)}, open: openRuns{host, feature.NewTable[runRow](host, openings)},
 	}
+	s.home = s
 	const what = "the scheduler"
 	host.OnDue(schedules, host.InBackground(what, s.advance))
 	host.OnDue(switches, host.InBackground(what, s.finishResuming))

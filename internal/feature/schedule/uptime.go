@@ -30,24 +30,43 @@ func (s *Scheduler) upSince(ctx context.Context, slot int64) (int64, error) {
 	if own <= slot || !s.host.Store.Shared() {
 		return own, nil
 	}
-	entry, err := s.host.Store.Entry(ctx, uptimeRef)
+	entry, err := s.home.host.Store.Entry(ctx, uptimeRef)
 	if err != nil {
 		return 0, err
 	}
 	return min(own, s.clusterUpSince(entry)), nil
 }
 
-// Run implements feature.Feature. On a shared store it gives a sign of life each second, while there are schedules.
+// Beside leaves the signs of life to the default namespace's Scheduler, so that an idle namespace writes none. It must precede Run.
+func (s *Scheduler) Beside(home *Scheduler) { s.home = home }
+
+// Run implements feature.Feature. On a shared store the node gives a sign of life each second, while any namespace has schedules.
 func (s *Scheduler) Run(ctx context.Context) error {
-	for ; s.host.Store.Shared() && ctx.Err() == nil; s.host.Wait(ctx, nil, time.Second) {
+	defer s.home.scheduling.Delete(s)
+	for s.host.Store.Shared() && ctx.Err() == nil {
+		calm := s.host.Calm()
 		page, err := s.host.Store.FindEntries(ctx, store.EntryFilter{Kind: schedules, Labels: state.Labels{Status: live}, Size: 1, Head: 1})
-		if err != nil || len(page.Hits) == 0 {
+		switch {
+		case err != nil:
+			s.host.Wait(ctx, nil, time.Second)
 			continue
+		case len(page.Hits) == 0:
+			s.home.scheduling.Delete(s)
+		default:
+			s.home.scheduling.Store(s, nil)
 		}
-		if entry, err := s.host.Store.Entry(ctx, uptimeRef); err == nil {
-			entry.Body, entry.Time = strconv.AppendInt(nil, s.clusterUpSince(entry), 10), s.host.Now()
-			_ = s.host.CommitEntries(state.EntryWrite{Entry: *entry}) // another node's serves as well
+		for range s.scheduling.Range {
+			s.giveSignOfLife(ctx)
+			break
 		}
+		s.host.Rest(ctx, calm, nil, time.Second)
 	}
 	return nil
+}
+
+func (s *Scheduler) giveSignOfLife(ctx context.Context) {
+	if entry, err := s.host.Store.Entry(ctx, uptimeRef); err == nil {
+		entry.Body, entry.Time = strconv.AppendInt(nil, s.clusterUpSince(entry), 10), s.host.Now()
+		_ = s.host.CommitEntries(state.EntryWrite{Entry: *entry}) // another node's serves as well
+	}
 }

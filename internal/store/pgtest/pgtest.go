@@ -2,13 +2,15 @@
 //
 // ATTACCA_TEST_POSTGRES holds the URL of a server, as a user who may create databases. ATTACCA_TEST_PGBOUNCER holds
 // that of a PgBouncer in transaction mode which passes every database on to that server.
-// Without them tests are skipped, or fail if ATTACCA_TEST_STRICT is 1.
+// Without them tests are skipped, or fail if ATTACCA_TEST_STRICT is 1. ATTACCA_TEST_CITUS holds the URL of a Citus
+// coordinator with two workers, as a superuser. Without it tests are only ever skipped.
 package pgtest
 
 import (
 	"context"
 	"crypto/rand"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +23,7 @@ import (
 const (
 	directVariable = "ATTACCA_TEST_POSTGRES"
 	pooledVariable = "ATTACCA_TEST_PGBOUNCER"
+	citusVariable  = "ATTACCA_TEST_CITUS"
 )
 
 // URL creates a database that is dropped when the test ends, and returns its URL.
@@ -33,6 +36,40 @@ func URL(t testing.TB) string {
 func PooledURL(t testing.TB) string {
 	t.Helper()
 	return create(t, testenv.Need(t, pooledVariable))
+}
+
+// CitusURL returns the URL of an empty schema on Citus, where a new database would have no workers.
+func CitusURL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv(citusVariable)
+	if server == "" {
+		testenv.Skip(t, "set "+citusVariable+" to the URL of a Citus coordinator with two workers")
+	}
+	return SchemaURL(t, server)
+}
+
+// SchemaURL creates a schema in the database of a URL, and returns a URL that leads to it.
+// It is dropped when the test ends, and so are the schemas of its namespaces.
+func SchemaURL(t testing.TB, database string) string {
+	t.Helper()
+	address, err := url.Parse(database)
+	if err != nil {
+		t.Fatalf("%s must be a postgres:// URL", citusVariable)
+	}
+	name := "attacca_test_" + strings.ToLower(rand.Text())
+	Exec(t, database, "CREATE SCHEMA "+name)
+	t.Cleanup(func() {
+		if Strings(t, database, "SELECT tablename::text FROM pg_tables WHERE schemaname = $1 AND tablename = 'namespace_schemas'", name) != nil {
+			for _, schema := range Strings(t, database, "SELECT schema FROM "+name+".namespace_schemas") {
+				Exec(t, database, "DROP SCHEMA "+schema+" CASCADE")
+			}
+		}
+		Exec(t, database, "DROP SCHEMA "+name+" CASCADE")
+	})
+	options := address.Query()
+	options.Set("search_path", name)
+	address.RawQuery = options.Encode()
+	return address.String()
 }
 
 func create(t testing.TB, through string) string {
@@ -51,6 +88,44 @@ func create(t testing.TB, through string) string {
 // Exec runs SQL in the database of a URL.
 func Exec(t testing.TB, url, sql string) {
 	t.Helper()
+	use(t, url, sql, func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
+}
+
+// Strings runs a query of one text column in the database of a URL.
+func Strings(t testing.TB, url, sql string, args ...any) (found []string) {
+	t.Helper()
+	use(t, url, sql, func(ctx context.Context, conn *pgx.Conn) (err error) {
+		rows, _ := conn.Query(ctx, sql, append([]any{pgx.QueryExecModeExec}, args...)...) // reading them reports its error
+		found, err = pgx.AppendRows(found, rows, pgx.RowTo[string])
+		return err
+	})
+	return found
+}
+
+// MoveSchema has Citus move the schema of the only namespace behind a CitusURL to another worker.
+func MoveSchema(t testing.TB, url string) {
+	t.Helper()
+	schema := Strings(t, url, "SELECT schema FROM namespace_schemas")[0]
+	worker := func() []string {
+		return Strings(t, url, `SELECT groupid::text FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
+			WHERE logicalrelid = $1::regclass AND groupid <> 0`, schema+".runs")
+	}
+	before := worker()
+	if len(before) != 1 {
+		t.Fatalf("the namespace is on the workers %v, want one", before)
+	}
+	other := Strings(t, url, `SELECT format('%L, %s', nodename, nodeport) FROM pg_dist_node WHERE groupid NOT IN (0, $1)`, before[0])
+	Exec(t, url, "SELECT citus_schema_move('"+schema+"', "+other[0]+")")
+	if worker()[0] == before[0] {
+		t.Fatalf("the namespace is still on the worker %s", before[0])
+	}
+}
+
+func use(t testing.TB, url, what string, work func(context.Context, *pgx.Conn) error) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, url)
@@ -58,7 +133,7 @@ func Exec(t testing.TB, url, sql string) {
 		t.Fatal(err)
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, sql); err != nil {
-		t.Fatalf("%s: %v", sql, err)
+	if err := work(ctx, conn); err != nil {
+		t.Fatalf("%s: %v", what, err)
 	}
 }

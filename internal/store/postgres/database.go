@@ -32,6 +32,10 @@ type database struct {
 	// unfenced has a key for each writer whose last transaction may still be on its way.
 	unfenced sync.Map
 
+	calm sqlstore.Calm
+	// pulse is the last that the lookout has read.
+	pulse string
+
 	// The default namespace's database probes for all, and closes the pools.
 	confirmations *confirmations
 	stopProbing   context.CancelFunc
@@ -201,6 +205,9 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		aborted = s.conn.PgConn().TxStatus() == 'E'
 		return err
 	})
+	if committing {
+		defer d.calm.End()
+	}
 	switch {
 	case err == nil && committing:
 		d.confirmations.learn(receipts{w.id: w.serial})

@@ -18,7 +18,9 @@ const (
 		DO UPDATE SET serial = CASE WHEN receipts.serial <= excluded.serial THEN excluded.serial END, written = excluded.written`
 	putFence = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
 		DO UPDATE SET serial = greatest(receipts.serial, excluded.serial), written = excluded.written`
-	selectReceipt = `SELECT serial FROM receipts WHERE writer = $1`
+	// On Citus a transaction may go on at its worker after the coordinator has lost it, and freed its lock. A write waits for it.
+	lockReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, 0, now()) ON CONFLICT (writer)
+		DO UPDATE SET written = excluded.written RETURNING serial`
 	pruneReceipts = `DELETE FROM receipts WHERE writer IN
 		(SELECT writer FROM receipts WHERE written < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
 
@@ -49,7 +51,7 @@ func (d *database) resolve(next *writer, cause error) error {
 		var landed int64
 		err := d.use(ctx, d.writes, roundTripTimeout, func(s *session) error {
 			s.beginWrite(w)
-			s.Query(selectReceipt, sqlstore.Into(&landed), w.id)
+			s.Query(lockReceipt, sqlstore.Into(&landed), w.id)
 			if err := s.Flush(); err != nil {
 				return err
 			}

@@ -119,6 +119,7 @@ func (s *Set) sendNews(ctx context.Context) {
 func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
 	listener := func(topic string) {
 		s.MayHaveWork(topic)
+		s.db.calm.End()
 		heard(topic)
 	}
 	n := s.set.news

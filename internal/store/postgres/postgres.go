@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,8 +26,9 @@ type Options struct{}
 // Store is a store.Store on PostgreSQL: one schema of a Set.
 type Store struct {
 	*sqlstore.Store
-	db  *database
-	set *Set
+	db    *database
+	set   *Set
+	watch sync.Once
 }
 
 var _ store.Store = (*Store)(nil)
@@ -56,11 +58,12 @@ func Open(ctx context.Context, url string, _ Options) (*Store, error) {
 	return set.home, nil
 }
 
-// Close closes the Set if this is the default namespace's store. Any other holds nothing of its own.
+// Close closes the Set if this is the default namespace's store. Any other has no connections of its own.
 func (s *Store) Close() error {
 	if s == s.set.home {
 		return s.set.Close()
 	}
+	s.set.lookout.watch(s.db, false)
 	return nil
 }
 

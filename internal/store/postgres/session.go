@@ -55,7 +55,12 @@ func (s *session) beginWrite(w writer) {
 // Query implements sqlstore.Session.
 func (s *session) Query(sql string, scan sqlstore.Scan, args ...any) {
 	s.wrote = s.wrote || !strings.HasPrefix(sql, "SELECT")
-	queued := s.batch.Queue(s.schema.qualify(sql), args...)
+	s.queue(s.schema.qualify(sql), scan, args...)
+}
+
+// queue takes a statement that names the schemas of its tables.
+func (s *session) queue(sql string, scan sqlstore.Scan, args ...any) {
+	queued := s.batch.Queue(sql, args...)
 	if scan != nil {
 		queued.Query(func(rows pgx.Rows) error { return scanRows(rows, scan) })
 	}

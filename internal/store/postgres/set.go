@@ -15,9 +15,10 @@ import (
 type Set struct {
 	server *server
 	// home is the default namespace's store. The Set's own statements use its share of the connections.
-	home  *Store
-	clock atomic.Pointer[clockReading]
-	news  *news
+	home    *Store
+	clock   atomic.Pointer[clockReading]
+	news    *news
+	lookout *lookout
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -43,6 +44,7 @@ func (s *server) openSet(ctx context.Context) (*Set, error) {
 		return nil, err
 	}
 	set := &Set{server: s, news: newNews(s.schema)}
+	set.lookout = &lookout{db: db.beside(s.schema), joined: make(chan struct{}, 1), watched: map[*database]bool{}}
 	set.home = set.storeOn(db)
 	for range firstClockReadings {
 		if err := set.readClock(ctx); err != nil {
@@ -54,6 +56,7 @@ func (s *server) openSet(ctx context.Context) (*Set, error) {
 	set.background.Go(func() { set.keepClock(ctx) })
 	set.background.Go(func() { set.sendNews(ctx) })
 	set.background.Go(func() { set.keepListening(ctx) })
+	set.background.Go(func() { set.keepLookout(ctx) })
 	return set, nil
 }
 
@@ -89,8 +92,10 @@ func (s *Set) Open(ctx context.Context, name string) (store.Store, error) {
 	db, current := s.home.db.beside(found), false
 	// Most opens find nothing to migrate, and so need no connection of their own.
 	err = db.look(ctx, func(session *session) (err error) {
-		current, err = tidyIfCurrent(session)
-		return err
+		if current, err = tidyIfCurrent(session); !current || err != nil {
+			return err
+		}
+		return db.readPulse(session)
 	})
 	if err == nil && !current {
 		err = db.explain(ctx, s.server.at(found).migrate(ctx))

@@ -29,6 +29,8 @@ type conn struct {
 	// adHoc is true while statements are not worth keeping.
 	adHoc bool
 	err   error
+	// changes is how many rows it had changed when last asked.
+	changes int64
 }
 
 type preparedStatement interface {

@@ -37,6 +37,8 @@ type pool struct {
 	// closed is closed once answer is set, which is what callers get from then on.
 	closed chan struct{}
 	answer error
+	// closer is nil if connections stay open.
+	closer *idleCloser
 }
 
 func newPool(size int, source string) *pool {
@@ -60,6 +62,7 @@ func (p *pool) use(ctx context.Context, work func(*conn) error) (err error) {
 		return ctx.Err()
 	}
 	defer func() { p.idle <- c }()
+	p.closer.noteUse()
 	if c == nil {
 		if c, err = connect(p.source); err != nil {
 			return err
@@ -86,6 +89,7 @@ type database struct {
 	closing                sync.Once
 	// dropped ends all writes. Only the writer uses it.
 	dropped bool
+	calm    sqlstore.Calm
 
 	// wal is the path of the write-ahead log, or empty in memory. Only the writer uses the sizes.
 	wal               string
@@ -122,6 +126,7 @@ func openFile(path string, pageBytes int) *database {
 // shut waits for the calls under way. Later ones fail with answer.
 func (d *database) shut(answer error) (err error) {
 	d.closing.Do(func() {
+		defer d.calm.End()
 		if d.wal != "" {
 			d.reading.Load().interrupt()
 			err = errors.Join(d.scans.close(answer), d.lookups.close(answer))
@@ -151,6 +156,7 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 		}
 		d.boundLog()
 		err := c.within(context.Background(), "BEGIN IMMEDIATE", false, work)
+		d.noteChanges(c)
 		if errors.Is(err, fault.ErrUnavailable) && d.wal != "" {
 			// If the disk is full, an emptied log is room for the next try.
 			checkpoint(c, "PASSIVE")

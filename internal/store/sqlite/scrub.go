@@ -49,6 +49,11 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 }
 
 func (s *Store) scrubIfDue(ctx context.Context) {
+	defer func() {
+		if s.scrubber.pending.Load() {
+			s.db.calm.End() // so that TakeDue is called again
+		}
+	}()
 	since := func(at *atomic.Int64) time.Duration { return time.Since(time.Unix(0, at.Load())) }
 	if !s.scrubber.pending.Load() || since(&s.scrubber.scrubbed) < scrubInterval && since(&s.scrubber.changed) < quietTime {
 		return

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/disk"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -45,7 +46,8 @@ func Namespaces(dir string) (names []string, err error) {
 
 // Set is the store.Set of a data folder. A namespace has a folder of its own, so that one rename makes or drops all its files.
 type Set struct {
-	home *Store
+	home     *Store
+	idleTime time.Duration
 
 	mu sync.Mutex
 	// slots is nil once the Set is closed.
@@ -101,7 +103,7 @@ func OpenSet(ctx context.Context, dir string) (*Set, error) {
 			return nil, errors.Join(err, home.Close())
 		}
 	}
-	return &Set{home: home, slots: map[string]*slot{}}, nil
+	return &Set{home: home, idleTime: idleTime, slots: map[string]*slot{}}, nil
 }
 
 // Default implements store.Set.
@@ -138,6 +140,7 @@ func (s *Set) open(ctx context.Context, name string, ifAbsent func(folder string
 			return err
 		}
 		if slot.opened, err = openFolder(ctx, folder); err == nil {
+			slot.opened.db.closeWhenIdle(s.idleTime)
 			opened = slot.opened
 		}
 		return err
