@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 
 /** Makes calls and does tasks through the Java SDK. official_test.go gives the arguments and describes the lines. */
 public class Driver {
+    /** One line from the benchmark. */
     public record Request(int id, String call, String subject, int n, String file) {}
 
     static final ObjectMapper JSON = new ObjectMapper();

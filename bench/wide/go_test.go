@@ -3,10 +3,14 @@ package wide
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"os/exec"
+	"strconv"
 	"testing"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/model"
 	"github.com/attacca-engine/attacca/worker"
 )
@@ -20,6 +24,23 @@ func connectGo(b *testing.B, node *harness.Node) caller {
 	w := worker.New(c, worker.Options{Concurrency: slots})
 	worker.Handle(w, stepType, func(_ context.Context, in input) (answer, error) { return add(in), nil })
 	background(b, w.Run)
+	return goSDK{c}
+}
+
+// connectJavaLibrary makes the same calls as connectGo, so that only the worker differs.
+func connectJavaLibrary(b *testing.B, node *harness.Node) caller {
+	classPath := os.Getenv("ATTACCA_TEST_JOBS_JAVA")
+	if classPath == "" {
+		testenv.Missing(b, "set ATTACCA_TEST_JOBS_JAVA to what sdk/java/check prints")
+	}
+	c, err := client.New(node.URL)
+	must(b, err)
+	b.Cleanup(c.Close)
+	harness.Spawn(b, exec.Command("java", "-cp", classPath, "StepWorker", node.URL, strconv.Itoa(slots)))
+	harness.Eventually(b, func() error {
+		_, err := c.TaskDef(b.Context(), stepType)
+		return err
+	})
 	return goSDK{c}
 }
 

@@ -58,6 +58,7 @@ var interfaces = []struct {
 	{"http", connectHTTP, 0.25, cases{"": {busy}, "sequence": {lone, busy, crowd, long, large}, "read": {busy, large}}},
 	{"python", connectPython, 0.25, officialCases},
 	{"java", connectJava, 2, officialCases},
+	{"sdk-java", connectJavaLibrary, 2, cases{"sequence": {lone, busy, long, large}, "fork": {busy}}},
 	{"cli", connectCLI, 0.25, cases{"sequence": {lone, long, large}, "signals": {lone}, "skills": {lone}, "search": {lone}, "read": {long, large}}},
 }
 

@@ -97,7 +97,8 @@ public class Check {
     public static void main(String[] args) throws InterruptedException {
         var client = ApiClient.builder().basePath(args[0])
                 .credentials(System.getenv("CONDUCTOR_AUTH_KEY"), System.getenv("CONDUCTOR_AUTH_SECRET")).build();
-        int lease = Integer.parseInt(args[1]), work = Integer.parseInt(args[2]);
+        int lease = Integer.parseInt(args[1]);
+        int work = Integer.parseInt(args[2]);
         var metadata = new MetadataClient(client);
         var workflows = new WorkflowClient(client);
         var tasks = new TaskClient(client);
