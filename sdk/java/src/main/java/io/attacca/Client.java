@@ -24,9 +24,9 @@ public final class Client {
         this(System.getenv("ATTACCA_SERVER"));
     }
 
-    /** Takes an address such as http://127.0.0.1:8080. The key is ATTACCA_KEY, and the namespace ATTACCA_NAMESPACE. */
+    /** Takes an address such as http://127.0.0.1:8080. The key is ATTACCA_KEY, and the namespace ATTACCA_NAMESPACE unless the address names one. */
     public Client(String server) {
-        this(server, System.getenv("ATTACCA_KEY"), System.getenv("ATTACCA_NAMESPACE"));
+        this(server, System.getenv("ATTACCA_KEY"), String.valueOf(server).matches(".*[^/]/ns/[^/]+(/api)?/*") ? null : System.getenv("ATTACCA_NAMESPACE"));
     }
 
     /** Reads no variable. The key and the namespace may be null. A namespace replaces one that the address names, as /ns/NAME. */
