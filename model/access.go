@@ -58,7 +58,7 @@ type Identity struct {
 	TaskTypes []string `json:"taskTypes,omitempty"`
 	// Namespaces is nil for a caller who reaches all.
 	Namespaces []string `json:"namespaces,omitzero"`
-	// RoleEverywhere is the role that the caller has in every namespace, if any.
+	// RoleEverywhere is the role that a person has in every namespace, if any.
 	RoleEverywhere Role `json:"roleEverywhere,omitzero"`
 	// Groups are a person's, as the identity provider names them.
 	Groups []string `json:"groups,omitempty"`
@@ -72,7 +72,22 @@ type TokenRequest struct {
 	KeySecret string `json:"keySecret"`
 }
 
-// Token answers a TokenRequest.
+// LoginOptions says how people can sign in. It is empty if the server takes only keys.
+type LoginOptions struct {
+	Provider *IdentityProvider `json:"provider,omitzero"`
+	// LoginURL is where a browser begins.
+	LoginURL string `json:"loginUrl,omitzero"`
+}
+
+// IdentityProvider is what a program needs to sign a person in by OpenID Connect's device flow.
+type IdentityProvider struct {
+	Issuer   string `json:"issuer"`
+	ClientID string `json:"clientId"`
+	// Scopes is empty if the server's settings name none.
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+// Token answers a TokenRequest. It stands for the key until it expires.
 type Token struct {
 	Token string `json:"token"`
 }
@@ -80,7 +95,7 @@ type Token struct {
 // AuditEntry is one change or control call.
 type AuditEntry struct {
 	Time int64 `json:"time"`
-	// Key and Role are empty if keys were off.
+	// Key names the key or the person. It and Role are empty if keys were off.
 	Key  string `json:"key,omitzero"`
 	Role Role   `json:"role,omitzero"`
 	// Address is the peer's. It is empty for a command that wrote to the store itself.

@@ -18,6 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/console"
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/access/namespace"
+	"github.com/attacca-engine/attacca/internal/access/provider"
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -49,6 +50,7 @@ type Server struct {
 	outbound  outbound.Rules
 	telemetry *telemetry.Telemetry
 	keys      *auth.Keyring
+	provider  *provider.Provider // nil unless people can sign in
 
 	directory *namespace.Directory
 	// home is the default namespace, whose store also has the keys and the directory.
@@ -63,7 +65,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen %s: %w", s.config.Listen, err)
 	}
-	if err := errors.Join(s.prepareAccess(), s.config.limits().Check()); err != nil {
+	if err := errors.Join(s.prepareAccess(), s.preparePeople(), s.config.limits().Check()); err != nil {
 		return nil, err
 	}
 	if s.config.Python != "" {
@@ -134,6 +136,7 @@ func (s *Server) URL() string {
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
 	s.home.launch()
+	s.launchPeople()
 	for _, work := range []func(context.Context){s.keys.Watch, s.directory.Watch, s.directory.FinishAbandoned, s.spaces.follow} {
 		s.home.engine.Background(func(intake, _ context.Context) { work(intake) })
 	}

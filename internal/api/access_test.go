@@ -66,7 +66,7 @@ var leastRoles = []struct {
 	pattern string
 	role    model.Role
 }{
-	{`^POST /api/token$|^GET .*/health(/\w+)?$`, ""},
+	{`^POST /api/(token|logout)$|^GET /api/login|^GET .*/health(/\w+)?$`, ""},
 	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
 	{`^GET /api/tasks/poll/`, model.RoleWorker},
 	{`^GET /api/scheduler/.*(pause|resume|requeue)$`, model.RoleOperator},
@@ -123,13 +123,14 @@ func TestSigningIn(t *testing.T) {
 	signIn := func(name, secret string) *httptest.ResponseRecorder {
 		return g.as("", `POST /api/token | {"keyId":"`+name+`","keySecret":"`+secret+`"}`)
 	}
-	wantReply(t, signIn("worker", secret), `200 json {"token":"`+secret+`"}`)
+	signedIn := signIn("worker", secret)
+	wantReply(t, signedIn, `200 json {"token":"att_…"}`)
 	wantReply(t, signIn("admin", secret), `401 json …`)
 	wantReply(t, signIn("worker", ""), `401 json …`)
 	wantReply(t, signIn("worker", strings.Repeat("a", maxPublicBodyBytes)), `413 json …sign-in…`)
 
 	r := request("GET /api/whoami")
-	r.Header.Set("X-Authorization", secret)
+	r.Header.Set("X-Authorization", strings.Split(signedIn.Body.String(), `"`)[3])
 	wantReply(t, g.send(r), `200 json {"keysOn":true,"name":"worker","role":"worker"}`)
 	wantReply(t, g.as("admin", "DELETE /api/keys/worker"), "200")
 	wantReply(t, g.send(r), `401 json …"error":"INVALID_TOKEN"…`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -14,7 +15,7 @@ import (
 )
 
 var (
-	errForbidden  = errors.New("forbidden")
+	errForbidden  = auth.ErrForbidden
 	errMethod     = errors.New("method not allowed")
 	errSlowClient = errors.New("slow client")
 	// errOverloaded is a request that was refused before it had any effect, and may be sent again.
@@ -66,10 +67,15 @@ func (c *call) fail(err error) {
 	reply := c.errorReply(err)
 	if reply.Retryable {
 		c.reply.Header().Set("Retry-After", "1")
+	} else if errors.Is(err, auth.ErrTooManyFailures) {
+		c.reply.Header().Set("Retry-After", strconv.Itoa(int(auth.FailureWindow.Seconds())))
 	}
 	switch reply.Status {
 	case http.StatusUnauthorized:
-		reply.Error = "INVALID_TOKEN" // on which Conductor's SDKs sign in again
+		reply.Error = "INVALID_TOKEN" // on either, Conductor's SDKs sign in again
+		if errors.Is(err, auth.ErrExpired) {
+			reply.Error = "EXPIRED_TOKEN"
+		}
 		c.reply.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusRequestEntityTooLarge, http.StatusRequestTimeout:
 		c.reply.Header().Set("Connection", "close") // rather than read the rest of the body

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -62,6 +63,8 @@ func (c *call) parsePath() error {
 	}
 	return nil
 }
+
+func (c *call) HTTP() *http.Request { return c.request }
 
 func (c *call) RereadPlusAsSpace() bool {
 	if c.reply.begun() {

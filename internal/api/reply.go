@@ -115,7 +115,7 @@ func (r *reply) end(err error) error {
 	case declared.Has(route.NoContent|route.OptionalReply) && len(body) == 0:
 		r.send(http.StatusNoContent, nil, nil)
 	case declared.Reply.Empty():
-		r.send(http.StatusOK, nil, nil)
+		r.send(cmp.Or(r.call.Status, http.StatusOK), nil, nil)
 	case declared.Reply.Text:
 		r.send(http.StatusOK, textType, body)
 	default:

@@ -55,6 +55,9 @@ type commands struct {
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
+	Login      loginCommand      `cmd:"" group:"Access:" help:"Sign in to a server through its identity provider."`
+	Logout     logoutCommand     `cmd:"" group:"Access:" help:"End that sign-in."`
+	Whoami     whoamiCommand     `cmd:"" group:"Access:" help:"Show who a server takes you to be."`
 	Keys       keysCommand       `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
 
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
-	"strings"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/model"
@@ -60,36 +61,69 @@ func (p *keySource) with(ctx context.Context, create bool, use func(keyring) err
 		return err
 	}
 	defer server.Close()
-	return use(servedKeys{server})
+	return server.Reword(ctx, use(servedKeys{server}))
 }
 
 type servedKeys struct{ *connect.Server }
 
 func (s servedKeys) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
-	made := new(model.NewKey)
-	return made, s.Ask(ctx, made, connect.Request{Method: http.MethodPost, Path: []string{"keys"}, Body: key})
+	return connect.NotEmpty(s.CreateKey(ctx, key))
 }
 
-func (s servedKeys) List(ctx context.Context) (keys []model.Key, err error) {
-	err = s.Ask(ctx, &keys, connect.Request{Method: http.MethodGet, Path: []string{"keys"}})
-	return keys, err
+func (s servedKeys) List(ctx context.Context) ([]model.Key, error) { return s.Keys(ctx) }
+
+func (s servedKeys) Revoke(ctx context.Context, name string) error { return s.RevokeKey(ctx, name) }
+
+// expiry is a flag's value, in epoch milliseconds.
+type expiry int64
+
+func (e *expiry) UnmarshalText(text []byte) error {
+	age, err := limit.ParseDuration(string(text))
+	at := time.Now().Add(age)
+	if err != nil {
+		at, err = time.ParseInLocation(time.DateOnly, string(text), time.Local)
+	}
+	if err != nil {
+		at, err = time.Parse(time.RFC3339, string(text))
+	}
+	if err != nil || !at.After(time.Now()) {
+		return fmt.Errorf("expected an age such as 90d, or a date or RFC 3339 time to come, but found %q", text)
+	}
+	*e = expiry(at.UnixMilli())
+	return nil
 }
 
-func (s servedKeys) Revoke(ctx context.Context, name string) error {
-	_, err := s.Send(ctx, connect.Request{Method: http.MethodDelete, Path: []string{"keys", name}})
-	return err
+func expiryText(key model.Key) string {
+	if key.Expires == 0 {
+		return "never"
+	}
+	at := time.UnixMilli(key.Expires)
+	if at.Before(time.Now()) {
+		return at.Format(time.DateTime) + " (expired)"
+	}
+	return at.Format(time.DateTime)
 }
 
 type createKeyCommand struct {
-	Name     string     `arg:"" help:"Who or what will use it. Runs, skills and the audit log show this name."`
-	Role     model.Role `required:"" enum:"viewer,worker,operator,admin" placeholder:"ROLE" help:"What it may do: ${enum}."`
-	TaskType []string   `placeholder:"TYPE" help:"Limit a worker to these task types. A * at the end stands for any text."`
+	Name      string     `arg:"" help:"Who or what will use it. Runs, skills and the audit log show this name."`
+	Role      model.Role `required:"" enum:"viewer,worker,operator,admin" placeholder:"ROLE" help:"What it may do: ${enum}."`
+	TaskType  []string   `placeholder:"TYPE" help:"Limit a worker to these task types. A * at the end stands for any text."`
+	Namespace []string   `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"Limit it to these namespaces. By default it reaches all."`
+	Expires   expiry     `placeholder:"AGE|DATE" help:"When it stops working, such as 90d or 2030-01-31. By default, never."`
 	keySource
+}
+
+// AfterApply keeps a script's unset variable from making a key of all namespaces.
+func (c *createKeyCommand) AfterApply(ctx *kong.Context) error {
+	if typed(ctx, "namespace") && len(c.Namespace) == 0 {
+		return errors.New("--namespace is empty: leave it out for a key of all namespaces")
+	}
+	return c.keySource.AfterApply(ctx)
 }
 
 func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, true, func(keys keyring) error {
-		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType})
+		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType, Namespaces: c.Namespace, Expires: int64(c.Expires)})
 		if err != nil {
 			return err
 		}
@@ -97,7 +131,8 @@ func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error 
 		if served, ok := keys.(servedKeys); ok {
 			where = served.Address
 		}
-		out.Note("Made the %s key %s in %s. Keep its secret: it cannot be shown again.", made.Role, made.Name, where)
+		out.Note("Made the %s key %s in %s (namespaces: %s; expires: %s). Keep its secret: it cannot be shown again.",
+			made.Role, made.Name, where, listOr(made.Namespaces, "all"), expiryText(made.Key))
 		if c.JSON {
 			out.JSON(made)
 		} else {
@@ -107,7 +142,10 @@ func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error 
 	})
 }
 
-type listKeysCommand struct{ keySource }
+type listKeysCommand struct {
+	Namespace string `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"List only the keys that reach this namespace."`
+	keySource
+}
 
 func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, false, func(keys keyring) error {
@@ -115,14 +153,15 @@ func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
 		if err != nil {
 			return err
 		}
+		list = slices.DeleteFunc(list, func(key model.Key) bool { return c.Namespace != "" && !key.Reaches(c.Namespace) })
 		if c.JSON {
 			out.JSON(list)
 			return nil
 		}
-		rows := [][]string{{"NAME", "ROLE", "TASK TYPES", "CREATED", "BY"}}
+		rows := [][]string{{"NAME", "ROLE", "TASK TYPES", "NAMESPACES", "EXPIRES", "CREATED", "BY"}}
 		for _, key := range list {
 			rows = append(rows, []string{
-				key.Name, string(key.Role), cmp.Or(strings.Join(key.TaskTypes, ","), "-"),
+				key.Name, string(key.Role), listOr(key.TaskTypes, "-"), listOr(key.Namespaces, "all"), expiryText(key),
 				time.UnixMilli(key.CreateTime).Format(time.DateTime), cmp.Or(key.CreatedBy, "-"),
 			})
 		}
@@ -133,11 +172,22 @@ func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
 
 type revokeKeyCommand struct {
 	Name string `arg:"" help:"The key's name."`
+	// Names are the server's own, so the namespace is only checked.
+	Namespace string `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"Refuse unless the key reaches this namespace."`
 	keySource
 }
 
 func (c *revokeKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
 	return c.with(ctx, false, func(keys keyring) error {
+		if c.Namespace != "" {
+			list, err := keys.List(ctx)
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(list, func(key model.Key) bool { return key.Name == c.Name && key.Reaches(c.Namespace) }) {
+				return fmt.Errorf("no key named %s reaches the namespace %s", c.Name, c.Namespace)
+			}
+		}
 		if err := keys.Revoke(ctx, c.Name); err != nil {
 			return err
 		}

@@ -33,8 +33,19 @@ type credentials struct {
 	CA  string `name:"ca" env:"ATTACCA_CA" placeholder:"FILE" predictor:"file" help:"Check an https server against these PEM certificates, not the system's."`
 }
 
+// giveTo prefers a key to what attacca login has kept.
 func (c credentials) giveTo(server *connect.Server) error {
+	if err := c.trust(server); err != nil {
+		return err
+	}
+	if c.Key == "" {
+		return c.useLogin(server)
+	}
 	client.WithKey(c.Key)(server.Client)
+	return nil
+}
+
+func (c credentials) trust(server *connect.Server) error {
 	if c.CA == "" {
 		return nil
 	}

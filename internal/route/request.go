@@ -30,6 +30,8 @@ type Request struct {
 
 // Input is the server's side of a request.
 type Input interface {
+	// HTTP returns the request itself, for its cookies and its peer.
+	HTTP() *http.Request
 	// Body returns the request's bytes, whatever their content type.
 	Body() ([]byte, error)
 	// Decode reads the body as JSON, and refuses what the caller's key may not send.

@@ -1,7 +1,3 @@
-// Package auth keeps the access keys, and knows which content only an admin may send.
-//
-// All keys live in one entry of the store, which is never deleted: keys are on from the first one made,
-// and revoking the last does not open the server.
 package auth
 
 import (
@@ -17,6 +13,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -34,12 +31,17 @@ const (
 	refreshInterval = time.Second
 )
 
+// keysEntry holds all keys, and is never deleted: keys are on from the first one made, and revoking the last does not open the server.
 var keysEntry = state.EntryRef{Kind: "access", ID: "keys"}
+
+var errUnknownKey = fault.New(ErrNoKey, "the key is not valid, or has been revoked")
 
 // storedKey is a storage format. A secret is 130 random bits, so a fast hash without salt is enough.
 type storedKey struct {
 	model.Key
 	Hash string `json:"sha256"`
+	// PublicKey checks the key's tokens.
+	PublicKey string `json:"ed25519,omitzero"`
 }
 
 // Keyring answers from memory. It is safe for concurrent use.
@@ -49,18 +51,19 @@ type Keyring struct {
 	// reading lets one read of the store be under way, and reads counts those begun.
 	reading chan struct{}
 	reads   atomic.Int64
+	tokens  *cache.Cache[string, checkedToken]
 }
 
 type snapshot struct {
-	version int64
-	byHash  map[string]*route.Caller
+	version             int64
+	byHash, byPublicKey map[string]*route.Caller
 	// read is the number of the read that last found it current.
 	read int64
 }
 
 // NewKeyring returns a keyring that knows no key until Refresh.
 func NewKeyring(entryStore store.EntryStore) *Keyring {
-	k := &Keyring{entryStore: entryStore, reading: make(chan struct{}, 1)}
+	k := &Keyring{entryStore: entryStore, reading: make(chan struct{}, 1), tokens: cache.New[string, checkedToken](tokenCacheBytes)}
 	k.known.Store(&snapshot{})
 	return k
 }
@@ -68,19 +71,30 @@ func NewKeyring(entryStore store.EntryStore) *Keyring {
 // On reports whether a key has ever been made.
 func (k *Keyring) On() bool { return k.known.Load().version > 0 }
 
-// Find returns the holder of a secret, or nil. It asks the store before it says nil, so a new key works at once on every node.
+// Find returns the holder of a secret. One that is unknown or has expired is an ErrNoKey.
 func (k *Keyring) Find(ctx context.Context, secret string) (*route.Caller, error) {
 	if !strings.HasPrefix(secret, secretPrefix) {
-		return nil, nil
+		return nil, errUnknownKey
 	}
 	hash := hashOf(secret)
-	if key := k.known.Load().byHash[hash]; key != nil {
-		return key, nil
+	return k.find(ctx, func(known *snapshot) *route.Caller { return known.byHash[hash] })
+}
+
+// find asks the store before it gives up, so a new key works at once on every node.
+func (k *Keyring) find(ctx context.Context, in func(*snapshot) *route.Caller) (*route.Caller, error) {
+	caller := in(k.known.Load())
+	if caller == nil {
+		if err := k.Refresh(ctx); err != nil {
+			return nil, err
+		}
+		if caller = in(k.known.Load()); caller == nil {
+			return nil, errUnknownKey
+		}
 	}
-	if err := k.Refresh(ctx); err != nil {
-		return nil, err
+	if key := &caller.Keys[0]; key.Expires != 0 && key.Expires <= k.entryStore.Now() {
+		return nil, fault.New(ErrNoKey, "the key %s expired at %s", key.Name, time.UnixMilli(key.Expires).UTC().Format(time.RFC3339))
 	}
-	return k.known.Load().byHash[hash], nil
+	return caller, nil
 }
 
 // Refresh learns of every change made before the call. Those who wait together share one read.
@@ -107,12 +121,13 @@ func (k *Keyring) Refresh(ctx context.Context) error {
 			return err
 		}
 		// A database that is put back to before the first key must not open a running server.
-		known.version, known.byHash = entry.Version, map[string]*route.Caller{}
+		known.version, known.byHash, known.byPublicKey = entry.Version, map[string]*route.Caller{}, map[string]*route.Caller{}
 		if entry.Version == 0 {
 			known.version = everOn
 		}
 		for _, key := range keys {
-			known.byHash[key.Hash] = &route.Caller{Keys: []model.Key{key.Key}}
+			caller := &route.Caller{Keys: []model.Key{key.Key}}
+			known.byHash[key.Hash], known.byPublicKey[key.PublicKey] = caller, caller
 		}
 	}
 	k.known.Store(&known)
@@ -143,19 +158,27 @@ func (k *Keyring) List(ctx context.Context) ([]model.Key, error) {
 
 // Create makes a key. A name that is in use is a fault.ErrConflict.
 func (k *Keyring) Create(ctx context.Context, key model.Key) (*model.NewKey, error) {
+	return k.createAs(ctx, nil, key)
+}
+
+func (k *Keyring) createAs(ctx context.Context, maker *route.Caller, key model.Key) (*model.NewKey, error) {
+	key.CreateTime = k.entryStore.Now()
 	if err := check(key); err != nil {
 		return nil, err
 	}
-	key.CreateTime = k.entryStore.Now()
+	key.Namespaces = slices.Compact(slices.Sorted(slices.Values(key.Namespaces)))
 	secret := secretPrefix + rand.Text()
+	_, publicKey := signerOf(secret)
 	err := k.edit(ctx, key.Name, func(keys []storedKey, at int, found bool) ([]storedKey, error) {
 		switch {
+		case !manages(maker, key) || !managesStill(maker, keys, key):
+			return nil, fault.New(ErrForbidden, "%s may make only keys whose namespaces are given, and are among those that it is an admin of", maker.Name())
 		case found:
 			return nil, fault.Conflict("a key named %s exists: revoke it, or choose another name", key.Name)
 		case len(keys) >= maxKeys:
 			return nil, fault.Conflict("there are %d keys, which is the limit: revoke some", maxKeys)
 		}
-		return slices.Insert(keys, at, storedKey{Key: key, Hash: hashOf(secret)}), nil
+		return slices.Insert(keys, at, storedKey{Key: key, Hash: hashOf(secret), PublicKey: publicKey}), nil
 	})
 	if err != nil {
 		return nil, err
@@ -165,8 +188,12 @@ func (k *Keyring) Create(ctx context.Context, key model.Key) (*model.NewKey, err
 
 // Revoke deletes a key, whose name can then be used again.
 func (k *Keyring) Revoke(ctx context.Context, name string) error {
+	return k.revokeAs(ctx, nil, name)
+}
+
+func (k *Keyring) revokeAs(ctx context.Context, caller *route.Caller, name string) error {
 	return k.edit(ctx, name, func(keys []storedKey, at int, found bool) ([]storedKey, error) {
-		if !found {
+		if !found || !manages(caller, keys[at].Key) {
 			return nil, fault.NotFound("no such key: %.100s", name)
 		}
 		return slices.Delete(keys, at, at+1), nil
@@ -180,12 +207,16 @@ func (k *Keyring) Forget(ctx context.Context, namespace string) error {
 	if keys, err := k.List(ctx); err != nil || !slices.ContainsFunc(keys, named) {
 		return err // a write would turn keys on
 	}
-	return k.edit(ctx, "", func(keys []storedKey, _ int, _ bool) ([]storedKey, error) {
+	err := k.edit(ctx, "", func(keys []storedKey, _ int, _ bool) ([]storedKey, error) {
 		for i := range keys {
 			keys[i].Namespaces = slices.DeleteFunc(keys[i].Namespaces, func(name string) bool { return name == namespace })
 		}
 		return slices.DeleteFunc(keys, func(key storedKey) bool { return key.Namespaces != nil && len(key.Namespaces) == 0 }), nil
 	})
+	if err == nil && k.entryStore.Shared() {
+		backoff.Sleep(ctx, 2*refreshInterval) // until the other nodes know
+	}
+	return err
 }
 
 // edit tells change where a name is or belongs, and begins again if another writer came first.

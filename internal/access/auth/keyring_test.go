@@ -76,13 +76,44 @@ func TestACallerWhoLeavesDoesNotWaitForAnothersRead(t *testing.T) {
 
 func TestBadKeysAreRefused(t *testing.T) {
 	for path, key := range map[string]model.Key{
-		"name":         {Name: "a/b", Role: model.RoleAdmin},
-		"role":         {Name: "a"},
-		"taskTypes":    {Name: "a", Role: model.RoleOperator, TaskTypes: []string{"pack"}},
-		"taskTypes[0]": {Name: "a", Role: model.RoleWorker, TaskTypes: []string{""}},
+		"name":          {Name: "a/b", Role: model.RoleAdmin},
+		"role":          {Name: "a"},
+		"taskTypes":     {Name: "a", Role: model.RoleOperator, TaskTypes: []string{"pack"}},
+		"namespaces":    {Name: "a", Role: model.RoleAdmin, Namespaces: []string{}},
+		"namespaces[1]": {Name: "a", Role: model.RoleAdmin, Namespaces: []string{"a", "*"}},
+		"expires":       {Name: "a", Role: model.RoleAdmin, CreateTime: 1_800_000_000_000, Expires: 1_900_000_000},
+		"taskTypes[0]":  {Name: "a", Role: model.RoleWorker, TaskTypes: []string{""}},
 	} {
 		if broken, _ := errors.AsType[fault.Violations](check(key)); len(broken) != 1 || broken[0].Path != path {
 			t.Errorf("%+v: got %v, want a fault at %s", key, broken, path)
 		}
+	}
+}
+
+func mustCreate(t *testing.T, keys *Keyring, key model.Key) (secret string) {
+	t.Helper()
+	made, err := keys.Create(t.Context(), key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return made.Secret
+}
+
+func TestForgettingANamespaceWidensNoKey(t *testing.T) {
+	ctx, keys := t.Context(), NewKeyring(newEntryStore(t))
+	if err := keys.Forget(ctx, "a"); err != nil || keys.On() {
+		t.Fatalf("with no keys: on %t, %v", keys.On(), err)
+	}
+	mustCreate(t, keys, model.Key{Name: "all", Role: model.RoleAdmin})
+	mustCreate(t, keys, model.Key{Name: "one", Role: model.RoleAdmin, Namespaces: []string{"a"}})
+	before, _ := keys.Find(ctx, mustCreate(t, keys, model.Key{Name: "two", Role: model.RoleAdmin, Namespaces: []string{"b", "a", "b"}}))
+	if err := keys.Forget(ctx, "a"); err != nil {
+		t.Fatal(err)
+	}
+	if list, _ := keys.List(ctx); len(list) != 2 || list[0].Namespaces != nil || fmt.Sprint(list[1].Namespaces) != "[b]" {
+		t.Errorf("the keys are %+v", list)
+	}
+	if _, err := keys.createAs(ctx, before, model.Key{Name: "heir", Role: model.RoleAdmin, Namespaces: []string{"a"}}); !errors.Is(err, ErrForbidden) {
+		t.Errorf("a caller who was admitted before made a key of the lost namespace: %v", err)
 	}
 }

@@ -56,10 +56,13 @@ func (s *Server) NamedNamespace() string {
 	return ""
 }
 
+// Root returns the address without a namespace.
+func (s *Server) Root() string { return namespaceInAddress.ReplaceAllString(s.Address, "") }
+
 // Enter has the calls made in a namespace. The address then names it, and so does every hint that quotes the address.
 func (s *Server) Enter(namespace string) {
 	client.WithNamespace(namespace)(s.Client)
-	s.Address = namespaceInAddress.ReplaceAllString(s.Address, "") + "/ns/" + namespace
+	s.Address = s.Root() + "/ns/" + namespace
 }
 
 // Request is a call that no method of the client makes as the user typed it. Those methods have fewer options, give a start

@@ -48,7 +48,11 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		},
 		Access: server.Access{
 			TLSCert: "c", TLSKey: "k", OutboundAllow: []string{"a", "*.b"}, OutboundDeny: []string{"10.0.0.0/8"}, AuditRetention: day,
-			OutboundCA: "v32", OutboundCert: "v33", OutboundKey: "v34",
+			OutboundCA: "v32", OutboundCert: "v33", OutboundKey: "v34", TokenLifetime: time.Minute, SessionLifetime: day,
+			OIDC: server.OIDC{
+				Issuer: "o1", ClientID: "o2", ClientSecret: "o3", CLIClientID: "o4", Role: []string{"a=admin", "b=viewer@c+d"},
+				Audience: []string{"o5"}, Scopes: []string{"o6"}, NameClaim: "o7", GroupsClaim: "o8", CA: "o9",
+			},
 		},
 		Telemetry: server.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
 		Listeners: server.Listeners{
@@ -84,7 +88,9 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"amqp-ca": "v20", "amqp-cert": "v21", "amqp-key": "v22", "sqs-region": "v23", "sqs-endpoint": "v24",
 		"sqs-ca": "v25", "sqs-cert": "v26", "sqs-key": "v27",
 		"kafka-compression": "v28", "kafka-token-url": "v29", "kafka-scopes": "r,w", "kafka-extensions": "a=b,c=d", "wait-completed": "v30", "wait-failed": "v31",
-		"outbound-ca": "v32", "outbound-cert": "v33", "outbound-key": "v34",
+		"outbound-ca": "v32", "outbound-cert": "v33", "outbound-key": "v34", "token-lifetime": "1m", "session-lifetime": "1d",
+		"oidc-issuer": "o1", "oidc-client-id": "o2", "oidc-client-secret": "o3", "oidc-cli-client-id": "o4", "oidc-role": "a=admin,b=viewer@c+d",
+		"oidc-audience": "o5", "oidc-scopes": "o6", "oidc-name-claim": "o7", "oidc-groups-claim": "o8", "oidc-ca": "o9",
 	}
 	for _, source := range []string{"flags", "variables", "file"} {
 		t.Run(source, func(t *testing.T) {

@@ -49,6 +49,7 @@ type Telemetry struct {
 	registry *prometheus.Registry
 	// requestDuration is the node's, since it has many series for each route.
 	requestDuration *prometheus.HistogramVec
+	signIns         *prometheus.CounterVec
 	namespaces      namespaces
 	names           int
 	logger          *slog.Logger
@@ -67,9 +68,16 @@ func New(ctx context.Context, settings Settings, version string, logger *slog.Lo
 	t.requestDuration = factory.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: prefix, Name: "http_request_duration_seconds", Help: "The time of a request, with any long poll.", Buckets: serverBuckets,
 	}, []string{"route"})
+	t.signIns = factory.NewCounterVec(prometheus.CounterOpts{
+		Namespace: prefix, Name: "sign_ins_total", Help: "Tokens and sessions that were asked for, and wrong credentials on any route.",
+	}, []string{"method", "result"})
+	t.signIns.WithLabelValues("key", "refused") // so that rate() sees the first
 	t.spans, err = newSpans(ctx, settings, version, logger)
 	return t, err
 }
+
+// SignedIn counts a sign-in that was tried.
+func (t *Telemetry) SignedIn(method, result string) { t.signIns.WithLabelValues(method, result).Inc() }
 
 // Close sends the spans that are waiting, for a few seconds at most.
 func (t *Telemetry) Close() {
