@@ -2,12 +2,10 @@ package namespace
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -33,11 +31,6 @@ type Stores interface {
 	Drop(ctx context.Context, record Record) error
 }
 
-// NewRecord returns the record of a namespace that is to get a new store.
-func NewRecord(settings model.Namespace) Record {
-	return Record{Namespace: settings, Store: settings.Name + "_" + strings.ToLower(rand.Text()[:8])}
-}
-
 // Create makes a namespace. A name that is in use is a fault.ErrConflict.
 func (d *Directory) Create(ctx context.Context, settings model.Namespace) error {
 	if err := check(settings); err != nil {
@@ -51,17 +44,20 @@ func (d *Directory) Create(ctx context.Context, settings model.Namespace) error 
 	}
 	record := NewRecord(settings)
 	record.CreateTime, record.Phase, record.Since = d.Entries.Now(), creating, d.Entries.Now()
-	if err := d.Add(ctx, record); err != nil {
+	if err := d.Add(ctx, record, ""); err != nil {
 		return err
 	}
 	return d.finish(ctx, record)
 }
 
-// Add lists a record, and leaves its store to the caller.
-func (d *Directory) Add(ctx context.Context, record Record) error {
+// Add lists a record, and leaves its store to the caller. A namespace of its name whose store is the lost one only gets the new store.
+func (d *Directory) Add(ctx context.Context, record Record, lost string) error {
 	return d.edit(ctx, func(list records) (records, error) {
 		at, found := list.search(record.Name)
 		switch {
+		case found && lost != "" && list[at].Store == lost && list[at].Phase == inUse:
+			list[at].Store = record.Store
+			return list, nil
 		case found:
 			return nil, fault.Conflict("a namespace named %s exists", record.Name)
 		case len(list) >= maxNamespaces:
@@ -218,8 +214,8 @@ func (d *Directory) outlastLeases(ctx context.Context) {
 
 // edit stores the list that change returns, unless that is nil. It begins again if another writer came first.
 func (d *Directory) edit(ctx context.Context, change func(records) (records, error)) error {
-	err := entries.Edit(ctx, d.Entries, listEntry, func(entry *state.Entry) error {
-		list, err := recordsIn(entry)
+	err := entries.Edit(ctx, d.Entries, ListEntry, func(entry *state.Entry) error {
+		list, err := recordsIn(entry.Body)
 		if err != nil {
 			return err
 		}

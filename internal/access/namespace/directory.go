@@ -6,11 +6,8 @@ package namespace
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,7 +15,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -27,52 +23,9 @@ const (
 	// lease is how long a node trusts its copy of the list. So a change that has waited this long holds on every node.
 	lease           = time.Second
 	refreshInterval = lease / 2
+	// restoreInterval is for a server that is alone, whose list only a restore changes behind its back.
+	restoreInterval = 5 * time.Second
 )
-
-var listEntry = state.EntryRef{Kind: "access", ID: "namespaces"}
-
-type phase string
-
-const (
-	inUse    phase = ""
-	creating phase = "creating"
-	removing phase = "removing"
-)
-
-// Record is a namespace as it is stored. Its JSON is a storage format.
-type Record struct {
-	model.Namespace
-	// Store names its store, and is empty for the default namespace. No name is used twice,
-	// so whoever has missed a deletion cannot touch the next namespace of the same name.
-	Store string `json:"store,omitzero"`
-	Phase phase  `json:"phase,omitzero"`
-	// Since is when the phase began.
-	Since int64 `json:"since,omitzero"`
-}
-
-// records are sorted by name, and include the default namespace.
-type records []Record
-
-func (r records) search(name string) (at int, found bool) {
-	return slices.BinarySearchFunc(r, name, func(record Record, name string) int { return strings.Compare(record.Name, name) })
-}
-
-func (r records) find(name string) *Record {
-	if at, found := r.search(name); found {
-		return &r[at]
-	}
-	return nil
-}
-
-func recordsIn(entry *state.Entry) (list records, err error) {
-	if entry.Version == 0 {
-		return records{{Namespace: model.Namespace{Name: model.DefaultNamespace}}}, nil
-	}
-	if err := json.Unmarshal(entry.Body, &list); err != nil {
-		return nil, fmt.Errorf("the stored list of namespaces is damaged: %w", err)
-	}
-	return list, nil
-}
 
 // Options are a Directory's parts. One that only reads needs no more than Entries.
 type Options struct {
@@ -105,7 +58,7 @@ type snapshot struct {
 // NewDirectory returns one that knows only the default namespace until Refresh.
 func NewDirectory(options Options) *Directory {
 	d := &Directory{Options: options, reading: make(chan struct{}, 1)}
-	list, _ := recordsIn(new(state.Entry))
+	list, _ := recordsIn(nil)
 	d.known.Store(&snapshot{records: list, changed: make(chan struct{})})
 	return d
 }
@@ -120,7 +73,7 @@ func (d *Directory) Settings(name string) *model.Namespace {
 
 // All returns the namespaces in use as last seen, by name.
 func (d *Directory) All() []Record {
-	return slices.DeleteFunc(slices.Clone(d.known.Load().records), func(record Record) bool { return record.Phase != inUse })
+	return d.known.Load().records.inUse()
 }
 
 // InUse reports whether a record is still that of its name, as last seen.
@@ -137,12 +90,12 @@ func (d *Directory) Find(ctx context.Context, name string) (*Record, error) {
 	known := d.known.Load()
 	record := known.records.find(name)
 	switch {
-	case !ValidName(name), !d.Entries.Shared():
+	case !ValidName(name):
 	case record == nil || record.Phase != inUse:
 		if err := d.Refresh(ctx); err != nil {
 			return nil, err
 		}
-	case time.Since(known.read) > lease && !d.failing.Load():
+	case d.Entries.Shared() && time.Since(known.read) > lease && !d.failing.Load():
 		d.tryRefresh(ctx)
 	}
 	record = d.known.Load().records.find(name)
@@ -173,12 +126,12 @@ func (d *Directory) Refresh(ctx context.Context) error {
 		return nil
 	}
 	known.read = time.Now()
-	entry, err := d.Entries.Entry(ctx, listEntry)
+	entry, err := d.Entries.Entry(ctx, ListEntry)
 	if err != nil {
 		return fmt.Errorf("read the namespaces: %w", err)
 	}
 	if entry.Version != known.version {
-		if known.records, err = recordsIn(entry); err != nil {
+		if known.records, err = recordsIn(entry.Body); err != nil {
 			return err
 		}
 		defer close(known.changed)
@@ -197,9 +150,13 @@ func (d *Directory) tryRefresh(ctx context.Context) {
 	}
 }
 
-// Watch follows other nodes' changes until ctx ends.
+// Watch follows the changes of other processes until ctx ends.
 func (d *Directory) Watch(ctx context.Context) {
-	for d.Entries.Shared() && backoff.Sleep(ctx, refreshInterval) {
+	interval := refreshInterval
+	if !d.Entries.Shared() {
+		interval = restoreInterval
+	}
+	for backoff.Sleep(ctx, interval) {
 		d.tryRefresh(ctx)
 	}
 }

@@ -1,11 +1,13 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
@@ -15,39 +17,75 @@ const copyTimeout = 24 * time.Hour
 
 var copySettings = settings(hearWarnings) + ", " + durableCommit
 
-// Backup writes one instant of a database to a new file, while nodes may go on using it.
+// Backup writes one instant of the default namespace to a new file, while nodes may go on using it.
 // The file is the same as sqlite.Backup's, and appears whole or not at all. Progress is in rows.
 func Backup(ctx context.Context, url, file string, progress func(done, total int64)) error {
+	return Snapshot(ctx, url, func(s sqlstore.Instant) error { return s.Backup(store.DefaultNamespace, file, progress) })
+}
+
+// Snapshot lets use see all the stores of a database at one instant, while nodes may go on using them.
+func Snapshot(ctx context.Context, url string, use func(sqlstore.Instant) error) error {
 	server, err := reachToRead(ctx, url)
 	if err != nil {
 		return err
 	}
-	return server.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", func(from *session) error {
-		switch version, err := schemaVersion(from); {
-		case err != nil:
-			return fmt.Errorf("read the PostgreSQL database: %w", err)
-		case version == 0:
-			return errors.New("the PostgreSQL database holds no Attacca data")
-		case version != sqlstore.LatestVersion(migrations):
-			return errors.New("the PostgreSQL database is of an older release: back it up with that release")
+	return server.transact(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", func(home *session) error {
+		if err := refuseOtherVersion(home); err != nil {
+			return err
 		}
-		return sqlite.WriteBackup(ctx, file, func(to sqlstore.Session) error { return sqlstore.Copy(ctx, from, to, progress) })
+		home.Query("SAVEPOINT begun", nil)
+		if err := home.Flush(); err != nil {
+			return err
+		}
+		return use(snapshot{home})
 	})
 }
 
-// Restore checks a backup file and copies it, all or nothing, into a database without data. Progress is in rows.
-func Restore(ctx context.Context, file, url string, progress func(done, total int64)) error {
-	return sqlite.ReadBackup(ctx, file, func(from sqlstore.Session) error { return load(ctx, from, url, progress) })
+func refuseOtherVersion(from *session) error {
+	switch version, err := schemaVersion(from); {
+	case err != nil:
+		return fmt.Errorf("read the PostgreSQL database: %w", err)
+	case version == 0:
+		return errors.New("the PostgreSQL database holds no Attacca data")
+	case version != sqlstore.LatestVersion(migrations):
+		return errors.New("the PostgreSQL database is of an older release: back it up with that release")
+	}
+	return nil
 }
 
-// Import copies the SQLite store of a folder that no server is using, all or nothing, into a database without data.
-// The folder keeps its data. Progress is in rows.
-func Import(ctx context.Context, dir, url string, progress func(done, total int64)) error {
-	return sqlite.ReadFolder(ctx, dir, func(from sqlstore.Session) error { return load(ctx, from, url, progress) })
+type snapshot struct{ home *session }
+
+func (s snapshot) Home() sqlstore.Session { return s.home }
+
+func (s snapshot) Backup(namespace, file string, progress sqlstore.Progress) (err error) {
+	// Going back outlives a failure, and frees the tables' locks, of which a transaction can hold only so many.
+	defer func() {
+		back := s.in(s.home.schema)
+		back.Query("ROLLBACK TO SAVEPOINT begun", nil)
+		err = cmp.Or(err, back.Flush())
+	}()
+	from := s.in(s.home.schema)
+	if namespace != store.DefaultNamespace {
+		if from.schema, err = findSchema(from, namespace); err == nil {
+			err = refuseOtherVersion(from)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return sqlite.WriteBackup(from.ctx, file, func(to sqlstore.Session) error { return sqlstore.Copy(from.ctx, from, to, progress) })
 }
 
-func load(ctx context.Context, from sqlstore.Session, url string, progress sqlstore.Progress) error {
+func (s snapshot) in(other schema) *session {
+	return &session{ctx: s.home.ctx, conn: s.home.conn, schema: other, timeout: s.home.timeout}
+}
+
+// Load copies a store, all or nothing, into a namespace that has no data, which it creates if need be. Progress is in rows.
+func Load(ctx context.Context, from sqlstore.Session, url, namespace string, progress sqlstore.Progress) error {
 	server, err := reach(ctx, url)
+	if err == nil {
+		server, err = server.in(ctx, namespace, true)
+	}
 	if err != nil {
 		return err
 	}

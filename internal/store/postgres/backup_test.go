@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 
@@ -46,19 +47,19 @@ func TestDataSurvivesEveryMove(t *testing.T) {
 		imported, restored := create(t), create(t)
 		server, err := sqlite.Open(ctx, dir, sqlite.Options{})
 		must(t, err)
-		wantError(t, Import(ctx, dir, imported, nil), "in use by another")
+		wantError(t, importFolder(ctx, dir, imported, nil), "in use by another")
 		must(t, server.Close())
-		must(t, Import(ctx, dir, imported, nil))
-		wantError(t, Restore(ctx, file, imported, nil), "already has Attacca data")
+		must(t, importFolder(ctx, dir, imported, nil))
+		wantError(t, restore(ctx, file, imported, nil), "already has Attacca data")
 
 		interrupted, cancel := context.WithCancel(ctx)
 		defer cancel()
-		wantError(t, Restore(interrupted, file, restored, func(done, total int64) {
+		wantError(t, restore(interrupted, file, restored, func(done, total int64) {
 			if done > total/2 {
 				cancel()
 			}
 		}), "canceled")
-		must(t, Restore(ctx, file, restored, nil))
+		must(t, restore(ctx, file, restored, nil))
 
 		for _, url := range []string{imported, restored} {
 			moved := openAt(t, url)
@@ -91,5 +92,13 @@ func TestACopyOutlastsTheServersTimeouts(t *testing.T) {
 		}
 	}
 	must(t, Backup(ctx, original, file, dawdle))
-	must(t, Restore(ctx, file, restored, dawdle))
+	must(t, restore(ctx, file, restored, dawdle))
+}
+
+func restore(ctx context.Context, file, url string, progress sqlstore.Progress) error {
+	return sqlite.ReadBackup(ctx, file, func(from sqlstore.Session) error { return Load(ctx, from, url, store.DefaultNamespace, progress) })
+}
+
+func importFolder(ctx context.Context, dir, url string, progress sqlstore.Progress) error {
+	return sqlite.ReadFolder(ctx, dir, func(from sqlstore.Session) error { return Load(ctx, from, url, store.DefaultNamespace, progress) })
 }

@@ -11,6 +11,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/attacca-engine/attacca/internal/base/disk"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -53,7 +54,7 @@ func copyRows(ctx context.Context, from, draft string) error {
 // writeBackup keeps a file whose pages are sound even if some runs in it are not, since it is all that the others have.
 func writeBackup(file string, write func(draft string) error) error {
 	var damaged []string
-	err := writeNew(file, func(draft string) error {
+	err := disk.WriteNew(file, func(draft string) error {
 		if err := write(draft); err != nil {
 			return err
 		}
@@ -102,7 +103,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 			return fmt.Errorf("the data folder already has data in %s: restore into an empty folder", name)
 		}
 	}
-	if err := writeNew(path, func(draft string) error { return copyPages(ctx, backup, draft, progress) }); err != nil {
+	if err := disk.WriteNew(path, func(draft string) error { return copyPages(ctx, backup, draft, progress) }); err != nil {
 		return err
 	}
 	return markFolder(dir)
@@ -171,16 +172,18 @@ func run(ctx context.Context, source, sql string, args ...any) error {
 
 // checkPages runs one of SQLite's two checks on a store.
 func checkPages(ctx context.Context, source, check string) error {
-	return visit(ctx, source, func(session sqlstore.Session) error {
-		session.Query(sqlstore.SelectVersion, nil)
-		session.Query("PRAGMA "+check+"(1)", func(row sqlstore.Row) error {
-			if row.Text(0) != "ok" {
-				return damageError{errors.New(strings.ReplaceAll(row.Text(0), "\n", " "))}
-			}
-			return nil
-		})
+	return visit(ctx, source, func(session sqlstore.Session) error { return checkSession(session, check) })
+}
+
+func checkSession(session sqlstore.Session, check string) error {
+	session.Query(sqlstore.SelectVersion, nil)
+	session.Query("PRAGMA "+check+"(1)", func(row sqlstore.Row) error {
+		if row.Text(0) != "ok" {
+			return damageError{errors.New(strings.ReplaceAll(row.Text(0), "\n", " "))}
+		}
 		return nil
 	})
+	return session.Flush()
 }
 
 // verify checks that a file is an undamaged store that this release knows, and returns its source and schema version.

@@ -100,3 +100,9 @@ func markFolder(dir string) error {
 	}
 	return disk.SyncFolder(dir)
 }
+
+// CheckExists fails unless a folder has a store.
+func CheckExists(dir string) error {
+	_, err := databaseIn(dir)
+	return err
+}

@@ -220,7 +220,7 @@ func createFolder(ctx context.Context, folder string) error {
 	defer os.RemoveAll(draft)
 	err := os.MkdirAll(draft, 0o700)
 	if err == nil {
-		err = writeNew(filepath.Join(draft, databaseName), func(file string) error {
+		err = disk.WriteNew(filepath.Join(draft, databaseName), func(file string) error {
 			_, err := migrate(ctx, file, "off", draftPragmas...)
 			return err
 		})

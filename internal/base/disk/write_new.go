@@ -1,16 +1,14 @@
-package sqlite
+package disk
 
 import (
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/attacca-engine/attacca/internal/base/disk"
 )
 
-// writeNew has write fill a draft beside a file that does not exist, and renames the draft once it is on disk.
-func writeNew(file string, write func(draft string) error) error {
+// WriteNew has write fill a draft beside a file that does not exist, and renames the draft once it is on disk.
+func WriteNew(file string, write func(draft string) error) error {
 	file, err := filepath.Abs(file)
 	if err != nil {
 		return err
@@ -32,5 +30,5 @@ func writeNew(file string, write func(draft string) error) error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file, err)
 	}
-	return disk.SyncFolder(filepath.Dir(file))
+	return SyncFolder(filepath.Dir(file))
 }
