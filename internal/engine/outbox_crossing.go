@@ -33,6 +33,9 @@ func (o *outbox) crossNow(id state.MessageID, message *state.Message, cascades g
 	switch {
 	case err == nil:
 		answer, err = receiver.receive(id, message, cascades)
+		if err != nil && receiver.life.Err() != nil {
+			err = ErrStopped
+		}
 	case errors.Is(err, fault.ErrNotFound):
 		answer, err = answerForNobody(message), nil
 	case fault.IsRefusal(err) && message.Launch != nil:

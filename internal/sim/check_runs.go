@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -121,10 +122,12 @@ func leavesNothingBehind(w *world, r *run) error {
 			return fmt.Errorf("the run keeps %d rows of work, or its slot", len(r.work))
 		}
 	}
-	for _, child := range w.oracle.runs {
-		if child.ParentID != "" && (child == r || child.ParentID == r.ID) {
-			if err := w.oracle.followsParent(child); err != nil {
-				return err
+	for _, owner := range w.worlds {
+		for _, child := range owner.oracle.runs {
+			if child.ParentID != "" && (child == r || child.ParentID == r.ID) && !owner.deleted {
+				if err := owner.followsParent(child); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -133,11 +136,15 @@ func leavesNothingBehind(w *world, r *run) error {
 
 // followsParent holds that, once their messages have arrived, a child is open just as long as its parent's attempt.
 // One that was reopened other than by its parent may run on alone, unless it has been replaced.
-func (l *oracle) followsParent(child *run) error {
-	parent := l.byKey[child.ParentTask.Run]
-	t := parent.task(child.ParentTask.N)
+func (w *world) followsParent(child *run) error {
+	l, caller := w.oracle, w.worldOf(cmp.Or(child.Caller.Namespace, w.namespace))
+	if caller == nil {
+		return nil
+	}
+	parent := caller.oracle.byKey[child.ParentAttempt().Run]
+	t := parent.task(child.ParentAttempt().N)
 	awaited := t != nil && t.Open() && t.Child.ID == child.ID
-	if awaited == child.open() || !l.quiet(parent.Key) || !l.quiet(child.Key) {
+	if awaited == child.open() || !caller.oracle.quiet(parent.Key) || !l.quiet(child.Key) {
 		return nil
 	}
 	if !awaited && t != nil && (t.Retried || t.Child.ID != child.ID) && parent.Removal == state.Present {

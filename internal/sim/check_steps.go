@@ -45,7 +45,7 @@ func storesWhatWasReported(w *world, r *run, change *state.Change) error {
 
 func messagesArePrompt(w *world, _ *run, change *state.Change) error {
 	for _, id := range change.Consumed {
-		if sent, known := w.oracle.outbox[id]; known && !w.nodeFaults && w.storeFaults == 0 && w.now-sent >= store.LeaseMillis-100 {
+		if sent, known := w.oracle.outbox[id]; known && w.quota == (state.Quota{}) && !w.nodeFaults && w.storeFaults == 0 && w.now-sent >= store.LeaseMillis-100 {
 			return fmt.Errorf("message %d of %s took %d ms", id.Seq, w.oracle.label(id.From), w.now-sent)
 		}
 	}

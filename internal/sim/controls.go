@@ -194,7 +194,7 @@ func (w *operator) operate() {
 func (w *operator) resumeShards() {
 	w.sleep(w.between(300, 1500))
 	isShard := func(t *state.Task) bool {
-		return t.Boundary != 0 && t.Child.Key != 0 && !t.Status.Successful() && !t.Retried
+		return t.Boundary != 0 && t.Child.Started() && !t.Status.Successful() && !t.Retried
 	}
 	sharded := slices.DeleteFunc(slices.Clone(w.oracle.runs), func(r *run) bool { return !slices.ContainsFunc(r.tasks, isShard) })
 	if len(sharded) == 0 || w.recovering {

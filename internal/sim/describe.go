@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,7 @@ func when(applies bool, format string, args ...any) string {
 
 func (l *oracle) describeHeader(r *state.Run) string {
 	return fmt.Sprintf("%s %s.%d rev %d %s", l.label(r.Key), r.Name, r.Version, r.Revision, r.Status) +
-		when(r.ParentID != "", "child of %s #%d", l.label(r.ParentTask.Run), r.ParentTask.N) +
+		when(r.ParentID != "", "child of %s #%d", cmp.Or(r.Caller.Namespace, l.label(r.ParentTask.Run)), r.ParentAttempt().N) +
 		when(r.Generation > 0, "generation %d", r.Generation) + when(r.Stamp > 0, "stamp %d/%d", r.Stamp, r.StampGeneration) +
 		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.HasPending, "pending") + when(r.Draining, "draining") +
 		when(r.Waiting, "waiting") + when(r.Removal != state.Present, "removed") + when(r.Skipped != nil, "skipped %v", r.Skipped) +

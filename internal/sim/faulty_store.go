@@ -34,7 +34,7 @@ func (l *faultyStore) disturb(crashes float64) error {
 	if !w.recovering && w.nodeFaults && w.chance(crashes) {
 		w.replace(n)
 	}
-	if n.dead || w.now < n.cutUntil || !w.recovering && w.chance(w.storeFaults) {
+	if n.dead || w.deleted || w.now < n.cutUntil || !w.recovering && w.chance(w.storeFaults) {
 		return errInjected
 	}
 	return nil

@@ -163,6 +163,9 @@ func (a *generator) subWorkflow(at spot) []object {
 	}
 	task := a.task(at, model.TypeSubWorkflow, a.input())
 	param := object{"name": a.otherWorkflow(at.repeats), "version": oneOf(a.random, 0, 1)}
+	if a.neighbour != "" && a.chance(0.7) {
+		param["namespace"] = a.neighbour
+	}
 	if a.chance(0.1) {
 		inner := &generator{library: a.library, budget: 2}
 		param = object{"name": "inline", "workflowDefinition": object{"name": "inline", "tasks": inner.list(maxNesting, 1, 2)}}

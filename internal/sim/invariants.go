@@ -29,6 +29,8 @@ var invariants = []invariant{
 	{name: "no step is repeated", change: endsOnce, run: namesAreUnique},
 	{name: "no step comes early", change: timesOutWhenDue, run: keepsOrder},
 	{name: "limits hold", change: admitsWithinLimits, claim: claimsWithinLimits},
+	{name: "quotas hold", change: startsWithinQuota},
+	{name: "namespaces keep apart", run: keepsToItsNamespace},
 	{name: "batches and members keep their bounds", run: boundariesHoldLimits},
 	{name: "counters agree with the attempts", run: countersAgree},
 	{name: "variables are what the run's tasks have left", run: variablesHaveAuthors},

@@ -56,6 +56,8 @@ type library struct {
 	random
 	taskDefs  map[string]*model.TaskDef
 	workflows []*workflow
+	// neighbour, unless empty, is a namespace that has workflows of the same names.
+	neighbour string
 	// Each seed favours a few features, which then meet far more often than in an even mix.
 	// bias multiplies the weights of taskKinds; the rest are chances.
 	bias                              []int
@@ -120,6 +122,9 @@ func (l *library) nextVersion(index int) object {
 	a := &generator{library: l, below: l.workflows[:index], budget: 2 + 9*index}
 	def := object{"name": s.name, "version": s.versions, "tasks": a.list(0, 1, 4), "variables": object{"pick": "a"}}
 	s.cost = max(s.cost, a.spent)
+	if l.neighbour != "" && l.chance(0.9) {
+		def["sharedWith"] = []string{oneOf(l.random, l.neighbour, "*")}
+	}
 	if s.rateLimit != nil {
 		def["rateLimitConfig"] = s.rateLimit
 	}

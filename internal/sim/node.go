@@ -19,10 +19,21 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// node is one life of a server. It is its engine's Runtime and log handler.
+// process is one life of a server.
+type process struct {
+	name string
+	skew int64
+	// A dead process reaches the stores no more, and a frozen one runs nothing.
+	dead, stopping bool
+	frozenUntil    int64
+	// nodes has one for each world, in their order.
+	nodes []*node
+}
+
+// node is a process's part for one namespace. It is its engine's Runtime and log handler.
 type node struct {
+	*process
 	w        *world
-	name     string
 	engine   *engine.Engine
 	store    *faultyStore
 	catalog  *catalog.Catalog
@@ -30,25 +41,33 @@ type node struct {
 	host     *feature.Host
 	events   *event.Service
 	rollouts *rollout.Service
-	skew     int64
-	// A dead node reaches the store no more. A frozen one runs nothing, and one that is cut off meets only errors.
-	dead, stopping        bool
-	frozenUntil, cutUntil int64
+	// One that is cut off meets only errors.
+	cutUntil int64
 	// topics holds the announcements that it has yet to hear.
 	topics    []string
 	hasTopics chan struct{}
 }
 
+// boot starts a process, and returns this world's part of it.
 func (w *world) boot() *node {
 	w.born++
-	n := &node{w: w, name: fmt.Sprintf("node%d", w.born), hasTopics: make(chan struct{}, 1)}
+	p := &process{name: fmt.Sprintf("node%d", w.born)}
 	if w.shared {
-		n.skew = int64(w.between(-20, 20))
+		p.skew = int64(w.between(-20, 20))
 	}
+	for _, each := range w.worlds {
+		p.nodes = append(p.nodes, each.newNode(p))
+	}
+	w.logf("%s starts", p.name)
+	return p.nodes[slices.Index(w.worlds, w)]
+}
+
+func (w *world) newNode(p *process) *node {
+	n := &node{process: p, w: w, hasTopics: make(chan struct{}, 1)}
 	n.store = &faultyStore{Store: w.store, node: n}
 	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared})
 	parts := engine.Options{
-		Store: n.store, Catalog: n.catalog,
+		Store: n.store, Catalog: n.catalog, Namespace: w.namespace, Neighbours: p, Quota: w.presentQuota,
 		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 	}
 	n.engine = engine.New(parts)
@@ -58,7 +77,6 @@ func (w *world) boot() *node {
 	n.rollouts = rollout.New(n.host)
 	n.engine.Launch()
 	n.host.Launch(n.events, n.rollouts)
-	w.logf("%s starts", n.name)
 	return n
 }
 
@@ -69,7 +87,9 @@ func (w *world) crash(n *node) {
 	}
 	if !n.stopping {
 		n.stopping = true
-		w.spawn(n, func() { n.engine.Stop(0) })
+		for _, each := range n.nodes {
+			w.spawn(each, func() { each.engine.Stop(0) })
+		}
 	}
 }
 
@@ -78,7 +98,9 @@ func (w *world) replace(n *node) {
 	w.crash(n)
 	if at := slices.Index(w.live, n); at >= 0 && !w.over {
 		w.tally["crash"]++
-		w.live[at] = w.boot()
+		for _, next := range w.boot().nodes {
+			next.w.live[at] = next
+		}
 	}
 }
 
@@ -89,6 +111,9 @@ func (w *world) injectNodeFault() {
 		return
 	}
 	n, until := oneOf(w.random, w.live...), w.now+int64(oneOf(w.random, 50, 700, 4000, 10_000))
+	if n.stopping { // another namespace's actor is at it
+		return
+	}
 	switch w.IntN(5) {
 	case 0:
 		w.logf("%s freezes for %d ms", n.name, until-w.now)
@@ -101,7 +126,9 @@ func (w *world) injectNodeFault() {
 	case 2:
 		w.logf("%s shuts down", n.name)
 		n.stopping = true
-		n.engine.Stop(time.Duration(w.between(1, 1000)) * time.Millisecond)
+		for _, each := range n.nodes {
+			each.engine.Stop(time.Duration(w.between(1, 1000)) * time.Millisecond)
+		}
 		w.replace(n)
 	default:
 		w.replace(n)

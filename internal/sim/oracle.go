@@ -8,12 +8,15 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
 // oracle is what the store should hold, worked out from the commits that it accepted.
 // Invariants read it after every commit, which the store itself is too slow for; inspect compares the two.
 type oracle struct {
+	// prefix starts the labels of runs.
+	prefix string
 	// runs are in the order of creation, and include the erased.
 	runs  []*run
 	byKey map[state.Key]*run
@@ -27,6 +30,8 @@ type oracle struct {
 	handouts map[string][]int64
 	clock    int64
 	lastStep int64
+	// batchTime is that of the batch that is being entered.
+	batchTime int64
 	// lastChanged holds the run of the last Change, if there has been one.
 	lastChanged []*run
 }
@@ -133,7 +138,7 @@ func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 		return
 	}
 	l := w.oracle
-	l.clock = max(l.clock, batch.Now)
+	l.clock, l.batchTime = max(l.clock, batch.Now), batch.Now
 	for _, admission := range outcome.Admissions {
 		l.outbox[admission.ID] = w.now
 		w.tally["admission"]++
@@ -142,6 +147,9 @@ func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {
 		if refusal := outcome.Refusals[i]; refusal != nil {
 			w.logf("%s is refused a change of %s: %v", n.name, l.label(change.Key), refusal)
 			w.tally["refused change"]++
+			if engine.IsOverQuota(refusal) {
+				w.tally["start over quota"]++
+			}
 		} else {
 			w.changed(n, change)
 		}
@@ -169,7 +177,9 @@ func (w *world) changed(n *node, change *state.Change) {
 	}
 	r := l.byKey[change.Key]
 	if change.After != nil || change.Erase {
-		l.lastStep = w.now
+		if !onlyAsks(change) {
+			l.lastStep = w.now
+		}
 		w.check(r, func(i invariant) error { return ask2(i.change, w, r, change) })
 		r = l.enter(change)
 		l.lastChanged = []*run{r}
@@ -195,10 +205,18 @@ func (w *world) changed(n *node, change *state.Change) {
 	}
 }
 
+// onlyAsks is true of a step that asks after a child in another namespace, which a stranded run would do for ever.
+func onlyAsks(change *state.Change) bool {
+	return len(change.Sent) > 0 && !slices.ContainsFunc(change.Sent, func(sent state.Envelope) bool {
+		order := must(sent.Open()).Order
+		return order == nil || !order.Ask
+	})
+}
+
 func (l *oracle) enter(change *state.Change) *run {
 	r := l.byKey[change.Key]
 	if r == nil {
-		r = &run{label: fmt.Sprintf("run%d", len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}, skills: newSkillLog()}
+		r = &run{label: fmt.Sprintf("%srun%d", l.prefix, len(l.runs)+1), work: map[int]*state.Work{}, blobs: map[int64][]byte{}, skills: newSkillLog()}
 		l.runs, l.byKey[change.Key], l.byID[change.After.ID] = append(l.runs, r), r, r
 	}
 	if change.Erase {

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -46,22 +51,13 @@ type profile struct {
 	operators  int
 }
 
-// world is one simulation. Only one goroutine runs at a time, so nothing in it is locked.
-type world struct {
+// simulation is what its namespaces share. Only one goroutine runs at a time, so nothing in it is locked.
+type simulation struct {
 	*scheduler
 	profile
-	seed        uint64
-	store       *sqlite.Store
-	live        []*node
-	born        int
-	library     *library
-	oracle      *oracle
-	sentEvents  sentEvents
-	sentSignals sentSignals
-	workers     *workers
-	operator    *operator
-	// runChanged fires whenever a run changes.
-	runChanged chan struct{}
+	seed   uint64
+	born   int
+	worlds []*world
 
 	// recovering is false only during the chaos.
 	recovering, over bool
@@ -70,37 +66,78 @@ type world struct {
 	violation        *Violation
 }
 
+// world is one namespace of a simulation, with actors of its own.
+type world struct {
+	*simulation
+	namespace string
+	quota     state.Quota
+	// Only a scenario keeps a quota through the recovery, or deletes a namespace.
+	keepsQuota, deleted bool
+
+	store       *sqlite.Store
+	live        []*node
+	library     *library
+	oracle      *oracle
+	sentEvents  sentEvents
+	sentSignals sentSignals
+	workers     *workers
+	operator    *operator
+	// runChanged fires whenever a run changes.
+	runChanged chan struct{}
+}
+
 // Run simulates one seed. If trace is not nil, every event is written to it.
 // The error is a *Violation, unless the simulation itself could not be set up.
 func Run(seed uint64, trace io.Writer) (Tally, error) {
 	w := newWorld(seed, trace)
+	if seed%6 == 0 {
+		w.addNeighbour()
+	}
+	if seed%9 == 0 {
+		w.quota = rollQuota(seed)
+	}
 	return w.tally, w.simulate(w.chaos)
 }
 
 func newWorld(seed uint64, trace io.Writer) *world {
-	w := &world{
+	s := &simulation{
 		scheduler: &scheduler{random: random{rand.New(rand.NewPCG(seed, 0))}, now: epoch},
-		library:   newLibrary(random{rand.New(rand.NewPCG(seed, 1))}),
-		seed:      seed, oracle: newOracle(), sentEvents: newSentEvents(), runChanged: make(chan struct{}, 1),
-		sentSignals: newSentSignals(), recovering: true, trace: trace, tally: Tally{},
+		seed:      seed, recovering: true, trace: trace, tally: Tally{},
 	}
-	w.profile = w.rollProfile()
-	w.workers, w.operator = newWorkers(w), newOperator(w)
+	s.profile = s.rollProfile()
+	w := s.addWorld(model.DefaultNamespace)
 	w.panicked = func(report string) { w.fail("no goroutine panics", "%s", report) }
+	return w
+}
+
+func (s *simulation) addWorld(namespace string) *world {
+	w := &world{
+		simulation: s, namespace: namespace, library: newLibrary(random{rand.New(rand.NewPCG(s.seed, uint64(1+len(s.worlds))))}),
+		oracle: newOracle(), sentEvents: newSentEvents(), sentSignals: newSentSignals(), runChanged: make(chan struct{}, 1),
+	}
+	if len(s.worlds) > 0 {
+		w.oracle.prefix = namespace + "/"
+	}
+	w.workers, w.operator = newWorkers(w), newOperator(w)
+	s.worlds = append(s.worlds, w)
 	return w
 }
 
 // simulate starts the nodes, plays a scenario, and then sees every run to its end.
 func (w *world) simulate(scenario func()) (err error) {
-	if w.store, err = sqlite.OpenMemory(context.Background()); err != nil {
-		return err
+	for _, each := range w.worlds {
+		if each.store, err = sqlite.OpenMemory(context.Background()); err != nil {
+			return err
+		}
+		defer each.store.Close()
 	}
-	defer w.store.Close()
 	w.logf("seed %d: %+v", w.seed, w.profile)
 	w.spawn(nil, func() {
 		defer w.shutDown()
 		for range w.nodes {
-			w.live = append(w.live, w.boot())
+			for _, n := range w.boot().nodes {
+				n.w.live = append(n.w.live, n)
+			}
 		}
 		scenario()
 		w.comeToRest()
@@ -119,40 +156,54 @@ func (w *world) simulate(scenario func()) (err error) {
 	return nil
 }
 
-func (w *world) rollProfile() profile {
+func (s *simulation) rollProfile() profile {
 	p := profile{
-		nodes: oneOf(w.random, 1, 1, 2, 3), steps: oneOf(w.random, 0, 0, 1, 2, 3, 4, 5, 8, 20), chaosMillis: int64(w.between(4000, 12_000)),
-		storeFaults: oneOf(w.random, 0, 0.002, 0.02), workerFaults: oneOf(w.random, 0.05, 0.25, 0.5), lostTopics: oneOf(w.random, 0, 0.2, 1),
-		nodeFaults: w.chance(0.6), operators: oneOf(w.random, 0, 1, 2, 2, 3, 3),
+		nodes: oneOf(s.random, 1, 1, 2, 3), steps: oneOf(s.random, 0, 0, 1, 2, 3, 4, 5, 8, 20), chaosMillis: int64(s.between(4000, 12_000)),
+		storeFaults: oneOf(s.random, 0, 0.002, 0.02), workerFaults: oneOf(s.random, 0.05, 0.25, 0.5), lostTopics: oneOf(s.random, 0, 0.2, 1),
+		nodeFaults: s.chance(0.6), operators: oneOf(s.random, 0, 1, 2, 2, 3, 3),
 	}
 	if p.nodeFaults {
-		p.stalls = oneOf(w.random, 0, 0.0003, 0.003)
+		p.stalls = oneOf(s.random, 0, 0.0003, 0.003)
 	}
-	p.shared = p.nodes > 1 || w.chance(0.2)
-	p.far = p.shared && w.chance(0.5)
+	p.shared = p.nodes > 1 || s.chance(0.2)
+	p.far = p.shared && s.chance(0.5)
 	return p
 }
 
 func (w *world) chaos() {
-	w.register()
-	w.registerHandlers()
+	for _, each := range w.worlds {
+		each.register()
+		each.registerHandlers()
+	}
 	w.recovering = false
-	w.enterActors()
+	for _, each := range w.worlds {
+		each.enterActors()
+	}
 	for end := w.now + w.chaosMillis; w.now < end && !w.over; {
 		w.sleep(500)
 	}
-	w.inspect(false)
+	for _, each := range w.worlds {
+		each.inspect(false)
+	}
 }
 
 func (w *world) comeToRest() {
 	w.recovering = true
 	w.logf("the recovery begins")
-	for since := w.now; !w.over && (w.busyActors > 0 || !w.oracle.atRest()); w.sleep(250) {
-		if w.now-max(since, w.oracle.lastStep) > stuckMillis {
-			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, w.oracle.describeOpen())
+	worlds := slices.DeleteFunc(slices.Clone(w.worlds), func(each *world) bool { return each.deleted })
+	restless := func(each *world) bool { return !each.oracle.atRest() }
+	for moved := w.now; !w.over && (w.busyActors > 0 || slices.ContainsFunc(worlds, restless)); w.sleep(250) {
+		for _, each := range worlds {
+			moved = max(moved, each.oracle.lastStep)
+		}
+		if w.now-moved > stuckMillis {
+			open := slice.Map(worlds, func(each *world) string { return each.oracle.describeOpen() })
+			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, strings.Join(open, "\n"))
 		}
 	}
-	w.inspect(true)
+	for _, each := range worlds {
+		each.inspect(true)
+	}
 }
 
 func (w *world) shutDown() {

@@ -14,11 +14,13 @@ import (
 var (
 	seeds = flag.Uint64("seeds", 300, "how many seeds to simulate")
 	from  = flag.Uint64("from", 1, "the first seed")
+	every = flag.Uint64("every", 1, "the distance between seeds: multiples of 6 have two namespaces, and those of 9 a quota")
 	seed  = flag.Uint64("seed", 0, "simulate only this seed, and print its trace")
 )
 
 // features must each happen in any few hundred seeds, or the simulation has stopped testing them.
 var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refused change,admission,erasure,blob,domain,"+
+	"foreign child,foreign child obeys,start over quota,"+
 	"stored agenda,stored cancellation,order to retry,child resumed in a batch,nested pass,pruning,chunked fork,"+
 	"run COMPLETED,run FAILED,run TIMED_OUT,run TERMINATED,run PAUSED,"+
 	"task TIMED_OUT,task CANCELED,task SKIPPED,task COMPLETED_WITH_ERRORS,task FAILED_WITH_TERMINAL_ERROR,"+
@@ -41,11 +43,12 @@ func TestSeeds(t *testing.T) {
 		count = min(count, 30)
 	}
 	for i := range count {
-		tally, err := sim.Run(*from+i, nil)
+		next := *from + i**every
+		tally, err := sim.Run(next, nil)
 		if err != nil {
 			// Unlike t.Errorf, this is written at once, so a long run that is interrupted has shown its failures.
-			fmt.Printf("%v\nTo see how: go test ./internal/sim -run Seeds -v -seed %d\n", err, *from+i)
-			t.Errorf("seed %d fails", *from+i)
+			fmt.Printf("%v\nTo see how: go test ./internal/sim -run Seeds -v -seed %d\n", err, next)
+			t.Errorf("seed %d fails", next)
 			if failures++; failures == 20 {
 				t.FailNow()
 			}

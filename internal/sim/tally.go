@@ -20,6 +20,8 @@ func (w *world) count(change *state.Change) {
 	if after := change.After; after != nil {
 		note("stored agenda", after.HasPending && after.Status == model.WorkflowRunning)
 		note("stored cancellation", after.Draining)
+		note("foreign child", change.Before == nil && after.Caller.Namespace != "")
+		note("foreign child obeys", change.Before != nil && after.Caller.Namespace != "" && after.Stamp > change.Before.Stamp)
 		note("run "+string(after.Status), change.Before == nil || change.Before.Status != after.Status)
 	}
 	for _, sent := range change.Sent {
