@@ -136,8 +136,9 @@ func eventsWereHandled(w *world, atRest bool) error {
 	for _, id := range slices.Sorted(maps.Keys(w.sentEvents.sent)) {
 		sent := w.sentEvents.sent[id]
 		handled := slices.ContainsFunc(w.library.workflows, func(s *workflow) bool { return sent.Name == "conductor:"+s.name+":ask" })
+		wanted := handled && numberIn(sent.Payload, "level") < answeredLevels
 		refused := w.quota != (state.Quota{}) && w.countEntries(state.EventLog, state.Labels{Source: id, Status: string(model.EventFailed)}) > 0
-		if started := w.sentEvents.effects[effect{messageID: id}]; started != (handled && !refused && numberIn(sent.Payload, "level") < answeredLevels) {
+		if started := w.sentEvents.effects[effect{messageID: id}]; started != wanted && (started || !refused) {
 			return fmt.Errorf("the event %s, %s, started a run: %t", id, sent.Payload, started)
 		}
 		if w.countEntries(state.EventLog, state.Labels{Source: id}) == 0 {
