@@ -57,10 +57,10 @@ def compile_body(source):
 
 
 def describe(error):
-    text = "%s: %s" % (type(error).__name__, error)
+    text = f"{type(error).__name__}: {error}"
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "script"]
     if lines:
-        text += " at line %d" % lines[-1]
+        text += f" at line {lines[-1]}"
     return text[:2000].encode(errors="replace")
 
 

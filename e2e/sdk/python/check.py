@@ -54,9 +54,14 @@ def main():
 
     metadata.register_task_def(TaskDef(name="python_charge", retry_count=1, retry_delay_seconds=0))
     metadata.register_task_def(TaskDef(name="python_ship", retry_count=0, response_timeout_seconds=LEASE_SECONDS))
-    metadata.register_workflow_def(WorkflowDef(
-        name="python_order", version=1, output_parameters={"label": "${ship.output.label}"},
-        tasks=[step("charge", customer="${workflow.input.customer}"), step("ship", receipt="${charge.output.receipt}")]))
+    metadata.register_workflow_def(
+        WorkflowDef(
+            name="python_order",
+            version=1,
+            output_parameters={"label": "${ship.output.label}"},
+            tasks=[step("charge", customer="${workflow.input.customer}"), step("ship", receipt="${charge.output.receipt}")],
+        )
+    )
 
     run_id = workflows.start_workflow(StartWorkflowRequest(name="python_order", input={"customer": "Zoë"}))
     with TaskHandler(configuration=configuration) as handler:

@@ -11,9 +11,11 @@ import (
 
 // variables says what each variable that names a real part must hold.
 var variables = map[string]string{
-	"ATTACCA_TEST_POSTGRES":  "the URL of a PostgreSQL user who may create databases",
-	"ATTACCA_TEST_PGBOUNCER": "the URL of a PgBouncer in transaction mode",
-	"ATTACCA_TEST_PG_BIN":    "the folder of PostgreSQL's programs",
+	"ATTACCA_TEST_POSTGRES":    "the URL of a PostgreSQL user who may create databases",
+	"ATTACCA_TEST_PGBOUNCER":   "the URL of a PgBouncer in transaction mode",
+	"ATTACCA_TEST_JOBS_JAVA":   "the last line that `.ci/libraries java FOLDER` prints",
+	"ATTACCA_TEST_JOBS_PYTHON": "the last line that `.ci/libraries python FOLDER` prints",
+	"ATTACCA_TEST_PG_BIN":      "the folder of PostgreSQL's programs",
 }
 
 // terminal is where skips are announced: without -v, go test discards a passing package's output.

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	maxSetting         = 10_000_000
-	defaultConcurrency = 1000
+	maxSetting = 10_000_000
+	// DefaultConcurrency is how many batches are open at once.
+	DefaultConcurrency = 1000
 )
 
 // forEach runs its body once for each batch of its items, and makes batches only as there is room for them.
@@ -44,7 +45,7 @@ func eachSettings(input any, width int) (each state.EachState, err error) {
 		return int(min(number, maxSetting))
 	}
 	each = state.EachState{
-		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, defaultConcurrency),
+		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, DefaultConcurrency),
 		Tolerated: setting("toleratedFailures", 0, 0), FailFast: text(input, "failFast") == "true",
 	}
 	items, isList := jsonv.AsList(member(input, "items"))

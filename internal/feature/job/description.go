@@ -11,6 +11,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -85,7 +86,7 @@ func members(job model.Job) []model.Job { return append(slices.Clip(job.Includes
 // normal gives descriptions that mean the same one form, since a set or a map may be listed in another order by each process.
 func normal(job model.Job) model.Job {
 	defaults := model.NewLeasedTaskDef("")
-	job.Size, job.MinVersion = max(job.Size, 1), max(job.MinVersion, 1)
+	job.Size, job.Concurrency, job.MinVersion = max(job.Size, 1), cmp.Or(job.Concurrency, decider.DefaultConcurrency), max(job.MinVersion, 1)
 	job.Attempts, job.LeaseSeconds = cmp.Or(job.Attempts, defaults.RetryCount+1), cmp.Or(job.LeaseSeconds, defaults.ResponseTimeoutSeconds)
 	job.Upstream = slices.SortedFunc(slices.Values(job.Upstream), compareUpstream)
 	job.Needs = slices.Compact(slices.Sorted(slices.Values(job.Needs)))

@@ -100,7 +100,7 @@ func ownSteps(job model.Job) (split, shards, reduce *model.WorkflowTask) {
 	shards = newTask(model.TypeForEach, job.Name+model.JobShards, struct {
 		Items             string `json:"items"`
 		BatchSize         int    `json:"batchSize"`
-		MaxConcurrency    int    `json:"maxConcurrency,omitzero"`
+		MaxConcurrency    int    `json:"maxConcurrency"`
 		ToleratedFailures int    `json:"toleratedFailures"`
 	}{"${" + split.Name + ".output.items}", job.Size, job.Concurrency, job.ToleratedFailures})
 	in.Items = "${" + shards.Name + ".output.loopItem}"

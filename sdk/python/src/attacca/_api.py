@@ -1,0 +1,113 @@
+"""Requests to the server."""
+
+import json
+import random
+import re
+import ssl
+import time
+import urllib.request
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+import urllib3
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from ._errors import AttaccaError, RefusedError, UnavailableError
+from ._json import encode
+
+_MAX_REQUEST_BYTES = 64 << 20
+_RETRY_SECONDS = 30.0
+
+propagator = TraceContextTextMapPropagator()
+
+
+def api_root(server: str, namespace: str) -> str:
+    """Return the root of the API at an address. A namespace takes the place of any that the address names."""
+    parts = urlsplit(server)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query or parts.fragment:
+        # The address is not repeated, since it may hold a password.
+        raise ValueError("the server's address must look like http://HOST:PORT or https://HOST/PATH")
+    path = parts.path.rstrip("/").removesuffix("/api")
+    if namespace:
+        path = re.sub(r"/ns/[^/]+$", "", path) + "/ns/" + segment(namespace)
+    return f"{parts.scheme}://{parts.netloc}{path}/api"
+
+
+def segment(text: str) -> str:
+    """Escape a name or an id for a path."""
+    return quote(text, safe="")
+
+
+def refusal(status: int, reply: Any) -> AttaccaError:
+    """Return the error that a reply, or a part of one, stands for."""
+    ours = isinstance(reply, dict) and "message" in reply
+    if not ours:
+        reply = {"message": f"status {status}"}
+    violations = "; ".join(f"{v.get('path')}: {v.get('message')}" for v in reply.get("validationErrors") or ())
+    message = violations or reply["message"]
+    overloaded = status == 429 and bool(reply.get("retryable"))
+    if overloaded or status in (502, 503, 504):
+        return UnavailableError(message, harmless=overloaded)
+    return RefusedError(message, status, foreign=not ours)
+
+
+class Api:
+    """Calls one server. It is safe to share among threads, and can be sent to another process."""
+
+    def __init__(self, root: str, key: str) -> None:
+        self._root = root
+        self._key = key
+        address = urlsplit(root)
+        proxy = urllib.request.getproxies().get(address.scheme)
+        local = address.hostname in ("localhost", "127.0.0.1", "::1")
+        if proxy and not local and not urllib.request.proxy_bypass(address.netloc):
+            login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
+            self._pool: urllib3.PoolManager = urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=256)
+        else:
+            self._pool = urllib3.PoolManager(maxsize=256)
+
+    def __reduce__(self) -> tuple[type["Api"], tuple[str, str]]:
+        return Api, (self._root, self._key)
+
+    def call(self, method: str, path: str, body: Any = None, *, repeatable: bool = True, **query: Any) -> Any:
+        """Make a call, and again for 30 s while the server is unavailable, unless that could repeat its effect."""
+        deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
+        while True:
+            try:
+                return self.once(method, path, body, **query)
+            except UnavailableError as error:
+                if not (repeatable or error.harmless) or time.monotonic() >= deadline:
+                    raise
+            time.sleep(random.uniform(pause / 2, pause))
+            pause = min(2 * pause, 1.0)
+
+    def once(self, method: str, path: str, body: Any = None, *, timeout: float = 120, **query: Any) -> Any:
+        """Make one request. A str body goes as text, bytes as the JSON that they are, and any other is encoded."""
+        headers = {"Content-Type": "text/plain; charset=utf-8" if isinstance(body, str) else "application/json"}
+        if self._key:
+            headers["Authorization"] = "Bearer " + self._key
+        propagator.inject(headers)
+        if isinstance(body, str):
+            body = body.encode(errors="replace")
+        elif body is not None and not isinstance(body, bytes):
+            body = encode(body)
+        if body and len(body) > _MAX_REQUEST_BYTES:
+            raise RefusedError(f"the request holds {len(body)} bytes, and no server takes more than 64 MB", 413)
+        url = self._root + path + ("?" + urlencode(query) if query else "")
+        limits = urllib3.Timeout(connect=min(timeout, 10), read=timeout)
+        try:
+            # Following a redirect would turn a write into a GET that seems to succeed.
+            response = self._pool.request(method, url, body=body, headers=headers, timeout=limits, retries=False, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in error.args):
+                raise AttaccaError(f"the server's certificate is not trusted: {error}") from error
+            unsent = isinstance(error, urllib3.exceptions.ConnectTimeoutError)  # a refused connection is one
+            raise UnavailableError(f"the server is unavailable: {error}", harmless=unsent) from error
+        is_json = "json" in response.headers.get("Content-Type", "") and response.data
+        try:
+            reply = json.loads(response.data) if is_json else response.data.decode(errors="replace")
+        except ValueError as error:
+            raise UnavailableError(f"the reply to {method} {path} is not JSON: {error}") from error
+        if response.status // 100 != 2:
+            raise refusal(response.status, reply)
+        return reply

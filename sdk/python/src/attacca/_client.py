@@ -1,0 +1,109 @@
+"""The calls that a job's author needs."""
+
+import datetime
+import os
+import time
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from ._api import Api, api_root, refusal, segment
+from ._errors import RunError, UnavailableError
+from ._job import JobLike, describe
+
+_AWAIT_SECONDS = 5.0
+
+Partition = str | datetime.date
+
+
+@dataclass(frozen=True)
+class Redone:
+    """A run that a redo has replaced. `run_id` is the new run's, and None in a dry run."""
+
+    name: str
+    partition: str
+    replaces: str
+    run_id: str | None
+
+
+class Client:
+    """Calls one server. It is safe to share among threads.
+
+    The arguments default to ATTACCA_SERVER, ATTACCA_KEY and ATTACCA_NAMESPACE. A namespace takes the place of any
+    that the address names, as http://HOST/ns/NAME does.
+    """
+
+    def __init__(self, server: str | None = None, *, key: str | None = None, namespace: str | None = None) -> None:
+        server = server or os.environ.get("ATTACCA_SERVER")
+        if not server:
+            raise ValueError("give the server's address, or set ATTACCA_SERVER")
+        key = os.environ.get("ATTACCA_KEY", "") if key is None else key
+        namespace = os.environ.get("ATTACCA_NAMESPACE", "") if namespace is None else namespace
+        self._api = Api(api_root(server, namespace), key.strip())
+
+    def deploy(self, job: JobLike) -> int:
+        """Make this description of a job the current one, even if it is an earlier one, and return its version."""
+        return int(self._api.call("POST", "/jobs", describe(job), intent="deploy")["version"])
+
+    def start(self, job: JobLike | str, param: Any = None, *, partition: Partition | None = None) -> str:
+        """Start a run and return its id. A job that is given by more than its name is registered first."""
+        request = {
+            "name": _name(job),
+            "input": {"param": param},
+            "partition": partition,
+            # So the request starts one run, however often it is sent. The time keeps the server's index in order.
+            "idempotencyKey": f"{time.time_ns():x}-{uuid.uuid4().hex}",
+            "idempotencyStrategy": "RETURN_EXISTING",
+        }
+        if not isinstance(job, str):
+            request["version"] = self._api.call("POST", "/jobs", describe(job), intent="start")["version"]
+        return str(self._api.call("POST", "/workflow", request))
+
+    def wait(self, run_id: str, *, timeout: float | None = None) -> Any:
+        """Wait for a run's result, through any outage.
+
+        A run that has not completed raises `RunError`. After the timeout `TimeoutError` is raised, and the run goes on.
+        """
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        while True:
+            began = time.monotonic()
+            end = self._await(run_id, min(max(deadline - began, 0), _AWAIT_SECONDS))
+            if end:
+                break
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"run {run_id} has not ended after {timeout} s")
+            time.sleep(max(began + 0.2 - time.monotonic(), 0))  # the server is away, or is stopping
+        if end["status"] != "COMPLETED":
+            raise RunError(run_id, end["status"], end.get("reasonForIncompletion") or "")
+        output = end.get("output") or {}
+        return output.get("result", output)
+
+    def _await(self, run_id: str, seconds: float) -> dict[str, Any] | None:
+        request = {"workflowIds": [run_id], "waitMillis": int(seconds * 1000)}
+        try:
+            ends: list[dict[str, Any]] = self._api.once("POST", "/workflow/bulk/await", request, timeout=seconds + 30)
+            if ends and (error := ends[0].get("error")):
+                raise refusal(error["status"], error)
+        except UnavailableError:
+            return None
+        return ends[0] if ends else None
+
+    def run(self, job: JobLike | str, param: Any = None, *, partition: Partition | None = None) -> Any:
+        """Start a run, and wait for its result."""
+        return self.wait(self.start(job, param, partition=partition))
+
+    def retry(self, run_id: str) -> None:
+        """Continue a run that has failed. Only what did not succeed is done again."""
+        self._api.call("POST", f"/workflow/{segment(run_id)}/retry", repeatable=False)
+
+    def redo(self, job: JobLike | str, partition: Partition, *, downstream: bool = False, dry_run: bool = False) -> list[Redone]:
+        """Replace the run of a partition with a new one, and with `downstream` all that have used its result."""
+        request = {"workflowName": _name(job), "partition": partition, "downstream": downstream, "dryRun": dry_run}
+        return [
+            Redone(each["workflowName"], each["partition"], each["replaces"], each.get("workflowId"))
+            for each in self._api.call("POST", "/partitions/redo", request, repeatable=dry_run)
+        ]
+
+
+def _name(job: JobLike | str) -> str:
+    return job if isinstance(job, str) else job.name
