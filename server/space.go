@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
@@ -39,6 +40,7 @@ type space struct {
 	host      *feature.Host
 	features  []feature.Feature
 	notifier  *notify.Notifier
+	scheduler *schedule.Scheduler
 	telemetry *telemetry.Namespace
 	api       *api.Namespace
 }
@@ -74,6 +76,10 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.view = view.New(n.store, n.engine)
 	meters.Attach(n.engine, n.store)
 	n.newFeatures()
+	if name != model.DefaultNamespace {
+		n.engine.RestBeside(s.home.engine)
+		n.scheduler.Beside(s.home.scheduler)
+	}
 	n.api = &api.Namespace{
 		Routes: n.routes, Audit: audit.Log{Store: store.EntryStore{Store: n.store, CommitEntries: n.engine.CommitEntries}},
 		TaskType: n.view.TaskType, Healthy: n.engine.Healthy, Served: meters.Served,

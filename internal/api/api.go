@@ -45,6 +45,8 @@ type api struct {
 	// catalogWriters holds a token for each request that is writing to the default namespace's catalog.
 	catalogWriters chan struct{}
 	load           load
+	// defaultLoad is the default namespace's part of that.
+	defaultLoad namespaceLoad
 }
 
 // New returns the handler of every route. Give it paths uncleaned: an http.ServeMux

@@ -74,7 +74,7 @@ func TestAnAbandonedExchangeKeepsItsResultsAndGivesBackItsTasks(t *testing.T) {
 func TestAnOverloadedServerTakesOnlyAnExchangeThatReports(t *testing.T) {
 	f := newFixture(t)
 	pack, packTask := f.begin("pack")
-	f.load.requests.Add(int64(f.Limits.Requests))
+	f.load.requests.add(&f.defaultLoad.requests, int64(f.Limits.Requests))
 	wantReply(t, f.send(request(exchangeOf(1))), `429 json …--max-requests…`)
 	wantReply(t, f.send(request(exchangeOf(1, completed(pack, packTask, "{}")))), `200 json {"results":[{}],…`)
 }

@@ -28,6 +28,7 @@ type Namespace struct {
 	routes map[*route.Route]*route.Route
 	// catalogWriters holds a token for each request that is writing to its catalog.
 	catalogWriters chan struct{}
+	load           namespaceLoad
 }
 
 // prepare keeps only the handlers of a namespace's routes, and shares what describes them.
@@ -130,6 +131,13 @@ func (c *call) taskType(taskID string) (string, error) {
 		return c.other.TaskType(c.Ctx, taskID)
 	}
 	return c.Access.TaskType(c.Ctx, taskID)
+}
+
+func (c *call) ownLoad() *namespaceLoad {
+	if c.other != nil {
+		return &c.other.load
+	}
+	return &c.defaultLoad
 }
 
 func (c *call) writersOfCatalog() chan struct{} {

@@ -15,8 +15,14 @@ import (
 
 // load is what the requests under way hold. Replies are counted apart, so that slow readers cannot keep out results.
 type load struct {
-	requests, bodies, replies atomic.Int64
+	requests, bodies, replies budget
 	reads                     readMemory
+}
+
+// namespaceLoad is one namespace's part of the load.
+type namespaceLoad struct {
+	requests, bodies, replies atomic.Int64
+	rows, payloads            turnstile
 }
 
 // share is one call's part of the load.
@@ -31,8 +37,8 @@ func (c *call) enter() error {
 	if c.Route.Has(route.Priority) {
 		most *= 2
 	}
-	if c.load.requests.Add(1) > most {
-		c.load.requests.Add(-1)
+	if own := &c.ownLoad().requests; !c.load.requests.add(own, 1).within(most) {
+		c.load.requests.add(own, -1)
 		return c.tooManyRequests()
 	}
 	c.share.requests = 1
@@ -40,7 +46,7 @@ func (c *call) enter() error {
 }
 
 func (c *call) CheckLoad() error {
-	if c.load.requests.Load() > int64(c.Limits.Requests) {
+	if !c.load.requests.add(&c.ownLoad().requests, 0).within(int64(c.Limits.Requests)) {
 		return c.tooManyRequests()
 	}
 	return nil
@@ -51,15 +57,18 @@ func (c *call) tooManyRequests() error {
 }
 
 func (c *call) leave() {
-	c.load.requests.Add(-c.share.requests)
+	own := c.ownLoad()
+	c.load.requests.add(&own.requests, -c.share.requests)
 	if c.share.bodies+c.share.replies > 0 {
-		c.load.bodies.Add(-c.share.bodies)
-		c.load.replies.Add(-c.share.replies)
+		c.load.bodies.add(&own.bodies, -c.share.bodies)
+		c.load.replies.add(&own.replies, -c.share.replies)
 	}
 }
 
 // fits lets through a call that is alone, so that one larger than the whole limit is not refused for ever.
-func (c *call) fits(total, own int64) bool { return total <= c.Limits.RequestMemory || total == own }
+func (c *call) fits(held holding, own int64) bool {
+	return held.within(c.Limits.RequestMemory) || held.total == own
+}
 
 func (c *call) outOfMemory() error {
 	return fault.New(errOverloaded, "the requests under way hold the limit of %s (--max-request-memory); try again", limit.Size(c.Limits.RequestMemory))
@@ -75,9 +84,9 @@ func (m meteredBody) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	c := m.c
 	c.share.bodies += int64(n)
-	if !c.fits(c.load.bodies.Add(int64(n)), c.share.bodies) && c.share.bodies > smallBodyBytes {
+	if !c.fits(c.load.bodies.add(&c.ownLoad().bodies, int64(n)), c.share.bodies) && c.share.bodies > smallBodyBytes {
 		// At once, so that the others find room and one of them gets through.
-		c.load.bodies.Add(-c.share.bodies)
+		c.load.bodies.add(&c.ownLoad().bodies, -c.share.bodies)
 		c.share.bodies = 0
 		return n, c.outOfMemory()
 	}
@@ -87,7 +96,7 @@ func (m meteredBody) Read(p []byte) (int, error) {
 // countReply counts a large reply. Only a read's can be refused, since any other call has had its effect.
 func (c *call) countReply(size int) error {
 	c.share.replies += int64(size)
-	if !c.fits(c.load.replies.Add(int64(size)), c.share.replies) && c.Route.Has(route.ReadOnly) {
+	if !c.fits(c.load.replies.add(&c.ownLoad().replies, int64(size)), c.share.replies) && c.Route.Has(route.ReadOnly) {
 		return c.outOfMemory()
 	}
 	return nil
@@ -107,16 +116,16 @@ func newReadMemory(bytes int64) readMemory {
 }
 
 func (r *reply) ReserveRows(bytes int) (func(), error) {
-	return r.reserve(r.call.load.reads.rows, bytes)
+	return r.reserve(r.call.load.reads.rows, &r.call.ownLoad().rows, bytes)
 }
 
 func (r *reply) ReservePayload(bytes int) (func(), error) {
-	return r.reserve(r.call.load.reads.payloads, bytes)
+	return r.reserve(r.call.load.reads.payloads, &r.call.ownLoad().payloads, bytes)
 }
 
 // reserve lets a small read through at once, and one that is larger than the limit when it is alone.
 // Only a read that has not begun its reply is refused: any other call has had its effect.
-func (r *reply) reserve(memory *semaphore.Weighted, bytes int) (release func(), err error) {
+func (r *reply) reserve(memory *semaphore.Weighted, turn *turnstile, bytes int) (release func(), err error) {
 	if bytes <= smallReadBytes {
 		return func() {}, nil
 	}
@@ -127,7 +136,7 @@ func (r *reply) reserve(memory *semaphore.Weighted, bytes int) (release func(), 
 	}
 	ctx, cancel := context.WithTimeout(c.Ctx, wait)
 	defer cancel()
-	if memory.Acquire(ctx, weight) != nil {
+	if turn.acquire(ctx, memory, weight) != nil {
 		return nil, c.outOfMemory()
 	}
 	return func() { memory.Release(weight) }, nil

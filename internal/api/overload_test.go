@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/route"
 )
@@ -55,6 +57,44 @@ func TestTooManyRequestsGet429ButResultsAndHealthPass(t *testing.T) {
 	})
 }
 
+func TestANamespaceGetsItsPartOfALimitThatAnotherHasFilled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.Limits.Requests = 2
+		var other namespaceLoad
+		f.load.requests.add(&other.requests, 2)
+		end := f.stall("GET /api/tasks/poll/batch/pack?timeout=0")
+		if held := f.defaultLoad.requests.Load(); held != 1 {
+			t.Errorf("it got %d requests in, want its half", held)
+		}
+		wantOverload(t, f, "GET /api/tasks/poll/pack", "--max-requests")
+		end()
+	})
+}
+
+func TestNamespacesTakeTurnsAtMemoryForReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memory, order := semaphore.NewWeighted(1), ""
+		var turns [2]turnstile
+		memory.TryAcquire(1)
+		for _, namespace := range []int{0, 0, 0, 1} {
+			go func() {
+				if turns[namespace].acquire(t.Context(), memory, 1) == nil {
+					order += "ab"[namespace : namespace+1]
+				}
+			}()
+			synctest.Wait()
+		}
+		for range 4 {
+			memory.Release(1)
+			synctest.Wait()
+		}
+		if order != "abaa" {
+			t.Errorf("they were served in the order %s", order)
+		}
+	})
+}
+
 func TestLargeBodiesShareOneBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
@@ -66,7 +106,7 @@ func TestLargeBodiesShareOneBudget(t *testing.T) {
 		wantReply(t, f.send(request("POST /api/workflow/a | {}")), "200 text …")
 		end()
 		wantReply(t, f.send(request(large)), "200 text …")
-		if held := f.load.bodies.Load() + f.load.requests.Load(); held != 0 {
+		if held := f.load.bodies.total.Load() + f.load.requests.total.Load(); held != 0 {
 			t.Errorf("%d is still counted", held)
 		}
 	})
@@ -103,10 +143,10 @@ func TestTheGoClientWaitsOutAnOverload(t *testing.T) {
 	runID, _ := f.begin("a")
 	f.must("DELETE /api/workflow/" + runID)
 	f.handled.Store(0)
-	f.load.requests.Store(int64(f.Limits.Requests))
+	f.load.requests.add(&f.defaultLoad.requests, int64(f.Limits.Requests))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.ServeHTTP(w, r)
-		f.load.requests.Store(0)
+		f.load.requests.add(&f.defaultLoad.requests, -f.defaultLoad.requests.Load())
 	}))
 	defer server.Close()
 	c, err := client.New(server.URL)

@@ -25,8 +25,21 @@ var ended = func() context.Context {
 }()
 
 // RestBeside lets the engine sleep while it is idle. home, which never does, notices the node's outages for it.
-// It must precede Launch.
-func (e *Engine) RestBeside(home *Engine) { e.rest.home = home.node }
+// Their caches share their bounds. It must precede Launch.
+func (e *Engine) RestBeside(home *Engine) {
+	e.rest.home = home.node
+	e.Runs.cache.runs.ShareWith(home.Runs.cache.runs)
+	e.Runs.cache.endings.ShareWith(home.Runs.cache.endings)
+	e.Runs.cache.blobs.ShareWith(home.Runs.cache.blobs)
+	e.Plans.byHash.ShareWith(home.Plans.byHash)
+	e.Plans.byName.ShareWith(home.Plans.byName)
+	e.timer.age = func(since int64) {
+		e.age(since)
+		e.Plans.byHash.Age()
+		e.Plans.byName.Age()
+	}
+	context.AfterFunc(e.life, func() { e.timer.age(0) }) // gives back its part
+}
 
 // Calm returns a context that ends with the next write to the store by any node, or with Drain.
 // It has ended already if the engine does not rest.

@@ -1,7 +1,10 @@
 // Package cache keeps recently used values, up to a number of bytes.
 package cache
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Cache keeps two generations of half its bytes each, and forgets what was used in neither. It is safe for concurrent use.
 type Cache[K comparable, V any] struct {
@@ -9,7 +12,11 @@ type Cache[K comparable, V any] struct {
 	young, old map[K]sized[V]
 	youngBytes int
 	maxBytes   int
+	group      *group
 }
+
+// group counts the young generations of the caches that share a bound: their bytes, and how many are not empty.
+type group struct{ bytes, users atomic.Int64 }
 
 type sized[V any] struct {
 	value V
@@ -18,7 +25,19 @@ type sized[V any] struct {
 
 // New returns an empty cache.
 func New[K comparable, V any](maxBytes int) *Cache[K, V] {
-	return &Cache[K, V]{young: map[K]sized[V]{}, maxBytes: maxBytes}
+	return &Cache[K, V]{young: map[K]sized[V]{}, maxBytes: maxBytes, group: new(group)}
+}
+
+// ShareWith has an unused cache count toward another's bound. When that is reached, those that hold more than an equal part give way.
+func (c *Cache[K, V]) ShareWith(other *Cache[K, V]) { c.group = other.group }
+
+func (c *Cache[K, V]) count(bytes int) {
+	before := c.youngBytes
+	c.youngBytes += bytes
+	c.group.bytes.Add(int64(bytes))
+	if before == 0 || c.youngBytes == 0 {
+		c.group.users.Add(int64(min(c.youngBytes, 1) - min(before, 1)))
+	}
 }
 
 // Get returns the value of a key, and counts that as a use.
@@ -56,11 +75,11 @@ func (c *Cache[K, V]) Resize(key K, size func(V) int) {
 
 func (c *Cache[K, V]) store(key K, entry sized[V]) {
 	c.forget(key)
-	if c.youngBytes+entry.bytes > c.maxBytes/2 {
+	if half := c.maxBytes / 2; int(c.group.bytes.Load())+entry.bytes > half && c.youngBytes+entry.bytes > half/int(max(c.group.users.Load(), 1)) {
 		c.rotate()
 	}
 	c.young[key] = entry
-	c.youngBytes += entry.bytes
+	c.count(entry.bytes)
 }
 
 // Drop forgets a key.
@@ -71,7 +90,7 @@ func (c *Cache[K, V]) Drop(key K) {
 }
 
 func (c *Cache[K, V]) forget(key K) {
-	c.youngBytes -= c.young[key].bytes
+	c.count(-c.young[key].bytes)
 	delete(c.young, key)
 	delete(c.old, key)
 }
@@ -83,4 +102,7 @@ func (c *Cache[K, V]) Age() {
 	c.rotate()
 }
 
-func (c *Cache[K, V]) rotate() { c.old, c.young, c.youngBytes = c.young, map[K]sized[V]{}, 0 }
+func (c *Cache[K, V]) rotate() {
+	c.old, c.young = c.young, map[K]sized[V]{}
+	c.count(-c.youngBytes)
+}

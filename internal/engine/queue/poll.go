@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -48,7 +49,7 @@ func (qs *Queues) Poll(ctx context.Context, poll Poll) (*Delivery, error) {
 	if err != nil || poll.Count < 1 || len(claims) == 0 {
 		return &Delivery{}, err
 	}
-	tasks, err := qs.claim(ctx, poll.Timeout, func() *waitingPoll { return qs.enter(poll, claims, false) })
+	tasks, err := qs.claim(ctx, nil, poll.Timeout, func() *waitingPoll { return qs.enter(poll, claims, false) })
 	if err != nil {
 		qs.count(poll, nil)
 		return &Delivery{}, err
@@ -180,21 +181,31 @@ func (h *handout) rest(yield func([]model.Raw) bool) {
 	}
 }
 
-// Claim waits for tasks on one of the server's own queues.
+// Claim waits for tasks on one of the server's own queues. Unless it passes over some keys, it goes on waiting past
+// the timeout for as long as the host is calm, and meanwhile does not look in the store.
 func (qs *Queues) Claim(ctx context.Context, claim store.Claim, timeout time.Duration) ([]*state.Task, error) {
-	return qs.claim(ctx, timeout, func() *waitingPoll {
-		p := newPoll(claim.Count, ownRecheckMillis, claim)
-		qs.waiting.add(p, qs.deaf(), 0)
+	calm, recheck := qs.host.Calm(), int64(ownRecheckMillis)
+	switch {
+	case calm.Err() != nil || len(claim.Except) > 0:
+		calm = nil
+	case qs.waiting.shared:
+		// The caller's next claim takes the place of the recheck.
+		timeout, recheck = min(timeout, ownRecheckMillis*time.Millisecond), math.MaxInt32
+	}
+	return qs.claim(ctx, calm, timeout, func() *waitingPoll {
+		p := newPoll(claim.Count, recheck, claim)
+		qs.waiting.add(p, calm != nil || qs.deaf(), 0)
 		return p
 	})
 }
 
 // claim waits for the tasks of the poll that enter adds. It looks at least once, however short the timeout.
-func (qs *Queues) claim(ctx context.Context, timeout time.Duration, enter func() *waitingPoll) ([]*state.Task, error) {
+// It waits past that while calm, which may be nil, lasts.
+func (qs *Queues) claim(ctx, calm context.Context, timeout time.Duration, enter func() *waitingPoll) ([]*state.Task, error) {
 	for qs.intake.Err() == nil { // a draining node has no work to give
 		p := enter()
 		var sound []*state.Task
-		if timeout > 0 && qs.clock.Wait(ctx, p.done, timeout) {
+		if timeout > 0 && qs.clock.Wait(ctx, p.done, timeout) || calm != nil && ctx.Err() == nil && qs.clock.Wait(calm, p.done, 0) {
 			sound = qs.withoutDamaged(p.tasks)
 		} else {
 			sound = qs.leave(p, ctx.Err() != nil)

@@ -32,6 +32,8 @@ type Host interface {
 	// Park takes a claimed task off its queue, and reports whether it has.
 	Park(t *state.Task, cause error) bool
 	CommitEntry(write state.EntryWrite) error
+	// Calm returns a context that ends with the next write to the store, or with Intake. It may have ended already.
+	Calm() context.Context
 	// Polled and Claimed only observe: how many tasks a poll has got, and those that are about to be sent.
 	Polled(taskType string, tasks int)
 	Claimed(tasks []*state.Task)

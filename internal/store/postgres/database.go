@@ -72,7 +72,7 @@ func (d *database) use(ctx context.Context, pool pool, timeout time.Duration, wo
 		return &connectError{err}
 	}
 	defer pool.release(conn)
-	s := &session{ctx: ctx, conn: conn.Conn(), schema: d.schema, timeout: timeout, prelude: pool.prelude}
+	s := &session{ctx: ctx, conn: conn.Conn(), schema: d.schema, timeout: timeout, prelude: pool.prelude, citus: pool.citus}
 	if err = work(s); err != nil {
 		if s.conn.IsClosed() && ctx.Err() == nil {
 			// The other connections have most likely been cut too, and a pool that is seldom used would not know.

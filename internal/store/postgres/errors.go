@@ -52,7 +52,12 @@ func outage(err error) bool {
 func lostRace(err error) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && (failure.Code == serializationFailure || failure.Code == deadlock ||
-		failure.Code == uniqueViolation && failure.TableName == "runs")
+		failure.Code == uniqueViolation && namesIndexOfRuns(failure))
+}
+
+// namesIndexOfRuns goes by the message, which is all that Citus passes on from a worker.
+func namesIndexOfRuns(failure *pgconn.PgError) bool {
+	return strings.Contains(failure.Message, "runs_pkey") || strings.Contains(failure.Message, "runs_by_alias")
 }
 
 func guessedWrong(err error) bool {

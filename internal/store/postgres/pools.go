@@ -70,6 +70,7 @@ type pool struct {
 	*pgxpool.Pool
 	// prelude gives them to each transaction instead, if a pooler stands between.
 	prelude string
+	citus   bool
 	// share has an element for each connection that one namespace uses or waits for. The pool serves those who wait in order,
 	// so namespaces take turns.
 	share chan struct{}
@@ -109,8 +110,8 @@ func (s *server) openPools() (*database, error) {
 		config.MaxConns, config.ConnConfig.DefaultQueryExecMode = share+more, mode
 		p.share = make(chan struct{}, share)
 		assignments = append(slices.Clip(assignments), "search_path=")
-		if s.citus {
-			assignments = append(assignments, "plan_cache_mode=force_custom_plan")
+		if p.citus = s.citus; s.citus {
+			assignments = append(assignments, citusPlans)
 		}
 		if s.pooled {
 			p.prelude = settings(assignments...)

@@ -24,6 +24,7 @@ type session struct {
 	// timeout bounds each round trip.
 	timeout time.Duration
 	prelude string
+	citus   bool
 	batch   pgx.Batch
 	err     error
 
@@ -88,6 +89,9 @@ func scanRows(rows pgx.Rows, scan sqlstore.Scan) error {
 func (s *session) Each(sql string, scan sqlstore.Scan, args [][]any) {
 	if len(args) > 0 {
 		sql, values := forAll(sql, args)
+		if s.citus {
+			sql = onTheWorker(sql)
+		}
 		s.Query(sql, scan, values...)
 	}
 }
