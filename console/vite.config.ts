@@ -11,5 +11,5 @@ export default defineConfig({
     rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
     license: { fileName: "assets/licenses.txt" },
   },
-  server: { proxy: { "/api": { target: process.env.ATTACCA_SERVER ?? "http://127.0.0.1:8080" } } },
+  server: { proxy: { "^(/ns/[^/]+)?/api": { target: process.env.ATTACCA_SERVER ?? "http://127.0.0.1:8080" } } },
 });

@@ -7,6 +7,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { setNonce } from "get-nonce";
 import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider, useRouteError } from "react-router";
+import { basePath } from "./api";
 import { Shell } from "./app/Shell";
 import { RunScreen, sections } from "./app/sections";
 import { Session } from "./app/session";
@@ -35,20 +36,23 @@ function Crash() {
   return <Failure error={error instanceof Error ? error : new Error(String(error))} retry={() => location.reload()} />;
 }
 
-const router = createBrowserRouter([
-  {
-    Component: Shell,
-    children: [
-      ...sections.map(({ path, Screen }) => ({
-        path: path === "/" ? path : `${path}/*`,
-        element: <Screen />,
-        ErrorBoundary: Crash,
-      })),
-      { path: "/runs/:id", Component: RunScreen, ErrorBoundary: Crash },
-      { path: "*", element: <Empty title={t("There is no such page")} /> },
-    ],
-  },
-]);
+const router = createBrowserRouter(
+  [
+    {
+      Component: Shell,
+      children: [
+        ...sections.map(({ path, Screen }) => ({
+          path: path === "/" ? path : `${path}/*`,
+          element: <Screen />,
+          ErrorBoundary: Crash,
+        })),
+        { path: "/runs/:id", Component: RunScreen, ErrorBoundary: Crash },
+        { path: "*", element: <Empty title={t("There is no such page")} /> },
+      ],
+    },
+  ],
+  { basename: basePath || "/" },
+);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto" getStyleNonce={() => styleNonce}>

@@ -31,7 +31,7 @@ test(
     await signIn(viewer.secret);
     await page.getByRole("heading", { name: "refund" }).waitFor();
     await button(page, "Terminate").focus();
-    await page.getByText("This needs a key with the operator role.").waitFor();
+    await page.getByText("This needs the operator role.").waitFor();
 
     await asAdmin("DELETE", "/keys/analyst");
     await signIn(admin.secret);

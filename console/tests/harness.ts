@@ -12,6 +12,10 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 /** Bounds every wait. Only a failing test waits it out. */
 export const patience = Number(process.env.ATTACCA_TEST_PATIENCE ?? 90_000);
 
+/** The identity provider that go test ../e2e/browser starts, and the flags with which a server uses it. */
+export const issuer = process.env.ATTACCA_TEST_ISSUER;
+export const providerFlags = process.env.ATTACCA_TEST_ISSUER_FLAGS?.split(" ");
+
 // biome-ignore lint/suspicious/noExplicitAny: tests read replies of every shape
 export type Reply = any;
 
@@ -74,9 +78,13 @@ export async function openPage(browser: Browser, server: Server, options?: Brows
   });
   page.setDefaultTimeout(patience);
   const problems: string[] = [];
+  const hosts = issuer ? [server.url, issuer] : [server.url];
   page.on("console", (message) => message.type() === "error" && problems.push(`${message.text()} (${message.location().url})`));
   page.on("pageerror", (error) => problems.push(String(error.stack)));
-  page.on("request", (request) => request.url().startsWith(server.url) || problems.push(`request to ${request.url()}`));
+  page.on(
+    "request",
+    (request) => hosts.some((host) => request.url().startsWith(host)) || problems.push(`request to ${request.url()}`),
+  );
   page.on("dialog", (dialog) => {
     if (dialog.type() !== "beforeunload") problems.push(`dialog: ${dialog.message()}`);
     return dialog.accept();

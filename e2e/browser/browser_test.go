@@ -4,9 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/access/provider/providertest"
 	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
@@ -25,10 +28,15 @@ func TestConsole(t *testing.T) {
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no tests: %v", err)
 	}
+	remote := providertest.Start(t)
+	provider := []string{
+		"ATTACCA_TEST_ISSUER=" + remote.Issuer,
+		"ATTACCA_TEST_ISSUER_FLAGS=" + strings.Join(remote.Flags("root=admin", "shop=admin@shop", "dispatch=viewer@dispatch"), " "),
+	}
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			node := exec.CommandContext(t.Context(), "node", "--import=tsx", "--test-reporter=spec", filepath.Join("tests", filepath.Base(file)))
-			node.Dir, node.Env = consoleDir, append(os.Environ(), "ATTACCA_TEST_BINARY="+harness.Binary(t))
+			node.Dir, node.Env = consoleDir, slices.Concat(os.Environ(), provider, []string{"ATTACCA_TEST_BINARY=" + harness.Binary(t)})
 			output, err := node.CombinedOutput()
 			t.Logf("%s", output)
 			if err != nil {

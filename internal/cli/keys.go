@@ -49,7 +49,8 @@ func (p *keySource) AfterApply(ctx *kong.Context) error {
 }
 
 // with calls use with the keys. A data folder is made only if create is set.
-func (p *keySource) with(ctx context.Context, create bool, use func(keyring) error) error {
+// A server is asked in the namespace, if there is one, since a person may be an admin only there.
+func (p *keySource) with(ctx context.Context, namespace string, create bool, use func(keyring) error) error {
 	if p.Server == "" {
 		return withStoredKeys(ctx, p.Store, create, use)
 	}
@@ -61,6 +62,9 @@ func (p *keySource) with(ctx context.Context, create bool, use func(keyring) err
 		return err
 	}
 	defer server.Close()
+	if namespace != "" && server.NamedNamespace() == "" {
+		server.Enter(namespace)
+	}
 	return server.Reword(ctx, use(servedKeys{server}))
 }
 
@@ -122,7 +126,7 @@ func (c *createKeyCommand) AfterApply(ctx *kong.Context) error {
 }
 
 func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.with(ctx, true, func(keys keyring) error {
+	return c.with(ctx, cmp.Or(c.Namespace...), true, func(keys keyring) error {
 		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType, Namespaces: c.Namespace, Expires: int64(c.Expires)})
 		if err != nil {
 			return err
@@ -148,7 +152,7 @@ type listKeysCommand struct {
 }
 
 func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.with(ctx, false, func(keys keyring) error {
+	return c.with(ctx, c.Namespace, false, func(keys keyring) error {
 		list, err := keys.List(ctx)
 		if err != nil {
 			return err
@@ -178,7 +182,7 @@ type revokeKeyCommand struct {
 }
 
 func (c *revokeKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
-	return c.with(ctx, false, func(keys keyring) error {
+	return c.with(ctx, c.Namespace, false, func(keys keyring) error {
 		if c.Namespace != "" {
 			list, err := keys.List(ctx)
 			if err != nil {

@@ -1,5 +1,6 @@
 import { parseJson } from "./json";
 import { apiKey } from "./key";
+import { apiAddress } from "./namespace";
 import { t } from "./text";
 import type { Schema, ValidationError } from "./types";
 
@@ -44,6 +45,9 @@ export async function exchange(
   { signal, ...init }: Pick<RequestInit, "signal" | "headers"> = {},
 ) {
   const headers = new Headers(init.headers);
+  // The server takes a session's cookie only from a request that no page of another origin could have sent.
+  // not translated: a header
+  headers.set("X-Attacca-Console", "1");
   const key = apiKey.get();
   // not translated: a header
   if (key) headers.set("Authorization", `Bearer ${key}`);
@@ -60,7 +64,7 @@ export async function exchange(
     );
   };
   const either = signal ? AbortSignal.any([signal, late.signal]) : late.signal;
-  const response = await fetch(`/api${route}`, { method, headers, body, signal: either, cache: "no-store" }).catch(lost);
+  const response = await fetch(apiAddress(route), { method, headers, body, signal: either, cache: "no-store" }).catch(lost);
   const text = await response.text().catch(lost);
   clearTimeout(timer);
   const isJson = text !== "" && Boolean(response.headers.get("Content-Type")?.includes("json"));

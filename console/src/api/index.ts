@@ -1,6 +1,7 @@
 export * from "./hooks";
 export * from "./http";
 export * from "./json";
+export * from "./namespace";
 export * from "./once";
 export * from "./outcome";
 export * from "./plain";

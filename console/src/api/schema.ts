@@ -35,6 +35,7 @@ export interface Schema {
   Explanation: Explanation;
   FailedTask: FailedTask;
   ForEachProgress: ForEachProgress;
+  Grants: Grants;
   HandlerTestReply: HandlerTestReply;
   HandlerTestRequest: HandlerTestRequest;
   Health: Health;
@@ -43,7 +44,14 @@ export interface Schema {
   HeartbeatReceipt: HeartbeatReceipt;
   HeartbeatReply: HeartbeatReply;
   Identity: Identity;
+  IdentityProvider: IdentityProvider;
+  Job: Job;
+  JobSchedule: JobSchedule;
+  JobUpstream: JobUpstream;
+  JobVersion: JobVersion;
   Key: Key;
+  LoginOptions: LoginOptions;
+  Namespace: Namespace;
   NewKey: NewKey;
   Outline: Outline;
   Parked: Parked;
@@ -141,6 +149,7 @@ export interface AlertDelivery {
     [k: string]: unknown;
   };
   parentWorkflowId?: string;
+  partition?: string;
   reason?: string;
   rootCause?: RootCause;
   rule: string;
@@ -229,6 +238,7 @@ export interface Attempt {
     | "CANCELED"
     | "SKIPPED";
   subWorkflowId?: string;
+  subWorkflowNamespace?: string;
   taskId: string;
   taskType: string;
   width?: number;
@@ -329,6 +339,7 @@ export interface StartWorkflowRequest {
   correlationId?: string;
   createdBy?: string;
   externalInputPayloadStoragePath?: string;
+  fairnessKey?: string;
   idempotencyKey?: string;
   idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
   input: {
@@ -338,6 +349,7 @@ export interface StartWorkflowRequest {
     [k: string]: string;
   };
   name: string;
+  partition?: string;
   priority: number;
   taskToDomain: {
     [k: string]: string;
@@ -385,6 +397,7 @@ export interface WorkflowDef {
   rateLimitConfig?: RateLimitConfig;
   restartable: boolean;
   schemaVersion: number;
+  sharedWith?: string[];
   tasks: WorkflowTask[];
   timeoutPolicy?: "RETRY" | "TIME_OUT_WF" | "ALERT_ONLY";
   timeoutSeconds: number;
@@ -482,6 +495,7 @@ export interface SubWorkflowParam {
     [k: string]: string;
   };
   name?: string;
+  namespace?: string;
   priority?: unknown;
   taskToDomain?: {
     [k: string]: string;
@@ -542,6 +556,7 @@ export interface Workflow {
   externalOutputPayloadStoragePath?: string;
   failedReferenceTaskNames: string[];
   failedTaskNames: string[];
+  fairnessKey?: string;
   history: Workflow[];
   idempotencyKey?: string;
   input: {
@@ -555,8 +570,10 @@ export interface Workflow {
     [k: string]: unknown;
   };
   ownerApp?: string;
+  parentNamespace?: string;
   parentWorkflowId?: string;
   parentWorkflowTaskId?: string;
+  partition?: string;
   priority: number;
   rateLimitKey?: string;
   rateLimited: boolean;
@@ -605,6 +622,7 @@ export interface Task {
     [k: string]: unknown;
   };
   parentTaskId?: string;
+  partition?: string;
   pollCount: number;
   queueWaitTime: number;
   rateLimitFrequencyInSeconds: number;
@@ -633,6 +651,7 @@ export interface Task {
     | "CANCELED"
     | "SKIPPED";
   subWorkflowId?: string;
+  subWorkflowNamespace?: string;
   subworkflowChanged: boolean;
   taskDefName: string;
   taskDefinition: TaskDef | null;
@@ -888,6 +907,13 @@ export interface ForEachProgress {
   succeeded: number;
   total: number;
 }
+export interface Grants {
+  connections?: string[];
+  env?: string[];
+  events?: string[];
+  providers?: string[];
+  python?: boolean;
+}
 export interface HandlerTestReply {
   actions: EventAction[];
   matched: boolean;
@@ -924,22 +950,80 @@ export interface HeartbeatReply {
     | "SKIPPED";
 }
 export interface Identity {
+  expires?: number;
+  groups?: string[];
   keysOn: boolean;
   name?: string;
+  namespaces?: string[];
   role: "viewer" | "worker" | "operator" | "admin";
+  roleEverywhere?: "viewer" | "worker" | "operator" | "admin";
   taskTypes?: string[];
+}
+export interface IdentityProvider {
+  clientId: string;
+  issuer: string;
+  scopes?: string[];
+}
+export interface Job {
+  attempts?: number;
+  concurrency?: number;
+  includes?: Job[];
+  leaseSeconds?: number;
+  minVersion?: number;
+  name: string;
+  needs?: string[];
+  schedule?: JobSchedule;
+  size?: number;
+  toleratedFailures?: number;
+  upstream?: JobUpstream[];
+}
+export interface JobSchedule {
+  cronExpression: string;
+  overlapPolicy?: "ALLOW" | "SKIP" | "QUEUE" | "REPLACE";
+  param?: unknown;
+  partition?: string;
+  zoneId?: string;
+}
+export interface JobUpstream {
+  name: string;
+  namespace?: string;
+  offsetDays?: number;
+  startIfMissing?: boolean;
+  timeoutSeconds?: number;
+}
+export interface JobVersion {
+  current: boolean;
+  version: number;
 }
 export interface Key {
   createTime?: number;
   createdBy?: string;
+  expires?: number;
   name: string;
+  namespaces?: string[];
   role?: "viewer" | "worker" | "operator" | "admin";
   taskTypes?: string[];
+}
+export interface LoginOptions {
+  loginUrl?: string;
+  provider?: IdentityProvider;
+}
+export interface Namespace {
+  createTime?: number;
+  createdBy?: string;
+  description?: string;
+  grants?: Grants;
+  maxOpenRuns?: number;
+  name: string;
+  retain?: string;
+  startsPerSecond?: number;
 }
 export interface NewKey {
   createTime?: number;
   createdBy?: string;
+  expires?: number;
   name: string;
+  namespaces?: string[];
   role?: "viewer" | "worker" | "operator" | "admin";
   secret: string;
   taskTypes?: string[];
@@ -952,7 +1036,9 @@ export interface Outline {
     [k: string]: string;
   };
   messageId?: string;
+  parentNamespace?: string;
   parentWorkflowId?: string;
+  partition?: string;
   reasonForIncompletion?: string;
   schedule?: string;
   startTime: number;
@@ -1222,6 +1308,7 @@ export interface WorkflowSummary {
   output: string;
   outputSize: number;
   parentWorkflowId: string;
+  partition?: string;
   priority: number;
   reasonForIncompletion?: string;
   startTime: string;
@@ -1437,6 +1524,7 @@ export interface WorkflowTestRequest {
   correlationId?: string;
   createdBy?: string;
   externalInputPayloadStoragePath?: string;
+  fairnessKey?: string;
   idempotencyKey?: string;
   idempotencyStrategy?: "FAIL" | "RETURN_EXISTING" | "FAIL_ON_RUNNING";
   input: {
@@ -1446,6 +1534,7 @@ export interface WorkflowTestRequest {
     [k: string]: string;
   };
   name: string;
+  partition?: string;
   priority: number;
   subWorkflowTestRequest: {
     [k: string]: WorkflowTestRequest;

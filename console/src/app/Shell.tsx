@@ -1,36 +1,32 @@
 import { AppShell, Burger, Button, Group, Stack, Text, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconLogout, IconMoon, IconSun } from "@tabler/icons-react";
+import { IconMoon, IconSun } from "@tabler/icons-react";
 import { Suspense, use } from "react";
 import { NavLink, Outlet } from "react-router";
-import { apiKey } from "../api/key";
 import { Command } from "../ui/buttons";
 import { DialogHost } from "../ui/dialog";
 import { IdentityContext } from "../ui/role";
 import { Loading } from "../ui/states";
 import { Brand } from "./Brand";
+import { NamespaceSwitcher } from "./namespaces";
+import { SignOut } from "./SignIn";
 import { sections } from "./sections";
 import { t } from "./text";
 
 function Account() {
   const { keysOn, name, role } = use(IdentityContext);
   if (!keysOn) return null;
-  // Loading the page anew drops all that the key has read.
-  const signOut = () => {
-    apiKey.clear();
-    location.assign("/");
-  };
   return (
     <Group justify="space-between" pl={10} mb="xs" wrap="nowrap">
       <Stack gap={0} miw={0}>
-        <Text size="sm" fw={550} className="clip">
+        <Text size="sm" fw={550} className="clip" title={name}>
           {name}
         </Text>
         <Text size="xs" c="dimmed">
           {role}
         </Text>
       </Stack>
-      <Command label={t("Sign out")} icon={IconLogout} onClick={signOut} />
+      <SignOut />
     </Group>
   );
 }
@@ -67,6 +63,7 @@ export function Shell() {
         <AppShell.Section visibleFrom="sm" px={6} pt={8} pb={20}>
           <Brand />
         </AppShell.Section>
+        <NamespaceSwitcher />
         <AppShell.Section grow component={Stack} gap={2}>
           {sections.map(({ path, label, icon: Glyph }) => (
             <NavLink key={path} to={path} className="nav-link mantine-focus-auto" onClick={menu.close}>

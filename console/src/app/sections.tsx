@@ -4,8 +4,8 @@ import {
   IconBell,
   IconBolt,
   IconCalendarTime,
-  IconKey,
   IconLayoutDashboard,
+  IconSettings,
   IconSitemap,
   IconSparkles,
   IconStack2,
@@ -30,7 +30,7 @@ export const sections: Section[] = [
   { path: "/queues", label: t("Queues"), icon: IconStack2, Screen: lazy(() => import("../queues")) },
   { path: "/rollouts", label: t("Rollouts"), icon: IconSparkles, Screen: lazy(() => import("../rollouts")) },
   { path: "/alerts", label: t("Alerts"), icon: IconBell, Screen: lazy(() => import("../alerts")) },
-  { path: "/settings", label: t("Secrets & env"), icon: IconKey, Screen: lazy(() => import("../settings")) },
+  { path: "/settings", label: t("Settings"), icon: IconSettings, Screen: lazy(() => import("../settings")) },
 ];
 
 export const RunScreen = lazy(() => import("../run"));

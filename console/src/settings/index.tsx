@@ -1,11 +1,14 @@
-import { Group, Text } from "@mantine/core";
+import { Group, Tabs, Text } from "@mantine/core";
 import { IconKey, IconPlus, IconVariable } from "@tabler/icons-react";
+import { useNavigate, useParams } from "react-router";
 import { listing, type Schema, useApi } from "../api";
 import { Editing, useDialog } from "../ui/dialog";
 import { Page, Panel } from "../ui/Page";
 import { Act } from "../ui/role";
 import { Empty, Loaded } from "../ui/states";
 import { environment, type Family, RemoveDialog, SettingDialog, secrets } from "./dialogs";
+import { Keys } from "./Keys";
+import { Namespaces } from "./Namespaces";
 import { t } from "./text";
 
 function Row({ family, name, value }: { family: Family; name: string; value?: string }) {
@@ -85,10 +88,32 @@ function List({ family }: { family: Family }) {
 }
 
 export default function Settings() {
+  const navigate = useNavigate();
+  const named = useParams()["*"];
+  const tab = named === "keys" || named === "namespaces" ? named : "values";
   return (
-    <Page title={t("Secrets and values")}>
-      <List family={secrets} />
-      <List family={environment} />
+    <Page title={t("Settings")}>
+      <Tabs
+        value={tab}
+        keepMounted={false}
+        onChange={(chosen) => navigate(chosen === "values" ? "/settings" : `/settings/${chosen}`)}
+      >
+        <Tabs.List>
+          <Tabs.Tab value="values">{t("Secrets and values")}</Tabs.Tab>
+          <Tabs.Tab value="keys">{t("Keys")}</Tabs.Tab>
+          <Tabs.Tab value="namespaces">{t("Namespaces")}</Tabs.Tab>
+        </Tabs.List>
+        <Tabs.Panel value="values" className="stack">
+          <List family={secrets} />
+          <List family={environment} />
+        </Tabs.Panel>
+        <Tabs.Panel value="keys" className="stack">
+          <Keys />
+        </Tabs.Panel>
+        <Tabs.Panel value="namespaces" className="stack">
+          <Namespaces />
+        </Tabs.Panel>
+      </Tabs>
     </Page>
   );
 }

@@ -2,6 +2,7 @@ import { Anchor, Box, Breadcrumbs, Group, Stack, Text, Title } from "@mantine/co
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { DEFAULT_NAMESPACE, namespace } from "../api";
 
 interface HeaderProps {
   title: string;
@@ -14,7 +15,7 @@ interface HeaderProps {
 }
 
 function PageHeader({ title, badge, description, crumbs, actions }: HeaderProps) {
-  useDocumentTitle(`${title} · Attacca`);
+  useDocumentTitle([title, ...(namespace === DEFAULT_NAMESPACE ? [] : [namespace]), "Attacca"].join(" · "));
   return (
     <Stack gap={2} component="header">
       <Group justify="space-between" align="flex-end" gap="sm">
