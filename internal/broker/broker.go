@@ -42,6 +42,19 @@ type Consumer struct {
 	Notes  Notes
 	// For gives the Handle and Notes of another destination of the provider, whether or not that is consumed.
 	For func(destination string) Consumer
+
+	// These two are unset for the default namespace. MayPublish says whether a dead letter may go to a destination.
+	Namespace  string
+	MayPublish func(destination string) bool
+}
+
+// Own returns the name of a consumer group, or of a queue that stands for one, as the consumer's namespace has it.
+// No namespace's name holds the separator, so no two get the same group.
+func (c Consumer) Own(group string) string {
+	if c.Namespace == "" {
+		return group
+	}
+	return group + "." + c.Namespace
 }
 
 // Notes are small texts about one destination, which all nodes share and which outlast what the broker remembers.

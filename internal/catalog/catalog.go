@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/store"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	// LookupEnv and Environ read the server's CONDUCTOR_ENV_* and CONDUCTOR_SECRET_* variables.
 	LookupEnv func(string) (string, bool)
 	Environ   func() []string
+	// Grants returns the namespace's present ones. It must be cheap. Without it, it has them all.
+	Grants func() grant.Set
 }
 
 // Catalog is safe for concurrent use.
@@ -47,9 +50,17 @@ type Catalog struct {
 // New returns a catalog over metadata. It does no I/O.
 func New(metadata store.Metadata, options Options) *Catalog {
 	c := &Catalog{store: metadata, options: options, Vault: options.SecretKey}
-	c.Env = Variables{catalog: c, kind: store.Environment, prefix: "CONDUCTOR_ENV_"}
-	c.Secrets = Variables{catalog: c, kind: store.Secrets, prefix: "CONDUCTOR_SECRET_", vault: &c.Vault}
+	c.Env = Variables{catalog: c, kind: store.Environment, prefix: grant.EnvPrefix}
+	c.Secrets = Variables{catalog: c, kind: store.Secrets, prefix: grant.SecretPrefix, vault: &c.Vault}
 	return c
+}
+
+// Grants returns what of the server's settings the namespace may use now.
+func (c *Catalog) Grants() grant.Set {
+	if c.options.Grants == nil {
+		return grant.Set{}
+	}
+	return c.options.Grants()
 }
 
 // Cached returns the last known revision, which includes every write that this node has acknowledged.

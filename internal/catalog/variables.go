@@ -114,7 +114,7 @@ func (v *Variables) all(ctx context.Context) (map[string]string, error) {
 	if environ := v.catalog.options.Environ; environ != nil {
 		for _, entry := range environ() {
 			variable, value, _ := strings.Cut(entry, "=")
-			if name, ok := strings.CutPrefix(variable, v.prefix); ok && name != "" {
+			if name, ok := strings.CutPrefix(variable, v.prefix); ok && name != "" && v.catalog.Grants().Variable(variable) == nil {
 				values[name] = value
 			}
 		}
@@ -125,7 +125,25 @@ func (v *Variables) all(ctx context.Context) (map[string]string, error) {
 	return values, nil
 }
 
+// Withheld returns the refusal of a name that the server has a variable for, which the namespace is not granted.
+func (v *Variables) Withheld(name string) error {
+	refusal := v.catalog.Grants().Variable(v.prefix + name)
+	if refusal != nil {
+		if _, found := v.lookUp(name); !found {
+			return nil
+		}
+	}
+	return refusal
+}
+
 func (v *Variables) fromServer(name string) (string, bool) {
+	if v.catalog.Grants().Variable(v.prefix+name) != nil {
+		return "", false
+	}
+	return v.lookUp(name)
+}
+
+func (v *Variables) lookUp(name string) (string, bool) {
 	if v.catalog.options.LookupEnv == nil || name == "" {
 		return "", false
 	}

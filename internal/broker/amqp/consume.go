@@ -13,6 +13,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 )
@@ -37,6 +38,12 @@ func (p *Provider) Consume(ctx context.Context, text string, subscriber broker.C
 	d, err := parse(text, p.exchanges)
 	if err != nil {
 		return err
+	}
+	if p.exchanges { // also a bindQueueName, which could otherwise name anyone's queue
+		d.queue = subscriber.Own(d.queue)
+	}
+	if len(d.queue) > maxNameBytes {
+		return fault.Invalid("the AMQP queue %.300q has a name of more than %d bytes", d.queue, maxNameBytes)
 	}
 	c := &consumer{Provider: p, destination: d, Consumer: subscriber, text: text, log: p.log.With("queue", d.queue)}
 	p.unbound.Store(c, d.exchange)

@@ -29,6 +29,7 @@ type consumer struct {
 	*Provider
 	broker.Consumer
 	topic string
+	group string
 	since time.Time
 	log   *slog.Logger
 }
@@ -38,7 +39,7 @@ func (p *Provider) Consume(ctx context.Context, topic string, subscriber broker.
 	if err := CheckTopic(topic); err != nil {
 		return err
 	}
-	c := consumer{p, subscriber, topic, time.Now().Add(-link.Lookback), p.log.With("event", "kafka:"+topic)}
+	c := consumer{p, subscriber, topic, subscriber.Own(p.config.Group), time.Now().Add(-link.Lookback), p.log.With("event", "kafka:"+topic)}
 	return link.Reconnect(ctx, c.log, c.Report, func() error { return (&session{consumer: c}).run(ctx) })
 }
 
@@ -53,7 +54,7 @@ func (s *session) run(ctx context.Context) error {
 	}
 	lately := &lastError{log: s.log}
 	client, err := s.config.client(kgo.WithContext(clientCtx), kgo.WithLogger(lately),
-		kgo.ConsumerGroup(s.config.Group), kgo.ConsumeTopics(s.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.ConsumerGroup(s.group), kgo.ConsumeTopics(s.topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.SessionTimeout(link.Lease), kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxWait(time.Second), kgo.AdjustFetchOffsetsFn(pinStarts))
 	s.client = client
@@ -147,7 +148,7 @@ func (s *session) inOrder(ctx context.Context, records []*kgo.Record, deadline t
 
 // deadLetter copies a message to the dead-letter topic. One that cannot go there must not stop its partition.
 func (c consumer) deadLetter(ctx context.Context, message broker.Message) error {
-	if c.topic == c.config.DeadLetters {
+	if c.topic == c.config.DeadLetters || c.MayPublish != nil && !c.MayPublish(c.config.DeadLetters) {
 		return nil
 	}
 	err := c.produce(ctx, kgo.Record{Topic: c.config.DeadLetters, Key: []byte(message.ID), Value: message.Body})

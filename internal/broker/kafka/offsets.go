@@ -83,7 +83,7 @@ func (s *session) pin(ctx context.Context, partition int32, offset int64) error 
 	commit := kmsg.NewOffsetCommitRequestTopicPartition()
 	commit.Partition, commit.Offset = partition, offset
 	request := kmsg.NewPtrOffsetCommitRequest()
-	request.Group = s.config.Group
+	request.Group = s.group
 	request.MemberID, request.Generation = s.client.GroupMetadata()
 	request.Topics = []kmsg.OffsetCommitRequestTopic{
 		{Topic: s.topic, TopicID: s.incarnation.Load().id, Partitions: []kmsg.OffsetCommitRequestTopicPartition{commit}},

@@ -63,7 +63,7 @@ func (s *session) identify(ctx context.Context) (*incarnation, error) {
 
 func (s *session) offsetKey(partition int32) string {
 	topic := s.incarnation.Load()
-	return fmt.Sprintf("place %s %x %d %s", topic.cluster, topic.id, partition, s.config.Group)
+	return fmt.Sprintf("place %s %x %d %s", topic.cluster, topic.id, partition, s.group)
 }
 
 // remember keeps a partition's next offset in the store too, since Kafka forgets the offsets of a group that is away or idle.
@@ -73,7 +73,7 @@ func (s *session) remember(ctx context.Context, partition int32, offset int64) e
 
 // beginning is the time from which the group wants the topic's records: when it first read it, or 0 once it has been made again.
 func (s *session) beginning(ctx context.Context, topic *incarnation) (millis int64, err error) {
-	note, err := s.Notes.Keep(ctx, "since "+topic.cluster+" "+s.config.Group, fmt.Sprint(s.since.UnixMilli(), " #", topic.idSuffix))
+	note, err := s.Notes.Keep(ctx, "since "+topic.cluster+" "+s.group, fmt.Sprint(s.since.UnixMilli(), " #", topic.idSuffix))
 	if err != nil {
 		return 0, err
 	}

@@ -145,9 +145,12 @@ func (s *subscription) durable(ctx context.Context, name string) (jetstream.Cons
 	if name != streamName(s.subject) {
 		config.Durable += suffixOf(s.subject)
 	}
+	if s.Namespace != "" {
+		config.Durable += "@" + s.Namespace // a consumer's name cannot hold the dot of Own
+	}
 	consumer, err := stream.Consumer(ctx, config.Durable)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
-		consumer, err = create(ctx, stream, config, start)
+		consumer, err = s.create(ctx, stream, config, start)
 	}
 	if err != nil {
 		return nil, err
@@ -177,12 +180,15 @@ func (s *subscription) start(ctx context.Context, stream *jetstream.StreamInfo) 
 	return time.UnixMilli(millis), nil
 }
 
-func create(ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig, start time.Time) (jetstream.Consumer, error) {
+func (s *subscription) create(ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig, start time.Time) (jetstream.Consumer, error) {
 	info := stream.CachedInfo()
 	if info.Config.Retention == jetstream.WorkQueuePolicy { // it holds only what is still to be done, and allows no other start
 		return stream.CreateConsumer(ctx, config)
 	}
 	config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &start
+	if s.Namespace != "" { // only the default namespace takes over from Conductor
+		return stream.CreateConsumer(ctx, config)
+	}
 	switch old, err := stream.PushConsumer(ctx, conductorDurable); {
 	case errors.Is(err, jetstream.ErrConsumerNotFound), errors.Is(err, jetstream.ErrNotPushConsumer):
 	case err != nil:

@@ -188,6 +188,7 @@ func (p *Core) Consume(ctx context.Context, destination string, consumer broker.
 	if err != nil {
 		return err
 	}
+	group = consumer.Own(group)
 	if hasWildcard(subject) { // NATS gives a message to one member of a group, whichever subject each has subscribed to
 		group += suffixOf(subject)
 	}

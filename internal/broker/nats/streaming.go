@@ -105,6 +105,7 @@ func (p *Streaming) Consume(ctx context.Context, destination string, consumer br
 	if err != nil {
 		return err
 	}
+	group = consumer.Own(group)
 	log, client, since := p.log.With("event", "nats_stream:"+destination), newClientID(), time.Now().Add(-link.Lookback)
 	return link.Reconnect(ctx, log, consumer.Report, func() error {
 		c, err := p.connect(client)

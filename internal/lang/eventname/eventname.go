@@ -14,3 +14,17 @@ func Split(event string) (provider, destination string) {
 	provider, destination, _ = strings.Cut(event, ":")
 	return provider, destination
 }
+
+// WithoutOptions returns an event's name without its NATS queue group or its AMQP parameters.
+func WithoutOptions(event string) string {
+	provider, destination := Split(event)
+	switch provider {
+	case "nats", "jsm", "nats_stream":
+		destination, _, _ = strings.Cut(destination, ":")
+	case "amqp_queue", "amqp_exchange":
+		destination, _, _ = strings.Cut(destination, "?")
+	default:
+		return event
+	}
+	return provider + ":" + destination
+}

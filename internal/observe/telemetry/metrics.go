@@ -30,7 +30,7 @@ type metrics struct {
 	// These three have no label. They appear with their first use, so an idle namespace has few series.
 	deadlineLag, commitSize, commitDuration *prometheus.HistogramVec
 	commitFailures, commitConflicts         prometheus.Counter
-	requests                                *prometheus.CounterVec
+	requests, quotaRefusals                 *prometheus.CounterVec
 
 	all []prometheus.Collector
 }
@@ -107,6 +107,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		commitFailures:  counter("commit_failures_total", "Transactions that failed.").WithLabelValues(),
 		commitConflicts: counter("commit_conflicts_total", "Steps decided again because their run had changed meanwhile.").WithLabelValues(),
 		requests:        counter("http_requests_total", "Requests to the API.", "route", "code"),
+		quotaRefusals:   counter("quota_refusals_total", "Starts that a quota refused, or made wait.", "quota"),
 	}
 	m.all = all
 	return m
@@ -131,6 +132,8 @@ func (m *metrics) polled(taskType string, tasks int) {
 	}
 	m.polls.of(taskType)[result].Inc()
 }
+
+func (m *metrics) overQuota(quota string) { m.quotaRefusals.WithLabelValues(quota).Inc() }
 
 // Attempted counts an attempt at a delivery, by the state that it left.
 func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }

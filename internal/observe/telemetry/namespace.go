@@ -51,6 +51,7 @@ func (t *Telemetry) Of(name string, logger *slog.Logger) *Namespace {
 func (t *Namespace) Attach(e *engine.Engine, db store.Store) {
 	t.backlog.reader.Store(&stats.Reader{Engine: e, Store: db})
 	e.Hooks.Polled.Add(t.polled)
+	e.Hooks.OverQuota.Add(t.overQuota)
 	if t.spans != nil {
 		e.Hooks.Trace.Add(t.spans.traceOf)
 	}

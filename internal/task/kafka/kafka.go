@@ -38,7 +38,20 @@ func New(own kafka.Config, rules outbound.Rules) *Call { return &Call{own: own, 
 
 // Run sends the record that a task's input describes, and waits for its acknowledgement.
 func (t *Call) Run(ctx context.Context, request task.Request) task.Result {
-	switch err := t.publish(ctx, request.Input); {
+	return t.Restricted(func(string) error { return nil }).Run(ctx, request)
+}
+
+// Restricted returns a call that shares t's clients, and fails if check refuses the event "kafka:" and the topic.
+// That holds for any cluster, since the server's own may be reached under another address too.
+func (t *Call) Restricted(check func(event string) error) task.Call { return restricted{t, check} }
+
+type restricted struct {
+	call  *Call
+	check func(event string) error
+}
+
+func (r restricted) Run(ctx context.Context, request task.Request) task.Result {
+	switch err := r.call.publish(ctx, request.Input, r.check); {
 	case err == nil:
 		return task.Result{}
 	case outbound.IsShortage(err):
@@ -48,8 +61,11 @@ func (t *Call) Run(ctx context.Context, request task.Request) task.Result {
 	}
 }
 
-func (t *Call) publish(ctx context.Context, input any) error {
+func (t *Call) publish(ctx context.Context, input any, check func(event string) error) error {
 	request, err := parseRequest(input)
+	if err == nil {
+		err = check("kafka:" + request.record.Topic)
+	}
 	if err != nil {
 		return err
 	}

@@ -111,3 +111,11 @@ func (r Rules) WithTLS(config *tls.Config) Rules {
 	r.tls = config
 	return r
 }
+
+// Anonymous returns rules whose transports show no client certificate.
+func (r Rules) Anonymous() Rules {
+	if r.tls = r.tls.Clone(); r.tls != nil {
+		r.tls.Certificates, r.tls.GetClientCertificate = nil, nil
+	}
+	return r
+}
