@@ -15,11 +15,16 @@ const (
 	AlertNoPoller AlertType = "NO_POLLER"
 	// AlertScheduleMissed is raised when a slot of ScheduleName has started no run within Seconds.
 	AlertScheduleMissed AlertType = "SCHEDULE_MISSED"
+	// AlertPartitionLate is raised each day on which a Partition of WorkflowName is not complete by At, even if it has no run.
+	AlertPartitionLate AlertType = "PARTITION_LATE"
 )
+
+// Yesterday is the Partition of a rule that sets none.
+const Yesterday = "${scheduledDate-1d}"
 
 // Values lists the types.
 func (AlertType) Values() []AlertType {
-	return []AlertType{AlertRunFailed, AlertRunLate, AlertQueueOld, AlertNoPoller, AlertScheduleMissed}
+	return []AlertType{AlertRunFailed, AlertRunLate, AlertQueueOld, AlertNoPoller, AlertScheduleMissed, AlertPartitionLate}
 }
 
 // DefaultGroupSeconds is the GroupSeconds of a rule that sets none.
@@ -46,6 +51,8 @@ type AlertRule struct {
 	ZoneID       string `json:"zoneId,omitzero"`
 	TaskType     string `json:"taskType,omitzero"`
 	ScheduleName string `json:"scheduleName,omitzero"`
+	// Partition is expanded like a schedule's, with each day's At as the slot.
+	Partition string `json:"partition,omitzero"`
 }
 
 // WithDefaults returns a copy in which GroupSeconds is set.
@@ -85,6 +92,8 @@ type Alert struct {
 	RootCause *RootCause `json:"rootCause,omitzero"`
 	// Waits are the first of what a late run waits for.
 	Waits []Explanation `json:"waits,omitempty"`
+	// HeldUpBy is the partition furthest upstream of a late one that is not complete either.
+	HeldUpBy *Upstream `json:"heldUpBy,omitzero"`
 
 	TaskType      string `json:"taskType,omitzero"`
 	ScheduleName  string `json:"scheduleName,omitzero"`

@@ -15,13 +15,14 @@ const (
 	CauseSignal      Cause = "SIGNAL"
 	CauseChild       Cause = "CHILD"
 	CausePaused      Cause = "PAUSED"
+	CauseUpstream    Cause = "UPSTREAM"
 )
 
 // Values lists the causes.
 func (Cause) Values() []Cause {
 	return []Cause{
 		CauseNoPoller, CauseQueued, CauseQueuePaused, CauseLimit, CauseBackoff,
-		CauseRunning, CauseTimer, CauseSignal, CauseChild, CausePaused,
+		CauseRunning, CauseTimer, CauseSignal, CauseChild, CausePaused, CauseUpstream,
 	}
 }
 
@@ -36,6 +37,8 @@ type Explanation struct {
 	Detail string `json:"detail"`
 	// Until is when the cause ends by itself, in epoch milliseconds, or 0 if that is not known.
 	Until int64 `json:"until,omitzero"`
+	// Upstream is what a task waits for under CauseUpstream.
+	Upstream *Upstream `json:"upstream,omitzero"`
 	// Truncated marks the last entry of a list that leaves open tasks out.
 	Truncated bool `json:"truncated,omitzero"`
 }

@@ -15,7 +15,7 @@ type StartWorkflowRequest struct {
 	IdempotencyStrategy             IdempotencyStrategy `json:"idempotencyStrategy,omitzero"`
 	Callbacks                       []Callback          `json:"callbacks,omitempty"`
 	Labels                          map[string]string   `json:"labels,omitempty"`
-	Partition                       string              `json:"partition,omitzero"` // the slice of data that the run is about, such as a date
+	Partition                       string              `json:"partition,omitzero"`   // the slice of data that the run is about, such as a date
 	FairnessKey                     string              `json:"fairnessKey,omitzero"` // runs with the same one share a turn in each queue
 }
 

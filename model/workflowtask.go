@@ -28,6 +28,7 @@ const (
 	TypeEvent           = "EVENT"
 	TypeKafkaPublish    = "KAFKA_PUBLISH"
 	TypePull            = "PULL_WORKFLOW_MESSAGES"
+	TypeAwaitWorkflow   = "AWAIT_WORKFLOW"
 )
 
 // WorkflowTask is one step of a workflow definition.

@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/retention"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
@@ -28,6 +29,7 @@ func (n *space) newFeatures() {
 		n.notifier,
 		scheduler,
 		job.New(n.host, scheduler),
+		partition.New(n.host),
 		rollout.New(n.host),
 		signal.New(n.host),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),

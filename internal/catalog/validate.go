@@ -43,16 +43,18 @@ func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.
 		}
 		return def
 	}
-	options.HasWorkflow = func(name string, version *int) bool {
+	workflow := func(name string, version *int) *model.WorkflowDef {
 		if !readable() || len(validate.Name("name", name)) > 0 {
-			return false
+			return nil
 		}
-		_, err := view.Workflow(ctx, name, version)
+		def, err := view.Workflow(ctx, name, version)
 		if !errors.Is(err, fault.ErrNotFound) {
 			failure = err
 		}
-		return err == nil
+		return def
 	}
+	options.HasWorkflow = func(name string, version *int) bool { return workflow(name, version) != nil }
+	options.LatestWorkflow = func(name string) *model.WorkflowDef { return workflow(name, nil) }
 	violations := rules(options)
 	if failure != nil {
 		return failure

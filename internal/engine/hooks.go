@@ -28,6 +28,11 @@ type Hooks struct {
 	Due Hook[func(ref state.EntryRef)]
 	// Observers return new entries to commit with a transition. Its decision may be made again, so they change nothing.
 	Observers Hook[func(source graph.Source, transition decider.Transition) []state.EntryWrite]
+	// Changing may read entries, and edit those of a decided Change. If one of them changes first, the decision is made again.
+	// It is called for every step, so it reads nothing for a run that is not its concern.
+	Changing Hook[func(ctx context.Context, change *state.Change) error]
+	// Twins are the features that are called by their like in the node's other namespaces.
+	Twins Hook[any]
 	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
 	// The view guards the start. It may be called again, so it changes nothing.
 	Starting Hook[func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)]

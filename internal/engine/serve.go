@@ -65,12 +65,24 @@ func isConflict(err error) bool {
 // findStaleEntries refuses the jobs whose entries have changed, so that the rest of their Change can go through.
 func (m *mailboxes) findStaleEntries(jobs []*job) error {
 	for _, j := range jobs {
-		for _, write := range j.entries {
-			stored, err := m.store.Entry(m.life, write.EntryRef)
-			if err != nil {
-				return err
-			}
-			j.staleEntries = j.staleEntries || stored.Version != write.Version
+		if err := m.checkEntries(j.entries); errors.Is(err, store.ErrEntry) {
+			j.staleEntries = true
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkEntries fails with store.ErrEntry if one of some entries is no longer as it was read.
+func (n *node) checkEntries(writes []state.EntryWrite) error {
+	for _, write := range writes {
+		stored, err := n.store.Entry(n.life, write.EntryRef)
+		if err != nil {
+			return err
+		}
+		if stored.Version != write.Version {
+			return store.ErrEntry
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
@@ -22,6 +23,8 @@ type creation struct {
 	origin  state.Origin
 	// entries, if set, returns what commits with the run.
 	entries func(id string) []state.EntryWrite
+	// written is what entries returned for the last try.
+	written []state.EntryWrite
 	// then is applied to the run before its first task starts.
 	then []decider.Command
 	// id and key are those of the run that the last try would have made.
@@ -77,6 +80,8 @@ func (e *Engine) create(ctx context.Context, c *creation) (string, error) {
 			return "", fault.Unavailable("the workflow could not be started in time: %v", err)
 		case taken, errors.Is(err, store.ErrFull):
 			err = nil // the next try sees the holder, or queues
+		case errors.Is(err, store.ErrEntry):
+			err = e.checkEntries(c.written) // otherwise it was a hook's, which the next try reads again
 		case errors.Is(err, store.ErrStale):
 			err = e.clash(ctx, c)
 		case errors.Is(err, store.ErrStaleMetadata):
@@ -193,7 +198,8 @@ func (e *Engine) decideCreation(ctx context.Context, c *creation, view *catalog.
 	}
 	c.id, c.key = begin.ID, key
 	if c.entries != nil {
-		w.entries = c.entries(c.id)
+		c.written = c.entries(c.id)
+		w.entries = slices.Clone(c.written)
 	}
 	for _, entries := range hookEntries {
 		w.entries = append(w.entries, entries()...)

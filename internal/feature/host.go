@@ -40,6 +40,10 @@ type Engine interface {
 	Expire(seen *state.Run) error
 	CheckQuota(ctx context.Context, starts, ending int) error
 
+	Namespace() string
+	Neighbour(ctx context.Context, namespace string) (*engine.Engine, error)
+	Sharer(ctx context.Context, namespace, workflow string) (*engine.Engine, error)
+
 	Background(task func(intake, life context.Context))
 	EachOf(count, atOnce int, task func(i int) error) error
 	UpSince() int64
@@ -94,6 +98,8 @@ type Host struct {
 	Hooks *engine.Hooks
 	// Concerns are asked for what someone should look at.
 	Concerns engine.Hook[ConcernSource]
+	// Keeps are asked whether an ended run is still needed, before retention removes it.
+	Keeps engine.Hook[func(ctx context.Context, run *state.Run) (bool, error)]
 	// Sinks are asked which events they publish to, when an event handler is reviewed.
 	Sinks engine.Hook[func(ctx context.Context) ([]string, error)]
 }

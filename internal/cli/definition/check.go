@@ -66,6 +66,14 @@ func newChecker(ctx context.Context, known []*Definition) *checker {
 				return def.Name == name && (version == nil || def.Version == *version)
 			})
 		},
+		LatestWorkflow: func(name string) (latest *model.WorkflowDef) {
+			for _, def := range workflows {
+				if def.Name == name && (latest == nil || def.Version > latest.Version) {
+					latest = def
+				}
+			}
+			return latest
+		},
 		ReviewScript: func(language eval.Language, source string) eval.Review {
 			review, err := c.scripts.Review(ctx, language, source)
 			if err != nil {

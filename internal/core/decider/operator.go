@@ -37,6 +37,7 @@ var operators = map[string]operator{
 	model.TypeWait:            waitTask{},
 	model.TypeHuman:           humanTask{},
 	model.TypePull:            pullTask{},
+	model.TypeAwaitWorkflow:   awaitWorkflow{},
 	model.TypeSetVariable:     setVariable{},
 	model.TypeTerminate:       terminateTask{},
 	model.TypeNoop:            noopTask{},

@@ -70,7 +70,8 @@ func totalDeadline(t *state.Task, node *plan.Node) int64 {
 }
 
 func hasResponseTimeout(node *plan.Node) bool {
-	return node.Kind != model.TypeSubWorkflow && !node.Is(kind.Join|kind.Boundary) && !node.Task.AsyncComplete
+	waitsForRun := node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeAwaitWorkflow
+	return !waitsForRun && !node.Is(kind.Join|kind.Boundary) && !node.Task.AsyncComplete
 }
 
 func (dl *deadlines) ofRun() int64 {

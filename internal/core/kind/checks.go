@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/waittime"
 	"github.com/attacca-engine/attacca/model"
@@ -53,12 +52,7 @@ func (t Task) has(key string) bool {
 }
 
 // text is a key of the input as text, or "" if it is absent or null.
-func (t Task) text(key string) string {
-	if value, _ := jsonv.Member(jsonv.NewDoc(t.InputParameters), key); !jsonv.IsNull(value) {
-		return expr.Text(value)
-	}
-	return ""
-}
+func (t Task) text(key string) string { return textOf(jsonv.NewDoc(t.InputParameters), key) }
 
 func checkFork(t Task)        { t.Need(len(t.ForkTasks) > 0, "at least one branch in forkTasks") }
 func checkDAG(t Task)         { t.Need(len(t.Tasks) > 0, "at least one task in tasks") }

@@ -33,6 +33,7 @@ var Table = []*Kind{
 	{Type: model.TypeLambda, Class: System, Traits: Templated, Script: "scriptExpression", Language: eval.Function},
 	{Type: model.TypeJQ, Class: System, Traits: Templated, Script: "queryExpression", Language: eval.JQ, check: checkJQ},
 	{Type: model.TypeEvent, Class: System, Traits: Publishes, check: checkEvent},
+	{Type: model.TypeAwaitWorkflow, Class: System, Since: 1, Traits: Templated, check: checkAwait},
 
 	{Type: model.TypeHTTP, Class: Outgoing, check: checkHTTP, Form: &Form{
 		Title: "HTTP call", Summary: "Calls a URL", Ref: "http", Within: "http_request",

@@ -40,6 +40,8 @@ type EntryWrite struct {
 	Entry
 	Labels Labels
 	Delete bool
+	// Guard writes nothing: the Version only guards the Change. Any number of guards may name one entry.
+	Guard bool
 	// Owners are the runs whose data the Body holds. Once one of them is removed, the Body becomes Remains, at the same
 	// Version. Without Remains the entry is deleted, though not while it is due.
 	Owners  []Key

@@ -26,6 +26,8 @@ type Origin struct {
 	// EventDepth is the Depth of the event that started the run or its ancestor.
 	EventDepth int    `json:"eventDepth,omitzero"`
 	Schedule   string `json:"schedule,omitzero"`
+	// Redo is true if a redo of its partition started the run.
+	Redo bool `json:"redo,omitzero"`
 	// Unvetted keeps the run from being Vetted.
 	Unvetted bool `json:"unvetted,omitzero"`
 	// Masked are the keys that the event's sender hides.

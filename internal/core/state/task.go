@@ -122,6 +122,7 @@ type TaskDetail struct {
 	Fan     FanState   `json:"fan,omitzero"`
 	Join    JoinState  `json:"join,omitzero"`
 	Child   ChildState `json:"child,omitzero"`
+	Await   *Await     `json:"await,omitzero"`
 }
 
 // LoopState belongs to a DO_WHILE attempt.

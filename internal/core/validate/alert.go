@@ -32,6 +32,7 @@ var alertFields = map[model.AlertType][]string{
 	model.AlertQueueOld:       {"taskType", "seconds"},
 	model.AlertNoPoller:       {"taskType", "seconds"},
 	model.AlertScheduleMissed: {"scheduleName", "seconds"},
+	model.AlertPartitionLate:  {"workflowName", "partition", "at", "zoneId"},
 }
 
 // AlertRule lists the reasons to refuse an alert rule. What it watches need not exist.
@@ -51,13 +52,14 @@ func AlertRule(rule *model.AlertRule) fault.Violations {
 }
 
 func (r *report) alertCondition(rule *model.AlertRule) {
-	takes := alertFields[rule.Type]
+	takes, ofPartition := alertFields[rule.Type], rule.Type == model.AlertPartitionLate
 	for _, f := range []struct {
 		name, text    string
 		set, required bool
 	}{
-		{name: "workflowName", text: rule.WorkflowName}, {name: "labels", set: len(rule.Labels) > 0},
-		{name: "seconds", set: rule.Seconds != 0}, {name: "at", text: rule.At}, {name: "zoneId", text: rule.ZoneID},
+		{name: "workflowName", text: rule.WorkflowName, required: ofPartition}, {name: "labels", set: len(rule.Labels) > 0},
+		{name: "partition", text: rule.Partition},
+		{name: "seconds", set: rule.Seconds != 0}, {name: "at", text: rule.At, required: ofPartition}, {name: "zoneId", text: rule.ZoneID},
 		{name: "taskType", text: rule.TaskType, required: true}, {name: "scheduleName", text: rule.ScheduleName, required: true},
 	} {
 		r.name(field(f.name), f.text)
@@ -70,7 +72,12 @@ func (r *report) alertCondition(rule *model.AlertRule) {
 	}
 	r.labels(field("labels"), rule.Labels)
 	switch {
-	case rule.Type == model.AlertRunFailed:
+	case rule.Type == model.AlertRunFailed, ofPartition && rule.At == "":
+	case ofPartition:
+		r.timeOfDay(rule.At, rule.ZoneID)
+		if strings.Contains(calendar.Expand(rule.Partition, time.Time{}), "${") {
+			r.addValue(field("partition"), rule.Partition, "has an unknown variable: use ${scheduledDate}, or an offset such as %s", model.Yesterday)
+		}
 	case rule.Type == model.AlertScheduleMissed:
 		r.seconds(field("seconds"), rule.Seconds, 1, maxMissedSeconds)
 	case rule.Type != model.AlertRunLate:

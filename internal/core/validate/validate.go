@@ -36,6 +36,8 @@ type Options struct {
 	ReviewScript func(language eval.Language, source string) eval.Review
 	// HasWorkflow reports whether a workflow is known, in any version if that is nil.
 	HasWorkflow func(name string, version *int) bool
+	// LatestWorkflow returns the highest version of a workflow, or nil.
+	LatestWorkflow func(name string) *model.WorkflowDef
 	// Workflows are the definitions against which HandlerWarnings checks names.
 	Workflows []*model.WorkflowDef
 	// Sinks are the events that something other than a workflow is known to emit.

@@ -164,6 +164,7 @@ var checks = map[model.AlertType]func(*evaluation, *ruleRow) (next int64, err er
 	model.AlertQueueOld:       (*evaluation).checkQueue,
 	model.AlertNoPoller:       (*evaluation).checkPolls,
 	model.AlertScheduleMissed: (*evaluation).checkSchedule,
+	model.AlertPartitionLate:  (*evaluation).checkPartitions,
 }
 
 // check does what is due for a rule. If it loses a race, the winner has left the entry due for whatever remains.

@@ -23,7 +23,7 @@ func (e *evaluation) describe(f *draft) (err error) {
 	case f.Described:
 	case f.Alert.FailedTask != nil:
 		err = e.describeFailure(&f.Alert)
-	case f.Alert.Type == model.AlertRunLate:
+	case f.Alert.Type == model.AlertRunLate, f.Alert.Type == model.AlertPartitionLate && f.Run != 0:
 		err = e.describeWaits(&f.Alert)
 	}
 	// The run was restarted or removed meanwhile, or its log is too large to read. Trying again would hold up every later alert.

@@ -20,6 +20,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
@@ -130,6 +131,7 @@ func (c *cluster) boot() {
 		parts := engine.Options{Store: s, Catalog: definitions, Runtime: &c.clock, ClockJumps: true}
 		e := engine.New(parts)
 		host := feature.NewHost(e, parts)
+		partition.New(host)
 		c.nodes = append(c.nodes, node{engine: e, parts: parts, Service: New(host, Options{
 			Notifier: notify.New(host, notify.Options{}), Scheduler: schedule.New(host), Explainer: explain.Explainer{Engine: e, Store: clockedStore{s, &c.clock}}, ConsoleURL: "https://ops.test/",
 		})})

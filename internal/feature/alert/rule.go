@@ -34,7 +34,7 @@ type ruleRow struct {
 type conditionState struct {
 	// Since is when the condition was saved.
 	Since int64 `json:"since,omitzero"`
-	// Cursor is how far the rule has checked: the start of a run, a slot or a poll.
+	// Cursor is how far the rule has checked: the start of a run, a slot, a poll or a partition's deadline.
 	Cursor int64 `json:"cursor,omitzero"`
 	// Firing is true while trouble lasts that has been raised.
 	Firing bool `json:"firing,omitzero"`
@@ -101,5 +101,5 @@ func (row *ruleRow) write() state.EntryWrite {
 
 func sameCondition(a, b *model.AlertRule) bool {
 	return a.Type == b.Type && a.WorkflowName == b.WorkflowName && maps.Equal(a.Labels, b.Labels) && a.Seconds == b.Seconds &&
-		a.At == b.At && a.ZoneID == b.ZoneID && a.TaskType == b.TaskType && a.ScheduleName == b.ScheduleName
+		a.At == b.At && a.ZoneID == b.ZoneID && a.TaskType == b.TaskType && a.ScheduleName == b.ScheduleName && a.Partition == b.Partition
 }

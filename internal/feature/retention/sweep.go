@@ -119,11 +119,16 @@ func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run) (gone map[s
 	return gone, err
 }
 
-// unneeded leaves out the runs that are still cancelling tasks, and those below an open run, which may yet retry them.
+// unneeded leaves out the runs that are still cancelling tasks, those below an open run, which may yet retry them, and those that a feature keeps.
 func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state.Run, err error) {
 	known := map[state.Key]bool{0: false}
 	for _, run := range chunk {
 		needed, err := s.openAtOrAbove(ctx, run.ParentTask.Run, known)
+		for _, keeps := range s.host.Keeps {
+			if err == nil && !needed {
+				needed, err = keeps(ctx, run)
+			}
+		}
 		if err != nil {
 			return nil, err
 		}

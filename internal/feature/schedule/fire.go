@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -48,11 +47,7 @@ func (s *Scheduler) terminateOpenRun(ctx context.Context, row *scheduleRow, x *e
 	return cmp.Or(err, errAgain)
 }
 
-// alwaysRefused is a write that the store always refuses, since its entry is never stored.
-var alwaysRefused = state.EntryWrite{Entry: state.Entry{EntryRef: state.EntryRef{Kind: switches, ID: "veto"}, Version: 1}}
-
-// cannotStart reports whether a slot will have no run of its own, whatever is terminated for it. It rehearses the start
-// with a write that keeps it from committing, and so meets every refusal that the real one would.
+// cannotStart reports whether a slot will have no run of its own, whatever is terminated for it.
 func (s *Scheduler) cannotStart(ctx context.Context, row *scheduleRow, x *execution) (bool, error) {
 	if err := x.prepare(row.Schedule, s.host.Now()); err != nil {
 		return false, err
@@ -61,11 +56,8 @@ func (s *Scheduler) cannotStart(ctx context.Context, row *scheduleRow, x *execut
 	if request.IdempotencyStrategy == model.IdempotencyFailOnRunning {
 		request.IdempotencyKey = "" // terminating frees it
 	}
-	_, _, err := s.host.StartWithEntries(ctx, &request, state.Origin{}, func(string) []state.EntryWrite { return []state.EntryWrite{alwaysRefused} })
-	switch {
-	case errors.Is(err, store.ErrEntry), errors.Is(err, fault.ErrTooMany): // terminating frees a slot under a rate limit too
-		return false, nil
-	case err == nil, fault.IsRefusal(err): // nil is an idempotency key that is used up
+	err := s.host.Rehearse(ctx, &request) // terminating frees a slot under a rate limit too
+	if fault.IsRefusal(err) {
 		return true, nil
 	}
 	return false, err

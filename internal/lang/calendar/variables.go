@@ -40,3 +40,12 @@ func DateAfter(at time.Time, days int) string {
 	year, month, day := at.Date()
 	return time.Date(year, month, day+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 }
+
+// MoveDate adds days to a date of the form yyyy-MM-dd. Any other text can only be moved by none.
+func MoveDate(text string, days int) (moved string, ok bool) {
+	date, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return text, days == 0
+	}
+	return DateAfter(date, days), true
+}

@@ -68,6 +68,8 @@ type wait struct {
 	cause  model.Cause
 	detail string
 	until  int64
+	// upstream belongs to model.CauseUpstream.
+	upstream *model.Upstream
 }
 
 func because(cause model.Cause, format string, args ...any) wait {
@@ -84,7 +86,7 @@ func (s *walk) add(run *state.Run, t *state.Task, w wait) error {
 	if len(s.entries) == MaxEntries {
 		return errFull
 	}
-	entry := model.Explanation{WorkflowID: run.ID, Cause: w.cause, Detail: w.detail, Until: w.until}
+	entry := model.Explanation{WorkflowID: run.ID, Cause: w.cause, Detail: w.detail, Until: w.until, Upstream: w.upstream}
 	if t != nil {
 		entry.Ref, entry.TaskID, entry.TaskType = t.Name(), t.ID(), t.Type
 	}

@@ -26,6 +26,11 @@ func (r *Row) Stored() bool { return r.Entry.Version != 0 }
 // Deletion returns the write that deletes the row.
 func (r *Row) Deletion() state.EntryWrite { return state.EntryWrite{Entry: r.Entry, Delete: true} }
 
+// Guard returns the write that changes nothing, but refuses its Change unless the row is as it was read.
+func (r *Row) Guard() state.EntryWrite {
+	return state.EntryWrite{Entry: state.Entry{EntryRef: r.Entry.EntryRef, Version: r.Entry.Version}, Guard: true}
+}
+
 // Encode returns the body of an entry. Its payloads must have been decoded from JSON, so that nothing can fail.
 func Encode(body any) []byte {
 	data, err := wire.Encode(body)

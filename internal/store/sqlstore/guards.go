@@ -295,7 +295,9 @@ func (g *guards) note(change *state.Change) {
 	}
 	for _, write := range change.Entries {
 		// A batch writes each entry once: whoever read it before this write must read it again.
-		g.entries[write.EntryRef] = -1
+		if !write.Guard {
+			g.entries[write.EntryRef] = -1
+		}
 	}
 	for _, sent := range change.Sent {
 		g.messages[sent.ID] = true

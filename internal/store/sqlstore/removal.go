@@ -114,6 +114,9 @@ func (c *commit) addPurge(key state.Key) {
 }
 
 func (c *commit) addEntry(w state.EntryWrite) {
+	if w.Guard {
+		return
+	}
 	if slices.ContainsFunc(w.Owners, c.removed) {
 		w.Body, w.Owners, w.Delete = w.Remains, nil, len(w.Remains) == 0
 	}

@@ -12,7 +12,11 @@ func (c *compiler) tagColumn(field query.Field) string {
 	if field.IsNumber() {
 		column, unset = "g.number", "0"
 	}
-	return "coalesce((SELECT " + column + " FROM tags g WHERE g.run = r.key AND g.name = " + c.bind(field.Tag()) + "), " + unset + ")"
+	name := "'" + string(query.Partition) + "'" // it can be a sort key, which binds nothing: the count shares the parameters
+	if field != query.Partition {
+		name = c.bind(field.Tag())
+	}
+	return "coalesce((SELECT " + column + " FROM tags g WHERE g.run = r.key AND g.name = " + name + "), " + unset + ")"
 }
 
 // tagged is a range of tags_by_value that holds the tag of every run that meets a condition.
