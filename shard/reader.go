@@ -19,8 +19,8 @@ const (
 
 // reader reads the results of a run's shards.
 type reader[Part any] struct {
-	job *job
-	run string
+	job    *job
+	reduce *model.Task
 	// err is kept, so that a reduce which overlooks it cannot succeed on some of the results.
 	err error
 }
@@ -37,7 +37,7 @@ func (r *reader[Part]) all(ctx context.Context) iter.Seq2[Part, error] {
 
 func (r *reader[Part]) read(ctx context.Context, yield func(Part, error) bool) error {
 	for page := (client.Page{Size: firstPage}); ; {
-		progress, err := r.job.client.ForEach(ctx, r.run, r.job.name+model.JobShards, page, model.TaskCompleted)
+		progress, err := r.job.client.JobParts(ctx, r.reduce, page)
 		if err != nil {
 			return fmt.Errorf("read the shards' results: %w", err)
 		}

@@ -80,7 +80,7 @@ func New[P, Item, Part, R any](c *client.Client, name string,
 			return output[Part]{part}, err
 		})
 		worker.Handle(w, name+model.JobReduce, func(ctx context.Context, in input[P, Item]) (output[R], error) {
-			parts := &reader[Part]{job: j, run: worker.Task(ctx).WorkflowInstanceID}
+			parts := &reader[Part]{job: j, reduce: worker.Task(ctx)}
 			result, err := reduce(in.into(ctx, c), in.Param, parts.all(ctx))
 			if err == nil {
 				err = parts.err
@@ -196,7 +196,7 @@ func (j *Job[P, R]) Result(ctx context.Context) (result R, err error) {
 	if needs[j.job.name] == "" {
 		return result, worker.Terminal(fmt.Errorf("the result of job %s is only for a job that Needs it, in a run that began since it does", j.job.name))
 	}
-	task, err := j.job.client.Task(ctx, needs[j.job.name])
+	task, err := j.job.client.JobResult(ctx, worker.Task(ctx), needs[j.job.name])
 	if err != nil {
 		return result, err
 	}

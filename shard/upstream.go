@@ -39,7 +39,7 @@ func ResultOf[R any](ctx context.Context, upstream Upstream) (result R, err erro
 		if awaited.Name != upstream.Name || awaited.OffsetDays != upstream.OffsetDays {
 			continue
 		}
-		task, err := o.client.Task(ctx, awaited.TaskID)
+		task, err := o.client.JobResult(ctx, worker.Task(ctx), awaited.TaskID)
 		if err != nil {
 			return result, err
 		}

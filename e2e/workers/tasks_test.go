@@ -88,6 +88,17 @@ var taskCases = map[string]func(rig){
 		r.ok(err)
 		r.equal("the version, after Go has described the same job", def.Version, "1")
 	},
+	"masked": func(r rig) {
+		def, err := r.WorkflowDef(r.ctx, "letters", 0)
+		r.ok(err)
+		def.MaskedFields = []string{"result"}
+		def.OutputParameters = model.Object(`{"shown": "${letters_reduce.output.result}"}`)
+		id, err := r.StartWith(r.ctx, model.StartWorkflowRequest{Name: def.Name, WorkflowDef: def, Input: model.Object(`{"param": {"text": "abc"}}`)})
+		r.ok(err)
+		var output struct{ Shown string }
+		r.ok(r.Await(r.ctx, id, &output))
+		r.equal("what reduce made of parts that others see masked", output.Shown, "AB C")
+	},
 	"run": func(r rig) {
 		got, err := r.output("run", "abcde", "2027-01-31")
 		r.ok(err)

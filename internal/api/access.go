@@ -79,6 +79,13 @@ func (g *guard) RequireAdmin(what string) error {
 	return g.beginAudit()
 }
 
+func (g *guard) RequireWorkerOf(taskID string) error {
+	if err := g.require(model.RoleWorker, "reading for a task"); err != nil {
+		return err
+	}
+	return g.CheckTask(taskID)
+}
+
 func (g *guard) RequireOperator(what string) error {
 	if err := g.require(model.RoleOperator, what); err != nil {
 		return err

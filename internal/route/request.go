@@ -76,6 +76,8 @@ type Guard interface {
 	AdminOnlyIn(action model.EventAction) string
 	// RequireAdmin refuses any other role, saying that what needs one. It puts an admin's call in the audit log.
 	RequireAdmin(what string) error
+	// RequireWorkerOf is CheckTask on a route that a viewer may call.
+	RequireWorkerOf(taskID string) error
 	// RequireOperator refuses a lower role, and otherwise puts the call in the audit log, also while keys are off.
 	RequireOperator(what string) error
 }

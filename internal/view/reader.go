@@ -10,7 +10,9 @@ type Reader struct {
 	store  store.Store
 	engine *engine.Engine
 	runs   *engine.Runs
+	// unmasked shows the real values of masked fields.
+	unmasked bool
 }
 
 // New returns a reader of the store that the engine writes to, whose caches it shares.
-func New(db store.Store, e *engine.Engine) *Reader { return &Reader{db, e, e.Runs} }
+func New(db store.Store, e *engine.Engine) *Reader { return &Reader{store: db, engine: e, runs: e.Runs} }

@@ -58,7 +58,9 @@ func (v *Reader) send(ctx context.Context, out Reply, produce func(*stream) erro
 // writer renders a run to the stream, until the next call.
 func (s *stream) writer(key state.Key, source graph.Source, run *state.Run) *render.Writer {
 	s.run = key
-	return render.NewStreamingWriter(source, run, s)
+	writer := render.NewStreamingWriter(source, run, s)
+	writer.Unmasked = s.unmasked
+	return writer
 }
 
 func (s *stream) Show(data []byte, masked []string) []byte {

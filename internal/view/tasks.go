@@ -119,11 +119,7 @@ func (v *Reader) OpenTasks(ctx context.Context, out Reply, taskType string, star
 
 // TaskType returns the type of a task, without reading its run.
 func (v *Reader) TaskType(ctx context.Context, taskID string) (string, error) {
-	address, ok := state.AddressIn(taskID)
-	if !ok {
-		return "", engine.NoSuchTask(taskID)
-	}
-	t, err := v.runs.Task(ctx, address)
+	t, err := v.task(ctx, taskID)
 	if err != nil {
 		return "", err
 	}

@@ -30,6 +30,8 @@ class Twice(Job):
     def process(self, ctx: Context, items: list[str]) -> Any:
         match items[0]:
             case "crash" if ctx.task["retryCount"] == 0:
+                if os.fork() == 0:
+                    time.sleep(3600)  # with the pipe to the worker, and with the test's own output
                 os._exit(3)
             case "deaf":
                 time.sleep(3600)

@@ -27,8 +27,13 @@ func (s *runs) readRoutes() []route.Route {
 			s.listRunning, route.Int("version", 1), route.Time("startTime", math.MaxInt64), route.Time("endTime", math.MaxInt64)),
 		route.Writes("GET /api/tasks/{taskId}", route.Viewer, "Get a task",
 			func(r *route.Request, out route.Writer[model.Task]) error {
-				return s.view.WriteTask(r.Ctx, out, r.Text("taskId"))
-			}),
+				id := r.Text("taskId")
+				reader, err := s.readerFor(r, func(heldID string) (*view.Reader, error) { return s.view.ForResult(r.Ctx, heldID, id) })
+				if err != nil {
+					return err
+				}
+				return reader.WriteTask(r.Ctx, out, id)
+			}, forTask),
 		route.Writes("GET /api/tasks/{taskId}/log", route.Viewer, "Get a task's log",
 			func(r *route.Request, out route.Writer[[]model.TaskExecLog]) error {
 				return s.view.Logs(r.Ctx, out, r.Text("taskId"))

@@ -31,6 +31,9 @@ func (w *Writer) value(o object, value any, masked []string) object {
 	if w.stream == nil {
 		return append(o, w.encode(value, masked)...)
 	}
+	if w.Unmasked {
+		masked = nil
+	}
 	if built, ok := value.(*graph.Assembled); ok {
 		value = w.withinBudget(built)
 	}

@@ -1,6 +1,7 @@
 """Requests to the server."""
 
 import json
+import os
 import random
 import re
 import ssl
@@ -18,18 +19,23 @@ from ._json import encode
 _MAX_REQUEST_BYTES = 64 << 20
 _RETRY_SECONDS = 30.0
 
+_Query = dict[str, Any] | None
+
 propagator = TraceContextTextMapPropagator()
 
 
-def api_root(server: str, namespace: str) -> str:
-    """Return the root of the API at an address. A namespace takes the place of any that the address names."""
+def api_root(server: str, namespace: str | None) -> str:
+    """Return the root of the API in a namespace: the given one, or else the address's, or else ATTACCA_NAMESPACE."""
     parts = urlsplit(server)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query or parts.fragment:
         # The address is not repeated, since it may hold a password.
         raise ValueError("the server's address must look like http://HOST:PORT or https://HOST/PATH")
     path = parts.path.rstrip("/").removesuffix("/api")
+    bare = re.sub(r"/ns/[^/]+$", "", path)
+    if namespace is None and bare == path:
+        namespace = os.environ.get("ATTACCA_NAMESPACE")
     if namespace:
-        path = re.sub(r"/ns/[^/]+$", "", path) + "/ns/" + segment(namespace)
+        path = f"{bare}/ns/{segment(namespace)}"
     return f"{parts.scheme}://{parts.netloc}{path}/api"
 
 
@@ -69,19 +75,19 @@ class Api:
     def __reduce__(self) -> tuple[type["Api"], tuple[str, str]]:
         return Api, (self._root, self._key)
 
-    def call(self, method: str, path: str, body: Any = None, *, repeatable: bool = True, **query: Any) -> Any:
+    def call(self, method: str, path: str, body: Any = None, *, repeatable: bool = True, query: _Query = None) -> Any:
         """Make a call, and again for 30 s while the server is unavailable, unless that could repeat its effect."""
         deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
         while True:
             try:
-                return self.once(method, path, body, **query)
+                return self.once(method, path, body, query=query)
             except UnavailableError as error:
                 if not (repeatable or error.harmless) or time.monotonic() >= deadline:
                     raise
             time.sleep(random.uniform(pause / 2, pause))
             pause = min(2 * pause, 1.0)
 
-    def once(self, method: str, path: str, body: Any = None, *, timeout: float = 120, **query: Any) -> Any:
+    def once(self, method: str, path: str, body: Any = None, *, timeout: float = 120, query: _Query = None) -> Any:
         """Make one request. A str body goes as text, bytes as the JSON that they are, and any other is encoded."""
         headers = {"Content-Type": "text/plain; charset=utf-8" if isinstance(body, str) else "application/json"}
         if self._key:

@@ -44,10 +44,10 @@ class Attempt:
             outcome = self._follow(runner)
         except (EOFError, OSError):
             # The signal that stops the worker also ends a process that is just starting.
-            died = Outcome("FAILED", reason=f"the function's process ended with the exit code {runner.close()}")
+            died = Outcome("FAILED", reason=f"the function's process ended with the exit code {runner.abort(patience=1)}")
             return _HAND_BACK if self._session.stopping.is_set() else died
         if outcome is None:
-            runner.close(patience=0)
+            runner.abort(patience=0)
             return _HAND_BACK
         runners.put(runner)
         return _HAND_BACK if outcome.status != "COMPLETED" and self._session.past_grace() else outcome
@@ -64,6 +64,8 @@ class Attempt:
                     self._lease.checkpoint = checkpoint
                 case str() as line:
                     self._log.add(line)
+                case None if not runner.alive and not runner.pipe.poll():
+                    raise EOFError  # a process that the function has forked keeps the pipe open
             expired = self._session.past_grace()
             if told is None and (expired or self._lease.revoked):
                 told = time.monotonic()

@@ -18,7 +18,7 @@ Partition = str | datetime.date
 
 @dataclass(frozen=True)
 class Redone:
-    """A run that a redo has replaced. `run_id` is the new run's, and None in a dry run."""
+    """A run that a redo has replaced. `run_id` is the new run's: None in a dry run, or while its start waits for room."""
 
     name: str
     partition: str
@@ -29,8 +29,8 @@ class Redone:
 class Client:
     """Calls one server. It is safe to share among threads.
 
-    The arguments default to ATTACCA_SERVER, ATTACCA_KEY and ATTACCA_NAMESPACE. A namespace takes the place of any
-    that the address names, as http://HOST/ns/NAME does.
+    The server defaults to ATTACCA_SERVER, and the key to ATTACCA_KEY. The namespace defaults to the one in the address,
+    as in http://HOST/ns/NAME, or else to ATTACCA_NAMESPACE.
     """
 
     def __init__(self, server: str | None = None, *, key: str | None = None, namespace: str | None = None) -> None:
@@ -38,12 +38,12 @@ class Client:
         if not server:
             raise ValueError("give the server's address, or set ATTACCA_SERVER")
         key = os.environ.get("ATTACCA_KEY", "") if key is None else key
-        namespace = os.environ.get("ATTACCA_NAMESPACE", "") if namespace is None else namespace
+
         self._api = Api(api_root(server, namespace), key.strip())
 
     def deploy(self, job: JobLike) -> int:
         """Make this description of a job the current one, even if it is an earlier one, and return its version."""
-        return int(self._api.call("POST", "/jobs", describe(job), intent="deploy")["version"])
+        return int(self._api.call("POST", "/jobs", describe(job), query={"intent": "deploy"})["version"])
 
     def start(self, job: JobLike | str, param: Any = None, *, partition: Partition | None = None) -> str:
         """Start a run and return its id. A job that is given by more than its name is registered first."""
@@ -56,7 +56,7 @@ class Client:
             "idempotencyStrategy": "RETURN_EXISTING",
         }
         if not isinstance(job, str):
-            request["version"] = self._api.call("POST", "/jobs", describe(job), intent="start")["version"]
+            request["version"] = self._api.call("POST", "/jobs", describe(job), query={"intent": "start"})["version"]
         return str(self._api.call("POST", "/workflow", request))
 
     def wait(self, run_id: str, *, timeout: float | None = None) -> Any:

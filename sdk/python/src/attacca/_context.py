@@ -110,7 +110,8 @@ class Context:
         key = name, offset_days
         for awaited in self.input.get("upstream") or ():
             if key not in self._results and self._link.api and key == (awaited["name"], awaited["offsetDays"]):
-                output = self._link.api.call("GET", "/tasks/" + segment(awaited["taskId"]))["outputData"]["output"]
+                path = "/tasks/" + segment(awaited["taskId"])
+                output = self._link.api.call("GET", path, query={"for": self.task["taskId"]})["outputData"]["output"]
                 self._results[key] = output.get("result", output)
         if key not in self._results:
             raise TerminalError(

@@ -50,8 +50,7 @@ def _of_job(job: Job, api: Api) -> list[Function]:
         return {"result": job.process(ctx, ctx.input["items"])}
 
     def reduce(ctx: Context) -> Any:
-        shards = ctx.task["taskType"].removesuffix("reduce") + "shards"
-        parts = _Parts(api, f"/workflow/{segment(ctx.task['workflowInstanceId'])}/foreach/{shards}")
+        parts = _Parts(api, ctx.task)
         result = job.reduce(ctx, parts)
         if parts.error:
             raise parts.error
@@ -63,9 +62,11 @@ def _of_job(job: Job, api: Api) -> list[Function]:
 class _Parts:
     """The results of a run's shards. Each loop over them reads them anew."""
 
-    def __init__(self, api: Api, path: str) -> None:
+    def __init__(self, api: Api, reduce: dict[str, Any]) -> None:
+        shards = reduce["taskType"].removesuffix("reduce") + "shards"
         self._api = api
-        self._path = path
+        self._path = f"/workflow/{segment(reduce['workflowInstanceId'])}/foreach/{shards}"
+        self._query = {"status": "COMPLETED", "for": reduce["taskId"]}
         # It is kept, so that a reduce which overlooks it cannot succeed on some of the results.
         self.error: Exception | None = None
 
@@ -79,7 +80,7 @@ class _Parts:
     def _read(self) -> Iterator[Any]:
         start, size = 0, _FIRST_PAGE
         while True:
-            page = self._api.call("GET", self._path, status="COMPLETED", start=start, size=size)
+            page = self._api.call("GET", self._path, query={**self._query, "start": start, "size": size})
             batches = page.get("batches") or []
             largest = max((len(encode(batch)) for batch in batches), default=1)
             for batch in batches:

@@ -9,6 +9,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Sequence
@@ -59,7 +60,7 @@ class Runner:
 
     @property
     def killable(self) -> bool:
-        """Whether `close` ends a function that is running."""
+        """Whether `abort` ends a function that is running."""
         return self._process is not None
 
     @property
@@ -77,12 +78,28 @@ class Runner:
         self._process.join()
         return self._process.exitcode
 
+    def abort(self, patience: float) -> int | None:
+        """Close a runner whose function has not returned, and end the programs that the function has started."""
+        code = self.close(patience)
+        if self._process and self._process.pid:
+            _kill_group(self._process.pid)
+        return code
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):  # usually none is left
+            os.killpg(leader, signal.SIGKILL)
+
 
 def _serve_in_process(works: Sequence[Work], api: Api, pipe: Connection) -> None:
-    # A terminal or a service manager signals the whole group, and the worker decides what follows.
-    # Unlike SIG_IGN, a handler is not passed on to the programs that a function starts.
+    # A terminal or a service manager signals all of a worker's processes, and the worker decides what follows.
+    # The processes that a function starts must still end on SIGTERM, which SIG_IGN would prevent.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+        os.setsid()
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     _serve(works, api, pipe)
 
@@ -90,6 +107,7 @@ def _serve_in_process(works: Sequence[Work], api: Api, pipe: Connection) -> None
 def _exit_with_worker() -> None:
     if worker := multiprocessing.parent_process():
         worker.join()
+        _kill_group(os.getpid())
         os._exit(1)
 
 

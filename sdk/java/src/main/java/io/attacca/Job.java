@@ -113,7 +113,7 @@ public abstract class Job<P, I, S, R> {
                     return Collections.singletonMap("result", process(contextOf(api, task), items));
                 },
                 name + "_reduce", task -> {
-                    var parts = new Parts<S>(api, task.runId(), name, partType);
+                    var parts = new Parts<S>(api, task, name, partType);
                     R result = reduce(contextOf(api, task), parts);
                     parts.checkRead();
                     return Collections.singletonMap("result", result);

@@ -52,7 +52,7 @@ public final class JobContext<P> extends TaskContext {
     private static JsonNode fetch(Api api, TaskContext task, String job, int offsetDays) throws InterruptedException {
         for (JsonNode upstream : task.input().path("upstream")) {
             if (upstream.path("name").asText().equals(job) && upstream.path("offsetDays").asInt() == offsetDays) {
-                String path = "/tasks/" + Api.segment(upstream.path("taskId").asText());
+                String path = "/tasks/" + Api.segment(upstream.path("taskId").asText()) + "?for=" + Api.segment(task.taskId());
                 JsonNode output = Api.repeating(() -> api.get(path)).required("outputData").path("output");
                 return output.has("result") ? output.get("result") : output;
             }

@@ -18,9 +18,10 @@ final class Parts<S> implements Iterable<S> {
     private final JavaType type;
     private volatile RuntimeException failure;
 
-    Parts(Api api, String runId, String job, JavaType type) {
+    Parts(Api api, TaskContext reduce, String job, JavaType type) {
         this.api = api;
-        this.path = "/workflow/" + Api.segment(runId) + "/foreach/" + Api.segment(job + "_shards") + "?status=COMPLETED";
+        this.path = "/workflow/" + Api.segment(reduce.runId()) + "/foreach/" + Api.segment(job + "_shards")
+                + "?status=COMPLETED&for=" + Api.segment(reduce.taskId());
         this.type = type;
     }
 
