@@ -159,6 +159,33 @@ func TestAProviderThatIsDownStopsNoKey(t *testing.T) {
 	person.want("200", "GET", node.API()+"/whoami", "")
 }
 
+func TestBehindHTTPSCookiesAreSecureAndTheProviderIsToldThePublicURL(t *testing.T) {
+	t.Parallel()
+	const public = "https://127.0.0.1:443" // named only: the test stands in for the proxy there
+	node := harness.Start(t, harness.Options{Args: append(providertest.Start(t).Flags("ops=admin"), "--public-url", public+"/")})
+	v := visitor{t: t, header: http.Header{"Sec-Fetch-Site": {"same-origin"}}}
+	keepCookie := func(reply http.Response) {
+		cookies := reply.Cookies()
+		last := cookies[len(cookies)-1]
+		if !last.Secure || !strings.HasPrefix(last.Name, "__Host-") {
+			t.Errorf("the cookie is %s", last)
+		}
+		v.header.Set("Cookie", last.Name+"="+last.Value)
+	}
+	begun, _ := v.send("GET", node.API()+"/login", "")
+	keepCookie(begun)
+	back, found := strings.CutPrefix(v.next(v.next(v.next(begun.Header.Get("Location"))+"&user=ana%2Bops")), public)
+	if !found {
+		t.Fatalf("the provider leads to %s", back)
+	}
+	finished, _ := v.send("GET", node.URL+back, "")
+	if again := v.next(node.URL + back); !strings.HasSuffix(again, "#login=refused") {
+		t.Errorf("a code that is used twice leads to %s", again)
+	}
+	keepCookie(finished)
+	v.want("200 .*ana@example.com", "GET", node.API()+"/whoami", "")
+}
+
 func TestTokensOutliveARestartAndAStrangersFailures(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})
