@@ -59,6 +59,7 @@ type TaskSummary struct {
 	Output                           string     `json:"output"`
 	CorrelationID                    *string    `json:"correlationId,omitzero"`
 	Domain                           string     `json:"domain,omitzero"`
+	WorkerID                         string     `json:"workerId,omitzero"`
 	ReasonForIncompletion            string     `json:"reasonForIncompletion,omitzero"`
 	ExternalInputPayloadStoragePath  string     `json:"externalInputPayloadStoragePath,omitzero"`
 	ExternalOutputPayloadStoragePath string     `json:"externalOutputPayloadStoragePath,omitzero"`

@@ -52,6 +52,8 @@ type commands struct {
 	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
 	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`
 
+	Workers workersCommands `cmd:"" group:"Workers:" help:"List, drain and release workers."`
+
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`

@@ -3,7 +3,6 @@ package engine_test
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -17,7 +16,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/task"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -77,57 +75,74 @@ func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
 	})
 }
 
-// endlessCalls never get an answer.
+// endlessCalls never get an answer, unless their task is named quick.
 type endlessCalls struct{ begun, cancelled atomic.Int64 }
 
-func (c *endlessCalls) Run(ctx context.Context, _ task.Request) task.Result {
+func (c *endlessCalls) Run(ctx context.Context, request task.Request) task.Result {
+	if request.Task.Ref == "quick" {
+		return task.Result{}
+	}
 	c.begun.Add(1)
 	<-ctx.Done()
 	c.cancelled.Add(1)
 	return task.Result{Failed: true}
 }
 
-func TestACancelledCallIsBrokenOffOnlyOnceTheNodeIsFull(t *testing.T) {
-	slots := int64(outbound.MaxCalls())
+var quickCall = strings.ReplaceAll(callTask, `"call"`, `"quick"`)
+
+func TestACancelledCallIsBrokenOffOnlyOnceItsSlotIsNeeded(t *testing.T) {
 	calls := new(endlessCalls)
-	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
-		expect := func(begun, cancelled int64) {
-			t.Helper()
+	withNeighbours(t, 64, calls, func(n neighbours) {
+		expect := func(cancelled int64) {
+			n.Helper()
 			time.Sleep(2500 * time.Millisecond)
-			if calls.begun.Load() != begun || calls.cancelled.Load() != cancelled {
-				t.Fatalf("%d calls began and %d were broken off, want %d and %d", calls.begun.Load(), calls.cancelled.Load(), begun, cancelled)
+			if calls.cancelled.Load() != cancelled {
+				n.Fatalf("%d calls were broken off, want %d", calls.cancelled.Load(), cancelled)
 			}
 		}
-		first := start()
-		synctest.Wait()
-		succeed(t, e.Terminate(t.Context(), first, "not needed", false))
-		expect(1, 0)
-		for range slots + 1 {
-			start()
-		}
-		expect(slots+1, 1)
+		first := n.start(n.home, "", callTask)
+		time.Sleep(time.Second)
+		succeed(n.T, n.home.Terminate(n.Context(), first, "not needed", false))
+		expect(0)
+		n.crowd(64, "", 64, callTask)
+		expect(1)
 	})
 }
 
-func TestOneRunLeavesSlotsToOthers(t *testing.T) {
-	slots := int64(outbound.MaxCalls())
+func TestCallsThatNeverEndLeaveSlotsToOthers(t *testing.T) {
+	for _, c := range crowds {
+		calls := new(endlessCalls)
+		withNeighbours(t, 128, calls, func(n neighbours) {
+			for _, suffix := range []string{"1", "2", "3"} {
+				key := c.key
+				if key != "" {
+					key += suffix
+				}
+				n.crowd(c.runs, key, 200, callTask)
+				time.Sleep(15 * time.Second) // longer than a lease
+				if begun := calls.begun.Load(); begun < 128/2 || begun >= 128 {
+					n.Fatalf("%d calls have begun in 128 slots", begun)
+				}
+				n.expectBystanders(quickCall, 0)
+			}
+		})
+	}
+}
+
+func TestANamespaceOfManyKeysLeavesSlotsToAnother(t *testing.T) {
 	calls := new(endlessCalls)
-	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
-		wide := fmt.Sprintf(`{"name": "each", "taskReferenceName": "each", "type": "FOR_EACH", "loopOver": [%s],
-			"inputParameters": {"items": [%s0], "batchSize": 1, "maxConcurrency": %d}}`, callTask, strings.Repeat("0,", int(slots)), slots+1)
-		for range 2 {
-			_, err := e.Start(t.Context(), new(requestFor(t, wide)))
-			succeed(t, err)
-			time.Sleep(time.Second)
-			before := calls.begun.Load()
-			if before < slots*3/4 || before >= slots {
-				t.Fatalf("wide runs hold %d of %d slots", before, slots)
-			}
-			start()
-			time.Sleep(time.Second)
-			if calls.begun.Load() != before+1 {
-				t.Fatalf("%d calls became %d", before, calls.begun.Load())
-			}
+	withNeighbours(t, 64, calls, func(n neighbours) {
+		n.crowd(100, "", 100, callTask)
+		time.Sleep(5 * time.Second)
+		// The other's claim has waited since there was room for more than there is now.
+		home := n.home
+		n.home = n.other
+		n.crowd(1, "", 100, callTask)
+		time.Sleep(5 * time.Second)
+		id := n.start(n.other, "", quickCall)
+		time.Sleep(time.Second)
+		if status, begun := n.status(n.other, id), calls.begun.Load(); status != model.WorkflowCompleted || begun >= 64 {
+			n.Errorf("beside %d calls, most of them in %s, the bystander is %s", begun, home.Namespace(), status)
 		}
 	})
 }

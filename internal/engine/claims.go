@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
 )
@@ -74,6 +75,12 @@ func (c *claims) Park(t *state.Task, cause error) bool {
 
 func (c *claims) CommitEntry(write state.EntryWrite) error {
 	return c.CommitEntries(write)
+}
+
+func (c *claims) Polling(poll queue.Poll) {
+	for _, hook := range c.Tasks.Polling {
+		hook(poll)
+	}
 }
 
 func (c *claims) Polled(taskType string, tasks int) {

@@ -62,10 +62,11 @@ func (w *world) decide(jobs []*job) (*decider.Decision, error) {
 
 func (w *world) newDecision(run *state.Run) *decider.Decision {
 	e := w.e
-	return decider.New(run, w, decider.Conditions{
+	w.decision = decider.New(run, w, decider.Conditions{
 		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.options.Zone, Steps: e.options.Steps, Limits: e.options.Limits,
 		Namespace: e.namespace, WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
 	})
+	return w.decision
 }
 
 // stalls reports whether a decision has failed for a slow script, and notes where the next must stop.
@@ -229,8 +230,12 @@ func (w *world) freesSlot(change *state.Change) bool {
 
 // followUp sets off what a committed Change leads to. Each part is also a row, in case this node dies first.
 func (e *Engine) followUp(change *state.Change, cascades groups) {
+	var key state.FairKey
+	if sender := cmp.Or(change.After, change.Before); sender != nil {
+		key = sender.FairKey()
+	}
 	for _, envelope := range change.Sent {
-		e.outbox.dispatch(envelope, cascades)
+		e.outbox.dispatchUnder(key, envelope, cascades)
 	}
 	for _, write := range change.Entries {
 		e.timer.expect(write.Due)

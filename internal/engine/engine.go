@@ -40,6 +40,8 @@ type Options struct {
 	// Namespace is the one whose store this is, by default "default". Without Neighbours there is no other.
 	Namespace  string
 	Neighbours Neighbours
+	// Slots are shared with the neighbours. By default the engine has its own.
+	Slots *Slots
 	// Quota, unless nil, returns the namespace's present one. It must be cheap.
 	Quota func() state.Quota
 
@@ -69,6 +71,10 @@ func (o Options) OrDefaults() Options {
 		o.Runtime = realRuntime{o.Store}
 	}
 	o.Namespace = cmp.Or(o.Namespace, "default")
+	if o.Slots == nil {
+		o.Slots = NewSlots(0)
+	}
+	o.Scripts = namespaceScripts{o.Scripts, o.Namespace}
 	o.Logger, o.Zone = cmp.Or(o.Logger, slog.Default()), cmp.Or(o.Zone, time.Local)
 	return o
 }
@@ -113,17 +119,18 @@ func New(options Options) *Engine {
 	e.Runs = &Runs{node: n, cache: cache, plans: e.Plans}
 	e.Queues = queue.New(queue.Options{Store: n.store, Clock: n.runtime, Host: claims, Intake: n.intake, Wake: wake.fire})
 	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer}
-	e.mailboxes = mailboxes{e: e, node: n, cache: cache, waiting: map[state.Key][]*job{}}
+	e.mailboxes = mailboxes{e: e, node: n, cache: cache, steps: options.Slots.steps, waiting: map[state.Key][]*job{}}
 	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
 	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour, throttle: &e.throttle}
 	e.throttle = throttle{e: e, ended: newSignal()}
 	e.Hooks.Due.Add(e.receiptDue)
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
+	e.timer.deadlines = deadlines{node: n, mailboxes: &e.mailboxes, leased: map[state.TaskAddress]bool{}}
 	e.followers = followers{node: n, runs: map[state.Key]*followed{}, wanted: map[interest]int64{}}
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
 	e.calls = calls.New(e.registry(), calls.Host{
 		Store: n.store, Clock: n.runtime, Queues: e.Queues, Tasks: e.Tasks, Runs: e.Runs, WorkerID: options.Host,
-		Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
+		Namespace: n.namespace, Slots: options.Slots.calls, Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
 	})
 	return e
 }

@@ -45,9 +45,9 @@ func (ts *Tasks) renewIfWanted(ctx context.Context, address state.TaskAddress, w
 	return reply, err
 }
 
-func (ts *Tasks) extendLease(ctx context.Context, address state.TaskAddress) error {
+func (ts *Tasks) extendLease(ctx context.Context, address state.TaskAddress, workerID string) error {
 	t, err := ts.runs.Task(ctx, address)
-	if err != nil || !t.Open() {
+	if err != nil || !t.Open() || decider.WasTakenFrom(t, workerID) {
 		return err
 	}
 	return ts.RenewLeases([]state.TaskAddress{address})

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -57,6 +58,7 @@ type job struct {
 type mailboxes struct {
 	*node
 	cache *runCache
+	steps *fair.Slots
 	// e is what a decision reads and commits through.
 	e *Engine
 	// contendedUntil is until when cached headers are checked before use, because other nodes keep changing runs.

@@ -35,10 +35,16 @@ type outbox struct {
 	neighbour func(ctx context.Context, namespace string) (*Engine, error)
 
 	mu sync.Mutex
-	// inFlight holds the size of each message under way, so that none is delivered twice at once.
-	inFlight map[state.MessageID]int
+	// inFlight holds each message under way, so that none is delivered twice at once.
+	inFlight map[state.MessageID]flight
 	bytes    int
 	senders  map[senderKey]*senderQueue
+}
+
+// flight is a message's size, and its sender's key if that is known.
+type flight struct {
+	bytes int
+	key   state.FairKey
 }
 
 // senderKey names a queue of messages: the events of one run, which go one at a time, or the others of a run and its descendants.
@@ -55,16 +61,16 @@ type senderQueue struct {
 }
 
 // begin reports false for a message that is under way already, or that there is no memory for.
-func (o *outbox) begin(envelope state.Envelope) bool {
+func (o *outbox) begin(key state.FairKey, envelope state.Envelope) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if _, already := o.inFlight[envelope.ID]; already || o.bytes > maxInFlightBytes {
 		return false
 	}
 	if o.inFlight == nil {
-		o.inFlight, o.senders = map[state.MessageID]int{}, map[senderKey]*senderQueue{}
+		o.inFlight, o.senders = map[state.MessageID]flight{}, map[senderKey]*senderQueue{}
 	}
-	o.inFlight[envelope.ID] = len(envelope.Body)
+	o.inFlight[envelope.ID] = flight{len(envelope.Body), key}
 	o.bytes += len(envelope.Body)
 	return true
 }
@@ -84,13 +90,26 @@ func (o *outbox) end(id state.MessageID, err error) {
 	o.logFailure("a message between workflows", id.From, err)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.bytes -= o.inFlight[id]
+	o.bytes -= o.inFlight[id].bytes
 	delete(o.inFlight, id)
+}
+
+// turnOf returns the key under which a message takes its turn. One that was read from the store has none, and goes by
+// the run that may have many like it.
+func (o *outbox) turnOf(id state.MessageID, parent state.Key) state.FairKey {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return cmp.Or(o.inFlight[id].key, state.FairKey(parent))
 }
 
 // dispatch begins to deliver a message. It never blocks.
 func (o *outbox) dispatch(envelope state.Envelope, cascades groups) {
-	if !o.begin(envelope) {
+	o.dispatchUnder(0, envelope, cascades)
+}
+
+// dispatchUnder is dispatch for a sender whose key is known.
+func (o *outbox) dispatchUnder(key state.FairKey, envelope state.Envelope, cascades groups) {
+	if !o.begin(key, envelope) {
 		return
 	}
 	message, err := envelope.Open()
@@ -104,6 +123,7 @@ func (o *outbox) dispatch(envelope state.Envelope, cascades groups) {
 // deliver applies a message and consumes the row with the given id, which may be that of the message it answers.
 func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades groups) {
 	var to state.Key
+	parent := id.From
 	var ifMissing *state.Message
 	j := &job{message: &id}
 	switch {
@@ -111,8 +131,13 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 		o.background.Go(func() { o.end(id, o.discard(id)) })
 		return
 	case message.Launch != nil:
-		launch := message.Launch
-		if !o.enqueue(senderKey{run: cmp.Or(launch.Root, id.From)}, launch.Depth, func() { o.deliverLaunch(id, message) }) {
+		root := cmp.Or(message.Launch.Root, id.From)
+		queued := o.enqueue(senderKey{run: root}, message.Launch.Depth, func() {
+			release := o.mailboxes.awaitTurn(o.turnOf(id, root))
+			defer release()
+			o.deliverLaunch(id, message)
+		})
+		if !queued {
 			o.end(id, nil)
 		}
 		return
@@ -124,7 +149,7 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 		return
 	case message.Report != nil:
 		to, j.command, j.task = message.Report.To.Run, &decider.ApplyReport{Report: message.Report}, message.Report.To.N
-		ifMissing = decider.StopOrphan(message.Report)
+		parent, ifMissing = to, decider.StopOrphan(message.Report)
 	case message.Order != nil:
 		to, j.command = message.Order.To, &decider.ApplyOrder{Order: message.Order}
 		if message.Order.Retry {
@@ -136,7 +161,7 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 		o.end(id, errUnknownMessage)
 		return
 	}
-	o.mailboxes.postInternal(to, j, cascades, func(err error) {
+	o.mailboxes.postInTurn(o.turnOf(id, parent), to, j, cascades, func(err error) {
 		if errors.Is(err, fault.ErrNotFound) {
 			o.deliver(id, ifMissing, cascades)
 		} else {

@@ -33,6 +33,7 @@ type digest struct {
 
 // evaluation is one run of a script. Its result goes into one Change.
 type evaluation struct {
+	key      state.FairKey
 	bytes    int
 	cancel   context.CancelFunc
 	finished signal
@@ -76,6 +77,8 @@ type evaluations struct {
 	mu           sync.Mutex
 	byRun        map[state.Key]memo
 	awaitedBytes int
+	// awaitedByKey divides awaitedBytes.
+	awaitedByKey map[state.FairKey]int
 }
 
 // stall says at which round of its agenda a decision must stop for a slow script. The zero value is nowhere.
@@ -117,15 +120,27 @@ func (all *evaluations) finish(v *evaluation) bool {
 	defer all.mu.Unlock()
 	v.done = true
 	if v.awaited {
-		all.awaitedBytes -= v.bytes
+		all.countAwaited(v.key, -v.bytes)
 	}
 	return v.awaited
+}
+
+func (all *evaluations) countAwaited(key state.FairKey, bytes int) {
+	if all.awaitedByKey == nil {
+		all.awaitedByKey = map[state.FairKey]int{}
+	}
+	all.awaitedBytes += bytes
+	all.awaitedByKey[key] += bytes
+	if all.awaitedByKey[key] == 0 {
+		delete(all.awaitedByKey, key)
+	}
 }
 
 func (all *evaluations) hasRoomFor(v *evaluation) bool {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	return v.done || v.awaited || all.awaitedBytes < maxAwaitedBytes
+	// A key's own weigh more, so that it leaves room for other keys.
+	return v.done || v.awaited || all.awaitedBytes+all.awaitedByKey[v.key]/4 < maxAwaitedBytes
 }
 
 // await notes that a run waits for an evaluation. It reports false if that is done already.
@@ -134,7 +149,7 @@ func (all *evaluations) await(v *evaluation) bool {
 	defer all.mu.Unlock()
 	if !v.done && !v.awaited {
 		v.awaited = true
-		all.awaitedBytes += v.bytes
+		all.countAwaited(v.key, v.bytes)
 	}
 	return !v.done
 }
@@ -149,7 +164,7 @@ func (w *world) Eval(request eval.Request) (jsonv.Raw, error) {
 		return nil, errNotAlone
 	}
 	began := w.e.now()
-	result, err := w.e.evaluations.scripts.Eval(w.ctx, request)
+	result, err := w.e.evaluations.scripts.Eval(withKey(w.ctx, w.decision.Run().FairKey()), request)
 	w.evalMillis += w.e.now() - began
 	return result, err
 }
@@ -159,7 +174,7 @@ func (w *world) TryEval(request eval.Request) (jsonv.Raw, error) {
 		return nil, errNotAlone
 	}
 	began := w.e.now()
-	request, err := w.e.evaluations.scripts.Detach(w.ctx, request)
+	request, err := w.e.evaluations.scripts.Detach(withKey(w.ctx, w.decision.Run().FairKey()), request)
 	w.evalMillis += w.e.now() - began
 	if err != nil {
 		return nil, err
@@ -170,7 +185,7 @@ func (w *world) TryEval(request eval.Request) (jsonv.Raw, error) {
 		w.memo.byDigest = map[digest][]*evaluation{}
 	}
 	if len(w.memo.byDigest[id]) == w.evaluated[id] {
-		v := w.e.evaluations.start(w.key, request, evaluationBytes+len(request.Source)+len(input))
+		v := w.e.evaluations.start(w.key, w.decision.Run().FairKey(), request, evaluationBytes+len(request.Source)+len(input))
 		w.memo.byDigest[id] = append(w.memo.byDigest[id], v)
 		w.e.runtime.Wait(w.e.life, v.finished, scriptWait)
 	}
@@ -190,16 +205,16 @@ func (w *world) TryEval(request eval.Request) (jsonv.Raw, error) {
 func (w *world) OutOfTime() bool { return w.evalMillis >= scriptBudgetMillis }
 
 // start runs a script in the background, and then moves on a run that waits for it.
-func (all *evaluations) start(key state.Key, request eval.Request, bytes int) *evaluation {
-	ctx, cancel := context.WithCancel(all.life)
-	v := &evaluation{bytes: bytes, cancel: cancel, finished: newSignal()}
+func (all *evaluations) start(run state.Key, key state.FairKey, request eval.Request, bytes int) *evaluation {
+	ctx, cancel := context.WithCancel(withKey(all.life, key))
+	v := &evaluation{key: key, bytes: bytes, cancel: cancel, finished: newSignal()}
 	all.loops.Go(func() {
 		defer cancel()
 		began := all.now()
 		v.result, v.err = all.scripts.Eval(ctx, request)
 		v.millis = all.now() - began
 		if all.finish(v) {
-			all.mailboxes.continueRun(key, nil)
+			all.mailboxes.continueRun(run, nil)
 		}
 		v.finished.fire()
 	})

@@ -21,6 +21,10 @@ type Tasks struct {
 	queues    *queue.Queues
 	mailboxes *mailboxes
 	committer *committer
+
+	// Polling is told of a worker's poll as it begins, and Reported of a stored result for a task that a worker had claimed.
+	Polling  Hook[func(poll queue.Poll)]
+	Reported Hook[func(workerID string, t *state.Task)]
 }
 
 // CheckResult refuses a result that no worker may report.
@@ -65,7 +69,7 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 	}
 	update := &decider.Update{N: address.N, Result: result, RunID: result.WorkflowInstanceID}
 	if result.ExtendLease {
-		return update, ts.extendLease(ctx, address)
+		return update, ts.extendLease(ctx, address, result.WorkerID)
 	}
 	if err := CheckResult(result); err != nil {
 		return nil, err
@@ -79,10 +83,25 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 		update.RunID = ""
 		err = ts.mailboxes.submit(address.Run, &job{command: update, task: address.N})
 	}
-	if errors.Is(err, fault.ErrNotFound) {
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
 		err = NoSuchTask(result.TaskID)
+	case err != nil:
+	case update.ShutOut && result.IfOpen:
+		err = fault.Conflict("the result was not applied: task %s was released from the worker %s", result.TaskID, result.WorkerID)
+	default:
+		ts.announce(update.Receipt)
 	}
 	return update, err
+}
+
+func (ts *Tasks) announce(receipt decider.Receipt) {
+	if receipt.Claimed == nil {
+		return
+	}
+	for _, hook := range ts.Reported {
+		hook(receipt.Worker, receipt.Claimed)
+	}
 }
 
 // UpdateByRef merges output into the run's first open attempt with that ref, and returns its id, or "" if there is none.
@@ -94,6 +113,7 @@ func (ts *Tasks) UpdateByRef(ctx context.Context, id, ref string, status model.T
 	if err := ts.mailboxes.command(ctx, id, update); err != nil {
 		return "", err
 	}
+	ts.announce(update.Receipt)
 	return update.TaskID, nil
 }
 
@@ -139,21 +159,21 @@ func (ts *Tasks) Log(_ context.Context, taskID, text string) error {
 }
 
 // RefuseResult fails a claimed attempt, because its worker's result is past a limit.
-func (ts *Tasks) RefuseResult(_ context.Context, taskID, reason string) error {
+func (ts *Tasks) RefuseResult(_ context.Context, taskID, workerID, reason string) error {
 	address, ok := state.AddressIn(taskID)
 	if !ok {
 		return NoSuchTask(taskID)
 	}
-	return ts.mailboxes.submit(address.Run, &job{command: &decider.RefuseResult{N: address.N, Reason: reason}, task: address.N, afresh: true})
+	return ts.mailboxes.submit(address.Run, &job{command: &decider.RefuseResult{N: address.N, Reason: reason, WorkerID: workerID}, task: address.N, afresh: true})
 }
 
 // RefuseResultByRef is RefuseResult for a task that is named by its run and ref.
-func (ts *Tasks) RefuseResultByRef(ctx context.Context, id, ref, reason string) error {
+func (ts *Tasks) RefuseResultByRef(ctx context.Context, id, ref, workerID, reason string) error {
 	key, err := ts.runs.KeyOf(ctx, id)
 	if err != nil {
 		return err
 	}
-	return ts.mailboxes.submitAndCascade(key, &job{command: &decider.RefuseResult{Ref: ref, Reason: reason}, id: id, afresh: true})
+	return ts.mailboxes.submitAndCascade(key, &job{command: &decider.RefuseResult{Ref: ref, Reason: reason, WorkerID: workerID}, id: id, afresh: true})
 }
 
 // Report applies the outcome of an outgoing call. It waits out an outage, since the request has been made.

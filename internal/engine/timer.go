@@ -5,13 +5,13 @@ import (
 	"context"
 	"math"
 	"sync/atomic"
-	"time"
 
 	"github.com/attacca-engine/attacca/internal/engine/queue"
 )
 
 const (
-	duePage = 256
+	// behindMillis is the sleep after a full page of deadlines. The rest are taken in their keys' turns.
+	behindMillis = 100
 	// lookMillis is the longest sleep of an engine that does not rest. It finds the deadlines that claims and other nodes have set.
 	lookMillis = 400
 	// lateMillis is how late the timer may wake before it takes the delay for an outage.
@@ -101,11 +101,8 @@ func (t *timer) sleepWhile(calm context.Context) (slept bool) {
 
 // takeDue sets off one page of due work, and returns when to look again. last is when the previous look ended.
 func (t *timer) takeDue(last int64) (next int64) {
-	if t.deadlines.full() {
-		t.runtime.Wait(t.intake, nil, 5*time.Millisecond)
-		return t.now()
-	}
-	due, err := t.store.TakeDue(t.life, t.now(), duePage)
+	page := t.mailboxes.steps.Size() / 2
+	due, err := t.store.TakeDue(t.life, t.now(), page)
 	t.noteStore(err)
 	now := t.now()
 	if err != nil {
@@ -118,8 +115,14 @@ func (t *timer) takeDue(last int64) (next int64) {
 			t.outages.upSince.Store(now)
 		}
 	}
-	for _, address := range due.Deadlines {
-		t.check(address)
+	for _, deadline := range due.Deadlines {
+		t.deadlines.check(deadline)
+	}
+	if len(due.Deadlines) == page {
+		t.deadlines.readAhead()
+		if len(due.Messages) < page && len(due.Entries) < page {
+			due.Next = now + behindMillis
+		}
 	}
 	for _, envelope := range due.Messages {
 		t.outbox.dispatch(envelope, nil)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -19,6 +20,8 @@ type world struct {
 	e   *Engine
 	ctx context.Context
 	key state.Key
+	// decision is the one that reads through it.
+	decision *decider.Decision
 	// cached is nil for a run that does not exist yet.
 	cached *cachedRun
 	// view is nil until metadata has been read.

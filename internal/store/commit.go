@@ -36,6 +36,8 @@ type Claim struct {
 	TaskType string
 	WorkerID string
 	Count    int
+	// Drainable makes the claim take nothing, and report Drained, if its worker has a state.DrainOf entry.
+	Drainable bool
 	// Except lists keys whose work is passed over, unless it is alone under its key. They keep their places in the round.
 	// The batch's other claims on the queue pass over it too.
 	Except []state.FairKey
@@ -57,6 +59,7 @@ type Claimed struct {
 	// Limited is true if ready work was held back; RetryAt is when a rate limit next lets some through, if known.
 	Limited bool
 	RetryAt int64
+	Drained bool
 }
 
 // Why a Change is refused. When several apply, ErrStale and ErrGone come first, then TakenError.
@@ -90,13 +93,18 @@ func (e *TakenError) Error() string {
 	return fmt.Sprintf("the idempotency key belongs to run %d", e.Holder)
 }
 
+// Deadline is Work that has fallen due at a Time, under its run's fairness key.
+type Deadline struct {
+	state.TaskAddress
+	Time int64
+	Key  state.FairKey
+}
+
 // Due is what TakeDue leased.
 type Due struct {
-	Deadlines []state.TaskAddress
+	Deadlines []Deadline
 	Messages  []state.Envelope
 	Entries   []state.EntryRef
-	// Earliest is when the first of the Deadlines fell due.
-	Earliest int64
 	// Next is when the earliest of any of them falls due after this call, or 0 if there is none.
 	Next int64
 }

@@ -35,6 +35,9 @@ type Writer interface {
 	// Each falls due again after its Backoff, unless a Change has replaced or consumed it by then.
 	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
 
+	// TakeDeadlines leases those of some deadlines that are due at now, as TakeDue does.
+	TakeDeadlines(ctx context.Context, now int64, addresses []state.TaskAddress) ([]Deadline, error)
+
 	// Park undoes the claim of an attempt that cannot be handed out, and takes it off its queue until a Change replaces its Work.
 	// That falls due rarely meanwhile, and is listed as Parked. It reports false if a Change has replaced it since the claim.
 	Park(ctx context.Context, claimed *state.Task, now int64) (bool, error)
@@ -72,6 +75,10 @@ type Queues interface {
 	Polls(ctx context.Context, taskType string) ([]Poll, error)
 	// LimitUse says how much of a limit is taken at now. It counts only what the limit caps.
 	LimitUse(ctx context.Context, limit state.Limit, now int64) (LimitUse, error)
+	// PeekDeadlines lists up to limit deadlines that are due at now and come after one, in the order of TakeDue. It leases none.
+	PeekDeadlines(ctx context.Context, now int64, after Deadline, limit int) ([]Deadline, error)
+	// Holdings lists the Claimed work, but for that of the server's own queues. Ended attempts cost it nothing.
+	Holdings(ctx context.Context) ([]Holding, error)
 	// Parked lists up to limit deadlines and messages that were taken at least ParkedAfter times.
 	Parked(ctx context.Context, limit int) ([]Parked, error)
 }
@@ -83,6 +90,13 @@ type QueueSize struct{ Waiting, Claimed int }
 type LimitUse struct {
 	Claimed, HandedOut int
 	OldestHandout      int64
+}
+
+// Holding is an attempt in a worker's hands.
+type Holding struct {
+	state.TaskAddress
+	WorkerID, TaskType string
+	UpdateTime         int64
 }
 
 // Poll is the last time that a worker asked for a task type in a domain.

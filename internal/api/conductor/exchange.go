@@ -121,7 +121,7 @@ func (s *tasks) resultIn(r *route.Request, part model.Raw, workerID string) func
 	result := new(model.TaskResult)
 	refusal := decodePart(r, part, result)
 	if errors.Is(refusal, route.ErrTooDeep) {
-		if err := s.failOversized(r, bytes.NewReader(part), refusal); errors.Is(err, fault.ErrUnavailable) {
+		if err := s.failOversizedOf(r, workerID, bytes.NewReader(part), refusal); errors.Is(err, fault.ErrUnavailable) {
 			refusal = err
 		}
 	}

@@ -29,9 +29,11 @@ type Update struct {
 	// Ended, Type and Domain describe the attempt afterwards.
 	Ended        bool
 	Type, Domain string
+	Receipt
 }
 
 func (u *Update) apply(d *Decision) error {
+	u.Receipt = Receipt{}
 	if u.RunID != "" && u.RunID != d.run.ID {
 		return ErrOtherRun
 	}
@@ -40,12 +42,29 @@ func (u *Update) apply(d *Decision) error {
 		return fault.NotFound("no such task: %s", u.Result.TaskID)
 	}
 	if t.Open() && !d.ended() {
-		t = d.update(t, u.Result, u.Result.OutputData)
+		t, u.Receipt = d.takeResult(t, u.Result, u.Result.OutputData)
 	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
 		return d.tooLate(t)
 	}
 	u.Ended, u.Type, u.Domain = !t.Open() || d.ended(), t.Type, t.Domain
 	return nil
+}
+
+// takeResult is update for a result that may be a worker's.
+func (d *Decision) takeResult(t *state.Task, result *model.TaskResult, output []byte) (*state.Task, Receipt) {
+	if WasTakenFrom(t, result.WorkerID) {
+		// The worker may have claimed it again through another node. Writing it as it is puts its version under guard.
+		return d.attempts.edit(t), Receipt{ShutOut: true}
+	}
+	receipt := Receipt{Worker: cmp.Or(result.WorkerID, t.WorkerID)}
+	t = d.update(t, result, output)
+	if t.ReleasedFrom != nil {
+		t.ReleasedFrom = without(t.ReleasedFrom, result.WorkerID)
+	}
+	if t.PollCount > 0 && d.node(t).Kind == model.TypeSimple {
+		receipt.Claimed = t
+	}
+	return t, receipt
 }
 
 func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
@@ -95,16 +114,18 @@ type UpdateByRef struct {
 
 	// TaskID is empty if there was no such attempt.
 	TaskID string
+	Receipt
 }
 
 func (u *UpdateByRef) apply(d *Decision) error {
-	u.TaskID = ""
+	u.TaskID, u.Receipt = "", Receipt{}
 	if t := d.attempts.openByName(u.Ref); t != nil {
 		output, err := jsonv.EncodeLimit(d.payloads.object(t.Output).SetAll(jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
 		if err != nil {
 			return fault.New(fault.ErrTooLarge, "the output of task %s would pass %d MB", t.Name(), MaxPayloadBytes>>20)
 		}
-		u.TaskID = d.update(t, u.Result, output).ID()
+		u.TaskID = t.ID()
+		_, u.Receipt = d.takeResult(t, u.Result, output)
 	}
 	return nil
 }
@@ -205,6 +226,8 @@ type RefuseResult struct {
 	N      int
 	Ref    string
 	Reason string
+	// WorkerID is the result's, if that is known.
+	WorkerID string
 }
 
 func (r *RefuseResult) apply(d *Decision) error {
@@ -214,7 +237,7 @@ func (r *RefuseResult) apply(d *Decision) error {
 	} else {
 		t = d.attempts.openByName(r.Ref)
 	}
-	if t == nil || d.ended() || t.Status != model.TaskInProgress || d.node(t).Kind != model.TypeSimple {
+	if t == nil || d.ended() || t.Status != model.TaskInProgress || d.node(t).Kind != model.TypeSimple || WasTakenFrom(t, r.WorkerID) {
 		return nil
 	}
 	d.update(t, &model.TaskResult{Status: model.TaskFailedWithTerminalError, WorkerID: t.WorkerID, ReasonForIncompletion: r.Reason}, nil)

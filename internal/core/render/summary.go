@@ -49,7 +49,7 @@ func ListedTask(t *state.Task, input, output Excerpt) []byte {
 		text("updateTime", isoTime(t.UpdateTime)).text("endTime", isoTime(t.EndTime)).
 		number("executionTime", elapsed(t.StartTime, t.EndTime)).number("queueWaitTime", elapsed(t.ScheduledTime, t.StartTime)).
 		text("input", input.Text).text("output", output.Text).
-		optional("correlationId", t.CorrelationID).optional("domain", t.Domain).optional("reasonForIncompletion", t.Reason)
+		optional("correlationId", t.CorrelationID).optional("domain", t.Domain).optional("workerId", t.WorkerID).optional("reasonForIncompletion", t.Reason)
 	return append(o, '}')
 }
 
@@ -106,5 +106,5 @@ func RunTexts(r *state.Run) []string {
 
 // TaskTexts is RunTexts for an attempt.
 func TaskTexts(t *state.Task) []string {
-	return []string{t.ID(), t.Type, t.DefName, t.RunID, t.Workflow, string(t.Status), t.CorrelationID, t.Domain, t.Reason}
+	return []string{t.ID(), t.Type, t.DefName, t.RunID, t.Workflow, string(t.Status), t.CorrelationID, t.Domain, t.WorkerID, t.Reason}
 }

@@ -7,9 +7,13 @@ package calls
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/fair"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
@@ -19,14 +23,14 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
-	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 const (
 	beatInterval = decider.CallLeaseMillis / 3 * time.Millisecond
-	// fullCheck is how often a queue with no free slot looks for calls to give up, and how old they must be.
+	// fullCheck is how often the keys without room are searched for calls to give up, and how old those must be.
 	fullCheck     = time.Second
 	retryInterval = 250 * time.Millisecond
+	callsPerClaim = 32
 )
 
 // Host is what a Runner needs of the engine.
@@ -42,7 +46,9 @@ type Host struct {
 		Read(ctx context.Context, key state.Key, use func(graph.Source)) error
 		Reveal(ctx context.Context, t *state.Task, payload state.Payload) (*render.Revealed, error)
 	}
-	WorkerID string
+	WorkerID  string
+	Namespace string
+	Slots     *Slots
 	// Intake ends when the node stops taking on work, and Life when calls must be broken off.
 	Intake, Life context.Context
 	// Go starts work that the node waits for when it stops.
@@ -54,6 +60,8 @@ type Host struct {
 type Runner struct {
 	host    Host
 	workers []*worker
+	// begun remembers that a call has.
+	begun chan struct{}
 }
 
 // worker serves one queue.
@@ -61,15 +69,18 @@ type worker struct {
 	// claim names the queue, and the task type under which it can be paused, if any.
 	claim store.Claim
 	call  task.Call
-	slots
+	slots *fair.Slots
+	activeCalls
+	// nextCheck is when makeRoom may next look.
+	nextCheck atomic.Int64
 }
 
 // New returns a runner that does nothing until Launch.
 func New(registry task.Registry, host Host) *Runner {
-	r := &Runner{host: host}
+	r := &Runner{host: host, begun: make(chan struct{}, 1)}
 	serve := func(claim store.Claim, call task.Call) {
 		claim.WorkerID = host.WorkerID
-		r.workers = append(r.workers, &worker{claim, call, slots{size: outbound.MaxCalls(), freed: make(chan struct{}, 1)}})
+		r.workers = append(r.workers, &worker{claim: claim, call: call, slots: host.Slots.of(claim.Queue), activeCalls: activeCalls{freed: make(chan struct{}, 1)}})
 	}
 	for _, taskType := range slices.Sorted(maps.Keys(registry)) {
 		if row := kind.Of(taskType); !row.Is(kind.Publishes) {
@@ -90,42 +101,50 @@ func (r *Runner) Launch() {
 	}
 }
 
-// KeepClaims sends heartbeats for the calls under way, until life ends.
+// KeepClaims sends heartbeats for the calls under way, until life ends. It sleeps while there are none.
 func (r *Runner) KeepClaims() {
-	for wait := beatInterval; r.host.Life.Err() == nil; {
-		r.host.Clock.Wait(r.host.Life, nil, wait)
-		var beats []state.TaskAddress
-		for _, w := range r.workers {
-			for _, call := range w.underWay() {
-				beats = append(beats, call.task.Address())
-			}
-		}
-		wait = beatInterval
-		if len(beats) > 0 && r.host.Tasks.RenewLeases(beats) != nil {
-			wait = retryInterval
+	for r.host.Clock.Wait(r.host.Life, r.begun, 0) {
+		for wait := beatInterval; wait != 0 && r.host.Life.Err() == nil; wait = r.beat() {
+			r.host.Clock.Wait(r.host.Life, nil, wait)
 		}
 	}
+}
+
+// beat returns the time to the next heartbeat, or 0 if no call needs one.
+func (r *Runner) beat() time.Duration {
+	var beats []state.TaskAddress
+	for _, w := range r.workers {
+		for _, call := range w.underWay() {
+			beats = append(beats, call.task.Address())
+		}
+	}
+	switch {
+	case len(beats) == 0:
+		return 0
+	case r.host.Tasks.RenewLeases(beats) != nil:
+		return retryInterval
+	}
+	return beatInterval
 }
 
 func (r *Runner) since(millis int64) time.Duration {
 	return time.Duration(r.host.Clock.Now()-millis) * time.Millisecond
 }
 
+// serve claims only what there are slots for. None is kept for a claim that waits, or idle namespaces would hold them all.
 func (r *Runner) serve(w *worker) {
-	for nextCheck := int64(0); r.host.Intake.Err() == nil; {
-		room := w.room()
-		if room == 0 {
-			if r.host.Clock.Now() >= nextCheck {
-				r.cancelUnwanted(w)
-				nextCheck = r.host.Clock.Now() + fullCheck.Milliseconds()
-			}
-			r.host.Clock.Wait(r.host.Intake, w.freed, max(-r.since(nextCheck), time.Millisecond))
+	for r.host.Intake.Err() == nil {
+		count, full := w.slots.Offer(r.host.Namespace, callsPerClaim)
+		if len(full) > 0 {
+			r.makeRoom(w, full)
+		}
+		if count == 0 {
+			r.host.Clock.Wait(r.host.Intake, w.freed, retryInterval) // another namespace's calls wake nobody as they end
 			continue
 		}
 		claim, timeout := w.claim, time.Minute
-		claim.Count = min(room/(runShare+1)+1, callsPerClaim)
-		claim.Except = w.greedyRuns()
-		if claim.Except != nil {
+		claim.Count, claim.Except = count, slice.Map(full, func(key int64) state.FairKey { return state.FairKey(key) })
+		if len(full) > 0 {
 			timeout = retryInterval // they may be within their share again by then
 		}
 		tasks, err := r.host.Queues.Claim(r.host.Intake, claim, timeout)
@@ -133,33 +152,53 @@ func (r *Runner) serve(w *worker) {
 			r.host.Clock.Wait(r.host.Intake, nil, retryInterval)
 		}
 		for _, t := range tasks {
-			r.begin(w, t)
+			party := fair.Party{Namespace: r.host.Namespace, Key: int64(t.FairKey())}
+			if slices.Contains(full, party.Key) {
+				party.Key = -party.Key // it is alone under its key, so the calls that hold that key's slots are over or unwanted
+			}
+			r.begin(w, t, party)
 		}
 	}
 }
 
-func (r *Runner) begin(w *worker, t *state.Task) {
+func (r *Runner) begin(w *worker, t *state.Task, party fair.Party) {
+	if !w.slots.TryTake(party) { // other namespaces have taken the slots while the claim waited
+		r.host.Queues.Release(t)
+		return
+	}
 	ctx, cancel := context.WithCancel(r.host.Life)
-	call := &activeCall{t, r.host.Clock.Now(), cancel}
-	w.take(call)
+	call := &activeCall{t, party, r.host.Clock.Now(), cancel}
+	w.add(call)
+	wake(r.begun)
 	r.host.Go(func() {
 		defer cancel()
 		r.host.LogFailure("a system task", t.Address(), r.run(ctx, w.call, t))
-		w.free(call)
+		w.slots.Release(party)
+		w.remove(call)
 	})
 }
 
-// cancelUnwanted gives up the calls whose outcome no task would take. It is a last resort, since their servers may
-// then stop halfway.
-func (r *Runner) cancelUnwanted(w *worker) {
-	for _, call := range w.underWay() {
-		if r.since(call.began) < fullCheck || r.host.Intake.Err() != nil {
-			return
-		}
-		if now, err := r.stillOpen(r.host.Intake, call.task); now == nil && err == nil {
-			call.cancel()
-		}
+// makeRoom now and then gives up those calls of the keys without room whose outcome no task would take.
+// It is a last resort, since their servers may then stop halfway. It reads in the background, so as to delay no claim.
+func (r *Runner) makeRoom(w *worker, full []int64) {
+	if r.host.Clock.Now() < w.nextCheck.Load() {
+		return
 	}
+	w.nextCheck.Store(math.MaxInt64)
+	r.host.Go(func() {
+		for _, call := range w.underWay() {
+			if r.since(call.began) < fullCheck || r.host.Intake.Err() != nil {
+				break
+			}
+			if _, isFull := slices.BinarySearch(full, call.party.Key); !isFull {
+				continue
+			}
+			if now, err := r.stillOpen(r.host.Intake, call.task); now == nil && err == nil {
+				call.cancel()
+			}
+		}
+		w.nextCheck.Store(r.host.Clock.Now() + fullCheck.Milliseconds())
+	})
 }
 
 // stillOpen reads a claimed attempt again. It returns nil if that is gone, has ended or has been reset.

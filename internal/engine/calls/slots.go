@@ -5,18 +5,32 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
-const (
-	callsPerClaim = 32
-	// runShare is how many slots one run may hold for each that is free.
-	runShare = 3
-)
-
-// slots bounds the calls under way for one queue, and shares them among runs.
-type slots struct {
+// Slots bound a node's calls under way, for each queue apart. The runners of all its namespaces share them.
+type Slots struct {
 	size int
+
+	mu      sync.Mutex
+	byQueue map[string]*fair.Slots
+}
+
+// NewSlots returns so many slots for each queue.
+func NewSlots(size int) *Slots { return &Slots{size: size, byQueue: map[string]*fair.Slots{}} }
+
+func (s *Slots) of(queue string) *fair.Slots {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byQueue[queue] == nil {
+		s.byQueue[queue] = fair.NewReserving(s.size)
+	}
+	return s.byQueue[queue]
+}
+
+// activeCalls lists one runner's calls under way for one queue.
+type activeCalls struct {
 	// freed remembers one wake-up.
 	freed chan struct{}
 
@@ -27,54 +41,33 @@ type slots struct {
 
 type activeCall struct {
 	task   *state.Task
+	party  fair.Party
 	began  int64
 	cancel context.CancelFunc
 }
 
-func (s *slots) take(call *activeCall) {
+func (s *activeCalls) add(call *activeCall) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.active = append(s.active, call)
 }
 
-func (s *slots) free(call *activeCall) {
+func (s *activeCalls) remove(call *activeCall) {
 	s.mu.Lock()
 	s.active = slices.DeleteFunc(s.active, func(other *activeCall) bool { return other == call })
 	s.mu.Unlock()
-	select {
-	case s.freed <- struct{}{}:
-	default:
-	}
+	wake(s.freed)
 }
 
-func (s *slots) underWay() []*activeCall {
+func (s *activeCalls) underWay() []*activeCall {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.active)
 }
 
-func (s *slots) room() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.size - len(s.active)
-}
-
-// greedyRuns lists, greediest first, the runs that must leave the free slots to others.
-func (s *slots) greedyRuns() (runs []state.FairKey) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	share := max(runShare*(s.size-len(s.active)), s.size/callsPerClaim, 1)
-	if len(s.active) < share {
-		return nil
+func wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
-	taken := map[state.FairKey]int{}
-	for _, call := range s.active {
-		key := call.task.FairKey()
-		taken[key]++
-		if taken[key] == share {
-			runs = append(runs, key)
-		}
-	}
-	slices.Sort(runs)
-	return runs
 }

@@ -11,6 +11,8 @@ import (
 // Batch is the queues' part of one transaction.
 type Batch struct {
 	offers []*offer
+	// noDrains spares the claims a look for their workers' drains.
+	noDrains bool
 	// Polls are to be stored as the latest of their kinds.
 	Polls []store.Poll
 }
@@ -23,6 +25,9 @@ func (b Batch) Claims() (claims []store.Claim) {
 	for _, o := range b.offers {
 		claims = append(claims, o.claims...)
 	}
+	for i := range claims {
+		claims[i].Drainable = claims[i].Drainable && !b.noDrains
+	}
 	return claims
 }
 
@@ -31,6 +36,7 @@ func (b Batch) Claims() (claims []store.Claim) {
 func (qs *Queues) Gather(changes []*state.Change, frees bool, now int64) (b Batch, next int64) {
 	var nextFlush int64
 	b.Polls, nextFlush = qs.log.unflushed(now)
+	b.noDrains = qs.drains.state.Load() == noDrains
 	w := &qs.waiting
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -49,10 +55,16 @@ func (qs *Queues) Answer(b Batch, claims []store.Claimed, changes []*state.Chang
 	w := &qs.waiting
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var drained []string
+	var emptied []string
 	for _, o := range b.offers {
+		for i, claim := range o.claims {
+			if claims[i].Drained {
+				qs.drains.note(claim.WorkerID)
+				o.polls[i].err = errDrained
+			}
+		}
 		if w.deliver(o, claims[:len(o.polls)], now) {
-			drained = append(drained, o.queue.name)
+			emptied = append(emptied, o.queue.name)
 		}
 		claims = claims[len(o.polls):]
 	}
@@ -72,7 +84,7 @@ func (qs *Queues) Answer(b Batch, claims []store.Claimed, changes []*state.Chang
 	}
 	for _, change := range changes {
 		for _, write := range change.Tasks {
-			if work := write.Work; work != nil && work.Ready && !slices.Contains(drained, work.Queue) && !slices.Contains(topics, work.Queue) {
+			if work := write.Work; work != nil && work.Ready && !slices.Contains(emptied, work.Queue) && !slices.Contains(topics, work.Queue) {
 				topics = append(topics, work.Queue)
 				if q := w.byName[work.Queue]; q != nil {
 					q.mayHaveWork = true

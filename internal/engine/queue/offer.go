@@ -23,7 +23,7 @@ type offer struct {
 	wanted int
 }
 
-// full is true once the offer asks for more than is expected, which shows whether the queue is drained.
+// full is true once the offer asks for more than is expected, which shows whether the queue is emptied.
 func (o *offer) full() bool { return len(o.polls) >= maxPollsPerOffer || o.wanted > o.queue.expected }
 
 // offers chooses the claims of the next batch, and says when a queue next falls due.
@@ -145,15 +145,15 @@ func (p *waitingPoll) collect(claimed []*state.Task) {
 }
 
 // deliver hands out what an offer's polls have claimed, and reports whether that has emptied its queue.
-func (w *waitingPolls) deliver(o *offer, claims []store.Claimed, now int64) (drained bool) {
+func (w *waitingPolls) deliver(o *offer, claims []store.Claimed, now int64) (emptied bool) {
 	q, last, served := o.queue, claims[len(claims)-1], 0
-	drained = len(last.Tasks) < o.claims[len(claims)-1].Count
+	emptied = len(last.Tasks) < o.claims[len(claims)-1].Count && !last.Drained
 	for i, p := range o.polls {
 		served += len(claims[i].Tasks)
 		p.collect(claims[i].Tasks)
 	}
 	q.claiming, q.limited = false, last.Limited
-	if !drained {
+	if !emptied {
 		q.mayHaveWork, q.expected = true, q.expected+2*served
 		return false
 	}

@@ -44,8 +44,21 @@ type Delivery struct {
 }
 
 // Poll claims up to Count tasks, waiting at most Timeout for the first. It stops waiting when ctx ends.
+// A drained worker's poll waits like any other, and gets nothing.
 func (qs *Queues) Poll(ctx context.Context, poll Poll) (*Delivery, error) {
-	claims, err := qs.claimsOf(poll)
+	for until := qs.clock.Now() + poll.Timeout.Milliseconds(); ; {
+		delivery, err := qs.pollOnce(ctx, poll)
+		if !errors.Is(err, errDrained) {
+			return delivery, err
+		}
+		if poll.Timeout = qs.sitOut(ctx, until); poll.Timeout <= 0 {
+			return delivery, nil
+		}
+	}
+}
+
+func (qs *Queues) pollOnce(ctx context.Context, poll Poll) (*Delivery, error) {
+	claims, err := qs.claimsOf(ctx, poll)
 	if err != nil || poll.Count < 1 || len(claims) == 0 {
 		return &Delivery{}, err
 	}
@@ -56,7 +69,7 @@ func (qs *Queues) Poll(ctx context.Context, poll Poll) (*Delivery, error) {
 	}
 	delivery, allParked, err := qs.handOut(poll, tasks)
 	if allParked {
-		return qs.Poll(ctx, poll)
+		return qs.pollOnce(ctx, poll)
 	}
 	return delivery, err
 }
@@ -64,10 +77,10 @@ func (qs *Queues) Poll(ctx context.Context, poll Poll) (*Delivery, error) {
 // PollDuring is a poll that lasts for as long as it takes a worker's results to be applied, which it waits for.
 // Its claims join their transactions, so it gets the tasks that they lead to. applied fires once.
 func (qs *Queues) PollDuring(ctx context.Context, poll Poll, apply func() (applied <-chan struct{})) (*Delivery, error) {
-	claims, err := qs.claimsOf(poll)
+	claims, err := qs.claimsOf(ctx, poll)
 	if err != nil || poll.Count < 1 || len(claims) == 0 || qs.intake.Err() != nil {
 		qs.clock.Wait(context.Background(), apply(), 0)
-		return &Delivery{}, err
+		return &Delivery{}, unlessDrained(err)
 	}
 	p := qs.enter(poll, claims, true)
 	applied := apply()
@@ -77,18 +90,25 @@ func (qs *Queues) PollDuring(ctx context.Context, poll Poll, apply func() (appli
 		return qs.Poll(ctx, poll)
 	}
 	delivery, _, err := qs.handOut(poll, qs.leave(p, ctx.Err() != nil))
-	return delivery, cmp.Or(err, p.err)
+	return delivery, cmp.Or(err, unlessDrained(p.err))
 }
 
 // claimsOf notes a poll in the log, and returns a claim for each of its queues.
-func (qs *Queues) claimsOf(poll Poll) ([]store.Claim, error) {
-	claims, now := make([]store.Claim, len(poll.TaskTypes)), qs.clock.Now()
-	for i, taskType := range poll.TaskTypes {
+// A drained worker's is kept out of the log, which says where tasks would be taken.
+func (qs *Queues) claimsOf(ctx context.Context, poll Poll) ([]store.Claim, error) {
+	for _, taskType := range poll.TaskTypes {
 		if err := validate.Storable("the task type", taskType, "the domain", poll.Domain, "the worker id", poll.WorkerID); err != nil {
 			return nil, err
 		}
+	}
+	qs.host.Polling(poll)
+	if err := qs.refuseDrained(ctx, poll.WorkerID); err != nil {
+		return nil, err
+	}
+	claims, now := make([]store.Claim, len(poll.TaskTypes)), qs.clock.Now()
+	for i, taskType := range poll.TaskTypes {
 		qs.log.note(store.Poll{TaskType: taskType, Domain: poll.Domain, WorkerID: poll.WorkerID, Time: now}, qs.waiting.wake)
-		claims[i] = store.Claim{Queue: decider.QueueName(taskType, poll.Domain), TaskType: taskType, WorkerID: poll.WorkerID}
+		claims[i] = store.Claim{Queue: decider.QueueName(taskType, poll.Domain), TaskType: taskType, WorkerID: poll.WorkerID, Drainable: poll.WorkerID != ""}
 	}
 	return claims, nil
 }

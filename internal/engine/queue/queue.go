@@ -1,4 +1,4 @@
-// Package queue hands out tasks: long polls, pauses, the log of who has polled, and the queues' sizes.
+// Package queue hands out tasks: long polls, pauses, drained workers, the log of who has polled, and the queues' sizes.
 //
 // The queues themselves are rows in the store. Here polls wait in memory, and cost the store nothing until a commit or
 // another node's announcement says that there may be work. Their claims then go in the same transaction as the Change
@@ -12,6 +12,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -34,7 +35,8 @@ type Host interface {
 	CommitEntry(write state.EntryWrite) error
 	// Calm returns a context that ends with the next write to the store, or with Intake. It may have ended already.
 	Calm() context.Context
-	// Polled and Claimed only observe: how many tasks a poll has got, and those that are about to be sent.
+	// These only observe: a poll that begins, how many tasks it has got, and those that are about to be sent.
+	Polling(poll Poll)
 	Polled(taskType string, tasks int)
 	Claimed(tasks []*state.Task)
 }
@@ -58,12 +60,14 @@ type Queues struct {
 	intake  context.Context
 	waiting waitingPolls
 	log     pollLog
+	drains  drains
 }
 
 // New returns queues on which no poll waits.
 func New(options Options) *Queues {
 	return &Queues{
 		store: options.Store, clock: options.Clock, host: options.Host, intake: options.Intake,
+		drains:  drains{found: cache.New[string, struct{}](foundDrainedBytes)},
 		log:     pollLog{polls: map[pollKey]*seenPoll{}},
 		waiting: waitingPolls{shared: options.Store.Shared(), wake: options.Wake, byName: map[string]*queue{}},
 	}

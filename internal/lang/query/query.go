@@ -50,6 +50,7 @@ const (
 	TaskID      Field = "taskId"
 	TaskType    Field = "taskType"
 	TaskDefName Field = "taskDefName"
+	WorkerID    Field = "workerId"
 	// QueueDomain is the domain of the queue that an open task is in, as statistics show it.
 	QueueDomain Field = "queueDomain"
 )
@@ -82,7 +83,7 @@ func (f Field) Tag() string {
 func (s Subject) Fields() []Field {
 	common := []Field{WorkflowID, WorkflowType, Status, StartTime, EndTime, UpdateTime}
 	if s == Tasks {
-		return append(common, TaskID, TaskType, TaskDefName, QueueDomain)
+		return append(common, TaskID, TaskType, TaskDefName, WorkerID, QueueDomain)
 	}
 	return append(common, CorrelationID, ParentWorkflowID, Classifier, Partition)
 }

@@ -34,7 +34,7 @@ func (w watched) Commit(ctx context.Context, batch *store.Batch) (*store.Outcome
 func (w watched) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
 	due, err := w.Store.TakeDue(ctx, now, limit)
 	if err == nil && len(due.Deadlines) > 0 {
-		w.t.deadlineLag.WithLabelValues().Observe(seconds(now - due.Earliest))
+		w.t.deadlineLag.WithLabelValues().Observe(seconds(now - due.Deadlines[0].Time))
 	}
 	return due, err
 }

@@ -145,7 +145,7 @@ func openMemory() *database {
 var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 func (d *database) Dialect() sqlstore.Dialect {
-	return sqlstore.Dialect{IndexHints: true, Match: "GLOB", Any: "*", Literal: globLiteral.Replace}
+	return sqlstore.Dialect{IndexHints: true, CastsBytes: true, Match: "GLOB", Any: "*", Literal: globLiteral.Replace}
 }
 
 // Write implements sqlstore.Driver. A transaction that changes no page does not touch the disk.

@@ -10,7 +10,7 @@ import (
 
 const (
 	selectNextLane = `SELECT queue, lane FROM work WHERE state = 1 AND queue = $1 AND lane > $2 ORDER BY lane LIMIT 1`
-	selectPause    = `SELECT status, body FROM entries WHERE id = $1 AND kind = $2`
+	selectPause    = `SELECT status, body, kind FROM entries WHERE id = $1 AND kind = $2`
 )
 
 // queue is what the batch's claims want from one queue. Its first lane has no limit.
@@ -44,9 +44,9 @@ type claims struct {
 	keys   map[keyID]*waitingKey
 	used   map[string]usage
 	taken  map[*limitLane]int64
-	// paused is true for the task types that hand out nothing.
-	paused map[string]bool
-	made   newWork
+	// paused is true for the task types that hand out nothing, and drained for the workers that get nothing.
+	paused, drained map[string]bool
+	made            newWork
 }
 
 // begin queues the first reading of the queues.
@@ -132,13 +132,17 @@ func (c *claims) complete() error {
 	return c.readUnread()
 }
 
-// pauseRefs names the entry that would pause each of the claims' task types.
+// pauseRefs names the entry that would pause each of the claims' task types, or drain its worker.
 func (c *claims) pauseRefs() (refs [][]any) {
-	c.paused = map[string]bool{}
+	c.paused, c.drained = map[string]bool{}, map[string]bool{}
 	for _, claim := range c.batch.Claims {
 		if _, asked := c.paused[claim.TaskType]; !asked && claim.TaskType != "" {
 			ref := state.PauseOf(claim.TaskType)
 			c.paused[claim.TaskType], refs = false, append(refs, []any{ref.ID, string(ref.Kind)})
+		}
+		if _, asked := c.drained[claim.WorkerID]; !asked && claim.Drainable {
+			ref := state.DrainOf(claim.WorkerID)
+			c.drained[claim.WorkerID], refs = false, append(refs, []any{ref.ID, string(ref.Kind)})
 		}
 	}
 	return refs
@@ -148,7 +152,9 @@ func (c *claims) pauseRefs() (refs [][]any) {
 func (c *claims) readPauses() {
 	refs := c.pauseRefs()
 	c.Each(selectPause, func(row Row) error {
-		if row.Text(0) == state.Paused {
+		if state.EntryKind(row.Text(2)) == state.Drains {
+			c.drained[string(row.Bytes(1))] = true
+		} else if row.Text(0) == state.Paused {
 			c.paused[string(row.Bytes(1))] = true
 		}
 		return nil

@@ -22,6 +22,10 @@ func (c *claims) pickAll() (picked []handout) {
 		}
 	}
 	for i, claim := range c.batch.Claims {
+		if claim.Drainable && c.drained[claim.WorkerID] {
+			c.outcome.Claims[i].Drained = true
+			continue
+		}
 		if c.paused[claim.TaskType] {
 			c.outcome.Claims[i].Limited = true
 			continue

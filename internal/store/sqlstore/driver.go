@@ -50,6 +50,8 @@ type Dialect struct {
 	Guesses bool
 	// IndexHints is true if a search must choose its own index, and name it with INDEXED BY.
 	IndexHints bool
+	// CastsBytes is true if a column of bytes is cast to be compared with text. Otherwise the text is bound as bytes.
+	CastsBytes bool
 	// Match is the case-sensitive pattern operator, and Any its wildcard. Literal quotes text for it.
 	Match, Any string
 	Literal    func(string) string

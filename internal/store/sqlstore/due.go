@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const (
-	lockDueWork = `SELECT run, n, attempts, due FROM work WHERE due > 0 AND due <= $1
+	selectDeadline = `SELECT run, n, attempts, due, fair FROM work `
+	// SQLite seeks by the first bound that it finds, so the index's own condition comes last.
+	peekDueWork = selectDeadline + `WHERE (due, run, n) > ($1, $2, $3) AND due <= $4 AND due > 0 ORDER BY due, run, n LIMIT CAST($5 AS BIGINT)`
+	lockDueAt   = selectDeadline + `WHERE run = $1 AND n = $2 AND due + 0 > 0 AND due + 0 <= $3 FOR UPDATE SKIP LOCKED`
+	lockDueWork = selectDeadline + `WHERE due > 0 AND due <= $1
 		ORDER BY due, run, n LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
 	lockDueMessages = `SELECT sender, seq, attempts, body FROM outbox WHERE due > 0 AND due <= $1
 		ORDER BY due, sender, seq LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
@@ -22,19 +27,53 @@ const (
 	leaseRun     = `UPDATE runs SET turn_node = $2, turn_until = $3 WHERE key = $1`
 )
 
+func deadlineIn(row Row) store.Deadline {
+	return store.Deadline{TaskAddress: addressIn(row), Time: row.Int64(3), Key: state.FairKey(cmp.Or(row.Int64(4), row.Int64(0)))}
+}
+
+// leaseOf returns the arguments that lease a row, whose first columns are its key and its count of leases.
+func leaseOf(row Row, now int64) []any {
+	leases := row.Int(2) + 1
+	return []any{row[0], row[1], int64(leases), now + store.Backoff(leases)}
+}
+
+// PeekDeadlines implements store.Queues.
+func (s *Store) PeekDeadlines(ctx context.Context, now int64, after store.Deadline, limit int) (due []store.Deadline, err error) {
+	err = s.query(ctx, Lookup, peekDueWork, collect(&due, deadlineIn), after.Time, int64(after.Run), int64(after.N), now, int64(limit))
+	return due, err
+}
+
+// TakeDeadlines implements store.Writer.
+func (s *Store) TakeDeadlines(ctx context.Context, now int64, addresses []state.TaskAddress) (taken []store.Deadline, err error) {
+	wanted := slice.Map(addresses, func(address state.TaskAddress) []any { return append(addressValues(address), now) })
+	err = s.db.Write(ctx, func(session Session) error {
+		var leases [][]any
+		taken = nil
+		session.Each(lockDueAt, func(row Row) error {
+			taken, leases = append(taken, deadlineIn(row)), append(leases, leaseOf(row, now))
+			return nil
+		}, wanted)
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		session.Each(leaseWork, nil, leases)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return taken, nil
+}
+
 // TakeDue implements store.Writer.
 func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, error) {
-	lease := func(row Row) []any {
-		leases := row.Int(2) + 1
-		return []any{row[0], row[1], int64(leases), now + store.Backoff(leases)}
-	}
+	lease := func(row Row) []any { return leaseOf(row, now) }
 	var due *store.Due
 	err := s.db.Write(ctx, func(session Session) error {
 		due = &store.Due{}
 		var work, messages, entries [][]any
 		session.Query(lockDueWork, func(row Row) error {
-			due.Earliest = cmp.Or(due.Earliest, row.Int64(3))
-			due.Deadlines, work = append(due.Deadlines, addressIn(row)), append(work, lease(row))
+			due.Deadlines, work = append(due.Deadlines, deadlineIn(row)), append(work, lease(row))
 			return nil
 		}, now, int64(max(limit, 0)))
 		session.Query(lockDueMessages, func(row Row) error {

@@ -68,6 +68,7 @@ var (
 		query.WorkflowID: "(SELECT o.id FROM runs o WHERE o.key = t.run)", query.WorkflowType: "t.workflow", query.Status: "t.status",
 		query.StartTime: "t.start_time", query.UpdateTime: "t.update_time", query.EndTime: "t.end_time",
 		query.TaskID: "t.run", query.TaskType: "t.type", query.TaskDefName: "t.def_name", query.QueueDomain: queueDomain,
+		query.WorkerID: "t.worker_id",
 	}
 )
 
@@ -95,6 +96,9 @@ func (c *compiler) column(field query.Field) string {
 	if !known {
 		c.err = fault.Invalid("query: unknown field %.60q", field)
 	}
+	if field == query.WorkerID && c.dialect.CastsBytes {
+		return "CAST(" + column + " AS TEXT)"
+	}
 	return column
 }
 
@@ -103,6 +107,17 @@ func (c *compiler) all(exprs []*query.Expr) string {
 }
 
 func (c *compiler) condition(e *query.Expr) string {
+	first := len(c.args)
+	condition := c.textCondition(e)
+	if e.Field == query.WorkerID && !c.dialect.CastsBytes {
+		for i, text := range c.args[first:] {
+			c.args[first+i] = []byte(text.(string))
+		}
+	}
+	return condition
+}
+
+func (c *compiler) textCondition(e *query.Expr) string {
 	switch {
 	case e.And != nil:
 		return c.all(e.And)

@@ -216,7 +216,7 @@ func (c *commit) addRun(change *state.Change) error {
 	}
 	switch {
 	case change.Rearm && change.After.Due != 0:
-		c.addWork(change.Key, 0, 0, &state.Work{Due: change.After.Due})
+		c.addWork(change.Key, 0, 0, &state.Work{Due: change.After.Due, Fair: change.After.Fair})
 	case change.Rearm && change.Before != nil && !change.DropWork:
 		c.writes.add(deleteWork, int64(change.Key), int64(0))
 	}

@@ -120,7 +120,7 @@ func (contract) Erase(f *fixture) {
 	same(f, "logs", [2]int{len(f.logs("alias1")), len(f.logs("alias2"))}, [2]int{0, 1})
 	same(f, "queues", f.sizes(), map[string]store.QueueSize{"q": {Waiting: 1}})
 	due := f.takeDue(1<<40, 10)
-	same(f, "deadlines", due.Deadlines, []state.TaskAddress{{Run: 2}})
+	same(f, "deadlines", mapped(due.Deadlines, func(d store.Deadline) state.TaskAddress { return d.TaskAddress }), []state.TaskAddress{{Run: 2}})
 	same(f, "messages", due.Messages, []state.Envelope{message(1, 1), message(1, 2)})
 }
 

@@ -52,6 +52,8 @@ func (f *fixture) exercise(keys ...state.Key) {
 	f.apply(mapped(keys, func(key state.Key) *state.Change { return Start(key+6000, under(key, "keys"), under(key, "keys")) })...)
 	f.claim("keys", len(keys))
 	f.claim("keys", len(keys))
+	due := must(f.s.PeekDeadlines(f.Context(), 1<<40, store.Deadline{}, 3))(f)
+	must(f.s.TakeDeadlines(f.Context(), 1<<40, mapped(due, func(d store.Deadline) state.TaskAddress { return d.TaskAddress })))(f)
 	f.takeDue(1<<40, len(keys))
 	f.apply(mapped(keys, func(key state.Key) *state.Change { return child(key+100, fmt.Sprint("c", key), message(key, 1).ID) })...)
 	f.exerciseReads(keys[0])

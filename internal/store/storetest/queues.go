@@ -3,6 +3,7 @@ package storetest
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -147,17 +148,53 @@ func (contract) Deadlines(f *fixture) {
 	hold := func(due int64) state.Work { return state.Work{Queue: "q", Ready: true, Due: due, ClaimMillis: 500} }
 	f.apply(with(Start(1, hold(0), hold(1200), hold(9000), state.Work{Due: 1300}, Ready("q")), rearm(1400)))
 	f.claim("q", 9)
-	at := func(ns ...int) []state.TaskAddress {
-		return mapped(ns, func(n int) state.TaskAddress { return state.TaskAddress{Run: 1, N: n} })
+	at := func(time int64, ns ...int) []store.Deadline {
+		return mapped(ns, func(n int) store.Deadline {
+			return store.Deadline{TaskAddress: state.TaskAddress{Run: 1, N: n}, Time: time, Key: 1}
+		})
 	}
 	same(f, "too early", *f.takeDue(1199, 9), store.Due{Next: 1200})
-	same(f, "a page", *f.takeDue(1500, 2), store.Due{Deadlines: at(2, 4), Earliest: 1200, Next: 1400})
-	same(f, "the rest", *f.takeDue(1500, 9), store.Due{Deadlines: at(0, 1, 3), Earliest: 1400, Next: 1500 + store.Backoff(1)})
+	same(f, "a page", *f.takeDue(1500, 2), store.Due{Deadlines: append(at(1200, 2), at(1300, 4)...), Next: 1400})
+	same(f, "the rest", *f.takeDue(1500, 9), store.Due{Deadlines: append(at(1400, 0), at(1500, 1, 3)...), Next: 1500 + store.Backoff(1)})
 
 	f.apply(with(f.step(1, End(f.task(1, 1), model.TaskTimedOut)), rearm(0)))
-	same(f, "after the lease", f.takeDue(1500+store.Backoff(1), 9).Deadlines, at(2, 3, 4))
+	same(f, "after the lease", f.takeDue(1500+store.Backoff(1), 9).Deadlines, at(1500+store.Backoff(1), 2, 3, 4))
 	f.apply(with(f.step(1, Schedule(f.run(1), 6, state.Work{Due: 60})), func(c *state.Change) { c.DropWork = true; rearm(70)(c) }))
-	same(f, "after withdrawing", f.takeDue(1<<40, 9).Deadlines, at(6, 0))
+	same(f, "after withdrawing", f.takeDue(1<<40, 9).Deadlines, append(at(60, 6), at(70, 0)...))
+}
+
+func (contract) DeadlinesInAnyOrder(f *fixture) {
+	f.apply(Start(1, state.Work{Due: 1200, Fair: 7}, state.Work{Due: 1100, Fair: 7}, state.Work{Due: 1200}, state.Work{Due: 1600}))
+	at := func(n int, time int64, key state.FairKey) store.Deadline {
+		return store.Deadline{TaskAddress: state.TaskAddress{Run: 1, N: n}, Time: time, Key: key}
+	}
+	peek := func(after store.Deadline) []store.Deadline {
+		return must(f.s.PeekDeadlines(f.Context(), 1500, after, 2))(f)
+	}
+	same(f, "the first page", peek(store.Deadline{}), []store.Deadline{at(2, 1100, 7), at(1, 1200, 7)})
+	same(f, "the next", peek(at(1, 1200, 7)), []store.Deadline{at(3, 1200, 1)})
+
+	wanted := []state.TaskAddress{{Run: 1, N: 3}, {Run: 1, N: 4}, {Run: 1, N: 9}}
+	same(f, "what is due of some", must(f.s.TakeDeadlines(f.Context(), 1500, wanted))(f), []store.Deadline{at(3, 1200, 1)})
+	same(f, "while it is leased", must(f.s.TakeDeadlines(f.Context(), 1500, wanted))(f), nil)
+	same(f, "the others", f.takeDue(1500, 9).Deadlines, []store.Deadline{at(2, 1100, 7), at(1, 1200, 7)})
+}
+
+func (contract) DrainsAndHoldings(f *fixture) {
+	f.apply(Start(1, Ready("q"), Ready("q"), Ready("q"), Ready(kind.OwnQueue+"HTTP")))
+	drain := state.EntryWrite{Entry: state.Entry{EntryRef: state.DrainOf("old"), Time: 1, Body: []byte("old")}, Labels: state.Labels{Status: state.Paused}}
+	f.apply(&state.Change{Key: 2, Entries: []state.EntryWrite{drain}})
+	outcome := must(f.s.Commit(f.Context(), &store.Batch{Now: f.now, Node: 1, Claims: []store.Claim{
+		{Queue: "q", WorkerID: "old", Count: 9, Drainable: true},
+		{Queue: "q", WorkerID: "new", Count: 2, Drainable: true},
+		{Queue: kind.OwnQueue + "HTTP", WorkerID: "old", Count: 1},
+	}}))(f)
+	got := mapped(outcome.Claims, func(c store.Claimed) [2]any { return [2]any{len(c.Tasks), c.Drained} })
+	same(f, "tasks and drains", got, [][2]any{{0, true}, {2, false}, {1, false}})
+	held := mapped(outcome.Claims[1].Tasks, func(t *state.Task) store.Holding {
+		return store.Holding{TaskAddress: t.Address(), WorkerID: "new", TaskType: t.Type, UpdateTime: f.now}
+	})
+	same(f, "what workers hold", must(f.s.Holdings(f.Context()))(f), held)
 }
 
 func (contract) Parking(f *fixture) {

@@ -141,7 +141,7 @@ func (contract) RacingDeadlines(f *fixture) {
 		for more := true; more; {
 			due := f.takeDue(1<<40, 3)
 			for _, deadline := range due.Deadlines {
-				taken.add(f, deadline)
+				taken.add(f, deadline.TaskAddress)
 			}
 			for _, message := range due.Messages {
 				taken.add(f, message.ID)

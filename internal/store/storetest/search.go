@@ -39,7 +39,7 @@ func runRow(r *state.Run) row {
 func taskRow(t *state.Task) row {
 	return row{t.ID(), map[query.Field]string{
 		query.WorkflowID: t.RunID, query.WorkflowType: t.Workflow, query.Status: string(t.Status),
-		query.TaskID: t.ID(), query.TaskType: t.Type, query.TaskDefName: t.DefName,
+		query.TaskID: t.ID(), query.TaskType: t.Type, query.TaskDefName: t.DefName, query.WorkerID: t.WorkerID,
 		query.StartTime: padded(t.StartTime), query.UpdateTime: padded(t.UpdateTime), query.EndTime: padded(t.EndTime),
 	}}
 }
@@ -123,6 +123,7 @@ func (f *fixture) populate() *world {
 		for _, write := range change.Tasks {
 			t := write.After
 			t.RunID, t.Workflow, t.Type, t.DefName = r.ID, r.Name, pick(w.Rand, awkward[:4]...), pick(w.Rand, text(), "a")
+			t.WorkerID = text()
 			t.Status, t.StartTime, t.UpdateTime, t.EndTime = pick(w.Rand, t.Status.Values()...), w.Int64N(20), w.Int64N(20), w.Int64N(5)
 			if r.Removal == state.Present {
 				w.tasks = append(w.tasks, t)

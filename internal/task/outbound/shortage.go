@@ -27,6 +27,6 @@ func IsShortage(err error) bool {
 // MaxCalls is how many calls a node makes at once. Each may hold a socket and a temporary file and leave an idle
 // connection, and the node needs open files for its store and its clients too.
 func MaxCalls() int {
-	const most, filesPerCall = 1024, 4
+	const most, filesPerCall = 1280, 4 // so that a namespace alone has over 1,024
 	return int(max(min(openFilesLimit()/filesPerCall, most), 1))
 }
