@@ -8,6 +8,7 @@ const (
 	CauseNoPoller    Cause = "NO_POLLER"
 	CauseQueued      Cause = "QUEUED"
 	CauseQueuePaused Cause = "QUEUE_PAUSED"
+	CauseDrained     Cause = "DRAINED"
 	CauseLimit       Cause = "LIMIT"
 	CauseBackoff     Cause = "BACKOFF"
 	CauseRunning     Cause = "RUNNING"
@@ -21,7 +22,7 @@ const (
 // Values lists the causes.
 func (Cause) Values() []Cause {
 	return []Cause{
-		CauseNoPoller, CauseQueued, CauseQueuePaused, CauseLimit, CauseBackoff,
+		CauseNoPoller, CauseQueued, CauseQueuePaused, CauseDrained, CauseLimit, CauseBackoff,
 		CauseRunning, CauseTimer, CauseSignal, CauseChild, CausePaused, CauseUpstream,
 	}
 }

@@ -27,6 +27,8 @@ const (
 type Explainer struct {
 	Engine *engine.Engine
 	Store  store.Store
+	// OnlyDrained, unless nil, lists the workers that poll a queue if all of them are drained.
+	OnlyDrained func(ctx context.Context, taskType, domain string) ([]string, error)
 }
 
 // errFull ends a walk that has met one more wait than it may list.

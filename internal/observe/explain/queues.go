@@ -23,6 +23,8 @@ type queues struct {
 	pause func(taskType string) (*state.Entry, error)
 	polls func(taskType string) ([]model.PollData, error)
 	use   func(limit state.Limit) (store.LimitUse, error)
+	// drained takes a task type and a domain.
+	drained func(queue [2]string) ([]string, error)
 }
 
 func newQueues(ctx context.Context, x Explainer) *queues {
@@ -32,6 +34,12 @@ func newQueues(ctx context.Context, x Explainer) *queues {
 		pause: remembering(func(taskType string) (*state.Entry, error) { return x.Store.Entry(ctx, state.PauseOf(taskType)) }),
 		polls: remembering(func(taskType string) ([]model.PollData, error) { return x.Engine.Queues.PollData(ctx, taskType) }),
 		use:   remembering(func(limit state.Limit) (store.LimitUse, error) { return x.Store.LimitUse(ctx, limit, now) }),
+		drained: remembering(func(queue [2]string) ([]string, error) {
+			if x.OnlyDrained == nil {
+				return nil, nil
+			}
+			return x.OnlyDrained(ctx, queue[0], queue[1])
+		}),
 	}
 }
 
@@ -69,6 +77,9 @@ func (q *queues) waitInQueue(t *state.Task, queue string, limit state.Limit) (wa
 			limit.Name, limit.PerWindow, span(limit.WindowMillis)).ending(use.OldestHandout + limit.WindowMillis), nil
 	case strings.HasPrefix(queue, kind.OwnQueue):
 		return because(model.CauseQueued, "it has waited %s for the server to make its call", waited), nil
+	}
+	if drained, err := q.drained([2]string{t.Type, t.Domain}); err != nil || len(drained) > 0 {
+		return because(model.CauseDrained, "every worker that polls for %s is drained: %.300s", subject(t), strings.Join(drained, ", ")), err
 	}
 	polls, err := q.polls(t.Type)
 	last := slice.Find(polls, func(poll model.PollData) bool { return poll.Domain == t.Domain })
