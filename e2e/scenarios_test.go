@@ -23,10 +23,20 @@ func TestScenariosOnPostgres(t *testing.T) {
 	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.URL(t)}).API(), scenarios)
 }
 
-func TestScenariosThroughPgBouncer(t *testing.T) {
+// The scenarios about namespaces take a bare /api for the default one.
+const aboutNamespaces = "platform/namespaces"
+
+func TestScenariosInANamespaceOnSQLite(t *testing.T) {
+	t.Parallel()
+	player.Run(t, harness.Start(t, harness.Options{}).CreateNamespace("team").API(), os.DirFS("scenarios/api"))
+}
+
+func TestScenariosInANamespaceThroughPgBouncer(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "ATTACCA_TEST_PGBOUNCER")
-	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.PooledURL(t)}).API(), scenarios)
+	node := harness.Start(t, harness.Options{DB: pgtest.PooledURL(t)})
+	player.Run(t, node.CreateNamespace("team").API(), scenarios, aboutNamespaces)
+	player.Run(t, node.API(), os.DirFS("scenarios/"+aboutNamespaces))
 }
 
 func TestScenariosOnThreeNodes(t *testing.T) {

@@ -66,8 +66,10 @@ func (r *AlertRule) WithDefaults() *AlertRule {
 
 // Alert is what a rule sends.
 type Alert struct {
-	Rule string    `json:"rule"`
-	Type AlertType `json:"type"`
+	// Namespace is empty for the default one.
+	Namespace string    `json:"namespace,omitzero"`
+	Rule      string    `json:"rule"`
+	Type      AlertType `json:"type"`
 	// Count is how many alerts this one, the newest, stands for.
 	Count int `json:"count"`
 	// Message says it in a sentence. Its wording may change.

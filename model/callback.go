@@ -11,6 +11,8 @@ type Callback struct {
 
 // CallbackBody is what a Callback receives.
 type CallbackBody struct {
+	// Namespace is empty for the default one.
+	Namespace        string            `json:"namespace,omitzero"`
 	WorkflowID       string            `json:"workflowId"`
 	WorkflowName     string            `json:"workflowName"`
 	WorkflowVersion  int               `json:"workflowVersion"`

@@ -18,14 +18,11 @@ import (
 
 // newFeatures has a line for each feature. Each namespace runs it and serves its routes.
 func (n *space) newFeatures() {
-	c := n.node.config
 	n.host = feature.NewHost(n.engine, n.options)
-	deliveries := c.deliveries()
-	deliveries.Outbound, deliveries.Attempted = n.node.outbound, n.telemetry.Attempted
-	n.notifier = notify.New(n.host, deliveries)
+	n.notifier = notify.New(n.host, n.deliveries())
 	scheduler := schedule.New(n.host)
 	n.features = []feature.Feature{
-		event.New(n.host, event.Options{Retention: c.EventRetention, NoConsume: c.NoConsume, WaitCompleted: c.Brokers.WaitCompleted, WaitFailed: c.Brokers.WaitFailed}),
+		event.New(n.host, n.eventOptions()),
 		n.notifier,
 		scheduler,
 		job.New(n.host, scheduler),
@@ -34,6 +31,6 @@ func (n *space) newFeatures() {
 		signal.New(n.host),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
 		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: n.engine, Store: n.store}, ConsoleURL: n.node.publicURL(n.name)}),
-		retention.New(n.host, c.retention()),
+		retention.New(n.host, n.retention()),
 	}
 }

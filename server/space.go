@@ -92,7 +92,7 @@ func (n *space) settings() *model.Namespace { return n.node.directory.Settings(n
 // routes must declare the same in every namespace.
 func (n *space) routes() []route.Route {
 	routes := slices.Concat(
-		conductor.Routes(conductor.Options{Engine: n.engine, View: n.view, Catalog: n.options.Catalog, Limits: n.options.Limits}),
+		conductor.Routes(conductor.Options{Engine: n.engine, View: n.view, Catalog: n.options.Catalog, Limits: n.options.Limits, Parked: n.parked}),
 		testrun.New(n.options, n.engine).Routes(), n.api.Audit.Routes(),
 		stats.Reader{Engine: n.engine, Store: n.store}.Routes(), explain.Explainer{Engine: n.engine, Store: n.store}.Routes(),
 	)

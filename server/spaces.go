@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -139,9 +140,13 @@ func (all *spaces) keep(ctx context.Context, held *slot) {
 
 // serve returns before ctx ends only if the store cannot be opened.
 func (all *spaces) serve(ctx context.Context, held *slot, meters *telemetry.Namespace, opened func()) error {
-	db, err := all.node.stores.Open(store.WithLogger(ctx, all.node.config.Logger.With("namespace", held.record.Name)), held.record.Store)
+	logger := all.node.loggerOf(held.record.Name)
+	db, err := all.node.stores.Open(store.WithLogger(ctx, logger), held.record.Store)
 	if err != nil {
 		return err
+	}
+	if err := checkKey(ctx, logger, db, all.node.secretKey, true, "give the key that they were stored with, or move them with attacca rekey"); err != nil {
+		return errors.Join(err, db.Close())
 	}
 	n := all.node.newSpace(held.record.Name, db, meters)
 	n.launch()
@@ -151,7 +156,7 @@ func (all *spaces) serve(ctx context.Context, held *slot, meters *telemetry.Name
 	held.space.Store(nil)
 	n.stop(drainTimeout)
 	if err := db.Close(); err != nil {
-		n.options.Logger.Error("the namespace's store was not closed cleanly", "error", err)
+		logger.Error("the namespace's store was not closed cleanly", "error", err)
 	}
 	return nil
 }

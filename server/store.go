@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func openStores(ctx context.Context, c Config) (store.Set, error) {
 // It refuses one that is not the store's. The caller holds the folder's lock.
 func secretKey(ctx context.Context, c Config, in store.Store) (string, error) {
 	if c.SecretKey != "" || c.DB != "" {
-		return c.SecretKey, checkKey(ctx, c, in, c.SecretKey, "give the --secret-key that they were stored with")
+		return c.SecretKey, checkKey(ctx, c.Logger, in, c.SecretKey, c.WebhookSecret == "", "give the --secret-key that they were stored with")
 	}
 	path := filepath.Join(c.Data, sqlite.KeyName)
 	stored, err := os.ReadFile(path)
@@ -41,7 +42,7 @@ func secretKey(ctx context.Context, c Config, in store.Store) (string, error) {
 		return "", fmt.Errorf("read the secrets key: %w", err)
 	}
 	key := strings.TrimSpace(string(stored))
-	if err := checkKey(ctx, c, in, key, "put the key that they were stored with in "+path+", or give it as --secret-key"); err != nil || key != "" {
+	if err := checkKey(ctx, c.Logger, in, key, c.WebhookSecret == "", "put the key that they were stored with in "+path+", or give it as --secret-key"); err != nil || key != "" {
 		return key, err
 	}
 	key = rand.Text() + rand.Text()
@@ -57,8 +58,8 @@ func secretKey(ctx context.Context, c Config, in store.Store) (string, error) {
 }
 
 // checkKey only warns if the key decrypts some values, since it is then the store's, and the rest were left behind.
-func checkKey(ctx context.Context, c Config, in store.Store, key, advice string) error {
-	opened, shut, err := rekey.Check(ctx, in, key, c.WebhookSecret == "")
+func checkKey(ctx context.Context, logger *slog.Logger, in store.Store, key string, signs bool, advice string) error {
+	opened, shut, err := rekey.Check(ctx, in, key, signs)
 	switch {
 	case err != nil || shut == nil:
 		return err
@@ -66,6 +67,6 @@ func checkKey(ctx context.Context, c Config, in store.Store, key, advice string)
 		return fmt.Errorf("the store has secrets that this server has no key to (%s): %s. If that key is lost, delete them with attacca rekey --forget",
 			rekey.List(shut), advice)
 	}
-	c.Logger.Warn("some secrets were stored with another key: store them again, or use attacca rekey", "secrets", rekey.List(shut))
+	logger.Warn("some secrets were stored with another key: store them again, or use attacca rekey", "secrets", rekey.List(shut))
 	return nil
 }

@@ -14,21 +14,21 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} cannot read or write its store"
+          summary: "{{ $labels.instance }} cannot read or write its store{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaCommitsSlow
         expr: histogram_quantile(0.99, rate(attacca_commit_duration_seconds_bucket[5m])) > 1
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Commits take over 1 s on {{ $labels.instance }}"
+          summary: "Commits take over 1 s on {{ $labels.instance }}{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaDeadlinesLate
         expr: histogram_quantile(0.9, rate(attacca_deadline_lag_seconds_bucket[5m])) > 10
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Timeouts, retries and waits fire over 10 s late on {{ $labels.instance }}"
+          summary: "Timeouts, retries and waits fire over 10 s late on {{ $labels.instance }}{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaRequestsFailing
         expr: |
@@ -43,23 +43,23 @@ groups:
     rules:
       - alert: AttaccaWorkflowFailing
         expr: |
-          sum by (job, workflow) (rate(attacca_workflows_ended_total{status=~"FAILED|TIMED_OUT"}[15m]))
-            / sum by (job, workflow) (rate(attacca_workflows_ended_total[15m])) > 0.1
+          sum by (job, namespace, workflow) (rate(attacca_workflows_ended_total{status=~"FAILED|TIMED_OUT"}[15m]))
+            / sum by (job, namespace, workflow) (rate(attacca_workflows_ended_total[15m])) > 0.1
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Over 10% of the runs of {{ $labels.workflow }} fail"
+          summary: "Over 10% of the runs of {{ $labels.workflow }} fail{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaQueueOld
-        expr: max by (job, task_type, domain) (attacca_queue_oldest_seconds > 900 unless attacca_queue_paused == 1)
+        expr: max by (job, namespace, task_type, domain) (attacca_queue_oldest_seconds > 900 unless attacca_queue_paused == 1)
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "A {{ $labels.task_type }} task has been ready for over 15 minutes"
+          summary: "A {{ $labels.task_type }} task has been ready for over 15 minutes{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaNoPoller
         expr: |
-          max by (job, task_type, domain) (
+          max by (job, namespace, task_type, domain) (
             time() - attacca_queue_last_poll_timestamp_seconds > 120
               and ignoring (state) attacca_queue_tasks{state="ready"} > 0
               and ignoring (state) attacca_queue_tasks{state="held"} == 0
@@ -68,16 +68,16 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.task_type }} tasks are ready, and no worker asks for them"
+          summary: "{{ $labels.task_type }} tasks are ready, and no worker asks for them{{ with $labels.namespace }} in {{ . }}{{ end }}"
 
       - alert: AttaccaHandlerFailing
-        expr: sum by (job, handler) (increase(attacca_events_total{status="FAILED"}[15m])) > 0
+        expr: sum by (job, namespace, handler) (increase(attacca_events_total{status="FAILED"}[15m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "The event handler {{ $labels.handler }} has failed; see /api/event/log"
+          summary: "The event handler {{ $labels.handler }} has failed{{ with $labels.namespace }} in {{ . }}{{ end }}; see /api/event/log"
 
       - alert: AttaccaCallbacksGivenUp
-        expr: sum by (job) (increase(attacca_callbacks_total{result="given_up"}[1h])) > 0
+        expr: sum by (job, namespace) (increase(attacca_callbacks_total{result="given_up"}[1h])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "A callback or alert was given up"
+          summary: "A callback or alert was given up{{ with $labels.namespace }} in {{ . }}{{ end }}"

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -29,9 +30,9 @@ const (
 
 var setsTimer = regexp.MustCompile(`(?i)(seconds|duration|until|timeout|millis|delay|sleep)(": "?|=)[1-9$]`)
 
-// Run plays every .json file in scenarios, at any depth, as a subtest against the API at api.
-func Run(t *testing.T, api string, scenarios fs.FS) {
-	files, err := scenarioFiles(scenarios)
+// Run plays every .json file in scenarios, at any depth, as a subtest against the API at api. It leaves out the folders in except.
+func Run(t *testing.T, api string, scenarios fs.FS, except ...string) {
+	files, err := scenarioFiles(scenarios, except)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found %d scenarios: %v", len(files), err)
 	}
@@ -74,8 +75,11 @@ func check(t *testing.T, server *server, receiver *receiver, scenario *jsonv.Obj
 	}
 }
 
-func scenarioFiles(scenarios fs.FS) (files []string, err error) {
+func scenarioFiles(scenarios fs.FS, except []string) (files []string, err error) {
 	err = fs.WalkDir(scenarios, ".", func(file string, _ fs.DirEntry, err error) error {
+		if slices.Contains(except, file) {
+			return fs.SkipDir
+		}
 		if path.Ext(file) == ".json" {
 			files = append(files, file)
 		}
@@ -105,11 +109,13 @@ type play struct {
 	receiver *receiver
 	suffix   string
 	saved    *jsonv.Object
+	// namespace is the one that the current step names, if any.
+	namespace string
 }
 
 func newPlay(server *server, receiver *receiver) *play {
 	suffix := fmt.Sprintf("_r%08x", rand.Uint32())
-	return &play{server, receiver, suffix, jsonv.NewObject("api", server.api, "receiver", receiver.server.URL+"/"+suffix)}
+	return &play{server, receiver, suffix, jsonv.NewObject("api", server.api, "receiver", receiver.server.URL+"/"+suffix), ""}
 }
 
 func (p *play) run(scenario *jsonv.Object) error {

@@ -22,6 +22,7 @@ var (
 	errNoReply = errors.New("no reply")
 
 	waitsOnPurpose = regexp.MustCompile(`/execute/|/poll/batch/|/sync\b|/state\b|/workflow/test`)
+	apiOfNamespace = regexp.MustCompile(`(/ns/[^/]+)?/api$`)
 	needsEscape    = regexp.MustCompile(`[^\w.~/?&=%:,+-]`)
 )
 
@@ -33,6 +34,8 @@ type server struct {
 }
 
 type request struct {
+	// namespace, unless empty, takes the place of any in the server's address.
+	namespace    string
 	method, path string
 	body         string
 	headers      *jsonv.Object
@@ -48,7 +51,11 @@ func (s *server) send(r request) (status int, reply any, err error) {
 	path := needsEscape.ReplaceAllStringFunc(r.path, func(character string) string {
 		return strings.ReplaceAll(url.QueryEscape(character), "+", "%20")
 	})
-	outgoing, err := http.NewRequest(r.method, s.api+path, strings.NewReader(r.body))
+	api := s.api
+	if r.namespace != "" {
+		api = apiOfNamespace.ReplaceAllLiteralString(api, "/ns/"+r.namespace+"/api")
+	}
+	outgoing, err := http.NewRequest(r.method, api+path, strings.NewReader(r.body))
 	if err != nil {
 		return 0, nil, err
 	}
@@ -76,9 +83,15 @@ func (s *server) send(r request) (status int, reply any, err error) {
 	return response.StatusCode, string(data), nil
 }
 
+// send sends a request in the step's namespace.
+func (p *play) send(r request) (status int, reply any, err error) {
+	r.namespace = p.namespace
+	return p.server.send(r)
+}
+
 // ok sends a request that must succeed.
-func (s *server) ok(method, path string, body any) (any, error) {
-	status, reply, err := s.send(request{method: method, path: path, body: encoded(body)})
+func (p *play) ok(method, path string, body any) (any, error) {
+	status, reply, err := p.send(request{method: method, path: path, body: encoded(body)})
 	if err == nil && status >= http.StatusMultipleChoices {
 		err = fmt.Errorf("%s %s: status %d: %s", method, path, status, brief(reply))
 	}

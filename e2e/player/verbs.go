@@ -28,6 +28,11 @@ func (p *play) perform(verb string, written *jsonv.Object) (any, error) {
 	if !ok {
 		return nil, errors.New("unknown verb")
 	}
+	namespace, err := p.fill(memberOr(written, "in", ""))
+	if err != nil {
+		return nil, err
+	}
+	p.namespace = text(namespace)
 	if verb == "snapshot" { // its expectation keeps @@, which the snapshot puts back
 		id, err := p.fill(member(written, verb))
 		if err != nil {
@@ -139,7 +144,7 @@ func (p *play) call(line string, step *jsonv.Object) (any, error) {
 	method, path, _ := strings.Cut(line, " ")
 	body := text(memberOr(step, "raw", encoded(member(step, "body"))))
 	attempt := func() (any, error) {
-		status, reply, err := p.send(request{method, path, body, object(member(step, "headers"))})
+		status, reply, err := p.send(request{method: method, path: path, body: body, headers: object(member(step, "headers"))})
 		if err != nil {
 			return nil, err
 		}

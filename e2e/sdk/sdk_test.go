@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -41,20 +42,32 @@ func TestOfficialSDKs(t *testing.T) {
 	var group sync.WaitGroup
 	for _, check := range checks {
 		// An SDK is given a key either way. An open server tells it that none is needed.
-		for _, mode := range []string{"open", "keys"} {
+		for _, mode := range []string{"open", "namespace-by-url", "namespace-by-key"} {
 			group.Go(func() {
 				t.Run(check.language+"/"+mode, func(t *testing.T) {
 					if _, err := os.Stat(check.installed); err != nil {
 						testenv.Missing(t, "the "+check.language+" SDK is not installed: run e2e/sdk/install")
 					}
-					data, secret := t.TempDir(), "unknown"
-					if mode == "keys" {
+					data, name, secret := t.TempDir(), keyName, "unknown"
+					if mode != "open" {
 						secret = harness.MakeKey(t, keyName, "--role", "admin", "--data", data)
 					}
 					node := harness.Start(t, harness.Options{Data: data})
 					node.Key = secret
+					api := node.API()
+					if mode != "open" {
+						node.Client = node.CreateNamespace("team")
+					}
+					switch mode {
+					case "namespace-by-url":
+						api = node.API()
+					case "namespace-by-key":
+						var made struct{ Secret string }
+						node.Must(http.MethodPost, "/keys", `{"name": "team", "role": "admin", "namespaces": ["team"]}`, &made)
+						name, secret = "team", made.Secret
+					}
 					storeExtensions(node)
-					verify(t, node.AwaitEnd(runCheck(t, check.command, node.API(), secret)))
+					verify(t, node.AwaitEnd(runCheck(t, check.command, api, name, secret)))
 					verifyExtensions(t, node)
 				})
 			})
@@ -64,11 +77,11 @@ func TestOfficialSDKs(t *testing.T) {
 }
 
 // runCheck returns the id of the run that the SDK started, read to its end and found again.
-func runCheck(t *testing.T, command []string, api, secret string) string {
+func runCheck(t *testing.T, command []string, api, name, secret string) string {
 	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{api, strconv.Itoa(leaseSeconds), strconv.Itoa(workSeconds)})...)
 	// The SDKs take a server and keys from these, which are not the test's to use.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "CONDUCTOR") })
-	cmd.Env = append(cmd.Env, "CONDUCTOR_AUTH_KEY="+keyName, "CONDUCTOR_AUTH_SECRET="+secret)
+	cmd.Env = append(cmd.Env, "CONDUCTOR_AUTH_KEY="+name, "CONDUCTOR_AUTH_SECRET="+secret)
 	process := harness.Spawn(t, cmd)
 	if code := process.Wait(); code != 0 {
 		t.Fatalf("exit code %d", code)

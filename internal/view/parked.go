@@ -9,6 +9,8 @@ import (
 
 // Parked is background work that keeps failing, and is now tried only rarely.
 type Parked struct {
+	// Namespace is set in the list of the whole server, for any but the default one.
+	Namespace  string `json:"namespace,omitzero"`
 	Kind       string `json:"kind"` // deadline or message
 	WorkflowID string `json:"workflowId,omitzero"`
 	TaskID     string `json:"taskId,omitzero"`

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -117,16 +118,22 @@ func hasOpenRuns(name string) error {
 
 // FinishAbandoned completes the creations and removals that were cut short, until ctx ends.
 func (d *Directory) FinishAbandoned(ctx context.Context) {
-	for alone := !d.Entries.Shared(); ctx.Err() == nil; alone = false {
-		for _, record := range d.known.Load().records {
-			if record.Phase == inUse || !alone && d.Entries.Now()-record.Since < abandonedAfter.Milliseconds() {
-				continue
-			}
-			if err := d.finish(ctx, record); err != nil && ctx.Err() == nil {
-				d.Logger.Warn("a change that was cut short could not be finished", "namespace", record.Name, "phase", record.Phase, "error", err)
-			}
+	if !d.Entries.Shared() {
+		d.finishBegunBefore(ctx, math.MaxInt64)
+	}
+	for backoff.Sleep(ctx, abandonedAfter/2) {
+		d.finishBegunBefore(ctx, d.Entries.Now()-abandonedAfter.Milliseconds())
+	}
+}
+
+func (d *Directory) finishBegunBefore(ctx context.Context, time int64) {
+	for _, record := range d.known.Load().records {
+		if record.Phase == inUse || record.Since >= time {
+			continue
 		}
-		backoff.Sleep(ctx, abandonedAfter/2)
+		if err := d.finish(ctx, record); err != nil && ctx.Err() == nil {
+			d.Logger.Warn("a change that was cut short could not be finished", "namespace", record.Name, "phase", record.Phase, "error", err)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 package conductor
 
 import (
+	"context"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
@@ -18,6 +19,8 @@ type Options struct {
 	View    *view.Reader
 	Catalog *catalog.Catalog
 	Limits  limit.Limits
+	// Parked, unless nil, answers for more namespaces than the View's.
+	Parked func(context.Context) ([]view.Parked, error)
 }
 
 // The handlers, by what they are about.

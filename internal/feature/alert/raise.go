@@ -36,6 +36,7 @@ func (e *evaluation) raise(row *ruleRow, f draft) error {
 		return err
 	}
 	f.Alert.Rule, f.Alert.Type, f.Alert.Count = row.Rule.Name, row.Rule.Type, 1
+	f.Alert.Namespace = e.Notifier.Namespace
 	if row.Grouped != nil {
 		f.Alert.Count += row.Grouped.Alert.Count
 	}

@@ -191,14 +191,14 @@ func TestABadDescriptionChangesNothing(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"sise": 3`:  `"size"`,
 		`"size": -1`: "size",
-		`"size": 5, "schedule": {"cronExpression": "61 * * * *"}`:                  "schedule.cronExpression",
-		`"schedule": {"cronExpression": "@daily", "zoneId": "Paris"}`:              "schedule.zoneId",
-		`"upstream": [{"name": "a"}], "schedule": {"cronExpression": "@daily"}`:    "schedule.partition",
-		`"upstream": [{"name": "j"}]`:                                              "upstream[0]",
-		`"upstream": [{"name": "a"}, {"name": "a"}]`:                               "upstream[1]",
-		`"upstream": [{"name": "${workflow.secrets.key}"}]`:                        "expression",
-		`"upstream": [{"name": "a", "offset": 1}]`:                                 "offset",
-		`"needs": ["a"]`:                                                           "needs",
+		`"size": 5, "schedule": {"cronExpression": "61 * * * *"}`:               "schedule.cronExpression",
+		`"schedule": {"cronExpression": "@daily", "zoneId": "Paris"}`:           "schedule.zoneId",
+		`"upstream": [{"name": "a"}], "schedule": {"cronExpression": "@daily"}`: "schedule.partition",
+		`"upstream": [{"name": "j"}]`:                                           "upstream[0]",
+		`"upstream": [{"name": "a"}, {"name": "a"}]`:                            "upstream[1]",
+		`"upstream": [{"name": "${workflow.secrets.key}"}]`:                     "expression",
+		`"upstream": [{"name": "a", "offset": 1}]`:                              "offset",
+		`"needs": ["a"]`: "needs",
 		`"needs": ["a"], "includes": [{"name": "a", "needs": ["a"]}], "size": 100`: "a_",
 	} {
 		if _, err := r.try(model.JobDeploy, fields); !errors.Is(err, client.ErrInvalid) || !strings.Contains(err.Error(), want) {

@@ -31,7 +31,7 @@ func (d *delivery) bareAlert() *delivery {
 	var alert model.Alert
 	_ = wire.DecodeStored(d.plainAlert(), &alert) // what cannot be read is left out too
 	return &delivery{Rule: d.Rule, State: d.State, Attempts: d.Attempts, Since: d.Since, Body: entries.Encode(model.Alert{
-		Rule: alert.Rule, Type: alert.Type, Count: alert.Count, Message: "The details were removed with their run",
+		Namespace: alert.Namespace, Rule: alert.Rule, Type: alert.Type, Count: alert.Count, Message: "The details were removed with their run",
 		WorkflowID: alert.WorkflowID, WorkflowName: alert.WorkflowName, WorkflowVersion: alert.WorkflowVersion, Status: alert.Status,
 	})}
 }

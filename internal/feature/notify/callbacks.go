@@ -33,7 +33,7 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 			continue
 		}
 		if body == nil {
-			body = callbackBody(source, h)
+			body = n.callbackBody(source, h)
 		}
 		secrets := expr.DestinationSecrets(callback.URL, callback.Headers)
 		switch {
@@ -51,12 +51,12 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 	return writes
 }
 
-func callbackBody(source graph.Source, h decider.Transition) []byte {
+func (n *Notifier) callbackBody(source graph.Source, h decider.Transition) []byte {
 	run := h.Run
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,
 		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels, Partition: run.Partition,
-		Output: render.NewWriter(source, run).Payload(run.Output),
+		Namespace: n.Namespace, Output: render.NewWriter(source, run).Payload(run.Output),
 	}
 	if h.Task != nil {
 		body.FailedTask = new(FailedTask(h.Task))

@@ -73,6 +73,14 @@ func (d *delivery) encode() []byte {
 	return body
 }
 
+// senderOf returns whose key and brokers a delivery goes with. Listeners are the server's, whichever namespace they are told of.
+func (n *Notifier) senderOf(d *delivery) *Notifier {
+	if n.Home != nil && d.Run == 0 && d.Rule == "" {
+		return n.Home
+	}
+	return n
+}
+
 // runs lists those whose data it holds.
 func (d *delivery) runs() []state.Key {
 	if d.Run != 0 {

@@ -124,7 +124,7 @@ func (n *Notifier) runDeliveries(source graph.Source, h decider.Transition) (wri
 	}
 	for _, event := range eventsOf(h) {
 		send := func(listener string, d delivery, body *jsonv.Object) {
-			d.Body, d.MessageID, d.Depth, d.Trace = jsonv.Encode(body), run.ID, run.Origin.EventDepth+1, run.Span()
+			d.Body, d.MessageID, d.Depth, d.Trace = n.listenerBody(body), run.ID, run.Origin.EventDepth+1, run.Span()
 			d.About = []state.Key{run.Key}
 			if d.isInternal() && run.Generation > 0 { // or its second ending would count as a repeat of the first
 				d.MessageID += ":" + strconv.Itoa(run.Generation)
@@ -144,6 +144,13 @@ func (n *Notifier) runDeliveries(source graph.Source, h decider.Transition) (wri
 		}
 	}
 	return writes
+}
+
+func (n *Notifier) listenerBody(body *jsonv.Object) []byte {
+	if n.Namespace != "" {
+		body.Set("namespace", n.Namespace)
+	}
+	return jsonv.Encode(body)
 }
 
 // textForm is nil for a summary's own form.
@@ -180,7 +187,7 @@ func (n *Notifier) taskDeliveries(source graph.Source, t *state.Task, id string)
 	if description := node.Task.Description; description != nil {
 		body.Set("taskDescription", *description)
 	}
-	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: jsonv.Encode(body), Trace: t.Span(), About: []state.Key{t.Run}}, id)}
+	return []state.EntryWrite{n.begin(delivery{URL: n.Listeners.TaskURL, Body: n.listenerBody(body), Trace: t.Span(), About: []state.Key{t.Run}}, id)}
 }
 
 // deliverClaims stores its deliveries before the worker is answered, since a claim is no Change that they could join.

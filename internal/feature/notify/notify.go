@@ -31,6 +31,9 @@ type Options struct {
 	Outbound  outbound.Rules
 	// Attempted, unless nil, is told the state that each attempt has left a delivery in.
 	Attempted func(model.DeliveryState)
+	// Namespace is named in every message, and Home is the notifier of the default one. For that itself, both are unset.
+	Namespace string
+	Home      *Notifier
 }
 
 // Notifier writes and sends deliveries.

@@ -95,7 +95,7 @@ func (n *Notifier) reveal(ctx context.Context, d *delivery) (revealed *render.Re
 
 func (n *Notifier) newRequest(ctx context.Context, id string, d *delivery, destination any) (*http.Request, error) {
 	now := time.UnixMilli(n.host.Now())
-	signature, err := n.sign(ctx, id, now, d.Body)
+	signature, err := n.senderOf(d).sign(ctx, id, now, d.Body)
 	if err != nil {
 		return nil, err
 	}

@@ -210,7 +210,7 @@ func (n *Notifier) send(ctx context.Context, id string, d *delivery) ([]*state.M
 	if d.MessageID != "" { // a run's events share that as their key, and are still different messages
 		event.ID = d.MessageID + ":" + id
 	}
-	err := broker.Publish(ctx, n.host.Brokers, event, d.MessageID)
+	err := broker.Publish(ctx, n.senderOf(d).host.Brokers, event, d.MessageID)
 	if errors.Is(err, broker.ErrUnrouted) {
 		err = engine.Deliver(ctx, n.host.Hooks.Unrouted, event)
 	}

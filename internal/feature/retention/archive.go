@@ -40,6 +40,11 @@ func prepareFolder(folder string) error {
 // add returns once all that write wrote is on disk. After an error it takes that back.
 func (a *archive) add(now time.Time, write func(io.Writer) error) error {
 	path := filepath.Join(a.folder, fmt.Sprintf("runs-%s-%s.jsonl", now.UTC().Format(time.DateOnly), a.writer))
+	if os.Mkdir(a.folder, 0o700) == nil { // a namespace gets its folder with its first file
+		if err := disk.SyncFolder(filepath.Dir(a.folder)); err != nil {
+			return err
+		}
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -21,6 +21,8 @@ type Policy struct {
 	ByWorkflow map[string]time.Duration
 	// Archive, if set, is the folder to which runs are written before they are deleted.
 	Archive string
+	// Override, unless nil, returns a namespace's own age, if it has one, and a channel that is closed when that may have changed.
+	Override func() (age time.Duration, set bool, changed <-chan struct{})
 }
 
 // Prepare refuses a policy that cannot work, and creates its archive folder.

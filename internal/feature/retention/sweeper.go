@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -22,8 +23,9 @@ const (
 
 // Sweeper carries out a Policy on one node.
 type Sweeper struct {
-	rules []rule
-	host  *feature.Host
+	policy Policy
+	rules  []rule
+	host   *feature.Host
 	// archive is nil if runs are only deleted.
 	archive *archive
 
@@ -33,7 +35,7 @@ type Sweeper struct {
 
 // New returns a sweeper for a policy that was prepared.
 func New(host *feature.Host, policy Policy) *Sweeper {
-	s := &Sweeper{rules: policy.rules(), host: host, pageSize: 256, reportEvery: 10 * time.Second}
+	s := &Sweeper{policy: policy, rules: policy.rules(), host: host, pageSize: 256, reportEvery: 10 * time.Second}
 	if policy.Archive != "" {
 		s.archive = newArchive(policy.Archive)
 	}
@@ -43,25 +45,59 @@ func New(host *feature.Host, policy Policy) *Sweeper {
 // Routes implements feature.Feature. It has none.
 func (*Sweeper) Routes() []route.Route { return nil }
 
-// Run sweeps now and then. It finishes the chunk under way before it returns.
+// Run sweeps now and then. It finishes the chunk under way before it returns, and before it follows a new age.
 func (s *Sweeper) Run(ctx context.Context) error {
-	if len(s.rules) == 0 {
-		if s.archive != nil {
-			s.host.Logger.Warn("--archive has no effect without --retain or --retain-workflow")
+	for ctx.Err() == nil {
+		policy := s.policy
+		var changed <-chan struct{}
+		policy.Age, changed = s.age()
+		s.rules = policy.rules()
+		current, end := context.WithCancel(ctx)
+		var sweeping sync.WaitGroup
+		if len(s.rules) > 0 {
+			sweeping.Go(func() { s.keepSweeping(current) })
+		} else if changed == nil {
+			end()
+			return nil
 		}
-		return nil
+		for age := policy.Age; age == policy.Age && ctx.Err() == nil; age, changed = s.age() {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+		}
+		end()
+		sweeping.Wait()
 	}
+	return ctx.Err()
+}
+
+func (s *Sweeper) age() (time.Duration, <-chan struct{}) {
+	if s.policy.Override == nil {
+		return s.policy.Age, nil
+	}
+	age, set, changed := s.policy.Override()
+	if !set {
+		age = s.policy.Age
+	}
+	return age, changed
+}
+
+func (s *Sweeper) keepSweeping(ctx context.Context) {
 	shortest := slices.MinFunc(s.rules, func(a, b rule) int { return cmp.Compare(a.age, b.age) }).age
 	interval := max(min(maxInterval, shortest/10), minInterval)
 	// Chance keeps nodes that started together from sweeping together.
 	for calm := s.host.Calm(); backoff.Sleep(ctx, interval/2+rand.N(interval/2)); calm = s.host.Calm() {
-		s.host.Linger(calm, shortest)
+		lingering, end := context.WithCancel(calm)
+		stop := context.AfterFunc(ctx, end)
+		s.host.Linger(lingering, shortest)
+		stop()
+		end()
 		_, err := s.Sweep(ctx)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // the engine reports outages
 			s.host.Logger.Error("retention failed and will be tried again", "error", err)
 		}
 	}
-	return ctx.Err()
 }
 
 // Sweep removes the runs that are past their age, and returns how many. It is not for concurrent use.
