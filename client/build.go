@@ -78,6 +78,11 @@ func SubWorkflow(ref, workflow string) Step {
 	})
 }
 
+// SharedWorkflow is SubWorkflow for a workflow that another namespace shares with this one.
+func SharedWorkflow(ref, namespace, workflow string) Step {
+	return SubWorkflow(ref, workflow).Edit(func(t *model.WorkflowTask) { t.SubWorkflowParam.Namespace = namespace })
+}
+
 // ForEach runs a body for each of the items, which are a list or an expression, in parallel.
 // The body reads Output(ref, "loopItem"). [Step.With] sets batchSize, maxConcurrency, toleratedFailures and failFast.
 func ForEach(ref string, items any, body ...Step) Step {

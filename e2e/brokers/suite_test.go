@@ -56,6 +56,7 @@ var everyProvider = checks{
 	"an abandoned message comes again":             checkRedelivery,
 	"a slow handler keeps its message":             checkSlowHandler,
 	"nodes share the messages":                     checkSharing,
+	"each namespace gets each message":             checkNamespaces,
 	"messages wait for a consumer":                 checkDurability,
 	"id, depth and trace travel":                   checkIDAndDepth,
 	"refusals are permanent":                       checkRefusals,

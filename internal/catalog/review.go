@@ -86,6 +86,6 @@ func (c *Catalog) ReviewSchedule(ctx context.Context, written []byte) (model.Rev
 func (c *Catalog) ReviewAlertRule(ctx context.Context, written []byte) (model.Review, error) {
 	return reviewAmongWorkflows(ctx, c, written, func(rule *model.AlertRule, options validate.Options) (fault.Violations, []validate.Warning) {
 		unknown := validate.UnknownWorkflow("workflowName", rule.WorkflowName, nil, options)
-		return validate.AlertRule(rule), append(validate.AlertRuleWarnings(rule), unknown...)
+		return append(validate.AlertRule(rule), validate.AlertSink(rule, options)...), append(validate.AlertRuleWarnings(rule), unknown...)
 	})
 }

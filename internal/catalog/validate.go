@@ -12,7 +12,7 @@ import (
 // ValidateStart returns the request's violations, if any. It does no I/O unless the request holds a definition.
 func (c *Catalog) ValidateStart(ctx context.Context, request *model.StartWorkflowRequest) error {
 	if request.WorkflowDef == nil {
-		return validate.StartRequest(request, validate.Options{}).Err()
+		return validate.StartRequest(request, validate.Options{Grants: c.Grants()}).Err()
 	}
 	return c.check(ctx, func(options validate.Options) fault.Violations { return validate.StartRequest(request, options) })
 }
@@ -29,6 +29,7 @@ func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.
 	if c.options.Validation != nil {
 		options = c.options.Validation(ctx)
 	}
+	options.Grants = c.Grants()
 	var view *View
 	var failure error
 	readable := func() bool {

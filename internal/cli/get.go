@@ -38,7 +38,7 @@ func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
 		{"Started", terminal.Time(run.StartTime)},
 		{"Took", terminal.Took(run.StartTime, run.EndTime)},
 		{"Correlation id", model.Value(run.CorrelationID)},
-		{"Parent", run.ParentWorkflowID},
+		{"Parent", run.ParentWorkflowID + inNamespace(run.ParentNamespace)},
 		{"Labels", labelText(run.Labels)},
 		{"Input", preview(run.Input)},
 		{"Output", preview(run.Output)},
@@ -87,10 +87,17 @@ func preview(object model.Object) string {
 	return text
 }
 
+func inNamespace(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " in " + name
+}
+
 func detail(task *model.Task) string {
 	switch {
 	case task.SubWorkflowID != "":
-		return "run " + task.SubWorkflowID
+		return "run " + task.SubWorkflowID + inNamespace(task.SubWorkflowNamespace)
 	case task.Status.Terminal() && task.Status != model.TaskCompleted:
 		return task.ReasonForIncompletion
 	case task.Status == model.TaskInProgress && task.WorkerID != "":

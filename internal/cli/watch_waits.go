@@ -26,7 +26,7 @@ func (w *watcher) showWaits(ctx context.Context, run *model.Workflow) (runs []*m
 	for i := 0; i < len(runs); i++ {
 		waits = append(waits, waitsOf(runs[i], w.server.Address)...)
 		for _, task := range runs[i].Tasks {
-			if task.SubWorkflowID == "" || task.Status.Terminal() || len(runs) > maxChildren {
+			if task.SubWorkflowID == "" || task.SubWorkflowNamespace != "" || task.Status.Terminal() || len(runs) > maxChildren {
 				continue
 			}
 			if child, err := readRun(ctx, w.server, task.SubWorkflowID); err == nil { // else at the next look

@@ -131,7 +131,11 @@ func (w *world) Env(name string) (string, bool, error) {
 	if err := w.openView(); err != nil {
 		return "", false, err
 	}
-	return w.view.Env(w.ctx, name)
+	value, found, err := w.view.Env(w.ctx, name)
+	if err == nil && !found {
+		err = w.e.catalog.Env.Withheld(name)
+	}
+	return value, found, err
 }
 
 func (w *world) Secret(name string) (string, bool, error) {
@@ -141,11 +145,29 @@ func (w *world) Secret(name string) (string, bool, error) {
 	return w.view.Secret(w.ctx, name)
 }
 
-func (w *world) ServerVariable(name string) (string, bool) {
-	if w.e.options.ServerVariable == nil {
-		return "", false
+func (w *world) CheckSecret(name string) error {
+	refusal := w.e.catalog.Secrets.Withheld(name)
+	if refusal == nil {
+		return nil
 	}
-	return w.e.options.ServerVariable(name)
+	if _, stored, err := w.Secret(name); stored || err != nil {
+		return err
+	}
+	return refusal
+}
+
+func (w *world) ServerVariable(name string) (string, bool, error) {
+	if w.e.options.ServerVariable == nil {
+		return "", false, nil
+	}
+	value, found := w.e.options.ServerVariable(name)
+	if !found {
+		return "", false, nil
+	}
+	if err := w.e.catalog.Grants().Variable(name); err != nil {
+		return "", false, err
+	}
+	return value, true, nil
 }
 
 func (w *world) Polled(taskType, domain string, since int64) (bool, error) {

@@ -2,12 +2,12 @@ package namespace
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -19,12 +19,10 @@ const (
 )
 
 // NameRule says what ValidName wants.
-const NameRule = "must be 1 to 40 lower-case letters, digits, '_' or '-', and begin with a letter"
-
-var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
+const NameRule = validate.NamespaceRule
 
 // ValidName reports whether a namespace can have a name.
-func ValidName(name string) bool { return namePattern.MatchString(name) }
+func ValidName(name string) bool { return validate.IsNamespace(name) }
 
 // Retain returns the age in a namespace's settings, and false if it has none.
 func Retain(settings *model.Namespace) (time.Duration, bool) {

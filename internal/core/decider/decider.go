@@ -28,7 +28,10 @@ type World interface {
 	Env(name string) (string, bool, error)
 	Secret(name string) (string, bool, error)
 	// ServerVariable answers only for the variables that the operator has allowed.
-	ServerVariable(name string) (string, bool)
+	// It and Env fail with a fault.ErrInvalid for a variable of the server that the namespace is not granted.
+	ServerVariable(name string) (string, bool, error)
+	// CheckSecret does that for a secret, without reading it.
+	CheckSecret(name string) error
 	// Polled reports whether a worker has asked for a task type in a domain since the given time.
 	Polled(taskType, domain string, since int64) (bool, error)
 	// PausedUntil returns when a task type's queues were last resumed: 0 if never, and the end of time while they are paused.

@@ -2,7 +2,10 @@ package decider
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -20,7 +23,7 @@ type expressions struct{ d *Decision }
 func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, what string) any {
 	value, err := template.Expand(&expr.Env{
 		Root: &root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}, TaskID: taskID,
-		Stored: e.storedEnv, Process: e.d.world.ServerVariable, MaxBytes: MaxPayloadBytes, Effort: &e.d.budget.effort,
+		Stored: e.storedEnv, Process: e.serverVariable, MaxBytes: MaxPayloadBytes, Effort: &e.d.budget.effort,
 	})
 	if err != nil {
 		abort("the expressions of %s cannot be evaluated: %v", what, err)
@@ -30,10 +33,32 @@ func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, 
 
 func (e *expressions) storedEnv(name string) (string, bool) { return found(e.d.world.Env(name)) }
 
-func found(value string, ok bool, err error) (string, bool) { return must(value, err), ok }
+func (e *expressions) serverVariable(name string) (string, bool) {
+	return found(e.d.world.ServerVariable(name))
+}
+
+func found(value string, ok bool, err error) (string, bool) {
+	if errors.Is(err, fault.ErrInvalid) {
+		abort("%v", err)
+	}
+	return must(value, err), ok
+}
+
+// checkSecrets keeps a task from going out with a null in place of a secret that the namespace is not granted.
+func (e *expressions) checkSecrets(node *plan.Node) {
+	for _, name := range node.Plan.Secrets {
+		err := e.d.world.CheckSecret(name)
+		if err != nil && slices.Contains(expr.SecretNames(jsonv.Raw(node.JSON())), name) {
+			found("", false, err)
+		}
+	}
+}
 
 // parameters evaluates a task's inputParameters, filled up from its definition's inputTemplate.
 func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
+	if isQueued(node) || node.Class == kind.System {
+		e.checkSecrets(node)
+	}
 	params := node.Params
 	switch {
 	case t.OwnParams:

@@ -80,7 +80,8 @@ func (m *memory) TaskDef(name string) (*model.TaskDef, error) { return m.defs[na
 func (*memory) LatestVersion(string) (*int, error)            { return new(1), nil }
 func (*memory) Env(string) (string, bool, error)              { return "", false, nil }
 func (*memory) Secret(string) (string, bool, error)           { return "hunter2", true, nil }
-func (*memory) ServerVariable(string) (string, bool)          { return "", false }
+func (*memory) ServerVariable(string) (string, bool, error)   { return "", false, nil }
+func (*memory) CheckSecret(string) error                      { return nil }
 func (*memory) PausedUntil(string) (int64, error)             { return 0, nil }
 func (*memory) Polled(string, string, int64) (bool, error)    { return false, nil }
 func (*memory) OutOfTime() bool                               { return false }

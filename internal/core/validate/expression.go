@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -28,6 +29,18 @@ func (o *outline) isServerVariable(name string) bool {
 		return true
 	}
 	return o.options.ServerVariable != nil && o.options.ServerVariable(name)
+}
+
+// checkVariables refuses the server's variables that the namespace is not granted.
+func (o *outline) checkVariables(r *report, at *path, object model.Object) {
+	if o.options.Grants == (grant.Set{}) || o.options.ServerVariable == nil {
+		return
+	}
+	for _, use := range expr.Uses(jsonv.NewDoc(object)) {
+		if err := o.options.Grants.Variable(use.Expression); err != nil && o.options.ServerVariable(use.Expression) {
+			r.addValue(at.field(use.At), use.Expression, "%v", err)
+		}
+	}
 }
 
 func (o *outline) checkExpressions(r *report, at *path, object model.Object, anyRoot bool) {

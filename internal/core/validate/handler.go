@@ -17,8 +17,14 @@ func Handler(handler *model.EventHandler, options Options) fault.Violations {
 	for i := range handler.Actions {
 		r.sentSkill(field("actions").index(i), &handler.Actions[i])
 	}
-	if handler.EvaluatorType == "python" && handler.Condition != "" && !options.Python {
-		r.addValue(field("evaluatorType"), handler.EvaluatorType, pythonOff)
+	r.event(field("event"), handler.Event, options)
+	for i, action := range handler.Actions {
+		if start := action.StartWorkflow; start != nil {
+			r.sinks(field("actions").index(i).field("start_workflow").field("callbacks"), start.Callbacks, options)
+		}
+	}
+	if handler.EvaluatorType == "python" && handler.Condition != "" {
+		r.python(field("evaluatorType"), options)
 	}
 	return r.found
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -48,6 +49,8 @@ type Options struct {
 	Python bool
 	// ServerVariable reports whether ${name} is a variable of the server's environment.
 	ServerVariable func(name string) bool
+	// Grants are the namespace's.
+	Grants grant.Set
 }
 
 // Workflow lists the reasons to refuse def.
@@ -72,6 +75,7 @@ func StartRequest(request *model.StartWorkflowRequest, options Options) fault.Vi
 	r.name(field("createdBy"), request.CreatedBy)
 	r.domains(field("taskToDomain"), request.TaskToDomain)
 	r.callbacks(field("callbacks"), request.Callbacks)
+	r.sinks(field("callbacks"), request.Callbacks, options)
 	r.labels(field("labels"), request.Labels)
 	if request.WorkflowDef != nil {
 		outlineOf(request.WorkflowDef, field("workflowDef"), options).refuse(&r)
@@ -135,6 +139,9 @@ func (o *outline) checkSupported(r *report) {
 	r.planName(o.at.field("name"), o.def.Name)
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
 	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
+	r.sinks(o.at.field("callbacks"), o.def.Callbacks, o.options)
+	r.sharedWith(o.at.field("sharedWith"), o.def.SharedWith)
+	o.checkVariables(r, o.at.field("outputParameters"), o.def.OutputParameters)
 	r.labels(o.at.field("labels"), o.def.Labels)
 	r.references(o.at, o.def.InputSchema, o.def.OutputSchema, o.options)
 	if o.def.TimeoutPolicy == model.TimeoutRetry {
@@ -160,10 +167,13 @@ func (o *outline) checkSupported(r *report) {
 			r.name(at.field("idempotencyKey"), model.Value(param.IdempotencyKey))
 			r.domains(at.field("taskToDomain"), param.TaskToDomain)
 			r.labels(at.field("labels"), param.Labels)
+			r.foreignCall(at, param)
 		}
-		if at, evaluator := o.evaluator(s); evaluator == "python" && !o.options.Python {
-			r.addValue(at, evaluator, pythonOff)
+		if at, evaluator := o.evaluator(s); evaluator == "python" {
+			r.python(at, o.options)
 		}
+		o.checkPublishing(r, s)
+		o.checkVariables(r, s.at.field("inputParameters"), s.task.InputParameters)
 		if inline := o.inline(s); inline != nil {
 			inline.checkSupported(r)
 		}

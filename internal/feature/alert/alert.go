@@ -77,7 +77,8 @@ func (*Service) Run(context.Context) error { return nil }
 
 // SaveRule creates or replaces a rule. A rule whose condition stays the same does not raise again what it has raised.
 func (s *Service) SaveRule(ctx context.Context, rule *model.AlertRule) error {
-	if err := validate.AlertRule(rule).Err(); err != nil {
+	violations := append(validate.AlertRule(rule), validate.AlertSink(rule, validate.Options{Grants: s.host.Catalog.Grants()})...)
+	if err := violations.Err(); err != nil {
 		return err
 	}
 	return s.edit(ctx, rule.Name, func(e *evaluation, row *ruleRow) error {
