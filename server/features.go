@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
 )
@@ -21,6 +22,8 @@ func (n *space) newFeatures() {
 	n.host = feature.NewHost(n.engine, n.options)
 	n.notifier = notify.New(n.host, n.deliveries())
 	scheduler := schedule.New(n.host)
+	workforce := workers.New(n.host, n.engine.Queues, n.engine.Tasks)
+	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained}
 	n.features = []feature.Feature{
 		event.New(n.host, n.eventOptions()),
 		n.notifier,
@@ -29,8 +32,9 @@ func (n *space) newFeatures() {
 		partition.New(n.host),
 		rollout.New(n.host),
 		signal.New(n.host),
+		workforce,
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
-		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: explain.Explainer{Engine: n.engine, Store: n.store}, ConsoleURL: n.node.publicURL(n.name)}),
+		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: n.explainer, ConsoleURL: n.node.publicURL(n.name)}),
 		retention.New(n.host, n.retention()),
 	}
 }

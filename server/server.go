@@ -45,6 +45,7 @@ type Server struct {
 	secretKey string
 	runtime   engine.Runtime // nil but in tests
 	scripts   *script.Pool
+	slots     *engine.Slots
 	calls     task.Registry
 	brokers   *brokers.Set
 	outbound  outbound.Rules
@@ -111,7 +112,7 @@ func (s *Server) wire() {
 	c := s.config
 	s.hostname, _ = os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.calls = s.newCalls()
+	s.slots, s.calls = engine.NewSlots(0), s.newCalls()
 	s.home = s.newSpace(model.DefaultNamespace, s.stores.Default(), s.telemetry.Of(model.DefaultNamespace, c.Logger))
 	access := s.access()
 	s.http = &http.Server{

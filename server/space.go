@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/access/audit"
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/api/conductor"
+	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
@@ -41,6 +42,7 @@ type space struct {
 	features  []feature.Feature
 	notifier  *notify.Notifier
 	scheduler *schedule.Scheduler
+	explainer explain.Explainer
 	telemetry *telemetry.Namespace
 	api       *api.Namespace
 }
@@ -62,7 +64,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 		LookupEnv: os.LookupEnv, Environ: os.Environ,
 	})
 	n.options = engine.Options{
-		Namespace: name, Neighbours: s.spaces,
+		Namespace: name, Neighbours: s.spaces, Slots: s.slots,
 		Store: n.store, Catalog: definitions, Scripts: s.scripts, Calls: s.calls, Brokers: s.brokers, Logger: s.loggerOf(name), Host: s.hostname,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
@@ -94,7 +96,7 @@ func (n *space) routes() []route.Route {
 	routes := slices.Concat(
 		conductor.Routes(conductor.Options{Engine: n.engine, View: n.view, Catalog: n.options.Catalog, Limits: n.options.Limits, Parked: n.parked}),
 		testrun.New(n.options, n.engine).Routes(), n.api.Audit.Routes(),
-		stats.Reader{Engine: n.engine, Store: n.store}.Routes(), explain.Explainer{Engine: n.engine, Store: n.store}.Routes(),
+		stats.Reader{Engine: n.engine, Store: n.store}.Routes(), n.explainer.Routes(),
 	)
 	for _, f := range n.features {
 		routes = append(routes, f.Routes()...)
@@ -103,6 +105,7 @@ func (n *space) routes() []route.Route {
 }
 
 func (n *space) validation(ctx context.Context) validate.Options {
+	ctx = fair.WithParty(ctx, fair.Party{Namespace: n.name})
 	c, scripts := &n.node.config, n.node.scripts
 	compiles := func(language eval.Language) func(string) error {
 		return func(source string) error {

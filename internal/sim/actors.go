@@ -24,6 +24,7 @@ type actor struct {
 var actors = []actor{
 	{act: (*world).start, count: always(1)},
 	{act: func(w *world) { w.workers.work() }, count: always(4), staysOn: true},
+	{act: func(w *world) { w.workers.retire() }, count: func(p profile) int { return min(p.operators, 1) }},
 	{act: (*world).answerTasks, count: always(1), staysOn: true},
 	{act: (*world).read, count: always(1)},
 	{act: (*world).awaitRuns, count: always(1)},

@@ -72,6 +72,19 @@ func (l *faultyStore) TakeDue(ctx context.Context, now int64, limit int) (*store
 	return withFaults(l, 0, func() (*store.Due, error) { return l.Store.TakeDue(ctx, now, limit) })
 }
 
+func (l *faultyStore) PeekDeadlines(ctx context.Context, now int64, after store.Deadline, limit int) ([]store.Deadline, error) {
+	return withFaults(l, 0, func() ([]store.Deadline, error) { return l.Store.PeekDeadlines(ctx, now, after, limit) })
+}
+
+func (l *faultyStore) TakeDeadlines(ctx context.Context, now int64, addresses []state.TaskAddress) ([]store.Deadline, error) {
+	l.node.w.tally["deadlines in turn"]++
+	return withFaults(l, 0.01, func() ([]store.Deadline, error) { return l.Store.TakeDeadlines(ctx, now, addresses) })
+}
+
+func (l *faultyStore) Holdings(ctx context.Context) ([]store.Holding, error) {
+	return withFaults(l, 0, func() ([]store.Holding, error) { return l.Store.Holdings(ctx) })
+}
+
 func (l *faultyStore) Park(ctx context.Context, claimed *state.Task, now int64) (bool, error) {
 	return withFaults(l, 0, func() (bool, error) { return l.Store.Park(ctx, claimed, now) })
 }

@@ -21,8 +21,9 @@ import (
 
 // process is one life of a server.
 type process struct {
-	name string
-	skew int64
+	name  string
+	skew  int64
+	slots *engine.Slots
 	// A dead process reaches the stores no more, and a frozen one runs nothing.
 	dead, stopping bool
 	frozenUntil    int64
@@ -51,7 +52,7 @@ type node struct {
 // boot starts a process, and returns this world's part of it.
 func (w *world) boot() *node {
 	w.born++
-	p := &process{name: fmt.Sprintf("node%d", w.born)}
+	p := &process{name: fmt.Sprintf("node%d", w.born), slots: engine.NewSlots(w.slots)}
 	if w.shared {
 		p.skew = int64(w.between(-20, 20))
 	}
@@ -69,6 +70,7 @@ func (w *world) newNode(p *process) *node {
 	parts := engine.Options{
 		Store: n.store, Catalog: n.catalog, Namespace: w.namespace, Neighbours: p, Quota: w.presentQuota,
 		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
+		Slots: p.slots,
 	}
 	n.engine = engine.New(parts)
 	n.host = feature.NewHost(n.engine, parts)

@@ -190,6 +190,7 @@ func (w *world) changed(n *node, change *state.Change) {
 		if write.After != nil {
 			l.written[write.After.Address()] = w.now
 		}
+		w.workers.noteRelease(write)
 	}
 	for _, sent := range change.Sent {
 		l.outbox[sent.ID] = w.now
@@ -270,6 +271,9 @@ func (w *world) claimed(n *node, t *state.Task, now int64) {
 	r := l.byKey[t.Run]
 	w.logf("%s hands %s #%d %s to %s", n.name, r.label, t.N, t.Name(), t.WorkerID)
 	w.check(r, func(i invariant) error { return ask2(i.claim, w, r, t) })
+	if w.workers.drained[t.WorkerID] {
+		w.fail(drainsHold, "%s hands %s to %s, which is drained", n.name, describeTask(t), t.WorkerID)
+	}
 	if w.over {
 		return
 	}

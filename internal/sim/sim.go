@@ -41,6 +41,8 @@ type profile struct {
 	nodes, steps int
 	shared       bool
 	chaosMillis  int64
+	// slots, unless 0, is so few that deadlines, messages and calls wait for their turns.
+	slots int
 	// far has a node's commits overlap.
 	far bool
 	// storeFaults is per call, workerFaults per task that a worker takes, and lostTopics per announcement.
@@ -167,6 +169,7 @@ func (s *simulation) rollProfile() profile {
 	}
 	p.shared = p.nodes > 1 || s.chance(0.2)
 	p.far = p.shared && s.chance(0.5)
+	p.slots = oneOf(s.random, 0, 0, 2, 4, 8)
 	return p
 }
 

@@ -29,6 +29,9 @@ type workers struct {
 	// requeued marks the task types whose claimed tasks an operator has offered again.
 	requeued map[string]bool
 	reported map[report]model.TaskStatus
+	// drained marks the workers whose drain has been acknowledged, and released the tasks that were taken from theirs.
+	drained  map[string]bool
+	released map[handout]bool
 }
 
 type report struct {
@@ -46,7 +49,7 @@ type attempt struct {
 func newWorkers(w *world) *workers {
 	return &workers{
 		world: w, claims: map[handout]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
-		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{},
+		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{}, drained: map[string]bool{}, released: map[handout]bool{},
 	}
 }
 
@@ -71,6 +74,10 @@ func (w *workers) work() {
 		w.sleep(w.between(20, 300))
 		return
 	}
+	w.poll(poll)
+}
+
+func (w *workers) poll(poll queue.Poll) {
 	var delivery *queue.Delivery
 	began := w.now
 	err := w.call("find "+strings.Join(poll.TaskTypes, ", ")+" for "+poll.WorkerID, func(ctx context.Context, e *engine.Engine) (err error) {
@@ -225,7 +232,7 @@ func (w *workers) report(t *state.Task, result *model.TaskResult) {
 		switch {
 		case err != nil:
 			w.fail(acknowledged, "the engine would not %s, which exists: %v", what, err)
-		case !now.Open() || !r.open():
+		case !now.Open() || !r.open() || w.released[handout{t.ID(), t.WorkerID}]:
 		case result.Status.Terminal():
 			w.fail(acknowledged, "the engine agreed to %s, which is still %s", what, now.Status)
 		case now.UpdateTime < began && !w.shared:
