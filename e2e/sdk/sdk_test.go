@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -33,6 +34,9 @@ var checks = []struct {
 
 const keyName = "shop"
 
+// tokenLifetime is so short that the slow task's heartbeat, at the least, needs a new token.
+const tokenLifetime = "10s"
+
 var reportLine = regexp.MustCompile(`(?m)^(?:started|read|found): (.*)$`)
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -52,7 +56,7 @@ func TestOfficialSDKs(t *testing.T) {
 					if mode != "open" {
 						secret = harness.MakeKey(t, keyName, "--role", "admin", "--data", data)
 					}
-					node := harness.Start(t, harness.Options{Data: data})
+					node := harness.Start(t, harness.Options{Data: data, Args: []string{"--token-lifetime", tokenLifetime}})
 					node.Key = secret
 					api := node.API()
 					if mode != "open" {
@@ -69,11 +73,27 @@ func TestOfficialSDKs(t *testing.T) {
 					storeExtensions(node)
 					verify(t, node.AwaitEnd(runCheck(t, check.command, api, name, secret)))
 					verifyExtensions(t, node)
+					if hasRefused(t, node) != (mode != "open") {
+						t.Error("want an SDK with a key, and no other, to have met an expired token")
+					}
 				})
 			})
 		}
 	}
 	group.Wait()
+}
+
+// hasRefused reports whether a node has answered 401.
+func hasRefused(t *testing.T, node *harness.Node) bool {
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, node.URL+"/metrics", nil)
+	request.Header.Set("Authorization", "Bearer "+node.Key)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	metrics, _ := io.ReadAll(response.Body)
+	return strings.Contains(string(metrics), `code="401"`)
 }
 
 // runCheck returns the id of the run that the SDK started, read to its end and found again.
