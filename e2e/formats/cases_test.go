@@ -245,6 +245,9 @@ func signalFlights() []flight {
 		{Name: "pull waiting", tasks: pull, result: received, before: []string{"start"}, After: []string{send + "ACCEPTED"}, Output: "sent"},
 		{Name: "signal waiting", tasks: list(human, pull), result: received,
 			before: []string{"start", send + "ACCEPTED"}, After: []string{send + "DUPLICATE", proceed}, Output: "sent"},
+		{Name: "partition awaited", tasks: params("AWAIT_WORKFLOW", "it", `"name": "leaf", "partition": "2026-03-01"`),
+			result: "${it.output.output.is}", before: []string{"start", "await it IN_PROGRESS"}, Output: 101, Others: leafCompleted,
+			After: []string{`POST /workflow {"name": "leaf", "partition": "2026-03-01", "correlationId": "partition_awaited", "input": {"n": 1}}`}},
 		{Name: "rollout under way", tasks: human, result: "${workflow.variables.word}", Output: "given",
 			before: []string{"start", rollOut}, After: []string{`GET /rollouts/r => "ADDED":1`, proceed}},
 	}

@@ -26,6 +26,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
@@ -77,7 +78,7 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	routes := slices.Concat(more, conductor.Routes(conductor.Options{Engine: e, View: reader, Catalog: definitions}),
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),
 		event.New(host, event.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
-		job.New(host, scheduler).Routes(),
+		job.New(host, scheduler).Routes(), partition.New(host).Routes(),
 		attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
 		routes[i].Handle = f.watched(routes[i].Handle)

@@ -48,6 +48,9 @@ type commands struct {
 	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
 	Remove         removeCommand         `cmd:"" group:"Runs:" help:"Delete runs for good."`
 
+	Partitions partitionsCommand `cmd:"" group:"Partitions:" help:"List the current run of each workflow and partition."`
+	Redo       redoCommand       `cmd:"" group:"Partitions:" help:"Run a partition again, and what is downstream of it."`
+
 	Send    sendCommand     `cmd:"" group:"Signals and skills:" help:"Send a named signal to runs."`
 	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
 	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`

@@ -24,6 +24,7 @@ type listCommand struct {
 	Name          string            `help:"Only this name."`
 	Status        []string          `help:"Only runs with one of these statuses."`
 	CorrelationID string            `placeholder:"ID" help:"Only runs with this correlation id."`
+	Partition     string            `placeholder:"TEXT" help:"Only runs of this partition."`
 	Label         map[string]string `mapsep:"none" placeholder:"KEY=VALUE" help:"Only runs with this label."`
 	Since         time.Duration     `type:"duration" placeholder:"AGE" help:"Only runs started within this long, such as 2h or 7d."`
 	Query         string            `help:"Only runs that match a search query."`
@@ -34,7 +35,7 @@ type listCommand struct {
 }
 
 func (c *listCommand) Validate() error {
-	if c.What != "runs" && (len(c.Status)+len(c.Label) > 0 || c.CorrelationID+c.Query+c.Text != "" || c.Since > 0 || c.Offset > 0) {
+	if c.What != "runs" && (len(c.Status)+len(c.Label) > 0 || c.CorrelationID+c.Partition+c.Query+c.Text != "" || c.Since > 0 || c.Offset > 0) {
 		return errors.New("definitions are selected by --name only")
 	}
 	for key, value := range c.Label {
@@ -107,6 +108,7 @@ func (c *listCommand) query(now time.Time) string {
 	}
 	exactly("workflowType", c.Name)
 	exactly("correlationId", c.CorrelationID)
+	exactly("partition", c.Partition)
 	for _, key := range slices.Sorted(maps.Keys(c.Label)) {
 		exactly("labels."+key, c.Label[key])
 	}

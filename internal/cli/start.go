@@ -18,6 +18,7 @@ type startCommand struct {
 	Version             *int                      `placeholder:"N" help:"Its version, if not the latest."`
 	Input               string                    `placeholder:"JSON|@FILE" help:"The run's input."`
 	CorrelationID       string                    `placeholder:"ID" help:"An id of your own to find the run by."`
+	Partition           string                    `placeholder:"TEXT" help:"The slice of data that the run is about, such as 2026-03-01."`
 	Priority            int                       `placeholder:"N" help:"From 0 to 99; higher goes first."`
 	FairnessKey         string                    `placeholder:"KEY" help:"Runs with the same key share one turn in each queue."`
 	Domain              map[string]string         `mapsep:"none" placeholder:"TASK=DOMAIN" help:"Queue a task type, or *, in a domain."`
@@ -44,7 +45,7 @@ func (c *startCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	id, err := startRun(ctx, &c.Server, model.StartWorkflowRequest{
 		Name: c.Name, Version: c.Version, Input: input, CorrelationID: optional(c.CorrelationID), Priority: c.Priority,
 		TaskToDomain: c.Domain, IdempotencyKey: c.IdempotencyKey, IdempotencyStrategy: c.IdempotencyStrategy, Labels: c.Label,
-		FairnessKey: c.FairnessKey,
+		FairnessKey: c.FairnessKey, Partition: c.Partition,
 	})
 	switch {
 	case err != nil:

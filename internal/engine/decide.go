@@ -136,7 +136,9 @@ func (w *world) addEntries(j *job) bool {
 
 func writeSameEntry(some, others []state.EntryWrite) bool {
 	return slices.ContainsFunc(some, func(write state.EntryWrite) bool {
-		return slices.ContainsFunc(others, func(other state.EntryWrite) bool { return other.EntryRef == write.EntryRef })
+		return slices.ContainsFunc(others, func(other state.EntryWrite) bool {
+			return other.EntryRef == write.EntryRef && !other.Guard && !write.Guard
+		})
 	})
 }
 
@@ -151,10 +153,16 @@ func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
 		return nil, err
 	}
 	change, err := decision.Finish()
-	if err == nil {
-		change.Entries = w.entries
+	if err != nil {
+		return nil, err
 	}
-	return change, err
+	change.Entries = w.entries
+	for _, changing := range w.e.Hooks.Changing {
+		if err := changing(w.ctx, change); err != nil {
+			return nil, err
+		}
+	}
+	return change, nil
 }
 
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.

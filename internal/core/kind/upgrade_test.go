@@ -134,3 +134,23 @@ func addFax(t *testing.T) {
 		Title: "Fax", Summary: "Sends a fax", Ref: "fax", Inputs: []kind.Input{{Key: "number", Label: "Number", Required: true}},
 	}})
 }
+
+func TestARunFromBeforeAwaitWorkflowKeepsSendingItToWorkers(t *testing.T) {
+	dir, table := t.TempDir(), kind.Table
+	defer func() { kind.Table = table }()
+	kind.Table = slices.DeleteFunc(slices.Clone(table), func(k *kind.Kind) bool { return k.Since > 0 })
+	before := boot(t, dir, nil)
+	request := model.StartWorkflowRequest{Name: "w"}
+	must(0, wire.Decode([]byte(`{"name": "w", "tasks": [{"name": "gate", "taskReferenceName": "gate", "type": "WAIT"},
+		{"name": "up", "taskReferenceName": "up", "type": "AWAIT_WORKFLOW"}]}`), &request.WorkflowDef))
+	id := must(before.Start(t.Context(), &request))
+	before.stop()
+
+	kind.Table = table
+	after := boot(t, dir, nil)
+	defer after.stop()
+	must(after.Tasks.UpdateByRef(t.Context(), id, "gate", model.TaskCompleted, "", nil))
+	if got := must(after.Queues.Poll(t.Context(), queue.Poll{TaskTypes: []string{model.TypeAwaitWorkflow}, Count: 1})).Tasks; len(got) != 1 {
+		t.Errorf("a worker got %d tasks", len(got))
+	}
+}

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/kind"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -39,19 +42,23 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 		workflowsOpen = describe("workflows_open", "Runs that have not ended. The same on every node.")
 		queueTasks    = describe("queue_tasks", "Tasks that are ready, delayed or held. The same on every node.", "task_type", "domain", "state")
 		queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
+		awaiting      = describe("partition_waits", "AWAIT_WORKFLOW tasks that wait. The same on every node.")
+		stale         = describe("partitions_stale", "Current runs that are stale. The same on every node.")
 		queuePaused   = describe("queue_paused", "1 while the task type is paused.", "task_type", "domain")
 		queuePolled   = describe("queue_last_poll_timestamp_seconds", "When a worker last polled any node, or 0.", "task_type", "domain")
 	)
 	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
 		collected <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
 	}
-	open, queues, err := b.read(ctx)
+	counts, err := b.read(ctx)
 	gauge(storeUp, oneIf(err == nil))
 	if err != nil {
 		return
 	}
-	gauge(workflowsOpen, float64(open))
-	for _, queue := range fullest(queues, b.limit) {
+	gauge(workflowsOpen, float64(counts.open))
+	gauge(awaiting, float64(counts.awaiting))
+	gauge(stale, float64(counts.stale))
+	for _, queue := range fullest(counts.queues, b.limit) {
 		gauge(queueTasks, float64(queue.Ready), queue.TaskType, queue.Domain, "ready")
 		gauge(queueTasks, float64(queue.Waiting-queue.Ready), queue.TaskType, queue.Domain, "delayed")
 		gauge(queueTasks, float64(queue.Held), queue.TaskType, queue.Domain, "held")
@@ -63,15 +70,32 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 	}
 }
 
-func (b *backlog) read(ctx context.Context) (open int, queues []model.QueueStats, err error) {
+type storedCounts struct {
+	open, awaiting, stale int
+	queues                []model.QueueStats
+}
+
+func (b *backlog) read(ctx context.Context) (c storedCounts, err error) {
 	reader := b.reader.Load()
 	if reader == nil {
-		return 0, nil, fault.ErrUnavailable
+		return c, fault.ErrUnavailable
 	}
-	if open, err = reader.Store.OpenRuns(ctx); err == nil {
-		queues, err = reader.Queues(ctx, reader.Store.Now()-idleFor.Milliseconds())
+	entries := func(kind state.EntryKind, status string) (int, error) {
+		// A page beyond every entry counts them all.
+		page, err := reader.Store.FindEntries(ctx, store.EntryFilter{Kind: kind, Labels: state.Labels{Status: status}, Start: math.MaxInt32, Count: true})
+		return page.Total, err
 	}
-	return open, queues, err
+	c.open, err = reader.Store.OpenRuns(ctx)
+	if err == nil {
+		c.queues, err = reader.Queues(ctx, reader.Store.Now()-idleFor.Milliseconds())
+	}
+	if err == nil {
+		c.awaiting, err = entries(state.PartitionWaits, "")
+	}
+	if err == nil {
+		c.stale, err = entries(state.CurrentRuns, state.Stale)
+	}
+	return c, err
 }
 
 // fullest keeps the queues with the most tasks, and sums up the rest as one.

@@ -104,6 +104,9 @@ func (t *Namespace) changed(change *state.Change) {
 
 func (t *Namespace) runStarted(run *state.Run) {
 	t.workflows.of(run.Name).started.Inc()
+	if run.Origin.Redo {
+		t.redone.WithLabelValues().Inc()
+	}
 	if t.logs(slog.LevelDebug) {
 		t.logger.Debug("a workflow started", run.LogAttrs()...)
 	}
