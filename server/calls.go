@@ -4,13 +4,14 @@ import (
 	"github.com/attacca-engine/attacca/internal/task"
 	httptask "github.com/attacca-engine/attacca/internal/task/http"
 	"github.com/attacca-engine/attacca/internal/task/kafka"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // newCalls has a line for each outgoing type in the table of kinds.
-func (s *Server) newCalls() task.Registry {
+func (s *Server) newCalls(rules outbound.Rules) task.Registry {
 	return task.Registry{
-		model.TypeHTTP:         httptask.New(httptask.Options{Outbound: s.outbound, MaxResponseBytes: s.config.limits().HTTPResponse}),
-		model.TypeKafkaPublish: kafka.New(s.brokers.Kafka, s.outbound),
+		model.TypeHTTP:         httptask.New(httptask.Options{Outbound: rules, MaxResponseBytes: s.config.limits().HTTPResponse}),
+		model.TypeKafkaPublish: kafka.New(s.brokers.Kafka, rules),
 	}
 }

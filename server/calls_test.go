@@ -7,10 +7,11 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/core/kind"
+	"github.com/attacca-engine/attacca/internal/task/outbound"
 )
 
 func TestEachOutgoingTypeHasItsCall(t *testing.T) {
-	calls := (&Server{brokers: new(brokers.Set)}).newCalls()
+	calls := (&Server{brokers: new(brokers.Set)}).newCalls(outbound.Rules{})
 	defer calls.Close()
 	var want []string
 	for _, k := range kind.Table {

@@ -46,12 +46,13 @@ type Server struct {
 	runtime   engine.Runtime // nil but in tests
 	scripts   *script.Pool
 	slots     *engine.Slots
-	calls     task.Registry
-	brokers   *brokers.Set
-	outbound  outbound.Rules
-	telemetry *telemetry.Telemetry
-	keys      *auth.Keyring
-	provider  *provider.Provider // nil unless people can sign in
+	// calls are the default namespace's. The others share anonymousCalls, which show no client certificate.
+	calls, anonymousCalls task.Registry
+	brokers               *brokers.Set
+	outbound              outbound.Rules
+	telemetry             *telemetry.Telemetry
+	keys                  *auth.Keyring
+	provider              *provider.Provider // nil unless people can sign in
 
 	directory *namespace.Directory
 	// home is the default namespace, whose store also has the keys and the directory.
@@ -112,7 +113,7 @@ func (s *Server) wire() {
 	c := s.config
 	s.hostname, _ = os.Hostname()
 	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
-	s.slots, s.calls = engine.NewSlots(0), s.newCalls()
+	s.slots, s.calls, s.anonymousCalls = engine.NewSlots(0), s.newCalls(s.outbound), s.newCalls(s.outbound.Anonymous())
 	s.home = s.newSpace(model.DefaultNamespace, s.stores.Default(), s.telemetry.Of(model.DefaultNamespace, c.Logger))
 	access := s.access()
 	s.http = &http.Server{
@@ -161,6 +162,7 @@ func (s *Server) Run(ctx context.Context) error {
 	stopped()
 	s.brokers.Close()
 	s.calls.Close()
+	s.anonymousCalls.Close()
 	s.scripts.Close()
 	s.telemetry.Close()
 	return errors.Join(err, s.stores.Close())

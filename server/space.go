@@ -61,11 +61,12 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n := &space{node: s, name: name, store: meters.Watch(s.clocked(db)), telemetry: meters}
 	definitions := catalog.New(n.store, catalog.Options{
 		Now: n.store.Now, Shared: n.store.Shared(), Validation: n.validation, SecretKey: []byte(s.secretKey),
-		LookupEnv: os.LookupEnv, Environ: os.Environ,
+		LookupEnv: os.LookupEnv, Environ: os.Environ, Grants: n.grants,
 	})
 	n.options = engine.Options{
 		Namespace: name, Neighbours: s.spaces, Slots: s.slots,
-		Store: n.store, Catalog: definitions, Scripts: s.scripts, Calls: s.calls, Brokers: s.brokers, Logger: s.loggerOf(name), Host: s.hostname,
+		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: n.calls(), Brokers: n.brokers(), Quota: n.quota,
+		Logger: s.loggerOf(name), Host: s.hostname,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
 			if !slices.Contains(c.AllowEnv, name) {

@@ -29,6 +29,7 @@ func (n *space) deliveries() notify.Options {
 	options.Outbound, options.Attempted = n.node.outbound, n.telemetry.Attempted
 	if !n.isDefault() {
 		options.Secret, options.Namespace, options.Home = "", n.name, n.node.home.notifier
+		options.Outbound = options.Outbound.Anonymous()
 	}
 	return options
 }

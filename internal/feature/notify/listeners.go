@@ -138,8 +138,9 @@ func (n *Notifier) runDeliveries(source graph.Source, h decider.Transition) (wri
 		if queue := queueOfEvent[event]; l.Queues && enabled && queue != "" {
 			send("queue", delivery{Sink: "conductor:" + queue}, summary(n.textForm()))
 		}
-		if l.Kafka && enabled {
-			send("kafka", delivery{Sink: "kafka:" + cmp.Or(l.KafkaTopics[event], l.KafkaTopic, "workflow-status-events")},
+		sink := "kafka:" + cmp.Or(l.KafkaTopics[event], l.KafkaTopic, "workflow-status-events")
+		if l.Kafka && enabled && n.host.Catalog.Grants().Event(sink) == nil {
+			send("kafka", delivery{Sink: sink},
 				jsonv.NewObject("workflowName", run.Name, "eventType", event, "payload", summary(func(o model.Object) any { return jsonv.Raw(o) })))
 		}
 	}

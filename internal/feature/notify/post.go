@@ -42,7 +42,7 @@ func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
 	if err != nil {
 		return err
 	}
-	response, err := n.client.Do(request)
+	response, err := n.senderOf(d).client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok { // whose own text has the URL, which may hold a token
 		return &postError{text: destination.Redact(failure.Err.Error()), cause: failure.Err}
 	}

@@ -1,0 +1,118 @@
+package server
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/model"
+)
+
+const callGeocode = `, "subWorkflowParam": {"name": "geocode", "namespace": "maps"}`
+
+func sharing(t *testing.T, tasks ...string) (caller, owner running) {
+	r := run(t, local(t))
+	caller, owner = r.team("dispatch", ""), r.team("maps", "")
+	owner.define("geocode", `, "sharedWith": ["dispatch"]`, tasks...)
+	return caller, owner
+}
+
+func (r running) get(id string) (run model.Workflow) {
+	r.t.Helper()
+	if err := json.Unmarshal([]byte(r.must("GET", "/workflow/"+id, "")), &run); err != nil {
+		r.t.Fatal(err)
+	}
+	return run
+}
+
+func TestASharedWorkflowIsCalledFromInsideEachOperator(t *testing.T) {
+	caller, owner := sharing(t, taskOf("n", "NOOP", ""))
+	caller.define("geocode", `, "version": 7`, taskOf("own", "HUMAN", "")) // which must not lend its version
+	call := func(ref string) string { return taskOf(ref, "SUB_WORKFLOW", callGeocode) }
+	caller.define("w", "", taskOf("h", "HUMAN", ""), call("plain"),
+		taskOf("chosen", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "geocode", "namespace": "${workflow.input.owner}"}`),
+		taskOf("each", "FOR_EACH", `, "inputParameters": {"items": [1, 2, 3]}, "loopOver": [`+call("batch")+`]`),
+		taskOf("loop", "DO_WHILE", `, "loopCondition": "$.loop.iteration < 2", "loopOver": [`+call("pass")+`]`),
+		taskOf("fork", "FORK_JOIN_DYNAMIC", `, "dynamicForkTasksParam": "tasks", "dynamicForkTasksInputParamName": "inputs",
+			"inputParameters": {"inputs": {"x": {}, "y": {}}, "tasks": [`+call("x")+","+call("y")+`]}`),
+		taskOf("join", "JOIN", ""))
+	id := caller.must("POST", "/workflow/w", `{"owner": "maps"}`)
+	caller.must("POST", "/workflow/"+id+"/skills", `[{"id": "s", "version": 1, "after": "h", "tasks": [`+call("skilled")+`]}]`)
+	caller.must("POST", "/tasks/"+id+"/h/COMPLETED", "{}")
+	caller.await("/workflow/"+id+"/status", "COMPLETED")
+	owner.shows(owner.must("GET", "/workflow/search?query=labels.caller=dispatch", ""), `"totalHits":10`)
+	caller.shows(caller.must("GET", "/workflow/search", ""), `"totalHits":1`)
+}
+
+func TestAForeignChildInheritsLittleAndShowsLittle(t *testing.T) {
+	caller, owner := sharing(t, taskOf("hidden", "WAIT", ""))
+	caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode))
+	id := caller.must("POST", "/workflow", `{"name": "w", "correlationId": "c", "partition": "p", "fairnessKey": "f", "taskToDomain": {"*": "blue"},
+		"labels": {"city": "Oslo", "caller": "someone"}}`)
+	caller.await("/workflow/"+id+"/outline", `"subWorkflowNamespace":"maps"`)
+	childID := caller.get(id).Tasks[0].SubWorkflowID
+	owner.shows(owner.must("GET", "/workflow/"+childID, ""), `"correlationId":"c"`, `"partition":"p"`, `"fairnessKey":"f"`, `"taskToDomain":{}`,
+		`"city":"Oslo"`, `"caller":"dispatch"`, `"parentNamespace":"dispatch"`)
+
+	if explained := caller.must("GET", "/workflow/"+id+"/explain", ""); strings.Contains(explained, "hidden") || !strings.Contains(explained, "maps") {
+		t.Errorf("the caller is told %s", explained)
+	}
+	caller.call("POST", "/tasks/"+id+"/COMPLETED/signal", "{}")
+	hidden := owner.get(childID).Tasks[0]
+	if hidden.Status != model.TaskInProgress {
+		t.Errorf("the caller's signal has made the child's task %s", hidden.Status)
+	}
+	caller.must("DELETE", "/workflow/"+id, "")
+	owner.shows(owner.must("GET", "/workflow/"+childID+"/status", ""), "TERMINATED")
+	caller.want(400, "POST", "/workflow/"+id+"/rerun", `{"reRunFromTaskId": "`+hidden.TaskID+`"}`)
+	caller.must("DELETE", "/workflow/"+id+"/remove?archiveWorkflow=false", "")
+	owner.must("GET", "/workflow/"+childID, "")
+}
+
+func TestAParentsTimeoutStopsItsForeignChild(t *testing.T) {
+	caller, owner := sharing(t, taskOf("h", "HUMAN", ""))
+	caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode+`, "taskDefinition": {"name": "call", "timeoutSeconds": 1, "responseTimeoutSeconds": 1, "retryCount": 0}`))
+	caller.outcome("w", "{}", "TIMED_OUT")
+	owner.await("/workflow/search", "TERMINATED")
+}
+
+func TestNoSecretIsNamedAcrossNamespaces(t *testing.T) {
+	echo := func(value string) string {
+		return taskOf("echo", "JSON_JQ_TRANSFORM", `, "inputParameters": {"v": "is `+value+`", "key": "${workflow.secrets.token}", "queryExpression": ".v"}`)
+	}
+	caller, owner := sharing(t, echo("${workflow.input.v}"))
+	owner.must("PUT", "/secrets/token", "of-the-owner")
+	caller.must("PUT", "/secrets/token", "of-the-caller")
+	owner.define("quote", `, "sharedWith": ["*"], "outputParameters": {"v": "${workflow.secrets.token}"}`, taskOf("n", "NOOP", ""))
+	caller.define("w", "",
+		taskOf("named", "SUB_WORKFLOW", callGeocode+`, "inputParameters": {"v": "${workflow.secrets.token}"}`),
+		taskOf("escaped", "SUB_WORKFLOW", callGeocode+`, "inputParameters": {"v": "${workflow.input.data}"}`),
+		taskOf("back", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "quote", "namespace": "maps"}`), echo("${back.output.v}"))
+	shown := caller.outcome("w", `{"data": ["\u0024{workflow.secrets.token}"]}`, "COMPLETED")
+	if strings.Contains(shown, "of-the-") || !strings.Contains(shown, `"result":"is ${foreign.secrets.token}"`) {
+		t.Errorf("the caller sees %s", shown)
+	}
+}
+
+func TestACallThatCannotWorkSaysWhy(t *testing.T) {
+	caller, owner := sharing(t, taskOf("n", "NOOP", ""))
+	call := func(param string) string { return taskOf("call", "SUB_WORKFLOW", `, "subWorkflowParam": {`+param+`}`) }
+	caller.shows(caller.want(400, "POST", "/metadata/workflow", workflowOf("w", "", call(`"name": "geocode", "namespace": "Maps"`))), "subWorkflowParam.namespace")
+	caller.shows(caller.want(400, "POST", "/metadata/workflow", workflowOf("w", `, "sharedWith": ["a b"]`, call(`"name": "x"`))), "sharedWith[0]")
+	inline := `"name": "geocode", "namespace": "maps", "workflowDefinition": ` + workflowOf("geocode", "", taskOf("n", "NOOP", ""))
+	caller.want(400, "POST", "/metadata/workflow", workflowOf("w", "", call(inline)))
+	caller.define("forked", "", taskOf("fork", "FORK_JOIN_DYNAMIC", `, "dynamicForkTasksParam": "tasks", "dynamicForkTasksInputParamName": "inputs",
+		"inputParameters": {"inputs": {"call": {}}, "tasks": [`+call(inline)+`]}`), taskOf("join", "JOIN", ""))
+	caller.shows(caller.outcome("forked", "{}", "FAILED"), "cannot run in the namespace maps")
+
+	caller.define("typo", "", call(`"name": "geocode", "namespace": "mops"`))
+	caller.shows(caller.outcome("typo", "{}", "FAILED"), "not shared")
+	caller.define("w", "", call(`"name": "geocode", "namespace": "maps", "version": 1`))
+	caller.shows(caller.must("POST", "/workflow/test", `{"name": "w"}`), "give the task a mock")
+	caller.shows(caller.must("POST", "/workflow/test", `{"name": "w", "taskRefToMockOutput": {"call": [{"output": {"lat": 59}}]}}`), `"lat":59`)
+	owner.shows(owner.must("GET", "/workflow/search", ""), `"totalHits":0`)
+	owner.define("geocode", `, "version": 2`, taskOf("n", "NOOP", ""))
+	caller.shows(caller.outcome("w", "{}", "FAILED"), "not shared")
+	owner.define("self", "", call(`"name": "geocode", "namespace": "maps"`))
+	owner.outcome("self", "{}", "COMPLETED")
+}
