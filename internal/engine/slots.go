@@ -28,6 +28,9 @@ func NewSlots(size int) *Slots {
 	return &Slots{steps: fair.NewReserving(cmp.Or(size, maxSteps)), calls: calls.NewSlots(cmp.Or(size, outbound.MaxCalls()))}
 }
 
+// CallsUnderWay counts the outgoing calls that the engine is making.
+func (e *Engine) CallsUnderWay() int { return len(e.calls.UnderWay()) }
+
 // inTurn calls step once a key has a slot, which may be at once. It must not block, and must see to it that release is called.
 func (m *mailboxes) inTurn(key state.FairKey, step func(release func())) {
 	party := fair.Party{Namespace: m.namespace, Key: int64(key)}

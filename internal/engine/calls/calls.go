@@ -110,15 +110,19 @@ func (r *Runner) KeepClaims() {
 	}
 }
 
-// beat returns the time to the next heartbeat, or 0 if no call needs one.
-func (r *Runner) beat() time.Duration {
-	var beats []state.TaskAddress
+// UnderWay lists the tasks whose calls are being made.
+func (r *Runner) UnderWay() (tasks []state.TaskAddress) {
 	for _, w := range r.workers {
 		for _, call := range w.underWay() {
-			beats = append(beats, call.task.Address())
+			tasks = append(tasks, call.task.Address())
 		}
 	}
-	switch {
+	return tasks
+}
+
+// beat returns the time to the next heartbeat, or 0 if no call needs one.
+func (r *Runner) beat() time.Duration {
+	switch beats := r.UnderWay(); {
 	case len(beats) == 0:
 		return 0
 	case r.host.Tasks.RenewLeases(beats) != nil:
