@@ -2,6 +2,7 @@ package namespace
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"strings"
@@ -155,5 +156,16 @@ func TestBadSettingsAreRefusedByTheirPath(t *testing.T) {
 		if broken, _ := errors.AsType[fault.Violations](check(settings)); len(broken) != 1 || broken[0].Path != path {
 			t.Errorf("a bad %s gave %v", path, broken)
 		}
+	}
+}
+
+func TestTheStoredListKeepsItsFormat(t *testing.T) {
+	const stored = `[{"name":"a","description":"d","retain":"30d","maxOpenRuns":1,"startsPerSecond":2,` +
+		`"grants":{"events":["e"],"env":["V"],"providers":["p"],"connections":["c"],"python":true},"createTime":3,"createdBy":"k",` +
+		`"store":"a_k3x9a2bc","phase":"removing","since":4},{"name":"default"}]`
+	list, err := recordsIn([]byte(stored))
+	must(t, err)
+	if again, _ := json.Marshal(list); string(again) != stored || list[0].Phase != removing {
+		t.Errorf("it is read as %s", again)
 	}
 }
