@@ -86,7 +86,7 @@ func walkRoutes(t *testing.T, owner, script string) {
 		team.mustSend(root.Secret, line, nil)
 	}
 	var task struct{ TaskID, WorkflowInstanceID string }
-	team.mustSend(root.Secret, "GET /tasks/poll/hidden?workerid=classified", &task)
+	team.mustSend(root.Secret, "GET /tasks/poll/hidden?workerid=hidden", &task)
 	team.mustSend(root.Secret, "POST /tasks/"+task.TaskID+"/log | classified", nil)
 	ids := strings.NewReplacer("$run", task.WorkflowInstanceID, "$task", task.TaskID, "$owner", owner,
 		"{workflowId}", task.WorkflowInstanceID, "{taskId}", task.TaskID, "{status}", "COMPLETED", "{version}", "1")

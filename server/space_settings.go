@@ -1,7 +1,6 @@
 package server
 
 import (
-	"path/filepath"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/access/namespace"
@@ -44,10 +43,7 @@ func (n *space) retention() retention.Policy {
 	if n.isDefault() {
 		return policy
 	}
-	policy.ByWorkflow = nil
-	if policy.Archive != "" {
-		policy.Archive = filepath.Join(policy.Archive, n.name)
-	}
+	policy.ByWorkflow, policy.Subfolder = nil, n.name
 	return policy
 }
 

@@ -16,10 +16,14 @@ import (
 
 // archive appends to one file for each day. No other process writes to its files, so nodes may share
 // a folder, and a line that a crash cuts short stays the last of its file.
-type archive struct{ folder, writer string }
+type archive struct {
+	folder, writer string
+	// nested is true of a subfolder, which is made with its first file. The archive's own folder is not: its disk may be missing.
+	nested bool
+}
 
-func newArchive(folder string) *archive {
-	a := &archive{folder: folder}
+func newArchive(folder, subfolder string) *archive {
+	a := &archive{folder: filepath.Join(folder, subfolder), nested: subfolder != ""}
 	a.changeFile()
 	return a
 }
@@ -40,7 +44,7 @@ func prepareFolder(folder string) error {
 // add returns once all that write wrote is on disk. After an error it takes that back.
 func (a *archive) add(now time.Time, write func(io.Writer) error) error {
 	path := filepath.Join(a.folder, fmt.Sprintf("runs-%s-%s.jsonl", now.UTC().Format(time.DateOnly), a.writer))
-	if os.Mkdir(a.folder, 0o700) == nil { // a namespace gets its folder with its first file
+	if a.nested && os.Mkdir(a.folder, 0o700) == nil {
 		if err := disk.SyncFolder(filepath.Dir(a.folder)); err != nil {
 			return err
 		}

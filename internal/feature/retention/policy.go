@@ -19,8 +19,8 @@ type Policy struct {
 	// Age is how long a run is kept after its end; 0 is for ever. ByWorkflow overrides it by workflow name.
 	Age        time.Duration
 	ByWorkflow map[string]time.Duration
-	// Archive, if set, is the folder to which runs are written before they are deleted.
-	Archive string
+	// Archive, if set, is the folder to which runs are written before they are deleted, or else its Subfolder is.
+	Archive, Subfolder string
 	// Override, unless nil, returns a namespace's own age, if it has one, and a channel that is closed when that may have changed.
 	Override func() (age time.Duration, set bool, changed <-chan struct{})
 }

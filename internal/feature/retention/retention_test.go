@@ -129,7 +129,7 @@ func TestNothingIsDeletedWhileTheArchiveFails(t *testing.T) {
 
 func TestAFailedWriteLeavesNoHalfLine(t *testing.T) {
 	folder, now := t.TempDir(), time.Now()
-	a := newArchive(folder)
+	a := newArchive(folder, "")
 	for _, step := range []struct {
 		text string
 		err  error

@@ -37,7 +37,7 @@ type Sweeper struct {
 func New(host *feature.Host, policy Policy) *Sweeper {
 	s := &Sweeper{policy: policy, rules: policy.rules(), host: host, pageSize: 256, reportEvery: 10 * time.Second}
 	if policy.Archive != "" {
-		s.archive = newArchive(policy.Archive)
+		s.archive = newArchive(policy.Archive, policy.Subfolder)
 	}
 	return s
 }
