@@ -55,11 +55,15 @@ export interface Schema {
   NewKey: NewKey;
   Outline: Outline;
   Parked: Parked;
+  PartitionRun: PartitionRun;
   PollData: PollData;
   PublishReply: PublishReply;
   PublishRequest: PublishRequest;
   QueueStats: QueueStats;
   RateLimitConfig: RateLimitConfig;
+  RedoRequest: RedoRequest;
+  RedoneRun: RedoneRun;
+  Released: Released;
   ReplayReply: ReplayReply;
   RequeuedSchedules: RequeuedSchedules;
   RerunRequest: RerunRequest;
@@ -79,6 +83,7 @@ export interface Schema {
   SearchResultAlertDelivery: SearchResultAlertDelivery;
   SearchResultAuditEntry: SearchResultAuditEntry;
   SearchResultEventLogEntry: SearchResultEventLogEntry;
+  SearchResultPartitionRun: SearchResultPartitionRun;
   SearchResultSchedule: SearchResultSchedule;
   SearchResultScheduleExecution: SearchResultScheduleExecution;
   SearchResultTask: SearchResultTask;
@@ -117,12 +122,15 @@ export interface Schema {
   TerminateAction: TerminateAction;
   Token: Token;
   TokenRequest: TokenRequest;
+  Upstream: Upstream;
   ValidationError: ValidationError;
   Variable: Variable;
   VariablesAction: VariablesAction;
   WatchRequest: WatchRequest;
+  Worker: Worker;
   Workflow: Workflow;
   WorkflowDef: WorkflowDef;
+  WorkflowNeeds: WorkflowNeeds;
   WorkflowRun: WorkflowRun;
   WorkflowStats: WorkflowStats;
   WorkflowSummary: WorkflowSummary;
@@ -137,6 +145,7 @@ export interface AlertDelivery {
   correlationId?: string;
   count: number;
   failedTask?: FailedTask;
+  heldUpBy?: Upstream;
   id: string;
   labels?: {
     [k: string]: string;
@@ -145,6 +154,7 @@ export interface AlertDelivery {
   link: string;
   logs: string[];
   message: string;
+  namespace?: string;
   output?: {
     [k: string]: unknown;
   };
@@ -159,7 +169,7 @@ export interface AlertDelivery {
   status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   taskType?: string;
   time: number;
-  type: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED";
+  type: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE";
   waits?: Explanation[];
   workflowId?: string;
   workflowName?: string;
@@ -171,6 +181,13 @@ export interface FailedTask {
   taskId: string;
   workerId?: string;
 }
+export interface Upstream {
+  namespace?: string;
+  partition: string;
+  status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  workflowId?: string;
+  workflowName: string;
+}
 export interface RootCause {
   reason?: string;
   referenceTaskName: string;
@@ -179,13 +196,26 @@ export interface RootCause {
   workflowId: string;
 }
 export interface Explanation {
-  cause: "NO_POLLER" | "QUEUED" | "QUEUE_PAUSED" | "LIMIT" | "BACKOFF" | "RUNNING" | "TIMER" | "SIGNAL" | "CHILD" | "PAUSED";
+  cause:
+    | "NO_POLLER"
+    | "QUEUED"
+    | "QUEUE_PAUSED"
+    | "DRAINED"
+    | "LIMIT"
+    | "BACKOFF"
+    | "RUNNING"
+    | "TIMER"
+    | "SIGNAL"
+    | "CHILD"
+    | "PAUSED"
+    | "UPSTREAM";
   detail: string;
   ref?: string;
   taskId?: string;
   taskType?: string;
   truncated?: boolean;
   until?: number;
+  upstream?: Upstream;
   workflowId: string;
 }
 export interface AlertRule {
@@ -198,6 +228,7 @@ export interface AlertRule {
     [k: string]: string;
   };
   name: string;
+  partition?: string;
   scheduleName?: string;
   seconds?: number;
   sink?: string;
@@ -205,7 +236,7 @@ export interface AlertRule {
   template?: {
     [k: string]: unknown;
   };
-  type?: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED";
+  type?: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE";
   url?: string;
   workflowName?: string;
   zoneId?: string;
@@ -1066,9 +1097,19 @@ export interface Step {
 export interface Parked {
   attempts: number;
   kind: string;
+  namespace?: string;
   nextTime: number;
   taskId?: string;
   workflowId?: string;
+}
+export interface PartitionRun {
+  endTime?: number;
+  partition: string;
+  stale: boolean;
+  startTime: number;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  workflowId: string;
+  workflowName: string;
 }
 export interface PollData {
   domain?: string;
@@ -1095,6 +1136,24 @@ export interface QueueStats {
   state: "PAUSED" | "NO_WORKER" | "ACTIVE" | "IDLE";
   taskType: string;
   waiting: number;
+}
+export interface RedoRequest {
+  downstream?: boolean;
+  dryRun?: boolean;
+  input?: {
+    [k: string]: unknown;
+  };
+  partition: string;
+  workflowName: string;
+}
+export interface RedoneRun {
+  partition: string;
+  replaces: string;
+  workflowId?: string;
+  workflowName: string;
+}
+export interface Released {
+  released: number;
 }
 export interface ReplayReply {
   failed: number;
@@ -1233,6 +1292,10 @@ export interface SearchResultEventLogEntry {
   results: EventLogEntry[];
   totalHits: number;
 }
+export interface SearchResultPartitionRun {
+  results: PartitionRun[];
+  totalHits: number;
+}
 export interface SearchResultSchedule {
   results: Schedule[];
   totalHits: number;
@@ -1276,6 +1339,7 @@ export interface TaskSummary {
   taskId: string;
   taskType: string;
   updateTime: string;
+  workerId?: string;
   workflowId: string;
   workflowPriority: number;
   workflowType: string;
@@ -1494,6 +1558,21 @@ export interface WatchRequest {
     [k: string]: string;
   };
   waitMillis?: number;
+}
+export interface Worker {
+  completed: number;
+  drained: boolean;
+  failed: number;
+  held: number;
+  lastSeen: number;
+  p50Ms?: number;
+  p95Ms?: number;
+  taskTypes: string[];
+  workerId: string;
+}
+export interface WorkflowNeeds {
+  needs: string[];
+  workflowName: string;
 }
 export interface WorkflowRun {
   correlationId?: string;

@@ -69,10 +69,7 @@ export default function Queues() {
     { title: t("Actions"), head: null, width: 128, right: true, cell: pauseButton },
   ];
   return (
-    <Page
-      title={t("Queues and workers")}
-      actions={<TextFilter name="text" label={t("Task type")} leftSection={<IconSearch size={15} />} />}
-    >
+    <Page title={t("Queues")} actions={<TextFilter name="text" label={t("Task type")} leftSection={<IconSearch size={15} />} />}>
       <Panel>
         <Loaded query={stats}>
           {({ queues }) => (

@@ -1,7 +1,7 @@
 import { Anchor, Box, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { plainly, type Schema } from "../api";
-import { queuePath } from "../queues/links";
+import { queuePath, workersPath } from "../queues/links";
 import { useDialog } from "../ui/dialog";
 import { causeIn, formatCount, humanize } from "../ui/format";
 import { runPath, To } from "../ui/links";
@@ -21,6 +21,7 @@ const headings = new Map([
   ["PAUSED", t("Paused")],
   ["NO_POLLER", t("No worker")],
   ["QUEUE_PAUSED", t("Queue paused")],
+  ["DRAINED", t("Workers drained")],
   ["LIMIT", t("At a limit")],
   ["SIGNAL", t("Waiting for input")],
   ["BACKOFF", t("Delayed")],
@@ -69,6 +70,7 @@ function Wait({ run, wait, others }: { run: Outline; wait: Explanation; others?:
       </Text>
       {until && <span className="dim figure">{rich("ends {{when}}", { when: <Ago value={until} /> })}</span>}
       {QUEUE_TROUBLE.includes(cause) && <To to={queuePath(taskType)}>{t("See the queue")}</To>}
+      {cause === "DRAINED" && <To to={workersPath(taskType)}>{t("See the workers")}</To>}
       {taskId && ["WAIT", "HUMAN"].includes(taskType) && (
         <Act
           size="compact-sm"

@@ -17,7 +17,7 @@ const looks: [color: string, icon: Icon, statuses: string[]][] = [
   ["teal", IconCheck, ["COMPLETED", "DELIVERED", "EXECUTED", "DONE", "ACTIVE", "ADDED", "REPLACED", "ACCEPTED"]],
   ["blue", IconPlayerPlayFilled, ["RUNNING", "IN_PROGRESS"]],
   ["violet", IconHourglassHigh, ["SCHEDULED", "PENDING", "QUEUED", "HELD"]],
-  ["yellow", IconPlayerPauseFilled, ["PAUSED"]],
+  ["yellow", IconPlayerPauseFilled, ["PAUSED", "DRAINED"]],
   ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER"]],
   ["orange", IconClockX, ["TIMED_OUT"]],
   ["red", IconX, ["FAILED", "FAILED_WITH_TERMINAL_ERROR", "HALTED", "INVALID"]],

@@ -12,6 +12,7 @@ export const statusWords = new Map(
     CONFLICT: t("Conflict"),
     DELIVERED: t("Delivered"),
     DONE: t("Done"),
+    DRAINED: t("Drained"),
     DUPLICATE: t("Duplicate"),
     ENDED: t("Ended"),
     EXECUTED: t("Executed"),
