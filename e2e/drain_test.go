@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -25,6 +26,21 @@ func TestAWorkerIsRetiredThroughAnotherNode(t *testing.T) {
 	t.Parallel()
 	nodes := harness.StartCluster(t, 2, harness.Options{DB: pgtest.URL(t), Args: []string{"--max-body", "1MB"}})
 	retireWorker(t, nodes[0], nodes[1])
+}
+
+func expectMetrics(t *testing.T, node *harness.Node, lines ...string) {
+	t.Helper()
+	response, err := http.Get(node.URL + "/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	metrics, err := io.ReadAll(response.Body)
+	for _, line := range lines {
+		if !strings.Contains(string(metrics), "\n"+line+"\n") {
+			t.Errorf("the metrics lack %s: %v", line, err)
+		}
+	}
 }
 
 // retireWorker has the workers talk to one node, and the operator to another.
@@ -119,6 +135,7 @@ func retireWorker(t *testing.T, workers, operator *harness.Node) {
 	if operator.Must(http.MethodPost, path+"/release", nil, &released); released.Released != 2 {
 		t.Fatalf("%d tasks were released", released.Released)
 	}
+	expectMetrics(t, operator, `attacca_tasks_released_total{task_type="pack"} 2`, "attacca_workers_drained 1", "attacca_calls_under_way 0")
 	again := take(workers, "new")
 	if again.TaskID != lost.TaskID {
 		lost, retaken = retaken, lost

@@ -31,6 +31,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
+	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
@@ -78,7 +79,7 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	routes := slices.Concat(more, conductor.Routes(conductor.Options{Engine: e, View: reader, Catalog: definitions}),
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),
 		event.New(host, event.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
-		job.New(host, scheduler).Routes(), partition.New(host).Routes(),
+		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(),
 		attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
 		routes[i].Handle = f.watched(routes[i].Handle)

@@ -40,6 +40,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 	var (
 		storeUp       = describe("store_up", "1 if this node could read the store for this scrape.")
 		workflowsOpen = describe("workflows_open", "Runs that have not ended. The same on every node.")
+		callsUnderWay = describe("calls_under_way", "Outgoing calls that this node is making.")
+		drained       = describe("workers_drained", "Workers that are drained. The same on every node.")
 		queueTasks    = describe("queue_tasks", "Tasks that are ready, delayed or held. The same on every node.", "task_type", "domain", "state")
 		queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
 		awaiting      = describe("partition_waits", "AWAIT_WORKFLOW tasks that wait. The same on every node.")
@@ -58,6 +60,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 	gauge(workflowsOpen, float64(counts.open))
 	gauge(awaiting, float64(counts.awaiting))
 	gauge(stale, float64(counts.stale))
+	gauge(drained, float64(counts.drained))
+	gauge(callsUnderWay, float64(b.reader.Load().Engine.CallsUnderWay()))
 	for _, queue := range fullest(counts.queues, b.limit) {
 		gauge(queueTasks, float64(queue.Ready), queue.TaskType, queue.Domain, "ready")
 		gauge(queueTasks, float64(queue.Waiting-queue.Ready), queue.TaskType, queue.Domain, "delayed")
@@ -71,8 +75,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 }
 
 type storedCounts struct {
-	open, awaiting, stale int
-	queues                []model.QueueStats
+	open, awaiting, stale, drained int
+	queues                         []model.QueueStats
 }
 
 func (b *backlog) read(ctx context.Context) (c storedCounts, err error) {
@@ -94,6 +98,9 @@ func (b *backlog) read(ctx context.Context) (c storedCounts, err error) {
 	}
 	if err == nil {
 		c.stale, err = entries(state.CurrentRuns, state.Stale)
+	}
+	if err == nil {
+		c.drained, err = entries(state.Drains, "")
 	}
 	return c, err
 }

@@ -47,7 +47,7 @@ type workflowSeries struct {
 type taskSeries struct {
 	ended             map[model.TaskStatus]prometheus.Counter
 	retries, timeouts prometheus.Counter
-	overdue           prometheus.Counter
+	overdue, released prometheus.Counter
 	wait, run         prometheus.Observer
 }
 
@@ -73,6 +73,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		tasksEnded = counter("tasks_ended_total", "Attempts of tasks that ended.", "task_type", "status")
 		retries    = counter("task_retries_total", "Attempts scheduled after an unsuccessful one.", "task_type")
 		timeouts   = counter("task_timeouts_total", "Attempts that timed out.", "task_type")
+		released   = counter("tasks_released_total", "Attempts that were taken from their worker.", "task_type")
 		wait       = histogram("task_wait_seconds", "From when an attempt was ready to its first hand-out.", workBuckets, "task_type")
 		run        = histogram("task_run_seconds", "From an attempt's start to its end.", workBuckets, "task_type")
 		polls      = counter("polls_total", "Workers' polls, by whether they got tasks.", "task_type", "result")
@@ -90,7 +91,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 			return taskSeries{
 				ended:   countersOf(tasksEnded, name, endings(model.TaskScheduled.Values())...),
 				retries: retries.WithLabelValues(name), timeouts: timeouts.WithLabelValues(name), overdue: tasksLate.WithLabelValues(name),
-				wait: wait.WithLabelValues(name), run: run.WithLabelValues(name),
+				wait: wait.WithLabelValues(name), run: run.WithLabelValues(name), released: released.WithLabelValues(name),
 			}
 		}),
 		polls: newFamily(names, func(name string) map[string]prometheus.Counter { return countersOf(polls, name, "tasks", "empty") }),

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -84,6 +85,9 @@ func (t *Namespace) changed(change *state.Change) {
 		}
 		if before == nil && task.Previous != 0 {
 			t.tasks.of(task.Type).retries.Inc()
+		}
+		if before != nil && decider.WasTakenFrom(task, before.WorkerID) && task.WorkerID == "" {
+			t.tasks.of(task.Type).released.Inc()
 		}
 		if task.Overdue != "" && before != nil && before.Overdue == "" {
 			t.tasks.of(task.Type).overdue.Inc()
