@@ -12,12 +12,17 @@ import (
 // handles, and folds its log in. It outlasts the time between a waiting worker's writes.
 const idleTime = 2500 * time.Millisecond
 
+// firstIdleTime is short, since a node that starts takes one look in each of its namespaces, and should not hold them all open.
+const firstIdleTime = 20 * time.Millisecond
+
 // idleCloser closes the connections of an unused database. The next use opens them again.
 type idleCloser struct {
 	pools []*pool
 	after time.Duration
 	// armed is true while a check is to come, and used if there has been a use since the last.
 	armed, used atomic.Bool
+	// rested is true once it has closed them.
+	rested atomic.Bool
 }
 
 // closeWhenIdle must precede the database's first use.
@@ -36,8 +41,16 @@ func (c *idleCloser) noteUse() {
 	}
 	c.used.Store(true)
 	if c.armed.CompareAndSwap(false, true) {
-		time.AfterFunc(c.after, c.check)
+		c.checkLater()
 	}
+}
+
+func (c *idleCloser) checkLater() {
+	after := c.after
+	if !c.rested.Load() {
+		after = min(after, firstIdleTime)
+	}
+	time.AfterFunc(after, c.check)
 }
 
 func (c *idleCloser) check() {
@@ -45,7 +58,7 @@ func (c *idleCloser) check() {
 	case <-c.pools[0].closed:
 	default:
 		if c.used.Swap(false) || !c.closeAll() {
-			time.AfterFunc(c.after, c.check)
+			c.checkLater()
 		}
 	}
 }
@@ -78,6 +91,7 @@ func (c *idleCloser) closeAll() bool {
 			loans[i].conn = nil
 		}
 	}
+	c.rested.Store(true)
 	c.armed.Store(false)
 	return true
 }
