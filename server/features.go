@@ -22,6 +22,7 @@ func (n *space) newFeatures() {
 	n.host = feature.NewHost(n.engine, n.options)
 	n.notifier = notify.New(n.host, n.deliveries())
 	scheduler := schedule.New(n.host)
+	n.scheduler = scheduler
 	workforce := workers.New(n.host, n.engine.Queues, n.engine.Tasks)
 	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained}
 	n.features = []feature.Feature{

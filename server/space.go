@@ -81,6 +81,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.newFeatures()
 	if name != model.DefaultNamespace {
 		n.engine.RestBeside(s.home.engine)
+		n.scheduler.Beside(s.home.scheduler)
 	}
 	n.api = &api.Namespace{
 		Routes: n.routes, Audit: audit.Log{Store: store.EntryStore{Store: n.store, CommitEntries: n.engine.CommitEntries}},
