@@ -59,6 +59,7 @@ function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
   const registered = useTaskDefs().data?.some((def) => def.name === name);
   const child = asMembers(type === "SUB_WORKFLOW" ? task.get("subWorkflowParam") : undefined);
   const childName = child.has("workflowDefinition") ? "" : asText(child.get("name"));
+  const owner = asText(child.get("namespace"));
   return (
     <>
       <Group gap={10} wrap="nowrap">
@@ -74,7 +75,10 @@ function TaskFacts({ step: { task, ref, type } }: { step: Step }) {
         <Facts
           items={{
             [t("Task definition")]: registered && linked(name, taskDefLink(name)),
-            [t("Workflow")]: linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
+            [t("Workflow")]: owner
+              ? childName
+              : linked(childName, workflowLink(childName, Number(asText(child.get("version"))) || undefined)),
+            [t("Namespace")]: owner,
           }}
         />
       )}

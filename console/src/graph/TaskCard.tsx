@@ -30,7 +30,8 @@ function summary({ task, fold }: Card): string {
   const { type = "SIMPLE", name, subWorkflowParam: child } = task;
   const { label } = kindOf(type);
   if (fold) return `${label} · ${tn(task.forkTasks?.length ?? 0, "{{count}} branch", "{{count}} branches")}`;
-  if (type === "SUB_WORKFLOW" && child?.name) return `${child.name}${child.version ? ` v${child.version}` : ""}`;
+  if (type === "SUB_WORKFLOW" && child?.name)
+    return `${child.namespace ? `${child.namespace}/` : ""}${child.name}${child.version ? ` v${child.version}` : ""}`;
   if (type === "SIMPLE" && name && name !== task.taskReferenceName) return name;
   return task.optional ? `${label} · ${t("optional")}` : label;
 }

@@ -12,7 +12,7 @@ export interface FlowTask {
   loopOver?: FlowTask[];
   tasks?: FlowTask[];
   dependsOn?: string[];
-  subWorkflowParam?: { name?: string; version?: number };
+  subWorkflowParam?: { name?: string; version?: number; namespace?: string };
 }
 
 /** A skill, drawn before or after a ref, or else beside the flow. Its tasks get the refs `<id>.<ref>`. */

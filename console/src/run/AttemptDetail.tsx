@@ -120,7 +120,7 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
       )}
       <Facts
         items={{
-          [t("Child run")]: subWorkflowId && <RunLink id={subWorkflowId} />,
+          [t("Child run")]: subWorkflowId && <RunLink id={subWorkflowId} namespace={attempt.subWorkflowNamespace} />,
           [t("Event")]: messageId && <To to={messagePath(messageId)}>{t("Show in the event log")}</To>,
           [t("Worker")]: workerId && <span className="mono">{workerId}</span>,
           [t("Scheduled")]: <Time value={attempt.scheduledTime} />,

@@ -54,7 +54,9 @@ function Origin({ run }: { run: Outline }) {
           {t("Correlation id")} <To to={runsPath({ correlationId })}>{correlationId}</To>
         </span>
       )}
-      {parentWorkflowId && <span>{rich("Child of {{run}}", { run: <RunLink id={parentWorkflowId} /> })}</span>}
+      {parentWorkflowId && (
+        <span>{rich("Child of {{run}}", { run: <RunLink id={parentWorkflowId} namespace={run.parentNamespace} /> })}</span>
+      )}
       {schedule && (
         <span>{rich("Started by the schedule {{name}}", { name: <To to={path`/schedules/${schedule}`}>{schedule}</To> })}</span>
       )}
@@ -63,7 +65,7 @@ function Origin({ run }: { run: Outline }) {
           {rich("Started by the event {{name}}", { name: messageId ? <To to={messagePath(messageId)}>{event}</To> : event })}
         </span>
       )}
-      {run.steps.some(({ newest }) => newest.subWorkflowId) && (
+      {run.steps.some(({ newest }) => newest.subWorkflowId && !newest.subWorkflowNamespace) && (
         <To to={runsPath({ query: `parentWorkflowId = ${workflowId}` })}>{t("Child runs")}</To>
       )}
       {run.labels && (

@@ -1,7 +1,7 @@
 import { Anchor, type AnchorProps, Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { path, type Query, queryString } from "../api";
+import { addressIn, path, type Query, queryString } from "../api";
 
 export const runPath = (id: string, query?: Query) => path`/runs/${id}` + queryString(query);
 export const runsPath = (query: Query) => `/runs${queryString(query)}`;
@@ -18,7 +18,14 @@ export function To({ to, children, ...anchor }: { to: string; children: ReactNod
 /** Ids start with the time, so it is their ends that differ. */
 export const shortId = (id: string) => id.slice(-8);
 
-export function RunLink({ id, name }: { id: string; name?: string }) {
+/** `namespace` is given for a run in another one, whose pages the reader may not be allowed to open. */
+export function RunLink({ id, name, namespace }: { id: string; name?: string; namespace?: string }) {
+  if (namespace)
+    return (
+      <Anchor href={addressIn(namespace, runPath(id))} title={id} inherit>
+        {namespace}/<span className="mono">{shortId(id)}</span>
+      </Anchor>
+    );
   return (
     <To to={runPath(id)} title={id}>
       {name && <bdi>{name} </bdi>}

@@ -87,6 +87,7 @@ export function flowOf(tasks: Json | undefined): FlowTask[] {
       subWorkflowParam: {
         name: asText(getIn(task, ["subWorkflowParam", "name"])),
         version: Number(asText(getIn(task, ["subWorkflowParam", "version"]))),
+        namespace: asText(getIn(task, ["subWorkflowParam", "namespace"])),
       },
     };
   });

@@ -46,6 +46,13 @@ export const moreWorkflowFields = (workflows: string[]): Field[] => [
   owner,
   { label: t("Restartable"), control: "toggle", at: ["restartable"], on: true, help: t("A completed run can be restarted.") },
   { label: t("Accepts skills"), control: "toggle", at: ["allowSkills"], on: true, help: t("Tasks can be added to a live run.") },
+  {
+    label: t("Shared with"),
+    control: "names",
+    at: ["sharedWith"],
+    placeholder: t("Add a namespace"),
+    help: t("The namespaces that may call this workflow, or * for all. The latest version decides."),
+  },
 ];
 
 export const taskDefFields: Field[] = [

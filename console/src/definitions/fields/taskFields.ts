@@ -112,8 +112,14 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
       ];
     case "SUB_WORKFLOW":
       return [
-        field(t("Workflow"), "suggest", ["subWorkflowParam", "name"], { options: known.workflows }),
+        field(t("Workflow"), "suggest", ["subWorkflowParam", "name"], {
+          options: getIn(step.task, ["subWorkflowParam", "namespace"]) ? [] : known.workflows,
+        }),
         field(t("Version"), "integer", ["subWorkflowParam", "version"], { placeholder: t("Latest") }),
+        field(t("Namespace"), "text", ["subWorkflowParam", "namespace"], {
+          placeholder: t("This one"),
+          help: t("Another namespace must have shared the workflow, and runs it with its own workers."),
+        }),
       ];
     case "START_WORKFLOW":
       return inside(step, "startWorkflow", [
