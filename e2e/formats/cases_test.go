@@ -42,7 +42,7 @@ const (
 )
 
 // workerTypes are the tasks whose workers answer {"sum": a + b, "echo": echo}.
-var workerTypes = []string{"add", "held", "brief", "patient", "single", "hourly", "mail:send"}
+var workerTypes = []string{"add", "held", "brief", "patient", "single", "hourly", "recalled", "mail:send"}
 
 func worker(name, ref, a, b string) string {
 	return fmt.Sprintf(`{"name": %q, "taskReferenceName": %q, "inputParameters": {"a": %s, "b": %s}}`, name, ref, a, b)
@@ -102,6 +102,9 @@ func workerFlights() []flight {
 		{Name: "held", tasks: list(worker("held", "it", "1", "2"), second), result: "${second.output.sum}",
 			before: []string{"start", "GET /tasks/poll/held?workerid=w => {id}", `POST /tasks/{task}/heartbeat {"workerId": "w", "checkpoint": "row 7"}`},
 			After:  []string{"GET /tasks/{task} => row 7", completeIt}, Output: 13},
+		{Name: "released", tasks: worker("recalled", "it", "1", "2"), result: "${it.output.sum}",
+			before: []string{"start", "GET /tasks/poll/recalled?workerid=gone => {id}", "PUT /workers/gone/drain", "POST /workers/gone/release => 1"},
+			After:  []string{"GET /tasks/poll/batch/recalled?workerid=gone => []", `POST /tasks/{id}/it/COMPLETED?workerid=gone {"sum": 99}`}, Output: 3},
 		{Name: "colon in a type", tasks: worker("mail:send", "it", "1", "2"), result: "${it.output.sum}",
 			before: []string{"start", "await it SCHEDULED"}, Output: 3},
 		{Name: "abandoned", tasks: worker("brief", "it", "1", "2"), result: "${it.output.sum}",

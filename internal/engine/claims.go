@@ -78,7 +78,7 @@ func (c *claims) CommitEntry(write state.EntryWrite) error {
 }
 
 func (c *claims) Polling(poll queue.Poll) {
-	for _, hook := range c.Tasks.Polling {
+	for _, hook := range c.Hooks.Polling {
 		hook(poll)
 	}
 }

@@ -118,7 +118,7 @@ func New(options Options) *Engine {
 	cache, claims, wake := newRunCache(n.shared), &claims{e}, newSignal()
 	e.Runs = &Runs{node: n, cache: cache, plans: e.Plans}
 	e.Queues = queue.New(queue.Options{Store: n.store, Clock: n.runtime, Host: claims, Intake: n.intake, Wake: wake.fire})
-	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer}
+	e.Tasks = &Tasks{node: n, runs: e.Runs, queues: e.Queues, mailboxes: &e.mailboxes, committer: &e.committer, hooks: &e.Hooks}
 	e.mailboxes = mailboxes{e: e, node: n, cache: cache, steps: options.Slots.steps, waiting: map[state.Key][]*job{}}
 	e.committer = committer{node: n, cache: cache, queues: e.Queues, claims: claims, outbox: &e.outbox, wake: wake}
 	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour, throttle: &e.throttle}

@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 )
 
 // Hook lists the functions that the engine calls at one point, in the order in which they were added.
@@ -40,6 +41,9 @@ type Hooks struct {
 	WatchTasks bool
 	// Claimed is called with tasks that are about to be handed to a worker.
 	Claimed Hook[func(tasks []*state.Task)]
+	// Polling is told of a worker's poll as it begins, and Reported of a stored result for a task that a worker had claimed.
+	Polling  Hook[func(poll queue.Poll)]
+	Reported Hook[func(workerID string, t *state.Task)]
 	// Polled is told how many tasks a worker's poll has claimed.
 	Polled Hook[func(taskType string, tasks int)]
 	// OverQuota is told the name of a quota that has refused a start.

@@ -21,10 +21,7 @@ type Tasks struct {
 	queues    *queue.Queues
 	mailboxes *mailboxes
 	committer *committer
-
-	// Polling is told of a worker's poll as it begins, and Reported of a stored result for a task that a worker had claimed.
-	Polling  Hook[func(poll queue.Poll)]
-	Reported Hook[func(workerID string, t *state.Task)]
+	hooks     *Hooks
 }
 
 // CheckResult refuses a result that no worker may report.
@@ -99,7 +96,7 @@ func (ts *Tasks) announce(receipt decider.Receipt) {
 	if receipt.Claimed == nil {
 		return
 	}
-	for _, hook := range ts.Reported {
+	for _, hook := range ts.hooks.Reported {
 		hook(receipt.Worker, receipt.Claimed)
 	}
 }

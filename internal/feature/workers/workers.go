@@ -37,8 +37,8 @@ type Service struct {
 // New takes the queues and tasks of the host's engine, which has not been launched.
 func New(host *feature.Host, queues *queue.Queues, tasks *engine.Tasks) *Service {
 	s := &Service{host: host, queues: queues, tasks: tasks, table: feature.NewTable[row](host, tallies), node: host.Uint64()}
-	tasks.Polling.Add(s.polling)
-	tasks.Reported.Add(s.reported)
+	host.Hooks.Polling.Add(s.polling)
+	host.Hooks.Reported.Add(s.reported)
 	return s
 }
 
