@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"runtime"
-	"runtime/debug"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -26,13 +25,9 @@ func (c *serveCommand) Run(ctx context.Context, out *terminal.Output) error {
 		return err
 	}
 	out.Line("Attacca is listening on %s", node.URL())
-	go debug.FreeOSMemory() // the ballast would keep the garbage of starting for as long as the server is idle
+	go freeMemoryWhenIdle(ctx)
 	return node.Run(ctx)
 }
-
-// ballast spaces out garbage collections, which a small heap would bring on many times a second.
-// Its pages are never touched, so they take no memory.
-func ballast() []byte { return make([]byte, 32<<20) }
 
 // placeLogFlags moves the two flags that server.Config lacks from the end of the help to the other general ones.
 func placeLogFlags(parser *kong.Kong) error {

@@ -106,7 +106,13 @@ func Load(ctx context.Context, from sqlstore.Session, url, namespace string, pro
 		if err := sqlstore.Copy(ctx, from, to, progress); err != nil {
 			return err
 		}
-		to.Query(`SELECT setval(pg_get_serial_sequence($1, 'id'), max(id)) FROM logs`, nil, to.schema.quoted+".logs")
+		// In one statement, Citus would set the worker's sequence and not the coordinator's.
+		var lastLog int64
+		to.Query(`SELECT max(id) FROM logs`, sqlstore.Into(&lastLog))
+		if err := to.Flush(); err != nil {
+			return err
+		}
+		to.Query(`SELECT setval(pg_get_serial_sequence($1, 'id'), $2, false)`, nil, to.schema.quoted+".logs", lastLog+1)
 		for _, table := range sqlstore.Tables {
 			to.Query("ANALYZE "+table.Name, nil)
 		}
