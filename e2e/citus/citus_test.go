@@ -18,7 +18,10 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestScenariosOnCitus(t *testing.T) {
 	t.Parallel()
-	player.Run(t, harness.Start(t, harness.Options{DB: pgtest.CitusURL(t)}).CreateNamespace("team").API(), os.DirFS("../scenarios"))
+	const aboutNamespaces = "platform/namespaces" // these take a bare /api for the default one
+	node := harness.Start(t, harness.Options{DB: pgtest.CitusURL(t)})
+	player.Run(t, node.CreateNamespace("team").API(), os.DirFS("../scenarios"), aboutNamespaces)
+	player.Run(t, node.API(), os.DirFS("../scenarios/"+aboutNamespaces))
 }
 
 // The load repeats no request, and checks each run's output.

@@ -3,12 +3,15 @@ package postgres
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"sync"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
+	"github.com/attacca-engine/attacca/internal/store/sqlite"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 
@@ -20,6 +23,28 @@ func TestCitusContract(t *testing.T) {
 }
 
 func TestCitusSetContract(t *testing.T) { runSetContract(t, pgtest.CitusURL) }
+
+func TestCitusNamespacesAreBackedUpAndRestored(t *testing.T) {
+	ctx, url, file := t.Context(), pgtest.CitusURL(t), filepath.Join(t.TempDir(), "backup")
+	set := setAt(t, url)
+	original := namespaceIn(t, set, "original")
+	storetest.Exercise(t, original)
+	lines := &store.Batch{Now: 1, Node: 1, Logs: make([]state.Log, 10)}
+	_, err := original.Commit(ctx, lines)
+	must(t, err)
+	must(t, Snapshot(ctx, url, func(s sqlstore.Instant) error {
+		return errors.Join(s.Backup("original", file+"-first", nil), s.Backup("original", file, nil))
+	}))
+	must(t, sqlite.ReadBackup(ctx, file, func(from sqlstore.Session) error { return Load(ctx, from, url, "restored", nil) }))
+	restored := namespaceIn(t, set, "restored")
+	if got, want := storetest.Dump(t, restored.db), storetest.Dump(t, original.db); got != want {
+		t.Fatalf("restored:\n%s\nwant\n%s", got, want)
+	}
+	for range 5 {
+		_, err = restored.Commit(ctx, lines)
+		must(t, err)
+	}
+}
 
 func TestCitusMovesANamespaceWhileItIsWritten(t *testing.T) {
 	url := pgtest.CitusURL(t)
