@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 )
@@ -79,7 +80,9 @@ func (h *Host) InBackground(what string, handle func(ctx context.Context, ref st
 		}
 		h.Background(func(intake, _ context.Context) {
 			for again := true; again; again = active.end(ref) {
-				if err := handle(intake, ref); err != nil && intake.Err() == nil && !errors.Is(err, store.ErrEntry) {
+				err := handle(intake, ref)
+				stopping := intake.Err() != nil || errors.Is(err, engine.ErrStopped) // another namespace of the node may stop first
+				if err != nil && !stopping && !errors.Is(err, store.ErrEntry) {
 					h.Logger.Warn(what+" will try again", "entry", ref.Kind, "id", ref.ID, "error", err)
 				}
 			}

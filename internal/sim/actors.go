@@ -31,6 +31,8 @@ var actors = []actor{
 	{act: (*world).publishEvent, count: always(1)},
 	{act: (*world).sendSignals, count: always(1)},
 	{act: (*world).feedPulls, count: always(1), staysOn: true},
+	{act: (*world).runJobs, count: jobActors},
+	{act: (*world).feedAwaits, count: always(1), staysOn: true},
 	{act: (*world).sendSkills, count: skillSenders},
 	{act: (*world).revise, count: always(1)},
 	{act: func(w *world) { w.operator.operate() }, count: func(p profile) int { return p.operators }},

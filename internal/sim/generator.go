@@ -32,7 +32,7 @@ func taskKinds() []taskKind {
 		{10, false, (*generator).worker}, {1, false, (*generator).dynamic}, {2, false, (*generator).http}, {3, false, (*generator).wait},
 		{3, false, (*generator).script}, {2, false, (*generator).builtin}, {8, false, (*generator).subWorkflow},
 		{1, false, (*generator).startWorkflow}, {4, false, (*generator).dynamicFork}, {4, false, (*generator).event},
-		{4, false, (*generator).pull},
+		{4, false, (*generator).pull}, {2, false, (*generator).await},
 		{4, true, (*generator).choice}, {5, true, (*generator).fork}, {5, true, (*generator).loop},
 		{3, true, (*generator).forEach}, {3, true, (*generator).dag},
 	}

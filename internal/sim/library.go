@@ -159,6 +159,7 @@ func (w *world) register() {
 		l.workflows = append(l.workflows, s)
 		w.publish(index)
 	}
+	w.registerJobs()
 }
 
 func (w *world) publish(index int) {

@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/view"
@@ -42,6 +43,8 @@ type node struct {
 	host     *feature.Host
 	events   *event.Service
 	rollouts *rollout.Service
+
+	partitions *partition.Service
 	// One that is cut off meets only errors.
 	cutUntil int64
 	// topics holds the announcements that it has yet to hear.
@@ -77,6 +80,7 @@ func (w *world) newNode(p *process) *node {
 	n.view = view.New(n.store, n.engine)
 	n.events = event.New(n.host, event.Options{})
 	n.rollouts = rollout.New(n.host)
+	n.partitions = partition.New(n.host)
 	n.engine.Launch()
 	n.host.Launch(n.events, n.rollouts)
 	return n

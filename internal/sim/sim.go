@@ -51,6 +51,8 @@ type profile struct {
 	stalls     float64
 	nodeFaults bool
 	operators  int
+	// jobs has clients start and redo the partitions of workflows that await each other.
+	jobs bool
 }
 
 // simulation is what its namespaces share. Only one goroutine runs at a time, so nothing in it is locked.
@@ -82,6 +84,7 @@ type world struct {
 	oracle      *oracle
 	sentEvents  sentEvents
 	sentSignals sentSignals
+	partitions  partitionLog
 	workers     *workers
 	operator    *operator
 	// runChanged fires whenever a run changes.
@@ -92,6 +95,7 @@ type world struct {
 // The error is a *Violation, unless the simulation itself could not be set up.
 func Run(seed uint64, trace io.Writer) (Tally, error) {
 	w := newWorld(seed, trace)
+	w.jobs = seed%3 == 0
 	if seed%6 == 0 {
 		w.addNeighbour()
 	}
@@ -194,7 +198,7 @@ func (w *world) comeToRest() {
 	w.recovering = true
 	w.logf("the recovery begins")
 	worlds := slices.DeleteFunc(slices.Clone(w.worlds), func(each *world) bool { return each.deleted })
-	restless := func(each *world) bool { return !each.oracle.atRest() }
+	restless := func(each *world) bool { return !each.oracle.atRest() || !each.partitionsAtRest() }
 	for moved := w.now; !w.over && (w.busyActors > 0 || slices.ContainsFunc(worlds, restless)); w.sleep(250) {
 		for _, each := range worlds {
 			moved = max(moved, each.oracle.lastStep)

@@ -29,6 +29,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,early result,"+
 	"consumed signal,run started by a signal,signal DUPLICATE,signal ENDED,signal NOT_FOUND,"+
 	"task SKILL,skill in a loop,retired attempt,skill ADDED,skill REPLACED,skill REMOVED,skill TOO_LATE,skill ALREADY_STARTED,skill STALE,"+
+	"task AWAIT_WORKFLOW,missing run started,foreign run consumed,stale run,redo,redo downstream,"+
 	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal,"+
 	"drain,release,deadlines in turn", ",")
 
