@@ -83,7 +83,7 @@ func (d diamond) story() {
 
 	wrong := first.AddDate(0, 0, 11).Format(time.DateOnly)
 	d.write(wrong, 7777)
-	redone, err := redo(d.ctx, d.Client, "orders", wrong)
+	redone, err := d.Redo(d.ctx, model.RedoRequest{WorkflowName: "orders", Partition: wrong, Downstream: true})
 	d.ok(err)
 	d.equal("how many runs the redo lists", len(redone), "4")
 	for at, run := range d.awaitResults() {

@@ -19,6 +19,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/model"
 	"github.com/attacca-engine/attacca/shard"
 	"github.com/attacca-engine/attacca/worker"
 )
@@ -55,7 +56,7 @@ func goProgram(args []string) error {
 		fmt.Println(result)
 		return err
 	case "redo":
-		redone, err := redo(ctx, c, "letters", args[1])
+		redone, err := c.Redo(ctx, model.RedoRequest{WorkflowName: "letters", Partition: args[1], Downstream: true})
 		for _, run := range redone {
 			fmt.Println(run.WorkflowID)
 		}

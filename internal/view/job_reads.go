@@ -40,7 +40,7 @@ func (v *Reader) ForResult(ctx context.Context, heldID, taskID string) (*Reader,
 		return nil, err
 	}
 	ofJob := hasSuffix(held.Type, model.JobSplit, model.JobProcess, model.JobReduce)
-	hasResult := t.Type == "AWAIT_WORKFLOW" || hasSuffix(t.Type, model.JobReduce)
+	hasResult := t.Type == model.TypeAwaitWorkflow || hasSuffix(t.Type, model.JobReduce)
 	if !ofJob || !hasResult || held.Run != t.Run {
 		return nil, fault.Invalid("for: the task %s has no result that is for the task %s", taskID, heldID)
 	}

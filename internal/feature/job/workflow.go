@@ -46,7 +46,7 @@ func awaitRef(job model.Job, index int) string {
 func awaits(job model.Job) (tasks []*model.WorkflowTask) {
 	for _, member := range members(job) {
 		for i, upstream := range member.Upstream {
-			tasks = append(tasks, newTask("AWAIT_WORKFLOW", awaitRef(member, i), upstream))
+			tasks = append(tasks, newTask(model.TypeAwaitWorkflow, awaitRef(member, i), upstream))
 		}
 	}
 	if len(tasks) < 2 {
