@@ -1,8 +1,10 @@
 package server
 
 import (
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // in returns the server as one namespace sees it.
@@ -38,4 +40,33 @@ func TestANamespaceOutlivesARestartAndEndsWithItsData(t *testing.T) {
 	r.in("a").want(404, "GET", "/metadata/workflow", "")
 	r.must("POST", "/namespaces", `{"name": "a"}`)
 	r.in("a").want(404, "GET", "/workflow/"+id, "")
+}
+
+func TestTheGaugesOfAnIdleNamespaceStayCurrent(t *testing.T) {
+	r := run(t, local(t))
+	r.must("POST", "/namespaces", `{"name": "a"}`)
+	gauge := func(series string) float64 {
+		_, page := r.send("", "GET /metrics")
+		_, rest, _ := strings.Cut(page, "\n"+series+" ")
+		line, _, _ := strings.Cut(rest, "\n")
+		value, err := strconv.ParseFloat(line, 64)
+		if err != nil {
+			t.Fatalf("%s is %q", series, line)
+		}
+		return value
+	}
+	const open, oldest = `attacca_workflows_open{namespace="a"}`, `attacca_queue_oldest_seconds{domain="",namespace="a",task_type="t"}`
+	r.in("a").must("GET", "/metadata/workflow", "")
+	before := gauge(open)
+	r.in("a").start("SIMPLE")
+	for deadline := time.Now().Add(30 * time.Second); gauge(open) != before+1; {
+		if time.Now().After(deadline) {
+			t.Fatal("a start does not show")
+		}
+	}
+	age := gauge(oldest)
+	time.Sleep(20 * time.Millisecond)
+	if later := gauge(oldest); later <= age {
+		t.Errorf("the task was %v s old, and is now %v", age, later)
+	}
 }

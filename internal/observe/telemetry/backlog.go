@@ -31,6 +31,7 @@ type backlog struct {
 	reader atomic.Pointer[stats.Reader]
 	labels prometheus.Labels
 	limit  int
+	last   atomic.Pointer[reading]
 }
 
 func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metric) {
@@ -79,11 +80,50 @@ type storedCounts struct {
 	queues                         []model.QueueStats
 }
 
-func (b *backlog) read(ctx context.Context) (c storedCounts, err error) {
+// reading is what a store held at a time, and still holds while calm lasts.
+type reading struct {
+	storedCounts
+	at   int64
+	calm context.Context
+}
+
+// read leaves an idle namespace's store alone, or each scrape would wake them all.
+func (b *backlog) read(ctx context.Context) (storedCounts, error) {
 	reader := b.reader.Load()
 	if reader == nil {
-		return c, fault.ErrUnavailable
+		return storedCounts{}, fault.ErrUnavailable
 	}
+	now, last := reader.Store.Now(), b.last.Load()
+	if last == nil || last.calm.Err() != nil || reader.Engine.Healthy(ctx) != nil || slices.ContainsFunc(last.queues, hasDelayed) {
+		last = &reading{at: now, calm: reader.Engine.Calm()}
+		var err error
+		if last.storedCounts, err = readCounts(ctx, reader); err != nil {
+			b.last.Store(nil)
+			return storedCounts{}, err
+		}
+		b.last.Store(last)
+	}
+	return last.asOf(now), nil
+}
+
+// hasDelayed is true of a queue whose tasks can become ready with no write.
+func hasDelayed(queue model.QueueStats) bool { return queue.Waiting > queue.Ready }
+
+func (r *reading) asOf(now int64) storedCounts {
+	counts := r.storedCounts
+	counts.queues = nil
+	for _, queue := range r.queues {
+		if queue.Ready > 0 {
+			queue.OldestMillis += now - r.at
+		}
+		if queue.Waiting+queue.Held > 0 || queue.Paused || queue.LastPoll >= now-idleFor.Milliseconds() {
+			counts.queues = append(counts.queues, queue)
+		}
+	}
+	return counts
+}
+
+func readCounts(ctx context.Context, reader *stats.Reader) (c storedCounts, err error) {
 	entries := func(kind state.EntryKind, status string) (int, error) {
 		// A page beyond every entry counts them all.
 		page, err := reader.Store.FindEntries(ctx, store.EntryFilter{Kind: kind, Labels: state.Labels{Status: status}, Start: math.MaxInt32, Count: true})
