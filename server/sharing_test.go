@@ -87,11 +87,28 @@ func TestNoSecretIsNamedAcrossNamespaces(t *testing.T) {
 	caller.define("w", "",
 		taskOf("named", "SUB_WORKFLOW", callGeocode+`, "inputParameters": {"v": "${workflow.secrets.token}"}`),
 		taskOf("escaped", "SUB_WORKFLOW", callGeocode+`, "inputParameters": {"v": "${workflow.input.data}"}`),
-		taskOf("back", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "quote", "namespace": "maps"}`), echo("${back.output.v}"))
+		taskOf("back", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "quote", "namespace": "maps"}`), awaitOf("quote"),
+		echo("${back.output.v} ${up.output.output.v}"))
 	shown := caller.outcome("w", `{"data": ["\u0024{workflow.secrets.token}"]}`, "COMPLETED")
-	if strings.Contains(shown, "of-the-") || !strings.Contains(shown, `"result":"is ${foreign.secrets.token}"`) {
+	if strings.Contains(shown, "of-the-") || !strings.Contains(shown, `"result":"is ${foreign.secrets.token} ${foreign.secrets.token}"`) {
 		t.Errorf("the caller sees %s", shown)
 	}
+}
+
+func TestNoCodeCrossesAsData(t *testing.T) {
+	caller, owner := sharing(t, taskOf("n", "NOOP", ""))
+	caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode+`, "inputParameters": {"steps": "${workflow.input.steps}"}`))
+	script := `{"steps": [` + taskOf("x", "INLINE", "") + `]}`
+	caller.outcome("w", `{"steps": [`+taskOf("x", "SIMPLE", "")+`]}`, "COMPLETED")
+	caller.shows(caller.outcome("w", script, "FAILED"), "The input brings a task of type INLINE")
+	owner.define("geocode", `, "sharedWith": ["*"], "outputParameters": `+script, taskOf("n", "NOOP", ""))
+	caller.shows(caller.outcome("w", "{}", "FAILED"), "The output brings a task of type INLINE")
+	caller.define("awaits", "", awaitOf("geocode"))
+	caller.shows(caller.outcome("awaits", "{}", "FAILED"), "The output brings a task of type INLINE")
+}
+
+func awaitOf(name string) string {
+	return taskOf("up", "AWAIT_WORKFLOW", `, "inputParameters": {"name": "`+name+`", "namespace": "maps", "partition": "p", "startIfMissing": true}`)
 }
 
 func TestACallThatCannotWorkSaysWhy(t *testing.T) {

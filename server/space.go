@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/access/audit"
+	"github.com/attacca-engine/attacca/internal/access/auth"
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/api/conductor"
 	"github.com/attacca-engine/attacca/internal/base/fair"
@@ -64,7 +65,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 		LookupEnv: os.LookupEnv, Environ: os.Environ, Grants: n.grants,
 	})
 	n.options = engine.Options{
-		Namespace: name, Neighbours: s.spaces, Slots: s.slots,
+		Namespace: name, Neighbours: s.spaces, AdminOnlyIn: auth.InData, Slots: s.slots,
 		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: n.calls(), Brokers: n.brokers(), Quota: n.quota,
 		Logger: s.loggerOf(name), Host: s.hostname,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),

@@ -64,7 +64,7 @@ func (w *world) newDecision(run *state.Run) *decider.Decision {
 	e := w.e
 	w.decision = decider.New(run, w, decider.Conditions{
 		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.options.Zone, Steps: e.options.Steps, Limits: e.options.Limits,
-		Namespace: e.namespace, WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
+		Namespace: e.namespace, AdminOnlyIn: e.options.AdminOnlyIn, WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
 	})
 	return w.decision
 }

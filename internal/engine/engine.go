@@ -40,6 +40,8 @@ type Options struct {
 	// Namespace is the one whose store this is, by default "default". Without Neighbours there is no other.
 	Namespace  string
 	Neighbours Neighbours
+	// AdminOnlyIn is decider.Conditions.AdminOnlyIn.
+	AdminOnlyIn func(payload []byte) string
 	// Slots are shared with the neighbours. By default the engine has its own.
 	Slots *Slots
 	// Quota, unless nil, returns the namespace's present one. It must be cheap.

@@ -60,6 +60,8 @@ type Conditions struct {
 	Limits     limit.Limits
 	// Namespace is the run's own.
 	Namespace string
+	// AdminOnlyIn, unless nil, names what in a payload only an admin may send, or returns "". It goes by the payload alone.
+	AdminOnlyIn func(payload []byte) string
 }
 
 // Limits that protect a node from one run.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // A foreign child is a run of another namespace than its parent's. The two exchange the usual messages, each addressed
@@ -56,11 +57,29 @@ func disarmJSON(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte(ownSecret), []byte(foreignSecret))
 }
 
+// screen says why a payload may not cross between namespaces, or returns "". A dynamic fork or a sub-workflow
+// on the other side could take code from it, and would run that with its own secrets and grants.
+func (d *Decision) screen(what string, payload []byte) (flaw string) {
+	if d.AdminOnlyIn == nil {
+		return ""
+	}
+	if brings := d.AdminOnlyIn(payload); brings != "" {
+		return what + " brings " + brings + ", which may not pass from one namespace to another"
+	}
+	return ""
+}
+
 // reportToParent sends the run's status.
 func (d *Decision) reportToParent() {
 	report := d.report(d.run.ParentAttempt())
 	if d.run.Caller.Namespace != "" {
 		report.Output, report.Reason = disarmJSON(report.Output), disarmText(report.Reason)
+		if flaw := d.screen("The output", report.Output); flaw != "" {
+			report.Output = nil
+			if report.Status == model.WorkflowCompleted {
+				report.Status, report.Reason = model.WorkflowFailed, flaw
+			}
+		}
 	}
 	d.send(&state.Message{Namespace: d.run.Caller.Namespace, Report: report})
 }

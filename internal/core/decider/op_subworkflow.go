@@ -81,6 +81,12 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		request.Set("workflowDef", definition)
 		input.Set("_systemMetadata", jsonv.NewObject("dynamic", true))
 	}
+	if owner != "" {
+		if flaw := d.screen("The input", jsonv.Encode(input)); flaw != "" {
+			d.fail(t, model.TaskFailed, flaw)
+			return
+		}
+	}
 	d.children.launchFor(t, state.Child, "subworkflow", owner, request)
 }
 
