@@ -71,6 +71,7 @@ func (d diamond) story() {
 	for _, name := range corners {
 		harness.Eventually(d.t, func() error { return d.PauseSchedule(d.ctx, name, "tonight is not part of the test") })
 	}
+	d.ok(d.PauseQueue(d.ctx, "forecast_process")) // so that there are shards left to kill its worker in
 	for _, name := range corners {
 		_, err := d.BackfillSchedule(d.ctx, name, first, first.AddDate(0, 0, nights))
 		d.ok(err)
@@ -110,6 +111,7 @@ func (d diamond) write(night string, number int) {
 func (d diamond) killMidway(python *harness.Process) {
 	harness.Eventually(d.t, func() error {
 		python.Stop()
+		d.ok(d.ResumeQueue(d.ctx, "forecast_process"))
 		var held model.SearchResult[struct{}]
 		d.node.Must(http.MethodGet, "/tasks/search?size=1&query=taskType+IN+(forecast_process)+AND+status+IN+(IN_PROGRESS)", nil, &held)
 		if held.TotalHits == 0 {
