@@ -134,13 +134,17 @@ func TestANamespaceWhoseStoreIsLostTakesNoOtherDown(t *testing.T) {
 	node := harness.Start(t, harness.Options{})
 	broken, well := node.CreateNamespace("broken"), node.CreateNamespace("well")
 	broken.Register(endsAtOnce)
+	ruined := node.CreateNamespace("ruined")
 	node.Terminate()
 	node.Wait()
 	files, _ := filepath.Glob(filepath.Join(node.Data, "namespaces", "broken_*", "attacca.db"))
-	if err := os.Rename(files[0], files[0]+".away"); err != nil {
+	ruins, _ := filepath.Glob(filepath.Join(node.Data, "namespaces", "ruined_*", "attacca.db"))
+	if err := errors.Join(os.Rename(files[0], files[0]+".away"), os.WriteFile(ruins[0], []byte(strings.Repeat("junk", 2000)), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	node.Restart()
+	wantAnswer(t, http.StatusServiceUnavailable, ruined, http.MethodGet, "/metadata/workflow", nil)
+	wantAnswer(t, http.StatusOK, ruined, http.MethodDelete, "/namespaces/ruined?confirm=ruined", nil)
 
 	wantAnswer(t, http.StatusServiceUnavailable, broken, http.MethodGet, "/metadata/workflow", nil)
 	wantAnswer(t, http.StatusServiceUnavailable, broken, http.MethodGet, "/health", nil)

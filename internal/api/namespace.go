@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 	"sync"
@@ -103,10 +104,13 @@ func (c *call) enterNamespace(named string) error {
 		return fault.NotFound("no such namespace: %.100s", c.Namespace)
 	}
 	n, err := c.FindNamespace(c.Ctx, c.Namespace)
-	if err != nil {
+	switch {
+	case c.isNodes() && errors.Is(err, fault.ErrUnavailable): // the way to another namespace, or to deleting this one, stays open
+		c.healthy = func(context.Context) error { return err }
+		return nil
+	case err != nil:
 		return err
-	}
-	if c.isNodes() {
+	case c.isNodes():
 		c.healthy = n.Healthy
 		return nil
 	}

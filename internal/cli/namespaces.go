@@ -23,9 +23,15 @@ type namespacesCommand struct {
 	Delete deleteNamespaceCommand `cmd:"" help:"Remove a namespace with all its data. It must have no open run."`
 }
 
+// wholeServer enters no namespace, since the one that a variable names may be the one that is yet to be made.
+type wholeServer struct{ target }
+
+// AfterApply is kong's hook, called once the flags are read.
+func (w *wholeServer) AfterApply() error { return w.giveTo(&w.Server) }
+
 type oneNamespace struct {
 	Name string `arg:"" help:"The namespace's name."`
-	target
+	wholeServer
 }
 
 // report prints a namespace's settings as JSON, or else says what was done.
@@ -116,7 +122,7 @@ func (c *getNamespaceCommand) Run(ctx context.Context, out *terminal.Output) err
 	return nil
 }
 
-type listNamespacesCommand struct{ target }
+type listNamespacesCommand struct{ wholeServer }
 
 func (c *listNamespacesCommand) Run(ctx context.Context, out *terminal.Output) error {
 	list, err := c.Server.Namespaces(ctx)

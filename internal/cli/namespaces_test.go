@@ -27,7 +27,9 @@ func TestNamespacesAreMadeChangedAndRemoved(t *testing.T) {
 
 func TestCommandsWorkInANamespace(t *testing.T) {
 	n := serve(t)
+	t.Setenv("ATTACCA_NAMESPACE", "dispatch")
 	n.call("namespaces", "create", "dispatch").exits(0)
+	t.Setenv("ATTACCA_NAMESPACE", "")
 	n.in("dispatch").apply(twoWaits)
 	id := n.start("waits", "--namespace=dispatch")
 	n.call("get", id).exits(cli.ExitFailure)
