@@ -28,14 +28,14 @@ const aboutNamespaces = "platform/namespaces"
 
 func TestScenariosInANamespaceOnSQLite(t *testing.T) {
 	t.Parallel()
-	player.Run(t, harness.Start(t, harness.Options{}).CreateNamespace("team").API(), os.DirFS("scenarios/api"))
+	player.Run(t, harness.Start(t, harness.Options{}).ScenarioNamespace().API(), os.DirFS("scenarios/api"))
 }
 
 func TestScenariosInANamespaceThroughPgBouncer(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "ATTACCA_TEST_PGBOUNCER")
 	node := harness.Start(t, harness.Options{DB: pgtest.PooledURL(t)})
-	player.Run(t, node.CreateNamespace("team").API(), scenarios, aboutNamespaces)
+	player.Run(t, node.ScenarioNamespace().API(), scenarios, aboutNamespaces)
 	player.Run(t, node.API(), os.DirFS("scenarios/"+aboutNamespaces))
 }
 

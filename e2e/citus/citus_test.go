@@ -20,7 +20,7 @@ func TestScenariosOnCitus(t *testing.T) {
 	t.Parallel()
 	const aboutNamespaces = "platform/namespaces" // these take a bare /api for the default one
 	node := harness.Start(t, harness.Options{DB: pgtest.CitusURL(t)})
-	player.Run(t, node.CreateNamespace("team").API(), os.DirFS("../scenarios"), aboutNamespaces)
+	player.Run(t, node.ScenarioNamespace().API(), os.DirFS("../scenarios"), aboutNamespaces)
 	player.Run(t, node.API(), os.DirFS("../scenarios/"+aboutNamespaces))
 }
 

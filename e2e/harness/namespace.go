@@ -13,3 +13,10 @@ func (c *Client) In(namespace string) *Client {
 	in.URL += "/ns/" + namespace
 	return &in
 }
+
+// ScenarioNamespace makes a namespace that may name the events which the scenarios do, and returns a client of it.
+func (c *Client) ScenarioNamespace() *Client {
+	c.t.Helper()
+	c.Must("POST", "/namespaces", `{"name": "team", "grants": {"events": ["kafka:*"]}}`, nil)
+	return c.In("team")
+}
