@@ -24,6 +24,7 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
       zoneId: rule?.zoneId ?? (rule?.at ? "UTC" : Intl.DateTimeFormat().resolvedOptions().timeZone),
       taskType: rule?.taskType ?? "",
       scheduleName: rule?.scheduleName ?? "",
+      partition: rule?.partition ?? "",
       template: rule?.template ? formatJson(rule.template) : "",
     },
     { to: ["url", "sink"] },
@@ -32,7 +33,8 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
   const { name, type, to } = values;
   const aboutRuns = type === "RUN_FAILED" || type === "RUN_LATE";
   const aboutQueue = type === "QUEUE_OLD" || type === "NO_POLLER";
-  const byClock = type === "RUN_LATE" && values.at !== "";
+  const aboutPartition = type === "PARTITION_LATE";
+  const byClock = aboutPartition || (type === "RUN_LATE" && values.at !== "");
   const timed = type !== "RUN_FAILED" && !byClock;
 
   async function submit({ base, review, save }: Submission<Rule>) {
@@ -45,7 +47,8 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
       url: only(isUrl, to),
       sink: only(!isUrl, to),
       groupSeconds: values.groupSeconds,
-      workflowName: only(aboutRuns, values.workflowName),
+      workflowName: only(aboutRuns || aboutPartition, values.workflowName),
+      partition: only(aboutPartition, values.partition),
       labels: only(aboutRuns, Object.fromEntries(labelPairs(values.labels))),
       seconds: only(timed, values.seconds),
       at: only(byClock, values.at),
@@ -78,12 +81,19 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
           <LabelsField {...value("labels")} />
         </FieldRow>
       )}
+      {aboutPartition && (
+        <FieldRow>
+          <WorkflowInput required {...value("workflowName")} />
+          <TextInput label={t("Partition")} placeholder={t("Yesterday: ${scheduledDate-1d}")} {...text("partition")} />
+        </FieldRow>
+      )}
       {type !== "RUN_FAILED" && (
         <FieldRow>
           {aboutQueue && <TextInput label={t("Task type")} required {...text("taskType")} />}
           {type === "SCHEDULE_MISSED" && <TextInput label={t("Schedule")} required {...text("scheduleName")} />}
           {timed && <DurationField label={t("After")} required min={1} {...value("seconds")} />}
           {type === "RUN_LATE" && <TextInput type="time" label={t("Or at this time of day")} {...text("at")} />}
+          {aboutPartition && <TextInput type="time" label={t("Complete by")} required {...text("at")} />}
           {byClock && <Autocomplete label={t("Time zone")} limit={50} data={zones} {...value("zoneId")} />}
         </FieldRow>
       )}

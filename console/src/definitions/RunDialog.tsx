@@ -27,6 +27,7 @@ export function RunDialog({ doc, draft }: { doc: Members; draft?: boolean }) {
   const form = useFields({
     input: print(new Map([...declared, ...asMembers(doc.get("inputTemplate"))]), true),
     correlationId: "",
+    partition: "",
   });
 
   const { values, value, text } = form;
@@ -39,6 +40,7 @@ export function RunDialog({ doc, draft }: { doc: Members; draft?: boolean }) {
     const optional = {
       version: doc.get("version"),
       correlationId: values.correlationId,
+      partition: values.partition,
       workflowDef: draft && doc,
       ...startOnce(key),
     };
@@ -63,6 +65,7 @@ export function RunDialog({ doc, draft }: { doc: Members; draft?: boolean }) {
       )}
       <ObjectField label={t("Input")} {...value("input")} />
       <TextInput label={t("Correlation id")} {...text("correlationId")} />
+      <TextInput label={t("Partition")} {...text("partition")} />
     </FormDialog>
   );
 }

@@ -9,6 +9,7 @@ import {
   IconCircleDashed,
   IconClockPause,
   IconCode,
+  IconGridDots,
   IconInbox,
   IconPlayerPlay,
   IconPlayerStop,
@@ -63,6 +64,7 @@ const kinds = new Map<string, Kind>([
   ["WAIT", waiting(t("Wait"), IconClockPause)],
   ["HUMAN", waiting(t("Human task"), IconUserCheck)],
   ["PULL_WORKFLOW_MESSAGES", waiting(t("Pull messages"), IconInbox)],
+  ["AWAIT_WORKFLOW", waiting(t("Await workflow"), IconGridDots)],
   ["SKILL", { label: t("Skill"), icon: IconSparkles, color: "grape" }],
 ]);
 

@@ -1,6 +1,7 @@
 import { Anchor, Box, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { plainly, type Schema } from "../api";
+import { partitionPath } from "../partitions/links";
 import { queuePath, workersPath } from "../queues/links";
 import { useDialog } from "../ui/dialog";
 import { causeIn, formatCount, humanize } from "../ui/format";
@@ -24,6 +25,7 @@ const headings = new Map([
   ["DRAINED", t("Workers drained")],
   ["LIMIT", t("At a limit")],
   ["SIGNAL", t("Waiting for input")],
+  ["UPSTREAM", t("Waiting for upstream")],
   ["BACKOFF", t("Delayed")],
   ["TIMER", t("On a timer")],
   ["QUEUED", t("Queued")],
@@ -48,7 +50,7 @@ function Banner({ color, label, children }: { color: string; label: string; chil
 function Wait({ run, wait, others }: { run: Outline; wait: Explanation; others?: ReactNode }) {
   const { open } = useDialog();
   const { select } = useSelection();
-  const { workflowId, ref, taskId, taskType = "", cause, detail, until } = wait;
+  const { workflowId, ref, taskId, taskType = "", cause, detail, until, upstream } = wait;
   const here = workflowId === run.workflowId;
   return (
     <div className="cause">
@@ -71,6 +73,9 @@ function Wait({ run, wait, others }: { run: Outline; wait: Explanation; others?:
       {until && <span className="dim figure">{rich("ends {{when}}", { when: <Ago value={until} /> })}</span>}
       {QUEUE_TROUBLE.includes(cause) && <To to={queuePath(taskType)}>{t("See the queue")}</To>}
       {cause === "DRAINED" && <To to={workersPath(taskType)}>{t("See the workers")}</To>}
+      {upstream && !upstream.namespace && (
+        <To to={partitionPath(upstream.workflowName, upstream.partition)}>{t("See the partition")}</To>
+      )}
       {taskId && ["WAIT", "HUMAN"].includes(taskType) && (
         <Act
           size="compact-sm"

@@ -38,6 +38,8 @@ function useRefreshOnReopening(run: Outline) {
   }, [stamp, client]);
 }
 
+import { partitionPath } from "../partitions/links";
+
 function Origin({ run }: { run: Outline }) {
   const { workflowId, correlationId, parentWorkflowId, schedule, event, messageId } = run;
   return (
@@ -49,6 +51,14 @@ function Origin({ run }: { run: Outline }) {
       <span>
         <Time value={run.startTime} /> · <Elapsed from={run.startTime} to={run.endTime} />
       </span>
+      {run.partition && (
+        <span className="clip">
+          {t("Partition")}{" "}
+          <To to={parentWorkflowId ? runsPath({ partition: run.partition }) : partitionPath(run.workflowName, run.partition)}>
+            {run.partition}
+          </To>
+        </span>
+      )}
       {correlationId && (
         <span className="clip">
           {t("Correlation id")} <To to={runsPath({ correlationId })}>{correlationId}</To>

@@ -63,6 +63,7 @@ export function Filters() {
         />
         <WorkflowInput label={null} aria-label={t("Workflow")} placeholder={t("Workflow")} flex="1 1 160px" {...workflow} />
         <TextFilter name="correlationId" label={t("Correlation id")} flex="1 1 160px" />
+        <TextFilter name="partition" label={t("Partition")} flex="1 1 110px" />
         <TagsInput
           aria-label={t("Labels")}
           placeholder={labels.length ? undefined : t("Label, as key=value")}

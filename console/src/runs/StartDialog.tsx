@@ -3,15 +3,21 @@ import { useNavigate } from "react-router";
 import { api, startOnce } from "../api";
 import { ObjectField } from "../form/ObjectField";
 import { FormDialog } from "../ui/dialog";
-import { LabelsField, labelPairs, objectIn, useFields } from "../ui/fields";
+import { FieldRow, LabelsField, labelPairs, objectIn, useFields } from "../ui/fields";
 import { runPath } from "../ui/links";
 import type { Submission } from "../ui/submission";
 import { useBlankInput, WorkflowInput } from "../ui/workflows";
 import { t } from "./text";
 
-export function StartDialog({ workflow }: { workflow: string }) {
+export function StartDialog({ workflow, partition = "" }: { workflow: string; partition?: string }) {
   const navigate = useNavigate();
-  const form = useFields({ name: workflow, input: undefined as string | undefined, correlationId: "", labels: [] as string[] });
+  const form = useFields({
+    name: workflow,
+    input: undefined as string | undefined,
+    correlationId: "",
+    partition,
+    labels: [] as string[],
+  });
   const { values, value, text } = form;
   const blank = useBlankInput(values.name);
   const input = form.typed.input ?? blank;
@@ -20,6 +26,7 @@ export function StartDialog({ workflow }: { workflow: string }) {
       name: values.name,
       input: objectIn(t("Input"), input),
       correlationId: values.correlationId || undefined,
+      partition: values.partition || undefined,
       labels: Object.fromEntries(labelPairs(values.labels)),
       ...startOnce(key),
     });
@@ -34,7 +41,10 @@ export function StartDialog({ workflow }: { workflow: string }) {
     >
       <WorkflowInput required data-autofocus {...value("name")} />
       <ObjectField label={t("Input")} {...value("input")} value={input} />
-      <TextInput label={t("Correlation id")} {...text("correlationId")} />
+      <FieldRow>
+        <TextInput label={t("Correlation id")} {...text("correlationId")} />
+        <TextInput label={t("Partition")} {...text("partition")} />
+      </FieldRow>
       <LabelsField {...value("labels")} />
     </FormDialog>
   );

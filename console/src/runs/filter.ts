@@ -25,6 +25,7 @@ function searchQuery(params: URLSearchParams, now: number): string {
   add("workflow", (name) => `workflowType = ${quote(name)}`);
   add("status", (listed) => `status IN (${listed.split(",").map(quote).join(", ")})`);
   add("correlationId", (id) => `correlationId = ${quote(id)}`);
+  add("partition", (partition) => `partition = ${quote(partition)}`);
   add("from", (millis) => `startTime > ${Number(millis) - 1}`);
   add("to", (millis) => `startTime < ${Number(millis)}`);
   add("query", (query) => `(${query})`);

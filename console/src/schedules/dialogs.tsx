@@ -28,12 +28,18 @@ export function ScheduleDialog({ stored }: { stored?: Stored<Schedule> }) {
       workflow: start?.name ?? "",
       version: start?.version || undefined,
       input: schedule && formatJson(start?.input ?? {}),
+      partition: start?.partition ?? "",
     },
-    { workflow: ["startWorkflowRequest.name"], version: ["startWorkflowRequest.version"], input: ["startWorkflowRequest.input"] },
+    {
+      partition: ["startWorkflowRequest.partition"],
+      workflow: ["startWorkflowRequest.name"],
+      version: ["startWorkflowRequest.version"],
+      input: ["startWorkflowRequest.input"],
+    },
   );
   const { values, value, text, flag } = form;
   const blankInput = useBlankInput(values.workflow);
-  const { workflow, version, input = blankInput, ...members } = values;
+  const { workflow, version, input = blankInput, partition, ...members } = values;
   const name = schedule?.name ?? values.name;
   const [cronExpression] = useDebouncedValue(values.cronExpression, 400);
   const [zoneId] = useDebouncedValue(values.zoneId, 400);
@@ -54,6 +60,7 @@ export function ScheduleDialog({ stored }: { stored?: Stored<Schedule> }) {
       version,
       workflowDef: same ? old.workflowDef : undefined,
       input: objectIn(t("Input"), input),
+      partition: partition || undefined,
     };
     const body = { ...base, ...members, name, startWorkflowRequest };
     await review("/scheduler/review", body);
@@ -88,7 +95,15 @@ export function ScheduleDialog({ stored }: { stored?: Stored<Schedule> }) {
       </Text>
       <Select label={t("If its last run is still open")} data={overlaps} allowDeselect={false} {...value("overlapPolicy")} />
       <ObjectField label={t("Input")} height={110} {...value("input")} value={form.typed.input ?? blankInput} />
-      <Checkbox label={t("Fill in ${scheduledDate} and ${scheduledTime} in the input")} {...flag("expandRequest")} />
+      <TextInput
+        label={t("Partition")}
+        description={t("For the day before each slot, write ${scheduledDate-1d}.")}
+        {...text("partition")}
+      />
+      <Checkbox
+        label={t("Fill in ${scheduledDate} and ${scheduledTime} in the input and the partition")}
+        {...flag("expandRequest")}
+      />
       <Checkbox label={t("After downtime, run every time that was missed")} {...flag("runCatchupScheduleInstances")} />
     </FormDialog>
   );

@@ -13,6 +13,7 @@ const outputs = new Map([
   ["FOR_EACH", ["results", "failures", "total", "succeeded", "failed"]],
   ["SUB_WORKFLOW", ["subWorkflowId"]],
   ["START_WORKFLOW", ["workflowId"]],
+  ["AWAIT_WORKFLOW", ["output", "workflowId", "partition"]],
   ["PULL_WORKFLOW_MESSAGES", ["messages", "count"]],
 ]);
 
@@ -58,6 +59,6 @@ export function referencesFor(
   const setters = steps.filter((step) => step.type === "SET_VARIABLE").map((step) => step.task.get("inputParameters"));
   const variables = [doc.get("variables"), ...setters].flatMap((values) => [...asMembers(values).keys()]);
   add("variable", "workflow.variables", variables.map(member));
-  add("run", "workflow", [".workflowId", ".correlationId", ".workflowType", ".version"]);
+  add("run", "workflow", [".workflowId", ".correlationId", ".partition", ".workflowType", ".version"]);
   return [...new Map(found.map((reference) => [reference.path, reference])).values()];
 }

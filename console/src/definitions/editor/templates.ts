@@ -74,6 +74,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
       operator("WAIT", "wait", t("Waits for a time, or to be completed"), given({ duration: "1m" })),
       operator("HUMAN", "approval", t("Waits for a person")),
       operator("PULL_WORKFLOW_MESSAGES", "messages", t("Waits for a signal sent to the run")),
+      operator("AWAIT_WORKFLOW", "upstream", t("Waits for another workflow's run of the same partition")),
     ],
   ],
   [

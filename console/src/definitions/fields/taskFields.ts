@@ -149,6 +149,18 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
           help: t("Such as conductor:shipped or kafka:orders. The inputs are the message."),
         }),
       ];
+    case "AWAIT_WORKFLOW":
+      return [
+        input(t("Workflow"), "suggest", "name", {
+          options: known.workflows,
+          help: t("It waits until this workflow has completed the partition."),
+        }),
+        input(t("Partition"), "expression", "partition", { placeholder: t("This run's own") }),
+        input(t("Days to add"), "amount", "offsetDays", { placeholder: "0", help: t("-1 is the night before.") }),
+        input(t("Start it if it has no run"), "toggle", "startIfMissing"),
+        input(t("Timeout (seconds)"), "span", "timeoutSeconds", { placeholder: t("None"), help: t("Then it fails.") }),
+        input(t("Namespace"), "expression", "namespace", { placeholder: t("This run's own") }),
+      ];
     case "PULL_WORKFLOW_MESSAGES":
       return [
         input(t("Signal name"), "expression", "name", { placeholder: t("Any") }),
