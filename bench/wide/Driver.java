@@ -34,6 +34,7 @@ public class Driver {
         return result.addOutputData("n", (int) input.get("n") + ((List<?>) input.get("data")).size());
     }
 
+    @SuppressWarnings("deprecation") // executeWorkflow is the call that is measured
     static Object run(WorkflowClient workflows, Request request) throws Exception {
         if (!LOADED.containsKey(request.file())) {
             LOADED.put(request.file(), JSON.readValue(new File(request.file()), List.class));
