@@ -15,4 +15,6 @@ type Reader struct {
 }
 
 // New returns a reader of the store that the engine writes to, whose caches it shares.
-func New(db store.Store, e *engine.Engine) *Reader { return &Reader{store: db, engine: e, runs: e.Runs} }
+func New(db store.Store, e *engine.Engine) *Reader {
+	return &Reader{store: db, engine: e, runs: e.Runs}
+}
