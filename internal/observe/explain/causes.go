@@ -43,8 +43,8 @@ func (s *walk) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait,
 		return s.running(t, node), nil
 	case t.Pending && run.Status == model.WorkflowPaused && node.Class != kind.Operator:
 		return because(model.CausePaused, "the server runs it once the run is resumed"), nil
-	case t.Child.ID != "" && node.Kind == model.TypeStartWorkflow && s.overQuota() != nil:
-		return because(model.CauseLimit, "the run %s waits to start: %v", t.Child.ID, s.overQuota()), nil
+	case t.Child.ID != "" && node.Kind == model.TypeStartWorkflow && s.overQuota() != "":
+		return because(model.CauseLimit, "the run %s waits to start: %s", t.Child.ID, s.overQuota()), nil
 	case t.Await != nil:
 		return s.waitForUpstream(t.Await)
 	case t.Child.ID != "":

@@ -42,11 +42,11 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 		return nil, err
 	}
 	s := &walk{queues: newQueues(ctx, x), entries: []model.Explanation{}}
-	s.overQuota = sync.OnceValue(func() error {
+	s.overQuota = sync.OnceValue(func() string {
 		if err := x.Engine.CheckQuota(ctx, 1, 0); engine.IsOverQuota(err) {
-			return err
+			return err.Error()
 		}
-		return nil
+		return ""
 	})
 	if err = s.visit(run); errors.Is(err, errFull) {
 		return append(s.entries, model.Explanation{
@@ -61,8 +61,8 @@ func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation,
 type walk struct {
 	*queues
 	entries []model.Explanation
-	// overQuota returns the refusal that a start would meet now, if any.
-	overQuota func() error
+	// overQuota returns the refusal that a start would meet now, or "".
+	overQuota func() string
 }
 
 // wait is an entry without its subject.
