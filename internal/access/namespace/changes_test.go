@@ -84,12 +84,12 @@ func (s stores) Drop(ctx context.Context, record Record) error {
 	return s.step(func() error { return s.set.Drop(ctx, record.Store) })
 }
 
-// exists fails unless the list and the stores agree.
-func (n *node) exists(t *testing.T, name string) bool {
+// exists tells of the namespace a, and fails unless the list and the stores agree.
+func (n *node) exists(t *testing.T) bool {
 	t.Helper()
 	stores, err := n.set.Names(t.Context())
 	must(t, err)
-	record, err := n.Find(t.Context(), name)
+	record, err := n.Find(t.Context(), "a")
 	switch {
 	case err == nil && len(stores) == 1 && stores[0] == record.Store:
 	case record == nil && len(stores) == 0:
@@ -104,7 +104,7 @@ func TestACrashAtAnyStepLeavesANamespaceWholeOrGone(t *testing.T) {
 		n := newNode(t)
 		n.stepsLeft = steps
 		done = n.Create(t.Context(), model.Namespace{Name: "a"}) == nil
-		if n.restart(t); n.exists(t, "a") != (steps > 0) {
+		if n.restart(t); n.exists(t) != (steps > 0) {
 			t.Errorf("a creation that died after %d steps was not finished", steps)
 		}
 	}
@@ -113,7 +113,7 @@ func TestACrashAtAnyStepLeavesANamespaceWholeOrGone(t *testing.T) {
 		must(t, n.Create(t.Context(), model.Namespace{Name: "a"}))
 		n.stepsLeft = steps
 		done = n.Delete(t.Context(), "a") == nil
-		if n.restart(t); n.exists(t, "a") != (steps == 0) || n.forgotten["a"] != (steps > 0) {
+		if n.restart(t); n.exists(t) != (steps == 0) || n.forgotten["a"] != (steps > 0) {
 			t.Errorf("a deletion that died after %d steps was not finished; keys were forgotten: %v", steps, n.forgotten)
 		}
 	}
@@ -123,7 +123,7 @@ func TestARunThatBeginsDuringADeletionKeepsItsNamespace(t *testing.T) {
 	n := newNode(t)
 	must(t, n.Create(t.Context(), model.Namespace{Name: "a"}))
 	n.raced = true
-	if err := n.Delete(t.Context(), "a"); !errors.Is(err, fault.ErrConflict) || !n.exists(t, "a") || n.forgotten["a"] {
+	if err := n.Delete(t.Context(), "a"); !errors.Is(err, fault.ErrConflict) || !n.exists(t) || n.forgotten["a"] {
 		t.Errorf("the deletion ended with %v; keys were forgotten: %v", err, n.forgotten)
 	}
 }
@@ -137,7 +137,7 @@ func TestANodeThatIsLateToFinishADeletionLeavesTheSuccessorAlone(t *testing.T) {
 	clear(n.forgotten)
 	for _, old.Phase = range []phase{removing, creating} {
 		_ = n.finish(t.Context(), old)
-		if !n.exists(t, "a") || n.forgotten["a"] {
+		if !n.exists(t) || n.forgotten["a"] {
 			t.Errorf("%s the old one touched the new one", old.Phase)
 		}
 	}

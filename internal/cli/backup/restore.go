@@ -95,7 +95,7 @@ func (j Job) load(ctx context.Context, doing string, records []namespace.Record,
 	if err != nil {
 		return err
 	}
-	defer to.close()
+	defer to.close() //nolint:errcheck // each change has been committed
 	var failures []error
 	for _, record := range records {
 		err := j.step(doing, record, func(progress sqlstore.Progress) error {
