@@ -152,6 +152,7 @@ func (all *spaces) serve(ctx context.Context, held *slot, meters *telemetry.Name
 	n.launch()
 	held.space.Store(n)
 	opened()
+	meters.ReadAhead(ctx)
 	<-ctx.Done()
 	held.space.Store(nil)
 	n.stop(drainTimeout)

@@ -57,6 +57,13 @@ func (t *Namespace) Attach(e *engine.Engine, db store.Store) {
 	}
 }
 
+// ReadAhead reads the gauges while the store is awake anyway, so that a node's first scrape does not wake all of them at once.
+func (t *Namespace) ReadAhead(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	_, _ = t.backlog.read(ctx) // a scrape will try again
+}
+
 // Served counts a request. The route is a pattern of the route table, or empty.
 func (t *Namespace) Served(route string, status int, took time.Duration) {
 	route = cmp.Or(route, otherName)
