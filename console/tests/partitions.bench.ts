@@ -46,7 +46,7 @@ try {
       (title) =>
         document.querySelector(`[title="${title}"]`) &&
         new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now()))),
-      `${jobs[0]} ${nights.at(-1)}: Completed`,
+      `${jobs[0]} ${nights[0]}: Completed`,
     );
     times.push(Math.round(Number(await painted.jsonValue())));
     assert.deepEqual(problems, []);

@@ -38,6 +38,7 @@ func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
 		{"Started", terminal.Time(run.StartTime)},
 		{"Took", terminal.Took(run.StartTime, run.EndTime)},
 		{"Correlation id", model.Value(run.CorrelationID)},
+		{"Partition", run.Partition},
 		{"Parent", run.ParentWorkflowID + inNamespace(run.ParentNamespace)},
 		{"Labels", labelText(run.Labels)},
 		{"Input", preview(run.Input)},

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, usePrefetchQuery, useQuery } from "@tanstack/react-query";
 import { exchange, queryString, type Schema, type SearchResult, usePace } from "../api";
 
 export type CurrentRun = Schema["PartitionRun"];
@@ -59,14 +59,16 @@ export function useCurrentRuns(from: string, to: string, orAll: boolean) {
     // It holds no payload, so no number needs parseJson, which is several times slower.
     return JSON.parse(text);
   }
-  return useQuery({
+  const options = queryOptions({
     queryKey: ["/partitions", from, to, orAll],
     queryFn: ({ signal }) =>
       timed(async () => {
         const page = await read({ from, to }, signal);
         return orAll && page.totalHits === 0 ? read({}, signal) : page;
       }),
-    refetchInterval: interval,
-    placeholderData: keepPreviousData,
+    staleTime: 1000,
   });
+  // React shows a screen a moment after it has rendered it, and only then would useQuery begin to read.
+  usePrefetchQuery(options);
+  return useQuery({ ...options, refetchInterval: interval, placeholderData: keepPreviousData });
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -89,8 +90,12 @@ func (s *Service) serve(ctx context.Context, ref state.EntryRef) error {
 			return s.host.CommitEntries(w.write(s.host.Now() + retryMillis))
 		case fault.IsRefusal(err):
 			return s.end(ctx, w, decider.EndAwait{Refusal: fmt.Sprintf("Cannot await the partition %s of workflow %s: %v", w.Name, w.Workflow, err)})
-		case err != nil || w.Entry.Due == 0:
+		case err != nil:
 			return err
+		case w.Namespace != "": // a namespace that is deleted tells nobody
+			return s.host.CommitEntries(w.write(s.host.Now() + time.Hour.Milliseconds()))
+		case w.Entry.Due == 0:
+			return nil
 		}
 		return s.host.CommitEntries(w.write(0))
 	}))

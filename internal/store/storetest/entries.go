@@ -51,6 +51,19 @@ func (contract) AnEntryIsGuardedByItsVersion(f *fixture) {
 	same(f, "the version of a deleted entry", f.entry("a").Version, 0)
 }
 
+func (contract) AGuardWritesNothingAndSeesAnEarlierWrite(f *fixture) {
+	f.apply(entries(entry("a", 0, 5, state.Labels{})))
+	guarded := func(key state.Key, version int64) *state.Change {
+		guard := entry("a", version, 0, state.Labels{})
+		guard.Guard = true
+		return with(Start(key), func(c *state.Change) { c.Entries = []state.EntryWrite{guard, guard} })
+	}
+	f.judge([]*state.Change{guarded(11, 1), guarded(12, 1)}, nil, nil)
+	f.refuse(guarded(13, 0), store.ErrEntry)
+	same(f, "the entry", *f.entry("a"), entry("a", 1, 5, state.Labels{}).Entry)
+	f.judge([]*state.Change{guarded(13, 1), entries(entry("a", 1, 6, state.Labels{})), guarded(14, 1)}, nil, nil, store.ErrEntry)
+}
+
 func (contract) EntriesAreFoundByLabelAndTime(f *fixture) {
 	long := strings.Repeat("\x00é", 3000)
 	f.apply(entries(entry("a", 0, 10, state.Labels{Topic: long, Status: "x"}), entry("b", 0, 30, state.Labels{Topic: long, Run: 7}),
