@@ -20,6 +20,7 @@ type CallbackBody struct {
 	Partition        string            `json:"partition,omitzero"`
 	ParentWorkflowID string            `json:"parentWorkflowId,omitzero"`
 	Status           WorkflowStatus    `json:"status"`
+	Compensation     Compensation      `json:"compensation,omitzero"`
 	Reason           string            `json:"reason,omitzero"`
 	Output           Object            `json:"output"`
 	Labels           map[string]string `json:"labels,omitempty"`

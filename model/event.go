@@ -20,6 +20,7 @@ const (
 	ActionCompleteTask    ActionType = "complete_task"
 	ActionFailTask        ActionType = "fail_task"
 	ActionTerminate       ActionType = "terminate_workflow"
+	ActionCancel          ActionType = "cancel_workflow"
 	ActionUpdateVariables ActionType = "update_workflow_variables"
 	ActionSignal          ActionType = "signal_workflow"
 	ActionAddSkill        ActionType = "add_skill"
@@ -30,7 +31,7 @@ const (
 func (ActionType) Values() []ActionType {
 	return []ActionType{
 		ActionStartWorkflow, ActionCompleteTask, ActionFailTask, ActionTerminate, ActionUpdateVariables, ActionSignal, ActionAddSkill,
-		ActionStartAgent,
+		ActionCancel, ActionStartAgent,
 	}
 }
 
@@ -43,6 +44,7 @@ type EventAction struct {
 	CompleteTask     *TaskAction           `json:"complete_task,omitzero"`
 	FailTask         *TaskAction           `json:"fail_task,omitzero"`
 	Terminate        *TerminateAction      `json:"terminate_workflow,omitzero"`
+	Cancel           *CancelAction         `json:"cancel_workflow,omitzero"`
 	UpdateVariables  *VariablesAction      `json:"update_workflow_variables,omitzero"`
 	Signal           *Signal               `json:"signal_workflow,omitzero"`
 	AddSkill         *SkillAction          `json:"add_skill,omitzero"`
@@ -67,6 +69,8 @@ func (a *EventAction) Target() *RunTarget {
 		return &a.Task().RunTarget
 	case a.Action == ActionTerminate && a.Terminate != nil:
 		return &a.Terminate.RunTarget
+	case a.Action == ActionCancel && a.Cancel != nil:
+		return &a.Cancel.RunTarget
 	case a.Action == ActionUpdateVariables && a.UpdateVariables != nil:
 		return &a.UpdateVariables.RunTarget
 	case a.Action == ActionSignal && a.Signal != nil:

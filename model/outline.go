@@ -2,15 +2,18 @@ package model
 
 // Outline is a run in brief. It has no payloads, and does not grow with loop passes, batches or a dynamic fork's width.
 type Outline struct {
-	WorkflowID            string            `json:"workflowId"`
-	WorkflowName          string            `json:"workflowName"`
-	WorkflowVersion       int               `json:"workflowVersion"`
-	Status                WorkflowStatus    `json:"status"`
-	StartTime             int64             `json:"startTime"`
-	UpdateTime            int64             `json:"updateTime"`
-	EndTime               int64             `json:"endTime"`
-	CorrelationID         string            `json:"correlationId,omitzero"`
-	Partition             string            `json:"partition,omitzero"`
+	WorkflowID      string         `json:"workflowId"`
+	WorkflowName    string         `json:"workflowName"`
+	WorkflowVersion int            `json:"workflowVersion"`
+	Status          WorkflowStatus `json:"status"`
+	StartTime       int64          `json:"startTime"`
+	UpdateTime      int64          `json:"updateTime"`
+	EndTime         int64          `json:"endTime"`
+	CorrelationID   string         `json:"correlationId,omitzero"`
+	Partition       string         `json:"partition,omitzero"`
+	Compensation    Compensation   `json:"compensation,omitzero"`
+	// EndingAs is the status that a run which winds down will end with.
+	EndingAs              WorkflowStatus    `json:"endingAs,omitzero"`
 	ParentWorkflowID      string            `json:"parentWorkflowId,omitzero"`
 	ParentNamespace       string            `json:"parentNamespace,omitzero"`
 	ReasonForIncompletion string            `json:"reasonForIncompletion,omitzero"`
@@ -56,6 +59,9 @@ type Attempt struct {
 	ReasonForIncompletion string     `json:"reasonForIncompletion,omitzero"`
 	SubWorkflowID         string     `json:"subWorkflowId,omitzero"`
 	SubWorkflowNamespace  string     `json:"subWorkflowNamespace,omitzero"`
+	// Undoes and Undone are as in Task.
+	Undoes string `json:"undoes,omitzero"`
+	Undone bool   `json:"undone,omitzero"`
 	// CommonReason is the reason without its ids and elapsed time, if it has any, so that alike failures can be counted.
 	CommonReason string `json:"commonReason,omitzero"`
 	// DelayedUntil is when a task that waits out a delay, such as a retry's, will be offered to workers.

@@ -29,6 +29,7 @@ type Workflow struct {
 	ParentWorkflowID                 string            `json:"parentWorkflowId,omitzero"`
 	ParentWorkflowTaskID             string            `json:"parentWorkflowTaskId,omitzero"`
 	ParentNamespace                  string            `json:"parentNamespace,omitzero"` // if it is not the run's own
+	Compensation                     Compensation      `json:"compensation,omitzero"`
 	ReRunFromWorkflowID              string            `json:"reRunFromWorkflowId,omitzero"`
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
@@ -93,6 +94,9 @@ type Task struct {
 	// Traceparent and Tracestate are the task's W3C Trace Context, if its run is in a trace.
 	Traceparent string `json:"traceparent,omitzero"`
 	Tracestate  string `json:"tracestate,omitzero"`
+	// Undoes is the id of the attempt whose compensate this is. Undone is true once the task's effect has been undone.
+	Undoes string `json:"undoes,omitzero"`
+	Undone bool   `json:"undone,omitzero"`
 }
 
 // RunState is the short form of a run. Output and Variables are there only when asked for.

@@ -26,6 +26,7 @@ type WorkflowSummary struct {
 	OutputSize                       int               `json:"outputSize"`
 	CorrelationID                    *string           `json:"correlationId,omitzero"`
 	Partition                        string            `json:"partition,omitzero"`
+	Compensation                     Compensation      `json:"compensation,omitzero"`
 	ReasonForIncompletion            string            `json:"reasonForIncompletion,omitzero"`
 	Event                            string            `json:"event,omitzero"`
 	CreatedBy                        string            `json:"createdBy,omitzero"`

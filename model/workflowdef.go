@@ -46,6 +46,8 @@ type WorkflowDef struct {
 	AllowSkills                   *bool             `json:"allowSkills,omitzero"`
 	// SharedWith, in a workflow's latest version, names the namespaces that may call it. "*" stands for all.
 	SharedWith []string `json:"sharedWith,omitempty"`
+	// CompensateOnFailure, if false, lets a failure end a run at once, with nothing undone.
+	CompensateOnFailure *bool `json:"compensateOnFailure,omitzero"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.
@@ -61,7 +63,7 @@ func (d *WorkflowDef) IsSharedWith(namespace string) bool {
 	return slices.Contains(d.SharedWith, namespace) || slices.Contains(d.SharedWith, "*")
 }
 
-// AllTasks yields the tasks at every depth, each before those it contains.
+// AllTasks yields the tasks at every depth, each before its compensate and those it contains.
 // It does not enter inline sub-workflow definitions.
 func (d *WorkflowDef) AllTasks() iter.Seq[*WorkflowTask] {
 	return func(yield func(*WorkflowTask) bool) { walk(d.Tasks, yield) }
@@ -69,7 +71,7 @@ func (d *WorkflowDef) AllTasks() iter.Seq[*WorkflowTask] {
 
 func walk(tasks []*WorkflowTask, yield func(*WorkflowTask) bool) bool {
 	for _, task := range tasks {
-		if !yield(task) {
+		if !yield(task) || task.Compensate != nil && !walk([]*WorkflowTask{task.Compensate}, yield) {
 			return false
 		}
 		for _, inner := range task.Children() {

@@ -72,6 +72,8 @@ type WorkflowTask struct {
 	// Tasks are the members of a DAG, and DependsOn names those that a member needs.
 	Tasks     []*WorkflowTask `json:"tasks,omitempty"`
 	DependsOn []string        `json:"dependsOn,omitempty"`
+	// Compensate undoes the task's effect, if its run fails or is cancelled.
+	Compensate *WorkflowTask `json:"compensate,omitzero"`
 }
 
 // NewWorkflowTask returns a task in which every field has its default.

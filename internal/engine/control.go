@@ -33,6 +33,16 @@ func (e *Engine) TerminateOpen(ctx context.Context, id, reason string, triggerFa
 	return e.mailboxes.command(ctx, id, decider.IfOpen{Command: decider.Terminate{Reason: reason, FailureWorkflow: triggerFailureWorkflow}})
 }
 
+// Cancel winds a run down, and ends it TERMINATED.
+func (e *Engine) Cancel(ctx context.Context, id, reason string, graceSeconds int64) error {
+	return e.mailboxes.command(ctx, id, decider.Cancel{Reason: reason, GraceSeconds: graceSeconds})
+}
+
+// Compensate undoes what is not yet undone of an ended run. It only marks the undoings that skip names.
+func (e *Engine) Compensate(ctx context.Context, id string, skip []string) error {
+	return e.mailboxes.command(ctx, id, decider.Compensate{Skip: skip})
+}
+
 // Skip marks a task SKIPPED before the run reaches it.
 func (e *Engine) Skip(ctx context.Context, id, ref string, request *model.SkipTaskRequest) error {
 	if request == nil {

@@ -39,7 +39,7 @@ func (ts *Tasks) renewIfWanted(ctx context.Context, address state.TaskAddress, w
 	if err != nil {
 		return reply, err
 	}
-	if reply = decider.HeartbeatReply(t, run.Status, workerID); reply.Continue {
+	if reply = decider.HeartbeatReply(t, run, workerID); reply.Continue {
 		err = ts.RenewLeases([]state.TaskAddress{address})
 	}
 	return reply, err

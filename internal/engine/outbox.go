@@ -152,8 +152,8 @@ func (o *outbox) deliver(id state.MessageID, message *state.Message, cascades gr
 		parent, ifMissing = to, decider.StopOrphan(message.Report)
 	case message.Order != nil:
 		to, j.command = message.Order.To, &decider.ApplyOrder{Order: message.Order}
-		if message.Order.Retry {
-			ifMissing = decider.RetryRefusal(message.Order)
+		if message.Order.NeedsAnswer() {
+			ifMissing = decider.OrderRefusal(message.Order)
 		}
 	case message.Admit:
 		to, j.command = id.From, decider.Admit{}

@@ -60,8 +60,8 @@ func answerForNobody(message *state.Message) *state.Message {
 		return decider.StopOrphan(message.Report)
 	case message.Order != nil && message.Order.Ask:
 		return decider.LossReport(message.Order, message.Namespace)
-	case message.Order != nil && message.Order.Retry:
-		return decider.RetryRefusal(message.Order)
+	case message.Order != nil && message.Order.NeedsAnswer():
+		return decider.OrderRefusal(message.Order)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (o *outbox) stillWanted(launch *state.Launch) (bool, error) {
 	}
 	selection := state.Select{Numbers: []int{launch.From.N}}
 	waits := func(run *state.Run, tasks []*state.Task) bool {
-		return !run.Status.Terminal() && len(tasks) == 1 && tasks[0].Open() && tasks[0].Child.ID == launch.ID
+		return !run.Over() && len(tasks) == 1 && tasks[0].Open() && tasks[0].Child.ID == launch.ID
 	}
 	if cached, found := o.cache.runs.Get(launch.From.Run); found {
 		if tasks, _ := cached.lookUp(selection); waits(cached.run(), tasks) {

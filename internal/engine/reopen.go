@@ -33,7 +33,7 @@ func (e *Engine) Retry(ctx context.Context, id string, resumeSubworkflows bool) 
 
 // failedChild returns the child to retry in place of an ended run, or nil: the one whose failure alone brought the run down.
 func (r *Runs) failedChild(ctx context.Context, run *state.Run) (*state.Run, error) {
-	if !run.Status.Terminal() {
+	if !run.Status.Terminal() || run.Undo.Status != "" { // what the run has undone must be done again too
 		return nil, nil
 	}
 	cause, err := r.soleFailure(ctx, run.Key)

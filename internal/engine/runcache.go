@@ -205,7 +205,7 @@ func (rc *runCache) remember(cached *cachedRun, change *state.Change) {
 	if change.After == nil && !change.Erase {
 		return
 	}
-	if change.Erase || change.After.Status.Terminal() && !change.After.Busy() {
+	if change.Erase || change.After.Over() && !change.After.Busy() {
 		rc.forget(change.Key)
 		if run := change.After; !change.Erase && !rc.shared && !run.HasBlobs() {
 			// Whoever started a run is likely to ask how it ended.

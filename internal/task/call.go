@@ -31,6 +31,8 @@ type Request struct {
 // Result is the outcome of one request.
 type Result struct {
 	Failed bool
+	// InDoubt is true for a failure after which the request may have had its effect all the same, so that it is undone.
+	InDoubt bool
 	// Reason is redacted before it is stored. Output is not.
 	Reason string
 	// Output is a compact JSON object, or nil.

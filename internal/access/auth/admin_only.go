@@ -50,7 +50,7 @@ func InSkill(source []byte) string {
 	if wire.Decode(source, &skill) != nil {
 		return ""
 	}
-	for _, task := range skill.Tasks {
+	for task := range (&model.WorkflowDef{Tasks: skill.Tasks}).AllTasks() {
 		encoded, err := wire.Encode(task)
 		if err != nil {
 			return "a skill that cannot be judged"

@@ -13,6 +13,7 @@ func (s *runs) bulkRoutes() []route.Route {
 		route.TakesAndWrites("POST /api/workflow/bulk/restart", route.Operator, "Restart runs", route.ForEachID(s.restart), restarting),
 		route.TakesAndWrites("POST /api/workflow/bulk/retry", route.Operator, "Retry runs", route.ForAllIDs(s.retryAll), retrying),
 		route.TakesAndWrites("POST /api/workflow/bulk/terminate", route.Operator, "Terminate runs", route.ForEachID(s.terminate), terminating),
+		route.TakesAndWrites("POST /api/workflow/bulk/cancel", route.Operator, "Cancel runs", route.ForEachID(s.cancel), cancelling),
 		route.TakesAndWrites("DELETE /api/workflow/bulk/remove", route.Operator, "Remove runs", route.ForEachID(s.remove), removing),
 		route.TakesAndWrites("DELETE /api/workflow/bulk/terminate-remove", route.Operator, "Terminate and remove runs", route.ForEachID(s.terminateAndRemove), discarding),
 		route.TakesAndWrites("POST /api/workflow/bulk/search", route.Viewer, "Get runs by id", s.getAll, route.Flag("includeTasks", true)),

@@ -14,6 +14,7 @@ var (
 	retrying    = route.Flag("resumeSubworkflowTasks", false)
 	removing    = route.Flag("archiveWorkflow", true)
 	terminating = route.Options{route.Text("reason"), route.Flag("triggerFailureWorkflow", false), route.Flag("ifOpen", false)}
+	cancelling  = route.Options{route.Text("reason"), route.Count("graceSeconds", model.DefaultGraceSeconds)}
 	discarding  = route.Options{route.Text("reason"), removing}
 )
 
@@ -27,6 +28,8 @@ func (s *runs) controlRoutes() []route.Route {
 		control("POST /api/workflow/{workflowId}/restart", "Begin an ended run again", s.restart, restarting, route.NoContent),
 		control("POST /api/workflow/{workflowId}/retry", "Continue an ended run from its failed tasks", s.retry, retrying, route.NoContent),
 		control("DELETE /api/workflow/{workflowId}", "Terminate a run", s.terminate, terminating),
+		control("POST /api/workflow/{workflowId}/cancel", "Wind a run down, undoing its tasks", s.cancel, cancelling),
+		control("POST /api/workflow/{workflowId}/compensate", "Undo the tasks of an ended run", s.compensate, route.List("skip")),
 		control("DELETE /api/workflow/{workflowId}/remove", "Remove a run", s.remove, removing),
 		control("DELETE /api/workflow/{workflowId}/terminate-remove", "Terminate and remove a run", s.terminateAndRemove, discarding),
 		route.Does("PUT /api/workflow/decide/{workflowId}", route.Operator, "Evaluate a run now", route.OnPath(s.engine.Decide)),
@@ -55,6 +58,14 @@ func (s *runs) terminate(r *route.Request, id string) error {
 		return s.engine.TerminateOpen(r.Ctx, id, r.Text("reason"), r.Flag("triggerFailureWorkflow"))
 	}
 	return s.engine.Terminate(r.Ctx, id, r.Text("reason"), r.Flag("triggerFailureWorkflow"))
+}
+
+func (s *runs) cancel(r *route.Request, id string) error {
+	return s.engine.Cancel(r.Ctx, id, r.Text("reason"), int64(r.Int("graceSeconds")))
+}
+
+func (s *runs) compensate(r *route.Request, id string) error {
+	return s.engine.Compensate(r.Ctx, id, r.List("skip"))
 }
 
 func (s *runs) remove(r *route.Request, id string) error {

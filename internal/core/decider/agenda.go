@@ -4,7 +4,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/model"
 )
 
 // agenda lists the pending attempts, those with something left to do, in the order that they are visited.
@@ -43,19 +42,24 @@ func (d *Decision) advance() {
 	d.agenda.running = true
 	defer func() { d.agenda.running = false }()
 	unread := d.run.HasPending && !d.agenda.loaded
-	for d.run.Status == model.WorkflowRunning && !d.run.Waiting && !d.budget.spent() && d.agenda.nextRound() {
-		switch {
-		case !d.run.Begun:
+	for d.run.Moves() && !d.run.Waiting && !d.budget.spent() && d.agenda.nextRound() {
+		switch undoing := d.undoing.Active(); {
+		case !d.run.Begun && !undoing:
 			d.step(nil, d.begin)
 		case unread:
 			unread = false
 			d.agenda.load()
-		case d.run.Inbox.Offered < d.run.Inbox.Last:
+		case d.run.Inbox.Offered < d.run.Inbox.Last && !undoing:
 			d.inbox.offer()
 		case len(d.agenda.queue) > 0:
 			n := d.agenda.queue[0]
 			d.agenda.queue = d.agenda.queue[1:]
 			d.visit(n)
+		case undoing:
+			if !d.undoing.proceed() {
+				d.run.HasPending = d.run.HasPending && !d.agenda.loaded
+				return
+			}
 		case d.skills.readyBeside():
 			d.step(nil, d.skills.startBeside)
 		case d.run.Unsettled == 0:
@@ -67,7 +71,7 @@ func (d *Decision) advance() {
 			return
 		}
 	}
-	d.run.HasPending = !d.ended() && !d.run.Waiting
+	d.run.HasPending = !d.ended() && !d.run.Waiting || d.undoing.Active()
 	if d.run.Draining {
 		d.drain()
 	}
@@ -95,20 +99,27 @@ func (d *Decision) visit(n int) {
 	}
 	t = d.attempts.edit(t)
 	t.Pending = false
-	node := d.node(t)
+	switch node := d.node(t); {
+	case d.undoing.Active():
+		d.undoing.visit(t, node)
+	case t.Open() || t.Fan.Expanding:
+		d.act(t, node)
+	case !t.Settled:
+		d.step(t, func() { d.settle(t, node) })
+	}
+}
+
+// act takes an open attempt's next step, if it has one to take by itself.
+func (d *Decision) act(t *state.Task, node *plan.Node) {
 	if t.Open() && (t.Deferred || d.mocked(t, node)) {
 		return
 	}
-	if t.Open() || t.Fan.Expanding {
-		d.step(t, func() {
-			if !t.Delayed {
-				operatorOf(node).act(d, t, node)
-			}
-			d.early.use(t, node)
-		})
-	} else if !t.Settled {
-		d.step(t, func() { d.settle(t, node) })
-	}
+	d.step(t, func() {
+		if !t.Delayed {
+			operatorOf(node).act(d, t, node)
+		}
+		d.early.use(t, node)
+	})
 }
 
 // Continue only works on the run's agenda.

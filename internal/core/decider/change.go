@@ -128,7 +128,7 @@ func (d *Decision) send(message *state.Message) {
 
 // work returns what the queues and the timer must know of an attempt, or nil.
 func (d *Decision) work(t *state.Task) *state.Work {
-	if !t.Open() || t.Deferred || d.ended() {
+	if !t.Open() || t.Deferred || d.run.Over() || d.undoing.withholds(t) {
 		return nil
 	}
 	node := d.node(t)
@@ -154,7 +154,7 @@ func (d *Decision) work(t *state.Task) *state.Work {
 // sharedKey returns the key under which an attempt takes turns, or 0 if no other attempt can have that key.
 func (d *Decision) sharedKey(t *state.Task) state.FairKey {
 	// The loops around it are unsettled too.
-	if d.run.Fair == 0 && d.run.Unsettled <= 1+len(t.Scope) {
+	if d.run.Fair == 0 && d.run.Unsettled <= 1+len(t.Scope) && t.Undoes == 0 {
 		return 0
 	}
 	return d.run.FairKey()

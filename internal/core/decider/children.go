@@ -19,6 +19,7 @@ func (d *Decision) report(to state.TaskAddress) *state.Report {
 	report := &state.Report{
 		To: to, LaunchID: r.ID, Key: r.Key, ID: r.ID, Name: r.Name, Version: r.Version, Status: r.Status, Reason: r.Reason,
 		Revision: r.Revision, Generation: r.Generation, Stamp: r.Stamp, StampGeneration: r.StampGeneration,
+		Undoable: d.undoing.undoable(), Compensation: r.Undo.Status,
 	}
 	if d.ended() {
 		report.Output, report.Masked = d.Open(r.Output).Bytes(), r.Masked
@@ -26,27 +27,30 @@ func (d *Decision) report(to state.TaskAddress) *state.Report {
 	return report
 }
 
-// order tells an attempt's child to stop or go on, and from then on ignores what it reported before it obeyed.
-func (c *children) order(t *state.Task, retry bool, reason string) {
+// send tells an attempt's child to stop or go on, and from then on ignores what it reported before it obeyed.
+func (c *children) send(t *state.Task, order *state.Order) {
 	t.Child.Stamp = c.d.run.LastMessage + 1
-	c.d.send(&state.Message{Namespace: t.Child.Namespace, Order: &state.Order{
-		To: cmp.Or(t.Child.Key, t.Child.ForeignKey), ToID: t.Child.ID, From: t.Address(), Stamp: t.Child.Stamp, Retry: retry, Reason: reason,
-	}})
+	order.To, order.ToID, order.From, order.Stamp = cmp.Or(t.Child.Key, t.Child.ForeignKey), t.Child.ID, t.Address(), t.Child.Stamp
+	c.d.send(&state.Message{Namespace: t.Child.Namespace, Order: order})
 }
 
 // stop terminates the child of an attempt that is ending without it.
 // A child that has not reported yet is stopped when it does.
 func (c *children) stop(t *state.Task, reason string) {
 	if t.Child.Started() {
-		c.order(t, false, reason)
+		c.send(t, &state.Order{Reason: reason, Undo: c.d.undoing.forStopped(t)})
 	}
 }
 
 func (c *children) parentEndedReason() string {
-	if c.d.run.Reason == "" {
-		return "Parent workflow has been terminated with status " + string(c.d.run.Status)
+	return parentEndedReason(c.d.run.Status, c.d.run.Reason)
+}
+
+func parentEndedReason(status model.WorkflowStatus, reason string) string {
+	if reason == "" {
+		return "Parent workflow has been terminated with status " + string(status)
 	}
-	return "Parent workflow has been terminated with reason: " + c.d.run.Reason
+	return "Parent workflow has been terminated with reason: " + reason
 }
 
 // ApplyReport applies the report of a run that this one launched.
@@ -68,7 +72,11 @@ func (h *ApplyReport) apply(d *Decision) error {
 		}
 		return nil
 	}
-	waiting := t.Open() && !d.ended()
+	if d.undoing.hear(t, report) {
+		return nil
+	}
+	t = d.attempts.latest(t)
+	waiting := t.Open() && !d.run.Over()
 	switch {
 	case report.Refusal != "" && report.Stamp != 0: // the child to retry has been removed, so a new one does its work
 		if waiting && report.Stamp == t.Child.Stamp {
@@ -91,7 +99,7 @@ func (h *ApplyReport) apply(d *Decision) error {
 
 // Launches returns what the decision has sent for the children in this namespace that it still waits for.
 func (d *Decision) Launches() (launches []*state.Launch) {
-	if d.ended() || d.run.Removal != state.Present || d.change.Erase {
+	if d.run.Over() || d.run.Removal != state.Present || d.change.Erase {
 		return nil
 	}
 	for _, sent := range d.change.Sent {
@@ -155,9 +163,9 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 	case waiting:
 	case t.Open():
 		return // the run has ended, and cancelling this attempt will stop the child
-	case reopened && c.stillMatters(t):
+	case reopened && c.stillMatters(t) && !c.d.undoing.hasBegun():
 		c.d.reopening.forChild(t)
-	case unheard && !reopened && !report.Status.Terminal():
+	case reopened && c.stillMatters(t), unheard && !reopened && (!report.Status.Terminal() || report.Undoable):
 		c.stop(t, c.parentEndedReason())
 		return
 	default:
@@ -169,10 +177,15 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 	output := jsonv.NewObject("subWorkflowId", report.ID).SetAll(jsonv.Raw(report.Output))
 	output.Set("subWorkflowId", report.ID)
 	t.Output = state.Payload{Data: jsonv.Encode(output)}
-	if report.Status == model.WorkflowCompleted {
+	switch {
+	case !report.Status.Terminal():
+		c.d.undoing.letGo(t)
+	case report.Status == model.WorkflowCompleted && report.Compensation != "":
+		c.d.fail(t, model.TaskFailed, fmt.Sprintf("Sub workflow %s has completed, but its compensation is %s", report.ID, report.Compensation))
+	case report.Status == model.WorkflowCompleted:
 		t.Reason = ""
 		c.d.finish(t, model.TaskCompleted)
-	} else if report.Status.Terminal() {
+	default:
 		c.d.fail(t, childOutcomes[report.Status],
 			fmt.Sprintf("Sub workflow %s.%d/%s failure reason: %s", report.Name, report.Version, report.ID, cmp.Or(report.Reason, "null")))
 	}
@@ -181,7 +194,7 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 // stillMatters reports whether an ended attempt's outcome could yet change its run's.
 // Another namespace cannot reopen a run by reopening its child.
 func (c *children) stillMatters(t *state.Task) bool {
-	return t.Child.Namespace == "" && !t.Retried && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
+	return t.Child.Namespace == "" && !t.Retried && !t.Rewound && t.Undoes == 0 && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
 }
 
 var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{
@@ -197,19 +210,21 @@ func (o *ApplyOrder) apply(d *Decision) error {
 	order := o.Order
 	switch {
 	case d.run.Removal != state.Present:
-		if order.Retry {
-			d.send(RetryRefusal(order))
+		if order.NeedsAnswer() {
+			d.send(OrderRefusal(order))
 		}
 		return nil
 	case order.Stamp <= d.run.Stamp:
 		return nil
 	case order.Retry:
-		if d.ended() && d.run.Status != model.WorkflowCompleted {
+		if d.ended() && (d.run.Status != model.WorkflowCompleted || d.undoing.Undid) && d.undoing.refuseReopening("retry") == nil {
 			if flaw := d.reopening.retry(true); flaw != "" {
 				d.end(ending{status: model.WorkflowFailed, reason: flaw})
 			}
 		}
 		d.reportDue = true
+	case order.Undo != nil:
+		d.undoing.obey(order)
 	case !d.ended():
 		pending := d.reportDue
 		d.end(ending{status: model.WorkflowTerminated, reason: order.Reason, quiet: true})
@@ -219,8 +234,8 @@ func (o *ApplyOrder) apply(d *Decision) error {
 	return nil
 }
 
-// RetryRefusal answers an order to retry a child that has been removed.
-func RetryRefusal(order *state.Order) *state.Message {
+// OrderRefusal answers an order to retry or undo a child that has been removed.
+func OrderRefusal(order *state.Order) *state.Message {
 	return &state.Message{Namespace: order.Sender, Report: &state.Report{
 		To: order.From, LaunchID: order.ToID, Stamp: order.Stamp, Refusal: "Sub workflow " + order.ToID + " has been removed",
 	}}
@@ -232,15 +247,15 @@ func Replaced(childID string, parent *state.Run, t *state.Task) bool {
 	if t == nil {
 		return parent.Generation > 0
 	}
-	return t.Retried || t.Child.ID != childID
+	return t.Retried || t.Rewound || t.Child.ID != childID
 }
 
 const replacedReason = "Parent workflow has replaced this workflow"
 
 // dismiss stops the child of an attempt that is being replaced, in case someone has reopened it.
 func (c *children) dismiss(t *state.Task) {
-	if t.Child.Generation > 0 {
-		c.stop(t, replacedReason)
+	if t.Child.Generation > 0 && t.Child.Started() {
+		c.send(t, &state.Order{Reason: replacedReason, Undo: &state.UndoOrder{GraceMillis: defaultGraceMillis}})
 	}
 }
 
@@ -252,6 +267,7 @@ func (c *children) stopIfReplaced(report *state.Report, t *state.Task) bool {
 	}
 	c.d.send(&state.Message{Namespace: report.Sender, Order: &state.Order{
 		To: report.Key, ToID: report.ID, From: report.To, Stamp: c.d.run.LastMessage + 1, Reason: replacedReason,
+		Undo: &state.UndoOrder{GraceMillis: defaultGraceMillis},
 	}})
 	return true
 }

@@ -41,7 +41,7 @@ func (c *Complete) apply(d *Decision) error {
 	if c.N != 0 {
 		if t = d.attempts.find(c.N); t == nil {
 			return fault.NotFound("workflow %s has no such task", d.run.ID)
-		} else if !t.Open() || d.ended() {
+		} else if !t.Open() || d.run.Over() {
 			return fault.Conflict("task %s has already ended", t.ID())
 		}
 	}
@@ -99,7 +99,7 @@ func (e *earlyResults) indexFor(t *state.Task) int {
 // use gives an open attempt the result that waits for it.
 func (e *earlyResults) use(t *state.Task, node *plan.Node) {
 	at := e.indexFor(t)
-	if at < 0 || !t.Open() || e.d.ended() {
+	if at < 0 || !t.Open() || e.d.run.Over() {
 		return
 	}
 	if node.Task.AsyncComplete && isCalled(t, node) && !t.Called { // it makes its request first

@@ -22,6 +22,8 @@ type ending struct {
 	cause *state.Task
 	// quiet keeps the failure workflow from starting.
 	quiet bool
+	// woundDown is true once all that the ending calls for is undone.
+	woundDown bool
 }
 
 // complete ends a run whose attempts have all settled.
@@ -54,13 +56,16 @@ func (d *Decision) passedFailures() (first *state.Task, reason string) {
 	return first, strings.Join(sentences, ". ")
 }
 
-// end takes effect at once. Open attempts are cancelled afterwards, in chunks, and count as cancelled meanwhile.
+// end takes effect at once, unless the run must wind down first. Open attempts are cancelled afterwards, in chunks, and count as cancelled meanwhile.
 func (d *Decision) end(e ending) {
 	d.budget.stepBytes = 0
 	if e.status == model.WorkflowCompleted {
 		if flaw := d.computeOutput(true); flaw != "" {
 			e = ending{status: model.WorkflowFailed, reason: flaw}
 		}
+	}
+	if d.undoing.holdsBack(e) {
+		return
 	}
 	r := &d.run
 	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
@@ -112,7 +117,9 @@ func (d *Decision) listFailures() {
 	}
 	d.run.FailedRefs, d.run.FailedNames = nil, nil
 	for _, t := range d.Select(state.Select{Statuses: state.Unsuccessful[:2], Limit: maxListedFailures}) {
-		d.run.FailedRefs, d.run.FailedNames = append(d.run.FailedRefs, t.Name()), append(d.run.FailedNames, t.DefName)
+		if t.Undoes == 0 {
+			d.run.FailedRefs, d.run.FailedNames = append(d.run.FailedRefs, t.Name()), append(d.run.FailedNames, t.DefName)
+		}
 	}
 	slices.Sort(d.run.FailedRefs)
 	slices.Sort(d.run.FailedNames)
@@ -135,9 +142,14 @@ func (d *Decision) cancel(open []*state.Task) {
 	for _, t := range open {
 		t = d.attempts.edit(t)
 		d.children.stop(t, d.children.parentEndedReason())
-		t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Pending = model.TaskCanceled, d.run.EndTime, d.Now, false, false
-		d.noteFailure()
-		d.emit(TaskChanged, t)
+		d.markCancelled(t, max(d.run.EndTime, t.ScheduledTime, t.StartTime))
 	}
 	d.budget.steps += len(open)
+}
+
+// markCancelled ends an attempt that its run no longer waits for. It stays unsettled, for a retry to find.
+func (d *Decision) markCancelled(t *state.Task, endTime int64) {
+	t.Status, t.EndTime, t.UpdateTime, t.Delayed, t.Pending = model.TaskCanceled, endTime, d.Now, false, false
+	d.noteFailure()
+	d.emit(TaskChanged, t)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -24,8 +25,15 @@ func (r *root) Member(key string) (any, bool) {
 		return fields[*root]{of: r, table: workflowFields}, true
 	}
 	view := attemptView{Task: r.d.expressions.resolve(key, r.from), assembler: r.assembler}
-	if view.Task == nil {
+	// A task may read its own key before its attempt is there to be found.
+	if view.keyed = view.Task; r.from.N != 0 && key == r.from.LocalRef() {
+		view.keyed = r.from
+	}
+	switch {
+	case view.keyed == nil:
 		return nil, false
+	case view.Task == nil:
+		return jsonv.NewObject("idempotencyKey", render.IdempotencyKey(view.keyed)), true
 	}
 	for _, pass := range r.from.Scope {
 		if pass.Loop == view.N && pass.Batch {
@@ -37,6 +45,9 @@ func (r *root) Member(key string) (any, bool) {
 
 // resolve returns the attempt that another one means by a ref, or nil. A skill's refs are private, and shadow the run's.
 func (e *expressions) resolve(ref string, from *state.Task) *state.Task {
+	if from.Undoes != 0 {
+		return e.d.undoing.resolve(ref, from)
+	}
 	if from.InSkill != 0 {
 		own, outside := e.d.skills.planOf(from)
 		private := from.RefPrefix() + ref
@@ -162,6 +173,8 @@ type attemptView struct {
 	assembler *graph.Assembler
 	// output, if set, stands in for the attempt's.
 	output *jsonv.Object
+	// keyed is the attempt whose idempotency key it shows.
+	keyed *state.Task
 }
 
 var attemptFields = []field[attemptView]{
@@ -176,6 +189,7 @@ var attemptFields = []field[attemptView]{
 	{"taskType", func(t attemptView) any { return t.Type }},
 	{"taskDefName", func(t attemptView) any { return t.DefName }},
 	{"taskId", func(t attemptView) any { return t.ID() }},
+	{"idempotencyKey", func(t attemptView) any { return render.IdempotencyKey(t.keyed) }},
 	{"referenceTaskName", func(t attemptView) any { return t.Name() }},
 	{"retryCount", func(t attemptView) any { return number(t.RetryCount) }},
 	{"iteration", func(t attemptView) any { return number(graph.Iteration(t.Task)) }},

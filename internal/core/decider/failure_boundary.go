@@ -18,6 +18,10 @@ type boundaries struct{ d *Decision }
 
 // giveUp acts on a failure that nothing recovers from. It ends the attempt's unit if it is in one, and otherwise the run.
 func (d *Decision) giveUp(t *state.Task, status model.WorkflowStatus, reason string) {
+	if d.undoing.Active() {
+		d.undoing.giveUp(t, reason)
+		return
+	}
 	if t.Boundary == 0 {
 		d.end(ending{status: status, reason: reason, cause: t})
 		return

@@ -89,6 +89,13 @@ func (d *Decision) goPast(t *state.Task) {
 func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 	t := d.stage(node.Ref, at)
 	t.Plan = node.Plan.Hash
+	d.prepare(t, node)
+	return t
+}
+
+// prepare gives a task's first attempt its input, and opens it.
+func (d *Decision) prepare(t *state.Task, node *plan.Node) {
+	d.undoing.starting(node)
 	input := operatorOf(node).input(d, t, node)
 	if node.Kind == model.TypeDynamic {
 		node = d.resolveDynamic(t, node, input)
@@ -96,7 +103,6 @@ func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 	}
 	t.Input = d.payloads.newInput(t, input)
 	d.open(t, node, node.Task.StartDelay)
-	return t
 }
 
 // stage numbers a new attempt.
@@ -162,6 +168,7 @@ func (d *Decision) finish(t *state.Task, status model.TaskStatus) {
 	if node := d.node(t); status == model.TaskCompleted && node.Def.EnforceSchema {
 		if violations := d.expressions.violations(node.Def.OutputSchema, graph.NewAssembler(d).Output(t)); violations != "" {
 			t.Status, t.Reason = model.TaskFailedWithTerminalError, clipReason("The task's output breaks its schema: "+violations)
+			t.InDoubt = true
 		}
 	}
 	if !t.Status.Successful() {

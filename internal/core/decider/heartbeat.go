@@ -9,9 +9,9 @@ import (
 // maxCheckpointBytes keeps an attempt small, since its checkpoint is read and written with it.
 const maxCheckpointBytes = 256 << 10
 
-// HeartbeatReply says whether a worker still holds an attempt of a run with the given status.
-func HeartbeatReply(t *state.Task, run model.WorkflowStatus, workerID string) model.HeartbeatReply {
-	if t.Open() && run.Terminal() {
+// HeartbeatReply says whether a worker still holds an attempt of a run.
+func HeartbeatReply(t *state.Task, run *state.Run, workerID string) model.HeartbeatReply {
+	if t.Open() && run.Over() {
 		return model.HeartbeatReply{Status: model.TaskCanceled}
 	}
 	return model.HeartbeatReply{Status: t.Status, Continue: t.Status == model.TaskInProgress && t.WorkerID == workerID}
@@ -33,7 +33,7 @@ func (c *Checkpoint) apply(d *Decision) error {
 	if t == nil {
 		return fault.NotFound("no such task")
 	}
-	if c.Reply = HeartbeatReply(t, d.run.Status, c.Heartbeat.WorkerID); c.Reply.Continue {
+	if c.Reply = HeartbeatReply(t, &d.run, c.Heartbeat.WorkerID); c.Reply.Continue {
 		t = d.attempts.edit(t)
 		t.Checkpoint, t.UpdateTime = c.Heartbeat.Checkpoint, d.Now
 	}

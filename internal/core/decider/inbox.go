@@ -54,6 +54,8 @@ func (c *Deliver) apply(d *Decision) error {
 		switch {
 		case seen[signal.ID]:
 			answer.Verdict = model.SignalDuplicate
+		case c.Skills[signal] != nil && d.undoing.Active():
+			answer.Verdict, answer.Reason = model.SignalEnded, "the workflow is being undone"
 		case c.Skills[signal] != nil && !d.closed():
 			add := &AddSkills{Skills: []*Skill{c.Skills[signal]}, Sender: state.Sender{Name: c.Sender}}
 			if err := add.apply(d); err != nil {

@@ -37,7 +37,7 @@ type Mock struct {
 
 func (m Mock) apply(d *Decision) error {
 	t := d.attempts.find(m.N)
-	if t == nil || !t.Open() || d.ended() {
+	if t == nil || !t.Open() || d.run.Over() {
 		return nil
 	}
 	t = d.attempts.edit(t)

@@ -26,6 +26,7 @@ type Called struct {
 	// Claim is the attempt as it was claimed.
 	Claim      *state.Task
 	Failed     bool
+	InDoubt    bool
 	Reason     string
 	Output     []byte
 	KeepOutput bool
@@ -33,7 +34,7 @@ type Called struct {
 
 func (c *Called) apply(d *Decision) error {
 	t := d.attempts.find(c.Claim.N)
-	if d.ended() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets {
+	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets {
 		return nil
 	}
 	t = d.attempts.edit(t)
@@ -44,10 +45,12 @@ func (c *Called) apply(d *Decision) error {
 	}
 	switch {
 	case c.Failed:
+		t.InDoubt = t.InDoubt || c.InDoubt
 		d.fail(t, model.TaskFailed, c.Reason)
 	case d.node(t).Task.AsyncComplete:
 		t.Called = true
 		d.early.use(t, d.node(t))
+		d.undoing.letGo(t)
 	default:
 		d.finish(t, model.TaskCompleted)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
@@ -69,10 +70,15 @@ func (d *Decision) loopItems(t *state.Task, node *plan.Node, params *jsonv.Objec
 }
 
 func (d *Decision) enterPass(t *state.Task, pass int, items []any) {
-	if pass <= len(items) {
-		t.Output = d.payloads.encode(jsonv.NewObject("loopItem", items[pass-1], "loopIndex", number(pass-1)), "an item of task "+t.Name())
-	}
 	t.Loop.Pass, t.UpdateTime = pass, d.Now
+	if pass <= len(items) {
+		t.Output = d.passOutput(t, pass, items)
+		d.undoing.keepItem(t)
+	}
+}
+
+func (d *Decision) passOutput(t *state.Task, pass int, items []any) state.Payload {
+	return d.payloads.encode(jsonv.NewObject("loopItem", items[pass-1], "loopIndex", number(pass-1)), "an item of task "+t.Name())
 }
 
 // prune deletes a chunk of the attempts of the passes that keepLastN has given up.
@@ -95,6 +101,11 @@ func (d *Decision) prune(loop *state.Task) {
 
 // dropped reports whether an attempt is in a pass that keepLastN has given up. It counts as deleted, as its operators may be.
 func (d *Decision) dropped(t *state.Task) bool { return slices.ContainsFunc(t.Scope, d.isDropped) }
+
+// prunes reports whether a pass is of a loop with keepLastN.
+func (d *Decision) prunes(pass state.Pass) bool {
+	return kind.DropsPasses(d.node(d.attempts.get(pass.Loop)).Task)
+}
 
 func (d *Decision) isDropped(pass state.Pass) bool {
 	loop := d.attempts.find(pass.Loop)

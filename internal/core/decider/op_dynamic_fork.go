@@ -3,6 +3,7 @@ package decider
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -70,6 +71,10 @@ func (f *forks) startChild(fork *state.Task, child forkChild) {
 	t := f.d.stage(child.ref, positionOf(fork).inside(fork.Scope, fork.N))
 	node := child.node
 	t.Shape = node.Plan.Hash
+	f.d.undoing.starting(node)
+	if node.Plan.Compensates() && slices.ContainsFunc(fork.Scope, f.d.prunes) {
+		abort("Task %s cannot fork a task with a compensate in a loop with keepLastN", fork.Ref)
+	}
 	params := f.d.payloads.encode(child.params, "the input of task "+t.Name())
 	// Most children are worker tasks whose input is their parameters, so only that is stored.
 	if node.Kind == model.TypeSimple && node.Defaults == nil && !mayHoldExpression(params.Data) {
@@ -125,6 +130,9 @@ func (f *forks) childShape(fork *state.Task, fields *jsonv.Object, invalid func(
 	}
 	for _, inner := range task.Children() {
 		plan.Qualify(fork.RefPrefix(), inner)
+	}
+	if undoing := task.Compensate; undoing != nil && undoing.TaskReferenceName != "" {
+		undoing.TaskReferenceName = fork.RefPrefix() + undoing.TaskReferenceName
 	}
 	if f.shapes == nil {
 		f.shapes = map[string]*plan.Plan{}

@@ -162,7 +162,9 @@ func (s SetConcurrency) apply(d *Decision) error {
 	if err == nil && t.Each.Limit != 0 {
 		t = d.attempts.edit(t)
 		t.Each.Limit = min(s.Limit, maxSetting)
-		if !d.ended() {
+		if t.UndoRound != 0 && t.UndoRound == d.run.Undo.Round && d.undoing.Active() {
+			d.agenda.add(t)
+		} else if !d.ended() {
 			d.agenda.wake(t)
 		}
 	}

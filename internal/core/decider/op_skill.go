@@ -142,7 +142,7 @@ func (s *skills) describe(t *state.Task, skill *state.Skill) {
 
 // created is called for each new attempt, once its step has succeeded.
 func (s *skills) created(t *state.Task) {
-	if s.counts.Total > 0 && !t.OfSkill() {
+	if s.tracksLastOwn() && !t.OfSkill() && t.Undoes == 0 {
 		s.counts.LastOwn = t.N
 	}
 	if !t.IsSkill() {

@@ -31,7 +31,7 @@ func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.markSettled(t)
 		d.run.Terminator, t.Branched = t.N, true
 		d.endByTerminator()
-		if t.InSkill != 0 && d.run.Status == model.WorkflowFailed {
+		if t.InSkill != 0 && text(input, "terminationStatus") == string(model.WorkflowFailed) {
 			d.skills.failed(d.attempts.get(t.InSkill))
 		}
 	}

@@ -74,7 +74,10 @@ func (d *Decision) resolveDynamic(t *state.Task, node *plan.Node, input *jsonv.O
 		abort("Cannot map a dynamic task based on the parameter and input. Parameter= %s of task %s names no task", param, t.Ref)
 	}
 	task := *node.Task
-	task.Name, task.Type = name, model.TypeSimple
+	task.Name, task.Type, task.Compensate = name, model.TypeSimple, nil
+	if t.Undoes != 0 && !d.kinds().RunsAs(&task).ActsOutside() {
+		abort("Task %s cannot undo another as a %s task", t.Ref, name)
+	}
 	if plan.CheckName("", name) == nil {
 		if registered := must(d.world.TaskDef(name)); registered != nil {
 			task.TaskDefinition = registered

@@ -22,7 +22,7 @@ func (d *Decision) requireOpen(verb string) error {
 type Pause struct{}
 
 func (Pause) apply(d *Decision) error {
-	if err := d.requireOpen("pause"); err != nil || d.run.Status == model.WorkflowPaused {
+	if err := cmp.Or(d.requireOpen("pause"), d.refuseIfUndoing("pause")); err != nil || d.run.Status == model.WorkflowPaused {
 		return err
 	}
 	d.run.Status, d.run.UpdateTime = model.WorkflowPaused, d.Now
@@ -49,12 +49,13 @@ type Terminate struct {
 }
 
 func (t Terminate) apply(d *Decision) error {
-	switch d.run.Status {
-	case model.WorkflowCompleted:
+	switch {
+	case d.closed() && d.undoing.Active():
+		d.undoing.abandon()
+	case d.run.Status == model.WorkflowCompleted:
 		return fault.Conflict("cannot terminate workflow %s: it is COMPLETED", d.run.ID)
-	case model.WorkflowTerminated:
-	default:
-		d.end(ending{status: model.WorkflowTerminated, reason: cmp.Or(t.Reason, d.run.Reason), quiet: !t.FailureWorkflow})
+	case d.run.Status != model.WorkflowTerminated:
+		d.end(ending{status: model.WorkflowTerminated, reason: cmp.Or(t.Reason, d.run.Reason, d.run.Undo.Ending.Reason), quiet: !t.FailureWorkflow})
 	}
 	return nil
 }
@@ -66,6 +67,9 @@ type Skip struct {
 }
 
 func (s Skip) apply(d *Decision) error {
+	if err := d.refuseIfUndoing("skip a task of"); err != nil {
+		return err
+	}
 	node := d.plan().Node(s.Ref)
 	switch {
 	case d.run.Status != model.WorkflowRunning:

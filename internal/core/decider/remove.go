@@ -10,6 +10,9 @@ import (
 type Remove struct{ Archive bool }
 
 func (r Remove) apply(d *Decision) error {
+	if d.ended() && d.undoing.Active() {
+		return d.refuseIfUndoing("remove")
+	}
 	if !d.ended() {
 		if r.Archive {
 			return fault.Invalid("cannot archive workflow %s: it is %s", d.run.ID, d.run.Status)

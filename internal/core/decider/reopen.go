@@ -39,6 +39,7 @@ func (r *reopening) reopen(alter func(attempts []*state.Task)) {
 		r.d.reportDue = true
 	}
 	run.Generation++
+	r.d.undoing.forget()
 	for _, t := range slices.Backward(r.all()) {
 		if r.d.dropped(t) {
 			r.d.variables.deleteDropped(t)
@@ -59,6 +60,7 @@ func (r *reopening) revive(t *state.Task) *state.Task {
 	t = r.d.attempts.edit(t)
 	t.Reason, t.EndTime, t.Settled, t.StartTime, t.FirstScheduled = "", 0, false, r.d.Now, r.d.Now
 	t.Halt, t.Deferred, t.Trace = state.NotHalted, false, r.d.run.Span()
+	t.TaskUndo, t.Child.Undo.Cancelled = state.TaskUndo{}, false
 	r.d.running(t)
 	return t
 }
@@ -67,14 +69,14 @@ func (r *reopening) revive(t *state.Task) *state.Task {
 func (r *reopening) reset(t *state.Task) {
 	t = r.d.attempts.edit(t)
 	r.d.children.dismiss(t)
-	old := t.TaskDetail
+	old, inDoubt := t.TaskDetail, t.MayHaveActed() && t.Status != model.TaskCompleted && !t.Undone && t.Child.ID == ""
 	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Pending = state.Payload{}, "", 0, 0, 0, 0, false
 	t.TaskDetail = state.TaskDetail{
 		RunID: old.RunID, CorrelationID: r.d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked, Trace: r.d.run.Span(),
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Scope: old.Scope, Seq: old.Seq,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
-		InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair,
+		InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
 	}
 	r.d.open(t, r.d.node(t), 0)
 }
@@ -85,7 +87,7 @@ func (r *reopening) retryChild(t *state.Task) {
 		r.reset(t)
 		return
 	}
-	r.d.children.order(r.revive(t), true, "")
+	r.d.children.send(r.revive(t), &state.Order{Retry: true})
 }
 
 // forChild reopens the run because the child of one of its attempts was reopened.

@@ -15,6 +15,9 @@ func (r Reserve) apply(d *Decision) error {
 	if Replaced(r.Child.ID, &d.run, d.attempts.find(r.Child.ParentTask.N)) {
 		return fault.Conflict("workflow %s has replaced its sub-workflow %s, so the work would be done twice", d.run.ID, r.Child.ID)
 	}
+	if d.undoing.hasBegun() {
+		return fault.Conflict("workflow %s is or has been undone, so its sub-workflow %s cannot go on alone: retry that workflow", d.run.ID, r.Child.ID)
+	}
 	if d.run.ReservedUntil <= d.Now {
 		d.run.Reservations = 0
 	}

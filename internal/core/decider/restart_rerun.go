@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -23,7 +24,7 @@ func (r Restart) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot restart workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	if err := d.reopening.refuseIfReserved(); err != nil {
+	if err := cmp.Or(d.undoing.refuseReopening("restart"), d.reopening.refuseIfReserved()); err != nil {
 		return err
 	}
 	next := cmp.Or(r.Latest, d.plan())
@@ -55,6 +56,7 @@ func (r *reopening) startOver(next *plan.Plan) {
 		r.discard(attempts)
 	})
 	r.d.run.Begun, r.d.run.Forked, r.d.run.Terminator, r.d.run.Skipped = false, false, 0, nil
+	r.d.run.Undo = state.RunUndo{Round: r.d.run.Undo.Round}
 	r.d.change.DropLogs, r.d.change.Logs = true, nil
 }
 
@@ -68,13 +70,16 @@ func (r Rerun) apply(d *Decision) error {
 	if !d.ended() {
 		return fault.Conflict("cannot rerun workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
-	if err := d.reopening.refuseIfReserved(); err != nil {
+	if err := cmp.Or(d.undoing.refuseReopening("rerun"), d.reopening.refuseIfReserved()); err != nil {
 		return err
 	}
 	var target *state.Task
 	if r.From != 0 {
 		if target = d.attempts.find(r.From); target == nil || d.dropped(target) {
 			return fault.Invalid("workflow %s has no task %s", d.run.ID, r.Request.ReRunFromTaskID)
+		}
+		if err := d.undoing.refuseRerun(target); err != nil {
+			return err
 		}
 		if target.Status == model.TaskSkipped {
 			return fault.Invalid("cannot rerun from task %s, which was skipped: rerun from an earlier one, or restart", target.Name())
@@ -98,6 +103,7 @@ func (r Rerun) apply(d *Decision) error {
 		d.emit(Reran, nil)
 	} else {
 		d.reopening.reopen(func(attempts []*state.Task) {
+			attempts = d.undoing.redoBeside(attempts, d.attempts.get(r.From))
 			d.reopening.rewind(attempts, d.attempts.get(r.From), r.Request.TaskInput)
 		})
 		d.emit(Retried, nil)
@@ -112,7 +118,7 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 	var following, rest []*state.Task
 	for _, t := range attempts {
 		switch {
-		case t.N == target.N || t.Status == model.TaskSkipped && !t.IsSkill():
+		case t.N == target.N || t.Status == model.TaskSkipped && !t.IsSkill() || t.Rewound:
 		case r.follows(t, target) && !waitsForTarget(t):
 			following = append(following, t)
 		default:
@@ -120,10 +126,11 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 		}
 	}
 	r.d.variables.undo(append(slices.Clip(following), target), r.d.plan().Def.Variables)
-	r.discard(following)
+	gone, history := r.d.undoing.splitHistory(attempts, following)
+	r.discard(append(following, gone...))
 	r.d.run.LastSeq, r.d.run.Forked = target.Seq, false
-	for _, t := range rest {
-		r.d.run.LastSeq, r.d.run.Forked = max(r.d.run.LastSeq, t.Seq), r.d.run.Forked || t.Fan.Prefix != "" && t.InSkill == 0
+	for _, t := range slices.Concat(rest, history) {
+		r.d.run.LastSeq, r.d.run.Forked = max(r.d.run.LastSeq, t.Seq), r.d.run.Forked || namesChildren(t)
 	}
 	rest = slices.DeleteFunc(rest, func(t *state.Task) bool { return r.d.boundaries.absorbed(t) && !r.beside(t, target) })
 	reopens := map[int]bool{target.N: true}
@@ -152,8 +159,16 @@ func (r *reopening) rewind(attempts []*state.Task, target *state.Task, input mod
 	if target = r.d.attempts.edit(target); !target.Retired {
 		r.resetTarget(target, input)
 	}
+	r.passSkippedJoins(joins, target)
+}
+
+// namesChildren reports whether an attempt is a dynamic fork that counts for what the children of later ones are called.
+func namesChildren(t *state.Task) bool { return t.Fan.Prefix != "" && t.InSkill == 0 && !t.Rewound }
+
+// passSkippedJoins starts again what followed the skipped ones among the JOINs around a target, since no JOIN will.
+func (r *reopening) passSkippedJoins(joins []*plan.Node, target *state.Task) {
 	for _, join := range joins {
-		if slices.Contains(r.d.run.Skipped, join.Ref) { // no JOIN will start again what followed it
+		if slices.Contains(r.d.run.Skipped, join.Ref) {
 			if fork := graph.NewestIn(r.d, join.Before.Ref, target.Scope[:len(join.Loops)]); fork != nil {
 				r.d.start(join, positionOf(fork))
 			}
@@ -172,16 +187,17 @@ func (r *reopening) beside(t, target *state.Task) bool {
 
 func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 	node := r.d.node(t)
+	t.Reruns, t.Checkpoint = r.d.run.Generation, nil // to a worker this is new work
 	switch {
 	case input != nil && node.Kind == model.TypeSubWorkflow && member(jsonv.Raw(input), "subWorkflowName") == nil:
 		t.Input = r.d.payloads.encode(r.d.payloads.object(t.Input).SetAll(jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
 	case input != nil:
 		t.Input = state.Payload{Data: input}
-	case node.Is(kind.Expands):
+	case node.Is(kind.Expands), bytes.Contains(node.Task.InputParameters, []byte(".idempotencyKey")):
 		t.Input = r.d.payloads.encode(operatorOf(node).input(r.d, t, node), "the input of task "+t.Name())
 	}
-	t.Reruns, t.Checkpoint = r.d.run.Generation, nil // to a worker this is new work
 	r.reset(t)
+	t.InDoubt = false
 }
 
 func (r *reopening) rewindLoop(loop *state.Task, pass int) {

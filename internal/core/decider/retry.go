@@ -38,7 +38,13 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, graph.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
 	t.Input, t.Params, t.OwnParams = failed.Input, d.payloads.duplicate(failed.Params), failed.OwnParams
-	if node.Kind == model.TypeSubWorkflow {
+	switch {
+	case failed.Undoes != 0:
+		d.undoing.retrying(failed, t)
+	case failed.Undone: // this is new work
+		t.RetryCount, t.FirstStart, t.FirstAttempt, t.Reruns, t.Checkpoint = 0, 0, 0, 0, nil
+	}
+	if node.Kind == model.TypeSubWorkflow && !failed.Undone {
 		t.Input = d.payloads.duplicate(t.Input)
 	} else {
 		t.Input = d.payloads.newInput(t, d.payloads.object(t.Input).SetAll(operatorOf(node).input(d, t, node)))
@@ -86,13 +92,16 @@ type Retry struct {
 }
 
 func (r Retry) apply(d *Decision) error {
+	if err := d.undoing.refuseReopening("retry"); err != nil {
+		return err
+	}
 	if !d.ended() {
 		return fault.NotFound("cannot retry workflow %s: it is still %s", d.run.ID, d.run.Status)
 	}
 	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
-	retriable := func(t *state.Task) bool { return t.Open() || isFinalFailure(t) && !d.boundaries.absorbed(t) }
+	retriable := func(t *state.Task) bool { return t.Undoes == 0 && (t.Open() || d.reopening.needsAttempt(t)) }
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.reopening.all(), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}
@@ -102,17 +111,22 @@ func (r Retry) apply(d *Decision) error {
 	return nil
 }
 
+// needsAttempt reports whether a retry gives an ended attempt's task another.
+func (r *reopening) needsAttempt(t *state.Task) bool {
+	return needsRedo(t) || isFinalFailure(t) && !r.d.boundaries.absorbed(t)
+}
+
 // retry says why a task could not get another attempt, if one could not. That task stays as it was, for a later retry.
 func (r *reopening) retry(keepChildren bool) (flaw string) {
 	refs, names := r.d.run.FailedRefs, r.d.run.FailedNames
 	r.reopen(func(attempts []*state.Task) {
-		for _, t := range byBatch(r.d.skills.renew(attempts, func(t *state.Task) bool { return isFinalFailure(t) && !r.d.boundaries.absorbed(t) })) {
+		for _, t := range byBatch(r.d.skills.renew(r.d.undoing.rewind(attempts), r.needsAttempt)) {
 			switch node := r.d.node(t); {
-			case !isFinalFailure(t) || r.d.boundaries.absorbed(t):
+			case !r.needsAttempt(t):
 			case waitsOnOthers(node):
 				r.revive(t)
 			case flaw != "":
-			case keepChildren && t.Child.Started():
+			case keepChildren && t.Child.Started() && !t.Undone:
 				r.resumeChild(t)
 			default:
 				flaw = r.d.atomically(nil, func() { r.retryByHand(t, node) })

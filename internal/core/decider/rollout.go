@@ -30,7 +30,7 @@ type RollOut struct {
 
 func (r *RollOut) apply(d *Decision) error {
 	r.Mark = d.run.MarkOf(r.Sender.Rollout)
-	if r.Mark.InForce() || r.Skill == nil || d.closed() || !r.Where.Holds(searchRow{d}) {
+	if r.Mark.InForce() || r.Skill == nil || d.closed() || d.undoing.Active() || !r.Where.Holds(searchRow{d}) {
 		return nil
 	}
 	add := &AddSkills{Skills: []*Skill{r.Skill}, Sender: r.Sender, DryRun: r.DryRun}

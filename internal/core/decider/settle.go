@@ -18,11 +18,11 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	}
 	if !t.Status.Successful() {
 		switch {
-		case t.Status.Retriable() && t.RetryCount < node.Retries():
+		case hasRetryLeft(t, node):
 			d.retryAutomatically(t, node)
 			return
 		case node.Task.Optional:
-			t.Status = model.TaskCompletedWithErrors
+			t.InDoubt, t.Status = t.MayHaveActed(), model.TaskCompletedWithErrors
 		case !node.Task.Permissive:
 			status := cmp.Or(endings[t.Status], model.WorkflowFailed)
 			d.giveUp(t, status, failureSentence(t, string(status)))
@@ -37,6 +37,10 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	d.notePassed(t)
 	d.agenda.wakeWaiters(t)
 	d.boundaries.checkUnit(t)
+}
+
+func hasRetryLeft(t *state.Task, node *plan.Node) bool {
+	return t.Status.Retriable() && t.RetryCount < node.Retries()
 }
 
 // endings are the statuses, other than FAILED, that an unsuccessful attempt gives its run.

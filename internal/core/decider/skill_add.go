@@ -84,6 +84,9 @@ func (a *AddSkills) apply(d *Decision) error {
 	if d.closed() {
 		return fault.Conflict("cannot add skills to workflow %s: it is %s", d.run.ID, d.run.Status)
 	}
+	if err := d.refuseIfUndoing("add skills to"); err != nil {
+		return err
+	}
 	if a.Strict && !d.plan().Def.AllowsSkills() {
 		return fault.Conflict("cannot add skills to workflow %s: %w", d.run.ID, ErrSkillsForbidden)
 	}
@@ -157,17 +160,19 @@ func whyInvalidIn(own *plan.Plan, id string, anchor state.SkillAnchor, tasks *pl
 	switch {
 	case !own.Def.AllowsSkills():
 		return "workflow " + name + ": " + ErrSkillsForbidden.Error()
-	case own.Node(id) != nil:
+	case own.Uses(id):
 		return fmt.Sprintf("the id %q is a reference name of workflow %s", id, name)
 	case anchor.Ref() == "":
 	case node == nil:
 		return fmt.Sprintf("workflow %s has no task with the reference name %.100q", name, anchor.Ref())
 	case anchor.After != "" && node.Is(kind.Fork), anchor.Before != "" && node.Before != nil && node.Before.Is(kind.Fork):
 		return "the place " + anchor.Name() + " is between a fork and its JOIN"
+	case tasks != nil && tasks.Compensates() && node.InPrunedLoop():
+		return "a task with a compensate cannot stand in a loop with keepLastN, as the place " + anchor.Name() + " does"
 	}
 	if tasks != nil {
 		for _, inner := range tasks.Nodes {
-			if own.Node(inner.Ref) != nil {
+			if own.Uses(inner.Ref) {
 				return fmt.Sprintf("one of its tasks would be named %q, which is a reference name of workflow %s", inner.Ref, name)
 			}
 		}
@@ -190,12 +195,7 @@ func (s *skills) leavesRunningPass(anchor state.SkillAnchor, current *state.Skil
 }
 
 func (s *skills) accept(skill *Skill, current *state.Skill, sender state.Sender) *state.Skill {
-	if s.counts.Total == 0 {
-		s.counts.LastOwn = 0
-		if last := s.lastOwn(); last != nil {
-			s.counts.LastOwn = last.N
-		}
-	}
+	s.trackLastOwn()
 	next := &state.Skill{
 		ID: skill.ID, Version: skill.Version, Anchor: skill.anchor(), Digest: skill.digest, Sender: sender, Time: s.d.Now,
 		Arrival: s.counts.LastGiven + 1,

@@ -113,19 +113,19 @@ func (s *skills) retire(attempts []*state.Task) {
 	}
 }
 
-// inheritKey gives a new attempt inside a skill the idempotency key that its name had in an earlier version.
+// inheritKey gives a new attempt the idempotency key of a retired one of its name, unless that one's work was undone.
 func (s *skills) inheritKey(t *state.Task) {
-	if t.InSkill == 0 || !s.counts.Retired {
+	if (t.InSkill == 0 || !s.counts.Retired) && !s.d.run.Undo.Rewound {
 		return
 	}
-	if old := graph.NewestIn(s.d, t.Ref+state.RetiredMark, t.Scope); old != nil {
+	if old := graph.NewestIn(s.d, t.Ref+state.RetiredMark, t.Scope); old != nil && !old.Undone && !old.KeySpent {
 		t.FirstAttempt, t.Reruns = cmp.Or(old.FirstAttempt, old.N), old.Reruns
 	}
 }
 
 // recount works out the skills' states, their lists and the awaited ones from the attempts alone.
 func (s *skills) recount(attempts []*state.Task) {
-	if s.counts.Total == 0 {
+	if !s.tracksLastOwn() {
 		return
 	}
 	for _, awaited := range s.d.items.find(state.RunItemSelect{Kind: state.AwaitedSkillItems}) {
@@ -134,7 +134,7 @@ func (s *skills) recount(attempts []*state.Task) {
 	s.counts.LastOwn = 0
 	byRef := map[string][]*state.Task{}
 	for _, t := range attempts {
-		if !t.OfSkill() && t.Seq != 0 {
+		if !t.OfSkill() && t.Seq != 0 && !t.Rewound {
 			s.counts.LastOwn = t.N
 		}
 		if t.IsSkill() {

@@ -183,9 +183,19 @@ func (s *skills) planOf(t *state.Task) (p *plan.Plan, outside int) {
 	return s.d.Plan(skill.Plan), len(skill.Scope)
 }
 
-// lastOwn returns the run's last attempt that belongs to no skill, or nil.
+// tracksLastOwn reports whether the header notes the lastOwn, because the run's newest attempt may be another.
+func (s *skills) tracksLastOwn() bool { return s.counts.Total > 0 || s.d.run.Undo.Round > 0 }
+
+// trackLastOwn is called just before tracksLastOwn may become true.
+func (s *skills) trackLastOwn() {
+	if !s.tracksLastOwn() {
+		s.counts.LastOwn = model.Value(s.lastOwn()).N
+	}
+}
+
+// lastOwn returns the run's last attempt that belongs to no skill and undoes nothing, or nil.
 func (s *skills) lastOwn() *state.Task {
-	if s.counts.Total > 0 {
+	if s.tracksLastOwn() {
 		return s.d.attempts.find(s.counts.LastOwn)
 	}
 	last := graph.BySeq(s.d.Select(state.Select{Newest: true, Limit: len(s.d.run.Skipped) + 1}))

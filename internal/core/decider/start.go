@@ -88,6 +88,7 @@ func (b *Begin) apply(d *Decision) error {
 func (d *Decision) adopt(p *plan.Plan) {
 	def := p.Def
 	d.run.Plan, d.run.Name, d.run.Version = p.Hash, def.Name, def.Version
+	d.undoing.adopted(p)
 	d.mask(def.MaskedFields)
 	d.label(def.Labels)
 	if !def.InputTemplate.Empty() {

@@ -17,9 +17,12 @@ import (
 func (d *Decision) step(t *state.Task, piece func()) {
 	d.budget.steps++
 	d.budget.stepBytes = 0
-	if reason := d.atomically(t, piece); reason == "" {
+	switch reason := d.atomically(t, piece); {
+	case reason == "":
 		d.unstage()
-	} else if !d.skills.failAt(t, reason) {
+	case d.undoing.Active():
+		d.undoing.giveUp(t, reason)
+	case !d.skills.failAt(t, reason):
 		d.end(ending{status: model.WorkflowFailed, reason: reason})
 	}
 }

@@ -21,7 +21,7 @@ type TakeBack struct {
 
 func (c *TakeBack) apply(d *Decision) error {
 	t := d.attempts.find(c.N)
-	c.Taken = t != nil && !d.ended() && t.Status == model.TaskInProgress && t.WorkerID == c.WorkerID && d.node(t).Kind == model.TypeSimple
+	c.Taken = t != nil && !d.run.Over() && t.Status == model.TaskInProgress && t.WorkerID == c.WorkerID && d.node(t).Kind == model.TypeSimple
 	if !c.Taken {
 		return nil
 	}

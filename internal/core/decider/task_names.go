@@ -49,7 +49,7 @@ func FirstEnded(name string, attempts func(state.Select) iter.Seq[*state.Task]) 
 
 // openByName finds the first open attempt with a name, given with or without its pass suffixes.
 func (a *attempts) openByName(name string) *state.Task {
-	if a.d.ended() {
+	if a.d.run.Over() {
 		return nil
 	}
 	// Going by ref passes over all its ended attempts, and a loop makes many. Going without passes over all open ones.

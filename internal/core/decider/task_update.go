@@ -41,12 +41,12 @@ func (u *Update) apply(d *Decision) error {
 	if t == nil {
 		return fault.NotFound("no such task: %s", u.Result.TaskID)
 	}
-	if t.Open() && !d.ended() {
+	if t.Open() && !d.run.Over() {
 		t, u.Receipt = d.takeResult(t, u.Result, u.Result.OutputData)
 	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
 		return d.tooLate(t)
 	}
-	u.Ended, u.Type, u.Domain = !t.Open() || d.ended(), t.Type, t.Domain
+	u.Ended, u.Type, u.Domain = !t.Open() || d.run.Over(), t.Type, t.Domain
 	return nil
 }
 
@@ -75,11 +75,13 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 	d.log(t, result.Logs)
 	switch {
 	case result.Status != model.TaskInProgress:
+		t.Status = result.Status
 		d.children.stop(t, "Parent task was set to "+string(result.Status))
 		d.finish(t, result.Status)
 	case d.node(t).Kind == model.TypeSimple:
 		t.Status = model.TaskScheduled
 		d.delay(t, millis(t.CallbackAfter))
+		d.undoing.letGo(t)
 	}
 	d.emit(TaskChanged, t)
 	return t
@@ -141,7 +143,7 @@ type Signal struct {
 
 func (s *Signal) apply(d *Decision) error {
 	s.Found, s.Children = false, nil
-	if d.ended() {
+	if d.run.Over() {
 		return nil
 	}
 	for t := range d.attempts.paged(state.Select{Open: true}) {
@@ -171,7 +173,7 @@ type Release struct {
 
 func (r *Release) apply(d *Decision) error {
 	t := d.attempts.find(r.Claim.N)
-	claimed := t != nil && !d.ended() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != ""
+	claimed := t != nil && !d.run.Over() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != ""
 	r.Released = claimed && t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
 	if r.Uncertain && r.Released {
 		r.Released = t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID
@@ -186,7 +188,7 @@ func (r *Release) apply(d *Decision) error {
 func (d *Decision) unclaim(t *state.Task, abandoned bool) {
 	switch {
 	case abandoned:
-		t.FirstStart, t.StartTime = graph.FirstStart(t), 0
+		t.FirstStart, t.StartTime, t.InDoubt = graph.FirstStart(t), 0, true
 	case t.StartTime == t.UpdateTime:
 		t.StartTime = 0
 	}
@@ -196,6 +198,7 @@ func (d *Decision) unclaim(t *state.Task, abandoned bool) {
 func (d *Decision) requeue(t *state.Task) {
 	t.Status, t.UpdateTime = model.TaskScheduled, d.Now
 	d.delay(t, 0)
+	d.undoing.letGo(t)
 }
 
 // endedBy reports whether a result repeats the one that ended an attempt. Without a worker id it may be anyone's.
@@ -210,7 +213,7 @@ func (d *Decision) endedBy(t *state.Task, result *model.TaskResult) bool {
 // tooLate says why a result was not applied to an attempt.
 func (d *Decision) tooLate(t *state.Task) error {
 	switch {
-	case d.ended() && (t.Open() || t.Status == model.TaskCanceled):
+	case d.run.Over() && (t.Open() || t.Status == model.TaskCanceled):
 		return fault.Conflict("the result was not applied: the run is %s", d.run.Status)
 	case t.WorkerID != "" && t.Status.Reportable():
 		return fault.Conflict("the result was not applied: task %s was already %s by %s", t.Name(), t.Status, t.WorkerID)
@@ -237,10 +240,10 @@ func (r *RefuseResult) apply(d *Decision) error {
 	} else {
 		t = d.attempts.openByName(r.Ref)
 	}
-	if t == nil || d.ended() || t.Status != model.TaskInProgress || d.node(t).Kind != model.TypeSimple || WasTakenFrom(t, r.WorkerID) {
+	if t == nil || d.run.Over() || t.Status != model.TaskInProgress || d.node(t).Kind != model.TypeSimple || WasTakenFrom(t, r.WorkerID) {
 		return nil
 	}
-	d.update(t, &model.TaskResult{Status: model.TaskFailedWithTerminalError, WorkerID: t.WorkerID, ReasonForIncompletion: r.Reason}, nil)
+	d.update(t, &model.TaskResult{Status: model.TaskFailedWithTerminalError, WorkerID: t.WorkerID, ReasonForIncompletion: r.Reason}, nil).InDoubt = true
 	return nil
 }
 
@@ -257,10 +260,10 @@ type ResetCallbacks struct {
 
 func (r *ResetCallbacks) apply(d *Decision) error {
 	r.Rest = nil
-	if r.Among.After > 0 && d.ended() {
+	if r.Among.After > 0 && d.run.Over() {
 		return nil
 	}
-	if err := d.requireOpen("reset the callbacks of"); err != nil {
+	if err := d.requireOpen("reset the callbacks of"); err != nil && d.run.Over() {
 		return err
 	}
 	upTo := cmp.Or(r.Among.UpTo, d.run.LastTask)

@@ -75,6 +75,9 @@ func hasResponseTimeout(node *plan.Node) bool {
 }
 
 func (dl *deadlines) ofRun() int64 {
+	if dl.d.undoing.Active() {
+		return dl.d.undoing.GraceUntil
+	}
 	if def := dl.d.plan().Def; !dl.d.ended() && !dl.d.run.Overdue {
 		return after(cmp.Or(dl.d.run.LastRetried, dl.d.run.StartTime), def.TimeoutSeconds)
 	}
@@ -103,7 +106,7 @@ func (c Check) apply(d *Decision) error {
 		return nil
 	}
 	t := d.attempts.find(c.N)
-	if t == nil || !t.Open() || d.ended() {
+	if t == nil || !t.Open() || d.run.Over() {
 		return nil
 	}
 	t = d.attempts.edit(t)
@@ -125,7 +128,9 @@ func (c Check) apply(d *Decision) error {
 }
 
 func (dl *deadlines) checkRun() {
-	if deadline := dl.ofRun(); deadline != 0 && dl.d.Now >= deadline {
+	if dl.d.undoing.Active() {
+		dl.d.undoing.checkGrace()
+	} else if deadline := dl.ofRun(); deadline != 0 && dl.d.Now >= deadline {
 		def := dl.d.plan().Def
 		if def.TimeoutPolicy != model.TimeoutWorkflow {
 			dl.d.run.Overdue = true
@@ -170,7 +175,7 @@ func (dl *deadlines) check(t *state.Task, node *plan.Node) {
 	dl.d.children.stop(t, "Parent task timed out with reason: "+t.Reason)
 	dl.d.finish(t, model.TaskTimedOut)
 	if endsRun {
-		if t.Boundary != 0 && node.Is(kind.Boundary) {
+		if t.Boundary != 0 && node.Is(kind.Boundary) && !dl.d.undoing.Active() {
 			dl.d.boundaries.haltWithin(t, 0, "")
 		}
 		dl.d.giveUp(t, model.WorkflowTimedOut, t.Reason)

@@ -17,6 +17,8 @@ const (
 	Retried   TransitionKind = "retried"
 	Reran     TransitionKind = "reran"
 	Ended     TransitionKind = "ended"
+	// Compensated is the end of the compensation of a run that had ended before. Task is the one that caused that ending.
+	Compensated TransitionKind = "compensated"
 	// SkillFailed is the failure of a skill that a rollout sent. Task is its SKILL attempt, whose Skill.Rollout names that.
 	SkillFailed TransitionKind = "skillFailed"
 	// TaskChanged is a task's queueing, its update by a client or its cancellation, if Conditions.WatchTasks is set.

@@ -101,7 +101,7 @@ type assignment struct {
 // assignmentsOf lists what an attempt has written to the variables.
 func (v *variables) assignmentsOf(t *state.Task) (written []assignment) {
 	unnumbered := t.Type == model.TypeSetVariable && t.Status == model.TaskCompleted && t.StartTime != 0
-	if t.Assignment == 0 && (!unnumbered || v.d.node(t).Kind != model.TypeSetVariable) {
+	if t.Rewound || t.Assignment == 0 && (!unnumbered || v.d.node(t).Kind != model.TypeSetVariable) {
 		return nil
 	}
 	for name, value := range v.d.payloads.object(t.Input).All() {

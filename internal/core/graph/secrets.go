@@ -21,6 +21,9 @@ func SkillSecrets(source Source, t *state.Task) []string {
 	if t.InSkill == 0 {
 		return nil
 	}
+	if t.Undoes != 0 && source.Plan(t.Plan).IsSkill { // that may be an earlier version's
+		return source.Plan(t.Plan).Secrets
+	}
 	if skill := cmp.Or(source.Select(state.Select{Numbers: []int{t.InSkill}})...); skill != nil {
 		return source.Plan(skill.Plan).Secrets
 	}

@@ -29,6 +29,9 @@ func NodeOf(source Source, t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return source.Plan(t.Shape).First
 	}
+	if t.Undoes != 0 {
+		return source.Plan(t.Plan).Undoing(t.PlanRef())
+	}
 	return source.Plan(t.Plan).Node(t.PlanRef())
 }
 

@@ -55,7 +55,7 @@ func (y *Tally) Add(boundary, t *state.Task) {
 func Tallies(boundary *state.Task, attempts ...[]*state.Task) map[int]*Tally {
 	tallies := map[int]*Tally{}
 	for _, t := range slices.Concat(attempts...) {
-		if t.Boundary != boundary.N || t.Retired && !t.IsSkill() {
+		if t.Boundary != boundary.N || t.Retired && !t.IsSkill() || t.Rewound {
 			continue
 		}
 		if tallies[UnitOf(t)] == nil {

@@ -39,6 +39,8 @@ type Node struct {
 	Body []string
 	// Units are a failure boundary's, one for each of its Branches.
 	Units []*Unit
+	// Compensation undoes the task, unless it is nil. It is no part of the flow, and so not among the plan's Nodes.
+	Compensation *Node
 
 	Params *expr.Template
 	// Defaults is the task definition's inputTemplate, or nil.

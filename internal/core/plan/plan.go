@@ -47,8 +47,9 @@ type Plan struct {
 	// IsSkill is true for the plan of a skill, whose First is its SKILL task.
 	IsSkill bool
 
-	byRef   map[string]*Node
-	joinsOn map[string][]*Node
+	byRef    map[string]*Node
+	joinsOn  map[string][]*Node
+	undoings map[string]*Node
 }
 
 // Hash names a source.
@@ -78,6 +79,9 @@ func Compile(source []byte) (*Plan, error) {
 	}
 	for _, node := range p.Nodes {
 		node.link()
+		if err := p.addCompensation(node); err != nil {
+			return nil, err
+		}
 	}
 	if !p.Def.OutputParameters.Empty() {
 		p.Output = template(p.Def.OutputParameters)
@@ -136,10 +140,15 @@ func (p *Plan) addList(tasks []*model.WorkflowTask, parent *Node) *Node {
 }
 
 func (p *Plan) index(node *Node) error {
-	if p.byRef[node.Ref] != nil {
+	err := p.checkNames(node)
+	p.byRef[node.Ref] = node
+	return err
+}
+
+func (p *Plan) checkNames(node *Node) error {
+	if p.Uses(node.Ref) {
 		return fault.Invalid("the taskReferenceName %q is used twice", node.Ref)
 	}
-	p.byRef[node.Ref] = node
 	for _, name := range []string{node.Ref, node.Task.Name, node.Task.Type} {
 		if err := CheckName("a task's name, type or reference name", name); err != nil {
 			return err

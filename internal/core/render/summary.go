@@ -28,7 +28,8 @@ func ListedRun(r *state.Run, input, output Excerpt) []byte {
 		optional("correlationId", r.CorrelationID).optional("partition", r.Partition).optional("reasonForIncompletion", r.Reason).
 		optional("createdBy", r.CreatedBy).optional("idempotencyKey", r.IdempotencyKey).optional("event", r.Origin.Event).labels(r.Labels).
 		text("failedReferenceTaskNames", strings.Join(r.FailedRefs, ",")).list("failedTaskNames", r.FailedNames).
-		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).text("parentWorkflowId", r.ParentID).text("classifier", r.Classifier)
+		raw("taskToDomain", jsonv.Encode(TextMap(r.Domains))).text("parentWorkflowId", r.ParentID).text("classifier", r.Classifier).
+		optional("compensation", string(r.Undo.Status))
 	if r.EndTime != 0 {
 		o = o.text("endTime", isoTime(r.EndTime))
 	}

@@ -43,6 +43,9 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 	if t.Child.Started() {
 		o = o.text("subWorkflowId", t.Child.ID).optional("subWorkflowNamespace", t.Child.Namespace)
 	}
+	if o = o.optional("undoes", undoneID(t)); t.Undone {
+		o = o.flag("undone", true)
+	}
 	if t.Fork != 0 {
 		o = o.text("parentTaskId", state.TaskAddress{Run: t.Run, N: t.Fork}.ID())
 	}
@@ -55,7 +58,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		masked = nil
 	}
 	if node.Kind == model.TypeSimple {
-		o = o.text("idempotencyKey", idempotencyKey(t))
+		o = o.text("idempotencyKey", IdempotencyKey(t))
 	}
 	for name, value := range t.Span().Headers {
 		o = o.text(name, value)
@@ -85,7 +88,16 @@ func RetriedID(t *state.Task) string {
 	return state.TaskAddress{Run: t.Run, N: t.Previous}.ID()
 }
 
-func idempotencyKey(t *state.Task) string {
+// undoneID is the id of the attempt that an attempt undoes, if any.
+func undoneID(t *state.Task) string {
+	if t.Undoes == 0 {
+		return ""
+	}
+	return state.TaskAddress{Run: t.Run, N: t.Undoes}.ID()
+}
+
+// IdempotencyKey is the same for all attempts at one piece of work.
+func IdempotencyKey(t *state.Task) string {
 	key := state.TaskAddress{Run: t.Run, N: cmp.Or(t.FirstAttempt, t.N)}.ID()
 	if t.Reruns > 0 {
 		key += "-" + strconv.Itoa(t.Reruns)

@@ -19,7 +19,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		flag("rateLimited", r.Waiting).optional("rateLimitKey", r.RateLimitKey).optional("fairnessKey", r.FairnessKey).
 		optional("correlationId", r.CorrelationID).optional("partition", r.Partition).optional("idempotencyKey", r.IdempotencyKey).
 		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
-		optional("traceId", r.Trace.TraceID())
+		optional("traceId", r.Trace.TraceID()).optional("compensation", string(r.Undo.Status))
 	if r.ParentID != "" {
 		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentAttempt().ID()).optional("parentNamespace", r.Caller.Namespace)
 	}

@@ -37,7 +37,7 @@ func NewWriter(source graph.Source, run *state.Run) *Writer {
 
 // Status is an attempt's status as it is shown: once a run has ended, its open attempts count as cancelled.
 func (w *Writer) Status(t *state.Task) model.TaskStatus {
-	if t.Open() && w.run != nil && w.run.Status.Terminal() {
+	if t.Open() && w.run != nil && w.run.Over() {
 		return model.TaskCanceled
 	}
 	return t.Status

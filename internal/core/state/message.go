@@ -95,6 +95,9 @@ type Report struct {
 	Masked []string `json:"masked,omitempty"`
 	// Detached is true for a run that only says that it exists.
 	Detached bool `json:"detached,omitzero"`
+	// Undoable is true while the run may have something to undo.
+	Undoable     bool               `json:"undoable,omitzero"`
+	Compensation model.Compensation `json:"compensation,omitzero"`
 
 	Revision        int64 `json:"revision,omitzero"`
 	Generation      int   `json:"generation,omitzero"`
@@ -110,11 +113,15 @@ type Order struct {
 	Stamp  int64       `json:"stamp"`
 	Retry  bool        `json:"retry,omitzero"`
 	Reason string      `json:"reason,omitzero"`
+	Undo   *UndoOrder  `json:"undo,omitzero"`
 	// Ask orders nothing. It finds out whether a child in another namespace still exists.
 	Ask bool `json:"ask,omitzero"`
 	// Sender is set by SentBy.
 	Sender string `json:"-"`
 }
+
+// NeedsAnswer reports whether the parent waits to hear what became of the order.
+func (o *Order) NeedsAnswer() bool { return o.Retry || o.Undo != nil && o.Undo.Awaited }
 
 // Encode returns the message as an Envelope's Body.
 func (m *Message) Encode() ([]byte, error) { return json.Marshal(m, jsontext.AllowInvalidUTF8(true)) }

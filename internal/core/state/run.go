@@ -126,6 +126,7 @@ type RunDetail struct {
 	Inbox        Inbox         `json:"inbox,omitzero"`
 	Skills       SkillCounts   `json:"skills,omitzero"`
 	Rollouts     []RolloutMark `json:"rollouts,omitempty"`
+	Undo         RunUndo       `json:"undo,omitzero"`
 	// HasPending is true while stored attempts may be Pending.
 	HasPending bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has attempts to cancel, or a removed one attempts to delete.
@@ -156,7 +157,10 @@ type PassedFailures struct {
 }
 
 // Busy reports whether the decider has work left that needs no outside event.
-func (r *Run) Busy() bool { return r.Draining || r.HasPending && r.Status == model.WorkflowRunning }
+func (r *Run) Busy() bool { return r.Draining || r.HasPending && r.Moves() }
+
+// Moves reports whether the run acts on its pending attempts.
+func (r *Run) Moves() bool { return r.Status == model.WorkflowRunning || r.Undo.Active() }
 
 // Payloads lists the run's payload fields.
 func (r *Run) Payloads() [3]*Payload { return [3]*Payload{&r.Input, &r.Output, &r.Variables} }

@@ -123,6 +123,8 @@ type TaskDetail struct {
 	Join    JoinState  `json:"join,omitzero"`
 	Child   ChildState `json:"child,omitzero"`
 	Await   *Await     `json:"await,omitzero"`
+
+	TaskUndo
 }
 
 // LoopState belongs to a DO_WHILE attempt.
@@ -175,7 +177,8 @@ type ChildState struct {
 	Namespace  string `json:"namespace,omitzero"`
 	ForeignKey Key    `json:"foreignKey,omitzero"`
 	// AskAt is when to ask whether such a child still exists.
-	AskAt int64 `json:"askAt,omitzero"`
+	AskAt int64     `json:"askAt,omitzero"`
+	Undo  ChildUndo `json:"undo,omitzero"`
 }
 
 // Started reports whether the child has been heard of, in whichever namespace.

@@ -17,7 +17,7 @@ var (
 		"partition", "parentWorkflowId", "parentWorkflowTaskId", "reasonForIncompletion",
 	}
 	TaskMembers = []string{
-		"input", "output", "status", "taskType", "taskDefName", "taskId", "referenceTaskName", "retryCount", "iteration", "pollCount",
+		"input", "output", "status", "taskType", "taskDefName", "taskId", "idempotencyKey", "referenceTaskName", "retryCount", "iteration", "pollCount",
 		"workerId", "correlationId", "workflowInstanceId", "scheduledTime", "startTime", "endTime", "callbackAfterSeconds", "reasonForIncompletion",
 	}
 )

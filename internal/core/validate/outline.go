@@ -28,6 +28,7 @@ type step struct {
 	kind     *kind.Kind
 	at       *path
 	parent   *step
+	undoes   *step // the task whose compensate it is
 	loop     *step // the outermost DO_WHILE around it
 	depth    int
 	branch   int // which of the parent's lists holds it
@@ -58,6 +59,7 @@ func (o *outline) addList(shared step, at *path) {
 		if o.byRef[task.TaskReferenceName] == nil {
 			o.byRef[task.TaskReferenceName] = s
 		}
+		o.addCompensate(s)
 		o.dynamic = o.dynamic || task.Type == model.TypeForkJoinDynamic
 		for branch, tasks := range task.Children() {
 			o.addList(step{parent: s, loop: s.repeatedBy(), depth: s.depth + 1, branch: branch, siblings: tasks}, s.branchPath(branch))

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/model"
@@ -11,7 +13,10 @@ func (o *outline) warnOfOrder(r *report, at *path, use expr.Use, target, reader 
 	switch batches := target.within(model.TypeForEach); {
 	case batches != nil && !batches.contains(reader):
 		r.add(at, "${%.200s} is always null outside the batches of %.80q; read ${%.80[2]s.output.results}", use.Expression, batches.task.TaskReferenceName)
-	case reader == nil:
+	case reader == nil || reader.undoes != nil: // it runs at the end
+	case target == reader && slices.Contains(use.Names, "idempotencyKey"):
+	case target.undoes != nil:
+		r.add(at, "${%.200s} is always null, because %.80q only runs to undo a task", use.Expression, use.Root)
 	case !mayPrecede(target, reader):
 		r.add(at, "${%.200s} is always null, because %.80q can never have run by then", use.Expression, use.Root)
 	case len(use.Names) > 1 && use.Names[1] == "status": // a look at how far another branch has come

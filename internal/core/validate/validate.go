@@ -157,6 +157,7 @@ func (o *outline) checkSupported(r *report) {
 		r.planName(s.at.field("type"), s.task.Type)
 		r.need(s.task.Type != "", s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
 		o.checkBoundary(r, s)
+		o.checkCompensate(r, s)
 		if def := s.task.TaskDefinition; def != nil {
 			r.taskDefNames(s.at.field("taskDefinition"), def)
 			r.references(s.at.field("taskDefinition"), def.InputSchema, def.OutputSchema, o.options)

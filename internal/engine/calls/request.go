@@ -28,7 +28,7 @@ func (r *Runner) run(ctx context.Context, call task.Call, t *state.Task) error {
 	err = r.host.Tasks.Report(t, called)
 	if errors.Is(err, fault.ErrInvalid) {
 		// Left to its lease, the request would be made again without end.
-		return r.host.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
+		return r.host.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, InDoubt: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
 	}
 	return err
 }
@@ -65,7 +65,9 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 			r.host.Queues.Release(t)
 			return nil, result.Requeue
 		case !result.Retry:
-			return &decider.Called{Claim: t, Failed: result.Failed, Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes}, nil
+			return &decider.Called{
+				Claim: t, Failed: result.Failed, InDoubt: result.InDoubt, Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes,
+			}, nil
 		}
 		if again, err := r.awaitRetry(ctx, t, retries.Delay(request.Retries)); !again {
 			return nil, err

@@ -103,6 +103,9 @@ func (s *Service) apply(ctx context.Context, row logRow, at runOrTask, action *m
 	switch {
 	case action.Terminate != nil:
 		return s.host.ApplyWithEntries(ctx, at.runID, 0, decider.Terminate{Reason: action.Terminate.TerminationReason}, marks)
+	case action.Cancel != nil:
+		grace := cmp.Or(action.Cancel.GraceSeconds, new(int64(model.DefaultGraceSeconds)))
+		return s.host.ApplyWithEntries(ctx, at.runID, 0, decider.Cancel{Reason: action.Cancel.Reason, GraceSeconds: *grace}, marks)
 	case action.UpdateVariables != nil:
 		command := &decider.SetVariables{Variables: action.UpdateVariables.Variables, Append: action.UpdateVariables.AppendArray, Masked: m.Masked}
 		return s.host.ApplyWithEntries(ctx, at.runID, 0, command, marks)

@@ -94,6 +94,9 @@ func (m *message) expand(action *model.EventAction) (*model.EventAction, error) 
 	case action.Action == model.ActionTerminate && action.Terminate != nil:
 		expanded.Terminate = new(*action.Terminate)
 		x.texts(&expanded.Terminate.TerminationReason)
+	case action.Action == model.ActionCancel && action.Cancel != nil:
+		expanded.Cancel = new(*action.Cancel)
+		x.texts(&expanded.Cancel.Reason)
 	case action.Action == model.ActionUpdateVariables && action.UpdateVariables != nil:
 		expanded.UpdateVariables = new(*action.UpdateVariables)
 		x.object(&expanded.UpdateVariables.Variables)

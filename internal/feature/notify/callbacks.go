@@ -22,7 +22,7 @@ import (
 const maxListed = 5000
 
 func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
-	if h.Kind != decider.Ended {
+	if h.Kind != decider.Ended && h.Kind != decider.Compensated {
 		return nil
 	}
 	run := h.Run
@@ -56,7 +56,7 @@ func (n *Notifier) callbackBody(source graph.Source, h decider.Transition) []byt
 	body := model.CallbackBody{
 		WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, CorrelationID: run.CorrelationID,
 		ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason, Labels: run.Labels, Partition: run.Partition,
-		Namespace: n.Namespace, Output: render.NewWriter(source, run).Payload(run.Output),
+		Namespace: n.Namespace, Compensation: run.Undo.Status, Output: render.NewWriter(source, run).Payload(run.Output),
 	}
 	if h.Task != nil {
 		body.FailedTask = new(FailedTask(h.Task))

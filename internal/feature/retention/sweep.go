@@ -119,7 +119,8 @@ func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run) (gone map[s
 	return gone, err
 }
 
-// unneeded leaves out the runs that are still cancelling tasks, those below an open run, which may yet retry them, and those that a feature keeps.
+// unneeded leaves out the runs that are still cancelling or undoing tasks, those below a run that may yet retry or undo them,
+// and those that a feature keeps.
 func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state.Run, err error) {
 	known := map[state.Key]bool{0: false}
 	for _, run := range chunk {
@@ -132,7 +133,7 @@ func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state
 		if err != nil {
 			return nil, err
 		}
-		if !needed && !run.Draining {
+		if !needed && !run.Draining && !run.Undo.Active() {
 			runs = append(runs, run)
 		}
 	}
@@ -148,7 +149,7 @@ func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[stat
 	case errors.Is(err, fault.ErrNotFound):
 		err = nil
 	case err != nil:
-	case !run.Status.Terminal():
+	case !run.Status.Terminal() || run.Undo.Active():
 		open = true
 	default:
 		open, err = s.openAtOrAbove(ctx, run.ParentTask.Run, known)

@@ -43,6 +43,7 @@ const (
 	ParentWorkflowID Field = "parentWorkflowId"
 	Classifier       Field = "classifier"
 	Partition        Field = "partition"
+	Compensation     Field = "compensation"
 )
 
 // The fields of tasks only.
@@ -73,7 +74,7 @@ func (f Field) Tag() string {
 	if id, isSkill := strings.CutPrefix(string(f), SkillPrefix); isSkill {
 		return SkillPrefix + strings.TrimSuffix(id, versionSuffix)
 	}
-	if f == Partition || strings.HasPrefix(string(f), LabelPrefix) {
+	if f == Partition || f == Compensation || strings.HasPrefix(string(f), LabelPrefix) {
 		return string(f)
 	}
 	return ""
@@ -85,7 +86,7 @@ func (s Subject) Fields() []Field {
 	if s == Tasks {
 		return append(common, TaskID, TaskType, TaskDefName, WorkerID, QueueDomain)
 	}
-	return append(common, CorrelationID, ParentWorkflowID, Classifier, Partition)
+	return append(common, CorrelationID, ParentWorkflowID, Classifier, Partition, Compensation)
 }
 
 func (s Subject) field(name string) (Field, error) {

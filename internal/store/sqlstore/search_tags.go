@@ -12,8 +12,8 @@ func (c *compiler) tagColumn(field query.Field) string {
 	if field.IsNumber() {
 		column, unset = "g.number", "0"
 	}
-	name := "'" + string(query.Partition) + "'" // it can be a sort key, which binds nothing: the count shares the parameters
-	if field != query.Partition {
+	name := "'" + string(field) + "'" // these can be sort keys, which bind nothing: the count shares the parameters
+	if field != query.Partition && field != query.Compensation {
 		name = c.bind(field.Tag())
 	}
 	return "coalesce((SELECT " + column + " FROM tags g WHERE g.run = r.key AND g.name = " + name + "), " + unset + ")"

@@ -51,13 +51,17 @@ func (h *Call) Run(ctx context.Context, request task.Request) task.Result {
 	defer watch.stop()
 	r, err := (&exchange{call: call, transport: h.transport, watch: watch}).run(ctx)
 	if err != nil {
-		return failure(request, err.Error(), nil)
+		result := failure(request, err.Error(), nil)
+		result.InDoubt = watch.connected.Load()
+		return result
 	}
 	defer r.Body.Close()
 	text, release, err := h.read(ctx, r, watch)
 	switch {
 	case err != nil:
-		return failure(request, fmt.Sprintf("%s: read the reply: %v", status(r.Response), cmp.Or(context.Cause(ctx), err)), release)
+		result := failure(request, fmt.Sprintf("%s: read the reply: %v", status(r.Response), cmp.Or(context.Cause(ctx), err)), release)
+		result.InDoubt = r.StatusCode/100 == 2
+		return result
 	case r.StatusCode/100 == 2:
 		return task.Result{Output: r.render(text), Release: release}
 	case len(text) == 0:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -23,6 +24,8 @@ const (
 type progress struct {
 	connecting, reading, total countdown
 	abort                      context.CancelCauseFunc
+	// connected is true once a request may have gone out.
+	connected atomic.Bool
 }
 
 // countdown is a timeout that can be started again and again. A length of 0 is off.
@@ -57,6 +60,7 @@ func watchProgress(ctx context.Context, connectTimeout, readTimeout time.Duratio
 			p.connecting.restart()
 		},
 		GotConn: func(httptrace.GotConnInfo) {
+			p.connected.Store(true)
 			p.connecting.timer.Stop()
 			p.reading.restart()
 		},

@@ -3,6 +3,7 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -51,39 +52,39 @@ type restricted struct {
 }
 
 func (r restricted) Run(ctx context.Context, request task.Request) task.Result {
-	switch err := r.call.publish(ctx, request.Input, r.check); {
+	switch sent, err := r.call.publish(ctx, request.Input, r.check); {
 	case err == nil:
 		return task.Result{}
 	case outbound.IsShortage(err):
 		return task.Result{Requeue: err}
 	default:
-		return task.Result{Failed: true, Reason: err.Error()}
+		return task.Result{Failed: true, InDoubt: sent && !errors.Is(err, fault.ErrInvalid), Reason: err.Error()}
 	}
 }
 
-func (t *Call) publish(ctx context.Context, input any, check func(event string) error) error {
+func (t *Call) publish(ctx context.Context, input any, check func(event string) error) (sent bool, err error) {
 	request, err := parseRequest(input)
 	if err == nil {
 		err = check("kafka:" + request.record.Topic)
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	if !t.isOwn(request.brokers) {
 		for _, address := range request.brokers {
 			if err := t.rules.CheckAddress(ctx, address); err != nil {
-				return fault.Invalid("kafka_request.bootStrapServers: %w", err)
+				return false, fault.Invalid("kafka_request.bootStrapServers: %w", err)
 			}
 		}
 	}
 	cluster, err := t.acquire(request.brokers)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer t.release(cluster)
 	ctx, cancel := context.WithTimeout(ctx, request.wait)
 	defer cancel()
-	return cluster.Publish(ctx, traced(state.TraceIn(ctx), request.record))
+	return true, cluster.Publish(ctx, traced(state.TraceIn(ctx), request.record))
 }
 
 func (t *Call) isOwn(brokers []string) bool {

@@ -1,0 +1,130 @@
+package decider
+
+import (
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// forStopped returns what a child whose attempt ends without it does about its own tasks. It is nil if that keeps them.
+func (u *undoing) forStopped(t *state.Task) *state.UndoOrder {
+	undoes := u.Children
+	if !u.d.ended() {
+		undoes = u.Active() || u.d.plan().Def.CompensatesOnFailure()
+	}
+	if !undoes || t.Status == model.TaskCompleted {
+		return nil
+	}
+	return &state.UndoOrder{Ended: true, Awaited: u.Active(), GraceMillis: defaultGraceMillis}
+}
+
+// cancelChild has an open attempt's child wind down as its parent does. One that has not reported yet is told when it does.
+func (u *undoing) cancelChild(t *state.Task) {
+	if !t.Child.Started() || t.Child.Undo.Cancelled {
+		return
+	}
+	t.Child.Undo.Cancelled = true
+	order := &state.UndoOrder{Awaited: true, AllHeld: u.AllHeld, GraceMillis: max(u.GraceUntil-u.d.Now, 0)}
+	u.d.children.send(t, &state.Order{Reason: parentEndedReason(u.Ending.Status, u.Ending.Reason), Undo: order})
+}
+
+// undoChild has an ended attempt's child undo its tasks, and waits for its report.
+func (u *undoing) undoChild(t *state.Task) {
+	t.UndoRound = u.Round
+	order := &state.UndoOrder{Ended: true, ByHand: u.ByHand, Awaited: true, GraceMillis: defaultGraceMillis}
+	u.d.children.send(t, &state.Order{Reason: "Parent workflow is being undone", Undo: order})
+}
+
+// obey carries out a parent's order to wind down.
+func (u *undoing) obey(order *state.Order) {
+	d, undo := u.d, order.Undo
+	e := ending{status: model.WorkflowTerminated, reason: order.Reason, quiet: true}
+	reports := d.reportDue || undo.Awaited
+	switch {
+	case u.Active(): // its end is reported anyway
+	case !d.ended() && (u.Possible || undo.AllHeld):
+		u.windDown(e, undo.GraceMillis, undo.AllHeld)
+		u.ByHand = undo.ByHand
+	case !d.ended():
+		e.woundDown = true
+		d.end(e)
+	case undo.Ended && u.undoable() && (undo.ByHand || u.Status != model.CompensationFailed):
+		if found, _ := u.survey(nil); found || u.Status != "" {
+			u.compensate(undo.ByHand)
+		} else {
+			u.Clean = true
+		}
+	}
+	d.reportDue = reports
+}
+
+// undoable reports whether the run may have something left to undo.
+func (u *undoing) undoable() bool { return u.Possible && (!u.Clean || u.Active()) }
+
+// hear takes what a child's report says of undoing. It reports true if nothing else in the report matters.
+func (u *undoing) hear(t *state.Task, report *state.Report) bool {
+	if t.Undoes != 0 || report.Detached {
+		return false
+	}
+	if report.Refusal != "" {
+		return u.hearOfLoss(t, report)
+	}
+	fresh := report.Revision > t.Child.Revision && report.Stamp >= t.Child.Stamp
+	heard := t.Child.Undo
+	heard.Undoable = report.Undoable || heard.Undoable && !fresh // even a report that an order has overtaken may be the first to say so
+	if fresh {
+		heard.Compensation = report.Compensation
+		heard.Terminated = report.Undoable && report.Status == model.WorkflowTerminated && report.Compensation == "" && (t.Open() || heard.Terminated)
+	}
+	if heard.Undoable {
+		u.arm()
+		if !t.Child.Undo.Undoable && !u.Active() {
+			u.Clean = false
+		}
+	}
+	if heard != t.Child.Undo {
+		t = u.d.attempts.edit(t)
+		t.Child.Undo = heard
+	}
+	if !fresh || !report.Status.Terminal() || report.Compensation == model.CompensationRunning {
+		return false
+	}
+	if report.Compensation == model.CompensationCompleted {
+		u.Undid = u.Undid || u.awaitsChild(t) || t.Open() && heard.Cancelled
+		if t.Status == model.TaskCompleted && !t.Undone {
+			t = u.d.attempts.edit(t)
+			t.Undone = true
+		}
+	}
+	if !u.awaitsChild(t) {
+		return false
+	}
+	t = u.d.attempts.edit(t)
+	t.Child.Revision, t.Child.Generation = report.Revision, report.Generation
+	u.Clean = u.Clean && !report.Undoable
+	u.childEnded(t, report.Compensation == model.CompensationFailed)
+	return true
+}
+
+// hearOfLoss takes the answer to an order whose child has been removed.
+func (u *undoing) hearOfLoss(t *state.Task, report *state.Report) bool {
+	switch {
+	case report.Stamp == 0 || report.Stamp != t.Child.Stamp || !u.Active():
+		return false
+	case u.awaitsChild(t):
+		t = u.d.attempts.edit(t)
+		t.Child.Undo.Compensation = model.CompensationFailed
+		u.childEnded(t, true)
+	case t.Open():
+		u.d.markCancelled(u.d.attempts.edit(t), u.d.Now)
+	}
+	return true
+}
+
+func (u *undoing) awaitsChild(t *state.Task) bool {
+	return u.Phase == state.Undoing && t.UndoRound == u.Round
+}
+
+func (u *undoing) childEnded(t *state.Task, failed bool) {
+	t.UndoRound, u.Failed = 0, u.Failed || failed
+	u.undoNext(batchOf(t))
+}
