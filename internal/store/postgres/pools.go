@@ -132,6 +132,9 @@ func (s *server) openPools() (*database, error) {
 	}
 	uncancelled := s.config.Copy()
 	uncancelled.BeforeConnect = neverCancel
+	// Each busy namespace has a few dozen statements, and one that a connection has forgotten costs a commit a round trip.
+	uncancelled.ConnConfig.StatementCacheCapacity *= 2
+	uncancelled.ConnConfig.DescriptionCacheCapacity *= 2
 	d := &database{
 		writes:  open(uncancelled, writeConns, moreWriteConns, repeated, writeSettings),
 		lookups: open(s.config.Copy(), lookupConns, moreLookupConns, repeated, lookupSettings),

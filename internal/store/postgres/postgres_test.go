@@ -215,7 +215,7 @@ func TestFrozenNodeLosesItsLocks(t *testing.T) {
 				return err
 			}
 			wire := s.conn.PgConn().Frontend()
-			wire.SendParse(&pgproto3.Parse{Query: update})
+			wire.SendParse(&pgproto3.Parse{Query: s.schema.qualify(update)})
 			wire.SendBind(&pgproto3.Bind{})
 			wire.SendExecute(&pgproto3.Execute{})
 			return wire.Flush()

@@ -102,7 +102,7 @@ func TestASaturatedNamespaceLeavesConnections(t *testing.T) {
 	release := make(chan struct{})
 	hold := func(sqlstore.Session) error {
 		<-release
-		return nil
+		return ctx.Err()
 	}
 	var holders sync.WaitGroup
 	defer holders.Wait()
