@@ -35,6 +35,7 @@ func (a *generator) dag(at spot) []object {
 				needs = append(needs, refOf(earlier))
 			}
 		}
+		a.undoable(member, "$")
 		member["dependsOn"], members = needs, append(members, member)
 	}
 	a.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
@@ -52,7 +53,7 @@ func unitOf(t *state.Task) int {
 
 // boundariesHoldLimits holds that nothing goes on in a FOR_EACH or DAG that is over, and that batches and members start only when they may.
 func boundariesHoldLimits(w *world, r *run) error {
-	if !r.open() {
+	if !r.open() || r.Undo.Active() {
 		return nil
 	}
 	busy := map[int][]int{}
@@ -90,7 +91,7 @@ func (k *walk) units(task *model.WorkflowTask, boundary *state.Task) error {
 	halted := 0
 	for unit := 1; unit <= max(hint(task, "batches"), len(task.Tasks)); unit++ {
 		failures := slices.DeleteFunc(slices.Clone(k.tasks), func(t *state.Task) bool {
-			return t.Boundary != boundary.N || unitOf(t) != unit || t.Retried || t.Status.Successful()
+			return t.Boundary != boundary.N || unitOf(t) != unit || t.Retried || t.Rewound || t.Status.Successful()
 		})
 		if slices.ContainsFunc(failures, func(t *state.Task) bool { return t.Halt != state.NotHalted }) {
 			halted++

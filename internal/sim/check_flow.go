@@ -17,7 +17,7 @@ func keepsOrder(w *world, r *run) error {
 		return nil
 	}
 	for _, t := range r.tasks {
-		if t.Fork != 0 || t.Status == model.TaskSkipped || t.Retired || r.dropped(t) {
+		if t.Fork != 0 || t.Status == model.TaskSkipped || t.Retired || t.Undoes != 0 || r.dropped(t) {
 			continue
 		}
 		node := w.oracle.plans[t.Plan].Node(t.Ref)
@@ -61,7 +61,7 @@ func ranItsDefinition(w *world, r *run) error {
 	}
 	for _, t := range r.tasks {
 		switch {
-		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Boundary != 0:
+		case t.Retried || t.Status == model.TaskSkipped || r.dropped(t) || t.Boundary != 0 || t.Rewound || t.Undoes != 0:
 		case !t.Status.Successful():
 			return fmt.Errorf("%s did not succeed", describeTask(t))
 		case !t.IsSkill() && !walk.called[t.N] && !walk.called[t.Fork]:

@@ -77,7 +77,8 @@ func hasWayForward(w *world, r *run) error {
 	if r.Busy() && r.work[0] == nil {
 		return errors.New("the run has work left and no deadline")
 	}
-	if !r.open() {
+	// A wind-down takes all work out of the queues, and then gives the held attempts theirs back a chunk at a time.
+	if r.Over() || r.Undo.Phase == state.Stopping && !r.Undo.Swept && r.HasPending {
 		return nil
 	}
 	moving := r.HasPending || r.Waiting
@@ -85,6 +86,9 @@ func hasWayForward(w *world, r *run) error {
 		node, work := w.oracle.node(t), r.work[t.N]
 		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
 		switch {
+		case r.Undo.Active() && !t.Open() && (t.Undoes == 0 || t.UndoRound != r.Undo.Round):
+			moving = moving || t.UndoRound == r.Undo.Round && t.Child.ID != ""
+		case r.Undo.Phase == state.Stopping && t.Pending && r.HasPending:
 		case t.Pending && !r.HasPending, !t.Pending && !t.Open() && !t.Settled:
 			return fmt.Errorf("%s is not on the agenda", describeTask(t))
 		case t.HasWork != (work != nil), !t.Open() && work != nil:
@@ -114,7 +118,7 @@ func (l *oracle) waitsForNobody(r *run) bool {
 }
 
 func leavesNothingBehind(w *world, r *run) error {
-	if !r.open() && !r.Draining {
+	if !r.restless() {
 		if at := slices.IndexFunc(r.tasks, (*state.Task).Open); at >= 0 {
 			return fmt.Errorf("%s is still open", describeTask(r.tasks[at]))
 		}
@@ -144,13 +148,13 @@ func (w *world) followsParent(child *run) error {
 	parent := caller.oracle.byKey[child.ParentAttempt().Run]
 	t := parent.task(child.ParentAttempt().N)
 	awaited := t != nil && t.Open() && t.Child.ID == child.ID
-	if awaited == child.open() || !caller.oracle.quiet(parent.Key) || !l.quiet(child.Key) {
+	if awaited == child.open() || !awaited && child.Undo.Active() || !caller.oracle.quiet(parent.Key) || !l.quiet(child.Key) {
 		return nil
 	}
 	if !awaited && t != nil && (t.Retried || t.Child.ID != child.ID) && parent.Removal == state.Present {
 		return fmt.Errorf("%s goes on beside the attempt that has replaced it", l.describeHeader(child.Run))
 	}
-	if awaited && parent.open() && !t.Deferred {
+	if awaited && !parent.Over() && !t.Deferred {
 		return fmt.Errorf("%s waits for %s, which has ended", parent.label, l.describeHeader(child.Run))
 	}
 	if !awaited && child.Generation == child.StampGeneration {

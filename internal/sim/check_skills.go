@@ -107,7 +107,7 @@ func skillsAgree(_ *world, r *run) error {
 	if got := r.Skills; got.Total != counts.Total || got.Pending != counts.Pending || got.Beside != counts.Beside {
 		return fmt.Errorf("the header counts %+v, not %+v", got, counts)
 	}
-	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.HasPending && !r.Waiting {
+	if counts.Beside > 0 && r.Status == model.WorkflowRunning && !r.HasPending && !r.Waiting && !r.Undo.Active() {
 		return fmt.Errorf("nothing will start %d skills beside the flow", counts.Beside)
 	}
 	awaited := slices.Concat(slices.Collect(maps.Values(r.skills.awaited))...)

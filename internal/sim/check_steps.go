@@ -53,7 +53,7 @@ func messagesArePrompt(w *world, _ *run, change *state.Change) error {
 }
 
 func claimsOnlyFreeWork(_ *world, r *run, claimed *state.Task) error {
-	if t := r.task(claimed.N); t == nil || !r.open() || t.Status != model.TaskScheduled || t.Delayed || r.work[t.N] == nil {
+	if t := r.task(claimed.N); t == nil || r.Over() || t.Status != model.TaskScheduled || t.Delayed || r.work[t.N] == nil {
 		return fmt.Errorf("#%d was handed out though it was not waiting for a worker", claimed.N)
 	}
 	return nil
@@ -78,7 +78,7 @@ func endsOnce(w *world, r *run, change *state.Change) error {
 		old, t := write.Before, write.After
 		switch {
 		case t == nil:
-		case old == nil && r.Status.Terminal():
+		case old == nil && r.Status.Terminal() && t.Undoes == 0:
 			return fmt.Errorf("%s began after the run had ended", describeTask(t))
 		case old == nil || old.Open() || t.Retired && !old.Retired:
 		case t.Status != old.Status && (t.Status != model.TaskCompletedWithErrors || old.Settled) || old.Settled && !t.Settled,
@@ -101,10 +101,13 @@ func namesAreUnique(_ *world, r *run) error {
 		}
 		// A task has one last attempt, whatever its number.
 		last := name{t.Ref, t.Pass, -1}
+		if t.Undoes != 0 { // the ledger holds these to account
+			continue
+		}
 		if seen[name{t.Ref, t.Pass, t.RetryCount}] || seen[last] {
 			return fmt.Errorf("%s repeats an earlier attempt", describeTask(t))
 		}
-		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = true, !t.Retried
+		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = !t.Undone, !t.Retried
 	}
 	return nil
 }
@@ -129,7 +132,11 @@ func claimsWithinLimits(w *world, _ *run, claimed *state.Task) error {
 		return nil
 	}
 	if limit := model.Value(def.ConcurrentExecLimit); limit > 0 {
-		inProgress := l.openTasks(func(t *state.Task) bool { return t.DefName == def.Name && t.Status == model.TaskInProgress })
+		// A held attempt does not count from the start of a wind-down until its chunk has been looked at.
+		inProgress := l.openTasks(func(t *state.Task) bool {
+			r := l.byKey[t.Run]
+			return t.DefName == def.Name && t.Status == model.TaskInProgress && (r.work[t.N] != nil || r.Undo.Phase != state.Stopping)
+		})
 		if len(inProgress) >= limit {
 			return fmt.Errorf("%s was handed out while %d were in progress, and its limit is %d", def.Name, len(inProgress), limit)
 		}

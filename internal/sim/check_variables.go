@@ -21,7 +21,7 @@ func variablesHaveAuthors(_ *world, r *run) error {
 	}
 	written, pruned := map[string]bool{}, false
 	for _, t := range r.tasks {
-		if t.Type == model.TypeSetVariable && t.Status == model.TaskCompleted && t.WorkerID != overruler {
+		if t.Type == model.TypeSetVariable && t.Status == model.TaskCompleted && t.WorkerID != overruler && !t.Rewound {
 			written[signature+t.LocalRef()] = true
 		}
 		pruned = pruned || t.Loop.Dropped > 0

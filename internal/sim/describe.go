@@ -32,6 +32,7 @@ func (l *oracle) describeHeader(r *state.Run) string {
 		when(r.Generation > 0, "generation %d", r.Generation) + when(r.Stamp > 0, "stamp %d/%d", r.Stamp, r.StampGeneration) +
 		when(r.Unsettled != 0, "unsettled %d", r.Unsettled) + when(r.HasPending, "pending") + when(r.Draining, "draining") +
 		when(r.Waiting, "waiting") + when(r.Removal != state.Present, "removed") + when(r.Skipped != nil, "skipped %v", r.Skipped) +
+		when(r.Undo.Round > 0, "undo %d %s %s", r.Undo.Round, r.Undo.Phase, r.Undo.Status) + when(r.Undo.Possible && !r.Undo.Clean, "undoable") +
 		when(r.Reason != "", "(%.120s)", r.Reason)
 }
 
@@ -43,7 +44,8 @@ func describeTask(t *state.Task) string {
 		when(t.Boundary != 0, "in #%d", t.Boundary) + when(t.Halt != state.NotHalted, "halt %d", t.Halt) + when(t.Deferred, "deferred") +
 		when(t.Members != "", "members %s", t.Members) + when(t.Each != state.EachState{}, "%+v", t.Each) +
 		when(t.IsSkill(), "v%d %s", t.Skill.Version, t.Skill.Anchor.Name()) + when(t.Retired, "retired") +
-		when(t.Join != state.JoinState{}, "%+v", t.Join) +
+		when(t.Join != state.JoinState{}, "%+v", t.Join) + when(t.Undoes != 0, "undoes #%d", t.Undoes) + when(t.Undone, "undone") +
+		when(t.InDoubt, "in doubt") + when(t.Child.Undo != state.ChildUndo{}, "%+v", t.Child.Undo) +
 		when(t.Child.ID != "", "child %.8s rev %d generation %d stamp %d", t.Child.ID, t.Child.Revision, t.Child.Generation, t.Child.Stamp)
 }
 
@@ -57,7 +59,7 @@ func (l *oracle) describeMessage(envelope state.Envelope) string {
 	case message.Report != nil:
 		return fmt.Sprintf("report %s%s to %s #%d", message.Report.Status, message.Report.Refusal, l.label(message.Report.To.Run), message.Report.To.N)
 	case message.Order != nil:
-		return fmt.Sprintf("order to %s, retry %t", l.label(message.Order.To), message.Order.Retry)
+		return fmt.Sprintf("order to %s, retry %t", l.label(message.Order.To), message.Order.Retry) + when(message.Order.Undo != nil, "undo %+v", message.Order.Undo)
 	}
 	return string(envelope.Body)
 }
@@ -93,7 +95,7 @@ func (l *oracle) describeRun(r *run) string {
 func (l *oracle) describeOpen() string {
 	lines := []string{fmt.Sprintf("%d messages are in the outbox", len(l.outbox))}
 	for _, r := range l.runs {
-		if r.open() || !r.erased && r.Draining {
+		if r.restless() {
 			lines = append(lines, l.describeRun(r))
 		}
 	}

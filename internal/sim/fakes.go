@@ -62,14 +62,19 @@ func (s scripts) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, err
 // remote answers HTTP tasks, sometimes after longer than a call's lease.
 type remote struct{ node *node }
 
-func (r remote) Run(ctx context.Context, _ task.Request) task.Result {
+func (r remote) Run(ctx context.Context, request task.Request) task.Result {
 	w := r.node.w
+	w.ledger.act(request.Task)
 	took := w.between(1, 300)
 	if !w.recovering && w.chance(w.workerFaults) {
 		took = w.between(1000, 11_000)
 	}
 	w.wait(ctx, nil, w.now+int64(took))
 	if !w.recovering && w.chance(w.workerFaults) {
+		if took%2 == 0 {
+			return task.Result{Failed: true, InDoubt: true, Reason: "read timed out"}
+		}
+		w.ledger.denied[request.Task.Address()] = true
 		return task.Result{Failed: true, Reason: "503", Output: []byte(`{"response":"503"}`)}
 	}
 	return task.Result{Output: fmt.Appendf(nil, `{"response":{"statusCode":200,"body":%q}}`, padding(w.random))}

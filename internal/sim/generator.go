@@ -15,6 +15,8 @@ type generator struct {
 	below         []*workflow
 	budget, spent int
 	refs          []string
+	// pruned is true inside a loop with keepLastN.
+	pruned bool
 }
 
 // spot is where a task will stand: how deep, and how often the loops around it repeat it.
@@ -48,6 +50,9 @@ func (a *generator) list(depth, repeats, most int) (tasks []object) {
 			tasks = append(tasks, kind.write(a, spot{depth, repeats})...)
 			count--
 		}
+	}
+	for _, task := range tasks {
+		a.undoable(task, "$")
 	}
 	return tasks
 }

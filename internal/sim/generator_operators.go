@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/attacca-engine/attacca/model"
 )
@@ -71,10 +72,12 @@ func (a *generator) loop(at spot) []object {
 	}
 	// The engine ignores this key. It tells the invariants how many passes to expect.
 	input["passes"] = passes
+	outside := a.pruned
 	if a.chance(a.pruning) {
-		input["keepLastN"] = a.between(1, 2)
+		input["keepLastN"], a.pruned = a.between(1, 2), true
 	}
 	task["loopOver"] = a.list(at.depth+1, at.repeats*max(passes, 1), 2)
+	a.pruned = outside
 	return a.withPolicies(task)
 }
 
@@ -125,6 +128,9 @@ func (a *generator) forkedTask(ref string) object {
 	case 3:
 		task["name"], task["type"], task["evaluatorType"], task["expression"] = "choice", model.TypeSwitch, "value-param", "pick"
 		task["defaultCase"] = []object{a.forkedTask(ref + "_in")}
+	}
+	if !strings.HasSuffix(ref, "_in") {
+		a.undoable(task, "$$")
 	}
 	return task
 }

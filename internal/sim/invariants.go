@@ -48,6 +48,8 @@ var invariants = []invariant{
 	{name: "a skill runs once, in order", change: skillsRunOnce, run: skillsKeepOrder},
 	{name: "a task consumes only the current run of its partition", change: consumesCurrentRuns, stored: currentRunsAreStored},
 	{name: redoneOnce, stored: redosWereFinished},
+	{name: "each effect is kept whole, or undone once", change: undoesOnce, claim: startsNothingUndone, run: keepsOrUndoesAll},
+	{name: "effects are undone in reverse order", run: undoesInReverse},
 	{name: prompt, change: messagesArePrompt},
 }
 

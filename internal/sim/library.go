@@ -60,8 +60,8 @@ type library struct {
 	neighbour string
 	// Each seed favours a few features, which then meet far more often than in an even mix.
 	// bias multiplies the weights of taskKinds; the rest are chances.
-	bias                              []int
-	optionalRate, policyRate, pruning float64
+	bias                                        []int
+	optionalRate, policyRate, pruning, undoRate float64
 }
 
 func newLibrary(d random) *library {
@@ -124,6 +124,9 @@ func (l *library) nextVersion(index int) object {
 	s.cost = max(s.cost, a.spent)
 	if l.neighbour != "" && l.chance(0.9) {
 		def["sharedWith"] = []string{oneOf(l.random, l.neighbour, "*")}
+	}
+	if l.undoRate > 0 && l.chance(0.15) {
+		def["compensateOnFailure"] = false
 	}
 	if s.rateLimit != nil {
 		def["rateLimitConfig"] = s.rateLimit

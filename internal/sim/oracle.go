@@ -108,6 +108,9 @@ func (l *oracle) node(t *state.Task) *plan.Node {
 	if t.Shape != "" {
 		return l.plans[t.Shape].First
 	}
+	if t.Undoes != 0 {
+		return l.plans[t.Plan].Undoing(t.PlanRef())
+	}
 	return l.plans[t.Plan].Node(t.PlanRef())
 }
 
@@ -115,7 +118,7 @@ func (l *oracle) node(t *state.Task) *plan.Node {
 func (l *oracle) openTasks(keep func(*state.Task) bool) (tasks []*state.Task) {
 	for _, r := range l.runs {
 		for _, t := range r.tasks {
-			if r.open() && t.Open() && keep(t) {
+			if !r.erased && !r.Over() && t.Open() && keep(t) {
 				tasks = append(tasks, t)
 			}
 		}
@@ -129,8 +132,10 @@ func (l *oracle) quiet(key state.Key) bool {
 }
 
 func (l *oracle) atRest() bool {
-	return len(l.outbox) == 0 && !slices.ContainsFunc(l.runs, func(r *run) bool { return r.open() || !r.erased && r.Draining })
+	return len(l.outbox) == 0 && !slices.ContainsFunc(l.runs, func(r *run) bool { return r.restless() })
 }
+
+func (r *run) restless() bool { return r.open() || !r.erased && (r.Draining || r.Undo.Active()) }
 
 // committed enters a stored batch in the oracle, and tries the invariants on each part of it.
 func (w *world) committed(n *node, batch *store.Batch, outcome *store.Outcome) {

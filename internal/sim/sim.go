@@ -85,6 +85,7 @@ type world struct {
 	sentEvents  sentEvents
 	sentSignals sentSignals
 	partitions  partitionLog
+	ledger      ledger
 	workers     *workers
 	operator    *operator
 	// runChanged fires whenever a run changes.
@@ -101,6 +102,9 @@ func Run(seed uint64, trace io.Writer) (Tally, error) {
 	}
 	if seed%9 == 0 {
 		w.quota = rollQuota(seed)
+	}
+	if seed%5 < 2 {
+		w.addUndoing()
 	}
 	return w.tally, w.simulate(w.chaos)
 }
@@ -120,6 +124,7 @@ func (s *simulation) addWorld(namespace string) *world {
 	w := &world{
 		simulation: s, namespace: namespace, library: newLibrary(random{rand.New(rand.NewPCG(s.seed, uint64(1+len(s.worlds))))}),
 		oracle: newOracle(), sentEvents: newSentEvents(), sentSignals: newSentSignals(), runChanged: make(chan struct{}, 1),
+		ledger: newLedger(),
 	}
 	if len(s.worlds) > 0 {
 		w.oracle.prefix = namespace + "/"

@@ -31,6 +31,8 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task SKILL,skill in a loop,retired attempt,skill ADDED,skill REPLACED,skill REMOVED,skill TOO_LATE,skill ALREADY_STARTED,skill STALE,"+
 	"task AWAIT_WORKFLOW,missing run started,foreign run consumed,stale run,redo,redo downstream,"+
 	"control resume,control terminate,control retry,control restart,control rerun,control remove,control signal,"+
+	"control cancel,control compensate,undone effect,undone in doubt,undoing in a batch,undoing in a skill,failed compensation,"+
+	"child undone in its place,completed after an undoing,"+
 	"drain,release,deadlines in turn", ",")
 
 func TestSeeds(t *testing.T) {

@@ -146,6 +146,7 @@ func (w *workers) receive(delivery *queue.Delivery, poll queue.Poll) {
 			w.fail(oneHolder, "%s %s reached a second worker, though the first never gave it back", w.oracle.label(t.Run), describeTask(t))
 		}
 		w.delivered[this] = true
+		w.ledger.act(t)
 		w.spawn(nil, func() { w.perform(t) })
 	}
 	if unsent {
@@ -188,6 +189,9 @@ func (w *workers) perform(t *state.Task) {
 func (w *workers) result(t *state.Task, status model.TaskStatus) *model.TaskResult {
 	output := w.output()
 	w.reported[report{t.Address(), string(output)}] = status
+	if status == model.TaskFailed || status == model.TaskFailedWithTerminalError {
+		w.ledger.denied[t.Address()] = true
+	}
 	return &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), WorkerID: t.WorkerID, Status: status, OutputData: output}
 }
 
@@ -232,7 +236,7 @@ func (w *workers) report(t *state.Task, result *model.TaskResult) {
 		switch {
 		case err != nil:
 			w.fail(acknowledged, "the engine would not %s, which exists: %v", what, err)
-		case !now.Open() || !r.open() || w.released[handout{t.ID(), t.WorkerID}]:
+		case !now.Open() || r.Over() || w.released[handout{t.ID(), t.WorkerID}]:
 		case result.Status.Terminal():
 			w.fail(acknowledged, "the engine agreed to %s, which is still %s", what, now.Status)
 		case now.UpdateTime < began && !w.shared:
