@@ -31,7 +31,12 @@ func (l *ledger) act(t *state.Task) { l.acted[attempt{t.Address(), t.Resets}] = 
 func (w *world) hasEffect(r *run, t *state.Task) bool {
 	acted := t.Status == model.TaskCompleted || w.ledger.acted[attempt{t.Address(), t.Resets}] && !w.ledger.denied[t.Address()]
 	return acted && t.Undoes == 0 && w.compensateOf(r, t) != nil && !w.ledger.undone[render.IdempotencyKey(t)] &&
-		t.Child.Undo.Compensation != model.CompensationCompleted
+		t.Child.Undo.Compensation != model.CompensationCompleted && !r.wasRerun(t)
+}
+
+// wasRerun reports whether an operator has had an attempt's task done anew, which leaves the old effect to them.
+func (r *run) wasRerun(t *state.Task) bool {
+	return slices.ContainsFunc(r.tasks, func(later *state.Task) bool { return later.Reruns > t.Reruns && later.Name() == t.Name() })
 }
 
 // compensateOf reads the definition that an attempt is undone by.
