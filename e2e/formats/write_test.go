@@ -32,6 +32,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
@@ -129,7 +130,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
 	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node, Store: past}, Notifier: notifier, Scheduler: scheduler})
 	routes := conductor.Routes(conductor.Options{Engine: node, View: view.New(past, node), Catalog: definitions})
-	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), alerts, workers.New(host, node.Queues, node.Tasks)} {
+	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), partition.New(host), alerts, workers.New(host, node.Queues, node.Tasks)} {
 		routes = append(routes, f.Routes()...)
 	}
 	server := httptest.NewServer(api.New(api.Options{Routes: routes}))

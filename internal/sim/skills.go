@@ -33,6 +33,9 @@ func (w *world) sendSkills() {
 		return
 	}
 	r := oneOf(w.random, candidates...)
+	if r.Name == jobNames[0] { // a skill may await it, and it would then wait for itself
+		return
+	}
 	if w.chance(0.1) {
 		w.withdrawSkill(r)
 		return

@@ -9,10 +9,12 @@ type Partition struct {
 	Name      string `json:"partition,omitzero"`
 }
 
+// Stale is the Status of a stale run's entry among the CurrentRuns.
+const Stale = "stale"
+
 const (
-	// CurrentRuns is the kind of the entries whose body is a Current. That of a stale run has the Status Stale.
+	// CurrentRuns is the kind of the entries whose body is a Current.
 	CurrentRuns EntryKind = "partition"
-	Stale                 = "stale"
 	// PartitionWaits has an entry for each attempt that Awaits.
 	PartitionWaits EntryKind = "await"
 )

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -51,6 +53,13 @@ func (s *Service) consume(ctx context.Context, w *waitRow, owner *Service, c *cu
 	writes, err := s.consumptionBy(ctx, w.Task.Run, c)
 	if err != nil {
 		return err
+	}
+	if len(writes) > 0 {
+		if ended := s.writers.begin(writes[0].EntryRef); ended != nil {
+			s.host.Wait(ctx, ended, 0)
+			return cmp.Or(ctx.Err(), store.ErrEntry)
+		}
+		defer s.writers.end(writes[0].EntryRef)
 	}
 	return s.end(ctx, w, command, append(writes, c.Guard())...)
 }

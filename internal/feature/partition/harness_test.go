@@ -18,7 +18,7 @@ import (
 
 const night, nextNight = "2026-03-01", "2026-03-02"
 
-// Tasks. A gate waits until the test passes or fails it.
+// Tasks. A gate waits until the test passes it.
 const (
 	gate = `{"name": "gate", "taskReferenceName": "gate", "type": "WAIT"}`
 	noop = `{"name": "noop", "taskReferenceName": "noop", "type": "NOOP"}`
@@ -174,10 +174,10 @@ func (c *cluster) waits(id string, cause model.Cause, count int) (last model.Exp
 	return last
 }
 
-func (c *cluster) pass(id string, status model.TaskStatus, output any) {
+func (c *cluster) pass(id string, output any) {
 	c.t.Helper()
 	c.waits(id, model.CauseSignal, 1)
-	c.ok(c.UpdateByRef(c.ctx(), id, "gate", status, output))
+	c.ok(c.UpdateByRef(c.ctx(), id, "gate", model.TaskCompleted, output))
 }
 
 func (c *cluster) current(name, partition string) (run model.PartitionRun) {
@@ -185,7 +185,8 @@ func (c *cluster) current(name, partition string) (run model.PartitionRun) {
 	c.eventually("the current runs of "+name, func() any {
 		page, err := c.Partitions(c.ctx(), model.PartitionQuery{WorkflowName: name, From: partition, To: partition})
 		c.ok(err)
-		for _, run = range page.Results {
+		if len(page.Results) > 0 {
+			run = page.Results[0]
 		}
 		return page.TotalHits
 	}, 1)

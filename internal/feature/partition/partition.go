@@ -33,6 +33,7 @@ type Service struct {
 	consumptions  entries.Table[consumptionRow]
 	redos         entries.Table[redoRow]
 	subscriptions entries.Table[subscriptionRow]
+	writers       writers
 }
 
 // New adds the feature to a host's hooks.
@@ -44,6 +45,7 @@ func New(host *feature.Host) *Service {
 		consumptions:  feature.NewTable[consumptionRow](host, "consumption"),
 		redos:         feature.NewTable[redoRow](host, "redo"),
 		subscriptions: feature.NewTable[subscriptionRow](host, "subscription"),
+		writers:       writers{waiting: map[state.EntryRef][]chan struct{}{}},
 	}
 	host.Hooks.Changing.Add(s.trackRun)
 	host.Hooks.Changing.Add(s.trackWaits)

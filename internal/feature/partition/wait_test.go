@@ -17,9 +17,9 @@ func TestTheCurrentRunIsTheLastOneCreated(t *testing.T) {
 		c.define("up", gate)
 		c.define("down", awaits("up"))
 		older, newer := c.start("up", night), c.start("up", night)
-		c.pass(older, model.TaskCompleted, nil)
+		c.pass(older, nil)
 		c.ok(c.Restart(c.ctx(), older))
-		c.pass(older, model.TaskCompleted, nil)
+		c.pass(older, nil)
 		down := c.start("down", night)
 		c.equal("the awaited run", c.waits(down, model.CauseUpstream, 1).Upstream.WorkflowID, newer)
 
@@ -30,7 +30,7 @@ func TestTheCurrentRunIsTheLastOneCreated(t *testing.T) {
 		c.equal("the current runs", page.Results, "[]")
 
 		third := c.start("up", night)
-		c.pass(third, model.TaskCompleted, nil)
+		c.pass(third, nil)
 		c.says("the output", c.reaches(down, model.WorkflowCompleted).Output, third)
 	})
 }
@@ -123,7 +123,7 @@ func TestAReopenedRunWaitsAgainAndIsStaleUntilItConsumesAgain(t *testing.T) {
 		up, mid, down := c.start("up", night), c.start("mid", night), c.start("down", night)
 		c.ok(c.Terminate(c.ctx(), mid, ""))
 		c.ok(c.Retry(c.ctx(), mid))
-		c.pass(up, model.TaskCompleted, map[string]int{"rows": 1})
+		c.pass(up, map[string]int{"rows": 1})
 		c.reaches(down, model.WorkflowCompleted)
 
 		c.ok(c.Restart(c.ctx(), up))
@@ -131,7 +131,7 @@ func TestAReopenedRunWaitsAgainAndIsStaleUntilItConsumesAgain(t *testing.T) {
 		c.ok(c.Rerun(c.ctx(), mid, model.RerunRequest{ReRunFromTaskID: c.reaches(mid, model.WorkflowCompleted).Tasks[1].TaskID}))
 		c.waits(mid, model.CauseUpstream, 1)
 		c.stale("down/"+night, "mid/"+night)
-		c.pass(up, model.TaskCompleted, map[string]int{"rows": 2})
+		c.pass(up, map[string]int{"rows": 2})
 		c.says("the rerun's output", c.reaches(mid, model.WorkflowCompleted).Output, `"rows":2`)
 		c.stale("down/" + night)
 		c.ok(c.Restart(c.ctx(), down))
@@ -186,7 +186,7 @@ func TestRetentionKeepsARunWhileAnOpenOneHasConsumedIt(t *testing.T) {
 		c.start("up", nextNight)
 		c.eventually("the runs that are kept", func() any { return c.runsOf("up") }, 1)
 		c.current("up", night)
-		c.pass(down, model.TaskCompleted, nil)
+		c.pass(down, nil)
 		c.eventually("the runs that are kept", func() any { return c.runsOf("up") }, 0)
 		c.stale()
 	})
@@ -208,7 +208,7 @@ func TestAnotherNamespaceAwaitsASharedWorkflow(t *testing.T) {
 		up := owner.current("up", night).WorkflowID
 		c.equal("its label", owner.reaches(up, model.WorkflowRunning).Labels["caller"], "reports")
 		c.eventually("the awaited run", func() any { return c.waits(down, model.CauseUpstream, 1).Upstream.WorkflowID }, up)
-		owner.pass(up, model.TaskCompleted, map[string]int{"rows": 1})
+		owner.pass(up, map[string]int{"rows": 1})
 		c.says("the output", c.reaches(down, model.WorkflowCompleted).Output, `"rows":1`)
 
 		runs, err := owner.redo("up", night)
@@ -216,7 +216,7 @@ func TestAnotherNamespaceAwaitsASharedWorkflow(t *testing.T) {
 		c.equal("the redone runs", len(runs), 1)
 		c.stale("down/" + night)
 		down = c.start("down", night)
-		owner.pass(runs[0].WorkflowID, model.TaskCompleted, map[string]int{"rows": 2})
+		owner.pass(runs[0].WorkflowID, map[string]int{"rows": 2})
 		c.says("the new output", c.reaches(down, model.WorkflowCompleted).Output, `"rows":2`)
 		c.stale()
 		graph, err := c.PartitionGraph(c.ctx())
