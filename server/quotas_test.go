@@ -58,7 +58,9 @@ func TestEveryKindOfStartMeetsMaxOpenRuns(t *testing.T) {
 	a.shows(a.want(429, "POST", "/workflow", `{"name": "held"}`), "maxOpenRuns", `"retryable":false`)
 	a.shows(a.must("POST", "/workflow", keyed), first)
 	a.shows(a.must("POST", "/workflow/bulk/start", `[{"request": {"name": "held"}}]`), "maxOpenRuns", "429")
-	a.shows(a.must("POST", "/signals", `[{"workflowName": "held", "correlationId": "c", "name": "go", "start": {"name": "held"}}]`), "FULL", "maxOpenRuns")
+	const withStart = `{"workflowName": "held", "correlationId": "c", "name": "go", "start": {"name": "held"}}`
+	a.shows(a.want(429, "POST", "/signals", "["+withStart+"]"), "maxOpenRuns", `"retryable":false`)
+	a.shows(a.must("POST", "/signals", `[{"workflowId": "`+first+`", "name": "go"}, `+withStart+"]"), "ACCEPTED", "FULL", "maxOpenRuns")
 	a.shows(a.must("POST", "/workflow/test", `{"name": "held"}`), `"RUNNING"`)
 
 	a.must("POST", "/event", `{"name": "h", "event": "go", "active": true, "actions": [{"action": "start_workflow", "start_workflow": {"name": "held"}}]}`)

@@ -32,6 +32,8 @@ type batch struct {
 	requests []request
 	// sender has no Entries unless there is just one request.
 	sender Sender
+	// overQuota is the refusal of a start that the namespace had no room for.
+	overQuota error
 }
 
 func (b *batch) send(ctx context.Context) error {

@@ -2,8 +2,10 @@
 package signal
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
@@ -43,6 +45,7 @@ func (s *Service) Push(ctx context.Context, workflowID string, payload model.Obj
 }
 
 // Send answers each signal in its position. After an error, any of them may have been accepted.
+// A start past a quota fails the list only if none was, since sending that list again then repeats nothing.
 func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender string) ([]model.SignalAnswer, error) {
 	answers := make([]model.SignalAnswer, len(signals))
 	var requests []request
@@ -62,19 +65,25 @@ func (s *Service) Send(ctx context.Context, signals []*model.Signal, sender stri
 	if err != nil {
 		return nil, err
 	}
-	return answers, s.host.Each(len(partitions), func(i int) error {
+	overQuota := make([]error, len(partitions))
+	err = s.host.Each(len(partitions), func(i int) error {
 		for rest := partitions[i]; len(rest) > 0; {
 			alike := 1
 			for alike < len(rest) && rest[alike].goesWith(rest[0]) {
 				alike++
 			}
-			if err := (&batch{Service: s, requests: rest[:alike], sender: Sender{Name: sender}}).send(ctx); err != nil {
+			b := &batch{Service: s, requests: rest[:alike], sender: Sender{Name: sender}}
+			if err := b.send(ctx); err != nil {
 				return err
 			}
-			rest = rest[alike:]
+			rest, overQuota[i] = rest[alike:], cmp.Or(overQuota[i], b.overQuota)
 		}
 		return nil
 	})
+	if err == nil && !slices.ContainsFunc(answers, func(a model.SignalAnswer) bool { return a.Verdict == model.SignalAccepted }) {
+		err = cmp.Or(overQuota...)
+	}
+	return answers, err
 }
 
 // Sender commits entries together with the effects of a signal, which is how an event's action takes effect once.

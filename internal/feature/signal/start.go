@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 )
@@ -80,6 +81,9 @@ func (b *batch) startByFirst(ctx context.Context, guard state.EntryWrite) error 
 				return store.ErrEntry
 			}
 			*first.answer = refused(fmt.Errorf("start: %w", err))
+			if engine.IsOverQuota(err) {
+				b.overQuota = err
+			}
 			continue
 		case err != nil:
 			return err
