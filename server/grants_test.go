@@ -63,6 +63,32 @@ func TestTheServersVariablesNeedAGrant(t *testing.T) {
 	a.shows(a.outcome("HUSH", "{}", "COMPLETED"), `"result":"OWN"`)
 }
 
+func TestAnUngrantedVariableFailsOnlyItsTask(t *testing.T) {
+	t.Setenv("CONDUCTOR_ENV_site", "harbour")
+	r := run(t, local(t))
+	a := r.team("a", "")
+	const input = `, "inputParameters": {"v": "${workflow.env.site}", "to": "work"}`
+	a.define("child", `, "outputParameters": {"v": "${workflow.input.v}"}`, taskOf("n", "NOOP", ""))
+	a.define("passes", "", taskOf("simple", "SIMPLE", input+`, "optional": true`),
+		taskOf("dynamic", "DYNAMIC", input+`, "optional": true, "dynamicTaskNameParam": "to"`), taskOf("n", "NOOP", ""))
+	if shown := a.outcome("passes", "{}", "COMPLETED"); strings.Count(shown, `"COMPLETED_WITH_ERRORS"`) != 2 || strings.Contains(shown, "harbour") {
+		t.Errorf("the run is %s", shown)
+	}
+
+	a.define("calls", "", taskOf("call", "SUB_WORKFLOW", input+`, "subWorkflowParam": {"name": "child"}`))
+	for _, again := range []string{"retry", "retry?resumeSubworkflowTasks=true", "rerun"} {
+		r.team("a", "")
+		id := a.must("POST", "/workflow/calls", "{}")
+		a.await("/workflow/"+id+"/status", "FAILED")
+		task := a.get(id).Tasks[0]
+		a.shows(string(task.Status)+task.ReasonForIncompletion, "FAILED_WITH_TERMINAL_ERROR", "grants.env")
+		r.team("a", `, "grants": {"env": ["CONDUCTOR_ENV_site"]}`)
+		a.must("POST", "/workflow/"+id+"/"+again, `{"reRunFromTaskId": "`+task.TaskID+`"}`)
+		a.await("/workflow/"+id+"/status", "COMPLETED")
+		a.shows(string(a.get(id).Output), "harbour")
+	}
+}
+
 func TestEventsNeedAGrant(t *testing.T) {
 	config := local(t)
 	config.Brokers.NATSURL = "nats://127.0.0.1:1" // nothing may get as far as connecting

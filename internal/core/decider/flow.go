@@ -96,10 +96,10 @@ func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 // prepare gives a task's first attempt its input, and opens it.
 func (d *Decision) prepare(t *state.Task, node *plan.Node) {
 	d.undoing.starting(node)
-	input := operatorOf(node).input(d, t, node)
+	input := d.expressions.inputOf(t, node)
 	if node.Kind == model.TypeDynamic {
 		node = d.resolveDynamic(t, node, input)
-		input = operatorOf(node).input(d, t, node)
+		input = d.expressions.inputOf(t, node)
 	}
 	t.Input = d.payloads.newInput(t, input)
 	d.open(t, node, node.Task.StartDelay)
@@ -130,6 +130,12 @@ func (d *Decision) newAttempt(ref string, at position) *state.Task {
 func (d *Decision) open(t *state.Task, node *plan.Node, delay int64) {
 	t.Type, t.DefName = node.AttemptType(), node.DefName()
 	t.Status, t.ScheduledTime, t.UpdateTime = model.TaskScheduled, d.Now, d.Now
+	if t.Withheld != "" { // the input may be that of an earlier try, and the variable granted since
+		if t.Input = d.payloads.newInput(t, d.expressions.inputOf(t, node)); t.Withheld != "" {
+			d.fail(t, model.TaskFailedWithTerminalError, t.Withheld)
+			return
+		}
+	}
 	if delay > 0 && honoursStartDelay(node) {
 		t.CallbackAfter = delay
 		d.delay(t, millis(delay))

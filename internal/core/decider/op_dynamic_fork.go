@@ -81,7 +81,7 @@ func (f *forks) startChild(fork *state.Task, child forkChild) {
 		t.Input = params
 	} else {
 		t.Params, t.OwnParams = params, true
-		t.Input = f.d.payloads.encode(operatorOf(node).input(f.d, t, node), "the input of task "+t.Name())
+		t.Input = f.d.payloads.encode(f.d.expressions.inputOf(t, node), "the input of task "+t.Name())
 	}
 	f.d.open(t, node, node.Task.StartDelay)
 }

@@ -22,7 +22,7 @@ func (scriptTask) act(d *Decision, t *state.Task, node *plan.Node) {
 	revealed := &render.Revealed{Input: d.Open(t.Input)}
 	if render.MentionsSecrets(d.Open(t.Input).Bytes()) {
 		revealed = render.Reveal(revealed.Input, graph.Grants(d, &d.run, t), func(name string) (string, bool) {
-			return found(d.world.Secret(name))
+			return d.expressions.found(d.world.Secret(name))
 		})
 	}
 	var output *jsonv.Object

@@ -70,6 +70,9 @@ func isCalled(t *state.Task, node *plan.Node) bool {
 func (d *Decision) resolveDynamic(t *state.Task, node *plan.Node, input *jsonv.Object) *plan.Node {
 	param := model.Value(node.Task.DynamicTaskNameParam)
 	name := text(input, param)
+	if name == "" && t.Withheld != "" {
+		abort("%s", t.Withheld)
+	}
 	if name == "" {
 		abort("Cannot map a dynamic task based on the parameter and input. Parameter= %s of task %s names no task", param, t.Ref)
 	}

@@ -188,6 +188,9 @@ func (r *reopening) beside(t, target *state.Task) bool {
 func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 	node := r.d.node(t)
 	t.Reruns, t.Checkpoint = r.d.run.Generation, nil // to a worker this is new work
+	if input != nil {
+		t.Withheld = ""
+	}
 	switch {
 	case input != nil && node.Kind == model.TypeSubWorkflow && member(jsonv.Raw(input), "subWorkflowName") == nil:
 		t.Input = r.d.payloads.encode(r.d.payloads.object(t.Input).SetAll(jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")

@@ -45,9 +45,9 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 		t.RetryCount, t.FirstStart, t.FirstAttempt, t.Reruns, t.Checkpoint = 0, 0, 0, 0, nil
 	}
 	if node.Kind == model.TypeSubWorkflow && !failed.Undone {
-		t.Input = d.payloads.duplicate(t.Input)
+		t.Input, t.Withheld = d.payloads.duplicate(t.Input), failed.Withheld
 	} else {
-		t.Input = d.payloads.newInput(t, d.payloads.object(t.Input).SetAll(operatorOf(node).input(d, t, node)))
+		t.Input = d.payloads.newInput(t, d.payloads.object(t.Input).SetAll(d.expressions.inputOf(t, node)))
 	}
 	return t
 }

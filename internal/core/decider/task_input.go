@@ -16,7 +16,21 @@ import (
 )
 
 // expressions evaluates templates, scripts and schemas against the run.
-type expressions struct{ d *Decision }
+type expressions struct {
+	d *Decision
+	// resolving is the attempt that a withheld variable fails. Without one, such a variable aborts the step.
+	resolving *state.Task
+}
+
+// inputOf resolves an attempt's input. If that uses a variable which the namespace is not granted, opening the attempt fails it.
+// An operator has no failure of its own, so there the step aborts.
+func (e *expressions) inputOf(t *state.Task, node *plan.Node) *jsonv.Object {
+	if node.Class != kind.Operator || node.Kind == model.TypeDynamic {
+		e.resolving, t.Withheld = t, ""
+		defer func() { e.resolving = nil }()
+	}
+	return operatorOf(node).input(e.d, t, node)
+}
 
 // expand evaluates a template against the run, as seen from an attempt or, if that is nil, from outside all.
 // Its result is good only until the run changes.
@@ -31,17 +45,21 @@ func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, 
 	return value
 }
 
-func (e *expressions) storedEnv(name string) (string, bool) { return found(e.d.world.Env(name)) }
+func (e *expressions) storedEnv(name string) (string, bool) { return e.found(e.d.world.Env(name)) }
 
 func (e *expressions) serverVariable(name string) (string, bool) {
-	return found(e.d.world.ServerVariable(name))
+	return e.found(e.d.world.ServerVariable(name))
 }
 
-func found(value string, ok bool, err error) (string, bool) {
-	if errors.Is(err, fault.ErrInvalid) {
+func (e *expressions) found(value string, ok bool, err error) (string, bool) {
+	if !errors.Is(err, fault.ErrInvalid) {
+		return must(value, err), ok
+	}
+	if e.resolving == nil {
 		abort("%v", err)
 	}
-	return must(value, err), ok
+	e.resolving.Withheld = cmp.Or(e.resolving.Withheld, err.Error())
+	return "", false
 }
 
 // checkSecrets keeps a task from going out with a null in place of a secret that the namespace is not granted.
@@ -49,7 +67,7 @@ func (e *expressions) checkSecrets(node *plan.Node) {
 	for _, name := range node.Plan.Secrets {
 		err := e.d.world.CheckSecret(name)
 		if err != nil && slices.Contains(expr.SecretNames(jsonv.Raw(node.JSON())), name) {
-			found("", false, err)
+			e.found("", false, err)
 		}
 	}
 }

@@ -61,6 +61,8 @@ type TaskDetail struct {
 	OwnParams bool  `json:"ownParams,omitzero"`
 	Scope     Scope `json:"scope,omitempty"`
 	Seq       int   `json:"seq,omitzero"`
+	// Withheld, if set, says which variable the input lacks because the namespace was not granted it.
+	Withheld string `json:"withheld,omitzero"`
 
 	Domain        string `json:"domain,omitzero"`
 	Reason        string `json:"reason,omitzero"`
