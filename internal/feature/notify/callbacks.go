@@ -44,7 +44,7 @@ func (n *Notifier) callbacksFor(source graph.Source, h decider.Transition) (writ
 			secrets = run.Secrets // another run made this start request, perhaps of data
 		}
 		writes = append(writes, n.begin(delivery{
-			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body,
+			URL: callback.URL, Sink: callback.Sink, Headers: callback.Headers, Secrets: secrets, Body: body, Key: run.FairKey(),
 			Depth: run.Origin.EventDepth + 1, Run: run.Key, Status: run.Status, Order: []int64{run.Revision, int64(h.Index), int64(i)}, Trace: run.Span(),
 		}, feature.TransitionID(h, strconv.Itoa(i))))
 	}

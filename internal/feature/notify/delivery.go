@@ -30,6 +30,8 @@ type delivery struct {
 	Status model.WorkflowStatus `json:"status,omitzero"`
 	// About lists the runs whose data a listener's delivery or an alert holds.
 	About []state.Key `json:"about,omitempty"`
+	// Key is the fairness key of a callback's run.
+	Key state.FairKey `json:"key,omitzero"`
 	// Order orders a run's callbacks, of which several may share a millisecond.
 	Order []int64 `json:"place,omitempty"`
 	// Rule is set for an alert. Alert holds that, if the Body is what a template made of it.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -21,7 +22,8 @@ import (
 
 const (
 	sendsPerDestination = 16
-	// maxSending bounds the deliveries in memory. The others come again when their lease ends.
+	// maxSending bounds the deliveries in memory, but for as many again whose key has no other at their destination.
+	// The others come again when their lease ends.
 	maxSending  = 100_000
 	sendTimeout = 30 * time.Second
 	// claimLife is short, so that a node's death delays a delivery only briefly. A slow attempt renews its claim.
@@ -33,14 +35,16 @@ const (
 )
 
 // destinationQueue holds the deliveries for one destination, so that a receiver that is down delays no other.
+// Their fairness keys take turns.
 type destinationQueue struct {
-	waiting []string
-	active  int
+	slots *fair.Slots
+	// queued counts each key's deliveries, those under way too.
+	queued map[state.FairKey]int
 }
 
 func (n *Notifier) due(ref state.EntryRef) {
 	n.mu.Lock()
-	fresh := !n.sending[ref.ID] && len(n.sending) < maxSending
+	fresh := !n.sending[ref.ID] && len(n.sending) < 2*maxSending
 	if fresh {
 		n.sending[ref.ID] = true
 	}
@@ -48,7 +52,7 @@ func (n *Notifier) due(ref state.EntryRef) {
 	if !fresh {
 		return
 	}
-	n.host.Background(func(intake, life context.Context) {
+	n.host.Background(func(_, life context.Context) {
 		d, err := n.table.Load(life, ref)
 		if err != nil || !d.Stored() {
 			n.release(ref.ID)
@@ -58,12 +62,25 @@ func (n *Notifier) due(ref state.EntryRef) {
 		if target, err := url.Parse(d.URL); err == nil && target.Host != "" {
 			destination = target.Host
 		}
-		for id := n.join(destination, ref.ID); id != ""; id = n.next(destination) {
+		n.sendInTurn(destination, d.Key, ref.ID)
+	})
+}
+
+func (n *Notifier) sendInTurn(destination string, key state.FairKey, id string) {
+	slots, party := n.join(destination, key), fair.Party{Key: int64(key)}
+	if slots == nil {
+		n.release(id)
+		return
+	}
+	slots.Take(party, func() {
+		n.host.Background(func(intake, life context.Context) {
 			for intake.Err() == nil && n.attempt(life, id) {
 				continue
 			}
 			n.release(id)
-		}
+			slots.Release(party)
+			n.leave(destination, key)
+		})
 	})
 }
 
@@ -73,33 +90,32 @@ func (n *Notifier) release(id string) {
 	delete(n.sending, id)
 }
 
-// join returns the id if the caller may send it now, and otherwise leaves it to those who are sending.
-func (n *Notifier) join(destination, id string) string {
+// join returns a destination's slots, or nil if there is no memory for another delivery of the key.
+func (n *Notifier) join(destination string, key state.FairKey) *fair.Slots {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	l := n.queues[destination]
-	if l == nil {
-		l = new(destinationQueue)
-		n.queues[destination] = l
+	q := n.queues[destination]
+	if q == nil {
+		q = &destinationQueue{slots: fair.New(sendsPerDestination), queued: map[state.FairKey]int{}}
+		n.queues[destination] = q
 	}
-	if l.active == sendsPerDestination {
-		l.waiting = append(l.waiting, id)
-		return ""
+	if len(n.sending) > maxSending && q.queued[key] > 0 {
+		return nil
 	}
-	l.active++
-	return id
+	q.queued[key]++
+	return q.slots
 }
 
-func (n *Notifier) next(destination string) (id string) {
+func (n *Notifier) leave(destination string, key state.FairKey) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	l := n.queues[destination]
-	if len(l.waiting) > 0 {
-		id, l.waiting = l.waiting[0], l.waiting[1:]
-	} else if l.active--; l.active == 0 {
+	q := n.queues[destination]
+	if q.queued[key]--; q.queued[key] == 0 {
+		delete(q.queued, key)
+	}
+	if len(q.queued) == 0 {
 		delete(n.queues, destination)
 	}
-	return id
 }
 
 // attempt sends a delivery if it is due, and stores the outcome. It reports whether it was changed meanwhile, as by a resend.
