@@ -133,3 +133,48 @@ func TestACallThatCannotWorkSaysWhy(t *testing.T) {
 	owner.define("self", "", call(`"name": "geocode", "namespace": "maps"`))
 	owner.outcome("self", "{}", "COMPLETED")
 }
+
+func TestARootCauseStopsAtTheBorder(t *testing.T) {
+	caller, owner := sharing(t, taskOf("hidden", "HUMAN", ""))
+	caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode))
+	for _, in := range []running{caller, owner} {
+		in.must("POST", "/metadata/alerts", `{"name": "r", "type": "RUN_FAILED", "sink": "conductor:alerts"}`)
+	}
+	id := caller.must("POST", "/workflow/w", "{}")
+	caller.await("/workflow/"+id+"/outline", `"subWorkflowNamespace":"maps"`)
+	childID := caller.get(id).Tasks[0].SubWorkflowID
+	owner.await("/workflow/"+childID, "hidden")
+	owner.must("POST", "/tasks/"+owner.get(childID).Tasks[0].TaskID+"/log", "a private line")
+	owner.must("POST", "/tasks/"+childID+"/hidden/FAILED?workerid=private-worker", "{}")
+	caller.await("/alerts", `"rootCause"`)
+	if alerts := caller.must("GET", "/alerts", ""); strings.Contains(alerts, "private") || strings.Contains(alerts, `"referenceTaskName":"hidden"`) {
+		t.Errorf("the caller is told %s", alerts)
+	}
+}
+
+func TestRetentionIsEachSidesOwn(t *testing.T) {
+	r := run(t, local(t))
+	caller, owner := r.team("dispatch", ""), r.team("maps", "")
+	owner.define("geocode", `, "sharedWith": ["*"], "outputParameters": {"lat": 59}`, taskOf("h", "HUMAN", ""))
+	caller.define("w", `, "outputParameters": {"lat": "${call.output.lat}"}`, taskOf("call", "SUB_WORKFLOW", callGeocode))
+	id := caller.must("POST", "/workflow/w", "{}")
+	endChild := func(status string) (childID string) {
+		owner.await("/workflow/search?query=status=RUNNING", `"totalHits":1`)
+		var open []string
+		_ = json.Unmarshal([]byte(owner.must("GET", "/workflow/running/geocode", "")), &open)
+		owner.must("POST", "/tasks/"+open[0]+"/h/"+status, "{}")
+		caller.await("/workflow/"+id+"/status", status)
+		return open[0]
+	}
+	endChild("FAILED")
+	r.team("maps", `, "retain": "1ms"`)
+	owner.await("/workflow/search", `"totalHits":0`)
+	r.team("maps", "")
+
+	caller.must("POST", "/workflow/"+id+"/retry?resumeSubworkflowTasks=true", "")
+	second := endChild("COMPLETED")
+	caller.shows(string(caller.get(id).Output), "59")
+	r.team("dispatch", `, "retain": "1ms"`)
+	caller.await("/workflow/search", `"totalHits":0`)
+	owner.must("GET", "/workflow/"+second, "")
+}

@@ -92,6 +92,7 @@ func TestKafka(t *testing.T) {
 		"kafka/KAFKA_PUBLISH": checkKafkaPublish, "kafka/dead letters": checkDeadLetters, "kafka/SCRAM": checkSCRAM, "kafka/OAUTHBEARER": checkOAuth,
 		"kafka/compression": checkCompression, "kafka/the listener's topic": checkListenerTopic, "kafka/expired offsets": checkExpiredOffsets,
 		"kafka/a topic that is made again": checkRemadeTopic, "kafka/WAIT queues": checkWaitQueues,
+		"kafka/dead letters need a grant": checkDeadLetterGrant, "kafka/the listener needs a grant": checkListenerGrant,
 	}, kind{name: "kafka"})
 }
 
