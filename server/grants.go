@@ -18,10 +18,7 @@ import (
 // grants is asked at each use, so that one which is withdrawn stops at once.
 func (n *space) grants() grant.Set { return grant.Of(n.settings()) }
 
-func (n *space) quota() state.Quota {
-	settings := n.settings()
-	return state.Quota{MaxOpenRuns: settings.MaxOpenRuns, StartsPerSecond: settings.StartsPerSecond}
-}
+func (n *space) quota() state.Quota { return n.node.directory.Quota(n.name) }
 
 func (n *space) brokers() broker.Providers {
 	if n.isDefault() {

@@ -168,8 +168,10 @@ func (w *world) finish(decision *decider.Decision) (*state.Change, error) {
 // commit stores a decision's Change with what it relied on, and sets off all that follows from it.
 func (w *world) commit(change *state.Change, cascades groups) error {
 	w.addReliedOn(change)
-	if change.OpensTopRun() {
-		change.Quota = w.e.quota()
+	if change.Before == nil || change.OpenedTopRuns() != 0 {
+		if quota := w.e.quota(); quota.Counts(change) {
+			change.Quota = quota
+		}
 	}
 	if err := w.commitWithChildren(change); err != nil {
 		return err

@@ -126,6 +126,7 @@ func New(options Options) *Engine {
 	e.outbox = outbox{node: n, hooks: &e.Hooks, cache: cache, mailboxes: &e.mailboxes, committer: &e.committer, create: e.create, neighbour: e.Neighbour, throttle: &e.throttle}
 	e.throttle = throttle{e: e, ended: newSignal()}
 	e.Hooks.Due.Add(e.receiptDue)
+	e.Hooks.Due.Add(e.throttle.markDue)
 	e.timer = timer{node: n, hooks: &e.Hooks, mailboxes: &e.mailboxes, outbox: &e.outbox, clockJumps: options.ClockJumps, age: e.age, wake: newSignal()}
 	e.timer.deadlines = deadlines{node: n, mailboxes: &e.mailboxes, leased: map[state.TaskAddress]bool{}}
 	e.followers = followers{node: n, runs: map[state.Key]*followed{}, wanted: map[interest]int64{}}

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/entries"
 )
 
 func (e *Engine) quota() state.Quota {
@@ -40,7 +43,7 @@ func (e *Engine) CheckQuota(ctx context.Context, starts, ending int) error {
 func (e *Engine) roomUnder(ctx context.Context, quota state.Quota) (open, rate int, err error) {
 	open, rate = math.MaxInt, math.MaxInt
 	if quota.MaxOpenRuns > 0 {
-		taken, err := e.store.OpenTopRuns(ctx)
+		taken, err := e.openTopRuns(ctx, quota)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -54,6 +57,14 @@ func (e *Engine) roomUnder(ctx context.Context, quota state.Quota) (open, rate i
 		rate = max(quota.StartsPerSecond-use.HandedOut, 0)
 	}
 	return open, rate, nil
+}
+
+func (e *Engine) openTopRuns(ctx context.Context, quota state.Quota) (int, error) {
+	now := e.now()
+	if tally, err := e.store.LimitUse(ctx, quota.Tally(now), now); tally.HandedOut > 0 || err != nil {
+		return tally.HandedOut, err
+	}
+	return e.store.OpenTopRuns(ctx)
 }
 
 // roomLookInterval is how soon a waiting launch finds the room that time, or another node, has made.
@@ -95,7 +106,11 @@ func (t *throttle) take(count int) (taken []func(), more bool) {
 }
 
 func (t *throttle) serve() {
-	for e := t.e; e.intake.Err() == nil; {
+	for e, marked := t.e, int64(0); e.intake.Err() == nil; {
+		if e.now()-marked >= store.LeaseMillis/3 {
+			marked = e.now()
+			e.logFailure("marking the starts that wait", 0, t.mark())
+		}
 		began := e.now()
 		open, rate, err := e.roomUnder(e.life, e.quota())
 		e.logFailure("counting the runs under a quota", 0, err)
@@ -117,10 +132,39 @@ func (t *throttle) serve() {
 	}
 }
 
+// The rows of waiting launches back off for minutes, as those of any message that is not consumed. So their node keeps
+// putting off one entry, its mark. Once that falls due, the node may be gone, and whoever finds it has the rows fall due too.
+const throttleMarks state.EntryKind = "throttle-mark"
+
+func (t *throttle) mark() error {
+	e := t.e
+	return entries.Edit(e.life, e.store, state.EntryRef{Kind: throttleMarks, ID: strconv.FormatInt(e.id, 10)}, func(mark *state.Entry) error {
+		mark.Due = e.now() + store.LeaseMillis
+		return e.CommitEntries(state.EntryWrite{Entry: *mark})
+	})
+}
+
+func (t *throttle) markDue(ref state.EntryRef) {
+	if e := t.e; ref.Kind == throttleMarks {
+		e.background.Go(func() { e.logFailure("taking over the starts that wait", 0, entries.IgnoreRace(t.takeOver(ref))) })
+	}
+}
+
+func (t *throttle) takeOver(ref state.EntryRef) error {
+	e := t.e
+	mark, err := e.store.Entry(e.life, ref)
+	if err != nil || mark.Version == 0 {
+		return err
+	}
+	if err := e.store.HastenMessages(e.life, e.now()); err != nil {
+		return err
+	}
+	return e.CommitEntries(state.EntryWrite{Entry: *mark, Delete: true})
+}
+
 // committed tells of a Change that this node has stored.
 func (t *throttle) committed(change *state.Change) {
-	before := change.Before
-	if before != nil && before.ParentID == "" && !before.Status.Terminal() && (change.Erase || change.After != nil && change.After.Status.Terminal()) {
+	if change.OpenedTopRuns() < 0 {
 		t.ended.fire()
 	}
 }

@@ -81,6 +81,11 @@ func (l *faultyStore) TakeDeadlines(ctx context.Context, now int64, addresses []
 	return withFaults(l, 0.01, func() ([]store.Deadline, error) { return l.Store.TakeDeadlines(ctx, now, addresses) })
 }
 
+func (l *faultyStore) HastenMessages(ctx context.Context, now int64) error {
+	_, err := withFaults(l, 0, func() (any, error) { return nil, l.Store.HastenMessages(ctx, now) })
+	return err
+}
+
 func (l *faultyStore) Holdings(ctx context.Context) ([]store.Holding, error) {
 	return withFaults(l, 0, func() ([]store.Holding, error) { return l.Store.Holdings(ctx) })
 }

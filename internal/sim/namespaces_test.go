@@ -178,3 +178,16 @@ func TestLaunchesWaitForRoomUnderAQuota(t *testing.T) {
 		s.quota.MaxOpenRuns = 40
 	})
 }
+
+func TestALaunchThatHasWaitedLongOutlivesItsNode(t *testing.T) {
+	runScenario(t, 0, func(s scene) {
+		s.quota, s.keepsQuota = state.Quota{MaxOpenRuns: 1}, true
+		s.saveWorkflow(object{"name": "started", "version": 1, "tasks": []object{human("inner")}})
+		s.begin(taskJSON("start", model.TypeStartWorkflow, "inputParameters", object{"startWorkflow": object{"name": "started"}}))
+		s.sleep(21 * store.LeaseMillis) // its row is now leased for 16 leases
+		s.replace(s.live[0])
+		s.quota.MaxOpenRuns = 40
+		s.sleep(store.LeaseMillis + 1000)
+		s.expect(len(s.oracle.runs) == 2, "the start within a lease of the crash")
+	})
+}

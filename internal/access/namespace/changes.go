@@ -79,7 +79,7 @@ func (d *Directory) Update(ctx context.Context, settings model.Namespace) error 
 			return nil, err
 		}
 		settings.CreateTime, settings.CreatedBy = record.CreateTime, record.CreatedBy
-		record.Namespace = settings
+		record.Namespace, record.Updated = settings, d.Entries.Now()
 		return list, nil
 	})
 	if err == nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -69,6 +70,17 @@ func (d *Directory) Settings(name string) *model.Namespace {
 		return &record.Namespace
 	}
 	return &model.Namespace{Name: name}
+}
+
+// Quota returns a namespace's quota as last seen, with no I/O or lock.
+func (d *Directory) Quota(name string) (quota state.Quota) {
+	if record := d.known.Load().records.find(name); record != nil {
+		quota = state.Quota{MaxOpenRuns: record.MaxOpenRuns, StartsPerSecond: record.StartsPerSecond}
+		if quota.MaxOpenRuns > 0 {
+			quota.Since = record.Updated + 2*lease.Milliseconds()
+		}
+	}
+	return quota
 }
 
 // All returns the namespaces in use as last seen, by name.

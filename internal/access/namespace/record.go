@@ -34,6 +34,8 @@ type Record struct {
 	Phase phase  `json:"phase,omitzero"`
 	// Since is when the phase began.
 	Since int64 `json:"since,omitzero"`
+	// Updated is when the settings were last replaced.
+	Updated int64 `json:"updated,omitzero"`
 }
 
 // NewRecord returns the record of a namespace that is to get a new store.

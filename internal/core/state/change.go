@@ -49,7 +49,7 @@ type Change struct {
 	// With both, the old one is freed first.
 	Slot     *Slot
 	FreeSlot bool
-	// Quota is set only on a Change that OpensTopRun. It refuses a new run with a *QuotaError, and only counts a reopened one.
+	// Quota is set on each Change that it Counts. It refuses only a new run, with a *QuotaError.
 	Quota Quota
 }
 

@@ -18,6 +18,7 @@ const (
 		ORDER BY due, run, n LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
 	lockDueMessages = `SELECT sender, seq, attempts, body FROM outbox WHERE due > 0 AND due <= $1
 		ORDER BY due, sender, seq LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
+	lockLaterMessages = `SELECT sender, seq, attempts FROM outbox WHERE due > $1 AND due > 0 FOR UPDATE SKIP LOCKED`
 	leaseWork         = `UPDATE work SET attempts = $3, due = $4 WHERE run = $1 AND n = $2`
 	leaseMessage      = `UPDATE outbox SET attempts = $3, due = $4 WHERE sender = $1 AND seq = $2`
 	selectNextWork    = `SELECT due FROM work WHERE due > 0 ORDER BY due LIMIT 1`
@@ -81,12 +82,21 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 			messages = append(messages, lease(row))
 			return nil
 		}, now, int64(max(limit, 0)))
-		session.Query(lockDueEntries, func(row Row) error {
+		takeEntry := func(row Row) error {
 			due.Entries, entries = append(due.Entries, entryRefIn(row)), append(entries, lease(row))
 			return nil
-		}, now, int64(max(limit, 0)))
+		}
+		session.Query(lockDueEntries, takeEntry, now, int64(max(limit, 0)))
 		if err := session.Flush(); err != nil {
 			return err
+		}
+		if latest := limit / 8; latest > 0 && len(entries) == limit {
+			session.Each(leaseEntry, nil, entries)
+			entries = nil
+			session.Query(lockLatestDueEntries, takeEntry, now, int64(latest))
+			if err := session.Flush(); err != nil {
+				return err
+			}
 		}
 		session.Each(leaseEntry, nil, entries)
 		session.Each(leaseWork, nil, work)
@@ -106,6 +116,19 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		return nil, err
 	}
 	return due, nil
+}
+
+// HastenMessages implements store.Writer.
+func (s *Store) HastenMessages(ctx context.Context, now int64) error {
+	return s.db.Write(ctx, func(session Session) error {
+		var leases [][]any
+		session.Query(lockLaterMessages, collect(&leases, func(row Row) []any { return []any{row[0], row[1], row[2], now} }), now+store.LeaseMillis)
+		if err := session.Flush(); err != nil {
+			return err
+		}
+		session.Each(leaseMessage, nil, leases)
+		return nil
+	})
 }
 
 // LeaseRun implements store.Cluster.

@@ -8,23 +8,22 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/query"
 )
 
-// Open top runs are counted under a lock that every start under a quota takes, so no other step keeps a counter.
+// Open top runs are counted under a lock that every Change with a quota takes.
 //
-// A count reads all open runs, sub-workflows too. If those are many it is kept for a moment, as a row of handouts that
-// each later start or reopening raises. Since endings leave it alone it is an upper bound, and only a start that it
-// would refuse counts again.
+// A count reads all open runs, sub-workflows too. If those are many it is kept for a while as the tally: a row of handouts
+// that each start or reopening raises, and each ending lowers.
 const (
-	quotaLock                   = "quota"
-	openBoundName               = "\x01open"
-	manyOpenRuns, openBoundLife = 2000, 1000
+	quotaLock    = "quota"
+	manyOpenRuns = 2000
 )
 
 // quotaUse is how much of a quota is taken, with the Changes that the batch has accepted so far.
 type quotaUse struct {
 	read bool
-	// open is the stored top runs that are open, if counted is true, and otherwise any bound of the time boundAt.
-	open, boundAt int64
+	// open is the stored top runs that are open, if counted is true or there is a tally. That is of the time tallyAt.
+	open, tallyAt int64
 	counted       bool
+	tally         state.Limit
 	// started is the stored starts of the last second.
 	started        int64
 	window         state.Limit
@@ -53,8 +52,8 @@ func (c *commit) checkQuota(change *state.Change) (refusal, err error) {
 		return nil, err
 	}
 	if most := int64(quota.MaxOpenRuns); most > 0 {
-		if !use.counted && (use.boundAt == 0 || use.open+use.opened >= most) {
-			if err := c.countOpenRuns(); err != nil {
+		if !use.counted && use.tallyAt == 0 {
+			if err := c.countOpenRuns(quota); err != nil {
 				return nil, err
 			}
 		}
@@ -76,33 +75,30 @@ func (c *commit) readQuotaUse(quota state.Quota) error {
 	if use.read {
 		return nil
 	}
-	use.read = true
+	use.read, use.tally = true, quota.Tally(c.batch.Now)
 	c.Query(countHandouts, Into(&use.started), quota.Window().Name, c.batch.Now-quota.Window().WindowMillis)
 	c.Query(countHandouts, func(row Row) error {
-		use.open, use.boundAt = row.Int64(0), row.Int64(1)
+		use.open, use.tallyAt = row.Int64(0), row.Int64(1)
 		return nil
-	}, openBoundName, int64(0))
+	}, use.tally.Name, int64(0))
 	if err := c.Flush(); err != nil {
 		return err
 	}
-	if use.boundAt != 0 && use.boundAt <= c.batch.Now-openBoundLife {
-		c.dropOpenBound() // or a node whose clock is behind would trust it without this batch's runs
+	if use.tallyAt != 0 && use.tallyAt <= c.batch.Now-use.tally.WindowMillis {
+		// Or a node whose clock is behind would trust it without this batch's runs.
+		c.Query(pruneHandouts, nil, use.tally.Name, int64(math.MaxInt64), int64(math.MaxInt64))
+		use.tallyAt = 0
 	}
 	return nil
 }
 
-func (c *commit) dropOpenBound() {
-	c.Query(pruneHandouts, nil, openBoundName, int64(math.MaxInt64), int64(math.MaxInt64))
-	c.quota.boundAt = 0
-}
-
-func (c *commit) raiseOpenBound(by int64) {
-	at := c.quota.boundAt
-	c.Query(insertHandouts, nil, openBoundName, at, at+openBoundLife, by)
+func (c *commit) addToTally(runs int64) {
+	use := &c.quota
+	c.Query(insertHandouts, nil, use.tally.Name, use.tallyAt, use.tallyAt+state.TallyMillis, runs)
 }
 
 // countOpenRuns sees none of the batch's own runs, whose rows are written last.
-func (c *commit) countOpenRuns() error {
+func (c *commit) countOpenRuns(quota state.Quota) error {
 	use, all := &c.quota, int64(0)
 	c.Query(c.dialect.countOpenRuns(), func(row Row) error {
 		use.open, all = row.Int64(0), row.Int64(1)
@@ -112,12 +108,9 @@ func (c *commit) countOpenRuns() error {
 		return err
 	}
 	use.counted = true
-	if use.boundAt != 0 {
-		c.dropOpenBound()
-	}
-	if all >= manyOpenRuns {
-		use.boundAt = c.batch.Now
-		c.raiseOpenBound(use.open)
+	if all >= manyOpenRuns && c.batch.Now >= quota.Since {
+		use.tallyAt = c.batch.Now
+		c.addToTally(use.open)
 	}
 	return nil
 }
@@ -125,15 +118,15 @@ func (c *commit) countOpenRuns() error {
 // note counts an accepted Change.
 func (u *quotaUse) note(change *state.Change) {
 	if change.Quota != (state.Quota{}) {
-		u.opened += flag(!change.After.Status.Terminal())
+		u.opened += change.OpenedTopRuns()
 		u.starts += flag(creates(change))
 	}
 }
 
 func (c *commit) recordQuotaUse() {
 	use := &c.quota
-	if use.boundAt != 0 && use.opened > 0 {
-		c.raiseOpenBound(use.opened)
+	if use.tallyAt != 0 && use.opened != 0 {
+		c.addToTally(use.opened)
 	}
 	if use.window.PerWindow > 0 && use.starts > 0 {
 		c.recordHandouts(use.window, use.starts)

@@ -93,6 +93,22 @@ func (contract) ADueEntryIsLeasedUntilItIsRewritten(f *fixture) {
 	same(f, "entries after a rewrite", f.takeDue(1<<40, 9).Entries, nil)
 }
 
+func (contract) ABacklogOfEntriesDoesNotHoldUpTheLatest(f *fixture) {
+	var backlog []state.EntryWrite
+	for i, id := range "abcdefghijklmnopqrst" {
+		backlog = append(backlog, entry(string(id), 0, 1, state.Labels{}))
+		backlog[i].Due = int64(2000 + i)
+	}
+	f.apply(entries(backlog...))
+	for _, want := range []string{"abcdefghs", "ijklmnopr", "q"} {
+		var taken string
+		for _, ref := range f.takeDue(2018, 8).Entries {
+			taken += ref.ID
+		}
+		same(f, "due entries", taken, want)
+	}
+}
+
 func (contract) PruningSparesNewDueAndKeptEntries(f *fixture) {
 	due := entry("d", 0, 1, state.Labels{})
 	due.Due = 5

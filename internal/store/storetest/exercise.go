@@ -55,6 +55,8 @@ func (f *fixture) exercise(keys ...state.Key) {
 	due := must(f.s.PeekDeadlines(f.Context(), 1<<40, store.Deadline{}, 3))(f)
 	must(f.s.TakeDeadlines(f.Context(), 1<<40, mapped(due, func(d store.Deadline) state.TaskAddress { return d.TaskAddress })))(f)
 	f.takeDue(1<<40, len(keys))
+	f.takeDue(1<<41, 8)
+	must(0, f.s.HastenMessages(f.Context(), 1<<40))(f)
 	f.apply(mapped(keys, func(key state.Key) *state.Change { return child(key+100, fmt.Sprint("c", key), message(key, 1).ID) })...)
 	f.exerciseReads(keys[0])
 	for _, alter := range []func(*state.Task){

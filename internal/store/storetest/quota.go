@@ -17,7 +17,7 @@ func (f *fixture) setStatus(key state.Key, status model.WorkflowStatus) *state.C
 	return with(f.step(key), func(c *state.Change) { c.After.Status = status })
 }
 
-// With many sub-workflows open, the store goes by a bound for a while, and must answer the same.
+// With many sub-workflows open, the store goes by a tally for a while, and must answer the same.
 func (contract) MaxOpenRuns(f *fixture) {
 	key := state.Key(10_000)
 	for _, children := range []int{1, 2500} {
@@ -37,17 +37,39 @@ func (contract) MaxOpenRuns(f *fixture) {
 		f.refuse(withQuota(quota, Start(first+3)), full)
 		same(f, "open top runs", must(f.s.OpenTopRuns(f.Context()))(f), 3)
 
-		f.apply(f.setStatus(first+1, model.WorkflowFailed))
+		f.apply(withQuota(quota, f.setStatus(first+1, model.WorkflowFailed)))
 		f.judge([]*state.Change{withQuota(quota, Start(first+3)), withQuota(quota, Start(first+4))}, nil, full)
 		f.apply(withQuota(quota, f.setStatus(first+1, model.WorkflowRunning))) // a retry is exempt, and then counts
-		f.apply(f.setStatus(first, model.WorkflowTerminated))
+		f.apply(withQuota(quota, f.setStatus(first, model.WorkflowTerminated)))
 		f.refuse(withQuota(quota, Start(first+4)), full)
-		f.now += 5000
+		f.now += state.TallyMillis
 		f.refuse(withQuota(quota, Start(first+4)), full)
 		for i := range state.Key(3) {
-			f.apply(f.setStatus(first+1+i, model.WorkflowTerminated))
+			f.apply(withQuota(quota, f.setStatus(first+1+i, model.WorkflowTerminated)))
 		}
 	}
+}
+
+// Runs that end unknown to the quota show when the store counts.
+func (contract) AFullQuotaRefusesWithoutCounting(f *fixture) {
+	const most = 2100
+	quota, full := state.Quota{MaxOpenRuns: most}, &state.QuotaError{Name: state.MaxOpenRuns, Limit: most}
+	var starts []*state.Change
+	for key := range state.Key(most) {
+		starts = append(starts, Start(key+1))
+	}
+	f.apply(starts...)
+	f.refuse(withQuota(quota, Start(5000)), full)
+	same(f, "the tally", must(f.s.LimitUse(f.Context(), quota.Tally(f.now), f.now))(f).HandedOut, most)
+	f.apply(f.setStatus(1, model.WorkflowTerminated))
+	f.now += state.TallyMillis - 1
+	f.refuse(withQuota(quota, Start(5000)), full)
+	f.now++
+	f.apply(withQuota(quota, Start(5000)))
+
+	f.apply(f.setStatus(2, model.WorkflowTerminated)) // while the quota was lifted
+	quota.Since = f.now + 1
+	f.judge([]*state.Change{withQuota(quota, Start(5001)), withQuota(quota, Start(5002))}, nil, full)
 }
 
 func (contract) StartsPerSecond(f *fixture) {
