@@ -107,4 +107,6 @@ type AuditEntry struct {
 	Names []string `json:"names,omitempty"`
 	// Status is the reply's. It is 0 while the call is under way, and stays so if the node died before its end.
 	Status int `json:"status,omitzero"`
+	// Answer is how the call ended a HUMAN task, whose reference name and id are the Names.
+	Answer TaskStatus `json:"answer,omitzero"`
 }

@@ -59,9 +59,10 @@ type Attempt struct {
 	ReasonForIncompletion string     `json:"reasonForIncompletion,omitzero"`
 	SubWorkflowID         string     `json:"subWorkflowId,omitzero"`
 	SubWorkflowNamespace  string     `json:"subWorkflowNamespace,omitzero"`
-	// Undoes and Undone are as in Task.
-	Undoes string `json:"undoes,omitzero"`
-	Undone bool   `json:"undone,omitzero"`
+	// CompletedBy, Undoes and Undone are as in Task.
+	CompletedBy string `json:"completedBy,omitzero"`
+	Undoes      string `json:"undoes,omitzero"`
+	Undone      bool   `json:"undone,omitzero"`
 	// CommonReason is the reason without its ids and elapsed time, if it has any, so that alike failures can be counted.
 	CommonReason string `json:"commonReason,omitzero"`
 	// DelayedUntil is when a task that waits out a delay, such as a retry's, will be offered to workers.

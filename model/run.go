@@ -91,6 +91,8 @@ type Task struct {
 	Checkpoint     Raw           `json:"checkpoint,omitzero"`
 	WorkflowTask   *WorkflowTask `json:"workflowTask,omitzero"`
 	TaskDefinition *TaskDef      `json:"taskDefinition"`
+	// CompletedBy is the key or the person that answered a HUMAN task, while keys were on.
+	CompletedBy string `json:"completedBy,omitzero"`
 	// Traceparent and Tracestate are the task's W3C Trace Context, if its run is in a trace.
 	Traceparent string `json:"traceparent,omitzero"`
 	Tracestate  string `json:"tracestate,omitzero"`

@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
+	"github.com/attacca-engine/attacca/internal/feature/approval"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/job"
@@ -34,6 +35,7 @@ func (n *space) newFeatures() {
 		rollout.New(n.host),
 		signal.New(n.host),
 		workforce,
+		approval.New(n.host, n.view),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
 		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: n.explainer, ConsoleURL: n.node.publicURL(n.name)}),
 		retention.New(n.host, n.retention()),

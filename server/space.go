@@ -88,6 +88,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 		Routes: n.routes, Audit: audit.Log{Store: store.EntryStore{Store: n.store, CommitEntries: n.engine.CommitEntries}},
 		TaskType: n.view.TaskType, Healthy: n.engine.Healthy, Served: meters.Served,
 	}
+	n.engine.Hooks.Observers.Add(n.api.Audit.ObserveAnswers)
 	return n
 }
 

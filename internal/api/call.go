@@ -91,6 +91,9 @@ func (c *call) dispatch() error {
 			return err
 		}
 	}
+	if c.Access != nil && c.request.Method != http.MethodGet {
+		c.Ctx = c.Actor().Into(c.Ctx)
+	}
 	if c.Route.Delegate != nil {
 		c.reply.status = http.StatusOK
 		c.Route.Delegate.ServeHTTP(c.reply.writer, c.request)

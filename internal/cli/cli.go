@@ -48,6 +48,10 @@ type commands struct {
 	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
 	Remove         removeCommand         `cmd:"" group:"Runs:" help:"Delete runs for good."`
 
+	Approvals approvalsCommand `cmd:"" group:"Approvals:" help:"List the HUMAN tasks that wait for an answer, oldest first."`
+	Approve   approveCommand   `cmd:"" group:"Approvals:" help:"Complete one with your answer."`
+	Reject    rejectCommand    `cmd:"" group:"Approvals:" help:"Fail one, with no retry."`
+
 	Partitions partitionsCommand `cmd:"" group:"Partitions:" help:"List the current run of each workflow and partition."`
 	Redo       redoCommand       `cmd:"" group:"Partitions:" help:"Run a partition again, and what is downstream of it."`
 

@@ -75,7 +75,9 @@ func waitOf(task *model.Task, address string) string {
 	}
 	endsFromOutside := task.Status == model.TaskInProgress && task.WorkflowTask != nil && task.WorkflowTask.AsyncComplete
 	switch {
-	case task.TaskType == model.TypeWait, task.TaskType == model.TypeHuman, endsFromOutside:
+	case task.TaskType == model.TypeHuman:
+		return fmt.Sprintf("%s waits for an answer: attacca approve %s --server %s", ref, terminal.ShellWord(task.TaskID), terminal.ShellWord(address))
+	case task.TaskType == model.TypeWait, endsFromOutside:
 		return fmt.Sprintf("%s waits for a signal: attacca signal %s --task=%s --server %s",
 			ref, terminal.ShellWord(task.WorkflowInstanceID), terminal.ShellWord(ref), terminal.ShellWord(address))
 	case task.TaskType == model.TypePull && task.Status == model.TaskInProgress:

@@ -47,7 +47,10 @@ func (e *Engine) CommitMessages(entries []state.EntryWrite, messages ...*state.M
 func (e *Engine) StartWithEntries(ctx context.Context, request *model.StartWorkflowRequest, origin state.Origin,
 	entries func(id string) []state.EntryWrite, then ...decider.Command,
 ) (id string, created bool, err error) {
-	c := &creation{request: request, origin: origin, entries: entries, then: then}
+	c := &creation{request: request, origin: origin, entries: entries}
+	for _, command := range then {
+		c.then = append(c.then, e.mailboxes.as(ctx, command))
+	}
 	id, err = e.startForClient(ctx, c)
 	return id, err == nil && id == c.id, err
 }
@@ -60,7 +63,7 @@ func (e *Engine) ApplyWithEntries(ctx context.Context, id string, key state.Key,
 			return err
 		}
 	}
-	if err = e.mailboxes.submit(key, &job{command: command, id: id, withEntries: entries}); errors.Is(err, errNoRun) && id != "" {
+	if err = e.mailboxes.submit(key, &job{command: e.mailboxes.as(ctx, command), id: id, withEntries: entries}); errors.Is(err, errNoRun) && id != "" {
 		return NoSuchRun(id)
 	}
 	return err

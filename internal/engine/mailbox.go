@@ -149,7 +149,7 @@ func (m *mailboxes) command(ctx context.Context, id string, command decider.Comm
 	if err != nil {
 		return err
 	}
-	return m.submitAndCascade(key, &job{command: command, id: id})
+	return m.submitAndCascade(key, &job{command: m.as(ctx, command), id: id})
 }
 
 // continueRun works on a run's agenda. A node that drains leaves that to the run's deadline.

@@ -142,7 +142,7 @@ func (e *Engine) reopen(ctx context.Context, run *state.Run, j *job) error {
 		defer func() { _ = e.mailboxes.submit(parent.Key, &job{command: decider.Unreserve{}}) }() // otherwise it lapses
 		child = parent
 	}
-	j.id = run.ID
+	j.id, j.command = run.ID, e.mailboxes.as(ctx, j.command)
 	return e.mailboxes.submitAndCascade(run.Key, j)
 }
 

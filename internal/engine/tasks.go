@@ -71,14 +71,15 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 	if err := CheckResult(result); err != nil {
 		return nil, err
 	}
-	err := ts.mailboxes.submit(address.Run, &job{command: update, task: address.N})
+	command := ts.mailboxes.as(ctx, update)
+	err := ts.mailboxes.submit(address.Run, &job{command: command, task: address.N})
 	if errors.Is(err, decider.ErrOtherRun) {
 		// The task's id is what counts, as long as the workflow that is named exists.
 		if _, err := ts.runs.Header(ctx, result.WorkflowInstanceID); err != nil {
 			return nil, err
 		}
 		update.RunID = ""
-		err = ts.mailboxes.submit(address.Run, &job{command: update, task: address.N})
+		err = ts.mailboxes.submit(address.Run, &job{command: command, task: address.N})
 	}
 	switch {
 	case errors.Is(err, fault.ErrNotFound):

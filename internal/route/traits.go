@@ -13,6 +13,8 @@ var (
 	Anyone = Access{Traits: Public}
 	// Viewer reads, whatever the method.
 	Viewer = Access{model.RoleViewer, ReadOnly}
+	// Assignee answers a HUMAN task, which says who may. The answer is audited as it is stored.
+	Assignee = Access{Role: model.RoleViewer}
 	// Poller is a worker that asks for tasks.
 	Poller = Access{model.RoleWorker, ShowsCredentials | LongPoll}
 	// Reporter is a worker that reports on a task.

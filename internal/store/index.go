@@ -33,6 +33,7 @@ type Index interface {
 	// Backlogs describes the queues that hold Work, in no order.
 	Backlogs(ctx context.Context) ([]Backlog, error)
 	Failures
+	Approvals
 }
 
 // Failures finds what has gone wrong, without reading what has not.

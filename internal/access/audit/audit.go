@@ -42,6 +42,18 @@ type Line struct {
 
 // Write stores a line, or replaces what was stored for it before.
 func (l Log) Write(line *Line) error {
+	write, err := l.entryOf(line)
+	if err == nil {
+		err = l.Store.CommitEntries(write)
+	}
+	if err != nil {
+		return fmt.Errorf("write the audit log: %w", err)
+	}
+	line.version++
+	return nil
+}
+
+func (l Log) entryOf(line *Line) (state.EntryWrite, error) {
 	if line.id == "" {
 		// The id orders the lines of one millisecond.
 		line.Time, line.id = l.Store.Now(), fmt.Sprintf("%016x%.10s", time.Now().UnixNano(), rand.Text())
@@ -51,17 +63,10 @@ func (l Log) Write(line *Line) error {
 		line.Names[i] = clip(name, maxNameBytes)
 	}
 	body, err := json.Marshal(line.AuditEntry)
-	if err == nil {
-		err = l.Store.CommitEntries(state.EntryWrite{
-			Entry:  state.Entry{EntryRef: state.EntryRef{Kind: kind, ID: line.id}, Version: line.version, Time: line.Time, Body: body},
-			Labels: state.Labels{Source: line.WorkflowID, Subject: line.Key},
-		})
-	}
-	if err != nil {
-		return fmt.Errorf("write the audit log: %w", err)
-	}
-	line.version++
-	return nil
+	return state.EntryWrite{
+		Entry:  state.Entry{EntryRef: state.EntryRef{Kind: kind, ID: line.id}, Version: line.version, Time: line.Time, Body: body},
+		Labels: state.Labels{Source: line.WorkflowID, Subject: line.Key},
+	}, err
 }
 
 func clip(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }

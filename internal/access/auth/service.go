@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/access/provider"
+	"github.com/attacca-engine/attacca/internal/base/fault"
 )
 
 // The defaults of the settings. Conductor's SDKs renew a token after 45 minutes.
@@ -24,7 +25,7 @@ var (
 	ErrNoKey = errors.New("no valid key")
 	// ErrExpired is an ErrNoKey that a new token would mend.
 	ErrExpired   = fmt.Errorf("%w: expired", ErrNoKey)
-	ErrForbidden = errors.New("forbidden")
+	ErrForbidden = fault.ErrForbidden
 )
 
 // How a sign-in was made, and how it ended.

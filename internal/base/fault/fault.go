@@ -13,6 +13,7 @@ import (
 // The kinds of fault. Test for one with errors.Is.
 var (
 	ErrInvalid     = errors.New("invalid request")
+	ErrForbidden   = errors.New("forbidden")
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
 	ErrChanged     = errors.New("changed since it was read")
@@ -37,6 +38,9 @@ func New(kind error, format string, args ...any) error {
 // Invalid reports a request that can never succeed as it stands.
 func Invalid(format string, args ...any) error { return New(ErrInvalid, format, args...) }
 
+// Forbidden reports a request that its sender may not make.
+func Forbidden(format string, args ...any) error { return New(ErrForbidden, format, args...) }
+
 // NotFound reports a missing object.
 func NotFound(format string, args ...any) error { return New(ErrNotFound, format, args...) }
 
@@ -48,7 +52,7 @@ func Unavailable(format string, args ...any) error { return New(ErrUnavailable, 
 
 // IsRefusal reports whether err is the caller's to mend, so that trying again would not help.
 func IsRefusal(err error) bool {
-	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict) ||
+	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict) ||
 		errors.Is(err, ErrChanged) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooMany)
 }
 

@@ -62,6 +62,8 @@ type Conditions struct {
 	Namespace string
 	// AdminOnlyIn, unless nil, names what in a payload only an admin may send, or returns "". It goes by the payload alone.
 	AdminOnlyIn func(payload []byte) string
+	// Definition, unless nil, finds the workflow that a sub-workflow would run, or nil. No namespace is the run's own, and version 0 the latest.
+	Definition func(namespace, name string, version int) (*model.WorkflowDef, error)
 }
 
 // Limits that protect a node from one run.
@@ -111,6 +113,8 @@ type Decision struct {
 	undoing     undoing
 	variables   variables
 
+	// actor is who sent the command that is being applied. What follows from a command is nobody's.
+	actor *state.Actor
 	// reportDue is true when the parent must hear the run's status.
 	reportDue bool
 	// slotMode is how a new run asks for a slot under its rate limit.

@@ -47,6 +47,9 @@ func (c *Complete) apply(d *Decision) error {
 	}
 	// An early result that still waits for this attempt came first.
 	if t != nil && (c.N != 0 || d.early.indexFor(t) < 0) {
+		if err := d.checkResult(t, c.Status, c.Output); err != nil {
+			return err
+		}
 		d.maskArrived(c.Output, c.Masked)
 		c.TaskID = d.update(t, &model.TaskResult{Status: c.Status, ReasonForIncompletion: c.Reason, WorkerID: t.WorkerID}, c.Output).ID()
 		return nil
@@ -80,6 +83,8 @@ func (e *earlyResults) mayReach(name string) error {
 		return fault.Conflict("workflow %s is %s", e.d.run.ID, e.d.run.Status)
 	case slices.Contains(e.d.run.Skipped, node.Ref):
 		return fault.Conflict("task %s was skipped", name)
+	case node.Kind == model.TypeHuman && hasAssignees(node) && !e.d.actor.IsAdmin():
+		return errNotForHandlers(name)
 	}
 	newest := graph.NewestOf(e.d, selection)
 	if len(node.Loops) > 0 && (newest == nil || node.Ref == name) {
@@ -96,7 +101,7 @@ func (e *earlyResults) indexFor(t *state.Task) int {
 	return slices.IndexFunc(e.d.run.EarlyResults, func(early state.EarlyResult) bool { return IsNamed(t, early.Name) })
 }
 
-// use gives an open attempt the result that waits for it.
+// use gives an open attempt the result that waits for it, or drops one that the attempt refuses.
 func (e *earlyResults) use(t *state.Task, node *plan.Node) {
 	at := e.indexFor(t)
 	if at < 0 || !t.Open() || e.d.run.Over() {
@@ -106,9 +111,23 @@ func (e *earlyResults) use(t *state.Task, node *plan.Node) {
 		return
 	}
 	early := e.d.run.EarlyResults[at]
-	e.d.update(t, &model.TaskResult{Status: early.Status, ReasonForIncompletion: early.Reason}, e.d.payloads.blob(early.Blob))
+	refusal := e.d.as(state.EventHandler, func() error {
+		output := e.d.payloads.blob(early.Blob)
+		if err := e.d.checkResult(t, early.Status, output); err != nil {
+			return err
+		}
+		e.d.update(t, &model.TaskResult{Status: early.Status, ReasonForIncompletion: early.Reason}, output)
+		return nil
+	})
 	e.d.run.EarlyResults = slices.Concat(e.d.run.EarlyResults[:at], e.d.run.EarlyResults[at+1:])
-	e.answer(early, t.ID(), "")
+	if refusal == nil {
+		e.answer(early, t.ID(), "")
+		return
+	}
+	e.answer(early, "", clipReason(refusal.Error()))
+	if e.indexFor(t) >= 0 && !t.Pending { // the next has its turn
+		e.d.agenda.add(t)
+	}
 }
 
 // dropAll gives up the early results of a run that is closed or removed.

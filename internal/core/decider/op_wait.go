@@ -65,14 +65,3 @@ func (waitTask) begin(d *Decision, t *state.Task) {
 func AwaitsSignal(t *state.Task) bool {
 	return t.Type == model.TypeWait && t.Status == model.TaskInProgress && t.ReadyAt == 0
 }
-
-// humanTask is IN_PROGRESS until an update ends it.
-type humanTask struct{ ordinary }
-
-func (h humanTask) open(d *Decision, t *state.Task, node *plan.Node) {
-	if !t.Delayed {
-		h.act(d, t, node)
-	}
-}
-
-func (humanTask) act(d *Decision, t *state.Task, _ *plan.Node) { d.running(t) }

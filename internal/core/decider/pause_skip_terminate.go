@@ -79,6 +79,9 @@ func (s Skip) apply(d *Decision) error {
 	case graph.NewestUnder(d, s.Ref, nil) != nil:
 		return fault.Conflict("cannot skip task %s: it has already been scheduled", s.Ref)
 	}
+	if err := d.checkSkip(node); err != nil {
+		return err
+	}
 	t := d.newAttempt(s.Ref, position{})
 	t.Plan, t.Type, t.DefName, t.Status, t.Settled = d.run.Plan, node.Task.Name, node.Task.Name, model.TaskSkipped, true
 	t.ScheduledTime, t.EndTime, t.UpdateTime = d.Now, d.Now, d.Now

@@ -88,6 +88,9 @@ func (r Rerun) apply(d *Decision) error {
 			return fault.Invalid("cannot rerun from task %s, whose skill has been replaced or removed: rerun from the skill or an earlier task", target.Name())
 		}
 	}
+	if err := d.checkRerun(target, r.Request); err != nil {
+		return err
+	}
 	if r.Request.WorkflowInput != nil {
 		d.run.Input = state.Payload{Data: r.Request.WorkflowInput}
 		d.adopt(d.plan())

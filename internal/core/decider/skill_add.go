@@ -71,7 +71,7 @@ type AddSkills struct {
 	Skills []*Skill
 	// If the Sender is a rollout, each failure of the skill is a SkillFailed transition.
 	Sender state.Sender
-	// Strict makes allowSkills: false a conflict too. Otherwise each skill is INVALID then.
+	// Strict makes allowSkills: false a conflict too, and a replacement that needs an admin an error. Otherwise such a skill is INVALID.
 	Strict bool
 	// DryRun tries each skill against the run as it is, and changes nothing.
 	DryRun bool
@@ -103,6 +103,13 @@ func (a *AddSkills) apply(d *Decision) error {
 	flow := &progress{d: d, attempts: map[*plan.Node]*state.Task{}, beyond: map[state.SkillAnchor]bool{}}
 	for _, skill := range a.Skills {
 		verdict, reason := d.skills.verdict(skill, current[skill.ID], flow)
+		if verdict.Accepted() {
+			if err := d.checkReplace(current[skill.ID]); err != nil && a.Strict {
+				return &DirtyError{err}
+			} else if err != nil {
+				verdict, reason = model.SkillInvalid, err.Error()
+			}
+		}
 		a.Answers = append(a.Answers, model.SkillAnswer{ID: skill.ID, Version: skill.Version, Verdict: verdict, Reason: clipReason(reason)})
 		if verdict.Accepted() && !a.DryRun {
 			current[skill.ID] = d.skills.accept(skill, current[skill.ID], a.Sender)

@@ -42,6 +42,9 @@ func (u *Update) apply(d *Decision) error {
 		return fault.NotFound("no such task: %s", u.Result.TaskID)
 	}
 	if t.Open() && !d.run.Over() {
+		if err := d.checkResult(t, u.Result.Status, u.Result.OutputData); err != nil {
+			return err
+		}
 		t, u.Receipt = d.takeResult(t, u.Result, u.Result.OutputData)
 	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
 		return d.tooLate(t)
@@ -78,6 +81,7 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 		t.Status = result.Status
 		d.children.stop(t, "Parent task was set to "+string(result.Status))
 		d.finish(t, result.Status)
+		d.noteAnswer(t)
 	case d.node(t).Kind == model.TypeSimple:
 		t.Status = model.TaskScheduled
 		d.delay(t, millis(t.CallbackAfter))
@@ -125,6 +129,9 @@ func (u *UpdateByRef) apply(d *Decision) error {
 		output, err := jsonv.EncodeLimit(d.payloads.object(t.Output).SetAll(jsonv.Raw(u.Result.OutputData)), MaxPayloadBytes)
 		if err != nil {
 			return fault.New(fault.ErrTooLarge, "the output of task %s would pass %d MB", t.Name(), MaxPayloadBytes>>20)
+		}
+		if err := d.checkResult(t, u.Result.Status, output); err != nil {
+			return err
 		}
 		u.TaskID = t.ID()
 		_, u.Receipt = d.takeResult(t, u.Result, output)
@@ -215,8 +222,8 @@ func (d *Decision) tooLate(t *state.Task) error {
 	switch {
 	case d.run.Over() && (t.Open() || t.Status == model.TaskCanceled):
 		return fault.Conflict("the result was not applied: the run is %s", d.run.Status)
-	case t.WorkerID != "" && t.Status.Reportable():
-		return fault.Conflict("the result was not applied: task %s was already %s by %s", t.Name(), t.Status, t.WorkerID)
+	case t.CompletedBy != "", t.WorkerID != "" && t.Status.Reportable():
+		return fault.Conflict("the result was not applied: task %s was already %s by %s", t.Name(), t.Status, cmp.Or(t.CompletedBy, t.WorkerID))
 	}
 	return fault.Conflict("the result was not applied: task %s was already %s", t.Name(), t.Status)
 }

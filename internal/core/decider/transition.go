@@ -19,6 +19,8 @@ const (
 	Ended     TransitionKind = "ended"
 	// Compensated is the end of the compensation of a run that had ended before. Task is the one that caused that ending.
 	Compensated TransitionKind = "compensated"
+	// Answered is the end of a HUMAN task by a result from outside.
+	Answered TransitionKind = "answered"
 	// SkillFailed is the failure of a skill that a rollout sent. Task is its SKILL attempt, whose Skill.Rollout names that.
 	SkillFailed TransitionKind = "skillFailed"
 	// TaskChanged is a task's queueing, its update by a client or its cancellation, if Conditions.WatchTasks is set.
@@ -32,6 +34,8 @@ type Transition struct {
 	Kind  TransitionKind
 	Run   *state.Run
 	Task  *state.Task
+	// By is who has Answered.
+	By *state.Actor
 }
 
 func (d *Decision) emit(what TransitionKind, t *state.Task) {

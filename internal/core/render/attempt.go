@@ -14,7 +14,7 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 		TaskID: t.ID(), Number: t.N, Ref: t.PlanRef(), TaskType: t.Type, Status: w.Status(t), RetryCount: t.RetryCount, Retried: t.Retried,
 		ScheduledTime: t.ScheduledTime, StartTime: t.StartTime, EndTime: t.EndTime, WorkerID: t.WorkerID,
 		ReasonForIncompletion: fmt.Sprintf("%.1000s", t.Reason), Iteration: t.Loop.Pass, Width: t.Fan.Width, InBatch: t.Scope.Innermost().Batch,
-		Undoes: undoneID(t), Undone: t.Undone,
+		Undoes: undoneID(t), Undone: t.Undone, CompletedBy: t.CompletedBy,
 	}
 	if attempt.Status != t.Status {
 		attempt.EndTime = w.run.EndTime

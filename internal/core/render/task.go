@@ -39,7 +39,8 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		flag("retried", t.Retried).flag("executed", t.Final()).flag("callbackFromWorker", true).
 		flag("subworkflowChanged", false).flag("loopOverTask", graph.Iteration(t) > 0).
 		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
-		optional("partition", t.Partition).optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
+		optional("partition", t.Partition).optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason).
+		optional("completedBy", t.CompletedBy)
 	if t.Child.Started() {
 		o = o.text("subWorkflowId", t.Child.ID).optional("subWorkflowNamespace", t.Child.Namespace)
 	}

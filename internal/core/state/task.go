@@ -95,6 +95,11 @@ type TaskDetail struct {
 	Called bool `json:"called,omitzero"`
 	// ReleasedFrom lists the workers that the attempt was taken from. Their results count only if they claim it again.
 	ReleasedFrom []string `json:"releasedFrom,omitempty"`
+	// Assignees repeat those in a HUMAN task's input, so that the inbox is sorted without reading that.
+	Assignees []string `json:"assignees,omitempty"`
+	// CompletedBy is who answered a HUMAN task. Rejected is true if that was a FAILED which no automatic retry follows.
+	CompletedBy string `json:"completedBy,omitzero"`
+	Rejected    bool   `json:"rejected,omitzero"`
 	// Resets counts the times that the attempt was reopened in place.
 	Resets int `json:"resets,omitzero"`
 	// HasWork is true while the attempt has a Work row.

@@ -49,6 +49,7 @@ func (o *outline) warn(r *report, inline bool) {
 		o.warnOfScripts(r, s)
 		o.warnOfCall(r, s)
 		o.warnOfAwait(r, s)
+		o.warnOfHuman(r, s)
 		o.warnOfTask(r, s)
 		if child := o.inline(s); child != nil {
 			child.warn(r, true)

@@ -21,7 +21,7 @@ func (s *Service) act(ctx context.Context, row logRow, action *model.EventAction
 	if err != nil {
 		return err
 	}
-	err = s.attempt(m.Trace.Into(ctx), row, action, m)
+	err = s.attempt(state.EventHandler.Into(m.Trace.Into(ctx)), row, action, m)
 	if fault.IsRefusal(err) {
 		return s.log.save(row, failed(err))
 	}

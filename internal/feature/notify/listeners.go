@@ -104,7 +104,7 @@ func (n *Notifier) attachListeners() {
 
 func eventsOf(h decider.Transition) []string {
 	switch {
-	case h.Kind == decider.TaskChanged, h.Kind == decider.SkillFailed, h.Kind == decider.Compensated:
+	case h.Kind == decider.TaskChanged, h.Kind == decider.SkillFailed, h.Kind == decider.Compensated, h.Kind == decider.Answered:
 		return nil
 	case h.Kind != decider.Ended:
 		return []string{string(h.Kind)}

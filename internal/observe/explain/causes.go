@@ -99,7 +99,7 @@ func (s *walk) waitInProgress(source graph.Source, t *state.Task, node *plan.Nod
 	case model.TypePull:
 		return s.waitForSignal(source, t)
 	case model.TypeHuman:
-		return because(model.CauseSignal, "it ends when a person's answer updates it")
+		return s.waitForAnswer(t)
 	case model.TypeJoin, model.TypeExclusiveJoin:
 		return because(model.CauseChild, "it waits for %s", joined(source, t, node))
 	case model.TypeDoWhile:

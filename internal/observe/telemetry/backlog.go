@@ -47,6 +47,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 		queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
 		awaiting      = describe("partition_waits", "AWAIT_WORKFLOW tasks that wait. The same on every node.")
 		stale         = describe("partitions_stale", "Current runs that are stale. The same on every node.")
+		approvals     = describe("approvals_open", "HUMAN tasks that wait for an answer. The same on every node.")
+		approvalAge   = describe("approvals_oldest_seconds", "How long the oldest of them has waited.")
 		queuePaused   = describe("queue_paused", "1 while the task type is paused.", "task_type", "domain")
 		queuePolled   = describe("queue_last_poll_timestamp_seconds", "When a worker last polled any node, or 0.", "task_type", "domain")
 	)
@@ -61,6 +63,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 	gauge(workflowsOpen, float64(counts.open))
 	gauge(awaiting, float64(counts.awaiting))
 	gauge(stale, float64(counts.stale))
+	gauge(approvals, float64(counts.approvals))
+	gauge(approvalAge, seconds(counts.approvalMillis))
 	gauge(drained, float64(counts.drained))
 	gauge(callsUnderWay, float64(b.reader.Load().Engine.CallsUnderWay()))
 	for _, queue := range fullest(counts.queues, b.limit) {
@@ -78,6 +82,8 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 type storedCounts struct {
 	open, awaiting, stale, drained int
 	queues                         []model.QueueStats
+	approvals                      int
+	approvalMillis                 int64
 }
 
 // reading is what a store held at a time, and still holds while calm lasts.
@@ -112,6 +118,9 @@ func hasDelayed(queue model.QueueStats) bool { return queue.Waiting > queue.Read
 func (r *reading) asOf(now int64) storedCounts {
 	counts := r.storedCounts
 	counts.queues = nil
+	if r.approvals > 0 {
+		counts.approvalMillis += now - r.at
+	}
 	for _, queue := range r.queues {
 		if queue.Ready > 0 {
 			queue.OldestMillis += now - r.at
@@ -141,6 +150,14 @@ func readCounts(ctx context.Context, reader *stats.Reader) (c storedCounts, err 
 	}
 	if err == nil {
 		c.drained, err = entries(state.Drains, "")
+	}
+	if err == nil {
+		var page store.Page[state.Task]
+		page, err = reader.Store.OpenApprovals(ctx, store.ApprovalFilter{Size: 1})
+		c.approvals = page.Total
+		for _, oldest := range page.Hits {
+			c.approvalMillis = reader.Store.Now() - oldest.StartTime
+		}
 	}
 	return c, err
 }

@@ -25,3 +25,6 @@ SELECT fair, queue, 0, min(n), lane, priority, min(since), fair FROM work WHERE 
 -- A run's first attempts outside any loop are found by the primary key.
 DROP INDEX tasks_by_ref;
 CREATE INDEX tasks_by_ref ON tasks (run + 0, ref, pass, n + 0) WHERE n + 0 > 8 OR pass <> '';
+
+-- The inbox of approvals. Its expressions keep every other query away from it.
+CREATE INDEX tasks_human ON tasks (start_time + 0, run, n, workflow) WHERE ending = '' AND type || '' = 'HUMAN';

@@ -1,5 +1,6 @@
 """Sharded batch jobs and plain tasks for the Attacca workflow orchestrator."""
 
+from ._approval import Approval
 from ._client import Client, Redone
 from ._context import Context
 from ._errors import AttaccaError, Cancelled, RefusedError, RunError, TerminalError, UnavailableError
@@ -10,6 +11,7 @@ from ._worker import Worker
 __all__ = [
     "TODAY",
     "YESTERDAY",
+    "Approval",
     "AttaccaError",
     "Cancelled",
     "Client",

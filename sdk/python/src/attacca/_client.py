@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._api import Api, api_root, refusal, segment
+from ._approval import Approval, approval_in
 from ._errors import RunError, UnavailableError
 from ._job import JobLike, describe
 
@@ -103,6 +104,19 @@ class Client:
             Redone(each["workflowName"], each["partition"], each["replaces"], each.get("workflowId"))
             for each in self._api.call("POST", "/partitions/redo", request, repeatable=dry_run)
         ]
+
+    def approvals(self, *, mine: bool = False, workflow: str = "", start: int = 0, size: int = 100) -> list[Approval]:
+        """List a page of the open HUMAN tasks, oldest first. `mine` keeps those that this key may answer."""
+        query = {"mine": str(mine).lower(), "workflowName": workflow, "start": start, "size": size}
+        return [approval_in(each) for each in self._api.call("GET", "/approvals", query=query)["results"]]
+
+    def approve(self, task_id: str, output: Any = None) -> None:
+        """Complete a HUMAN task. An output that does not fit its form raises `RefusedError`, and the task stays open."""
+        self._api.call("POST", f"/approvals/{segment(task_id)}", {"output": output}, repeatable=False)
+
+    def reject(self, task_id: str, reason: str = "") -> None:
+        """Fail a HUMAN task, with no retry."""
+        self._api.call("POST", f"/approvals/{segment(task_id)}", {"status": "FAILED", "reason": reason}, repeatable=False)
 
 
 def _name(job: JobLike | str) -> str:

@@ -99,4 +99,29 @@ public final class Client {
         JsonNode reply = Api.atMostOnce(() -> api.post("/partitions/redo", request));
         return List.of(Json.<Redone[]>read(reply, Json.type(Redone[].class), "the reply to a redo"));
     }
+
+    /** Lists a page of the open HUMAN tasks, oldest first. {@code mine} keeps those that this key may answer. The workflow may be null. */
+    public List<Approval> approvals(boolean mine, String workflow, int start, int size) throws InterruptedException {
+        String query = "?mine=" + mine + "&start=" + start + "&size=" + size + (workflow == null ? "" : "&workflowName=" + Api.segment(workflow));
+        JsonNode reply = Api.repeating(() -> api.get("/approvals" + query));
+        return List.of(Json.<Approval[]>read(reply.path("results"), Json.type(Approval[].class), "the list of approvals"));
+    }
+
+    /**
+     * Completes a HUMAN task. The output may be null.
+     *
+     * @throws ApiException if the output does not fit the task's form, which leaves the task open
+     */
+    public void approve(String taskId, Object output) throws InterruptedException {
+        answer(taskId, Json.object().putRawValue("output", Json.raw(Json.write(output, "the answer"))));
+    }
+
+    /** Fails a HUMAN task, with no retry. */
+    public void reject(String taskId, String reason) throws InterruptedException {
+        answer(taskId, Json.object().put("status", "FAILED").put("reason", reason));
+    }
+
+    private void answer(String taskId, ObjectNode answer) throws InterruptedException {
+        Api.atMostOnce(() -> api.postForText("/approvals/" + Api.segment(taskId), answer));
+    }
 }
