@@ -21,7 +21,7 @@ var strictReaders = json.JoinUnmarshalers(
 	strict[model.Skill](), strict[model.SkillAction](), strict[model.Signal](), strict[model.RolloutRequest](), strict[model.RolloutPercent](),
 	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
 	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
-	strict[model.Job](), strict[model.JobSchedule](), strict[model.JobUpstream](), strict[model.Answer](),
+	strict[model.Job](), strict[model.JobSchedule](), strict[model.JobUpstream](), strict[model.RedoRequest](), strict[model.Answer](),
 	strict[model.TaskHeartbeat](), strict[model.BulkStart](), strict[model.AwaitRequest](), strict[model.WatchRequest](),
 )
 
