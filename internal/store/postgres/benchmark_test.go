@@ -27,6 +27,14 @@ func BenchmarkTaskSearch(b *testing.B) {
 	storetest.BenchmarkTaskSearch(b, filled(b, storetest.FillTasksSQL(asBytes)))
 }
 
+func BenchmarkApprovals(b *testing.B) {
+	url := pgtest.URL(b)
+	s := openAt(b, url)
+	pgtest.Exec(b, url, storetest.FillApprovalsSQL(asBytes))
+	pgtest.Exec(b, url, "VACUUM ANALYZE tasks")
+	storetest.BenchmarkApprovals(b, s)
+}
+
 func asBytes(text string) string { return "'" + text + "'::bytea" }
 
 func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }

@@ -29,6 +29,13 @@ func BenchmarkTaskSearch(b *testing.B) {
 	storetest.BenchmarkTaskSearch(b, s)
 }
 
+func BenchmarkApprovals(b *testing.B) {
+	s := openIn(b, b.TempDir())
+	execute(b, s, storetest.FillApprovalsSQL(asBytes))
+	execute(b, s, "SELECT 1")
+	storetest.BenchmarkApprovals(b, s)
+}
+
 func asBytes(text string) string { return "CAST('" + text + "' AS BLOB)" }
 
 func BenchmarkLifetimes(b *testing.B) { storetest.BenchmarkLifetimes(b, filled(b)) }
