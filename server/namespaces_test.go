@@ -70,3 +70,18 @@ func TestTheGaugesOfAnIdleNamespaceStayCurrent(t *testing.T) {
 		t.Errorf("the task was %v s old, and is now %v", age, later)
 	}
 }
+
+func TestATypoInANamespacesSettingsIsRefused(t *testing.T) {
+	r := run(t, local(t))
+	r.team("a", `, "maxOpenRuns": 5, "grants": {"events": ["*", "nats*", "*:a.*", "sqs:a"]}`)
+	for settings, want := range map[string]string{
+		`"maxOpenRun": 5`:                      "maxOpenRuns",
+		`"startsPerSecond": 0.5`:               "whole number",
+		`"grants": {"event": ["kafka:a"]}`:     "events",
+		`"grants": {"events": ["kafak:a"]}`:    "grants.events[0]",
+		`"grants": {"events": ["dispatch.*"]}`: "grants.events[0]",
+	} {
+		r.shows(r.want(400, "PUT", "/namespaces/a", "{"+settings+"}"), want)
+	}
+	r.must("PUT", "/namespaces/a", r.must("GET", "/namespaces/a", ""))
+}

@@ -3,11 +3,14 @@ package namespace
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/eventname"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -41,6 +44,10 @@ func check(settings model.Namespace) error {
 	g := settings.Grants
 	broken = slices.Concat(broken, checkGrants("grants.events", g.Events), checkGrants("grants.env", g.Env),
 		checkGrants("grants.providers", g.Providers), checkGrants("grants.connections", g.Connections))
+	for i, pattern := range g.Events[:min(len(g.Events), maxGrants)] {
+		broken.Need(grant.NamesBroker(pattern), fmt.Sprintf("grants.events[%d]", i),
+			"must begin with a broker and a colon, as in kafka:orders.*. The brokers are "+strings.Join(eventname.Brokers, ", "))
+	}
 	granted := g.Python || len(g.Events)+len(g.Env)+len(g.Providers)+len(g.Connections) > 0
 	broken.Need(!granted || settings.Name != model.DefaultNamespace, "grants", "must be empty: the default namespace has them all")
 	return broken.Err()

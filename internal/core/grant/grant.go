@@ -45,6 +45,14 @@ func (s Set) Event(event string) error {
 	return s.refuse("the event "+event, "events")
 }
 
+// NamesBroker reports whether a pattern can match any broker's event.
+func NamesBroker(pattern string) bool {
+	start, _, isOpen := strings.Cut(pattern, "*")
+	return slices.ContainsFunc(eventname.Brokers, func(broker string) bool {
+		return strings.HasPrefix(start, broker+":") || isOpen && strings.HasPrefix(broker, start)
+	})
+}
+
 // Variable refuses a variable of the server, by its whole name.
 func (s Set) Variable(name string) error {
 	if s.limited == nil || matchesAny(s.limited.Grants.Env, name) {

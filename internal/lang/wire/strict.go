@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ var strictReaders = json.JoinUnmarshalers(
 	strict[model.Skill](), strict[model.SkillAction](), strict[model.Signal](), strict[model.RolloutRequest](), strict[model.RolloutPercent](),
 	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
 	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
+	strict[model.Namespace](), strict[model.Grants](), json.UnmarshalFromFunc(checkWholeQuotas),
 	strict[model.Job](), strict[model.JobSchedule](), strict[model.JobUpstream](), strict[model.RedoRequest](), strict[model.Answer](),
 	strict[model.TaskHeartbeat](), strict[model.BulkStart](), strict[model.AwaitRequest](), strict[model.WatchRequest](),
 )
@@ -34,6 +36,18 @@ func strict[T any]() *json.Unmarshalers {
 		}
 		return errors.ErrUnsupported
 	})
+}
+
+// checkWholeQuotas refuses the fraction that an integer's reader drops, since a quota of 0.5 would then be none.
+func checkWholeQuotas(dec *jsontext.Decoder, _ *model.Namespace) error {
+	var given map[string]any
+	_ = json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewReader(bytes.TrimLeft(dec.UnreadBuffer(), ":, \t\r\n"))), &given) // the library's reading refuses the rest
+	for _, name := range []string{"maxOpenRuns", "startsPerSecond"} {
+		if quota, _ := given[name].(float64); quota != math.Trunc(quota) {
+			return fmt.Errorf("%s must be a whole number, and is %v", name, quota)
+		}
+	}
+	return errors.ErrUnsupported
 }
 
 // CheckFields refuses an object with a key that a T does not have. It is for a document whose values may still be expressions.
