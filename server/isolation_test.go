@@ -145,3 +145,19 @@ func (r running) routes(key string) map[string]bool {
 	}
 	return routes
 }
+
+func TestAnAdminOfDefaultAloneReadsNoOtherTeamsCalls(t *testing.T) {
+	r := run(t, local(t))
+	r.must("POST", "/namespaces", `{"name": "hidden"}`)
+	var root, limited, team struct{ Secret string }
+	r.mustSend("", `POST /keys | {"name": "root", "role": "admin"}`, &root)
+	r.mustSend(root.Secret, `POST /keys | {"name": "limited", "role": "admin", "namespaces": ["default"]}`, &limited)
+	r.mustSend(root.Secret, `POST /keys | {"name": "hidden-admin", "role": "admin", "namespaces": ["hidden"]}`, &team)
+	r.mustSend(team.Secret, `POST /keys | {"name": "hidden-ci", "role": "viewer", "namespaces": ["hidden"]}`, nil)
+	r.in("absent").send(team.Secret, "PUT /api/environment/hidden-try | x")
+	r.mustSend(root.Secret, "PUT /environment/ours | x", nil)
+	r.shows(r.mustSend(root.Secret, "GET /audit", nil), "ours", "hidden-ci", "hidden-try")
+	if log := r.mustSend(limited.Secret, "GET /audit", nil); strings.Contains(log, "hidden") || !strings.Contains(log, "ours") {
+		t.Errorf("it reads %s", log)
+	}
+}

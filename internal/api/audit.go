@@ -14,6 +14,7 @@ func (g *guard) newAuditLine() *audit.Line {
 	c := g.call
 	address, _, _ := net.SplitHostPort(c.request.RemoteAddr)
 	line := &audit.Line{AuditEntry: model.AuditEntry{Address: address, Method: c.request.Method, Path: c.request.URL.RequestURI()}}
+	line.Own = c.Namespace == model.DefaultNamespace && !c.isNodes() && c.Caller.Reaches(c.Namespace)
 	if c.Key != nil {
 		line.Key, line.Role = c.Key.Name, c.Key.Role
 	}

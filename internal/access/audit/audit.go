@@ -22,6 +22,9 @@ import (
 const (
 	kind state.EntryKind = "audit"
 
+	// ownTopic labels the lines that are Own.
+	ownTopic = "own"
+
 	maxTextBytes = 2048
 	maxNames     = 1000
 	maxNameBytes = 200
@@ -35,6 +38,8 @@ type Line struct {
 	model.AuditEntry
 	// WorkflowID is the run that the path names, by which the line can be found.
 	WorkflowID string
+	// Own is true of a call within the log's namespace. That of the default one also has the server's calls, which tell of other teams.
+	Own bool
 
 	id      string
 	version int64
@@ -65,8 +70,16 @@ func (l Log) entryOf(line *Line) (state.EntryWrite, error) {
 	body, err := json.Marshal(line.AuditEntry)
 	return state.EntryWrite{
 		Entry:  state.Entry{EntryRef: state.EntryRef{Kind: kind, ID: line.id}, Version: line.version, Time: line.Time, Body: body},
-		Labels: state.Labels{Source: line.WorkflowID, Subject: line.Key},
+		Labels: labelsOf(line.WorkflowID, line.Key, line.Own),
 	}, err
+}
+
+func labelsOf(workflowID, key string, own bool) state.Labels {
+	labels := state.Labels{Source: workflowID, Subject: key}
+	if own {
+		labels.Topic = ownTopic
+	}
+	return labels
 }
 
 func clip(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
@@ -76,12 +89,13 @@ type Filter struct {
 	Key, WorkflowID string
 	From, To        int64
 	Start, Size     int
+	Own             bool
 }
 
 // Find returns a page, newest first.
 func (l Log) Find(ctx context.Context, filter Filter) (*model.SearchResult[model.Raw], error) {
 	page, err := l.Store.FindEntries(ctx, store.EntryFilter{
-		Kind: kind, Labels: state.Labels{Source: filter.WorkflowID, Subject: filter.Key},
+		Kind: kind, Labels: labelsOf(filter.WorkflowID, filter.Key, filter.Own),
 		From: filter.From, To: filter.To, NewestFirst: true, Start: filter.Start, Size: filter.Size, Count: true,
 	})
 	if err != nil {

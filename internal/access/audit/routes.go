@@ -18,5 +18,6 @@ func (l Log) Routes() []route.Route {
 func (l Log) serve(r *route.Request, out route.Writer[model.SearchResult[model.AuditEntry]]) error {
 	return out.SetJSON(l.Find(r.Ctx, Filter{
 		Key: r.Text("key"), WorkflowID: r.Text("workflowId"), From: r.Time("from"), To: r.Time("to"), Start: r.Int("start"), Size: r.Int("size"),
+		Own: r.Namespace == model.DefaultNamespace && !r.Caller.ReachesAll(model.RoleAdmin),
 	}))
 }
