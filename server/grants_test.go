@@ -75,6 +75,11 @@ func TestAnUngrantedVariableFailsOnlyItsTask(t *testing.T) {
 		t.Errorf("the run is %s", shown)
 	}
 
+	t.Setenv("CONDUCTOR_SECRET_token", "hush")
+	a.define("forks", "", taskOf("fork", "FORK_JOIN_DYNAMIC", `, "dynamicForkTasksParam": "tasks", "dynamicForkTasksInputParamName": "inputs",
+		"inputParameters": {"inputs": {"x": {"v": "${workflow.secrets.token}"}}, "tasks": [`+taskOf("x", "SIMPLE", "")+`]}`), taskOf("join", "JOIN", ""))
+	a.shows(a.outcome("forks", "{}", "FAILED"), "FAILED_WITH_TERMINAL_ERROR", "grants.env")
+
 	a.define("calls", "", taskOf("call", "SUB_WORKFLOW", input+`, "subWorkflowParam": {"name": "child"}`))
 	for _, again := range []string{"retry", "retry?resumeSubworkflowTasks=true", "rerun"} {
 		r.team("a", "")

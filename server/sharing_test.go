@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -177,4 +178,23 @@ func TestRetentionIsEachSidesOwn(t *testing.T) {
 	r.team("dispatch", `, "retain": "1ms"`)
 	caller.await("/workflow/search", `"totalHits":0`)
 	owner.must("GET", "/workflow/"+second, "")
+}
+
+func TestTwoCallersDoNotShareAFairnessKey(t *testing.T) {
+	r := run(t, local(t))
+	owner := r.team("maps", "")
+	owner.define("geocode", `, "sharedWith": ["*"]`, taskOf("work", "SIMPLE", ""))
+	for i, name := range []string{"shop", "shop", "shop", "dispatch"} {
+		caller := r.team(name, "")
+		caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode))
+		caller.must("POST", "/workflow", `{"name": "w", "fairnessKey": "batch", "correlationId": "`+name+`"}`)
+		owner.await("/workflow/search", `"totalHits":`+strconv.Itoa(i+1))
+	}
+	owner.shows(owner.must("GET", "/tasks/poll/batch/work?count=2", ""), `"correlationId":"shop"`, `"correlationId":"dispatch"`)
+}
+
+func TestStartWorkflowIsWarnedOfANamespace(t *testing.T) {
+	r := run(t, local(t))
+	start := taskOf("s", "START_WORKFLOW", `, "inputParameters": {"startWorkflow": {"name": "w", "namespace": "maps"}}`)
+	r.shows(r.must("POST", "/metadata/workflow/review", workflowOf("w", "", start)), "startWorkflow.namespace")
 }

@@ -58,6 +58,7 @@ func (b *Begin) apply(d *Decision) error {
 		}
 		if launch.Sender != "" {
 			d.run.ParentTask, d.run.Caller = state.TaskAddress{}, state.Caller{Namespace: launch.Sender, Task: launch.From}
+			d.run.Fair = d.run.Fair.From(launch.Sender)
 		}
 	}
 	if reason := try(func() { d.adopt(b.Plan) }); reason != "" {

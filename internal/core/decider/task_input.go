@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -63,7 +64,15 @@ func (e *expressions) found(value string, ok bool, err error) (string, bool) {
 }
 
 // checkSecrets keeps a task from going out with a null in place of a secret that the namespace is not granted.
-func (e *expressions) checkSecrets(node *plan.Node) {
+func (e *expressions) checkSecrets(t *state.Task, node *plan.Node) {
+	if t.OwnParams && render.MentionsSecrets(e.d.Open(t.Params).Bytes()) {
+		revealed := expr.Granted(graph.Grants(e.d, &e.d.run, t))
+		for _, name := range expr.SecretNames(e.d.Open(t.Params)) {
+			if revealed(name) {
+				e.found("", false, e.d.world.CheckSecret(name))
+			}
+		}
+	}
 	for _, name := range node.Plan.Secrets {
 		err := e.d.world.CheckSecret(name)
 		if err != nil && slices.Contains(expr.SecretNames(jsonv.Raw(node.JSON())), name) {
@@ -75,7 +84,7 @@ func (e *expressions) checkSecrets(node *plan.Node) {
 // parameters evaluates a task's inputParameters, filled up from its definition's inputTemplate.
 func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 	if isQueued(node) || node.Class == kind.System {
-		e.checkSecrets(node)
+		e.checkSecrets(t, node)
 	}
 	params := node.Params
 	switch {

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"hash/fnv"
+	"strconv"
 )
 
 // FairKey stands for a fairness key. The work of one takes turns with that of others.
@@ -20,6 +21,14 @@ func FairKeyOf(name string) FairKey {
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
 	return FairKey(hash.Sum64()>>1 | 1)
+}
+
+// From returns what stands for another namespace's key in this one. Two teams may well choose the same text, and must not share a turn.
+func (k FairKey) From(namespace string) FairKey {
+	if k == 0 {
+		return 0
+	}
+	return FairKeyOf(namespace + "\x00" + strconv.FormatInt(int64(k), 10))
 }
 
 // FairKey returns the key under which the run's work takes turns.

@@ -19,6 +19,8 @@ func (o *outline) warnOfCall(r *report, s *step) {
 		o.warnOfWorkflowName(r, s.at.field("subWorkflowParam"), "name", "version", model.Value(param.Name), model.Value(param.Version))
 	case s.task.Type == model.TypeStartWorkflow:
 		request, _ := member(s.task.InputParameters, "startWorkflow")
+		r.need(jsonv.Text(request, "namespace") == "", s.at.field("inputParameters").field("startWorkflow").field("namespace"),
+			"is ignored: the run starts in this namespace. SUB_WORKFLOW and AWAIT_WORKFLOW can reach another")
 		if inline, _ := jsonv.Member(request, "workflowDef"); jsonv.IsNull(inline) {
 			given, _ := jsonv.Member(request, "version")
 			version, _ := jsonv.AsInt(given)
