@@ -1,10 +1,12 @@
 package model
 
-// RolloutRequest asks to give a skill to the runs of a workflow.
+// RolloutRequest asks to give a skill to the runs of a workflow, or to upgrade them to a version.
 type RolloutRequest struct {
 	Name         string `json:"name"`
 	WorkflowName string `json:"workflowName"`
-	Skill        *Skill `json:"skill"`
+	// Exactly one of Skill and Version is set.
+	Skill   *Skill `json:"skill,omitzero"`
+	Version *int   `json:"version,omitzero"`
 	// Query narrows the runs, in the language of workflow search.
 	Query string `json:"query,omitzero"`
 	// Percent, from 0 to 100, picks a stable subset of them. Nil is 100.
@@ -39,7 +41,7 @@ type Rollout struct {
 	State RolloutState `json:"state"`
 	// Counts holds each run once, under its verdict.
 	Counts map[SkillVerdict]int `json:"counts"`
-	// Reasons says why runs did not take the skill, commonest first. It keeps the first ten of each verdict.
+	// Reasons says why runs did not take the skill or the version, commonest first. It keeps the first ten of each verdict.
 	Reasons []RolloutReason `json:"reasons"`
 	// Failures counts the skill's failures since the rollout was created or resumed.
 	Failures   int   `json:"failures"`

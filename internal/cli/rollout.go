@@ -22,14 +22,14 @@ import (
 )
 
 type rolloutCommands struct {
-	Create createRolloutCommand `cmd:"" help:"Give a skill to the open runs of a workflow."`
+	Create createRolloutCommand `cmd:"" help:"Give a skill to the open runs of a workflow, or upgrade them."`
 	Get    getRolloutCommand    `cmd:"" help:"Show a rollout's state and counts."`
 	List   listRolloutsCommand  `cmd:"" help:"List the rollouts."`
 	Apply  applyRolloutCommand  `cmd:"" help:"Make a dry run real."`
 	Raise  raiseRolloutCommand  `cmd:"" help:"Raise a rollout's percent."`
-	Pause  pauseRolloutCommand  `cmd:"" help:"Keep a rollout from giving its skill."`
+	Pause  pauseRolloutCommand  `cmd:"" help:"Keep a rollout from changing more runs."`
 	Resume resumeRolloutCommand `cmd:"" help:"Let a paused or halted rollout catch up."`
-	Delete deleteRolloutCommand `cmd:"" help:"Delete a rollout. The skills that it gave stay."`
+	Delete deleteRolloutCommand `cmd:"" help:"Delete a rollout. What it gave stays."`
 }
 
 // oneRollout is the arguments of a command about one rollout.
@@ -40,8 +40,9 @@ type oneRollout struct {
 
 type createRolloutCommand struct {
 	oneRollout
-	Workflow          string `required:"" placeholder:"NAME" help:"The workflow whose runs get the skill."`
-	Skill             string `required:"" placeholder:"FILE" predictor:"file" help:"A JSON or YAML file with the skill; - is standard input."`
+	Workflow          string `required:"" placeholder:"NAME" help:"The workflow whose runs get the skill or the version."`
+	Version           *int   `required:"" xor:"gift" placeholder:"N" help:"The version to upgrade them to."`
+	Skill             string `required:"" xor:"gift" placeholder:"FILE" predictor:"file" help:"A JSON or YAML file with the skill; - is standard input."`
 	Query             string `help:"Only the runs that match this search."`
 	Percent           int    `default:"100" help:"Only this share of them."`
 	IncludeFuture     bool   `help:"Also each new run."`
@@ -58,19 +59,15 @@ func (c *createRolloutCommand) Validate() error {
 }
 
 func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
-	skills, err := readSkills(c.Skill, stdin)
+	skill, err := c.readSkill(stdin)
 	if err != nil {
 		return err
-	} else if len(skills) > 1 {
-		return fmt.Errorf("%s holds %d skills, and a rollout gives one", c.Skill, len(skills))
 	}
 	request := model.RolloutRequest{
-		Name: c.Name, WorkflowName: c.Workflow, Query: c.Query, Percent: &c.Percent,
+		Name: c.Name, WorkflowName: c.Workflow, Skill: skill, Version: c.Version, Query: c.Query, Percent: &c.Percent,
 		IncludeFuture: c.IncludeFuture, HaltAfterFailures: c.HaltAfterFailures, DryRun: c.DryRun,
 	}
-	if err := wire.Decode(skills[0], &request.Skill); err != nil {
-		return fmt.Errorf("%s: %w", c.Skill, err)
-	}
+
 	rollout := new(model.Rollout)
 	err = c.Server.Ask(ctx, rollout, connect.Request{Method: http.MethodPost, Path: []string{"rollouts"}, Body: request})
 	if err == nil && c.Wait {
@@ -84,6 +81,23 @@ func (c *createRolloutCommand) Run(ctx context.Context, stdin io.Reader, out *te
 		return fmt.Errorf("the rollout has halted after %s", terminal.Count(rollout.Failures, "failure"))
 	}
 	return nil
+}
+
+// readSkill returns nil for a rollout of a version.
+func (c *createRolloutCommand) readSkill(stdin io.Reader) (skill *model.Skill, err error) {
+	if c.Version != nil {
+		return nil, nil
+	}
+	skills, err := readSkills(c.Skill, stdin)
+	if err != nil {
+		return nil, err
+	} else if len(skills) > 1 {
+		return nil, fmt.Errorf("%s holds %d skills, and a rollout gives one", c.Skill, len(skills))
+	}
+	if err := wire.Decode(skills[0], &skill); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Skill, err)
+	}
+	return skill, nil
 }
 
 // await returns the rollout once it has stopped running. It outlasts a restart of the server, as the rollout does.
@@ -111,15 +125,18 @@ func (t *target) show(out *terminal.Output, asJSON any, rollouts ...*model.Rollo
 		out.JSON(asJSON)
 		return
 	}
-	rows := [][]string{{"ROLLOUT", "WORKFLOW", "SKILL", "PERCENT", "STATE", "FAILURES", "COUNTS"}}
+	rows := [][]string{{"ROLLOUT", "WORKFLOW", "GIVES", "PERCENT", "STATE", "FAILURES", "COUNTS"}}
 	for _, r := range rollouts {
 		counts := slice.Map(slices.Sorted(maps.Keys(r.Counts)), func(verdict model.SkillVerdict) string { return fmt.Sprintf("%s=%d", verdict, r.Counts[verdict]) })
 		if r.DryRun {
 			counts = append(counts, "(dry run)")
 		}
-		skill := model.Value(r.Skill)
+		gives := fmt.Sprintf("version %d", model.Value(r.Version))
+		if r.Skill != nil {
+			gives = fmt.Sprintf("%s version %d", r.Skill.ID, r.Skill.Version)
+		}
 		rows = append(rows, []string{
-			r.Name, r.WorkflowName, fmt.Sprintf("%s version %d", skill.ID, skill.Version), strconv.Itoa(model.Value(r.Percent)),
+			r.Name, r.WorkflowName, gives, strconv.Itoa(model.Value(r.Percent)),
 			string(r.State), strconv.Itoa(r.Failures), strings.Join(counts, " "),
 		})
 	}

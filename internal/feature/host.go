@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
@@ -59,6 +60,7 @@ type Reads interface {
 	Parked(ctx context.Context) ([]view.Parked, error)
 	PrepareSkills(ctx context.Context, documents ...model.Raw) ([]*decider.Skill, error)
 	Misfit(ctx context.Context, skill *decider.Skill, workflow string) (string, error)
+	Version(ctx context.Context, workflow string, version int) (*plan.Plan, error)
 }
 
 type reads struct {

@@ -35,6 +35,7 @@ var actors = []actor{
 	{act: (*world).feedAwaits, count: always(1), staysOn: true},
 	{act: (*world).sendSkills, count: skillSenders},
 	{act: (*world).revise, count: always(1)},
+	{act: (*world).upgradeRuns, count: upgraders},
 	{act: func(w *world) { w.operator.operate() }, count: func(p profile) int { return p.operators }},
 	{act: func(w *world) { w.operator.resumeShards() }, count: func(p profile) int { return min(p.operators, 1) }},
 	{act: (*world).injectNodeFault, count: func(p profile) int {

@@ -75,7 +75,11 @@ func boundariesHoldLimits(w *world, r *run) error {
 			return fmt.Errorf("%s runs the batches %v at once, and its limit is %d", describeTask(boundary), busy[boundary.N], limit)
 		}
 		for _, ref := range w.oracle.node(t).Task.DependsOn {
-			if need := r.newest(ref, t.Scope); !slices.Contains(r.Skipped, ref) && (need == nil || !need.Final() || !need.Status.Successful()) {
+			need := r.newest(ref, t.Scope)
+			if r.upgraded() && (need == nil || t.RetryCount > 0 || r.Skills.Total > 0 || r.upgrades.moments[len(r.upgrades.moments)-1].had(t)) {
+				continue // it may have begun under other dependencies
+			}
+			if !slices.Contains(r.Skipped, ref) && (need == nil || !need.Final() || !need.Status.Successful()) {
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), ref)
 			}
 		}
@@ -90,8 +94,12 @@ func (k *walk) units(task *model.WorkflowTask, boundary *state.Task) error {
 	}
 	halted := 0
 	for unit := 1; unit <= max(hint(task, "batches"), len(task.Tasks)); unit++ {
+		number := unit
+		if task.Type == model.TypeDAG {
+			number = k.memberNumber(boundary, task.Tasks[unit-1].TaskReferenceName)
+		}
 		failures := slices.DeleteFunc(slices.Clone(k.tasks), func(t *state.Task) bool {
-			return t.Boundary != boundary.N || unitOf(t) != unit || t.Retried || t.Rewound || t.Status.Successful()
+			return t.Boundary != boundary.N || unitOf(t) != number || t.Retried || t.Rewound || t.Status.Successful()
 		})
 		if slices.ContainsFunc(failures, func(t *state.Task) bool { return t.Halt != state.NotHalted }) {
 			halted++

@@ -39,7 +39,11 @@ func keepsOrder(w *world, r *run) error {
 			}
 		}
 		for _, ref := range awaited {
-			if earlier := r.newest(ref, t.Scope); !slices.Contains(r.Skipped, ref) && (earlier == nil || !earlier.Final()) {
+			earlier := r.newest(ref, t.Scope)
+			if r.upgraded() && (earlier == nil || earlier.N > t.N && earlier.Plan != t.Plan) { // cameTooLate judges those
+				continue
+			}
+			if !slices.Contains(r.Skipped, ref) && (earlier == nil || !earlier.Final()) {
 				return fmt.Errorf("%s did not wait for %s", describeTask(t), ref)
 			}
 		}
@@ -78,14 +82,14 @@ type walk struct {
 }
 
 func (k *walk) list(tasks []*model.WorkflowTask, scope state.Scope) error {
-	for _, task := range tasks {
+	for at, task := range tasks {
 		t := k.newest(task.TaskReferenceName, scope)
 		for _, anchor := range []state.SkillAnchor{{Before: task.TaskReferenceName}, {After: task.TaskReferenceName}} {
 			if err := k.skillsAt(anchor, scope, t); err != nil {
 				return err
 			}
 		}
-		if slices.Contains(k.Skipped, task.TaskReferenceName) {
+		if slices.Contains(k.Skipped, task.TaskReferenceName) || t == nil && k.cameTooLate(tasks, at, scope) {
 			continue
 		}
 		if t == nil {

@@ -127,7 +127,7 @@ func skillsKeepOrder(w *world, r *run) error {
 	own := w.oracle.plans[r.Plan]
 	for _, t := range r.tasks {
 		for _, passed := range r.skills.passed {
-			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && (t.Ref == passed.anchor.Ref() || t.Skill.Anchor == passed.anchor) {
+			if t.N > passed.lastTask && t.RetryCount == 0 && t.Status != model.TaskSkipped && !r.overruled() && !r.upgraded() && (t.Ref == passed.anchor.Ref() || t.Skill.Anchor == passed.anchor) {
 				return fmt.Errorf("%s began after the anchor %s was said to be passed", describeTask(t), passed.anchor.Name())
 			}
 		}

@@ -38,6 +38,7 @@ var invariants = []invariant{
 	{name: "no run is stranded", run: hasWayForward, stored: queuesMatchOracle},
 	{name: "an ended run has no open task or living child", run: leavesNothingBehind},
 	{name: "a completed run has run its definition", run: ranItsDefinition},
+	{name: "an upgraded run keeps what it has done, and follows its new version", change: followsItsVersion, run: keepsItsRecords},
 	{name: "every message arrives", stored: messagesArrived},
 	{name: onceEach, change: sendsNewEvents, run: notesInOrder},
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},

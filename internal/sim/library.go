@@ -56,6 +56,8 @@ type library struct {
 	random
 	taskDefs  map[string]*model.TaskDef
 	workflows []*workflow
+	// editions holds each definition as it was sent.
+	editions map[edition][]byte
 	// neighbour, unless empty, is a namespace that has workflows of the same names.
 	neighbour string
 	// Each seed favours a few features, which then meet far more often than in an even mix.
@@ -66,7 +68,7 @@ type library struct {
 
 func newLibrary(d random) *library {
 	l := &library{
-		random: d, taskDefs: map[string]*model.TaskDef{}, bias: []int{1},
+		random: d, taskDefs: map[string]*model.TaskDef{}, editions: map[edition][]byte{}, bias: []int{1},
 		optionalRate: oneOf(d, 0.05, 0.2, 0.6), policyRate: oneOf(d, 0.05, 0.3, 0.7), pruning: oneOf(d, 0.1, 0.4, 0.9),
 	}
 	for range taskKinds()[1:] { // workers stay, so that every list can end
@@ -166,7 +168,9 @@ func (w *world) register() {
 }
 
 func (w *world) publish(index int) {
-	w.saveWorkflow(w.library.nextVersion(index))
+	def, s := w.library.nextVersion(index), w.library.workflows[index]
+	w.library.editions[edition{s.name, s.versions}] = encode(def)
+	w.saveWorkflow(def)
 }
 
 func (w *world) saveWorkflow(def object) {

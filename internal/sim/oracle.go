@@ -49,10 +49,11 @@ type run struct {
 	label  string
 	erased bool
 	// tasks are in the order of N.
-	tasks  []*state.Task
-	work   map[int]*state.Work
-	blobs  map[int64][]byte
-	skills skillLog
+	tasks    []*state.Task
+	work     map[int]*state.Work
+	blobs    map[int64][]byte
+	skills   skillLog
+	upgrades upgradeLog
 	// history holds every header that the run has had.
 	history []*state.Run
 }
@@ -243,6 +244,7 @@ func (l *oracle) enter(change *state.Change) *run {
 	for _, write := range change.Tasks {
 		r.write(write)
 	}
+	r.noteUpgrade(change)
 	for _, blob := range change.Blobs {
 		r.blobs[blob.ID] = blob.Bytes()
 	}

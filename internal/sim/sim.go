@@ -53,6 +53,8 @@ type profile struct {
 	operators  int
 	// jobs has clients start and redo the partitions of workflows that await each other.
 	jobs bool
+	// upgrades has runs moved to other versions.
+	upgrades bool
 }
 
 // simulation is what its namespaces share. Only one goroutine runs at a time, so nothing in it is locked.
@@ -96,7 +98,7 @@ type world struct {
 // The error is a *Violation, unless the simulation itself could not be set up.
 func Run(seed uint64, trace io.Writer) (Tally, error) {
 	w := newWorld(seed, trace)
-	w.jobs = seed%3 == 0
+	w.jobs, w.upgrades = seed%3 == 0, seed%4 == 1 || seed%8 == 2
 	if seed%6 == 0 {
 		w.addNeighbour()
 	}

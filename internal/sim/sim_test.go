@@ -20,7 +20,7 @@ var (
 
 // features must each happen in any few hundred seeds, or the simulation has stopped testing them.
 var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refused change,admission,erasure,blob,domain,"+
-	"foreign child,foreign child obeys,start over quota,"+
+	"foreign child,foreign child obeys,start over quota,upgrade,upgrade refused,upgrade past a new task,"+
 	"stored agenda,stored cancellation,order to retry,child resumed in a batch,nested pass,pruning,chunked fork,"+
 	"run COMPLETED,run FAILED,run TIMED_OUT,run TERMINATED,run PAUSED,"+
 	"task TIMED_OUT,task CANCELED,task SKIPPED,task COMPLETED_WITH_ERRORS,task FAILED_WITH_TERMINAL_ERROR,"+

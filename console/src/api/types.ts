@@ -17,6 +17,6 @@ export type Stats = Schema["Stats"];
 export type EventEntry = Schema["EventLogEntry"];
 /** Its tasks are as their author wrote them. */
 export type Skill = Omit<Schema["Skill"], "tasks"> & { tasks?: JsonObject[] };
-/** A request may leave out its skill or percent, but what is stored has both. */
-export type Rollout = Omit<Schema["Rollout"], "skill"> & { skill: Skill; percent: number };
+/** A request may leave out its percent, but what is stored has one. It has a skill, or else a version. */
+export type Rollout = Omit<Schema["Rollout"], "skill"> & { skill?: Skill; percent: number };
 export type Execution = Schema["ScheduleExecution"];

@@ -1,10 +1,11 @@
-import { Checkbox, Divider, Group, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { Checkbox, Divider, Group, SegmentedControl, Select, Text, TextInput } from "@mantine/core";
 import { api, neutral, path, type Rollout, refusalAt, type Stored } from "../api";
 import { NumberField } from "../form/AmountFields";
 import { refsOf } from "../graph/task";
 import { FormDialog } from "../ui/dialog";
 import { FieldRow, useFields } from "../ui/fields";
 import type { Submission } from "../ui/submission";
+import { useVersions } from "../ui/versions";
 import { useRegistered, WorkflowInput } from "../ui/workflows";
 import { blankSkill, SkillFields, skillOf } from "./SkillFields";
 import { t } from "./text";
@@ -20,21 +21,34 @@ const blank = {
   haltAfterFailures: undefined as number | undefined,
   includeFuture: false,
   dryRun: false,
+  upgrade: false,
+  toVersion: "",
 };
 
 const purposes = [
   { value: "give", label: t("Give a skill") },
   { value: "remove", label: t("Remove a skill") },
+  { value: "upgrade", label: t("Upgrade") },
 ];
 
 export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
-  const form = useFields({ ...blank, ...preset }, { id: ["skill.id"], version: ["skill.version"], tasks: ["skill.tasks"] });
+  const paths = { id: ["skill.id"], version: ["skill.version"], tasks: ["skill.tasks"], toVersion: ["version"] };
+  const form = useFields({ ...blank, ...preset }, paths);
   const { values, value, text, flag } = form;
-  const { name, workflowName, query, percent, haltAfterFailures, includeFuture, dryRun, remove } = values;
+  const { name, workflowName, query, percent, haltAfterFailures, includeFuture, dryRun, remove, upgrade } = values;
   const definition = useRegistered(workflowName);
+  const versions = useVersions(workflowName, upgrade && definition !== undefined)?.map(String) ?? [];
+  const toVersion = versions.includes(values.toVersion) ? values.toVersion : versions[0];
+  const giving = !remove && !upgrade;
+  function choose(purpose: string) {
+    form.set("remove", purpose === "remove");
+    form.set("upgrade", purpose === "upgrade");
+  }
   async function create({ review, save }: Submission) {
-    const forGiving = !remove && { haltAfterFailures, includeFuture };
-    const rollout = { name, workflowName, query: query || undefined, percent, dryRun, ...forGiving, skill: skillOf(values) };
+    if (upgrade && toVersion === undefined) throw refusalAt("workflowName", t("Choose a registered workflow."));
+    const forGiving = giving && { haltAfterFailures, includeFuture };
+    const gift = upgrade ? { version: Number(toVersion) } : { skill: skillOf(values) };
+    const rollout = { name, workflowName, query: query || undefined, percent, dryRun, ...forGiving, ...gift };
     await review("/rollouts/review", rollout);
     await save("POST", "/rollouts", rollout, rolloutRoute(name));
   }
@@ -50,8 +64,8 @@ export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
       <SegmentedControl
         aria-label={t("What it does")}
         data={purposes}
-        value={remove ? "remove" : "give"}
-        onChange={(purpose) => form.set("remove", purpose === "remove")}
+        value={upgrade ? "upgrade" : remove ? "remove" : "give"}
+        onChange={choose}
       />
       <FieldRow>
         <TextInput label={t("Name")} required data-autofocus {...text("name")} />
@@ -60,7 +74,10 @@ export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
       <TextInput label={t("Only runs that match")} placeholder={'labels.city = "Oslo"'} {...text("query")} />
       <FieldRow>
         <NumberField label={t("Share of them")} required unit="%" max={100} {...value("percent")} />
-        {!remove && (
+        {upgrade && (
+          <Select label={t("To version")} allowDeselect={false} data={versions} {...value("toVersion")} value={toVersion ?? null} />
+        )}
+        {giving && (
           <NumberField
             label={t("Halt after this many failures")}
             placeholder={t("Never")}
@@ -70,11 +87,11 @@ export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
         )}
       </FieldRow>
       <Group>
-        {!remove && <Checkbox label={t("Also give it to new runs")} {...flag("includeFuture")} />}
+        {giving && <Checkbox label={t("Also give it to new runs")} {...flag("includeFuture")} />}
         <Checkbox label={t("Dry run: only count")} {...flag("dryRun")} />
       </Group>
-      <Divider mt="xs" />
-      <SkillFields form={form} refs={definition ? refsOf(definition) : []} />
+      {!upgrade && <Divider mt="xs" />}
+      {!upgrade && <SkillFields form={form} refs={definition ? refsOf(definition) : []} />}
     </FormDialog>
   );
 }

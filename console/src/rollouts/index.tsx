@@ -1,6 +1,6 @@
 import { Badge, Group, Menu, Modal, Progress, Stack, Text, Title } from "@mantine/core";
 import { IconPlus, IconSparkles } from "@tabler/icons-react";
-import { plainly, type Rollout, useLive } from "../api";
+import { plainly, type Rollout, type Skill, useLive } from "../api";
 import { countOf } from "../run/outline";
 import { MoreMenu, PauseButton } from "../ui/buttons";
 import { JsonView } from "../ui/Code";
@@ -21,21 +21,23 @@ function Controls({ rollout }: { rollout: Rollout }) {
   const { open, close } = useDialog();
   const admin = useMay("admin");
   const stopped = state === "PAUSED" || state === "HALTED";
-  const show = () =>
+  const show = (skill: Skill) =>
     open(
       <Modal opened onClose={close} title={t("The skill {{id}}", { id: skill.id })} size="lg" returnFocus={false}>
         <JsonView label={t("The skill")} value={skill} maxHeight="60vh" />
       </Modal>,
     );
   const widen = () => open(<Editing<Rollout> route={route}>{(stored) => <RaiseDialog stored={stored} />}</Editing>);
-  const takeOut = () =>
+  const takeOut = (skill: Skill) =>
     open(
       <RolloutDialog preset={{ name: `remove-${name}`, workflowName, remove: true, id: skill.id, version: skill.version + 1 }} />,
     );
   const remove = () =>
     open(
       <DeleteDialog what={name} route={route}>
-        {t("It changes no more runs. Those that have its skill keep it.")}
+        {skill
+          ? t("It changes no more runs. Those that have its skill keep it.")
+          : t("It changes no more runs. Those that it has upgraded stay so.")}
       </DeleteDialog>,
     );
   return (
@@ -52,9 +54,9 @@ function Controls({ rollout }: { rollout: Rollout }) {
       )}
       {state !== "DONE" && <PauseButton needs="admin" size="xs" route={route} paused={stopped} />}
       <MoreMenu label={t("More for {{name}}", { name })}>
-        <Menu.Item onClick={show}>{t("Show the skill")}</Menu.Item>
-        {!dryRun && !skill.remove && (
-          <Menu.Item disabled={!admin} onClick={takeOut}>
+        {skill && <Menu.Item onClick={() => show(skill)}>{t("Show the skill")}</Menu.Item>}
+        {!dryRun && skill && !skill.remove && (
+          <Menu.Item disabled={!admin} onClick={() => takeOut(skill)}>
             {t("Roll out its removal")}
           </Menu.Item>
         )}
@@ -78,6 +80,12 @@ function Purpose({ rollout }: { rollout: Rollout }) {
   const runs = query
     ? rich("{{runs}} where {{query}}", { runs: reached, query: <span className="mono">{query}</span> })
     : reached;
+  if (!skill) {
+    const words = { runs, version: rollout.version };
+    return dryRun
+      ? rich("Would upgrade {{runs}} to version {{version}}.", words)
+      : rich("Upgrades {{runs}} to version {{version}}.", words);
+  }
   const words = { runs, id: skill.id, version: skill.version, place: placeOf(skill) };
   if (skill.remove)
     return dryRun ? rich("Would remove {{id}} from {{runs}}.", words) : rich("Removes {{id}} from {{runs}}.", words);
@@ -94,7 +102,8 @@ function Card({ rollout }: { rollout: Rollout }) {
   const counts = Object.entries(rollout.counts).sort(([, a], [, b]) => b - a);
   const total = countOf(rollout.counts);
   const mistaken = countOf(rollout.counts, MISTAKES);
-  const failedRuns = runsPath({ workflow: workflowName, query: `skills.${skill.id} = FAILED` });
+  const failedRuns = runsPath({ workflow: workflowName, query: `skills.${skill?.id} = FAILED` });
+  const left = !skill && !dryRun && countOf(rollout.counts, ["INCOMPATIBLE"]) > 0;
   const given = !dryRun && countOf(rollout.counts, ["ADDED", "REPLACED"]) > 0;
   return (
     <Stack component="section" aria-label={name} className="panel" p="md" gap="xs">
@@ -133,6 +142,11 @@ function Card({ rollout }: { rollout: Rollout }) {
               {tn(failures, "{{count}} failure", "{{count}} failures")}
             </To>
           )}
+          {left && (
+            <To to={runsPath({ workflow: workflowName, query: `version != ${rollout.version} AND status IN (RUNNING, PAUSED)` })}>
+              {t("Open runs at other versions")}
+            </To>
+          )}
           {failures + mistaken === 0 && given && <span>{t("No failures")}</span>}
           {haltAfterFailures && <span>{tn(haltAfterFailures, "Halts at {{count}} failure", "Halts at {{count}} failures")}</span>}
         </Group>
@@ -169,7 +183,7 @@ export default function Rollouts() {
             <Panel>
               <Empty icon={IconSparkles} title={t("No rollouts")}>
                 {t(
-                  "A rollout adds a skill to many runs that are already under way, a share at a time, and halts if the skill fails.",
+                  "A rollout adds a skill to many runs that are already under way, a share at a time, and halts if the skill fails. It can also upgrade them to another version.",
                 )}
               </Empty>
             </Panel>

@@ -37,6 +37,7 @@ func (s *runs) controlRoutes() []route.Route {
 			route.OnPath(s.engine.ResetCallbacks), route.NoContent),
 		route.Takes("PUT /api/workflow/{workflowId}/skiptask/{taskRefName}", route.Operator, "Skip a task that the run has not reached", s.skip, route.OptionalBody),
 		route.TakesAndReturns("POST /api/workflow/{workflowId}/rerun", route.Operator, "Run an ended run again from a task, and return its id", s.rerun),
+		route.TakesAndReturns("POST /api/workflow/{workflowId}/upgrade", route.Operator, "Move a run to another version of its workflow", s.upgrade),
 		route.TakesAndWrites("POST /api/workflow/{workflowId}/variables", route.Operator, "Set some of a run's variables", s.setVariables),
 		route.TakesAndWrites("POST /api/workflow/{workflowId}/state", route.Operator, "Set variables and update a task in one step, then wait", s.updateState, waiting),
 	}
@@ -44,6 +45,10 @@ func (s *runs) controlRoutes() []route.Route {
 
 func (s *runs) pause(r *route.Request, id string) error  { return s.engine.Pause(r.Ctx, id) }
 func (s *runs) resume(r *route.Request, id string) error { return s.engine.Resume(r.Ctx, id) }
+
+func (s *runs) upgrade(r *route.Request, request *model.UpgradeRequest) (*model.Upgrade, error) {
+	return s.engine.Upgrade(r.Ctx, r.RunID(), request)
+}
 
 func (s *runs) restart(r *route.Request, id string) error {
 	return s.engine.Restart(r.Ctx, id, r.Flag("useLatestDefinitions"))

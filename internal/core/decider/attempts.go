@@ -158,9 +158,13 @@ func (d *Decision) node(t *state.Task) *plan.Node {
 }
 
 // flowNode returns where an attempt stands in the flow, or nil for a dynamic fork's child.
+// After an upgrade that is in the run's new plan.
 func (d *Decision) flowNode(t *state.Task) *plan.Node {
-	if t.Forked() {
+	switch {
+	case t.Forked():
 		return nil
+	case d.upgrades.isStale(t):
+		return d.plan().Node(t.PlanRef())
 	}
 	return d.Plan(t.Plan).Node(t.PlanRef())
 }

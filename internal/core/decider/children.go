@@ -194,7 +194,7 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 // stillMatters reports whether an ended attempt's outcome could yet change its run's.
 // Another namespace cannot reopen a run by reopening its child.
 func (c *children) stillMatters(t *state.Task) bool {
-	return t.Child.Namespace == "" && !t.Retried && !t.Rewound && t.Undoes == 0 && !c.d.node(t).Task.Optional && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
+	return t.Child.Namespace == "" && !t.Retried && !t.Rewound && t.Undoes == 0 && !c.d.upgrades.wasOptional(t) && !c.d.boundaries.absorbed(t) && !c.d.skills.outdated(t)
 }
 
 var childOutcomes = map[model.WorkflowStatus]model.TaskStatus{

@@ -111,6 +111,7 @@ type Decision struct {
 	reopening   reopening
 	skills      skills
 	undoing     undoing
+	upgrades    upgrades
 	variables   variables
 
 	// actor is who sent the command that is being applied. What follows from a command is nobody's.
@@ -127,7 +128,7 @@ func New(run *state.Run, world World, conditions Conditions) *Decision {
 	d := &Decision{Conditions: conditions, world: world, before: run}
 	d.attempts.d, d.items.d, d.payloads.d, d.agenda.d, d.budget.d = d, d, d, d, d
 	d.boundaries.d, d.children.d, d.deadlines.d, d.early.d, d.expressions.d = d, d, d, d, d
-	d.forks.d, d.inbox.d, d.reopening.d, d.variables.d = d, d, d, d
+	d.forks.d, d.inbox.d, d.reopening.d, d.upgrades.d, d.variables.d = d, d, d, d, d
 	d.skills, d.undoing = skills{d, &d.run.Skills}, undoing{d, &d.run.Undo}
 	d.Limits, d.Steps = d.Limits.OrDefaults(), cmp.Or(d.Steps, defaultSteps)
 	if run != nil {

@@ -37,13 +37,16 @@ func (d *Decision) giveUp(t *state.Task, status model.WorkflowStatus, reason str
 func (b *boundaries) unitPlan(boundary *state.Task, unit int) *plan.Unit {
 	units := b.d.node(boundary).Units
 	if boundary.Type != model.TypeForEach {
-		return units[unit-1]
+		return units[boundary.IndexOfMember(unit)]
 	}
 	return units[0]
 }
 
 // isFlat reports whether a unit is known to have one unsettled attempt at most. Reopening can give it more.
 func (b *boundaries) isFlat(boundary *state.Task, unit int) bool {
+	if b.d.run.Upgrades.Count > 0 && b.d.run.HasFailures { // an earlier version may have let the unit go past a failure
+		return false
+	}
 	return b.d.run.Generation == 0 && b.unitPlan(boundary, unit).Flat
 }
 

@@ -53,7 +53,7 @@ func (d *Decision) start(node *plan.Node, at position) *state.Task {
 // last is the skill that has just ended at that anchor, or nil.
 func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Task) *state.Task {
 	for ; node != nil; last = nil {
-		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref))
+		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref)) && !d.upgrades.stepsOver(node, at)
 		// In a reopened run the flow may pass a second time where it has already been.
 		if due && d.run.Generation > 0 && graph.NewestIn(d, node.Ref, at.scope) != nil {
 			return nil
@@ -95,6 +95,12 @@ func (d *Decision) startTask(node *plan.Node, at position) *state.Task {
 
 // prepare gives a task's first attempt its input, and opens it.
 func (d *Decision) prepare(t *state.Task, node *plan.Node) {
+	node = d.takeInput(t, node)
+	d.open(t, node, node.Task.StartDelay)
+}
+
+// takeInput evaluates an attempt's input, and returns the task that it behaves as.
+func (d *Decision) takeInput(t *state.Task, node *plan.Node) *plan.Node {
 	d.undoing.starting(node)
 	input := d.expressions.inputOf(t, node)
 	if node.Kind == model.TypeDynamic {
@@ -102,7 +108,7 @@ func (d *Decision) prepare(t *state.Task, node *plan.Node) {
 		input = d.expressions.inputOf(t, node)
 	}
 	t.Input = d.payloads.newInput(t, input)
-	d.open(t, node, node.Task.StartDelay)
+	return node
 }
 
 // stage numbers a new attempt.

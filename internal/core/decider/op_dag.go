@@ -19,7 +19,11 @@ func (o dagOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 }
 
 func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
-	members := slices.Concat([]byte(t.Members), slices.Repeat([]byte{state.MemberUnstarted}, len(node.Units)-len(t.Members)))
+	letters := slices.Concat([]byte(t.Members), slices.Repeat([]byte{state.MemberUnstarted}, max(len(node.Units)-len(t.Members), 0)))
+	members := make([]byte, len(node.Units)) // as they are listed, which after an upgrade is not as they are numbered
+	for i := range members {
+		members[i] = letters[t.MemberAt(i)-1]
+	}
 	unmet := func(need int) bool { return need < 0 || members[need] != state.MemberSucceeded }
 	again, begun := false, 0
 	for i, unit := range node.Units {
@@ -32,12 +36,13 @@ func (dagOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		}
 		begun++
 		members[i] = state.MemberRunning
-		if d.start(unit.First, unitPosition(t, i+1)) == nil {
+		if d.start(unit.First, unitPosition(t, t.MemberAt(i))) == nil {
 			members[i], again = state.MemberSucceeded, true // it is skipped, which may free an earlier one
 		}
+		letters[t.MemberAt(i)-1] = members[i]
 	}
-	t.Members = string(members)
-	failed, blocked := strings.Count(t.Members, string(state.MemberFailed)), strings.Count(t.Members, string(state.MemberUnstarted))
+	t.Members = string(letters)
+	failed, blocked := strings.Count(string(members), string(state.MemberFailed)), strings.Count(string(members), string(state.MemberUnstarted))
 	switch {
 	case again:
 		d.agenda.add(t)

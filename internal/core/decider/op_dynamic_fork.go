@@ -57,7 +57,7 @@ func (dynamicFork) spawn(d *Decision, fork *state.Task, node *plan.Node, childre
 		}
 	}
 	if spawned == children.count {
-		if join := d.start(node.Sibling, positionOf(fork)); join != nil && join.Ref == node.Sibling.Ref {
+		if join := d.start(d.flowNode(fork).Sibling, positionOf(fork)); join != nil && join.Ref == node.Sibling.Ref {
 			join.Join.Fork = fork.N
 		}
 	}

@@ -133,6 +133,7 @@ func (d *Decision) release(boundary, t *state.Task) {
 		default:
 			other = d.attempts.edit(other)
 			other.Deferred = false
+			d.upgrades.refresh(other)
 			d.open(other, d.node(other), 0)
 		}
 	}

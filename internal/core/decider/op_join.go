@@ -46,7 +46,10 @@ func (d *Decision) hasEnded(join *state.Task, node *plan.Node, ref string) bool 
 	}
 	awaited, _ := node.Awaits(ref)
 	t := graph.Named(d, join, node, awaited)
-	return t != nil && d.isOver(t)
+	if t == nil {
+		return d.upgrades.wentPast(join, node, ref)
+	}
+	return d.isOver(t)
 }
 
 // isOver reports whether the flow has moved past an attempt, and past the skills after it.
@@ -103,5 +106,8 @@ func (exclusiveJoin) act(d *Decision, t *state.Task, node *plan.Node) {
 			}
 			break
 		}
+	}
+	if d.upgrades.wentPastAll(t, node) {
+		d.succeed(t, nil)
 	}
 }

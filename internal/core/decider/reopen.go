@@ -45,9 +45,12 @@ func (r *reopening) reopen(alter func(attempts []*state.Task)) {
 			r.d.variables.deleteDropped(t)
 		}
 	}
+	passed := run.Upgrades.Passed
+	run.Upgrades.Passed = nil // alter may send the flow by those places again
 	alter(r.all())
 	r.d.unstage()
 	r.recount()
+	r.d.upgrades.recount(passed)
 }
 
 func waitsOnOthers(node *plan.Node) bool { return node.Is(kind.Join | kind.Loop | kind.Boundary) }
@@ -61,6 +64,7 @@ func (r *reopening) revive(t *state.Task) *state.Task {
 	t.Reason, t.EndTime, t.Settled, t.StartTime, t.FirstScheduled = "", 0, false, r.d.Now, r.d.Now
 	t.Halt, t.Deferred, t.Trace = state.NotHalted, false, r.d.run.Span()
 	t.TaskUndo, t.Child.Undo.Cancelled = state.TaskUndo{}, false
+	r.d.upgrades.carry(t)
 	r.d.running(t)
 	return t
 }
@@ -78,6 +82,7 @@ func (r *reopening) reset(t *state.Task) {
 		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
 		InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
 	}
+	r.d.upgrades.refresh(t)
 	r.d.open(t, r.d.node(t), 0)
 }
 

@@ -57,6 +57,7 @@ func (r *reopening) startOver(next *plan.Plan) {
 	})
 	r.d.run.Begun, r.d.run.Forked, r.d.run.Terminator, r.d.run.Skipped = false, false, 0, nil
 	r.d.run.Undo = state.RunUndo{Round: r.d.run.Undo.Round}
+	r.d.run.Upgrades.Passed = nil
 	r.d.change.DropLogs, r.d.change.Logs = true, nil
 }
 
@@ -189,8 +190,9 @@ func (r *reopening) beside(t, target *state.Task) bool {
 }
 
 func (r *reopening) resetTarget(t *state.Task, input model.Object) {
-	node := r.d.node(t)
 	t.Reruns, t.Checkpoint = r.d.run.Generation, nil // to a worker this is new work
+	r.d.upgrades.refresh(t)
+	node := r.d.node(t)
 	if input != nil {
 		t.Withheld = ""
 	}

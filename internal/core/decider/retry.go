@@ -27,7 +27,7 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 	delay := retryDelay(node.Def, failed.RetryCount)
 	t.StartDelay, t.CallbackAfter = delay, delay
 	d.delay(t, millis(delay)+jitter(t, node.Def.BackoffJitterMs))
-	d.open(t, node, 0)
+	d.open(t, d.node(t), 0)
 	d.supersede(failed)
 }
 
@@ -43,6 +43,9 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 		d.undoing.retrying(failed, t)
 	case failed.Undone: // this is new work
 		t.RetryCount, t.FirstStart, t.FirstAttempt, t.Reruns, t.Checkpoint = 0, 0, 0, 0, nil
+	}
+	if d.upgrades.refresh(t) {
+		return t
 	}
 	if node.Kind == model.TypeSubWorkflow && !failed.Undone {
 		t.Input, t.Withheld = d.payloads.duplicate(t.Input), failed.Withheld
@@ -140,7 +143,7 @@ func (r *reopening) retry(keepChildren bool) (flaw string) {
 
 func (r *reopening) retryByHand(failed *state.Task, node *plan.Node) {
 	if next := r.d.nextAttempt(failed, node); !isInBatch(failed) {
-		r.d.open(next, node, 0)
+		r.d.open(next, r.d.node(next), 0)
 	} else {
 		next.Type, next.DefName, next.Status, next.Deferred = failed.Type, failed.DefName, model.TaskScheduled, true
 		next.ScheduledTime, next.UpdateTime = r.d.Now, r.d.Now

@@ -3,8 +3,10 @@ package decider
 import (
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // fewMarks is how many rollouts' marks a run carries before it drops those of the deleted.
@@ -13,13 +15,16 @@ const fewMarks = 16
 // maxMarkReason, in characters, keeps the header small.
 const maxMarkReason = 200
 
-// RollOut gives a rollout's skill to a run that is not closed, unless the rollout has had a verdict from that run before.
+// RollOut gives a rollout's skill or version to a run that is not closed, unless the rollout has had a verdict from that run before.
 type RollOut struct {
 	Sender state.Sender
-	// Skill is nil to only ask for the Mark.
-	Skill  *Skill
-	Batch  int64
-	DryRun bool
+	// Skill and Version are both nil to only ask for the Mark.
+	Skill   *Skill
+	Version *plan.Plan
+	// VersionGone stands in for a Version that has been deleted.
+	VersionGone bool
+	Batch       int64
+	DryRun      bool
 	// Where is tried on the run and on the tags that this decision wrote, so it is only for a new run.
 	Where *query.Expr
 	// Exists reports whether a rollout has not been deleted.
@@ -30,15 +35,15 @@ type RollOut struct {
 
 func (r *RollOut) apply(d *Decision) error {
 	r.Mark = d.run.MarkOf(r.Sender.Rollout)
-	if r.Mark.InForce() || r.Skill == nil || d.closed() || d.undoing.Active() || !r.Where.Holds(searchRow{d}) {
+	if r.Mark.InForce() || d.closed() || !r.Where.Holds(searchRow{d}) {
 		return nil
 	}
-	add := &AddSkills{Skills: []*Skill{r.Skill}, Sender: r.Sender, DryRun: r.DryRun}
-	if err := add.apply(d); err != nil {
+	verdict, reason, err := r.give(d)
+	if verdict == "" {
 		return err
 	}
 	r.Mark = state.RolloutMark{Rollout: r.Sender.Rollout, Batch: r.Batch, Was: r.Mark.Verdict}
-	r.Mark.Verdict, r.Mark.Reason = add.Answers[0].Verdict, clip(add.Answers[0].Reason, maxMarkReason)
+	r.Mark.Verdict, r.Mark.Reason = verdict, clip(reason, maxMarkReason)
 	if r.DryRun {
 		return nil
 	}
@@ -46,6 +51,23 @@ func (r *RollOut) apply(d *Decision) error {
 		d.run.Rollouts = slices.DeleteFunc(d.run.Rollouts, func(mark state.RolloutMark) bool { return !r.Exists(mark.Rollout) })
 	}
 	return nil
+}
+
+// give returns no verdict if there is nothing to give.
+func (r *RollOut) give(d *Decision) (verdict model.SkillVerdict, reason string, err error) {
+	switch {
+	case r.Version != nil:
+		return (&Upgrade{To: r.Version, DryRun: r.DryRun}).verdict(d)
+	case r.VersionGone:
+		return model.RolloutIncompatible, "the version is no longer registered", nil
+	case r.Skill == nil || d.undoing.Active():
+		return "", "", nil
+	}
+	add := &AddSkills{Skills: []*Skill{r.Skill}, Sender: r.Sender, DryRun: r.DryRun}
+	if err := add.apply(d); err != nil {
+		return "", "", err
+	}
+	return add.Answers[0].Verdict, add.Answers[0].Reason, nil
 }
 
 func (s *skills) setMark(mark state.RolloutMark) {
@@ -98,6 +120,9 @@ func (s searchRow) Text(field query.Field) string {
 func (s searchRow) Number(field query.Field) int64 {
 	if field == query.StartTime || field == query.UpdateTime {
 		return s.d.run.StartTime
+	}
+	if field == query.Version {
+		return int64(s.d.run.Version)
 	}
 	return s.tag(field).Number
 }

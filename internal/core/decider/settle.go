@@ -13,6 +13,7 @@ import (
 
 // settle moves the flow past an attempt that has ended: to a retry, to what follows, or to the run's end.
 func (d *Decision) settle(t *state.Task, node *plan.Node) {
+	node = d.upgrades.renewed(t, node)
 	if t.Each.Succeeded+t.Each.Failed < t.Each.Started || strings.Contains(t.Members, string(state.MemberRunning)) {
 		d.boundaries.haltWithin(t, 0, "")
 	}

@@ -43,7 +43,10 @@ func (p *progress) passed(anchor state.SkillAnchor) bool {
 // isEmptied reports whether the flow has left a loop or a failure boundary for good. A pass goes on in an optional loop that has timed out.
 func isEmptied(t *state.Task) bool { return t != nil && t.Status.Successful() && t.Loop.Unsettled == 0 }
 
-func (p *progress) skipped(node *plan.Node) bool { return slices.Contains(p.d.run.Skipped, node.Ref) }
+// skipped is also true of a task that an upgrade has put behind the flow.
+func (p *progress) skipped(node *plan.Node) bool {
+	return slices.Contains(p.d.run.Skipped, node.Ref) || p.d.upgrades.hasPassed(node)
+}
 
 // attempt returns a task's newest attempt, or nil if it has none or is skipped.
 func (p *progress) attempt(node *plan.Node) *state.Task {
@@ -101,8 +104,8 @@ func (p *progress) reached(node *plan.Node) bool {
 	case t.Status.Successful():
 		return true
 	case parent.Kind == model.TypeDAG:
-		member := slices.Index(parent.Branches, node)
-		return member < len(t.Members) && t.Members[member] != state.MemberUnstarted
+		letter, known := p.d.upgrades.lettersOf(t)[node.Ref]
+		return known && letter != state.MemberUnstarted || p.d.upgrades.hasPassed(node)
 	}
 	return false
 }

@@ -65,17 +65,31 @@ func (a *Assembler) result(attempts []*state.Task) (any, bool) {
 }
 
 // UnitResult returns the output of a unit's last task, and false if the unit has not run.
-func (a *Assembler) UnitResult(unit *plan.Unit, scope state.Scope) (any, bool) {
+func (a *Assembler) UnitResult(boundary *state.Task, unit *plan.Unit, scope state.Scope) (any, bool) {
 	if unit.Tails == nil {
 		return a.result(nil)
 	}
-	return a.result(a.source.Select(state.Select{Refs: unit.Tails, Pass: scope.Key(), InPass: true}))
+	return a.result(a.source.Select(state.Select{Refs: tailsOf(boundary, unit), Pass: scope.Key(), InPass: true}))
+}
+
+// tailsOf lists the refs whose output may be a unit's. One that ended before an upgrade did so with that version's last task.
+func tailsOf(boundary *state.Task, unit *plan.Unit) []string {
+	if boundary.Carried == nil {
+		return unit.Tails
+	}
+	refs := slices.Clip(unit.Tails)
+	for _, node := range unit.Nodes {
+		if slices.Contains(boundary.Carried.Tails, node.Ref) {
+			refs = append(refs, node.Ref)
+		}
+	}
+	return refs
 }
 
 func (a *Assembler) dagOutput(dag *state.Task, node *plan.Node) *Assembled {
 	quick := func(key string) (any, bool, bool) {
 		if member := node.Plan.Node(dag.RefPrefix() + key); member != nil && member.Parent == node {
-			output, ran := a.UnitResult(node.Units[slices.Index(node.Branches, member)], dag.Scope)
+			output, ran := a.UnitResult(dag, node.Units[slices.Index(node.Branches, member)], dag.Scope)
 			return output, ran, true
 		}
 		return nil, false, false
@@ -83,7 +97,7 @@ func (a *Assembler) dagOutput(dag *state.Task, node *plan.Node) *Assembled {
 	return &Assembled{quick: quick, build: func() *jsonv.Object {
 		output := a.stored(dag.Output)
 		for _, unit := range node.Units {
-			if result, ran := a.UnitResult(unit, dag.Scope); ran {
+			if result, ran := a.UnitResult(dag, unit, dag.Scope); ran {
 				output.Set(unit.First.Ref[len(dag.RefPrefix()):], result)
 			}
 		}
@@ -97,7 +111,7 @@ func (a *Assembler) skillOutput(skill *state.Task, node *plan.Node) *Assembled {
 		if !skill.Output.Empty() {
 			return a.stored(skill.Output)
 		}
-		result, _ := a.UnitResult(node.Units[0], skill.Scope)
+		result, _ := a.UnitResult(skill, node.Units[0], skill.Scope)
 		object, _ := jsonv.AsObject(result)
 		return object.Clone()
 	}}
@@ -130,7 +144,7 @@ func (a *Assembler) eachOutput(each *state.Task, node *plan.Node) *Assembled {
 	return &Assembled{quick: quick, build: func() *jsonv.Object {
 		output, others := a.stored(each.Output).SetAll(EachCounts(each)), Unfinished(a.source, each)
 		tails := make([][]*state.Task, each.Each.Started)
-		if refs := node.Units[0].Tails; refs != nil {
+		if refs := tailsOf(each, node.Units[0]); refs != nil {
 			for _, t := range a.source.Select(state.Select{Refs: refs, Pass: each.Pass, Under: true}) {
 				if t.Boundary == each.N && UnitOf(t) <= len(tails) { // a batch may have started since each was read
 					tails[UnitOf(t)-1] = append(tails[UnitOf(t)-1], t)

@@ -107,7 +107,7 @@ func (w *Writer) Batch(dst []byte, each *state.Task, shown model.Batch) []byte {
 	o := object(strconv.AppendInt(append(dst, `{"index":`...), int64(shown.Index), 10)).text("status", string(shown.Status))
 	o = w.value(o.key("item"), jsonv.Raw(jsonv.Encode(item)), each.Masked)
 	if shown.Status == model.TaskCompleted {
-		result, _ := w.assembler.UnitResult(graph.NodeOf(w.source, each).Units[0], graph.ScopeOf(each, batch))
+		result, _ := w.assembler.UnitResult(each, graph.NodeOf(w.source, each).Units[0], graph.ScopeOf(each, batch))
 		o = w.value(o.key("output"), result, each.Masked)
 	}
 	return append(o.optional("reason", shown.Reason), '}')

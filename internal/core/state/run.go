@@ -126,6 +126,7 @@ type RunDetail struct {
 	Inbox        Inbox         `json:"inbox,omitzero"`
 	Skills       SkillCounts   `json:"skills,omitzero"`
 	Rollouts     []RolloutMark `json:"rollouts,omitempty"`
+	Upgrades     Upgrades      `json:"upgrades,omitzero"`
 	Undo         RunUndo       `json:"undo,omitzero"`
 	// HasPending is true while stored attempts may be Pending.
 	HasPending bool `json:"owing,omitzero"`

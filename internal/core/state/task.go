@@ -130,6 +130,7 @@ type TaskDetail struct {
 	Join    JoinState  `json:"join,omitzero"`
 	Child   ChildState `json:"child,omitzero"`
 	Await   *Await     `json:"await,omitzero"`
+	Carried *Carried   `json:"carried,omitzero"`
 
 	TaskUndo
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -110,7 +111,7 @@ func (s *Service) work(ctx context.Context, row *rolloutRow) ([]state.RolloutMar
 	if _, err := s.host.Catalog.Fresh(ctx); err != nil { // another node may have stored the publication
 		return nil, err
 	}
-	skill, err := s.prepare(ctx, row.Request)
+	skill, version, err := s.gift(ctx, row.Request)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ func (s *Service) work(ctx context.Context, row *rolloutRow) ([]state.RolloutMar
 			case row.Mode == halted:
 				return decider.RollBack{Rollout: row.ID, SkillID: skill.ID}, nil
 			default:
-				give.Skill = skill
+				give.Skill, give.Version, give.VersionGone = skill, version, skill == nil && version == nil
 			}
 			return give, nil
 		})
@@ -142,6 +143,18 @@ func (s *Service) work(ctx context.Context, row *rolloutRow) ([]state.RolloutMar
 		}
 		return nil
 	})
+}
+
+// gift returns what a rollout gives. It is neither if that is a version which has been deleted.
+func (s *Service) gift(ctx context.Context, request *model.RolloutRequest) (skill *decider.Skill, version *plan.Plan, err error) {
+	if request.Version == nil {
+		skill, err = s.prepare(ctx, request)
+		return skill, nil, err
+	}
+	if version, err = s.host.Version(ctx, request.WorkflowName, *request.Version); fault.IsRefusal(err) {
+		return nil, nil, nil
+	}
+	return nil, version, err
 }
 
 // list finds the next batch of a sweep.

@@ -143,8 +143,8 @@ func (s *Service) prepare(ctx context.Context, request *model.RolloutRequest) (*
 }
 
 // picks reports whether a run is within a rollout's percent. That rests on the skill's id and not on the rollout's name,
-// so that a dry run, the real one and that of the next version pick the same runs.
+// so that a dry run, the real one and that of the next version pick the same runs. So do all rollouts of versions.
 func picks(request *model.RolloutRequest, runID string) bool {
-	hash := sha256.Sum256([]byte(request.Skill.ID + " " + runID))
+	hash := sha256.Sum256([]byte(model.Value(request.Skill).ID + " " + runID))
 	return int(binary.BigEndian.Uint64(hash[:])%100) < *request.Percent
 }

@@ -1,4 +1,4 @@
-// Package rollout gives a skill to many runs, as a durable background job.
+// Package rollout gives a skill to many runs, or upgrades them to a version, as a durable background job.
 //
 // A rollout is an entry, which is the truth about it. Each change of its settings begins an epoch, and is then copied to a
 // publication in the catalog. A step that gives the skill reads that publication, and so is guarded by the metadata revision: new

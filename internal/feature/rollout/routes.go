@@ -10,7 +10,7 @@ import (
 // Routes implements feature.Feature.
 func (s *Service) Routes() []route.Route {
 	return []route.Route{
-		route.TakesAndReturns("POST /api/rollouts", route.Admin, "Give a skill to the runs of a workflow, in the background", route.OfBody(s.Create), route.Conditional),
+		route.TakesAndReturns("POST /api/rollouts", route.Admin, "Give a skill or a version to the runs of a workflow, in the background", route.OfBody(s.Create), route.Conditional),
 		route.TakesAndReturns("POST /api/rollouts/review", route.Viewer, "List the errors and likely mistakes in a rollout", route.OfBody(s.Review)),
 		route.Returns("POST /api/rollouts/{name}/apply", route.Admin, "Make a dry run real", route.OfPath(s.Apply), route.Conditional),
 		route.Returns("GET /api/rollouts", route.Viewer, "List the rollouts", route.OfNothing(s.List)),

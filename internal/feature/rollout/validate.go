@@ -29,8 +29,11 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 	if _, err := query.Parse(query.Workflows, request.Query); err != nil {
 		refuse("query", err.Error())
 	}
+	if request.Version != nil {
+		return s.checkVersion(ctx, request, found)
+	}
 	if request.Skill == nil {
-		refuse("skill", "is required")
+		refuse("skill", "is required, or else a version")
 		return found
 	}
 	violations, err := s.host.Catalog.ValidateSkills(ctx, []*model.Skill{request.Skill})
@@ -48,6 +51,18 @@ func (s *Service) check(ctx context.Context, request *model.RolloutRequest) erro
 	return err
 }
 
+// checkVersion ends the check of a rollout of a version.
+func (s *Service) checkVersion(ctx context.Context, request *model.RolloutRequest, found fault.Violations) error {
+	found.Need(request.Skill == nil, "version", "cannot go with a skill: a rollout gives one or the other")
+	found.Need(!request.IncludeFuture, "includeFuture", "cannot go with a version: a new run takes the version that its start names")
+	found.Need(request.HaltAfterFailures == 0, "haltAfterFailures", "cannot go with a version: it counts the failures of a skill")
+	if len(found) > 0 {
+		return found
+	}
+	_, err := s.host.Version(ctx, request.WorkflowName, *request.Version)
+	return err
+}
+
 // Review lists what Create would refuse, and the likely mistakes that it would let through.
 func (s *Service) Review(ctx context.Context, request *model.RolloutRequest) (review model.Review, err error) {
 	err = s.check(ctx, request)
@@ -56,7 +71,9 @@ func (s *Service) Review(ctx context.Context, request *model.RolloutRequest) (re
 			review.Errors = append(review.Errors, model.ValidationError(violation))
 		}
 		return review, nil
-	} else if err != nil {
+	} else if request.Version != nil && errors.Is(err, fault.ErrNotFound) {
+		return model.Review{Errors: []model.ValidationError{{Path: "version", Message: err.Error()}}}, nil
+	} else if err != nil || request.Version != nil {
 		return review, err
 	}
 	warn := func(path, message string) {

@@ -43,6 +43,7 @@ const (
 	ParentWorkflowID Field = "parentWorkflowId"
 	Classifier       Field = "classifier"
 	Partition        Field = "partition"
+	Version          Field = "version"
 	Compensation     Field = "compensation"
 )
 
@@ -67,7 +68,9 @@ const (
 func (f Field) IsTime() bool { return f == StartTime || f == EndTime || f == UpdateTime }
 
 // IsNumber reports whether f is compared with Expr.Numbers instead of Expr.Values.
-func (f Field) IsNumber() bool { return f.IsTime() || f.Tag() != "" && f.Tag() != string(f) }
+func (f Field) IsNumber() bool {
+	return f.IsTime() || f == Version || f.Tag() != "" && f.Tag() != string(f)
+}
 
 // Tag returns the name of the run's tag that holds f, or "".
 func (f Field) Tag() string {
@@ -86,7 +89,7 @@ func (s Subject) Fields() []Field {
 	if s == Tasks {
 		return append(common, TaskID, TaskType, TaskDefName, WorkerID, QueueDomain)
 	}
-	return append(common, CorrelationID, ParentWorkflowID, Classifier, Partition, Compensation)
+	return append(common, CorrelationID, ParentWorkflowID, Classifier, Version, Partition, Compensation)
 }
 
 func (s Subject) field(name string) (Field, error) {

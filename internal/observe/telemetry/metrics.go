@@ -32,7 +32,7 @@ type metrics struct {
 	commitFailures, commitConflicts         prometheus.Counter
 	requests, quotaRefusals                 *prometheus.CounterVec
 
-	redone *prometheus.CounterVec
+	redone, upgraded *prometheus.CounterVec
 
 	all []prometheus.Collector
 }
@@ -104,6 +104,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 			model.DeliveryFailed:    callbacks.WithLabelValues("given_up"),
 		},
 		redone:      counter("partitions_redone_total", "Runs that a redo started."),
+		upgraded:    counter("workflows_upgraded_total", "Moves of a run to another version of its workflow."),
 		deadlineLag: histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
 		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",
 			prometheus.ExponentialBuckets(1, 2, 13)),

@@ -97,6 +97,10 @@ func (t *Namespace) changed(change *state.Change) {
 			t.taskEnded(task)
 		}
 	}
+	if before != nil && run.Upgrades.Count > before.Upgrades.Count {
+		t.upgraded.WithLabelValues().Add(float64(run.Upgrades.Count - before.Upgrades.Count))
+		t.logger.Debug("a workflow was upgraded", append(run.LogAttrs(), "from", before.Version, "to", run.Version)...)
+	}
 	if run.Overdue && before != nil && !before.Overdue {
 		t.workflows.of(run.Name).overdue.Inc()
 		t.logger.Warn("a workflow is overdue, and goes on under ALERT_ONLY", run.LogAttrs()...)

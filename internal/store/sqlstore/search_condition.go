@@ -63,6 +63,7 @@ var (
 		query.WorkflowID: "r.id", query.WorkflowType: "r.name", query.Status: "r.status",
 		query.StartTime: "r.start_time", query.UpdateTime: "r.update_time", query.EndTime: "r.end_time",
 		query.CorrelationID: "r.correlation_id", query.ParentWorkflowID: "r.parent_id", query.Classifier: "r.classifier",
+		query.Version: "r.version",
 	}
 	taskFields = map[query.Field]string{
 		query.WorkflowID: "(SELECT o.id FROM runs o WHERE o.key = t.run)", query.WorkflowType: "t.workflow", query.Status: "t.status",

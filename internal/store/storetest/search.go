@@ -31,6 +31,7 @@ func padded(time int64) string {
 func runRow(r *state.Run) row {
 	return row{r.ID, map[query.Field]string{
 		query.WorkflowID: r.ID, query.WorkflowType: r.Name, query.Status: string(r.Status), query.Classifier: r.Classifier,
+		query.Version:       padded(int64(r.Version)),
 		query.CorrelationID: r.CorrelationID, query.ParentWorkflowID: r.ParentID, query.Partition: r.Partition,
 		query.StartTime: padded(r.StartTime), query.UpdateTime: padded(r.UpdateTime), query.EndTime: padded(r.EndTime),
 	}}
@@ -111,7 +112,7 @@ func (f *fixture) populate() *world {
 		r.ID = pick(w.Rand, r.ID, state.DerivedID(r.ID))
 		r.Name, r.Status = pick(w.Rand, awkward[:4]...), pick(w.Rand, r.Status.Values()...)
 		r.CorrelationID, r.ParentID, r.Classifier = text(), text(), text()
-		r.Partition = text()
+		r.Partition, r.Version = text(), w.IntN(12)
 		if r.Partition != "" {
 			change.Tags = []state.TagWrite{{Tag: state.Tag{Name: query.Partition.Tag(), Text: r.Partition}}}
 		}
@@ -146,7 +147,7 @@ func (w *world) expr(subject query.Subject, rows []row, depth int) *query.Expr {
 	ops := []query.Op{query.OpEqual, query.OpIn, query.OpIn, query.OpIn, query.OpNotEqual, query.OpIsNull, query.OpIsNotNull}
 	if e.Field != query.TaskID {
 		ops = append(ops, query.OpLess, query.OpGreater, query.OpBetween)
-		if !e.Field.IsTime() {
+		if !e.Field.IsNumber() {
 			ops = append(ops, query.OpLike, query.OpStartsWith)
 		}
 	}
@@ -155,7 +156,7 @@ func (w *world) expr(subject query.Subject, rows []row, depth int) *query.Expr {
 	for range 1 + extra[e.Op] {
 		value := cmp.Or(pick(w.Rand, rows...).fields[e.Field], "a")
 		switch {
-		case e.Field.IsTime():
+		case e.Field.IsNumber():
 			e.Numbers = append(e.Numbers, w.Int64N(20))
 		case e.Op == query.OpLike:
 			e.Values = append(e.Values, pick(w.Rand, value+"*", "*"+value, "a*", "*"))
