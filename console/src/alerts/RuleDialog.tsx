@@ -31,11 +31,12 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
   );
   const { values, value, text } = form;
   const { name, type, to } = values;
-  const aboutRuns = type === "RUN_FAILED" || type === "RUN_LATE";
+  const aboutFailure = type === "RUN_FAILED" || type === "COMPENSATION_FAILED";
+  const aboutRuns = aboutFailure || type === "RUN_LATE";
   const aboutQueue = type === "QUEUE_OLD" || type === "NO_POLLER";
   const aboutPartition = type === "PARTITION_LATE";
   const byClock = aboutPartition || (type === "RUN_LATE" && values.at !== "");
-  const timed = type !== "RUN_FAILED" && !byClock;
+  const timed = !aboutFailure && !byClock;
 
   async function submit({ base, review, save }: Submission<Rule>) {
     const only = <T,>(wanted: boolean, member: T) => (wanted && member !== "" ? member : undefined);
@@ -87,7 +88,7 @@ export function RuleDialog({ stored }: { stored?: Stored<Rule> }) {
           <TextInput label={t("Partition")} placeholder={t("Yesterday: ${scheduledDate-1d}")} {...text("partition")} />
         </FieldRow>
       )}
-      {type !== "RUN_FAILED" && (
+      {!aboutFailure && (
         <FieldRow>
           {aboutQueue && <TextInput label={t("Task type")} required {...text("taskType")} />}
           {type === "SCHEDULE_MISSED" && <TextInput label={t("Schedule")} required {...text("scheduleName")} />}

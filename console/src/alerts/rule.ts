@@ -8,6 +8,7 @@ export const ruleRoute = (name: string) => path`/metadata/alerts/${name}`;
 
 export const ruleTypes = [
   { value: "RUN_FAILED", label: t("A run fails") },
+  { value: "COMPENSATION_FAILED", label: t("An undoing fails") },
   { value: "RUN_LATE", label: t("A run is late") },
   { value: "PARTITION_LATE", label: t("A partition is late") },
   { value: "QUEUE_OLD", label: t("A task waits too long") },
@@ -26,6 +27,7 @@ export function condition(rule: Rule): string {
   const run = having ? t("{{run}} with {{labels}}", { run: of, labels: having }) : of;
   const sentences: Record<string, string> = {
     RUN_FAILED: t("{{run}} fails or times out", { run }),
+    COMPENSATION_FAILED: t("{{run}} cannot be undone", { run }),
     RUN_LATE: at
       ? t("{{run}} is still open at {{at}} in {{zoneId}}", { run, at, zoneId })
       : t("{{run}} is still open after {{span}}", { run, span }),

@@ -4,6 +4,8 @@ export interface Schema {
   ActuatorHealth: ActuatorHealth;
   AlertDelivery: AlertDelivery;
   AlertRule: AlertRule;
+  Answer: Answer;
+  Approval: Approval;
   Attempt: Attempt;
   Attention: Attention;
   AuditEntry: AuditEntry;
@@ -19,6 +21,7 @@ export interface Schema {
   CacheConfig: CacheConfig;
   Callback: Callback;
   CallbackDelivery: CallbackDelivery;
+  CancelAction: CancelAction;
   Concern: Concern;
   Concurrency: Concurrency;
   CorrelationSearch: CorrelationSearch;
@@ -81,6 +84,7 @@ export interface Schema {
   SchedulerStatus: SchedulerStatus;
   Schema: Schema1;
   SearchResultAlertDelivery: SearchResultAlertDelivery;
+  SearchResultApproval: SearchResultApproval;
   SearchResultAuditEntry: SearchResultAuditEntry;
   SearchResultEventLogEntry: SearchResultEventLogEntry;
   SearchResultPartitionRun: SearchResultPartitionRun;
@@ -241,9 +245,41 @@ export interface AlertRule {
   workflowName?: string;
   zoneId?: string;
 }
+export interface Answer {
+  output?: {
+    [k: string]: unknown;
+  };
+  reason?: string;
+  status?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+}
+export interface Approval {
+  assignees?: string[];
+  form?: {
+    [k: string]: unknown;
+  };
+  input: {
+    [k: string]: unknown;
+  };
+  ref: string;
+  since: number;
+  taskId: string;
+  title?: string;
+  workflowId: string;
+  workflowName: string;
+}
 export interface Attempt {
   batches?: BatchCounts;
   commonReason?: string;
+  completedBy?: string;
   delayedUntil?: number;
   endTime: number;
   inBatch?: boolean;
@@ -272,6 +308,8 @@ export interface Attempt {
   subWorkflowNamespace?: string;
   taskId: string;
   taskType: string;
+  undoes?: string;
+  undone?: boolean;
   width?: number;
   workerId?: string;
 }
@@ -309,6 +347,16 @@ export interface Concern {
 }
 export interface AuditEntry {
   address?: string;
+  answer?:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
   key?: string;
   method: string;
   names?: string[];
@@ -400,6 +448,7 @@ export interface WorkflowDef {
   allowSkills?: boolean;
   cacheConfig?: CacheConfig;
   callbacks?: Callback[];
+  compensateOnFailure?: boolean;
   createTime: number;
   createdBy?: string;
   description?: string;
@@ -469,6 +518,7 @@ export interface WorkflowTask {
   cacheConfig?: CacheConfig;
   caseExpression?: string;
   caseValueParam?: string;
+  compensate?: WorkflowTask;
   decisionCases: {
     [k: string]: WorkflowTask[];
   };
@@ -578,6 +628,7 @@ export interface BulkWorkflows {
   bulkSuccessfulResults: Workflow[];
 }
 export interface Workflow {
+  compensation?: "RUNNING" | "COMPLETED" | "FAILED";
   correlationId?: string;
   createTime: number;
   createdBy?: string;
@@ -631,6 +682,7 @@ export interface Task {
   callbackAfterSeconds: number;
   callbackFromWorker: boolean;
   checkpoint?: unknown;
+  completedBy?: string;
   correlationId?: string;
   domain?: string;
   endTime: number;
@@ -690,6 +742,8 @@ export interface Task {
   taskType: string;
   traceparent?: string;
   tracestate?: string;
+  undoes?: string;
+  undone?: boolean;
   updateTime: number;
   workerId?: string;
   workflowInstanceId: string;
@@ -705,6 +759,13 @@ export interface CallbackDelivery {
   state: "PENDING" | "DELIVERED" | "FAILED";
   status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   url?: string;
+}
+export interface CancelAction {
+  correlationId?: string;
+  graceSeconds?: number;
+  reason?: string;
+  workflowId?: string;
+  workflowName?: string;
 }
 export interface Concurrency {
   maxConcurrency: number;
@@ -761,8 +822,10 @@ export interface EventAction {
     | "update_workflow_variables"
     | "signal_workflow"
     | "add_skill"
+    | "cancel_workflow"
     | "start_agent";
   add_skill?: SkillAction;
+  cancel_workflow?: CancelAction;
   complete_task?: TaskAction;
   expandInlineJSON: boolean;
   fail_task?: TaskAction;
@@ -836,6 +899,7 @@ export interface EventLogEntry {
     | "update_workflow_variables"
     | "signal_workflow"
     | "add_skill"
+    | "cancel_workflow"
     | "start_agent";
   event: string;
   handler?: string;
@@ -1060,8 +1124,10 @@ export interface NewKey {
   taskTypes?: string[];
 }
 export interface Outline {
+  compensation?: "RUNNING" | "COMPLETED" | "FAILED";
   correlationId?: string;
   endTime: number;
+  endingAs?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   event?: string;
   labels?: {
     [k: string]: string;
@@ -1284,6 +1350,10 @@ export interface SearchResultAlertDelivery {
   results: AlertDelivery[];
   totalHits: number;
 }
+export interface SearchResultApproval {
+  results: Approval[];
+  totalHits: number;
+}
 export interface SearchResultAuditEntry {
   results: AuditEntry[];
   totalHits: number;
@@ -1354,6 +1424,7 @@ export interface SearchResultWorkflowSummary {
 }
 export interface WorkflowSummary {
   classifier: string;
+  compensation?: "RUNNING" | "COMPLETED" | "FAILED";
   correlationId?: string;
   createdBy?: string;
   endTime?: string;

@@ -11,6 +11,7 @@ import {
   IconSitemap,
   IconSparkles,
   IconStack2,
+  IconUserCheck,
 } from "@tabler/icons-react";
 import { type ComponentType, lazy } from "react";
 import { t } from "./text";
@@ -26,6 +27,7 @@ interface Section {
 export const sections: Section[] = [
   { path: "/", label: t("Overview"), icon: IconLayoutDashboard, Screen: lazy(() => import("../overview")) },
   { path: "/runs", label: t("Runs"), icon: IconActivity, Screen: lazy(() => import("../runs")) },
+  { path: "/approvals", label: t("My approvals"), icon: IconUserCheck, Screen: lazy(() => import("../approvals")) },
   { path: "/definitions", label: t("Definitions"), icon: IconSitemap, Screen: lazy(() => import("../definitions")) },
   { path: "/events", label: t("Events"), icon: IconBolt, Screen: lazy(() => import("../events")) },
   { path: "/schedules", label: t("Schedules"), icon: IconCalendarTime, Screen: lazy(() => import("../schedules")) },

@@ -53,6 +53,15 @@ export function actionKinds(workflows: string[]): { value: string; label: string
       ],
     },
     {
+      value: "cancel_workflow",
+      label: t("Cancel a run, and undo it"),
+      fields: [
+        ...target,
+        field(t("Reason"), "expression", "reason"),
+        field(t("Wait for workers at most"), "seconds", "graceSeconds", { placeholder: "5m" }),
+      ],
+    },
+    {
       value: "terminate_workflow",
       label: t("Terminate a run"),
       fields: [...target, field(t("Reason"), "expression", "terminationReason")],

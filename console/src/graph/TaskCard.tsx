@@ -1,5 +1,6 @@
 import {
   IconAlertCircleFilled,
+  IconArrowBackUp,
   IconCircleCheckFilled,
   IconCircleMinus,
   IconCircleXFilled,
@@ -29,6 +30,7 @@ const STACKED = ["FORK_JOIN_DYNAMIC", "FOR_EACH", "SUB_WORKFLOW"];
 function summary({ task, fold }: Card): string {
   const { type = "SIMPLE", name, subWorkflowParam: child } = task;
   const { label } = kindOf(type);
+  if (task.compensate) return t("undo: {{ref}}", { ref: task.compensate.taskReferenceName });
   if (fold) return `${label} · ${tn(task.forkTasks?.length ?? 0, "{{count}} branch", "{{count}} branches")}`;
   if (type === "SUB_WORKFLOW" && child?.name)
     return `${child.namespace ? `${child.namespace}/` : ""}${child.name}${child.version ? ` v${child.version}` : ""}`;
@@ -54,9 +56,9 @@ export function TaskCard({ card, decoration = {}, ...button }: Props) {
       </button>
     );
   }
-  const { status, progress, badges, note, finding } = decoration;
-  const tone = toneOf(status);
-  const ToneIcon = tone && toneIcons[tone];
+  const { status, progress, badges, note, finding, undone } = decoration;
+  const tone = undone ? "dropped" : toneOf(status);
+  const ToneIcon = undone ? IconArrowBackUp : tone && toneIcons[tone];
   const state = status && humanize(status).toLowerCase();
   const detail = note ?? (progress ? progressText(progress) : summary(card));
   return (
@@ -67,6 +69,7 @@ export function TaskCard({ card, decoration = {}, ...button }: Props) {
       data-ref={card.ref}
       data-status={status}
       data-tone={tone}
+      data-undone={undone || undefined}
       data-finding={finding}
       data-stacked={card.fold === "folded" || STACKED.includes(card.task.type ?? "") || undefined}
       title={[card.ref, state, detail, card.task.description].filter(Boolean).join("\n")}

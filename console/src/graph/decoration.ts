@@ -12,6 +12,8 @@ export interface Decoration {
   badges?: { label: string; title?: string; color?: string }[];
   /** Replaces the card's second line: a duration, say, or why it failed. */
   note?: string;
+  /** What the task did has been undone. */
+  undone?: boolean;
   /** Outlines the card as holding a mistake. */
   finding?: "error" | "warning";
 }

@@ -5,6 +5,7 @@ export interface FlowTask {
   type?: string;
   description?: string;
   optional?: boolean;
+  compensate?: { taskReferenceName?: string };
   /** A Map keeps the order of cases named by numbers, which an object does not. */
   decisionCases?: Record<string, FlowTask[]> | Map<string, FlowTask[]>;
   defaultCase?: FlowTask[];

@@ -2,6 +2,7 @@ import "./attention.css";
 import { Group, Text, ThemeIcon } from "@mantine/core";
 import {
   type Icon,
+  IconArrowBackUp,
   IconBolt,
   IconCalendarTime,
   IconCircleCheck,
@@ -62,6 +63,18 @@ function lookOf(concern: Concern): Look {
   switch (kind) {
     case "RUNS_FAILED":
       return failedRuns(concern);
+    case "COMPENSATION_FAILED": {
+      const all = runsPath({ workflow: name, compensation: "FAILED" });
+      return {
+        ...failure,
+        icon: IconArrowBackUp,
+        title: tn(count, "{{count}} run of {{name}} could not be undone", "{{count}} runs of {{name}} could not be undone", {
+          name,
+        }),
+        to: workflowId ? runPath(workflowId) : all,
+        all: count > 1 ? all : undefined,
+      };
+    }
     case "PARKED":
       return {
         ...failure,

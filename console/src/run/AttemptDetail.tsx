@@ -15,6 +15,7 @@ import { Ago, Time, useNow } from "../ui/Time";
 import { CompleteDialog, RerunDialog } from "./dialogs";
 import { type Attempt, attemptName, FAILURES, gathers, isOpen, type Outline, phases, UNDER_WAY } from "./outline";
 import { t, tn } from "./text";
+import { undoObstacle } from "./undoing";
 
 type LogLine = Schema["TaskExecLog"];
 
@@ -93,6 +94,7 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
       <Group gap="xs" wrap="nowrap">
         {/* A dynamic fork completes as soon as it has made its branches, which says nothing of them. */}
         {!attempt.width && <Status value={status} />}
+        {attempt.undone && <Status value="UNDONE" />}
         <Text size="sm" className="clip" flex={1}>
           <bdi>{ref}</bdi> <span className="dim">{attemptName(attempt)}</span>
           {attempt.width && ` ${tn(attempt.width, "made {{count}} branch", "made {{count}} branches")}`}
@@ -102,8 +104,13 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
             {t("Complete")}
           </Act>
         )}
-        {!isOpen(run) && (
-          <Act size="xs" icon={IconPlayerTrackNext} onClick={() => open(<RerunDialog taskId={taskId} />)}>
+        {!isOpen(run) && !attempt.undoes && (
+          <Act
+            size="xs"
+            barred={undoObstacle(run)}
+            icon={IconPlayerTrackNext}
+            onClick={() => open(<RerunDialog taskId={taskId} />)}
+          >
             {t("Rerun from here")}
           </Act>
         )}
@@ -122,6 +129,7 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
         items={{
           [t("Child run")]: subWorkflowId && <RunLink id={subWorkflowId} namespace={attempt.subWorkflowNamespace} />,
           [t("Event")]: messageId && <To to={messagePath(messageId)}>{t("Show in the event log")}</To>,
+          [t("Answered by")]: attempt.completedBy,
           [t("Worker")]: workerId && <span className="mono">{workerId}</span>,
           [t("Scheduled")]: <Time value={attempt.scheduledTime} />,
           [t("Delay ends")]: attempt.delayedUntil && <Ago value={attempt.delayedUntil} />,

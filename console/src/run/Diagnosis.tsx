@@ -13,6 +13,7 @@ import { CompleteDialog } from "./dialogs";
 import { culpritOf, isOpen, type Outline } from "./outline";
 import { useSelection } from "./selection";
 import { rich, t } from "./text";
+import { failedUndoings } from "./undoing";
 import { plainRef, useWaits } from "./waits";
 
 type Explanation = Schema["Explanation"];
@@ -20,6 +21,7 @@ type Explanation = Schema["Explanation"];
 /** The causes that someone can do something about come first. */
 const headings = new Map([
   ["PAUSED", t("Paused")],
+  ["WINDING_DOWN", t("Winding down")],
   ["NO_POLLER", t("No worker")],
   ["QUEUE_PAUSED", t("Queue paused")],
   ["DRAINED", t("Workers drained")],
@@ -132,7 +134,7 @@ function Waits({ run }: { run: Outline }) {
   const groups = [...Map.groupBy(sorted, ({ cause, taskType }) => `${cause} ${taskType}`)];
   const worst = sorted[0]?.cause;
   if (!worst) return null;
-  const color = worst === "PAUSED" ? "yellow" : QUEUE_TROUBLE.includes(worst) ? "orange" : "blue";
+  const color = worst === "PAUSED" ? "yellow" : sorted.some(({ cause }) => QUEUE_TROUBLE.includes(cause)) ? "orange" : "blue";
   return (
     <Banner color={color} label={t("What it waits for")}>
       {groups.map(([key, waits]) => (
@@ -145,7 +147,7 @@ function Waits({ run }: { run: Outline }) {
 /** Says why a run is not moving, or why it ended badly. */
 export function Diagnosis({ run }: { run: Outline }) {
   const { select } = useSelection();
-  if (isOpen(run)) return <Waits run={run} />;
+  if (isOpen(run) || run.compensation === "RUNNING") return <Waits run={run} />;
   if (run.status === "COMPLETED") return null;
   const culprit = culpritOf(run);
   const status = humanize(run.status);
@@ -162,6 +164,34 @@ export function Diagnosis({ run }: { run: Outline }) {
           {causeIn(run.reasonForIncompletion) || t("No reason was given.")}
         </Text>
       </div>
+    </Banner>
+  );
+}
+
+/** Names what is left to mend by hand. */
+export function FailedUndoings({ run }: { run: Outline }) {
+  const { select } = useSelection();
+  if (run.compensation !== "FAILED") return null;
+  const failed = failedUndoings(run);
+  return (
+    <Banner color="red" label={t("What was not undone")}>
+      {failed.map(({ ref, newest }) => (
+        <div key={ref} className="cause">
+          <b>{t("Undo failed")}</b>
+          <Text inherit className="wrap">
+            <Anchor component="button" inherit mr={6} onClick={() => select(ref)}>
+              {ref}
+            </Anchor>
+            {causeIn(newest.reasonForIncompletion)}
+          </Text>
+        </div>
+      ))}
+      {failed.length === 0 && (
+        <div className="cause">
+          <b>{t("Undo failed")}</b>
+          <Text inherit>{t("A child run was not undone, or the run was terminated while it was being undone.")}</Text>
+        </div>
+      )}
     </Banner>
   );
 }

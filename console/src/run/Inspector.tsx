@@ -1,4 +1,4 @@
-import { Box, CloseButton, Group, Text, Title } from "@mantine/core";
+import { Anchor, Box, CloseButton, Group, Text, Title } from "@mantine/core";
 import { IconCircleDashed } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
 import { within } from "../graph/task";
@@ -11,7 +11,8 @@ import { DynamicFork, ForEach } from "./FanOut";
 import { useRunPart } from "./live";
 import { type Attempt, countOf, FAILURES, isOpen, type Outline, progressOf, type RunSkill } from "./outline";
 import { useSelection } from "./selection";
-import { t } from "./text";
+import { rich, t } from "./text";
+import { undoingsOf } from "./undoing";
 
 /** The attempt that the URL names, or else the one of a step that says most: a failure, or the newest. */
 function useShownAttempt(run: Outline, ref: string, number: number): Attempt | undefined {
@@ -29,6 +30,20 @@ function definitionOf(run: Outline, skills: RunSkill[], ref: string) {
   const find = (tasks: RunSkill["tasks"], name: string) => [...within({ tasks })].find((task) => task.taskReferenceName === name);
   const skill = skills.find(({ id }) => ref === id || ref.startsWith(`${id}.`));
   return find(run.workflowDefinition.tasks, ref) ?? (skill && (find(skill.tasks, ref.slice(skill.id.length + 1)) ?? skill));
+}
+
+/** Leads from a task to its undoing, which has no card, and back. */
+function Counterpart({ run, skills, stepRef }: { run: Outline; skills: RunSkill[]; stepRef: string }) {
+  const { select } = useSelection();
+  const [task, undoing] = [...undoingsOf(run, skills)].find((pair) => pair.includes(stepRef)) ?? [];
+  if (!task || !run.steps.some(({ ref }) => ref === undoing)) return null;
+  const other = task === stepRef ? undoing : task;
+  const ref = (
+    <Anchor component="button" inherit onClick={() => select(other ?? null)}>
+      {other}
+    </Anchor>
+  );
+  return <Text size="sm">{task === stepRef ? rich("Its undoing is {{ref}}", { ref }) : rich("It undoes {{ref}}", { ref })}</Text>;
 }
 
 export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunSkill[]; stepRef: string }) {
@@ -68,6 +83,7 @@ export function Inspector({ run, skills, stepRef }: { run: Outline; skills: RunS
         <CloseButton aria-label={t("Close the task")} onClick={() => selection.select(null)} />
       </Group>
       <div className="inspector-body">
+        <Counterpart run={run} skills={skills} stepRef={stepRef} />
         {step && progress && <FanOut run={run} step={step} progress={progress} chosen={attempt} choose={choose} />}
         {step && countOf(step.counts) + (step.forked ? 0 : step.retries) > 1 && (
           <AttemptList

@@ -1,8 +1,10 @@
 import type { Decoration, Decorations, FlowTask } from "../graph";
 import { refsOf, within } from "../graph/task";
-import { formatCount, formatDuration } from "../ui/format";
+import { formatCount, formatDuration, humanize } from "../ui/format";
+import { statusLook } from "../ui/Status";
 import { countOf, FAILURES, gathers, type Outline, progressOf, type RunSkill, type Step, SUCCESSES, UNDER_WAY } from "./outline";
 import { t, tn } from "./text";
+import { undoingsOf, undoStatus } from "./undoing";
 
 /** One status for all passes: what is under way, else what went wrong, else the newest. */
 function statusOf(step: Step): string {
@@ -62,6 +64,22 @@ function atWork(run: Outline, body: FlowTask[]): number {
   return steps.reduce((sum, { counts }) => sum + countOf(counts, ["IN_PROGRESS"]), 0);
 }
 
+/** An undoing has no card, so its task's speaks for it. */
+function markUndone(run: Outline, skills: RunSkill[], decorations: Decorations) {
+  const undoings = undoingsOf(run, skills);
+  const steps = new Map(run.steps.map((step) => [step.ref, step]));
+  for (const step of run.steps) {
+    const status = undoStatus(run, step, steps.get(undoings.get(step.ref) ?? ""));
+    const decoration = decorations.get(step.ref);
+    if (!status || !decoration) continue;
+    decoration.undone = status === "UNDONE";
+    decoration.badges = [
+      { label: humanize(status).toLowerCase(), color: statusLook(status).color },
+      ...(decoration.badges ?? []),
+    ];
+  }
+}
+
 export function decorate(run: Outline, skills: RunSkill[]): Decorations {
   const decorations = new Map(run.steps.map((step) => [step.ref, decorationOf(step)]));
   for (const { taskReferenceName = "", forkTasks = [], loopOver } of within(run.workflowDefinition)) {
@@ -71,6 +89,7 @@ export function decorate(run: Outline, skills: RunSkill[]): Decorations {
     if (fork && forkTasks.length > WIDE)
       Object.assign(fork, { progress: branchProgress(forkTasks, decorations), note: undefined });
   }
+  markUndone(run, skills, decorations);
   for (const { id, version } of skills) {
     const skill = decorations.get(id) ?? {};
     decorations.set(id, {

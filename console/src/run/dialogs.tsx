@@ -1,6 +1,7 @@
 import { Alert, Checkbox, Input, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { use } from "react";
-import { api, formatJson, neutral, path, refusalAt, type Schema } from "../api";
+import { api, formatJson, type JsonObject, neutral, path, refusalAt, type Schema } from "../api";
+import { AnswerDialog } from "../approvals/AnswerDialog";
 import { ObjectField } from "../form/ObjectField";
 import { JsonView } from "../ui/Code";
 import { Editing, FormDialog } from "../ui/dialog";
@@ -25,7 +26,9 @@ export function TerminateDialog({ run }: { run: Outline }) {
       submit={submit}
       done={t("Terminated the run.")}
     >
-      <Text size="sm">{t("Its open tasks are cancelled, and its children are terminated too.")}</Text>
+      <Text size="sm">
+        {t("Its open tasks are cancelled, and its children are terminated too.")} {t("Nothing is undone.")}
+      </Text>
       <TextInput label={t("Reason")} data-autofocus {...form.text("reason")} />
       <Checkbox label={t("Start its failure workflow, if it has one")} {...form.flag("triggerFailureWorkflow")} />
     </FormDialog>
@@ -129,8 +132,17 @@ function CompleteForm({ task }: { task: Task }) {
   );
 }
 
+/** A HUMAN task with a form or assignees is answered as in the inbox. */
+function Completing({ task }: { task: Task }) {
+  const { title, assignees, form, ...input } = task.inputData;
+  const schema = form instanceof Object && !Array.isArray(form) ? (form as JsonObject) : undefined;
+  if (task.taskType !== "HUMAN" || !(schema || assignees)) return <CompleteForm task={task} />;
+  const { taskId, referenceTaskName: ref } = task;
+  return <AnswerDialog approval={{ taskId, ref, title: typeof title === "string" ? title : ref, form: schema, input }} />;
+}
+
 export const CompleteDialog = ({ taskId }: { taskId: string }) => (
-  <Editing<Task> route={path`/tasks/${taskId}`}>{({ value }) => <CompleteForm task={value} />}</Editing>
+  <Editing<Task> route={path`/tasks/${taskId}`}>{({ value }) => <Completing task={value} />}</Editing>
 );
 
 interface Answer {

@@ -5,6 +5,7 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { useParams } from "react-router";
 import { api, path } from "../api";
+import { Compensation } from "../ui/Compensation";
 import { Copyable } from "../ui/Copyable";
 import { useUrlState } from "../ui/filters";
 import { Labels, messagePath, RunLink, runsPath, To } from "../ui/links";
@@ -14,7 +15,7 @@ import { isNotFound, Loaded } from "../ui/states";
 import { Elapsed, Time } from "../ui/Time";
 import { Controls } from "./Controls";
 import { Data } from "./Data";
-import { Diagnosis } from "./Diagnosis";
+import { Diagnosis, FailedUndoings } from "./Diagnosis";
 import { Graph } from "./Graph";
 import { Inspector } from "./Inspector";
 import { ofRun, useFollow } from "./live";
@@ -97,11 +98,17 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
       fill
       title={run.workflowName}
       crumbs={crumbs}
-      badge={<Status value={run.status} size="lg" />}
+      badge={
+        <>
+          <Status value={run.status} size="lg" />
+          <Compensation value={run.compensation} size="lg" />
+        </>
+      }
       description={<Origin run={run} />}
-      actions={<Controls run={run} />}
+      actions={<Controls run={run} skills={skills} />}
     >
       <Diagnosis run={run} />
+      <FailedUndoings run={run} />
       <div className="run-body">
         <Tabs
           className="panel run-tabs"

@@ -44,7 +44,9 @@ export const isTolerated = ({ newest }: Step) => newest.batches !== undefined &&
 /** The step that best says why a run failed: a fan-out as a whole, else a task before the operators that it brought down. */
 export function culpritOf(run: Outline): Step | undefined {
   if (run.status !== "FAILED" && run.status !== "TIMED_OUT") return undefined;
-  const failed = run.steps.filter((step) => countOf(step.counts, FAILURES) + countOf(step.forked, FAILURES) > 0);
+  const failed = run.steps.filter(
+    (step) => !step.newest.undoes && countOf(step.counts, FAILURES) + countOf(step.forked, FAILURES) > 0,
+  );
   const fanOut = failed.findLast((step) => progressOf(step)?.failed && !isTolerated(step));
   const plain = failed.findLast((step) => !gathers(step.newest) && step.newest.taskType !== "SKILL");
   return fanOut ?? plain ?? failed.at(-1);

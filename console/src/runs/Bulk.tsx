@@ -1,11 +1,11 @@
 import { Group, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { ApiError, api, type RunSummary, type Schema } from "../api";
+import { ApiError, api, type Query, type RunSummary, type Schema } from "../api";
 import { isOpen } from "../run/outline";
 import { FormDialog, useDialog } from "../ui/dialog";
-import { useFields } from "../ui/fields";
 import { shortId } from "../ui/links";
 import { Act } from "../ui/role";
+import { CancelFields, useCancelFields } from "./CancelFields";
 import { t, tn } from "./text";
 
 interface Verb {
@@ -16,7 +16,9 @@ interface Verb {
   danger?: boolean;
   /** It is for open runs only, and asks for a reason. */
   ends?: boolean;
-  send: (ids: string[], reason: string) => Promise<Schema["BulkResponse"]>;
+  /** It also asks how long to wait for workers. */
+  graceful?: boolean;
+  send: (ids: string[], query: Query) => Promise<Schema["BulkResponse"]>;
 }
 
 const verbs: Verb[] = [
@@ -52,13 +54,23 @@ const verbs: Verb[] = [
     send: (ids) => api.post("/workflow/bulk/restart", ids),
   },
   {
+    verb: t("Cancel runs"),
+    ask: (count) => tn(count, "Cancel {{count}} run?", "Cancel {{count}} runs?"),
+    tell: (count) => tn(count, "Cancelling {{count}} run.", "Cancelling {{count}} runs."),
+    effect: t("Nothing new starts. Workers finish what they hold, and then what each run has done is undone."),
+    danger: true,
+    ends: true,
+    graceful: true,
+    send: (ids, query) => api.post("/workflow/bulk/cancel", ids, query),
+  },
+  {
     verb: t("Terminate"),
     ask: (count) => tn(count, "Terminate {{count}} run?", "Terminate {{count}} runs?"),
     tell: (count) => tn(count, "Terminated {{count}} run.", "Terminated {{count}} runs."),
     effect: t("Their open tasks are cancelled, and their children are terminated too."),
     danger: true,
     ends: true,
-    send: (ids, reason) => api.post("/workflow/bulk/terminate", ids, { reason, ifOpen: true }),
+    send: (ids, { reason }) => api.post("/workflow/bulk/terminate", ids, { reason, ifOpen: true }),
   },
 ];
 
@@ -68,13 +80,13 @@ interface Props {
   onDone: (left: string[]) => void;
 }
 
-function BulkDialog({ verb, ask, tell, effect, danger, ends, send, runs, onDone }: Verb & Props) {
-  const form = useFields({ reason: "" });
+function BulkDialog({ verb, ask, tell, effect, danger, ends, graceful, send, runs, onDone }: Verb & Props) {
+  const form = useCancelFields();
   const targets = ends ? runs.filter(isOpen) : runs;
   const skipped = runs.length - targets.length;
   const [left, setLeft] = useState(targets.map((run) => run.workflowId));
   async function submit() {
-    const { bulkSuccessfulResults: done, bulkErrorResults } = await send(left, form.values.reason);
+    const { bulkSuccessfulResults: done, bulkErrorResults } = await send(left, form.values);
     const refused = Object.entries(bulkErrorResults);
     onDone(refused.map(([id]) => id));
     if (refused.length === 0) return done.length;
@@ -98,7 +110,8 @@ function BulkDialog({ verb, ask, tell, effect, danger, ends, send, runs, onDone 
           )}
         </Text>
       )}
-      {ends && <TextInput label={t("Reason")} data-autofocus {...form.text("reason")} />}
+      {graceful && <CancelFields form={form} />}
+      {ends && !graceful && <TextInput label={t("Reason")} data-autofocus {...form.text("reason")} />}
     </FormDialog>
   );
 }

@@ -1,5 +1,6 @@
 import { Button, Chip, Group, Pill, Select, Stack, TagsInput, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
+import { compensations } from "../ui/Compensation";
 import { localInput } from "../ui/fields";
 import { TextFilter, useTyping, useUrlState } from "../ui/filters";
 import { humanize } from "../ui/format";
@@ -94,6 +95,18 @@ export function Filters() {
             </Chip>
           ))}
         </Chip.Group>
+        {compensations.map(([state, status]) => (
+          <Chip
+            key={state}
+            size="xs"
+            variant="outline"
+            color={statusLook(status).color}
+            checked={url.get("compensation") === state}
+            onChange={(checked) => url.set({ compensation: checked ? state : null })}
+          >
+            {humanize(status)}
+          </Chip>
+        ))}
         {url.get("query") && (
           <Pill withRemoveButton onRemove={() => url.set({ query: null })}>
             {url.get("query")}

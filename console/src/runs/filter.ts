@@ -26,6 +26,7 @@ function searchQuery(params: URLSearchParams, now: number): string {
   add("status", (listed) => `status IN (${listed.split(",").map(quote).join(", ")})`);
   add("correlationId", (id) => `correlationId = ${quote(id)}`);
   add("partition", (partition) => `partition = ${quote(partition)}`);
+  add("compensation", (state) => `compensation = ${quote(state)}`);
   add("from", (millis) => `startTime > ${Number(millis) - 1}`);
   add("to", (millis) => `startTime < ${Number(millis)}`);
   add("query", (query) => `(${query})`);

@@ -3,6 +3,7 @@ import { IconActivity, IconPlayerPlay, IconSearchOff } from "@tabler/icons-react
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, listing, type RunSummary, type SearchResult } from "../api";
+import { Compensation } from "../ui/Compensation";
 import { useDialog } from "../ui/dialog";
 import { useUrlState } from "../ui/filters";
 import { causeIn } from "../ui/format";
@@ -21,7 +22,16 @@ import { StartDialog } from "./StartDialog";
 import { rich, t, tn } from "./text";
 
 const columns: Column<RunSummary>[] = [
-  { title: t("Status"), width: 148, cell: (run) => <Status value={run.status} /> },
+  {
+    title: t("Status"),
+    width: 148,
+    cell: (run) => (
+      <Group gap={4}>
+        <Status value={run.status} />
+        <Compensation value={run.compensation} />
+      </Group>
+    ),
+  },
   {
     title: t("Run"),
     cell: (run) => (

@@ -2,6 +2,7 @@ import { Badge } from "@mantine/core";
 import {
   type Icon,
   IconAlertTriangle,
+  IconArrowBackUp,
   IconBan,
   IconCheck,
   IconClockX,
@@ -21,6 +22,9 @@ const looks: [color: string, icon: Icon, statuses: string[]][] = [
   ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER"]],
   ["orange", IconClockX, ["TIMED_OUT"]],
   ["red", IconX, ["FAILED", "FAILED_WITH_TERMINAL_ERROR", "HALTED", "INVALID"]],
+  ["blue", IconArrowBackUp, ["UNDOING"]],
+  ["grape", IconArrowBackUp, ["UNDONE"]],
+  ["red", IconArrowBackUp, ["UNDO_FAILED"]],
   ["gray", IconBan, ["TERMINATED", "CANCELED"]],
 ];
 const byStatus = new Map(looks.flatMap(([color, icon, statuses]) => statuses.map((status) => [status, { color, icon }])));

@@ -41,6 +41,9 @@ export const statusWords = new Map(
     TIMED_OUT: t("Timed out"),
     TOO_LATE: t("Too late"),
     UNCHANGED: t("Unchanged"),
+    UNDOING: t("Undoing"),
+    UNDONE: t("Undone"),
+    UNDO_FAILED: t("Undo failed"),
     UNMATCHED: t("Unmatched"),
   }),
 );

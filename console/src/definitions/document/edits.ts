@@ -5,7 +5,7 @@ import type { Slot } from "../../graph/drawing";
 import { isFork, type Path, pointer } from "../../graph/task";
 import { keepJoins } from "./joins";
 import { REF_LISTS, rename } from "./rename";
-import { allNeedsOf, isMember, isWithin, needsOf, refsOf, type Step, stepAt, stepsOf, typeOf } from "./steps";
+import { allNeedsOf, isMember, isWithin, namedIn, needsOf, refsOf, type Step, stepAt, stepsOf, typeOf } from "./steps";
 
 export type Place = Pick<Slot, "role" | "path" | "index">;
 
@@ -56,10 +56,10 @@ function put(doc: Members, { role, path, index }: Place, tasks: Json[]): { doc: 
 export function insert(doc: Members, place: Place, tasks: Json[]): Edited {
   const used = refsOf(doc).add("workflow");
   let scrap: Members = new Map([["tasks", tasks]]);
-  for (const { id, ref } of stepsOf(scrap)) {
+  for (const { id, ref } of namedIn(scrap)) {
     if (!used.has(ref)) continue;
     const free = freeName(ref.replace(/_\d+$/, ""), new Set([...used, ...refsOf(scrap)]));
-    scrap = rename(scrap, stepAt(scrap, id) as Step, free);
+    scrap = rename(scrap, namedIn(scrap).find((step) => step.id === id) as Step, free);
   }
   const added = put(doc, place, asList(scrap.get("tasks")));
   return { doc: keepJoins(doc, added.doc), selected: pointer(added.path) };

@@ -37,6 +37,8 @@ export function referencesFor(
   reader: Step | undefined,
   outputKeys: (name: string) => string[],
   types: TaskType[],
+  /** It is the reader's compensate that reads, and so sees the reader too. */
+  undoing = false,
 ): Reference[] {
   const steps = stepsOf(doc);
   const found: Reference[] = [];
@@ -49,6 +51,7 @@ export function referencesFor(
     if (loop.type === "FOR_EACH" || loop.task.has("items")) add("this pass", `${loop.ref}.output`, [".loopItem", ".loopIndex"]);
     if (loop.type === "DO_WHILE") add("this pass", `${loop.ref}.output`, [".iteration"]);
   }
+  if (undoing && reader) add("output", reader.ref, [".output", ".input", ".idempotencyKey"]);
   const inputs = [...asTexts(doc.get("inputParameters")), ...asMembers(doc.get("inputTemplate")).keys()];
   add("input", "workflow.input", [...inputs.map(member), ""]);
   for (const { ref, type, task } of steps.filter((step) => precedes(doc, step, reader)).reverse()) {

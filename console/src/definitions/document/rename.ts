@@ -1,5 +1,5 @@
 import { asText, asTexts, type Json, type Members, setIn } from "../../form/json";
-import { isWithin, type Step, stepsOf } from "./steps";
+import { isWithin, namedIn, type Step } from "./steps";
 
 /** The fields of a task that list refs. */
 export const REF_LISTS = ["joinOn", "defaultExclusiveJoinTask", "dependsOn"];
@@ -15,7 +15,7 @@ export function rename(doc: Members, step: Step, to: string): Members {
   const from = step.ref;
   let renamed = setIn(doc, [...step.path, "taskReferenceName"], to);
   // While two tasks share a ref, what names it goes on meaning the other one.
-  if (!from || from === "workflow" || stepsOf(renamed).some((other) => other.ref === from)) return renamed;
+  if (!from || from === "workflow" || namedIn(renamed).some((other) => other.ref === from)) return renamed;
 
   const literal = from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const inExpression = new RegExp(`(?<=(?<!\\$)\\$\\{\\s*(?:\\$\\.)?)${literal}(?=[.[}])`, "g");
@@ -31,7 +31,7 @@ export function rename(doc: Members, step: Step, to: string): Members {
     );
   }
 
-  for (const { task, path } of stepsOf(renamed)) {
+  for (const { task, path } of namedIn(renamed)) {
     for (const [key, value] of task) {
       const put = (changed: Json) => {
         renamed = setIn(renamed, [...path, key], changed);

@@ -16,7 +16,9 @@ function expressionFor(byValue: boolean, task: Members): string {
 
 /** Sets a field of a task, and those that would otherwise contradict it. `shelved` keeps what is put aside, for the way back. */
 export function setField({ task, type, ref }: Step, at: Path, value: Json | undefined, shelved: Map<string, string>): Members {
-  const changed = setIn(task, at, value);
+  // An empty list would fail the task, where none lets anyone answer.
+  const unassigns = type === "HUMAN" && at.join() === "inputParameters,assignees" && Array.isArray(value) && value.length === 0;
+  const changed = setIn(task, at, unassigns ? undefined : value);
   const [wasByValue, byValue] = [task, changed].map((one) => one.get("evaluatorType") === "value-param");
   if (type === "SWITCH" && wasByValue !== byValue) {
     shelved.set(`${ref} ${wasByValue}`, asText(task.get("expression")));

@@ -51,7 +51,19 @@ export function stepsOf(doc: Members): Step[] {
 }
 
 export const stepAt = (doc: Members, id?: string) => stepsOf(doc).find((step) => step.id === id);
-export const refsOf = (doc: Members) => new Set(stepsOf(doc).map((step) => step.ref));
+
+/** A step's compensate, as a step that stands in no list. */
+export function undoingOf({ task, path: outer }: Step): Step | undefined {
+  const undoing = task.get("compensate");
+  if (!(undoing instanceof Map)) return undefined;
+  const path = [...outer, "compensate"];
+  return { id: pointer(path), task: undoing, ref: refOf(undoing), type: typeOf(undoing), path, list: path, index: 0 };
+}
+
+/** All that have a ref: the steps, and their undoings. */
+export const namedIn = (doc: Members) => stepsOf(doc).flatMap((step) => [step, undoingOf(step) ?? []].flat());
+
+export const refsOf = (doc: Members) => new Set(namedIn(doc).map((step) => step.ref));
 export const isMember = (step: Step) => step.parent?.type === "DAG";
 export const needsOf = (step: Step) => asTexts(step.task.get("dependsOn"));
 export const siblingsOf = (doc: Members, step: Step) =>
@@ -78,6 +90,7 @@ export function flowOf(tasks: Json | undefined): FlowTask[] {
       type: typeOf(task),
       description: asText(task.get("description")),
       optional: task.get("optional") === true,
+      compensate: task.get("compensate") ? { taskReferenceName: refOf(task.get("compensate")) } : undefined,
       decisionCases: new Map([...asMembers(task.get("decisionCases"))].map(([key, inner]) => [key, flowOf(inner)])),
       defaultCase: flowOf(task.get("defaultCase")),
       forkTasks: asList(task.get("forkTasks")).map(flowOf),

@@ -24,6 +24,7 @@ import { useReferences } from "./completion";
 import { type Finding, isAbout, sentence } from "./findings";
 import type { Session } from "./history";
 import { SeverityIcon } from "./Problems";
+import { Undoing } from "./Undoing";
 
 /** What can be done to the selected task. */
 export interface TaskCommands {
@@ -87,6 +88,15 @@ export function Inspector({ session, step, findings, commands }: Props) {
         {form(step ? mainFields(doc, step, { types, tasks, workflows }) : workflowFields)}
         {step && isSwitch(step.type) && <Cases session={session} step={step} />}
         {step?.type === "FORK_JOIN" && <Branches session={session} step={step} />}
+        {step && (
+          <Undoing
+            session={session}
+            step={step}
+            known={{ types, tasks, workflows }}
+            errorAt={errorAt}
+            refuseRef={(text) => refusalOfRef(text, doc, step)}
+          />
+        )}
         <details className="more">
           <summary>{t("More settings")}</summary>
           <Stack gap="sm" pt="sm">

@@ -72,7 +72,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
     t("Waiting"),
     [
       operator("WAIT", "wait", t("Waits for a time, or to be completed"), given({ duration: "1m" })),
-      operator("HUMAN", "approval", t("Waits for a person")),
+      operator("HUMAN", "approval", t("Waits for a person"), given({ form: { type: "object", properties: {} } })),
       operator("PULL_WORKFLOW_MESSAGES", "messages", t("Waits for a signal sent to the run")),
       operator("AWAIT_WORKFLOW", "upstream", t("Waits for another workflow's run of the same partition")),
     ],

@@ -45,6 +45,13 @@ export const moreWorkflowFields = (workflows: string[]): Field[] => [
   { label: t("Workflow to start on failure"), control: "suggest", at: ["failureWorkflow"], options: workflows },
   owner,
   { label: t("Restartable"), control: "toggle", at: ["restartable"], on: true, help: t("A completed run can be restarted.") },
+  {
+    label: t("Undoes its tasks on failure"),
+    control: "toggle",
+    at: ["compensateOnFailure"],
+    on: true,
+    help: t("When off, only a cancel or an Undo does."),
+  },
   { label: t("Accepts skills"), control: "toggle", at: ["allowSkills"], on: true, help: t("Tasks can be added to a live run.") },
   {
     label: t("Shared with"),

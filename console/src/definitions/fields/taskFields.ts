@@ -137,6 +137,15 @@ function ofType(doc: Members, step: Step, known: Known): Field[] {
           help: t("With neither, it waits to be completed."),
         }),
       ];
+    case "HUMAN":
+      return [
+        input(t("Title"), "expression", "title", { help: t("What the inbox shows, beside the inputs below.") }),
+        input(t("Who may answer"), "names", "assignees", {
+          placeholder: t("Any worker"),
+          help: t("Names of people or keys, or group:NAME. Press Enter after each."),
+        }),
+        input(t("Form"), "value", "form", { help: t("A JSON Schema of the answer. An answer that breaks it is refused.") }),
+      ];
     case "TERMINATE":
       return [
         input(t("End the run as"), "select", "terminationStatus", { options: ["COMPLETED", "FAILED", "TERMINATED"] }),
@@ -201,6 +210,11 @@ export function mainFields(doc: Members, step: Step, known: Known): Field[] {
   return [...fields, field(label, "members", ["inputParameters"], { noun, hidden })];
 }
 
+const retries = field(t("Retries"), "integer", ["retryCount"], { placeholder: t("As its task definition says") });
+
+/** What a compensate has besides its main fields. */
+export const undoingFields = [retries];
+
 export function moreFields({ type }: Step, types: TaskType[]): Field[] {
   const isOutgoing = types.some((one) => one.type === type && one.class === "OUTGOING");
   return [
@@ -208,7 +222,7 @@ export function moreFields({ type }: Step, types: TaskType[]): Field[] {
     ...(type === "SIMPLE"
       ? []
       : [field(t("Task name"), "text", ["name"], { help: t("A task definition of this name applies to it.") })]),
-    field(t("Retries"), "integer", ["retryCount"], { placeholder: t("As its task definition says") }),
+    retries,
     field(t("Start delay (seconds)"), "seconds", ["startDelay"], { placeholder: "0" }),
     field(t("Optional"), "toggle", ["optional"], { help: t("If it fails, the run goes on and can complete.") }),
     field(t("Permissive"), "toggle", ["permissive"], { help: t("If it fails, the run goes on and fails at its end.") }),
