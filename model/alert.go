@@ -7,6 +7,8 @@ type AlertType string
 const (
 	// AlertRunFailed is raised when a run ends as FAILED or TIMED_OUT.
 	AlertRunFailed AlertType = "RUN_FAILED"
+	// AlertCompensationFailed is raised when a run's compensation ends as FAILED.
+	AlertCompensationFailed AlertType = "COMPENSATION_FAILED"
 	// AlertRunLate is raised when a run is still open Seconds after its start, or at the first At after it.
 	AlertRunLate AlertType = "RUN_LATE"
 	// AlertQueueOld is raised when a task of TaskType has been ready for Seconds.
@@ -24,7 +26,7 @@ const Yesterday = "${scheduledDate-1d}"
 
 // Values lists the types.
 func (AlertType) Values() []AlertType {
-	return []AlertType{AlertRunFailed, AlertRunLate, AlertQueueOld, AlertNoPoller, AlertScheduleMissed, AlertPartitionLate}
+	return []AlertType{AlertRunFailed, AlertRunLate, AlertQueueOld, AlertNoPoller, AlertScheduleMissed, AlertPartitionLate, AlertCompensationFailed}
 }
 
 // DefaultGroupSeconds is the GroupSeconds of a rule that sets none.
@@ -42,7 +44,7 @@ type AlertRule struct {
 	// GroupSeconds is how long after an alert further ones are gathered into one. 0 sends each.
 	GroupSeconds *int64 `json:"groupSeconds,omitzero"`
 
-	// WorkflowName and Labels narrow the runs of AlertRunFailed and AlertRunLate. All that is set must match.
+	// WorkflowName and Labels narrow the runs of AlertRunFailed, AlertCompensationFailed and AlertRunLate. All that is set must match.
 	WorkflowName string            `json:"workflowName,omitzero"`
 	Labels       map[string]string `json:"labels,omitempty"`
 	Seconds      int64             `json:"seconds,omitzero"`
@@ -86,6 +88,7 @@ type Alert struct {
 	Partition        string            `json:"partition,omitzero"`
 	ParentWorkflowID string            `json:"parentWorkflowId,omitzero"`
 	Status           WorkflowStatus    `json:"status,omitzero"`
+	Compensation     Compensation      `json:"compensation,omitzero"`
 	Reason           string            `json:"reason,omitzero"`
 	Output           Object            `json:"output,omitzero"`
 	Labels           map[string]string `json:"labels,omitempty"`

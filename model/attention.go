@@ -12,6 +12,8 @@ type ConcernKind string
 
 // The kinds of Concern.
 const (
+	// ConcernCompensationFailed counts a workflow's runs whose compensation is FAILED.
+	ConcernCompensationFailed ConcernKind = "COMPENSATION_FAILED"
 	// ConcernRunsFailed counts a workflow's runs that are FAILED or TIMED_OUT.
 	ConcernRunsFailed ConcernKind = "RUNS_FAILED"
 	// ConcernParked counts the tries of a run's background work that keeps failing. Its Name is the run's id.
@@ -35,7 +37,7 @@ const (
 // Values lists every kind of concern, the gravest first.
 func (ConcernKind) Values() []ConcernKind {
 	return []ConcernKind{
-		ConcernRunsFailed, ConcernParked, ConcernRolloutHalted, ConcernHandlerFailed, ConcernScheduleFailed,
+		ConcernCompensationFailed, ConcernRunsFailed, ConcernParked, ConcernRolloutHalted, ConcernHandlerFailed, ConcernScheduleFailed,
 		ConcernOverdue, ConcernNoWorker, ConcernQueueBehind, ConcernQueuePaused, ConcernSchedulerPaused,
 	}
 }

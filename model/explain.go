@@ -17,13 +17,14 @@ const (
 	CauseChild       Cause = "CHILD"
 	CausePaused      Cause = "PAUSED"
 	CauseUpstream    Cause = "UPSTREAM"
+	CauseUndoing     Cause = "UNDOING"
 )
 
 // Values lists the causes.
 func (Cause) Values() []Cause {
 	return []Cause{
 		CauseNoPoller, CauseQueued, CauseQueuePaused, CauseDrained, CauseLimit, CauseBackoff,
-		CauseRunning, CauseTimer, CauseSignal, CauseChild, CausePaused, CauseUpstream,
+		CauseRunning, CauseTimer, CauseSignal, CauseChild, CausePaused, CauseUpstream, CauseUndoing,
 	}
 }
 

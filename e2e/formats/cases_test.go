@@ -84,7 +84,7 @@ func owed(name, tasks, result string, output any, others ...string) flight {
 }
 
 func flights() []flight {
-	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights(), signalFlights(), entryFlights())
+	return slices.Concat(workerFlights(), operatorFlights(), familyFlights(), skillFlights(), undoFlights(), signalFlights(), entryFlights())
 }
 
 func workerFlights() []flight {
@@ -232,6 +232,26 @@ func skillFlights() []flight {
 		{Name: "skill in a loop", result: "${workflow.variables.total}", extra: extra, Output: 22,
 			tasks:  op("DO_WHILE", "loop", `"loopCondition": "$.loop.iteration < 2", "loopOver": [`+add("it", "1", "2")+`]`),
 			before: []string{"start", give("one", 1, `"after": "it",`, raise("1")), give("ten", 1, `"after": "it",`, raise("10")), completeIt, "await one.more__1 SCHEDULED"}},
+	}
+}
+
+func undoFlights() []flight {
+	undoable := func(name, ref, a string) string {
+		return strings.TrimSuffix(worker(name, ref, a, "2"), "}") + `, "compensate": ` + add("undo_"+ref, `"${`+ref+`.output.sum}"`, "100") + "}"
+	}
+	const completeIt = `POST /tasks/{id}/it/COMPLETED {"sum": 3}`
+	order := list(undoable("add", "it", "1"), add("pay", `"${it.output.sum}"`, "10"))
+	declined := []string{"start", completeIt, "POST /tasks/{id}/pay/FAILED {}", "await undo_it SCHEDULED"}
+	batches := op("FOR_EACH", "all", `"inputParameters": {"items": [1, 2], "maxConcurrency": 1}, "loopOver": [`+undoable("add", "each", `"${all.output.loopItem}"`)+`]`)
+	return []flight{
+		{Name: "winding down", tasks: list(undoable("add", "it", "1"), batches, add("pay", "1", "1")), result: "${undo_it.output.sum}", Status: "FAILED", Output: 103,
+			before: []string{"start", completeIt, `POST /tasks/{id}/each__1/COMPLETED {"sum": 3}`, `POST /tasks/{id}/each__2/COMPLETED {"sum": 4}`,
+				"POST /tasks/{id}/pay/FAILED {}", "await undo_each__2 SCHEDULED"},
+			After: []string{"GET /workflow/search?query=compensation%3DRUNNING => {id}"}},
+		{Name: "cancelled while held", tasks: list(undoable("held", "it", "1"), add("never", "1", "1")), result: "${undo_it.output.sum}", Status: "TERMINATED", Output: 103,
+			before: []string{"start", "GET /tasks/poll/held?workerid=w => {id}", "POST /workflow/{id}/cancel?graceSeconds=2000000000"}, After: []string{completeIt}},
+		{Name: "undone", tasks: order, result: "${pay.output.sum}", Output: 13,
+			before: append(declined, "POST /tasks/{id}/undo_it/COMPLETED {}", "GET /workflow/{id}/status => FAILED"), After: []string{"POST /workflow/{id}/retry"}},
 	}
 }
 

@@ -7,15 +7,19 @@ import (
 	"github.com/attacca-engine/attacca/attaccatest"
 )
 
-func Example() {
+func play(story string) {
 	server, err := attaccatest.Start()
 	if err != nil {
 		panic(err)
 	}
 	defer server.Close()
-	if err := run(context.Background(), server.URL, false); err != nil {
+	if err := run(context.Background(), server.URL, story, false); err != nil {
 		fmt.Println(err)
 	}
+}
+
+func Example() {
+	play("ship")
 	// Output:
 	// skill risk ADDED
 	// skill coupon ADDED
@@ -23,7 +27,39 @@ func Example() {
 	// ordered a teapot for 40
 	// cleared li
 	// redeemed SPRING
-	// paid 30
 	// held a teapot
+	// paid 30
 	// shipped the teapot
+}
+
+func Example_decline() {
+	play("decline")
+	// Output:
+	// skill risk ADDED
+	// skill coupon ADDED
+	// skill stock ADDED
+	// ordered a teapot for 40
+	// cleared sam
+	// redeemed SPRING
+	// held a teapot
+	// the card is declined
+	// released the teapot
+	// returned SPRING
+	// the order is FAILED and its compensation COMPLETED
+}
+
+func Example_cancel() {
+	play("cancel")
+	// Output:
+	// skill risk ADDED
+	// skill coupon ADDED
+	// skill stock ADDED
+	// ordered a teapot for 40
+	// cleared li
+	// redeemed SPRING
+	// li cancels
+	// held a teapot
+	// released the teapot
+	// returned SPRING
+	// the order is TERMINATED and its compensation COMPLETED
 }

@@ -1,11 +1,16 @@
 // Order gives an order that is already running a risk check, a coupon and a stock hold, and leaves its definition alone.
 //
-//	go run ./examples/order         # plays one order
-//	go run ./examples/order -work   # only works, on the orders that others start
+// If the order then fails or is cancelled, the coupon and the stock are given back.
+//
+//	go run ./examples/order                  # plays one order
+//	go run ./examples/order -story decline   # whose payment fails
+//	go run ./examples/order -story cancel    # whose customer cancels while the stock is being held
+//	go run ./examples/order -work            # only works, on the orders that others start
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -24,7 +29,9 @@ var order = client.Workflow{
 	Steps: []client.Step{
 		client.Task("create_order").As("create").With("item", client.Input("item")),
 		setPrice(client.Output("create", "price")),
-		client.Task("pay_order").As("pay").With("price", price),
+		// A payment that never answered has no output, so the refund names it by its key.
+		client.Task("pay_order").As("pay").With("customer", client.Input("customer")).With("price", price).
+			UndoWith(client.Task("refund_order").With("payment", client.IdempotencyKey("pay"))),
 		client.Task("ship_order").As("ship").With("item", client.Input("item")),
 	},
 }
@@ -41,25 +48,37 @@ var skills = []client.Skill{
 	}},
 	// An expired coupon should not cost the sale, so this one may fail.
 	{ID: "coupon", Before: "pay", Order: 1, Optional: true, Steps: []client.Step{
-		client.Task("redeem_coupon").With("code", client.Input("coupon")).With("price", price),
+		client.Task("redeem_coupon").With("code", client.Input("coupon")).With("price", price).
+			UndoWith(client.Task("return_coupon").With("code", client.Input("coupon"))),
 		setPrice(client.Output("redeem_coupon", "price")),
 	}},
-	{ID: "stock", After: "pay", Steps: []client.Step{client.Task("hold_stock").With("item", client.Input("item"))}},
+	{ID: "stock", Before: "pay", Order: 2, Steps: []client.Step{
+		client.Task("hold_stock").With("item", client.Input("item")).
+			UndoWith(client.Task("release_stock").With("item", client.Input("item"))),
+	}},
 }
 
 func main() {
 	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	story := flag.String("story", "ship", "what becomes of the order: ship, decline or cancel")
 	onlyWork := flag.Bool("work", false, "start no order, and work until interrupted")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *server, *onlyWork)
+	err := run(ctx, *server, *story, *onlyWork)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, server string, onlyWork bool) error {
+// customers has the customer of each story.
+var customers = map[string]string{"ship": "li", "decline": brokeCustomer, "cancel": "li"}
+
+func run(ctx context.Context, server, story string, onlyWork bool) error {
+	customer, known := customers[story]
+	if !known {
+		return fmt.Errorf("there is no story %q: try ship, decline or cancel", story)
+	}
 	c, err := client.New(server, client.WithKey(os.Getenv("ATTACCA_KEY")))
 	if err != nil {
 		return err
@@ -70,7 +89,17 @@ func run(ctx context.Context, server string, onlyWork bool) error {
 		return err
 	}
 	w, wanted := worker.New(c, worker.Options{}), client.Definitions{Workflows: []*model.WorkflowDef{def}}
+	var id string
 	for name, step := range steps {
+		if name == "hold_stock" && story == "cancel" && !onlyWork {
+			step = func(ctx context.Context, in details) (details, error) {
+				fmt.Println(customer, "cancels")
+				if err := c.Cancel(ctx, id, "the customer changed their mind"); err != nil {
+					return in, err
+				}
+				return hold(ctx, in)
+			}
+		}
 		worker.Handle(w, name, step)
 		wanted.Tasks = append(wanted.Tasks, worker.NewTaskDef(name))
 	}
@@ -82,7 +111,7 @@ func run(ctx context.Context, server string, onlyWork bool) error {
 	}
 
 	// No worker is up yet, so the order stands at its first task when the skills arrive.
-	id, err := c.Start(ctx, def.Name, map[string]string{"customer": "li", "item": "teapot", "coupon": "SPRING"})
+	id, err = c.Start(ctx, def.Name, map[string]string{"customer": customer, "item": "teapot", "coupon": "SPRING"})
 	if err != nil {
 		return err
 	}
@@ -93,7 +122,7 @@ func run(ctx context.Context, server string, onlyWork bool) error {
 	ctx, stop := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() {
-		ended <- c.Await(ctx, id, nil)
+		ended <- report(ctx, c, id)
 		stop()
 	}()
 	if err := w.Run(ctx); err != nil {
@@ -101,6 +130,20 @@ func run(ctx context.Context, server string, onlyWork bool) error {
 		return err
 	}
 	return <-ended
+}
+
+// report waits for the order's end, and says what became of one that was not shipped.
+func report(ctx context.Context, c *client.Client, id string) error {
+	failure := c.Await(ctx, id, nil)
+	if failure == nil {
+		return nil
+	}
+	run, err := c.Workflow(ctx, id)
+	if err != nil || run.Compensation != model.CompensationCompleted {
+		return errors.Join(failure, err)
+	}
+	fmt.Println("the order is", run.Status, "and its compensation", run.Compensation)
+	return nil
 }
 
 func addSkills(ctx context.Context, c *client.Client, id string) error {

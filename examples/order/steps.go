@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+
+	"github.com/attacca-engine/attacca/worker"
 )
 
 // details is what the steps are told, and what they answer.
@@ -10,10 +13,15 @@ type details struct {
 	Customer string `json:"customer,omitempty"`
 	Item     string `json:"item,omitempty"`
 	Code     string `json:"code,omitempty"`
+	Payment  string `json:"payment,omitempty"`
 	Price    int    `json:"price,omitempty"`
 }
 
-const riskLimit = 1000
+const (
+	riskLimit = 1000
+	// brokeCustomer has a card that is always declined.
+	brokeCustomer = "sam"
+)
 
 var (
 	prices     = map[string]int{"teapot": 40}
@@ -24,6 +32,7 @@ var (
 var steps = map[string]func(context.Context, details) (details, error){
 	"create_order": create, "pay_order": pay, "ship_order": ship,
 	"check_risk": checkRisk, "redeem_coupon": redeem, "hold_stock": hold,
+	"refund_order": refund, "return_coupon": returnCoupon, "release_stock": release,
 }
 
 func create(_ context.Context, in details) (details, error) {
@@ -32,6 +41,10 @@ func create(_ context.Context, in details) (details, error) {
 }
 
 func pay(_ context.Context, in details) (details, error) {
+	if in.Customer == brokeCustomer {
+		fmt.Println("the card is declined")
+		return in, worker.Terminal(errors.New("the card is declined"))
+	}
 	fmt.Println("paid", in.Price)
 	return in, nil
 }
@@ -60,5 +73,20 @@ func redeem(_ context.Context, in details) (details, error) {
 
 func hold(_ context.Context, in details) (details, error) {
 	fmt.Println("held a", in.Item)
+	return in, nil
+}
+
+func refund(_ context.Context, in details) (details, error) {
+	fmt.Println("refunded the payment", in.Payment)
+	return in, nil
+}
+
+func returnCoupon(_ context.Context, in details) (details, error) {
+	fmt.Println("returned", in.Code)
+	return in, nil
+}
+
+func release(_ context.Context, in details) (details, error) {
+	fmt.Println("released the", in.Item)
 	return in, nil
 }

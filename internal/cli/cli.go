@@ -39,7 +39,9 @@ type commands struct {
 	Dismiss        dismissCommand        `cmd:"" group:"Runs:" help:"Take a concern off that list."`
 	Pause          pauseCommand          `cmd:"" group:"Runs:" help:"Keep runs from starting more tasks."`
 	Resume         resumeCommand         `cmd:"" group:"Runs:" help:"Let paused runs go on."`
-	Terminate      terminateCommand      `cmd:"" group:"Runs:" help:"End runs and cancel their open tasks."`
+	Cancel         cancelCommand         `cmd:"" group:"Runs:" help:"Wind runs down, undoing their tasks."`
+	Terminate      terminateCommand      `cmd:"" group:"Runs:" help:"End runs at once, undoing nothing."`
+	Compensate     compensateCommand     `cmd:"" group:"Runs:" help:"Undo what is not yet undone of ended runs."`
 	Retry          retryCommand          `cmd:"" group:"Runs:" help:"Try the failed tasks of ended runs again."`
 	Restart        restartCommand        `cmd:"" group:"Runs:" help:"Run ended runs again from the start."`
 	Rerun          rerunCommand          `cmd:"" group:"Runs:" help:"Run an ended run again from one of its tasks."`

@@ -34,6 +34,7 @@ func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
 		{"Run", run.WorkflowID},
 		{"Workflow", fmt.Sprintf("%s version %d", run.WorkflowName, run.WorkflowVersion)},
 		{"Status", string(run.Status)},
+		{"Compensation", string(run.Compensation)},
 		{"Reason", run.ReasonForIncompletion},
 		{"Started", terminal.Time(run.StartTime)},
 		{"Took", terminal.Took(run.StartTime, run.EndTime)},
@@ -97,6 +98,8 @@ func inNamespace(name string) string {
 
 func detail(task *model.Task) string {
 	switch {
+	case task.Undone && task.Status == model.TaskCompleted && task.SubWorkflowID == "":
+		return "undone"
 	case task.SubWorkflowID != "":
 		return "run " + task.SubWorkflowID + inNamespace(task.SubWorkflowNamespace)
 	case task.Status.Terminal() && task.Status != model.TaskCompleted:

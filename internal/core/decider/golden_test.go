@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -127,6 +128,14 @@ func (p *player) play(command string) string {
 		return p.wait(must(time.ParseDuration(rest)).Milliseconds())
 	case "set":
 		return p.do(&SetVariables{Variables: p.object(rest)})
+	case "cancel":
+		return p.do(Cancel{GraceSeconds: must(strconv.ParseInt(rest, 10, 64))})
+	case "compensate":
+		return p.do(Compensate{Skip: strings.Fields(rest)})
+	case "postpone":
+		return result(model.TaskInProgress, "", "")
+	case "keys":
+		return p.keys()
 	case "variables":
 		return string(p.run.Variables.Data)
 	case "output":
@@ -182,6 +191,9 @@ func (p *player) do(command Command) string {
 	}
 	if run := p.run; before == nil || before.Status != run.Status {
 		log.WriteString(strings.TrimSpace(fmt.Sprintf("run %s %s %s", run.Status, run.Output.Data, run.Reason)) + "\n")
+	}
+	if undo := p.run.Undo; undo.Status != model.Value(before).Undo.Status {
+		log.WriteString("compensation " + cmp.Or(string(undo.Status), "none") + "\n")
 	}
 	if p.run.Busy() {
 		log.WriteString("more to do\n")

@@ -73,14 +73,18 @@ func (d *Decision) unstage() {
 		if d.WatchTasks && t.Status == model.TaskScheduled && queueOf(t, d.node(t)) != "" {
 			d.emit(TaskChanged, t)
 		}
-		d.run.Unsettled++
-		for _, pass := range t.Scope {
-			d.attempts.edit(d.attempts.get(pass.Loop)).Loop.Unsettled++
-		}
+		d.countUnsettled(t)
 		d.skills.created(t)
 	}
 	d.budget.steps += len(d.attempts.staged)
 	d.attempts.staged = d.attempts.staged[:0]
+}
+
+func (d *Decision) countUnsettled(t *state.Task) {
+	d.run.Unsettled++
+	for _, pass := range t.Scope {
+		d.attempts.edit(d.attempts.get(pass.Loop)).Loop.Unsettled++
+	}
 }
 
 // runFault is why the flow cannot go on, however often it is decided again. It fails the run, where the World's errors do not.

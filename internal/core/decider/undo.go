@@ -2,6 +2,7 @@ package decider
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -106,6 +107,7 @@ func (u *undoing) windDown(e ending, graceMillis int64, allHeld bool) {
 		u.GraceUntil = u.d.Now + graceMillis
 	}
 	run.Status, run.Waiting = model.WorkflowRunning, false
+	u.reprieve()
 	// Nothing is handed out from this commit on, however many attempts there are to look at.
 	u.d.change.DropWork = u.d.change.DropWork || u.d.before != nil && run.Unsettled > 0
 }
@@ -113,7 +115,7 @@ func (u *undoing) windDown(e ending, graceMillis int64, allHeld bool) {
 func (u *undoing) beginRound() {
 	u.d.skills.trackLastOwn()
 	u.Round++
-	u.Phase, u.Failed, u.Clean, u.d.run.UpdateTime = state.Stopping, false, false, u.d.Now
+	u.Phase, u.Flaw, u.FlawIn, u.Clean, u.d.run.UpdateTime = state.Stopping, "", 0, false, u.d.Now
 	if u.Possible {
 		u.show(model.CompensationRunning)
 	}
@@ -156,14 +158,14 @@ func (u *undoing) visit(t *state.Task, node *plan.Node) {
 func (u *undoing) finish() {
 	held := u.Ending
 	switch {
-	case u.Failed:
+	case u.Flaw != "":
 		u.show(model.CompensationFailed)
 	case u.Undid:
 		u.show(model.CompensationCompleted)
 	default:
 		u.show("")
 	}
-	u.Clean = u.Clean && !u.Failed
+	u.Clean = u.Clean && u.Flaw == ""
 	u.endRound()
 	if u.d.ended() {
 		u.d.run.UpdateTime, u.d.reportDue = u.d.Now, true
@@ -172,6 +174,14 @@ func (u *undoing) finish() {
 	}
 	u.Ending = state.Ending{Cause: held.Cause}
 	u.d.end(ending{status: held.Status, reason: held.Reason, cause: u.d.attempts.find(held.Cause), quiet: held.Quiet, woundDown: true})
+}
+
+// failed notes that an undoing has failed for good. t, unless nil, is the attempt to look at.
+func (u *undoing) failed(t *state.Task, format string, args ...any) {
+	const maxFlaw = 1000
+	if u.Flaw == "" {
+		u.Flaw, u.FlawIn = clip(fmt.Sprintf(format, args...), maxFlaw), model.Value(t).N
+	}
 }
 
 func (u *undoing) endRound() {
@@ -184,6 +194,7 @@ func (u *undoing) interrupt() {
 		return
 	}
 	if u.Status != "" {
+		u.failed(nil, "the workflow was terminated before its tasks were undone")
 		u.show(model.CompensationFailed)
 	}
 	u.endRound()

@@ -101,7 +101,10 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	t = u.d.attempts.edit(t)
 	t.Child.Revision, t.Child.Generation = report.Revision, report.Generation
 	u.Clean = u.Clean && !report.Undoable
-	u.childEnded(t, report.Compensation == model.CompensationFailed)
+	if report.Compensation == model.CompensationFailed {
+		u.failed(t, "the compensation of the sub-workflow %s of task %s is FAILED", report.ID, t.Name())
+	}
+	u.childEnded(t)
 	return true
 }
 
@@ -113,7 +116,8 @@ func (u *undoing) hearOfLoss(t *state.Task, report *state.Report) bool {
 	case u.awaitsChild(t):
 		t = u.d.attempts.edit(t)
 		t.Child.Undo.Compensation = model.CompensationFailed
-		u.childEnded(t, true)
+		u.failed(t, "the sub-workflow %s of task %s has been removed, and cannot be undone", t.Child.ID, t.Name())
+		u.childEnded(t)
 	case t.Open():
 		u.d.markCancelled(u.d.attempts.edit(t), u.d.Now)
 	}
@@ -124,7 +128,7 @@ func (u *undoing) awaitsChild(t *state.Task) bool {
 	return u.Phase == state.Undoing && t.UndoRound == u.Round
 }
 
-func (u *undoing) childEnded(t *state.Task, failed bool) {
-	t.UndoRound, u.Failed = 0, u.Failed || failed
+func (u *undoing) childEnded(t *state.Task) {
+	t.UndoRound = 0
 	u.undoNext(batchOf(t))
 }

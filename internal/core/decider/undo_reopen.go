@@ -26,7 +26,7 @@ func (u *undoing) forget() {
 		return
 	}
 	u.show("")
-	u.Ending, u.Failed, u.Undid, u.Clean = state.Ending{}, false, false, false
+	u.Ending, u.Flaw, u.FlawIn, u.Undid, u.Clean = state.Ending{}, "", 0, false, false
 	u.retire(slices.DeleteFunc(u.d.reopening.all(), func(t *state.Task) bool { return t.Undoes == 0 }))
 }
 

@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"slices"
+
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -36,9 +38,40 @@ func waitsForChild(t *state.Task, node *plan.Node) bool {
 
 // mayReport reports whether an attempt is in a worker's hands or in mid-call, and its answer is worth waiting for.
 func (u *undoing) mayReport(t *state.Task, node *plan.Node) bool {
-	held := t.Status == model.TaskInProgress && !t.Called && queueOf(t, node) != ""
 	starting := node.Kind == model.TypeStartWorkflow && t.Child.ID != ""
-	return (held || starting) && u.GraceUntil != 0 && (u.AllHeld || u.compensationOf(t) != nil)
+	return (isHeld(t, node) || starting) && u.GraceUntil != 0 && (u.AllHeld || u.compensationOf(t) != nil)
+}
+
+func isHeld(t *state.Task, node *plan.Node) bool {
+	return t.Status == model.TaskInProgress && !t.Called && queueOf(t, node) != ""
+}
+
+// reprieve gives the workers back what a failure has cancelled on its way out through a FOR_EACH or a skill.
+// Only now is it known to end the run, and those tasks must not be undone while they are still being done.
+func (u *undoing) reprieve() {
+	d, spared := u.d, map[int]bool{}
+	for _, write := range d.attempts.writes {
+		was, t := write.Before, write.After
+		if was == nil || t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || !was.Open() {
+			continue
+		}
+		requeued := t.ReadyAt != was.ReadyAt || t.Resets != was.Resets
+		if requeued || t.Retried || !isHeld(was, d.node(t)) || u.compensationOf(t) == nil || d.boundaries.absorbed(t) {
+			continue
+		}
+		t, spared[t.N] = d.attempts.edit(t), true
+		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Halt, t.Settled = was.Status, was.Reason, 0, was.UpdateTime, state.NotHalted, false
+		d.countUnsettled(t)
+	}
+	if len(spared) == 0 {
+		return
+	}
+	d.transitions = slices.DeleteFunc(slices.Clone(d.transitions), func(h Transition) bool {
+		return h.Kind == TaskChanged && spared[h.Task.N] && h.Task.Status == model.TaskCanceled
+	})
+	for i := range d.transitions {
+		d.transitions[i].Index = i
+	}
 }
 
 // withholds reports whether an open attempt gets no work row, because the wind-down is about to cancel it.

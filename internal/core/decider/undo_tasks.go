@@ -133,7 +133,7 @@ func (u *undoing) visitUndoing(t *state.Task, node *plan.Node) {
 		if t.Status.Successful() {
 			u.markUndone(subject)
 		} else {
-			u.Failed = true
+			u.failed(t, "the undoing %s is %s with the reason '%s'", t.Name(), t.Status, cmp.Or(t.Reason, "null"))
 		}
 		u.undoNext(batchOf(subject))
 	}

@@ -42,9 +42,11 @@ type RunUndo struct {
 	ByHand bool `json:"byHand,omitzero"`
 	// Skip names what this round only marks as undone.
 	Skip []string `json:"skip,omitempty"`
-	// Failed is true once an undoing of this round has failed for good. Undid is true once any has succeeded, until the run is reopened.
-	Failed bool `json:"failed,omitzero"`
-	Undid  bool `json:"undid,omitzero"`
+	// Undid is true once any undoing has succeeded, until the run is reopened.
+	Undid bool `json:"undid,omitzero"`
+	// Flaw says what the round's first failure was, and FlawIn is its attempt: an undoing one, or one whose child failed to undo.
+	Flaw   string `json:"flaw,omitzero"`
+	FlawIn int    `json:"flawIn,omitzero"`
 	// Clean is true if the last round has left nothing to undo.
 	Clean bool `json:"clean,omitzero"`
 	// Children is true if the run has ended in a way that has the children which it stops undo their own tasks.

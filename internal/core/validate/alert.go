@@ -27,12 +27,13 @@ const (
 
 // alertFields lists the fields that each type of rule takes, beyond those that all do.
 var alertFields = map[model.AlertType][]string{
-	model.AlertRunFailed:      {"workflowName", "labels"},
-	model.AlertRunLate:        {"workflowName", "labels", "seconds", "at", "zoneId"},
-	model.AlertQueueOld:       {"taskType", "seconds"},
-	model.AlertNoPoller:       {"taskType", "seconds"},
-	model.AlertScheduleMissed: {"scheduleName", "seconds"},
-	model.AlertPartitionLate:  {"workflowName", "partition", "at", "zoneId"},
+	model.AlertRunFailed:          {"workflowName", "labels"},
+	model.AlertCompensationFailed: {"workflowName", "labels"},
+	model.AlertRunLate:            {"workflowName", "labels", "seconds", "at", "zoneId"},
+	model.AlertQueueOld:           {"taskType", "seconds"},
+	model.AlertNoPoller:           {"taskType", "seconds"},
+	model.AlertScheduleMissed:     {"scheduleName", "seconds"},
+	model.AlertPartitionLate:      {"workflowName", "partition", "at", "zoneId"},
 }
 
 // AlertRule lists the reasons to refuse an alert rule. What it watches need not exist.
@@ -72,7 +73,7 @@ func (r *report) alertCondition(rule *model.AlertRule) {
 	}
 	r.labels(field("labels"), rule.Labels)
 	switch {
-	case rule.Type == model.AlertRunFailed, ofPartition && rule.At == "":
+	case rule.Type == model.AlertRunFailed, rule.Type == model.AlertCompensationFailed, ofPartition && rule.At == "":
 	case ofPartition:
 		r.timeOfDay(rule.At, rule.ZoneID)
 		if strings.Contains(calendar.Expand(rule.Partition, time.Time{}), "${") {

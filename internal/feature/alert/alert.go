@@ -91,7 +91,7 @@ func (s *Service) SaveRule(ctx context.Context, rule *model.AlertRule) error {
 			row.conditionState = conditionState{Since: e.now}
 		}
 		row.Rule, row.CheckAt = rule.WithDefaults(), e.now
-		if rule.Type == model.AlertRunFailed {
+		if rule.Type == model.AlertRunFailed || rule.Type == model.AlertCompensationFailed {
 			return e.wantFailures()
 		}
 		return nil

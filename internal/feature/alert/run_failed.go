@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,7 +21,7 @@ import (
 // maxOutputBytes is the largest output that an alert carries.
 const maxOutputBytes = 64 << 10
 
-// wantedRef names an entry that exists from the first RUN_FAILED rule on. Until then no failure is queued.
+// wantedRef names an entry that exists from the first RUN_FAILED or COMPENSATION_FAILED rule on. Until then no failure is queued.
 var wantedRef = state.EntryRef{Kind: switches, ID: "failures"}
 
 func (e *evaluation) wantFailures() error {
@@ -44,22 +45,32 @@ func (s *Service) wantsFailures() bool {
 }
 
 // queueFailure commits an entry with a run's failure. Rules come in afterwards, so that runs never contend for a rule's entry.
-func (s *Service) queueFailure(source graph.Source, h decider.Transition) []state.EntryWrite {
+func (s *Service) queueFailure(source graph.Source, h decider.Transition) (writes []state.EntryWrite) {
 	run := h.Run
-	failed := run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut
-	if h.Kind != decider.Ended || !failed || run.IsTest() || !s.wantsFailures() {
+	failed := h.Kind == decider.Ended && (run.Status == model.WorkflowFailed || run.Status == model.WorkflowTimedOut)
+	notUndone := (h.Kind == decider.Ended || h.Kind == decider.Compensated) && run.Undo.Status == model.CompensationFailed
+	if !failed && !notUndone || run.IsTest() || !s.wantsFailures() {
 		return nil
 	}
-	f := s.about(run)
-	f.Alert.Message = fmt.Sprintf("%s is %s: %.500s", run.Name, run.Status, run.Reason)
-	if len(source.Open(run.Output).Bytes()) <= maxOutputBytes {
-		f.Alert.Output = render.NewWriter(source, run).Payload(run.Output)
+	queue := func(id string, of model.AlertType, cause *state.Task, message string) {
+		f, now := s.about(run), s.host.Now()
+		f.Alert.Type, f.Alert.Message = of, message
+		if len(source.Open(run.Output).Bytes()) <= maxOutputBytes {
+			f.Alert.Output = render.NewWriter(source, run).Payload(run.Output)
+		}
+		if cause != nil {
+			f.Alert.FailedTask = new(notify.FailedTask(cause))
+		}
+		writes = append(writes, state.EntryWrite{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}})
 	}
-	if h.Task != nil {
-		f.Alert.FailedTask = new(notify.FailedTask(h.Task))
+	if failed {
+		queue(feature.TransitionID(h), model.AlertRunFailed, h.Task, fmt.Sprintf("%s is %s: %.500s", run.Name, run.Status, run.Reason))
 	}
-	id, now := feature.TransitionID(h), s.host.Now()
-	return []state.EntryWrite{{Entry: state.Entry{EntryRef: state.EntryRef{Kind: failures, ID: id}, Time: now, Due: now, Body: entries.Encode(f)}}}
+	if notUndone {
+		cause := cmp.Or(source.Select(state.Select{Numbers: []int{run.Undo.FlawIn}})...)
+		queue(feature.TransitionID(h, "compensation"), model.AlertCompensationFailed, cause, fmt.Sprintf("%s could not be undone: %.500s", run.Name, run.Undo.Flaw))
+	}
+	return writes
 }
 
 // about begins an alert about a run.
@@ -67,7 +78,7 @@ func (s *Service) about(run *state.Run) draft {
 	return draft{Run: run.Key, Depth: run.Origin.EventDepth, Alert: model.Alert{
 		Link: s.ConsoleURL + "/runs/" + run.ID, WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: new(run.Version),
 		CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, Status: run.Status, Reason: run.Reason,
-		Output: model.Object("{}"), Labels: run.Labels, Partition: run.Partition,
+		Output: model.Object("{}"), Labels: run.Labels, Partition: run.Partition, Compensation: run.Undo.Status,
 	}}
 }
 
@@ -89,6 +100,11 @@ func (e *evaluation) matchFailures(failed []*state.Entry) error {
 	if err != nil {
 		return err
 	}
+	others, err := e.find(e.ctx, state.Labels{Subject: string(model.AlertCompensationFailed)})
+	if err != nil {
+		return err
+	}
+	rows = append(rows, others...)
 	var touched []*ruleRow
 	for _, queued := range failed {
 		var f draft
@@ -101,7 +117,7 @@ func (e *evaluation) matchFailures(failed []*state.Entry) error {
 		lastRule := f.LastRule
 		f.LastRule = ""
 		for _, row := range rows {
-			if row.Rule.Name <= lastRule || !selects(row.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
+			if row.Rule.Type != cmp.Or(f.Alert.Type, model.AlertRunFailed) || row.Rule.Name <= lastRule || !selects(row.Rule, f.Alert.WorkflowName, f.Alert.Labels) {
 				continue
 			}
 			if err := e.raise(row, f); err != nil {

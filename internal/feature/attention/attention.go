@@ -35,7 +35,7 @@ type Service struct {
 // New returns a Service that adds the concerns of runs and queues to those of its host.
 func New(host *feature.Host, queues stats.Reader) *Service {
 	s := &Service{host: host, table: feature.NewTable[model.Dismissal](host, dismissals), stats: queues}
-	host.Concerns = append(host.Concerns, s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues)
+	host.Concerns = append(host.Concerns, s.failedCompensations, s.failedRuns, s.overdueRuns, s.parkedWork, s.stuckQueues)
 	return s
 }
 

@@ -15,7 +15,10 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-func waitsOfRun(source graph.Source, run *state.Run) (waits []wait) {
+func (s *walk) waitsOfRun(source graph.Source, run *state.Run) (waits []wait) {
+	if run.Undo.Active() {
+		waits = append(waits, s.waitToUndo(run))
+	}
 	if run.Status == model.WorkflowPaused {
 		waits = append(waits, because(model.CausePaused, "the run is paused, and starts no further task until it is resumed"))
 	}

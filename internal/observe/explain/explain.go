@@ -34,7 +34,7 @@ type Explainer struct {
 // errFull ends a walk that has met one more wait than it may list.
 var errFull = errors.New("the explanation is full")
 
-// Explain lists what a run and its sub-workflows wait for, which is nothing once it has ended.
+// Explain lists what a run and its sub-workflows wait for, which is nothing once it has ended and undoes nothing.
 // A sub-workflow's entries follow that of the task that started it.
 func (x Explainer) Explain(ctx context.Context, id string) ([]model.Explanation, error) {
 	run, err := x.Engine.Runs.Header(ctx, id)
@@ -97,11 +97,11 @@ func (s *walk) add(run *state.Run, t *state.Task, w wait) error {
 }
 
 func (s *walk) visit(run *state.Run) (err error) {
-	if run.Status.Terminal() {
+	if run.Status.Terminal() && !run.Undo.Active() {
 		return nil
 	}
 	failure := s.Engine.Runs.Read(s.ctx, run.Key, func(source graph.Source) {
-		for _, w := range waitsOfRun(source, run) {
+		for _, w := range s.waitsOfRun(source, run) {
 			if err = s.add(run, nil, w); err != nil {
 				return
 			}
@@ -115,7 +115,10 @@ func (s *walk) visit(run *state.Run) (err error) {
 	if errors.Is(failure, fault.ErrNotFound) { // a payload has gone, because the run has moved on or was removed
 		failure = nil
 	}
-	return errors.Join(failure, err)
+	if err = errors.Join(failure, err); err != nil {
+		return err
+	}
+	return s.visitUndoneChildren(run)
 }
 
 func (s *walk) visitTask(source graph.Source, run *state.Run, t *state.Task) error {

@@ -99,7 +99,7 @@ class Api:
             body = encode(body)
         if body and len(body) > _MAX_REQUEST_BYTES:
             raise RefusedError(f"the request holds {len(body)} bytes, and no server takes more than 64 MB", 413)
-        url = self._root + path + ("?" + urlencode(query) if query else "")
+        url = self._root + path + ("?" + urlencode(query, doseq=True) if query else "")
         limits = urllib3.Timeout(connect=min(timeout, 10), read=timeout)
         try:
             # Following a redirect would turn a write into a GET that seems to succeed.

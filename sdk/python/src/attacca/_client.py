@@ -97,6 +97,15 @@ class Client:
         """Continue a run that has failed. Only what did not succeed is done again."""
         self._api.call("POST", f"/workflow/{segment(run_id)}/retry", repeatable=False)
 
+    def cancel(self, run_id: str, reason: str = "", *, grace_seconds: int = 300) -> None:
+        """Wind a run down: it waits so long for the tasks that workers hold, undoes its tasks, and ends TERMINATED."""
+        query = {"reason": reason, "graceSeconds": grace_seconds}
+        self._api.call("POST", f"/workflow/{segment(run_id)}/cancel", query=query)
+
+    def compensate(self, run_id: str, *skip: str) -> None:
+        """Begin to undo what is not yet undone of an ended run. `skip` names the undoings that were done by hand."""
+        self._api.call("POST", f"/workflow/{segment(run_id)}/compensate", repeatable=False, query={"skip": skip})
+
     def redo(self, job: JobLike | str, partition: Partition, *, downstream: bool = False, dry_run: bool = False) -> list[Redone]:
         """Replace the run of a partition with a new one, and with `downstream` all that have used its result."""
         request = {"workflowName": _name(job), "partition": partition, "downstream": downstream, "dryRun": dry_run}

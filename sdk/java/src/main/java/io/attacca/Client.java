@@ -3,7 +3,9 @@ package io.attacca;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.UUID;
 
 /**
@@ -12,6 +14,7 @@ import java.util.UUID;
  */
 public final class Client {
     private static final int AWAIT_MILLIS = 5000;
+    private static final Duration DEFAULT_GRACE = Duration.ofMinutes(5);
 
     private final Api api;
 
@@ -91,6 +94,26 @@ public final class Client {
     /** Continues a run that has failed. Only what did not succeed is done again. */
     public void retry(String runId) throws InterruptedException {
         Api.atMostOnce(() -> api.postForText("/workflow/" + Api.segment(runId) + "/retry", Json.object()));
+    }
+
+    /** Winds a run down: it waits up to five minutes for the tasks that workers hold, undoes its tasks, and ends TERMINATED. */
+    public void cancel(String runId, String reason) throws InterruptedException {
+        cancel(runId, reason, DEFAULT_GRACE);
+    }
+
+    /** Cancels a run, with another time for the held tasks. That is rounded up to seconds. */
+    public void cancel(String runId, String reason, Duration grace) throws InterruptedException {
+        String query = "?reason=" + Api.segment(reason == null ? "" : reason) + "&graceSeconds=" + grace.plusSeconds(1).minusNanos(1).toSeconds();
+        Api.repeating(() -> api.postForText("/workflow/" + Api.segment(runId) + "/cancel" + query, Json.object()));
+    }
+
+    /** Begins to undo what is not yet undone of an ended run. {@code skip} names the undoings that were done by hand. */
+    public void compensate(String runId, String... skip) throws InterruptedException {
+        var query = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (String ref : skip) {
+            query.add("skip=" + Api.segment(ref));
+        }
+        Api.atMostOnce(() -> api.postForText("/workflow/" + Api.segment(runId) + "/compensate" + query, Json.object()));
     }
 
     /** Runs a job's partition anew, and with {@code downstream} all that has consumed it. It lists upstream runs first. */

@@ -1,0 +1,60 @@
+package decider
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// keys lists the attempts of worker tasks, each with a letter for its idempotency key.
+func (p *player) keys() string {
+	var keys, words []string
+	for _, n := range slices.Sorted(maps.Keys(p.tasks)) {
+		if t := p.tasks[n]; New(p.run, p, Conditions{}).node(t).Kind == model.TypeSimple {
+			if !slices.Contains(keys, render.IdempotencyKey(t)) {
+				keys = append(keys, render.IdempotencyKey(t))
+			}
+			words = append(words, fmt.Sprintf("%s=%c", t.Name(), 'A'+slices.Index(keys, render.IdempotencyKey(t))))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func TestUndoingABatchCostsTheSameHoweverManyThereAre(t *testing.T) {
+	costs := func(items int) (perBatch [3]int, widest int) {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: "${workflow.input.all}", maxConcurrency: 2},
+  loopOver: [{ref: s, compensate: {ref: u, inputParameters: {n: "${s.output.n}"}}}]}, {ref: pay, retryCount: 0}]}`)
+		p.play("start {all: [" + strings.Repeat("1, ", items-1) + "1]}")
+		for batch := range items {
+			p.cost(fmt.Sprint("s__", batch+1))
+		}
+		p.steps, p.widest = 40, 0
+		for p.play("fail pay"); p.run.Busy(); {
+			p.play("continue")
+		}
+		p.cost(fmt.Sprint("u__", items))
+		return p.cost(fmt.Sprint("u__", items-1)), p.widest
+	}
+	few, _ := costs(30)
+	many, widest := costs(300)
+	if few != many || widest > 40 {
+		t.Errorf("attempts read, attempts and blobs written: %v with few batches, but %v with many, of which %d were read at once", few, many, widest)
+	}
+}
+
+func TestARunWithNothingToUndoStoresNothingForIt(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: a}, {ref: b, retryCount: 0}, {ref: c, compensate: {ref: u}}]}`)
+	p.play("start")
+	p.play("complete a")
+	p.play("fail b")
+	if p.run.Status != model.WorkflowFailed || p.run.Undo.Round != 0 || len(p.items)+len(p.tags)+p.itemsRead != 0 {
+		t.Errorf("the run is %s with %+v, %d items and %d tags, after %d reads of items", p.run.Status, p.run.Undo, len(p.items), len(p.tags), p.itemsRead)
+	}
+}
