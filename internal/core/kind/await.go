@@ -1,12 +1,14 @@
 package kind
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -55,8 +57,18 @@ func (o *AwaitOptions) set(key, text string) error {
 	return nil
 }
 
+// awaitInputs has the keys of an AWAIT_WORKFLOW's input.
+type awaitInputs struct {
+	model.JobUpstream
+	Partition string `json:"partition"`
+}
+
 func checkAwait(t Task) {
 	t.Need(t.text("name") != "" || !t.has("name") && t.Templated("name"), "name in inputParameters: the workflow to wait for")
+	// A misspelt offsetDays or partition would have the task consume another night.
+	if unknown, is := errors.AsType[*wire.UnknownFieldError](wire.CheckFields[awaitInputs](t.InputParameters)); is {
+		t.Refuse(unknown.Error(), "", "inputParameters")
+	}
 	for _, key := range awaitOptionKeys {
 		if text := t.text(key); !strings.Contains(text, "${") {
 			if err := new(AwaitOptions).set(key, text); err != nil {

@@ -43,6 +43,7 @@ func TestTheLiteralInputsOfAnAwaitAreChecked(t *testing.T) {
 		`"name":""`:                         "needs name",
 		`"name":"b","offsetDays":"-1d"`:     "offsetDays: must be a whole number",
 		`"name":"b","startIfMissing":"yes"`: "startIfMissing: must be true or false",
+		`"name":"b","offsetDay":-1`:         `the nearest is "offsetDays"`,
 		`"name":"b","timeoutSeconds":-1`:    "timeoutSeconds: must be a whole number",
 	} {
 		got := validate.Workflow(awaiting(t, "a", input), validate.Options{}).Error()

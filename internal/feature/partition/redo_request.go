@@ -81,7 +81,7 @@ func (r *redo) replacementOf(ctx context.Context, c *currentRow) (*replacement, 
 	}
 	request := &model.StartWorkflowRequest{
 		Name: old.Name, Partition: old.Partition, Input: input, Labels: labels, Priority: old.Priority,
-		TaskToDomain: old.Domains, Callbacks: old.Callbacks, CreatedBy: r.createdBy,
+		TaskToDomain: old.Domains, Callbacks: old.Callbacks, FairnessKey: old.FairnessKey, CreatedBy: r.createdBy,
 	}
 	if old.CorrelationID != "" {
 		request.CorrelationID = &old.CorrelationID

@@ -3,10 +3,12 @@ package partition_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/model"
+	"github.com/attacca-engine/attacca/server"
 )
 
 func names(runs []model.RedoneRun) (names []string) {
@@ -22,6 +24,7 @@ func TestARedoKeepsWhatTheOldRunWasStartedWith(t *testing.T) {
 		request := model.StartWorkflowRequest{
 			Name: "up", Partition: night, Input: model.Object(fmt.Sprintf(`{"pad":"%5000d"}`, 0)), CorrelationID: new("c"), Priority: 7, IdempotencyKey: "once",
 			Labels: map[string]string{"city": "Oslo"}, TaskToDomain: map[string]string{"*": "blue"}, Callbacks: []model.Callback{{Sink: "conductor:done"}},
+			FairnessKey: "acme",
 		}
 		old, err := c.StartWith(c.ctx(), request)
 		c.ok(err)
@@ -32,6 +35,7 @@ func TestARedoKeepsWhatTheOldRunWasStartedWith(t *testing.T) {
 		run := c.reaches(runs[0].WorkflowID, model.WorkflowCompleted)
 		c.equal("the new run", []any{run.WorkflowVersion, *run.CorrelationID, run.Priority, run.Labels, run.TaskToDomain, run.IdempotencyKey},
 			"[2 c 7 map[city:Oslo team:new] map[*:blue] ]")
+		c.equal("its fairness key", run.FairnessKey, "acme")
 		c.equal("its input", string(run.Input), string(request.Input))
 		deliveries, err := c.Callbacks(c.ctx(), run.WorkflowID)
 		c.ok(err)
@@ -41,6 +45,15 @@ func TestARedoKeepsWhatTheOldRunWasStartedWith(t *testing.T) {
 		c.ok(err)
 		c.equal("another input", string(c.reaches(runs[0].WorkflowID, model.WorkflowCompleted).Input), "{}")
 	})
+}
+
+func TestAMisspeltDryRunRedoesNothing(t *testing.T) {
+	c := launch(t, server.Config{}, 1)
+	c.define("up", noop)
+	c.complete("up", night)
+	_, err := c.Do(c.ctx(), http.MethodPost, []string{"partitions", "redo"}, nil, []byte(`{"workflowName": "up", "partition": "`+night+`", "dryrun": true}`))
+	c.says("the refusal", err, `the nearest is "dryRun"`)
+	c.equal("the runs", c.runsOf("up"), 1)
 }
 
 func TestARedoFollowsOffsetsAndOlderRunsAndLeavesTheRest(t *testing.T) {

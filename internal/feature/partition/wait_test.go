@@ -224,3 +224,13 @@ func TestAnotherNamespaceAwaitsASharedWorkflow(t *testing.T) {
 		c.equal("the graph", graph, "[{down [default/up]} {nosy [default/private]}]")
 	})
 }
+
+func TestExplainTellsAMisspeltUpstreamFromOneThatIsLate(t *testing.T) {
+	c := launch(t, server.Config{}, 1)
+	c.define("down", awaits("up"))
+	id := c.start("down", night)
+	const waits = "it waits for the partition " + night + " of workflow up, which has no run"
+	c.equal("without a definition", c.waits(id, model.CauseUpstream, 1).Detail, waits+"; no workflow of that name is registered")
+	c.define("up", noop)
+	c.equal("with one", c.waits(id, model.CauseUpstream, 1).Detail, waits)
+}

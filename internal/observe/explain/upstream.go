@@ -42,6 +42,12 @@ func (x Explainer) Upstream(ctx context.Context, p state.Partition) (upstream *m
 
 func (s *walk) waitForUpstream(await *state.Await) (wait, error) {
 	upstream, sentence, err := s.Upstream(s.ctx, await.Partition)
+	if err == nil && upstream.WorkflowID == "" && upstream.Namespace == "" {
+		var known bool
+		if known, err = s.Engine.HasWorkflow(s.ctx, upstream.WorkflowName); !known {
+			sentence += "; no workflow of that name is registered"
+		}
+	}
 	w := because(model.CauseUpstream, "it waits for %s", sentence)
 	w.upstream = upstream
 	return w.ending(await.Deadline), err
