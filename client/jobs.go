@@ -16,7 +16,11 @@ func (c *Client) RegisterJob(ctx context.Context, job *model.Job, intent model.J
 
 // RegisterTaskTypes gives each of up to 1,000 task types that has no definition that of [model.NewLeasedTaskDef].
 func (c *Client) RegisterTaskTypes(ctx context.Context, taskTypes ...string) error {
-	return c.do(ctx, call{method: http.MethodPost, path: path("jobs", "tasks"), body: append([]string{}, taskTypes...)})
+	tasks := make([]model.PlainTask, len(taskTypes))
+	for i, name := range taskTypes {
+		tasks[i].Name = name
+	}
+	return c.do(ctx, call{method: http.MethodPost, path: path("jobs", "tasks"), body: tasks})
 }
 
 // JobParts returns a page of the shards that have succeeded, with nothing masked, to the worker that holds their job's reduce.

@@ -56,6 +56,15 @@ type JobVersion struct {
 	Version int `json:"version"`
 	// Current is false if another description has replaced this one.
 	Current bool `json:"current"`
+	// Warnings are likely mistakes, such as an upstream that no workflow is named.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// PlainTask describes a task type that is no job's. Its settings are those of a [Job], and a zero value changes nothing.
+type PlainTask struct {
+	Name         string `json:"name"`
+	Attempts     int    `json:"attempts,omitzero"`
+	LeaseSeconds int64  `json:"leaseSeconds,omitzero"`
 }
 
 // The ends of the names of a job's tasks, which begin with its own.

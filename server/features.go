@@ -24,13 +24,15 @@ func (n *space) newFeatures() {
 	n.notifier = notify.New(n.host, n.deliveries())
 	scheduler := schedule.New(n.host)
 	n.scheduler = scheduler
+	jobs := job.New(n.host, scheduler)
+	jobs.Registered = n.telemetry.JobRegistered
 	workforce := workers.New(n.host, n.engine.Queues, n.engine.Tasks)
 	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained}
 	n.features = []feature.Feature{
 		event.New(n.host, n.eventOptions()),
 		n.notifier,
 		scheduler,
-		job.New(n.host, scheduler),
+		jobs,
 		partition.New(n.host),
 		rollout.New(n.host),
 		signal.New(n.host),

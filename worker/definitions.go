@@ -37,6 +37,9 @@ func (w *Worker) register(ctx context.Context) (forbidden error) {
 			if err == nil && !version.Current {
 				w.options.Logger.Warn("the server has a later description of this job", "job", job.Name)
 			}
+			for _, warning := range version.Warnings {
+				w.options.Logger.Warn("this job may have a mistake", "job", job.Name, "warning", warning)
+			}
 			return err
 		})
 	}

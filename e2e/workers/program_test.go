@@ -41,6 +41,9 @@ func goProgram(args []string) error {
 		worker.Handle(w, "echo", func(_ context.Context, in struct{ Value json.RawMessage }) (json.RawMessage, error) {
 			return in.Value, nil
 		})
+		echo := worker.NewTaskDef("echo")
+		echo.RetryCount = 1
+		w.Define(client.Definitions{Tasks: []*model.TaskDef{echo}})
 		worker.Handle(w, "probe", doProbe)
 		err = letters.Register(w)
 	case "diamond":

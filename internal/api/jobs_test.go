@@ -21,8 +21,9 @@ func TestOnlyAnOperatorChangesAJob(t *testing.T) {
 		{"packer", changed, 403},
 		{"operator", `POST /api/jobs | {"name": "day_x"}`, 200},
 		{"packer", `POST /api/jobs | {"name": "day_x"}`, 403},
-		{"packer", `POST /api/jobs/tasks | ["night_x_split"]`, 200},
-		{"packer", `POST /api/jobs/tasks | ["night_y"]`, 403},
+		{"packer", `POST /api/jobs/tasks | [{"name": "night_x_split"}]`, 200},
+		{"packer", `POST /api/jobs/tasks | [{"name": "night_x_split", "attempts": 9}]`, 403},
+		{"packer", `POST /api/jobs/tasks | [{"name": "night_y"}]`, 403},
 		{"operator", `POST /api/jobs | {"name": "n", "schedule": {"cronExpression": "@daily", "param": {"taskReferenceName": "a", "type": "HTTP"}}}`, 403},
 	} {
 		if reply := g.as(call.key, call.line); reply.Code != call.want {

@@ -87,7 +87,7 @@ final class Suite {
         }
     }
 
-    @Task
+    @Task(attempts = 2)
     JsonNode echo(Echo input) {
         return input.value();
     }

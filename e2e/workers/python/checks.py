@@ -110,6 +110,26 @@ class Checks(unittest.TestCase):
         ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
         self.assertIn("at the top of a module", ended.stderr)
 
+    def test_mistakes_are_named(self) -> None:
+        class Typos(Twice):
+            shedule = "0 2 * * *"
+            upstream = ("ordrs",)
+
+        class Table(Twice):
+            def split(self, ctx: Context) -> Iterable[str]:
+                return {"shop": [1, 2]}
+
+        with self.assertLogs("attacca") as logs, Worker(self.client, Typos, Table, processes=False):
+            self.assertRaisesRegex(RunError, "split must return the items.*not a dict", self.client.run, Table)
+        self.assertRegex(logs.output[0], "attribute shedule.*did you mean schedule")
+        self.assertRegex(logs.output[1], 'typos.*no known workflow is named "ordrs"')
+
+        def forgetful(name: str) -> str:
+            return name
+
+        self.assertRaisesRegex(TypeError, "must take a Context", task, forgetful)
+        self.assertRaisesRegex(TypeError, "name='hello'", task, "hello")
+
     def test_a_context_works_in_a_unit_test(self) -> None:
         ctx = Context(partition="2027-01-31", upstream={"orders": 5})
         ctx.log.info("nowhere")

@@ -25,7 +25,7 @@ from attacca import (
 )
 
 
-@task
+@task(attempts=2)
 def echo(ctx: Context, value: Any = None) -> Any:
     return value
 

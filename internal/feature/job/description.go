@@ -6,13 +6,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -48,15 +51,12 @@ func check(job model.Job) error {
 }
 
 func checkOne(job model.Job, included map[string]bool) (broken fault.Violations) {
-	inRange := func(path string, number int64) {
-		broken.Need(number >= 0 && number <= maxNumber, path, fmt.Sprintf("must be from 0 to %d", maxNumber))
-	}
+	inRange := func(path string, number int64) { broken = append(broken, checkNumber(path, number)...) }
 	broken.Need(plainName.MatchString(job.Name), "name", "must be 1 to 200 letters, digits, - and _")
 	inRange("size", int64(job.Size))
 	inRange("concurrency", int64(job.Concurrency))
 	inRange("toleratedFailures", int64(job.ToleratedFailures))
-	inRange("attempts", int64(job.Attempts))
-	inRange("leaseSeconds", job.LeaseSeconds)
+	broken = append(broken, checkRetries(job.Attempts, job.LeaseSeconds)...)
 	inRange("minVersion", int64(job.MinVersion))
 	broken.Need(!slices.ContainsFunc(job.Needs, func(name string) bool { return !included[name] }), "needs", "names a job that is not in includes")
 	if len(job.Upstream) > maxUpstream {
@@ -71,9 +71,24 @@ func checkOne(job model.Job, included map[string]bool) (broken fault.Violations)
 		broken.Need(upstream.Name != job.Name || upstream.OffsetDays != 0 || upstream.Namespace != "", at, "is the job itself, which would wait forever")
 		repeated := slices.ContainsFunc(job.Upstream[:i], func(other model.JobUpstream) bool { return compareUpstream(other, upstream) == 0 })
 		broken.Need(!repeated, at, "has the name and the offsetDays of an earlier one")
+		broken.Need(upstream.OffsetDays >= -kind.MaxOffsetDays && upstream.OffsetDays <= kind.MaxOffsetDays, at+".offsetDays",
+			fmt.Sprintf("must be from %d to %d", -kind.MaxOffsetDays, kind.MaxOffsetDays))
+		if job.Schedule != nil && job.Schedule.Partition != "" {
+			_, movable := calendar.MoveDate(calendar.Expand(job.Schedule.Partition, time.UnixMilli(0).UTC()), upstream.OffsetDays)
+			broken.Need(movable, at+".offsetDays", "needs a schedule.partition that is a date, such as "+model.Yesterday)
+		}
 		inRange(at+".timeoutSeconds", upstream.TimeoutSeconds)
 	}
 	return broken
+}
+
+func checkNumber(path string, number int64) (broken fault.Violations) {
+	broken.Need(number >= 0 && number <= maxNumber, path, fmt.Sprintf("must be from 0 to %d", maxNumber))
+	return broken
+}
+
+func checkRetries(attempts int, leaseSeconds int64) fault.Violations {
+	return append(checkNumber("attempts", int64(attempts)), checkNumber("leaseSeconds", leaseSeconds)...)
 }
 
 func compareUpstream(a, b model.JobUpstream) int {

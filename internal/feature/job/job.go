@@ -8,6 +8,7 @@ package job
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -25,11 +26,18 @@ type Jobs struct {
 	host      *feature.Host
 	scheduler *schedule.Scheduler
 	table     entries.Table[jobRow]
+	plain     entries.Table[plainRow]
+
+	// Registered is told the result of each description: unchanged, changed, earlier or refused.
+	Registered func(result string)
 }
 
 // New returns the feature.
 func New(host *feature.Host, scheduler *schedule.Scheduler) *Jobs {
-	return &Jobs{host: host, scheduler: scheduler, table: feature.NewTable[jobRow](host, jobs)}
+	return &Jobs{
+		host: host, scheduler: scheduler, Registered: func(string) {},
+		table: feature.NewTable[jobRow](host, jobs), plain: feature.NewTable[plainRow](host, plainTasks),
+	}
 }
 
 // Run implements feature.Feature. All its work is set off by requests.
@@ -46,25 +54,50 @@ type registration struct {
 	permit Permit
 }
 
-// errAgain asks for another look, at the row as it is by then.
-var errAgain = errors.New("the job has changed")
+var (
+	// errAgain asks for another look, at the row as it is by then.
+	errAgain    = errors.New("the job has changed")
+	errReplaced = fmt.Errorf("%w by this call", errAgain)
+)
 
 // Register makes the definitions agree with a description, unless a later one has replaced it.
 func (j *Jobs) Register(ctx context.Context, job model.Job, intent model.JobIntent, permit Permit) (version model.JobVersion, err error) {
 	if err := check(job); err != nil {
+		j.Registered("refused")
 		return version, err
 	}
 	r := registration{Jobs: j, job: normal(job), intent: intent, permit: permit}
+	version, replaced, err := r.settle(ctx)
+	switch {
+	case replaced:
+		j.Registered("changed")
+	case fault.IsRefusal(err):
+		j.Registered("refused")
+	case err != nil:
+	case version.Current:
+		j.Registered("unchanged")
+	default:
+		j.Registered("earlier")
+	}
+	if err == nil && version.Current && intent != model.JobStart {
+		version.Warnings, err = r.warnings(ctx)
+	}
+	return version, err
+}
+
+// settle looks until nothing is left to do, and reports whether it has made the description the current one.
+func (r registration) settle(ctx context.Context) (version model.JobVersion, replaced bool, err error) {
 	for ctx.Err() == nil {
-		err = j.table.Edit(ctx, j.table.Ref(job.Name), func(row *jobRow) (err error) {
+		err = r.table.Edit(ctx, r.table.Ref(r.job.Name), func(row *jobRow) (err error) {
 			version, err = r.look(ctx, row)
 			return err
 		})
+		replaced = replaced || errors.Is(err, errReplaced)
 		if !errors.Is(err, errAgain) && !errors.Is(err, fault.ErrChanged) {
-			return version, err
+			return version, replaced, err
 		}
 	}
-	return version, ctx.Err()
+	return version, replaced, ctx.Err()
 }
 
 func (r registration) look(ctx context.Context, row *jobRow) (model.JobVersion, error) {
@@ -174,7 +207,7 @@ func (r registration) replace(ctx context.Context, row *jobRow) error {
 	if err := r.host.CommitEntries(row.write()); err != nil {
 		return err
 	}
-	return errAgain
+	return errReplaced
 }
 
 // workflow returns a version of the job's workflow, or the highest for nil. It returns nil if there is none.

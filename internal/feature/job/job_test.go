@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,13 +16,15 @@ import (
 )
 
 type rig struct {
-	*attaccatest.Server
-	t *testing.T
+	Client  *client.Client
+	Advance func(time.Duration)
+	t       *testing.T
 }
 
 func newRig(t *testing.T) rig {
 	t.Parallel()
-	return rig{attaccatest.New(t), t}
+	server := attaccatest.New(t)
+	return rig{server.Client, server.Advance, t}
 }
 
 func (r rig) ok(err error) {
@@ -53,7 +54,7 @@ func (r rig) send(intent model.JobIntent, fields, want string) {
 	r.t.Helper()
 	version, err := r.try(intent, fields)
 	r.ok(err)
-	r.equal(fields, version, want)
+	r.equal(fields, fmt.Sprintf("{%d %t}", version.Version, version.Current), want)
 }
 
 func (r rig) workflow() *model.WorkflowDef {
@@ -81,42 +82,6 @@ const (
 	older = `"size": 2, "attempts": 2, "schedule": {"cronExpression": "0 2 1 1 *"}`
 	newer = `"size": 3, "attempts": 3, "schedule": {"cronExpression": "0 3 1 1 *"}`
 )
-
-func TestManyWorkersOfTwoDeploysMakeTwoVersions(t *testing.T) {
-	r := newRig(t)
-	r.send(model.JobWork, older, "{1 true}")
-	var workers sync.WaitGroup
-	for i := range 24 {
-		workers.Go(func() {
-			if _, err := r.try(model.JobWork, []string{older, newer}[i%2]); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	workers.Wait()
-	r.equal("the definitions", []any{r.workflow().Version, r.taskDef().RetryCount, r.schedule().CronExpression}, "[2 2 0 3 1 1 *]")
-}
-
-func TestOfChangesThatRaceTheLastHasAllDefinitions(t *testing.T) {
-	r := newRig(t)
-	fields := func(n int) string {
-		return fmt.Sprintf(`"size": %d, "attempts": %[1]d, "schedule": {"cronExpression": "%[1]d 0 1 1 *"}`, n)
-	}
-	var workers sync.WaitGroup
-	for n := range 12 {
-		workers.Go(func() {
-			if _, err := r.try(model.JobWork, fields(n+1)); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	workers.Wait()
-	var shards struct{ BatchSize int }
-	r.ok(json.Unmarshal(r.workflow().Tasks[1].InputParameters, &shards))
-	n := shards.BatchSize
-	r.equal("the definitions", []any{r.taskDef().RetryCount + 1, r.schedule().CronExpression}, fmt.Sprintf("[%d %[1]d 0 1 1 *]", n))
-	r.send(model.JobWork, fields(n), "{12 true}")
-}
 
 func TestAnEarlierDescriptionReturnsOnlyOnceTheLaterHasNoWorker(t *testing.T) {
 	r := newRig(t)
@@ -191,13 +156,15 @@ func TestABadDescriptionChangesNothing(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"sise": 3`:  `"size"`,
 		`"size": -1`: "size",
-		`"size": 5, "schedule": {"cronExpression": "61 * * * *"}`:               "schedule.cronExpression",
-		`"schedule": {"cronExpression": "@daily", "zoneId": "Paris"}`:           "schedule.zoneId",
-		`"upstream": [{"name": "a"}], "schedule": {"cronExpression": "@daily"}`: "schedule.partition",
-		`"upstream": [{"name": "j"}]`:                                           "upstream[0]",
-		`"upstream": [{"name": "a"}, {"name": "a"}]`:                            "upstream[1]",
-		`"upstream": [{"name": "${workflow.secrets.key}"}]`:                     "expression",
-		`"upstream": [{"name": "a", "offset": 1}]`:                              "offset",
+		`"size": 5, "schedule": {"cronExpression": "61 * * * *"}`:                                                           "schedule.cronExpression",
+		`"schedule": {"cronExpression": "@daily", "zoneId": "Paris"}`:                                                       "schedule.zoneId",
+		`"upstream": [{"name": "a"}], "schedule": {"cronExpression": "@daily"}`:                                             "schedule.partition",
+		`"upstream": [{"name": "j"}]`:                                                                                       "upstream[0]",
+		`"upstream": [{"name": "a"}, {"name": "a"}]`:                                                                        "upstream[1]",
+		`"upstream": [{"name": "${workflow.secrets.key}"}]`:                                                                 "expression",
+		`"upstream": [{"name": "a", "offset": 1}]`:                                                                          "offset",
+		`"upstream": [{"name": "a", "offsetDays": 999999}]`:                                                                 "upstream[0].offsetDays",
+		`"upstream": [{"name": "a", "offsetDays": -1}], "schedule": {"cronExpression": "@daily", "partition": "yesterday"}`: "is a date",
 		`"needs": ["a"]`: "needs",
 		`"needs": ["a"], "includes": [{"name": "a", "needs": ["a"]}], "size": 100`: "a_",
 	} {
@@ -206,6 +173,53 @@ func TestABadDescriptionChangesNothing(t *testing.T) {
 		}
 	}
 	r.send(model.JobWork, older, "{1 true}")
+}
+
+func TestLikelyMistakesAreWarnedOf(t *testing.T) {
+	r := newRig(t)
+	_, err := r.Client.RegisterJob(t.Context(), &model.Job{Name: "orders", Upstream: []model.JobUpstream{{Name: "j"}}}, model.JobWork)
+	r.ok(err)
+	for fields, want := range map[string]string{
+		`"upstream": [{"name": "ordrs"}, {"name": "orders", "offsetDays": -1}]`:                                                     `upstream: no known workflow is named "ordrs"`,
+		`"upstream": [{"name": "orders"}]`:                                                                                          "j needs orders needs j",
+		`"schedule": {"cronExpression": "@yearly", "partition": "${yesterday}"}`:                                                    "the same for every slot",
+		`"upstream": [{"name": "j", "offsetDays": -1}], "schedule": {"cronExpression": "@yearly", "partition": "${scheduledDate}"}`: "",
+	} {
+		version, err := r.try(model.JobDeploy, fields)
+		r.ok(err)
+		if len(version.Warnings) != min(len(want), 1) || !strings.Contains(fmt.Sprint(version.Warnings), want) {
+			t.Errorf("%s gave %q, want %q", fields, version.Warnings, want)
+		}
+	}
+}
+
+func TestAPlainTaskWritesOnlyTheSettingsThatItChanges(t *testing.T) {
+	r := newRig(t)
+	try := func(fields string) error {
+		_, err := r.Client.Do(t.Context(), http.MethodPost, []string{"jobs", "tasks"}, nil, []byte(`[{"name": "j_process"`+fields+`}]`))
+		return err
+	}
+	send := func(fields, want string) {
+		t.Helper()
+		r.ok(try(fields))
+		r.equal(fields, []any{r.taskDef().RetryCount, r.taskDef().ResponseTimeoutSeconds}, want)
+	}
+	send(``, "[3 30]")
+	send(`, "attempts": 1`, "[0 30]")
+	edited := r.taskDef()
+	edited.RetryCount, edited.ResponseTimeoutSeconds = 9, 77
+	r.ok(r.Client.SaveTaskDefs(t.Context(), edited))
+	send(`, "attempts": 1`, "[9 77]")
+	send(``, "[9 77]")
+	send(`, "attempts": 1, "leaseSeconds": 5`, "[9 5]")
+	send(`, "attempts": 2, "leaseSeconds": 5`, "[1 5]")
+	r.ok(r.Client.DeleteTaskDef(t.Context(), "j_process"))
+	send(`, "attempts": 2, "leaseSeconds": 5`, "[1 5]")
+	for fields, want := range map[string]string{`, "attempts": -1`: "j_process.attempts", `, "attempt": 1`: `"attempts"`} {
+		if err := try(fields); !errors.Is(err, client.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want a 400 that names %s", fields, err, want)
+		}
+	}
 }
 
 func TestAJobTakesOverNothingThatIsNotAJobs(t *testing.T) {

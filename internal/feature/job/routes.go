@@ -1,6 +1,7 @@
 package job
 
 import (
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -10,7 +11,7 @@ func (j *Jobs) Routes() []route.Route {
 	return []route.Route{
 		route.TakesAndReturns("POST /api/jobs", route.Registrar, "Make a job's definitions from its description", j.register,
 			route.Enum("intent", model.JobWork, model.JobWork.Values())),
-		route.Takes("POST /api/jobs/tasks", route.Registrar, "Give the task types that have no definition a default one", j.registerTasks),
+		route.Takes("POST /api/jobs/tasks", route.Registrar, "Make the definitions of plain task types", j.registerTasks),
 	}
 }
 
@@ -21,11 +22,11 @@ func (j *Jobs) register(r *route.Request, job *model.Job) (model.JobVersion, err
 	return j.Register(r.Ctx, *job, model.JobIntent(r.Text("intent")), r.Guard.RequireOperator)
 }
 
-func (j *Jobs) registerTasks(r *route.Request, names *[]string) error {
-	if err := checkTaskTypes(r, *names); err != nil {
+func (j *Jobs) registerTasks(r *route.Request, tasks *[]model.PlainTask) error {
+	if err := checkTaskTypes(r, slice.Map(*tasks, func(task model.PlainTask) string { return task.Name })); err != nil {
 		return err
 	}
-	return j.RegisterTasks(r.Ctx, *names, r.Guard.RequireOperator)
+	return j.RegisterTasks(r.Ctx, *tasks, r.Guard.RequireOperator)
 }
 
 func checkTaskTypes(r *route.Request, names []string) error {

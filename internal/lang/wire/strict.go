@@ -23,7 +23,7 @@ var strictReaders = json.JoinUnmarshalers(
 	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
 	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
 	strict[model.Namespace](), strict[model.Grants](), json.UnmarshalFromFunc(checkWholeQuotas),
-	strict[model.Job](), strict[model.JobSchedule](), strict[model.JobUpstream](), strict[model.RedoRequest](), strict[model.Answer](),
+	strict[model.Job](), strict[model.JobSchedule](), strict[model.JobUpstream](), strict[model.PlainTask](), strict[model.RedoRequest](), strict[model.Answer](),
 	strict[model.TaskHeartbeat](), strict[model.BulkStart](), strict[model.AwaitRequest](), strict[model.WatchRequest](),
 )
 

@@ -32,7 +32,7 @@ type metrics struct {
 	commitFailures, commitConflicts         prometheus.Counter
 	requests, quotaRefusals                 *prometheus.CounterVec
 
-	redone, upgraded *prometheus.CounterVec
+	registrations, redone, upgraded *prometheus.CounterVec
 
 	all []prometheus.Collector
 }
@@ -103,9 +103,10 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 			model.DeliveryPending:   callbacks.WithLabelValues("retried"),
 			model.DeliveryFailed:    callbacks.WithLabelValues("given_up"),
 		},
-		redone:      counter("partitions_redone_total", "Runs that a redo started."),
-		upgraded:    counter("workflows_upgraded_total", "Moves of a run to another version of its workflow."),
-		deadlineLag: histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
+		redone:        counter("partitions_redone_total", "Runs that a redo started."),
+		registrations: counter("job_registrations_total", "Descriptions of jobs that were sent.", "result"),
+		upgraded:      counter("workflows_upgraded_total", "Moves of a run to another version of its workflow."),
+		deadlineLag:   histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
 		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",
 			prometheus.ExponentialBuckets(1, 2, 13)),
 		commitDuration:  histogram("commit_duration_seconds", "The time of one transaction, until it is on disk.", serverBuckets),
@@ -139,6 +140,9 @@ func (m *metrics) polled(taskType string, tasks int) {
 }
 
 func (m *metrics) overQuota(quota string) { m.quotaRefusals.WithLabelValues(quota).Inc() }
+
+// JobRegistered counts a job's description, by what came of it.
+func (m *metrics) JobRegistered(result string) { m.registrations.WithLabelValues(result).Inc() }
 
 // Attempted counts an attempt at a delivery, by the state that it left.
 func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }

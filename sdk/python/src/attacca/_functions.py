@@ -1,11 +1,11 @@
 """Turns jobs and plain tasks into a function for each task type."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeGuard
 
 from ._api import Api, segment
 from ._context import Context
-from ._errors import AttaccaError
+from ._errors import AttaccaError, TerminalError
 from ._job import Job, JobLike
 from ._json import encode
 from ._task import bind, task_type
@@ -44,7 +44,11 @@ def functions(works: Sequence[Work], api: Api) -> dict[str, Function]:
 
 def _of_job(job: Job, api: Api) -> list[Function]:
     def split(ctx: Context) -> Any:
-        return {"items": list(job.split(ctx))}
+        items = job.split(ctx)
+        # A loop over these gives letters, keys or the names of columns, and the job would succeed on those.
+        if isinstance(items, str | bytes | Mapping) or hasattr(items, "columns"):
+            raise TerminalError(f"split must return the items, such as in a list, and not a {type(items).__name__}")
+        return {"items": list(items)}
 
     def process(ctx: Context) -> Any:
         return {"result": job.process(ctx, ctx.input["items"])}

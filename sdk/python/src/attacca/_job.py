@@ -1,5 +1,6 @@
 """A job, and the description of it that the server gets."""
 
+import difflib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -74,6 +75,14 @@ class Job(ABC):
 
 
 JobLike = Job | type[Job]
+
+
+def misspellings(job: JobLike) -> list[tuple[str, str]]:
+    """List the attributes that look like a setting which the job leaves at its default, each with that setting."""
+    settings = list(Job.__annotations__)
+    unset = [name for name in settings if getattr(job, name) is getattr(Job, name, None)]
+    others = [name for name in dir(job) if name not in settings and not name.startswith("_")]
+    return [(name, near) for name in others for near in difflib.get_close_matches(name.lower(), unset, n=1, cutoff=0.8)]
 
 
 def describe(job: JobLike) -> dict[str, Any]:

@@ -14,9 +14,10 @@ from ._client import Client
 from ._errors import AttaccaError, RefusedError, UnavailableError
 from ._exchange import Exchange
 from ._functions import Work, is_job, task_types
-from ._job import describe
+from ._job import describe, misspellings
 from ._runners import Runners
 from ._session import REPORT_SECONDS, STOP_SECONDS, Session, background, logger
+from ._task import describe_task
 
 _RECHECK_SECONDS = 30.0
 
@@ -52,7 +53,10 @@ class Worker:
         if concurrency is not None and concurrency < 1:
             raise ValueError("a worker's concurrency must be at least 1")
         self._jobs = [describe(work) for work in works if is_job(work)]
-        self._plain_types = [name for work in works if not is_job(work) for name in task_types(work)]
+        self._plain_tasks = [describe_task(work) for work in works if not is_job(work)]
+        for work in filter(is_job, works):
+            for written, meant in misspellings(work):
+                logger.warning("the attribute %s of the job %s is no setting: did you mean %s?", written, work.name, meant)
         self._grace = grace
         self._session = Session(client._api, worker_id or f"{socket.gethostname()}-{secrets.token_hex(4)}")
         self._runners = Runners(works, client._api, processes)
@@ -167,13 +171,16 @@ class Worker:
         """Go on past what the key may not do, since the server must hear of every job that has a worker."""
         forbidden = None
         requests: list[tuple[str, Any]] = [("/jobs", job) for job in self._jobs]
-        if self._plain_types:
-            requests.append(("/jobs/tasks", self._plain_types))
+        if self._plain_tasks:
+            requests.append(("/jobs/tasks", self._plain_tasks))
         for path, body in requests:
             try:
                 reply = self._session.api.once("POST", path, body, timeout=30)
-                if isinstance(reply, dict) and not reply["current"]:
-                    logger.warning("the server has a later description of the job %s", body["name"])
+                if isinstance(reply, dict):
+                    if not reply["current"]:
+                        logger.warning("the server has a later description of the job %s", body["name"])
+                    for warning in reply.get("warnings") or ():
+                        logger.warning("the job %s may have a mistake: %s", body["name"], warning)
             except RefusedError as error:
                 if error.status != 403:
                     what = f"the job {body['name']}" if path == "/jobs" else "the tasks"

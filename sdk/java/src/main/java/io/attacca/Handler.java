@@ -1,6 +1,7 @@
 package io.attacca;
 
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -13,8 +14,8 @@ interface Handler {
     /** Returns the task's output. */
     Object handle(TaskContext task) throws Throwable;
 
-    /** Lists the handlers of an object's {@link Task} methods, inherited ones included, with their task types. */
-    static List<Map.Entry<String, Handler>> allOf(Object target) {
+    /** Lists the handlers of an object's {@link Task} methods, inherited ones included, with their task types. It adds a description of each. */
+    static List<Map.Entry<String, Handler>> allOf(Object target, ArrayNode descriptions) {
         var handlers = new ArrayList<Map.Entry<String, Handler>>();
         var seen = new ArrayList<List<Object>>();
         for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
@@ -24,6 +25,7 @@ interface Handler {
                 if (task != null && !method.isBridge() && !seen.contains(signature)) {
                     seen.add(signature); // so that a method which it overrides is passed over
                     String taskType = task.value().isEmpty() ? method.getName() : task.value();
+                    descriptions.addObject().put("name", taskType).put("attempts", task.attempts()).put("leaseSeconds", task.leaseSeconds());
                     handlers.add(Map.entry(taskType, of(target, method, taskType)));
                 }
             }

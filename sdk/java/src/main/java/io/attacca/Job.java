@@ -98,7 +98,9 @@ public abstract class Job<P, I, S, R> {
 
     /** Sends the description, and returns its version. */
     final int describe(Api api, String intent) throws InterruptedException {
-        return api.post("/jobs?intent=" + intent, description).path("version").asInt();
+        JsonNode reply = api.post("/jobs?intent=" + intent, description);
+        reply.path("warnings").forEach(warning -> Worker.log(System.Logger.Level.WARNING, "the job " + name + " may have a mistake: " + warning.asText()));
+        return reply.path("version").asInt();
     }
 
     final R readResult(JsonNode result) {

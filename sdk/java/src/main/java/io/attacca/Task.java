@@ -16,4 +16,10 @@ import java.lang.annotation.Target;
 public @interface Task {
     /** Names the task type, which is by default the method's name. */
     String value() default "";
+
+    /** Sets how often the method is tried. Without it that is 4, or what the server's definition says. */
+    int attempts() default 0;
+
+    /** Sets how long a task outlives its worker. Without it that is 30, or what the server's definition says. */
+    int leaseSeconds() default 0;
 }

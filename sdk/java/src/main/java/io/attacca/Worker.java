@@ -41,11 +41,10 @@ public final class Worker implements AutoCloseable {
 
     /** Adds a {@link Job}, or the {@link Task} methods of an object. */
     public Worker add(Object work) {
-        List<Map.Entry<String, Handler>> found = new ArrayList<>(Handler.allOf(work));
+        ArrayNode plainTasks = Json.MAPPER.createArrayNode();
+        List<Map.Entry<String, Handler>> found = new ArrayList<>(Handler.allOf(work, plainTasks));
         if (!found.isEmpty()) {
-            ArrayNode taskTypes = Json.MAPPER.createArrayNode();
-            found.forEach(entry -> taskTypes.add(entry.getKey()));
-            registrations.add(() -> api.post("/jobs/tasks", taskTypes));
+            registrations.add(() -> api.post("/jobs/tasks", plainTasks));
         }
         if (work instanceof Job<?, ?, ?, ?> job) {
             found.addAll(job.handlers(api).entrySet());
