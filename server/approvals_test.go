@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/access/provider/providertest"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -258,6 +259,20 @@ func TestGoingAroundAnApprovalNeedsAnAdmin(t *testing.T) {
 		}
 	})
 
+	t.Run("a restart on a definition without it", func(t *testing.T) {
+		o := all.of(t)
+		o.register("changing", "", review)
+		id := o.gets("otto", "POST /workflow/changing | {}", 200)
+		restart := func(want int, latest ...string) {
+			o.gets("otto", "DELETE /workflow/"+id, 200)
+			o.register("changing", "", latest...)
+			o.gets("otto", "POST /workflow/"+id+"/restart?useLatestDefinitions=true", want)
+		}
+		restart(200, review, gate)
+		restart(403, gate)
+		o.gets("root", "POST /workflow/"+id+"/restart?useLatestDefinitions=true", 200)
+	})
+
 	t.Run("skills", func(t *testing.T) {
 		o := all.of(t)
 		id := o.begin(gate, taskOf("box", "DO_WHILE", `, "loopCondition": "false", "loopOver": [`+taskOf("pay", "NOOP", "")+`]`))
@@ -353,6 +368,25 @@ func TestTheInboxListsWhatEachMayAnswer(t *testing.T) {
 	if left := o.inbox("root", ""); left.TotalHits != 0 {
 		t.Errorf("the inbox still has %+v", left)
 	}
+}
+
+func TestAPersonAnswersForTheirGroup(t *testing.T) {
+	remote, config := providertest.Start(t), local(t)
+	config.Access.OIDC = OIDC{Issuer: remote.Issuer, ClientID: providertest.ClientID, Role: []string{"root=admin", "staff=viewer"}}
+	person := func(email string, groups ...string) string {
+		return remote.JWT(map[string]any{"email": email, "groups": groups})
+	}
+	o := office{run(t, config), map[string]string{
+		"root": person("root@example.com", "root"), "otto": person("otto@example.com", "root"), "fay": person("fay@example.com", "staff", "finance"),
+	}, new(int)}
+	id := o.begin(review)
+	if theirs, hers := o.inbox("otto", "?mine=true"), o.inbox("fay", "?mine=true"); theirs.TotalHits != 0 || hers.TotalHits != 1 {
+		t.Fatalf("one outside the group has %d approvals, and one inside %d", theirs.TotalHits, hers.TotalHits)
+	}
+	answer := "POST /approvals/" + o.task(id, "review", model.TaskInProgress).TaskID + ` | {"output": ` + fits + `}`
+	o.gets("otto", answer, 403)
+	o.gets("fay", answer, 200)
+	o.shows(o.task(id, "review", model.TaskCompleted).CompletedBy, "fay@example.com")
 }
 
 func TestAHumanTaskThatNobodyCouldAnswerFails(t *testing.T) {

@@ -131,6 +131,10 @@ func (w *world) answer(t *state.Task) {
 	if !w.recovering && w.chance(w.workerFaults) {
 		status = model.TaskFailed
 	}
+	if t.Assignees != nil {
+		w.approve(t, status)
+		return
+	}
 	if w.chance(0.5) {
 		w.workers.report(t, w.workers.result(t, status))
 		return

@@ -35,6 +35,9 @@ func (s scripts) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, err
 	if !w.recovering && w.chance(w.storeFaults) {
 		return nil, errInjected
 	}
+	if request.Language == eval.Schema {
+		return violationsOfForm(request.Input), nil
+	}
 	if request.Source == slowScript {
 		w.tally[slowScript]++
 		w.wait(ctx, nil, w.now+slowScriptMillis)

@@ -124,7 +124,7 @@ func (a *generator) http(at spot) []object {
 
 func (a *generator) wait(at spot) []object {
 	if a.chance(0.25) {
-		return a.withPolicies(a.task(at, model.TypeHuman, object{}))
+		return a.withPolicies(a.task(at, model.TypeHuman, a.humanInput()))
 	}
 	return a.withPolicies(a.task(at, model.TypeWait, oneOf(a.random, object{}, object{"duration": "1s"}, object{"until": "2020-01-01"})))
 }

@@ -51,6 +51,8 @@ var invariants = []invariant{
 	{name: redoneOnce, stored: redosWereFinished},
 	{name: "each effect is kept whole, or undone once", change: undoesOnce, claim: startsNothingUndone, run: keepsOrUndoesAll},
 	{name: "effects are undone in reverse order", run: undoesInReverse},
+	{name: answeredByAssignees, change: answersFit},
+	{name: "the inbox lists the open HUMAN tasks", stored: inboxMatchesOracle},
 	{name: prompt, change: messagesArePrompt},
 }
 

@@ -78,6 +78,19 @@ func (d *Decision) checkRerun(target *state.Task, request *model.RerunRequest) e
 	return d.protect("replacing the input of task "+target.Name(), d.approvalBehind(target))
 }
 
+// checkRestart keeps a restart on another version from doing what an upgrade may not.
+func (d *Decision) checkRestart(next *plan.Plan) error {
+	if d.actor.IsAdmin() || next.Hash == d.run.Plan {
+		return nil
+	}
+	return d.protect("restarting on the latest definition", firstOf(d.plan().Nodes, func(old *plan.Node) string {
+		if kept := next.Node(old.Ref); kept != nil && d.approvalAmong([]*plan.Node{kept}) != "" {
+			return ""
+		}
+		return d.approvalAmong([]*plan.Node{old})
+	}))
+}
+
 // checkReplace is asked before a skill's current version, which may be nil, gives way to another or to a removal.
 func (d *Decision) checkReplace(current *state.Skill) error {
 	if current == nil || current.Removed() || d.actor.IsAdmin() {

@@ -31,6 +31,9 @@ func (r Restart) apply(d *Decision) error {
 	if d.run.Status == model.WorkflowCompleted && !next.Def.Restartable {
 		return fault.NotFound("cannot restart workflow %s: it has completed, and its definition is not restartable", d.run.ID)
 	}
+	if err := d.checkRestart(next); err != nil {
+		return err
+	}
 	d.reopening.startOver(next)
 	d.run.StartTime, d.run.LastRetried = d.Now, 0
 	if r.Latest != nil {
