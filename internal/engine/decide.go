@@ -249,7 +249,7 @@ func (e *Engine) followUp(change *state.Change, cascades groups) {
 		e.outbox.dispatchUnder(key, envelope, cascades)
 	}
 	for _, write := range change.Entries {
-		e.timer.expect(write.Due)
+		e.timer.expectEntry(write)
 	}
 	e.throttle.committed(change)
 	e.watchers.notify(change)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
 )
 
@@ -36,6 +37,8 @@ type timer struct {
 	deadlines deadlines
 	// soonest is the earliest deadline that was committed since it last asked the store.
 	soonest atomic.Int64
+	// entriesBehind is true while it finds more due entries than a page.
+	entriesBehind atomic.Bool
 	// aged is when age was last called. idleUntil is when something falls due, if the last look found nothing, and else 0.
 	aged, idleUntil int64
 }
@@ -53,6 +56,21 @@ func (t *timer) expect(due int64) {
 			}
 			return
 		}
+	}
+}
+
+// expectEntry tells the timer of a committed entry. One that is due at once does not wait behind a backlog for its lease:
+// as when a lease ends, it may then be handled twice, and its version lets one of those count.
+func (t *timer) expectEntry(write state.EntryWrite) {
+	t.expect(write.Due)
+	if t.entriesBehind.Load() && !write.Delete && write.Due != 0 && write.Due <= t.now() {
+		t.handle(write.EntryRef)
+	}
+}
+
+func (t *timer) handle(ref state.EntryRef) {
+	for _, hook := range t.hooks.Due {
+		hook(ref)
 	}
 }
 
@@ -127,10 +145,9 @@ func (t *timer) takeDue(last int64) (next int64) {
 	for _, envelope := range due.Messages {
 		t.outbox.dispatch(envelope, nil)
 	}
+	t.entriesBehind.Store(len(due.Entries) >= page)
 	for _, ref := range due.Entries {
-		for _, hook := range t.hooks.Due {
-			hook(ref)
-		}
+		t.handle(ref)
 	}
 	if len(due.Deadlines)+len(due.Messages)+len(due.Entries) == 0 {
 		if t.idleUntil = cmp.Or(due.Next, math.MaxInt64); due.Next != 0 {

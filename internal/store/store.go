@@ -33,7 +33,7 @@ type Writer interface {
 
 	// TakeDue leases up to limit each of the deadlines, messages and entries that are due at now, earliest first.
 	// Each falls due again after its Backoff, unless a Change has replaced or consumed it by then.
-	// After a full page of entries come up to an eighth as many of the latest, so that a backlog does not hold up what has just fallen due.
+	// A few times a second, a full page of entries is followed by a page without its commonest kind, which so holds up no other.
 	TakeDue(ctx context.Context, now int64, limit int) (*Due, error)
 
 	// HastenMessages makes the messages due at now that have backed off for longer than a lease.

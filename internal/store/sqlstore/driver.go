@@ -123,6 +123,8 @@ type Store struct {
 	sifting *semaphore.Weighted
 
 	sweptTurns atomic.Int64
+	// lookedPast is when TakeDue last looked past a backlog of entries.
+	lookedPast atomic.Int64
 }
 
 // New returns a Store on a database whose schema is current.

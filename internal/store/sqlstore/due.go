@@ -90,10 +90,10 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		if err := session.Flush(); err != nil {
 			return err
 		}
-		if latest := limit / 8; latest > 0 && len(entries) == limit {
+		if limit > 0 && len(entries) == limit && s.mayLookPast(now) {
 			session.Each(leaseEntry, nil, entries)
 			entries = nil
-			session.Query(lockLatestDueEntries, takeEntry, now, int64(latest))
+			session.Query(lockOtherDueEntries, takeEntry, now, int64(limit), string(commonestKind(due.Entries)))
 			if err := session.Flush(); err != nil {
 				return err
 			}
@@ -116,6 +116,23 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		return nil, err
 	}
 	return due, nil
+}
+
+// mayLookPast spaces out the looks past a backlog of entries, since each reads all of it.
+func (s *Store) mayLookPast(now int64) bool {
+	const intervalMillis = 250
+	last := s.lookedPast.Load()
+	return (now < last || now-last >= intervalMillis) && s.lookedPast.CompareAndSwap(last, now)
+}
+
+func commonestKind(refs []state.EntryRef) (commonest state.EntryKind) {
+	counts := map[state.EntryKind]int{}
+	for _, ref := range refs {
+		if counts[ref.Kind]++; counts[ref.Kind] > counts[commonest] {
+			commonest = ref.Kind
+		}
+	}
+	return commonest
 }
 
 // HastenMessages implements store.Writer.

@@ -18,8 +18,8 @@ const (
 
 	lockDueEntries = `SELECT id, kind, attempts FROM entries WHERE due > 0 AND due <= $1
 		ORDER BY due, id, kind LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
-	lockLatestDueEntries = `SELECT id, kind, attempts FROM entries WHERE due <= $1 AND due > 0
-		ORDER BY due DESC, id DESC, kind DESC LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
+	lockOtherDueEntries = `SELECT id, kind, attempts FROM entries WHERE due > 0 AND due <= $1 AND kind <> $3
+		ORDER BY due, id, kind LIMIT CAST($2 AS BIGINT) FOR UPDATE SKIP LOCKED`
 	leaseEntry      = `UPDATE entries SET attempts = $3, due = $4 WHERE id = $1 AND kind = $2`
 	selectNextEntry = `SELECT due FROM entries WHERE due > 0 ORDER BY due LIMIT 1`
 

@@ -93,14 +93,15 @@ func (contract) ADueEntryIsLeasedUntilItIsRewritten(f *fixture) {
 	same(f, "entries after a rewrite", f.takeDue(1<<40, 9).Entries, nil)
 }
 
-func (contract) ABacklogOfEntriesDoesNotHoldUpTheLatest(f *fixture) {
+func (contract) ABacklogOfEntriesHoldsUpNoOtherKind(f *fixture) {
 	var backlog []state.EntryWrite
 	for i, id := range "abcdefghijklmnopqrst" {
 		backlog = append(backlog, entry(string(id), 0, 1, state.Labels{}))
 		backlog[i].Due = int64(2000 + i)
 	}
+	backlog[17].Kind, backlog[19].Kind = "other", "other"
 	f.apply(entries(backlog...))
-	for _, want := range []string{"abcdefghs", "ijklmnopr", "q"} {
+	for _, want := range []string{"abcdefghr", "ijklmnop", "qs"} {
 		var taken string
 		for _, ref := range f.takeDue(2018, 8).Entries {
 			taken += ref.ID
