@@ -36,11 +36,22 @@ func (w *workers) retire() {
 		w.drained[id] = true
 		w.tally["drain"]++
 	}
+	// A wind-down drops its run's work rows, and a later step puts back the held ones. A release in between does not find them.
+	unlisted := map[state.TaskAddress]bool{}
+	noteUnlisted := func() {
+		for _, t := range w.oracle.openTasks(isHeld) {
+			if r := w.oracle.byID[t.RunID]; r.Undo.Phase == state.Stopping && r.work[t.N] == nil {
+				unlisted[t.Address()] = true
+			}
+		}
+	}
 	err := w.call("release "+id, func(ctx context.Context, e *engine.Engine) error {
+		noteUnlisted()
+		defer noteUnlisted()
 		_, err := e.Tasks.Release(ctx, id)
 		return err
 	})
-	if kept := w.oracle.openTasks(func(t *state.Task) bool { return isHeld(t) && t.WorkerID == id }); err == nil && w.drained[id] && len(kept) > 0 {
+	if kept := w.oracle.openTasks(func(t *state.Task) bool { return isHeld(t) && t.WorkerID == id && !unlisted[t.Address()] }); err == nil && w.drained[id] && len(kept) > 0 {
 		w.fail(drainsHold, "the engine agreed to release %s, which still holds %s", id, describeTask(kept[0]))
 	}
 	pollAgain()
