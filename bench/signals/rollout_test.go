@@ -51,14 +51,19 @@ func BenchmarkRollout(b *testing.B) {
 func rollOut(b *testing.B, c *client.Client, name string) time.Duration {
 	skill, err := client.Skill{ID: name, Before: "ship", Steps: []client.Step{client.Task("check").With("customer", client.Input("customer"))}}.Build()
 	must(b, err)
+	return timeRollout(b, c, model.RolloutRequest{Name: name, WorkflowName: "order", Skill: skill}, model.SkillAdded, *runCount)
+}
+
+// timeRollout ends the benchmark unless so many runs give one verdict.
+func timeRollout(b *testing.B, c *client.Client, request model.RolloutRequest, verdict model.SkillVerdict, runs int64) time.Duration {
 	began := time.Now()
-	rollout, err := c.CreateRollout(b.Context(), model.RolloutRequest{Name: name, WorkflowName: "order", Skill: skill})
+	rollout, err := c.CreateRollout(b.Context(), request)
 	for err == nil && rollout.State == model.RolloutRunning {
 		time.Sleep(100 * time.Millisecond)
-		rollout, err = c.Rollout(b.Context(), name)
+		rollout, err = c.Rollout(b.Context(), request.Name)
 	}
-	if must(b, err); int64(rollout.Counts[model.SkillAdded]) != *runCount {
-		b.Fatalf("the rollout is %s with %v, of %d runs", rollout.State, rollout.Counts, *runCount)
+	if must(b, err); int64(rollout.Counts[verdict]) != runs {
+		b.Fatalf("the rollout is %s with %v, of %d runs", rollout.State, rollout.Counts, runs)
 	}
 	return time.Since(began)
 }

@@ -264,6 +264,9 @@ func signalFlights() []flight {
 			"after": "it", "tasks": [{"name": "set", "taskReferenceName": "set", "type": "SET_VARIABLE", "inputParameters": {"word": "given"}}]}}`
 	)
 	human, pull := params("HUMAN", "it", ""), params("PULL_WORKFLOW_MESSAGES", "pull", `"name": "word"`)
+	// The DAG's first member keeps its number, though two now stand before it.
+	members := list(params("HUMAN", "passed", ""), op("SIMPLE", "add", `"dependsOn": ["it"], "inputParameters": {"a": 1, "b": 2}`), op("HUMAN", "it", `"dependsOn": ["passed"]`))
+	upgradedVersion := "POST /metadata/workflow " + definition("upgraded", op("DAG", "dag", `"tasks": [`+members+`]`), "${add.output.sum}", `"version": 2,`)
 	return []flight{
 		{Name: "pull waiting", tasks: pull, result: received, before: []string{"start"}, After: []string{send + "ACCEPTED"}, Output: "sent"},
 		{Name: "signal waiting", tasks: list(human, pull), result: received,
@@ -271,6 +274,8 @@ func signalFlights() []flight {
 		{Name: "partition awaited", tasks: params("AWAIT_WORKFLOW", "it", `"name": "leaf", "partition": "2026-03-01"`),
 			result: "${it.output.output.is}", before: []string{"start", "await it IN_PROGRESS"}, Output: 101, Others: leafCompleted,
 			After: []string{`POST /workflow {"name": "leaf", "partition": "2026-03-01", "correlationId": "partition_awaited", "input": {"n": 1}}`}},
+		{Name: "upgraded", tasks: op("DAG", "dag", `"tasks": [`+human+`]`), result: "lost", Output: 3,
+			before: []string{"start", "await it IN_PROGRESS", upgradedVersion, `POST /workflow/{id}/upgrade {"version": 2} => ["passed"]`}, After: []string{proceed}},
 		{Name: "rollout under way", tasks: human, result: "${workflow.variables.word}", Output: "given",
 			before: []string{"start", rollOut}, After: []string{`GET /rollouts/r => "ADDED":1`, proceed}},
 	}

@@ -45,6 +45,7 @@ type commands struct {
 	Retry          retryCommand          `cmd:"" group:"Runs:" help:"Try the failed tasks of ended runs again."`
 	Restart        restartCommand        `cmd:"" group:"Runs:" help:"Run ended runs again from the start."`
 	Rerun          rerunCommand          `cmd:"" group:"Runs:" help:"Run an ended run again from one of its tasks."`
+	Upgrade        upgradeCommand        `cmd:"" group:"Runs:" help:"Move a run to another version of its workflow."`
 	Skip           skipCommand           `cmd:"" group:"Runs:" help:"Skip a task that has not been reached."`
 	ResetCallbacks resetCallbacksCommand `cmd:"" group:"Runs:" help:"Offer the delayed tasks of runs to workers now."`
 	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
@@ -59,7 +60,7 @@ type commands struct {
 
 	Send    sendCommand     `cmd:"" group:"Signals and skills:" help:"Send a named signal to runs."`
 	Skill   skillCommands   `cmd:"" group:"Signals and skills:" help:"Add tasks to a run that is under way."`
-	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs."`
+	Rollout rolloutCommands `cmd:"" group:"Signals and skills:" help:"Add them to many runs, or upgrade many."`
 
 	Workers workersCommands `cmd:"" group:"Workers:" help:"List, drain and release workers."`
 

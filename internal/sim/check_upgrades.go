@@ -49,7 +49,7 @@ func (r *run) noteUpgrade(change *state.Change) {
 	r.upgrades.moments = append(r.upgrades.moments, now)
 }
 
-func isDefined(t *state.Task) bool { return t.Fork == 0 && !t.OfSkill() && t.Undoes == 0 && !t.Retired }
+func isDefined(t *state.Task) bool { return t.IsOwn() && !t.Retired }
 
 // followsItsVersion holds that a run moves only when it is asked to, that its open attempts then keep their inputs,
 // and that whatever begins afterwards comes from the new version alone.
@@ -143,6 +143,11 @@ func (k *walk) cameTooLate(tasks []*model.WorkflowTask, at int, scope state.Scop
 			return m.settled[before.N]
 		case node.Parent == nil:
 			return len(k.Skipped) > 0 && len(m.settled) > 0
+		case node.Parent.Is(kind.Fork): // only one that is closed can gain a branch
+			return m.had(operator) && !slices.ContainsFunc(tasks, func(task *model.WorkflowTask) bool {
+				t := k.newest(task.TaskReferenceName, scope)
+				return t != nil && t.Status != model.TaskSkipped
+			})
 		case node.Parent.Kind == model.TypeDAG:
 			return m.had(operator) && (m.settled[operator.N] || slices.Contains(m.passed, node.Ref))
 		}

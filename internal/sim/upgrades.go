@@ -185,12 +185,13 @@ func (e *editor) edit(list taskList) {
 			task["dependsOn"] = append(needs, refOf(member))
 		}
 		list.set(slices.Insert(list.tasks, e.between(0, len(list.tasks)), any(member)))
-	case way < 5:
+	case way < 5 && (task["type"] != model.TypeForkJoin || way < 3):
 		if at = e.between(0, len(list.tasks)); at == len(list.tasks) || !isJoin(list.tasks[at].(object)) {
 			list.set(slices.Insert(list.tasks, at, e.newTasks(func(a *generator) []object { return a.list(maxNesting-1, 1, 1) })...))
 		}
 	case task["type"] == model.TypeForkJoin:
-		task["forkTasks"] = append(task["forkTasks"].([]any), e.newTasks(func(a *generator) []object { return a.worker(spot{1, 1}) }))
+		branch, join := e.newTasks(func(a *generator) []object { return a.worker(spot{1, 1}) }), list.tasks[at+1].(object)
+		task["forkTasks"], join["joinOn"] = append(task["forkTasks"].([]any), branch), append(join["joinOn"].([]any), refOf(branch[0].(object)))
 	case !isPlain(task):
 	case way < 7:
 		if len(list.tasks) > 1 && !e.isNamed(refOf(task)) {

@@ -126,6 +126,8 @@ export interface Schema {
   TerminateAction: TerminateAction;
   Token: Token;
   TokenRequest: TokenRequest;
+  Upgrade: Upgrade;
+  UpgradeRequest: UpgradeRequest;
   Upstream: Upstream;
   ValidationError: ValidationError;
   Variable: Variable;
@@ -146,6 +148,7 @@ export interface ActuatorHealth {
 }
 export interface AlertDelivery {
   attempts: number;
+  compensation?: "RUNNING" | "COMPLETED" | "FAILED";
   correlationId?: string;
   count: number;
   failedTask?: FailedTask;
@@ -173,7 +176,7 @@ export interface AlertDelivery {
   status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   taskType?: string;
   time: number;
-  type: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE";
+  type: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE" | "COMPENSATION_FAILED";
   waits?: Explanation[];
   workflowId?: string;
   workflowName?: string;
@@ -212,7 +215,8 @@ export interface Explanation {
     | "SIGNAL"
     | "CHILD"
     | "PAUSED"
-    | "UPSTREAM";
+    | "UPSTREAM"
+    | "UNDOING";
   detail: string;
   ref?: string;
   taskId?: string;
@@ -240,7 +244,7 @@ export interface AlertRule {
   template?: {
     [k: string]: unknown;
   };
-  type?: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE";
+  type?: "RUN_FAILED" | "RUN_LATE" | "QUEUE_OLD" | "NO_POLLER" | "SCHEDULE_MISSED" | "PARTITION_LATE" | "COMPENSATION_FAILED";
   url?: string;
   workflowName?: string;
   zoneId?: string;
@@ -328,6 +332,7 @@ export interface Concern {
   dismissedThrough?: number;
   domain?: string;
   kind:
+    | "COMPENSATION_FAILED"
     | "RUNS_FAILED"
     | "PARKED"
     | "ROLLOUT_HALTED"
@@ -787,6 +792,7 @@ export interface DefSummary {
 export interface Dismissal {
   domain?: string;
   kind:
+    | "COMPENSATION_FAILED"
     | "RUNS_FAILED"
     | "PARKED"
     | "ROLLOUT_HALTED"
@@ -1258,8 +1264,9 @@ export interface Rollout {
   percent?: number;
   query?: string;
   reasons: RolloutReason[];
-  skill: Skill | null;
+  skill?: Skill;
   state: "RUNNING" | "DONE" | "PAUSED" | "HALTED";
+  version?: number;
   workflowName: string;
 }
 export interface RolloutReason {
@@ -1287,7 +1294,8 @@ export interface RolloutRequest {
   name: string;
   percent?: number;
   query?: string;
-  skill: Skill | null;
+  skill?: Skill;
+  version?: number;
   workflowName: string;
 }
 export interface RunEnd {
@@ -1619,6 +1627,22 @@ export interface Token {
 export interface TokenRequest {
   keyId: string;
   keySecret: string;
+}
+export interface Upgrade {
+  from: number;
+  passed: string[];
+  to: number;
+}
+export interface UpgradeRequest {
+  dryRun: boolean;
+  name?: string;
+  taskOutput?: {
+    [k: string]: unknown;
+  };
+  version: number | null;
+  workflowInput?: {
+    [k: string]: unknown;
+  };
 }
 export interface Variable {
   name: string;

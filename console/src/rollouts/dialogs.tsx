@@ -75,7 +75,13 @@ export function RolloutDialog({ preset }: { preset?: Partial<typeof blank> }) {
       <FieldRow>
         <NumberField label={t("Share of them")} required unit="%" max={100} {...value("percent")} />
         {upgrade && (
-          <Select label={t("To version")} allowDeselect={false} data={versions} {...value("toVersion")} value={toVersion ?? null} />
+          <Select
+            label={t("To version")}
+            allowDeselect={false}
+            data={versions}
+            {...value("toVersion")}
+            value={toVersion ?? null}
+          />
         )}
         {giving && (
           <NumberField

@@ -1,4 +1,4 @@
-import { IconArrowBackUp, IconBan, IconRefresh, IconRotate, IconSend, IconSparkles } from "@tabler/icons-react";
+import { IconArrowBackUp, IconBan, IconRefresh, IconRotate, IconSend, IconSparkles, IconVersions } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
 import { api, path, useAction } from "../api";
 import { PauseButton } from "../ui/buttons";
@@ -9,6 +9,7 @@ import { isOpen, isRetriable, type Outline, type RunSkill } from "./outline";
 import { SkillDialog, skillObstacle } from "./Skills";
 import { t } from "./text";
 import { CancelDialog, UndoDialog } from "./UndoDialogs";
+import { mayUpgrade, UpgradeDialog } from "./Upgrade";
 import { mayUndo, undoObstacle } from "./undoing";
 
 export function RetryButton({ run, ...button }: { run: Outline } & Partial<ComponentProps<typeof Act>>) {
@@ -36,6 +37,11 @@ export function Controls({ run, skills }: { run: Outline; skills: RunSkill[] }) 
       {!skillObstacle(run) && !barred && (
         <Act icon={IconSparkles} onClick={() => open(<SkillDialog run={run} />)}>
           {t("Add skill")}
+        </Act>
+      )}
+      {mayUpgrade(run) && (
+        <Act icon={IconVersions} onClick={() => open(<UpgradeDialog run={run} />)}>
+          {t("Upgrade")}
         </Act>
       )}
       {isOpen(run) ? (

@@ -15,11 +15,11 @@ import {
 import { humanize } from "./format";
 
 const looks: [color: string, icon: Icon, statuses: string[]][] = [
-  ["teal", IconCheck, ["COMPLETED", "DELIVERED", "EXECUTED", "DONE", "ACTIVE", "ADDED", "REPLACED", "ACCEPTED"]],
+  ["teal", IconCheck, ["COMPLETED", "DELIVERED", "EXECUTED", "DONE", "ACTIVE", "ADDED", "REPLACED", "ACCEPTED", "UPGRADED"]],
   ["blue", IconPlayerPlayFilled, ["RUNNING", "IN_PROGRESS"]],
   ["violet", IconHourglassHigh, ["SCHEDULED", "PENDING", "QUEUED", "HELD"]],
   ["yellow", IconPlayerPauseFilled, ["PAUSED", "DRAINED"]],
-  ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER"]],
+  ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER", "INCOMPATIBLE"]],
   ["orange", IconClockX, ["TIMED_OUT"]],
   ["red", IconX, ["FAILED", "FAILED_WITH_TERMINAL_ERROR", "HALTED", "INVALID"]],
   ["blue", IconArrowBackUp, ["UNDOING"]],

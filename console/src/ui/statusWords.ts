@@ -22,6 +22,7 @@ export const statusWords = new Map(
     HALTED: t("Halted"),
     HELD: t("Held"),
     IDLE: t("Idle"),
+    INCOMPATIBLE: t("Incompatible"),
     INVALID: t("Invalid"),
     IN_PROGRESS: t("In progress"),
     NOT_FOUND: t("Not found"),
@@ -34,6 +35,7 @@ export const statusWords = new Map(
     REMOVED: t("Removed"),
     REPLACED: t("Replaced"),
     RUNNING: t("Running"),
+    SAME: t("Same"),
     SCHEDULED: t("Scheduled"),
     SKIPPED: t("Skipped"),
     STALE: t("Stale"),
@@ -45,5 +47,6 @@ export const statusWords = new Map(
     UNDONE: t("Undone"),
     UNDO_FAILED: t("Undo failed"),
     UNMATCHED: t("Unmatched"),
+    UPGRADED: t("Upgraded"),
   }),
 );

@@ -7,6 +7,7 @@ import com.netflix.conductor.common.metadata.tasks.Task;
 import com.netflix.conductor.common.metadata.tasks.TaskDef;
 import com.netflix.conductor.common.metadata.tasks.TaskResult;
 import com.netflix.conductor.common.metadata.workflow.StartWorkflowRequest;
+import com.netflix.conductor.common.metadata.workflow.UpgradeWorkflowRequest;
 import com.netflix.conductor.common.metadata.workflow.WorkflowDef;
 import com.netflix.conductor.common.metadata.workflow.WorkflowTask;
 import com.netflix.conductor.common.run.Workflow;
@@ -94,6 +95,21 @@ public class Check {
         scheduler.saveSchedule(schedule);
     }
 
+    /** Moves a run that waits to a second version. */
+    static void upgrade(MetadataClient metadata, WorkflowClient workflows) {
+        var def = new WorkflowDef();
+        def.setName("java_moving");
+        def.setTasks(List.of(step("idle", Map.of())));
+        metadata.registerWorkflowDef(def);
+        String id = workflows.startWorkflow(new StartWorkflowRequest().withName(def.getName()));
+        def.setVersion(2);
+        metadata.registerWorkflowDef(def);
+        workflows.upgradeRunningWorkflow(id, UpgradeWorkflowRequest.builder().name(def.getName()).version(2).build());
+        if (workflows.getWorkflow(id, false).getWorkflowVersion() != 2) {
+            throw new IllegalStateException("the run was not upgraded");
+        }
+    }
+
     public static void main(String[] args) throws InterruptedException {
         var client = ApiClient.builder().basePath(args[0])
                 .credentials(System.getenv("CONDUCTOR_AUTH_KEY"), System.getenv("CONDUCTOR_AUTH_SECRET")).build();
@@ -103,6 +119,7 @@ public class Check {
         var workflows = new WorkflowClient(client);
         var tasks = new TaskClient(client);
         saveAgain(client);
+        upgrade(metadata, workflows);
 
         metadata.registerTaskDefs(List.of(taskDef("java_charge", 1, 600), taskDef("java_ship", 0, lease)));
         var order = new WorkflowDef();

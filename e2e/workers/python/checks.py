@@ -13,7 +13,7 @@ import urllib.request
 from collections.abc import Iterable
 from typing import Any
 
-from attacca import AttaccaError, Client, Context, Job, RunError, TerminalError, Worker, task
+from attacca import AttaccaError, Client, Context, Job, RunError, TerminalError, Upgraded, Worker, task
 
 
 @dataclasses.dataclass
@@ -83,6 +83,15 @@ class Checks(unittest.TestCase):
             time.sleep(0.2)
         self.assertEqual([each["status"] for each in attempts(run_id)], ["SCHEDULED"])
         call("/workflow/bulk/terminate", [run_id])
+
+    def test_a_run_moves_to_another_version(self) -> None:
+        steps = [{"name": ref, "taskReferenceName": ref, "type": "WAIT"} for ref in ("early", "hold")]
+        call("/metadata/workflow", {"name": "moving", "version": 1, "tasks": steps[1:]})
+        run_id = self.client.start("moving")
+        call("/metadata/workflow", {"name": "moving", "version": 2, "tasks": steps})
+        self.assertEqual(self.client.upgrade(run_id, 2, dry_run=True), Upgraded(1, 2, ["early"]))
+        self.assertEqual(self.client.upgrade(run_id, 2), Upgraded(1, 2, ["early"]))
+        self.assertEqual(self.client.upgrade(run_id, 2), Upgraded(2, 2, []))
 
     def test_threads_do_what_cannot_be_sent_to_a_process(self) -> None:
         ran = threading.Event()

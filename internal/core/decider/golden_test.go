@@ -119,7 +119,12 @@ func (p *player) play(command string) string {
 	case "obey":
 		return p.do(&ApplyOrder{Order: &state.Order{Stamp: p.run.Stamp + 1, Retry: true}})
 	case "upgrade":
-		return p.do(Restart{Latest: p.plan})
+		return p.upgrade(rest == "dry")
+	case "restart":
+		if rest == "latest" {
+			return p.do(Restart{Latest: p.plan})
+		}
+		return p.do(Restart{})
 	case "skip":
 		return p.do(Skip{Ref: name, Request: &model.SkipTaskRequest{}})
 	case "rerun":
@@ -145,7 +150,7 @@ func (p *player) play(command string) string {
 			return log
 		}
 		plain := map[string]Command{
-			"pause": Pause{}, "resume": Resume{}, "retry": Retry{}, "restart": Restart{}, "continue": Continue{}, "terminate": Terminate{Reason: rest},
+			"pause": Pause{}, "resume": Resume{}, "retry": Retry{}, "continue": Continue{}, "terminate": Terminate{Reason: rest},
 		}
 		if plain[verb] == nil {
 			p.t.Fatalf("unknown command %q", verb)

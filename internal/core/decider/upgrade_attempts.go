@@ -10,13 +10,9 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// isOwn reports whether an attempt is of a task of the run's definition. Skills, dynamic forks and undoings bring their own.
-func isOwn(t *state.Task) bool { return t.Fork == 0 && !t.OfSkill() && t.Undoes == 0 }
-
-// isStale reports whether an attempt was made from an earlier version of a task that the run's plan has too.
-// Only one that is retired can be of a task that is gone.
+// isStale reports whether an attempt was made from an earlier version of a task of the run's plan.
 func (u upgrades) isStale(t *state.Task) bool {
-	return u.d.run.Upgrades.Count > 0 && t.Plan != u.d.run.Plan && isOwn(t) && u.d.plan().Node(t.PlanRef()) != nil
+	return u.d.run.Upgrades.Count > 0 && t.Plan != u.d.run.Plan && t.IsOwn() && u.d.plan().Node(t.PlanRef()) != nil
 }
 
 // renewed returns the task that says what follows an ended attempt, given the one that the attempt behaved as.

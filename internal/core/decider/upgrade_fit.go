@@ -33,10 +33,16 @@ func (u upgrades) readRecords(plans ...*plan.Plan) records {
 		return recordsOf(u.d.Select(state.Select{}))
 	}
 	newest := records{}
+	look := func(ref string) {
+		if _, asked := newest[ref]; !asked {
+			newest[ref] = graph.NewestUnder(u.d, ref, nil)
+		}
+	}
 	for _, p := range plans {
 		for _, node := range p.Nodes {
-			if _, asked := newest[node.Ref]; !asked {
-				newest[node.Ref] = graph.NewestUnder(u.d, node.Ref, nil)
+			look(node.Ref)
+			if u.d.run.Undo.Rewound {
+				look(node.Ref + state.RetiredMark)
 			}
 		}
 	}
@@ -45,7 +51,7 @@ func (u upgrades) readRecords(plans ...*plan.Plan) records {
 
 // of returns a task's newest attempt, or nil. A dynamic fork's child may have the ref without being that task.
 func (r records) of(node *plan.Node) *state.Task {
-	if t := r[node.Ref]; t != nil && isOwn(t) {
+	if t := r[node.Ref]; t != nil && t.IsOwn() {
 		return t
 	}
 	return nil
@@ -93,7 +99,7 @@ func (u upgrades) ties(from, to *plan.Plan, records records, skills []*state.Ski
 		}
 	}
 	for _, node := range from.Nodes {
-		if records.of(node) != nil {
+		if rewound := records[node.Ref+state.RetiredMark]; records.of(node) != nil || rewound != nil && rewound.IsOwn() {
 			add(node, tie{why: "the run has reached"})
 		}
 	}

@@ -14,12 +14,14 @@ import (
 type passage struct {
 	d       *Decision
 	records records
-	passed  map[string]bool
+	// scope is the pass that is walked, if it is not the whole run.
+	scope  state.Scope
+	passed map[string]bool
 }
 
 // passedIn returns those refs for a plan that the records fit.
 func (u upgrades) passedIn(p *plan.Plan, records records) map[string]bool {
-	walk := passage{u.d, records, map[string]bool{}}
+	walk := passage{u.d, records, nil, map[string]bool{}}
 	walk.list(p.First, u.d.run.Begun)
 	return walk.passed
 }
@@ -57,7 +59,7 @@ func (p passage) attempt(node *plan.Node) *state.Task {
 }
 
 func (p passage) waitsAt(node *plan.Node, after bool) bool {
-	return len(p.d.skills.awaitedAt(anchorBy(node, after), nil)) > 0
+	return len(p.d.skills.awaitedAt(anchorBy(node, after), p.scope)) > 0
 }
 
 // passAll marks a task and all inside it, but for those with a record.
@@ -168,19 +170,20 @@ func (u upgrades) wentPastAll(join *state.Task, node *plan.Node) bool {
 
 // wentPast reports whether a ref that a join names, and that has no attempt for it, will get none because of an upgrade.
 func (u upgrades) wentPast(join *state.Task, node *plan.Node, ref string) bool {
-	if u.d.run.Upgrades.Count == 0 || !isOwn(join) {
+	if u.d.run.Upgrades.Count == 0 || !join.IsOwn() {
 		return false
 	}
 	awaited, depth := node.Awaits(ref)
-	scope := join.Scope[:depth]
-	for outer := u.d.plan().Node(awaited); outer != nil && len(outer.Loops) == depth; outer = outer.Parent {
-		if u.hasPassed(outer) || depth > 0 && u.isOvertaken(outer, scope) {
-			return true
+	named := u.d.plan().Node(awaited)
+	if named == nil || depth == 0 {
+		for named != nil && !u.hasPassed(named) {
+			named = named.Parent
 		}
-		// What follows a switch starts only once its case has ended.
-		if depth > 0 && outer.Is(kind.Switch) && outer.Sibling != nil && graph.NewestIn(u.d, outer.Sibling.Ref, scope) != nil {
-			return true
-		}
+		return named != nil
 	}
-	return false
+	// The header lists nothing for the passes of a loop, so this one is walked.
+	loop, scope := named.Loops[depth-1], join.Scope[:depth]
+	walk := passage{u.d, recordsOf(u.d.Select(state.Select{Refs: loop.Body, Pass: scope.Key(), InPass: true})), scope, map[string]bool{}}
+	walk.list(loop.Branches[0], true)
+	return walk.passed[awaited]
 }

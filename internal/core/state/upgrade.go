@@ -19,6 +19,9 @@ type Carried struct {
 	Tails []string `json:"tails,omitempty"`
 }
 
+// IsOwn reports whether the attempt is of a task of the run's definition. Skills, dynamic forks and undoings bring their own.
+func (t *Task) IsOwn() bool { return t.Fork == 0 && !t.OfSkill() && t.Undoes == 0 }
+
 // MemberAt returns the number, from 1, of the member at an index of a DAG's list.
 func (t *Task) MemberAt(index int) int {
 	if t.Carried == nil || t.Carried.Members == nil {

@@ -20,6 +20,7 @@ import (
 // Conductor's formats inside them, such as a skill's tasks, stay lenient.
 var strictReaders = json.JoinUnmarshalers(
 	strict[model.Skill](), strict[model.SkillAction](), strict[model.Signal](), strict[model.RolloutRequest](), strict[model.RolloutPercent](),
+	strict[model.UpgradeRequest](),
 	strict[model.AlertRule](), strict[model.Callback](), strict[model.BackfillRequest](), strict[model.Concurrency](),
 	strict[model.Heartbeat](), strict[model.PublishRequest](), strict[model.HandlerTestRequest](), strict[model.Key](),
 	strict[model.Namespace](), strict[model.Grants](), json.UnmarshalFromFunc(checkWholeQuotas),

@@ -81,6 +81,14 @@ func (s *walk) running(t *state.Task, node *plan.Node) wait {
 		t.WorkerID, span(s.now-t.StartTime), span(s.now-t.UpdateTime))
 }
 
+// earlierVersion ends the detail of an attempt that an upgrade has left as it was, since its owner may expect the fix to show.
+func earlierVersion(source graph.Source, run *state.Run, t *state.Task) string {
+	if run.Upgrades.Count == 0 || t.Plan == run.Plan || !t.IsOwn() {
+		return ""
+	}
+	return fmt.Sprintf("; it began before the upgrade, and keeps the input of version %d", source.Plan(t.Plan).Def.Version)
+}
+
 func waitForChild(t *state.Task) wait {
 	if !t.Child.Started() {
 		return because(model.CauseChild, "the run %s is being started", t.Child.ID)
@@ -115,7 +123,7 @@ func (s *walk) waitInProgress(source graph.Source, t *state.Task, node *plan.Nod
 	case model.TypeDAG:
 		count := func(letter rune) int { return strings.Count(t.Members, string(letter)) }
 		return because(model.CauseChild, "of %d tasks, %d are running, %d have succeeded and %d have failed",
-			len(t.Members), count(state.MemberRunning), count(state.MemberSucceeded), count(state.MemberFailed))
+			len(node.Units), count(state.MemberRunning), count(state.MemberSucceeded), count(state.MemberFailed))
 	}
 	return because(model.CauseChild, "it waits for the tasks inside it")
 }

@@ -124,6 +124,7 @@ func (s *walk) visit(run *state.Run) (err error) {
 func (s *walk) visitTask(source graph.Source, run *state.Run, t *state.Task) error {
 	w, err := s.waitOf(source, run, t)
 	if err == nil {
+		w.detail += earlierVersion(source, run, t)
 		err = s.add(run, t, w)
 	}
 	if err != nil || t.Child.Key == 0 {

@@ -1,7 +1,7 @@
 """Sharded batch jobs and plain tasks for the Attacca workflow orchestrator."""
 
 from ._approval import Approval
-from ._client import Client, Redone
+from ._client import Client, Redone, Upgraded
 from ._context import Context
 from ._errors import AttaccaError, Cancelled, RefusedError, RunError, TerminalError, UnavailableError
 from ._job import TODAY, YESTERDAY, Job, Schedule, Upstream
@@ -23,6 +23,7 @@ __all__ = [
     "Schedule",
     "TerminalError",
     "UnavailableError",
+    "Upgraded",
     "Upstream",
     "Worker",
     "task",

@@ -27,6 +27,15 @@ class Redone:
     run_id: str | None
 
 
+@dataclass(frozen=True)
+class Upgraded:
+    """A run's move between two versions. `passed` names the new tasks that do not run, because the run is past their place."""
+
+    from_version: int
+    to_version: int
+    passed: list[str]
+
+
 class Client:
     """Calls one server. It is safe to share among threads.
 
@@ -105,6 +114,12 @@ class Client:
     def compensate(self, run_id: str, *skip: str) -> None:
         """Begin to undo what is not yet undone of an ended run. `skip` names the undoings that were done by hand."""
         self._api.call("POST", f"/workflow/{segment(run_id)}/compensate", repeatable=False, query={"skip": skip})
+
+    def upgrade(self, run_id: str, version: int, *, dry_run: bool = False) -> Upgraded:
+        """Move an open or failed run to another version of its workflow, in place."""
+        request = {"version": version, "dryRun": dry_run}
+        reply = self._api.call("POST", f"/workflow/{segment(run_id)}/upgrade", request, repeatable=dry_run)
+        return Upgraded(reply["from"], reply["to"], reply["passed"])
 
     def redo(self, job: JobLike | str, partition: Partition, *, downstream: bool = False, dry_run: bool = False) -> list[Redone]:
         """Replace the run of a partition with a new one, and with `downstream` all that have used its result."""

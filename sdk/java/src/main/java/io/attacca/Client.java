@@ -22,6 +22,10 @@ public final class Client {
     public record Redone(@JsonAlias("workflowName") String name, String partition, String replaces, @JsonAlias("workflowId") String runId) {
     }
 
+    /** A run's move between two versions, and the new tasks that do not run because the run is past their place. */
+    public record Upgraded(int from, int to, List<String> passed) {
+    }
+
     /** Takes the server from ATTACCA_SERVER, and the rest as {@link #Client(String)} does. */
     public Client() {
         this(System.getenv("ATTACCA_SERVER"));
@@ -114,6 +118,21 @@ public final class Client {
             query.add("skip=" + Api.segment(ref));
         }
         Api.atMostOnce(() -> api.postForText("/workflow/" + Api.segment(runId) + "/compensate" + query, Json.object()));
+    }
+
+    /** Moves an open or failed run to another version of its workflow, in place. */
+    public Upgraded upgrade(String runId, int version) throws InterruptedException {
+        return Api.atMostOnce(() -> askUpgrade(runId, version, false));
+    }
+
+    /** Answers as {@link #upgrade} would, and changes nothing. */
+    public Upgraded previewUpgrade(String runId, int version) throws InterruptedException {
+        return Api.repeating(() -> askUpgrade(runId, version, true));
+    }
+
+    private Upgraded askUpgrade(String runId, int version, boolean dryRun) throws InterruptedException {
+        JsonNode reply = api.post("/workflow/" + Api.segment(runId) + "/upgrade", Json.object().put("version", version).put("dryRun", dryRun));
+        return Json.read(reply, Json.type(Upgraded.class), "the reply to an upgrade");
     }
 
     /** Runs a job's partition anew, and with {@code downstream} all that has consumed it. It lists upstream runs first. */

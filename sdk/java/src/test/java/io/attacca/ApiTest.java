@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,14 @@ final class ApiTest {
     @ValueSource(strings = {"", "h:1", "postgres://ada:secret@h", "http://ada:secret@h", "http://h?secret", "http://secret h"})
     void refusesAnAddressWithoutRepeatingIt(String address) {
         assertFalse(assertThrows(IllegalArgumentException.class, () -> new Client(address, null, null)).getMessage().contains("secret"));
+    }
+
+    @Test
+    void onlyThePreviewOfAnUpgradeIsADryRun() throws InterruptedException {
+        server.on("/api/workflow/r1/upgrade", call -> FakeServer.reply(call, 200,
+                "{\"from\": 1, \"to\": 2, \"passed\": [\"dry " + FakeServer.body(call).path("dryRun") + "\"]}"));
+        assertEquals(new Client.Upgraded(1, 2, List.of("dry true")), server.client().previewUpgrade("r1", 2));
+        assertEquals(new Client.Upgraded(1, 2, List.of("dry false")), server.client().upgrade("r1", 2));
     }
 
     @Test
