@@ -59,6 +59,7 @@ export interface Schema {
   Outline: Outline;
   Parked: Parked;
   PartitionRun: PartitionRun;
+  PlainTask: PlainTask;
   PollData: PollData;
   PublishReply: PublishReply;
   PublishRequest: PublishRequest;
@@ -1095,6 +1096,7 @@ export interface JobUpstream {
 export interface JobVersion {
   current: boolean;
   version: number;
+  warnings?: string[];
 }
 export interface Key {
   createTime?: number;
@@ -1182,6 +1184,11 @@ export interface PartitionRun {
   status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   workflowId: string;
   workflowName: string;
+}
+export interface PlainTask {
+  attempts?: number;
+  leaseSeconds?: number;
+  name: string;
 }
 export interface PollData {
   domain?: string;
