@@ -17,7 +17,7 @@ tasks:
   - {name: greet, taskReferenceName: greet, type: NOOP}
   - {name: item, taskReferenceName: item, type: PULL_WORKFLOW_MESSAGES, inputParameters: {name: item}}
 `)
-	n.call("upgrade", first, "--version=3").exits(cli.ExitFailure, `version 3`)
+	n.call("upgrade", first, "--version=3").exits(cli.ExitFailure, `version: 3`)
 	n.call("upgrade", first, "--version=2", "--dry-run").exits(0, `^would upgrade .* from version 1 to 2\n.*: greet$`)
 	n.call("upgrade", first, "--version=2").exits(0, `^upgraded .* from version 1 to 2`)
 	n.call("upgrade", first, "--version=2").exits(0, `is at version 2 already`)
