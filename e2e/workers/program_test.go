@@ -48,6 +48,8 @@ func goProgram(args []string) error {
 		err = letters.Register(w)
 	case "diamond":
 		err = errors.Join(newCorner(c, "orders", readOrders).Register(w), newCorner(c, "report", addSides).After(sides...).Register(w))
+	case "answer":
+		return goAnswer(ctx, c, args[1])
 	case "deploy":
 		return letters.Deploy(ctx)
 	case "run":

@@ -9,6 +9,7 @@ import (
 // Each story has a server of its own.
 var stories = map[string]func(*testing.T, rig){
 	"tasks": oneWorkerDoesTasks, "stop": aStoppedWorkerHandsBack, "outage": aWorkerOutlastsItsServer, "deploy": deploysWithKeysInANamespace,
+	"approvals": approvalsAreAnswered,
 }
 
 func TestWorkers(t *testing.T) {

@@ -21,7 +21,7 @@ type Explanation = Schema["Explanation"];
 /** The causes that someone can do something about come first. */
 const headings = new Map([
   ["PAUSED", t("Paused")],
-  ["WINDING_DOWN", t("Winding down")],
+  ["UNDOING", t("Winding down")],
   ["NO_POLLER", t("No worker")],
   ["QUEUE_PAUSED", t("Queue paused")],
   ["DRAINED", t("Workers drained")],

@@ -142,6 +142,16 @@ final class Suite {
         return worker;
     }
 
+    private static void answer(Client client, String workflow) throws InterruptedException {
+        for (var approval : client.approvals(true, workflow, 0, 100)) {
+            if ("reject".equals(approval.title())) {
+                client.reject(approval.taskId(), "not " + approval.assignees().get(0));
+            } else {
+                client.approve(approval.taskId(), approval.input());
+            }
+        }
+    }
+
     public static void main(String[] args) throws InterruptedException {
         var client = new Client();
         switch (args[0]) {
@@ -150,6 +160,7 @@ final class Suite {
             case "deploy" -> client.deploy(new Letters());
             case "run" -> System.out.println(client.run(new Letters(), new Text(args[1]), args[2]));
             case "redo" -> client.redo(new Letters(), args[1], true).forEach(redone -> System.out.println(redone.runId()));
+            case "answer" -> answer(client, args[1]);
             default -> throw new IllegalArgumentException("no such command: " + args[0]);
         }
     }

@@ -119,6 +119,12 @@ def main() -> None:
         case ["redo", partition]:
             for redone in client.redo(Letters, partition, downstream=True):
                 print(redone.run_id)
+        case ["answer", workflow]:
+            for approval in client.approvals(mine=True, workflow=workflow):
+                if approval.title == "reject":
+                    client.reject(approval.task_id, f"not {approval.assignees[0]}")
+                else:
+                    client.approve(approval.task_id, approval.input)
         case other:
             sys.exit(f"unknown arguments: {other}")
 
