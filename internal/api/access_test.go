@@ -74,6 +74,7 @@ var leastRoles = []struct {
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},
 	{`^POST /api/tasks(/update-v2|/exchange|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
 	{`^POST /api/jobs`, model.RoleWorker},
+	{`^POST /api/approvals/`, model.RoleViewer}, // the task says who may
 	{``, model.RoleOperator},
 }
 

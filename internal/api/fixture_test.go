@@ -22,6 +22,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
+	"github.com/attacca-engine/attacca/internal/feature/approval"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/job"
@@ -79,7 +80,7 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	routes := slices.Concat(more, conductor.Routes(conductor.Options{Engine: e, View: reader, Catalog: definitions}),
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),
 		event.New(host, event.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
-		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(),
+		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(), approval.New(host, reader).Routes(),
 		attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
 		routes[i].Handle = f.watched(routes[i].Handle)
