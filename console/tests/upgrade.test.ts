@@ -7,23 +7,27 @@ import { operator, start } from "./shop";
 const test = consoleSuite();
 const waits = (...refs: string[]) => refs.map((ref) => operator(ref, "WAIT"));
 
-test("a run is upgraded after a preview, and a misfit is explained", async (page, server) => {
-  await define(server, "moving", waits("paid", "ship"));
-  const id = await start(server, "moving");
-  await define(server, "moving", waits("screen", "paid", "ship"), { version: 2 });
-  await define(server, "moving", waits("ship"), { version: 3 });
+test(
+  "a run is upgraded after a preview, and a misfit is explained",
+  async (page, server) => {
+    await define(server, "moving", waits("paid", "ship"));
+    const id = await start(server, "moving");
+    await define(server, "moving", waits("screen", "paid", "ship"), { version: 2 });
+    await define(server, "moving", waits("ship"), { version: 3 });
 
-  await page.goto(`/runs/${id}`);
-  await button(page, "Upgrade").click();
-  await refusal(page, /"paid", which the run has reached, is not in that version/);
-  await field(page, "To version").click();
-  await page.getByRole("option", { name: "2" }).click();
-  await page.getByText("It is past these new tasks, which will not run: screen").waitFor();
-  assert.equal((await server.api("GET", `/workflow/${id}`)).workflowVersion, 1);
-  await confirm(page, "Upgrade");
-  await toast(page, "teal", "The run follows version 2 now.");
-  await page.locator(".react-flow").getByText("screen").first().waitFor();
-});
+    await page.goto(`/runs/${id}`);
+    await button(page, "Upgrade").click();
+    await refusal(page, /"paid", which the run has reached, is not in that version/);
+    await field(page, "To version").click();
+    await page.getByRole("option", { name: "2" }).click();
+    await page.getByText("It is past these new tasks, which will not run: screen").waitFor();
+    assert.equal((await server.api("GET", `/workflow/${id}`)).workflowVersion, 1);
+    await confirm(page, "Upgrade");
+    await toast(page, "teal", "The run follows version 2 now.");
+    await page.locator(".react-flow").getByText("screen").first().waitFor();
+  },
+  { expectErrors: /409/ },
+);
 
 test("a version is counted in a dry run, and then rolled out", async (page, server) => {
   await define(server, "fleet", waits("paid", "fax"));
