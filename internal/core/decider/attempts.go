@@ -30,6 +30,8 @@ type write struct {
 	state.TaskWrite
 	// savepoint is the last that needs no copy of the write, because it has one or is older.
 	savepoint int
+	// cutShort is true once a failure boundary has cancelled the attempt, which a worker's own CANCELED is not.
+	cutShort bool
 }
 
 type savedWrite struct {
@@ -42,7 +44,7 @@ func (a *attempts) add(before, after *state.Task) {
 	if a.byN == nil {
 		a.byN, a.byRef = map[int]*write{}, map[string][]*write{}
 	}
-	w := &write{state.TaskWrite{Before: before, After: after}, a.savepoint}
+	w := &write{TaskWrite: state.TaskWrite{Before: before, After: after}, savepoint: a.savepoint}
 	a.writes, a.byN[after.N], a.byRef[after.Ref] = append(a.writes, w), w, append(a.byRef[after.Ref], w)
 }
 

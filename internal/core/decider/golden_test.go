@@ -110,6 +110,8 @@ func (p *player) play(command string) string {
 		return result(model.TaskCompleted, "", argument)
 	case "fail":
 		return result(model.TaskFailed, argument, "")
+	case "canceled":
+		return result(model.TaskCanceled, argument, "")
 	case "event":
 		return p.do(&Complete{Name: name, Status: model.TaskCompleted, Output: p.object(argument), Token: name})
 	case "signal":

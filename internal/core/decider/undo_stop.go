@@ -52,7 +52,7 @@ func (u *undoing) reprieve() {
 	d, spared := u.d, map[int]bool{}
 	for _, write := range d.attempts.writes {
 		was, t := write.Before, write.After
-		if was == nil || t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || !was.Open() {
+		if was == nil || t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || !write.cutShort || !was.Open() {
 			continue
 		}
 		requeued := t.ReadyAt != was.ReadyAt || t.Resets != was.Resets
