@@ -233,14 +233,15 @@ test(
     const texts = {
       "/": "a 有 1 个运行失败",
       "/runs": "启动运行",
-      "/queues": "队列与 Worker",
+      "/approvals": "等待人工处理的任务",
+      "/queues": "队列",
       "/schedules/over": "没有后续时间点。",
       "/rollouts": "没有失败",
       "/settings": "还没有环境值",
     };
     for (const [route, text] of Object.entries(texts)) {
       await page.goto(route);
-      await page.getByText(text).first().waitFor();
+      await page.getByRole("main").getByText(text).first().waitFor();
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 390, route);
     }
   },
