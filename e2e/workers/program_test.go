@@ -60,6 +60,10 @@ func goProgram(args []string) error {
 		result, err := letters.Await(ctx, id)
 		fmt.Println(result)
 		return err
+	case "cancel":
+		return c.Cancel(ctx, args[1], args[2])
+	case "compensate":
+		return c.Compensate(ctx, args[1], args[2:]...)
 	case "redo":
 		redone, err := c.Redo(ctx, model.RedoRequest{WorkflowName: "letters", Partition: args[1], Downstream: true})
 		for _, run := range redone {

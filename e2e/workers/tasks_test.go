@@ -109,6 +109,30 @@ var taskCases = map[string]func(rig){
 		r.ok(r.Await(r.ctx, id, &output))
 		r.equal("the redo's result", output.Result, "AB CD E")
 	},
+	"undo": func(r rig) {
+		echo := func(ref string) client.Step { return client.Task("echo").As(ref).With("value", ref) }
+		begin := func() string {
+			def, err := client.Workflow{Name: "undone", Steps: []client.Step{
+				echo("a").UndoWith(echo("a&b=c")), echo("d").UndoWith(echo("e")), echo("f").UndoWith(echo("g")), client.System(model.TypeHuman, "ask"),
+			}}.Build()
+			r.ok(err)
+			id, err := r.StartWith(r.ctx, model.StartWorkflowRequest{Name: def.Name, WorkflowDef: def})
+			r.ok(err)
+			r.awaitSummary(id, "RUNNING  a d f ask")
+			return id
+		}
+		id := begin()
+		_, err := r.output("cancel", id, "too dear & late")
+		r.ok(err)
+		r.equal("the reason", r.awaitSummary(id, "TERMINATED COMPLETED a d f ask g e a&b=c").ReasonForIncompletion, "too dear & late")
+
+		id = begin()
+		r.ok(r.Terminate(r.ctx, id, ""))
+		_, err = r.output("compensate", id, "a&b=c", "g")
+		r.ok(err)
+		undoings := r.awaitSummary(id, "TERMINATED COMPLETED a d f ask g e a&b=c").Tasks[4:]
+		r.equal("the undoings", fmt.Sprint(undoings[0].Status, " ", undoings[1].Status, " ", undoings[2].Status), "SKIPPED COMPLETED SKIPPED")
+	},
 	"failure": func(r rig) {
 		_, err := r.output("run", "!a!b", "2027-02-01")
 		r.contains("the error", err, "too loud")
@@ -123,6 +147,22 @@ var taskCases = map[string]func(rig){
 }
 
 // canonical writes JSON with sorted keys, exact numbers and one kind of escapes.
+// awaitSummary waits until a run has a status, a compensation and tasks.
+func (r rig) awaitSummary(id, want string) *model.Workflow {
+	for {
+		run, err := r.Workflow(r.ctx, id)
+		r.ok(err)
+		got := fmt.Sprint(run.Status, " ", run.Compensation)
+		for _, task := range run.Tasks {
+			got += " " + task.ReferenceTaskName
+		}
+		if got == want {
+			return run
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
 func canonical(r rig, encoded []byte) string {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(string(encoded)))

@@ -161,6 +161,8 @@ final class Suite {
             case "run" -> System.out.println(client.run(new Letters(), new Text(args[1]), args[2]));
             case "redo" -> client.redo(new Letters(), args[1], true).forEach(redone -> System.out.println(redone.runId()));
             case "answer" -> answer(client, args[1]);
+            case "cancel" -> client.cancel(args[1], args[2]);
+            case "compensate" -> client.compensate(args[1], List.of(args).subList(2, args.length).toArray(String[]::new));
             default -> throw new IllegalArgumentException("no such command: " + args[0]);
         }
     }

@@ -125,6 +125,10 @@ def main() -> None:
                     client.reject(approval.task_id, f"not {approval.assignees[0]}")
                 else:
                     client.approve(approval.task_id, approval.input)
+        case ["cancel", run_id, reason]:
+            client.cancel(run_id, reason)
+        case ["compensate", run_id, *skip]:
+            client.compensate(run_id, *skip)
         case other:
             sys.exit(f"unknown arguments: {other}")
 

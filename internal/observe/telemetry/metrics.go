@@ -42,6 +42,8 @@ type workflowSeries struct {
 	overdue  prometheus.Counter
 	ended    map[model.WorkflowStatus]prometheus.Counter
 	duration prometheus.Observer
+	// compensated has its series only once a run of the workflow may need undoing.
+	compensated func() map[model.Compensation]prometheus.Counter
 }
 
 type taskSeries struct {
@@ -69,6 +71,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		ended      = counter("workflows_ended_total", "Endings of runs. A reopened run ends again.", "workflow", "status")
 		duration   = histogram("workflow_duration_seconds", "From a run's start to its ending.", workBuckets, "workflow")
 		runsLate   = counter("workflows_overdue_total", "Runs that passed their timeout under ALERT_ONLY.", "workflow")
+		undone     = counter("compensations_total", "Compensations that ended, in a wind-down or on request.", "workflow", "status")
 		tasksLate  = counter("tasks_overdue_total", "Attempts that passed a timeout under ALERT_ONLY.", "task_type")
 		tasksEnded = counter("tasks_ended_total", "Attempts of tasks that ended.", "task_type", "status")
 		retries    = counter("task_retries_total", "Attempts scheduled after an unsuccessful one.", "task_type")
@@ -85,6 +88,9 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 			return workflowSeries{
 				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name), overdue: runsLate.WithLabelValues(name),
 				ended: countersOf(ended, name, endings(model.WorkflowRunning.Values())...),
+				compensated: sync.OnceValue(func() map[model.Compensation]prometheus.Counter {
+					return countersOf(undone, name, model.CompensationCompleted, model.CompensationFailed)
+				}),
 			}
 		}),
 		tasks: newFamily(names, func(name string) taskSeries {

@@ -105,8 +105,23 @@ func (t *Namespace) changed(change *state.Change) {
 		t.workflows.of(run.Name).overdue.Inc()
 		t.logger.Warn("a workflow is overdue, and goes on under ALERT_ONLY", run.LogAttrs()...)
 	}
+	if run.Undo.Possible {
+		t.undoChanged(model.Value(before).Undo, run)
+	}
 	if run.Status.Terminal() && (before == nil || !before.Status.Terminal() || before.Generation != run.Generation) {
 		t.runEnded(run)
+	}
+}
+
+// undoChanged counts a compensation's end. It is told of earlier steps too, so that the series are there before the first failure.
+func (t *Namespace) undoChanged(before state.RunUndo, run *state.Run) {
+	counter := t.workflows.of(run.Name).compensated()[run.Undo.Status]
+	if counter == nil || !before.Active() && before.Round == run.Undo.Round {
+		return
+	}
+	counter.Inc()
+	if run.Undo.Status == model.CompensationFailed {
+		t.logger.Warn("a workflow could not be undone", append(run.LogAttrs(), "reason", shorten(run.Undo.Flaw))...)
 	}
 }
 
