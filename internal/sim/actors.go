@@ -139,6 +139,9 @@ func (w *world) answer(t *state.Task) {
 		w.workers.report(t, w.workers.result(t, status))
 		return
 	}
+	if status == model.TaskFailed {
+		w.ledger.denied[t.Address()] = true
+	}
 	_ = w.call("update "+w.oracle.label(t.Run)+" "+t.Name()+" by name", func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Tasks.UpdateByRef(ctx, t.RunID, t.Name(), status, "person", w.output())
 		return err

@@ -107,7 +107,12 @@ func namesAreUnique(_ *world, r *run) error {
 		if seen[name{t.Ref, t.Pass, t.RetryCount}] || seen[last] {
 			return fmt.Errorf("%s repeats an earlier attempt", describeTask(t))
 		}
-		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = !t.Undone, !t.Retried
+		seen[name{t.Ref, t.Pass, t.RetryCount}], seen[last] = true, !t.Retried
+		if t.Undone { // its task is done anew, and counts its retries afresh
+			for retryCount := range t.RetryCount + 1 {
+				delete(seen, name{t.Ref, t.Pass, retryCount})
+			}
+		}
 	}
 	return nil
 }

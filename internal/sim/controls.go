@@ -40,7 +40,9 @@ var (
 
 	terminate = control{"terminate", false, func(ctx context.Context, w *world, e *engine.Engine, r *run) error {
 		return e.Terminate(ctx, r.ID, "by hand", w.chance(0.3))
-	}, func(_, after *state.Run) bool { return after.Status == model.WorkflowTerminated }}
+	}, func(_, after *state.Run) bool {
+		return after.Status == model.WorkflowTerminated || after.Status == model.WorkflowCompleted && after.Undo.Status == model.CompensationFailed
+	}}
 
 	retry = control{"retry", true, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
 		return e.Retry(ctx, r.ID, false)

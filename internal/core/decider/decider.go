@@ -129,7 +129,7 @@ func New(run *state.Run, world World, conditions Conditions) *Decision {
 	d.attempts.d, d.items.d, d.payloads.d, d.agenda.d, d.budget.d = d, d, d, d, d
 	d.boundaries.d, d.children.d, d.deadlines.d, d.early.d, d.expressions.d = d, d, d, d, d
 	d.forks.d, d.inbox.d, d.reopening.d, d.upgrades.d, d.variables.d = d, d, d, d, d
-	d.skills, d.undoing = skills{d, &d.run.Skills}, undoing{d, &d.run.Undo}
+	d.skills, d.undoing = skills{d, &d.run.Skills}, undoing{d: d, RunUndo: &d.run.Undo}
 	d.Limits, d.Steps = d.Limits.OrDefaults(), cmp.Or(d.Steps, defaultSteps)
 	if run != nil {
 		d.run = *run

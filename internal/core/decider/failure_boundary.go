@@ -96,6 +96,7 @@ func (b *boundaries) underWay(boundary *state.Task, unit int) (attempts []*state
 // halt settles an attempt without successors, and cancels it if it is open.
 func (b *boundaries) halt(t *state.Task, why state.Halt, reason string) {
 	if t.Open() {
+		b.d.undoing.halting(t)
 		b.d.children.stop(t, "Parent task was canceled, because a task beside it failed")
 		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Delayed = model.TaskCanceled, reason, b.d.Now, b.d.Now, false
 		b.d.attempts.byN[t.N].cutShort = true

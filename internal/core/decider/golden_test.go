@@ -139,6 +139,8 @@ func (p *player) play(command string) string {
 		return p.do(Cancel{GraceSeconds: must(strconv.ParseInt(rest, 10, 64))})
 	case "compensate":
 		return p.do(Compensate{Skip: strings.Fields(rest)})
+	case "abandon":
+		return result(model.TaskCanceled, "", "")
 	case "postpone":
 		return result(model.TaskInProgress, "", "")
 	case "keys":

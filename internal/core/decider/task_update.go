@@ -78,6 +78,9 @@ func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte
 	d.log(t, result.Logs)
 	switch {
 	case result.Status != model.TaskInProgress:
+		if node := d.node(t); result.Status != model.TaskCompleted && isCalled(t, node) && isHeld(t, node) {
+			t.InDoubt = true // its server has not answered
+		}
 		t.Status = result.Status
 		d.children.stop(t, "Parent task was set to "+string(result.Status))
 		d.finish(t, result.Status)

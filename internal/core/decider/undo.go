@@ -26,6 +26,8 @@ type undoing struct {
 	d *Decision
 	// RunUndo is in the run's header.
 	*state.RunUndo
+	// halted are the held attempts with a compensate that a failure boundary has cancelled in this decision, as they were before.
+	halted []state.Task
 }
 
 // defaultGraceMillis is how long a wind-down waits for held tasks after a failure.

@@ -26,6 +26,9 @@ func (u *undoing) resolve(ref string, from *state.Task) *state.Task {
 
 // inOwnPass finds a ref's newest attempt in the passes that it shares with a subject. One that is history has its own company.
 func (u *undoing) inOwnPass(ref string, subject *state.Task) *state.Task {
+	if ref == subject.PlanRef() { // a later attempt that did nothing may have another key
+		return subject
+	}
 	scope := subject.Scope
 	for _, pass := range scope {
 		if loop := u.d.attempts.get(pass.Loop); loop.PlanRef() == ref {
@@ -34,9 +37,6 @@ func (u *undoing) inOwnPass(ref string, subject *state.Task) *state.Task {
 	}
 	refs := []string{ref}
 	if subject.Retired {
-		if ref == subject.PlanRef() {
-			return subject
-		}
 		refs = []string{ref + state.RetiredMark, ref}
 	}
 	for _, ref := range refs {

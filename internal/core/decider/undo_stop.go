@@ -46,21 +46,23 @@ func isHeld(t *state.Task, node *plan.Node) bool {
 	return t.Status == model.TaskInProgress && !t.Called && queueOf(t, node) != ""
 }
 
+// halting is told of an open attempt that a failure boundary is about to cancel.
+func (u *undoing) halting(t *state.Task) {
+	if u.Possible && isHeld(t, u.d.node(t)) && u.compensationOf(t) != nil {
+		u.halted = append(u.halted, *t)
+	}
+}
+
 // reprieve gives the workers back what a failure has cancelled on its way out through a FOR_EACH or a skill.
 // Only now is it known to end the run, and those tasks must not be undone while they are still being done.
 func (u *undoing) reprieve() {
 	d, spared := u.d, map[int]bool{}
-	for _, write := range d.attempts.writes {
-		was, t := write.Before, write.After
-		if was == nil || t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || !write.cutShort || !was.Open() {
+	for _, was := range u.halted {
+		t := d.attempts.find(was.N)
+		if t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || t.Retried || t.Resets != was.Resets || d.boundaries.absorbed(t) {
 			continue
 		}
-		requeued := t.ReadyAt != was.ReadyAt || t.Resets != was.Resets
-		if requeued || t.Retried || !isHeld(was, d.node(t)) || u.compensationOf(t) == nil || d.boundaries.absorbed(t) {
-			continue
-		}
-		t, spared[t.N] = d.attempts.edit(t), true
-		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Halt, t.Settled = was.Status, was.Reason, 0, was.UpdateTime, state.NotHalted, false
+		*d.attempts.edit(t), spared[t.N] = was, true
 		d.countUnsettled(t)
 	}
 	if len(spared) == 0 {
