@@ -22,12 +22,11 @@ func (u *undoing) hasBegun() bool { return u.Active() || u.Status != "" }
 
 // forget makes history of the undoing attempts of a run that is reopened, and clears its compensation.
 func (u *undoing) forget() {
-	if u.Children = false; u.Round == 0 {
-		return
-	}
 	u.show("")
-	u.Ending, u.Flaw, u.FlawIn, u.Undid, u.Clean = state.Ending{}, "", 0, false, false
-	u.retire(slices.DeleteFunc(u.d.reopening.all(), func(t *state.Task) bool { return t.Undoes == 0 }))
+	*u.RunUndo = state.RunUndo{Possible: u.Possible, Round: u.Round, Rewound: u.Rewound}
+	if u.Round > 0 {
+		u.retire(slices.DeleteFunc(u.d.reopening.all(), func(t *state.Task) bool { return t.Undoes == 0 }))
+	}
 }
 
 // retire keeps attempts as history, where nothing waits for them or looks them up.

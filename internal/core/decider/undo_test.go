@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/core/render"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -45,6 +46,23 @@ func TestUndoingABatchCostsTheSameHoweverManyThereAre(t *testing.T) {
 	many, widest := costs(300)
 	if few != many || widest > 40 {
 		t.Errorf("attempts read, attempts and blobs written: %v with few batches, but %v with many, of which %d were read at once", few, many, widest)
+	}
+}
+
+func TestAChildThatHadNothingToUndoIsUndoneOnceARetryHasGivenItSomething(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	undo := func() {
+		p.do(&ApplyOrder{Order: &state.Order{Stamp: p.run.Stamp + 1, Undo: &state.UndoOrder{Ended: true}}})
+	}
+	p.play(`define {name: w, compensateOnFailure: false, tasks: [{ref: a, retryCount: 0, compensate: {ref: u}}]}`)
+	p.play("start")
+	p.play("fail a")
+	undo()
+	p.play("retry")
+	p.play("complete a")
+	undo()
+	if undoing := p.named("u"); undoing.Undoes != p.named("a").N {
+		t.Errorf("u undoes attempt %d", undoing.Undoes)
 	}
 }
 
