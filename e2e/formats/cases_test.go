@@ -276,6 +276,8 @@ func signalFlights() []flight {
 			After: []string{`POST /workflow {"name": "leaf", "partition": "2026-03-01", "correlationId": "partition_awaited", "input": {"n": 1}}`}},
 		{Name: "upgraded", tasks: op("DAG", "dag", `"tasks": [`+human+`]`), result: "lost", Output: 3,
 			before: []string{"start", "await it IN_PROGRESS", upgradedVersion, `POST /workflow/{id}/upgrade {"version": 2} => ["passed"]`}, After: []string{proceed}},
+		{Name: "approval waiting", tasks: params("HUMAN", "it", `"title": "Refund?", "form": {"type": "object", "required": ["word"]}`), result: "${it.output.word}",
+			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`GET /approvals => "title":"Refund?"`, `POST /tasks/{id}/it/COMPLETED {"word": "yes"}`}, Output: "yes"},
 		{Name: "rollout under way", tasks: human, result: "${workflow.variables.word}", Output: "given",
 			before: []string{"start", rollOut}, After: []string{`GET /rollouts/r => "ADDED":1`, proceed}},
 	}

@@ -1,1 +1,0 @@
-import{X as e}from"./index-CogcL557.js";var t=t=>`/queues${e({text:t})}`;export{t};
