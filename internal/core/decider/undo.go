@@ -214,9 +214,9 @@ func (u *undoing) abandon() {
 
 // show sets the run's compensation, and the tag that it is searched by.
 func (u *undoing) show(status model.Compensation) {
-	switch {
-	case status == u.Status:
-	case status == "":
+	switch status {
+	case u.Status:
+	case "":
 		u.d.tags.drop(query.Compensation.Tag())
 	default:
 		u.d.tags.put(state.Tag{Name: query.Compensation.Tag(), Text: string(status)})
