@@ -84,11 +84,20 @@ func (d *Decision) checkRestart(next *plan.Plan) error {
 		return nil
 	}
 	return d.protect("restarting on the latest definition", firstOf(d.plan().Nodes, func(old *plan.Node) string {
-		if kept := next.Node(old.Ref); kept != nil && d.approvalAmong([]*plan.Node{kept}) != "" {
-			return ""
+		kept := next.Node(old.Ref)
+		if kept == nil {
+			return d.approvalLost(old, nil)
 		}
-		return d.approvalAmong([]*plan.Node{old})
+		return cmp.Or(d.approvalLost(old, kept), d.approvalLost(old.Compensation, kept.Compensation))
 	}))
+}
+
+// approvalLost returns a task's approval if the task that takes its place has none. Either may be nil.
+func (d *Decision) approvalLost(old, next *plan.Node) string {
+	if old == nil || next != nil && d.approvalAmong([]*plan.Node{next}) != "" {
+		return ""
+	}
+	return d.approvalAmong([]*plan.Node{old})
 }
 
 // checkReplace is asked before a skill's current version, which may be nil, gives way to another or to a removal.

@@ -30,8 +30,6 @@ type write struct {
 	state.TaskWrite
 	// savepoint is the last that needs no copy of the write, because it has one or is older.
 	savepoint int
-	// cutShort is true once a failure boundary has cancelled the attempt, which a worker's own CANCELED is not.
-	cutShort bool
 }
 
 type savedWrite struct {

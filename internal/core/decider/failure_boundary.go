@@ -99,7 +99,6 @@ func (b *boundaries) halt(t *state.Task, why state.Halt, reason string) {
 		b.d.undoing.halting(t)
 		b.d.children.stop(t, "Parent task was canceled, because a task beside it failed")
 		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Delayed = model.TaskCanceled, reason, b.d.Now, b.d.Now, false
-		b.d.attempts.byN[t.N].cutShort = true
 		b.d.noteFailure()
 		b.d.emit(TaskChanged, t)
 	}

@@ -55,7 +55,7 @@ func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Ta
 	for ; node != nil; last = nil {
 		due := !after && (at.fork != 0 || !slices.Contains(d.run.Skipped, node.Ref)) && !d.upgrades.stepsOver(node, at)
 		// In a reopened run the flow may pass a second time where it has already been.
-		if due && d.run.Generation > 0 && graph.NewestIn(d, node.Ref, at.scope) != nil {
+		if due && d.run.Generation > 0 && d.hasReached(node, at) {
 			return nil
 		}
 		if t, stops := d.skills.startAt(node, after, at, last); stops {
@@ -73,6 +73,12 @@ func (d *Decision) flow(node *plan.Node, after bool, at position, last *state.Ta
 		}
 	}
 	return nil
+}
+
+// hasReached reports whether a task has an attempt at a position. A dynamic fork's child may have the ref without being that task.
+func (d *Decision) hasReached(node *plan.Node, at position) bool {
+	t := graph.NewestIn(d, node.Ref, at.scope)
+	return t != nil && (t.Fork == 0 || at.fork != 0)
 }
 
 // goPast stages what follows an attempt that has ended.

@@ -104,7 +104,10 @@ func (r Retry) apply(d *Decision) error {
 	if err := d.reopening.refuseIfReserved(); err != nil {
 		return err
 	}
-	retriable := func(t *state.Task) bool { return t.Undoes == 0 && (t.Open() || d.reopening.needsAttempt(t)) }
+	retriable := func(t *state.Task) bool {
+		heldBack := d.run.Undo.Round > 0 && !t.Settled // a wind-down takes results, but the flow does not go on from them
+		return t.Undoes == 0 && (t.Open() || heldBack || d.reopening.needsAttempt(t))
+	}
 	if d.run.Status != model.WorkflowTimedOut && !slices.ContainsFunc(d.reopening.all(), retriable) {
 		return fault.Conflict("cannot retry workflow %s: none of its tasks has failed. Use restart or rerun", d.run.ID)
 	}

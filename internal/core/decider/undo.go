@@ -288,6 +288,11 @@ func (c Compensate) apply(d *Decision) error {
 	case len(unknown) > 0: // going on would do again what was done by hand
 		return fault.Invalid("skip: workflow %s has no undoing %.100q left to do", d.run.ID, unknown[0])
 	}
+	if len(c.Skip) > 0 && !d.actor.IsAdmin() {
+		if err := d.protect("skipping that undoing", u.approvalSkippedBy(c.Skip)); err != nil {
+			return err
+		}
+	}
 	u.compensate(true)
 	u.Skip = slices.Clone(c.Skip)
 	return nil

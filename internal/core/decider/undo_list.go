@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -35,6 +36,10 @@ func (r remedy) answersTo(t *state.Task, name string) bool {
 	return name == t.PlanRef() || name == t.Name() || r.task != nil && (name == r.task.Ref || name == r.task.Ref+t.Scope.Suffix())
 }
 
+func (r remedy) isAmong(t *state.Task, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return r.answersTo(t, name) })
+}
+
 // survey reports whether anything is left to undo, and returns the names that mean none of it.
 func (u *undoing) survey(names []string) (found bool, unknown []string) {
 	if unknown = slices.Clone(names); !u.Possible {
@@ -51,6 +56,22 @@ func (u *undoing) survey(names []string) (found bool, unknown []string) {
 	return found, unknown
 }
 
+// approvalSkippedBy returns an approval in one of the undoings that some names mean, or "".
+func (u *undoing) approvalSkippedBy(names []string) string {
+	searched := map[*plan.Node]bool{}
+	for t := range u.d.attempts.paged(state.Select{}) {
+		r := u.remedyFor(t)
+		if r.task == nil || searched[r.task] || !r.isAmong(t, names) {
+			continue
+		}
+		searched[r.task] = true
+		if approval := u.d.approvalAmong([]*plan.Node{r.task}); approval != "" {
+			return approval
+		}
+	}
+	return ""
+}
+
 // list goes through a chunk of the run's attempts. After the last it begins to undo.
 func (u *undoing) list() {
 	if u.Cursor == 0 {
@@ -62,8 +83,8 @@ func (u *undoing) list() {
 		u.Cursor = t.N
 		switch r := u.remedyFor(t); {
 		case r == remedy{} || u.d.dropped(t):
-		case r.task != nil: // a later attempt of the task, or of another version of its skill, takes this one's place
-			u.enlist(t, state.EntryID(t.PlanRef(), t.Pass))
+		case r.task != nil: // a later attempt with the same effect takes this one's place
+			u.enlist(t, effectOf(t))
 		case t.Child.Undo.Terminated && !u.ByHand:
 			u.Clean = false
 		default:
@@ -75,6 +96,11 @@ func (u *undoing) list() {
 		u.Phase, u.Cursor = state.Undoing, 0
 		u.undoNext(state.Pass{})
 	}
+}
+
+// effectOf names what an attempt does outside. A task's retries and its skill's later versions share that, but a rerun does not.
+func effectOf(t *state.Task) string {
+	return state.EntryID(t.PlanRef(), t.Pass, render.IdempotencyKey(t))
 }
 
 // enlist puts an attempt in the list of its batch or of the run, and each FOR_EACH around it in the list outside that.

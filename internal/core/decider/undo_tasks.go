@@ -2,7 +2,6 @@ package decider
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -31,7 +30,7 @@ func (u *undoing) undoNext(batch state.Pass) {
 // begin sets about undoing a listed attempt, and reports false if there is nothing to wait for.
 func (u *undoing) begin(t *state.Task) bool {
 	r := u.remedyFor(t)
-	skipped := slices.ContainsFunc(u.Skip, func(name string) bool { return r.answersTo(t, name) })
+	skipped := r.isAmong(t, u.Skip)
 	switch {
 	case t.Each.Started > 0:
 		t.UndoRound, t.BatchesLeft, t.BatchesUndoing = u.Round, t.Each.Started, 0
@@ -151,16 +150,16 @@ func (u *undoing) giveUp(t *state.Task, reason string) {
 	}
 }
 
-// markUndone marks every attempt of a task in one pass, those of its skill's earlier versions too.
+// markUndone marks every attempt that has the subject's effect, those of its skill's other versions too.
 func (u *undoing) markUndone(subject *state.Task) {
 	u.Undid = true
 	attempts := []*state.Task{subject}
-	if subject.RetryCount > 0 || subject.Retried || u.d.run.Generation > 0 {
+	if subject.FirstAttempt != 0 || subject.Retried || subject.Retired || u.d.run.Generation > 0 {
 		ref := subject.PlanRef()
 		attempts = u.d.Select(state.Select{Refs: []string{ref, ref + state.RetiredMark}, Pass: subject.Pass, InPass: true})
 	}
 	for _, t := range attempts {
-		if !t.Undone && t.Undoes == 0 {
+		if !t.Undone && t.Undoes == 0 && effectOf(t) == effectOf(subject) {
 			u.d.attempts.edit(t).Undone = true
 		}
 	}

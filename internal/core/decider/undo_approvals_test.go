@@ -1,0 +1,49 @@
+package decider
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+func TestOnlyAnAdminGoesAroundAnApprovalInAnUndoing(t *testing.T) {
+	const (
+		definition = `define {name: w, version: %d, tasks: [{ref: charge, compensate: %s}, {ref: ship}]}`
+		approved   = `{ref: refund, type: SUB_WORKFLOW, subWorkflowParam: {name: r, workflowDefinition: {name: r, tasks: [{ref: ok, type: HUMAN, inputParameters: {assignees: [finance]}}]}}}`
+	)
+	for name, c := range map[string]struct {
+		next    string
+		command func(*player) Command
+		allowed bool
+	}{
+		"skip":               {approved, func(*player) Command { return Compensate{Skip: []string{"refund"}} }, false},
+		"skip by its task":   {approved, func(*player) Command { return Compensate{Skip: []string{"charge"}} }, false},
+		"compensate":         {approved, func(*player) Command { return Compensate{} }, true},
+		"upgrade away":       {"{ref: refund}", func(p *player) Command { return &Upgrade{To: p.plan} }, false},
+		"upgrade that keeps": {approved, func(p *player) Command { return &Upgrade{To: p.plan} }, true},
+		"restart without":    {"{ref: refund}", func(p *player) Command { return Restart{Latest: p.plan} }, false},
+		"restart with":       {approved, func(p *player) Command { return Restart{Latest: p.plan} }, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := &player{memory: newMemory(t)}
+			p.play(fmt.Sprintf(definition, 1, approved))
+			p.play("start")
+			p.play("complete charge")
+			p.play(fmt.Sprintf(definition, 2, c.next))
+			if _, upgrades := c.command(p).(*Upgrade); !upgrades {
+				p.play("terminate")
+			}
+			_, err := p.decide(From{&state.Actor{Name: "ops", Role: model.RoleOperator}, c.command(p)})
+			if c.allowed && err != nil || !c.allowed && !errors.Is(err, fault.ErrForbidden) {
+				t.Errorf("an operator got %v", err)
+			}
+			if _, err := p.decide(From{&state.Actor{Name: "root", Role: model.RoleAdmin}, c.command(p)}); err != nil {
+				t.Errorf("an admin got %v", err)
+			}
+		})
+	}
+}
