@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // chunkRows bounds what is deleted at once, since it shares a transaction with live work.
@@ -133,11 +134,16 @@ func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state
 		if err != nil {
 			return nil, err
 		}
-		if !needed && !run.Draining && !run.Undo.Active() {
+		if !needed && !run.Draining && !owesUndoing(run) {
 			runs = append(runs, run)
 		}
 	}
 	return runs, nil
+}
+
+// owesUndoing counts a failed compensation too, since only the run says what is left to undo.
+func owesUndoing(run *state.Run) bool {
+	return run.Undo.Active() || run.Undo.Status == model.CompensationFailed
 }
 
 func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[state.Key]bool) (open bool, err error) {
@@ -149,7 +155,7 @@ func (s *sweep) openAtOrAbove(ctx context.Context, key state.Key, known map[stat
 	case errors.Is(err, fault.ErrNotFound):
 		err = nil
 	case err != nil:
-	case !run.Status.Terminal() || run.Undo.Active():
+	case !run.Status.Terminal() || owesUndoing(run):
 		open = true
 	default:
 		open, err = s.openAtOrAbove(ctx, run.ParentTask.Run, known)
