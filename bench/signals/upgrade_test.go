@@ -50,9 +50,7 @@ func BenchmarkUpgradeOfAWideRun(b *testing.B) {
 	onEachStore(b, versions, func(b *testing.B, c *client.Client) {
 		id, err := c.Start(b.Context(), "wide", map[string]any{"items": make([]int, *wideAttempts)})
 		for queued := 0; err == nil && queued < *wideAttempts; time.Sleep(100 * time.Millisecond) {
-			var found model.SearchResult[model.TaskSummary]
-			found, err = c.SearchTasks(b.Context(), client.Search{Query: "taskType = part"})
-			queued = int(found.TotalHits)
+			queued, err = c.QueueSize(b.Context(), "part", "")
 		}
 		must(b, err)
 		for i := 0; b.Loop(); i++ {

@@ -22,7 +22,7 @@ func countersAgree(_ *world, r *run) error {
 			for _, pass := range t.Scope {
 				inLoop[pass.Loop]++
 			}
-		} else if t.Forked() && t.Final() && (t.Type != model.TypeTerminate || !t.Branched) {
+		} else if t.Forked() && t.Final() && (t.Type != model.TypeTerminate || !t.Branched || t.Retired) {
 			ended[t.Fork]++
 		}
 		switch {
