@@ -75,6 +75,7 @@ func followsItsVersion(w *world, r *run, change *state.Change) error {
 			return fmt.Errorf("%s began from an earlier version", describeTask(t))
 		case !reopens && slices.Contains(r.Upgrades.Passed, t.Ref):
 			return fmt.Errorf("%s began, though it was said to be passed", describeTask(t))
+		case t.Previous != 0 && t.Reruns != 0: // a retry keeps the input that a rerun was given
 		case old == nil && w.oracle.node(t).Task.Type == model.TypeSimple:
 			if got, want := editionsIn(inputIn(r, change, t)), editionsIn(w.oracle.plans[t.Plan].Node(t.Ref).Task.InputParameters); !slices.Equal(got, want) {
 				return fmt.Errorf("%s has the inputs %v, and its version gives it %v", describeTask(t), got, want)

@@ -78,6 +78,7 @@ var (
 			w.logf("the rerun is from %s", describeTask(from))
 			if w.oracle.node(from).Class != kind.Operator && w.chance(0.2) {
 				request.TaskInput = r.data(from.Input)
+				w.logf("with its old input given anew")
 			}
 			if r.ParentID != "" && w.chance(0.3) {
 				return e.Rerun(ctx, r.ParentID, request)
