@@ -1,7 +1,6 @@
 package job_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/e2e/harness/inprocess"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
 	"github.com/attacca-engine/attacca/server"
@@ -34,23 +34,11 @@ func onBothStores(t *testing.T, test func(cluster)) {
 func launch(t *testing.T, db string, nodes int) cluster {
 	c := cluster{rig: rig{t: t}}
 	for range nodes {
-		node, err := server.Open(t.Context(), server.Config{DB: db, Listen: "127.0.0.1:0", Data: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
-		c.ok(err)
-		var running sync.WaitGroup
-		ctx, stop := context.WithCancel(context.Background())
-		running.Go(func() {
-			if err := node.Run(ctx); err != nil {
-				t.Error(err)
-			}
-		})
-		t.Cleanup(func() {
-			stop()
-			running.Wait()
-		})
-		connected, err := client.New(node.URL())
+		url := inprocess.Serve(t, server.Config{DB: db, Listen: "127.0.0.1:0", Data: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
+		connected, err := client.New(url)
 		c.ok(err)
 		t.Cleanup(connected.Close)
-		c.nodes, c.urls = append(c.nodes, rig{Client: connected, t: t}), append(c.urls, node.URL())
+		c.nodes, c.urls = append(c.nodes, rig{Client: connected, t: t}), append(c.urls, url)
 	}
 	c.rig = c.nodes[0]
 	return c

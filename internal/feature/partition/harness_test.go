@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/e2e/harness/inprocess"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
@@ -54,20 +54,8 @@ func launch(t *testing.T, config server.Config, nodes int) *cluster {
 	config.Listen, config.Data = "127.0.0.1:0", t.TempDir()
 	config.Logger = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	for range nodes {
-		node, err := server.Open(t.Context(), config)
-		c.ok(err)
-		var running sync.WaitGroup
-		ctx, stop := context.WithCancel(context.Background())
-		running.Go(func() {
-			if err := node.Run(ctx); err != nil {
-				t.Error(err)
-			}
-		})
-		t.Cleanup(func() {
-			stop()
-			running.Wait()
-		})
-		c.urls = append(c.urls, node.URL())
+		url := inprocess.Serve(t, config)
+		c.urls = append(c.urls, url)
 	}
 	return c.with()
 }
