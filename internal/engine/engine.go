@@ -72,7 +72,7 @@ func (o Options) OrDefaults() Options {
 	if o.Runtime == nil {
 		o.Runtime = realRuntime{o.Store}
 	}
-	o.Namespace = cmp.Or(o.Namespace, "default")
+	o.Namespace = cmp.Or(o.Namespace, model.DefaultNamespace)
 	if o.Slots == nil {
 		o.Slots = NewSlots(0)
 	}

@@ -5,10 +5,11 @@ import (
 	"regexp"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // DefaultNamespace is the namespace that every Set has.
-const DefaultNamespace = "default"
+const DefaultNamespace = model.DefaultNamespace
 
 // ErrNoNamespace is the error for a namespace that has no store. It is also all that an open store answers once its
 // namespace is dropped, even if the name is used again.
