@@ -133,7 +133,8 @@ func New(options Options) *Engine {
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
 	e.calls = calls.New(e.registry(), calls.Host{
 		Store: n.store, Clock: n.runtime, Queues: e.Queues, Tasks: e.Tasks, Runs: e.Runs, WorkerID: options.Host,
-		Namespace: n.namespace, Slots: options.Slots.calls, Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
+		Namespace: n.namespace, Grants: n.catalog.Grants, Eval: options.Scripts.Eval, Slots: options.Slots.calls,
+		Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
 	})
 	return e
 }

@@ -2,8 +2,11 @@ package task
 
 import (
 	"context"
+	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -15,7 +18,11 @@ type Call interface {
 
 // Request is a claimed task, as its Call sees it.
 type Request struct {
+	// Task.Rounds counts the earlier results of this attempt that asked to be called Again.
 	Task *state.Task
+	// Namespace is the task's, and Grants are that one's as of this request.
+	Namespace string
+	Grants    grant.Set
 	// Input is a jsonv value, with its secrets filled in.
 	Input any
 	// Redact hides those secrets, and the run's masked values, in a text.
@@ -24,6 +31,10 @@ type Request struct {
 	Header func() (*state.Run, error)
 	// Stored reads the Input without its secrets.
 	Stored func() (*jsonv.Doc, error)
+	// Previous reads the Output of the last result that asked to be called Again.
+	Previous func() (*jsonv.Doc, error)
+	// Eval runs a user's script in the script processes.
+	Eval func(ctx context.Context, script eval.Request) (jsonv.Raw, error)
 	// Retries counts the earlier results of this claim, each of which asked for a Retry.
 	Retries int
 }
@@ -31,6 +42,8 @@ type Request struct {
 // Result is the outcome of one request.
 type Result struct {
 	Failed bool
+	// Terminal is true for a failure that no retry can mend: FAILED_WITH_TERMINAL_ERROR.
+	Terminal bool
 	// InDoubt is true for a failure after which the request may have had its effect all the same, so that it is undone.
 	InDoubt bool
 	// Reason is redacted before it is stored. Output is not.
@@ -40,11 +53,17 @@ type Result struct {
 	// Release, unless nil, is called once Output is stored, so that other calls can wait for the memory that it holds.
 	Release func()
 
+	// Again, if above 0 in a result that has not Failed, keeps the task IN_PROGRESS with this Output and Reason, and has
+	// it called again so much later, on any node. That is stored, and the task holds no slot, lease or memory meanwhile.
+	Again time.Duration
 	// Retry says that there is no outcome yet. The request is made again after a pause, for as long as the task is open.
 	Retry bool
 	// Requeue says why this node cannot make the request now. The task goes back to its queue, for any node to take.
 	Requeue error
 }
+
+// Refuse returns a terminal failure.
+func Refuse(reason string) Result { return Result{Failed: true, Terminal: true, Reason: reason} }
 
 // Registry holds the Call of each outgoing task type.
 type Registry map[string]Call

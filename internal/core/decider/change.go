@@ -138,7 +138,10 @@ func (d *Decision) work(t *state.Task) *state.Work {
 	if t.Delayed {
 		work.Due = earliest(work.Due, t.ReadyAt)
 	}
-	if work.Queue = queueOf(t, node); work.Queue == "" {
+	if !t.BetweenCalls() {
+		work.Queue = queueOf(t, node)
+	}
+	if work.Queue == "" {
 		if work.Due == 0 {
 			return nil
 		}

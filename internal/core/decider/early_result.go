@@ -107,7 +107,7 @@ func (e *earlyResults) use(t *state.Task, node *plan.Node) {
 	if at < 0 || !t.Open() || e.d.run.Over() {
 		return
 	}
-	if node.Task.AsyncComplete && isCalled(t, node) && !t.Called { // it makes its request first
+	if node.Task.AsyncComplete && isCalled(t, node) && (!t.Called || t.BetweenCalls()) { // it makes its request first
 		return
 	}
 	early := e.d.run.EarlyResults[at]

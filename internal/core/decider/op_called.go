@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"time"
+
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -24,8 +26,11 @@ func (calledTask) open(*Decision, *state.Task, *plan.Node) {}
 // Called brings the outcome of a request that the server made for a task.
 type Called struct {
 	// Claim is the attempt as it was claimed.
-	Claim      *state.Task
+	Claim *state.Task
+	// Again, if above 0, is the time to the attempt's next call.
+	Again      time.Duration
 	Failed     bool
+	Terminal   bool
 	InDoubt    bool
 	Reason     string
 	Output     []byte
@@ -34,7 +39,7 @@ type Called struct {
 
 func (c *Called) apply(d *Decision) error {
 	t := d.attempts.find(c.Claim.N)
-	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets {
+	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
 	}
 	t = d.attempts.edit(t)
@@ -46,7 +51,17 @@ func (c *Called) apply(d *Decision) error {
 	switch {
 	case c.Failed:
 		t.InDoubt = t.InDoubt || c.InDoubt
-		d.fail(t, model.TaskFailed, c.Reason)
+		status := model.TaskFailed
+		if c.Terminal {
+			status = model.TaskFailedWithTerminalError
+		}
+		d.fail(t, status, c.Reason)
+	case c.Again > 0:
+		wait := max(c.Again.Milliseconds(), 1)
+		t.Called, t.Rounds, t.Reason, t.CallbackAfter = true, t.Rounds+1, clipReason(c.Reason), (wait+999)/1000
+		t.InDoubt = true // however it ends, a call was made
+		d.delay(t, wait)
+		d.undoing.letGo(t)
 	case d.node(t).Task.AsyncComplete:
 		t.Called = true
 		d.early.use(t, d.node(t))
@@ -55,4 +70,10 @@ func (c *Called) apply(d *Decision) error {
 		d.finish(t, model.TaskCompleted)
 	}
 	return nil
+}
+
+// callAgain queues an attempt that is between calls.
+func (d *Decision) callAgain(t *state.Task) {
+	t.Called, t.CallbackAfter = false, 0
+	d.requeue(t)
 }

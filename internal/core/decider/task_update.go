@@ -197,6 +197,8 @@ func (r *Release) apply(d *Decision) error {
 // unclaim requeues a claimed attempt, which starts afresh with its next claim. A claim that was never sent leaves an earlier start as it is.
 func (d *Decision) unclaim(t *state.Task, abandoned bool) {
 	switch {
+	case t.Rounds > 0: // its timeout goes on counting from its first call
+		t.InDoubt = t.InDoubt || abandoned
 	case abandoned:
 		t.FirstStart, t.StartTime, t.InDoubt = graph.FirstStart(t), 0, true
 	case t.StartTime == t.UpdateTime:
@@ -260,7 +262,7 @@ func (r *RefuseResult) apply(d *Decision) error {
 // AttemptRange are those numbered after one and up to another, where 0 is the run's last.
 type AttemptRange struct{ After, UpTo int }
 
-// ResetCallbacks makes the delayed worker tasks among some attempts due now, as far as the budget goes.
+// ResetCallbacks makes the delayed worker tasks and next calls among some attempts due now, as far as the budget goes.
 type ResetCallbacks struct {
 	Among AttemptRange
 
@@ -279,7 +281,11 @@ func (r *ResetCallbacks) apply(d *Decision) error {
 	upTo := cmp.Or(r.Among.UpTo, d.run.LastTask)
 	open := d.Select(state.Select{Open: true, After: r.Among.After, Limit: d.Steps})
 	for _, t := range open {
-		if t.N <= upTo && t.Delayed && d.node(t).Kind == model.TypeSimple {
+		switch {
+		case t.N > upTo:
+		case t.BetweenCalls():
+			d.callAgain(d.attempts.edit(t))
+		case t.Delayed && d.node(t).Kind == model.TypeSimple:
 			t = d.attempts.edit(t)
 			t.CallbackAfter = 0
 			d.requeue(t)

@@ -33,7 +33,7 @@ func (dl *deadlines) of(t *state.Task, node *plan.Node) (due dueTimes) {
 		}
 		due.total = totalDeadline(t, node)
 	}
-	if t.Status == model.TaskInProgress {
+	if t.Status == model.TaskInProgress && !t.BetweenCalls() {
 		if hasResponseTimeout(node) {
 			grace := min(millis(def.ResponseTimeoutSeconds), workerGraceMillis)
 			due.response = dl.graced(t, after(t.UpdateTime+millis(t.CallbackAfter), def.ResponseTimeoutSeconds), grace)
@@ -112,6 +112,9 @@ func (c Check) apply(d *Decision) error {
 	t = d.attempts.edit(t)
 	d.attempts.byN[t.N].GuardHeartbeat = true
 	node := d.node(t)
+	if t.BetweenCalls() && d.Now >= t.ReadyAt {
+		d.callAgain(t)
+	}
 	if t.Delayed && d.Now >= t.ReadyAt {
 		t.Delayed = false
 		if node.Kind == model.TypeWait && t.Status == model.TaskInProgress {

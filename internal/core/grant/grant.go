@@ -61,6 +61,22 @@ func (s Set) Variable(name string) error {
 	return s.refuse("the server's variable "+name, "env")
 }
 
+// Provider refuses one of the server's model providers.
+func (s Set) Provider(name string) error {
+	if s.limited == nil || matchesAny(s.limited.Grants.Providers, name) {
+		return nil
+	}
+	return s.refuse("the provider "+name, "providers")
+}
+
+// Connection refuses one of the server's named connections to a database.
+func (s Set) Connection(name string) error {
+	if s.limited == nil || matchesAny(s.limited.Grants.Connections, name) {
+		return nil
+	}
+	return s.refuse("the connection "+name, "connections")
+}
+
 // Python refuses the python evaluator.
 func (s Set) Python() error {
 	if s.limited == nil || s.limited.Grants.Python {

@@ -91,8 +91,10 @@ type TaskDetail struct {
 	Assignment int64 `json:"assignment,omitzero"`
 	// Provider is the broker that an EVENT task publishes to.
 	Provider string `json:"provider,omitzero"`
-	// Called is true for an asyncComplete task that has made its request and waits for an update.
+	// Called is true for a task that has made its request, and waits for an update (asyncComplete) or, if Delayed, for its next call.
 	Called bool `json:"called,omitzero"`
+	// Rounds counts the attempt's calls that asked for another.
+	Rounds int `json:"rounds,omitzero"`
 	// ReleasedFrom lists the workers that the attempt was taken from. Their results count only if they claim it again.
 	ReleasedFrom []string `json:"releasedFrom,omitempty"`
 	// Assignees repeat those in a HUMAN task's input, so that the inbox is sorted without reading that.
@@ -197,6 +199,9 @@ func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, 
 
 // Open reports whether the attempt has not ended.
 func (t *Task) Open() bool { return !t.Status.Terminal() }
+
+// BetweenCalls reports whether the attempt is IN_PROGRESS, and in no queue until ReadyAt, when it is called again.
+func (t *Task) BetweenCalls() bool { return t.Called && t.Delayed }
 
 // Forked reports whether the attempt is a dynamic fork's own child.
 func (t *Task) Forked() bool { return t.Plan == "" }

@@ -15,12 +15,15 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
+	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
 )
@@ -48,6 +51,8 @@ type Host struct {
 	}
 	WorkerID  string
 	Namespace string
+	Grants    func() grant.Set
+	Eval      func(ctx context.Context, script eval.Request) (jsonv.Raw, error)
 	Slots     *Slots
 	// Intake ends when the node stops taking on work, and Life when calls must be broken off.
 	Intake, Life context.Context

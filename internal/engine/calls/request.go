@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 )
@@ -44,15 +46,22 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 	if err != nil {
 		return nil, err
 	}
-	request := task.Request{
-		Task: t, Input: revealed.Input, Redact: revealed.Redact,
-		Header: func() (*state.Run, error) { return r.host.Store.Run(ctx, t.Run) },
-		Stored: func() (stored *jsonv.Doc, err error) {
+	reader := func(payload state.Payload) func() (*jsonv.Doc, error) {
+		return func() (stored *jsonv.Doc, err error) {
 			err = r.host.Runs.Read(ctx, t.Run, func(source graph.Source) { stored = source.Open(payload) })
 			return stored, err
+		}
+	}
+	request := task.Request{
+		Task: t, Namespace: r.host.Namespace, Input: revealed.Input, Redact: revealed.Redact,
+		Eval: func(ctx context.Context, script eval.Request) (jsonv.Raw, error) {
+			return r.host.Eval(fair.WithParty(ctx, fair.Party{Key: int64(t.FairKey())}), script)
 		},
+		Header: func() (*state.Run, error) { return r.host.Store.Run(ctx, t.Run) },
+		Stored: reader(payload), Previous: reader(t.Output),
 	}
 	for ; ; request.Retries++ {
+		request.Grants = r.host.Grants()
 		result := call.Run(t.Span().Into(ctx), request)
 		if result.Release != nil {
 			context.AfterFunc(ctx, result.Release) // which ends once the outcome is stored
@@ -66,7 +75,8 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 			return nil, result.Requeue
 		case !result.Retry:
 			return &decider.Called{
-				Claim: t, Failed: result.Failed, InDoubt: result.InDoubt, Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes,
+				Claim: t, Failed: result.Failed || result.Terminal, Terminal: result.Terminal, InDoubt: result.InDoubt, Again: result.Again,
+				Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes,
 			}, nil
 		}
 		if again, err := r.awaitRetry(ctx, t, retries.Delay(request.Retries)); !again {
