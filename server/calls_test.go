@@ -13,6 +13,7 @@ import (
 func TestEachOutgoingTypeHasItsCall(t *testing.T) {
 	calls := (&Server{brokers: new(brokers.Set)}).newCalls(outbound.Rules{})
 	defer calls.Close()
+	maps.Copy(calls, (&space{node: new(Server)}).aiCalls())
 	var want []string
 	for _, k := range kind.Table {
 		if k.Class == kind.Outgoing {

@@ -15,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/retention"
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
+	"github.com/attacca-engine/attacca/internal/task/ai"
 )
 
 // The defaults of Config.
@@ -50,12 +51,15 @@ type Config struct {
 	Listeners      Listeners                `embed:"" group:"Listeners"`
 	NoConsume      bool                     `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
 	Brokers        Brokers                  `embed:"" group:"Brokers"`
+	AI             AI                       `embed:"" group:"Models"`
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger `kong:"-"`
 }
 
 // These groups of settings are declared by the parts that use them.
 type (
+	// AI says how to reach model providers. The zero value has the presets, which the usual variables configure.
+	AI ai.Settings
 	// Brokers says how to reach message brokers. The zero value contacts none.
 	Brokers brokers.Config
 	// Limits bound what a request or a run may take of a node.

@@ -30,10 +30,12 @@ func (n *space) brokers() broker.Providers {
 func (n *space) checkEvent(event string) error { return n.grants().Event(event) }
 
 func (n *space) calls() task.Registry {
+	calls := n.aiCalls()
 	if n.isDefault() {
-		return n.node.calls
+		maps.Copy(calls, n.node.calls)
+		return calls
 	}
-	calls := maps.Clone(n.node.anonymousCalls)
+	maps.Copy(calls, n.node.anonymousCalls)
 	calls[model.TypeKafkaPublish] = calls[model.TypeKafkaPublish].(*kafka.Call).Restricted(n.checkEvent)
 	return calls
 }

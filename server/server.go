@@ -26,6 +26,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -49,6 +50,7 @@ type Server struct {
 	// calls are the default namespace's. The others share anonymousCalls, which show no client certificate.
 	calls, anonymousCalls task.Registry
 	brokers               *brokers.Set
+	providers             *ai.Providers
 	outbound              outbound.Rules
 	telemetry             *telemetry.Telemetry
 	keys                  *auth.Keyring
@@ -67,7 +69,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen %s: %w", s.config.Listen, err)
 	}
-	if err := errors.Join(s.prepareAccess(), s.preparePeople(), s.config.limits().Check()); err != nil {
+	if err := errors.Join(s.prepareAccess(), s.preparePeople(), s.prepareProviders(), s.config.limits().Check()); err != nil {
 		return nil, err
 	}
 	if s.config.Python != "" {
@@ -163,6 +165,7 @@ func (s *Server) Run(ctx context.Context) error {
 	s.brokers.Close()
 	s.calls.Close()
 	s.anonymousCalls.Close()
+	s.providers.Close()
 	s.scripts.Close()
 	s.telemetry.Close()
 	return errors.Join(err, s.stores.Close())

@@ -26,6 +26,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -41,6 +42,7 @@ type space struct {
 	view      *view.Reader
 	host      *feature.Host
 	features  []feature.Feature
+	providers *ai.Providers
 	notifier  *notify.Notifier
 	scheduler *schedule.Scheduler
 	explainer explain.Explainer
@@ -62,8 +64,9 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n := &space{node: s, name: name, store: meters.Watch(s.clocked(db)), telemetry: meters}
 	definitions := catalog.New(n.store, catalog.Options{
 		Now: n.store.Now, Shared: n.store.Shared(), Validation: n.validation, SecretKey: []byte(s.secretKey),
-		LookupEnv: os.LookupEnv, Environ: os.Environ, Grants: n.grants,
+		LookupEnv: os.LookupEnv, Environ: os.Environ, Grants: n.grants, NoAI: c.AI.NoAI,
 	})
+	n.providers = n.newProviders()
 	n.options = engine.Options{
 		Namespace: name, Neighbours: s.spaces, AdminOnlyIn: auth.InData, Slots: s.slots,
 		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: n.calls(), Brokers: n.brokers(), Quota: n.quota,

@@ -28,6 +28,8 @@ type Options struct {
 	Environ   func() []string
 	// Grants returns the namespace's present ones. It must be cheap. Without it, it has them all.
 	Grants func() grant.Set
+	// NoAI has the runs that start here leave the AI types to workers.
+	NoAI bool
 }
 
 // Catalog is safe for concurrent use.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
@@ -53,6 +54,14 @@ func (v *View) Workflow(ctx context.Context, name string, version *int) (*model.
 // TaskDef returns a task definition, or nil if there is none.
 func (v *View) TaskDef(ctx context.Context, name string) (*model.TaskDef, error) {
 	return load(ctx, v, entryKey{kind: store.TaskDefs, name: name}, decode[model.TaskDef])
+}
+
+// Kinds returns the version of the table of kinds that a new run sees.
+func (v *View) Kinds() kind.Version {
+	if v.catalog.options.NoAI {
+		return kind.Latest().WithoutAI()
+	}
+	return kind.Latest()
 }
 
 // Env returns the stored environment value, or else the server's CONDUCTOR_ENV_ variable.

@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -149,6 +150,8 @@ type registry struct {
 }
 
 func (r registry) TaskDef(name string) (*model.TaskDef, error) { return r.view.TaskDef(r.ctx, name) }
+
+func (r registry) Kinds() kind.Version { return r.view.Kinds() }
 
 func (r registry) LatestVersion(workflow string) (*int, error) {
 	def, err := r.view.Workflow(r.ctx, workflow, nil)

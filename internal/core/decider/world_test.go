@@ -77,6 +77,7 @@ func (m *memory) Blob(id int64) (*jsonv.Doc, error) {
 
 func (m *memory) Plan(hash string) (*plan.Plan, error)        { return m.plans[hash], nil }
 func (m *memory) TaskDef(name string) (*model.TaskDef, error) { return m.defs[name], nil }
+func (*memory) Kinds() kind.Version                           { return kind.Latest() }
 func (*memory) LatestVersion(string) (*int, error)            { return new(1), nil }
 func (*memory) Env(string) (string, bool, error)              { return "", false, nil }
 func (*memory) Secret(string) (string, bool, error)           { return "hunter2", true, nil }

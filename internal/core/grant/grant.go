@@ -61,9 +61,10 @@ func (s Set) Variable(name string) error {
 	return s.refuse("the server's variable "+name, "env")
 }
 
-// Provider refuses one of the server's model providers.
+// Provider refuses one of the server's model providers. Their names match in any case.
 func (s Set) Provider(name string) error {
-	if s.limited == nil || matchesAny(s.limited.Grants.Providers, name) {
+	names := func(pattern string) bool { return matches(strings.ToLower(pattern), strings.ToLower(name)) }
+	if s.limited == nil || slices.ContainsFunc(s.limited.Grants.Providers, names) {
 		return nil
 	}
 	return s.refuse("the provider "+name, "providers")

@@ -29,7 +29,7 @@ func (k *Kind) Check(t Task) {
 	switch {
 	case k.check != nil:
 		k.check(t)
-	case k.Form == nil:
+	case k.Form == nil || k.Is(AI):
 	case k.Form.Within != "": // an expression may supply the whole object
 		t.Need(t.Templated(k.Form.Within), k.Form.Within+inTemplate)
 	default:

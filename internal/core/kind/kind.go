@@ -26,7 +26,7 @@ const (
 )
 
 // Traits are what several types have in common.
-type Traits uint16
+type Traits uint32
 
 // The traits.
 const (
@@ -41,6 +41,8 @@ const (
 	Templated                    // like any queued task, it takes its task definition's inputTemplate
 	NoTaskID                     // its input cannot read ${CPEWF_TASK_ID}
 	Inert                        // it runs only what an admin has registered, so anyone's data may describe it
+	AI                           // --no-ai leaves it to workers, whose inputs may differ, so its Form requires nothing of a definition
+	Retried                      // with no task definition it is retried three times, after 2, 4 and 6 s
 )
 
 // Is reports whether there is any of some traits.
@@ -103,7 +105,7 @@ func Latest() (latest Version) {
 
 // Of returns the row of a type as of the version, which is SIMPLE's for any type of a worker.
 func (v Version) Of(taskType string) *Kind {
-	return cmp.Or(slice.Find(Table, func(k *Kind) bool { return k.Type == taskType && k.Since <= v }), Table[0])
+	return cmp.Or(slice.Find(Table, func(k *Kind) bool { return k.Type == taskType && v.has(k) }), Table[0])
 }
 
 // RunsAs is Of, but for a SIMPLE task that is named for a type other than an operator, and so runs as that.
@@ -115,7 +117,7 @@ func (v Version) RunsAs(task *model.WorkflowTask) *Kind {
 }
 
 // Of returns the row of a type in the latest version.
-func Of(taskType string) *Kind { return Version(math.MaxInt).Of(taskType) }
+func Of(taskType string) *Kind { return Version(math.MaxInt).Number().Of(taskType) }
 
 // OwnQueue starts the names of the queues that the server itself serves. No task type can spell it.
 const OwnQueue = "\x01"

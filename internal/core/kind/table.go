@@ -7,7 +7,9 @@ import (
 
 // Table lists every type, SIMPLE first. A new row's Since is one more than that of the last release, and no released
 // row may go or change its Since.
-var Table = []*Kind{
+var Table = append(general, aiKinds...)
+
+var general = []*Kind{
 	{Type: model.TypeSimple, Class: Worker, Traits: Inert},
 
 	{Type: model.TypeSwitch, Class: Operator, Traits: Switch | Expands | NoTaskID, check: checkSwitch},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -19,5 +20,6 @@ var Blank = sync.OnceValue(func() *Plan {
 
 type noRegistry struct{}
 
+func (noRegistry) Kinds() kind.Version                    { return 0 }
 func (noRegistry) TaskDef(string) (*model.TaskDef, error) { return nil, nil }
 func (noRegistry) LatestVersion(string) (*int, error)     { return nil, nil }

@@ -15,6 +15,8 @@ type Registry interface {
 	TaskDef(name string) (*model.TaskDef, error)
 	// LatestVersion returns nil if there is no such workflow.
 	LatestVersion(workflow string) (*int, error)
+	// Kinds returns the version of the table of kinds that a new run sees.
+	Kinds() kind.Version
 }
 
 // maxEmbeddedBytes bounds the copies of task definitions in one plan: every task holds its own.
@@ -22,20 +24,21 @@ const maxEmbeddedBytes = 64 << 20
 
 // Freeze returns the source of a definition's plan.
 func Freeze(def *model.WorkflowDef, registry Registry) ([]byte, error) {
-	frozen, err := freeze(def, registry, defaultTaskDef)
-	return stamp(kind.Latest(), frozen), err
-}
-
-// FreezeShape returns the source of a plan of one task that was made up while a run was under way.
-// Such a task gets no default task definition, and sees the kinds of its run.
-func FreezeShape(task *model.WorkflowTask, kinds kind.Version, registry Registry) ([]byte, error) {
-	def := model.NewWorkflowDef()
-	def.Tasks = []*model.WorkflowTask{task}
-	frozen, err := freeze(def, registry, func(*model.WorkflowTask) *model.TaskDef { return nil })
+	kinds := registry.Kinds()
+	frozen, err := freeze(def, registry, kinds, defaultTaskDef)
 	return stamp(kinds, frozen), err
 }
 
-func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model.WorkflowTask) *model.TaskDef) ([]byte, error) {
+// FreezeShape returns the source of a plan of one task that was made up while a run was under way.
+// Such a task gets no default task definition but its type's own, and sees the kinds of its run.
+func FreezeShape(task *model.WorkflowTask, kinds kind.Version, registry Registry) ([]byte, error) {
+	def := model.NewWorkflowDef()
+	def.Tasks = []*model.WorkflowTask{task}
+	frozen, err := freeze(def, registry, kinds, func(*model.WorkflowTask) *model.TaskDef { return nil })
+	return stamp(kinds, frozen), err
+}
+
+func freeze(original *model.WorkflowDef, registry Registry, kinds kind.Version, fallback func(*model.WorkflowTask) *model.TaskDef) ([]byte, error) {
 	encoded, err := wire.Encode(original)
 	if err != nil {
 		return nil, err
@@ -57,6 +60,9 @@ func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model
 				}
 			}
 		}
+		if task.TaskDefinition == nil && kinds.RunsAs(task).Is(kind.Retried) {
+			task.TaskDefinition = retriedTaskDef(task)
+		}
 		if task.TaskDefinition == nil {
 			task.TaskDefinition = fallback(task)
 		}
@@ -73,6 +79,12 @@ func freeze(original *model.WorkflowDef, registry Registry, fallback func(*model
 func namesLatest(param *model.SubWorkflowParam) bool {
 	return param != nil && param.Version == nil && param.WorkflowDefinition == nil && param.Namespace == "" &&
 		param.Name != nil && !strings.Contains(*param.Name, "${")
+}
+
+func retriedTaskDef(task *model.WorkflowTask) *model.TaskDef {
+	def := model.NewTaskDef()
+	def.Name, def.RetryLogic, def.RetryDelaySeconds, def.ResponseTimeoutSeconds = task.Name, model.RetryLinearBackoff, 2, 0
+	return def
 }
 
 func defaultTaskDef(task *model.WorkflowTask) *model.TaskDef {

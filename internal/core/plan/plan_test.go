@@ -36,6 +36,8 @@ func (registered) TaskDef(name string) (*model.TaskDef, error) {
 	return def, nil
 }
 
+func (registered) Kinds() kind.Version { return kind.Latest() }
+
 func (registered) LatestVersion(workflow string) (*int, error) {
 	if workflow != "child" {
 		return nil, nil

@@ -22,7 +22,7 @@ const skillSourceStart = `{"skill":`
 func FreezeSkill(skill *model.Skill, registry Registry) ([]byte, error) {
 	def := model.NewWorkflowDef()
 	def.Name, def.Tasks = skill.ID, skill.Tasks
-	frozen, err := freeze(def, registry, defaultTaskDef)
+	frozen, err := freeze(def, registry, kind.Latest(), defaultTaskDef)
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,8 @@ func unstamp(source []byte) (kinds kind.Version, frozen []byte, err error) {
 	}
 	digits, rest, _ := bytes.Cut(stamped, []byte(","))
 	version, err := strconv.Atoi(string(digits))
-	if kinds = kind.Version(version); kinds > kind.Latest() { // this release would hand the newer types to workers
-		err = fmt.Errorf("a newer release made it, with version %d of the task types", kinds)
+	if kinds = kind.Version(version); kinds.Number() > kind.Latest() { // this release would hand the newer types to workers
+		err = fmt.Errorf("a newer release made it, with version %d of the task types", kinds.Number())
 	}
 	return kinds, append([]byte("{"), rest...), err
 }
