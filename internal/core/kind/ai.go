@@ -9,6 +9,7 @@ import (
 // aiKinds are the rows with the trait AI.
 var aiKinds = slices.Concat(
 	chatKinds,
+	mcpKinds,
 )
 
 // The inputs that name a model.

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -166,7 +165,7 @@ func (x *exchange) follow(response *http.Response) error {
 	if err != nil || next.Scheme != "http" && next.Scheme != "https" || next.Hostname() == "" {
 		return fmt.Errorf("%s: the Location is not an http or https URI", status(response))
 	}
-	if isSameOrigin(x.url, next) {
+	if outbound.SameOrigin(x.url, next) {
 		next.User = cmp.Or(next.User, x.url.User)
 	} else {
 		maps.DeleteFunc(x.header, func(name string, _ []string) bool { return !slices.Contains(impersonal, name) })
@@ -185,13 +184,4 @@ func becomesGet(method string, status int) bool {
 		return method != http.MethodGet && method != http.MethodHead
 	}
 	return method == http.MethodPost && status <= http.StatusFound
-}
-
-// isSameOrigin also holds when a host sends its callers from plain HTTP to its own HTTPS.
-func isSameOrigin(from, to *url.URL) bool {
-	endpoint := func(u *url.URL) string {
-		return u.Scheme + ":" + cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	}
-	secured := endpoint(from) == "http:80" && endpoint(to) == "https:443"
-	return strings.EqualFold(from.Hostname(), to.Hostname()) && (endpoint(from) == endpoint(to) || secured)
 }

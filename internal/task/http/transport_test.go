@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,17 +89,4 @@ func TestRetryAfterIsHeeded(t *testing.T) {
 	}
 	requests.Store(0)
 	f.wantFailure(`{"uri":"@/?3600","method":"GET"}`, "429 Too Many Requests")
-}
-
-func TestOrigins(t *testing.T) {
-	for pair, want := range map[[2]string]bool{
-		{"http://a.test", "http://A.test:80"}: true, {"http://a.test", "https://a.test"}: true,
-		{"https://a.test", "http://a.test"}: false, {"https://a.test", "https://b.a.test"}: false, {"http://a.test:8080", "https://a.test"}: false,
-	} {
-		from, _ := url.Parse(pair[0])
-		to, _ := url.Parse(pair[1])
-		if isSameOrigin(from, to) != want {
-			t.Errorf("%v: want %v", pair, want)
-		}
-	}
 }
