@@ -7,15 +7,15 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Heartbeat renews a worker's lease, stores any checkpoint, and says whether to go on.
 func (ts *Tasks) Heartbeat(ctx context.Context, taskID string, heartbeat *model.Heartbeat) (reply model.HeartbeatReply, err error) {
-	address, ok := state.AddressIn(taskID)
+	address, err := store.AddressOf(ctx, ts.store, taskID)
 	switch {
-	case !ok:
-		err = fault.ErrNotFound
+	case err != nil:
 	case heartbeat.Checkpoint == nil:
 		reply, err = ts.renewIfWanted(ctx, address, heartbeat.WorkerID)
 	default:

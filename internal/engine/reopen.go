@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -181,11 +182,12 @@ func (e *Engine) Rerun(ctx context.Context, id string, request *model.RerunReque
 		return fault.Conflict("cannot rerun workflow %s: it is still %s", id, run.Status)
 	}
 	var owner *state.Run
-	address, isTask := state.AddressIn(request.ReRunFromTaskID)
-	if isTask {
-		if owner, err = e.Runs.descendant(ctx, address.Run, run); err != nil {
-			return err
-		}
+	address, err := store.AddressOf(ctx, e.store, request.ReRunFromTaskID)
+	if err == nil {
+		owner, err = e.Runs.descendant(ctx, address.Run, run)
+	}
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return err
 	}
 	if owner == nil {
 		return fault.Invalid("workflow %s has no task %.100s", id, request.ReRunFromTaskID)

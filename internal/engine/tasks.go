@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine/queue"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -60,9 +61,9 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 	if strings.TrimSpace(result.TaskID) == "" || strings.TrimSpace(result.WorkflowInstanceID) == "" {
 		return nil, fault.Invalid("a task's result needs its taskId and its workflowInstanceId")
 	}
-	address, ok := state.AddressIn(result.TaskID)
-	if !ok {
-		return nil, NoSuchTask(result.TaskID)
+	address, err := store.AddressOf(ctx, ts.store, result.TaskID)
+	if err != nil {
+		return nil, err
 	}
 	update := &decider.Update{N: address.N, Result: result, RunID: result.WorkflowInstanceID}
 	if result.ExtendLease {
@@ -72,7 +73,7 @@ func (ts *Tasks) update(ctx context.Context, result *model.TaskResult) (*decider
 		return nil, err
 	}
 	command := ts.mailboxes.as(ctx, update)
-	err := ts.mailboxes.submit(address.Run, &job{command: command, task: address.N})
+	err = ts.mailboxes.submit(address.Run, &job{command: command, task: address.N})
 	if errors.Is(err, decider.ErrOtherRun) {
 		// The task's id is what counts, as long as the workflow that is named exists.
 		if _, err := ts.runs.Header(ctx, result.WorkflowInstanceID); err != nil {
@@ -145,22 +146,23 @@ func (ts *Tasks) signal(ctx context.Context, key state.Key, id string, result *m
 }
 
 // Log adds a line to a task's log.
-func (ts *Tasks) Log(_ context.Context, taskID, text string) error {
+func (ts *Tasks) Log(ctx context.Context, taskID, text string) error {
 	if err := validate.Storable("the task id", taskID); err != nil {
 		return err
 	}
-	line := state.Log{TaskID: taskID, Text: text, Time: ts.now()}
-	if address, ok := state.AddressIn(taskID); ok {
-		line.Run = address.Run
+	address, err := store.AddressOf(ctx, ts.store, taskID)
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return err
 	}
+	line := state.Log{Run: address.Run, TaskID: taskID, Text: text, Time: ts.now()}
 	return ts.committer.commitWrite(&pendingWrite{logs: []state.Log{line}})
 }
 
 // RefuseResult fails a claimed attempt, because its worker's result is past a limit.
-func (ts *Tasks) RefuseResult(_ context.Context, taskID, workerID, reason string) error {
-	address, ok := state.AddressIn(taskID)
-	if !ok {
-		return NoSuchTask(taskID)
+func (ts *Tasks) RefuseResult(ctx context.Context, taskID, workerID, reason string) error {
+	address, err := store.AddressOf(ctx, ts.store, taskID)
+	if err != nil {
+		return err
 	}
 	return ts.mailboxes.submit(address.Run, &job{command: &decider.RefuseResult{N: address.N, Reason: reason, WorkerID: workerID}, task: address.N, afresh: true})
 }

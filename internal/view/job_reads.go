@@ -6,7 +6,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -71,9 +71,9 @@ func (v *Reader) held(ctx context.Context, taskID string) (*state.Task, error) {
 }
 
 func (v *Reader) task(ctx context.Context, taskID string) (*state.Task, error) {
-	address, ok := state.AddressIn(taskID)
-	if !ok {
-		return nil, engine.NoSuchTask(taskID)
+	address, err := store.AddressOf(ctx, v.store, taskID)
+	if err != nil {
+		return nil, err
 	}
 	return v.runs.Task(ctx, address)
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -52,6 +53,29 @@ func parseSearch[T any](search Search, where, order query.Subject, contents func
 	return parsed, err
 }
 
+// resolveAliases replaces the ids of imported tasks in a query, since the store finds a task by the address that its id spells out.
+func (v *Reader) resolveAliases(ctx context.Context, where *query.Expr) error {
+	if where == nil {
+		return nil
+	}
+	for _, inner := range slices.Concat(where.And, where.Or) {
+		if err := v.resolveAliases(ctx, inner); err != nil {
+			return err
+		}
+	}
+	if where.Field != query.TaskID {
+		return nil
+	}
+	for i, id := range where.Values {
+		if address, err := store.AddressOf(ctx, v.store, id); err == nil {
+			where.Values[i] = address.ID()
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
 func and(left, right *query.Expr) *query.Expr {
 	if left == nil {
 		return right
@@ -80,6 +104,9 @@ func (v *Reader) SearchWorkflows(ctx context.Context, out Reply, search Search) 
 // SearchWorkflowsByTasks writes a page of the runs that have a matching task.
 func (v *Reader) SearchWorkflowsByTasks(ctx context.Context, out Reply, search Search) error {
 	parsed, err := parseSearch(search, query.Tasks, query.Workflows, searchableRun)
+	if err == nil {
+		err = v.resolveAliases(ctx, parsed.Where)
+	}
 	if err != nil {
 		return err
 	}
@@ -119,6 +146,9 @@ func (s *stream) withVariables(run *state.Run) *state.Run {
 // SearchTasks writes a page of the tasks that match.
 func (v *Reader) SearchTasks(ctx context.Context, out Reply, search Search) error {
 	parsed, err := parseSearch(search, query.Tasks, query.Tasks, searchableTask)
+	if err == nil {
+		err = v.resolveAliases(ctx, parsed.Where)
+	}
 	if err != nil {
 		return err
 	}

@@ -81,11 +81,11 @@ func storedStatuses(run *state.Run, shown []model.TaskStatus) []model.TaskStatus
 
 // WriteTask writes one attempt as a Task.
 func (v *Reader) WriteTask(ctx context.Context, out Reply, taskID string) error {
-	address, ok := state.AddressIn(taskID)
-	if !ok {
-		return engine.NoSuchTask(taskID)
+	address, err := store.AddressOf(ctx, v.store, taskID)
+	if err != nil {
+		return err
 	}
-	err := v.send(ctx, out, func(s *stream) error {
+	err = v.send(ctx, out, func(s *stream) error {
 		run, err := v.store.Run(ctx, address.Run)
 		if err != nil {
 			return err

@@ -163,7 +163,7 @@ var workflowFields = []field[*root]{
 		if r.d.run.ParentID == "" {
 			return nil
 		}
-		return r.d.run.ParentAttempt().ID()
+		return r.d.run.ParentAttemptID()
 	}},
 	{"reasonForIncompletion", func(r *root) any { return jsonv.OrNull(r.d.run.Reason) }},
 }

@@ -34,7 +34,7 @@ func (d *Decision) retryAutomatically(failed *state.Task, node *plan.Node) {
 // nextAttempt stages the attempt that follows an unsuccessful one. The caller opens it.
 func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task {
 	t := d.stage(failed.Ref, positionOf(failed))
-	t.Plan, t.Shape, t.Reason = failed.Plan, failed.Shape, failed.Reason
+	t.Plan, t.Shape, t.Reason, t.Aliases = failed.Plan, failed.Shape, failed.Reason, failed.Aliases.ForRetry()
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, graph.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
 	t.Input, t.Params, t.OwnParams = failed.Input, d.payloads.duplicate(failed.Params), failed.OwnParams

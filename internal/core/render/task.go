@@ -39,7 +39,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		flag("retried", t.Retried).flag("executed", t.Final()).flag("callbackFromWorker", true).
 		flag("subworkflowChanged", false).flag("loopOverTask", graph.Iteration(t) > 0).
 		optional("correlationId", t.CorrelationID).optional("workerId", t.WorkerID).optional("domain", t.Domain).
-		optional("partition", t.Partition).optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason).
+		optional("partition", t.Partition).optional("retriedTaskId", t.PreviousID()).optional("reasonForIncompletion", t.Reason).
 		optional("completedBy", t.CompletedBy)
 	if t.Child.Started() {
 		o = o.text("subWorkflowId", t.Child.ID).optional("subWorkflowNamespace", t.Child.Namespace)
@@ -48,7 +48,7 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		o = o.flag("undone", true)
 	}
 	if t.Fork != 0 {
-		o = o.text("parentTaskId", state.TaskAddress{Run: t.Run, N: t.Fork}.ID())
+		o = o.text("parentTaskId", t.ForkID())
 	}
 	if node.Kind == model.TypeHTTP {
 		o = o.optional("executionNameSpace", model.Value(node.Def.ExecutionNameSpace)).
@@ -79,14 +79,6 @@ func (w *Writer) definition(dst object, t *state.Task, masked []string) object {
 	}
 	head, params, tail := graph.ChildDefinition(dst, shared, t)
 	return append(w.value(head, w.assembler.Open(params), masked), tail...)
-}
-
-// RetriedID is the id of the attempt that an attempt retries, if any.
-func RetriedID(t *state.Task) string {
-	if t.Previous == 0 {
-		return ""
-	}
-	return state.TaskAddress{Run: t.Run, N: t.Previous}.ID()
 }
 
 // undoneID is the id of the attempt that an attempt undoes, if any.

@@ -21,7 +21,7 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
 		optional("traceId", r.Trace.TraceID()).optional("compensation", string(r.Undo.Status))
 	if r.ParentID != "" {
-		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentAttempt().ID()).optional("parentNamespace", r.Caller.Namespace)
+		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentAttemptID()).optional("parentNamespace", r.Caller.Namespace)
 	}
 	return append(object(w.Tasks(o.key("tasks"), graph.BySeq(tasks))).raw("workflowDefinition", w.source.Plan(r.Plan).Shown), '}')
 }
@@ -90,6 +90,6 @@ func (w *Writer) TaskRun(a Answer, t *state.Task) []byte {
 	o = w.value(o.key("output"), w.assembler.Output(t), t.Masked).
 		text("taskId", t.ID()).text("taskType", t.Type).text("taskDefName", t.DefName).text("referenceTaskName", t.Name()).
 		text("workflowType", t.Workflow).count("retryCount", t.RetryCount).
-		optional("retriedTaskId", RetriedID(t)).optional("reasonForIncompletion", t.Reason)
+		optional("retriedTaskId", t.PreviousID()).optional("reasonForIncompletion", t.Reason)
 	return append(o, '}')
 }

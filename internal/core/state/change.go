@@ -11,7 +11,7 @@ type Change struct {
 	// Erase deletes every row of the run, except the messages that it sent. After is nil then.
 	Erase bool
 	// Joined is true for one that is stored or refused together with the Change before it in its batch.
-	// It creates a run that takes no slot and no idempotency key, and writes no entry that those before it write.
+	// It creates a run that waits for no slot and guards no idempotency key, and writes no entry that those before it write.
 	Joined bool
 
 	// Purge deletes the run's items and own plans, and its data from the entries that it owns. Erase does that too.

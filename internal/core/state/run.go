@@ -79,6 +79,8 @@ type RunDetail struct {
 	// ParentTask is the SUB_WORKFLOW attempt that started this run. If that is in another namespace, Caller is set instead.
 	ParentTask TaskAddress `json:"parentTask,omitzero"`
 	Caller     Caller      `json:"caller,omitzero"`
+	// ParentAlias is the id of ParentTask, if both runs were imported.
+	ParentAlias string `json:"parentAlias,omitzero"`
 	// Depth counts the runs that led to this one by SUB_WORKFLOW or failure workflow.
 	Depth int `json:"depth,omitzero"`
 	// Root is the run that a client or handler started and that led to this one, or 0 if that is this one.

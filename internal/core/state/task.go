@@ -53,6 +53,9 @@ type TaskDetail struct {
 	// Trace is the run's span.
 	Trace *Trace `json:"trace,omitzero"`
 
+	// Aliases is nil unless the run was imported.
+	Aliases *Aliases `json:"aliases,omitzero"`
+
 	// Plan holds the task's node in the flow, under Ref. A dynamic child has none.
 	Plan string `json:"plan,omitzero"`
 	// Shape, if set, is a plan of one task that says how this one behaves.
@@ -212,15 +215,12 @@ func (t *Task) Final() bool { return t.Settled && !t.Retried }
 // Address returns what identifies the attempt.
 func (t *Task) Address() TaskAddress { return TaskAddress{Run: t.Run, N: t.N} }
 
-// ID returns the task id.
-func (t *Task) ID() string { return t.Address().ID() }
-
 // EventID returns the id of what an EVENT attempt publishes. A rerun publishes a new event, not the old one again.
 func (t *Task) EventID() string {
 	if t.Resets == 0 {
 		return t.ID()
 	}
-	return t.ID() + ":" + strconv.Itoa(t.Resets)
+	return t.Address().ID() + ":" + strconv.Itoa(t.Resets)
 }
 
 // Name returns the reference name as the API shows it, with a suffix for each enclosing pass.

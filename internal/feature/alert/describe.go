@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -8,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,13 +32,34 @@ func (e *evaluation) describe(f *draft) (err error) {
 	if fault.IsRefusal(err) {
 		err = nil
 	}
+	if err == nil && !f.Described {
+		err = e.findImported(f)
+	}
 	f.Described = err == nil
 	return err
 }
 
+// findImported notes the runs of the tasks that an alert tells of, where their ids do not spell those out.
+func (e *evaluation) findImported(f *draft) error {
+	for _, id := range f.taskIDs() {
+		if _, spelled := state.AddressIn(id); spelled || id == "" {
+			continue
+		}
+		if address, err := store.AddressOf(e.ctx, e.host.Store, id); err == nil {
+			f.Imported = append(f.Imported, address.Run)
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
 func (e *evaluation) describeFailure(alert *model.Alert) error {
 	alert.RootCause = &model.RootCause{WorkflowID: alert.WorkflowID, FailedTask: *alert.FailedTask}
-	address, _ := state.AddressIn(alert.FailedTask.TaskID)
+	address, err := store.AddressOf(e.ctx, e.host.Store, alert.FailedTask.TaskID)
+	if err != nil {
+		return err
+	}
 	for key, selection := address.Run, (state.Select{Numbers: []int{address.N}}); key != 0; {
 		var found *state.Task
 		if err := e.host.Read(e.ctx, key, func(source graph.Source) { found = innermost(source, selection) }); err != nil {

@@ -45,6 +45,8 @@ type draft struct {
 	Alert model.Alert `json:"alert"`
 	// Run is the one that it is about, if any.
 	Run state.Key `json:"run,omitzero"`
+	// Imported are the runs of the imported tasks that it tells of.
+	Imported []state.Key `json:"imported,omitempty"`
 	// Depth is that of the event that started the run or its ancestor.
 	Depth int `json:"depth,omitzero"`
 	// Described is true once the alert has its logs and whatever else takes further reads.
@@ -58,18 +60,22 @@ func (f *draft) runs() (keys []state.Key) {
 	if f.Run != 0 {
 		keys = append(keys, f.Run)
 	}
-	add := func(taskID string) {
-		if task, spelled := state.AddressIn(taskID); spelled && !slices.Contains(keys, task.Run) {
+	for _, id := range f.taskIDs() {
+		if task, spelled := state.AddressIn(id); spelled && !slices.Contains(keys, task.Run) {
 			keys = append(keys, task.Run)
 		}
 	}
+	return append(keys, f.Imported...)
+}
+
+func (f *draft) taskIDs() (ids []string) {
 	if cause := f.Alert.RootCause; cause != nil {
-		add(cause.TaskID)
+		ids = append(ids, cause.TaskID)
 	}
 	for _, wait := range f.Alert.Waits {
-		add(wait.TaskID)
+		ids = append(ids, wait.TaskID)
 	}
-	return keys
+	return ids
 }
 
 // find returns the rules with some labels, by name.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
-	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -34,8 +34,8 @@ func (s *Service) Answer(ctx context.Context, taskID string, answer *model.Answe
 	if status := cmp.Or(answer.Status, model.TaskCompleted); status != model.TaskCompleted && status != model.TaskFailed {
 		return fault.Invalid("status: an answer is COMPLETED or FAILED, not %.40q", status)
 	}
-	err := fault.ErrNotFound
-	if address, ok := state.AddressIn(taskID); ok {
+	address, err := store.AddressOf(ctx, s.host.Store, taskID)
+	if err == nil {
 		err = s.host.ApplyWithEntries(ctx, "", address.Run, decider.Answer{N: address.N, Answer: answer, Unassigned: unassigned}, nil)
 	}
 	if errors.Is(err, fault.ErrNotFound) {

@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -86,8 +87,8 @@ type runOrTask struct {
 
 func (s *Service) applyToTask(ctx context.Context, row logRow, action *model.EventAction, m *message) error {
 	id := action.Task().TaskID
-	err := fault.ErrNotFound
-	if address, ok := state.AddressIn(id); ok {
+	address, err := store.AddressOf(ctx, s.host.Store, id)
+	if err == nil {
 		err = s.apply(ctx, row, runOrTask{task: address}, action, m)
 	}
 	if errors.Is(err, fault.ErrNotFound) {

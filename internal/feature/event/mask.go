@@ -7,6 +7,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -46,9 +47,14 @@ func (l *eventLog) maskedIn(ctx context.Context, row logRow) ([]string, error) {
 
 // reached returns the run that an action took effect in, or the first of several.
 func (l *eventLog) reached(ctx context.Context, o outcome) (*state.Run, error) {
-	switch address, isTask := state.AddressIn(o.TaskID); {
-	case isTask:
-		return l.host.Store.Run(ctx, address.Run)
+	if o.TaskID != "" {
+		if address, err := store.AddressOf(ctx, l.host.Store, o.TaskID); err == nil {
+			return l.host.Store.Run(ctx, address.Run)
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			return nil, err
+		}
+	}
+	switch {
 	case len(o.Runs) > 0:
 		return l.host.Header(ctx, o.Runs[0])
 	case o.RunID != "":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/store"
 )
 
 const erasedReason = "The payload was removed with its run"
@@ -17,8 +18,10 @@ func (l *eventLog) owners(row logRow) (keys []state.Key) {
 	if row.From != 0 {
 		keys = append(keys, row.From)
 	}
-	if task, spelled := state.AddressIn(row.Outcome.TaskID); spelled {
-		return append(keys, task.Run)
+	if id := row.Outcome.TaskID; id != "" {
+		if task, err := store.AddressOf(context.Background(), l.host.Store, id); err == nil {
+			return append(keys, task.Run)
+		}
 	}
 	for _, id := range append(slices.Clip(row.Outcome.Runs), row.Outcome.RunID) {
 		if key, spelled := state.KeyIn(id); spelled {

@@ -3,11 +3,13 @@ package event
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -42,9 +44,12 @@ func (s *Service) endWait(ctx context.Context, row logRow, m *message) error {
 		command.Status = model.TaskFailed
 	}
 	if taskID != "" {
-		address, ok := state.AddressIn(taskID)
+		address, err := store.AddressOf(ctx, s.host.Store, taskID)
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return err
+		}
 		command.N = address.N
-		if !ok || address.Run != run.Key {
+		if address.Run != run.Key {
 			return fault.NotFound("workflow %s has no task %.100s", runID, taskID)
 		}
 	} else if command.Name = jsonv.Text(id, "taskRefName"); command.Name == "" {
