@@ -28,6 +28,8 @@ type commands struct {
 
 	Validate validateCommand `cmd:"" group:"Definitions:" help:"Check definition files, without a server."`
 	Apply    applyCommand    `cmd:"" group:"Definitions:" help:"Create or update the definitions in files and folders."`
+	Diff     diffCommand     `cmd:"" group:"Definitions:" help:"Show what apply would change. Exits with 1 if anything, and with 2 on an error."`
+	Export   exportCommand   `cmd:"" group:"Definitions:" help:"Write a server's definitions to a folder, as YAML."`
 	Import   importCommand   `cmd:"" group:"Definitions:" help:"Copy a Conductor server's definitions, and report what differs."`
 
 	Start          startCommand          `cmd:"" group:"Runs:" help:"Start a run and print its id."`
@@ -125,11 +127,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	if remote, ok := command.Selected().Target.Addr().Interface().(rewording); ok {
 		err = remote.reword(ctx, err)
 	}
-	if err := errors.Join(err, out.Err()); err != nil {
-		out.Fail(err)
-		return ExitFailure
-	}
-	return 0
+	return finish(err, out)
 }
 
 // forgetEmptyVariables makes an empty variable an absent one, as Compose files and unit files mean it.

@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -92,13 +93,11 @@ func (c *listCommand) listRuns(ctx context.Context, out *terminal.Output) error 
 	return nil
 }
 
-var quoteEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
 func (c *listCommand) query(now time.Time) string {
 	var clauses []string
 	exactly := func(field, value string) {
 		if value != "" { // in a single value, a * would be a wildcard
-			clauses = append(clauses, fmt.Sprintf(`%s IN ("%s", "%[2]s")`, field, quoteEscapes.Replace(value)))
+			clauses = append(clauses, fmt.Sprintf(`%s IN (%s, %[2]s)`, field, query.Quote(value)))
 		}
 	}
 	trimmed := strings.TrimSpace(c.Query)

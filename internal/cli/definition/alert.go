@@ -10,6 +10,7 @@ import (
 var AlertRule = &Kind{
 	Noun:      "alert rule",
 	path:      []string{"metadata", "alerts"},
+	folder:    "alerts",
 	optional:  true,
 	matches:   looksLikeAlertRule,
 	empty:     func() any { return new(model.AlertRule) },

@@ -53,7 +53,7 @@ func (d *Definition) String() string {
 func (c Change) save(ctx context.Context, server *connect.Server) error {
 	request := connect.Request{Method: http.MethodPost, Path: c.Kind.path, Query: url.Values{"whole": {"true"}}, Body: c.Value}
 	if c.Kind.adapt != nil {
-		c.Kind.adapt(&request, c.Action)
+		c.Kind.adapt(&request, c)
 	}
 	if _, err := server.Send(ctx, request); err != nil {
 		return fmt.Errorf("save %s: %w", c.Definition, err)

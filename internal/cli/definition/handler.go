@@ -15,6 +15,7 @@ import (
 // Handler is the kind whose values are *model.EventHandler.
 var Handler = &Kind{
 	Noun:      "event handler",
+	folder:    "handlers",
 	path:      []string{"event"},
 	optional:  true,
 	matches:   looksLikeHandler,
@@ -28,8 +29,8 @@ var Handler = &Kind{
 	dryRun: func(value any, _ map[string]*model.TaskDef) connect.Request {
 		return connect.Request{Method: http.MethodPost, Path: []string{"event", "test"}, Body: map[string]any{"handler": value}}
 	},
-	adapt: func(save *connect.Request, action Action) {
-		if action == Updated {
+	adapt: func(save *connect.Request, change Change) {
+		if change.Action == Updated {
 			save.Method = http.MethodPut
 		}
 	},

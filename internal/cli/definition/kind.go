@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"reflect"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -17,27 +18,47 @@ import (
 // Kind is one sort of thing that a file can define. Adding one to Kinds is all that a new sort needs.
 type Kind struct {
 	Noun string
+	// folder is where an export puts the kind.
+	folder string
 	// path lists every stored definition of the kind.
 	path []string
 	// optional is true if a server may lack that route.
 	optional bool
 	// matches tells the kind from a document's keys.
 	matches func(*jsonv.Object) bool
+	// telling are the keys to write at their default, if matches needs them.
+	telling []string
 	// empty returns a pointer to decode into.
 	empty func() any
 	// identify returns the name and, for a kind that has them, the version.
 	identify func(value any) (name string, version *int)
 	// unstamped returns a copy without what the server sets on saving.
 	unstamped func(value any) any
-	// inherit, if not nil, gives a file's definition what an operator has set on the stored one, and the file leaves open.
-	inherit func(d, stored *Definition)
+	// inherit, if not nil, gives a file's definition what it leaves to the stored one, which may be nil.
+	inherit func(d, stored *Definition) error
+	// mask, if not nil, hides credentials in place of package conceal.
+	mask func(data []byte) []byte
 	// check finds what can be found without a server; written is the definition's own JSON.
 	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
 	// dryRun, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
 	// It may change the value.
 	dryRun func(value any, tasks map[string]*model.TaskDef) connect.Request
 	// adapt, if not nil, changes the request that saves a value, which is otherwise a POST of it to path.
-	adapt func(save *connect.Request, action Action)
+	adapt func(save *connect.Request, change Change)
+	// saveMany, unless empty, is the method by which path takes a list.
+	saveMany string
+	// id, if not nil, returns what a stored value is addressed by in place of its name.
+	id func(value any) string
+}
+
+// Type returns the model's type of the kind's values.
+func (k *Kind) Type() reflect.Type { return reflect.TypeOf(k.empty()).Elem() }
+
+func (k *Kind) address(d *Definition) string {
+	if k.id != nil {
+		return k.id(d.Value)
+	}
+	return d.Name
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
@@ -46,6 +67,9 @@ var Kinds = []*Kind{Task, Workflow, Handler, Schedule, AlertRule}
 // Task is the kind whose values are *model.TaskDef.
 var Task = &Kind{
 	Noun:     "task",
+	folder:   "tasks",
+	telling:  []string{"retryCount"},
+	saveMany: http.MethodPost,
 	path:     []string{"metadata", "taskdefs"},
 	matches:  looksLikeTask,
 	empty:    func() any { return new(model.TaskDef) },
@@ -59,15 +83,18 @@ var Task = &Kind{
 		task := value.(*model.TaskDef)
 		return validate.TaskDef(task, options), append(validate.IgnoredFields[model.TaskDef](written), validate.TaskDefWarnings(task, options)...)
 	},
-	adapt: func(save *connect.Request, _ Action) { save.Body = []any{save.Body} },
+	adapt: func(save *connect.Request, _ Change) { save.Body = []any{save.Body} },
 }
 
 // Workflow is the kind whose values are *model.WorkflowDef.
 var Workflow = &Kind{
-	Noun:    "workflow",
-	path:    []string{"metadata", "workflow"},
-	matches: looksLikeWorkflow,
-	empty:   func() any { return new(model.WorkflowDef) },
+	Noun:     "workflow",
+	folder:   "workflows",
+	telling:  []string{"tasks"},
+	saveMany: http.MethodPut,
+	path:     []string{"metadata", "workflow"},
+	matches:  looksLikeWorkflow,
+	empty:    func() any { return new(model.WorkflowDef) },
 	identify: func(value any) (string, *int) {
 		workflow := value.(*model.WorkflowDef)
 		return workflow.Name, &workflow.Version
@@ -91,7 +118,7 @@ var Workflow = &Kind{
 		}
 		return connect.Request{Method: http.MethodPost, Path: []string{"metadata", "workflow", "validate"}, Body: workflow}
 	},
-	adapt: func(save *connect.Request, _ Action) { save.Query.Set("overwrite", "true") },
+	adapt: func(save *connect.Request, _ Change) { save.Query.Set("overwrite", "true") },
 }
 
 // Fetch returns every definition of the kind that a server holds, undecoded.

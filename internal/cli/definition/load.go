@@ -7,37 +7,77 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 )
 
 // Load reads the definitions in files and folders; "-" is stdin. It goes on past
 // a fault, and returns what it could read along with every fault, joined.
 func Load(paths []string, stdin io.Reader) ([]*Definition, error) {
-	files, faults := findFiles(paths)
-	var definitions []*Definition
-	for _, file := range files {
-		documents, err := document.Read(file, stdin)
-		if err != nil {
-			faults = append(faults, err)
-		} else if len(documents) == 0 {
-			faults = append(faults, fmt.Errorf("%s: there is no definition in it", file))
-		}
-		for _, whole := range documents {
-			for _, item := range whole.Items() {
-				if d, err := fromDocument(item); err != nil {
-					faults = append(faults, err)
-				} else {
-					definitions = append(definitions, d)
-				}
-			}
+	definitions, _, err := LoadWithTests(paths, stdin)
+	if len(definitions) == 0 && err == nil {
+		err = errors.Join(fmt.Errorf("%s: there is no definition in it", strings.Join(paths, ", ")))
+	}
+	return definitions, err
+}
+
+// LoadWithTests also returns the documents that are tests, unread. It may find nothing.
+func LoadWithTests(paths []string, stdin io.Reader) (definitions []*Definition, tests []*document.Document, _ error) {
+	files, faults := FindFiles(paths)
+	items, unreadable := inParallel(files, func(file string) ([]*document.Document, error) { return readItems(file, stdin) })
+	for _, item := range items {
+		if IsTest(item) {
+			tests = append(tests, item)
 		}
 	}
+	definitions, malformed := fromDocuments(items)
 	definitions, conflicts := dropRepeats(definitions)
-	return definitions, errors.Join(append(faults, conflicts...)...)
+	return definitions, tests, errors.Join(slices.Concat(faults, unreadable, malformed, conflicts)...)
+}
+
+func readItems(file string, stdin io.Reader) (items []*document.Document, err error) {
+	documents, err := document.Read(file, stdin)
+	if err == nil && len(documents) == 0 {
+		err = fmt.Errorf("%s: there is no definition in it", file)
+	}
+	for _, whole := range documents {
+		items = append(items, whole.Items()...)
+	}
+	return items, err
+}
+
+func fromDocuments(items []*document.Document) ([]*Definition, []error) {
+	return inParallel(items, func(item *document.Document) ([]*Definition, error) {
+		if isCompanion(item) {
+			return nil, nil
+		}
+		d, err := fromDocument(item)
+		if err != nil {
+			return nil, err
+		}
+		return []*Definition{d}, nil
+	})
+}
+
+// inParallel returns the results and the errors in the order of the items.
+func inParallel[T, R any](items []T, work func(T) ([]R, error)) ([]R, []error) {
+	results, faults := make([][]R, len(items)), make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error {
+			results[i], faults[i] = work(item)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return slices.Concat(results...), slices.DeleteFunc(faults, func(err error) bool { return err == nil })
 }
 
 // dropRepeats keeps the first of equal definitions. Unequal ones of one name would replace each other at every apply.
@@ -55,7 +95,8 @@ func dropRepeats(definitions []*Definition) (unique []*Definition, conflicts []e
 	return unique, conflicts
 }
 
-func findFiles(paths []string) (files []string, faults []error) {
+// FindFiles returns the paths that are no folders, and the JSON and YAML files in those that are.
+func FindFiles(paths []string) (files []string, faults []error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		found := []string{path}
@@ -73,6 +114,8 @@ func findFiles(paths []string) (files []string, faults []error) {
 	}
 	return files, faults
 }
+
+var errNoFiles = errors.New("there is no .json, .yaml or .yml file in it")
 
 // filesIn returns the JSON and YAML files at any depth, but for hidden ones.
 func filesIn(folder string) ([]string, error) {
@@ -92,7 +135,7 @@ func filesIn(folder string) ([]string, error) {
 		return nil
 	})
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s: there is no .json, .yaml or .yml file in it", folder)
+		err = fmt.Errorf("%s: %w", folder, errNoFiles)
 	}
 	return files, err
 }
@@ -102,24 +145,22 @@ func fromDocument(source *document.Document) (*Definition, error) {
 	if !ok {
 		return nil, source.Errorf("", "expected a definition, which is an object, or a list of them")
 	}
-	for _, kind := range Kinds {
-		if !kind.matches(object) {
-			continue
-		}
-		data, err := source.JSON()
-		if err != nil {
-			return nil, err
-		}
-		d, err := kind.Decode(data)
-		if err == nil {
-			err = wire.Decode(data, kind.empty()) // a file is held to what the server asks of a request
-		}
-		if err != nil {
-			path, _, _ := strings.Cut(err.Error(), ": ") // package wire leads with the path
-			return nil, source.Errorf(path, "%w", err)
-		}
-		d.Source = source
-		return d, nil
+	if hasAny(object, "$schema") { // it is for editors
+		object = object.Clone()
+		object.Delete("$schema")
+		source.Value = object
 	}
-	return nil, source.Errorf("", "%s", describeStranger(object))
+	kind := kindOf(object)
+	if kind == nil {
+		return nil, source.Errorf("", "%s", describeStranger(object))
+	}
+	if err := source.Decode(kind.empty()); err != nil { // a file is held to what the server asks of a request
+		return nil, err
+	}
+	d, err := kind.Decode(jsonv.Encode(object))
+	if err != nil {
+		return nil, source.Errorf("", "%w", err)
+	}
+	d.Source = source
+	return d, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/attacca-engine/attacca/client"
@@ -25,20 +26,30 @@ const (
 	Updated   Action = "updated"
 	Unchanged Action = "unchanged"
 	Refused   Action = "refused"
+	Deleted   Action = "deleted"
+	Kept      Action = "kept"
 )
 
 // Change is one definition and what becomes of it.
 type Change struct {
 	*Definition
+	// Old is what the server has, if anything.
+	Old    *Definition
 	Action Action
+	// Reason says why it is Kept.
+	Reason string
 }
 
 // Plan is what it takes for a server to hold some definitions.
 type Plan struct {
-	// Changes is in the order of saving.
+	// Changes is in the order of saving, and then of deleting.
 	Changes []Change
 	// Findings has the reason for each refusal, and warnings on whatever is new or changed.
 	Findings []Finding
+
+	stored []*Definition
+	// versions has the stored definitions by noun and name, in rising order.
+	versions map[string][]*Definition
 }
 
 // NewPlan compares definitions with a server's and checks those that differ. It writes nothing.
@@ -47,47 +58,67 @@ func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definit
 	if err != nil {
 		return nil, err
 	}
-	existing := map[string]*Definition{}
+	plan := &Plan{stored: stored, versions: map[string][]*Definition{}}
 	for _, d := range stored {
-		existing[d.String()] = d
+		plan.versions[d.Kind.Noun+d.Name] = append(plan.versions[d.Kind.Noun+d.Name], d)
 	}
 	local := newChecker(ctx, slices.Concat(stored, definitions))
 	defer local.scripts.Close()
 
-	plan := &Plan{}
 	pending := map[string]*model.TaskDef{}
 	for _, d := range slices.SortedStableFunc(slices.Values(definitions), bySavingOrder) {
-		old := existing[d.String()]
-		if old != nil && d.Source == nil { // the server that it comes from may not know every field
-			d.Value = extension.Keep(d.Value, old.Value, jsonv.Raw(d.written))
-		}
-		if old != nil && d.Kind.inherit != nil {
-			d.Kind.inherit(d, old)
-		}
-		if old != nil && d.equal(old) {
-			plan.Changes = append(plan.Changes, Change{d, Unchanged})
+		change, findings := plan.compare(d)
+		if change.Action == Unchanged {
+			plan.Changes = append(plan.Changes, change)
 			continue
 		}
-		findings := local.check(d)
-		if CountOf(findings, Error) == 0 { // only the server knows its own settings
+		if findings = append(findings, local.check(d)...); CountOf(findings, Error) == 0 { // only the server knows its own settings
 			refusals, err := d.try(ctx, server, pending)
 			if err != nil {
 				return nil, err
 			}
 			findings = append(refusals, findings...)
 		}
-		action := Created
 		if CountOf(findings, Error) > 0 {
-			action = Refused
-		} else if old != nil {
-			action = Updated
+			change.Action = Refused
 		}
 		if task, ok := d.Value.(*model.TaskDef); ok {
 			pending[d.Name] = task
 		}
-		plan.Changes, plan.Findings = append(plan.Changes, Change{d, action}), append(plan.Findings, findings...)
+		plan.Changes, plan.Findings = append(plan.Changes, change), append(plan.Findings, findings...)
 	}
 	return plan, local.failure
+}
+
+func (p *Plan) compare(d *Definition) (Change, []Finding) {
+	versions := p.versions[d.Kind.Noun+d.Name]
+	old := slice.Find(versions, func(stored *Definition) bool { return model.Value(stored.Version) == model.Value(d.Version) })
+	if old != nil && d.Source == nil { // the server that it comes from may not know every field
+		d.Value = extension.Keep(d.Value, old.Value, jsonv.Raw(d.written))
+	}
+	change, source := Change{Definition: d, Old: old, Action: Created}, old
+	if old == nil && len(versions) > 0 { // a new version is made from the highest
+		source = versions[len(versions)-1]
+	}
+	if err := d.adopt(source); err != nil {
+		return change, []Finding{d.finding(Error, "", err.Error())}
+	}
+	if old != nil && d.equal(old) {
+		change.Action = Unchanged
+	} else if old != nil {
+		change.Action = Updated
+	}
+	return change, nil
+}
+
+// adopt fills in what d leaves to the stored definition, which may be nil.
+func (d *Definition) adopt(stored *Definition) error {
+	if d.Kind.inherit != nil {
+		if err := d.Kind.inherit(d, stored); err != nil {
+			return err
+		}
+	}
+	return d.unmask(stored)
 }
 
 func bySavingOrder(a, b *Definition) int {
@@ -146,15 +177,58 @@ func (p *Plan) Count(action Action) int {
 	return count
 }
 
-// Apply saves what is to be created or updated, and calls done after each change. It stops at the first failure.
+// Apply saves and deletes, and calls done after each change. It stops at the first failure.
 func (p *Plan) Apply(ctx context.Context, server *connect.Server, done func(Change)) error {
-	for _, change := range p.Changes {
-		if change.Action == Created || change.Action == Updated {
-			if err := change.save(ctx, server); err != nil {
-				return err
-			}
+	for rest := p.Changes; len(rest) > 0; {
+		batch := rest[:batchSize(rest)]
+		var err error
+		if batch[0].Action == Deleted {
+			err = batch[0].delete(ctx, server)
+		} else {
+			err = save(ctx, server, slices.DeleteFunc(slices.Clone(batch), func(c Change) bool { return !c.saves() }))
 		}
-		done(change)
+		if err != nil {
+			return err
+		}
+		for _, change := range batch {
+			done(change)
+		}
+		rest = rest[len(batch):]
+	}
+	return nil
+}
+
+func (c Change) saves() bool { return c.Action == Created || c.Action == Updated }
+
+// maxBatchBytes is of definitions as they were written. Their defaults make the request several times as large.
+const maxBatchBytes = 128 << 10
+
+// batchSize counts the changes at the start that one request can make.
+func batchSize(changes []Change) int {
+	first, bytes := changes[0], 0
+	for i, change := range changes {
+		if change.saves() {
+			bytes += len(change.written)
+		}
+		if i > 0 && (first.Kind.saveMany == "" || change.Kind != first.Kind || bytes > maxBatchBytes || first.Action == Deleted || change.Action == Deleted) {
+			return i
+		}
+	}
+	return len(changes)
+}
+
+// save creates or replaces definitions of one kind. If they are refused together, each is tried alone, so that the error names one.
+func save(ctx context.Context, server *connect.Server, changes []Change) error {
+	if len(changes) > 1 {
+		kind, values := changes[0].Kind, slice.Map(changes, func(c Change) any { return c.Value })
+		if _, err := server.Send(ctx, connect.Request{Method: kind.saveMany, Path: kind.path, Query: url.Values{"whole": {"true"}}, Body: values}); err == nil {
+			return nil
+		}
+	}
+	for _, change := range changes {
+		if err := change.save(ctx, server); err != nil {
+			return err
+		}
 	}
 	return nil
 }

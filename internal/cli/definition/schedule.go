@@ -2,10 +2,12 @@ package definition
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -14,6 +16,7 @@ import (
 var Schedule = &Kind{
 	Noun:     "schedule",
 	path:     []string{"scheduler", "schedules"},
+	folder:   "schedules",
 	optional: true,
 	matches:  looksLikeSchedule,
 	empty:    func() any { return new(model.Schedule) },
@@ -24,7 +27,13 @@ var Schedule = &Kind{
 		schedule.OverlapPolicy = cmp.Or(schedule.OverlapPolicy, model.OverlapAllow)
 		return schedule.WithZones()
 	},
-	inherit: keepPause,
+	inherit: func(d, stored *Definition) error {
+		if stored == nil {
+			return refuseMaskedInput(d)
+		}
+		keepPause(d, stored)
+		return nil
+	},
 	check: func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning) {
 		schedule := value.(*model.Schedule)
 		return validate.Schedule(schedule, options), append(validate.IgnoredFields[model.Schedule](written), validate.ScheduleWarnings(schedule)...)
@@ -40,6 +49,26 @@ func keepPause(d, stored *Definition) {
 	if schedule.Paused && schedule.PausedReason == "" {
 		schedule.PausedReason = old.PausedReason
 	}
+}
+
+// maskedInputs lists the keys that a server has masked in a schedule's input, for its workflow's maskedFields.
+func maskedInputs(d *Definition) (keys []string) {
+	if schedule, ok := model.Value(d).Value.(*model.Schedule); ok {
+		jsonv.AnyLeaf(model.Value(schedule.StartWorkflowRequest).Input, nil, func(name, value []byte) bool {
+			if name != nil && string(value) == conceal.Stars {
+				keys = append(keys, string(name))
+			}
+			return false
+		})
+	}
+	return keys
+}
+
+func refuseMaskedInput(d *Definition) error {
+	if maskedInputs(d) != nil {
+		return errors.New("its input has " + conceal.Stars + ", which stands for a masked value, but none is stored: give the real one")
+	}
+	return nil
 }
 
 // WithoutTriggers leaves out the definitions that would start runs, or call people, by themselves.

@@ -2,10 +2,31 @@ package definition
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
+
+// kindOf returns nil for an object of no known kind.
+func kindOf(object *jsonv.Object) *Kind {
+	return slice.Find(Kinds, func(kind *Kind) bool { return kind.matches(object) })
+}
+
+// IsTest reports whether a document is one for attacca test.
+func IsTest(source *document.Document) bool {
+	object, ok := source.Value.(*jsonv.Object)
+	return ok && slices.ContainsFunc(object.Keys(), func(key string) bool { return key == "tests" || key == "mocks" || key == "expect" }) && kindOf(object) == nil
+}
+
+// isCompanion reports whether a document belongs beside definitions without being one: a test, a skill, or a JSON Schema.
+func isCompanion(source *document.Document) bool {
+	object, _ := source.Value.(*jsonv.Object)
+	isSkill := hasAny(object, "id") && hasAny(object, "tasks", "remove") && !hasAny(object, "name", "schemaVersion", "outputParameters")
+	return isSkill || IsTest(source) || strings.Contains(jsonv.Text(object, "$schema"), "//json-schema.org/")
+}
 
 func looksLikeWorkflow(object *jsonv.Object) bool {
 	return hasAny(object, "tasks", "schemaVersion", "outputParameters") && !hasAny(object, "workflowId")

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 )
 
 // MaxBytes bounds a file, and a document once its YAML aliases are expanded.
@@ -130,4 +131,17 @@ func (d *Document) Locate(path string) Position { return d.positions.find(path).
 // Errorf returns an *Error at the value that path names.
 func (d *Document) Errorf(path, format string, args ...any) error {
 	return errorAt(d.File, d.Locate(path), format, args...)
+}
+
+// Decode reads the document as a server would read a request.
+func (d *Document) Decode(into any) error {
+	data, err := d.JSON()
+	if err != nil {
+		return err
+	}
+	if err := wire.Decode(data, into); err != nil {
+		path, _, _ := strings.Cut(err.Error(), ": ") // package wire leads with the path
+		return d.Errorf(path, "%w", err)
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -122,9 +123,9 @@ func (r *report) template(at *path, template model.Object) {
 // AlertRuleWarnings finds what is accepted but unlikely to be meant.
 func AlertRuleWarnings(rule *model.AlertRule) []Warning {
 	var r report
-	known := (&ignoredFinder{fields: map[reflect.Type]map[string]reflect.Type{}}).fieldsOf(reflect.TypeFor[model.Alert]())
+	known := wire.Fields(reflect.TypeFor[model.Alert]())
 	for _, use := range expr.Uses(jsonv.NewDoc(rule.Template)) {
-		if root, _, _ := strings.Cut(use.Root, "["); use.Err == nil && root != "$" && root != "" && known[root] == nil {
+		if root, _, _ := strings.Cut(use.Root, "["); use.Err == nil && root != "$" && root != "" && known[root].Type == nil {
 			r.add(field("template").field(use.At), "an alert has no field %.60q, so this gives null", root)
 		}
 	}

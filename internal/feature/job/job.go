@@ -192,7 +192,7 @@ func (r registration) replace(ctx context.Context, row *jobRow) error {
 	}
 	above := 0
 	if highest != nil {
-		if !isJobs(highest) {
+		if !Made(highest) {
 			return fault.Conflict("the workflow %s exists and is not a job's: give the job another name, or delete the workflow", r.job.Name)
 		}
 		above = highest.Version

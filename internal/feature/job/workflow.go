@@ -20,7 +20,8 @@ func workflowOf(job model.Job, version int, last *model.WorkflowDef) *model.Work
 	return def
 }
 
-func isJobs(def *model.WorkflowDef) bool {
+// Made reports whether a workflow is one that a job has generated.
+func Made(def *model.WorkflowDef) bool {
 	for task := range def.AllTasks() {
 		if task.Name == def.Name+model.JobReduce {
 			return true

@@ -89,3 +89,8 @@ func (s *scanner) expected(what string) error {
 func (s *scanner) errorf(format string, args ...any) error {
 	return fault.Invalid("query, at character %d: %w", utf8.RuneCountInString(s.text[:s.at])+1, fmt.Errorf(format, args...))
 }
+
+// Quote spells any text as an operand.
+func Quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}

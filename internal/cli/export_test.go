@@ -1,0 +1,203 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/model"
+)
+
+const everyKind = `
+{name: charge, retryCount: 3, retryDelaySeconds: 5}
+---
+name: order
+version: 2
+callbacks: [{url: "https://ann:hunter2@example.test/done", headers: {X-Token: hunter2, X-Other: "${workflow.secrets.other}"}}]
+maskedFields: [card]
+tasks: [{name: charge, taskReferenceName: pay, type: SIMPLE, optional: false}]
+---
+{name: on_paid, event: "conductor:paid", active: true, actions: [{action: start_workflow, start_workflow: {name: order}}]}
+---
+{name: yearly, cronExpression: "@yearly", startWorkflowRequest: {name: order, input: {card: hunter2}}}
+---
+{name: failures, type: RUN_FAILED, url: "https://example.test/alerts", headers: {Authorization: Bearer hunter2}}
+`
+
+func put(t *testing.T, folder, name, text string) string {
+	t.Helper()
+	path := filepath.Join(folder, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// filesOf returns the text of each file, by its path in the folder.
+func filesOf(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(folder, path))
+		files[path] = string(text)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestExportWritesNoDefaultsOrCredentialsAndApplyingKeepsThem(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	n.apply(everyKind)
+	n.call("export", folder).exits(0, `^5 written`)
+	files := filesOf(t, folder)
+	_, task, _ := strings.Cut(files["tasks/charge.yaml"], "\n")
+	equal(t, "the task", task, "name: charge\nretryDelaySeconds: 5\n")
+	equal(t, "a workflow's tasks", strings.HasSuffix(files["workflows/order.v2.yaml"], "tasks:\n  - name: charge\n    taskReferenceName: pay\n"), true)
+	equal(t, "a credential is written", strings.Contains(fmt.Sprint(files), "hunter2"), false)
+	n.call("diff", folder, "--prune", "--namespace=default").exits(0, `0 to update, 0 to delete, 5 unchanged`)
+
+	put(t, folder, "workflows/order.v3.yaml", strings.Replace(files["workflows/order.v2.yaml"], "version: 2", "version: 3", 1))
+	put(t, folder, "alerts/failures.yaml", files["alerts/failures.yaml"]+"groupSeconds: 1\n")
+	diff := n.call("diff", folder).exits(1, `^\+groupSeconds: 1$`, `^--- \(none\)\n\+\+\+ .*order.v3.yaml: workflow "order" version 3`)
+	equal(t, "a credential is shown", strings.Contains(diff.output(), "hunter2"), false)
+	n.call("apply", folder).exits(0, `1 created, 1 updated, 4 unchanged`)
+	withCredentials := strings.NewReplacer("version: 2", "version: 3", "type: RUN_FAILED", "type: RUN_FAILED, groupSeconds: 1").Replace(everyKind)
+	n.call("diff", write(t, "a.yaml", withCredentials)).exits(1, `1 to update, 0 to delete, 4 unchanged`, `"yearly"\n@@ a credential differs, or the server does not show it`)
+
+	serve(t).call("apply", folder).exits(1, `failures.yaml:\d+:\d+: error: .*give the real one`, `yearly.yaml.*masked value`, `nothing was written`)
+}
+
+func TestExportedNamesAndPayloadsSurvive(t *testing.T) {
+	t.Parallel()
+	names := []string{"Order", "order", "ORDER", "order.v1", "a/b", "a_b", "../up", "con", "NUL.x", ".hidden", "-x", "no", "1e3", "a b", "订单", "é", "e\u0301", `a\b`, "a*?", strings.Repeat("long", 50)}
+	values := []string{`"no"`, `"1e3"`, `"~"`, `1e3`, `1.10`, `12345678901234567890123`, `null`, `"a\n  b\n"`, `" a\n"`, `"\u0000"`, `"\ud800"`, `{"optional":false}`, `[[],{}]`, `"${workflow.input.a}"`}
+	r := rand.New(rand.NewPCG(3, 4))
+	payload := func() string {
+		var members []string
+		for _, i := range r.Perm(len(names))[:r.IntN(5)] {
+			key, _ := json.Marshal(names[i])
+			members = append(members, fmt.Sprintf("%s:%s", key, values[r.IntN(len(values))]))
+		}
+		return "{" + strings.Join(members, ",") + "}"
+	}
+	var source strings.Builder
+	for _, name := range names {
+		quoted, _ := json.Marshal(name)
+		fmt.Fprintf(&source, `{"name":%s,"retryCount":%d,"inputTemplate":%s}`, quoted, r.IntN(5), payload())
+		fmt.Fprintf(&source, `{"name":%s,"restartable":%t,"variables":%s,"tasks":[{"name":"s","taskReferenceName":"s","type":"SWITCH","evaluatorType":"value-param",
+			"expression":"v","inputParameters":{"v":1},"decisionCases":{"no":[{"name":"a","taskReferenceName":"a","retryCount":0,"inputParameters":%s}],
+			"1":[{"name":"b","taskReferenceName":"b","description":"","taskDefinition":{"name":"b"}}]}}]}`, quoted, r.IntN(2) == 0, payload(), payload())
+	}
+	n, other, folder, original := serve(t), serve(t), t.TempDir(), write(t, "all.json", source.String())
+	n.call("apply", original).exits(0)
+	n.call("export", folder).exits(0)
+	distinct := map[string]bool{}
+	for path := range filesOf(t, folder) {
+		distinct[strings.ToLower(path)] = true
+		equal(t, path+" is safe", strings.Count(path, "/") == 1 && !strings.ContainsAny(path, `\*? `) && !strings.Contains(path, "/con."), true)
+	}
+	equal(t, "files", len(distinct), 2*len(names))
+	n.call("apply", folder).exits(0, `^0 created, 0 updated, 40 unchanged`)
+	other.call("apply", folder).exits(0, `^40 created`)
+	other.call("diff", original).exits(0)
+	other.call("export", folder).exits(0, `^0 written, 0 removed, 40 unchanged`)
+	other.call("apply", write(t, "one.yaml", "{name: order, retryCount: 1}"), "--prune", "--namespace=default", "--force").exits(0, `39 deleted`)
+	other.call("export", t.TempDir()).exits(0, `^1 written`)
+}
+
+func TestASecondExportSparesWhatPeopleWrote(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	n.call("export", folder).exits(1, `has no definitions`)
+	n.apply(`[{name: gone}, {name: edited}, {name: changed}, {name: own}, {name: crlf}]`)
+	put(t, folder, "mine.yaml", "# my comment\nname: own\n")
+	put(t, folder, "compose.yaml", "services: {}\n")
+	n.call("export", folder).exits(0, `^4 written, 0 removed, 1 unchanged`)
+	files := filesOf(t, folder)
+	put(t, folder, "tasks/copy.yaml", strings.Replace(files["tasks/gone.yaml"], "gone", "copy", 1))
+	put(t, folder, "tasks/edited.yaml", files["tasks/edited.yaml"]+"retryCount: 9\n")
+	put(t, folder, "tasks/crlf.yaml", strings.ReplaceAll(files["tasks/crlf.yaml"], "\n", "\r\n"))
+	n.call("apply", write(t, "a.yaml", `[{name: edited}, {name: changed, retryCount: 1}, {name: own}]`), "--prune", "--namespace=default").exits(0, `2 deleted`)
+
+	n.call("export", folder).exits(1, `^removed .*gone.yaml`, `^removed .*crlf.yaml`, `^stale .*copy.yaml`, `^differs .*edited.yaml`, `^written .*changed.yaml`)
+	files = filesOf(t, folder)
+	equal(t, "files", len(files), 5)
+	equal(t, "the edit is kept", strings.Contains(files["tasks/edited.yaml"], "retryCount: 9"), true)
+	equal(t, "the user's file", files["mine.yaml"], "# my comment\nname: own\n")
+	n.call("export", folder, "--force").exits(0, `^written .*edited.yaml`, `^stale .*copy.yaml`)
+}
+
+func TestDiffTellsAnErrorFromADifference(t *testing.T) {
+	t.Parallel()
+	n := serve(t)
+	n.call("diff", write(t, "a.yaml", "name: [")).exits(2, `malformed YAML`)
+	n.call("diff", write(t, "a.yaml", "{name: a, tasks: []}")).exits(2, `error: tasks`)
+	file := write(t, "a.yaml", "name: a")
+	n.call("diff", file, "--json").exits(1, `"action": "created"`, `"diff": ".*\+name: a`)
+	n.stop()
+	n.call("diff", file).exits(2, `no answer from`)
+}
+
+func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	const flow = "{name: %s, version: %d, tasks: [{name: %s, taskReferenceName: a}]}\n---\n"
+	n.apply(fmt.Sprintf(strings.Repeat(flow, 6), "shop_open", 1, "shop_used", "shop_open", 2, "a", "shop_child", 1, "a", "shop_child", 2, "a", "other", 1, "a", "shop_main", 1, "a") +
+		`[{name: shop_used}, {name: shop_unused}, {name: shop_agent, metadata: {classifier: agent}, tasks: [{name: a, taskReferenceName: a}]}]`)
+	n.start("shop_open", "--version=1")
+	job := &model.Job{Name: "shop_job", Size: 1, Concurrency: 1, Attempts: 1, LeaseSeconds: 30, Schedule: &model.JobSchedule{CronExpression: "@yearly"}}
+	if _, err := clientOf(t, n).RegisterJob(t.Context(), job, model.JobWork); err != nil {
+		t.Fatal(err)
+	}
+	n.call("apply", folder, "--prune", "--prefix=shop_").exits(1, `there is no .json`)
+	put(t, folder, "skill.yaml", "{id: risk, before: a, tasks: [{name: risk, taskReferenceName: risk}]}")
+	put(t, folder, "main.test.yaml", "tests: [{name: a, workflow: shop_main}]")
+	n.call("apply", folder, "--prune", "--prefix=shop_").exits(1, `there is no definition in it`)
+	n.call("apply", write(t, "a.yaml", "name: stranger"), "--prune", "--prefix=shop_").exits(1, `to delete: task "shop_unused"`, `nothing was written: the files have none`)
+
+	put(t, folder, "main.yaml", "{name: shop_main, tasks: [{name: a, taskReferenceName: a, type: SUB_WORKFLOW, subWorkflowParam: {name: shop_child}}]}")
+	n.call("apply", folder, "--prune").exits(2, `needs a --prefix or a --namespace`)
+	n.call("diff", folder, "--prune", "--prefix=shop_").exits(1, `^-name: shop_unused`, `3 to delete`)
+	n.call("apply", folder, "--prune", "--prefix=shop_").exits(0,
+		`^deleted +task "shop_unused"`, `^deleted +workflow "shop_open" version 2`, `^deleted +workflow "shop_child" version 1`, `3 deleted, 9 kept`,
+		`"shop_open" version 1: it has 1 open run`, `"shop_used": workflow "shop_open" version 1 uses it`, `"shop_child" version 2: workflow "shop_main"`,
+		`schedule "shop_job": a job`, `"shop_agent" version 1: it is a deployed agent`)
+	n.call("diff", folder, "--prune", "--prefix=shop_").exits(0)
+	n.call("list", "workflows").exits(0, `^other`)
+}
+
+func TestPruneDoubtsAPartOfAnExport(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	n.apply(everyKind)
+	n.call("export", folder).exits(0)
+	n.call("apply", filepath.Join(folder, "workflows"), "--prune", "--namespace=default").exits(1, `the folder .*handlers is left out`)
+	n.apply(`[{name: a}, {name: b}, {name: c}, {name: d}, {name: e}, {name: f}]`)
+	n.call("apply", folder, "--prune", "--namespace=default").exits(1, `the files lack most of the server's tasks. If 6 definitions should go`)
+}
+
+func clientOf(t *testing.T, n *node) *client.Client {
+	t.Helper()
+	c, err := client.New(n.url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	return c
+}
