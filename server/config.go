@@ -36,6 +36,7 @@ type Config struct {
 	Data           string                   `env:"ATTACCA_DATA" default:"./attacca-data" predictor:"folder" help:"The folder of the SQLite database."`
 	DB             string                   `env:"ATTACCA_DB" placeholder:"URL" help:"A PostgreSQL database (postgres://...)."`
 	SecretKey      string                   `env:"ATTACCA_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets; the same on every node. With SQLite one is generated in the data folder."`
+	Connections    map[string]string        `name:"connection" env:"ATTACCA_CONNECTION" type:"urls" placeholder:"NAME=URL" help:"A PostgreSQL or MySQL database that tasks may use by its name; repeat for more."`
 	AllowEnv       []string                 `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" shown:"" help:"The server's variables that $${NAME} may read."`
 	Python         string                   `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" shown:"" help:"The interpreter for the python evaluator, which is off without one."`
 	ScriptTimeout  time.Duration            `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" shown:"" help:"The time that one script may take."`

@@ -27,6 +27,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
+	"github.com/attacca-engine/attacca/internal/task/database"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -50,6 +51,7 @@ type Server struct {
 	// calls are the default namespace's. The others share anonymousCalls, which show no client certificate.
 	calls, anonymousCalls task.Registry
 	brokers               *brokers.Set
+	connections           *database.Connections
 	providers             *ai.Providers
 	outbound              outbound.Rules
 	telemetry             *telemetry.Telemetry
@@ -81,6 +83,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	if err := cmp.Or(s.config.checkPublicURL(), s.config.deliveries().Check(), telemetry.Settings(s.config.Telemetry).Check()); err != nil {
+		return nil, err
+	}
+	if s.connections, err = database.New(s.config.Connections, s.config.limits()); err != nil {
 		return nil, err
 	}
 	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {
@@ -166,6 +171,7 @@ func (s *Server) Run(ctx context.Context) error {
 	s.calls.Close()
 	s.anonymousCalls.Close()
 	s.providers.Close()
+	s.connections.Close()
 	s.scripts.Close()
 	s.telemetry.Close()
 	return errors.Join(err, s.stores.Close())

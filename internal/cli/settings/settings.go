@@ -38,7 +38,7 @@ type Scripts struct {
 func NewParser(grammar any, options ...kong.Option) *kong.Kong {
 	return kong.Must(grammar, append(options,
 		kong.NamedMapper("duration", number(limit.ParseDuration)), kong.NamedMapper("size", number(limit.ParseSize)),
-		kong.NamedMapper("ages", kong.MapperFunc(decodeAges)),
+		kong.NamedMapper("ages", kong.MapperFunc(decodeAges)), kong.NamedMapper("urls", kong.MapperFunc(decodeURLs)),
 	)...)
 }
 

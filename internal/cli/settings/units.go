@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -43,6 +45,32 @@ func decodeAges(ctx *kong.DecodeContext, target reflect.Value) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		target.SetMapIndex(reflect.ValueOf(name), reflect.ValueOf(age))
+	}
+	return nil
+}
+
+var namedURL = regexp.MustCompile(`^\s*([^=:/]+)=((?:jdbc:)?\w+://.*)$`)
+
+// decodeURLs reads NAME=URL, repeated or joined by commas. A URL may hold commas too, and a password that no error may quote.
+func decodeURLs(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text, name string
+	if err := ctx.Scan.PopValueInto("NAME=URL", &text); err != nil {
+		return err
+	}
+	if target.IsNil() {
+		target.Set(reflect.MakeMap(target.Type()))
+	}
+	urls := target.Interface().(map[string]string)
+	for _, piece := range kong.SplitEscaped(strings.TrimSpace(text), ',') {
+		switch pair := namedURL.FindStringSubmatch(piece); {
+		case pair != nil:
+			name = pair[1]
+			urls[name] = pair[2]
+		case name == "" || strings.Contains(piece, "://"):
+			return errors.New("expected NAME=URL, such as orders=postgres://user:password@host/orders")
+		default:
+			urls[name] += "," + piece
+		}
 	}
 	return nil
 }
