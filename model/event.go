@@ -130,11 +130,13 @@ const (
 	EventHeld EventStatus = "HELD"
 	// EventUnmatched is a message of an event that had no active handler.
 	EventUnmatched EventStatus = "UNMATCHED"
+	// EventKept is a webhook's delivery for a workflow, which none of its tasks has taken yet.
+	EventKept EventStatus = "KEPT"
 )
 
 // Values lists every status of the event log.
 func (EventStatus) Values() []EventStatus {
-	return []EventStatus{EventCompleted, EventSkipped, EventFailed, EventHeld, EventUnmatched}
+	return []EventStatus{EventCompleted, EventSkipped, EventFailed, EventHeld, EventUnmatched, EventKept}
 }
 
 // EventLogEntry is one line of the event log.

@@ -29,6 +29,7 @@ const (
 	TypeKafkaPublish    = "KAFKA_PUBLISH"
 	TypePull            = "PULL_WORKFLOW_MESSAGES"
 	TypeAwaitWorkflow   = "AWAIT_WORKFLOW"
+	TypeWaitForWebhook  = "WAIT_FOR_WEBHOOK"
 )
 
 // WorkflowTask is one step of a workflow definition.

@@ -13,6 +13,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
@@ -27,9 +28,12 @@ func (n *space) newFeatures() {
 	jobs := job.New(n.host, scheduler)
 	jobs.Registered = n.telemetry.JobRegistered
 	workforce := workers.New(n.host, n.engine.Queues, n.engine.Tasks)
-	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained}
+	events := event.New(n.host, n.eventOptions())
+	webhooks := webhook.New(n.host, events, webhook.Options{PublicURL: n.node.config.PublicURL, AdminOnlyIn: n.options.AdminOnlyIn, Delivered: n.telemetry.Delivered})
+	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained, WebhooksOf: webhooks.Reaching}
 	n.features = []feature.Feature{
-		event.New(n.host, n.eventOptions()),
+		events,
+		webhooks,
 		n.notifier,
 		scheduler,
 		jobs,

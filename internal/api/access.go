@@ -34,7 +34,7 @@ type guard struct {
 // admit finds the caller's key and namespace, which the path may have named. It refuses a key whose role there is below the route's.
 func (g *guard) admit(named string) (err error) {
 	c := g.call
-	if c.Access != nil && !c.Route.Has(route.Public) {
+	if c.Access != nil && !c.Route.Has(route.Public|route.Keyless) {
 		if c.Caller, err = c.Access.Identify(c.request); err == nil && c.Caller == nil {
 			err = checkOrigin(c.request, c.Access.NoAuth)
 		}

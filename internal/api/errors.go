@@ -31,6 +31,7 @@ var statuses = []struct {
 }{
 	{fault.ErrInvalid, http.StatusBadRequest},
 	{auth.ErrNoKey, http.StatusUnauthorized},
+	{fault.ErrUnverified, http.StatusUnauthorized},
 	{errForbidden, http.StatusForbidden},
 	{fault.ErrNotFound, http.StatusNotFound},
 	{errMethod, http.StatusMethodNotAllowed},
@@ -72,6 +73,9 @@ func (c *call) fail(err error) {
 	}
 	switch reply.Status {
 	case http.StatusUnauthorized:
+		if errors.Is(err, fault.ErrUnverified) {
+			break // no key would help
+		}
 		reply.Error = "INVALID_TOKEN" // on either, Conductor's SDKs sign in again
 		if errors.Is(err, auth.ErrExpired) {
 			reply.Error = "EXPIRED_TOKEN"

@@ -108,6 +108,8 @@ func (c *call) enterNamespace(named string) error {
 	case c.isNodes() && errors.Is(err, fault.ErrUnavailable): // the way to another namespace, or to deleting this one, stays open
 		c.healthy = func(context.Context) error { return err }
 		return nil
+	case c.Route.Has(route.Keyless) && fault.IsRefusal(err):
+		return route.ErrNoAddress
 	case err != nil:
 		return err
 	case c.isNodes():

@@ -40,7 +40,7 @@ func (s schemas) operation(r *route.Route, path string) object {
 		resource = "server"
 	}
 	operation := object{"summary": r.Summary, "tags": []string{resource}, "parameters": slice.Map(r.Params, describeParam), "responses": s.responses(r)}
-	if !r.Has(route.Public) {
+	if !r.Has(route.Public | route.Keyless) {
 		operation["x-role"] = r.Role
 		operation["security"] = []object{{"key": []string{}}, {}} // none while keys are off
 	}

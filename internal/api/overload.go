@@ -16,12 +16,15 @@ import (
 // load is what the requests under way hold. Replies are counted apart, so that slow readers cannot keep out results.
 type load struct {
 	requests, bodies, replies budget
-	reads                     readMemory
+	// keyless counts the requests of senders to webhooks, who may be anyone.
+	keyless budget
+	reads   readMemory
 }
 
 // namespaceLoad is one namespace's part of the load.
 type namespaceLoad struct {
 	requests, bodies, replies atomic.Int64
+	keyless                   atomic.Int64
 	rows, payloads            turnstile
 }
 
@@ -37,12 +40,19 @@ func (c *call) enter() error {
 	if c.Route.Has(route.Priority) {
 		most *= 2
 	}
-	if own := &c.ownLoad().requests; !c.load.requests.add(own, 1).within(most) {
-		c.load.requests.add(own, -1)
+	if all, own := c.requestBudget(); !all.add(own, 1).within(most) {
+		all.add(own, -1)
 		return c.tooManyRequests()
 	}
 	c.share.requests = 1
 	return nil
+}
+
+func (c *call) requestBudget() (all *budget, own *atomic.Int64) {
+	if c.Route.Has(route.Keyless) {
+		return &c.load.keyless, &c.ownLoad().keyless
+	}
+	return &c.load.requests, &c.ownLoad().requests
 }
 
 func (c *call) CheckLoad() error {
@@ -57,9 +67,11 @@ func (c *call) tooManyRequests() error {
 }
 
 func (c *call) leave() {
-	own := c.ownLoad()
-	c.load.requests.add(&own.requests, -c.share.requests)
-	if c.share.bodies+c.share.replies > 0 {
+	if c.share.requests > 0 {
+		all, own := c.requestBudget()
+		all.add(own, -c.share.requests)
+	}
+	if own := c.ownLoad(); c.share.bodies+c.share.replies > 0 {
 		c.load.bodies.add(&own.bodies, -c.share.bodies)
 		c.load.replies.add(&own.replies, -c.share.replies)
 	}
@@ -67,7 +79,11 @@ func (c *call) leave() {
 
 // fits lets through a call that is alone, so that one larger than the whole limit is not refused for ever.
 func (c *call) fits(held holding, own int64) bool {
-	return held.within(c.Limits.RequestMemory) || held.total == own
+	most := c.Limits.RequestMemory
+	if c.Route.Has(route.Keyless) {
+		most /= 2
+	}
+	return held.within(most) || held.total == own
 }
 
 func (c *call) outOfMemory() error {

@@ -9,7 +9,7 @@ import (
 
 var nouns = map[store.Kind]string{
 	store.WorkflowDefs: "workflow", store.TaskDefs: "task definition", store.EventHandlers: "event handler",
-	store.Environment: "environment value", store.Secrets: "secret",
+	store.Environment: "environment value", store.Secrets: "secret", store.Webhooks: "webhook",
 }
 
 // ETag covers all versions of a name, so that saving one cannot pass over a newer one unseen.

@@ -20,17 +20,10 @@ type Handlers struct {
 
 // Handlers returns every event handler.
 func (v *View) Handlers(ctx context.Context) (*Handlers, error) {
-	key := entryKey{kind: store.EventHandlers, highest: true}
-	v.mu.RLock()
-	entry, known := v.entries[key]
-	v.mu.RUnlock()
-	if known {
-		return entry.(*Handlers), nil
-	}
-	documents, err := v.catalog.all(ctx, store.EventHandlers)
-	if err != nil {
-		return nil, err
-	}
+	return loadAll(ctx, v, store.EventHandlers, indexHandlers)
+}
+
+func indexHandlers(documents []store.Document) (*Handlers, error) {
 	handlers := &Handlers{Active: map[string][]*model.EventHandler{}}
 	for _, document := range documents {
 		handler, err := decode[model.EventHandler](document)
@@ -46,8 +39,7 @@ func (v *View) Handlers(ctx context.Context) (*Handlers, error) {
 		}
 		handlers.Active[handler.Event] = append(handlers.Active[handler.Event], handler)
 	}
-	// They count for nothing against the budget, since every message needs them.
-	return v.remember(key, handlers, 0).(*Handlers), nil
+	return handlers, nil
 }
 
 // Handlers returns every event handler as of now.

@@ -116,6 +116,26 @@ func load[T any](ctx context.Context, v *View, key entryKey, read func(store.Doc
 	return v.remember(key, value, len(document.Body)).(*T), nil
 }
 
+// loadAll is load for a whole kind. That counts for nothing against the budget, since every message needs it.
+func loadAll[T any](ctx context.Context, v *View, kind store.Kind, read func([]store.Document) (*T, error)) (*T, error) {
+	key := entryKey{kind: kind, highest: true}
+	v.mu.RLock()
+	entry, known := v.entries[key]
+	v.mu.RUnlock()
+	if known {
+		return entry.(*T), nil
+	}
+	documents, err := v.catalog.all(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	value, err := read(documents)
+	if err != nil {
+		return nil, err
+	}
+	return v.remember(key, value, 0).(*T), nil
+}
+
 // remember keeps the first value given for a key, and returns it. A full View starts afresh,
 // which unlike evicting some entries does not depend on map order.
 func (v *View) remember(key entryKey, value any, size int) any {

@@ -86,6 +86,9 @@ func waitOf(task *model.Task, address string) string {
 	case task.TaskType == model.TypeAwaitWorkflow && task.Status == model.TaskInProgress:
 		return fmt.Sprintf("%s waits for the workflow %s: attacca explain %s --server %s",
 			ref, jsonv.Text(input, "name"), terminal.ShellWord(task.WorkflowInstanceID), terminal.ShellWord(address))
+	case task.TaskType == model.TypeWaitForWebhook && task.Status == model.TaskInProgress:
+		return fmt.Sprintf("%s waits for a delivery to a webhook: attacca explain %s --server %s",
+			ref, terminal.ShellWord(task.WorkflowInstanceID), terminal.ShellWord(address))
 	case task.Status != model.TaskScheduled:
 		return ""
 	case task.RetryCount > 0 && task.PollCount == 0 && task.CallbackAfterSeconds > 0:

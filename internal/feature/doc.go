@@ -1,6 +1,7 @@
 // Package feature is what the server's features are built on. Each folder below is one, and owns its logic, entries and routes:
 //
 //   - event runs event handlers, and signal sends signals to runs.
+//   - webhook turns deliveries from other systems into events, and brings them to the tasks that wait for one.
 //   - schedule starts runs by the calendar, and rollout gives a skill to many.
 //   - job makes the definitions of the jobs that libraries describe.
 //   - partition lets a run await another workflow's run of the same date, and redoes a date with all that is downstream.

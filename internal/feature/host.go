@@ -78,6 +78,7 @@ type Store interface {
 	Run(ctx context.Context, key state.Key) (*state.Run, error)
 	Alias(ctx context.Context, id string) (state.Key, error)
 	Tasks(ctx context.Context, key state.Key, selection state.Select) ([]*state.Task, error)
+	Items(ctx context.Context, key state.Key, selection state.RunItemSelect) ([]state.RunItem, error)
 	Logs(ctx context.Context, taskID string) ([]state.Log, error)
 	ListRuns(ctx context.Context, filter store.RunFilter) ([]store.RunRef, error)
 	SearchRuns(ctx context.Context, search store.Search[state.Run]) (store.Page[state.Run], error)

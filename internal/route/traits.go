@@ -11,6 +11,8 @@ type Access struct {
 var (
 	// Anyone needs no key: health and signing in.
 	Anyone = Access{Traits: Public}
+	// Sender delivers to a webhook, and has its secret rather than a key.
+	Sender = Access{Traits: Keyless}
 	// Viewer reads, whatever the method.
 	Viewer = Access{model.RoleViewer, ReadOnly}
 	// Assignee answers a HUMAN task, which says who may. The answer is audited as it is stored.
@@ -40,6 +42,9 @@ type Trait uint32
 const (
 	// Public needs no key, takes only a small body, and is answered under any load.
 	Public Trait = 1 << iota
+	// Keyless needs no key either, but takes a whole body. It has a share of the load of its own, so that strangers crowd nobody else out.
+	// Its handler does the verifying, and answers ErrNoAddress for what does not exist.
+	Keyless
 	// Audited is written to the audit log before it acts.
 	Audited
 	// ReadOnly changes nothing. So its body is not inspected, and a large reply may be refused for want of memory.

@@ -12,6 +12,9 @@ const (
 	Environment   Kind = "environment"
 	EventHandlers Kind = "event-handler"
 	Secrets       Kind = "secret"
+	Webhooks      Kind = "webhook"
+	// WebhookSecrets are sealed as Secrets are.
+	WebhookSecrets Kind = "webhook-secret"
 )
 
 // Document is a definition or setting, which the store does not look into. Only workflows use Version.

@@ -28,15 +28,7 @@ func checkFromConsole(r *http.Request) error {
 }
 
 // origin is where the browser reaches the server.
-func (s *Service) origin(r *http.Request) string {
-	switch {
-	case s.PublicURL != "":
-		return strings.TrimRight(s.PublicURL, "/")
-	case r.TLS != nil:
-		return "https://" + r.Host
-	}
-	return "http://" + r.Host
-}
+func (s *Service) origin(r *http.Request) string { return route.Origin(s.PublicURL, r) }
 
 func (s *Service) secure(r *http.Request) bool {
 	return strings.HasPrefix(strings.ToLower(s.origin(r)), "https:")

@@ -16,7 +16,7 @@ import (
 // sealed is all that a store holds encrypted.
 type sealed struct {
 	revision int64
-	// values are the secrets, and last the signing key if that is encrypted.
+	// values are the secrets, those of webhooks, and last the signing key if that is encrypted.
 	values  []store.Document
 	signing *state.Entry
 }
@@ -25,8 +25,12 @@ func read(ctx context.Context, from store.Store) (s sealed, err error) {
 	if s.revision, err = from.MetaRevision(ctx); err != nil {
 		return s, err
 	}
-	if s.values, err = from.AllDocuments(ctx, store.Secrets); err != nil {
-		return s, err
+	for _, kind := range []store.Kind{store.Secrets, store.WebhookSecrets} {
+		values, err := from.AllDocuments(ctx, kind)
+		if err != nil {
+			return s, err
+		}
+		s.values = append(s.values, values...)
 	}
 	if s.signing, err = notify.SealedKey(ctx, from); s.signing != nil {
 		s.values = append(s.values, store.Document{Name: notify.SealedName, Body: s.signing.Body})

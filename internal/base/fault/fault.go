@@ -20,6 +20,8 @@ var (
 	ErrTooLarge    = errors.New("too large")
 	ErrTooMany     = errors.New("too many")
 	ErrUnavailable = errors.New("unavailable")
+	// ErrUnverified is a webhook's delivery that does not prove who sent it.
+	ErrUnverified = errors.New("unverified")
 )
 
 type kindError struct {

@@ -2,11 +2,11 @@ package decider
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -40,11 +40,7 @@ func (c *children) launchForeign(owner string, launch *state.Launch, request *js
 	c.d.send(&state.Message{Namespace: owner, Launch: launch})
 }
 
-// A secret expression stays in a payload until a task is handed out. In another namespace it would be filled in
-// with that one's secret of the same name, so it crosses as text that is no expression of a secret.
-const ownSecret, foreignSecret = "${workflow.secrets.", "${foreign.secrets."
-
-func disarmText(text string) string { return strings.ReplaceAll(text, ownSecret, foreignSecret) }
+func disarmText(text string) string { return string(expr.DisarmSecrets([]byte(text))) }
 
 func disarmJSON(data []byte) []byte {
 	if bytes.Contains(data, []byte(`\u00`)) { // an escape may hide one
@@ -54,7 +50,7 @@ func disarmJSON(data []byte) []byte {
 		}
 		data = value
 	}
-	return bytes.ReplaceAll(data, []byte(ownSecret), []byte(foreignSecret))
+	return expr.DisarmSecrets(data)
 }
 
 // screen says why a payload may not cross between namespaces, or returns "". A dynamic fork or a sub-workflow

@@ -27,14 +27,19 @@ func (awaitWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		}
 		t.Await = await
 	}
+	d.waitUntil(t, t.Await.Deadline, fmt.Sprintf("Workflow %s has not completed the partition %s within the timeoutSeconds", t.Await.Workflow, t.Await.Name))
+}
+
+// waitUntil keeps an attempt IN_PROGRESS, and fails it for a reason once a deadline that is not 0 has passed.
+func (d *Decision) waitUntil(t *state.Task, deadline int64, reason string) {
 	d.running(t)
 	t.ReadyAt = 0
-	switch await := t.Await; {
-	case await.Deadline == 0:
-	case d.Now < await.Deadline:
-		d.delay(t, await.Deadline-d.Now)
+	switch {
+	case deadline == 0:
+	case d.Now < deadline:
+		d.delay(t, deadline-d.Now)
 	default:
-		d.fail(t, model.TaskFailed, fmt.Sprintf("Workflow %s has not completed the partition %s within the timeoutSeconds", await.Workflow, await.Name))
+		d.fail(t, model.TaskFailed, reason)
 	}
 }
 

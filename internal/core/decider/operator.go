@@ -38,6 +38,7 @@ var operators = map[string]operator{
 	model.TypeHuman:           humanTask{},
 	model.TypePull:            pullTask{},
 	model.TypeAwaitWorkflow:   awaitWorkflow{},
+	model.TypeWaitForWebhook:  waitForWebhook{},
 	model.TypeSetVariable:     setVariable{},
 	model.TypeTerminate:       terminateTask{},
 	model.TypeNoop:            noopTask{},

@@ -70,8 +70,8 @@ func totalDeadline(t *state.Task, node *plan.Node) int64 {
 }
 
 func hasResponseTimeout(node *plan.Node) bool {
-	waitsForRun := node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeAwaitWorkflow
-	return !waitsForRun && !node.Is(kind.Join|kind.Boundary) && !node.Task.AsyncComplete
+	endedByOthers := node.Kind == model.TypeSubWorkflow || node.Kind == model.TypeAwaitWorkflow || node.Kind == model.TypeWaitForWebhook
+	return !endedByOthers && !node.Is(kind.Join|kind.Boundary) && !node.Task.AsyncComplete
 }
 
 func (dl *deadlines) ofRun() int64 {

@@ -36,6 +36,7 @@ var general = []*Kind{
 	{Type: model.TypeJQ, Class: System, Traits: Templated, Script: "queryExpression", Language: eval.JQ, check: checkJQ},
 	{Type: model.TypeEvent, Class: System, Traits: Publishes, check: checkEvent},
 	{Type: model.TypeAwaitWorkflow, Class: System, Since: 1, Traits: Templated, check: checkAwait},
+	waitForWebhook,
 
 	{Type: model.TypeHTTP, Class: Outgoing, check: checkHTTP, Form: &Form{
 		Title: "HTTP call", Summary: "Calls a URL", Ref: "http", Within: "http_request",

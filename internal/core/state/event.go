@@ -8,6 +8,8 @@ type Event struct {
 	ID   string `json:"id"`
 	// Payload is usually JSON.
 	Payload []byte `json:"payload"`
+	// Time is when a webhook's delivery came, and 0 for any other message.
+	Time int64 `json:"time,omitzero"`
 	// Depth is 1, or one more than that of the event that started the sender or its ancestor.
 	Depth int `json:"depth"`
 	// Masked lists the keys whose values the sender's definition hides.

@@ -128,14 +128,15 @@ type TaskDetail struct {
 	Skill   SkillRun `json:"skill,omitzero"`
 
 	// Members holds a letter for each member of a DAG, or one for the tasks of a skill.
-	Members string     `json:"members,omitzero"`
-	Each    EachState  `json:"each,omitzero"`
-	Loop    LoopState  `json:"loop,omitzero"`
-	Fan     FanState   `json:"fan,omitzero"`
-	Join    JoinState  `json:"join,omitzero"`
-	Child   ChildState `json:"child,omitzero"`
-	Await   *Await     `json:"await,omitzero"`
-	Carried *Carried   `json:"carried,omitzero"`
+	Members string       `json:"members,omitzero"`
+	Each    EachState    `json:"each,omitzero"`
+	Loop    LoopState    `json:"loop,omitzero"`
+	Fan     FanState     `json:"fan,omitzero"`
+	Join    JoinState    `json:"join,omitzero"`
+	Child   ChildState   `json:"child,omitzero"`
+	Await   *Await       `json:"await,omitzero"`
+	Webhook *WebhookWait `json:"webhook,omitzero"`
+	Carried *Carried     `json:"carried,omitzero"`
 
 	TaskUndo
 }

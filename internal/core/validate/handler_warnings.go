@@ -33,6 +33,8 @@ func (r *report) eventName(event string, known workflows) {
 	switch provider, _ := eventname.Split(event); {
 	case event == "" || slices.Contains(eventname.Brokers, provider):
 	case strings.HasPrefix(event, eventname.Internal+":_callback"): // the queues of --listener-queues
+	case provider == eventname.Webhook: // one that is known is among the sinks
+		r.add(field("event"), "no known webhook has the event %.200q", event)
 	case provider != eventname.Internal:
 		r.add(field("event"), "names no provider, so only POST /api/event/publish feeds it; the providers are %s, %s",
 			eventname.Internal, strings.Join(eventname.Brokers, ", "))

@@ -33,8 +33,8 @@ func (s *Service) attempt(ctx context.Context, row logRow, action *model.EventAc
 	if m.Depth > MaxDepth {
 		return fault.Invalid("the chain of events has passed the depth limit of %d: handlers may be starting each other in a cycle", MaxDepth)
 	}
-	if s.isWaitAction(m.Name, action) {
-		return s.endWait(ctx, row, m)
+	if m.builtin != nil {
+		return m.builtin(ctx, row, m)
 	}
 	action, err := m.expand(action)
 	if err != nil {
@@ -70,6 +70,11 @@ func (s *Service) start(ctx context.Context, row logRow, request *model.StartWor
 	if request.Input, err = m.stamped(jsonv.NewObject(), request.Input); err != nil {
 		return err
 	}
+	return s.startLogged(ctx, row, request, m)
+}
+
+// startLogged commits a start together with a row, or else neither.
+func (s *Service) startLogged(ctx context.Context, row logRow, request *model.StartWorkflowRequest, m *message) error {
 	id, created, err := s.host.StartWithEntries(ctx, request, m.origin(), func(id string) []state.EntryWrite {
 		return s.log.writes(row, outcome{Status: model.EventCompleted, RunID: id})
 	})

@@ -166,7 +166,7 @@ func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, erro
 		var queue model.EventQueue
 		queue.Provider, queue.Destination = eventname.Split(event)
 		switch consumer := s.consumers.byEvent[event]; {
-		case queue.Provider == eventname.Internal, consumer != nil && cmp.Or(consumer.failure, consumer.outage) == nil:
+		case queue.Provider == eventname.Internal, isWebhook(event), consumer != nil && cmp.Or(consumer.failure, consumer.outage) == nil:
 			queue.Consuming = true
 		case consumer != nil:
 			queue.Reason = cmp.Or(consumer.failure, consumer.outage).Error()

@@ -42,6 +42,7 @@ type Service struct {
 	consumers consumers
 
 	waitHandlers map[string]*model.EventHandler
+	webhooks     Webhooks
 }
 
 // New returns a Service, which has joined the hooks of its host.
@@ -76,7 +77,11 @@ func (s *Service) concerns(ctx context.Context, dismissed feature.Dismissals) ([
 	if err != nil {
 		return nil, err
 	}
-	names := slice.Map(handlers.All, func(handler *model.EventHandler) string { return handler.Name })
+	names, err := s.builtinNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names = append(names, slice.Map(handlers.All, func(handler *model.EventHandler) string { return handler.Name })...)
 	return feature.FailureConcerns(ctx, s.host, s.log.rows, string(model.EventFailed), model.ConcernHandlerFailed,
 		names, dismissed, func(row *logRow) string { return row.Outcome.Reason })
 }

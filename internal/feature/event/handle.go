@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
@@ -17,6 +18,10 @@ import (
 // handle gives a message, whose payload is JSON, to its event's handlers. After an error it must come again.
 // rejected is true if a handler's condition failed on it.
 func (s *Service) handle(ctx context.Context, event *state.Event) (rejected bool, err error) {
+	if event.Time != 0 && s.host.Now() <= event.Time {
+		// What a delivery leads to must be later than it, or a run that it starts would take it as an early one.
+		s.host.Wait(ctx, nil, time.Millisecond)
+	}
 	handlers, err := s.handlersOf(ctx, event.Name)
 	if err == nil {
 		err = s.findSender(ctx, event)
@@ -34,22 +39,23 @@ func (s *Service) unmatched(_ context.Context, event *state.Event) error {
 	return s.log.save(newRow(event, "", wholeHandler), outcome{Status: model.EventUnmatched})
 }
 
-func (s *Service) handlersOf(ctx context.Context, event string) ([]*model.EventHandler, error) {
-	handlers, err := s.host.Catalog.Handlers(ctx)
+func (s *Service) handlersOf(ctx context.Context, event string) (handlers []handler, err error) {
+	registered, err := s.host.Catalog.Handlers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if own := s.waitHandlers[event]; own != nil {
-		return append(slices.Clip(handlers.Active[event]), own), nil
+	for _, active := range registered.Active[event] {
+		handlers = append(handlers, handler{EventHandler: active})
 	}
-	return handlers.Active[event], nil
+	builtins, err := s.builtinsOf(ctx, event)
+	return append(handlers, builtins...), err
 }
 
 // runAll runs handlers side by side, so that none waits for another's condition.
-func (s *Service) runAll(ctx context.Context, handlers []*model.EventHandler, event *state.Event) (rejected bool, err error) {
+func (s *Service) runAll(ctx context.Context, handlers []handler, event *state.Event) (rejected bool, err error) {
 	verdicts := make([]model.EventStatus, len(handlers))
 	err = s.host.Each(len(handlers), func(i int) error {
-		handler, m := handlers[i], newMessage(event)
+		handler, m := handlers[i].EventHandler, handlers[i].reads(event)
 		refusal, err := s.checkCondition(ctx, handler, m)
 		if err != nil {
 			return err

@@ -28,7 +28,7 @@ type outcome struct {
 	Reason string            `json:"reason,omitzero"`
 	RunID  string            `json:"workflowId,omitzero"`
 	TaskID string            `json:"taskId,omitzero"`
-	// Runs are the first of the RunCount runs that a business key reached.
+	// Runs are the first of the RunCount runs that a business key reached, or the first that took a kept message.
 	Runs     []string `json:"workflowIds,omitempty"`
 	RunCount int      `json:"workflowCount,omitzero"`
 	// Token is that of the result that a run holds. It tells its EarlyOutcome from that of an earlier try.
@@ -48,8 +48,10 @@ func (o outcome) output() model.Object {
 	if o.TaskID != "" {
 		output.Set("taskId", o.TaskID)
 	}
-	if o.RunCount > 0 {
+	if o.RunCount > 0 || len(o.Runs) > 0 {
 		output.Set("workflowIds", o.Runs)
+	}
+	if o.RunCount > 0 {
 		output.Set("workflowCount", o.RunCount)
 	}
 	return jsonv.Encode(output)
@@ -71,6 +73,9 @@ type logRow struct {
 	// From is the run that sent the message. Erased is true once the payload has been removed with a run.
 	From   state.Key `json:"from,omitzero"`
 	Erased bool      `json:"erased,omitzero"`
+	// Received is the Time of a webhook's delivery. Kept is true if runs may take it from this row.
+	Received int64 `json:"received,omitzero"`
+	Kept     bool  `json:"kept,omitzero"`
 
 	payload []byte
 	ref     state.EntryRef
@@ -85,7 +90,7 @@ func newRow(event *state.Event, handler string, index int) logRow {
 	id := fmt.Sprintf("%.*s%.*s", prefixBytes, url.PathEscape(event.ID), hashBytes, state.EntryID(event.Name, event.ID, handler, strconv.Itoa(index)))
 	return logRow{
 		Event: event.Name, MessageID: event.ID, Depth: event.Depth, Masked: event.Masked, Trace: event.Trace, Handler: handler, Index: index,
-		From: event.From, payload: event.Payload, ref: state.EntryRef{Kind: state.EventLog, ID: id},
+		From: event.From, Received: event.Time, payload: event.Payload, ref: state.EntryRef{Kind: state.EventLog, ID: id},
 	}
 }
 
@@ -95,7 +100,9 @@ func (row logRow) markFor(runID string) logRow {
 }
 
 func (row logRow) event() *state.Event {
-	return &state.Event{Name: row.Event, ID: row.MessageID, Payload: row.payload, Depth: row.Depth, Masked: row.Masked, Trace: row.Trace, From: row.From}
+	return &state.Event{
+		Name: row.Event, ID: row.MessageID, Payload: row.payload, Time: row.Received, Depth: row.Depth, Masked: row.Masked, Trace: row.Trace, From: row.From,
+	}
 }
 
 // DecodeEntry splits a body at its first newline. The payload follows it, so that it is neither checked nor nested again.
@@ -121,7 +128,7 @@ type eventLog struct {
 func (l *eventLog) writes(row logRow, o outcome) []state.EntryWrite {
 	row.Outcome = o
 	write := state.EntryWrite{
-		Entry:  state.Entry{EntryRef: row.ref, Version: row.version, Time: l.host.Now(), Body: row.body()},
+		Entry:  state.Entry{EntryRef: row.ref, Version: row.version, Time: max(l.host.Now(), row.Received), Body: row.body()},
 		Labels: state.Labels{Topic: row.Event, Subject: row.Handler, Source: row.MessageID + row.Of, Status: string(o.Status)},
 	}
 	if len(row.payload) > 0 || o.Reason != "" {

@@ -3,6 +3,7 @@ package event
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type message struct {
 	*state.Event
 	plain   *jsonv.Doc
 	inlined any
+	// builtin, unless nil, carries out the action of a handler of the server's own.
+	builtin func(ctx context.Context, row logRow, m *message) error
 }
 
 func newMessage(event *state.Event) *message {

@@ -20,6 +20,9 @@ func (s *Service) Publish(ctx context.Context, request *model.PublishRequest) (*
 		return nil, err
 	}
 	event := &state.Event{Name: request.Event, ID: request.ID, Payload: orEmpty(request.Payload), Depth: 1, Trace: state.TraceIn(ctx)}
+	if isWebhook(event.Name) {
+		event.Time = s.host.Now()
+	}
 	if event.ID == "" {
 		counter := int64(s.host.Uint64() >> (64 - state.KeyCounterBits))
 		event.ID = state.RunID(state.Key(s.host.Now()<<state.KeyCounterBits|counter), s.host.Uint64())

@@ -166,7 +166,7 @@ func (s *Service) replay(ctx context.Context, row logRow) (bool, error) {
 		}
 		return true, s.log.erase(row)
 	}
-	at := slices.IndexFunc(handlers, func(handler *model.EventHandler) bool { return handler.Name == row.Handler })
+	at := slices.IndexFunc(handlers, func(h handler) bool { return h.Name == row.Handler })
 	if at < 0 || row.Index >= len(handlers[at].Actions) {
 		return false, nil
 	}
@@ -176,8 +176,8 @@ func (s *Service) replay(ctx context.Context, row logRow) (bool, error) {
 	return true, s.replayOn(ctx, row, handlers[at])
 }
 
-func (s *Service) replayOn(ctx context.Context, row logRow, handler *model.EventHandler) error {
-	m := newMessage(row.event())
+func (s *Service) replayOn(ctx context.Context, row logRow, h handler) error {
+	handler, m := h.EventHandler, h.reads(row.event())
 	refusal, err := s.checkCondition(ctx, handler, m)
 	switch {
 	case err != nil:

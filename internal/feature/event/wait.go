@@ -23,11 +23,6 @@ func waitHandlers(options Options) map[string]*model.EventHandler {
 	return handlers
 }
 
-func (s *Service) isWaitAction(event string, action *model.EventAction) bool {
-	own := s.waitHandlers[event]
-	return own != nil && action == &own.Actions[0]
-}
-
 // endWait ends the task that a message's externalId names. The whole message becomes its output.
 func (s *Service) endWait(ctx context.Context, row logRow, m *message) error {
 	id := findMember(m.root(true), "externalId")

@@ -48,7 +48,7 @@ func New(host *feature.Host) *Service {
 		writers:       writers{waiting: map[state.EntryRef][]chan struct{}{}},
 	}
 	host.Hooks.Changing.Add(s.trackRun)
-	host.Hooks.Changing.Add(s.trackWaits)
+	host.TrackWaits(s.waits.Kind, (*state.Task).Awaits, s.newWait)
 	host.Hooks.Twins.Add(s)
 	host.Keeps.Add(s.consumedByOpenRun)
 	host.OnDue(s.currents.Kind, host.InBackground("following a partition", s.follow))

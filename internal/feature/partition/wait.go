@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -28,32 +27,10 @@ func (w *waitRow) write(due int64) state.EntryWrite {
 	return write
 }
 
-func (s *Service) waitOf(t *state.Task) state.EntryRef {
-	return s.waits.Ref(t.ID(), strconv.Itoa(t.Resets))
-}
-
-// trackWaits adds to a run's step a row for each attempt that begins to wait, and deletes those of the ones that cease to.
-func (s *Service) trackWaits(ctx context.Context, change *state.Change) error {
-	for _, write := range change.Tasks {
-		before, after := write.Before, write.After
-		if before.Awaits() && after.Awaits() && before.Resets == after.Resets {
-			continue
-		}
-		if before.Awaits() {
-			entry, err := s.host.Store.Entry(ctx, s.waitOf(before))
-			if err != nil {
-				return err
-			}
-			change.Entries = append(change.Entries, state.EntryWrite{Entry: *entry, Delete: true})
-		}
-		if after.Awaits() {
-			now := s.host.Now()
-			w := &waitRow{Await: *after.Await, Task: after.Address(), Resets: after.Resets}
-			w.Partition, w.Entry = w.SeenFrom(s.host.Namespace()), state.Entry{EntryRef: s.waitOf(after), Time: now}
-			change.Entries = append(change.Entries, w.write(now))
-		}
-	}
-	return nil
+func (s *Service) newWait(t *state.Task, entry state.Entry) state.EntryWrite {
+	w := &waitRow{Await: *t.Await, Task: t.Address(), Resets: t.Resets}
+	w.Partition, w.Entry = w.SeenFrom(s.host.Namespace()), entry
+	return w.write(entry.Due)
 }
 
 // serveWaits serves those that a row's state may be of use to.

@@ -6,6 +6,9 @@ import "strings"
 // Internal is the provider that needs no broker: the store carries its events.
 const Internal = "conductor"
 
+// Webhook is the provider of the events that deliveries to webhooks are.
+const Webhook = "webhook"
+
 // Brokers lists the other providers that an event's name may start with.
 var Brokers = []string{"kafka", "nats", "jsm", "nats_stream", "amqp_queue", "amqp_exchange", "sqs"}
 

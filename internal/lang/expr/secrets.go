@@ -34,6 +34,12 @@ func SecretNames(v any) []string {
 	return slices.Compact(names)
 }
 
+// DisarmSecrets is for text from outside a namespace. A secret expression stays in a payload until a task is handed out,
+// and would then be filled in, so it becomes text that is no expression of a secret.
+func DisarmSecrets(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte(secretOpening), []byte("${foreign.secrets."))
+}
+
 // DestinationSecrets is SecretNames for the URL and the headers of a callback or an alert rule.
 func DestinationSecrets(url string, headers map[string]string) []string {
 	texts := []any{url}

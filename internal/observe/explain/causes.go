@@ -50,6 +50,8 @@ func (s *walk) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait,
 		return because(model.CauseLimit, "the run %s waits to start: %s", t.Child.ID, s.overQuota()), nil
 	case t.Await != nil:
 		return s.waitForUpstream(t.Await)
+	case t.Webhook != nil:
+		return s.waitForDelivery(source, t)
 	case t.Child.ID != "":
 		return waitForChild(t), nil
 	case scheduled:

@@ -29,6 +29,8 @@ type Explainer struct {
 	Store  store.Store
 	// OnlyDrained, unless nil, lists the workers that poll a queue if all of them are drained.
 	OnlyDrained func(ctx context.Context, taskType, domain string) ([]string, error)
+	// WebhooksOf, unless nil, names the webhooks whose deliveries reach a workflow's tasks.
+	WebhooksOf func(ctx context.Context, workflow string) ([]string, error)
 }
 
 // errFull ends a walk that has met one more wait than it may list.

@@ -46,6 +46,7 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 		queueTasks    = describe("queue_tasks", "Tasks that are ready, delayed or held. The same on every node.", "task_type", "domain", "state")
 		queueOldest   = describe("queue_oldest_seconds", "How long the oldest ready task has been ready.", "task_type", "domain")
 		awaiting      = describe("partition_waits", "AWAIT_WORKFLOW tasks that wait. The same on every node.")
+		webhookWaits  = describe("webhook_waits", "WAIT_FOR_WEBHOOK tasks that wait. The same on every node.")
 		stale         = describe("partitions_stale", "Current runs that are stale. The same on every node.")
 		approvals     = describe("approvals_open", "HUMAN tasks that wait for an answer. The same on every node.")
 		approvalAge   = describe("approvals_oldest_seconds", "How long the oldest of them has waited.")
@@ -62,6 +63,7 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 	}
 	gauge(workflowsOpen, float64(counts.open))
 	gauge(awaiting, float64(counts.awaiting))
+	gauge(webhookWaits, float64(counts.webhookWaits))
 	gauge(stale, float64(counts.stale))
 	gauge(approvals, float64(counts.approvals))
 	gauge(approvalAge, seconds(counts.approvalMillis))
@@ -82,7 +84,7 @@ func (b *backlog) collect(ctx context.Context, collected chan<- prometheus.Metri
 type storedCounts struct {
 	open, awaiting, stale, drained int
 	queues                         []model.QueueStats
-	approvals                      int
+	approvals, webhookWaits        int
 	approvalMillis                 int64
 }
 
@@ -144,6 +146,9 @@ func readCounts(ctx context.Context, reader *stats.Reader) (c storedCounts, err 
 	}
 	if err == nil {
 		c.awaiting, err = entries(state.PartitionWaits, "")
+	}
+	if err == nil {
+		c.webhookWaits, err = entries(state.WebhookWaits, "")
 	}
 	if err == nil {
 		c.stale, err = entries(state.CurrentRuns, state.Stale)

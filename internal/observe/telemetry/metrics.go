@@ -34,6 +34,8 @@ type metrics struct {
 
 	registrations, redone, upgraded *prometheus.CounterVec
 
+	webhooks *family[map[string]prometheus.Counter]
+
 	all []prometheus.Collector
 }
 
@@ -81,6 +83,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		run        = histogram("task_run_seconds", "From an attempt's start to its end.", workBuckets, "task_type")
 		polls      = counter("polls_total", "Workers' polls, by whether they got tasks.", "task_type", "result")
 		events     = counter("events_total", "Lines written to the event log: one for each message, handler and action.", "handler", "status")
+		deliveries = counter("webhook_deliveries_total", "Deliveries to a webhook, by what came of them.", "webhook", "result")
 		callbacks  = counter("callbacks_total", "Attempts to deliver a callback, an alert or a listener's notice.", "result")
 	)
 	m := &metrics{
@@ -103,6 +106,9 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		polls: newFamily(names, func(name string) map[string]prometheus.Counter { return countersOf(polls, name, "tasks", "empty") }),
 		handlers: newFamily(names, func(name string) map[model.EventStatus]prometheus.Counter {
 			return countersOf(events, name, model.EventCompleted.Values()...)
+		}),
+		webhooks: newFamily(names, func(name string) map[string]prometheus.Counter {
+			return countersOf(deliveries, name, "accepted", "duplicate", "unverified", "invalid", "failed")
 		}),
 		callbacks: map[model.DeliveryState]prometheus.Counter{
 			model.DeliveryDelivered: callbacks.WithLabelValues("delivered"),
@@ -149,6 +155,9 @@ func (m *metrics) overQuota(quota string) { m.quotaRefusals.WithLabelValues(quot
 
 // JobRegistered counts a job's description, by what came of it.
 func (m *metrics) JobRegistered(result string) { m.registrations.WithLabelValues(result).Inc() }
+
+// Delivered counts a delivery to a webhook, by what came of it.
+func (m *metrics) Delivered(webhook, result string) { m.webhooks.of(webhook)[result].Inc() }
 
 // Attempted counts an attempt at a delivery, by the state that it left.
 func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }
