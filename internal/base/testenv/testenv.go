@@ -13,6 +13,7 @@ import (
 var variables = map[string]string{
 	"ATTACCA_TEST_POSTGRES":    "the URL of a PostgreSQL user who may create databases",
 	"ATTACCA_TEST_PGBOUNCER":   "the URL of a PgBouncer in transaction mode",
+	"ATTACCA_TEST_PGVECTOR":    "the URL of a superuser of a PostgreSQL that has pgvector",
 	"ATTACCA_TEST_JOBS_JAVA":   "the last line that `.ci/libraries java FOLDER` prints",
 	"ATTACCA_TEST_JOBS_PYTHON": "the last line that `.ci/libraries python FOLDER` prints",
 	"ATTACCA_TEST_PG_BIN":      "the folder of PostgreSQL's programs",

@@ -24,18 +24,25 @@ const (
 	directVariable = "ATTACCA_TEST_POSTGRES"
 	pooledVariable = "ATTACCA_TEST_PGBOUNCER"
 	citusVariable  = "ATTACCA_TEST_CITUS"
+	vectorVariable = "ATTACCA_TEST_PGVECTOR"
 )
 
 // URL creates a database that is dropped when the test ends, and returns its URL.
 func URL(t testing.TB) string {
 	t.Helper()
-	return create(t, testenv.Need(t, directVariable))
+	return create(t, directVariable, directVariable)
 }
 
 // PooledURL is URL through PgBouncer.
 func PooledURL(t testing.TB) string {
 	t.Helper()
-	return create(t, testenv.Need(t, pooledVariable))
+	return create(t, directVariable, pooledVariable)
+}
+
+// VectorURL is URL on the server that has pgvector.
+func VectorURL(t testing.TB) string {
+	t.Helper()
+	return create(t, vectorVariable, vectorVariable)
 }
 
 // CitusURL returns the URL of an empty schema on Citus, where a new database would have no workers.
@@ -72,13 +79,14 @@ func SchemaURL(t testing.TB, database string) string {
 	return address.String()
 }
 
-func create(t testing.TB, through string) string {
+// create takes the variables of the server, and of the way to it that the test is to take.
+func create(t testing.TB, direct, through string) string {
 	t.Helper()
-	address, err := url.Parse(through)
+	address, err := url.Parse(testenv.Need(t, through))
 	if err != nil {
-		t.Fatalf("%s and %s must be postgres:// URLs", directVariable, pooledVariable)
+		t.Fatalf("%s must be a postgres:// URL", through)
 	}
-	server, name := testenv.Need(t, directVariable), "attacca_test_"+strings.ToLower(rand.Text())
+	server, name := testenv.Need(t, direct), "attacca_test_"+strings.ToLower(rand.Text())
 	Exec(t, server, "CREATE DATABASE "+name+" TEMPLATE template0 ENCODING 'UTF8'")
 	t.Cleanup(func() { Exec(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
 	address.Path = "/" + name
