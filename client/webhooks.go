@@ -59,3 +59,13 @@ func (c *Client) DeleteWebhook(ctx context.Context, name string) error {
 	}
 	return c.do(ctx, call{method: http.MethodDelete, path: path("metadata", "webhook", webhook.ID), repeat: ifUnsent})
 }
+
+// WaitForWebhook is a step that ends with a delivery which has each value at its JSONPath. A value may be an expression.
+func WaitForWebhook(ref string, matches map[string]any) Step {
+	return System(model.TypeWaitForWebhook, ref).With("matches", matches)
+}
+
+// WebhookDeliveries returns what became of a webhook's deliveries, newest first: a line for each of their effects.
+func (c *Client) WebhookDeliveries(ctx context.Context, name string, page Page) (model.SearchResult[model.EventLogEntry], error) {
+	return c.EventLog(ctx, (&model.Webhook{Name: name}).Event(), page)
+}

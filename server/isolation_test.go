@@ -30,7 +30,7 @@ var teamsData = []string{
 // teamsReads must answer the same before and after the walk.
 var teamsReads = []string{
 	"/metadata/taskdefs", "/metadata/workflow", "/secrets/hidden", "/environment", "/event", "/scheduler/schedules", "/scheduler/admin/status",
-	"/metadata/alerts", "/workflow/$run", "/tasks/$task/log", "/workflow/running/hidden", "/tasks/queue/sizes?taskType=hidden",
+	"/metadata/alerts", "/metadata/webhook", "/workflow/$run", "/tasks/$task/log", "/workflow/running/hidden", "/tasks/queue/sizes?taskType=hidden",
 }
 
 // send makes the request "METHOD target" or "METHOD target | body" with a key.
@@ -85,6 +85,8 @@ func walkRoutes(t *testing.T, owner, script string) {
 	for _, line := range teamsData {
 		team.mustSend(root.Secret, line, nil)
 	}
+	// Anyone may deliver to a webhook of default, so that one has another id.
+	team.mustSend(root.Secret, `POST /metadata/webhook | {"id": "`+owner+`", "name": "hidden", "verifier": "STRIPE", "secretValue": "a", "sourcePlatform": "classified"}`, nil)
 	var task struct{ TaskID, WorkflowInstanceID string }
 	team.mustSend(root.Secret, "GET /tasks/poll/hidden?workerid=hidden", &task)
 	team.mustSend(root.Secret, "POST /tasks/"+task.TaskID+"/log | classified", nil)

@@ -66,7 +66,7 @@ var leastRoles = []struct {
 	pattern string
 	role    model.Role
 }{
-	{`^POST /api/(token|logout)$|^GET /api/login|^GET .*/health(/\w+)?$`, ""},
+	{`^POST /api/(token|logout)$|^GET /api/login| /api/webhook/|^GET .*/health(/\w+)?$`, ""},
 	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
 	{`^GET /api/tasks/poll/`, model.RoleWorker},
 	{`^GET /api/scheduler/.*(pause|resume|requeue)$`, model.RoleOperator},
@@ -93,7 +93,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	g.before = func(*route.Request) error { return fault.Conflict("admitted") }
 	for _, r := range served(g.router) {
 		least := leastRole(r.Pattern)
-		if r.Role != least || r.Has(route.Public) != (least == "") {
+		if r.Role != least || r.Has(route.Public|route.Keyless) != (least == "") {
 			t.Errorf("%s states %+v, but a route of its kind needs the role %q", r.Pattern, r.Access, least)
 		}
 		if r.Pattern == "POST /api/token" {

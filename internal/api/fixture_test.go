@@ -32,6 +32,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
+	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
@@ -76,10 +77,11 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 	access := &Access{Service: auth.Service{Keys: auth.NewKeyring(entryStore), NoAuth: true}, Audit: audit.Log{Store: entryStore}, Outbound: rules, TaskType: reader.TaskType}
 
 	sums, explainer := stats.Reader{Engine: e, Store: db}, explain.Explainer{Engine: e, Store: db}
+	events := event.New(host, event.Options{})
 	notifier, scheduler := notify.New(host, notify.Options{}), schedule.New(host)
 	routes := slices.Concat(more, conductor.Routes(conductor.Options{Engine: e, View: reader, Catalog: definitions}),
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),
-		event.New(host, event.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
+		events.Routes(), webhook.New(host, events, webhook.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
 		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(), approval.New(host, reader).Routes(),
 		attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
