@@ -28,7 +28,7 @@ func (c *claims) Render(t *state.Task) (rendered []byte, err error) {
 		writer.Unmasked = true
 		const fixedBytes = 1200
 		node := graph.NodeOf(source, t)
-		rendered = writer.TaskWithInput(make([]byte, 0, fixedBytes+len(input)+len(node.JSON())+len(node.DefJSON())), t, input)
+		rendered = writer.TaskWithInput(make([]byte, 0, fixedBytes+len(input)+len(node.JSON())+len(node.DefJSON())), t, input, source.runtimeMetadata(t, node))
 	})
 	return rendered, err
 }

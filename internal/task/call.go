@@ -33,6 +33,8 @@ type Request struct {
 	Stored func() (*jsonv.Doc, error)
 	// Previous reads the Output of the last result that asked to be called Again.
 	Previous func() (*jsonv.Doc, error)
+	// Held reports whether the claim still stands: the task is open, and has not gone back to its queue.
+	Held func() (bool, error)
 	// Eval runs a user's script in the script processes.
 	Eval func(ctx context.Context, script eval.Request) (jsonv.Raw, error)
 	// Retries counts the earlier results of this claim, each of which asked for a Retry.

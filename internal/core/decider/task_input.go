@@ -73,10 +73,25 @@ func (e *expressions) checkSecrets(t *state.Task, node *plan.Node) {
 			}
 		}
 	}
+	if node.Class == kind.Worker {
+		e.checkRuntimeMetadata(node.Def.RuntimeMetadata)
+	}
 	for _, name := range node.Plan.Secrets {
 		err := e.d.world.CheckSecret(name)
 		if err != nil && slices.Contains(expr.SecretNames(jsonv.Raw(node.JSON())), name) {
 			e.found("", false, err)
+		}
+	}
+}
+
+// checkRuntimeMetadata does the same for names that are looked up as secrets, and then as environment values.
+func (e *expressions) checkRuntimeMetadata(names []string) {
+	for _, name := range names {
+		e.found("", false, e.d.world.CheckSecret(name))
+		if _, _, err := e.d.world.Env(name); err != nil {
+			if _, isSecret := e.found(e.d.world.Secret(name)); !isSecret {
+				e.found("", false, err)
+			}
 		}
 	}
 }

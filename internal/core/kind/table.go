@@ -38,17 +38,9 @@ var general = []*Kind{
 	{Type: model.TypeAwaitWorkflow, Class: System, Since: 1, Traits: Templated, check: checkAwait},
 	waitForWebhook,
 
-	{Type: model.TypeHTTP, Class: Outgoing, check: checkHTTP, Form: &Form{
-		Title: "HTTP call", Summary: "Calls a URL", Ref: "http", Within: "http_request",
-		Inputs: []Input{
-			{Key: "method", Label: "Method", Control: "suggest", Options: []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"}, Initial: "GET"},
-			{Key: "uri", Label: "URL", Required: true, Example: "https://…"},
-			{Key: "headers", Label: "Headers", Control: "members"},
-			{Key: "body", Label: "Body", Control: "value"},
-			{Key: "readTimeOut", Label: "Read timeout (ms)", Control: "amount", Example: "3000"},
-		},
-		Outputs: []string{"response.body", "response.statusCode", "response.headers"},
-	}},
+	{Type: model.TypeHTTP, Class: Outgoing, check: checkHTTP, Form: httpForm},
+	{Type: model.TypeHTTPPoll, Class: Outgoing, Since: 1, check: checkHTTPPoll, Form: httpPollForm},
+	{Type: model.TypeJDBC, Class: Outgoing, Since: 1, check: func(Task) {}, Form: jdbcForm}, // Conductor refuses none
 	{Type: model.TypeKafkaPublish, Class: Outgoing, Form: &Form{
 		Title: "Kafka publish", Summary: "Publishes to a Kafka topic", Ref: "kafka", Advanced: true, Within: "kafka_request",
 		Inputs: []Input{

@@ -22,7 +22,7 @@ func (w *Writer) Attempt(t *state.Task) model.Attempt {
 	if common := commonReason(attempt.ReasonForIncompletion); common != attempt.ReasonForIncompletion {
 		attempt.CommonReason = common
 	}
-	if t.Delayed && attempt.Status == model.TaskScheduled {
+	if t.Delayed && attempt.Status == model.TaskScheduled || t.BetweenCalls() && attempt.Status == model.TaskInProgress {
 		attempt.DelayedUntil = t.ReadyAt
 	}
 	for _, pass := range t.Scope {

@@ -13,9 +13,13 @@ import (
 // Task appends an attempt as the API's Task.
 func (w *Writer) Task(dst []byte, t *state.Task) []byte { return w.task(dst, t, w.assembler.Input(t)) }
 
-// TaskWithInput is Task with another input, such as one whose secrets are revealed.
-func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte) []byte {
-	return w.task(dst, t, jsonv.Raw(input))
+// TaskWithInput is Task with another input, such as one whose secrets are revealed, and with what only a poll is given.
+func (w *Writer) TaskWithInput(dst []byte, t *state.Task, input []byte, runtimeMetadata *jsonv.Object) []byte {
+	dst = w.task(dst, t, jsonv.Raw(input))
+	if runtimeMetadata.Len() == 0 {
+		return dst
+	}
+	return append(jsonv.Append(object(dst[:len(dst)-1]).key("runtimeMetadata"), runtimeMetadata), '}')
 }
 
 func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {

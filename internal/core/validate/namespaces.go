@@ -72,6 +72,8 @@ func (o *outline) checkPublishing(r *report, s *step) {
 		if sink := model.Value(s.task.Sink); !isExpression(sink) {
 			r.event(s.at.field("sink"), sink, o.options)
 		}
+	case model.TypeJDBC:
+		o.checkConnection(r, s)
 	case model.TypeKafkaPublish:
 		request, _ := o.templatedInput(s.task, "kafka_request")
 		if topic := jsonv.Text(request, "topic"); topic != "" && !isExpression(topic) {

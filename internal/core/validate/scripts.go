@@ -58,6 +58,10 @@ var standIns = []string{"null", "1", "+", ""}
 // warnOfInputScript checks a script that is an input. One that holds expressions passes if any stand-in makes it sound.
 func (o *outline) warnOfInputScript(r *report, s *step, key string, language eval.Language) {
 	value, _ := member(s.task.InputParameters, key)
+	o.warnOfScriptAt(r, s.at.field("inputParameters").field(key), value, language)
+}
+
+func (o *outline) warnOfScriptAt(r *report, at *path, value any, language eval.Language) {
 	text, _ := jsonv.AsString(value)
 	var first eval.Review
 	for i, standIn := range standIns {
@@ -76,7 +80,7 @@ func (o *outline) warnOfInputScript(r *report, s *step, key string, language eva
 			break
 		}
 	}
-	r.review(s.at.field("inputParameters").field(key), first)
+	r.review(at, first)
 }
 
 // warnOfCondition checks JavaScript that stands in a field of the task, and so is not expanded.

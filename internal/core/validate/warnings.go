@@ -48,6 +48,7 @@ func (o *outline) warn(r *report, inline bool) {
 		o.warnOfReads(r, s.at.field("inputParameters"), s.task.InputParameters, s)
 		o.warnOfScripts(r, s)
 		o.warnOfCall(r, s)
+		o.warnOfRequest(r, s)
 		o.warnOfAwait(r, s)
 		o.warnOfHuman(r, s)
 		o.warnOfTask(r, s)

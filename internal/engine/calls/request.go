@@ -58,6 +58,10 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 			return r.host.Eval(fair.WithParty(ctx, fair.Party{Key: int64(t.FairKey())}), script)
 		},
 		Header: func() (*state.Run, error) { return r.host.Store.Run(ctx, t.Run) },
+		Held: func() (bool, error) {
+			now, err := r.stillOpen(ctx, t)
+			return now != nil && now.PollCount == t.PollCount && now.Status == t.Status, err
+		},
 		Stored: reader(payload), Previous: reader(t.Output),
 	}
 	for ; ; request.Retries++ {

@@ -40,6 +40,8 @@ func (s *walk) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait,
 		return s.waitInQueue(t, queue, limit)
 	case scheduled && t.Delayed:
 		return s.backoff(t), nil
+	case t.BetweenCalls():
+		return s.nextCall(t), nil
 	case t.Called, queue != "" && node.Class == kind.Worker && node.Task.AsyncComplete:
 		return because(model.CauseSignal, "it is asyncComplete, and ends when it is updated from outside"), nil
 	case queue != "":
@@ -75,7 +77,18 @@ func (q *queues) backoff(t *state.Task) wait {
 	return w.ending(t.ReadyAt)
 }
 
+func (s *walk) nextCall(t *state.Task) wait {
+	w := because(model.CauseTimer, "the server makes call %d in %s", t.Rounds+1, span(t.ReadyAt-s.now))
+	if t.Reason != "" {
+		w.detail += fmt.Sprintf(". %.300s", t.Reason)
+	}
+	return w.ending(t.ReadyAt)
+}
+
 func (s *walk) running(t *state.Task, node *plan.Node) wait {
+	if t.Rounds > 0 {
+		return because(model.CauseRunning, "the server on %q is making call %d; the first began %s ago", t.WorkerID, t.Rounds+1, span(s.now-t.StartTime))
+	}
 	if node.Class != kind.Worker {
 		return because(model.CauseRunning, "the server on %q began its call %s ago", t.WorkerID, span(s.now-t.StartTime))
 	}

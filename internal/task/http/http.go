@@ -1,4 +1,4 @@
-// Package http is the call of HTTP tasks.
+// Package http has the calls of HTTP and HTTP_POLL tasks.
 package http
 
 import (
@@ -44,30 +44,38 @@ func (h *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Result{Failed: true, Reason: "Invalid HTTP task input: " + err.Error(), Output: []byte("{}")}
 	}
+	a := h.send(ctx, call)
+	if a.err != nil || !call.accepts(a.StatusCode) {
+		return a.failure(request)
+	}
+	return task.Result{Output: a.render(a.text), Release: a.release}
+}
+
+// answer is a reply that has been read, or else an error.
+type answer struct {
+	reply
+	text    []byte
+	release func()
+	err     error
+	// inDoubt is true if the server may have acted, although there is an error.
+	inDoubt bool
+}
+
+func (h *Call) send(ctx context.Context, call call) (a answer) {
 	if call.header.Get("Traceparent") == "" {
 		propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(call.header))
 	}
 	ctx, watch := watchProgress(ctx, call.connectTimeout, call.readTimeout)
 	defer watch.stop()
-	r, err := (&exchange{call: call, transport: h.transport, watch: watch}).run(ctx)
-	if err != nil {
-		result := failure(request, err.Error(), nil)
-		result.InDoubt = watch.connected.Load()
-		return result
+	if a.reply, a.err = (&exchange{call: call, transport: h.transport, watch: watch}).run(ctx); a.err != nil {
+		a.inDoubt = watch.connected.Load()
+		return a
 	}
-	defer r.Body.Close()
-	text, release, err := h.read(ctx, r, watch)
-	switch {
-	case err != nil:
-		result := failure(request, fmt.Sprintf("%s: read the reply: %v", status(r.Response), cmp.Or(context.Cause(ctx), err)), release)
-		result.InDoubt = r.StatusCode/100 == 2
-		return result
-	case r.StatusCode/100 == 2:
-		return task.Result{Output: r.render(text), Release: release}
-	case len(text) == 0:
-		return failure(request, status(r.Response), release)
+	defer a.Body.Close()
+	if a.text, a.release, a.err = h.read(ctx, a.reply, watch); a.err != nil {
+		a.err, a.inDoubt = fmt.Errorf("%s: read the reply: %w", status(a.Response), cmp.Or(context.Cause(ctx), a.err)), call.accepts(a.StatusCode)
 	}
-	return failure(request, status(r.Response)+": "+string(text), release)
+	return a
 }
 
 func (h *Call) read(ctx context.Context, r reply, watch *progress) (text []byte, release func(), err error) {
@@ -81,8 +89,17 @@ func (h *Call) read(ctx context.Context, r reply, watch *progress) (text []byte,
 	return text, release, err
 }
 
-func failure(request task.Request, text string, release func()) task.Result {
+func (a answer) failure(request task.Request) task.Result {
+	var text string
+	switch {
+	case a.err != nil:
+		text = a.err.Error()
+	case len(a.text) == 0:
+		text = status(a.Response)
+	default:
+		text = status(a.Response) + ": " + string(a.text)
+	}
 	reason := fmt.Sprintf("Failed to invoke HTTP task due to: %.*s", maxReasonRunes, text)
 	output := jsonv.Encode(jsonv.NewObject("response", request.Redact(text)))
-	return task.Result{Failed: true, Reason: strings.ToValidUTF8(reason, "\uFFFD"), Output: output, Release: release}
+	return task.Result{Failed: true, InDoubt: a.inDoubt, Reason: strings.ToValidUTF8(reason, "\uFFFD"), Output: output, Release: a.release}
 }

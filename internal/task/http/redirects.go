@@ -51,7 +51,9 @@ func (x *exchange) run(ctx context.Context) (reply, error) {
 		}
 		x.keepCookies(r.Response)
 		switch pause, busy := x.retryAfter(r.Response); {
-		case busy && !repeated:
+		case x.accepts(r.StatusCode):
+			return r, nil
+		case busy && !repeated && !x.takesAny:
 			_ = r.Body.Close()
 			repeated, err = true, x.watch.pause(ctx, pause)
 		case isRedirect(r.Response):

@@ -59,6 +59,8 @@ func (b budget) read(ctx context.Context, body io.Reader, watch *progress) (data
 	return whole.Bytes(), func() { b.memory.Release(share) }, nil
 }
 
+var errTooLarge = errors.New("its body is larger than the limit")
+
 type boundedReader struct {
 	io.Reader
 	left, limit int64
@@ -68,7 +70,7 @@ func (r *boundedReader) Read(data []byte) (int, error) {
 	n, err := r.Reader.Read(data)
 	r.left -= int64(n)
 	if r.left < 0 {
-		return 0, fmt.Errorf("its body is larger than the limit of %d bytes (--max-http-response)", r.limit)
+		return 0, fmt.Errorf("%w of %d bytes (--max-http-response)", errTooLarge, r.limit)
 	}
 	return n, err
 }

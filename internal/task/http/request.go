@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -30,10 +31,39 @@ type call struct {
 	body     []byte
 
 	connectTimeout, readTimeout time.Duration
+	// accepted are the statuses beside 2xx that are no failure. takesAny is true if something else judges every reply.
+	accepted []int
+	takesAny bool
+}
+
+func (c call) accepts(status int) bool { return status/100 == 2 || slices.Contains(c.accepted, status) }
+
+// option returns a key that may stand in http_request or beside it, or nil.
+func option(input any, key string) any {
+	value, _ := kind.RequestOption(input, key)
+	return value
+}
+
+func parseAccepted(input any) (statuses []int, _ error) {
+	given := option(input, "acceptStatus")
+	if given == nil {
+		return nil, nil
+	}
+	for _, item := range listOf(given) {
+		status, ok := jsonv.AsInt(item)
+		if !ok || status < 200 || status > 999 {
+			return nil, errors.New("acceptStatus must be a list of statuses, such as [404, 409]")
+		}
+		statuses = append(statuses, int(status))
+	}
+	return statuses, nil
 }
 
 // parseCall names the field at fault but never quotes its value, which may hold a secret.
 func parseCall(input any) (c call, err error) {
+	if c.accepted, err = parseAccepted(input); err != nil {
+		return c, err
+	}
 	if wrapped, _ := jsonv.Member(input, "http_request"); !jsonv.IsNull(wrapped) {
 		input = wrapped
 	}
