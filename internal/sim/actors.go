@@ -31,6 +31,7 @@ var actors = []actor{
 	{act: (*world).publishEvent, count: always(1)},
 	{act: (*world).sendSignals, count: always(1)},
 	{act: (*world).feedPulls, count: always(1), staysOn: true},
+	{act: (*world).provide, count: providers, staysOn: true},
 	{act: (*world).runJobs, count: jobActors},
 	{act: (*world).feedAwaits, count: always(1), staysOn: true},
 	{act: (*world).sendSkills, count: skillSenders},

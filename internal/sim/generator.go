@@ -45,6 +45,9 @@ func (a *generator) list(depth, repeats, most int) (tasks []object) {
 	for i, kind := range taskKinds() {
 		options = append(options, slices.Repeat([]taskKind{kind}, kind.weight*a.bias[i])...)
 	}
+	if a.webhooks {
+		options = append(options, slices.Repeat([]taskKind{{write: (*generator).webhookWait}}, len(options)/2)...)
+	}
 	for count := a.between(1, most); count > 0 && (tasks == nil || a.spent < a.budget); {
 		if kind := oneOf(a.random, options...); !kind.nests || depth < maxNesting && a.spent < a.budget {
 			tasks = append(tasks, kind.write(a, spot{depth, repeats})...)

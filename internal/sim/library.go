@@ -60,6 +60,8 @@ type library struct {
 	editions map[edition][]byte
 	// neighbour, unless empty, is a namespace that has workflows of the same names.
 	neighbour string
+	// webhooks has tasks wait for deliveries.
+	webhooks bool
 	// Each seed favours a few features, which then meet far more often than in an even mix.
 	// bias multiplies the weights of taskKinds; the rest are chances.
 	bias                                        []int

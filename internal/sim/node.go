@@ -15,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
+	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/view"
 	"github.com/attacca-engine/attacca/model"
@@ -45,6 +46,7 @@ type node struct {
 	rollouts *rollout.Service
 
 	partitions *partition.Service
+	webhooks   *webhook.Service
 	// One that is cut off meets only errors.
 	cutUntil int64
 	// topics holds the announcements that it has yet to hear.
@@ -69,7 +71,7 @@ func (w *world) boot() *node {
 func (w *world) newNode(p *process) *node {
 	n := &node{process: p, w: w, hasTopics: make(chan struct{}, 1)}
 	n.store = &faultyStore{Store: w.store, node: n}
-	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared})
+	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared, SecretKey: []byte("key")})
 	parts := engine.Options{
 		Store: n.store, Catalog: n.catalog, Namespace: w.namespace, Neighbours: p, Quota: w.presentQuota,
 		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
@@ -79,6 +81,7 @@ func (w *world) newNode(p *process) *node {
 	n.host = feature.NewHost(n.engine, parts)
 	n.view = view.New(n.store, n.engine)
 	n.events = event.New(n.host, event.Options{})
+	n.webhooks = webhook.New(n.host, n.events, webhook.Options{})
 	n.rollouts = rollout.New(n.host)
 	n.partitions = partition.New(n.host)
 	n.engine.Launch()

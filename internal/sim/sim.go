@@ -55,6 +55,8 @@ type profile struct {
 	jobs bool
 	// upgrades has runs moved to other versions.
 	upgrades bool
+	// providers deliver to webhooks.
+	providers int
 }
 
 // simulation is what its namespaces share. Only one goroutine runs at a time, so nothing in it is locked.
@@ -87,6 +89,7 @@ type world struct {
 	sentEvents  sentEvents
 	sentSignals sentSignals
 	partitions  partitionLog
+	deliveries  []*delivery
 	ledger      ledger
 	workers     *workers
 	operator    *operator
@@ -107,6 +110,9 @@ func Run(seed uint64, trace io.Writer) (Tally, error) {
 	}
 	if seed%5 < 2 {
 		w.addUndoing()
+	}
+	if seed%7 == 3 {
+		w.addWebhooks()
 	}
 	return w.tally, w.simulate(w.chaos)
 }
@@ -188,6 +194,7 @@ func (w *world) chaos() {
 	for _, each := range w.worlds {
 		each.register()
 		each.registerHandlers()
+		each.registerWebhooks()
 	}
 	w.recovering = false
 	for _, each := range w.worlds {
