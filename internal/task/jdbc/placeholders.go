@@ -129,9 +129,8 @@ func readToken(sql string, at int) (kind tokenKind, end int) {
 // rewritten is a statement with PostgreSQL's own placeholders.
 type rewritten struct {
 	sql, verb string
-	// placeholders counts the ? that were rewritten. numbered is true if the statement had a $1 already.
-	placeholders int
-	numbered     bool
+	// placeholders counts the ? that were rewritten. numbered is the highest n of any $n that it had already.
+	placeholders, numbered int
 }
 
 func rewrite(sql string) (r rewritten) {
@@ -149,7 +148,8 @@ func rewrite(sql string) (r rewritten) {
 	for _, t := range tokens {
 		switch t.kind {
 		case numberedToken:
-			r.numbered = true
+			n, _ := strconv.Atoi(sql[t.start+1 : t.end])
+			r.numbered = max(r.numbered, n)
 		case escapedToken:
 			text.WriteString(sql[copied : t.end-1])
 			copied = t.end

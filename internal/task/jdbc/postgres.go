@@ -21,10 +21,11 @@ func runOnPostgres(ctx context.Context, connection *database.Connection, s state
 	if err := s.checkVerb(r.verb); err != nil {
 		return err
 	}
-	if r.numbered && r.placeholders > 0 {
+	if r.numbered > 0 && r.placeholders > 0 {
 		return fault.Invalid("it has both ? and $1 as placeholders")
 	}
-	if err := s.checkCount(r.placeholders, " (write jsonb's operator ? as ??)"); err != nil && !r.numbered {
+	// The $1 of a new function's body needs no parameter, so too few of those are left for the server to find.
+	if err := s.checkCount(r.placeholders+min(r.numbered, len(s.parameters)), " (write jsonb's operator ? as ??)"); err != nil {
 		return err
 	}
 	return connection.Postgres(ctx, s.mode, func(ctx context.Context, conn *pgx.Conn) error {
