@@ -37,6 +37,8 @@ type Workflow struct {
 	TraceID                          string            `json:"traceId,omitzero"`
 	ExternalInputPayloadStoragePath  string            `json:"externalInputPayloadStoragePath,omitzero"`
 	ExternalOutputPayloadStoragePath string            `json:"externalOutputPayloadStoragePath,omitzero"`
+	// TokenUsage includes that of failed attempts and of sub-workflows.
+	TokenUsage TokenUsage `json:"tokenUsage,omitzero"`
 }
 
 // Task is one attempt at one step of a run.

@@ -48,6 +48,8 @@ type WorkflowDef struct {
 	SharedWith []string `json:"sharedWith,omitempty"`
 	// CompensateOnFailure, if false, lets a failure end a run at once, with nothing undone.
 	CompensateOnFailure *bool `json:"compensateOnFailure,omitzero"`
+	// MaxTokens, unless 0, fails a run before its next call of a model, once it and its sub-workflows have used so many tokens.
+	MaxTokens int64 `json:"maxTokens,omitzero"`
 }
 
 // NewWorkflowDef returns a definition in which every field has its default.

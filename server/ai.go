@@ -6,11 +6,17 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
+	"github.com/attacca-engine/attacca/internal/task/llm"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // aiCalls has a line for each outgoing type with the trait AI. A node serves them even under --no-ai, for the runs that others began.
 func (n *space) aiCalls() task.Registry {
-	return task.Registry{}
+	chat := llm.New(n.providers, llm.NewCache())
+	return task.Registry{
+		model.TypeLLMChatComplete: chat,
+		model.TypeLLMTextComplete: chat,
+	}
 }
 
 func (s *Server) prepareProviders() (err error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/job"
+	"github.com/attacca-engine/attacca/internal/feature/models"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/retention"
@@ -41,6 +42,7 @@ func (n *space) newFeatures() {
 		rollout.New(n.host),
 		signal.New(n.host),
 		workforce,
+		models.Service{Host: n.host, Store: n.store, Providers: n.providers},
 		approval.New(n.host, n.view),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
 		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: n.explainer, ConsoleURL: n.node.publicURL(n.name)}),

@@ -42,6 +42,7 @@ func (c *getCommand) Run(ctx context.Context, out *terminal.Output) error {
 		{"Partition", run.Partition},
 		{"Parent", run.ParentWorkflowID + inNamespace(run.ParentNamespace)},
 		{"Labels", labelText(run.Labels)},
+		{"Tokens", tokenText(run)},
 		{"Input", preview(run.Input)},
 		{"Output", preview(run.Output)},
 		{"Variables", preview(run.Variables)},
@@ -69,6 +70,18 @@ func readRun(ctx context.Context, server *connect.Server, id string) (*model.Wor
 		return nil, fmt.Errorf("no run has the id %q", id)
 	}
 	return run, server.Reword(ctx, err)
+}
+
+func tokenText(run *model.Workflow) string {
+	used := run.TokenUsage
+	if used.TotalTokens == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%d (%d prompt, %d completion)", used.TotalTokens, used.PromptTokens, used.CompletionTokens)
+	if def := run.WorkflowDefinition; def != nil && def.MaxTokens > 0 {
+		text += fmt.Sprintf(", with a budget of %d", def.MaxTokens)
+	}
+	return text
 }
 
 func labelText(labels map[string]string) string {

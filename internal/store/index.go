@@ -26,6 +26,9 @@ type Index interface {
 	// one to the other, inclusive. A workflow name, unless empty, narrows them. Runs that ended earlier cost nothing.
 	// The visitor does not use the store.
 	Lifetimes(ctx context.Context, workflow string, from, to int64, visit func(Lifetime)) error
+	// Tokens sums up, for each workflow name and in no order, the own tokens of the runs from one key to before the other.
+	// A workflow name, unless empty, narrows them.
+	Tokens(ctx context.Context, workflow string, from, to state.Key) ([]model.WorkflowTokens, error)
 	// OpenRuns counts the runs that have not ended.
 	OpenRuns(ctx context.Context) (int, error)
 	// OpenTopRuns counts those of them that have no parent.

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/core/grant"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Call makes the requests of one outgoing task type. It is safe for concurrent use.
@@ -33,6 +35,10 @@ type Request struct {
 	Stored func() (*jsonv.Doc, error)
 	// Previous reads the Output of the last result that asked to be called Again.
 	Previous func() (*jsonv.Doc, error)
+	// Read gives the attempts of the task's run, and returns the store's first error.
+	Read func(use func(graph.Source)) error
+	// Files is nil in an engine that keeps none.
+	Files Files
 	// Held reports whether the claim still stands: the task is open, and has not gone back to its queue.
 	Held func() (bool, error)
 	// Eval runs a user's script in the script processes.
@@ -52,6 +58,8 @@ type Result struct {
 	Reason string
 	// Output is a compact JSON object, or nil.
 	Output []byte
+	// Tokens are what a model has used for the request, even for one that Failed.
+	Tokens model.TokenUsage
 	// Release, unless nil, is called once Output is stored, so that other calls can wait for the memory that it holds.
 	Release func()
 

@@ -19,7 +19,10 @@ func (d *Decision) report(to state.TaskAddress) *state.Report {
 	report := &state.Report{
 		To: to, LaunchID: r.ID, Key: r.Key, ID: r.ID, Name: r.Name, Version: r.Version, Status: r.Status, Reason: r.Reason,
 		Revision: r.Revision, Generation: r.Generation, Stamp: r.Stamp, StampGeneration: r.StampGeneration,
-		Undoable: d.undoing.undoable(), Compensation: r.Undo.Status,
+		Undoable: d.undoing.undoable(), Compensation: r.Undo.Status, Tokens: r.Tokens.All(),
+	}
+	if r.Tokens.OverBudget != r.Key && r.Status == model.WorkflowFailed {
+		report.OverBudget = r.Tokens.OverBudget
 	}
 	if d.ended() {
 		report.Output, report.Masked = d.Open(r.Output).Bytes(), r.Masked
@@ -72,7 +75,7 @@ func (h *ApplyReport) apply(d *Decision) error {
 		}
 		return nil
 	}
-	if d.undoing.hear(t, report) {
+	if t = d.children.countTokens(t, report); d.undoing.hear(t, report) {
 		return nil
 	}
 	t = d.attempts.latest(t)
@@ -172,7 +175,7 @@ func (c *children) follow(t *state.Task, report *state.Report, waiting bool) {
 		return
 	}
 	c.d.running(t)
-	t.CallbackAfter = 0
+	t.CallbackAfter, t.OverBudget = 0, report.OverBudget
 	c.d.maskArrived(report.Output, report.Masked)
 	output := jsonv.NewObject("subWorkflowId", report.ID).SetAll(jsonv.Raw(report.Output))
 	output.Set("subWorkflowId", report.ID)

@@ -70,6 +70,10 @@ func (d *Decision) end(e ending) {
 	r := &d.run
 	r.Status, r.Reason, r.EndTime, r.UpdateTime = e.status, clipReason(e.reason), d.Now, d.Now
 	r.Waiting, r.HasPending, r.Draining = false, false, r.Unsettled > 0
+	r.Tokens.OverBudget = 0
+	if e.cause != nil {
+		r.Tokens.OverBudget = e.cause.OverBudget
+	}
 	d.change.DropWork = d.change.DropWork || d.before != nil && r.Draining
 	d.agenda.queue, d.reportDue = nil, true
 	d.listFailures()

@@ -51,6 +51,9 @@ func (m Mock) apply(d *Decision) error {
 			d.deadlines.check(t, node)
 		}
 	}
+	if d.node(t).Is(kind.Metered) {
+		d.spendTokens(tokensIn(m.Mock.Output))
+	}
 	if t.Open() {
 		d.update(t, &model.TaskResult{Status: m.Mock.Status}, m.Mock.Output)
 	}

@@ -35,16 +35,20 @@ type Called struct {
 	Reason     string
 	Output     []byte
 	KeepOutput bool
+	// Tokens count even if the outcome comes too late. OverBudget is the run whose maxTokens kept the request from being made.
+	Tokens     model.TokenUsage
+	OverBudget state.Key
 }
 
 func (c *Called) apply(d *Decision) error {
+	d.spendTokens(c.Tokens)
 	t := d.attempts.find(c.Claim.N)
 	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
 	}
 	t = d.attempts.edit(t)
 	d.running(t)
-	t.Reason = ""
+	t.Reason, t.OverBudget = "", c.OverBudget
 	if !c.KeepOutput {
 		t.Output = state.Payload{Data: c.Output}
 	}

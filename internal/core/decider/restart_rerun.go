@@ -61,6 +61,7 @@ func (r *reopening) startOver(next *plan.Plan) {
 	r.d.run.Begun, r.d.run.Forked, r.d.run.Terminator, r.d.run.Skipped = false, false, 0, nil
 	r.d.run.Undo = state.RunUndo{Round: r.d.run.Undo.Round}
 	r.d.run.Upgrades.Passed = nil
+	r.d.run.Tokens.Restarted = r.d.run.Tokens.All().TotalTokens
 	r.d.change.DropLogs, r.d.change.Logs = true, nil
 }
 

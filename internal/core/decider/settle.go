@@ -19,6 +19,9 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 	}
 	if !t.Status.Successful() {
 		switch {
+		case d.endsOverBudget(t):
+			d.end(ending{status: model.WorkflowFailed, reason: t.Reason, cause: t})
+			return
 		case hasRetryLeft(t, node):
 			d.retryAutomatically(t, node)
 			return

@@ -89,6 +89,7 @@ func (b *Begin) apply(d *Decision) error {
 func (d *Decision) adopt(p *plan.Plan) {
 	def := p.Def
 	d.run.Plan, d.run.Name, d.run.Version = p.Hash, def.Name, def.Version
+	d.run.Tokens.Budget = def.MaxTokens
 	d.undoing.adopted(p)
 	d.mask(def.MaskedFields)
 	d.label(def.Labels)

@@ -19,7 +19,7 @@ var (
 )
 
 var chatKinds = []*Kind{
-	{Type: model.TypeLLMChatComplete, Class: Outgoing, Since: 1, Traits: AI | Retried, Form: &Form{
+	{Type: model.TypeLLMChatComplete, Class: Outgoing, Since: 1, Traits: AI | Retried | Metered, Form: &Form{
 		Title: "Chat with a model", Summary: "Asks a language model for its next message", Ref: "chat",
 		Inputs: []Input{
 			providerInput, modelInput,
@@ -32,7 +32,7 @@ var chatKinds = []*Kind{
 		},
 		Outputs: []string{"result", "finishReason", "toolCalls", "tokenUsed"},
 	}},
-	{Type: model.TypeLLMTextComplete, Class: Outgoing, Since: 1, Traits: AI | Retried, Form: &Form{
+	{Type: model.TypeLLMTextComplete, Class: Outgoing, Since: 1, Traits: AI | Retried | Metered, Form: &Form{
 		Title: "Prompt a model", Summary: "Has a language model follow one prompt", Ref: "text", Advanced: true,
 		Inputs: []Input{
 			providerInput, modelInput,

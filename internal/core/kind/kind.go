@@ -43,6 +43,7 @@ const (
 	Inert                        // it runs only what an admin has registered, so anyone's data may describe it
 	AI                           // --no-ai leaves it to workers, whose inputs may differ, so its Form requires nothing of a definition
 	Retried                      // with no task definition it is retried three times, after 2, 4 and 6 s
+	Metered                      // it calls a model, and so not once its run has used up its maxTokens
 )
 
 // Is reports whether there is any of some traits.

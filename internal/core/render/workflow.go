@@ -4,6 +4,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -20,6 +21,9 @@ func (w *Writer) Workflow(dst []byte, tasks []*state.Task) []byte {
 		optional("correlationId", r.CorrelationID).optional("partition", r.Partition).optional("idempotencyKey", r.IdempotencyKey).
 		optional("createdBy", r.CreatedBy).optional("reasonForIncompletion", r.Reason).optional("event", r.Origin.Event).labels(r.Labels).
 		optional("traceId", r.Trace.TraceID()).optional("compensation", string(r.Undo.Status))
+	if used := r.Tokens.All(); used.TotalTokens > 0 {
+		o = o.raw("tokenUsage", graph.Must(wire.Encode(used)))
+	}
 	if r.ParentID != "" {
 		o = o.text("parentWorkflowId", r.ParentID).text("parentWorkflowTaskId", r.ParentAttemptID()).optional("parentNamespace", r.Caller.Namespace)
 	}

@@ -98,6 +98,9 @@ type Report struct {
 	// Undoable is true while the run may have something to undo.
 	Undoable     bool               `json:"undoable,omitzero"`
 	Compensation model.Compensation `json:"compensation,omitzero"`
+	// Tokens include its sub-workflows'. OverBudget is the ancestor whose budget it has failed by, or 0.
+	Tokens     model.TokenUsage `json:"tokens,omitzero"`
+	OverBudget Key              `json:"overBudget,omitzero"`
 
 	Revision        int64 `json:"revision,omitzero"`
 	Generation      int   `json:"generation,omitzero"`

@@ -130,6 +130,7 @@ type RunDetail struct {
 	Rollouts     []RolloutMark `json:"rollouts,omitempty"`
 	Upgrades     Upgrades      `json:"upgrades,omitzero"`
 	Undo         RunUndo       `json:"undo,omitzero"`
+	Tokens       Tokens        `json:"tokens,omitzero"`
 	// HasPending is true while stored attempts may be Pending.
 	HasPending bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has attempts to cancel, or a removed one attempts to delete.

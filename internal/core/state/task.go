@@ -105,6 +105,8 @@ type TaskDetail struct {
 	// CompletedBy is who answered a HUMAN task. Rejected is true if that was a FAILED which no automatic retry follows.
 	CompletedBy string `json:"completedBy,omitzero"`
 	Rejected    bool   `json:"rejected,omitzero"`
+	// OverBudget, on an attempt that failed for want of tokens, is the run whose budget is used up.
+	OverBudget Key `json:"overBudget,omitzero"`
 	// Resets counts the times that the attempt was reopened in place.
 	Resets int `json:"resets,omitzero"`
 	// HasWork is true while the attempt has a Work row.
@@ -193,6 +195,8 @@ type ChildState struct {
 	// AskAt is when to ask whether such a child still exists.
 	AskAt int64     `json:"askAt,omitzero"`
 	Undo  ChildUndo `json:"undo,omitzero"`
+	// Tokens are the most that the child has reported.
+	Tokens model.TokenUsage `json:"tokens,omitzero"`
 }
 
 // Started reports whether the child has been heard of, in whichever namespace.

@@ -140,6 +140,9 @@ func (o *outline) checkSupported(r *report) {
 	r.name(o.at.field("failureWorkflow"), model.Value(o.def.FailureWorkflow))
 	r.callbacks(o.at.field("callbacks"), o.def.Callbacks)
 	r.sinks(o.at.field("callbacks"), o.def.Callbacks, o.options)
+	if o.def.MaxTokens < 0 {
+		r.addValue(o.at.field("maxTokens"), strconv.FormatInt(o.def.MaxTokens, 10), "must not be negative")
+	}
 	r.sharedWith(o.at.field("sharedWith"), o.def.SharedWith)
 	o.checkVariables(r, o.at.field("outputParameters"), o.def.OutputParameters)
 	r.labels(o.at.field("labels"), o.def.Labels)

@@ -48,6 +48,7 @@ type Host struct {
 	Runs interface {
 		Read(ctx context.Context, key state.Key, use func(graph.Source)) error
 		Reveal(ctx context.Context, t *state.Task, payload state.Payload) (*render.Revealed, error)
+		OverBudget(ctx context.Context, key state.Key) (owner state.Key, reason string, err error)
 	}
 	WorkerID  string
 	Namespace string
@@ -85,7 +86,7 @@ func New(registry task.Registry, host Host) *Runner {
 	r := &Runner{host: host, begun: make(chan struct{}, 1)}
 	serve := func(claim store.Claim, call task.Call) {
 		claim.WorkerID = host.WorkerID
-		r.workers = append(r.workers, &worker{claim: claim, call: call, slots: host.Slots.of(claim.Queue), activeCalls: activeCalls{freed: make(chan struct{}, 1)}})
+		r.workers = append(r.workers, &worker{claim: claim, call: call, slots: host.Slots.of(claim.Queue, kind.Of(claim.TaskType).Is(kind.Metered)), activeCalls: activeCalls{freed: make(chan struct{}, 1)}})
 	}
 	for _, taskType := range slices.Sorted(maps.Keys(registry)) {
 		if row := kind.Of(taskType); !row.Is(kind.Publishes) {

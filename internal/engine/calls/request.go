@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -30,13 +31,20 @@ func (r *Runner) run(ctx context.Context, call task.Call, t *state.Task) error {
 	err = r.host.Tasks.Report(t, called)
 	if errors.Is(err, fault.ErrInvalid) {
 		// Left to its lease, the request would be made again without end.
-		return r.host.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, InDoubt: true, Reason: "The outcome of the call cannot be stored: " + err.Error()})
+		return r.host.Tasks.Report(t, &decider.Called{Claim: t, Failed: true, InDoubt: true, Tokens: called.Tokens, Reason: "The outcome of the call cannot be stored: " + err.Error()})
 	}
 	return err
 }
 
 // request returns nil if there is no outcome to report.
 func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*decider.Called, error) {
+	if kind.Of(t.Type).Is(kind.Metered) && t.Undoes == 0 { // undoing must not stop for want of tokens
+		if owner, reason, err := r.host.Runs.OverBudget(ctx, t.Run); err != nil {
+			return nil, err
+		} else if owner != 0 {
+			return &decider.Called{Claim: t, Failed: true, Terminal: true, Reason: reason, OverBudget: owner}, nil
+		}
+	}
 	// What an EVENT publishes is its output, which the decider has already written.
 	payload, publishes := t.Input, t.Provider != ""
 	if publishes {
@@ -62,6 +70,7 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 			now, err := r.stillOpen(ctx, t)
 			return now != nil && now.PollCount == t.PollCount && now.Status == t.Status, err
 		},
+		Read:   func(use func(graph.Source)) error { return r.host.Runs.Read(ctx, t.Run, use) },
 		Stored: reader(payload), Previous: reader(t.Output),
 	}
 	for ; ; request.Retries++ {
@@ -80,7 +89,7 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 		case !result.Retry:
 			return &decider.Called{
 				Claim: t, Failed: result.Failed || result.Terminal, Terminal: result.Terminal, InDoubt: result.InDoubt, Again: result.Again,
-				Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes,
+				Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes, Tokens: result.Tokens,
 			}, nil
 		}
 		if again, err := r.awaitRetry(ctx, t, retries.Delay(request.Retries)); !again {

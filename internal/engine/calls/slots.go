@@ -20,11 +20,16 @@ type Slots struct {
 // NewSlots returns so many slots for each queue.
 func NewSlots(size int) *Slots { return &Slots{size: size, byQueue: map[string]*fair.Slots{}} }
 
-func (s *Slots) of(queue string) *fair.Slots {
+// of gives a model's queue half as many again, so that one run can have over 1,000 calls. They are slow, and hold only a socket.
+func (s *Slots) of(queue string, callsModel bool) *fair.Slots {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byQueue[queue] == nil {
-		s.byQueue[queue] = fair.NewReserving(s.size)
+		size := s.size
+		if callsModel {
+			size += size / 2
+		}
+		s.byQueue[queue] = fair.NewReserving(size)
 	}
 	return s.byQueue[queue]
 }

@@ -137,10 +137,7 @@ func (c *client) send(ctx context.Context, r request) (Reply, error) {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		text := strings.ToValidUTF8(string(body), "\uFFFD")
-		if r.key != "" {
-			text = strings.ReplaceAll(text, r.key, "***")
-		}
+		text := withoutKey(strings.ToValidUTF8(string(body), "\uFFFD"), r.key)
 		return Reply{}, &StatusError{Status: response.StatusCode, Body: text, header: response.Header}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, c.maxBytes+1))
@@ -155,7 +152,7 @@ func (r request) checkRedirect(next *http.Request, earlier []*http.Request) erro
 	switch {
 	case len(earlier) > maxRedirects:
 		return fmt.Errorf("there were more than %d redirects%w", maxRedirects, errFinal)
-	case r.key != "" && (next.URL.Scheme != r.url.Scheme || !strings.EqualFold(next.URL.Host, r.url.Host)):
+	case r.key != "" && !outbound.SameOrigin(r.url, next.URL):
 		return fmt.Errorf("it redirects to %s://%.255s, for which its key is not configured%w", next.URL.Scheme, next.URL.Host, errFinal)
 	case next.Method != r.method:
 		return http.ErrUseLastResponse

@@ -45,6 +45,16 @@ func (e *Endpoint) Post(ctx context.Context, path string, body any) (Reply, erro
 	return reply, nil
 }
 
+// Redact hides the key in a text.
+func (e *Endpoint) Redact(text string) string { return withoutKey(text, e.key) }
+
+func withoutKey(text, key string) string {
+	if key == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, key, "***")
+}
+
 func (e *Endpoint) header() http.Header {
 	header := http.Header{}
 	if e.Protocol == Messages {

@@ -1,0 +1,112 @@
+package llm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/core/kind"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
+)
+
+var errMalformedCall = errors.New("the model's call of a tool is malformed")
+
+// tasksOf shapes a reply's calls as tasks for a dynamic fork, and gives each call the id that is its task's ref.
+func tasksOf(calls []ToolCall, offered []tool, chat *state.Task) (tasks []any, _ error) {
+	seen := map[string]bool{}
+	for i := range calls {
+		call := &calls[i]
+		if call.ID == "" || seen[call.ID] || plan.CheckName("", call.ID) != nil {
+			call.ID = state.DerivedID("toolcall:" + chat.EventID() + ":" + strconv.Itoa(i))
+		}
+		seen[call.ID] = true
+		shaped, err := taskOf(*call, offered)
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, shaped)
+	}
+	return tasks, nil
+}
+
+func taskOf(call ToolCall, offered []tool) (*jsonv.Object, error) {
+	var called tool
+	if i := slices.IndexFunc(offered, func(t tool) bool { return t.Name == call.Name }); i >= 0 {
+		called = offered[i]
+	} else if call.Name == "" || kind.Of(call.Name).Type != model.TypeSimple { // a SIMPLE task named HTTP runs as one
+		return nil, fmt.Errorf("the model called %.100q, which is not among its tools", call.Name)
+	}
+	decoded, _ := jsonv.Decode([]byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}")))
+	if _, isObject := jsonv.AsObject(decoded); !isObject {
+		return nil, fmt.Errorf("%w: the arguments for %.100s are no JSON object", errMalformedCall, call.Name)
+	}
+	schema := jsonv.OpenAll(jsonv.Raw(called.InputSchema))
+	arguments := objectOf(parseNested(decoded, schema, 0))
+	own := at(arguments, "method")
+	// To an MCP task, method is the tool. Any other that has an argument of that name gets the model's.
+	if at(schema, "properties", "method") == nil || called.Type == model.TypeCallMCPTool {
+		arguments.Set("method", call.Name)
+	}
+	return object(
+		"taskReferenceName", call.ID, "name", call.Name, "type", cmp.Or(called.Type, model.TypeSimple),
+		"inputParameters", escape(arguments), "integrationNames", jsonv.Raw(called.IntegrationNames), "ownMethod", own,
+	), nil
+}
+
+// parseNested reads the strings that hold a JSON object or list, as models often send them, unless the schema asks for a string there.
+func parseNested(value, schema any, depth int) any {
+	const deepest = 32
+	switch value := value.(type) {
+	case string:
+		text := strings.TrimSpace(value)
+		if depth < deepest && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && !allowsString(schema) {
+			if decoded, err := jsonv.Decode([]byte(text)); err == nil {
+				return parseNested(decoded, schema, depth+1)
+			}
+		}
+	case []any:
+		return slice.Map(value, func(item any) any { return parseNested(item, at(schema, "items"), depth+1) })
+	case *jsonv.Object:
+		parsed := value.Clone()
+		for key, member := range value.All() {
+			parsed.Set(key, parseNested(member, at(schema, "properties", key), depth+1))
+		}
+		return parsed
+	}
+	return value
+}
+
+func allowsString(schema any) bool {
+	isString := func(name any) bool { return textOf(name) == "string" }
+	return isString(at(schema, "type")) || slices.ContainsFunc(listAt(schema, "type"), isString) ||
+		slices.ContainsFunc(slices.Concat(listAt(schema, "anyOf"), listAt(schema, "oneOf")), allowsString)
+}
+
+// escape keeps what a model writes from being evaluated, since a fork reads its tasks' inputParameters as a template.
+func escape(value any) any { return replaceInStrings(value, "${", "$${") }
+
+func unescape(value any) any { return replaceInStrings(value, "$${", "${") }
+
+func replaceInStrings(value any, from, to string) any {
+	switch value := jsonv.OpenAll(value).(type) {
+	case string:
+		return strings.ReplaceAll(value, from, to)
+	case []any:
+		return slice.Map(value, func(item any) any { return replaceInStrings(item, from, to) })
+	case *jsonv.Object:
+		replaced := value.Clone()
+		for key, member := range value.All() {
+			replaced.Set(key, replaceInStrings(member, from, to))
+		}
+		return replaced
+	default:
+		return value
+	}
+}
