@@ -46,6 +46,15 @@ func attemptIn(ctx context.Context) *attempt {
 // Task returns the task that a function is doing, which must not be changed. Outside a task it is empty.
 func Task(ctx context.Context) *model.Task { return attemptIn(ctx).task.whole() }
 
+// RuntimeMetadata returns the secret or environment value of a name that the task's definition lists under runtimeMetadata.
+func RuntimeMetadata(ctx context.Context, name string) (string, error) {
+	value, found := attemptIn(ctx).task.RuntimeMetadata[name]
+	if !found {
+		return "", fmt.Errorf("the task has no runtimeMetadata %q: list the name in its task definition, and store a secret or an environment value under it", name)
+	}
+	return value, nil
+}
+
 // Checkpoint notes a function's progress, as at most 256 KB of JSON, for the task's next attempt. It does not wait:
 // the last checkpoint is sent within about a second, and before a task fails or is handed back.
 // Once ctx has ended it returns the cause too, so that a loop which checkpoints also stops in time.

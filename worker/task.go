@@ -21,6 +21,8 @@ type claimedTask struct {
 	Traceparent            string         `json:"traceparent"`
 	Tracestate             string         `json:"tracestate"`
 
+	RuntimeMetadata map[string]string `json:"runtimeMetadata"`
+
 	whole func() *model.Task
 }
 

@@ -91,6 +91,7 @@ type probe struct {
 	Stopped    string         `json:"stopped,omitzero"`
 	Fail       string         `json:"fail,omitzero"`
 	Terminal   bool           `json:"terminal,omitzero"`
+	Credential string         `json:"credential,omitzero"`
 	Bytes      int            `json:"bytes,omitzero"`
 }
 
@@ -122,6 +123,9 @@ func doProbe(ctx context.Context, p probe) (map[string]any, error) {
 		return nil, worker.Terminal(errors.New(p.Fail))
 	case p.Fail != "":
 		return nil, errors.New(p.Fail)
+	case p.Credential != "":
+		value, err := worker.RuntimeMetadata(ctx, p.Credential)
+		return map[string]any{"value": value}, err
 	case p.Bytes > 0:
 		return map[string]any{"text": strings.Repeat("x", p.Bytes)}, nil
 	}

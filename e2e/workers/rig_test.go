@@ -131,6 +131,7 @@ func (r rig) awaitDefinitions() {
 func (r rig) defineProbe(leaseSeconds int64) {
 	def := worker.NewTaskDef("probe")
 	def.ResponseTimeoutSeconds, def.RetryDelaySeconds, def.RetryCount = leaseSeconds, 0, 1
+	def.RuntimeMetadata = []string{"bank", "absent"}
 	r.ok(r.SaveTaskDefs(r.ctx, def))
 }
 

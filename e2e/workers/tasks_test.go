@@ -45,6 +45,13 @@ var taskCases = map[string]func(rig){
 		task := r.ends(r.start("probe", probe{}), completed)
 		r.equal("the output", canonical(r, task.OutputData), fmt.Sprintf(`{"idempotencyKey":%q,"partition":"p","traceId":%q}`, task.IdempotencyKey, traceID))
 	},
+	"runtime metadata": func(r rig) {
+		_, err := r.Do(r.ctx, "PUT", []string{"secrets", "bank"}, nil, []byte("1234"))
+		r.ok(err)
+		r.equal("the output", string(r.ends(r.start("probe", probe{Credential: "bank"}), completed).OutputData), `{"value":"1234"}`)
+		failed := r.ends(r.start("probe", probe{Credential: "absent"}), model.TaskFailed, model.TaskFailed)
+		r.contains("the reason", failed.ReasonForIncompletion, `the task has no runtimeMetadata "absent"`)
+	},
 	"retry": func(r rig) {
 		id := r.start("probe", probe{Log: "café", Save: map[string]any{"row": 5}, Fail: "no luck"})
 		r.equal("the retry's output", string(r.ends(id, model.TaskFailed, completed).OutputData), `{"resumed":{"row":5}}`)

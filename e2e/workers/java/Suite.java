@@ -22,7 +22,8 @@ final class Suite {
     record Echo(JsonNode value) {
     }
 
-    record Probe(String log, Map<String, Object> save, String began, long spinMillis, String until, String stopped, String fail, boolean terminal, int bytes) {
+    record Probe(String log, Map<String, Object> save, String began, long spinMillis, String until, String stopped, String fail, boolean terminal,
+            String credential, int bytes) {
     }
 
     record Text(String text) {
@@ -115,6 +116,9 @@ final class Suite {
         }
         if (input.fail() != null) {
             throw input.terminal() ? new TerminalException(input.fail()) : new IllegalStateException(input.fail());
+        }
+        if (input.credential() != null) {
+            return Map.of("value", task.runtimeMetadata(input.credential()));
         }
         if (input.bytes() > 0) {
             return Map.of("text", "x".repeat(input.bytes()));

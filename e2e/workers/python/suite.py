@@ -51,6 +51,8 @@ def probe(ctx: Context, **asked: Any) -> Any:
         raise
     if "fail" in asked:
         raise (TerminalError if asked.get("terminal") else RuntimeError)(asked["fail"])
+    if "credential" in asked:
+        return {"value": ctx.runtime_metadata(asked["credential"])}
     if "bytes" in asked:
         return {"text": "x" * asked["bytes"]}
     span = trace.get_current_span().get_span_context()

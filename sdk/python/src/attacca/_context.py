@@ -75,6 +75,16 @@ class Context:
         """The same for each attempt. Delivery is at least once, so pass it to whatever must not happen twice."""
         return self.task.get("idempotencyKey") or ""
 
+    def runtime_metadata(self, name: str) -> str:
+        """Return the secret or environment value of a name that the task's definition lists under `runtimeMetadata`."""
+        values: dict[str, str] = self.task.get("runtimeMetadata") or {}
+        if name not in values:
+            raise LookupError(
+                f'the task has no runtimeMetadata "{name}": '
+                "list the name in its task definition, and store a secret or an environment value under it"
+            )
+        return values[name]
+
     @cached_property
     def log(self) -> logging.Logger:
         """A logger whose lines go to the task's log on the server."""

@@ -3,6 +3,7 @@ package io.attacca;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 
 /** The task that a function is doing. It is safe for concurrent use. A text that the task lacks is empty. */
@@ -46,6 +47,19 @@ public sealed class TaskContext permits JobContext {
     /** Returns a key that is the same for every attempt. A task is delivered at least once, so key its effects outside by this. */
     public final String idempotencyKey() {
         return text("idempotencyKey");
+    }
+
+    /**
+     * Returns the secret or environment value of a name that the task's definition lists under runtimeMetadata.
+     * It throws a {@link NoSuchElementException} if there is none.
+     */
+    public final String runtimeMetadata(String name) {
+        JsonNode value = task.path("runtimeMetadata").path(name);
+        if (!value.isTextual()) {
+            throw new NoSuchElementException("the task has no runtimeMetadata \"" + name
+                    + "\": list the name in its task definition, and store a secret or an environment value under it");
+        }
+        return value.asText();
     }
 
     /** Returns the W3C headers traceparent and tracestate, for a tracer to extract. A {@link Client} sends them from the function's thread. */
