@@ -109,6 +109,9 @@ func (w *world) start() {
 func (w *world) answerTasks() {
 	w.sleep(w.between(100, 700))
 	awaited := w.oracle.openTasks(func(t *state.Task) bool {
+		if t.BetweenCalls() {
+			return !w.recovering // it must be able to end by itself
+		}
 		return decider.AwaitsSignal(t) || t.Called || t.Type == model.TypeHuman && t.Status == model.TaskInProgress
 	})
 	for _, t := range awaited {

@@ -84,7 +84,7 @@ func hasWayForward(w *world, r *run) error {
 	moving := r.HasPending || r.Waiting
 	for _, t := range r.tasks {
 		node, work := w.oracle.node(t), r.work[t.N]
-		queued := node.Kind == model.TypeSimple || node.Kind == model.TypeHTTP
+		queued := node.Kind == model.TypeSimple || node.Class == kind.Outgoing && !t.BetweenCalls()
 		switch {
 		case r.Undo.Active() && !t.Open() && (t.Undoes == 0 || t.UndoRound != r.Undo.Round):
 			moving = moving || t.UndoRound == r.Undo.Round && t.Child.ID != ""
@@ -96,6 +96,8 @@ func hasWayForward(w *world, r *run) error {
 		case !t.Open(), t.Deferred:
 		case t.Delayed && (work == nil || work.Due == 0 || work.Due > t.ReadyAt):
 			return fmt.Errorf("%s has no deadline to end its delay", describeTask(t))
+		case t.BetweenCalls() && (work.Queue != "" || t.Status != model.TaskInProgress):
+			return fmt.Errorf("%s is in a queue between its calls: %+v", describeTask(t), work)
 		case queued && (work == nil || work.Claimed != (t.Status == model.TaskInProgress) || work.Ready != (!work.Claimed && !t.Delayed)):
 			return fmt.Errorf("%s is not in its queue as it should be: %+v", describeTask(t), work)
 		case !queued && t.Status == model.TaskScheduled && !t.Delayed && !t.Pending && t.Child.ID == "":

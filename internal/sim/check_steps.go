@@ -140,7 +140,7 @@ func claimsWithinLimits(w *world, _ *run, claimed *state.Task) error {
 		// A held attempt does not count from the start of a wind-down until its chunk has been looked at.
 		inProgress := l.openTasks(func(t *state.Task) bool {
 			r := l.byKey[t.Run]
-			return t.DefName == def.Name && t.Status == model.TaskInProgress && (r.work[t.N] != nil || r.Undo.Phase != state.Stopping)
+			return t.DefName == def.Name && t.Status == model.TaskInProgress && !t.BetweenCalls() && (r.work[t.N] != nil || r.Undo.Phase != state.Stopping)
 		})
 		if len(inProgress) >= limit {
 			return fmt.Errorf("%s was handed out while %d were in progress, and its limit is %d", def.Name, len(inProgress), limit)

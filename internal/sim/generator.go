@@ -31,7 +31,7 @@ type taskKind struct {
 
 func taskKinds() []taskKind {
 	return []taskKind{
-		{10, false, (*generator).worker}, {1, false, (*generator).dynamic}, {2, false, (*generator).http}, {3, false, (*generator).wait},
+		{10, false, (*generator).worker}, {1, false, (*generator).dynamic}, {2, false, (*generator).http}, {1, false, (*generator).poll}, {3, false, (*generator).wait},
 		{3, false, (*generator).script}, {2, false, (*generator).builtin}, {8, false, (*generator).subWorkflow},
 		{1, false, (*generator).startWorkflow}, {4, false, (*generator).dynamicFork}, {4, false, (*generator).event},
 		{4, false, (*generator).pull}, {2, false, (*generator).await},

@@ -24,7 +24,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"stored agenda,stored cancellation,order to retry,child resumed in a batch,nested pass,pruning,chunked fork,"+
 	"run COMPLETED,run FAILED,run TIMED_OUT,run TERMINATED,run PAUSED,"+
 	"task TIMED_OUT,task CANCELED,task SKIPPED,task COMPLETED_WITH_ERRORS,task FAILED_WITH_TERMINAL_ERROR,"+
-	"task SIMPLE,task HTTP,task SWITCH,task DECISION,task FORK_JOIN,task FORK_JOIN_DYNAMIC,task JOIN,task EXCLUSIVE_JOIN,"+
+	"call made again,task SIMPLE,task HTTP,task SWITCH,task DECISION,task FORK_JOIN,task FORK_JOIN_DYNAMIC,task JOIN,task EXCLUSIVE_JOIN,"+
 	"task DO_WHILE,task SUB_WORKFLOW,task START_WORKFLOW,task WAIT,task HUMAN,task SET_VARIABLE,task TERMINATE,task NOOP,"+
 	"task FOR_EACH,task DAG,task INLINE,task LAMBDA,task JSON_JQ_TRANSFORM,task EVENT,early result,"+
 	"consumed signal,run started by a signal,signal DUPLICATE,signal ENDED,signal NOT_FOUND,"+
