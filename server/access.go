@@ -55,7 +55,7 @@ func (s *Server) entryStore() store.EntryStore {
 func (s *Server) listen(ctx context.Context, address *net.TCPAddr) (err error) {
 	c := s.config
 	s.keys = auth.NewKeyring(s.entryStore())
-	if err := s.keys.Refresh(ctx); err != nil {
+	if err := s.keys.Refresh(ctx); err != nil || s.rig != nil {
 		return err
 	}
 	switch exposed := !address.IP.IsLoopback(); {

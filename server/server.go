@@ -22,6 +22,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/api"
 	"github.com/attacca-engine/attacca/internal/broker/brokers"
 	"github.com/attacca-engine/attacca/internal/engine"
+	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
@@ -46,6 +47,7 @@ type Server struct {
 	stores    store.Set
 	secretKey string
 	runtime   engine.Runtime // nil but in tests
+	rig       *testrun.Rig   // nil but in attacca test
 	scripts   *script.Pool
 	slots     *engine.Slots
 	// calls are the default namespace's. The others share anonymousCalls, which show no client certificate.
@@ -91,7 +93,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {
 		return nil, err
 	}
-	if s.stores, err = openStores(ctx, s.config); err != nil {
+	if s.stores, err = s.openStores(ctx); err != nil {
 		return nil, err
 	}
 	s.runtime, s.spaces = engine.RuntimeIn(ctx), &spaces{node: s, slots: map[string]*slot{}}
@@ -137,6 +139,9 @@ func (s *Server) wire() {
 
 // URL returns the server's address, without /api.
 func (s *Server) URL() string {
+	if s.rig != nil {
+		return privateURL
+	}
 	if s.tls != nil {
 		return "https://" + s.listener.Addr().String()
 	}
@@ -145,6 +150,9 @@ func (s *Server) URL() string {
 
 // Run serves until ctx ends. It then lets the work under way finish, and closes everything.
 func (s *Server) Run(ctx context.Context) error {
+	if s.rig != nil {
+		return s.runPrivately(ctx)
+	}
 	s.home.launch()
 	s.launchPeople()
 	for _, work := range []func(context.Context){s.keys.Watch, s.directory.Watch, s.directory.FinishAbandoned, s.spaces.follow} {
@@ -167,6 +175,11 @@ func (s *Server) Run(ctx context.Context) error {
 	stopped := s.spaces.stop()
 	s.home.stop(drainTimeout)
 	stopped()
+	return errors.Join(err, s.close())
+}
+
+// close lets go of what the namespaces share, once they have stopped.
+func (s *Server) close() error {
 	s.brokers.Close()
 	s.calls.Close()
 	s.anonymousCalls.Close()
@@ -174,5 +187,5 @@ func (s *Server) Run(ctx context.Context) error {
 	s.connections.Close()
 	s.scripts.Close()
 	s.telemetry.Close()
-	return errors.Join(err, s.stores.Close())
+	return s.stores.Close()
 }

@@ -69,7 +69,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.providers = n.newProviders()
 	n.options = engine.Options{
 		Namespace: name, Neighbours: s.spaces, AdminOnlyIn: auth.InData, Slots: s.slots,
-		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: n.calls(), Brokers: n.brokers(), Quota: n.quota,
+		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: s.rigged(n.calls()), Brokers: n.brokers(), Quota: n.quota,
 		Logger: s.loggerOf(name), Host: s.hostname,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {

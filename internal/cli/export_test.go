@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -200,4 +201,32 @@ func clientOf(t *testing.T, n *node) *client.Client {
 	}
 	t.Cleanup(c.Close)
 	return c
+}
+
+func TestAWebhookKeepsItsAddressAndKey(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	n.apply(`[{name: a, verifier: HEADER_BASED, headers: {X-Token: hunter2}}, {name: b, verifier: STRIPE, secretValue: "${workflow.secrets.b}"}]`)
+	n.call("export", folder).exits(0, `^2 written`)
+	files := filesOf(t, folder)
+	equal(t, "a key or a host is written", strings.Contains(fmt.Sprint(files), "hunter2") || strings.Contains(fmt.Sprint(files), "127.0.0.1"), false)
+	n.call("diff", folder).exits(0)
+	n.call("diff", write(t, "a.yaml", "{name: a, verifier: HEADER_BASED}")).exits(0)
+	rotated := n.call("diff", write(t, "a.yaml", "{name: a, verifier: HEADER_BASED, headers: {X-Token: hunter3}}")).exits(1, `a credential differs`)
+	equal(t, "a key is shown", strings.Contains(rotated.output(), "hunter3"), false)
+	n.call("apply", write(t, "a.yaml", "{name: c, verifier: STRIPE}")).exits(1, `secretValue needs a value`, `nothing was written`)
+
+	n.call("apply", write(t, "a.yaml", files["webhooks/a.yaml"]+"sourcePlatform: shop\n"), "--prune", "--namespace=default").exits(0, `1 updated.*1 deleted`)
+	webhook, err := clientOf(t, n).Webhook(t.Context(), "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, webhook.URL, strings.NewReader("{}"))
+	request.Header.Set("X-Token", "hunter2")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	equal(t, "a delivery's status", reply.StatusCode, http.StatusOK)
 }

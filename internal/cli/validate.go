@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/cli/definition"
+	"github.com/attacca-engine/attacca/internal/cli/suite"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
 )
 
@@ -25,12 +27,16 @@ type validation struct {
 }
 
 func (c *validateCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
-	definitions, unreadable := definition.Load(c.Paths, stdin)
+	definitions, tests, unreadable := definition.LoadWithTests(c.Paths, stdin)
+	if len(definitions)+len(tests) == 0 && unreadable == nil {
+		return definition.NoneIn(c.Paths)
+	}
+	_, malformed := suite.Read(tests)
 	findings, err := definition.Check(ctx, definitions, c.Python != "", c.AllowEnv)
 	if err != nil {
 		return err
 	}
-	findings = append(definition.FindingsOf(unreadable), findings...)
+	findings = slices.Concat(definition.FindingsOf(unreadable), definition.FindingsOf(errors.Join(malformed...)), findings)
 	result := validation{
 		Definitions: len(definitions),
 		Errors:      definition.CountOf(findings, definition.Error),

@@ -65,7 +65,7 @@ func (w *world) newDecision(run *state.Run) *decider.Decision {
 	w.decision = decider.New(run, w, decider.Conditions{
 		Now: e.now(), Recovered: e.outages.recovered.Load(), Zone: e.options.Zone, Steps: e.options.Steps, Limits: e.options.Limits,
 		Namespace: e.namespace, AdminOnlyIn: e.options.AdminOnlyIn, WatchTasks: e.Hooks.WatchTasks, StopAt: w.stall.round,
-		Definition: e.childDefinition,
+		Definition: e.childDefinition, Mocked: e.Hooks.Mocked,
 	})
 	return w.decision
 }

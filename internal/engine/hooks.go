@@ -37,6 +37,8 @@ type Hooks struct {
 	// Starting returns commands for a run that is about to begin, and entries that commit with it once those have been applied.
 	// The view guards the start. It may be called again, so it changes nothing.
 	Starting Hook[func(ctx context.Context, view *catalog.View, name, id string) ([]decider.Command, func() []state.EntryWrite, error)]
+	// Mocked, unless nil, is decider.Conditions.Mocked.
+	Mocked func(t *state.Task) bool
 	// WatchTasks makes tasks' changes transitions too.
 	WatchTasks bool
 	// Claimed is called with tasks that are about to be handed to a worker.

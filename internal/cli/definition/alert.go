@@ -11,6 +11,7 @@ var AlertRule = &Kind{
 	Noun:      "alert rule",
 	path:      []string{"metadata", "alerts"},
 	folder:    "alerts",
+	marks:     []string{"type"},
 	optional:  true,
 	matches:   looksLikeAlertRule,
 	empty:     func() any { return new(model.AlertRule) },

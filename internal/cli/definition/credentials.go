@@ -8,19 +8,22 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
+	"github.com/attacca-engine/attacca/model"
 )
 
-// hide masks the credentials in the JSON of a definition, which a server shows to an admin.
-func (k *Kind) hide(data []byte) []byte {
-	if k.mask != nil {
-		return k.mask(data)
+// hidden returns the JSON without stamps, and with its credentials masked. A server shows those to an admin.
+func (d *Definition) hidden() ([]byte, error) {
+	value := d.Kind.unstamped(d.Value)
+	if d.Kind.mask != nil {
+		value = d.Kind.mask(value)
 	}
-	return conceal.JSON(data)
+	data, err := wire.Encode(value)
+	return conceal.JSON(data), err
 }
 
 // unmask gives d the credentials that it leaves to the stored definition, which may be nil. It fails if that has none.
 func (d *Definition) unmask(stored *Definition) error {
-	if !bytes.Contains(d.written, []byte(conceal.Stars)) {
+	if d.Kind.mask != nil || !bytes.Contains(d.written, []byte(conceal.Stars)) {
 		return nil
 	}
 	given, err := wire.Encode(d.Value)
@@ -46,11 +49,27 @@ var credentialKey = regexp.MustCompile(`(?i)^(?:(?:proxy-)?authorization|(?:x-)?
 
 // SpeltCredential names a member of a payload that looks like a credential, or returns "". A server shows those to every viewer.
 func (d *Definition) SpeltCredential() (key string) {
-	jsonv.AnyLeaf(d.Kind.hide(d.written), nil, func(name, value []byte) bool {
+	data, _ := d.hidden()
+	jsonv.AnyLeaf(data, nil, func(name, value []byte) bool {
 		if text := string(value); credentialKey.Match(name) && len(text) >= 8 && !strings.Contains(text, "${") {
 			key = string(name)
 		}
 		return key != ""
 	})
 	return key
+}
+
+// dummy has the form that the strictest verifier asks of a key.
+const dummy = "whsec_ZHVtbXlkdW1teWR1bW15ZHVtbXlkdW1teWR1bW15"
+
+// WithDummyCredentials fills in the credentials that an export has masked, for a server that sends nothing.
+func WithDummyCredentials(definitions []*Definition) []*Definition {
+	for _, d := range definitions {
+		if webhook, ok := d.Value.(*model.Webhook); ok {
+			mapKeys(webhook, func(string, string) string { return dummy })
+		} else if stored, err := d.Kind.Decode(bytes.ReplaceAll(d.written, []byte(conceal.Stars), []byte(dummy))); err == nil && d.unmask(stored) == nil {
+			d.written, _ = wire.Encode(d.Value)
+		}
+	}
+	return definitions
 }

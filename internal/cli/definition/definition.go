@@ -18,7 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Definition is one workflow, task definition, event handler, schedule or alert rule.
+// Definition is one workflow, task definition, event handler, webhook, schedule or alert rule.
 type Definition struct {
 	Kind    *Kind
 	Name    string
@@ -101,8 +101,8 @@ func workflowDefs(definitions []*Definition) (workflows []*model.WorkflowDef) {
 	return workflows
 }
 
-// sinks returns the events that alert rules, and the callbacks of schedules' runs, publish to.
-func sinks(definitions []*Definition) []string {
+// sinks returns the events that webhooks, alert rules, and the callbacks of schedules' runs, publish to.
+func sinks(definitions []*Definition) (events []string) {
 	var rules []*model.AlertRule
 	var schedules []*model.Schedule
 	for _, d := range definitions {
@@ -111,7 +111,9 @@ func sinks(definitions []*Definition) []string {
 			rules = append(rules, value)
 		case *model.Schedule:
 			schedules = append(schedules, value)
+		case *model.Webhook:
+			events = append(events, value.Event())
 		}
 	}
-	return validate.Sinks(rules, schedules)
+	return append(events, validate.Sinks(rules, schedules)...)
 }

@@ -92,7 +92,7 @@ func TestDifferences(t *testing.T) {
 		input(`"a": "${CPEWF_TASK_ID} ${REF} ${workflow.input.HOME} $${HOME}"`): "",
 		input(`"a": ["${HOME}"], "b": "${workflow.secrets.key}"`):               "tasks[0].inputParameters.a[0] tasks[0].inputParameters.b",
 
-		typed("GENERATE_PDF", ""):                       "tasks[0].type",
+		typed("GENERATE_PDF", ""):                            "tasks[0].type",
 		typed("INLINE", `"expression": "$.a + 1"`):           "",
 		typed("INLINE", `"expression": "Object.keys($.a)"`):  "tasks[0]",
 		typed("INLINE", `"evaluatorType": "python"`):         "tasks[0]",

@@ -17,6 +17,7 @@ var Handler = &Kind{
 	Noun:      "event handler",
 	folder:    "handlers",
 	path:      []string{"event"},
+	marks:     []string{"event", "actions"},
 	optional:  true,
 	matches:   looksLikeHandler,
 	empty:     func() any { return new(model.EventHandler) },

@@ -26,8 +26,8 @@ type Kind struct {
 	optional bool
 	// matches tells the kind from a document's keys.
 	matches func(*jsonv.Object) bool
-	// telling are the keys to write at their default, if matches needs them.
-	telling []string
+	// marks are keys that no other kind has. One is written even at its default, if matches needs it.
+	marks []string
 	// empty returns a pointer to decode into.
 	empty func() any
 	// identify returns the name and, for a kind that has them, the version.
@@ -36,8 +36,8 @@ type Kind struct {
 	unstamped func(value any) any
 	// inherit, if not nil, gives a file's definition what it leaves to the stored one, which may be nil.
 	inherit func(d, stored *Definition) error
-	// mask, if not nil, hides credentials in place of package conceal.
-	mask func(data []byte) []byte
+	// mask, if not nil, returns a copy that hides the credentials which package conceal does not know.
+	mask func(value any) any
 	// check finds what can be found without a server; written is the definition's own JSON.
 	check func(value any, written []byte, options validate.Options) (fault.Violations, []validate.Warning)
 	// dryRun, if not nil, asks a server whether it would accept the value once the given task definitions are saved.
@@ -54,6 +54,9 @@ type Kind struct {
 // Type returns the model's type of the kind's values.
 func (k *Kind) Type() reflect.Type { return reflect.TypeOf(k.empty()).Elem() }
 
+// Marks returns keys that no other kind has.
+func (k *Kind) Marks() []string { return k.marks }
+
 func (k *Kind) address(d *Definition) string {
 	if k.id != nil {
 		return k.id(d.Value)
@@ -62,13 +65,13 @@ func (k *Kind) address(d *Definition) string {
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
-var Kinds = []*Kind{Task, Workflow, Handler, Schedule, AlertRule}
+var Kinds = []*Kind{Task, Workflow, Webhook, Handler, Schedule, AlertRule}
 
 // Task is the kind whose values are *model.TaskDef.
 var Task = &Kind{
 	Noun:     "task",
 	folder:   "tasks",
-	telling:  []string{"retryCount"},
+	marks:    []string{"retryCount"},
 	saveMany: http.MethodPost,
 	path:     []string{"metadata", "taskdefs"},
 	matches:  looksLikeTask,
@@ -90,7 +93,7 @@ var Task = &Kind{
 var Workflow = &Kind{
 	Noun:     "workflow",
 	folder:   "workflows",
-	telling:  []string{"tasks"},
+	marks:    []string{"tasks"},
 	saveMany: http.MethodPut,
 	path:     []string{"metadata", "workflow"},
 	matches:  looksLikeWorkflow,

@@ -22,9 +22,14 @@ import (
 func Load(paths []string, stdin io.Reader) ([]*Definition, error) {
 	definitions, _, err := LoadWithTests(paths, stdin)
 	if len(definitions) == 0 && err == nil {
-		err = errors.Join(fmt.Errorf("%s: there is no definition in it", strings.Join(paths, ", ")))
+		err = errors.Join(NoneIn(paths))
 	}
 	return definitions, err
+}
+
+// NoneIn is the error for paths that are empty, or have only files such as skills.
+func NoneIn(paths []string) error {
+	return fmt.Errorf("%s: there is no definition in it", strings.Join(paths, ", "))
 }
 
 // LoadWithTests also returns the documents that are tests, unread. It may find nothing.
@@ -44,7 +49,7 @@ func LoadWithTests(paths []string, stdin io.Reader) (definitions []*Definition, 
 func readItems(file string, stdin io.Reader) (items []*document.Document, err error) {
 	documents, err := document.Read(file, stdin)
 	if err == nil && len(documents) == 0 {
-		err = fmt.Errorf("%s: there is no definition in it", file)
+		err = NoneIn([]string{file})
 	}
 	for _, whole := range documents {
 		items = append(items, whole.Items()...)

@@ -17,6 +17,7 @@ var Schedule = &Kind{
 	Noun:     "schedule",
 	path:     []string{"scheduler", "schedules"},
 	folder:   "schedules",
+	marks:    []string{"startWorkflowRequest", "cronExpression", "cronSchedules"},
 	optional: true,
 	matches:  looksLikeSchedule,
 	empty:    func() any { return new(model.Schedule) },

@@ -81,6 +81,6 @@ func describeStranger(object *jsonv.Object) string {
 		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
 	default:
 		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount"), ` +
-			`an event handler (no "event"), a schedule (no "cronExpression") nor an alert rule (no "type" such as RUN_FAILED)`
+			`an event handler (no "event"), a webhook (no "verifier"), a schedule (no "cronExpression") nor an alert rule (no "type" such as RUN_FAILED)`
 	}
 }

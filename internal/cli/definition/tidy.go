@@ -17,11 +17,11 @@ func (d *Definition) YAML() ([]byte, error) { return d.yaml(nil) }
 
 // yaml also masks the values of some keys.
 func (d *Definition) yaml(masked []string) ([]byte, error) {
-	data, err := wire.Encode(d.Kind.unstamped(d.Value))
+	data, err := d.hidden()
 	if err != nil {
 		return nil, err
 	}
-	value, err := jsonv.Decode(jsonv.MaskEncoded(d.Kind.hide(data), masked))
+	value, err := jsonv.Decode(jsonv.MaskEncoded(data, masked))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d, err)
 	}
@@ -31,7 +31,7 @@ func (d *Definition) yaml(masked []string) ([]byte, error) {
 		if kindOf(tidy) == d.Kind {
 			break
 		}
-		if _, has := tidy.Get(key); !has && slices.Contains(d.Kind.telling, key) {
+		if _, has := tidy.Get(key); !has && slices.Contains(d.Kind.marks, key) {
 			member, _ := whole.Get(key)
 			tidy.Set(key, member)
 		}

@@ -1,6 +1,9 @@
 package definition
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -25,6 +28,10 @@ func (d *Definition) uses() []reference {
 		u.workflow(value)
 	case *model.Schedule:
 		u.start(value.StartWorkflowRequest)
+	case *model.Webhook:
+		for _, name := range slices.Sorted(maps.Keys(value.WorkflowsToStart)) {
+			u.starts(name, new(value.WorkflowsToStart[name]))
+		}
 	case *model.EventHandler:
 		for _, action := range value.Actions {
 			u.start(action.StartWorkflow)

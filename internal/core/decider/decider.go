@@ -58,6 +58,8 @@ type Conditions struct {
 	// WatchTasks makes tasks' changes transitions too.
 	WatchTasks bool
 	Limits     limit.Limits
+	// Mocked, unless nil, reports whether a test gives the result of an attempt that would start a run or publish.
+	Mocked func(t *state.Task) bool
 	// Namespace is the run's own.
 	Namespace string
 	// AdminOnlyIn, unless nil, names what in a payload only an admin may send, or returns "". It goes by the payload alone.

@@ -12,6 +12,9 @@ import (
 
 // mocked reports whether a test stands in for a task that would otherwise reach outside the run.
 func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
+	if d.Mocked != nil && node.Is(kind.StartsRun|kind.Publishes) && d.Mocked(t) {
+		return true
+	}
 	return len(d.run.Mocked) > 0 && (node.Class == kind.Outgoing || node.Is(kind.StartsRun|kind.Publishes)) &&
 		slices.ContainsFunc(d.run.Mocked, func(name string) bool { return IsNamed(t, name) })
 }
@@ -31,8 +34,9 @@ func (c *children) mockedIn(n int) (names []string) {
 
 // Mock gives an attempt a test's result, as if it had waited and run for the mock's times.
 type Mock struct {
-	N    int
-	Mock model.TaskMock
+	N      int
+	Mock   model.TaskMock
+	Reason string
 }
 
 func (m Mock) apply(d *Decision) error {
@@ -55,7 +59,7 @@ func (m Mock) apply(d *Decision) error {
 		d.spendTokens(tokensIn(m.Mock.Output))
 	}
 	if t.Open() {
-		d.update(t, &model.TaskResult{Status: m.Mock.Status}, m.Mock.Output)
+		d.update(t, &model.TaskResult{Status: m.Mock.Status, ReasonForIncompletion: m.Reason}, m.Mock.Output)
 	}
 	return nil
 }

@@ -170,10 +170,10 @@ func (n *Notifier) claim(d *delivery) error {
 // holdClaim runs send, and renews the claim until it returns.
 func (n *Notifier) holdClaim(ctx context.Context, d *delivery, send func()) {
 	done := make(chan struct{})
-	go func() {
+	n.host.Go(func() {
 		defer close(done)
 		send()
-	}()
+	})
 	for !n.host.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
 		if errors.Is(n.claim(d), store.ErrEntry) {
 			break // storing the outcome will tell the same

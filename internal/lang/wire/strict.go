@@ -81,7 +81,8 @@ func checkKeys(data []byte, known []string) error {
 	for dec.PeekKind() == '"' {
 		token, _ := dec.ReadToken()
 		if key := token.String(); !slices.Contains(known, key) {
-			return &UnknownFieldError{Key: key, Nearest: nearest(key, known)}
+			nearest, _ := Nearest(key, known)
+			return &UnknownFieldError{Key: key, Nearest: nearest}
 		}
 		if err := dec.SkipValue(); err != nil {
 			return err
@@ -90,8 +91,14 @@ func checkKeys(data []byte, known []string) error {
 	return nil
 }
 
-func nearest(key string, known []string) string {
-	key = strings.ToLower(fmt.Sprintf("%.60s", key))
-	distance := func(name string) int { return levenshtein.ComputeDistance(key, strings.ToLower(name)) }
-	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+// Nearest returns the known name that is most like a word, and whether the word could be a misspelling of it.
+func Nearest(word string, known []string) (nearest string, isNear bool) {
+	word = strings.ToLower(fmt.Sprintf("%.60s", word))
+	least := math.MaxInt
+	for _, name := range known {
+		if distance := levenshtein.ComputeDistance(word, strings.ToLower(name)); distance < least {
+			nearest, least = name, distance
+		}
+	}
+	return nearest, least < len(word) && least <= max(2, len(word)/3)
 }

@@ -47,3 +47,13 @@ func Default(t reflect.Type) any {
 	_ = DecodeStored([]byte("{}"), value) // which no struct refuses
 	return value
 }
+
+// Values lists the words of an enum, and is nil for any other type.
+func Values(t reflect.Type) (words []string) {
+	if method := reflect.Zero(t).MethodByName("Values"); t.Kind() == reflect.String && method.IsValid() {
+		for _, value := range method.Call(nil)[0].Seq2() {
+			words = append(words, value.String())
+		}
+	}
+	return words
+}

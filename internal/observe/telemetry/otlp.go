@@ -27,6 +27,9 @@ func usesGRPC() bool {
 
 // tracesURL is where spans go, or "" for nowhere. The flag comes before OpenTelemetry's variables.
 func (s Settings) tracesURL() (string, error) {
+	if s.offline {
+		return "", nil
+	}
 	if s.OTLPEndpoint != "" {
 		return collectorURL("--otlp-endpoint", s.OTLPEndpoint, true)
 	}

@@ -27,6 +27,14 @@ type Settings struct {
 	MetricNames  int     `env:"ATTACCA_METRIC_NAMES" default:"200" help:"How many workflows, task types, queues and handlers get series of their own."`
 	OTLPEndpoint string  `name:"otlp-endpoint" env:"ATTACCA_OTLP_ENDPOINT" placeholder:"URL" help:"Export a span for each run and task to this OTLP/HTTP collector."`
 	TraceRatio   float64 `env:"ATTACCA_TRACE_RATIO" default:"1" help:"The share of the runs without a traceparent that begin a trace, if spans are exported."`
+
+	offline bool
+}
+
+// WithoutExport returns settings under which no span is sent, whatever OpenTelemetry's variables say.
+func (s Settings) WithoutExport() Settings {
+	s.offline = true
+	return s
 }
 
 // Check refuses settings that cannot work.

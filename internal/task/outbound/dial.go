@@ -66,6 +66,9 @@ func (r Rules) Guard(transport *http.Transport, dialTimeout time.Duration) *Tran
 
 // RoundTrip implements http.RoundTripper.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if mock, ok := request.Context().Value(standInKey{}).(http.RoundTripper); ok {
+		return mock.RoundTrip(request)
+	}
 	proxy, err := t.proxy(request)
 	if err == nil && proxy != nil {
 		err = t.rules.checkAhead(request.Context(), targetOf(request.URL))

@@ -1,0 +1,2 @@
+mocks: {charge: {}, chargee: {}}
+tests: [{name: passes, workflow: order}]
