@@ -169,6 +169,8 @@ func operatorFlights() []flight {
 			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`POST /tasks/{id}/it/COMPLETED {"word": "yes"}`}, Output: "yes"},
 		{Name: "http under way", tasks: params("HTTP", "it", request), result: "${it.output.response.body.token}",
 			before: []string{"start", "await it IN_PROGRESS"}, Output: secretValue},
+		{Name: "between polls", tasks: params("HTTP_POLL", "it", request+`, "terminationCondition": "true"`), result: "${it.output.response.body.token}",
+			before: []string{"start", "GET /workflow/{id} => Poll 1"}, Output: secretValue},
 		{Name: "http delayed", tasks: op("HTTP", "it", `"startDelay": 600, "inputParameters": {`+request+`}`), result: "${it.output.response.body.token}",
 			before: []string{"start", "await it SCHEDULED"}, Output: secretValue},
 		{Name: "event in the outbox", tasks: eventTask, result: "${it.output.n}", before: []string{"cut", "start", "await it COMPLETED"},

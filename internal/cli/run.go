@@ -86,7 +86,7 @@ func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *termi
 
 	node, err := server.Open(ctx, server.Config{
 		Listen: "127.0.0.1:0", Data: data, Logger: settings.Server{LogLevel: "error"}.NewLogger(out.Stderr()),
-		AllowEnv: scripts.AllowEnv, Python: scripts.Python, ScriptTimeout: scripts.ScriptTimeout, ScriptMemory: scripts.ScriptMemory,
+		Connections: scripts.Connections, AllowEnv: scripts.AllowEnv, Python: scripts.Python, ScriptTimeout: scripts.ScriptTimeout, ScriptMemory: scripts.ScriptMemory,
 	})
 	if err != nil {
 		return err

@@ -28,10 +28,11 @@ type Store struct {
 
 // Scripts is the settings that attacca run has too.
 type Scripts struct {
-	AllowEnv      []string      `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" help:"The server's variables that $${NAME} may read."`
-	Python        string        `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" help:"The interpreter for the python evaluator, which is off without one."`
-	ScriptTimeout time.Duration `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" help:"The time that one script may take."`
-	ScriptMemory  int64         `env:"ATTACCA_SCRIPT_MEMORY" type:"size" default:"256MB" help:"The memory that one script may use."`
+	Connections   map[string]string `name:"connection" env:"ATTACCA_CONNECTION" type:"urls" placeholder:"NAME=URL" help:"A PostgreSQL or MySQL database that tasks may use by its name; repeat for more."`
+	AllowEnv      []string          `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" help:"The server's variables that $${NAME} may read."`
+	Python        string            `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" help:"The interpreter for the python evaluator, which is off without one."`
+	ScriptTimeout time.Duration     `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" help:"The time that one script may take."`
+	ScriptMemory  int64             `env:"ATTACCA_SCRIPT_MEMORY" type:"size" default:"256MB" help:"The memory that one script may use."`
 }
 
 // NewParser returns a parser for a grammar that holds settings.
