@@ -5,5 +5,6 @@
 // and calls the public client.
 //
 // Below are connect (that client, set up from flags), settings (flags, variables and the settings file), document (JSON and YAML files),
-// definition (what validate, apply and import do), bench (the workloads of attacca bench) and terminal (safe output).
+// definition (what validate, apply, diff, export and import do), suite (attacca test), schema (the JSON Schema of files),
+// bench (the workloads of attacca bench) and terminal (safe output).
 package cli

@@ -24,6 +24,9 @@ type Server struct {
 	Transport *http.Transport
 }
 
+// Connections is how many requests a command may have under way without connecting again and again.
+const Connections = 8
+
 // To takes an address, which may have /api at its end and may lack http://.
 func To(address string) (*Server, error) {
 	server := new(Server)
@@ -37,6 +40,7 @@ func (s *Server) UnmarshalText(text []byte) (err error) {
 		address = "http://" + address
 	}
 	s.Transport = http.DefaultTransport.(*http.Transport).Clone()
+	s.Transport.MaxIdleConnsPerHost = Connections
 	if s.Client, err = client.New(address, client.WithTransport(s.Transport), client.WithRetryFor(0)); err != nil {
 		return errors.New(after(err, client.ErrInvalid))
 	}

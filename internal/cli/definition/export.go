@@ -93,7 +93,7 @@ func (e *Export) place(d *Definition, ambiguous bool) (files []Exported, err err
 	for _, local := range e.found[d.String()] {
 		file := Exported{Outcome: Differs, File: local.Source.File, Definition: d.String()}
 		switch {
-		case local.adopt(d) == nil && local.equal(d):
+		case local.adopt(d) == nil && (local.equal(d) || looksEqual(local, d)):
 			file.Outcome = Current
 		case e.wrote(file.File), e.force && e.isAlone(local):
 			file.Outcome = Written
@@ -110,12 +110,20 @@ func (e *Export) place(d *Definition, ambiguous bool) (files []Exported, err err
 	if e.occupied[folded(file.File)] > 0 {
 		file.File = filepath.Join(e.folder, d.fileName(true))
 	}
-	if _, taken := e.occupied[folded(file.File)]; taken {
+	_, taken := e.occupied[folded(file.File)]
+	if _, err := os.Lstat(file.File); taken || err == nil && !e.wrote(file.File) { // a link may have hidden it
 		file.Outcome = Differs
 		return []Exported{file}, nil
 	}
 	file.text, err = e.text(d, file.File)
 	return []Exported{file}, err
+}
+
+// looksEqual is true of a file that differs only in credentials, which an export would not write.
+func looksEqual(local, stored *Definition) bool {
+	a, err := local.yaml(maskedInputs(stored))
+	b, _ := stored.YAML()
+	return err == nil && bytes.Equal(a, b)
 }
 
 // isAlone reports whether a definition is all that its file has, and that is YAML.

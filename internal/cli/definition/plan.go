@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
@@ -65,29 +67,41 @@ func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definit
 	local := newChecker(ctx, slices.Concat(stored, definitions))
 	defer local.scripts.Close()
 
-	pending := map[string]*model.TaskDef{}
-	for _, d := range slices.SortedStableFunc(slices.Values(definitions), bySavingOrder) {
-		change, findings := plan.compare(d)
-		if change.Action == Unchanged {
-			plan.Changes = append(plan.Changes, change)
+	pending, findings := map[string]*model.TaskDef{}, make([][]Finding, len(definitions))
+	for i, d := range slices.SortedStableFunc(slices.Values(definitions), bySavingOrder) {
+		change, unfit := plan.compare(d)
+		if plan.Changes = append(plan.Changes, change); change.Action == Unchanged {
 			continue
 		}
-		if findings = append(findings, local.check(d)...); CountOf(findings, Error) == 0 { // only the server knows its own settings
-			refusals, err := d.try(ctx, server, pending)
-			if err != nil {
-				return nil, err
-			}
-			findings = append(refusals, findings...)
-		}
-		if CountOf(findings, Error) > 0 {
-			change.Action = Refused
-		}
+		findings[i] = append(unfit, local.check(d)...)
 		if task, ok := d.Value.(*model.TaskDef); ok {
 			pending[d.Name] = task
 		}
-		plan.Changes, plan.Findings = append(plan.Changes, change), append(plan.Findings, findings...)
 	}
-	return plan, local.failure
+	err = askEach(ctx, len(plan.Changes), func(ctx context.Context, i int) (err error) {
+		change := &plan.Changes[i]
+		if change.saves() && CountOf(findings[i], Error) == 0 { // only the server knows its own settings
+			var refusals []Finding
+			refusals, err = change.try(ctx, server, pending)
+			findings[i] = append(refusals, findings[i]...)
+		}
+		if CountOf(findings[i], Error) > 0 {
+			change.Action = Refused
+		}
+		return err
+	})
+	plan.Findings = slices.Concat(findings...)
+	return plan, cmp.Or(err, local.failure)
+}
+
+// askEach overlaps requests that write nothing, so that a far server is not waited for a thousand times.
+func askEach(ctx context.Context, count int, ask func(ctx context.Context, i int) error) error {
+	group, asking := errgroup.WithContext(ctx)
+	group.SetLimit(connect.Connections)
+	for i := 0; i < count && asking.Err() == nil; i++ {
+		group.Go(func() error { return ask(asking, i) })
+	}
+	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
 func (p *Plan) compare(d *Definition) (Change, []Finding) {

@@ -39,15 +39,19 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 		}
 	}
 	reasons := programsOwn(p.stored)
-	for _, d := range missing {
-		if reasons[d.String()] == "" && d.Kind == Workflow {
-			open, err := openRuns(ctx, server, d)
-			if err != nil {
-				return err
-			}
-			if open > 0 {
-				reasons[d.String()] = "it has " + terminal.Count(open, "open run")
-			}
+	open := make([]int, len(missing))
+	err := askEach(ctx, len(missing), func(ctx context.Context, i int) (err error) {
+		if missing[i].Kind == Workflow {
+			open[i], err = openRuns(ctx, server, missing[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, d := range missing {
+		if open[i] > 0 {
+			reasons[d.String()] = "it has " + terminal.Count(open[i], "open run")
 		}
 		if reasons[d.String()] != "" {
 			staying = append(staying, d)
