@@ -37,13 +37,14 @@ func parse(t *testing.T, file string, args ...string) (settings.Server, error) {
 
 func TestEverySettingHasThreeSources(t *testing.T) {
 	want := settings.Server{LogLevel: "warn", LogFormat: "json", Config: server.Config{
-		Listen: ":9", NoAuth: true, Data: "d", DB: "postgres://h/d", SecretKey: "0123",
+		Listen: ":9", NoAuth: true, Data: "d", DB: "postgres://h/d", SecretKey: "0123", Connections: map[string]string{"c": "mysql://h/d"},
 		AllowEnv: []string{"A", "B"}, Python: "py", ScriptTimeout: time.Second, ScriptMemory: 1 << 30,
 		Retain: 30 * day, RetainWorkflow: map[string]time.Duration{"a": day, "b=c": time.Hour}, Archive: "old",
 		EventRetention: 2 * day, NoConsume: true,
 		WebhookSecret: "whsec_AA==", PublicURL: "p",
 		Limits: server.Limits{
 			Body: 1, JSONDepth: 2, DefinitionDepth: 3, WorkflowDepth: 4, ForkWidth: 5, HTTPResponse: 6, LogLine: 7,
+			SQLRows: 12, SQLResult: 13, SQLTime: time.Minute,
 			Inbox: 8, Page: 9, Requests: 10, RequestMemory: 11, ClientTimeout: time.Second,
 		},
 		Access: server.Access{
@@ -78,6 +79,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"listener-task-statuses": "FAILED", "listener-queues": "true", "listener-kafka": "true", "listener-kafka-topic": "all",
 		"listener-kafka-topics": "paused=p", "listener-json": "true", "public-url": "p",
 		"max-body": "1", "max-json-depth": "2", "max-definition-depth": "3", "max-workflow-depth": "4", "max-fork-width": "5", "max-http-response": "6",
+		"max-sql-rows": "12", "max-sql-result": "13", "max-sql-time": "1m", "connection": "c=mysql://h/d",
 		"max-log-line": "7", "max-inbox": "8", "max-page": "9", "max-requests": "10", "max-request-memory": "11", "client-timeout": "1s",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
 		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
