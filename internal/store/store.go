@@ -10,6 +10,7 @@ import (
 type Store interface {
 	Core
 	Index
+	Contents
 	Close() error
 }
 

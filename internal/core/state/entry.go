@@ -48,6 +48,10 @@ type EntryWrite struct {
 	Remains []byte
 }
 
+// Discarded is the Remains of an entry that stands for data outside the store. Left with those, the entry loses its Subject
+// and falls due, so that its feature deletes that data.
+const Discarded = `{"discarded":true}`
+
 // EntryID makes an id from any texts.
 func EntryID(parts ...string) string {
 	hash := sha256.New()

@@ -28,9 +28,16 @@ func Backup(ctx context.Context, dir, file string, progress func(done, total int
 	if err != nil {
 		return err
 	}
+	folder := contentsIn(dir)
+	release, err := folder.pin(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	return writeBackup(file, func(draft string) error {
 		stages := []func() error{
 			func() error { return copyRows(ctx, source(path)+readOnly, draft) },
+			func() error { return folder.pack(ctx, draft) },
 			func() error { return seal(ctx, draft) },
 		}
 		for i, stage := range stages {
@@ -103,7 +110,13 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 			return fmt.Errorf("the data folder already has data in %s: restore into an empty folder", name)
 		}
 	}
-	if err := disk.WriteNew(path, func(draft string) error { return copyPages(ctx, backup, draft, progress) }); err != nil {
+	err = disk.WriteNew(path, func(draft string) error {
+		if err := copyPages(ctx, backup, draft, progress); err != nil {
+			return err
+		}
+		return contentsIn(dir).unpack(ctx, draft)
+	})
+	if err != nil {
 		return err
 	}
 	return markFolder(dir)
@@ -148,7 +161,9 @@ func ReadFolder(ctx context.Context, dir string, read func(sqlstore.Session) err
 	if err != nil {
 		return err
 	}
-	err = s.db.lookups.use(ctx, func(c *conn) error { return c.within(context.Background(), "BEGIN", false, read) })
+	err = s.db.lookups.use(ctx, func(c *conn) error {
+		return c.within(context.Background(), "BEGIN", false, func(session sqlstore.Session) error { return read(withContents{session, contentsIn(dir)}) })
+	})
 	return errors.Join(err, s.Close())
 }
 

@@ -54,12 +54,19 @@ type snapshotFile struct {
 	// locker is nil if there is only one file.
 	reader, locker *conn
 	version        int64
+	contents       contents
+	// unpin is nil once the contents may be deleted again.
+	unpin func()
 }
 
 func (f *snapshotFile) open(ctx context.Context, dir string, lock bool) error {
 	path, err := databaseIn(dir)
 	if err == nil {
 		err = refuseLoss(ctx, dir)
+	}
+	f.contents = contentsIn(dir)
+	if err == nil {
+		f.unpin, err = f.contents.pin(ctx)
 	}
 	if err == nil {
 		f.reader, err = connect(source(path) + readOnly)
@@ -82,7 +89,10 @@ func (f *snapshotFile) close() {
 			_ = c.close() // it has written nothing
 		}
 	}
-	f.reader, f.locker = nil, nil
+	if f.unpin != nil {
+		f.unpin()
+	}
+	f.reader, f.locker, f.unpin = nil, nil, nil
 }
 
 // do runs statements that may begin or end a transaction.
@@ -146,7 +156,9 @@ func (s *snapshot) Backup(namespace, to string, progress sqlstore.Progress) erro
 		if err := checkSession(from, "quick_check"); err != nil {
 			return err
 		}
-		return WriteBackup(s.ctx, to, func(to sqlstore.Session) error { return sqlstore.Copy(s.ctx, from, to, progress) })
+		return WriteBackup(s.ctx, to, func(to sqlstore.Session) error {
+			return sqlstore.Copy(s.ctx, withContents{from, file.contents}, to, progress)
+		})
 	})
 }
 

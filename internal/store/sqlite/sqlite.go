@@ -37,6 +37,8 @@ type Store struct {
 	space atomic.Pointer[spaceReading]
 
 	scrubber scrubber
+	// deleting is held while a content is deleted.
+	deleting sync.Mutex
 }
 
 var _ store.Store = (*Store)(nil)

@@ -29,6 +29,7 @@ var Tables = []Table{
 	{"entries", entryColumns + ", attempts"},
 	{"entry_owners", ownerColumns},
 	{"polls", "task_type, domain, worker_id, at"},
+	{"chunks", chunkColumns},
 }
 
 // Progress hears how far a long job has come. It may be nil.
@@ -82,6 +83,9 @@ func Copy(ctx context.Context, from, to Session, progress Progress) error {
 		if err != nil {
 			return fmt.Errorf("copy the table %s: %w", table.Name, err)
 		}
+	}
+	if apart, is := from.(ContentsApart); is {
+		return CopyContents(ctx, apart, to)
 	}
 	return nil
 }

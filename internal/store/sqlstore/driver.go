@@ -121,6 +121,8 @@ type Store struct {
 	dialect Dialect
 	guesses guesses
 	sifting *semaphore.Weighted
+	// chunkWriter is held for each write of a file's chunks.
+	chunkWriter *semaphore.Weighted
 
 	sweptTurns atomic.Int64
 	// lookedPast is when TakeDue last looked past a backlog of entries.
@@ -129,7 +131,7 @@ type Store struct {
 
 // New returns a Store on a database whose schema is current.
 func New(db Driver) *Store {
-	return &Store{db: prioritize(db), dialect: db.Dialect(), sifting: semaphore.NewWeighted(1)}
+	return &Store{db: prioritize(db), dialect: db.Dialect(), sifting: semaphore.NewWeighted(1), chunkWriter: semaphore.NewWeighted(1)}
 }
 
 func (s *Store) query(ctx context.Context, mode ReadMode, sql string, scan Scan, args ...any) error {

@@ -104,9 +104,12 @@ func (c *commit) addPurge(key state.Key) {
 		w.add(eraseOwnPlans, int64(key))
 	}
 	for _, entry := range c.ownedRows.entries[key] {
-		if len(entry.remains) > 0 {
+		switch {
+		case string(entry.remains) == state.Discarded:
+			w.add(discardEntry, entry.ID, string(entry.Kind), entry.remains, c.batch.Now)
+		case len(entry.remains) > 0:
 			w.add(reduceEntry, entry.ID, string(entry.Kind), entry.remains)
-		} else {
+		default:
 			w.add(deleteIdleEntry, entry.ID, string(entry.Kind))
 		}
 		w.add(disownEntry, entry.ID, string(entry.Kind))
@@ -119,6 +122,9 @@ func (c *commit) addEntry(w state.EntryWrite) {
 	}
 	if slices.ContainsFunc(w.Owners, c.removed) {
 		w.Body, w.Owners, w.Delete = w.Remains, nil, len(w.Remains) == 0
+		if string(w.Remains) == state.Discarded {
+			w.Due, w.Labels.Subject = c.batch.Now, ""
+		}
 	}
 	if w.Delete {
 		c.writes.add(deleteEntry, w.ID, string(w.Kind))

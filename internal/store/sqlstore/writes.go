@@ -55,6 +55,7 @@ const (
 	sendMessage
 	consumeMessage
 	reduceEntry
+	discardEntry
 	deleteIdleEntry
 	deleteEntry
 	disownEntry
@@ -117,6 +118,7 @@ var writeSQL = [writeCount]string{
 	consumeMessage:  `DELETE FROM outbox WHERE sender = $1 AND seq = $2`,
 	deleteEntry:     `DELETE FROM entries WHERE id = $1 AND kind = $2`,
 	reduceEntry:     `UPDATE entries SET body = $3 WHERE id = $1 AND kind = $2`,
+	discardEntry:    `UPDATE entries SET body = $3, due = $4, subject = '' WHERE id = $1 AND kind = $2`,
 	deleteIdleEntry: `DELETE FROM entries WHERE id = $1 AND kind = $2 AND due + 0 = 0`,
 	disownEntry:     `DELETE FROM entry_owners WHERE id = $1 AND kind = $2`,
 	putOwner:        insertInto("entry_owners", ownerColumns) + ` ON CONFLICT (id, kind, run) DO UPDATE SET remains = excluded.remains`,
