@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ func (c *call) bodyTooLarge() error {
 }
 
 func (c *call) maxBody() int64 {
+	if c.Route.Body.Bytes {
+		return math.MaxInt64
+	}
 	if c.Route.Has(route.Public) {
 		return maxPublicBodyBytes
 	}
@@ -57,10 +61,16 @@ func (c *call) Body() ([]byte, error) {
 		c.in = bytes.Buffer{}
 		c.discard(source)
 		return nil, err
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, fault.New(errSlowClient, "the request did not arrive within %v (--client-timeout)", c.Limits.ClientTimeout)
 	}
-	return nil, fault.Invalid("read the request body: %w", err)
+	return nil, c.unreadable(err)
+}
+
+// unreadable explains a failure to read the body.
+func (c *call) unreadable(err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fault.New(errSlowClient, "the request did not arrive within %v (--client-timeout)", c.Limits.ClientTimeout)
+	}
+	return fault.Invalid("read the request body: %w", err)
 }
 
 // discard lets a client finish sending. Cut off, most would report a broken connection and never see the 429.

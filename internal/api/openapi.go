@@ -73,6 +73,9 @@ func (s schemas) content(shape route.Shape) object {
 	if shape.Text {
 		return object{"text/plain": object{"schema": object{"type": "string"}}}
 	}
+	if shape.Bytes {
+		return object{"application/octet-stream": object{"schema": object{"type": "string", "format": "binary"}}}
+	}
 	choices := slice.Map(shape.JSON, s.of)
 	schema := choices[0]
 	if len(choices) > 1 {

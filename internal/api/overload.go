@@ -19,17 +19,19 @@ type load struct {
 	// keyless counts the requests of senders to webhooks, who may be anyone.
 	keyless budget
 	reads   readMemory
+	// streams is the memory of the transfers of files, which last too long to share any other.
+	streams *semaphore.Weighted
 }
 
 // namespaceLoad is one namespace's part of the load.
 type namespaceLoad struct {
 	requests, bodies, replies atomic.Int64
 	keyless                   atomic.Int64
-	rows, payloads            turnstile
+	rows, payloads, streams   turnstile
 }
 
 // share is one call's part of the load.
-type share struct{ requests, bodies, replies int64 }
+type share struct{ requests, bodies, replies, streams int64 }
 
 // enter counts a request. Health is always answered.
 func (c *call) enter() error {
@@ -67,6 +69,9 @@ func (c *call) tooManyRequests() error {
 }
 
 func (c *call) leave() {
+	if c.share.streams > 0 {
+		c.load.streams.Release(c.share.streams)
+	}
 	if c.share.requests > 0 {
 		all, own := c.requestBudget()
 		all.add(own, -c.share.requests)

@@ -126,7 +126,7 @@ func (r *reply) end(err error) error {
 
 // endChunks breaks the reply off after an error, so that the client cannot take it for whole.
 func (r *reply) endChunks(err error) error {
-	if err == nil {
+	if err == nil && len(r.buffer) > 0 {
 		err = r.flush()
 	}
 	if err == nil {

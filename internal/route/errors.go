@@ -12,7 +12,7 @@ import (
 var ErrTooDeep = errors.New("nested past the depth limit")
 
 // ErrNoAddress is all that a Keyless route tells of a miss, so that a stranger does not learn which namespaces exist.
-var ErrNoAddress = fault.NotFound("no webhook has this address")
+var ErrNoAddress = fault.NotFound("no webhook or file has this address")
 
 // LateError is the failure of a call that has had its effect. Sent again, it would start a second run or end the next task.
 type LateError struct{ Err error }

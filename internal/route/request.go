@@ -34,6 +34,8 @@ type Input interface {
 	HTTP() *http.Request
 	// Body returns the request's bytes, whatever their content type.
 	Body() ([]byte, error)
+	// Stream waits until the node has the memory that a transfer holds. The route must have the option TakesBytes or ReturnsBytes.
+	Stream(memory int64) (Stream, error)
 	// Decode reads the body as JSON, and refuses what the caller's key may not send.
 	Decode(into any) error
 	// DecodePart is Decode for one part of a body that is InParts. It is not for concurrent use.

@@ -9,12 +9,14 @@ import (
 // Shape describes a body or a reply. The zero Shape is none.
 type Shape struct {
 	Text bool
+	// Bytes are of any type and length, and pass through a Stream.
+	Bytes bool
 	// JSON lists the types that it may be of.
 	JSON []reflect.Type
 }
 
 // Empty reports whether there is no body, or no reply.
-func (s Shape) Empty() bool { return !s.Text && s.JSON == nil }
+func (s Shape) Empty() bool { return !s.Text && !s.Bytes && s.JSON == nil }
 
 // Either stands for JSON of one type or the other, in a Writer or a Raw.
 type Either[A, B any] struct{}

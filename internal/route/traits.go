@@ -11,7 +11,7 @@ type Access struct {
 var (
 	// Anyone needs no key: health and signing in.
 	Anyone = Access{Traits: Public}
-	// Sender delivers to a webhook, and has its secret rather than a key.
+	// Sender has a webhook's secret or a file's signed URL, rather than a key.
 	Sender = Access{Traits: Keyless}
 	// Viewer reads, whatever the method.
 	Viewer = Access{model.RoleViewer, ReadOnly}

@@ -21,6 +21,7 @@ type Limits struct {
 	SQLRows         int           `name:"max-sql-rows" env:"ATTACCA_MAX_SQL_ROWS" default:"100000" range:"1,10000000" help:"The rows of a JDBC task's result."`
 	SQLResult       int64         `name:"max-sql-result" env:"ATTACCA_MAX_SQL_RESULT" type:"size" default:"16MB" range:"1KB,64MB" help:"The size of a JDBC task's result."`
 	SQLTime         time.Duration `name:"max-sql-time" env:"ATTACCA_MAX_SQL_TIME" type:"duration" default:"5m" range:"100ms,24h" help:"The time that a task's work on a database may take."`
+	File            int64         `name:"max-file" env:"ATTACCA_MAX_FILE" type:"size" default:"5GB" range:"1KB,48GB" help:"The size of a file, up to 48GB."`
 	LogLine         int64         `name:"max-log-line" env:"ATTACCA_MAX_LOG_LINE" type:"size" default:"256KB" range:"1KB,64MB" help:"The size of one line of a task's log."`
 	Inbox           int           `name:"max-inbox" env:"ATTACCA_MAX_INBOX" default:"1000" range:"1,1000000" help:"The signals that wait in one run."`
 	Page            int           `name:"max-page" env:"ATTACCA_MAX_PAGE" default:"5000" range:"1,100000" help:"The results in one page."`

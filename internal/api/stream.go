@@ -1,0 +1,66 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/attacca-engine/attacca/internal/route"
+)
+
+// Stream waits for memory rather than refuse, since a client often cannot send a stream twice.
+func (c *call) Stream(memory int64) (route.Stream, error) {
+
+	if c.share.streams == 0 {
+		ctx, cancel := context.WithTimeout(c.Ctx, min(memoryWait, c.Limits.ClientTimeout))
+		defer cancel()
+		memory = min(memory, c.Limits.RequestMemory)
+		if c.ownLoad().streams.acquire(ctx, c.load.streams, memory) != nil {
+			return nil, c.outOfMemory()
+		}
+		c.share.streams = memory
+	}
+	return &stream{call: c, control: http.NewResponseController(c.reply.writer)}, nil
+}
+
+type stream struct {
+	call    *call
+	control *http.ResponseController
+	ended  bool
+}
+
+// renew sets the deadline for writing too, since on HTTP/2 that one also ends an upload.
+func (s *stream) renew(reading bool) {
+	deadline := time.Now().Add(s.call.Limits.ClientTimeout)
+	// Only a test's recorder has no deadlines to set.
+	if reading {
+		_ = s.control.SetReadDeadline(deadline)
+		deadline = deadline.Add(s.call.Limits.ClientTimeout) // to tell a slow client so
+	}
+	_ = s.control.SetWriteDeadline(deadline)
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if s.ended {
+		return 0, io.EOF
+	}
+	s.renew(true)
+	n, err := s.call.request.Body.Read(p)
+	if s.ended = err == io.EOF; err != nil && !s.ended { //nolint:errorlint // a reader never wraps it
+		err = s.call.unreadable(err)
+	}
+	return n, err
+}
+
+func (s *stream) Header() http.Header { return s.call.reply.Header() }
+
+func (s *stream) WriteHeader(status int) { s.call.reply.begin(status, nil) }
+
+func (s *stream) Write(p []byte) (int, error) {
+	if !s.call.reply.begun() {
+		s.WriteHeader(http.StatusOK)
+	}
+	s.renew(false)
+	return s.call.reply.writer.Write(p)
+}
