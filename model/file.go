@@ -20,6 +20,9 @@ const (
 	FileUploaded  UploadStatus = "UPLOADED"
 )
 
+// Values lists every status.
+func (UploadStatus) Values() []UploadStatus { return []UploadStatus{FileUploading, FileUploaded} }
+
 // FileRequest asks for a new file, which belongs to a run.
 type FileRequest struct {
 	WorkflowID  string `json:"workflowId"`
@@ -43,4 +46,43 @@ type File struct {
 	TaskID       string       `json:"taskId,omitzero"`
 	CreatedAt    int64        `json:"createdAt"`
 	UpdatedAt    int64        `json:"updatedAt"`
+}
+
+// NewFile answers a FileRequest. A URL needs no key, and is good for a request that begins before it expires.
+type NewFile struct {
+	Handle             string       `json:"fileHandleId"`
+	FileName           string       `json:"fileName,omitzero"`
+	ContentType        string       `json:"contentType,omitzero"`
+	StorageType        string       `json:"storageType"`
+	UploadStatus       UploadStatus `json:"uploadStatus"`
+	UploadURL          string       `json:"uploadUrl"`
+	UploadURLExpiresAt int64        `json:"uploadUrlExpiresAt"`
+	CreatedAt          int64        `json:"createdAt"`
+}
+
+// FileUploadURL is where to PUT a file's content.
+type FileUploadURL struct {
+	Handle    string `json:"fileHandleId"`
+	UploadURL string `json:"uploadUrl"`
+	ExpiresAt int64  `json:"expiresAt"`
+}
+
+// FileUploadComplete confirms an upload.
+type FileUploadComplete struct {
+	Handle       string       `json:"fileHandleId"`
+	UploadStatus UploadStatus `json:"uploadStatus"`
+	ContentHash  string       `json:"contentHash"`
+}
+
+// FileDownloadURL is where to GET a file's content.
+type FileDownloadURL struct {
+	Handle      string `json:"fileHandleId"`
+	DownloadURL string `json:"downloadUrl"`
+	ExpiresAt   int64  `json:"expiresAt"`
+}
+
+// ExternalStorageLocation is where to PUT a payload, and the Path by which a start or a result then names it.
+type ExternalStorageLocation struct {
+	URI  string `json:"uri"`
+	Path string `json:"path"`
 }

@@ -49,6 +49,8 @@ type Options struct {
 
 	// Calls make the requests of outgoing tasks. A task whose type has none stays in its queue.
 	Calls task.Registry
+	// Files, unless nil, gives those calls the files of their runs.
+	Files func(t *state.Task) task.Files
 	// Brokers may be nil.
 	Brokers broker.Providers
 	// Runtime defaults to goroutines, timers and the store's clock.
@@ -133,7 +135,7 @@ func New(options Options) *Engine {
 	e.evaluations = evaluations{node: n, scripts: options.Scripts, mailboxes: &e.mailboxes}
 	e.calls = calls.New(e.registry(), calls.Host{
 		Store: n.store, Clock: n.runtime, Queues: e.Queues, Tasks: e.Tasks, Runs: e.Runs, WorkerID: options.Host,
-		Namespace: n.namespace, Grants: n.catalog.Grants, Eval: options.Scripts.Eval, Slots: options.Slots.calls,
+		Namespace: n.namespace, Grants: n.catalog.Grants, Eval: options.Scripts.Eval, Files: options.Files, Slots: options.Slots.calls,
 		Intake: n.intake, Life: n.life, Go: n.background.Go, LogFailure: n.logFailureAt,
 	})
 	return e

@@ -54,6 +54,7 @@ type Host struct {
 	Namespace string
 	Grants    func() grant.Set
 	Eval      func(ctx context.Context, script eval.Request) (jsonv.Raw, error)
+	Files     func(t *state.Task) task.Files
 	Slots     *Slots
 	// Intake ends when the node stops taking on work, and Life when calls must be broken off.
 	Intake, Life context.Context

@@ -73,6 +73,9 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 		Read:   func(use func(graph.Source)) error { return r.host.Runs.Read(ctx, t.Run, use) },
 		Stored: reader(payload), Previous: reader(t.Output),
 	}
+	if r.host.Files != nil {
+		request.Files = r.host.Files(t)
+	}
 	for ; ; request.Retries++ {
 		request.Grants = r.host.Grants()
 		result := call.Run(t.Span().Into(ctx), request)

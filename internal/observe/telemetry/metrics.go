@@ -33,6 +33,7 @@ type metrics struct {
 	requests, quotaRefusals                 *prometheus.CounterVec
 
 	registrations, redone, upgraded *prometheus.CounterVec
+	fileTransfers, fileBytes        *prometheus.CounterVec
 
 	webhooks *family[map[string]prometheus.Counter]
 
@@ -115,6 +116,8 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 			model.DeliveryPending:   callbacks.WithLabelValues("retried"),
 			model.DeliveryFailed:    callbacks.WithLabelValues("given_up"),
 		},
+		fileTransfers: counter("file_transfers_total", "Uploads and downloads of files and external payloads.", "direction", "result"),
+		fileBytes:     counter("file_bytes_total", "The bytes of those transfers, counted as each ends.", "direction"),
 		redone:        counter("partitions_redone_total", "Runs that a redo started."),
 		registrations: counter("job_registrations_total", "Descriptions of jobs that were sent.", "result"),
 		upgraded:      counter("workflows_upgraded_total", "Moves of a run to another version of its workflow."),
@@ -158,6 +161,17 @@ func (m *metrics) JobRegistered(result string) { m.registrations.WithLabelValues
 
 // Delivered counts a delivery to a webhook, by what came of it.
 func (m *metrics) Delivered(webhook, result string) { m.webhooks.of(webhook)[result].Inc() }
+
+// FileTransferred counts an upload or a download.
+func (m *metrics) FileTransferred(direction string, bytes int64, err error) {
+	done, failed := m.fileTransfers.WithLabelValues(direction, "done"), m.fileTransfers.WithLabelValues(direction, "failed")
+	if err != nil {
+		failed.Inc()
+	} else {
+		done.Inc()
+	}
+	m.fileBytes.WithLabelValues(direction).Add(float64(bytes))
+}
 
 // Attempted counts an attempt at a delivery, by the state that it left.
 func (m *metrics) Attempted(state model.DeliveryState) { m.callbacks[state].Inc() }
