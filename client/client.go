@@ -147,24 +147,46 @@ func (c *Client) do(ctx context.Context, call call) error {
 	return err
 }
 
-func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
+func (c *Client) send(ctx context.Context, call call) (reply []byte, err error) {
 	address, body, err := call.encode(c.api)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
+	err = c.persist(ctx, call, func() (err error) {
+		reply, err = c.attempt(ctx, call, address, body)
+		return err
+	})
+	return reply, err
+}
+
+// finalError is the failure of a try that cannot be made again.
+type finalError struct{ error }
+
+func (e finalError) Unwrap() error { return e.error }
+
+// persist makes a call's tries.
+func (c *Client) persist(ctx context.Context, call call, try func() error) error {
 	deadline := time.Now().Add(c.retryFor)
 	for failures := 0; ; failures++ {
-		reply, err := c.attempt(ctx, call, address, body)
+		err := try()
 		if err == nil {
-			return reply, nil
+			return nil
 		}
-		if !call.mayRepeat(err) || !time.Now().Before(deadline) {
-			return nil, fmt.Errorf("%s: %w", call, err)
+		if errors.As(err, new(finalError)) || !call.mayRepeat(err) || !time.Now().Before(deadline) {
+			return fmt.Errorf("%s: %w", call, err)
 		}
 		if !backoff.Sleep(ctx, retries.Jittered(failures)) {
-			return nil, fmt.Errorf("%s: %w, after: %w", call, ctx.Err(), err)
+			return fmt.Errorf("%s: %w, after: %w", call, ctx.Err(), err)
 		}
 	}
+}
+
+// identify gives a request the client's key, and its context's trace.
+func (c *Client) identify(request *http.Request) {
+	if c.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.key)
+	}
+	propagation.TraceContext{}.Inject(request.Context(), propagation.HeaderCarrier(request.Header))
 }
 
 func (c *Client) attempt(ctx context.Context, call call, address string, body []byte) ([]byte, error) {
@@ -186,10 +208,7 @@ func (c *Client) attempt(ctx context.Context, call call, address string, body []
 		// A server that refuses it half-way closes the connection, which looks like an outage.
 		request.Header.Set("Expect", "100-continue")
 	}
-	if c.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.key)
-	}
-	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(request.Header))
+	c.identify(request)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, unanswered(ctx, err)
