@@ -30,7 +30,7 @@ type commands struct {
 	Apply    applyCommand    `cmd:"" group:"Definitions:" help:"Create or update the definitions in files and folders."`
 	Diff     diffCommand     `cmd:"" group:"Definitions:" help:"Show what apply would change. Exits with 1 if anything, and with 2 on an error."`
 	Export   exportCommand   `cmd:"" group:"Definitions:" help:"Write a server's definitions to a folder, as YAML."`
-	Import   importCommand   `cmd:"" group:"Definitions:" help:"Copy a Conductor server's definitions, and report what differs."`
+	Import   importCommand   `cmd:"" group:"Definitions:" help:"Copy a Conductor server's definitions, or move its open runs."`
 
 	Start          startCommand          `cmd:"" group:"Runs:" help:"Start a run and print its id."`
 	Get            getCommand            `cmd:"" group:"Runs:" help:"Show a run and its tasks."`

@@ -40,6 +40,6 @@ func Routes(o Options) []route.Route {
 	return slices.Concat(
 		m.definitionRoutes(), m.environmentRoutes(),
 		r.startRoutes(), r.awaitRoutes(), r.readRoutes(), r.correlatedRoutes(), r.searchRoutes(), r.controlRoutes(), r.bulkRoutes(), r.skillRoutes(), r.forEachRoutes(),
-		t.pollRoutes(), t.resultRoutes(), t.queueRoutes(), t.adminRoutes(),
+		t.pollRoutes(), t.resultRoutes(), t.queueRoutes(), t.adminRoutes(), r.importRoutes(),
 	)
 }
