@@ -27,10 +27,12 @@ type commands struct {
 	Run   runCommand   `cmd:"" help:"Run one workflow from a file, with no server set up."`
 
 	Validate validateCommand `cmd:"" group:"Definitions:" help:"Check definition files, without a server."`
+	Test     testCommand     `cmd:"" group:"Definitions:" help:"Run test files: workflows on mocks, with a clock that skips waits."`
 	Apply    applyCommand    `cmd:"" group:"Definitions:" help:"Create or update the definitions in files and folders."`
 	Diff     diffCommand     `cmd:"" group:"Definitions:" help:"Show what apply would change. Exits with 1 if anything, and with 2 on an error."`
 	Export   exportCommand   `cmd:"" group:"Definitions:" help:"Write a server's definitions to a folder, as YAML."`
 	Import   importCommand   `cmd:"" group:"Definitions:" help:"Copy a Conductor server's definitions, or move its open runs."`
+	Schema   schemaCommand   `cmd:"" group:"Definitions:" help:"Print the JSON Schema of definition and test files, for editors."`
 
 	Start          startCommand          `cmd:"" group:"Runs:" help:"Start a run and print its id."`
 	Get            getCommand            `cmd:"" group:"Runs:" help:"Show a run and its tasks."`
