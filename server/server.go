@@ -163,6 +163,8 @@ func (s *Server) Run(ctx context.Context) error {
 	var err error
 	select {
 	case err = <-served:
+	case <-s.stores.Outdated().Done():
+		err = context.Cause(s.stores.Outdated())
 	case <-ctx.Done():
 	}
 	s.home.engine.Drain()

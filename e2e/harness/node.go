@@ -21,6 +21,8 @@ type Options struct {
 	Data string   // the data folder
 	Args []string // further flags of attacca serve
 	Env  []string // further NAME=value variables
+	// Binary is another release's, in place of this checkout's.
+	Binary string
 	// Profiled starts a build of this checkout that has a profiler, for [Node.Profile].
 	Profiled bool
 }
@@ -80,6 +82,13 @@ func (n *Node) RestartOn(db string) {
 	n.Restart()
 }
 
+// RestartAs is [Node.Restart] with another release's binary, or with this checkout's for "".
+func (n *Node) RestartAs(binary string) {
+	n.t.Helper()
+	n.options.Binary = binary
+	n.Restart()
+}
+
 // Stop freezes the node with SIGSTOP. Like a balancer that checks health, a [Proxy] sends it no new requests.
 func (n *Node) Stop() {
 	n.Process.Stop()
@@ -102,6 +111,9 @@ func (n *Node) launch() {
 		args = append(args, "--db", n.options.DB, "--secret-key", SecretKey)
 	}
 	program, variables := binary, n.options.Env
+	if n.options.Binary != "" {
+		program = func() (string, error) { return n.options.Binary, nil }
+	}
 	if n.options.Profiled {
 		n.profiler = FreeAddress(n.t)
 		program, variables = profiledBinary, append([]string{"PROFILER_ADDRESS=" + n.profiler}, variables...)

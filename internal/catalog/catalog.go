@@ -19,6 +19,8 @@ type Options struct {
 	Now func() int64
 	// Shared says that other nodes write to the store too.
 	Shared bool
+	// OlderNodes is the store's.
+	OlderNodes func() (format int64, some bool)
 	// Validation gives the rules' settings for one call. The catalog fills in TaskDef.
 	Validation func(context.Context) validate.Options
 	// SecretKey, of any length, encrypts stored secrets. Without one, none can be stored.

@@ -29,7 +29,7 @@ func (c *Catalog) check(ctx context.Context, rules func(validate.Options) fault.
 	if c.options.Validation != nil {
 		options = c.options.Validation(ctx)
 	}
-	options.Grants = c.Grants()
+	options.Grants, options.OlderKinds = c.Grants(), c.olderKinds()
 	var view *View
 	var failure error
 	readable := func() bool {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,10 +59,21 @@ func (v *View) TaskDef(ctx context.Context, name string) (*model.TaskDef, error)
 
 // Kinds returns the version of the table of kinds that a new run sees.
 func (v *View) Kinds() kind.Version {
+	kinds := cmp.Or(v.catalog.olderKinds(), kind.Latest())
 	if v.catalog.options.NoAI {
-		return kind.Latest().WithoutAI()
+		return kinds.WithoutAI()
 	}
-	return kind.Latest()
+	return kinds
+}
+
+// olderKinds returns the version that the oldest node knows while an upgrade is under way, and else 0.
+func (c *Catalog) olderKinds() kind.Version {
+	if c.options.OlderNodes != nil {
+		if format, some := c.options.OlderNodes(); some {
+			return kind.KnownIn(format)
+		}
+	}
+	return 0
 }
 
 // Env returns the stored environment value, or else the server's CONDUCTOR_ENV_ variable.

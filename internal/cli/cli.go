@@ -13,7 +13,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
-	"github.com/attacca-engine/attacca/server"
 )
 
 // The exit codes other than 0.
@@ -78,11 +77,12 @@ type commands struct {
 
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
 	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`
+	Migrate      migrateCommand      `cmd:"" group:"Data:" help:"Bring the store to this release's format, or say what that would do."`
 	MigrateStore migrateStoreCommand `cmd:"" group:"Data:" help:"Copy a stopped server's SQLite store into PostgreSQL."`
 	Rekey        rekeyCommand        `cmd:"" group:"Data:" help:"Move stored secrets to a new secret key, or delete those whose key is lost. Stop the servers first."`
 
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the lines that turn on completion in your login shell."`
-	Version    versionCommand               `cmd:"" help:"Print the version."`
+	Version    versionCommand               `cmd:"" help:"Print the version, and which releases it upgrades."`
 }
 
 // rewording is a command that talks to a server.
@@ -139,11 +139,4 @@ func forgetEmptyVariables() {
 			os.Unsetenv(name)
 		}
 	}
-}
-
-type versionCommand struct{}
-
-func (versionCommand) Run(out *terminal.Output) error {
-	out.Line("attacca %s", server.Version())
-	return nil
 }

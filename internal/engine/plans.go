@@ -32,6 +32,7 @@ type planName struct {
 	name     string
 	version  int
 	latest   bool
+	kinds    kind.Version
 }
 
 type knownPlan struct {
@@ -100,7 +101,7 @@ func (ps *Plans) freeze(ctx context.Context, view *catalog.View, def *model.Work
 
 // registered returns the plan of a workflow's version, or of its latest.
 func (ps *Plans) registered(ctx context.Context, view *catalog.View, name string, version *int) (*knownPlan, error) {
-	key := planName{view.Revision, name, model.Value(version), version == nil}
+	key := planName{view.Revision, name, model.Value(version), version == nil, view.Kinds()}
 	if known, found := ps.byName.Get(key); found {
 		return known, nil
 	}

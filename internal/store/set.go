@@ -29,6 +29,8 @@ type Set interface {
 	// Drop deletes a namespace's store, if it has one, even while nodes have it open.
 	// It fails with fault.ErrConflict if that has an open run, and no run can start meanwhile.
 	Drop(ctx context.Context, name string) error
+	// Outdated ends, with the reason as its cause, once a later release has left this one too old for the stores. Writes then fail.
+	Outdated() context.Context
 	// Close waits for the calls under way, and closes every store.
 	Close() error
 }

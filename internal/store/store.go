@@ -138,6 +138,9 @@ type Cluster interface {
 	// LeaseRun reserves a run for a node until the given time or that node's next Change of it, unless another node's
 	// lease lasts beyond now. Meanwhile other nodes' Changes of the run meet ErrStale. It leaves the revision alone.
 	LeaseRun(ctx context.Context, key state.Key, node, now, until int64) (bool, error)
+	// OlderNodes reports whether nodes of an older format may still serve, and the oldest. Until none does, nothing may be
+	// written that they would misread. It is cheap, and never goes back.
+	OlderNodes() (format int64, some bool)
 	// LowOnSpace reports whether the disk is so full that only running work should go on. It is cheap.
 	LowOnSpace() bool
 }

@@ -16,6 +16,7 @@ var variables = map[string]string{
 	"ATTACCA_TEST_PGVECTOR":    "the URL of a superuser of a PostgreSQL that has pgvector",
 	"ATTACCA_TEST_JOBS_JAVA":   "the last line that `.ci/libraries java FOLDER` prints",
 	"ATTACCA_TEST_JOBS_PYTHON": "the last line that `.ci/libraries python FOLDER` prints",
+	"ATTACCA_TEST_RELEASES":    "the folder that `.ci/releases FOLDER` fills",
 	"ATTACCA_TEST_PG_BIN":      "the folder of PostgreSQL's programs",
 }
 

@@ -29,6 +29,12 @@ func TestAReleasedVersionKeepsItsTypes(t *testing.T) {
 	}
 }
 
+func TestEachVersionNamesItsFormat(t *testing.T) {
+	if len(firstFormats) != int(Latest())+1 || KnownIn(3) != 0 || KnownIn(6) != 1 {
+		t.Errorf("versions go up to %d, and their first formats are %v", Latest(), firstFormats)
+	}
+}
+
 func TestEachOutgoingTypeHasAFormThatTheConsoleCanDraw(t *testing.T) {
 	controls := []string{"", "expression", "value", "members", "amount", "toggle", "code", "select", "suggest"}
 	for _, k := range Table {

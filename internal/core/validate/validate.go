@@ -16,6 +16,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/core/grant"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -51,6 +52,8 @@ type Options struct {
 	ServerVariable func(name string) bool
 	// Grants are the namespace's.
 	Grants grant.Set
+	// OlderKinds are the types that every node knows while an upgrade is under way, or else 0.
+	OlderKinds kind.Version
 }
 
 // Workflow lists the reasons to refuse def.
@@ -159,6 +162,9 @@ func (o *outline) checkSupported(r *report) {
 		r.planName(s.at.field("taskReferenceName"), s.task.TaskReferenceName)
 		r.planName(s.at.field("type"), s.task.Type)
 		r.need(s.task.Type != "", s.at.field("type"), "must not be empty: a worker's task has SIMPLE, or no type")
+		if older := o.options.OlderKinds; older != 0 && kind.Latest().RunsAs(s.task).Since > older {
+			r.add(s.at.field("type"), "is new in this release, and older nodes still serve: send this again once they have stopped")
+		}
 		o.checkBoundary(r, s)
 		o.checkCompensate(r, s)
 		if def := s.task.TaskDefinition; def != nil {

@@ -47,8 +47,17 @@ func refuseOtherVersion(from *session) error {
 		return fmt.Errorf("read the PostgreSQL database: %w", err)
 	case version == 0:
 		return errors.New("the PostgreSQL database holds no Attacca data")
-	case version != sqlstore.LatestVersion(migrations):
+	case version < sqlstore.LatestVersion(migrations):
 		return errors.New("the PostgreSQL database is of an older release: back it up with that release")
+	default:
+		return refuseNewer(version)
+	}
+}
+
+// refuseNewer is for a copy, which would miss what a later format has added.
+func refuseNewer(version int64) error {
+	if err := sqlstore.RefuseNewer(version, migrations); err != nil {
+		return fmt.Errorf("read the PostgreSQL database: %w", err)
 	}
 	return nil
 }
@@ -93,6 +102,9 @@ func Load(ctx context.Context, from sqlstore.Session, url, namespace string, pro
 		return fmt.Errorf("open the PostgreSQL database: %w", err)
 	}
 	return server.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(to *session) error {
+		if err := refuseOtherVersion(to); err != nil {
+			return err
+		}
 		// Look before locking too, so that naming a database in use by mistake does not hold up its nodes.
 		if err := refuseData(to); err != nil {
 			return err

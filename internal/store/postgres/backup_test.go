@@ -24,7 +24,7 @@ func wantError(t *testing.T, err error, text string) {
 
 func TestTablesListsTheSchema(t *testing.T) {
 	storetest.CheckTables(t, openAt(t, pgtest.URL(t)).db, `SELECT table_name::text, column_name::text FROM information_schema.columns
-		WHERE table_schema = 'public' AND table_name <> 'receipts'`)
+		WHERE table_schema = 'public' AND table_name NOT IN ('receipts', 'nodes', 'oldest_format')`)
 }
 
 // The data goes to a file, to a folder, to another database, and from the file to a third.

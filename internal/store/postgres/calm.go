@@ -16,7 +16,7 @@ import (
 // Every commit changes its schema's receipts. So one query tells a node which of its idle namespaces another node has
 // written to, even if that node died before it could announce anything, and also through a pooler.
 const (
-	pulse = `concat(sum(serial), ' ', max(written)) FROM receipts`
+	pulse = `concat(sum(serial), ' ', max(committed)) FROM receipts`
 
 	// A lookout rests for four times as long as its last round took, within these bounds.
 	shortestLookoutRest, longestLookoutRest = 500 * time.Millisecond, 2 * time.Second

@@ -38,6 +38,7 @@ type database struct {
 
 	// The default namespace's database probes for all, and closes the pools.
 	confirmations *confirmations
+	member        *member
 	stopProbing   context.CancelFunc
 	probing       sync.WaitGroup
 }
@@ -46,7 +47,7 @@ type database struct {
 func (d *database) beside(other schema) *database {
 	return &database{
 		writes: d.writes.another(), lookups: d.lookups.another(), scans: d.scans.another(),
-		schema: other, writers: newWriters(), confirmations: d.confirmations,
+		schema: other, writers: newWriters(), confirmations: d.confirmations, member: d.member,
 	}
 }
 
@@ -151,6 +152,9 @@ func (d *database) Write(ctx context.Context, work func(sqlstore.Session) error)
 	if err := d.confirmations.stalled(); err != nil {
 		return fault.Unavailable("the database is unavailable: %w", err)
 	}
+	if err := d.member.ensure(ctx); err != nil {
+		return err
+	}
 	if err := d.fence(ctx); err != nil {
 		return d.explain(ctx, err)
 	}
@@ -196,6 +200,9 @@ func (d *database) attempt(ctx context.Context, w *writer, work func(sqlstore.Se
 		}
 		if s.err != nil {
 			return s.err
+		}
+		if !d.member.listed() {
+			return errUnlisted
 		}
 		w.serial++
 		s.Query(putReceipt, nil, w.id, w.serial)

@@ -14,15 +14,15 @@ import (
 
 const (
 	// A receipt never goes back: the NULL fails a transaction that comes after a later one.
-	putReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
-		DO UPDATE SET serial = CASE WHEN receipts.serial <= excluded.serial THEN excluded.serial END, written = excluded.written`
-	putFence = `INSERT INTO receipts (writer, serial, written) VALUES ($1, $2, now()) ON CONFLICT (writer)
-		DO UPDATE SET serial = greatest(receipts.serial, excluded.serial), written = excluded.written`
+	putReceipt = `INSERT INTO receipts (writer, serial, committed) VALUES ($1, $2, now()) ON CONFLICT (writer)
+		DO UPDATE SET serial = CASE WHEN receipts.serial <= excluded.serial THEN excluded.serial END, committed = excluded.committed`
+	putFence = `INSERT INTO receipts (writer, serial, committed) VALUES ($1, $2, now()) ON CONFLICT (writer)
+		DO UPDATE SET serial = greatest(receipts.serial, excluded.serial), committed = excluded.committed`
 	// On Citus a transaction may go on at its worker after the coordinator has lost it, and freed its lock. A write waits for it.
-	lockReceipt = `INSERT INTO receipts (writer, serial, written) VALUES ($1, 0, now()) ON CONFLICT (writer)
-		DO UPDATE SET written = excluded.written RETURNING serial`
+	lockReceipt = `INSERT INTO receipts (writer, serial, committed) VALUES ($1, 0, now()) ON CONFLICT (writer)
+		DO UPDATE SET committed = excluded.committed RETURNING serial`
 	pruneReceipts = `DELETE FROM receipts WHERE writer IN
-		(SELECT writer FROM receipts WHERE written < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
+		(SELECT writer FROM receipts WHERE committed < now() - interval '1 day' FOR UPDATE SKIP LOCKED)`
 
 	resolveTimeout = 20 * time.Second
 	resolvePause   = 100 * time.Millisecond

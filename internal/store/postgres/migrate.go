@@ -1,11 +1,10 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	"embed"
 	"io/fs"
-	"testing/fstest"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +12,8 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -21,7 +22,22 @@ var embedded embed.FS
 
 var migrations, _ = fs.Sub(embedded, "migrations") // only a bad path fails
 
-const migrationLock = "migration"
+// release is all that tells one release's store from another's.
+type release struct {
+	migrations fs.FS
+	oldestPeer int64
+	lease      leaseTimes
+}
+
+var thisRelease = release{migrations, store.OldestPeerFormat, usualLease}
+
+func (r release) format() int64 { return sqlstore.LatestVersion(r.migrations) }
+
+const (
+	migrationLock = "migration"
+	// lockPatience is how long a migration waits for a table before it tries again later, since writes queue behind it.
+	lockPatience = 200 * time.Millisecond
+)
 
 // alone runs a job that opens connections beside the pools. A node runs one at a time, so that their number is bounded.
 func (s *server) alone(ctx context.Context, job func() error) error {
@@ -41,7 +57,7 @@ func (s *server) migrate(ctx context.Context) error {
 		done := false
 		err := s.alone(ctx, func() error {
 			return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(tx *session) (err error) {
-				if done, err = tidyIfCurrent(tx); err != nil || done {
+				if done, err = s.release.tidyIfCurrent(tx); err != nil || done {
 					return err
 				}
 				tx.Query(`SELECT pg_try_advisory_xact_lock($1)`, func(row sqlstore.Row) error {
@@ -51,7 +67,7 @@ func (s *server) migrate(ctx context.Context) error {
 				if err := tx.Flush(); err != nil || !done {
 					return err
 				}
-				return s.applyMigrations(ctx)
+				return s.migrateLocked(ctx, tx)
 			})
 		})
 		if err != nil || done {
@@ -63,28 +79,48 @@ func (s *server) migrate(ctx context.Context) error {
 	}
 }
 
-// tidyIfCurrent reports whether a schema is up to date, and if so deletes its old receipts.
-func tidyIfCurrent(s *session) (bool, error) {
-	if version, err := schemaVersion(s); err != nil || version != sqlstore.LatestVersion(migrations) {
+func (s *server) migrateLocked(ctx context.Context, holder *session) error {
+	from, err := schemaVersion(holder)
+	if err != nil || from >= s.release.format() {
+		return err
+	}
+	// A concurrent index build waits for every snapshot, and the last query keeps one until a plain statement follows it.
+	if err := holder.conn.PgConn().Exec(ctx, "SELECT").Close(); err != nil {
+		return err
+	}
+	if s.namespaced {
+		return s.applyMigrations(ctx, from)
+	}
+	if err := s.shutOutOldNodes(ctx, from); err != nil {
+		return err
+	}
+	if err := s.applyMigrations(ctx, from); err != nil || from >= store.FirstListedFormat {
+		return err
+	}
+	return s.shutOutOldNodes(ctx, s.release.format())
+}
+
+// tidyIfCurrent reports whether a schema lacks no migration, and if so deletes its old receipts.
+// The list of nodes says whether this release may use a later format.
+func (r release) tidyIfCurrent(s *session) (bool, error) {
+	if version, err := schemaVersion(s); err != nil || version < r.format() {
 		return false, err
 	}
 	s.Query(pruneReceipts, nil)
 	return true, s.Flush()
 }
 
-// schemaVersion returns 0 for a schema without tables, and refuses one that is too new.
+// schemaVersion returns 0 for a schema without tables.
 func schemaVersion(s *session) (version int64, err error) {
 	if exists, err := s.hasTable(sqlstore.VersionTable); err != nil || !exists {
 		return 0, err
 	}
 	s.Query(sqlstore.SelectVersion, sqlstore.Into(&version))
-	if err := s.Flush(); err != nil {
-		return 0, err
-	}
-	return version, sqlstore.RefuseNewer(version, migrations)
+	err = s.Flush()
+	return version, err
 }
 
-func (s *server) applyMigrations(ctx context.Context) error {
+func (s *server) applyMigrations(ctx context.Context, from int64) error {
 	db := stdlib.OpenDB(*s.config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) (err error) {
 		if !s.pooled {
 			_, err = conn.Exec(ctx, liftTimeouts, false)
@@ -92,27 +128,34 @@ func (s *server) applyMigrations(ctx context.Context) error {
 		return err
 	}))
 	defer db.Close()
-	db.SetMaxOpenConns(1)
-	scripts, versions := migrations, sqlstore.VersionTable
+	db.SetMaxOpenConns(2) // goose keeps one, idle, while a migration runs outside a transaction
+	migrator := sqlstore.Migrator{Dialect: goose.DialectPostgres, DB: db, Versions: sqlstore.VersionTable, Again: func(err error) bool {
+		return failedWith(err, lockNotAvailable, deadlock) && backoff.Sleep(ctx, 5*lockPatience)
+	}}
 	if s.namespaced {
-		scripts, versions = migrationsIn(s.schema), s.schema.name+"."+versions
+		migrator.Versions = s.schema.name + "." + migrator.Versions
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, scripts, goose.WithTableName(versions), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	return sqlstore.Migrate(ctx, provider, migrations)
+	return migrator.Migrate(ctx, slice.Map(sqlstore.ReadMigrations(s.release.migrations), func(m sqlstore.Migration) sqlstore.Migration {
+		return s.adapt(m, from)
+	}))
 }
 
-// migrationsIn returns the migrations, each of which first chooses a schema for its own transaction.
-func migrationsIn(in schema) fs.FS {
-	const up = "-- +goose Up"
-	scripts := fstest.MapFS{}
-	names, _ := fs.Glob(migrations, "*.sql") // only a bad pattern fails
-	for _, name := range names {
-		script, _ := fs.ReadFile(migrations, name) // it is embedded
-		_, statements, _ := bytes.Cut(script, []byte(up))
-		scripts[name] = &fstest.MapFile{Data: append([]byte(up+"\nSET LOCAL search_path = "+in.quoted+";"), statements...)}
+// adapt fits a migration to the schema, which has some format. A statement outside a transaction has no search path
+// through a pooler, and so has ${schema} before its names.
+func (s *server) adapt(m sqlstore.Migration, from int64) sqlstore.Migration {
+	edits := []string{"${schema}", s.schema.quoted}
+	if from < store.FirstListedFormat { // nobody writes, and a concurrent build would wait for every backup in the database
+		edits = append(edits, " CONCURRENTLY ", " ")
 	}
-	return scripts
+	if m.Statements = slice.Map(m.Statements, strings.NewReplacer(edits...).Replace); m.Outside() {
+		return m
+	}
+	prelude := "SET LOCAL search_path = " + s.schema.quoted + ";"
+	if from >= store.FirstListedFormat {
+		prelude += "SET LOCAL " + timeout("lock", lockPatience) + ";"
+	}
+	if len(m.Statements) > 0 {
+		m.Statements[0] = prelude + m.Statements[0]
+	}
+	return m
 }

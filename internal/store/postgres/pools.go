@@ -147,6 +147,7 @@ func (s *server) openPools() (*database, error) {
 	if failure != nil {
 		return nil, failure
 	}
+	d.member = newMember(d, s.release)
 	d.confirmations.replicated.Store(s.replicated)
 	ctx, stop := context.WithCancel(context.Background())
 	d.stopProbing = stop

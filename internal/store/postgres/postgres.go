@@ -35,7 +35,8 @@ var _ store.Store = (*Store)(nil)
 
 // server is a database that was reached and is fit for use.
 type server struct {
-	config *pgxpool.Config
+	config  *pgxpool.Config
+	release release
 	// pooled is true if a pooler stands between. Nothing may then outlast a transaction.
 	pooled bool
 	// replicated is true if it had synchronous standbys when it was reached.
@@ -115,7 +116,7 @@ func reachToRead(ctx context.Context, url string) (*server, error) {
 }
 
 func inspect(ctx context.Context, config *pgxpool.Config) (*server, error) {
-	s := &server{config: config, jobs: make(chan struct{}, 1)}
+	s := &server{config: config, release: thisRelease, jobs: make(chan struct{}, 1)}
 	conn, err := s.connect(ctx)
 	if err != nil {
 		return nil, err

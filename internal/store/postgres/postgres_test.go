@@ -50,9 +50,9 @@ func TestNodesStartTogetherAndRefuseANewerSchema(t *testing.T) {
 			})
 		}
 		nodes.Wait()
-		pgtest.Exec(t, url, "INSERT INTO "+sqlstore.VersionTable+" (version_id, is_applied) VALUES (9999, true)")
+		pgtest.Exec(t, url, "INSERT INTO "+sqlstore.VersionTable+" (version_id, is_applied) VALUES (9999, true); UPDATE oldest_format SET format = 9998")
 		_, err := Open(t.Context(), url, Options{})
-		wantError(t, err, "schema is version 9999")
+		wantError(t, err, "needs a release of format 9998")
 	})
 }
 

@@ -20,7 +20,7 @@ type schema struct {
 func schemaNamed(name string) schema { return schema{name, pgx.Identifier{name}.Sanitize()} }
 
 var tableNames = func() map[string]bool {
-	names := map[string]bool{"receipts": true, sqlstore.VersionTable: true, namespacesTable: true}
+	names := map[string]bool{"receipts": true, "nodes": true, "oldest_format": true, sqlstore.VersionTable: true, namespacesTable: true}
 	for _, table := range sqlstore.Tables {
 		names[table.Name] = true
 	}

@@ -43,6 +43,10 @@ func (s *server) openSet(ctx context.Context) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := db.member.ensure(ctx); err != nil {
+		db.close()
+		return nil, err
+	}
 	set := &Set{server: s, news: newNews(s.schema)}
 	set.lookout = &lookout{db: db.beside(s.schema), joined: make(chan struct{}, 1), watched: map[*database]bool{}}
 	set.home = set.storeOn(db)
@@ -53,6 +57,7 @@ func (s *server) openSet(ctx context.Context) (*Set, error) {
 		}
 	}
 	ctx, set.stop = context.WithCancel(context.WithoutCancel(ctx))
+	set.background.Go(func() { db.member.stay(ctx) })
 	set.background.Go(func() { set.keepClock(ctx) })
 	set.background.Go(func() { set.sendNews(ctx) })
 	set.background.Go(func() { set.keepListening(ctx) })
@@ -92,7 +97,7 @@ func (s *Set) Open(ctx context.Context, name string) (store.Store, error) {
 	db, current := s.home.db.beside(found), false
 	// Most opens find nothing to migrate, and so need no connection of their own.
 	err = db.look(ctx, func(session *session) (err error) {
-		if current, err = tidyIfCurrent(session); !current || err != nil {
+		if current, err = s.server.release.tidyIfCurrent(session); !current || err != nil {
 			return err
 		}
 		return db.readPulse(session)

@@ -40,12 +40,15 @@ func migrate(ctx context.Context, path, journal string, pragmas ...string) (page
 }
 
 func applyMigrations(ctx context.Context, db *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations,
-		goose.WithTableName(sqlstore.VersionTable), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
+	migrator := sqlstore.Migrator{Dialect: goose.DialectSQLite3, DB: db, Versions: sqlstore.VersionTable}
+	if err := migrator.Migrate(ctx, sqlstore.ReadMigrations(migrations)); err != nil {
 		return err
 	}
-	return sqlstore.Migrate(ctx, provider, migrations)
+	var format int64
+	if err := db.QueryRowContext(ctx, sqlstore.SelectVersion).Scan(&format); err != nil {
+		return err
+	}
+	return sqlstore.RefuseNewer(format, migrations)
 }
 
 // createSchema runs every migration without recording any, for a database that will never be opened again.

@@ -1,0 +1,1 @@
+ALTER TABLE tasks ADD COLUMN colour text NOT NULL DEFAULT '';
