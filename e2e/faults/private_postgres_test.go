@@ -24,20 +24,28 @@ import (
 
 // privatePostgres is a server that a test may crash.
 type privatePostgres struct {
-	t               *testing.T
-	bin, home, port string
-	address, url    string
-	owner           *syscall.Credential
-	process         *harness.Process
+	t                     *testing.T
+	bin, home, host, port string
+	address, url          string
+	owner                 *syscall.Credential
+	process               *harness.Process
 }
 
 func newPrivatePostgres(t *testing.T) *privatePostgres {
-	return newPostgresBy(t, "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+	return newPostgresAt(t, harness.FreeAddress(t))
 }
 
-// addStandby starts a copy of the server, for which its commits then wait.
+func newPostgresAt(t *testing.T, address string) *privatePostgres {
+	return newPostgresBy(t, address, "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+}
+
 func (p *privatePostgres) addStandby() *privatePostgres {
-	standby := newPostgresBy(p.t, "pg_basebackup", "--dbname="+p.url, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	return p.addStandbyAt(harness.FreeAddress(p.t))
+}
+
+// addStandbyAt starts a copy of the server, for which its commits then wait.
+func (p *privatePostgres) addStandbyAt(address string) *privatePostgres {
+	standby := newPostgresBy(p.t, address, "pg_basebackup", "--dbname="+p.url, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
 	pgtest.Exec(p.t, p.url, "ALTER SYSTEM SET synchronous_standby_names = '*'")
 	pgtest.Exec(p.t, p.url, "SELECT pg_reload_conf()")
 	harness.Eventually(p.t, func() error { return p.finds("SELECT FROM pg_stat_replication WHERE sync_state = 'sync'") })
@@ -64,9 +72,9 @@ func urlOf(addresses ...string) string {
 }
 
 // newPostgresBy starts a server on the folder that a program makes.
-func newPostgresBy(t *testing.T, program string, args ...string) *privatePostgres {
-	p := &privatePostgres{t: t, bin: testenv.Need(t, "ATTACCA_TEST_PG_BIN"), address: harness.FreeAddress(t)}
-	_, p.port, _ = net.SplitHostPort(p.address)
+func newPostgresBy(t *testing.T, address, program string, args ...string) *privatePostgres {
+	p := &privatePostgres{t: t, bin: testenv.Need(t, "ATTACCA_TEST_PG_BIN"), address: address}
+	p.host, p.port, _ = net.SplitHostPort(p.address)
 	p.url = urlOf(p.address)
 	var err error
 	p.home, err = os.MkdirTemp("", "attacca-postgres-") // another user cannot enter t.TempDir
@@ -83,6 +91,7 @@ func newPostgresBy(t *testing.T, program string, args ...string) *privatePostgre
 	if code := harness.Spawn(t, p.command(program, args...)).Wait(); code != 0 {
 		t.Fatalf("%s exited with code %d", program, code)
 	}
+	check(t, os.WriteFile(filepath.Join(p.home, "data", "pg_hba.conf"), []byte("host all all all trust\nhost replication all all trust\n"), 0o600))
 	p.start()
 	return p
 }
@@ -96,7 +105,7 @@ func (p *privatePostgres) command(name string, args ...string) *exec.Cmd {
 // start configures a server that forgets the last seconds in a crash, unless a transaction asks for more.
 // Only processes die here, so the disk's own cache need not be flushed.
 func (p *privatePostgres) start() {
-	process := harness.Spawn(p.t, p.command("postgres", "-p", p.port, "--listen_addresses=127.0.0.1", "--unix_socket_directories=",
+	process := harness.Spawn(p.t, p.command("postgres", "-p", p.port, "--listen_addresses="+p.host, "--unix_socket_directories=",
 		"--synchronous_commit=off", "--wal_writer_delay=10s", "--fsync=off", "--shared_buffers=32MB"))
 	p.process = process
 	p.t.Cleanup(func() { stopImmediately(process) }) // SIGKILL would leave its shared memory behind

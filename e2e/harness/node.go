@@ -21,6 +21,8 @@ type Options struct {
 	Data string   // the data folder
 	Args []string // further flags of attacca serve
 	Env  []string // further NAME=value variables
+	// Address is where a single node listens, in place of a free loopback port.
+	Address string
 	// Binary is another release's, in place of this checkout's.
 	Binary string
 	// Profiled starts a build of this checkout that has a profiler, for [Node.Profile].
@@ -52,7 +54,7 @@ func StartCluster(t testing.TB, size int, options Options) []*Node {
 	t.Helper()
 	nodes := make([]*Node, size)
 	for i := range nodes {
-		address := FreeAddress(t)
+		address := cmp.Or(options.Address, FreeAddress(t))
 		nodes[i] = &Node{
 			Client: NewClient(t, "http://"+address), Data: cmp.Or(options.Data, t.TempDir()),
 			t: t, address: address, options: options, output: new(syncBuffer),

@@ -161,7 +161,7 @@ func (s *Set) listen(ctx context.Context) {
 		limited, cancel := context.WithTimeout(ctx, connectTimeout)
 		_, err := conn.Exec(limited, "LISTEN "+s.news.channel)
 		cancel()
-		if err != nil || conn.PgConn().ParameterStatus("default_transaction_read_only") == "on" {
+		if err != nil || conn.PgConn().ParameterStatus("default_transaction_read_only") == "on" || s.server.timelines.replaced(conn.PgConn()) {
 			return
 		}
 		s.news.listening.Store(true)

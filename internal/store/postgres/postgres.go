@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/attacca-engine/attacca/internal/store"
@@ -37,6 +36,8 @@ var _ store.Store = (*Store)(nil)
 type server struct {
 	config  *pgxpool.Config
 	release release
+	// timelines is nil unless the URL has several hosts.
+	timelines *timelines
 	// pooled is true if a pooler stands between. Nothing may then outlast a transaction.
 	pooled bool
 	// replicated is true if it had synchronous standbys when it was reached.
@@ -97,14 +98,19 @@ func parse(url string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// reach finds the first writable server among the URL's hosts. Each later connection looks for it anew.
+// reach finds the latest primary among the URL's hosts. Each later connection looks for it anew.
 func reach(ctx context.Context, url string) (*server, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
-	config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
-	return inspect(ctx, config)
+	seen := followPromotions(&config.ConnConfig.Config)
+	seen.survey(ctx, &config.ConnConfig.Config)
+	s, err := inspect(ctx, config)
+	if err == nil {
+		s.timelines = seen
+	}
+	return s, err
 }
 
 // reachToRead is reach, unless the URL's target_session_attrs asks for a certain kind of server.

@@ -58,6 +58,7 @@ func (s *server) openSet(ctx context.Context) (*Set, error) {
 	}
 	ctx, set.stop = context.WithCancel(context.WithoutCancel(ctx))
 	set.background.Go(func() { db.member.stay(ctx) })
+	set.background.Go(func() { set.keepToLatestPrimary(ctx) })
 	set.background.Go(func() { set.keepClock(ctx) })
 	set.background.Go(func() { set.sendNews(ctx) })
 	set.background.Go(func() { set.keepListening(ctx) })
