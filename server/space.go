@@ -63,7 +63,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	c := s.config
 	n := &space{node: s, name: name, store: meters.Watch(s.clocked(db)), telemetry: meters}
 	definitions := catalog.New(n.store, catalog.Options{
-		Now: n.store.Now, Shared: n.store.Shared(), Validation: n.validation, SecretKey: []byte(s.secretKey),
+		Now: n.store.Now, Shared: n.store.Shared(), OlderNodes: n.store.OlderNodes, Validation: n.validation, SecretKey: []byte(s.secretKey),
 		LookupEnv: os.LookupEnv, Environ: os.Environ, Grants: n.grants, NoAI: c.AI.NoAI,
 	})
 	n.providers = n.newProviders()

@@ -62,4 +62,5 @@ func (memorySet) Open(context.Context, string) (store.Store, error)   { return n
 func (memorySet) Create(context.Context, string) (store.Store, error) { return nil, errOneNamespace }
 func (memorySet) Names(context.Context) ([]string, error)             { return nil, nil }
 func (memorySet) Drop(context.Context, string) error                  { return errOneNamespace }
+func (memorySet) Outdated() context.Context                           { return context.Background() }
 func (s memorySet) Close() error                                      { return s.home.Close() }
