@@ -5,6 +5,7 @@ project_name: attacca
 before:
   hooks:
     - bash .ci/licenses THIRD-PARTY-LICENSES.txt
+    - sh -c 'sed s/BINARY=source/BINARY=archive/ deploy/Dockerfile >Dockerfile.archive'
 
 builds:
   - main: ./cmd/attacca
@@ -16,7 +17,14 @@ builds:
 
 archives:
   - wrap_in_directory: true
-    files: [LICENSE, THIRD-PARTY-LICENSES.txt, README.md, docs, examples, deploy]
+    files:
+      - { src: Dockerfile.archive, dst: deploy/Dockerfile } # first, so that it takes the place of the one that needs the source
+      - LICENSE
+      - THIRD-PARTY-LICENSES.txt
+      - README.md
+      - docs
+      - examples
+      - deploy
     format_overrides:
       - goos: windows
         formats: [zip]

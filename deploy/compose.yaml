@@ -13,6 +13,7 @@ x-node: &node
   depends_on:
     postgres:
       condition: service_healthy
+  read_only: true
   restart: unless-stopped
   stop_grace_period: 30s
 
