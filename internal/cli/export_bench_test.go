@@ -36,7 +36,7 @@ func BenchmarkTwoThousandDefinitions(b *testing.B) {
 		timed := func(name string, code int, args ...string) {
 			var notes strings.Builder
 			began := time.Now()
-			if got := cli.Main(b.Context(), append(args, "--server", server.URL), nil, io.Discard, &notes); got != code {
+			if got := cli.Main(b.Context(), append(args, "--server", server.URL), strings.NewReader(""), io.Discard, &notes); got != code {
 				b.Fatalf("%s exits with %d\n%s", name, got, &notes)
 			}
 			b.ReportMetric(time.Since(began).Seconds(), "s/"+name)

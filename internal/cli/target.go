@@ -73,6 +73,12 @@ func (t *target) AfterApply(ctx *kong.Context) error {
 	return t.giveTo(&t.Server)
 }
 
+// AfterRun is kong's hook too. A connection that was opened and never used would hold up the server's shutdown.
+func (t *target) AfterRun() error {
+	t.Server.Close()
+	return nil
+}
+
 // reword is given what the command returns, so that a command can return the client's errors as they are.
 func (t *target) reword(ctx context.Context, err error) error { return t.Server.Reword(ctx, err) }
 

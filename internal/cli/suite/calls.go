@@ -29,6 +29,9 @@ var (
 // misfit says why a task cannot take a mock, or returns "".
 func misfit(t *state.Task, m *Mock) string {
 	switch {
+	case awaitsUpdate(t) && (m.Response != nil || m.isReply()):
+		return "has made its request, and waits for an output"
+	case awaitsUpdate(t):
 	case m.Response != nil && !slices.Contains(requesting, t.Type):
 		return "takes an output, not a response"
 	case m.isReply() && !slices.Contains(chatting, t.Type):

@@ -59,9 +59,13 @@ func (s scripts) find(t *state.Task) *script {
 type turnID struct {
 	state.TaskAddress
 	resets, round int
+	called        bool
 }
 
-func turnOf(t *state.Task) turnID { return turnID{t.Address(), t.Resets, t.Rounds} }
+func turnOf(t *state.Task) turnID { return turnID{t.Address(), t.Resets, t.Rounds, t.Called} }
+
+// awaitsUpdate is true of an asyncComplete task that has made its request.
+func awaitsUpdate(t *state.Task) bool { return t.Called && !t.Delayed }
 
 // turn is a mock that has been given out.
 type turn struct {
@@ -99,14 +103,14 @@ func (p *player) answer(ctx context.Context) (r round, err error) {
 func (p *player) answerTask(ctx context.Context, t *state.Task, r *round) error {
 	row, call := kind.Of(t.Type), p.calls.of(t)
 	isWorkers := row.Class == kind.Worker && t.Type != model.TypeFork && t.Type != model.TypeSkill
-	notYet := t.Deferred || t.Delayed && t.Status == model.TaskScheduled || row.Class == kind.Outgoing && call == nil
+	notYet := t.Deferred || t.Delayed && t.Status == model.TaskScheduled || row.Class == kind.Outgoing && call == nil && !awaitsUpdate(t)
 	if notYet || !takesMocks(row) || row.Class == kind.Worker && !isWorkers {
 		return nil
 	}
 	u := p.turns[turnOf(t)]
 	if u == nil {
 		found := p.scripts.find(t)
-		if found == nil {
+		if found == nil || awaitsUpdate(t) && found.given >= len(found.mocks) { // a step may end it instead
 			if isWorkers || call != nil {
 				r.unmocked = append(r.unmocked, t)
 			}

@@ -30,11 +30,16 @@ type outline struct {
 	looped map[string]bool
 }
 
-func outlineOf(workflows []*model.WorkflowDef) *outline {
+func outlineOf(workflows []*model.WorkflowDef, tasks ...*model.TaskDef) *outline {
 	o := &outline{tasks: map[string][]*kind.Kind{}, looped: map[string]bool{}}
 	for _, def := range workflows {
 		o.workflows = append(o.workflows, def.Name)
 		o.add(def)
+	}
+	for _, def := range tasks { // a dynamic fork or an agent may call any
+		if o.tasks[def.Name] == nil {
+			o.tasks[def.Name] = []*kind.Kind{kind.Of(model.TypeSimple)}
+		}
 	}
 	return o
 }

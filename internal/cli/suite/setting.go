@@ -55,7 +55,11 @@ func (r *Runner) prepare(ctx context.Context, s *Suite) (_ *setting, problems []
 				return err
 			}
 			workflows, err := p.api.WorkflowDefs(ctx)
-			set.outline = outlineOf(workflows)
+			if err != nil {
+				return err
+			}
+			tasks, err := p.api.TaskDefs(ctx)
+			set.outline = outlineOf(workflows, tasks...)
 			return err
 		})
 	})

@@ -33,6 +33,8 @@ tasks:
 ---
 {name: last, event: "sqs:done", active: true, actions: [{action: complete_task, complete_task: {workflowId: "${run}", taskRefName: last}}]}
 ---
+{name: async, tasks: [{name: h, taskReferenceName: h, type: HTTP, asyncComplete: true, inputParameters: {http_request: {uri: "https://jobs.example", method: POST}}}]}
+---
 secrets: {token: abc}
 environment: {db: shop}
 tests:
@@ -42,6 +44,14 @@ tests:
       p: [{response: {statusCode: 404, body: not yet}}, {response: {body: {done: false}}, takes: 1m}, {response: {body: {done: true}}}]
       JDBC: {output: {result: [{id: 1}]}}
     expect: {takes: 11m, output: {rows: [{id: 1}]}, tasks: {p: {attempts: 1}, q: {input: {connectionId: shop}}}}
+  - name: a second mock ends an asyncComplete task
+    workflow: async
+    mocks: {h: [{response: {statusCode: 202}}, {output: {id: 1}, takes: 1h}]}
+    expect: {takes: 1h, output: {id: 1}}
+  - name: without one it stays open
+    workflow: async
+    mocks: {h: {response: {statusCode: 202}}}
+    expect: {status: RUNNING}
   - name: deliveries start a run and reach its task
     workflow: paid
     startedBy: {webhook: {name: shop, payload: {order: 7}}}

@@ -1,0 +1,76 @@
+package cli_test
+
+import (
+	"encoding/xml"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+func TestTheExamplesPassTheirTests(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", examples).exits(0, `^ok .*refund.test.yaml: pays once`, `^ok .*events.test.yaml`, ` 0 failed`)
+}
+
+func TestMocksStepsAndTheClock(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", "testdata/suites/passing").exits(0, ` 0 failed`)
+}
+
+func TestAFailedTestSaysWhy(t *testing.T) {
+	t.Parallel()
+	report := filepath.Join(t.TempDir(), "report.xml")
+	c := launch(t, "test", "testdata/suites/failing", "--junit", report).exits(1)
+	want, err := os.ReadFile("testdata/suites/failing.txt")
+	varying := regexp.MustCompile(`testdata.suites.failing.|[0-9a-f-]{36} `)
+	if got := varying.ReplaceAllString(c.stdout.String(), ""); err != nil || got != string(want) {
+		t.Errorf("%v; it prints\n%s", err, got)
+	}
+
+	var junit struct {
+		Failures int      `xml:"failures,attr"`
+		Texts    []string `xml:"testsuite>testcase>failure"`
+	}
+	text, err := os.ReadFile(report)
+	if err == nil {
+		err = xml.Unmarshal(text, &junit)
+	}
+	if failed := strings.Count(string(want), "FAIL  "); err != nil || junit.Failures != failed || len(junit.Texts) != failed {
+		t.Errorf("%v; want %d failures in\n%s", err, failed, text)
+	}
+}
+
+func TestTestsThatAreMissingOrEndlessFail(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", examples+"/hello.json").exits(1, `there is no test in it`)
+	launch(t, "test", examples+"/events").exits(1, `there is no test in it`)
+	launch(t, "test", examples+"/tests", "--run", "nothing").exits(1, `no test's name matches`)
+	launch(t, "test", "--timeout=1s", write(t, "a.yaml", `
+{name: w, tasks: [{name: l, taskReferenceName: l, type: DO_WHILE, loopCondition: "true", loopOver: [{name: a, taskReferenceName: a}]}]}
+---
+tests: [{name: endless, workflow: w, mocks: {a: {takes: 1h}}}]`)).exits(1, `has not ended after 1s`)
+}
+
+func TestATestReachesNothingOutside(t *testing.T) {
+	var requests atomic.Int64
+	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer outside.Close()
+	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", outside.URL)
+	launch(t, "test", write(t, "a.yaml", fmt.Sprintf(`
+name: w
+callbacks: [{url: %[1]q, headers: {X-Token: "***"}}]
+tasks: [{name: h, taskReferenceName: h, type: HTTP, inputParameters: {http_request: {uri: %[1]q, method: GET}}}]
+---
+workflow: w
+tests:
+  - {name: unmocked}
+  - {name: redirected, mocks: {h: {response: {statusCode: 302, headers: {Location: %[1]q}}}}, expect: {status: FAILED}}
+  - {name: called back, mocks: {h: {response: {}}}, steps: [{after: 1h}]}`, outside.URL))).exits(1, `h \(HTTP\) of w has no mock`, `2 passed, 1 failed`)
+	equal(t, "requests", requests.Load(), 0)
+}
