@@ -49,6 +49,7 @@ type Config struct {
 	Telemetry      Telemetry                `embed:"" group:"Monitoring"`
 	PublicURL      string                   `env:"ATTACCA_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. By default, the address that is listened on."`
 	Limits         Limits                   `embed:"" group:"Limits"`
+	Files          Files                    `embed:"" group:"Files"`
 	Listeners      Listeners                `embed:"" group:"Listeners"`
 	NoConsume      bool                     `env:"ATTACCA_NO_CONSUME" group:"Brokers" help:"Leave reading brokers to other nodes. This one still publishes."`
 	Brokers        Brokers                  `embed:"" group:"Brokers"`

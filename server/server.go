@@ -26,6 +26,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/observe/telemetry"
 	"github.com/attacca-engine/attacca/internal/script"
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/internal/store/bucket"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/task/database"
@@ -45,6 +46,7 @@ type Server struct {
 	http     *http.Server
 
 	stores    store.Set
+	bucket    *bucket.Bucket // nil unless one is named
 	secretKey string
 	runtime   engine.Runtime // nil but in tests
 	rig       *testrun.Rig   // nil but in attacca test
@@ -88,6 +90,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	if s.connections, err = database.New(s.config.Connections, s.config.limits()); err != nil {
+		return nil, err
+	}
+	if s.bucket, err = bucket.New(bucket.Settings(s.config.Files)); err != nil {
 		return nil, err
 	}
 	if s.brokers, err = brokers.New(brokers.Config(s.config.Brokers), s.config.Logger); err != nil {

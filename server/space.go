@@ -17,6 +17,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/feature/file"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
@@ -43,6 +44,7 @@ type space struct {
 	host      *feature.Host
 	features  []feature.Feature
 	providers *ai.Providers
+	files     *file.Service
 	notifier  *notify.Notifier
 	scheduler *schedule.Scheduler
 	explainer explain.Explainer
@@ -69,7 +71,7 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.providers = n.newProviders()
 	n.options = engine.Options{
 		Namespace: name, Neighbours: s.spaces, AdminOnlyIn: auth.InData, Slots: s.slots,
-		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: s.rigged(n.calls()), Brokers: n.brokers(), Quota: n.quota,
+		Store: n.store, Catalog: definitions, Scripts: grantedScripts{s.scripts, n.grants}, Calls: s.rigged(n.calls()), Files: n.filesOf, Brokers: n.brokers(), Quota: n.quota,
 		Logger: s.loggerOf(name), Host: s.hostname,
 		Runtime: s.runtime, ClockJumps: s.runtime != nil, Limits: c.limits(),
 		ServerVariable: func(name string) (string, bool) {
@@ -83,6 +85,8 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.view = view.New(n.store, n.engine)
 	meters.Attach(n.engine, n.store)
 	n.newFeatures()
+	n.files = n.newFiles()
+	n.features = append(n.features, n.files)
 	if name != model.DefaultNamespace {
 		n.engine.RestBeside(s.home.engine)
 		n.scheduler.Beside(s.home.scheduler)
@@ -101,7 +105,7 @@ func (n *space) settings() *model.Namespace { return n.node.directory.Settings(n
 // routes must declare the same in every namespace.
 func (n *space) routes() []route.Route {
 	routes := slices.Concat(
-		conductor.Routes(conductor.Options{Engine: n.engine, View: n.view, Catalog: n.options.Catalog, Limits: n.options.Limits, Parked: n.parked}),
+		conductor.Routes(conductor.Options{Engine: n.engine, View: n.view, Catalog: n.options.Catalog, Limits: n.options.Limits, Payloads: n.files, Parked: n.parked}),
 		testrun.New(n.options, n.engine).Routes(), n.api.Audit.Routes(),
 		stats.Reader{Engine: n.engine, Store: n.store}.Routes(), n.explainer.Routes(),
 	)

@@ -250,5 +250,8 @@ func (all *spaces) Drop(ctx context.Context, record namespace.Record) error {
 		held.end()
 		<-held.gone
 	}
-	return all.node.stores.Drop(ctx, record.Store)
+	if err := all.node.stores.Drop(ctx, record.Store); err != nil {
+		return err
+	}
+	return all.node.dropFiles(ctx, &record.Namespace)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/core/validate"
+	"github.com/attacca-engine/attacca/internal/engine/queue"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/route"
 	"github.com/attacca-engine/attacca/internal/view"
@@ -29,7 +30,7 @@ func (s *tasks) resultRoutes() []route.Route {
 	inBody := route.Options{route.TaskInBody, route.OnOversized(s.failOversized)}
 	byRef := route.Options{reportedStatus, route.OnOversized(s.failOversizedByRef)}
 	return []route.Route{
-		route.TakesAndReturns("POST /api/tasks", route.Reporter, "Report on a task or extend its lease, and return its id", s.update, inBody),
+		route.TakesAndReturns("POST /api/tasks", route.Reporter, "Report on a task or extend its lease, and return its id", s.updateWithPayload, inBody),
 		route.TakesAndWrites("POST /api/tasks/update-v2", route.Reporter, "Report on a task and claim the next of its kind", s.updateAndPoll, inBody, route.OptionalReply),
 		route.TakesAndReturns("POST /api/tasks/{workflowId}/{taskRefName}/{status}", route.Reporter, "Update a task by reference name, and return its id",
 			func(r *route.Request, output *model.Object) (string, error) {
@@ -67,7 +68,11 @@ func (s *tasks) updateAndPoll(r *route.Request, result *model.TaskResult, out ro
 	if err := checkResult(result); err != nil {
 		return err
 	}
-	claimed, err := s.Engine.Tasks.UpdateAndPoll(r.Ctx, result)
+	var claimed *queue.Delivery
+	err := s.withOutput(r, result, func() (err error) {
+		claimed, err = s.Engine.Tasks.UpdateAndPoll(r.Ctx, result)
+		return err
+	})
 	delivery, err := deliverable(r, claimed, err)
 	return out.SetRaw(first(delivery), err)
 }

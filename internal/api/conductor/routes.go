@@ -19,6 +19,8 @@ type Options struct {
 	View    *view.Reader
 	Catalog *catalog.Catalog
 	Limits  limit.Limits
+	// Payloads may be nil, and then a request that names one is refused.
+	Payloads Payloads
 	// Parked, unless nil, answers for more namespaces than the View's.
 	Parked func(context.Context) ([]view.Parked, error)
 }
@@ -27,8 +29,9 @@ type Options struct {
 type (
 	metadata struct{ *catalog.Catalog }
 	runs     struct {
-		engine *engine.Engine
-		view   *view.Reader
+		engine   *engine.Engine
+		view     *view.Reader
+		payloads Payloads
 	}
 	tasks Options
 )
@@ -36,7 +39,7 @@ type (
 // Routes returns every route of the package.
 func Routes(o Options) []route.Route {
 	o.Limits = o.Limits.OrDefaults()
-	m, r, t := &metadata{o.Catalog}, &runs{o.Engine, o.View}, (*tasks)(&o)
+	m, r, t := &metadata{o.Catalog}, &runs{o.Engine, o.View, o.Payloads}, (*tasks)(&o)
 	return slices.Concat(
 		m.definitionRoutes(), m.environmentRoutes(),
 		r.startRoutes(), r.awaitRoutes(), r.readRoutes(), r.correlatedRoutes(), r.searchRoutes(), r.controlRoutes(), r.bulkRoutes(), r.skillRoutes(), r.forEachRoutes(),

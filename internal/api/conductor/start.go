@@ -30,7 +30,7 @@ var (
 func (s *runs) startRoutes() []route.Route {
 	version := route.Int("version", 0)
 	return []route.Route{
-		route.TakesAndReturns("POST /api/workflow", route.Application, "Start a run and return its id", s.start),
+		route.TakesAndReturns("POST /api/workflow", route.Application, "Start a run and return its id", s.startWithPayload),
 		route.TakesAndReturns("POST /api/workflow/{name}", route.Application, "Start a run with the body as its input, and return its id", s.startByName,
 			version, route.Text("correlationId"), route.Text("partition"), route.Text("fairnessKey"), route.Int("priority", 0)),
 		route.TakesAndWrites("POST /api/workflow/execute/{name}/{version}", route.Application, "Start a run and wait for it; version 0 is the highest",
@@ -98,7 +98,7 @@ func (s *runs) execute(r *route.Request, request *model.StartWorkflowRequest, ou
 	if version := r.Int("version"); version != 0 {
 		request.Version = &version
 	}
-	id, err := s.start(r, request)
+	id, err := s.startWithPayload(r, request)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,41 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature/file"
+	"github.com/attacca-engine/attacca/internal/store/bucket"
+	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// Files says where files are kept. The zero value keeps them with the runs.
+type Files bucket.Settings
+
+// bucketFolder goes by what a restored namespace keeps, unlike the name of its store, and a later one of that name does not share.
+func (s *Server) bucketFolder(namespace *model.Namespace) bucket.Folder {
+	if namespace.Name == model.DefaultNamespace {
+		return s.bucket.Folder(namespace.Name)
+	}
+	return s.bucket.Folder(fmt.Sprintf("%s.%d", namespace.Name, namespace.CreateTime))
+}
+
+func (n *space) newFiles() *file.Service {
+	options := file.Options{Store: n.store, PublicURL: n.node.config.PublicURL, Transferred: n.telemetry.FileTransferred}
+	if n.node.bucket != nil {
+		options.Bucket, options.BucketMemory = n.node.bucketFolder(n.settings()), bucket.PartBytes
+	}
+	return file.New(n.host, options)
+}
+
+func (n *space) filesOf(t *state.Task) task.Files { return file.OfTask{Service: n.files, Task: t} }
+
+// dropFiles follows the dropping of a namespace's store, which has taken along all but those in the bucket.
+func (s *Server) dropFiles(ctx context.Context, namespace *model.Namespace) error {
+	if s.bucket == nil {
+		return nil
+	}
+	return s.bucketFolder(namespace).Empty(ctx)
+}
