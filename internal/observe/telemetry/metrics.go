@@ -35,7 +35,8 @@ type metrics struct {
 	registrations, redone, upgraded *prometheus.CounterVec
 	fileTransfers, fileBytes        *prometheus.CounterVec
 
-	webhooks *family[map[string]prometheus.Counter]
+	webhooks        *family[map[string]prometheus.Counter]
+	vectorsCompared *prometheus.HistogramVec
 
 	all []prometheus.Collector
 }
@@ -124,6 +125,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		deadlineLag:   histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
 		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",
 			prometheus.ExponentialBuckets(1, 2, 13)),
+		vectorsCompared: histogram("vector_search_size", "The vectors that one search of the built-in store compared.", prometheus.ExponentialBuckets(10, 10, 6)),
 		commitDuration:  histogram("commit_duration_seconds", "The time of one transaction, until it is on disk.", serverBuckets),
 		commitFailures:  counter("commit_failures_total", "Transactions that failed.").WithLabelValues(),
 		commitConflicts: counter("commit_conflicts_total", "Steps decided again because their run had changed meanwhile.").WithLabelValues(),
@@ -155,6 +157,11 @@ func (m *metrics) polled(taskType string, tasks int) {
 }
 
 func (m *metrics) overQuota(quota string) { m.quotaRefusals.WithLabelValues(quota).Inc() }
+
+// VectorsSearched counts a search of the built-in vector store.
+func (m *metrics) VectorsSearched(compared int) {
+	m.vectorsCompared.WithLabelValues().Observe(float64(compared))
+}
 
 // JobRegistered counts a job's description, by what came of it.
 func (m *metrics) JobRegistered(result string) { m.registrations.WithLabelValues(result).Inc() }
