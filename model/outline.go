@@ -18,6 +18,8 @@ type Outline struct {
 	ParentNamespace       string            `json:"parentNamespace,omitzero"`
 	ReasonForIncompletion string            `json:"reasonForIncompletion,omitzero"`
 	Labels                map[string]string `json:"labels,omitempty"`
+	// TokenUsage is as in Workflow.
+	TokenUsage TokenUsage `json:"tokenUsage,omitzero"`
 	// Schedule, or Event and MessageID, say what started the run, if a client or a parent did not.
 	Schedule           string `json:"schedule,omitzero"`
 	Event              string `json:"event,omitzero"`

@@ -29,7 +29,7 @@ func (v *Reader) Outline(ctx context.Context, id string) (outline *model.Outline
 				WorkflowID: run.ID, WorkflowName: run.Name, WorkflowVersion: run.Version, Status: run.Status,
 				StartTime: run.StartTime, UpdateTime: run.UpdateTime, EndTime: run.EndTime,
 				CorrelationID: run.CorrelationID, ParentWorkflowID: run.ParentID, ParentNamespace: run.Caller.Namespace, ReasonForIncompletion: run.Reason, Labels: run.Labels,
-				Compensation: run.Undo.Status, EndingAs: run.Undo.Ending.Status,
+				Compensation: run.Undo.Status, EndingAs: run.Undo.Ending.Status, TokenUsage: run.Tokens.All(),
 				Partition: run.Partition, Schedule: run.Origin.Schedule, Event: run.Origin.Event, WorkflowDefinition: source.Plan(run.Plan).Frozen,
 				Steps: stepsOf(source, writer, graph.Must(v.store.GroupTasks(ctx, run, maxTaskGroups))),
 			}
