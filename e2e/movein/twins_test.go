@@ -10,12 +10,15 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/cli/movein"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // twin is a definition whose end does not depend on the order in which its tasks are answered.
 type twin struct {
 	name, tasks, output string
+	// kid, if set, are the tasks of a registered workflow, whose name stands for @ in tasks.
+	kid string
 	// pruned is true if keepLastN deletes records, of which Conductor leaves some behind.
 	pruned bool
 	// notOnConductor is true if Conductor cannot run it, or ends it now one way and now another.
@@ -75,6 +78,10 @@ var twins = []twin{
 		strings.TrimSuffix(child("sub", `"i": "${l.output.iteration}"`,
 			loop("inner", 1, "", op("SIMPLE", "a", input(`"fails": "${workflow.input.i}"`)+defined("a", `"retryCount": 1, "retryDelaySeconds": 0`))), ""), "}")+
 			`, "optional": true`+defined("sub", `"retryCount": 1, "retryDelaySeconds": 0`)+"}", work("b", ""))},
+	{name: "registered children", output: `"sub": "${sub.status}"`, kid: op("SIMPLE", "a", input(`"all": "${workflow.input}", "fails": "${workflow.input.fails}"`)+defined("a", `"retryCount": 0`)),
+		tasks: list(work("first", ""),
+			op("SUB_WORKFLOW", "sub", input(`"fails": 1`)+`, "optional": true, "subWorkflowParam": {"name": "@"}`+defined("sub", retried)),
+			op("FORK_JOIN_DYNAMIC", "d", input(`"forkTaskWorkflow": "@", "forkTaskInputs": "${workflow.input.list}"`)), op("JOIN", "j", ""))},
 	{name: "nested loops", notOnConductor: true, output: `"all": "${outer.output}"`, tasks: loop("outer", 2, "",
 		loop("inner", 2, "", work("a", `"i": "${outer.output.iteration}", "j": "${inner.output.iteration}"`)), work("b", ""))},
 }
@@ -158,7 +165,10 @@ func canonical(t *testing.T, object model.Object) string {
 // Every second one is paused before its last answer, so that Conductor has not acted on that.
 func playTwins(t *testing.T, from, to *side, w twin) {
 	name := newName()
-	from.register(t, name, w.tasks, `, "variables": {"fails": 0}, "outputParameters": {`+w.output+`}`)
+	if w.kid != "" {
+		from.register(t, name+"_kid", w.kid, "")
+	}
+	from.register(t, name, strings.ReplaceAll(w.tasks, "@", name+"_kid"), `, "variables": {"fails": 0}, "outputParameters": {`+w.output+`}`)
 	begin := func() *player {
 		return &player{id: from.start(t, name, `, "input": {"n": 2, "list": [{"k": 1}, {"k": 2}]}`)}
 	}
@@ -178,6 +188,7 @@ func playTwins(t *testing.T, from, to *side, w twin) {
 		}
 		players, ids = append(players, p), append(ids, p.id)
 	}
+	wantOutcome(t, importRuns(t, from, to, "--workflow", name)[ids[0]], movein.Movable, "^$")
 	move(t, from, to, name, ids...)
 
 	for stop, p := range players {

@@ -43,6 +43,11 @@ func (c *importCommand) importRuns(ctx context.Context, out *terminal.Output) er
 	for _, unlisted := range report.Unlisted {
 		out.Note("some runs may be missing: %s", unlisted)
 	}
+	for _, name := range c.Workflow {
+		if err == nil && !slices.ContainsFunc(report.Families, func(family movein.Outcome) bool { return family.WorkflowName == name }) {
+			out.Note("Conductor has no open top run of a workflow named %q", name)
+		}
+	}
 	if c.JSON {
 		out.JSON(report)
 	} else {
