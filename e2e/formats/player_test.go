@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,7 @@ func (f *flight) workflow() string { return strings.ReplaceAll(f.Name, " ", "_")
 // play carries out steps. Those of a stored fixture must keep their meaning.
 //
 //	start                          starts a run
+//	import                         replaces the first run by an import of its record, under ids that spell nothing out
 //	await REF STATUS               waits for a task of the first run
 //	cut, await cut                 refuses the server's own next commits, and waits for the first
 //	METHOD /path [BODY] [=> TEXT]  makes a request, whose reply must hold the text; a GET is repeated until it does
@@ -41,6 +43,13 @@ func (p player) play(steps []string) {
 				"idempotencyKey": fmt.Sprint(p.workflow(), "-", len(p.IDs)), "idempotencyStrategy": "FAIL",
 			}, &id)
 			p.IDs = append(p.IDs, id)
+		case step == "import":
+			var record string
+			p.client.Must(http.MethodGet, "/workflow/"+p.IDs[0], nil, &record)
+			p.client.Must(http.MethodDelete, "/workflow/"+p.IDs[0]+"/remove?archiveWorkflow=false", nil, nil)
+			foreign := func(text string) string { return uuidVersion.ReplaceAllString(text, "${1}4") }
+			p.client.Must(http.MethodPost, "/admin/import", `{"runs": [`+foreign(record)+`]}`, nil)
+			p.IDs[0] = foreign(p.IDs[0])
 		case step == "cut":
 			p.past.cut.Store(true)
 		case step == "await cut":
@@ -57,6 +66,8 @@ func (p player) play(steps []string) {
 		}
 	}
 }
+
+var uuidVersion = regexp.MustCompile(`([0-9a-f]{8}-[0-9a-f]{4}-)[78]`)
 
 func (p player) awaitTask(want string) {
 	harness.Eventually(p.t, func() error {

@@ -236,6 +236,8 @@ func testObstacles(t *testing.T, from *side) {
 		{tasks: fork("f", `"h"`, op("HUMAN", "h", ""), child("sub", `"n": 1`, work(claimed, ""), "")), ref: claimed, reason: "^workflow .*: a worker has task " + claimed},
 		{tasks: work(polled, ""), reason: "workers still poll Conductor"},
 		{tasks: op("EVENT", "e", `, "sink": "conductor", "asyncComplete": true`), reason: "the EVENT task e is under way"},
+		{tasks: op("HUMAN", "h", input(`"scan": "conductor://file/1"`)), reason: "names a file"},
+		{tasks: list(op("HUMAN", "h", ""), op("PULL_WORKFLOW_MESSAGES", "pull", "")), reason: "task pull reads workflow messages"},
 		{tasks: op("HUMAN", "h", ""), fields: timed, reason: "start its failure workflow"},
 	}
 	var flags, ids []string

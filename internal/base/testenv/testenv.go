@@ -17,6 +17,7 @@ var variables = map[string]string{
 	"ATTACCA_TEST_JOBS_JAVA":   "the last line that `.ci/libraries java FOLDER` prints",
 	"ATTACCA_TEST_JOBS_PYTHON": "the last line that `.ci/libraries python FOLDER` prints",
 	"ATTACCA_TEST_RELEASES":    "the folder that `.ci/releases FOLDER` fills",
+	"ATTACCA_TEST_CONDUCTOR":   "the boot jar of Conductor 3.32, or the URL of a Conductor on PostgreSQL that tests may write to",
 	"ATTACCA_TEST_PG_BIN":      "the folder of PostgreSQL's programs",
 }
 

@@ -1,6 +1,7 @@
 package movein
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,9 @@ func (m *mover) send(ctx context.Context, request model.RunImport) (model.Import
 
 // checkRun looks for the obstacles that the server which is to take a run cannot see.
 func (m *mover) checkRun(run *model.Workflow, note *model.ImportNote) error {
+	if namesFile(run) {
+		return errors.New("it names a file that is stored on Conductor")
+	}
 	if run.Status.Terminal() {
 		return nil
 	}
@@ -67,6 +71,9 @@ func (m *mover) checkRun(run *model.Workflow, note *model.ImportNote) error {
 	def := run.WorkflowDefinition
 	needed := []string{model.Value(def.FailureWorkflow)}
 	for task := range def.AllTasks() {
+		if task.Type == model.TypePull {
+			return fmt.Errorf("task %s reads workflow messages, and Conductor does not show those that wait", task.TaskReferenceName)
+		}
 		if param := task.SubWorkflowParam; param != nil && param.WorkflowDefinition == nil {
 			needed = append(needed, model.Value(param.Name))
 		}
@@ -81,6 +88,14 @@ func (m *mover) checkRun(run *model.Workflow, note *model.ImportNote) error {
 		return fmt.Errorf("its original would still time out at %s, and %s (see --despite-timeouts)", terminal.Time(at), effect)
 	}
 	return nil
+}
+
+func namesFile(run *model.Workflow) bool {
+	payloads := []model.Object{run.Input, run.Output, run.Variables}
+	for _, t := range run.Tasks {
+		payloads = append(payloads, t.InputData, t.OutputData)
+	}
+	return slices.ContainsFunc(payloads, func(payload model.Object) bool { return bytes.Contains(payload, []byte(model.FileHandlePrefix)) })
 }
 
 // timeoutEffect says what a paused run does on Conductor when it times out, if anyone would notice.

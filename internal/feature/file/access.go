@@ -8,11 +8,12 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/route"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // checkWriter lets only the owning run write, and a key that is limited to task types only for a task of that run.
-func checkWriter(r *route.Request, workflowID string, file *row) error {
+func (s *Service) checkWriter(r *route.Request, workflowID string, file *row) error {
 	switch {
 	case file.Payload != "":
 		return noSuchFile(file.Entry.ID)
@@ -21,7 +22,11 @@ func checkWriter(r *route.Request, workflowID string, file *row) error {
 	case r.Key == nil || r.Key.Role != model.RoleWorker || len(r.Key.TaskTypes) == 0:
 		return nil
 	}
-	if task, ok := state.AddressIn(file.TaskID); !ok || task.Run != file.Run {
+	task, err := store.AddressOf(r.Ctx, s.host.Store, file.TaskID)
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return err
+	}
+	if err != nil || task.Run != file.Run {
 		return fault.Forbidden("the key %s is limited to task types, so its files need the taskId of a task of their run", r.Key.Name)
 	}
 	return r.Guard.CheckTask(file.TaskID)

@@ -55,7 +55,7 @@ func (s *Service) draftOf(r *route.Request, request *model.FileRequest) (*row, e
 		return nil, err
 	}
 	r.Status = http.StatusCreated
-	return file, checkWriter(r, request.WorkflowID, file)
+	return file, s.checkWriter(r, request.WorkflowID, file)
 }
 
 // body returns a request's content, and the SHA-256 in its Content-Digest (RFC 9530) if it has one.
@@ -102,7 +102,7 @@ func (s *Service) create(r *route.Request, request *model.FileRequest) (*model.N
 // editUpload changes a file of the request's run whose upload is not complete.
 func (s *Service) editUpload(r *route.Request, change func(*row) error) error {
 	return s.edit(r.Ctx, r.Text("fileId"), func(file *row) error {
-		if err := checkWriter(r, r.RunID(), file); err != nil {
+		if err := s.checkWriter(r, r.RunID(), file); err != nil {
 			return err
 		}
 		if err := file.checkUploading(); err != nil {
