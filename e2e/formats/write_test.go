@@ -36,6 +36,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/script"
@@ -130,6 +131,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
 	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node, Store: past}, Notifier: notifier, Scheduler: scheduler})
 	routes := conductor.Routes(conductor.Options{Engine: node, View: view.New(past, node), Catalog: definitions})
+	routes = append(routes, webhook.New(host, events, webhook.Options{}).Routes()...)
 	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), partition.New(host), alerts, workers.New(host, node.Queues, node.Tasks)} {
 		routes = append(routes, f.Routes()...)
 	}

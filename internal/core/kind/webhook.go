@@ -21,7 +21,7 @@ var waitForWebhook = &Kind{Type: model.TypeWaitForWebhook, Class: System, Since:
 	Title: "Wait for webhook", Summary: "Waits for a delivery that matches", Ref: "webhook",
 	Inputs: []Input{
 		{Key: "matches", Label: "Matches: JSONPath and value", Control: "members", Required: true},
-		{Key: "timeoutSeconds", Label: "Timeout (s)", Control: "amount"},
+		{Key: "timeoutSeconds", Label: "Give up after (s)", Control: "amount"},
 	},
 }}
 
@@ -61,6 +61,20 @@ func MatchesOf(input any) (m Matches, err error) {
 	}
 	m.TimeoutSeconds = options.TimeoutSeconds
 	return m, nil
+}
+
+// MatchedPaths returns the Paths of each WAIT_FOR_WEBHOOK in a definition that spells them out.
+func MatchedPaths(def *model.WorkflowDef) (all [][]string) {
+	for task := range def.AllTasks() {
+		if task.Type != model.TypeWaitForWebhook {
+			continue
+		}
+		member, _ := jsonv.Member(jsonv.NewDoc(task.InputParameters), "matches")
+		if matches, _ := jsonv.AsObject(member); matches.Len() > 0 && matches.Len() <= maxMatches {
+			all = append(all, slices.Sorted(slices.Values(matches.Keys())))
+		}
+	}
+	return all
 }
 
 // MatchText is a value as it is compared. Of a list, the first item counts.

@@ -15,10 +15,12 @@ import (
 )
 
 const (
+	// clockMillis is more than the nodes' clocks differ, since each follows the database's.
+	clockMillis = 1000
 	// An index row is written again, with a later time, if it took longer than commitMillis to appear.
-	// So nothing new appears further back than settleMillis, which leaves room for the nodes' clocks, and a run's cursor may go that far.
+	// So nothing new appears further back than settleMillis, and a run's cursor may go that far.
 	commitMillis = 2000
-	settleMillis = 3000
+	settleMillis = commitMillis + clockMillis
 	// catchUpBatch is how many index rows a catch-up commits at a time.
 	catchUpBatch = 200
 )
@@ -66,6 +68,9 @@ func (s *Service) indexWrite(ctx context.Context, key string, line *event.Line, 
 func (s *Service) keep(ctx context.Context, workflow string, line *event.Line) (keys []string, err error) {
 	payload := jsonv.NewDoc(payloadOf(line))
 	err = s.receivers.Edit(ctx, s.receivers.Ref(workflow), func(r *receiverRow) error {
+		if err := s.coverDeclared(ctx, workflow, r); err != nil {
+			return err
+		}
 		writes, err := line.Keep(ctx)
 		if err != nil {
 			return err
@@ -93,7 +98,7 @@ func (s *Service) keep(ctx context.Context, workflow string, line *event.Line) (
 	return keys, err
 }
 
-// catchUp indexes, under a shape, the deliveries that were kept between two times. It happens once for each of them.
+// catchUp indexes, under a shape, the deliveries that were kept between two times.
 func (s *Service) catchUp(ctx context.Context, workflow string, paths []string, from, to int64) error {
 	var writes []state.EntryWrite
 	var failure error

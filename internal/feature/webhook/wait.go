@@ -57,7 +57,7 @@ func (s *Service) serve(ctx context.Context, ref state.EntryRef, arriving *event
 		if !w.Stored() {
 			return nil
 		}
-		if err := s.cover(ctx, w); fault.IsRefusal(err) {
+		if err := s.cover(ctx, w.Workflow, w.Paths, w.From); fault.IsRefusal(err) {
 			return s.end(ctx, w, decider.EndWebhookWait{Refusal: fmt.Sprintf("Cannot wait for a webhook: %v", err)}, nil)
 		} else if err != nil {
 			return err
