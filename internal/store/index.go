@@ -31,6 +31,7 @@ type Index interface {
 	Tokens(ctx context.Context, workflow string, from, to state.Key) ([]model.WorkflowTokens, error)
 	// OpenRuns counts the runs that have not ended.
 	OpenRuns(ctx context.Context) (int, error)
+	OpenRunsByWorkflow(ctx context.Context) (map[string]int, error)
 	// OpenTopRuns counts those of them that have no parent.
 	OpenTopRuns(ctx context.Context) (int, error)
 	// Backlogs describes the queues that hold Work, in no order.

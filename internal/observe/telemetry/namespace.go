@@ -28,6 +28,8 @@ type Namespace struct {
 	backlog backlog
 	logger  *slog.Logger
 	spans   *spans
+	// conductor is nil unless those series are asked for.
+	conductor *conductorMetrics
 }
 
 // Of begins to report on a namespace, in the place of any other of that name. Its store counts as down until Attach.
@@ -43,6 +45,9 @@ func (t *Telemetry) Of(name string, logger *slog.Logger) *Namespace {
 			histogram.WithLabelValues()
 		}
 	}
+	if t.conductor != nil {
+		n.conductor = newConductorMetrics(labels, t.names)
+	}
 	t.namespaces.byName.Store(name, n)
 	return n
 }
@@ -52,6 +57,9 @@ func (t *Namespace) Attach(e *engine.Engine, db store.Store) {
 	t.backlog.reader.Store(&stats.Reader{Engine: e, Store: db})
 	e.Hooks.Polled.Add(t.polled)
 	e.Hooks.OverQuota.Add(t.overQuota)
+	if t.conductor != nil {
+		e.Hooks.Polling.Add(t.conductor.polling)
+	}
 	if t.spans != nil {
 		e.Hooks.Trace.Add(t.spans.traceOf)
 	}
@@ -81,17 +89,32 @@ type namespaces struct{ byName sync.Map }
 func (*namespaces) Describe(chan<- *prometheus.Desc) {}
 
 func (all *namespaces) Collect(collected chan<- prometheus.Metric) {
+	all.each(func(ctx context.Context, n *Namespace) {
+		for _, collector := range n.all {
+			collector.Collect(collected)
+		}
+		n.backlog.collect(ctx, collected)
+	})
+}
+
+// conductorNames collects their series under Conductor's names.
+type conductorNames struct{ *namespaces }
+
+func (all conductorNames) Collect(collected chan<- prometheus.Metric) {
+	all.each(func(ctx context.Context, n *Namespace) {
+		n.conductor.collectCounts(collected)
+		n.conductor.gauges.collect(ctx, &n.backlog, collected)
+	})
+}
+
+func (all *namespaces) each(collect func(context.Context, *Namespace)) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	var reading errgroup.Group
 	reading.SetLimit(storesAtOnce)
 	for _, each := range all.byName.Range {
-		n := each.(*Namespace)
-		for _, collector := range n.all {
-			collector.Collect(collected)
-		}
 		reading.Go(func() error {
-			n.backlog.collect(ctx, collected)
+			collect(ctx, each.(*Namespace))
 			return nil
 		})
 	}

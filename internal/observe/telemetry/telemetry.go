@@ -24,9 +24,10 @@ const (
 
 // Settings declares those of metrics and traces, as server.Config describes.
 type Settings struct {
-	MetricNames  int     `env:"ATTACCA_METRIC_NAMES" default:"200" help:"How many workflows, task types, queues and handlers get series of their own."`
-	OTLPEndpoint string  `name:"otlp-endpoint" env:"ATTACCA_OTLP_ENDPOINT" placeholder:"URL" help:"Export a span for each run and task to this OTLP/HTTP collector."`
-	TraceRatio   float64 `env:"ATTACCA_TRACE_RATIO" default:"1" help:"The share of the runs without a traceparent that begin a trace, if spans are exported."`
+	MetricNames      int     `env:"ATTACCA_METRIC_NAMES" default:"200" help:"How many workflows, task types, queues and handlers get series of their own."`
+	ConductorMetrics bool    `env:"ATTACCA_CONDUCTOR_METRICS" help:"Also serve Conductor's main series, under its names, at /actuator/prometheus."`
+	OTLPEndpoint     string  `name:"otlp-endpoint" env:"ATTACCA_OTLP_ENDPOINT" placeholder:"URL" help:"Export a span for each run and task to this OTLP/HTTP collector."`
+	TraceRatio       float64 `env:"ATTACCA_TRACE_RATIO" default:"1" help:"The share of the runs without a traceparent that begin a trace, if spans are exported."`
 
 	offline bool
 }
@@ -55,6 +56,8 @@ func (s Settings) Check() error {
 // Telemetry is one node's. It is safe for concurrent use.
 type Telemetry struct {
 	registry *prometheus.Registry
+	// conductor has the series under Conductor's names. It is nil unless they are asked for.
+	conductor *prometheus.Registry
 	// requestDuration is the node's, since it has many series for each route.
 	requestDuration *prometheus.HistogramVec
 	signIns         *prometheus.CounterVec
@@ -69,6 +72,10 @@ type Telemetry struct {
 func New(ctx context.Context, settings Settings, version string, logger *slog.Logger) (t *Telemetry, err error) {
 	t = &Telemetry{registry: prometheus.NewRegistry(), names: cmp.Or(settings.MetricNames, DefaultMetricNames), logger: logger}
 	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), &t.namespaces)
+	if settings.ConductorMetrics {
+		t.conductor = prometheus.NewRegistry()
+		t.conductor.MustRegister(conductorNames{&t.namespaces})
+	}
 	factory := promauto.With(t.registry)
 	factory.NewGauge(prometheus.GaugeOpts{
 		Namespace: prefix, Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},

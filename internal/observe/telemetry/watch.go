@@ -127,6 +127,7 @@ func (t *Namespace) undoChanged(before state.RunUndo, run *state.Run) {
 
 func (t *Namespace) runStarted(run *state.Run) {
 	t.workflows.of(run.Name).started.Inc()
+	t.conductor.runStarted(run)
 	if run.Origin.Redo {
 		t.redone.WithLabelValues().Inc()
 	}
@@ -138,6 +139,7 @@ func (t *Namespace) runStarted(run *state.Run) {
 func (t *Namespace) runEnded(run *state.Run) {
 	series := t.workflows.of(run.Name)
 	series.ended[run.Status].Inc()
+	t.conductor.runEnded(run)
 	series.duration.Observe(seconds(run.EndTime - run.StartTime))
 	if t.spans != nil {
 		t.spans.ofRun(t.name, run)
@@ -157,7 +159,9 @@ func runFailed(run *state.Run) bool {
 
 func (t *Namespace) taskClaimed(task *state.Task) {
 	if task.PollCount == 1 {
-		t.tasks.of(task.Type).wait.Observe(seconds(task.UpdateTime - max(task.ScheduledTime, task.ReadyAt)))
+		waited := seconds(task.UpdateTime - max(task.ScheduledTime, task.ReadyAt))
+		t.tasks.of(task.Type).wait.Observe(waited)
+		t.conductor.taskWaited(task, waited)
 	}
 	if t.logs(slog.LevelDebug) {
 		t.logger.Debug("a task was handed out", append(task.LogAttrs(), "workerId", task.WorkerID)...)
@@ -167,6 +171,7 @@ func (t *Namespace) taskClaimed(task *state.Task) {
 func (t *Namespace) taskEnded(task *state.Task) {
 	series := t.tasks.of(task.Type)
 	series.ended[task.Status].Inc()
+	t.conductor.taskEnded(task)
 	if task.Status == model.TaskTimedOut {
 		series.timeouts.Inc()
 	}

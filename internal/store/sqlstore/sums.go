@@ -40,9 +40,21 @@ func (s *Store) Lifetimes(ctx context.Context, workflow string, from, to int64, 
 // OpenRuns implements store.Index.
 func (s *Store) OpenRuns(ctx context.Context) (int, error) {
 	var open int64
-	sql := "SELECT count(*) FROM " + s.dialect.from("runs r", timeIndexes[query.StartTime]) + searchable + " AND r.status IN ('RUNNING', 'PAUSED')"
-	err := s.query(ctx, TableScan, sql, Into(&open))
+	err := s.query(ctx, TableScan, "SELECT count(*) FROM "+s.openRuns(), Into(&open))
 	return int(open), err
+}
+
+// OpenRunsByWorkflow implements store.Index.
+func (s *Store) OpenRunsByWorkflow(ctx context.Context) (map[string]int, error) {
+	open := map[string]int{}
+	return open, s.query(ctx, TableScan, "SELECT r.name, count(*) FROM "+s.openRuns()+" GROUP BY r.name", func(row Row) error {
+		open[row.Text(0)] = int(row.Int64(1))
+		return nil
+	})
+}
+
+func (s *Store) openRuns() string {
+	return s.dialect.from("runs r", timeIndexes[query.StartTime]) + searchable + " AND r.status IN ('RUNNING', 'PAUSED')"
 }
 
 // Backlogs implements store.Index.

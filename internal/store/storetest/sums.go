@@ -37,6 +37,11 @@ func (contract) LifetimesAreThoseThatTouchTheSpan(f *fixture) {
 		same(f, "the lifetimes of "+workflow, got, want)
 	}
 	same(f, "open runs", must(f.s.OpenRuns(f.Context()))(f), 3)
+	total := 0
+	for _, open := range must(f.s.OpenRunsByWorkflow(f.Context()))(f) {
+		total += open
+	}
+	same(f, "open runs by workflow", total, 3)
 }
 
 func (contract) FailedRunsAreCountedByWorkflowAfterATimeOfEach(f *fixture) {
