@@ -24,6 +24,9 @@ export interface Schema {
   CancelAction: CancelAction;
   Concern: Concern;
   Concurrency: Concurrency;
+  Conversation: Conversation;
+  ConversationCall: ConversationCall;
+  ConversationMessage: ConversationMessage;
   CorrelationSearch: CorrelationSearch;
   CronSchedule: CronSchedule;
   DefSummary: DefSummary;
@@ -48,6 +51,8 @@ export interface Schema {
   HeartbeatReply: HeartbeatReply;
   Identity: Identity;
   IdentityProvider: IdentityProvider;
+  ImportNote: ImportNote;
+  ImportResult: ImportResult;
   Job: Job;
   JobSchedule: JobSchedule;
   JobUpstream: JobUpstream;
@@ -61,6 +66,9 @@ export interface Schema {
   PartitionRun: PartitionRun;
   PlainTask: PlainTask;
   PollData: PollData;
+  PostponedTask: PostponedTask;
+  ProviderStatus: ProviderStatus;
+  ProviderStatuses: ProviderStatuses;
   PublishReply: PublishReply;
   PublishRequest: PublishRequest;
   QueueStats: QueueStats;
@@ -79,6 +87,7 @@ export interface Schema {
   RolloutRequest: RolloutRequest;
   RootCause: RootCause;
   RunEnd: RunEnd;
+  RunImport: RunImport;
   RunState: RunState;
   Schedule: Schedule;
   ScheduleExecution: ScheduleExecution;
@@ -127,6 +136,8 @@ export interface Schema {
   TerminateAction: TerminateAction;
   Token: Token;
   TokenRequest: TokenRequest;
+  TokenStats: TokenStats;
+  TokenUsage: TokenUsage;
   Upgrade: Upgrade;
   UpgradeRequest: UpgradeRequest;
   Upstream: Upstream;
@@ -134,6 +145,7 @@ export interface Schema {
   Variable: Variable;
   VariablesAction: VariablesAction;
   WatchRequest: WatchRequest;
+  Webhook: Webhook;
   Worker: Worker;
   Workflow: Workflow;
   WorkflowDef: WorkflowDef;
@@ -143,6 +155,7 @@ export interface Schema {
   WorkflowSummary: WorkflowSummary;
   WorkflowTask: WorkflowTask;
   WorkflowTestRequest: WorkflowTestRequest;
+  WorkflowTokens: WorkflowTokens;
 }
 export interface ActuatorHealth {
   status: string;
@@ -470,6 +483,7 @@ export interface WorkflowDef {
     [k: string]: string;
   };
   maskedFields: string[];
+  maxTokens?: number;
   metadata: {
     [k: string]: unknown;
   };
@@ -673,6 +687,7 @@ export interface Workflow {
     [k: string]: string;
   };
   tasks: Task[];
+  tokenUsage?: TokenUsage;
   traceId?: string;
   updateTime: number;
   updatedBy?: string;
@@ -757,6 +772,11 @@ export interface Task {
   workflowTask?: WorkflowTask;
   workflowType: string;
 }
+export interface TokenUsage {
+  completionTokens: number;
+  promptTokens: number;
+  totalTokens: number;
+}
 export interface CallbackDelivery {
   attempts: number;
   id: string;
@@ -775,6 +795,31 @@ export interface CancelAction {
 }
 export interface Concurrency {
   maxConcurrency: number;
+}
+export interface Conversation {
+  condensed?: number;
+  llmProvider: string;
+  messages: ConversationMessage[];
+  model: string;
+  reply?: ConversationMessage;
+  taskId: string;
+}
+export interface ConversationMessage {
+  callId?: string;
+  failed?: boolean;
+  media?: string[];
+  name?: string;
+  role: string;
+  taskId?: string;
+  text: string;
+  toolCalls?: ConversationCall[];
+}
+export interface ConversationCall {
+  arguments: {
+    [k: string]: unknown;
+  };
+  id: string;
+  name: string;
 }
 export interface CorrelationSearch {
   correlationIds: string[];
@@ -916,7 +961,7 @@ export interface EventLogEntry {
   };
   payload: unknown;
   reason?: string;
-  status: "COMPLETED" | "SKIPPED" | "FAILED" | "HELD" | "UNMATCHED";
+  status: "COMPLETED" | "SKIPPED" | "FAILED" | "HELD" | "UNMATCHED" | "KEPT";
   time: number;
 }
 export interface EventQueue {
@@ -1066,6 +1111,27 @@ export interface IdentityProvider {
   issuer: string;
   scopes?: string[];
 }
+export interface ImportNote {
+  imported: boolean;
+  open?: string[];
+  paused?: string[];
+  postponed?: {
+    [k: string]: PostponedTask;
+  };
+  tasks?: number;
+  version: number;
+}
+export interface PostponedTask {
+  callbackAfterSeconds: number;
+  dueTime: number;
+  pollCount: number;
+  updateTime: number;
+}
+export interface ImportResult {
+  workerTasks: {
+    [k: string]: number;
+  };
+}
 export interface Job {
   attempts?: number;
   concurrency?: number;
@@ -1196,6 +1262,17 @@ export interface PollData {
   queueName: string;
   workerId?: string;
 }
+export interface ProviderStatus {
+  baseUrl?: string;
+  configured: boolean;
+  name: string;
+  protocol: string;
+  reachable?: boolean;
+}
+export interface ProviderStatuses {
+  managedByHost: boolean;
+  providers: ProviderStatus[];
+}
 export interface PublishReply {
   duplicate: boolean;
   messageId: string;
@@ -1313,6 +1390,12 @@ export interface RunEnd {
   reasonForIncompletion?: string;
   status?: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   workflowId: string;
+}
+export interface RunImport {
+  dryRun?: boolean;
+  logs?: TaskExecLog[];
+  noteVersion?: number;
+  runs: Workflow[];
 }
 export interface RunState {
   correlationId?: string;
@@ -1635,6 +1718,21 @@ export interface TokenRequest {
   keyId: string;
   keySecret: string;
 }
+export interface TokenStats {
+  completionTokens: number;
+  from: number;
+  promptTokens: number;
+  to: number;
+  totalTokens: number;
+  workflows: WorkflowTokens[];
+}
+export interface WorkflowTokens {
+  completionTokens: number;
+  name: string;
+  promptTokens: number;
+  runs: number;
+  totalTokens: number;
+}
 export interface Upgrade {
   from: number;
   passed: string[];
@@ -1660,6 +1758,28 @@ export interface WatchRequest {
     [k: string]: string;
   };
   waitMillis?: number;
+}
+export interface Webhook {
+  expression?: string;
+  headerKey?: string;
+  headers?: {
+    [k: string]: string;
+  };
+  id?: string;
+  idHeader?: string;
+  idPath?: string;
+  name: string;
+  receiverWorkflowNamesToVersions?: {
+    [k: string]: number;
+  };
+  secretKey?: string;
+  secretValue?: string;
+  sourcePlatform?: string;
+  url?: string;
+  verifier: "HEADER_BASED" | "HMAC_BASED" | "STRIPE" | "SLACK_BASED" | "STANDARD_WEBHOOKS";
+  workflowsToStart?: {
+    [k: string]: number;
+  };
 }
 export interface Worker {
   completed: number;

@@ -12,7 +12,7 @@ import { LogTable } from "./LogTable";
 import { outcomeOfReplay, REPLAYABLE, replay } from "./replay";
 import { t } from "./text";
 
-const statuses = ["COMPLETED", "HELD", ...REPLAYABLE].map((value) => ({ value, label: humanize(value) }));
+const statuses = ["COMPLETED", "HELD", "KEPT", ...REPLAYABLE].map((value) => ({ value, label: humanize(value) }));
 
 export function Log() {
   const url = useUrlState();

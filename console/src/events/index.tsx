@@ -13,6 +13,8 @@ import { HandlerDialog } from "./HandlerDialog";
 import { Handlers } from "./Handlers";
 import { Log } from "./Log";
 import { t } from "./text";
+import { WebhookDialog } from "./WebhookDialog";
+import { Webhooks } from "./Webhooks";
 
 function PublishDialog() {
   const navigate = useNavigate();
@@ -42,29 +44,40 @@ function PublishDialog() {
 export default function Events() {
   const { open } = useDialog();
   const navigate = useNavigate();
-  const tab = useMatch("/events/handlers") ? "handlers" : "log";
+  const named = useMatch("/events/:tab")?.params.tab;
+  const tab = named === "handlers" || named === "webhooks" ? named : "log";
   const actions = (
     <>
       <Act icon={IconSend} onClick={() => open(<PublishDialog />)}>
         {t("Publish")}
       </Act>
-      <Act needs="admin" variant="filled" icon={IconPlus} onClick={() => open(<HandlerDialog />)}>
-        {t("New handler")}
-      </Act>
+      {tab === "webhooks" ? (
+        <Act needs="admin" variant="filled" icon={IconPlus} onClick={() => open(<WebhookDialog />)}>
+          {t("New webhook")}
+        </Act>
+      ) : (
+        <Act needs="admin" variant="filled" icon={IconPlus} onClick={() => open(<HandlerDialog />)}>
+          {t("New handler")}
+        </Act>
+      )}
     </>
   );
   return (
     <Page title={t("Events")} actions={actions}>
-      <Tabs value={tab} keepMounted={false} onChange={(chosen) => navigate(chosen === "log" ? "/events" : "/events/handlers")}>
+      <Tabs value={tab} keepMounted={false} onChange={(chosen) => navigate(chosen === "log" ? "/events" : `/events/${chosen}`)}>
         <Tabs.List>
           <Tabs.Tab value="log">{t("Log")}</Tabs.Tab>
           <Tabs.Tab value="handlers">{t("Handlers")}</Tabs.Tab>
+          <Tabs.Tab value="webhooks">{t("Webhooks")}</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="log" className="stack">
           <Log />
         </Tabs.Panel>
         <Tabs.Panel value="handlers" className="stack">
           <Handlers />
+        </Tabs.Panel>
+        <Tabs.Panel value="webhooks" className="stack">
+          <Webhooks />
         </Tabs.Panel>
       </Tabs>
     </Page>

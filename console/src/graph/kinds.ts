@@ -22,6 +22,7 @@ import {
   IconUserCheck,
   IconVariable,
   IconWand,
+  IconWebhook,
   IconWorld,
 } from "@tabler/icons-react";
 import { t } from "./text";
@@ -64,6 +65,7 @@ const kinds = new Map<string, Kind>([
   ["WAIT", waiting(t("Wait"), IconClockPause)],
   ["HUMAN", waiting(t("Human task"), IconUserCheck)],
   ["PULL_WORKFLOW_MESSAGES", waiting(t("Pull messages"), IconInbox)],
+  ["WAIT_FOR_WEBHOOK", waiting(t("Wait for webhook"), IconWebhook)],
   ["AWAIT_WORKFLOW", waiting(t("Await workflow"), IconGridDots)],
   ["SKILL", { label: t("Skill"), icon: IconSparkles, color: "grape" }],
 ]);

@@ -17,7 +17,7 @@ import { humanize } from "./format";
 const looks: [color: string, icon: Icon, statuses: string[]][] = [
   ["teal", IconCheck, ["COMPLETED", "DELIVERED", "EXECUTED", "DONE", "ACTIVE", "ADDED", "REPLACED", "ACCEPTED", "UPGRADED"]],
   ["blue", IconPlayerPlayFilled, ["RUNNING", "IN_PROGRESS"]],
-  ["violet", IconHourglassHigh, ["SCHEDULED", "PENDING", "QUEUED", "HELD"]],
+  ["violet", IconHourglassHigh, ["SCHEDULED", "PENDING", "QUEUED", "HELD", "KEPT"]],
   ["yellow", IconPlayerPauseFilled, ["PAUSED", "DRAINED"]],
   ["orange", IconAlertTriangle, ["COMPLETED_WITH_ERRORS", "UNMATCHED", "NO_WORKER", "INCOMPATIBLE"]],
   ["orange", IconClockX, ["TIMED_OUT"]],

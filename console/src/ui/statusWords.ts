@@ -25,6 +25,7 @@ export const statusWords = new Map(
     INCOMPATIBLE: t("Incompatible"),
     INVALID: t("Invalid"),
     IN_PROGRESS: t("In progress"),
+    KEPT: t("Kept"),
     NOT_FOUND: t("Not found"),
     NOT_RUN: t("Not run"),
     NO_WORKER: t("No worker"),

@@ -34,12 +34,17 @@ function fromForm(type: string, { title, summary, ref, within, inputs }: Form): 
 const described = (types: TaskType[], advanced: boolean) =>
   types.flatMap(({ type, form }) => (form && Boolean(form.advanced) === advanced ? fromForm(type, form) : []));
 
+const isWait = ({ type }: TaskType) => type === "WAIT_FOR_WEBHOOK";
+
 export const operatorsOf = (types: TaskType[]): [group: string, templates: Template[]][] => [
   [
     t("Work"),
     [
       operator("SIMPLE", "task", t("A task that your own worker does")),
-      ...described(types, false),
+      ...described(
+        types.filter((type) => !isWait(type)),
+        false,
+      ),
       operator("SUB_WORKFLOW", "sub_workflow", t("Runs another workflow, and waits for it")),
       operator("START_WORKFLOW", "start_workflow", t("Starts another workflow, and goes on"), given({ startWorkflow: {} })),
       operator("EVENT", "event", t("Publishes a message"), { sink: "conductor" }),
@@ -74,6 +79,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
       operator("WAIT", "wait", t("Waits for a time, or to be completed"), given({ duration: "1m" })),
       operator("HUMAN", "approval", t("Waits for a person"), given({ form: { type: "object", properties: {} } })),
       operator("PULL_WORKFLOW_MESSAGES", "messages", t("Waits for a signal sent to the run")),
+      ...described(types.filter(isWait), false),
       operator("AWAIT_WORKFLOW", "upstream", t("Waits for another workflow's run of the same partition")),
     ],
   ],
