@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/feature/agent"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/approval"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
@@ -44,6 +45,7 @@ func (n *space) newFeatures() {
 		workforce,
 		models.Service{Host: n.host, Store: n.store, Providers: n.providers},
 		approval.New(n.host, n.view),
+		agent.New(n.host, n.engine, n.view),
 		attention.New(n.host, stats.Reader{Engine: n.engine, Store: n.store}),
 		alert.New(n.host, alert.Options{Notifier: n.notifier, Scheduler: scheduler, Explainer: n.explainer, ConsoleURL: n.node.publicURL(n.name)}),
 		retention.New(n.host, n.retention()),

@@ -7,14 +7,22 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // Grants lists the secrets that a run may reveal to a task: those that definitions, or its skill, name.
 // An expression that arrives as data, in a run's input or a worker's output, stays text.
 func Grants(source Source, run *state.Run, t *state.Task) []string {
-	template := jsonv.Raw(NodeOf(source, t).Def.InputTemplate)
-	return slices.Concat(run.Secrets, source.Plan(run.Plan).Secrets, SkillSecrets(source, t), expr.SecretNames(template))
+	node, own := NodeOf(source, t), source.Plan(run.Plan)
+	granted := slices.Concat(SkillSecrets(source, t), expr.SecretNames(jsonv.Raw(node.Def.InputTemplate)))
+	if own.IsAgent && !slices.Contains(hasHeaders, node.Kind) {
+		return granted
+	}
+	return slices.Concat(run.Secrets, own.Secrets, granted)
 }
+
+// hasHeaders lists the only tasks to which an agent reveals its secrets. The others' inputs hold what a user or a model wrote.
+var hasHeaders = []string{model.TypeHTTP, model.TypeListMCPTools, model.TypeCallMCPTool}
 
 // SkillSecrets lists the secrets that the skill around an attempt names, if it is in one.
 func SkillSecrets(source Source, t *state.Task) []string {

@@ -10,6 +10,7 @@ import (
 var aiKinds = slices.Concat(
 	chatKinds,
 	mcpKinds,
+	agentKinds,
 )
 
 // The inputs that name a model.

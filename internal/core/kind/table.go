@@ -34,6 +34,7 @@ var general = []*Kind{
 	{Type: model.TypeInline, Class: System, Traits: Templated, Script: "expression", Language: eval.JavaScript},
 	{Type: model.TypeLambda, Class: System, Traits: Templated, Script: "scriptExpression", Language: eval.Function},
 	{Type: model.TypeJQ, Class: System, Traits: Templated, Script: "queryExpression", Language: eval.JQ, check: checkJQ},
+	{Type: model.TypeAgentStep, Class: System, Since: 1},
 	{Type: model.TypeEvent, Class: System, Traits: Publishes, check: checkEvent},
 	{Type: model.TypeAwaitWorkflow, Class: System, Since: 1, Traits: Templated, check: checkAwait},
 	waitForWebhook,

@@ -44,6 +44,8 @@ type Plan struct {
 	Output *expr.Template
 	// Secrets are the names that the definition's own text asks for, but for those that only its callbacks do.
 	Secrets []string
+	// IsAgent is true if it has an AGENT_STEP.
+	IsAgent bool
 	// IsSkill is true for the plan of a skill, whose First is its SKILL task.
 	IsSkill bool
 
@@ -79,6 +81,7 @@ func Compile(source []byte) (*Plan, error) {
 	}
 	for _, node := range p.Nodes {
 		node.link()
+		p.IsAgent = p.IsAgent || node.Kind == model.TypeAgentStep
 		if err := p.addCompensation(node); err != nil {
 			return nil, err
 		}

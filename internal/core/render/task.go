@@ -47,6 +47,8 @@ func (w *Writer) task(dst []byte, t *state.Task, input any) []byte {
 		optional("completedBy", t.CompletedBy)
 	if t.Child.Started() {
 		o = o.text("subWorkflowId", t.Child.ID).optional("subWorkflowNamespace", t.Child.Namespace)
+	} else if t.AgentRun != "" {
+		o = o.text("subWorkflowId", t.AgentRun)
 	}
 	if o = o.optional("undoes", undoneID(t)); t.Undone {
 		o = o.flag("undone", true)

@@ -109,6 +109,9 @@ type TaskDetail struct {
 	OverBudget Key `json:"overBudget,omitzero"`
 	// Resets counts the times that the attempt was reopened in place.
 	Resets int `json:"resets,omitzero"`
+	// CallsAgent is true for an AGENT or a CANCEL_AGENT that has begun, and AgentRun is the run that it waits for.
+	CallsAgent bool   `json:"callsAgent,omitzero"`
+	AgentRun   string `json:"agentRun,omitzero"`
 	// HasWork is true while the attempt has a Work row.
 	HasWork bool `json:"working,omitzero"`
 

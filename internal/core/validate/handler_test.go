@@ -48,7 +48,7 @@ func TestHandlerWarnings(t *testing.T) {
 
 		`"actions": [{}]`:                        "actions[0]",
 		`"actions": [{"action": "fail_task"}]`:   "actions[0]",
-		`"actions": [{"action": "start_agent"}]`: "actions[0].action",
+		`"actions": [{"action": "start_agent"}]`: "actions[0]",
 
 		start(`"name": "shop", "version": 2`):                "",
 		start(`"name": "shop", "version": 1`):                "actions[0].start_workflow.name",

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -64,8 +66,13 @@ func (r *report) action(at *path, action *model.EventAction, known workflows, op
 	switch start := action.StartWorkflow; {
 	case action.Action == "":
 		r.add(at, "has no \"action\" to say its type, so it always fails")
-	case action.Action == model.ActionStartAgent:
-		r.add(at.field("action"), "start_agent is not supported, so it always fails")
+	case action.Action == model.ActionStartAgent && !action.StartAgent.Empty():
+		agent := jsonv.NewDoc(action.StartAgent)
+		if name := cmp.Or(jsonv.Text(agent, "name"), jsonv.Text(agent, "agentName")); name == "" {
+			r.add(details, "has no name, so it always fails")
+		} else if !isExpression(name) {
+			r.workflowName(details.field("name"), name, nil, known)
+		}
 	case action.Action == model.ActionStartWorkflow && start != nil:
 		if start.WorkflowDef == nil {
 			r.workflowName(details.field("name"), start.Name, start.Version, known)

@@ -42,8 +42,8 @@ func (s *Service) attempt(ctx context.Context, row logRow, action *model.EventAc
 	}
 	task, target := action.Task(), action.Target()
 	switch {
-	case action.Action == model.ActionStartAgent:
-		return fault.Invalid("start_agent is not supported")
+	case !action.StartAgent.Empty():
+		return s.startAgent(ctx, row, action.StartAgent, m)
 	case action.StartWorkflow != nil:
 		return s.start(ctx, row, action.StartWorkflow, m)
 	case action.Action == "":

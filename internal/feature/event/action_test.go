@@ -71,7 +71,7 @@ func TestPermanentErrorsAreLogged(t *testing.T) {
 	for given, want := range map[string]string{
 		`{}`:                        "has no type",
 		`{"action": "fail_task"}`:   "has no details",
-		`{"action": "start_agent"}`: "not supported",
+		`{"action": "start_agent"}`: "has no details",
 
 		action("start_workflow", `"name": "missing"`):                                   "No such workflow",
 		action("start_workflow", `"name": "target", "correlationId": "${nul}"`):         "NUL",

@@ -110,6 +110,7 @@ func (m *message) expand(action *model.EventAction) (*model.EventAction, error) 
 		x.skill(&expanded.AddSkill.Skill)
 	case action.Action == model.ActionStartAgent:
 		expanded.StartAgent = action.StartAgent
+		x.object(&expanded.StartAgent)
 	}
 	if target := expanded.Target(); target != nil {
 		named := target.WorkflowName != ""

@@ -40,7 +40,7 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if strings.TrimSpace(in.Model) == "" {
 		return invalid(errors.New("it names no model"))
 	}
-	turns, err := c.turns(request, in.Participants)
+	turns, err := c.turns(request, &in.dialogue)
 	if errors.Is(err, state.ErrDamaged) || fault.IsRefusal(err) {
 		return failure(err)
 	} else if err != nil {
@@ -63,8 +63,8 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 func isChat(t *state.Task) bool { return t.Type == model.TypeLLMChatComplete }
 
 // turns reads nothing for a task that can have no history.
-func (c *Call) turns(request task.Request, participants map[string]string) (turns []turn, _ error) {
-	if t := request.Task; !isChat(t) || len(t.Scope) == len(t.Scope.Batches()) && len(participants) == 0 {
+func (c *Call) turns(request task.Request, d *dialogue) (turns []turn, _ error) {
+	if t := request.Task; !isChat(t) || len(t.Scope) == len(t.Scope.Batches()) && len(d.Participants) == 0 {
 		return nil, nil
 	}
 	run, err := request.Header()
@@ -72,7 +72,7 @@ func (c *Call) turns(request task.Request, participants map[string]string) (turn
 		return nil, err
 	}
 	err = request.Read(func(source graph.Source) {
-		turns = (&history{source: source, chat: request.Task, cache: c.cache, generation: run.Generation}).turns(participants)
+		turns = (&history{source: source, chat: request.Task, cache: c.cache, generation: run.Generation}).turns(d)
 	})
 	return turns, err
 }

@@ -34,8 +34,11 @@ type strand struct {
 }
 
 // turns returns the chat's own earlier passes and its participants' attempts, oldest first.
-func (h *history) turns(participants map[string]string) (turns []turn) {
-	chat := h.chat
+func (h *history) turns(d *dialogue) (turns []turn) {
+	if d.History != nil && !*d.History {
+		return nil
+	}
+	chat, participants := h.chat, d.Participants
 	if batch := chat.Scope.Batches(); len(chat.Scope) > len(batch) {
 		turns = h.read(strand{chat.Ref, cmp.Or(roleOf(participants[chat.LocalRef()]), roleAssistant), batch})
 	}

@@ -32,6 +32,7 @@ type dialogue struct {
 	Prompt             model.Raw         `json:"prompt"`
 	PromptVariables    model.Object      `json:"promptVariables"`
 	Participants       map[string]string `json:"participants"`
+	History            *bool             `json:"history"`
 	PreviousResponseID string            `json:"previousResponseId"`
 	JSONOutput         bool              `json:"jsonOutput"`
 	MaxTokens          int64             `json:"maxTokens"`

@@ -35,7 +35,7 @@ func Show(source graph.Source, run *state.Run, t *state.Task) (*model.Conversati
 	h := &history{source: source, chat: t, masked: run.Masked}
 	var turns []turn
 	if isChat(t) {
-		turns = h.turns(d.Participants)
+		turns = h.turns(&d)
 	}
 	talk, _ := d.converse(opening, turns) // one that lacks a user is shown as far as it goes
 	return &model.Conversation{

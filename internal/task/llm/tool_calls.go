@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -54,9 +55,10 @@ func taskOf(call ToolCall, offered []tool) (*jsonv.Object, error) {
 	if at(schema, "properties", "method") == nil || called.Type == model.TypeCallMCPTool {
 		arguments.Set("method", call.Name)
 	}
+	// What a model writes must not be evaluated, and a fork reads its tasks' inputParameters as a template.
 	return object(
 		"taskReferenceName", call.ID, "name", call.Name, "type", cmp.Or(called.Type, model.TypeSimple),
-		"inputParameters", escape(arguments), "integrationNames", jsonv.Raw(called.IntegrationNames), "ownMethod", own,
+		"inputParameters", expr.Literal(arguments), "integrationNames", jsonv.Raw(called.IntegrationNames), "ownMethod", own,
 	), nil
 }
 
@@ -87,26 +89,4 @@ func allowsString(schema any) bool {
 	isString := func(name any) bool { return textOf(name) == "string" }
 	return isString(at(schema, "type")) || slices.ContainsFunc(listAt(schema, "type"), isString) ||
 		slices.ContainsFunc(slices.Concat(listAt(schema, "anyOf"), listAt(schema, "oneOf")), allowsString)
-}
-
-// escape keeps what a model writes from being evaluated, since a fork reads its tasks' inputParameters as a template.
-func escape(value any) any { return replaceInStrings(value, "${", "$${") }
-
-func unescape(value any) any { return replaceInStrings(value, "$${", "${") }
-
-func replaceInStrings(value any, from, to string) any {
-	switch value := jsonv.OpenAll(value).(type) {
-	case string:
-		return strings.ReplaceAll(value, from, to)
-	case []any:
-		return slice.Map(value, func(item any) any { return replaceInStrings(item, from, to) })
-	case *jsonv.Object:
-		replaced := value.Clone()
-		for key, member := range value.All() {
-			replaced.Set(key, replaceInStrings(member, from, to))
-		}
-		return replaced
-	default:
-		return value
-	}
 }

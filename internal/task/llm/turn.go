@@ -9,6 +9,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -102,7 +103,7 @@ func (h *history) exchange(reply *state.Task, output any, calls []any, next int)
 // callIn reads an entry of an output's toolCalls.
 func callIn(entry any) toolCall {
 	id, name := jsonv.Text(entry, "taskReferenceName"), jsonv.Text(entry, "name")
-	return toolCall{id: id, original: id, name: name, arguments: argumentsOf(name, unescape(at(entry, "inputParameters")), at(entry, "ownMethod"))}
+	return toolCall{id: id, original: id, name: name, arguments: argumentsOf(name, expr.FromLiteral(at(entry, "inputParameters")), at(entry, "ownMethod"))}
 }
 
 // argumentsOf takes out of a call's inputParameters the method that was added to them.

@@ -1,0 +1,76 @@
+package step
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+)
+
+// The finishReasons that are not the model's own.
+const (
+	Rejected = "rejected"
+	stopped  = "STOPPED"
+	maxTurns = "MAX_TURNS"
+)
+
+// ToolCalls is the finishReason of a chat that has called tools.
+const ToolCalls = "TOOL_CALLS"
+
+// turn says whether the loop goes on. Its result is what the model is told next, as a user's message.
+// The outputs of a branch that this pass did not take are an earlier pass's, so the finishReason decides which are read.
+func turn(in input) (*jsonv.Object, error) {
+	before, reason := in.at("before"), in.text("finishReason")
+	state := in.object("context").SetAll(before.get("state"))
+	var answer, partial any
+	var feedback string
+	var notes []string
+	switch reason {
+	case ToolCalls:
+		for _, updates := range in.list("updates") {
+			state.SetAll(updates)
+		}
+	default:
+		answer, feedback = replyIn(in), in.text("feedback")
+		if feedback != "" {
+			notes = append(notes, feedback+"\nReply again, and keep to this.")
+		} else if reason == "MAX_TOKENS" || reason == "LENGTH" {
+			partial = answer
+		}
+	}
+	signal := in.text("signal")
+	if signal != "" && signal != before.text("signal") {
+		notes = append(notes, signal)
+	}
+	again := reason == ToolCalls || partial != nil || len(notes) > 0
+	if ending := endingIn(in); again && ending != "" {
+		if feedback != "" {
+			return nil, errors.New(feedback + " The agent has no turn left to reply again.")
+		}
+		if again = false; reason == ToolCalls {
+			reason = ending
+		}
+	}
+	return jsonv.NewObject("again", again, "result", strings.Join(notes, "\n\n"), "answer", answer, "finishReason", reason,
+		"state", state, "signal", signal, "partial", partial), nil
+}
+
+// endingIn says why no further pass may begin, or is empty.
+func endingIn(in input) string {
+	switch {
+	case in.is("stop") || slices.ContainsFunc(in.list("shouldContinue"), func(answer any) bool { return Text(answer) == "false" }):
+		return stopped
+	case in.number("iteration") >= in.number("maxTurns"):
+		return maxTurns
+	}
+	return ""
+}
+
+// replyIn returns the model's reply, after the part of it that was cut off in earlier passes.
+func replyIn(in input) any {
+	if !in.has("partial") {
+		return in.get("content")
+	}
+	return in.text("partial") + " " + in.text("content")
+}
