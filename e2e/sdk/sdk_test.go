@@ -96,12 +96,17 @@ func hasRefused(t *testing.T, node *harness.Node) bool {
 	return strings.Contains(string(metrics), `code="401"`)
 }
 
-// runCheck returns the id of the run that the SDK started, read to its end and found again.
-func runCheck(t *testing.T, command []string, api, name, secret string) string {
-	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{api, strconv.Itoa(leaseSeconds), strconv.Itoa(workSeconds)})...)
+func sdkCommand(name, secret string, command ...string) *exec.Cmd {
+	cmd := exec.Command(command[0], command[1:]...)
 	// The SDKs take a server and keys from these, which are not the test's to use.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(strings.ToUpper(pair), "CONDUCTOR") })
 	cmd.Env = append(cmd.Env, "CONDUCTOR_AUTH_KEY="+name, "CONDUCTOR_AUTH_SECRET="+secret)
+	return cmd
+}
+
+// runCheck returns the id of the run that the SDK started, read to its end and found again.
+func runCheck(t *testing.T, command []string, api, name, secret string) string {
+	cmd := sdkCommand(name, secret, slices.Concat(command, []string{api, strconv.Itoa(leaseSeconds), strconv.Itoa(workSeconds)})...)
 	process := harness.Spawn(t, cmd)
 	if code := process.Wait(); code != 0 {
 		t.Fatalf("exit code %d", code)

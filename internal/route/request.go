@@ -58,6 +58,8 @@ type Output interface {
 	Header() http.Header
 	SetText(text string, err error) error
 	SetJSON(value any, err error) error
+	// SendEvents sends a part of a text/event-stream at once. Nothing else may then be written or set.
+	SendEvents(events []byte) error
 	// SetRaw and SetList trust that they are given JSON.
 	SetRaw(json model.Raw, err error) error
 	SetList(items []model.Raw, err error) error

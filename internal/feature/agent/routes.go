@@ -95,13 +95,11 @@ func (s *Service) streamEvents(r *route.Request, out route.Writer[string]) error
 	}
 	r.NoStore()
 	r.Out.Header().Set("X-Accel-Buffering", "no") // for nginx
-	return s.Follow(r.Ctx, r.RunID(), after, serverSent{out.(eventOutput)})
+	return s.Follow(r.Ctx, r.RunID(), after, serverSent{out})
 }
 
 // serverSent writes events in the format text/event-stream.
-type serverSent struct{ out eventOutput }
-
-type eventOutput interface{ SendEvents([]byte) error }
+type serverSent struct{ out route.Output }
 
 func (s serverSent) Event(event *model.AgentEvent) error {
 	return s.out.SendEvents(fmt.Appendf(nil, "id: %d\nevent: %s\ndata: %s\n\n", event.ID, event.Type, entries.Encode(event)))

@@ -1,0 +1,2 @@
+// Package agents tests agents on the real binary, against a scripted provider on loopback.
+package agents
