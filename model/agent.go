@@ -139,6 +139,7 @@ const (
 	AgentWaiting       = "waiting"
 	AgentGuardrailPass = "guardrail_pass"
 	AgentGuardrailFail = "guardrail_fail"
+	AgentCondensed     = "context_condensed"
 	AgentError         = "error"
 	AgentDone          = "done"
 )

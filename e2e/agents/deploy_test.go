@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -57,7 +58,12 @@ func TestAWorkerGetsItsCredentialsInTheRunsDomain(t *testing.T) {
 		AgentConfig: b.config(`{"name": "dev", MODEL, "tools": [{"name": "push", "timeoutSeconds": 60, "config": {"credentials": ["GIT"]}}]}`), Prompt: "Go", RunID: "mine",
 	})
 	var polled string
-	b.Must("GET", "/tasks/poll/batch/push?domain=mine&timeout=30000", nil, &polled)
+	harness.Eventually(t, func() error {
+		if b.Must("GET", "/tasks/poll/batch/push?domain=mine&timeout=1000", nil, &polled); polled == "[]" {
+			return errors.New("no task")
+		}
+		return nil
+	})
 	b.has(polled, `"GIT":"s3cr3t"`, `"responseTimeoutSeconds":60`)
 }
 

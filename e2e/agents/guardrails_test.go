@@ -26,10 +26,10 @@ func TestGuardrailsOnAReply(t *testing.T) {
 	b.ends(id, "COMPLETED", "I cannot say")
 	b.has(b.asked(-1), "No ${digits}.")
 	b.wantEvents(id, "thinking guardrail_fail:digits thinking guardrail_pass:digits done")
-	b.ends(start(9, fmt.Sprintf(digits, "retry"), "stubborn"), "FAILED", "digits has failed", "!555")
-	b.ends(start(1, fmt.Sprintf(digits, "retry"), "Number?"), "FAILED", "no turn left", "!555")
+	b.ends(start(9, fmt.Sprintf(digits, "retry"), "stubborn"), "FAILED", "digits has failed", "!Call 555")
+	b.ends(start(1, fmt.Sprintf(digits, "retry"), "Number?"), "FAILED", "no turn left", "!Call 555")
 	id = start(9, fmt.Sprintf(digits, "raise"), "Number?")
-	b.ends(id, "FAILED", "!555")
+	b.ends(id, "FAILED", "!Call 555")
 	b.wantEvents(id, "thinking guardrail_fail:digits error")
 
 	id = start(9, fmt.Sprintf(digits, "human"), "Number?")
@@ -39,7 +39,7 @@ func TestGuardrailsOnAReply(t *testing.T) {
 	id = start(9, fmt.Sprintf(digits, "human"), "Number?")
 	b.awaitQuestion(id)
 	b.post("/agent/"+id+"/respond", `{"approved": false}`)
-	b.ends(id, "FAILED", "upheld", "!555")
+	b.ends(id, "FAILED", "upheld", "!Call 555")
 
 	b.ends(start(9, `{"name": "policy", "guardrailType": "llm", "policy": "Be discreet"}`, "Number?"), "COMPLETED", "I cannot say")
 	b.has(b.asked(-1), "I cannot say", "!it has a number")

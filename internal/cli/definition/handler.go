@@ -43,7 +43,6 @@ func (c *comparison) handler(handler *model.EventHandler) {
 		"is consumed as soon as the server has the settings for %s, so it shares the messages with Conductor while that runs", provider)
 	for i := range handler.Actions {
 		action, at := &handler.Actions[i], fmt.Sprintf("actions[%d]", i)
-		c.note(action.Action == model.ActionStartAgent, at, "start_agent is not supported, and always fails")
 		c.note(action.Action == model.ActionTerminate || action.Action == model.ActionUpdateVariables, at, "takes effect; Conductor fails it as unsupported")
 		c.note(model.Value(action.Task()).TaskRefName != "", at, "a result that comes before its task is held for it; Conductor drops it")
 	}

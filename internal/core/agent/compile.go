@@ -97,6 +97,9 @@ func (b *builder) definition() *model.WorkflowDef {
 	if !b.replies() {
 		checks, checked := b.guard(b.guardrailsAt(onOutput), object("content", result.result))
 		work, result.result = append(work, checks...), jsonv.Text(checked, "content")
+		if len(checks) > 0 {
+			result.subResults = "" // they would show what a guardrail has taken out of the result
+		}
 	}
 	def.Tasks = slices.Concat(def.Tasks, work, b.callback("after_agent", object("llm_result", result.result)))
 	def.OutputParameters = jsonv.Encode(result.output())

@@ -101,7 +101,7 @@ func (b *builder) guard(guardrails []*guardrail, subject *jsonv.Object) (checks 
 		if g.onFail == step.Human {
 			title := fmt.Sprint(expr.Literal("The guardrail " + g.name + " has failed"))
 			review := approval(ref+"_review", object("title", title+": "+out(ref, "message")+" Go on all the same?", "content", out(ref, "content")),
-				terminate(ref+"_upheld", model.WorkflowFailed, title+", and a person has upheld that", nil))
+				terminate(ref+"_upheld", model.WorkflowFailed, title+", and a person has upheld that", object("result", nil)))
 			checks = append(checks, branch(ref+"_action", out(ref, "action"), step.Human, review))
 		}
 	}

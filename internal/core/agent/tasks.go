@@ -19,7 +19,7 @@ const (
 )
 
 // approvalForm is the form of the answer to an approval.
-var approvalForm = jsonv.Raw(`{"type":"object","required":["approved"],"properties":{"approved":{"type":"boolean"},"reason":{"type":"string"}}}`)
+var approvalForm = jsonv.Raw(`{"type":"object","required":["approved"],"properties":{"approved":{"type":"boolean","default":true},"reason":{"type":"string"}}}`)
 
 func object(pairs ...any) *jsonv.Object { return jsonv.NewObject(pairs...) }
 

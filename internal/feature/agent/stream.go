@@ -183,8 +183,22 @@ func (w *walk) attempt(t *state.Task) error {
 		return w.toolResult(t, call.Name)
 	case t.Type == model.TypeAgentStep:
 		return w.step(t)
+	case t.Type == model.TypeLLMChatComplete:
+		return w.condensation(t)
 	}
 	return nil
+}
+
+func (w *walk) condensation(t *state.Task) error {
+	t, err := w.until(t, never)
+	var condensed bool
+	if err == nil {
+		err = w.read(func(source graph.Source) { condensed = !jsonv.IsNull(member(source.Open(t.Output), "_condensation")) })
+	}
+	if err != nil || !condensed {
+		return err
+	}
+	return w.emit(&model.AgentEvent{Type: model.AgentCondensed, Timestamp: t.EndTime, Content: t.Name()})
 }
 
 func (w *walk) child(t *state.Task) (*state.Task, error) {

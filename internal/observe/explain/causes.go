@@ -54,6 +54,10 @@ func (s *walk) waitOf(source graph.Source, run *state.Run, t *state.Task) (wait,
 		return s.waitForUpstream(t.Await)
 	case t.Webhook != nil:
 		return s.waitForDelivery(source, t)
+	case t.AgentRun != "":
+		return because(model.CauseChild, "it waits for the agent's run %s", t.AgentRun), nil
+	case t.CallsAgent:
+		return because(model.CauseChild, "the server is about to reach the agent"), nil
 	case t.Child.ID != "":
 		return waitForChild(t), nil
 	case scheduled:

@@ -89,6 +89,7 @@ func judge(in input) (*jsonv.Object, error) {
 	case action == Human && tool != "":
 		output.Set("content", strings.Join(subjects, "\n"))
 	case action != Human:
+		output.Delete("content")
 		return output, errors.New(complaint)
 	}
 	return output, nil

@@ -34,7 +34,8 @@ func turn(in input) (*jsonv.Object, error) {
 	default:
 		answer, feedback = replyIn(in), in.text("feedback")
 		if feedback != "" {
-			notes = append(notes, feedback+"\nReply again, and keep to this.")
+			// A run that fails shows its output too, so a reply that was turned down must never be the answer.
+			answer, notes = nil, append(notes, feedback+"\nReply again, and keep to this.")
 		} else if reason == "MAX_TOKENS" || reason == "LENGTH" {
 			partial = answer
 		}
