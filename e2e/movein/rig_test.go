@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -125,7 +126,15 @@ func realConductor(t *testing.T) *side {
 			"--conductor.integrations.ai.enabled=false")
 		// Without this and the last flag, its libraries look for services beyond this machine.
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true", "SPRING_DATASOURCE_PASSWORD="+db.Password)
-		harness.Spawn(t, cmd)
+		process := harness.Spawn(t, cmd)
+		for deadline := time.Now().Add(3 * harness.Patience); ; time.Sleep(250 * time.Millisecond) { // it takes 20 s of a free core
+			if conn, err := net.Dial("tcp", address); err == nil {
+				must(t, conn.Close())
+				break
+			} else if !process.Running() || time.Now().After(deadline) {
+				t.Fatalf("Conductor has not started: %v", err)
+			}
+		}
 		url = "http://" + address
 	}
 	conductor := at(t, url)
