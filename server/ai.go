@@ -4,19 +4,42 @@ import (
 	"context"
 	"os"
 
+	"github.com/attacca-engine/attacca/internal/feature/vectors"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/task/llm"
+	"github.com/attacca-engine/attacca/internal/task/media"
+	"github.com/attacca-engine/attacca/internal/task/vector"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // aiCalls has a line for each outgoing type with the trait AI. A node serves them even under --no-ai, for the runs that others began.
 func (n *space) aiCalls() task.Registry {
 	chat := llm.New(n.providers, llm.NewCache())
+	index := &vector.Call{Providers: n.providers, Connections: n.node.connections, BuiltIn: n.vectors}
+	generate := &media.Call{Providers: n.providers}
 	return task.Registry{
 		model.TypeLLMChatComplete: chat,
 		model.TypeLLMTextComplete: chat,
+
+		model.TypeGenerateEmbeddings: index,
+		model.TypeIndexText:          index,
+		model.TypeStoreEmbeddings:    index,
+		model.TypeSearchIndex:        index,
+		model.TypeSearchEmbeddings:   index,
+		model.TypeGetEmbeddings:      index,
+		model.TypeGenerateImage:      generate,
+		model.TypeGenerateAudio:      generate,
 	}
+}
+
+func (n *space) vectors() vector.Store {
+	for _, f := range n.features {
+		if store, ok := f.(*vectors.Service); ok {
+			return store
+		}
+	}
+	panic("the built-in vector store is not among the features")
 }
 
 func (s *Server) prepareProviders() (err error) {

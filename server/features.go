@@ -15,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
+	"github.com/attacca-engine/attacca/internal/feature/vectors"
 	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
@@ -42,6 +43,7 @@ func (n *space) newFeatures() {
 		partition.New(n.host),
 		rollout.New(n.host),
 		signal.New(n.host),
+		vectors.New(n.host, n.telemetry.VectorsSearched),
 		workforce,
 		models.Service{Host: n.host, Store: n.store, Providers: n.providers},
 		approval.New(n.host, n.view),

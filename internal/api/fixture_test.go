@@ -32,6 +32,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/signal"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
+	"github.com/attacca-engine/attacca/internal/feature/vectors"
 	"github.com/attacca-engine/attacca/internal/feature/webhook"
 	"github.com/attacca-engine/attacca/internal/feature/workers"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -83,6 +84,7 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 		access.Routes(), access.Audit.Routes(), meters.Routes(), sums.Routes(), explainer.Routes(), testrun.New(options, e).Routes(),
 		events.Routes(), webhook.New(host, events, webhook.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
 		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(), approval.New(host, reader).Routes(),
+		vectors.New(host, func(int) {}).Routes(),
 		attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
 		routes[i].Handle = f.watched(routes[i].Handle)

@@ -10,6 +10,8 @@ import (
 var aiKinds = slices.Concat(
 	chatKinds,
 	mcpKinds,
+	vectorKinds,
+	mediaKinds,
 	agentKinds,
 )
 
