@@ -28,7 +28,7 @@ const noncePlace = "CSP_NONCE"
 // policy allows nothing from another origin, and no inline script. The nonce is for the style
 // elements that the component library and the code editor make.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-" + noncePlace + "'; img-src 'self' data:; " +
-	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Before serves the console's pages and files, and leaves every other request to api, untouched.
 func Before(api http.Handler) http.Handler {

@@ -14,4 +14,8 @@ export const addressIn = (name: string, screen = "/") => (name === DEFAULT_NAMES
 /** These must answer even if this page's namespace is gone, or is closed to the caller. */
 const serverRoutes = /^\/(namespaces|login|logout)\b/;
 
-export const apiAddress = (route: string) => `${serverRoutes.test(route) ? "" : basePath}/api${route}`;
+/** A route of any namespace, for a screen that compares them. */
+export const routeIn = (name: string, route: string) => `/ns/${name}/api${route}`;
+
+export const apiAddress = (route: string) =>
+  route.startsWith("/ns/") ? route : `${serverRoutes.test(route) ? "" : basePath}/api${route}`;

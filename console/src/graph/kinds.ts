@@ -11,16 +11,28 @@ import {
   IconCode,
   IconGridDots,
   IconInbox,
+  IconLibraryPlus,
+  IconListDetails,
+  IconListSearch,
+  IconMessage,
+  IconMessageChatbot,
+  IconPhoto,
   IconPlayerPlay,
   IconPlayerStop,
   IconRepeat,
+  IconRobot,
+  IconRobotOff,
+  IconRoute,
   IconSettings,
   IconSitemap,
   IconSparkles,
   IconStack2,
   IconSubtask,
+  IconTool,
   IconUserCheck,
   IconVariable,
+  IconVector,
+  IconVolume,
   IconWand,
   IconWebhook,
   IconWorld,
@@ -32,11 +44,14 @@ export interface Kind {
   label: string;
   icon: Icon;
   color: string;
+  /** Whether it is about models, their tools or agents. */
+  ai?: boolean;
 }
 
 const work = (label: string, icon: Icon) => ({ label, icon, color: "cyan" });
 const control = (label: string, icon: Icon) => ({ label, icon, color: "indigo" });
 const data = (label: string, icon: Icon) => ({ label, icon, color: "pink" });
+const ai = (label: string, icon: Icon) => ({ label, icon, color: "lime", ai: true });
 const waiting = (label: string, icon: Icon) => ({ label, icon, color: "orange" });
 
 const kinds = new Map<string, Kind>([
@@ -67,6 +82,21 @@ const kinds = new Map<string, Kind>([
   ["PULL_WORKFLOW_MESSAGES", waiting(t("Pull messages"), IconInbox)],
   ["WAIT_FOR_WEBHOOK", waiting(t("Wait for webhook"), IconWebhook)],
   ["AWAIT_WORKFLOW", waiting(t("Await workflow"), IconGridDots)],
+  ["LLM_CHAT_COMPLETE", ai(t("Chat with a model"), IconMessageChatbot)],
+  ["LLM_TEXT_COMPLETE", ai(t("Prompt a model"), IconMessage)],
+  ["AGENT", ai(t("Agent"), IconRobot)],
+  ["AGENT_STEP", ai(t("Agent's step"), IconRoute)],
+  ["CANCEL_AGENT", ai(t("Cancel an agent"), IconRobotOff)],
+  ["CALL_MCP_TOOL", ai(t("Call an MCP tool"), IconTool)],
+  ["LIST_MCP_TOOLS", ai(t("List MCP tools"), IconListDetails)],
+  ["LLM_GENERATE_EMBEDDINGS", ai(t("Embed a text"), IconVector)],
+  ["LLM_INDEX_TEXT", ai(t("Index a text"), IconLibraryPlus)],
+  ["LLM_STORE_EMBEDDINGS", ai(t("Store an embedding"), IconLibraryPlus)],
+  ["LLM_SEARCH_INDEX", ai(t("Search an index"), IconListSearch)],
+  ["LLM_SEARCH_EMBEDDINGS", ai(t("Search by embedding"), IconListSearch)],
+  ["LLM_GET_EMBEDDINGS", ai(t("Get embeddings"), IconListSearch)],
+  ["GENERATE_IMAGE", ai(t("Generate an image"), IconPhoto)],
+  ["GENERATE_AUDIO", ai(t("Generate speech"), IconVolume)],
   ["SKILL", { label: t("Skill"), icon: IconSparkles, color: "grape" }],
 ]);
 

@@ -11,6 +11,7 @@ import { type Column, Count, DataTable } from "../ui/Table";
 import { WorkflowInput } from "../ui/workflows";
 import { Attention } from "./Attention";
 import { Charts } from "./Charts";
+import { Tokens } from "./Tokens";
 import { t } from "./text";
 import { Welcome } from "./Welcome";
 
@@ -70,6 +71,7 @@ function Workflows({ stats }: { stats: Stats }) {
 export default function Overview() {
   const url = useUrlState();
   const span = url.get("span") || "1h";
+  const millis = spans.find(({ value }) => value === span)?.millis ?? 3_600_000;
   const workflowName = url.get("workflow");
   const workflow = useTyping(workflowName, (text) => url.set({ workflow: text }));
   const pace = usePace();
@@ -79,7 +81,6 @@ export default function Overview() {
     refetchInterval: () => Math.max(listing.refetchInterval, pace.interval()),
     queryFn: ({ signal }) =>
       pace.timed(async () => {
-        const millis = spans.find(({ value }) => value === span)?.millis ?? 3_600_000;
         const query = { from: Date.now() - millis + SLACK_MILLIS, stepSeconds: millis / 1000 / POINTS, workflowName };
         const stats = await api.get<Stats>("/stats", query, signal);
         const unused =
@@ -110,6 +111,7 @@ export default function Overview() {
             <>
               <Charts stats={stats} />
               <Workflows stats={stats} />
+              <Tokens millis={millis} workflowName={workflowName} />
             </>
           )
         }

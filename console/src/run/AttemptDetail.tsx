@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Tabs, Text } from "@mantine/core";
+import { Anchor, Button, Group, Stack, Tabs, Text } from "@mantine/core";
 import { IconCheck, IconPlayerTrackNext } from "@tabler/icons-react";
 import { useState } from "react";
 import { path, type Schema, useLive } from "../api";
@@ -6,13 +6,16 @@ import { JsonView } from "../ui/Code";
 import { Copyable } from "../ui/Copyable";
 import { useDialog } from "../ui/dialog";
 import { Facts } from "../ui/Facts";
+import { useUrlState } from "../ui/filters";
 import { formatDuration } from "../ui/format";
 import { messagePath, RunLink, To } from "../ui/links";
 import { Act } from "../ui/role";
 import { Status } from "../ui/Status";
 import { Loaded } from "../ui/states";
 import { Ago, Time, useNow } from "../ui/Time";
+import { converses } from "./Conversation";
 import { CompleteDialog, RerunDialog } from "./dialogs";
+import { Media } from "./Media";
 import { type Attempt, attemptName, FAILURES, gathers, isOpen, type Outline, phases, UNDER_WAY } from "./outline";
 import { t, tn } from "./text";
 import { undoObstacle } from "./undoing";
@@ -62,6 +65,7 @@ function Payloads({ attempt: { taskId, status }, live }: { attempt: Attempt; liv
         {({ inputData, outputData, checkpoint }) =>
           Object.entries({ input: inputData, output: outputData, checkpoint }).map(([name, value]) => (
             <Tabs.Panel key={name} value={name}>
+              {name === "output" && task.data && <Media task={task.data} />}
               <JsonView label={payloadLabels[name as keyof typeof payloadLabels]} value={value} />
             </Tabs.Panel>
           ))
@@ -83,6 +87,7 @@ function durationOf(attempt: Attempt, now: number): string {
 
 export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt }) {
   const { open } = useDialog();
+  const url = useUrlState();
   const [asked, setAsked] = useState(false);
   const { ref, taskId, status, workerId, subWorkflowId, messageId, reasonForIncompletion: reason } = attempt;
   const underWay = UNDER_WAY.includes(status);
@@ -129,6 +134,11 @@ export function AttemptDetail({ run, attempt }: { run: Outline; attempt: Attempt
         items={{
           [t("Child run")]: subWorkflowId && <RunLink id={subWorkflowId} namespace={attempt.subWorkflowNamespace} />,
           [t("Event")]: messageId && <To to={messagePath(messageId)}>{t("Show in the event log")}</To>,
+          [t("Conversation")]: converses(attempt) && (
+            <Anchor component="button" inherit onClick={() => url.set({ tab: "conversation", chatTask: taskId })}>
+              {t("Show what this attempt sent")}
+            </Anchor>
+          ),
           [t("Answered by")]: attempt.completedBy,
           [t("Worker")]: workerId && <span className="mono">{workerId}</span>,
           [t("Scheduled")]: <Time value={attempt.scheduledTime} />,

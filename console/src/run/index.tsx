@@ -14,6 +14,7 @@ import { Status } from "../ui/Status";
 import { isNotFound, Loaded } from "../ui/states";
 import { Elapsed, Time } from "../ui/Time";
 import { Controls } from "./Controls";
+import { Conversation, chatsOf } from "./Conversation";
 import { Data } from "./Data";
 import { Diagnosis, FailedUndoings } from "./Diagnosis";
 import { Graph } from "./Graph";
@@ -24,6 +25,7 @@ import { culpritOf, isOpen, type Outline, type RunSkill } from "./outline";
 import { Skills } from "./Skills";
 import { useSelection } from "./selection";
 import { Timeline } from "./Timeline";
+import { TokenCount } from "./TokenCount";
 import { rich, t } from "./text";
 
 const crumbs = [{ label: t("Runs"), to: "/runs" }];
@@ -52,6 +54,7 @@ function Origin({ run }: { run: Outline }) {
       <span>
         <Time value={run.startTime} /> · <Elapsed from={run.startTime} to={run.endTime} />
       </span>
+      {run.tokenUsage && <TokenCount usage={run.tokenUsage} budget={run.workflowDefinition.maxTokens} />}
       {run.partition && (
         <span className="clip">
           {t("Partition")}{" "}
@@ -93,6 +96,7 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
   const selection = useSelection();
   useRefreshOnReopening(run);
   const step = selection.touched ? selection.step : (culpritOf(run)?.ref ?? "");
+  const talks = chatsOf(run).length > 0 || url.get("chatTask") !== "";
   return (
     <Page
       fill
@@ -119,6 +123,7 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
           <Tabs.List className="panel-tabs">
             <Tabs.Tab value="graph">{t("Graph")}</Tabs.Tab>
             <Tabs.Tab value="timeline">{t("Timeline")}</Tabs.Tab>
+            {talks && <Tabs.Tab value="conversation">{t("Conversation")}</Tabs.Tab>}
             <Tabs.Tab value="data">{t("Input and output")}</Tabs.Tab>
             <Tabs.Tab value="messages">{t("Events and callbacks")}</Tabs.Tab>
             <Tabs.Tab value="skills">
@@ -131,6 +136,7 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
           <Tabs.Panel value="timeline">
             <Timeline run={run} />
           </Tabs.Panel>
+          <Tabs.Panel value="conversation">{talks && <Conversation run={run} />}</Tabs.Panel>
           <Tabs.Panel value="data">
             <Data run={run} />
           </Tabs.Panel>

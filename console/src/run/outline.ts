@@ -6,7 +6,7 @@ export type Progress = Schema["BatchCounts"];
 export type Attempt = Schema["Attempt"];
 export type Step = Schema["Step"];
 export type Outline = Omit<Schema["Outline"], "workflowDefinition"> & {
-  workflowDefinition: { tasks: FlowTask[]; allowSkills?: boolean };
+  workflowDefinition: { tasks: FlowTask[]; allowSkills?: boolean; maxTokens?: number };
 };
 
 type Counts = Record<string, number>;

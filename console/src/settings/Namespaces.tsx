@@ -1,6 +1,7 @@
-import { Anchor, Menu } from "@mantine/core";
+import { Anchor, Button, Group, Menu } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
-import { addressIn, DEFAULT_NAMESPACE, listing, useApi } from "../api";
+import { useState } from "react";
+import { addressIn, DEFAULT_NAMESPACE, listing, routeIn, type Schema, useApi } from "../api";
 import { MoreMenu } from "../ui/buttons";
 import { Editing, useDialog } from "../ui/dialog";
 import { Panel } from "../ui/Page";
@@ -18,7 +19,20 @@ function grantsOf({ name, grants = {} }: Namespace) {
   return [...Object.values(lists).flat(), ...(python ? ["Python"] : [])].join(", ");
 }
 
+function DayOfTokens({ name }: { name: string }) {
+  const { data, error } = useApi<Schema["TokenStats"]>(routeIn(name, "/stats/tokens"));
+  return data ? <Count value={data.totalTokens} /> : <span title={error?.message}>{error ? "?" : unset}</span>;
+}
+
 export function Namespaces() {
+  // Counting takes a request to each namespace, so it waits to be asked for.
+  const [counting, setCounting] = useState(false);
+  const tokens: Column<Namespace> = {
+    title: t("Tokens in 24 h"),
+    width: 140,
+    right: true,
+    cell: ({ name }) => <DayOfTokens name={name} />,
+  };
   const { open } = useDialog();
   const admin = useAdminOfAll();
   const namespaces = useApi<Namespace[]>("/namespaces", undefined, listing);
@@ -49,6 +63,7 @@ export function Namespaces() {
       right: true,
       cell: ({ startsPerSecond }) => (startsPerSecond ? <Count value={startsPerSecond} /> : unset),
     },
+    ...(counting ? [tokens] : []),
     { title: t("Grants"), width: 220, cell: (row) => <span title={grantsOf(row)}>{grantsOf(row) || unset}</span> },
     {
       title: t("Actions"),
@@ -81,8 +96,18 @@ export function Namespaces() {
       {t("New namespace")}
     </Act>
   );
+  const actions = (
+    <Group gap="xs">
+      {!counting && (
+        <Button variant="default" size="xs" onClick={() => setCounting(true)}>
+          {t("Count tokens")}
+        </Button>
+      )}
+      {create}
+    </Group>
+  );
   return (
-    <Panel title={t("Namespaces")} actions={create}>
+    <Panel title={t("Namespaces")} actions={actions}>
       <Loaded query={namespaces}>
         {(rows) => (
           <DataTable

@@ -35,6 +35,9 @@ const described = (types: TaskType[], advanced: boolean) =>
   types.flatMap(({ type, form }) => (form && Boolean(form.advanced) === advanced ? fromForm(type, form) : []));
 
 const isWait = ({ type }: TaskType) => type === "WAIT_FOR_WEBHOOK";
+const isAI = ({ type }: TaskType) => kindOf(type).ai;
+/** An old name still has its form, but is not offered. */
+const isCurrent = ({ type }: TaskType) => type !== "LLM_GET_EMBEDDINGS";
 
 export const operatorsOf = (types: TaskType[]): [group: string, templates: Template[]][] => [
   [
@@ -42,7 +45,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
     [
       operator("SIMPLE", "task", t("A task that your own worker does")),
       ...described(
-        types.filter((type) => !isWait(type)),
+        types.filter((type) => !isWait(type) && !isAI(type)),
         false,
       ),
       operator("SUB_WORKFLOW", "sub_workflow", t("Runs another workflow, and waits for it")),
@@ -83,6 +86,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
       operator("AWAIT_WORKFLOW", "upstream", t("Waits for another workflow's run of the same partition")),
     ],
   ],
+  [t("Models and agents"), described(types.filter(isAI), false)],
   [
     t("Advanced"),
     [
@@ -91,7 +95,7 @@ export const operatorsOf = (types: TaskType[]): [group: string, templates: Templ
         dynamicTaskNameParam: "taskToExecute",
         ...given({ taskToExecute: "" }),
       }),
-      ...described(types, true),
+      ...described(types.filter(isCurrent), true),
       operator("JOIN", "join", t("Waits for other tasks"), { joinOn: [] }),
       operator("EXCLUSIVE_JOIN", "exclusive_join", t("Takes the output of the case that ran"), { joinOn: [] }),
       operator("NOOP", "noop", t("Does nothing")),

@@ -42,6 +42,13 @@ export const moreWorkflowFields = (workflows: string[]): Field[] => [
     options: [alertOnly, timeOutRun],
     placeholder: alertOnly.label,
   },
+  {
+    label: t("Budget of tokens"),
+    control: "integer",
+    at: ["maxTokens"],
+    placeholder: t("None"),
+    help: t("A run that has used so many fails before it next calls a model."),
+  },
   { label: t("Workflow to start on failure"), control: "suggest", at: ["failureWorkflow"], options: workflows },
   owner,
   { label: t("Restartable"), control: "toggle", at: ["restartable"], on: true, help: t("A completed run can be restarted.") },
