@@ -153,6 +153,10 @@ func TestAServerWithoutAHandshakeGetsABareCall(t *testing.T) {
 		refuse := func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
 		wantOutput(t, call(t, serve(t, onCall(refuse, bareServer(methodCall, result))), `,"method":"x"`), want)
 	}
+	wantOutput(t, call(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":"always","result":%s}`, result)
+	}), `,"method":"x"`), want)
 	wantOutput(t, list(t, serve(t, bareServer(methodList, `{"tools":[]}`))), `{"tools":[]}`)
 }
 

@@ -35,6 +35,8 @@ type session struct {
 func open(ctx context.Context, link *link, version string) (*session, error) {
 	s := &session{link: link, conn: &recorder{link: link}}
 	client := sdk.NewClient(&sdk.Implementation{Name: "attacca", Version: version}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, fmt.Errorf("the handshake has not ended in %v", connectTimeout))
+	defer cancel()
 	var err error
 	if s.client, err = client.Connect(ctx, s.conn, nil); err == nil {
 		return s, nil
@@ -145,6 +147,7 @@ type recorder struct {
 	link *link
 
 	mu     sync.Mutex
+	id     jsonrpc.ID
 	method string
 	result []byte
 }
@@ -162,7 +165,7 @@ func (r *recorder) Connect(ctx context.Context) (_ sdk.Connection, err error) {
 func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		r.mu.Lock()
-		r.method, r.result = request.Method, nil
+		r.id, r.method, r.result = request.ID, request.Method, nil
 		r.mu.Unlock()
 		ctx = context.WithValue(ctx, methodKey{}, request.Method)
 	}
@@ -172,12 +175,18 @@ func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.Connection.Read(ctx)
 	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil {
+	if !ok {
+		return message, err
+	}
+	if _, fromServer := errors.AsType[*jsonrpc.Error](response.Error); response.Error != nil && !fromServer {
 		return message, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.result = response.Result
+	// Only one request is ever open. The SDK would wait in vain for a server that puts the same id in every response.
+	if response.ID = r.id; response.Error == nil {
+		r.result = response.Result
+	}
 	// The SDK tells the agreed version only to a connection of its own type.
 	var agreed struct{ ProtocolVersion string }
 	if r.method == methodInitialize && json.Unmarshal(r.result, &agreed) == nil {
