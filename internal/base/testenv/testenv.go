@@ -11,6 +11,7 @@ import (
 
 // variables says what each variable that names a real part must hold.
 var variables = map[string]string{
+	"ATTACCA_TEST_SEAWEEDFS":   "the path of SeaweedFS's program weed",
 	"ATTACCA_TEST_POSTGRES":    "the URL of a PostgreSQL user who may create databases",
 	"ATTACCA_TEST_PGBOUNCER":   "the URL of a PgBouncer in transaction mode",
 	"ATTACCA_TEST_PGVECTOR":    "the URL of a superuser of a PostgreSQL that has pgvector",
