@@ -31,7 +31,7 @@ tasks: [{name: charge, taskReferenceName: pay, type: SIMPLE, optional: false}]
 {name: failures, type: RUN_FAILED, url: "https://example.test/alerts", headers: {Authorization: Bearer hunter2}}
 `
 
-func put(t *testing.T, folder, name, text string) string {
+func put(t *testing.T, folder, name, text string) {
 	t.Helper()
 	path := filepath.Join(folder, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -40,7 +40,6 @@ func put(t *testing.T, folder, name, text string) string {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return path
 }
 
 // filesOf returns the text of each file, by its path in the folder.
@@ -181,6 +180,25 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 		`schedule "shop_job": a job`, `"shop_agent" version 1: it is a deployed agent`)
 	n.call("diff", folder, "--prune", "--prefix=shop_").exits(0)
 	n.call("list", "workflows").exits(0, `^other`)
+}
+
+func TestPruneKeepsWhatAnOpenRunHasYetToCall(t *testing.T) {
+	t.Parallel()
+	n := serve(t)
+	const parent = "{name: parent, tasks: [{name: w, taskReferenceName: w, type: WAIT}%s]}\n---\n"
+	const child = "{name: child, version: %d, tasks: [{name: a, taskReferenceName: a, type: NOOP}]}"
+	n.apply(fmt.Sprintf(parent+child, ", {name: s, taskReferenceName: s, type: SUB_WORKFLOW, subWorkflowParam: {name: child}}", 1))
+	id := n.start("parent")
+	file := write(t, "a.yaml", fmt.Sprintf(parent, ""))
+	for range 2 {
+		n.call("apply", file, "--prune", "--namespace=default").exits(0, `^kept +workflow "child" version 1: an open run of workflow "parent"`)
+	}
+	// The run is bound to the version that was the latest as it began.
+	file = write(t, "a.yaml", fmt.Sprintf(parent+child, "", 2))
+	n.call("apply", file, "--prune", "--namespace=default").exits(0, `^kept +workflow "child" version 1`)
+	n.call("signal", id).exits(0)
+	n.expect(id, "COMPLETED w:COMPLETED s:COMPLETED")
+	n.call("apply", file, "--prune", "--namespace=default").exits(0, `^deleted +workflow "child" version 1`)
 }
 
 func TestPruneDoubtsAPartOfAnExport(t *testing.T) {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +14,11 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
@@ -42,7 +46,9 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 	open := make([]int, len(missing))
 	err := askEach(ctx, len(missing), func(ctx context.Context, i int) (err error) {
 		if missing[i].Kind == Workflow {
-			open[i], err = openRuns(ctx, server, missing[i])
+			var found model.SearchResult[model.WorkflowSummary]
+			found, err = openRuns(ctx, server, missing[i], math.MaxInt64, 1)
+			open[i] = int(found.TotalHits)
 		}
 		return err
 	})
@@ -57,7 +63,11 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 			staying = append(staying, d)
 		}
 	}
-	keepUsed(staying, missing, reasons)
+	runs, err := p.runsInNeed(ctx, server, missing)
+	if err != nil {
+		return err
+	}
+	keepUsed(append(slice.Map(staying, userOf), runs...), missing, reasons)
 	for _, d := range missing {
 		change := Change{Definition: d, Old: d, Action: Deleted, Reason: reasons[d.String()]}
 		if change.Reason != "" {
@@ -76,7 +86,7 @@ func programsOwn(stored []*Definition) map[string]string {
 		case *model.WorkflowDef:
 			if job.Made(value) {
 				reasons[d.String()], jobs[d.Name] = "a job has registered it", true
-			} else if strings.EqualFold(catalog.Classifier(value), "agent") {
+			} else if strings.EqualFold(catalog.Classifier(value), agent.Classifier) {
 				reasons[d.String()] = "it is a deployed agent"
 			}
 		case *model.Schedule:
@@ -88,20 +98,78 @@ func programsOwn(stored []*Definition) map[string]string {
 	return reasons
 }
 
-func openRuns(ctx context.Context, server *connect.Server, d *Definition) (int, error) {
-	found, err := server.SearchWorkflows(ctx, client.Search{
-		// In a single value, a * would be a wildcard.
-		Query: fmt.Sprintf("workflowType IN (%s, %[1]s) AND version = %[2]d AND status IN (RUNNING, PAUSED)", query.Quote(d.Name), *d.Version),
-		Page:  client.Page{Size: 1},
-	})
-	if err != nil {
-		return 0, fmt.Errorf("look for open runs of %s: %w", d, server.Reword(ctx, err))
+// openRuns finds the oldest of a workflow version's open runs that began by a time.
+func openRuns(ctx context.Context, server *connect.Server, d *Definition, by int64, size int) (model.SearchResult[model.WorkflowSummary], error) {
+	// In a single value, a * would be a wildcard.
+	where := fmt.Sprintf("workflowType IN (%s, %[1]s) AND version = %[2]d AND status IN (RUNNING, PAUSED)", query.Quote(d.Name), *d.Version)
+	if by != math.MaxInt64 {
+		where += fmt.Sprintf(" AND startTime <= %d", by)
 	}
-	return int(found.TotalHits), nil
+	found, err := server.SearchWorkflows(ctx, client.Search{Query: where, Sort: "startTime:ASC", Page: client.Page{Size: size}})
+	if err != nil {
+		err = fmt.Errorf("look for open runs of %s: %w", d, server.Reword(ctx, err))
+	}
+	return found, err
 }
 
-// keepUsed gives a reason to each missing definition without which one that stays would break, or behave otherwise.
-func keepUsed(staying, missing []*Definition, reasons map[string]string) {
+// user is a definition that stays, or the copy that an open run has of one.
+type user struct {
+	label       string
+	names, uses []reference
+}
+
+func userOf(d *Definition) user { return user{d.String(), d.names(), d.uses()} }
+
+// maxRunsRead bounds how many runs of one version are asked which workflows they need.
+const maxRunsRead = 100
+
+// runsInNeed finds the open runs that may yet call a missing workflow. Each has a copy of its definition, which may
+// have been overwritten since, and is bound to the versions that were the latest as it began.
+func (p *Plan) runsInNeed(ctx context.Context, server *connect.Server, missing []*Definition) ([]user, error) {
+	versions := map[string][]reference{}
+	for _, d := range missing {
+		if d.Kind == Workflow {
+			versions[d.Name] = append(versions[d.Name], reference{Workflow, d.Name, *d.Version})
+		}
+	}
+	isMissing := func(r reference) bool { return r.kind == Workflow && versions[r.name] != nil }
+	users := make([]user, len(p.stored))
+	err := askEach(ctx, len(p.stored), func(ctx context.Context, i int) error {
+		d := p.stored[i]
+		def, isWorkflow := d.Value.(*model.WorkflowDef)
+		if !isWorkflow || len(versions) == 0 {
+			return nil
+		}
+		begunBy := def.UpdateTime
+		if slices.ContainsFunc(d.uses(), isMissing) {
+			begunBy = math.MaxInt64
+		} else if begunBy == 0 {
+			return nil
+		}
+		used, complete, err := usesOfRuns(ctx, server, d, begunBy)
+		if !complete { // the others may be bound to any version
+			for _, r := range slices.Concat(used, d.uses()) {
+				used = append(used, versions[r.name]...)
+			}
+		}
+		users[i] = user{label: "an open run of " + d.String(), uses: slices.DeleteFunc(used, func(r reference) bool { return !isMissing(r) })}
+		return err
+	})
+	return users, err
+}
+
+func usesOfRuns(ctx context.Context, server *connect.Server, d *Definition, begunBy int64) (used usage, complete bool, err error) {
+	found, err := openRuns(ctx, server, d, begunBy, maxRunsRead)
+	for i := 0; err == nil && i < len(found.Results); i++ {
+		var run model.Workflow
+		err = server.Ask(ctx, &run, connect.Request{Method: http.MethodGet, Path: []string{"workflow", found.Results[i].WorkflowID}, Query: url.Values{"includeTasks": {"false"}}})
+		used.workflow(run.WorkflowDefinition)
+	}
+	return used, found.TotalHits <= maxRunsRead, err
+}
+
+// keepUsed gives a reason to each missing definition without which a user would break, or behave otherwise.
+func keepUsed(users []user, missing []*Definition, reasons map[string]string) {
 	candidates, stays := map[reference]*Definition{}, map[reference]bool{}
 	for _, d := range missing { // highest version first
 		for _, name := range d.names() {
@@ -110,19 +178,19 @@ func keepUsed(staying, missing []*Definition, reasons map[string]string) {
 			}
 		}
 	}
-	stay := func(d *Definition) {
-		for _, name := range d.names() {
+	stay := func(names []reference) {
+		for _, name := range names {
 			stays[name] = true
 		}
 	}
-	for _, d := range staying {
-		stay(d)
+	for _, u := range users {
+		stay(u.names)
 	}
-	for i := 0; i < len(staying); i++ {
-		for _, name := range staying[i].uses() {
+	for i := 0; i < len(users); i++ {
+		for _, name := range users[i].uses {
 			if used := candidates[name]; used != nil && !stays[name] {
-				reasons[used.String()], staying = staying[i].String()+" uses it", append(staying, used)
-				stay(used)
+				reasons[used.String()], users = users[i].label+" uses it", append(users, userOf(used))
+				stay(used.names())
 			}
 		}
 	}
