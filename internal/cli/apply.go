@@ -55,11 +55,17 @@ func (c *planning) plan(ctx context.Context, stdin io.Reader, out *terminal.Outp
 	case c.Prune && c.Prefix == "" && c.Server.NamedNamespace() == "":
 		return nil, &exit{ExitUsage, errors.New("--prune needs a --prefix or a --namespace to stay within; that may be default")}
 	}
-	definitions, unreadable := definition.Load(c.Paths, stdin)
+	contents, unreadable := definition.LoadAll(c.Paths, stdin)
+	for _, config := range contents.Agents {
+		out.Note("%s: an agent's config is passed over: use attacca agent deploy", config.File)
+	}
+	if len(contents.Definitions) == 0 && unreadable == nil {
+		unreadable = errors.Join(definition.NoneIn(c.Paths))
+	}
 	if unreadable != nil {
 		return nil, c.refuse(report{DryRun: dryRun, Findings: definition.FindingsOf(unreadable)}, out)
 	}
-	plan, err := definition.NewPlan(ctx, &c.Server, definitions)
+	plan, err := definition.NewPlan(ctx, &c.Server, contents.Definitions)
 	if err != nil {
 		return nil, err
 	}

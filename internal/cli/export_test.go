@@ -159,7 +159,10 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 	n, folder := serve(t), t.TempDir()
 	const flow = "{name: %s, version: %d, tasks: [{name: %s, taskReferenceName: a}]}\n---\n"
 	n.apply(fmt.Sprintf(strings.Repeat(flow, 6), "shop_open", 1, "shop_used", "shop_open", 2, "a", "shop_child", 1, "a", "shop_child", 2, "a", "other", 1, "a", "shop_main", 1, "a") +
-		`[{name: shop_used}, {name: shop_unused}, {name: shop_agent, metadata: {classifier: agent}, tasks: [{name: a, taskReferenceName: a}]}]`)
+		`[{name: shop_used}, {name: shop_unused}]`)
+	if _, err := clientOf(t, n).DeployAgent(t.Context(), model.Object(`{"name": "shop_agent", "model": "openai/a", "tools": [{"name": "shop_tool"}]}`)); err != nil {
+		t.Fatal(err)
+	}
 	n.start("shop_open", "--version=1")
 	job := &model.Job{Name: "shop_job", Size: 1, Concurrency: 1, Attempts: 1, LeaseSeconds: 30, Schedule: &model.JobSchedule{CronExpression: "@yearly"}}
 	if _, err := clientOf(t, n).RegisterJob(t.Context(), job, model.JobWork); err != nil {
@@ -175,11 +178,18 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 	n.call("apply", folder, "--prune").exits(2, `needs a --prefix or a --namespace`)
 	n.call("diff", folder, "--prune", "--prefix=shop_").exits(1, `^-name: shop_unused`, `3 to delete`)
 	n.call("apply", folder, "--prune", "--prefix=shop_").exits(0,
-		`^deleted +task "shop_unused"`, `^deleted +workflow "shop_open" version 2`, `^deleted +workflow "shop_child" version 1`, `3 deleted, 9 kept`,
+		`^deleted +task "shop_unused"`, `^deleted +workflow "shop_open" version 2`, `^deleted +workflow "shop_child" version 1`, `3 deleted, 10 kept`, `"shop_tool": workflow "shop_agent"`,
 		`"shop_open" version 1: it has 1 open run`, `"shop_used": workflow "shop_open" version 1 uses it`, `"shop_child" version 2: workflow "shop_main"`,
 		`schedule "shop_job": a job`, `"shop_agent" version 1: it is a deployed agent`)
 	n.call("diff", folder, "--prune", "--prefix=shop_").exits(0)
 	n.call("list", "workflows").exits(0, `^other`)
+
+	exported := t.TempDir()
+	n.call("export", exported).exits(0, `shop_agent.v1.yaml`, `shop_job.v1.yaml`)
+	n.call("diff", exported).exits(0)
+	put(t, exported, "agent.test.yaml", `tests: [{name: a, workflow: shop_agent, input: {prompt: a}, expect: {output: {result: b}},
+  mocks: {LLM_CHAT_COMPLETE: [{toolCalls: [{name: shop_tool}]}, {text: b}], shop_tool: {}}}]`)
+	launch(t, "test", exported).exits(0)
 }
 
 func TestPruneKeepsWhatAnOpenRunHasYetToCall(t *testing.T) {

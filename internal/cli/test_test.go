@@ -50,7 +50,7 @@ func TestTestsThatAreMissingOrEndlessFail(t *testing.T) {
 	t.Parallel()
 	launch(t, "test", examples+"/hello.json").exits(1, `there is no test in it`)
 	launch(t, "test", examples+"/events").exits(1, `there is no test in it`)
-	launch(t, "test", examples+"/tests", "--run", "nothing").exits(1, `no test's name matches`)
+	launch(t, "test", examples+"/tests", "--run", "^$").exits(1, `no test's name matches`)
 	launch(t, "test", "--timeout=1s", write(t, "a.yaml", `
 {name: w, tasks: [{name: l, taskReferenceName: l, type: DO_WHILE, loopCondition: "true", loopOver: [{name: a, taskReferenceName: a}]}]}
 ---

@@ -20,11 +20,11 @@ import (
 // Load reads the definitions in files and folders; "-" is stdin. It goes on past
 // a fault, and returns what it could read along with every fault, joined.
 func Load(paths []string, stdin io.Reader) ([]*Definition, error) {
-	definitions, _, err := LoadWithTests(paths, stdin)
-	if len(definitions) == 0 && err == nil {
+	contents, err := LoadAll(paths, stdin)
+	if len(contents.Definitions) == 0 && err == nil {
 		err = errors.Join(NoneIn(paths))
 	}
-	return definitions, err
+	return contents.Definitions, err
 }
 
 // NoneIn is the error for paths that are empty, or have only files such as skills.
@@ -32,18 +32,27 @@ func NoneIn(paths []string) error {
 	return fmt.Errorf("%s: there is no definition in it", strings.Join(paths, ", "))
 }
 
-// LoadWithTests also returns the documents that are tests, unread. It may find nothing.
-func LoadWithTests(paths []string, stdin io.Reader) (definitions []*Definition, tests []*document.Document, _ error) {
+// Contents are what some files have. Tests and agents' configs are unread.
+type Contents struct {
+	Definitions   []*Definition
+	Tests, Agents []*document.Document
+}
+
+// LoadAll is Load, but may find no definition.
+func LoadAll(paths []string, stdin io.Reader) (contents Contents, _ error) {
 	files, faults := FindFiles(paths)
 	items, unreadable := inParallel(files, func(file string) ([]*document.Document, error) { return readItems(file, stdin) })
 	for _, item := range items {
 		if IsTest(item) {
-			tests = append(tests, item)
+			contents.Tests = append(contents.Tests, item)
+		} else if isAgent(item) {
+			contents.Agents = append(contents.Agents, item)
 		}
 	}
 	definitions, malformed := fromDocuments(items)
 	definitions, conflicts := dropRepeats(definitions)
-	return definitions, tests, errors.Join(slices.Concat(faults, unreadable, malformed, conflicts)...)
+	contents.Definitions = definitions
+	return contents, errors.Join(slices.Concat(faults, unreadable, malformed, conflicts)...)
 }
 
 func readItems(file string, stdin io.Reader) (items []*document.Document, err error) {

@@ -103,7 +103,7 @@ func openRuns(ctx context.Context, server *connect.Server, d *Definition, by int
 	// In a single value, a * would be a wildcard.
 	where := fmt.Sprintf("workflowType IN (%s, %[1]s) AND version = %[2]d AND status IN (RUNNING, PAUSED)", query.Quote(d.Name), *d.Version)
 	if by != math.MaxInt64 {
-		where += fmt.Sprintf(" AND startTime <= %d", by)
+		where += fmt.Sprintf(" AND startTime < %d", by+1)
 	}
 	found, err := server.SearchWorkflows(ctx, client.Search{Query: where, Sort: "startTime:ASC", Page: client.Page{Size: size}})
 	if err != nil {

@@ -21,11 +21,11 @@ func IsTest(source *document.Document) bool {
 	return ok && slices.ContainsFunc(object.Keys(), func(key string) bool { return key == "tests" || key == "mocks" || key == "expect" }) && kindOf(object) == nil
 }
 
-// isCompanion reports whether a document belongs beside definitions without being one: a test, a skill, or a JSON Schema.
+// isCompanion reports whether a document belongs beside definitions without being one: a test, a skill, an agent's config or a JSON Schema.
 func isCompanion(source *document.Document) bool {
 	object, _ := source.Value.(*jsonv.Object)
 	isSkill := hasAny(object, "id") && hasAny(object, "tasks", "remove") && !hasAny(object, "name", "schemaVersion", "outputParameters")
-	return isSkill || IsTest(source) || strings.Contains(jsonv.Text(object, "$schema"), "//json-schema.org/")
+	return isSkill || IsTest(source) || isAgent(source) || strings.Contains(jsonv.Text(object, "$schema"), "//json-schema.org/")
 }
 
 func looksLikeWorkflow(object *jsonv.Object) bool {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -59,6 +60,12 @@ func (u *usage) workflow(def *model.WorkflowDef) {
 		return
 	}
 	u.starts(model.Value(def.FailureWorkflow), def.FailureWorkflowVersion)
+	if config := agent.ConfigOf(def); config != nil { // its tools are no tasks until the model calls them
+		compiled, _ := agent.Compile(config)
+		for _, worker := range model.Value(compiled).Workers {
+			*u = append(*u, reference{kind: Task, name: worker.Name})
+		}
+	}
 	for task := range def.AllTasks() {
 		if task.TaskDefinition == nil {
 			*u = append(*u, reference{kind: Task, name: task.Name})

@@ -11,7 +11,6 @@ import (
 // File is a test file. The help of its fields goes into the JSON Schema.
 type File struct {
 	Definitions OneOrMore[string] `json:"definitions" help:"Files and folders to register, relative to this file. By default its folder."`
-	Agents      []model.Object    `json:"agents" help:"The configs of agents to deploy."`
 	Secrets     map[string]string `json:"secrets" help:"Values for workflow.secrets."`
 	Environment map[string]string `json:"environment" help:"Values for workflow.env."`
 	Workflow    string            `json:"workflow" help:"The workflow of the tests that name none."`

@@ -81,7 +81,7 @@ func (o *outline) noSuchTask(name string) string {
 }
 
 // instant are the system tasks that end in the step that starts them.
-var instant = []string{model.TypeSetVariable, model.TypeTerminate, model.TypeNoop}
+var instant = []string{model.TypeSetVariable, model.TypeTerminate, model.TypeNoop, model.TypeAgentStep}
 
 func takesMocks(row *kind.Kind) bool {
 	return row.Type == model.TypeDynamic || row.Class != kind.Operator && row.Script == "" && !slices.Contains(instant, row.Type)

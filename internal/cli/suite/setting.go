@@ -3,7 +3,6 @@ package suite
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
+	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/model"
@@ -19,6 +19,7 @@ import (
 // setting is what a file's tests have in common: its definitions, checked once.
 type setting struct {
 	plan    *definition.Plan
+	agents  []*document.Document
 	outline *outline
 	// events are those that a handler or a webhook is for.
 	events []string
@@ -26,12 +27,12 @@ type setting struct {
 
 // prepare returns the setting of a suite, or else the problems of its definitions.
 func (r *Runner) prepare(ctx context.Context, s *Suite) (_ *setting, problems []*Problem, err error) {
-	definitions, _, unreadable := definition.LoadWithTests(append(s.definitionPaths(), r.With...), nil)
+	contents, unreadable := definition.LoadAll(append(s.definitionPaths(), r.With...), nil)
 	if unreadable != nil {
 		return nil, problemsOf(s, definition.FindingsOf(unreadable)), nil
 	}
-	set := new(setting)
-	definitions = definition.WithDummyCredentials(definition.WithoutTriggers(definitions))
+	set := &setting{agents: contents.Agents}
+	definitions := definition.WithDummyCredentials(definition.WithoutTriggers(contents.Definitions))
 	for _, d := range definitions {
 		switch value := d.Value.(type) {
 		case *model.EventHandler:
@@ -94,9 +95,13 @@ func (set *setting) install(ctx context.Context, api *connect.Server, s *Suite) 
 	if err := set.plan.Apply(ctx, api, func(definition.Change) {}); err != nil {
 		return s.problem("definitions", "%v", err)
 	}
-	for i, config := range s.Agents {
-		if _, err := api.Send(ctx, connect.Request{Method: http.MethodPost, Path: []string{"agent", "deploy"}, Body: map[string]any{"agentConfig": config}}); err != nil {
-			return s.problem(fmt.Sprintf("agents[%d]", i), "%v", err)
+	for _, source := range set.agents {
+		config, err := source.JSON()
+		if err == nil {
+			_, err = api.DeployAgent(ctx, model.Object(config))
+		}
+		if at := source.Locate(""); err != nil {
+			return &Problem{File: source.File, Line: at.Line, Column: at.Column, Message: api.Reword(ctx, err).Error()}
 		}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // mocked reports whether a test stands in for a task that would otherwise reach outside the run.
 func (d *Decision) mocked(t *state.Task, node *plan.Node) bool {
-	if d.Mocked != nil && node.Is(kind.StartsRun|kind.Publishes) && d.Mocked(t) {
+	if d.Mocked != nil && node.Class == kind.System && node.Is(kind.StartsRun|kind.Publishes|kind.AI) && d.Mocked(t) {
 		return true
 	}
 	return len(d.run.Mocked) > 0 && (node.Class == kind.Outgoing || node.Is(kind.StartsRun|kind.Publishes)) &&
