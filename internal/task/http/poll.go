@@ -38,7 +38,7 @@ func parsePolling(input any) (p polling, err error) {
 		return p, fmt.Errorf("pollingStrategy %w", err)
 	}
 	p.seconds, p.maxPolls = defaultInterval, defaultMaxPolls
-	ok := true
+	var ok bool
 	if given := option(input, "pollingInterval"); given != nil {
 		if p.seconds, ok = jsonv.AsInt(given); !ok || p.seconds < 0 {
 			return p, errors.New("pollingInterval must be a number of seconds")
