@@ -40,7 +40,7 @@ func Before(api http.Handler) http.Handler {
 			switch section, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/"); section {
 			case "assets":
 				handler = files
-			case "runs", "approvals", "definitions", "events", "schedules", "partitions", "queues", "workers", "rollouts", "alerts", "settings":
+			case "runs", "approvals", "agents", "definitions", "events", "schedules", "partitions", "queues", "workers", "rollouts", "alerts", "settings":
 				handler = pages
 			case "":
 				if len(path) <= len("/") {

@@ -31,6 +31,15 @@ export function actionKinds(workflows: string[]): { value: string; label: string
         field(t("Input"), "members", "input", { noun: "input" }),
       ],
     },
+    {
+      value: "start_agent",
+      label: t("Start an agent"),
+      fields: [
+        field(t("Agent"), "expression", "name"),
+        field(t("Prompt"), "expression", "prompt"),
+        field(t("Context"), "members", "context"),
+      ],
+    },
     { value: "complete_task", label: t("Complete a task"), fields: ending },
     {
       value: "fail_task",

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -63,14 +62,14 @@ type config struct {
 type modelChoice struct{ provider, name, baseURL string }
 
 func readConfig(source model.Object) (c *config, err error) {
-	var found fault.Violations
+	top := &fields{reading: new(reading)}
 	object, _ := jsonv.AsObject(jsonv.NewDoc(source))
-	(&fields{found: &found}).enter("agentConfig", object, func(f *fields) {
+	top.enter("agentConfig", object, func(f *fields) {
 		if c = readAgent(f, modelChoice{}, 0); c.external {
 			f.refuse("external", "an external agent has nothing to compile: give it a model, or start it by name")
 		}
 	})
-	return c, found.Err()
+	return c, top.found.Err()
 }
 
 // readAgent takes the model of the agent around it, for one that names none.
@@ -80,7 +79,7 @@ func readAgent(f *fields, inherited modelChoice, depth int) *config {
 		f.refuse("name", "must be up to 200 letters, digits, _ and -, and start with a letter or _")
 	}
 	if framework := f.text("_framework"); framework != "" || depth > maxNesting {
-		if f.ignore(f.object.Keys()...); framework != "" {
+		if f.refused = true; framework != "" {
 			f.refuse("_framework", "the framework %.80q is not supported", framework)
 		} else {
 			f.refuse("", "agents are nested more than %d deep", maxNesting)
@@ -218,7 +217,7 @@ func (c *config) readWorkers(f *fields) {
 func readTermination(f *fields) {
 	if f.text("type") == "token_usage" { // its worker is given no counts, so it would never hold
 		f.refuse("type", "token_usage is not supported: give the agent a tokenBudget")
-		f.ignore(f.object.Keys()...)
+		f.refused = true
 		return
 	}
 	f.choice("type", "text_mention", "stop_message", "max_message", "and", "or")

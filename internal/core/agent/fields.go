@@ -9,18 +9,30 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
-const maxViolations = 100
+const (
+	maxViolations = 100
+	// maxObjects bounds the agents, tools, guardrails and messages of a config together.
+	maxObjects = 5000
+)
+
+// reading is what the fields of one config share.
+type reading struct {
+	found   fault.Violations
+	objects int
+}
 
 // fields reads one object of a config, and remembers which keys were asked for.
 type fields struct {
 	path   string
 	object *jsonv.Object
 	read   []string
-	found  *fault.Violations
+	// refused is true if the whole object has been, so that its keys need not be.
+	refused bool
+	*reading
 }
 
 func (f *fields) refuse(key, format string, args ...any) {
-	f.found.Need(len(*f.found) >= maxViolations, strings.TrimSuffix(f.path+"."+key, "."), fmt.Sprintf(format, args...))
+	f.found.Need(len(f.found) >= maxViolations, strings.TrimSuffix(f.path+"."+key, "."), fmt.Sprintf(format, args...))
 }
 
 // get returns nil for a key that is absent or null.
@@ -111,10 +123,16 @@ func (f *fields) each(key string, read func(*fields)) {
 }
 
 func (f *fields) enter(key string, object *jsonv.Object, read func(*fields)) {
-	inner := &fields{path: strings.TrimPrefix(f.path+"."+key, "."), object: object, found: f.found}
+	inner := &fields{path: strings.TrimPrefix(f.path+"."+key, "."), object: object, reading: f.reading}
+	if f.objects++; f.objects == maxObjects+1 {
+		inner.refuse("", "the config has more than %d agents, tools, guardrails and messages", maxObjects)
+	}
+	if f.objects > maxObjects {
+		return
+	}
 	read(inner)
 	for key, value := range object.All() {
-		if !slices.Contains(inner.read, key) && !isBlank(value) {
+		if !inner.refused && !slices.Contains(inner.read, key) && !isBlank(value) {
 			inner.refuse(fmt.Sprintf("%.80s", key), "is not supported")
 		}
 	}

@@ -18,6 +18,9 @@ const (
 	SignalVariable = "_signal_injection"
 )
 
+// LoopCondition is that of each of an agent's loops.
+const LoopCondition = "!$.while.includes(false)"
+
 // approvalForm is the form of the answer to an approval.
 var approvalForm = jsonv.Raw(`{"type":"object","required":["approved"],"properties":{"approved":{"type":"boolean","default":true},"reason":{"type":"string"}}}`)
 
@@ -65,7 +68,7 @@ func switchOn(ref, expression string) *model.WorkflowTask {
 // loop repeats its body until one of some expressions is false.
 func loop(ref string, while []any, body tasks) *model.WorkflowTask {
 	task := newTask(model.TypeDoWhile, ref, object("while", while))
-	task.LoopCondition, task.LoopOver = new("!$.while.includes(false)"), body
+	task.LoopCondition, task.LoopOver = new(LoopCondition), body
 	return task
 }
 

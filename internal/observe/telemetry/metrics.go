@@ -35,6 +35,7 @@ type metrics struct {
 	registrations, redone, upgraded *prometheus.CounterVec
 	fileTransfers, fileBytes        *prometheus.CounterVec
 
+	agents          *family[agentSeries]
 	webhooks        *family[map[string]prometheus.Counter]
 	vectorsCompared *prometheus.HistogramVec
 
@@ -86,6 +87,8 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		polls      = counter("polls_total", "Workers' polls, by whether they got tasks.", "task_type", "result")
 		events     = counter("events_total", "Lines written to the event log: one for each message, handler and action.", "handler", "status")
 		deliveries = counter("webhook_deliveries_total", "Deliveries to a webhook, by what came of them.", "webhook", "result")
+		toolCalls  = counter("agent_tool_calls_total", "Attempts of agents' tools that ended. A call that was not allowed to run is refused.", "agent", "result")
+		guardrails = counter("agent_guardrail_checks_total", "Verdicts of agents' guardrails.", "agent", "result")
 		callbacks  = counter("callbacks_total", "Attempts to deliver a callback, an alert or a listener's notice.", "result")
 	)
 	m := &metrics{
@@ -108,6 +111,9 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		polls: newFamily(names, func(name string) map[string]prometheus.Counter { return countersOf(polls, name, "tasks", "empty") }),
 		handlers: newFamily(names, func(name string) map[model.EventStatus]prometheus.Counter {
 			return countersOf(events, name, model.EventCompleted.Values()...)
+		}),
+		agents: newFamily(names, func(name string) agentSeries {
+			return agentSeries{countersOf(toolCalls, name, "completed", "failed", "refused"), countersOf(guardrails, name, "passed", "failed")}
 		}),
 		webhooks: newFamily(names, func(name string) map[string]prometheus.Counter {
 			return countersOf(deliveries, name, "accepted", "duplicate", "unverified", "invalid", "failed")

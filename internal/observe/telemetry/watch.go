@@ -95,6 +95,7 @@ func (t *Namespace) changed(change *state.Change) {
 		}
 		if !task.Open() && (before == nil || before.Open() || before.Resets != task.Resets) {
 			t.taskEnded(task)
+			t.agentTaskEnded(run, task)
 		}
 	}
 	if before != nil && run.Upgrades.Count > before.Upgrades.Count {

@@ -44,17 +44,25 @@ func choose(in input) (*jsonv.Object, error) {
 	if in.is("fromWorker") && !slices.Contains(agents, choice) && !strings.EqualFold(choice, Done) {
 		return nil, fmt.Errorf("the router chose %.80q, which is neither %s nor one of %s", choice, Done, strings.Join(agents, ", "))
 	}
+	var direct any // what the router has said in place of a choice
+	if agent == "" && !slices.Contains(words, Done) {
+		direct = in.get("choice")
+	}
 	if agent == in.text("last") {
 		agent = ""
 	}
-	return jsonv.NewObject("agent", agent), nil
+	return jsonv.NewObject("agent", agent, "direct", direct), nil
 }
 
 // hear gives as its result what the router is told next.
 func hear(in input) (*jsonv.Object, error) {
 	agent, before := in.text("agent"), in.at("before")
 	if agent == "" {
-		return jsonv.NewObject("again", false, "answer", before.get("answer"), "finishReason", cmp.Or(before.text("finishReason"), "STOP"),
+		answer := before.get("answer")
+		if !before.has("agent") {
+			answer = in.get("direct")
+		}
+		return jsonv.NewObject("again", false, "answer", answer, "finishReason", cmp.Or(before.text("finishReason"), "STOP"),
 			"state", in.object("context")), nil
 	}
 	reply := in.at("replies").at(agent)
