@@ -42,7 +42,7 @@ func TestWhatCannotBeCarriedOutIsRefusedByName(t *testing.T) {
 		`"tools":[{"name":"t","toolType":"http","config":{"url":"http://h/{id}"}}]`: "config.url: placeholders",
 		`"tools":[{"name":"t","toolType":"agent_tool"}]`:                            "config.agentConfig: is required",
 		`"guardrails":[{"name":"g","guardrailType":"regex","patterns":["(?=x)"]}]`:  "patterns[0]: is no regular expression",
-		`"tools":[`+strings.Repeat(`{"name":"t"},`, maxObjects)+`{}]`: "more than 5000",
+		`"tools":[` + strings.Repeat(`{"name":"t"},`, maxObjects) + `{}]`:           "more than 5000",
 		nested: "nested more than 8 deep",
 	} {
 		if _, err := Compile(configWith(given)); err == nil || !strings.Contains(err.Error(), want) {

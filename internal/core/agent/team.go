@@ -93,7 +93,7 @@ func (b *builder) byChoice() (tasks, outcome) {
 			stepTask(step.Choose, choice, picked.SetAll(object("agents", literals(b.agentNames()), "last", out(heard, "agent")))),
 			next,
 			stepTask(step.Hear, heard, b.turnInput(heard).SetAll(object(
-"agent", out(choice, "agent"), "direct", out(choice, "direct"), "replies", b.replyExpressions(), "context", out(brief, "context")))),
+				"agent", out(choice, "agent"), "direct", out(choice, "direct"), "replies", b.replyExpressions(), "context", out(brief, "context")))),
 		},
 		stoppers)
 	last := outcome{result: out(heard, "answer"), finishReason: out(heard, "finishReason"), context: out(heard, "state")}
