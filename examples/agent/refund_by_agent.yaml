@@ -1,5 +1,4 @@
-# A workflow that has an agent refund an order, and passes the agent's request for approval on to a person.
-# It asks a model on this machine. Workers serve look_up_order and refund_order.
+# A workflow that has the agent in refunder.yaml refund an order, and passes its request for approval on to a person.
 name: refund_by_agent
 inputParameters: [order]
 tasks:
@@ -8,23 +7,8 @@ tasks:
     type: AGENT
     inputParameters:
       agentType: conductor
+      name: refunder
       prompt: Refund order ${workflow.input.order}
-      agentConfig:
-        name: refunder
-        model: openai/local
-        baseUrl: http://127.0.0.1:8210
-        instructions: You handle refunds. Look the order up, and refund it only if it was paid.
-        maxTurns: 10
-        tools:
-          - name: look_up_order
-            description: Finds an order by its number
-            inputSchema: {type: object, required: [order], properties: {order: {type: integer}}}
-          - name: refund_order
-            description: Pays an order back
-            approvalRequired: true
-            inputSchema: {type: object, required: [order], properties: {order: {type: integer}}}
-        guardrails:
-          - {name: no_card_numbers, guardrailType: regex, patterns: ['\d{13,19}'], message: Leave card numbers out.}
   - name: asks_for_approval
     taskReferenceName: asks
     type: SWITCH
