@@ -26,6 +26,7 @@ import {
   IconSettings,
   IconSitemap,
   IconSparkles,
+  IconSql,
   IconStack2,
   IconSubtask,
   IconTool,
@@ -36,6 +37,7 @@ import {
   IconWand,
   IconWebhook,
   IconWorld,
+  IconWorldSearch,
 } from "@tabler/icons-react";
 import { t } from "./text";
 
@@ -57,6 +59,8 @@ const waiting = (label: string, icon: Icon) => ({ label, icon, color: "orange" }
 const kinds = new Map<string, Kind>([
   ["SIMPLE", work(t("Worker task"), IconSettings)],
   ["HTTP", work(t("HTTP call"), IconWorld)],
+  ["HTTP_POLL", waiting(t("HTTP poll"), IconWorldSearch)],
+  ["JDBC", work(t("SQL statement"), IconSql)],
   ["DYNAMIC", work(t("Dynamic task"), IconWand)],
   ["SUB_WORKFLOW", work(t("Sub-workflow"), IconSubtask)],
   ["START_WORKFLOW", work(t("Start workflow"), IconPlayerPlay)],

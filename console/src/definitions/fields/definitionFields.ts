@@ -73,6 +73,12 @@ export const taskDefFields: Field[] = [
   description,
   { label: t("Inputs"), control: "names", at: ["inputKeys"], help: t("The editor fills these in when the task is added.") },
   { label: t("Outputs"), control: "names", at: ["outputKeys"], help: t("The editor offers these to later tasks.") },
+  {
+    label: t("Credentials"),
+    control: "names",
+    at: ["runtimeMetadata"],
+    help: t("Names of secrets and environment values that its worker is handed."),
+  },
   { label: t("Retries"), control: "integer", at: ["retryCount"], placeholder: "3" },
   seconds(t("Delay before a retry"), "retryDelaySeconds", "60"),
   {
