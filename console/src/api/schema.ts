@@ -2,6 +2,16 @@
 
 export interface Schema {
   ActuatorHealth: ActuatorHealth;
+  AgentExecution: AgentExecution;
+  AgentReceipt: AgentReceipt;
+  AgentRequest: AgentRequest;
+  AgentRunSummary: AgentRunSummary;
+  AgentSignal: AgentSignal;
+  AgentStatus: AgentStatus;
+  AgentSummary: AgentSummary;
+  AgentTask: AgentTask;
+  AgentToolCall: AgentToolCall;
+  AgentsPruned: AgentsPruned;
   AlertDelivery: AlertDelivery;
   AlertRule: AlertRule;
   Answer: Answer;
@@ -22,6 +32,7 @@ export interface Schema {
   Callback: Callback;
   CallbackDelivery: CallbackDelivery;
   CancelAction: CancelAction;
+  CompiledAgent: CompiledAgent;
   Concern: Concern;
   Concurrency: Concurrency;
   Conversation: Conversation;
@@ -30,6 +41,7 @@ export interface Schema {
   CorrelationSearch: CorrelationSearch;
   CronSchedule: CronSchedule;
   DefSummary: DefSummary;
+  DeletedDocuments: DeletedDocuments;
   Dismissal: Dismissal;
   Error: Error;
   EventAction: EventAction;
@@ -39,7 +51,13 @@ export interface Schema {
   Exchange: Exchange;
   ExchangeReply: ExchangeReply;
   Explanation: Explanation;
+  ExternalStorageLocation: ExternalStorageLocation;
   FailedTask: FailedTask;
+  File: File;
+  FileDownloadURL: FileDownloadURL;
+  FileRequest: FileRequest;
+  FileUploadComplete: FileUploadComplete;
+  FileUploadURL: FileUploadURL;
   ForEachProgress: ForEachProgress;
   Grants: Grants;
   HandlerTestReply: HandlerTestReply;
@@ -60,10 +78,12 @@ export interface Schema {
   Key: Key;
   LoginOptions: LoginOptions;
   Namespace: Namespace;
+  NewFile: NewFile;
   NewKey: NewKey;
   Outline: Outline;
   Parked: Parked;
   PartitionRun: PartitionRun;
+  PendingTool: PendingTool;
   PlainTask: PlainTask;
   PollData: PollData;
   PostponedTask: PostponedTask;
@@ -93,15 +113,18 @@ export interface Schema {
   ScheduleExecution: ScheduleExecution;
   SchedulerStatus: SchedulerStatus;
   Schema: Schema1;
+  SearchResultAgentRunSummary: SearchResultAgentRunSummary;
   SearchResultAlertDelivery: SearchResultAlertDelivery;
   SearchResultApproval: SearchResultApproval;
   SearchResultAuditEntry: SearchResultAuditEntry;
   SearchResultEventLogEntry: SearchResultEventLogEntry;
+  SearchResultFile: SearchResultFile;
   SearchResultPartitionRun: SearchResultPartitionRun;
   SearchResultSchedule: SearchResultSchedule;
   SearchResultScheduleExecution: SearchResultScheduleExecution;
   SearchResultTask: SearchResultTask;
   SearchResultTaskSummary: SearchResultTaskSummary;
+  SearchResultVectorDocument: SearchResultVectorDocument;
   SearchResultWorkflow: SearchResultWorkflow;
   SearchResultWorkflowSummary: SearchResultWorkflowSummary;
   SecretInfo: SecretInfo;
@@ -144,6 +167,8 @@ export interface Schema {
   ValidationError: ValidationError;
   Variable: Variable;
   VariablesAction: VariablesAction;
+  VectorDocument: VectorDocument;
+  VectorIndex: VectorIndex;
   WatchRequest: WatchRequest;
   Webhook: Webhook;
   Worker: Worker;
@@ -159,6 +184,154 @@ export interface Schema {
 }
 export interface ActuatorHealth {
   status: string;
+}
+export interface AgentExecution {
+  agentName: string;
+  currentTask?: AgentTask;
+  endTime: number;
+  executionId: string;
+  input: {
+    [k: string]: unknown;
+  };
+  output: {
+    [k: string]: unknown;
+  };
+  startTime: number;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  tasks?: AgentTask[];
+  tokenUsage?: TokenUsage;
+  version: number;
+}
+export interface AgentTask {
+  outputData: {
+    [k: string]: unknown;
+  };
+  referenceTaskName: string;
+  status:
+    | "SCHEDULED"
+    | "IN_PROGRESS"
+    | "COMPLETED"
+    | "COMPLETED_WITH_ERRORS"
+    | "FAILED"
+    | "FAILED_WITH_TERMINAL_ERROR"
+    | "TIMED_OUT"
+    | "CANCELED"
+    | "SKIPPED";
+  subWorkflowId?: string;
+  taskType: string;
+}
+export interface TokenUsage {
+  completionTokens: number;
+  promptTokens: number;
+  totalTokens: number;
+}
+export interface AgentReceipt {
+  agentName: string;
+  executionId?: string;
+  requiredWorkers: string[];
+}
+export interface AgentRequest {
+  agentConfig?: {
+    [k: string]: unknown;
+  };
+  agentName?: string;
+  context?: {
+    [k: string]: unknown;
+  };
+  framework?: string;
+  idempotencyKey?: string;
+  media?: string[];
+  model?: string;
+  name?: string;
+  prompt?: string;
+  runId?: string;
+  sessionId?: string;
+  static_plan?: unknown;
+  timeoutSeconds?: number;
+  version?: number;
+}
+export interface AgentRunSummary {
+  agentName: string;
+  classifier: string;
+  compensation?: "RUNNING" | "COMPLETED" | "FAILED";
+  correlationId?: string;
+  createdBy?: string;
+  endTime?: string;
+  event?: string;
+  executionId: string;
+  executionTime: number;
+  externalInputPayloadStoragePath?: string;
+  externalOutputPayloadStoragePath?: string;
+  failedReferenceTaskNames: string;
+  failedTaskNames: string[];
+  idempotencyKey?: string;
+  input: string;
+  inputSize: number;
+  labels?: {
+    [k: string]: string;
+  };
+  output: string;
+  outputSize: number;
+  parentWorkflowId: string;
+  partition?: string;
+  priority: number;
+  reasonForIncompletion?: string;
+  startTime: string;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+  taskToDomain: {
+    [k: string]: string;
+  };
+  updateTime: string;
+  version: number;
+  workflowId: string;
+  workflowType: string;
+}
+export interface AgentSignal {
+  message: string;
+}
+export interface AgentStatus {
+  agentName: string;
+  endTime?: number;
+  executionId: string;
+  isComplete: boolean;
+  isRunning: boolean;
+  isWaiting: boolean;
+  output?: {
+    [k: string]: unknown;
+  };
+  pendingTool?: PendingTool;
+  reasonForIncompletion?: string;
+  startTime: number;
+  status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
+}
+export interface PendingTool {
+  content?: unknown;
+  response_schema?: {
+    [k: string]: unknown;
+  };
+  taskId: string;
+  taskRefName: string;
+  title?: string;
+  toolCalls?: AgentToolCall[];
+}
+export interface AgentToolCall {
+  args: {
+    [k: string]: unknown;
+  };
+  name: string;
+}
+export interface AgentSummary {
+  checksum: string;
+  createTime: number;
+  description: string;
+  name: string;
+  tags: string[];
+  type: string;
+  updateTime: number;
+  version: number;
+}
+export interface AgentsPruned {
+  deleted: number;
 }
 export interface AlertDelivery {
   attempts: number;
@@ -772,11 +945,6 @@ export interface Task {
   workflowTask?: WorkflowTask;
   workflowType: string;
 }
-export interface TokenUsage {
-  completionTokens: number;
-  promptTokens: number;
-  totalTokens: number;
-}
 export interface CallbackDelivery {
   attempts: number;
   id: string;
@@ -792,6 +960,10 @@ export interface CancelAction {
   reason?: string;
   workflowId?: string;
   workflowName?: string;
+}
+export interface CompiledAgent {
+  requiredWorkers: string[];
+  workflowDef: WorkflowDef | null;
 }
 export interface Concurrency {
   maxConcurrency: number;
@@ -834,6 +1006,9 @@ export interface DefSummary {
   name: string;
   updateTime?: number;
   version: number;
+}
+export interface DeletedDocuments {
+  deleted: number;
 }
 export interface Dismissal {
   domain?: string;
@@ -1042,6 +1217,44 @@ export interface HeartbeatReceipt {
 export interface ResultReceipt {
   error?: Error;
 }
+export interface ExternalStorageLocation {
+  path: string;
+  uri: string;
+}
+export interface File {
+  contentHash?: string;
+  contentType?: string;
+  createdAt: number;
+  fileHandleId: string;
+  fileName?: string;
+  fileSize: number;
+  storageType: string;
+  taskId?: string;
+  updatedAt: number;
+  uploadStatus: "UPLOADING" | "UPLOADED";
+  workflowId: string;
+}
+export interface FileDownloadURL {
+  downloadUrl: string;
+  expiresAt: number;
+  fileHandleId: string;
+}
+export interface FileRequest {
+  contentType?: string;
+  fileName?: string;
+  taskId?: string;
+  workflowId: string;
+}
+export interface FileUploadComplete {
+  contentHash: string;
+  fileHandleId: string;
+  uploadStatus: "UPLOADING" | "UPLOADED";
+}
+export interface FileUploadURL {
+  expiresAt: number;
+  fileHandleId: string;
+  uploadUrl: string;
+}
 export interface ForEachProgress {
   activity: BatchActivity;
   batches: Batch[];
@@ -1187,6 +1400,16 @@ export interface Namespace {
   retain?: string;
   startsPerSecond?: number;
 }
+export interface NewFile {
+  contentType?: string;
+  createdAt: number;
+  fileHandleId: string;
+  fileName?: string;
+  storageType: string;
+  uploadStatus: "UPLOADING" | "UPLOADED";
+  uploadUrl: string;
+  uploadUrlExpiresAt: number;
+}
 export interface NewKey {
   createTime?: number;
   createdBy?: string;
@@ -1215,6 +1438,7 @@ export interface Outline {
   startTime: number;
   status: "RUNNING" | "PAUSED" | "COMPLETED" | "FAILED" | "TIMED_OUT" | "TERMINATED";
   steps: Step[];
+  tokenUsage?: TokenUsage;
   updateTime: number;
   workflowDefinition: {
     [k: string]: unknown;
@@ -1444,6 +1668,10 @@ export interface SchedulerStatus {
   pauseTime?: number;
   paused: boolean;
 }
+export interface SearchResultAgentRunSummary {
+  results: AgentRunSummary[];
+  totalHits: number;
+}
 export interface SearchResultAlertDelivery {
   results: AlertDelivery[];
   totalHits: number;
@@ -1458,6 +1686,10 @@ export interface SearchResultAuditEntry {
 }
 export interface SearchResultEventLogEntry {
   results: EventLogEntry[];
+  totalHits: number;
+}
+export interface SearchResultFile {
+  results: File[];
   totalHits: number;
 }
 export interface SearchResultPartitionRun {
@@ -1511,6 +1743,19 @@ export interface TaskSummary {
   workflowId: string;
   workflowPriority: number;
   workflowType: string;
+}
+export interface SearchResultVectorDocument {
+  results: VectorDocument[];
+  totalHits: number;
+}
+export interface VectorDocument {
+  docId: string;
+  metadata: {
+    [k: string]: unknown;
+  };
+  namespace: string;
+  text: string;
+  updateTime: number;
 }
 export interface SearchResultWorkflow {
   results: Workflow[];
@@ -1752,6 +1997,13 @@ export interface UpgradeRequest {
 export interface Variable {
   name: string;
   value: string;
+}
+export interface VectorIndex {
+  createTime: number;
+  dimensions: number;
+  distanceMetric: string;
+  documents: number;
+  name: string;
 }
 export interface WatchRequest {
   cursors: {
