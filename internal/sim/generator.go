@@ -45,6 +45,9 @@ func (a *generator) list(depth, repeats, most int) (tasks []object) {
 	for i, kind := range taskKinds() {
 		options = append(options, slices.Repeat([]taskKind{kind}, kind.weight*a.bias[i])...)
 	}
+	if a.models {
+		options = append(options, slices.Repeat([]taskKind{{write: (*generator).chat}}, len(options)/2)...)
+	}
 	if a.webhooks {
 		options = append(options, slices.Repeat([]taskKind{{write: (*generator).webhookWait}}, len(options)/2)...)
 	}

@@ -54,6 +54,8 @@ var invariants = []invariant{
 	{name: "effects are undone in reverse order", run: undoesInReverse},
 	{name: answeredByAssignees, change: answersFit},
 	{name: "the inbox lists the open HUMAN tasks", stored: inboxMatchesOracle},
+	{name: "tokens are counted once, and reach every ancestor", run: tokensAddUp, stored: tokensWereReported},
+	{name: withinBudget, claim: notesSpentBudget},
 	{name: prompt, change: messagesArePrompt},
 }
 

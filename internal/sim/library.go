@@ -62,6 +62,8 @@ type library struct {
 	neighbour string
 	// webhooks has tasks wait for deliveries.
 	webhooks bool
+	// models has tasks chat with one.
+	models bool
 	// Each seed favours a few features, which then meet far more often than in an even mix.
 	// bias multiplies the weights of taskKinds; the rest are chances.
 	bias                                        []int
@@ -131,6 +133,9 @@ func (l *library) nextVersion(index int) object {
 	}
 	if l.undoRate > 0 && l.chance(0.15) {
 		def["compensateOnFailure"] = false
+	}
+	if l.models && l.chance(0.5) {
+		def["maxTokens"] = l.between(1, 6*tokensPerCall)
 	}
 	if s.rateLimit != nil {
 		def["rateLimitConfig"] = s.rateLimit

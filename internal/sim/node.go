@@ -74,7 +74,7 @@ func (w *world) newNode(p *process) *node {
 	n.catalog = catalog.New(n.store, catalog.Options{Now: n.Now, Shared: w.shared, SecretKey: []byte("key")})
 	parts := engine.Options{
 		Store: n.store, Catalog: n.catalog, Namespace: w.namespace, Neighbours: p, Quota: w.presentQuota,
-		Scripts: scripts{n}, Calls: task.Registry{model.TypeHTTP: remote{n}, model.TypeHTTPPoll: polled{remote{n}}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
+		Scripts: scripts{n}, Calls: task.Registry{model.TypeLLMChatComplete: chatModel{n}, model.TypeHTTP: remote{n}, model.TypeHTTPPoll: polled{remote{n}}}, Runtime: n, Logger: slog.New(n), Host: n.name, Zone: time.UTC, Steps: w.steps,
 		Slots: p.slots,
 	}
 	n.engine = engine.New(parts)

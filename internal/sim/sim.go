@@ -91,6 +91,7 @@ type world struct {
 	partitions  partitionLog
 	deliveries  []*delivery
 	ledger      ledger
+	spending    spending
 	workers     *workers
 	operator    *operator
 	// runChanged fires whenever a run changes.
@@ -110,6 +111,9 @@ func Run(seed uint64, trace io.Writer) (Tally, error) {
 	}
 	if seed%5 < 2 {
 		w.addUndoing()
+	}
+	if seed%7 == 5 {
+		w.addModels()
 	}
 	if seed%7 == 3 {
 		w.addWebhooks()

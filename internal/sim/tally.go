@@ -19,6 +19,8 @@ func (w *world) count(change *state.Change) {
 	note("blob", len(change.Blobs) > 0)
 	if after := change.After; after != nil {
 		note("stored agenda", after.HasPending && after.Status == model.WorkflowRunning)
+		note("ended over budget", after.Tokens.OverBudget == after.Key)
+		note("tokens of a child", after.Tokens.Below.TotalTokens > 0)
 		note("stored cancellation", after.Draining)
 		note("foreign child", change.Before == nil && after.Caller.Namespace != "")
 		note("foreign child obeys", change.Before != nil && after.Caller.Namespace != "" && after.Stamp > change.Before.Stamp)

@@ -41,8 +41,7 @@ type Called struct {
 }
 
 func (c *Called) apply(d *Decision) error {
-	d.spendTokens(c.Tokens)
-	t := d.attempts.find(c.Claim.N)
+	t := d.countCall(c)
 	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
 	}

@@ -80,7 +80,7 @@ func (r *reopening) reset(t *state.Task) {
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Withheld: old.Withheld, Scope: old.Scope, Seq: old.Seq, Aliases: old.Aliases,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
-		InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
+		Counted: old.Counted, InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
 	}
 	r.d.upgrades.refresh(t)
 	r.d.open(t, r.d.node(t), 0)

@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"slices"
+
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -9,11 +11,24 @@ import (
 // maxCallTokens keeps a provider's nonsense from overflowing the sums.
 const maxCallTokens = 1 << 32
 
+// countCall counts a call's tokens once, though its outcome may be brought twice. It returns the attempt, or nil if that is gone.
+func (d *Decision) countCall(c *Called) *state.Task {
+	t := d.attempts.find(c.Claim.N)
+	if t == nil || c.Tokens == (model.TokenUsage{}) || d.run.Removal != state.Present || slices.Contains(t.Counted, c.Claim.Version) {
+		return t
+	}
+	const remembered = 4
+	t = d.attempts.edit(t)
+	t.Counted = append(slices.Clip(t.Counted[max(len(t.Counted)+1-remembered, 0):]), c.Claim.Version)
+	d.spendTokens(c.Tokens)
+	return t
+}
+
 // spendTokens counts a call's tokens, and tells the parent, whose budget covers them too.
 func (d *Decision) spendTokens(used model.TokenUsage) {
 	prompt := min(max(used.PromptTokens, 0), maxCallTokens)
 	completion := min(max(used.CompletionTokens, used.TotalTokens-prompt, 0), maxCallTokens)
-	if prompt+completion == 0 || d.run.Removal != state.Present {
+	if prompt+completion == 0 {
 		return
 	}
 	own := d.run.Tokens.Own.Plus(model.TokenUsage{PromptTokens: prompt, CompletionTokens: completion, TotalTokens: prompt + completion})

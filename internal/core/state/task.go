@@ -105,6 +105,8 @@ type TaskDetail struct {
 	// CompletedBy is who answered a HUMAN task. Rejected is true if that was a FAILED which no automatic retry follows.
 	CompletedBy string `json:"completedBy,omitzero"`
 	Rejected    bool   `json:"rejected,omitzero"`
+	// Counted are the Versions of the last few claims whose calls' tokens the run has counted.
+	Counted []int64 `json:"counted,omitempty"`
 	// OverBudget, on an attempt that failed for want of tokens, is the run whose budget is used up.
 	OverBudget Key `json:"overBudget,omitzero"`
 	// Resets counts the times that the attempt was reopened in place.
