@@ -184,6 +184,9 @@ type Release struct {
 func (r *Release) apply(d *Decision) error {
 	t := d.attempts.find(r.Claim.N)
 	claimed := t != nil && !d.run.Over() && t.Status == model.TaskInProgress && !t.Called && queueOf(t, d.node(t)) != ""
+	if claimed && r.Abandoned && isCalled(t, d.node(t)) { // no worker has it, and its call is under way
+		return nil
+	}
 	r.Released = claimed && t.PollCount == r.Claim.PollCount && t.Resets == r.Claim.Resets
 	if r.Uncertain && r.Released {
 		r.Released = t.UpdateTime == r.Claim.UpdateTime && t.WorkerID == r.Claim.WorkerID

@@ -24,7 +24,7 @@ func OpenTasksOf(taskType string, start, size int) store.Search[state.Task] {
 
 // Requeue offers every open worker task of a type again, and counts them.
 func (qs *Queues) Requeue(ctx context.Context, taskType string) (int, error) {
-	if kind.Of(taskType).Class != kind.Worker {
+	if row := kind.Of(taskType); row.Class != kind.Worker && !row.Is(kind.AI) { // a run may leave those to workers
 		return 0, nil
 	}
 	// All are listed before any is released, or a task that is claimed again at once would be released twice.
