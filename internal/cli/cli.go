@@ -67,6 +67,10 @@ type commands struct {
 
 	Workers workersCommands `cmd:"" group:"Workers:" help:"List, drain and release workers."`
 
+	Providers    providersCommand    `cmd:"" group:"Models:" help:"List the model providers, and say which are configured."`
+	Conversation conversationCommand `cmd:"" group:"Models:" help:"Show what a run's chat sends its model, and the reply."`
+	Tokens       tokensCommand       `cmd:"" group:"Models:" help:"Sum up tokens by workflow."`
+
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
