@@ -16,15 +16,17 @@ import (
 )
 
 // receiver is a loopback server for HTTP tasks and callbacks to call. It echoes and remembers each
-// request; the query keys status, reply, type, to, delay and fail change its answer.
+// request; the query keys status, reply, type, to, delay and fail change its answer. A scripted path gives its replies instead.
 type receiver struct {
 	server *httptest.Server
 	mu     sync.Mutex
 	seen   map[string][]any
+	// scripts has the replies that are left for a path and those below it.
+	scripts map[string][]any
 }
 
 func newReceiver() *receiver {
-	r := &receiver{seen: map[string][]any{}}
+	r := &receiver{seen: map[string][]any{}, scripts: map[string][]any{}}
 	r.server = httptest.NewServer(r)
 	return r
 }
@@ -40,8 +42,31 @@ func (r *receiver) requests(path string) []any {
 	return slices.Clone(r.seen[path])
 }
 
-// remember returns how many requests the path has had, this one included.
-func (r *receiver) remember(request *http.Request, body any) int {
+func (r *receiver) script(path string, replies []any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.scripts[path] = replies
+}
+
+// nextReply returns the nearest scripted path at or above one, and takes its next reply. That is nil if there is no such path.
+func (r *receiver) nextReply(path string) (root string, reply *jsonv.Object) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for root = path; root != ""; root = root[:max(strings.LastIndex(root, "/"), 0)] {
+		switch replies, scripted := r.scripts[root]; {
+		case len(replies) > 0:
+			reply, _ = jsonv.AsObject(replies[0])
+			r.scripts[root] = replies[1:]
+			return root, reply.Clone()
+		case scripted:
+			return root, jsonv.NewObject("<status>", jsonv.Int(http.StatusGone), "error", "the script has no more replies")
+		}
+	}
+	return path, nil
+}
+
+// remember lists a request under a path at or above its own, and returns how many that has had, this one included.
+func (r *receiver) remember(path string, request *http.Request, body any) int {
 	query, headers := jsonv.NewObject(), jsonv.NewObject("host", request.Host)
 	for key, values := range request.URL.Query() {
 		if last := values[len(values)-1]; last != "" {
@@ -51,10 +76,13 @@ func (r *receiver) remember(request *http.Request, body any) int {
 	for name, values := range request.Header {
 		headers.Set(strings.ToLower(name), values[len(values)-1])
 	}
-	path := request.URL.EscapedPath()
+	seen := jsonv.NewObject("method", request.Method, "query", query, "headers", headers, "body", body)
+	if rest := strings.TrimPrefix(request.URL.EscapedPath(), path); rest != "" {
+		seen.Set("path", rest)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.seen[path] = append(r.seen[path], jsonv.NewObject("method", request.Method, "query", query, "headers", headers, "body", body))
+	r.seen[path] = append(r.seen[path], seen)
 	return len(r.seen[path])
 }
 
@@ -67,9 +95,19 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if err != nil && len(data) > 0 {
 		body = string(data)
 	}
+	path, reply := r.nextReply(request.URL.EscapedPath())
+	count := r.remember(path, request, body)
+	if reply != nil {
+		status, _ := jsonv.AsInt(member(reply, "<status>"))
+		reply.Delete("<status>")
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(cmp.Or(int(status), http.StatusOK))
+		_, _ = w.Write(jsonv.Encode(reply))
+		return
+	}
 	query := request.URL.Query()
 	status, _ := strconv.Atoi(query.Get("status"))
-	if failures, _ := strconv.Atoi(query.Get("fail")); r.remember(request, body) <= failures {
+	if failures, _ := strconv.Atoi(query.Get("fail")); count <= failures {
 		status = http.StatusInternalServerError
 	}
 	delay, _ := time.ParseDuration(query.Get("delay") + "s")

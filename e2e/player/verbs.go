@@ -20,7 +20,7 @@ const workerID = "conformance"
 var verbs = map[string]func(p *play, subject string, step *jsonv.Object) (any, error){
 	"start": (*play).start, "poll": (*play).poll, "update": (*play).update, "work": (*play).work,
 	"idle": (*play).idle, "await": (*play).await, "snapshot": (*play).snapshot, "call": (*play).call,
-	"race": (*play).race, "received": (*play).received, "sleep": (*play).sleep,
+	"race": (*play).race, "script": (*play).script, "received": (*play).received, "sleep": (*play).sleep,
 }
 
 func (p *play) perform(verb string, written *jsonv.Object) (any, error) {
@@ -182,6 +182,12 @@ func (p *play) race(line string, step *jsonv.Object) (any, error) {
 	sortedStatuses := slice.Map(slices.Sorted(slices.Values(statuses)), func(status int) any { return jsonv.Int(int64(status)) })
 	sortedReplies := slice.Map(slices.Sorted(maps.Keys(distinct)), func(key string) any { return distinct[key] })
 	return expected(step, jsonv.NewObject("statuses", sortedStatuses, "replies", sortedReplies))
+}
+
+func (p *play) script(path string, step *jsonv.Object) (any, error) {
+	replies, _ := jsonv.AsList(member(step, "replies"))
+	p.receiver.script("/"+p.suffix+path, replies)
+	return nil, nil
 }
 
 func (p *play) received(path string, step *jsonv.Object) (any, error) {

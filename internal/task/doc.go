@@ -3,6 +3,8 @@
 //	http      HTTP
 //	kafka     KAFKA_PUBLISH
 //	publish   EVENT, when its sink is a broker
+//	llm       LLM_CHAT_COMPLETE and LLM_TEXT_COMPLETE
+//	ai        no task, but the model providers
 //	outbound  no task, but the rules on where any of them may connect
 //
 // A Call gets a task's input and returns an outcome. Queues, leases, retries and secrets are the business of

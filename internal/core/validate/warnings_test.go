@@ -39,7 +39,7 @@ func TestWarnings(t *testing.T) {
 		workflow(fork(a), join(`"typo","b","j"`), simple("b")):       {"tasks[1].joinOn[0]:…no task", "tasks[1].joinOn[1]:…never", "tasks[1].joinOn[2]:…never"},
 		workflow(fork(list(choice(a, b))), join(`"a"`)):              {"tasks[1].joinOn[0]:…inside a case"},
 		workflow(task("x", "EXCLUSIVE_JOIN")):                        {"tasks[0].joinOn:…forever"},
-		workflow(task("t", "LLM_CHAT_COMPLETE")):                     {"tasks[0].type:…needs a worker"},
+		workflow(task("t", "GENERATE_VIDEO")):                        {"tasks[0].type:…needs a worker"},
 		workflow(loop(task("e", "EVENT"))):                           {"tasks[0].loopOver[0]:…sink"},
 		workflow(sub(`{"name":"c"}`)):                                {"tasks[0].subWorkflowParam.workflowDefinition.tasks:"},
 		workflow(task("i", "INLINE", input(`"evaluatorType":"js"`))): {"tasks[0].inputParameters.evaluatorType:…not an evaluator"},

@@ -50,7 +50,15 @@ type StatusError struct {
 
 func (e *StatusError) Error() string {
 	status := strings.TrimSpace(fmt.Sprintf("%d %s", e.Status, http.StatusText(e.Status)))
-	return strings.TrimSuffix(fmt.Sprintf("%s: %.*s", status, maxErrorRunes, strings.TrimSpace(e.Body)), ": ")
+	return strings.TrimSuffix(status+": "+Clip(strings.TrimSpace(e.Body)), ": ")
+}
+
+// Clip shortens a provider's text for an error. It marks the cut, by which a secret that was cut in two is still found and hidden.
+func Clip(text string) string {
+	if clipped := fmt.Sprintf("%.*s", maxErrorRunes, text); len(clipped) < len(text) {
+		return clipped + "..."
+	}
+	return text
 }
 
 type client struct {

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/task"
@@ -44,7 +45,7 @@ func (c *Call) attach(ctx context.Context, request task.Request, messages []mess
 				err = errMediaSize
 			}
 			if err != nil {
-				return fmt.Errorf("media[%d] of a message cannot be sent: %w", n, err)
+				return fmt.Errorf("a message's media[%d] cannot be sent: %w", n, err)
 			}
 			if a.mimeType = typeOf(a.data, m.mimeType, a.mimeType); strings.HasPrefix(a.mimeType, "text/") || a.mimeType == "application/json" {
 				m.text = strings.TrimSpace(m.text + "\n\n" + strings.ToValidUTF8(string(a.data), "\uFFFD"))
@@ -56,9 +57,13 @@ func (c *Call) attach(ctx context.Context, request task.Request, messages []mess
 	return nil
 }
 
-// typeOf returns the first stated type that says anything, or else what the data looks like.
+// typeOf trusts the signature of a common image or a PDF, since providers refuse a type that is wrong. Other data has the first stated type that says anything.
 func typeOf(data []byte, stated ...string) (mimeType string) {
-	for _, candidate := range append(stated, http.DetectContentType(data)) {
+	detected := http.DetectContentType(data)
+	if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"}, detected) {
+		return detected
+	}
+	for _, candidate := range append(stated, detected) {
 		if mimeType, _, _ = mime.ParseMediaType(candidate); mimeType != "" && !strings.HasSuffix(mimeType, "/octet-stream") {
 			break
 		}

@@ -104,7 +104,7 @@ func (p *prompt) ask(ctx context.Context) (reply Reply, sent bool, err error) {
 		reply, err = spoken.reply(decoded)
 	}
 	if failure := at(decoded, "error"); failure != nil {
-		err = fmt.Errorf("%.2000s", p.endpoint.Redact(textOf(failure)))
+		err = errors.New(ai.Clip(p.endpoint.Redact(textOf(failure))))
 	}
 	if err != nil {
 		err = fmt.Errorf("the provider %s answered 200, but not as the protocol %s should: %w", p.endpoint.Name, p.endpoint.Protocol, err)
