@@ -47,6 +47,15 @@ type Request struct {
 	Retries int
 }
 
+// Interrupted reports whether an earlier claim of the attempt lapsed. Its node may have died after it made the request.
+func (r Request) Interrupted() bool { return r.Task.InDoubt && r.Task.PollCount > 1 }
+
+// AtMostOnce reports whether the input asks that a request which may have had its effect is not made again.
+func (r Request) AtMostOnce() bool {
+	once, _ := jsonv.Member(r.Input, "atMostOnce")
+	return jsonv.Open(once) == true
+}
+
 // Result is the outcome of one request.
 type Result struct {
 	Failed bool

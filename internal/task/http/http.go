@@ -44,8 +44,7 @@ func (h *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Result{Failed: true, Reason: "Invalid HTTP task input: " + err.Error(), Output: []byte("{}")}
 	}
-	// A claim that lapsed leaves its attempt in doubt: its node may have died after it sent the request.
-	if once, _ := jsonv.Member(request.Input, "atMostOnce"); jsonv.Open(once) == true && request.Task.InDoubt && request.Task.PollCount > 1 {
+	if request.AtMostOnce() && request.Interrupted() {
 		return task.Result{Failed: true, Terminal: true, InDoubt: true, Reason: "The request was interrupted and may have had its effect, so it is not sent again"}
 	}
 	a := h.send(ctx, call)

@@ -43,6 +43,10 @@ func (c Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Refuse(invalidInput + err.Error())
 	}
+	once := s.mode == database.ReadWrite && request.AtMostOnce()
+	if once && request.Interrupted() {
+		return task.Result{Failed: true, Terminal: true, InDoubt: true, Reason: "The statement was interrupted and may have committed, so it is not run again"}
+	}
 	run := runOnMySQL
 	if connection.IsPostgres() {
 		run = runOnPostgres
@@ -69,8 +73,9 @@ func (c Call) Run(ctx context.Context, request task.Request) task.Result {
 	case errors.Is(err, errUnwanted) && !errors.Is(err, database.ErrInDoubt):
 		return task.Result{Retry: true, Requeue: cannotTell} // a Retry ends with the claim
 	}
+	inDoubt := errors.Is(err, database.ErrInDoubt)
 	result := task.Result{
-		Failed: true, Terminal: errors.Is(err, fault.ErrInvalid), InDoubt: errors.Is(err, database.ErrInDoubt),
+		Failed: true, Terminal: errors.Is(err, fault.ErrInvalid) || once && inDoubt, InDoubt: inDoubt,
 		Reason: strings.ToValidUTF8("The SQL statement failed: "+err.Error(), "\uFFFD"),
 	}
 	if errors.Is(err, errUnexpectedCount) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/database"
@@ -21,6 +22,7 @@ type rig struct {
 	t    *testing.T
 	call Call
 	held func() (bool, error)
+	task state.Task
 }
 
 func newRig(t *testing.T, url string, limits limit.Limits) rig {
@@ -30,7 +32,7 @@ func newRig(t *testing.T, url string, limits limit.Limits) rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(connections.Close)
-	return rig{t, Call{connections, limits}, func() (bool, error) { return true, nil }}
+	return rig{t: t, call: Call{connections, limits}, held: func() (bool, error) { return true, nil }}
 }
 
 // run takes the parameters, and then any other inputs, as JSON.
@@ -39,7 +41,7 @@ func (r rig) run(kind, sql, parameters string, more ...string) task.Result {
 	for _, inputs := range more {
 		input.SetAll(jsonv.Raw(inputs))
 	}
-	return r.call.Run(r.t.Context(), task.Request{Input: input, Held: r.held})
+	return r.call.Run(r.t.Context(), task.Request{Task: &r.task, Input: input, Held: r.held})
 }
 
 func (r rig) want(kind, sql, parameters, output string) {

@@ -84,6 +84,14 @@ func testAnyDatabase(t *testing.T, url string, d dialect) {
 		r.wantFailure(newRig(t, losingCommitReplies(t, url), limit.Limits{}).run("UPDATE", "DELETE FROM doubted", ``), inDoubt, "the reply to COMMIT was lost")
 		r.wantRows("SELECT count(*) AS n FROM doubted", ``, `{"n":0}`)
 	})
+	t.Run("atMostOnce repeats nothing that may have committed", func(t *testing.T) {
+		const insert, once = "INSERT INTO single (id) VALUES (?)", `{"atMostOnce":true}`
+		r := table(t, "single")
+		r.wantFailure(newRig(t, losingCommitReplies(t, url), limit.Limits{}).run("UPDATE", insert, `3`, once), terminal, "may have been made")
+		r.task.InDoubt, r.task.PollCount = true, 2
+		r.wantFailure(r.run("UPDATE", insert, `4`, once), terminal, "not run again")
+		r.wantRows("SELECT max(id) AS n FROM single", ``, `{"n":3}`)
+	})
 	t.Run("limits", func(t *testing.T) {
 		table(t, "limited")
 		r := newRig(t, url+"&maximumPoolSize=1", limit.Limits{SQLRows: 2, SQLResult: 1024})

@@ -58,7 +58,7 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 		return task.Refuse("Invalid MCP task input: " + err.Error())
 	}
 	// A claim that lapsed leaves its attempt in doubt: its node may have died after it sent the call.
-	interrupted := request.Task.InDoubt && request.Task.PollCount > 1
+	interrupted := request.Interrupted()
 	for repeats := 0; ; repeats++ {
 		link := newLink(c.transport(), in)
 		output, err := c.converse(ctx, link, in, interrupted)
