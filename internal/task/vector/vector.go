@@ -95,7 +95,7 @@ func (a *attempt) vector(ctx context.Context, textKey string) ([]float32, error)
 		}
 		return vector, nil
 	}
-	numbers, err := a.embed(ctx, cmp.Or(a.in.EmbeddingModelProvider, a.in.LLMProvider), cmp.Or(a.in.EmbeddingModel, a.in.Model), textKey)
+	numbers, err := a.embed(ctx, a.in.EmbeddingModelProvider, a.in.EmbeddingModel, textKey)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ export function Undoing({ session, step, known, errorAt, refuseRef }: Props) {
     return (
       <Menu position="bottom-start" shadow="md">
         <Menu.Target>
-          <Button variant="default" size="xs" leftSection={<IconArrowBackUp size={15} />}>
+          <Button variant="default" size="xs" flex="none" leftSection={<IconArrowBackUp size={15} />}>
             {t("Undo with…")}
           </Button>
         </Menu.Target>
