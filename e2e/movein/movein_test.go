@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,16 +21,16 @@ import (
 
 func TestFromAStandIn(t *testing.T) {
 	t.Parallel()
-	suite(t, func(t *testing.T) *side { return standIn(t) })
+	suite(t, twins, func(t *testing.T) *side { return standIn(t) })
 }
 
 func TestFromConductor(t *testing.T) {
 	t.Parallel()
 	conductor := realConductor(t)
-	suite(t, func(*testing.T) *side { return conductor })
+	suite(t, slices.DeleteFunc(slices.Clone(twins), func(w twin) bool { return w.notOnConductor }), func(*testing.T) *side { return conductor })
 }
 
-func suite(t *testing.T, source func(*testing.T) *side) {
+func suite(t *testing.T, twins []twin, source func(*testing.T) *side) {
 	// The tests mostly wait, so they run together whatever -parallel is.
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -52,9 +53,8 @@ func suite(t *testing.T, source func(*testing.T) *side) {
 	run("definitions", testDefinitions)
 	for _, w := range twins {
 		run("twins/"+w.name, func(t *testing.T, from *side) {
-			if to, _ := newAttacca(t); !w.notOnConductor || !from.real {
-				playTwins(t, from, to, w)
-			}
+			to, _ := newAttacca(t)
+			playTwins(t, from, to, w)
 		})
 	}
 }
