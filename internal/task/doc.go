@@ -4,6 +4,9 @@
 //	kafka     KAFKA_PUBLISH
 //	publish   EVENT, when its sink is a broker
 //	llm       LLM_CHAT_COMPLETE and LLM_TEXT_COMPLETE
+//	mcp       LIST_MCP_TOOLS and CALL_MCP_TOOL
+//	vector    the tasks that embed, index and search
+//	media     GENERATE_IMAGE and GENERATE_AUDIO
 //	ai        no task, but the model providers
 //	outbound  no task, but the rules on where any of them may connect
 //
