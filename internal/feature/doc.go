@@ -6,6 +6,7 @@
 //   - job makes the definitions of the jobs that libraries describe.
 //   - partition lets a run await another workflow's run of the same date, and redoes a date with all that is downstream.
 //   - agent serves the routes of agents, and the tasks that call one.
+//   - vectors is the built-in vector store.
 //   - notify sends callbacks, alert raises alerts, and attention lists what someone should look at.
 //   - retention removes old runs, and testrun runs a workflow on mocks.
 //
