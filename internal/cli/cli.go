@@ -71,6 +71,8 @@ type commands struct {
 	Conversation conversationCommand `cmd:"" group:"Models:" help:"Show what a run's chat sends its model, and the reply."`
 	Tokens       tokensCommand       `cmd:"" group:"Models:" help:"Sum up tokens by workflow."`
 
+	Webhooks webhooksCommands `cmd:"" aliases:"webhook" group:"Webhooks:" help:"List webhooks and their deliveries, or delete one. Apply makes them."`
+
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
