@@ -15,7 +15,7 @@ import (
 
 // aiCalls has a line for each outgoing type with the trait AI. A node serves them even under --no-ai, for the runs that others began.
 func (n *space) aiCalls() task.Registry {
-	chat := llm.New(n.providers, llm.NewCache())
+	chat := llm.New(n.providers, n.node.histories)
 	index := &vector.Call{Providers: n.providers, Connections: n.node.connections, BuiltIn: n.vectors}
 	generate := &media.Call{Providers: n.providers}
 	return task.Registry{
@@ -43,6 +43,7 @@ func (n *space) vectors() vector.Store {
 }
 
 func (s *Server) prepareProviders() (err error) {
+	s.histories = llm.NewCache()
 	s.providers, err = ai.New(ai.Options{
 		Settings: ai.Settings(s.config.AI), Outbound: s.outbound, MaxReplyBytes: s.config.limits().HTTPResponse, LookupEnv: os.LookupEnv,
 		Secret: func(ctx context.Context, name string) (string, bool, error) { return s.home.secret(ctx, name) },

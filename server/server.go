@@ -30,6 +30,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/task/database"
+	"github.com/attacca-engine/attacca/internal/task/llm"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -57,6 +58,7 @@ type Server struct {
 	brokers               *brokers.Set
 	connections           *database.Connections
 	providers             *ai.Providers
+	histories             *llm.Cache
 	outbound              outbound.Rules
 	telemetry             *telemetry.Telemetry
 	keys                  *auth.Keyring

@@ -119,7 +119,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 		Validation: func(context.Context) validate.Options { return validate.Options{} },
 		LookupEnv:  func(string) (string, bool) { return "", false }, Environ: func() []string { return nil },
 	})
-	parts := engine.Options{Store: past, Catalog: definitions, Scripts: scripts, Calls: task.Registry{model.TypeHTTP: unanswered{}, model.TypeHTTPPoll: unsettled{}}, Host: "fixture", Steps: steps}
+	parts := engine.Options{Store: past, Catalog: definitions, Scripts: scripts, Calls: task.Registry{model.TypeHTTP: unanswered{}, model.TypeHTTPPoll: unsettled{}, model.TypeLLMTextComplete: spender{}}, Host: "fixture", Steps: steps}
 	node := engine.New(parts)
 	node.Hooks.Event.Add(func(context.Context, *state.Event) error {
 		if past.cut.Load() {
@@ -184,6 +184,13 @@ type unsettled struct{}
 
 func (unsettled) Run(context.Context, task.Request) task.Result {
 	return task.Result{Again: 10 * time.Minute, Reason: "Poll 1 of 1000", Output: []byte(`{"response":{"statusCode":202}}`)}
+}
+
+// spender is a model that uses ten tokens.
+type spender struct{}
+
+func (spender) Run(context.Context, task.Request) task.Result {
+	return task.Result{Output: []byte(`{"result":"said"}`), Tokens: model.TokenUsage{PromptTokens: 7, CompletionTokens: 3, TotalTokens: 10}}
 }
 
 // unanswered keeps an HTTP task under way until its server stops.

@@ -47,6 +47,8 @@ type workflowSeries struct {
 	overdue  prometheus.Counter
 	ended    map[model.WorkflowStatus]prometheus.Counter
 	duration prometheus.Observer
+	// tokens has its series only once a run of the workflow has used some.
+	tokens func() map[string]prometheus.Counter
 	// compensated has its series only once a run of the workflow may need undoing.
 	compensated func() map[model.Compensation]prometheus.Counter
 }
@@ -77,6 +79,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		duration   = histogram("workflow_duration_seconds", "From a run's start to its ending.", workBuckets, "workflow")
 		runsLate   = counter("workflows_overdue_total", "Runs that passed their timeout under ALERT_ONLY.", "workflow")
 		undone     = counter("compensations_total", "Compensations that ended, in a wind-down or on request.", "workflow", "status")
+		tokens     = counter("tokens_total", "Tokens that the models of a workflow's own tasks have used.", "workflow", "kind")
 		tasksLate  = counter("tasks_overdue_total", "Attempts that passed a timeout under ALERT_ONLY.", "task_type")
 		tasksEnded = counter("tasks_ended_total", "Attempts of tasks that ended.", "task_type", "status")
 		retries    = counter("task_retries_total", "Attempts scheduled after an unsuccessful one.", "task_type")
@@ -95,7 +98,8 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		workflows: newFamily(names, func(name string) workflowSeries {
 			return workflowSeries{
 				started: started.WithLabelValues(name), duration: duration.WithLabelValues(name), overdue: runsLate.WithLabelValues(name),
-				ended: countersOf(ended, name, endings(model.WorkflowRunning.Values())...),
+				ended:  countersOf(ended, name, endings(model.WorkflowRunning.Values())...),
+				tokens: sync.OnceValue(func() map[string]prometheus.Counter { return countersOf(tokens, name, "prompt", "completion") }),
 				compensated: sync.OnceValue(func() map[model.Compensation]prometheus.Counter {
 					return countersOf(undone, name, model.CompensationCompleted, model.CompensationFailed)
 				}),

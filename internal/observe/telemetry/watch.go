@@ -106,6 +106,11 @@ func (t *Namespace) changed(change *state.Change) {
 		t.workflows.of(run.Name).overdue.Inc()
 		t.logger.Warn("a workflow is overdue, and goes on under ALERT_ONLY", run.LogAttrs()...)
 	}
+	if used := run.Tokens.Own; before != nil && used.TotalTokens > before.Tokens.Own.TotalTokens {
+		tokens := t.workflows.of(run.Name).tokens()
+		tokens["prompt"].Add(float64(used.PromptTokens - before.Tokens.Own.PromptTokens))
+		tokens["completion"].Add(float64(used.CompletionTokens - before.Tokens.Own.CompletionTokens))
+	}
 	if run.Undo.Possible {
 		t.undoChanged(model.Value(before).Undo, run)
 	}

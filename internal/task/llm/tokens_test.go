@@ -2,6 +2,8 @@ package llm_test
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +37,9 @@ func TestTokensAreCountedByRunWorkflowAndNamespace(t *testing.T) {
 	}
 	has(t, sums(time.Hour, ""), "{30 15 45} [{ask 1 {20 10 30}} {helper 1 {10 5 15}}]")
 	has(t, sums(time.Hour, "helper"), "{10 5 15} [{helper")
+	metrics := must(http.Get(f.URL + "/metrics")) //nolint:bodyclose // on the next line
+	defer metrics.Body.Close()
+	has(t, must(io.ReadAll(metrics.Body)), `attacca_tokens_total{kind="prompt",workflow="ask"} 20`)
 	must(0, f.sdk.Remove(t.Context(), run.WorkflowID))
 	harness.Eventually(t, func() error {
 		if got := sums(time.Hour, "ask"); got != "{0 0 0} []" {
