@@ -34,7 +34,9 @@ func (n *space) newFeatures() {
 	events := event.New(n.host, n.eventOptions())
 	webhooks := webhook.New(n.host, events, webhook.Options{PublicURL: n.node.config.PublicURL, AdminOnlyIn: n.options.AdminOnlyIn, Delivered: n.telemetry.Delivered})
 	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained, WebhooksOf: webhooks.Reaching}
+	n.files = n.newFiles()
 	n.features = []feature.Feature{
+		n.files,
 		events,
 		webhooks,
 		n.notifier,

@@ -85,8 +85,6 @@ func (s *Server) newSpace(name string, db store.Store, meters *telemetry.Namespa
 	n.view = view.New(n.store, n.engine)
 	meters.Attach(n.engine, n.store)
 	n.newFeatures()
-	n.files = n.newFiles()
-	n.features = append(n.features, n.files)
 	if name != model.DefaultNamespace {
 		n.engine.RestBeside(s.home.engine)
 		n.scheduler.Beside(s.home.scheduler)

@@ -66,9 +66,10 @@ var leastRoles = []struct {
 	pattern string
 	role    model.Role
 }{
-	{`^POST /api/(token|logout)$|^GET /api/login| /api/webhook/|^GET .*/health(/\w+)?$`, ""},
+	{`^POST /api/(token|logout)$|^GET /api/login| /api/webhook/| /api/files/content/|^GET .*/health(/\w+)?$`, ""},
 	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
-	{`^GET /api/tasks/poll/`, model.RoleWorker},
+	{`^GET /api/tasks/poll/|^POST /api/files|/upload-url$|^GET /api/tasks/external`, model.RoleWorker},
+	{`^GET /api/workflow/external`, model.RoleOperator},
 	{`^GET /api/scheduler/.*(pause|resume|requeue)$`, model.RoleOperator},
 	{`^GET |^POST .*(/validate|/review|/correlated.*|/bulk/(search|await|watch)|/secrets)$`, model.RoleViewer},
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},

@@ -72,6 +72,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer c.finish()
 	err := c.dispatch()
 	if err != nil {
+		c.linger()
 		err = c.reportOversized(err)
 		c.fail(err)
 	}

@@ -29,6 +29,8 @@ type call struct {
 
 	in       bytes.Buffer
 	bodyRead bool
+	// midUpload is true while a stream has been read in part.
+	midUpload bool
 
 	guard guard
 	reply reply

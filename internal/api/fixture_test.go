@@ -26,6 +26,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/approval"
 	"github.com/attacca-engine/attacca/internal/feature/attention"
 	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/file"
 	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/partition"
@@ -86,7 +87,7 @@ func newFixture(t testing.TB, more ...route.Route) *fixture {
 		events.Routes(), webhook.New(host, events, webhook.Options{}).Routes(), notifier.Routes(), scheduler.Routes(), rollout.New(host).Routes(), signal.New(host).Routes(),
 		job.New(host, scheduler).Routes(), partition.New(host).Routes(), workers.New(host, e.Queues, e.Tasks).Routes(), approval.New(host, reader).Routes(),
 		vectors.New(host, func(int) {}).Routes(),
-		agent.New(host, e, reader).Routes(), attention.New(host, sums).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
+		agent.New(host, e, reader).Routes(), attention.New(host, sums).Routes(), file.New(host, file.Options{Store: db}).Routes(), alert.New(host, alert.Options{Notifier: notifier, Scheduler: scheduler, Explainer: explainer}).Routes())
 	for i := range routes {
 		routes[i].Handle = f.watched(routes[i].Handle)
 	}

@@ -9,6 +9,16 @@ import (
 	"github.com/attacca-engine/attacca/internal/route"
 )
 
+// lingerTime bounds how long the rest of a failed upload is read.
+const lingerTime = 30 * time.Second
+
+// linger lets a client finish an upload that has failed half-way. Cut off, most would report a broken connection, and not the reason.
+func (c *call) linger() {
+	if c.midUpload && http.NewResponseController(c.reply.writer).SetReadDeadline(time.Now().Add(min(lingerTime, c.Limits.ClientTimeout))) == nil {
+		_, _ = io.Copy(io.Discard, c.request.Body)
+	}
+}
+
 // Stream waits for memory rather than refuse, since a client often cannot send a stream twice.
 func (c *call) Stream(memory int64) (route.Stream, error) {
 
@@ -47,6 +57,7 @@ func (s *stream) Read(p []byte) (int, error) {
 	}
 	s.renew(true)
 	n, err := s.call.request.Body.Read(p)
+	s.call.midUpload = err == nil
 	if s.ended = err == io.EOF; err != nil && !s.ended { //nolint:errorlint // a reader never wraps it
 		err = s.call.unreadable(err)
 	}
