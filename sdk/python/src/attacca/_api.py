@@ -7,7 +7,8 @@ import re
 import ssl
 import time
 import urllib.request
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 import urllib3
@@ -18,8 +19,10 @@ from ._json import encode
 
 _MAX_REQUEST_BYTES = 64 << 20
 _RETRY_SECONDS = 30.0
+_STREAM_IDLE_SECONDS = 300.0
 
 _Query = dict[str, Any] | None
+_T = TypeVar("_T")
 
 propagator = TraceContextTextMapPropagator()
 
@@ -57,6 +60,30 @@ def refusal(status: int, reply: Any) -> AttaccaError:
     return RefusedError(message, status, foreign=not ours)
 
 
+def persist(call: Callable[[], _T], again: Callable[[UnavailableError], bool]) -> _T:
+    """Make a call, and again for 30 s while the server is unavailable, as long as `again` allows."""
+    deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
+    while True:
+        try:
+            return call()
+        except UnavailableError as error:
+            if not again(error) or time.monotonic() >= deadline:
+                raise
+        time.sleep(random.uniform(pause / 2, pause))
+        pause = min(2 * pause, 1.0)
+
+
+def _reply_in(response: urllib3.BaseHTTPResponse, call: str) -> Any:
+    is_json = "json" in response.headers.get("Content-Type", "") and response.data
+    try:
+        reply = json.loads(response.data) if is_json else response.data.decode(errors="replace")
+    except ValueError as error:
+        raise UnavailableError(f"the reply to {call} is not JSON: {error}") from error
+    if response.status // 100 != 2:
+        raise refusal(response.status, reply)
+    return reply
+
+
 class Api:
     """Calls one server. It is safe to share among threads, and can be sent to another process."""
 
@@ -77,43 +104,43 @@ class Api:
 
     def call(self, method: str, path: str, body: Any = None, *, repeatable: bool = True, query: _Query = None) -> Any:
         """Make a call, and again for 30 s while the server is unavailable, unless that could repeat its effect."""
-        deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
-        while True:
-            try:
-                return self.once(method, path, body, query=query)
-            except UnavailableError as error:
-                if not (repeatable or error.harmless) or time.monotonic() >= deadline:
-                    raise
-            time.sleep(random.uniform(pause / 2, pause))
-            pause = min(2 * pause, 1.0)
+        return persist(lambda: self.once(method, path, body, query=query), lambda error: repeatable or error.harmless)
 
     def once(self, method: str, path: str, body: Any = None, *, timeout: float = 120, query: _Query = None) -> Any:
         """Make one request. A str body goes as text, bytes as the JSON that they are, and any other is encoded."""
         headers = {"Content-Type": "text/plain; charset=utf-8" if isinstance(body, str) else "application/json"}
-        if self._key:
-            headers["Authorization"] = "Bearer " + self._key
-        propagator.inject(headers)
         if isinstance(body, str):
             body = body.encode(errors="replace")
         elif body is not None and not isinstance(body, bytes):
             body = encode(body)
         if body and len(body) > _MAX_REQUEST_BYTES:
             raise RefusedError(f"the request holds {len(body)} bytes, and no server takes more than 64 MB", 413)
-        url = self._root + path + ("?" + urlencode(query, doseq=True) if query else "")
         limits = urllib3.Timeout(connect=min(timeout, 10), read=timeout)
+        return _reply_in(self._request(method, path, query, headers, body=body, timeout=limits), f"{method} {path}")
+
+    def stream(
+        self, method: str, path: str, headers: dict[str, str], body: Iterable[bytes] | None = None, query: _Query = None
+    ) -> urllib3.BaseHTTPResponse:
+        """Make one request of any length, and return its successful reply: unread, if it has sent no body."""
+        # urllib3 holds each send to the time for connecting, and the server may keep an upload waiting for its turn.
+        limits = urllib3.Timeout(connect=60 if body else 10, read=_STREAM_IDLE_SECONDS)
+        response = self._request(method, path, query, headers, body=body, timeout=limits, preload_content=body is not None)
+        if response.status // 100 != 2:
+            _reply_in(response, f"{method} {path}")
+        return response
+
+    def _request(
+        self, method: str, path: str, query: _Query, headers: dict[str, str], **options: Any
+    ) -> urllib3.BaseHTTPResponse:
+        if self._key:
+            headers["Authorization"] = "Bearer " + self._key
+        propagator.inject(headers)
+        url = self._root + path + ("?" + urlencode(query, doseq=True) if query else "")
         try:
             # Following a redirect would turn a write into a GET that seems to succeed.
-            response = self._pool.request(method, url, body=body, headers=headers, timeout=limits, retries=False, redirect=False)
+            return self._pool.request(method, url, headers=headers, retries=False, redirect=False, **options)
         except urllib3.exceptions.HTTPError as error:
             if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in error.args):
                 raise AttaccaError(f"the server's certificate is not trusted: {error}") from error
             unsent = isinstance(error, urllib3.exceptions.ConnectTimeoutError)  # a refused connection is one
             raise UnavailableError(f"the server is unavailable: {error}", harmless=unsent) from error
-        is_json = "json" in response.headers.get("Content-Type", "") and response.data
-        try:
-            reply = json.loads(response.data) if is_json else response.data.decode(errors="replace")
-        except ValueError as error:
-            raise UnavailableError(f"the reply to {method} {path} is not JSON: {error}") from error
-        if response.status // 100 != 2:
-            raise refusal(response.status, reply)
-        return reply

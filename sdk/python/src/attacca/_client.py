@@ -5,8 +5,9 @@ import os
 import time
 import uuid
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
+from . import _files
 from ._api import Api, api_root, refusal, segment
 from ._approval import Approval, approval_in
 from ._errors import RunError, UnavailableError
@@ -50,6 +51,16 @@ class Client:
         key = os.environ.get("ATTACCA_KEY", "") if key is None else key
 
         self._api = Api(api_root(server, namespace), key.strip())
+
+    def write_file(
+        self, run_id: str, content: _files.Content, name: str = "", content_type: str = "application/octet-stream"
+    ) -> str:
+        """Store a file of a run, as `Context.write_file` does."""
+        return _files.write(self._api, run_id, "", content, name, content_type)
+
+    def open_file(self, run_id: str, handle: str) -> BinaryIO:
+        """Read a file that a run may read, as `Context.open_file` does."""
+        return _files.read(self._api, run_id, handle)
 
     def deploy(self, job: JobLike) -> int:
         """Make this description of a job the current one, even if it is an earlier one, and return its version."""

@@ -4,8 +4,9 @@ import json
 import logging
 import time
 from functools import cached_property
-from typing import Any
+from typing import Any, BinaryIO
 
+from . import _files
 from ._api import Api, segment
 from ._errors import Cancelled, TerminalError
 from ._json import encode
@@ -114,6 +115,19 @@ class Context:
     def restore(self, default: Any = None) -> Any:
         """Return the task's last checkpoint, or the default if it has none."""
         return default if self._checkpoint is None else json.loads(self._checkpoint)
+
+    def write_file(self, content: _files.Content, name: str = "", content_type: str = "application/octet-stream") -> str:
+        """Store bytes, the rest of a binary file, or chunks as they are made, as a file of the run. Return its handle."""
+        return _files.write(self._server(), self.task["workflowInstanceId"], self.task["taskId"], content, name, content_type)
+
+    def open_file(self, handle: str) -> BinaryIO:
+        """Read a file of the run, or of an ancestor or descendant, as a stream. Its end raises if the content has changed."""
+        return _files.read(self._server(), self.task["workflowInstanceId"], handle)
+
+    def _server(self) -> Api:
+        if self._link.api is None:
+            raise RuntimeError("files need a task that a worker has claimed")
+        return self._link.api
 
     def upstream(self, name: str, offset_days: int = 0) -> Any:
         """Return the result of the upstream run that this run has waited for, or its output if it is no job's."""

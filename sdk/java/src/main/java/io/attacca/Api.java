@@ -3,6 +3,7 @@ package io.attacca;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Sends requests to one namespace of a server. Each method but the static ones makes a single try. */
@@ -78,6 +80,11 @@ final class Api {
         return forAWhile(call, ApiException::unavailable);
     }
 
+    /** Does the same for as long as a call can be made again. */
+    static <T> T repeatingIf(Call<T> call, BooleanSupplier possible) throws InterruptedException {
+        return forAWhile(call, e -> e.unavailable() && possible.getAsBoolean());
+    }
+
     /** Makes a call again only if the server has not acted on it. */
     static <T> T atMostOnce(Call<T> call) throws InterruptedException {
         return forAWhile(call, ApiException::hadNoEffect);
@@ -129,14 +136,33 @@ final class Api {
         return send("POST", path, HttpRequest.newBuilder().header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofByteArray(body)), timeout);
     }
 
-    private byte[] send(String method, String path, HttpRequest.Builder request, Duration timeout) throws InterruptedException {
+    /** Makes a request with no time limit, and returns a successful reply unread. */
+    HttpResponse<InputStream> stream(String method, String path, HttpRequest.Builder request) throws InterruptedException {
+        try {
+            HttpResponse<InputStream> response = http.send(addressed(request, path).build(), HttpResponse.BodyHandlers.ofInputStream());
+            if (response.statusCode() / 100 == 2) {
+                return response;
+            }
+            try (InputStream body = response.body()) {
+                throw new ApiException(method + " " + path, response.statusCode(), treeOrMissing(body.readAllBytes()));
+            }
+        } catch (IOException e) {
+            throw new ApiException(method + " " + path, e);
+        }
+    }
+
+    private HttpRequest.Builder addressed(HttpRequest.Builder request, String path) {
         TRACE.get().forEach(request::header);
         if (!key.isEmpty()) {
             request.header("Authorization", "Bearer " + key);
         }
+        return request.uri(URI.create(root + path));
+    }
+
+    private byte[] send(String method, String path, HttpRequest.Builder request, Duration timeout) throws InterruptedException {
         HttpResponse<byte[]> response;
         try {
-            response = http.send(request.uri(URI.create(root + path)).timeout(timeout).build(), headers -> {
+            response = http.send(addressed(request, path).timeout(timeout).build(), headers -> {
                 // The request's own timeout ends with the headers.
                 var body = HttpResponse.BodySubscribers.ofByteArray();
                 body.getBody().toCompletableFuture().orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);

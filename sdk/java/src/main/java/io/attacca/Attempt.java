@@ -33,7 +33,7 @@ final class Attempt {
     Attempt(Session session, Api api, String workerId, JsonNode claimed) {
         this.session = session;
         this.api = api;
-        task = new TaskContext(claimed);
+        task = new TaskContext(claimed, api);
         lease = new Lease(api, workerId, task);
         result = Json.object().put("taskId", task.taskId()).put("workflowInstanceId", task.runId()).put("workerId", workerId);
     }

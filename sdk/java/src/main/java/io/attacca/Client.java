@@ -3,6 +3,8 @@ package io.attacca;
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.StringJoiner;
@@ -73,6 +75,16 @@ public final class Client {
             throw new RunException(runId, status, end.path("reasonForIncompletion").asText(""));
         }
         return job.readResult(end.path("output").path("result"));
+    }
+
+    /** Stores a file of a run, as {@link TaskContext#writeFile} does. */
+    public String writeFile(String runId, String name, String contentType, InputStream content) throws IOException, InterruptedException {
+        return FileStreams.write(api, runId, "", name, contentType, content);
+    }
+
+    /** Reads a file that a run may read, as {@link TaskContext#openFile} does. */
+    public InputStream openFile(String runId, String handle) throws InterruptedException {
+        return FileStreams.open(api, runId, handle);
     }
 
     private JsonNode endOf(String runId) throws InterruptedException {

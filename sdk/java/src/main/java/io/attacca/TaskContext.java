@@ -1,6 +1,8 @@
 package io.attacca;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -8,6 +10,8 @@ import java.util.Optional;
 
 /** The task that a function is doing. It is safe for concurrent use. A text that the task lacks is empty. */
 public sealed class TaskContext permits JobContext {
+    /** Null in a unit test. */
+    private final Api api;
     private final JsonNode task;
     private final Progress progress;
     private final TaskLog log;
@@ -18,12 +22,18 @@ public sealed class TaskContext permits JobContext {
     }
 
     TaskContext(JsonNode task) {
+        this(task, null);
+    }
+
+    TaskContext(JsonNode task, Api api) {
+        this.api = api;
         this.task = task;
         this.progress = new Progress(task.path("checkpoint"));
         this.log = new TaskLog();
     }
 
     TaskContext(TaskContext same) {
+        this.api = same.api;
         this.task = same.task;
         this.progress = same.progress;
         this.log = same.log;
@@ -106,6 +116,23 @@ public sealed class TaskContext permits JobContext {
     /** Throws a {@link java.util.concurrent.CancellationException} if the task is {@link #cancelled}. */
     public final void checkCancelled() {
         progress.checkStopped();
+    }
+
+    /** Stores the rest of a stream as a file of the run, and returns the handle to put in an output. The name and the type may be null. */
+    public final String writeFile(String name, String contentType, InputStream content) throws IOException, InterruptedException {
+        return FileStreams.write(server(), runId(), taskId(), name, contentType, content);
+    }
+
+    /** Reads a file of the run, or of an ancestor or descendant. The caller closes the stream, whose end fails if the content has changed. */
+    public final InputStream openFile(String handle) throws InterruptedException {
+        return FileStreams.open(server(), runId(), handle);
+    }
+
+    private Api server() {
+        if (api == null) {
+            throw new IllegalStateException("files need a task that a worker has claimed");
+        }
+        return api;
     }
 
     /** Returns the whole task as the server has sent it, which must not be changed. */
