@@ -52,6 +52,7 @@ type commands struct {
 	Skip           skipCommand           `cmd:"" group:"Runs:" help:"Skip a task that has not been reached."`
 	ResetCallbacks resetCallbacksCommand `cmd:"" group:"Runs:" help:"Offer the delayed tasks of runs to workers now."`
 	Signal         signalCommand         `cmd:"" group:"Runs:" help:"End a task that a run waits on."`
+	Files          filesCommands         `cmd:"" group:"Runs:" help:"List, add and download a run's files."`
 	Remove         removeCommand         `cmd:"" group:"Runs:" help:"Delete runs for good."`
 
 	Approvals approvalsCommand `cmd:"" group:"Approvals:" help:"List the HUMAN tasks that wait for an answer, oldest first."`
