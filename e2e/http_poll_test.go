@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -49,6 +50,18 @@ func awaitPoll(t *testing.T, c *harness.Client, id string, n int) (explanation s
 	return explanation
 }
 
+func wantSeries(t *testing.T, c *harness.Client, series string) {
+	t.Helper()
+	response, err := http.Get(c.URL + "/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if text, _ := io.ReadAll(response.Body); !strings.Contains(string(text), series) {
+		t.Errorf("the metrics lack %s", series)
+	}
+}
+
 const never = `"terminationCondition": "false", "pollingInterval": 3600`
 
 func TestAPollKeepsItsCountThroughACrash(t *testing.T) {
@@ -81,6 +94,7 @@ func TestPolling(t *testing.T) {
 			if run, _ := c.Workflow(first); run.Tasks[0].Status != "IN_PROGRESS" || run.Tasks[0].OutputData["response"] == nil {
 				t.Errorf("between polls: %+v", run)
 			}
+			wantSeries(t, c, `attacca_task_rounds_total{task_type="HTTP_POLL"}`)
 			c.Must("DELETE", "/workflow/"+first, nil, nil)
 			c.Must("POST", "/tasks/"+second+"/poll/COMPLETED", "{}", nil)
 			if a, b := c.AwaitEnd(first), c.AwaitEnd(second); a.Tasks[0].Status != "CANCELED" || b.Status != "COMPLETED" || count("first")+count("second") != 2 {

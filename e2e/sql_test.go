@@ -74,6 +74,7 @@ func TestAnUpdateThatOutlastsItsTaskIsRolledBack(t *testing.T) {
 		})
 	}
 	await("SELECT is_called::text FROM gate")
+	wantSeries(t, node.Client, `attacca_connection_tasks{connection="shop",state="active"} 1`)
 	node.Must("DELETE", "/workflow/"+id, nil, nil)
 	pgtest.Exec(t, shop, "SELECT nextval('gate')")
 	await("SELECT (count(*) = 0)::text FROM pg_locks WHERE relation = 'orders'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")

@@ -120,6 +120,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if s.telemetry, err = telemetry.New(ctx, telemetry.Settings(s.config.Telemetry), Version(), s.config.Logger); err != nil {
 		return nil, errors.Join(err, s.listener.Close(), s.stores.Close())
 	}
+	s.telemetry.WatchConnections(s.connections)
 	s.warnOfIdleArchive()
 	s.wire()
 	return s, nil

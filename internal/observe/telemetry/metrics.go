@@ -32,8 +32,8 @@ type metrics struct {
 	commitFailures, commitConflicts         prometheus.Counter
 	requests, quotaRefusals                 *prometheus.CounterVec
 
-	registrations, redone, upgraded *prometheus.CounterVec
-	fileTransfers, fileBytes        *prometheus.CounterVec
+	registrations, redone, upgraded, rounds *prometheus.CounterVec
+	fileTransfers, fileBytes                *prometheus.CounterVec
 
 	agents          *family[agentSeries]
 	webhooks        *family[map[string]prometheus.Counter]
@@ -131,6 +131,7 @@ func newMetrics(own prometheus.Labels, names int) *metrics {
 		fileBytes:     counter("file_bytes_total", "The bytes of those transfers, counted as each ends.", "direction"),
 		redone:        counter("partitions_redone_total", "Runs that a redo started."),
 		registrations: counter("job_registrations_total", "Descriptions of jobs that were sent.", "result"),
+		rounds:        counter("task_rounds_total", "Calls after which their task waited to be called again.", "task_type"),
 		upgraded:      counter("workflows_upgraded_total", "Moves of a run to another version of its workflow."),
 		deadlineLag:   histogram("deadline_lag_seconds", "How late the earliest of each page of deadlines was taken up.", serverBuckets),
 		commitSize: histogram("commit_size", "The steps of runs and the hand-outs of tasks in one transaction.",

@@ -89,6 +89,9 @@ func (t *Namespace) changed(change *state.Change) {
 		if before != nil && decider.WasTakenFrom(task, before.WorkerID) && task.WorkerID == "" {
 			t.tasks.of(task.Type).released.Inc()
 		}
+		if before != nil && task.Rounds > before.Rounds {
+			t.rounds.WithLabelValues(task.Type).Inc()
+		}
 		if task.Overdue != "" && before != nil && before.Overdue == "" {
 			t.tasks.of(task.Type).overdue.Inc()
 			t.logger.Warn("a task is overdue, and goes on under ALERT_ONLY", append(task.LogAttrs(), "timeout", task.Overdue)...)
