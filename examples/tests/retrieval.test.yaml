@@ -5,8 +5,8 @@ tests:
     input: {question: "Can I get my money back?"}
     mocks:
       index: {}
-      search: {output: {result: [{docId: refunds, text: We refund any purchase within 30 days., score: 0.98}]}}
+      search: {output: {result: [{text: We refund any purchase., score: 0.4}]}}
     expect:
-      output: {note: We refund any purchase within 30 days.}
+      output: {note: We refund any purchase., distance: 0.4}
       tasks:
-        search: {input: {query: "Can I get my money back?"}}
+        index: {inputs: [{docId: refunds}, {docId: delivery}, {docId: hours}]}
