@@ -37,7 +37,7 @@ func (c *call) Stream(memory int64) (route.Stream, error) {
 type stream struct {
 	call    *call
 	control *http.ResponseController
-	ended  bool
+	ended   bool
 }
 
 // renew sets the deadline for writing too, since on HTTP/2 that one also ends an upload.

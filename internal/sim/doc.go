@@ -4,7 +4,7 @@
 // workers and operators do (actors.go), and when nodes and the store fail (node.go, faulty_store.go). Time is virtual.
 // Some seeds have a quota, or two namespaces that call each other (namespaces.go).
 // Two in five undo their tasks (undo.go), against a ledger of outside effects (check_undo.go).
-// One in seven has tasks wait for deliveries to webhooks (webhooks.go).
+// One in seven has tasks wait for deliveries to webhooks (webhooks.go), and one in seven has tasks call an agent (agents.go).
 // Another one in seven has chats with a model, and budgets of tokens (models.go).
 // A simulation has two phases: the chaos, in which all of that happens, and the recovery, in which nothing fails and
 // every run must come to its end. An oracle works out what the store should hold from the commits that it accepted

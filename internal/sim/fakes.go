@@ -46,6 +46,9 @@ func (s scripts) Eval(ctx context.Context, request eval.Request) (jsonv.Raw, err
 	if request.Source == brokenScript {
 		return nil, &eval.Error{Kind: eval.Syntax, Message: "broken is not defined"}
 	}
+	if result, isCondition := noneIsFalse(request.Source, request.Input); isCondition {
+		return result, nil
+	}
 	path, bound, compares := strings.Cut(strings.TrimPrefix(request.Source, "return "), " < ")
 	value := request.Input
 	for _, key := range strings.Split(path, ".")[1:] {

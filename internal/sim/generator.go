@@ -48,6 +48,9 @@ func (a *generator) list(depth, repeats, most int) (tasks []object) {
 	if a.models {
 		options = append(options, slices.Repeat([]taskKind{{write: (*generator).chat}}, len(options)/2)...)
 	}
+	if a.agents {
+		options = append(options, slices.Repeat([]taskKind{{write: (*generator).agent}}, len(options)/3)...)
+	}
 	if a.webhooks {
 		options = append(options, slices.Repeat([]taskKind{{write: (*generator).webhookWait}}, len(options)/2)...)
 	}

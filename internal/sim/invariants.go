@@ -44,6 +44,7 @@ var invariants = []invariant{
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
 	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
 	{name: "a run takes a delivery once, and only if it matches", change: takesDeliveriesOnce, stored: deliveriesWereHandled},
+	{name: "a task calls one run of an agent", change: callsOneAgent, stored: agentCallsWereServed},
 	{name: "racing signals start one run", change: startsOnce},
 	{name: "skills agree with their attempts", run: skillsAgree, stored: skillsReadBack},
 	{name: "what is overdue and open has a tag, and nothing else", run: overdueIsTagged},

@@ -62,6 +62,8 @@ type library struct {
 	neighbour string
 	// webhooks has tasks wait for deliveries.
 	webhooks bool
+	// agents has tasks call an agent.
+	agents bool
 	// models has tasks chat with one.
 	models bool
 	// Each seed favours a few features, which then meet far more often than in an even mix.

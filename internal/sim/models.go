@@ -45,6 +45,9 @@ type chatModel struct{ node *node }
 
 func (m chatModel) Run(ctx context.Context, request task.Request) task.Result {
 	w, t := m.node.w, request.Task
+	if t.Workflow == agentName {
+		return w.answerAgent(ctx)
+	}
 	r := w.oracle.byKey[t.Run]
 	if then, spent := w.spending.spent[claim{t.Address(), t.Version}]; spent && then.Budget == r.Tokens.Budget && then.Restarted == r.Tokens.Restarted {
 		w.fail(withinBudget, "%s of %s was called with %+v", describeTask(t), r.label, then)

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/feature/agent"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
@@ -82,6 +83,7 @@ func (w *world) newNode(p *process) *node {
 	n.view = view.New(n.store, n.engine)
 	n.events = event.New(n.host, event.Options{})
 	n.webhooks = webhook.New(n.host, n.events, webhook.Options{})
+	agent.New(n.host, n.engine, n.view)
 	n.rollouts = rollout.New(n.host)
 	n.partitions = partition.New(n.host)
 	n.engine.Launch()

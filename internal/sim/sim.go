@@ -115,6 +115,9 @@ func Run(seed uint64, trace io.Writer) (Tally, error) {
 	if seed%7 == 5 {
 		w.addModels()
 	}
+	if seed%7 == 6 {
+		w.addAgents()
+	}
 	if seed%7 == 3 {
 		w.addWebhooks()
 	}
@@ -199,6 +202,7 @@ func (w *world) chaos() {
 		each.register()
 		each.registerHandlers()
 		each.registerWebhooks()
+		each.registerAgent()
 	}
 	w.recovering = false
 	for _, each := range w.worlds {

@@ -34,6 +34,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"control cancel,control compensate,undone effect,undone in doubt,undoing in a batch,undoing in a skill,failed compensation,"+
 	"child undone in its place,completed after an undoing,"+
 	"chat with a history,ended over budget,tokens of a child,"+
+	"task AGENT,task AGENT_STEP,agent completed,agent input-required,"+
 	"task WAIT_FOR_WEBHOOK,early delivery,shared delivery,"+
 	"answer of an assignee,answer of a stranger,answer with a typo,"+
 	"drain,release,deadlines in turn", ",")

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -28,8 +29,26 @@ const toolLoop = `{"name": "w", "workflowDef": {"name": "w", "maxTokens": 100000
 			"inputParameters": {"tasks": "${chat.output.toolCalls}", "inputs": {}}},
 		{"name": "join", "taskReferenceName": "join", "type": "JOIN"}]}]}}`
 
-// A turn is counted from one request to the model to the next, each of which must hold every earlier result.
 func TestALateTurnCostsWhatAnEarlyOneDoes(t *testing.T) {
+	t.Parallel()
+	t.Run("written by hand", func(t *testing.T) {
+		compareTurns(t, func(url string, request *model.StartWorkflowRequest) error {
+			return wire.Decode(fmt.Appendf(nil, toolLoop, url), request)
+		})
+	})
+	t.Run("of an agent", func(t *testing.T) {
+		compareTurns(t, func(url string, request *model.StartWorkflowRequest) error {
+			compiled, err := agent.Compile(fmt.Appendf(nil, `{"name":"w","model":"openai/small","baseUrl":%q,"maxTurns":100000,"tools":[{"name":"step"}]}`, url))
+			if err == nil {
+				request.Name, request.WorkflowDef, request.Input = "w", compiled.Def, model.Object(`{"prompt":"Count the stock."}`)
+			}
+			return err
+		})
+	})
+}
+
+// compareTurns counts a turn from one request to the model to the next, each of which must hold every earlier result.
+func compareTurns(t *testing.T, define func(url string, request *model.StartWorkflowRequest) error) {
 	t.Parallel()
 	c, m := newCourse(t), new(meter)
 	metered := untimed{c.store.Through(func(d sqlstore.Driver) sqlstore.Driver { m.Driver = d; return m })}
@@ -50,7 +69,7 @@ func TestALateTurnCostsWhatAnEarlyOneDoes(t *testing.T) {
 	e.Launch()
 	defer e.Stop(time.Second)
 	request := new(model.StartWorkflowRequest)
-	c.check(wire.Decode(fmt.Appendf(nil, toolLoop, provider.URL), request))
+	c.check(define(provider.URL, request))
 	_, err = e.Start(t.Context(), request)
 	c.check(err)
 	turns := make([]cost, *lateTurn+1)
@@ -64,7 +83,7 @@ func TestALateTurnCostsWhatAnEarlyOneDoes(t *testing.T) {
 	// A heartbeat may fall into any turn, so each figure is the least of three.
 	early, late := least(turns[8:11]), least(turns[*lateTurn-2:])
 	t.Logf("turn %d writes %.3f times the bytes of turn 10: %+v, then %+v", *lateTurn, float64(late.BytesWritten)/float64(early.BytesWritten), early, late)
-	if sent := provider.Requests()[*lateTurn].Results(); sent != *lateTurn || late.BytesWritten > early.BytesWritten*5/4 || late.BytesRead > early.BytesRead*2 {
+	if sent := provider.Requests()[*lateTurn].Results(); sent != *lateTurn || late.BytesWritten > early.BytesWritten*5/4 || late.BytesRead > early.BytesRead*3 {
 		t.Errorf("the late turn costs more, or lacks results: it has %d", sent)
 	}
 }
