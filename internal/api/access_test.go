@@ -75,7 +75,9 @@ var leastRoles = []struct {
 	{` /api/(metadata|environment|rollouts)| /api/event(/\{name\}|/test)?$| /api/workflow/test$`, model.RoleAdmin},
 	{`^POST /api/tasks(/update-v2|/exchange|/\{taskId\}/.*|/\{workflowId\}/\{taskRefName\}/.*)?$|^POST /api/queue/update/`, model.RoleWorker},
 	{`^POST /api/jobs`, model.RoleWorker},
-	{`^POST /api/approvals/`, model.RoleViewer}, // the task says who may
+	{`^POST /api/approvals/|^POST /api/agent/.*/respond$`, model.RoleViewer}, // the task says who may
+	{`^POST /api/agent/compile$`, model.RoleViewer},
+	{`^POST /api/agent/deploy$|^DELETE /api/agent/\{name\}$`, model.RoleAdmin},
 	{``, model.RoleOperator},
 }
 

@@ -59,6 +59,8 @@ type commands struct {
 	Approve   approveCommand   `cmd:"" group:"Approvals:" help:"Complete one with your answer."`
 	Reject    rejectCommand    `cmd:"" group:"Approvals:" help:"Fail one, with no retry."`
 
+	Agent agentCommands `cmd:"" aliases:"agents" group:"Agents:" help:"Deploy, start and answer agents."`
+
 	Partitions partitionsCommand `cmd:"" group:"Partitions:" help:"List the current run of each workflow and partition."`
 	Redo       redoCommand       `cmd:"" group:"Partitions:" help:"Run a partition again, and what is downstream of it."`
 

@@ -53,6 +53,9 @@ func keepsOrder(w *world, r *run) error {
 
 // ranItsDefinition walks a completed run's definition beside its attempts, without the plan's links.
 func ranItsDefinition(w *world, r *run) error {
+	if r.Name == agentName { // its model, and not the generator, says how many passes and children it has
+		return nil
+	}
 	if r.Status != model.WorkflowCompleted || r.Terminator != 0 || r.Removal != state.Present {
 		return nil
 	}
