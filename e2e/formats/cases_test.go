@@ -167,6 +167,8 @@ func operatorFlights() []flight {
 			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`POST /tasks/{id}/COMPLETED/signal {"word": "go"}`}, Output: "go"},
 		{Name: "human", tasks: params("HUMAN", "it", ""), result: "${it.output.word}",
 			before: []string{"start", "await it IN_PROGRESS"}, After: []string{`POST /tasks/{id}/it/COMPLETED {"word": "yes"}`}, Output: "yes"},
+		{Name: "imported", tasks: params("HUMAN", "it", ""), result: "${it.output.word}", before: []string{"start", "await it IN_PROGRESS", "import"}, Output: "yes",
+			After: []string{`POST /tasks {"workflowInstanceId": "{id}", "taskId": "{task}", "status": "COMPLETED", "outputData": {"word": "yes"}}`}},
 		{Name: "http under way", tasks: params("HTTP", "it", request), result: "${it.output.response.body.token}",
 			before: []string{"start", "await it IN_PROGRESS"}, Output: secretValue},
 		{Name: "budget used up", extra: `"maxTokens": 10,`, result: "${it.output.result}",
