@@ -76,6 +76,8 @@ type commands struct {
 
 	Webhooks webhooksCommands `cmd:"" aliases:"webhook" group:"Webhooks:" help:"List webhooks and their deliveries, or delete one. Apply makes them."`
 
+	Vectors vectorsCommands `cmd:"" group:"Vectors:" help:"List and delete what the built-in vector store holds."`
+
 	Bench benchCommand `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
