@@ -16,7 +16,7 @@ func TestConductorsNamesAreServedOnRequest(t *testing.T) {
 	t.Parallel()
 	node := harness.Start(t, harness.Options{Args: []string{"--conductor-metrics"}})
 	node.Must(http.MethodPost, "/metadata/taskdefs", `[{"name": "unused", "ownerApp": "shop"}]`, nil)
-	node.Must(http.MethodGet, "/tasks/poll/batch/idle?timeout=0&domain=blue", nil, nil)
+	node.Must(http.MethodGet, "/tasks/poll/batch/spare?timeout=0&domain=blue", nil, nil)
 	node.Must(http.MethodPost, "/namespaces", `{"name": "team"}`, nil)
 	metrics := work(t, node)
 	for _, line := range []string{
@@ -26,7 +26,7 @@ func TestConductorsNamesAreServedOnRequest(t *testing.T) {
 		`workflow_start_success_total{ownerApp="unknown",version="1",workflowName="order"} 2`,
 		`workflow_failure_total{ownerApp="unknown",status="TIMED_OUT",workflowName="late"} 1`,
 		`workflow_execution_seconds_count{ownerApp="unknown",workflowName="retried"} 1`,
-		`task_queue_wait_seconds_count{taskType="flaky"} 2`, `task_poll_total{taskType="blue:idle"} 1`, `task_poll_total{taskType="idle"} 1`,
+		`task_queue_wait_seconds_count{taskType="flaky"} 2`, `task_poll_total{taskType="blue:spare"} 1`, `task_poll_total{taskType="idle"} 1`,
 		`task_execution_seconds_count{includeRetries="true",status="COMPLETED",taskType="flaky"} 1`,
 		`task_execution_seconds_count{includeRetries="false",status="FAILED",taskType="flaky"} 1`,
 	} {
