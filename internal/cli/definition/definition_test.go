@@ -82,12 +82,12 @@ func TestDifferences(t *testing.T) {
 		`{"name": "t", "enforceSchema": true, "outputSchema": ` + schema + `}`:                         "outputSchema",
 		`{"name": "t", "concurrentExecLimit": 1, "rateLimitPerFrequency": 1, "pollTimeoutSeconds": 1}`: "concurrentExecLimit rateLimitPerFrequency pollTimeoutSeconds",
 
-		workflow(`"inputSchema": {"name": "stored elsewhere"}, "maskedFields": [],`, ""):                          "",
-		workflow(`"inputSchema": `+schema+`, "maskedFields": ["pin"],`, ""):                                       "inputSchema maskedFields",
-		workflow(`"rateLimitConfig": {"concurrentExecLimit": 1}, "inputTemplate": {"a": 1},`, ""):                 "rateLimitConfig inputTemplate",
-		workflow(`"failureWorkflow": "${workflow.input.x}",`, `, "optional": true`):                               "failureWorkflow tasks[0].optional",
-		workflow("", `, "taskDefinition": {"concurrentExecLimit": 2}`):                                            "tasks[0].taskDefinition.concurrentExecLimit",
-		workflow("", `, "type": "DO_WHILE", "loopOver": [{"type": "DO_WHILE", "loopOver": [{"type": "AGENT"}]}]`): "tasks[0].loopOver[0] tasks[0].loopOver[0].loopOver[0].type",
+		workflow(`"inputSchema": {"name": "stored elsewhere"}, "maskedFields": [],`, ""):                                 "",
+		workflow(`"inputSchema": `+schema+`, "maskedFields": ["pin"],`, ""):                                              "inputSchema maskedFields",
+		workflow(`"rateLimitConfig": {"concurrentExecLimit": 1}, "inputTemplate": {"a": 1},`, ""):                        "rateLimitConfig inputTemplate",
+		workflow(`"failureWorkflow": "${workflow.input.x}",`, `, "optional": true`):                                      "failureWorkflow tasks[0].optional",
+		workflow("", `, "taskDefinition": {"concurrentExecLimit": 2}`):                                                   "tasks[0].taskDefinition.concurrentExecLimit",
+		workflow("", `, "type": "DO_WHILE", "loopOver": [{"type": "DO_WHILE", "loopOver": [{"type": "GENERATE_PDF"}]}]`): "tasks[0].loopOver[0] tasks[0].loopOver[0].loopOver[0].type",
 
 		input(`"a": "${CPEWF_TASK_ID} ${REF} ${workflow.input.HOME} $${HOME}"`): "",
 		input(`"a": ["${HOME}"], "b": "${workflow.secrets.key}"`):               "tasks[0].inputParameters.a[0] tasks[0].inputParameters.b",
