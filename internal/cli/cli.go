@@ -78,7 +78,8 @@ type commands struct {
 
 	Vectors vectorsCommands `cmd:"" group:"Vectors:" help:"List and delete what the built-in vector store holds."`
 
-	Bench benchCommand `cmd:"" help:"Measure a server under load."`
+	Health healthCommand `cmd:"" help:"Fail unless a server is ready."`
+	Bench  benchCommand  `cmd:"" help:"Measure a server under load."`
 
 	Namespaces namespacesCommand `cmd:"" aliases:"namespace" group:"Access:" help:"Make, change and remove namespaces."`
 	Login      loginCommand      `cmd:"" group:"Access:" help:"Sign in to a server through its identity provider."`
