@@ -1,0 +1,2 @@
+// Package shipping builds and runs the image, and renders the Helm chart.
+package shipping
