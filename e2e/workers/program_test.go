@@ -92,6 +92,8 @@ type probe struct {
 	Fail       string         `json:"fail,omitzero"`
 	Terminal   bool           `json:"terminal,omitzero"`
 	Credential string         `json:"credential,omitzero"`
+	Copy       string         `json:"copy,omitzero"`
+	Times      int            `json:"times,omitzero"`
 	Bytes      int            `json:"bytes,omitzero"`
 }
 
@@ -126,6 +128,9 @@ func doProbe(ctx context.Context, p probe) (map[string]any, error) {
 	case p.Credential != "":
 		value, err := worker.RuntimeMetadata(ctx, p.Credential)
 		return map[string]any{"value": value}, err
+	case p.Copy != "":
+		handle, err := copyFile(ctx, p.Copy, p.Times)
+		return map[string]any{"handle": handle}, err
 	case p.Bytes > 0:
 		return map[string]any{"text": strings.Repeat("x", p.Bytes)}, nil
 	}

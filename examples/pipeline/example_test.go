@@ -13,10 +13,10 @@ func Example() {
 		panic(err)
 	}
 	defer server.Close()
-	if err := run(context.Background(), server.URL); err != nil {
+	if err := run(context.Background(), server.URL, 1); err != nil {
 		fmt.Println(err)
 	}
 	// Output:
-	// stored boiler-7 [0 0 0.25 0.5 0.5 1]
-	// callback: prepare_sensor COMPLETED {"rows":6}
+	// stored boiler-7 beginning with [0 0 0.25 0.5 0.5 1]
+	// callback: prepare_sensor COMPLETED {"rows":51570}
 }

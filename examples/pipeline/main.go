@@ -1,4 +1,4 @@
-// Pipeline prepares a sensor's readings for a model, as a DAG, and hears of the end through a callback.
+// Pipeline prepares 200 MB of a sensor's readings for a model, as a DAG that passes files, and hears of the end through a callback.
 // It needs a server on the same machine:
 //
 //	go run ./examples/pipeline
@@ -27,27 +27,29 @@ import (
 var pipeline = client.Workflow{
 	Name: "prepare_sensor",
 	Steps: []client.Step{client.DAG("prepare",
-		client.Task("load").With("sensor", client.Input("sensor")),
+		client.Task("load").With("sensor", client.Input("sensor")).With("megabytes", client.Input("megabytes")),
 		client.Task("load_limits").With("sensor", client.Input("sensor")),
-		client.Task("fill_gaps").After("load").With("values", client.Output("load", "values")),
+		client.Task("fill_gaps").After("load").With("table", client.Output("load", "table")),
 		client.Task("drop_outliers").After("fill_gaps", "load_limits").
-			With("values", client.Output("fill_gaps", "values")).With("limits", client.Output("load_limits", "")),
-		client.Task("normalise").After("drop_outliers").With("values", client.Output("drop_outliers", "values")),
+			With("table", client.Output("fill_gaps", "table")).With("limits", client.Output("load_limits", "")),
+		client.Task("normalise").After("drop_outliers").
+			With("table", client.Output("drop_outliers", "table")).With("limits", client.Output("drop_outliers", "limits")),
 		client.Task("store").After("normalise").
-			With("sensor", client.Input("sensor")).With("values", client.Output("normalise", "values")),
+			With("sensor", client.Input("sensor")).With("table", client.Output("normalise", "table")),
 	)},
 	Output: map[string]any{"rows": client.Output("store", "rows")},
 }
 
 func main() {
 	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	megabytes := flag.Int("megabytes", 200, "the size of the table")
 	flag.Parse()
-	if err := run(context.Background(), *server); err != nil {
+	if err := run(context.Background(), *server, *megabytes); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, server string) error {
+func run(ctx context.Context, server string, megabytes int) error {
 	c, err := client.New(server, client.WithKey(os.Getenv("ATTACCA_KEY")))
 	if err != nil {
 		return err
@@ -84,7 +86,8 @@ func run(ctx context.Context, server string) error {
 		return err
 	}
 	defer closeReceiver()
-	start := model.StartWorkflowRequest{Name: def.Name, Input: model.Object(`{"sensor":"boiler-7"}`), Callbacks: []model.Callback{{URL: url}}}
+	input := fmt.Appendf(nil, `{"sensor":"boiler-7","megabytes":%d}`, megabytes)
+	start := model.StartWorkflowRequest{Name: def.Name, Input: input, Callbacks: []model.Callback{{URL: url}}}
 	if _, err := c.StartWith(ctx, start); err != nil {
 		return err
 	}

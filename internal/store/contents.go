@@ -12,6 +12,9 @@ import (
 // It is due until the content is whole, and again once that is to be deleted. A copy of a store has the others.
 const ContentEntry state.EntryKind = "content"
 
+// ObjectEntry is the same for a content in a bucket, which no copy has.
+const ObjectEntry state.EntryKind = "object"
+
 // ErrNoContent is the error for reading a content that is not there.
 var ErrNoContent = fault.NotFound("the file's content is missing from its storage")
 

@@ -8,9 +8,13 @@ import io.attacca.TaskContext;
 import io.attacca.TerminalException;
 import io.attacca.Worker;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +27,7 @@ final class Suite {
     }
 
     record Probe(String log, Map<String, Object> save, String began, long spinMillis, String until, String stopped, String fail, boolean terminal,
-            String credential, int bytes) {
+            String credential, String copy, int times, int bytes) {
     }
 
     record Text(String text) {
@@ -116,6 +120,15 @@ final class Suite {
         }
         if (input.fail() != null) {
             throw input.terminal() ? new TerminalException(input.fail()) : new IllegalStateException(input.fail());
+        }
+        if (input.copy() != null) {
+            var copies = new ArrayList<InputStream>();
+            while (copies.size() < input.times()) {
+                copies.add(task.openFile(input.copy()));
+            }
+            try (var content = new SequenceInputStream(Collections.enumeration(copies))) {
+                return Map.of("handle", task.writeFile("copy.bin", null, content));
+            }
         }
         if (input.credential() != null) {
             return Map.of("value", task.runtimeMetadata(input.credential()));

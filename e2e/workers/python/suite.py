@@ -53,11 +53,19 @@ def probe(ctx: Context, **asked: Any) -> Any:
         raise (TerminalError if asked.get("terminal") else RuntimeError)(asked["fail"])
     if "credential" in asked:
         return {"value": ctx.runtime_metadata(asked["credential"])}
+    if "copy" in asked:
+        return {"handle": ctx.write_file(repeat(ctx, asked["copy"], asked["times"]), "copy.bin")}
     if "bytes" in asked:
         return {"text": "x" * asked["bytes"]}
     span = trace.get_current_span().get_span_context()
     trace_id = trace.format_trace_id(span.trace_id) if span.is_valid else ""
     return {"traceId": trace_id, "idempotencyKey": ctx.idempotency_key, "partition": ctx.partition}
+
+
+def repeat(ctx: Context, handle: str, times: int) -> Iterable[bytes]:
+    for _ in range(times):
+        with ctx.open_file(handle) as file:
+            yield from iter(lambda: file.read(100_000), b"")
 
 
 class Letters(Job):

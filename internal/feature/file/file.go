@@ -59,7 +59,7 @@ func New(host *feature.Host, options Options) *Service {
 		s.Transferred = func(string, int64, error) {}
 	}
 	feature.OnDueRow(host, s.files, "dropping a file", feature.DeleteDamaged, s.expire)
-	for _, kind := range []state.EntryKind{store.ContentEntry, objectKind} {
+	for _, kind := range []state.EntryKind{store.ContentEntry, store.ObjectEntry} {
 		feature.OnDueRow(host, feature.NewTable[contentRow](host, kind), "deleting a file's content", feature.KeepDamaged, s.sweep)
 	}
 	return s

@@ -10,8 +10,6 @@ import (
 
 const (
 	fileKind state.EntryKind = "file"
-	// objectKind is store.ContentEntry for a content in the bucket.
-	objectKind state.EntryKind = "object"
 
 	storageType = "CONDUCTOR"
 )
@@ -50,7 +48,7 @@ type content struct {
 
 func (c *content) ref() state.EntryRef {
 	if c.InBucket {
-		return state.EntryRef{Kind: objectKind, ID: c.ID}
+		return state.EntryRef{Kind: store.ObjectEntry, ID: c.ID}
 	}
 	return state.EntryRef{Kind: store.ContentEntry, ID: c.ID}
 }

@@ -45,7 +45,7 @@ func (b bound) check(size int64) error {
 
 func (s *Service) place(of state.EntryRef) (store.Contents, error) {
 	switch {
-	case of.Kind != objectKind:
+	case of.Kind != store.ObjectEntry:
 		return s.Store, nil
 	case s.Bucket == nil:
 		return nil, fault.Unavailable("the file is in a bucket, and this node has no --files-bucket")

@@ -34,7 +34,7 @@ func Backup(ctx context.Context, dir, file string, progress func(done, total int
 		return err
 	}
 	defer release()
-	return writeBackup(file, func(draft string) error {
+	return writeBackup(ctx, file, func(draft string) error {
 		stages := []func() error{
 			func() error { return copyRows(ctx, source(path)+readOnly, draft) },
 			func() error { return folder.pack(ctx, draft) },
@@ -59,7 +59,7 @@ func copyRows(ctx context.Context, from, draft string) error {
 }
 
 // writeBackup keeps a file whose pages are sound even if some runs in it are not, since it is all that the others have.
-func writeBackup(file string, write func(draft string) error) error {
+func writeBackup(ctx context.Context, file string, write func(draft string) error) error {
 	var damaged []string
 	err := disk.WriteNew(file, func(draft string) error {
 		if err := write(draft); err != nil {
@@ -68,6 +68,7 @@ func writeBackup(file string, write func(draft string) error) error {
 		return visit(context.Background(), source(draft)+readOnly, func(session sqlstore.Session) (err error) {
 			var version int64
 			if session.Query(sqlstore.SelectVersion, sqlstore.Into(&version)); version == sqlstore.LatestVersion(migrations) {
+				warnOfObjects(ctx, session)
 				damaged, err = sqlstore.DamagedRuns(session)
 			}
 			return err
@@ -124,7 +125,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 
 // WriteBackup makes a new backup file of what fill puts in an empty store.
 func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) error) error {
-	return writeBackup(file, func(draft string) error {
+	return writeBackup(ctx, file, func(draft string) error {
 		if _, err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
 		}

@@ -144,6 +144,15 @@ func hasChunks(session sqlstore.Session) bool {
 	return tables > 0
 }
 
+// warnOfObjects says so if a backup names files that it does not hold.
+func warnOfObjects(ctx context.Context, backup sqlstore.Session) {
+	var objects int64
+	backup.Query(`SELECT count(*) FROM entries WHERE kind = $1 AND at > 0 AND due + 0 = 0`, sqlstore.Into(&objects), string(store.ObjectEntry))
+	if objects > 0 {
+		store.LoggerIn(ctx).Warn("some files are in the bucket, and so not in the backup: keep that too", "files", objects)
+	}
+}
+
 // pack adds the folder's contents to the draft of a backup.
 func (c contents) pack(ctx context.Context, draft string) error {
 	return visit(ctx, source(draft, draftPragmas...), func(session sqlstore.Session) error {
