@@ -158,8 +158,8 @@ func (w *waitingPolls) deliver(o *offer, claims []store.Claimed, now int64) (emp
 		return false
 	}
 	q.retryAt = last.RetryAt
-	if w.shared {
-		q.retryAt = Sooner(q.retryAt, now+o.polls[0].recheck)
+	if recheck := o.polls[0].recheck; w.shared {
+		q.retryAt = Sooner(q.retryAt, now+recheck-now%recheck) // on a common beat, so that idle queues share a transaction
 	}
 	for _, a := range q.polls {
 		a.empty = a.empty || a.poll.leaving && (a.looked || !q.mayHaveWork)
