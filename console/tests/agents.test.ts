@@ -8,7 +8,9 @@ const test = consoleSuite();
 test("an agent is started, and its approval is answered", async (page, server) => {
   // Its guardrail holds the prompt back, and a rejection ends the run, so no model is called.
   const guardrails = [{ name: "careful", position: "input", guardrailType: "regex", patterns: ["delete"], onFail: "human" }];
-  await server.api("POST", "/agent/deploy", { agentConfig: { name: "helper", description: "<b>Helps</b>", model: "none/none", guardrails } });
+  await server.api("POST", "/agent/deploy", {
+    agentConfig: { name: "helper", description: "<b>Helps</b>", model: "none/none", guardrails },
+  });
   await page.goto("/agents");
   await page.getByText("<b>Helps</b>").waitFor();
   await button(page, "Start helper").click();
@@ -20,5 +22,7 @@ test("an agent is started, and its approval is answered", async (page, server) =
   await dialog.getByText("Reject", { exact: true }).click();
   await press(page, "Reject");
   await toast(page, "green", "Answered");
-  await eventually(async () => assert.match((await server.api("GET", "/agent/executions")).results[0].reasonForIncompletion, /upheld/));
+  await eventually(async () =>
+    assert.match((await server.api("GET", "/agent/executions")).results[0].reasonForIncompletion, /upheld/),
+  );
 });

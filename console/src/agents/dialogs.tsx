@@ -14,11 +14,18 @@ export function StartDialog({ name }: { name: string }) {
       verb={t("Start")}
       needs="operator"
       form={form}
-      submit={({ key }) => api.post("/agent/start", { name, prompt, context: objectIn(t("Context"), context), idempotencyKey: key })}
+      submit={({ key }) =>
+        api.post("/agent/start", { name, prompt, context: objectIn(t("Context"), context), idempotencyKey: key })
+      }
       done={t("Started {{name}}", { name })}
     >
       <Textarea label={t("Prompt")} autosize minRows={3} data-autofocus {...form.text("prompt")} />
-      <JsonField label={t("Context")} description={t("The state that its tools start with.")} height={80} {...form.value("context")} />
+      <JsonField
+        label={t("Context")}
+        description={t("The state that its tools start with.")}
+        height={80}
+        {...form.value("context")}
+      />
     </FormDialog>
   );
 }

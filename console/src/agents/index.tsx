@@ -18,7 +18,12 @@ type Run = Schema["AgentRunSummary"];
 function StartButton({ name }: { name: string }) {
   const { open } = useDialog();
   return (
-    <Act size="xs" icon={IconPlayerPlay} aria-label={t("Start {{name}}", { name })} onClick={() => open(<StartDialog name={name} />)}>
+    <Act
+      size="xs"
+      icon={IconPlayerPlay}
+      aria-label={t("Start {{name}}", { name })}
+      onClick={() => open(<StartDialog name={name} />)}
+    >
       {t("Start")}
     </Act>
   );
@@ -74,7 +79,13 @@ export default function Agents() {
         {({ results, totalHits }) =>
           totalHits > 0 && (
             <Panel title={t("Running")}>
-              <DataTable rows={results} rowKey={({ executionId }) => executionId} columns={runColumns} minWidth={480} empty={null} />
+              <DataTable
+                rows={results}
+                rowKey={({ executionId }) => executionId}
+                columns={runColumns}
+                minWidth={480}
+                empty={null}
+              />
               <Pager total={totalHits} />
             </Panel>
           )
