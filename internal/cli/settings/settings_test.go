@@ -55,6 +55,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 				Audience: []string{"o5"}, Scopes: []string{"o6"}, NameClaim: "o7", GroupsClaim: "o8", CA: "o9",
 			},
 		},
+		AI:        server.AI{NoAI: true, Providers: map[string]string{"a": "responses:http://h", "b": "openai"}, ProviderKeys: map[string]string{"a": "k="}},
 		Telemetry: server.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
 		Listeners: server.Listeners{
 			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
@@ -82,6 +83,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"max-sql-rows": "12", "max-sql-result": "13", "max-sql-time": "1m", "connection": "c=mysql://h/d",
 		"max-log-line": "7", "max-inbox": "8", "max-page": "9", "max-requests": "10", "max-request-memory": "11", "client-timeout": "1s",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
+		"no-ai": "true", "provider": "a=responses:http://h,b=openai", "provider-key": "a=k=",
 		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",
 		"kafka-password": "v5", "kafka-tls": "true", "kafka-ca": "v7", "kafka-cert": "v8", "kafka-key": "v9",
