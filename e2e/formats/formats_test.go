@@ -89,7 +89,8 @@ func finish(t *testing.T, options harness.Options, manifest []byte) {
 	}))
 	t.Cleanup(echo.Close)
 	options.Env = []string{"HTTP_PROXY=" + echo.URL, "http_proxy=" + echo.URL, "NO_PROXY=", "no_proxy="}
-	options.Args = []string{"--script-timeout", harness.Patience.String()}
+	// A fixture's kept delivery is decades old, and must outlast a slow test.
+	options.Args = []string{"--script-timeout", harness.Patience.String(), "--event-retention", "36500d"}
 	node := harness.Start(t, options)
 	for _, f := range stored {
 		player{flight: f, t: t, client: node.Client}.play(f.After)
