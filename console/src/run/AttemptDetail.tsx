@@ -2,7 +2,6 @@ import { Anchor, Button, Group, Stack, Tabs, Text } from "@mantine/core";
 import { IconCheck, IconPlayerTrackNext } from "@tabler/icons-react";
 import { useState } from "react";
 import { path, type Schema, useLive } from "../api";
-import { JsonView } from "../ui/Code";
 import { Copyable } from "../ui/Copyable";
 import { useDialog } from "../ui/dialog";
 import { Facts } from "../ui/Facts";
@@ -15,6 +14,7 @@ import { Loaded } from "../ui/states";
 import { Ago, Time, useNow } from "../ui/Time";
 import { converses } from "./Conversation";
 import { CompleteDialog, RerunDialog } from "./dialogs";
+import { PayloadView } from "./Files";
 import { Media } from "./Media";
 import { type Attempt, attemptName, FAILURES, gathers, isOpen, type Outline, phases, UNDER_WAY } from "./outline";
 import { t, tn } from "./text";
@@ -66,7 +66,7 @@ function Payloads({ attempt: { taskId, status }, live }: { attempt: Attempt; liv
           Object.entries({ input: inputData, output: outputData, checkpoint }).map(([name, value]) => (
             <Tabs.Panel key={name} value={name}>
               {name === "output" && task.data && <Media task={task.data} />}
-              <JsonView label={payloadLabels[name as keyof typeof payloadLabels]} value={value} />
+              <PayloadView label={payloadLabels[name as keyof typeof payloadLabels]} value={value} />
             </Tabs.Panel>
           ))
         }

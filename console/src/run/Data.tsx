@@ -1,7 +1,7 @@
 import { Stack, Title } from "@mantine/core";
 import { type JsonObject, path } from "../api";
-import { JsonView } from "../ui/Code";
 import { Loaded } from "../ui/states";
+import { PayloadView } from "./Files";
 import { useRunPart } from "./live";
 import type { Outline } from "./outline";
 import { t } from "./text";
@@ -17,7 +17,7 @@ export function Data({ run }: { run: Outline }) {
           {Object.entries({ [t("Input")]: input, [t("Output")]: output, [t("Variables")]: variables }).map(([title, value]) => (
             <Stack key={title} gap={6}>
               <Title order={3}>{title}</Title>
-              <JsonView label={title} value={value} />
+              <PayloadView label={title} value={value} />
             </Stack>
           ))}
         </Stack>

@@ -17,6 +17,7 @@ import { Controls } from "./Controls";
 import { Conversation, chatsOf } from "./Conversation";
 import { Data } from "./Data";
 import { Diagnosis, FailedUndoings } from "./Diagnosis";
+import { Files } from "./Files";
 import { Graph } from "./Graph";
 import { Inspector } from "./Inspector";
 import { ofRun, useFollow } from "./live";
@@ -125,6 +126,7 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
             <Tabs.Tab value="timeline">{t("Timeline")}</Tabs.Tab>
             {talks && <Tabs.Tab value="conversation">{t("Conversation")}</Tabs.Tab>}
             <Tabs.Tab value="data">{t("Input and output")}</Tabs.Tab>
+            <Tabs.Tab value="files">{t("Files")}</Tabs.Tab>
             <Tabs.Tab value="messages">{t("Events and callbacks")}</Tabs.Tab>
             <Tabs.Tab value="skills">
               {t("Skills")} {skills.length > 0 && <span className="dim">{skills.length}</span>}
@@ -139,6 +141,9 @@ function Run({ run, skills }: { run: Outline; skills: RunSkill[] }) {
           <Tabs.Panel value="conversation">{talks && <Conversation run={run} />}</Tabs.Panel>
           <Tabs.Panel value="data">
             <Data run={run} />
+          </Tabs.Panel>
+          <Tabs.Panel value="files">
+            <Files run={run} />
           </Tabs.Panel>
           <Tabs.Panel value="messages">
             <Messages run={run} />

@@ -115,7 +115,11 @@ export function JsonEditor({ label, value, onChange, height, maxHeight, extensio
 }
 
 /** Shows a value as JSON that can be folded, searched and copied, however large it is. */
-export function JsonView({ label, value, maxHeight = 360 }: { label: string; value: unknown; maxHeight?: number | string }) {
+export function JsonView({
+  value,
+  maxHeight = 360,
+  ...rest
+}: Pick<EditorProps, "label" | "maxHeight" | "extensions"> & { value: unknown }) {
   const text = useMemo(() => formatJson(value), [value]);
-  return <JsonEditor label={label} value={text} maxHeight={maxHeight} />;
+  return <JsonEditor value={text} maxHeight={maxHeight} {...rest} />;
 }
