@@ -50,7 +50,6 @@ public class LargeData {
         var client = ApiClient.builder().basePath(args[0]).credentials(args[1], args[2]).build();
         var workflows = new WorkflowClient(client, new External());
         var start = new StartWorkflowRequest().withName("large").withInput(Map.of("rows", "0123456789abcdef".repeat(6 << 16)));
-        workflows.checkAndUploadToExternalStorage(start);
         String id = workflows.startWorkflow(start);
         System.out.println("started: " + id);
         new TaskRunnerConfigurer.Builder(new TaskClient(client, new External()), List.of(new Export(new FileClient(client), Path.of(args[3]))))
