@@ -177,7 +177,11 @@ func nothingIsLeftOfFailedUploads(t *testing.T, p place) {
 	}
 	r.awaitLeft(0)
 
-	kept := r.write(run, noise(8))
+	// One that only pauses renews its lease.
+	rest, done = stall(r, r.sdk, run)
+	r.advance(30 * time.Minute)
+	rest.Close()
+	r.ok(<-done)
 	unconfirmed, _ := r.begin(request)
 	r.send(http.StatusNoContent, "PUT", unconfirmed.UploadURL, noise(5))
 	r.send(http.StatusNoContent, "PUT", unconfirmed.UploadURL, noise(6))
@@ -186,7 +190,7 @@ func nothingIsLeftOfFailedUploads(t *testing.T, p place) {
 	r.awaitLeft(3)
 	r.advance(25 * time.Hour)
 	r.awaitLeft(1)
-	if list, err := r.sdk.Files(t.Context(), run, client.Page{}); err != nil || list.TotalHits != 1 || list.Results[0].Handle != kept {
+	if list, err := r.sdk.Files(t.Context(), run, client.Page{}); err != nil || list.TotalHits != 1 || list.Results[0].FileSize != part+chunk {
 		t.Errorf("the run has %+v, %v; want only the confirmed file", list, err)
 	}
 }

@@ -43,7 +43,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		EventRetention: 2 * day, NoConsume: true,
 		WebhookSecret: "whsec_AA==", PublicURL: "p",
 		Limits: server.Limits{
-			Body: 1, JSONDepth: 2, DefinitionDepth: 3, WorkflowDepth: 4, ForkWidth: 5, HTTPResponse: 6, LogLine: 7,
+			Body: 1, JSONDepth: 2, DefinitionDepth: 3, WorkflowDepth: 4, ForkWidth: 5, HTTPResponse: 6, LogLine: 7, File: 14,
 			SQLRows: 12, SQLResult: 13, SQLTime: time.Minute,
 			Inbox: 8, Page: 9, Requests: 10, RequestMemory: 11, ClientTimeout: time.Second,
 		},
@@ -56,6 +56,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 			},
 		},
 		AI:        server.AI{NoAI: true, Providers: map[string]string{"a": "responses:http://h", "b": "openai"}, ProviderKeys: map[string]string{"a": "k="}},
+		Files:     server.Files{Bucket: "f1", Endpoint: "f2", Region: "f3"},
 		Telemetry: server.Telemetry{MetricNames: 9, OTLPEndpoint: "o", TraceRatio: 0.5},
 		Listeners: server.Listeners{
 			WorkflowURL: "w", WorkflowEvents: []string{"paused"}, TaskURL: "t", TaskStatuses: []string{"FAILED"}, Queues: true,
@@ -84,6 +85,7 @@ func TestEverySettingHasThreeSources(t *testing.T) {
 		"max-log-line": "7", "max-inbox": "8", "max-page": "9", "max-requests": "10", "max-request-memory": "11", "client-timeout": "1s",
 		"tls-cert": "c", "tls-key": "k", "outbound-allow": "a,*.b", "outbound-deny": "10.0.0.0/8", "audit-retention": "1d",
 		"no-ai": "true", "provider": "a=responses:http://h,b=openai", "provider-key": "a=k=",
+		"max-file": "14", "files-bucket": "f1", "files-endpoint": "f2", "files-region": "f3",
 		"metric-names": "9", "otlp-endpoint": "o", "trace-ratio": "0.5",
 		"kafka-brokers": "a:1,b:2", "kafka-group": "v1", "kafka-dlq": "v2", "kafka-sasl": "v3", "kafka-user": "v4",
 		"kafka-password": "v5", "kafka-tls": "true", "kafka-ca": "v7", "kafka-cert": "v8", "kafka-key": "v9",

@@ -31,7 +31,7 @@ func Dump(t *testing.T, db sqlstore.Driver) string {
 			rows = append(rows, fmt.Sprintf("%s %#v", table.Name, row))
 			return nil
 		})
-		if len(rows) == before {
+		if len(rows) == before && table.Name != "chunks" { // a data folder has those as files
 			t.Fatalf("the table %s is empty", table.Name)
 		}
 	}

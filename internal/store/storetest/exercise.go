@@ -16,11 +16,17 @@ func Exercise(t *testing.T, s store.Store) {
 	f.ok(s.WriteDocuments(t.Context(), 1, []store.Document{{Kind: store.Secrets, Name: "a", Body: []byte{0, 1}}}, nil))
 	f.exercise(1)
 	f.exercise(2, 3)
+	for _, id := range []string{"gone", "left"} {
+		f.ok(s.WriteContent(t.Context(), id, strings.NewReader("\x00"+id)))
+	}
+	f.ok(must(s.OpenContent(t.Context(), "gone", 0))(f).Close())
+	f.ok(s.DeleteContent(t.Context(), "gone"))
 	f.apply(with(Start(10, Ready("left"), under(10, "left")), func(c *state.Change) {
 		c.Slot, c.Sent = &state.Slot{Group: "left", Capacity: 1}, []state.Envelope{message(10, 1)}
 		c.Items, c.Tags = []state.RunItemWrite{item("a", "x", 0, 0)}, []state.TagWrite{tag("labels.a", "b", 0)}
 		c.Blobs, c.Logs = []state.Blob{{ID: 1, Data: document(1, Noise(1, 5000))}}, []state.Log{{Run: 10, TaskID: "left"}}
 		c.Plans, c.Entries = []state.PlanSource{{Hash: "left", Source: []byte("{}"), Own: true}}, []state.EntryWrite{owned("left", "", 10)}
+		c.Entries = append(c.Entries, state.EntryWrite{Entry: state.Entry{EntryRef: state.EntryRef{Kind: store.ContentEntry, ID: "left"}}})
 	}))
 }
 
