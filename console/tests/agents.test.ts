@@ -21,7 +21,7 @@ test("an agent is started, and its approval is answered", async (page, server) =
   await dialog.getByText("Please delete it all").waitFor();
   await dialog.getByText("Reject", { exact: true }).click();
   await press(page, "Reject");
-  await toast(page, "green", "Answered");
+  await toast(page, "teal", "Answered");
   await eventually(async () =>
     assert.match((await server.api("GET", "/agent/executions")).results[0].reasonForIncompletion, /upheld/),
   );

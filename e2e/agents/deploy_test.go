@@ -19,7 +19,9 @@ func TestDeploysAndStarts(t *testing.T) {
 	ids := make([]string, 6)
 	var starts sync.WaitGroup
 	for i := range ids {
-		starts.Go(func() { ids[i] = b.start(fmt.Sprintf(`{"name": "same", MODEL, "instructions": "variant %d"}`, i), "Hi") })
+		starts.Go(func() {
+			ids[i] = b.start(fmt.Sprintf(`{"name": "same", MODEL, "instructions": "variant %d"}`, i), "Hi")
+		})
 	}
 	starts.Wait()
 	for i, id := range ids {

@@ -20,7 +20,9 @@ func TestGuardrailsOnAReply(t *testing.T) {
 		return says("Call 555")
 	})
 	const digits = `{"name": "digits", "guardrailType": "regex", "patterns": ["x{9}", "\\d+"], "message": "No ${digits}.", "maxRetries": 1, "onFail": %q}`
-	start := func(turns int, guardrail, prompt string) string { return b.start(fmt.Sprintf(guarded, turns, guardrail), prompt) }
+	start := func(turns int, guardrail, prompt string) string {
+		return b.start(fmt.Sprintf(guarded, turns, guardrail), prompt)
+	}
 
 	id := start(9, fmt.Sprintf(digits, "retry"), "Number?")
 	b.ends(id, "COMPLETED", "I cannot say")

@@ -101,7 +101,7 @@ func (b *builder) worker(name, ref string, input *jsonv.Object) *model.WorkflowT
 	return task
 }
 
-func (b *builder) needWorker(name string, credentials []string) *model.TaskDef {
+func (b *builder) needWorker(name string, credentials []string) {
 	at := slices.IndexFunc(*b.workers, func(def *model.TaskDef) bool { return def.Name == name })
 	if at < 0 {
 		at, *b.workers = len(*b.workers), append(*b.workers, ownDefinition(name, 2))
@@ -109,7 +109,6 @@ func (b *builder) needWorker(name string, credentials []string) *model.TaskDef {
 	def := (*b.workers)[at]
 	def.ResponseTimeoutSeconds = model.NewTaskDef().ResponseTimeoutSeconds
 	def.RuntimeMetadata = slices.Compact(slices.Sorted(slices.Values(slices.Concat(def.RuntimeMetadata, credentials))))
-	return def
 }
 
 // callback returns the task of a position, if that has one.

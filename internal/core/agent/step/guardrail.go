@@ -39,9 +39,9 @@ func subjectsIn(in input) (subjects []string) {
 }
 
 // submit counts as iteration the guardrail's own failures, so that the turns which only call tools use up no retries.
-func submit(in input) (*jsonv.Object, error) {
+func submit(in input) *jsonv.Object {
 	subjects := subjectsIn(in)
-	return jsonv.NewObject("needed", len(subjects) > 0, "content", strings.Join(subjects, "\n"), "iteration", jsonv.Int(in.number("failures")+1)), nil
+	return jsonv.NewObject("needed", len(subjects) > 0, "content", strings.Join(subjects, "\n"), "iteration", jsonv.Int(in.number("failures")+1))
 }
 
 type verdict struct {

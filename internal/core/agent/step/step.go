@@ -28,25 +28,34 @@ const (
 	Gather   = "gather"   // joins the replies of parallel sub-agents
 )
 
-var steps = map[string]func(in input) (*jsonv.Object, error){
-	Open: open, Refuse: refuse, Turn: turn, Submit: submit, Judge: judge, Brief: brief, Choose: choose, Hear: hear, Gather: gather,
-}
-
 // Run returns a step's output. With an error the task fails permanently, and may have an output all the same.
 // isRef reports whether the definition has a task with a reference name.
 func Run(taskInput any, isRef func(string) bool) (*jsonv.Object, error) {
 	in := input{taskInput}
-	if in.text(Key) == Dispatch {
+	switch in.text(Key) {
+	case Open:
+		return open(in)
+	case Dispatch:
 		return dispatch(in, isRef)
+	case Refuse:
+		return nil, errors.New(in.text("error"))
+	case Turn:
+		return turn(in)
+	case Submit:
+		return submit(in), nil
+	case Judge:
+		return judge(in)
+	case Brief:
+		return brief(in), nil
+	case Choose:
+		return choose(in)
+	case Hear:
+		return hear(in), nil
+	case Gather:
+		return gather(in), nil
 	}
-	run := steps[in.text(Key)]
-	if run == nil {
-		return nil, fmt.Errorf("the input 'step' names no step of an agent: %.80q", in.text(Key))
-	}
-	return run(in)
+	return nil, fmt.Errorf("the input 'step' names no step of an agent: %.80q", in.text(Key))
 }
-
-func refuse(in input) (*jsonv.Object, error) { return nil, errors.New(in.text("error")) }
 
 // input reads a JSON object, in which what is absent or of another type is empty.
 type input struct{ value any }

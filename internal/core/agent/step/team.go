@@ -17,14 +17,14 @@ const Done = "DONE"
 func quoted(agent string, reply input) string { return "[" + agent + "]: " + reply.text("result") }
 
 // brief gives the request with the latest reply of each agent, and no earlier one, so that it does not grow with the turns.
-func brief(in input) (*jsonv.Object, error) {
+func brief(in input) *jsonv.Object {
 	parts := []string{in.text("prompt")}
 	for agent, reply := range in.object("replies").All() {
 		if !jsonv.IsNull(reply) {
 			parts = append(parts, quoted(agent, input{reply}))
 		}
 	}
-	return jsonv.NewObject("prompt", strings.Join(parts, "\n\n"), "context", in.object("context").SetAll(in.get("state"))), nil
+	return jsonv.NewObject("prompt", strings.Join(parts, "\n\n"), "context", in.object("context").SetAll(in.get("state")))
 }
 
 // choose gives no agent once the router is done, or names again the one that has just replied.
@@ -55,7 +55,7 @@ func choose(in input) (*jsonv.Object, error) {
 }
 
 // hear gives as its result what the router is told next.
-func hear(in input) (*jsonv.Object, error) {
+func hear(in input) *jsonv.Object {
 	agent, before := in.text("agent"), in.at("before")
 	if agent == "" {
 		answer := before.get("answer")
@@ -63,7 +63,7 @@ func hear(in input) (*jsonv.Object, error) {
 			answer = in.get("direct")
 		}
 		return jsonv.NewObject("again", false, "answer", answer, "finishReason", cmp.Or(before.text("finishReason"), "STOP"),
-			"state", in.object("context")), nil
+			"state", in.object("context"))
 	}
 	reply := in.at("replies").at(agent)
 	note, signal := quoted(agent, reply), in.text("signal")
@@ -72,10 +72,10 @@ func hear(in input) (*jsonv.Object, error) {
 	}
 	return jsonv.NewObject("again", endingIn(in) == "" && reply.text("finishReason") != Rejected, "result", note, "agent", agent,
 		"answer", reply.get("result"), "finishReason", reply.get("finishReason"), "state", in.object("context").SetAll(reply.get("context")),
-		"signal", signal), nil
+		"signal", signal)
 }
 
-func gather(in input) (*jsonv.Object, error) {
+func gather(in input) *jsonv.Object {
 	var parts []string
 	results, context, reason := jsonv.NewObject(), in.object("context"), "STOP"
 	for agent, value := range in.object("replies").All() {
@@ -91,5 +91,5 @@ func gather(in input) (*jsonv.Object, error) {
 			reason = Rejected
 		}
 	}
-	return jsonv.NewObject("result", strings.Join(parts, "\n\n"), "subResults", results, "context", context, "finishReason", reason), nil
+	return jsonv.NewObject("result", strings.Join(parts, "\n\n"), "subResults", results, "context", context, "finishReason", reason)
 }
