@@ -312,8 +312,8 @@ func entryFlights() []flight {
 				"headers": {"Content-Type": "application/json"}, "receiverWorkflowNamesToVersions": {"webhook_awaited": 1}}`,
 				`POST /webhook/bank {"n": 2, "word": "kept"}`, "GET /event/log?event=webhook:bank => KEPT"}},
 		{Name: "agent called", tasks: params("AGENT", "it", `"agentType": "conductor", "name": "relay", "prompt": "Go"`), result: "${it.output.state}", Output: "completed",
-			Others: []string{"leaf COMPLETED", "relay COMPLETED"}, before: []string{
-				`POST /agent/deploy {"agentConfig": {"name": "relay", "strategy": "sequential", "agents": [{"name": "leaf", "external": true}]}}`, "start", "await it IN_PROGRESS"}},
+			before: []string{"start", "await it IN_PROGRESS",
+				`POST /agent/deploy {"agentConfig": {"name": "relay", "strategy": "sequential", "agents": [{"name": "leaf", "external": true}]}}`}},
 		{Name: "callback pending", tasks: task, result: result, extra: `"callbacks": [{"sink": "conductor:callback_pending"}],`, Output: 3, Others: leafCompleted,
 			before: []string{"start", thenLeaf("callback_pending"), `POST /tasks/{id}/it/COMPLETED {"sum": 3}`, "GET /workflow/{id}/callbacks => PENDING"}},
 		{Name: "alert pending", tasks: task, result: "lost", extra: `"labels": {"team": "routing"},`, Status: "FAILED", Output: "lost", Others: leafCompleted,

@@ -29,6 +29,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/feature/agent"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
@@ -131,6 +132,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	events, notifier, scheduler := event.New(host, event.Options{}), notify.New(host, notify.Options{}), schedule.New(host)
 	alerts := alert.New(host, alert.Options{Explainer: explain.Explainer{Engine: node, Store: past}, Notifier: notifier, Scheduler: scheduler})
 	routes := conductor.Routes(conductor.Options{Engine: node, View: view.New(past, node), Catalog: definitions})
+	routes = append(routes, agent.New(host, node, view.New(past, node)).Routes()...)
 	routes = append(routes, webhook.New(host, events, webhook.Options{}).Routes()...)
 	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), partition.New(host), alerts, workers.New(host, node.Queues, node.Tasks)} {
 		routes = append(routes, f.Routes()...)
