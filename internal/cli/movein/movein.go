@@ -83,7 +83,7 @@ func (r *Report) Count(results ...Result) (count int) {
 type mover struct {
 	Options
 	source  source
-	pollers pollers
+	pollers *pollers
 
 	mu     sync.Mutex
 	report Report

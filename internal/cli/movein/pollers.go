@@ -2,6 +2,7 @@ package movein
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
@@ -12,6 +13,8 @@ const (
 	quietFor = 6 * time.Second
 	// longAgo is more than two clocks are likely to differ by.
 	longAgo = 10 * time.Minute
+	// freshFor spares Conductor a list of all its queues for each task.
+	freshFor = time.Second
 )
 
 type queue struct{ taskType, domain string }
@@ -21,20 +24,36 @@ type pollers struct {
 	source source
 	since  time.Time
 	first  map[queue]int64
+
+	mu   sync.Mutex
+	read time.Time
+	last map[queue]int64
 }
 
-func watchPollers(ctx context.Context, s source) (pollers, error) {
+func watchPollers(ctx context.Context, s source) (*pollers, error) {
 	first, err := s.lastPolls(ctx)
-	return pollers{source: s, since: time.Now(), first: first}, err
+	return &pollers{source: s, since: time.Now(), first: first}, err
 }
 
 // live waits until it has watched for long enough, if the queue was polled lately.
-func (p pollers) live(ctx context.Context, q queue) (bool, error) {
-	if time.Since(time.UnixMilli(p.first[q])) < longAgo && !backoff.Sleep(ctx, quietFor-time.Since(p.since)) {
-		return false, context.Cause(ctx)
+func (p *pollers) live(ctx context.Context, q queue) (bool, error) {
+	var watched time.Time
+	if time.Since(time.UnixMilli(p.first[q])) < longAgo {
+		watched = p.since.Add(quietFor)
+		if !backoff.Sleep(ctx, time.Until(watched)) {
+			return false, context.Cause(ctx)
+		}
 	}
-	last, err := p.source.lastPolls(ctx)
-	return last[q] > p.first[q], err
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if now := time.Now(); p.read.Before(watched) || now.Sub(p.read) > freshFor {
+		last, err := p.source.lastPolls(ctx)
+		if err != nil {
+			return false, err
+		}
+		p.last, p.read = last, now
+	}
+	return p.last[q] > p.first[q], nil
 }
 
 func (s source) lastPolls(ctx context.Context) (map[queue]int64, error) {

@@ -70,20 +70,27 @@ func (s source) openRuns(ctx context.Context, registered, only []string) (ids, u
 	return slices.Compact(slices.Sorted(slices.Values(ids))), unlisted, nil
 }
 
+// searchNames begins anew at the last start time after each window, since Elasticsearch shows no hit beyond that.
 func (s source) searchNames(ctx context.Context) ([]string, error) {
-	const size = 500
+	const size, window, open = 500, 10_000, "status IN (RUNNING,PAUSED)"
 	names := map[string]bool{}
-	for start := 0; ; start += size {
+	for where, start, after := open, 0, int64(0); ; {
 		var page model.SearchResult[struct {
 			WorkflowType string `json:"workflowType"`
+			StartTime    string `json:"startTime"`
 		}]
-		query := url.Values{"query": {"status IN (RUNNING,PAUSED)"}, "sort": {"startTime:ASC"}, "start": {strconv.Itoa(start)}, "size": {strconv.Itoa(size)}}
+		query := url.Values{"query": {where}, "sort": {"startTime:ASC"}, "start": {strconv.Itoa(start)}, "size": {strconv.Itoa(size)}}
 		err := s.get(ctx, &page, query, "workflow", "search")
 		for _, hit := range page.Results {
 			names[hit.WorkflowType] = true
 		}
 		if err != nil || len(page.Results) < size {
 			return slices.Collect(maps.Keys(names)), err
+		}
+		start += size
+		if last, err := time.Parse(time.RFC3339, page.Results[size-1].StartTime); err == nil && start >= window && last.UnixMilli()-1 > after {
+			start, after = 0, last.UnixMilli()-1
+			where = fmt.Sprintf("%s AND startTime>%d", open, after)
 		}
 	}
 }
