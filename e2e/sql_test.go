@@ -65,20 +65,53 @@ func TestAnUpdateThatOutlastsItsTaskIsRolledBack(t *testing.T) {
 		"connectionId": "shop", "type": "UPDATE", "statement":
 		"DO $$ BEGIN INSERT INTO orders VALUES (nextval('gate')); WHILE (SELECT last_value FROM gate) = 1 LOOP PERFORM pg_sleep(0.01); END LOOP; END $$"}}]}`, nil)
 	id := node.MustStart("slow", nil)
-	await := func(query string) {
-		harness.Eventually(t, func() error {
-			if pgtest.Strings(t, shop, query)[0] != "true" {
-				return fmt.Errorf("not yet: %s", query)
-			}
-			return nil
-		})
-	}
-	await("SELECT is_called::text FROM gate")
+	awaitTrue(t, shop, "SELECT is_called::text FROM gate")
 	wantSeries(t, node.Client, `attacca_connection_tasks{connection="shop",state="active"} 1`)
 	node.Must("DELETE", "/workflow/"+id, nil, nil)
 	pgtest.Exec(t, shop, "SELECT nextval('gate')")
-	await("SELECT (count(*) = 0)::text FROM pg_locks WHERE relation = 'orders'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")
+	awaitTrue(t, shop, "SELECT (count(*) = 0)::text FROM pg_locks WHERE relation = 'orders'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")
 	if rows := pgtest.Strings(t, shop, "SELECT id::text FROM orders"); rows != nil {
 		t.Errorf("the orders are %v", rows)
 	}
+}
+
+func TestAnUpdateTakesEffectOnceThroughACrash(t *testing.T) {
+	t.Parallel()
+	shop := pgtest.URL(t)
+	// The trigger holds each COMMIT up until the gate opens, and then refuses the first one of order 2.
+	pgtest.Exec(t, shop, `CREATE TABLE orders (id int); CREATE SEQUENCE gate; CREATE SEQUENCE arrivals; CREATE SEQUENCE tries;
+		CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			PERFORM nextval('arrivals');
+			WHILE NOT (SELECT is_called FROM gate) LOOP PERFORM pg_sleep(0.01); END LOOP;
+			IF NEW.id = 2 THEN ASSERT nextval('tries') > 1; END IF;
+			RETURN NULL;
+		END $$;
+		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON orders INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold()`)
+	node := harness.Start(t, harness.Options{Args: []string{"--connection", "shop=" + shop}})
+	node.Must("POST", "/metadata/workflow", `{"name": "order", "tasks": [{"name": "sql", "taskReferenceName": "sql", "type": "JDBC", "inputParameters": {
+		"connectionId": "shop", "type": "UPDATE", "statement": "INSERT INTO orders VALUES (?) RETURNING id", "parameters": ["${workflow.input.id}"]}}]}`, nil)
+	ids := []string{node.MustStart("order", map[string]any{"id": 1}), node.MustStart("order", map[string]any{"id": 2})}
+	awaitTrue(t, shop, "SELECT (last_value = 2)::text FROM arrivals")
+	node.Kill()
+	pgtest.Exec(t, shop, "SELECT nextval('gate')")
+	node.Restart()
+	for i, id := range ids {
+		run := node.AwaitEnd(id)
+		if got, want := fmt.Sprint(run.Tasks[0].OutputData), fmt.Sprintf("map[result:[map[id:%d]] update_count:1]", i+1); run.Status != "COMPLETED" || got != want {
+			t.Errorf("order %d is %s with %s: %s", i+1, run.Status, got, run.Tasks[0].ReasonForIncompletion)
+		}
+	}
+	if rows := fmt.Sprint(pgtest.Strings(t, shop, "SELECT id::text FROM orders ORDER BY id")); rows != "[1 2]" {
+		t.Errorf("the orders are %s", rows)
+	}
+}
+
+func awaitTrue(t *testing.T, database, query string) {
+	t.Helper()
+	harness.Eventually(t, func() error {
+		if pgtest.Strings(t, database, query)[0] != "true" {
+			return fmt.Errorf("not yet: %s", query)
+		}
+		return nil
+	})
 }

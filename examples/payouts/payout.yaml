@@ -39,7 +39,8 @@ tasks:
     inputParameters:
       connectionId: shop
       type: UPDATE
-      statement: UPDATE invoices SET paid = coalesce(paid, now()) WHERE id = ?   # safe to repeat
+      statement: UPDATE invoices SET paid = coalesce(paid, now()) WHERE id = ?
+      idempotent: true
       parameters: ["${workflow.input.invoice}"]
       expectedUpdateCount: 1
 outputParameters:

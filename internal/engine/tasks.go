@@ -190,6 +190,11 @@ func (ts *Tasks) Report(t *state.Task, called *decider.Called) error {
 	}
 }
 
+// Intend stores what an outgoing call is about to do. It does not wait out an outage, since the call may hold locks.
+func (ts *Tasks) Intend(intend *decider.Intend) error {
+	return ts.mailboxes.submit(intend.Claim.Run, &job{command: intend, internal: true, task: intend.Claim.N, afresh: true})
+}
+
 // Mock gives an attempt of a run under test its result.
 func (ts *Tasks) Mock(t *state.Task, mock model.TaskMock) error {
 	return ts.mailboxes.submitAndCascade(t.Run, &job{command: decider.Mock{N: t.N, Mock: mock}, task: t.N})

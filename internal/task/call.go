@@ -33,7 +33,7 @@ type Request struct {
 	Header func() (*state.Run, error)
 	// Stored reads the Input without its secrets.
 	Stored func() (*jsonv.Doc, error)
-	// Previous reads the Output of the last result that asked to be called Again.
+	// Previous reads the output that an earlier claim stored, with an intent or a result that asked to be called Again.
 	Previous func() (*jsonv.Doc, error)
 	// Read gives the attempts of the task's run, and returns the store's first error.
 	Read func(use func(graph.Source)) error
@@ -41,6 +41,9 @@ type Request struct {
 	Files Files
 	// Held reports whether the claim still stands: the task is open, and has not gone back to its queue.
 	Held func() (bool, error)
+	// Intend stores Task.Intent for later claims to find, and the output that goes with it, if the claim is Held.
+	// The intent stays until a result that is neither InDoubt nor Again.
+	Intend func(transaction string, output []byte) (held bool, err error)
 	// Eval runs a user's script in the script processes.
 	Eval func(ctx context.Context, script eval.Request) (jsonv.Raw, error)
 	// Retries counts the earlier results of this claim, each of which asked for a Retry.
@@ -50,10 +53,10 @@ type Request struct {
 // Interrupted reports whether an earlier claim of the attempt lapsed. Its node may have died after it made the request.
 func (r Request) Interrupted() bool { return r.Task.InDoubt && r.Task.PollCount > 1 }
 
-// AtMostOnce reports whether the input asks that a request which may have had its effect is not made again.
-func (r Request) AtMostOnce() bool {
-	once, _ := jsonv.Member(r.Input, "atMostOnce")
-	return jsonv.Open(once) == true
+// Says reports whether an input is true.
+func (r Request) Says(key string) bool {
+	value, _ := jsonv.Member(r.Input, key)
+	return jsonv.Open(value) == true
 }
 
 // Result is the outcome of one request.

@@ -45,8 +45,14 @@ func (c *Called) apply(d *Decision) error {
 	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
 	}
+	if t.Intent != nil && t.Intent.Claim > c.Claim.PollCount { // this outcome says nothing of a later claim's change
+		return nil
+	}
 	t = d.attempts.edit(t)
 	d.running(t)
+	if known := !c.InDoubt && c.Again == 0; known {
+		t.Intent = nil
+	}
 	t.Reason, t.OverBudget = "", c.OverBudget
 	if !c.KeepOutput {
 		t.Output = state.Payload{Data: c.Output}
@@ -71,6 +77,28 @@ func (c *Called) apply(d *Decision) error {
 		d.undoing.letGo(t)
 	default:
 		d.finish(t, model.TaskCompleted)
+	}
+	return nil
+}
+
+// Intend stores a call's state.Intent, with the output that the attempt has if the change is made.
+// The World must read that attempt afresh.
+type Intend struct {
+	Claim       *state.Task
+	Transaction string
+	Output      []byte
+
+	// Stored is false if the claim no longer stands.
+	Stored bool
+}
+
+func (c *Intend) apply(d *Decision) error {
+	t := d.attempts.find(c.Claim.N)
+	c.Stored = !d.run.Over() && t.StillClaimed(c.Claim)
+	if c.Stored {
+		t = d.attempts.edit(t)
+		d.running(t)
+		t.Intent, t.Output = &state.Intent{Claim: t.PollCount, Transaction: c.Transaction}, state.Payload{Data: c.Output}
 	}
 	return nil
 }

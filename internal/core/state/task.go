@@ -98,6 +98,8 @@ type TaskDetail struct {
 	Called bool `json:"called,omitzero"`
 	// Rounds counts the attempt's calls that asked for another.
 	Rounds int `json:"rounds,omitzero"`
+	// Intent is set while a call's change may have been made and its outcome is not known. No automatic retry follows such an attempt.
+	Intent *Intent `json:"intent,omitzero"`
 	// ReleasedFrom lists the workers that the attempt was taken from. Their results count only if they claim it again.
 	ReleasedFrom []string `json:"releasedFrom,omitempty"`
 	// Assignees repeat those in a HUMAN task's input, so that the inbox is sorted without reading that.
@@ -212,6 +214,19 @@ func (t *Task) Payloads() [3]*Payload { return [3]*Payload{&t.Input, &t.Output, 
 
 // Open reports whether the attempt has not ended.
 func (t *Task) Open() bool { return !t.Status.Terminal() }
+
+// StillClaimed reports whether an attempt, which may be nil, is as a claim left it: no outcome is stored, and it has not gone back to its queue.
+func (t *Task) StillClaimed(claim *Task) bool {
+	return t != nil && t.Status == model.TaskInProgress && !t.Called && t.PollCount == claim.PollCount && t.Resets == claim.Resets
+}
+
+// Intent is stored just before a call makes a change that must not be made twice.
+type Intent struct {
+	// Claim is the attempt's PollCount at the time.
+	Claim int `json:"claim"`
+	// Transaction, unless empty, lets a later claim ask whether the change was made.
+	Transaction string `json:"transaction,omitzero"`
+}
 
 // BetweenCalls reports whether the attempt is IN_PROGRESS, and in no queue until ReadyAt, when it is called again.
 func (t *Task) BetweenCalls() bool { return t.Called && t.Delayed }

@@ -43,6 +43,7 @@ type Host struct {
 	Queues *queue.Queues
 	Tasks  interface {
 		RenewLeases(tasks []state.TaskAddress) error
+		Intend(intend *decider.Intend) error
 		Report(t *state.Task, called *decider.Called) error
 	}
 	Runs interface {

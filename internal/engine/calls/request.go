@@ -68,7 +68,14 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 		Header: func() (*state.Run, error) { return r.host.Store.Run(ctx, t.Run) },
 		Held: func() (bool, error) {
 			now, err := r.stillOpen(ctx, t)
-			return now != nil && now.PollCount == t.PollCount && now.Status == t.Status, err
+			return now.StillClaimed(t), err
+		},
+		Intend: func(transaction string, output []byte) (bool, error) {
+			intend := &decider.Intend{Claim: t, Transaction: transaction, Output: output}
+			if err := r.host.Tasks.Intend(intend); err != nil {
+				return false, err
+			}
+			return intend.Stored, nil
 		},
 		Read:   func(use func(graph.Source)) error { return r.host.Runs.Read(ctx, t.Run, use) },
 		Stored: reader(payload), Previous: reader(t.Output),

@@ -44,14 +44,14 @@ func (h *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Result{Failed: true, Reason: "Invalid HTTP task input: " + err.Error(), Output: []byte("{}")}
 	}
-	if request.AtMostOnce() && request.Interrupted() {
+	if request.Says("atMostOnce") && request.Interrupted() {
 		return task.Result{Failed: true, Terminal: true, InDoubt: true, Reason: "The request was interrupted and may have had its effect, so it is not sent again"}
 	}
 	a := h.send(ctx, call)
 	if a.err != nil || !call.accepts(a.StatusCode) {
 		return a.failure(request)
 	}
-	return task.Result{Output: a.render(a.text), Release: a.release}
+	return task.Result{Output: a.output(request), Release: a.release}
 }
 
 // answer is a reply that has been read, or else an error.
@@ -90,6 +90,21 @@ func (h *Call) read(ctx context.Context, r reply, watch *progress) (text []byte,
 		text, err = asUTF8(text, r.Header.Get("Content-Type"))
 	}
 	return text, release, err
+}
+
+// isError reports whether a reply is of the kind that may quote the request, with its secrets.
+func (a answer) isError() bool { return a.StatusCode >= 400 }
+
+func (a answer) output(request task.Request) []byte {
+	if !a.isError() {
+		return a.render(a.text)
+	}
+	for _, values := range a.Header {
+		for i, value := range values {
+			values[i] = request.Redact(value)
+		}
+	}
+	return a.render([]byte(request.Redact(string(a.text))))
 }
 
 func (a answer) failure(request task.Request) task.Result {

@@ -238,5 +238,5 @@ func TestASteadyReplyOutlastsTheReadTimeout(t *testing.T) {
 }
 
 func requestOf(input any) task.Request {
-	return task.Request{Input: input, Redact: func(text string) string { return text }}
+	return task.Request{Input: input, Redact: func(text string) string { return strings.ReplaceAll(text, "made-up", "***") }}
 }

@@ -84,8 +84,8 @@ func (h Poll) Run(ctx context.Context, request task.Request) task.Result {
 	verdict, err := request.Eval(ctx, eval.Request{
 		Language: eval.JavaScript, Source: p.condition, Input: jsonv.NewObject("input", request.Input, "output", jsonv.Raw(result.Output)),
 	})
-	if !call.accepts(a.StatusCode) { // an error may quote the request, as when it fails an HTTP task
-		result.Output = a.redacted(request.Redact)
+	if a.isError() { // only the condition sees it as it came
+		result.Output = a.output(request)
 	}
 	if fault, ok := errors.AsType[*eval.Error](err); ok {
 		result.Failed, result.Reason = true, fmt.Sprintf("The terminationCondition failed on the reply %s: %s", status(a.Response), fault.Message)
@@ -130,11 +130,3 @@ func describe(verdict jsonv.Raw) string {
 	return "an object or a list"
 }
 
-func (a answer) redacted(redact func(string) string) []byte {
-	for _, values := range a.Header {
-		for i, value := range values {
-			values[i] = redact(value)
-		}
-	}
-	return a.render([]byte(redact(string(a.text))))
-}

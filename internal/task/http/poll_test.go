@@ -47,6 +47,9 @@ func TestAnAcceptedStatusEndsTheCall(t *testing.T) {
 			t.Errorf("%s gave %s %s after %d requests", input, result.Output, result.Reason, requests.Load())
 		}
 	}
+	if got := f.run(`{"uri":"@/409?key=made-up","method":"GET","acceptStatus":[409]}`); got.Failed || strings.Contains(string(got.Output), "made-up") {
+		t.Errorf("an error that quotes a secret was stored as %s", got.Output)
+	}
 	f.wantFailure(`{"uri":"@/500","method":"GET","acceptStatus":[404]}`, "500 Internal Server Error")
 	f.wantFailure(`{"uri":"@/404","method":"GET","acceptStatus":["4xx"]}`, "acceptStatus must be a list of statuses")
 }

@@ -1,4 +1,7 @@
 // Package jdbc is the call of JDBC tasks, which run one SQL statement on a named connection.
+//
+// An UPDATE takes effect once. Its attempt stores an intent before the change can last, and a claim that finds one
+// runs nothing until it knows that the change was not made. PostgreSQL can be asked that, and MySQL cannot.
 package jdbc
 
 import (
@@ -6,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
@@ -14,7 +18,11 @@ import (
 	"github.com/attacca-engine/attacca/internal/task/database"
 )
 
-const invalidInput = "Invalid JDBC task input: "
+const (
+	invalidInput = "Invalid JDBC task input: "
+	// A transaction's fate is asked for so many times, a second further apart each time: about half an hour in all.
+	maxInquiries = 60
+)
 
 var (
 	errUnexpectedCount = errors.New("the statement was rolled back")
@@ -27,10 +35,20 @@ type Call struct {
 	Limits      limit.Limits
 }
 
-// outcome is what a statement gave.
-type outcome struct {
+// execution is one claim's work.
+type execution struct {
+	statement
+	request    task.Request
+	connection *database.Connection
+	// once is true for a statement that must not take effect twice.
+	once bool
+
 	rows                rows
 	count, lastInsertID int64
+	// transaction is set on PostgreSQL, for the intent.
+	transaction string
+	// outage is why it could not be told whether the claim stands.
+	outage error
 }
 
 // Run runs the statement in a transaction of its own.
@@ -39,61 +57,121 @@ func (c Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil { // Conductor retries a task of no known type
 		return task.Result{Failed: true, Terminal: !errors.Is(err, errType), Reason: invalidInput + err.Error()}
 	}
-	connection, err := c.Connections.Get(request.Grants, s.connection)
+	connection, err := c.Connections.Get(request.Grants, s.connectionID)
 	if err != nil {
 		return task.Refuse(invalidInput + err.Error())
 	}
-	once := s.mode == database.ReadWrite && request.AtMostOnce()
-	if once && request.Interrupted() {
-		return task.Result{Failed: true, Terminal: true, InDoubt: true, Reason: "The statement was interrupted and may have committed, so it is not run again"}
+	e := &execution{
+		statement: s, request: request, connection: connection, once: s.mode == database.ReadWrite && !request.Says("idempotent"),
+		rows: rows{limits: c.Limits.OrDefaults(), tooLarge: connection.TooLarge},
 	}
-	run := runOnMySQL
+	if request.Task.Intent != nil {
+		if result, rolledBack := e.inquire(ctx, request.Task.Intent.Transaction); !rolledBack {
+			return result
+		}
+	}
 	if connection.IsPostgres() {
-		run = runOnPostgres
+		return e.result(e.onPostgres(ctx))
 	}
-	o := &outcome{rows: rows{limits: c.Limits.OrDefaults(), tooLarge: connection.TooLarge}}
-	var cannotTell error
-	err = run(ctx, connection, s, o, func() error {
-		if s.mode == database.ReadOnly {
-			return nil
-		}
-		if s.expectedCount > 0 && o.count != s.expectedCount {
-			return fmt.Errorf("it matched %d rows and expectedUpdateCount is %d, so %w", o.count, s.expectedCount, errUnexpectedCount)
-		}
-		// If the task has timed out or its claim has lapsed, the statement is being run again elsewhere.
-		var held bool
-		if held, cannotTell = request.Held(); !held {
-			return errUnwanted
-		}
-		return nil
-	})
+	return e.result(e.onMySQL(ctx))
+}
+
+func (e *execution) result(err error) task.Result {
+	inDoubt := errors.Is(err, database.ErrInDoubt)
 	switch {
 	case err == nil:
-		return task.Result{Output: o.render(s.mode)}
-	case errors.Is(err, errUnwanted) && !errors.Is(err, database.ErrInDoubt):
-		return task.Result{Retry: true, Requeue: cannotTell} // a Retry ends with the claim
+		return task.Result{Output: e.output()}
+	case inDoubt && e.transaction != "":
+		return e.inquireLater(e.output(), err)
+	case !inDoubt && errors.Is(err, errUnwanted):
+		return task.Result{Retry: true, Requeue: e.outage} // a Retry ends with the claim
 	}
-	inDoubt := errors.Is(err, database.ErrInDoubt)
 	result := task.Result{
-		Failed: true, Terminal: errors.Is(err, fault.ErrInvalid) || once && inDoubt, InDoubt: inDoubt,
-		Reason: strings.ToValidUTF8("The SQL statement failed: "+err.Error(), "\uFFFD"),
+		Failed: true, Terminal: errors.Is(err, fault.ErrInvalid) || e.once && inDoubt, InDoubt: inDoubt, Reason: reason("The SQL statement failed", err),
 	}
 	if errors.Is(err, errUnexpectedCount) {
-		result.Output = jsonv.Encode(jsonv.NewObject("update_count", jsonv.Int(o.count)))
+		result.Output = jsonv.Encode(jsonv.NewObject("update_count", jsonv.Int(e.count)))
 	}
 	return result
 }
 
-func (o *outcome) render(mode database.Mode) []byte {
+func reason(sentence string, cause error) string {
+	return strings.ToValidUTF8(sentence+": "+cause.Error(), "\uFFFD")
+}
+
+func (e *execution) output() []byte {
 	output := jsonv.NewObject()
-	if mode == database.ReadOnly || len(o.rows.keys) > 0 {
-		output.Set("result", o.rows.list())
+	if e.mode == database.ReadOnly || len(e.rows.keys) > 0 {
+		output.Set("result", e.rows.list())
 	}
-	if mode == database.ReadWrite {
-		output.Set("update_count", jsonv.Int(o.count))
+	if e.mode == database.ReadWrite {
+		output.Set("update_count", jsonv.Int(e.count))
 	}
-	if o.lastInsertID > 0 {
-		output.Set("last_insert_id", jsonv.Int(o.lastInsertID))
+	if e.lastInsertID > 0 {
+		output.Set("last_insert_id", jsonv.Int(e.lastInsertID))
 	}
 	return jsonv.Encode(output)
+}
+
+func (e *execution) checkUpdateCount() error {
+	if e.mode == database.ReadOnly || e.expectedCount <= 0 || e.count == e.expectedCount {
+		return nil
+	}
+	return fmt.Errorf("it matched %d rows and expectedUpdateCount is %d, so %w", e.count, e.expectedCount, errUnexpectedCount)
+}
+
+// checkHeld refuses the commit of a task that has been cancelled, has timed out, or is being run elsewhere.
+func (e *execution) checkHeld() error {
+	if e.mode == database.ReadOnly {
+		return nil
+	}
+	var held bool
+	held, e.outage = e.request.Held()
+	if held || e.once && e.outage != nil { // after its intent, no other claim runs it
+		return nil
+	}
+	return errUnwanted
+}
+
+func (e *execution) intend(output []byte) error {
+	held, err := e.request.Intend(e.transaction, output)
+	if held || errors.Is(err, fault.ErrInvalid) {
+		return err
+	}
+	e.outage = err
+	return errUnwanted
+}
+
+// inquire finds out what became of an earlier claim's change.
+func (e *execution) inquire(ctx context.Context, transaction string) (_ task.Result, rolledBack bool) {
+	if transaction == "" || !e.connection.IsPostgres() {
+		return unknown(errors.New("MySQL cannot be asked")), false
+	}
+	output, err := e.request.Previous()
+	if err != nil {
+		return task.Result{Requeue: err}, false
+	}
+	switch fate, err := e.connection.FateOf(ctx, transaction); {
+	case err != nil:
+		return e.inquireLater(output.Bytes(), err), false
+	case fate == database.UnderWay:
+		return e.inquireLater(output.Bytes(), errors.New("its transaction is still open")), false
+	case fate == database.Committed:
+		return task.Result{Output: output.Bytes()}, false
+	case fate == database.RolledBack:
+		return task.Result{}, true
+	}
+	return unknown(errors.New("the database has restarted or been replaced since")), false
+}
+
+func (e *execution) inquireLater(output []byte, why error) task.Result {
+	n := e.request.Task.Rounds + 1
+	if n > maxInquiries {
+		return unknown(why)
+	}
+	return task.Result{Again: time.Duration(n) * time.Second, Output: output, Reason: reason("Finding out whether the statement has committed", why)}
+}
+
+func unknown(why error) task.Result {
+	return task.Result{Failed: true, Terminal: true, InDoubt: true, Reason: reason("The statement was interrupted and may have committed, so it is not run again", why)}
 }

@@ -23,9 +23,9 @@ var (
 	writesFile = regexp.MustCompile(`(?is)into.*(outfile|dumpfile)`)
 )
 
-// runOnMySQL is as runOnPostgres. MySQL's own placeholder is ?.
-func runOnMySQL(ctx context.Context, connection *database.Connection, s statement, o *outcome, mayCommit func() error) error {
-	verb := ""
+// onMySQL stores its intent before the statement, since DDL, a procedure and a table without transactions do not wait for COMMIT.
+func (e *execution) onMySQL(ctx context.Context) error {
+	s, verb := e.statement, ""
 	if match := mysqlVerb.FindStringSubmatch(s.sql); match != nil {
 		verb = match[1]
 	}
@@ -35,7 +35,7 @@ func runOnMySQL(ctx context.Context, connection *database.Connection, s statemen
 	if s.mode == database.ReadOnly && writesFile.MatchString(s.sql) { // which a read-only transaction allows
 		return fault.Invalid("type is SELECT, so it cannot write INTO OUTFILE or DUMPFILE")
 	}
-	return connection.MySQL(ctx, s.mode, func(ctx context.Context, session database.MySQLSession) error {
+	return e.connection.MySQL(ctx, s.mode, func(ctx context.Context, session database.MySQLSession) error {
 		prepared, err := session.PrepareContext(ctx, s.sql) // it goes with the session
 		if err != nil {
 			return err
@@ -47,17 +47,25 @@ func runOnMySQL(ctx context.Context, connection *database.Connection, s statemen
 		for i, parameter := range s.parameters {
 			values[i] = driver.NamedValue{Ordinal: i + 1, Value: mysqlParameter(parameter)}
 		}
+		if e.once {
+			if err := e.intend(nil); err != nil {
+				return err
+			}
+		}
 		result, err := prepared.(driver.StmtQueryContext).QueryContext(ctx, values)
-		if err == nil {
-			err = readMySQL(result, &o.rows)
-		}
-		if err == nil && s.mode == database.ReadWrite {
-			err = countMySQL(ctx, session, o)
-		}
 		if err != nil {
 			return err
 		}
-		return mayCommit()
+		if err := readMySQL(result, &e.rows); err != nil || s.mode == database.ReadOnly {
+			return err
+		}
+		if err := e.countOnMySQL(ctx, session); err != nil {
+			return err
+		}
+		if err := e.checkUpdateCount(); err != nil {
+			return err
+		}
+		return e.checkHeld()
 	})
 }
 
@@ -96,12 +104,12 @@ func readMySQL(result driver.Rows, into *rows) error {
 	return result.Close() // a procedure may fail after its first result
 }
 
-func countMySQL(ctx context.Context, session database.MySQLSession, o *outcome) (err error) {
-	if o.count, err = database.QueryInt(ctx, session, "SELECT ROW_COUNT()"); err != nil {
+func (e *execution) countOnMySQL(ctx context.Context, session database.MySQLSession) (err error) {
+	if e.count, err = database.QueryInt(ctx, session, "SELECT ROW_COUNT()"); err != nil {
 		return err
 	}
-	o.count = max(o.count, int64(o.rows.count)) // it is -1 after RETURNING
-	o.lastInsertID, err = database.QueryInt(ctx, session, "SELECT CAST(LAST_INSERT_ID() AS SIGNED)")
+	e.count = max(e.count, int64(e.rows.count)) // it is -1 after RETURNING
+	e.lastInsertID, err = database.QueryInt(ctx, session, "SELECT CAST(LAST_INSERT_ID() AS SIGNED)")
 	return err
 }
 

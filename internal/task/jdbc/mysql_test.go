@@ -15,7 +15,7 @@ import (
 )
 
 // startMySQL starts the mysqld on the PATH, which may be MariaDB's, and returns its address.
-func startMySQL(t *testing.T) (address string, isMariaDB bool) {
+func startMySQL(t *testing.T, certFile, keyFile string) (address string, isMariaDB bool) {
 	version, err := exec.Command("mysqld", "--no-defaults", "--version").Output()
 	if err != nil {
 		testenv.Missing(t, "put mysqld on the PATH, as Debian's mariadb-server-core does")
@@ -37,6 +37,7 @@ func startMySQL(t *testing.T) (address string, isMariaDB bool) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	host, port, _ := net.SplitHostPort(address)
+	flags = append(flags, "--ssl-cert="+certFile, "--ssl-key="+keyFile)
 	server := harness.Spawn(t, exec.Command("mysqld", append(flags, "--bind-address="+host, "--port="+port, "--socket=", "--loose-mysqlx=off")...))
 	root := newRig(t, "mysql://root@"+address, limit.Limits{})
 	harness.Eventually(t, func() error {
@@ -54,7 +55,8 @@ func startMySQL(t *testing.T) (address string, isMariaDB bool) {
 
 func TestOnMySQL(t *testing.T) {
 	t.Parallel()
-	address, isMariaDB := startMySQL(t)
+	_, certFile, keyFile := certificate(t)
+	address, isMariaDB := startMySQL(t, certFile, keyFile)
 	database := "mysql://app:made%2Fup%401@" + address + "/shop?sslMode=DISABLED"
 	testAnyDatabase(t, database, dialect{
 		millions: "SELECT 1 FROM information_schema.collations a, information_schema.collations b, information_schema.collations c",
@@ -101,10 +103,5 @@ func TestOnMySQL(t *testing.T) {
 			t.Error(result.Reason)
 		}
 	})
-	t.Run("a certificate that nobody vouches for", func(t *testing.T) {
-		for _, mode := range []string{"VERIFY_CA", "VERIFY_IDENTITY"} {
-			r := newRig(t, jdbcURL+"&sslMode="+mode, limit.Limits{})
-			r.wantFailure(r.run("SELECT", "SELECT 1", ``), retriable, "cannot connect to db")
-		}
-	})
+	t.Run("TLS", func(t *testing.T) { testTLSToMySQL(t, jdbcURL, certFile) })
 }

@@ -15,8 +15,9 @@ import (
 	"github.com/attacca-engine/attacca/internal/task/database"
 )
 
-// runOnPostgres commits if mayCommit, which sees the outcome, returns nil.
-func runOnPostgres(ctx context.Context, connection *database.Connection, s statement, o *outcome, mayCommit func() error) error {
+// onPostgres stores its intent just before COMMIT, since nothing lasts without that.
+func (e *execution) onPostgres(ctx context.Context) error {
+	s := e.statement
 	r := rewrite(s.sql)
 	if err := s.checkVerb(r.verb); err != nil {
 		return err
@@ -28,7 +29,7 @@ func runOnPostgres(ctx context.Context, connection *database.Connection, s state
 	if err := s.checkCount(r.placeholders+min(r.numbered, len(s.parameters)), " (write jsonb's operator ? as ??)"); err != nil {
 		return err
 	}
-	return connection.Postgres(ctx, s.mode, func(ctx context.Context, conn *pgx.Conn) error {
+	return e.connection.Postgres(ctx, s.mode, func(ctx context.Context, conn *pgx.Conn) error {
 		described, err := prepare(ctx, conn.PgConn(), r.sql, len(s.parameters))
 		if err != nil {
 			return err
@@ -40,11 +41,11 @@ func runOnPostgres(ctx context.Context, connection *database.Connection, s state
 		for i, parameter := range s.parameters {
 			values[i] = types.parameter(parameter, described.ParamOIDs[i])
 		}
-		o.rows.name(slice.Map(described.Fields, func(field pgconn.FieldDescription) string { return field.Name }))
+		e.rows.name(slice.Map(described.Fields, func(field pgconn.FieldDescription) string { return field.Name }))
 		writers := slice.Map(described.Fields, func(field pgconn.FieldDescription) writer { return types.writer(field.DataTypeOID) })
 		result := conn.PgConn().ExecPrepared(ctx, "", values, nil, nil)
 		for result.NextRow() {
-			if err := o.rows.add(func(dst []byte, i int) []byte { return writers[i].orNull(dst, result.Values()[i]) }); err != nil {
+			if err := e.rows.add(func(dst []byte, i int) []byte { return writers[i].orNull(dst, result.Values()[i]) }); err != nil {
 				return err
 			}
 		}
@@ -52,8 +53,17 @@ func runOnPostgres(ctx context.Context, connection *database.Connection, s state
 		if err != nil {
 			return err
 		}
-		o.count = tag.RowsAffected()
-		return mayCommit()
+		e.count = tag.RowsAffected()
+		if err := e.checkUpdateCount(); err != nil {
+			return err
+		}
+		if !e.once {
+			return e.checkHeld()
+		}
+		if e.transaction, err = database.TransactionOf(ctx, conn); err != nil {
+			return err
+		}
+		return e.intend(e.output())
 	})
 }
 

@@ -19,11 +19,41 @@ func TestOnPostgres(t *testing.T) {
 	t.Parallel()
 	database := plain(pgtest.URL(t))
 	testAnyDatabase(t, database, dialect{
-		millions: "SELECT generate_series(1, 1000000000000)",
-		sleep:    "SELECT pg_sleep(600)",
-		sleepers: "SELECT count(*) AS n FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()",
+		tellsFate: true,
+		millions:  "SELECT generate_series(1, 1000000000000)",
+		sleep:     "SELECT pg_sleep(600)",
+		sleepers:  "SELECT count(*) AS n FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()",
 	})
 	t.Run("sessions", func(t *testing.T) { testPostgresSessions(t, database) })
+	t.Run("an interrupted transaction is waited for, and run again only if it was rolled back", func(t *testing.T) {
+		const insert = "INSERT INTO fates VALUES (1) RETURNING id"
+		r := newRig(t, database, limit.Limits{})
+		r.exec("CREATE TABLE fates (id int)")
+		attempt := r.oneAttempt()
+		frozen := attempt
+		frozen.held = func() (bool, error) {
+			if result := attempt.run("UPDATE", insert, ``); result.Again == 0 || !strings.Contains(result.Reason, "still open") {
+				t.Errorf("beside the open transaction got %+v", result)
+			}
+			return false, nil
+		}
+		frozen.run("UPDATE", insert, ``)
+		for range 2 {
+			attempt.want("UPDATE", insert, ``, `{"result":[{"id":1}],"update_count":1}`)
+		}
+		unreachable := attempt
+		unreachable.call = newRig(t, "postgres://127.0.0.1:1/never", limit.Limits{}).call
+		if result := unreachable.run("UPDATE", insert, ``); result.Again == 0 || string(result.Output) != string(*attempt.output) {
+			t.Errorf("with the database away got %+v", result)
+		}
+		attempt.task.Rounds = maxInquiries
+		r.wantFailure(unreachable.run("UPDATE", insert, ``), terminal, "not run again: cannot connect")
+		for _, transaction := range []string{attempt.task.Intent.Transaction + "1", "4000000000 1"} {
+			attempt.task.Intent.Transaction = transaction
+			r.wantFailure(attempt.run("UPDATE", insert, ``), terminal, "has restarted or been replaced")
+		}
+		r.wantRows("SELECT count(*) AS n FROM fates", ``, `{"n":1}`)
+	})
 	t.Run("values", func(t *testing.T) {
 		r := newRig(t, database+"&timezone=Asia/Kolkata&DateStyle=German&bytea_output=escape&standard_conforming_strings=off&extra_float_digits=0", limit.Limits{})
 		for _, c := range []struct{ column, parameter, want string }{

@@ -22,7 +22,9 @@ type rig struct {
 	t    *testing.T
 	call Call
 	held func() (bool, error)
-	task state.Task
+	// task and output are the attempt as it is stored.
+	task   *state.Task
+	output *[]byte
 }
 
 func newRig(t *testing.T, url string, limits limit.Limits) rig {
@@ -41,7 +43,23 @@ func (r rig) run(kind, sql, parameters string, more ...string) task.Result {
 	for _, inputs := range more {
 		input.SetAll(jsonv.Raw(inputs))
 	}
-	return r.call.Run(r.t.Context(), task.Request{Task: &r.task, Input: input, Held: r.held})
+	if r.task == nil {
+		r = r.oneAttempt()
+	}
+	return r.call.Run(r.t.Context(), task.Request{
+		Task: new(*r.task), Input: input, Held: r.held,
+		Previous: func() (*jsonv.Doc, error) { return jsonv.NewDoc(*r.output), nil },
+		Intend: func(transaction string, output []byte) (bool, error) {
+			r.task.Intent, *r.output = &state.Intent{Transaction: transaction}, output
+			return r.held()
+		},
+	})
+}
+
+// oneAttempt returns a rig whose runs are claims of the same attempt, none of whose results is stored.
+func (r rig) oneAttempt() rig {
+	r.task, r.output = new(state.Task), new([]byte)
+	return r
 }
 
 func (r rig) want(kind, sql, parameters, output string) {
@@ -83,8 +101,8 @@ func (r rig) wantFailure(result task.Result, how, reason string) {
 	}
 }
 
-// losingCommitReplies returns a URL through a proxy that passes each COMMIT on, and hangs up when that is answered.
-func losingCommitReplies(t *testing.T, database string) string {
+// throughProxy returns a URL whose every connection is left to serve, beside one to the database.
+func throughProxy(t *testing.T, database string, serve func(client, server net.Conn)) string {
 	address, err := url.Parse(database)
 	if err != nil {
 		t.Fatal(err)
@@ -101,28 +119,39 @@ func losingCommitReplies(t *testing.T, database string) string {
 	target := address.Host
 	relays.Go(func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			server, err := net.Dial("tcp", target)
-			if err != nil {
+			if server, err := net.Dial("tcp", target); err != nil {
 				client.Close()
-				continue
+			} else {
+				relays.Go(func() { serve(client, server) })
 			}
-			var committing atomic.Bool
-			relay := func(to, from net.Conn, pass func([]byte) bool) {
-				_, _ = io.Copy(filter{to, pass}, from)
-				client.Close()
-				server.Close()
-			}
-			relays.Go(func() {
-				relay(server, client, func(data []byte) bool {
-					committing.CompareAndSwap(false, bytes.Contains(data, []byte("COMMIT")))
-					return true
-				})
-			})
-			relays.Go(func() { relay(client, server, func([]byte) bool { return !committing.Load() }) })
 		}
 	})
 	address.Host = listener.Addr().String()
 	return address.String()
+}
+
+// relay copies both ways, and hangs up on both when either way ends.
+func relay(client, server net.Conn, toClient, toServer io.Writer) {
+	var ways sync.WaitGroup
+	for from, to := range map[net.Conn]io.Writer{client: toServer, server: toClient} {
+		ways.Go(func() {
+			_, _ = io.Copy(to, from)
+			client.Close()
+			server.Close()
+		})
+	}
+	ways.Wait()
+}
+
+// losingCommitReplies returns a URL through a proxy that passes each COMMIT on, and hangs up when that is answered.
+func losingCommitReplies(t *testing.T, database string) string {
+	return throughProxy(t, database, func(client, server net.Conn) {
+		var committing atomic.Bool
+		relay(client, server, filter{client, func([]byte) bool { return !committing.Load() }}, filter{server, func(data []byte) bool {
+			committing.CompareAndSwap(false, bytes.Contains(data, []byte("COMMIT")))
+			return true
+		}})
+	})
 }
 
 type filter struct {

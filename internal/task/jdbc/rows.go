@@ -65,7 +65,7 @@ func (r *rows) list() jsonv.Raw {
 	if r.count == 0 {
 		return jsonv.Raw("[]")
 	}
-	r.data[0] = '['
+	r.data[0] = '[' // in the place of the first row's comma
 	return append(r.data, ']')
 }
 

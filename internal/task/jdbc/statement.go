@@ -17,18 +17,18 @@ var errType = errors.New("type must be SELECT or UPDATE")
 
 // statement is a task's input, checked.
 type statement struct {
-	connection, sql string
-	mode            database.Mode
-	parameters      []any
-	expectedCount   int64
+	connectionID, sql string
+	mode              database.Mode
+	parameters        []any
+	expectedCount     int64
 }
 
 // parseStatement names the field at fault but never quotes its value, which may hold a secret.
 func parseStatement(input any) (s statement, err error) {
-	s.connection = cmp.Or(strings.TrimSpace(jsonv.Text(input, "connectionId")), strings.TrimSpace(jsonv.Text(input, "integrationName")))
+	s.connectionID = cmp.Or(strings.TrimSpace(jsonv.Text(input, "connectionId")), strings.TrimSpace(jsonv.Text(input, "integrationName")))
 	s.sql = jsonv.Text(input, "statement")
 	switch {
-	case s.connection == "":
+	case s.connectionID == "":
 		return s, errors.New("connectionId is missing")
 	case strings.TrimSpace(s.sql) == "":
 		return s, errors.New("statement is missing")

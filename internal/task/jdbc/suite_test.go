@@ -21,6 +21,8 @@ type dialect struct {
 	sleep, sleepers string
 	// millions gives so many rows.
 	millions string
+	// tellsFate is true if it can be asked whether a transaction has committed.
+	tellsFate bool
 }
 
 // testAnyDatabase needs a URL with a query, and without TLS.
@@ -73,24 +75,39 @@ func testAnyDatabase(t *testing.T, url string, d dialect) {
 		r := table(t, "unwanted")
 		for _, outage := range []error{nil, errors.New("the store is away")} {
 			r.held = func() (bool, error) { return false, outage }
-			if result := r.run("UPDATE", "DELETE FROM unwanted", ``); !result.Retry || !errors.Is(result.Requeue, outage) {
-				t.Errorf("got %+v", result)
+			for _, inputs := range []string{`{}`, `{"idempotent":true}`} {
+				if result := r.run("UPDATE", "DELETE FROM unwanted", ``, inputs); !result.Retry || !errors.Is(result.Requeue, outage) {
+					t.Errorf("with %s got %+v", inputs, result)
+				}
 			}
 		}
 		r.wantRows("SELECT count(*) AS n FROM unwanted", ``, `{"n":2}`)
 	})
-	t.Run("a commit whose reply is lost is in doubt", func(t *testing.T) {
+	t.Run("an idempotent statement may be retried after a lost reply", func(t *testing.T) {
 		r := table(t, "doubted")
-		r.wantFailure(newRig(t, losingCommitReplies(t, url), limit.Limits{}).run("UPDATE", "DELETE FROM doubted", ``), inDoubt, "the reply to COMMIT was lost")
+		result := newRig(t, losingCommitReplies(t, url), limit.Limits{}).run("UPDATE", "DELETE FROM doubted", ``, `{"idempotent":true}`)
+		r.wantFailure(result, inDoubt, "the reply to COMMIT was lost")
 		r.wantRows("SELECT count(*) AS n FROM doubted", ``, `{"n":0}`)
 	})
-	t.Run("atMostOnce repeats nothing that may have committed", func(t *testing.T) {
-		const insert, once = "INSERT INTO single (id) VALUES (?)", `{"atMostOnce":true}`
+	t.Run("nothing that has committed is run again", func(t *testing.T) {
+		const update = "UPDATE single SET id = id + 10 WHERE note = 'b'"
 		r := table(t, "single")
-		r.wantFailure(newRig(t, losingCommitReplies(t, url), limit.Limits{}).run("UPDATE", insert, `3`, once), terminal, "may have been made")
-		r.task.InDoubt, r.task.PollCount = true, 2
-		r.wantFailure(r.run("UPDATE", insert, `4`, once), terminal, "not run again")
-		r.wantRows("SELECT max(id) AS n FROM single", ``, `{"n":3}`)
+		crashed, cutOff := r.oneAttempt(), newRig(t, losingCommitReplies(t, url), limit.Limits{}).oneAttempt()
+		crashed.exec(update)
+		if result := cutOff.run("UPDATE", update, ``); !d.tellsFate {
+			r.wantFailure(result, terminal, "may have been made")
+		} else if result.Failed || result.Again == 0 {
+			t.Errorf("a lost reply gave %+v", result)
+		}
+		cutOff.call = r.call
+		for _, attempt := range []rig{crashed, cutOff} {
+			if d.tellsFate {
+				attempt.want("UPDATE", update, ``, `{"update_count":1}`)
+			} else {
+				r.wantFailure(attempt.run("UPDATE", update, ``), terminal, "not run again")
+			}
+		}
+		r.wantRows("SELECT max(id) AS n FROM single", ``, `{"n":22}`)
 	})
 	t.Run("limits", func(t *testing.T) {
 		table(t, "limited")
