@@ -9,6 +9,7 @@
 //	media     GENERATE_IMAGE and GENERATE_AUDIO
 //	ai        no task, but the model providers
 //	outbound  no task, but the rules on where any of them may connect
+//	spool     no task, but the memory that their replies share
 //
 // A Call gets a task's input and returns an outcome. Queues, leases, retries and secrets are the business of
 // engine/calls. A node may die after the request and before the outcome is stored, so a request is made at least once.

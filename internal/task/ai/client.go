@@ -17,6 +17,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 )
 
 const (
@@ -81,7 +82,8 @@ type request struct {
 	header http.Header
 	body   []byte
 	// key is the one in the header, if any.
-	key string
+	key   string
+	share *spool.Share
 }
 
 // repeat sends a request again after a network error, a 429, or a 5xx other than 501.
@@ -131,6 +133,7 @@ func (e *StatusError) asksToWait() (time.Duration, bool) {
 }
 
 func (c *client) send(ctx context.Context, r request) (Reply, error) {
+	r.share.Release()
 	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, fmt.Errorf("there was no reply within %v", replyTimeout))
 	defer cancel()
 	outgoing, err := http.NewRequestWithContext(ctx, r.method, r.url.String(), bytes.NewReader(r.body))
@@ -148,8 +151,8 @@ func (c *client) send(ctx context.Context, r request) (Reply, error) {
 		text := withoutKey(strings.ToValidUTF8(string(body), "\uFFFD"), r.key)
 		return Reply{}, &StatusError{Status: response.StatusCode, Body: text, header: response.Header}
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, c.maxBytes+1))
-	if int64(len(body)) > c.maxBytes {
+	body, err := r.share.Read(response.Body, c.maxBytes)
+	if errors.Is(err, spool.ErrTooLarge) {
 		err = fmt.Errorf("the reply is larger than the limit of %d bytes (--max-http-response)%w", c.maxBytes, errFinal)
 	}
 	return Reply{Body: body, ContentType: response.Header.Get("Content-Type")}, err

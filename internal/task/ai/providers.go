@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/limit"
 	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 )
 
 // Options are what all of a node's namespaces have in common.
@@ -33,6 +33,7 @@ type Lookup func(ctx context.Context, name string) (value string, found bool, er
 type Providers struct {
 	table   []provider
 	options Options
+	replies spool.Budget
 	client  *client
 	// anonymous is the other namespaces' client, which shows no certificate.
 	anonymous *client
@@ -45,16 +46,18 @@ type Providers struct {
 func New(options Options) (*Providers, error) {
 	table, err := options.Settings.table()
 	maxBytes := cmp.Or(options.MaxReplyBytes, limit.Defaults.HTTPResponse)
-	return &Providers{table: table, options: options, client: newClient(options.Outbound, maxBytes), anonymous: newClient(options.Outbound.Anonymous(), maxBytes)}, err
+	return &Providers{
+		table: table, options: options, replies: spool.NewBudget(),
+		client: newClient(options.Outbound, maxBytes), anonymous: newClient(options.Outbound.Anonymous(), maxBytes),
+	}, err
 }
 
 // Restricted returns the providers of another namespace. Its own secrets come first, and the server's need a grant.
 func (ps *Providers) Restricted(own Lookup, granted func(provider string) error) *Providers {
-	return &Providers{table: ps.table, options: ps.options, client: ps.anonymous, anonymous: ps.anonymous, own: own, granted: granted}
+	restricted := *ps
+	restricted.client, restricted.own, restricted.granted = ps.anonymous, own, granted
+	return &restricted
 }
-
-// Transport obeys the outbound rules, and repeats nothing. It is for requests that go to no provider.
-func (ps *Providers) Transport() http.RoundTripper { return ps.client.transport }
 
 // Close drops the idle connections of all namespaces.
 func (ps *Providers) Close() {
@@ -85,7 +88,10 @@ func (ps *Providers) Endpoint(ctx context.Context, name, baseURL string) (*Endpo
 	if err != nil {
 		return nil, fault.Invalid("%s of the provider %s: %v", access.from, p.name, err)
 	}
-	return &Endpoint{Name: p.name, Preset: p.preset, Protocol: p.protocol, root: root, key: access.key, keyHeader: p.keyHeader, chosen: access.from != "", client: ps.client}, nil
+	return &Endpoint{
+		Name: p.name, Preset: p.preset, Protocol: p.protocol, root: root, key: access.key, keyHeader: p.keyHeader, chosen: access.from != "",
+		client: ps.client, share: ps.replies.Share(ctx),
+	}, nil
 }
 
 func (ps *Providers) names() string {

@@ -12,6 +12,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/task/ai/aitest"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 )
 
 type values = map[string]string
@@ -160,9 +161,29 @@ func TestTheOutboundRulesHoldForProvidersAndMedia(t *testing.T) {
 	ps, _ := New(Options{Settings: Settings{Providers: values{"p": "responses:" + provider.URL}}, Outbound: rules})
 	e, _ := ps.Endpoint(t.Context(), "p", "")
 	_, posted := e.Post(t.Context(), "/responses", nil)
-	_, fetched := ps.Fetch(t.Context(), provider.URL)
+	_, fetched := e.Fetch(t.Context(), provider.URL)
 	if !errors.Is(posted, outbound.ErrDenied) || !errors.Is(fetched, outbound.ErrDenied) || len(provider.Requests()) > 0 {
 		t.Errorf("got %v and %v", posted, fetched)
+	}
+}
+
+func TestLargeRepliesTakeTurns(t *testing.T) {
+	provider := aitest.New(t, aitest.InOrder(aitest.Reply{Body: strings.Repeat(" ", spool.MemoryBytes/2+1)}))
+	ps := open(t, Settings{}, nil, nil)
+	ps.client.maxBytes = spool.MemoryBytes
+	fetch := func(ctx context.Context) (*Endpoint, error) {
+		e, _ := ps.Endpoint(ctx, "openai", provider.URL)
+		_, err := e.Fetch(t.Context(), provider.URL)
+		return e, err
+	}
+	first, err := fetch(t.Context())
+	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	ps.client.sleep = func(context.Context, time.Duration) bool { return false }
+	_, beside := fetch(impatient)
+	first.Release()
+	if _, after := fetch(t.Context()); err != nil || !errors.Is(beside, context.DeadlineExceeded) || after != nil {
+		t.Errorf("got %v, then %v, then %v", err, beside, after)
 	}
 }
 

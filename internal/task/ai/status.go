@@ -37,6 +37,7 @@ func (ps *Providers) Statuses(ctx context.Context) (model.ProviderStatuses, erro
 func (e *Endpoint) answers(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	_, err := e.client.send(ctx, request{method: http.MethodGet, url: e.root.JoinPath("models"), header: e.header(), key: e.key})
+	_, err := e.client.send(ctx, request{method: http.MethodGet, url: e.root.JoinPath("models"), header: e.header(), key: e.key, share: e.share})
+	e.Release()
 	return err == nil
 }

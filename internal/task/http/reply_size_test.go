@@ -3,14 +3,12 @@ package http
 import (
 	"bytes"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 )
 
 func readWithin(t *testing.T, b budget, body io.Reader) (data []byte, release func()) {
@@ -25,7 +23,7 @@ func readWithin(t *testing.T, b budget, body io.Reader) (data []byte, release fu
 
 func TestALargeReplyWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b, large := newBudget(memoryBudget), make([]byte, memoryBudget/2+1)
+		b, large := newBudget(spool.MemoryBytes), make([]byte, spool.MemoryBytes/2+1)
 		_, release := readWithin(t, b, bytes.NewReader(large))
 		body, second := bytes.NewBuffer(large), make(chan []byte, 1)
 		go func() {
@@ -43,24 +41,6 @@ func TestALargeReplyWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 			t.Error("the reply was cut")
 		}
 	})
-}
-
-func TestALargeReplyIsWholeWithOrWithoutAFile(t *testing.T) {
-	want := bytes.Repeat([]byte("0123456789a"), 30_000)
-	for name, c := range map[string]struct {
-		folder string
-		room   int64
-	}{"a file": {"", spoolBudget}, "too little room": {"", 100_000}, "no folder": {"none", spoolBudget}} {
-		folder := t.TempDir()
-		t.Setenv("TMPDIR", filepath.Join(folder, c.folder))
-		b := budget{1 << 20, semaphore.NewWeighted(memoryBudget), semaphore.NewWeighted(c.room)}
-		data, release := readWithin(t, b, bytes.NewReader(want))
-		release()
-		left, _ := os.ReadDir(folder)
-		if !bytes.Equal(data, want) || len(left) > 0 || !b.memory.TryAcquire(memoryBudget) || !b.spool.TryAcquire(c.room) {
-			t.Errorf("with %s: %d of %d bytes, and %d files or a share are left", name, len(data), len(want), len(left))
-		}
-	}
 }
 
 func TestJSONIsNotDecoded(t *testing.T) {

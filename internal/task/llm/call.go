@@ -50,7 +50,9 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Refuse(sentence(err))
 	}
-	if err := c.attach(ctx, request, talk.messages); err != nil {
+	media := &loader{endpoint: endpoint, files: request.Files, memory: mediaMemory}
+	defer media.release()
+	if err := media.attach(ctx, talk.messages); err != nil {
 		return failure(err)
 	}
 	reply, sent, err := (&prompt{in, talk.messages, endpoint}).ask(ctx)

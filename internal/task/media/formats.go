@@ -2,6 +2,7 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
@@ -22,7 +23,7 @@ func (j *job) decode(text string) ([]byte, error) {
 }
 
 // addImage goes by the content, since a provider may ignore the format that it was asked for.
-func (j *job) addImage(data []byte) error {
+func (j *job) addImage(ctx context.Context, data []byte) error {
 	mimeType := http.DetectContentType(data)
 	extension, isImage := strings.CutPrefix(mimeType, "image/")
 	switch {
@@ -32,25 +33,22 @@ func (j *job) addImage(data []byte) error {
 	default:
 		return fmt.Errorf("the provider %s sent no image, but %d bytes of %s", j.endpoint.Name, len(data), mimeType)
 	}
-	j.files = append(j.files, file{mimeType, extension, data})
-	return nil
+	return j.store(ctx, mimeType, extension, data)
 }
 
 // addSpeech puts a WAV header before bare samples, which no player can open, unless the task asks for those.
-func (j *job) addSpeech(contentType string, data []byte) error {
+func (j *job) addSpeech(ctx context.Context, contentType string, data []byte) error {
 	mimeType, parameters, _ := mime.ParseMediaType(contentType)
 	subtype, isAudio := strings.CutPrefix(mimeType, "audio/")
 	switch {
 	case !isAudio || len(data) == 0:
 		return fmt.Errorf("the provider %s sent no audio, but %d bytes of %.100q", j.endpoint.Name, len(data), contentType)
 	case subtype != "l16" && subtype != "pcm":
-		j.files = append(j.files, file{mimeType, extensionOf(mimeType), data})
+		return j.store(ctx, mimeType, extensionOf(mimeType), data)
 	case j.ResponseFormat == "pcm":
-		j.files = append(j.files, file{contentType, "pcm", data})
-	default:
-		j.files = append(j.files, file{audioTypes["wav"], "wav", wav(data, numberOr(parameters["rate"], 24000), numberOr(parameters["channels"], 1))})
+		return j.store(ctx, contentType, "pcm", data)
 	}
-	return nil
+	return j.store(ctx, audioTypes["wav"], "wav", wav(data, numberOr(parameters["rate"], 24000), numberOr(parameters["channels"], 1)))
 }
 
 func extensionOf(mimeType string) string {

@@ -42,8 +42,9 @@ type geminiReply struct {
 // drawWithGemini asks for one image at a time, since these models give no more than one candidate.
 func (j *job) drawWithGemini(ctx context.Context) error {
 	config := jsonv.NewObject("responseModalities", []string{"TEXT", "IMAGE"}, "imageConfig", jsonv.NewObject("aspectRatio", nearestRatio(j.Width, j.Height)))
-	for len(j.files) < j.N {
-		if err := j.generate(ctx, j.styledPrompt(), config, func(_ string, data []byte) error { return j.addImage(data) }); err != nil {
+	add := func(ctx context.Context, _ string, data []byte) error { return j.addImage(ctx, data) }
+	for len(j.media) < j.N {
+		if err := j.generate(ctx, j.styledPrompt(), config, add); err != nil {
 			return err
 		}
 	}
@@ -65,7 +66,7 @@ func (j *job) speakWithGemini(ctx context.Context) error {
 }
 
 // generate fails unless the reply adds a file.
-func (j *job) generate(ctx context.Context, text string, config *jsonv.Object, add func(mimeType string, data []byte) error) error {
+func (j *job) generate(ctx context.Context, text string, config *jsonv.Object, add func(ctx context.Context, mimeType string, data []byte) error) error {
 	request := jsonv.NewObject("contents", []any{jsonv.NewObject("role", "user", "parts", []any{jsonv.NewObject("text", text)})}, "generationConfig", config)
 	var reply geminiReply
 	if err := j.endpoint.Exchange(ctx, ai.ModelPath(j.Model, "generateContent"), request, &reply); err != nil {
@@ -73,7 +74,7 @@ func (j *job) generate(ctx context.Context, text string, config *jsonv.Object, a
 	}
 	used := reply.Usage
 	j.tokens = j.tokens.Plus(model.TokenUsage{PromptTokens: used.Prompt, CompletionTokens: max(used.Total-used.Prompt, 0), TotalTokens: used.Total})
-	before, why := len(j.files), reply.PromptFeedback.BlockReason
+	before, why := len(j.media), reply.PromptFeedback.BlockReason
 	for _, candidate := range reply.Candidates {
 		why = candidate.FinishReason
 		for _, part := range candidate.Content.Parts {
@@ -86,15 +87,15 @@ func (j *job) generate(ctx context.Context, text string, config *jsonv.Object, a
 			}
 			data, err := j.decode(part.InlineData.Data)
 			if err == nil {
-				err = add(part.InlineData.MimeType, data)
+				err = add(ctx, part.InlineData.MimeType, data)
 			}
 			if err != nil {
 				return err
 			}
 		}
 	}
-	if len(j.files) == before {
-		return fmt.Errorf("the provider %s made no file (%.100s) %.1000s", j.endpoint.Name, cmp.Or(why, "it gave no reason"), strings.Join(j.said, " "))
+	if len(j.media) == before {
+		return fmt.Errorf("the provider %s made no file (%.100s) %s", j.endpoint.Name, cmp.Or(why, "it gave no reason"), ai.Clip(strings.Join(j.said, " ")))
 	}
 	return nil
 }

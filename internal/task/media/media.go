@@ -72,19 +72,17 @@ func parseInput(value any, speaks bool) (in input, err error) {
 // job is one task's work with its provider.
 type job struct {
 	input
-	providers *ai.Providers
-	endpoint  *ai.Endpoint
-
-	files []file
+	endpoint *ai.Endpoint
+	files    task.Files
+	// name starts those of the files, and media lists the files so far.
+	name  string
+	media []any
 	// said is any text that came with them.
 	said   []string
 	tokens model.TokenUsage
 }
 
-type file struct {
-	mimeType, extension string
-	data                []byte
-}
+var errStore = errors.New("store the file")
 
 // Run has a model make the media, and stores them.
 func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
@@ -93,7 +91,7 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Refuse("invalid input: " + err.Error())
 	}
-	j := &job{input: in, providers: c.Providers}
+	j := &job{input: in, files: request.Files, name: request.Task.PlanRef()}
 	if j.endpoint, err = c.Providers.Endpoint(ctx, in.Provider, in.BaseURL); err != nil {
 		return task.Result{Failed: true, Reason: err.Error()}
 	}
@@ -111,30 +109,28 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	default:
 		err = j.drawWithOpenAI(ctx)
 	}
-	if err != nil {
-		return task.Result{Failed: true, Reason: err.Error(), Tokens: j.tokens}
+	if err != nil { // the store's refusal would come again, and each retry is paid for
+		return task.Result{Failed: true, Terminal: errors.Is(err, errStore) && fault.IsRefusal(err), Reason: err.Error(), Tokens: j.tokens}
 	}
-	output, err := j.store(ctx, request.Files, request.Task.PlanRef())
-	if err != nil { // a refusal would come again, and each retry is paid for
-		return task.Result{Failed: true, Terminal: fault.IsRefusal(err), Reason: "store the file: " + err.Error(), Tokens: j.tokens}
-	}
-	return task.Result{Output: output, Tokens: j.tokens}
+	return task.Result{Output: j.output(), Tokens: j.tokens}
 }
 
-// store returns the task's output, which has a chat's shape.
-func (j *job) store(ctx context.Context, files task.Files, name string) ([]byte, error) {
-	media := make([]any, len(j.files))
-	for i, f := range j.files {
-		stored, err := files.Store(ctx, fmt.Sprintf("%.50s-%d.%s", name, i+1, f.extension), f.mimeType, bytes.NewReader(f.data))
-		if err != nil {
-			return nil, err
-		}
-		media[i] = jsonv.NewObject("location", stored.Handle, "mimeType", f.mimeType)
+// store takes each file as it arrives, so that the task holds no more than one reply.
+func (j *job) store(ctx context.Context, mimeType, extension string, data []byte) error {
+	stored, err := j.files.Store(ctx, fmt.Sprintf("%.50s-%d.%s", j.name, len(j.media)+1, extension), mimeType, bytes.NewReader(data))
+	if err != nil {
+		return fmt.Errorf("%w: %w", errStore, err)
 	}
+	j.media = append(j.media, jsonv.NewObject("location", stored.Handle, "mimeType", mimeType))
+	return nil
+}
+
+// output has a chat's shape.
+func (j *job) output() []byte {
 	return jsonv.Encode(jsonv.NewObject(
-		"result", strings.Join(j.said, "\n"), "finishReason", "STOP", "media", media,
+		"result", strings.Join(j.said, "\n"), "finishReason", "STOP", "media", j.media,
 		"promptTokens", j.tokens.PromptTokens, "completionTokens", j.tokens.CompletionTokens, "tokenUsed", j.tokens.TotalTokens,
-	)), nil
+	))
 }
 
 func (j *job) hear(text string) {

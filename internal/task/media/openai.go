@@ -55,7 +55,7 @@ func (j *job) drawWithOpenAI(ctx context.Context) error {
 	for _, image := range reply.Data {
 		data, err := j.content(ctx, image.Base64, image.URL)
 		if err == nil {
-			err = j.addImage(data)
+			err = j.addImage(ctx, data)
 		}
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func (j *job) content(ctx context.Context, base64, url string) ([]byte, error) {
 	if base64 != "" || url == "" {
 		return j.decode(base64)
 	}
-	reply, err := j.providers.Fetch(ctx, url)
+	reply, err := j.endpoint.Fetch(ctx, url)
 	if err != nil {
 		return nil, fmt.Errorf("fetch the image that the provider %s links to: %w", j.endpoint.Name, err)
 	}
@@ -104,5 +104,5 @@ func (j *job) speakWithOpenAI(ctx context.Context) error {
 	if reply.ContentType == "" || reply.ContentType == "application/octet-stream" {
 		reply.ContentType = audioTypes[j.ResponseFormat]
 	}
-	return j.addSpeech(reply.ContentType, reply.Body)
+	return j.addSpeech(ctx, reply.ContentType, reply.Body)
 }

@@ -23,6 +23,7 @@ func (a *attempt) embed(ctx context.Context, provider, name, textKey string) (nu
 	if err != nil {
 		return nil, err
 	}
+	defer endpoint.Release() // a vector is small, and a search may take long
 	if endpoint.Protocol == ai.Messages {
 		return nil, refuse("the provider %s makes no embeddings", endpoint.Name)
 	}
