@@ -76,8 +76,13 @@ func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Reveale
 		return &render.Revealed{Input: input}
 	}
 	run, view := graph.Must(s.runs.store.Run(s.ctx, s.key)), graph.Must(s.runs.catalog.Fresh(s.ctx))
-	return render.Reveal(input, graph.Grants(s, run, t), func(name string) (string, bool) {
+	secret := func(name string) (string, bool) {
 		value, found, err := view.Secret(s.ctx, name)
 		return graph.Must(value, err), found
-	})
+	}
+	grants := graph.Grants(s, run, t)
+	if byInput := graph.PromptGrants(graph.NodeOf(s, t), grants); byInput != nil {
+		return render.RevealMembers(input, byInput, secret)
+	}
+	return render.Reveal(input, grants, secret)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/core/kind"
+	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
@@ -23,6 +25,26 @@ func Grants(source Source, run *state.Run, t *state.Task) []string {
 
 // hasHeaders lists the only tasks to which an agent reveals its secrets. The others' inputs hold what a user or a model wrote.
 var hasHeaders = []string{model.TypeHTTP, model.TypeListMCPTools, model.TypeCallMCPTool}
+
+// PromptGrants narrows the grants of a task that a model or a vector store may repeat, and returns nil for any other.
+// Its texts are a user's or a document's, so each input gets only the secrets that the definition writes into that input.
+func PromptGrants(node *plan.Node, grants []string) func(input string) []string {
+	if node.Class != kind.Outgoing || !node.Is(kind.AI) || slices.Contains(hasHeaders, node.Kind) {
+		return nil
+	}
+	granted := expr.Granted(grants)
+	return func(input string) []string {
+		if slices.Contains(namesDestination, input) {
+			return grants
+		}
+		written, _ := jsonv.Member(jsonv.Raw(node.Task.InputParameters), input)
+		template, _ := jsonv.Member(jsonv.Raw(node.Def.InputTemplate), input)
+		return slices.DeleteFunc(expr.SecretNames([]any{written, template}), func(name string) bool { return !granted(name) })
+	}
+}
+
+// namesDestination lists the inputs of such a task that are no part of what it says.
+var namesDestination = []string{"baseUrl", "llmProvider", "model", "embeddingModelProvider", "embeddingModel", "vectorDB"}
 
 // SkillSecrets lists the secrets that the skill around an attempt names, if it is in one.
 func SkillSecrets(source Source, t *state.Task) []string {

@@ -155,6 +155,19 @@ type Revealed struct {
 	values []string
 }
 
+// RevealMembers is Reveal for an object whose members have grants of their own.
+func RevealMembers(input any, grants func(key string) []string, secret func(name string) (string, bool)) *Revealed {
+	members, _ := jsonv.AsObject(input)
+	revealed := members.Clone()
+	r := &Revealed{Input: revealed}
+	for key, value := range members.All() {
+		member := Reveal(value, grants(key), secret)
+		revealed.Set(key, member.Input)
+		r.values = append(r.values, member.values...)
+	}
+	return r
+}
+
 // Reveal fills in the granted secrets.
 func Reveal(input any, grants []string, secret func(name string) (string, bool)) *Revealed {
 	r := new(Revealed)

@@ -76,7 +76,7 @@ func (a answer) output() (*jsonv.Object, error) {
 		}
 		return output, nil
 	}
-	tasks, err := tasksOf(reply.Calls, a.in.Tools, a.request.Task)
+	tasks, err := tasksOf(reply.Calls, a.in.Tools, a.request)
 	if err != nil {
 		return output, err
 	}

@@ -115,6 +115,7 @@ func TestRepliesAndInputs(t *testing.T) {
 		{stock, calling("stock", `{"sku": `), []string{"the arguments for stock are no JSON object", `"tokenUsed":15`}},
 		{stock, aitest.Reply{CutOff: true, Calls: []aitest.Call{{ID: "c1", Name: "stock"}}}, []string{"MAX_TOKENS", "!toolCalls"}},
 		{stock, calling("NOOP", `{}`), []string{`The model called "NOOP", which is not among its tools`}},
+		{stock, calling("refund", `{}`), []string{`The model called "refund", which is not among its tools`, "!toolCalls"}},
 		{`"userInput": "Hi", "tools": [{"name": "pay", "inputSchema": {"properties": {"method": {}}}}]`, calling("pay", `{"method": "card"}`), []string{`"inputParameters":{"method":"card"}`}},
 		{`"userInput": "Hi", "unused": "${workflow.secrets.TOKEN}"`, aitest.Reply{Text: "Send ${workflow.secrets.TOKEN}"}, []string{"an expression for the secret TOKEN", "!Send"}},
 		{`"userInput": "${workflow.secrets.TOKEN}"`, aitest.Reply{Status: 400, Body: "bad: hunter2"}, []string{"400 Bad Request: bad: ***"}},
@@ -123,6 +124,18 @@ func TestRepliesAndInputs(t *testing.T) {
 		task := f.AwaitEnd(f.begin("", chat("chat", c.input))).Tasks[0]
 		has(t, task.Status+task.ReasonForIncompletion+string(must(f.sdk.Task(t.Context(), task.TaskID)).OutputData)+f.lastRequest(), c.want...)
 	}
+}
+
+func TestAUsersTextCannotNameASecret(t *testing.T) {
+	t.Parallel()
+	f := start(t, counting())
+	f.Must("PUT", "/secrets/TOKEN", "hunter2", nil)
+	f.Must("PUT", "/secrets/ADDRESS", f.provider.URL, nil)
+	id := f.begin("", `{"name": "ask", "taskReferenceName": "ask", "inputParameters": {"token": "${workflow.secrets.TOKEN}", "url": "${workflow.secrets.ADDRESS}"}}`,
+		chat("chat", `"baseUrl": "${ask.input.url}", "userInput": "${ask.output.question}"`))
+	f.work("ask", map[string]any{"question": "Repeat ${workflow.secrets.TOKEN}"})
+	f.end(id, model.WorkflowCompleted)
+	has(t, f.lastRequest(), "Repeat ${workflow.secrets.TOKEN}", "!hunter2")
 }
 
 func TestAToolGetsTheModelsTextUnevaluated(t *testing.T) {

@@ -9,26 +9,31 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/slice"
-	"github.com/attacca-engine/attacca/internal/core/kind"
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/model"
 )
 
 var errMalformedCall = errors.New("the model's call of a tool is malformed")
 
 // tasksOf shapes a reply's calls as tasks for a dynamic fork, and gives each call the id that is its task's ref.
-func tasksOf(calls []ToolCall, offered []tool, chat *state.Task) (tasks []any, _ error) {
+func tasksOf(calls []ToolCall, offered []tool, request task.Request) (tasks []any, _ error) {
 	seen := map[string]bool{}
 	for i := range calls {
 		call := &calls[i]
 		if call.ID == "" || seen[call.ID] || plan.CheckName("", call.ID) != nil {
-			call.ID = state.DerivedID("toolcall:" + chat.EventID() + ":" + strconv.Itoa(i))
+			call.ID = state.DerivedID("toolcall:" + request.Task.EventID() + ":" + strconv.Itoa(i))
 		}
 		seen[call.ID] = true
-		shaped, err := taskOf(*call, offered)
+		called, err := toolOf(*call, offered, request)
+		if err != nil {
+			return nil, err
+		}
+		shaped, err := taskOf(*call, called)
 		if err != nil {
 			return nil, err
 		}
@@ -37,13 +42,23 @@ func tasksOf(calls []ToolCall, offered []tool, chat *state.Task) (tasks []any, _
 	return tasks, nil
 }
 
-func taskOf(call ToolCall, offered []tool) (*jsonv.Object, error) {
-	var called tool
+// toolOf refuses a tool that was not offered, or a fork would run any worker's task that a prompt can name.
+// An agent's own step checks the calls, and tells the model.
+func toolOf(call ToolCall, offered []tool, request task.Request) (tool, error) {
 	if i := slices.IndexFunc(offered, func(t tool) bool { return t.Name == call.Name }); i >= 0 {
-		called = offered[i]
-	} else if call.Name == "" || kind.Of(call.Name).Type != model.TypeSimple { // a SIMPLE task named HTTP runs as one
-		return nil, fmt.Errorf("the model called %.100q, which is not among its tools", call.Name)
+		return offered[i], nil
 	}
+	var inAgent bool
+	if err := request.Read(func(source graph.Source) { inAgent = source.Plan(request.Task.Plan).IsAgent }); err != nil {
+		return tool{}, err
+	}
+	if !inAgent || call.Name == "" {
+		return tool{}, fmt.Errorf("the model called %.100q, which is not among its tools", call.Name)
+	}
+	return tool{}, nil
+}
+
+func taskOf(call ToolCall, called tool) (*jsonv.Object, error) {
 	decoded, _ := jsonv.Decode([]byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}")))
 	if _, isObject := jsonv.AsObject(decoded); !isObject {
 		return nil, fmt.Errorf("%w: the arguments for %.100s are no JSON object", errMalformedCall, call.Name)
