@@ -303,6 +303,8 @@ func entryFlights() []flight {
 	return []flight{
 		{Name: "labels", tasks: task, result: result, extra: `"labels": {"city": "oslo"},`, Output: 3,
 			before: []string{"start"}, After: []string{"GET /workflow/search?query=labels.city%3Doslo => {id}", `GET /workflow/{id} => "city":"oslo"`}},
+		{Name: "file stored", tasks: task, result: result, Output: 3,
+			before: []string{"start", `POST /files/{id}?fileName=a.json {"a":1}`}, After: []string{`GET /files/{id} => "fileName":"a.json","contentType":"application/json","fileSize":7`}},
 		{Name: "result held", tasks: list(task, params("WAIT", "reply", "")), result: "${reply.output.word}", Output: "early",
 			before: []string{"start", handler("result_held", "complete_task", `{"workflowId": "{id}", "taskRefName": "reply", "output": {"word": "early"}}`),
 				`POST /event/publish {"event": "conductor:result_held", "payload": {}}`, "GET /event/log?event=conductor:result_held => HELD"}},

@@ -32,6 +32,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/agent"
 	"github.com/attacca-engine/attacca/internal/feature/alert"
 	"github.com/attacca-engine/attacca/internal/feature/event"
+	"github.com/attacca-engine/attacca/internal/feature/file"
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/partition"
 	"github.com/attacca-engine/attacca/internal/feature/rollout"
@@ -137,6 +138,7 @@ func serve(t *testing.T, past *pastStore, scripts *script.Pool, steps int) (clie
 	for _, f := range []feature.Feature{events, notifier, scheduler, signal.New(host), rollout.New(host), partition.New(host), alerts, workers.New(host, node.Queues, node.Tasks)} {
 		routes = append(routes, f.Routes()...)
 	}
+	routes = append(routes, file.New(host, file.Options{Store: past}).Routes()...)
 	server := httptest.NewServer(api.New(api.Options{Routes: routes}))
 	node.Launch()
 	return harness.NewClient(t, server.URL), func() {

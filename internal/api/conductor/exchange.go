@@ -129,10 +129,7 @@ func (s *tasks) resultIn(r *route.Request, part model.Raw, workerID string) func
 		return func() error { return refusal }
 	}
 	result.WorkerID = cmp.Or(result.WorkerID, workerID)
-	return func() error {
-		_, err := s.update(r, result)
-		return err
-	}
+	return func() error { return s.update(r, result) }
 }
 
 // heartbeatIn is resultIn for a heartbeat.

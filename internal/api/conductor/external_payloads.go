@@ -56,8 +56,5 @@ func (s *tasks) withOutput(r *route.Request, result *model.TaskResult, apply fun
 }
 
 func (s *tasks) updateWithPayload(r *route.Request, result *model.TaskResult) (string, error) {
-	return result.TaskID, s.withOutput(r, result, func() error {
-		_, err := s.update(r, result)
-		return err
-	})
+	return result.TaskID, s.withOutput(r, result, func() error { return s.update(r, result) })
 }

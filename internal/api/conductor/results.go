@@ -57,11 +57,11 @@ func (s *tasks) resultRoutes() []route.Route {
 
 func statusIn(r *route.Request) model.TaskStatus { return model.TaskStatus(r.Text("status")) }
 
-func (s *tasks) update(r *route.Request, result *model.TaskResult) (string, error) {
+func (s *tasks) update(r *route.Request, result *model.TaskResult) error {
 	if err := checkResult(result); err != nil {
-		return "", err
+		return err
 	}
-	return result.TaskID, s.Engine.Tasks.Update(r.Ctx, result)
+	return s.Engine.Tasks.Update(r.Ctx, result)
 }
 
 func (s *tasks) updateAndPoll(r *route.Request, result *model.TaskResult, out route.Writer[model.Task]) error {

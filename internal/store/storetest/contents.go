@@ -10,7 +10,7 @@ import (
 
 func (contract) ContentsAreReadFromAnyOffsetUntilDeleted(f *fixture) {
 	const chunk = 512 << 10
-	whole, other := string(Noise(1, 2*chunk)), f.handle()
+	whole, other := Noise(1, 2*chunk), f.handle()
 	read := func(id string, offset int) (string, error) {
 		content, err := other.OpenContent(f.Context(), id, int64(offset))
 		if err != nil {
