@@ -15,6 +15,7 @@ import (
 // Call makes the requests of one outgoing task type. It is safe for concurrent use.
 type Call interface {
 	// Run makes one request. The context carries the task's trace, and if it ends first the result is dropped.
+	// Otherwise it ends once the result is stored.
 	Run(ctx context.Context, request Request) Result
 }
 
@@ -70,6 +71,8 @@ type Result struct {
 	Reason string
 	// Output is a compact JSON object, or nil.
 	Output []byte
+	// Masked are keys in Output that the run must hide from now on.
+	Masked []string
 	// Tokens are what a model has used for the request, even for one that Failed.
 	Tokens model.TokenUsage
 	// Release, unless nil, is called once Output is stored, so that other calls can wait for the memory that it holds.

@@ -35,6 +35,8 @@ type Called struct {
 	Reason     string
 	Output     []byte
 	KeepOutput bool
+	// Masked are keys in Output that the run must hide.
+	Masked []string
 	// Tokens count even if the outcome comes too late. OverBudget is the run whose maxTokens kept the request from being made.
 	Tokens     model.TokenUsage
 	OverBudget state.Key
@@ -56,6 +58,7 @@ func (c *Called) apply(d *Decision) error {
 	t.Reason, t.OverBudget = "", c.OverBudget
 	if !c.KeepOutput {
 		t.Output = state.Payload{Data: c.Output}
+		d.maskArrived(c.Output, c.Masked)
 	}
 	switch {
 	case c.Failed:

@@ -99,7 +99,7 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 		case !result.Retry:
 			return &decider.Called{
 				Claim: t, Failed: result.Failed || result.Terminal, Terminal: result.Terminal, InDoubt: result.InDoubt, Again: result.Again,
-				Reason: revealed.Redact(result.Reason), Output: result.Output, KeepOutput: publishes, Tokens: result.Tokens,
+				Reason: revealed.Redact(result.Reason), Output: result.Output, Masked: result.Masked, KeepOutput: publishes, Tokens: result.Tokens,
 			}, nil
 		}
 		if again, err := r.awaitRetry(ctx, t, retries.Delay(request.Retries)); !again {
