@@ -17,6 +17,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 )
 
 const (
@@ -32,6 +33,7 @@ var errTooLarge = fmt.Errorf("its reply is larger than the limit of %d MiB", max
 type link struct {
 	transport http.RoundTripper
 	header    http.Header
+	share     *spool.Share
 
 	mu sync.Mutex
 	// server is where the last redirect has led.
@@ -56,8 +58,8 @@ type notes struct {
 // methodKey is the context's key for the method of a message that awaits a result.
 type methodKey struct{}
 
-func newLink(transport http.RoundTripper, in input) *link {
-	return &link{transport: transport, header: in.header, server: in.server}
+func newLink(transport http.RoundTripper, share *spool.Share, in input) *link {
+	return &link{transport: transport, share: share, header: in.header, server: in.server}
 }
 
 func (l *link) seen() notes {
@@ -167,7 +169,7 @@ func (l *link) inspect(response *http.Response) notes {
 	status := response.StatusCode
 	now := notes{status: status, mayHaveRun: status/100 != 4}
 	if status/100 == 2 {
-		response.Body = &boundedBody{response.Body, maxReplyBytes, l}
+		response.Body = newBody(response, l)
 		return now
 	}
 	text, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
@@ -177,19 +179,4 @@ func (l *link) inspect(response *http.Response) notes {
 	now.passing = status == http.StatusTooManyRequests || status/100 == 5 && status != http.StatusNotImplemented
 	now.retryAfter, _ = outbound.RetryAfter(response.Header, time.Now())
 	return now
-}
-
-type boundedBody struct {
-	io.ReadCloser
-	left int
-	link *link
-}
-
-func (b *boundedBody) Read(data []byte) (int, error) {
-	n, err := b.ReadCloser.Read(data)
-	if b.left -= n; b.left < 0 {
-		b.link.edit(func() { b.link.failure = errTooLarge })
-		return 0, errTooLarge
-	}
-	return n, err
 }

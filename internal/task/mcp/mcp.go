@@ -1,7 +1,8 @@
 // Package mcp is the call of LIST_MCP_TOOLS and CALL_MCP_TOOL, over the Model Context Protocol's streamable HTTP.
 //
 // Each attempt has a session of its own, so that no task sees another's state and a node keeps nothing between them.
-// An attempt sends its tool call at most once, unless the server has certainly not run it.
+// A task sends its tool call at most once, unless the server has certainly not run it, or a second run does no harm.
+// The intent that it stores first tells any later claim, and rules out an automatic retry.
 package mcp
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
+	"github.com/attacca-engine/attacca/internal/task/spool"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -30,7 +32,12 @@ const (
 	maxReasonRunes = 2000
 )
 
-var errNoAnswer = fmt.Errorf("the server has not answered in %v", replyTimeout)
+var (
+	errNoAnswer = fmt.Errorf("the server has not answered in %v", replyTimeout)
+	errNoIntent = errors.New("the intent to call the tool was not stored")
+)
+
+const notRetried = ". The tool may have run, so the task is not retried; set its input idempotent to true if a second run does no harm"
 
 // Call implements task.Call.
 type Call struct {
@@ -38,17 +45,19 @@ type Call struct {
 	// version is this program's, which the handshake tells.
 	version string
 	pauses  backoff.Policy
+	replies spool.Budget
 }
 
 // New returns the Call of both types.
 func New(rules outbound.Rules, version string) *Call {
-	return &Call{version: version, pauses: backoff.Policy{First: time.Second, Longest: 4 * time.Second}, transport: sync.OnceValue(func() *outbound.Transport {
+	transport := sync.OnceValue(func() *outbound.Transport {
 		return rules.Guard(&http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: connectTimeout,
 			// A tool call is not repeated, so it must not meet a connection that the server is about to close.
 			IdleConnTimeout: time.Second, MaxIdleConnsPerHost: 64, MaxResponseHeaderBytes: 1 << 20,
 		}, connectTimeout)
-	})}
+	})
+	return &Call{transport: transport, version: version, pauses: backoff.Policy{First: time.Second, Longest: 4 * time.Second}, replies: spool.NewBudget()}
 }
 
 // Run lists a server's tools, or calls one.
@@ -57,13 +66,15 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Refuse("Invalid MCP task input: " + err.Error())
 	}
-	// A claim that lapsed leaves its attempt in doubt: its node may have died after it sent the call.
-	interrupted := request.Interrupted()
+	share := c.replies.Share(ctx)
 	for repeats := 0; ; repeats++ {
-		link := newLink(c.transport(), in)
-		output, err := c.converse(ctx, link, in, interrupted)
+		link := newLink(c.transport(), share, in)
+		result, err := c.converse(ctx, link, in, request)
 		if err == nil {
-			return task.Result{Output: output}
+			return result
+		}
+		if share.Release(); errors.Is(err, errNoIntent) {
+			return task.Result{Requeue: err}
 		}
 		seen := link.seen()
 		if seen.passing && !seen.mayHaveRun && repeats < maxRepeats &&
@@ -71,28 +82,42 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 			continue
 		}
 		reason := fmt.Sprintf("MCP server %s: %.*s", in.server.Host, maxReasonRunes, request.Redact(err.Error()))
-		return task.Result{
-			Failed: true, Terminal: errors.Is(err, errInterrupted), InDoubt: seen.mayHaveRun, Reason: strings.ToValidUTF8(reason, "\uFFFD"),
+		inDoubt, interrupted := seen.mayHaveRun || request.Task.Intent != nil, errors.Is(err, errInterrupted)
+		if inDoubt && !in.idempotent && !interrupted {
+			reason += notRetried
 		}
+		return task.Result{Failed: true, Terminal: interrupted, InDoubt: inDoubt, Reason: strings.ToValidUTF8(reason, "\uFFFD")}
 	}
 }
 
-// converse opens a session, makes the task's requests in it, and returns the task's output.
-func (c *Call) converse(ctx context.Context, link *link, in input, interrupted bool) (output []byte, err error) {
+// converse opens a session, and makes the task's requests in it.
+func (c *Call) converse(ctx context.Context, link *link, in input, request task.Request) (task.Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errNoAnswer)
 	defer cancel()
 	s, err := open(ctx, link, c.version)
 	if err != nil {
-		return nil, err
+		return task.Result{}, err
 	}
 	defer s.close()
 	if in.tool == "" {
 		return listTools(ctx, s)
 	}
-	if interrupted && !in.idempotent {
-		if err := checkRepeatable(ctx, s, in.tool); err != nil {
-			return nil, err
-		}
+	if err := guard(ctx, s, in, request); err != nil {
+		return task.Result{}, err
 	}
-	return callTool(ctx, s, in)
+	return callTool(ctx, s, in, request)
+}
+
+// guard fails if the tool must not be called now.
+func guard(ctx context.Context, s *session, in input, request task.Request) error {
+	switch {
+	case in.idempotent:
+		return nil
+	case request.Task.Intent != nil:
+		return checkRepeatable(ctx, s, in.tool)
+	}
+	if held, err := request.Intend("", nil); !held {
+		return errors.Join(errNoIntent, err)
+	}
+	return nil
 }

@@ -36,7 +36,8 @@ func runAttempt(t *testing.T, attempt *state.Task, url, members string, deny ...
 	call := New(rules, "test")
 	call.pauses = backoff.Policy{First: time.Millisecond, Longest: time.Millisecond}
 	input := jsonv.Raw(fmt.Sprintf(`{"mcpServer":%q%s}`, url, members))
-	return call.Run(t.Context(), task.Request{Task: attempt, Input: input, Redact: func(text string) string { return text }})
+	return call.Run(t.Context(), task.Request{Task: attempt, Input: input, Redact: func(text string) string { return text },
+		Intend: func(string, []byte) (bool, error) { return attempt.Status != model.TaskCanceled, nil }})
 }
 
 func list(t *testing.T, url string) task.Result {
@@ -124,7 +125,7 @@ func TestAServerOfTheOfficialSDK(t *testing.T) {
 			wantOutput(t, call(t, url, `,"method":"echo","arguments":`+exact+`,"other":1`), echoed+"}")
 			wantOutput(t, call(t, url, `,"z":9007199254740993,"method":"echo","a":1.50,"__index":3`), echoed+"}")
 			wantOutput(t, call(t, url, `,"method":"fail","arguments":`+exact), echoed+`,"isError":true}`)
-			if got := call(t, url, `,"method":"ehco"`); !got.Failed || !strings.Contains(got.Reason, "ehco") || calls.Load() != 3 {
+			if got := call(t, url, `,"method":"ehco"`); !got.Failed || !strings.Contains(got.Reason, "ehco") || got.InDoubt || calls.Load() != 3 {
 				t.Errorf("after %d calls, an unknown tool gave %+v", calls.Load(), got)
 			}
 		})
@@ -158,6 +159,21 @@ func TestAServerWithoutAHandshakeGetsABareCall(t *testing.T) {
 		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":"always","result":%s}`, result)
 	}), `,"method":"x"`), want)
 	wantOutput(t, list(t, serve(t, bareServer(methodList, `{"tools":[]}`))), `{"tools":[]}`)
+}
+
+func TestALargeEventIsTakenWhileItsStreamStaysOpen(t *testing.T) {
+	handler, _ := official(nil)
+	text := strings.Repeat("x", 100_000)
+	url := serve(t, onCall(handler, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, ": hello\r\n\r\ndata: {\"jsonrpc\":\"2.0\",\"id\":1,\r\ndata: \"result\":{\"structuredContent\":{\"a\":%q}}}\r\n\r\n", text)
+		w.(http.Flusher).Flush()
+		select {
+		case <-r.Context().Done():
+		case <-t.Context().Done():
+		}
+	}))
+	wantOutput(t, call(t, url, `,"method":"echo"`), `{"content":[],"structuredContent":{"a":"`+text+`"}}`)
 }
 
 func TestLimits(t *testing.T) {
@@ -215,7 +231,12 @@ func TestAfterACrashOnlyAHarmlessToolIsCalledAgain(t *testing.T) {
 	handler, calls := official(nil)
 	url := serve(t, handler)
 	lapsed := &state.Task{Type: model.TypeCallMCPTool, PollCount: 2}
-	lapsed.InDoubt = true
+	lapsed.Intent = &state.Intent{Claim: 1}
+	unreachable := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	wantFailure(t, runAttempt(t, lapsed, unreachable, `,"method":"echo"`), notRetried, true)
+	if got := runAttempt(t, &state.Task{Type: model.TypeCallMCPTool, Status: model.TaskCanceled}, url, `,"method":"echo"`); got.Requeue == nil {
+		t.Errorf("a claim that no longer stands gave %+v", got)
+	}
 	if got := runAttempt(t, lapsed, url, `,"method":"echo"`); !got.Terminal || calls.Load() != 0 {
 		t.Errorf("%d calls gave %+v", calls.Load(), got)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -20,6 +21,9 @@ const (
 	methodList       = "tools/list"
 	methodCall       = "tools/call"
 )
+
+// refusalCodes are the errors of a request that the server has not acted on.
+var refusalCodes = []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams}
 
 // session is a conversation with one server. Its results are JSON as the server wrote it.
 type session struct {
@@ -88,6 +92,9 @@ func (s *session) request(ctx context.Context, method string, params any, throug
 	// A result counts even if the SDK cannot decode it, as when it has content of a newer type.
 	raw := s.conn.take(method)
 	if raw == nil {
+		if s.conn.refused() {
+			s.link.edit(func() { s.link.mayHaveRun = false })
+		}
 		err = s.explain(ctx, cmp.Or(err, errors.New("its reply has no result")))
 		if s.refusal != nil && s.link.seen().failure != nil && err.Error() != s.refusal.Error() {
 			return nil, fmt.Errorf("%w; it had refused the handshake: %w", err, s.refusal)
@@ -150,6 +157,8 @@ type recorder struct {
 	id     jsonrpc.ID
 	method string
 	result []byte
+	// failure is the server's own answer, which the SDK's errors may look like.
+	failure *jsonrpc.Error
 }
 
 // Connect implements sdk.Transport.
@@ -165,8 +174,9 @@ func (r *recorder) Connect(ctx context.Context) (_ sdk.Connection, err error) {
 func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		r.mu.Lock()
-		r.id, r.method, r.result = request.ID, request.Method, nil
+		r.id, r.method, r.result, r.failure = request.ID, request.Method, nil, nil
 		r.mu.Unlock()
+		r.link.share.Release()
 		ctx = context.WithValue(ctx, methodKey{}, request.Method)
 	}
 	return r.Connection.Write(ctx, message)
@@ -176,15 +186,20 @@ func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.Connection.Read(ctx)
 	response, ok := message.(*jsonrpc.Response)
 	if !ok {
+		if err == nil { // the result may be long in coming
+			r.link.share.Release()
+		}
 		return message, err
 	}
-	if _, fromServer := errors.AsType[*jsonrpc.Error](response.Error); response.Error != nil && !fromServer {
+	failure, fromServer := errors.AsType[*jsonrpc.Error](response.Error)
+	if response.Error != nil && !fromServer {
 		return message, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// Only one request is ever open. The SDK would wait in vain for a server that puts the same id in every response.
-	if response.ID = r.id; response.Error == nil {
+	response.ID, r.failure = r.id, failure
+	if response.Error == nil {
 		r.result = response.Result
 	}
 	// The SDK tells the agreed version only to a connection of its own type.
@@ -193,6 +208,13 @@ func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 		r.link.edit(func() { r.link.version = agreed.ProtocolVersion })
 	}
 	return message, err
+}
+
+// refused reports whether the server has said that it did not act on the last request.
+func (r *recorder) refused() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.failure != nil && slices.Contains(refusalCodes, r.failure.Code)
 }
 
 // take returns the last request's result, if that request had the method.

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/internal/task"
 )
 
 const maxPages = 1000
@@ -40,16 +43,16 @@ func allTools(ctx context.Context, s *session) (tools []any, err error) {
 	}
 }
 
-func listTools(ctx context.Context, s *session) ([]byte, error) {
+func listTools(ctx context.Context, s *session) (task.Result, error) {
 	tools, err := allTools(ctx, s)
 	if err != nil {
-		return nil, err
+		return task.Result{}, err
 	}
 	shown := make([]any, len(tools))
 	for i, tool := range tools {
 		shown[i] = pick(tool, "name", "description", "inputSchema", "title", "outputSchema", "annotations")
 	}
-	return jsonv.Encode(jsonv.NewObject("tools", shown)), nil
+	return task.Result{Output: jsonv.Encode(jsonv.NewObject("tools", shown))}, nil
 }
 
 // checkRepeatable fails unless the server says that a second call of a tool does no harm.
@@ -64,21 +67,46 @@ func checkRepeatable(ctx context.Context, s *session, name string) error {
 	return errors.Join(errInterrupted, err)
 }
 
-func callTool(ctx context.Context, s *session, in input) ([]byte, error) {
+func callTool(ctx context.Context, s *session, in input, request task.Request) (outcome task.Result, _ error) {
 	result, err := s.call(ctx, in.tool, in.arguments)
 	if err != nil {
-		return nil, err
+		return outcome, err
+	}
+	if member(result, "isError") == true { // an error may quote the request
+		result = redacted(result, request.Redact)
 	}
 	items, _ := jsonv.AsList(member(result, "content"))
 	content := make([]any, len(items))
 	for i, item := range items {
 		shown := pick(item, "type", "text", "data", "mimeType", "resource", "uri", "name", "description")
 		if text, ok := jsonv.AsString(member(item, "text")); ok {
-			shown.Set("parsed", parsed(text))
+			value := parsed(text)
+			shown.Set("parsed", value)
+			if masked := request.Task.Masked; len(masked) > 0 && len(render.KeysIn(value, masked)) > 0 {
+				outcome.Masked = []string{"text"} // which spells out what parsed hides
+			}
 		}
 		content[i] = shown
 	}
-	return jsonv.Encode(jsonv.NewObject("content", content).SetAll(pick(result, "structuredContent", "isError"))), nil
+	outcome.Output = jsonv.Encode(jsonv.NewObject("content", content).SetAll(pick(result, "structuredContent", "isError")))
+	return outcome, nil
+}
+
+// redacted applies redact to each text in a value.
+func redacted(value any, redact func(string) string) any {
+	switch value := jsonv.OpenAll(value).(type) {
+	case string:
+		return redact(value)
+	case []any:
+		return slice.Map(value, func(item any) any { return redacted(item, redact) })
+	case *jsonv.Object:
+		hidden := value.Clone()
+		for key, member := range value.All() {
+			hidden.Set(key, redacted(member, redact))
+		}
+		return hidden
+	}
+	return value
 }
 
 // parsed is the object or list that a text holds, or else the text.
