@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/cli"
+	"github.com/attacca-engine/attacca/internal/store/pgtest"
 )
 
 func TestVectorsStayInTheirNamespaceAndInBackups(t *testing.T) {
@@ -29,4 +30,19 @@ func TestVectorsStayInTheirNamespaceAndInBackups(t *testing.T) {
 	n.call("vectors").exits(0, `^a/b +1 `)
 	n.call("vectors", "delete", "a/b", "--all").exits(0, `^deleted a/b$`)
 	n.call("vectors", "delete", "a/b", "--all").exits(cli.ExitFailure, `no vector index`)
+}
+
+func TestVectorsMoveToPostgreSQLWithTheirMaskedFields(t *testing.T) {
+	t.Parallel()
+	db, data := pgtest.URL(t), t.TempDir()
+	old := serveFrom(t, data)
+	old.apply(`{"name": "store", "maskedFields": ["card"], "tasks": [{"name": "store", "taskReferenceName": "store", "type": "LLM_STORE_EMBEDDINGS",
+		"inputParameters": {"index": "orders", "text": "A refund", "metadata": {"card": "card-of-the-buyer"}, "embeddings": [-1, 0]}}]}`)
+	old.apply(`{"name": "find", "tasks": [{"name": "find", "taskReferenceName": "find", "type": "LLM_SEARCH_EMBEDDINGS",
+		"inputParameters": {"index": "orders", "embeddings": [2, 4]}}]}`)
+	old.call("start", "store", "--watch").exits(0)
+	old.stop()
+	launch(t, "migrate-store", "--data", data, "--db", db).exits(0)
+
+	serve(t, "--db", db).call("start", "find", "--watch").exits(0, `"text": ?"A refund"`, `"score": ?5\.0`, `"card": ?"\*\*\*"`)
 }

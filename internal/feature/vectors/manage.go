@@ -84,7 +84,7 @@ func (s *Service) Documents(ctx context.Context, name, namespace, id string, sta
 		if listed += len(document.Text) + len(document.Metadata); listed > maxListedBytes {
 			return found, fault.Invalid("the page is larger than %d MB: ask for a smaller size", maxListedBytes>>20)
 		}
-		found.Results = append(found.Results, document)
+		found.Results = append(found.Results, document.VectorDocument)
 	}
 	return found, nil
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Routes implements feature.Feature. Only an admin reads documents, since no run's masks apply to them.
+// Routes implements feature.Feature. Only an admin reads documents, since they are shown with nothing masked.
 func (s *Service) Routes() []route.Route {
 	namespace, id := route.Text("vectorNamespace"), route.Text("docId")
 	return []route.Route{

@@ -17,7 +17,7 @@ import (
 const (
 	indexKind   state.EntryKind = "vector-index"
 	droppedKind state.EntryKind = "vector-dropped"
-	// A document's body is its vector, as little-endian floats of 32 bits, and then the JSON of a model.VectorDocument.
+	// A document's body is its vector, as little-endian floats of 32 bits, and then the JSON of a storedDocument.
 	// So a search reads only the head of each.
 	documentKind state.EntryKind = "vector"
 
@@ -59,7 +59,12 @@ func position(now int64, entryID string) int64 {
 	return now<<20 | int64(crc32.ChecksumIEEE([]byte(entryID))>>12)
 }
 
-func encodeDocument(numbers []float32, document model.VectorDocument) []byte {
+type storedDocument struct {
+	model.VectorDocument
+	Masked []string `json:"masked,omitempty"`
+}
+
+func encodeDocument(numbers []float32, document storedDocument) []byte {
 	rest := entries.Encode(document)
 	body := make([]byte, 0, floatBytes*len(numbers)+len(rest))
 	for _, x := range numbers {
@@ -79,7 +84,7 @@ func readVector(into []float32, entry *state.Entry) error {
 	return nil
 }
 
-func (x *indexRow) readDocument(entry *state.Entry) (document model.VectorDocument, err error) {
+func (x *indexRow) readDocument(entry *state.Entry) (document storedDocument, err error) {
 	if start := floatBytes * x.Dimensions; len(entry.Body) < start || wire.DecodeStored(entry.Body[start:], &document) != nil {
 		return document, damaged(entry)
 	}

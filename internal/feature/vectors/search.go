@@ -15,6 +15,8 @@ import (
 const (
 	// A search holds one page at a time.
 	pageBytes, maxPageRows = 1 << 20, 1000
+	// spares stand in for the documents that change between the scan and their reading.
+	spares = 32
 )
 
 // pages bounds how many the process holds, which also leaves the store's other connections free.
@@ -55,7 +57,7 @@ func (s *Service) Search(ctx context.Context, place vector.Place, query []float3
 		err := readVector(stored, entry)
 		return metric.Distance(query, stored), err
 	}
-	found, compared := nearest{most: most}, 0
+	found, compared := nearest{most: most + spares}, 0
 	err = s.scan(ctx, index, place.Namespace, func(entry *state.Entry) error {
 		distance, err := measure(entry)
 		found.add(candidate{entry.EntryRef, distance})
@@ -77,9 +79,9 @@ func (s *Service) Search(ctx context.Context, place vector.Place, query []float3
 		}
 		d, err := index.readDocument(entry)
 		if err == nil {
-			err = visit(vector.Hit{Document: vector.Document{ID: d.DocID, Text: d.Text, Metadata: jsonv.Raw(d.Metadata)}, Distance: c.distance})
+			err = visit(vector.Hit{Document: vector.Document{ID: d.DocID, Text: d.Text, Metadata: jsonv.Raw(d.Metadata), Masked: d.Masked}, Distance: c.distance})
 		}
-		if err != nil {
+		if most--; err != nil || most == 0 {
 			return err
 		}
 	}

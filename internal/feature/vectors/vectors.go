@@ -55,9 +55,9 @@ func (s *Service) Put(ctx context.Context, place vector.Place, d vector.Document
 			return err
 		}
 		entry.Time = cmp.Or(entry.Time, position(now, entry.ID))
-		entry.Body = encodeDocument(d.Vector, model.VectorDocument{
+		entry.Body = encodeDocument(d.Vector, storedDocument{Masked: d.Masked, VectorDocument: model.VectorDocument{
 			DocID: d.ID, Namespace: place.Namespace, Text: d.Text, Metadata: model.Object(d.Metadata), UpdateTime: now,
-		})
+		}})
 		return s.host.CommitEntries(indexWrite, state.EntryWrite{Entry: *entry, Labels: index.labels(place.Namespace, d.ID)})
 	})
 }

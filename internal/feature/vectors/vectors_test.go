@@ -190,6 +190,21 @@ func TestPlacesReplacementAndDeletion(t *testing.T) {
 	})
 }
 
+func TestADocumentThatGoesDuringASearchLeavesItsPlaceToTheNext(t *testing.T) {
+	s, _ := stores["SQLite"](t)
+	place := vector.Place{Index: "docs"}
+	for i, id := range []string{"a", "b", "c"} {
+		must(t, s.Put(t.Context(), place, vector.Document{ID: id, Vector: []float32{float32(i)}}))
+	}
+	s.searched = func(int) {
+		_, err := s.DeleteDocuments(t.Context(), place.Index, "", "a")
+		must(t, err)
+	}
+	if got := ids(search(t, s, place, []float32{0}, 1)); got != "b" {
+		t.Errorf("found %q", got)
+	}
+}
+
 // BenchmarkSearch finds the nearest 10 among vectors of 384 dimensions, each with 200 bytes of text.
 func BenchmarkSearch(b *testing.B) {
 	const dimensions, perCommit = 384, 1000
@@ -205,7 +220,7 @@ func BenchmarkSearch(b *testing.B) {
 			for i := 1; i < *benchVectors; i++ {
 				d := model.VectorDocument{DocID: fmt.Sprint(i), Namespace: place.Namespace, Text: strings.Repeat("text ", 40)}
 				ref := index.documentRef(d.Namespace, d.DocID)
-				entry := state.Entry{EntryRef: ref, Time: position(s.host.Now(), ref.ID), Body: encodeDocument(randomVector(random, dimensions), d)}
+				entry := state.Entry{EntryRef: ref, Time: position(s.host.Now(), ref.ID), Body: encodeDocument(randomVector(random, dimensions), storedDocument{VectorDocument: d})}
 				if writes = append(writes, state.EntryWrite{Entry: entry, Labels: index.labels(d.Namespace, d.DocID)}); len(writes) == perCommit || i == *benchVectors-1 {
 					must(b, s.host.CommitEntries(writes...))
 					writes = nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
@@ -82,5 +83,19 @@ func parseVector(value any) ([]float32, error) {
 
 // generatedID is a UUID for one step of one run.
 func generatedID(t *state.Task) string {
-	return uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%d/%s", t.Run, t.Name())).String()
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(t.RunID+"/"+t.Name())).String()
+}
+
+// maskedIn returns the masked keys that a document has, under the names that a search gives them.
+func maskedIn(input any, masked []string) []string {
+	text, _ := jsonv.Member(input, "text")
+	metadata, _ := jsonv.Member(input, "metadata")
+	keys := render.KeysIn(jsonv.NewObject("docId", nil, "text", nil, "metadata", metadata), masked)
+	if slices.Contains(keys, "docId") {
+		keys = append(keys, "parentDocId")
+	}
+	if len(render.KeysIn(text, masked)) > 0 { // it is stored as a string, in which no key can be found
+		keys = append(keys, "text")
+	}
+	return keys
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,18 +50,22 @@ type table struct {
 	// dimensions is below 1 if its column takes any number.
 	dimensions int
 	metric     Metric
+	// comment names the index that it was made for, unless another program made it.
+	comment string
 }
+
+const commentPrefix = "Attacca index "
 
 // describe returns nil if there is no table. Unlike to_regclass, it sees one that was committed a moment ago.
 func describe(ctx context.Context, conn *pgx.Conn, place Place) (*table, error) {
 	var dimensions *int
-	var class string
+	var class, comment string
 	err := conn.QueryRow(ctx, `
-		SELECT a.atttypmod, coalesce((
+		SELECT a.atttypmod, coalesce(obj_description(c.oid, 'pg_class'), ''), coalesce((
 			SELECT o.opcname::text FROM pg_index i JOIN pg_opclass o ON o.oid = i.indclass[0]
 			WHERE i.indrelid = c.oid AND i.indkey[0] = a.attnum ORDER BY i.indexrelid LIMIT 1), '')
 		FROM pg_class c LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = 'embedding'
-		WHERE c.relname::text = $1 AND pg_table_is_visible(c.oid) AND c.relkind NOT IN ('i', 'I')`, strings.ToLower(place.Namespace)).Scan(&dimensions, &class)
+		WHERE c.relname::text = $1 AND pg_table_is_visible(c.oid) AND c.relkind NOT IN ('i', 'I')`, strings.ToLower(place.Namespace)).Scan(&dimensions, &comment, &class)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil, nil
@@ -69,7 +74,7 @@ func describe(ctx context.Context, conn *pgx.Conn, place Place) (*table, error) 
 	case dimensions == nil:
 		return nil, fmt.Errorf("the table %s has no column embedding", quoted(place.Namespace))
 	}
-	found := &table{dimensions: *dimensions, metric: L2}
+	found := &table{dimensions: *dimensions, metric: L2, comment: comment}
 	for metric, operator := range operators {
 		if operator.class == class {
 			found.metric = metric
@@ -95,7 +100,9 @@ func create(ctx context.Context, conn *pgx.Conn, place Place, dimensions int) (*
 	}
 	statements := []string{"CREATE EXTENSION IF NOT EXISTS vector", fmt.Sprintf(
 		"CREATE TABLE %s (id text PRIMARY KEY, parent_doc_id text NOT NULL, embedding vector(%d), doc text NOT NULL, metadata text NOT NULL)",
-		quoted(place.Namespace), dimensions)}
+		quoted(place.Namespace), dimensions),
+		fmt.Sprintf("COMMENT ON TABLE %s IS '%s%s'", quoted(place.Namespace), commentPrefix, place.Index), // sqlName allows no quote
+	}
 	if dimensions <= maxIndexedDimensions {
 		// PostgreSQL names the index: the task's name for it may be another table's too, or a later table's own.
 		class := operators[cmp.Or(place.Metric, L2)].class
@@ -121,6 +128,9 @@ func (p pgvector) Put(ctx context.Context, place Place, d Document) error {
 		}
 		if err != nil {
 			return err
+		}
+		if owner, known := strings.CutPrefix(found.comment, commentPrefix); known && owner != place.Index {
+			return refuse("on pgvector a namespace is one table, and %s holds the index %q: give the index %q a namespace of its own", quoted(place.Namespace), owner, place.Index)
 		}
 		if err := found.fit(place, d.Vector); err != nil {
 			return err
@@ -154,6 +164,9 @@ func (p pgvector) Search(ctx context.Context, place Place, vector []float32, mos
 		var metadata string
 		_, err = pgx.ForEachRow(rows, []any{&hit.ID, &hit.ParentID, &hit.Text, &metadata, &hit.Distance}, func() error {
 			hit.Metadata = nil
+			if math.IsNaN(hit.Distance) { // the cosine of a vector with no direction
+				hit.Distance = 1
+			}
 			if value, err := jsonv.Decode([]byte(metadata)); err == nil && value != nil { // another program may have written the row
 				hit.Metadata = jsonv.Encode(value)
 			}

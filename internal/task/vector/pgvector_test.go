@@ -46,6 +46,10 @@ func TestPgvectorTakesConcurrentFirstWrites(t *testing.T) {
 	for _, taskType := range []string{model.TypeStoreEmbeddings, model.TypeSearchEmbeddings} {
 		f.wantFailure(taskType, place(0)+`,"embeddings":[1,2,3]`, "holds vectors of 2", false)
 	}
+	f.wantFailure(model.TypeStoreEmbeddings, `"vectorDB":"pg","index":"other","namespace":"select","id":"1","embeddings":[0,0]`, `holds the index "same"`, true)
+	if got := f.run(model.TypeSearchEmbeddings, place(0)+`,"embeddings":[0,0],"distanceMetric":"cosine"`); !strings.Contains(string(got.Output), `"score":1.0`) {
+		t.Errorf("a vector with no direction gave %s %s", got.Reason, got.Output)
+	}
 	long := `"vectorDB":"pg","index":"i","namespace":"long","embeddings":[` + strings.Repeat("0,", 3071) + `1]`
 	f.wantOutput(model.TypeStoreEmbeddings, long, `{"result":1}`)
 }

@@ -64,6 +64,8 @@ type Document struct {
 	ID, Text string
 	Metadata jsonv.Raw
 	Vector   []float32
+	// Masked are the keys in it that its writer's run hides. Only the built-in store keeps them.
+	Masked []string
 }
 
 func (d Document) check() error {

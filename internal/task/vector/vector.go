@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
@@ -34,6 +35,7 @@ type attempt struct {
 	task.Request
 	in     input
 	tokens model.TokenUsage
+	found  results
 }
 
 // terminal marks an error that no retry can mend.
@@ -50,7 +52,7 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 		inDoubt := errors.Is(err, database.ErrInDoubt)
 		return task.Result{Failed: true, Terminal: isTerminal, InDoubt: inDoubt, Reason: err.Error(), Tokens: a.tokens}
 	}
-	return task.Result{Output: jsonv.Encode(output), Tokens: a.tokens}
+	return task.Result{Output: jsonv.Encode(output), Tokens: a.tokens, Masked: a.found.masked}
 }
 
 func (a *attempt) run(ctx context.Context) (_ *jsonv.Object, err error) {
@@ -104,7 +106,7 @@ func (a *attempt) vector(ctx context.Context, textKey string) ([]float32, error)
 
 func (a *attempt) write(ctx context.Context, id, namespace string) (err error) {
 	place := Place{Index: a.in.Index, Namespace: namespace, Metric: a.in.DistanceMetric}
-	document := Document{ID: id, Text: textOf(a.Input, "text"), Metadata: jsonv.Raw(a.in.Metadata)}
+	document := Document{ID: id, Text: textOf(a.Input, "text"), Metadata: jsonv.Raw(a.in.Metadata), Masked: maskedIn(a.Input, a.Task.Masked)}
 	if err := document.check(); err != nil {
 		return err
 	}
@@ -128,7 +130,8 @@ func (a *attempt) search(ctx context.Context) (*jsonv.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := results{list: []any{}}
+	found := &a.found
+	found.list = []any{}
 	if err := store.Search(ctx, place, vector, cmp.Or(a.in.MaxResults, 1), found.add); err != nil {
 		return nil, err
 	}
@@ -141,14 +144,16 @@ func (a *attempt) search(ctx context.Context) (*jsonv.Object, error) {
 
 // results gathers a search's output.
 type results struct {
-	list  []any
-	bytes int
+	list   []any
+	bytes  int
+	masked []string
 }
 
 func (r *results) add(hit Hit) error {
 	if r.bytes += len(hit.Text) + len(hit.Metadata); r.bytes > maxResultBytes {
 		return refuse("the results are larger than the limit of %d MB: lower maxResults", maxResultBytes>>20)
 	}
+	r.masked = slices.Compact(slices.Sorted(slices.Values(append(r.masked, hit.Masked...))))
 	r.list = append(r.list, jsonv.NewObject(
 		"docId", hit.ID, "parentDocId", cmp.Or(hit.ParentID, hit.ID), "text", hit.Text, "score", jsonv.Float(hit.Distance), "metadata", hit.Metadata))
 	return nil
