@@ -313,7 +313,7 @@ func entryFlights() []flight {
 			before: []string{"start", "await it IN_PROGRESS", `POST /metadata/webhook {"id": "bank", "name": "bank", "verifier": "HEADER_BASED",
 				"headers": {"Content-Type": "application/json"}, "receiverWorkflowNamesToVersions": {"webhook_awaited": 1}}`,
 				`POST /webhook/bank {"n": 2, "word": "kept"}`, "GET /event/log?event=webhook:bank => KEPT"}},
-		{Name: "agent called", tasks: params("AGENT", "it", `"agentType": "conductor", "name": "relay", "prompt": "Go"`), result: "${it.output.state}", Output: "completed",
+		{Name: "agent called", tasks: params("AGENT", "it", `"agentType": "conductor", "name": "relay", "prompt": "Go", "maxDurationSeconds": 2000000000`), result: "${it.output.state}", Output: "completed",
 			before: []string{"start", "await it IN_PROGRESS",
 				`POST /agent/deploy {"agentConfig": {"name": "relay", "strategy": "sequential", "agents": [{"name": "leaf", "external": true}]}}`}},
 		{Name: "callback pending", tasks: task, result: result, extra: `"callbacks": [{"sink": "conductor:callback_pending"}],`, Output: 3, Others: leafCompleted,
