@@ -7,6 +7,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature/file"
 	"github.com/attacca-engine/attacca/internal/store/bucket"
+	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -24,6 +25,9 @@ func (s *Server) bucketFolder(namespace *model.Namespace) bucket.Folder {
 
 func (n *space) newFiles() *file.Service {
 	options := file.Options{Store: n.store, PublicURL: n.node.config.PublicURL, Transferred: n.telemetry.FileTransferred}
+	if n.node.config.DB != "" {
+		options.StoreMemory = sqlstore.TransferBytes
+	}
 	if n.node.bucket != nil {
 		options.Bucket, options.BucketMemory = n.node.bucketFolder(n.settings()), bucket.PartBytes
 	}

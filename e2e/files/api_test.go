@@ -232,3 +232,16 @@ func TestATransferIsHeldOnlyToItsPauses(t *testing.T) {
 	stall(r, r.sdk, run)
 	r.awaitLeft(1)
 }
+
+func TestAStepThatReadsOneFileCanWriteAnother(t *testing.T) {
+	t.Parallel()
+	p := inFolder(t)
+	p.config.Limits.RequestMemory = 1 << 10 // room for one transfer
+	r := serve(t, p)
+	run := r.open()
+	handle := r.write(run, noise(9))
+	rest, done := stall(r, r.sdk, run)
+	r.has(run, handle, noise(9))
+	rest.Close()
+	r.ok(<-done)
+}

@@ -2,8 +2,10 @@ package files
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,4 +93,46 @@ func TestTheCommands(t *testing.T) {
 	if list := r.command(nil, "files", run, "--server", r.URL); !strings.Contains(list, first) || !strings.Contains(list, second+"  saved.json  524288  application/json") {
 		t.Errorf("the list is\n%s", list)
 	}
+}
+
+func TestABackupMakesNothingInTheFolderOfFiles(t *testing.T) {
+	t.Parallel()
+	r := serve(t, inFolder(t))
+	r.write(r.open(), noise(3))
+	list := func() []string {
+		names, err := filepath.Glob(filepath.Join(r.config.Data, "files", "*"))
+		r.ok(err)
+		return names
+	}
+	before := list()
+	r.command(nil, "backup", filepath.Join(t.TempDir(), "backup"), "--data", r.config.Data)
+	if after := list(); !slices.Equal(before, after) {
+		t.Errorf("the folder had %q and has %q, which the server's user may be unable to open", before, after)
+	}
+}
+
+func TestARestoreRefusesTheFilesOfAnEarlierStore(t *testing.T) {
+	t.Parallel()
+	r, backup := serve(t, inFolder(t)), filepath.Join(t.TempDir(), "backup")
+	run := r.open()
+	handle := r.write(run, noise(3))
+	earlier := onlyFile(r)
+	r.command(nil, "backup", backup, "--data", r.config.Data)
+	r.write(run, noise(4))
+	r.stop()
+	databases, _ := filepath.Glob(filepath.Join(r.config.Data, "attacca.db*"))
+	for _, name := range databases {
+		r.ok(os.Remove(name))
+	}
+	var notes bytes.Buffer
+	if code := cli.Main(t.Context(), []string{"restore", backup, "--data", r.config.Data}, nil, io.Discard, &notes); code == 0 || !strings.Contains(notes.String(), "already has data") {
+		t.Fatalf("the restore exits with %d: %s", code, &notes)
+	}
+	for _, name := range r.left() {
+		if name != earlier {
+			r.ok(os.Remove(name))
+		}
+	}
+	r.command(nil, "restore", backup, "--data", r.config.Data)
+	serve(t, r.place).has(run, handle, noise(3))
 }

@@ -56,7 +56,8 @@ type api struct {
 func New(options Options) http.Handler {
 	a := &api{Options: options, catalogWriters: make(chan struct{}, maxCatalogWriters)}
 	a.Logger, a.Limits = cmp.Or(a.Logger, slog.Default()), a.Limits.OrDefaults()
-	a.load.reads, a.load.streams = newReadMemory(a.Limits.RequestMemory), semaphore.NewWeighted(a.Limits.RequestMemory)
+	a.load.reads = newReadMemory(a.Limits.RequestMemory)
+	a.load.uploads, a.load.downloads = semaphore.NewWeighted(a.Limits.RequestMemory), semaphore.NewWeighted(a.Limits.RequestMemory)
 	a.Routes, a.namespaced = slices.Concat(a.Routes, a.NodeRoutes, a.ownRoutes()), map[string]*route.Route{}
 	for i := range options.Routes {
 		a.namespaced[a.Routes[i].Pattern] = &a.Routes[i]

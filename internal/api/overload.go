@@ -19,15 +19,17 @@ type load struct {
 	// keyless counts the requests of senders to webhooks, who may be anyone.
 	keyless budget
 	reads   readMemory
-	// streams is the memory of the transfers of files, which last too long to share any other.
-	streams *semaphore.Weighted
+	// uploads and downloads are the memory of the transfers of files, which last too long to share any other.
+	// They are apart, or steps that each read one file while they write another could all wait for each other.
+	uploads, downloads *semaphore.Weighted
 }
 
 // namespaceLoad is one namespace's part of the load.
 type namespaceLoad struct {
 	requests, bodies, replies atomic.Int64
 	keyless                   atomic.Int64
-	rows, payloads, streams   turnstile
+	rows, payloads            turnstile
+	uploads, downloads        turnstile
 }
 
 // share is one call's part of the load.
@@ -70,7 +72,8 @@ func (c *call) tooManyRequests() error {
 
 func (c *call) leave() {
 	if c.share.streams > 0 {
-		c.load.streams.Release(c.share.streams)
+		all, _ := c.streamBudget()
+		all.Release(c.share.streams)
 	}
 	if c.share.requests > 0 {
 		all, own := c.requestBudget()

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/attacca-engine/attacca/internal/route"
 )
 
@@ -19,14 +21,20 @@ func (c *call) linger() {
 	}
 }
 
+func (c *call) streamBudget() (all *semaphore.Weighted, own *turnstile) {
+	if c.Route.Body.Bytes {
+		return c.load.uploads, &c.ownLoad().uploads
+	}
+	return c.load.downloads, &c.ownLoad().downloads
+}
+
 // Stream waits for memory rather than refuse, since a client often cannot send a stream twice.
 func (c *call) Stream(memory int64) (route.Stream, error) {
-
 	if c.share.streams == 0 {
 		ctx, cancel := context.WithTimeout(c.Ctx, min(memoryWait, c.Limits.ClientTimeout))
 		defer cancel()
 		memory = min(memory, c.Limits.RequestMemory)
-		if c.ownLoad().streams.acquire(ctx, c.load.streams, memory) != nil {
+		if all, own := c.streamBudget(); own.acquire(ctx, all, memory) != nil {
 			return nil, c.outOfMemory()
 		}
 		c.share.streams = memory

@@ -103,6 +103,8 @@ type Host struct {
 	Concerns engine.Hook[ConcernSource]
 	// Keeps are asked whether an ended run is still needed, before retention removes it.
 	Keeps engine.Hook[func(ctx context.Context, run *state.Run) (bool, error)]
+	// LastUses are asked until when other runs had use for an ended run. Retention counts its age from then, if that is after its end.
+	LastUses engine.Hook[func(ctx context.Context, run *state.Run) (int64, error)]
 	// Sinks are asked which events they publish to, when an event handler is reviewed.
 	Sinks engine.Hook[func(ctx context.Context) ([]string, error)]
 }

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	failureWorkflowKey = "conductor.failure_workflow"
+	// FailureWorkflowKey is where a run's output has the id of its failure workflow, or why that did not start.
+	FailureWorkflowKey = "conductor.failure_workflow"
 	// maxFailedAttempts is the most attempts that a failure workflow's input lists. A larger run is passed without them.
 	maxFailedAttempts = 20_000
 )
@@ -72,12 +73,12 @@ func (c *children) wholeExecution() jsonv.Raw {
 
 func (c *children) noteFailureWorkflow(note string) {
 	output := c.d.payloads.object(c.d.run.Output)
-	output.Set(failureWorkflowKey, note)
+	output.Set(FailureWorkflowKey, note)
 	c.d.run.Output = state.Payload{Data: jsonv.Encode(output)}
 }
 
 func (c *children) failureWorkflowRefused(report *state.Report) {
-	if text(c.d.Open(c.d.run.Output), failureWorkflowKey) == report.LaunchID {
+	if text(c.d.Open(c.d.run.Output), FailureWorkflowKey) == report.LaunchID {
 		c.noteFailureWorkflow(failureWorkflowError(report.Refusal))
 	}
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -59,7 +58,7 @@ func (s *Service) descends(ctx context.Context, id, ancestor string) (bool, erro
 		if err == nil && run.ParentID == "" && run.Root != 0 {
 			var other *state.Run
 			if other, err = s.host.Header(ctx, ancestor); err == nil {
-				return cmp.Or(other.Root, other.Key) == run.Root, nil
+				return familyOf(other) == run.Root, nil
 			}
 		}
 		if errors.Is(err, fault.ErrNotFound) {

@@ -26,9 +26,9 @@ type download struct {
 	service *Service
 	place   store.Contents
 
-	// from stands at offset, and the reader wants to go on at wanted.
-	from           io.ReadCloser
-	offset, wanted int64
+	// from began at opened and stands at offset, and the reader wants to go on at wanted.
+	from                   io.ReadCloser
+	opened, offset, wanted int64
 	// hash is nil once bytes have been skipped.
 	hash hash.Hash
 	sent int64
@@ -65,14 +65,22 @@ func (d *download) Read(p []byte) (n int, err error) {
 	return n, d.err
 }
 
+func (d *download) reopen() error {
+	from, err := d.place.OpenContent(d.ctx, d.ID, d.wanted)
+	if err != nil {
+		return err
+	}
+	_ = d.from.Close() // it was only read
+	d.from, d.opened, d.offset = from, d.wanted, d.wanted
+	return nil
+}
+
 func (d *download) read(p []byte) (int, error) {
 	if d.wanted != d.offset {
-		from, err := d.place.OpenContent(d.ctx, d.ID, d.wanted)
-		if err != nil {
+		d.hash = nil
+		if err := d.reopen(); err != nil {
 			return 0, err
 		}
-		_ = d.from.Close() // it was only read
-		d.from, d.offset, d.hash = from, d.wanted, nil
 	}
 	n, err := d.from.Read(p)
 	d.offset += int64(n)
@@ -87,6 +95,8 @@ func (d *download) read(p []byte) (int, error) {
 		return n, nil
 	case errors.Is(err, io.EOF):
 		return 0, fmt.Errorf("the file's content %s is damaged: it has %d of %d bytes", d.ID, d.offset, d.Size)
+	case err != nil && d.offset > d.opened: // S3 closes a connection that a slow reader leaves idle
+		return n, d.reopen()
 	}
 	return n, err
 }
@@ -104,7 +114,11 @@ func (s *Service) serve(r *route.Request, file *row) error {
 	if err := file.checkUploaded(); err != nil {
 		return err
 	}
-	stream, err := r.Stream(streamMemory)
+	memory := s.StoreMemory
+	if file.Content.InBucket {
+		memory = 0
+	}
+	stream, err := r.Stream(streamMemory + memory)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -29,11 +30,15 @@ const (
 	// looseAge is how long a file is kept whose upload is not confirmed, or whose workflow id is no run's.
 	looseAge     = 24 * time.Hour
 	maxNameBytes = 1024
+	// deletesAtOnce keeps the removal of a run with many files from opening a connection to the bucket for each.
+	deletesAtOnce = 16
 )
 
 // Options say where files are kept.
 type Options struct {
-	Store store.Contents
+	// Store is the namespace's own. A transfer either way holds StoreMemory there.
+	Store       store.Contents
+	StoreMemory int64
 	// Bucket, unless nil, gets the new files. An upload to it holds BucketMemory.
 	Bucket       store.Contents
 	BucketMemory int64
@@ -50,11 +55,14 @@ type Service struct {
 	files entries.Table[row]
 	// contents also loads the entries of objects, which differ only in their kind.
 	contents entries.Table[contentRow]
+	deleting *semaphore.Weighted
 }
 
 // New adds the service to its host's hooks.
 func New(host *feature.Host, options Options) *Service {
 	s := &Service{Options: options, host: host, files: feature.NewTable[row](host, fileKind), contents: feature.NewTable[contentRow](host, store.ContentEntry)}
+	s.deleting = semaphore.NewWeighted(deletesAtOnce)
+	host.LastUses.Add(s.lastUse)
 	if s.Transferred == nil {
 		s.Transferred = func(string, int64, error) {}
 	}
@@ -97,7 +105,7 @@ func (s *Service) draft(ctx context.Context, request *model.FileRequest) (*row, 
 	// Conductor takes any text for a workflow id. One that this server could have made is of a removed run, or another namespace's.
 	switch run, err := s.host.Header(ctx, request.WorkflowID); {
 	case err == nil:
-		file.Run = run.Key
+		file.Run, file.Family = run.Key, familyOf(run)
 	case !errors.Is(err, fault.ErrNotFound) || looksLikeARun(request.WorkflowID):
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// streamMemory is what a transfer holds: a chunk of the store's, and the driver's copy of it.
-	streamMemory = 1 << 20
+	// streamMemory is what a transfer holds besides what its place does.
+	streamMemory = 128 << 10
 	anyBytes     = "application/octet-stream"
 )
 
@@ -69,7 +69,11 @@ func (s *Service) body(r *route.Request, most bound) (from io.Reader, checksum [
 			return nil, nil, fault.Invalid("the Content-Digest must be sha-256=:BASE64:")
 		}
 	}
-	from, err = r.Stream(streamMemory + s.BucketMemory)
+	memory := s.StoreMemory
+	if s.Bucket != nil {
+		memory = s.BucketMemory
+	}
+	from, err = r.Stream(streamMemory + memory)
 	return from, checksum, err
 }
 

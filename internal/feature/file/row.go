@@ -22,7 +22,9 @@ type row struct {
 
 	WorkflowID string `json:"workflowId,omitzero"`
 	// Run is 0 if no run has that id.
-	Run    state.Key `json:"run,omitzero"`
+	Run state.Key `json:"run,omitzero"`
+	// Family is the first of the runs that led to that one.
+	Family state.Key `json:"family,omitzero"`
 	TaskID string    `json:"taskId,omitzero"`
 	Name   string    `json:"name,omitzero"`
 	Type   string    `json:"type,omitzero"`
@@ -65,7 +67,7 @@ func (r *row) write() state.EntryWrite {
 	write := state.EntryWrite{Entry: r.Entry}
 	write.Body, write.Due = entries.Encode(r), r.Expires
 	if r.Payload == "" {
-		write.Labels.Subject = r.WorkflowID
+		write.Labels = state.Labels{Subject: r.WorkflowID, Run: r.Family}
 	}
 	return ownedBy(r.Run, write)
 }

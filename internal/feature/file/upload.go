@@ -151,12 +151,20 @@ func (s *Service) sweep(ctx context.Context, c *contentRow) error {
 	case c.Leased != 0:
 		return s.host.CommitEntries(c.discard(now)) // first, so that an upload which is still alive cannot keep it
 	}
-	place, err := s.place(c.Entry.EntryRef)
-	if err == nil {
-		err = place.DeleteContent(ctx, c.Entry.ID)
-	}
-	if err != nil {
+	if err := s.deleteContent(ctx, c.Entry.EntryRef); err != nil {
 		return err
 	}
 	return s.host.CommitEntries(c.Deletion())
+}
+
+func (s *Service) deleteContent(ctx context.Context, ref state.EntryRef) error {
+	place, err := s.place(ref)
+	if err != nil {
+		return err
+	}
+	if err := s.deleting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.deleting.Release(1)
+	return place.DeleteContent(ctx, ref.ID)
 }

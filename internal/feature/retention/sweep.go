@@ -48,7 +48,7 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 		for rest := page.Hits; len(rest) > 0; began = time.Now() {
 			var chunk []*state.Run
 			chunk, rest = nextChunk(rest)
-			gone, err := s.removeChunk(ctx, chunk)
+			gone, err := s.removeChunk(ctx, chunk, cutoff)
 			if err != nil {
 				return err
 			}
@@ -93,8 +93,8 @@ func (s *sweep) reportProgress(reached, cutoff int64) {
 }
 
 // removeChunk returns the keys of the runs that it deleted.
-func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run) (gone map[state.Key]bool, err error) {
-	runs, err := s.unneeded(ctx, chunk)
+func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run, cutoff int64) (gone map[state.Key]bool, err error) {
+	runs, err := s.unneeded(ctx, chunk, cutoff)
 	if err == nil && s.archive != nil && len(runs) > 0 {
 		runs, err = s.export(ctx, runs)
 	}
@@ -122,14 +122,12 @@ func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run) (gone map[s
 
 // unneeded leaves out the runs that are still cancelling or undoing tasks, those below a run that may yet retry or undo them,
 // and those that a feature keeps.
-func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state.Run, err error) {
+func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run, cutoff int64) (runs []*state.Run, err error) {
 	known := map[state.Key]bool{0: false}
 	for _, run := range chunk {
 		needed, err := s.openAtOrAbove(ctx, run.ParentTask.Run, known)
-		for _, keeps := range s.host.Keeps {
-			if err == nil && !needed {
-				needed, err = keeps(ctx, run)
-			}
+		if err == nil && !needed {
+			needed, err = s.keptByAFeature(ctx, run, cutoff)
 		}
 		if err != nil {
 			return nil, err
@@ -139,6 +137,20 @@ func (s *sweep) unneeded(ctx context.Context, chunk []*state.Run) (runs []*state
 		}
 	}
 	return runs, nil
+}
+
+func (s *sweep) keptByAFeature(ctx context.Context, run *state.Run, cutoff int64) (bool, error) {
+	for _, keeps := range s.host.Keeps {
+		if kept, err := keeps(ctx, run); kept || err != nil {
+			return kept, err
+		}
+	}
+	for _, lastUse := range s.host.LastUses {
+		if until, err := lastUse(ctx, run); until > cutoff || err != nil {
+			return until > cutoff, err
+		}
+	}
+	return false, nil
 }
 
 // owesUndoing counts a failed compensation too, since only the run says what is left to undo.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,8 +24,11 @@ import (
 // A backup has them as rows, and so stays one file that either kind of store can be filled from.
 const (
 	contentsName = "files"
+	pinName      = ".lock"
 	// syncBytes bounds what one flush writes, since a commit may have to wait behind it.
 	syncBytes = 16 << 20
+	// stepBytes is what is written between looks at the free space, which many uploads may be using up together.
+	stepBytes = 64 << 10
 	// spareBytes are left free, so that files never stop runs.
 	spareBytes = 4 * lowSpaceBytes
 )
@@ -40,6 +45,11 @@ func (c contents) create(id string) (*os.File, error) {
 	if err := os.Mkdir(string(c), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
+	lock, err := os.OpenFile(c.path(pinName), os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	_ = lock.Close() // nothing was written
 	return os.OpenFile(c.path(id), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 }
 
@@ -55,11 +65,10 @@ func (c contents) open(id string) (*os.File, error) {
 	return file, err
 }
 
-func (c contents) lock() *flock.Flock { return flock.New(filepath.Join(string(c), ".lock")) }
-
 // pin keeps a server from deleting contents, so that a backup finds all that its instant had.
+// It does not make the lock's file: if root made that, the server could never open it.
 func (c contents) pin(ctx context.Context) (release func(), err error) {
-	lock := c.lock()
+	lock := flock.New(c.path(pinName), flock.SetFlag(os.O_RDONLY))
 	if _, err = lock.TryRLockContext(ctx, 10*time.Millisecond); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -77,14 +86,19 @@ func (s *Store) WriteContent(ctx context.Context, id string, from io.Reader) err
 		return err
 	}
 	defer file.Close()
-	for written := int64(syncBytes); written == syncBytes; {
+	buffer := make([]byte, stepBytes)
+	for written, filled := 0, stepBytes; filled == stepBytes; {
 		if free, err := freeBytes(s.dir); err == nil && free < spareBytes {
 			return fault.Unavailable("the data folder's disk is too full for files")
 		}
-		if written, err = io.Copy(file, io.LimitReader(from, syncBytes)); err != nil {
-			return err
+		if filled, err = store.Fill(from, buffer); err == nil {
+			_, err = file.Write(buffer[:filled])
 		}
-		if err := cmp.Or(ctx.Err(), file.Sync()); err != nil {
+		written += filled
+		if err == nil && (filled < stepBytes || written%syncBytes == 0) {
+			err = file.Sync()
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -114,7 +128,7 @@ func (s *Store) DeleteContent(ctx context.Context, id string) error {
 	s.deleting.Lock()
 	defer s.deleting.Unlock()
 	folder := contentsIn(s.dir)
-	lock := folder.lock()
+	lock := flock.New(folder.path(pinName))
 	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
@@ -174,6 +188,9 @@ func (c contents) unpack(ctx context.Context, draft string) error {
 			ids = append(ids, row.Text(0))
 			return nil
 		})
+		if err := cmp.Or(session.Flush(), c.refuseOthers(ids)); err != nil {
+			return err
+		}
 		for _, id := range ids {
 			if err := c.unpackOne(session, id); err != nil {
 				return err
@@ -186,6 +203,22 @@ func (c contents) unpack(ctx context.Context, draft string) error {
 		return err
 	}
 	return errors.Join(c.syncNames(), run(ctx, source(draft, draftPragmas...), "VACUUM"))
+}
+
+// refuseOthers fails if an earlier store has left contents here, which nothing would ever delete.
+// Those with the ids may be from a restore that did not finish.
+func (c contents) refuseOthers(ids []string) error {
+	found, err := os.ReadDir(string(c))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	slices.Sort(ids)
+	for _, file := range found {
+		if _, known := slices.BinarySearch(ids, file.Name()); !known && file.Name() != pinName {
+			return fmt.Errorf("the data folder already has data in %s: restore into an empty folder", c)
+		}
+	}
+	return err
 }
 
 func (c contents) unpackOne(from sqlstore.Session, id string) error {

@@ -20,6 +20,9 @@ const (
 	deleteChunks    = `DELETE FROM chunks WHERE content = $1 AND n >= $2`
 )
 
+// TransferBytes is what a read or a write of a content holds in memory: a chunk, and the driver's copy of it.
+const TransferBytes = 2 * chunkBytes
+
 // InsertChunk takes the rows that Chunks gives.
 var InsertChunk = insertInto("chunks", chunkColumns) + ` ON CONFLICT DO NOTHING`
 

@@ -1,0 +1,83 @@
+package files
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/attacca-engine/attacca/server"
+)
+
+// inWrappedBucket is a bucket for small objects, for a test that makes it misbehave. Each request passes through around.
+func inWrappedBucket(t *testing.T, around func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc)) place {
+	var objects sync.Map
+	bucket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		around(w, r, func(w http.ResponseWriter, r *http.Request) {
+			switch object, found := objects.Load(r.URL.Path); {
+			case r.Method == http.MethodPut:
+				body, _ := io.ReadAll(r.Body)
+				objects.Store(r.URL.Path, body)
+			case r.Method == http.MethodDelete:
+				objects.Delete(r.URL.Path)
+			case found:
+				http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(object.([]byte)))
+			default:
+				_, _ = io.WriteString(w, "<ListMultipartUploadsResult/>")
+			}
+		})
+	}))
+	t.Cleanup(bucket.Close)
+	return place{server.Config{Data: t.TempDir(), Files: server.Files{Bucket: "s3://files", Endpoint: bucket.URL}}, func() (keys []string) {
+		for key := range objects.Range {
+			keys = append(keys, key.(string))
+		}
+		return keys
+	}}
+}
+
+// cutShort closes its connection after some bytes.
+type cutShort struct {
+	http.ResponseWriter
+	left int
+}
+
+func (c *cutShort) Write(p []byte) (int, error) {
+	if c.left -= len(p); c.left < 0 {
+		panic(http.ErrAbortHandler)
+	}
+	return c.ResponseWriter.Write(p)
+}
+
+func TestADownloadGoesOnWhenTheBucketHangsUp(t *testing.T) {
+	t.Parallel()
+	r := serve(t, inWrappedBucket(t, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) { next(&cutShort{w, chunk / 3}, r) }))
+	run := r.open()
+	r.has(run, r.write(run, noise(chunk)), noise(chunk))
+}
+
+func TestARemovalDoesNotFloodTheBucket(t *testing.T) {
+	t.Parallel()
+	const files = 60
+	var underWay atomic.Int32
+	r := serve(t, inWrappedBucket(t, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		if r.Method == http.MethodDelete {
+			if count := underWay.Add(1); count == files/2 {
+				t.Errorf("%d deletions are under way at once", count)
+			}
+			time.Sleep(100 * time.Millisecond)
+			underWay.Add(-1)
+		}
+		next(w, r)
+	}))
+	run := r.open()
+	for range files {
+		r.write(run, noise(1))
+	}
+	r.remove(run)
+	r.awaitLeft(0)
+}
