@@ -19,7 +19,11 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/grant"
 )
 
-const connectTimeout = 10 * time.Second
+const (
+	connectTimeout = 10 * time.Second
+	largeResult    = 256 << 10
+	maxUnstored    = 2
+)
 
 // ErrInDoubt is the kind of a failure after which a transaction may have committed.
 var ErrInDoubt = errors.New("the change may have been made")
@@ -48,6 +52,8 @@ type Connection struct {
 	// sessions has an element for each transaction under way.
 	sessions chan struct{}
 	waiting  atomic.Int64
+	// unstored has an element for each large result that has left its session and is not stored yet.
+	unstored chan struct{}
 }
 
 var namePattern = regexp.MustCompile(`^[\w.-]{1,100}$`)
@@ -59,7 +65,7 @@ func New(urls map[string]string, limits limit.Limits) (*Connections, error) {
 		if !namePattern.MatchString(name) {
 			return nil, errors.New("--connection: a name must be 1 to 100 letters, digits, '_', '.' or '-'")
 		}
-		c := &Connection{name: name, limits: limits.OrDefaults()}
+		c := &Connection{name: name, limits: limits.OrDefaults(), unstored: make(chan struct{}, maxUnstored)}
 		if err := c.configure(urls[name]); err != nil {
 			return nil, fmt.Errorf("--connection %s: %w", name, err)
 		}
@@ -121,6 +127,20 @@ func (c *Connection) inTurn(ctx context.Context, transact func() error) error {
 	}
 	defer func() { <-c.sessions }()
 	return transact()
+}
+
+// Reserve waits until a result of so many bytes may stay in memory, as it does until release is called.
+// A transaction calls it before it ends, so that results are read no faster than they are stored.
+func (c *Connection) Reserve(ctx context.Context, bytes int) (release func(), err error) {
+	if bytes < largeResult {
+		return nil, nil
+	}
+	select {
+	case c.unstored <- struct{}{}:
+		return func() { <-c.unstored }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // cannotConnect drops the cause's chain, in which a driver keeps its settings.

@@ -60,7 +60,8 @@ func configureTLS(config *mysql.Config, host string, options map[string]string) 
 	if err != nil {
 		return err
 	}
-	config.TLS = &tls.Config{ServerName: host, RootCAs: roots, InsecureSkipVerify: true}
+	// Each task has a new session, and a full handshake would be most of its cost.
+	config.TLS = &tls.Config{ServerName: host, RootCAs: roots, InsecureSkipVerify: true, ClientSessionCache: tls.NewLRUClientSessionCache(1)}
 	switch strings.ReplaceAll(strings.ToUpper(sslMode(options)), "-", "_") {
 	case "DISABLED", "DISABLE":
 		config.TLS = nil

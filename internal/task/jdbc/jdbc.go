@@ -45,6 +45,8 @@ type execution struct {
 
 	rows                rows
 	count, lastInsertID int64
+	// release, unless nil, gives back the memory that is reserved for the rows.
+	release func()
 	// transaction is set on PostgreSQL, for the intent.
 	transaction string
 	// outage is why it could not be told whether the claim stands.
@@ -70,10 +72,17 @@ func (c Call) Run(ctx context.Context, request task.Request) task.Result {
 			return result
 		}
 	}
+	run := e.onMySQL
 	if connection.IsPostgres() {
-		return e.result(e.onPostgres(ctx))
+		run = e.onPostgres
 	}
-	return e.result(e.onMySQL(ctx))
+	result := e.result(run(ctx))
+	if result.Output != nil {
+		result.Release = e.release
+	} else if e.release != nil {
+		e.release()
+	}
+	return result
 }
 
 func (e *execution) result(err error) task.Result {
@@ -113,11 +122,13 @@ func (e *execution) output() []byte {
 	return jsonv.Encode(output)
 }
 
-func (e *execution) checkUpdateCount() error {
-	if e.mode == database.ReadOnly || e.expectedCount <= 0 || e.count == e.expectedCount {
-		return nil
+// accept follows a statement that has run.
+func (e *execution) accept(ctx context.Context) (err error) {
+	if e.mode == database.ReadWrite && e.expectedCount > 0 && e.count != e.expectedCount {
+		return fmt.Errorf("it matched %d rows and expectedUpdateCount is %d, so %w", e.count, e.expectedCount, errUnexpectedCount)
 	}
-	return fmt.Errorf("it matched %d rows and expectedUpdateCount is %d, so %w", e.count, e.expectedCount, errUnexpectedCount)
+	e.release, err = e.connection.Reserve(ctx, len(e.rows.data))
+	return err
 }
 
 // checkHeld refuses the commit of a task that has been cancelled, has timed out, or is being run elsewhere.

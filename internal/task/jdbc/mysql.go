@@ -56,13 +56,15 @@ func (e *execution) onMySQL(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := readMySQL(result, &e.rows); err != nil || s.mode == database.ReadOnly {
+		if err := readMySQL(result, &e.rows); err != nil {
 			return err
 		}
-		if err := e.countOnMySQL(ctx, session); err != nil {
-			return err
+		if s.mode == database.ReadWrite {
+			if err := e.countOnMySQL(ctx, session); err != nil {
+				return err
+			}
 		}
-		if err := e.checkUpdateCount(); err != nil {
+		if err := e.accept(ctx); err != nil {
 			return err
 		}
 		return e.checkHeld()

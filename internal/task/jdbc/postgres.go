@@ -54,7 +54,7 @@ func (e *execution) onPostgres(ctx context.Context) error {
 			return err
 		}
 		e.count = tag.RowsAffected()
-		if err := e.checkUpdateCount(); err != nil {
+		if err := e.accept(ctx); err != nil {
 			return err
 		}
 		if !e.once {

@@ -119,6 +119,23 @@ func testAnyDatabase(t *testing.T, url string, d dialect) {
 		}
 		r.wantRows("SELECT 1 AS n", ``, `{"n":1}`)
 	})
+	t.Run("large results are read no faster than they are stored", func(t *testing.T) {
+		const large = "SELECT repeat('x', 300000)"
+		r := newRig(t, url, limit.Limits{})
+		first, _ := r.run("SELECT", large, ``), r.run("SELECT", large, ``)
+		third := make(chan task.Result, 1)
+		go func() { third <- r.run("SELECT", large, ``) }()
+		r.wantRows("SELECT 1 AS n", ``, `{"n":1}`)
+		select {
+		case <-third:
+			t.Fatal("a third result did not wait")
+		case <-time.After(200 * time.Millisecond):
+		}
+		first.Release()
+		if result := <-third; result.Failed {
+			t.Error(result.Reason)
+		}
+	})
 	t.Run("a slow statement is stopped", func(t *testing.T) {
 		r := newRig(t, url, limit.Limits{})
 		r.wantFailure(newRig(t, url, limit.Limits{SQLTime: time.Second}).run("SELECT", d.sleep, ``), retriable, "(--max-sql-time)")
