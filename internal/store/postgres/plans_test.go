@@ -52,7 +52,7 @@ func checkPlans(t *testing.T, conn *pgx.Conn, statistics string) (checked int) {
 	_, err = conn.Exec(t.Context(), "BEGIN; DISCARD PLANS; "+settings(lookupSettings...))
 	must(t, err)
 	for _, s := range statements {
-		if !readsTable.MatchString(s.SQL) {
+		if !readsTable.MatchString(s.SQL) || strings.Contains(s.SQL, `"public".nodes`) { // it has a row for each node
 			continue
 		}
 		explain := "EXPLAIN (COSTS OFF) EXECUTE " + s.Name
