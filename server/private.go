@@ -29,6 +29,14 @@ func (s *Server) rigged(calls task.Registry) task.Registry {
 	return s.rig.Calls(calls)
 }
 
+// scriptClock is nil for the real one.
+func (s *Server) scriptClock() func() int64 {
+	if s.rig == nil {
+		return nil
+	}
+	return s.rig.Now
+}
+
 // runPrivately leaves out all the work that looks for something to do, so that the node can come to rest.
 func (s *Server) runPrivately(ctx context.Context) error {
 	s.home.engine.Hooks.Mocked = s.rig.Mocked

@@ -129,7 +129,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 func (s *Server) wire() {
 	c := s.config
 	s.hostname, _ = os.Hostname()
-	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python})
+	s.scripts = script.NewPool(script.Options{Timeout: c.ScriptTimeout, MemoryBytes: c.ScriptMemory, Python: c.Python, Now: s.scriptClock()})
 	s.slots, s.calls, s.anonymousCalls = engine.NewSlots(0), s.newCalls(s.outbound), s.newCalls(s.outbound.Anonymous())
 	s.home = s.newSpace(model.DefaultNamespace, s.stores.Default(), s.telemetry.Of(model.DefaultNamespace, c.Logger))
 	access := s.access()

@@ -2,6 +2,7 @@ package script
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"time"
 
@@ -47,6 +48,9 @@ func (p *Pool) call(ctx context.Context, op byte, prog program, input []byte) ([
 	defer context.AfterFunc(p.closed, func() { cancel(errClosed) })()
 
 	c := call{pool: p, program: prog, request: encodeRequest(op, prog, input), limiter: p.quick}
+	if p.options.Now != nil && prog.language != eval.Python {
+		c.request = append(appendFrame(nil, setClock, binary.BigEndian.AppendUint64(nil, uint64(p.options.Now()))), c.request...)
+	}
 	switch {
 	case prog.language == eval.Python:
 		c.limiter = p.long

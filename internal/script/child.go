@@ -2,6 +2,7 @@ package script
 
 import (
 	"bufio"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/cache"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
+	"github.com/attacca-engine/attacca/internal/lang/jq"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -80,6 +82,14 @@ func compile(prog program) (compiled, *eval.Error) {
 	}
 }
 
+// now is the clock of a child's scripts.
+var now = time.Now
+
+func stopClockAt(moment time.Time) {
+	now = func() time.Time { return moment }
+	jq.Now = now
+}
+
 type child struct {
 	limits   limits
 	programs *cache.Cache[program, compiled]
@@ -106,6 +116,10 @@ func runChild(settings string) error {
 			return err
 		}
 		language, source, err := readFrame(requests, c.limits.MemoryBytes)
+		if err == nil && language == setClock {
+			stopClockAt(time.UnixMilli(int64(binary.BigEndian.Uint64(source))))
+			language, source, err = readFrame(requests, c.limits.MemoryBytes)
+		}
 		if err != nil {
 			return err
 		}

@@ -193,7 +193,7 @@ func (b *bridge) format(f formatter, value, unit goja.Value) (parts intl.Parts) 
 func (b *bridge) moment(value goja.Value) time.Time {
 	const maxMillis = 8.64e15
 	if goja.IsUndefined(value) {
-		return time.Now()
+		return now()
 	}
 	millis := value.ToFloat()
 	if math.IsNaN(millis) || math.Abs(millis) > maxMillis {

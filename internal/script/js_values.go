@@ -38,6 +38,7 @@ type bridge struct {
 // newBridge makes a runtime for an input.
 func newBridge(used *uses, input jsonv.Node) *bridge {
 	b := &bridge{java: java{vm: goja.New(), uses: used}}
+	b.vm.SetTimeSource(now)
 	if input.AnyNumber(digitsOfMaxExact, jsonv.Number.IsInteger) {
 		b.findWideIntegers(input.Decode(jsonv.Whole))
 	}

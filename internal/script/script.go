@@ -41,6 +41,8 @@ type Options struct {
 	Processes int
 	// Python is the interpreter's path. Without it, Python is refused.
 	Python string
+	// Now, unless nil, is a test's clock in milliseconds, which all scripts but Python's read in place of the real one.
+	Now func() int64
 }
 
 func (o Options) withDefaults() Options {

@@ -10,7 +10,7 @@ import (
 // that many bytes. A child first sends an empty frame to say that it is ready.
 // A request is two frames: the source, tagged with its Language, and the input,
 // tagged with an operation. The reply is tagged replyOK or with an ErrorKind.
-// driver.py speaks the same protocol.
+// driver.py speaks the same protocol, but for the frame that may come before a request to set the clock.
 const frameHeaderBytes = 5
 
 const (
@@ -20,6 +20,9 @@ const (
 )
 
 const replyOK byte = 0
+
+// setClock tags a time in milliseconds, as eight bytes. It is no Language, and has no reply.
+const setClock byte = 255
 
 func appendFrame[T string | []byte](dst []byte, tag byte, body T) []byte {
 	dst = binary.BigEndian.AppendUint32(append(dst, tag), uint32(len(body)))

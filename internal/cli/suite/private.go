@@ -34,7 +34,7 @@ func withPrivate(ctx context.Context, config server.Config, clock *clock, rig *t
 	config.Data, config.SecretKey, config.Logger = data, "of no use outside this process", slog.New(slog.DiscardHandler)
 	config.Access.OutboundDeny = []string{"*"}
 	launched := make(chan testrun.Node, 1)
-	rig.Launched = func(node testrun.Node) { launched <- node }
+	rig.Now, rig.Launched = clock.Now, func(node testrun.Node) { launched <- node }
 
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()

@@ -19,6 +19,8 @@ type Rig struct {
 	Calls func(task.Registry) task.Registry
 	// Mocked is engine.Hooks.Mocked.
 	Mocked func(*state.Task) bool
+	// Now is the clock of scripts.
+	Now func() int64
 	// Launched is called once the node can be used.
 	Launched func(Node)
 }

@@ -7,10 +7,13 @@ import (
 	"github.com/itchyny/timefmt-go"
 )
 
+// Now is the clock of all queries. It may be replaced while none runs.
+var Now = time.Now
+
 // timeBuiltins take local time to be UTC, so that every node gives the same answer.
 func timeBuiltins() table {
 	return table{
-		"now/0":             total(func(any) any { return toSeconds(time.Now()) }),
+		"now/0":             total(func(any) any { return toSeconds(Now()) }),
 		"gmtime/0":          ofInput(breakDown),
 		"localtime/0":       ofInput(breakDown),
 		"mktime/0":          ofInput(makeTime),
