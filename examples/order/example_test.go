@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/attacca-engine/attacca/attaccatest"
+	"github.com/attacca-engine/attacca/examples/internal/exported"
 )
 
 func play(story string) {
@@ -16,6 +17,7 @@ func play(story string) {
 	if err := run(context.Background(), server.URL, story, false); err != nil {
 		fmt.Println(err)
 	}
+	exported.PrintDiff(server.URL)
 }
 
 func Example() {
