@@ -1,4 +1,4 @@
-# An agent's config, for `attacca agent deploy`. docs/reference/agents.md runs it.
+# An agent's config, for `attacca apply` or `attacca agent deploy`. docs/reference/agents.md runs it.
 name: refunder
 description: Refunds orders, with a person's approval
 model: openai/local

@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
 )
 
 type applyCommand struct {
@@ -21,7 +22,7 @@ type applyCommand struct {
 type planning struct {
 	Paths  []string `arg:"" name:"path" predictor:"file" help:"JSON or YAML files, folders of them, or - for standard input."`
 	Prune  bool     `help:"Delete the definitions that the files lack, within --namespace or --prefix."`
-	Prefix string   `help:"Prune only the definitions whose names start with this."`
+	Prefix *string  `help:"Prune only the definitions whose names start with this."`
 	target
 }
 
@@ -30,7 +31,7 @@ func (c *applyCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 	if err != nil {
 		return err
 	}
-	doubt := plan.Doubt(c.Paths, c.Prefix)
+	doubt := plan.Doubt(c.Paths, model.Value(c.Prefix))
 	refused := doubt != nil && !c.Force
 	for _, planned := range plan.Changes {
 		if planned.Action == definition.Deleted && (refused || !c.DryRun) {
@@ -50,32 +51,28 @@ func (c *applyCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.O
 // plan fails if any definition would be refused.
 func (c *planning) plan(ctx context.Context, stdin io.Reader, out *terminal.Output, dryRun bool) (*definition.Plan, error) {
 	switch {
-	case c.Prefix != "" && !c.Prune:
+	case c.Prefix != nil && *c.Prefix == "": // as from a variable that is not set
+		return nil, &exit{ExitUsage, errors.New("--prefix is empty: to prune a whole namespace, leave it out")}
+	case c.Prefix != nil && !c.Prune:
 		return nil, &exit{ExitUsage, errors.New("--prefix bounds --prune, and has no effect without it")}
-	case c.Prune && c.Prefix == "" && c.Server.NamedNamespace() == "":
+	case c.Prune && c.Prefix == nil && c.Server.NamedNamespace() == "":
 		return nil, &exit{ExitUsage, errors.New("--prune needs a --prefix or a --namespace to stay within; that may be default")}
 	}
-	contents, unreadable := definition.LoadAll(c.Paths, stdin)
-	for _, config := range contents.Agents {
-		out.Note("%s: an agent's config is passed over: use attacca agent deploy", config.File)
-	}
-	if len(contents.Definitions) == 0 && unreadable == nil {
-		unreadable = errors.Join(definition.NoneIn(c.Paths))
-	}
+	definitions, unreadable := definition.Load(c.Paths, stdin)
 	if unreadable != nil {
 		return nil, c.refuse(report{DryRun: dryRun, Findings: definition.FindingsOf(unreadable)}, out)
 	}
-	plan, err := definition.NewPlan(ctx, &c.Server, contents.Definitions)
+	plan, err := definition.NewPlan(ctx, &c.Server, definitions)
 	if err != nil {
 		return nil, err
 	}
 	if plan.Count(definition.Refused) > 0 {
 		return nil, c.refuse(report{DryRun: dryRun, Findings: plan.Findings}, out)
 	}
-	noteFindings(plan.Findings, out)
 	if c.Prune {
-		err = plan.Prune(ctx, &c.Server, c.Prefix)
+		err = plan.Prune(ctx, &c.Server, model.Value(c.Prefix))
 	}
+	noteFindings(plan.Findings, out)
 	return plan, err
 }
 

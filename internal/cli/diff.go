@@ -8,6 +8,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/definition"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/model"
 )
 
 type diffCommand struct{ planning }
@@ -31,7 +32,7 @@ func (c *diffCommand) show(ctx context.Context, stdin io.Reader, out *terminal.O
 	if err != nil {
 		return false, err
 	}
-	if doubt := plan.Doubt(c.Paths, c.Prefix); doubt != nil {
+	if doubt := plan.Doubt(c.Paths, model.Value(c.Prefix)); doubt != nil {
 		out.Note("warning: %s, so apply would ask for --force", doubt)
 	}
 	result := report{DryRun: true, Findings: plan.Findings}

@@ -37,8 +37,8 @@ func (c *exportCommand) Run(ctx context.Context, out *terminal.Output) error {
 		return err
 	}
 	for _, d := range wanted {
-		if key := d.SpeltCredential(); key != "" {
-			out.Note("%s: warning: the value of %q is written as it is; if it is a credential, move it to ${workflow.secrets.NAME}", d, key)
+		if place := d.SpeltCredential(); place != "" {
+			out.Note("%s: warning: %s looks like a credential, and is written as ***; every viewer can read it on the server, so move it to ${workflow.secrets.NAME}", d, place)
 		}
 	}
 	return c.write(export, out)

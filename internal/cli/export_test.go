@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -160,9 +161,7 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 	const flow = "{name: %s, version: %d, tasks: [{name: %s, taskReferenceName: a}]}\n---\n"
 	n.apply(fmt.Sprintf(strings.Repeat(flow, 6), "shop_open", 1, "shop_used", "shop_open", 2, "a", "shop_child", 1, "a", "shop_child", 2, "a", "other", 1, "a", "shop_main", 1, "a") +
 		`[{name: shop_used}, {name: shop_unused}]`)
-	if _, err := clientOf(t, n).DeployAgent(t.Context(), model.Object(`{"name": "shop_agent", "model": "openai/a", "tools": [{"name": "shop_tool"}]}`)); err != nil {
-		t.Fatal(err)
-	}
+	n.apply(`{name: shop_agent, model: openai/a, tools: [{name: shop_tool}]}`)
 	n.start("shop_open", "--version=1")
 	job := &model.Job{Name: "shop_job", Size: 1, Concurrency: 1, Attempts: 1, LeaseSeconds: 30, Schedule: &model.JobSchedule{CronExpression: "@yearly"}}
 	if _, err := clientOf(t, n).RegisterJob(t.Context(), job, model.JobWork); err != nil {
@@ -174,18 +173,20 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 	n.call("apply", folder, "--prune", "--prefix=shop_").exits(1, `there is no definition in it`)
 	n.call("apply", write(t, "a.yaml", "name: stranger"), "--prune", "--prefix=shop_").exits(1, `to delete: task "shop_unused"`, `nothing was written: the files have none`)
 
-	put(t, folder, "main.yaml", "{name: shop_main, tasks: [{name: a, taskReferenceName: a, type: SUB_WORKFLOW, subWorkflowParam: {name: shop_child}}]}")
+	put(t, folder, "main.yaml", "{name: shop_main, tasks: [{name: a, taskReferenceName: a, type: SUB_WORKFLOW, subWorkflowParam: {name: shop_child}},"+
+		"{name: b, taskReferenceName: b, type: AGENT, inputParameters: {agentType: conductor, name: shop_agent, prompt: a}}]}")
+	n.call("apply", folder, "--prune", "--namespace=default", "--prefix=").exits(2, `--prefix is empty`)
 	n.call("apply", folder, "--prune").exits(2, `needs a --prefix or a --namespace`)
 	n.call("diff", folder, "--prune", "--prefix=shop_").exits(1, `^-name: shop_unused`, `3 to delete`)
 	n.call("apply", folder, "--prune", "--prefix=shop_").exits(0,
-		`^deleted +task "shop_unused"`, `^deleted +workflow "shop_open" version 2`, `^deleted +workflow "shop_child" version 1`, `3 deleted, 10 kept`, `"shop_tool": workflow "shop_agent"`,
+		`^deleted +task "shop_unused"`, `^deleted +workflow "shop_open" version 2`, `^deleted +workflow "shop_child" version 1`, `3 deleted, 10 kept`, `"shop_tool": agent "shop_agent"`,
 		`"shop_open" version 1: it has 1 open run`, `"shop_used": workflow "shop_open" version 1 uses it`, `"shop_child" version 2: workflow "shop_main"`,
-		`schedule "shop_job": a job`, `"shop_agent" version 1: it is a deployed agent`)
+		`schedule "shop_job": a job`, `agent "shop_agent": workflow "shop_main"`)
 	n.call("diff", folder, "--prune", "--prefix=shop_").exits(0)
 	n.call("list", "workflows").exits(0, `^other`)
 
 	exported := t.TempDir()
-	n.call("export", exported).exits(0, `shop_agent.v1.yaml`, `shop_job.v1.yaml`)
+	n.call("export", exported).exits(0, `agents.shop_agent.yaml`, `shop_job.v1.yaml`)
 	n.call("diff", exported).exits(0)
 	put(t, exported, "agent.test.yaml", `tests: [{name: a, workflow: shop_agent, input: {prompt: a}, expect: {output: {result: b}},
   mocks: {LLM_CHAT_COMPLETE: [{toolCalls: [{name: shop_tool}]}, {text: b}], shop_tool: {}}}]`)
@@ -257,4 +258,114 @@ func TestAWebhookKeepsItsAddressAndKey(t *testing.T) {
 	}
 	defer reply.Body.Close()
 	equal(t, "a delivery's status", reply.StatusCode, http.StatusOK)
+}
+
+func TestAnAgentIsAppliedExportedAndPruned(t *testing.T) {
+	t.Parallel()
+	n, folder, exported := serve(t), t.TempDir(), t.TempDir()
+	const config = "name: helper\nmodel: openai/a\ncredentials:\n  - bank\ntools:\n  - name: pay\n"
+	put(t, folder, "helper.yaml", config)
+	put(t, folder, "pay.yaml", "{name: pay, retryCount: 1}")
+	n.call("apply", folder).exits(0, `^created +agent "helper"`)
+	n.call("diff", folder, "--prune", "--namespace=default").exits(0, `0 to delete, 2 unchanged`)
+	n.call("export", exported).exits(0, `^2 written`)
+	_, text, _ := strings.Cut(filesOf(t, exported)["agents/helper.yaml"], "\n")
+	equal(t, "the export", strings.Contains(text, "model: openai/a") && !strings.Contains(text, "taskReferenceName"), true)
+	serve(t).call("apply", exported).exits(0, `^2 created`)
+
+	compiled := n.call("agent", "compile", filepath.Join(folder, "helper.yaml")).exits(0).stdout.String()
+	n.call("diff", write(t, "a.json", compiled)).exits(0)
+	launch(t, "validate", folder, write(t, "a.json", compiled)).exits(1, `is defined differently`)
+	n.call("apply", write(t, "a.json", strings.Replace(compiled, "{", `{"ownerEmail": "ann@example.test",`, 1))).exits(0, `^updated +workflow "helper"`)
+	n.call("diff", folder, "--prune", "--namespace=default").exits(1, `its workflow is not what the config compiles to`, `0 to delete`)
+	n.call("export", exported).exits(0, `^1 written`)
+	equal(t, "an edit is exported", strings.Contains(fmt.Sprint(filesOf(t, exported)), "ann@example.test"), true)
+
+	put(t, folder, "helper.yaml", config+"maxTurns: 3\n")
+	n.call("diff", folder).exits(1, `^\+maxTurns: 3$`)
+	n.call("apply", folder).exits(0, `^updated +agent "helper"`)
+	n.call("apply", filepath.Join(folder, "pay.yaml"), "--prune", "--namespace=default").exits(0, `^deleted +agent "helper"`)
+
+	n.apply("{name: helper, tasks: [{name: a, taskReferenceName: a}]}")
+	n.call("apply", folder).exits(1, `helper.yaml:1:1: error: .* is no agent`, `nothing was written`)
+	n.call("apply", write(t, "a.yaml", "name: other\nmodel: openai/a\nmaxTurn: 3")).exits(1, `a.yaml:3:\d+: error: maxTurn: is not supported`)
+}
+
+func TestACredentialInAPayloadStaysOutOfFilesAndDiffs(t *testing.T) {
+	t.Parallel()
+	n, folder := serve(t), t.TempDir()
+	const flow = `
+name: w
+tasks:
+  - {name: call, taskReferenceName: call, inputParameters: {uri: "https://ann:hunter2@example.test", headers: {Authorization: Bearer hunter2}}}
+  - {name: own, taskReferenceName: own, inputParameters: {uri: "https://ann:${workflow.input.word}@example.test", password: none}}
+---
+{name: helper, model: openai/a, tools: [{name: t, toolType: http, config: {url: "https://example.test", headers: {X-Api-Key: hunter2hunter2}}}]}`
+	shown := n.call("diff", write(t, "a.yaml", flow)).exits(1, `ann:\$\{workflow.input.word\}@`, `password: none`).output()
+	n.apply(flow)
+	n.call("export", folder).exits(0, `tasks\[call\].inputParameters.uri looks like a credential`)
+	files := filesOf(t, folder)
+	equal(t, "a credential is shown", strings.Contains(fmt.Sprint(files, shown), "hunter2"), false)
+	n.call("diff", folder).exits(0)
+
+	const first = "tasks:\n  - {name: first, taskReferenceName: first}\n"
+	put(t, folder, "workflows/w.v1.yaml", strings.Replace(files["workflows/w.v1.yaml"], "tasks:\n", first, 1))
+	n.call("apply", folder).exits(0, `1 updated`)
+	n.call("diff", write(t, "a.yaml", strings.Replace(flow, "tasks:\n", first, 1))).exits(0)
+	serve(t).call("apply", folder).exits(1, `w.v1.yaml.*none is stored there`, `helper.yaml.*none is stored there`, `nothing was written`)
+}
+
+func TestPruneFollowsTheNamesInPayloads(t *testing.T) {
+	t.Parallel()
+	n := serve(t)
+	const staying = `
+name: main
+tasks:
+  - {name: w, taskReferenceName: w, type: WAIT}
+  - {name: a, taskReferenceName: a, type: DYNAMIC, dynamicTaskNameParam: q, inputParameters: {q: by_dynamic}}
+  - {name: b, taskReferenceName: b, type: FORK_JOIN_DYNAMIC, inputParameters: {forkTaskName: by_fork, forkTaskInputs: [1]}}
+  - {name: c, taskReferenceName: c, type: JOIN}
+  - {name: d, taskReferenceName: d, type: FORK_JOIN_DYNAMIC, inputParameters: {forkTaskWorkflow: forked, forkTaskInputs: [1]}}
+  - {name: e, taskReferenceName: e, type: JOIN}
+  - {name: f, taskReferenceName: f, type: SUB_WORKFLOW, subWorkflowParam: {name: "ship_${workflow.input.by}"}}
+---
+name: on_x
+event: conductor:x
+actions:
+  - {action: start_agent, start_agent: {name: started, prompt: a}}
+  - {action: add_skill, add_skill: {workflowId: "${id}", skill: {id: s, tasks: [{name: by_skill, taskReferenceName: s}]}}}
+---
+{name: boss, model: openai/a, tools: [{name: ask, toolType: agent_tool, config: {agentConfig: {name: asked, external: true}}}]}
+`
+	n.apply(staying + `---
+- {name: by_dynamic}
+- {name: by_fork}
+- {name: by_skill}
+- {name: by_rollout}
+- {name: started, model: openai/a}
+- {name: asked, model: openai/a}
+- {name: forked, tasks: [{name: a, taskReferenceName: a}]}
+- {name: ship_sea, tasks: [{name: a, taskReferenceName: a}]}
+- {name: unused, tasks: [{name: a, taskReferenceName: a}]}`)
+	task := model.NewWorkflowTask()
+	task.Name, task.TaskReferenceName = "by_rollout", "r"
+	rollout := model.RolloutRequest{Name: "r", WorkflowName: "forked", IncludeFuture: true, Skill: &model.Skill{ID: "r", Version: 1, Tasks: []*model.WorkflowTask{task}}}
+	if _, err := clientOf(t, n).CreateRollout(t.Context(), rollout); err != nil {
+		t.Fatal(err)
+	}
+	id, file := n.start("main"), write(t, "a.yaml", staying)
+	n.call("apply", file, "--prune", "--namespace=default").exits(0, `^deleted +workflow "unused"`, `"ship_sea" version 1: an open run`, `1 deleted, 8 kept`)
+	n.call("terminate", id).exits(0)
+	n.call("diff", file, "--prune", "--namespace=default").exits(1, `"ship_sea" version 1: warning: it goes, though workflow "main"`, `1 to delete`)
+}
+
+func TestLinkedFoldersAreRead(t *testing.T) {
+	t.Parallel()
+	folder, other := t.TempDir(), t.TempDir()
+	put(t, folder, "a.yaml", "name: a")
+	put(t, other, "b.yaml", "name: b")
+	if err := errors.Join(os.Symlink(other, filepath.Join(folder, "shared")), os.Symlink(folder, filepath.Join(other, "back"))); err != nil {
+		t.Skip("no links here:", err)
+	}
+	launch(t, "validate", folder).exits(0, `^2 definitions`)
 }

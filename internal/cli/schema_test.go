@@ -49,6 +49,7 @@ func TestTheSchemaTellsGoodFilesFromBad(t *testing.T) {
 		`{name: a, tasks: [], timeoutPolicy: NEVER}`:                "/timeoutPolicy",
 		`[{name: a, retryCount: many}]`:                             "/0/retryCount",
 		`{name: a, type: RUN_FAILED, sinc: b}`:                      "sinc",
+		`{name: a, model: b/c, tools: [{name: d, toolType: ftp}]}`:  "/tools/0/toolType",
 		`{name: a, verifier: NONE}`:                                 "/verifier",
 		`{tests: [{name: a, mocks: {b: [{outptu: {}}]}}]}`:          "outptu",
 		`{tests: [{name: a, steps: [{approve: {output: {}}}]}]}`:    "task",

@@ -74,3 +74,36 @@ tests:
   - {name: called back, mocks: {h: {response: {}}}, steps: [{after: 1h}]}`, outside.URL))).exits(1, `h \(HTTP\) of w has no mock`, `2 passed, 1 failed`)
 	equal(t, "requests", requests.Load(), 0)
 }
+
+func TestWhatHasNotHappenedYetPassesForNothing(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", write(t, "a.yaml", `
+- {name: w, failureWorkflow: alarm, tasks: [{name: a, taskReferenceName: a, retryCount: 0}, {name: b, taskReferenceName: b}]}
+- name: alarm
+  tasks:
+    - {name: pause, taskReferenceName: pause, type: WAIT, inputParameters: {duration: 5m}}
+    - {name: page, taskReferenceName: page}
+    - {name: ack, taskReferenceName: ack, type: HUMAN}
+- workflow: w
+  tests:
+    - {name: no mock here, expect: {status: RUNNING, tasks: {b: {attempts: 0}}}}
+    - {name: no mock there, mocks: {a: {reason: x}}, expect: {status: FAILED}}
+    - {name: not yet, mocks: {a: {reason: x}, page: {}}, expect: {status: FAILED, tasks: {page: {attempts: 0}}}}
+    - {name: waits, mocks: {a: {reason: x}, page: {}}, expect: {status: FAILED, tasks: {page: {attempts: 1}, ack: {status: IN_PROGRESS}}}}
+    - {name: answered, mocks: {a: {reason: x}, page: {}}, steps: [{approve: {task: ack}}], expect: {status: FAILED, tasks: {ack: {status: COMPLETED}}}}
+- {workflow: w, tests: [{name: blank, expect: {output: }}]}`)).exits(1,
+		`a \(a\) of w has no mock`, `of alarm has no mock`, `^FAIL .*not yet`, `expect.output: has no value`, `2 passed, 4 failed`)
+}
+
+func TestScriptsReadTheTestsClock(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", write(t, "a.yaml", `
+name: w
+tasks:
+  - {name: pause, taskReferenceName: pause, type: WAIT, inputParameters: {duration: 2d}}
+  - {name: js, taskReferenceName: js, type: INLINE, inputParameters: {evaluatorType: javascript, expression: "new Date().toISOString().slice(0, 16)"}}
+  - {name: jq, taskReferenceName: jq, type: JSON_JQ_TRANSFORM, inputParameters: {queryExpression: "now | todate | .[:16]"}}
+outputParameters: {js: "${js.output.result}", jq: "${jq.output.result}"}
+---
+tests: [{name: a, workflow: w, now: "2030-01-31T09:00:00Z", expect: {output: {js: "2030-02-02T09:00", jq: "2030-02-02T09:00"}}}]`)).exits(0)
+}

@@ -29,11 +29,10 @@ type validation struct {
 func (c *validateCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Output) error {
 	contents, unreadable := definition.LoadAll(c.Paths, stdin)
 	definitions := contents.Definitions
-	if len(definitions)+len(contents.Tests)+len(contents.Agents) == 0 && unreadable == nil {
+	if len(definitions)+len(contents.Tests) == 0 && unreadable == nil {
 		return definition.NoneIn(c.Paths)
 	}
 	_, malformed := suite.Read(contents.Tests)
-	malformed = append(malformed, definition.CheckAgents(contents.Agents)...)
 	findings, err := definition.Check(ctx, definitions, c.Python != "", c.AllowEnv)
 	if err != nil {
 		return err

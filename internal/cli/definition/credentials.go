@@ -2,11 +2,8 @@ package definition
 
 import (
 	"bytes"
-	"regexp"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -35,6 +32,9 @@ func (d *Definition) unmask(stored *Definition) error {
 		return err
 	}
 	restored, err := conceal.Restore(given, old)
+	if err == nil {
+		restored, err = restorePayloads(restored, old)
+	}
 	if err != nil {
 		return err
 	}
@@ -43,20 +43,6 @@ func (d *Definition) unmask(stored *Definition) error {
 		d.Value = whole.Value
 	}
 	return err
-}
-
-var credentialKey = regexp.MustCompile(`(?i)^(?:(?:proxy-)?authorization|(?:x-)?api[-_]?key|password|(?:client[-_]?)?secret|access[-_]?token)$`)
-
-// SpeltCredential names a member of a payload that looks like a credential, or returns "". A server shows those to every viewer.
-func (d *Definition) SpeltCredential() (key string) {
-	data, _ := d.hidden()
-	jsonv.AnyLeaf(data, nil, func(name, value []byte) bool {
-		if text := string(value); credentialKey.Match(name) && len(text) >= 8 && !strings.Contains(text, "${") {
-			key = string(name)
-		}
-		return key != ""
-	})
-	return key
 }
 
 // dummy has the form that the strictest verifier asks of a key.

@@ -18,7 +18,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Definition is one workflow, task definition, event handler, webhook, schedule or alert rule.
+// Definition is one workflow, task definition, agent, event handler, webhook, schedule or alert rule.
 type Definition struct {
 	Kind    *Kind
 	Name    string
@@ -29,6 +29,8 @@ type Definition struct {
 	Source *document.Document
 
 	written []byte
+	// workflow is what a stored agent is stored as, and agent is what a workflow is compiled from.
+	workflow, agent *Definition
 }
 
 // Decode reads one definition of the kind.
@@ -41,7 +43,14 @@ func (k *Kind) Decode(data []byte) (*Definition, error) {
 	return &Definition{Kind: k, Name: name, Version: version, Value: value, written: data}, nil
 }
 
-// String is unique to what a server stores the definition as.
+// key is unique to what a server stores the definition as.
+func (d *Definition) key() string {
+	if d.Kind == Agent {
+		return (&Definition{Kind: Workflow, Name: d.Name, Version: new(agentVersion)}).String()
+	}
+	return d.String()
+}
+
 func (d *Definition) String() string {
 	if d.Version == nil {
 		return fmt.Sprintf("%s %q", d.Kind.Noun, d.Name)
@@ -94,8 +103,8 @@ func taskDefs(definitions []*Definition) map[string]*model.TaskDef {
 func workflowDefs(definitions []*Definition) (workflows []*model.WorkflowDef) {
 	seen := map[string]bool{}
 	for _, d := range slices.Backward(definitions) {
-		if workflow, ok := d.Value.(*model.WorkflowDef); ok && !seen[d.String()] {
-			seen[d.String()], workflows = true, append(workflows, workflow)
+		if workflow, ok := d.asWorkflow().Value.(*model.WorkflowDef); ok && !seen[d.key()] {
+			seen[d.key()], workflows = true, append(workflows, workflow)
 		}
 	}
 	return workflows

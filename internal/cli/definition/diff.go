@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -24,7 +25,7 @@ func (c Change) Diff() (string, error) {
 	}
 	_, text, differs := strings.Cut(string(diff.Diff("", before, "", after)), "@@")
 	if !differs {
-		text = " a credential differs, or the server does not show it @@\n"
+		text = " " + cmp.Or(c.Reason, "a credential differs, or the server does not show it") + " @@\n"
 	}
 	oneLine := strings.NewReplacer("\n", `\n`)
 	return "--- " + oneLine.Replace(from) + "\n+++ " + oneLine.Replace(to) + "\n@@" + text, nil

@@ -63,16 +63,16 @@ func NewExport(folder string, stored []*Definition, prefix string, force bool) (
 	items, _ := inParallel(files, func(file string) ([]*document.Document, error) { return readItems(file, nil) })
 	local, _ := fromDocuments(items)
 	for _, d := range local {
-		e.found[d.String()] = append(e.found[d.String()], d)
+		e.found[d.key()] = append(e.found[d.key()], d)
 		e.occupied[folded(d.Source.File)]++
 	}
 	onServer, alike := map[string]bool{}, map[string]int{}
 	for _, d := range stored {
-		onServer[d.String()] = true
+		onServer[d.key()] = true
 		alike[folded(d.fileName(false))]++
 	}
 	for _, d := range local {
-		if onServer[d.String()] || !strings.HasPrefix(d.Name, prefix) {
+		if onServer[d.key()] || !strings.HasPrefix(d.Name, prefix) {
 			continue
 		}
 		outcome := Stale
@@ -90,7 +90,11 @@ func NewExport(folder string, stored []*Definition, prefix string, force bool) (
 
 // place keeps a definition where the folder has it, and leaves a file alone that means the same.
 func (e *Export) place(d *Definition, ambiguous bool) (files []Exported, err error) {
-	for _, local := range e.found[d.String()] {
+	for _, local := range e.found[d.key()] {
+		d := d
+		if local.Kind == Workflow {
+			d = d.asWorkflow()
+		}
 		file := Exported{Outcome: Differs, File: local.Source.File, Definition: d.String()}
 		switch {
 		case local.adopt(d) == nil && (local.equal(d) || looksEqual(local, d)):

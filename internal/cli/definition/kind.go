@@ -20,7 +20,7 @@ type Kind struct {
 	Noun string
 	// folder is where an export puts the kind.
 	folder string
-	// path lists every stored definition of the kind.
+	// path lists every stored definition of the kind. It is nil if they are stored as another kind.
 	path []string
 	// optional is true if a server may lack that route.
 	optional bool
@@ -65,7 +65,7 @@ func (k *Kind) address(d *Definition) string {
 }
 
 // Kinds is in the order of saving: what is referred to comes first.
-var Kinds = []*Kind{Task, Workflow, Webhook, Handler, Schedule, AlertRule}
+var Kinds = []*Kind{Task, Agent, Workflow, Webhook, Handler, Schedule, AlertRule}
 
 // Task is the kind whose values are *model.TaskDef.
 var Task = &Kind{
@@ -126,6 +126,9 @@ var Workflow = &Kind{
 
 // Fetch returns every definition of the kind that a server holds, undecoded.
 func (k *Kind) Fetch(ctx context.Context, server *connect.Server) ([]model.Raw, error) {
+	if k.path == nil {
+		return nil, nil
+	}
 	var stored []model.Raw
 	err := server.Ask(ctx, &stored, connect.Request{Method: http.MethodGet, Path: k.path})
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusNotFound && k.optional {

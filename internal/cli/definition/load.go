@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -32,10 +31,10 @@ func NoneIn(paths []string) error {
 	return fmt.Errorf("%s: there is no definition in it", strings.Join(paths, ", "))
 }
 
-// Contents are what some files have. Tests and agents' configs are unread.
+// Contents are what some files have. Tests are unread.
 type Contents struct {
-	Definitions   []*Definition
-	Tests, Agents []*document.Document
+	Definitions []*Definition
+	Tests       []*document.Document
 }
 
 // LoadAll is Load, but may find no definition.
@@ -45,8 +44,6 @@ func LoadAll(paths []string, stdin io.Reader) (contents Contents, _ error) {
 	for _, item := range items {
 		if IsTest(item) {
 			contents.Tests = append(contents.Tests, item)
-		} else if isAgent(item) {
-			contents.Agents = append(contents.Agents, item)
 		}
 	}
 	definitions, malformed := fromDocuments(items)
@@ -98,9 +95,9 @@ func inParallel[T, R any](items []T, work func(T) ([]R, error)) ([]R, []error) {
 func dropRepeats(definitions []*Definition) (unique []*Definition, conflicts []error) {
 	seen := map[string]*Definition{}
 	for _, d := range definitions {
-		switch first := seen[d.String()]; {
+		switch first := seen[d.key()]; {
 		case first == nil || d.Name == "":
-			seen[d.String()] = d
+			seen[d.key()] = d
 			unique = append(unique, d)
 		case !d.equal(first):
 			conflicts = append(conflicts, d.Source.Errorf("", "%s is defined differently at %s:%d", d, first.Source.File, first.Source.Locate("").Line))
@@ -133,25 +130,45 @@ var errNoFiles = errors.New("there is no .json, .yaml or .yml file in it")
 
 // filesIn returns the JSON and YAML files at any depth, but for hidden ones.
 func filesIn(folder string) ([]string, error) {
-	var files []string
-	root := folder + string(filepath.Separator) // so that a link to a folder is entered
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return document.FileError(path, err)
-		}
-		hidden := path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if !hidden && !entry.IsDir() && document.HasKnownExtension(path) {
-			files = append(files, path)
-		}
-		return nil
-	})
+	files, err := walk(folder, map[string]bool{})
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s: %w", folder, errNoFiles)
 	}
 	return files, err
+}
+
+// walk follows links to folders, or a prune would delete what is behind them. It enters each folder once.
+func walk(folder string, entered map[string]bool) (files []string, err error) {
+	resolved, err := filepath.Abs(folder)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil {
+		return nil, document.FileError(folder, err)
+	}
+	if entered[resolved] {
+		return nil, nil
+	}
+	entered[resolved] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, document.FileError(folder, err)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			inner, err := walk(path, entered)
+			if files = append(files, inner...); err != nil {
+				return files, err
+			}
+		} else if document.HasKnownExtension(path) {
+			files = append(files, path)
+		}
+	}
+	return files, nil
 }
 
 func fromDocument(source *document.Document) (*Definition, error) {

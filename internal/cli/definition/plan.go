@@ -38,7 +38,7 @@ type Change struct {
 	// Old is what the server has, if anything.
 	Old    *Definition
 	Action Action
-	// Reason says why it is Kept.
+	// Reason says why it is Kept, or Updated though it looks the same.
 	Reason string
 }
 
@@ -49,6 +49,7 @@ type Plan struct {
 	// Findings has the reason for each refusal, and warnings on whatever is new or changed.
 	Findings []Finding
 
+	// stored has agents as their workflows.
 	stored []*Definition
 	// versions has the stored definitions by noun and name, in rising order.
 	versions map[string][]*Definition
@@ -60,6 +61,8 @@ func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definit
 	if err != nil {
 		return nil, err
 	}
+	stored = slice.Map(stored, (*Definition).asWorkflow)
+	lendCredentials(definitions)
 	plan := &Plan{stored: stored, versions: map[string][]*Definition{}}
 	for _, d := range stored {
 		plan.versions[d.Kind.Noun+d.Name] = append(plan.versions[d.Kind.Noun+d.Name], d)
@@ -73,7 +76,10 @@ func NewPlan(ctx context.Context, server *connect.Server, definitions []*Definit
 		if plan.Changes = append(plan.Changes, change); change.Action == Unchanged {
 			continue
 		}
-		findings[i] = append(unfit, local.check(d)...)
+		if unfit != nil {
+			findings[i] = []Finding{d.finding(Error, "", unfit.Error())}
+		}
+		findings[i] = append(findings[i], local.check(d)...)
 		if task, ok := d.Value.(*model.TaskDef); ok {
 			pending[d.Name] = task
 		}
@@ -104,8 +110,19 @@ func askEach(ctx context.Context, count int, ask func(ctx context.Context, i int
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-func (p *Plan) compare(d *Definition) (Change, []Finding) {
-	versions := p.versions[d.Kind.Noun+d.Name]
+func (p *Plan) versionsOf(d *Definition) []*Definition {
+	if d.Kind == Agent {
+		return p.versions[Workflow.Noun+d.Name]
+	}
+	return p.versions[d.Kind.Noun+d.Name]
+}
+
+// compare fails if d cannot replace what is stored.
+func (p *Plan) compare(d *Definition) (Change, error) {
+	versions := p.versionsOf(d)
+	if d.Kind == Agent {
+		return compareAgent(d, versions)
+	}
 	old := slice.Find(versions, func(stored *Definition) bool { return model.Value(stored.Version) == model.Value(d.Version) })
 	if old != nil && d.Source == nil { // the server that it comes from may not know every field
 		d.Value = extension.Keep(d.Value, old.Value, jsonv.Raw(d.written))
@@ -115,7 +132,7 @@ func (p *Plan) compare(d *Definition) (Change, []Finding) {
 		source = versions[len(versions)-1]
 	}
 	if err := d.adopt(source); err != nil {
-		return change, []Finding{d.finding(Error, "", err.Error())}
+		return change, err
 	}
 	if old != nil && d.equal(old) {
 		change.Action = Unchanged
@@ -154,6 +171,9 @@ func Stored(ctx context.Context, server *connect.Server, kinds ...*Kind) ([]*Def
 			}
 			definitions = append(definitions, d)
 		}
+	}
+	if slices.Contains(kinds, Agent) {
+		return definitions, findAgents(ctx, server, definitions)
 	}
 	return definitions, nil
 }

@@ -15,10 +15,8 @@ import (
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/base/slice"
-	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
-	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/feature/job"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
@@ -30,7 +28,7 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 	inFiles := map[string]bool{}
 	var staying []*Definition
 	for _, change := range p.Changes {
-		inFiles[change.String()], staying = true, append(staying, change.Definition)
+		inFiles[change.key()], staying = true, append(staying, change.asWorkflow())
 	}
 	var missing []*Definition
 	for _, d := range slices.Backward(p.stored) { // what refers to others goes first
@@ -42,7 +40,7 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 			staying = append(staying, d)
 		}
 	}
-	reasons := programsOwn(p.stored)
+	reasons := jobsOwn(p.stored)
 	open := make([]int, len(missing))
 	err := askEach(ctx, len(missing), func(ctx context.Context, i int) (err error) {
 		if missing[i].Kind == Workflow {
@@ -67,27 +65,32 @@ func (p *Plan) Prune(ctx context.Context, server *connect.Server, prefix string)
 	if err != nil {
 		return err
 	}
-	keepUsed(append(slice.Map(staying, userOf), runs...), missing, reasons)
+	rollouts, err := rolloutsInNeed(ctx, server)
+	if err != nil {
+		return err
+	}
+	users := keepUsed(slices.Concat(slice.Map(staying, userOf), runs, rollouts), missing, reasons)
+	guesses := guessesOf(users)
 	for _, d := range missing {
-		change := Change{Definition: d, Old: d, Action: Deleted, Reason: reasons[d.String()]}
+		change := Change{Definition: d.asWritten(), Old: d.asWritten(), Action: Deleted, Reason: reasons[d.String()]}
 		if change.Reason != "" {
 			change.Action = Kept
+		} else if doubt := guesses.about(d); doubt != "" {
+			p.Findings = append(p.Findings, change.finding(Warning, "", doubt))
 		}
 		p.Changes = append(p.Changes, change)
 	}
 	return nil
 }
 
-// programsOwn says why, for each definition that a job or an agent's deployment has made.
-func programsOwn(stored []*Definition) map[string]string {
+// jobsOwn has a reason for each definition that a job has made.
+func jobsOwn(stored []*Definition) map[string]string {
 	reasons, jobs := map[string]string{}, map[string]bool{}
 	for _, d := range stored {
 		switch value := d.Value.(type) {
 		case *model.WorkflowDef:
 			if job.Made(value) {
 				reasons[d.String()], jobs[d.Name] = "a job has registered it", true
-			} else if strings.EqualFold(catalog.Classifier(value), agent.Classifier) {
-				reasons[d.String()] = "it is a deployed agent"
 			}
 		case *model.Schedule:
 			if jobs[d.Name] && model.Value(value.StartWorkflowRequest).Name == d.Name {
@@ -118,7 +121,57 @@ type user struct {
 	names, uses []reference
 }
 
-func userOf(d *Definition) user { return user{d.String(), d.names(), d.uses()} }
+func userOf(d *Definition) user { return user{d.asWritten().String(), d.names(), d.uses()} }
+
+func rolloutsInNeed(ctx context.Context, server *connect.Server) (users []user, _ error) {
+	rollouts, err := server.Rollouts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list rollouts: %w", server.Reword(ctx, err))
+	}
+	for _, rollout := range rollouts {
+		if rollout.State == model.RolloutDone {
+			continue
+		}
+		var used usage
+		used.workflow(&model.WorkflowDef{Tasks: model.Value(rollout.Skill).Tasks})
+		if rollout.Version != nil {
+			used.starts(rollout.WorkflowName, rollout.Version)
+		}
+		users = append(users, user{label: fmt.Sprintf("the rollout %q", rollout.Name), uses: used})
+	}
+	return users, nil
+}
+
+// guesses has the names with expressions that some users have, and the names that stay.
+type guesses struct {
+	computed []reference
+	labels   []string
+	stays    map[reference]bool
+}
+
+func guessesOf(users []user) *guesses {
+	g := &guesses{stays: map[reference]bool{}}
+	for _, u := range users {
+		for _, name := range u.names {
+			g.stays[name] = true
+		}
+		for _, r := range u.uses {
+			if strings.Contains(r.name, "${") {
+				g.computed, g.labels = append(g.computed, r), append(g.labels, u.label)
+			}
+		}
+	}
+	return g
+}
+
+// about says who might need a definition by a computed name, or returns "". To keep all that such a name could yield would be to prune nothing.
+func (g *guesses) about(d *Definition) string {
+	at := slices.IndexFunc(g.computed, func(r reference) bool { return r.mayYield(d) })
+	if at < 0 || g.stays[reference{d.Kind, d.Name, 0}] {
+		return ""
+	}
+	return fmt.Sprintf("it goes, though %s has the name %s, which may stand for it", g.labels[at], g.computed[at].name)
+}
 
 // maxRunsRead bounds how many runs of one version are asked which workflows they need.
 const maxRunsRead = 100
@@ -133,6 +186,16 @@ func (p *Plan) runsInNeed(ctx context.Context, server *connect.Server, missing [
 		}
 	}
 	isMissing := func(r reference) bool { return r.kind == Workflow && versions[r.name] != nil }
+	spellOut := func(used []reference) []reference {
+		for _, r := range used {
+			for i := 0; r.kind == Workflow && strings.Contains(r.name, "${") && i < len(missing); i++ {
+				if r.mayYield(missing[i]) {
+					used = append(used, reference{Workflow, missing[i].Name, r.version})
+				}
+			}
+		}
+		return used
+	}
 	users := make([]user, len(p.stored))
 	err := askEach(ctx, len(p.stored), func(ctx context.Context, i int) error {
 		d := p.stored[i]
@@ -141,7 +204,7 @@ func (p *Plan) runsInNeed(ctx context.Context, server *connect.Server, missing [
 			return nil
 		}
 		begunBy := def.UpdateTime
-		if slices.ContainsFunc(d.uses(), isMissing) {
+		if slices.ContainsFunc(spellOut(d.uses()), isMissing) {
 			begunBy = math.MaxInt64
 		} else if begunBy == 0 {
 			return nil
@@ -152,7 +215,7 @@ func (p *Plan) runsInNeed(ctx context.Context, server *connect.Server, missing [
 				used = append(used, versions[r.name]...)
 			}
 		}
-		users[i] = user{label: "an open run of " + d.String(), uses: slices.DeleteFunc(used, func(r reference) bool { return !isMissing(r) })}
+		users[i] = user{label: "an open run of " + d.asWritten().String(), uses: slices.DeleteFunc(spellOut(used), func(r reference) bool { return !isMissing(r) })}
 		return err
 	})
 	return users, err
@@ -168,8 +231,8 @@ func usesOfRuns(ctx context.Context, server *connect.Server, d *Definition, begu
 	return used, found.TotalHits <= maxRunsRead, err
 }
 
-// keepUsed gives a reason to each missing definition without which a user would break, or behave otherwise.
-func keepUsed(users []user, missing []*Definition, reasons map[string]string) {
+// keepUsed gives a reason to each missing definition without which a user would break, or behave otherwise. It returns the users, with those that it keeps.
+func keepUsed(users []user, missing []*Definition, reasons map[string]string) []user {
 	candidates, stays := map[reference]*Definition{}, map[reference]bool{}
 	for _, d := range missing { // highest version first
 		for _, name := range d.names() {
@@ -194,6 +257,7 @@ func keepUsed(users []user, missing []*Definition, reasons map[string]string) {
 			}
 		}
 	}
+	return users
 }
 
 // manyDeletions is how many of a kind may go without a second thought.
@@ -205,7 +269,7 @@ func (p *Plan) Doubt(paths []string, prefix string) error {
 	for _, change := range p.Changes {
 		if change.Action == Deleted {
 			deleted[change.Kind]++
-		} else if change.Action != Kept && strings.HasPrefix(change.Name, prefix) && len(p.versions[change.Kind.Noun+change.Name]) > 0 {
+		} else if change.Action != Kept && strings.HasPrefix(change.Name, prefix) && len(p.versionsOf(change.Definition)) > 0 {
 			kept[change.Kind]++
 		}
 	}
@@ -242,9 +306,10 @@ func folderLeftOut(paths []string, kind *Kind) string {
 }
 
 func (c Change) delete(ctx context.Context, server *connect.Server) error {
-	path := append(slices.Clone(c.Kind.path), c.Kind.address(c.Definition))
-	if c.Version != nil {
-		path = append(path, strconv.Itoa(*c.Version))
+	d := c.asWorkflow()
+	path := append(slices.Clone(d.Kind.path), d.Kind.address(d))
+	if d.Version != nil {
+		path = append(path, strconv.Itoa(*d.Version))
 	}
 	_, err := server.Send(ctx, connect.Request{Method: http.MethodDelete, Path: path})
 	if err != nil && !errors.Is(err, client.ErrNotFound) {

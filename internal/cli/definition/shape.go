@@ -21,15 +21,19 @@ func IsTest(source *document.Document) bool {
 	return ok && slices.ContainsFunc(object.Keys(), func(key string) bool { return key == "tests" || key == "mocks" || key == "expect" }) && kindOf(object) == nil
 }
 
-// isCompanion reports whether a document belongs beside definitions without being one: a test, a skill, an agent's config or a JSON Schema.
+// isCompanion reports whether a document belongs beside definitions without being one: a test, a skill or a JSON Schema.
 func isCompanion(source *document.Document) bool {
 	object, _ := source.Value.(*jsonv.Object)
 	isSkill := hasAny(object, "id") && hasAny(object, "tasks", "remove") && !hasAny(object, "name", "schemaVersion", "outputParameters")
-	return isSkill || IsTest(source) || isAgent(source) || strings.Contains(jsonv.Text(object, "$schema"), "//json-schema.org/")
+	return isSkill || IsTest(source) || strings.Contains(jsonv.Text(object, "$schema"), "//json-schema.org/")
 }
 
 func looksLikeWorkflow(object *jsonv.Object) bool {
 	return hasAny(object, "tasks", "schemaVersion", "outputParameters") && !hasAny(object, "workflowId")
+}
+
+func looksLikeAgent(object *jsonv.Object) bool {
+	return hasAny(object, "name") && hasAny(object, "model", "agents", "instructions") && !looksLikeWorkflow(object)
 }
 
 func looksLikeHandler(object *jsonv.Object) bool {
@@ -81,6 +85,6 @@ func describeStranger(object *jsonv.Object) string {
 		return `this is one step of a workflow; it belongs in a workflow's "tasks"`
 	default:
 		return `this is neither a workflow (it has no "tasks"), a task definition (no key such as "retryCount"), ` +
-			`an event handler (no "event"), a webhook (no "verifier"), a schedule (no "cronExpression") nor an alert rule (no "type" such as RUN_FAILED)`
+			`an agent (no "model"), an event handler (no "event"), a webhook (no "verifier"), a schedule (no "cronExpression") nor an alert rule (no "type" such as RUN_FAILED)`
 	}
 }

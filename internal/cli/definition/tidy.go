@@ -25,7 +25,10 @@ func (d *Definition) yaml(masked []string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d, err)
 	}
-	whole := value.(*jsonv.Object)
+	whole := hidePayloads(value).(*jsonv.Object)
+	if d.Kind == Agent { // its config is stored as it was written
+		return document.YAML(whole), nil
+	}
 	tidy := withoutDefaults(whole, d.Kind.Type(), d.Kind.defaults())
 	for _, key := range whole.Keys() { // the keys tell the kind, so some may have to stay
 		if kindOf(tidy) == d.Kind {

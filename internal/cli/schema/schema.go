@@ -25,16 +25,16 @@ type object = map[string]any
 func Of() any {
 	g := generator{}
 	// A document is held to the first format whose keys it has, so that an editor has one complaint and not seven.
-	var document any = object{"anyOf": slice.Map(definition.Kinds, func(k *definition.Kind) any { return g.of(k.Type()) })}
+	var document any = object{"anyOf": slice.Map(definition.Kinds, func(k *definition.Kind) any { return g.of(typeOf(k)) })}
 	for _, k := range slices.Backward(definition.Kinds) {
-		document = object{"if": hasAny(k.Marks()...), "then": g.of(k.Type()), "else": document}
+		document = object{"if": hasAny(k.Marks()...), "then": g.of(typeOf(k)), "else": document}
 	}
 	isSkill := object{"allOf": []any{hasAny("id"), hasAny("tasks", "remove"), object{"not": hasAny("name")}}}
 	document = object{"if": isSkill, "then": g.of(reflect.TypeFor[model.Skill]()), "else": document}
 	g["Document"] = object{"type": "object", "if": hasAny("tests"), "then": g.of(reflect.TypeFor[suite.File]()), "else": document}
 	for _, k := range definition.Kinds {
-		g[nameOf(k.Type())]["required"] = []string{"name"}
-		g[nameOf(k.Type())]["properties"].(object)["$schema"] = object{"type": "string"}
+		g[nameOf(typeOf(k))]["required"] = []string{"name"}
+		g[nameOf(typeOf(k))]["properties"].(object)["$schema"] = object{"type": "string"}
 	}
 	g[nameOf(reflect.TypeFor[suite.File]())]["properties"].(object)["$schema"] = object{"type": "string"}
 	g.describeTasks()
@@ -42,6 +42,13 @@ func Of() any {
 		"$schema": "http://json-schema.org/draft-07/schema#", "title": "Attacca definitions and tests", "definitions": g,
 		"if": object{"type": "array"}, "then": object{"items": reference("Document")}, "else": reference("Document"),
 	}
+}
+
+func typeOf(k *definition.Kind) reflect.Type {
+	if k == definition.Agent {
+		return reflect.TypeFor[agentConfig]()
+	}
+	return k.Type()
 }
 
 func hasAny(keys ...string) object {
@@ -56,7 +63,7 @@ func nameOf(t reflect.Type) string {
 	if isTests(t) {
 		return "Test" + strings.TrimPrefix(t.Name(), "Test")
 	}
-	return t.Name()
+	return strings.ToUpper(t.Name()[:1]) + t.Name()[1:]
 }
 
 // generator holds the schema of each struct met so far, by name.
@@ -132,6 +139,9 @@ func (g generator) fields(t reflect.Type) object {
 		g[name]["required"] = required
 	}
 	g[name]["additionalProperties"] = object{"deprecationMessage": "This is not a known field, and is ignored."}
+	if t.PkgPath() == reflect.TypeFor[agentConfig]().PkgPath() { // the server takes more keys from an SDK, and refuses the rest
+		g[name]["additionalProperties"] = object{"deprecationMessage": "This is not a usual field, and may be refused."}
+	}
 	if isTests(t) || errors.As(wire.Decode(jsonv.Encode(jsonv.NewObject("?", nil)), reflect.New(t).Interface()), new(*wire.UnknownFieldError)) {
 		g[name]["additionalProperties"] = false
 	}

@@ -94,6 +94,9 @@ func (p *player) play(ctx context.Context) error {
 		if r.acted {
 			continue
 		}
+		if len(r.unmocked) > 0 { // or what the run has not done would pass for what it does not do
+			return p.noMock(r.unmocked[0])
+		}
 		taken, stepDue, err := p.step(ctx, r.open)
 		if err != nil {
 			return err
@@ -106,15 +109,20 @@ func (p *player) play(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case !hasSteps && (run.Status.Terminal() || p.test.Expect.Status == run.Status):
-			return nil
-		case run.Status.Terminal() && stepDue == never:
+		case hasSteps && run.Status.Terminal() && stepDue == never && len(r.open) == 0:
 			return p.missedStep("has ended as " + string(run.Status))
-		case len(r.unmocked) > 0:
-			return p.noMock(r.unmocked[0])
+		case hasSteps:
+		case run.Status.Terminal() && len(r.open) == 0, !run.Status.Terminal() && p.test.Expect.Status == run.Status:
+			return nil
 		}
-		if err := p.skip(ctx, r, stepDue); err != nil {
+		switch skipped, err := p.skip(ctx, r, stepDue); {
+		case err != nil:
 			return err
+		case skipped:
+		case !hasSteps && run.Status.Terminal(): // the runs that it has set off may wait for ever
+			return nil
+		default:
+			return p.stuck(ctx, r.open)
 		}
 	}
 }
@@ -122,11 +130,11 @@ func (p *player) play(ctx context.Context) error {
 // longestPause is the longest wait that the server makes in the midst of its work. Longer ones are between its looks for work.
 const longestPause = 250 * time.Millisecond
 
-// skip moves the clock to the next time at which anything can happen.
-func (p *player) skip(ctx context.Context, r round, stepDue int64) error {
+// skip moves the clock to the next time at which anything can happen, if there is one.
+func (p *player) skip(ctx context.Context, r round, stepDue int64) (bool, error) {
 	due, err := p.Store.TakeDue(ctx, 0, 1) // nothing is due at 0, so this only reads
 	if err != nil {
-		return err
+		return false, err
 	}
 	now, next := p.clock.Now(), min(r.next, stepDue, cmp.Or(due.Next, never))
 	if slices.ContainsFunc(r.open, func(t *state.Task) bool { return p.calls.of(t) != nil }) {
@@ -137,9 +145,12 @@ func (p *player) skip(ctx context.Context, r round, stepDue int64) error {
 	}
 	if next = min(next, p.clock.nextExpiry(longestPause)); next != never {
 		p.clock.skipTo(next)
-		return nil
 	}
-	if typo := p.misspeltMock(r.open...); typo != nil {
+	return next != never, nil
+}
+
+func (p *player) stuck(ctx context.Context, open []*state.Task) *Problem {
+	if typo := p.misspeltMock(open...); typo != nil {
 		return typo
 	}
 	if p.taken < len(p.test.Steps) {
@@ -233,7 +244,7 @@ func (p *player) run(ctx context.Context, timeout time.Duration) error {
 		err = p.play(playing)
 	}
 	if err != nil && errors.Is(context.Cause(playing), errTooLong) {
-		err = p.problem(p.path, "the run has not ended after %s, which were %s on its clock: it may loop without end%s", timeout, spell(p.clock.Now()-began), p.waits(ctx))
+		err = p.problem(p.path, "the run, or one that it has set off, has not ended after %s, which were %s on its clock: it may loop without end%s", timeout, spell(p.clock.Now()-began), p.waits(ctx))
 	}
 	if problem, ok := errors.AsType[*Problem](err); ok && ctx.Err() == nil {
 		p.problems, err = append(p.problems, problem), nil

@@ -55,7 +55,7 @@ func Find(paths []string) (suites []*Suite, err error) {
 // testsIn fails for a malformed file, which might have been a test.
 func testsIn(file string, mustHaveOne bool) ([]*document.Document, error) {
 	documents, err := document.ReadFile(file)
-	tests := slices.DeleteFunc(documents, func(d *document.Document) bool { return !definition.IsTest(d) })
+	tests := slices.DeleteFunc(slices.Concat(slice.Map(documents, (*document.Document).Items)...), func(d *document.Document) bool { return !definition.IsTest(d) })
 	if err == nil && len(tests) == 0 && mustHaveOne {
 		err = fmt.Errorf(`%s: there is no test in it: a test file is an object with a list under "tests"`, file)
 	}
@@ -149,6 +149,8 @@ func (r *reader) normaliseFields(at string, object *jsonv.Object, t reflect.Type
 	names := slices.Sorted(maps.Keys(fields))
 	for key, member := range object.All() {
 		if field, known := fields[key]; known {
+			isExpected := t == reflect.TypeFor[Expectation]() || t == reflect.TypeFor[TaskExpectation]() || key == "expect"
+			r.need(member != nil || !isExpected, at+"."+key, "has no value, and so would check nothing")
 			members.Set(key, r.normalise(at+"."+key, member, field.Type))
 		} else {
 			r.need(false, at+"."+key, "is not a known key%s; here there are %s", suggest(key, names), strings.Join(names, ", "))

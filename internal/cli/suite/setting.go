@@ -10,7 +10,6 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/cli/connect"
 	"github.com/attacca-engine/attacca/internal/cli/definition"
-	"github.com/attacca-engine/attacca/internal/cli/document"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/model"
@@ -19,7 +18,6 @@ import (
 // setting is what a file's tests have in common: its definitions, checked once.
 type setting struct {
 	plan    *definition.Plan
-	agents  []*document.Document
 	outline *outline
 	// events are those that a handler or a webhook is for.
 	events []string
@@ -31,7 +29,7 @@ func (r *Runner) prepare(ctx context.Context, s *Suite) (_ *setting, problems []
 	if unreadable != nil {
 		return nil, problemsOf(s, definition.FindingsOf(unreadable)), nil
 	}
-	set := &setting{agents: contents.Agents}
+	set := new(setting)
 	definitions := definition.WithDummyCredentials(definition.WithoutTriggers(contents.Definitions))
 	for _, d := range definitions {
 		switch value := d.Value.(type) {
@@ -94,15 +92,6 @@ func (set *setting) install(ctx context.Context, api *connect.Server, s *Suite) 
 	}
 	if err := set.plan.Apply(ctx, api, func(definition.Change) {}); err != nil {
 		return s.problem("definitions", "%v", err)
-	}
-	for _, source := range set.agents {
-		config, err := source.JSON()
-		if err == nil {
-			_, err = api.DeployAgent(ctx, model.Object(config))
-		}
-		if at := source.Locate(""); err != nil {
-			return &Problem{File: source.File, Line: at.Line, Column: at.Column, Message: api.Reword(ctx, err).Error()}
-		}
 	}
 	return nil
 }
