@@ -148,7 +148,7 @@ func (c *client) send(ctx context.Context, r request) (Reply, error) {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		text := withoutKey(strings.ToValidUTF8(string(body), "\uFFFD"), r.key)
+		text := withoutCredentials(strings.ToValidUTF8(string(body), "\uFFFD"), r.key, r.url)
 		return Reply{}, &StatusError{Status: response.StatusCode, Body: text, header: response.Header}
 	}
 	body, err := r.share.Read(response.Body, c.maxBytes)

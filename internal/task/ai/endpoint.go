@@ -2,6 +2,7 @@ package ai
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -63,14 +64,27 @@ func (e *Endpoint) Exchange(ctx context.Context, path string, body, into any) er
 	return nil
 }
 
-// Redact hides the key in a text.
-func (e *Endpoint) Redact(text string) string { return withoutKey(text, e.key) }
+// Redact hides the key in a text, and whatever in the address may be one.
+func (e *Endpoint) Redact(text string) string { return withoutCredentials(text, e.key, e.root) }
 
-func withoutKey(text, key string) string {
-	if key == "" {
-		return text
+func withoutCredentials(text, key string, address *url.URL) string {
+	credentials := []string{key}
+	if user := address.User; user != nil {
+		password, _ := user.Password()
+		credentials = append(credentials, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)), password)
 	}
-	return strings.ReplaceAll(text, key, "***")
+	const shortest = 8 // less is a setting, and would match by chance
+	for name, values := range address.Query() {
+		if name != "api-version" && len(values[0]) >= shortest {
+			credentials = append(credentials, values[0], url.QueryEscape(values[0]))
+		}
+	}
+	for _, credential := range credentials {
+		if credential != "" {
+			text = strings.ReplaceAll(text, credential, "***")
+		}
+	}
+	return text
 }
 
 func (e *Endpoint) header() http.Header {

@@ -137,6 +137,14 @@ func TestWhatIsRepeated(t *testing.T) {
 	}
 }
 
+func TestAnErrorQuotesNoCredentialOfTheAddress(t *testing.T) {
+	provider := aitest.New(t, aitest.InOrder(aitest.Reply{Status: 404, Body: "no /v1/responses?code=open%2Bsesame&v=1 for me:swordfish"}))
+	_, err := post(t, "openai", strings.Replace(provider.URL, "//", "//me:swordfish@", 1)+"?code=open%2Bsesame&v=1")
+	if err == nil || !strings.HasSuffix(err.Error(), "?code=***&v=1 for me:***") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAKeyFollowsNoRedirectToAnotherOrigin(t *testing.T) {
 	other := aitest.New(t, aitest.InOrder(aitest.Reply{}))
 	for preset, header := range (values{"openai": "Authorization", "anthropic": "X-Api-Key", "gemini": "X-Goog-Api-Key", "azure_openai": "Api-Key"}) {

@@ -124,6 +124,17 @@ func TestWithAPreviousResponseOnlyItsResultsAreSent(t *testing.T) {
 	has(t, f.lastRequest(), `"previous_response_id":"resp_1"`, `"input":[{"type":"function_call_output"`, `!"function_call"`)
 }
 
+func TestMaskedReasoningIsHiddenInTheProvidersStateToo(t *testing.T) {
+	t.Parallel()
+	f := start(t, aitest.InOrder(aitest.Reply{Body: `{"content": [{"type": "thinking", "thinking": "pondered"},
+		{"type": "tool_use", "id": "c1", "name": "stock", "input": {"method": "by-card"}}]}`}, aitest.Reply{Text: "Done."}))
+	id := f.begin(`"maskedFields": ["reasoning", "method"],`, repeat("loop", 2, "", chat("chat", stock+`, "llmProvider": "my-messages"`), runTools))
+	f.work("stock", nil)
+	run := f.end(id, model.WorkflowCompleted)
+	has(t, f.lastRequest(), "pondered", "by-card")
+	has(t, must(json.Marshal([]any{run, must(f.sdk.Conversation(t.Context(), lastChat(run).TaskID))})), "!pondered", "!by-card")
+}
+
 func TestOnlyTheModelSeesMaskedValuesAndSecrets(t *testing.T) {
 	t.Parallel()
 	f := start(t, func(r aitest.Request) aitest.Reply {

@@ -34,6 +34,9 @@ type answer struct {
 	condensed int
 }
 
+// copies names the members of an output that repeat others, and must be masked with them.
+var copies = map[string]string{"text": "providerState", "reasoning": "providerState", "method": "ownMethod"}
+
 // result counts the tokens even of a reply that fails its checks.
 func (a answer) result(ctx context.Context) task.Result {
 	output, err := a.output()
@@ -48,6 +51,11 @@ func (a answer) result(ctx context.Context) task.Result {
 		output = a.counts()
 	}
 	result := task.Result{Output: jsonv.Encode(output), Tokens: a.reply.Tokens}
+	for _, key := range a.request.Task.Masked {
+		if copied := copies[key]; copied != "" {
+			result.Masked = append(result.Masked, copied)
+		}
+	}
 	if err != nil {
 		result.Failed, result.InDoubt, result.Reason = true, true, sentence(err)
 	}
