@@ -34,7 +34,8 @@ const (
 
 var (
 	errNoAnswer = fmt.Errorf("the server has not answered in %v", replyTimeout)
-	errNoIntent = errors.New("the intent to call the tool was not stored")
+	errUnwanted = errors.New("the claim no longer stands")
+	errNoIntent = errors.New("store the intent to call the tool")
 )
 
 const notRetried = ". The tool may have run, so the task is not retried; set its input idempotent to true if a second run does no harm"
@@ -70,12 +71,15 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	for repeats := 0; ; repeats++ {
 		link := newLink(c.transport(), share, in)
 		result, err := c.converse(ctx, link, in, request)
-		if err == nil {
+		switch {
+		case err == nil:
 			return result
-		}
-		if share.Release(); errors.Is(err, errNoIntent) {
+		case errors.Is(err, errUnwanted):
+			return task.Result{Retry: true} // which ends with the claim
+		case errors.Is(err, errNoIntent):
 			return task.Result{Requeue: err}
 		}
+		share.Release()
 		seen := link.seen()
 		if seen.passing && !seen.mayHaveRun && repeats < maxRepeats &&
 			backoff.Sleep(ctx, min(cmp.Or(seen.retryAfter, c.pauses.Delay(repeats)), maxRetryAfter)) {
@@ -116,8 +120,10 @@ func guard(ctx context.Context, s *session, in input, request task.Request) erro
 	case request.Task.Intent != nil:
 		return checkRepeatable(ctx, s, in.tool)
 	}
-	if held, err := request.Intend("", nil); !held {
-		return errors.Join(errNoIntent, err)
+	if held, err := request.Intend("", nil); err != nil {
+		return fmt.Errorf("%w: %w", errNoIntent, err)
+	} else if !held {
+		return errUnwanted
 	}
 	return nil
 }

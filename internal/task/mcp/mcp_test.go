@@ -234,7 +234,7 @@ func TestAfterACrashOnlyAHarmlessToolIsCalledAgain(t *testing.T) {
 	lapsed.Intent = &state.Intent{Claim: 1}
 	unreachable := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	wantFailure(t, runAttempt(t, lapsed, unreachable, `,"method":"echo"`), notRetried, true)
-	if got := runAttempt(t, &state.Task{Type: model.TypeCallMCPTool, Status: model.TaskCanceled}, url, `,"method":"echo"`); got.Requeue == nil {
+	if got := runAttempt(t, &state.Task{Type: model.TypeCallMCPTool, Status: model.TaskCanceled}, url, `,"method":"echo"`); !got.Retry {
 		t.Errorf("a claim that no longer stands gave %+v", got)
 	}
 	if got := runAttempt(t, lapsed, url, `,"method":"echo"`); !got.Terminal || calls.Load() != 0 {
