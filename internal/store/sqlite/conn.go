@@ -24,9 +24,11 @@ import (
 type conn struct {
 	raw        driver.Conn
 	statements map[string]*statement
+	// recent holds the last few ad hoc statements.
+	recent map[string]*statement
 	// ctx interrupts statements. Watching one costs time, so short statements run under the background context.
 	ctx context.Context
-	// adHoc is true while statements are not worth keeping.
+	// adHoc is true while statements are made up for the call, and so are not kept for good.
 	adHoc bool
 	err   error
 	// changes is how many rows it had changed when last asked.
@@ -51,6 +53,8 @@ const (
 	busyMillis = "1000"
 	// readOnly is added to a source.
 	readOnly = "&mode=ro"
+	// A connection keeps up to maxRecent ad hoc statements, of up to maxRecentBytes. Features repeat a few short ones all the time.
+	maxRecent, maxRecentBytes = 64, 1024
 )
 
 // source names a database file for the driver. The path must be absolute.
@@ -69,15 +73,19 @@ func connect(source string) (*conn, error) {
 	if err != nil {
 		return nil, classify(err)
 	}
-	return &conn{raw: raw, statements: map[string]*statement{}, ctx: context.Background()}, nil
+	return &conn{raw: raw, statements: map[string]*statement{}, recent: map[string]*statement{}, ctx: context.Background()}, nil
 }
 
 func (c *conn) close() error {
-	var err error
-	for _, s := range c.statements {
+	return errors.Join(closeStatements(c.statements), closeStatements(c.recent), c.raw.Close())
+}
+
+func closeStatements(kept map[string]*statement) (err error) {
+	for _, s := range kept {
 		err = errors.Join(err, s.Close())
 	}
-	return errors.Join(err, c.raw.Close())
+	clear(kept)
+	return err
 }
 
 var parameter = regexp.MustCompile(`\$\d+`)
@@ -114,15 +122,24 @@ func (c *conn) Each(sql string, scan sqlstore.Scan, args [][]any) {
 	if c.err != nil || len(args) == 0 {
 		return
 	}
-	s := c.statements[sql]
+	kept := c.statements
+	if c.adHoc {
+		kept = c.recent
+	}
+	s := kept[sql]
 	if s == nil {
+		if c.adHoc && len(kept) == maxRecent {
+			if c.err = closeStatements(kept); c.err != nil {
+				return
+			}
+		}
 		if s, c.err = c.prepare(sql); c.err != nil {
 			return
 		}
-		if c.adHoc {
+		if c.adHoc && len(sql) > maxRecentBytes {
 			defer s.Close()
 		} else {
-			c.statements[sql] = s
+			kept[sql] = s
 		}
 	}
 	defer clear(s.values)

@@ -204,16 +204,17 @@ func checkpoint(c *conn, mode string) (done bool) {
 }
 
 func (d *database) Read(ctx context.Context, mode sqlstore.ReadMode, work func(sqlstore.Session) error) error {
-	if mode != sqlstore.Lookup && store.IsLowPriority(ctx) && d.wal != "" {
+	if d.wal == "" { // nothing writes while the one connection reads, so that needs no transaction
+		return d.lookups.use(ctx, func(c *conn) error { return c.within(context.Background(), "", mode == sqlstore.TableScan, work) })
+	}
+	if mode != sqlstore.Lookup && store.IsLowPriority(ctx) {
 		if err := d.longReads.Acquire(ctx, 1); err != nil {
 			return err
 		}
 		defer d.longReads.Release(1)
 	}
-	if mode != sqlstore.TableScan || d.wal == "" {
-		return d.lookups.use(ctx, func(c *conn) error {
-			return c.within(context.Background(), "BEGIN", mode == sqlstore.TableScan, work)
-		})
+	if mode != sqlstore.TableScan {
+		return d.lookups.use(ctx, func(c *conn) error { return c.within(context.Background(), "BEGIN", false, work) })
 	}
 	limited, cancel := context.WithTimeout(ctx, sqlstore.ReadTimeout)
 	defer cancel()

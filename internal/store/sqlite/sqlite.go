@@ -97,6 +97,30 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 	return &Store{Store: sqlstore.New(db), db: db}, nil
 }
 
+// Recycle takes the place of closing a store in memory and opening another. The new one has its statements prepared already.
+func (s *Store) Recycle(ctx context.Context) (*Store, error) {
+	if s.dir != "" {
+		return nil, errors.New("only a store in memory can be recycled")
+	}
+	err := s.db.Write(ctx, func(session sqlstore.Session) error {
+		var tables []string
+		session.Query("SELECT name FROM sqlite_schema WHERE type = 'table'", func(row sqlstore.Row) error {
+			tables = append(tables, row.Text(0))
+			return nil
+		})
+		for _, table := range tables {
+			session.Query("DELETE FROM "+table, nil)
+		}
+		session.Query("INSERT INTO metadata (id, revision) VALUES (1, 1)", nil) // the only row of a new schema
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.db.calm.End()
+	return &Store{Store: sqlstore.New(s.db), db: s.db}, nil
+}
+
 // Close waits for the calls under way and lets go of the folder.
 func (s *Store) Close() error {
 	err := s.db.shut(errClosed)
