@@ -25,9 +25,12 @@ const never = math.MaxInt64
 // thread is a goroutine that runs only when the scheduler resumes it.
 type thread struct {
 	// node is nil for an actor.
-	node    *node
+	node *node
+	// body is nil once it has returned. The goroutine then waits for another, since growing a new stack is dear.
+	body    func()
 	resume  func() (struct{}, bool)
 	suspend func(struct{}) bool
+	stop    func()
 
 	// It can run once any of these has fired.
 	ctx    context.Context
@@ -38,7 +41,7 @@ type thread struct {
 // readyAt is the earliest time at which the thread can run, as things stand.
 func (t *thread) readyAt() int64 {
 	at := t.wakeAt
-	if len(t.signal) > 0 || t.ctx != nil && t.ctx.Err() != nil {
+	if t.signal != nil && len(t.signal) > 0 || t.ctx != nil && t.ctx.Err() != nil {
 		at = 0
 	}
 	if t.node != nil {
@@ -54,23 +57,47 @@ type scheduler struct {
 	threads  []*thread
 	current  *thread
 	runnable []*thread
+	idle     []*thread
 	// busyActors counts those that have yet to notice that the chaos is over.
 	busyActors int
 	panicked   func(report string)
 }
 
 func (s *scheduler) spawn(owner *node, body func()) {
-	t := &thread{node: owner}
-	t.resume, _ = iter.Pull(func(yield func(struct{}) bool) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.panicked(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
-			}
-		}()
+	if len(s.idle) == 0 {
+		s.idle = append(s.idle, s.newThread())
+	}
+	t := s.idle[len(s.idle)-1]
+	t.node, t.body, t.ctx, t.signal, t.wakeAt = owner, body, nil, nil, 0
+	s.idle, s.threads = s.idle[:len(s.idle)-1], append(s.threads, t)
+}
+
+func (s *scheduler) newThread() *thread {
+	t := new(thread)
+	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
 		t.suspend = yield
-		body()
+		for s.runBody(t); yield(struct{}{}); {
+			s.runBody(t)
+		}
 	})
-	s.threads = append(s.threads, t)
+	return t
+}
+
+func (s *scheduler) runBody(t *thread) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.panicked(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+		}
+		t.body = nil
+	}()
+	t.body()
+}
+
+// dismiss ends the goroutines that wait for a body.
+func (s *scheduler) dismiss() {
+	for _, t := range s.idle {
+		t.stop()
+	}
 }
 
 // step runs one thread up to its next wait. It reports false if none can ever run again.
@@ -93,7 +120,8 @@ func (s *scheduler) step() bool {
 		return false
 	}
 	s.now, s.current = next, oneOf(s.random, s.runnable...)
-	if _, alive := s.current.resume(); !alive {
+	if s.current.resume(); s.current.body == nil {
+		s.idle = append(s.idle, s.current)
 		s.threads = slices.DeleteFunc(s.threads, func(t *thread) bool { return t == s.current })
 	}
 	return true

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -152,11 +151,12 @@ func (s *simulation) addWorld(namespace string) *world {
 // simulate starts the nodes, plays a scenario, and then sees every run to its end.
 func (w *world) simulate(scenario func()) (err error) {
 	for _, each := range w.worlds {
-		if each.store, err = sqlite.OpenMemory(context.Background()); err != nil {
+		if each.store, err = takeStore(); err != nil {
 			return err
 		}
-		defer each.store.Close()
+		defer giveBack(each.store)
 	}
+	defer w.dismiss()
 	w.logf("seed %d: %+v", w.seed, w.profile)
 	w.spawn(nil, func() {
 		defer w.shutDown()

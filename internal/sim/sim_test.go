@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -45,6 +46,9 @@ func TestSeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 		return
+	}
+	if os.Getenv("GOGC") == "" { // a seed keeps little, and makes much garbage
+		defer debug.SetGCPercent(debug.SetGCPercent(800))
 	}
 	count, failures, total := *seeds, 0, sim.Tally{}
 	if testing.Short() {
