@@ -9,14 +9,28 @@ import (
 	"github.com/attacca-engine/attacca/internal/store/storetest"
 )
 
+func allRows(t *testing.T, s *Store) (rows string) {
+	t.Helper()
+	must(t, s.db.Read(t.Context(), sqlstore.Snapshot, func(session sqlstore.Session) error {
+		for _, table := range tablesIn(session) {
+			session.Query("SELECT * FROM "+table, func(row sqlstore.Row) error {
+				rows += fmt.Sprintln(table, row)
+				return nil
+			})
+		}
+		return nil
+	}))
+	return rows
+}
+
 func TestARecycledStoreIsAsNew(t *testing.T) {
 	s, err := OpenMemory(t.Context())
 	must(t, err)
-	fresh := storetest.Dump(t, s.db)
+	fresh := allRows(t, s)
 	storetest.Exercise(t, s)
 	s, err = s.Recycle(t.Context())
 	must(t, err)
-	if got := storetest.Dump(t, s.db); got != fresh {
+	if got := allRows(t, s); got != fresh {
 		t.Errorf("it holds\n%s\nand a new one\n%s", got, fresh)
 	}
 	must(t, s.Close())

@@ -103,12 +103,7 @@ func (s *Store) Recycle(ctx context.Context) (*Store, error) {
 		return nil, errors.New("only a store in memory can be recycled")
 	}
 	err := s.db.Write(ctx, func(session sqlstore.Session) error {
-		var tables []string
-		session.Query("SELECT name FROM sqlite_schema WHERE type = 'table'", func(row sqlstore.Row) error {
-			tables = append(tables, row.Text(0))
-			return nil
-		})
-		for _, table := range tables {
+		for _, table := range tablesIn(session) {
 			session.Query("DELETE FROM "+table, nil)
 		}
 		session.Query("INSERT INTO metadata (id, revision) VALUES (1, 1)", nil) // the only row of a new schema
@@ -119,6 +114,14 @@ func (s *Store) Recycle(ctx context.Context) (*Store, error) {
 	}
 	s.db.calm.End()
 	return &Store{Store: sqlstore.New(s.db), db: s.db}, nil
+}
+
+func tablesIn(session sqlstore.Session) (tables []string) {
+	session.Query("SELECT name FROM sqlite_schema WHERE type = 'table'", func(row sqlstore.Row) error {
+		tables = append(tables, row.Text(0))
+		return nil
+	})
+	return tables
 }
 
 // Close waits for the calls under way and lets go of the folder.
