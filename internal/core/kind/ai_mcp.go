@@ -15,7 +15,7 @@ var mcpKinds = []*Kind{
 			{Key: "method", Label: "Tool", Required: true},
 			{Key: "arguments", Label: "Arguments", Control: "members"},
 			mcpHeadersInput,
-			{Key: "idempotent", Label: "Safe to repeat after a crash", Control: "toggle"},
+			{Key: "idempotent", Label: "Safe to call twice", Control: "toggle"},
 		},
 		Outputs: []string{"content", "structuredContent", "isError"},
 	}},

@@ -86,7 +86,7 @@ const translations: Record<string, string> = {
   "Reply in JSON": t("Reply in JSON"),
   "Run to answer": t("Run to answer"),
   "Runs an agent, until it ends or asks something": t("Runs an agent, until it ends or asks something"),
-  "Safe to repeat after a crash": t("Safe to repeat after a crash"),
+  "Safe to call twice": t("Safe to call twice"),
   "Search an index": t("Search an index"),
   "Search by embedding": t("Search by embedding"),
   "Store an embedding": t("Store an embedding"),
