@@ -106,6 +106,13 @@ test("a generated image is shown, and speech can be played", async (page, server
   await eventually(async () =>
     assert.equal(await page.getByAltText("A generated image").evaluate((img: HTMLImageElement) => img.naturalWidth), 1),
   );
+  // The image's own URL soon expires.
+  const [, download] = await Promise.all([
+    page.waitForRequest(/download-url$/),
+    page.waitForEvent("download"),
+    page.getByRole("figure").getByRole("button", { name: "Download" }).click(),
+  ]);
+  assert.equal(await download.failure(), null);
   await page.goto(`/runs/${id}?step=speak`);
   await eventually(async () =>
     assert.equal(await page.locator("audio").evaluate((audio: HTMLAudioElement) => audio.duration), 1),

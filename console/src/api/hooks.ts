@@ -5,7 +5,7 @@ import { announce, failed, type Outcome } from "./outcome";
 import { faultsOf, sentenceOf } from "./plain";
 import { t } from "./text";
 
-type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime">;
+type ReadOptions<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "placeholderData" | "staleTime" | "gcTime">;
 
 /** Reads a route under /api. */
 export function useApi<T>(route: string, query?: Query, options?: ReadOptions<T>) {

@@ -3,30 +3,18 @@ import { Anchor } from "@mantine/core";
 import { IconFiles } from "@tabler/icons-react";
 import { useMemo, useRef } from "react";
 import { useParams } from "react-router";
-import { api, listing, path, type Schema, type SearchResult, useAction, useApi } from "../api";
+import { listing, path, type Schema, type SearchResult, useApi } from "../api";
 import { JsonView } from "../ui/Code";
 import { Copyable } from "../ui/Copyable";
 import { Pager, usePage } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
-import { HANDLE, onThisOrigin } from "./Media";
 import type { Outline } from "./outline";
+import { useDownload } from "./signed";
 import { t } from "./text";
 
 type RunFile = Schema["File"];
-
-/** A link cannot carry the key, so it is signed. */
-function useDownload(runId: string) {
-  return useAction(async (handle: string) => {
-    const route = path`/files/${runId}/${handle.slice(HANDLE.length)}/download-url`;
-    const { downloadUrl } = await api.get<Schema["FileDownloadURL"]>(route);
-    const link = document.createElement("a");
-    link.href = onThisOrigin(downloadUrl);
-    link.download = "";
-    link.click();
-  }).mutate;
-}
 
 const handles = new MatchDecorator({
   regexp: /conductor:\/\/file\/[\w-]+/g,

@@ -1,10 +1,11 @@
 import { Anchor, Stack } from "@mantine/core";
-import { apiAddress, path, type Schema, useApi } from "../api";
+import { type Schema, useApi } from "../api";
 import { Loaded } from "../ui/states";
+import { HANDLE, onThisOrigin, signingRoute, useDownload } from "./signed";
 import { t } from "./text";
 
-export const HANDLE = "conductor://file/";
 const MOST = 10;
+const FRESH_MILLIS = 30_000;
 
 interface Medium {
   location: string;
@@ -15,15 +16,16 @@ interface Medium {
 const isFile = (entry: Partial<Medium> | null): entry is Medium =>
   typeof entry?.location === "string" && entry.location.startsWith(HANDLE) && typeof entry.mimeType === "string";
 
-/** The server may know itself by another address than this page's, which is the only one that the page may load from. */
-export function onThisOrigin(signedUrl: string) {
-  const { pathname, search } = new URL(signedUrl);
-  return apiAddress(pathname.slice(pathname.lastIndexOf("/files/content/"))) + search;
-}
-
 function Player({ runId, medium: { location, mimeType } }: { runId: string; medium: Medium }) {
-  const route = path`/files/${runId}/${location.slice(HANDLE.length)}/download-url`;
-  const link = useApi<Schema["FileDownloadURL"]>(route, undefined, { staleTime: Number.POSITIVE_INFINITY });
+  const link = useApi<Schema["FileDownloadURL"]>(signingRoute(runId, location), undefined, {
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+  });
+  const download = useDownload(runId);
+  // A player reads a long recording only as it is played, and by then its URL may have expired.
+  function renew() {
+    if (Date.now() - link.dataUpdatedAt > FRESH_MILLIS) void link.refetch();
+  }
   return (
     <Loaded query={link}>
       {({ downloadUrl }) => {
@@ -31,10 +33,12 @@ function Player({ runId, medium: { location, mimeType } }: { runId: string; medi
         return (
           <figure className="medium">
             {mimeType.startsWith("image/") && <img src={source} alt={t("A generated image")} />}
-            {/* biome-ignore lint/a11y/useMediaCaption: the task's input has the words */}
-            {mimeType.startsWith("audio/") && <audio src={source} controls aria-label={t("Generated speech")} />}
+            {mimeType.startsWith("audio/") && (
+              // biome-ignore lint/a11y/useMediaCaption: the task's input has the words
+              <audio src={source} controls preload="auto" onError={renew} aria-label={t("Generated speech")} />
+            )}
             <figcaption>
-              <Anchor href={source} download size="xs">
+              <Anchor component="button" size="xs" onClick={() => download(location)}>
                 {t("Download")}
               </Anchor>
             </figcaption>
