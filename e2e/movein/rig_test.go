@@ -119,13 +119,15 @@ func realConductor(t *testing.T) *side {
 		// On SQLite it fails a run now and then, when the file is busy.
 		db, err := pgx.ParseConfig(pgtest.URL(t))
 		must(t, err)
-		cmd := exec.Command(cmp.Or(os.Getenv("ATTACCA_TEST_JAVA"), "java"), "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", jar,
+		cmd := exec.Command(cmp.Or(os.Getenv("ATTACCA_TEST_JAVA"), "java"), "-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", jar,
 			"--server.address="+host, "--server.port="+port, "--conductor.default-event-queue.type=conductor", "--logging.level.root=WARN",
 			"--conductor.db.type=postgres", "--conductor.queue.type=postgres", "--conductor.indexing.type=postgres", "--conductor.elasticsearch.version=0",
 			"--spring.datasource.url=jdbc:postgresql://"+net.JoinHostPort(db.Host, fmt.Sprint(db.Port))+"/"+db.Database, "--spring.datasource.username="+db.User,
 			"--conductor.integrations.ai.enabled=false")
 		// Without this and the last flag, its libraries look for services beyond this machine.
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true", "SPRING_DATASOURCE_PASSWORD="+db.Password)
+		// On a busy machine its first loop conditions take longer than the 4 s that it allows them.
+		cmd.Env = append(cmd.Env, "CONDUCTOR_SCRIPT_MAX_EXECUTION_SECONDS=120")
 		process := harness.Spawn(t, cmd)
 		for deadline := time.Now().Add(3 * harness.Patience); ; time.Sleep(250 * time.Millisecond) { // it takes 20 s of a free core
 			if conn, err := net.Dial("tcp", address); err == nil {
