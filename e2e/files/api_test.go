@@ -245,3 +245,9 @@ func TestAStepThatReadsOneFileCanWriteAnother(t *testing.T) {
 	rest.Close()
 	r.ok(<-done)
 }
+
+func TestAFormIsNotTakenForItsFile(t *testing.T) {
+	t.Parallel()
+	r := serve(t, inFolder(t))
+	r.send(http.StatusBadRequest, "POST", r.API()+"/files/"+r.open(), noise(9), "Content-Type", "multipart/form-data; boundary=x")
+}

@@ -188,6 +188,49 @@ func TestANamespaceWithQuotas(t *testing.T) {
 	}
 }
 
+func TestAnAnswerThatIsRefusedHereFailsTheImport(t *testing.T) {
+	t.Parallel()
+	from := standIn(t)
+	to, _ := newAttacca(t)
+	from.register(t, "w", list(op("HUMAN", "h", ""), work("b", "")), "")
+	id := from.start(t, "w", "")
+	move(t, from, to, "w", id)
+	task := from.task(t, id, "h", model.TaskInProgress)
+	from.answer(t, task, model.TaskCompleted, "{}")
+	for _, status := range []int{http.StatusBadRequest, http.StatusForbidden} {
+		refusing := relay(t, to.url, func(r *http.Request, body []byte, pass func(string, []byte) (int, []byte)) (int, []byte) {
+			if r.Method == http.MethodPost && r.URL.Path == "/api/tasks" {
+				return status, fmt.Appendf(nil, `{"status": %d, "message": "no"}`, status)
+			}
+			return pass(r.RequestURI, body)
+		})
+		stdout, stderr, code := attacca(t.Context(), "import", "--runs", "--move", "--from", from.url, "--server", refusing.url)
+		if code != cli.ExitFailure || !strings.Contains(stdout, "cannot be passed on") || !strings.Contains(stderr, "may lack an answer") {
+			t.Errorf("after a %d, import exits with %d:\n%s%s", status, code, stdout, stderr)
+		}
+	}
+	to.answer(t, task, model.TaskCompleted, "{}")
+	_, stderr, code := attacca(t.Context(), "import", "--runs", "--move", "--from", from.url, "--server", to.url)
+	equal(t, "the exit code after "+stderr, code, 0)
+}
+
+func TestARefusedDefinitionHoldsUpOnlyItsOwnRuns(t *testing.T) {
+	t.Parallel()
+	from := standIn(t)
+	to, _ := newAttacca(t)
+	from.register(t, "plain", op("HUMAN", "h", ""), "")
+	from.register(t, "odd", work("a", `"x": "@"`), "")
+	from.register(t, "caller", list(op("HUMAN", "h", ""), op("SUB_WORKFLOW", "sub", `, "subWorkflowParam": {"name": "odd"}`)), "")
+	plain, caller := from.start(t, "plain", ""), from.start(t, "caller", "")
+	lenient := relay(t, from.url, func(r *http.Request, body []byte, pass func(string, []byte) (int, []byte)) (int, []byte) {
+		status, reply := pass(r.RequestURI, body)
+		return status, []byte(strings.ReplaceAll(string(reply), `"@"`, `"${nowhere.output}"`))
+	})
+	outcomes := importRuns(t, lenient, to, "--move")
+	wantOutcome(t, outcomes[plain], movein.Moved, "^$")
+	wantOutcome(t, outcomes[caller], movein.Left, "the workflow odd, whose definition cannot be copied")
+}
+
 func TestRunsOfAttaccaAreRefused(t *testing.T) {
 	t.Parallel()
 	from, _ := newAttacca(t)

@@ -58,6 +58,8 @@ func (c *importCommand) importRuns(ctx context.Context, out *terminal.Output) er
 		return fmt.Errorf("%w; the same command again does the rest", err)
 	case c.Move && staying > 0:
 		return fmt.Errorf("%s did not move", terminal.Count(staying, "run"))
+	case c.Move && slices.ContainsFunc(report.Families, func(family movein.Outcome) bool { return family.Behind }):
+		return errors.New("a moved run may lack an answer that its original has taken")
 	case c.Move && report.Unlisted != nil:
 		return errors.New("not every open run could be listed")
 	}

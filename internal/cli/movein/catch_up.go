@@ -64,14 +64,18 @@ func (t *transfer) passOn(ctx context.Context, task *model.Task) (string, error)
 		return "", nil
 	case err != nil:
 		return "", t.To.Reword(ctx, err)
-	case task.ExternalOutputPayloadStoragePath != "":
-		return "", errors.New("its output is in external storage")
 	case copied.Status.Terminal() && task.TaskType == model.TypeWait: // one with a deadline ends on both sides
 		return "", nil
 	case copied.Status.Terminal():
 		return ", but has also ended here", nil
+	case task.ExternalOutputPayloadStoragePath != "":
+		return "", errors.New("its output is in external storage")
 	case !t.Move:
 		return ", which --move passes on", nil
 	}
-	return ", and that is passed on", t.To.Reword(ctx, t.To.Update(ctx, resultOf(task)))
+	err = t.To.Reword(ctx, t.To.Update(ctx, resultOf(task)))
+	if errors.Is(err, client.ErrForbidden) { // the task has assignees, which is no reason to stop at this family
+		err = errors.New(err.Error())
+	}
+	return ", and that is passed on", err
 }

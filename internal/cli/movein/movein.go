@@ -61,6 +61,8 @@ type Outcome struct {
 	SubWorkflows []string `json:"subWorkflows,omitempty"`
 	// Reason says why it was not moved, or what has happened to its original since.
 	Reason string `json:"reason,omitzero"`
+	// Behind is true for a moved family whose original could not be looked at, or has an answer that could not be passed on.
+	Behind bool `json:"behind,omitzero"`
 }
 
 // Report is one pass over Conductor's open runs.
@@ -191,7 +193,7 @@ func (m *mover) addMembers(f family) {
 func (m *mover) record(top *model.Workflow, outcome Outcome, err error) error {
 	outcome.WorkflowID, outcome.WorkflowName = top.WorkflowID, top.WorkflowName
 	if err != nil {
-		outcome.Reason = err.Error()
+		outcome.Reason, outcome.Behind = err.Error(), outcome.Result == Moved || outcome.Result == Earlier
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

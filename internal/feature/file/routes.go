@@ -78,9 +78,11 @@ func (s *Service) body(r *route.Request, most bound) (from io.Reader, checksum [
 }
 
 func (s *Service) upload(r *route.Request) (*model.File, error) {
-	file, err := s.draftOf(r, &model.FileRequest{
-		WorkflowID: r.RunID(), TaskID: r.Text("taskId"), FileName: r.Text("fileName"), ContentType: r.HTTP().Header.Get("Content-Type"),
-	})
+	contentType := r.HTTP().Header.Get("Content-Type")
+	if strings.HasPrefix(contentType, "multipart/form-data") {
+		return nil, fault.Invalid("the body must be the file itself, and not a form that holds it: use curl's -T, not -F")
+	}
+	file, err := s.draftOf(r, &model.FileRequest{WorkflowID: r.RunID(), TaskID: r.Text("taskId"), FileName: r.Text("fileName"), ContentType: contentType})
 	if err != nil {
 		return nil, err
 	}
