@@ -14,13 +14,13 @@ COPY attacca /attacca
 
 FROM ${BINARY} AS binary
 
-# It gives only the certificates that HTTPS needs, and an empty folder.
+# It gives only the certificates that HTTPS needs, and an empty folder, which is read-only there.
 FROM alpine:3 AS system
 
 FROM scratch
 COPY --from=system /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=system --chown=10001:10001 /var/empty /data
-COPY --from=system --chown=10001:10001 /var/empty /tmp
+COPY --from=system --chown=10001:10001 --chmod=755 /var/empty /data
+COPY --from=system --chown=10001:10001 --chmod=755 /var/empty /tmp
 COPY --from=binary /attacca /usr/local/bin/attacca
 USER 10001:10001
 WORKDIR /data

@@ -45,6 +45,7 @@ func buildImage(t *testing.T) *image {
 	deploy, err := filepath.Abs("../../deploy")
 	check(t, err)
 	inHome("mkdir", "-p", "archive", "system/var/empty", "system/etc/ssl/certs")
+	inHome("chmod", "555", "system/var/empty") // as in Alpine
 	inHome("cp", "-r", harness.Binary(t), deploy, "archive")
 	inHome("cp", "/etc/ssl/certs/ca-certificates.crt", "system/etc/ssl/certs")
 	system := buildah("from", "scratch")
