@@ -75,67 +75,6 @@ func TestACallWhoseOutcomeIsRefusedFailsItsTask(t *testing.T) {
 	})
 }
 
-// scriptedCalls makes the nth call with the nth function.
-type scriptedCalls struct {
-	made  atomic.Int64
-	steps []func(task.Request) task.Result
-}
-
-func (c *scriptedCalls) Run(_ context.Context, request task.Request) task.Result {
-	return c.steps[min(int(c.made.Add(1)), len(c.steps))-1](request)
-}
-
-func TestAChangeThatMayHaveBeenMadeIsNotRetried(t *testing.T) {
-	retried := strings.Replace(callTask, `"retryCount": 0`, `"retryCount": 1, "retryDelaySeconds": 0, "timeoutSeconds": 30, "responseTimeoutSeconds": 30, "timeoutPolicy": "RETRY"`, 1)
-	intending := func(took time.Duration, result task.Result) func(task.Request) task.Result {
-		return func(request task.Request) task.Result {
-			if held, err := request.Intend("7", []byte(`{"n":1}`)); !held {
-				t.Errorf("the intent was not stored: %v", err)
-			}
-			time.Sleep(took)
-			return result
-		}
-	}
-	finding := func(request task.Request) task.Result {
-		output, err := request.Previous()
-		found := err == nil && request.Task.Intent != nil && request.Task.Intent.Transaction == "7" && string(output.Bytes()) == `{"n":1}`
-		return task.Result{Terminal: !found}
-	}
-	succeeding := func(task.Request) task.Result { return task.Result{} }
-	late := func(request task.Request) task.Result {
-		time.Sleep(40 * time.Second)
-		if held, _ := request.Intend("7", nil); held {
-			t.Error("an attempt that had timed out stored an intent")
-		}
-		return task.Result{}
-	}
-	for name, c := range map[string]struct {
-		first, next func(task.Request) task.Result
-		calls       int64
-		want        model.WorkflowStatus
-	}{
-		"timed out":            {intending(40*time.Second, task.Result{}), succeeding, 1, model.WorkflowTimedOut},
-		"in doubt":             {intending(0, task.Result{Failed: true, InDoubt: true}), succeeding, 1, model.WorkflowFailed},
-		"cannot be stored":     {intending(0, task.Result{Output: []byte(`{"n":"unstorable"}`)}), succeeding, 1, model.WorkflowFailed},
-		"known to have failed": {intending(0, task.Result{Failed: true}), succeeding, 2, model.WorkflowCompleted},
-		"claimed again":        {intending(0, task.Result{Requeue: context.Canceled}), finding, 2, model.WorkflowCompleted},
-		"called again":         {intending(0, task.Result{Again: time.Second, Output: []byte(`{"n":1}`)}), finding, 2, model.WorkflowCompleted},
-		"timed out before":     {late, succeeding, 2, model.WorkflowCompleted},
-	} {
-		calls := &scriptedCalls{steps: []func(task.Request) task.Result{c.first, c.next}}
-		withCaller(t, calls, func(t *testing.T, e *engine.Engine, _ func() string) {
-			id, err := e.Start(t.Context(), new(requestFor(t, retried)))
-			succeed(t, err)
-			time.Sleep(2 * time.Minute)
-			run, err := e.Runs.Header(t.Context(), id)
-			succeed(t, err)
-			if run.Status != c.want || calls.made.Load() != c.calls {
-				t.Errorf("%s: after %d calls the run is %s: %s", name, calls.made.Load(), run.Status, run.Reason)
-			}
-		})
-	}
-}
-
 // endlessCalls never get an answer, unless their task is named quick.
 type endlessCalls struct{ begun, cancelled atomic.Int64 }
 

@@ -24,6 +24,12 @@ type polled struct{ remote }
 
 func (p polled) Run(ctx context.Context, request task.Request) task.Result {
 	w, t := p.node.w, request.Task
+	if t.N%2 == 0 { // as an SQL statement does, so that a claimed attempt is written while anything else may happen to it
+		if held, err := request.Intend("sim", []byte(`{"intended":true}`)); !held {
+			return task.Result{Retry: true, Requeue: err}
+		}
+		w.tally["intent stored"]++
+	}
 	result := p.remote.Run(ctx, request)
 	if t.Rounds > 0 {
 		delete(w.ledger.denied, t.Address()) // this call had no effect, but the earlier ones had

@@ -106,6 +106,18 @@ func (c *Intend) apply(d *Decision) error {
 	return nil
 }
 
+// inheritedIntent returns what a retry must find out before it makes its call, or nil.
+// A terminal failure has reported the doubt, so whoever retries that means the call to be made.
+func inheritedIntent(t *state.Task) *state.Intent {
+	switch {
+	case t.Intent == nil, t.Undone, t.Status.Successful(), t.Status == model.TaskFailedWithTerminalError:
+		return nil
+	case t.Status == model.TaskFailed: // that has replaced the intent's output
+		return &state.Intent{}
+	}
+	return &state.Intent{Transaction: t.Intent.Transaction}
+}
+
 // callAgain queues an attempt that is between calls.
 func (d *Decision) callAgain(t *state.Task) {
 	t.Called, t.CallbackAfter = false, 0

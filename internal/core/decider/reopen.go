@@ -74,13 +74,18 @@ func (r *reopening) reset(t *state.Task) {
 	t = r.d.attempts.edit(t)
 	r.d.children.dismiss(t)
 	old, inDoubt := t.TaskDetail, t.MayHaveActed() && t.Status != model.TaskCompleted && !t.Undone && t.Child.ID == ""
-	t.Output, t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Pending = state.Payload{}, "", 0, 0, 0, 0, false
+	intent := inheritedIntent(t)
+	if intent == nil {
+		t.Output = state.Payload{}
+	}
+	t.WorkerID, t.PollCount, t.CallbackAfter, t.StartTime, t.EndTime, t.Pending = "", 0, 0, 0, 0, false
 	t.TaskDetail = state.TaskDetail{
 		RunID: old.RunID, CorrelationID: r.d.run.CorrelationID, Priority: old.Priority, Masked: old.Masked, Trace: r.d.run.Span(),
 		Plan: old.Plan, Shape: old.Shape, OwnParams: old.OwnParams, Withheld: old.Withheld, Scope: old.Scope, Seq: old.Seq, Aliases: old.Aliases,
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
 		Counted: old.Counted, InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
+		Intent: intent,
 	}
 	r.d.upgrades.refresh(t)
 	r.d.open(t, r.d.node(t), 0)

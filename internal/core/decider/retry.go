@@ -38,6 +38,9 @@ func (d *Decision) nextAttempt(failed *state.Task, node *plan.Node) *state.Task 
 	t.RetryCount, t.Previous, t.FirstStart = failed.RetryCount+1, failed.N, graph.FirstStart(failed)
 	t.FirstAttempt, t.Reruns, t.Checkpoint = cmp.Or(failed.FirstAttempt, failed.N), failed.Reruns, failed.Checkpoint
 	t.Input, t.Params, t.OwnParams = failed.Input, d.payloads.duplicate(failed.Params), failed.OwnParams
+	if t.Intent = inheritedIntent(failed); t.Intent != nil {
+		t.Output = d.payloads.duplicate(failed.Output)
+	}
 	switch {
 	case failed.Undoes != 0:
 		d.undoing.retrying(failed, t)

@@ -44,7 +44,7 @@ func (d *Decision) settle(t *state.Task, node *plan.Node) {
 }
 
 func hasRetryLeft(t *state.Task, node *plan.Node) bool {
-	return t.Status.Retriable() && !t.Rejected && t.Intent == nil && t.RetryCount < node.Retries()
+	return t.Status.Retriable() && !t.Rejected && t.RetryCount < node.Retries()
 }
 
 // endings are the statuses, other than FAILED, that an unsuccessful attempt gives its run.

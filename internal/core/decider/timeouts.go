@@ -175,9 +175,6 @@ func (dl *deadlines) check(t *state.Task, node *plan.Node) {
 		dl.d.unclaim(t, true)
 		return
 	}
-	if t.Intent != nil {
-		t.Reason += ". Its change may have been made, so it is not retried"
-	}
 	dl.d.children.stop(t, "Parent task timed out with reason: "+t.Reason)
 	dl.d.finish(t, model.TaskTimedOut)
 	if endsRun {

@@ -98,7 +98,7 @@ type TaskDetail struct {
 	Called bool `json:"called,omitzero"`
 	// Rounds counts the attempt's calls that asked for another.
 	Rounds int `json:"rounds,omitzero"`
-	// Intent is set while a call's change may have been made and its outcome is not known. No automatic retry follows such an attempt.
+	// Intent is set while a call's change may have been made and its outcome is not known. A retry inherits it.
 	Intent *Intent `json:"intent,omitzero"`
 	// ReleasedFrom lists the workers that the attempt was taken from. Their results count only if they claim it again.
 	ReleasedFrom []string `json:"releasedFrom,omitempty"`
@@ -222,7 +222,7 @@ func (t *Task) StillClaimed(claim *Task) bool {
 
 // Intent is stored just before a call makes a change that must not be made twice.
 type Intent struct {
-	// Claim is the attempt's PollCount at the time.
+	// Claim is the attempt's PollCount at the time, or 0 if the intent is inherited.
 	Claim int `json:"claim"`
 	// Transaction, unless empty, lets a later claim ask whether the change was made.
 	Transaction string `json:"transaction,omitzero"`

@@ -156,7 +156,7 @@ func (e *execution) intend(output []byte) error {
 // inquire finds out what became of an earlier claim's change.
 func (e *execution) inquire(ctx context.Context, transaction string) (_ task.Result, rolledBack bool) {
 	if transaction == "" || !e.connection.IsPostgres() {
-		return unknown(errors.New("MySQL cannot be asked")), false
+		return unknown(errors.New("the database cannot tell")), false
 	}
 	output, err := e.request.Previous()
 	if err != nil {
