@@ -58,7 +58,7 @@ type Current struct {
 	Stale      bool                 `json:"stale,omitzero"`
 	// Removed is when the run was removed, which leaves the partition without a current run.
 	Removed int64 `json:"removed,omitzero"`
-	// Redo is the id of the redo that is about to replace the run, and Refusal says why one could not.
+	// Redo is the id of the redo that is about to replace the run, and Refusal says why it cannot just now.
 	Redo    string `json:"redo,omitzero"`
 	Refusal string `json:"refusal,omitzero"`
 }

@@ -69,13 +69,14 @@ func (s *Service) trackRun(ctx context.Context, change *state.Change) error {
 		return err
 	}
 	now := s.host.Now()
+	if c.Refusal != "" && (created || removed || c.Generation != run.Generation) { // someone has done without the redo
+		c.Redo, c.Refusal = "", ""
+	}
 	switch {
 	case created:
 		c.Current = state.Current{Partition: partition, Key: run.Key, ID: run.ID, Redo: c.Redo}
 	case removed:
 		c.Partition, c.Removed = state.Partition{}, now
-	case c.Generation != run.Generation:
-		c.Refusal = ""
 	}
 	c.Generation, c.Status, c.StartTime, c.EndTime = run.Generation, run.Status, run.StartTime, run.EndTime
 	if at < 0 {

@@ -25,6 +25,8 @@ type redoRow struct {
 	entries.Row
 	// Runs are in the order of their starts, upstream first. Under a rate limit, a run must not hold the slot of one that it awaits.
 	Runs []*replacement `json:"runs"`
+	// Refusals counts the times that a start was refused.
+	Refusals int `json:"refusals,omitzero"`
 }
 
 func (r *redoRow) write(due int64) state.EntryWrite {
@@ -179,7 +181,7 @@ func (r *redo) find(ctx context.Context) (found []*currentRow, err error) {
 // finishEarlier finishes a redo that has marked one of the rows, and then returns store.ErrEntry, since those have changed.
 func (r *redo) finishEarlier(ctx context.Context, found []*currentRow) error {
 	for _, c := range found {
-		if c.Redo == "" || r.request.DryRun {
+		if c.Redo == "" || c.Refusal != "" || r.request.DryRun { // one that was refused gives way
 			continue
 		}
 		ref := state.EntryRef{Kind: r.redos.Kind, ID: c.Redo}
@@ -190,7 +192,7 @@ func (r *redo) finishEarlier(ctx context.Context, found []*currentRow) error {
 		if err != nil {
 			return err
 		}
-		if after.Redo != c.Redo {
+		if after.Redo != c.Redo || after.Refusal != "" {
 			return store.ErrEntry
 		}
 		// A mark without a row is what a damaged redo has left.

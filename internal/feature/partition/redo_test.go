@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/attacca-engine/attacca/client"
@@ -152,4 +153,39 @@ func TestARedoGoesOnAtThePaceOfAQuota(t *testing.T) {
 		c.eventually("the runs", func() any { return c.runsOf("job") }, 7)
 		c.says("the last", c.reaches(c.current("job", "2026-03-04").WorkflowID, model.WorkflowCompleted).Output, runs[0].WorkflowID)
 	})
+}
+
+func TestARedoWhoseDefinitionBreaksGoesOnOnceThatIsMended(t *testing.T) {
+	for _, ending := range []string{"mended", "redone"} {
+		t.Run(ending, func(t *testing.T) {
+			t.Parallel()
+			c := launch(t, server.Config{}, 1).namespace(model.Namespace{Name: "slow"})
+			c.define("up", noop)
+			c.define("mid", awaits("up"))
+			c.define("low", awaits("mid"))
+			c.define("late", awaits("low"))
+			for _, name := range []string{"up", "mid", "low"} {
+				c.complete(name, night)
+			}
+			c.ok(c.UpdateNamespace(c.ctx(), &model.Namespace{Name: "slow", StartsPerSecond: 1}))
+			_, err := c.redo("up", night)
+			c.ok(err)
+			c.defineWith("low", `"enforceSchema": true, "inputSchema": {"name": "s", "type": "JSON", "data": {"required": ["city"]}}`, noop)
+			c.ok(c.UpdateNamespace(c.ctx(), &model.Namespace{Name: "slow"}))
+			late := c.start("late", night)
+			c.eventually("the refusal is explained", func() any {
+				explanation, err := c.Explain(c.ctx(), late)
+				return err == nil && strings.Contains(fmt.Sprint(explanation), "keeps trying")
+			}, true)
+
+			if ending == "mended" {
+				c.define("low", noop)
+			} else {
+				_, err = c.Redo(c.ctx(), model.RedoRequest{WorkflowName: "low", Partition: night, Input: model.Object(`{"city":"Oslo"}`)})
+				c.ok(err)
+			}
+			c.says("what the waiter consumed", c.reaches(late, model.WorkflowCompleted).Output, c.current("low", night).WorkflowID)
+			c.equal("the runs", c.runsOf("low"), 2)
+		})
+	}
 }

@@ -32,10 +32,10 @@ func (x Explainer) Upstream(ctx context.Context, p state.Partition) (upstream *m
 		sentence += ", which has no run"
 	}
 	switch {
+	case current.Refusal != "":
+		sentence += "; a redo could not start a new one, and keeps trying: " + current.Refusal
 	case current.Redo != "":
 		sentence += "; a redo is about to start a new one"
-	case current.Refusal != "":
-		sentence += "; a redo could not start a new one: " + current.Refusal
 	}
 	return upstream, sentence, nil
 }
