@@ -10,7 +10,6 @@ package sqlstore
 import (
 	"context"
 	"database/sql/driver"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -124,9 +123,8 @@ type Store struct {
 	// chunkWriter is held for each write of a file's chunks.
 	chunkWriter *semaphore.Weighted
 
-	sweptTurns atomic.Int64
-	// lookedPast is when TakeDue last looked past a backlog of entries.
-	lookedPast atomic.Int64
+	// sweeps are those of sweepTurns, and looksPast those of TakeDue past a backlog of entries.
+	sweeps, looksPast throttle
 }
 
 // New returns a Store on a database whose schema is current.

@@ -90,7 +90,7 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 		if err := session.Flush(); err != nil {
 			return err
 		}
-		if limit > 0 && len(entries) == limit && s.mayLookPast(now) {
+		if limit > 0 && len(entries) == limit && s.looksPast.due(now, lookPastMillis) {
 			session.Each(leaseEntry, nil, entries)
 			entries = nil
 			session.Query(lockOtherDueEntries, takeEntry, now, int64(limit), string(commonestKind(due.Entries)))
@@ -118,12 +118,8 @@ func (s *Store) TakeDue(ctx context.Context, now int64, limit int) (*store.Due, 
 	return due, nil
 }
 
-// mayLookPast spaces out the looks past a backlog of entries, since each reads all of it.
-func (s *Store) mayLookPast(now int64) bool {
-	const intervalMillis = 250
-	last := s.lookedPast.Load()
-	return (now < last || now-last >= intervalMillis) && s.lookedPast.CompareAndSwap(last, now)
-}
+// lookPastMillis spaces out the looks past a backlog of entries, since each reads all of it.
+const lookPastMillis = 250
 
 func commonestKind(refs []state.EntryRef) (commonest state.EntryKind) {
 	counts := map[state.EntryKind]int{}

@@ -123,10 +123,11 @@ func (s *Store) Tasks(ctx context.Context, key state.Key, selection state.Select
 // A run's first few attempts outside any loop are left out of tasks_by_ref, so a short run writes nothing there.
 // They are as quickly found by the primary key.
 const (
-	lastEarly = 8
-	isEarly   = `n <= 8 AND length(pass) = 0`
-	// isInRefIndex repeats the index's condition.
-	isInRefIndex = `(n + 0 > 8 OR pass <> '')`
+	// lastEarly is fixed by the condition of the index, which isInRefIndex repeats.
+	lastEarly, lastEarlySQL = 8, "8"
+
+	isEarly      = `n <= ` + lastEarlySQL + ` AND length(pass) = 0`
+	isInRefIndex = `(n + 0 > ` + lastEarlySQL + ` OR pass <> '')`
 
 	selectAllEarly   = `SELECT ` + taskColumns + ` FROM tasks WHERE run = $1 AND ` + isEarly
 	selectEarlyByRef = selectAllEarly + ` AND ref || '' = $2`

@@ -140,8 +140,8 @@ func (c *commit) settleTurn(k *waitingKey) {
 
 // sweepTurns now and then deletes the turns of work that ended unclaimed, in case nobody claims from its queue again.
 func (s *Store) sweepTurns(ctx context.Context, now int64) {
-	last := s.sweptTurns.Load()
-	if last != 0 && now-last < sweepMillis || !s.sweptTurns.CompareAndSwap(last, now) || last == 0 {
+	s.sweeps.begin(now)
+	if !s.sweeps.due(now, sweepMillis) {
 		return
 	}
 	// What a failure leaves, the next sweep takes.
