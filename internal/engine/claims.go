@@ -60,7 +60,12 @@ func (c *claims) releaseInDoubt(lost []store.Claimed) {
 
 // Park takes a claimed task that cannot be handed out off its queue, where it would block all others.
 // Its deadline tries it again now and then. It reports false for a task that has moved on since the claim, or in an outage.
+// One that needs what is no longer granted fails instead.
 func (c *claims) Park(t *state.Task, cause error) bool {
+	if withheld, is := errors.AsType[*decider.WithheldError](cause); is {
+		c.mailboxes.postInternal(t.Run, &job{command: withheld.Failure(t), task: t.N}, nil, func(error) {})
+		return true
+	}
 	if errors.Is(cause, fault.ErrUnavailable) {
 		return false
 	}

@@ -25,11 +25,11 @@ func (s *storedRun) runtimeMetadata(t *state.Task, node *plan.Node) *jsonv.Objec
 	}
 	values := jsonv.NewObject()
 	for _, name := range names {
-		value, found, err := view.Secret(s.ctx, name)
-		if err == nil && !found {
-			value, found, err = view.Env(s.ctx, name)
+		value, found := s.variable(view.Secret, &s.runs.catalog.Secrets, name)
+		if !found {
+			value, found = s.variable(view.Env, &s.runs.catalog.Env, name)
 		}
-		if graph.Must(found, err) {
+		if found {
 			values.Set(name, value)
 		}
 	}

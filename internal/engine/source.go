@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"github.com/attacca-engine/attacca/internal/catalog"
+	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
@@ -70,16 +72,24 @@ func (s *storedRun) Open(payload state.Payload) *jsonv.Doc {
 
 func (s *storedRun) Plan(hash string) *plan.Plan { return graph.Must(s.runs.plans.ByHash(s.ctx, hash)) }
 
+// variable reads a secret or an environment value. It aborts with a *decider.WithheldError if the server has one that is not granted.
+func (s *storedRun) variable(read func(context.Context, string) (string, bool, error), among *catalog.Variables, name string) (string, bool) {
+	value, found, err := read(s.ctx, name)
+	if !graph.Must(found, err) {
+		if refusal := among.Withheld(name); refusal != nil {
+			graph.Abort(&decider.WithheldError{Refusal: refusal})
+		}
+	}
+	return value, found
+}
+
 func (s *storedRun) reveal(t *state.Task, payload state.Payload) *render.Revealed {
 	input := s.Open(payload)
 	if !render.MentionsSecrets(input.Bytes()) {
 		return &render.Revealed{Input: input}
 	}
 	run, view := graph.Must(s.runs.store.Run(s.ctx, s.key)), graph.Must(s.runs.catalog.Fresh(s.ctx))
-	secret := func(name string) (string, bool) {
-		value, found, err := view.Secret(s.ctx, name)
-		return graph.Must(value, err), found
-	}
+	secret := func(name string) (string, bool) { return s.variable(view.Secret, &s.runs.catalog.Secrets, name) }
 	grants := graph.Grants(s, run, t)
 	if byInput := graph.PromptGrants(graph.NodeOf(s, t), grants); byInput != nil {
 		return render.RevealMembers(input, byInput, secret)

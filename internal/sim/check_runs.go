@@ -81,7 +81,8 @@ func hasWayForward(w *world, r *run) error {
 	if r.Over() || r.Undo.Phase == state.Stopping && !r.Undo.Swept && r.HasPending {
 		return nil
 	}
-	moving := r.HasPending || r.Waiting
+	endsGrace := r.Undo.Halted && r.Undo.GraceUntil != 0 && r.work[0] != nil && r.work[0].Due <= r.Undo.GraceUntil
+	moving := r.HasPending || r.Waiting || endsGrace
 	for _, t := range r.tasks {
 		node, work := w.oracle.node(t), r.work[t.N]
 		queued := node.Kind == model.TypeSimple || node.Class == kind.Outgoing && !t.BetweenCalls()

@@ -122,7 +122,10 @@ func (d *Decision) act(t *state.Task, node *plan.Node) {
 	})
 }
 
-// Continue only works on the run's agenda.
+// Continue only does what a Busy run has left to do.
 type Continue struct{}
 
-func (Continue) apply(*Decision) error { return nil }
+func (Continue) apply(d *Decision) error {
+	d.remask()
+	return nil
+}

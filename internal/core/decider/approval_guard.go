@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
-	"github.com/attacca-engine/attacca/internal/lang/wire"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -58,7 +56,8 @@ func (d *Decision) checkSkip(node *plan.Node) error {
 	if d.actor.IsAdmin() {
 		return nil
 	}
-	return d.protect("skipping task "+node.Ref, d.approvalIn(node))
+	steered := d.approvalSteeredBy(append(writtenBy(node), writtenBy(node.Inner()...)...))
+	return d.protect("skipping task "+node.Ref, cmp.Or(d.searchSkipped().within(node), steered))
 }
 
 // checkRerun looks at the inputs that a rerun replaces. Without any, it asks again for each approval that it passes.
@@ -67,7 +66,7 @@ func (d *Decision) checkRerun(target *state.Task, request *model.RerunRequest) e
 		return nil
 	}
 	if request.WorkflowInput != nil {
-		approval := cmp.Or(firstOf(d.reopening.all(), d.approvalOf), d.approvalAmong(d.plan().Nodes), d.approvalInSkills(func(*state.Skill) bool { return true }))
+		approval := cmp.Or(firstOf(d.reopening.all(), d.approvalOf), d.approvalAmong(d.plan().Nodes), d.searchChildren().inSkills(func(*state.Skill) bool { return true }))
 		if err := d.protect("replacing the workflow's input", approval); err != nil {
 			return err
 		}
@@ -75,7 +74,11 @@ func (d *Decision) checkRerun(target *state.Task, request *model.RerunRequest) e
 	if target == nil || request.TaskInput == nil {
 		return nil
 	}
-	return d.protect("replacing the input of task "+target.Name(), d.approvalBehind(target))
+	changed := writtenBy(d.node(target))
+	if target.Type == model.TypeSetVariable {
+		changed = append(changed, membersOf(ofVariables, asObject(jsonv.Raw(request.TaskInput)))...)
+	}
+	return d.protect("replacing the input of task "+target.Name(), cmp.Or(d.approvalBehind(target), d.approvalSteeredBy(changed)))
 }
 
 // checkRestart keeps a restart on another version from doing what an upgrade may not.
@@ -100,18 +103,25 @@ func (d *Decision) approvalLost(old, next *plan.Node) string {
 	return d.approvalAmong([]*plan.Node{old})
 }
 
-// checkReplace is asked before a skill's current version, which may be nil, gives way to another or to a removal.
-func (d *Decision) checkReplace(current *state.Skill) error {
-	if current == nil || current.Removed() || d.actor.IsAdmin() {
+// checkSkill is asked before a skill takes the place of its current version, which may be nil.
+func (d *Decision) checkSkill(skill *Skill, current *state.Skill) error {
+	if d.actor.IsAdmin() {
+		return nil
+	}
+	if skill.plan != nil {
+		variables := slices.DeleteFunc(writtenBy(skill.plan.Nodes...), func(s source) bool { return s.of != ofVariables })
+		if err := d.protect("setting variables in the skill "+skill.ID, d.approvalSteeredBy(variables)); err != nil {
+			return err
+		}
+	}
+	if current == nil || current.Removed() {
 		return nil
 	}
 	return d.protect("replacing or removing the skill "+current.ID, d.approvalAmong(d.Plan(current.Plan).Nodes))
 }
 
-// hasAssignees reports whether a task is an approval, whatever its assignees will evaluate to.
-func hasAssignees(node *plan.Node) bool { return isApproval(node.Plan.Kinds, node.Task) }
-
-// isApproval also counts a task that is written to make up HUMAN tasks, since their inputs are not known yet.
+// isApproval goes by a task's definition, whatever its assignees will evaluate to.
+// It also counts a task that is written to make up HUMAN tasks, since their inputs are not known yet.
 func isApproval(kinds kind.Version, task *model.WorkflowTask) bool {
 	if !kinds.HasApprovals() {
 		return false
@@ -120,15 +130,18 @@ func isApproval(kinds kind.Version, task *model.WorkflowTask) bool {
 	case model.TypeHuman:
 		_, given := jsonv.Member(jsonv.NewDoc(task.InputParameters), kind.Assignees)
 		return given
-	case model.TypeDynamic, model.TypeForkJoinDynamic:
+	case model.TypeDynamic:
+		_, given := jsonv.Member(jsonv.NewDoc(task.InputParameters), kind.Assignees)
+		return given || bytes.Contains(task.InputParameters, []byte(`"`+model.TypeHuman+`"`))
+	case model.TypeForkJoinDynamic:
 		return bytes.Contains(task.InputParameters, []byte(`"`+model.TypeHuman+`"`))
 	}
 	return false
 }
 
-// approvalIn looks at all that the flow would no longer wait for without a task:
+// within looks at all that the flow would no longer wait for without a task:
 // the task, what it contains or joins, the skills placed among those, and their sub-workflows.
-func (d *Decision) approvalIn(node *plan.Node) string {
+func (s childSearch) within(node *plan.Node) string {
 	tops := []*plan.Node{node}
 	if node.Is(kind.Join) {
 		if node.Before != nil && node.Before.Is(kind.Fork) {
@@ -154,35 +167,31 @@ func (d *Decision) approvalIn(node *plan.Node) string {
 			covered[top.Ref] = top != node // the skills before and after a skipped task still run
 		}
 	}
-	return cmp.Or(d.approvalAmong(nodes), d.approvalInSkills(func(skill *state.Skill) bool { return covered[skill.Anchor.Ref()] }))
+	return cmp.Or(s.among(nodes), s.inSkills(func(skill *state.Skill) bool { return covered[skill.Anchor.Ref()] }))
 }
 
-func (d *Decision) approvalInSkills(counts func(*state.Skill) bool) string {
-	return firstOf(d.skills.find(state.RunItemSelect{}), func(skill *state.Skill) string {
+func (s childSearch) inSkills(counts func(*state.Skill) bool) string {
+	return firstOf(s.d.skills.find(state.RunItemSelect{}), func(skill *state.Skill) string {
 		if skill.Removed() || !counts(skill) {
 			return ""
 		}
-		return d.approvalAmong(d.Plan(skill.Plan).Nodes)
+		return s.among(s.d.Plan(skill.Plan).Nodes)
 	})
 }
 
-func (d *Decision) approvalAmong(nodes []*plan.Node) string {
-	search := childSearch{d: d, seen: map[childWorkflow]bool{}}
-	return firstOf(nodes, func(node *plan.Node) string {
-		if hasAssignees(node) {
-			return node.Ref
-		}
-		return search.inTask("", node.Task)
-	})
+func (s childSearch) among(nodes []*plan.Node) string {
+	return firstOf(nodes, func(node *plan.Node) string { return s.inTask(node.Plan.Kinds, "", node.Task) })
 }
 
-// approvalBehind is approvalIn for an attempt, of which more is known: its evaluated input, and what dynamic forks have made.
+func (d *Decision) approvalAmong(nodes []*plan.Node) string { return d.searchChildren().among(nodes) }
+
+// approvalBehind is within for an attempt, of which more is known: its evaluated input, and what dynamic forks have made.
 func (d *Decision) approvalBehind(t *state.Task) string {
 	node := d.node(t)
 	if node.Class != kind.Operator {
 		return d.approvalOf(t)
 	}
-	if approval := d.approvalIn(node); approval != "" {
+	if approval := d.searchChildren().within(node); approval != "" {
 		return approval
 	}
 	for other := range d.attempts.paged(state.Select{Open: !d.ended()}) {
@@ -207,60 +216,9 @@ func (d *Decision) approvalOf(t *state.Task) string {
 			return t.Name()
 		}
 	case model.TypeSubWorkflow:
-		input, search := d.Open(t.Input), childSearch{d: d, seen: map[childWorkflow]bool{}}
-		if inline, isObject := jsonv.AsObject(member(input, "subWorkflowDefinition")); isObject {
-			def := model.NewWorkflowDef()
-			if wire.Decode(jsonv.Encode(inline), def) != nil {
-				return "" // no child can have started from it
-			}
-			return search.inDefinition("", def)
-		}
-		version, _ := jsonv.AsInt(member(input, "subWorkflowVersion"))
-		return search.inNamed(childWorkflow{text(input, "subWorkflowNamespace"), text(input, "subWorkflowName"), int(version)})
+		return d.searchChildren().inChild(d.childStartedBy(t))
 	}
 	return ""
-}
-
-// childSearch looks into the definitions of sub-workflows, at any depth and each once.
-type childSearch struct {
-	d    *Decision
-	seen map[childWorkflow]bool
-}
-
-type childWorkflow struct {
-	namespace, name string
-	version         int
-}
-
-func (s childSearch) inTask(namespace string, task *model.WorkflowTask) string {
-	switch param := task.SubWorkflowParam; {
-	case task.Type != model.TypeSubWorkflow || param == nil:
-		return ""
-	case param.WorkflowDefinition != nil:
-		return s.inDefinition(namespace, param.WorkflowDefinition.Definition)
-	default:
-		return s.inNamed(childWorkflow{cmp.Or(param.Namespace, namespace), model.Value(param.Name), model.Value(param.Version)})
-	}
-}
-
-func (s childSearch) inNamed(child childWorkflow) string {
-	if s.seen[child] || s.d.Definition == nil || strings.Contains(child.namespace+child.name, "${") {
-		return ""
-	}
-	s.seen[child] = true
-	return s.inDefinition(child.namespace, must(s.d.Definition(child.namespace, child.name, child.version)))
-}
-
-func (s childSearch) inDefinition(namespace string, def *model.WorkflowDef) string {
-	if def == nil {
-		return ""
-	}
-	return firstOf(slices.Collect(def.AllTasks()), func(task *model.WorkflowTask) string {
-		if isApproval(kind.Latest(), task) {
-			return task.TaskReferenceName
-		}
-		return s.inTask(namespace, task)
-	})
 }
 
 func firstOf[T any](items []T, find func(T) string) string {

@@ -83,7 +83,7 @@ func (e *earlyResults) mayReach(name string) error {
 		return fault.Conflict("workflow %s is %s", e.d.run.ID, e.d.run.Status)
 	case slices.Contains(e.d.run.Skipped, node.Ref):
 		return fault.Conflict("task %s was skipped", name)
-	case node.Kind == model.TypeHuman && hasAssignees(node) && !e.d.actor.IsAdmin():
+	case node.Kind == model.TypeHuman && isApproval(node.Plan.Kinds, node.Task) && !e.d.actor.IsAdmin():
 		return errNotForHandlers(name)
 	}
 	newest := graph.NewestOf(e.d, selection)

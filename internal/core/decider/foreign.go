@@ -92,6 +92,10 @@ func (c *children) askIfDue(t *state.Task) {
 		return
 	}
 	c.noteForeign(t, t.Child.ForeignKey)
+	c.ask(t)
+}
+
+func (c *children) ask(t *state.Task) {
 	c.d.send(&state.Message{Namespace: t.Child.Namespace, Order: &state.Order{To: t.Child.ForeignKey, ToID: t.Child.ID, From: t.Address(), Ask: true}})
 }
 

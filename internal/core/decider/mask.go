@@ -18,6 +18,22 @@ func (d *Decision) mask(keys []string) {
 	}
 }
 
+// remask gives a chunk of the run's attempts the keys that an upgrade has added. They are read without their run.
+func (d *Decision) remask() {
+	if d.run.RemaskFrom == 0 {
+		return
+	}
+	attempts := d.Select(state.Select{After: d.run.RemaskFrom - 1, Limit: d.Steps})
+	for _, t := range attempts {
+		if d.run.RemaskFrom = t.N + 1; len(t.Masked) < len(d.run.Masked) {
+			d.attempts.edit(t)
+		}
+	}
+	if len(attempts) < d.Steps {
+		d.run.RemaskFrom = 0
+	}
+}
+
 // maskArrived makes the run hide those of a sender's masked keys that came with its data.
 func (d *Decision) maskArrived(data []byte, keys []string) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(d.run.Masked, key) })

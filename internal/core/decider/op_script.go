@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/render"
@@ -21,9 +20,10 @@ func (scriptTask) act(d *Decision, t *state.Task, node *plan.Node) {
 	row := kind.Of(node.Kind)
 	revealed := &render.Revealed{Input: d.Open(t.Input)}
 	if render.MentionsSecrets(d.Open(t.Input).Bytes()) {
-		revealed = render.Reveal(revealed.Input, graph.Grants(d, &d.run, t), func(name string) (string, bool) {
-			return d.expressions.found(d.world.Secret(name))
-		})
+		if revealed = d.expressions.reveal(t); t.Withheld != "" {
+			d.fail(t, model.TaskFailedWithTerminalError, t.Withheld)
+			return
+		}
 	}
 	var output *jsonv.Object
 	fault := &eval.Error{Kind: eval.Syntax, Message: "The input '" + row.Script + "' is empty"}

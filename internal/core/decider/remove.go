@@ -20,7 +20,7 @@ func (r Remove) apply(d *Decision) error {
 		d.end(ending{status: model.WorkflowTerminated, reason: "The workflow was removed", quiet: true})
 	}
 	d.early.dropAll()
-	d.run.Removal, d.run.Draining, d.change.DropLogs = state.Deleted, true, true
+	d.run.Removal, d.run.Draining, d.run.RemaskFrom, d.change.DropLogs = state.Deleted, true, 0, true
 	if r.Archive {
 		d.run.Removal = state.Archived
 	}

@@ -31,7 +31,7 @@ func (r Restart) apply(d *Decision) error {
 	if d.run.Status == model.WorkflowCompleted && !next.Def.Restartable {
 		return fault.NotFound("cannot restart workflow %s: it has completed, and its definition is not restartable", d.run.ID)
 	}
-	if err := d.checkRestart(next); err != nil {
+	if err := cmp.Or(d.checkRestart(next), d.undoing.refuseToForget("restart", func(*state.Task) bool { return true })); err != nil {
 		return err
 	}
 	d.reopening.startOver(next)
@@ -93,7 +93,10 @@ func (r Rerun) apply(d *Decision) error {
 			return fault.Invalid("cannot rerun from task %s, whose skill has been replaced or removed: rerun from the skill or an earlier task", target.Name())
 		}
 	}
-	if err := d.checkRerun(target, r.Request); err != nil {
+	replaced := func(t *state.Task) bool {
+		return target == nil || t.N == target.N || !t.Rewound && d.reopening.follows(t, target)
+	}
+	if err := cmp.Or(d.checkRerun(target, r.Request), d.undoing.refuseToForget("rerun", replaced)); err != nil {
 		return err
 	}
 	if r.Request.WorkflowInput != nil {

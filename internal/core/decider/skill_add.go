@@ -71,7 +71,7 @@ type AddSkills struct {
 	Skills []*Skill
 	// If the Sender is a rollout, each failure of the skill is a SkillFailed transition.
 	Sender state.Sender
-	// Strict makes allowSkills: false a conflict too, and a replacement that needs an admin an error. Otherwise such a skill is INVALID.
+	// Strict makes allowSkills: false a conflict too, and a skill that needs an admin an error. Otherwise such a skill is INVALID.
 	Strict bool
 	// DryRun tries each skill against the run as it is, and changes nothing.
 	DryRun bool
@@ -104,7 +104,7 @@ func (a *AddSkills) apply(d *Decision) error {
 	for _, skill := range a.Skills {
 		verdict, reason := d.skills.verdict(skill, current[skill.ID], flow)
 		if verdict.Accepted() {
-			if err := d.checkReplace(current[skill.ID]); err != nil && a.Strict {
+			if err := d.checkSkill(skill, current[skill.ID]); err != nil && a.Strict {
 				return &DirtyError{err}
 			} else if err != nil {
 				verdict, reason = model.SkillInvalid, err.Error()

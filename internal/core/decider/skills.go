@@ -204,11 +204,3 @@ func (s *skills) lastOwn() *state.Task {
 	}
 	return last[len(last)-1]
 }
-
-// secrets are the names that the skill around an attempt asks for.
-func (s *skills) secrets(n int) []string {
-	if t := s.d.attempts.find(n); t != nil {
-		return graph.SkillSecrets(s.d, t)
-	}
-	return nil
-}

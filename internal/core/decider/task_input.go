@@ -84,7 +84,27 @@ func (e *expressions) checkSecrets(t *state.Task, node *plan.Node) {
 	}
 }
 
-// checkRuntimeMetadata does the same for names that are looked up as secrets, and then as environment values.
+// reveal fills in the secrets of an attempt's input, and notes one whose grant has been withdrawn since.
+func (e *expressions) reveal(t *state.Task) *render.Revealed {
+	e.resolving = t
+	defer func() { e.resolving = nil }()
+	return render.Reveal(e.d.Open(t.Input), graph.Grants(e.d, &e.d.run, t), func(name string) (string, bool) {
+		e.found("", false, e.d.world.CheckSecret(name))
+		return e.found(e.d.world.Secret(name))
+	})
+}
+
+// WithheldError keeps a claimed attempt from going out with a null, because a grant was withdrawn while it was queued.
+type WithheldError struct{ Refusal error }
+
+func (e *WithheldError) Error() string { return e.Refusal.Error() }
+
+// Failure returns the command that ends the attempt. An earlier claim of it may have had its effect.
+func (e *WithheldError) Failure(claim *state.Task) *Called {
+	return &Called{Claim: claim, Failed: true, Terminal: true, InDoubt: claim.StartTime != claim.UpdateTime, Reason: e.Error(), KeepOutput: true}
+}
+
+// checkRuntimeMetadata is checkSecrets for names that are looked up as secrets, and then as environment values.
 func (e *expressions) checkRuntimeMetadata(names []string) {
 	for _, name := range names {
 		e.found("", false, e.d.world.CheckSecret(name))

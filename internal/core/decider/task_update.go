@@ -48,6 +48,8 @@ func (u *Update) apply(d *Decision) error {
 		t, u.Receipt = d.takeResult(t, u.Result, u.Result.OutputData)
 	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
 		return d.tooLate(t)
+	} else if u.Result.Status != model.TaskInProgress && !WasTakenFrom(t, u.Result.WorkerID) {
+		d.undoing.answeredLate(t, u.Result.Status == model.TaskCompleted, u.Result.OutputData)
 	}
 	u.Ended, u.Type, u.Domain = !t.Open() || d.run.Over(), t.Type, t.Domain
 	return nil

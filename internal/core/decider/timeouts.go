@@ -76,7 +76,7 @@ func hasResponseTimeout(node *plan.Node) bool {
 
 func (dl *deadlines) ofRun() int64 {
 	if dl.d.undoing.Active() {
-		return dl.d.undoing.GraceUntil
+		return dl.d.undoing.due()
 	}
 	if def := dl.d.plan().Def; !dl.d.ended() && !dl.d.run.Overdue {
 		return after(cmp.Or(dl.d.run.LastRetried, dl.d.run.StartTime), def.TimeoutSeconds)
@@ -132,7 +132,7 @@ func (c Check) apply(d *Decision) error {
 
 func (dl *deadlines) checkRun() {
 	if dl.d.undoing.Active() {
-		dl.d.undoing.checkGrace()
+		dl.d.undoing.checkDue()
 	} else if deadline := dl.ofRun(); deadline != 0 && dl.d.Now >= deadline {
 		def := dl.d.plan().Def
 		if def.TimeoutPolicy != model.TimeoutWorkflow {

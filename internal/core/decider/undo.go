@@ -15,7 +15,7 @@ import (
 // undoing takes back the effects of a run's tasks, in rounds. A round is the wind-down before an ending, or the
 // compensation of a run that has ended. While one is under way the flow stands still, and the agenda comes here instead:
 //
-//  1. Stopping (undo_stop.go) cancels the open attempts, and waits for those that may still report.
+//  1. Stopping (undo_stop.go, undo_halted.go) cancels the open attempts, and waits for those that may still report.
 //  2. Listing (undo_list.go) reads each attempt once, and puts what must be undone in lists, the last to end first.
 //  3. Undoing (undo_tasks.go) works through the run's list, and through those of a FOR_EACH's batches side by side.
 //     A child undoes its own tasks, on an order (undo_children.go).
@@ -134,7 +134,7 @@ func (u *undoing) proceed() bool {
 		return false
 	case !u.Swept:
 		u.sweep()
-	case len(u.d.Select(state.Select{Open: true, Limit: 1})) > 0:
+	case len(u.d.Select(state.Select{Open: true, Limit: 1})) > 0, u.awaitsHalted():
 		return false
 	case u.Possible:
 		u.Phase, u.Cursor, u.GraceUntil = state.Listing, 0, 0
@@ -187,7 +187,7 @@ func (u *undoing) failed(t *state.Task, format string, args ...any) {
 }
 
 func (u *undoing) endRound() {
-	u.Phase, u.Cursor, u.Swept, u.GraceUntil, u.AllHeld, u.ByHand, u.Skip = "", 0, false, 0, false, false, nil
+	u.Phase, u.Cursor, u.Swept, u.GraceUntil, u.AskAt, u.AllHeld, u.ByHand, u.Skip = "", 0, false, 0, 0, false, false, nil
 }
 
 // interrupt gives up the round under way, if there is one.
@@ -302,4 +302,7 @@ func (c Compensate) apply(d *Decision) error {
 func (u *undoing) compensate(byHand bool) {
 	u.beginRound()
 	u.Swept, u.ByHand, u.d.reportDue = true, byHand, true
+	if u.Halted {
+		u.GraceUntil = u.d.Now + defaultGraceMillis
+	}
 }

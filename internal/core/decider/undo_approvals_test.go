@@ -1,13 +1,8 @@
 package decider
 
 import (
-	"errors"
 	"fmt"
 	"testing"
-
-	"github.com/attacca-engine/attacca/internal/base/fault"
-	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/model"
 )
 
 func TestOnlyAnAdminGoesAroundAnApprovalInAnUndoing(t *testing.T) {
@@ -35,15 +30,25 @@ func TestOnlyAnAdminGoesAroundAnApprovalInAnUndoing(t *testing.T) {
 			p.play("complete charge")
 			p.play(fmt.Sprintf(definition, 2, c.next))
 			if _, upgrades := c.command(p).(*Upgrade); !upgrades {
-				p.play("terminate")
+				p.play("complete ship")
 			}
-			_, err := p.decide(From{&state.Actor{Name: "ops", Role: model.RoleOperator}, c.command(p)})
-			if c.allowed && err != nil || !c.allowed && !errors.Is(err, fault.ErrForbidden) {
-				t.Errorf("an operator got %v", err)
-			}
-			if _, err := p.decide(From{&state.Actor{Name: "root", Role: model.RoleAdmin}, c.command(p)}); err != nil {
-				t.Errorf("an admin got %v", err)
-			}
+			p.needsAdmin(name, c.command(p), !c.allowed)
 		})
+	}
+}
+
+func TestOnlyAnAdminSkipsTheUndoingOfAChildThatAsksForAnApproval(t *testing.T) {
+	const approval = `{ref: ok, type: HUMAN, inputParameters: {assignees: [finance]}}`
+	for tasks, allowed := range map[string]bool{
+		`{ref: a, compensate: ` + inlineChild("refund", approval) + `}`:                    false,
+		inlineChild("deeper", `{ref: a, compensate: `+inlineChild("refund", approval)+`}`): false,
+		approval + `, {ref: a, compensate: {ref: refund}}`:                                 true,
+	} {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [` + inlineChild("sub", tasks) + `, {ref: ship}]}`)
+		p.play("start")
+		p.reportUndoable("sub")
+		p.play("terminate")
+		p.needsAdmin(tasks, Compensate{Skip: []string{"sub"}}, !allowed)
 	}
 }

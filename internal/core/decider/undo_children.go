@@ -1,6 +1,8 @@
 package decider
 
 import (
+	"strconv"
+
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -32,6 +34,37 @@ func (u *undoing) undoChild(t *state.Task) {
 	t.UndoRound = u.Round
 	order := &state.UndoOrder{Ended: true, ByHand: u.ByHand, Awaited: true, GraceMillis: defaultGraceMillis}
 	u.d.children.send(t, &state.Order{Reason: "Parent workflow is being undone", Undo: order})
+	if t.Child.Namespace != "" {
+		u.askLater(t, firstAskMillis)
+	}
+}
+
+// askLater notes when to ask after a foreign child, whose namespace may be deleted before it reports.
+// Its attempt has ended, and so has no deadline of its own.
+func (u *undoing) askLater(t *state.Task, millis int64) {
+	item := state.RunItem{
+		Kind: state.AskItems, ID: strconv.Itoa(t.N), List: u.listOf(state.Pass{}), Order: u.d.Now + millis, Seq: int64(t.N),
+		Body: strconv.AppendInt(nil, millis, 10),
+	}
+	u.d.items.put(item)
+	u.AskAt = earliest(u.AskAt, item.Order)
+}
+
+// askAfterChildren asks after a chunk of those that are due, at growing intervals.
+func (u *undoing) askAfterChildren() {
+	selection := state.RunItemSelect{Kind: state.AskItems, List: u.listOf(state.Pass{}), Limit: u.d.budget.chunk()}
+	for _, item := range u.d.items.find(selection) {
+		if item.Order > u.d.Now {
+			break
+		}
+		t := u.d.attempts.get(int(item.Seq))
+		u.d.children.ask(t)
+		u.askLater(t, min(2*must(strconv.ParseInt(string(item.Body), 10, 64)), lastAskMillis))
+	}
+	u.AskAt, selection.Limit = 0, 1
+	for _, first := range u.d.items.find(selection) {
+		u.AskAt = first.Order
+	}
 }
 
 // obey carries out a parent's order to wind down.
@@ -108,10 +141,11 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	return true
 }
 
-// hearOfLoss takes the answer to an order whose child has been removed.
+// hearOfLoss takes the answer to an order or a question whose child is gone.
 func (u *undoing) hearOfLoss(t *state.Task, report *state.Report) bool {
+	answersOrder := report.Stamp != 0 && report.Stamp == t.Child.Stamp
 	switch {
-	case report.Stamp == 0 || report.Stamp != t.Child.Stamp || !u.Active():
+	case !u.Active(), !answersOrder && !(report.Lost && u.awaitsChild(t)):
 		return false
 	case u.awaitsChild(t):
 		t = u.d.attempts.edit(t)
@@ -130,5 +164,8 @@ func (u *undoing) awaitsChild(t *state.Task) bool {
 
 func (u *undoing) childEnded(t *state.Task) {
 	t.UndoRound = 0
+	if t.Child.Namespace != "" {
+		u.d.items.drop(state.AskItems, strconv.Itoa(t.N))
+	}
 	u.undoNext(batchOf(t))
 }

@@ -58,14 +58,17 @@ func (u *undoing) survey(names []string) (found bool, unknown []string) {
 
 // approvalSkippedBy returns an approval in one of the undoings that some names mean, or "".
 func (u *undoing) approvalSkippedBy(names []string) string {
-	searched := map[*plan.Node]bool{}
+	search := u.d.searchSkipped()
 	for t := range u.d.attempts.paged(state.Select{}) {
-		r := u.remedyFor(t)
-		if r.task == nil || searched[r.task] || !r.isAmong(t, names) {
-			continue
+		var approval string
+		switch r := u.remedyFor(t); {
+		case !r.isAmong(t, names):
+		case r.task != nil:
+			approval = search.among([]*plan.Node{r.task})
+		case r.child:
+			approval = search.inUndoingOf(u.d.childStartedBy(t))
 		}
-		searched[r.task] = true
-		if approval := u.d.approvalAmong([]*plan.Node{r.task}); approval != "" {
+		if approval != "" {
 			return approval
 		}
 	}

@@ -17,13 +17,28 @@ func (u *undoing) refuseReopening(verb string) error {
 	return fault.Conflict("cannot %s workflow %s: its compensation is FAILED. Call compensate first, with skip for what was undone by hand", verb, u.d.run.ID)
 }
 
+// refuseToForget refuses to delete attempts whose effects stand, if the run left its work half done: nothing could undo them afterwards.
+// The effects of a completed run are its result, and compensateOnFailure: false asks for failures that undo nothing.
+func (u *undoing) refuseToForget(verb string, replaced func(*state.Task) bool) error {
+	if !u.undoable() || u.d.run.Status == model.WorkflowCompleted || !u.d.plan().Def.CompensatesOnFailure() {
+		return nil
+	}
+	for _, t := range u.d.reopening.all() {
+		if u.remedyFor(t) != (remedy{}) && !u.d.dropped(t) && replaced(t) {
+			return fault.Conflict("cannot %s workflow %s: task %s may have had its effect, which could never be undone afterwards. "+
+				"Retry, or call compensate first, with skip for what is to stay", verb, u.d.run.ID, t.Name())
+		}
+	}
+	return nil
+}
+
 // hasBegun reports whether the run's tasks are undone or being so, so that no child may reopen it.
 func (u *undoing) hasBegun() bool { return u.Active() || u.Status != "" }
 
 // forget makes history of the undoing attempts of a run that is reopened, and clears its compensation.
 func (u *undoing) forget() {
 	u.show("")
-	*u.RunUndo = state.RunUndo{Possible: u.Possible, Round: u.Round, Rewound: u.Rewound}
+	*u.RunUndo = state.RunUndo{Possible: u.Possible, Round: u.Round, Rewound: u.Rewound, Halted: u.Halted}
 	if u.Round > 0 {
 		u.retire(slices.DeleteFunc(u.d.reopening.all(), func(t *state.Task) bool { return t.Undoes == 0 }))
 	}

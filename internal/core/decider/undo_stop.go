@@ -1,8 +1,6 @@
 package decider
 
 import (
-	"slices"
-
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -46,36 +44,6 @@ func isHeld(t *state.Task, node *plan.Node) bool {
 	return t.Status == model.TaskInProgress && !t.Called && queueOf(t, node) != ""
 }
 
-// halting is told of an open attempt that a failure boundary is about to cancel.
-func (u *undoing) halting(t *state.Task) {
-	if u.Possible && isHeld(t, u.d.node(t)) && u.compensationOf(t) != nil {
-		u.halted = append(u.halted, *t)
-	}
-}
-
-// reprieve gives the workers back what a failure has cancelled on its way out through a FOR_EACH or a skill.
-// Only now is it known to end the run, and those tasks must not be undone while they are still being done.
-func (u *undoing) reprieve() {
-	d, spared := u.d, map[int]bool{}
-	for _, was := range u.halted {
-		t := d.attempts.find(was.N)
-		if t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || t.Retried || t.Resets != was.Resets || d.boundaries.absorbed(t) {
-			continue
-		}
-		*d.attempts.edit(t), spared[t.N] = was, true
-		d.countUnsettled(t)
-	}
-	if len(spared) == 0 {
-		return
-	}
-	d.transitions = slices.DeleteFunc(slices.Clone(d.transitions), func(h Transition) bool {
-		return h.Kind == TaskChanged && spared[h.Task.N] && h.Task.Status == model.TaskCanceled
-	})
-	for i := range d.transitions {
-		d.transitions[i].Index = i
-	}
-}
-
 // withholds reports whether an open attempt gets no work row, because the wind-down is about to cancel it.
 func (u *undoing) withholds(t *state.Task) bool {
 	return u.Phase == state.Stopping && t.Status == model.TaskScheduled && t.Child.ID == ""
@@ -88,8 +56,14 @@ func (u *undoing) letGo(t *state.Task) {
 	}
 }
 
-// checkGrace is called at the run's own deadline.
-func (u *undoing) checkGrace() {
+// due is the run's own deadline during a round, or 0.
+func (u *undoing) due() int64 { return earliest(u.GraceUntil, u.AskAt) }
+
+// checkDue is called at that deadline.
+func (u *undoing) checkDue() {
+	if u.AskAt != 0 && u.d.Now >= u.AskAt {
+		u.askAfterChildren()
+	}
 	if u.GraceUntil != 0 && u.d.Now >= u.GraceUntil {
 		u.GraceUntil, u.Cursor, u.Swept = 0, 0, false
 	}

@@ -76,3 +76,33 @@ func TestARunWithNothingToUndoStoresNothingForIt(t *testing.T) {
 		t.Errorf("the run is %s with %+v, %d items and %d tags, after %d reads of items", p.run.Status, p.run.Undo, len(p.items), len(p.tags), p.itemsRead)
 	}
 }
+
+// reportUndoable completes a child that has something to undo.
+func (p *player) reportUndoable(name string) {
+	t := p.named(name)
+	p.do(&ApplyReport{Report: &state.Report{To: t.Address(), LaunchID: t.Child.ID, ID: t.Child.ID, Key: 1, Revision: 1, Status: model.WorkflowCompleted, Undoable: true}})
+}
+
+func TestAWindDownEndsThoughAChildsNamespaceIsDeletedWhileItUndoes(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: sub, type: SUB_WORKFLOW, subWorkflowParam: {name: c, namespace: other}}, {ref: pay, retryCount: 0}]}`)
+	p.play("start")
+	p.reportUndoable("sub")
+	p.play("fail pay")
+	var ask *state.Order
+	for _, wait := range []int64{firstAskMillis, 2 * firstAskMillis} {
+		if p.run.Due != p.now+wait {
+			t.Fatalf("the run is due in %d ms, not %d", p.run.Due-p.now, wait)
+		}
+		p.now += wait
+		sent := must(p.apply(Check{})).Sent
+		if len(sent) != 1 || sent[0].Message.Namespace != "other" || !sent[0].Message.Order.Ask {
+			t.Fatalf("it sent %+v", sent)
+		}
+		ask = sent[0].Message.Order
+	}
+	p.do(&ApplyReport{Report: LossReport(ask, "other").Report})
+	if p.run.Status != model.WorkflowFailed || p.run.Undo.Status != model.CompensationFailed || p.run.Due != 0 || len(p.items) != 0 {
+		t.Errorf("the run is %s with %+v and the items %v", p.run.Status, p.run.Undo, p.items)
+	}
+}

@@ -2,7 +2,6 @@ package decider
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/plan"
@@ -77,18 +76,22 @@ func (u *Upgrade) move(d *Decision) (misfit string, forbidden error) {
 	if misfit == rolledBack {
 		return "", nil
 	}
+	d.remask()
 	return misfit, nil
 }
 
 // follow gives the run its new plan.
 func (u upgrades) follow(from, to *plan.Plan, passed map[string]bool) {
 	run := &u.d.run
+	masked := len(run.Masked)
 	u.d.adopt(to)
+	if len(run.Masked) > masked {
+		run.RemaskFrom = 1
+	}
 	u.addVariables(to.Def.Variables)
 	run.Upgrades = state.Upgrades{Count: run.Upgrades.Count + 1, Passed: outermost(to, passed)}
 	run.UpdateTime = u.d.Now
-	// Inputs that the earlier version wrote still name its secrets.
-	run.Secrets = sortedSet(slices.Concat(run.Secrets, from.Secrets))
+
 	if from.Def.TimeoutSeconds != to.Def.TimeoutSeconds || from.Def.TimeoutPolicy != to.Def.TimeoutPolicy {
 		run.Overdue = false
 	}

@@ -72,6 +72,9 @@ func (s *SetVariables) apply(d *Decision) error {
 	} else if err != nil {
 		return fault.Invalid("%w", err)
 	}
+	if err := d.checkVariables(values); err != nil {
+		return err
+	}
 	if s.Update != nil {
 		if err := s.Update.apply(d); err != nil {
 			return err

@@ -20,7 +20,7 @@ func Grants(source Source, run *state.Run, t *state.Task) []string {
 	if own.IsAgent && !slices.Contains(hasHeaders, node.Kind) {
 		return granted
 	}
-	return slices.Concat(run.Secrets, own.Secrets, granted)
+	return slices.Concat(run.Secrets, own.Secrets, FormerSecrets(source, run, t), granted)
 }
 
 // hasHeaders lists the only tasks to which an agent reveals its secrets. The others' inputs hold what a user or a model wrote.
@@ -45,6 +45,20 @@ func PromptGrants(node *plan.Node, grants []string) func(input string) []string 
 
 // namesDestination lists the inputs of such a task that are no part of what it says.
 var namesDestination = []string{"baseUrl", "llmProvider", "model", "embeddingModelProvider", "embeddingModel", "vectorDB"}
+
+// FormerSecrets lists the secrets of the version that made an attempt, its dynamic fork or what it undoes, in a run that has been upgraded.
+func FormerSecrets(source Source, run *state.Run, t *state.Task) []string {
+	if run.Upgrades.Count == 0 {
+		return nil
+	}
+	for t != nil && cmp.Or(t.Undoes, t.Fork) != 0 {
+		t = cmp.Or(source.Select(state.Select{Numbers: []int{cmp.Or(t.Undoes, t.Fork)}})...)
+	}
+	if t == nil || !t.IsOwn() {
+		return nil
+	}
+	return source.Plan(t.Plan).Secrets
+}
 
 // SkillSecrets lists the secrets that the skill around an attempt names, if it is in one.
 func SkillSecrets(source Source, t *state.Task) []string {

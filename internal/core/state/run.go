@@ -135,6 +135,8 @@ type RunDetail struct {
 	HasPending bool `json:"owing,omitzero"`
 	// Draining is true while an ended run has attempts to cancel, or a removed one attempts to delete.
 	Draining bool `json:"draining,omitzero"`
+	// RemaskFrom, unless 0, is the first attempt that may lack some of the Masked keys, since an upgrade has added them.
+	RemaskFrom int `json:"remaskFrom,omitzero"`
 	// Due is when the run's own deadline row falls due.
 	Due int64 `json:"due,omitzero"`
 }
@@ -161,7 +163,7 @@ type PassedFailures struct {
 }
 
 // Busy reports whether the decider has work left that needs no outside event.
-func (r *Run) Busy() bool { return r.Draining || r.HasPending && r.Moves() }
+func (r *Run) Busy() bool { return r.Draining || r.RemaskFrom != 0 || r.HasPending && r.Moves() }
 
 // Moves reports whether the run acts on its pending attempts.
 func (r *Run) Moves() bool { return r.Status == model.WorkflowRunning || r.Undo.Active() }

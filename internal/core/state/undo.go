@@ -20,6 +20,10 @@ const (
 	UndoItems RunItemKind = "undo"
 	// PassItems is the output that a loop over items had in one pass.
 	PassItems RunItemKind = "pass"
+	// HaltedItems is an attempt that a failure boundary has cancelled while it was held, until its answer comes. Seq is its number.
+	HaltedItems RunItemKind = "halted"
+	// AskItems is an attempt whose child in another namespace is being undone. Seq is its number, and Order when to ask after that.
+	AskItems RunItemKind = "ask"
 )
 
 // RunUndo is what a run's header knows of undoing.
@@ -53,6 +57,10 @@ type RunUndo struct {
 	Children bool `json:"children,omitzero"`
 	// Rewound is true once any attempt is.
 	Rewound bool `json:"rewound,omitzero"`
+	// Halted is true once the run has had HaltedItems.
+	Halted bool `json:"halted,omitzero"`
+	// AskAt is no later than the first of the round's AskItems, or 0 if it has none.
+	AskAt int64 `json:"askAt,omitzero"`
 }
 
 // Ending is the outcome that a wind-down holds back.

@@ -51,7 +51,9 @@ func (r *Runner) request(ctx context.Context, call task.Call, t *state.Task) (*d
 		payload = t.Output
 	}
 	revealed, err := r.host.Runs.Reveal(ctx, t, payload)
-	if err != nil {
+	if withheld, is := errors.AsType[*decider.WithheldError](err); is {
+		return withheld.Failure(t), nil
+	} else if err != nil {
 		return nil, err
 	}
 	reader := func(payload state.Payload) func() (*jsonv.Doc, error) {

@@ -1,0 +1,118 @@
+package decider
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/plan"
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// needsAdmin tries a command as an operator and as an admin, and stores nothing.
+func (p *player) needsAdmin(what string, command Command, needs bool) {
+	p.t.Helper()
+	_, err := p.decide(From{&state.Actor{Name: "ops", Role: model.RoleOperator}, command})
+	if needs && !errors.Is(err, fault.ErrForbidden) || !needs && err != nil {
+		p.t.Errorf("%s: an operator got %v", what, err)
+	}
+	if _, err := p.decide(From{&state.Actor{Name: "root", Role: model.RoleAdmin}, command}); err != nil {
+		p.t.Errorf("%s: an admin got %v", what, err)
+	}
+}
+
+func inlineChild(ref, tasks string) string {
+	return fmt.Sprintf(`{ref: %s, type: SUB_WORKFLOW, subWorkflowParam: {name: c, workflowDefinition: {name: c, tasks: [%s]}}}`, ref, tasks)
+}
+
+func assignedTo(expression string) string {
+	return `{ref: ok, type: HUMAN, inputParameters: {title: "${workflow.variables.note}", assignees: ["${` + expression + `}"]}}`
+}
+
+func TestOnlyAnAdminSetsTheVariablesThatChooseAssignees(t *testing.T) {
+	passes := `type: SUB_WORKFLOW, inputParameters: {who: "${workflow.variables.boss}", why: "${workflow.variables.note}"}`
+	for _, tasks := range []string{
+		assignedTo("workflow.variables.boss"),
+		assignedTo("workflow['variables']['boss']"),
+		`{ref: copy, type: SET_VARIABLE, inputParameters: {who: "${workflow.variables.boss}", why: "${workflow.variables.note}"}}, ` + assignedTo("workflow.variables.who"),
+		`{ref: find, inputParameters: {of: "${workflow.variables.boss}"}}, ` + assignedTo("find.output.name"),
+		`{ref: each, type: FOR_EACH, inputParameters: {items: ["${workflow.variables.boss}"]}, loopOver: [` + assignedTo("each.output.loopItem") + `]}`,
+		strings.Replace(inlineChild("sub", assignedTo("workflow.input.who")), "type: SUB_WORKFLOW", passes, 1),
+	} {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, variables: {boss: ada}, tasks: [{ref: first}, ` + tasks + `]}`)
+		p.play("start")
+		p.needsAdmin(tasks, &SetVariables{Variables: p.object("{boss: ops}")}, true)
+		p.needsAdmin(tasks, &SetVariables{Variables: p.object("{boss: ada, note: hurry}")}, false)
+	}
+}
+
+func TestOnlyAnAdminSuppliesWhatChoosesAssignees(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: pick, type: SET_VARIABLE, inputParameters: {}}, {ref: first}, {ref: other},
+  {ref: find, inputParameters: {of: "${workflow.variables.team}"}}, ` + assignedTo("find.output.name") + `]}`)
+	p.play("start")
+	p.needsAdmin("skip", Skip{Ref: "find", Request: &model.SkipTaskRequest{}}, true)
+	p.needsAdmin("another skip", Skip{Ref: "other", Request: &model.SkipTaskRequest{}}, false)
+	for variable, needs := range map[string]bool{"team": true, "note": false} {
+		skill := &model.Skill{}
+		p.decode(`{id: s, version: 1, before: find, tasks: [{ref: set, type: SET_VARIABLE, inputParameters: {`+variable+`: ops}}]}`, skill)
+		prepared := must(PrepareSkill(skill, p, func(source []byte) (*plan.Plan, error) { return p.compile(source, nil) }))
+		p.needsAdmin("a skill that sets "+variable, &AddSkills{Skills: []*Skill{prepared}, Strict: true}, needs)
+	}
+	p.play("terminate")
+	p.needsAdmin("rerun", Rerun{From: p.named("pick").N, Request: &model.RerunRequest{TaskInput: p.object("{team: ops}")}}, true)
+	p.needsAdmin("another rerun", Rerun{From: p.named("first").N, Request: &model.RerunRequest{TaskInput: p.object("{team: ops}")}}, false)
+}
+
+func TestOnlyAnAdminSkipsWhatDataWillFill(t *testing.T) {
+	const join = `, {ref: join, type: JOIN}`
+	for tasks, needs := range map[string]bool{
+		`{ref: it, type: SUB_WORKFLOW, subWorkflowParam: {name: "${workflow.input.name}"}}`:                                                                                         true,
+		`{ref: it, type: SUB_WORKFLOW, subWorkflowParam: {name: c, workflowDefinition: "${workflow.input.def}"}}`:                                                                   true,
+		inlineChild("it", `{ref: inner, type: SUB_WORKFLOW, subWorkflowParam: {name: "${workflow.input.name}"}}`):                                                                   true,
+		`{ref: it, type: DYNAMIC, dynamicTaskNameParam: n, inputParameters: {n: "${workflow.input.name}", assignees: ada}}`:                                                         true,
+		`{ref: it, type: FORK_JOIN_DYNAMIC, dynamicForkTasksParam: t, dynamicForkTasksInputParamName: i, inputParameters: {t: "${first.output.t}", i: "${first.output.i}"}}` + join: true,
+		`{ref: it, type: FORK_JOIN_DYNAMIC, inputParameters: {forkTaskName: pack, forkTaskInputs: "${first.output.all}"}}` + join:                                                   false,
+		inlineChild("it", `{ref: pack}`): false,
+	} {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: first}, ` + tasks + `]}`)
+		p.play("start")
+		p.needsAdmin(tasks, Skip{Ref: "it", Request: &model.SkipTaskRequest{}}, needs)
+	}
+}
+
+func TestOnlyAnAdminUpgradesToAVersionThatAvoidsAnApproval(t *testing.T) {
+	const definition = `define {name: w, version: 1, variables: {unused: 1}, tasks: [{ref: first, inputParameters: {a: 1}},
+  {ref: risk, inputParameters: {limit: 100}}, {ref: find, inputParameters: {team: finance, acting: "${workflow.variables.acting}"}},
+  {ref: choose, type: SWITCH, evaluatorType: value-param, expression: level, inputParameters: {level: "${risk.output.level}", other: low},
+   decisionCases: {high: [{ref: ok, type: HUMAN, inputParameters: {assignees: "${find.output.names}"}}]}}, {ref: pay}]}`
+	exit := func(status string) string {
+		return `{ref: exit, type: TERMINATE, inputParameters: {terminationStatus: ` + status + `}}`
+	}
+	for _, c := range []struct {
+		old, next string
+		needs     bool
+	}{
+		{"expression: level", "expression: other", true},
+		{`"${risk.output.level}"`, "low", true},
+		{"limit: 100", "limit: 1000000", true},
+		{"team: finance", "team: ops", true},
+		{"unused: 1", "acting: ops", true},
+		{"{ref: choose", exit("COMPLETED") + ", {ref: choose", true},
+		{"{ref: choose", exit("FAILED") + ", {ref: choose", false},
+		{"{ref: pay}", "{ref: pay}, " + exit("COMPLETED"), false},
+		{"{ref: pay}", "{ref: pay, inputParameters: {fast: true}}", false},
+		{"a: 1", "a: 2", false},
+	} {
+		p := &player{memory: newMemory(t)}
+		p.play(definition)
+		p.play("start")
+		p.play(strings.NewReplacer("version: 1", "version: 2", c.old, c.next).Replace(definition))
+		p.needsAdmin(c.next, &Upgrade{To: p.plan}, c.needs)
+	}
+}

@@ -1,0 +1,85 @@
+package decider
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/model"
+)
+
+// A failure boundary cancels its attempts at once, also those that workers hold. Such a task must not be undone while it
+// is still being done. So it is opened again if the same decision begins a wind-down, and a later round waits for its answer.
+
+// haltedList has the HaltedItems, the one that may answer latest first.
+const haltedList = "halted"
+
+// halting is told of an open attempt that a failure boundary is about to cancel.
+func (u *undoing) halting(t *state.Task) {
+	node := u.d.node(t)
+	if !u.Possible || !isHeld(t, node) || u.compensationOf(t) == nil {
+		return
+	}
+	u.halted = append(u.halted, *t)
+	until := cmp.Or(after(u.d.Now, node.Def.ResponseTimeoutSeconds), math.MaxInt64)
+	if isCalled(t, node) { // its node breaks the call off
+		until = u.d.Now + CallLeaseMillis
+	}
+	u.d.items.put(state.RunItem{Kind: state.HaltedItems, ID: strconv.Itoa(t.N), List: haltedList, Order: math.MaxInt64 - until, Seq: int64(t.N)})
+	u.Halted = true
+}
+
+// reprieve gives the workers back what a failure has cancelled on its way out through a FOR_EACH or a skill.
+// Only now is it known to end the run, and those tasks must not be undone while they are still being done.
+func (u *undoing) reprieve() {
+	d, spared := u.d, map[int]bool{}
+	for _, was := range u.halted {
+		t := d.attempts.find(was.N)
+		if t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || t.Retried || t.Resets != was.Resets || d.boundaries.absorbed(t) {
+			continue
+		}
+		*d.attempts.edit(t), spared[t.N] = was, true
+		d.countUnsettled(t)
+		d.items.drop(state.HaltedItems, strconv.Itoa(t.N))
+	}
+	if len(spared) == 0 {
+		return
+	}
+	d.transitions = slices.DeleteFunc(slices.Clone(d.transitions), func(h Transition) bool {
+		return h.Kind == TaskChanged && spared[h.Task.N] && h.Task.Status == model.TaskCanceled
+	})
+	for i := range d.transitions {
+		d.transitions[i].Index = i
+	}
+}
+
+// answeredLate is told of an answer for an attempt that has ended. The undoing of a halted one may need its output.
+func (u *undoing) answeredLate(t *state.Task, completed bool, output []byte) {
+	id := strconv.Itoa(t.N)
+	if !u.Halted || t.Status != model.TaskCanceled || len(u.d.items.find(state.RunItemSelect{Kind: state.HaltedItems, IDs: []string{id}})) == 0 {
+		return
+	}
+	u.d.items.drop(state.HaltedItems, id)
+	if completed && t.UndoneBy == 0 {
+		u.d.attempts.edit(t).Output = state.Payload{Data: output}
+		u.d.budget.bytes += len(output)
+	}
+}
+
+// awaitsHalted reports whether a halted attempt may still answer within the grace, and ends that with the last one's time.
+func (u *undoing) awaitsHalted() bool {
+	for u.Halted && u.GraceUntil != 0 {
+		first := u.d.items.find(state.RunItemSelect{Kind: state.HaltedItems, List: haltedList, Limit: 1})
+		if len(first) == 0 || math.MaxInt64-first[0].Order <= u.d.Now {
+			return false
+		}
+		if t := u.d.attempts.find(int(first[0].Seq)); t != nil && t.Status == model.TaskCanceled && t.UndoneBy == 0 {
+			u.GraceUntil = min(u.GraceUntil, math.MaxInt64-first[0].Order)
+			return true
+		}
+		u.d.items.drop(state.HaltedItems, first[0].ID) // a reopening or an earlier round has dealt with it
+	}
+	return false
+}
