@@ -3,7 +3,7 @@
 //   - fault has the kinds of error that a caller can act on, and limit the limits that are settings.
 //   - backoff spaces out retries, and cache is bounded in bytes. Use them in place of writing another.
 //   - fair shares slots among namespaces and keys.
-//   - slice maps and searches slices.
+//   - slice maps and searches slices, and wake wakes a goroutine without waiting for it.
 //   - etag guards an edit, disk makes files durable, and certs reads certificate authorities.
 //   - testenv is how a test skips.
 package base

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -49,12 +50,7 @@ type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (s signal) fire() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
+func (s signal) fire() { wake.Up(s) }
 
 // group counts goroutines, or other things that one caller waits for.
 type group struct {

@@ -6,6 +6,8 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/wake"
 )
 
 const (
@@ -32,10 +34,7 @@ func startWatchdog(l limits) *watchdog {
 
 func (w *watchdog) begin() {
 	w.busySince.Store(int64(max(time.Since(w.epoch), 1)))
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
+	wake.Up(w.wake)
 }
 
 func (w *watchdog) end() { w.busySince.Store(0) }

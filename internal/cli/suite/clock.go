@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/attacca-engine/attacca/internal/base/wake"
 )
 
 const never = math.MaxInt64
@@ -46,14 +48,7 @@ func (c *clock) change(edit func()) {
 	c.mu.Lock()
 	edit()
 	c.mu.Unlock()
-	fire(c.changed)
-}
-
-func fire(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
+	wake.Up(c.changed)
 }
 
 func (c *clock) Go(task func()) {
@@ -67,7 +62,7 @@ func (c *clock) Go(task func()) {
 func (c *clock) Wait(ctx context.Context, signal <-chan struct{}, timeout time.Duration) bool {
 	w := &waiter{timeout: timeout, until: never, expired: make(chan struct{}, 1), probe: make(chan struct{}), still: make(chan struct{}), left: make(chan struct{})}
 	if timeout < 0 {
-		fire(w.expired)
+		wake.Up(w.expired)
 	} else if timeout > 0 {
 		w.until = c.Now() + max(timeout.Milliseconds(), 1)
 	}
@@ -156,7 +151,7 @@ func (c *clock) skipTo(now int64) {
 	c.now.Store(max(now, c.Now()))
 	for w := range c.waiters {
 		if w.until <= now {
-			fire(w.expired)
+			wake.Up(w.expired)
 		}
 	}
 }

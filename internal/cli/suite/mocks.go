@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -156,7 +157,7 @@ func (p *player) give(ctx context.Context, t *state.Task, u *turn, call *pending
 	switch row := kind.Of(t.Type); {
 	case call != nil:
 		call.turn = u
-		fire(call.answered)
+		wake.Up(call.answered)
 		return p.clock.rest(ctx)
 	case row.Class == kind.Worker || row.Type == model.TypeHuman:
 		result := &model.TaskResult{WorkflowInstanceID: t.RunID, TaskID: t.ID(), Status: u.status(), OutputData: u.Output, ReasonForIncompletion: u.Reason, WorkerID: workerID}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fair"
 	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/grant"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -181,7 +182,7 @@ func (r *Runner) begin(w *worker, t *state.Task, party fair.Party) {
 	ctx, cancel := context.WithCancel(r.host.Life)
 	call := &activeCall{t, party, r.host.Clock.Now(), cancel}
 	w.add(call)
-	wake(r.begun)
+	wake.Up(r.begun)
 	r.host.Go(func() {
 		defer cancel()
 		r.host.LogFailure("a system task", t.Address(), r.run(ctx, w.call, t))

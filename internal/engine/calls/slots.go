@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/base/fair"
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
 
@@ -61,18 +62,11 @@ func (s *activeCalls) remove(call *activeCall) {
 	s.mu.Lock()
 	s.active = slices.DeleteFunc(s.active, func(other *activeCall) bool { return other == call })
 	s.mu.Unlock()
-	wake(s.freed)
+	wake.Up(s.freed)
 }
 
 func (s *activeCalls) underWay() []*activeCall {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.active)
-}
-
-func wake(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/eventname"
@@ -39,10 +40,7 @@ type consumer struct {
 
 // HandlersChanged makes this node look at once for brokers' destinations to consume.
 func (s *Service) HandlersChanged() {
-	select {
-	case s.consumers.wake <- struct{}{}:
-	default:
-	}
+	wake.Up(s.consumers.wake)
 }
 
 func (s *Service) consumeForever(intake, _ context.Context) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 )
 
@@ -47,7 +48,7 @@ func (l *lookout) watch(db *database, watched bool) {
 	defer l.mu.Unlock()
 	if delete(l.watched, db); watched {
 		l.watched[db] = true
-		signal(l.joined)
+		wake.Up(l.joined)
 	}
 	l.order, l.statements = nil, nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/backoff"
+	"github.com/attacca-engine/attacca/internal/base/wake"
 )
 
 const (
@@ -46,13 +47,6 @@ func newNews(home schema) *news {
 	}
 }
 
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // Announce implements store.Cluster.
 func (s *Store) Announce(topics []string) {
 	if len(topics) == 0 {
@@ -68,7 +62,7 @@ func (s *Store) Announce(topics []string) {
 	for _, topic := range topics[:min(len(topics), maxPendingTopics-len(pending))] {
 		pending[topic] = true
 	}
-	signal(n.arrived)
+	wake.Up(n.arrived)
 }
 
 func lineOf(text string) string {
@@ -126,7 +120,7 @@ func (s *Store) Listen(ctx context.Context, heard func(topic string)) {
 	n.listeners.Store(s.db.schema.name, &listener)
 	defer n.listeners.CompareAndDelete(s.db.schema.name, &listener)
 	if !s.set.server.pooled {
-		signal(n.wanted)
+		wake.Up(n.wanted)
 	}
 	<-ctx.Done()
 }

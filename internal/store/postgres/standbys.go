@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/wake"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
 	"github.com/attacca-engine/attacca/model"
@@ -90,7 +91,7 @@ func (c *confirmations) await(ctx context.Context, seen receipts) error {
 	if err := c.stalled(); err != nil {
 		return err
 	}
-	signal(c.wanted)
+	wake.Up(c.wanted)
 	select {
 	case <-p.done:
 		if p.err == nil {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/attacca-engine/attacca/internal/base/wake"
 )
 
 // A primary that was cut off stays writable after its standby is promoted, though it can confirm nothing. Each promotion
@@ -55,7 +57,7 @@ func (t *timelines) validate(ctx context.Context, conn *pgconn.PgConn) error {
 		return errReplaced
 	}
 	if t.highest[cluster] = timeline; highest != "" && timeline > highest {
-		signal(t.passed)
+		wake.Up(t.passed)
 	}
 	return nil
 }
