@@ -96,7 +96,7 @@ func (r Rerun) apply(d *Decision) error {
 	replaced := func(t *state.Task) bool {
 		return target == nil || t.N == target.N || !t.Rewound && d.reopening.follows(t, target)
 	}
-	if err := cmp.Or(d.checkRerun(target, r.Request), d.undoing.refuseToForget("rerun", replaced)); err != nil {
+	if err := cmp.Or(d.checkRerun(target, r.Request), d.checkNewInput(target, r.Request), d.undoing.refuseToForget("rerun", replaced)); err != nil {
 		return err
 	}
 	if r.Request.WorkflowInput != nil {
@@ -118,6 +118,17 @@ func (r Rerun) apply(d *Decision) error {
 			d.reopening.rewind(attempts, d.attempts.get(r.From), r.Request.TaskInput)
 		})
 		d.emit(Retried, nil)
+	}
+	return nil
+}
+
+// checkNewInput keeps code and destinations an admin's. Anyone else could send the run's secrets to an address of their own.
+func (d *Decision) checkNewInput(target *state.Task, request *model.RerunRequest) error {
+	if target == nil || request.TaskInput == nil {
+		return nil
+	}
+	if node := d.node(target); node.Class == kind.Outgoing || node.Is(kind.Publishes|kind.AI) || kind.Of(node.Kind).Script != "" {
+		return d.requireAdmin("replacing the input of the " + node.Kind + " task " + target.Name())
 	}
 	return nil
 }
