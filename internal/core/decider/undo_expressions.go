@@ -15,11 +15,11 @@ func (u *undoing) resolve(ref string, from *state.Task) *state.Task {
 	subject := u.d.attempts.get(from.Undoes)
 	if prefix := from.RefPrefix(); prefix != "" {
 		if t := u.inOwnPass(prefix+ref, subject); t != nil || u.d.Plan(from.Plan).Uses(prefix+ref) {
-			return t
+			return u.withLateOutput(t)
 		}
 	}
 	if t := u.inOwnPass(ref, subject); t != nil && t.InSkill == 0 {
-		return t
+		return u.withLateOutput(t)
 	}
 	return nil
 }

@@ -2,9 +2,9 @@ package decider
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -13,7 +13,7 @@ import (
 // A failure boundary cancels its attempts at once, also those that workers hold. Such a task must not be undone while it
 // is still being done. So it is opened again if the same decision begins a wind-down, and a later round waits for its answer.
 
-// haltedList has the HaltedItems, the one that may answer latest first.
+// haltedList has the HaltedItems that have no answer, the one that may answer latest first.
 const haltedList = "halted"
 
 // halting is told of an open attempt that a failure boundary is about to cancel.
@@ -27,7 +27,7 @@ func (u *undoing) halting(t *state.Task) {
 	if isCalled(t, node) { // its node breaks the call off
 		until = u.d.Now + CallLeaseMillis
 	}
-	u.d.items.put(state.RunItem{Kind: state.HaltedItems, ID: strconv.Itoa(t.N), List: haltedList, Order: math.MaxInt64 - until, Seq: int64(t.N)})
+	u.d.items.put(state.RunItem{Kind: state.HaltedItems, ID: haltedID(t), List: haltedList, Order: math.MaxInt64 - until, Seq: int64(t.N)})
 	u.Halted = true
 }
 
@@ -42,7 +42,7 @@ func (u *undoing) reprieve() {
 		}
 		*d.attempts.edit(t), spared[t.N] = was, true
 		d.countUnsettled(t)
-		d.items.drop(state.HaltedItems, strconv.Itoa(t.N))
+		d.items.drop(state.HaltedItems, haltedID(t))
 	}
 	if len(spared) == 0 {
 		return
@@ -55,17 +55,37 @@ func (u *undoing) reprieve() {
 	}
 }
 
-// answeredLate is told of an answer for an attempt that has ended. The undoing of a halted one may need its output.
+// haltedItem returns the item of an attempt that is still as a failure boundary left it, or nil.
+func (u *undoing) haltedItem(t *state.Task) *state.RunItem {
+	if !u.Halted || t == nil || t.Status != model.TaskCanceled {
+		return nil
+	}
+	if found := u.d.items.find(state.RunItemSelect{Kind: state.HaltedItems, IDs: []string{haltedID(t)}}); len(found) > 0 {
+		return &found[0]
+	}
+	return nil
+}
+
+func haltedID(t *state.Task) string { return fmt.Sprint(t.N, " ", t.Resets) }
+
+// answeredLate is told of an answer for an attempt that has ended. That stays as it is, but its undoing may need the output.
 func (u *undoing) answeredLate(t *state.Task, completed bool, output []byte) {
-	id := strconv.Itoa(t.N)
-	if !u.Halted || t.Status != model.TaskCanceled || len(u.d.items.find(state.RunItemSelect{Kind: state.HaltedItems, IDs: []string{id}})) == 0 {
-		return
+	switch item := u.haltedItem(t); {
+	case item == nil || item.List == "":
+	case completed && len(output) > 0 && t.UndoneBy == 0:
+		u.d.items.put(state.RunItem{Kind: item.Kind, ID: item.ID, Body: output})
+	default:
+		u.d.items.drop(item.Kind, item.ID)
 	}
-	u.d.items.drop(state.HaltedItems, id)
-	if completed && t.UndoneBy == 0 {
-		u.d.attempts.edit(t).Output = state.Payload{Data: output}
-		u.d.budget.bytes += len(output)
+}
+
+// withLateOutput returns an attempt, which may be nil, as an undoing sees it.
+func (u *undoing) withLateOutput(t *state.Task) *state.Task {
+	if item := u.haltedItem(t); item != nil && item.List == "" {
+		t = new(*t)
+		t.Output = state.Payload{Data: item.Body}
 	}
+	return t
 }
 
 // awaitsHalted reports whether a halted attempt may still answer within the grace, and ends that with the last one's time.
@@ -75,7 +95,7 @@ func (u *undoing) awaitsHalted() bool {
 		if len(first) == 0 || math.MaxInt64-first[0].Order <= u.d.Now {
 			return false
 		}
-		if t := u.d.attempts.find(int(first[0].Seq)); t != nil && t.Status == model.TaskCanceled && t.UndoneBy == 0 {
+		if t := u.d.attempts.find(int(first[0].Seq)); t != nil && t.Status == model.TaskCanceled && haltedID(t) == first[0].ID && t.UndoneBy == 0 {
 			u.GraceUntil = min(u.GraceUntil, math.MaxInt64-first[0].Order)
 			return true
 		}
