@@ -9,6 +9,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/engine"
 	"github.com/attacca-engine/attacca/internal/task"
+	"github.com/attacca-engine/attacca/model"
 )
 
 // intendingCalls stores an intent in its first call, and notes what the second finds.
@@ -16,14 +17,15 @@ type intendingCalls struct {
 	before, after time.Duration
 	result        task.Result
 
-	made  atomic.Int64
-	found atomic.Value
+	made          atomic.Int64
+	taskID, found atomic.Value
 }
 
 var intendedOutput = `{"rows":"` + strings.Repeat("x", 5000) + `"}`
 
 func (c *intendingCalls) Run(_ context.Context, request task.Request) task.Result {
 	if c.made.Add(1) == 1 {
+		c.taskID.Store(request.Task.ID())
 		time.Sleep(c.before)
 		_, _ = request.Intend("7", []byte(intendedOutput)) // the second call shows what came of it
 		time.Sleep(c.after)
@@ -32,6 +34,8 @@ func (c *intendingCalls) Run(_ context.Context, request task.Request) task.Resul
 	switch output, _ := request.Previous(); {
 	case request.Task.Intent == nil:
 		c.found.Store("nothing")
+	case request.Task.Intent.Made && string(output.Bytes()) == `{"late":true}`:
+		c.found.Store("the outcome")
 	case request.Task.Intent.Transaction == "":
 		c.found.Store("a doubt")
 	case request.Task.Intent.Transaction == "7" && string(output.Bytes()) == intendedOutput:
@@ -43,7 +47,7 @@ func (c *intendingCalls) Run(_ context.Context, request task.Request) task.Resul
 func TestWhatFollowsAnIntent(t *testing.T) {
 	retried := strings.Replace(callTask, `"retryCount": 0`,
 		`"retryCount": 1, "retryDelaySeconds": 15, "timeoutSeconds": 30, "responseTimeoutSeconds": 30, "timeoutPolicy": "RETRY"`, 1)
-	const timesOut, cancelled = 40 * time.Second, 20 * time.Second
+	const timesOut, cancelled, outlastsRetry = 40 * time.Second, 20 * time.Second, time.Minute
 	for name, c := range map[string]struct {
 		calls  *intendingCalls
 		byHand bool
@@ -51,7 +55,9 @@ func TestWhatFollowsAnIntent(t *testing.T) {
 	}{
 		"claimed again":          {&intendingCalls{result: task.Result{Requeue: context.Canceled}}, false, "the intent"},
 		"called again":           {&intendingCalls{result: task.Result{Again: time.Second, Output: []byte(intendedOutput)}}, false, "the intent"},
-		"timed out":              {&intendingCalls{after: timesOut}, false, "the intent"},
+		"timed out":              {&intendingCalls{after: outlastsRetry}, false, "the intent"},
+		"cancelled, and made":    {&intendingCalls{after: 2 * time.Second, result: task.Result{Output: []byte(`{"late":true}`)}}, true, "the outcome"},
+		"cancelled, and undone":  {&intendingCalls{after: 2 * time.Second, result: task.Result{Failed: true}}, true, "nothing"},
 		"cancelled, and retried": {&intendingCalls{after: cancelled}, true, "the intent"},
 		"cannot be stored":       {&intendingCalls{result: task.Result{Output: []byte(`{"n":"unstorable"}`)}}, false, "a doubt"},
 		"known to have failed":   {&intendingCalls{result: task.Result{Failed: true}}, false, "nothing"},
@@ -63,6 +69,7 @@ func TestWhatFollowsAnIntent(t *testing.T) {
 			succeed(t, err)
 			if time.Sleep(time.Second); c.byHand {
 				_ = e.TerminateOpen(t.Context(), id, "by hand", false) // it may have failed by now
+				time.Sleep(5 * time.Second)
 				succeed(t, e.Retry(t.Context(), id, false))
 			}
 			time.Sleep(2 * time.Minute)
@@ -71,4 +78,18 @@ func TestWhatFollowsAnIntent(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARerunMakesItsCallWhateverWasIntended(t *testing.T) {
+	calls := &intendingCalls{after: time.Minute}
+	withCaller(t, calls, func(t *testing.T, e *engine.Engine, start func() string) {
+		id := start()
+		time.Sleep(time.Second)
+		succeed(t, e.TerminateOpen(t.Context(), id, "by hand", false))
+		succeed(t, e.Rerun(t.Context(), id, &model.RerunRequest{ReRunFromTaskID: calls.taskID.Load().(string)}))
+		time.Sleep(2 * time.Minute)
+		if found := calls.found.Load(); found != "nothing" {
+			t.Errorf("the rerun found %v", found)
+		}
+	})
 }

@@ -44,7 +44,11 @@ type Called struct {
 
 func (c *Called) apply(d *Decision) error {
 	t := d.countCall(c)
-	if d.run.Over() || t == nil || !t.Open() || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
+	if t == nil || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
+		return nil
+	}
+	if d.run.Over() || !t.Open() {
+		c.settleIntent(d, t)
 		return nil
 	}
 	if t.Intent != nil && t.Intent.Claim > c.Claim.PollCount { // this outcome says nothing of a later claim's change
@@ -52,7 +56,7 @@ func (c *Called) apply(d *Decision) error {
 	}
 	t = d.attempts.edit(t)
 	d.running(t)
-	if known := !c.InDoubt && c.Again == 0; known {
+	if c.isCertain() {
 		t.Intent = nil
 	}
 	t.Reason, t.OverBudget = "", c.OverBudget
@@ -84,6 +88,20 @@ func (c *Called) apply(d *Decision) error {
 	return nil
 }
 
+func (c *Called) isCertain() bool { return !c.InDoubt && c.Again == 0 }
+
+// settleIntent notes an outcome that has come too late for its attempt, so that a retry need not be in doubt.
+func (c *Called) settleIntent(d *Decision, t *state.Task) {
+	if inheritedIntent(t) == nil || t.Intent.Claim != c.Claim.PollCount || !c.isCertain() || d.run.Removal != state.Present {
+		return
+	}
+	t = d.attempts.edit(t)
+	t.Intent = nil
+	if !c.Failed {
+		t.Intent, t.Output = &state.Intent{Made: true}, state.Payload{Data: c.Output}
+	}
+}
+
 // Intend stores a call's state.Intent, with the output that the attempt has if the change is made.
 // The World must read that attempt afresh.
 type Intend struct {
@@ -112,6 +130,8 @@ func inheritedIntent(t *state.Task) *state.Intent {
 	switch {
 	case t.Intent == nil, t.Undone, t.Status.Successful(), t.Status == model.TaskFailedWithTerminalError:
 		return nil
+	case t.Intent.Made:
+		return t.Intent
 	case t.Status == model.TaskFailed: // that has replaced the intent's output
 		return &state.Intent{}
 	}

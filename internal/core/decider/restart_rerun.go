@@ -222,6 +222,7 @@ func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 	case node.Is(kind.Expands), bytes.Contains(node.Task.InputParameters, []byte(".idempotencyKey")):
 		t.Input = r.d.payloads.encode(operatorOf(node).input(r.d, t, node), "the input of task "+t.Name())
 	}
+	t.Intent = nil // the task that a rerun names is meant to run again
 	r.reset(t)
 	t.InDoubt = false
 }

@@ -226,6 +226,8 @@ type Intent struct {
 	Claim int `json:"claim"`
 	// Transaction, unless empty, lets a later claim ask whether the change was made.
 	Transaction string `json:"transaction,omitzero"`
+	// Made is true if the call went on to succeed after its attempt had ended.
+	Made bool `json:"made,omitzero"`
 }
 
 // BetweenCalls reports whether the attempt is IN_PROGRESS, and in no queue until ReadyAt, when it is called again.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/database"
@@ -68,7 +69,7 @@ func (c Call) Run(ctx context.Context, request task.Request) task.Result {
 		rows: rows{limits: c.Limits.OrDefaults(), tooLarge: connection.TooLarge},
 	}
 	if request.Task.Intent != nil {
-		if result, rolledBack := e.inquire(ctx, request.Task.Intent.Transaction); !rolledBack {
+		if result, rolledBack := e.inquire(ctx, request.Task.Intent); !rolledBack {
 			return result
 		}
 	}
@@ -154,15 +155,17 @@ func (e *execution) intend(output []byte) error {
 }
 
 // inquire finds out what became of an earlier claim's change.
-func (e *execution) inquire(ctx context.Context, transaction string) (_ task.Result, rolledBack bool) {
-	if transaction == "" || !e.connection.IsPostgres() {
+func (e *execution) inquire(ctx context.Context, intent *state.Intent) (_ task.Result, rolledBack bool) {
+	output, err := e.request.Previous()
+	switch {
+	case err != nil:
+		return task.Result{Requeue: err}, false
+	case intent.Made:
+		return task.Result{Output: output.Bytes()}, false
+	case intent.Transaction == "" || !e.connection.IsPostgres():
 		return unknown(errors.New("the database cannot tell")), false
 	}
-	output, err := e.request.Previous()
-	if err != nil {
-		return task.Result{Requeue: err}, false
-	}
-	switch fate, err := e.connection.FateOf(ctx, transaction); {
+	switch fate, err := e.connection.FateOf(ctx, intent.Transaction); {
 	case err != nil:
 		return e.inquireLater(output.Bytes(), err), false
 	case fate == database.UnderWay:

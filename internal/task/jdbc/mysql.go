@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 var (
 	// mysqlVerb passes over comments, but not over those that the server executes: /*! and /*M!.
 	mysqlVerb = regexp.MustCompile(`^(?:[\s(]|(?:#|--[ \t\r])[^\n]*\n|--\n|/\*(?:[^!M*]|M[^!*]|M?\*+[^*/])(?:[^*]|\*+[^*/])*\*+/|/\*M?\*+/)*(\w+)`)
+	// transactionalVerbs never commit by themselves.
+	transactionalVerbs = []string{"INSERT", "UPDATE", "DELETE", "REPLACE", "WITH"}
 	// writesFile looks into strings too, since where one ends depends on the server's sql_mode.
 	writesFile = regexp.MustCompile(`(?is)into.*(outfile|dumpfile)`)
 )
@@ -67,8 +70,23 @@ func (e *execution) onMySQL(ctx context.Context) error {
 		if err := e.accept(ctx); err != nil {
 			return err
 		}
-		return e.checkHeld()
+		if err := e.checkHeld(); err == nil || !e.once {
+			return err
+		}
+		return rollBackMySQL(ctx, session, verb)
 	})
+}
+
+// rollBackMySQL returns an error that says whether the statement is surely undone, which settles its intent.
+func rollBackMySQL(ctx context.Context, session database.MySQLSession, verb string) error {
+	if _, err := session.ExecContext(ctx, "ROLLBACK", nil); err != nil {
+		return err
+	}
+	warnings, err := database.QueryInt(ctx, session, "SELECT CAST(@@warning_count AS SIGNED)") // of tables without transactions
+	if err != nil || warnings > 0 || !slices.Contains(transactionalVerbs, strings.ToUpper(verb)) {
+		return fmt.Errorf("its task had moved on, but %w", database.ErrInDoubt)
+	}
+	return errors.New("its task had moved on, so it was rolled back")
 }
 
 // mysqlParameter binds text. Compared with the number 0, a text column would match every value that is no number.

@@ -96,6 +96,19 @@ func TestOnMySQL(t *testing.T) {
 		}
 		r.wantRows("# a\n/**/ /*M*/ /* b **/ -- c\nSELECT a FROM plain", ``, ``)
 	})
+	t.Run("a statement whose task has moved on says whether it is undone", func(t *testing.T) {
+		r := newRig(t, jdbcURL, limit.Limits{})
+		r.exec("CREATE TABLE undone (a INT)", "CREATE TABLE lasting (a INT) ENGINE = MyISAM")
+		for sql, how := range map[string]string{"INSERT INTO undone VALUES (1)": retriable, "INSERT INTO lasting VALUES (1)": terminal, "CREATE TABLE made (a INT)": terminal} {
+			attempt, asked := r, 0
+			attempt.held = func() (bool, error) {
+				asked++
+				return asked == 1, nil
+			}
+			r.wantFailure(attempt.run("UPDATE", sql, ``), how, "its task had moved on")
+		}
+		r.wantRows("SELECT a FROM undone", ``, ``)
+	})
 	t.Run("no reason has the password", func(t *testing.T) {
 		r := newRig(t, "mysql://made-up:made-up@"+address, limit.Limits{})
 		result := r.run("SELECT", "SELECT 1", ``)
