@@ -83,7 +83,7 @@ func (c *Client) AgentEvents(ctx context.Context, id string, after int64) iter.S
 				if failures, heard = 0, time.Now(); event == nil {
 					return true
 				}
-				last = event.ID
+				last = max(last, event.ID)
 				return yield(*event, nil)
 			})
 			if err == nil {

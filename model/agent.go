@@ -145,6 +145,7 @@ const (
 )
 
 // AgentEvent is one event of a run's stream. ExecutionID is that of the sub-agent, if it happened in one.
+// ID is 0 for a question from a parallel branch that is sent ahead of its place.
 type AgentEvent struct {
 	ID            int64        `json:"id"`
 	Type          string       `json:"type"`

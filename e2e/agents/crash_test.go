@@ -66,10 +66,10 @@ func TestAnyNodeServesARunAndItsStream(t *testing.T) {
 	caller := other.runTasks("caller", nil, agentTask("AGENT", "ask", `"name": "team", "prompt": "Invite Ada"`))
 	id := one.ends(caller, "COMPLETED", "input-required").Tasks[0].SubWorkflowID
 	stream := make(chan any)
-	go func() { stream <- other.events(id, 0) }()
+	go func() { stream <- placed(other.events(id, 0)) }()
 	one.approve(id)
 	one.work("mail", `{}`)
-	if seen, all := <-stream, one.events(id, 0); !reflect.DeepEqual(seen, all) {
+	if seen, all := <-stream, placed(one.events(id, 0)); !reflect.DeepEqual(seen, all) {
 		t.Errorf("one node gave\n%s, and the other\n%s", asJSON(seen), asJSON(all))
 	}
 	other.wantEvents(id, writing+sending+"done")

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/task/ai/aitest"
 	"github.com/attacca-engine/attacca/model"
@@ -99,6 +100,50 @@ func TestRoles(t *testing.T) {
 	b.refused(403, "role", "POST", run+"/stop", nil)
 	b.Key = keys["operator"]
 	b.post(run+"/respond", `{"approved": true}`)
+}
+
+func TestWhoMayApproveInAnotherNamespace(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	admin := harness.MakeKey(t, "admin", "--role", "admin", "--data", data)
+	node := harness.Start(t, harness.Options{Data: data, Args: loopbackOnly})
+	node.Key = admin
+	node.Client = node.CreateNamespace("shop")
+	b, keys := benchOn(t, node, aitest.New(t, refunding)), map[string]string{}
+	for _, role := range []string{"operator", "worker", "viewer"} {
+		keys[role] = harness.MakeKey(t, role, "--role", role, "--namespace", "shop", "--data", data)
+	}
+	b.api, _ = client.New(node.URL, client.WithKey(keys["operator"]))
+	t.Cleanup(b.api.Close)
+	for _, c := range []struct{ members, refused, why, approver string }{
+		{"", "worker", "role operator", "operator"},
+		{`"metadata": {"assignees": ["viewer"]},`, "operator", "assigned to viewer", "viewer"},
+	} {
+		b.Key = admin
+		b.post("/agent/deploy", model.AgentRequest{AgentConfig: b.config(`{"name": "desk", MODEL, ` + c.members + `"strategy": "sequential", "agents": [` + refunder + `]}`)})
+		receipt, err := b.api.StartAgent(b.ctx, model.AgentRequest{Name: "desk", Prompt: "Go"})
+		b.must(err)
+		b.Key = keys["worker"]
+		lookup := b.AwaitTask("lookup")
+		inner := "/workflow/" + lookup.WorkflowInstanceID
+		b.Key = keys["operator"]
+		b.refused(403, "of an agent", "PUT", inner+"/skiptask/refunder_approval", `{"taskOutput": {"approved": true}}`)
+		b.Key = keys["worker"]
+		b.must(b.Complete(lookup, nil))
+		question := b.awaitQuestion(receipt.ExecutionID)
+		b.Key = keys[c.refused]
+		b.refused(403, c.why, "POST", "/agent/"+receipt.ExecutionID+"/respond", `{"approved": true}`)
+		b.refused(403, c.why, "POST", "/tasks", map[string]any{
+			"taskId": question.TaskID, "workflowInstanceId": lookup.WorkflowInstanceID, "status": "COMPLETED", "outputData": map[string]any{"approved": true},
+		})
+		b.Key = keys[c.approver]
+		b.post("/agent/"+receipt.ExecutionID+"/respond", `{"approved": true}`)
+		b.Key = keys["operator"]
+		b.work("refund", `{}`)
+		b.ends(receipt.ExecutionID, "COMPLETED", "Refunded.")
+		b.wantEvents(receipt.ExecutionID, "handoff:refunder thinking tool_call:lookup tool_result:lookup thinking waiting tool_call:refund tool_result:refund thinking done")
+		b.refused(403, "of an agent", "POST", inner+"/rerun", map[string]any{"reRunFromTaskId": lookup.TaskID, "taskInput": map[string]any{"order": 8}})
+	}
 }
 
 func TestAHandlerStartsOnlyAnAgent(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -153,6 +154,11 @@ func (b *bench) events(id string, after int64) (events []model.AgentEvent) {
 		events = append(events, event)
 	}
 	return events
+}
+
+// placed leaves out the questions, which a live stream sends ahead of their place if they are in a parallel branch.
+func placed(events []model.AgentEvent) []model.AgentEvent {
+	return slices.DeleteFunc(slices.Clone(events), func(event model.AgentEvent) bool { return event.Type == model.AgentWaiting })
 }
 
 func (b *bench) wantEvents(id, want string) {

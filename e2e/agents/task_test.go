@@ -59,6 +59,26 @@ func TestARetryOfAnAgentTaskStartsNoSecondRun(t *testing.T) {
 	}
 }
 
+func TestAnAgentsTokensCountAgainstItsCallersBudget(t *testing.T) {
+	b := newBench(t, refunding)
+	b.deploy(refunder)
+	call := func(budget int) string {
+		b.Register(fmt.Sprintf(`{"name": "caller%d", "maxTokens": %[1]d, "tasks": [%s, %s, %s]}`, budget, agentTask("AGENT", "ask", askRefunder),
+			agentTask("AGENT", "answer", `"executionId": "${ask.output.executionId}", "prompt": "yes"`), agentTask("AGENT", "again", askRefunder)))
+		id := b.MustStart(fmt.Sprint("caller", budget), nil)
+		b.work("lookup", `{}`)
+		return id
+	}
+	b.ends(call(15), "FAILED", "caller15 has used 15 tokens")
+	// Two tasks wait for the first agent, and each of its three calls counts once.
+	id := call(45)
+	b.work("refund", `{}`)
+	b.has(b.ends(id, "FAILED", "caller45 has used 45 tokens").Tasks[1].OutputData, "Refunded.")
+	if asked := len(b.provider.Requests()); asked != 4 {
+		t.Errorf("the model was called %d times", asked)
+	}
+}
+
 func TestWhatAnAgentTaskRefuses(t *testing.T) {
 	b := newBench(t, echo)
 	b.Register(`{"name": "plain", "tasks": [{"name": "a", "taskReferenceName": "a", "type": "HUMAN"}]}`)
@@ -74,4 +94,9 @@ func TestWhatAnAgentTaskRefuses(t *testing.T) {
 		run := b.ends(b.runTasks(fmt.Sprint("refused", i), input, c[0]), "FAILED", c[1])
 		b.has([]harness.Task{run.Tasks[0]}, "FAILED_WITH_TERMINAL_ERROR")
 	}
+	id := b.runTasks("written", nil, agentTask("AGENT", "a", `"agentConfig": {"name": "own", MODEL, "instructions": "$${x} é"}, "prompt": "Hi"`))
+	b.post("/workflow/"+id+"/rerun", map[string]any{
+		"reRunFromTaskId": b.ends(id, "COMPLETED").Tasks[0].TaskID, "taskInput": map[string]any{"agentType": "conductor", "prompt": "Hi", "agentConfig": input["config"]},
+	})
+	b.ends(id, "FAILED", "must be written out")
 }

@@ -3,9 +3,12 @@ package agents
 import (
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"testing"
 
+	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/task/ai/aitest"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const team = `{"name": "team", MODEL, "instructions": "You lead", %s, "agents": [
@@ -45,13 +48,13 @@ func TestStrategies(t *testing.T) {
 	} {
 		id := b.start(fmt.Sprintf(team, c.members), "Invite Ada")
 		live := make(chan any)
-		go func() { live <- b.events(id, 0) }()
+		go func() { live <- placed(b.events(id, 0)) }()
 		b.approve(id)
 		b.work("mail", `{"_state_updates": {"sent": 1}}`)
 		b.ends(id, "COMPLETED", c.output, `"context":{"sent":1}`)
 		b.wantEvents(id, c.events+"done")
 		all := b.events(id, 0)
-		if seen := <-live; !reflect.DeepEqual(seen, all) || !reflect.DeepEqual(b.events(id, 3), all[3:]) {
+		if seen := <-live; !reflect.DeepEqual(seen, placed(all)) || !reflect.DeepEqual(placed(b.events(id, 3)), placed(all[3:])) {
 			t.Errorf("%s: the events differ with the time or the place at which they are read:\n%s\n%s", c.members, asJSON(seen), asJSON(all))
 		}
 		if c.members == `"strategy": "sequential"` {
@@ -72,6 +75,68 @@ func TestStrategies(t *testing.T) {
 	id = b.start(fmt.Sprintf(team, `"strategy": "router", "router": {"taskName": "pick"}`), "Invite Ada")
 	b.work("pick", `{"selected_agent": "nobody"}`)
 	b.ends(id, "FAILED", "nobody")
+}
+
+func TestAQuestionInAnyBranchIsToldAtOnce(t *testing.T) {
+	b := newBench(t, func(r aitest.Request) aitest.Reply {
+		if r.Has("You fetch") {
+			return byResults(calls("call_1", "fetch", ""), calls("call_2", "mail", ""), says("Fetched"))(r)
+		}
+		return teamwork(r)
+	})
+	id := b.start(`{"name": "pair", MODEL, "strategy": "parallel", "agents": [
+		{"name": "fetcher", "instructions": "You fetch", "tools": [{"name": "fetch"}, {"name": "mail", "approvalRequired": true}]},
+		{"name": "sender", "instructions": "You send", "tools": [{"name": "mail", "approvalRequired": true}]}]}`, "Go")
+	var asked []string
+	for event, err := range b.api.AgentEvents(b.ctx, id, 0) {
+		if b.must(err); event.Type != model.AgentWaiting {
+			continue
+		}
+		if asked = append(asked, event.PendingTool.TaskRefName); len(asked) == 1 {
+			b.work("fetch", `{}`)
+			continue
+		}
+		// Answers that name no task go to the questions in the order in which they were told.
+		b.post("/agent/"+id+"/respond", `{"approved": true}`)
+		b.post("/agent/"+id+"/respond", `{"approved": false}`)
+		b.work("mail", `{}`)
+	}
+	b.has(asked, `["sender_approval__1","fetcher_approval__2"]`)
+	b.ends(id, "COMPLETED", `"fetcher":null`, `"sender":"Sent"`)
+}
+
+func TestARetryGoesOnInsideASubAgent(t *testing.T) {
+	var mended atomic.Bool
+	b := newBench(t, func(r aitest.Request) aitest.Reply {
+		if r.Results() > 0 && !mended.Load() {
+			return aitest.Reply{Status: 400, Body: `{"error": {"message": "broken"}}`}
+		}
+		return teamwork(r)
+	})
+	b.post("/metadata/taskdefs", `[{"name": "sender_llm", "retryCount": 0}]`)
+	id := b.start(fmt.Sprintf(team, `"strategy": "sequential"`), "Invite Ada")
+	b.approve(id)
+	b.work("mail", `{}`)
+	b.ends(id, "FAILED")
+	mended.Store(true)
+	b.post("/workflow/"+id+"/retry", nil)
+	harness.Eventually(t, func() error {
+		if run, err := b.Workflow(id); err != nil || run.Status != "COMPLETED" {
+			return fmt.Errorf("the run is %s: %w", run.Status, err)
+		}
+		return nil
+	})
+}
+
+func TestARouterThatIsDoneHearsALateSignal(t *testing.T) {
+	b := newBench(t, teamwork)
+	id := b.start(fmt.Sprintf(team, `"strategy": "router", "router": {"taskName": "pick"}`), "Invite Ada")
+	picking := b.AwaitTask("pick")
+	b.must(b.api.SignalAgent(b.ctx, id, "And Grace"))
+	b.must(b.Complete(picking, map[string]any{"selected_agent": "DONE"}))
+	b.work("pick", `{"selected_agent": "DONE"}`)
+	b.ends(id, "COMPLETED", "All done")
+	b.has(b.asked(-1), "And Grace")
 }
 
 func TestARejectionEndsASequenceAndADeployedAgentCanBeAMember(t *testing.T) {

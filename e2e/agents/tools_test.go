@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 
@@ -181,6 +182,66 @@ func TestWhatEndsALoop(t *testing.T) {
 	id = b.start(fmt.Sprintf(looper, `"tokenBudget": 15`), "Go")
 	b.work("step", `{}`)
 	b.ends(id, "FAILED", "tokens")
+}
+
+func TestTheStreamTellsOfACondensedHistory(t *testing.T) {
+	b := newBench(t, func(r aitest.Request) aitest.Reply { return calls(fmt.Sprint("call_", r.Results()), "read", "") })
+	id := b.start(`{"name": "reader", "model": "openai/gpt-3.5", "baseUrl": "`+b.provider.URL+`", "maxTurns": 5, "tools": [{"name": "read"}]}`, "Go")
+	for range 5 {
+		task := b.AwaitTask("read")
+		b.must(b.api.SignalAgent(b.ctx, id, "Go on"))
+		b.must(b.Complete(task, nil))
+	}
+	b.has(b.events(id, 0), "context_condensed")
+}
+
+func TestEachSignalIsShownOnce(t *testing.T) {
+	b := newBench(t, byResults(calls("a", "lookup", ""), calls("b", "lookup", ""), says("Done")))
+	id := b.start(refunder, "Go")
+	for _, signals := range [][]string{{"Hurry", "", "Be kind"}, {"Be kind"}} {
+		task := b.AwaitTask("lookup")
+		for _, message := range signals {
+			b.must(b.api.SignalAgent(b.ctx, id, message))
+		}
+		b.must(b.Complete(task, nil))
+	}
+	b.ends(id, "COMPLETED")
+	if asked := b.asked(-1); strings.Count(asked, "Hurry") != 1 || strings.Count(asked, "Be kind") != 2 {
+		t.Errorf("the model was sent %s", asked)
+	}
+}
+
+func TestASlowToolDoesNotRunTwice(t *testing.T) {
+	b := newBench(t, byResults(aitest.Reply{Calls: []aitest.Call{{ID: "a", Name: "pay"}, {ID: "b", Name: "ship"}}}, says("Unsure")))
+	b.post("/metadata/taskdefs", `[{"name": "pay", "retryCount": 2, "responseTimeoutSeconds": 1}, {"name": "ship", "retryCount": 0}]`)
+	id := b.start(`{"name": "shop", MODEL, "tools": [{"name": "pay"}, {"name": "ship", "timeoutSeconds": 60}]}`, "Go")
+	b.AwaitTask("pay")
+	b.post("/tasks", map[string]any{"taskId": b.AwaitTask("ship").TaskID, "workflowInstanceId": id, "status": "FAILED"})
+	b.has(b.ends(id, "COMPLETED", "Unsure").Tasks, `!"RetryCount":1`)
+	b.has(b.asked(-1), "may have had its effect")
+}
+
+func TestAMaskedValueStaysHiddenWhereItBecomesText(t *testing.T) {
+	b := newBench(t, byResults(calls("a", "stock", `{"pin": "pin-2"}`), says("Done")))
+	receipt, err := b.api.StartAgent(b.ctx, model.AgentRequest{Prompt: "Go", Context: model.Object(`{"pin": "pin-1"}`), AgentConfig: b.config(`{"name": "clerk", MODEL,
+		"maskedFields": ["pin"], "tools": [{"name": "stock", "toolType": "http", "config": {"url": "` + newReceiver(t, nil).URL + `"}, "guardrails": [{"name": "check"}]}]}`)})
+	b.must(err)
+	id := receipt.ExecutionID
+	b.has(b.work("check", `{"passed": true}`).InputData, "pin-2")
+	run := b.ends(id, "COMPLETED")
+	b.has(b.asked(-1), "pin-1", "pin-2")
+	b.has(b.events(id, 0), "!pin-")
+	paths := []string{"/workflow/" + id, "/agent/execution/" + id}
+	for _, task := range run.Tasks {
+		if task.TaskType == model.TypeLLMChatComplete {
+			paths = append(paths, "/tasks/"+task.TaskID+"/conversation")
+		}
+	}
+	for _, path := range paths {
+		var shown string
+		b.Must("GET", path, nil, &shown)
+		b.has(shown, "!pin-")
+	}
 }
 
 func TestAReplyThatIsCutOffGoesOnAndAnOutputTypeIsChecked(t *testing.T) {

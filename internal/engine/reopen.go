@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -19,6 +20,8 @@ import (
 // Retry tries the failed tasks of an ended run again.
 func (e *Engine) Retry(ctx context.Context, id string, resumeSubworkflows bool) error {
 	run, err := e.Runs.Header(ctx, id)
+	// A sub-agent that began again would run its tools again.
+	resumeSubworkflows = resumeSubworkflows || err == nil && run.Classifier == agent.Classifier
 	for err == nil && resumeSubworkflows {
 		var child *state.Run
 		if child, err = e.Runs.failedChild(ctx, run); child == nil {

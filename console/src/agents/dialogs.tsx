@@ -48,7 +48,7 @@ export function RespondDialog({ id, pending }: { id: string; pending: Schema["Pe
       title={t("Answer the agent")}
       verb={isApproval ? verdict : t("Send")}
       danger={rejecting}
-      needs="worker"
+      needs="viewer"
       size="lg"
       form={form}
       submit={() => api.post(path`/agent/${id}/respond` + queryString({ taskId: pending.taskId }), answer)}

@@ -34,7 +34,7 @@ function Waiting({ id }: { id: string }) {
   const pending = useApi<Schema["AgentStatus"]>(path`/agent/${id}/status`, undefined, listing).data?.pendingTool;
   if (!pending) return <Text c="dimmed">{t("Working")}</Text>;
   return (
-    <Act size="xs" needs="worker" onClick={() => open(<RespondDialog id={id} pending={pending} />)}>
+    <Act size="xs" needs="viewer" onClick={() => open(<RespondDialog id={id} pending={pending} />)}>
       {t("Answer")}
     </Act>
   );

@@ -74,7 +74,7 @@ func (b *builder) ref(suffix string) string { return b.name + "_" + suffix }
 
 func (b *builder) definition() *model.WorkflowDef {
 	def := model.NewWorkflowDef()
-	def.Name, def.MaskedFields, def.Metadata = b.name, b.maskedFields, jsonv.Encode(object("classifier", Classifier))
+	def.Name, def.MaskedFields, def.Metadata = b.name, b.masks(), jsonv.Encode(object("classifier", Classifier))
 	def.InputParameters = []string{"prompt", "media", "context", "session_id"}
 	def.TimeoutSeconds, def.TimeoutPolicy, def.MaxTokens = b.timeoutSeconds, model.TimeoutWorkflow, b.tokenBudget
 	if b.description != "" {
@@ -92,7 +92,7 @@ func (b *builder) definition() *model.WorkflowDef {
 	case handoff, router:
 		work, result = b.byChoice()
 	default:
-		work, result = b.conversation(out(b.ref("open"), "context"), nil)
+		work, result = b.conversation(out(b.ref("open"), "context"))
 	}
 	if !b.replies() {
 		checks, checked := b.guard(b.guardrailsAt(onOutput), object("content", result.result))
@@ -104,6 +104,23 @@ func (b *builder) definition() *model.WorkflowDef {
 	def.Tasks = slices.Concat(def.Tasks, work, b.callback("after_agent", object("llm_result", result.result)))
 	def.OutputParameters = jsonv.Encode(result.output())
 	return def
+}
+
+// masks adds to the config's the keys under which a masked value becomes part of a text, where it could not be found.
+func (b *builder) masks() []string {
+	if len(b.maskedFields) == 0 {
+		return nil
+	}
+	masks := append(slices.Clone(b.maskedFields), "messages")
+	for _, t := range b.tools {
+		if t.kind == httpTool {
+			masks = append(masks, "uri")
+		}
+		if slices.ContainsFunc(t.guardrails, func(g *guardrail) bool { return g.patterns == nil }) {
+			masks = append(masks, "content")
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(masks)))
 }
 
 // opening checks the prompt, lists the tools of MCP servers, and makes the first messages.
@@ -167,8 +184,8 @@ func (b *builder) replyInput() *jsonv.Object {
 	return input
 }
 
-// conversation is one call of the model or, with tools or guardrails, a loop of them.
-func (b *builder) conversation(context string, heard []string) (tasks, outcome) {
+// conversation is one call of the model or, with tools or guardrails, a loop of them. heard is the last step of a router's loop before it.
+func (b *builder) conversation(context string, heard ...string) (tasks, outcome) {
 	llm, turn, guardrails := b.ref("llm"), b.ref("turn"), b.guardrailsAt(onOutput)
 	if len(b.tools) == 0 && len(guardrails) == 0 {
 		return b.ask(llm, b.replyInput(), heard...), outcome{result: out(llm, "result"), finishReason: out(llm, "finishReason"), context: context}
@@ -177,6 +194,9 @@ func (b *builder) conversation(context string, heard []string) (tasks, outcome) 
 	body := b.ask(llm, b.replyInput(), append(heard, turn)...)
 	checks, reply := b.guard(guardrails, object("content", out(llm, "result"), "partial", out(turn, "partial")))
 	ending := b.turnInput(turn).SetAll(reply).SetAll(object("finishReason", out(llm, "finishReason"), "context", context))
+	for _, ref := range heard {
+		ending.Set("signalsShown", out(ref, "signalsShown"))
+	}
 	if len(b.tools) == 0 {
 		body = append(body, checks...)
 	} else {
@@ -198,11 +218,8 @@ func (b *builder) turnInput(ref string) *jsonv.Object {
 // runTools checks the calls of a turn, has them approved, and runs them side by side.
 func (b *builder) runTools() tasks {
 	calls, open, toolCalls := b.ref("calls"), b.ref("open"), out(b.ref("llm"), "toolCalls")
-	var guardrails []*guardrail
-	for _, t := range b.tools {
-		guardrails = append(guardrails, t.guardrails...)
-	}
-	run, checked := b.guard(guardrails, object("toolCalls", toolCalls))
+	onCalls, onResults := b.toolGuardrails()
+	run, checked := b.guard(onCalls, object("toolCalls", toolCalls))
 	run = append(run, stepTask(step.Dispatch, calls, checked.SetAll(object(
 		"tools", out(open, "tools"), "context", out(open, "context"), "state", out(b.ref("turn"), "state"), "session_id", runInput("session_id")))))
 	if slices.ContainsFunc(b.tools, func(t *tool) bool { return t.approvalRequired }) {
@@ -211,12 +228,13 @@ func (b *builder) runTools() tasks {
 		if b.asTool {
 			output.Set("result", "A person did not approve the agent's tool call. Their reason: "+out(ref, "reason"))
 		}
-		asking := approval(ref, object("title", "Let "+b.name+" run its tools?", "toolCalls", out(calls, "calls")),
+		asking := b.approval(ref, object("title", "Let "+b.name+" run its tools?", "toolCalls", out(calls, "calls")),
 			terminate(b.ref("rejected"), model.WorkflowCompleted, out(ref, "reason"), output))
 		run = append(run, branch(b.ref("needs_approval"), out(calls, "needsApproval"), "true", asking))
 	}
 	fork := newTask(model.TypeForkJoinDynamic, b.ref("tools"), object("tasks", out(calls, "tasks"), "inputs", object()))
 	fork.DynamicForkTasksParam, fork.DynamicForkTasksInputParamName = new("tasks"), new("inputs")
+	screening, _ := b.guard(onResults, object("toolCalls", toolCalls, "results", "${"+b.ref("results")+".output}"))
 	return slices.Concat(run, b.callback("before_tool", object("tool_calls", toolCalls)),
-		tasks{fork, newTask(model.TypeJoin, b.ref("results"), nil)}, b.callback("after_tool", object("tool_calls", toolCalls)))
+		tasks{fork, newTask(model.TypeJoin, b.ref("results"), nil)}, screening, b.callback("after_tool", object("tool_calls", toolCalls)))
 }

@@ -20,10 +20,13 @@ func TestWhatCannotBeCarriedOutIsRefusedByName(t *testing.T) {
 		nested = `"agents":[{"name":"n",` + nested + `}]`
 	}
 	for given, want := range map[string]string{
-		`"strategy":"swarm",` + members:                                             `agentConfig.strategy: "swarm" is not supported`,
-		`"requiredTools":["t"]`:                                                     "agentConfig.requiredTools: is not supported",
-		`"maxTurn":3`:                                                               "agentConfig.maxTurn: is not supported",
-		`"maxTurns":0`:                                                              "maxTurns: must be a whole number",
+		`"strategy":"swarm",` + members: `agentConfig.strategy: "swarm" is not supported`,
+		`"requiredTools":["t"]`:         "agentConfig.requiredTools: is not supported",
+		`"assignees":[]`:                "assignees: must be a list of names",
+		`"strategy":"parallel","callbacks":[{"position":"before_model","taskName":"w"}],` + members: "calls no model itself",
+		`"agents":[{"name":"b","external":true,"tokenBudget":5}]`:                                   "tokenBudget: is not supported on an external agent",
+		`"maxTurn":3`:  "agentConfig.maxTurn: is not supported",
+		`"maxTurns":0`: "maxTurns: must be a whole number",
 		`"instructions":{"type":"prompt_template"}`:                                 "prompt templates are not supported",
 		`"metadata":{"_framework_passthrough":true}`:                                "framework",
 		`"agents":[{"name":"b","_framework":"skill"}]`:                              `agents[0]._framework: the framework "skill"`,
@@ -52,13 +55,16 @@ func TestWhatCannotBeCarriedOutIsRefusedByName(t *testing.T) {
 }
 
 const everything = `"description":"${x}","instructions":"${x","handoffs":[],"enablePlanning":false,
-	"callbacks":[{"position":"before_agent","taskName":"w"},{"position":"before_model","taskName":"w"},{"position":"after_tool","taskName":"w"}],
+	"callbacks":[{"position":"before_agent","taskName":"w"},{"position":"after_tool","taskName":"w"}],
 	"guardrails":[{"name":"${g}","guardrailType":"llm","policy":"${p}","onFail":"human"},{"name":"g","position":"input"}]`
 
 var sound = []string{
 	`"maxTurns":1`,
 	everything + `,"stopWhen":{"taskName":"s"},"tools":[{"name":"t","approvalRequired":true,"guardrails":[{"name":"g","onFail":"human"}]},
 		{"name":"m","toolType":"mcp","config":{"server_url":"http://h","headers":{"A":"${KEY}"}}}],` + members,
+	`"assignees":["${a}"],"maskedFields":["m"],"callbacks":[{"position":"before_model","taskName":"w"}],"tools":[{"name":"h","toolType":"human"},
+		{"name":"t","guardrails":[{"name":"g","position":"output","onFail":"human"}]}]`,
+	`"callbacks":[{"position":"before_model","taskName":"w"}],` + members,
 	everything + `,"strategy":"sequential",` + members,
 	everything + `,"strategy":"parallel",` + members,
 	everything + `,"strategy":"handoff","termination":{"type":"stop_message"},` + members,

@@ -43,6 +43,8 @@ type config struct {
 	outputSchema *jsonv.Object
 	maskedFields []string
 	credentials  []string
+	// assignees may answer its HUMAN tasks.
+	assignees []string
 
 	tools      []*tool
 	guardrails []*guardrail
@@ -95,6 +97,7 @@ func readAgent(f *fields, inherited modelChoice, depth int) *config {
 	c.maxTurns, c.timeoutSeconds = f.number("maxTurns", 100, 1), f.number("timeoutSeconds", 0, 0)
 	c.tokenBudget = f.number("tokenBudget", 0, 0)
 	c.maskedFields, c.credentials = f.texts("maskedFields"), f.texts("credentials")
+	c.readAssignees(f)
 	f.choice("includeContents", "default")
 	f.each("tools", func(f *fields) { c.tools = append(c.tools, readTool(f, c, depth)) })
 	c.readTeam(f, depth)
@@ -103,7 +106,8 @@ func readAgent(f *fields, inherited modelChoice, depth int) *config {
 	f.each("guardrails", func(f *fields) { c.guardrails = append(c.guardrails, readGuardrail(f, c)) })
 	// The Python SDK calls any agent without a model external.
 	if c.external = f.flag("external") && len(c.agents) == 0; c.external {
-		f.forbid("on an external agent", "tools", "guardrails", "outputType", "memory", "callbacks", "stopWhen", "termination")
+		f.forbid("on an external agent", "tools", "guardrails", "outputType", "memory", "callbacks", "stopWhen", "termination",
+			"assignees", "maskedFields", "tokenBudget")
 	} else if c.model.name == "" && c.needsModel() {
 		f.refuse("model", "is required, as provider/model")
 	}
@@ -111,6 +115,17 @@ func readAgent(f *fields, inherited modelChoice, depth int) *config {
 		f.refuse("tools", "two are named %q", name)
 	}
 	return c
+}
+
+// readAssignees also looks in the metadata, which is the only place for them in the SDKs.
+func (c *config) readAssignees(f *fields) {
+	if f.get("assignees") == nil {
+		f = &fields{path: f.path + ".metadata", object: f.members("metadata"), reading: f.reading}
+	}
+	c.assignees = f.texts("assignees")
+	if f.get("assignees") != nil && len(c.assignees) == 0 || slices.Contains(c.assignees, "") {
+		f.refuse("assignees", "must be a list of names")
+	}
 }
 
 func readModel(f *fields, inherited modelChoice) modelChoice {
@@ -208,6 +223,9 @@ func (c *config) readWorkers(f *fields) {
 		position := f.choice("position", "before_agent", "after_agent", "before_model", "after_model", "before_tool", "after_tool")
 		if c.callbacks[position] != "" {
 			f.refuse("position", "%s has a callback already", position)
+		}
+		if strings.HasSuffix(position, "_model") && !c.replies() && c.strategy != handoff && c.routerAgent == nil {
+			f.refuse("position", "%s is not supported on an agent that calls no model itself: give it to the sub-agents", position)
 		}
 		c.callbacks[position] = readWorker(f, "taskName")
 	})

@@ -24,6 +24,8 @@ type guardrail struct {
 	maxRetries             int64
 	// tool, if set, names the tool whose calls it checks.
 	tool string
+	// onResults is true if it also checks what that tool returns.
+	onResults bool
 
 	patterns      []string
 	mode, message string
@@ -83,6 +85,21 @@ func (b *builder) guardrailsAt(position string) (found []*guardrail) {
 	return found
 }
 
+// toolGuardrails returns those that check a turn's calls, and those that check its results.
+// A model that went on would read the result, so there a failure is final.
+func (b *builder) toolGuardrails() (onCalls, onResults []*guardrail) {
+	for _, t := range b.tools {
+		for _, g := range t.guardrails {
+			if onCalls = append(onCalls, g); g.onResults {
+				final := *g
+				final.maxRetries = 0
+				onResults = append(onResults, &final)
+			}
+		}
+	}
+	return onCalls, onResults
+}
+
 // guard chains guardrails. subject has the inputs that say what is checked, and checked those that stand for it afterwards.
 func (b *builder) guard(guardrails []*guardrail, subject *jsonv.Object) (checks tasks, checked *jsonv.Object) {
 	for _, g := range guardrails {
@@ -100,7 +117,7 @@ func (b *builder) guard(guardrails []*guardrail, subject *jsonv.Object) (checks 
 		checks = slices.Concat(checks, asking, tasks{stepTask(step.Judge, ref, rule.SetAll(input).SetAll(verdict))})
 		if g.onFail == step.Human {
 			title := fmt.Sprint(expr.Literal("The guardrail " + g.name + " has failed"))
-			review := approval(ref+"_review", object("title", title+": "+out(ref, "message")+" Go on all the same?", "content", out(ref, "content")),
+			review := b.approval(ref+"_review", object("title", title+": "+out(ref, "message")+" Go on all the same?", "content", out(ref, "content")),
 				terminate(ref+"_upheld", model.WorkflowFailed, title+", and a person has upheld that", object("result", nil)))
 			checks = append(checks, branch(ref+"_action", out(ref, "action"), step.Human, review))
 		}

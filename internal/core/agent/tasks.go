@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/agent/step"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
@@ -77,12 +78,20 @@ func terminate(ref string, status model.WorkflowStatus, reason string, output *j
 }
 
 // approval goes on only if a person says yes. Any other answer leads to refused.
-func approval(ref string, input *jsonv.Object, refused *model.WorkflowTask) tasks {
-	input.Set("form", approvalForm)
+func (b *builder) approval(ref string, input *jsonv.Object, refused *model.WorkflowTask) tasks {
+	input.SetAll(b.whoAnswers()).Set("form", approvalForm)
 	return tasks{
 		newTask(model.TypeHuman, ref, input),
 		branch(ref+"_answer", out(ref, "approved"), "true", tasks{newTask(model.TypeNoop, ref+"_given", nil)}, refused),
 	}
+}
+
+// whoAnswers has the inputs that each of the agent's HUMAN tasks shares.
+func (b *builder) whoAnswers() *jsonv.Object {
+	if b.assignees == nil {
+		return object()
+	}
+	return object(kind.Assignees, literals(b.assignees))
 }
 
 // ownDefinition keeps a task from taking the retries and timeouts of a worker that happens to have its name.
@@ -104,7 +113,7 @@ func (b *builder) worker(name, ref string, input *jsonv.Object) *model.WorkflowT
 func (b *builder) needWorker(name string, credentials []string) {
 	at := slices.IndexFunc(*b.workers, func(def *model.TaskDef) bool { return def.Name == name })
 	if at < 0 {
-		at, *b.workers = len(*b.workers), append(*b.workers, ownDefinition(name, 2))
+		at, *b.workers = len(*b.workers), append(*b.workers, ownDefinition(name, usualRetries))
 	}
 	def := (*b.workers)[at]
 	def.ResponseTimeoutSeconds = model.NewTaskDef().ResponseTimeoutSeconds

@@ -11,11 +11,14 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// child says which workflow a sub-agent is. It inherits the credentials of the agents around it.
+// child says which workflow a sub-agent is. It inherits the credentials of the agents around it, and their assignees unless it has its own.
 func (b *builder) child(sub *config, asTool bool) *model.SubWorkflowParam {
 	param := &model.SubWorkflowParam{Name: &sub.name}
 	if !sub.external {
 		sub.credentials = slices.Concat(sub.credentials, b.credentials)
+		if sub.assignees == nil {
+			sub.assignees = b.assignees
+		}
 		param.WorkflowDefinition = &model.InlineDefinition{Definition: (&builder{config: sub, workers: b.workers, asTool: asTool}).definition()}
 	}
 	return param
@@ -90,7 +93,7 @@ func (b *builder) byChoice() (tasks, outcome) {
 		tasks{stepTask(step.Brief, brief, object("prompt", out(open, "prompt"), "replies", b.replyExpressions(), "context", out(open, "context"), "state", out(heard, "state")))},
 		picking,
 		tasks{
-			stepTask(step.Choose, choice, picked.SetAll(object("agents", literals(b.agentNames()), "last", out(heard, "agent")))),
+			stepTask(step.Choose, choice, picked.SetAll(object("agents", literals(b.agentNames()), "last", out(heard, "agent"), "signalled", out(heard, "signalled")))),
 			next,
 			stepTask(step.Hear, heard, b.turnInput(heard).SetAll(object(
 				"agent", out(choice, "agent"), "direct", out(choice, "direct"), "replies", b.replyExpressions(), "context", out(brief, "context")))),
@@ -102,7 +105,7 @@ func (b *builder) byChoice() (tasks, outcome) {
 		return work, last
 	}
 	work = append(work, b.endIf(b.ref("rejected"), last.finishReason, step.Rejected, last))
-	summary, result := b.conversation(last.context, []string{heard})
+	summary, result := b.conversation(last.context, heard)
 	return append(work, summary...), result
 }
 

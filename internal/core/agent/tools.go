@@ -25,6 +25,8 @@ const (
 	humanTool  = "human"
 )
 
+const usualRetries = 2
+
 // secretInHeader matches ${NAME}, once it has been made literal.
 var secretInHeader = regexp.MustCompile(`\$\$\{(?:workflow\.secrets\.)?([\w-]+)\}`)
 
@@ -63,7 +65,8 @@ func readTool(f *fields, owner *config, depth int) *tool {
 	}
 	f.each("guardrails", func(f *fields) {
 		g := readGuardrail(f, owner)
-		g.tool, t.guardrails = t.name, append(t.guardrails, g)
+		g.tool, g.onResults = t.name, strings.EqualFold(f.text("position"), onOutput)
+		t.guardrails = append(t.guardrails, g)
 	})
 	t.definition = ownDefinition(t.name, 0)
 	timeout := f.number("timeoutSeconds", 0, 0)
@@ -90,7 +93,7 @@ func readTool(f *fields, owner *config, depth int) *tool {
 		f.forbid("on an MCP server's tools", "guardrails")
 	}
 	if t.kind == workerTool {
-		t.definition.RetryCount = 2
+		// This definition hides the registered one, and the SDKs put a tool's retry_count only there. So it assumes no retries.
 		t.definition.ResponseTimeoutSeconds = cmp.Or(timeout, model.NewTaskDef().ResponseTimeoutSeconds)
 	}
 	t.definition.TimeoutSeconds = timeout
@@ -103,6 +106,9 @@ func readTool(f *fields, owner *config, depth int) *tool {
 // readRetries reports whether any is set.
 func (t *tool) readRetries(f *fields) bool {
 	def := t.definition
+	if t.kind == workerTool && (f.get("retryDelaySeconds") != nil || f.get("retryPolicy") != nil) {
+		def.RetryCount = usualRetries
+	}
 	def.RetryCount, def.RetryDelaySeconds = int(f.number("retryCount", int64(def.RetryCount), 0)), f.number("retryDelaySeconds", def.RetryDelaySeconds, 0)
 	def.RetryLogic = retryPolicies[f.choice("retryPolicy", "linear_backoff", "fixed", "exponential_backoff")]
 	return slices.ContainsFunc([]string{"retryCount", "retryDelaySeconds", "retryPolicy"}, func(key string) bool { return f.get(key) != nil })
@@ -119,7 +125,7 @@ func (t *tool) readHTTP(f *fields, timeoutSeconds int64) {
 	t.request.Set("accept", expr.Literal(cmp.Or(accept, "application/json")))
 	t.request.Set("contentType", expr.Literal(cmp.Or(f.text("contentType"), "application/json")))
 	if method == "GET" || method == "HEAD" {
-		t.definition.RetryCount = 2
+		t.definition.RetryCount = usualRetries
 	} else {
 		t.request.Set("atMostOnce", true)
 	}
@@ -185,7 +191,7 @@ func (b *builder) toolTask(t *tool) *jsonv.Object {
 	case agentTool:
 		task.SetAll(object("type", model.TypeSubWorkflow, "subWorkflowParam", literalJSON(b.child(t.agent, true))))
 	case humanTool:
-		task.Set("type", model.TypeHuman)
+		task.SetAll(object("type", model.TypeHuman, "inputParameters", b.whoAnswers()))
 	default:
 		task.Set("type", model.TypeSimple)
 		credentials := slices.Concat(t.credentials, b.credentials)

@@ -57,6 +57,9 @@ func (d *Decision) checkAnswer(t *state.Task, node *plan.Node, status model.Task
 	switch {
 	case err != nil:
 		return fault.Conflict("task %s cannot be answered: %v", t.Name(), err)
+	case assignees == nil && form != nil && d.plan().IsAgent && !actor.IsAdmin() && !actor.Handler && !actor.Role.Includes(model.RoleOperator):
+		// A worker does what the model asks, so it must not be able to approve that.
+		return fault.Forbidden("answering an agent's approval needs the role operator, and %s has the role %s", actor.Name, actor.Role)
 	case assignees == nil || actor.IsAmong(assignees):
 	case actor.Handler:
 		return errNotForHandlers(t.Name())

@@ -74,6 +74,9 @@ func (d *Decision) checkRerun(target *state.Task, request *model.RerunRequest) e
 	if target == nil || request.TaskInput == nil {
 		return nil
 	}
+	if err := d.protectAgent("replacing the input of a task"); err != nil {
+		return err
+	}
 	changed := writtenBy(d.node(target))
 	if target.Type == model.TypeSetVariable {
 		changed = append(changed, membersOf(ofVariables, asObject(jsonv.Raw(request.TaskInput)))...)

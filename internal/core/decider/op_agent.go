@@ -3,6 +3,7 @@ package decider
 import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/agent/step"
+	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
@@ -20,6 +21,23 @@ func (agentStep) act(d *Decision, t *state.Task, node *plan.Node) {
 	d.fail(t, model.TaskFailedWithTerminalError, err.Error())
 	if output != nil {
 		t.Output = d.payloads.encode(output, "the output of task "+t.Name())
+	}
+}
+
+// protectAgent keeps an agent's tasks as its config has them. Their inputs and outputs choose its guardrails and
+// approvals, and the addresses that its secrets go to.
+func (d *Decision) protectAgent(what string) error {
+	if !d.plan().IsAgent {
+		return nil
+	}
+	return d.requireAdmin(what + " of an agent")
+}
+
+// keepToolFromRepeating leaves it to the model what follows a tool that has timed out, since its worker may only be slow.
+func (d *Decision) keepToolFromRepeating(t *state.Task, node *plan.Node) {
+	if node.Class == kind.Worker && t.Forked() && t.StartTime != 0 && d.plan().IsAgent {
+		t.Rejected = true // as after a person's refusal, no automatic retry follows
+		t.Reason += ". The tool may have had its effect, so it is not retried"
 	}
 }
 
@@ -41,6 +59,19 @@ type AgentNews struct {
 	Output []byte
 	// Masked are the keys that the agent hides in its output.
 	Masked []string
+	// Tokens are all that the attempt is to count. OverBudget is the run whose budget has ended the agent, unless that is its own.
+	Tokens     model.TokenUsage
+	OverBudget state.Key
+}
+
+// PaidBy puts an agent's run under the budgets of an attempt that begins to wait for it.
+type PaidBy struct{ Task state.TaskAddress }
+
+func (p PaidBy) apply(d *Decision) error {
+	if tokens := &d.run.Tokens; tokens.Payer != p.Task && d.run.ParentID == "" { // a sub-agent's parent pays for it
+		tokens.Payer, tokens.Before = p.Task, tokens.All()
+	}
+	return nil
 }
 
 func (n AgentNews) apply(d *Decision) error {
@@ -48,7 +79,8 @@ func (n AgentNews) apply(d *Decision) error {
 	if !t.WaitsForAgent() || t.Resets != n.Resets || d.run.Over() {
 		return fault.Conflict("the task no longer waits")
 	}
-	t = d.attempts.edit(t)
+	t = d.children.countTokens(d.attempts.edit(t), &state.Report{Tokens: n.Tokens})
+	t.OverBudget = n.OverBudget
 	d.maskArrived(n.Output, n.Masked)
 	t.AgentRun, t.Output, t.UpdateTime = n.RunID, state.Payload{Data: n.Output}, d.Now
 	switch n.Status {

@@ -79,7 +79,7 @@ func (s Skip) apply(d *Decision) error {
 	case graph.NewestUnder(d, s.Ref, nil) != nil:
 		return fault.Conflict("cannot skip task %s: it has already been scheduled", s.Ref)
 	}
-	if err := d.checkSkip(node); err != nil {
+	if err := cmp.Or(d.protectAgent("skipping a task"), d.checkSkip(node)); err != nil {
 		return err
 	}
 	t := d.newAttempt(s.Ref, position{})

@@ -175,6 +175,7 @@ func (dl *deadlines) check(t *state.Task, node *plan.Node) {
 		dl.d.unclaim(t, true)
 		return
 	}
+	dl.d.keepToolFromRepeating(t, node)
 	dl.d.children.stop(t, "Parent task timed out with reason: "+t.Reason)
 	dl.d.finish(t, model.TaskTimedOut)
 	if endsRun {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -142,7 +143,9 @@ func (s *Service) inputOf(ctx context.Context, t *state.Task) (*callInput, error
 	var input []byte
 	var written any
 	err := s.host.Read(ctx, t.Run, func(source graph.Source) {
-		input, written = source.Open(t.Input).Bytes(), member(jsonv.NewDoc(graph.NodeOf(source, t).Task.InputParameters), "agentConfig")
+		if input = source.Open(t.Input).Bytes(); t.Shape == "" && t.InSkill == 0 {
+			written = member(jsonv.NewDoc(graph.NodeOf(source, t).Task.InputParameters), "agentConfig")
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -160,11 +163,15 @@ func (s *Service) inputOf(ctx context.Context, t *state.Task) (*callInput, error
 		return nil, fault.Invalid("the input 'executionId' is required")
 	case t.Type == model.TypeAgent && in.Prompt == "":
 		return nil, fault.Invalid("the input 'prompt' is required")
-	case !in.AgentConfig.Empty() && (written == nil || !expr.Compile(written).Constant()):
-		// A config names addresses and secrets, which is for an admin to do and not for a run's data.
+	case !in.AgentConfig.Empty() && (written == nil || !expr.Compile(written).Constant() || !sameJSON(expr.FromLiteral(written), jsonv.Raw(in.AgentConfig))):
+		// A config names addresses and secrets, which is for an admin to do and not for a run's data, a skill or a rerun.
 		return nil, fault.Invalid("the input 'agentConfig' must be written out in the definition, with no expression: deploy the agent, and give its name")
 	}
 	return in, nil
+}
+
+func sameJSON(a, b any) bool {
+	return bytes.Equal(jsonv.Encode(jsonv.OpenAll(a)), jsonv.Encode(jsonv.OpenAll(b)))
 }
 
 // launch is keyed by the task, so that a retry finds the run of an earlier attempt.
@@ -183,17 +190,20 @@ func (s *Service) launch(ctx context.Context, c *callRow, caller *state.Run, t *
 	}
 	start.FairnessKey = caller.FairnessKey
 	id, created, err := s.host.StartWithEntries(t.Span().Into(ctx), start, state.Origin{EventDepth: caller.Origin.EventDepth, Masked: caller.Masked},
-		withRun, decider.Descend{Depth: caller.Depth + 1})
+		withRun, decider.Descend{Depth: caller.Depth + 1}, decider.PaidBy{Task: c.Task})
 	if err != nil || created {
 		c.Execution = ""
 		return err
 	}
-	return s.host.CommitEntries(withRun(id)...)
+	return s.host.ApplyWithEntries(ctx, id, 0, decider.PaidBy{Task: c.Task}, func() []state.EntryWrite { return withRun(id) })
 }
 
 // answer acts as a handler does, for nobody in particular, so it cannot answer a task that has assignees.
 func (s *Service) answer(ctx context.Context, c *callRow, in *callInput) error {
 	if err := s.requireAgent(ctx, in.ExecutionID); err != nil {
+		return err
+	}
+	if err := s.host.ApplyWithEntries(ctx, in.ExecutionID, 0, decider.PaidBy{Task: c.Task}, nil); err != nil {
 		return err
 	}
 	answered := *c
@@ -223,7 +233,18 @@ func (s *Service) look(ctx context.Context, c *callRow, t *state.Task, in *callI
 	}
 	const day, longest = 24 * 60 * 60, 1 << 31
 	news := newsOf(status, in.SessionID)
+	if status.IsWaiting { // the call that has led to the question may have ended since the header was read
+		if run, err = s.host.Header(ctx, c.Execution); err != nil {
+			return err
+		}
+	}
 	news.Masked = run.Masked
+	if run.Tokens.Payer == c.Task {
+		news.Tokens = run.Tokens.Owed()
+	}
+	if news.Status == model.TaskFailed && run.Tokens.OverBudget != run.Key {
+		news.OverBudget = run.Tokens.OverBudget
+	}
 	now, allowed := s.host.Now(), min(cmp.Or(in.MaxDurationSeconds, day), longest)
 	deadline := c.Entry.Time + allowed*time.Second.Milliseconds()
 	next := min(now+min(max(firstLookMillis, (now-c.Entry.Time)/4), min(cmp.Or(in.PollIntervalSeconds, 5), longest)*time.Second.Milliseconds()), deadline)
@@ -233,7 +254,7 @@ func (s *Service) look(ctx context.Context, c *callRow, t *state.Task, in *callI
 	case now >= deadline: // the row stays, and then terminates the agent
 		news.Status, news.Reason = model.TaskFailedWithTerminalError, fmt.Sprintf("The agent has not ended within the maxDurationSeconds of %d", allowed)
 		return s.tell(ctx, c, news)
-	case t.AgentRun == "":
+	case t.AgentRun == "" || news.Tokens.TotalTokens > t.Child.Tokens.TotalTokens:
 		return s.tell(ctx, c, news, c.write(next))
 	}
 	return s.host.CommitEntries(c.write(next))

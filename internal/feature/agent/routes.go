@@ -102,7 +102,11 @@ func (s *Service) streamEvents(r *route.Request, out route.Writer[string]) error
 type serverSent struct{ out route.Output }
 
 func (s serverSent) Event(event *model.AgentEvent) error {
-	return s.out.SendEvents(fmt.Appendf(nil, "id: %d\nevent: %s\ndata: %s\n\n", event.ID, event.Type, entries.Encode(event)))
+	var lines []byte
+	if event.ID != 0 {
+		lines = fmt.Appendf(nil, "id: %d\n", event.ID)
+	}
+	return s.out.SendEvents(fmt.Appendf(lines, "event: %s\ndata: %s\n\n", event.Type, entries.Encode(event)))
 }
 
 func (s serverSent) Quiet() error { return s.out.SendEvents([]byte(": waiting\n\n")) }

@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -29,7 +32,8 @@ func (s *Service) statusOf(ctx context.Context, run *state.Run) (*model.AgentSta
 	if status.IsComplete {
 		return status, s.host.Read(ctx, run.Key, func(source graph.Source) { status.Output = shown(source, run.Output, run.Masked) })
 	}
-	t, err := s.firstOpen(ctx, run.Key, func(t *state.Task) bool { return asksPerson(t) || t.Type == model.TypePull })
+	open, err := s.openWithin(ctx, run.Key)
+	t := slice.Find(open, waits)
 	if t == nil {
 		return status, err
 	}
@@ -41,21 +45,25 @@ func asksPerson(t *state.Task) bool {
 	return t.Type == model.TypeHuman && t.Status == model.TaskInProgress
 }
 
-// firstOpen searches a run's open attempts in order, and those of each sub-workflow in its place. It returns nil if none matches.
-func (s *Service) firstOpen(ctx context.Context, key state.Key, matches func(*state.Task) bool) (*state.Task, error) {
-	open, err := s.host.Store.Tasks(ctx, key, state.Select{Open: true})
-	for _, t := range open {
-		if matches(t) {
-			return t, nil
-		}
+func waits(t *state.Task) bool { return asksPerson(t) || t.Type == model.TypePull }
+
+// openWithin returns the open attempts of a run and its sub-workflows, oldest first. So a question that
+// opens later never gets the answer to one that a client has seen.
+func (s *Service) openWithin(ctx context.Context, key state.Key) ([]*state.Task, error) {
+	own, err := s.host.Store.Tasks(ctx, key, state.Select{Open: true})
+	open := slices.Clone(own)
+	for _, t := range own {
 		if t.Child.Key == 0 {
 			continue
 		}
-		if found, err := s.firstOpen(ctx, t.Child.Key, matches); found != nil || err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return found, err
+		below, err := s.openWithin(ctx, t.Child.Key)
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return nil, err
 		}
+		open = append(open, below...)
 	}
-	return nil, err
+	slices.SortStableFunc(open, func(a, b *state.Task) int { return cmp.Compare(a.ScheduledTime, b.ScheduledTime) })
+	return open, err
 }
 
 func pendingToolOf(source graph.Source, t *state.Task) *model.PendingTool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/agent"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
@@ -16,7 +17,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// Response answers the first open HUMAN task of a run or its sub-agents.
+// Response answers the oldest open HUMAN task of a run or its sub-agents.
 type Response struct {
 	Body model.Object
 	// TaskID, if set, names the task, so that an answer which is sent twice cannot reach a later question.
@@ -33,7 +34,8 @@ func (s *Service) Respond(ctx context.Context, id string, response Response) err
 	if err != nil {
 		return err
 	}
-	t, err := s.firstOpen(ctx, run.Key, func(t *state.Task) bool { return asksPerson(t) && (response.TaskID == "" || response.TaskID == t.ID()) })
+	open, err := s.openWithin(ctx, run.Key)
+	t := slice.Find(open, func(t *state.Task) bool { return asksPerson(t) && (response.TaskID == "" || response.TaskID == t.ID()) })
 	switch {
 	case err != nil:
 		return err
@@ -76,15 +78,19 @@ func (s *Service) Stop(ctx context.Context, id string) error {
 	return s.setVariable(ctx, id, agent.StopVariable, true)
 }
 
-// Signal shows the model a message in its next turn.
+// Signal shows the model a message in its next turn. The SDKs send an empty one to clear the last, which needs no clearing here.
 func (s *Service) Signal(ctx context.Context, id, message string) error {
-	return s.setVariable(ctx, id, agent.SignalVariable, message)
+	added := []any{}
+	if message != "" {
+		added = append(added, message)
+	}
+	return s.setVariable(ctx, id, agent.SignalVariable, added)
 }
 
-// setVariable also reaches the sub-agents that are at work, since theirs are the loops that are turning.
+// setVariable adds to a list, and overwrites anything else. It also reaches the sub-agents that are at work, since theirs are the loops that are turning.
 func (s *Service) setVariable(ctx context.Context, id, name string, value any) error {
 	set := func(id string) error {
-		return s.host.ApplyWithEntries(ctx, id, 0, &decider.SetVariables{Variables: jsonv.Encode(jsonv.NewObject(name, value))}, nil)
+		return s.host.ApplyWithEntries(ctx, id, 0, &decider.SetVariables{Variables: jsonv.Encode(jsonv.NewObject(name, value)), Append: true}, nil)
 	}
 	run, err := s.host.Header(ctx, id)
 	if err != nil {
@@ -93,15 +99,12 @@ func (s *Service) setVariable(ctx context.Context, id, name string, value any) e
 	if err := set(id); err != nil {
 		return err
 	}
-	var children []string
-	_, err = s.firstOpen(ctx, run.Key, func(t *state.Task) bool {
-		if t.Child.Key != 0 {
-			children = append(children, t.Child.ID)
+	open, err := s.openWithin(ctx, run.Key)
+	for _, t := range open {
+		if t.Child.Key == 0 {
+			continue
 		}
-		return false
-	})
-	for _, child := range children {
-		if failure := set(child); !fault.IsRefusal(failure) { // it may just have ended
+		if failure := set(t.Child.ID); !fault.IsRefusal(failure) { // it may just have ended
 			err = errors.Join(err, failure)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,11 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const quietInterval = 15 * time.Second
+const (
+	quietInterval = 15 * time.Second
+	// asideInterval is how often a stream that waits in one branch looks for questions in the others.
+	asideInterval = time.Second
+)
 
 // Listener takes a run's events.
 type Listener interface {
@@ -29,15 +34,16 @@ type Listener interface {
 //
 // Events are read from attempts, in the order of their numbers and with a sub-agent's in the place of its attempt.
 // An attempt is waited for before any later one is looked at. So the order does not depend on when or where the run
-// is read, and an event's position is its id.
+// is read, and an event's position is its id. Only a question cannot wait its turn: see tellQuestions.
 func (s *Service) Follow(ctx context.Context, id string, after int64, listener Listener) error {
-	if _, err := s.host.Header(ctx, id); err != nil {
+	run, err := s.host.Header(ctx, id)
+	if err != nil {
 		return err
 	}
 	if err := listener.Quiet(); err != nil {
 		return err
 	}
-	st := &stream{Service: s, ctx: ctx, after: after, listener: listener, lastSent: s.host.Now()}
+	st := &stream{Service: s, ctx: ctx, after: after, listener: listener, lastSent: s.host.Now(), top: run.Key, told: map[state.TaskAddress]bool{}}
 	w := &walk{stream: st, id: id}
 	if err := w.all(); err != nil {
 		return err
@@ -59,6 +65,10 @@ type stream struct {
 	listener     Listener
 	after, count int64
 	lastSent     int64
+	top          state.Key
+	// told has the questions that the listener has had, and lookedAside is when other branches were last searched for some.
+	told        map[state.TaskAddress]bool
+	lookedAside int64
 }
 
 // walk is the part of a stream that goes through one run.
@@ -70,7 +80,11 @@ type walk struct {
 	cursor string
 	// calls are those of the present turn, by id.
 	calls map[string]model.AgentToolCall
+	// inBranch is true if the run is one of several side by side, and forked if it has such branches itself.
+	inBranch, forked bool
 }
+
+func (w *walk) parallel() bool { return w.inBranch || w.forked || len(w.calls) > 1 }
 
 func (w *walk) emit(event *model.AgentEvent) error {
 	if w.count++; w.count <= w.after {
@@ -85,8 +99,17 @@ func (w *walk) read(use func(graph.Source)) error { return w.host.Read(w.ctx, w.
 // awaitChange returns at once the first time, and then when the run has moved.
 func (w *walk) awaitChange() (err error) {
 	for {
-		quietAt := w.lastSent + quietInterval.Milliseconds()
-		changed, err := w.runs.AwaitChanges(w.ctx, []string{w.id}, map[string]string{w.id: w.cursor}, time.Duration(quietAt-w.host.Now())*time.Millisecond)
+		until := w.lastSent + quietInterval.Milliseconds()
+		var aside []*state.Task
+		if w.parallel() && w.cursor != "" {
+			if until = min(until, w.lookedAside+asideInterval.Milliseconds()); until <= w.host.Now() {
+				if aside, err = w.openWithin(w.ctx, w.top); err != nil {
+					return err
+				}
+				w.lookedAside = w.host.Now()
+			}
+		}
+		changed, err := w.runs.AwaitChanges(w.ctx, []string{w.id}, map[string]string{w.id: w.cursor}, time.Duration(until-w.host.Now())*time.Millisecond)
 		switch {
 		case err != nil:
 			return err
@@ -94,14 +117,63 @@ func (w *walk) awaitChange() (err error) {
 			w.cursor = changed[w.id]
 			w.run, err = w.host.Header(w.ctx, w.id)
 			return err
-		case w.host.Now() < quietAt:
+		case w.host.Now() < until:
 			return fault.Unavailable("the node is stopping")
 		}
-		w.lastSent = w.host.Now()
-		if err := w.listener.Quiet(); err != nil {
+		// This run has not moved since they were read, so those that are new are in other branches.
+		if err = w.tellQuestions(aside); err == nil && w.host.Now() >= w.lastSent+quietInterval.Milliseconds() {
+			w.lastSent, err = w.host.Now(), w.listener.Quiet()
+		}
+		if err != nil {
 			return err
 		}
 	}
+}
+
+// tellQuestions sends, without an id, the questions among some open attempts that the listener has not had.
+func (st *stream) tellQuestions(open []*state.Task) error {
+	for _, t := range open {
+		if !waits(t) || st.told[t.Address()] {
+			continue
+		}
+		event, err := st.question(t)
+		if err == nil {
+			st.told[t.Address()], st.lastSent, err = true, st.host.Now(), st.listener.Event(event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *stream) question(t *state.Task) (*model.AgentEvent, error) {
+	event := &model.AgentEvent{Type: model.AgentWaiting, ExecutionID: t.RunID, Timestamp: t.ScheduledTime}
+	return event, st.host.Read(st.ctx, t.Run, func(source graph.Source) { event.PendingTool = pendingToolOf(source, t) })
+}
+
+// waiting tells of a question in its place. An answer that names no task goes to the oldest, so older ones come first.
+func (w *walk) waiting(t *state.Task) error {
+	// One that has been answered may have been sent ahead before the listener resumed.
+	if w.told[t.Address()] || w.parallel() && w.after > 0 && !t.Open() {
+		w.count++
+		return nil
+	}
+	if w.parallel() && t.Open() && w.count >= w.after {
+		open, err := w.openWithin(w.ctx, w.top)
+		if err == nil {
+			err = w.tellQuestions(open[:max(slices.IndexFunc(open, func(other *state.Task) bool { return other.Address() == t.Address() }), 0)])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	event, err := w.question(t)
+	if err != nil {
+		return err
+	}
+	w.told[t.Address()] = true
+	return w.emit(event)
 }
 
 // all returns once the run has ended.
@@ -160,8 +232,8 @@ func (w *walk) attempt(t *state.Task) error {
 		switch t.Type {
 		case model.TypeLLMChatComplete:
 			events = append(events, &model.AgentEvent{Type: model.AgentThinking, Content: t.Name()})
-		case model.TypeHuman, model.TypePull:
-			events = append(events, &model.AgentEvent{Type: model.AgentWaiting, PendingTool: pendingToolOf(source, t)})
+		case model.TypeFork:
+			w.forked = w.forked || graph.NodeOf(source, t).Kind == model.TypeForkJoin
 		case model.TypeSubWorkflow:
 			if !isTool || strings.HasPrefix(call.Name, agent.TransferPrefix) {
 				events = append(events, &model.AgentEvent{Type: model.AgentHandoff, Target: jsonv.Text(source.Open(t.Input), "subWorkflowName")})
@@ -173,8 +245,12 @@ func (w *walk) attempt(t *state.Task) error {
 			err = w.emit(event)
 		}
 	}
-	if err == nil && t.Type == model.TypeSubWorkflow {
+	switch {
+	case err != nil:
+	case t.Type == model.TypeSubWorkflow:
 		t, err = w.child(t)
+	case t.Type == model.TypeHuman || t.Type == model.TypePull:
+		err = w.waiting(t)
 	}
 	switch {
 	case err != nil:
@@ -206,7 +282,7 @@ func (w *walk) child(t *state.Task) (*state.Task, error) {
 	if err != nil || t.Child.Key == 0 {
 		return t, err
 	}
-	if err := (&walk{stream: w.stream, id: t.Child.ID}).all(); !errors.Is(err, fault.ErrNotFound) { // it may have been removed
+	if err := (&walk{stream: w.stream, id: t.Child.ID, inBranch: w.parallel()}).all(); !errors.Is(err, fault.ErrNotFound) { // it may have been removed
 		return t, err
 	}
 	return t, nil

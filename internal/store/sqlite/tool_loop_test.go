@@ -83,7 +83,10 @@ func compareTurns(t *testing.T, define func(url string, request *model.StartWork
 	// A heartbeat may fall into any turn, so each figure is the least of three.
 	early, late := least(turns[8:11]), least(turns[*lateTurn-2:])
 	t.Logf("turn %d writes %.3f times the bytes of turn 10: %+v, then %+v", *lateTurn, float64(late.BytesWritten)/float64(early.BytesWritten), early, late)
-	if sent := provider.Requests()[*lateTurn].Results(); sent != *lateTurn || late.BytesWritten > early.BytesWritten*5/4 || late.BytesRead > early.BytesRead*3 {
+	// By turn 10 a run is still so small that the engine holds all of it. So reads are compared with a turn past that.
+	past := min(30, *lateTurn)
+	settled := least(turns[past-2 : past+1])
+	if sent := provider.Requests()[*lateTurn].Results(); sent != *lateTurn || late.BytesWritten > early.BytesWritten*5/4 || late.BytesRead > settled.BytesRead*11/10 {
 		t.Errorf("the late turn costs more, or lacks results: it has %d", sent)
 	}
 }

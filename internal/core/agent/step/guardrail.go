@@ -20,28 +20,52 @@ const (
 	Human = "human"
 )
 
-// subjectsIn lists what a guardrail checks: a text, or the arguments of each call of its tool.
+// subjectsIn lists what a guardrail checks: a reply, or the arguments or the result of each call of its tool.
 // It is empty if there is no such call, or an earlier guardrail has already turned the content down.
-func subjectsIn(in input) (subjects []string) {
+func subjectsIn(in input) (subjects []any) {
 	tool := in.text("tool")
 	switch {
 	case tool == "" && in.text("feedback") == "":
-		return []string{Text(replyIn(in))}
+		return []any{replyIn(in)}
 	case tool == "" || in.at("blocked").has(tool):
 		return nil
 	}
 	for _, c := range callsIn(in) {
-		if c.name == tool {
-			subjects = append(subjects, Text(c.args))
+		switch {
+		case c.name != tool:
+		case in.has("results"):
+			subjects = append(subjects, resultsOf(c, in.object("results"))...)
+		default:
+			subjects = append(subjects, c.args)
 		}
 	}
 	return subjects
 }
 
+// resultsOf finds a call's result among a join's, as the tool has returned it. The SDKs' workers check their own
+// results first, and the notice with which they replace one may well match.
+func resultsOf(c call, joined *jsonv.Object) []any {
+	for name, value := range joined.All() {
+		if name[:max(strings.LastIndex(name, "__"), 0)] != c.id {
+			continue
+		}
+		output, result := input{value}, input{joined}.object(name)
+		result.Delete("_state_updates")
+		switch {
+		case result.Len() == 2 && output.is("blocked") && strings.Contains(output.text("error"), "locked by guardrail"):
+			return nil
+		case result.Len() == 1 && output.has("result"):
+			return []any{output.get("result")}
+		}
+		return []any{result}
+	}
+	return nil
+}
+
 // submit counts as iteration the guardrail's own failures, so that the turns which only call tools use up no retries.
 func submit(in input) *jsonv.Object {
 	subjects := subjectsIn(in)
-	return jsonv.NewObject("needed", len(subjects) > 0, "content", strings.Join(subjects, "\n"), "iteration", jsonv.Int(in.number("failures")+1))
+	return jsonv.NewObject("needed", len(subjects) > 0, "content", strings.Join(slice.Map(subjects, Text), "\n"), "iteration", jsonv.Int(in.number("failures")+1))
 }
 
 type verdict struct {
@@ -70,7 +94,7 @@ func judge(in input) (*jsonv.Object, error) {
 	complaint := fmt.Sprintf("The guardrail %s has failed: %s", name, cmp.Or(v.message, "no reason was given."))
 	action := cmp.Or(v.onFail, in.text("onFail"))
 	switch {
-	case action == Fix && tool != "": // arguments are never rewritten
+	case action == Fix && tool != "": // arguments and results are never rewritten
 		action = Retry
 	case action == Fix && jsonv.IsNull(v.fixed), action == Human && in.text("onFail") != Human:
 		action = Raise
@@ -87,7 +111,7 @@ func judge(in input) (*jsonv.Object, error) {
 	case action == Fix:
 		output.Set("content", v.fixed)
 	case action == Human && tool != "":
-		output.Set("content", strings.Join(subjects, "\n"))
+		output.Set("content", subjects)
 	case action != Human:
 		output.Delete("content")
 		return output, errors.New(complaint)
@@ -96,7 +120,7 @@ func judge(in input) (*jsonv.Object, error) {
 }
 
 // verdictOn passes only on a clear yes.
-func verdictOn(subjects []string, in input) (verdict, error) {
+func verdictOn(subjects []any, in input) (verdict, error) {
 	if in.has("patterns") {
 		return matchPatterns(subjects, in)
 	}
@@ -114,13 +138,29 @@ func verdictOn(subjects []string, in input) (verdict, error) {
 	return v, nil
 }
 
-func matchPatterns(subjects []string, in input) (verdict, error) {
+// matchesWithin also looks at each string by itself, since in JSON a line break is no white space and a quote is escaped.
+func matchesWithin(pattern *regexp.Regexp, value any) bool {
+	if text, isText := jsonv.AsString(value); isText {
+		return pattern.MatchString(text)
+	}
+	inner, _ := jsonv.AsList(value)
+	object, _ := jsonv.AsObject(value)
+	for _, member := range object.All() {
+		inner = append(inner, member)
+	}
+	return slices.ContainsFunc(inner, func(one any) bool { return matchesWithin(pattern, one) })
+}
+
+func matchPatterns(subjects []any, in input) (verdict, error) {
 	pattern, err := regexp.Compile("(?:" + strings.Join(slice.Map(in.list("patterns"), Text), ")|(?:") + ")")
 	if err != nil {
 		return verdict{}, fmt.Errorf("the patterns of the guardrail %s: %w", in.text("name"), err)
 	}
 	allows := in.text("mode") == "allow"
-	if !slices.ContainsFunc(subjects, func(subject string) bool { return pattern.MatchString(subject) != allows }) {
+	fails := func(subject any) bool {
+		return pattern.MatchString(Text(subject)) != allows || !allows && matchesWithin(pattern, subject)
+	}
+	if !slices.ContainsFunc(subjects, fails) {
 		return verdict{passed: true}, nil
 	}
 	if allows {

@@ -27,7 +27,7 @@ func brief(in input) *jsonv.Object {
 	return jsonv.NewObject("prompt", strings.Join(parts, "\n\n"), "context", in.object("context").SetAll(in.get("state")))
 }
 
-// choose gives no agent once the router is done, or names again the one that has just replied.
+// choose gives no agent once the router is done, or names again the one that has just replied and has had no signal since.
 func choose(in input) (*jsonv.Object, error) {
 	agents := slice.Map(in.list("agents"), Text)
 	choice := cmp.Or(in.at("choice").text("selected_agent"), in.at("choice").text("agent"), in.text("choice"))
@@ -48,7 +48,7 @@ func choose(in input) (*jsonv.Object, error) {
 	if agent == "" && !slices.Contains(words, Done) {
 		direct = in.get("choice")
 	}
-	if agent == in.text("last") {
+	if agent == in.text("last") && !in.is("signalled") {
 		agent = ""
 	}
 	return jsonv.NewObject("agent", agent, "direct", direct), nil
@@ -57,22 +57,22 @@ func choose(in input) (*jsonv.Object, error) {
 // hear gives as its result what the router is told next.
 func hear(in input) *jsonv.Object {
 	agent, before := in.text("agent"), in.at("before")
+	signals, shown := signalsIn(in)
 	if agent == "" {
 		answer := before.get("answer")
 		if !before.has("agent") {
 			answer = in.get("direct")
 		}
-		return jsonv.NewObject("again", false, "answer", answer, "finishReason", cmp.Or(before.text("finishReason"), "STOP"),
-			"state", in.object("context"))
+		// A router that was done before a signal came is asked once more.
+		return jsonv.NewObject("again", len(signals) > 0 && endingIn(in) == "", "result", strings.Join(signals, "\n\n"), "agent", before.get("agent"),
+			"answer", answer, "finishReason", cmp.Or(before.text("finishReason"), "STOP"), "state", in.object("context"),
+			"signalsShown", shown, "signalled", len(signals) > 0)
 	}
 	reply := in.at("replies").at(agent)
-	note, signal := quoted(agent, reply), in.text("signal")
-	if signal != "" && signal != before.text("signal") {
-		note += "\n\n" + signal
-	}
+	note := strings.Join(append([]string{quoted(agent, reply)}, signals...), "\n\n")
 	return jsonv.NewObject("again", endingIn(in) == "" && reply.text("finishReason") != Rejected, "result", note, "agent", agent,
 		"answer", reply.get("result"), "finishReason", reply.get("finishReason"), "state", in.object("context").SetAll(reply.get("context")),
-		"signal", signal)
+		"signalsShown", shown, "signalled", len(signals) > 0)
 }
 
 func gather(in input) *jsonv.Object {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -40,10 +41,8 @@ func turn(in input) (*jsonv.Object, error) {
 			partial = answer
 		}
 	}
-	signal := in.text("signal")
-	if signal != "" && signal != before.text("signal") {
-		notes = append(notes, signal)
-	}
+	signals, shown := signalsIn(in)
+	notes = append(notes, signals...)
 	again := reason == ToolCalls || partial != nil || len(notes) > 0
 	if ending := endingIn(in); again && ending != "" {
 		if feedback != "" {
@@ -54,7 +53,17 @@ func turn(in input) (*jsonv.Object, error) {
 		}
 	}
 	return jsonv.NewObject("again", again, "result", strings.Join(notes, "\n\n"), "answer", answer, "finishReason", reason,
-		"state", state, "signal", signal, "partial", partial), nil
+		"state", state, "signalsShown", shown, "partial", partial), nil
+}
+
+// signalsIn returns the signals that the model has yet to be shown, and the count of all. A run's list of them only grows.
+func signalsIn(in input) (fresh []string, all any) {
+	signals := in.list("signal")
+	if text, isText := jsonv.AsString(in.get("signal")); isText && text != "" { // a client has set the variable itself
+		signals = []any{text}
+	}
+	shown := max(in.at("before").number("signalsShown"), in.number("signalsShown"), 0)
+	return slice.Map(signals[min(shown, int64(len(signals))):], Text), jsonv.Int(int64(len(signals)))
 }
 
 // endingIn says why no further pass may begin, or is empty.
