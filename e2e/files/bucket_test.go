@@ -81,3 +81,20 @@ func TestARemovalDoesNotFloodTheBucket(t *testing.T) {
 	r.remove(run)
 	r.awaitLeft(0)
 }
+
+func TestFilesInABucketFollowTheirRunsBetweenTheStores(t *testing.T) {
+	t.Parallel()
+	p := inWrappedBucket(t, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) { next(w, r) })
+	with := func(other place) place {
+		other.config.Files, other.left = p.config.Files, p.left
+		return other
+	}
+	r := serve(t, p)
+	check := fill(r, "default", "team")
+	r.stop()
+	database := with(inPostgres(t))
+	r.command(nil, "migrate-store", "--data", p.config.Data, "--db", database.config.DB)
+	r = serve(t, database)
+	check(r)
+	check(r.restored(with(inFolder(t))))
+}
