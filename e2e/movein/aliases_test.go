@@ -117,7 +117,7 @@ func TestImportedIdsWorkEverywhereWithKeysOn(t *testing.T) {
 	must(t, to.Remove(ctx, id))
 	log, err := to.EventLog(ctx, "conductor:paid", client.Page{})
 	must(t, err)
-	if len(log.Results) != 1 || strings.Contains(fmt.Sprintf("%s", log.Results[0].Payload), "4242-4242") {
+	if len(log.Results) != 1 || strings.Contains(string(log.Results[0].Payload), "4242-4242") {
 		t.Errorf("the event log has %+v", log.Results)
 	}
 	if _, err := to.Task(ctx, paid.TaskID); !errors.Is(err, client.ErrNotFound) {

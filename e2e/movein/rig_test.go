@@ -126,8 +126,7 @@ func realConductor(t *testing.T) *side {
 			"--conductor.integrations.ai.enabled=false")
 		// Without this and the last flag, its libraries look for services beyond this machine.
 		cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true", "SPRING_DATASOURCE_PASSWORD="+db.Password)
-		// On a busy machine its first loop conditions take longer than the 4 s that it allows them.
-		cmd.Env = append(cmd.Env, "CONDUCTOR_SCRIPT_MAX_EXECUTION_SECONDS=120")
+		cmd.Env = append(cmd.Env, "CONDUCTOR_SCRIPT_MAX_EXECUTION_SECONDS=120") // a busy machine needs more than 4
 		process := harness.Spawn(t, cmd)
 		for deadline := time.Now().Add(3 * harness.Patience); ; time.Sleep(250 * time.Millisecond) { // it takes 20 s of a free core
 			if conn, err := net.Dial("tcp", address); err == nil {
@@ -141,7 +140,9 @@ func realConductor(t *testing.T) *side {
 	}
 	conductor := at(t, url)
 	conductor.real = true
-	conductor.call(t, http.MethodGet, "metadata/taskdefs", "")
+	// Its first script loads the interpreter, which takes minutes if the tests compete with it.
+	id := conductor.start(t, "first", `, "workflowDef": {"name": "first", "tasks": [`+loop("l", 1, "", op("NOOP", "a", ""))+`]}`)
+	conductor.task(t, id, "l", model.TaskCompleted)
 	return conductor
 }
 
@@ -184,6 +185,9 @@ func (s *side) start(t testing.TB, name, fields string) string {
 
 func (s *side) run(t testing.TB, id string) *model.Workflow {
 	t.Helper()
+	if s.real { // or the tests that wait for it leave it little of the processor
+		time.Sleep(30 * time.Millisecond)
+	}
 	run := new(model.Workflow)
 	must(t, json.Unmarshal(s.call(t, http.MethodGet, "workflow/"+id, ""), run))
 	return run

@@ -90,6 +90,8 @@ var twins = []twin{
 type player struct {
 	id    string
 	asked []string
+	// paused is true if its last answer came during a pause.
+	paused bool
 }
 
 // next waits for a task to answer, and returns nil once the top run has ended.
@@ -178,11 +180,16 @@ func playTwins(t *testing.T, from, to *side, w twin) {
 	var players []*player
 	var ids []string
 	for stop := range 2 * len(reference.asked) {
+		answers, paused := stop/2, stop%2 == 1
+		if from.real && paused != (answers%2 == 1) { // it is slow, so it takes each kind in turn
+			continue
+		}
 		p := begin()
-		for range stop / 2 {
+		for range answers {
 			p.answer(t, from, p.next(t, from))
 		}
-		if task := p.next(t, from); stop%2 == 1 {
+		p.paused = paused
+		if task := p.next(t, from); paused {
 			from.call(t, http.MethodPut, "workflow/"+p.id+"/pause", "")
 			p.answer(t, from, task)
 		}
@@ -191,10 +198,10 @@ func playTwins(t *testing.T, from, to *side, w twin) {
 	wantOutcome(t, importRuns(t, from, to, "--workflow", name)[ids[0]], movein.Movable, "^$")
 	move(t, from, to, name, ids...)
 
-	for stop, p := range players {
+	for _, p := range players {
 		originals := from.family(t, p.id)
 		wantCopies(t, to, originals)
-		if stop%2 == 1 {
+		if p.paused {
 			equal(t, "a run that was paused", to.run(t, p.id).Status, model.WorkflowPaused)
 			must(t, to.Resume(t.Context(), p.id))
 		}

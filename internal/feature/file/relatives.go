@@ -56,9 +56,11 @@ func (s *Service) endOfCleanup(ctx context.Context, run *state.Run) (int64, erro
 		next, err = s.host.Header(ctx, id)
 	}
 	switch {
-	case err != nil && !errors.Is(err, fault.ErrNotFound):
+	case errors.Is(err, fault.ErrNotFound):
+		return run.EndTime, nil
+	case err != nil:
 		return 0, err
-	case err != nil || next == nil || next.Root != familyOf(run) || next.Depth <= run.Depth: // an output may name any run
+	case next == nil || next.Root != familyOf(run) || next.Depth <= run.Depth: // an output may name any run
 		return run.EndTime, nil
 	}
 	end, err := s.endOfCleanup(ctx, next)
