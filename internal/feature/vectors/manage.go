@@ -24,6 +24,7 @@ func (s *Service) Indexes(ctx context.Context) ([]model.VectorIndex, error) {
 	if err := s.indexes.Scan(ctx, store.EntryFilter{}, func(row *indexRow) bool { rows = append(rows, row); return true }); err != nil {
 		return nil, err
 	}
+	rows = slices.DeleteFunc(rows, func(row *indexRow) bool { return !row.exists() })
 	list := make([]model.VectorIndex, len(rows))
 	for i, row := range rows {
 		count, err := s.count(ctx, row.filter("", ""))
@@ -45,7 +46,7 @@ func (s *Service) count(ctx context.Context, filter store.EntryFilter) (int64, e
 
 func (s *Service) existing(ctx context.Context, name string) (*indexRow, error) {
 	index, err := s.indexes.Load(ctx, s.indexes.Ref(name))
-	if err == nil && !index.Stored() {
+	if err == nil && !index.exists() {
 		return nil, noIndex(name)
 	}
 	return index, err
@@ -124,12 +125,13 @@ func (s *Service) deleteAll(ctx context.Context, filter store.EntryFilter) (dele
 // DeleteIndex frees the name at once, and leaves a row that has some node delete the documents.
 func (s *Service) DeleteIndex(ctx context.Context, name string) error {
 	return s.indexes.DeleteIfDamaged(s.indexes.Edit(ctx, s.indexes.Ref(name), func(index *indexRow) error {
-		if !index.Stored() {
+		if !index.exists() {
 			return noIndex(name)
 		}
 		now := s.host.Now()
 		dropped := state.Entry{EntryRef: s.dropped.Ref(index.Generation), Time: now, Due: now, Body: index.Entry.Body}
-		return s.host.CommitEntries(index.Deletion(), state.EntryWrite{Entry: dropped})
+		index.Entry.Body = entries.Encode(indexRow{})
+		return s.host.CommitEntries(state.EntryWrite{Entry: index.Entry}, state.EntryWrite{Entry: dropped})
 	}))
 }
 

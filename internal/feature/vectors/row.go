@@ -24,7 +24,8 @@ const (
 	floatBytes = 4
 )
 
-// indexRow never changes once it is stored.
+// indexRow never changes while its index exists. It then stays, empty, so that an index which is made under the same name
+// continues its versions: a write that has read the old index must not pass for one to the new.
 type indexRow struct {
 	entries.Row
 	Name       string        `json:"name"`
@@ -33,6 +34,8 @@ type indexRow struct {
 	// Generation tells its documents from those of a deleted index with the same name.
 	Generation string `json:"generation"`
 }
+
+func (x *indexRow) exists() bool { return x.Generation != "" }
 
 func (x *indexRow) documentRef(namespace, id string) state.EntryRef {
 	return state.EntryRef{Kind: documentKind, ID: state.EntryID(x.Generation, namespace, id)}

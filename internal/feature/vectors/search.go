@@ -47,7 +47,7 @@ func (n *nearest) add(c candidate) {
 func (s *Service) Search(ctx context.Context, place vector.Place, query []float32, most int, visit func(vector.Hit) error) error {
 	index, err := s.indexes.Load(ctx, s.indexes.Ref(place.Index))
 	switch {
-	case err != nil || !index.Stored():
+	case err != nil || !index.exists():
 		return err
 	case len(query) != index.Dimensions:
 		return vector.WrongLength(vector.Place{Index: place.Index}, len(query), index.Dimensions)

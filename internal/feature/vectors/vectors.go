@@ -41,7 +41,7 @@ func (s *Service) Put(ctx context.Context, place vector.Place, d vector.Document
 		now := s.host.Now()
 		// The guard keeps a document from landing in an index that has been deleted meanwhile.
 		indexWrite := index.Guard()
-		if !index.Stored() {
+		if !index.exists() {
 			index.Name, index.Dimensions, index.Metric = place.Index, len(d.Vector), cmp.Or(place.Metric, vector.L2)
 			index.Generation = strconv.FormatUint(s.host.Uint64(), 36)
 			index.Entry.Time, index.Entry.Body = now, entries.Encode(index)
