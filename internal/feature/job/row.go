@@ -43,6 +43,8 @@ type changes struct {
 	Partition  bool `json:"partition,omitzero"`
 	Overlap    bool `json:"overlap,omitzero"`
 	Unschedule bool `json:"unschedule,omitzero"`
+	// Overtaken is true if the description has replaced one that someone may still be writing.
+	Overtaken bool `json:"overtaken,omitzero"`
 }
 
 func digest(job model.Job) string { return etag.Of(job) }
@@ -78,6 +80,8 @@ func (row *jobRow) replace(job model.Job, above int) {
 	}
 	if row.Pending == nil {
 		row.Pending = &changes{}
+	} else {
+		row.Pending.Overtaken = true
 	}
 	row.Pending.add(before, job)
 	row.Job, row.DisputedSince = job, 0

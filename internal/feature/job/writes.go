@@ -38,7 +38,7 @@ func (r registration) writes(ctx context.Context, row *jobRow, withSchedule bool
 	}
 	add(r.writeWorkflow(ctx, row))
 	if withSchedule {
-		add(r.writeSchedule(ctx, row.Job, model.Value(row.Pending)))
+		add(r.writeSchedule(ctx, row))
 	}
 	return writes, err
 }
@@ -80,7 +80,9 @@ func (j *Jobs) writeTaskDef(ctx context.Context, name string, job model.Job, cha
 	if changed.Lease {
 		def.ResponseTimeoutSeconds = job.LeaseSeconds
 	}
-	if stored != nil && def.RetryCount == stored.RetryCount && def.ResponseTimeoutSeconds == stored.ResponseTimeoutSeconds {
+	// Even one that agrees is written if an earlier description's write may be on its way, since that then fails.
+	fences := changed.Overtaken && (changed.Attempts || changed.Lease)
+	if stored != nil && !fences && def.RetryCount == stored.RetryCount && def.ResponseTimeoutSeconds == stored.ResponseTimeoutSeconds {
 		return nil, nil
 	}
 	return func() error { return j.host.Catalog.SaveTaskDefs(etag.With(ctx, unchanged), []*model.TaskDef{def}) },
@@ -104,7 +106,9 @@ func (r registration) writeWorkflow(ctx context.Context, row *jobRow) (write, er
 	}, r.host.Catalog.ValidateWorkflow(ctx, def)
 }
 
-func (j *Jobs) writeSchedule(ctx context.Context, job model.Job, changed changes) (write, error) {
+// writeSchedule has the row guard the write, which so fails once another description is the current one.
+func (j *Jobs) writeSchedule(ctx context.Context, row *jobRow) (write, error) {
+	job, changed, current := row.Job, model.Value(row.Pending), row.Guard()
 	if job.Schedule == nil && !changed.Unschedule {
 		return nil, nil
 	}
@@ -114,7 +118,7 @@ func (j *Jobs) writeSchedule(ctx context.Context, job model.Job, changed changes
 	case err != nil, job.Schedule == nil && !ours:
 		return nil, err
 	case job.Schedule == nil:
-		return func() error { return j.scheduler.Delete(etag.With(ctx, unchanged), job.Name) }, nil
+		return func() error { return j.scheduler.Delete(etag.With(ctx, unchanged), job.Name, current) }, nil
 	case stored != nil && !ours:
 		return nil, fault.Conflict("the schedule %s exists and starts another workflow: give the job another name, or delete the schedule", job.Name)
 	}
@@ -123,7 +127,7 @@ func (j *Jobs) writeSchedule(ctx context.Context, job model.Job, changed changes
 		return nil, nil
 	}
 	return func() error {
-		_, err := j.scheduler.Save(etag.With(ctx, unchanged), schedule)
+		_, err := j.scheduler.Save(etag.With(ctx, unchanged), schedule, current)
 		return err
 	}, inTermsOfJob(j.host.Catalog.ValidateSchedule(ctx, schedule))
 }

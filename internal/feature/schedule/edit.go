@@ -3,23 +3,36 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/etag"
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
 	"github.com/attacca-engine/attacca/internal/lang/extension"
+	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/model"
 )
 
 // Save creates or replaces a schedule, and returns it as stored. A masked field that is saved as it was shown keeps its stored value.
-func (s *Scheduler) Save(ctx context.Context, given *model.Schedule) (*model.Schedule, error) {
-	return s.save(ctx, given, func(*model.StartWorkflowRequest) error { return nil })
+// It fails with fault.ErrChanged if a guard does not hold.
+func (s *Scheduler) Save(ctx context.Context, given *model.Schedule, guards ...state.EntryWrite) (*model.Schedule, error) {
+	return s.save(ctx, given, func(*model.StartWorkflowRequest) error { return nil }, guards...)
+}
+
+// commitUnder leaves it to the caller to read again if there are guards, since only it can renew those.
+func (s *Scheduler) commitUnder(guards []state.EntryWrite, row *scheduleRow) error {
+	err := s.host.CommitEntries(append([]state.EntryWrite{row.write()}, guards...)...)
+	if len(guards) > 0 && errors.Is(err, store.ErrEntry) {
+		return fault.New(fault.ErrChanged, "the schedule %.200q, or what it is made from, has been changed since it was read", row.Schedule.Name)
+	}
+	return err
 }
 
 // save keeps the extensions that the request does not name. mayStart judges a start request that has gained some,
 // or an operator could send a run of their own choice to an admin's callbacks.
-func (s *Scheduler) save(ctx context.Context, sent *model.Schedule, mayStart func(*model.StartWorkflowRequest) error) (saved *model.Schedule, err error) {
+func (s *Scheduler) save(ctx context.Context, sent *model.Schedule, mayStart func(*model.StartWorkflowRequest) error, guards ...state.EntryWrite) (saved *model.Schedule, err error) {
 	if len(validate.Name("name", sent.Name)) > 0 { // no row can be looked up by it
 		return nil, s.host.Catalog.ValidateSchedule(ctx, sent)
 	}
@@ -64,7 +77,7 @@ func (s *Scheduler) save(ctx context.Context, sent *model.Schedule, mayStart fun
 			}
 		}
 		saved = row.shown()
-		return s.host.CommitEntries(row.write())
+		return s.commitUnder(guards, row)
 	})
 	if err != nil {
 		return nil, err
@@ -102,7 +115,8 @@ func (row *scheduleRow) editTime(now int64) int64 {
 }
 
 // Delete succeeds if there is no such schedule. The schedule's runs go on, and its queued slots are skipped in the background.
-func (s *Scheduler) Delete(ctx context.Context, name string) error {
+// The guards are as for Save.
+func (s *Scheduler) Delete(ctx context.Context, name string, guards ...state.EntryWrite) error {
 	err := s.edit(ctx, s.table.Ref(name), func(row *scheduleRow) error {
 		if err := etag.Check(ctx, "schedule", name, row.etag()); err != nil {
 			return err
@@ -111,7 +125,7 @@ func (s *Scheduler) Delete(ctx context.Context, name string) error {
 			return nil
 		}
 		row.Deleted, row.CheckAt, row.Next = s.host.Now(), s.host.Now(), nil
-		return s.host.CommitEntries(row.write())
+		return s.commitUnder(guards, row)
 	})
 	return s.table.DeleteIfDamaged(err)
 }
