@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -44,6 +43,8 @@ type Options struct {
 	BucketMemory int64
 	// PublicURL, unless empty, is what signed URLs begin with.
 	PublicURL string
+	// Random, unless nil, is what the ids of files and contents are made of, in place of crypto/rand.
+	Random io.Reader
 	// Transferred, unless nil, is told of each upload and download that has ended.
 	Transferred func(direction string, bytes int64, err error)
 }
@@ -55,13 +56,15 @@ type Service struct {
 	files entries.Table[row]
 	// contents also loads the entries of objects, which differ only in their kind.
 	contents entries.Table[contentRow]
-	deleting *semaphore.Weighted
+	deleting feature.Locks
 }
 
 // New adds the service to its host's hooks.
 func New(host *feature.Host, options Options) *Service {
 	s := &Service{Options: options, host: host, files: feature.NewTable[row](host, fileKind), contents: feature.NewTable[contentRow](host, store.ContentEntry)}
-	s.deleting = semaphore.NewWeighted(deletesAtOnce)
+	if s.Random == nil {
+		s.Random = rand.Reader
+	}
 	host.LastUses.Add(s.lastUse)
 	if s.Transferred == nil {
 		s.Transferred = func(string, int64, error) {}
@@ -78,10 +81,12 @@ func (*Service) Run(context.Context) error { return nil }
 
 func (s *Service) after(age time.Duration) int64 { return s.host.Now() + age.Milliseconds() }
 
+func (s *Service) newID() uuid.UUID { return uuid.Must(uuid.NewRandomFromReader(s.Random)) }
+
 func (s *Service) newRow() *row {
 	now := s.host.Now()
 	file := &row{Secret: rand.Text(), Updated: now}
-	file.Entry = state.Entry{EntryRef: state.EntryRef{Kind: fileKind, ID: uuid.NewString()}, Time: now}
+	file.Entry = state.Entry{EntryRef: state.EntryRef{Kind: fileKind, ID: s.newID().String()}, Time: now}
 	return file
 }
 

@@ -3,13 +3,12 @@ package file
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"hash"
 	"io"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -100,7 +99,7 @@ func (u *upload) checkLease(ctx context.Context) error {
 
 // receive stores a content, and has attach commit it with its file. The checksum, unless nil, is the SHA-256 that it must have.
 func (s *Service) receive(ctx context.Context, from io.Reader, most bound, checksum []byte, attach func(*upload) error) (err error) {
-	u := &upload{content: content{ID: strings.ToLower(rand.Text()), InBucket: s.Bucket != nil}, service: s, from: from, most: most, hash: sha256.New()}
+	u := &upload{content: content{ID: s.newID().String(), InBucket: s.Bucket != nil}, service: s, from: from, most: most, hash: sha256.New()}
 	u.row.Entry = state.Entry{EntryRef: u.ref(), Time: s.host.Now()}
 	defer func() { s.Transferred("upload", u.Size, err) }()
 	if err := u.renew(); err != nil {
@@ -162,9 +161,10 @@ func (s *Service) deleteContent(ctx context.Context, ref state.EntryRef) error {
 	if err != nil {
 		return err
 	}
-	if err := s.deleting.Acquire(ctx, 1); err != nil {
+	unlock, _ := s.deleting.Lock(ctx, s.host, strconv.FormatUint(s.host.Uint64()%deletesAtOnce, 10))
+	defer unlock()
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	defer s.deleting.Release(1)
 	return place.DeleteContent(ctx, ref.ID)
 }

@@ -29,6 +29,8 @@ type Options struct {
 	// Retention is how long a callback that is no longer pending stays listed.
 	Retention time.Duration
 	Outbound  outbound.Rules
+	// Transport, unless nil, stands in for the network.
+	Transport http.RoundTripper
 	// Attempted, unless nil, is told the state that each attempt has left a delivery in.
 	Attempted func(model.DeliveryState)
 	// Namespace is named in every message, and Home is the notifier of the default one. For that itself, both are unset.
@@ -63,10 +65,13 @@ func (o Options) Check() error {
 
 // New returns a Notifier, which has joined the hooks of its host.
 func New(host *feature.Host, options Options) *Notifier {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = sendsPerDestination
+	if options.Transport == nil {
+		transport := http.DefaultTransport.(*http.Transport).Clone()
+		transport.MaxIdleConnsPerHost = sendsPerDestination
+		options.Transport = options.Outbound.Guard(transport, sendTimeout)
+	}
 	n := &Notifier{Options: options, host: host, sending: map[string]bool{}, queues: map[string]*destinationQueue{}, client: &http.Client{
-		Transport: options.Outbound.Guard(transport, sendTimeout), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: options.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	n.table = feature.NewTable[delivery](host, deliveries)
 	host.OnDue(deliveries, n.due)

@@ -169,17 +169,17 @@ func (n *Notifier) claim(d *delivery) error {
 
 // holdClaim runs send, and renews the claim until it returns.
 func (n *Notifier) holdClaim(ctx context.Context, d *delivery, send func()) {
-	done := make(chan struct{})
+	done := make(chan struct{}, 1)
 	n.host.Go(func() {
-		defer close(done)
 		send()
+		done <- struct{}{}
 	})
-	for !n.host.Wait(ctx, done, claimLife/3) && ctx.Err() == nil {
-		if errors.Is(n.claim(d), store.ErrEntry) {
-			break // storing the outcome will tell the same
+	for !n.host.Wait(ctx, done, claimLife/3) {
+		if ctx.Err() != nil || errors.Is(n.claim(d), store.ErrEntry) { // storing the outcome will tell the same
+			n.host.Wait(context.Background(), done, 0)
+			return
 		}
 	}
-	<-done
 }
 
 // isInternal is true of an event for the server's own handlers, which commits with the outcome and so is never repeated.

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/catalog"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/core/validate"
@@ -130,6 +131,11 @@ type later struct {
 }
 
 func (l later) Now() int64 { return time.Now().Add(l.by).UnixMilli() }
+
+func (later) Wait(ctx context.Context, _ <-chan struct{}, timeout time.Duration) bool {
+	backoff.Sleep(ctx, timeout)
+	return false
+}
 
 // sweeper returns one that sees the node's runs after some time has passed.
 func (n *node) sweeper(policy Policy, passed time.Duration) *Sweeper {

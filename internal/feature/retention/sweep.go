@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
-	"github.com/attacca-engine/attacca/internal/base/backoff"
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/query"
@@ -36,7 +34,7 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 	var from int64
 	var stayed int
 	for {
-		began := time.Now()
+		began := s.host.Now()
 		page, err := s.host.Store.SearchRuns(ctx, store.Search[state.Run]{
 			Where: r.endedBetween(from, cutoff), Order: []query.Order{{Field: query.EndTime}},
 			Start: stayed, Size: s.pageSize,
@@ -45,7 +43,7 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 			return err
 		}
 		s.contested = 0
-		for rest := page.Hits; len(rest) > 0; began = time.Now() {
+		for rest := page.Hits; len(rest) > 0; began = s.host.Now() {
 			var chunk []*state.Run
 			chunk, rest = nextChunk(rest)
 			gone, err := s.removeChunk(ctx, chunk, cutoff)
@@ -62,7 +60,7 @@ func (s *sweep) apply(ctx context.Context, r rule) error {
 			}
 			s.reportProgress(from, cutoff)
 			// Resting as long as it worked leaves live work at least half of the store's time.
-			if !backoff.Sleep(ctx, time.Since(began)) {
+			if s.host.Wait(ctx, nil, time.Duration(max(s.host.Now()-began, 1))*time.Millisecond); ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
@@ -98,16 +96,15 @@ func (s *sweep) removeChunk(ctx context.Context, chunk []*state.Run, cutoff int6
 	if err == nil && s.archive != nil && len(runs) > 0 {
 		runs, err = s.export(ctx, runs)
 	}
-	if err != nil {
+	if err != nil || len(runs) == 0 {
 		return nil, err
 	}
 	// At once, so that they share a commit.
 	results := make([]error, len(runs))
-	var deleting sync.WaitGroup
-	for i, run := range runs {
-		deleting.Go(func() { results[i] = s.host.Expire(run) })
-	}
-	deleting.Wait()
+	_ = s.host.EachOf(len(runs), len(runs), func(i int) error {
+		results[i] = s.host.Expire(runs[i])
+		return nil
+	})
 	gone = map[state.Key]bool{}
 	for i, run := range runs {
 		if results[i] == nil {

@@ -8,7 +8,6 @@ package schedule
 import (
 	"context"
 	"errors"
-	"hash/crc32"
 	"sync"
 
 	"github.com/attacca-engine/attacca/internal/base/slice"
@@ -40,7 +39,7 @@ type Scheduler struct {
 	history history
 	open    openRuns
 	// locks only spare this node's callers from racing each other: the entries' versions keep them correct.
-	locks [256]sync.Mutex
+	locks feature.Locks
 
 	// home is the default namespace's Scheduler. Its scheduling has a key for each one on this node that has live schedules.
 	home       *Scheduler
@@ -71,9 +70,8 @@ var errAgain = errors.New("there is more to do")
 // edit calls change with a schedule's row, and again whenever it has lost a race or returned errAgain.
 func (s *Scheduler) edit(ctx context.Context, ref state.EntryRef, change func(*scheduleRow) error) error {
 	once := func() error {
-		lock := &s.locks[crc32.ChecksumIEEE([]byte(ref.ID))%uint32(len(s.locks))]
-		lock.Lock()
-		defer lock.Unlock()
+		unlock, _ := s.locks.Lock(ctx, s.host, ref.ID)
+		defer unlock()
 		return s.table.Edit(ctx, ref, change)
 	}
 	for ctx.Err() == nil {

@@ -65,7 +65,7 @@ func (s *Service) cover(ctx context.Context, workflow string, paths []string, fr
 	if r, err := s.receivers.Load(ctx, ref); err != nil || r.find(paths).covers(from, s.host.Now()) {
 		return err
 	}
-	unlock, _ := s.locks.lock(ctx, s.host, ref.ID)
+	unlock, _ := s.locks.Lock(ctx, s.host, ref.ID)
 	defer unlock()
 	return s.receivers.Edit(ctx, ref, func(r *receiverRow) (err error) {
 		sh := r.find(paths)

@@ -74,7 +74,7 @@ func (s *Service) takeOldest(ctx context.Context, w *waitRow, arriving *event.Li
 	found, err := s.oldest(ctx, w, arriving)
 	if found != nil && found.Received < w.Since {
 		// Only one of a run's waits gets an early delivery. Racing, a thousand would each try a thousand times.
-		unlock, waited := s.locks.lock(ctx, s.host, w.RunID+w.Key)
+		unlock, waited := s.locks.Lock(ctx, s.host, w.RunID+w.Key)
 		defer unlock()
 		if waited {
 			found, err = s.oldest(ctx, w, arriving)

@@ -46,7 +46,7 @@ type Service struct {
 	receivers entries.Table[receiverRow]
 	index     entries.Table[indexRow]
 	waits     entries.Table[waitRow]
-	locks     locks
+	locks     feature.Locks
 }
 
 // New adds the feature to a host's hooks, and to the handlers of events.

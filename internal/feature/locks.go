@@ -1,21 +1,19 @@
-package webhook
+package feature
 
 import (
 	"context"
 	"sync"
-
-	"github.com/attacca-engine/attacca/internal/feature"
 )
 
-// locks lets a node's goroutines take turns under a name. They only save work: guards see to what is right.
-type locks struct {
+// Locks lets a node's goroutines take turns under a name. They only save work: guards see to what is right.
+type Locks struct {
 	mu sync.Mutex
 	// last has the signal that the latest to come will give when it is done.
 	last map[string]chan struct{}
 }
 
-// lock waits for all who came earlier, and reports whether there were any.
-func (l *locks) lock(ctx context.Context, host *feature.Host, name string) (unlock func(), waited bool) {
+// Lock waits for all who came earlier, or until ctx ends, and reports whether there were any.
+func (l *Locks) Lock(ctx context.Context, host *Host, name string) (unlock func(), waited bool) {
 	done := make(chan struct{}, 1)
 	l.mu.Lock()
 	if l.last == nil {
