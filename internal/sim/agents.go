@@ -97,11 +97,8 @@ func sameWork(previous, t *state.Task) bool {
 	return t.FirstAttempt != 0 && previous.Reruns == t.Reruns
 }
 
-func agentCallsWereServed(w *world, atRest bool) error {
-	if !atRest || !w.library.agents {
-		return nil
-	}
-	if calls := w.countEntries(agents.CallEntries, state.Labels{}); calls > 0 {
+func agentCallsAreOwed(w *world) error {
+	if calls := len(w.entries[agents.CallEntries]); calls > 0 {
 		return fmt.Errorf("%d calls of an agent are left over", calls)
 	}
 	return nil

@@ -6,6 +6,7 @@
 // Two in five undo their tasks (undo.go), against a ledger of outside effects (check_undo.go).
 // One in seven has tasks wait for deliveries to webhooks (webhooks.go), and one in seven has tasks call an agent (agents.go).
 // Another one in seven has chats with a model, and budgets of tokens (models.go).
+// Alerts, callbacks, schedules, retention, files, vectors, job registration and imports each have a few in thirteen (features.go).
 // A simulation has two phases: the chaos, in which all of that happens, and the recovery, in which nothing fails and
 // every run must come to its end. An oracle works out what the store should hold from the commits that it accepted
 // (oracle.go), and the invariants are tried on that after each one (invariants.go).

@@ -192,6 +192,14 @@ func (l *faultyStore) FindEntries(ctx context.Context, filter store.EntryFilter)
 	return withFaults(l, 0, func() (store.Page[state.Entry], error) { return l.Store.FindEntries(ctx, filter) })
 }
 
+func (l *faultyStore) Backlogs(ctx context.Context) ([]store.Backlog, error) {
+	return withFaults(l, 0, func() ([]store.Backlog, error) { return l.Store.Backlogs(ctx) })
+}
+
+func (l *faultyStore) Logs(ctx context.Context, taskID string) ([]state.Log, error) {
+	return withFaults(l, 0, func() ([]state.Log, error) { return l.Store.Logs(ctx, taskID) })
+}
+
 func (l *faultyStore) Shared() bool { return l.node.w.shared }
 func (l *faultyStore) Far() bool    { return l.node.w.far }
 func (l *faultyStore) Hears() bool  { return l.node.w.lostTopics < 1 }

@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/attacca-engine/attacca/internal/core/state"
+import (
+	"slices"
+
+	"github.com/attacca-engine/attacca/internal/core/state"
+)
 
 // The invariants that actors check too, from the answers that they get.
 const (
@@ -18,6 +22,10 @@ type invariant struct {
 	claim func(*world, *run, *state.Task) error
 	// run sees a run after each Change.
 	run func(*world, *run) error
+	// entry sees each entry that a Change writes or deletes, after change has seen that.
+	entry func(*world, state.EntryWrite) error
+	// owed names something that has yet to happen. The recovery goes on until there is nothing, or fails.
+	owed func(*world) error
 	// stored may read the real store, after the chaos and again at rest.
 	stored func(w *world, atRest bool) error
 }
@@ -44,7 +52,7 @@ var invariants = []invariant{
 	{name: onceEach, change: actsOnce, stored: eventsWereHandled},
 	{name: inOrderOnce, change: consumesInOrder, run: pullsAreServed},
 	{name: "a run takes a delivery once, and only if it matches", change: takesDeliveriesOnce, stored: deliveriesWereHandled},
-	{name: "a task calls one run of an agent", change: callsOneAgent, stored: agentCallsWereServed},
+	{name: "a task calls one run of an agent", change: callsOneAgent, owed: agentCallsAreOwed},
 	{name: "racing signals start one run", change: startsOnce},
 	{name: "skills agree with their attempts", run: skillsAgree, stored: skillsReadBack},
 	{name: "what is overdue and open has a tag, and nothing else", run: overdueIsTagged},
@@ -57,7 +65,27 @@ var invariants = []invariant{
 	{name: "the inbox lists the open HUMAN tasks", stored: inboxMatchesOracle},
 	{name: "tokens are counted once, and reach every ancestor", run: tokensAddUp, stored: tokensWereReported},
 	{name: withinBudget, claim: notesSpentBudget},
+	{name: "each ending has its notices, once", change: tellsOfEachEnding},
+	{name: deliveredAsCommitted, entry: concludesOnlyWhatArrived, owed: noticesArePending},
+	{name: "each trouble raises one alert", change: notesTrouble, entry: raisesOnce, owed: alertsAreOwed},
+	{name: firedOnce, change: firesOnce, owed: slotsAreOwed},
+	{name: "retention removes what is old and unneeded, and nothing else", change: expiresOnlyWhatIsOld, owed: expiriesAreOwed},
+	{name: keptWithItsRun, stored: contentsAreAccountedFor, owed: deletionsOfFilesAreOwed},
+	{name: indexedOnce, owed: purgesAreOwed},
+	{name: "a job's definitions follow its description", stored: jobMatchesDescription},
+	{name: importedOnce, change: importsOnce},
 	{name: prompt, change: messagesArePrompt},
+}
+
+func (i invariant) debtOf(w *world) error {
+	if i.owed == nil {
+		return nil
+	}
+	return i.owed(w)
+}
+
+func (w *world) isOwed() bool {
+	return slices.ContainsFunc(invariants, func(i invariant) bool { return i.debtOf(w) != nil })
 }
 
 // check tries one moment of every invariant. r, if not nil, is shown with a violation.

@@ -66,6 +66,8 @@ type library struct {
 	agents bool
 	// models has tasks chat with one.
 	models bool
+	// callbacks gives every workflow one.
+	callbacks bool
 	// Each seed favours a few features, which then meet far more often than in an even mix.
 	// bias multiplies the weights of taskKinds; the rest are chances.
 	bias                                        []int
@@ -138,6 +140,9 @@ func (l *library) nextVersion(index int) object {
 	}
 	if l.models && l.chance(0.5) {
 		def["maxTokens"] = l.between(1, 6*tokensPerCall)
+	}
+	if l.callbacks {
+		def["callbacks"] = []object{{"url": callbackURL}}
 	}
 	if s.rateLimit != nil {
 		def["rateLimitConfig"] = s.rateLimit

@@ -66,7 +66,9 @@ func startsWithinQuota(w *world, r *run, change *state.Change) error {
 			recent++
 		}
 	}
-	w.oracle.handouts[quota.Window().Name] = append(w.oracle.handouts[quota.Window().Name], w.oracle.batchTime)
+	if quota.StartsPerSecond > 0 { // an import is no start
+		w.oracle.handouts[quota.Window().Name] = append(w.oracle.handouts[quota.Window().Name], w.oracle.batchTime)
+	}
 	if quota.MaxOpenRuns > 0 && open >= quota.MaxOpenRuns || quota.StartsPerSecond > 0 && recent >= quota.StartsPerSecond {
 		return fmt.Errorf("a run began beside %d open ones and after %d others in a second, under the quota %+v", open, recent, quota)
 	}

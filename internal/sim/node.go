@@ -48,6 +48,7 @@ type node struct {
 
 	partitions *partition.Service
 	webhooks   *webhook.Service
+	extraServices
 	// One that is cut off meets only errors.
 	cutUntil int64
 	// topics holds the announcements that it has yet to hear.
@@ -86,8 +87,9 @@ func (w *world) newNode(p *process) *node {
 	agent.New(n.host, n.engine, n.view)
 	n.rollouts = rollout.New(n.host)
 	n.partitions = partition.New(n.host)
+	running := append([]feature.Feature{n.events, n.rollouts}, n.addExtras()...)
 	n.engine.Launch()
-	n.host.Launch(n.events, n.rollouts)
+	n.host.Launch(running...)
 	return n
 }
 

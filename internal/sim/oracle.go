@@ -198,6 +198,7 @@ func (w *world) changed(n *node, change *state.Change) {
 		}
 		w.workers.noteRelease(write)
 	}
+	w.enterEntries(change)
 	for _, sent := range change.Sent {
 		l.outbox[sent.ID] = w.now
 	}

@@ -56,6 +56,7 @@ type profile struct {
 	upgrades bool
 	// providers deliver to webhooks.
 	providers int
+	extras    extras
 }
 
 // simulation is what its namespaces share. Only one goroutine runs at a time, so nothing in it is locked.
@@ -91,8 +92,15 @@ type world struct {
 	deliveries  []*delivery
 	ledger      ledger
 	spending    spending
-	workers     *workers
-	operator    *operator
+	entries     entryLog
+	notices     map[string]*notice
+	alertLog    alertLog
+	timetable   timetable
+	fileLog     fileLog
+	// indexDeletions counts the calls that delete the vector index.
+	indexDeletions callCount
+	workers        *workers
+	operator       *operator
 	// runChanged fires whenever a run changes.
 	runChanged chan struct{}
 }
@@ -120,6 +128,7 @@ func Run(seed uint64, trace io.Writer) (Tally, error) {
 	if seed%7 == 3 {
 		w.addWebhooks()
 	}
+	w.addExtras(extrasBySeed[seed%uint64(len(extrasBySeed))])
 	return w.tally, w.simulate(w.chaos)
 }
 
@@ -138,7 +147,7 @@ func (s *simulation) addWorld(namespace string) *world {
 	w := &world{
 		simulation: s, namespace: namespace, library: newLibrary(random{rand.New(rand.NewPCG(s.seed, uint64(1+len(s.worlds))))}),
 		oracle: newOracle(), sentEvents: newSentEvents(), sentSignals: newSentSignals(), runChanged: make(chan struct{}, 1),
-		ledger: newLedger(),
+		ledger: newLedger(), entries: entryLog{}, notices: map[string]*notice{}, alertLog: newAlertLog(), fileLog: fileLog{contents: map[string]string{}},
 	}
 	if len(s.worlds) > 0 {
 		w.oracle.prefix = namespace + "/"
@@ -203,6 +212,8 @@ func (w *world) chaos() {
 		each.registerHandlers()
 		each.registerWebhooks()
 		each.registerAgent()
+		each.registerSchedule()
+		each.registerAlerts()
 	}
 	w.recovering = false
 	for _, each := range w.worlds {
@@ -220,12 +231,17 @@ func (w *world) comeToRest() {
 	w.recovering = true
 	w.logf("the recovery begins")
 	worlds := slices.DeleteFunc(slices.Clone(w.worlds), func(each *world) bool { return each.deleted })
-	restless := func(each *world) bool { return !each.oracle.atRest() || !each.partitionsAtRest() }
+	restless := func(each *world) bool { return !each.oracle.atRest() || !each.partitionsAtRest() || each.isOwed() }
 	for moved := w.now; !w.over && (w.busyActors > 0 || slices.ContainsFunc(worlds, restless)); w.sleep(250) {
 		for _, each := range worlds {
 			moved = max(moved, each.oracle.lastStep)
 		}
 		if w.now-moved > stuckMillis {
+			for _, each := range worlds {
+				if each.oracle.atRest() {
+					each.check(nil, func(i invariant) error { return i.debtOf(each) })
+				}
+			}
 			open := slice.Map(worlds, func(each *world) string { return each.oracle.describeOpen() })
 			w.fail("every run ends", "nothing has moved for %s\n%s", stuckMillis*time.Millisecond, strings.Join(open, "\n"))
 		}

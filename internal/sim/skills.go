@@ -36,6 +36,9 @@ func (w *world) sendSkills() {
 	if r.Name == jobNames[0] { // a skill may await it, and it would then wait for itself
 		return
 	}
+	if r.Name == importedWorkflow { // it would send a skill's newer task types to workers
+		return
+	}
 	if w.chance(0.1) {
 		w.withdrawSkill(r)
 		return
