@@ -129,4 +129,3 @@ func describe(verdict jsonv.Raw) string {
 	}
 	return "an object or a list"
 }
-

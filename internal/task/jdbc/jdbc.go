@@ -139,8 +139,8 @@ func (e *execution) checkHeld() error {
 	}
 	var held bool
 	held, e.outage = e.request.Held()
-	if held || e.once && e.outage != nil { // after its intent, no other claim runs it
-		return nil
+	if held || e.once && e.outage != nil {
+		return nil //nolint:nilerr // after its intent, no other claim runs it
 	}
 	return errUnwanted
 }
