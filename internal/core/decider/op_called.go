@@ -99,6 +99,7 @@ func (c *Called) settleIntent(d *Decision, t *state.Task) {
 	t.Intent = nil
 	if !c.Failed {
 		t.Intent, t.Output = &state.Intent{Made: true}, state.Payload{Data: c.Output}
+		d.maskArrived(c.Output, c.Masked)
 	}
 }
 

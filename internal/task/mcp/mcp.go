@@ -2,7 +2,7 @@
 //
 // Each attempt has a session of its own, so that no task sees another's state and a node keeps nothing between them.
 // A task sends its tool call at most once, unless the server has certainly not run it, or a second run does no harm.
-// The intent that it stores first tells any later claim, and rules out an automatic retry.
+// The intent that it stores first tells any later claim or retry.
 package mcp
 
 import (
@@ -67,6 +67,13 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 	if err != nil {
 		return task.Refuse("Invalid MCP task input: " + err.Error())
 	}
+	if intent := request.Task.Intent; intent != nil && intent.Made { // the answer came too late for an earlier attempt
+		output, err := request.Previous()
+		if err != nil {
+			return task.Result{Requeue: err}
+		}
+		return task.Result{Output: output.Bytes()}
+	}
 	share := c.replies.Share(ctx)
 	for repeats := 0; ; repeats++ {
 		link := newLink(c.transport(), share, in)
@@ -86,11 +93,14 @@ func (c *Call) Run(ctx context.Context, request task.Request) task.Result {
 			continue
 		}
 		reason := fmt.Sprintf("MCP server %s: %.*s", in.server.Host, maxReasonRunes, request.Redact(err.Error()))
-		inDoubt, interrupted := seen.mayHaveRun || request.Task.Intent != nil, errors.Is(err, errInterrupted)
-		if inDoubt && !in.idempotent && !interrupted {
+		final := seen.mayHaveRun && !in.idempotent
+		if final {
 			reason += notRetried
 		}
-		return task.Result{Failed: true, Terminal: interrupted, InDoubt: inDoubt, Reason: strings.ToValidUTF8(reason, "\uFFFD")}
+		return task.Result{
+			Failed: true, Terminal: final || errors.Is(err, errInterrupted), InDoubt: seen.mayHaveRun || request.Task.Intent != nil,
+			Reason: strings.ToValidUTF8(reason, "\uFFFD"),
+		}
 	}
 }
 

@@ -233,7 +233,7 @@ func TestAfterACrashOnlyAHarmlessToolIsCalledAgain(t *testing.T) {
 	lapsed := &state.Task{Type: model.TypeCallMCPTool, PollCount: 2}
 	lapsed.Intent = &state.Intent{Claim: 1}
 	unreachable := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
-	wantFailure(t, runAttempt(t, lapsed, unreachable, `,"method":"echo"`), notRetried, true)
+	wantFailure(t, runAttempt(t, lapsed, unreachable, `,"method":"echo"`), "502", true)
 	if got := runAttempt(t, &state.Task{Type: model.TypeCallMCPTool, Status: model.TaskCanceled}, url, `,"method":"echo"`); !got.Retry {
 		t.Errorf("a claim that no longer stands gave %+v", got)
 	}
@@ -243,6 +243,16 @@ func TestAfterACrashOnlyAHarmlessToolIsCalledAgain(t *testing.T) {
 	for _, members := range []string{`,"method":"look"`, `,"method":"echo","idempotent":true`} {
 		wantOutput(t, runAttempt(t, lapsed, url, members), `{"content":[{"type":"text","text":"{}","parsed":{}}],"structuredContent":{}}`)
 	}
+}
+
+func TestARetryTakesAnAnswerThatCameLate(t *testing.T) {
+	url := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a request was made") })
+	retry := &state.Task{Type: model.TypeCallMCPTool}
+	retry.Intent = &state.Intent{Made: true}
+	wantOutput(t, New(outbound.Rules{}, "test").Run(t.Context(), task.Request{
+		Task: retry, Input: jsonv.NewObject("mcpServer", url, "method", "pay"),
+		Previous: func() (*jsonv.Doc, error) { return jsonv.NewDoc([]byte(`{"content":[]}`)), nil },
+	}), `{"content":[]}`)
 }
 
 func TestRedirectsAndOutboundRules(t *testing.T) {

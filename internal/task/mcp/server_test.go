@@ -66,7 +66,7 @@ func TestAToolThatMayHaveRunIsNotRetried(t *testing.T) {
 		{"bad arguments", "", "", reply(`"error": {"code": -32602, "message": "no amount"}`), 2},
 	} {
 		run, calls := runTool(t, c, given.definition, given.input, given.answer)
-		if calls > given.calls || len(run.Tasks) != given.calls || strings.Contains(run.Tasks[0].ReasonForIncompletion, "not retried") != (given.calls == 1) {
+		if calls != given.calls || strings.Contains(run.ReasonForIncompletion, "may have run") != (given.calls == 1) {
 			t.Errorf("%s: %d calls in %d attempts: %s", given.about, calls, len(run.Tasks), run.ReasonForIncompletion)
 		}
 	}

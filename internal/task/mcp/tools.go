@@ -14,7 +14,7 @@ import (
 
 const maxPages = 1000
 
-var errInterrupted = errors.New("a node stopped while it was making this call, so the tool may have run. It is not called again, " +
+var errInterrupted = errors.New("an earlier call was interrupted, so the tool may have run. It is not called again, " +
 	"since it does not declare itself read-only or idempotent; set the task's input idempotent to true if it is")
 
 // allTools reads every page.
