@@ -41,14 +41,15 @@ func (u *Update) apply(d *Decision) error {
 	if t == nil {
 		return fault.NotFound("no such task: %s", u.Result.TaskID)
 	}
-	if t.Open() && !d.run.Over() {
+	switch {
+	case t.Open() && !d.run.Over():
 		if err := d.checkResult(t, u.Result.Status, u.Result.OutputData); err != nil {
 			return err
 		}
 		t, u.Receipt = d.takeResult(t, u.Result, u.Result.OutputData)
-	} else if u.Result.IfOpen && !d.endedBy(t, u.Result) {
+	case u.Result.IfOpen && !d.endedBy(t, u.Result):
 		return d.tooLate(t)
-	} else if u.Result.Status != model.TaskInProgress && !WasTakenFrom(t, u.Result.WorkerID) {
+	case u.Result.Status != model.TaskInProgress && !WasTakenFrom(t, u.Result.WorkerID):
 		d.undoing.answeredLate(t, u.Result.Status == model.TaskCompleted, u.Result.OutputData)
 	}
 	u.Ended, u.Type, u.Domain = !t.Open() || d.run.Over(), t.Type, t.Domain

@@ -150,8 +150,9 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 // hearOfLoss takes the answer to an order or a question whose child is gone.
 func (u *undoing) hearOfLoss(t *state.Task, report *state.Report) bool {
 	answersOrder := report.Stamp != 0 && report.Stamp == t.Child.Stamp
+	answersQuestion := report.Lost && u.awaitsChild(t)
 	switch {
-	case !u.Active(), !answersOrder && !(report.Lost && u.awaitsChild(t)):
+	case !u.Active(), !answersOrder && !answersQuestion:
 		return false
 	case u.awaitsChild(t):
 		t = u.d.attempts.edit(t)
