@@ -44,6 +44,9 @@ type Called struct {
 
 func (c *Called) apply(d *Decision) error {
 	t := d.countCall(c)
+	if t != nil && t.Resets == c.Claim.Resets {
+		d.undoing.answeredLate(t, !c.Failed, c.Output)
+	}
 	if t == nil || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
 	}

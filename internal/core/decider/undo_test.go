@@ -106,3 +106,21 @@ func TestAWindDownEndsThoughAChildsNamespaceIsDeletedWhileItUndoes(t *testing.T)
 		t.Errorf("the run is %s with %+v and the items %v", p.run.Status, p.run.Undo, p.items)
 	}
 }
+
+func TestAWindDownWaitsForACallThatAFailedBatchHasCancelled(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: [1], toleratedFailures: 1}, loopOver: [
+  {ref: fork, type: FORK_JOIN, forkTasks: [[{ref: check, retryCount: 0}],
+    [{ref: hold, type: HTTP, inputParameters: {uri: "http://stock.test"}, compensate: {ref: release, inputParameters: {id: "${hold.output.id}"}}}]]},
+  {ref: join, type: JOIN, joinOn: [hold, check]}]}, {ref: pay, retryCount: 0}]}`)
+	p.play("start")
+	p.play("claim hold__1")
+	claim := p.named("hold__1")
+	p.play("fail check__1")
+	if log := p.play("fail pay"); strings.Contains(log, "release") || p.run.Due != p.now+CallLeaseMillis {
+		t.Fatalf("the run is due in %d ms, after:\n%s", p.run.Due-p.now, log)
+	}
+	if log := p.do(&Called{Claim: claim, Output: p.object("{id: 7}")}); log != "release__1 SCHEDULED {\"id\":7}\n" {
+		t.Errorf("the outcome led to:\n%s", log)
+	}
+}
