@@ -30,6 +30,7 @@ type agentConfig struct {
 	Termination     model.Object     `json:"termination"`
 	Callbacks       []model.Object   `json:"callbacks" help:"Each has a position and a taskName."`
 	Credentials     []string         `json:"credentials" help:"The secrets that the workers of its tools get."`
+	Assignees       []string         `json:"assignees" help:"Who may answer its approvals and questions."`
 	MaskedFields    []string         `json:"maskedFields"`
 	Metadata        model.Object     `json:"metadata"`
 }
@@ -51,7 +52,7 @@ type agentTool struct {
 type agentGuardrail struct {
 	Name          string        `json:"name" required:""`
 	GuardrailType guardrailType `json:"guardrailType" help:"By default custom."`
-	Position      string        `json:"position" help:"output, which is the default, or input."`
+	Position      string        `json:"position" help:"output or input. By default an agent's reply is checked, and a tool's arguments."`
 	OnFail        onFail        `json:"onFail" help:"By default retry."`
 	MaxRetries    int           `json:"maxRetries" help:"By default 3."`
 	Patterns      []string      `json:"patterns" help:"For regex, in RE2's syntax."`
