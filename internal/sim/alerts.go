@@ -111,7 +111,7 @@ func raisesOnce(w *world, write state.EntryWrite) error {
 	}
 	w.logf("the rule %s raises %s", alert.Rule, alert.Message)
 	w.tally["alert "+alert.Rule]++
-	l.raised[about] += int(alert.Count)
+	l.raised[about] += alert.Count
 	most := 1
 	switch alert.Rule {
 	case failedRule:

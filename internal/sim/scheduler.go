@@ -41,7 +41,7 @@ type thread struct {
 // readyAt is the earliest time at which the thread can run, as things stand.
 func (t *thread) readyAt() int64 {
 	at := t.wakeAt
-	if t.signal != nil && len(t.signal) > 0 || t.ctx != nil && t.ctx.Err() != nil {
+	if len(t.signal) > 0 || t.ctx != nil && t.ctx.Err() != nil {
 		at = 0
 	}
 	if t.node != nil {
