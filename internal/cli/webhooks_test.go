@@ -13,7 +13,7 @@ import (
 // pay delivers the payment of an order to the webhook "bank", and returns the status.
 func (n *node) pay(order string) int {
 	n.t.Helper()
-	request, err := http.NewRequest(http.MethodPost, n.url+"/api/webhook/bank", strings.NewReader(`{"id": "p-1", "type": "paid", "order": "`+order+`", "cents": 1250}`))
+	request, err := http.NewRequestWithContext(n.t.Context(), http.MethodPost, n.url+"/api/webhook/bank", strings.NewReader(`{"id": "p-1", "type": "paid", "order": "`+order+`", "cents": 1250}`))
 	if err != nil {
 		n.t.Fatal(err)
 	}

@@ -1,1 +1,0 @@
-import{tr as e}from"./index-LKvoSi8Y.js";var t=e();function n({items:e}){return t.jsx(`dl`,{className:`facts`,children:Object.entries(e).map(([e,n])=>!!n&&t.jsxs(`div`,{children:[t.jsx(`dt`,{children:e}),t.jsx(`dd`,{children:n})]},e))})}export{n as t};

@@ -1,1 +1,0 @@
-import{Z as e}from"./index-LKvoSi8Y.js";var t=e(`outline`,`check`,`Check`,[[`path`,{d:`M5 12l5 5l10 -10`,key:`svg-0`}]]);export{t};

@@ -1,1 +1,0 @@
-import{Z as e}from"./index-LKvoSi8Y.js";var t=e(`outline`,`minus`,`Minus`,[[`path`,{d:`M5 12l14 0`,key:`svg-0`}]]);export{t};

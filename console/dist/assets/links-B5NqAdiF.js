@@ -1,1 +1,0 @@
-import{vt as e}from"./index-LKvoSi8Y.js";var t=t=>`/workers${e({text:t})}`,n=t=>`/queues${e({text:t})}`;export{t as n,n as t};
