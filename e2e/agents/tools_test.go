@@ -179,6 +179,12 @@ func TestWhatEndsALoop(t *testing.T) {
 	b.work("seen", `{}`)
 	b.ends(id, "COMPLETED", `"finishReason":"STOPPED"`)
 
+	id = b.start(fmt.Sprintf(looper, `"maxTurns": 9`), "Go")
+	held := b.AwaitTask("step")
+	b.Must("PUT", "/workflow/"+id+"/skiptask/looper_turn", `{}`, nil)
+	b.must(b.Complete(held, nil))
+	b.ends(id, "COMPLETED")
+
 	id = b.start(fmt.Sprintf(looper, `"tokenBudget": 15`), "Go")
 	b.work("step", `{}`)
 	b.ends(id, "FAILED", "tokens")

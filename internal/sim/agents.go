@@ -65,8 +65,9 @@ func noneIsFalse(source string, input any) (result jsonv.Raw, isCondition bool) 
 	if source != agent.LoopCondition {
 		return nil, false
 	}
+	again, _ := jsonv.Member(input, "again")
 	while, _ := jsonv.Member(input, "while")
-	return jsonv.Encode(!strings.Contains(string(jsonv.Encode(while)), "false")), true
+	return jsonv.Encode(string(jsonv.Encode(again)) == "true" && !strings.Contains(string(jsonv.Encode(while)), "false")), true
 }
 
 // callsOneAgent holds that an AGENT task and its retries have one run, and that a task completes only as its agent stands.

@@ -205,7 +205,7 @@ func (b *builder) conversation(context string, heard ...string) (tasks, outcome)
 		ending.SetAll(object("updates", out(b.ref("results"), "*._state_updates"), "shouldContinue", answers))
 	}
 	body = append(body, stepTask(step.Turn, turn, ending))
-	return tasks{loop(b.loopRef, []any{out(turn, "again")}, body)},
+	return tasks{loop(b.loopRef, turn, body)},
 		outcome{result: out(turn, "answer"), finishReason: out(turn, "finishReason"), context: out(turn, "state")}
 }
 

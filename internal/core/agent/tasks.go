@@ -20,7 +20,7 @@ const (
 )
 
 // LoopCondition is that of each of an agent's loops.
-const LoopCondition = "!$.while.includes(false)"
+const LoopCondition = "$.again === true && !$.while.includes(false)"
 
 // approvalForm is the form of the answer to an approval.
 var approvalForm = jsonv.Raw(`{"type":"object","required":["approved"],"properties":{"approved":{"type":"boolean","default":true},"reason":{"type":"string"}}}`)
@@ -66,9 +66,9 @@ func switchOn(ref, expression string) *model.WorkflowTask {
 	return task
 }
 
-// loop repeats its body until one of some expressions is false.
-func loop(ref string, while []any, body tasks) *model.WorkflowTask {
-	task := newTask(model.TypeDoWhile, ref, object("while", while))
+// loop repeats its body while its last step says so, and none of some expressions is false. So it ends if that step is skipped.
+func loop(ref, last string, body tasks, while ...any) *model.WorkflowTask {
+	task := newTask(model.TypeDoWhile, ref, object("again", out(last, "again"), "while", append([]any{}, while...)))
 	task.LoopCondition, task.LoopOver = new(LoopCondition), body
 	return task
 }

@@ -100,7 +100,7 @@ func (b *builder) byChoice() (tasks, outcome) {
 		},
 		stoppers)
 	last := outcome{result: out(heard, "answer"), finishReason: out(heard, "finishReason"), context: out(heard, "state")}
-	work := tasks{loop(b.loopRef, append(answers, out(heard, "again")), body)}
+	work := tasks{loop(b.loopRef, heard, body, answers...)}
 	if !b.synthesize {
 		return work, last
 	}
