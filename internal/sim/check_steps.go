@@ -81,6 +81,7 @@ func endsOnce(w *world, r *run, change *state.Change) error {
 		case old == nil && r.Status.Terminal() && t.Undoes == 0:
 			return fmt.Errorf("%s began after the run had ended", describeTask(t))
 		case old == nil || old.Open() || t.Retired && !old.Retired:
+		case t.Status == old.Status && old.Intent != nil && !old.Intent.Made && t.Intent != nil && t.Intent.Made: // it keeps a late outcome for its retry
 		case t.Status != old.Status && (t.Status != model.TaskCompletedWithErrors || old.Settled) || old.Settled && !t.Settled,
 			t.Output.Blob != old.Output.Blob, t.Output.Blob == 0 && !bytes.Equal(t.Output.Data, old.Output.Data):
 			return fmt.Errorf("an ended task became %s", describeTask(t))

@@ -199,7 +199,7 @@ func (s *sweep) export(ctx context.Context, runs []*state.Run) (written []*state
 // passOver takes note of a run that stays. It returns the error only if the other runs would meet it too.
 func (s *sweep) passOver(ctx context.Context, run *state.Run, err error) error {
 	switch {
-	case errors.Is(err, fault.ErrUnavailable) || ctx.Err() != nil:
+	case errors.Is(err, fault.ErrUnavailable) || errors.Is(err, context.Canceled) || ctx.Err() != nil:
 		return err
 	case errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrConflict):
 		s.contested++
