@@ -250,6 +250,27 @@ func TestAMaskedValueStaysHiddenWhereItBecomesText(t *testing.T) {
 	}
 }
 
+func TestAMaskedArgumentStaysHiddenInAnAgentThatIsATool(t *testing.T) {
+	b := newBench(t, aitest.InOrder(calls("a", "helper", `{"pin": "pin-1"}`), says("Helped"), says("Done")))
+	run := b.ends(b.start(`{"name": "clerk", MODEL, "maskedFields": ["pin"],
+		"tools": [{"name": "helper", "toolType": "agent_tool", "config": {"agentConfig": {"name": "helper", MODEL}}}]}`, "Go"), "COMPLETED")
+	b.has(b.asked(1), "pin-1")
+	ids := []string{run.WorkflowID}
+	for _, task := range run.Tasks {
+		if task.SubWorkflowID != "" {
+			ids = append(ids, task.SubWorkflowID)
+		}
+	}
+	if len(ids) != 2 {
+		t.Fatalf("the runs are %v", ids)
+	}
+	for _, id := range ids {
+		var shown string
+		b.Must("GET", "/workflow/"+id, nil, &shown)
+		b.has(shown, "!pin-")
+	}
+}
+
 func TestAReplyThatIsCutOffGoesOnAndAnOutputTypeIsChecked(t *testing.T) {
 	b := newBench(t, aitest.InOrder(aitest.Reply{Text: "One two", CutOff: true}, says("three."), says(`{"city": "Oslo"}`)))
 	b.ends(b.start(refunder, "Count"), "COMPLETED", `"result":"One two three."`)

@@ -63,8 +63,8 @@ func (n *privateNetwork) run(program, commands string, args ...any) {
 	}
 }
 
-// host makes a namespace, and returns its address. The processes that start begins live there.
-func (n *privateNetwork) host(start func(ip string)) (ip string) {
+// host makes a namespace with an address. The processes that start begins live there.
+func (n *privateNetwork) host(start func(ip string)) {
 	n.hosts++
 	runtime.LockOSThread()
 	router, err := os.Open("/proc/thread-self/ns/net")
@@ -84,11 +84,9 @@ func (n *privateNetwork) host(start func(ip string)) (ip string) {
 	enter(router)
 	n.run("ip", "address add 10.0.%[1]d.1/24 dev host%[1]d\nlink set host%[1]d up", n.hosts)
 	enter(own)
-	ip = fmt.Sprintf("10.0.%d.2", n.hosts)
-	start(ip)
+	start(fmt.Sprintf("10.0.%d.2", n.hosts))
 	enter(router)
 	runtime.UnlockOSThread()
-	return ip
 }
 
 // cut silently drops what a host sends to some others. The test itself still reaches them all.

@@ -113,8 +113,11 @@ func (b *builder) masks() []string {
 	}
 	masks := append(slices.Clone(b.maskedFields), "messages")
 	for _, t := range b.tools {
-		if t.kind == httpTool {
+		switch t.kind {
+		case httpTool:
 			masks = append(masks, "uri")
+		case agentTool:
+			masks = append(masks, "prompt", "content")
 		}
 		if slices.ContainsFunc(t.guardrails, func(g *guardrail) bool { return g.patterns == nil }) {
 			masks = append(masks, "content")
