@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/model"
@@ -34,7 +35,9 @@ func approvalsAreAnswered(_ *testing.T, r rig) {
 		r.ok(err)
 		return id
 	}
-	approved, rejected, misspelt := ask("approve", `"cents": 9007199254740993`), ask("reject", `"cents": 1`), ask("approve", `"cnets": 1`)
+	approved, rejected := ask("approve", `"cents": 9007199254740993`), ask("reject", `"cents": 1`)
+	time.Sleep(2 * time.Millisecond) // the program stops at the refusal, so that one must be last in the inbox
+	misspelt := ask("approve", `"cnets": 1`)
 	_, err := r.output("answer", workflow)
 	r.contains("the refusal", err, "missing property 'cents'")
 	r.equal("the answer", string(r.ends(approved, model.TaskCompleted).OutputData), `{"cents":9007199254740993}`)

@@ -365,7 +365,7 @@ func TestLinkedFoldersAreRead(t *testing.T) {
 	put(t, folder, "a.yaml", "name: a")
 	put(t, other, "b.yaml", "name: b")
 	if err := errors.Join(os.Symlink(other, filepath.Join(folder, "shared")), os.Symlink(folder, filepath.Join(other, "back"))); err != nil {
-		t.Skip("no links here:", err)
+		t.Fatal(err)
 	}
 	launch(t, "validate", folder).exits(0, `^2 definitions`)
 }

@@ -18,7 +18,7 @@ func TestShapesComeFromTheHandlersSignature(t *testing.T) {
 		"{false [model.Key]} {false [int]}":      TakesAndReturns("PUT /", Admin, "", func(*Request, *model.Key) (int, error) { return 0, nil }),
 		"{false [int bool]} {false [int []int]}": TakesAndWrites("PUT /", Admin, "", func(*Request, *Raw[Either[int, bool]], Writer[Either[int, []int]]) error { return nil }),
 	} {
-		if got := fmt.Sprint(r.Body, r.Reply); got != want {
+		if got := fmt.Sprintf("{%t %v} {%t %v}", r.Body.Text, r.Body.JSON, r.Reply.Text, r.Reply.JSON); got != want || r.Body.Bytes || r.Reply.Bytes {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

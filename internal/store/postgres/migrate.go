@@ -56,8 +56,9 @@ func (s *server) migrate(ctx context.Context) error {
 	for {
 		done := false
 		err := s.alone(ctx, func() error {
-			return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(tx *session) (err error) {
-				if done, err = s.release.tidyIfCurrent(tx); err != nil || done {
+			return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(tx *session) error {
+				format, err := s.release.tidy(tx)
+				if done = format >= s.release.format(); err != nil || done {
 					return err
 				}
 				tx.Query(`SELECT pg_try_advisory_xact_lock($1)`, func(row sqlstore.Row) error {
@@ -100,14 +101,14 @@ func (s *server) migrateLocked(ctx context.Context, holder *session) error {
 	return s.shutOutOldNodes(ctx, s.release.format())
 }
 
-// tidyIfCurrent reports whether a schema lacks no migration, and if so deletes its old receipts.
+// tidy returns a schema's format, and deletes its old receipts if it lacks no migration.
 // The list of nodes says whether this release may use a later format.
-func (r release) tidyIfCurrent(s *session) (bool, error) {
-	if version, err := schemaVersion(s); err != nil || version < r.format() {
-		return false, err
+func (r release) tidy(s *session) (format int64, err error) {
+	if format, err = schemaVersion(s); err != nil || format < r.format() {
+		return format, err
 	}
 	s.Query(pruneReceipts, nil)
-	return true, s.Flush()
+	return format, s.Flush()
 }
 
 // schemaVersion returns 0 for a schema without tables.

@@ -95,16 +95,19 @@ func (s *Set) Open(ctx context.Context, name string) (store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, current := s.home.db.beside(found), false
+	db, format := s.home.db.beside(found), int64(0)
 	// Most opens find nothing to migrate, and so need no connection of their own.
 	err = db.look(ctx, func(session *session) (err error) {
-		if current, err = s.server.release.tidyIfCurrent(session); !current || err != nil {
+		if format, err = s.server.release.tidy(session); format < s.server.release.format() || err != nil {
 			return err
 		}
 		return db.readPulse(session)
 	})
-	if err == nil && !current {
+	switch own := s.server.release.format(); {
+	case err == nil && format < own:
 		err = db.explain(ctx, s.server.at(found).migrate(ctx))
+	case err == nil && format > own:
+		err = s.refuseAheadOfHome(ctx, format)
 	}
 	if errors.Is(err, store.ErrNoNamespace) {
 		return nil, err
@@ -112,6 +115,16 @@ func (s *Set) Open(ctx context.Context, name string) (store.Store, error) {
 		return nil, fmt.Errorf("open the namespace %s: %w", name, err)
 	}
 	return s.storeOn(db), nil
+}
+
+// refuseAheadOfHome is for a later format. The list of nodes vouches for it only if the default namespace has it too.
+func (s *Set) refuseAheadOfHome(ctx context.Context, format int64) error {
+	return s.home.db.look(ctx, func(home *session) error {
+		if homeFormat, err := schemaVersion(home); err != nil || format <= homeFormat {
+			return err
+		}
+		return sqlstore.RefuseNewer(format, s.server.release.migrations)
+	})
 }
 
 // Create implements store.Set.
