@@ -151,12 +151,9 @@ func (s *server) adapt(m sqlstore.Migration, from int64) sqlstore.Migration {
 	if m.Statements = slice.Map(m.Statements, strings.NewReplacer(edits...).Replace); m.Outside() {
 		return m
 	}
-	prelude := "SET LOCAL search_path = " + s.schema.quoted + ";"
+	m.Settings = []string{"SET LOCAL search_path = " + s.schema.quoted}
 	if from >= store.FirstListedFormat {
-		prelude += "SET LOCAL " + timeout("lock", lockPatience) + ";"
-	}
-	if len(m.Statements) > 0 {
-		m.Statements[0] = prelude + m.Statements[0]
+		m.Settings = append(m.Settings, "SET LOCAL "+timeout("lock", lockPatience))
 	}
 	return m
 }

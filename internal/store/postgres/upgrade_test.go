@@ -81,34 +81,38 @@ func alone(set *Set) func() bool {
 
 func TestTwoReleasesShareADatabaseUntilTheOlderHasGone(t *testing.T) {
 	t.Parallel()
-	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
-		url := create(t)
-		old := present.open(t, url)
-		team := namespaceIn(t, old, "team")
-		must(t, start(t.Context(), team, 1))
-		young := next.open(t, url)
-		must(t, start(t.Context(), namespaceIn(t, young, "team"), 2))
-		namespaceIn(t, young, "later")
-		if built := pgtest.Strings(t, url, `SELECT indisvalid::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE relname = 'runs_by_colour'`); !slices.Equal(built, []string{"true", "true", "true"}) {
-			t.Errorf("the validity of the three schemas' new index is %v", built)
-		}
+	bothWays(t, shareADatabase)
+}
 
-		restarted := present.open(t, url)
-		for _, s := range []*Store{old.home, team, namespaceIn(t, old, "later")} {
-			must(t, start(t.Context(), s, 3))
-		}
-		wantError(t, Backup(t.Context(), url, filepath.Join(t.TempDir(), "backup"), nil), "use a newer release")
-		must(t, old.Close())
-		must(t, young.home.db.member.renew(t.Context(), true))
-		if format, older := young.home.OlderNodes(); !older || format != present.format() {
-			t.Errorf("beside an older node, got %d and %t", format, older)
-		}
+func TestTwoReleasesOnCitus(t *testing.T) { shareADatabase(t, pgtest.CitusURL) }
 
-		must(t, restarted.Close())
-		until(t, "the newer node is alone", alone(young))
-		_, err := present.tryOpen(t, url)
-		wantError(t, err, "use a newer release")
-	})
+func shareADatabase(t *testing.T, create func(testing.TB) string) {
+	url := create(t)
+	old := present.open(t, url)
+	team := namespaceIn(t, old, "team")
+	must(t, start(t.Context(), team, 1))
+	young := next.open(t, url)
+	must(t, start(t.Context(), namespaceIn(t, young, "team"), 2))
+	namespaceIn(t, young, "later")
+	if built := pgtest.Strings(t, url, `SELECT indisvalid::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE relname = 'runs_by_colour'`); !slices.Equal(built, []string{"true", "true", "true"}) {
+		t.Errorf("the validity of the three schemas' new index is %v", built)
+	}
+
+	restarted := present.open(t, url)
+	for _, s := range []*Store{old.home, team, namespaceIn(t, old, "later")} {
+		must(t, start(t.Context(), s, 3))
+	}
+	wantError(t, Backup(t.Context(), url, filepath.Join(t.TempDir(), "backup"), nil), "use a newer release")
+	must(t, old.Close())
+	must(t, young.home.db.member.renew(t.Context(), true))
+	if format, older := young.home.OlderNodes(); !older || format != present.format() {
+		t.Errorf("beside an older node, got %d and %t", format, older)
+	}
+
+	must(t, restarted.Close())
+	until(t, "the newer node is alone", alone(young))
+	_, err := present.tryOpen(t, url)
+	wantError(t, err, "use a newer release")
 }
 
 func TestANodeThatWasAwayTooLongWritesNothing(t *testing.T) {

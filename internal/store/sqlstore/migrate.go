@@ -61,6 +61,11 @@ type executor interface {
 
 func (m *Migrator) runner(migration Migration) *goose.GoFunc {
 	run := func(ctx context.Context, on executor) error {
+		for _, setting := range migration.Settings {
+			if _, err := on.ExecContext(ctx, setting); err != nil {
+				return err
+			}
+		}
 		for i, statement := range migration.Statements {
 			m.statement.Store(int64(i + 1))
 			if _, err := on.ExecContext(ctx, statement); err != nil {

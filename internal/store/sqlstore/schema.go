@@ -21,6 +21,8 @@ type Migration struct {
 	// Name is its file's, without the ending.
 	Name       string
 	Statements []string
+	// Settings are statements that come first in its transaction.
+	Settings []string
 }
 
 // Outside reports whether its statements must run outside a transaction.
