@@ -56,19 +56,15 @@ func (s *server) migrate(ctx context.Context) error {
 	for {
 		done := false
 		err := s.alone(ctx, func() error {
-			return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(tx *session) error {
-				format, err := s.release.tidy(tx)
-				if done = format >= s.release.format(); err != nil || done {
+			format, err := s.format(ctx)
+			if done = format >= s.release.format(); err != nil || done {
+				return err
+			}
+			return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(holder *session) (err error) {
+				if done, err = tryMigrationLock(holder); err != nil || !done {
 					return err
 				}
-				tx.Query(`SELECT pg_try_advisory_xact_lock($1)`, func(row sqlstore.Row) error {
-					done = row[0] == true
-					return nil
-				}, s.schema.lockID(migrationLock))
-				if err := tx.Flush(); err != nil || !done {
-					return err
-				}
-				return s.migrateLocked(ctx, tx)
+				return s.migrateLocked(ctx)
 			})
 		})
 		if err != nil || done {
@@ -80,13 +76,31 @@ func (s *server) migrate(ctx context.Context) error {
 	}
 }
 
-func (s *server) migrateLocked(ctx context.Context, holder *session) error {
-	from, err := schemaVersion(holder)
-	if err != nil || from >= s.release.format() {
-		return err
+// tryMigrationLock must be all that its transaction does. A concurrent index build waits for every snapshot, and a query keeps
+// one until a plain statement follows it, or on Citus's workers to the end.
+func tryMigrationLock(holder *session) (taken bool, err error) {
+	holder.Query(`SELECT pg_try_advisory_xact_lock($1)`, func(row sqlstore.Row) error {
+		taken = row[0] == true
+		return nil
+	}, holder.schema.lockID(migrationLock))
+	if err := holder.Flush(); err != nil {
+		return false, err
 	}
-	// A concurrent index build waits for every snapshot, and the last query keeps one until a plain statement follows it.
-	if err := holder.conn.PgConn().Exec(ctx, "SELECT").Close(); err != nil {
+	return taken, holder.conn.PgConn().Exec(holder.ctx, "SELECT").Close()
+}
+
+// format is tidy, in a transaction of its own.
+func (s *server) format(ctx context.Context) (format int64, err error) {
+	err = s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(tx *session) (err error) {
+		format, err = s.release.tidy(tx)
+		return err
+	})
+	return format, err
+}
+
+func (s *server) migrateLocked(ctx context.Context) error {
+	from, err := s.format(ctx)
+	if err != nil || from >= s.release.format() {
 		return err
 	}
 	if s.namespaced {

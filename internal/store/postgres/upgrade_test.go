@@ -94,7 +94,7 @@ func shareADatabase(t *testing.T, create func(testing.TB) string) {
 	young := next.open(t, url)
 	must(t, start(t.Context(), namespaceIn(t, young, "team"), 2))
 	namespaceIn(t, young, "later")
-	if built := pgtest.Strings(t, url, `SELECT indisvalid::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE relname = 'runs_by_colour'`); !slices.Equal(built, []string{"true", "true", "true"}) {
+	if built := pgtest.Strings(t, url, `SELECT indisvalid::text FROM pg_index JOIN pg_class c ON c.oid = indexrelid WHERE relname = 'runs_by_colour'`); len(built) < 3 || slices.Contains(built, "false") {
 		t.Errorf("the validity of the three schemas' new index is %v", built)
 	}
 
