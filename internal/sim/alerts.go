@@ -169,8 +169,11 @@ func alertsAreOwed(w *world) error {
 		if raised := l.raised[trouble{rule: failedRule, runID: r.ID}]; raised < l.failures[r.ID].least {
 			return fmt.Errorf("%s failed %d times, and raised %d alerts", r.label, l.failures[r.ID].least, raised)
 		}
-		watched := r.present() && r.Generation == 0 && !l.slowStarts[r.ID] &&
-			!slices.ContainsFunc(r.history, func(old *state.Run) bool { return old.StartTime != r.StartTime })
+		// Undoing a run that has ended, and terminating that, moves its end.
+		moved := func(old *state.Run) bool {
+			return old.StartTime != r.StartTime || old.EndTime != 0 && old.EndTime != r.EndTime
+		}
+		watched := r.present() && r.Generation == 0 && !l.slowStarts[r.ID] && !slices.ContainsFunc(r.history, moved)
 		if watched && r.EndTime > r.StartTime+lateMillis && l.raised[trouble{rule: lateRule, runID: r.ID}] == 0 {
 			return fmt.Errorf("%s took %d ms, and raised no alert", r.label, r.EndTime-r.StartTime)
 		}
