@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/attacca-engine/attacca/internal/feature/vectors"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/ai"
 	"github.com/attacca-engine/attacca/internal/task/llm"
@@ -16,7 +15,7 @@ import (
 // aiCalls has a line for each outgoing type with the trait AI. A node serves them even under --no-ai, for the runs that others began.
 func (n *space) aiCalls() task.Registry {
 	chat := llm.New(n.providers, n.node.histories)
-	index := &vector.Call{Providers: n.providers, Connections: n.node.connections, BuiltIn: n.vectors}
+	index := &vector.Call{Providers: n.providers, Connections: n.node.connections, BuiltIn: func() vector.Store { return n.vectors }}
 	generate := &media.Call{Providers: n.providers}
 	return task.Registry{
 		model.TypeLLMChatComplete: chat,
@@ -31,15 +30,6 @@ func (n *space) aiCalls() task.Registry {
 		model.TypeGenerateImage:      generate,
 		model.TypeGenerateAudio:      generate,
 	}
-}
-
-func (n *space) vectors() vector.Store {
-	for _, f := range n.features {
-		if store, ok := f.(*vectors.Service); ok {
-			return store
-		}
-	}
-	panic("the built-in vector store is not among the features")
 }
 
 func (s *Server) prepareProviders() (err error) {

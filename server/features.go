@@ -34,7 +34,7 @@ func (n *space) newFeatures() {
 	events := event.New(n.host, n.eventOptions())
 	webhooks := webhook.New(n.host, events, webhook.Options{PublicURL: n.node.config.PublicURL, AdminOnlyIn: n.options.AdminOnlyIn, Delivered: n.telemetry.Delivered})
 	n.explainer = explain.Explainer{Engine: n.engine, Store: n.store, OnlyDrained: workforce.OnlyDrained, WebhooksOf: webhooks.Reaching}
-	n.files = n.newFiles()
+	n.files, n.vectors = n.newFiles(), vectors.New(n.host, n.telemetry.VectorsSearched)
 	n.features = []feature.Feature{
 		n.files,
 		events,
@@ -45,7 +45,7 @@ func (n *space) newFeatures() {
 		partition.New(n.host),
 		rollout.New(n.host),
 		signal.New(n.host),
-		vectors.New(n.host, n.telemetry.VectorsSearched),
+		n.vectors,
 		workforce,
 		models.Service{Host: n.host, Store: n.store, Providers: n.providers},
 		approval.New(n.host, n.view),

@@ -21,6 +21,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/feature/notify"
 	"github.com/attacca-engine/attacca/internal/feature/schedule"
 	"github.com/attacca-engine/attacca/internal/feature/testrun"
+	"github.com/attacca-engine/attacca/internal/feature/vectors"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/observe/explain"
 	"github.com/attacca-engine/attacca/internal/observe/stats"
@@ -45,6 +46,7 @@ type space struct {
 	features  []feature.Feature
 	providers *ai.Providers
 	files     *file.Service
+	vectors   *vectors.Service
 	notifier  *notify.Notifier
 	scheduler *schedule.Scheduler
 	explainer explain.Explainer

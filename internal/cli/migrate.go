@@ -27,7 +27,8 @@ func (c *migrateCommand) Run(ctx context.Context, out *terminal.Output) error {
 	if err != nil {
 		return err
 	}
-	if c.show(plan, out); plan.Obstacle != nil || c.DryRun || plan.Stores == nil {
+	c.show(plan, out)
+	if plan.Obstacle != nil || c.DryRun || plan.Stores == nil {
 		return plan.Obstacle
 	}
 	began := time.Now()

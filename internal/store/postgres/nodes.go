@@ -127,7 +127,8 @@ func (m *member) stay(ctx context.Context) {
 		case waiting && oldest == m.format:
 			logger.Info("no older node is left, and none can join", "format", m.format)
 		}
-		if waiting = oldest < m.format; !backoff.Sleep(ctx, m.renewal) {
+		waiting = oldest < m.format
+		if !backoff.Sleep(ctx, m.renewal) {
 			break
 		}
 		if m.home.confirmations.stalled() == nil {
@@ -147,7 +148,7 @@ func (m *member) stay(ctx context.Context) {
 func liveNodes(s *session, expiry time.Duration) (nodes []store.Node, err error) {
 	s.Query(`SELECT host, format, (extract(epoch FROM now() - seen) * 1000)::bigint FROM nodes WHERE NOT `+silent+` ORDER BY format, host`,
 		func(row sqlstore.Row) error {
-			nodes = append(nodes, store.Node{Host: row.Text(0), Format: int64(row.Int(1)), Seen: time.Duration(row.Int(2)) * time.Millisecond})
+			nodes = append(nodes, store.Node{Host: row.Text(0), Format: row.Int64(1), Seen: time.Duration(row.Int(2)) * time.Millisecond})
 			return nil
 		}, expiry.Milliseconds())
 	err = s.Flush()

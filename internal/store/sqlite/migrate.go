@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/pressly/goose/v3"
 
@@ -53,16 +54,8 @@ func applyMigrations(ctx context.Context, db *sql.DB) error {
 
 // createSchema runs every migration without recording any, for a database that will never be opened again.
 func createSchema(session sqlstore.Session) error {
-	files, err := fs.ReadDir(migrations, ".")
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		script, err := fs.ReadFile(migrations, file.Name())
-		if err != nil {
-			return err
-		}
-		session.Query(string(script), nil)
+	for _, migration := range sqlstore.ReadMigrations(migrations) {
+		session.Query(strings.Join(migration.Statements, ""), nil)
 	}
 	return nil
 }
