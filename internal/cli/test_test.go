@@ -95,6 +95,27 @@ func TestWhatHasNotHappenedYetPassesForNothing(t *testing.T) {
 		`a \(a\) of w has no mock`, `of alarm has no mock`, `^FAIL .*not yet`, `expect.output: has no value`, `2 passed, 4 failed`)
 }
 
+func TestAMockThatIsNotUsedFails(t *testing.T) {
+	t.Parallel()
+	launch(t, "test", write(t, "a.yaml", `
+- {name: w, tasks: [{name: a, taskReferenceName: a}, {name: b, taskReferenceName: b}]}
+- {name: other, tasks: [{name: z, taskReferenceName: z}]}
+- workflow: w
+  mocks: {a: {}, b: {}}
+  tests:
+    - {name: not reached, mocks: {z: {}}}
+    - {name: hidden, mocks: {w/b: {}, b: {reason: x}}}
+    - {name: left over, mocks: {a: [{}, {reason: x}]}}
+- workflow: w
+  mocks: {a: [{reason: x}, {}], b: {}}
+  tests:
+    - {name: uses few of the file's, mocks: {a: {status: FAILED_WITH_TERMINAL_ERROR}}, expect: {status: FAILED}}
+    - {name: uses the rest}
+- {workflow: other, mocks: {z: {}, a: {}}, tests: [{name: leaves one of the file's}]}`)).exits(1,
+		`mocks.z: no task has used it`, `mocks.b: no task has used it`, `mocks.a\[1\]: no task has used it: .* only 1 of the 2`,
+		`mocks.a: no test has used it`, `3 passed, 4 failed`)
+}
+
 func TestScriptsReadTheTestsClock(t *testing.T) {
 	t.Parallel()
 	launch(t, "test", write(t, "a.yaml", `

@@ -196,6 +196,19 @@ func (p *player) misspeltMock(tasks ...*state.Task) *Problem {
 	return nil
 }
 
+// unusedMocks returns a problem for each mock that nothing has taken: what its author meant to try has not been tried.
+func (p *player) unusedMocks(all map[string]*script, where string) (problems []*Problem) {
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		switch s := all[key]; {
+		case s.given == 0:
+			problems = append(problems, p.problem(s.path, "%s has used it: the task is not reached, or takes a mock with a more exact name", where))
+		case s.given < len(s.mocks):
+			problems = append(problems, p.problem(fmt.Sprintf("%s[%d]", s.path, s.given), "%s has used it: the attempts have taken only %d of the %d in the list", where, s.given, len(s.mocks)))
+		}
+	}
+	return problems
+}
+
 // idleMocks returns a problem for each mock that has not been used, and never could be.
 func (p *player) idleMocks(all map[string]*script) (problems []*Problem) {
 	for _, key := range slices.Sorted(maps.Keys(all)) {

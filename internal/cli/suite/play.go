@@ -253,6 +253,9 @@ func (p *player) run(ctx context.Context, timeout time.Duration) error {
 		expect.Status = cmp.Or(expect.Status, model.WorkflowCompleted)
 		p.problems = append(p.problems, p.idleMocks(p.scripts[0])...)
 		err, p.finished = p.check(ctx, p.path+".expect", &expect), true
+		if len(p.problems) == 0 { // a run that went wrong leaves its later mocks unused
+			p.problems = p.unusedMocks(p.scripts[0], "no task")
+		}
 	}
 	if len(p.problems) > 0 {
 		p.problems = append(p.problems, p.failedHandlers(ctx)...)

@@ -106,13 +106,17 @@ func idleSharedMocks(players []*player) []*Problem {
 	first := players[0]
 	for key, shared := range first.scripts[1] {
 		for _, p := range players {
-			if own := p.scripts[0][key]; own != nil {
-				shared.given += own.given
+			if own := p.scripts[0][key]; own != nil && own.given > 0 { // it is a default that this test replaces
+				shared.given = len(shared.mocks)
 			}
-			shared.given += min(p.scripts[1][key].given, 1)
+			shared.given = max(shared.given, p.scripts[1][key].given)
 		}
 	}
-	return first.idleMocks(first.scripts[1])
+	problems := first.idleMocks(first.scripts[1])
+	if problems == nil && !slices.ContainsFunc(players, func(p *player) bool { return len(p.problems) > 0 }) {
+		return first.unusedMocks(first.scripts[1], "no test")
+	}
+	return problems
 }
 
 func (r *Runner) play(ctx context.Context, s *Suite, set *setting, index int) (*player, error) {
