@@ -30,4 +30,9 @@ func TestThePythonExampleRunsFromAnotherFolder(t *testing.T) {
 	printed, err := cmd.CombinedOutput()
 	r.equal("the example's output", string(printed), "2027-01-31: 30000 sites used 1485000 kWh\n")
 	r.ok(err)
+	compare := harness.Command(t, "diff", "exported.yaml", "--server", r.node.URL)
+	compare.Dir = "../../examples/nightly-python"
+	if diff, err := compare.CombinedOutput(); err != nil {
+		t.Errorf("exported.yaml is not what the example registers (%v):\n%s", err, diff)
+	}
 }
