@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 var broken = flag.Int("broken", 0, "a site whose meter cannot be read, to see a shard fail")
 
 func main() {
-	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	server := flag.String("server", cmp.Or(os.Getenv("ATTACCA_SERVER"), "http://127.0.0.1:8080"), "the server's address")
 	date := flag.String("date", "", "a night to run now")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

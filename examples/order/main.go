@@ -9,6 +9,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -59,7 +60,7 @@ var skills = []client.Skill{
 }
 
 func main() {
-	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	server := flag.String("server", cmp.Or(os.Getenv("ATTACCA_SERVER"), "http://127.0.0.1:8080"), "the server's address")
 	story := flag.String("story", "ship", "what becomes of the order: ship, decline or cancel")
 	onlyWork := flag.Bool("work", false, "start no order, and work until interrupted")
 	flag.Parse()

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -41,7 +42,7 @@ var pipeline = client.Workflow{
 }
 
 func main() {
-	server := flag.String("server", "http://127.0.0.1:8080", "the server's address")
+	server := flag.String("server", cmp.Or(os.Getenv("ATTACCA_SERVER"), "http://127.0.0.1:8080"), "the server's address")
 	megabytes := flag.Int("megabytes", 200, "the size of the table")
 	flag.Parse()
 	if err := run(context.Background(), *server, *megabytes); err != nil {
