@@ -84,9 +84,10 @@ func listAt(value any, keys ...string) []any {
 	return list
 }
 
+// countAt bounds a count, so that sums of them cannot overflow.
 func countAt(value any, keys ...string) int64 {
 	count, _ := jsonv.AsInt(at(value, keys...))
-	return max(count, 0)
+	return min(max(count, 0), 1<<32)
 }
 
 // objectOf returns a copy of an object that may be changed, or an empty one.

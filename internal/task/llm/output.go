@@ -34,23 +34,30 @@ type answer struct {
 	condensed int
 }
 
+// maxOutputDepth leaves room for the payloads that an output is put into.
+const maxOutputDepth = jsonv.MaxDepth - 100
+
 // copies names the members of an output that repeat others, and must be masked with them.
 var copies = map[string]string{"text": "providerState", "reasoning": "providerState", "method": "ownMethod"}
 
 // result counts the tokens even of a reply that fails its checks.
 func (a answer) result(ctx context.Context) task.Result {
 	output, err := a.output()
+	encoded := jsonv.Encode(output)
+	if jsonv.DeeperThan(encoded, maxOutputDepth) {
+		encoded, err = jsonv.Encode(a.counts()), fmt.Errorf("the model's reply is nested more than %d levels deep", maxOutputDepth)
+	}
 	if err == nil && at(output, "toolCalls") == nil {
 		err = a.check(ctx, at(output, "result"))
 	}
 	hide := len(a.request.Task.Masked) > 0 && err != nil // in a text, masked fields cannot be found
-	if named := a.checkSecrets(output); named != nil {
+	if named := a.checkSecrets(encoded); named != nil {
 		err, hide = named, true
 	}
 	if hide {
-		output = a.counts()
+		encoded = jsonv.Encode(a.counts())
 	}
-	result := task.Result{Output: jsonv.Encode(output), Tokens: a.reply.Tokens}
+	result := task.Result{Output: encoded, Tokens: a.reply.Tokens}
 	for _, key := range a.request.Task.Masked {
 		if copied := copies[key]; copied != "" {
 			result.Masked = append(result.Masked, copied)
@@ -142,8 +149,7 @@ func (a answer) check(ctx context.Context, result any) error {
 }
 
 // checkSecrets refuses a reply that names a secret of its run, since a task that got this text would be handed the secret.
-func (a answer) checkSecrets(output *jsonv.Object) error {
-	encoded := jsonv.Raw(jsonv.Encode(output))
+func (a answer) checkSecrets(encoded jsonv.Raw) error {
 	if !render.MentionsSecrets(encoded) {
 		return nil
 	}
