@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ const (
 
 	// The names of the rules.
 	failedRule, groupedRule, lateRule, backlogRule, silenceRule, missedRule = "failed", "grouped", "late", "backlog", "silence", "missed"
+	partitionRule, notUndoneRule                                            = "partition", "not-undone"
 
 	lateMillis, backlogMillis = 3000, 1000
 	// startLagMillis is how long the rule of late runs gives a start to commit.
@@ -22,7 +24,9 @@ const (
 
 // alertLog holds what should have been raised, and what has been.
 type alertLog struct {
-	failures map[string]bounds
+	// failures and notUndone count, by run, its failures and those of its compensation.
+	failures, notUndone map[string]bounds
+	partition           partitionWatch
 	// slowStarts marks the runs whose start was committed too late to be watched.
 	slowStarts map[string]bool
 	raised     map[trouble]int
@@ -37,7 +41,7 @@ type trouble struct {
 }
 
 func newAlertLog() alertLog {
-	return alertLog{failures: map[string]bounds{}, slowStarts: map[string]bool{}, raised: map[trouble]int{}}
+	return alertLog{failures: map[string]bounds{}, notUndone: map[string]bounds{}, slowStarts: map[string]bool{}, raised: map[trouble]int{}}
 }
 
 func (w *world) alertRules() []*model.AlertRule {
@@ -47,6 +51,10 @@ func (w *world) alertRules() []*model.AlertRule {
 		{Name: lateRule, Type: model.AlertRunLate, Seconds: lateMillis / 1000},
 		{Name: backlogRule, Type: model.AlertQueueOld, Seconds: backlogMillis / 1000, TaskType: taskTypes[0]},
 		{Name: silenceRule, Type: model.AlertNoPoller, Seconds: 2, TaskType: "unserved"},
+		{Name: notUndoneRule, Type: model.AlertCompensationFailed},
+	}
+	if w.watchesPartition() {
+		rules = append(rules, latePartitionRule())
 	}
 	if w.has(withSchedules) {
 		rules = append(rules, &model.AlertRule{Name: missedRule, Type: model.AlertScheduleMissed, Seconds: 1, ScheduleName: scheduleName})
@@ -85,18 +93,41 @@ func notesTrouble(w *world, r *run, change *state.Change) error {
 	if !w.has(withAlerts) {
 		return nil
 	}
-	after, endings := change.After, endingsIn(r, change)
+	l, after, endings := &w.alertLog, change.After, endingsIn(r, change)
+	notUndone := failedUndoingsIn(r, after, endings)
 	if after == nil {
 		after = r.Run
 	} else if !isFailure(after.Status) {
 		endings = bounds{0, endings.most - endings.least}
 	}
-	sum := w.alertLog.failures[after.ID]
-	w.alertLog.failures[after.ID] = bounds{sum.least + endings.least, sum.most + endings.most}
+	l.failures[after.ID], l.notUndone[after.ID] = l.failures[after.ID].plus(endings), l.notUndone[after.ID].plus(notUndone)
+	l.partition.note(after, w.now)
 	if r == nil {
-		w.alertLog.slowStarts[after.ID] = w.now+clockSlack > after.StartTime+startLagMillis
+		l.slowStarts[after.ID] = w.now+clockSlack > after.StartTime+startLagMillis
 	}
 	return nil
+}
+
+// failedUndoingsIn says how often a run, or a round of its compensation, has ended in a Change with something not undone.
+func failedUndoingsIn(r *run, after *state.Run, endings bounds) (failed bounds) {
+	if after == nil {
+		return endings
+	}
+	var before state.Run
+	if r != nil {
+		before = *r.Run
+	}
+	stands := func(run *state.Run) bool {
+		return run.Status.Terminal() && !run.Undo.Active() && run.Undo.Status == model.CompensationFailed
+	}
+	rounds := max(after.Undo.Round-before.Undo.Round, 0)
+	switch {
+	case stands(after) && !stands(&before):
+		return bounds{1, 1 + endings.most - endings.least + rounds}
+	case stands(after), after.Generation != before.Generation, rounds > 0: // another round may hide one that failed
+		return bounds{0, endings.most + rounds}
+	}
+	return failed
 }
 
 // raisesOnce holds that an alert has a cause for which there has been none.
@@ -106,7 +137,7 @@ func raisesOnce(w *world, write state.EntryWrite) error {
 	}
 	l, alert := &w.alertLog, parse[model.Alert](parse[notice](write.Body).Body)
 	about, r := trouble{alert.Rule, alert.WorkflowID, alert.ScheduledTime}, w.oracle.byID[alert.WorkflowID]
-	if alert.Rule == groupedRule {
+	if alert.Rule == groupedRule || alert.Rule == partitionRule {
 		about.runID = ""
 	}
 	w.logf("the rule %s raises %s", alert.Rule, alert.Message)
@@ -116,6 +147,12 @@ func raisesOnce(w *world, write state.EntryWrite) error {
 	switch alert.Rule {
 	case failedRule:
 		most = l.failures[r.ID].most
+	case notUndoneRule:
+		most = l.notUndone[r.ID].most
+	case partitionRule:
+		if err := w.partitionWasLate(); err != nil {
+			return err
+		}
 	case groupedRule:
 		most = 0
 		for _, failures := range l.failures {
@@ -169,6 +206,9 @@ func alertsAreOwed(w *world) error {
 		if raised := l.raised[trouble{rule: failedRule, runID: r.ID}]; raised < l.failures[r.ID].least {
 			return fmt.Errorf("%s failed %d times, and raised %d alerts", r.label, l.failures[r.ID].least, raised)
 		}
+		if raised := l.raised[trouble{rule: notUndoneRule, runID: r.ID}]; raised < l.notUndone[r.ID].least {
+			return fmt.Errorf("undoing %s failed %d times, and raised %d alerts", r.label, l.notUndone[r.ID].least, raised)
+		}
 		// Undoing a run that has ended, and terminating that, moves its end.
 		moved := func(old *state.Run) bool {
 			return old.StartTime != r.StartTime || old.EndTime != 0 && old.EndTime != r.EndTime
@@ -184,7 +224,7 @@ func alertsAreOwed(w *world) error {
 	if l.raised[trouble{rule: silenceRule}] == 0 {
 		return fmt.Errorf("nobody polls, and the rule %s has not said so", silenceRule)
 	}
-	return w.missedSlotsAreOwed()
+	return cmp.Or(w.latePartitionIsOwed(), w.missedSlotsAreOwed())
 }
 
 func (w *world) missedSlotsAreOwed() error {

@@ -50,6 +50,9 @@ func actorsOf(wanted extras, count int) func(profile) int {
 
 func (s *simulation) addExtras(chosen extras) {
 	s.extras = chosen
+	if s.watchesPartition() {
+		s.now = partitionDue - partitionLeadMillis
+	}
 	for _, w := range s.worlds {
 		w.library.callbacks = s.has(withAlerts)
 		if s.has(withRetention) { // so that every removal is retention's

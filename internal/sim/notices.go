@@ -99,6 +99,8 @@ func noticesArePending(w *world) error {
 // bounds is how often something has happened at least, and at most.
 type bounds struct{ least, most int }
 
+func (b bounds) plus(other bounds) bounds { return bounds{b.least + other.least, b.most + other.most} }
+
 func (b bounds) holds(count int) bool { return b.least <= count && count <= b.most }
 
 // endingsIn says how often a run has ended in a Change. One that also reopens the run may hide endings.

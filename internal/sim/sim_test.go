@@ -38,7 +38,7 @@ var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refu
 	"task AGENT,task AGENT_STEP,agent completed,agent input-required,"+
 	"task WAIT_FOR_WEBHOOK,early delivery,shared delivery,"+
 	"answer of an assignee,answer of a stranger,answer with a typo,"+
-	"alert failed,alert grouped,alerts in a group,alert late,alert backlog,alert silence,alert missed,notice repeated,"+
+	"alert failed,alert grouped,alerts in a group,alert late,alert backlog,alert silence,alert missed,alert partition,alert not-undone,notice repeated,"+
 	"notice to http://callbacks.invalid/,notice to http://listeners.invalid/runs,notice to http://listeners.invalid/tasks,"+
 	"slot under ALLOW,slot under SKIP,slot under QUEUE,slot under REPLACE,backfilled slot,"+
 	"expired run,file read,index deleted,job described,imported run,"+
