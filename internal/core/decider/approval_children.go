@@ -59,14 +59,14 @@ func childOf(namespace string, task *model.WorkflowTask) childWorkflow {
 // childStartedBy is childOf for a SUB_WORKFLOW attempt, whose input is evaluated.
 func (d *Decision) childStartedBy(t *state.Task) childWorkflow {
 	input := d.Open(t.Input)
-	if inline, isObject := jsonv.AsObject(member(input, "subWorkflowDefinition")); isObject {
+	if inline, isObject := jsonv.AsObject(jsonv.Get(input, "subWorkflowDefinition")); isObject {
 		def := model.NewWorkflowDef()
 		if wire.Decode(jsonv.Encode(inline), def) != nil {
 			return childWorkflow{} // no child can have started from it
 		}
 		return childWorkflow{inline: def}
 	}
-	version, _ := jsonv.AsInt(member(input, "subWorkflowVersion"))
+	version, _ := jsonv.AsInt(jsonv.Get(input, "subWorkflowVersion"))
 	return childWorkflow{namespace: text(input, "subWorkflowNamespace"), name: text(input, "subWorkflowName"), version: int(version)}
 }
 
@@ -80,7 +80,7 @@ func comesFromData(task *model.WorkflowTask) bool {
 		return inline != nil && inline.Definition == nil || childOf("", task).isNamedByData()
 	case model.TypeForkJoinDynamic:
 		keys := []string{model.Value(task.DynamicForkTasksParam), model.Value(task.DynamicForkJoinTasksParam), "forkTaskType", "forkTaskWorkflow"}
-		return slices.ContainsFunc(keys, func(key string) bool { return len(expr.Uses(member(jsonv.Raw(task.InputParameters), key))) > 0 })
+		return slices.ContainsFunc(keys, func(key string) bool { return len(expr.Uses(jsonv.Get(jsonv.Raw(task.InputParameters), key))) > 0 })
 	}
 	return false
 }

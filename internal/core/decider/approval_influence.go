@@ -114,7 +114,7 @@ func (d *Decision) checkVariables(values *jsonv.Object) error {
 	}
 	present := d.Open(d.run.Variables)
 	changed := slices.DeleteFunc(membersOf(ofVariables, values), func(variable source) bool {
-		return bytes.Equal(jsonv.Encode(member(values, variable.name)), jsonv.Encode(member(present, variable.name)))
+		return bytes.Equal(jsonv.Encode(jsonv.Get(values, variable.name)), jsonv.Encode(jsonv.Get(present, variable.name)))
 	})
 	return d.protect("setting those variables", d.approvalSteeredBy(changed))
 }
@@ -155,7 +155,7 @@ func (s childSearch) reachedIn(reached influence, namespace string, task *model.
 	}
 	child, input := childOf(namespace, task), asObject(jsonv.Raw(task.InputParameters))
 	passed := slices.DeleteFunc(membersOf(ofInput, input), func(key source) bool {
-		return !reached.reaches(member(input, key.name)) || !s.isNew(child, key)
+		return !reached.reaches(jsonv.Get(input, key.name)) || !s.isNew(child, key)
 	})
 	if len(passed) == 0 {
 		return ""
@@ -168,5 +168,5 @@ func assigneesOf(task *model.WorkflowTask) any {
 	if task.Type == model.TypeForkJoinDynamic {
 		return jsonv.Raw(task.InputParameters)
 	}
-	return member(jsonv.Raw(task.InputParameters), kind.Assignees)
+	return jsonv.Get(jsonv.Raw(task.InputParameters), kind.Assignees)
 }

@@ -31,7 +31,7 @@ func (c *children) ownerOf(input any) string {
 
 // launchForeign sends a launch without all that only means something in this namespace.
 func (c *children) launchForeign(owner string, launch *state.Launch, request *jsonv.Object) {
-	labels := asObject(member(request, "labels")).Clone()
+	labels := asObject(jsonv.Get(request, "labels")).Clone()
 	labels.Set(callerLabel, c.d.Namespace)
 	request.Set("labels", labels)
 	request.Delete("taskToDomain")

@@ -227,7 +227,7 @@ func (r *rebuilder) owe(first *plan.Node, scope state.Scope) {
 
 func (r *rebuilder) enterLoop(t *state.Task, node *plan.Node, record *model.Task) {
 	t.Loop.Pass, r.loops[t.Ref] = record.Iteration, t
-	if keep, ok := jsonv.AsInt(member(r.d.Open(t.Input), "keepLastN")); ok && keep > 0 {
+	if keep, ok := jsonv.AsInt(jsonv.Get(r.d.Open(t.Input), "keepLastN")); ok && keep > 0 {
 		t.Loop.Dropped = int(max(int64(t.Loop.Pass)-keep, 0))
 	}
 	if passes := t.Loop.Pass - t.Loop.Dropped; passes < 0 || passes > len(r.im.Record.Tasks) {
@@ -247,7 +247,7 @@ func (r *rebuilder) enterFork(t *state.Task, node *plan.Node) {
 	if node.Kind != model.TypeForkJoinDynamic {
 		return
 	}
-	refs, _ := jsonv.AsList(member(r.d.Open(t.Input), "forkedTasks"))
+	refs, _ := jsonv.AsList(jsonv.Get(r.d.Open(t.Input), "forkedTasks"))
 	for _, listed := range refs {
 		ref, _ := jsonv.AsString(listed)
 		at := taskInPass{ref, t.Scope.Suffix(), t.N}

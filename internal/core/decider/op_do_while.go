@@ -48,7 +48,7 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 		return
 	}
 	d.enterPass(t, t.Loop.Pass+1, items)
-	if keep, ok := jsonv.AsInt(member(params, "keepLastN")); ok && keep > 0 && int64(t.Loop.Pass-t.Loop.Dropped) > keep {
+	if keep, ok := jsonv.AsInt(jsonv.Get(params, "keepLastN")); ok && keep > 0 && int64(t.Loop.Pass-t.Loop.Dropped) > keep {
 		t.Loop.Dropped, t.Loop.Pruning = t.Loop.Pass-int(keep), true
 	}
 	first := d.start(node.Branches[0], positionOf(t).inside(t.Scope.Within(t.N, t.Loop.Pass), t.Fork))

@@ -40,26 +40,26 @@ var forkInputFields = []string{"optional", "permissive", "startDelay", "retryCou
 
 func (f *forks) childrenOf(fork *state.Task, node *plan.Node) *forkChildren {
 	input := f.d.Open(fork.Input)
-	if items, ok := jsonv.AsList(member(input, "forkTaskInputs")); ok {
+	if items, ok := jsonv.AsList(jsonv.Get(input, "forkTaskInputs")); ok {
 		return f.childPerItem(fork, node, items)
 	}
 	if param := model.Value(node.Task.DynamicForkTasksParam); param != "" {
 		inputsParam := model.Value(node.Task.DynamicForkTasksInputParamName)
-		inputs, ok := jsonv.AsObject(member(input, inputsParam))
+		inputs, ok := jsonv.AsObject(jsonv.Get(input, inputsParam))
 		if !ok {
 			invalidInput(inputsParam)("it must map reference names to inputs")
 		}
-		return f.listedChildren(fork, param, member(input, param), func(entry *jsonv.Object) (string, *jsonv.Object) {
+		return f.listedChildren(fork, param, jsonv.Get(input, param), func(entry *jsonv.Object) (string, *jsonv.Object) {
 			ref := text(entry, "taskReferenceName")
-			params := asObject(member(entry, "inputParameters")).SetAll(member(inputs, ref))
+			params := asObject(jsonv.Get(entry, "inputParameters")).SetAll(jsonv.Get(inputs, ref))
 			entry.Delete("taskReferenceName")
 			entry.Delete("inputParameters")
 			return ref, params
 		})
 	}
 	param := cmp.Or(model.Value(node.Task.DynamicForkJoinTasksParam), "forkTaskInputs")
-	return f.listedChildren(fork, param, member(member(input, param), "dynamicTasks"), func(entry *jsonv.Object) (string, *jsonv.Object) {
-		ref, params := text(entry, "referenceName"), asObject(member(entry, "input"))
+	return f.listedChildren(fork, param, jsonv.Get(jsonv.Get(input, param), "dynamicTasks"), func(entry *jsonv.Object) (string, *jsonv.Object) {
+		ref, params := text(entry, "referenceName"), asObject(jsonv.Get(entry, "input"))
 		*entry = *jsonv.NewObject("name", text(entry, "taskName"), "type", cmp.Or(text(entry, "type"), model.TypeSimple))
 		return ref, params
 	})
@@ -96,7 +96,7 @@ func (f *forks) childPerItem(fork *state.Task, node *plan.Node, items []any) *fo
 		if workflow != "" {
 			fields.Set("type", model.TypeSubWorkflow)
 			fields.Set("subWorkflowParam", jsonv.NewObject("name", workflow,
-				"version", jsonv.OrNull(text(input, "forkTaskWorkflowVersion")), "taskToDomain", member(item, "taskToDomain")))
+				"version", jsonv.OrNull(text(input, "forkTaskWorkflowVersion")), "taskToDomain", jsonv.Get(item, "taskToDomain")))
 		}
 		return forkChild{ref: fork.Fan.Prefix + name + "_" + strconv.Itoa(i), node: f.childShape(fork, fields, invalidInput("forkTaskInputs")), params: params}
 	}

@@ -35,7 +35,7 @@ func (forEach) open(d *Decision, t *state.Task, _ *plan.Node) {
 
 func eachSettings(input any, width int) (each state.EachState, err error) {
 	setting := func(key string, least, initial int) int {
-		value := member(input, key)
+		value := jsonv.Get(input, key)
 		number, isNumber := jsonv.AsInt(value)
 		if jsonv.IsNull(value) {
 			return initial
@@ -48,11 +48,11 @@ func eachSettings(input any, width int) (each state.EachState, err error) {
 		Size: setting("batchSize", 1, 0), Limit: setting("maxConcurrency", 1, DefaultConcurrency),
 		Tolerated: setting("toleratedFailures", 0, 0), FailFast: text(input, "failFast") == "true",
 	}
-	items, isList := jsonv.AsList(member(input, "items"))
+	items, isList := jsonv.AsList(jsonv.Get(input, "items"))
 	switch {
 	case err != nil:
-	case !isList && !jsonv.IsNull(member(input, "items")):
-		err = fmt.Errorf("the input 'items' must be a list, not %.50s", expr.Text(member(input, "items")))
+	case !isList && !jsonv.IsNull(jsonv.Get(input, "items")):
+		err = fmt.Errorf("the input 'items' must be a list, not %.50s", expr.Text(jsonv.Get(input, "items")))
 	case len(items) > width:
 		err = fmt.Errorf("the input 'items' lists %d items, and the limit is %d (--max-fork-width)", len(items), width)
 	default:

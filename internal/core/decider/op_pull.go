@@ -16,7 +16,7 @@ type pullTask struct{ ordinary }
 // act is called when the task starts, and when its timeoutSeconds have passed.
 func (pullTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 	input := d.Open(t.Input)
-	name, timeout := text(input, "name"), member(input, "timeoutSeconds")
+	name, timeout := text(input, "name"), jsonv.Get(input, "timeoutSeconds")
 	if t.Status != model.TaskScheduled {
 		if t.ReadyAt != 0 {
 			d.items.drop(state.PullItems, sortable(int64(t.N)))
@@ -51,7 +51,7 @@ func pullList(name string) string { return "=" + name }
 
 func (in *inbox) consumeFor(pull *state.Task) []state.RunItem {
 	input := in.d.Open(pull.Input)
-	size, _ := jsonv.AsInt(member(input, "batchSize"))
+	size, _ := jsonv.AsInt(jsonv.Get(input, "batchSize"))
 	return in.consume(text(input, "name"), int(min(max(size, 1), maxPullBatch)))
 }
 

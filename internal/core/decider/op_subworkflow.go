@@ -22,19 +22,19 @@ func (subWorkflow) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Obj
 		return d.expressions.parameters(t, node)
 	}
 	param := d.expressions.expand(node.Extra, t, "", "the subWorkflowParam of task "+t.Ref)
-	name, version, definition := member(param, "name"), member(param, "version"), member(param, "workflowDefinition")
+	name, version, definition := jsonv.Get(param, "name"), jsonv.Get(param, "version"), jsonv.Get(param, "workflowDefinition")
 	if inline := node.Task.SubWorkflowParam.WorkflowDefinition; inline != nil && inline.Definition != nil {
-		definition = member(member(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
+		definition = jsonv.Get(jsonv.Get(jsonv.Raw(node.JSON()), "subWorkflowParam"), "workflowDefinition")
 	}
 	if _, isObject := jsonv.AsObject(definition); isObject {
-		name, version = member(definition, "name"), member(definition, "version")
+		name, version = jsonv.Get(definition, "name"), jsonv.Get(definition, "version")
 	}
 	input := jsonv.NewObject(
-		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", member(param, "taskToDomain"),
-		"subWorkflowDefinition", definition, "priority", member(param, "priority"),
-		"idempotencyKey", member(param, "idempotencyKey"), "idempotencyStrategy", member(param, "idempotencyStrategy"),
+		"subWorkflowName", name, "subWorkflowVersion", version, "subWorkflowTaskToDomain", jsonv.Get(param, "taskToDomain"),
+		"subWorkflowDefinition", definition, "priority", jsonv.Get(param, "priority"),
+		"idempotencyKey", jsonv.Get(param, "idempotencyKey"), "idempotencyStrategy", jsonv.Get(param, "idempotencyStrategy"),
 		"workflowInput", d.expressions.parameters(t, node))
-	if labels := textLabels(member(param, "labels")); labels.Len() > 0 {
+	if labels := textLabels(jsonv.Get(param, "labels")); labels.Len() > 0 {
 		input.Set("subWorkflowLabels", labels)
 	}
 	if namespace := text(param, "namespace"); namespace != "" {
@@ -52,16 +52,16 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 		return
 	}
 	given := d.Open(t.Input)
-	input := asObject(member(given, "workflowInput"))
+	input := asObject(jsonv.Get(given, "workflowInput"))
 	if input.Len() == 0 {
 		// The child's tasks may pass this on, and it holds the child's definition.
 		input = asObject(jsonv.Raw(conceal.Within(given.Bytes())))
 	}
-	request := jsonv.NewObject("name", text(given, "subWorkflowName"), "input", input, "priority", member(given, "priority"))
-	if version, _ := jsonv.AsInt(member(given, "subWorkflowVersion")); version != 0 {
+	request := jsonv.NewObject("name", text(given, "subWorkflowName"), "input", input, "priority", jsonv.Get(given, "priority"))
+	if version, _ := jsonv.AsInt(jsonv.Get(given, "subWorkflowVersion")); version != 0 {
 		request.Set("version", jsonv.Int(version))
 	}
-	if domains := asObject(member(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
+	if domains := asObject(jsonv.Get(given, "subWorkflowTaskToDomain")); domains.Len() > 0 {
 		request.Set("taskToDomain", domains)
 	}
 	if d.run.Partition != "" {
@@ -70,11 +70,11 @@ func (subWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if d.run.FairnessKey != "" {
 		request.Set("fairnessKey", d.run.FairnessKey)
 	}
-	if labels := member(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
+	if labels := jsonv.Get(given, "subWorkflowLabels"); !jsonv.IsNull(labels) {
 		request.Set("labels", labels)
 	}
 	owner := d.children.ownerOf(given)
-	if definition := member(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
+	if definition := jsonv.Get(given, "subWorkflowDefinition"); !jsonv.IsNull(definition) {
 		if owner != "" {
 			d.fail(t, model.TaskFailed, fmt.Sprintf("A workflowDefinition cannot run in the namespace %.100s: only a workflow that is shared can", owner))
 			return
@@ -98,7 +98,7 @@ func (startWorkflow) act(d *Decision, t *state.Task, _ *plan.Node) {
 	if t.Child.ID != "" {
 		return
 	}
-	request, given := jsonv.AsObject(member(d.Open(t.Input), "startWorkflow"))
+	request, given := jsonv.AsObject(jsonv.Get(d.Open(t.Input), "startWorkflow"))
 	if !given {
 		d.fail(t, model.TaskFailed, "The input 'startWorkflow' must hold a start request")
 		return
@@ -135,10 +135,10 @@ func (c *children) newLaunch(id string, relation state.Relation, from int, trace
 	if text(request, "correlationId") == "" {
 		request.Set("correlationId", jsonv.OrNull(c.d.run.CorrelationID))
 	}
-	if asObject(member(request, "taskToDomain")).Len() == 0 {
+	if asObject(jsonv.Get(request, "taskToDomain")).Len() == 0 {
 		request.Set("taskToDomain", render.TextMap(c.d.run.Domains))
 	}
-	if labels := member(request, "labels"); !jsonv.IsNull(labels) {
+	if labels := jsonv.Get(request, "labels"); !jsonv.IsNull(labels) {
 		request.Set("labels", textLabels(labels))
 	}
 	launch := &state.Launch{

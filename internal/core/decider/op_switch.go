@@ -35,7 +35,7 @@ func (switchOperator) open(d *Decision, t *state.Task, node *plan.Node) {
 type decisionOperator struct{ ordinary }
 
 func (decisionOperator) open(d *Decision, t *state.Task, node *plan.Node) {
-	result := member(d.Open(t.Input), model.Value(node.Task.CaseValueParam))
+	result := jsonv.Get(d.Open(t.Input), model.Value(node.Task.CaseValueParam))
 	if source := model.Value(node.Task.CaseExpression); source != "" {
 		var fault *eval.Error
 		if result, fault = d.expressions.eval(eval.JavaScript, source, d.Open(t.Input)); fault != nil {

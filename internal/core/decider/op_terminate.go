@@ -21,7 +21,7 @@ func (terminateTask) act(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, "The input 'terminationStatus' must be COMPLETED, FAILED or TERMINATED")
 		return
 	}
-	output := member(input, "workflowOutput")
+	output := jsonv.Get(input, "workflowOutput")
 	if jsonv.IsNull(output) {
 		output = nil
 	} else if _, isObject := jsonv.AsObject(output); !isObject {

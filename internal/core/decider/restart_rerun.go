@@ -215,7 +215,7 @@ func (r *reopening) resetTarget(t *state.Task, input model.Object) {
 		t.Withheld = ""
 	}
 	switch {
-	case input != nil && node.Kind == model.TypeSubWorkflow && member(jsonv.Raw(input), "subWorkflowName") == nil:
+	case input != nil && node.Kind == model.TypeSubWorkflow && jsonv.Get(jsonv.Raw(input), "subWorkflowName") == nil:
 		t.Input = r.d.payloads.encode(r.d.payloads.object(t.Input).SetAll(jsonv.NewObject("workflowInput", jsonv.Raw(input))), "the task's input")
 	case input != nil:
 		t.Input = state.Payload{Data: input}

@@ -49,7 +49,7 @@ func (e *expressions) evaluate(evaluator, expression string, input any) (any, *e
 	case !knownEvaluator(evaluator):
 		return nil, &eval.Error{Kind: eval.Syntax, Message: fmt.Sprintf("Unknown evaluatorType %q", evaluator)}
 	case evaluator == valueParam:
-		return member(input, expression), nil
+		return jsonv.Get(input, expression), nil
 	}
 	return e.eval(languages[evaluator], expression, input)
 }

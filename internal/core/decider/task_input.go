@@ -145,7 +145,7 @@ func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 	for key, raw := range asObject(jsonv.Raw(node.Def.InputTemplate)).All() {
 		value, given := input.Get(key)
 		if !given {
-			value = member(evaluated, key)
+			value = jsonv.Get(evaluated, key)
 		}
 		if jsonv.IsNull(value) {
 			value = raw
@@ -158,7 +158,7 @@ func (e *expressions) parameters(t *state.Task, node *plan.Node) *jsonv.Object {
 // fillAbsent gives the absent and null keys of an input their defaults.
 func fillAbsent(input *jsonv.Object, defaults model.Object) *jsonv.Object {
 	for key, value := range asObject(jsonv.Raw(defaults)).All() {
-		if jsonv.IsNull(member(input, key)) {
+		if jsonv.IsNull(jsonv.Get(input, key)) {
 			input.Set(key, value)
 		}
 	}

@@ -40,7 +40,7 @@ func (d *Decision) spendTokens(used model.TokenUsage) {
 // tokensIn reads the counts in the output of a chat.
 func tokensIn(output model.Object) model.TokenUsage {
 	count := func(key string) int64 {
-		n, _ := jsonv.AsInt(member(jsonv.Raw(output), key))
+		n, _ := jsonv.AsInt(jsonv.Get(jsonv.Raw(output), key))
 		return n
 	}
 	return model.TokenUsage{PromptTokens: count("promptTokens"), CompletionTokens: count("completionTokens"), TotalTokens: count("tokenUsed")}

@@ -50,7 +50,7 @@ func (u upgrades) changes(from, to *plan.Plan, records records) (changed []sourc
 		}
 	}
 	lacks := func(of string, initial model.Object, present state.Payload) []source {
-		return slices.DeleteFunc(membersOf(of, asObject(jsonv.Raw(initial))), func(s source) bool { return !jsonv.IsNull(member(u.d.Open(present), s.name)) })
+		return slices.DeleteFunc(membersOf(of, asObject(jsonv.Raw(initial))), func(s source) bool { return !jsonv.IsNull(jsonv.Get(u.d.Open(present), s.name)) })
 	}
 	return slices.Concat(changed, lacks(ofVariables, to.Def.Variables, u.d.run.Variables), lacks(ofInput, to.Def.InputTemplate, u.d.run.Input))
 }

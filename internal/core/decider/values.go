@@ -11,15 +11,9 @@ func asObject(value any) *jsonv.Object {
 	return object.Clone()
 }
 
-// member returns nil for a missing member.
-func member(object any, key string) any {
-	value, _ := jsonv.Member(object, key)
-	return value
-}
-
 // text reads a member as text, which is empty for null.
 func text(object any, key string) string {
-	value := member(object, key)
+	value := jsonv.Get(object, key)
 	if jsonv.IsNull(value) {
 		return ""
 	}

@@ -58,7 +58,7 @@ func (s *SetVariables) apply(d *Decision) error {
 	}
 	values, present := asObject(jsonv.Raw(s.Variables)), d.Open(d.run.Variables)
 	for key, value := range values.All() {
-		if list, isList := jsonv.AsList(member(present, key)); s.Append && isList {
+		if list, isList := jsonv.AsList(jsonv.Get(present, key)); s.Append && isList {
 			items, many := jsonv.AsList(value)
 			if !many {
 				items = []any{value}
@@ -192,7 +192,7 @@ func (v *variables) undo(discarded []*state.Task, initial model.Object) {
 		}
 		switch last := undone[name]; {
 		case last.number < earlier.number:
-		case last.number == 0 && !bytes.Equal(jsonv.Encode(member(variables, name)), jsonv.Encode(last.value)): // set from outside, without a trace
+		case last.number == 0 && !bytes.Equal(jsonv.Encode(jsonv.Get(variables, name)), jsonv.Encode(last.value)): // set from outside, without a trace
 		case assigned:
 			variables.Set(name, earlier.value)
 		default:

@@ -48,8 +48,3 @@ func (*Service) Run(context.Context) error { return nil }
 func shown(source graph.Source, payload state.Payload, masked []string) model.Object {
 	return jsonv.MaskEncoded(source.Open(payload).Bytes(), masked)
 }
-
-func member(object any, key string) any {
-	value, _ := jsonv.Member(object, key)
-	return value
-}

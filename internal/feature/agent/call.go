@@ -144,7 +144,7 @@ func (s *Service) inputOf(ctx context.Context, t *state.Task) (*callInput, error
 	var written any
 	err := s.host.Read(ctx, t.Run, func(source graph.Source) {
 		if input = source.Open(t.Input).Bytes(); t.Shape == "" && t.InSkill == 0 {
-			written = member(jsonv.NewDoc(graph.NodeOf(source, t).Task.InputParameters), "agentConfig")
+			written = jsonv.Get(jsonv.NewDoc(graph.NodeOf(source, t).Task.InputParameters), "agentConfig")
 		}
 	})
 	if err != nil {

@@ -24,7 +24,7 @@ func newsOf(status *model.AgentStatus, sessionID string) decider.AgentNews {
 		output.Set("pendingTool", pending)
 	case status.Status == model.WorkflowCompleted:
 		data = jsonv.NewDoc(status.Output)
-		news.Status, state, text = model.TaskCompleted, "completed", step.Text(member(data, "result"))
+		news.Status, state, text = model.TaskCompleted, "completed", step.Text(jsonv.Get(data, "result"))
 		output.Set("output", data)
 	case status.IsComplete:
 		news.Status, state, text = model.TaskFailed, "failed", cmp.Or(status.ReasonForIncompletion, "The agent's run is "+string(status.Status))

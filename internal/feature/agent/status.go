@@ -72,10 +72,10 @@ func pendingToolOf(source graph.Source, t *state.Task) *model.PendingTool {
 	if form := kind.FormIn(input); form != nil {
 		pending.ResponseSchema = jsonv.Encode(form)
 	}
-	if content := member(input, "content"); !jsonv.IsNull(content) {
+	if content := jsonv.Get(input, "content"); !jsonv.IsNull(content) {
 		pending.Content = jsonv.Encode(content)
 	}
-	calls, _ := jsonv.AsList(member(input, "toolCalls"))
+	calls, _ := jsonv.AsList(jsonv.Get(input, "toolCalls"))
 	for _, call := range calls {
 		pending.ToolCalls = append(pending.ToolCalls, toolCallIn(call))
 	}
@@ -83,6 +83,6 @@ func pendingToolOf(source graph.Source, t *state.Task) *model.PendingTool {
 }
 
 func toolCallIn(call any) model.AgentToolCall {
-	args, _ := jsonv.AsObject(member(call, "args"))
+	args, _ := jsonv.AsObject(jsonv.Get(call, "args"))
 	return model.AgentToolCall{Name: jsonv.Text(call, "name"), Args: jsonv.Encode(args.Clone())}
 }

@@ -46,7 +46,7 @@ func (s *Service) Respond(ctx context.Context, id string, response Response) err
 	}
 	answer := &model.Answer{Output: response.Body}
 	err = s.host.Read(ctx, t.Run, func(source graph.Source) {
-		if !jsonv.IsNull(member(member(kind.FormIn(source.Open(t.Input)).Clone(), "properties"), "approved")) {
+		if !jsonv.IsNull(jsonv.Get(jsonv.Get(kind.FormIn(source.Open(t.Input)).Clone(), "properties"), "approved")) {
 			answer.Output = asApproval(response.Body)
 		}
 	})

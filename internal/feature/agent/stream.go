@@ -269,7 +269,9 @@ func (w *walk) condensation(t *state.Task) error {
 	t, err := w.until(t, never)
 	var condensed bool
 	if err == nil {
-		err = w.read(func(source graph.Source) { condensed = !jsonv.IsNull(member(source.Open(t.Output), "_condensation")) })
+		err = w.read(func(source graph.Source) {
+			condensed = !jsonv.IsNull(jsonv.Get(source.Open(t.Output), "_condensation"))
+		})
 	}
 	if err != nil || !condensed {
 		return err
@@ -318,7 +320,7 @@ func (w *walk) step(t *state.Task) error {
 		switch name := jsonv.Text(jsonv.NewDoc(graph.NodeOf(source, t).Task.InputParameters), step.Key); name {
 		case step.Dispatch:
 			w.calls = map[string]model.AgentToolCall{}
-			calls, _ := jsonv.AsList(member(jsonv.NewDoc(shown(source, t.Output, t.Masked)), "calls"))
+			calls, _ := jsonv.AsList(jsonv.Get(jsonv.NewDoc(shown(source, t.Output, t.Masked)), "calls"))
 			for _, call := range calls {
 				w.calls[jsonv.Text(call, "id")] = toolCallIn(call)
 			}
@@ -339,7 +341,7 @@ func verdictIn(output *jsonv.Doc) *model.AgentEvent {
 	switch {
 	case name == "":
 		return nil
-	case step.Text(member(output, "passed")) == "true":
+	case step.Text(jsonv.Get(output, "passed")) == "true":
 		return &model.AgentEvent{Type: model.AgentGuardrailPass, GuardrailName: name}
 	}
 	return &model.AgentEvent{Type: model.AgentGuardrailFail, GuardrailName: name, Content: jsonv.Text(output, "message")}

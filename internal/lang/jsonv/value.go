@@ -159,6 +159,12 @@ func Member(v any, key string) (any, bool) {
 	return o.Get(key)
 }
 
+// Get is Member for a caller to whom a missing member is null.
+func Get(object any, key string) any {
+	value, _ := Member(object, key)
+	return value
+}
+
 // AsObject opens v if it is an object. The result may be shared: clone it before changing it.
 func AsObject(v any) (*Object, bool) {
 	o, ok := openIf(v, '{').(*Object)
@@ -179,8 +185,7 @@ func AsString(v any) (string, bool) {
 
 // Text returns an object's member if that is a string, and otherwise "".
 func Text(object any, key string) string {
-	value, _ := Member(object, key)
-	text, _ := AsString(value)
+	text, _ := AsString(Get(object, key))
 	return text
 }
 

@@ -122,10 +122,7 @@ func parsed(text string) any {
 	return value
 }
 
-func member(object any, key string) any {
-	value, _ := jsonv.Member(object, key)
-	return jsonv.Open(value)
-}
+func member(object any, key string) any { return jsonv.Open(jsonv.Get(object, key)) }
 
 // pick copies some members of an object, but for those that are null.
 func pick(object any, keys ...string) *jsonv.Object {
