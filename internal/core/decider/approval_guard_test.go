@@ -116,3 +116,62 @@ func TestOnlyAnAdminUpgradesToAVersionThatAvoidsAnApproval(t *testing.T) {
 		p.needsAdmin(c.next, &Upgrade{To: p.plan}, c.needs)
 	}
 }
+
+func TestOnlyAnAdminUpgradesToAVersionThatDoesNotWaitForAnApproval(t *testing.T) {
+	const approval = `{ref: ok, type: HUMAN, inputParameters: {assignees: [finance]}}`
+	dag := func(needs string) string {
+		return `{ref: dag, type: DAG, tasks: [` + approval + `, {ref: pack}, {ref: pay, dependsOn: [` + needs + `]}]}`
+	}
+	fork := func(more, joinOn string) string {
+		return `{ref: fork, type: FORK_JOIN, forkTasks: [[` + approval + more + `], [{ref: pack}]]}, {ref: join, type: JOIN, joinOn: ` + joinOn + `}, {ref: pay}`
+	}
+	for _, c := range []struct {
+		old, next string
+		needs     bool
+	}{
+		{approval + ", {ref: pay}", "{ref: pay}, " + approval, true},
+		{"{ref: pay}, " + approval, approval + ", {ref: pay}", false},
+		{approval + ", {ref: pay}", "{ref: screen}, " + approval + ", {ref: pay}", false},
+		{dag("ok, pack"), dag("pack"), true},
+		{dag("ok, pack"), dag("ok"), false},
+		{fork("", "[ok, pack]"), fork("", "[pack]"), true},
+		{fork("", "[ok, pack]"), fork("", "[ok, pack], optional: true"), true},
+		{fork("", "[ok, pack]"), fork(", {ref: thank}", "[thank, pack]"), false},
+	} {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, version: 1, tasks: [{ref: first}, ` + c.old + `]}`)
+		p.play("start")
+		p.play(`define {name: w, version: 2, tasks: [{ref: first}, ` + c.next + `]}`)
+		p.needsAdmin(c.next, &Upgrade{To: p.plan}, c.needs)
+	}
+}
+
+func TestOnlyAnAdminOverrulesTheAnswerThatASwitchReads(t *testing.T) {
+	const definition = `define {name: w, version: 1, tasks: [{ref: ok, type: HUMAN, inputParameters: {assignees: [finance]}},
+  {ref: note, type: SET_VARIABLE, inputParameters: {approved: "${ok.output.approved}", comment: "${ok.output.comment}"}},
+  {ref: tell, inputParameters: {text: "${workflow.variables.comment}"}},
+  {ref: choose, type: SWITCH, evaluatorType: value-param, expression: go, inputParameters: {go: "${workflow.variables.approved}"},
+   decisionCases: {"false": [{ref: stop, type: TERMINATE, inputParameters: {terminationStatus: FAILED}}]}},
+  {ref: route, type: SWITCH, evaluatorType: value-param, expression: bank, inputParameters: {bank: "${workflow.variables.bank}"},
+   decisionCases: {home: [{ref: pay, inputParameters: {text: "${workflow.variables.comment}"}}]}}]}`
+	p := &player{memory: newMemory(t)}
+	p.play(definition)
+	p.play("start")
+	for ref, needs := range map[string]bool{"note": true, "choose": true, "tell": false, "route": false} {
+		p.needsAdmin("skipping "+ref, Skip{Ref: ref, Request: &model.SkipTaskRequest{}}, needs)
+	}
+	p.play("complete ok {approved: false}")
+	for variables, needs := range map[string]bool{"{approved: true}": true, "{comment: fine, bank: home}": false} {
+		p.needsAdmin(variables, &SetVariables{Variables: p.object(variables)}, needs)
+	}
+	for _, c := range []struct {
+		old, next string
+		needs     bool
+	}{{`"${workflow.variables.approved}"`, "true", true}, {`"${workflow.variables.bank}"`, "home", false}} {
+		p.play(strings.NewReplacer("version: 1", "version: 2", c.old, c.next).Replace(definition))
+		p.needsAdmin("an upgrade without "+c.old, &Upgrade{To: p.plan}, c.needs)
+	}
+	p.play("complete tell")
+	p.needsAdmin("a rerun with a yes", Rerun{From: p.named("choose").N, Request: &model.RerunRequest{TaskInput: p.object("{go: true}")}}, true)
+	p.needsAdmin("a rerun as it is", Rerun{From: p.named("choose").N, Request: &model.RerunRequest{}}, false)
+}

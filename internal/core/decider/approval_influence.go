@@ -119,8 +119,8 @@ func (d *Decision) checkVariables(values *jsonv.Object) error {
 	return d.protect("setting those variables", d.approvalSteeredBy(changed))
 }
 
-// approvalSteeredBy returns an approval of the run, its skills or their sub-workflows whose assignees depend on some sources.
-// One that has been answered counts too, since a rerun or a loop would ask again.
+// approvalSteeredBy returns an approval of the run, its skills or their sub-workflows whose assignees depend on some sources,
+// or whose answer those carry. One that has been answered counts too, since a rerun or a loop would ask again.
 func (d *Decision) approvalSteeredBy(changed []source) string {
 	if len(changed) == 0 || !d.kinds().HasApprovals() {
 		return ""
@@ -131,7 +131,35 @@ func (d *Decision) approvalSteeredBy(changed []source) string {
 			tasks = append(tasks, tasksOf(d.Plan(skill.Plan))...)
 		}
 	}
-	return d.searchChildren().steeredBy(changed, "", tasks)
+	return cmp.Or(d.searchChildren().steeredBy(changed, "", tasks), d.approvalOverruledBy(changed, tasks))
+}
+
+// approvalOverruledBy returns an approval whose answer a switch decides by, if one of the sources is that switch or
+// carries the answer to it. Changing that could make a yes of a no.
+func (d *Decision) approvalOverruledBy(changed []source, tasks []*model.WorkflowTask) string {
+	switches := slices.DeleteFunc(slices.Clone(tasks), func(task *model.WorkflowTask) bool { return !d.kinds().RunsAs(task).Is(kind.Switch) })
+	if len(changed) == 0 || len(switches) == 0 {
+		return ""
+	}
+	return firstOf(tasks, func(task *model.WorkflowTask) string {
+		approval := d.searchChildren().inTask(d.kinds(), "", task)
+		if approval == "" {
+			return ""
+		}
+		answered := influenceOf([]source{outputOf(task.TaskReferenceName)}, tasks)
+		carriers := slices.DeleteFunc(slices.Clone(changed), func(s source) bool { return !answered[s] })
+		if len(carriers) == 0 {
+			return ""
+		}
+		altered := influenceOf(carriers, tasks)
+		return firstOf(switches, func(choice *model.WorkflowTask) string {
+			operands := operandsOf(choice)
+			if altered.reaches(operands) || answered.reaches(operands) && slices.Contains(carriers, outputOf(choice.TaskReferenceName)) {
+				return approval
+			}
+			return ""
+		})
+	})
 }
 
 func (s childSearch) steeredBy(changed []source, namespace string, tasks []*model.WorkflowTask) string {

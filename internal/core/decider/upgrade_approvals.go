@@ -12,12 +12,16 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// checkApprovals lets only an admin take away an approval that the run has yet to get. before and after are the passed refs.
+// checkApprovals lets only an admin take away an approval that the run has yet to get, or overrule one. before and after are the passed refs.
 func (u upgrades) checkApprovals(from, to *plan.Plan, records records, before, after map[string]bool) error {
 	if u.d.actor.IsAdmin() {
 		return nil
 	}
-	reached := influenceOf(u.changes(from, to, records), tasksOf(to))
+	changed := u.changes(from, to, records)
+	if err := u.d.protect("the upgrade", u.d.approvalOverruledBy(changed, tasksOf(from))); err != nil {
+		return err
+	}
+	reached := influenceOf(changed, tasksOf(to))
 	newExits := slices.DeleteFunc(slices.Clone(to.Nodes), func(node *plan.Node) bool {
 		old := from.Node(node.Ref)
 		return !mayCompleteRun(node) || after[node.Ref] || old != nil && computesTheSame(old, node) && isReachedAlike(old, node, reached, records)
@@ -33,7 +37,7 @@ func (u upgrades) checkApprovals(from, to *plan.Plan, records records, before, a
 		switch next := to.Node(old.Ref); {
 		case approval == "", next == nil, after[old.Ref]:
 		case !u.hasSameApproval(old, next), u.d.searchChildren().reachedIn(reached, "", next.Task) != "":
-		case !isReachedAlike(old, next, reached, records):
+		case !isReachedAlike(old, next, reached, records), !holdsBackAlike(old, next):
 		case slices.ContainsFunc(newExits, func(exit *plan.Node) bool { return !next.Precedes(exit) }):
 		default:
 			return ""
@@ -98,6 +102,30 @@ func mayRepeat(node *plan.Node, records records) bool {
 func mayCompleteRun(node *plan.Node) bool {
 	status := model.WorkflowStatus(text(jsonv.Raw(node.Task.InputParameters), "terminationStatus"))
 	return node.Kind == model.TypeTerminate && status != model.WorkflowFailed && status != model.WorkflowTerminated
+}
+
+// holdsBackAlike reports whether the tasks that waited for one still do. Its two versions must stand in the same operators.
+func holdsBackAlike(old, next *plan.Node) bool {
+	for was, is := old.Parent, next.Parent; was != nil; was, is = was.Parent, is.Parent {
+		if !was.Is(kind.Fork) || !isJoinedBy(was.Sibling, old) {
+			continue
+		}
+		if !isJoinedBy(is.Sibling, next) || is.Sibling.Task.Optional && !was.Sibling.Task.Optional {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(old.Plan.Nodes, func(later *plan.Node) bool {
+		kept := next.Plan.Node(later.Ref)
+		return kept != nil && old.Precedes(later) && !next.Precedes(kept)
+	})
+}
+
+// isJoinedBy reports whether a join, which may be nil, waits for a task in its fork.
+func isJoinedBy(join, task *plan.Node) bool {
+	return join != nil && slices.ContainsFunc(join.Task.JoinOn, func(ref string) bool {
+		named := join.Plan.Node(ref)
+		return named != nil && (named == task || task.Precedes(named) || waitsOnOthers(named) && named.Contains(task))
+	})
 }
 
 // isReachedAlike reports whether a task stands in the same operators, which choose as they did, and is no easier to do without.
