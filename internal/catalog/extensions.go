@@ -25,7 +25,11 @@ func (c *Catalog) withExtensions(ctx context.Context, d draft, versions []store.
 		if err != nil {
 			return nil, err
 		}
-		return checkKept(ctx, c, given, extension.Keep(given, stored, written), validate.Workflow)
+		kept, err := withUndoings(extension.Keep(given, stored, written), stored, written)
+		if err != nil {
+			return nil, err
+		}
+		return checkKept(ctx, c, given, kept, validate.Workflow)
 	case *model.TaskDef:
 		return keep(ctx, c, given, versions[0], written, validate.TaskDef)
 	case *model.EventHandler:
@@ -58,8 +62,7 @@ func origin(given *model.WorkflowDef, versions []store.Document, written any) (*
 	if present {
 		return decode[model.WorkflowDef](versions[at])
 	}
-	sent, _ := jsonv.Member(written, "createTime")
-	if createTime, _ := jsonv.AsInt(sent); createTime != 0 {
+	if createTime := createTimeIn(written); createTime != 0 {
 		for _, document := range slices.Backward(versions) {
 			if stored, err := decode[model.WorkflowDef](document); err != nil || stored.CreateTime == createTime {
 				return stored, err
@@ -73,6 +76,11 @@ func origin(given *model.WorkflowDef, versions []store.Document, written any) (*
 	masked := *given
 	masked.MaskedFields = model.Value(previous).MaskedFields
 	return &masked, err
+}
+
+func createTimeIn(written any) int64 {
+	createTime, _ := jsonv.AsInt(jsonv.Get(written, "createTime"))
+	return createTime
 }
 
 // findVersion searches documents in rising order.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/attacca-engine/attacca/internal/lang/extension"
@@ -12,7 +13,12 @@ import (
 // saveWith saves the workflow w as a request with these further fields does, and describes the extensions of what is then stored.
 func saveWith(t *testing.T, c *Catalog, fields string) string {
 	t.Helper()
-	written := model.Raw(`{"name":"w","tasks":[{"name":"a","taskReferenceName":"a"}],` + fields + `}`)
+	stored := saveWritten(t, c, model.Raw(`{"name":"w","tasks":[{"name":"a","taskReferenceName":"a"}],`+fields+`}`))
+	return fmt.Sprint(stored.MaskedFields, stored.Labels, stored.AllowsSkills(), model.Value(stored.FailureWorkflowVersion))
+}
+
+func saveWritten(t *testing.T, c *Catalog, written model.Raw) *model.WorkflowDef {
+	t.Helper()
 	def := new(model.WorkflowDef)
 	if err := wire.Decode(written, def); err != nil {
 		t.Fatal(err)
@@ -20,8 +26,7 @@ func saveWith(t *testing.T, c *Catalog, fields string) string {
 	if err := c.SaveWorkflow(extension.With(t.Context(), written), def, true); err != nil {
 		t.Fatal(err)
 	}
-	stored := must(must(c.Fresh(t.Context())).Workflow(t.Context(), "w", &def.Version))
-	return fmt.Sprint(stored.MaskedFields, stored.Labels, stored.AllowsSkills(), model.Value(stored.FailureWorkflowVersion))
+	return must(must(c.Fresh(t.Context())).Workflow(t.Context(), "w", &def.Version))
 }
 
 func TestWhatASaveKeeps(t *testing.T) {
@@ -55,5 +60,31 @@ func TestASaveKeepsWhatAnotherNodeHasJustWritten(t *testing.T) {
 	}
 	if got, want := saveWith(t, c, `"allowSkills":false`), "[pin] map[] false 0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestACopyThatAnSDKHasStrippedKeepsItsUndoings(t *testing.T) {
+	const (
+		undoing = `,"compensate":{"name":"refund","taskReferenceName":"refund"}`
+		full    = `{"name":"w","version":1,"createTime":1,"tasks":[{"name":"charge","taskReferenceName":"a"` + undoing + `},
+			{"name":"sub","taskReferenceName":"sub","type":"SUB_WORKFLOW","subWorkflowParam":{"name":"c",
+			"workflowDefinition":{"name":"c","tasks":[{"name":"b","taskReferenceName":"b"` + undoing + `}]}}}]}`
+	)
+	stripped := strings.ReplaceAll(full, undoing, "")
+	for _, edit := range []struct{ old, next, want string }{
+		{`"version":1`, `"version":1,"description":"new"`, "true true"},
+		{`"version":1`, `"version":2`, "true true"},
+		{`"charge"`, `"authorize"`, "false true"},
+		{`"createTime":1,`, ``, "false false"},
+		{`"version":1`, `"version":1,"compensateOnFailure":null`, "false false"},
+		{`"name":"b"`, `"name":"b","compensate":null`, "false false"},
+		{`"name":"b"`, `"name":"b"` + undoing, "false true"},
+	} {
+		c := open(newStore(t), Options{})
+		saveWritten(t, c, model.Raw(full))
+		tasks := saveWritten(t, c, model.Raw(strings.Replace(stripped, edit.old, edit.next, 1))).Tasks
+		if got := fmt.Sprint(tasks[0].Compensate != nil, inlineChildOf(tasks[1]).Tasks[0].Compensate != nil); got != edit.want {
+			t.Errorf("with %s in place of %s: got %s, want %s", edit.next, edit.old, got, edit.want)
+		}
 	}
 }
