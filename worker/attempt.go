@@ -210,6 +210,7 @@ func (a *attempt) reportAlone(result model.TaskResult, needsCheckpoint bool) {
 		}
 	}
 	if a.revoked.Load() {
+		a.reportLate(ctx, result)
 		return
 	}
 	update := func() error { return a.client.Update(ctx, result) }
@@ -223,6 +224,21 @@ func (a *attempt) reportAlone(result model.TaskResult, needsCheckpoint bool) {
 	}
 	if err != nil {
 		a.logger().Error("could not report on a task, which is offered again when its lease ends", "error", err)
+	}
+}
+
+// reportLate sends the output of a task that was cancelled, which its undoing may need.
+// It asks first and tries once, since the output must not complete a task that has been started over.
+func (a *attempt) reportLate(ctx context.Context, result model.TaskResult) {
+	if result.Status != model.TaskCompleted {
+		return
+	}
+	reply, err := a.client.Heartbeat(ctx, a.task.TaskID, model.Heartbeat{WorkerID: a.options.ID})
+	if err == nil && reply.Status == model.TaskCanceled {
+		err = a.client.Update(ctx, result)
+	}
+	if err != nil && !isGone(err) {
+		a.logger().Warn("could not report a cancelled task's output", "error", err)
 	}
 }
 

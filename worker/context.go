@@ -15,7 +15,8 @@ const maxCheckpointBytes = 256 << 10
 
 // The reasons for which a function's context ends, as [context.Cause] gives them.
 var (
-	// ErrRevoked is a task that was cancelled, timed out or given to another worker. Its result is dropped.
+	// ErrRevoked is a task that was cancelled, timed out or given to another worker. Its result is dropped,
+	// but that of a cancelled task still reaches the task that undoes it.
 	ErrRevoked = errors.New("the task is no longer this worker's")
 	// ErrStopping is a worker whose grace has passed. If the function fails now, its task is handed back.
 	ErrStopping = errors.New("the worker is stopping")

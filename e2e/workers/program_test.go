@@ -89,6 +89,7 @@ type probe struct {
 	SpinMillis int            `json:"spinMillis,omitzero"`
 	Until      string         `json:"until,omitzero"`
 	Stopped    string         `json:"stopped,omitzero"`
+	Anyway     bool           `json:"anyway,omitzero"`
 	Fail       string         `json:"fail,omitzero"`
 	Terminal   bool           `json:"terminal,omitzero"`
 	Credential string         `json:"credential,omitzero"`
@@ -117,6 +118,9 @@ func doProbe(ctx context.Context, p probe) (map[string]any, error) {
 	for p.Until != "" && !exists(p.Until) {
 		if time.Sleep(10 * time.Millisecond); ctx.Err() != nil {
 			touch(p.Stopped)
+			if p.Anyway {
+				break
+			}
 			return nil, ctx.Err()
 		}
 	}

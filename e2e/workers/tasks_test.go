@@ -140,6 +140,26 @@ var taskCases = map[string]func(rig){
 		undoings := r.awaitSummary(id, "TERMINATED COMPLETED a d f ask g e a&b=c").Tasks[4:]
 		r.equal("the undoings", fmt.Sprint(undoings[0].Status, " ", undoings[1].Status, " ", undoings[2].Status), "SKIPPED COMPLETED SKIPPED")
 	},
+	"late output": func(r rig) {
+		p := probe{Began: r.file(), Until: r.file(), Anyway: true}
+		input, err := json.Marshal(p)
+		r.ok(err)
+		var def model.WorkflowDef
+		r.ok(json.Unmarshal(fmt.Appendf(nil, `{"name": "halted", "schemaVersion": 2, "tasks": [
+			{"name": "each", "taskReferenceName": "each", "type": "FOR_EACH", "inputParameters": {"items": [1], "toleratedFailures": 1}, "loopOver": [
+				{"name": "fork", "taskReferenceName": "fork", "type": "FORK_JOIN", "forkTasks": [
+					[{"name": "check", "taskReferenceName": "check", "type": "HUMAN"}],
+					[{"name": "probe", "taskReferenceName": "hold", "type": "SIMPLE", "inputParameters": %s,
+						"compensate": {"name": "echo", "taskReferenceName": "release", "type": "SIMPLE", "inputParameters": {"value": "${hold.output.partition}"}}}]]},
+				{"name": "join", "taskReferenceName": "join", "type": "JOIN", "joinOn": ["check", "hold"]}]},
+			{"name": "end", "taskReferenceName": "end", "type": "TERMINATE", "inputParameters": {"terminationStatus": "FAILED"}}]}`, input), &def))
+		id, err := r.StartWith(r.ctx, model.StartWorkflowRequest{Name: def.Name, WorkflowDef: &def, Partition: "late"})
+		r.ok(err)
+		r.awaitFile(p.Began)
+		r.ok(r.Answer(r.ctx, r.attempts(id)[2].TaskID, model.Answer{Status: model.TaskFailed}))
+		run := r.awaitSummary(id, "FAILED COMPLETED each fork__1 check__1 hold__1 join__1 end release__1")
+		r.equal("what the undoing has read of a function that ended after its batch", string(run.Tasks[6].OutputData), `{"result":"late"}`)
+	},
 	"failure": func(r rig) {
 		_, err := r.output("run", "!a!b", "2027-02-01")
 		r.contains("the error", err, "too loud")

@@ -26,8 +26,8 @@ final class Suite {
     record Echo(JsonNode value) {
     }
 
-    record Probe(String log, Map<String, Object> save, String began, long spinMillis, String until, String stopped, String fail, boolean terminal,
-            String credential, String copy, int times, int bytes) {
+    record Probe(String log, Map<String, Object> save, String began, long spinMillis, String until, String stopped, boolean anyway, String fail,
+            boolean terminal, String credential, String copy, int times, int bytes) {
     }
 
     record Text(String text) {
@@ -116,7 +116,9 @@ final class Suite {
             }
         } catch (InterruptedException e) {
             touch(input.stopped());
-            throw e;
+            if (!input.anyway()) {
+                throw e;
+            }
         }
         if (input.fail() != null) {
             throw input.terminal() ? new TerminalException(input.fail()) : new IllegalStateException(input.fail());

@@ -48,7 +48,8 @@ def probe(ctx: Context, **asked: Any) -> Any:
     except Cancelled:
         if "stopped" in asked:
             Path(asked["stopped"]).touch()
-        raise
+        if not asked.get("anyway"):
+            raise
     if "fail" in asked:
         raise (TerminalError if asked.get("terminal") else RuntimeError)(asked["fail"])
     if "credential" in asked:

@@ -88,6 +88,19 @@ class Attempt:
                 logger.warning("could not store the checkpoint of task %s: %s", self._task["taskId"], error)
         if not self._lease.revoked:
             self._report_alone(outcome)
+        elif outcome.status == "COMPLETED":
+            self._report_late(outcome)
+
+    def _report_late(self, outcome: Outcome) -> None:
+        """Send the output of a task that was cancelled, which its undoing may need.
+
+        It asks first and tries once, since the output must not complete a task that has been started over.
+        """
+        try:
+            if self._lease.is_cancelled():
+                self._session.api.once("POST", "/tasks", self._result(outcome))
+        except AttaccaError as error:
+            logger.warning("could not report the output of the cancelled task %s: %s", self._task["taskId"], error)
 
     def _report_alone(self, outcome: Outcome) -> None:
         def send() -> None:

@@ -58,7 +58,12 @@ class Lease:
                 self._send(None)
             self._stored = checkpoint
 
-    def _send(self, checkpoint: bytes | None) -> None:
+    def is_cancelled(self) -> bool:
+        """Ask the server whether the task is CANCELED just now."""
+        return self._send(None) == "CANCELED"
+
+    def _send(self, checkpoint: bytes | None) -> str:
+        """Send one heartbeat, and return the task's status if the reply has it."""
         body = {"workerId": self._session.worker_id}
         try:
             reply = self._session.api.once(
@@ -68,5 +73,8 @@ class Lease:
             if error.status != 404 or error.foreign:  # a proxy that has lost its route says 404 too
                 raise
             reply = {"continue": False}
-        if isinstance(reply, dict) and not reply.get("continue"):
+        if not isinstance(reply, dict):
+            return ""
+        if not reply.get("continue"):
             self.revoked = True
+        return str(reply.get("status", ""))

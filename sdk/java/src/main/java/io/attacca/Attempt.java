@@ -108,6 +108,10 @@ final class Attempt {
             return;
         }
         sendProgress(needsCheckpoint);
+        if (lease.lost()) {
+            warnOnFailure("report a cancelled task's output", this::reportLate);
+            return;
+        }
         warnOnFailure("report a result", () -> {
             try {
                 sendResult(bytes > Results.MAX_BYTES);
@@ -120,6 +124,16 @@ final class Attempt {
                 sendResult(false);
             }
         });
+    }
+
+    /**
+     * Sends the output of a task that was cancelled, which its undoing may need.
+     * It asks first and tries once, since the output must not complete a task that has been started over.
+     */
+    private void reportLate() throws InterruptedException {
+        if ("COMPLETED".equals(result.path("status").asText()) && lease.isCancelled()) {
+            api.postForText("/tasks", result);
+        }
     }
 
     /**

@@ -106,27 +106,31 @@ final class Lease {
         }
     }
 
-    private void post(JsonNode heartbeat) throws InterruptedException {
+    /** Asks the server whether the task is CANCELED just now. */
+    boolean isCancelled() throws InterruptedException {
+        return "CANCELED".equals(post(Json.object().put("workerId", workerId)).path("status").asText());
+    }
+
+    /** Returns the reply, which is empty if the task is gone. */
+    private JsonNode post(JsonNode heartbeat) throws InterruptedException {
+        JsonNode reply = Json.object();
         try {
-            accept(api.post("/tasks/" + Api.segment(taskId()) + "/heartbeat", heartbeat, TIMEOUT));
+            reply = api.post("/tasks/" + Api.segment(taskId()) + "/heartbeat", heartbeat, TIMEOUT);
         } catch (ApiException e) {
             if (!e.gone()) {
                 throw e;
             }
-            lose();
         }
+        accept(reply);
+        return reply;
     }
 
     private void accept(JsonNode reply) {
         if (reply.path("continue").asBoolean()) {
             renewed = tried;
         } else {
-            lose();
+            lost = true;
+            task.progress().stop("the task is no longer this worker's");
         }
-    }
-
-    private void lose() {
-        lost = true;
-        task.progress().stop("the task is no longer this worker's");
     }
 }
