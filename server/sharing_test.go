@@ -2,6 +2,8 @@ package server
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,6 +96,46 @@ func TestNoSecretIsNamedAcrossNamespaces(t *testing.T) {
 	if strings.Contains(shown, "of-the-") || !strings.Contains(shown, `"result":"is ${foreign.secrets.token} ${foreign.secrets.token}"`) {
 		t.Errorf("the caller sees %s", shown)
 	}
+}
+
+func TestACallerCannotHaveASecretsNameAssembled(t *testing.T) {
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]string{"v": r.FormValue("a") + r.FormValue("b")})
+	}))
+	defer remote.Close()
+	const pieces = `"a": "${workflow.input.a}", "b": "${workflow.input.b}"`
+	caller, owner := sharing(t,
+		taskOf("script", "JSON_JQ_TRANSFORM", `, "inputParameters": {`+pieces+`, "queryExpression": ".a + .b"}`),
+		taskOf("call", "HTTP", `, "inputParameters": {"uri": "`+remote.URL+`?a=${workflow.input.a}&b=${workflow.input.b}", "method": "GET"}`),
+		taskOf("work", "SIMPLE", ""),
+		taskOf("echo", "JSON_JQ_TRANSFORM", `, "inputParameters": {"key": "${workflow.secrets.token}", "queryExpression": "{v, keyed: (.key | length)}",
+			"v": ["${workflow.input.a}${workflow.input.b}", "${script.output.result}", "${call.output.response.body.v}", "${work.output.v}"]}`))
+	owner.must("PUT", "/secrets/token", "of-the-owner")
+	owner.define("outer", `, "sharedWith": ["*"]`, taskOf("inner", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "geocode"}, "inputParameters": {`+pieces+`}`))
+	for _, name := range []string{"geocode", "outer"} {
+		caller.define(name, "", taskOf("call", "SUB_WORKFLOW", `, "subWorkflowParam": {"name": "`+name+`", "namespace": "maps"}, "inputParameters": {`+pieces+`}`))
+		id := caller.must("POST", "/workflow/"+name, `{"a": "${workflow.", "b": "secrets.token}"}`)
+		var task model.Task
+		if err := json.Unmarshal([]byte(owner.must("GET", "/tasks/poll/batch/work?timeout=5000", "")), &[]*model.Task{&task}); err != nil {
+			t.Fatal(err)
+		}
+		owner.must("POST", "/tasks/"+task.WorkflowInstanceID+"/work/COMPLETED", `{"v": "${workflow.secrets.token}"}`)
+		caller.await("/workflow/"+id+"/status", "COMPLETED")
+		caller.shows(caller.must("GET", "/workflow/"+id, ""), `{"v":[`+strings.Repeat(`"${foreign.secrets.token}",`, 3)+`"${foreign.secrets.token}"],"keyed":12}`)
+	}
+}
+
+func TestNoReasonNamesASecretAcrossNamespaces(t *testing.T) {
+	caller, owner := sharing(t, taskOf("h", "HUMAN", ""))
+	caller.define("w", "", taskOf("call", "SUB_WORKFLOW", callGeocode))
+	id := caller.must("POST", "/workflow/w", "{}")
+	owner.await("/workflow/search", "RUNNING")
+	caller.must("DELETE", "/workflow/"+id+"?reason=${workflow.secrets.token}", "")
+	owner.await("/workflow/search", "${foreign.secrets.token}")
+
+	owner.define("geocode", `, "sharedWith": ["*"], "enforceSchema": true,
+		"inputSchema": {"name": "s", "type": "JSON", "data": {"required": ["${workflow.secrets.token}"]}}`, taskOf("h", "HUMAN", ""))
+	caller.shows(caller.outcome("w", "{}", "FAILED"), "${foreign.secrets.token}")
 }
 
 func TestNoCodeCrossesAsData(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 )
 
 // No transaction spans two stores. So a message for another namespace is applied there first, and its row is consumed
@@ -27,7 +28,7 @@ func (o *outbox) cross(id state.MessageID, message *state.Message, cascades grou
 }
 
 func (o *outbox) crossNow(id state.MessageID, message *state.Message, cascades groups) {
-	message.SentBy(o.namespace)
+	arriveFrom(o.namespace, message)
 	var answer *state.Message
 	receiver, err := o.neighbour(o.life, message.Namespace)
 	switch {
@@ -46,9 +47,20 @@ func (o *outbox) crossNow(id state.MessageID, message *state.Message, cascades g
 		return
 	}
 	if answer != nil {
-		answer.SentBy(message.Namespace)
+		arriveFrom(message.Namespace, answer)
 	}
 	o.deliver(id, answer, cascades)
+}
+
+// arriveFrom readies a message for its receiver. Its text becomes a reason there, which a task may read, so it must name no secret.
+func arriveFrom(namespace string, message *state.Message) {
+	message.SentBy(namespace)
+	if order := message.Order; order != nil {
+		order.Reason = string(expr.DisarmSecrets([]byte(order.Reason)))
+	}
+	if report := message.Report; report != nil {
+		report.Refusal = string(expr.DisarmSecrets([]byte(report.Refusal)))
+	}
 }
 
 // answerForNobody answers a message for a namespace that does not exist, or for a run that does not.

@@ -87,8 +87,8 @@ func (e EndAwait) apply(d *Decision) error {
 	}
 	t = d.attempts.edit(t)
 	flaw := e.Refusal
-	if owner := t.Await.Namespace; flaw == "" && owner != "" && owner != d.Namespace {
-		e.Output, flaw = disarmJSON(e.Output), d.screen("The output", e.Output)
+	if owner := t.Await.Namespace; owner != "" && owner != d.Namespace {
+		e.Output, flaw = disarmJSON(e.Output), cmp.Or(disarmText(flaw), d.screen("The output", e.Output))
 	}
 	if flaw == "" {
 		d.maskArrived(e.Output, e.Masked)

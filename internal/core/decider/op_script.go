@@ -31,8 +31,9 @@ func (scriptTask) act(d *Decision, t *state.Task, node *plan.Node) {
 		output, fault = d.expressions.scriptOutput(row, source, revealed.Input)
 	}
 	if fault == nil {
-		t.Reason = ""
-		d.succeed(t, output)
+		encoded := d.payloads.encode(output, "the output of task "+t.Name())
+		t.Reason, t.Output = "", state.Payload{Data: d.disarmIfShared(encoded.Data)}
+		d.succeed(t, nil)
 		return
 	}
 	onError := model.TaskFailed

@@ -154,11 +154,11 @@ func concat(ev *evaluator, v any, arguments []any) (any, bool) {
 	var out []byte
 	for _, item := range spread(ev, v, nil) {
 		if s, ok := ev.open(item).(string); ok {
-			out = ev.write(out, s)
+			out = disarmSeam(ev.write(out, s), len(out))
 		}
 	}
 	for _, item := range spread(ev, nil, arguments) {
-		out = ev.appendText(out, item, javaStyle)
+		out = disarmSeam(ev.appendText(out, item, javaStyle), len(out))
 	}
 	return string(out), true
 }

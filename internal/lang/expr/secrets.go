@@ -22,7 +22,7 @@ func SecretNames(v any) []string {
 			}
 			return
 		}
-		if start, ok := strings.CutPrefix(strings.TrimLeft(e.computed[0].literal, blanks), secretPrefix); ok {
+		if start, ok := e.secretStart(); ok {
 			if end := strings.IndexAny(start, ".["); end >= 0 {
 				names = append(names, start[:end])
 			} else {
@@ -38,6 +38,20 @@ func SecretNames(v any) []string {
 // and would then be filled in, so it becomes text that is no expression of a secret.
 func DisarmSecrets(text []byte) []byte {
 	return bytes.ReplaceAll(text, []byte(secretOpening), []byte("${foreign.secrets."))
+}
+
+// disarmSeam is DisarmSecrets for an expression that only came about when two texts were joined at an offset.
+func disarmSeam(text []byte, seam int) []byte {
+	from, to := max(seam-len(secretOpening)+1, 0), min(seam+len(secretOpening)-1, len(text))
+	if !bytes.Contains(text[from:to], []byte(secretOpening)) {
+		return text
+	}
+	return slices.Replace(text, from, to, DisarmSecrets(text[from:to])...)
+}
+
+// secretStart returns the fixed start of the name, if the template itself says that a computed expression reads a secret.
+func (e *expression) secretStart() (start string, readsSecret bool) {
+	return strings.CutPrefix(strings.TrimLeft(e.computed[0].literal, blanks), secretPrefix)
 }
 
 // DestinationSecrets is SecretNames for the URL and the headers of a callback or an alert rule.

@@ -176,6 +176,33 @@ func TestSecretNames(t *testing.T) {
 	}
 }
 
+func TestPiecesOfDataMakeNoSecretsExpression(t *testing.T) {
+	const whole, disarmed = "${workflow.secrets.key}", "${foreign.secrets.key}"
+	opening := len("${workflow.secrets.")
+	for i := 1; i < opening; i++ {
+		for j := i; j < opening; j++ {
+			a, b, c := whole[:i], whole[i:j], whole[j:]
+			env := &expr.Env{Root: jsonv.NewObject("a", a, "b", b, "c", c, "all", []any{a, b, c})}
+			for _, text := range []string{"${a}${b}${c}", "${all.concat()}", "${$.concat($.a, $.b, $.c)}"} {
+				if got := expand(t, text, env); got != disarmed {
+					t.Fatalf("%s of %q, %q and %q gives %#v", text, a, b, c, got)
+				}
+			}
+		}
+	}
+	env := &expr.Env{Root: jsonv.NewObject("ref", "workflow.secrets.key}", "part", "secrets.key", "passed", whole, "dollar", "$")}
+	for text, want := range map[string]string{
+		"${${ref}.output}":                        disarmed + ".output}",
+		"${workflow.${part}}":                     disarmed,
+		"${dollar}${passed}${passed}{":            "$" + whole + whole + "{",
+		"${dollar}${workflow.secrets.key}${part}": "$" + whole + "secrets.key",
+	} {
+		if got := expand(t, text, env); got != want {
+			t.Errorf("%s gives %#v, want %#v", text, got, want)
+		}
+	}
+}
+
 func TestReveal(t *testing.T) {
 	granted := expr.Granted([]string{"key", "db", "absent", "trap"})
 	secrets := from(map[string]string{"key": `k"1`, "db": `{"port":5432}`, "other": "hidden", "trap": "${workflow.secrets.key}"})

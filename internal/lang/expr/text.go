@@ -111,6 +111,7 @@ func (t text) value(ev *evaluator) any {
 func (t text) render(ev *evaluator) string {
 	out := make([]byte, 0, 64)
 	for _, p := range t {
+		seam := len(out)
 		if p.expression == nil {
 			out = ev.appendText(out, p.literal, javaStyle)
 		} else if v, many := p.expression.evaluate(ev); many {
@@ -121,6 +122,7 @@ func (t text) render(ev *evaluator) string {
 		if ev.err != nil {
 			return ""
 		}
+		out = disarmSeam(out, seam)
 	}
 	return string(out)
 }
@@ -134,5 +136,9 @@ func (e *expression) evaluate(ev *evaluator) (v any, many bool) {
 	if !ev.spend(min(len(source), maxPathBytes)) {
 		return nil, false
 	}
-	return parseLookup(source).evaluate(ev)
+	l := parseLookup(source)
+	if _, meant := e.secretStart(); l.origin == fromSecret && !meant { // data has made it a secret's
+		return string(DisarmSecrets([]byte("${" + l.source + "}"))), false
+	}
+	return l.evaluate(ev)
 }
