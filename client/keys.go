@@ -22,6 +22,11 @@ func (c *Client) Keys(ctx context.Context) ([]model.Key, error) {
 	return get[[]model.Key](ctx, c, nil, "keys")
 }
 
+// EndSessions signs a person out of the console, in every browser. It fails if they have no session.
+func (c *Client) EndSessions(ctx context.Context, name string) error {
+	return c.do(ctx, call{method: http.MethodDelete, path: path("sessions", name), repeat: ifUnsent})
+}
+
 // RevokeKey deletes a key, and so ends its tokens.
 func (c *Client) RevokeKey(ctx context.Context, name string) error {
 	return c.do(ctx, call{method: http.MethodDelete, path: path("keys", name), repeat: ifUnsent})

@@ -144,6 +144,27 @@ func TestAPersonHasARoleInEachNamespaceOnEveryNode(t *testing.T) {
 	ana.want("401", "GET", one+"/api/whoami", "")
 }
 
+func TestAnAdminEndsAllOfAPersonsSessions(t *testing.T) {
+	t.Parallel()
+	remote := providertest.Start(t)
+	server := harness.Start(t, harness.Options{Args: remote.Flags("root=admin", "local=admin@default")}).URL
+	signIn := func(user string) visitor {
+		browser := newBrowser(t)
+		browser.next(browser.visitProvider(server, user))
+		browser.want("200", "GET", server+"/api/whoami", "")
+		return browser
+	}
+	desk, phone, bo, root := signIn("ana+local"), signIn("ana+local"), signIn("bo+local"), signIn("cy+root")
+	sessions := server + "/api/sessions/ana@example.com"
+	bo.want("403 .*spans the server", "DELETE", sessions, "")
+	root.want("200", "DELETE", sessions, "")
+	desk.want("401", "GET", server+"/api/whoami", "")
+	phone.want("401", "GET", server+"/api/whoami", "")
+	bo.want("200", "GET", server+"/api/whoami", "")
+	root.want(`200 .*"key":"cy@example.com".*/api/sessions/ana@example.com","status":200`, "GET", server+"/api/audit?size=1", "")
+	root.want("404 .*has no session", "DELETE", sessions, "")
+}
+
 func TestAProviderThatIsDownStopsNoKey(t *testing.T) {
 	t.Parallel()
 	remote := providertest.Start(t)

@@ -67,7 +67,7 @@ var leastRoles = []struct {
 	role    model.Role
 }{
 	{`^POST /api/(token|logout)$|^GET /api/login| /api/webhook/| /api/files/content/|^GET .*/health(/\w+)?$`, ""},
-	{` /api/(keys|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
+	{` /api/(keys|sessions|audit|admin/webhook-secret|secrets/\{key\}$)`, model.RoleAdmin},
 	{` /api/admin/import| /api/vectors/`, model.RoleAdmin},
 	{`^GET /api/tasks/poll/|^POST /api/files|/upload-url$|^GET /api/tasks/external`, model.RoleWorker},
 	{`^GET /api/workflow/external`, model.RoleOperator},

@@ -86,6 +86,7 @@ type commands struct {
 	Logout     logoutCommand     `cmd:"" group:"Access:" help:"End that sign-in."`
 	Whoami     whoamiCommand     `cmd:"" group:"Access:" help:"Show who a server takes you to be."`
 	Keys       keysCommand       `cmd:"" group:"Access:" help:"Make, list and revoke access keys."`
+	Sessions   sessionsCommand   `cmd:"" group:"Access:" help:"Sign another person out of the console."`
 
 	Backup       backupCommand       `cmd:"" group:"Data:" help:"Write a consistent copy of the store to a file, while servers run."`
 	Restore      restoreCommand      `cmd:"" group:"Data:" help:"Fill an empty folder or database from a backup."`

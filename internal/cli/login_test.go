@@ -29,6 +29,7 @@ func TestLogin(t *testing.T) {
 	n.call("whoami").exits(0, `^ana@example.com +admin +all +ops`)
 	launch(t, "whoami", "--server", n.url+"/ns/default/api").exits(0, "ana@example.com")
 	other.call("whoami").exits(1, "attacca login")
+	n.call("sessions", "end", "bo@example.com").exits(1, "bo@example.com has no session")
 	secret := strings.TrimSpace(n.call("keys", "create", "ci", "--role", "viewer").exits(0).stdout.String())
 	n.call("whoami", "--key", secret).exits(0, `^ci +viewer`)
 

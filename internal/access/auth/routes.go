@@ -19,6 +19,8 @@ func (s *Service) Routes() []route.Route {
 		route.TakesAndReturns("POST /api/keys", route.Admin, "Make a key, and return its secret this once", s.create),
 		route.Returns("GET /api/keys", route.Auditor, "List the keys that lie within the caller's namespaces", s.list),
 		route.Does("DELETE /api/keys/{name}", route.Admin, "Revoke a key", s.revoke),
+		route.Does("DELETE /api/sessions/{name}", route.Admin, "Sign a person out of the console, in every browser", s.endSessions,
+			route.StoredName("name"), route.Before(s.needProvider), route.SpansServer),
 	)
 }
 
@@ -79,6 +81,10 @@ func (s *Service) create(r *route.Request, key *model.Key) (*model.NewKey, error
 func (s *Service) list(r *route.Request) ([]model.Key, error) {
 	keys, err := s.Keys.List(r.Ctx)
 	return slices.DeleteFunc(keys, func(key model.Key) bool { return !manages(r.Caller, key) }), err
+}
+
+func (s *Service) endSessions(r *route.Request) error {
+	return s.Sessions.endAllOf(r.Ctx, r.Text("name"))
 }
 
 func (s *Service) revoke(r *route.Request) error {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -61,7 +62,7 @@ func NewSessions(entryStore store.EntryStore, lifetime time.Duration) *Sessions 
 func (s *Sessions) begin(person provider.Person) (secret string, err error) {
 	secret, person.Expires = rand.Text(), s.now()+s.lifetime.Milliseconds()
 	entry := state.Entry{EntryRef: s.table.Ref(hashOf(secret)), Time: person.Expires, Body: entries.Encode(person)}
-	if err := s.table.Commit(state.EntryWrite{Entry: entry}); err != nil {
+	if err := s.table.Commit(state.EntryWrite{Entry: entry, Labels: state.Labels{Subject: person.Name}}); err != nil {
 		return "", fmt.Errorf("write the session: %w", err)
 	}
 	return secret, nil
@@ -69,8 +70,8 @@ func (s *Sessions) begin(person provider.Person) (secret string, err error) {
 
 // find trusts what it has read for as long as the keyring does.
 func (s *Sessions) find(ctx context.Context, secret string) (person provider.Person, err error) {
-	hash := hashOf(secret)
-	seen, known := s.recent.Get(hash)
+	ref := s.table.Ref(hashOf(secret))
+	seen, known := s.recent.Get(ref.ID)
 	if !known {
 		if err := s.strange.Acquire(ctx, 1); err != nil {
 			return person, err
@@ -79,16 +80,16 @@ func (s *Sessions) find(ctx context.Context, secret string) (person provider.Per
 	}
 	if time.Since(seen.at) >= refreshInterval {
 		seen.at = time.Now()
-		row, err := s.table.Load(ctx, s.table.Ref(hash))
+		row, err := s.table.Load(ctx, ref)
 		if err != nil {
 			return person, fmt.Errorf("read the session: %w", err)
 		}
 		if !row.Stored() {
-			s.recent.Drop(hash)
+			s.recent.Drop(ref.ID)
 			return person, errNoSession
 		}
 		seen.person = row.Person
-		s.recent.Put(hash, seen, len(hash)+2*len(row.Entry.Body))
+		s.recent.Put(ref.ID, seen, len(ref.ID)+2*len(row.Entry.Body))
 	}
 	if seen.person.Expires <= s.now() {
 		return person, errNoSession
@@ -101,12 +102,32 @@ func (s *Sessions) end(ctx context.Context, secret string) error {
 	if _, err := s.find(ctx, secret); errors.Is(err, errNoSession) {
 		return nil
 	}
-	hash := hashOf(secret)
-	defer s.recent.Drop(hash)
-	return s.table.Edit(ctx, s.table.Ref(hash), func(row *sessionRow) error {
-		if !row.Stored() {
+	return s.delete(ctx, s.table.Ref(hashOf(secret)))
+}
+
+// endAllOf ends a person's sessions. If they have none, it fails with fault.ErrNotFound, which shows up a mistyped name.
+func (s *Sessions) endAllOf(ctx context.Context, name string) error {
+	page, err := s.table.Store.FindEntries(ctx, store.EntryFilter{Kind: sessionKind, Labels: state.Labels{Subject: name}, From: s.now(), Size: math.MaxInt32})
+	if err != nil {
+		return fmt.Errorf("read the sessions: %w", err)
+	}
+	if len(page.Hits) == 0 {
+		return fault.NotFound("%.200s has no session", name)
+	}
+	for _, entry := range page.Hits {
+		if err := s.delete(ctx, entry.EntryRef); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sessions) delete(ctx context.Context, ref state.EntryRef) error {
+	defer s.recent.Drop(ref.ID)
+	return entries.Edit(ctx, s.table.Store, ref, func(entry *state.Entry) error {
+		if entry.Version == 0 {
 			return nil
 		}
-		return s.table.Commit(row.Deletion())
+		return s.table.Commit(state.EntryWrite{Entry: *entry, Delete: true})
 	})
 }
