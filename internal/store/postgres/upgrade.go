@@ -24,18 +24,27 @@ const (
 
 // shutOutOldNodes refuses while nodes serve that are too old to do so beside this release, and otherwise keeps such nodes out.
 func (s *server) shutOutOldNodes(ctx context.Context, format int64) error {
-	return s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(home *session) error {
+	_, err := s.checkNodes(ctx, format, func(home *session) {
+		home.Query(lockOldestFormat, nil)
+		home.Query(`UPDATE oldest_format SET format = $1 WHERE format < $1`, nil, s.release.oldestPeer)
+	})
+	return err
+}
+
+// checkNodes returns the nodes that serve, and a fault.ErrConflict if some are too old.
+// If the format has a list of nodes, first precedes its reading in the same transaction.
+func (s *server) checkNodes(ctx context.Context, format int64, first func(home *session)) (nodes []store.Node, err error) {
+	err = s.transact(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED", func(home *session) (err error) {
 		if format < store.FirstListedFormat {
 			return refuseUnlisted(home, format)
 		}
-		home.Query(lockOldestFormat, nil)
-		home.Query(`UPDATE oldest_format SET format = $1 WHERE format < $1`, nil, s.release.oldestPeer)
-		nodes, err := liveNodes(home, s.release.lease.expiry)
-		if err != nil {
+		first(home)
+		if nodes, err = liveNodes(home, s.release.lease.expiry); err != nil {
 			return err
 		}
 		return s.release.refuseOld(nodes)
 	})
+	return nodes, err
 }
 
 func (r release) refuseOld(nodes []store.Node) error {
@@ -99,21 +108,12 @@ func PlanUpgrade(ctx context.Context, url string) (plan store.Upgrade, err error
 }
 
 // obstacle returns the nodes, and a fault.ErrConflict if this release could not start beside them.
-func (s *server) obstacle(ctx context.Context, format int64) (nodes []store.Node, err error) {
-	err = s.transact(ctx, "BEGIN", func(home *session) error {
-		if format < store.FirstListedFormat {
-			return refuseUnlisted(home, format)
-		}
-		var oldest int64
-		home.Query(`SELECT format FROM oldest_format`, sqlstore.Into(&oldest))
-		if nodes, err = liveNodes(home, s.release.lease.expiry); err != nil {
-			return err
-		}
-		if oldest > s.release.format() {
-			return fault.Conflict("%w", tooOld(oldest, s.release.format()))
-		}
-		return s.release.refuseOld(nodes)
-	})
+func (s *server) obstacle(ctx context.Context, format int64) ([]store.Node, error) {
+	var oldest int64
+	nodes, err := s.checkNodes(ctx, format, func(home *session) { home.Query(`SELECT format FROM oldest_format`, sqlstore.Into(&oldest)) })
+	if oldest > s.release.format() {
+		err = fault.Conflict("%w", tooOld(oldest, s.release.format()))
+	}
 	return nodes, err
 }
 

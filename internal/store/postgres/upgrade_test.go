@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -161,9 +162,23 @@ func TestAReleaseIsSkippedOnlyWithAStop(t *testing.T) {
 	old := present.open(t, url)
 	_, err := later.tryOpen(t, url)
 	wantError(t, err, "upgrade one release at a time")
+	wantError(t, later.obstacleIn(t, url), "upgrade one release at a time")
+	must(t, next.obstacleIn(t, url))
 	must(t, present.open(t, url).Close())
 	must(t, old.Close())
 	must(t, start(t.Context(), later.open(t, url).home, 1))
+	if err := present.obstacleIn(t, url); !errors.Is(err, fault.ErrConflict) {
+		t.Errorf("a dry run of the release that is shut out: %v", err)
+	}
+}
+
+// obstacleIn is what a dry run would say of a database that has a list of nodes.
+func (r release) obstacleIn(t *testing.T, url string) error {
+	server, err := reach(t.Context(), url)
+	must(t, err)
+	server.release = r
+	_, err = server.obstacle(t.Context(), store.FirstListedFormat)
+	return err
 }
 
 // A long read, such as a backup, holds up a new column and a new index. Writes must not queue behind either.
