@@ -233,7 +233,7 @@ type respondCommand struct {
 	Reject  bool   `xor:"answer" required:"" help:"End the run without what it has asked for."`
 	Message string `xor:"answer" required:"" placeholder:"TEXT" help:"The answer to a question."`
 	Reason  string `help:"Why, with --approve or --reject."`
-	Task    string `placeholder:"ID" help:"Answer only this task, as status shows it."`
+	Task    string `placeholder:"ID" nonempty:"" help:"Answer only this task, as status shows it."`
 }
 
 func (c *respondCommand) Run(ctx context.Context, out *terminal.Output) error {

@@ -13,7 +13,7 @@ import (
 
 // someNamespaces has no variable, so that one that was set for other commands cannot narrow a backup unnoticed.
 type someNamespaces struct {
-	Namespace []string `placeholder:"NAME" help:"Only these namespaces. By default, all."`
+	Namespace []string `placeholder:"NAME" nonempty:"" help:"Only these namespaces. By default, all."`
 }
 
 // listNamespaces says nothing to one who has only the default namespace.

@@ -48,6 +48,15 @@ func (p *keySource) AfterApply(ctx *kong.Context) error {
 	return p.oneStore.AfterApply(ctx)
 }
 
+// namedNamespace returns the namespace that the server's address names, if any. It stands for --namespace, as in other commands.
+func (p *keySource) namedNamespace() string {
+	server, err := connect.To(p.Server)
+	if err != nil {
+		return ""
+	}
+	return server.NamedNamespace()
+}
+
 // with calls use with the keys. A data folder is made only if create is set.
 // A server is asked in the namespace, if there is one, since a person may be an admin only there.
 func (p *keySource) with(ctx context.Context, namespace string, create bool, use func(keyring) error) error {
@@ -111,21 +120,16 @@ func expiryText(key model.Key) string {
 type createKeyCommand struct {
 	Name      string     `arg:"" help:"Who or what will use it. Runs, skills and the audit log show this name."`
 	Role      model.Role `required:"" enum:"viewer,worker,operator,admin" placeholder:"ROLE" help:"What it may do: ${enum}."`
-	TaskType  []string   `placeholder:"TYPE" help:"Limit a worker to these task types. A * at the end stands for any text."`
-	Namespace []string   `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"Limit it to these namespaces. By default it reaches all."`
+	TaskType  []string   `placeholder:"TYPE" nonempty:"" help:"Limit a worker to these task types. A * at the end stands for any text."`
+	Namespace []string   `env:"ATTACCA_NAMESPACE" placeholder:"NAME" nonempty:"" help:"Limit it to these namespaces. By default to that of the address, or else it reaches all."`
 	Expires   expiry     `placeholder:"AGE|DATE" help:"When it stops working, such as 90d or 2030-01-31. By default, never."`
 	keySource
 }
 
-// AfterApply keeps a script's unset variable from making a key of all namespaces.
-func (c *createKeyCommand) AfterApply(ctx *kong.Context) error {
-	if typed(ctx, "namespace") && len(c.Namespace) == 0 {
-		return errors.New("--namespace is empty: leave it out for a key of all namespaces")
-	}
-	return c.keySource.AfterApply(ctx)
-}
-
 func (c *createKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
+	if named := c.namedNamespace(); named != "" && len(c.Namespace) == 0 {
+		c.Namespace = []string{named}
+	}
 	return c.with(ctx, cmp.Or(c.Namespace...), true, func(keys keyring) error {
 		made, err := keys.Create(ctx, model.Key{Name: c.Name, Role: c.Role, TaskTypes: c.TaskType, Namespaces: c.Namespace, Expires: int64(c.Expires)})
 		if err != nil {
@@ -152,6 +156,7 @@ type listKeysCommand struct {
 }
 
 func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
+	c.Namespace = cmp.Or(c.Namespace, c.namedNamespace())
 	return c.with(ctx, c.Namespace, false, func(keys keyring) error {
 		list, err := keys.List(ctx)
 		if err != nil {
@@ -177,11 +182,12 @@ func (c *listKeysCommand) Run(ctx context.Context, out *terminal.Output) error {
 type revokeKeyCommand struct {
 	Name string `arg:"" help:"The key's name."`
 	// Names are the server's own, so the namespace is only checked.
-	Namespace string `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"Refuse unless the key reaches this namespace."`
+	Namespace string `env:"ATTACCA_NAMESPACE" placeholder:"NAME" nonempty:"" help:"Refuse unless the key reaches this namespace."`
 	keySource
 }
 
 func (c *revokeKeyCommand) Run(ctx context.Context, out *terminal.Output) error {
+	c.Namespace = cmp.Or(c.Namespace, c.namedNamespace())
 	return c.with(ctx, c.Namespace, false, func(keys keyring) error {
 		if c.Namespace != "" {
 			list, err := keys.List(ctx)

@@ -25,6 +25,16 @@ func TestNamespacesAreMadeChangedAndRemoved(t *testing.T) {
 	n.call("list", "--namespace=dispatch").exits(cli.ExitFailure, `no such namespace: dispatch`)
 }
 
+func TestAnAddressLimitsKeysToItsNamespace(t *testing.T) {
+	t.Parallel()
+	n := serve(t, "--no-auth")
+	n.call("namespaces", "create", "dispatch").exits(0)
+	n.call("keys", "create", "root", "--role=admin").exits(0, `namespaces: all;`)
+	n.call("keys", "create", "shop", "--role=viewer", "--namespace=default").exits(0)
+	n.in("dispatch").call("keys", "create", "ci", "--role=admin").exits(0, `namespaces: dispatch;`)
+	n.in("dispatch").call("keys", "revoke", "shop").exits(cli.ExitFailure, `no key named shop reaches`)
+}
+
 func TestCommandsWorkInANamespace(t *testing.T) {
 	n := serve(t)
 	t.Setenv("ATTACCA_NAMESPACE", "dispatch")

@@ -33,7 +33,7 @@ func (c *restartCommand) Run(ctx context.Context, out *terminal.Output) error {
 
 type rerunCommand struct {
 	ID            string `arg:"" help:"The run's id."`
-	From          string `placeholder:"TASK" help:"A task's reference name or id. Without it, from the start."`
+	From          string `placeholder:"TASK" nonempty:"" help:"A task's reference name or id. Without it, from the start."`
 	Input         string `placeholder:"JSON|@FILE" help:"A new input for the run."`
 	TaskInput     string `placeholder:"JSON|@FILE" help:"A new input for that task."`
 	CorrelationID string `placeholder:"ID" help:"A new correlation id."`

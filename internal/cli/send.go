@@ -18,7 +18,7 @@ type sendCommand struct {
 	Name          string `arg:"" help:"The signal's name."`
 	To            string `placeholder:"ID" xor:"target" required:"" help:"The run's id."`
 	CorrelationID string `placeholder:"ID" xor:"target" required:"" help:"Or else every open run with this correlation id."`
-	Workflow      string `placeholder:"NAME" help:"With --correlation-id, only the runs of this workflow."`
+	Workflow      string `placeholder:"NAME" nonempty:"" help:"With --correlation-id, only the runs of this workflow."`
 	Payload       string `placeholder:"JSON|@FILE" help:"The signal's payload."`
 	ID            string `help:"An id of your own, so that a run takes the signal once."`
 	Start         bool   `help:"Start a run of --workflow if none is open."`

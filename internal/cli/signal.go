@@ -14,7 +14,7 @@ import (
 
 type signalCommand struct {
 	ID     string `arg:"" help:"The run's id."`
-	Task   string `placeholder:"REF" help:"The open task to end, of any type. Without it, the first open WAIT, also in a sub-workflow."`
+	Task   string `placeholder:"REF" nonempty:"" help:"The open task to end, of any type. Without it, the first open WAIT, also in a sub-workflow."`
 	Status string `enum:"COMPLETED,FAILED,FAILED_WITH_TERMINAL_ERROR" default:"COMPLETED" help:"How it ends: ${enum}."`
 	Output string `placeholder:"JSON|@FILE" help:"The task's output."`
 	target

@@ -22,7 +22,7 @@ import (
 // target is the flags of every command that talks to a server.
 type target struct {
 	Server    connect.Server `env:"ATTACCA_SERVER" default:"http://127.0.0.1:8080" help:"The server's address, with or without /api."`
-	Namespace string         `env:"ATTACCA_NAMESPACE" placeholder:"NAME" help:"The namespace to work in. By default that of the address, or the key's only one, or default."`
+	Namespace string         `env:"ATTACCA_NAMESPACE" placeholder:"NAME" nonempty:"" help:"The namespace to work in. By default that of the address, or the key's only one, or default."`
 	credentials
 	JSON bool `help:"Print JSON."`
 }

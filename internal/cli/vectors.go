@@ -40,8 +40,8 @@ func (c *listIndexesCommand) Run(ctx context.Context, out *terminal.Output) erro
 // someDocuments is the arguments of a command that picks documents of an index.
 type someDocuments struct {
 	Index           string `arg:"" help:"The index's name."`
-	VectorNamespace string `help:"Only the documents in this part of the index."`
-	DocID           string `name:"doc-id" help:"Only the documents with this id."`
+	VectorNamespace string `nonempty:"" help:"Only the documents in this part of the index."`
+	DocID           string `name:"doc-id" nonempty:"" help:"Only the documents with this id."`
 	target
 }
 

@@ -25,7 +25,7 @@ func TestVectorsStayInTheirNamespaceAndInBackups(t *testing.T) {
 	n = serveFrom(t, restored)
 	n.call("vectors").exits(0, `^a/b +2 +2 +l2 `)
 	n.call("vectors", "documents", "a/b", "--limit", "1").exits(0, `^one +shop .* We refund$`, `^1 of 2; --start 1 `)
-	n.call("vectors", "delete", "a/b", "--doc-id", "").exits(cli.ExitFailure, `either --all`)
+	n.call("vectors", "delete", "a/b").exits(cli.ExitFailure, `either --all`)
 	n.call("vectors", "delete", "a/b", "--doc-id", "one").exits(0, `^deleted 1 of`)
 	n.call("vectors").exits(0, `^a/b +1 `)
 	n.call("vectors", "delete", "a/b", "--all").exits(0, `^deleted a/b$`)
