@@ -1,12 +1,7 @@
 package decider
 
 import (
-	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -38,19 +33,6 @@ func (c *children) launchForeign(owner string, launch *state.Launch, request *js
 	launch.Secrets, launch.Mocked, launch.Vetted = nil, nil, true
 	launch.Request = disarmJSON(c.encodeRequest(request))
 	c.d.send(&state.Message{Namespace: owner, Launch: launch})
-}
-
-func disarmText(text string) string { return string(expr.DisarmSecrets([]byte(text))) }
-
-func disarmJSON(data []byte) []byte {
-	if bytes.Contains(data, []byte(`\u00`)) { // an escape may hide one
-		value := jsontext.Value(bytes.Clone(data))
-		if err := value.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
-			abort("a payload for another namespace cannot be read: %v", err)
-		}
-		data = value
-	}
-	return expr.DisarmSecrets(data)
 }
 
 // screen says why a payload may not cross between namespaces, or returns "". A dynamic fork or a sub-workflow

@@ -94,7 +94,7 @@ func (e EndAwait) apply(d *Decision) error {
 		d.maskArrived(e.Output, e.Masked)
 		d.budget.stepBytes = 0
 		flaw = d.atomically(t, func() {
-			d.succeed(t, jsonv.NewObject("workflowId", e.RunID, "partition", t.Await.Name, "output", jsonv.NewDoc(e.Output)))
+			d.succeed(t, jsonv.NewObject("workflowId", e.RunID, "partition", t.Await.Name, "output", jsonv.NewDoc(d.disarm(e.Output))))
 		})
 	}
 	if flaw != "" {

@@ -61,7 +61,10 @@ func (b *Begin) apply(d *Decision) error {
 			d.run.Fair = d.run.Fair.From(launch.Sender)
 		}
 	}
-	if reason := try(func() { d.adopt(b.Plan) }); reason != "" {
+	if reason := try(func() {
+		d.disarmInput(b.Plan)
+		d.adopt(b.Plan)
+	}); reason != "" {
 		return fault.Invalid("%s", reason)
 	}
 	if err := d.checkInput(); err != nil {

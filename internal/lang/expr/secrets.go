@@ -8,7 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
-const secretOpening = "${" + secretPrefix
+const secretOpening, disarmedOpening = "${" + secretPrefix, "${foreign.secrets."
 
 // SecretNames lists, sorted and once each, the secrets that a template names. Where a nested
 // expression completes a name, the entry is the fixed start and a star: ${workflow.secrets.db_${x}}
@@ -37,7 +37,25 @@ func SecretNames(v any) []string {
 // DisarmSecrets is for text from outside a namespace. A secret expression stays in a payload until a task is handed out,
 // and would then be filled in, so it becomes text that is no expression of a secret.
 func DisarmSecrets(text []byte) []byte {
-	return bytes.ReplaceAll(text, []byte(secretOpening), []byte("${foreign.secrets."))
+	return bytes.ReplaceAll(text, []byte(secretOpening), []byte(disarmedOpening))
+}
+
+// DisarmNamed is DisarmSecrets for some of the secrets, in JSON.
+func DisarmNamed(text []byte, isNamed func(secret string) bool) []byte {
+	if !bytes.Contains(text, []byte(secretOpening)) {
+		return text
+	}
+	pieces := bytes.Split(text, []byte(secretOpening))
+	out := append(make([]byte, 0, len(text)), pieces[0]...)
+	for _, piece := range pieces[1:] {
+		opening := secretOpening
+		// A name that runs to its string's end could be completed by the text that it is joined to.
+		if end := bytes.IndexAny(piece, `.[}"`); end < 0 || piece[end] == '"' || isNamed(string(piece[:end])) {
+			opening = disarmedOpening
+		}
+		out = append(append(out, opening...), piece...)
+	}
+	return out
 }
 
 // disarmSeam is DisarmSecrets for an expression that only came about when two texts were joined at an offset.
