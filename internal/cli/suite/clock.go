@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -168,7 +169,11 @@ func (c *clock) do(ctx context.Context, call func() error) error {
 		case err := <-result:
 			return err
 		default:
-			c.skipTo(c.nextExpiry(math.MaxInt64))
 		}
+		next := c.nextExpiry(math.MaxInt64)
+		if next == never {
+			return errors.New("the private server waits for something that will never come")
+		}
+		c.skipTo(next)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"sync"
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/internal/cli/connect"
@@ -46,17 +47,23 @@ func withPrivate(ctx context.Context, config server.Config, clock *clock, rig *t
 	go func() { stopped <- node.Run(serving) }()
 
 	p := &private{Node: <-launched, clock: clock, api: &connect.Server{Address: "the private server"}}
-	if p.api.Client, err = client.New(node.URL(), client.WithTransport(inProcess{p.Handler}), client.WithRetryFor(0)); err == nil {
+	if p.api.Client, err = client.New(node.URL(), client.WithTransport(&inProcess{handler: p.Handler}), client.WithRetryFor(0)); err == nil {
 		err = use(p)
 	}
 	stop()
 	return errors.Join(err, <-stopped)
 }
 
-// inProcess serves each request on its caller's goroutine.
-type inProcess struct{ handler http.Handler }
+// inProcess serves each request on its caller's goroutine, and one at a time: the clock counts a call as one
+// goroutine, and would take it to be at rest while one of its requests waits for another.
+type inProcess struct {
+	handler http.Handler
+	mu      sync.Mutex
+}
 
-func (t inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	served := request.Clone(request.Context())
 	served.RemoteAddr, served.RequestURI = "127.0.0.1:0", request.URL.RequestURI()
 	if served.Body == nil {
