@@ -24,6 +24,7 @@ type runCommand struct {
 	With    []string      `placeholder:"PATH" sep:"none" predictor:"file" help:"More files or folders to register: task definitions, sub-workflows and event handlers."`
 	Timeout time.Duration `type:"duration" default:"5m" help:"Give up after this long; 0 is never."`
 	JSON    bool          `help:"Print the whole run as JSON; the steps go to standard error."`
+	settings.Databases
 	settings.Scripts
 }
 
@@ -40,7 +41,7 @@ func (c *runCommand) Run(ctx context.Context, stdin io.Reader, out *terminal.Out
 	if err != nil {
 		return err
 	}
-	return withPrivateServer(ctx, c.Scripts, out, func(private *connect.Server) error {
+	return c.withPrivateServer(ctx, out, func(private *connect.Server) error {
 		if err := register(ctx, private, definition.WithoutTriggers(definitions), out); err != nil {
 			return err
 		}
@@ -77,7 +78,7 @@ func (c *runCommand) choose(definitions []*definition.Definition) (*model.Workfl
 }
 
 // withPrivateServer calls use with a server that leaves nothing behind.
-func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *terminal.Output, use func(*connect.Server) error) error {
+func (c *runCommand) withPrivateServer(ctx context.Context, out *terminal.Output, use func(*connect.Server) error) error {
 	data, err := os.MkdirTemp("", "attacca-run-")
 	if err != nil {
 		return fmt.Errorf("make a temporary data folder: %w", err)
@@ -86,7 +87,7 @@ func withPrivateServer(ctx context.Context, scripts settings.Scripts, out *termi
 
 	node, err := server.Open(ctx, server.Config{
 		Listen: "127.0.0.1:0", Data: data, Logger: settings.Server{LogLevel: "error"}.NewLogger(out.Stderr()),
-		Connections: scripts.Connections, AllowEnv: scripts.AllowEnv, Python: scripts.Python, ScriptTimeout: scripts.ScriptTimeout, ScriptMemory: scripts.ScriptMemory,
+		Connections: c.Connections, AllowEnv: c.AllowEnv, Python: c.Python, ScriptTimeout: c.ScriptTimeout, ScriptMemory: c.ScriptMemory,
 	})
 	if err != nil {
 		return err

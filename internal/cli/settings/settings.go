@@ -26,13 +26,17 @@ type Store struct {
 	DB   string `env:"ATTACCA_DB" placeholder:"URL" help:"A PostgreSQL database (postgres://...)."`
 }
 
-// Scripts is the settings that attacca run has too.
+// Databases is a setting that attacca run has too.
+type Databases struct {
+	Connections map[string]string `name:"connection" env:"ATTACCA_CONNECTION" type:"urls" placeholder:"NAME=URL" help:"A PostgreSQL or MySQL database that tasks may use by its name; repeat for more."`
+}
+
+// Scripts is the settings that attacca run and attacca test have too.
 type Scripts struct {
-	Connections   map[string]string `name:"connection" env:"ATTACCA_CONNECTION" type:"urls" placeholder:"NAME=URL" help:"A PostgreSQL or MySQL database that tasks may use by its name; repeat for more."`
-	AllowEnv      []string          `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" help:"The server's variables that $${NAME} may read."`
-	Python        string            `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" help:"The interpreter for the python evaluator, which is off without one."`
-	ScriptTimeout time.Duration     `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" help:"The time that one script may take."`
-	ScriptMemory  int64             `env:"ATTACCA_SCRIPT_MEMORY" type:"size" default:"256MB" help:"The memory that one script may use."`
+	AllowEnv      []string      `env:"ATTACCA_ALLOW_ENV" placeholder:"NAME" help:"The server's variables that $${NAME} may read."`
+	Python        string        `env:"ATTACCA_PYTHON" placeholder:"PATH" predictor:"file" help:"The interpreter for the python evaluator, which is off without one."`
+	ScriptTimeout time.Duration `env:"ATTACCA_SCRIPT_TIMEOUT" type:"duration" default:"4s" help:"The time that one script may take."`
+	ScriptMemory  int64         `env:"ATTACCA_SCRIPT_MEMORY" type:"size" default:"256MB" help:"The memory that one script may use."`
 }
 
 // NewParser returns a parser for a grammar that holds settings.

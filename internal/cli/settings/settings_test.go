@@ -231,7 +231,7 @@ func TestTheDefaultsOfFlagsAreThoseOfAZeroConfig(t *testing.T) {
 }
 
 func TestOtherCommandsDeclareSettingsAsTheServerDoes(t *testing.T) {
-	for _, part := range []reflect.Type{reflect.TypeFor[settings.Store](), reflect.TypeFor[settings.Scripts]()} {
+	for _, part := range []reflect.Type{reflect.TypeFor[settings.Store](), reflect.TypeFor[settings.Databases](), reflect.TypeFor[settings.Scripts]()} {
 		for field := range part.Fields() {
 			declared, _ := reflect.TypeFor[server.Config]().FieldByName(field.Name)
 			if want := strings.Replace(string(declared.Tag), ` shown:""`, "", 1); string(field.Tag) != want {
