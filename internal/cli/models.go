@@ -108,6 +108,8 @@ func showMessage(out *terminal.Output, m model.ConversationMessage) {
 	}
 	if m.Text != "" {
 		out.Line("%s: %s", speaker, m.Text)
+	} else if len(m.Media)+len(m.ToolCalls) == 0 { // or an empty reply would look like one that has not come
+		out.Line("%s says nothing", speaker)
 	}
 	for _, entry := range m.Media {
 		out.Line("%s attaches %.200s", speaker, entry)
