@@ -2,7 +2,8 @@
 #
 #   attacca run examples/payouts --connection shop=postgres://localhost/shop --input '{"invoice": 7, "bank": "http://localhost:9000"}'
 #
-# The table: CREATE TABLE invoices (id int PRIMARY KEY, amount numeric NOT NULL, paid timestamptz)
+# The table: CREATE TABLE invoices (id int PRIMARY KEY, amount numeric NOT NULL, paid timestamptz); INSERT INTO invoices VALUES (7, 19.90)
+# The bank takes PUT /transfers/7, and answers a GET there with {"state": "settled"}. `attacca test examples/tests` needs neither.
 name: payout
 inputParameters: [invoice, bank]
 tasks:
@@ -14,6 +15,19 @@ tasks:
       type: SELECT
       statement: SELECT amount FROM invoices WHERE id = ?
       parameters: ["${workflow.input.invoice}"]
+  - name: is_it_known
+    taskReferenceName: known
+    type: SWITCH
+    evaluatorType: javascript
+    expression: "$.rows.length ? 'known' : 'unknown'"
+    inputParameters:
+      rows: ${invoice.output.result}
+    decisionCases:
+      unknown:
+        - name: refuse
+          taskReferenceName: refuse
+          type: TERMINATE
+          inputParameters: {terminationStatus: FAILED, terminationReason: "there is no invoice ${workflow.input.invoice}"}
   - name: order_transfer
     taskReferenceName: transfer
     type: HTTP

@@ -17,6 +17,15 @@ tests:
       takes: 3s
       tasks:
         paid: {input: {parameters: [7]}}
+  - name: asks the bank for nothing if there is no such invoice
+    input: {invoice: 8, bank: "https://bank.example"}
+    mocks:
+      invoice: {output: {result: []}}
+    expect:
+      status: FAILED
+      reason: there is no invoice 8
+      tasks:
+        transfer: {attempts: 0}
   - name: leaves it unpaid if the bank rejects it
     input: {invoice: 7, bank: "https://bank.example"}
     mocks:
