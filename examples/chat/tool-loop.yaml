@@ -3,6 +3,7 @@
 #   attacca start tool_loop
 #   attacca conversation RUN
 #
+# It needs a model whose chat template has tools, and a worker for `stock`, such as the curl commands of docs/start/quickstart.md.
 # The first three messages are an example, without which a very small model calls no tool. Such a model may never stop, so there are three turns at most.
 name: tool_loop
 description: A model that looks up stock before it answers.
