@@ -145,6 +145,7 @@ func (d *Decision) drain() {
 func (d *Decision) cancel(open []*state.Task) {
 	for _, t := range open {
 		t = d.attempts.edit(t)
+		d.undoing.halting(t)
 		d.children.stop(t, d.children.parentEndedReason())
 		d.markCancelled(t, max(d.run.EndTime, t.ScheduledTime, t.StartTime))
 	}

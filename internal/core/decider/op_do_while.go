@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,9 @@ func (loopOperator) act(d *Decision, t *state.Task, node *plan.Node) {
 	}
 	d.enterPass(t, t.Loop.Pass+1, items)
 	if keep, ok := jsonv.AsInt(jsonv.Get(params, "keepLastN")); ok && keep > 0 && int64(t.Loop.Pass-t.Loop.Dropped) > keep {
-		t.Loop.Dropped, t.Loop.Pruning = t.Loop.Pass-int(keep), true
+		if last := min(t.Loop.Pass-int(keep), cmp.Or(t.Loop.KeptFrom, t.Loop.Pass)-1); last > t.Loop.Dropped {
+			t.Loop.Dropped, t.Loop.Pruning = last, true
+		}
 	}
 	first := d.start(node.Branches[0], positionOf(t).inside(t.Scope.Within(t.N, t.Loop.Pass), t.Fork))
 	if first == nil || t.Loop.Pruning {
@@ -96,6 +99,18 @@ func (d *Decision) prune(loop *state.Task) {
 		}
 		loop.Loop.Pruned = t.N
 		d.budget.steps++
+	}
+}
+
+// keepPassesOf has keepLastN spare an attempt. It tells every loop around that, since an upgrade may give one a keepLastN.
+func (d *Decision) keepPassesOf(t *state.Task) {
+	if d.dropped(t) {
+		return
+	}
+	for _, pass := range t.Scope {
+		if loop := d.attempts.get(pass.Loop); !pass.Batch && (loop.Loop.KeptFrom == 0 || pass.Number < loop.Loop.KeptFrom) {
+			d.attempts.edit(loop).Loop.KeptFrom = pass.Number
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ type undoing struct {
 	d *Decision
 	// RunUndo is in the run's header.
 	*state.RunUndo
-	// halted are the held attempts with a compensate that a failure boundary has cancelled in this decision, as they were before.
+	// halted are the held attempts with a compensate that this decision has cancelled, as they were before.
 	halted []state.Task
 }
 
@@ -302,7 +302,7 @@ func (c Compensate) apply(d *Decision) error {
 func (u *undoing) compensate(byHand bool) {
 	u.beginRound()
 	u.Swept, u.ByHand, u.d.reportDue = true, byHand, true
-	if u.Halted {
+	if u.Halted || u.d.run.Draining { // which may halt more
 		u.GraceUntil = u.d.Now + defaultGraceMillis
 	}
 }

@@ -25,7 +25,7 @@ func (u *undoing) cancelChild(t *state.Task) {
 		return
 	}
 	t.Child.Undo.Cancelled = true
-	order := &state.UndoOrder{Awaited: true, AllHeld: u.AllHeld, GraceMillis: max(u.GraceUntil-u.d.Now, 0)}
+	order := &state.UndoOrder{Awaited: true, AllHeld: u.AllHeld || u.standsForChild(t), GraceMillis: max(u.GraceUntil-u.d.Now, 0)}
 	u.d.children.send(t, &state.Order{Reason: parentEndedReason(u.Ending.Status, u.Ending.Reason), Undo: order})
 }
 
@@ -110,9 +110,10 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	}
 	if heard.Undoable {
 		u.arm()
-		if !t.Child.Undo.Undoable && !u.Active() {
-			u.Clean = false
-		}
+	}
+	if heard.Undoable && !t.Child.Undo.Undoable {
+		u.Clean = u.Clean && u.Active()
+		u.d.keepPassesOf(t) // only its attempt leads to the child
 	}
 	// A child that was undone and is run again has new effects, which must be undone even if its attempt stays as it ended.
 	runAgain := fresh && report.Generation > t.Child.Generation && t.Child.Undo.Compensation == model.CompensationCompleted

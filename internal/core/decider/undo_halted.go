@@ -10,23 +10,46 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-// A failure boundary cancels its attempts at once, also those that workers hold. Such a task must not be undone while it
-// is still being done. So it is opened again if the same decision begins a wind-down, and a later round waits for its answer.
+// A failure boundary cancels its attempts at once, also those that workers hold, and so does an ending without a wind-down.
+// Such a task must not be undone while it is still being done. So a later round waits for its answer,
+// and one that a boundary has cancelled is opened again if the same decision begins a wind-down.
 
 // haltedList has the HaltedItems that have no answer, the one that may answer latest first.
 const haltedList = "halted"
 
-// halting is told of an open attempt that a failure boundary is about to cancel.
+// mayYetAct reports whether an attempt is held, and has a compensate that must not overtake it.
+func (u *undoing) mayYetAct(t *state.Task) bool {
+	if !u.Possible || t.Status != model.TaskInProgress || u.d.run.Removal != state.Present {
+		return false
+	}
+	node := u.d.node(t) // nil in an ended run whose plan is lost
+	return node != nil && isHeld(t, node) && u.compensationOf(t) != nil
+}
+
+// halting is told of an open attempt that a failure boundary or its run's end is about to cancel.
 func (u *undoing) halting(t *state.Task) {
-	node := u.d.node(t)
-	if !u.Possible || !isHeld(t, node) || u.compensationOf(t) == nil {
+	if u.d.ended() && u.standsForChild(t) { // a stopped child does not say what its workers hold
+		u.noteHalted(t, u.d.Now+defaultGraceMillis)
+	}
+	if !u.mayYetAct(t) {
 		return
 	}
+	node := u.d.node(t)
 	u.halted = append(u.halted, *t)
 	until := cmp.Or(after(u.d.Now, node.Def.ResponseTimeoutSeconds), math.MaxInt64)
 	if isCalled(t, node) { // its node breaks the call off
 		until = u.d.Now + CallLeaseMillis
 	}
+	u.noteHalted(t, until)
+}
+
+// standsForChild reports whether an open attempt's compensate is what will undo its child's tasks.
+func (u *undoing) standsForChild(t *state.Task) bool {
+	hasChild := t.Type == model.TypeSubWorkflow && t.Child.ID != ""
+	return u.Possible && u.d.run.Removal == state.Present && hasChild && !t.Child.Undo.Undoable && u.compensationOf(t) != nil
+}
+
+func (u *undoing) noteHalted(t *state.Task, until int64) {
 	u.d.items.put(state.RunItem{Kind: state.HaltedItems, ID: haltedID(t), List: haltedList, Order: math.MaxInt64 - until, Seq: int64(t.N)})
 	u.Halted = true
 }
@@ -55,7 +78,7 @@ func (u *undoing) reprieve() {
 	}
 }
 
-// haltedItem returns the item of an attempt that is still as a failure boundary left it, or nil.
+// haltedItem returns the item of an attempt that is still as it was cancelled, or nil.
 func (u *undoing) haltedItem(t *state.Task) *state.RunItem {
 	if !u.Halted || t == nil || t.Status != model.TaskCanceled {
 		return nil
@@ -70,6 +93,10 @@ func haltedID(t *state.Task) string { return fmt.Sprint(t.N, " ", t.Resets) }
 
 // answeredLate is told of an answer for an attempt that has ended. That stays as it is, but its undoing may need the output.
 func (u *undoing) answeredLate(t *state.Task, completed bool, output []byte) {
+	if u.d.run.Over() && u.mayYetAct(t) { // the cancellation has not caught up with it
+		u.d.cancel([]*state.Task{t})
+		t = u.d.attempts.get(t.N)
+	}
 	switch item := u.haltedItem(t); {
 	case item == nil || item.List == "":
 	case completed && len(output) > 0 && t.UndoneBy == 0:

@@ -124,3 +124,90 @@ func TestAWindDownWaitsForACallThatAFailedBatchHasCancelled(t *testing.T) {
 		t.Errorf("the outcome led to:\n%s", log)
 	}
 }
+
+// terminatedWhileHeld terminates a run whose tasks a, b and c are in workers' hands, with so many steps to a decision.
+func terminatedWhileHeld(t *testing.T, steps int) *player {
+	p := &player{memory: newMemory(t)}
+	p.play(`taskdef {name: c, responseTimeoutSeconds: 60, timeoutSeconds: 0}`)
+	p.play(`define {name: w, tasks: [{ref: fork, type: FORK_JOIN, forkTasks: [[{ref: a}], [{ref: b}],
+  [{ref: c, compensate: {ref: release, inputParameters: {id: "${c.output.id}"}}}]]}, {ref: join, type: JOIN, joinOn: [a, b, c]}]}`)
+	p.play("start")
+	for _, name := range []string{"a", "b", "c"} {
+		p.play("claim " + name)
+	}
+	p.steps = steps
+	p.play("terminate")
+	return p
+}
+
+func TestCompensatingATerminatedRunWaitsForWhatWorkersHold(t *testing.T) {
+	for name, c := range map[string]struct {
+		steps        int
+		before       []string
+		last, wanted string
+	}{
+		"an answer":                        {100, []string{"compensate"}, "complete c {id: 7}", `{"id":7}`},
+		"an earlier answer":                {100, []string{"complete c {id: 7}"}, "compensate", `{"id":7}`},
+		"silence":                          {100, []string{"compensate", "after 59s"}, "after 1s", `{"id":null}`},
+		"compensate before c is cancelled": {1, []string{"compensate", "continue", "continue", "continue", "continue"}, "complete c {id: 7}", `{"id":7}`},
+		"an answer before c is cancelled":  {1, []string{"complete c {id: 7}"}, "compensate", `{"id":7}`},
+		"silence since before a retry":     {100, []string{"retry", "terminate", "compensate"}, "after 60s", `{"id":null}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := terminatedWhileHeld(t, c.steps)
+			for _, command := range c.before {
+				if log := p.play(command); strings.Contains(log, "release") || strings.Contains(log, "refused") {
+					t.Fatalf("%s led to:\n%s", command, log)
+				}
+			}
+			p.steps = 100
+			if log := p.play(c.last); !strings.Contains(log, "release SCHEDULED "+c.wanted) {
+				t.Errorf("%s led to:\n%s", c.last, log)
+			}
+		})
+	}
+}
+
+func TestKeepLastNSparesThePassesOfAChildWithSomethingToUndo(t *testing.T) {
+	p := &player{memory: newMemory(t)}
+	p.play(`define {name: w, tasks: [{ref: outer, type: DO_WHILE, inputParameters: {_items: [1, 2, 3, 4], keepLastN: 1}, loopOver: [
+  {ref: inner, type: DO_WHILE, inputParameters: {_items: [1, 2], keepLastN: 1}, loopOver: [{ref: sub, type: SUB_WORKFLOW, subWorkflowParam: {name: c}}]}]},
+  {ref: pay, retryCount: 0}]}`)
+	p.play("start")
+	for pass := range 8 {
+		if name := fmt.Sprintf("sub__%d__%d", pass/2+1, pass%2+1); name == "sub__2__1" {
+			p.reportUndoable(name)
+		} else {
+			p.play("child " + name + " COMPLETED")
+		}
+	}
+	if log := p.play("fail pay"); strings.Count(log, "is being undone") != 1 || p.named("sub__2__1").UndoRound != 1 {
+		t.Errorf("the failure led to:\n%s", log)
+	}
+	if outer, last := p.named("outer").Loop.Dropped, p.named("inner__4").Loop.Dropped; outer != 1 || last != 1 {
+		t.Errorf("the outer loop has dropped %d passes and the last inner one %d, want 1 each", outer, last)
+	}
+}
+
+func TestASubWorkflowsCompensateWaitsForWhatItsChildsWorkersHold(t *testing.T) {
+	started := func() *player {
+		p := &player{memory: newMemory(t)}
+		p.play(`define {name: w, tasks: [{ref: fork, type: FORK_JOIN, forkTasks: [[{ref: pay, retryCount: 0}],
+  [{ref: sub, type: SUB_WORKFLOW, subWorkflowParam: {name: c}, compensate: {ref: release}}]]}, {ref: join, type: JOIN, joinOn: [pay, sub]}]}`)
+		p.play("start")
+		p.play("child sub RUNNING")
+		return p
+	}
+	p := started()
+	sent := must(p.apply(&Update{N: p.named("pay").N, Result: &model.TaskResult{Status: model.TaskFailed}})).Sent
+	if len(sent) != 1 || !sent[0].Message.Order.Undo.AllHeld {
+		t.Errorf("the wind-down sent %+v", sent)
+	}
+	p = started()
+	if log := p.play("terminate") + p.play("after 100s") + p.play("compensate") + p.play("after 199s"); strings.Contains(log, "release") {
+		t.Fatalf("it did not wait:\n%s", log)
+	}
+	if log := p.play("after 1s"); !strings.Contains(log, "release SCHEDULED") {
+		t.Errorf("the grace's end led to:\n%s", log)
+	}
+}

@@ -163,6 +163,8 @@ type LoopState struct {
 	Dropped int  `json:"dropped,omitzero"`
 	Pruned  int  `json:"pruned,omitzero"`
 	Pruning bool `json:"pruning,omitzero"`
+	// KeptFrom, unless 0, is the first pass with a child that may have something to undo. keepLastN stops before it.
+	KeptFrom int `json:"keptFrom,omitzero"`
 }
 
 // FanState belongs to a dynamic fork's attempt.

@@ -20,7 +20,7 @@ const (
 	UndoItems RunItemKind = "undo"
 	// PassItems is the output that a loop over items had in one pass.
 	PassItems RunItemKind = "pass"
-	// HaltedItems is an attempt that a failure boundary has cancelled while it was held.
+	// HaltedItems is an attempt that a failure boundary or its run's end has cancelled while it was held.
 	// Until its answer comes it is in a List, and Seq is its number. Then the Body is its output.
 	HaltedItems RunItemKind = "halted"
 	// AskItems is an attempt whose child in another namespace is being undone. Seq is its number, and Order when to ask after that.
