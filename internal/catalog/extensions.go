@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -25,9 +26,9 @@ func (c *Catalog) withExtensions(ctx context.Context, d draft, versions []store.
 		if err != nil {
 			return nil, err
 		}
-		kept, err := withUndoings(extension.Keep(given, stored, written), stored, written)
-		if err != nil {
-			return nil, err
+		kept := extension.Keep(given, stored, written)
+		if stored != nil && createTimeIn(written) == stored.CreateTime { // one that was built in code has the tasks that its author meant
+			kept = extension.KeepInTasks(kept, stored, written)
 		}
 		return checkKept(ctx, c, given, kept, validate.Workflow)
 	case *model.TaskDef:
@@ -76,6 +77,17 @@ func origin(given *model.WorkflowDef, versions []store.Document, written any) (*
 	masked := *given
 	masked.MaskedFields = model.Value(previous).MaskedFields
 	return &masked, err
+}
+
+// mayBeStripped reports whether a refusal may be only for what an SDK has dropped from a copy, such as a DAG's members.
+func mayBeStripped(ctx context.Context, refusal error, drafts []draft) (copied bool) {
+	for i, d := range drafts {
+		if _, isWorkflow := d.value.(*model.WorkflowDef); !isWorkflow || d.name == "" || len(validate.Name("name", d.name)) > 0 {
+			return false
+		}
+		copied = copied || createTimeIn(extension.Written(ctx, i)) != 0
+	}
+	return copied && errors.Is(refusal, fault.ErrInvalid)
 }
 
 func createTimeIn(written any) int64 {

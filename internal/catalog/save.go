@@ -15,14 +15,11 @@ import (
 
 // SaveWorkflow validates and stores a definition. Unless overwrite is set, an existing version is a fault.ErrConflict.
 func (c *Catalog) SaveWorkflow(ctx context.Context, def *model.WorkflowDef, overwrite bool) error {
-	if err := c.ValidateWorkflow(ctx, def); err != nil {
-		return err
-	}
 	draft := workflowDraft(*def)
 	if !overwrite {
 		draft.ifPresent = fault.Conflict("Workflow with %s.%d already exists", def.Name, def.Version)
 	}
-	return c.save(ctx, store.WorkflowDefs, draft)
+	return c.saveUnless(ctx, c.ValidateWorkflow(ctx, def), store.WorkflowDefs, draft)
 }
 
 // SaveWorkflows validates and stores or replaces definitions: all or none.
@@ -48,10 +45,18 @@ func saveAll[T any](ctx context.Context, c *Catalog, kind store.Kind, defs []*T,
 		}
 		return all
 	})
-	if err != nil {
-		return err
+	return c.saveUnless(ctx, err, kind, slice.Map(defs, func(def *T) draft { return draftOf(*def) })...)
+}
+
+// saveUnless saves drafts if there is no refusal of them, or if the fields that they keep make them valid after all.
+func (c *Catalog) saveUnless(ctx context.Context, refusal error, kind store.Kind, drafts ...draft) error {
+	if refusal != nil && !mayBeStripped(ctx, refusal, drafts) {
+		return refusal
 	}
-	return c.save(ctx, kind, slice.Map(defs, func(def *T) draft { return draftOf(*def) })...)
+	for i := range drafts {
+		drafts[i].refusal = refusal
+	}
+	return c.save(ctx, kind, drafts...)
 }
 
 // ReplaceTaskDef validates and stores a task definition that must already exist.
@@ -86,6 +91,8 @@ type draft struct {
 	value               any
 	audit               *model.Audit // inside value
 	ifPresent, ifAbsent error
+	// refusal, unless nil, is that of a workflow as it was sent, or of the list that it came in.
+	refusal error
 }
 
 func workflowDraft(def model.WorkflowDef) draft {
@@ -114,6 +121,9 @@ func (c *Catalog) save(ctx context.Context, kind store.Kind, drafts ...draft) er
 			value, err := c.withExtensions(ctx, draft, existing[draft.name], extension.Written(ctx, i))
 			if err != nil {
 				return nil, nil, err
+			}
+			if draft.refusal != nil && value == draft.value && c.ValidateWorkflow(ctx, value.(*model.WorkflowDef)) != nil {
+				return nil, nil, draft.refusal
 			}
 			body, err := wire.Encode(value)
 			if err != nil {

@@ -22,6 +22,12 @@ var common = map[reflect.Type][]string{
 	reflect.TypeFor[*model.WorkflowDef](): strings.Fields(audit + `name description version tasks inputParameters outputParameters inputTemplate
 		variables failureWorkflow schemaVersion restartable ownerEmail timeoutPolicy timeoutSeconds workflowStatusListenerEnabled
 		workflowStatusListenerSink metadata enforceSchema inputSchema outputSchema rateLimitConfig`),
+	// They do not know dependsOn either, but whoever has a DAG's members has that.
+	reflect.TypeFor[*model.WorkflowTask](): strings.Fields(`name taskReferenceName description type inputParameters optional permissive
+		asyncComplete startDelay retryCount rateLimited taskDefinition evaluatorType expression caseValueParam caseExpression scriptExpression
+		decisionCases defaultCase forkTasks joinOn joinStatus defaultExclusiveJoinTask dynamicTaskNameParam dynamicForkTasksParam
+		dynamicForkTasksInputParamName dynamicForkJoinTasksParam loopCondition loopOver sink onStateChange cacheConfig subWorkflowParam dependsOn`),
+	reflect.TypeFor[*model.SubWorkflowParam](): strings.Fields(`name version taskToDomain idempotencyKey idempotencyStrategy priority workflowDefinition`),
 	reflect.TypeFor[*model.TaskDef](): strings.Fields(audit + `name description retryCount retryLogic retryDelaySeconds backoffScaleFactor
 		timeoutPolicy timeoutSeconds responseTimeoutSeconds totalTimeoutSeconds pollTimeoutSeconds concurrentExecLimit rateLimitPerFrequency
 		rateLimitFrequencyInSeconds inputKeys outputKeys inputTemplate isolationGroupId executionNameSpace ownerEmail baseType enforceSchema
@@ -68,7 +74,7 @@ func Keep[P any](given, stored P, written any) P {
 		member, named := jsonv.Member(written, name)
 		switch {
 		case named && common[field.Type] != nil: // such as a schedule's start request
-			kept = reflect.ValueOf(Keep(value.Interface(), kept.Interface(), member))
+			kept = reflect.ValueOf(keepInner(value.Interface(), kept.Interface(), member))
 		case named, name == "", slices.Contains(known, name), outdated(name, given, stored):
 			continue
 		}
@@ -81,6 +87,15 @@ func Keep[P any](given, stored P, written any) P {
 		return given
 	}
 	return result.Interface().(P)
+}
+
+// keepInner is Keep for a field. A definition there has no createTime to show that it is a copy, so its tasks always keep theirs.
+func keepInner(given, stored, written any) any {
+	if def, isDef := given.(*model.WorkflowDef); isDef {
+		old := stored.(*model.WorkflowDef)
+		return KeepInTasks(Keep(def, old, written), old, written)
+	}
+	return Keep(given, stored, written)
 }
 
 // differ takes an empty list for none, as storing it does.
