@@ -50,7 +50,7 @@ func (c *Client) WriteFile(ctx context.Context, file model.FileRequest, content 
 	return stored, nil
 }
 
-// OpenFile reads a file that belongs to a run, or to an ancestor or descendant of it. The caller closes the reader,
+// OpenFile reads a file that belongs to a run, to an ancestor or descendant of it, or to a run that it has awaited. The caller closes the reader,
 // which ends with [ErrDamaged] in place of io.EOF if the content is not what was stored.
 func (c *Client) OpenFile(ctx context.Context, runID, handle string) (io.ReadCloser, error) {
 	id, err := fileID(handle)

@@ -49,7 +49,8 @@ func WriteFile(ctx context.Context, name, contentType string, write func(io.Writ
 	return file.Handle, nil
 }
 
-// OpenFile reads a file of the task's run, or of an ancestor or descendant, as [client.Client.OpenFile] does. The caller closes it.
+// OpenFile reads a file of the task's run, of an ancestor or descendant, or of an upstream run, as [client.Client.OpenFile] does.
+// The caller closes it.
 func OpenFile(ctx context.Context, handle string) (io.ReadCloser, error) {
 	a := attemptIn(ctx)
 	if a.session == nil {

@@ -41,6 +41,24 @@ func (r rig) copying(content []byte, handle string, times int) (id string) {
 	return id
 }
 
+// passFromUpstream has a probe copy a file of the run that its own has awaited.
+func passFromUpstream(r rig, content []byte) {
+	r.node.Register(`{"name": "up", "tasks": [{"name": "given", "taskReferenceName": "given", "type": "WAIT"}]}`,
+		`{"name": "down", "tasks": [{"name": "up", "taskReferenceName": "up", "type": "AWAIT_WORKFLOW", "inputParameters": {"name": "up"}},
+		{"name": "probe", "taskReferenceName": "probe", "inputParameters": {"copy": "${up.output.output.handle}", "times": 1}}]}`)
+	var up, down string
+	r.node.Must("POST", "/workflow", `{"name": "up", "partition": "mon"}`, &up)
+	r.node.Must("POST", "/workflow", `{"name": "down", "partition": "mon"}`, &down)
+	file, err := r.WriteFile(r.ctx, model.FileRequest{WorkflowID: up}, bytes.NewReader(content))
+	r.ok(err)
+	r.node.Must("POST", "/tasks/"+up+"/given/COMPLETED", map[string]string{"handle": file.Handle}, nil)
+	var output struct{ Handle string }
+	r.ok(json.Unmarshal(r.ends(down, completed, completed).OutputData, &output))
+	copied, err := r.File(r.ctx, down, output.Handle)
+	r.ok(err)
+	r.equal("the checksum of an upstream file's copy", copied.ContentHash, file.ContentHash)
+}
+
 func filesAreStreamed(_ *testing.T, r rig) {
 	r.defineProbe(60)
 	r.node.Register(`{"name": "copying", "tasks": [{"name": "given", "taskReferenceName": "given", "type": "WAIT"},
@@ -63,6 +81,7 @@ func filesAreStreamed(_ *testing.T, r rig) {
 		r.ok(copied.Close())
 		r.equal("whether the copy is right", bytes.Equal(got, bytes.Repeat(content, 2)), "true")
 	}
+	passFromUpstream(r, content)
 	failure := func(id string) string {
 		return r.ends(id, completed, model.TaskFailed, model.TaskFailed).ReasonForIncompletion
 	}

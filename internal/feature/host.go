@@ -105,6 +105,8 @@ type Host struct {
 	Keeps engine.Hook[func(ctx context.Context, run *state.Run) (bool, error)]
 	// LastUses are asked until when other runs had use for an ended run. Retention counts its age from then, if that is after its end.
 	LastUses engine.Hook[func(ctx context.Context, run *state.Run) (int64, error)]
+	// Consumers are asked for the top runs of this namespace that have consumed a run: all of them, or only one unless that is 0.
+	Consumers engine.Hook[func(ctx context.Context, run *state.Run, only state.Key) ([]state.Key, error)]
 	// Sinks are asked which events they publish to, when an event handler is reviewed.
 	Sinks engine.Hook[func(ctx context.Context) ([]string, error)]
 }

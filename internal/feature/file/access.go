@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -31,7 +32,7 @@ func (s *Service) checkWriter(r *route.Request, workflowID string, file *row) er
 	return r.Guard.CheckTask(file.TaskID)
 }
 
-// readable returns a file of a run, or of one of its ancestors or descendants.
+// readable returns a file of a run, of one of its ancestors or descendants, or of a run that it has consumed.
 func (s *Service) readable(ctx context.Context, workflowID, id string) (*row, error) {
 	file, err := s.load(ctx, id)
 	switch {
@@ -47,7 +48,37 @@ func (s *Service) readable(ctx context.Context, workflowID, id string) (*row, er
 			return file, err
 		}
 	}
-	return nil, fault.Forbidden("workflow %.100s cannot access file %s: only its own run, and that run's ancestors and descendants, may", workflowID, id)
+	if consumed, err := s.hasConsumed(ctx, workflowID, file.WorkflowID); consumed || err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return file, err
+	}
+	return nil, fault.Forbidden("workflow %.100s cannot access file %s: only its own run, that run's ancestors and descendants, "+
+		"and those that have awaited it by AWAIT_WORKFLOW, may", workflowID, id)
+}
+
+// hasConsumed reports whether the top run above a reader, or the first of its family, has consumed the top run above an owner.
+func (s *Service) hasConsumed(ctx context.Context, readerID, ownerID string) (bool, error) {
+	owner, err := s.topAbove(ctx, ownerID)
+	if err != nil {
+		return false, err
+	}
+	reader, err := s.topAbove(ctx, readerID)
+	if err != nil {
+		return false, err
+	}
+	for _, key := range slices.Compact([]state.Key{reader.Key, familyOf(reader)}) {
+		if found, err := s.consumersOf(ctx, owner, key); len(found) > 0 || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (s *Service) topAbove(ctx context.Context, id string) (*state.Run, error) {
+	run, err := s.host.Header(ctx, id)
+	for err == nil && run.ParentTask.Run != 0 {
+		run, err = s.host.Store.Run(ctx, run.ParentTask.Run)
+	}
+	return run, err
 }
 
 // descends stops at a run that has been removed, or is another namespace's.

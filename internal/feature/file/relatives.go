@@ -17,10 +17,21 @@ import (
 
 func familyOf(run *state.Run) state.Key { return cmp.Or(run.Root, run.Key) }
 
-// lastUse returns the latest end among a run's ancestors and their failure workflows, if its family has files.
+func (s *Service) consumersOf(ctx context.Context, run *state.Run, only state.Key) (all []state.Key, _ error) {
+	for _, consumers := range s.host.Consumers {
+		found, err := consumers(ctx, run, only)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// lastUse returns the latest end among a run's ancestors, the top one's consumers, and the failure workflows of all, if its family has files.
 // Those have only the handles, and read a descendant's file through each run between. So all of these must stay.
 func (s *Service) lastUse(ctx context.Context, run *state.Run) (latest int64, _ error) {
-	if run.ParentTask.Run == 0 && run.Status == model.WorkflowCompleted {
+	if run.ParentTask.Run == 0 && run.Status == model.WorkflowCompleted && run.Partition == "" {
 		return 0, nil
 	}
 	found, err := s.files.Find(ctx, store.EntryFilter{Labels: state.Labels{Run: familyOf(run)}, Size: 1})
@@ -36,7 +47,26 @@ func (s *Service) lastUse(ctx context.Context, run *state.Run) (latest int64, _ 
 		run, err = s.host.Store.Run(ctx, run.ParentTask.Run)
 	}
 	if errors.Is(err, fault.ErrNotFound) {
-		err = nil
+		return latest, nil
+	} else if err != nil {
+		return 0, err
+	}
+	end, err := s.endOfConsumers(ctx, run)
+	return max(latest, end), err
+}
+
+func (s *Service) endOfConsumers(ctx context.Context, run *state.Run) (latest int64, _ error) {
+	keys, err := s.consumersOf(ctx, run, 0)
+	for _, key := range keys {
+		var end int64
+		consumer, err := s.host.Store.Run(ctx, key)
+		if err == nil {
+			end, err = s.endOfCleanup(ctx, consumer)
+		}
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return 0, err
+		}
+		latest = max(latest, end)
 	}
 	return latest, err
 }
@@ -44,7 +74,7 @@ func (s *Service) lastUse(ctx context.Context, run *state.Run) (latest int64, _ 
 // endOfCleanup returns when a run ended, or else its failure workflow, or that one's.
 func (s *Service) endOfCleanup(ctx context.Context, run *state.Run) (int64, error) {
 	switch {
-	case !run.Status.Terminal():
+	case !run.Status.Terminal() || run.Undo.Active():
 		return math.MaxInt64, nil
 	case run.Status == model.WorkflowCompleted || run.Removal != state.Present:
 		return run.EndTime, nil

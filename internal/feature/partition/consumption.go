@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/base/slice"
 	"github.com/attacca-engine/attacca/internal/core/decider"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -166,6 +167,16 @@ func (s *Service) isStale(ctx context.Context, c *currentRow) (bool, error) {
 		outlived := c.Status == model.WorkflowCompleted && row.ConsumerStart != c.StartTime
 		return row.Stale && !outlived
 	}), err
+}
+
+// consumersOf is one of the host's Consumers.
+func (s *Service) consumersOf(ctx context.Context, run *state.Run, only state.Key) ([]state.Key, error) {
+	partition, has := run.OwnPartition()
+	if !has {
+		return nil, nil
+	}
+	rows, err := all(ctx, s.consumptions, state.Labels{Run: only, Subject: partition.Ref().ID, Source: run.ID})
+	return slice.Map(rows, func(row *consumptionRow) state.Key { return row.Consumer }), err
 }
 
 // consumedByOpenRun reports whether a run that is still open, in any namespace, has consumed a run.

@@ -51,6 +51,7 @@ func New(host *feature.Host) *Service {
 	host.TrackWaits(s.waits.Kind, (*state.Task).Awaits, s.newWait)
 	host.Hooks.Twins.Add(s)
 	host.Keeps.Add(s.consumedByOpenRun)
+	host.Consumers.Add(s.consumersOf)
 	host.OnDue(s.currents.Kind, host.InBackground("following a partition", s.follow))
 	host.OnDue(s.waits.Kind, host.InBackground("a wait for a partition", s.serve))
 	host.OnDue(s.redos.Kind, host.InBackground("a redo", s.finish))

@@ -121,7 +121,7 @@ class Context:
         return _files.write(self._server(), self.task["workflowInstanceId"], self.task["taskId"], content, name, content_type)
 
     def open_file(self, handle: str) -> BinaryIO:
-        """Read a file of the run, or of an ancestor or descendant, as a stream. Its end raises if the content has changed."""
+        """Read a file of the run, a relative or an upstream run, as a stream. Its end raises if the content has changed."""
         return _files.read(self._server(), self.task["workflowInstanceId"], handle)
 
     def _server(self) -> Api:

@@ -123,7 +123,7 @@ public sealed class TaskContext permits JobContext {
         return FileStreams.write(server(), runId(), taskId(), name, contentType, content);
     }
 
-    /** Reads a file of the run, or of an ancestor or descendant. The caller closes the stream, whose end fails if the content has changed. */
+    /** Reads a file of the run, a relative or an upstream run. The caller closes the stream, whose end fails if the content has changed. */
     public final InputStream openFile(String handle) throws InterruptedException {
         return FileStreams.open(server(), runId(), handle);
     }
