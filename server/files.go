@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/feature/file"
@@ -15,21 +14,13 @@ import (
 // Files says where files are kept. The zero value keeps them with the runs.
 type Files bucket.Settings
 
-// bucketFolder goes by what a restored namespace keeps, unlike the name of its store, and a later one of that name does not share.
-func (s *Server) bucketFolder(namespace *model.Namespace) bucket.Folder {
-	if namespace.Name == model.DefaultNamespace {
-		return s.bucket.Folder(namespace.Name)
-	}
-	return s.bucket.Folder(fmt.Sprintf("%s.%d", namespace.Name, namespace.CreateTime))
-}
-
 func (n *space) newFiles() *file.Service {
 	options := file.Options{Store: n.store, PublicURL: n.node.config.PublicURL, Transferred: n.telemetry.FileTransferred}
 	if n.node.config.DB != "" {
 		options.StoreMemory = sqlstore.TransferBytes
 	}
 	if n.node.bucket != nil {
-		options.Bucket, options.BucketMemory = n.node.bucketFolder(n.settings()), bucket.PartBytes
+		options.Bucket, options.BucketMemory = n.node.bucket.Folder(n.settings()), bucket.PartBytes
 	}
 	return file.New(n.host, options)
 }
@@ -41,5 +32,5 @@ func (s *Server) dropFiles(ctx context.Context, namespace *model.Namespace) erro
 	if s.bucket == nil {
 		return nil
 	}
-	return s.bucketFolder(namespace).Empty(ctx)
+	return s.bucket.Folder(namespace).Empty(ctx)
 }

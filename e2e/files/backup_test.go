@@ -44,9 +44,9 @@ func fill(r rig, namespaces ...string) (check func(rig)) {
 }
 
 // restored backs a server up while it runs, and starts another on what is restored from that.
-func (r rig) restored(to place) rig {
+func (r rig) restored(to place, flags ...string) rig {
 	backup := filepath.Join(r.t.TempDir(), "backup")
-	r.command(nil, append([]string{"backup", backup}, r.storeFlags()...)...)
+	r.command(nil, slices.Concat([]string{"backup", backup}, r.storeFlags(), flags)...)
 	r.command(nil, append([]string{"restore", backup}, to.storeFlags()...)...)
 	return serve(r.t, to)
 }

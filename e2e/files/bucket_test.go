@@ -5,11 +5,15 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/cli"
 	"github.com/attacca-engine/attacca/server"
 )
 
@@ -96,5 +100,43 @@ func TestFilesInABucketFollowTheirRunsBetweenTheStores(t *testing.T) {
 	r.command(nil, "migrate-store", "--data", p.config.Data, "--db", database.config.DB)
 	r = serve(t, database)
 	check(r)
-	check(r.restored(with(inFolder(t))))
+	check(r.restored(with(inFolder(t)), "--leave-in-bucket"))
+	check(r.restored(inFolder(t), p.bucketFlags()...))
+}
+
+func (p place) bucketFlags() []string {
+	return []string{"--files-bucket", p.config.Files.Bucket, "--files-endpoint", p.config.Files.Endpoint}
+}
+
+func TestABackupHasTheFilesOfABucket(t *testing.T) {
+	t.Parallel()
+	p := inWrappedBucket(t, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		if strings.Contains(r.URL.Path, "/typo/") {
+			http.Error(w, "<Error><Code>NoSuchKey</Code></Error>", http.StatusNotFound)
+			return
+		}
+		next(w, r)
+	})
+	r := serve(t, p)
+	run := r.open()
+	handle := r.write(run, noise(chunk+1))
+	for want, flags := range map[string][]string{
+		"--leave-in-bucket": nil,
+		"has none":          {"--files-bucket", "s3://files/typo", "--files-endpoint", p.config.Files.Endpoint},
+	} {
+		var notes bytes.Buffer
+		args := slices.Concat([]string{"backup", filepath.Join(t.TempDir(), "backup")}, r.storeFlags(), flags)
+		if code := cli.Main(t.Context(), args, nil, io.Discard, &notes); code == 0 || !strings.Contains(notes.String(), want) {
+			t.Errorf("with %q the backup exits with %d: %s", flags, code, &notes)
+		}
+	}
+	// A trial restore with the same settings must not delete what the original needs.
+	trial := inFolder(t)
+	trial.config.Files = p.config.Files
+	copied := r.restored(trial, p.bucketFlags()...)
+	copied.has(run, handle, noise(chunk+1))
+	copied.awaitLeft(1)
+	copied.remove(run)
+	copied.awaitLeft(0)
+	r.has(run, handle, noise(chunk+1))
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/access/namespace"
 	"github.com/attacca-engine/attacca/internal/cli/backup"
+	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/internal/store/bucket"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -27,10 +29,16 @@ type backupCommand struct {
 	To string `arg:"" name:"file" predictor:"file" help:"The file to write."`
 	oneStore
 	someNamespaces
+	settings.Files
+	LeaveInBucket bool `help:"Only name the files that are in a bucket, and do not copy them."`
 }
 
 func (c *backupCommand) Run(ctx context.Context, out *terminal.Output) error {
-	records, err := backup.Job{Store: c.Store, Only: c.Namespace, Out: out}.Write(ctx, c.To)
+	files, err := bucket.New(bucket.Settings(c.Files))
+	if err != nil {
+		return err
+	}
+	records, err := backup.Job{Store: c.Store, Only: c.Namespace, Bucket: files, LeaveInBucket: c.LeaveInBucket, Out: out}.Write(ctx, c.To)
 	if err != nil {
 		return err
 	}

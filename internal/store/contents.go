@@ -12,8 +12,11 @@ import (
 // It is due until the content is whole, and again once that is to be deleted. A copy of a store has the others.
 const ContentEntry state.EntryKind = "content"
 
-// ObjectEntry is the same for a content in a bucket, which no copy has.
+// ObjectEntry is the same for a content in a bucket. Only a backup can take those along.
 const ObjectEntry state.EntryKind = "object"
+
+// FileEntry is the kind of a file. Its body has content.inBucket if its content is an ObjectEntry.
+const FileEntry state.EntryKind = "file"
 
 // ErrNoContent is the error for reading a content that is not there.
 var ErrNoContent = fault.NotFound("the file's content is missing from its storage")

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/disk"
 	"github.com/attacca-engine/attacca/internal/cli/settings"
 	"github.com/attacca-engine/attacca/internal/cli/terminal"
+	"github.com/attacca-engine/attacca/internal/store/bucket"
 	"github.com/attacca-engine/attacca/internal/store/postgres"
 	"github.com/attacca-engine/attacca/internal/store/sqlite"
 	"github.com/attacca-engine/attacca/internal/store/sqlstore"
@@ -25,7 +27,22 @@ type Job struct {
 	Store settings.Store
 	// Only names the namespaces to copy. Without it all are.
 	Only []string
-	Out  *terminal.Output
+	// Bucket, unless nil, has files that a backup takes along. LeaveInBucket makes it only name them.
+	Bucket        *bucket.Bucket
+	LeaveInBucket bool
+	Out           *terminal.Output
+}
+
+func (j Job) objectsOf(ctx context.Context, record namespace.Record) sqlstore.Opener {
+	if j.LeaveInBucket {
+		return nil
+	}
+	return func(id string) (io.ReadCloser, error) {
+		if j.Bucket == nil {
+			return nil, errors.New("some files are in a bucket: give the server's --files-bucket to back them up too, or --leave-in-bucket")
+		}
+		return j.Bucket.Folder(&record.Namespace).OpenContent(ctx, id, 0)
+	}
 }
 
 // step shows the progress of one namespace's copy.
@@ -66,9 +83,9 @@ func (j Job) Write(ctx context.Context, file string) (records []namespace.Record
 	if err == nil && plain {
 		err = j.step("backing up", records[0], func(progress sqlstore.Progress) error {
 			if j.Store.DB != "" {
-				return postgres.Backup(ctx, j.Store.DB, file, progress)
+				return postgres.Backup(ctx, j.Store.DB, file, j.objectsOf(ctx, records[0]), progress)
 			}
-			return sqlite.Backup(ctx, j.Store.Data, file, progress)
+			return sqlite.Backup(ctx, j.Store.Data, file, j.objectsOf(ctx, records[0]), progress)
 		})
 	}
 	return records, err
@@ -85,7 +102,9 @@ func (j Job) writeBundle(ctx context.Context, stores sqlstore.Instant, records [
 		return writeBundle(draft, func(bundle *bundleWriter) error {
 			for _, record := range records {
 				part := filepath.Join(scratch, record.Name)
-				failure := j.step("backing up", record, func(progress sqlstore.Progress) error { return stores.Backup(record.StoreName(), part, progress) })
+				failure := j.step("backing up", record, func(progress sqlstore.Progress) error {
+					return stores.Backup(record.StoreName(), part, j.objectsOf(ctx, record), progress)
+				})
 				if ctx.Err() != nil {
 					return ctx.Err()
 				}

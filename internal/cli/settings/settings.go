@@ -26,6 +26,9 @@ type Store struct {
 	DB   string `env:"ATTACCA_DB" placeholder:"URL" help:"A PostgreSQL database (postgres://...)."`
 }
 
+// Files is the settings that attacca backup has too.
+type Files server.Files
+
 // Databases is a setting that attacca run has too.
 type Databases struct {
 	Connections map[string]string `name:"connection" env:"ATTACCA_CONNECTION" type:"urls" placeholder:"NAME=URL" help:"A PostgreSQL or MySQL database that tasks may use by its name; repeat for more."`

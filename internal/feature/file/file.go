@@ -61,7 +61,7 @@ type Service struct {
 
 // New adds the service to its host's hooks.
 func New(host *feature.Host, options Options) *Service {
-	s := &Service{Options: options, host: host, files: feature.NewTable[row](host, fileKind), contents: feature.NewTable[contentRow](host, store.ContentEntry)}
+	s := &Service{Options: options, host: host, files: feature.NewTable[row](host, store.FileEntry), contents: feature.NewTable[contentRow](host, store.ContentEntry)}
 	if s.Random == nil {
 		s.Random = rand.Reader
 	}
@@ -86,7 +86,7 @@ func (s *Service) newID() uuid.UUID { return uuid.Must(uuid.NewRandomFromReader(
 func (s *Service) newRow() *row {
 	now := s.host.Now()
 	file := &row{Secret: rand.Text(), Updated: now}
-	file.Entry = state.Entry{EntryRef: state.EntryRef{Kind: fileKind, ID: s.newID().String()}, Time: now}
+	file.Entry = state.Entry{EntryRef: state.EntryRef{Kind: store.FileEntry, ID: s.newID().String()}, Time: now}
 	return file
 }
 
@@ -140,7 +140,7 @@ func noSuchFile(id string) error { return fault.NotFound("file not found: %.100s
 
 // edit is a compare-and-swap of a file or a payload that exists.
 func (s *Service) edit(ctx context.Context, id string, change func(*row) error) error {
-	return s.files.Edit(ctx, state.EntryRef{Kind: fileKind, ID: id}, func(file *row) error {
+	return s.files.Edit(ctx, state.EntryRef{Kind: store.FileEntry, ID: id}, func(file *row) error {
 		if !file.Stored() || file.Discarded {
 			return noSuchFile(id)
 		}

@@ -8,11 +8,7 @@ import (
 	"github.com/attacca-engine/attacca/model"
 )
 
-const (
-	fileKind state.EntryKind = "file"
-
-	storageType = "CONDUCTOR"
-)
+const storageType = "CONDUCTOR"
 
 // row is a file, under its id. Its JSON is a storage format.
 type row struct {

@@ -33,7 +33,7 @@ import (
 
 // Settings name a bucket, as server.Config describes. Credentials come from where the AWS SDK looks for them.
 type Settings struct {
-	Bucket   string `name:"files-bucket" env:"ATTACCA_FILES_BUCKET" placeholder:"s3://NAME/PREFIX" shown:"" help:"Keep new files in this bucket, and not in the data folder or the database."`
+	Bucket   string `name:"files-bucket" env:"ATTACCA_FILES_BUCKET" placeholder:"s3://NAME/PREFIX" shown:"" help:"The bucket that a server keeps new files in, in place of its data folder or database."`
 	Endpoint string `name:"files-endpoint" env:"ATTACCA_FILES_ENDPOINT" placeholder:"URL" help:"The address of an S3 server other than AWS."`
 	Region   string `name:"files-region" env:"ATTACCA_FILES_REGION" placeholder:"NAME" help:"The bucket's region. By default AWS_REGION, or us-east-1."`
 }

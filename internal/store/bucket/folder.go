@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/attacca-engine/attacca/internal/store"
+	"github.com/attacca-engine/attacca/model"
 )
 
 const (
@@ -29,8 +30,13 @@ type Folder struct {
 	prefix string
 }
 
-// Folder returns the objects under a name.
-func (b *Bucket) Folder(name string) Folder { return Folder{b, b.prefix + name + "/"} }
+// Folder goes by what a restored namespace keeps, unlike the name of its store, and a later one of that name does not share.
+func (b *Bucket) Folder(namespace *model.Namespace) Folder {
+	if namespace.Name == model.DefaultNamespace {
+		return Folder{b, b.prefix + namespace.Name + "/"}
+	}
+	return Folder{b, fmt.Sprintf("%s%s.%d/", b.prefix, namespace.Name, namespace.CreateTime)}
+}
 
 // WriteContent implements store.Contents.
 func (f Folder) WriteContent(ctx context.Context, id string, from io.Reader) error {

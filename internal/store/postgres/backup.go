@@ -19,8 +19,8 @@ var copySettings = settings(hearWarnings) + ", " + durableCommit
 
 // Backup writes one instant of the default namespace to a new file, while nodes may go on using it.
 // The file is the same as sqlite.Backup's, and appears whole or not at all. Progress is in rows.
-func Backup(ctx context.Context, url, file string, progress func(done, total int64)) error {
-	return Snapshot(ctx, url, func(s sqlstore.Instant) error { return s.Backup(store.DefaultNamespace, file, progress) })
+func Backup(ctx context.Context, url, file string, objects sqlstore.Opener, progress func(done, total int64)) error {
+	return Snapshot(ctx, url, func(s sqlstore.Instant) error { return s.Backup(store.DefaultNamespace, file, objects, progress) })
 }
 
 // Snapshot lets use see all the stores of a database at one instant, while nodes may go on using them.
@@ -66,7 +66,7 @@ type snapshot struct{ home *session }
 
 func (s snapshot) Home() sqlstore.Session { return s.home }
 
-func (s snapshot) Backup(namespace, file string, progress sqlstore.Progress) (err error) {
+func (s snapshot) Backup(namespace, file string, objects sqlstore.Opener, progress sqlstore.Progress) (err error) {
 	// Going back outlives a failure, and frees the tables' locks, of which a transaction can hold only so many.
 	defer func() {
 		back := s.in(s.home.schema)
@@ -82,7 +82,7 @@ func (s snapshot) Backup(namespace, file string, progress sqlstore.Progress) (er
 			return err
 		}
 	}
-	return sqlite.WriteBackup(from.ctx, file, func(to sqlstore.Session) error { return sqlstore.Copy(from.ctx, from, to, progress) })
+	return sqlite.WriteBackup(from.ctx, file, objects, func(to sqlstore.Session) error { return sqlstore.Copy(from.ctx, from, to, progress) })
 }
 
 func (s snapshot) in(other schema) *session {

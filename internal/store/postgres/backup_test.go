@@ -31,11 +31,11 @@ func TestTablesListsTheSchema(t *testing.T) {
 func TestDataSurvivesEveryMove(t *testing.T) {
 	bothWays(t, func(t *testing.T, create func(testing.TB) string) {
 		ctx, original, dir, file := t.Context(), create(t), t.TempDir(), filepath.Join(t.TempDir(), "backup")
-		wantError(t, Backup(ctx, original, file, nil), "holds no Attacca data")
+		wantError(t, Backup(ctx, original, file, nil, nil), "holds no Attacca data")
 		s := openAt(t, original)
 		storetest.Exercise(t, s)
 		want, key, left := storetest.Dump(t, s.db), state.Key(1000), int64(-1)
-		must(t, Backup(ctx, original, file, func(done, total int64) {
+		must(t, Backup(ctx, original, file, nil, func(done, total int64) {
 			key, left = key+1, total-done
 			must(t, start(ctx, s, key))
 		}))
@@ -91,7 +91,7 @@ func TestACopyOutlastsTheServersTimeouts(t *testing.T) {
 			time.Sleep(1600 * time.Millisecond)
 		}
 	}
-	must(t, Backup(ctx, original, file, dawdle))
+	must(t, Backup(ctx, original, file, nil, dawdle))
 	must(t, restore(ctx, file, restored, dawdle))
 }
 

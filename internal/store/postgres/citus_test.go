@@ -33,7 +33,7 @@ func TestCitusNamespacesAreBackedUpAndRestored(t *testing.T) {
 	_, err := original.Commit(ctx, lines)
 	must(t, err)
 	must(t, Snapshot(ctx, url, func(s sqlstore.Instant) error {
-		return errors.Join(s.Backup("original", file+"-first", nil), s.Backup("original", file, nil))
+		return errors.Join(s.Backup("original", file+"-first", nil, nil), s.Backup("original", file, nil, nil))
 	}))
 	must(t, sqlite.ReadBackup(ctx, file, func(from sqlstore.Session) error { return Load(ctx, from, url, "restored", nil) }))
 	restored := namespaceIn(t, set, "restored")

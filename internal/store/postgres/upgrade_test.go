@@ -103,7 +103,7 @@ func shareADatabase(t *testing.T, create func(testing.TB) string) {
 	for _, s := range []*Store{old.home, team, namespaceIn(t, old, "later")} {
 		must(t, start(t.Context(), s, 3))
 	}
-	wantError(t, Backup(t.Context(), url, filepath.Join(t.TempDir(), "backup"), nil), "use a newer release")
+	wantError(t, Backup(t.Context(), url, filepath.Join(t.TempDir(), "backup"), nil, nil), "use a newer release")
 	must(t, old.Close())
 	must(t, young.home.db.member.renew(t.Context(), true))
 	if format, older := young.home.OlderNodes(); !older || format != present.format() {

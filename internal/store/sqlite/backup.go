@@ -20,7 +20,7 @@ const pagesPerStep = 2048
 
 // Backup writes one instant of a folder's store to a new file, while a server may go on using it.
 // The file holds only live rows, is checked, and appears whole or not at all. Progress is in stages.
-func Backup(ctx context.Context, dir, file string, progress func(done, total int64)) error {
+func Backup(ctx context.Context, dir, file string, objects sqlstore.Opener, progress func(done, total int64)) error {
 	path, err := databaseIn(dir)
 	if err == nil {
 		err = refuseLoss(ctx, dir)
@@ -38,7 +38,7 @@ func Backup(ctx context.Context, dir, file string, progress func(done, total int
 		stages := []func() error{
 			func() error { return copyRows(ctx, source(path)+readOnly, draft) },
 			func() error { return folder.pack(ctx, draft) },
-			func() error { return seal(ctx, draft) },
+			func() error { return seal(ctx, draft, objects) },
 		}
 		for i, stage := range stages {
 			if err := stage(); err != nil {
@@ -68,7 +68,7 @@ func writeBackup(ctx context.Context, file string, write func(draft string) erro
 		return visit(context.Background(), source(draft)+readOnly, func(session sqlstore.Session) (err error) {
 			var version int64
 			if session.Query(sqlstore.SelectVersion, sqlstore.Into(&version)); version == sqlstore.LatestVersion(migrations) {
-				warnOfObjects(ctx, session)
+
 				damaged, err = sqlstore.DamagedRuns(session)
 			}
 			return err
@@ -81,8 +81,11 @@ func writeBackup(ctx context.Context, file string, write func(draft string) erro
 	return err
 }
 
-// seal checks a finished draft, and makes it a backup.
-func seal(ctx context.Context, draft string) error {
+// seal adds a bucket's files to a draft, checks it, and makes it a backup.
+func seal(ctx context.Context, draft string, objects sqlstore.Opener) error {
+	if err := visit(ctx, source(draft, draftPragmas...), func(session sqlstore.Session) error { return takeObjects(ctx, session, objects) }); err != nil {
+		return err
+	}
 	if err := checkPages(ctx, source(draft)+readOnly, "integrity_check"); err != nil {
 		return err
 	}
@@ -124,7 +127,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 }
 
 // WriteBackup makes a new backup file of what fill puts in an empty store.
-func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) error) error {
+func WriteBackup(ctx context.Context, file string, objects sqlstore.Opener, fill func(sqlstore.Session) error) error {
 	return writeBackup(ctx, file, func(draft string) error {
 		if _, err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
@@ -132,7 +135,7 @@ func WriteBackup(ctx context.Context, file string, fill func(sqlstore.Session) e
 		if err := visit(context.Background(), source(draft, draftPragmas...), fill); err != nil {
 			return err
 		}
-		return seal(ctx, draft)
+		return seal(ctx, draft, objects)
 	})
 }
 

@@ -33,7 +33,7 @@ func TestBackupIsOneInstantOfARunningServer(t *testing.T) {
 	execute(t, s, "CREATE TABLE padding AS SELECT zeroblob(12000000)")
 
 	var steps, left int64
-	must(t, Backup(t.Context(), dir, file, func(done, total int64) {
+	must(t, Backup(t.Context(), dir, file, nil, func(done, total int64) {
 		steps, left = steps+1, total-done
 		must(t, startLarge(t.Context(), s, state.Key(1000+steps)))
 	}))
@@ -50,17 +50,17 @@ func TestBackupIsOneInstantOfARunningServer(t *testing.T) {
 func TestBackupAndRestoreRefuseWhatWouldLoseData(t *testing.T) {
 	ctx, dir, backups := t.Context(), t.TempDir(), t.TempDir()
 	file := filepath.Join(backups, "backup")
-	wantError(t, Backup(ctx, dir, file, nil), "holds no Attacca data")
+	wantError(t, Backup(ctx, dir, file, nil, nil), "holds no Attacca data")
 	s := openIn(t, dir)
 	storetest.Exercise(t, s)
 	canceled, cancel := context.WithCancel(ctx)
 	cancel()
-	if err := Backup(canceled, dir, file, nil); !errors.Is(err, context.Canceled) {
+	if err := Backup(canceled, dir, file, nil, nil); !errors.Is(err, context.Canceled) {
 		t.Fatalf("a canceled backup gave %v", err)
 	}
 	wantFiles(t, backups)
-	must(t, Backup(ctx, dir, file, nil))
-	wantError(t, Backup(ctx, dir, filepath.Join(dir, databaseName), nil), "already exists")
+	must(t, Backup(ctx, dir, file, nil, nil))
+	wantError(t, Backup(ctx, dir, filepath.Join(dir, databaseName), nil, nil), "already exists")
 	wantError(t, Restore(ctx, file, dir, nil), "in use by another")
 	must(t, s.Close())
 	wantError(t, Restore(ctx, file, dir, nil), "already has data")

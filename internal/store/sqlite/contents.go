@@ -158,13 +158,27 @@ func hasChunks(session sqlstore.Session) bool {
 	return tables > 0
 }
 
-// warnOfObjects says so if a backup names files that it does not hold.
-func warnOfObjects(ctx context.Context, backup sqlstore.Session) {
-	var objects int64
-	backup.Query(`SELECT count(*) FROM entries WHERE kind = $1 AND at > 0 AND due + 0 = 0`, sqlstore.Into(&objects), string(store.ObjectEntry))
-	if objects > 0 {
-		store.LoggerIn(ctx).Warn("some files are in the bucket, and so not in the backup: keep that too", "files", objects)
+// takeObjects makes the contents in a bucket a draft's own, so that what is restored neither needs nor deletes the objects.
+// Without an opener the draft goes on naming them.
+func takeObjects(ctx context.Context, draft sqlstore.Session, objects sqlstore.Opener) error {
+	if objects == nil || !hasChunks(draft) {
+		return nil
 	}
+	count, missing, err := sqlstore.CopyKind(ctx, store.ObjectEntry, draft, objects, draft)
+	switch {
+	case err != nil:
+		return err
+	case count > 0 && len(missing) == count:
+		return errors.New("the bucket has none of the store's files: give the server's --files-bucket, with its prefix")
+	case missing != nil:
+		store.LoggerIn(ctx).Warn("some files are not in the bucket, as when their runs have just been removed", "files", len(missing), "first", missing[0])
+	}
+	object, content := string(store.ObjectEntry), string(store.ContentEntry)
+	draft.Query(`UPDATE entry_owners SET kind = $2 WHERE kind = $1`, nil, object, content)
+	draft.Query(`UPDATE entries SET kind = $2 WHERE kind = $1`, nil, object, content)
+	draft.Query(`UPDATE entries SET body = CAST(json_remove(CAST(body AS TEXT), '$.content.inBucket') AS BLOB)
+		WHERE kind = $1 AND json_valid(CAST(body AS TEXT))`, nil, string(store.FileEntry))
+	return draft.Flush()
 }
 
 // pack adds the folder's contents to the draft of a backup.

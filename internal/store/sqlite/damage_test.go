@@ -44,7 +44,7 @@ func TestAFolderThatLostItsStoreIsRefused(t *testing.T) {
 				_, err = OpenBeside(t.Context(), dir, true)
 				wantError(t, err, restoreAdvice)
 			}
-			if Backup(t.Context(), dir, filepath.Join(t.TempDir(), "backup"), nil) == nil {
+			if Backup(t.Context(), dir, filepath.Join(t.TempDir(), "backup"), nil, nil) == nil {
 				t.Error("it was backed up")
 			}
 		})
@@ -66,7 +66,7 @@ func TestADamagedStoreIsNotBackedUp(t *testing.T) {
 		damaged, backups := bytes.Clone(whole), t.TempDir()
 		copy(damaged[page*newPageBytes:], bytes.Repeat([]byte{0xff}, newPageBytes))
 		must(t, os.WriteFile(path, damaged, 0o600))
-		wantError(t, Backup(t.Context(), dir, filepath.Join(backups, "backup"), nil), "is damaged")
+		wantError(t, Backup(t.Context(), dir, filepath.Join(backups, "backup"), nil, nil), "is damaged")
 		wantFiles(t, backups)
 	}
 }

@@ -143,7 +143,7 @@ func (s *snapshot) beginAtStandstill() error {
 
 func (s *snapshot) Home() sqlstore.Session { return s.files[store.DefaultNamespace].reader }
 
-func (s *snapshot) Backup(namespace, to string, progress sqlstore.Progress) error {
+func (s *snapshot) Backup(namespace, to string, objects sqlstore.Opener, progress sqlstore.Progress) error {
 	file := s.files[namespace]
 	if file == nil {
 		return cmp.Or(s.failures[namespace], store.ErrNoNamespace)
@@ -156,7 +156,7 @@ func (s *snapshot) Backup(namespace, to string, progress sqlstore.Progress) erro
 		if err := checkSession(from, "quick_check"); err != nil {
 			return err
 		}
-		return WriteBackup(s.ctx, to, func(to sqlstore.Session) error {
+		return WriteBackup(s.ctx, to, objects, func(to sqlstore.Session) error {
 			return sqlstore.Copy(s.ctx, withContents{from, file.contents}, to, progress)
 		})
 	})

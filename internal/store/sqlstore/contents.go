@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -123,29 +124,41 @@ type ContentsApart interface {
 	OpenContent(id string) (io.ReadCloser, error)
 }
 
+// Opener reads a whole content, or fails with store.ErrNoContent.
+type Opener func(id string) (io.ReadCloser, error)
+
 // CopyContents puts the whole contents that a store keeps apart into the table of another, or of its own copy.
 func CopyContents(ctx context.Context, from ContentsApart, to Session) error {
+	_, missing, err := CopyKind(ctx, store.ContentEntry, from, from.OpenContent, to)
+	for _, id := range missing { // the copy is still all that the other runs have
+		store.LoggerIn(ctx).Warn("a file is missing from the data folder, and so from the copy", "content", id)
+	}
+	return err
+}
+
+// CopyKind does that for the whole contents of a kind that have no rows yet. It counts them, and lists those that are not there.
+func CopyKind(ctx context.Context, kind state.EntryKind, from Session, open Opener, to Session) (count int, missing []string, err error) {
 	var ids []string
 	from.Query(`SELECT id FROM entries WHERE kind = $1 AND at > 0 AND due + 0 = 0 AND NOT EXISTS (SELECT 1 FROM chunks WHERE content = entries.id)`,
-		collect(&ids, func(row Row) string { return row.Text(0) }), string(store.ContentEntry))
+		collect(&ids, func(row Row) string { return row.Text(0) }), string(kind))
 	if err := from.Flush(); err != nil {
-		return err
+		return 0, nil, err
 	}
 	for _, id := range ids {
-		content, err := from.OpenContent(id)
-		if errors.Is(err, store.ErrNoContent) { // the copy is still all that the other runs have
-			store.LoggerIn(ctx).Warn("a file is missing from the data folder, and so from the copy", "content", id)
+		content, err := open(id)
+		if errors.Is(err, store.ErrNoContent) {
+			missing = append(missing, id)
 			continue
 		} else if err != nil {
-			return err
+			return 0, nil, err
 		}
 		err = Chunks(id, content, func(row []any) error {
 			to.Query(InsertChunk, nil, row...)
 			return errors.Join(to.Flush(), ctx.Err())
 		})
 		if err := errors.Join(err, content.Close()); err != nil {
-			return err
+			return 0, nil, err
 		}
 	}
-	return nil
+	return len(ids), missing, nil
 }

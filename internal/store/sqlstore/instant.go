@@ -11,7 +11,7 @@ type Instant interface {
 	// Home reads the store of the default namespace, until that is backed up.
 	Home() Session
 	// Backup writes one store to a new file, which appears whole or not at all. It takes each store once.
-	Backup(namespace, file string, progress Progress) error
+	Backup(namespace, file string, objects Opener, progress Progress) error
 }
 
 // EntryBody returns nil if there is no such entry.
