@@ -34,7 +34,7 @@ func Backup(ctx context.Context, dir, file string, objects sqlstore.Opener, prog
 		return err
 	}
 	defer release()
-	return writeBackup(ctx, file, func(draft string) error {
+	return writeBackup(file, func(draft string) error {
 		stages := []func() error{
 			func() error { return copyRows(ctx, source(path)+readOnly, draft) },
 			func() error { return folder.pack(ctx, draft) },
@@ -59,7 +59,7 @@ func copyRows(ctx context.Context, from, draft string) error {
 }
 
 // writeBackup keeps a file whose pages are sound even if some runs in it are not, since it is all that the others have.
-func writeBackup(ctx context.Context, file string, write func(draft string) error) error {
+func writeBackup(file string, write func(draft string) error) error {
 	var damaged []string
 	err := disk.WriteNew(file, func(draft string) error {
 		if err := write(draft); err != nil {
@@ -128,7 +128,7 @@ func Restore(ctx context.Context, file, dir string, progress func(done, total in
 
 // WriteBackup makes a new backup file of what fill puts in an empty store.
 func WriteBackup(ctx context.Context, file string, objects sqlstore.Opener, fill func(sqlstore.Session) error) error {
-	return writeBackup(ctx, file, func(draft string) error {
+	return writeBackup(file, func(draft string) error {
 		if _, err := migrate(ctx, draft, "off", draftPragmas...); err != nil {
 			return err
 		}
