@@ -41,6 +41,7 @@ func TestACallbackStoredByAnEarlierReleaseGetsNoSecret(t *testing.T) {
 	var id string
 	node.Must(http.MethodPost, "/workflow", `{"name": "relay", "input": {"next": `+brief+`}, `+callbacks+`}`, &id)
 	node.Kill()
+	alter(t, store, `UPDATE runs SET input = CAST(replace(input, 'foreign.secrets', 'workflow.secrets') AS BYTES)`)
 	alter(t, store, `UPDATE runs SET detail = CAST(replace(detail, '"vetted"', '"unknown"') AS BYTES)`)
 	alter(t, store, `UPDATE entries SET body = CAST(replace(body, '"vetted"', '"unknown"') AS BYTES) WHERE kind = 'schedule'`)
 	node.Restart()

@@ -52,10 +52,18 @@ func (d *Decision) disarm(data []byte) []byte {
 	if d.isShared() || d.run.Skills.Total > 0 { // each skill has secrets of its own
 		return disarmNamed(data, func(string) bool { return true })
 	}
-	if own := d.Plan(d.run.Plan).Secrets; len(own)+len(d.run.Secrets) > 0 {
+	if own := exposedBy(d.Plan(d.run.Plan)); len(own)+len(d.run.Secrets) > 0 {
 		return disarmNamed(data, expr.Granted(slices.Concat(d.run.Secrets, own)))
 	}
 	return data
+}
+
+// exposedBy returns the secrets that a plan reveals to any task. An agent reveals its own only in headers, which hold no data.
+func exposedBy(p *plan.Plan) []string {
+	if p.IsAgent {
+		return nil
+	}
+	return p.Secrets
 }
 
 // disarmIfShared is for what a worker or a script returns. Those may write an expression for a dynamic task, unless
@@ -78,7 +86,7 @@ func (d *Decision) disarmResult(t *state.Task, output []byte) []byte {
 // disarmInput leaves what the run's starter may have meant: the secrets that it inherits, and the defaults of
 // its definition, which come back when a run is started with another's input.
 func (d *Decision) disarmInput(p *plan.Plan) {
-	if len(p.Secrets) == 0 {
+	if len(exposedBy(p)) == 0 {
 		return
 	}
 	own, inherited := expr.Granted(p.Secrets), expr.Granted(d.run.Secrets)
