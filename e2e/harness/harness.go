@@ -5,11 +5,14 @@
 package harness
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +34,10 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir) //nolint:errcheck // a temporary folder
+	// Without PostgreSQL the tests that are left mostly wait, so more can run than there are cores. A typed -parallel still wins.
+	if os.Getenv("ATTACCA_TEST_POSTGRES") == "" {
+		_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))) // the flag takes any number
+	}
 	m.Run()
 }
 
@@ -60,7 +67,8 @@ func build(folder string) (string, error) {
 	if err := dependOnSources(); err != nil {
 		return "", err
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, module+"/"+folder)
+	// Every package links its own, which takes half the time without a debugger's tables.
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", buildDir, module+"/"+folder)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", folder, err, output)
 	}

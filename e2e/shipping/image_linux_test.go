@@ -33,6 +33,9 @@ func buildImage(t *testing.T) *image {
 	if os.Geteuid() != 0 {
 		testenv.Skip(t, "running the image needs root")
 	}
+	if os.Getenv("CGO_ENABLED") != "0" {
+		testenv.Missing(t, "set CGO_ENABLED to 0, since the image needs a static binary")
+	}
 	home := t.TempDir()
 	inHome := func(program string, args ...string) string {
 		cmd := exec.Command(program, args...)

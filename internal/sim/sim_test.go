@@ -13,11 +13,19 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 300, "how many seeds to simulate")
+	seeds = flag.Uint64("seeds", usualSeeds(), "how many seeds to simulate")
 	from  = flag.Uint64("from", 1, "the first seed")
 	every = flag.Uint64("every", 1, "the distance between seeds: multiples of 6 have two namespaces, and those of 9 a quota")
 	seed  = flag.Uint64("seed", 0, "simulate only this seed, and print its trace")
 )
+
+// usualSeeds keeps go test quick, and has CI run enough to reach every feature.
+func usualSeeds() uint64 {
+	if os.Getenv("ATTACCA_TEST_STRICT") == "1" {
+		return 300
+	}
+	return 60
+}
 
 // features must each happen in any few hundred seeds, or the simulation has stopped testing them.
 var features = strings.Split("crash,freeze,outage,commit of unknown outcome,refused change,admission,erasure,blob,domain,"+
