@@ -110,16 +110,7 @@ final class Suite {
         while (System.nanoTime() - spinUntil < 0) {
             Thread.onSpinWait();
         }
-        try {
-            while (input.until() != null && !Files.exists(Path.of(input.until()))) {
-                Thread.sleep(10);
-            }
-        } catch (InterruptedException e) {
-            touch(input.stopped());
-            if (!input.anyway()) {
-                throw e;
-            }
-        }
+        awaitRelease(input);
         if (input.fail() != null) {
             throw input.terminal() ? new TerminalException(input.fail()) : new IllegalStateException(input.fail());
         }
@@ -139,6 +130,19 @@ final class Suite {
             return Map.of("text", "x".repeat(input.bytes()));
         }
         return Map.of("traceId", task.traceId(), "idempotencyKey", task.idempotencyKey(), "partition", task.partition());
+    }
+
+    private static void awaitRelease(Probe input) throws IOException, InterruptedException {
+        try {
+            while (input.until() != null && !Files.exists(Path.of(input.until()))) {
+                Thread.sleep(10);
+            }
+        } catch (InterruptedException e) {
+            touch(input.stopped());
+            if (!input.anyway()) {
+                throw e;
+            }
+        }
     }
 
     private static void touch(String path) throws IOException {
