@@ -66,7 +66,8 @@ func (n *node) logFailure(what string, run state.Key, err error) {
 
 // logFailureAt is logFailure for work on one attempt, or on the run if N is 0.
 func (n *node) logFailureAt(what string, at state.TaskAddress, err error) {
-	if err == nil || errors.Is(err, fault.ErrUnavailable) || n.life.Err() != nil {
+	stopped := n.life.Err() != nil || errors.Is(err, context.Canceled) // only a stop cancels background work
+	if err == nil || errors.Is(err, fault.ErrUnavailable) || stopped {
 		return
 	}
 	var attrs []any

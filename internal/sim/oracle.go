@@ -293,5 +293,6 @@ func (w *world) claimed(n *node, t *state.Task, now int64) {
 	r.work[t.N] = &work
 	r.put(t)
 	l.handouts[t.DefName], l.lastStep = append(l.handouts[t.DefName], now), w.now
-	w.workers.claims[handout{t.ID(), t.WorkerID}], w.workers.served[t.WorkerID] = t, true
+	to := handout{t.ID(), t.WorkerID}
+	w.workers.claims[to], w.workers.served[t.WorkerID] = append(w.workers.claims[to], t), true
 }

@@ -234,7 +234,7 @@ func (w *world) comeToRest() {
 	restless := func(each *world) bool { return !each.oracle.atRest() || !each.partitionsAtRest() || each.isOwed() }
 	for moved := w.now; !w.over && (w.busyActors > 0 || slices.ContainsFunc(worlds, restless)); w.sleep(250) {
 		for _, each := range worlds {
-			moved = max(moved, each.oracle.lastStep)
+			moved = max(moved, each.oracle.lastStep, each.oracle.lastGraceForAChild())
 		}
 		if w.now-moved > stuckMillis {
 			for _, each := range worlds {

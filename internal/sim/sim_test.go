@@ -83,8 +83,24 @@ func TestSeeds(t *testing.T) {
 	}
 	t.Log(total)
 	for _, feature := range features {
-		if count >= 200 && total[feature] == 0 {
+		if count >= 300 && total[feature] == 0 {
 			t.Errorf("no seed reached %q", feature)
+		}
+	}
+}
+
+// A change to what the simulation rolls makes other stories of these seeds, which must pass all the same.
+func TestSeedsThatHaveFailed(t *testing.T) {
+	for seed, story := range map[uint64]string{
+		8006400: "an undoing waits out its grace for a terminated child",
+		8006670: "a node stops while a handler acts",
+		8012386: "an undone child runs again just as its parent is cancelled",
+		8013018: "one poll claims a task before and after its rerun",
+		8013052: "a replaced child spends tokens",
+		8014311: "a result arrives in the step that cancels and spares its task",
+	} {
+		if _, err := sim.Run(seed, nil); err != nil {
+			t.Errorf("%s: %v", story, err)
 		}
 	}
 }

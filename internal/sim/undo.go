@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -56,3 +57,14 @@ var (
 		return e.Compensate(ctx, r.ID, skip)
 	}, func(before, after *state.Run) bool { return after.Undo.Round > before.Undo.Round }}
 )
+
+// lastGraceForAChild is until when a run may wait with no step. A child that was stopped never says what its workers hold.
+func (l *oracle) lastGraceForAChild() (until int64) {
+	wasStopped := func(t *state.Task) bool { return t.Type == model.TypeSubWorkflow && t.Status == model.TaskCanceled }
+	for _, r := range l.runs {
+		if !r.erased && r.Undo.Active() && r.Undo.Halted && slices.ContainsFunc(r.tasks, wasStopped) {
+			until = max(until, r.Undo.GraceUntil)
+		}
+	}
+	return until
+}

@@ -20,8 +20,8 @@ import (
 type workers struct {
 	*world
 	polls int
-	// claims holds each attempt as it was claimed. Every poll has a worker id of its own.
-	claims map[handout]*state.Task
+	// claims holds each attempt as it was claimed. Every poll has a worker id of its own, and may claim one again after a rerun.
+	claims map[handout][]*state.Task
 	served map[string]bool
 	// delivered marks the attempts that have reached a worker, and yielded the tasks that a worker has ever given back.
 	delivered map[attempt]bool
@@ -48,7 +48,7 @@ type attempt struct {
 
 func newWorkers(w *world) *workers {
 	return &workers{
-		world: w, claims: map[handout]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
+		world: w, claims: map[handout][]*state.Task{}, served: map[string]bool{}, delivered: map[attempt]bool{}, yielded: map[state.TaskAddress]bool{},
 		requeued: map[string]bool{}, reported: map[report]model.TaskStatus{}, drained: map[string]bool{}, released: map[handout]bool{},
 	}
 }
@@ -131,9 +131,17 @@ func (w *workers) receive(delivery *queue.Delivery, poll queue.Poll) {
 	}
 	unsent := !w.recovering && w.chance(w.workerFaults/5)
 	for _, rendered := range delivery.Tasks {
-		var shown struct{ TaskID string }
+		var shown struct {
+			TaskID    string
+			StartTime int64
+		}
 		err := json.Unmarshal(rendered, &shown)
-		t := w.claims[handout{shown.TaskID, workerID}]
+		var t *state.Task
+		for _, claim := range w.claims[handout{shown.TaskID, workerID}] {
+			if claim.StartTime == shown.StartTime {
+				t = claim
+			}
+		}
 		if t == nil {
 			w.fail(oneHolder, "%s received a task that no commit gave it (%v): %s", workerID, err, rendered)
 			return

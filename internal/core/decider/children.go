@@ -66,16 +66,20 @@ func (h *ApplyReport) apply(d *Decision) error {
 		return nil
 	}
 	t := d.attempts.find(report.To.N)
+	awaited := d.children.awaits(t, report.LaunchID)
+	if awaited { // also a replaced child's tokens have been spent
+		t = d.children.countTokens(t, report)
+	}
 	if d.children.stopIfReplaced(report, t) {
 		return nil
 	}
-	if !d.children.awaits(t, report.LaunchID) {
+	if !awaited {
 		if stop := StopOrphan(report); stop != nil {
 			d.send(stop)
 		}
 		return nil
 	}
-	if t = d.children.countTokens(t, report); d.undoing.hear(t, report) {
+	if d.undoing.hear(t, report) {
 		return nil
 	}
 	t = d.attempts.latest(t)

@@ -117,7 +117,7 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	}
 	// A child that was undone and is run again has new effects, which must be undone even if its attempt stays as it ended.
 	runAgain := fresh && report.Generation > t.Child.Generation && t.Child.Undo.Compensation == model.CompensationCompleted
-	if runAgain && t.Undone && !t.Retried && !t.Rewound && !u.d.children.stillMatters(t) {
+	if runAgain && t.Undone && !t.Retried && !t.Rewound && (u.hasBegun() || !u.d.children.stillMatters(t)) {
 		t = u.d.attempts.edit(t)
 		t.Undone = false
 	}

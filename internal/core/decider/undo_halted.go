@@ -63,6 +63,9 @@ func (u *undoing) reprieve() {
 		if t == nil || t.Status != model.TaskCanceled || t.Halt == state.NotHalted || t.Retried || t.Resets != was.Resets || d.boundaries.absorbed(t) {
 			continue
 		}
+		if item := u.haltedItem(t); item == nil || item.List == "" { // its worker has answered since, and will not again
+			continue
+		}
 		*d.attempts.edit(t), spared[t.N] = was, true
 		d.countUnsettled(t)
 		d.items.drop(state.HaltedItems, haltedID(t))
