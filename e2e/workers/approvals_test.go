@@ -2,11 +2,12 @@ package workers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/attacca-engine/attacca/client"
+	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -25,7 +26,7 @@ func goAnswer(ctx context.Context, c *client.Client, workflow string) error {
 	return err
 }
 
-func approvalsAreAnswered(_ *testing.T, r rig) {
+func approvalsAreAnswered(t *testing.T, r rig) {
 	const workflow = "sign off+"
 	ask := func(title, members string) string {
 		id, err := r.StartWith(r.ctx, model.StartWorkflowRequest{Name: workflow, WorkflowDef: &model.WorkflowDef{
@@ -33,14 +34,23 @@ func approvalsAreAnswered(_ *testing.T, r rig) {
 				`{"title": %q, "assignees": ["ada"], "form": {"required": ["cents"]}, %s}`, title, members)}},
 		}})
 		r.ok(err)
+		harness.Eventually(t, func() error { // a start may return before its first task has begun
+			if tasks := r.attempts(id); len(tasks) == 0 || tasks[0].Status != model.TaskInProgress {
+				return errors.New("the task is not in the inbox")
+			}
+			return nil
+		})
 		return id
 	}
 	approved, rejected := ask("approve", `"cents": 9007199254740993`), ask("reject", `"cents": 1`)
-	time.Sleep(2 * time.Millisecond) // the program stops at the refusal, so that one must be last in the inbox
-	misspelt := ask("approve", `"cnets": 1`)
 	_, err := r.output("answer", workflow)
-	r.contains("the refusal", err, "missing property 'cents'")
+	r.ok(err)
+	r.equal("the answered task", r.attempts(approved)[0].Status, "COMPLETED")
 	r.equal("the answer", string(r.ends(approved, model.TaskCompleted).OutputData), `{"cents":9007199254740993}`)
 	r.equal("the reason", r.ends(rejected, model.TaskFailed).ReasonForIncompletion, "not ada")
+
+	misspelt := ask("approve", `"cnets": 1`)
+	_, err = r.output("answer", workflow)
+	r.contains("the refusal", err, "missing property 'cents'")
 	r.equal("the task with a typo", r.attempts(misspelt)[0].Status, "IN_PROGRESS")
 }
