@@ -68,7 +68,6 @@ func writeBackup(file string, write func(draft string) error) error {
 		return visit(context.Background(), source(draft)+readOnly, func(session sqlstore.Session) (err error) {
 			var version int64
 			if session.Query(sqlstore.SelectVersion, sqlstore.Into(&version)); version == sqlstore.LatestVersion(migrations) {
-
 				damaged, err = sqlstore.DamagedRuns(session)
 			}
 			return err

@@ -177,7 +177,7 @@ func takeObjects(ctx context.Context, draft sqlstore.Session, objects sqlstore.O
 	draft.Query(`UPDATE entry_owners SET kind = $2 WHERE kind = $1`, nil, object, content)
 	draft.Query(`UPDATE entries SET kind = $2 WHERE kind = $1`, nil, object, content)
 	draft.Query(`UPDATE entries SET body = CAST(json_remove(CAST(body AS TEXT), '$.content.inBucket') AS BLOB)
-		WHERE kind = $1 AND json_valid(CAST(body AS TEXT))`, nil, string(store.FileEntry))
+		WHERE kind = $1 AND iif(json_valid(CAST(body AS TEXT)), CAST(body AS TEXT) ->> '$.content.inBucket', 0)`, nil, string(store.FileEntry))
 	return draft.Flush()
 }
 
