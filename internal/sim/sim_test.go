@@ -98,6 +98,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8013018: "one poll claims a task before and after its rerun",
 		8013052: "a replaced child spends tokens",
 		8014311: "a result arrives in the step that cancels and spares its task",
+		8019056: "a run is removed while a dead node has leased its wait",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)

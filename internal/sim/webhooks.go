@@ -187,8 +187,9 @@ func deliveriesWereHandled(w *world, atRest bool) error {
 	if !atRest || !w.library.webhooks {
 		return nil
 	}
-	if waits := w.countEntries(state.WebhookWaits, state.Labels{}); waits > 0 {
-		return fmt.Errorf("%d waits for a webhook are left over", waits)
+	// One that is due, as when a dead node has leased it, deletes itself later.
+	if slices.ContainsFunc(w.entriesOf(state.WebhookWaits), func(e *state.Entry) bool { return e.Due == 0 }) {
+		return errors.New("a wait for a webhook is left over")
 	}
 	for _, d := range w.deliveries {
 		refused := w.quota != (state.Quota{}) && w.countEntries(state.EventLog, state.Labels{Source: d.id, Status: string(model.EventFailed)}) > 0
