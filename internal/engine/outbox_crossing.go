@@ -56,10 +56,10 @@ func (o *outbox) crossNow(id state.MessageID, message *state.Message, cascades g
 func arriveFrom(namespace string, message *state.Message) {
 	message.SentBy(namespace)
 	if order := message.Order; order != nil {
-		order.Reason = string(expr.DisarmSecrets([]byte(order.Reason)))
+		order.Reason = expr.DisarmText(order.Reason)
 	}
 	if report := message.Report; report != nil {
-		report.Refusal = string(expr.DisarmSecrets([]byte(report.Refusal)))
+		report.Refusal = expr.DisarmText(report.Refusal)
 	}
 }
 

@@ -4,58 +4,79 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/kind"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+	"github.com/attacca-engine/attacca/model"
 )
 
-// A secret's expression stays in a payload until a task is handed out. One that an outsider wrote into data would be
-// filled in too, so it is disarmed as it arrives: it becomes text that names no secret.
+// An expression for a secret is disarmed when a task's template reads it from data. A definition can also pass one on
+// through a carrier: the run's input, its variables, a task's input or a loop's item. So a carrier is trusted for the
+// secrets that were named when it was written, and an outsider's are disarmed on their way into it.
 
-func disarmText(text string) string { return string(expr.DisarmSecrets([]byte(text))) }
-
-// disarmJSON disarms every expression, for data that crosses between namespaces.
-func disarmJSON(data []byte) []byte { return expr.DisarmSecrets(unescaped(data)) }
-
-// unescaped undoes the escapes that could hide an expression.
-func unescaped(data []byte) []byte {
-	if !bytes.Contains(data, []byte(`\u00`)) {
-		return data
+// disarmedFor returns expr.Env's Disarmed for an attempt's template, which is nil if the attempt can be handed no secret.
+func (r *root) disarmedFor(template *expr.Template) func(path []string) func(secret string) bool {
+	if r.from == &atTop {
+		return nil
 	}
-	value := jsontext.Value(bytes.Clone(data))
-	if err := value.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
-		abort("a payload cannot be read: %v", err)
+	run, node := &r.d.run, r.d.node(r.from)
+	// A fork's item may bring a task definition, which is granted whatever it names.
+	forksItems := node.Kind == model.TypeForkJoinDynamic && !describesTasks(node, template)
+	if !forksItems && r.from.InSkill == 0 && run.Upgrades.Count == 0 && len(run.Secrets)+len(r.d.plan().Secrets)+len(node.Plan.Secrets) == 0 {
+		return nil
 	}
-	return value
+	return func(path []string) func(string) bool {
+		granted, trusted := expr.Granted(graph.Grants(r.d, run, r.from)), expr.Granted(r.trustedAt(path, describesTasks(node, template)))
+		return func(secret string) bool { return (forksItems || granted(secret)) && !trusted(secret) }
+	}
 }
 
-// disarmNamed returns the same bytes unless they name one of the secrets.
-func disarmNamed(data []byte, isNamed func(secret string) bool) []byte {
-	plain := unescaped(data)
-	if disarmed := expr.DisarmNamed(plain, isNamed); len(disarmed) != len(plain) {
-		return disarmed
+// trustedAt lists the secrets whose expressions a template may take from a path.
+func (r *root) trustedAt(path []string, describesTasks bool) []string {
+	run := &r.d.run
+	if len(path) < 2 {
+		return nil
 	}
-	return data
+	if path[0] == "workflow" {
+		if path[1] == "input" || path[1] == "variables" {
+			return slices.Concat(run.Secrets, r.d.plan().Secrets)
+		}
+		return nil
+	}
+	source := r.d.expressions.resolve(path[0], r.from)
+	if source == nil {
+		return nil
+	}
+	node := r.d.node(source)
+	isItem := node.Is(kind.Loop) && len(path) > 2 && path[1] == "output" && path[2] == "loopItem"
+	switch {
+	case path[1] != "input" && !isItem:
+		// What another namespace sent, a worker or script may have joined or decoded.
+		if describesTasks && path[1] == "output" && (node.Class == kind.Worker || kind.Of(node.Kind).Script != "") && !r.d.isShared() {
+			return []string{"*"}
+		}
+		return nil
+	case run.Upgrades.Count > 0 && source.Plan != run.Plan:
+		return slices.Concat(run.Secrets, r.d.Plan(source.Plan).Secrets)
+	}
+	return graph.Grants(r.d, run, source)
+}
+
+// describesTasks reports whether a node's template gives the definitions of tasks to run, and not only their data.
+func describesTasks(node *plan.Node, template *expr.Template) bool {
+	if node.Kind == model.TypeSubWorkflow {
+		return template == node.Extra
+	}
+	return node.Kind == model.TypeForkJoinDynamic &&
+		model.Value(node.Task.DynamicForkTasksParam)+model.Value(node.Task.DynamicForkJoinTasksParam) != ""
 }
 
 // isShared reports whether the run works for another namespace. Only its inherited label tells that to a run further down.
 func (d *Decision) isShared() bool {
 	return d.run.Caller.Namespace != "" || d.run.Root != 0 && d.run.Labels[callerLabel] != ""
-}
-
-// disarm is for what an outsider sends or answers. It leaves the secrets that the run would not reveal anyway.
-func (d *Decision) disarm(data []byte) []byte {
-	if d.isShared() || d.run.Skills.Total > 0 { // each skill has secrets of its own
-		return disarmNamed(data, func(string) bool { return true })
-	}
-	if own := exposedBy(d.Plan(d.run.Plan)); len(own)+len(d.run.Secrets) > 0 {
-		return disarmNamed(data, expr.Granted(slices.Concat(d.run.Secrets, own)))
-	}
-	return data
 }
 
 // exposedBy returns the secrets that a plan reveals to any task. An agent reveals its own only in headers, which hold no data.
@@ -66,40 +87,36 @@ func exposedBy(p *plan.Plan) []string {
 	return p.Secrets
 }
 
-// disarmIfShared is for what a worker or a script returns. Those may write an expression for a dynamic task, unless
-// it could be another namespace's text, joined or decoded.
-func (d *Decision) disarmIfShared(output []byte) []byte {
-	if d.isShared() {
-		return d.disarm(output)
+// disarmed returns a payload without the expressions of the secrets that are named and not trusted.
+func (d *Decision) disarmed(payload state.Payload, named, trusted []string) state.Payload {
+	if len(named) == 0 || payload.Empty() {
+		return payload
 	}
-	return output
+	isNamed, isTrusted, data := expr.Granted(named), expr.Granted(trusted), d.Open(payload).Bytes()
+	if disarmed := expr.Disarm(data, func(secret string) bool { return isNamed(secret) && !isTrusted(secret) }); len(disarmed) != len(data) {
+		return state.Payload{Data: disarmed}
+	}
+	return payload
 }
 
-// disarmResult is for the output that an attempt is given from outside the server.
-func (d *Decision) disarmResult(t *state.Task, output []byte) []byte {
-	if d.node(t).Class == kind.Worker {
-		return d.disarmIfShared(output)
-	}
-	return d.disarm(output)
-}
-
-// disarmInput leaves what the run's starter may have meant: the secrets that it inherits, and the defaults of
-// its definition, which come back when a run is started with another's input.
-func (d *Decision) disarmInput(p *plan.Plan) {
-	if len(exposedBy(p)) == 0 {
-		return
-	}
-	own, inherited := expr.Granted(p.Secrets), expr.Granted(d.run.Secrets)
+// disarmInput disarms a new input, but for the members that equal those of known, which a definition wrote.
+func (d *Decision) disarmInput(named, trusted []string, known any) {
 	sent := d.run.Input.Data
-	disarmed := disarmNamed(sent, func(secret string) bool { return own(secret) && !inherited(secret) })
-	if bytes.Equal(disarmed, sent) {
+	d.run.Input = d.disarmed(d.run.Input, named, trusted)
+	if len(d.run.Input.Data) == len(sent) {
 		return
 	}
-	input := asObject(jsonv.Raw(disarmed))
-	for key, value := range asObject(jsonv.Raw(p.Def.InputTemplate)).All() {
+	input := d.payloads.object(d.run.Input)
+	for key, value := range asObject(known).All() {
 		if bytes.Equal(jsonv.Encode(value), jsonv.Encode(jsonv.Get(jsonv.Raw(sent), key))) {
 			input.Set(key, value)
 		}
 	}
 	d.run.Input = d.payloads.encode(input, "the workflow's input")
+}
+
+// disarmCarriers readies the run's input and variables for a version that may name more secrets.
+func (d *Decision) disarmCarriers(next *plan.Plan) {
+	trusted := slices.Concat(d.run.Secrets, d.plan().Secrets)
+	d.run.Input, d.run.Variables = d.disarmed(d.run.Input, exposedBy(next), trusted), d.disarmed(d.run.Variables, exposedBy(next), trusted)
 }

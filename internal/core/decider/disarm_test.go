@@ -1,6 +1,7 @@
 package decider
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,7 +56,7 @@ func TestAnInputNeverBecomesASecret(t *testing.T) {
 	}
 }
 
-func TestOnlyAWorkerMayNameASecretInItsResult(t *testing.T) {
+func TestNoResultNamesASecret(t *testing.T) {
 	const yaml, output = `{s: "` + expression + `"}`, "${first.output.s}"
 	sent := model.Object(`{"s":"` + expression + `"}`)
 	plays := func(commands ...string) func(*player) {
@@ -65,7 +66,16 @@ func TestOnlyAWorkerMayNameASecretInItsResult(t *testing.T) {
 		name, first, template, want string
 		send                        func(*player)
 	}{
-		{"a worker", "{ref: first}", output, "hunter2", plays("complete first", yaml)},
+		{"a worker", "{ref: first}", output, disarmed, plays("complete first", yaml)},
+		{"a reason", "{ref: first, optional: true, taskDefinition: {name: first, retryCount: 0}}", "${first.reasonForIncompletion}", disarmed, plays("fail first", expression)},
+		{"an argument", "{ref: first}", "${workflow.input.concat($.first.output.s)}", disarmed, plays("complete first", yaml)},
+		{"a join", "{ref: fork, type: FORK_JOIN, forkTasks: [[{ref: first}]]}, {ref: join, type: JOIN, joinOn: [first]}",
+			"${join.output.first.s}", disarmed, plays("complete first", yaml)},
+		{"by way of a variable", `{ref: first}, {ref: set, type: SET_VARIABLE, inputParameters: {v: "` + output + `"}}`,
+			"${workflow.variables.v}", disarmed, plays("complete first", yaml)},
+		{"but the definition's variable does", `{ref: set, type: SET_VARIABLE, inputParameters: {v: "` + expression + `"}}`,
+			"${workflow.variables.v}", "hunter2", func(*player) {}},
+		{"and its task's input", `{ref: first, inputParameters: {v: "` + expression + `"}}`, "${first.input.v}", "hunter2", plays("complete first {}")},
 		{"an answer", "{ref: first, type: WAIT}", output, disarmed, plays("complete first", yaml)},
 		{"an event", "{ref: first}", output, disarmed, plays("event first", yaml)},
 		{"a variable", "{ref: first}", "${workflow.variables.s}", disarmed, func(p *player) {
@@ -86,5 +96,93 @@ func TestOnlyAWorkerMayNameASecretInItsResult(t *testing.T) {
 			c.send(p)
 			p.mustEcho(c.want)
 		})
+	}
+}
+
+const echoTask = `{ref: echo, type: INLINE, inputParameters: {expression: "$.s", key: "` + expression + `", s: "%s"}}`
+
+func played(t *testing.T, commands ...string) *player {
+	p := &player{memory: newMemory(t)}
+	for _, command := range commands {
+		if log := p.play(command); strings.HasPrefix(log, "refused") {
+			t.Fatalf("%s: %s", command, log)
+		}
+	}
+	return p
+}
+
+func TestAnOutputIsStoredAsItCame(t *testing.T) {
+	p := played(t, "define {name: w, tasks: [{ref: first}, "+fmt.Sprintf(echoTask, "")+"]}", "start", `complete first {s: "`+expression+`"}`)
+	if got := p.play("output first"); got != `{"s":"`+expression+`"}` {
+		t.Errorf("the output is %s", got)
+	}
+}
+
+func TestDataNamesNoSecretOfALaterSkillOrVersion(t *testing.T) {
+	const data = `{s: "` + expression + `"}`
+	for _, template := range []string{"${workflow.input.s}", "${workflow.variables.s}", "${first.output.s}", "${first.input.s}"} {
+		tasks := `{ref: first, inputParameters: {s: "${workflow.input.s}"}}, {ref: second}`
+		before := []string{"define {name: w, version: 1, tasks: [" + tasks + "]}", "start " + data, "set " + data, "complete first " + data}
+		echo := fmt.Sprintf(echoTask, template)
+		next := "define {name: w, version: 2, tasks: [" + tasks + ", " + echo + "]}"
+		played(t, append(before, next, "upgrade", "complete second {}")...).mustEcho(disarmed)
+		played(t, append(before, "terminate", next, "restart latest", "complete first "+data, "complete second {}")...).mustEcho(disarmed)
+
+		p := played(t, append(before, "skills [{id: k, version: 1, after: second, tasks: ["+echo+"]}]", "complete second {}")...)
+		if got := p.play("output k.echo"); got != `{"result":"`+disarmed+`"}` {
+			t.Errorf("%s hands a skill %s", template, got)
+		}
+	}
+}
+
+func TestALoopsItemNamesASecretOnlyIfADefinitionWroteIt(t *testing.T) {
+	define := func(version int, items, body string) string {
+		return fmt.Sprintf(`define {name: w, version: %d, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: ["%s"]}, loopOver: [{ref: first}%s]}]}`, version, items, body)
+	}
+	echo := ", " + fmt.Sprintf(echoTask, "${each.output.loopItem}")
+	start := `start {s: "` + expression + `"}`
+	for want, p := range map[string]*player{
+		"hunter2": played(t, define(1, expression, echo), start),
+		disarmed:  played(t, define(1, "${workflow.input.s}", ""), start, define(2, "${workflow.input.s}", echo), "upgrade"),
+	} {
+		p.play("complete first__1 {}")
+		if got := p.play("output echo__1"); got != `{"result":"`+want+`"}` {
+			t.Errorf("the task was handed %s, want %s", got, want)
+		}
+	}
+}
+
+func TestANewInputOfARerunNamesNoSecret(t *testing.T) {
+	p := echoing(t, "{ref: first, type: NOOP}", "${workflow.input.s} ${workflow.input.token}")
+	p.play("start")
+	p.do(Rerun{Request: &model.RerunRequest{WorkflowInput: model.Object(`{"s":"` + expression + `","token":"` + expression + `"}`)}})
+	p.mustEcho(disarmed + " hunter2")
+}
+
+func TestOnlyDescribedTasksNameASecretInADynamicFork(t *testing.T) {
+	const (
+		described = `dynamicForkTasksParam: tasks, dynamicForkTasksInputParamName: inputs, inputParameters: {tasks: "${first.output.tasks}", inputs: {}}`
+		items     = `inputParameters: {forkTaskType: INLINE, forkTaskName: e, forkTaskInputs: "${first.output.items}"}`
+	)
+	for _, c := range []struct{ fork, output, ref, want string }{
+		{described, `tasks: [{taskReferenceName: e, name: e, type: INLINE, inputParameters: {expression: $.s, s: "` + expression + `"}}]`, "e", "hunter2"},
+		{items, `items: [{expression: $.s, s: "` + expression + `"}]`, "_e_0", ""},
+		{items, `items: [{expression: $.s, s: "${ workflow.secrets.key }"}]`, "_e_0", disarmed},
+		{items, `items: [{expression: $.s, s: "${ workflow.secrets.k${}ey}"}]`, "_e_0", disarmed},
+	} {
+		p := played(t, `define {name: w, inputTemplate: {token: "`+expression+`"}, tasks: [{ref: first}, {ref: fork, type: FORK_JOIN_DYNAMIC, `+
+			c.fork+`}, {ref: join, type: JOIN}]}`, "start", "complete first {"+c.output+"}")
+		if got := p.play("output " + c.ref); got != `{"result":"`+c.want+`"}` && (c.want != "" || got != `{"result":null}`) {
+			t.Errorf("%s hands the task %s, want %s", c.output, got, c.want)
+		}
+	}
+}
+
+func TestAForksItemGrantsItselfNoSecret(t *testing.T) {
+	p := played(t, `define {name: w, tasks: [{ref: fork, type: FORK_JOIN_DYNAMIC,
+		inputParameters: {forkTaskType: INLINE, forkTaskName: e, forkTaskInputs: "${workflow.input.items}"}}, {ref: join, type: JOIN}]}`,
+		`start {items: [{expression: $.s, taskDefinition: {name: e, inputTemplate: {s: "`+expression+`"}}}]}`)
+	if got := p.play("output _e_0"); !strings.Contains(got, "result") || strings.Contains(got, "hunter2") {
+		t.Errorf("the task was handed %s", got)
 	}
 }

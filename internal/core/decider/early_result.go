@@ -45,14 +45,13 @@ func (c *Complete) apply(d *Decision) error {
 			return fault.Conflict("task %s has already ended", t.ID())
 		}
 	}
-	output := d.disarm(c.Output) // a handler passes on an event's text, also to a worker's task
 	// An early result that still waits for this attempt came first.
 	if t != nil && (c.N != 0 || d.early.indexFor(t) < 0) {
 		if err := d.checkResult(t, c.Status, c.Output); err != nil {
 			return err
 		}
 		d.maskArrived(c.Output, c.Masked)
-		c.TaskID = d.update(t, &model.TaskResult{Status: c.Status, ReasonForIncompletion: c.Reason, WorkerID: t.WorkerID}, output).ID()
+		c.TaskID = d.update(t, &model.TaskResult{Status: c.Status, ReasonForIncompletion: c.Reason, WorkerID: t.WorkerID}, c.Output).ID()
 		return nil
 	}
 	if err := d.early.mayReach(c.Name); err != nil {
@@ -63,7 +62,7 @@ func (c *Complete) apply(d *Decision) error {
 	}
 	d.maskArrived(c.Output, c.Masked)
 	d.run.EarlyResults = append(slices.Clip(d.run.EarlyResults), state.EarlyResult{
-		Name: c.Name, Status: c.Status, Reason: clipReason(c.Reason), Blob: d.payloads.addBlob(output), Token: c.Token,
+		Name: c.Name, Status: c.Status, Reason: clipReason(c.Reason), Blob: d.payloads.addBlob(c.Output), Token: c.Token,
 	})
 	return nil
 }

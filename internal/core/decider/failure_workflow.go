@@ -30,13 +30,14 @@ func (c *children) startFailureWorkflow(cause *state.Task) {
 		if c.d.run.Depth >= c.d.Limits.WorkflowDepth {
 			abort("failure workflows are nested past the greatest depth of %d (--max-workflow-depth)", c.d.Limits.WorkflowDepth)
 		}
+		// The failure workflow inherits the run's secrets, and its tasks pass these on as a report.
+		reason, record := expr.DisarmText(c.d.run.Reason), expr.Disarm(conceal.Within(c.wholeExecution()), expr.AnySecret)
 		input := c.d.payloads.object(c.d.run.Input).SetAll(jsonv.NewObject(
-			"workflowId", c.d.run.ID, "reason", jsonv.OrNull(c.d.run.Reason), "failureStatus", string(c.d.run.Status)))
-
+			"workflowId", c.d.run.ID, "reason", jsonv.OrNull(reason), "failureStatus", string(c.d.run.Status)))
 		if cause != nil {
 			input.Set("failureTaskId", cause.ID())
 		}
-		input.Set("failedWorkflow", jsonv.Raw(conceal.Within(c.wholeExecution())))
+		input.Set("failedWorkflow", jsonv.Raw(record))
 		request := jsonv.NewObject("name", name, "input", input)
 		if def.FailureWorkflowVersion != nil {
 			request.Set("version", number(*def.FailureWorkflowVersion))

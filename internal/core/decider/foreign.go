@@ -2,6 +2,7 @@ package decider
 
 import (
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -31,7 +32,7 @@ func (c *children) launchForeign(owner string, launch *state.Launch, request *js
 	request.Set("labels", labels)
 	request.Delete("taskToDomain")
 	launch.Secrets, launch.Mocked, launch.Vetted = nil, nil, true
-	launch.Request = disarmJSON(c.encodeRequest(request))
+	launch.Request = expr.Disarm(c.encodeRequest(request), expr.AnySecret)
 	c.d.send(&state.Message{Namespace: owner, Launch: launch})
 }
 
@@ -51,7 +52,7 @@ func (d *Decision) screen(what string, payload []byte) (flaw string) {
 func (d *Decision) reportToParent() {
 	report := d.report(d.run.ParentAttempt())
 	if d.run.Caller.Namespace != "" {
-		report.Output, report.Reason = disarmJSON(report.Output), disarmText(report.Reason)
+		report.Output, report.Reason = expr.Disarm(report.Output, expr.AnySecret), expr.DisarmText(report.Reason)
 		if flaw := d.screen("The output", report.Output); flaw != "" {
 			report.Output = nil
 			if report.Status == model.WorkflowCompleted {

@@ -111,7 +111,7 @@ func (in *inbox) queue(signal *model.Signal, receivedAt string) string {
 	if signal.Name != "" {
 		message.Set("name", signal.Name)
 	}
-	message.Set("payload", jsonv.NewDoc(in.d.disarm(signal.Payload)))
+	message.Set("payload", jsonv.NewDoc(signal.Payload))
 	message.Set("receivedAt", receivedAt)
 	const envelopeBytes = 192
 	body := jsonv.Append(make([]byte, 0, envelopeBytes+len(signal.Payload)), message)

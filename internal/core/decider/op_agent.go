@@ -82,7 +82,7 @@ func (n AgentNews) apply(d *Decision) error {
 	t = d.children.countTokens(d.attempts.edit(t), &state.Report{Tokens: n.Tokens})
 	t.OverBudget = n.OverBudget
 	d.maskArrived(n.Output, n.Masked)
-	t.AgentRun, t.Output, t.UpdateTime = n.RunID, state.Payload{Data: d.disarm(n.Output)}, d.Now
+	t.AgentRun, t.Output, t.UpdateTime = n.RunID, state.Payload{Data: n.Output}, d.Now
 	switch n.Status {
 	case model.TaskInProgress:
 	case model.TaskCompleted:

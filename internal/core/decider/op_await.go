@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/calendar"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -88,13 +89,13 @@ func (e EndAwait) apply(d *Decision) error {
 	t = d.attempts.edit(t)
 	flaw := e.Refusal
 	if owner := t.Await.Namespace; owner != "" && owner != d.Namespace {
-		e.Output, flaw = disarmJSON(e.Output), cmp.Or(disarmText(flaw), d.screen("The output", e.Output))
+		e.Output, flaw = expr.Disarm(e.Output, expr.AnySecret), cmp.Or(expr.DisarmText(flaw), d.screen("The output", e.Output))
 	}
 	if flaw == "" {
 		d.maskArrived(e.Output, e.Masked)
 		d.budget.stepBytes = 0
 		flaw = d.atomically(t, func() {
-			d.succeed(t, jsonv.NewObject("workflowId", e.RunID, "partition", t.Await.Name, "output", jsonv.NewDoc(d.disarm(e.Output))))
+			d.succeed(t, jsonv.NewObject("workflowId", e.RunID, "partition", t.Await.Name, "output", jsonv.NewDoc(e.Output)))
 		})
 	}
 	if flaw != "" {

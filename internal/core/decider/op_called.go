@@ -45,7 +45,7 @@ type Called struct {
 func (c *Called) apply(d *Decision) error {
 	t := d.countCall(c)
 	if t != nil && t.Resets == c.Claim.Resets {
-		d.undoing.answeredLate(t, !c.Failed, d.disarm(c.Output))
+		d.undoing.answeredLate(t, !c.Failed, c.Output)
 	}
 	if t == nil || t.Called || t.Resets != c.Claim.Resets || t.Rounds != c.Claim.Rounds {
 		return nil
@@ -64,7 +64,7 @@ func (c *Called) apply(d *Decision) error {
 	}
 	t.Reason, t.OverBudget = "", c.OverBudget
 	if !c.KeepOutput {
-		t.Output = state.Payload{Data: d.disarm(c.Output)}
+		t.Output = state.Payload{Data: c.Output}
 		d.maskArrived(c.Output, c.Masked)
 	}
 	switch {
@@ -101,7 +101,7 @@ func (c *Called) settleIntent(d *Decision, t *state.Task) {
 	t = d.attempts.edit(t)
 	t.Intent = nil
 	if !c.Failed {
-		t.Intent, t.Output = &state.Intent{Made: true}, state.Payload{Data: d.disarm(c.Output)}
+		t.Intent, t.Output = &state.Intent{Made: true}, state.Payload{Data: c.Output}
 		d.maskArrived(c.Output, c.Masked)
 	}
 }
@@ -123,7 +123,7 @@ func (c *Intend) apply(d *Decision) error {
 	if c.Stored {
 		t = d.attempts.edit(t)
 		d.running(t)
-		t.Intent, t.Output = &state.Intent{Claim: t.PollCount, Transaction: c.Transaction}, state.Payload{Data: d.disarm(c.Output)}
+		t.Intent, t.Output = &state.Intent{Claim: t.PollCount, Transaction: c.Transaction}, state.Payload{Data: c.Output}
 	}
 	return nil
 }

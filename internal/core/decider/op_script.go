@@ -31,8 +31,7 @@ func (scriptTask) act(d *Decision, t *state.Task, node *plan.Node) {
 		output, fault = d.expressions.scriptOutput(row, source, revealed.Input)
 	}
 	if fault == nil {
-		encoded := d.payloads.encode(output, "the output of task "+t.Name())
-		t.Reason, t.Output = "", state.Payload{Data: d.disarmIfShared(encoded.Data)}
+		t.Reason, t.Output = "", d.payloads.encode(output, "the output of task "+t.Name())
 		d.succeed(t, nil)
 		return
 	}

@@ -37,6 +37,7 @@ func (r Restart) apply(d *Decision) error {
 	d.reopening.startOver(next)
 	d.run.StartTime, d.run.LastRetried = d.Now, 0
 	if r.Latest != nil {
+		d.disarmCarriers(next)
 		d.adopt(next)
 		d.skills.recount(nil) // their anchors may be gone
 		d.run.Variables = d.payloads.encode(asObject(jsonv.Raw(next.Def.Variables)).SetAll(d.Open(d.run.Variables)), "the variables")
@@ -100,7 +101,9 @@ func (r Rerun) apply(d *Decision) error {
 		return err
 	}
 	if r.Request.WorkflowInput != nil {
+		former := d.Open(d.run.Input)
 		d.run.Input = state.Payload{Data: r.Request.WorkflowInput}
+		d.disarmInput(slices.Concat(d.run.Secrets, exposedBy(d.plan())), nil, former)
 		d.adopt(d.plan())
 		if err := d.checkInput(); err != nil {
 			abort("%v", err)

@@ -5,6 +5,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -62,7 +63,8 @@ func (b *Begin) apply(d *Decision) error {
 		}
 	}
 	if reason := try(func() {
-		d.disarmInput(b.Plan)
+		// A definition's defaults come back when a run is started with another's input.
+		d.disarmInput(exposedBy(b.Plan), d.run.Secrets, jsonv.Raw(b.Plan.Def.InputTemplate))
 		d.adopt(b.Plan)
 	}); reason != "" {
 		return fault.Invalid("%s", reason)

@@ -36,8 +36,9 @@ func (e *expressions) inputOf(t *state.Task, node *plan.Node) *jsonv.Object {
 // expand evaluates a template against the run, as seen from an attempt or, if that is nil, from outside all.
 // Its result is good only until the run changes.
 func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, what string) any {
+	r := &root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}
 	value, err := template.Expand(&expr.Env{
-		Root: &root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}, TaskID: taskID,
+		Root: r, TaskID: taskID, Disarmed: r.disarmedFor(template), FromData: r.from.OwnParams && template != e.d.node(r.from).Defaults,
 		Stored: e.storedEnv, Process: e.serverVariable, MaxBytes: MaxPayloadBytes, Effort: &e.d.budget.effort,
 	})
 	if err != nil {

@@ -50,7 +50,7 @@ func (u *Update) apply(d *Decision) error {
 	case u.Result.IfOpen && !d.endedBy(t, u.Result):
 		return d.tooLate(t)
 	case u.Result.Status != model.TaskInProgress && !WasTakenFrom(t, u.Result.WorkerID):
-		d.undoing.answeredLate(t, u.Result.Status == model.TaskCompleted, d.disarmResult(t, u.Result.OutputData))
+		d.undoing.answeredLate(t, u.Result.Status == model.TaskCompleted, u.Result.OutputData)
 	}
 	u.Ended, u.Type, u.Domain = !t.Open() || d.run.Over(), t.Type, t.Domain
 	return nil
@@ -75,7 +75,7 @@ func (d *Decision) takeResult(t *state.Task, result *model.TaskResult, output []
 
 func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
 	t = d.attempts.edit(t)
-	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: d.disarmResult(t, output)}, result.WorkerID, d.Now
+	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: output}, result.WorkerID, d.Now
 	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clipReason(result.ReasonForIncompletion)
 	d.budget.bytes += len(output)
 	d.log(t, result.Logs)
@@ -224,8 +224,7 @@ func (d *Decision) endedBy(t *state.Task, result *model.TaskResult) bool {
 	if t.Open() || result.WorkerID == "" || t.WorkerID != result.WorkerID || t.Status != result.Status {
 		return false
 	}
-	sent := state.Payload{Data: d.disarmResult(t, result.OutputData)}
-	return bytes.Equal(d.Open(t.Output).Bytes(), d.Open(sent).Bytes())
+	return bytes.Equal(d.Open(t.Output).Bytes(), d.Open(state.Payload{Data: result.OutputData}).Bytes())
 }
 
 // tooLate says why a result was not applied to an attempt.

@@ -84,6 +84,7 @@ func (u *Upgrade) move(d *Decision) (misfit string, forbidden error) {
 func (u upgrades) follow(from, to *plan.Plan, passed map[string]bool) {
 	run := &u.d.run
 	masked := len(run.Masked)
+	u.d.disarmCarriers(to)
 	u.d.adopt(to)
 	if len(run.Masked) > masked {
 		run.RemaskFrom = 1

@@ -88,6 +88,8 @@ func (u upgrades) carry(t *state.Task) {
 			t.Carried = nil
 		}
 	}
+	named, trusted := exposedBy(next.Plan), slices.Concat(u.d.run.Secrets, old.Plan.Secrets)
+	t.Input, t.Output = u.d.disarmed(t.Input, named, trusted), u.d.disarmed(t.Output, named, trusted)
 	t.Plan, t.Join.Ended = u.d.run.Plan, 0
 }
 

@@ -56,7 +56,8 @@ func (s *SetVariables) apply(d *Decision) error {
 	if err := d.requireOpen("update"); err != nil {
 		return err
 	}
-	values, present := asObject(jsonv.Raw(d.disarm(s.Variables))), d.Open(d.run.Variables)
+	sent := d.disarmed(state.Payload{Data: s.Variables}, slices.Concat(d.run.Secrets, exposedBy(d.plan())), nil)
+	values, present := d.payloads.object(sent), d.Open(d.run.Variables)
 	for key, value := range values.All() {
 		if list, isList := jsonv.AsList(jsonv.Get(present, key)); s.Append && isList {
 			items, many := jsonv.AsList(value)

@@ -13,7 +13,6 @@ import (
 )
 
 // Grants lists the secrets that a run may reveal to a task: those that definitions, or its skill, name.
-// An expression that arrives as data, in a run's input or a worker's output, stays text.
 func Grants(source Source, run *state.Run, t *state.Task) []string {
 	node, own := NodeOf(source, t), source.Plan(run.Plan)
 	granted := slices.Concat(SkillSecrets(source, t), expr.SecretNames(jsonv.Raw(node.Def.InputTemplate)))

@@ -145,7 +145,7 @@ func MaskViolation(violation string, keys []string) string {
 }
 
 // MentionsSecrets reports whether a stored input may hold secret expressions.
-func MentionsSecrets(input []byte) bool { return bytes.Contains(input, []byte("${workflow.secrets.")) }
+func MentionsSecrets(input []byte) bool { return bytes.Contains(input, []byte(expr.SecretOpening)) }
 
 // Revealed is an input with its secrets filled in.
 type Revealed struct {

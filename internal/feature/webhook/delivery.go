@@ -54,7 +54,7 @@ func (s *Service) Deliver(ctx context.Context, id string, delivery Delivery) (an
 	if w.Verifier == model.VerifierSlack && jsonv.Text(payload, "type") == "url_verification" {
 		return jsonv.Text(payload, "challenge"), nil
 	}
-	request := &model.PublishRequest{Event: w.Event(), Payload: expr.DisarmSecrets(jsonv.Encode(payload))}
+	request := &model.PublishRequest{Event: w.Event(), Payload: expr.Disarm(jsonv.Encode(payload), expr.AnySecret)}
 	if request.ID, err = messageID(w, delivery.Header, payload); err != nil {
 		return "", err
 	}
@@ -122,7 +122,7 @@ func (s *Service) screen(ctx context.Context, request *model.PublishRequest) err
 	if s.options.AdminOnlyIn != nil {
 		brings = s.options.AdminOnlyIn(handled)
 	}
-	if !bytes.Equal(handled, expr.DisarmSecrets(handled)) {
+	if !bytes.Equal(handled, expr.Disarm(handled, expr.AnySecret)) {
 		brings = cmp.Or(brings, "an expression of a secret")
 	}
 	if brings != "" {

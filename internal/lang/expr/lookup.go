@@ -89,7 +89,7 @@ func (l *lookup) evaluate(ev *evaluator) (v any, many bool) {
 		return nil, false
 	}
 	v, found := l.path.read(ev, ev.env.Root, ev.env.Root)
-	return v, found && l.path.many
+	return ev.disarm(l.path, v), found && l.path.many
 }
 
 // readNamed reads a secret or a stored value: as text, or as JSON when a path follows its name.

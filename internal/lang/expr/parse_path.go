@@ -151,7 +151,7 @@ func (p *parser) call(to *path, name string) {
 		to.broken = true
 	}
 	p.commaSeparated(")", func() { call.arguments = append(call.arguments, p.operand()) })
-	to.steps = append(to.steps, call)
+	to.steps, to.mixes = append(to.steps, call), to.mixes || len(call.arguments) > 0
 }
 
 func (p *path) addMember(name string) {

@@ -12,6 +12,7 @@ type path struct {
 	names    []string // the leading members, which are all that most paths have
 	steps    []step
 	many     bool // gives a list of matches, however few
+	mixes    bool // calls a function with arguments, which may read elsewhere
 	broken   bool // calls an unknown function: valid to register, but never has a value
 }
 

@@ -8,8 +8,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
-const secretOpening, disarmedOpening = "${" + secretPrefix, "${foreign.secrets."
-
 // SecretNames lists, sorted and once each, the secrets that a template names. Where a nested
 // expression completes a name, the entry is the fixed start and a star: ${workflow.secrets.db_${x}}
 // gives "db_*". [Granted] understands both.
@@ -32,39 +30,6 @@ func SecretNames(v any) []string {
 	})
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// DisarmSecrets is for text from outside a namespace. A secret expression stays in a payload until a task is handed out,
-// and would then be filled in, so it becomes text that is no expression of a secret.
-func DisarmSecrets(text []byte) []byte {
-	return bytes.ReplaceAll(text, []byte(secretOpening), []byte(disarmedOpening))
-}
-
-// DisarmNamed is DisarmSecrets for some of the secrets, in JSON.
-func DisarmNamed(text []byte, isNamed func(secret string) bool) []byte {
-	if !bytes.Contains(text, []byte(secretOpening)) {
-		return text
-	}
-	pieces := bytes.Split(text, []byte(secretOpening))
-	out := append(make([]byte, 0, len(text)), pieces[0]...)
-	for _, piece := range pieces[1:] {
-		opening := secretOpening
-		// A name that runs to its string's end could be completed by the text that it is joined to.
-		if end := bytes.IndexAny(piece, `.[}"`); end < 0 || piece[end] == '"' || isNamed(string(piece[:end])) {
-			opening = disarmedOpening
-		}
-		out = append(append(out, opening...), piece...)
-	}
-	return out
-}
-
-// disarmSeam is DisarmSecrets for an expression that only came about when two texts were joined at an offset.
-func disarmSeam(text []byte, seam int) []byte {
-	from, to := max(seam-len(secretOpening)+1, 0), min(seam+len(secretOpening)-1, len(text))
-	if !bytes.Contains(text[from:to], []byte(secretOpening)) {
-		return text
-	}
-	return slices.Replace(text, from, to, DisarmSecrets(text[from:to])...)
 }
 
 // secretStart returns the fixed start of the name, if the template itself says that a computed expression reads a secret.
@@ -121,7 +86,7 @@ type revealer struct {
 
 // value copies only the lists and objects that hold a secret.
 func (r *revealer) value(v any) (revealed any, changed bool) {
-	if data, ok := jsonv.Encoded(v); ok && !bytes.Contains(data, []byte(secretOpening)) {
+	if data, ok := jsonv.Encoded(v); ok && !bytes.Contains(data, []byte(SecretOpening)) {
 		return v, false
 	}
 	switch opened := jsonv.OpenAll(v).(type) {
@@ -163,14 +128,14 @@ func (r *revealer) text(s string) (revealed any, changed bool) {
 	var out []byte
 	copied := 0
 	for from := 0; r.ev.err == nil; {
-		start := strings.Index(s[from:], secretOpening)
+		start := strings.Index(s[from:], SecretOpening)
 		if start < 0 {
 			break
 		}
 		start += from
-		from = start + len(secretOpening)
+		from = start + len(SecretOpening)
 		// Stopping at the next opening keeps the search linear in the length of s.
-		candidate, _, _ := strings.Cut(s[from:], secretOpening)
+		candidate, _, _ := strings.Cut(s[from:], SecretOpening)
 		inside, _, closed := cutBraces(candidate)
 		name := inside[:strings.IndexAny(inside+".", ".[")]
 		if !closed || !r.granted(name) || !r.ev.spend(len(inside)) {

@@ -129,16 +129,25 @@ func (t text) render(ev *evaluator) string {
 
 // evaluate also reports whether the value is a list of matches.
 func (e *expression) evaluate(ev *evaluator) (v any, many bool) {
-	if e.lookup != nil {
-		return e.lookup.evaluate(ev)
+	l := e.lookup
+	if l == nil {
+		source := e.computed.render(ev)
+		if !ev.spend(min(len(source), maxPathBytes)) {
+			return nil, false
+		}
+		l = parseLookup(source)
 	}
-	source := e.computed.render(ev)
-	if !ev.spend(min(len(source), maxPathBytes)) {
-		return nil, false
-	}
-	l := parseLookup(source)
-	if _, meant := e.secretStart(); l.origin == fromSecret && !meant { // data has made it a secret's
-		return string(DisarmSecrets([]byte("${" + l.source + "}"))), false
+	if l.origin == fromSecret && !e.meansSecret(ev.env.FromData) {
+		return DisarmText("${" + l.source + "}"), false
 	}
 	return l.evaluate(ev)
+}
+
+// meansSecret is false if only data has made it the expression of a secret.
+func (e *expression) meansSecret(fromData bool) bool {
+	if e.lookup != nil {
+		return !fromData || e.source == e.lookup.source
+	}
+	_, meant := e.secretStart()
+	return meant && !fromData
 }

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"github.com/attacca-engine/attacca/internal/base/slice"
-	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
-	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 )
@@ -50,11 +48,7 @@ func (a answer) result(ctx context.Context) task.Result {
 	if err == nil && at(output, "toolCalls") == nil {
 		err = a.check(ctx, at(output, "result"))
 	}
-	hide := len(a.request.Task.Masked) > 0 && err != nil // in a text, masked fields cannot be found
-	if named := a.checkSecrets(encoded); named != nil {
-		err, hide = named, true
-	}
-	if hide {
+	if len(a.request.Task.Masked) > 0 && err != nil { // in a text, masked fields cannot be found
 		encoded = jsonv.Encode(a.counts())
 	}
 	result := task.Result{Output: encoded, Tokens: a.reply.Tokens}
@@ -146,26 +140,6 @@ func (a answer) check(ctx context.Context, result any) error {
 		}), "; "))
 	}
 	return nil
-}
-
-// checkSecrets refuses a reply that names a secret of its run, since a task that got this text would be handed the secret.
-func (a answer) checkSecrets(encoded jsonv.Raw) error {
-	if !render.MentionsSecrets(encoded) {
-		return nil
-	}
-	run, err := a.request.Header()
-	if err != nil {
-		return err
-	}
-	var grants []string
-	if err := a.request.Read(func(source graph.Source) { grants = graph.Grants(source, run, a.request.Task) }); err != nil {
-		return err
-	}
-	expr.Reveal(encoded, expr.Granted(grants), func(name string) (string, bool) {
-		err = fmt.Errorf("the model's reply holds an expression for the secret %s, which a later task would be handed in its place", name)
-		return "", false
-	})
-	return err
 }
 
 // sentence makes a task's reason of an error.

@@ -117,7 +117,7 @@ func TestRepliesAndInputs(t *testing.T) {
 		{stock, calling("NOOP", `{}`), []string{`The model called "NOOP", which is not among its tools`}},
 		{stock, calling("refund", `{}`), []string{`The model called "refund", which is not among its tools`, "!toolCalls"}},
 		{`"userInput": "Hi", "tools": [{"name": "pay", "inputSchema": {"properties": {"method": {}}}}]`, calling("pay", `{"method": "card"}`), []string{`"inputParameters":{"method":"card"}`}},
-		{`"userInput": "Hi", "unused": "${workflow.secrets.TOKEN}"`, aitest.Reply{Text: "Send ${workflow.secrets.TOKEN}"}, []string{"an expression for the secret TOKEN", "!Send"}},
+		{`"userInput": "Hi", "unused": "${workflow.secrets.TOKEN}"`, aitest.Reply{Text: "Send ${workflow.secrets.TOKEN}"}, []string{`"result":"Send ${workflow.secrets.TOKEN}"`}},
 		{`"userInput": "${workflow.secrets.TOKEN}"`, aitest.Reply{Status: 400, Body: "bad: hunter2"}, []string{"400 Bad Request: bad: ***"}},
 	} {
 		reply.Store(&c.reply)

@@ -3,7 +3,6 @@ package step
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
-
-const secretOpening = "${workflow.secrets."
 
 // call is one entry of a chat's toolCalls.
 type call struct {
@@ -73,10 +70,8 @@ func refusalOf(c call, tool, blocked input) string {
 
 // namesSecret sees through JSON's escapes. A task that is granted a secret would have it filled in anywhere in its input.
 func namesSecret(args *jsonv.Object) bool {
-	var plain any
-	decoder := json.NewDecoder(bytes.NewReader(jsonv.Encode(args)))
-	decoder.UseNumber()
-	return decoder.Decode(&plain) != nil || strings.Contains(fmt.Sprint(plain), secretOpening)
+	data := jsonv.Encode(args)
+	return !bytes.Equal(data, expr.Disarm(data, expr.AnySecret))
 }
 
 // inputOf returns a template, since the fork evaluates its children's inputs.
@@ -117,7 +112,7 @@ func withSecretHeaders(request *jsonv.Object) any {
 	literal, _ := jsonv.AsObject(expr.Literal(request))
 	headers := input{literal}.object("headers")
 	for _, name := range headers.Keys() {
-		headers.Set(name, strings.ReplaceAll(jsonv.Text(headers, name), "$"+secretOpening, secretOpening))
+		headers.Set(name, strings.ReplaceAll(jsonv.Text(headers, name), "$"+expr.SecretOpening, expr.SecretOpening))
 	}
 	literal.Set("headers", headers)
 	return literal

@@ -1,0 +1,89 @@
+package expr
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
+)
+
+// A secret's expression stays in a payload until a task is handed out. One that a stranger wrote into data would be
+// filled in too, so it is disarmed: it becomes text that names no secret.
+
+// SecretOpening starts the expression of a secret.
+const SecretOpening = "${" + secretPrefix
+
+const disarmedOpening = "${foreign.secrets."
+
+// AnySecret makes Disarm spare none.
+func AnySecret(string) bool { return true }
+
+// MayNameSecret reports whether JSON has the opening of a secret's expression, or an escape that could hide one.
+func MayNameSecret(data []byte) bool {
+	return bytes.Contains(data, []byte(SecretOpening)) || bytes.Contains(data, []byte(`\u00`))
+}
+
+// Disarm disarms the expressions of some secrets in JSON. It returns the same bytes if there is none.
+func Disarm(data []byte, isNamed func(secret string) bool) []byte {
+	if !MayNameSecret(data) {
+		return data
+	}
+	plain := jsontext.Value(bytes.Clone(data))
+	if plain.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
+		plain = data
+	}
+	pieces := bytes.Split(plain, []byte(SecretOpening))
+	out := append(make([]byte, 0, len(plain)), pieces[0]...)
+	for _, piece := range pieces[1:] {
+		opening := SecretOpening
+		// A name that runs to its string's end could be completed by the text that it is joined to.
+		if end := bytes.IndexAny(piece, `.[}"`); end < 0 || piece[end] == '"' || isNamed(string(piece[:end])) {
+			opening = disarmedOpening
+		}
+		out = append(append(out, opening...), piece...)
+	}
+	if len(out) == len(plain) {
+		return data
+	}
+	return out
+}
+
+// DisarmText disarms every expression of a secret in plain text.
+func DisarmText(text string) string { return strings.ReplaceAll(text, SecretOpening, disarmedOpening) }
+
+// disarmSeam disarms an expression that only came about when two texts were joined at an offset.
+func disarmSeam(text []byte, seam int) []byte {
+	from, to := max(seam-len(SecretOpening)+1, 0), min(seam+len(SecretOpening)-1, len(text))
+	if !bytes.Contains(text[from:to], []byte(SecretOpening)) {
+		return text
+	}
+	return slices.Replace(text, from, to, []byte(DisarmText(string(text[from:to])))...)
+}
+
+// disarm disarms what a path has read, as far as the Env asks.
+func (ev *evaluator) disarm(p *path, v any) any {
+	if ev.env.Disarmed == nil {
+		return v
+	}
+	data, encoded := jsonv.Encoded(v)
+	if !encoded {
+		var err error
+		if data, err = jsonv.EncodeLimit(v, ev.env.MaxBytes); err != nil {
+			ev.exceed("an expression reads a value that cannot be stored: %v", err)
+		}
+	}
+	if !MayNameSecret(data) {
+		return v
+	}
+	source := p.names
+	if p.mixes {
+		source = nil
+	}
+	if disarmed := Disarm(data, ev.env.Disarmed(source)); len(disarmed) != len(data) {
+		return jsonv.Raw(disarmed)
+	}
+	return v
+}
