@@ -97,8 +97,8 @@ func (b *boundaries) underWay(boundary *state.Task, unit int) (attempts []*state
 func (b *boundaries) halt(t *state.Task, why state.Halt, reason string) {
 	if t.Open() {
 		b.d.undoing.halting(t)
-		b.d.children.stop(t, "Parent task was canceled, because a task beside it failed")
 		t.Status, t.Reason, t.EndTime, t.UpdateTime, t.Delayed = model.TaskCanceled, reason, b.d.Now, b.d.Now, false
+		b.d.children.stop(t, "Parent task was canceled, because a task beside it failed")
 		b.d.noteFailure()
 		b.d.emit(TaskChanged, t)
 	}

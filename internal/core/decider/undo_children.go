@@ -16,7 +16,11 @@ func (u *undoing) forStopped(t *state.Task) *state.UndoOrder {
 	if !undoes || t.Status == model.TaskCompleted {
 		return nil
 	}
-	return &state.UndoOrder{Ended: true, Awaited: u.Active(), GraceMillis: defaultGraceMillis}
+	order := &state.UndoOrder{Ended: true, Awaited: u.Active(), GraceMillis: defaultGraceMillis}
+	if !u.d.ended() && u.haltedItem(t) != nil { // the child waits for its workers, and its end says that they are done
+		t.Child.Undo.Cancelled, order.AllHeld, order.Awaited = true, true, true
+	}
+	return order
 }
 
 // cancelChild has an open attempt's child wind down as its parent does. One that has not reported yet is told when it does.
@@ -127,6 +131,9 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	}
 	if !fresh || !report.Status.Terminal() || report.Compensation == model.CompensationRunning {
 		return false
+	}
+	if heard.Cancelled {
+		u.answeredLate(t, false, nil)
 	}
 	if report.Compensation == model.CompensationCompleted {
 		u.Undid = u.Undid || u.awaitsChild(t) || t.Open() && heard.Cancelled

@@ -28,7 +28,7 @@ func (u *undoing) mayYetAct(t *state.Task) bool {
 
 // halting is told of an open attempt that a failure boundary or its run's end is about to cancel.
 func (u *undoing) halting(t *state.Task) {
-	if u.d.ended() && u.standsForChild(t) { // a stopped child does not say what its workers hold
+	if u.standsForChild(t) { // its child's workers may hold tasks
 		u.noteHalted(t, u.d.Now+defaultGraceMillis)
 	}
 	if !u.mayYetAct(t) {

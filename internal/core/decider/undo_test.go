@@ -211,3 +211,18 @@ func TestASubWorkflowsCompensateWaitsForWhatItsChildsWorkersHold(t *testing.T) {
 		t.Errorf("the grace's end led to:\n%s", log)
 	}
 }
+
+func TestACompensateWaitsForTheChildThatAFailedBatchHasCancelled(t *testing.T) {
+	p := played(t, `define {name: w, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: [1, 2], maxConcurrency: 2, failFast: true},
+		loopOver: [{ref: sub, type: SUB_WORKFLOW, retryCount: 0, subWorkflowParam: {name: c}, compensate: {name: undo, taskReferenceName: undo}}]}]}`,
+		"start", "child sub__1 RUNNING", "child sub__2 RUNNING")
+	sub := p.named("sub__1")
+	failure := &state.Report{To: sub.Address(), LaunchID: sub.Child.ID, ID: sub.Child.ID, Key: 1, Revision: 2, Status: model.WorkflowFailed}
+	sent := must(p.apply(&ApplyReport{Report: failure})).Sent
+	if len(sent) != 1 || !sent[0].Message.Order.Undo.AllHeld || !sent[0].Message.Order.Undo.Awaited || p.run.Undo.Phase != state.Stopping {
+		t.Fatalf("the run sent %+v, and its phase is %q", sent, p.run.Undo.Phase)
+	}
+	if log := p.play(fmt.Sprint("child sub__2 TERMINATED generation=0 stamp=", sent[0].Message.Order.Stamp)); !strings.Contains(log, "undo__2") {
+		t.Errorf("the child's end led to %s", log)
+	}
+}
