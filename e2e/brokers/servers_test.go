@@ -40,12 +40,14 @@ func installed(t *testing.T, path string) string {
 	path, err := filepath.Abs(filepath.Join("servers", "target", path))
 	must(t, err)
 	if _, err := os.Stat(path); err != nil {
-		testenv.Missing(t, filepath.Base(path)+" is missing: run e2e/brokers/install")
+		testenv.Missing(t, "the brokers are missing: run e2e/brokers/install")
 	}
 	return path
 }
 
+// program finds one of the system's. The suite is slow, so it runs only where the install script has, even if these are there.
 func program(t *testing.T, debianPackage string, names ...string) string {
+	installed(t, ".")
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

@@ -67,8 +67,8 @@ func build(folder string) (string, error) {
 	if err := dependOnSources(); err != nil {
 		return "", err
 	}
-	// Every package links its own, which takes half the time without a debugger's tables.
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", buildDir, module+"/"+folder)
+	// Unlike go build, go run caches what it links, so one package links it for all. Here it runs `cp BINARY buildDir`.
+	cmd := exec.Command("go", "run", "-buildvcs=false", "-exec", "cp", module+"/"+folder, buildDir)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", folder, err, output)
 	}
