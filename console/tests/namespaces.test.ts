@@ -130,3 +130,19 @@ closed(
   },
   { expectErrors: /status of 401/ },
 );
+
+closed(
+  "an admin ends a person's sessions",
+  async (page) => {
+    await page.goto("/settings/keys");
+    await signIn(page, "cy+root");
+    await button(page, "Sign a person out").click();
+    await field(page, "Name").fill("cy@example.org");
+    await button(page, "Sign them out").click();
+    await page.getByText("cy@example.org has no session").waitFor();
+    await field(page, "Name").fill("cy@example.com");
+    await button(page, "Sign them out").click();
+    await singleSignOn(page).waitFor();
+  },
+  { expectErrors: /status of 40[14]/ },
+);

@@ -1,4 +1,4 @@
-import { Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { IconKey, IconPlus } from "@tabler/icons-react";
 import { use } from "react";
 import { api, listing, path, type Schema, useApi } from "../api";
@@ -9,6 +9,7 @@ import { Empty, Loaded } from "../ui/states";
 import { type Column, DataTable, Under } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { KeyDialog } from "./KeyDialog";
+import { SignOutPerson } from "./SignOut";
 import { t } from "./text";
 
 type Key = Schema["Key"];
@@ -88,10 +89,13 @@ export function Keys() {
       ),
     },
   ];
-  const create = (
-    <Act needs="admin" size="xs" icon={IconPlus} onClick={() => open(<KeyDialog />)}>
-      {t("New key")}
-    </Act>
+  const actions = (
+    <Group gap="xs">
+      <SignOutPerson />
+      <Act needs="admin" size="xs" icon={IconPlus} onClick={() => open(<KeyDialog />)}>
+        {t("New key")}
+      </Act>
+    </Group>
   );
   const empty = (
     <Empty icon={IconKey} title={t("No keys yet")}>
@@ -99,7 +103,7 @@ export function Keys() {
     </Empty>
   );
   return (
-    <Panel title={t("Keys")} actions={create}>
+    <Panel title={t("Keys")} actions={actions}>
       <Loaded query={keys}>
         {(rows) => <DataTable rows={rows} rowKey={({ name }) => name} columns={columns} empty={empty} />}
       </Loaded>

@@ -1,1 +1,0 @@
-import{ir as e}from"./index-B-npMekL.js";var t=e();function n({items:e}){return t.jsx(`dl`,{className:`facts`,children:Object.entries(e).map(([e,n])=>!!n&&t.jsxs(`div`,{children:[t.jsx(`dt`,{children:e}),t.jsx(`dd`,{children:n})]},e))})}export{n as t};

@@ -1,0 +1,1 @@
+import{ar as e}from"./index-Bo-RoMg3.js";var t=e();function n({items:e}){return t.jsx(`dl`,{className:`facts`,children:Object.entries(e).map(([e,n])=>!!n&&t.jsxs(`div`,{children:[t.jsx(`dt`,{children:e}),t.jsx(`dd`,{children:n})]},e))})}export{n as t};

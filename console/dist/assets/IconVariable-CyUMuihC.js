@@ -1,1 +1,0 @@
-import{Q as e}from"./index-B-npMekL.js";var t=e(`outline`,`variable`,`Variable`,[[`path`,{d:`M5 4c-2.5 5 -2.5 10 0 16m14 -16c2.5 5 2.5 10 0 16m-10 -11h1c1 0 1 1 2.016 3.527c.984 2.473 .984 3.473 1.984 3.473h1`,key:`svg-0`}],[`path`,{d:`M8 16c1.5 0 3 -2 4 -3.5s2.5 -3.5 4 -3.5`,key:`svg-1`}]]);export{t};

@@ -1,0 +1,1 @@
+import{bt as e}from"./index-Bo-RoMg3.js";var t=t=>`/workers${e({text:t})}`,n=t=>`/queues${e({text:t})}`;export{t as n,n as t};

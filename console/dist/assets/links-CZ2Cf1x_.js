@@ -1,1 +1,0 @@
-import{yt as e}from"./index-B-npMekL.js";var t=t=>`/workers${e({text:t})}`,n=t=>`/queues${e({text:t})}`;export{t as n,n as t};
