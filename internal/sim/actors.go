@@ -109,7 +109,7 @@ func (w *world) start() {
 		w.meanwhile(send)
 	}
 	send()
-	w.sleep(w.between(100, 1500*len(w.oracle.runs)/2+500))
+	w.sleep(min(w.between(100, 1500*len(w.oracle.runs)/2+500), stuckMillis/2)) // the recovery waits for it
 }
 
 // answerTasks is the person who answers the tasks that wait for one, and in the recovery resumes what is paused.

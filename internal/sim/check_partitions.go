@@ -170,10 +170,14 @@ func (w *world) entriesOf(kind state.EntryKind) []*state.Entry {
 	return must(w.store.FindEntries(context.Background(), store.EntryFilter{Kind: kind, Size: 10_000})).Hits
 }
 
-// partitionsAtRest reports whether no redo is left, and no partition has a change to pass on.
-func (w *world) partitionsAtRest() bool {
-	soon := func(entry *state.Entry) bool { return entry.Due != 0 && entry.Due < w.now+time.Hour.Milliseconds() }
-	return len(w.entriesOf("redo")) == 0 && !slices.ContainsFunc(w.entriesOf(state.CurrentRuns), soon)
+// partitionsAreOwed names a redo that is left, or a partition that has a change to pass on.
+func partitionsAreOwed(w *world) error {
+	for _, entry := range slices.Concat(w.entriesOf("redo"), w.entriesOf(state.CurrentRuns)) {
+		if entry.Kind == "redo" || entry.Due != 0 && entry.Due < w.now+time.Hour.Milliseconds() {
+			return fmt.Errorf("a %s entry is due in %d ms: %s", entry.Kind, entry.Due-w.now, entry.Body)
+		}
+	}
+	return nil
 }
 
 // currentRunsAreStored holds that each current run has a row that agrees with it, and at rest that the row knows if it is stale.

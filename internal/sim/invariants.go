@@ -57,7 +57,7 @@ var invariants = []invariant{
 	{name: "skills agree with their attempts", run: skillsAgree, stored: skillsReadBack},
 	{name: "what is overdue and open has a tag, and nothing else", run: overdueIsTagged},
 	{name: "a skill runs once, in order", change: skillsRunOnce, run: skillsKeepOrder},
-	{name: "a task consumes only the current run of its partition", change: consumesCurrentRuns, stored: currentRunsAreStored},
+	{name: "a task consumes only the current run of its partition", change: consumesCurrentRuns, owed: partitionsAreOwed, stored: currentRunsAreStored},
 	{name: redoneOnce, stored: redosWereFinished},
 	{name: "each effect is kept whole, or undone once", change: undoesOnce, claim: startsNothingUndone, run: keepsOrUndoesAll},
 	{name: "effects are undone in reverse order", run: undoesInReverse},

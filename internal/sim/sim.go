@@ -231,7 +231,7 @@ func (w *world) comeToRest() {
 	w.recovering = true
 	w.logf("the recovery begins")
 	worlds := slices.DeleteFunc(slices.Clone(w.worlds), func(each *world) bool { return each.deleted })
-	restless := func(each *world) bool { return !each.oracle.atRest() || !each.partitionsAtRest() || each.isOwed() }
+	restless := func(each *world) bool { return !each.oracle.atRest() || each.isOwed() }
 	for moved := w.now; !w.over && (w.busyActors > 0 || slices.ContainsFunc(worlds, restless)); w.sleep(250) {
 		for _, each := range worlds {
 			moved = max(moved, each.oracle.lastStep, each.oracle.lastGraceForAChild())

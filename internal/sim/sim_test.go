@@ -99,6 +99,8 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8013052: "a replaced child spends tokens",
 		8014311: "a result arrives in the step that cancels and spares its task",
 		8019056: "a run is removed while a dead node has leased its wait",
+		8027202: "a schedule catches up with hundreds of runs",
+		8029076: "a run that a slot would replace completes, and is rerun",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)

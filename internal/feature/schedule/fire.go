@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -39,10 +40,8 @@ func (s *Scheduler) terminateOpenRun(ctx context.Context, row *scheduleRow, x *e
 	terminate := decider.Terminate{Reason: "Replaced by a newer run of the schedule " + row.Schedule.Name}
 	write := row.write()
 	err = s.host.ApplyWithEntries(ctx, open, 0, terminate, func() []state.EntryWrite { return []state.EntryWrite{write} })
-	if fault.IsRefusal(err) {
-		if still, openErr := s.open.isOpen(ctx, open); !still { // it has ended by itself
-			err = openErr
-		}
+	if errors.Is(err, fault.ErrConflict) || errors.Is(err, fault.ErrNotFound) { // it has completed, or is gone
+		return errAgain
 	}
 	return cmp.Or(err, errAgain)
 }
