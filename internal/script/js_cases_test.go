@@ -55,6 +55,12 @@ func TestWideIntegersStayExactAsText(t *testing.T) {
 	checkAll(t, newPool(t, Options{}), eval.JavaScript, []example{
 		{source: "let s = '/'; s += $.c; [s, '/' + $.a, $.b + '', `${$.a}`, String($.c), $.b.toString(), $.c.toString(16)]", input: ids,
 			want: `["/9007199254740993","/1790123456789012345","1790123456789012346","1790123456789012345","9007199254740993","1790123456789012346","20000000000001"]`},
+		{source: `const o = {u: '/', l: ['/'], n: 1}; let i = 0; o.u += $.c; o.l[i] += $.c; o.n += 1; o.l[i++] += '!';
+			[o, i, '/:id'.replace(':id', $.c), 'x'.replaceAll('x', () => $.c), [$.c].map(String), o.u.endsWith($.c), 'a,b'.split(',')]`, input: ids,
+			want: `[{"u":"/9007199254740993","l":["/9007199254740993!"],"n":2},1,"/9007199254740993","9007199254740993",["9007199254740993"],true,["a","b"]]`},
+		{source: `const made = Object.fromEntries([[$.id, 1]]), {[$.id]: name} = $.names;
+			[$.names[$.id], $.names?.[$.id], name, $.id in $.names, $.names.get($.id), $.names.containsValue($.id), made.hasOwnProperty($.id), made[$.id], {[$.id]: 2}]`,
+			input: `{"id":9007199254740993,"names":{"9007199254740993":"a","x":9007199254740993}}`, want: `["a","a","a",true,"a",true,true,1,{"9007199254740993":2}]`},
 		{source: `[JSON.stringify($), [$.a, null, $.c].join(), BigInt($.a) + 1n, '' + $, 1 + 2, (() => { var f = 1 + 1; return f })()]`, input: ids,
 			want: `["{\"a\":1790123456789012345,\"b\":1790123456789012346,\"c\":9007199254740993}","1790123456789012345,,9007199254740993",` +
 				`1790123456789012346,"{a=1790123456789012345, b=1790123456789012346, c=9007199254740993}",3,2]`},

@@ -104,6 +104,9 @@ func (p *javaPrototype) Get(name string) goja.Value {
 		})
 	case javaMethods()[p.section][name] != nil:
 		method = callProgram(p.vm, javaMethods()[p.section][name], p.prototype("java", nil))
+		if p.section == "map" && name != "containsValue" {
+			method = withWideKey(p.vm, method)
+		}
 	default:
 		return nil
 	}
