@@ -51,7 +51,7 @@ func (n *Notifier) post(ctx context.Context, id string, d *delivery) error {
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	refused := &postError{text: fmt.Sprintf("the receiver answered %d: %.200s", response.StatusCode, destination.Redact(string(reply)))}
+	refused := &postError{text: fmt.Sprintf("the receiver answered %d: %.200s", response.StatusCode, outbound.RedactReply(reply, destination.Redact))}
 	refused.retryAfter, _ = outbound.RetryAfter(response.Header, time.UnixMilli(n.host.Now()))
 	if response.StatusCode == http.StatusGone {
 		refused.cause = errGone

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/attacca-engine/attacca/internal/base/limit"
+	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 	"github.com/attacca-engine/attacca/internal/task/outbound"
@@ -104,7 +105,17 @@ func (a answer) output(request task.Request) []byte {
 			values[i] = request.Redact(value)
 		}
 	}
-	return a.render([]byte(request.Redact(string(a.text))))
+	return a.render([]byte(outbound.RedactReply(a.text, request.Redact)))
+}
+
+// redactor also hides the reply's own masked fields, which no mask can reach once the reply is part of a text.
+func (a answer) redactor(request task.Request) func(string) string {
+	if len(request.Task.Masked) == 0 {
+		return request.Redact
+	}
+	body, _ := jsonv.Decode(a.text) // what is not JSON has no fields
+	own := render.Revealed{Input: body, Masked: request.Task.Masked}
+	return func(text string) string { return own.Redact(request.Redact(text)) }
 }
 
 func (a answer) failure(request task.Request) task.Result {
@@ -115,7 +126,7 @@ func (a answer) failure(request task.Request) task.Result {
 	case len(a.text) == 0:
 		text = status(a.Response)
 	default:
-		text = status(a.Response) + ": " + string(a.text)
+		text = status(a.Response) + ": " + outbound.RedactReply(a.text, a.redactor(request))
 	}
 	reason := fmt.Sprintf("Failed to invoke HTTP task due to: %.*s", maxReasonRunes, text)
 	output := jsonv.Encode(jsonv.NewObject("response", request.Redact(text)))

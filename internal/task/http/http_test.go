@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/task"
 )
@@ -195,6 +196,25 @@ func TestABrokenConnectionIsNotRetried(t *testing.T) {
 	}
 }
 
+func TestAnErrorReplyHidesValuesAndKeepsItsShape(t *testing.T) {
+	f := newFixture(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusConflict)
+		fmt.Fprint(w, `{"key": "a\/b\u002Bc", "account": 123456, "token": "fresh-one"}`)
+	})
+	run := func(accepted string) task.Result {
+		request := requestOf(jsonv.NewDoc(fmt.Appendf(nil, `{"uri":%q,"method":"GET","acceptStatus":[%s]}`, f.server.URL, accepted)))
+		request.Task.Masked, request.Redact = []string{"token"}, strings.NewReplacer("a/b+c", "***", "123456", "***").Replace
+		return f.runner.Run(t.Context(), request)
+	}
+	if got := responseMember(run("409"), "body"); got != `{"key":"***","account":"***","token":"fresh-one"}` {
+		t.Errorf("the accepted body is %s", got)
+	}
+	const want = `409 Conflict: {"key":"***","account":"***","token":"***"}`
+	if got := run(""); !strings.HasSuffix(got.Reason, want) || string(got.Output) != `{"response":`+quoted(want)+`}` {
+		t.Errorf("the failure is %q, with %s", got.Reason, got.Output)
+	}
+}
+
 func TestEndlessRedirects(t *testing.T) {
 	f := newFixture(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/", http.StatusFound) })
 	f.wantFailure(`{"uri":"@/","method":"GET"}`, "more than 10 redirects")
@@ -238,5 +258,5 @@ func TestASteadyReplyOutlastsTheReadTimeout(t *testing.T) {
 }
 
 func requestOf(input any) task.Request {
-	return task.Request{Input: input, Redact: func(text string) string { return strings.ReplaceAll(text, "made-up", "***") }}
+	return task.Request{Task: new(state.Task), Input: input, Redact: func(text string) string { return strings.ReplaceAll(text, "made-up", "***") }}
 }
