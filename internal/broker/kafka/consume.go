@@ -151,7 +151,7 @@ func (c consumer) deadLetter(ctx context.Context, message broker.Message) error 
 	if c.topic == c.config.DeadLetters || c.MayPublish != nil && !c.MayPublish(c.config.DeadLetters) {
 		return nil
 	}
-	err := c.produce(ctx, kgo.Record{Topic: c.config.DeadLetters, Key: []byte(message.ID), Value: message.Body})
+	err := c.produce(ctx, recordOf(c.config.DeadLetters, message))
 	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.TopicAuthorizationFailed) {
 		c.log.Warn("a rejected message is only in the event log", "messageId", message.ID, "error", err)
 		return nil

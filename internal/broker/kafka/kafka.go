@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -96,14 +97,20 @@ func New(config Config, log *slog.Logger) *Provider {
 
 // Publish sends a record whose key is the message's, or else its id.
 func (p *Provider) Publish(ctx context.Context, topic string, message broker.Message) error {
+	record := recordOf(topic, message)
+	record.Headers = slices.Insert(record.Headers, 0, kgo.RecordHeader{Key: link.IDHeader, Value: []byte(topic + ":" + message.ID)})
+	return p.produce(ctx, record)
+}
+
+// recordOf leaves out the id, which in a dead letter is unique only within the topic that it came from.
+func recordOf(topic string, message broker.Message) kgo.Record {
 	record := kgo.Record{Topic: topic, Key: []byte(cmp.Or(message.Key, message.ID)), Value: message.Body, Headers: []kgo.RecordHeader{
-		{Key: link.IDHeader, Value: []byte(topic + ":" + message.ID)},
 		{Key: link.DepthHeader, Value: []byte(strconv.Itoa(message.Depth))},
 	}}
 	for name, value := range link.Headers(message) {
 		record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
 	}
-	return p.produce(ctx, record)
+	return record
 }
 
 func (p *Provider) produce(ctx context.Context, record kgo.Record) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/core/state"
 )
@@ -28,6 +29,14 @@ func TestEnvelope(t *testing.T) {
 		if got := envelope(&c.record, ""); got.ID != c.id || string(got.Body) != c.body {
 			t.Errorf("got %s %s, want %s %s", got.ID, got.Body, c.id, c.body)
 		}
+	}
+}
+
+func TestADeadLetterKeepsItsMasksAndDepth(t *testing.T) {
+	letter := recordOf("dead", broker.Message{ID: "0-7", Body: []byte(`{"pin":1}`), Depth: 3, Masked: []string{"pin"}})
+	letter.Offset = 9
+	if got := envelope(&letter, ""); got.ID != "0-9" || got.Depth != 3 || len(got.Masked) != 1 || string(letter.Key) != "0-7" {
+		t.Errorf("it arrives as %+v", got)
 	}
 }
 

@@ -52,7 +52,7 @@ type restricted struct {
 }
 
 func (r restricted) Run(ctx context.Context, request task.Request) task.Result {
-	switch sent, err := r.call.publish(ctx, request.Input, r.check); {
+	switch sent, err := r.call.publish(ctx, request.Input, request.Task.Masked, r.check); {
 	case err == nil:
 		return task.Result{}
 	case outbound.IsShortage(err):
@@ -62,7 +62,7 @@ func (r restricted) Run(ctx context.Context, request task.Request) task.Result {
 	}
 }
 
-func (t *Call) publish(ctx context.Context, input any, check func(event string) error) (sent bool, err error) {
+func (t *Call) publish(ctx context.Context, input any, masked []string, check func(event string) error) (sent bool, err error) {
 	request, err := parseRequest(input)
 	if err == nil {
 		err = check("kafka:" + request.record.Topic)
@@ -84,7 +84,7 @@ func (t *Call) publish(ctx context.Context, input any, check func(event string) 
 	defer t.release(cluster)
 	ctx, cancel := context.WithTimeout(ctx, request.wait)
 	defer cancel()
-	return true, cluster.Publish(ctx, traced(state.TraceIn(ctx), request.record))
+	return true, cluster.Publish(ctx, withHeaders(request.record, state.TraceIn(ctx), masked))
 }
 
 func (t *Call) isOwn(brokers []string) bool {

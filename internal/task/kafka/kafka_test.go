@@ -90,10 +90,17 @@ func TestClientsAreReusedAndBounded(t *testing.T) {
 
 func TestARecordKeepsItsOwnTraceparent(t *testing.T) {
 	trace := &state.Trace{ID: "4bf92f3577b34da6a3ce929d0e0e4736", Span: "00f067aa0ba902b7", Sampled: true}
-	if got := traced(trace, kgo.Record{}).Headers; len(got) != 1 || string(got[0].Value) != "00-"+trace.ID+"-"+trace.Span+"-01" {
+	if got := withHeaders(kgo.Record{}, trace, nil).Headers; len(got) != 1 || string(got[0].Value) != "00-"+trace.ID+"-"+trace.Span+"-01" {
 		t.Errorf("the headers are %v", got)
 	}
-	if got := traced(trace, kgo.Record{Headers: []kgo.RecordHeader{{Key: "traceparent"}}}).Headers; len(got) != 1 {
+	if got := withHeaders(kgo.Record{Headers: []kgo.RecordHeader{{Key: "traceparent"}}}, trace, nil).Headers; len(got) != 1 {
+		t.Errorf("the headers are %v", got)
+	}
+}
+
+func TestARecordNamesItsRunsMaskedKeys(t *testing.T) {
+	got := withHeaders(kgo.Record{}, nil, []string{"pin"}).Headers
+	if len(got) != 1 || got[0].Key != link.MaskedHeader || fmt.Sprint(link.Masked(string(got[0].Value))) != "[pin]" {
 		t.Errorf("the headers are %v", got)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
+	"github.com/attacca-engine/attacca/internal/broker"
 	"github.com/attacca-engine/attacca/internal/broker/kafka"
 	"github.com/attacca-engine/attacca/internal/broker/link"
 	"github.com/attacca-engine/attacca/internal/core/state"
@@ -102,12 +103,13 @@ func text(value any) string {
 	return string(jsonv.Encode(value))
 }
 
-// traced adds the headers of a trace, unless the record names one itself.
-func traced(trace *state.Trace, record kgo.Record) kgo.Record {
-	if !slices.ContainsFunc(record.Headers, func(header kgo.RecordHeader) bool { return header.Key == "traceparent" }) {
-		for name, value := range trace.Headers {
-			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
-		}
+// withHeaders adds the run's masked keys, for the handlers that get the record, and its trace unless the record names one itself.
+func withHeaders(record kgo.Record, trace *state.Trace, masked []string) kgo.Record {
+	if slices.ContainsFunc(record.Headers, func(header kgo.RecordHeader) bool { return header.Key == "traceparent" }) {
+		trace = nil
+	}
+	for name, value := range link.Headers(broker.Message{Trace: trace, Masked: masked}) {
+		record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
 	}
 	return record
 }
