@@ -34,6 +34,9 @@ func TransitionID(t decider.Transition, purpose ...string) string {
 	return state.EntryID(append([]string{t.Run.ID, strconv.FormatInt(t.Run.Revision, 10), strconv.Itoa(t.Index)}, purpose...)...)
 }
 
+// NoticePrefix begins the id of each callback, alert and message to a listener.
+const NoticePrefix = "msg_"
+
 // Damage says what becomes of a damaged row that falls due.
 type Damage bool
 

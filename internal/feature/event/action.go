@@ -18,7 +18,7 @@ import (
 // act carries out one action and stores its row. It fails only if trying again may help.
 func (s *Service) act(ctx context.Context, row logRow, action *model.EventAction, m *message) error {
 	row.Action = action.Action
-	err := s.maskStart(ctx, &row, action)
+	err := s.log.maskStart(ctx, &row, action)
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,12 @@ func (s *Service) consumeForever(intake, _ context.Context) {
 	}
 }
 
+// isBrokers reports whether an event travels through a broker.
+func isBrokers(event string) bool {
+	provider, _ := eventname.Split(event)
+	return slices.Contains(eventname.Brokers, provider)
+}
+
 // withOwn adds the events that the server handles by itself.
 func (s *Service) withOwn(events []string) []string {
 	events = slices.AppendSeq(slices.Clone(events), maps.Keys(s.waitHandlers))
@@ -73,7 +79,7 @@ func (s *Service) consumeOnly(intake context.Context, events []string) {
 	defer c.mu.Unlock()
 	current := map[string]*consumer{}
 	for _, event := range events {
-		if provider, _ := eventname.Split(event); !slices.Contains(eventname.Brokers, provider) {
+		if !isBrokers(event) {
 			continue
 		}
 		if current[event] = c.byEvent[event]; current[event] == nil {
@@ -168,7 +174,7 @@ func (s *Service) Queues(ctx context.Context) (map[string]model.EventQueue, erro
 			queue.Consuming = true
 		case consumer != nil:
 			queue.Reason = cmp.Or(consumer.failure, consumer.outage).Error()
-		case !slices.Contains(eventname.Brokers, queue.Provider):
+		case !isBrokers(event):
 			queue.Reason = "the event names no provider, so only POST /api/event/publish feeds it"
 		case s.options.NoConsume:
 			queue.Reason = "this node was started with --no-consume"

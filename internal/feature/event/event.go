@@ -83,5 +83,11 @@ func (s *Service) concerns(ctx context.Context, dismissed feature.Dismissals) ([
 	}
 	names = append(names, slice.Map(handlers.All, func(handler *model.EventHandler) string { return handler.Name })...)
 	return feature.FailureConcerns(ctx, s.host, s.log.rows, string(model.EventFailed), model.ConcernHandlerFailed,
-		names, dismissed, func(row *logRow) string { return row.Outcome.Reason })
+		names, dismissed, func(row *logRow) string {
+			keys, err := s.log.maskedIn(ctx, *row)
+			if err != nil {
+				return "" // the concern stands without it
+			}
+			return row.shownReason(keys)
+		})
 }

@@ -36,6 +36,7 @@ type node struct {
 	t       testing.TB
 	engine  *engine.Engine
 	parts   engine.Options
+	host    *feature.Host
 	brokers *fakeBrokers
 	// intercept, if set, sees each entry before its commit, which fails with its error.
 	intercept atomic.Pointer[func(state.EntryWrite) error]
@@ -51,10 +52,10 @@ func newNode(t testing.TB, options event.Options) *node {
 		Store: n, Catalog: catalog.New(db, catalog.Options{Now: db.Now}), Scripts: scripts, Brokers: n.brokers, Logger: slog.New(slog.DiscardHandler),
 	}
 	n.engine = engine.New(n.parts)
-	host := feature.NewHost(n.engine, n.parts)
-	n.Service = event.New(host, options)
+	n.host = feature.NewHost(n.engine, n.parts)
+	n.Service = event.New(n.host, options)
 	n.engine.Launch()
-	host.Launch(n.Service)
+	n.host.Launch(n.Service)
 	t.Cleanup(func() {
 		n.engine.Stop(0)
 		scripts.Close()

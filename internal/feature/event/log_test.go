@@ -85,6 +85,40 @@ func TestTheLogMasksWhatTheSenderDoes(t *testing.T) {
 	equal(t, "handled", member(n.runs("child")[0].Input, "code"), "1234")
 }
 
+func TestEveryLineOfAMessageMasksWhatItsEventMayStart(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("pay", `"maskedFields": ["pin"], `+tasks(wait("w")))
+	n.on("skips", "e", "false", action("start_workflow", `"name": "pay"`))
+	n.on("throws", "e", "throw 'bad ' + $.pin + $.text.pin", action("terminate_workflow", `"workflowId": "none"`))
+	must(t, n.deliver("e", "m", `{"pin": "1234", "text": "{\"pin\": \"5678\"}", "other": "{\"a\": 1.50}"}`))
+	n.logs("m/skips:SKIPPED m/throws:FAILED")
+	for _, entry := range n.entries(event.Filter{}) {
+		equal(t, entry.Handler, string(entry.Payload), `{"pin":"***","text":"{\"pin\":\"***\"}","other":"{\"a\": 1.50}"}`)
+	}
+	reason := n.entries(event.Filter{Handler: "throws"})[0].Reason
+	equal(t, reason, strings.Contains(reason, "bad ******"), true)
+	concerns, err := n.host.Concerns[0](t.Context(), nil)
+	must(t, err)
+	equal(t, "the concern's reason", concerns[0].Reason, reason)
+}
+
+func TestANoticeThatComesBackThroughABrokerGoesWithItsRun(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, event.Options{})
+	n.define("flow", tasks(wait("w")))
+	id := n.start("flow", "")
+	must(t, n.deliver("sqs:ended", "msg_1", fmt.Sprintf(`{"workflowId": %q}`, id)))
+	must(t, n.deliver("kafka:status", id+":msg_2", fmt.Sprintf(`{"payload": {"payload": {"workflowId": %q}}}`, id)))
+	must(t, n.deliver("sqs:ended", "msg_3", `{"workflowId": "elsewhere"}`))
+	must(t, n.engine.Remove(t.Context(), id, false))
+	for message, want := range map[string]string{"msg_1": "", id + ":msg_2": "", "msg_3": `{"workflowId":"elsewhere"}`} {
+		n.eventually(want, func() string {
+			return strings.TrimSuffix(string(n.entries(event.Filter{MessageID: message})[0].Payload), "null")
+		})
+	}
+}
+
 func TestRetentionSparesWhatIsHeld(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, event.Options{Retention: time.Millisecond})

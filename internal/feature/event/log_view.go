@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/attacca-engine/attacca/internal/core/render"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/conceal"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/internal/view"
@@ -69,14 +67,14 @@ func (l *eventLog) addRow(ctx context.Context, list *view.List, found *state.Ent
 	if row.Masked, err = l.maskedIn(ctx, row); err != nil {
 		return err
 	}
+	reason := row.shownReason(row.Masked)
 	if row.Erased || !state.Readable(row.payload) {
 		row.payload = []byte("null")
 	} else if list.HidesCredentials() {
 		row.payload = conceal.Within(row.payload)
 	}
-	reason := (&render.Revealed{Input: jsonv.Raw(row.payload), Masked: row.Masked}).Redact(row.Outcome.Reason)
 	return list.Add(entries.Encode(model.EventLogEntry{
 		MessageID: row.MessageID, Event: row.Event, Handler: row.Handler, Action: row.Action, Status: row.Outcome.Status,
-		Payload: jsonv.MaskEncoded(row.payload, row.Masked), Output: row.Outcome.output(), Reason: reason, Time: entry.Time,
+		Payload: maskPayload(row.payload, row.Masked), Output: row.Outcome.output(), Reason: reason, Time: entry.Time,
 	}))
 }

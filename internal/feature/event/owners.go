@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/store"
 )
 
@@ -42,18 +45,23 @@ func (row logRow) erased() logRow {
 	return row
 }
 
-// findSender recognises a message that one of this store's tasks has sent through a broker, by its id.
-func (s *Service) findSender(ctx context.Context, event *state.Event) error {
-	id, _, _ := strings.Cut(event.ID, ":")
-	task, spelled := state.AddressIn(id)
-	if event.From != 0 || !spelled {
-		return nil
+// findSender recognises by its id a message that has come back through a broker: a task's, or a notice about a run.
+func (s *Service) findSender(ctx context.Context, event *state.Event) (err error) {
+	id, rest, _ := strings.Cut(event.ID, ":")
+	var run *state.Run
+	switch task, spelled := state.AddressIn(id); {
+	case event.From != 0:
+	case spelled:
+		run, err = s.host.Store.Run(ctx, task.Run)
+	case isBrokers(event.Name) && strings.HasPrefix(cmp.Or(rest, id), feature.NoticePrefix):
+		if about, _ := jsonv.AsString(findMember(jsonv.NewDoc(event.Payload), "workflowId")); about != "" {
+			run, err = s.host.Header(ctx, about)
+		}
+	}
+	if run != nil && err == nil {
+		event.From = run.Key
 	}
 	// A run that is unknown here may be another cluster's.
-	_, err := s.host.Store.Run(ctx, task.Run)
-	if err == nil {
-		event.From = task.Run
-	}
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}

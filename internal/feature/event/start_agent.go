@@ -33,7 +33,7 @@ func (s *Service) startAgent(ctx context.Context, row logRow, details model.Obje
 		return err
 	}
 	start.Version = &def.Version
-	if err := s.maskStart(ctx, &row, &model.EventAction{StartWorkflow: start}); err != nil {
+	if err := s.log.maskStart(ctx, &row, &model.EventAction{StartWorkflow: start}); err != nil {
 		return err
 	}
 	return s.start(ctx, row, start, m)

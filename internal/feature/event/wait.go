@@ -34,7 +34,7 @@ func (s *Service) endWait(ctx context.Context, row logRow, m *message) error {
 	if err != nil {
 		return err
 	}
-	command := &decider.Complete{Status: model.TaskCompleted, Output: m.Payload}
+	command := &decider.Complete{Status: model.TaskCompleted, Output: m.Payload, Masked: m.Masked}
 	if row.Action == model.ActionFailTask {
 		command.Status = model.TaskFailed
 	}

@@ -31,6 +31,9 @@ func TestTheWaitQueueEndsOneTaskForEachMessage(t *testing.T) {
 	send("by id", "COMPLETED", `{"payload": {"externalId": %s}}`, external(`,"taskId":"`+n.runs("flow")[0].Tasks[1].TaskID+`"`))
 	equal(t, "tasks", len(n.runs("flow")[0].Tasks), 4)
 
+	must(t, n.receive(broker.Message{ID: "masked", Body: fmt.Appendf(nil, `{"externalId": %s, "pin": 1234}`, external("")), Masked: []string{"pin"}}))
+	equal(t, "masked output", member(n.runs("flow")[0].Tasks[3].OutputData, "pin"), `"***"`)
+
 	send("text", "FAILED", `hello`)
 	send("no id", "FAILED", `{"externalId": "{}"}`)
 	send("no run", "FAILED", `{"externalId": {"workflowId": "none"}}`)

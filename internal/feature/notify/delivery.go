@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/feature"
 	"github.com/attacca-engine/attacca/internal/store/entries"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -95,7 +96,7 @@ func (d *delivery) runs() []state.Key {
 func (n *Notifier) begin(d delivery, id string) state.EntryWrite {
 	now := n.host.Now()
 	d.State, d.Since, d.Next = model.DeliveryPending, now, now
-	d.Entry = state.Entry{EntryRef: refOf("msg_" + id), Time: now}
+	d.Entry = state.Entry{EntryRef: refOf(feature.NoticePrefix + id), Time: now}
 	return d.write()
 }
 
