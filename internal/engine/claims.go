@@ -37,6 +37,19 @@ func (c *claims) Release(release *decider.Release, done func(error)) {
 	c.mailboxes.postInternal(release.Claim.Run, &job{command: release, task: release.Claim.N, afresh: true}, nil, done)
 }
 
+// GiveBack outlasts an outage, which is often the reason for it. The task would otherwise wait for its response timeout, and use up a retry.
+func (c *claims) GiveBack(release *decider.Release) {
+	c.Release(release, func(err error) {
+		if !errors.Is(err, fault.ErrUnavailable) || c.intake.Err() != nil {
+			return
+		}
+		c.background.Go(func() {
+			c.runtime.Wait(c.intake, nil, time.Second)
+			c.GiveBack(release)
+		})
+	})
+}
+
 // releaseInDoubt returns to their queues the tasks that a batch of unknown outcome may have claimed.
 // No worker was given them, and they would otherwise wait for their response timeouts.
 func (c *claims) releaseInDoubt(lost []store.Claimed) {
@@ -53,7 +66,7 @@ func (c *claims) releaseInDoubt(lost []store.Claimed) {
 	}
 	for _, claimed := range lost {
 		for _, t := range claimed.Tasks {
-			c.Release(&decider.Release{Claim: t, Uncertain: true}, func(error) {})
+			c.GiveBack(&decider.Release{Claim: t, Uncertain: true})
 		}
 	}
 }

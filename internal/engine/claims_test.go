@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/attacca-engine/attacca/internal/base/fault"
@@ -49,4 +50,23 @@ func TestAClaimOfUnknownOutcomeIsOfferedAgain(t *testing.T) {
 	if delivery, err := e.Queues.Poll(ctx, poll); err != nil || len(delivery.Tasks) != 1 {
 		t.Fatalf("the next poll got %v, %v", delivery, err)
 	}
+}
+
+func TestATaskThatIsGivenBackInAnOutageIsOfferedAgainAfterIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e, s := visitedEngine(t)
+		e.Launch()
+		_, err := e.Start(t.Context(), new(requestFor(t, `{"name": "job", "taskReferenceName": "job"}`)))
+		succeed(t, err)
+		poll := queue.Poll{TaskTypes: []string{"job"}, Count: 1, Timeout: 5 * time.Second}
+		unsent, err := e.Queues.Poll(t.Context(), poll)
+		succeed(t, err)
+		s.down.Store(true)
+		unsent.Release()
+		time.Sleep(10 * time.Second)
+		s.down.Store(false)
+		if delivery, err := e.Queues.Poll(t.Context(), poll); err != nil || len(delivery.Tasks) != 1 {
+			t.Fatalf("the next poll got %d tasks, %v", len(delivery.Tasks), err)
+		}
+	})
 }

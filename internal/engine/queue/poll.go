@@ -262,6 +262,6 @@ func (qs *Queues) announceRoom() {
 // Release returns claimed tasks that no worker has seen to their queues.
 func (qs *Queues) Release(tasks ...*state.Task) {
 	for _, t := range tasks {
-		qs.host.Release(&decider.Release{Claim: t}, func(error) {})
+		qs.host.GiveBack(&decider.Release{Claim: t})
 	}
 }

@@ -30,6 +30,8 @@ type Host interface {
 	Render(t *state.Task) ([]byte, error)
 	// Release applies the command to its task's run, and calls done later.
 	Release(release *decider.Release, done func(error))
+	// GiveBack is Release for a caller that does not wait. It tries again until the store is available, or the node drains.
+	GiveBack(release *decider.Release)
 	// Park takes a claimed task off its queue, and reports whether it has.
 	Park(t *state.Task, cause error) bool
 	CommitEntry(write state.EntryWrite) error
