@@ -168,6 +168,8 @@ func (s *server) adapt(m sqlstore.Migration, from int64) sqlstore.Migration {
 	m.Settings = []string{"SET LOCAL search_path = " + s.schema.quoted}
 	if from >= store.FirstListedFormat {
 		m.Settings = append(m.Settings, "SET LOCAL "+timeout("lock", lockPatience))
+	} else if from > 0 {
+		m.Settings = append(m.Settings, barUnlisted(m.Format)...)
 	}
 	return m
 }

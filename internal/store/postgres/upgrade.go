@@ -84,6 +84,16 @@ func refuseUnlisted(home *session, format int64) error {
 	return nil
 }
 
+// barUnlisted returns what a migration begins with, so that a node which starts or thaws after refuseUnlisted writes no
+// old rows past it. Each commit writes a receipt. The first listed format keeps such nodes out by itself.
+func barUnlisted(format int64) []string {
+	statements := []string{`ALTER TABLE receipts DROP CONSTRAINT IF EXISTS upgrade_under_way`}
+	if format < store.FirstListedFormat {
+		statements = append(statements, `ALTER TABLE receipts ADD CONSTRAINT upgrade_under_way CHECK (false) NOT VALID`)
+	}
+	return statements
+}
+
 // PlanUpgrade says what Migrate would do, and changes nothing.
 func PlanUpgrade(ctx context.Context, url string) (plan store.Upgrade, err error) {
 	s, err := reach(ctx, url)

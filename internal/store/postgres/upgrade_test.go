@@ -172,6 +172,39 @@ func TestAReleaseIsSkippedOnlyWithAStop(t *testing.T) {
 	}
 }
 
+// Such a node sees the old format until the first migration has committed, and so may start after the look for it.
+func TestAnUnlistedNodeCommitsNothingBetweenMigrations(t *testing.T) {
+	t.Parallel()
+	const released = 3
+	url := pgtest.URL(t)
+	server, err := reach(t.Context(), url)
+	must(t, err)
+	names, _ := fs.Glob(migrations, "*.sql")
+	migrate := func(from, to int64) {
+		folder := fstest.MapFS{}
+		for _, name := range names[:to] {
+			script, _ := fs.ReadFile(migrations, name)
+			folder[name] = &fstest.MapFile{Data: script}
+		}
+		server.release.migrations = folder
+		must(t, server.applyMigrations(t.Context(), from))
+	}
+	commit := func() error {
+		return server.transact(t.Context(), "BEGIN", func(old *session) error {
+			old.Query(`INSERT INTO receipts (writer, serial, written) VALUES (1, 1, now()) ON CONFLICT (writer) DO UPDATE SET serial = 2`, nil)
+			return nil
+		})
+	}
+	migrate(0, released)
+	must(t, commit())
+	for format := int64(released + 1); format <= store.FirstListedFormat; format++ {
+		if migrate(format-1, format); commit() == nil {
+			t.Errorf("it has committed to format %04d", format)
+		}
+	}
+	must(t, start(t.Context(), present.open(t, url).home, 1))
+}
+
 // obstacleIn is what a dry run would say of a database that has a list of nodes.
 func (r release) obstacleIn(t *testing.T, url string) error {
 	server, err := reach(t.Context(), url)
