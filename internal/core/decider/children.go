@@ -224,6 +224,9 @@ func (o *ApplyOrder) apply(d *Decision) error {
 	case order.Stamp <= d.run.Stamp:
 		return nil
 	case order.Retry:
+		if u := &d.undoing; u.Active() && !u.Possible { // it only waits for its workers, and its end would undo the parent's retry
+			d.end(ending{status: model.WorkflowTerminated, reason: u.Ending.Reason, quiet: true})
+		}
 		if d.ended() && (d.run.Status != model.WorkflowCompleted || d.undoing.Undid) && d.undoing.refuseReopening("retry") == nil {
 			if flaw := d.reopening.retry(true); flaw != "" {
 				d.end(ending{status: model.WorkflowFailed, reason: flaw})

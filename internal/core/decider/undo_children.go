@@ -132,7 +132,7 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	if !fresh || !report.Status.Terminal() || report.Compensation == model.CompensationRunning {
 		return false
 	}
-	if heard.Cancelled {
+	if heard.Cancelled || !t.Child.Started() { // one whose first report is its end gets no order
 		u.answeredLate(t, false, nil)
 	}
 	if report.Compensation == model.CompensationCompleted {

@@ -226,3 +226,23 @@ func TestACompensateWaitsForTheChildThatAFailedBatchHasCancelled(t *testing.T) {
 		t.Errorf("the child's end led to %s", log)
 	}
 }
+
+func TestACompensateDoesNotWaitForACancelledChildWhoseFirstReportIsItsEnd(t *testing.T) {
+	p := played(t, `define {name: w, tasks: [{ref: each, type: FOR_EACH, inputParameters: {items: [1, 2], maxConcurrency: 2, failFast: true},
+		loopOver: [{ref: sub, type: SUB_WORKFLOW, retryCount: 0, subWorkflowParam: {name: c}, compensate: {name: undo, taskReferenceName: undo}}]}]}`,
+		"start", "child sub__1 FAILED")
+	if log := p.play("child sub__2 COMPLETED"); !strings.Contains(log, "undo__2") {
+		t.Errorf("the child's end led to %s", log)
+	}
+}
+
+func TestAChildThatOnlyWaitsForItsWorkersObeysARetry(t *testing.T) {
+	p := played(t, "define {name: w, tasks: [{ref: a}, {ref: b}]}", "start", "claim a")
+	p.do(&ApplyOrder{Order: &state.Order{Stamp: 1, Undo: &state.UndoOrder{Ended: true, Awaited: true, AllHeld: true, GraceMillis: defaultGraceMillis}}})
+	if !p.run.Undo.Active() {
+		t.Fatal("the child does not wind down")
+	}
+	if log := p.play("obey") + p.play("complete a {}") + p.play("complete b {}"); p.run.Status != model.WorkflowCompleted {
+		t.Errorf("the retry led to:\n%s", log)
+	}
+}
