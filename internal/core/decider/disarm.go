@@ -18,20 +18,34 @@ import (
 // secrets that were named when it was written, and an outsider's are disarmed on their way into it.
 
 // disarmedFor returns expr.Env's Disarmed for an attempt's template, which is nil if the attempt can be handed no secret.
-func (r *root) disarmedFor(template *expr.Template) func(path []string) func(secret string) bool {
+func (r *root) disarmedFor(template *expr.Template) func(path []string, isText bool) func(secret string) bool {
 	if r.from == &atTop {
 		return nil
 	}
 	run, node := &r.d.run, r.d.node(r.from)
-	// A fork's item may bring a task definition, which is granted whatever it names.
-	forksItems := node.Kind == model.TypeForkJoinDynamic && !describesTasks(node, template)
-	if !forksItems && r.from.InSkill == 0 && run.Upgrades.Count == 0 && len(run.Secrets)+len(r.d.plan().Secrets)+len(node.Plan.Secrets) == 0 {
+	// A fork's item, or what a script makes of another namespace's text, may be a definition, which is granted whatever it names.
+	// An agent's steps write no such thing, and pass its headers on in their outputs.
+	all := node.Kind == model.TypeForkJoinDynamic && !describesTasks(node, template) || r.d.isShared() && !r.d.plan().IsAgent
+	if !all && r.from.InSkill == 0 && run.Upgrades.Count == 0 && len(run.Secrets)+len(r.d.plan().Secrets)+len(node.Plan.Secrets) == 0 {
 		return nil
 	}
-	return func(path []string) func(string) bool {
-		granted, trusted := expr.Granted(graph.Grants(r.d, run, r.from)), expr.Granted(r.trustedAt(path, describesTasks(node, template)))
-		return func(secret string) bool { return (forksItems || granted(secret)) && !trusted(secret) }
+	return func(path []string, isText bool) func(string) bool {
+		var names []string
+		if !r.ofData && !r.isItems(node, template) {
+			names = r.trustedAt(path, !isText && describesTasks(node, template))
+		}
+		granted, trusted := expr.Granted(graph.Grants(r.d, run, r.from)), expr.Granted(names)
+		return func(secret string) bool { return (all || granted(secret)) && !trusted(secret) }
 	}
+}
+
+// isItems reports whether a template came from an item of forkTaskInputs. The definition's own expressions there were evaluated by the fork.
+func (r *root) isItems(node *plan.Node, template *expr.Template) bool {
+	if !r.from.OwnParams {
+		return false
+	}
+	item := r.d.Open(r.from.Params)
+	return jsonv.Get(item, itemIndexKey) != nil && (template != node.Defaults || jsonv.Get(item, "taskDefinition") != nil)
 }
 
 // trustedAt lists the secrets whose expressions a template may take from a path.
@@ -42,12 +56,12 @@ func (r *root) trustedAt(path []string, describesTasks bool) []string {
 	}
 	if path[0] == "workflow" {
 		if path[1] == "input" || path[1] == "variables" {
-			return slices.Concat(run.Secrets, r.d.plan().Secrets)
+			return r.d.carried()
 		}
 		return nil
 	}
 	source := r.d.expressions.resolve(path[0], r.from)
-	if source == nil {
+	if source == nil || source.Status == model.TaskSkipped { // a client gives a skipped task its input
 		return nil
 	}
 	node := r.d.node(source)
@@ -59,10 +73,18 @@ func (r *root) trustedAt(path []string, describesTasks bool) []string {
 			return []string{"*"}
 		}
 		return nil
-	case run.Upgrades.Count > 0 && source.Plan != run.Plan:
-		return slices.Concat(run.Secrets, r.d.Plan(source.Plan).Secrets)
+	case run.Upgrades.Count > 0 && source.InSkill != 0: // it may be from before the upgrade
+		return slices.Concat(run.Secrets, graph.SkillSecrets(r.d, source))
 	}
 	return graph.Grants(r.d, run, source)
+}
+
+// carried lists the secrets that the run's input and variables are trusted for. An agent's hold what a user or a model wrote.
+func (d *Decision) carried() []string {
+	if d.plan().IsAgent {
+		return nil
+	}
+	return slices.Concat(d.run.Secrets, d.plan().Secrets)
 }
 
 // describesTasks reports whether a node's template gives the definitions of tasks to run, and not only their data.
@@ -93,7 +115,7 @@ func (d *Decision) disarmed(payload state.Payload, named, trusted []string) stat
 		return payload
 	}
 	isNamed, isTrusted, data := expr.Granted(named), expr.Granted(trusted), d.Open(payload).Bytes()
-	if disarmed := expr.Disarm(data, func(secret string) bool { return isNamed(secret) && !isTrusted(secret) }); len(disarmed) != len(data) {
+	if disarmed := expr.Disarm(data, func(secret string) bool { return isNamed(secret) && !isTrusted(secret) }); !bytes.Equal(disarmed, data) {
 		return state.Payload{Data: disarmed}
 	}
 	return payload
@@ -103,7 +125,7 @@ func (d *Decision) disarmed(payload state.Payload, named, trusted []string) stat
 func (d *Decision) disarmInput(named, trusted []string, known any) {
 	sent := d.run.Input.Data
 	d.run.Input = d.disarmed(d.run.Input, named, trusted)
-	if len(d.run.Input.Data) == len(sent) {
+	if bytes.Equal(d.run.Input.Data, sent) {
 		return
 	}
 	input := d.payloads.object(d.run.Input)
@@ -117,6 +139,6 @@ func (d *Decision) disarmInput(named, trusted []string, known any) {
 
 // disarmCarriers readies the run's input and variables for a version that may name more secrets.
 func (d *Decision) disarmCarriers(next *plan.Plan) {
-	trusted := slices.Concat(d.run.Secrets, d.plan().Secrets)
+	trusted := d.carried()
 	d.run.Input, d.run.Variables = d.disarmed(d.run.Input, exposedBy(next), trusted), d.disarmed(d.run.Variables, exposedBy(next), trusted)
 }

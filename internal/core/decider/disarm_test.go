@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -167,8 +168,8 @@ func TestOnlyDescribedTasksNameASecretInADynamicFork(t *testing.T) {
 	for _, c := range []struct{ fork, output, ref, want string }{
 		{described, `tasks: [{taskReferenceName: e, name: e, type: INLINE, inputParameters: {expression: $.s, s: "` + expression + `"}}]`, "e", "hunter2"},
 		{items, `items: [{expression: $.s, s: "` + expression + `"}]`, "_e_0", ""},
-		{items, `items: [{expression: $.s, s: "${ workflow.secrets.key }"}]`, "_e_0", disarmed},
-		{items, `items: [{expression: $.s, s: "${ workflow.secrets.k${}ey}"}]`, "_e_0", disarmed},
+		{items, `items: [{expression: $.s, s: "${ workflow.secrets.key }"}]`, "_e_0", ""},
+		{items, `items: [{expression: $.s, s: "${ workflow.secrets.k${}ey}"}]`, "_e_0", ""},
 	} {
 		p := played(t, `define {name: w, inputTemplate: {token: "`+expression+`"}, tasks: [{ref: first}, {ref: fork, type: FORK_JOIN_DYNAMIC, `+
 			c.fork+`}, {ref: join, type: JOIN}]}`, "start", "complete first {"+c.output+"}")
@@ -185,4 +186,93 @@ func TestAForksItemGrantsItselfNoSecret(t *testing.T) {
 	if got := p.play("output _e_0"); !strings.Contains(got, "result") || strings.Contains(got, "hunter2") {
 		t.Errorf("the task was handed %s", got)
 	}
+}
+
+func (p *player) mustNotReveal(ref string) {
+	p.t.Helper()
+	if got := p.play("output " + ref); !strings.Contains(got, "result") || strings.Contains(got, "hunter2") {
+		p.t.Errorf("%s was handed %s", ref, got)
+	}
+}
+
+func TestAForksItemReachesNoSecretByAnotherWay(t *testing.T) {
+	for _, item := range []string{
+		`s: "${workflow.input.token}"`,
+		`taskDefinition: {name: e, inputTemplate: {s: "${workflow.input.token}"}}`,
+		`taskDefinition: {name: e, inputTemplate: {s: "${ workflow.secrets.key }"}}`,
+		`taskDefinition: {name: e, inputTemplate: {s: "${\n\u2003workflow.secrets.k${}ey}"}}`,
+	} {
+		played(t, `define {name: w, inputTemplate: {token: "`+expression+`"}, tasks: [{ref: fork, type: FORK_JOIN_DYNAMIC,
+			inputParameters: {forkTaskType: INLINE, forkTaskName: e, forkTaskInputs: "${workflow.input.items}"}}, {ref: join, type: JOIN}]}`,
+			`start {items: [{expression: $.s, `+item+`}]}`).mustNotReveal("_e_0")
+	}
+}
+
+// describing defines a workflow whose fork runs the tasks that a template gives.
+func describing(version int, tasks, after string) string {
+	return fmt.Sprintf(`define {name: w, version: %d, tasks: [{ref: first}, {ref: fork, type: FORK_JOIN_DYNAMIC, dynamicForkTasksParam: tasks,
+		dynamicForkTasksInputParamName: inputs, inputParameters: {tasks: %s, inputs: {}}}, {ref: join, type: JOIN}%s]}`, version, tasks, after)
+}
+
+func TestAWorkersTextInADescribedTaskNamesNoSecret(t *testing.T) {
+	tasks := `[{taskReferenceName: e, name: e, type: INLINE, inputParameters: {expression: $.s, key: "` + expression + `", s: "${first.output.s}"}}]`
+	played(t, describing(1, tasks, ""), "start", `complete first {s: "`+expression+`"}`).mustNotReveal("e")
+}
+
+func TestASharedRunsWorkerGrantsItselfNoSecret(t *testing.T) {
+	p := played(t, describing(1, `"${first.output.tasks}"`, ""), "start")
+	p.run.Caller.Namespace = "other"
+	p.play(`complete first {tasks: [{taskReferenceName: e, name: e, type: INLINE, inputParameters: {expression: $.s},
+		taskDefinition: {name: e, inputTemplate: {s: "` + expression + `"}}}]}`)
+	p.mustNotReveal("e")
+}
+
+func TestAForkedTasksInputIsReadAfterAnUpgrade(t *testing.T) {
+	tasks, echo := `[{taskReferenceName: e, name: e, inputParameters: {s: "`+expression+`"}}]`, ", "+fmt.Sprintf(echoTask, "${e.input.s}")
+	played(t, describing(1, tasks, ""), "start", "complete first {}", describing(2, tasks, echo), "upgrade", "complete e {}").mustEcho("hunter2")
+}
+
+func TestAQueuedTaskGetsNoSecretOfALaterVersion(t *testing.T) {
+	const first = `{ref: first, inputParameters: {s: "${workflow.input.s}"}}`
+	p := played(t, "define {name: w, version: 1, tasks: ["+first+"]}", `start {s: "`+expression+`"}`,
+		"define {name: w, version: 2, tasks: ["+first+", "+fmt.Sprintf(echoTask, "")+"]}", "upgrade")
+	if grants := graph.Grants(New(p.run, p, Conditions{}), p.run, p.named("first")); len(grants) > 0 {
+		t.Errorf("the task is granted %v", grants)
+	}
+}
+
+func TestAnEventPublishesOnlyTheSecretsThatItsDefinitionWrote(t *testing.T) {
+	const key = epoch << state.KeyCounterBits
+	for _, topic := range []string{"${ workflow.secrets.key }", "${workflow.input.token}"} {
+		p := played(t, `define {name: w, inputTemplate: {token: "`+expression+`"}, tasks: [{ref: tell, type: EVENT,
+			sink: "kafka:${workflow.secrets.prefix}${workflow.input.topic}"}]}`)
+		p.do(&Begin{Key: key, ID: state.RunID(key, 0), Plan: p.plan, Request: &model.StartWorkflowRequest{
+			Input: model.Object(`{"topic":"` + topic + `"}`), CorrelationID: new(expression),
+		}})
+		if got := p.play("output tell"); strings.Contains(got, expression) || !strings.Contains(got, "kafka:${workflow.secrets.prefix}") {
+			t.Errorf("the event is %s", got)
+		}
+		p.do(&Update{N: p.named("tell").N, Result: &model.TaskResult{Status: model.TaskInProgress, OutputData: model.Object(`{"s":"` + expression + `"}`)}})
+		if got := p.play("output tell"); got != `{"s":"`+disarmed+`"}` {
+			t.Errorf("the updated event is %s", got)
+		}
+	}
+}
+
+func TestASkippedTasksInputNamesNoSecret(t *testing.T) {
+	p := echoing(t, "{ref: first}, {ref: second}", "${second.input.s}")
+	p.play("start")
+	p.do(Skip{Ref: "second", Request: &model.SkipTaskRequest{TaskInput: model.Object(`{"s":"` + expression + `"}`)}})
+	p.play("complete first {}")
+	p.mustEcho(disarmed)
+}
+
+func TestAnImportedInputNamesNoSecret(t *testing.T) {
+	p := echoing(t, "{ref: first}", "${workflow.input.s} ${workflow.input.token}")
+	p.do(&Import{Key: epoch << state.KeyCounterBits, Plan: p.plan, Record: &model.Workflow{
+		WorkflowID: "run", Status: model.WorkflowRunning, StartTime: epoch, Input: model.Object(`{"s":"` + expression + `","token":"` + expression + `"}`),
+		Tasks: []*model.Task{{TaskID: "a", ReferenceTaskName: "first", TaskType: "first", Status: model.TaskScheduled, Seq: 1}},
+	}})
+	p.play("complete first {}")
+	p.mustEcho(disarmed + " hunter2")
 }

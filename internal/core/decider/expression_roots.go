@@ -15,6 +15,8 @@ type root struct {
 	d         *Decision
 	from      *state.Task
 	assembler *graph.Assembler
+	// ofData is true if the template is text that another has read.
+	ofData bool
 }
 
 // atTop stands for a reader that is in no loop and no skill.

@@ -35,6 +35,9 @@ type forkChild struct {
 	params *jsonv.Object
 }
 
+// itemIndexKey is in the parameters of each child that a forkTaskInputs item makes.
+const itemIndexKey = "__index"
+
 // forkInputFields are the keys of a forkTaskInputs item that also configure its task.
 var forkInputFields = []string{"optional", "permissive", "startDelay", "retryCount", "asyncComplete", "taskDefinition", "subWorkflowParam"}
 
@@ -83,7 +86,7 @@ func (f *forks) childPerItem(fork *state.Task, node *plan.Node, items []any) *fo
 		if !isObject {
 			params.Set("input", items[i])
 		}
-		params.Set("__index", number(i))
+		params.Set(itemIndexKey, number(i))
 		fields := jsonv.NewObject("name", name, "type", taskType)
 		for _, key := range forkInputFields {
 			if value, given := item.Get(key); given {

@@ -18,11 +18,9 @@ type eventTask struct{}
 
 func (eventTask) input(d *Decision, t *state.Task, node *plan.Node) *jsonv.Object {
 	input := d.expressions.parameters(t, node)
-	var sink any = model.Value(node.Task.Sink)
-	for range 2 { // a sink that comes from the input may itself be an expression
-		sink = expr.Text(d.expressions.expand(expr.Compile(sink), t, t.ID(), "the sink of task "+t.Ref))
-	}
-	input.Set("sink", sink)
+	what := "the sink of task " + t.Ref
+	sink := expr.Text(d.expressions.expand(expr.Compile(model.Value(node.Task.Sink)), t, t.ID(), what))
+	input.Set("sink", expr.Text(d.expressions.expandAgain(sink, t, what))) // one that comes from the input may itself be an expression
 	input.Set("asyncComplete", node.Task.AsyncComplete)
 	return input
 }
@@ -41,12 +39,13 @@ func (eventTask) open(d *Decision, t *state.Task, _ *plan.Node) {
 		d.fail(t, model.TaskFailed, fmt.Sprintf("Invalid / Unsupported sink specified: %.200s", name))
 		return
 	}
-	t.Output = d.payloads.encode(d.payloads.object(t.Input).SetAll(jsonv.NewObject(
+	origin := jsonv.Encode(jsonv.NewObject(
 		"workflowInstanceId", d.run.ID, "workflowType", d.run.Name, "workflowVersion", number(d.run.Version),
-		"correlationId", jsonv.OrNull(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains), "event_produced", name,
-	)),
-
-		"the event of task "+t.Name())
+		"correlationId", jsonv.OrNull(d.run.CorrelationID), "taskToDomain", render.TextMap(d.run.Domains)))
+	// A broker gets the output with its secrets filled in.
+	event := d.payloads.object(t.Input).SetAll(jsonv.Raw(expr.Disarm(origin, expr.AnySecret)))
+	event.Set("event_produced", name)
+	t.Output = d.payloads.encode(event, "the event of task "+t.Name())
 	if t.Provider == "" && !t.Delayed {
 		d.agenda.add(t)
 	}

@@ -145,12 +145,12 @@ func (c *children) newLaunch(id string, relation state.Relation, from int, trace
 		ID: id, Relation: relation, From: state.TaskAddress{Run: c.d.run.Key, N: from}, FromID: c.d.run.ID, EventDepth: c.d.run.Origin.EventDepth,
 		Root: cmp.Or(c.d.run.Root, c.d.run.Key), Trace: trace,
 		Vetted: c.d.run.Vetted, Labels: c.d.run.Labels, Masked: c.d.run.Masked,
-		Secrets: slices.Concat(c.d.run.Secrets, c.d.plan().Secrets),
 	}
+	named := c.d.plan().Secrets
 	if t := c.d.attempts.find(from); t != nil {
-		launch.Secrets = slices.Concat(launch.Secrets, graph.SkillSecrets(c.d, t), graph.FormerSecrets(c.d, &c.d.run, t))
+		named = slices.Concat(graph.SkillSecrets(c.d, t), graph.VersionSecrets(c.d, &c.d.run, t))
 	}
-	launch.Secrets = sortedSet(launch.Secrets)
+	launch.Secrets = sortedSet(slices.Concat(c.d.run.Secrets, named))
 	if relation == state.Child {
 		launch.Mocked, launch.Fair = c.mockedIn(from), c.d.sharedKey(c.d.attempts.get(from))
 	}

@@ -103,7 +103,7 @@ func (r Rerun) apply(d *Decision) error {
 	if r.Request.WorkflowInput != nil {
 		former := d.Open(d.run.Input)
 		d.run.Input = state.Payload{Data: r.Request.WorkflowInput}
-		d.disarmInput(slices.Concat(d.run.Secrets, exposedBy(d.plan())), nil, former)
+		d.disarmInput(d.carried(), nil, former)
 		d.adopt(d.plan())
 		if err := d.checkInput(); err != nil {
 			abort("%v", err)

@@ -36,9 +36,17 @@ func (e *expressions) inputOf(t *state.Task, node *plan.Node) *jsonv.Object {
 // expand evaluates a template against the run, as seen from an attempt or, if that is nil, from outside all.
 // Its result is good only until the run changes.
 func (e *expressions) expand(template *expr.Template, from *state.Task, taskID, what string) any {
-	r := &root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}
+	return e.expandAt(&root{d: e.d, from: cmp.Or(from, &atTop), assembler: graph.NewAssembler(e.d)}, template, taskID, what)
+}
+
+// expandAgain evaluates the result of an attempt's template as a template of its own, which gains no secret by that.
+func (e *expressions) expandAgain(result any, from *state.Task, what string) any {
+	return e.expandAt(&root{d: e.d, from: from, assembler: graph.NewAssembler(e.d), ofData: true}, expr.Compile(result), from.ID(), what)
+}
+
+func (e *expressions) expandAt(r *root, template *expr.Template, taskID, what string) any {
 	value, err := template.Expand(&expr.Env{
-		Root: r, TaskID: taskID, Disarmed: r.disarmedFor(template), FromData: r.from.OwnParams && template != e.d.node(r.from).Defaults,
+		Root: r, TaskID: taskID, Disarmed: r.disarmedFor(template), FromData: r.ofData || r.from.OwnParams && template != e.d.node(r.from).Defaults,
 		Stored: e.storedEnv, Process: e.serverVariable, MaxBytes: MaxPayloadBytes, Effort: &e.d.budget.effort,
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/graph"
 	"github.com/attacca-engine/attacca/internal/core/state"
+	"github.com/attacca-engine/attacca/internal/lang/expr"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -75,6 +76,9 @@ func (d *Decision) takeResult(t *state.Task, result *model.TaskResult, output []
 
 func (d *Decision) update(t *state.Task, result *model.TaskResult, output []byte) *state.Task {
 	t = d.attempts.edit(t)
+	if t.Provider != "" && result.Status == model.TaskInProgress { // an EVENT may yet publish this, with its secrets filled in
+		output = expr.Disarm(output, expr.AnySecret)
+	}
 	t.Output, t.WorkerID, t.UpdateTime = state.Payload{Data: output}, result.WorkerID, d.Now
 	t.CallbackAfter, t.Reason = max(result.CallbackAfterSeconds, 0), clipReason(result.ReasonForIncompletion)
 	d.budget.bytes += len(output)

@@ -69,7 +69,7 @@ func TestAfterAnUpgradeOnlyEarlierAttemptsGetTheSecretsThatTheNewVersionDrops(t 
 	p.play(fmt.Sprintf(definition, 2, "${workflow.secrets.new}"))
 	p.play("upgrade")
 	p.play("complete _s_0")
-	for name, want := range map[string]string{"_s_0": "[new old]", "next": "[new]"} {
+	for name, want := range map[string]string{"_s_0": "[old]", "next": "[new]"} {
 		if got := fmt.Sprint(sortedSet(graph.Grants(New(p.run, p, Conditions{}), p.run, p.named(name)))); got != want {
 			t.Errorf("%s may read %s, not %s", name, got, want)
 		}

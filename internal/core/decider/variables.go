@@ -56,7 +56,7 @@ func (s *SetVariables) apply(d *Decision) error {
 	if err := d.requireOpen("update"); err != nil {
 		return err
 	}
-	sent := d.disarmed(state.Payload{Data: s.Variables}, slices.Concat(d.run.Secrets, exposedBy(d.plan())), nil)
+	sent := d.disarmed(state.Payload{Data: s.Variables}, d.carried(), nil)
 	values, present := d.payloads.object(sent), d.Open(d.run.Variables)
 	for key, value := range values.All() {
 		if list, isList := jsonv.AsList(jsonv.Get(present, key)); s.Append && isList {

@@ -19,7 +19,7 @@ func Grants(source Source, run *state.Run, t *state.Task) []string {
 	if own.IsAgent && !slices.Contains(hasHeaders, node.Kind) {
 		return granted
 	}
-	return slices.Concat(run.Secrets, own.Secrets, FormerSecrets(source, run, t), granted)
+	return slices.Concat(run.Secrets, VersionSecrets(source, run, t), granted)
 }
 
 // hasHeaders lists the only tasks to which an agent reveals its secrets. The others' inputs hold what a user or a model wrote.
@@ -45,18 +45,23 @@ func PromptGrants(node *plan.Node, grants []string) func(input string) []string 
 // namesDestination lists the inputs of such a task that are no part of what it says.
 var namesDestination = []string{"baseUrl", "llmProvider", "model", "embeddingModelProvider", "embeddingModel", "vectorDB"}
 
-// FormerSecrets lists the secrets of the version that made an attempt, its dynamic fork or what it undoes, in a run that has been upgraded.
-func FormerSecrets(source Source, run *state.Run, t *state.Task) []string {
+// VersionSecrets lists the secrets of the version that made an attempt or its dynamic fork, since the data in its input was
+// disarmed for no later one. An undoing attempt has those of the present version and of what it undoes.
+func VersionSecrets(source Source, run *state.Run, t *state.Task) []string {
+	present, origin := source.Plan(run.Plan).Secrets, t
 	if run.Upgrades.Count == 0 {
-		return nil
+		return present
 	}
-	for t != nil && cmp.Or(t.Undoes, t.Fork) != 0 {
-		t = cmp.Or(source.Select(state.Select{Numbers: []int{cmp.Or(t.Undoes, t.Fork)}})...)
+	for origin != nil && cmp.Or(origin.Undoes, origin.Fork) != 0 {
+		origin = cmp.Or(source.Select(state.Select{Numbers: []int{cmp.Or(origin.Undoes, origin.Fork)}})...)
 	}
-	if t == nil || !t.IsOwn() {
-		return nil
+	switch {
+	case origin == nil || !origin.IsOwn():
+		return present
+	case t.Undoes != 0:
+		return slices.Concat(present, source.Plan(origin.Plan).Secrets)
 	}
-	return source.Plan(t.Plan).Secrets
+	return source.Plan(origin.Plan).Secrets
 }
 
 // SkillSecrets lists the secrets that the skill around an attempt names, if it is in one.

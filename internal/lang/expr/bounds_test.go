@@ -76,3 +76,13 @@ func TestRevealIsBounded(t *testing.T) {
 		t.Errorf("revealed %d bytes", len(got))
 	}
 }
+
+func TestDisarmingCountsAgainstTheSteps(t *testing.T) {
+	env := &expr.Env{
+		Root:     jsonv.NewObject("long", jsonv.Raw(`"`+strings.Repeat("a", 1<<20)+`"`)),
+		Disarmed: func([]string, bool) func(string) bool { return expr.AnySecret },
+	}
+	if _, err := expr.Compile(slices.Repeat([]any{"${long}"}, 1000)).Expand(env); !errors.Is(err, fault.ErrTooLarge) {
+		t.Errorf("a gigabyte was searched, with the error %v", err)
+	}
+}

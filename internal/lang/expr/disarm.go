@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,34 +17,34 @@ import (
 // SecretOpening starts the expression of a secret.
 const SecretOpening = "${" + secretPrefix
 
-const disarmedOpening = "${foreign.secrets."
+const disarmedPrefix = "foreign.secrets."
 
 // AnySecret makes Disarm spare none.
 func AnySecret(string) bool { return true }
 
-// MayNameSecret reports whether JSON has the opening of a secret's expression, or an escape that could hide one.
-func MayNameSecret(data []byte) bool {
-	return bytes.Contains(data, []byte(SecretOpening)) || bytes.Contains(data, []byte(`\u00`))
+// mayNameSecret reports whether JSON has the path of a secret, or an escape that could hide one.
+func mayNameSecret(data []byte) bool {
+	return bytes.Contains(data, []byte(secretPrefix)) || bytes.Contains(data, []byte(`\u00`))
 }
 
 // Disarm disarms the expressions of some secrets in JSON. It returns the same bytes if there is none.
 func Disarm(data []byte, isNamed func(secret string) bool) []byte {
-	if !MayNameSecret(data) {
+	if !mayNameSecret(data) {
 		return data
 	}
 	plain := jsontext.Value(bytes.Clone(data))
 	if plain.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
 		plain = data
 	}
-	pieces := bytes.Split(plain, []byte(SecretOpening))
+	pieces := bytes.Split(plain, []byte(secretPrefix))
 	out := append(make([]byte, 0, len(plain)), pieces[0]...)
 	for _, piece := range pieces[1:] {
-		opening := SecretOpening
+		prefix, opens := secretPrefix, bytes.HasSuffix(bytes.TrimRightFunc(out, mayBePadding), []byte("${"))
 		// A name that runs to its string's end could be completed by the text that it is joined to.
-		if end := bytes.IndexAny(piece, `.[}"`); end < 0 || piece[end] == '"' || isNamed(string(piece[:end])) {
-			opening = disarmedOpening
+		if end := bytes.IndexAny(piece, `.[}"`); opens && (end < 0 || piece[end] == '"' || isNamed(string(piece[:end]))) {
+			prefix = disarmedPrefix
 		}
-		out = append(append(out, opening...), piece...)
+		out = append(append(out, prefix...), piece...)
 	}
 	if len(out) == len(plain) {
 		return data
@@ -51,8 +52,13 @@ func Disarm(data []byte, isNamed func(secret string) bool) []byte {
 	return out
 }
 
+// mayBePadding accepts white space and the letters of its escapes, which a definition that comes from data may put before a path.
+func mayBePadding(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`\tnrfu0b`, r) }
+
 // DisarmText disarms every expression of a secret in plain text.
-func DisarmText(text string) string { return strings.ReplaceAll(text, SecretOpening, disarmedOpening) }
+func DisarmText(text string) string {
+	return strings.ReplaceAll(text, SecretOpening, "${"+disarmedPrefix)
+}
 
 // disarmSeam disarms an expression that only came about when two texts were joined at an offset.
 func disarmSeam(text []byte, seam int) []byte {
@@ -75,14 +81,14 @@ func (ev *evaluator) disarm(p *path, v any) any {
 			ev.exceed("an expression reads a value that cannot be stored: %v", err)
 		}
 	}
-	if !MayNameSecret(data) {
+	if !ev.spend(len(data)/scannedBytesPerStep) || !mayNameSecret(data) || !ev.spend(len(data)/decodedBytesPerStep) {
 		return v
 	}
 	source := p.names
 	if p.mixes {
 		source = nil
 	}
-	if disarmed := Disarm(data, ev.env.Disarmed(source)); len(disarmed) != len(data) {
+	if disarmed := Disarm(data, ev.env.Disarmed(source, data[0] == '"')); !bytes.Equal(disarmed, data) {
 		return jsonv.Raw(disarmed)
 	}
 	return v

@@ -15,8 +15,8 @@ type Env struct {
 	// Process answers a bare name before Root does. It may be nil.
 	Process func(name string) (string, bool)
 	// Disarmed tells which secrets' expressions to disarm in what a path reads, given the members that the path
-	// starts with. It may be nil.
-	Disarmed func(path []string) func(secret string) bool
+	// starts with and whether it has read a string. It may be nil.
+	Disarmed func(path []string, isText bool) func(secret string) bool
 	// FromData is for a template that was itself data. It can name a secret only in the plain form that Disarm knows.
 	FromData bool
 	// MaxBytes bounds the text built by one Expand. Zero means DefaultMaxBytes.
