@@ -125,8 +125,8 @@ func (k *walk) inside(task *model.WorkflowTask, t *state.Task) error {
 				children++
 			}
 		}
-		if children != hint(task, "width") {
-			return fmt.Errorf("%s has %d children, not %d", describeTask(t), children, hint(task, "width"))
+		if width := hint(k.plans[t.Plan].Node(t.PlanRef()).Task, "width"); children != width { // an earlier version may have made it
+			return fmt.Errorf("%s has %d children, not %d", describeTask(t), children, width)
 		}
 	case model.TypeDoWhile:
 		return k.passes(task, t)

@@ -101,6 +101,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8019056: "a run is removed while a dead node has leased its wait",
 		8027202: "a schedule catches up with hundreds of runs",
 		8029076: "a run that a slot would replace completes, and is rerun",
+		8032269: "a run is upgraded to a version in which its finished fork is wider",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)

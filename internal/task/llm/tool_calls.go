@@ -49,7 +49,7 @@ func toolOf(call ToolCall, offered []tool, request task.Request) (tool, error) {
 		return offered[i], nil
 	}
 	var inAgent bool
-	if err := request.Read(func(source graph.Source) { inAgent = source.Plan(request.Task.Plan).IsAgent }); err != nil {
+	if err := request.Read(func(source graph.Source) { inAgent = graph.NodeOf(source, request.Task).Plan.IsAgent }); err != nil {
 		return tool{}, err
 	}
 	if !inAgent || call.Name == "" {
