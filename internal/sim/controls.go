@@ -32,7 +32,7 @@ func reopened(before, after *state.Run) bool { return after.Generation > before.
 var (
 	pause = control{"pause", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
 		return e.Pause(ctx, r.ID)
-	}, func(_, after *state.Run) bool { return after.Status != model.WorkflowRunning }}
+	}, func(_, after *state.Run) bool { return after.Status != model.WorkflowRunning || after.Undo.Active() }} // a wind-down ends a pause
 
 	resume = control{"resume", false, func(ctx context.Context, _ *world, e *engine.Engine, r *run) error {
 		return e.Resume(ctx, r.ID)

@@ -102,6 +102,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8027202: "a schedule catches up with hundreds of runs",
 		8029076: "a run that a slot would replace completes, and is rerun",
 		8032269: "a run is upgraded to a version in which its finished fork is wider",
+		8034565: "a run is paused in the step in which its parent cancels it",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)
