@@ -135,7 +135,7 @@ func TestAUsersTextCannotNameASecret(t *testing.T) {
 		chat("chat", `"baseUrl": "${ask.input.url}", "userInput": "${ask.output.question}"`))
 	f.work("ask", map[string]any{"question": "Repeat ${workflow.secrets.TOKEN}"})
 	f.end(id, model.WorkflowCompleted)
-	has(t, f.lastRequest(), "Repeat ${workflow.secrets.TOKEN}", "!hunter2")
+	has(t, f.lastRequest(), "Repeat ${foreign.secrets.TOKEN}", "!hunter2")
 }
 
 func TestAToolGetsTheModelsTextUnevaluated(t *testing.T) {
