@@ -4,11 +4,13 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func TestEachFailureIsRaisedOnceThroughKillsOnSQLite(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	raiseThroughKills(t, harness.Start(t, harness.Options{}))
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 var megabyte = strings.Repeat("x", 1<<20)
@@ -33,6 +34,7 @@ func TestATaskDefinitionCopiedTooOftenRefusesTheStart(t *testing.T) {
 }
 
 func TestABranchingRecursionMeetsTheDepthLimit(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})
 	const branch = `[{"name": "again", "taskReferenceName": %q, "type": "SUB_WORKFLOW", "subWorkflowParam": {"name": "twice"}, "inputParameters": {"n": 1}}]`

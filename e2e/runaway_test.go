@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 )
 
 func TestRunawayScriptsFailAlone(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	for _, c := range []struct {
 		name, taskType, key, source string

@@ -27,6 +27,7 @@ func TestScenariosOnPostgres(t *testing.T) {
 const aboutNamespaces = "platform/namespaces"
 
 func TestScenariosInANamespaceOnSQLite(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	player.Run(t, harness.Start(t, harness.Options{}).ScenarioNamespace().API(), os.DirFS("scenarios/api"))
 }

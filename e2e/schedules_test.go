@@ -15,6 +15,7 @@ import (
 )
 
 func TestSlotsFireOnceThroughKillsOnSQLite(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	fireThroughKills(t, harness.Start(t, harness.Options{}))
 }

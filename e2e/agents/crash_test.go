@@ -8,12 +8,14 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/internal/task/ai/aitest"
 )
 
 // One kill finds three runs in mid-loop: in a model's call, in a worker's tool, and in an HTTP tool.
 func TestAfterAKillEachToolHasRunOnce(t *testing.T) {
+	testenv.Long(t)
 	var interrupted sync.Once
 	inModel, inRequest := make(chan struct{}), make(chan struct{}, 2)
 	b := newBench(t, func(r aitest.Request) aitest.Reply {

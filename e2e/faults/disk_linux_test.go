@@ -18,6 +18,7 @@ import (
 )
 
 func TestAFullDiskLosesNothing(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	disk := t.TempDir()
 	if err := unix.Mount("attacca-test", disk, "tmpfs", 0, "size=256m"); err != nil {
@@ -70,6 +71,7 @@ func fill(t *testing.T, path string, leave int64) {
 
 // RLIMIT_FSIZE fails every write to a file, and needs no privilege.
 func TestALimitOnFileSizeLosesNothing(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	node := harness.Start(t, harness.Options{})
 	var usual unix.Rlimit

@@ -9,9 +9,11 @@ import (
 	"testing"
 
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 func TestAnOutgoingTaskReadsOnlyItsOwnRunsFiles(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	const image = "\x89PNG\r\n\x1a\nparcel"
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

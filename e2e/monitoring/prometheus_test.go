@@ -159,6 +159,7 @@ func TestNamesPastTheLimitAreSummedUp(t *testing.T) {
 }
 
 func TestPrometheusAnswersTheDashboard(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	folder, address := t.TempDir(), harness.FreeAddress(t)
 	config := filepath.Join(folder, "prometheus.yml")

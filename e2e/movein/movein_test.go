@@ -15,11 +15,13 @@ import (
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/e2e/harness"
 	"github.com/attacca-engine/attacca/internal/base/slice"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/cli/movein"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func TestFromAStandIn(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	suite(t, twins, func(t *testing.T) *side { return standIn(t) })
 }

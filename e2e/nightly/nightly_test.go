@@ -16,11 +16,13 @@ import (
 
 	"github.com/attacca-engine/attacca/client"
 	"github.com/attacca-engine/attacca/e2e/harness"
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/store/pgtest"
 	"github.com/attacca-engine/attacca/model"
 )
 
 func TestNightlyOnSQLite(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	survivesCrashes(t, harness.Options{})
 }

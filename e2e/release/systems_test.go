@@ -15,6 +15,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 )
 
 const module = "github.com/attacca-engine/attacca/"
@@ -29,6 +31,7 @@ func TestMain(m *testing.M) {
 
 // Compiling every dependency for another system takes minutes. Checking our code against their declarations takes seconds.
 func TestTheCodeTypeChecksForOtherSystems(t *testing.T) {
+	testenv.Long(t)
 	for _, target := range []string{"darwin/arm64", "windows/amd64"} {
 		if _, err := checked(target); err != nil {
 			t.Errorf("%s: %v", target, err)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/attacca-engine/attacca/internal/base/testenv"
 	"github.com/attacca-engine/attacca/internal/lang/eval"
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
@@ -24,6 +25,7 @@ func TestTimeLimit(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
+	testenv.Long(t)
 	pool := newPool(t, Options{MemoryBytes: 64 << 20})
 	checkAll(t, pool, eval.JavaScript, []example{
 		{source: `'x'.repeat(2 ** 32).length`, kind: eval.MemoryLimit, want: "64 MiB"},

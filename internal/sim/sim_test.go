@@ -24,7 +24,7 @@ func usualSeeds() uint64 {
 	if os.Getenv("ATTACCA_TEST_STRICT") == "1" {
 		return 300
 	}
-	return 60
+	return 30
 }
 
 // features must each happen in any few hundred seeds, or the simulation has stopped testing them.
@@ -63,9 +63,6 @@ func TestSeeds(t *testing.T) {
 		defer debug.SetGCPercent(debug.SetGCPercent(800))
 	}
 	count, failures, total := *seeds, 0, sim.Tally{}
-	if testing.Short() {
-		count = min(count, 30)
-	}
 	for i := range count {
 		next := *from + i**every
 		tally, err := sim.Run(next, nil)
@@ -111,7 +108,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 }
 
 func TestASeedReplaysExactly(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range min(12, *seeds/5) {
 		var first, second bytes.Buffer
 		_, _ = sim.Run(seed+1, &first) // a violation is TestSeeds' to report, and must replay too
 		_, _ = sim.Run(seed+1, &second)

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -45,6 +46,14 @@ func Missing(t testing.TB, reason string) {
 		t.Fatalf("ATTACCA_TEST_STRICT forbids a skip: %s", reason)
 	}
 	Skip(t, reason)
+}
+
+// Long skips a test that takes many seconds, unless ATTACCA_TEST_STRICT is 1 or -run has asked for it.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("ATTACCA_TEST_STRICT") != "1" && flag.Lookup("test.run").Value.String() == "" {
+		Skip(t, "it is long: add -run . to include such tests")
+	}
 }
 
 // Skip ends a test that even CI may leave out. A package announces each reason once.
