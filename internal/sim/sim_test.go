@@ -100,6 +100,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8029076: "a run that a slot would replace completes, and is rerun",
 		8032269: "a run is upgraded to a version in which its finished fork is wider",
 		8034565: "a run is paused in the step in which its parent cancels it",
+		8040134: "a released worker answers just as its task is rerun",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)

@@ -85,7 +85,7 @@ func (r *reopening) reset(t *state.Task) {
 		RetryCount: old.RetryCount, Previous: old.Previous, Resets: old.Resets + 1, Join: state.JoinState{Fork: old.Join.Fork},
 		Boundary: old.Boundary, Member: old.Member, FirstAttempt: old.FirstAttempt, Reruns: old.Reruns, Checkpoint: old.Checkpoint,
 		Counted: old.Counted, InSkill: old.InSkill, Skill: old.Skill, Partition: old.Partition, Fair: old.Fair, TaskUndo: state.TaskUndo{InDoubt: inDoubt},
-		Intent: intent,
+		Intent: intent, ReleasedFrom: old.ReleasedFrom,
 	}
 	r.d.upgrades.refresh(t)
 	r.d.open(t, r.d.node(t), 0)
