@@ -159,7 +159,8 @@ func (k *walk) cameTooLate(tasks []*model.WorkflowTask, at int, scope state.Scop
 
 // standsAfter reports whether an attempt is of one of some tasks, or of a skill at one of them.
 func standsAfter(t *state.Task, tasks []*model.WorkflowTask) bool {
-	return t.Status != model.TaskSkipped && !t.Rewound && slices.ContainsFunc(tasks, func(task *model.WorkflowTask) bool {
+	began := t.Status != model.TaskSkipped || t.Retired // a retry shows a replaced skill as skipped
+	return began && !t.Rewound && slices.ContainsFunc(tasks, func(task *model.WorkflowTask) bool {
 		return task.TaskReferenceName == t.Ref || task.TaskReferenceName == t.Skill.Anchor.Ref()
 	})
 }

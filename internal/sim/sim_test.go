@@ -101,6 +101,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8032269: "a run is upgraded to a version in which its finished fork is wider",
 		8034565: "a run is paused in the step in which its parent cancels it",
 		8040134: "a released worker answers just as its task is rerun",
+		8075034: "an upgrade adds a task before a failed skill, which a retry then replaces",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)
