@@ -102,6 +102,7 @@ func TestSeedsThatHaveFailed(t *testing.T) {
 		8034565: "a run is paused in the step in which its parent cancels it",
 		8040134: "a released worker answers just as its task is rerun",
 		8075034: "an upgrade adds a task before a failed skill, which a retry then replaces",
+		8084646: "a child is undone and run again by hand, after its task's compensate",
 	} {
 		if _, err := sim.Run(seed, nil); err != nil {
 			t.Errorf("%s: %v", story, err)

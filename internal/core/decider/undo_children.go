@@ -121,7 +121,7 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	}
 	// A child that was undone and is run again has new effects, which must be undone even if its attempt stays as it ended.
 	runAgain := fresh && report.Generation > t.Child.Generation && t.Child.Undo.Compensation == model.CompensationCompleted
-	if runAgain && t.Undone && !t.Retried && !t.Rewound && (u.hasBegun() || !u.d.children.stillMatters(t)) {
+	if runAgain && t.Undone && !u.compensated(t) && !t.Retried && !t.Rewound && (u.hasBegun() || !u.d.children.stillMatters(t)) {
 		t = u.d.attempts.edit(t)
 		t.Undone = false
 	}
@@ -153,6 +153,15 @@ func (u *undoing) hear(t *state.Task, report *state.Report) bool {
 	}
 	u.childEnded(t)
 	return true
+}
+
+// compensated reports whether an attempt's own compensate has succeeded, which nothing that its child does takes back.
+func (u *undoing) compensated(t *state.Task) bool {
+	if t.UndoneBy == 0 {
+		return false
+	}
+	by := u.d.attempts.find(t.UndoneBy)
+	return by != nil && by.Status.Successful()
 }
 
 // hearOfLoss takes the answer to an order or a question whose child is gone.

@@ -35,7 +35,7 @@ func (u *undoing) begin(t *state.Task) bool {
 	case t.Each.Started > 0:
 		t.UndoRound, t.BatchesLeft, t.BatchesUndoing = u.Round, t.Each.Started, 0
 		u.d.agenda.add(t)
-	case r.task != nil && t.UndoneBy != 0 && u.d.attempts.get(t.UndoneBy).Status.Successful(): // just before its round was interrupted
+	case r.task != nil && u.compensated(t): // just before its round was interrupted
 		u.markUndone(t)
 		return false
 	case r.task != nil:
