@@ -137,6 +137,11 @@ func (d *Decision) disarmInput(named, trusted []string, known any) {
 	d.run.Input = d.payloads.encode(input, "the workflow's input")
 }
 
+// disarmFirstInput spares a definition's defaults, which come back when a run is started with another's input.
+func (d *Decision) disarmFirstInput(p *plan.Plan) {
+	d.disarmInput(exposedBy(p), d.run.Secrets, jsonv.Raw(p.Def.InputTemplate))
+}
+
 // disarmCarriers readies the run's input and variables for a version that may name more secrets.
 func (d *Decision) disarmCarriers(next *plan.Plan) {
 	trusted := d.carried()

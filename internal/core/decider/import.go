@@ -7,7 +7,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/base/fault"
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/model"
 )
 
@@ -75,7 +74,7 @@ func (im *Import) begin(d *Decision) {
 	}
 	d.adopt(im.Plan)
 	d.run.Input = state.Payload{Data: record.Input} // Conductor has applied the inputTemplate, as far as it does
-	d.disarmInput(exposedBy(im.Plan), d.run.Secrets, jsonv.Raw(im.Plan.Def.InputTemplate))
+	d.disarmFirstInput(im.Plan)
 	if d.run.Status = record.Status; d.ended() {
 		d.run.EndTime, d.run.Output, d.run.Reason = cmp.Or(record.EndTime, d.Now), state.Payload{Data: record.Output}, clipReason(record.ReasonForIncompletion)
 	}

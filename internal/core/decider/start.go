@@ -5,7 +5,6 @@ import (
 	"github.com/attacca-engine/attacca/internal/core/plan"
 	"github.com/attacca-engine/attacca/internal/core/state"
 	"github.com/attacca-engine/attacca/internal/lang/expr"
-	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 	"github.com/attacca-engine/attacca/internal/lang/query"
 	"github.com/attacca-engine/attacca/model"
 )
@@ -63,8 +62,7 @@ func (b *Begin) apply(d *Decision) error {
 		}
 	}
 	if reason := try(func() {
-		// A definition's defaults come back when a run is started with another's input.
-		d.disarmInput(exposedBy(b.Plan), d.run.Secrets, jsonv.Raw(b.Plan.Def.InputTemplate))
+		d.disarmFirstInput(b.Plan)
 		d.adopt(b.Plan)
 	}); reason != "" {
 		return fault.Invalid("%s", reason)

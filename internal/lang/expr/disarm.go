@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
@@ -32,10 +30,7 @@ func Disarm(data []byte, isNamed func(secret string) bool) []byte {
 	if !mayNameSecret(data) {
 		return data
 	}
-	plain := jsontext.Value(bytes.Clone(data))
-	if plain.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
-		plain = data
-	}
+	plain, _ := jsonv.Unescaped(data)
 	pieces := bytes.Split(plain, []byte(secretPrefix))
 	out := append(make([]byte, 0, len(plain)), pieces[0]...)
 	for _, piece := range pieces[1:] {

@@ -172,3 +172,13 @@ func findMember(data []byte, key string) (any, bool) {
 	}
 	return leaf(found, asRaw), true
 }
+
+// Unescaped returns JSON without the escapes that it does not need, so that its text can be searched.
+// Anything else comes back as it is.
+func Unescaped(data []byte) (plain []byte, isJSON bool) {
+	value := jsontext.Value(bytes.Clone(data))
+	if value.Format(tolerant...) != nil {
+		return data, false
+	}
+	return value, true
+}

@@ -1,18 +1,17 @@
 package outbound
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/attacca-engine/attacca/internal/lang/jsonv"
 )
 
 // RedactReply applies redact to the body of an error. In JSON it also finds a value that the server has escaped in its own way,
 // and a hidden number becomes a text, so that the rest can still be read.
 func RedactReply(body []byte, redact func(string) string) string {
-	plain := jsontext.Value(bytes.Clone(body))
-	if plain.Format(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
+	plain, isJSON := jsonv.Unescaped(body)
+	if !isJSON {
 		return redact(string(body))
 	}
 	hidden := redact(string(plain))
